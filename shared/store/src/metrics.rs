@@ -18,6 +18,10 @@ pub enum Metric {
     /// How many seconds the oldest message of a batch had waited.
     QueueAge,
     HeldTransfers,
+    /// A payment event that could not be understood, a flagged payment, or a difference from Stripe's books.
+    PaymentsNeedAttention,
+    /// Requests for a sign-in code that were made when at least half of `sms.perDay` was used.
+    SmsPastHalfOfDailyLimit,
     FeedPages,
     Plays,
     Interactions,
