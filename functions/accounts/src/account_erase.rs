@@ -8,7 +8,9 @@ use matinee_domain::{
 };
 use matinee_runtime::{
     Function,
-    http::{Done, Id, Problem, Routes, SignedIn, State, StatusCode, routes, until_saved},
+    http::{
+        Done, Id, Problem, Routes, SessionCheck, SignedIn, State, StatusCode, routes, until_saved,
+    },
 };
 use matinee_store::{
     Changes, Clock, Read, Write, accounts::Accounts, credentials::LoginRecords, handles,
@@ -17,9 +19,11 @@ use matinee_store::{
 use crate::closing::Closing;
 
 pub fn function() -> Function {
-    Function::endpoint(
+    // `delete_me` checks the session itself, so that repeating a deletion still succeeds.
+    Function::endpoint_with(
         "account-erase",
         Routes::new().routes(routes!(delete_me)).routes(routes!(delete_user)),
+        SessionCheck::Never,
     )
 }
 
@@ -43,7 +47,7 @@ async fn delete_me(State(eraser): State<Arc<Eraser>>, SignedIn(id, session): Sig
     if let Some((session, logins)) = session.zip(eraser.logins.get(&id).await?)
         && logins.sessions.live(eraser.clock.now()).all(|live| live.id != session)
     {
-        return Err(Problem::unauthorized("SESSION_ENDED", "The token's session has ended."));
+        return Err(Problem::session_ended());
     }
     // Otherwise deleting would free a banned phone.
     eraser.erase(&id, &[AccountStatus::Active]).await

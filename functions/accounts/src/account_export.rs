@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use matinee_runtime::{
     Function,
-    http::{Cursor, Json, List, Query, Reply, Routes, SignedIn, State, routes},
+    http::{Cursor, Json, List, Query, Reply, Routes, SessionCheck, SignedIn, State, routes},
 };
 use matinee_store::{
     Clock, Read, Span,
@@ -21,8 +21,8 @@ use crate::{
 };
 
 pub fn function() -> Function {
-    Function::endpoint("account-export", Routes::new().routes(routes!(export_me)))
-        .timeout_seconds(29)
+    let routes = Routes::new().routes(routes!(export_me));
+    Function::endpoint_with("account-export", routes, SessionCheck::Always).timeout_seconds(29)
 }
 
 /// The longest comments, at this many, stay under Lambda's limit for a reply.

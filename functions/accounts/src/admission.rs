@@ -13,13 +13,17 @@ use matinee_domain::{
     account::{Account, Barred, Identity, IdentityOwner, RefreshToken},
     settings::Settings,
 };
-use matinee_runtime::{http::Problem, tokens::Signer};
+use matinee_runtime::{
+    http::{Problem, SignedIn},
+    tokens::Signer,
+};
 use matinee_store::{
-    Clock, Draft, StoreError, Write,
+    Clock, Draft, Write,
     accounts::Accounts,
     credentials::{Identities, LoginRecords},
     fresh_id, fresh_secret, handles,
     metrics::Metric,
+    sessions::SessionLists,
     six_digits, unique_id,
 };
 
@@ -40,6 +44,7 @@ handles! {
         accounts: Accounts<Write>,
         pub identities: Identities<Write>,
         pub logins: LoginRecords<Write>,
+        session_lists: SessionLists<Write>,
         closing: Closing,
         signer: Signer,
     }
@@ -55,12 +60,12 @@ impl Admission {
         &self,
         Proven { identity, spending: mut changes }: Proven,
         requires: Requires<'_>,
-        bearer: Option<&UserId>,
+        bearer: Option<&SignedIn>,
         settings: &Settings,
     ) -> Result<Option<Tokens>, Problem> {
         let now = self.clock.now();
-        let (mut owner, mut guest) =
-            futures::try_join!(self.identities.load(&identity), self.guest(bearer))?;
+        let mut guest = self.guest(bearer).await?;
+        let mut owner = self.identities.load(&identity).await?;
         let is_new = owner.is_none() && guest.is_none();
         let mut draft = match owner.as_ref() {
             Some(owner) => self.accounts.load(&owner.user_id).await?,
@@ -103,7 +108,8 @@ impl Admission {
         logins.sessions.open(&refresh_token, now, settings.accounts.session_life());
         let mut tokens = Tokens::new(&refresh_token, &self.signer, settings, now)?;
         tokens.is_new = is_new;
-        let changes = changes.and(&owner).and(&draft).and(&record);
+        let open_sessions = self.session_lists.matching(&account.id, &record).await?;
+        let changes = changes.and(&owner).and(&draft).and(&record).and_if_changed(&open_sessions);
         Ok(self
             .closing
             .outbox
@@ -114,9 +120,19 @@ impl Admission {
     }
 
     /// A token that is not an active guest's has no bearing on a sign-in.
-    async fn guest(&self, bearer: Option<&UserId>) -> Result<Option<Draft<Account>>, StoreError> {
-        let Some(bearer) = bearer else { return Ok(None) };
-        let actor = self.accounts.actor(bearer).await?.ok();
-        Ok(actor.filter(|actor| actor.account.is_guest).map(|actor| actor.guard))
+    async fn guest(&self, bearer: Option<&SignedIn>) -> Result<Option<Draft<Account>>, Problem> {
+        let Some(SignedIn(user, session)) = bearer else { return Ok(None) };
+        let Ok(actor) = self.accounts.actor(user).await? else { return Ok(None) };
+        if !actor.account.is_guest {
+            return Ok(None);
+        }
+        // Signing in hands the guest's coins to the new identity, so it takes an open session.
+        if let Some(session) = session
+            && let Some(open) = self.session_lists.get(user).await?
+            && !open.has(session)
+        {
+            return Err(Problem::session_ended());
+        }
+        Ok(Some(actor.guard))
     }
 }

@@ -8,6 +8,7 @@ use matinee_store::{
     credentials::{Identities, LoginRecords},
     handles,
     outbox::Outbox,
+    sessions::SessionLists,
     sqs::topic,
 };
 
@@ -15,6 +16,7 @@ handles! {
     pub struct Closing {
         identities: Identities<Write>,
         logins: LoginRecords<Write>,
+        session_lists: SessionLists<Write>,
         devices: DeviceLists<Write>,
         pub outbox: Outbox<topic::Closures>,
     }
@@ -40,6 +42,7 @@ impl Closing {
             own.0.into_iter().for_each(|device| heirs.get_or_insert_default().register(device));
             changes = changes.and(&heirs);
         }
+        changes = changes.and_if_changed(&self.session_lists.matching(&account.id, &logins).await?);
         let closed = account.close(heir);
         Ok(changes.and(&draft).and(&logins).and(&devices).publishing(closed))
     }

@@ -11,8 +11,8 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Body, Done, Id, Json, Path, Problem, Reply, Routes, SignedIn, State, StatusCode, routes,
-        until_saved,
+        Body, Done, Id, Json, Path, Problem, Reply, Routes, SessionCheck, SignedIn, State,
+        StatusCode, routes, until_saved,
     },
 };
 use matinee_store::{
@@ -20,6 +20,7 @@ use matinee_store::{
     accounts::Accounts,
     credentials::{Identities, LoginRecords},
     handles,
+    sessions::{SessionLists, SessionWriter},
     settings::SettingsStore,
 };
 use serde::{Deserialize, Serialize};
@@ -35,7 +36,7 @@ pub fn function() -> Function {
         .routes(routes!(unlink_identity))
         .routes(routes!(set_password, remove_password))
         .routes(routes!(end_session));
-    Function::endpoint("logins", routes).memory_mb(1024)
+    Function::endpoint_with("logins", routes, SessionCheck::Always).memory_mb(1024)
 }
 
 handles! {
@@ -45,6 +46,8 @@ handles! {
         accounts: Accounts<Read>,
         identities: Identities<Write>,
         logins: LoginRecords<Write>,
+        sessions: SessionWriter,
+        session_lists: SessionLists<Write>,
         proofs: Proofs,
     }
 }
@@ -198,7 +201,8 @@ async fn set_password(
         }
         logins.password_hash = Some(passwords::hash(&password).await?);
         logins.sessions.end(|id| Some(id) != signed_in.1.as_ref());
-        editing.commit(Changes::default()).await
+        let open_sessions = own.session_lists.matching(&signed_in.0, &editing.record).await?;
+        editing.commit(Changes::of(&open_sessions)).await
     })
     .await
 }
@@ -227,7 +231,7 @@ async fn end_session(
     SignedIn(user, _): SignedIn,
     Id(session): Id<SessionId>,
 ) -> Done {
-    own.logins.end_sessions(&user, |id| *id == session).await?;
+    own.sessions.end(&user, |id| *id == session).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

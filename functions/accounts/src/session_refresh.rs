@@ -15,7 +15,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Clock, Read, Write, accounts::Accounts, credentials::LoginRecords, fresh_secret, handles,
-    settings::SettingsStore,
+    sessions::SessionWriter, settings::SettingsStore,
 };
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -35,6 +35,7 @@ handles! {
         settings: SettingsStore<Read>,
         accounts: Accounts<Read>,
         logins: LoginRecords<Write>,
+        writer: SessionWriter,
         signer: Signer,
     }
 }
@@ -80,7 +81,7 @@ async fn refresh(
         if successor.is_ok() {
             account.may_act()?;
         }
-        Ok(record.save().await?.then_some(successor))
+        Ok(sessions.writer.save(&token.user_id, &record).await?.then_some(successor))
     });
     let successor = successor.await?.map_err(refused)?;
     Ok(Json(Tokens::new(&successor, &sessions.signer, &settings, now)?))
@@ -94,7 +95,7 @@ struct Logout {
 
 /// End a session
 ///
-/// That of `refreshToken`, or else that of the bearer's token, which itself lasts until it expires.
+/// That of `refreshToken`, or else that of the bearer's token. The session's token can then only read.
 #[utoipa::path(
     post, path = "/v1/auth/logout", tag = "Sign-in", security((), ("viewer" = [])),
     request_body = Logout, responses((status = 204)),
@@ -116,6 +117,6 @@ async fn log_out(
             (user, session)
         }
     };
-    sessions.logins.end_sessions(&user, |id| Some(id) == session.as_ref()).await?;
+    sessions.writer.end(&user, |id| Some(id) == session.as_ref()).await?;
     Ok(StatusCode::NO_CONTENT)
 }

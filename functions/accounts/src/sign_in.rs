@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use matinee_app::passwords::{Attempt, Passwords};
 use matinee_domain::{
-    UserId,
     account::{Identity, Phone},
     rate::Rate,
 };
 use matinee_runtime::{
     Function,
-    http::{Body, Json, Reply, Routes, Source, State, Viewer, routes, until_saved},
+    http::{Body, Json, Reply, Routes, SignedIn, Source, State, routes, until_saved},
 };
 use matinee_store::{
     Clock, Read, fresh_secret, handles,
@@ -47,10 +46,6 @@ handles! {
     }
 }
 
-fn id_of(bearer: &Option<Viewer>) -> Option<&UserId> {
-    bearer.as_ref().map(|Viewer(id)| id)
-}
-
 /// Sign in with a phone's code
 ///
 /// The first time registers. With a guest's token, the guest's data comes along.
@@ -60,13 +55,13 @@ fn id_of(bearer: &Option<Viewer>) -> Option<&UserId> {
 )]
 async fn sign_in_by_code(
     State(door): State<Arc<SignIn>>,
-    bearer: Option<Viewer>,
+    bearer: Option<SignedIn>,
     Body(proof): Body<CodeProof>,
 ) -> Reply<Tokens> {
     let settings = door.settings.recent().await?;
     let admitted = until_saved(|| async {
         let Some(proven) = door.proofs.of_code(&proof, &settings).await? else { return Ok(None) };
-        door.admission.admit(proven, Requires::Nothing, id_of(&bearer), &settings).await
+        door.admission.admit(proven, Requires::Nothing, bearer.as_ref(), &settings).await
     });
     Ok(Json(admitted.await?))
 }
@@ -78,7 +73,7 @@ async fn sign_in_by_code(
 )]
 async fn sign_in_by_older_path(
     door: State<Arc<SignIn>>,
-    bearer: Option<Viewer>,
+    bearer: Option<SignedIn>,
     proof: Body<CodeProof>,
 ) -> Reply<Tokens> {
     sign_in_by_code(door, bearer, proof).await
@@ -93,13 +88,13 @@ async fn sign_in_by_older_path(
 )]
 async fn sign_in_by_id_token(
     State(door): State<Arc<SignIn>>,
-    bearer: Option<Viewer>,
+    bearer: Option<SignedIn>,
     Body(proof): Body<IdTokenProof>,
 ) -> Reply<Tokens> {
     let settings = door.settings.recent().await?;
     let identity = door.proofs.of_id_token(proof, &settings).await?;
     let admit = || {
-        door.admission.admit(identity.clone().into(), Requires::Nothing, id_of(&bearer), &settings)
+        door.admission.admit(identity.clone().into(), Requires::Nothing, bearer.as_ref(), &settings)
     };
     Ok(Json(until_saved(admit).await?))
 }
@@ -119,7 +114,7 @@ struct PasswordProof {
 )]
 async fn sign_in_by_password(
     State(door): State<Arc<SignIn>>,
-    bearer: Option<Viewer>,
+    bearer: Option<SignedIn>,
     Source(source): Source,
     Body(PasswordProof { phone, password }): Body<PasswordProof>,
 ) -> Reply<Tokens> {
@@ -136,7 +131,7 @@ async fn sign_in_by_password(
 
     let requires = Requires::PasswordHash(&hash);
     let admit =
-        || door.admission.admit(identity.clone().into(), requires, id_of(&bearer), &settings);
+        || door.admission.admit(identity.clone().into(), requires, bearer.as_ref(), &settings);
     Ok(Json(until_saved(admit).await?))
 }
 

@@ -17,6 +17,7 @@ use matinee_store::{
     accounts::{Accounts, DeviceLists},
     credentials::{Identities, LoginRecords},
     handles,
+    sessions::SessionWriter,
     settings::SettingsStore,
 };
 use serde::{Deserialize, Serialize};
@@ -35,7 +36,8 @@ handles! {
         settings: SettingsStore<Read>,
         accounts: Accounts<Write>,
         identities: Identities<Read>,
-        logins: LoginRecords<Write>,
+        logins: LoginRecords<Read>,
+        sessions: SessionWriter,
         devices: DeviceLists<Read>,
     }
 }
@@ -131,7 +133,7 @@ async fn edit_user(
     })
     .await?;
     if status == Some(AccountStatus::Disabled) {
-        admin.logins.end_sessions(&id, |_| true).await?;
+        admin.sessions.end(&id, |_| true).await?;
     }
     inspect_user(State(admin), Id(id)).await
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use matinee_domain::{Invalid, conversion::CardEvent, event::Event, rate::Rate};
 use matinee_runtime::{
     Function,
-    http::{Body, Done, Routes, State, StatusCode, Viewer, routes},
+    http::{Body, Done, Routes, SessionCheck, State, StatusCode, Viewer, routes},
 };
 use matinee_store::{
     Clock, Read,
@@ -18,7 +18,8 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 pub fn function() -> Function {
-    Function::endpoint("experiment-events", Routes::new().routes(routes!(send_card_events)))
+    let routes = Routes::new().routes(routes!(send_card_events));
+    Function::endpoint_with("experiment-events", routes, SessionCheck::Never)
 }
 
 const MAX_EVENTS: usize = 50;

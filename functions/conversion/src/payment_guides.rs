@@ -13,7 +13,9 @@ use matinee_domain::{
 };
 use matinee_runtime::{
     Function,
-    http::{Body, Json, Path, Problem, Reply, Routes, State, Viewer, routes, until_saved},
+    http::{
+        Body, Json, Path, Problem, Reply, Routes, SessionCheck, State, Viewer, routes, until_saved,
+    },
 };
 use matinee_store::{
     Changes, Clock, Paged, Read, Span, StoreError, Write,
@@ -28,9 +30,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub fn function() -> Function {
-    Function::endpoint(
+    Function::endpoint_with(
         "payment-guides",
         Routes::new().routes(routes!(get_guide)).routes(routes!(record_impression)),
+        SessionCheck::Never,
     )
 }
 

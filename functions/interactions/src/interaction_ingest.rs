@@ -10,7 +10,8 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Body, Id, Json, Path, Problem, Query, Routes, Source, State, StatusCode, Viewer, routes,
+        Body, Id, Json, Path, Problem, Query, Routes, SessionCheck, Source, State, StatusCode,
+        Viewer, routes,
     },
 };
 use matinee_store::{
@@ -30,7 +31,7 @@ pub fn function() -> Function {
         .routes(routes!(track_viewer))
         .routes(routes!(track_stay))
         .routes(routes!(track_interaction));
-    Function::endpoint("interaction-ingest", routes)
+    Function::endpoint_with("interaction-ingest", routes, SessionCheck::Never)
 }
 
 handles! {

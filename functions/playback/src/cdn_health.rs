@@ -6,16 +6,19 @@ use matinee_domain::{CdnId, Invalid, delivery::Reports};
 use matinee_providers::cdn::Cdns;
 use matinee_runtime::{
     Function,
-    http::{Body, Done, List, Reply, Routes, Source, State, StatusCode, Viewer, routes},
+    http::{
+        Body, Done, List, Reply, Routes, SessionCheck, Source, State, StatusCode, Viewer, routes,
+    },
 };
 use matinee_store::{Clock, Read, delivery::CdnReports, handles, settings::SettingsStore};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub fn function() -> Function {
-    Function::endpoint(
+    Function::endpoint_with(
         "cdn-health",
         Routes::new().routes(routes!(report_playback)).routes(routes!(list_cdns)),
+        SessionCheck::Never,
     )
 }
 

@@ -10,8 +10,8 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Created, IdempotencyKey, Json, Problem, Reply, Routes, State, StatusCode, Viewer, routes,
-        until_saved,
+        Created, IdempotencyKey, Json, Problem, Reply, Routes, SessionCheck, State, StatusCode,
+        Viewer, routes, until_saved,
     },
 };
 use matinee_store::{Changes, fresh_id};
@@ -29,7 +29,8 @@ pub fn function() -> Function {
         .routes(routes!(enter_partner_by_older_path))
         .routes(routes!(reclaim))
         .routes(routes!(reclaim_by_older_path));
-    Function::endpoint("wallet-transfer", routes)
+    // The older path reclaims coins with a `GET`.
+    Function::endpoint_with("wallet-transfer", routes, SessionCheck::Always)
 }
 
 /// For all of a request's calls together, which leaves it time to answer within three seconds.

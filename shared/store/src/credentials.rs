@@ -3,14 +3,13 @@
 
 use chrono::TimeDelta;
 use matinee_domain::{
-    Digest, SessionId, StaffId, UserId,
+    Digest, StaffId, UserId,
     account::{Identity, IdentityOwner, Logins, Phone, PhoneCode},
     staff::StaffPassword,
 };
 
 use crate::{
     Documents, Draft, Result, Write, documents::Document, dynamo::Key, schema::CredentialsTable,
-    until_saved,
 };
 
 pub type LoginRecords<A> = Documents<Logins, A>;
@@ -66,20 +65,5 @@ impl Identities<Write> {
         let mut owner = self.load(identity).await?;
         *owner = None;
         Ok(owner)
-    }
-}
-
-impl LoginRecords<Write> {
-    pub async fn end_sessions(
-        &self,
-        user: &UserId,
-        is_ended: impl Fn(&SessionId) -> bool,
-    ) -> Result<()> {
-        until_saved(|| async {
-            let mut record = self.load(user).await?;
-            record.iter_mut().for_each(|logins| logins.sessions.end(&is_ended));
-            Ok(record.save().await?.then_some(()))
-        })
-        .await
     }
 }

@@ -25,6 +25,7 @@ pub mod picks;
 pub mod publishing;
 pub mod reactions;
 pub mod recount;
+pub mod sessions;
 pub mod settings;
 pub mod shared_cache;
 pub mod shelf;

@@ -21,7 +21,7 @@ pub use self::{
     moving::UserRow,
     phone::Phone,
     profile::{Gender, Preferences, Profile},
-    session::{RefreshRefusal, RefreshToken, Session, Sessions},
+    session::{OpenSessions, RefreshRefusal, RefreshToken, Session, Sessions},
 };
 use crate::{Fields, Invalid, UserId, event::Event, settings::AccountSettings};
 

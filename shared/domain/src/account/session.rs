@@ -4,7 +4,7 @@
 //! A successor is a hash of its predecessor and a stored salt: a client whose reply was lost gets
 //! the same one again, and someone who reads the table cannot work out any.
 
-use std::{fmt, str::FromStr};
+use std::{collections::BTreeSet, fmt, str::FromStr};
 
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
@@ -139,5 +139,25 @@ impl Sessions {
 
     pub fn end(&mut self, is_ended: impl Fn(&SessionId) -> bool) {
         self.0.retain(|session| !is_ended(&session.id));
+    }
+}
+
+/// The ids of an account's sessions. It holds no secret, so any function may read it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OpenSessions {
+    ids: BTreeSet<SessionId>,
+}
+
+impl OpenSessions {
+    pub fn of(sessions: &Sessions) -> Self {
+        Self { ids: sessions.0.iter().map(|session| session.id.clone()).collect() }
+    }
+
+    pub fn has(&self, id: &SessionId) -> bool {
+        self.ids.contains(id)
+    }
+
+    pub fn has_all(&self, sessions: &Sessions) -> bool {
+        sessions.0.iter().all(|session| self.has(&session.id))
     }
 }

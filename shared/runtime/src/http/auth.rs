@@ -25,7 +25,7 @@ pub struct Source(pub String);
 pub struct Origin(pub String);
 
 impl SignedIn {
-    fn required(parts: &Parts) -> Result<Self, Problem> {
+    pub(super) fn required(parts: &Parts) -> Result<Self, Problem> {
         let is_service_key = ServiceKey::id_of(required_token(parts)?).is_some();
         if !is_service_key && let Holder::Viewer { id, session } = holder(parts)? {
             return Ok(Self(id, session));

@@ -22,6 +22,7 @@ use utoipa_axum::router::OpenApiRouter;
 
 use super::{
     Problem, gzip,
+    session_gate::{self, SessionCheck, SessionGate},
     staff_gate::{self, Gate},
 };
 use crate::{
@@ -40,6 +41,15 @@ pub type Routes<S> = OpenApiRouter<Arc<S>>;
 impl Function {
     /// One resource of the API. The paths, and who may call them, are written on the handlers.
     pub fn endpoint<S: Handle>(name: &'static str, routes: Routes<S>) -> Self {
+        Self::endpoint_with(name, routes, SessionCheck::Writes)
+    }
+
+    /// An endpoint that checks viewers' sessions on more or fewer routes than the default.
+    pub fn endpoint_with<S: Handle>(
+        name: &'static str,
+        routes: Routes<S>,
+        check: SessionCheck,
+    ) -> Self {
         let (router, api) = routes.split_for_parts();
         let router = router
             .fallback(async || Problem::no_such_route())
@@ -48,11 +58,19 @@ impl Function {
         if !doors.is_empty() {
             needs.extend(Gate::needs());
         }
+        let checked_routes = session_gate::checked_routes(&api, check);
+        if !checked_routes.is_empty() {
+            needs.extend(SessionGate::needs());
+        }
         Self::new(name, Trigger::Http(Box::new(api)), needs, move |connections| {
             let mut router = router.clone().with_state(Arc::new(S::open(connections)?));
             if !doors.is_empty() {
                 let guarded = Arc::new((Gate::open(connections)?, doors.clone()));
                 router = router.route_layer(from_fn_with_state(guarded, staff_gate::guard));
+            }
+            if !checked_routes.is_empty() {
+                let guarded = Arc::new((SessionGate::open(connections)?, checked_routes.clone()));
+                router = router.route_layer(from_fn_with_state(guarded, session_gate::guard));
             }
             Ok(Endpoint { router, verifier: Arc::new(Verifier::open(connections)?) })
         })
@@ -72,6 +90,11 @@ pub fn operations(api: &OpenApi) -> impl Iterator<Item = (Method, &str, &Operati
         (operations.into_iter())
             .filter_map(move |(method, operation)| Some((method, &**path, operation.as_ref()?)))
     })
+}
+
+/// The router answers `HEAD` with the handler of `GET`, so a gate must treat the two alike.
+pub(super) fn documented_method(method: &Method) -> Method {
+    if *method == Method::HEAD { Method::GET } else { method.clone() }
 }
 
 #[derive(Clone)]

@@ -8,6 +8,7 @@ mod gzip;
 mod import;
 mod list;
 mod problem;
+mod session_gate;
 mod staff_gate;
 
 pub use auth::{Origin, SignedIn, Source, Viewer, bearer_token};
@@ -18,6 +19,7 @@ pub use extract::{Body, Id, IdempotencyKey, Path, Query, RawBody, Versioned};
 pub use import::{ExportPaging, Import};
 pub use list::{Limit, List, OlderPaging, Pager, Paging};
 pub use problem::{Problem, ProblemDocument};
+pub use session_gate::SessionCheck;
 pub use staff_gate::Staff;
 pub use utoipa_axum::routes;
 

@@ -67,6 +67,10 @@ impl Problem {
         Self::new(StatusCode::UNAUTHORIZED, code, detail)
     }
 
+    pub fn session_ended() -> Self {
+        Self::unauthorized("SESSION_ENDED", "The token's session has ended. Sign in again.")
+    }
+
     pub fn forbidden(code: &'static str, detail: impl ToString) -> Self {
         Self::new(StatusCode::FORBIDDEN, code, detail)
     }

@@ -24,7 +24,7 @@ use utoipa::openapi::OpenApi;
 use super::{
     Problem,
     auth::{holder, required_token},
-    endpoint::{RequestId, operations},
+    endpoint::{RequestId, documented_method, operations},
 };
 use crate::tokens::Holder;
 
@@ -78,8 +78,7 @@ pub(super) async fn guard(
     next: Next,
 ) -> Result<Response, Problem> {
     let ((gate, doors), (mut parts, body)) = (&*guarded, request.into_parts());
-    // The router answers HEAD with the handler of GET.
-    let method = if parts.method == Method::HEAD { Method::GET } else { parts.method.clone() };
+    let method = documented_method(&parts.method);
     let is_read = method == Method::GET;
     let Some(wanted) = doors.get(&(method, path.as_str().to_owned())) else {
         return Ok(next.run(Request::from_parts(parts, body)).await);

@@ -1,0 +1,92 @@
+//! Refuses the token of a session that has ended.
+//!
+//! A token is checked by its signature, so it outlives its session by minutes. That is acceptable for
+//! reading the feed, and not for changing anything. By default, every route that requires a viewer's
+//! token and is not a `GET` passes this gate, so a new handler cannot forget it.
+
+use std::{collections::HashSet, sync::Arc};
+
+use axum::{
+    extract::{MatchedPath, Request, State},
+    http::Method,
+    middleware::Next,
+    response::Response,
+};
+use matinee_domain::{SessionId, UserId};
+use matinee_store::{Read, accounts::Accounts, handles, sessions::SessionLists};
+use serde_json::json;
+use utoipa::openapi::OpenApi;
+
+use super::{
+    Problem, SignedIn,
+    endpoint::{documented_method, operations},
+};
+
+/// Which of an endpoint's routes for viewers check that the token's session is open.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SessionCheck {
+    /// Every route but a `GET`. This is the default.
+    Writes,
+    /// Every route, for an endpoint with a `GET` that moves coins or gives out private data.
+    Always,
+    /// No route, for a stream of events that is too frequent to pay for the reads.
+    Never,
+}
+
+pub(super) type CheckedRoutes = HashSet<(Method, String)>;
+
+pub(super) fn checked_routes(api: &OpenApi, check: SessionCheck) -> CheckedRoutes {
+    let mut routes = CheckedRoutes::new();
+    for (method, path, operation) in operations(api) {
+        let requires_viewer = json!(operation.security) == json!([{"viewer": []}]);
+        let is_checked = match check {
+            SessionCheck::Writes => method != Method::GET,
+            SessionCheck::Always => true,
+            SessionCheck::Never => false,
+        };
+        if requires_viewer && is_checked {
+            routes.insert((method, path.to_owned()));
+        }
+    }
+    routes
+}
+
+handles! {
+    pub(super) struct SessionGate {
+        accounts: Accounts<Read>,
+        lists: SessionLists<Read>,
+    }
+}
+
+pub(super) async fn guard(
+    State(guarded): State<Arc<(SessionGate, CheckedRoutes)>>,
+    path: MatchedPath,
+    request: Request,
+    next: Next,
+) -> Result<Response, Problem> {
+    let (gate, routes) = &*guarded;
+    let (parts, body) = request.into_parts();
+    let route = (documented_method(&parts.method), path.as_str().to_owned());
+    if routes.contains(&route) {
+        let SignedIn(user, session) = SignedIn::required(&parts)?;
+        // A token that staff issued has no session to end.
+        if let Some(session) = session {
+            gate.check(&user, &session).await?;
+        }
+    }
+    Ok(next.run(Request::from_parts(parts, body)).await)
+}
+
+impl SessionGate {
+    async fn check(&self, user: &UserId, session: &SessionId) -> Result<(), Problem> {
+        let (account, list) = futures::try_join!(self.accounts.get(user), self.lists.get(user))?;
+        // Disabling or closing an account ends its sessions too, and is the more useful answer.
+        if let Some(account) = account {
+            account.may_act()?;
+        }
+        if list.is_some_and(|open| !open.has(session)) {
+            return Err(Problem::session_ended());
+        }
+        Ok(())
+    }
+}
