@@ -8,9 +8,11 @@ use matinee_app::{
 };
 use matinee_domain::{
     ActivityId, Coins, Digest, Fields, Invalid, ReviewId, UploadId, UserId, VideoId, check_version,
+    is_blank,
     publishing::{MediaRequest, Part, Review, Step, Submitter, SubtitleUpload, Target, Uploader},
     rate::Rate,
     video::{Access, Content, Edit, EditError, Video, VideoKind, Visibility},
+    without_unsafe_bidi,
 };
 use matinee_runtime::{
     Function,
@@ -141,11 +143,22 @@ fn given(request: &impl Serialize) -> Result<(Fields, MediaRequest), Invalid> {
     let mut fields =
         if let Value::Object(fields) = json!(request) { fields } else { Fields::new() };
     fields.retain(|_, value| !value.is_null());
-    if fields.get("title").and_then(Value::as_str).is_some_and(|title| title.trim().is_empty()) {
+    if fields.get("title").and_then(Value::as_str).is_some_and(is_blank) {
         return Err(Invalid::field("title", "must not be blank"));
     }
+    fields.values_mut().for_each(remove_unsafe_bidi);
     let media = MediaRequest::take_from(&mut fields)?;
     Ok((fields, media))
+}
+
+/// Cleans every text in a creator's request: the title, the description, tags and labels.
+fn remove_unsafe_bidi(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = without_unsafe_bidi(std::mem::take(text)),
+        Value::Array(items) => items.iter_mut().for_each(remove_unsafe_bidi),
+        Value::Object(fields) => fields.values_mut().for_each(remove_unsafe_bidi),
+        _ => {}
+    }
 }
 
 /// Post a video

@@ -7,6 +7,7 @@ use matinee_domain::{
     Invalid, InvalidId, TargetId,
     community::{Reason, Report, ReportStatus, TargetType},
     rate::Rate,
+    without_unsafe_bidi,
 };
 use matinee_runtime::{
     Function,
@@ -73,7 +74,7 @@ async fn file_report(
         target_type,
         target_id,
         reason,
-        note,
+        note: without_unsafe_bidi(note),
         quote: None,
         status: ReportStatus::Open,
         created_at: now,

@@ -43,6 +43,7 @@ mod patch;
 #[cfg(test)]
 mod testing;
 mod text;
+mod unicode;
 
 pub use coins::Coins;
 pub use day::{Day, DaysAsked};
@@ -52,3 +53,4 @@ pub use id::*;
 pub use invalid::{FieldError, Invalid};
 pub use patch::{Fields, Stale, check_version, patched, take_id, take_version};
 pub use text::{is_formula, name_of};
+pub use unicode::{is_blank, with_ascii_digits, without_unsafe_bidi};

@@ -1,13 +1,15 @@
-//! Checks on what people write. Text that passes is stored exactly as it came.
+//! Checks on what people write. They never change the text.
 
 use std::collections::BTreeSet;
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-use crate::Invalid;
+use crate::{Invalid, is_blank};
 
 const MAX_URL_CHARS: usize = 2_048;
+/// Unicode's line and paragraph separators break a line, although they are not controls.
+const LINE_SEPARATORS: [char; 2] = ['\u{2028}', '\u{2029}'];
 
 /// The name that a variant without fields has in JSON.
 pub fn name_of(variant: &impl Serialize) -> String {
@@ -46,7 +48,7 @@ impl Invalid {
 
     /// Text that says something.
     pub fn check_message(&mut self, field: &str, text: &str, max_chars: usize) {
-        if text.trim().is_empty() {
+        if is_blank(text) {
             self.add(field, "must not be blank");
         } else {
             self.check_text(field, text, max_chars);
@@ -55,7 +57,7 @@ impl Invalid {
 
     /// Text that says something, on one line.
     pub fn check_line(&mut self, field: &str, text: &str, max_chars: usize) {
-        if text.contains(char::is_control) {
+        if text.contains(char::is_control) || text.contains(LINE_SEPARATORS) {
             self.add(field, "must be one line, without control characters");
         } else {
             self.check_message(field, text, max_chars);

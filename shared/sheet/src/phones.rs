@@ -1,6 +1,6 @@
 //! Phone numbers, from which a spreadsheet may have taken the `+`.
 
-use matinee_domain::account::Phone;
+use matinee_domain::{account::Phone, with_ascii_digits};
 
 use super::cells::DOUBT;
 
@@ -29,6 +29,7 @@ impl Phones {
 
     /// As it is typed, and as if it had lost its `+`.
     fn readings(&self, cell: &str) -> (Option<Phone>, Option<Phone>) {
+        let cell = &with_ascii_digits(cell);
         let parse = |typed: &str| Phone::parse(typed, &self.region).ok();
         (
             parse(cell),

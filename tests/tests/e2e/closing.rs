@@ -27,6 +27,8 @@ struct Scene {
 impl Scene {
     async fn new() -> Self {
         let app = App::start().await;
+        // A guest's posts are among what a merge has to move.
+        app.configure(json!({"community": {"guestsMayPost": true}})).await;
         app.import(ranked_ids(0..VIDEOS).iter().map(|id| json!({"id": id})).collect()).await;
         app.publish("d", json!({}), 1).await;
         let (star, fan, _) =

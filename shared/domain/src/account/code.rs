@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Day,
     rate::{Exceeded, Period, Rate},
+    unicode::is_invisible,
+    with_ascii_digits,
 };
 
 const LIFE: TimeDelta = TimeDelta::minutes(5);
@@ -62,7 +64,9 @@ impl PhoneCode {
         if !is_fresh || self.digits.is_none() || self.wrong_tries >= MAX_WRONG_TRIES {
             return Err(CodeRefusal::Void);
         }
-        if self.digits.take_if(|digits| digits == typed.trim()).is_some() {
+        // A code that is pasted from a message may bring spaces and marks of direction with it.
+        let typed = with_ascii_digits(&typed.replace(is_invisible, ""));
+        if self.digits.take_if(|digits| *digits == typed).is_some() {
             return Ok(());
         }
         self.wrong_tries += 1;

@@ -23,7 +23,9 @@ pub struct Device {
 #[serde(rename_all = "camelCase")]
 pub struct DeviceDetails {
     pub platform: DevicePlatform,
+    #[serde(default, deserialize_with = "crate::unicode::deserialize_optional_user_text")]
     pub name: Option<String>,
+    #[serde(default, deserialize_with = "crate::unicode::deserialize_optional_user_text")]
     pub app_version: Option<String>,
     pub push_token: Option<String>,
 }

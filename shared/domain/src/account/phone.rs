@@ -1,7 +1,11 @@
 use phonenumber::{Mode, country};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::Invalid;
+use crate::{
+    Invalid,
+    unicode::{is_dash, is_invisible},
+    with_ascii_digits,
+};
 
 const MAX_TYPED_BYTES: usize = 100;
 
@@ -20,10 +24,9 @@ impl Phone {
             return Err(invalid());
         }
         // Contact lists wrap a number in marks of direction.
-        let is_decoration = |c: &char| {
-            c.is_whitespace() || "()-.\u{2010}\u{202A}\u{202C}\u{202D}\u{200E}".contains(*c)
-        };
-        let digits: String = typed.nfkc().filter(|c| !is_decoration(c)).collect();
+        let is_decoration = |c: char| is_invisible(c) || is_dash(c) || "().".contains(c);
+        let plain: String = typed.nfkc().filter(|c| !is_decoration(*c)).collect();
+        let digits = with_ascii_digits(&plain);
         // The library would read letters as a keypad does, and take an extension.
         if !digits.strip_prefix('+').unwrap_or(&digits).bytes().all(|byte| byte.is_ascii_digit()) {
             return Err(invalid());
@@ -84,6 +87,9 @@ mod tests {
             "8613800138000",
             "(+86) 138-0013-8000",
             "＋８６１３８００１３８０００",
+            "+٨٦ ١٣٨ ٠٠١٣ ٨٠٠٠",
+            "\u{200F}۱۳۸–۰۰۱۳–۸۰۰۰",
+            "\u{2066}१३८००१३८०००\u{2069}",
             "\u{202D}138 0013 8000\u{202C}",
         ] {
             assert_eq!(read(typed, "CN").as_deref(), Some("CN +8613800138000"), "{typed}");

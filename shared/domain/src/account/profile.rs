@@ -12,8 +12,10 @@ const MAX_LANGUAGE_CHARS: usize = 35;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Profile {
+    #[serde(deserialize_with = "crate::unicode::deserialize_user_text")]
     pub nickname: String,
     pub avatar_url: Option<String>,
+    #[serde(deserialize_with = "crate::unicode::deserialize_user_text")]
     pub bio: String,
     pub gender: Option<Gender>,
     pub birthday: Option<NaiveDate>,
@@ -59,10 +61,15 @@ impl Profile {
     pub fn edited(&self, patch: &Fields, now: DateTime<Utc>) -> Result<Self, Invalid> {
         let profile = patched(self, patch)?;
         let mut invalid = Invalid::default();
-        invalid.check_line("nickname", &profile.nickname, MAX_NICKNAME_CHARS);
+        // A nickname that was accepted under older rules must not block other edits.
+        if profile.nickname != self.nickname {
+            invalid.check_line("nickname", &profile.nickname, MAX_NICKNAME_CHARS);
+        }
         invalid.check_text("bio", &profile.bio, MAX_BIO_CHARS);
         invalid.check_web_address("avatarUrl", profile.avatar_url.as_deref());
-        if let Some(language) = &profile.preferences.language {
+        if let Some(language) = &profile.preferences.language
+            && profile.preferences.language != self.preferences.language
+        {
             invalid.check_line("preferences.language", language, MAX_LANGUAGE_CHARS);
         }
         if profile.birthday.is_some_and(|day| day.year() < 1900 || day > now.date_naive()) {

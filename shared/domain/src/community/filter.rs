@@ -8,7 +8,10 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 use utoipa::ToSchema;
 
-use crate::{FilterListId, Invalid};
+use crate::{
+    FilterListId, Invalid,
+    unicode::{is_invisible, is_space},
+};
 
 pub const MAX_FILTER_LISTS: usize = 20;
 const MAX_WORDS: usize = 10_000;
@@ -69,7 +72,8 @@ impl Filter {
             let rule = (list.action, list.inside_words);
             list.words.iter().map(move |word| (Folded::from(word).text, rule))
         });
-        let (words, rules): (Vec<_>, _) = words.unzip();
+        // A stored word may be entirely invisible, and an empty pattern would match every text.
+        let (words, rules): (Vec<_>, _) = words.filter(|(word, _)| !word.is_empty()).unzip();
         let automaton = AhoCorasick::new(words).map_err(|error| Invalid::field("words", error))?;
         Ok(Self { automaton, rules })
     }
@@ -104,10 +108,10 @@ impl Folded {
         let mut folded = Self { text: String::new(), gaps: Vec::new() };
         // By way of upper case, so that ß and ς meet ss and σ.
         let letters = text.nfkc().flat_map(char::to_uppercase).flat_map(char::to_lowercase);
-        for letter in letters.filter(|letter| !is_invisible(*letter)) {
-            if letter.is_whitespace() {
+        for letter in letters {
+            if is_space(letter) {
                 folded.gaps.push(folded.text.len());
-            } else {
+            } else if !is_invisible(letter) {
                 folded.text.push(letter);
             }
         }
@@ -138,15 +142,6 @@ fn is_spaced_letter(letter: char) -> bool {
     letter.is_alphabetic() && matches!(letter, ..'\u{0E00}' | '\u{1E00}'..'\u{2000}')
 }
 
-/// Controls, zero-width characters, marks of direction, fillers, variation selectors and tags.
-fn is_invisible(letter: char) -> bool {
-    (letter.is_control() && !letter.is_whitespace())
-        || matches!(letter,
-            '\u{00AD}' | '\u{034F}' | '\u{061C}' | '\u{115F}' | '\u{1160}' | '\u{180E}'
-            | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{206F}'
-            | '\u{FE00}'..='\u{FE0F}' | '\u{FEFF}' | '\u{E0000}'..='\u{E0FFF}')
-}
-
 #[cfg(test)]
 mod tests {
     use FilterAction::{Hold, Refuse};
@@ -174,6 +169,7 @@ mod tests {
             ("快来加 微\u{200B}信abc", Some(Hold)),
             ("free coins, no SCAM", Some(Refuse)),
             ("这是scam吗", Some(Refuse)),
+            ("a\u{2800}sc\u{17B4}am", Some(Refuse)),
             ("scam123", Some(Refuse)),
             ("a classic was sad", None),
             ("it's camping season", None),

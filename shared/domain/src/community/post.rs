@@ -12,6 +12,7 @@ use crate::{
     interaction::MAX_PLAYBACK_MS,
     settings::Settings,
     totals::{Contribution, Counter, Subject, Totals},
+    without_unsafe_bidi,
 };
 
 pub const MAX_COMMENT_CHARS: usize = 2_000;
@@ -30,6 +31,7 @@ pub struct Post {
     pub drama_id: Option<DramaId>,
     /// `None` once the author has deleted their account.
     pub author_id: Option<UserId>,
+    #[serde(deserialize_with = "crate::unicode::deserialize_user_text")]
     pub text: String,
     pub placement: Placement,
     pub status: PostStatus,
@@ -159,7 +161,7 @@ impl Post {
             video_id,
             drama_id: None,
             author_id: Some(author_id),
-            text,
+            text: without_unsafe_bidi(text),
             placement,
             status: PostStatus::Held,
             created_at,

@@ -7,7 +7,7 @@ use crate::{Invalid, community::PostKind, rate::Rate};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CommunitySettings {
-    /// Whether guests may write comments and danmaku.
+    /// Whether guests may write comments and danmaku. A banned viewer can always become a new guest.
     pub guests_may_post: bool,
     /// How many comments one viewer may write in a minute, and as many danmaku.
     pub posts_per_minute: u32,
@@ -19,7 +19,7 @@ pub struct CommunitySettings {
 impl Default for CommunitySettings {
     fn default() -> Self {
         Self {
-            guests_may_post: true,
+            guests_may_post: false,
             posts_per_minute: 60,
             posts_per_day: 1_000,
             danmaku_per_segment: 180,
