@@ -176,6 +176,7 @@ fn a_role_holds_only_what_its_function_needs() {
             "LedgerAuditRole",
             "LedgerDailyRole",
             "ProgressExportRole",
+            "QueueBuildRole",
             "UserExportRole",
             "WalletExportRole"
         ]

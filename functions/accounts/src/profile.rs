@@ -173,8 +173,7 @@ async fn get_user(
     };
     let (account, totals, relation) =
         futures::try_join!(profiles.accounts.get(&id), profiles.totals(&id), relation)?;
-    let account =
-        account.filter(|account| !account.is_closed()).ok_or_else(|| Problem::not_found("user"))?;
+    let account = account.filter(Account::is_public).ok_or_else(|| Problem::not_found("user"))?;
     let (mine, theirs) =
         relation.map(|relation| (relation.mine, relation.theirs)).unwrap_or_default();
     Ok(Json(PublicUser {

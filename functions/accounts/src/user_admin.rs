@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use matinee_domain::{
-    Fields, Invalid, UserId,
+    Fields, UserId,
     account::{Account, AccountStatus, Device, Identity, Phone, Profile},
     check_version,
 };
@@ -13,8 +13,9 @@ use matinee_runtime::{
     http::{Body, Id, Json, List, Problem, Query, Reply, Routes, State, routes, until_saved},
 };
 use matinee_store::{
-    Clock, Read, StoreError, Write,
+    Changes, Clock, Read, StoreError, Write,
     accounts::{Accounts, DeviceLists},
+    community::HiddenCreatorIndex,
     credentials::{Identities, LoginRecords},
     handles,
     sessions::SessionWriter,
@@ -35,6 +36,7 @@ handles! {
         clock: Clock,
         settings: SettingsStore<Read>,
         accounts: Accounts<Write>,
+        hidden_creators: HiddenCreatorIndex,
         identities: Identities<Read>,
         logins: LoginRecords<Read>,
         sessions: SessionWriter,
@@ -48,6 +50,8 @@ handles! {
 struct UserDocument {
     id: UserId,
     status: AccountStatus,
+    /// Whether the works of this disabled account stay up.
+    keep_works: bool,
     merged_into: Option<UserId>,
     is_guest: bool,
     registered_at: DateTime<Utc>,
@@ -94,10 +98,12 @@ async fn inspect_user(
 }
 
 #[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct UserEdit {
     /// `ACTIVE` or `DISABLED`.
     status: Option<AccountStatus>,
+    /// Leaves the videos and dramas of a disabled account up. They are hidden by default.
+    keep_works: Option<bool>,
     #[serde(default)]
     #[schema(value_type = Option<Profile>)]
     profile: Fields,
@@ -106,7 +112,8 @@ struct UserEdit {
 
 /// Disable or enable a user, or change their profile
 ///
-/// A disabled user cannot sign in, refresh or write, and their sessions end.
+/// A disabled user cannot sign in, refresh or write, and their sessions end. Their profile, comments
+/// and danmaku are hidden until they are enabled, and so are their works unless `keepWorks` is set.
 #[utoipa::path(
     patch, path = "/v1/admin/users/{id}", tag = "Users", security(("staff" = ["support"])),
     params(("id" = UserId, Path)), request_body = UserEdit,
@@ -115,21 +122,17 @@ struct UserEdit {
 async fn edit_user(
     State(admin): State<Arc<UserAdmin>>,
     Id(id): Id<UserId>,
-    Body(UserEdit { status, profile, version }): Body<UserEdit>,
+    Body(UserEdit { status, keep_works, profile, version }): Body<UserEdit>,
 ) -> Reply<UserDocument> {
-    if matches!(status, Some(AccountStatus::Merged | AccountStatus::Deleted)) {
-        return Err(Invalid::field("status", "must be ACTIVE or DISABLED").into());
-    }
     until_saved(|| async {
         let mut draft = admin.accounts.load(&id).await?;
         let account = draft.as_mut().filter(|account| !account.is_closed());
         let account = account.ok_or_else(|| Problem::not_found("open account"))?;
         check_version(version, account.version)?;
         account.edit(&profile, admin.clock.now())?;
-        if let Some(status) = status.filter(|status| *status != account.status) {
-            (account.status, account.version) = (status, account.version + 1);
-        }
-        Ok(draft.save().await?.then_some(()))
+        account.set_status(status, keep_works)?;
+        let changes = admin.hidden_creators.track(Changes::default(), account).await?;
+        Ok(changes.and(&draft).commit().await?.then_some(()))
     })
     .await?;
     if status == Some(AccountStatus::Disabled) {
@@ -145,6 +148,7 @@ impl UserAdmin {
         let Some(Account {
             id,
             status,
+            keep_works,
             merged_into,
             is_guest,
             registered_at,
@@ -158,6 +162,7 @@ impl UserAdmin {
         Ok(Some(UserDocument {
             id,
             status,
+            keep_works,
             merged_into,
             is_guest,
             registered_at,

@@ -15,6 +15,7 @@ use matinee_runtime::{
 use matinee_store::{
     Changes, Clock, Read, Write,
     accounts::Accounts,
+    community::HiddenCreatorIndex,
     credentials::{Identities, LoginRecords},
     handles,
     settings::SettingsStore,
@@ -31,6 +32,7 @@ handles! {
         clock: Clock,
         settings: SettingsStore<Read>,
         accounts: Accounts<Write>,
+        hidden_creators: HiddenCreatorIndex,
         identities: Identities<Write>,
         logins: LoginRecords<Write>,
     }
@@ -107,6 +109,7 @@ impl UserImport {
             changes = changes.and(&owner);
         }
         if account.status == AccountStatus::Disabled {
+            changes = self.hidden_creators.track(changes, account).await?;
             record.iter_mut().for_each(|logins| logins.sessions.end(|_| true));
         }
         let mut result = RowResult {

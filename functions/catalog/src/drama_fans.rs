@@ -63,7 +63,11 @@ async fn mark_drama(
     let now = fans.dramas.clock.now();
     fans.limiter.spend(Spender::new(viewer.as_str(), now), &[RATE]).await??;
     if change.adds_anything()
-        && fans.dramas.shown(Paged::of(vec![(String::new(), id.clone())], 1)).await?.is_empty()
+        && fans
+            .dramas
+            .shown_to(None, Paged::of(vec![(String::new(), id.clone())], 1))
+            .await?
+            .is_empty()
     {
         return Err(Problem::not_found("drama"));
     }
@@ -118,7 +122,9 @@ async fn list_own_dramas(
     let pager = paging.of(format!("own-dramas/{viewer}/{kept:?}"))?;
     Ok(pager.reply(
         fans.dramas
-            .browse(pager.span.clone(), |span| fans.fandoms.kept(&viewer, kept, span))
+            .browse(Some(&viewer), pager.span.clone(), |span| {
+                fans.fandoms.kept(&viewer, kept, span)
+            })
             .await?,
     ))
 }

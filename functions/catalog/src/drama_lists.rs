@@ -87,11 +87,12 @@ struct Facets {
 ///
 /// All of them, or those of one media type, category, tag or actor.
 #[utoipa::path(
-    get, path = "/v1/dramas", tag = "Dramas", security(()),
+    get, path = "/v1/dramas", tag = "Dramas", security((), ("viewer" = [])),
     params(Facets, Paging), responses((status = 200, body = List<DramaView>)),
 )]
 async fn list_dramas(
     State(lists): State<Arc<DramaLists>>,
+    viewer: Option<Viewer>,
     Query(Facets { media_type, category_id, tag, actor_id }): Query<Facets>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<DramaView>> {
@@ -108,8 +109,10 @@ async fn list_dramas(
         invalid.add("query", "takes only one of mediaType, categoryId, tag and actorId");
     }
     let pager = invalid.or(paging)?.of(format!("dramas/{given:?}"))?;
-    let page =
-        lists.dramas.browse(pager.span.clone(), |span| lists.orders.dramas(given.first(), span));
+    let viewer = viewer.as_ref().map(|Viewer(id)| id);
+    let page = lists
+        .dramas
+        .browse(viewer, pager.span.clone(), |span| lists.orders.dramas(given.first(), span));
     Ok(pager.reply(page.await?))
 }
 

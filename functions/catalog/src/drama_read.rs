@@ -63,10 +63,15 @@ async fn get_drama(
     viewer: Option<Viewer>,
     Id(id): Id<DramaId>,
 ) -> Reply<DramaDetail> {
-    let DramaPage { drama, categories, tag_heat } =
+    let DramaPage { drama, categories, tag_heat, creator_id } =
         read.cache.page(&id).await?.ok_or_else(no_such_drama)?;
     let view = DramaView::of(&drama, read.clock.now());
     read.backdrop_of(drama).await?;
+    let creators = read.cards.shelves.creators.current(Vec::from_iter(&creator_id), None).await?;
+    if creators.is_hidden(creator_id.as_ref()) {
+        // Only someone who has bought an episode may list them, and so only they get the page.
+        read.episodes(viewer.as_ref(), &id, &Span::first(1)).await?;
+    }
     let fandom = match &viewer {
         Some(Viewer(viewer)) => read.fandoms.get((viewer, &id)).await?,
         None => None,
@@ -104,7 +109,7 @@ async fn list_episodes(
     Query(paging): Query<Paging>,
 ) -> Reply<List<Card>> {
     let pager = paging.of(format!("episodes/{id}"))?;
-    Ok(pager.reply(read.episodes(viewer, &id, &pager.span).await?))
+    Ok(pager.reply(read.episodes(viewer.as_ref(), &id, &pager.span).await?))
 }
 
 /// List all of a drama's episodes at once, by an older path
@@ -117,7 +122,9 @@ async fn list_episodes_by_older_path(
     viewer: Option<Viewer>,
     Id(id): Id<DramaId>,
 ) -> Reply<List<Card>> {
-    Ok(List::whole(read.episodes(viewer, &id, &Span::first(usize::MAX)).await?.into_items()))
+    Ok(List::whole(
+        read.episodes(viewer.as_ref(), &id, &Span::first(usize::MAX)).await?.into_items(),
+    ))
 }
 
 fn no_such_drama() -> Problem {
@@ -150,18 +157,28 @@ impl DramaRead {
 
     async fn episodes(
         &self,
-        viewer: Option<Viewer>,
+        viewer: Option<&Viewer>,
         id: &DramaId,
         span: &Span,
     ) -> Result<Paged<Card>, Problem> {
         let EpisodeGrid { drama, episodes } =
             self.cache.grid(id).await?.ok_or_else(no_such_drama)?;
-        let (mut ids, mut shelf) =
-            (in_order(&drama), Shelf::new(viewer.as_ref().map(|Viewer(id)| id)));
+        let viewer = viewer.map(|Viewer(id)| id);
+        let mut ids = in_order(&drama);
+        let lead = episodes.iter().find(|episode| drama.lead.as_ref() == Some(&episode.id));
+        let creator_id = lead.and_then(|lead| lead.content.author_id.clone());
+        let authors = Vec::from_iter(episodes.iter().flat_map(|one| &one.content.author_id));
+        let mut shelf = Shelf::with_purchases(viewer);
         shelf.backdrop = self.backdrop_of(drama).await?;
-        let listings = episodes.iter().map(|episode| &episode.listing).collect();
-        self.cards.shelves.backdrops.extend(&mut shelf.backdrop, listings).await?;
+        shelf.set_creators(self.cards.shelves.creators.current(authors, viewer).await?);
+
+        let episode_ids = Vec::from_iter(episodes.iter().map(|episode| episode.id.clone()));
         episodes.into_iter().for_each(|episode| shelf.put(episode));
+        self.cards.stock(&mut shelf, &episode_ids).await?;
+        let creators = &shelf.backdrop.creators;
+        if creators.is_hidden(creator_id.as_ref()) && creators.purchased.is_empty() {
+            return Err(no_such_drama());
+        }
 
         ids.retain(|(_, id)| shelf.shows(id, Scene::Browse, self.clock.now()));
         let page =

@@ -4,12 +4,17 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use chrono::{DateTime, Utc};
 use matinee_domain::{
-    DramaId,
+    DramaId, UserId,
     drama::{Drama, DramaDetails, Fandom},
     totals::Counter,
     visibility::{Backdrop, Scene},
 };
-use matinee_store::{Clock, Paged, Result, Span, catalog::Backdrops, handles};
+use matinee_store::{
+    Clock, Paged, Read, Result, Span,
+    catalog::{Backdrops, Catalog},
+    community::CreatorFilters,
+    handles,
+};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -82,11 +87,13 @@ handles! {
     pub struct DramaShelves {
         pub clock: Clock,
         pub backdrops: Backdrops,
+        catalog: Catalog<Read>,
+        creators: CreatorFilters,
     }
 }
 
 impl DramaShelves {
-    /// Those of a page that viewers may see.
+    /// Those of a page that are live. The caller judges their creators, usually by a card.
     pub async fn shown(&self, ids: Paged<DramaId>) -> Result<Paged<Arc<Drama>>> {
         let (mut backdrop, now) = (Backdrop::default(), self.clock.now());
         self.backdrops.add_dramas(&mut backdrop, BTreeSet::from_iter(ids.items())).await?;
@@ -94,16 +101,40 @@ impl DramaShelves {
         Ok(dramas.filter(|drama| backdrop.shows_drama(drama, Scene::Browse, now)))
     }
 
+    /// Those of a page that are live, and whose creator is neither hidden nor blocked by the viewer.
+    /// A drama's creator is the author of the video that stands for it.
+    pub async fn shown_to(
+        &self,
+        viewer: Option<&UserId>,
+        ids: Paged<DramaId>,
+    ) -> Result<Paged<Arc<Drama>>> {
+        let (dramas, creators) = futures::try_join!(self.shown(ids), self.creators.recent(viewer))?;
+        if creators.is_empty() {
+            return Ok(dramas);
+        }
+        let lead_ids = Vec::from_iter(dramas.items().filter_map(|drama| drama.lead.as_ref()));
+        let mut excluded = BTreeSet::new();
+        for lead in self.catalog.shown(lead_ids).await? {
+            if !creators.shows(&lead.id, lead.content.author_id.as_ref()) {
+                excluded.insert(lead.id);
+            }
+        }
+        Ok(dramas.filter(|drama| drama.lead.as_ref().is_none_or(|lead| !excluded.contains(lead))))
+    }
+
     /// A page of a list of ids, refilled where dramas are left out.
     pub async fn browse<Ids>(
         &self,
+        viewer: Option<&UserId>,
         span: Span,
         ids: impl Fn(Span) -> Ids,
     ) -> Result<Paged<DramaView>>
     where
         Ids: Future<Output = Result<Paged<DramaId>>>,
     {
-        let page = Paged::filled(span, |span| async { self.shown(ids(span).await?).await }).await?;
+        let page =
+            Paged::filled(span, |span| async { self.shown_to(viewer, ids(span).await?).await })
+                .await?;
         Ok(page.map(|drama| DramaView::of(&drama, self.clock.now())))
     }
 }

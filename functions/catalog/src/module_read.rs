@@ -105,11 +105,12 @@ async fn list_module_videos(
 
 /// List a module's dramas
 #[utoipa::path(
-    get, path = "/v1/modules/{id}/dramas", tag = "Browsing", security(()),
+    get, path = "/v1/modules/{id}/dramas", tag = "Browsing", security((), ("viewer" = [])),
     params(("id" = ModuleId, Path), Sorting, Paging), responses((status = 200, body = List<DramaView>)),
 )]
 async fn list_module_dramas(
     State(home): State<Arc<Home>>,
+    viewer: Option<Viewer>,
     Id(id): Id<ModuleId>,
     Query(sorting): Query<Sorting>,
     Query(paging): Query<Paging>,
@@ -122,7 +123,8 @@ async fn list_module_dramas(
             None => Ok(dramas_among(&curated(&ask.module, &span))),
         }
     };
-    let page = home.dramas.browse(ask.span(), ids).await?;
+    let viewer = viewer.as_ref().map(|Viewer(id)| id);
+    let page = home.dramas.browse(viewer, ask.span(), ids).await?;
     Ok(ask.pager.reply(ask.finish(page, |drama| drama.id.as_str())))
 }
 

@@ -113,7 +113,8 @@ impl MarkerRead {
             self.orders.module_videos(id, ModuleOrder::Latest, span)
         });
         let dramas = Paged::filled(HEAD, |span| async move {
-            self.dramas.shown(self.orders.module_dramas(id, ModuleOrder::Latest, span).await?).await
+            let ids = self.orders.module_dramas(id, ModuleOrder::Latest, span).await?;
+            self.dramas.shown_to(None, ids).await
         });
         let (of_videos, dramas) = futures::try_join!(videos, dramas)?;
         let latest_at =

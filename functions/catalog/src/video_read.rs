@@ -39,9 +39,10 @@ async fn get_card(
 ) -> Reply<Card> {
     let viewer = viewer.as_ref().map(|Viewer(id)| id);
     let scene = read.tickets.scene(search_access_token.as_deref(), viewer, &id);
-    let (video, backdrop) =
-        read.showing.in_scene(&id, scene).await?.ok_or_else(|| Problem::not_found("video"))?;
+    let found = read.showing.for_viewer(&id, scene, viewer, &read.cards).await?;
+    let (video, backdrop) = found.ok_or_else(|| Problem::not_found("video"))?;
     let (mut shelf, ids) = (Shelf::new(viewer), [id]);
+    shelf.set_creators(backdrop.creators.clone());
     shelf.backdrop = backdrop;
     shelf.put(video.into());
     read.cards.stock(&mut shelf, &ids).await?;

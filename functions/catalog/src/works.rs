@@ -6,6 +6,7 @@ use futures::future::try_join_all;
 use matinee_app::cards::{Card, Cards, Shelf};
 use matinee_domain::{
     ActivityId, UserId, VideoId,
+    creators::CreatorFilter,
     video::{Video, VideoKind, VideoStatus, Visibility},
     visibility::Scene,
 };
@@ -117,6 +118,10 @@ async fn list_works(
         (_, true) => View::Owner,
     };
     let pager = paging.of(format!("works/{author}/{view:?}/{kind:?}"))?;
+    let creators = lists.cards.shelves.creators.current(vec![&author], viewer).await?;
+    if creators.is_hidden(Some(&author)) || creators.is_blocked(Some(&author)) {
+        return Ok(Json(WorkList { items: Vec::new(), next_cursor: None, view, count: 0 }));
+    }
     let kinds = VideoKind::ALL.into_iter().filter(|one| kind.is_none_or(|kind| kind == *one));
     let shelves = kinds.flat_map(|kind| [(kind, true), (kind, false)]);
     let shelves =
@@ -159,6 +164,8 @@ impl WorkLists {
     ) -> Result<Paged<Work>, StoreError> {
         let (videos, mut shelf) =
             (self.catalog.videos(&Vec::from_iter(ids.items().cloned())).await?, Shelf::new(viewer));
+        // The creator has been judged already, by their account.
+        shelf.set_creators(CreatorFilter::default());
         let page = ids.resolved(videos, |video| &video.id).map(|video| {
             let work = (video.id.clone(), WorkState::from(&video));
             shelf.put(video.into());

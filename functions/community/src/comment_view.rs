@@ -85,8 +85,16 @@ impl CommentViews {
 }
 
 impl Context {
+    pub fn is_author_disabled(&self, post: &Post) -> bool {
+        let author = post.author_id.as_ref().and_then(|id| self.people.get(id));
+        author.is_some_and(Account::is_disabled)
+    }
+
     pub fn show(&self, post: Post) -> Comment {
-        let person = |id: Option<&UserId>| self.people.get(id?).map(Person::from);
+        let person = |id: Option<&UserId>| {
+            let account = self.people.get(id?)?;
+            account.is_public().then(|| Person::from(account))
+        };
         let (thread, vote) = (post.thread(), self.votes.get(&post.id));
         Comment {
             author: person(post.author_id.as_ref()),

@@ -11,8 +11,8 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Body, Created, Done, Id, IdempotencyKey, Json, List, OlderPaging, Pager, Paging, Problem,
-        Query, Reply, Routes, State, StatusCode, Viewer, routes, until_saved,
+        Body, Created, Done, Id, IdempotencyKey, Json, List, OlderPaging, Paging, Problem, Query,
+        Reply, Routes, State, StatusCode, Viewer, routes, until_saved,
     },
 };
 use matinee_store::{Paged, Span, StoreError, community::CommentOrder, handles};
@@ -34,9 +34,6 @@ pub fn function() -> Function {
         .routes(routes!(pin_comment, unpin_comment));
     Function::endpoint("comments", routes)
 }
-
-/// A reader who blocks anyone has this many read for each that is shown, so pages are seldom short.
-const READ_AHEAD: usize = 3;
 
 handles! {
     struct Comments {
@@ -115,11 +112,18 @@ async fn list_replies(
     let root = root
         .filter(|root| root.kind() == PostKind::Comment && root.status != PostStatus::Removed)
         .ok_or_else(|| no_such(PostKind::Comment))?;
-    comments.video(&root.video_id).await?;
-    let page = comments.posting.posts.replies(&id, &read_ahead(&pager, 0, &blocklist)).await?;
-    comments
-        .present(reader.as_ref(), &pager, unblocked(page, &blocklist).cut(0, pager.span.limit))
-        .await
+    let (video, is_hidden) =
+        futures::join!(comments.video(&root.video_id), comments.is_author_disabled(&root));
+    video?;
+    if is_hidden? {
+        return Err(no_such(PostKind::Comment));
+    }
+    let page = Paged::filled(pager.span.clone(), |span| async {
+        let span = span;
+        let replies = comments.posting.posts.replies(&id, &span).await?;
+        comments.present(reader.as_ref(), &blocklist, replies).await
+    });
+    Ok(pager.reply(page.await?))
 }
 
 /// List one's own comments, the newest first
@@ -139,7 +143,7 @@ async fn list_own_comments(
     let page = posts.resolve(authorships.post_ids(&author, &pager.span).await?).await?;
     let page =
         page.filter(|post| post.kind() == PostKind::Comment && post.status != PostStatus::Deleted);
-    comments.present(Some(&author), &pager, page).await
+    Ok(pager.reply(comments.present(Some(&author), &Blocklist::default(), page).await?))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -225,15 +229,6 @@ async fn unpin_comment(
     comments.pin(&host, &id, false).await
 }
 
-fn read_ahead(pager: &Pager, skip: usize, blocklist: &Blocklist) -> Span {
-    let factor = if blocklist.count() == 0 { 1 } else { READ_AHEAD };
-    Span { limit: skip + pager.span.limit * factor, ..pager.span.clone() }
-}
-
-fn unblocked(page: Paged<Post>, blocklist: &Blocklist) -> Paged<Post> {
-    page.filter(|post| !blocklist.hides(post))
-}
-
 impl Comments {
     async fn video(&self, id: &VideoId) -> Result<Video, Problem> {
         self.showing.video(id).await?.ok_or_else(|| Problem::not_found("video"))
@@ -243,16 +238,27 @@ impl Comments {
     async fn answerable(&self, id: &PostId, video: &VideoId) -> Result<Post, Problem> {
         let visible = async |id: PostId| {
             let post = self.posting.posts.get(&id).await?;
-            post.filter(|post| {
+            let post = post.filter(|post| {
                 post.kind() == PostKind::Comment && post.is_visible() && post.video_id == *video
-            })
-            .ok_or_else(|| Problem::not_found("comment on this video to answer"))
+            });
+            if let Some(post) = post
+                && !self.is_author_disabled(&post).await?
+            {
+                return Ok(post);
+            }
+            Err::<Post, Problem>(Problem::not_found("comment on this video to answer"))
         };
         let parent = visible(id.clone()).await?;
         if let Some(thread) = parent.thread() {
             visible(thread.root_id.clone()).await?;
         }
         Ok(parent)
+    }
+
+    async fn is_author_disabled(&self, post: &Post) -> Result<bool, StoreError> {
+        let Some(author) = &post.author_id else { return Ok(false) };
+        let account = self.posting.accounts.get(author).await?;
+        Ok(account.is_some_and(|account| account.is_disabled()))
     }
 
     async fn blocklist(&self, reader: Option<&UserId>) -> Result<Blocklist, StoreError> {
@@ -275,27 +281,26 @@ impl Comments {
             (paging.of(format!("comments/{video}/{order:?}"))?, reader.map(|Viewer(id)| id));
         let (shown, blocklist) = futures::join!(self.video(video), self.blocklist(reader.as_ref()));
         let (_, blocklist) = (shown?, blocklist?);
-        let page = self
-            .posting
-            .posts
-            .comments(video, order, &read_ahead(&pager, skip, &blocklist))
-            .await?;
-        self.present(
-            reader.as_ref(),
-            &pager,
-            unblocked(page, &blocklist).cut(skip, pager.span.limit),
-        )
-        .await
+        let span = Span { limit: skip + pager.span.limit, ..pager.span.clone() };
+        let page = Paged::filled(span, |span| async {
+            let span = span;
+            let posts = self.posting.posts.comments(video, order, &span).await?;
+            self.present(reader.as_ref(), &blocklist, posts).await
+        });
+        Ok(pager.reply(page.await?.cut(skip, pager.span.limit)))
     }
 
+    /// Leaves out the comments of blocked users and of disabled accounts.
     async fn present(
         &self,
         reader: Option<&UserId>,
-        pager: &Pager,
+        blocklist: &Blocklist,
         page: Paged<Post>,
-    ) -> Reply<List<Comment>> {
+    ) -> Result<Paged<Comment>, StoreError> {
+        let page = page.filter(|post| !blocklist.hides(post));
         let context = self.views.context(reader, page.items().collect()).await?;
-        Ok(pager.reply(page.map(|post| context.show(post))))
+        let page = page.filter(|post| !context.is_author_disabled(post));
+        Ok(page.map(|post| context.show(post)))
     }
 
     async fn pin(&self, host: &UserId, id: &PostId, pinned: bool) -> Done {

@@ -3,10 +3,14 @@
 use std::{collections::HashMap, sync::Arc};
 
 use chrono::{DateTime, Utc};
+use futures::future::try_join_all;
 use matinee_app::showing::Showing;
 use matinee_domain::{
     PostId, UserId, VideoId,
-    community::{Caption, Choice, Placement, Post, PostKind, PostStatus},
+    account::Account,
+    community::{
+        Blocklist, Caption, Choice, Placement, Post, PostKind, PostStatus, SLICES_PER_SEGMENT,
+    },
     totals::Counter,
 };
 use matinee_runtime::{
@@ -16,7 +20,7 @@ use matinee_runtime::{
         StatusCode, Viewer, routes,
     },
 };
-use matinee_store::{Read, community::Votes, handles};
+use matinee_store::{Paged, Read, Span, StoreError, community::Votes, handles};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -81,27 +85,85 @@ async fn list_danmaku(
     Id(id): Id<VideoId>,
     Query(Segment { segment }): Query<Segment>,
 ) -> Reply<List<Danmaku>> {
-    let (reader, segment, posting) = (reader.map(|Viewer(id)| id), segment.into(), &screen.posting);
+    let reader = reader.map(|Viewer(id)| id);
+    let segment = u64::from(segment);
+    let posting = &screen.posting;
     let cap = posting.settings.recent().await?.community.danmaku_per_segment;
     let votes = async {
         let Some(reader) = &reader else { return Ok(HashMap::new()) };
         screen.votes.in_segment(reader, &id, segment).await
     };
-    let (video, posts, blocklist, votes) = futures::try_join!(
+    let span = Span::first(cap as usize / SLICES_PER_SEGMENT as usize);
+    let slices = segment * SLICES_PER_SEGMENT..(segment + 1) * SLICES_PER_SEGMENT;
+    let pages =
+        Vec::from_iter(slices.clone().map(|slice| posting.posts.danmaku(&id, slice, &span)));
+    let (video, pages, blocklist, votes) = futures::try_join!(
         screen.showing.video(&id),
-        posting.posts.danmaku(&id, segment, cap),
+        try_join_all(pages),
         posting.blocklists.of(reader.as_ref()),
         votes,
     )?;
     video.ok_or_else(|| Problem::not_found("video"))?;
 
-    let shown = posts.into_iter().filter(|post| !blocklist.hides(post)).filter_map(|post| {
+    // Hidden danmaku must not use up a slice's share, or a spammer would empty it for good.
+    let pages = screen.without_hidden(pages, &blocklist).await?;
+    let mut refills = Vec::new();
+    for (slice, page) in slices.zip(pages) {
+        refills.push(screen.refill(&id, slice, page, span.limit, &blocklist));
+    }
+    let posts = try_join_all(refills).await?;
+
+    let shown = posts.into_iter().flatten().filter_map(|post| {
         let liked = votes.get(&post.id) == Some(&Choice::Like);
         Danmaku::of(post, liked)
     });
     let mut shown = Vec::from_iter(shown);
     shown.sort_by(|a, b| (a.caption.position_ms, &a.id).cmp(&(b.caption.position_ms, &b.id)));
     Ok(List::whole(shown))
+}
+
+impl Screen {
+    /// Leaves out the danmaku of blocked users and of disabled accounts, in one read for all pages.
+    async fn without_hidden(
+        &self,
+        pages: Vec<Paged<Post>>,
+        blocklist: &Blocklist,
+    ) -> Result<Vec<Paged<Post>>, StoreError> {
+        let mut authors = Vec::new();
+        for page in &pages {
+            authors.extend(page.items().filter_map(|post| post.author_id.as_ref()));
+        }
+        let accounts = self.posting.accounts.open_ones(authors).await?;
+        let is_shown = |post: &Post| {
+            let author = post.author_id.as_ref().and_then(|id| accounts.get(id));
+            !author.is_some_and(Account::is_disabled) && !blocklist.hides(post)
+        };
+        Ok(pages.into_iter().map(|page| page.filter(is_shown)).collect())
+    }
+
+    /// The posts of a slice's first page, and as many later ones as bring them up to `limit`.
+    async fn refill(
+        &self,
+        video: &VideoId,
+        slice: u64,
+        page: Paged<Post>,
+        limit: usize,
+        blocklist: &Blocklist,
+    ) -> Result<Vec<Post>, StoreError> {
+        let after = page.next.clone();
+        let mut posts = page.into_items();
+        if after.is_none() || posts.len() >= limit {
+            return Ok(posts);
+        }
+        let span = Span { after, limit: limit - posts.len() };
+        let more = Paged::filled(span, |span| async move {
+            let page = self.posting.posts.danmaku(video, slice, &span).await?;
+            let mut pages = self.without_hidden(vec![page], blocklist).await?;
+            Ok::<_, StoreError>(pages.pop().unwrap_or_default())
+        });
+        posts.extend(more.await?.into_items());
+        Ok(posts)
+    }
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -6,6 +6,7 @@ use chrono::{DateTime, Utc};
 use matinee_app::people::Person;
 use matinee_domain::{
     Invalid, UserId,
+    account::Account,
     community::{MAX_BLOCKED, Relation, RelationRefusal, Side},
     rate::Rate,
 };
@@ -17,7 +18,7 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Changes, Clock, Read, Write,
+    Changes, Clock, Paged, Read, Span, StoreError, Write,
     accounts::Accounts,
     community::{Blocklists, Circle, Relations},
     handles,
@@ -94,8 +95,8 @@ async fn unfollow(
 
 /// Block a user
 ///
-/// Their comments and danmaku are hidden from you, they cannot answer you or post under your
-/// videos, and neither follows the other.
+/// Their videos and dramas leave your lists, their comments and danmaku are hidden from you, they
+/// cannot answer you or post under your videos, and neither follows the other.
 #[utoipa::path(
     put, path = "/v1/me/blocks/{id}", tag = "People", security(("viewer" = [])),
     params(("id" = UserId, Path)), responses((status = 204)),
@@ -194,7 +195,12 @@ impl Ties {
             change(&mut pair.relation, now).map_err(refused)?;
             // The other account is not in the transaction: a crowd of followers would conflict on it.
             let is_undoing = pair.relation.mine == Side::default() && was != Side::default();
-            if !is_undoing && others.is_none_or(|account| account.is_closed()) {
+            // A disabled user can be blocked, since they may come back, but not followed.
+            let is_following = pair.relation.mine.follows_since.is_some();
+            let is_reachable = others.is_some_and(|account| {
+                account.is_public() || (account.is_disabled() && !is_following)
+            });
+            if !is_undoing && !is_reachable {
                 return Err(Problem::not_found("user"));
             }
             let blocklist = record.get_or_insert_default();
@@ -220,27 +226,36 @@ impl Ties {
         paging: Paging,
     ) -> Reply<List<Acquaintance>> {
         let pager = paging.of(format!("{circle:?}/{user}"))?;
-        let (account, page) = futures::try_join!(
-            self.accounts.get(user),
-            self.relations.circle(user, circle, &pager.span)
-        )?;
-        let account = account
-            .filter(|account| !account.is_closed())
-            .ok_or_else(|| Problem::not_found("user"))?;
+        let page = Paged::filled(pager.span.clone(), |span| self.acquaintances(user, circle, span));
+        let (account, page) = futures::try_join!(self.accounts.get(user), page)?;
+        let account =
+            account.filter(Account::is_public).ok_or_else(|| Problem::not_found("user"))?;
         if account.profile.preferences.hide_follows && reader.as_ref() != Some(user) {
             return Err(Problem::forbidden(
                 "LIST_HIDDEN",
                 "This user keeps the list to themselves.",
             ));
         }
+        Ok(pager.reply(page))
+    }
+
+    /// A disabled user is left out, except among one's own blocks, where they can be unblocked.
+    async fn acquaintances(
+        &self,
+        user: &UserId,
+        circle: Circle,
+        span: Span,
+    ) -> Result<Paged<Acquaintance>, StoreError> {
+        let page = self.relations.circle(user, circle, &span).await?;
         let others = Vec::from_iter(page.items().map(|relation| &relation.other_id));
-        let people = self.accounts.open_ones(others).await?;
-        Ok(pager.reply(page.filter_map(|relation| {
+        let mut people = self.accounts.open_ones(others).await?;
+        people.retain(|_, account| account.is_public() || circle == Circle::Blocked);
+        Ok(page.filter_map(|relation| {
             Some(Acquaintance {
                 person: people.get(&relation.other_id)?.into(),
                 since: circle.since(&relation),
                 mutual: relation.mine.follows_since.and(relation.theirs.follows_since).is_some(),
             })
-        })))
+        }))
     }
 }

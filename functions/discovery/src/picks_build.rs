@@ -91,6 +91,7 @@ impl PicksBuild {
         let backdrop = Backdrop {
             modules,
             dramas: dramas.into_iter().map(|drama| (drama.id.clone(), Arc::new(drama))).collect(),
+            ..Backdrop::default()
         };
         let shown = backdrop
             .dramas

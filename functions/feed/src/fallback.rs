@@ -7,8 +7,9 @@ use rand::{SeedableRng, rngs::SmallRng, seq::IndexedRandom};
 
 use crate::ring::Ask;
 
-/// The pool is seconds old, so few of its videos are gone, and a gap is rare.
-const MAX_READS: usize = 3;
+/// The first read takes one page. After a gap, which may be all of one creator's videos, the rest
+/// of the pool is read this many at a time.
+const REFILL_LEN: usize = 100;
 
 handles! {
     pub struct RandomSet {
@@ -27,12 +28,13 @@ impl RandomSet {
         let scene = settings.feed.scene();
         // A retry draws the same videos, although nothing was stored.
         let seed = ask.request_id.map_or_else(rand::random, |id| Fingerprint::of_bytes(id).0);
-        let draw = pool.sample(&mut SmallRng::seed_from_u64(seed), ask.limit * MAX_READS);
+        let draw = pool.sample(&mut SmallRng::seed_from_u64(seed), pool.len());
         let draw: Vec<VideoId> = draw.cloned().collect();
 
         let mut shelf = Shelf::new(ask.viewer);
         let (mut wanted, mut dismissed) = (Vec::new(), Vec::new());
-        for batch in draw.chunks(ask.limit) {
+        let (first, rest) = draw.split_at(ask.limit.min(draw.len()));
+        for batch in std::iter::once(first).chain(rest.chunks(REFILL_LEN)) {
             self.cards.stock(&mut shelf, batch).await?;
             for id in batch.iter().filter(|id| shelf.shows(id, scene, now)) {
                 let mark = shelf.marks().and_then(|marks| marks.dismissed.holds(id.into()));

@@ -112,6 +112,7 @@ impl Inspector {
         let backdrop = Backdrop {
             modules: Arc::new(modules.into_iter().collect()),
             dramas: dramas.into_iter().map(|drama| (drama.id.clone(), Arc::new(drama))).collect(),
+            ..Backdrop::default()
         };
         let now = self.clock.now();
         let entry = |(Video { id, listing, content, baseline, tally, .. }, position): (

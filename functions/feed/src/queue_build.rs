@@ -1,10 +1,15 @@
 //! `queue-build`: keeps the queue healthy, and does nothing while it is.
+//!
+//! After an upgrade it also indexes the accounts that were disabled before, so that lists leave
+//! their works out.
 
 use std::{sync::Arc, time::Duration};
 
 use matinee_domain::feed::{Health, QueueVersion};
 use matinee_runtime::{Failure, Function};
-use matinee_store::{Read, handles, metrics::Metric, settings::SettingsStore};
+use matinee_store::{
+    Read, community::HiddenCreatorBackfill, handles, metrics::Metric, settings::SettingsStore,
+};
 use serde::Serialize;
 
 use crate::builder::{Build, BuildCounts, Builder};
@@ -15,11 +20,13 @@ pub fn function() -> Function {
 
 /// Leaves a minute of the lock, and of the function's time.
 const BUILD_WITHIN: Duration = Duration::from_secs(9 * 60);
+const BACKFILL_WITHIN: Duration = Duration::from_secs(40);
 
 handles! {
     struct QueueBuild {
         settings: SettingsStore<Read>,
         builder: Builder,
+        backfill: HiddenCreatorBackfill,
     }
 }
 
@@ -65,6 +72,10 @@ async fn run(job: Arc<QueueBuild>) -> Result<Report, Failure> {
     };
     if found == Health::Incomplete || queue.is_none() {
         Metric::FeedQueueLost.count();
+    }
+    match tokio::time::timeout(BACKFILL_WITHIN, job.backfill.run()).await {
+        Ok(outcome) => outcome?,
+        Err(_) => tracing::info!("the next run goes on indexing disabled accounts"),
     }
     let (version, size) = queue.map_or((None, 0), |queue| (Some(queue.version), queue.size));
     Ok(Report { outcome, found, version, size, counts })

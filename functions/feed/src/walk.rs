@@ -15,6 +15,9 @@ use matinee_store::{
 
 /// Well inside the lease, and leaves the function time to abort.
 const WALK_WITHIN: Duration = Duration::from_secs(4);
+/// One blocked or disabled creator can hold a long run of the queue. Up to this many reads that
+/// meet such videos are not charged to the scan's bounds, so the page is still full.
+const MAX_EXTRA_READS: usize = 12;
 
 pub struct Walk<'a> {
     pub queue: Manifest,
@@ -42,6 +45,7 @@ impl Walk<'_> {
         let Self { queue, from, bounds, scene, skips, shelf, now } = self;
         let start = || Scan::new(queue.size, Position::offset_in(*from, queue), *bounds);
         let (mut scan, mut chunks) = (start(), queues.chunks(queue.version));
+        let mut extra_reads = 0;
         loop {
             let batch = match scan.propose(&chunks, skips) {
                 Ok(batch) if batch.is_empty() => break,
@@ -61,6 +65,11 @@ impl Walk<'_> {
                 continue;
             }
             scan.settle(|id| shelf.shows(id, *scene, *now));
+            let met_excluded_creator = batch.iter().any(|id| shelf.excludes_creator_of(id));
+            if met_excluded_creator && extra_reads < MAX_EXTRA_READS {
+                extra_reads += 1;
+                scan.allow_another_read();
+            }
         }
         let (videos, offset) = scan.finish();
         Ok(Some(Receipt { videos, next: Position { version: queue.version, offset } }))

@@ -93,8 +93,11 @@ async fn list_history(
     Query(paging): Query<Paging>,
 ) -> Reply<List<WatchedCard>> {
     let pager = paging.of(format!("history/{viewer}"))?;
-    let watches = library.watches.latest(&viewer, &pager.span).await?;
-    Ok(pager.reply(library.present(&viewer, watches).await?))
+    let page = Paged::filled(pager.span.clone(), |span| async {
+        let span = span;
+        library.present(&viewer, library.watches.latest(&viewer, &span).await?).await
+    });
+    Ok(pager.reply(page.await?))
 }
 
 /// List what one has begun and not finished, the latest first
@@ -108,8 +111,11 @@ async fn list_unfinished(
     Query(paging): Query<Paging>,
 ) -> Reply<List<WatchedCard>> {
     let pager = paging.of(format!("continue-watching/{viewer}"))?;
-    let watches = library.watches.latest_unfinished(&viewer, &pager.span).await?;
-    Ok(pager.reply(library.present(&viewer, watches).await?))
+    let page = Paged::filled(pager.span.clone(), |span| async {
+        let span = span;
+        library.present(&viewer, library.watches.latest_unfinished(&viewer, &span).await?).await
+    });
+    Ok(pager.reply(page.await?))
 }
 
 /// Read one's position in a video
@@ -193,18 +199,22 @@ impl Library {
         viewer: &UserId,
         watches: Paged<Watch>,
     ) -> Result<Paged<WatchedCard>, StoreError> {
-        let page = self
-            .cards
-            .beside(Shelf::new(Some(viewer)), Scene::Browse, watches, |watch| &watch.video_id);
+        let page = self.cards.beside(
+            Shelf::with_purchases(Some(viewer)),
+            Scene::Browse,
+            watches,
+            |watch| &watch.video_id,
+        );
         Ok(page.await?.map(|(watch, card)| WatchedCard { card, position: watch.into() }))
     }
 
     async fn saved(&self, viewer: &UserId, saved: Saved, paging: Paging) -> Reply<List<SavedCard>> {
         let pager = paging.of(format!("{saved:?}/{viewer}"))?;
-        let reactions = self.reactions.saved(viewer, saved, &pager.span).await?;
-        let page = self
-            .cards
-            .beside(Shelf::new(Some(viewer)), Scene::Browse, reactions, |one| &one.video_id);
+        let page = Paged::filled(pager.span.clone(), |span| async move {
+            let reactions = self.reactions.saved(viewer, saved, &span).await?;
+            let shelf = Shelf::with_purchases(Some(viewer));
+            self.cards.beside(shelf, Scene::Browse, reactions, |one| &one.video_id).await
+        });
         Ok(pager.reply(page.await?.map(|(reaction, card)| SavedCard {
             card,
             saved_at: saved.since(&reaction),

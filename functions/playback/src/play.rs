@@ -97,7 +97,8 @@ async fn play_video(
     let viewer = viewer.as_ref().map(|Viewer(id)| id);
     let ticket = in_body.search_access_token.or(in_query.search_access_token);
     let scene = player.tickets.scene(ticket.as_deref(), viewer, &id);
-    let Some((video, backdrop)) = player.showing.in_scene(&id, scene).await? else {
+    let found = player.showing.for_viewer(&id, scene, viewer, &player.cards).await?;
+    let Some((video, backdrop)) = found else {
         let own = player.showing.in_scene(&id, Scene::Owner).await?.map(|(video, _)| video);
         let own = own.filter(|video| {
             // An episode's fate is its drama's, which is staff's to decide.
@@ -110,9 +111,11 @@ async fn play_video(
     };
     let drama = backdrop.drama_of(&video.listing);
     player.admit(viewer, &video, drama).await?;
+    let is_hidden_purchase = backdrop.creators.purchased.contains(&id);
+    let audience = if is_hidden_purchase { Audience::Buyer } else { Audience::Public };
     let (position_ms, playback, next) = futures::join!(
         player.position_ms(viewer, &id),
-        player.addresses(&video, drama, origin, Audience::Public),
+        player.addresses(&video, drama, origin, audience),
         player.next(viewer, &video, &backdrop, scene)
     );
     let playback = playback?;
@@ -236,7 +239,7 @@ impl Player {
             .0
             .id
             .clone()];
-        let mut shelf = Shelf::new(viewer);
+        let mut shelf = Shelf::with_purchases(viewer);
         shelf.backdrop = backdrop.clone();
         self.cards
             .stock(&mut shelf, &ids)

@@ -79,7 +79,9 @@ async fn get_playlist(
             ))
         };
         let (expires_at, audience) =
-            [Audience::Public, Audience::Author, Audience::Staff].into_iter().find_map(good_for)?;
+            [Audience::Public, Audience::Buyer, Audience::Author, Audience::Staff]
+                .into_iter()
+                .find_map(good_for)?;
         Some((cdn, expires_at, audience, format!("cdn={}&ticket={ticket}", cdn.id)))
     };
     let (cdn, expires_at, audience, query) = admitted().ok_or_else(|| {
@@ -97,6 +99,9 @@ async fn get_playlist(
     let video = match audience {
         // The widest scene: `play` has judged where the viewer came from, and this is for takedowns.
         Audience::Public => shown(Scene::Search).await?,
+        Audience::Buyer => {
+            playlists.showing.for_buyer(&id, Scene::Search).await?.map(|(video, _)| video)
+        }
         Audience::Author => shown(Scene::Owner).await?,
         Audience::Staff => playlists.showing.catalog.video(&id).await?,
     };

@@ -23,6 +23,7 @@ use matinee_runtime::{
 use matinee_store::{
     Changes, Draft, Read, StoreError,
     catalog::{Catalog, Dramas, ModuleSnapshot},
+    community::CreatorFilters,
     handles,
     metrics::Metric,
     outbox::Outbox,
@@ -49,6 +50,7 @@ handles! {
         catalog: Catalog<Read>,
         dramas: Dramas<Read>,
         modules: ModuleSnapshot,
+        creators: CreatorFilters,
         outbox: Outbox<topic::Unlocks>,
     }
 }
@@ -111,11 +113,19 @@ async fn unlock_video(
             shop.dramas.get(id).await
         };
         let scope = Unlocks::scope_of(&id, &video.listing);
-        let (drama, owned) =
-            futures::try_join!(drama, shop.teller.ledger.unlocks.load((&viewer, &scope)))?;
+        let creators = shop.creators.current(Vec::from_iter(&video.content.author_id), None);
+        let (drama, owned, creators) = futures::try_join!(
+            drama,
+            shop.teller.ledger.unlocks.load((&viewer, &scope)),
+            creators
+        )?;
 
-        let mut basket =
-            Basket::new(Backdrop { modules: modules?, ..Backdrop::default() }, drama, scope, owned);
+        let mut basket = Basket::new(
+            Backdrop { modules: modules?, creators, ..Backdrop::default() },
+            drama,
+            scope,
+            owned,
+        );
         match basket.add(&video.into(), &visit.purse, shop.teller.clock.now()) {
             None => Err(Problem::not_found("video")),
             Some(Entitlement::Locked(Unlock { coin_price: None, .. })) => Err(Problem::conflict(
@@ -222,7 +232,7 @@ impl Basket {
         now: chrono::DateTime<chrono::Utc>,
     ) -> Option<Entitlement> {
         let ShownVideo { id, listing, content, .. } = video;
-        SOLD_IN.iter().find(|scene| self.backdrop.shows(id, listing, **scene, now))?;
+        SOLD_IN.iter().find(|scene| self.backdrop.shows_video(video, **scene, now))?;
         let standing = Standing {
             viewer: Some(&wallet.user_id),
             is_vip: wallet.vip.until(now).is_some(),
@@ -267,6 +277,8 @@ impl Unlocker {
         let roster = drama.ok_or_else(|| Problem::not_found("drama"))?.roster();
         let mut episodes = self.catalog.shown(roster.iter().map(|slot| &slot.id).collect()).await?;
         episodes.sort_by_key(|episode| episode.content.episode_number);
+        let authors = Vec::from_iter(episodes.iter().flat_map(|one| &one.content.author_id));
+        basket.backdrop.creators = self.creators.current(authors, None).await?;
         for episode in &episodes {
             basket.add(episode, wallet, now);
         }

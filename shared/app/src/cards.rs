@@ -10,8 +10,9 @@ use matinee_domain::{
     entitlement::{Entitlement, Unlock, entitlement, terms},
     holdings::{Holdings, Unlocks},
     marks::Marked,
-    video::{Access, Content, ShownVideo, VideoKind},
+    video::{Access, Content, Listing, ShownVideo, VideoKind},
     visibility::Scene,
+    without_unsafe_bidi,
 };
 pub use matinee_store::shelf::Shelf;
 use matinee_store::{Clock, Paged, Result, Span, handles, ledger::HoldingsReader, shelf::Shelves};
@@ -74,6 +75,12 @@ impl Card {
         if let Some(Drama { details, .. }) = drama {
             content.cover_url = content.cover_url.or_else(|| details.cover_url.clone());
         }
+        // A creator's text may have been stored before it was cleaned on the way in.
+        if content.author_id.is_some() {
+            content.title = without_unsafe_bidi(content.title);
+            content.description = without_unsafe_bidi(content.description);
+            content.tags = content.tags.into_iter().map(without_unsafe_bidi).collect();
+        }
         if entitlement != Entitlement::Free {
             content.play_url = None;
         }
@@ -119,7 +126,39 @@ handles! {
 
 impl Cards {
     pub async fn stock(&self, shelf: &mut Shelf<'_>, ids: &[VideoId]) -> Result<()> {
-        self.shelves.stock(shelf, ids).await
+        self.shelves.stock(shelf, ids).await?;
+        if !shelf.shows_purchases {
+            return Ok(());
+        }
+        let mut hidden = Vec::new();
+        for video in ids.iter().filter_map(|id| shelf.video(id)) {
+            let creators = &shelf.backdrop.creators;
+            if creators.is_hidden(video.content.author_id.as_ref())
+                && !creators.purchased.contains(&video.id)
+            {
+                hidden.push((&video.id, &video.listing));
+            }
+        }
+        let purchased = self.purchased_among(shelf.viewer, hidden).await?;
+        shelf.backdrop.creators.purchased.extend(purchased);
+        Ok(())
+    }
+
+    /// Those of the videos that the viewer has unlocked. With no videos, it reads nothing.
+    pub(crate) async fn purchased_among(
+        &self,
+        viewer: Option<&UserId>,
+        videos: Vec<(&VideoId, &Listing)>,
+    ) -> Result<Vec<VideoId>> {
+        let Some(viewer) = viewer else { return Ok(Vec::new()) };
+        if videos.is_empty() {
+            return Ok(Vec::new());
+        }
+        let scopes: Vec<String> =
+            videos.iter().map(|(id, listing)| Unlocks::scope_of(id, listing)).collect();
+        let holdings = self.holdings.of(viewer, scopes).await?;
+        let ids = videos.into_iter().map(|(id, _)| id);
+        Ok(ids.filter(|id| holdings.standing(id).has_unlocked).cloned().collect())
     }
 
     /// A page of a list of ids, refilled where the scene leaves videos out.

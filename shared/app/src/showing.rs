@@ -1,21 +1,25 @@
 //! One video, if the public may know of it.
 
 use matinee_domain::{
-    VideoId,
+    UserId, VideoId,
     video::Video,
     visibility::{Backdrop, Scene},
 };
 use matinee_store::{
     Clock, Read, Result,
     catalog::{Backdrops, Catalog},
+    community::CreatorFilters,
     handles,
 };
+
+use crate::cards::Cards;
 
 handles! {
     pub struct Showing {
         clock: Clock,
         pub catalog: Catalog<Read>,
         backdrops: Backdrops,
+        creators: CreatorFilters,
     }
 }
 
@@ -25,15 +29,44 @@ impl Showing {
         Ok(self.in_scene(id, Scene::Browse).await?.map(|(video, _)| video))
     }
 
-    /// The video and its drama as of now, if the scene shows it.
+    /// The video and its drama as of now, if the scene shows it and its creator is not hidden.
     pub async fn in_scene(&self, id: &VideoId, scene: Scene) -> Result<Option<(Video, Backdrop)>> {
-        let Some(video) = self.catalog.video(id).await? else { return Ok(None) };
-        let mut backdrop = Backdrop::default();
-        if let Some(drama_id) = &video.listing.drama_id {
-            let drama = self.backdrops.dramas.get(drama_id).await?;
-            backdrop.dramas.extend(drama.map(|drama| (drama_id.clone(), drama.into())));
+        let found = self.for_buyer(id, scene).await?;
+        Ok(found.filter(is_creator_shown))
+    }
+
+    /// Like [`in_scene`](Self::in_scene), but a viewer also finds a hidden video that they bought.
+    pub async fn for_viewer(
+        &self,
+        id: &VideoId,
+        scene: Scene,
+        viewer: Option<&UserId>,
+        cards: &Cards,
+    ) -> Result<Option<(Video, Backdrop)>> {
+        let Some((video, mut backdrop)) = self.for_buyer(id, scene).await? else { return Ok(None) };
+        if backdrop.creators.is_hidden(video.content.author_id.as_ref()) {
+            let purchased = cards.purchased_among(viewer, vec![(id, &video.listing)]).await?;
+            backdrop.creators.purchased.extend(purchased);
         }
+        Ok(Some((video, backdrop)).filter(is_creator_shown))
+    }
+
+    /// The video as its buyer may see it, which is even while its creator is hidden.
+    pub async fn for_buyer(&self, id: &VideoId, scene: Scene) -> Result<Option<(Video, Backdrop)>> {
+        let Some(video) = self.catalog.video(id).await? else { return Ok(None) };
+        let drama = async {
+            let Some(drama_id) = &video.listing.drama_id else { return Ok(None) };
+            self.backdrops.dramas.get(drama_id).await
+        };
+        let creators = self.creators.current(Vec::from_iter(&video.content.author_id), None);
+        let (drama, creators) = futures::try_join!(drama, creators)?;
+        let mut backdrop = Backdrop { creators, ..Backdrop::default() };
+        backdrop.dramas.extend(drama.map(|drama| (drama.id.clone(), drama.into())));
         self.backdrops.extend(&mut backdrop, vec![&video.listing]).await?;
         Ok(backdrop.shows(id, &video.listing, scene, self.clock.now()).then_some((video, backdrop)))
     }
+}
+
+fn is_creator_shown((video, backdrop): &(Video, Backdrop)) -> bool {
+    backdrop.creators.shows(&video.id, video.content.author_id.as_ref())
 }

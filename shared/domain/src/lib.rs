@@ -9,6 +9,7 @@ pub mod commerce;
 pub mod community;
 pub mod conversion;
 pub mod counts;
+pub mod creators;
 pub mod delivery;
 pub mod drama;
 pub mod entitlement;

@@ -6,9 +6,10 @@ use chrono::{DateTime, Utc};
 
 use crate::{
     DramaId, ModuleId, VideoId,
+    creators::CreatorFilter,
     drama::Drama,
     module::Modules,
-    video::{Listing, VideoKind, VideoStatus, Visibility},
+    video::{Listing, ShownVideo, VideoKind, VideoStatus, Visibility},
 };
 
 /// Where something would be shown.
@@ -50,6 +51,7 @@ impl Listing {
 pub struct Backdrop {
     pub modules: Arc<Modules>,
     pub dramas: HashMap<DramaId, Arc<Drama>>,
+    pub creators: CreatorFilter,
 }
 
 impl Backdrop {
@@ -57,6 +59,14 @@ impl Backdrop {
         self.dramas.get(listing.drama_id.as_ref()?).map(Arc::as_ref)
     }
 
+    /// The whole rule: the video, its drama and module, and its creator.
+    pub fn shows_video(&self, video: &ShownVideo, scene: Scene, now: DateTime<Utc>) -> bool {
+        self.shows(&video.id, &video.listing, scene, now)
+            && self.creators.shows(&video.id, video.content.author_id.as_ref())
+    }
+
+    /// The rule without the creator. Builds use it, so that they need not run again when an account
+    /// is enabled. Whatever reaches a viewer must pass `creators` too.
     pub fn shows(&self, id: &VideoId, listing: &Listing, scene: Scene, now: DateTime<Utc>) -> bool {
         if scene == Scene::Owner {
             return listing.status != VideoStatus::Removed;

@@ -31,6 +31,8 @@ pub enum Pass<'a> {
 #[derive(Clone, Copy, serde::Serialize)]
 pub enum Audience {
     Public,
+    /// Someone who bought a video whose creator is hidden.
+    Buyer,
     Author,
     Staff,
 }

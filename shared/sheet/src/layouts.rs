@@ -215,6 +215,7 @@ const USERS: Layout = Layout {
         kept("birthday", Day),
         kept("otherIdentities", Tags),
         kept("deviceSecretSha256", Id),
+        kept("keepWorks", Flag),
         kept("movedAt", Time).import_only(),
     ],
 };

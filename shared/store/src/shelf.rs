@@ -1,10 +1,13 @@
-//! What a page of cards is made from: some videos and one viewer's marks, in a single read.
+//! What a page of cards is made from: some videos, and one viewer's marks and blocks, in a single
+//! read.
 
 use std::collections::HashMap;
 
 use chrono::{DateTime, Utc};
 use matinee_domain::{
     UserId, VideoId,
+    community::Blocklist,
+    creators::CreatorFilter,
     marks::{Marked, Marks},
     reaction::Reaction,
     video::ShownVideo,
@@ -14,17 +17,20 @@ use matinee_domain::{
 use crate::{
     Read, Result,
     catalog::{Backdrops, SHOWN, video_key},
+    community::{CreatorFilters, HiddenCreatorsRevision},
     documents::{Document, is, value_of},
     dynamo::{Consistency, Table, decode, read_across},
     handles,
-    schema::{ActivityTable, CatalogTable},
+    schema::{ActivityTable, CatalogTable, CommunityTable},
 };
 
 handles! {
     pub struct Shelves {
         catalog: Table<CatalogTable, Read>,
         activity: Table<ActivityTable, Read>,
+        community: Table<CommunityTable, Read>,
         pub backdrops: Backdrops,
+        pub creators: CreatorFilters,
     }
 }
 
@@ -34,11 +40,33 @@ pub struct Shelf<'a> {
     videos: HashMap<VideoId, ShownVideo>,
     marks: Option<Marks>,
     pub backdrop: Backdrop,
+    /// Whether the backdrop's filter of creators has been read.
+    has_creators: bool,
+    /// Whether the hidden works that the viewer has bought are shown.
+    pub shows_purchases: bool,
 }
 
 impl<'a> Shelf<'a> {
     pub fn new(viewer: Option<&'a UserId>) -> Self {
-        Self { viewer, videos: HashMap::new(), marks: None, backdrop: Backdrop::default() }
+        Self {
+            viewer,
+            videos: HashMap::new(),
+            marks: None,
+            backdrop: Backdrop::default(),
+            has_creators: false,
+            shows_purchases: false,
+        }
+    }
+
+    /// A shelf for a page where a buyer looks for what they bought, such as their history.
+    pub fn with_purchases(viewer: Option<&'a UserId>) -> Self {
+        Self { shows_purchases: true, ..Self::new(viewer) }
+    }
+
+    /// Uses a filter that was read some other way, in place of the one that lists use.
+    pub fn set_creators(&mut self, creators: CreatorFilter) {
+        self.backdrop.creators = creators;
+        self.has_creators = true;
     }
 
     pub fn video(&self, id: &VideoId) -> Option<&ShownVideo> {
@@ -51,7 +79,13 @@ impl<'a> Shelf<'a> {
     }
 
     pub fn shows(&self, id: &VideoId, scene: Scene, now: DateTime<Utc>) -> bool {
-        self.video(id).is_some_and(|video| self.backdrop.shows(id, &video.listing, scene, now))
+        self.video(id).is_some_and(|video| self.backdrop.shows_video(video, scene, now))
+    }
+
+    /// Whether the video is on the shelf, and its creator is blocked or hidden.
+    pub fn excludes_creator_of(&self, id: &VideoId) -> bool {
+        let Some(video) = self.video(id) else { return false };
+        !self.backdrop.creators.shows(id, video.content.author_id.as_ref())
     }
 
     pub fn take(&mut self, id: &VideoId) -> Option<ShownVideo> {
@@ -65,20 +99,39 @@ impl<'a> Shelf<'a> {
 }
 
 impl Shelves {
-    /// Reads those of `ids` that the shelf lacks, and the viewer's marks the first time. Then it adds
-    /// their dramas and modules, which the process seldom has to read.
+    /// Reads those of `ids` that the shelf lacks, and the viewer's marks and blocks the first time.
+    /// Then it adds dramas, modules and hidden creators, which the process seldom has to read.
     pub async fn stock(&self, shelf: &mut Shelf<'_>, ids: &[VideoId]) -> Result<()> {
         let videos = ids.iter().filter(|id| !shelf.videos.contains_key(id)).map(video_key);
         let marks = shelf.viewer.filter(|_| shelf.marks.is_none()).map(Marks::key);
+        let known_hidden = self.creators.fresh_hidden();
+        let mut community = Vec::new();
+        if !shelf.has_creators {
+            community.extend(shelf.viewer.map(Blocklist::key));
+            if known_hidden.is_none() {
+                community.push(HiddenCreatorsRevision::key(()));
+            }
+        }
         let wanted = [
             self.catalog.keys(videos.collect()).only(SHOWN),
             self.activity.keys(Vec::from_iter(marks)),
+            self.community.keys(community),
         ];
 
+        let mut blocked = Blocklist::default();
+        let mut revision = None;
         shelf.videos.reserve(ids.len());
         for item in read_across(wanted, Consistency::Eventual).await? {
             if is::<Marks>(&item) {
                 shelf.marks = Some(value_of(item)?);
+                continue;
+            }
+            if is::<Blocklist>(&item) {
+                blocked = value_of(item)?;
+                continue;
+            }
+            if is::<HiddenCreatorsRevision>(&item) {
+                revision = Some(value_of(item)?);
                 continue;
             }
             match decode::<ShownVideo>(item) {
@@ -89,6 +142,13 @@ impl Shelves {
         }
         if shelf.viewer.is_some() {
             shelf.marks.get_or_insert_default();
+        }
+        if !shelf.has_creators {
+            let hidden = match known_hidden {
+                Some(hidden) => hidden,
+                None => self.creators.hidden_at(revision).await?,
+            };
+            shelf.set_creators(CreatorFilter { hidden, blocked, ..CreatorFilter::default() });
         }
         let listings = ids.iter().filter_map(|id| Some(&shelf.videos.get(id)?.listing)).collect();
         self.backdrops.extend(&mut shelf.backdrop, listings).await

@@ -40,10 +40,7 @@ async fn two_hundred_misses_at_once_cause_one_load() {
         let (replies, calls) =
             app.calls_during(join_all((0..200).map(|_| app.anonymous.get(path)))).await;
         assert!(replies.iter().all(|reply| reply.status == 200));
-        assert_eq!(
-            (loads(&calls, "DRAMA#d"), loads(&calls, "VIDEO#d-1")),
-            (1, usize::from(path.ends_with("episodes")))
-        );
+        assert_eq!((loads(&calls, "DRAMA#d"), loads(&calls, "VIDEO#d-1")), (1, 1));
     }
 }
 

@@ -111,6 +111,9 @@ async fn after_the_reserve_a_failure_is_a_503_and_the_position_stays() {
 #[tokio::test]
 async fn unprocessed_keys_are_read_again() {
     let app = App::with_feed(100).await;
+    // A warm process reads nothing beside the 100 videos, which then fit one call.
+    app.stop_clock(app.now()).await;
+    app.anonymous.page(1).await;
     app.fault(json!({"target": "DYNAMODB", "mode": "UNPROCESSED", "count": 4})).await;
     let (page, calls) = app.calls_during(app.anonymous.page(100)).await;
     assert_eq!(page, ranked_ids(0..100));

@@ -42,6 +42,13 @@ pub struct Account {
     /// Whether it had paid in that system.
     #[serde(default)]
     pub paid_before_move: bool,
+    /// Whether staff left its works up when they disabled it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keep_works: bool,
+    /// Whether its works were hidden when it was closed. Deleting a spammer must not bring back
+    /// the videos that the deletion does not erase.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    closed_with_hidden_works: bool,
     /// Rises with each change to the status or the profile.
     pub version: u64,
 }
@@ -79,6 +86,8 @@ impl Account {
             profile: Profile { nickname, ..Profile::default() },
             moved_at: None,
             paid_before_move: false,
+            keep_works: false,
+            closed_with_hidden_works: false,
             version: 1,
         }
     }
@@ -100,6 +109,46 @@ impl Account {
         Ok(())
     }
 
+    /// Disables or enables it. What is not given stays as it is, and enabling forgets `keep_works`.
+    pub fn set_status(
+        &mut self,
+        status: Option<AccountStatus>,
+        keep_works: Option<bool>,
+    ) -> Result<(), Invalid> {
+        let status = status.unwrap_or(self.status);
+        let keep_works = match status {
+            AccountStatus::Disabled => keep_works.unwrap_or(self.keep_works),
+            AccountStatus::Active if keep_works == Some(true) => {
+                return Err(Invalid::field("keepWorks", "is only for a DISABLED account"));
+            }
+            AccountStatus::Active => false,
+            AccountStatus::Merged | AccountStatus::Deleted => {
+                return Err(Invalid::field("status", "must be ACTIVE or DISABLED"));
+            }
+        };
+        if status != self.status || keep_works != self.keep_works {
+            self.status = status;
+            self.keep_works = keep_works;
+            self.version += 1;
+        }
+        Ok(())
+    }
+
+    /// Whether staff have disabled it, which hides its profile, comments and danmaku.
+    pub fn is_disabled(&self) -> bool {
+        self.status == AccountStatus::Disabled
+    }
+
+    /// Whether other viewers may see its profile.
+    pub fn is_public(&self) -> bool {
+        self.status == AccountStatus::Active
+    }
+
+    /// Whether its videos and dramas are hidden from everyone who has not bought them.
+    pub fn hides_works(&self) -> bool {
+        self.closed_with_hidden_works || (self.is_disabled() && !self.keep_works)
+    }
+
     pub fn is_closed(&self) -> bool {
         matches!(self.status, AccountStatus::Merged | AccountStatus::Deleted)
     }
@@ -107,6 +156,7 @@ impl Account {
     /// Merges it into `heir`, or deletes it. The id stays for good, so that whatever must be kept
     /// under it, such as a ledger, is never mistaken for someone else's.
     pub fn close(&mut self, heir: Option<&UserId>) -> Event {
+        self.closed_with_hidden_works = self.hides_works();
         self.status = heir.map_or(AccountStatus::Deleted, |_| AccountStatus::Merged);
         self.merged_into = heir.cloned();
         self.profile = Profile::default();

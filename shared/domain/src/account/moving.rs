@@ -31,6 +31,8 @@ pub struct UserRow {
     has_paid: Option<bool>,
     /// `ACTIVE` or `DISABLED`. An import never enables a disabled account.
     status: Option<AccountStatus>,
+    /// For a `DISABLED` account: whether its works stay up. An import never shows hidden works again.
+    keep_works: Option<bool>,
     nickname: Option<String>,
     avatar_url: Option<String>,
     bio: Option<String>,
@@ -44,6 +46,7 @@ pub struct UserRow {
 
 impl UserRow {
     pub fn of(account: Account, logins: &Logins, wallet: &Wallet) -> Self {
+        let keep_works = account.is_disabled().then_some(account.keep_works);
         let Account { id, status, registered_at, profile, paid_before_move, .. } = account;
         let subject = |provider: &str| logins.identity(provider).map(|one| one.subject.clone());
         let others = (logins.identities.iter())
@@ -61,6 +64,7 @@ impl UserRow {
             registered_at: Some(registered_at),
             has_paid: Some(paid_before_move || wallet.has_bought_coins()),
             status: Some(status),
+            keep_works,
             nickname: Some(profile.nickname),
             avatar_url: profile.avatar_url,
             bio: Some(profile.bio),
@@ -128,6 +132,7 @@ impl UserRow {
     /// Whether it asks for what an import does not do.
     pub fn would_revive(&self, account: &Account) -> bool {
         account.is_closed()
+            || (account.hides_works() && self.keep_works == Some(true))
             || (account.status, self.status)
                 == (AccountStatus::Disabled, Some(AccountStatus::Active))
     }
@@ -152,15 +157,10 @@ impl UserRow {
         let given = profile.into_iter().filter(|(_, value)| !value.is_null());
         account
             .edit(&Fields::from_iter(given.map(|(field, value)| (field.to_owned(), value))), now)?;
-        match self.status {
-            Some(AccountStatus::Merged | AccountStatus::Deleted) => {
-                return Err(Invalid::field("status", "must be ACTIVE or DISABLED"));
-            }
-            Some(status @ AccountStatus::Disabled) if account.status != status => {
-                (account.status, account.version) = (status, account.version + 1);
-            }
-            _ => {}
-        }
+        // An old file must not undo what staff have done since.
+        let status = self.status.filter(|status| *status != AccountStatus::Active);
+        let keep_works = if account.hides_works() { None } else { self.keep_works };
+        account.set_status(status, keep_works)?;
         account.registered_at = self.registered_at.unwrap_or(account.registered_at);
         account.paid_before_move = self.has_paid.unwrap_or(account.paid_before_move);
         account.moved_at = self.moved_at.or(account.moved_at).or(is_new.then_some(now));

@@ -111,6 +111,12 @@ impl Scan {
         }
     }
 
+    /// Lets the scan make one more full read than its bounds allowed.
+    pub fn allow_another_read(&mut self) {
+        self.left.batches += 1;
+        self.left.checks += MAX_BATCH_LEN;
+    }
+
     /// The page, and the offset at which the next one starts.
     pub fn finish(self) -> (Vec<VideoId>, usize) {
         (self.page, on_first_or_later_lap(self.scanned, self.size))

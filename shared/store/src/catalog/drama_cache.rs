@@ -13,7 +13,7 @@ use std::{collections::BTreeMap, ops::RangeInclusive, time::Duration};
 
 use chrono::TimeDelta;
 use matinee_domain::{
-    DramaId, Fingerprint,
+    DramaId, Fingerprint, UserId,
     drama::{Category, Drama},
     video::ShownVideo,
 };
@@ -49,6 +49,9 @@ pub struct DramaPage {
     pub drama: Drama,
     pub categories: Vec<Category>,
     pub tag_heat: BTreeMap<String, u64>,
+    /// The author of the video that stands for the drama.
+    #[serde(default)]
+    pub creator_id: Option<UserId>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -89,7 +92,9 @@ impl DramaCache {
             let categories =
                 details.category_ids.iter().filter_map(|id| tree.get(id).cloned()).collect();
             let tag_heat = details.tags.iter().map(|tag| (tag.clone(), tags.of(tag))).collect();
-            Ok(DramaPage { drama, categories, tag_heat })
+            let lead = self.catalog.shown(Vec::from_iter(&drama.lead)).await?.pop();
+            let creator_id = lead.and_then(|lead| lead.content.author_id);
+            Ok(DramaPage { drama, categories, tag_heat, creator_id })
         })
         .await
     }

@@ -1,10 +1,9 @@
 //! Comments and danmaku. A post is in a video's lists only while it is visible.
 
 use chrono::{DateTime, Utc};
-use futures::future::try_join_all;
 use matinee_domain::{
     PostId, UserId, VideoId,
-    community::{CommentCredits, Placement, Post, PostKind, PostStatus, SLICES_PER_SEGMENT},
+    community::{CommentCredits, Placement, Post, PostKind, PostStatus},
     name_of,
     totals::{Contribution, Counter},
 };
@@ -95,13 +94,9 @@ impl<A: Readable> Posts<A> {
         self.list(replies(root), Order::Rising, span).await
     }
 
-    /// Up to `cap`: from each slice of the segment, the most liked and then the newest.
-    pub async fn danmaku(&self, video: &VideoId, segment: u64, cap: u32) -> Result<Vec<Post>> {
-        let span = Span::first(cap as usize / SLICES_PER_SEGMENT as usize);
-        let slices = (0..SLICES_PER_SEGMENT).map(|slice| {
-            self.list(danmaku(video, segment * SLICES_PER_SEGMENT + slice), Order::Falling, &span)
-        });
-        Ok(try_join_all(slices).await?.into_iter().flat_map(Paged::into_items).collect())
+    /// The danmaku of one slice of a video: the most liked, and then the newest.
+    pub async fn danmaku(&self, video: &VideoId, slice: u64, span: &Span) -> Result<Paged<Post>> {
+        self.list(danmaku(video, slice), Order::Falling, span).await
     }
 
     /// The oldest first. They are read again, so one that was just decided is not shown as waiting.

@@ -4,8 +4,10 @@ use std::str::FromStr;
 
 use super::Order;
 
-const MAX_REFILLS: usize = 3;
-const REFILL_LEN: usize = 99;
+/// A page can pass about a thousand entries in a row, such as the videos of one blocked creator.
+const MAX_REFILLS: usize = 10;
+/// With the three items that a list reads beside its videos, a refill is one call of 100 keys.
+const REFILL_LEN: usize = 97;
 
 /// Which part of a list to read.
 #[derive(Clone, Debug)]
@@ -113,7 +115,7 @@ impl<T> Paged<T> {
         Self::arranged(entries, &Span { after, ..span.clone() })
     }
 
-    /// Reads on while `read` leaves out so much that the page is short, but only a few times. So a
+    /// Reads on while `read` leaves out so much that the page is short, up to a bound. So a
     /// page can still be short, or empty, and not the last.
     pub async fn filled<E, Read>(span: Span, read: impl Fn(Span) -> Read) -> Result<Self, E>
     where
