@@ -104,10 +104,11 @@ impl Shelves {
     pub async fn stock(&self, shelf: &mut Shelf<'_>, ids: &[VideoId]) -> Result<()> {
         let videos = ids.iter().filter(|id| !shelf.videos.contains_key(id)).map(video_key);
         let marks = shelf.viewer.filter(|_| shelf.marks.is_none()).map(Marks::key);
-        let known_hidden = self.creators.fresh_hidden();
+        let mut known_hidden = None;
         let mut community = Vec::new();
         if !shelf.has_creators {
             community.extend(shelf.viewer.map(Blocklist::key));
+            known_hidden = self.creators.fresh_hidden();
             if known_hidden.is_none() {
                 community.push(HiddenCreatorsRevision::key(()));
             }

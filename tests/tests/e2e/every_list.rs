@@ -236,3 +236,48 @@ async fn a_curated_list_pages_on_while_an_editor_adds_and_removes_picks() {
         cursor = text_of(&page["nextCursor"]);
     }
 }
+
+#[tokio::test]
+async fn a_blocked_or_disabled_creator_is_in_no_list_until_that_is_undone() {
+    let (app, ann) = scene(&ranked_ids(0..3)).await;
+    app.member("maker").await;
+    // Ann has met every video, so picks are read by a viewer who has not.
+    let bob = app.member("bob").await;
+    ann.patch("/v1/me/dramas/d", json!({"followed": true})).await.ok();
+    let places = async || {
+        let mut places = lists_with(&ann, "v0").await;
+        places.extend(lists_with(&ann, "d-1").await);
+        places.retain(|path| !path.starts_with(PICKS));
+        if ids(&bob.get("/v1/picks?limit=100").await.ok()).iter().any(|id| id == "v0") {
+            places.push(PICKS);
+        }
+        for path in ["/v1/dramas", "/v1/modules/m/dramas", "/v1/me/dramas"] {
+            if ann.column(path, "id").await == json!(["d"]) {
+                places.push(path);
+            }
+        }
+        places
+    };
+    let everywhere = places().await;
+    let memberships = LISTS.iter().map(|(_, _, holds)| if *holds == Holds::Both { 2 } else { 1 });
+    // Picks are counted once and not twice, and there are three lists of dramas.
+    assert_eq!(everywhere.len(), memberships.sum::<usize>() - 1 + 3, "{everywhere:?}");
+
+    for viewer in [&ann, &bob] {
+        viewer.put("/v1/me/blocks/maker", json!({})).await.is(204);
+    }
+    assert_eq!(places().await, [""; 0]);
+    assert_eq!(app.listed("/v1/dramas").await, json!(["d"]), "a block is one viewer's own");
+    ann.get("/v1/videos/v0").await.ok();
+    for viewer in [&ann, &bob] {
+        viewer.delete("/v1/me/blocks/maker").await.is(204);
+    }
+    assert_eq!(places().await, everywhere);
+
+    app.admin.patch("/v1/admin/users/maker", json!({"status": "DISABLED"})).await.ok();
+    app.let_lists_catch_up().await;
+    assert_eq!(places().await, [""; 0]);
+    app.admin.patch("/v1/admin/users/maker", json!({"status": "ACTIVE"})).await.ok();
+    app.let_lists_catch_up().await;
+    assert_eq!(places().await, everywhere);
+}
