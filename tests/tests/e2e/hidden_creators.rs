@@ -24,6 +24,7 @@ async fn pages_stay_full_past_a_creator_whom_a_merged_guest_blocked() {
     app.member("loud").await;
     app.rebuild().await;
     app.run("search-index").await;
+    app.run("picks-build").await;
 
     let ann = app.sign_in(&app.anonymous, "13800138000").await.client;
     let guest = app.guest().await.client;
@@ -39,6 +40,7 @@ async fn pages_stay_full_past_a_creator_whom_a_merged_guest_blocked() {
         page
     };
     full_page("/v1/latest?").await;
+    full_page("/v1/videos/v0/similar?").await;
     full_page("/v1/search?q=same&").await;
     assert_eq!(full_page("/v1/feed?").await["source"], "QUEUE");
 
