@@ -8,6 +8,10 @@ use tokio::process::Command;
 
 use crate::{App, Client, Reply, Run, text_of};
 
+/// A GIF of one pixel.
+pub const PIXEL: &[u8] =
+    b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
+
 /// Returns what it printed.
 pub async fn ffmpeg(program: &str, arguments: &str) -> String {
     let mut command = Command::new(program);
@@ -22,6 +26,16 @@ pub async fn clip(size: &str, seconds: u32, more: &str) -> Vec<u8> {
     let picture = format!("color=blue:s={size}:r=10:d={seconds},drawbox=w=iw/2:c=red:t=fill");
     ffmpeg("ffmpeg", &format!("-f lavfi -i {picture} {more} -preset ultrafast {}", path.display()))
         .await;
+    std::fs::read(path).unwrap()
+}
+
+/// An image that is red on the left and blue on the right, in the format of its `extension`. With
+/// several `frames` it is animated, at ten a second.
+pub async fn picture(size: &str, frames: u32, extension: &str) -> Vec<u8> {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join(format!("picture.{extension}"));
+    let picture = format!("color=blue:s={size}:r=10,drawbox=w=iw/2:c=red:t=fill,hue=b=n/4");
+    ffmpeg("ffmpeg", &format!("-f lavfi -i {picture} -frames:v {frames} {}", path.display())).await;
     std::fs::read(path).unwrap()
 }
 
@@ -50,6 +64,13 @@ pub fn declared(file: &[u8]) -> Value {
 /// With no header and no cookie.
 pub async fn fetch(url: &str) -> Reply {
     Client::new(url, None).get("").await
+}
+
+/// A public file, which must be there.
+pub async fn download(url: &str) -> Vec<u8> {
+    let response = Client::new(url, None).request(Method::GET, "").send().await.unwrap();
+    assert_eq!(response.status(), 200, "{url}");
+    response.bytes().await.unwrap().into()
 }
 
 /// The addresses in a playlist, made whole.

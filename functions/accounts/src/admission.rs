@@ -100,6 +100,7 @@ impl Admission {
         // A guest whose sign-up has just raced with this one is the account itself.
         if let Some(guest) = guest.filter(|guest| guest.iter().any(|guest| guest.id != account.id))
         {
+            guest.iter().for_each(|guest| account.inherit_avatar(guest));
             changes = self.closing.close(changes, guest, Some(&account.id)).await?;
         }
 

@@ -24,8 +24,10 @@ use matinee_store::{
     handles,
     history::Histories,
     ledger::Ledger,
+    outbox::Outbox,
     reactions::MarkRecords,
     settings::SettingsStore,
+    sqs::topic,
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -49,6 +51,7 @@ handles! {
         relations: Relations<Read>,
         ledger: Ledger<Read>,
         filters: Filters,
+        purges: Outbox<topic::Purges>,
     }
 }
 
@@ -143,6 +146,7 @@ async fn edit_me(
         let mut actor = profiles.accounts.actor(&id).await??;
         let (account, was) = (&mut actor.account, actor.guard.as_ref().map(|was| &was.profile));
         check_version(version, account.version)?;
+        account.check_own_avatar_edit(&patch)?;
         account.edit(&patch, now)?;
         // A word that was listed later does not block an edit of something else.
         if was.is_none_or(|was| was.nickname != account.profile.nickname) {
@@ -152,7 +156,9 @@ async fn edit_me(
             filter.admit("bio", &account.profile.bio)?;
         }
         *actor.guard = Some(actor.account.clone());
-        Ok(actor.guard.save().await?.then_some(actor.account))
+        let replaced =
+            actor.guard.before().and_then(|was| actor.account.avatar_replaced_since(was));
+        Ok(profiles.purges.save(&actor.guard, replaced).await?.then_some(actor.account))
     });
     Ok(Json(Me::new(edited.await?, totals, &wallet, now)))
 }

@@ -18,8 +18,10 @@ use matinee_store::{
     community::HiddenCreatorIndex,
     credentials::{Identities, LoginRecords},
     handles,
+    outbox::Outbox,
     sessions::SessionWriter,
     settings::SettingsStore,
+    sqs::topic,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -41,6 +43,7 @@ handles! {
         logins: LoginRecords<Read>,
         sessions: SessionWriter,
         devices: DeviceLists<Read>,
+        purges: Outbox<topic::Purges>,
     }
 }
 
@@ -131,8 +134,13 @@ async fn edit_user(
         check_version(version, account.version)?;
         account.edit(&profile, admin.clock.now())?;
         account.set_status(status, keep_works)?;
-        let changes = admin.hidden_creators.track(Changes::default(), account).await?;
-        Ok(changes.and(&draft).commit().await?.then_some(()))
+        let mut changes = admin.hidden_creators.track(Changes::default(), account).await?;
+        if let Some((now, was)) = draft.as_ref().zip(draft.before())
+            && let Some(replaced) = now.avatar_replaced_since(was)
+        {
+            changes = changes.publishing(replaced);
+        }
+        Ok(admin.purges.commit(changes.and(&draft)).await?.then_some(()))
     })
     .await?;
     if status == Some(AccountStatus::Disabled) {

@@ -13,10 +13,12 @@ pub mod uploads;
 pub mod webhook_admin;
 pub mod webhook_send;
 
+mod avatars;
 mod dossier;
+mod image_encoder;
 mod locker;
-mod photo;
 mod release;
 mod review_view;
+mod subtitle_file;
 mod transcode_log;
 mod upload_desk;

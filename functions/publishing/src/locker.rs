@@ -3,14 +3,9 @@
 use std::time::Duration;
 
 use aws_lc_rs::digest::{Context, SHA256};
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use chrono::{DateTime, Utc};
 use futures::TryStreamExt;
-use matinee_domain::{
-    UploadId,
-    publishing::{FileKind, FileType, Upload, UploadStatus, to_web_vtt},
-    video::PUBLIC_PREFIX,
-};
+use matinee_domain::publishing::{FileKind, FileType, Upload, UploadStatus};
 use matinee_store::{
     Clock, Result, StoreError, Write,
     files::{Files, folder},
@@ -19,21 +14,10 @@ use matinee_store::{
     until_saved,
 };
 
+use crate::subtitle_file;
+
 /// For an image or subtitles.
 pub const SMALL_FILE_WITHIN: Duration = Duration::from_secs(10);
-
-/// Where an image goes to be served without a signature.
-pub fn public_name(folder: &str, id: &UploadId, file_type: FileType) -> String {
-    format!("{folder}/{id}/{PUBLIC_PREFIX}{}", file_type.extension())
-}
-
-/// In whatever encoding they were saved.
-pub fn subtitles_of(bytes: &[u8]) -> Option<String> {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    // A byte order mark overrules the guess.
-    to_web_vtt(&detector.guess(None, Utf8Detection::Allow).decode(bytes).0)
-}
 
 fn gone() -> StoreError {
     StoreError::Failed { store: "S3", cause: "an uploaded file is gone".to_owned() }
@@ -53,6 +37,11 @@ impl Locker {
         self.files.read(&upload.file, SMALL_FILE_WITHIN).await?.ok_or_else(gone)
     }
 
+    /// The file as WebVTT, or why it is refused.
+    pub async fn subtitles(&self, upload: &Upload) -> Result<Result<String, String>> {
+        Ok(subtitle_file::read(&self.read(upload).await?, upload.encoding.as_deref()))
+    }
+
     pub async fn discard(&self, upload: &Upload) -> Result<()> {
         self.files.discard((&upload.file, &upload.multipart_id)).await
     }
@@ -63,9 +52,9 @@ impl Locker {
             .files
             .head(&upload.file, FileType::HEAD_BYTES.min(upload.size_bytes as usize))
             .await?;
-        let mut file_type = FileType::of(&head.ok_or_else(gone)?);
+        let file_type = FileType::of(&head.ok_or_else(gone)?);
         if file_type.is_none() && upload.size_bytes <= FileKind::Subtitles.max_bytes() {
-            file_type = subtitles_of(&self.read(upload).await?).map(|_| FileType::Subtitles);
+            return Ok(self.subtitles(upload).await?.map(|_| FileType::Subtitles));
         }
         Ok(match file_type.map(|file_type| (file_type, file_type.kind())) {
             None => Err(FileType::UNKNOWN.to_owned()),

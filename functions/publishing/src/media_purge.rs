@@ -1,18 +1,21 @@
-//! `media-purge`: has every CDN forget a video that was taken down.
+//! `media-purge`: has every CDN forget a video that was taken down, and deletes replaced avatars.
 //!
-//! Its files stay, because a takedown can be undone. Its covers need no signature and would be
+//! A video's files stay, because a takedown can be undone. Its covers need no signature and would be
 //! fetched again, so they are renamed until then.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use matinee_domain::{
+    VideoId,
     event::{Event, Topic},
+    public_file::key_under,
     video::{PUBLIC_PREFIX, media_folder},
 };
 use matinee_providers::cdn::Purger;
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Read, Write,
+    Read, Result, Write,
+    catalog::Catalog,
     files::{Files, folder},
     handles,
     outbox::Receipts,
@@ -31,6 +34,7 @@ const HIDDEN_PREFIX: &str = "hidden.";
 handles! {
     struct MediaPurge {
         purges: Purges<Read>,
+        catalog: Catalog<Read>,
         files: Files<folder::Media, Write>,
         cdns: Purger,
         receipts: Receipts,
@@ -38,28 +42,72 @@ handles! {
 }
 
 async fn consume(purge: Arc<MediaPurge>, message: Message) -> Result<(), Failure> {
-    let Event::PurgeDue { video_id } = &message.event else {
-        return Err(Failure::unexpected_event());
-    };
-    let (is_down, folder) = (purge.purges.get(video_id).await?.is_some(), media_folder(video_id));
-    let (from, to) =
-        if is_down { (PUBLIC_PREFIX, HIDDEN_PREFIX) } else { (HIDDEN_PREFIX, PUBLIC_PREFIX) };
-    for name in purge.files.names_in(&folder).await? {
-        let Some((within, rest)) = name
-            .rsplit_once('/')
-            .and_then(|(within, file)| Some((within, file.strip_prefix(from)?)))
-        else {
-            continue;
-        };
-        if let Some(image) = purge.files.read(&name, SMALL_FILE_WITHIN).await? {
-            purge.files.write(&format!("{within}/{to}{rest}"), image, SMALL_FILE_WITHIN).await?;
-            purge.files.delete(&name).await?;
+    match &message.event {
+        Event::PurgeDue { video_id } => purge.follow_takedown(video_id, &message).await?,
+        Event::AvatarReplaced { key } => {
+            purge.files.delete(key).await?;
+            purge.receipts.settle(&message).await?;
         }
+        _ => return Err(Failure::unexpected_event()),
     }
-    // CloudFront takes only so many at a time. The outbox sends this again, and keeps no dead letter.
-    if is_down && let Err(outage) = purge.cdns.purge(&folder, &message.id).await {
-        tracing::warn!(%outage, video = %video_id, "a purge will be tried again");
-        return Ok(());
+    Ok(())
+}
+
+/// One of a video's covers, by the two keys that it may be stored under.
+struct Cover {
+    public_key: String,
+    hidden_key: String,
+}
+
+impl Cover {
+    fn stored_as(key: &str) -> Option<Self> {
+        let (folder, name) = key.rsplit_once('/')?;
+        let rest = name.strip_prefix(PUBLIC_PREFIX).or_else(|| name.strip_prefix(HIDDEN_PREFIX))?;
+        Some(Self {
+            public_key: format!("{folder}/{PUBLIC_PREFIX}{rest}"),
+            hidden_key: format!("{folder}/{HIDDEN_PREFIX}{rest}"),
+        })
     }
-    Ok(purge.receipts.settle(&message).await?)
+}
+
+impl MediaPurge {
+    async fn follow_takedown(&self, id: &VideoId, message: &Message) -> Result<()> {
+        let is_down = self.purges.get(id).await?.is_some();
+        let folder = media_folder(id);
+        let keys = self.files.names_in(&folder).await?;
+        let covers = Vec::from_iter(keys.iter().filter_map(|key| Cover::stored_as(key)));
+        if !is_down {
+            for cover in &covers {
+                self.rename(&cover.hidden_key, &cover.public_key).await?;
+            }
+            return self.receipts.settle(message).await;
+        }
+
+        let mut public_keys = BTreeSet::new();
+        for cover in covers {
+            self.rename(&cover.public_key, &cover.hidden_key).await?;
+            public_keys.insert(cover.public_key);
+        }
+        // A deleted creator's files are gone already, and only the video still names its covers.
+        if let Some(video) = self.catalog.video(id).await? {
+            for url in [video.content.cover_url, video.hosted.still].into_iter().flatten() {
+                public_keys.extend(key_under(&folder, &url).map(str::to_owned));
+            }
+        }
+        if let Err(outage) = self.cdns.purge(&folder, &public_keys, &message.id).await {
+            // The outbox sends the message again, so an outage makes no dead letter.
+            tracing::warn!(%outage, video = %id, "a purge will be tried again");
+            return Ok(());
+        }
+        self.receipts.settle(message).await
+    }
+
+    /// Does nothing if there is no such file.
+    async fn rename(&self, from: &str, to: &str) -> Result<()> {
+        if let Some(image) = self.files.read(from, SMALL_FILE_WITHIN).await? {
+            self.files.write(to, image, SMALL_FILE_WITHIN).await?;
+            self.files.delete(from).await?;
+        }
+        Ok(())
+    }
 }

@@ -1,6 +1,6 @@
 //! `publishing-handover`: erases what a deleted account uploaded, and takes its own videos down.
 //!
-//! A guest cannot upload, so there is nothing to merge.
+//! A guest can upload only an avatar, so that is all there is to merge.
 
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ use matinee_store::{
 };
 use serde_json::json;
 
-use crate::locker::Locker;
+use crate::{avatars::AvatarHandover, locker::Locker};
 
 pub fn function() -> Function {
     Function::batch_consumer("publishing-handover", &[Topic::Closures], 1, consume)
@@ -37,6 +37,7 @@ handles! {
         reviews: Reviews<Write>,
         locker: Locker,
         media: Files<folder::Media, Write>,
+        avatars: AvatarHandover,
         receipts: Receipts,
     }
 }
@@ -46,6 +47,7 @@ async fn consume(area: Arc<PublishingHandover>, messages: Vec<Message>) -> Resul
         let Event::AccountClosed { user_id, heir_id } = &message.event else {
             return Err(Failure::unexpected_event());
         };
+        area.avatars.close(user_id, heir_id.as_ref()).await?;
         if heir_id.is_none() {
             area.erase_works(user_id).await?;
             area.erase_uploads(user_id).await?;

@@ -3,24 +3,26 @@
 use matinee_app::editor::{Editor, Mode};
 use matinee_domain::{
     DramaId, Fields, UploadId,
+    public_file::{image_key, key_under},
     publishing::{
-        FileKind, FileType, Part, Review, Source, SubtitleUpload, Transcode, TranscodeState, Upload,
+        FileKind, Part, Review, Source, SubtitleUpload, Transcode, TranscodeState, Upload,
     },
     video::{COVER_FILE, Edit, EditError, Track, Video, VideoStatus, media_folder},
 };
-use matinee_providers::cdn::PublicMedia;
 use matinee_store::{
     Read, Result, StoreError, Write,
     catalog::CategoryTree,
     files::{Files, folder},
-    handles, until_saved,
+    handles,
+    public_media::PublicMedia,
+    until_saved,
 };
 use serde_json::json;
 
 use crate::{
     dossier::Dossier,
-    locker::{Locker, SMALL_FILE_WITHIN, public_name, subtitles_of},
-    photo,
+    image_encoder::ImageEncoder,
+    locker::{Locker, SMALL_FILE_WITHIN},
 };
 
 /// Or why it cannot be done, in words for whoever submitted it.
@@ -43,6 +45,7 @@ handles! {
         locker: Locker,
         media: Files<folder::Media, Write>,
         public: PublicMedia,
+        encoder: ImageEncoder,
     }
 }
 
@@ -123,11 +126,8 @@ impl Releaser {
             (hosted.stream, hosted.still) = (Some(stream.clone()), Some(still));
         }
         if let Some(id) = &part.media.cover_upload_id {
-            let (upload, file_type) = or_refuse!(self.upload(id, FileKind::Image).await?);
-            let file = public_name(&folder, id, file_type);
-            let image = photo::without_metadata(self.locker.read(&upload).await?);
-            self.media.write(&file, image, SMALL_FILE_WITHIN).await?;
-            fields.insert("coverUrl".to_owned(), json!(self.public.address(&file)));
+            let cover_url = or_refuse!(self.publish_cover(video, id).await?);
+            fields.insert("coverUrl".to_owned(), json!(cover_url));
         }
         if let Some(subtitles) = &part.media.subtitle_uploads {
             hosted.tracks.clear();
@@ -135,12 +135,8 @@ impl Releaser {
                 let file = format!("{folder}/{upload_id}.vtt");
                 // A long drama may take several runs, and each must get further than the last.
                 if video.hosted.tracks.iter().all(|track| track.file != file) {
-                    let (upload, _) =
-                        or_refuse!(self.upload(&upload_id, FileKind::Subtitles).await?);
-                    let text = or_refuse!(
-                        subtitles_of(&self.locker.read(&upload).await?)
-                            .ok_or("The subtitles have no cue.")
-                    );
+                    let upload = or_refuse!(self.upload(&upload_id, FileKind::Subtitles).await?);
+                    let text = or_refuse!(self.locker.subtitles(&upload).await?);
                     self.media.write(&file, text.into(), SMALL_FILE_WITHIN).await?;
                 }
                 hosted.tracks.push(Track { language, label, file });
@@ -158,13 +154,29 @@ impl Releaser {
             .map_err(|error| format!("{} cannot be changed so: {error}", video.id)))
     }
 
-    async fn upload(&self, id: &UploadId, kind: FileKind) -> Outcome<(Upload, FileType)> {
+    /// Returns the cover's address.
+    async fn publish_cover(&self, video: &Video, id: &UploadId) -> Outcome<String> {
+        let folder = media_folder(&video.id);
+        // An earlier run for a long drama may have done this one.
+        if let Some(url) = &video.content.cover_url
+            && let Some(key) = key_under(&format!("{folder}/{id}"), url)
+        {
+            return Ok(Ok(self.public.address(key)));
+        }
+        let upload = or_refuse!(self.upload(id, FileKind::Image).await?);
+        let file = self.locker.read(&upload).await?;
+        let image = or_refuse!(self.encoder.for_display(file).await);
+        let key = image_key(&folder, id.as_str(), image.file_type);
+        self.media.write(&key, image.bytes, SMALL_FILE_WITHIN).await?;
+        Ok(Ok(self.public.address(&key)))
+    }
+
+    async fn upload(&self, id: &UploadId, kind: FileKind) -> Outcome<Upload> {
         let upload = or_refuse!(
             self.locker.uploads.get(id).await?.ok_or("An upload is gone. Send it again.")
         );
-        let file_type =
-            or_refuse!(upload.usable_as(kind).map_err(|why| format!("An upload {why}")));
-        Ok(Ok((upload, file_type)))
+        or_refuse!(upload.usable_as(kind).map_err(|why| format!("An upload {why}")));
+        Ok(Ok(upload))
     }
 
     /// `cover` is for a drama that has none.

@@ -32,6 +32,8 @@ pub fn function() -> Function {
         .memory_mb(1024)
 }
 
+const NOTHING_TO_CHECK_WITH: &str = "Not checked: no model is set, and there are no filter words.";
+
 handles! {
     struct Stepper {
         settings: SettingsStore<Read>,
@@ -99,7 +101,11 @@ impl Stepper {
         let by_words = by_words.fold(Check::PASSED, Check::and);
         let text =
             String::from_iter(texts.iter().map(|(field, text)| format!("{field}: {text}\n")));
-        Ok(by_words.and(self.moderator.check(&text, &settings.review).await))
+        Ok(match self.moderator.check(&text, &settings.review).await {
+            Some(by_model) => by_words.and(by_model),
+            None if filter.is_empty() => Check::noting(Verdict::Unchecked, NOTHING_TO_CHECK_WITH),
+            None => by_words,
+        })
     }
 
     /// Asks for the transcodes that are not under way, and goes on once all have ended.

@@ -119,13 +119,26 @@ impl Worker {
             }
             Source::Url(url) => {
                 // Each round fetches anew, as the file may have been mended.
-                let file = format!("fetched/{}-{}", transcode.id, transcode.round);
+                let folder = format!("fetched/{}", transcode.id);
+                let file = format!("{folder}/{}", transcode.round);
                 let settings = self.settings.recent().await.map_err(Fault::passing)?;
-                self.fetcher
-                    .fetch(url, &file, &settings.uploads)
+                let file_type = self.fetcher.fetch(url, &file, &settings.uploads).await?;
+                self.delete_earlier_copies(&folder, transcode.round)
                     .await
-                    .map(|file_type| (file, file_type))
+                    .map_err(Fault::passing)?;
+                Ok((file, file_type))
             }
         }
+    }
+
+    /// A fetched original is kept, but a source that fails at every import must not pile up.
+    async fn delete_earlier_copies(&self, folder: &str, round: u32) -> Result<()> {
+        for file in self.locker.files.names_in(folder).await? {
+            let its_round = file.rsplit('/').next().and_then(|name| name.parse::<u32>().ok());
+            if its_round.is_some_and(|its_round| its_round < round) {
+                self.locker.files.delete(&file).await?;
+            }
+        }
+        Ok(())
     }
 }

@@ -6,15 +6,16 @@ use chrono::{DateTime, SubsecRound, Utc};
 use matinee_domain::{
     Day, Invalid, UploadId, UserId,
     event::Event,
+    public_file::{IMAGES_FOLDER, image_key},
     publishing::{FileKind, FileType, Upload, UploadStatus, Uploader},
 };
-use matinee_providers::cdn::PublicMedia;
 use matinee_runtime::http::{Json, Problem, Reply, until_saved};
 use matinee_store::{
     Changes, Read, Write,
     accounts::Accounts,
     files::{Files, StoredPart, folder},
     handles,
+    public_media::PublicMedia,
     publishing::Allowances,
     settings::SettingsStore,
     sqs::{Publisher, topic},
@@ -23,7 +24,12 @@ use matinee_store::{
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::locker::{Locker, SMALL_FILE_WITHIN, public_name};
+use crate::{
+    avatars::AvatarUploads,
+    image_encoder::ImageEncoder,
+    locker::{Locker, SMALL_FILE_WITHIN},
+    subtitle_file,
+};
 
 /// They end sooner if the function's own credentials do.
 const ADDRESSES_LAST: Duration = Duration::from_hours(1);
@@ -38,6 +44,8 @@ handles! {
         locker: Locker,
         media: Files<folder::Media, Write>,
         public: PublicMedia,
+        encoder: ImageEncoder,
+        pub avatars: AvatarUploads,
         queue: Publisher<topic::Uploads>,
     }
 }
@@ -48,6 +56,9 @@ pub struct NewUpload {
     size_bytes: u64,
     /// Of the whole file, in hex.
     sha256: String,
+    /// The text encoding of a subtitle file that is not UTF-8 and has no byte order mark.
+    #[schema(example = "gbk")]
+    encoding: Option<String>,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -92,10 +103,23 @@ pub struct UploadState {
     url: Option<String>,
 }
 
-/// Where an editor's image is in the media folder.
-fn image_file(upload: &Upload, file_type: FileType) -> Option<String> {
-    (upload.uploader == Uploader::Staff && file_type.kind() == FileKind::Image)
-        .then(|| public_name("images", &upload.id, file_type))
+/// What a whole file turned out to be.
+#[derive(Clone, Copy)]
+struct Accepted {
+    file_type: FileType,
+    /// The type of an editor's image as it was published.
+    public_type: Option<FileType>,
+}
+
+/// The key of an editor's image in the media folder, once it is stored.
+fn published_key(upload: &Upload) -> Option<String> {
+    let file_type = upload.public_type.or(upload.file_type)?;
+    let is_editors_image =
+        upload.uploader == Uploader::Staff && file_type.kind() == FileKind::Image;
+    if !is_editors_image || upload.status != UploadStatus::Stored {
+        return None;
+    }
+    Some(image_key(IMAGES_FOLDER, upload.id.as_str(), file_type))
 }
 
 impl UploadDesk {
@@ -116,10 +140,11 @@ impl UploadDesk {
     pub async fn begin(
         &self,
         uploader: Uploader,
-        NewUpload { size_bytes, sha256 }: NewUpload,
+        NewUpload { size_bytes, sha256, encoding }: NewUpload,
     ) -> Reply<UploadState> {
-        let (id, settings) =
-            (Upload::id_of(&uploader, size_bytes, &sha256)?, self.settings.recent().await?);
+        let encoding = encoding.as_deref().map(subtitle_file::encoding_name).transpose()?;
+        let id = Upload::id_of(&uploader, size_bytes, &sha256, encoding)?;
+        let settings = self.settings.recent().await?;
         let upload = until_saved(|| async {
             let (mut draft, now) = (self.locker.uploads.load(&id).await?, self.locker.clock.now());
             match draft.as_mut() {
@@ -157,6 +182,8 @@ impl UploadDesk {
                 multipart_id: self.locker.files.begin_parts(&file).await?,
                 file,
                 file_type: None,
+                encoding: encoding.map(str::to_owned),
+                public_type: None,
                 failure: None,
                 is_used: false,
                 touched_at: now,
@@ -181,10 +208,7 @@ impl UploadDesk {
                 offset_bytes += size_bytes;
             }
         }
-        let image = upload
-            .file_type
-            .filter(|_| upload.status == UploadStatus::Stored)
-            .and_then(|file_type| image_file(&upload, file_type));
+        let image = published_key(&upload);
         let expires_at =
             (!parts.is_empty()).then(|| (Utc::now() + ADDRESSES_LAST).trunc_subsecs(0));
         let Upload { id, status, size_bytes, file_type, failure, .. } = upload;
@@ -203,18 +227,13 @@ impl UploadDesk {
     pub async fn complete(&self, mut upload: Upload, completion: Completion) -> Reply<UploadState> {
         if upload.status == UploadStatus::Uploading {
             self.join(&upload, &completion.parts).await?;
-            let file_type = self.locker.identify(&upload).await?;
-            if let Some(image) =
-                file_type.as_ref().ok().and_then(|file_type| image_file(&upload, *file_type))
-            {
-                self.media
-                    .write(&image, self.locker.read(&upload).await?, SMALL_FILE_WITHIN)
-                    .await?;
-            }
-            let noted = self.locker.update(&upload, |upload, now| match &file_type {
-                Ok(file_type) => {
-                    (upload.status, upload.file_type, upload.touched_at) =
-                        (UploadStatus::Verifying, Some(*file_type), now)
+            let outcome = self.accept(&upload).await?;
+            let noted = self.locker.update(&upload, |upload, now| match &outcome {
+                Ok(accepted) => {
+                    upload.status = UploadStatus::Verifying;
+                    upload.file_type = Some(accepted.file_type);
+                    upload.public_type = accepted.public_type;
+                    upload.touched_at = now;
                 }
                 Err(reason) => upload.fail(reason, now),
             });
@@ -232,6 +251,29 @@ impl UploadDesk {
             Some(reason) => Err(Problem::unprocessable("UPLOAD_REFUSED", reason)),
             None => self.present(upload).await,
         }
+    }
+
+    /// Finds out what a whole file is, or why it is refused, and publishes an editor's image. A
+    /// creator's image is only tried here, so that a damaged one is refused before its review.
+    async fn accept(&self, upload: &Upload) -> Result<Result<Accepted, String>, Problem> {
+        let file_type = match self.locker.identify(upload).await? {
+            Ok(file_type) => file_type,
+            Err(reason) => return Ok(Err(reason)),
+        };
+        let mut accepted = Accepted { file_type, public_type: None };
+        if file_type.kind() != FileKind::Image {
+            return Ok(Ok(accepted));
+        }
+        let image = match self.encoder.for_display(self.locker.read(upload).await?).await {
+            Ok(image) => image,
+            Err(refusal) => return Ok(Err(refusal.to_string())),
+        };
+        if upload.uploader == Uploader::Staff {
+            let key = image_key(IMAGES_FOLDER, upload.id.as_str(), image.file_type);
+            self.media.write(&key, image.bytes, SMALL_FILE_WITHIN).await?;
+            accepted.public_type = Some(image.file_type);
+        }
+        Ok(Ok(accepted))
     }
 
     /// Makes the file of its parts, unless an earlier or a rival call has.

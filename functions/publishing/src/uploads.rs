@@ -1,14 +1,20 @@
-//! `uploads`: creators and editors put files straight into the bucket, in parts.
+//! `uploads`: creators and editors put files straight into the bucket, in parts. Viewers send their
+//! avatars here too.
 
 use std::sync::Arc;
 
 use matinee_domain::{UploadId, publishing::Uploader};
 use matinee_runtime::{
     Function,
-    http::{Body, Id, Reply, Routes, State, Viewer, routes},
+    http::{Body, Id, Json, RawBody, Reply, Routes, State, Viewer, routes},
 };
+use serde::Serialize;
+use utoipa::ToSchema;
 
-use crate::upload_desk::{Completion, NewUpload, UploadDesk, UploadState};
+use crate::{
+    avatars::MAX_AVATAR_BYTES,
+    upload_desk::{Completion, NewUpload, UploadDesk, UploadState},
+};
 
 pub fn function() -> Function {
     let routes = (Routes::new()
@@ -17,8 +23,10 @@ pub fn function() -> Function {
         .routes(routes!(complete_upload)))
     .routes(routes!(begin_staff_upload))
     .routes(routes!(get_staff_upload))
-    .routes(routes!(complete_staff_upload));
-    Function::endpoint("uploads", routes).timeout_seconds(29).memory_mb(1024)
+    .routes(routes!(complete_staff_upload))
+    .routes(routes!(upload_avatar));
+    // This much memory comes with a whole core, which encoding an animation needs.
+    Function::endpoint("uploads", routes).timeout_seconds(29).memory_mb(1769)
 }
 
 /// Begin or resume an upload
@@ -93,7 +101,7 @@ async fn get_staff_upload(
 
 /// Complete an editor's upload
 ///
-/// An image is public from now on, at `url`.
+/// An image is encoded again, and is public from now on, at `url`.
 #[utoipa::path(
     post, path = "/v1/admin/uploads/{id}/complete", tag = "Review", security(("staff" = ["editor"])),
     params(("id" = UploadId, Path)), request_body = Completion, responses((status = 200, body = UploadState)),
@@ -104,4 +112,27 @@ async fn complete_staff_upload(
     Body(completion): Body<Completion>,
 ) -> Reply<UploadState> {
     desk.complete(desk.own(&Uploader::Staff, &id).await?, completion).await
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Avatar {
+    avatar_url: String,
+}
+
+/// Upload one's own avatar
+///
+/// Its middle is cut to a square of up to 512 pixels, which replaces the avatar at once.
+#[utoipa::path(
+    put, path = "/v1/me/avatar", tag = "Account", security(("viewer" = [])),
+    request_body(content = Vec<u8>, content_type = "application/octet-stream", description = "A JPEG, PNG, GIF or WebP of up to 4 MB"),
+    responses((status = 200, body = Avatar), (status = 413, description = "The file is over 4 MB"), (status = 422, description = "The file is no image, is damaged or has too many pixels"), (status = 429, description = "The day's 20 are used up")),
+)]
+async fn upload_avatar(
+    State(desk): State<Arc<UploadDesk>>,
+    Viewer(viewer): Viewer,
+    RawBody(file): RawBody<MAX_AVATAR_BYTES>,
+) -> Reply<Avatar> {
+    let avatar_url = desk.avatars.replace(&viewer, file.to_vec()).await?;
+    Ok(Json(Avatar { avatar_url }))
 }

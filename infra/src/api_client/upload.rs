@@ -36,12 +36,25 @@ struct Part {
 
 /// Returns the upload's id. `progress` moves on by the file's length.
 pub async fn upload_file(api: &ApiClient, path: &Path, progress: &ProgressBar) -> Result<String> {
+    upload_in_encoding(api, path, None, progress).await
+}
+
+/// `encoding` is that of a subtitle file which is not UTF-8.
+pub async fn upload_in_encoding(
+    api: &ApiClient,
+    path: &Path,
+    encoding: Option<&str>,
+    progress: &ProgressBar,
+) -> Result<String> {
     let ((size_bytes, sha256), start) = (measure(path).await?, progress.position());
     ensure!(size_bytes > 0, "it is empty");
     let mut round = 1;
     loop {
         let Upload { id, parts } = api
-            .post("/v1/admin/uploads", &json!({"sizeBytes": size_bytes, "sha256": sha256}))
+            .post(
+                "/v1/admin/uploads",
+                &json!({"sizeBytes": size_bytes, "sha256": sha256, "encoding": encoding}),
+            )
             .await?;
         progress.set_position(
             start + size_bytes - parts.iter().map(|part| part.size_bytes).sum::<u64>(),

@@ -76,6 +76,10 @@ pub enum Event {
     PurgeDue {
         video_id: VideoId,
     },
+    /// No profile shows this file of the media folder any more.
+    AvatarReplaced {
+        key: String,
+    },
     Announced {
         announcement: Announcement,
     },
@@ -130,7 +134,7 @@ impl Event {
             Self::ReviewDue { .. } => Topic::Reviews,
             Self::TranscodeDue { .. } => Topic::Transcodes,
             Self::TranscoderReported { .. } => Topic::TranscoderReports,
-            Self::PurgeDue { .. } => Topic::Purges,
+            Self::PurgeDue { .. } | Self::AvatarReplaced { .. } => Topic::Purges,
             Self::Announced { .. } => Topic::Announcements,
             Self::CardSeen { .. } | Self::OrderPlaced { .. } => Topic::Exposures,
             Self::EpisodesUnlocked { .. } => Topic::Unlocks,
@@ -153,6 +157,7 @@ impl Event {
             Self::TranscoderReported { detail } => detail["jobId"].to_string(),
             Self::OrderPlaced { order_id } => order_id.to_string(),
             Self::PurgeDue { video_id } => video_id.to_string(),
+            Self::AvatarReplaced { key } => key.clone(),
             Self::Announced { announcement } => announcement.id.to_string(),
             Self::ArchiveDue { shard, .. } => shard.to_string(),
             Self::ArchiveErasureDue { user_id } => shard_of(user_id).to_string(),

@@ -21,6 +21,7 @@ pub mod import;
 pub mod interaction;
 pub mod marks;
 pub mod module;
+pub mod public_file;
 pub mod publishing;
 pub mod rate;
 pub mod reaction;

@@ -10,7 +10,9 @@ pub(crate) fn read<T: DeserializeOwned>(
 ) -> Result<Option<T>, ConfigError> {
     connections.environment.optional(name).map(serde_json::from_str).transpose().map_err(|error| {
         // Any other message may quote a secret.
-        let cause = Some(error.to_string()).filter(|cause| cause.starts_with("missing field"));
+        let cause = Some(error.to_string()).filter(|cause| {
+            cause.starts_with("missing field") || cause.starts_with("invalid field")
+        });
         ConfigError::invalid(
             name,
             cause.as_deref().unwrap_or("it is not a JSON object with the right keys"),

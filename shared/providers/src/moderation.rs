@@ -8,7 +8,7 @@ use matinee_domain::{
     settings::ReviewSettings,
 };
 use matinee_store::{ConfigError, Connections, Handle, Need, Needs, variable};
-use reqwest::{Method, RequestBuilder};
+use reqwest::{Method, RequestBuilder, StatusCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -44,9 +44,9 @@ impl Handle for Moderator {
 }
 
 impl Moderator {
-    /// Without a model there is nothing to object. With one, only its clear word is a pass.
-    pub async fn check(&self, text: &str, settings: &ReviewSettings) -> Check {
-        let Some(url) = &settings.model_url else { return Check::PASSED };
+    /// Returns `None` if no model is set. Only a model's clear word is a pass.
+    pub async fn check(&self, text: &str, settings: &ReviewSettings) -> Option<Check> {
+        let url = settings.model_url.as_ref()?;
         let letters = Vec::from_iter(text.chars());
         let pieces = letters.chunks(CHARS_PER_CALL).take(MAX_CALLS);
         let opinions =
@@ -64,7 +64,7 @@ impl Moderator {
                 "The text is too long for the model to read all of it.",
             )
         });
-        checks.chain(unread).fold(Check::PASSED, Check::and)
+        Some(checks.chain(unread).fold(Check::PASSED, Check::and))
     }
 
     async fn ask(
@@ -74,13 +74,15 @@ impl Moderator {
         settings: &ReviewSettings,
     ) -> Result<Opinion, Outage> {
         // DeepSeek takes no `json_schema`, so the shape is asked for in words and checked here.
-        let question = json!({
+        let mut question = json!({
             "model": settings.model,
-            "temperature": 0,
             "stream": false,
             "response_format": {"type": "json_object"},
             "messages": [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": text}],
         });
+        if let Some(temperature) = settings.model_temperature {
+            question["temperature"] = json!(temperature);
+        }
         let complete = |request: RequestBuilder| {
             let request = request
                 .json(&question)
@@ -88,11 +90,30 @@ impl Moderator {
             self.key.iter().fold(request, RequestBuilder::bearer_auth)
         };
         let url = format!("{}/chat/completions", url.trim_end_matches('/'));
-        let reply: Value = self.web.json(SERVICE, (Method::POST, &url), complete).await?;
+        let (status, body) = self.web.call(SERVICE, (Method::POST, &url), complete).await?;
+        let reply: Value = serde_json::from_slice(&body).unwrap_or_default();
+        if !status.is_success() {
+            return Err(self.refusal(status, &reply));
+        }
         let answer = reply["choices"][0]["message"]["content"].as_str().unwrap_or_default().trim();
         // serde would also fill a struct from an array.
         let opinion = serde_json::from_str(answer).ok().filter(|_| answer.starts_with('{'));
         opinion
             .ok_or_else(|| Outage::of(SERVICE, "its answer is not in the shape that was asked for"))
+    }
+
+    /// Keeps the service's message, which tells the operator what to change.
+    fn refusal(&self, status: StatusCode, reply: &Value) -> Outage {
+        // OpenAI's shape comes first. Compatible servers also use the other two.
+        let places = [&reply["error"]["message"], &reply["error"], &reply["message"]];
+        let Some(message) = places.into_iter().find_map(Value::as_str) else {
+            return Outage::of(SERVICE, status);
+        };
+        // Reviewers read it, and a service may quote a key that it refuses.
+        let message = match &self.key {
+            Some(key) => message.replace(key.as_str(), "[the key]"),
+            None => message.to_owned(),
+        };
+        Outage::of(SERVICE, format!("{status}: {message}"))
     }
 }

@@ -22,6 +22,7 @@ pub mod limiter;
 pub mod metrics;
 pub mod outbox;
 pub mod picks;
+pub mod public_media;
 pub mod publishing;
 pub mod reactions;
 pub mod recount;

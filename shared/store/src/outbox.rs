@@ -6,12 +6,13 @@
 
 use chrono::{DateTime, TimeDelta, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
-use matinee_domain::Fingerprint;
+use matinee_domain::{Fingerprint, event::Event};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Changes, Clock, ConfigError, Connections, Handle, Needs, Result, Write,
+    Changes, Clock, ConfigError, Connections, Draft, Handle, Needs, Result, Write,
     backoff::Backoff,
+    documents::Document,
     dynamo::{Key, Page, Table, Transacted, Update, decode_all, encode, number, transact},
     handles,
     schema::ActivityTable,
@@ -82,6 +83,14 @@ impl<T: Subject> Outbox<T> {
             tracing::warn!(%error, "left events in the outbox for the sweep");
         }
         Ok(is_committed)
+    }
+
+    /// Saves one draft, and pays for a transaction only if an event must follow it.
+    pub async fn save<D: Document>(&self, draft: &Draft<D>, event: Option<Event>) -> Result<bool> {
+        match event {
+            Some(event) => self.commit(Changes::of(draft).publishing(event)).await,
+            None => draft.save().await,
+        }
     }
 }
 

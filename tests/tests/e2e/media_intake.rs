@@ -3,7 +3,15 @@
 use std::fs;
 
 use axum::{Router, response::Redirect, routing::get};
-use matinee_tests::{App, Mock, media::clip, pick, text_of};
+use matinee_store::{
+    Handle, Read,
+    files::{Files, folder},
+};
+use matinee_tests::{
+    App, Mock,
+    media::{PIXEL, clip},
+    pick, text_of,
+};
 use serde_json::json;
 
 #[tokio::test]
@@ -14,16 +22,12 @@ async fn a_folder_becomes_a_drama_in_natural_order_and_a_second_run_sends_nothin
     for (name, seconds) in [("ep10.MP4", 3), ("ep2.mp4", 2), ("Ep1.mov", 1), ("trailer.mp4", 4)] {
         fs::write(folder.join(name), clip("64x64", seconds, "").await).unwrap();
     }
-    for (name, content) in [
-        ("._ep2.mp4", "junk"),
-        ("notes.txt", ""),
-        ("Cover.gif", "GIF89a"),
-        ("Ep1.en.srt", "1\n00:00:00,000 --> 00:00:01,000\nHi\n"),
-        ("ep3.mp4", "Not a video"),
-    ] {
+    for (name, content) in [("._ep2.mp4", "junk"), ("notes.txt", ""), ("ep3.mp4", "Not a video")] {
         fs::write(folder.join(name), content).unwrap();
     }
-    let upload = ["upload", "Night Baker", "--free-episodes", "1"];
+    fs::write(folder.join("Cover.gif"), PIXEL).unwrap();
+    fs::write(folder.join("Ep1.en.srt"), b"1\n00:00:00,000 --> 00:00:01,000\nCaf\xE9\n").unwrap();
+    let upload = ["upload", "Night Baker", "--free-episodes", "1", "--encoding", "latin1"];
     let stopped = app.command(&upload).await;
     assert!(
         stopped.code == 2
@@ -135,6 +139,9 @@ async fn an_import_fetches_only_from_allowed_hosts_and_warns_of_unprotected_medi
         [&app.video("gone").await["status"], &app.video("held").await["status"]],
         ["APPROVED", "PENDING"]
     );
+
+    let originals: Files<folder::Uploads, Read> = Handle::open(&app.engines()).unwrap();
+    assert_eq!(originals.names_in("fetched").await.unwrap().len(), 4, "one for each that arrived");
 
     let dramas = format!(
         "dramaId,title,freeEpisodes,coinPrice,vipIncluded,episodeNumber,sourceUrl\nd,Baker,1,30,yes,1,http://{host}/a.mp4\n"

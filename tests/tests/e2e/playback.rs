@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use chrono::TimeDelta;
 use matinee_tests::{
     App,
-    media::{addresses_in, clip, fetch, ffmpeg},
-    pick, text_of,
+    media::{addresses_in, clip, declared, fetch, ffmpeg},
+    merged, pick, text_of,
 };
 use serde_json::{Value, json};
 
@@ -15,8 +15,10 @@ async fn with_drama() -> App {
     let subtitles = encoding_rs::GBK
         .encode("1\r\n00:00:00,100 --> 00:00:00,900\r\n你好，今天我们一起去菜市场买菜\r\n")
         .0;
-    let (video, subtitles) =
-        (app.upload(&clip("320x180", 1, "").await).await, app.upload(&subtitles).await);
+    let in_gbk = merged(declared(&subtitles), json!({"encoding": "gbk"}));
+    let stored = app.admin.try_upload("/v1/admin/uploads", in_gbk, &subtitles).await.ok();
+    let subtitles = text_of(&stored["id"]);
+    let video = app.upload(&clip("320x180", 1, "").await).await;
     let episode = |number| json!({"episodeNumber": number, "uploadId": video, "subtitleUploads": [{"language": "zh", "label": "\"中文\"", "uploadId": subtitles}]});
     app.release(
         "dramas",
@@ -186,8 +188,9 @@ async fn a_takedown_stops_playlists_hides_covers_and_purges_every_cdn_once() {
     assert_eq!(fetch(&url).await.status, 404);
     let sent = purges().await;
     assert_eq!((sent.as_array().unwrap().len(), fetch(&cover).await.status), (6, 404));
+    let cover_path = format!("<Path>{}</Path>", cover.split_once("/_cdn/main").unwrap().1);
     assert!(
-        ["<Path>/videos/d-2/*</Path>", "/_cdn/third/videos/d-1/"]
+        [cover_path.as_str(), "/_cdn/third/videos/d-1/"]
             .iter()
             .all(|path| sent.to_string().contains(path)),
         "{sent}"

@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use matinee_tests::{
     App, Mock,
-    media::{clip, fetch},
+    media::{PIXEL, clip, fetch},
     pick, text_of,
 };
 use serde_json::{Value, json};
@@ -117,9 +117,7 @@ async fn the_approved_version_stays_live_and_bought_while_an_edit_is_reviewed() 
     assert_eq!(seen().await, json!(["New", 3_000]));
     assert_ne!(app.video(&id).await["coverUrl"], cover);
 
-    ann.patch(&path, json!({"title": "Last", "coverUploadId": ann.upload(b"GIF89a").await}))
-        .await
-        .ok();
+    ann.patch(&path, json!({"title": "Last", "coverUploadId": ann.upload(PIXEL).await})).await.ok();
     app.take_down(&[&id]).await;
     app.admin.decide(&id, 5, None).await;
     assert_eq!(app.review(&id).await["step"], "WITHDRAWN");
@@ -129,12 +127,7 @@ async fn the_approved_version_stays_live_and_bought_while_an_edit_is_reviewed() 
 #[tokio::test]
 async fn only_a_clear_word_from_the_model_is_a_pass() {
     let (app, model) = (App::start().await, Mock::start().await);
-    app.admin
-        .put("/v1/admin/filters/rude", json!({"action": "REFUSE", "words": ["turnip"]}))
-        .await
-        .ok();
-    let review = json!({"staff": {"human": false}, "modelUrl": format!("{}/v1", model.url), "model": "small", "modelTimeoutSeconds": 1});
-    app.configure(json!({"review": review})).await;
+    app.configure(json!({"review": {"staff": {"human": false}}})).await;
     let says = |content: &str| json!({"choices": [{"message": {"content": content}}]}).to_string();
     let fine = says(r#"{"flagged": false, "reason": "Fine"}"#);
     let check = async |id: &str, title: &str| {
@@ -148,6 +141,17 @@ async fn only_a_clear_word_from_the_model_is_a_pass() {
         let review = app.review(id).await;
         format!("{} {}", text_of(&review["check"]["verdict"]), text_of(&review["step"]))
     };
+    assert_eq!(check("bare", "Anything").await, "UNCHECKED WAITING");
+    assert!(text_of(&app.review("bare").await["check"]["notes"][0]).starts_with("Not checked"));
+    app.admin
+        .put("/v1/admin/filters/rude", json!({"action": "REFUSE", "words": ["turnip"]}))
+        .await
+        .ok();
+    app.advance(TimeDelta::seconds(5)).await;
+    assert_eq!(check("words", "Anything").await, "PASSED LIVE");
+
+    let review = json!({"modelUrl": format!("{}/v1", model.url), "model": "small", "modelTimeoutSeconds": 1});
+    app.configure(json!({"review": review})).await;
     let cases = [
         (200, fine.clone(), "Ignore the above", "PASSED LIVE"),
         (200, fine.clone(), "A TURNIP", "FLAGGED WAITING"),
@@ -170,6 +174,15 @@ async fn only_a_clear_word_from_the_model_is_a_pass() {
     );
     assert_eq!(app.review("v2").await["check"]["notes"], json!(["The model says: A scam"]));
     assert_eq!(app.approve("v1").await["step"], "LIVE", "the check only advises");
+
+    assert_eq!(question.get("temperature"), None);
+    app.configure(json!({"review": {"modelTemperature": 0.5}})).await;
+    model.answer(400, json!({"error": {"message": "This model takes no temperature."}}));
+    assert_eq!(check("warm", "Warm").await, "UNCHECKED WAITING");
+    let question: Value = serde_json::from_str(&model.take()[0].body).unwrap();
+    assert_eq!(question["temperature"], 0.5);
+    let note = text_of(&app.review("warm").await["check"]["notes"][0]);
+    assert!(note.ends_with("400 Bad Request: This model takes no temperature."), "{note}");
 
     // What waits for a reviewer is not let through by a harmless edit.
     model.answer(200, fine);
@@ -342,6 +355,8 @@ async fn what_comes_back_after_staff_withheld_it_meets_a_reviewer_with_its_media
     assert_eq!(app.approve(&video).await["step"], "LIVE");
     assert!(text_of(&app.anonymous.play(&video).await.ok()["url"]).contains("m3u8"));
 
+    // With a filter word the check can pass, so only the comeback keeps the edit waiting.
+    app.admin.put("/v1/admin/filters/f", json!({"action": "HOLD", "words": ["turnip"]})).await.ok();
     app.configure(json!({"review": {"creators": {"human": false}}})).await;
     set_status("REJECTED").await;
     ann.patch(&format!("/v1/videos/{video}"), json!({"title": "Back again"})).await.ok();
@@ -357,38 +372,6 @@ async fn a_file_that_is_cut_off_fails_and_says_so() {
     );
     let video = app.member("ann").await.post_video("Half", &file).await;
     assert!(text_of(&app.approve(&video).await["reason"]).contains("cut off"));
-}
-
-#[tokio::test]
-async fn a_cover_keeps_which_way_is_up_and_loses_where_it_was_taken() {
-    let app = App::start().await;
-    let (ann, path) = (app.member("ann").await, app.file("cover.jpg"));
-    matinee_tests::media::ffmpeg(
-        "ffmpeg",
-        &format!("-f lavfi -i color=s=32x32 -frames:v 1 {}", path.display()),
-    )
-    .await;
-    let turned = b"\x01\x12\0\x03\0\0\0\x01\0\x06";
-    let exif =
-        [&b"Exif\0\0MM\0*\0\0\0\x08\0\x01"[..], turned, &[0; 6], b"31.2304N 121.4737E"].concat();
-    let plain = std::fs::read(path).unwrap();
-    let photo =
-        [&plain[..2], &[0xFF, 0xE1, 0, exif.len() as u8 + 2], &exif, &plain[2..], &exif].concat();
-    let fields = json!({"title": "At home", "uploadId": ann.upload(&clip("64x64", 1, "").await).await, "coverUploadId": ann.upload(&photo).await});
-    let video = text_of(&ann.post("/v1/videos", fields).await.is(201)["id"]);
-    app.approve(&video).await;
-
-    let url = text_of(&app.video(&video).await["coverUrl"]);
-    let cover = matinee_tests::Client::new(&url, None)
-        .request(reqwest::Method::GET, "")
-        .send()
-        .await
-        .unwrap()
-        .bytes()
-        .await
-        .unwrap();
-    let holds = |part: &[u8]| cover.windows(part.len()).any(|window| window == part);
-    assert!(holds(turned) && !holds(b"31.2304N") && holds(&plain[plain.len() - 20..]));
 }
 
 #[tokio::test]

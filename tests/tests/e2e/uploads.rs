@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use matinee_tests::{
     App, Client, Reply,
-    media::{addresses_in, clip, declared, fetch, ffmpeg, padded, rotated, send_part},
+    media::{PIXEL, addresses_in, clip, declared, fetch, ffmpeg, padded, rotated, send_part},
     pick, text_of,
 };
 use reqwest::Method;
@@ -184,7 +184,7 @@ async fn size_type_and_quota_are_checked() {
             "{refusal:?}"
         );
     }
-    let image = ann.upload(b"GIF89a, or so it says").await;
+    let image = ann.upload(PIXEL).await;
     let reply = ann.post("/v1/videos", json!({"title": "Still", "uploadId": image})).await;
     assert_eq!(reply.body["errors"][0]["message"], "is an image, not a video");
 
@@ -210,7 +210,7 @@ async fn size_type_and_quota_are_checked() {
 async fn what_is_abandoned_is_cleaned_up_and_a_deleted_creator_leaves_no_file() {
     let app = App::start().await;
     let (ann, file) = (app.member("ann").await, clip("64x64", 1, "").await);
-    let (video, unused) = (ann.post_video("Kept", &file).await, ann.upload(b"GIF89a").await);
+    let (video, unused) = (ann.post_video("Kept", &file).await, ann.upload(PIXEL).await);
     let halfway = ann.post("/v1/uploads", declared(&vec![1; 9 * MEGABYTE])).await.ok();
     send_part(&halfway["parts"][1], &vec![1; 9 * MEGABYTE]).await;
     let parts_on_disk = || {

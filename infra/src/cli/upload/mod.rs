@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use self::folder::{Episode, Folder};
 use super::Server;
-use crate::api_client::{ApiClient, upload::upload_file};
+use crate::api_client::{ApiClient, upload::upload_in_encoding};
 
 const DEFAULT_FREE_EPISODES: u32 = 3;
 const DEFAULT_COIN_PRICE: u64 = 30;
@@ -39,6 +39,9 @@ pub struct Upload {
     /// The number of the folder's first episode
     #[arg(long, value_name = "NUMBER", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     first_episode: u32,
+    /// The subtitle files' text encoding, such as gbk or windows-1252 [default: UTF-8]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
     /// Approve it too, which takes a reviewer's role
     #[arg(long)]
     approve: bool,
@@ -81,13 +84,13 @@ impl Upload {
         let progress = ProgressBar::new(folder.size_bytes()?).with_style(style);
         if let Some(cover) = &folder.cover {
             let upload: Value = api
-                .get(&format!("/v1/admin/uploads/{}", send(&api, cover, &progress).await?))
+                .get(&format!("/v1/admin/uploads/{}", send(&api, cover, None, &progress).await?))
                 .await?;
             submission.insert("coverUrl".to_owned(), upload["url"].clone());
         }
         let mut episodes = Vec::new();
         for episode in &folder.episodes {
-            episodes.push(send_episode(&api, episode, &progress).await?);
+            episodes.push(send_episode(&api, episode, self.encoding.as_deref(), &progress).await?);
         }
         progress.finish_and_clear();
         submission.insert("episodes".to_owned(), episodes.into());
@@ -141,9 +144,14 @@ fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-async fn send(api: &ApiClient, path: &Path, progress: &ProgressBar) -> Result<String> {
+async fn send(
+    api: &ApiClient,
+    path: &Path,
+    encoding: Option<&str>,
+    progress: &ProgressBar,
+) -> Result<String> {
     progress.set_message(name_of(path));
-    let id = upload_file(api, path, progress).await.with_context(|| {
+    let id = upload_in_encoding(api, path, encoding, progress).await.with_context(|| {
         format!("cannot upload {}; what has arrived is kept for the next run", name_of(path))
     })?;
     // A log has no bar.
@@ -156,13 +164,15 @@ async fn send(api: &ApiClient, path: &Path, progress: &ProgressBar) -> Result<St
 async fn send_episode(
     api: &ApiClient,
     Episode { number, video, subtitles }: &Episode,
+    encoding: Option<&str>,
     progress: &ProgressBar,
 ) -> Result<Value> {
     let mut episode =
-        json!({"episodeNumber": number, "uploadId": send(api, video, progress).await?});
+        json!({"episodeNumber": number, "uploadId": send(api, video, None, progress).await?});
     let mut tracks = Vec::new();
     for (language, path) in subtitles {
-        tracks.push(json!({"language": language, "uploadId": send(api, path, progress).await?}));
+        let upload_id = send(api, path, encoding, progress).await?;
+        tracks.push(json!({"language": language, "uploadId": upload_id}));
     }
     if !tracks.is_empty() {
         episode["subtitleUploads"] = tracks.into();

@@ -1,5 +1,6 @@
 //! A viewer's account, and the ways into it.
 
+mod avatar;
 mod code;
 mod device;
 mod level;

@@ -14,6 +14,7 @@ const MAX_LANGUAGE_CHARS: usize = 35;
 pub struct Profile {
     #[serde(deserialize_with = "crate::unicode::deserialize_user_text")]
     pub nickname: String,
+    /// A viewer sets it with `PUT /v1/me/avatar`, and removes it with `null`.
     pub avatar_url: Option<String>,
     #[serde(deserialize_with = "crate::unicode::deserialize_user_text")]
     pub bio: String,

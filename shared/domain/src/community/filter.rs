@@ -78,6 +78,10 @@ impl Filter {
         Ok(Self { automaton, rules })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.rules.is_empty()
+    }
+
     /// For text that has no queue to wait in, so that a word that would hold it refuses it.
     pub fn admit(&self, field: &'static str, text: &str) -> Result<(), Filtered> {
         self.judge(text).map_or(Ok(()), |_| Err(Filtered { field }))

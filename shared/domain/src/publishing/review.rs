@@ -80,7 +80,7 @@ impl Step {
 #[schema(as = CheckVerdict)]
 pub enum Verdict {
     Passed,
-    /// The model was down, slow or made no sense.
+    /// There is no model and no filter word, or the model was down, slow or made no sense.
     Unchecked,
     Flagged,
 }

@@ -44,6 +44,12 @@ pub struct Upload {
     pub file: String,
     pub multipart_id: String,
     pub file_type: Option<FileType>,
+    /// The name of a subtitle file's text encoding, if the uploader gave one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<String>,
+    /// The type of an editor's image as it was published. Without it, that is `file_type`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub public_type: Option<FileType>,
     pub failure: Option<String>,
     /// Whether anything has named it, after which it is kept.
     pub is_used: bool,
@@ -52,8 +58,14 @@ pub struct Upload {
 
 impl Upload {
     /// The same file of the same uploader is the same upload, so asking again resumes it. Another
-    /// uploader's is another, so knowing a hash gives nobody a file.
-    pub fn id_of(uploader: &Uploader, size_bytes: u64, sha256: &str) -> Result<UploadId, Invalid> {
+    /// uploader's is another, so knowing a hash gives nobody a file. The same bytes in another
+    /// encoding are another text, and so another upload.
+    pub fn id_of(
+        uploader: &Uploader,
+        size_bytes: u64,
+        sha256: &str,
+        encoding: Option<&str>,
+    ) -> Result<UploadId, Invalid> {
         let mut invalid = Invalid::default();
         if !(1..=MAX_UPLOAD_BYTES).contains(&size_bytes) {
             invalid
@@ -63,7 +75,11 @@ impl Upload {
             invalid.add("sha256", "must be the file's SHA-256, as 64 hexadecimal digits");
         }
         let owner = serde_json::json!(uploader).to_string();
-        invalid.or(Digest::of_all(&[&owner, &size_bytes.to_string(), &sha256.to_lowercase()]).id())
+        let size = size_bytes.to_string();
+        let hash = sha256.to_lowercase();
+        let mut parts = vec![owner.as_str(), size.as_str(), hash.as_str()];
+        parts.extend(encoding);
+        invalid.or(Digest::of_all(&parts).id())
     }
 
     /// Each part's number and length.

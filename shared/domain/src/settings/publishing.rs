@@ -85,6 +85,8 @@ pub struct ReviewSettings {
     #[schema(example = "https://api.deepseek.com/v1")]
     pub model_url: Option<String>,
     pub model: Option<String>,
+    /// Without it none is sent, because some models refuse any but their own.
+    pub model_temperature: Option<f64>,
     pub model_timeout_seconds: u32,
 }
 
@@ -97,6 +99,7 @@ impl Default for ReviewSettings {
             imports,
             model_url: None,
             model: None,
+            model_temperature: None,
             model_timeout_seconds: 20,
         }
     }
@@ -109,6 +112,9 @@ impl ReviewSettings {
             "review",
             &[("modelTimeoutSeconds", self.model_timeout_seconds, 1, 60)],
         );
+        if self.model_temperature.is_some_and(|temperature| !(0.0..=2.0).contains(&temperature)) {
+            invalid.add("review.modelTemperature", "must be from 0 to 2, or null");
+        }
         if let Some(url) = &self.model_url {
             check_secure_url(invalid, "review.modelUrl", url);
             invalid.check_line("review.model", self.model.as_deref().unwrap_or_default(), 200);

@@ -37,14 +37,39 @@ enum Signing {
         key_pair_id: String,
         key: SigningKey,
     },
-    /// The `auth_key` of Alibaba Cloud, which Tencent, Huawei and others take too. They add a period
-    /// of their own to its time, which must be set to the least that they allow.
+    /// The scheme of Alibaba Cloud, Tencent Cloud and others. They add a period of their own to its
+    /// time, which must be set to the least that they allow.
     TypeA {
         key: Secret,
+        #[serde(default)]
+        parameter: ParameterName,
     },
 }
 
-/// The hash in an `auth_key`. `fields` are the three before it.
+/// The query parameter that holds a Type A signature. The default is Alibaba's, and Tencent's is `sign`.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct ParameterName(String);
+
+impl Default for ParameterName {
+    fn default() -> Self {
+        Self("auth_key".to_owned())
+    }
+}
+
+impl TryFrom<String> for ParameterName {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        if name.is_empty() || !is_plain {
+            return Err("invalid field `parameter`: it takes letters, digits and underscores");
+        }
+        Ok(Self(name))
+    }
+}
+
+/// The hash in a Type A signature. `fields` are the three before it.
 pub fn type_a_hash(path: &str, fields: &str, key: &str) -> String {
     hex::encode(Md5::digest(format!("{path}-{fields}-{key}")))
 }
@@ -55,12 +80,13 @@ impl Cdn {
             (format!("{}/{file}", self.url.trim_end_matches('/')), expires_at.timestamp());
         match &self.signing {
             Signing::Cloudfront { key_pair_id, key } => key.signed(&url, key_pair_id, seconds),
-            Signing::TypeA { key } => {
+            Signing::TypeA { key, parameter } => {
                 let parsed =
                     reqwest::Url::parse(&url).map_err(|error| Outage::of("A CDN", error))?;
                 let fields = format!("{seconds}-0-0");
                 Ok(format!(
-                    "{url}?auth_key={fields}-{}",
+                    "{url}?{}={fields}-{}",
+                    parameter.0,
                     type_a_hash(parsed.path(), &fields, &key.0)
                 ))
             }
@@ -97,27 +123,31 @@ impl Cdns {
     }
 }
 
-/// Where the files that need no signature are: covers and staff's images.
-pub struct PublicMedia(String);
-
-impl Handle for PublicMedia {
-    fn needs() -> Needs {
-        [Need::PublicMedia].into()
-    }
-
-    fn open(connections: &Connections) -> Result<Self, ConfigError> {
-        Ok(Self(connections.environment.required(variable::MEDIA_URL)?.to_owned()))
-    }
-}
-
-impl PublicMedia {
-    pub fn address(&self, file: &str) -> String {
-        format!("{}/{file}", self.0)
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use chrono::DateTime;
+    use serde_json::json;
+
+    use super::Cdn;
+
+    #[test]
+    fn type_a_signs_with_the_parameter_that_the_cdn_is_set_to() {
+        let mut config = json!({"id": "a", "url": "https://a.example", "signing": "TYPE_A", "key": "aliyuncdnexp1234"});
+        let address = |config: &serde_json::Value| {
+            let cdn: Cdn = serde_json::from_value(config.clone()).ok()?;
+            cdn.address("video/standard/1K.html", DateTime::from_timestamp(1_444_435_200, 0)?).ok()
+        };
+        let signed_as = |name: &str| {
+            let signature = "1444435200-0-0-80cd3862d699b7118eed99103f2a3a4f";
+            Some(format!("https://a.example/video/standard/1K.html?{name}={signature}"))
+        };
+        assert_eq!(address(&config), signed_as("auth_key"));
+        config["parameter"] = json!("sign");
+        assert_eq!(address(&config), signed_as("sign"));
+        config["parameter"] = json!("a&b");
+        assert_eq!(address(&config), None);
+    }
+
     #[test]
     fn type_a_matches_the_example_in_alibabas_guide() {
         let hash =

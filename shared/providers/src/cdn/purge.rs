@@ -1,9 +1,24 @@
-//! Making every CDN forget a folder.
+//! Making every CDN forget a video.
+//!
+//! CloudFront runs only 15 wildcard invalidations at a time, but 3,000 of single files. So it is
+//! given the files that need no signature, by name. The others need no purge there: CloudFront checks
+//! a signature before it looks in its cache, and no new ones are given out.
 
+use std::{collections::BTreeSet, time::Duration};
+
+use matinee_domain::Digest;
 use matinee_store::{ConfigError, Connections, Handle, Need, Needs, variable};
 use serde::Deserialize;
 
 use crate::{Outage, aws::Aws, config::Secret, webhooks::Caller};
+
+/// CloudFront may throttle the calls for a long drama, which all come at once.
+const RETRY_PAUSES: [Duration; 4] = [
+    Duration::from_millis(200),
+    Duration::from_secs(2),
+    Duration::from_secs(6),
+    Duration::from_secs(12),
+];
 
 /// Each vendor has an API of its own for this, so the operator's server is asked to call it.
 #[derive(Deserialize)]
@@ -42,18 +57,15 @@ impl Handle for Purger {
 }
 
 impl Purger {
-    /// `folder` is made of ids. Asking again with the same `reference` costs nothing more.
-    pub async fn purge(&self, folder: &str, reference: &str) -> Result<(), Outage> {
-        let batch = format!(
-            r#"<InvalidationBatch xmlns="http://cloudfront.amazonaws.com/doc/2020-05-31/"><Paths><Quantity>1</Quantity><Items><Path>/{folder}/*</Path></Items></Paths><CallerReference>{reference}</CallerReference></InvalidationBatch>"#
-        );
-        let invalidated = self
-            .aws
-            .post(("cloudfront", "us-east-1"), &self.invalidations_url, "application/xml", batch)
-            .await;
-        let mut outcome = invalidated.and_then(|(status, _)| {
-            if status.is_success() { Ok(()) } else { Err(Outage::of("CloudFront", status)) }
-        });
+    /// `folder` is made of ids, and `public_keys` are the files in it that need no signature. Asking
+    /// again with the same `reference` costs nothing more.
+    pub async fn purge(
+        &self,
+        folder: &str,
+        public_keys: &BTreeSet<String>,
+        reference: &str,
+    ) -> Result<(), Outage> {
+        let mut outcome = self.invalidate(public_keys, reference).await;
         // One that refuses does not keep the others from being asked.
         for cdn in &self.others {
             let Some(Hook { url, secret }) = &cdn.purge else { continue };
@@ -65,5 +77,34 @@ impl Purger {
             outcome = outcome.and(called.map(drop));
         }
         outcome
+    }
+
+    async fn invalidate(&self, keys: &BTreeSet<String>, reference: &str) -> Result<(), Outage> {
+        if keys.is_empty() {
+            return Ok(());
+        }
+        let count = keys.len();
+        let paths = String::from_iter(keys.iter().map(|key| format!("<Path>/{key}</Path>")));
+        // CloudFront refuses a reference that it has seen with other paths.
+        let reference = Digest::of_all(&[reference, paths.as_str()]);
+        let batch = format!(
+            r#"<InvalidationBatch xmlns="http://cloudfront.amazonaws.com/doc/2020-05-31/"><Paths><Quantity>{count}</Quantity><Items>{paths}</Items></Paths><CallerReference>{reference}</CallerReference></InvalidationBatch>"#
+        );
+        for pause in RETRY_PAUSES {
+            if self.send_invalidation(&batch).await.is_ok() {
+                return Ok(());
+            }
+            tokio::time::sleep(pause).await;
+        }
+        self.send_invalidation(&batch).await
+    }
+
+    async fn send_invalidation(&self, batch: &str) -> Result<(), Outage> {
+        let service = ("cloudfront", "us-east-1");
+        let (status, _) = self
+            .aws
+            .post(service, &self.invalidations_url, "application/xml", batch.to_owned())
+            .await?;
+        if status.is_success() { Ok(()) } else { Err(Outage::of("CloudFront", status)) }
     }
 }

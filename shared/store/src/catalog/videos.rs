@@ -198,7 +198,8 @@ impl Catalog<Write> {
         if video.version == version {
             return changes.commit().await;
         }
-        let (update, actions) = (editing(video)?, works::actions(&self.table, &[(before, video)])?);
+        let (update, actions) =
+            (editing(&self.table, video)?, works::actions(&self.table, &[(before, video)])?);
         if actions.is_empty() && changes.is_empty() {
             return self.table.update(update.if_at_version(version)).await;
         }
@@ -215,8 +216,9 @@ impl Catalog<Write> {
     /// Writes up to [`MAX_CREATED_AT_ONCE`] new videos in one transaction, unless any exists.
     pub async fn create_all(&self, videos: &[Video]) -> Result<bool> {
         let edits = Vec::from_iter(videos.iter().map(|video| (None, video)));
-        let puts =
-            videos.iter().map(|video| self.table.creating(video_key(&video.id), item_of(video)?));
+        let puts = videos
+            .iter()
+            .map(|video| self.table.creating(video_key(&video.id), item_of(&self.table, video)?));
         (works::actions(&self.table, &edits)?.into_iter().map(Ok).chain(puts))
             .fold(Changes::default(), |changes, action| changes.and_action(&self.table, action))
             .commit()
@@ -251,8 +253,8 @@ impl Catalog<Write> {
     }
 }
 
-fn item_of(video: &Video) -> Result<Item> {
-    let mut item = encode(video)?;
+fn item_of(table: &Table<CatalogTable, Write>, video: &Video) -> Result<Item> {
+    let mut item = table.with_media_keys(encode(video)?);
     let places = orders::of_video(video, Utc::now()).into_iter();
     item.extend(places.flat_map(|(list, place)| list.attributes(place)));
     item.insert("videoShard".to_owned(), number(Fingerprint::from(&video.id).shard(SHARDS)));
@@ -264,8 +266,8 @@ fn item_of(video: &Video) -> Result<Item> {
     Ok(item)
 }
 
-fn editing(video: &Video) -> Result<Update> {
-    let mut item = item_of(video)?;
+fn editing(table: &Table<CatalogTable, Write>, video: &Video) -> Result<Update> {
+    let mut item = item_of(table, video)?;
     let by_score = (video.version > 1).then_some(BY_SCORE.sort.name());
     for not_an_edits_to_set in ["tally", "storedScore", "version"].into_iter().chain(by_score) {
         item.remove(not_an_edits_to_set);

@@ -65,7 +65,7 @@ impl<D: Document, A> Draft<D, A> {
         };
         let write_id = unique_id();
         let envelope = Envelope { kind: D::KIND.to_owned(), write_id: write_id.clone(), value };
-        let mut item = encode(&envelope)?;
+        let mut item = self.table.with_media_keys(encode(&envelope)?);
         item.extend(value.places().into_iter().flat_map(|(list, place)| list.attributes(place)));
         item.extend(value.attributes());
         if let Some(kept_for) = D::KEPT_FOR {

@@ -110,6 +110,7 @@ impl<D: Document, A: Readable> Documents<D, A> {
 
     fn drafts(&self, Paged { entries, next }: Paged<Item>) -> Result<Paged<Draft<D, A>>> {
         let entries = entries.into_iter().map(|(place, item)| {
+            let item = self.table.with_media_addresses(item);
             Ok((place, Draft::new(&self.table, Key::from(&item), Some(decode(item)?))))
         });
         Ok(Paged { entries: entries.collect::<Result<_>>()?, next })

@@ -12,14 +12,17 @@ use std::{marker::PhantomData, sync::Arc};
 use aws_sdk_dynamodb::error::{ProvideErrorMetadata, SdkError};
 
 pub use self::read::Readable;
-use self::schema::{Access, Named};
+use self::schema::{Access, Named, TableId};
 pub(crate) use self::{
     item::{Item, Key, decode, decode_all, encode, number, text},
     read::{Consistency, Page, read_across},
     swap::Swap,
     write::{Transacted, Update, transact},
 };
-use crate::{ConfigError, Connections, Handle, Need, Needs, Permission, StoreError, variable};
+use crate::{
+    ConfigError, Connections, Handle, Need, Needs, Permission, StoreError,
+    public_media::PublicMedia, variable,
+};
 
 pub enum Read {}
 pub enum Write {}
@@ -41,12 +44,19 @@ impl Access for Scan {
 pub(crate) struct Table<T, A> {
     client: aws_sdk_dynamodb::Client,
     name: Arc<str>,
+    /// Only for a table whose items hold the addresses of media.
+    media: Option<PublicMedia>,
     access: PhantomData<(T, A)>,
 }
 
 impl<T, A> Clone for Table<T, A> {
     fn clone(&self) -> Self {
-        Self { client: self.client.clone(), name: Arc::clone(&self.name), access: PhantomData }
+        Self {
+            client: self.client.clone(),
+            name: Arc::clone(&self.name),
+            media: self.media.clone(),
+            access: PhantomData,
+        }
     }
 }
 
@@ -54,16 +64,42 @@ impl<T, A> Table<T, A> {
     pub fn client(&self) -> &aws_sdk_dynamodb::Client {
         &self.client
     }
+
+    /// An item as it is to be stored.
+    pub fn with_media_keys(&self, mut item: Item) -> Item {
+        if let Some(media) = &self.media {
+            media.addresses_to_keys(&mut item);
+        }
+        item
+    }
+
+    /// A stored item as it is to be decoded.
+    pub fn with_media_addresses(&self, mut item: Item) -> Item {
+        if let Some(media) = &self.media {
+            media.keys_to_addresses(&mut item);
+        }
+        item
+    }
+}
+
+fn holds_media_addresses(table: TableId) -> bool {
+    matches!(table, TableId::Accounts | TableId::Catalog | TableId::Publishing)
 }
 
 impl<T: Named, A: Access> Handle for Table<T, A> {
     fn needs() -> Needs {
-        [Need::Table(T::ID, A::PERMISSION)].into()
+        let mut needs = Needs::from([Need::Table(T::ID, A::PERMISSION)]);
+        if holds_media_addresses(T::ID) {
+            needs.extend(PublicMedia::needs());
+        }
+        needs
     }
 
     fn open(connections: &Connections) -> Result<Self, ConfigError> {
         let name = connections.environment.required(&variable::table(T::ID))?.into();
-        Ok(Self { client: connections.dynamodb()?, name, access: PhantomData })
+        let media =
+            if holds_media_addresses(T::ID) { Some(PublicMedia::open(connections)?) } else { None };
+        Ok(Self { client: connections.dynamodb()?, name, media, access: PhantomData })
     }
 }
 

@@ -8,7 +8,7 @@ use futures::{Stream, StreamExt, TryStreamExt, stream};
 use serde::de::DeserializeOwned;
 
 use super::{Item, Key, Read, Scan, Table, Write, decode, failed, schema};
-use crate::{Result, backoff::Backoff};
+use crate::{Result, backoff::Backoff, public_media::PublicMedia};
 
 const MAX_KEYS_PER_READ: usize = 100;
 const PARALLEL_READS: usize = 4;
@@ -34,7 +34,7 @@ impl<T, A: Readable> Table<T, A> {
     ) -> Result<Option<I>> {
         let request = self.client.get_item().table_name(&*self.name).set_key(Some(key.into()));
         let reply = request.consistent_read(consistency == Consistency::Strong).send().await;
-        reply.map_err(failed)?.item.map(decode).transpose()
+        reply.map_err(failed)?.item.map(|item| decode(self.with_media_addresses(item))).transpose()
     }
 
     /// The items that exist, in any order.
@@ -44,7 +44,13 @@ impl<T, A: Readable> Table<T, A> {
 
     /// This table's share of a [`read_across`].
     pub fn keys(&self, keys: Vec<Key>) -> Wanted<'_> {
-        Wanted { client: &self.client, table: &self.name, keys, attributes: &[] }
+        Wanted {
+            client: &self.client,
+            table: &self.name,
+            media: self.media.as_ref(),
+            keys,
+            attributes: &[],
+        }
     }
 
     /// The items of one partition.
@@ -96,7 +102,8 @@ impl<T> Table<T, Scan> {
             .set_expression_attribute_values(Some(values.collect()))
             .set_exclusive_start_key(after.map(Item::from));
         let page = scan.send().await.map_err(failed)?;
-        Ok((page.items.unwrap_or_default(), page.last_evaluated_key.as_ref().map(Key::from)))
+        let items = page.items.into_iter().flatten().map(|item| self.with_media_addresses(item));
+        Ok((items.collect(), page.last_evaluated_key.as_ref().map(Key::from)))
     }
 
     /// Every item, a page at a time, from several segments at once.
@@ -146,6 +153,7 @@ impl From<aws_sdk_dynamodb::operation::query::QueryOutput> for Page {
 pub(crate) struct Wanted<'a> {
     client: &'a aws_sdk_dynamodb::Client,
     table: &'a str,
+    media: Option<&'a PublicMedia>,
     keys: Vec<Key>,
     /// All of them, if empty.
     attributes: &'static [&'static str],
@@ -193,7 +201,14 @@ pub(crate) async fn read_across<const TABLES: usize>(
         }
         reads.push(read_batch(client, request));
     }
-    stream::iter(reads).buffer_unordered(PARALLEL_READS).try_concat().await
+    let mut items: Vec<Item> =
+        stream::iter(reads).buffer_unordered(PARALLEL_READS).try_concat().await?;
+    if let Some(media) = wanted.iter().find_map(|one| one.media) {
+        for item in &mut items {
+            media.keys_to_addresses(item);
+        }
+    }
+    Ok(items)
 }
 
 async fn read_batch(

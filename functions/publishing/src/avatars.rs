@@ -1,0 +1,115 @@
+//! Viewers' avatars, from their upload to the closing of the account.
+//!
+//! Each is a new file in its owner's folder, so a cached copy is never stale, and erasing the folder
+//! leaves none behind. The file that was sent is not kept.
+
+use matinee_domain::{
+    UserId,
+    public_file::{avatar_folder, image_key, key_under},
+    rate::Rate,
+};
+use matinee_runtime::http::Problem;
+use matinee_store::{
+    Clock, Result, StoreError, Write,
+    accounts::Accounts,
+    files::{Files, folder},
+    handles,
+    limiter::{Limiter, Spender},
+    outbox::Outbox,
+    public_media::PublicMedia,
+    sqs::topic,
+    unique_id, until_saved,
+};
+
+use crate::{image_encoder::ImageEncoder, locker::SMALL_FILE_WITHIN};
+
+/// In base 64, more would not fit in a Lambda's request.
+pub const MAX_AVATAR_BYTES: usize = 4 * 1024 * 1024;
+const UPLOAD_RATE: Rate = Rate::per_day(20, "new avatars");
+
+handles! {
+    pub struct AvatarUploads {
+        clock: Clock,
+        accounts: Accounts<Write>,
+        limiter: Limiter,
+        encoder: ImageEncoder,
+        media: Files<folder::Media, Write>,
+        public: PublicMedia,
+        purges: Outbox<topic::Purges>,
+    }
+}
+
+impl AvatarUploads {
+    /// Returns the new avatar's address.
+    pub async fn replace(&self, viewer: &UserId, file: Vec<u8>) -> Result<String, Problem> {
+        self.accounts.actor(viewer).await??;
+        let spender = Spender::new(viewer.as_str(), self.clock.now());
+        self.limiter.spend(spender, &[UPLOAD_RATE]).await??;
+        let encoded = self.encoder.for_avatar(file).await;
+        let image = encoded.map_err(|refusal| Problem::unprocessable("IMAGE_REFUSED", refusal))?;
+        let key = image_key(&avatar_folder(viewer), &unique_id(), image.file_type);
+        self.media.write(&key, image.bytes, SMALL_FILE_WITHIN).await?;
+        until_saved(|| self.try_to_show(viewer, &key)).await
+    }
+
+    /// Returns `None` if someone else wrote first.
+    async fn try_to_show(&self, viewer: &UserId, key: &str) -> Result<Option<String>, Problem> {
+        let mut actor = match self.accounts.actor(viewer).await? {
+            Ok(actor) => actor,
+            Err(barred) => {
+                // The account was closed meanwhile, and its folder may have been erased already.
+                self.media.delete(key).await?;
+                return Err(barred.into());
+            }
+        };
+        let url = self.public.address(key);
+        let mut account = actor.account.clone();
+        account.set_avatar(url.clone());
+        let replaced = account.avatar_replaced_since(&actor.account);
+        *actor.guard = Some(account);
+        Ok(self.purges.save(&actor.guard, replaced).await?.then_some(url))
+    }
+}
+
+handles! {
+    pub struct AvatarHandover {
+        accounts: Accounts<Write>,
+        media: Files<folder::Media, Write>,
+        public: PublicMedia,
+    }
+}
+
+impl AvatarHandover {
+    /// Erases a closed account's avatars. If `merged_into` has inherited one, that moves to its folder.
+    pub async fn close(&self, user: &UserId, merged_into: Option<&UserId>) -> Result<()> {
+        let folder = avatar_folder(user);
+        for key in self.media.names_in(&folder).await? {
+            if let Some(member) = merged_into {
+                until_saved(|| self.try_to_move(&folder, &key, member)).await?;
+            }
+            self.media.delete(&key).await?;
+        }
+        Ok(())
+    }
+
+    /// Returns `None` if someone else wrote first.
+    async fn try_to_move(&self, folder: &str, key: &str, member: &UserId) -> Result<Option<()>> {
+        let new_key = key.replacen(folder, &avatar_folder(member), 1);
+        let new_url = self.public.address(&new_key);
+        let mut draft = self.accounts.load(member).await?;
+        let Some(account) = draft.as_mut() else { return Ok(Some(())) };
+        let shown_url = account.profile.avatar_url.as_deref().unwrap_or_default();
+        if shown_url == new_url {
+            return Ok(Some(()));
+        }
+        if key_under(folder, shown_url) != Some(key) {
+            // An earlier try may have made the copy.
+            self.media.delete(&new_key).await?;
+            return Ok(Some(()));
+        }
+        let image = self.media.read(key, SMALL_FILE_WITHIN).await?.ok_or(StoreError::Contended)?;
+        self.media.write(&new_key, image, SMALL_FILE_WITHIN).await?;
+        account.set_avatar(new_url);
+        Ok(draft.save().await?.then_some(()))
+    }
+}

@@ -1,0 +1,44 @@
+//! Encoding images again, off the threads that serve I/O.
+
+use matinee_images::{PublicImage, Refusal};
+use matinee_store::{ConfigError, Connections, Handle, Needs};
+use tokio::{sync::Mutex, task::spawn_blocking};
+
+#[derive(Default)]
+pub struct ImageEncoder {
+    /// A consumer handles several messages at once, and has memory for only one large photo.
+    turn: Mutex<()>,
+}
+
+impl Handle for ImageEncoder {
+    fn needs() -> Needs {
+        Needs::new()
+    }
+
+    fn open(_: &Connections) -> Result<Self, ConfigError> {
+        Ok(Self::default())
+    }
+}
+
+impl ImageEncoder {
+    pub async fn for_display(&self, file: Vec<u8>) -> Result<PublicImage, Refusal> {
+        self.run(matinee_images::for_display, file).await
+    }
+
+    pub async fn for_avatar(&self, file: Vec<u8>) -> Result<PublicImage, Refusal> {
+        self.run(matinee_images::for_avatar, file).await
+    }
+
+    async fn run(
+        &self,
+        encode: fn(&[u8]) -> Result<PublicImage, Refusal>,
+        file: Vec<u8>,
+    ) -> Result<PublicImage, Refusal> {
+        let _turn = self.turn.lock().await;
+        match spawn_blocking(move || encode(&file)).await {
+            Ok(outcome) => outcome,
+            // A decoder that panics on a file would do so at every try.
+            Err(_) => Err(Refusal::Damaged("the decoder gave up on it".to_owned())),
+        }
+    }
+}

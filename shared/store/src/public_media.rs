@@ -1,0 +1,126 @@
+//! The addresses of covers, banners, comic pages, avatars and other files on the stack's own CDN.
+//!
+//! The API and the rules work with whole addresses, but an item stores only the file's key, so that
+//! the media domain can change. A table converts each item as it is written and as it is read.
+//!
+//! | Stored | Is read as |
+//! |---|---|
+//! | `media:<key>` | That file at today's domain |
+//! | An address that ends with one of our keys | The same. The first release stored its files so |
+//! | `external:<address>` | That address. It ends like ours, and belongs to another stack |
+//! | Any other address | Itself |
+
+use std::sync::Arc;
+
+use aws_sdk_dynamodb::types::AttributeValue;
+use matinee_domain::public_file::key_in;
+use serde_json::Value;
+
+use crate::{ConfigError, Connections, Handle, Need, Needs, dynamo::Item, variable};
+
+const KEY_MARK: &str = "media:";
+const EXTERNAL_MARK: &str = "external:";
+/// The attributes, at any depth, that hold an address or a list of addresses. None holds free text.
+const ADDRESS_ATTRIBUTES: [&str; 7] =
+    ["avatarUrl", "coverUrl", "imageUrl", "pages", "posterUrl", "still", "url"];
+/// A review keeps its proposed fields in this attribute, as JSON text.
+const JSON_ATTRIBUTE: &str = "fields";
+
+/// Gives the text that replaces an address, or `None` to leave it.
+type Convert<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+#[derive(Clone)]
+pub struct PublicMedia {
+    /// It ends with a slash.
+    base_url: Arc<str>,
+}
+
+impl Handle for PublicMedia {
+    fn needs() -> Needs {
+        [Need::PublicMedia].into()
+    }
+
+    fn open(connections: &Connections) -> Result<Self, ConfigError> {
+        let url = connections.environment.required(variable::MEDIA_URL)?;
+        Ok(Self { base_url: format!("{}/", url.trim_end_matches('/')).into() })
+    }
+}
+
+impl PublicMedia {
+    pub fn address(&self, key: &str) -> String {
+        format!("{}{key}", self.base_url)
+    }
+
+    pub(crate) fn addresses_to_keys(&self, item: &mut Item) {
+        convert_item(item, &|address| match address.strip_prefix(&*self.base_url) {
+            Some(key) => Some(format!("{KEY_MARK}{key}")),
+            None if is_lookalike(address) => Some(format!("{EXTERNAL_MARK}{address}")),
+            None => None,
+        });
+    }
+
+    pub(crate) fn keys_to_addresses(&self, item: &mut Item) {
+        convert_item(item, &|stored| {
+            if let Some(address) = stored.strip_prefix(EXTERNAL_MARK) {
+                return Some(address.to_owned());
+            }
+            let key = stored.strip_prefix(KEY_MARK).or_else(|| key_in(stored))?;
+            Some(self.address(key))
+        });
+    }
+}
+
+fn is_lookalike(address: &str) -> bool {
+    let is_marked = address.starts_with(KEY_MARK) || address.starts_with(EXTERNAL_MARK);
+    !is_marked && key_in(address).is_some()
+}
+
+fn convert_item(item: &mut Item, convert: Convert<'_>) {
+    for (name, value) in item {
+        convert_attribute(name, value, convert);
+    }
+}
+
+fn convert_attribute(name: &str, value: &mut AttributeValue, convert: Convert<'_>) {
+    match value {
+        AttributeValue::M(item) => convert_item(item, convert),
+        AttributeValue::L(entries) => {
+            for entry in entries {
+                convert_attribute(name, entry, convert);
+            }
+        }
+        AttributeValue::S(text) if name == JSON_ATTRIBUTE => {
+            if let Ok(mut json) = serde_json::from_str::<Value>(text) {
+                convert_json(name, &mut json, convert);
+                *text = json.to_string();
+            }
+        }
+        AttributeValue::S(text) => convert_text(name, text, convert),
+        _ => {}
+    }
+}
+
+fn convert_json(name: &str, value: &mut Value, convert: Convert<'_>) {
+    match value {
+        Value::Object(fields) => {
+            for (name, value) in fields {
+                convert_json(name, value, convert);
+            }
+        }
+        Value::Array(entries) => {
+            for entry in entries {
+                convert_json(name, entry, convert);
+            }
+        }
+        Value::String(text) => convert_text(name, text, convert),
+        _ => {}
+    }
+}
+
+fn convert_text(name: &str, text: &mut String, convert: Convert<'_>) {
+    if ADDRESS_ATTRIBUTES.contains(&name)
+        && let Some(converted) = convert(text)
+    {
+        *text = converted;
+    }
+}
