@@ -1,0 +1,170 @@
+//! Each stored item and message is decoded as its type and encoded again, and must lose nothing.
+//! A field that a type no longer reads would be erased by the item's next write.
+
+use matinee_domain::{
+    account, audit::Audit, behaviour::Behaviour, commerce, community, conversion, drama, history,
+    holdings::Unlocks, marks::Marks, module::Module, publishing, reaction::Reaction, staff,
+    trending, video::Video, wallet, webhook,
+};
+use matinee_store::{self as store, FORMAT, settings::StoredSettings, sqs::Message};
+use matinee_tests::text_of;
+use serde_dynamo::AttributeValue;
+use serde_json::{Value, json};
+
+use super::{
+    fixture::{Fixture, losses},
+    stored_types,
+};
+
+/// Decodes an attribute in DynamoDB's JSON as a type, and encodes it again.
+macro_rules! through {
+    ($type:ty, $stored:expr) => {{
+        let stored: AttributeValue = serde_json::from_value($stored.clone()).unwrap();
+        let decoded: $type = serde_dynamo::from_attribute_value(stored)
+            .unwrap_or_else(|error| panic!("{error}: {}", $stored));
+        let encoded: AttributeValue = serde_dynamo::to_attribute_value(decoded).unwrap();
+        json!(encoded)
+    }};
+}
+
+/// Returns `None` for the two kinds whose types are private to the store. The stack's test reads those.
+fn document_again(table: &str, kind: &str, value: &Value) -> Option<Value> {
+    let again = match kind {
+        "abuse" => through!(trending::Abuse, value),
+        "account" => through!(account::Account, value),
+        "activeExperiment" => through!(store::conversion::ActiveSlot, value),
+        "adReward" => through!(store::ledger::AdReward, value),
+        "authorship" if table == "matinee-community" => {
+            through!(store::community::Authorship, value)
+        }
+        "authorship" => through!(store::publishing::PostedVideo, value),
+        "banner" => through!(conversion::Promotion<conversion::Banner>, value),
+        "blocklist" => through!(community::Blocklist, value),
+        "bookmark" => through!(store::publishing::Bookmark, value),
+        "callback" => through!(commerce::Callback, value),
+        "categories" => through!(drama::Categories, value),
+        "code" => through!(account::PhoneCode, value),
+        "commentCredits" => through!(community::CommentCredits, value),
+        "counted" => through!(store::conversion::Counted, value),
+        "delivery" => through!(webhook::Delivery, value),
+        "devices" => through!(account::Devices, value),
+        "drama" => through!(drama::Drama, value),
+        "entry" => through!(wallet::Entry, value),
+        "experiment" => through!(conversion::Experiment, value),
+        "fandom" => through!(drama::Fandom, value),
+        "filing" => through!(store::community::Filing, value),
+        "filterList" => through!(community::FilterList, value),
+        "guide" => through!(conversion::Promotion<conversion::Guide>, value),
+        "history" => through!(history::History, value),
+        "identity" => through!(account::IdentityOwner, value),
+        "impressions" => through!(conversion::Impressions, value),
+        "logEntry" => through!(staff::LogEntry, value),
+        "logins" => through!(account::Logins, value),
+        "marks" => through!(Marks, value),
+        "member" => through!(staff::Member, value),
+        "module" => through!(Module, value),
+        "order" => through!(commerce::Order, value),
+        "participant" => through!(conversion::Participant, value),
+        "payment" => through!(commerce::Payment, value),
+        "post" => through!(community::Post, value),
+        "product" => through!(commerce::Product, value),
+        "purge" => through!(store::publishing::Purge, value),
+        "reach" => through!(conversion::Reach, value),
+        "reaction" => through!(Reaction, value),
+        "receipt" => through!(store::ledger::Receipt, value),
+        "relation" => through!(community::Relation, value),
+        "release" => through!(store::publishing::Release, value),
+        "report" => through!(community::Report, value),
+        "review" => through!(publishing::Review, value),
+        "sale" => through!(conversion::Sale, value),
+        "serviceKey" => through!(staff::ServiceKey, value),
+        "staffPassword" => through!(staff::StaffPassword, value),
+        "subscriber" => through!(wallet::Subscriber, value),
+        "tagHeats" => through!(drama::TagHeats, value),
+        "transcode" => through!(publishing::Transcode, value),
+        "transfer" => through!(wallet::Transfer, value),
+        "unlocks" => through!(Unlocks, value),
+        "upload" => through!(publishing::Upload, value),
+        "uploadAllowance" => through!(publishing::Allowance, value),
+        "vote" => through!(community::Vote, value),
+        "wallet" => through!(wallet::Wallet, value),
+        "watch" => through!(history::Watch, value),
+        "webhook" => through!(webhook::Webhook, value),
+        "dramaCensus" | "filterEdition" => return None,
+        _ => panic!("no type reads the kind {kind}"),
+    };
+    Some(again)
+}
+
+/// Returns an item's own fields, without its keys and the attributes that the store adds to it.
+fn fields_of(item: &Value, also_without: &[&str]) -> Value {
+    let mut fields = item.as_object().unwrap().clone();
+    fields.retain(|name, _| {
+        let is_index_key = name.ends_with("List") || name.ends_with("Place");
+        let is_the_stores = ["pk", "sk", "format", "writeId"].contains(&name.as_str());
+        !is_index_key && !is_the_stores && !also_without.contains(&name.as_str())
+    });
+    json!({"M": fields})
+}
+
+fn message_again(message: &Value) -> Value {
+    let body = Message::parse(&message.to_string()).unwrap().to_body().unwrap();
+    serde_json::from_str(&body).unwrap()
+}
+
+/// Returns what an item holds, before and after. An item of only keys and counters gives `None`.
+fn item_before_and_after(table: &str, item: &Value) -> Option<(Value, Value)> {
+    let value = &item["value"];
+    if let Some(kind) = item["kind"]["S"].as_str() {
+        return Some((value.clone(), document_again(table, kind, value)?));
+    }
+    let partition = text_of(&item["pk"]["S"]);
+    let pair = match partition.split('#').next()? {
+        "VIDEO" => {
+            let fields = fields_of(item, &["videoShard", "candidateSinceMs"]);
+            (fields.clone(), through!(Video, fields))
+        }
+        "AUDIT" => {
+            let fields = fields_of(item, &["version"]);
+            (fields.clone(), through!(Audit, fields))
+        }
+        "SETTINGS" => {
+            let fields = fields_of(item, &["version"]);
+            (fields.clone(), through!(StoredSettings, fields))
+        }
+        "DAILY" => (value.clone(), through!(store::behaviour::DayOfVideo, value)),
+        "TOTALS" => (value.clone(), through!(trending::DailyTotals, value)),
+        "VIEWER" => {
+            let text = item["event"]["S"].as_str()?;
+            let event: Behaviour = serde_json::from_str(text).unwrap();
+            (serde_json::from_str(text).unwrap(), json!(event))
+        }
+        "OUTBOX" => {
+            let body = text_of(&item["outgoing"]["M"]["body"]["S"]);
+            let message: Value = serde_json::from_str(&body).unwrap();
+            (message.clone(), message_again(&message))
+        }
+        _ => return None,
+    };
+    Some(pair)
+}
+
+#[test]
+fn every_stored_type_is_in_the_fixture_and_decodes_and_encodes_back_to_itself() {
+    assert_eq!(stored_types::missing_from(&Fixture::complete(1).lines), [""; 0]);
+    for format in 1..=FORMAT {
+        let fixture = Fixture::complete(format);
+        let mut lost = Vec::new();
+        for line in fixture.lines_with("item") {
+            let item = &line["item"];
+            if let Some((before, after)) = item_before_and_after(&text_of(&line["table"]), item) {
+                let place = format!("{} {}", item["pk"]["S"], item["sk"]["S"]);
+                lost.extend(losses(&before, &after, &place));
+            }
+        }
+        for line in fixture.lines_with("message") {
+            lost.extend(losses(&line["message"], &message_again(&line["message"]), "a message"));
+        }
+        assert!(lost.is_empty(), "{}", lost.join("\n"));
+    }
+}
