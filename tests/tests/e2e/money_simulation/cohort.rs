@@ -1,0 +1,271 @@
+//! A group of people on a stack of their own, followed for ten days.
+
+use std::collections::BTreeMap;
+
+use chrono::TimeDelta;
+use futures::{StreamExt, future::join_all, stream};
+use matinee_tests::text_of;
+use rand::{prelude::*, rngs::StdRng};
+use serde_json::{Value, json};
+
+use super::{
+    checks::{self, Violation},
+    model::MINOR_PER_COIN,
+    person::Person,
+    requests::{Attempt, Operation, Request, UNLOCK_COINS, World},
+    steps::{Planner, Step, UnpaidOrder, WEIGHTS},
+};
+
+/// How far the clock moves after each check. Two checks on one day let a deletion meet the day's caps.
+const DAYS_AFTER_CHECKS: [i64; 7] = [0, 2, 3, 0, 2, 3, 0];
+const ROUNDS_BETWEEN_CHECKS: usize = 4;
+const STEPS_FOR_A_PERSON_IN_A_ROUND: usize = 3;
+const REQUESTS_AT_ONCE: usize = 12;
+
+pub const OPERATIONS_FOR_A_PERSON: usize =
+    DAYS_AFTER_CHECKS.len() * ROUNDS_BETWEEN_CHECKS * STEPS_FOR_A_PERSON_IN_A_ROUND;
+
+#[derive(Default)]
+pub struct Report {
+    pub steps: BTreeMap<Step, usize>,
+    pub failed_attempts: usize,
+    pub unlocks: usize,
+    pub violations: Vec<(Violation, String)>,
+}
+
+pub struct Cohort {
+    world: World,
+    people: Vec<Person>,
+    random: StdRng,
+    left_out: Vec<String>,
+    has_unheard_stripe_events: bool,
+    report: Report,
+}
+
+/// Runs futures a few at a time, and keeps their order.
+async fn in_parallel<T>(work: Vec<impl Future<Output = T>>) -> Vec<T> {
+    stream::iter(work).buffered(REQUESTS_AT_ONCE).collect().await
+}
+
+impl Cohort {
+    pub async fn run(seed: u64, size: usize, left_out: Vec<String>) -> Report {
+        let world = World::start().await;
+        let people =
+            in_parallel(Vec::from_iter((0..size).map(|number| Person::register(&world, number))))
+                .await;
+        let random = StdRng::seed_from_u64(seed);
+        let mut cohort = Self {
+            world,
+            people,
+            random,
+            left_out,
+            has_unheard_stripe_events: false,
+            report: Report::default(),
+        };
+
+        for (number, days) in DAYS_AFTER_CHECKS.into_iter().enumerate() {
+            for round in 0..ROUNDS_BETWEEN_CHECKS {
+                cohort.world.advance(TimeDelta::minutes(1)).await;
+                // A deletion gives up the balance, which is known only just after a check.
+                cohort.change_identities(round == 0 && number > 0).await;
+                let operations = cohort.plan_round();
+                cohort.send_round(operations).await;
+            }
+            cohort.check(number + 1 == DAYS_AFTER_CHECKS.len()).await;
+            cohort.play_at_the_partner().await;
+            cohort.world.app.redis::<()>(&["FLUSHALL"]).await;
+            cohort.world.advance(TimeDelta::days(days) + TimeDelta::hours(1)).await;
+        }
+        cohort.world.app.audit().await;
+        for (_, example) in &mut cohort.report.violations {
+            example.insert_str(0, &format!("with seed {seed}, "));
+        }
+        cohort.report
+    }
+
+    fn takes(&self, step: Step) -> bool {
+        !self.left_out.contains(&format!("{step:?}"))
+    }
+
+    async fn change_identities(&mut self, may_delete: bool) {
+        let mut chances = vec![(Step::Merge, 0.3), (Step::StartGuest, 0.15)];
+        if may_delete {
+            chances.insert(0, (Step::DeleteAccount, 0.12));
+        }
+        chances.retain(|(step, _)| self.takes(*step));
+        let mut work = Vec::new();
+        for person in &mut self.people {
+            let chosen = chances
+                .iter()
+                .find(|(step, chance)| person.can_take(*step) && self.random.random_bool(*chance));
+            if let Some((step, _)) = chosen {
+                *self.report.steps.entry(*step).or_default() += 1;
+                work.push(person.change_identity(&self.world, *step));
+            }
+        }
+        in_parallel(work).await;
+    }
+
+    /// One person's operations are next to each other, so that they race.
+    fn plan_round(&mut self) -> Vec<Operation> {
+        let weights = Vec::from_iter(WEIGHTS.into_iter().filter(|(step, _)| self.takes(*step)));
+        let mut operations = Vec::new();
+        for person in 0..self.people.len() {
+            let wanted = operations.len() + STEPS_FOR_A_PERSON_IN_A_ROUND;
+            if self.takes(Step::Renew) {
+                operations.extend(self.plan(person, Step::Renew, false));
+                operations.extend(self.plan(person, Step::Renew, true));
+            }
+            while operations.len() < wanted {
+                let (step, _) =
+                    *weights.choose_weighted(&mut self.random, |(_, weight)| *weight).unwrap();
+                let as_guest = self.random.random_bool(0.5);
+                operations.extend(self.plan(person, step, as_guest));
+            }
+        }
+        operations
+    }
+
+    fn plan(&mut self, number: usize, step: Step, as_guest: bool) -> Option<Operation> {
+        let now = self.world.app.now();
+        let key = format!("op{}", self.report.steps.values().sum::<usize>());
+        let person = &mut self.people[number];
+        let holder = if as_guest { person.guest.as_mut()? } else { &mut person.account };
+        let mut planner = Planner {
+            random: &mut self.random,
+            now,
+            key: &key,
+            next_video: &mut person.next_video,
+        };
+        let request = holder.plan(step, &mut planner)?;
+        let user_id = holder.id.clone();
+        let client = holder.client.clone();
+        person.note(now, format!("{}: {request}", if as_guest { "guest" } else { "account" }));
+        *self.report.steps.entry(step).or_default() += 1;
+        self.has_unheard_stripe_events |=
+            matches!(step, Step::LostRefund | Step::PartRefund | Step::Dispute);
+        Some(Operation { person: number, user_id, client, key, request })
+    }
+
+    /// A fault strikes before a call's effect or after it, at any step of an operation.
+    fn faults(&mut self, operations: usize) -> [Value; 2] {
+        let random = &mut self.random;
+        let (mode, operation) = *[
+            ("LOSE_REPLY", Some("TransactWriteItems")),
+            ("CONFLICT", Some("TransactWriteItems")),
+            ("DOWN", Some("TransactWriteItems")),
+            ("LOSE_REPLY", None),
+            ("THROTTLE", None),
+            ("DOWN", None),
+        ]
+        .choose(random)
+        .unwrap();
+        let calls = if operation.is_some() { operations / 2 } else { operations * 4 };
+        let partner_mode = ["LOSE_REPLY", "DOWN"].choose(random);
+        [
+            json!({"target": "DYNAMODB", "mode": mode, "operation": operation, "skip": random.random_range(0..=calls), "count": random.random_range(1..40)}),
+            json!({"target": "PARTNER", "mode": partner_mode, "skip": random.random_range(0..=operations / 8), "count": random.random_range(1..4)}),
+        ]
+    }
+
+    async fn send_round(&mut self, operations: Vec<Operation>) {
+        for fault in self.faults(operations.len()) {
+            self.world.app.fault(fault).await;
+        }
+        let world = &self.world;
+        let mut work = Vec::new();
+        for operation in &operations {
+            let is_repeatable = !matches!(operation.request, Request::StripeOnce { .. });
+            let copies = if is_repeatable && self.random.random_bool(0.1) { 2 } else { 1 };
+            work.push(join_all(Vec::from_iter((0..copies).map(|_| world.attempt(operation)))));
+        }
+        let attempts = in_parallel(work).await;
+        world.app.mend("DYNAMODB").await;
+        world.app.mend("PARTNER").await;
+
+        for (operation, mut attempts) in operations.into_iter().zip(attempts) {
+            let failures =
+                attempts.iter().filter(|attempt| matches!(attempt, Attempt::Failed)).count();
+            self.report.failed_attempts += failures;
+            if failures > 0 && operation.request.is_retried() {
+                attempts.push(self.retry(&operation).await);
+            }
+            for attempt in attempts {
+                if let Attempt::Succeeded(reply) = attempt {
+                    self.learn(&operation, &reply);
+                    break;
+                }
+            }
+        }
+    }
+
+    async fn retry(&self, operation: &Operation) -> Attempt {
+        for _ in 0..10 {
+            let attempt = self.world.attempt(operation).await;
+            if !matches!(attempt, Attempt::Failed) {
+                return attempt;
+            }
+        }
+        panic!("{} fails with no fault in its way", operation.request)
+    }
+
+    /// The model takes two things from replies: an order's id, and whether an unlock was refused.
+    fn learn(&mut self, operation: &Operation, reply: &Value) {
+        let now = self.world.app.now();
+        let person = &mut self.people[operation.person];
+        let holder = person.holders().find(|holder| holder.id == operation.user_id).unwrap();
+        match &operation.request {
+            Request::Order(product) => {
+                let id = text_of(&reply["id"]);
+                let note = format!("the {} is order {id}", product.id);
+                holder.unpaid_orders.push(UnpaidOrder {
+                    id,
+                    product: *product,
+                    is_recent: true,
+                    is_of_deleted_account: false,
+                });
+                person.note(now, note);
+            }
+            Request::Unlock { video } => {
+                holder.model.unlocked.insert(video.clone());
+                holder.model.other_minor -= UNLOCK_COINS * MINOR_PER_COIN;
+                person.note(now, format!("{video} is unlocked"));
+                self.report.unlocks += 1;
+            }
+            _ => {}
+        }
+    }
+
+    async fn check(&mut self, is_last: bool) {
+        let world = &self.world;
+        world.advance(TimeDelta::minutes(1)).await;
+        world.app.drain().await;
+        assert_eq!(world.app.run("transfer-reconcile").await["stillPending"], 0);
+        let holders = self.people.iter_mut().flat_map(Person::holders);
+        in_parallel(Vec::from_iter(holders.map(|holder| checks::restore_purchases(world, holder))))
+            .await;
+        if std::mem::take(&mut self.has_unheard_stripe_events) {
+            world.app.run("stripe-reconcile").await;
+        }
+        let work = Vec::from_iter(
+            self.people.iter_mut().map(|person| checks::check(world, person, is_last)),
+        );
+        self.report.violations.extend(in_parallel(work).await.into_iter().flatten());
+    }
+
+    /// Some people win or lose at the partner, by amounts that are seldom whole coins.
+    async fn play_at_the_partner(&mut self) {
+        let app = &self.world.app;
+        for person in &mut self.people {
+            if !self.random.random_bool(0.2) {
+                continue;
+            }
+            let balance = app.partner_balance(&person.account.id).await;
+            let won = self.random.random_range(-300..300_i64).max(-balance);
+            app.set_partner_balance(&person.account.id, balance + won).await;
+            person.account.model.other_minor += won;
+            person.account.model.granted_paid_minor += won.max(0);
+            person.note(app.now(), format!("win {won} at the partner"));
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! Sends the steps to the stack, as an app, a member of staff or a provider would.
+
+use std::fmt;
+
+use aws_lc_rs::{
+    encoding::AsDer,
+    rand::SystemRandom,
+    signature::{ECDSA_P256_SHA256_ASN1_SIGNING, EcdsaKeyPair, KeyPair},
+};
+use base64::prelude::*;
+use matinee_tests::{App, Client, Mock, NOON, Reply};
+use serde_json::{Value, json};
+
+use super::{
+    model::{ADS_PER_DAY, BUNDLE, PACK, PASS, PLAN, Product},
+    steps::VIDEOS,
+    store::Store,
+};
+
+pub const UNLOCK_COINS: i64 = 35;
+
+pub enum Request {
+    Grant {
+        kind: &'static str,
+        coins: i64,
+    },
+    GiveVip {
+        days: i64,
+    },
+    Order(Product),
+    Stripe {
+        order: String,
+        action: &'static str,
+        body: Value,
+    },
+    /// Repeating it would refund or dispute anew, so a failed callback is left to the daily comparison.
+    StripeOnce {
+        order: String,
+        action: &'static str,
+        body: Value,
+    },
+    PayAfterRefund {
+        order: String,
+    },
+    StoreEvent(Value),
+    /// The store has acted, and sends nothing for now.
+    HeldBack(Value),
+    Unlock {
+        video: String,
+    },
+    CheckIn,
+    Ad,
+    Transfer,
+    Reclaim,
+}
+
+impl Request {
+    /// An app may give up on a transfer, which leaves it to the reconciling job.
+    pub fn is_retried(&self) -> bool {
+        !matches!(self, Self::StripeOnce { .. } | Self::Transfer | Self::Reclaim)
+    }
+
+    fn may_be_refused_with(&self, status: u16) -> bool {
+        match self {
+            Self::Unlock { .. } => [402, 403].contains(&status),
+            Self::Transfer | Self::Reclaim => [403, 409].contains(&status),
+            _ => false,
+        }
+    }
+}
+
+/// This is how a step appears in the history that comes with a violation.
+impl fmt::Display for Request {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Grant { kind, coins } => write!(out, "grant {coins} {kind}"),
+            Self::GiveVip { days } => write!(out, "give {days} days"),
+            Self::Order(product) => write!(out, "order {}", product.id),
+            Self::Stripe { order, action, body } | Self::StripeOnce { order, action, body } => {
+                write!(out, "{action} {order} {body}")
+            }
+            Self::PayAfterRefund { order } => write!(out, "refund and then pay {order}"),
+            Self::StoreEvent(event) => {
+                write!(out, "send {} {} {}", event["id"], event["product_id"], event["period_type"])
+            }
+            Self::HeldBack(event) => write!(
+                out,
+                "hold back {} {} {}",
+                event["id"], event["product_id"], event["period_type"]
+            ),
+            Self::Unlock { video } => write!(out, "unlock {video}"),
+            Self::CheckIn => out.write_str("check in"),
+            Self::Ad => out.write_str("watch an ad"),
+            Self::Transfer => out.write_str("transfer"),
+            Self::Reclaim => out.write_str("reclaim"),
+        }
+    }
+}
+
+pub struct Operation {
+    pub person: usize,
+    pub user_id: String,
+    pub client: Client,
+    pub key: String,
+    pub request: Request,
+}
+
+pub enum Attempt {
+    Succeeded(Value),
+    Refused,
+    /// A fault hid whether it had its effect.
+    Failed,
+}
+
+/// A stack with things to buy, and the providers that it deals with.
+pub struct World {
+    pub app: App,
+    pub store: Store,
+    ad_key: EcdsaKeyPair,
+}
+
+impl World {
+    pub async fn start() -> Self {
+        let app = App::start().await;
+        for product in [PACK, BUNDLE, PASS, PLAN] {
+            let goods = json!({"coins": product.coins, "bonusCoins": product.bonus_coins, "vipDays": product.vip_days});
+            app.sell(product.id, goods).await;
+        }
+        let video = |number| json!({"id": format!("v{number}"), "access": "COINS", "coinPrice": UNLOCK_COINS});
+        app.import((0..VIDEOS).map(video).collect()).await;
+
+        let google = Mock::start().await;
+        let ad_key = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_ASN1_SIGNING).unwrap();
+        let public = BASE64_STANDARD.encode(ad_key.public_key().as_der().unwrap().as_ref());
+        google.answer(200, json!({"keys": [{"keyId": 7, "base64": public}]}));
+        // Everyone in the simulation comes from one IP address.
+        app.configure(json!({
+            "rewards": {"adUnits": ["123"], "adsPerDay": ADS_PER_DAY, "adKeysUrl": google.url},
+            "accounts": {"guestsPerAddressPerHour": 1_000_000},
+            "sms": {"perAddressPerHour": 1_000_000, "perDay": 100_000_000},
+        }))
+        .await;
+        let noon: chrono::DateTime<chrono::Utc> = NOON.parse().unwrap();
+        app.stop_clock(noon + chrono::TimeDelta::hours(1)).await;
+        Self { store: Store::start(&app).await, app, ad_key }
+    }
+
+    pub async fn advance(&self, by: chrono::TimeDelta) {
+        self.app.stop_clock(self.app.now() + by).await;
+    }
+
+    pub async fn attempt(&self, operation: &Operation) -> Attempt {
+        let Some(reply) = self.send(operation).await else {
+            return Attempt::Succeeded(Value::Null);
+        };
+        match reply.status {
+            200..=202 => Attempt::Succeeded(reply.body),
+            503 => Attempt::Failed,
+            status if operation.request.may_be_refused_with(status) => Attempt::Refused,
+            _ => panic!("{} got {reply:?}", operation.request),
+        }
+    }
+
+    async fn send(&self, operation: &Operation) -> Option<Reply> {
+        let Operation { user_id, client, key, .. } = operation;
+        let admin = &self.app.admin;
+        let reply = match &operation.request {
+            Request::Grant { kind, coins } => {
+                let grant = json!({"kind": kind, "amount": coins, "reason": key});
+                admin.post_once(&format!("/v1/admin/users/{user_id}/coins"), key, grant).await
+            }
+            Request::GiveVip { days } => {
+                let gift = json!({"days": days, "reason": key});
+                admin.post_once(&format!("/v1/admin/users/{user_id}/vip"), key, gift).await
+            }
+            Request::Order(product) => {
+                client.post_once("/v1/orders", key, json!({"productId": product.id})).await
+            }
+            Request::Stripe { order, action, body }
+            | Request::StripeOnce { order, action, body } => {
+                self.stripe(order, action, body.clone()).await
+            }
+            Request::PayAfterRefund { order } => {
+                let refund = self.stripe(order, "refund", json!({})).await;
+                if refund.status == 200 {
+                    self.stripe(order, "pay", json!({})).await
+                } else {
+                    refund
+                }
+            }
+            Request::StoreEvent(event) => self.store.send(event).await,
+            Request::HeldBack(_) => return None,
+            Request::Unlock { video } => {
+                client.unlock(video, key, UNLOCK_COINS.unsigned_abs()).await
+            }
+            Request::CheckIn => client.post_once("/v1/check-ins", key, json!({})).await,
+            Request::Ad => self.reward_ad(user_id, key).await,
+            Request::Transfer => client.post_once("/v1/wallet/transfers", key, json!({})).await,
+            Request::Reclaim => client.post_once("/v1/wallet/reclaim", key, json!({})).await,
+        };
+        Some(reply)
+    }
+
+    async fn stripe(&self, order: &str, action: &str, body: Value) -> Reply {
+        self.app.admin.post(&format!("/_dev/orders/{order}/{action}"), body).await
+    }
+
+    async fn reward_ad(&self, user_id: &str, transaction: &str) -> Reply {
+        let query = format!("ad_unit=123&transaction_id={transaction}&user_id={user_id}");
+        let signature = self.ad_key.sign(&SystemRandom::new(), query.as_bytes()).unwrap();
+        let signature = BASE64_URL_SAFE_NO_PAD.encode(signature);
+        self.app
+            .anonymous
+            .get(&format!("/v1/callbacks/admob?{query}&signature={signature}&key_id=7"))
+            .await
+    }
+
+    /// Returns the id of the phone's account. `client` is anonymous, or a guest to merge.
+    pub async fn sign_in(&self, client: &Client, phone: &str) -> String {
+        self.app.anonymous.post("/v1/auth/code", json!({"phone": phone})).await.ok();
+        let code = self.app.last_sms(phone).await.ok()["code"].clone();
+        let reply = client.post("/v1/auth/login", json!({"phone": phone, "code": code})).await;
+        self.app.session(reply).user_id
+    }
+}
