@@ -14,10 +14,21 @@ pub fn merged(mut base: Value, changes: Value) -> Value {
 impl App {
     /// A drama whose episodes are `<id>-1` and so on. The first is free, and the others cost 30.
     pub async fn publish(&self, id: &str, changes: Value, episodes: usize) -> Value {
+        self.trust_media_hosts().await;
         self.admin
             .put(&format!("/v1/admin/dramas/{id}"), Self::drama_fields(id, changes, episodes))
             .await
             .ok()
+    }
+
+    /// Lets paid videos have a `playUrl` on the tests' made-up hosts, so that they need no transcode.
+    pub async fn trust_media_hosts(&self) {
+        let hosts = json!(["media.example", "m.example"]);
+        let settings = self.admin.get("/v1/admin/settings").await.ok();
+        if settings["playback"]["trustedHosts"] != hosts {
+            let patch = json!({"playback": {"trustedHosts": hosts}});
+            self.admin.patch("/v1/admin/settings", patch).await.ok();
+        }
     }
 
     pub fn drama_fields(title: &str, changes: Value, episodes: usize) -> Value {

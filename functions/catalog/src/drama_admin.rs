@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
+    drama_pricing::EpisodeMedia,
     drama_view::DramaView,
     drama_writer::{DramaWriter, Writing},
     episode_batch::EpisodeBatch,
@@ -110,8 +111,9 @@ async fn list_all_episodes(
 
 /// Create or replace a drama, with up to 400 episodes
 ///
-/// It is `APPROVED` as of now unless it says otherwise. Viewers see all of what is new, or none.
-/// After a failure, send it again.
+/// A new one is `APPROVED` as of now unless it says otherwise. One that exists keeps its status,
+/// visibility, prices, times, module and `recommendable` unless they are given. Viewers see all of
+/// what is new, or none. After a failure, send it again.
 #[utoipa::path(
     put, path = "/v1/admin/dramas/{id}", tag = "Catalogue", security(("staff" = ["editor"])),
     params(("id" = DramaId, Path)), request_body = DramaFields,
@@ -211,6 +213,7 @@ impl DramaWriter {
         fields: Fields,
         writing: Writing,
     ) -> Result<DramaDocument, Problem> {
-        Ok(self.document(&self.carry_out(self.plan(id, fields, writing).await?).await?))
+        let plan = self.plan(id, fields, writing, &EpisodeMedia::new()).await?;
+        Ok(self.document(&self.carry_out(plan).await?))
     }
 }

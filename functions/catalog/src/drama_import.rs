@@ -6,7 +6,7 @@ use matinee_domain::{
     DramaId, FieldError, Fields, Invalid,
     drama::DramaDetails,
     import::{Effect, ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, typed},
-    video::Edit,
+    video::{Edit, IncomingMedia},
 };
 use matinee_runtime::{
     Function,
@@ -18,6 +18,7 @@ use serde_json::json;
 use utoipa::ToSchema;
 
 use crate::{
+    drama_pricing::{EpisodeMedia, other_episodes},
     drama_writer::{DramaWriter, Plan, Writing},
     episode_batch::{Episode, MAX_EPISODES},
     sources::{Fetch, Sources},
@@ -111,7 +112,13 @@ async fn import_drama(
             episodes.iter().filter(|(place, _)| !results.contains_key(place)).unzip();
         let mut fields = details.clone();
         fields.insert("episodes".to_owned(), json!(episodes));
-        match writer.plan_under(categories.clone(), id, fields, Writing::Import).await {
+        let mut media = EpisodeMedia::new();
+        for (place_in_batch, place) in places.iter().enumerate() {
+            if urls.contains_key(place) {
+                media.insert(place_in_batch, IncomingMedia::Source);
+            }
+        }
+        match writer.plan_under(categories.clone(), id, fields, Writing::Import, &media).await {
             Ok(plan) => break (plan, places),
             Err(problem) => {
                 for (episode, error) in faulty_episodes(problem.into_invalid()?)? {
@@ -224,13 +231,7 @@ async fn count_drama(
     if result.outcome == RowOutcome::Unchanged {
         result.outcome = RowOutcome::Updated;
     }
-    let others = before
-        .roster()
-        .iter()
-        .filter(|slot| plan.checked.episodes.iter().all(|episode| episode.after.id != slot.id));
-    for video in
-        &writer.editor.catalog.videos(&Vec::from_iter(others.map(|slot| slot.id.clone()))).await?
-    {
+    for video in &other_episodes(&writer.editor, &plan.checked).await? {
         result.count_exposure(
             Some((video, Some(&before.details))),
             (video, Some(is)),

@@ -6,6 +6,8 @@ use matinee_app::cards::{Card, Cards, Shelf};
 use matinee_domain::{
     DramaId, VideoId,
     drama::{Category, Drama},
+    gone::Gone,
+    holdings::Unlocks,
     visibility::{Backdrop, Scene},
 };
 use matinee_runtime::{
@@ -56,7 +58,8 @@ struct DramaDetail {
 /// Read a drama
 #[utoipa::path(
     get, path = "/v1/dramas/{id}", tag = "Dramas", security((), ("viewer" = [])),
-    params(("id" = DramaId, Path)), responses((status = 200, body = DramaDetail)),
+    params(("id" = DramaId, Path)),
+    responses((status = 200, body = DramaDetail), (status = 410, description = "The viewer unlocked some of it, and it has gone offline")),
 )]
 async fn get_drama(
     State(read): State<Arc<DramaRead>>,
@@ -66,6 +69,7 @@ async fn get_drama(
     let DramaPage { drama, categories, tag_heat, creator_id } =
         read.cache.page(&id).await?.ok_or_else(no_such_drama)?;
     let view = DramaView::of(&drama, read.clock.now());
+    read.tell_buyer_if_gone(viewer.as_ref(), &drama).await?;
     read.backdrop_of(drama).await?;
     let creators = read.cards.shelves.creators.current(Vec::from_iter(&creator_id), None).await?;
     if creators.is_hidden(creator_id.as_ref()) {
@@ -87,7 +91,8 @@ async fn get_drama(
 /// Read a drama, by an older path
 #[utoipa::path(
     get, path = "/api/dramas/{id}", tag = "Compatibility", security((), ("viewer" = [])),
-    params(("id" = DramaId, Path)), responses((status = 200, body = DramaDetail)),
+    params(("id" = DramaId, Path)),
+    responses((status = 200, body = DramaDetail), (status = 410, description = "The viewer unlocked some of it, and it has gone offline")),
 )]
 async fn get_drama_by_older_path(
     read: State<Arc<DramaRead>>,
@@ -100,7 +105,8 @@ async fn get_drama_by_older_path(
 /// List a drama's episodes by number, each with its lock and price
 #[utoipa::path(
     get, path = "/v1/dramas/{id}/episodes", tag = "Dramas", security((), ("viewer" = [])),
-    params(("id" = DramaId, Path), Paging), responses((status = 200, body = List<Card>)),
+    params(("id" = DramaId, Path), Paging),
+    responses((status = 200, body = List<Card>), (status = 410, description = "The viewer unlocked some of it, and it has gone offline")),
 )]
 async fn list_episodes(
     State(read): State<Arc<DramaRead>>,
@@ -115,7 +121,8 @@ async fn list_episodes(
 /// List all of a drama's episodes at once, by an older path
 #[utoipa::path(
     get, path = "/api/dramas/{id}/episodes/all", tag = "Compatibility", security((), ("viewer" = [])),
-    params(("id" = DramaId, Path)), responses((status = 200, body = List<Card>)),
+    params(("id" = DramaId, Path)),
+    responses((status = 200, body = List<Card>), (status = 410, description = "The viewer unlocked some of it, and it has gone offline")),
 )]
 async fn list_episodes_by_older_path(
     State(read): State<Arc<DramaRead>>,
@@ -141,6 +148,21 @@ pub(crate) fn in_order(drama: &Drama) -> Vec<(String, VideoId)> {
 }
 
 impl DramaRead {
+    /// A viewer who unlocked some of a drama learns why it is gone. Others get a plain 404.
+    async fn tell_buyer_if_gone(
+        &self,
+        viewer: Option<&Viewer>,
+        drama: &Drama,
+    ) -> Result<(), Problem> {
+        let Some(Viewer(viewer)) = viewer else { return Ok(()) };
+        let Some(gone) = Gone::of_drama(&drama.details, self.clock.now()) else { return Ok(()) };
+        let scopes = vec![Unlocks::scope_of_drama(&drama.id)];
+        if self.cards.holdings.of(viewer, scopes).await?.has_unlocks() {
+            return Err(gone.into());
+        }
+        Ok(())
+    }
+
     /// Refuses a drama that viewers may not see.
     async fn backdrop_of(&self, drama: Drama) -> Result<Backdrop, Problem> {
         let drama = Arc::new(drama);
@@ -163,6 +185,7 @@ impl DramaRead {
     ) -> Result<Paged<Card>, Problem> {
         let EpisodeGrid { drama, episodes } =
             self.cache.grid(id).await?.ok_or_else(no_such_drama)?;
+        self.tell_buyer_if_gone(viewer, &drama).await?;
         let viewer = viewer.map(|Viewer(id)| id);
         let mut ids = in_order(&drama);
         let lead = episodes.iter().find(|episode| drama.lead.as_ref() == Some(&episode.id));

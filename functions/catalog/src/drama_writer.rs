@@ -8,7 +8,7 @@ use chrono::{DateTime, SubsecRound, Utc};
 use matinee_app::editor::Editor;
 use matinee_domain::{
     DramaId, Fields, check_version,
-    drama::{Categories, Drama, DramaDetails},
+    drama::{Categories, Drama},
     take_id, take_version,
     video::VideoStatus,
 };
@@ -17,14 +17,15 @@ use matinee_store::{
     Read,
     catalog::{CategoryTree, DramaCacheKeeper},
     handles,
-    settings::SettingsStore,
 };
 
-use crate::episode_batch::{Checked, EpisodeBatch};
+use crate::{
+    drama_pricing::{EpisodeMedia, check_pricing},
+    episode_batch::{Checked, EpisodeBatch},
+};
 
 handles! {
     pub struct DramaWriter {
-        settings: SettingsStore<Read>,
         pub editor: Editor,
         categories: CategoryTree<Read>,
         cache: DramaCacheKeeper,
@@ -58,7 +59,7 @@ impl DramaEdit {
         };
         check_version(self.version, drama.version)?;
         let base = if self.writing == Writing::Replace {
-            DramaDetails::default()
+            drama.details.kept_by_replacement()
         } else {
             drama.details.clone()
         };
@@ -91,9 +92,10 @@ impl DramaWriter {
         id: &DramaId,
         fields: Fields,
         writing: Writing,
+        media: &EpisodeMedia,
     ) -> Result<Plan, Problem> {
-        self.plan_under(self.categories.get(()).await?.unwrap_or_default(), id, fields, writing)
-            .await
+        let categories = self.categories.get(()).await?.unwrap_or_default();
+        self.plan_under(categories, id, fields, writing, media).await
     }
 
     pub async fn plan_under(
@@ -102,6 +104,7 @@ impl DramaWriter {
         id: &DramaId,
         mut fields: Fields,
         writing: Writing,
+        media: &EpisodeMedia,
     ) -> Result<Plan, Problem> {
         take_id(&mut fields, id.as_str())?;
         let (version, mut batch) =
@@ -110,17 +113,18 @@ impl DramaWriter {
             batch.number_by_place();
         }
         let (settings, before) =
-            futures::try_join!(self.settings.recent(), self.editor.dramas.get(id))?;
+            futures::try_join!(self.editor.settings.recent(), self.editor.dramas.get(id))?;
         let began_at = self.editor.clock.now().trunc_subsecs(3);
         let edit = DramaEdit { id: id.clone(), fields, writing, version, categories, began_at };
         let checked = batch
             .check(&self.editor, edit.apply(before.clone())?, before.is_none(), &settings)
             .await?;
+        check_pricing(&self.editor, before.as_ref(), &checked, media).await?;
         Ok(Plan { edit, before, checked })
     }
 
     pub async fn carry_out(&self, Plan { edit, before, checked }: Plan) -> Result<Drama, Problem> {
-        let Editor { clock, catalog, dramas } = &self.editor;
+        let Editor { clock, catalog, dramas, .. } = &self.editor;
         let episodes = checked.write(&self.editor).await?;
         let saved = until_saved(|| async {
             // In this order: an episode that changes after it is read makes the save fail.

@@ -18,6 +18,7 @@ pub mod video_read;
 pub mod work_edit;
 pub mod works;
 
+mod drama_pricing;
 mod drama_view;
 mod drama_writer;
 mod episode_batch;

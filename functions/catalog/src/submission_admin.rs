@@ -8,7 +8,7 @@ use matinee_app::{editor::Mode, submissions::Submissions};
 use matinee_domain::{
     DramaId, Fields, Invalid, ReviewId, VideoId,
     publishing::{MediaRequest, Part, Proposal, Submitter, Target, Uploader},
-    video::{Edit, VideoStatus},
+    video::{Edit, IncomingMedia, VideoStatus},
 };
 use matinee_runtime::{
     Function,
@@ -20,6 +20,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::{
+    drama_pricing::EpisodeMedia,
     drama_writer::{DramaWriter, Writing},
     episode_batch::Episode,
     video_admin::VideoFields,
@@ -72,14 +73,18 @@ async fn submit_video(
         (take_media(&mut fields)?, &admin.writer.editor, ReviewId::from(&id));
     let current = editor.catalog.video(&id).await?;
     check_not_removed(current.as_ref().map(|video| video.listing.status))?;
-    let tried =
-        editor.apply(&id, current.clone(), Edit::Import(&fields), Mode::DryRun).await??.video;
+    let incoming = incoming_media(&media);
+    let tried = editor
+        .apply_with_media(&id, current.clone(), Edit::Import(&fields), Mode::DryRun, incoming)
+        .await??
+        .video;
     admin.submissions.check_id(&review_id, Target::Video).await??;
     admin.submissions.reserve(&Uploader::Staff, &[(String::new(), &media)]).await??;
 
     let mut episode = Episode { before: current, after: tried, fields };
     let part = hold(&mut episode, media);
-    editor.apply(&id, episode.before, Edit::Import(&episode.fields), Mode::Whole).await??;
+    let edit = Edit::Import(&episode.fields);
+    editor.apply_with_media(&id, episode.before, edit, Mode::Whole, incoming).await??;
     admin.submit(&review_id, Target::Video, part.into(), staff).await
 }
 
@@ -114,7 +119,8 @@ async fn submit_drama(
     if status.is_none() {
         fields.insert("status".to_owned(), "PENDING".into());
     }
-    let mut plan = admin.writer.plan(&id, fields, Writing::Import).await?;
+    let incoming: EpisodeMedia = requests.iter().map(incoming_media).enumerate().collect();
+    let mut plan = admin.writer.plan(&id, fields, Writing::Import, &incoming).await?;
     admin.submissions.check_id(&review_id, Target::Drama).await??;
     let named = Vec::from_iter(
         requests.iter().enumerate().map(|(place, media)| (format!("episodes[{place}]."), media)),
@@ -132,6 +138,10 @@ async fn submit_drama(
     };
     admin.writer.carry_out(plan).await?;
     admin.submit(&review_id, Target::Drama, proposal, staff).await
+}
+
+fn incoming_media(request: &MediaRequest) -> IncomingMedia {
+    if request.upload_id.is_some() { IncomingMedia::Upload } else { IncomingMedia::None }
 }
 
 fn take_media(fields: &mut Fields) -> Result<MediaRequest, Invalid> {

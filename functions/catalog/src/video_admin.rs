@@ -31,7 +31,8 @@ pub fn function() -> Function {
     Function::endpoint("video-admin", routes)
 }
 
-/// The fields that staff write. None is required, and `null` resets one.
+/// The fields that staff write. None is required, and `null` resets one. Once the video exists,
+/// `status` and `visibility` cannot be `null`, and `access` only can in an episode.
 ///
 /// The counts set the video's baseline when it is created, and are ignored afterwards.
 #[derive(Serialize, ToSchema)]
@@ -125,7 +126,9 @@ async fn get_video(State(editor): State<Arc<Editor>>, Id(id): Id<VideoId>) -> Re
 
 /// Create or replace a video
 ///
-/// It is `APPROVED` as of now unless it says otherwise.
+/// A new one is `APPROVED` as of now unless it says otherwise. One that exists keeps `status`,
+/// `visibility`, `access`, `coinPrice`, `onlineAt`, `recommendable`, `kind`, `moduleId`, `authorId`
+/// and its place in a drama unless they are given.
 #[utoipa::path(
     put, path = "/v1/admin/videos/{id}", tag = "Videos", security(("staff" = ["editor"])),
     params(("id" = VideoId, Path)), request_body = VideoFields,

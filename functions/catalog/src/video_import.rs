@@ -12,7 +12,7 @@ pub use matinee_domain::import::{ImportResults, MAX_BODY_BYTES, MAX_ROWS, RowOut
 use matinee_domain::{
     DramaId, Fields, Invalid, VideoId,
     drama::Drama,
-    video::{Edit, EditError, Media, Video, VideoStatus},
+    video::{Edit, EditError, IncomingMedia, Media, PricingChange, Video, VideoStatus},
 };
 use matinee_runtime::{
     Function,
@@ -102,7 +102,10 @@ async fn import_videos(
             let outcome = match (id, created) {
                 (Ok(_), Some(video)) => Ok(Edited { version_before: 0, video }),
                 (Ok(id), None) => {
-                    editor.apply(&id, current.clone(), Edit::Import(&row), mode).await?
+                    let incoming =
+                        if fetch.is_some() { IncomingMedia::Source } else { IncomingMedia::None };
+                    let edit = Edit::Import(&row);
+                    editor.apply_with_media(&id, current.clone(), edit, mode, incoming).await?
                 }
                 (Err(invalid), _) => Err(invalid.into()),
             };
@@ -140,10 +143,7 @@ async fn create<'a>(
 ) -> Result<HashMap<VideoId, Video>, StoreError> {
     let now = editor.clock.now();
     let videos = rows.filter_map(|(id, row)| Edit::Import(row).apply(id, None, now).ok());
-    // A comic's pages could take a transaction past its 4 MB.
-    let videos = Vec::from_iter(
-        videos.filter(|video| video.listing.drama_id.is_none() && video.media == Media::default()),
-    );
+    let videos = Vec::from_iter(videos.filter(can_be_created_in_bulk));
     let chunks = Vec::from_iter(
         videos.chunks(MAX_CREATED_AT_ONCE).map(|chunk| editor.catalog.create_all(chunk)),
     );
@@ -153,6 +153,14 @@ async fn create<'a>(
         .flat_map(|is_created| [is_created; MAX_CREATED_AT_ONCE]);
     let created = std::iter::zip(videos, are_created).filter(|(_, is_created)| *is_created);
     Ok(created.map(|(video, _)| (video.id.clone(), video)).collect())
+}
+
+fn can_be_created_in_bulk(video: &Video) -> bool {
+    // A comic's pages could take a transaction past its 4 MB.
+    let is_small = video.media == Media::default();
+    let change = PricingChange::new(None, None, (video, None));
+    let needs_trusted_host = change.newly_sold_url(IncomingMedia::None).is_some();
+    video.listing.drama_id.is_none() && is_small && !needs_trusted_host
 }
 
 fn report(

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use matinee_app::{
     cards::{Card, Cards, Shelf},
+    gone::GoneVideos,
     showing::Showing,
 };
 use matinee_domain::{VideoId, visibility::Scene};
@@ -23,13 +24,14 @@ handles! {
         showing: Showing,
         cards: Cards,
         tickets: Tickets,
+        gone: GoneVideos,
     }
 }
 
 /// Read a video's card
 #[utoipa::path(
     get, path = "/v1/videos/{id}", tag = "Browsing", security((), ("viewer" = [])),
-    params(("id" = VideoId, Path), FromSearch), responses((status = 200, body = Card)),
+    params(("id" = VideoId, Path), FromSearch), responses((status = 200, body = Card), (status = 410, description = "The viewer unlocked it, and its drama has gone offline")),
 )]
 async fn get_card(
     State(read): State<Arc<VideoRead>>,
@@ -40,7 +42,10 @@ async fn get_card(
     let viewer = viewer.as_ref().map(|Viewer(id)| id);
     let scene = read.tickets.scene(search_access_token.as_deref(), viewer, &id);
     let found = read.showing.for_viewer(&id, scene, viewer, &read.cards).await?;
-    let (video, backdrop) = found.ok_or_else(|| Problem::not_found("video"))?;
+    let Some((video, backdrop)) = found else {
+        let gone = read.gone.reason(viewer, &id).await?;
+        return Err(gone.map_or_else(|| Problem::not_found("video"), Problem::from));
+    };
     let (mut shelf, ids) = (Shelf::new(viewer), [id]);
     shelf.set_creators(backdrop.creators.clone());
     shelf.backdrop = backdrop;

@@ -11,7 +11,7 @@ use matinee_domain::{
     is_blank,
     publishing::{MediaRequest, Part, Review, Step, Submitter, SubtitleUpload, Target, Uploader},
     rate::Rate,
-    video::{Access, Content, Edit, EditError, Video, VideoKind, Visibility},
+    video::{Access, Content, Edit, EditError, Video, VideoKind, VideoStatus, Visibility},
     without_unsafe_bidi,
 };
 use matinee_runtime::{
@@ -222,15 +222,14 @@ async fn edit_work(
     let (reviewed, media) = given(&change)?;
     let needs_review = !reviewed.is_empty() || media != MediaRequest::default();
     if needs_review {
-        Edit::Merge(&reviewed).apply(
-            &id,
-            Some(&work.own(&viewer, &id).await?),
-            work.editor.clock.now(),
-        )?;
+        let video = work.own(&viewer, &id).await?;
+        check_episode_change(&video, &change, needs_review)?;
+        Edit::Merge(&reviewed).apply(&id, Some(&video), work.editor.clock.now())?;
         work.admit(&viewer, &media).await?;
     }
     let video = work
         .change_own(&viewer, &id, |video| {
+            check_episode_change(video, &change, needs_review)?;
             check_version(change.version, video.version)?;
             let was_pinned_at = video.listing.pinned_at;
             let pin = |pinned| was_pinned_at.or(Some(work.editor.clock.now())).filter(|_| pinned);
@@ -247,6 +246,24 @@ async fn edit_work(
         None
     };
     Ok(OwnWork::of(video, review))
+}
+
+/// Whether viewers see an episode is for its drama's editors to decide, and not for its author.
+fn check_episode_change(
+    video: &Video,
+    change: &WorkChange,
+    needs_review: bool,
+) -> Result<(), Problem> {
+    if video.listing.drama_id.is_none() {
+        return Ok(());
+    }
+    // An approved review would publish an episode that staff have held back.
+    let would_publish = needs_review && video.listing.status != VideoStatus::Approved;
+    if change.visibility.is_some() || would_publish {
+        let detail = "An episode is published and hidden by its drama's editors.";
+        return Err(Problem::forbidden("NOT_YOURS", detail));
+    }
+    Ok(())
 }
 
 /// Take one's own video down

@@ -1,17 +1,19 @@
 //! `sheet-read`: reads a file as `matinee import` does, for a client that has no reader of its own.
 
-use std::{io::Write, sync::Arc};
+use std::{collections::BTreeSet, io::Write, sync::Arc};
 
+use chrono::{DateTime, Utc};
 use encoding_rs::Encoding;
-use matinee_domain::{FieldError, Invalid, settings::Settings};
+use matinee_domain::{FieldError, Invalid, VideoId, settings::Settings};
 use matinee_runtime::{
     Function,
     http::{Json, Path, Problem, Query, RawBody, Reply, Routes, State, routes},
 };
 use matinee_sheet::{
-    DateOrder, DecimalMark, Keep, Kind, Mapping, PhoneStyle, ReadOptions, Sheet, batches,
+    ConfirmedDoubts, DateOrder, DecimalMark, Doubt, ExposureCheck, Keep, Kind, Mapping, PhoneStyle,
+    ReadOptions, Row, Sheet, batches,
 };
-use matinee_store::{Read, handles, settings::SettingsStore};
+use matinee_store::{Clock, Read, catalog::Catalog, handles, settings::SettingsStore};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::{IntoParams, ToSchema};
@@ -28,7 +30,9 @@ const MAX_REPLY_BYTES: usize = 3 * 1024 * 1024;
 
 handles! {
     struct SheetRead {
+        clock: Clock,
         settings: SettingsStore<Read>,
+        catalog: Catalog<Read>,
     }
 }
 
@@ -42,7 +46,8 @@ struct OfKind {
 #[serde(rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
 struct Reading {
-    /// `THEIRS=OURS` reads the file's column as that field. Several go on a line each.
+    /// `THEIRS=OURS` reads the file's column as that field, and `THEIRS=ignore` leaves it out.
+    /// Several go on a line each.
     map: Option<String>,
     /// The sheet of a workbook that has several.
     sheet: Option<String>,
@@ -56,6 +61,8 @@ struct Reading {
     phones: Option<PhoneStyle>,
     #[param(inline)]
     duplicates: Option<Keep>,
+    /// When the old system's data was dumped, for rows without a `movedAt`. New users need it.
+    moved_at: Option<String>,
 }
 
 #[derive(Default, Serialize, ToSchema)]
@@ -102,12 +109,64 @@ async fn read_sheet(
     RawBody(bytes): RawBody<MAX_FILE_BYTES>,
 ) -> Reply<SheetContents> {
     let settings = read.settings.latest().await?;
+    let now = read.clock.now();
     let work = move || {
         let mut file = tempfile::NamedTempFile::new().map_err(Problem::internal)?;
         file.write_all(&bytes).map_err(Problem::internal)?;
-        contents(&reading.open(file.path(), kind, &settings)?, kind)
+        let sheet = reading.open(file.path(), kind, &settings)?;
+        let contents = contents(&sheet, kind)?;
+        let doubts = doubts_of(&sheet, kind, now).map_err(unreadable)?;
+        Ok::<_, Problem>((contents, doubts))
     };
-    tokio::task::spawn_blocking(work).await.map_err(Problem::internal)?.map(Json)
+    let (contents, doubts) =
+        tokio::task::spawn_blocking(work).await.map_err(Problem::internal)??;
+    check_exposure(&read.catalog, doubts).await?;
+    Ok(Json(contents))
+}
+
+/// A cell of an unknown column that may price or hide a video.
+struct VideoInDoubt {
+    id: Option<VideoId>,
+    doubt: Doubt,
+}
+
+fn doubts_of(sheet: &Sheet, kind: Kind, now: DateTime<Utc>) -> anyhow::Result<Vec<VideoInDoubt>> {
+    let check = ExposureCheck::new(sheet, kind, now)?;
+    let mut doubts = Vec::new();
+    if !check.has_suspects() {
+        return Ok(doubts);
+    }
+    for row in sheet.rows()? {
+        let row = row?;
+        for doubt in check.doubts(&row) {
+            doubts.push(VideoInDoubt { id: video_id_of(&row), doubt });
+        }
+    }
+    Ok(doubts)
+}
+
+/// Refuses the file if any video in doubt is not in the catalogue yet.
+async fn check_exposure(catalog: &Catalog<Read>, doubts: Vec<VideoInDoubt>) -> Result<(), Problem> {
+    let ids: Vec<&VideoId> = doubts.iter().filter_map(|video| video.id.as_ref()).collect();
+    let stored = catalog.shown(ids).await?;
+    let stored: BTreeSet<VideoId> = stored.into_iter().map(|video| video.id).collect();
+    let mut confirmed = ConfirmedDoubts::default();
+    for VideoInDoubt { id, doubt } in doubts {
+        if id.is_none_or(|id| !stored.contains(&id)) {
+            confirmed.add(doubt);
+        }
+    }
+    confirmed.check().map_err(unreadable)
+}
+
+/// The id that a row gives its video, or that an episode has by default.
+fn video_id_of(row: &Row) -> Option<VideoId> {
+    if let Some(id) = row.fields.get("id").or(row.fields.get("episode.id")) {
+        return id.as_str()?.parse().ok();
+    }
+    let drama = row.fields.get("dramaId")?.as_str()?;
+    let number = row.fields.get("episode.episodeNumber")?;
+    format!("{drama}-{number}").parse().ok()
 }
 
 impl Reading {
@@ -135,11 +194,10 @@ impl Reading {
             decimal: self.decimal,
             phones: self.phones,
             duplicates: self.duplicates,
+            moved_at: self.moved_at.as_deref(),
             ..ReadOptions::new(kind, settings.time_zone, &settings.phone_region)
         };
-        let mut sheet = Sheet::open(path, &options).map_err(unreadable)?;
-        sheet.notices.extend(sheet.cautions(&mappings));
-        Ok(sheet)
+        Sheet::open(path, &options).map_err(unreadable)
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
 use matinee_app::{
     cards::{Card, Cards, Shelf},
+    gone::GoneVideos,
     showing::Showing,
 };
 use matinee_domain::{
@@ -47,6 +48,7 @@ handles! {
         tickets: Tickets,
         scheduler: Scheduler,
         watches: Watches<Read>,
+        gone: GoneVideos,
     }
 }
 
@@ -84,7 +86,7 @@ struct Playback {
 #[utoipa::path(
     post, path = "/v1/videos/{id}/play", tag = "Playback", security((), ("viewer" = [])),
     params(("id" = VideoId, Path), FromSearch), request_body = FromSearch,
-    responses((status = 200, body = Playback), (status = 402, description = "It is locked; `unlock` says what opens it")),
+    responses((status = 200, body = Playback), (status = 402, description = "It is locked; `unlock` says what opens it"), (status = 410, description = "The viewer unlocked it, and its drama has gone offline")),
 )]
 async fn play_video(
     State(player): State<Arc<Player>>,
@@ -107,6 +109,11 @@ async fn play_video(
                 && video.content.author_id.as_ref() == viewer
                 && video.hosted.stream.is_some()
         });
+        if own.is_none()
+            && let Some(gone) = player.gone.reason(viewer, &id).await?
+        {
+            return Err(gone.into());
+        }
         return player.preview(own, origin, Audience::Author).await;
     };
     let drama = backdrop.drama_of(&video.listing);
@@ -160,7 +167,8 @@ impl Player {
         };
         let verdict = match (judge(Holdings::unread(viewer)), viewer) {
             (Entitlement::Locked(_), Some(viewer)) => {
-                judge(self.cards.holdings.of(viewer, vec![Unlocks::scope_of(id, listing)]).await?)
+                let scopes = Unlocks::scopes_of(id, listing, &video.former_scopes);
+                judge(self.cards.holdings.of(viewer, scopes).await?)
             }
             (verdict, _) => verdict,
         };

@@ -119,12 +119,8 @@ async fn consume_free_view(
         return Err(Problem::sign_up_required());
     }
     let pricing = backdrop.drama_of(&video.listing).map(|drama| &drama.details);
-    let owned = ledger
-        .unlocks
-        .get((&viewer, &Unlocks::scope_of(&video_id, &video.listing)))
-        .await?
-        .unwrap_or_default()
-        .videos;
+    let scopes = Unlocks::scopes_of(&video_id, &video.listing, &video.former_scopes);
+    let owned = ledger.unlocked_in(&viewer, &scopes).await?;
     within_retries(MAX_RETRIES, || async {
         let (mut purse, now) = (ledger.open(&viewer).await?, clock.now());
         let holdings =

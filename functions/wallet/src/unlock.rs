@@ -2,17 +2,20 @@
 //!
 //! Each takes three round trips: what the request names, what that leads to, and one transaction.
 
-use std::sync::Arc;
+mod revocation;
 
+use std::{collections::BTreeSet, sync::Arc};
+
+use chrono::SecondsFormat;
 use matinee_domain::{
     Coins, DramaId, UserId, VideoId,
     drama::Drama,
     entitlement::{Entitlement, Standing, Unlock, entitlement},
     event::Event,
-    holdings::Unlocks,
+    holdings::{MAX_UNLOCKS, Unlocks},
     video::ShownVideo,
     visibility::{Backdrop, Scene},
-    wallet::Wallet,
+    wallet::{LedgerAccount, Wallet},
 };
 use matinee_runtime::{
     Function,
@@ -27,6 +30,7 @@ use matinee_store::{
     handles,
     metrics::Metric,
     outbox::Outbox,
+    settings::SettingsStore,
     sqs::topic,
 };
 use serde::{Deserialize, Serialize};
@@ -37,7 +41,10 @@ use crate::teller::{Once, Teller, Visit};
 pub fn function() -> Function {
     Function::endpoint(
         "unlock",
-        Routes::new().routes(routes!(unlock_video)).routes(routes!(quote_drama, unlock_drama)),
+        Routes::new()
+            .routes(routes!(unlock_video))
+            .routes(routes!(quote_drama, unlock_drama))
+            .merge(revocation::routes()),
     )
 }
 
@@ -51,6 +58,7 @@ handles! {
         dramas: Dramas<Read>,
         modules: ModuleSnapshot,
         creators: CreatorFilters,
+        settings: SettingsStore<Read>,
         outbox: Outbox<topic::Unlocks>,
     }
 }
@@ -86,7 +94,7 @@ struct Quote {
     responses(
         (status = 200, body = Unlocked),
         (status = 402, description = "The wallet has too few coins"),
-        (status = 409, description = "The price has changed, or it is not sold for coins"),
+        (status = 409, description = "The price has changed, it is not sold for coins, or its drama is about to go offline"),
     ),
 )]
 async fn unlock_video(
@@ -114,9 +122,10 @@ async fn unlock_video(
         };
         let scope = Unlocks::scope_of(&id, &video.listing);
         let creators = shop.creators.current(Vec::from_iter(&video.content.author_id), None);
-        let (drama, owned, creators) = futures::try_join!(
+        let (drama, owned, owned_elsewhere, creators) = futures::try_join!(
             drama,
             shop.teller.ledger.unlocks.load((&viewer, &scope)),
+            shop.teller.ledger.unlocked_in(&viewer, &video.former_scopes),
             creators
         )?;
 
@@ -126,6 +135,7 @@ async fn unlock_video(
             scope,
             owned,
         );
+        basket.owned_elsewhere = owned_elsewhere;
         match basket.add(&video.into(), &visit.purse, shop.teller.clock.now()) {
             None => Err(Problem::not_found("video")),
             Some(Entitlement::Locked(Unlock { coin_price: None, .. })) => Err(Problem::conflict(
@@ -141,7 +151,7 @@ async fn unlock_video(
 /// Read what the rest of a drama costs
 #[utoipa::path(
     get, path = "/v1/dramas/{id}/unlock", tag = "Wallet", security(("viewer" = [])),
-    params(("id" = DramaId, Path)), responses((status = 200, body = Quote)),
+    params(("id" = DramaId, Path)), responses((status = 200, body = Quote), (status = 409, description = "The drama is about to go offline")),
 )]
 async fn quote_drama(
     State(shop): State<Arc<Unlocker>>,
@@ -150,8 +160,10 @@ async fn quote_drama(
 ) -> Reply<Quote> {
     let (wallet, basket) =
         futures::try_join!(shop.teller.ledger.wallet(&viewer), shop.empty_basket(&viewer, &id))?;
-    let Basket { videos, price, .. } = shop.fill(basket, &id, &wallet).await?;
-    Ok(Json(Quote { video_ids: videos, expected_coins: price }))
+    let basket = shop.fill(basket, &id, &wallet).await?;
+    shop.check_on_sale(&basket).await?;
+    let video_ids = basket.videos.into_iter().map(|(id, _)| id).collect();
+    Ok(Json(Quote { video_ids, expected_coins: basket.price }))
 }
 
 /// Unlock the rest of a drama with coins
@@ -163,7 +175,7 @@ async fn quote_drama(
     responses(
         (status = 200, body = Unlocked),
         (status = 402, description = "The wallet has too few coins"),
-        (status = 409, description = "The price has changed"),
+        (status = 409, description = "The price has changed, or the drama is about to go offline"),
     ),
 )]
 async fn unlock_drama(
@@ -192,7 +204,10 @@ struct Basket {
     backdrop: Backdrop,
     scope: String,
     owned: Draft<Unlocks>,
-    videos: Vec<VideoId>,
+    /// What the viewer unlocked in the scopes that these videos have moved out of.
+    owned_elsewhere: BTreeSet<VideoId>,
+    /// Each video, with its price.
+    videos: Vec<(VideoId, Coins)>,
     price: Coins,
 }
 
@@ -204,7 +219,14 @@ impl Basket {
         owned: Draft<Unlocks>,
     ) -> Self {
         backdrop.dramas.extend(drama.map(|drama| (drama.id.clone(), drama.into())));
-        Self { backdrop, scope, owned, videos: Vec::new(), price: Coins(0) }
+        Self {
+            backdrop,
+            scope,
+            owned,
+            owned_elsewhere: BTreeSet::new(),
+            videos: Vec::new(),
+            price: Coins(0),
+        }
     }
 
     /// For the drama's funnel.
@@ -213,7 +235,7 @@ impl Basket {
         let numbers = drama
             .roster()
             .iter()
-            .filter(|slot| self.videos.contains(&slot.id))
+            .filter(|slot| self.videos.iter().any(|(id, _)| *id == slot.id))
             .map(|slot| slot.number)
             .collect();
         Some(Event::EpisodesUnlocked {
@@ -236,7 +258,8 @@ impl Basket {
         let standing = Standing {
             viewer: Some(&wallet.user_id),
             is_vip: wallet.vip.until(now).is_some(),
-            has_unlocked: self.owned.iter().any(|owned| owned.videos.contains(id)),
+            has_unlocked: self.owned_elsewhere.contains(id)
+                || self.owned.iter().any(|owned| owned.videos.contains(id)),
             ..Standing::default()
         };
         let entitlement = entitlement(
@@ -246,7 +269,7 @@ impl Basket {
             standing,
         );
         if let Entitlement::Locked(Unlock { coin_price: Some(price), .. }) = entitlement {
-            self.videos.push(id.clone());
+            self.videos.push((id.clone(), price));
             self.price.0 = self.price.0.saturating_add(price.0);
         }
         Some(entitlement)
@@ -279,10 +302,30 @@ impl Unlocker {
         episodes.sort_by_key(|episode| episode.content.episode_number);
         let authors = Vec::from_iter(episodes.iter().flat_map(|one| &one.content.author_id));
         basket.backdrop.creators = self.creators.current(authors, None).await?;
+        let former_scopes: Vec<String> =
+            episodes.iter().flat_map(|episode| episode.former_scopes.clone()).collect();
+        basket.owned_elsewhere =
+            self.teller.ledger.unlocked_in(&wallet.user_id, &former_scopes).await?;
         for episode in &episodes {
             basket.add(episode, wallet, now);
         }
         Ok(basket)
+    }
+
+    /// Refuses to sell episodes that would be gone before the buyer has had time to watch them.
+    async fn check_on_sale(&self, basket: &Basket) -> Result<(), Problem> {
+        if basket.videos.is_empty() {
+            return Ok(());
+        }
+        let offline_at = basket.backdrop.dramas.values().find_map(|drama| drama.details.offline_at);
+        let Some(offline_at) = offline_at else { return Ok(()) };
+        let settings = self.settings.recent().await?;
+        if settings.unlocks.is_on_sale(offline_at, self.teller.clock.now()) {
+            return Ok(());
+        }
+        let offline_at = offline_at.to_rfc3339_opts(SecondsFormat::Secs, true);
+        let detail = format!("This drama goes offline at {offline_at}, so it is no longer sold.");
+        Err(Problem::conflict("SALE_ENDED", detail))
     }
 
     async fn buy(
@@ -292,6 +335,7 @@ impl Unlocker {
         expected: Coins,
         what: &str,
     ) -> Result<Option<Json<Unlocked>>, Problem> {
+        self.check_on_sale(&basket).await?;
         let news = basket.news(&visit.account.id);
         let Basket { scope, mut owned, videos, price, .. } = basket;
         if !videos.is_empty() {
@@ -301,11 +345,17 @@ impl Unlocker {
                     format!("The price is {} coins, not {}.", price.0, expected.0),
                 ));
             }
+            let unlocks = owned.get_or_insert_with(|| Unlocks::new(scope));
+            if !unlocks.has_room_for(videos.len()) {
+                let detail =
+                    format!("A viewer can unlock at most {MAX_UNLOCKS} episodes of a drama.");
+                return Err(Problem::conflict("LIMIT_REACHED", detail));
+            }
+            let paid_before = visit.purse.pockets().get(LedgerAccount::Paid);
             visit.purse.spend(price, what, self.teller.clock.now())?;
-            owned
-                .get_or_insert_with(|| Unlocks { scope, ..Unlocks::default() })
-                .videos
-                .extend(videos);
+            let paid_after = visit.purse.pockets().get(LedgerAccount::Paid);
+            let paid = Coins(paid_before.abs_diff(paid_after));
+            unlocks.add_purchase(videos, paid);
         }
         let unlocked = Unlocked { coins_spent: price, coins: visit.purse.coins() };
         let changes = self.teller.stage(

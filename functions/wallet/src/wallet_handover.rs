@@ -19,8 +19,8 @@ pub fn function() -> Function {
     Function::batch_consumer("wallet-handover", &[Topic::Closures], 1, consume).timeout_seconds(120)
 }
 
-/// A whole drama's unlocks can be 100 KB, and a transaction holds 4 MB.
-const PAGE: Span = Span::first(15);
+/// A whole drama's unlocks can be 320 KB, and a transaction holds 4 MB.
+const PAGE: Span = Span::first(5);
 
 handles! {
     struct WalletHandover {
@@ -70,12 +70,9 @@ impl WalletHandover {
         let page = self.ledger.unlocks_of(guest, &PAGE).await?;
         let (has_more, mut changes) = (page.next.is_some(), Changes::default());
         for mut draft in page.into_items() {
-            let Some(Unlocks { scope, videos }) = draft.take() else { continue };
-            let mut heirs = self.ledger.unlocks.load((heir, &scope)).await?;
-            heirs
-                .get_or_insert_with(|| Unlocks { scope, ..Unlocks::default() })
-                .videos
-                .extend(videos);
+            let Some(guests) = draft.take() else { continue };
+            let mut heirs = self.ledger.unlocks.load((heir, &guests.scope)).await?;
+            heirs.get_or_insert_with(|| Unlocks::new(guests.scope.clone())).absorb(guests);
             changes = changes.and(&draft).and(&heirs);
         }
         Ok(changes.commit().await?.then_some(has_more))

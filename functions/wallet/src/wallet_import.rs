@@ -11,7 +11,7 @@ use matinee_app::moving::{Finder, Naming};
 use matinee_domain::{
     Fields, Invalid, UserId,
     account::Account,
-    holdings::Unlocks,
+    holdings::{MAX_UNLOCKS, Unlocks},
     import::{Effect, ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, typed},
     video::Video,
     wallet::{BalanceRow, EntitlementRow, Subscriber},
@@ -31,8 +31,8 @@ pub fn function() -> Function {
     Function::endpoint("wallet-import", routes).timeout_seconds(29).memory_mb(1024)
 }
 
-/// A whole drama's unlocks can be 100 KB, and a transaction holds 4 MB and 100 actions.
-const ROWS_PER_TRANSACTION: usize = 30;
+/// A whole drama's unlocks can be 320 KB, and a transaction holds 4 MB and 100 actions.
+const ROWS_PER_TRANSACTION: usize = 12;
 
 handles! {
     struct WalletImport {
@@ -153,7 +153,7 @@ impl WalletImport {
         Ok((dry_run || self.ledger.stage(changes, purse).commit().await?).then_some(results))
     }
 
-    /// A row that is refused has changed nothing.
+    /// A row that is refused has changed nothing, unless it ran into the limit of unlocks.
     async fn grant(
         &self,
         row: &EntitlementRow,
@@ -183,7 +183,10 @@ impl WalletImport {
         if let Some(draft) = subscriber {
             **draft = Some(Subscriber { user_id: row.user_id.clone() });
         }
-        for Video { id, listing, .. } in videos {
+        for Video { id, listing, former_scopes, .. } in videos {
+            if self.ledger.unlocked_in(&row.user_id, former_scopes).await?.contains(id) {
+                continue;
+            }
             let scope = Unlocks::scope_of(id, listing);
             let draft = match grants.unlocks.entry(scope.clone()) {
                 Entry::Vacant(entry) => {
@@ -191,11 +194,12 @@ impl WalletImport {
                 }
                 Entry::Occupied(entry) => entry.into_mut(),
             };
-            if draft
-                .get_or_insert_with(|| Unlocks { scope, ..Unlocks::default() })
-                .videos
-                .insert(id.clone())
-            {
+            let unlocks = draft.get_or_insert_with(|| Unlocks::new(scope));
+            if !unlocks.videos.contains(id) && !unlocks.has_room_for(1) {
+                let why = format!("a user can unlock at most {MAX_UNLOCKS} episodes of a drama");
+                return Err(Invalid::field("dramaId", why).into());
+            }
+            if unlocks.videos.insert(id.clone()) {
                 result.outcome = RowOutcome::Created;
                 result.count(Effect::NewUnlocks, 1);
             }

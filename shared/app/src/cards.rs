@@ -10,7 +10,7 @@ use matinee_domain::{
     entitlement::{Entitlement, Unlock, entitlement, terms},
     holdings::{Holdings, Unlocks},
     marks::Marked,
-    video::{Access, Content, Listing, ShownVideo, VideoKind},
+    video::{Access, Content, ShownVideo, VideoKind},
     visibility::Scene,
     without_unsafe_bidi,
 };
@@ -67,7 +67,7 @@ impl Card {
         Marked { liked, collected }: Marked,
         now: DateTime<Utc>,
     ) -> Self {
-        let ShownVideo { id, listing, mut content, baseline, tally } = video;
+        let ShownVideo { id, listing, mut content, baseline, tally, .. } = video;
         let (standing, pricing) = (holdings.standing(&id), drama.map(|drama| &drama.details));
         let entitlement = entitlement(listing.kind, &content, pricing, standing);
         let (access, coin_price) = terms(&content, pricing);
@@ -136,7 +136,8 @@ impl Cards {
             if creators.is_hidden(video.content.author_id.as_ref())
                 && !creators.purchased.contains(&video.id)
             {
-                hidden.push((&video.id, &video.listing));
+                let scopes = Unlocks::scopes_of(&video.id, &video.listing, &video.former_scopes);
+                hidden.push((&video.id, scopes));
             }
         }
         let purchased = self.purchased_among(shelf.viewer, hidden).await?;
@@ -144,18 +145,17 @@ impl Cards {
         Ok(())
     }
 
-    /// Those of the videos that the viewer has unlocked. With no videos, it reads nothing.
+    /// Those of the videos that the viewer has unlocked in one of their scopes. With no videos, it reads nothing.
     pub(crate) async fn purchased_among(
         &self,
         viewer: Option<&UserId>,
-        videos: Vec<(&VideoId, &Listing)>,
+        videos: Vec<(&VideoId, Vec<String>)>,
     ) -> Result<Vec<VideoId>> {
         let Some(viewer) = viewer else { return Ok(Vec::new()) };
         if videos.is_empty() {
             return Ok(Vec::new());
         }
-        let scopes: Vec<String> =
-            videos.iter().map(|(id, listing)| Unlocks::scope_of(id, listing)).collect();
+        let scopes: Vec<String> = videos.iter().flat_map(|(_, scopes)| scopes.clone()).collect();
         let holdings = self.holdings.of(viewer, scopes).await?;
         let ids = videos.into_iter().map(|(id, _)| id);
         Ok(ids.filter(|id| holdings.standing(id).has_unlocked).cloned().collect())
@@ -210,13 +210,13 @@ impl Cards {
     /// viewer owns is drawn as locked, and still plays.
     async fn holdings<'a>(&self, shelf: &Shelf<'a>, ids: &[VideoId]) -> Holdings<'a> {
         let priced = ids.iter().filter_map(|id| shelf.video(id)).filter_map(
-            |ShownVideo { id, listing, content, .. }| {
+            |ShownVideo { id, listing, content, former_scopes, .. }| {
                 let (access, _) =
                     terms(content, shelf.backdrop.drama_of(listing).map(|drama| &drama.details));
-                (access != Access::Free).then(|| Unlocks::scope_of(id, listing))
+                (access != Access::Free).then(|| Unlocks::scopes_of(id, listing, former_scopes))
             },
         );
-        let priced = Vec::from_iter(priced);
+        let priced = Vec::from_iter(priced.flatten());
         let Some(viewer) = shelf.viewer.filter(|_| !priced.is_empty()) else {
             return Holdings::unread(shelf.viewer);
         };

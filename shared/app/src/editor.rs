@@ -2,12 +2,15 @@
 
 use matinee_domain::{
     Invalid, VideoId,
-    video::{Edit, EditError, Video},
+    drama::Drama,
+    video::{Edit, EditError, IncomingMedia, PricingChange, Video},
 };
 use matinee_store::{
-    Changes, Clock, Result, Write,
+    Changes, Clock, Read, Result, Write,
     catalog::{Catalog, Dramas},
-    handles, until_saved,
+    handles,
+    settings::SettingsStore,
+    until_saved,
 };
 
 handles! {
@@ -15,6 +18,7 @@ handles! {
         pub clock: Clock,
         pub catalog: Catalog<Write>,
         pub dramas: Dramas<Write>,
+        pub settings: SettingsStore<Read>,
     }
 }
 
@@ -23,7 +27,7 @@ pub enum Mode {
     Whole,
     /// Writes nothing.
     DryRun,
-    /// Leaves the roster to the caller, who puts many episodes on it at once.
+    /// Leaves the roster to the caller, who checks many episodes and puts them on it at once.
     OffRoster,
 }
 
@@ -51,11 +55,41 @@ impl Editor {
         edit: Edit<'_>,
         mode: Mode,
     ) -> Result<Outcome> {
-        if let Some(outcome) = self.attempt(id, current, edit, mode).await? {
+        self.apply_with_media(id, current, edit, mode, IncomingMedia::None).await
+    }
+
+    /// Applies an edit that may come with media of its own.
+    pub async fn apply_with_media(
+        &self,
+        id: &VideoId,
+        current: Option<Video>,
+        edit: Edit<'_>,
+        mode: Mode,
+        incoming: IncomingMedia,
+    ) -> Result<Outcome> {
+        if let Some(outcome) = self.attempt(id, current, edit, mode, incoming).await? {
             return Ok(outcome);
         }
-        until_saved(|| async { self.attempt(id, self.catalog.video(id).await?, edit, mode).await })
-            .await
+        until_saved(|| async {
+            self.attempt(id, self.catalog.video(id).await?, edit, mode, incoming).await
+        })
+        .await
+    }
+
+    /// Refuses an edit that makes a video free by accident, or sells an unprotected address.
+    async fn check_pricing(
+        &self,
+        change: PricingChange<'_>,
+        edit: Edit<'_>,
+        incoming: IncomingMedia,
+    ) -> Result<std::result::Result<(), Invalid>> {
+        let Some(fields) = edit.fields() else { return Ok(Ok(())) };
+        if let Err(invalid) = change.check_nulls(fields) {
+            return Ok(Err(invalid));
+        }
+        let Some(url) = change.newly_sold_url(incoming) else { return Ok(Ok(())) };
+        let playback = self.settings.latest().await?.playback;
+        Ok(playback.check_paid_url(url).map_err(|why| Invalid::field("playUrl", why)))
     }
 
     async fn attempt(
@@ -64,6 +98,7 @@ impl Editor {
         current: Option<Video>,
         edit: Edit<'_>,
         mode: Mode,
+        incoming: IncomingMedia,
     ) -> Result<Option<Outcome>> {
         let now = self.clock.now();
         let video = match edit.apply(id, current.as_ref(), now) {
@@ -80,8 +115,10 @@ impl Editor {
             .into())));
         }
         let mut changes = Changes::default();
+        let mut drama_before: Option<Drama> = None;
         if let Some(drama_id) = is_in.or(was_in).filter(|_| mode != Mode::OffRoster) {
             let mut draft = self.dramas.load(drama_id).await?;
+            drama_before = draft.before().cloned();
             if let Err(invalid) = draft.as_mut().map_or(Ok(()), |drama| drama.track(&[&video], now))
             {
                 return Ok(Some(Err(invalid.into())));
@@ -94,6 +131,14 @@ impl Editor {
                 return Ok(None);
             }
             changes = self.dramas.stage(changes, &mut draft, now).await?;
+        }
+        if mode != Mode::OffRoster {
+            let pricing = is_in.and(drama_before.as_ref()).map(|drama| &drama.details);
+            let change =
+                PricingChange::new(current.as_ref(), drama_before.as_ref(), (&video, pricing));
+            if let Err(invalid) = self.check_pricing(change, edit, incoming).await? {
+                return Ok(Some(Err(invalid.into())));
+            }
         }
         let is_done =
             mode == Mode::DryRun || self.catalog.save(current.as_ref(), &video, changes).await?;

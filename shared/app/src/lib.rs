@@ -2,6 +2,7 @@
 
 pub mod cards;
 pub mod editor;
+pub mod gone;
 pub mod handover;
 pub mod moving;
 pub mod passwords;

@@ -2,6 +2,7 @@
 
 use matinee_domain::{
     UserId, VideoId,
+    holdings::Unlocks,
     video::Video,
     visibility::{Backdrop, Scene},
 };
@@ -45,7 +46,8 @@ impl Showing {
     ) -> Result<Option<(Video, Backdrop)>> {
         let Some((video, mut backdrop)) = self.for_buyer(id, scene).await? else { return Ok(None) };
         if backdrop.creators.is_hidden(video.content.author_id.as_ref()) {
-            let purchased = cards.purchased_among(viewer, vec![(id, &video.listing)]).await?;
+            let scopes = Unlocks::scopes_of(id, &video.listing, &video.former_scopes);
+            let purchased = cards.purchased_among(viewer, vec![(id, scopes)]).await?;
             backdrop.creators.purchased.extend(purchased);
         }
         Ok(Some((video, backdrop)).filter(is_creator_shown))

@@ -1,22 +1,92 @@
 //! What one viewer has that opens videos.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Day, UserId, VideoId, account::Account, entitlement::Standing, settings::Settings,
+    Coins, Day, UserId, VideoId, account::Account, entitlement::Standing, settings::Settings,
     video::Listing, wallet::Wallet,
 };
 
+/// The most unlocks in one scope. With the longest ids and their costs, they take about 320 KB.
+pub const MAX_UNLOCKS: usize = 2_000;
+
 /// What a viewer has unlocked for good: of one drama, or one video that has none.
+///
+/// An unlock stays in the scope that its video had when it was bought. A video that has moved since
+/// lists its former scopes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Unlocks {
     pub scope: String,
     pub videos: BTreeSet<VideoId>,
+    /// What was paid for each video. An unlock that was imported has no cost on record.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    costs: BTreeMap<VideoId, UnlockCost>,
+}
+
+/// The coins that bought an unlock, by the balance that they came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct UnlockCost {
+    pub paid: Coins,
+    pub bonus: Coins,
+}
+
+impl UnlockCost {
+    pub fn include(&mut self, other: Self) {
+        self.paid.0 = self.paid.0.saturating_add(other.paid.0);
+        self.bonus.0 = self.bonus.0.saturating_add(other.bonus.0);
+    }
 }
 
 impl Unlocks {
+    pub fn new(scope: String) -> Self {
+        Self { scope, ..Self::default() }
+    }
+
+    pub fn has_room_for(&self, count: usize) -> bool {
+        self.videos.len() + count <= MAX_UNLOCKS
+    }
+
+    /// Records one purchase of videos at their prices. `paid` of the sum was in paid coins, and the
+    /// rest in bonus coins.
+    pub fn add_purchase(&mut self, prices: Vec<(VideoId, Coins)>, paid: Coins) {
+        let mut paid_left = paid.0;
+        // Bonus coins are spent first, so the paid coins bought the last videos.
+        for (video, price) in prices.into_iter().rev() {
+            let paid = price.0.min(paid_left);
+            paid_left -= paid;
+            let cost = UnlockCost { paid: Coins(paid), bonus: Coins(price.0 - paid) };
+            self.costs.insert(video.clone(), cost);
+            self.videos.insert(video);
+        }
+    }
+
+    /// Takes over a merged guest's unlocks of the same scope.
+    pub fn absorb(&mut self, guests: Self) {
+        self.videos.extend(guests.videos);
+        for (video, cost) in guests.costs {
+            self.costs.entry(video).or_default().include(cost);
+        }
+        // A merge never drops an unlock, so past the limit the costs make room.
+        if self.videos.len() > MAX_UNLOCKS {
+            self.costs.clear();
+        }
+    }
+
+    /// Removes an unlock, and returns its cost if that is on record.
+    pub fn revoke(&mut self, video: &VideoId) -> Option<UnlockCost> {
+        self.videos.remove(video);
+        self.costs.remove(video)
+    }
+
+    /// Every scope that may hold an unlock of this video.
+    pub fn scopes_of(video: &VideoId, listing: &Listing, former_scopes: &[String]) -> Vec<String> {
+        let mut scopes = former_scopes.to_vec();
+        scopes.push(Self::scope_of(video, listing));
+        scopes
+    }
+
     pub fn scope_of(video: &VideoId, listing: &Listing) -> String {
         listing.drama_id.as_ref().map_or_else(|| format!("VIDEO#{video}"), Self::scope_of_drama)
     }
@@ -68,6 +138,11 @@ impl<'a> Holdings<'a> {
             free_views_left: wallet.free_views.remaining(total),
             shows_badge: settings.free_trial.badge_enabled,
         }
+    }
+
+    /// Whether the scopes that were read hold any unlock.
+    pub fn has_unlocks(&self) -> bool {
+        !self.unlocked.is_empty()
     }
 
     pub fn standing(&self, video: &VideoId) -> Standing<'a> {

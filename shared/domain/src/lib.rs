@@ -15,6 +15,7 @@ pub mod drama;
 pub mod entitlement;
 pub mod event;
 pub mod feed;
+pub mod gone;
 pub mod history;
 pub mod holdings;
 pub mod import;

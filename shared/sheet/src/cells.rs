@@ -26,6 +26,8 @@ pub enum CellKind {
     Whole,
     Flag,
     Time,
+    /// A time at which something ends. A date alone means the end of that day.
+    End,
     Day,
     Tags,
     /// A JSON array of objects.
@@ -47,7 +49,7 @@ impl CellKind {
     pub fn read(self, cell: &str, notation: &Notation) -> Result<Option<Value>, String> {
         let (bare, text) = (cell.trim(), text_of(cell));
         let is_null = NULLS.contains(&bare) || (self != Self::Text && LOOSE_NULLS.contains(&bare));
-        let is_zero_date = matches!(self, Self::Time | Self::Day)
+        let is_zero_date = matches!(self, Self::Time | Self::End | Self::Day)
             && (bare == "0" || bare.starts_with("0000-00-00"));
         if text.is_empty() || is_null || is_zero_date {
             return Ok(None);
@@ -64,6 +66,7 @@ impl CellKind {
             Self::Whole => numbers.read(text).map(Value::from),
             Self::Flag => flag(text).map(Value::from),
             Self::Time => dates.read(text).map(|time| json!(time)),
+            Self::End => dates.read_end(text).map(|time| json!(time)),
             Self::Day => dates.read_day(text).map(|day| json!(day)),
             Self::Tags => Ok(tags(text).into()),
             Self::People if !text.contains('{') => {
@@ -75,6 +78,14 @@ impl CellKind {
         };
         value.map(Some).map_err(|cause| format!("`{}` {cause}", abridged(text)))
     }
+}
+
+/// Whether a trimmed cell is blank, or is what a database writes for no value.
+pub fn is_empty(cell: &str) -> bool {
+    cell.is_empty()
+        || NULLS.contains(&cell)
+        || LOOSE_NULLS.contains(&cell)
+        || cell.starts_with("0000-00-00")
 }
 
 pub fn text_of(cell: &str) -> &str {
@@ -155,7 +166,7 @@ fn ungrouped(id: &str) -> String {
     if is_grouped { id.replace(',', "") } else { id.to_owned() }
 }
 
-fn flag(cell: &str) -> Result<bool, &'static str> {
+pub fn flag(cell: &str) -> Result<bool, &'static str> {
     match cell.to_lowercase().as_str() {
         "true" | "t" | "yes" | "y" | "1" | "是" => Ok(true),
         "false" | "f" | "no" | "n" | "0" | "否" => Ok(false),

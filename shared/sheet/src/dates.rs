@@ -67,6 +67,31 @@ impl Dates {
         time.map(|time| time.to_utc()).ok_or("is a time that the clocks skipped; give its offset")
     }
 
+    /// Reads the time at which something ends. A date alone includes all of that day.
+    pub fn read_end(self, cell: &str) -> Result<DateTime<Utc>, &'static str> {
+        let Some(day) = self.date_alone(cell) else { return self.read(cell) };
+        // Databases write 9999-12-31 for "never", and RFC 3339 has no later year.
+        if day.year() == 9999 {
+            return self.read(cell);
+        }
+        let midnight = day.and_time(NaiveTime::MIN) + TimeDelta::days(1);
+        // Where the clocks skip midnight, the next day begins an hour later.
+        let end = [midnight, midnight + TimeDelta::hours(1)]
+            .into_iter()
+            .find_map(|local| local.and_local_timezone(self.zone).earliest());
+        end.map(|time| time.to_utc()).ok_or(NOT_A_TIME)
+    }
+
+    /// The date of a cell that gives no time of day.
+    fn date_alone(self, cell: &str) -> Option<NaiveDate> {
+        let is_compact_time = cell.len() > 8 && compact(cell).is_some();
+        if cell.contains(':') || is_compact_time {
+            return None;
+        }
+        let local = spreadsheet_serial(cell, SERIAL_OF_1982).or_else(|| self.local(cell).ok())?;
+        if local.time() == NaiveTime::MIN { Some(local.date()) } else { None }
+    }
+
     /// A birthday may be long before any time in an app.
     pub fn read_day(self, cell: &str) -> Result<NaiveDate, &'static str> {
         match spreadsheet_serial(cell, SERIAL_OF_1927) {
@@ -203,6 +228,20 @@ mod tests {
         ] {
             assert_eq!(read(cell, None).as_deref(), Ok("2024-03-30T16:00:00+00:00"), "{cell}");
         }
+    }
+
+    #[test]
+    fn an_end_date_includes_its_day_and_an_end_time_is_exact() {
+        let end = |zone, cell| Dates { zone, order: None }.read_end(cell).unwrap().to_rfc3339();
+        let shanghai = chrono_tz::Asia::Shanghai;
+        for cell in ["2024-03-31", "31/03/2024", "2024年3月31日", "20240331", "45382"] {
+            assert_eq!(end(shanghai, cell), "2024-03-31T16:00:00+00:00", "{cell}");
+        }
+        for cell in ["2024-03-31 00:00:00", "202403310000", "1711814400", "2024-03-30T16:00:00Z"] {
+            assert_eq!(end(shanghai, cell), "2024-03-30T16:00:00+00:00", "{cell}");
+        }
+        // Havana's clocks went from midnight to 01:00 that night.
+        assert_eq!(end(chrono_tz::America::Havana, "2024-03-09"), "2024-03-10T05:00:00+00:00");
     }
 
     #[test]

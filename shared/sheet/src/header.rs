@@ -2,12 +2,16 @@
 
 use std::str::FromStr;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::{Column, Layout, grid::Record, refused::OWN_COLUMNS};
 
 /// A title and notes may stand above the header.
 pub const MAX_ROWS_ABOVE: usize = 20;
+/// `--map theirs=ignore` says that a column does not matter.
+const IGNORE: &str = "ignore";
+/// Names of a column of coins that do not say which kind they are.
+const PLAIN_COIN_NAMES: [&str; 3] = ["coins", "balance", "coinBalance"];
 
 /// `--map theirs=ours`.
 #[derive(Clone)]
@@ -32,6 +36,8 @@ pub struct Header {
     /// Each column's name in the file, and its field if it has one.
     pub columns: Vec<(String, Option<Column>)>,
     layout: &'static Layout,
+    /// The places of the columns that `--map` says to ignore.
+    ignored: Vec<usize>,
 }
 
 /// `Like Count`, `like_count` and `likeCount` are one name.
@@ -44,7 +50,8 @@ pub fn is_same_name(a: &str, b: &str) -> bool {
 impl Mapping {
     pub fn check(&self, layout: &Layout) -> Result<()> {
         ensure!(
-            layout.columns.iter().any(|column| column.answers_to(&self.ours)),
+            self.ours == IGNORE
+                || layout.columns.iter().any(|column| column.answers_to(&self.ours)),
             "--map names `{}`, which is not a field. The fields are {}",
             self.ours,
             Vec::from_iter(layout.columns.iter().map(|column| column.name)).join(", ")
@@ -83,7 +90,10 @@ impl Header {
                 .find(|column| meant.is_some_and(|name| column.answers_to(name)));
             columns[place] = columns[place].or(by_alias.copied());
         }
+        let is_ignored =
+            |place: &usize| meant[*place] == Some(IGNORE) && !is_same_name(&names[*place], IGNORE);
         Self {
+            ignored: (0..names.len()).filter(is_ignored).collect(),
             row: record.number,
             columns: std::iter::zip(names.clone(), columns).collect(),
             layout,
@@ -109,17 +119,12 @@ impl Header {
             self.has(required),
             "it has no `{required}` column. Name one with --map THEIRS={required}; the columns are {listed}"
         );
+        self.check_coin_kind()?;
         ensure!(
             one_of.is_empty() || one_of.iter().any(|field| self.has(field)),
             "it has none of the columns {}. Name one with --map THEIRS=OURS; the columns are {listed}",
             one_of.join(", ")
         );
-        if let Some(theirs) = self.alias_of("paidCoins", mappings) {
-            ensure!(
-                !self.has("bonusCoins"),
-                "`{theirs}` may or may not include the bonus coins; say which with --map {theirs}=totalCoins or --map {theirs}=paidCoins"
-            );
-        }
         for Column { field, name, .. } in self.columns.iter().filter_map(|(_, column)| *column) {
             let is_single = self.fields().filter(|other| *other == field).count() == 1;
             ensure!(is_single, "more than one column is `{name}`; remove or rename the others");
@@ -127,10 +132,27 @@ impl Header {
         Ok(())
     }
 
-    /// The column's name, if it was taken for the field by another name and not by `--map`.
-    pub fn alias_of<'a>(&'a self, field: &'a str, mappings: &[Mapping]) -> Option<&'a str> {
-        Some(self.name_of(field))
-            .filter(|name| meaning(name, mappings).is_some_and(|ours| !is_same_name(ours, field)))
+    /// Paid coins can be transferred and bonus coins cannot, so the kind is never guessed.
+    fn check_coin_kind(&self) -> Result<()> {
+        if !self.layout.one_of.contains(&"paidCoins") {
+            return Ok(());
+        }
+        let is_plain = |name: &str| PLAIN_COIN_NAMES.iter().any(|plain| is_same_name(plain, name));
+        let Some((_, theirs)) = self.unknown().into_iter().find(|(_, name)| is_plain(name)) else {
+            return Ok(());
+        };
+        match (self.has("paidCoins"), self.has("bonusCoins")) {
+            (true, true) => Ok(()),
+            (false, true) => bail!(
+                "`{theirs}` may or may not include the bonus coins; say which with --map {theirs}=totalCoins or --map {theirs}=paidCoins"
+            ),
+            (true, false) => bail!(
+                "`{theirs}` may or may not include the paid coins; say which with --map {theirs}=totalCoins or --map {theirs}=bonusCoins"
+            ),
+            (false, false) => bail!(
+                "`{theirs}` does not say whether the coins were paid for, and so can be transferred; say which with --map {theirs}=paidCoins or --map {theirs}=bonusCoins"
+            ),
+        }
     }
 
     fn fields(&self) -> impl Iterator<Item = &'static str> {
@@ -168,10 +190,16 @@ impl Header {
             })
     }
 
-    pub fn unknown(&self) -> Vec<&str> {
-        let unknown =
-            self.columns.iter().filter(|(name, column)| column.is_none() && !name.is_empty());
-        unknown.map(|(name, _)| name.as_str()).filter(|name| !OWN_COLUMNS.contains(name)).collect()
+    /// The columns that are neither read nor meant to be ignored, each with its place.
+    pub fn unknown(&self) -> Vec<(usize, &str)> {
+        let mut unknown = Vec::new();
+        for (place, (name, column)) in self.columns.iter().enumerate() {
+            let is_ignored = self.ignored.contains(&place) || OWN_COLUMNS.contains(&name.as_str());
+            if column.is_none() && !name.is_empty() && !is_ignored {
+                unknown.push((place, name.as_str()));
+            }
+        }
+        unknown
     }
 }
 

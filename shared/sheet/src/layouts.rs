@@ -2,7 +2,7 @@
 
 use super::{
     Agreement,
-    CellKind::{self, Choice, Day, Flag, Id, Objects, People, Phone, Tags, Text, Time, Whole},
+    CellKind::{self, Choice, Day, End, Flag, Id, Objects, People, Phone, Tags, Text, Time, Whole},
     Column, Layout,
 };
 
@@ -93,7 +93,7 @@ const VIDEOS: Layout = Layout {
         kept("status", Choice),
         kept("approvedAt", Time),
         kept("access", Choice),
-        optional("coinPrice", Whole),
+        kept("coinPrice", Whole),
         kept("recommendable", Flag),
         optional("pinRank", Whole),
         kept("likeCount", Whole),
@@ -102,9 +102,9 @@ const VIDEOS: Layout = Layout {
         kept("shareCount", Whole),
         kept("visibility", Choice),
         optional("activityId", Id),
-        optional("onlineAt", Time),
-        optional("dramaId", Id),
-        optional("episodeNumber", Whole),
+        kept("onlineAt", Time),
+        kept("dramaId", Id),
+        kept("episodeNumber", Whole),
         optional("pinnedAt", Time),
         optional("pages", Tags),
         optional("subtitles", Objects),
@@ -166,7 +166,7 @@ const DRAMAS: Layout = Layout {
         drama!("pinRank", Whole),
         drama!("approvedAt", Time),
         drama!("onlineAt", Time),
-        drama!("offlineAt", Time),
+        drama!("offlineAt", End),
         drama!("createdAt", Time),
         drama!("latestPublishedAt", Time),
         drama!("playCount", Whole),
@@ -174,11 +174,11 @@ const DRAMAS: Layout = Layout {
         drama!("collectCount", Whole),
         drama!("followCount", Whole),
         kept("episode.access", Choice).named("episodeAccess").or(&["access"]),
-        optional("episode.coinPrice", Whole).named("episodeCoinPrice"),
+        kept("episode.coinPrice", Whole).named("episodeCoinPrice"),
         kept("episode.status", Choice).named("episodeStatus"),
         kept("episode.visibility", Choice).named("episodeVisibility"),
         kept("episode.approvedAt", Time).named("episodeApprovedAt"),
-        optional("episode.onlineAt", Time).named("episodeOnlineAt"),
+        kept("episode.onlineAt", Time).named("episodeOnlineAt"),
         optional("episode.description", Text).named("episodeDescription"),
         optional("episode.coverUrl", Text).named("episodeCoverUrl"),
         optional("episode.authorId", Id).named("authorId"),
@@ -228,11 +228,12 @@ const BALANCES: Layout = Layout {
     columns: &[
         kept("userId", Id).or(&["id"]),
         kept("totalCoins", Whole).import_only(),
-        kept("paidCoins", Whole).or(&["coins", "balance"]),
+        kept("paidCoins", Whole),
         kept("bonusCoins", Whole),
         kept("debtCoins", Whole),
         kept("heldCoins", Whole),
         kept("isWholeWallet", Flag),
+        kept("movedAt", Time).import_only(),
     ],
 };
 
@@ -246,7 +247,7 @@ const ENTITLEMENTS: Layout = Layout {
     ],
     columns: &[
         kept("userId", Id),
-        kept("vipUntil", Time).or(&["vipExpiresAt"]),
+        kept("vipUntil", End).or(&["vipExpiresAt"]),
         kept("originalTransactionId", Id),
         kept("videoId", Id).or(&["episodeId"]),
         kept("dramaId", Id).import_only(),

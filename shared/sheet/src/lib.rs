@@ -11,6 +11,7 @@ mod cells;
 mod clashes;
 mod dates;
 mod encoding;
+mod exposure;
 mod grid;
 mod header;
 mod json;
@@ -32,6 +33,7 @@ use self::{cells::CellKind, numbers::Numbers, phones::Phones};
 pub use self::{
     clashes::Keep,
     dates::{DateOrder, Dates},
+    exposure::{Concern, ConfirmedDoubts, Doubt, ExposureCheck},
     header::{Header, Mapping},
     layouts::Kind,
     numbers::DecimalMark,

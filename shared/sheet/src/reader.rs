@@ -2,20 +2,22 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow, ensure};
 use chrono_tz::Tz;
 use encoding_rs::{Encoding, UTF_8};
 use matinee_domain::{Fields, Invalid};
 use serde_json::Value;
 
 use super::{
-    Column, DateOrder, DecimalMark, Header, Keep, Kind, Mapping, Numbers, PhoneStyle,
+    Column, DateOrder, Dates, DecimalMark, Header, Keep, Kind, Mapping, Numbers, PhoneStyle,
     cells::{self, CellKind, DOUBT, Notation},
     clashes::Clashes,
     grid::{ABSENT, Grid, Record},
     limits::{MAX_CELL_BYTES, MAX_ROW_BYTES},
     survey::Survey,
 };
+
+const MOVED_AT: &str = "movedAt";
 
 pub struct ReadOptions<'a> {
     pub kind: Kind,
@@ -29,6 +31,8 @@ pub struct ReadOptions<'a> {
     pub decimal: Option<DecimalMark>,
     pub phones: Option<PhoneStyle>,
     pub duplicates: Option<Keep>,
+    /// The `movedAt` of the rows that have none, as it was typed.
+    pub moved_at: Option<&'a str>,
 }
 
 impl<'a> ReadOptions<'a> {
@@ -45,7 +49,17 @@ impl<'a> ReadOptions<'a> {
             decimal: None,
             phones: None,
             duplicates: None,
+            moved_at: None,
         }
+    }
+
+    fn read_moved_at(&self) -> Result<Option<Value>> {
+        let Some(typed) = self.moved_at else { return Ok(None) };
+        let has_field = self.kind.layout().columns.iter().any(|column| column.field == MOVED_AT);
+        ensure!(has_field, "--moved-at is only for users and balances");
+        let dates = Dates { zone: self.zone, order: self.date_order };
+        let time = dates.read(typed.trim()).map_err(|why| anyhow!("--moved-at `{typed}` {why}"))?;
+        Ok(Some(serde_json::json!(time)))
     }
 }
 
@@ -80,6 +94,7 @@ pub struct Sheet {
     /// The fewest cells that a row has.
     narrowest: usize,
     clashes: Clashes,
+    moved_at: Option<Value>,
 }
 
 impl Sheet {
@@ -90,7 +105,8 @@ impl Sheet {
         options.mappings.iter().try_for_each(|mapping| mapping.check(layout))?;
         let (grid, header) = Grid::open(path, options, &mut notices)?;
         header.check(options.mappings)?;
-        if let unknown @ [_, ..] = header.unknown().as_slice() {
+        let unknown: Vec<&str> = header.unknown().into_iter().map(|(_, name)| name).collect();
+        if !unknown.is_empty() {
             let unknown = unknown.join(", ");
             notices.push(format!(
                 "Unknown columns are ignored: {unknown}. Use --map THEIRS=OURS to read one."
@@ -111,6 +127,7 @@ impl Sheet {
             notations,
             narrowest: 0,
             clashes: unused,
+            moved_at: options.read_moved_at()?,
         };
         let places = 0..sheet.header.columns.len();
         let is_key = |place: &usize| {
@@ -143,15 +160,9 @@ impl Sheet {
         Ok(Self { clashes, ..sheet })
     }
 
-    /// What its columns will do to money that their names do not say.
-    pub fn cautions(&self, mappings: &[Mapping]) -> Vec<String> {
-        let paid = self.header.alias_of("paidCoins", mappings).map(|theirs| {
-            format!("The coins count as paid ones, which can be transferred. If they are not, use --map {theirs}=bonusCoins.")
-        });
-        let free = (self.header.has("coinPrice") && !self.header.has("access")).then(|| {
-            "There is no `access` column, so new videos are free whatever their price.".to_owned()
-        });
-        paid.into_iter().chain(free).collect()
+    /// How the column at this place writes its dates.
+    pub(super) fn dates_of(&self, place: usize) -> Dates {
+        self.notations[place].dates
     }
 
     /// From the top. One reading must end before the next begins.
@@ -159,7 +170,7 @@ impl Sheet {
         Ok(self.records()?.map(|record| Ok(self.row(record?))))
     }
 
-    fn records(&self) -> Result<impl Iterator<Item = Result<Record>>> {
+    pub(super) fn records(&self) -> Result<impl Iterator<Item = Result<Record>>> {
         let is_data = |record: &Record| {
             record.number > self.header.row
                 && !record.is_blank()
@@ -169,7 +180,10 @@ impl Sheet {
     }
 
     fn row(&self, record: Record) -> Row {
-        let (fields, mut faults) = self.read(&record, 0..self.header.columns.len());
+        let (mut fields, mut faults) = self.read(&record, 0..self.header.columns.len());
+        if let Some(moved_at) = &self.moved_at {
+            fields.entry(MOVED_AT).or_insert_with(|| moved_at.clone());
+        }
         if let Err(misshapen) = self.check_shape(&record) {
             let fields =
                 Fields::from_iter(fields.into_iter().filter(|(field, _)| field == self.required));
@@ -208,7 +222,8 @@ impl Sheet {
     pub(super) fn standing_alone(&self, place: usize, cell: &[u8]) -> Option<String> {
         let kind = self.header.columns.get(place)?.1?.kind;
         let text = str::from_utf8(cell).ok().filter(|_| {
-            [CellKind::Whole, CellKind::Phone, CellKind::Time, CellKind::Day].contains(&kind)
+            [CellKind::Whole, CellKind::Phone, CellKind::Time, CellKind::End, CellKind::Day]
+                .contains(&kind)
         })?;
         match kind.read(text, &self.notations[place]) {
             Ok(value) => value.as_ref().map(cells::write),

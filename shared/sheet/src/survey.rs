@@ -59,7 +59,7 @@ impl Survey {
                 Some(CellKind::Whole) => {
                     self.decimal_mark.hear(text().and_then(DecimalMark::shown_by))
                 }
-                Some(CellKind::Time | CellKind::Day) => {
+                Some(CellKind::Time | CellKind::End | CellKind::Day) => {
                     date_order.hear(text().and_then(DateOrder::shown_by))
                 }
                 Some(CellKind::Phone) => {

@@ -129,9 +129,12 @@ fn text_of(value: &DataRef<'_>) -> String {
         DataRef::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => {
             format!("{} days", time.as_f64())
         }
-        DataRef::DateTime(time) => {
-            time.as_datetime().map_or_else(|| time.as_f64().to_string(), |time| time.to_string())
-        }
+        DataRef::DateTime(time) => match time.as_datetime() {
+            // A workbook stores a date as its midnight, which as an end would lose the day.
+            Some(local) if local.time() == chrono::NaiveTime::MIN => local.date().to_string(),
+            Some(local) => local.to_string(),
+            None => time.as_f64().to_string(),
+        },
         DataRef::Error(error) => error.to_string(),
     }
 }

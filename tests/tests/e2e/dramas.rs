@@ -135,6 +135,7 @@ async fn a_bad_drama_is_refused_whole_and_an_episode_number_is_unique() {
 #[tokio::test]
 async fn four_hundred_episodes_show_all_at_once_and_a_retry_makes_no_copy() {
     let app = App::start().await;
+    app.trust_media_hosts().await;
     let fields = App::drama_fields("d", json!({}), 400);
     for fault in [
         json!({"containing": "VIDEO#d-250", "operation": "UpdateItem"}),

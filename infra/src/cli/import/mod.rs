@@ -11,11 +11,12 @@ use futures::{StreamExt, TryStreamExt, stream};
 use indicatif::{ProgressBar, ProgressStyle};
 use matinee_domain::{
     FieldError,
-    import::{ImportResults, RowOutcome, RowResult},
+    import::{Effect, ImportResults, RowOutcome, RowResult},
     settings::Settings,
 };
 use matinee_sheet::{
-    DateOrder, DecimalMark, Keep, Kind, Mapping, PhoneStyle, ReadOptions, RefusedRows, Row, Sheet,
+    Concern, ConfirmedDoubts, DateOrder, DecimalMark, ExposureCheck, Keep, Kind, Mapping,
+    PhoneStyle, ReadOptions, RefusedRows, Row, Sheet,
     batches::{self, Entry},
 };
 use serde_json::json;
@@ -48,7 +49,7 @@ pub struct Import {
 #[derive(Args)]
 #[command(next_help_heading = "Reading the file")]
 struct Reading {
-    /// Read the file's column THEIRS as the field OURS. May be repeated
+    /// Read the file's column THEIRS as the field OURS, or leave it out with THEIRS=ignore. May be repeated
     #[arg(long = "map", value_name = "THEIRS=OURS")]
     mappings: Vec<Mapping>,
     /// The sheet of a workbook that has several
@@ -69,6 +70,9 @@ struct Reading {
     /// Which to take of different rows with one id [default: neither]
     #[arg(long)]
     duplicates: Option<Keep>,
+    /// When the old system's data was dumped, for rows without a movedAt. New users need it
+    #[arg(long, value_name = "TIME")]
+    moved_at: Option<String>,
 }
 
 fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
@@ -79,6 +83,7 @@ impl Import {
     pub async fn run(self) -> Result<Verdict> {
         let api = self.server.client()?;
         let sheet = self.open(&api.get("/v1/admin/settings").await?)?;
+        self.check_exposure(&api, &sheet).await?;
         let progress = ProgressBar::new(sheet.row_count).with_style(ProgressStyle::with_template(
             "{bar:40} {human_pos} of {human_len} rows  {eta} left",
         )?);
@@ -91,7 +96,7 @@ impl Import {
         let parallel_batches = if self.kind == Kind::Dramas { 1 } else { PARALLEL_BATCHES };
         let batches = stream::iter(batches::of(&sheet, self.kind)?);
         let mut sent = batches
-            .map(async |batch| self.send(&api, batch?).await)
+            .map(async |batch| self.send(&api, batch?, self.dry_run).await)
             .buffered(parallel_batches)
             .boxed_local();
         let stopped = |totals: &Totals| {
@@ -128,8 +133,16 @@ impl Import {
     }
 
     fn open(&self, settings: &Settings) -> Result<Sheet> {
-        let Reading { mappings, sheet, encoding, date_order, decimal, phones, duplicates } =
-            &self.reading;
+        let Reading {
+            mappings,
+            sheet,
+            encoding,
+            date_order,
+            decimal,
+            phones,
+            duplicates,
+            moved_at,
+        } = &self.reading;
         let options = ReadOptions {
             mappings,
             sheet: sheet.as_deref(),
@@ -138,6 +151,7 @@ impl Import {
             decimal: *decimal,
             phones: *phones,
             duplicates: *duplicates,
+            moved_at: moved_at.as_deref(),
             ..ReadOptions::new(self.kind, settings.time_zone, &settings.phone_region)
         };
         let sheet = Sheet::open(&self.file, &options)
@@ -149,17 +163,49 @@ impl Import {
         );
 
         sheet.notices.iter().for_each(|notice| eprintln!("{notice}"));
-        sheet.cautions(mappings).iter().for_each(|caution| eprintln!("{caution}"));
         Ok(sheet)
     }
 
-    async fn send(&self, api: &ApiClient, batch: Vec<Entry>) -> Result<Vec<(Row, RowResult)>> {
+    /// Stops the import if an unknown column may price or hide a video that it would create. A dry
+    /// run of the rows in doubt tells which of them are new.
+    async fn check_exposure(&self, api: &ApiClient, sheet: &Sheet) -> Result<()> {
+        let check = ExposureCheck::new(sheet, self.kind, chrono::Utc::now())?;
+        if !check.has_suspects() {
+            return Ok(());
+        }
+        let mut confirmed = ConfirmedDoubts::default();
+        for batch in batches::of(sheet, self.kind)? {
+            let batch = batch?;
+            if batch.iter().all(|entry| check.doubts(&entry.row).is_empty()) {
+                continue;
+            }
+            for (row, result) in self.send(api, batch, true).await? {
+                if result.outcome != RowOutcome::Created {
+                    continue;
+                }
+                let starts_free = result.effects.contains_key(&Effect::StartsFree);
+                for doubt in check.doubts(&row) {
+                    if doubt.concern != Concern::Price || starts_free {
+                        confirmed.add(doubt);
+                    }
+                }
+            }
+        }
+        confirmed.check().context("nothing was imported")
+    }
+
+    async fn send(
+        &self,
+        api: &ApiClient,
+        batch: Vec<Entry>,
+        dry_run: bool,
+    ) -> Result<Vec<(Row, RowResult)>> {
         let rows = Vec::from_iter(batch.iter().filter_map(|entry| entry.request.as_ref()));
         let path = format!("/v1/admin/imports/{}", self.kind.name());
         let results = match rows.is_empty() {
             true => Vec::new(),
             false => {
-                api.post::<ImportResults>(&path, &json!({"rows": rows, "dryRun": self.dry_run}))
+                api.post::<ImportResults>(&path, &json!({"rows": rows, "dryRun": dry_run}))
                     .await?
                     .results
             }

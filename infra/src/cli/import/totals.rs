@@ -164,7 +164,7 @@ impl Totals {
         }
         if let unprotected @ 1.. = self.effect(Effect::Unprotected) {
             say!(
-                "Warning: {unprotected} paid videos have only a playUrl, which plays for anyone who learns it. Give a sourceUrl to protect them."
+                "{unprotected} paid videos play from a playUrl, so only its host can protect them."
             );
         }
     }

@@ -39,7 +39,7 @@ pub struct UserRow {
     gender: Option<Gender>,
     birthday: Option<NaiveDate>,
     /// Store purchases from before this time give no coins: they are in the opening balance. It is
-    /// the time of the first import unless given, and is not exported.
+    /// the time of the old system's dump. A new user needs it, and it is not exported.
     #[serde(skip_serializing_if = "Option::is_none")]
     moved_at: Option<DateTime<Utc>>,
 }
@@ -146,6 +146,11 @@ impl UserRow {
     ) -> Result<(), Invalid> {
         check_past("registeredAt", self.registered_at, now)?;
         check_past("movedAt", self.moved_at, now)?;
+        if is_new && self.moved_at.is_none() {
+            let why = "is required for a new user: give the time at which the old system's data \
+                       was dumped, in this column or with --moved-at";
+            return Err(Invalid::field("movedAt", why));
+        }
         let Self { nickname, avatar_url, bio, gender, birthday, .. } = self;
         let profile = [
             ("nickname", json!(nickname)),
@@ -163,7 +168,7 @@ impl UserRow {
         account.set_status(status, keep_works)?;
         account.registered_at = self.registered_at.unwrap_or(account.registered_at);
         account.paid_before_move = self.has_paid.unwrap_or(account.paid_before_move);
-        account.moved_at = self.moved_at.or(account.moved_at).or(is_new.then_some(now));
+        account.moved_at = self.moved_at.or(account.moved_at);
         Ok(())
     }
 }

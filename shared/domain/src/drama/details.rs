@@ -57,7 +57,7 @@ pub struct DramaDetails {
     pub category_ids: Vec<CategoryId>,
     pub tags: Vec<String>,
 
-    /// The three prices are required. Episodes up to this number are free.
+    /// A new drama needs all three prices. Episodes up to this number are free.
     pub free_episodes: Option<u32>,
     /// For each episode that sets no `access`. At 0 they are for VIPs, or else free.
     pub coin_price: Option<Coins>,
@@ -184,6 +184,36 @@ impl DramaDetails {
 
     pub(crate) fn is_live(&self, now: DateTime<Utc>) -> bool {
         self.is_published() && is_within(self.online_at, self.offline_at, now)
+    }
+
+    /// What a `PUT` starts from. Resetting any field that is kept here could show the drama to more
+    /// viewers, or lower its price.
+    pub fn kept_by_replacement(&self) -> Self {
+        Self {
+            free_episodes: self.free_episodes,
+            coin_price: self.coin_price,
+            vip_included: self.vip_included,
+            module_id: self.module_id.clone(),
+            status: self.status,
+            visibility: self.visibility,
+            recommendable: self.recommendable,
+            online_at: self.online_at,
+            offline_at: self.offline_at,
+            ..Self::default()
+        }
+    }
+
+    /// The name of the first of the three prices that differs from `other`'s.
+    pub fn changed_price(&self, other: &Self) -> Option<&'static str> {
+        if self.coin_price != other.coin_price {
+            Some("coinPrice")
+        } else if self.free_episodes != other.free_episodes {
+            Some("freeEpisodes")
+        } else if self.vip_included != other.vip_included {
+            Some("vipIncluded")
+        } else {
+            None
+        }
     }
 
     pub(super) fn edited(&self, fields: &Fields) -> Result<Self, Invalid> {

@@ -17,7 +17,9 @@ pub use self::{
     schedule::Schedule,
 };
 use crate::{
-    DramaId, Fields, Invalid, VideoId, patched,
+    DramaId, Fields, Invalid, VideoId,
+    patch::refuse_null,
+    patched,
     totals::{Counter, Totals},
     video::{MAX_AMOUNT, VideoStatus},
 };
@@ -112,7 +114,7 @@ impl Drama {
         })
     }
 
-    /// Merges the fields into `base`: the present details, or the defaults to replace them. An edit
+    /// Merges the fields into `base`: the present details, or what a replacement keeps. An edit
     /// that changes nothing leaves the version alone.
     pub fn edit(
         &mut self,
@@ -121,6 +123,11 @@ impl Drama {
         categories: &Categories,
         now: DateTime<Utc>,
     ) -> Result<(), Invalid> {
+        if self.version > 0 {
+            let mut invalid = Invalid::default();
+            refuse_null(fields, &["status", "visibility"], &mut invalid);
+            invalid.or(())?;
+        }
         let mut fields = fields.clone();
         fields.retain(|name, _| {
             !READ_ONLY.contains(&&**name) && BASELINES.iter().all(|(count, _)| count != name)

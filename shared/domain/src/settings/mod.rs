@@ -8,6 +8,7 @@ mod discovery;
 mod feed;
 mod money;
 mod publishing;
+mod unlocks;
 
 use std::collections::BTreeMap;
 
@@ -23,6 +24,7 @@ pub use self::{
     feed::{FeedSettings, InteractionSettings},
     money::{FreeTrialSettings, PaymentSettings, RewardSettings, TransferSettings},
     publishing::{CdnWeight, PlaybackSettings, ReviewSettings, Steps, UploadSettings},
+    unlocks::UnlockSettings,
 };
 use crate::{Fields, Invalid, patch::report_unknown};
 
@@ -52,6 +54,7 @@ pub struct Settings {
     pub uploads: UploadSettings,
     pub review: ReviewSettings,
     pub playback: PlaybackSettings,
+    pub unlocks: UnlockSettings,
     pub free_trial: FreeTrialSettings,
     pub payments: PaymentSettings,
     pub rewards: RewardSettings,
@@ -76,6 +79,7 @@ impl Settings {
             uploads: UploadSettings::default(),
             review: ReviewSettings::default(),
             playback: PlaybackSettings::default(),
+            unlocks: UnlockSettings::default(),
             free_trial: FreeTrialSettings::default(),
             payments: PaymentSettings::default(),
             rewards: RewardSettings::default(),
@@ -131,6 +135,7 @@ impl Settings {
         self.uploads.check(&mut invalid);
         self.review.check(&mut invalid);
         self.playback.check(&mut invalid);
+        self.unlocks.check(&mut invalid);
         self.free_trial.check(&mut invalid);
         self.rewards.check(&mut invalid);
         self.transfer.check(&mut invalid);

@@ -31,7 +31,7 @@ impl UploadSettings {
     pub fn source(&self, address: &str) -> Result<Url, String> {
         check_web_address(address)?;
         let url = Url::parse(address).map_err(|error| format!("is not an address: {error}"))?;
-        let host = &url[url::Position::BeforeHost..url::Position::AfterPort];
+        let host = host_of(&url);
         if self.source_hosts.iter().any(|allowed| allowed.eq_ignore_ascii_case(host)) {
             return Ok(url);
         }
@@ -44,17 +44,19 @@ impl UploadSettings {
             ("creatorMegabytesPerDay", self.creator_megabytes_per_day, 0, 1_000_000),
         ];
         check_ranges(invalid, "uploads", &ranges);
-        invalid.check_count("uploads.sourceHosts", &self.source_hosts, 50);
-        if self
-            .source_hosts
-            .iter()
-            .any(|host| !(1..=260).contains(&host.len()) || host.contains(['/', '*', ' ']))
-        {
-            invalid.add(
-                "uploads.sourceHosts",
-                "holds whole names of hosts, such as media.example.com",
-            );
-        }
+        check_hosts(invalid, "uploads.sourceHosts", &self.source_hosts);
+    }
+}
+
+/// The host of an address, with its port if that is not the usual one.
+fn host_of(url: &Url) -> &str {
+    &url[url::Position::BeforeHost..url::Position::AfterPort]
+}
+
+fn check_hosts(invalid: &mut Invalid, field: &str, hosts: &[String]) {
+    invalid.check_count(field, hosts, 50);
+    if hosts.iter().any(|host| !(1..=260).contains(&host.len()) || host.contains(['/', '*', ' '])) {
+        invalid.add(field, "holds whole names of hosts, such as media.example.com");
     }
 }
 
@@ -143,6 +145,8 @@ pub struct PlaybackSettings {
     /// A CDN leaves the rotation while this many viewers, and this share, report badly of it.
     pub min_bad_reports: u32,
     pub max_bad_percent: u32,
+    /// Hosts that check each viewer themselves, so that a paid video's `playUrl` may be on them.
+    pub trusted_hosts: Vec<String>,
 }
 
 impl Default for PlaybackSettings {
@@ -155,11 +159,25 @@ impl Default for PlaybackSettings {
             cdn_weights: Vec::new(),
             min_bad_reports: 10,
             max_bad_percent: 30,
+            trusted_hosts: Vec::new(),
         }
     }
 }
 
 impl PlaybackSettings {
+    /// Refuses an address as a paid video's `playUrl`, unless its host is trusted.
+    pub fn check_paid_url(&self, address: &str) -> Result<(), String> {
+        let url = Url::parse(address).map_err(|error| format!("is not an address: {error}"))?;
+        let host = host_of(&url);
+        if self.trusted_hosts.iter().any(|trusted| trusted.eq_ignore_ascii_case(host)) {
+            return Ok(());
+        }
+        Err(format!(
+            "would let anyone who learns it play a paid video; upload the video or import a \
+             sourceUrl first, or add {host} to the setting playback.trustedHosts"
+        ))
+    }
+
     pub fn weight_of(&self, cdn: &CdnId) -> u16 {
         self.cdn_weights.iter().find(|one| one.id == *cdn).map_or(100, |one| one.weight)
     }
@@ -174,5 +192,6 @@ impl PlaybackSettings {
         ];
         check_ranges(invalid, "playback", &ranges);
         invalid.check_count("playback.cdnWeights", &self.cdn_weights, 20);
+        check_hosts(invalid, "playback.trustedHosts", &self.trusted_hosts);
     }
 }

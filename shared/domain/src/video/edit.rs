@@ -13,6 +13,8 @@ use super::{
 use crate::{
     Coins, Fields, Invalid, Stale, VideoId, check_version,
     counts::{Counts, Tally},
+    holdings::Unlocks,
+    patch::refuse_null,
     text::{check_length, check_web_address},
 };
 
@@ -20,10 +22,13 @@ const MAX_TITLE_CHARS: usize = 2_200;
 const MAX_DESCRIPTION_CHARS: usize = 5_000;
 const MAX_LABEL_CHARS: usize = 100;
 const MAX_TAGS: usize = 50;
+/// Each former scope is one more key to read when a viewer's unlock is looked up.
+const MAX_FORMER_SCOPES: usize = 20;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Edit<'a> {
-    /// Creates the video, or resets every field that is not given.
+    /// Creates the video, or resets the descriptive fields that are not given. The fields that
+    /// decide who may see it and who must pay keep their values.
     Replace(&'a Fields),
     /// Changes the given fields of an existing video.
     Merge(&'a Fields),
@@ -44,7 +49,18 @@ pub enum EditError {
     Stale(#[from] Stale),
 }
 
-impl Edit<'_> {
+impl<'a> Edit<'a> {
+    /// The fields that the request gave. A takedown has none.
+    pub fn fields(self) -> Option<&'a Fields> {
+        match self {
+            Self::Replace(fields)
+            | Self::Merge(fields)
+            | Self::Import(fields)
+            | Self::Release(fields, _) => Some(fields),
+            Self::TakeDown => None,
+        }
+    }
+
     /// The video after the edit. An edit that changes nothing leaves its `version` alone.
     pub fn apply(
         self,
@@ -57,17 +73,13 @@ impl Edit<'_> {
             (Self::Merge(_) | Self::Release(..) | Self::TakeDown, None) => {
                 return Err(EditError::NotFound);
             }
-            (Self::Replace(_), _) | (Self::Import(_), None) => Draft::default(),
+            (Self::Replace(_) | Self::Import(_), None) => Draft::default(),
+            (Self::Replace(fields), Some(video)) => Draft::replacing(video, fields),
             (_, Some(video)) => Draft::of(video),
         };
-        match self {
-            Self::Replace(fields)
-            | Self::Merge(fields)
-            | Self::Import(fields)
-            | Self::Release(fields, _) => {
-                draft.fill(id, fields)?;
-            }
-            Self::TakeDown => draft.listing.status = VideoStatus::Removed,
+        match self.fields() {
+            Some(fields) => draft.fill(id, fields, current)?,
+            None => draft.listing.status = VideoStatus::Removed,
         }
         let version = current.map_or(0, |video| video.version);
         check_version(draft.expected_version, version)?;
@@ -88,8 +100,28 @@ impl Edit<'_> {
             Self::Release(_, hosted) => hosted.clone(),
             _ => current.map(|video| video.hosted.clone()).unwrap_or_default(),
         };
-        Ok(draft.into_video(id, current, hosted, now))
+        let mut video = draft.into_video(id, current, hosted, now);
+        if let Some(was) = was {
+            record_move(&mut video, was)?;
+        }
+        Ok(video)
     }
+}
+
+/// Buyers' unlocks stay where they were stored, so a video that moves remembers where that is.
+fn record_move(video: &mut Video, was: &Listing) -> Result<(), Invalid> {
+    let old_scope = Unlocks::scope_of(&video.id, was);
+    let new_scope = Unlocks::scope_of(&video.id, &video.listing);
+    if old_scope == new_scope {
+        return Ok(());
+    }
+    video.former_scopes.retain(|scope| *scope != new_scope);
+    video.former_scopes.push(old_scope);
+    if video.former_scopes.len() > MAX_FORMER_SCOPES {
+        let why = format!("a video can belong to at most {MAX_FORMER_SCOPES} dramas in its life");
+        return Err(Invalid::field("dramaId", why));
+    }
+    Ok(())
 }
 
 #[derive(Default)]
@@ -111,16 +143,72 @@ impl Draft {
         }
     }
 
-    fn fill(&mut self, id: &VideoId, fields: &Fields) -> Result<(), Invalid> {
+    /// What a `PUT` starts from. Resetting any field that is kept here could show the video to more
+    /// viewers, or lower its price.
+    fn replacing(video: &Video, fields: &Fields) -> Self {
+        let listing =
+            Listing { approved_at: None, pin_rank: None, pinned_at: None, ..video.listing.clone() };
+        let mut content = Content {
+            author_id: video.content.author_id.clone(),
+            access: video.content.access,
+            coin_price: video.content.coin_price,
+            ..Content::default()
+        };
+        let leaves_drama = fields.get("dramaId").is_some_and(Value::is_null);
+        if listing.drama_id.is_some() && !leaves_drama {
+            content.episode_number = video.content.episode_number;
+        }
+        Self { listing, content, ..Self::default() }
+    }
+
+    fn fill(
+        &mut self,
+        id: &VideoId,
+        fields: &Fields,
+        current: Option<&Video>,
+    ) -> Result<(), Invalid> {
         let mut invalid = Invalid::default();
         for (field, value) in fields {
             if let Err(message) = self.set(id, field, value) {
                 invalid.add(field, message);
             }
         }
+        if current.is_some() {
+            refuse_null(fields, &["status", "visibility"], &mut invalid);
+            // For an episode, `null` asks for its drama's price.
+            if self.listing.drama_id.is_none() {
+                refuse_null(fields, &["access"], &mut invalid);
+            }
+        }
         // A field that was refused would be reported a second time, as missing.
         invalid.or(())?;
+        match current {
+            Some(video) => self.take_drama_price_on_joining(&video.listing, fields),
+            None => self.sell_if_priced(),
+        }
         self.check_combinations()
+    }
+
+    /// A video that joins a drama drops its own terms, unless the request gives them.
+    fn take_drama_price_on_joining(&mut self, was: &Listing, fields: &Fields) {
+        let joins_drama = was.drama_id.is_none() && self.listing.drama_id.is_some();
+        if !joins_drama {
+            return;
+        }
+        if !fields.contains_key("access") {
+            self.content.access = None;
+        }
+        if self.content.access.is_none() && !fields.contains_key("coinPrice") {
+            self.content.coin_price = None;
+        }
+    }
+
+    /// A new video that is given a price and no `access` is meant to be sold.
+    fn sell_if_priced(&mut self) {
+        let has_price = self.content.coin_price > Some(Coins(0));
+        if has_price && self.listing.drama_id.is_none() {
+            self.content.access.get_or_insert(Access::Coins);
+        }
     }
 
     fn set(&mut self, id: &VideoId, field: &str, value: &Value) -> Result<(), String> {
@@ -236,6 +324,7 @@ impl Draft {
                 content,
                 media,
                 hosted,
+                former_scopes: Vec::new(),
                 baseline,
                 tally: Tally::default(),
                 stored_score: None,

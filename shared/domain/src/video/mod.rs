@@ -3,6 +3,7 @@
 mod edit;
 mod hosted;
 mod media;
+mod pricing_change;
 mod work;
 
 use chrono::{DateTime, Utc};
@@ -16,6 +17,7 @@ pub use self::{
         SEGMENT_SECONDS, Stream, Track, duration_ms_of, media_folder, with_addresses,
     },
     media::{Media, Subtitle},
+    pricing_change::{IncomingMedia, PricingChange},
 };
 use crate::{
     ActivityId, Coins, DramaId, ModuleId, UserId, VideoId,
@@ -40,6 +42,9 @@ pub struct Video {
     /// Only a review sets it.
     #[serde(default)]
     pub hosted: Hosted,
+    /// The scopes in which its unlocks were stored before it moved into or out of a drama.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub former_scopes: Vec<String>,
     /// The counts that the video arrived with.
     pub baseline: Counts,
     #[serde(default)]
@@ -80,14 +85,16 @@ pub struct ShownVideo {
     pub id: VideoId,
     pub listing: Listing,
     pub content: Content,
+    #[serde(default, rename = "formerScopes", skip_serializing_if = "Vec::is_empty")]
+    pub former_scopes: Vec<String>,
     pub baseline: Counts,
     #[serde(default)]
     pub tally: Tally,
 }
 
 impl From<Video> for ShownVideo {
-    fn from(Video { id, listing, content, baseline, tally, .. }: Video) -> Self {
-        Self { id, listing, content, baseline, tally }
+    fn from(Video { id, listing, content, former_scopes, baseline, tally, .. }: Video) -> Self {
+        Self { id, listing, content, former_scopes, baseline, tally }
     }
 }
 

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Digest, DramaId, Invalid, PaymentId, UserId, VideoId,
-    import::{Effect, RowResult},
+    import::{Effect, RowResult, check_past},
     video::MAX_AMOUNT,
 };
 
@@ -63,6 +63,9 @@ pub struct BalanceRow {
     held_coins: Option<i64>,
     /// An export sets it. Such a row is never added to what a wallet has, which could be itself.
     is_whole_wallet: Option<bool>,
+    /// The time of the old system's dump, for a user who was not imported with one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moved_at: Option<DateTime<Utc>>,
 }
 
 impl BalanceRow {
@@ -77,6 +80,7 @@ impl BalanceRow {
             debt_coins: Some(debt),
             held_coins: Some(held),
             is_whole_wallet: Some(true),
+            moved_at: None,
         })
     }
 
@@ -197,7 +201,7 @@ impl Wallet {
         [self.pockets.get(Paid), self.pockets.get(Bonus), -self.pockets.get(Debt)]
     }
 
-    /// When a balance was first imported into it.
+    /// The time that its imported balance is as of.
     pub fn opened_at(&self) -> Option<DateTime<Utc>> {
         self.arrival.opening.map(|opening| opening.at)
     }
@@ -214,6 +218,7 @@ impl Wallet {
         row: &BalanceRow,
         now: DateTime<Utc>,
     ) -> Result<RowResult, Invalid> {
+        check_past("movedAt", row.moved_at, now)?;
         let (amounts, first) = (row.amounts()?, self.arrival.opening);
         let was = first.map_or([0; 3], |opening| opening.coins);
         let coins: Pockets = std::array::from_fn(|pocket| amounts[pocket].unwrap_or(was[pocket]));
@@ -247,8 +252,8 @@ impl Wallet {
                 );
                 return Err(Invalid::field("userId", why));
             }
-            self.arrival.opening =
-                Some(Opening { coins, at: first.map_or(now, |opening| opening.at) });
+            let at = row.moved_at.or(self.opened_at()).unwrap_or(now);
+            self.arrival.opening = Some(Opening { coins, at });
         }
         let on_record = match self.arrival.opening {
             Some(opening) if !is_own_export => opening.coins,

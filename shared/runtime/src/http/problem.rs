@@ -8,7 +8,7 @@ use axum::{
 use chrono::TimeDelta;
 use matinee_domain::{
     FieldError, Invalid, Stale, account::Barred, community::Filtered, entitlement::Unlock,
-    publishing::Objection, rate::Exceeded, video::EditError, wallet,
+    gone::Gone, publishing::Objection, rate::Exceeded, video::EditError, wallet,
 };
 use matinee_store::StoreError;
 use serde::{Deserialize, Serialize};
@@ -217,6 +217,15 @@ impl From<EditError> for Problem {
             EditError::Invalid(invalid) => invalid.into(),
             EditError::NotFound => Self::not_found("video"),
             EditError::Stale(stale) => stale.into(),
+        }
+    }
+}
+
+impl From<Gone> for Problem {
+    fn from(gone: Gone) -> Self {
+        match gone {
+            Gone::Expired(_) => Self::new(StatusCode::GONE, "NO_LONGER_AVAILABLE", gone),
+            Gone::Withdrawn => Self::new(StatusCode::NOT_FOUND, "WITHDRAWN", gone),
         }
     }
 }

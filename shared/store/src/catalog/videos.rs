@@ -40,7 +40,7 @@ const MAX_OUTLINES: usize = 50_000;
 
 /// The fields of a [`ShownVideo`], and what it takes to decode one.
 pub(crate) const SHOWN: &[&str] =
-    &["pk", "format", "id", "listing", "content", "baseline", "tally"];
+    &["pk", "format", "id", "listing", "content", "formerScopes", "baseline", "tally"];
 
 handles! {
     pub struct Catalog<A> {

@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 
 use matinee_domain::{
-    UserId,
+    UserId, VideoId,
     account::Account,
     holdings::{Holdings, Unlocks},
     wallet::Wallet,
 };
 
+use super::Ledger;
 use crate::{
-    Clock, Read, Result,
+    Clock, Read, Readable, Result,
     documents::{Document, is, value_of},
     dynamo::{Consistency, Table, read_across},
     handles,
@@ -50,5 +51,19 @@ impl HoldingsReader {
             }
         }
         Ok(Holdings::new(viewer, account.as_ref(), &wallet, unlocked, &settings, self.clock.now()))
+    }
+}
+
+impl<A: Readable> Ledger<A> {
+    /// The videos that the viewer has unlocked in any of these scopes. No scopes cost no read.
+    pub async fn unlocked_in(
+        &self,
+        viewer: &UserId,
+        scopes: &[String],
+    ) -> Result<BTreeSet<VideoId>> {
+        let scopes: BTreeSet<&str> = scopes.iter().map(String::as_str).collect();
+        let keys = scopes.into_iter().map(|scope| Unlocks::key((viewer, scope))).collect();
+        let found = self.unlocks.get_many(keys, Consistency::Strong).await?;
+        Ok(found.into_iter().flat_map(|unlocks| unlocks.videos).collect())
     }
 }

@@ -1,0 +1,263 @@
+//! Finds unknown columns that seem to say that a video is paid for, private or unpublished.
+//!
+//! A new video is free and public by default, so ignoring such a column would give it away. A column
+//! is judged by its name, or else by the words in its cells. Whether a row's video is new is for the
+//! caller to find out.
+
+mod words;
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail};
+use chrono::{DateTime, Utc};
+
+use self::words::{Name, Sense, closed_value, is_open_value};
+use crate::{
+    Dates, Kind, Row, Sheet,
+    cells::{flag, is_empty},
+    grid::Record,
+};
+
+/// A longer cell is prose, and not a price or a level.
+const MAX_CELL_CHARS: usize = 40;
+
+/// What an unknown column may be about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Concern {
+    Price,
+    Privacy,
+    Status,
+    Schedule,
+}
+
+impl Concern {
+    /// The field that settles it.
+    fn field(self) -> &'static str {
+        match self {
+            Self::Price => "access",
+            Self::Privacy => "visibility",
+            Self::Status => "status",
+            Self::Schedule => "onlineAt",
+        }
+    }
+}
+
+/// A cell of an unknown column that seems to restrict its row's video.
+pub struct Doubt {
+    pub concern: Concern,
+    column: String,
+    cell: String,
+    row: u64,
+}
+
+struct Suspect {
+    place: usize,
+    name: String,
+    /// Empty for a column that is suspected only for the words in its cells.
+    senses: Vec<(Concern, Sense)>,
+}
+
+/// The unknown columns of one sheet that may bear on who can watch its videos.
+pub struct ExposureCheck<'a> {
+    sheet: &'a Sheet,
+    now: DateTime<Utc>,
+    suspects: Vec<Suspect>,
+}
+
+/// The first doubt about each column, among the videos that an import would create.
+#[derive(Default)]
+pub struct ConfirmedDoubts(BTreeMap<String, Doubt>);
+
+impl ConfirmedDoubts {
+    pub fn add(&mut self, doubt: Doubt) {
+        self.0.entry(doubt.column.clone()).or_insert(doubt);
+    }
+
+    /// Fails if there is any, and names the columns.
+    pub fn check(&self) -> Result<()> {
+        let Some(first) = self.0.keys().next() else { return Ok(()) };
+        let columns: Vec<String> = self.0.values().map(Doubt::describe).collect();
+        bail!(
+            "new videos would be free or public only because these columns are not known: {}. \
+             Rename each, or read it with --map THEIRS=OURS (a price is coinPrice; the others are \
+             access, visibility, status and onlineAt). If one does not matter, say so, as in \
+             --map '{first}=ignore'",
+            columns.join(", ")
+        )
+    }
+}
+
+impl<'a> ExposureCheck<'a> {
+    pub fn new(sheet: &'a Sheet, kind: Kind, now: DateTime<Utc>) -> Result<Self> {
+        let has_videos = matches!(kind, Kind::Videos | Kind::Dramas);
+        let suspects = if has_videos { find_suspects(sheet)? } else { Vec::new() };
+        Ok(Self { sheet, now, suspects })
+    }
+
+    pub fn has_suspects(&self) -> bool {
+        !self.suspects.is_empty()
+    }
+
+    /// What the unknown columns say about a row, where its known columns say nothing.
+    pub fn doubts(&self, row: &Row) -> Vec<Doubt> {
+        let mut doubts = Vec::new();
+        for suspect in &self.suspects {
+            let Some(cell) = short_cell(&row.record, suspect.place) else { continue };
+            let dates = self.sheet.dates_of(suspect.place);
+            let Some(concern) = suspect.concern_of(cell, dates, self.now) else { continue };
+            if !self.is_settled(concern, row) {
+                let column = suspect.name.clone();
+                doubts.push(Doubt { concern, column, cell: cell.to_owned(), row: row.number() });
+            }
+        }
+        doubts
+    }
+
+    fn is_settled(&self, concern: Concern, row: &Row) -> bool {
+        let given = |field: &str| {
+            row.fields.get(field).or_else(|| row.fields.get(&format!("episode.{field}")))
+        };
+        // A drama's own fields are often in only one of its rows.
+        let is_in_drama_column = self.sheet.header.has(&format!("drama.{}", concern.field()));
+        if given(concern.field()).is_some() || is_in_drama_column {
+            return true;
+        }
+        if concern == Concern::Price {
+            return given("coinPrice").is_some();
+        }
+        given("visibility").is_some_and(|visibility| visibility != "PUBLIC")
+            || given("status").is_some_and(|status| status != "APPROVED")
+    }
+}
+
+impl Doubt {
+    fn describe(&self) -> String {
+        let cell = self.cell.replace(char::is_control, " ");
+        format!("`{}` (`{cell}` in row {})", self.column, self.row)
+    }
+}
+
+impl Suspect {
+    /// What the cell restricts, if anything.
+    fn concern_of(&self, cell: &str, dates: Dates, now: DateTime<Utc>) -> Option<Concern> {
+        if let Some(concern) = closed_value(cell) {
+            return Some(concern);
+        }
+        if is_open_value(cell) {
+            return None;
+        }
+        let flag = flag(cell).ok();
+        let has_amount = cell.chars().any(|digit| digit.is_numeric() && digit != '0');
+        let restricts = |sense: Sense| match sense {
+            Sense::Restricts => flag.unwrap_or(has_amount),
+            Sense::Opens => flag == Some(false),
+            Sense::Level => true,
+            Sense::Code => flag.is_some() || cell.parse::<i16>().is_ok(),
+            Sense::Time => dates.read(cell).is_ok_and(|time| time > now),
+        };
+        self.senses.iter().find(|(_, sense)| restricts(*sense)).map(|(concern, _)| *concern)
+    }
+}
+
+fn find_suspects(sheet: &Sheet) -> Result<Vec<Suspect>> {
+    let mut suspects = Vec::new();
+    for (place, name) in sheet.header.unknown() {
+        let words = Name::new(name);
+        if !words.has_other_subject() {
+            suspects.push(Suspect { place, name: name.to_owned(), senses: words.senses() });
+        }
+    }
+    if suspects.iter().all(|suspect| !suspect.senses.is_empty()) {
+        return Ok(suspects);
+    }
+    // A column with any other name is suspect if at least half of its cells are words such as
+    // `public` and `private`. One stray `Premium` among channel names is not enough.
+    let mut leads = vec![0_i64; suspects.len()];
+    let mut has_closed_value = vec![false; suspects.len()];
+    for record in sheet.records()? {
+        let record = record?;
+        for (index, suspect) in suspects.iter().enumerate() {
+            let Some(cell) = short_cell(&record, suspect.place) else { continue };
+            let is_closed = closed_value(cell).is_some();
+            has_closed_value[index] |= is_closed;
+            leads[index] += if is_closed || is_open_value(cell) { 1 } else { -1 };
+        }
+    }
+    let mut kept = Vec::new();
+    for (index, suspect) in suspects.into_iter().enumerate() {
+        if !suspect.senses.is_empty() || (has_closed_value[index] && leads[index] >= 0) {
+            kept.push(suspect);
+        }
+    }
+    Ok(kept)
+}
+
+fn short_cell(record: &Record, place: usize) -> Option<&str> {
+    let cell = str::from_utf8(record.cells.get(place)?).ok()?.trim();
+    if is_empty(cell) || cell.chars().nth(MAX_CELL_CHARS).is_some() {
+        return None;
+    }
+    Some(cell)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ReadOptions;
+
+    /// Whether a sheet of new videos, with this one extra column, is stopped.
+    fn is_stopped(name: &str, cells: &[&str]) -> bool {
+        let mut text = format!("id,{name}\n");
+        for (number, cell) in cells.iter().enumerate() {
+            text.push_str(&format!("v{number},{cell}\n"));
+        }
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        let options = ReadOptions::new(Kind::Videos, chrono_tz::UTC, "US");
+        let sheet = Sheet::open(file.path(), &options).unwrap();
+        let now = "2030-01-01T00:00:00Z".parse().unwrap();
+        let check = ExposureCheck::new(&sheet, Kind::Videos, now).unwrap();
+        sheet.rows().unwrap().any(|row| !check.doubts(&row.unwrap()).is_empty())
+    }
+
+    #[test]
+    fn a_column_that_prices_or_hides_a_video_stops_the_import() {
+        for (name, cells) in [
+            ("price", ["0", "30"]),
+            ("Price (USD)", ["", "$0.99"]),
+            ("isPaid", ["no", "yes"]),
+            ("ISPRIVATE", ["FALSE", "TRUE"]),
+            ("is_free", ["1", "0"]),
+            ("members only", ["", "y"]),
+            ("privacyStatus", ["public", "unlisted"]),
+            ("tier", ["free", "gold"]),
+            ("review_state", ["1", "2"]),
+            ("deleted_at", ["NULL", "2024-03-31"]),
+            ("publish_at", ["2024-03-31", "2031-03-31"]),
+            ("是否VIP", ["否", "是"]),
+            ("单集价格", ["0", "30"]),
+            ("Preis", ["0", "2.50"]),
+            ("who", ["everyone", "Only me"]),
+        ] {
+            assert!(is_stopped(name, &cells), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_column_that_is_unrelated_or_restricts_nothing_does_not() {
+        for (name, cells) in [
+            ("colour", ["red", "green", ""]),
+            ("price", ["0", "0.00", "free"]),
+            ("privacy", ["public", "Public", ""]),
+            ("is_private", ["false", "0", "NULL"]),
+            ("publisher", ["Acme", "Premium", "Zenith"]),
+            ("published_at", ["2024-03-31", "2024-04-01", ""]),
+            ("comments_disabled", ["True", "False", "False"]),
+            ("live_status", ["not_live", "was_live", ""]),
+            ("state", ["Ohio", "Texas", ""]),
+            ("credits", ["Li Lei", "Han Meimei", ""]),
+        ] {
+            assert!(!is_stopped(name, &cells), "{name}");
+        }
+    }
+}
