@@ -39,6 +39,11 @@ Parameters:
     Type: String
     Description: For ALIYUN and WEBHOOK, the name or ARN of the Secrets Manager secret that holds their keys.
     Default: ""
+  SmsMonthlyLimit:
+    Type: Number
+    Description: For SNS, the account's monthly SMS spending limit, in US dollars. An alarm warns at 80% of it.
+    MinValue: 1
+    Default: 1
   PaymentsConfigId:
     Type: String
     Description: The name or ARN of the secret that holds the keys of Stripe and RevenueCat. Without it, nothing can be bought.
@@ -59,14 +64,21 @@ Parameters:
     Default: 1000
   ConsumerConcurrency:
     Type: Number
-    Description: How many instances each queue's consumer may have at once.
+    Description: How many instances each consumer of views, likes and counts may have at once.
     MinValue: 2
     MaxValue: 1000
     Default: 50
+  BackgroundConcurrency:
+    Type: Number
+    Description: How many instances each other consumer may have at once, such as those of reviews and webhooks.
+    MinValue: 2
+    MaxValue: 1000
+    Default: 7
   AlarmEmail:
     Type: String
-    Description: Who is told of alarms, and of the budget. Without it, subscribe to the AlarmTopic yourself.
-    Default: ""
+    Description: Who is told of alarms, and of the budget. With NONE, subscribe to the AlarmTopic yourself.
+    AllowedPattern: 'NONE|[^@\s]+@[^@\s]+\.[^@\s]+'
+    ConstraintDescription: must be an email address, or NONE
   MonthlyBudget:
     Type: Number
     Description: In US dollars, for the whole account. It warns at 80%, and when the forecast passes it.
@@ -95,7 +107,7 @@ Parameters:
     Default: ""
 
 Conditions:
-  HasAlarmEmail: { Fn::Not: [{ Fn::Equals: [{ Ref: AlarmEmail }, ""] }] }
+  HasAlarmEmail: { Fn::Not: [{ Fn::Equals: [{ Ref: AlarmEmail }, NONE] }] }
   HasApiDomain: { Fn::Not: [{ Fn::Equals: [{ Ref: ApiDomain }, ""] }] }
   HasWebDomain: { Fn::Not: [{ Fn::Equals: [{ Ref: WebDomain }, ""] }] }
   HasPaymentsConfig: { Fn::Not: [{ Fn::Equals: [{ Ref: PaymentsConfigId }, ""] }] }
@@ -103,6 +115,7 @@ Conditions:
   HasMoreCdns: { Fn::Not: [{ Fn::Equals: [{ Ref: MoreCdnsConfigId }, ""] }] }
   HasModerationKey: { Fn::Not: [{ Fn::Equals: [{ Ref: ModerationKeyId }, ""] }] }
   HasSmsConfig: { Fn::Not: [{ Fn::Equals: [{ Ref: SmsConfigId }, ""] }] }
+  SendsSmsBySns: { Fn::Equals: [{ Ref: SmsProvider }, SNS] }
 
 Globals:
   Function:
@@ -276,6 +289,8 @@ Resources:
         BlockPublicPolicy: true
         IgnorePublicAcls: true
         RestrictPublicBuckets: true
+      # No role may delete a version, so whatever a function removes or overwrites can be brought back.
+      VersioningConfiguration: { Status: Enabled }
       # An address is signed, so the page that uses it may be anywhere.
       CorsConfiguration:
         CorsRules:
@@ -287,7 +302,10 @@ Resources:
           # What nobody has fetched for 30 days, and again for 90, costs less and is as quick to read.
           - { Id: media, Status: Enabled, Prefix: media/, Transitions: [{ StorageClass: INTELLIGENT_TIERING, TransitionInDays: 0 }] }
           - { Id: originals, Status: Enabled, Prefix: uploads/, Transitions: [{ StorageClass: GLACIER_IR, TransitionInDays: 30 }] }
-          - { Id: fetched, Status: Enabled, Prefix: uploads/fetched/, ExpirationInDays: 7 }
+          - { Id: versions, Status: Enabled, NoncurrentVersionExpiration: { NoncurrentDays: 30 }, ExpiredObjectDeleteMarker: true }
+          # These are rebuilt, the index as often as every minute. Where two rules overlap, the shorter one holds.
+          - { Id: search-versions, Status: Enabled, Prefix: search/, NoncurrentVersionExpiration: { NoncurrentDays: 1 } }
+          - { Id: picks-versions, Status: Enabled, Prefix: picks/, NoncurrentVersionExpiration: { NoncurrentDays: 1 } }
 
   FilesPolicy:
     Type: AWS::S3::BucketPolicy

@@ -6,15 +6,14 @@ use matinee_domain::event::Topic;
 use matinee_runtime::{Function, Subscription};
 use matinee_store::{Need, schema::TableId, sqs::QueueName, variable};
 
-/// How often a message is delivered before it becomes a dead letter.
-pub const MAX_DELIVERIES: u32 = 5;
-
 pub fn all() -> Vec<Function> {
     vec![
         matinee_accounts::account_erase::function(),
         matinee_accounts::account_export::function(),
         matinee_accounts::code_send::function(),
         matinee_accounts::devices::function(),
+        matinee_accounts::erasure_log::function(),
+        matinee_accounts::erasure_replay::function(),
         matinee_accounts::logins::function(),
         matinee_accounts::profile::function(),
         matinee_accounts::session_refresh::function(),

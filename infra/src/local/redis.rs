@@ -12,7 +12,10 @@ use tokio::{
 
 use super::server;
 
-const SLOTS: u32 = 16_384;
+/// Where Redis keeps what it knows of its cluster.
+const CLUSTER_FILE: &str = "nodes.conf";
+const OWN_ID: &str = "1111111111111111111111111111111111111111";
+const PLACEHOLDER_ID: &str = "2222222222222222222222222222222222222222";
 const READY_WITHIN: Duration = Duration::from_secs(30);
 /// Another program can take a port between our choosing it and Redis binding it.
 const LAUNCH_ATTEMPTS: usize = 3;
@@ -29,6 +32,7 @@ impl RedisServer {
     /// Cluster clients are sent on to `announced_port`, which is the wire's.
     pub async fn start(folder: &Path, announced_port: u16) -> Result<Self> {
         std::fs::create_dir_all(folder)?;
+        describe_cluster(folder)?;
         let program = find_program()?;
         let start = async {
             let mut launch = Self::launch(program, folder, announced_port).await;
@@ -55,7 +59,7 @@ impl RedisServer {
         let settings = format!(
             "--bind 127.0.0.1 --port {} --cluster-enabled yes --cluster-port {bus_port} \
              --cluster-announce-ip 127.0.0.1 --cluster-announce-port {announced_port} \
-             --save 60 1 --shutdown-on-sigterm force",
+             --cluster-node-timeout 1000 --save 60 1 --shutdown-on-sigterm force",
             address.port()
         );
         let (log, log_writer) = std::io::pipe()?;
@@ -87,11 +91,10 @@ impl RedisServer {
     async fn form_cluster(&self) -> Result<()> {
         let client = redis::Client::open(format!("redis://{}", self.address))?;
         let mut redis = client.get_multiplexed_async_connection().await?;
-        if cluster_says(&mut redis, "cluster_slots_assigned:0").await? {
-            let mut add_slots = redis::cmd("CLUSTER");
-            add_slots.arg("ADDSLOTSRANGE").arg(0).arg(SLOTS - 1).exec_async(&mut redis).await?;
+        if cluster_says(&mut redis, "cluster_known_nodes:2").await? {
+            redis::cmd("CLUSTER").arg("FAILOVER").arg("TAKEOVER").exec_async(&mut redis).await?;
+            redis::cmd("CLUSTER").arg("FORGET").arg(PLACEHOLDER_ID).exec_async(&mut redis).await?;
         }
-        // Redis waits two seconds before it calls a new cluster well.
         while !cluster_says(&mut redis, "cluster_state:ok").await? {
             sleep(Duration::from_millis(25)).await;
         }
@@ -104,6 +107,23 @@ impl RedisServer {
         self.watchdog.wait().await?;
         Ok(())
     }
+}
+
+/// A primary refuses commands for its first two seconds, but a replica that takes over does not. So a
+/// new server starts as the replica of a placeholder, which has every slot and no address. Valkey
+/// waits all the same, and a short `cluster-node-timeout` keeps it from waiting longer.
+fn describe_cluster(folder: &Path) -> Result<()> {
+    let path = folder.join(CLUSTER_FILE);
+    // A server with saved data starts as the primary that it was.
+    if path.exists() && folder.join("dump.rdb").exists() {
+        return Ok(());
+    }
+    let nodes = format!(
+        "{OWN_ID} :0@0 myself,slave {PLACEHOLDER_ID} 0 0 0 connected\n\
+         {PLACEHOLDER_ID} :0@0 master,noaddr - 0 0 0 disconnected 0-16383\n\
+         vars currentEpoch 0 lastVoteEpoch 0\n"
+    );
+    Ok(std::fs::write(path, nodes)?)
 }
 
 async fn cluster_says(redis: &mut MultiplexedConnection, fact: &str) -> Result<bool> {

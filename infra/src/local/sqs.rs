@@ -11,7 +11,7 @@ use serde_json::json;
 use tokio::task::JoinSet;
 
 use super::{Lambdas, REGION, server};
-use crate::functions::{MAX_DELIVERIES, visibility_timeout};
+use crate::functions::visibility_timeout;
 
 const ACCOUNT: &str = "000000000000";
 
@@ -52,7 +52,7 @@ pub async fn create_queues(client: &aws_sdk_sqs::Client, lambdas: &Lambdas) -> R
         create(&dead_letters).send().await?;
 
         let redrive =
-            json!({"deadLetterTargetArn": arn(&dead_letters), "maxReceiveCount": MAX_DELIVERIES});
+            json!({"deadLetterTargetArn": arn(&dead_letters), "maxReceiveCount": subscription.max_receive_count()});
         let hidden_seconds = visibility_timeout(function, subscription).as_secs();
         (create(&subscription.queue).attributes(Attribute::RedrivePolicy, redrive.to_string()))
             .attributes(Attribute::VisibilityTimeout, hidden_seconds.to_string())

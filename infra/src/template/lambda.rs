@@ -1,8 +1,9 @@
 //! The functions, and what calls them.
 
-use matinee_runtime::{Function, Trigger, telemetry};
+use matinee_domain::event::Topic;
+use matinee_runtime::{Function, Subscription, Trigger, telemetry};
 use matinee_store::{Need, variable};
-use serde_json::{Map, json};
+use serde_json::{Map, Value, json};
 
 use super::{
     Resource, arn, logical_id, physical_name,
@@ -13,6 +14,9 @@ use crate::{
     functions::Site,
     openapi::{Route, routes},
 };
+
+/// The topics that get a message for most of what viewers do.
+const BUSY_TOPICS: [Topic; 3] = [Topic::Interactions, Topic::Counts, Topic::Exposures];
 
 const CDN_CONFIG: &str = concat!(
     r#"{"id":"main","url":"https://${Cdn.DomainName}","signing":"CLOUDFRONT","keyPairId":"${CdnKey}","#,
@@ -104,10 +108,8 @@ pub fn trigger(function: &Function) -> Option<Resource> {
                 properties["MaximumBatchingWindowInSeconds"] =
                     subscription.batch_window.as_secs().into();
             }
-            // Or a backlog would take the account's concurrency from the viewers' requests.
-            let most =
-                function.most_at_once.map_or(json!({"Ref": "ConsumerConcurrency"}), Into::into);
-            properties["ScalingConfig"] = json!({"MaximumConcurrency": most});
+            properties["ScalingConfig"] =
+                json!({"MaximumConcurrency": max_concurrency(function, subscription)});
             ("AWS::Lambda::EventSourceMapping", properties)
         }
         Trigger::Schedule { every_minutes, at_hour } => {
@@ -125,6 +127,17 @@ pub fn trigger(function: &Function) -> Option<Resource> {
         }
     };
     Some(Resource::new(logical_id(function.name, "Trigger"), kind, properties))
+}
+
+/// Without a limit, a backlog would take the account's concurrency from the viewers' requests.
+fn max_concurrency(consumer: &Function, subscription: &Subscription) -> Value {
+    if let Some(instances) = consumer.most_at_once {
+        return instances.into();
+    }
+    if subscription.topics.iter().any(|topic| BUSY_TOPICS.contains(topic)) {
+        return json!({"Ref": "ConsumerConcurrency"});
+    }
+    json!({"Ref": "BackgroundConcurrency"})
 }
 
 /// The routes go in the API's body, where they cost no resources.

@@ -54,12 +54,14 @@ struct Resource {
     kind: &'static str,
     /// Whether it outlives the stack.
     is_retained: bool,
+    /// The template's condition without which it is not made.
+    condition: Option<&'static str>,
     properties: Value,
 }
 
 impl Resource {
     fn new(name: String, kind: &'static str, properties: Value) -> Self {
-        Self { name, kind, is_retained: false, properties }
+        Self { name, kind, is_retained: false, condition: None, properties }
     }
 
     fn to_yaml(&self) -> Result<String> {
@@ -67,8 +69,12 @@ impl Resource {
         properties.sort_all_objects();
         let mut body = serde_norway::Mapping::new();
         body.insert("Type".into(), self.kind.into());
+        if let Some(condition) = self.condition {
+            body.insert("Condition".into(), condition.into());
+        }
         if self.is_retained {
-            body.insert("DeletionPolicy".into(), "RetainExceptOnCreate".into());
+            // Even when the stack's creation fails, whose rollback could not delete a protected table.
+            body.insert("DeletionPolicy".into(), "Retain".into());
             body.insert("UpdateReplacePolicy".into(), "Retain".into());
         }
         // By way of text, which reads the same whichever features serde_json was built with.

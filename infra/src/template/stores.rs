@@ -9,11 +9,12 @@ use matinee_store::{
 use serde_json::{Value, json};
 
 use super::{Resource, arn, logical_id, physical_name, subnets, substituted};
-use crate::functions::{MAX_DELIVERIES, visibility_timeout};
+use crate::functions::visibility_timeout;
 
-/// The longest that SQS allows. A dead letter keeps its age, so its source keeps messages for less.
+/// The longest that SQS allows.
 const DEAD_LETTER_RETENTION_SECONDS: u32 = 14 * 24 * 60 * 60;
-const RETENTION_SECONDS: u32 = 4 * 24 * 60 * 60;
+/// A dead letter of a standard queue keeps its age, so this leaves two days to redrive the oldest.
+const RETENTION_SECONDS: u32 = 12 * 24 * 60 * 60;
 
 pub fn table_id(table: TableId) -> String {
     logical_id(table.name(), "Table")
@@ -37,6 +38,7 @@ fn table(table: TableId) -> Resource {
         "KeySchema": key_schema(PARTITION_KEY, SORT_KEY),
         "TimeToLiveSpecification": {"AttributeName": TTL_ATTRIBUTE, "Enabled": true},
         "PointInTimeRecoverySpecification": {"PointInTimeRecoveryEnabled": true},
+        "DeletionProtectionEnabled": true,
     });
     if !table.indexes().is_empty() {
         properties["GlobalSecondaryIndexes"] = table.indexes().iter().map(index).collect();
@@ -68,7 +70,7 @@ pub fn queues(consumer: &Function) -> Vec<Resource> {
         "VisibilityTimeout": visibility_timeout(consumer, subscription).as_secs(),
         "RedrivePolicy": {
             "deadLetterTargetArn": arn(&queue_id(&dead_letters)),
-            "maxReceiveCount": MAX_DELIVERIES,
+            "maxReceiveCount": subscription.max_receive_count(),
         },
     });
     vec![

@@ -95,6 +95,14 @@ pub fn alarms(functions: &[Function]) -> Vec<Resource> {
             1,
         ),
         ("transfer-held", "A transfer is held", own(Metric::HeldTransfers, "Minimum"), 0, 3),
+        (
+            "payments-need-attention",
+            "A payment needs attention",
+            own(Metric::PaymentsNeedAttention, "Sum"),
+            0,
+            1,
+        ),
+        ("sms-half-used", "SMS is running out", own(Metric::SmsPastHalfOfDailyLimit, "Sum"), 0, 1),
         ("dead-letters", "Dead letters", dead_letters(functions), 0, 1),
         // Longer than a transcode, which may take a quarter of an hour.
         ("consumer-behind", "A consumer is behind", oldest_messages(functions), 1_800, 2),
@@ -108,24 +116,36 @@ pub fn alarms(functions: &[Function]) -> Vec<Resource> {
                 Vec::from_iter(series.iter().enumerate().map(|(number, one)| one.in_alarm(number)));
             metrics
                 .push(json!({"Id": "worst", "Expression": "MAX(METRICS())", "ReturnData": true}));
-            let properties = json!({
-                "AlarmName": physical_name(&name),
-                "AlarmDescription": format!("See docs/runbook.md, under: {section}"),
-                "Metrics": metrics,
-                "ComparisonOperator": "GreaterThanThreshold",
-                "Threshold": threshold,
-                "EvaluationPeriods": periods,
-                "TreatMissingData": "notBreaching",
-                "AlarmActions": [{"Ref": "Alarms"}],
-            });
-            alarms.push(Resource::new(
-                logical_id(&name, "Alarm"),
-                "AWS::CloudWatch::Alarm",
-                properties,
-            ));
+            alarms.push(alarm(&name, section, metrics, threshold, periods));
         }
     }
+    alarms.push(sms_spending_alarm());
     alarms
+}
+
+/// Past its monthly spending limit, SNS stops delivering text messages.
+fn sms_spending_alarm() -> Resource {
+    let spent = json!({"Namespace": "AWS/SNS", "MetricName": "SMSMonthToDateSpentUSD"});
+    let metrics = vec![
+        json!({"Id": "spent", "ReturnData": false, "MetricStat": {"Metric": spent, "Period": PERIOD_SECONDS, "Stat": "Maximum"}}),
+        json!({"Id": "percent", "ReturnData": true, "Expression": substituted("100 * spent / ${SmsMonthlyLimit}")}),
+    ];
+    let alarm = alarm("sms-spending", "SMS is running out", metrics, 80, 1);
+    Resource { condition: Some("SendsSmsBySns"), ..alarm }
+}
+
+fn alarm(name: &str, section: &str, metrics: Vec<Value>, threshold: u32, periods: u32) -> Resource {
+    let properties = json!({
+        "AlarmName": physical_name(name),
+        "AlarmDescription": format!("See docs/runbook.md, under: {section}"),
+        "Metrics": metrics,
+        "ComparisonOperator": "GreaterThanThreshold",
+        "Threshold": threshold,
+        "EvaluationPeriods": periods,
+        "TreatMissingData": "notBreaching",
+        "AlarmActions": [{"Ref": "Alarms"}],
+    });
+    Resource::new(logical_id(name, "Alarm"), "AWS::CloudWatch::Alarm", properties)
 }
 
 pub fn dashboard(functions: &[Function]) -> Resource {
@@ -148,6 +168,8 @@ pub fn dashboard(functions: &[Function]) -> Resource {
         ("Dead letters", dead_letters(functions)),
         ("Failed jobs", job_failures(functions)),
         ("Held transfers", vec![Series::own(HeldTransfers, "Maximum")]),
+        ("Payments that need attention", sums(&[PaymentsNeedAttention])),
+        ("Codes past half of the daily limit", sums(&[SmsPastHalfOfDailyLimit])),
     ];
     let widgets = charts.map(|(title, series)| {
         let metrics = Vec::from_iter(series.iter().map(Series::in_chart));

@@ -1,11 +1,16 @@
 //! Functions that SQS calls.
 //!
-//! A batch is split into lanes that run side by side. A failure stops only its own lane, and only
-//! that lane's unfinished messages are reported, which the trigger must allow with
-//! `ReportBatchItemFailures`.
+//! A batch is split into lanes that run side by side, one for each ordering key. A failure stops only
+//! its own lane, and only that lane's unfinished messages are reported, which the trigger must allow
+//! with `ReportBatchItemFailures`.
+//!
+//! SQS counts a delivery of a message that only waited behind a failing one, and would make dead
+//! letters of both. So an ordered consumer sets the failing message aside itself, and its queue
+//! allows more deliveries: see [`Subscription::max_receive_count`].
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    slice,
     sync::Arc,
     time::{Duration, UNIX_EPOCH},
 };
@@ -30,6 +35,18 @@ use crate::{
 const PARALLEL_LANES: usize = 16;
 /// The most that Lambda takes from a FIFO queue at a time.
 const ORDERED_BATCH_LEN: usize = 10;
+/// How often a failing message is delivered before it becomes a dead letter.
+const MAX_DELIVERIES: usize = 5;
+
+impl Subscription {
+    /// The deliveries after which SQS itself makes a message a dead letter.
+    ///
+    /// In an ordered queue, a message waits behind less than a batch of others. Once it has had
+    /// `MAX_DELIVERIES`, so have they, and each further delivery finishes at least one of them.
+    pub fn max_receive_count(&self) -> usize {
+        if self.queue.is_ordered() { MAX_DELIVERIES + self.batch_len } else { MAX_DELIVERIES }
+    }
+}
 
 impl Function {
     /// A consumer that gets messages one at a time, in order for each ordering key.
@@ -106,6 +123,12 @@ struct Record {
     sqs_id: String,
     body: String,
     message: Message,
+    /// How often SQS has delivered it, this time included.
+    deliveries: usize,
+}
+
+fn sqs_ids(records: &[Record]) -> Vec<String> {
+    records.iter().map(|record| record.sqs_id.clone()).collect()
 }
 
 /// With spaces between, so that a search of the logs for one finds the line.
@@ -154,13 +177,15 @@ impl Consumer {
         records: Vec<SqsMessage>,
     ) -> (BTreeMap<String, Vec<Record>>, Vec<String>) {
         let (mut lanes, mut failed) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
-        for SqsMessage { message_id, body, mut attributes, .. } in records {
+        for SqsMessage { message_id, body, attributes, .. } in records {
             let (sqs_id, body) = (message_id.unwrap_or_default(), body.unwrap_or_default());
             match Message::parse(&body) {
                 Ok(message) => {
-                    let group = attributes.remove("MessageGroupId");
-                    let lane = group.unwrap_or_else(|| message.event.ordering_key());
-                    lanes.entry(lane).or_default().push(Record { sqs_id, body, message });
+                    let count = attributes.get("ApproximateReceiveCount");
+                    let deliveries = count.and_then(|count| count.parse().ok()).unwrap_or(1);
+                    // Many keys share one of SQS's groups, and need not wait for each other.
+                    let lane = lanes.entry(message.event.ordering_key()).or_default();
+                    lane.push(Record { sqs_id, body, message, deliveries });
                 }
                 Err(error) => {
                     if !self.set_aside(&sqs_id, &body, &error.to_string()).await {
@@ -174,47 +199,90 @@ impl Consumer {
 
     /// Returns the ids of the messages that must be delivered again.
     async fn run_lane(&self, lane: Vec<Record>, deadline: Instant) -> Vec<String> {
-        let step_len = if self.queue.is_ordered() { 1 } else { lane.len() };
-        let mut done = 0;
-        for step in lane.chunks(step_len) {
-            if !self.run_step(step, deadline).await {
-                break;
-            }
-            done += step.len();
+        if self.queue.is_ordered() {
+            self.run_in_order(&lane, deadline).await
+        } else {
+            self.run_together(&lane, deadline).await
         }
-        lane.into_iter().skip(done).map(|record| record.sqs_id).collect()
     }
 
-    async fn run_step(&self, step: &[Record], deadline: Instant) -> bool {
-        let messages = step.iter().map(|record| record.message.clone()).collect();
+    async fn run_in_order(&self, lane: &[Record], deadline: Instant) -> Vec<String> {
+        for (place, record) in lane.iter().enumerate() {
+            // The deliveries of a later message were spent waiting, so only the first can run out.
+            let is_last_try = place == 0 && record.deliveries >= MAX_DELIVERIES;
+            let is_finished = match self.try_to_consume(slice::from_ref(record), deadline).await {
+                Ok(()) => true,
+                Err(Failure::Retry(_)) if !is_last_try => false,
+                Err(Failure::Retry(cause) | Failure::Poison(cause)) => {
+                    self.set_aside(&record.sqs_id, &record.body, &cause).await
+                }
+            };
+            if !is_finished {
+                return sqs_ids(&lane[place..]);
+            }
+        }
+        Vec::new()
+    }
+
+    async fn run_together(&self, lane: &[Record], deadline: Instant) -> Vec<String> {
+        let Err(failure) = self.try_to_consume(lane, deadline).await else { return Vec::new() };
+        let is_last_try = lane.iter().any(|record| record.deliveries >= MAX_DELIVERIES);
+        match (failure, lane) {
+            (Failure::Poison(cause), [record]) => {
+                let is_set_aside = self.set_aside(&record.sqs_id, &record.body, &cause).await;
+                if is_set_aside { Vec::new() } else { sqs_ids(lane) }
+            }
+            (Failure::Poison(_), _) => self.run_separately(lane, deadline).await,
+            (Failure::Retry(_), [_, _, ..]) if is_last_try => {
+                self.run_separately(lane, deadline).await
+            }
+            (Failure::Retry(_), _) => sqs_ids(lane),
+        }
+    }
+
+    /// Finds which of the messages that failed together are at fault, so that the rest are handled.
+    async fn run_separately(&self, lane: &[Record], deadline: Instant) -> Vec<String> {
+        let mut failed = Vec::new();
+        for (place, record) in lane.iter().enumerate() {
+            if Instant::now() >= deadline {
+                failed.extend(sqs_ids(&lane[place..]));
+                break;
+            }
+            let is_finished = match self.try_to_consume(slice::from_ref(record), deadline).await {
+                Ok(()) => true,
+                Err(Failure::Retry(_)) => false,
+                Err(Failure::Poison(cause)) => {
+                    self.set_aside(&record.sqs_id, &record.body, &cause).await
+                }
+            };
+            if !is_finished {
+                failed.push(record.sqs_id.clone());
+            }
+        }
+        failed
+    }
+
+    async fn try_to_consume(&self, records: &[Record], deadline: Instant) -> Result<(), Failure> {
+        let messages = records.iter().map(|record| record.message.clone()).collect();
         // What several messages cause together goes on under the first one's trace.
-        let first = step.iter().find_map(|record| record.message.trace_id.clone());
+        let first = records.iter().find_map(|record| record.message.trace_id.clone());
         let work = trace::within(first.unwrap_or_else(unique_id), (self.consume)(messages));
         let outcome =
             timeout_at(deadline, work).await.unwrap_or_else(|_| Err(Failure::out_of_time()));
-        match outcome.inspect_err(|_| Metric::Errors.add(step.len() as u64)) {
-            Ok(()) => true,
-            Err(Failure::Retry(error)) => {
-                tracing::warn!(
-                    error,
-                    messages = step.len(),
-                    traceIds = trace_ids(step),
-                    "will be delivered again"
-                );
-                false
-            }
-            Err(Failure::Poison(error)) => {
-                let mut are_set_aside = true;
-                for Record { sqs_id, body, .. } in step {
-                    are_set_aside = are_set_aside && self.set_aside(sqs_id, body, &error).await;
-                }
-                are_set_aside
-            }
+        if let Err(error) = &outcome {
+            Metric::Errors.add(records.len() as u64);
+            tracing::warn!(
+                %error,
+                messages = records.len(),
+                traceIds = trace_ids(records),
+                "could not handle messages"
+            );
         }
+        outcome
     }
 
     async fn set_aside(&self, sqs_id: &str, body: &str, cause: &str) -> bool {
-        tracing::error!(messageId = sqs_id, error = cause, "setting a poison message aside");
+        tracing::error!(messageId = sqs_id, error = cause, "making a message a dead letter");
         let outcome = self.dead_letters.set_aside(&self.queue, body.to_owned()).await;
         outcome.inspect_err(|error| tracing::warn!(%error, "could not set it aside")).is_ok()
     }

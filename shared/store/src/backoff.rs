@@ -21,6 +21,11 @@ impl Backoff {
         Self { retries: 0, max_retries: 0 }
     }
 
+    /// Starts the count again. A batch that made progress is worth sending for as long as it does.
+    pub(crate) fn reset(&mut self) {
+        self.retries = 0;
+    }
+
     pub async fn wait(&mut self) -> Result<()> {
         if self.retries == self.max_retries {
             return Err(StoreError::Contended);

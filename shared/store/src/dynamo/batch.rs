@@ -37,11 +37,11 @@ impl<T> Table<T, Write> {
                 .map_err(failed)?;
             requests =
                 reply.unprocessed_items.unwrap_or_default().into_values().flatten().collect();
-            match requests.len() {
-                0 => return Ok(()),
-                // A throttled table that still takes some is worth waiting for.
-                left if left < sent => backoff = Backoff::brief(),
-                _ => {}
+            if requests.is_empty() {
+                return Ok(());
+            }
+            if requests.len() < sent {
+                backoff.reset();
             }
             backoff.wait().await?;
         }

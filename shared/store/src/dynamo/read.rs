@@ -211,12 +211,15 @@ pub(crate) async fn read_across<const TABLES: usize>(
     Ok(items)
 }
 
+/// DynamoDB leaves keys unread when it throttles, and also when the reply reaches its size limit.
 async fn read_batch(
     client: &aws_sdk_dynamodb::Client,
     mut request: HashMap<String, KeysAndAttributes>,
 ) -> Result<Vec<Item>> {
-    let (mut items, mut backoff) = (Vec::new(), Backoff::brief());
+    let mut items = Vec::new();
+    let mut backoff = Backoff::brief();
     loop {
+        let asked = count_keys(&request);
         let reply = client.batch_get_item().set_request_items(Some(request)).send().await;
         let reply = reply.map_err(failed)?;
         items.extend(reply.responses.unwrap_or_default().into_values().flatten());
@@ -224,6 +227,13 @@ async fn read_batch(
         if request.is_empty() {
             return Ok(items);
         }
+        if count_keys(&request) < asked {
+            backoff.reset();
+        }
         backoff.wait().await?;
     }
+}
+
+fn count_keys(request: &HashMap<String, KeysAndAttributes>) -> usize {
+    request.values().map(|table| table.keys().len()).sum()
 }

@@ -9,7 +9,7 @@ use crate::{ConfigError, Connections, Handle, Need, Needs, Result, unique_id, va
 
 const HIDDEN_WHILE_HANDLED_SECONDS: i32 = 30;
 
-/// A consumer's way to put a message that can never succeed straight into its dead-letter queue.
+/// A consumer's way to put a message that it has given up on straight into its dead-letter queue.
 pub struct SetAside(Queues);
 
 impl Handle for SetAside {

@@ -12,6 +12,8 @@ use super::{Outgoing, QueueName};
 use crate::{ConfigError, Connections, Result, StoreError, backoff::Backoff, unique_id, variable};
 
 const MAX_BATCH_LEN: usize = 10;
+/// The most that the bodies of one batch hold together. SQS takes 1 MiB, and the local engine this.
+const MAX_BATCH_BYTES: usize = 256 * 1024;
 
 /// Not a handle, because it can reach any queue. Functions get it wrapped in one that is.
 #[derive(Clone)]
@@ -52,8 +54,8 @@ impl Queues {
         let mut messages = Vec::from_iter(messages);
         messages.sort_by_key(|message| &message.queue);
         let sends = messages.chunk_by(|a, b| a.queue == b.queue).map(|of_one_queue| async move {
-            for batch in of_one_queue.chunks(MAX_BATCH_LEN) {
-                self.send_batch(batch.to_vec()).await?;
+            for batch in split_into_batches(of_one_queue) {
+                self.send_batch(batch).await?;
             }
             Ok(())
         });
@@ -79,6 +81,9 @@ impl Queues {
                     "SQS refused a message: {}",
                     entry.code
                 )));
+            }
+            if refused.len() < batch.len() {
+                backoff.reset();
             }
             batch.retain(|message| refused.iter().any(|entry| entry.id == message.id));
             if !batch.is_empty() {
@@ -155,6 +160,26 @@ impl Queues {
         let counts = request.send().await.map_err(failed)?.attributes.unwrap_or_default();
         Ok(counts.values().filter_map(|count| count.parse::<usize>().ok()).sum())
     }
+}
+
+/// Keeps the messages in order. A message that is larger than a batch goes alone.
+fn split_into_batches<'a>(messages: &[&'a Outgoing]) -> Vec<Vec<&'a Outgoing>> {
+    let mut batches = Vec::new();
+    let mut batch = Vec::new();
+    let mut bytes = 0;
+    for &message in messages {
+        let is_full = batch.len() == MAX_BATCH_LEN || bytes + message.body.len() > MAX_BATCH_BYTES;
+        if is_full && !batch.is_empty() {
+            batches.push(std::mem::take(&mut batch));
+            bytes = 0;
+        }
+        batch.push(message);
+        bytes += message.body.len();
+    }
+    if !batch.is_empty() {
+        batches.push(batch);
+    }
+    batches
 }
 
 fn failed<E>(error: SdkError<E>) -> StoreError
