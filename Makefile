@@ -10,37 +10,42 @@ PEER := tests/benches/peer
 BENCHES := feed cost assemble search import picks cdn
 PACKAGE := matinee-$(shell uname -s | tr A-Z a-z)-$(shell uname -m)
 
-.PHONY: run test simulate fuzz lint bench dist generate build web tools
+.PHONY: run test simulate fuzz lint check-format bench dist generate build web tools
 
 # Runs the whole system. Pass flags as in: make run ARGS="--empty --port 8080"
 run: build
 	@$(MAKE) --no-print-directory web || echo "Going on without the web pages."
 	@exec $(MATINEE) dev $(ARGS)
 
-# Each test has a stack of its own, and spends its first two seconds waiting for Redis.
+# Each test has a stack of its own. `--tests` spares linking the benchmarks, which `make lint` checks.
 test: tools web
 	@infra/setup.sh botocore chromium
-	cargo test $(ALL) --no-fail-fast -- --test-threads 6
+	cargo test $(ALL) --tests --no-fail-fast -- --test-threads 4
+	cargo test $(ALL) --doc
 	MATINEE_PROGRAM=$(abspath $(MATINEE)) npm --prefix web test
 
 simulate: tools
-	cargo test $(ALL) _over_ -- --ignored --nocapture --test-threads 1
+	cargo test $(ALL) --tests _over_ -- --ignored --nocapture --test-threads 1
 
 fuzz: build
 	@infra/setup.sh schemathesis
-	cargo test $(ALL) many_mutations -- --ignored --nocapture
+	cargo test $(ALL) --tests many_mutations -- --ignored --nocapture
 	PATH="$(CURDIR)/.tools/bin:$$PATH" tests/fuzz/api.sh $(MATINEE)
 
-lint: tools web/node_modules
-	@infra/setup.sh rustfmt clippy cfn-lint
+check-format:
+	@infra/setup.sh rustfmt
 	cargo fmt --all --check
-	cargo clippy $(ALL) --all-targets -- --deny warnings
+
+# `--all-targets` would check every binary a second time, as a benchmark.
+lint: check-format tools web/node_modules
+	@infra/setup.sh clippy cfn-lint
+	cargo clippy $(ALL) --lib --bins --tests --examples -- --deny warnings
 	PATH=".tools/bin:$$PATH" cfn-lint template.yaml
 	npm --prefix web run typecheck
 	npm --prefix web run lint
 	cd $(PEER) && $(CURDIR)/web/node_modules/.bin/eslint --config $(CURDIR)/web/eslint.config.js index.js
 
-# Runs them all, and fails if any missed a target. For some: make bench BENCHES="feed cost"
+# Runs them all, and fails if any figure has become worse than it may be. For some: make bench BENCHES="feed cost"
 bench: tools $(PEER)/node_modules
 	npm --prefix $(PEER) run build
 	cargo build $(ALL) --release --bin matinee --bin feed-read --bin queue-build --bin search --examples

@@ -18,6 +18,17 @@ fn resources(functions: &[Function]) -> Value {
     template["Resources"].clone()
 }
 
+fn template() -> Value {
+    serde_norway::from_str(&template::render(&functions::all()).unwrap()).unwrap()
+}
+
+fn of_type<'a>(template: &'a Value, kind: &str) -> Vec<&'a Value> {
+    let resources = template["Resources"].as_object().unwrap().values();
+    let found: Vec<_> = resources.filter(|resource| resource["Type"] == kind).collect();
+    assert!(!found.is_empty(), "there is no {kind}");
+    found
+}
+
 /// The names of the resources whose text holds every one of `words`.
 fn resources_with(words: &[&str]) -> Vec<String> {
     let resources = resources(&functions::all());
@@ -130,6 +141,7 @@ fn a_role_holds_only_what_its_function_needs() {
         "AccountErase",
         "AccountExport",
         "CodeSend",
+        "ErasureReplay",
         "Logins",
         "SessionRefresh",
         "SignIn",
@@ -157,6 +169,7 @@ fn a_role_holds_only_what_its_function_needs() {
         resources_with(&["s3:PutObject"]),
         [
             "ArchiveWriteRole",
+            "ErasureLogRole",
             "MediaConvertRole",
             "MediaPurgeRole",
             "PicksBuildRole",
@@ -273,6 +286,45 @@ fn every_queue_is_watched_and_every_alarm_has_a_section_in_the_runbook() {
             alarm["Properties"]["AlarmDescription"].as_str().unwrap().split_once(": ").unwrap().1;
         assert!(runbook.contains(&format!("## {section}\n")), "{name}");
     }
+}
+
+#[test]
+fn a_stack_with_default_parameters_keeps_its_data_and_tells_somebody_of_alarms() {
+    let template = template();
+    for table in of_type(&template, "AWS::DynamoDB::Table") {
+        assert_eq!(table["Properties"]["DeletionProtectionEnabled"], true);
+        assert_eq!(table["DeletionPolicy"], "Retain");
+    }
+
+    let bucket = &template["Resources"]["Files"]["Properties"];
+    assert_eq!(bucket["VersioningConfiguration"]["Status"], "Enabled");
+    let rules = bucket["LifecycleConfiguration"]["Rules"].as_array().unwrap();
+    assert!(rules.iter().all(|rule| rule["ExpirationInDays"].is_null()));
+    let versions = rules.iter().find(|rule| rule["Id"] == "versions").unwrap();
+    assert_eq!(versions["NoncurrentVersionExpiration"]["NoncurrentDays"], 30);
+    assert!(resources_with(&["ObjectVersion"]).is_empty());
+
+    for queue in of_type(&template, "AWS::SQS::Queue") {
+        let is_source = queue["Properties"]["RedrivePolicy"].is_object();
+        let days = if is_source { 12 } else { 14 };
+        assert_eq!(queue["Properties"]["MessageRetentionPeriod"], days * 86_400);
+    }
+
+    assert!(template["Parameters"]["AlarmEmail"]["Default"].is_null());
+}
+
+#[test]
+fn the_consumers_take_at_most_half_of_lambdas_default_concurrency() {
+    let template = template();
+    let mut instances = 0;
+    for trigger in of_type(&template, "AWS::Lambda::EventSourceMapping") {
+        let mut limit = &trigger["Properties"]["ScalingConfig"]["MaximumConcurrency"];
+        if let Some(parameter) = limit["Ref"].as_str() {
+            limit = &template["Parameters"][parameter]["Default"];
+        }
+        instances += limit.as_u64().unwrap();
+    }
+    assert!(instances <= 500, "{instances} instances");
 }
 
 #[test]

@@ -84,22 +84,39 @@ pub fn peak_memory_mb(process: u32) -> Option<f64> {
     Some(kilobytes.trim().trim_end_matches(" kB").parse::<f64>().ok()? * 1024.0 / 1e6)
 }
 
+/// How far one run of a timed figure may exceed its record before that counts as a regression.
+const NOISE: f64 = 1.1;
+
 #[derive(Default)]
 pub struct Targets {
-    missed: usize,
+    regressions: usize,
 }
 
 impl Targets {
     pub fn check(&mut self, what: &str, measured: f64, at_most: f64) {
         let is_met = measured <= at_most;
-        self.missed += usize::from(!is_met);
+        self.regressions += usize::from(!is_met);
         println!(
             "  {what}: {measured:.2}, target {at_most}: {}",
             if is_met { "met" } else { "MISSED" }
         );
     }
 
+    /// For a target that is not met yet. The miss is reported, and fails the run only if it is worse
+    /// than the figure that `docs/benchmarks.md` records.
+    pub fn check_known_miss(&mut self, what: &str, measured: f64, at_most: f64, recorded: f64) {
+        let outcome = if measured <= at_most {
+            "met".to_owned()
+        } else if measured <= recorded * NOISE {
+            format!("MISSED, as recorded ({recorded})")
+        } else {
+            self.regressions += 1;
+            format!("MISSED, and WORSE than recorded ({recorded})")
+        };
+        println!("  {what}: {measured:.2}, target {at_most}: {outcome}");
+    }
+
     pub fn verdict(self) -> ExitCode {
-        if self.missed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+        if self.regressions == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
     }
 }

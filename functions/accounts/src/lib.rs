@@ -4,6 +4,8 @@ pub mod account_erase;
 pub mod account_export;
 pub mod code_send;
 pub mod devices;
+pub mod erasure_log;
+pub mod erasure_replay;
 pub mod logins;
 pub mod profile;
 pub mod session_refresh;

@@ -12,6 +12,7 @@ macro_rules! say {
 mod audit;
 mod dead_letters;
 mod dev;
+mod erasures;
 mod eval;
 mod export;
 mod import;
@@ -61,6 +62,9 @@ enum Command {
     /// List or redrive the messages that consumers gave up on
     #[command(subcommand)]
     DeadLetters(dead_letters::DeadLetters),
+    /// List the deleted accounts, or erase them again after a restore
+    #[command(subcommand)]
+    Erasures(erasures::Erasures),
     /// Add or list members of staff, or sign in as one
     #[command(subcommand)]
     Staff(staff::Staff),
@@ -155,6 +159,7 @@ impl Command {
             Self::Export(export) => export.run().await?,
             Self::Upload(upload) => upload.run().await?,
             Self::DeadLetters(command) => command.run().await?,
+            Self::Erasures(command) => command.run().await?,
             Self::Staff(command) => command.run().await?,
             Self::Eval(eval) => eval.run()?,
             Self::Replay(replay) => replay.run()?,

@@ -21,7 +21,7 @@ pub struct Lambdas(Vec<Arc<Lambda>>);
 
 pub struct Lambda {
     pub function: Function,
-    environment: Environment,
+    pub environment: Environment,
     clock: Clock,
     wire: Arc<Wire>,
     idle: Mutex<Vec<Instance>>,

@@ -12,6 +12,7 @@ pub mod conversion;
 pub mod counters;
 pub mod credentials;
 pub mod delivery;
+pub mod erasures;
 pub mod exports;
 pub mod fandoms;
 pub mod feed;

@@ -17,9 +17,21 @@ fn interaction(viewer: &str, action: &str, second: u32) -> String {
 
 /// Delivers `(group, body)` pairs, and returns the places of the messages that were reported.
 async fn deliver(app: &App, consumer: &str, messages: &[(&str, String)]) -> Vec<usize> {
+    deliver_again(app, consumer, messages, 1).await
+}
+
+/// The same, as the messages' delivery of this number.
+async fn deliver_again(
+    app: &App,
+    consumer: &str,
+    messages: &[(&str, String)],
+    delivery: usize,
+) -> Vec<usize> {
     let records = messages.iter().enumerate().map(|(place, (group, body))| {
-        let attributes =
-            if group.is_empty() { json!({}) } else { json!({"MessageGroupId": group}) };
+        let mut attributes = json!({"ApproximateReceiveCount": delivery.to_string()});
+        if !group.is_empty() {
+            attributes["MessageGroupId"] = json!(group);
+        }
         json!({"messageId": place.to_string(), "body": body, "attributes": attributes})
     });
     let event = json!({"Records": Vec::from_iter(records)});
@@ -77,7 +89,7 @@ async fn an_older_stamp_never_overwrites_a_newer_one() {
 }
 
 #[tokio::test]
-async fn a_failure_stops_only_the_rest_of_its_own_group() {
+async fn a_failure_holds_up_only_its_own_viewer_and_is_the_only_dead_letter() {
     let app = app_with_video().await;
     let batch = [
         ("a", interaction("ann", "LIKE", 1)),
@@ -85,13 +97,30 @@ async fn a_failure_stops_only_the_rest_of_its_own_group() {
         ("a", interaction("ann", "COLLECT", 2)),
         ("a", interaction("cat", "VIEW", 3)),
         ("b", interaction("bob", "VIEW", 2)),
+        ("a", interaction("ann", "VIEW", 4)),
     ];
     // Both groups' first messages are applied already, so the one write left is Ann's collect.
     deliver(&app, "interaction-apply", &batch[..2]).await;
     app.drain().await;
     app.fault(json!({"target": "DYNAMODB", "mode": "DOWN", "operation": "TransactWriteItems"}))
         .await;
-    assert_eq!(deliver(&app, "interaction-apply", &batch).await, [2, 3]);
+    assert_eq!(deliver(&app, "interaction-apply", &batch).await, [2, 5]);
+
+    // SQS counts each delivery for Ann's view too, which only waits.
+    let waiting = [batch[2].clone(), batch[5].clone()];
+    assert_eq!(deliver_again(&app, "interaction-apply", &waiting, 4).await, [0, 1]);
+    assert!(deliver_again(&app, "interaction-apply", &waiting, 5).await.is_empty());
+    let dead = app.admin.get("/v1/admin/dead-letters/interaction-apply").await.ok();
+    assert_eq!(dead["items"].as_array().unwrap().len(), 1);
+    assert!(dead.to_string().contains("COLLECT"), "{dead}");
+
+    // One that had only waited is not given up at its own first failure.
+    let both_fail = [batch[2].clone(), ("a", interaction("ann", "SHARE", 5))];
+    assert_eq!(deliver_again(&app, "interaction-apply", &both_fail, 5).await, [1]);
+
+    let consumer = &app.stack.lambdas.get("interaction-apply").unwrap().function;
+    let subscription = consumer.subscription().unwrap();
+    assert!(subscription.max_receive_count() >= 5 + subscription.batch_len - 1);
 }
 
 #[tokio::test]
@@ -117,6 +146,15 @@ async fn a_poison_message_is_set_aside_at_once_and_costs_nobody_an_event() {
         [1],
         "it is never just dropped"
     );
+    app.mend("SQS").await;
+
+    // A consumer that takes a viewer's messages together loses only the one at fault.
+    let closure = json!({"format": 1, "id": "y", "event": {"type": "ACCOUNT_CLOSED", "userId": "eve", "heirId": null}});
+    let together = [("", interaction("eve", "LIKE", 1)), ("", closure.to_string())];
+    assert!(deliver(&app, "behaviour-log", &together).await.is_empty());
+    let dead = app.admin.get("/v1/admin/dead-letters/behaviour-log").await.ok();
+    assert_eq!(dead["items"].as_array().unwrap().len(), 1);
+    assert!(app.dump(&["behaviour"]).await.concat().contains("eve"));
 }
 
 #[tokio::test]

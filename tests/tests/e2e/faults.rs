@@ -13,10 +13,16 @@ use aws_sigv4::{
     sign::v4::SigningParams,
 };
 use matinee::local::{ACCESS_KEY_ID, BUCKET, REGION, SECRET_ACCESS_KEY};
-use matinee_store::{Connections, Environment, variable};
+use matinee_domain::UserId;
+use matinee_store::{
+    Connections, Environment, Handle, Read,
+    accounts::Accounts,
+    sqs::{Outgoing, QueueName, Queues},
+    variable,
+};
 use matinee_tests::{App, Client};
 use reqwest::{Method, RequestBuilder};
-use serde_json::json;
+use serde_json::{Value, json};
 
 fn signed_for_s3(app: &App, method: Method, body: &'static str) -> RequestBuilder {
     let url =
@@ -98,6 +104,52 @@ async fn entries_that_sqs_fails_within_a_successful_batch_are_sent_again() {
         Vec::from_iter(sends.map(|call| call.request.matches("MessageBody").count())),
         [1, 1, 1, 1, 1, 4, 2, 1]
     );
+}
+
+/// A DynamoDB whose every reply has room for one key, as when items are large.
+async fn start_dynamodb_that_reads_one_key_at_a_time() -> String {
+    let answer = async |body: String| {
+        let mut request: Value = serde_json::from_str(&body).unwrap();
+        let tables = request["RequestItems"].as_object_mut().unwrap();
+        tables.retain(|_, wanted| {
+            let keys = wanted["Keys"].as_array_mut().unwrap();
+            keys.pop();
+            !keys.is_empty()
+        });
+        json!({"Responses": {}, "UnprocessedKeys": tables}).to_string()
+    };
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(axum::serve(listener, axum::Router::new().fallback(answer)).into_future());
+    url
+}
+
+#[tokio::test]
+async fn batches_that_are_limited_by_bytes_are_finished() {
+    let app = App::start().await;
+    let mut variables = app.stack.lambdas.all_variables();
+    let dynamodb_url = start_dynamodb_that_reads_one_key_at_a_time().await;
+    variables.insert(variable::DYNAMODB_ENDPOINT.to_owned(), dynamodb_url);
+    let timeout = std::time::Duration::from_secs(10);
+    let wired = Connections::new(Environment(variables), Default::default(), timeout);
+
+    let users: Vec<UserId> = (0..20_u128).map(UserId::from).collect();
+    let accounts = Accounts::<Read>::open(&wired).unwrap();
+    assert!(accounts.closed_among(&users).await.unwrap().is_empty());
+
+    let queues = Queues::open(&wired).unwrap();
+    let queue = QueueName::of("webhook-send", false).dead_letters();
+    let message = |number: usize| Outgoing {
+        queue: queue.clone(),
+        id: format!("m{number}"),
+        group: String::new(),
+        body: "x".repeat(110_000),
+    };
+    let messages: Vec<_> = (0..10).map(message).collect();
+    let (sent, calls) = app.calls_during(queues.send(&messages)).await;
+    sent.unwrap();
+    assert_eq!(calls.iter().filter(|call| call.operation == "SendMessageBatch").count(), 5);
+    assert_eq!(queues.count(&queue).await.unwrap(), 10);
 }
 
 #[tokio::test]

@@ -46,6 +46,7 @@ mod profiles;
 mod promotions;
 mod public_files;
 mod queue_build;
+mod restoring;
 mod review;
 mod rewards;
 mod samples;

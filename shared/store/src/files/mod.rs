@@ -37,6 +37,7 @@ pub mod folder {
 
     folders!(
         Archive = "archive",
+        Erasures = "erasures",
         Media = "media",
         Picks = "picks",
         Search = "search",
@@ -202,6 +203,29 @@ impl<F: Folder, A: crate::Readable> Files<F, A> {
                 return Ok(names);
             }
         }
+    }
+
+    /// Up to `limit` files under a folder of this one, in the order of their names.
+    pub async fn names_after(
+        &self,
+        folder: &str,
+        after: Option<&str>,
+        limit: usize,
+    ) -> Result<Vec<String>> {
+        let root = path::<F>("");
+        let url = {
+            let mut list = self.bucket.list_objects_v2(Some(&self.credentials));
+            list.with_prefix(format!("{root}{folder}/"));
+            list.with_max_keys(limit);
+            if let Some(after) = after {
+                list.with_start_after(path::<F>(after));
+            }
+            list.sign(SIGNED_FOR)
+        };
+        let text = text_of(self.client.get(url), SILENCE).await?;
+        let page = ListObjectsV2::parse_response(&text).map_err(refused)?;
+        let names = page.contents.iter().filter_map(|file| file.key.strip_prefix(&root));
+        Ok(names.map(str::to_owned).collect())
     }
 
     fn signed_get(&self, name: &str) -> reqwest::Url {

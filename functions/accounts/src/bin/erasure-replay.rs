@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    matinee_runtime::main(matinee_accounts::erasure_replay::function())
+}
