@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs Schemathesis against a stack of its own, and fails on a 500 or a reply that breaks its schema.
+# Runs Schemathesis against a stack of its own, and fails on a 500, a status that is not listed, or a reply that breaks its schema.
 # Usage: api.sh PROGRAM [more of Schemathesis's flags]
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)

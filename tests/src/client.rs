@@ -3,6 +3,8 @@ use std::sync::LazyLock;
 use reqwest::{Method, RequestBuilder, header::HeaderMap};
 use serde_json::{Value, json};
 
+use crate::statuses::check_is_listed;
+
 /// One for all tests, with no pool: each test has its own runtime, and a connection dies with it.
 static HTTP: LazyLock<reqwest::Client> = LazyLock::new(|| {
     let builder = reqwest::Client::builder().no_proxy().tls_certs_only([]);
@@ -124,7 +126,11 @@ impl Client {
 
 impl Reply {
     pub async fn to(request: RequestBuilder) -> Self {
-        let response = request.send().await.unwrap();
+        let (client, request) = request.build_split();
+        let request = request.unwrap();
+        let method = request.method().clone();
+        let response = client.execute(request).await.unwrap();
+        check_is_listed(&method, response.url().path(), response.status().as_u16());
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
         let text = response.text().await.unwrap();
         Self { status, headers, body: serde_json::from_str(&text).unwrap_or(text.into()) }

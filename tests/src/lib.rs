@@ -10,6 +10,7 @@ mod command;
 mod mock;
 mod money;
 mod people;
+mod statuses;
 
 pub use app::{App, NOON, ranked_ids};
 pub use bench::{LambdaProcess, Targets, peak_memory_mb};

@@ -1,5 +1,7 @@
 //! The API's routes and its OpenAPI document, both from the functions' handlers.
 
+mod responses;
+
 use axum::http::Method;
 use matinee_domain::{FieldError, entitlement::Unlock};
 use matinee_runtime::{
@@ -53,11 +55,12 @@ pub fn document(functions: &[Function]) -> Value {
         "viewer": bearer("A viewer's token."),
         "staff": bearer("A staff token or a service key, with one of the roles that the route names. An admin has them all. The local stack's is `adminToken` in its dev.json."),
     });
+    document["components"]["responses"] = responses::shared();
     for function in functions {
         for Route { method, path } in routes(function) {
             let operation = &mut document["paths"][path][method.as_str().to_lowercase()];
             operation["x-function"] = function.name.into();
-            complete_responses(&mut operation["responses"]);
+            responses::complete(operation);
         }
     }
     let schemas = document["components"]["schemas"].clone();
@@ -87,19 +90,6 @@ fn join_parts(value: &mut Value, schemas: &Value) {
     value.as_object_mut().and_then(|fields| fields.remove("allOf"));
     (value["type"], value["properties"], value["required"]) =
         (json!("object"), properties.into(), required.into());
-}
-
-/// Handlers list only the errors that are their own, and never the body that all errors share.
-fn complete_responses(responses: &mut Value) {
-    responses["default"] = json!({"description": "An error"});
-    for (status, response) in responses.as_object_mut().into_iter().flatten() {
-        if !status.starts_with('2') {
-            let problem = json!({"schema": {"$ref": "#/components/schemas/Problem"}});
-            response["content"] = json!({"application/problem+json": problem});
-        } else if response["description"].as_str().is_none_or(str::is_empty) {
-            response["description"] = "Success".into();
-        }
-    }
 }
 
 /// The text of `docs/openapi.json`.
