@@ -282,6 +282,10 @@ impl OwnLogins {
                 "That identity opens another account.",
             ));
         }
+        if !editing.logins().has_room_for(&identity) {
+            let detail = "This account has as many identities as it can. Remove one first.";
+            return Err(Problem::conflict("LIMIT_REACHED", detail));
+        }
         for displaced in editing.logins().link(identity) {
             changes = changes.and(&self.identities.removal(&displaced).await?);
         }

@@ -138,6 +138,8 @@ impl Follower {
             fresh.map(|(slot, _)| NewEpisode { id: slot.id.clone(), number: slot.number }),
         );
 
+        known.forget_unused_numbers(&drama.roster().iter().map(|slot| slot.number).collect());
+
         let mut changes = Changes::of(&draft);
         if !episodes.is_empty() {
             let news = News::Episodes { drama_id: drama.id, title: drama.details.title, episodes };

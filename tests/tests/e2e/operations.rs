@@ -62,6 +62,12 @@ async fn an_invalid_setting_is_refused_by_name() {
         assert_eq!(app.admin.patch(SETTINGS, patch).await.faulty_fields(), [field]);
     }
     assert_eq!(app.admin.get(SETTINGS).await.ok()["version"], 0);
+
+    // Each patch is within the limit of a body, and together they must not outgrow their item.
+    let client_ids = json!({"clientIds": vec!["x".repeat(200); 300]});
+    app.admin.patch(SETTINGS, json!({"oidc": {"apple": client_ids}})).await.ok();
+    let too_much = app.admin.patch(SETTINGS, json!({"oidc": {"google": client_ids}})).await;
+    assert_eq!(too_much.faulty_fields(), ["settings"]);
 }
 
 #[tokio::test]

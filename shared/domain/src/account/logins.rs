@@ -6,6 +6,8 @@ use utoipa::ToSchema;
 use super::{Phone, Sessions};
 use crate::{Digest, Invalid, UserId};
 
+/// Closing an account frees them all in one transaction.
+const MAX_IDENTITIES: usize = 24;
 const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 8..=256;
 
 /// Who someone is to one provider. A new provider needs only a way to prove one of these.
@@ -51,6 +53,11 @@ pub struct Logins {
 impl Logins {
     pub fn has(&self, provider: &str) -> bool {
         self.identity(provider).is_some()
+    }
+
+    /// An identity of a provider that it has takes no more room.
+    pub fn has_room_for(&self, identity: &Identity) -> bool {
+        self.has(&identity.provider) || self.identities.len() < MAX_IDENTITIES
     }
 
     pub(super) fn identity(&self, provider: &str) -> Option<&Identity> {

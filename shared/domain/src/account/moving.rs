@@ -192,6 +192,9 @@ impl Logins {
                 "is not the user's now, and they have signed in here, so only they can change it",
             );
         }
+        if !self.has_room_for(&identity) {
+            return Err("is one more identity than an account can have");
+        }
         account.is_guest = identity.provider == Identity::DEVICE;
         Ok(self.link(identity))
     }

@@ -227,6 +227,8 @@ pub struct Reach {
 impl Reach {
     /// Each is an action in a transaction, which holds 100.
     const EPISODES_PER_STEP: usize = 40;
+    /// Far more than a drama has at once, but renumbering its episodes makes ever more numbers.
+    const MAX_NUMBERS: usize = 5_000;
 
     pub fn new(drama_id: DramaId, reached: BTreeSet<u32>, unlocked: BTreeSet<u32>) -> Self {
         Self { drama_id, reached, unlocked }
@@ -249,8 +251,15 @@ impl Reach {
     }
 
     pub fn absorb(&mut self, other: &Self) {
-        self.reached.extend(&other.reached);
-        self.unlocked.extend(&other.unlocked);
+        for (own, more) in
+            [(&mut self.reached, &other.reached), (&mut self.unlocked, &other.unlocked)]
+        {
+            for number in more {
+                if own.len() < Self::MAX_NUMBERS {
+                    own.insert(*number);
+                }
+            }
+        }
     }
 
     pub fn figures(&self) -> Figures {

@@ -61,6 +61,9 @@ pub struct Settings {
     pub transfer: TransferSettings,
 }
 
+/// All the changed settings are one item, which nearly every function reads.
+const MAX_OVERRIDES_BYTES: usize = 100_000;
+
 impl Settings {
     /// The defaults, given the two choices that every deployment has to make.
     pub fn defaults(time_zone: Tz, phone_region: String) -> Result<Self, Invalid> {
@@ -109,6 +112,12 @@ impl Settings {
 
         let mut patched = Value::Object(overrides.clone());
         json_patch::merge(&mut patched, &Value::Object(patch.clone()));
+        // Settings that were stored before this limit can still be made smaller.
+        let allowed = MAX_OVERRIDES_BYTES.max(json!(overrides).to_string().len());
+        if patched.to_string().len() > allowed {
+            let message = format!("would be over {MAX_OVERRIDES_BYTES} bytes in all");
+            return Err(Invalid::field("settings", message));
+        }
         let patched = patched.as_object().cloned().unwrap_or_default();
         self.overridden(&patched).map(|_| patched)
     }

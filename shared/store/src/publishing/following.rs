@@ -45,6 +45,17 @@ pub struct Release {
     pub due_at: Option<DateTime<Utc>>,
 }
 
+impl Release {
+    const MAX_NUMBERS: usize = 5_000;
+
+    /// Renumbering episodes makes ever more numbers, so past a limit only those in use are kept.
+    pub fn forget_unused_numbers(&mut self, in_use: &BTreeSet<u32>) {
+        if self.numbers.len() > Self::MAX_NUMBERS {
+            self.numbers.retain(|number| in_use.contains(number));
+        }
+    }
+}
+
 impl Document for Release {
     type Table = PublishingTable;
     type Id<'a> = &'a DramaId;
