@@ -21,13 +21,17 @@ use matinee_store::{
     Clock, Draft, Write,
     accounts::Accounts,
     credentials::{Identities, LoginRecords},
-    fresh_id, fresh_secret, handles,
+    fresh_id, handles,
     metrics::Metric,
     sessions::SessionLists,
-    six_digits, unique_id,
+    six_digits,
 };
 
-use crate::{closing::Closing, proofs::Proven, tokens::Tokens};
+use crate::{
+    closing::Closing,
+    proofs::{Proven, id_token_used},
+    tokens::Tokens,
+};
 
 /// What must be true of the identity's account.
 #[derive(Clone, Copy)]
@@ -58,11 +62,13 @@ impl Admission {
     /// `None` if someone else wrote first. `bearer` is whose token came with the request.
     pub async fn admit(
         &self,
-        Proven { identity, spending: mut changes }: Proven,
+        proven: Proven,
         requires: Requires<'_>,
         bearer: Option<&SignedIn>,
         settings: &Settings,
     ) -> Result<Option<Tokens>, Problem> {
+        let Proven { identity, spending: mut changes, session_seed, has_session, first_used_at } =
+            proven;
         let now = self.clock.now();
         let mut guest = self.guest(bearer).await?;
         let mut owner = self.identities.load(&identity).await?;
@@ -104,11 +110,17 @@ impl Admission {
             changes = self.closing.close(changes, guest, Some(&account.id)).await?;
         }
 
-        let refresh_token = RefreshToken::new(account.id.clone(), unique_id(), fresh_secret());
+        let refresh_token = RefreshToken::from_seed(account.id.clone(), &session_seed);
         logins.has_signed_in = true;
-        logins.sessions.open(&refresh_token, now, settings.accounts.session_life());
+        if !has_session {
+            logins.sessions.open(&refresh_token, now, settings.accounts.session_life());
+        } else if !logins.sessions.is_current(&refresh_token, now) {
+            // The session was refreshed or ended, so the first reply was not lost.
+            return Err(id_token_used());
+        }
         let mut tokens = Tokens::new(&refresh_token, &self.signer, settings, now)?;
-        tokens.is_new = is_new;
+        // A retry says what the reply that was lost would have said.
+        tokens.is_new = is_new || first_used_at.is_some_and(|at| at <= account.registered_at);
         let open_sessions = self.session_lists.matching(&account.id, &record).await?;
         let changes = changes.and(&owner).and(&draft).and(&record).and_if_changed(&open_sessions);
         Ok(self

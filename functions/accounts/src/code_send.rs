@@ -4,7 +4,12 @@
 use std::sync::Arc;
 
 use chrono::{DateTime, TimeDelta, Utc};
-use matinee_domain::{Invalid, account::Phone, rate::Rate, settings::Settings};
+use matinee_domain::{
+    Invalid,
+    account::{Identity, Phone},
+    rate::Rate,
+    settings::Settings,
+};
 use matinee_providers::sms::{CodeMessage, Sms, SmsError};
 use matinee_runtime::{
     Function,
@@ -12,9 +17,10 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Clock, Read, Write,
-    credentials::PhoneCodes,
+    credentials::{Identities, PhoneCodes},
     handles,
     limiter::{Limiter, Spender},
+    metrics::Metric,
     settings::SettingsStore,
     six_digits,
 };
@@ -26,11 +32,14 @@ pub fn function() -> Function {
     Function::endpoint("code-send", routes).timeout_seconds(20)
 }
 
+const WHOLE_APP: &str = "codes for the whole app";
+
 handles! {
     struct CodeSend {
         clock: Clock,
         settings: SettingsStore<Read>,
         codes: PhoneCodes<Write>,
+        identities: Identities<Read>,
         limiter: Limiter,
         sms: Sms,
     }
@@ -74,7 +83,13 @@ async fn send_code(
     let code = six_digits();
     let expires_at = sender.issue(&phone, &code, &source, &settings).await?;
     let text = settings.sms.message.replace("{code}", &code);
-    match provider.send(CodeMessage { phone: &phone, code: &code, text: &text }).await {
+    let message = CodeMessage {
+        phone: &phone,
+        code: &code,
+        text: &text,
+        sender: settings.sms.sender_for(phone.country()),
+    };
+    match provider.send(message).await {
         Ok(()) => Ok(Json(CodeSent { expires_at })),
         Err(SmsError::BadNumber) => Err(Invalid::field("phone", "cannot receive messages").into()),
         Err(SmsError::Throttled) => {
@@ -109,12 +124,9 @@ impl CodeSend {
     ) -> Result<DateTime<Utc>, Problem> {
         let (now, zone) = (self.clock.now(), settings.time_zone);
         self.codes.get(phone).await?.unwrap_or_default().may_send(now, zone)?;
-        for (who, rate) in [
-            (source, Rate::per_hour(settings.sms.per_address_per_hour, "codes for one address")),
-            ("everyone", Rate::per_day(settings.sms.per_day, "codes for the whole app")),
-        ] {
-            self.limiter.spend(Spender::new(who, now).in_zone(zone), &[rate]).await??;
-        }
+        let from_address = Spender::new(source, now).in_zone(zone);
+        self.limiter.spend(from_address, &settings.sms.address_rates()).await??;
+        self.spend_from_the_day(phone, now, settings).await?;
         until_saved(|| async {
             let mut draft = self.codes.load(phone).await?;
             let sent = draft.get_or_insert_default();
@@ -123,5 +135,28 @@ impl CodeSend {
             Ok(draft.save().await?.then_some(expires_at))
         })
         .await
+    }
+
+    /// All phones share one count, but a phone with no account is refused sooner. So a flood of
+    /// made-up numbers cannot keep members from signing in.
+    async fn spend_from_the_day(
+        &self,
+        phone: &Phone,
+        now: DateTime<Utc>,
+        settings: &Settings,
+    ) -> Result<(), Problem> {
+        let is_known = self.identities.get(&Identity::of_phone(phone)).await?.is_some();
+        let per_day = settings.sms.per_day;
+        let limit = if is_known { per_day } else { settings.sms.per_day_for_new_phones() };
+        let rate = Rate::per_day(limit, WHOLE_APP);
+        let everyone = Spender::new("everyone", now).in_zone(settings.time_zone);
+        let outcome = self.limiter.spend(everyone, &[rate]).await?;
+
+        let spent = self.limiter.spent(everyone, rate).await?;
+        if per_day > 0 && 2 * spent >= i64::from(per_day) {
+            tracing::error!(spent, per_day, "half of the day's sign-in codes are used");
+            Metric::SmsPastHalfOfDailyLimit.count();
+        }
+        Ok(outcome?)
     }
 }

@@ -16,6 +16,7 @@ pub mod user_import;
 pub mod user_token;
 
 mod admission;
+mod apple_notifications;
 mod closing;
 mod proofs;
 mod records;

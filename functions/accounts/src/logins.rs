@@ -11,7 +11,7 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Body, Done, Id, Json, Path, Problem, Reply, Routes, SessionCheck, SignedIn, State,
+        Body, Done, Id, Json, Path, Problem, Reply, Routes, SessionCheck, SignedIn, Source, State,
         StatusCode, routes, until_saved,
     },
 };
@@ -26,7 +26,7 @@ use matinee_store::{
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::proofs::{CodeProof, IdTokenProof, Proofs, Proven};
+use crate::proofs::{CodeProof, IdTokenProof, Proofs, Proven, Purpose};
 
 pub fn function() -> Function {
     let routes = Routes::new()
@@ -112,12 +112,9 @@ async fn link_phone(
     Body(proof): Body<CodeProof>,
 ) -> Done {
     let settings = own.settings.recent().await?;
-    until_saved(|| async {
-        let editing = own.edit(&signed_in).await?;
-        let Some(proven) = own.proofs.of_code(&proof, &settings).await? else { return Ok(None) };
-        own.link(editing, &signed_in, proven).await
-    })
-    .await
+    // Someone who may not change the phone must not use up its tries.
+    own.edit(&signed_in).await?;
+    own.proofs.with_code(&proof, &settings, |proven| own.link(&signed_in, proven)).await
 }
 
 /// Add an identity at Apple, Google or another issuer
@@ -129,12 +126,14 @@ async fn link_phone(
 async fn link_issuer(
     State(own): State<Arc<OwnLogins>>,
     signed_in: SignedIn,
+    Source(source): Source,
     Body(proof): Body<IdTokenProof>,
 ) -> Done {
     let settings = own.settings.recent().await?;
-    let identity = own.proofs.of_id_token(proof, &settings).await?;
+    let token = own.proofs.verify_id_token(proof, &settings).await?;
     until_saved(|| async {
-        own.link(own.edit(&signed_in).await?, &signed_in, identity.clone().into()).await
+        let proven = own.proofs.spend_id_token(&token, &source, Purpose::Link).await?;
+        own.link(&signed_in, proven).await
     })
     .await
 }
@@ -185,7 +184,8 @@ struct NewPassword {
 /// in with a code and call this.
 #[utoipa::path(
     put, path = "/v1/me/password", tag = "Account", security(("viewer" = [])),
-    request_body = NewPassword, responses((status = 204)),
+    request_body = NewPassword,
+    responses((status = 204), (status = 409, description = "The account has no phone")),
 )]
 async fn set_password(
     State(own): State<Arc<OwnLogins>>,
@@ -199,7 +199,7 @@ async fn set_password(
         if !logins.has(Identity::PHONE) {
             return Err(Problem::conflict("PHONE_REQUIRED", "Add a phone to the account first."));
         }
-        logins.password_hash = Some(passwords::hash(&password).await?);
+        logins.set_password(passwords::hash(&password).await?);
         logins.sessions.end(|id| Some(id) != signed_in.1.as_ref());
         let open_sessions = own.session_lists.matching(&signed_in.0, &editing.record).await?;
         editing.commit(Changes::of(&open_sessions)).await
@@ -271,10 +271,12 @@ impl OwnLogins {
 
     async fn link(
         &self,
-        mut editing: Editing,
-        SignedIn(user, _): &SignedIn,
-        Proven { identity, spending: mut changes }: Proven,
+        signed_in: &SignedIn,
+        proven: Proven,
     ) -> Result<Option<StatusCode>, Problem> {
+        let SignedIn(user, _) = signed_in;
+        let Proven { identity, spending: mut changes, .. } = proven;
+        let mut editing = self.edit(signed_in).await?;
         let mut owner = self.identities.load(&identity).await?;
         if owner.get_or_insert_with(|| IdentityOwner { user_id: user.clone() }).user_id != *user {
             return Err(Problem::conflict(

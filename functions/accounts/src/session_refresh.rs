@@ -56,7 +56,7 @@ struct Refresh {
 
 /// Trade a refresh token for new tokens
 ///
-/// Sent again within 30 seconds, it gets the same successor. Later, it ends the session.
+/// Sent again within 30 seconds, it gets the session's newest token. Later, it ends the session.
 #[utoipa::path(
     post, path = "/v1/auth/refresh", tag = "Sign-in", security(()),
     request_body = Refresh, responses((status = 200, body = Tokens)),

@@ -1,15 +1,14 @@
-//! `sign-in`: every way of starting a session.
+//! `sign-in`: every way of starting a session, and Apple's word that one must end.
 
 use std::sync::Arc;
 
 use matinee_app::passwords::{Attempt, Passwords};
-use matinee_domain::{
-    account::{Identity, Phone},
-    rate::Rate,
-};
+use matinee_domain::account::{Identity, Phone};
 use matinee_runtime::{
     Function,
-    http::{Body, Json, Reply, Routes, SignedIn, Source, State, routes, until_saved},
+    http::{
+        Body, Done, Json, Reply, Routes, SignedIn, Source, State, StatusCode, routes, until_saved,
+    },
 };
 use matinee_store::{
     Clock, Read, fresh_secret, handles,
@@ -21,7 +20,8 @@ use utoipa::ToSchema;
 
 use crate::{
     admission::{Admission, Requires, wrong_credentials},
-    proofs::{CodeProof, IdTokenProof, Proofs},
+    apple_notifications::AppleNotifications,
+    proofs::{CodeProof, IdTokenProof, Proofs, Purpose},
     tokens::Tokens,
 };
 
@@ -31,7 +31,8 @@ pub fn function() -> Function {
         .routes(routes!(sign_in_by_older_path))
         .routes(routes!(sign_in_by_id_token))
         .routes(routes!(sign_in_by_password))
-        .routes(routes!(sign_in_as_guest));
+        .routes(routes!(sign_in_as_guest))
+        .routes(routes!(receive_apple_notification));
     Function::endpoint("sign-in", routes).memory_mb(1024)
 }
 
@@ -43,6 +44,7 @@ handles! {
         passwords: Passwords,
         limiter: Limiter,
         admission: Admission,
+        apple: AppleNotifications,
     }
 }
 
@@ -51,7 +53,12 @@ handles! {
 /// The first time registers. With a guest's token, the guest's data comes along.
 #[utoipa::path(
     post, path = "/v1/auth/login", tag = "Sign-in", security((), ("viewer" = [])),
-    request_body = CodeProof, responses((status = 200, body = Tokens)),
+    request_body = CodeProof,
+    responses(
+        (status = 200, body = Tokens),
+        (status = 401, description = "The proof is refused"),
+        (status = 403, description = "The account is disabled"),
+    ),
 )]
 async fn sign_in_by_code(
     State(door): State<Arc<SignIn>>,
@@ -59,17 +66,20 @@ async fn sign_in_by_code(
     Body(proof): Body<CodeProof>,
 ) -> Reply<Tokens> {
     let settings = door.settings.recent().await?;
-    let admitted = until_saved(|| async {
-        let Some(proven) = door.proofs.of_code(&proof, &settings).await? else { return Ok(None) };
-        door.admission.admit(proven, Requires::Nothing, bearer.as_ref(), &settings).await
-    });
-    Ok(Json(admitted.await?))
+    let admit =
+        |proven| door.admission.admit(proven, Requires::Nothing, bearer.as_ref(), &settings);
+    Ok(Json(door.proofs.with_code(&proof, &settings, admit).await?))
 }
 
 /// Sign in with a phone's code, by an older path
 #[utoipa::path(
     post, path = "/api/login", tag = "Compatibility", security((), ("viewer" = [])),
-    request_body = CodeProof, responses((status = 200, body = Tokens)),
+    request_body = CodeProof,
+    responses(
+        (status = 200, body = Tokens),
+        (status = 401, description = "The proof is refused"),
+        (status = 403, description = "The account is disabled"),
+    ),
 )]
 async fn sign_in_by_older_path(
     door: State<Arc<SignIn>>,
@@ -81,22 +91,30 @@ async fn sign_in_by_older_path(
 
 /// Sign in with Apple, Google or another OpenID Connect issuer
 ///
-/// The first time registers. With a guest's token, the guest's data comes along.
+/// The first time registers. With a guest's token, the guest's data comes along. An ID token works
+/// once: sent again within 30 seconds from the same IP address, it gets the same session.
 #[utoipa::path(
     post, path = "/v1/auth/oidc", tag = "Sign-in", security((), ("viewer" = [])),
-    request_body = IdTokenProof, responses((status = 200, body = Tokens)),
+    request_body = IdTokenProof,
+    responses(
+        (status = 200, body = Tokens),
+        (status = 401, description = "The proof is refused"),
+        (status = 403, description = "The account is disabled"),
+    ),
 )]
 async fn sign_in_by_id_token(
     State(door): State<Arc<SignIn>>,
     bearer: Option<SignedIn>,
+    Source(source): Source,
     Body(proof): Body<IdTokenProof>,
 ) -> Reply<Tokens> {
     let settings = door.settings.recent().await?;
-    let identity = door.proofs.of_id_token(proof, &settings).await?;
-    let admit = || {
-        door.admission.admit(identity.clone().into(), Requires::Nothing, bearer.as_ref(), &settings)
-    };
-    Ok(Json(until_saved(admit).await?))
+    let token = door.proofs.verify_id_token(proof, &settings).await?;
+    let admitted = until_saved(|| async {
+        let proven = door.proofs.spend_id_token(&token, &source, Purpose::SignIn).await?;
+        door.admission.admit(proven, Requires::Nothing, bearer.as_ref(), &settings).await
+    });
+    Ok(Json(admitted.await?))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -110,7 +128,12 @@ struct PasswordProof {
 /// With a guest's token, the guest's data comes along.
 #[utoipa::path(
     post, path = "/v1/auth/password", tag = "Sign-in", security((), ("viewer" = [])),
-    request_body = PasswordProof, responses((status = 200, body = Tokens)),
+    request_body = PasswordProof,
+    responses(
+        (status = 200, body = Tokens),
+        (status = 401, description = "The proof is refused"),
+        (status = 403, description = "The account is disabled"),
+    ),
 )]
 async fn sign_in_by_password(
     State(door): State<Arc<SignIn>>,
@@ -120,14 +143,24 @@ async fn sign_in_by_password(
 ) -> Reply<Tokens> {
     let settings = door.settings.recent().await?;
     let identity = Identity::of_phone(&Phone::parse(&phone, &settings.phone_region)?);
-    let logins = match door.admission.identities.get(&identity).await? {
-        Some(owner) => door.admission.logins.get(&owner.user_id).await?,
+    let record = match door.admission.identities.get(&identity).await? {
+        Some(owner) => Some(door.admission.logins.load(&owner.user_id).await?),
         None => None,
     };
-    let hash = logins.and_then(|logins| logins.password_hash);
-    let attempt = Attempt { name: &identity.subject, source: &source, password: &password };
-    let is_right = door.passwords.check(attempt, hash.as_deref()).await??;
-    let hash = hash.filter(|_| is_right).ok_or_else(wrong_credentials)?;
+    let logins = record.as_ref().and_then(|record| record.before().cloned()).unwrap_or_default();
+    let attempt = Attempt {
+        name: &identity.subject,
+        source: &source,
+        password: &password,
+        guard: &logins.password_guard,
+    };
+    let is_right = door.passwords.check(attempt, logins.password_hash.as_deref()).await??;
+    let hash = logins.password_hash.filter(|_| is_right).ok_or_else(wrong_credentials)?;
+    if let Some(mut record) = record {
+        record.get_or_insert_default().password_guard.remember(&source);
+        // If another write came first, the address is remembered at the next sign-in.
+        record.save().await?;
+    }
 
     let requires = Requires::PasswordHash(&hash);
     let admit =
@@ -145,7 +178,12 @@ struct GuestProof {
 /// Become a guest, or come back as one
 #[utoipa::path(
     post, path = "/v1/auth/guest", tag = "Sign-in", security(()),
-    request_body = GuestProof, responses((status = 200, body = Tokens)),
+    request_body = GuestProof,
+    responses(
+        (status = 200, body = Tokens),
+        (status = 401, description = "The proof is refused"),
+        (status = 403, description = "The account is disabled"),
+    ),
 )]
 async fn sign_in_as_guest(
     State(door): State<Arc<SignIn>>,
@@ -156,9 +194,8 @@ async fn sign_in_as_guest(
     let (secret, requires) = match device_secret {
         Some(secret) => (secret, Requires::Existence),
         None => {
-            let limit = settings.accounts.guests_per_address_per_hour;
-            let rate = Rate::per_hour(limit, "new guests from one address");
-            door.limiter.spend(Spender::new(&source, door.clock.now()), &[rate]).await??;
+            let spender = Spender::new(&source, door.clock.now()).in_zone(settings.time_zone);
+            door.limiter.spend(spender, &settings.accounts.guest_rates()).await??;
             (fresh_secret(), Requires::Nothing)
         }
     };
@@ -167,4 +204,26 @@ async fn sign_in_as_guest(
     let mut tokens = until_saved(admit).await?;
     tokens.device_secret = Some(secret);
     Ok(Json(tokens))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct AppleNotification {
+    /// A JWT that Apple signed.
+    payload: String,
+}
+
+/// Receive a notification from Sign in with Apple
+///
+/// When consent is revoked or the Apple account is deleted, the viewer's sessions end.
+#[utoipa::path(
+    post, path = "/v1/callbacks/apple", tag = "Callbacks", security(()),
+    request_body = AppleNotification, responses((status = 200)),
+)]
+async fn receive_apple_notification(
+    State(sign_in): State<Arc<SignIn>>,
+    Body(AppleNotification { payload }): Body<AppleNotification>,
+) -> Done {
+    let settings = sign_in.settings.recent().await?;
+    sign_in.apple.receive(&payload, &settings).await?;
+    Ok(StatusCode::OK)
 }

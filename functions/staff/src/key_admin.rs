@@ -1,20 +1,27 @@
 //! `key-admin`: keys for the operator's own servers and scripts.
+//!
+//! A key ends with its maker, so that someone who leaves keeps no way in. Another admin can adopt it.
 
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
+use futures::future::try_join_all;
 use matinee_domain::{
     KeyId,
-    staff::{Role, Roles, ServiceKey},
+    staff::{KeyMaker, KeyStatus, Role, Roles, ServiceKey},
 };
 use matinee_runtime::{
     Function,
     http::{
-        Body, Created, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, StatusCode,
-        routes, until_saved,
+        Body, Created, Id, Json, List, Paging, Problem, Query, Reply, Routes, Staff, State,
+        StatusCode, routes, until_saved,
     },
 };
-use matinee_store::{Clock, Write, fresh_secret, handles, staff::ServiceKeys};
+use matinee_store::{
+    Clock, Read, Write, fresh_secret, handles,
+    key_makers::{KeyMakers, MAX_KEY_CHAIN},
+    staff::{Members, ServiceKeys},
+};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -23,7 +30,10 @@ use crate::check_roles;
 pub fn function() -> Function {
     Function::endpoint(
         "key-admin",
-        Routes::new().routes(routes!(list_keys, create_key)).routes(routes!(revoke_key)),
+        Routes::new()
+            .routes(routes!(list_keys, create_key))
+            .routes(routes!(revoke_key))
+            .routes(routes!(adopt_key)),
     )
 }
 
@@ -33,20 +43,44 @@ handles! {
     struct KeyAdmin {
         clock: Clock,
         keys: ServiceKeys<Write>,
+        members: Members<Read>,
+        makers: KeyMakers,
     }
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = ServiceKey)]
+struct KeyDocument {
+    id: KeyId,
+    name: String,
+    #[schema(value_type = Vec<Role>)]
+    roles: Roles,
+    created_at: DateTime<Utc>,
+    expires_at: Option<DateTime<Utc>>,
+    revoked_at: Option<DateTime<Utc>>,
+    /// Who made or last adopted it, as in the audit log.
+    maker: Option<String>,
+    status: KeyStatus,
 }
 
 /// List the service keys, revoked ones too
 #[utoipa::path(
     get, path = "/v1/admin/keys", tag = "Staff", security(("staff" = ["admin"])),
-    params(Paging), responses((status = 200, body = List<ServiceKey>)),
+    params(Paging), responses((status = 200, body = List<KeyDocument>)),
 )]
 async fn list_keys(
     State(admin): State<Arc<KeyAdmin>>,
     Query(paging): Query<Paging>,
-) -> Reply<List<ServiceKey>> {
+) -> Reply<List<KeyDocument>> {
     let pager = paging.of("admin/keys".to_owned())?;
-    Ok(pager.reply(admin.keys.all(&pager.span).await?))
+    let page = admin.keys.all(&pager.span).await?;
+    let mut documents = Vec::new();
+    for key in page.items() {
+        documents.push(admin.listed(key.clone()));
+    }
+    let mut documents = try_join_all(documents).await?.into_iter();
+    Ok(pager.reply(page.filter_map(|_| documents.next())))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -64,16 +98,20 @@ struct NewKey {
     /// Send it as a bearer token. It is shown only this once.
     key: String,
     #[serde(flatten)]
-    record: ServiceKey,
+    record: KeyDocument,
 }
 
 /// Make a service key
+///
+/// It works for as long as its maker is enabled and holds its roles.
 #[utoipa::path(
     post, path = "/v1/admin/keys", tag = "Staff", security(("staff" = ["admin"])),
-    request_body = KeyRequest, responses((status = 201, body = NewKey)),
+    request_body = KeyRequest,
+    responses((status = 201, body = NewKey), (status = 409, description = "Too many keys made one another")),
 )]
 async fn create_key(
     State(admin): State<Arc<KeyAdmin>>,
+    by: Staff,
     Body(KeyRequest { name, roles, expires_at }): Body<KeyRequest>,
 ) -> Created<NewKey> {
     let (mut invalid, created_at) =
@@ -84,23 +122,100 @@ async fn create_key(
     }
     invalid.or(())?;
     let (id, key) = ServiceKey::mint(&fresh_secret());
-    let record = ServiceKey { id, name, roles, created_at, expires_at, revoked_at: None };
-    admin.keys.create(&record.id, record.clone()).save().await?;
+    let maker = Some(admin.as_maker(&by).await?);
+    let stored = ServiceKey { id, name, roles, created_at, expires_at, revoked_at: None, maker };
+    let record = admin.document(stored.clone()).await?;
+    if record.status == KeyStatus::Orphaned {
+        let detail = format!("At most {MAX_KEY_CHAIN} keys can each be made by the one before.");
+        return Err(Problem::conflict("LIMIT_REACHED", detail));
+    }
+    admin.keys.create(&record.id, stored).save().await?;
     Ok((StatusCode::CREATED, Json(NewKey { key, record })))
 }
 
 /// Revoke a service key, at once and for good
+///
+/// The keys that it made end too, until an admin adopts them.
 #[utoipa::path(
     delete, path = "/v1/admin/keys/{id}", tag = "Staff", security(("staff" = ["admin"])),
-    params(("id" = KeyId, Path)), responses((status = 200, body = ServiceKey)),
+    params(("id" = KeyId, Path)), responses((status = 200, body = KeyDocument)),
 )]
-async fn revoke_key(State(admin): State<Arc<KeyAdmin>>, Id(id): Id<KeyId>) -> Reply<ServiceKey> {
-    until_saved(|| async {
+async fn revoke_key(State(admin): State<Arc<KeyAdmin>>, Id(id): Id<KeyId>) -> Reply<KeyDocument> {
+    let revoked = until_saved(|| async {
         let mut draft = admin.keys.load(&id).await?;
         let key = draft.as_mut().ok_or_else(|| Problem::not_found("key"))?;
         key.revoked_at.get_or_insert(admin.clock.now());
-        let revoked = Json(key.clone());
+        let revoked = key.clone();
         Ok(draft.save().await?.then_some(revoked))
     })
-    .await
+    .await?;
+    Ok(Json(admin.document(revoked).await?))
+}
+
+/// Adopt a service key
+///
+/// The caller becomes its maker, so the key works on after its first maker has left. Whoever knew
+/// the key can still use it.
+#[utoipa::path(
+    post, path = "/v1/admin/keys/{id}/adopt", tag = "Staff", security(("staff" = ["admin"])),
+    params(("id" = KeyId, Path)),
+    responses(
+        (status = 200, body = KeyDocument),
+        (status = 409, description = "The key is revoked or expired, or the caller is a key"),
+    ),
+)]
+async fn adopt_key(
+    State(admin): State<Arc<KeyAdmin>>,
+    by: Staff,
+    Id(id): Id<KeyId>,
+) -> Reply<KeyDocument> {
+    let maker = admin.as_maker(&by).await?;
+    if maker.key_id().is_some() {
+        return Err(Problem::conflict("NOT_A_MEMBER", "A key cannot adopt a key."));
+    }
+    let adopted = until_saved(|| async {
+        let mut draft = admin.keys.load(&id).await?;
+        let key = draft.as_mut().ok_or_else(|| Problem::not_found("key"))?;
+        if key.own_status(admin.clock.now()) != KeyStatus::Active {
+            return Err(Problem::conflict("KEY_ENDED", "The key was revoked, or has expired."));
+        }
+        key.maker = Some(maker.clone());
+        let adopted = key.clone();
+        Ok(draft.save().await?.then_some(adopted))
+    })
+    .await?;
+    Ok(Json(admin.document(adopted).await?))
+}
+
+impl KeyAdmin {
+    async fn as_maker(&self, staff: &Staff) -> Result<KeyMaker, Problem> {
+        let mut generation = 0;
+        if let Some(id) = &staff.member_id
+            && let Some(member) = self.members.get(id).await?
+        {
+            generation = member.key_generation;
+        }
+        Ok(KeyMaker { actor: staff.actor.clone(), generation })
+    }
+
+    async fn document(&self, key: ServiceKey) -> Result<KeyDocument, Problem> {
+        let status = self.makers.check(&key, self.clock.now()).await?.status;
+        let maker = self.makers.maker_of(&key).await?.map(|maker| maker.actor);
+        let ServiceKey { id, name, roles, created_at, expires_at, revoked_at, .. } = key;
+        Ok(KeyDocument { id, name, roles, created_at, expires_at, revoked_at, maker, status })
+    }
+
+    /// Also stores a maker that only the audit log names, because the log is not kept for ever.
+    async fn listed(&self, key: ServiceKey) -> Result<KeyDocument, Problem> {
+        if key.maker.is_none()
+            && let Some(maker) = self.makers.maker_of(&key).await?
+        {
+            let mut draft = self.keys.load(&key.id).await?;
+            if let Some(stored) = draft.as_mut() {
+                stored.maker.get_or_insert(maker);
+            }
+            draft.save().await?;
+        }
+        self.document(key).await
+    }
 }

@@ -64,6 +64,7 @@ struct MemberEdit {
     roles: Option<Roles>,
     /// Required for a new member. Setting it ends the member's tokens.
     password: Option<String>,
+    /// Disabling a member ends their tokens and their service keys.
     disabled: Option<bool>,
     /// 0 makes sure that the member is new.
     version: Option<u64>,
@@ -120,7 +121,7 @@ impl StaffAdmin {
         edit.roles.iter().try_for_each(check_roles)?;
         edit.password.as_deref().map_or(Ok(()), check_password)?;
         let new_hash = match &edit.password {
-            Some(password) => Some(StaffPassword { hash: passwords::hash(password).await? }),
+            Some(password) => Some(passwords::hash(password).await?),
             None => None,
         };
         until_saved(|| async {
@@ -128,16 +129,21 @@ impl StaffAdmin {
                 futures::try_join!(self.members.load(id), self.hashes.load(id))?;
             let member = draft.get_or_insert_with(|| Member::new(id.clone(), self.clock.now()));
             check_version(edit.version, member.version)?;
-            *stored = new_hash.clone().or(stored.take());
+            if let Some(hash) = new_hash.clone() {
+                let old = stored.take();
+                *stored = Some(StaffPassword::replacing(old, hash));
+                member.end_all_tokens();
+            }
             stored
                 .as_ref()
                 .ok_or_else(|| Invalid::field("password", "is required for a new member"))?;
 
             member.roles = edit.roles.as_ref().unwrap_or(&member.roles).clone();
-            member.disabled = edit.disabled.unwrap_or(member.disabled);
-            member.generation += u64::from(member.disabled || new_hash.is_some());
+            if let Some(disabled) = edit.disabled {
+                member.set_disabled(disabled);
+            }
             member.version += 1;
-            if by.member_id.as_ref() == Some(id)
+            if by.maker.as_ref() == Some(id)
                 && (member.disabled || !member.roles.contains(&Role::Admin))
             {
                 return Err(Problem::conflict(

@@ -18,8 +18,8 @@ use matinee_runtime::{
     tokens::{Claims, Holder, Signer},
 };
 use matinee_store::{
-    Changes, Clock, Read, Write, credentials::StaffPasswords, handles, settings::SettingsStore,
-    staff::Members,
+    Changes, Clock, Read, Write, credentials::StaffPasswords, fresh_id, handles,
+    settings::SettingsStore, staff::Members,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -29,6 +29,7 @@ pub fn function() -> Function {
         .routes(routes!(sign_in_as_staff))
         .routes(routes!(get_own_roles))
         .routes(routes!(change_own_password))
+        .routes(routes!(sign_out))
         .routes(routes!(sign_out_everywhere));
     Function::endpoint("staff-sign-in", routes).memory_mb(1024)
 }
@@ -71,7 +72,8 @@ async fn sign_in_as_staff(
 ) -> Reply<StaffToken> {
     let Member { generation, roles, .. } = door.authenticate(&id, &password, &source).await?;
     let minutes = door.settings.recent().await?.accounts.staff_token_minutes;
-    let claims = Claims::lasting(minutes, door.clock.now(), Holder::Staff { id, generation });
+    let holder = Holder::Staff { id, generation, session: Some(fresh_id()) };
+    let claims = Claims::lasting(minutes, door.clock.now(), holder);
     let token = door.signer.sign(&claims).map_err(Problem::internal)?;
     Ok(Json(StaffToken { token, expires_at: claims.expires_at, roles }))
 }
@@ -113,10 +115,27 @@ async fn change_own_password(
     Source(source): Source,
     Body(PasswordChange { current_password, password }): Body<PasswordChange>,
 ) -> Done {
-    let id = member_id(staff)?;
+    let id = member_id(&staff)?;
     check_password(&password)?;
     door.authenticate(&id, &current_password, &source).await?;
     door.end_tokens(&id, Some(passwords::hash(&password).await?)).await
+}
+
+/// End the token of this request
+#[utoipa::path(
+    delete, path = "/v1/admin/me/session", tag = "Staff", security(("staff" = [])),
+    responses((status = 204), (status = 409, description = "It is not a member's token")),
+)]
+async fn sign_out(State(sign_in): State<Arc<StaffSignIn>>, staff: Staff) -> Done {
+    let id = member_id(&staff)?;
+    until_saved(|| async {
+        let mut draft = sign_in.members.load(&id).await?;
+        if let Some(member) = draft.as_mut() {
+            member.end_token(staff.session.as_ref(), sign_in.clock.now());
+        }
+        Ok(draft.save().await?.then_some(StatusCode::NO_CONTENT))
+    })
+    .await
 }
 
 /// End every token of one's own
@@ -125,12 +144,12 @@ async fn change_own_password(
     responses((status = 204)),
 )]
 async fn sign_out_everywhere(State(door): State<Arc<StaffSignIn>>, staff: Staff) -> Done {
-    door.end_tokens(&member_id(staff)?, None).await
+    door.end_tokens(&member_id(&staff)?, None).await
 }
 
-fn member_id(staff: Staff) -> Result<StaffId, Problem> {
+fn member_id(staff: &Staff) -> Result<StaffId, Problem> {
     let detail = "This is a key, or a token that was signed by hand.";
-    staff.member_id.ok_or_else(|| Problem::conflict("NOT_A_MEMBER", detail))
+    staff.member_id.clone().ok_or_else(|| Problem::conflict("NOT_A_MEMBER", detail))
 }
 
 impl StaffSignIn {
@@ -143,21 +162,31 @@ impl StaffSignIn {
         source: &str,
     ) -> Result<Member, Problem> {
         let member = self.members.get(id).await?.filter(|member| !member.disabled);
-        let hash = self.hashes.get(id).await?.map(|stored| stored.hash);
-        let attempt = Attempt { name: &format!("staff:{id}"), source, password };
+        let mut stored = self.hashes.load(id).await?;
+        let hash = stored.as_ref().map(|stored| stored.hash.clone());
+        let guard = stored.as_ref().map(|stored| stored.guard.clone()).unwrap_or_default();
+        let attempt = Attempt { name: &format!("staff:{id}"), source, password, guard: &guard };
         let is_right = self.passwords.check(attempt, hash.as_deref()).await??;
-        let wrong =
-            || Problem::unauthorized("CREDENTIALS_WRONG", "No member has these credentials.");
-        member.filter(|_| is_right).ok_or_else(wrong)
+        let Some(member) = member.filter(|_| is_right) else {
+            let detail = "No member has these credentials.";
+            return Err(Problem::unauthorized("CREDENTIALS_WRONG", detail));
+        };
+        if let Some(stored) = stored.as_mut() {
+            stored.guard.remember(source);
+        }
+        // If another write came first, the address is remembered at the next sign-in.
+        stored.save().await?;
+        Ok(member)
     }
 
     async fn end_tokens(&self, id: &StaffId, new_hash: Option<String>) -> Done {
         until_saved(|| async {
             let (mut member, mut stored) =
                 futures::try_join!(self.members.load(id), self.hashes.load(id))?;
-            member.iter_mut().for_each(|member| member.generation += 1);
+            member.iter_mut().for_each(Member::end_all_tokens);
             if let Some(hash) = new_hash.clone() {
-                *stored = Some(StaffPassword { hash });
+                let old = stored.take();
+                *stored = Some(StaffPassword::replacing(old, hash));
             }
             Ok(Changes::of(&member).and(&stored).commit().await?.then_some(StatusCode::NO_CONTENT))
         })

@@ -1,7 +1,13 @@
-//! Viewers' and staff's passwords: Argon2id at its default cost, behind a limit on wrong tries.
+//! Viewers' and staff's passwords: Argon2id at its default cost, behind limits on wrong tries.
+//!
+//! The tight limit is for one account from one IP address, so a stranger locks out only themself.
+//! A wider one bounds guesses from many addresses, and spares those that the owner has used.
 
 use argon2::{Argon2, PasswordHasher, PasswordVerifier, password_hash::phc::PasswordHash};
-use matinee_domain::rate::{Exceeded, Rate};
+use matinee_domain::{
+    account::PasswordGuard,
+    rate::{Exceeded, Rate},
+};
 use matinee_store::{
     Clock, Result, StoreError, handles,
     limiter::{Limiter, Spender},
@@ -9,7 +15,9 @@ use matinee_store::{
 use tokio::task::spawn_blocking;
 
 const BY_SOURCE: Rate = Rate::per_hour(100, "wrong passwords from one address");
-const BY_NAME: Rate = Rate::per_hour(10, "wrong passwords for one account");
+const BY_NAME_AND_SOURCE: Rate =
+    Rate::per_hour(10, "wrong passwords for one account from one address");
+const BY_NAME: Rate = Rate::per_hour(50, "wrong passwords for one account from new addresses");
 
 pub async fn hash(password: &str) -> Result<String> {
     let password = password.to_owned();
@@ -26,6 +34,7 @@ pub struct Attempt<'a> {
     pub name: &'a str,
     pub source: &'a str,
     pub password: &'a str,
+    pub guard: &'a PasswordGuard,
 }
 
 handles! {
@@ -42,9 +51,18 @@ impl Passwords {
         attempt: Attempt<'_>,
         stored_hash: Option<&str>,
     ) -> Result<std::result::Result<bool, Exceeded>> {
-        let limits = [(attempt.source, BY_SOURCE), (attempt.name, BY_NAME)];
-        let limits = limits.map(|(who, rate)| (Spender::new(who, self.clock.now()), rate));
-        for (spender, rate) in limits {
+        let now = self.clock.now();
+        let name = format!("{} {}", attempt.name, attempt.guard.resets);
+        let name_and_source = format!("{name} {}", attempt.source);
+        // The narrowest comes first, so that a refused try uses up no wider limit.
+        let mut limits = vec![
+            (Spender::new(&name_and_source, now), BY_NAME_AND_SOURCE),
+            (Spender::new(attempt.source, now), BY_SOURCE),
+        ];
+        if !attempt.guard.knows(attempt.source) {
+            limits.push((Spender::new(&name, now), BY_NAME));
+        }
+        for (spender, rate) in limits.clone() {
             if let Err(exceeded) = self.limiter.spend(spender, &[rate]).await? {
                 return Ok(Err(exceeded));
             }

@@ -1,10 +1,12 @@
-//! OpenID Connect ID tokens, as Apple's and Google's sign-in give them to an app.
+//! OpenID Connect ID tokens, as Apple's and Google's sign-in give them to an app, and the
+//! notifications that Apple signs with the same keys.
 
 use chrono::{DateTime, TimeDelta, Utc};
 use jsonwebtoken::{Algorithm, DecodingKey, Validation, jwk::Jwk};
 use matinee_domain::{Digest, settings::Issuer};
 use matinee_store::{Clock, handles};
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::Value;
 
 use crate::{Outage, public_keys::PublicKeys};
 
@@ -29,6 +31,48 @@ struct IdClaims {
     nonce: Option<String>,
 }
 
+pub struct IdToken {
+    pub subject: String,
+    pub expires_at: DateTime<Utc>,
+    /// The token without its signature. A signature can be rewritten and stay valid, and this cannot.
+    pub signed_text: String,
+}
+
+/// Apple's word that a person has stopped using their Apple account with the app.
+pub struct Revocation {
+    pub subject: String,
+    pub at: DateTime<Utc>,
+}
+
+#[derive(Deserialize)]
+struct NotificationClaims {
+    /// One event, as JSON text or as an object.
+    events: Value,
+    iat: Option<i64>,
+}
+
+#[derive(Deserialize)]
+struct NotificationEvent {
+    #[serde(rename = "type")]
+    kind: String,
+    sub: String,
+    event_time: Option<i64>,
+}
+
+/// Apple's documentation has spelt the deletion both ways.
+const REVOKING_EVENTS: [&str; 3] = ["consent-revoked", "account-delete", "account-deleted"];
+/// As seconds this is the year 5138, and as milliseconds it is 1973.
+const LEAST_MILLISECONDS: i64 = 100_000_000_000;
+
+/// An event's time is seen both in seconds and in milliseconds.
+fn time_of(number: i64) -> Option<DateTime<Utc>> {
+    if number < LEAST_MILLISECONDS {
+        DateTime::from_timestamp(number, 0)
+    } else {
+        DateTime::from_timestamp_millis(number)
+    }
+}
+
 handles! {
     pub struct IdTokens {
         clock: Clock,
@@ -37,13 +81,56 @@ handles! {
 }
 
 impl IdTokens {
-    /// The subject of a token that the issuer signed for one of our apps.
+    /// Accepts an ID token that the issuer signed for one of our apps.
     pub async fn verify(
         &self,
         issuer: &Issuer,
         token: &str,
         nonce: Option<&str>,
-    ) -> Result<String, IdTokenError> {
+    ) -> Result<IdToken, IdTokenError> {
+        use IdTokenError::Refused;
+
+        let IdClaims { sub, exp, nonce: signed_nonce } = self.claims(issuer, token).await?;
+        if exp <= self.clock.now() - CLOCK_SKEW {
+            return Err(Refused("has expired"));
+        }
+        let nonce_hash = nonce.map(|nonce| Digest::of(nonce).to_string());
+        let has_nonce = nonce.is_some() && signed_nonce == nonce_hash;
+        if (issuer.require_nonce || nonce.is_some()) && !has_nonce {
+            return Err(Refused("does not hold the SHA-256 of `nonce`"));
+        }
+        if !(1..=MAX_SUBJECT_BYTES).contains(&sub.len()) {
+            return Err(Refused("has no usable subject"));
+        }
+        let signed_text = token.rsplit_once('.').map_or(token, |(signed, _)| signed).to_owned();
+        Ok(IdToken { subject: sub, expires_at: exp, signed_text })
+    }
+
+    /// Reads one of Apple's server notifications. `None` for an event that revokes nothing.
+    pub async fn revocation(
+        &self,
+        issuer: &Issuer,
+        payload: &str,
+    ) -> Result<Option<Revocation>, IdTokenError> {
+        let NotificationClaims { events, iat } = self.claims(issuer, payload).await?;
+        let event: serde_json::Result<NotificationEvent> = match events {
+            Value::String(text) => serde_json::from_str(&text),
+            object => serde_json::from_value(object),
+        };
+        let event = event.map_err(|_| IdTokenError::Refused("holds no event that can be read"))?;
+        if !REVOKING_EVENTS.contains(&event.kind.as_str()) {
+            return Ok(None);
+        }
+        let at = event.event_time.or(iat).and_then(time_of).unwrap_or_else(|| self.clock.now());
+        Ok(Some(Revocation { subject: event.sub, at }))
+    }
+
+    /// Checks the signature, the issuer and the audience.
+    async fn claims<Claims: DeserializeOwned>(
+        &self,
+        issuer: &Issuer,
+        token: &str,
+    ) -> Result<Claims, IdTokenError> {
         use IdTokenError::Refused;
         use jsonwebtoken::errors::ErrorKind;
 
@@ -60,29 +147,15 @@ impl IdTokens {
         let mut validation = Validation::new(header.alg);
         validation.set_issuer(&issuer.issuers);
         validation.set_audience(&issuer.client_ids);
-        validation.set_required_spec_claims(&["iss", "aud", "exp", "sub"]);
+        validation.set_required_spec_claims(&["iss", "aud"]);
         // The expiry goes by the product's clock.
         validation.validate_exp = false;
-        let decoded = jsonwebtoken::decode::<IdClaims>(token, key, &validation);
-        let IdClaims { sub, exp, nonce: signed_nonce } =
-            match decoded.map_err(|error| error.into_kind()) {
-                Ok(decoded) => decoded.claims,
-                Err(ErrorKind::InvalidIssuer) => return Err(Refused("is from another issuer")),
-                Err(ErrorKind::InvalidAudience) => return Err(Refused("is for another app")),
-                Err(_) => return Err(Refused("has a wrong signature, or lacks a claim")),
-            };
-
-        if exp <= self.clock.now() - CLOCK_SKEW {
-            return Err(Refused("has expired"));
+        let decoded = jsonwebtoken::decode::<Claims>(token, key, &validation);
+        match decoded.map_err(|error| error.into_kind()) {
+            Ok(decoded) => Ok(decoded.claims),
+            Err(ErrorKind::InvalidIssuer) => Err(Refused("is from another issuer")),
+            Err(ErrorKind::InvalidAudience) => Err(Refused("is for another app")),
+            Err(_) => Err(Refused("has a wrong signature, or lacks a claim")),
         }
-        let nonce_hash = nonce.map(|nonce| Digest::of(nonce).to_string());
-        let has_nonce = nonce.is_some() && signed_nonce == nonce_hash;
-        if (issuer.require_nonce || nonce.is_some()) && !has_nonce {
-            return Err(Refused("does not hold the SHA-256 of `nonce`"));
-        }
-        if !(1..=MAX_SUBJECT_BYTES).contains(&sub.len()) {
-            return Err(Refused("has no usable subject"));
-        }
-        Ok(sub)
     }
 }

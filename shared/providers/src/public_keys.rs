@@ -13,19 +13,32 @@ use crate::{Outage, web::Web};
 const LIFE: TimeDelta = TimeDelta::hours(1);
 /// An unknown key may be a new one, but made-up ones must not cause a fetch each.
 const REFETCH_AFTER: TimeDelta = TimeDelta::minutes(1);
+/// How long the last keys serve while new ones cannot be fetched. It is bounded, because the service
+/// may have withdrawn one.
+const LIFE_DURING_OUTAGE: TimeDelta = TimeDelta::days(3);
 
 #[derive(Deserialize)]
 struct Published {
     keys: Vec<Value>,
-    #[serde(skip)]
+}
+
+#[derive(Clone)]
+struct KeySet {
+    keys: Arc<Vec<Value>>,
     fetched_at: DateTime<Utc>,
+    /// When a fetch last failed, if none has succeeded since.
+    failed_at: Option<DateTime<Utc>>,
+}
+
+fn is_within(now: DateTime<Utc>, start: DateTime<Utc>, length: TimeDelta) -> bool {
+    (start..start + length).contains(&now)
 }
 
 handles! {
     pub(crate) struct PublicKeys {
         web: Web,
         clock: Clock,
-        sets: Local<HashMap<String, Arc<Published>>>,
+        sets: Local<HashMap<String, KeySet>>,
     }
 }
 
@@ -36,17 +49,42 @@ impl PublicKeys {
         url: &str,
         is_wanted: impl Fn(&&Value) -> bool,
     ) -> Result<Option<Value>, Outage> {
-        let (now, known) = (self.clock.now(), self.sets.lock().get(url).cloned());
+        let now = self.clock.now();
+        let known = self.sets.lock().get(url).cloned();
+        let mut old_key = None;
         if let Some(set) = known {
-            let key = set.keys.iter().find(&is_wanted);
-            if (set.fetched_at..set.fetched_at + key.map_or(REFETCH_AFTER, |_| LIFE)).contains(&now)
+            let key = set.keys.iter().find(&is_wanted).cloned();
+            let life = if key.is_some() { LIFE } else { REFETCH_AFTER };
+            if is_within(now, set.fetched_at, life) {
+                return Ok(key);
+            }
+            if is_within(now, set.fetched_at, LIFE_DURING_OUTAGE) {
+                old_key = key;
+            }
+            // Without this pause, every request of an outage would wait for a fetch to time out.
+            if set.failed_at.is_some_and(|at| is_within(now, at, REFETCH_AFTER))
+                && old_key.is_some()
             {
-                return Ok(key.cloned());
+                return Ok(old_key);
             }
         }
-        let set: Published = self.web.json(service, (Method::GET, url), |request| request).await?;
-        let key = set.keys.iter().find(is_wanted).cloned();
-        self.sets.lock().insert(url.to_owned(), Arc::new(Published { fetched_at: now, ..set }));
-        Ok(key)
+
+        let fetched = self.web.json::<Published>(service, (Method::GET, url), |request| request);
+        match fetched.await {
+            Ok(Published { keys }) => {
+                let key = keys.iter().find(&is_wanted).cloned();
+                let set = KeySet { keys: Arc::new(keys), fetched_at: now, failed_at: None };
+                self.sets.lock().insert(url.to_owned(), set);
+                Ok(key)
+            }
+            Err(outage) if old_key.is_some() => {
+                tracing::warn!(%outage, "the last public keys serve until new ones can be fetched");
+                if let Some(set) = self.sets.lock().get_mut(url) {
+                    set.failed_at = Some(now);
+                }
+                Ok(old_key)
+            }
+            Err(outage) => Err(outage),
+        }
     }
 }

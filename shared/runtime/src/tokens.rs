@@ -27,6 +27,9 @@ pub enum Holder {
         #[serde(rename = "sub")]
         id: StaffId,
         generation: u64,
+        /// Lets this one token be signed out.
+        #[serde(rename = "sid", skip_serializing_if = "Option::is_none")]
+        session: Option<SessionId>,
     },
     /// Signed by hand with the private key. It is an admin's, and makes the first member of staff.
     Owner {

@@ -4,17 +4,21 @@
 use chrono::TimeDelta;
 use matinee_domain::{
     Digest, StaffId, UserId,
-    account::{Identity, IdentityOwner, Logins, Phone, PhoneCode},
+    account::{Identity, IdentityOwner, Logins, Phone, PhoneCode, SpentIdToken},
     staff::StaffPassword,
 };
 
 use crate::{
-    Documents, Draft, Result, Write, documents::Document, dynamo::Key, schema::CredentialsTable,
+    Documents, Draft, Result, Write,
+    documents::Document,
+    dynamo::{Item, Key, number},
+    schema::{CredentialsTable, TTL_ATTRIBUTE},
 };
 
 pub type LoginRecords<A> = Documents<Logins, A>;
 pub type Identities<A> = Documents<IdentityOwner, A>;
 pub type PhoneCodes<A> = Documents<PhoneCode, A>;
+pub type SpentIdTokens<A> = Documents<SpentIdToken, A>;
 pub type StaffPasswords<A> = Documents<StaffPassword, A>;
 
 impl Document for Logins {
@@ -46,6 +50,23 @@ impl Document for PhoneCode {
 
     fn key(phone: &Phone) -> Key {
         Key::new(format!("CODE#{}", Digest::of(phone.e164())), "CODE")
+    }
+}
+
+impl Document for SpentIdToken {
+    type Table = CredentialsTable;
+    /// The signed part of the token.
+    type Id<'a> = &'a str;
+    const KIND: &'static str = "spentIdToken";
+
+    fn key(signed_text: &str) -> Key {
+        Key::new(format!("IDTOKEN#{}", Digest::of(signed_text)), "SPENT")
+    }
+
+    /// The issuer chooses how long a token lasts, and the record must last longer.
+    fn attributes(&self) -> Item {
+        let kept_until = self.expires_at.timestamp() + TimeDelta::days(1).num_seconds();
+        Item::from([(TTL_ATTRIBUTE.to_owned(), number(kept_until))])
     }
 }
 

@@ -18,6 +18,7 @@ pub mod fandoms;
 pub mod feed;
 pub mod files;
 pub mod history;
+pub mod key_makers;
 pub mod ledger;
 pub mod limiter;
 pub mod metrics;

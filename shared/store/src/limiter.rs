@@ -10,7 +10,7 @@ use matinee_domain::{
 
 use crate::{
     Result, Write,
-    dynamo::{Key, Table, Update, number},
+    dynamo::{Consistency, Key, Table, Update, number},
     handles,
     schema::{ActivityTable, TTL_ATTRIBUTE},
 };
@@ -66,6 +66,16 @@ impl Limiter {
             }
         }
         Ok(Ok(()))
+    }
+
+    /// How much of the allowance has been used.
+    pub async fn spent(&self, spender: Spender<'_>, rate: Rate) -> Result<i64> {
+        #[derive(serde::Deserialize)]
+        struct Count {
+            spent: i64,
+        }
+        let count: Option<Count> = self.table.get(spender.key(rate), Consistency::Strong).await?;
+        Ok(count.map_or(0, |count| count.spent))
     }
 
     /// For a try that turned out to be right.

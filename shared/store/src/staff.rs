@@ -1,17 +1,19 @@
 //! Staff, service keys, and the log of what they write.
 
-use chrono::TimeDelta;
+use chrono::{DateTime, TimeDelta, Utc};
 use futures::future::try_join_all;
 use matinee_domain::{
-    Fingerprint, KeyId, StaffId,
+    Digest, Fingerprint, KeyId, StaffId,
     staff::{LogEntry, Member, ServiceKey},
 };
+use serde::{Deserialize, Serialize};
 
 use crate::{
-    Documents, Draft, Paged, Readable, Result, Span, Write,
+    Changes, Documents, Draft, Paged, Readable, Result, Span, Write,
     documents::{Document, List, Order, sortable},
-    dynamo::{Key, Update, number},
+    dynamo::{Key, Update, number, text},
     schema::{LIST_A, StaffLogTable, StaffTable},
+    until_saved,
 };
 
 /// An operator's server may ask for a token at each of its users' sign-ins. Stored in every key.
@@ -103,7 +105,46 @@ impl<A: Readable> StaffLog<A> {
     }
 }
 
+/// Points from a request that has an `Idempotency-Key` to its entry in the log.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct LoggedRequest {
+    id: String,
+    at: DateTime<Utc>,
+}
+
+impl Document for LoggedRequest {
+    type Table = StaffLogTable;
+    type Id<'a> = &'a Digest;
+    const KIND: &'static str = "loggedRequest";
+    const KEPT_FOR: Option<TimeDelta> = Some(TimeDelta::days(30));
+
+    fn key(fingerprint: &Digest) -> Key {
+        Key::new(format!("REQUEST#{fingerprint}"), "REQUEST")
+    }
+}
+
 impl StaffLog<Write> {
+    /// Appends the entry, unless a request with this fingerprint has one. Returns the one in the log.
+    pub async fn append_once(&self, fingerprint: &Digest, entry: &LogEntry) -> Result<LogEntry> {
+        let requests = self.sibling::<LoggedRequest>();
+        until_saved(|| async {
+            let mut request = requests.load(fingerprint).await?;
+            if let Some(LoggedRequest { id, at }) = request.before().cloned() {
+                let wanted = LogEntry { id, at, ..entry.clone() };
+                if let Some(first) = self.get(&wanted).await? {
+                    let update = Update::of(LogEntry::key(&first))
+                        .set("value.lastRepeatedAt", text(entry.at.to_rfc3339()));
+                    self.table.update(update.if_exists()).await?;
+                    return Ok(Some(first));
+                }
+            }
+            *request = Some(LoggedRequest { id: entry.id.clone(), at: entry.at });
+            let changes = Changes::of(&request).and(&self.create(entry, entry.clone()));
+            Ok(changes.commit().await?.then(|| entry.clone()))
+        })
+        .await
+    }
+
     pub async fn append(&self, entry: &LogEntry) -> Result<()> {
         self.create(entry, entry.clone()).save().await.map(drop)
     }

@@ -12,6 +12,8 @@ use crate::{
 };
 
 const LIFE: TimeDelta = TimeDelta::minutes(5);
+/// The longest that a request which holds a code can run.
+const HOLD: TimeDelta = TimeDelta::seconds(10);
 const MAX_WRONG_TRIES: u32 = 5;
 const WHAT: &str = "codes for one phone";
 /// Aliyun's own limits. The minute and the hour slide, as theirs may.
@@ -26,6 +28,12 @@ pub struct PhoneCode {
     /// Not hashed, since a million tries would undo that.
     digits: Option<String>,
     wrong_tries: u32,
+    /// When a request first gave the right digits. It is cleared once the code is used up.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    first_used_at: Option<DateTime<Utc>>,
+    /// Until then, a request that gave the right digits may still be running.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    held_until: Option<DateTime<Utc>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -34,6 +42,8 @@ pub enum CodeRefusal {
     Wrong,
     #[error("The code has expired, was used, or was mistyped five times. Ask for a new one.")]
     Void,
+    #[error("Another request is using the code.")]
+    Held,
 }
 
 impl PhoneCode {
@@ -55,22 +65,47 @@ impl PhoneCode {
         self.sent_at.push(now);
         self.sent_at.drain(..self.sent_at.len().saturating_sub(RATES[0].limit as usize));
         (self.digits, self.wrong_tries) = (Some(digits.to_owned()), 0);
+        self.first_used_at = None;
+        self.held_until = None;
         now + LIFE
     }
 
     /// The outcome must not be told until this change is stored, or parallel tries would be free.
+    /// A right code is held, until its request calls [`Self::use_up`] or [`Self::release`].
     pub fn try_code(&mut self, typed: &str, now: DateTime<Utc>) -> Result<(), CodeRefusal> {
         let is_fresh = self.sent_at.last().is_some_and(|sent_at| now < *sent_at + LIFE);
         if !is_fresh || self.digits.is_none() || self.wrong_tries >= MAX_WRONG_TRIES {
             return Err(CodeRefusal::Void);
         }
+        if self.held_until.is_some_and(|until| now < until) {
+            return Err(CodeRefusal::Held);
+        }
         // A code that is pasted from a message may bring spaces and marks of direction with it.
         let typed = with_ascii_digits(&typed.replace(is_invisible, ""));
-        if self.digits.take_if(|digits| *digits == typed).is_some() {
+        if self.digits.as_deref() == Some(typed.as_str()) {
+            self.first_used_at.get_or_insert(now);
+            self.held_until = Some(now + HOLD);
             return Ok(());
         }
         self.wrong_tries += 1;
         Err(CodeRefusal::Wrong)
+    }
+
+    pub fn first_used_at(&self) -> Option<DateTime<Utc>> {
+        self.first_used_at
+    }
+
+    /// A newer code, which nobody has used, is left alone.
+    pub fn use_up(&mut self) {
+        if self.first_used_at.take().is_some() {
+            self.digits = None;
+            self.held_until = None;
+        }
+    }
+
+    /// Lets the code be sent again at once, after a request that failed.
+    pub fn release(&mut self) {
+        self.held_until = None;
     }
 }
 

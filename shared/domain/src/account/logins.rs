@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Phone, Sessions};
+use super::{PasswordGuard, Phone, Sessions};
 use crate::{Digest, Invalid, UserId};
 
 /// Closing an account frees them all in one transaction.
@@ -44,6 +44,8 @@ pub struct Logins {
     /// At most one for each provider.
     pub identities: Vec<Identity>,
     pub password_hash: Option<String>,
+    #[serde(default, skip_serializing_if = "PasswordGuard::is_empty")]
+    pub password_guard: PasswordGuard,
     pub sessions: Sessions,
     /// Until then, an import may change the identities.
     #[serde(default)]
@@ -74,6 +76,13 @@ impl Logins {
         displaced.retain(|old| *old != identity);
         self.identities.push(identity);
         displaced
+    }
+
+    pub fn set_password(&mut self, hash: String) {
+        if self.password_hash.is_some() {
+            self.password_guard.note_reset();
+        }
+        self.password_hash = Some(hash);
     }
 
     pub fn unlink(&mut self, provider: &str) -> Option<Identity> {

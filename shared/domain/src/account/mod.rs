@@ -3,9 +3,11 @@
 mod avatar;
 mod code;
 mod device;
+mod id_token;
 mod level;
 mod logins;
 mod moving;
+mod password_guard;
 mod phone;
 mod profile;
 mod session;
@@ -17,9 +19,11 @@ use utoipa::ToSchema;
 pub use self::{
     code::{CodeRefusal, PhoneCode},
     device::{Device, DeviceDetails, Devices, MAX_DEVICES},
+    id_token::SpentIdToken,
     level::Progression,
     logins::{Identity, IdentityOwner, Logins, check_password},
     moving::UserRow,
+    password_guard::PasswordGuard,
     phone::Phone,
     profile::{Gender, Preferences, Profile},
     session::{OpenSessions, RefreshRefusal, RefreshToken, Session, Sessions},

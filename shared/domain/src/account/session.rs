@@ -1,8 +1,9 @@
 //! Sessions, and the refresh tokens that keep them alive.
 //!
-//! Each refresh replaces the token. An old one that comes back was copied, so it ends the session.
-//! A successor is a hash of its predecessor and a stored salt: a client whose reply was lost gets
-//! the same one again, and someone who reads the table cannot work out any.
+//! Each refresh replaces the token. An old one that comes back after 30 seconds was copied, so it
+//! ends the session. A successor is a hash of its predecessor and a stored salt, and the salts of
+//! the last 30 seconds are kept. So a slow or repeated request gets the current token, and someone
+//! who reads the table cannot work out any.
 
 use std::{collections::BTreeSet, fmt, str::FromStr};
 
@@ -13,6 +14,7 @@ use crate::{Digest, SessionId, UserId};
 
 const MAX_SESSIONS: usize = 20;
 const RETRY_GRACE: TimeDelta = TimeDelta::seconds(30);
+const MAX_EARLIER_ROTATIONS: usize = 10;
 const RECENT_SIGN_IN: TimeDelta = TimeDelta::minutes(10);
 
 /// `<user>.<family>.<secret>`. The family is the same in all the tokens of one session.
@@ -24,6 +26,12 @@ pub struct RefreshToken {
 }
 
 impl RefreshToken {
+    /// A session's first token. The same secret `seed` gives the same token.
+    pub fn from_seed(user_id: UserId, seed: &str) -> Self {
+        let family: SessionId = Digest::of_all(&["family", seed]).id();
+        Self::new(user_id, family.to_string(), Digest::of_all(&["secret", seed]).to_string())
+    }
+
     /// Both arguments are random, and hold no dot.
     pub fn new(user_id: UserId, family: String, secret: String) -> Self {
         Self { user_id, family, secret }
@@ -74,12 +82,64 @@ pub struct Session {
     current: Digest,
     /// What made the current token out of the one before.
     salt: Option<String>,
+    /// The refreshes before the last one that were within 30 seconds of it, the oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    earlier_rotations: Vec<Rotation>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Rotation {
+    salt: String,
+    at: DateTime<Utc>,
 }
 
 impl Session {
     /// Changing the ways into an account takes more than a token that was found or stolen.
     pub fn is_recent(&self, now: DateTime<Utc>) -> bool {
         now < self.signed_in_at + RECENT_SIGN_IN
+    }
+
+    fn is_current(&self, token: &RefreshToken) -> bool {
+        Digest::of(&token.secret) == self.current
+    }
+
+    /// The refreshes of the last 30 seconds, the oldest first.
+    fn recent_rotations(&self, now: DateTime<Utc>) -> Vec<Rotation> {
+        let mut rotations = self.earlier_rotations.clone();
+        if let Some(salt) = self.salt.clone() {
+            rotations.push(Rotation { salt, at: self.refreshed_at });
+        }
+        rotations.retain(|rotation| now < rotation.at + RETRY_GRACE);
+        rotations
+    }
+
+    fn rotate(&mut self, token: &RefreshToken, salt: String, now: DateTime<Utc>) -> RefreshToken {
+        let recent = self.recent_rotations(now);
+        // Forgetting a recent salt would sign out a slow request, so the token is kept instead.
+        if recent.len() > MAX_EARLIER_ROTATIONS {
+            return token.clone();
+        }
+        let successor = token.successor(&salt);
+        self.earlier_rotations = recent;
+        self.current = Digest::of(&successor.secret);
+        self.salt = Some(salt);
+        self.refreshed_at = now;
+        successor
+    }
+
+    /// The current token, if `token` was replaced within the last 30 seconds.
+    fn catch_up(&self, token: &RefreshToken, now: DateTime<Utc>) -> Option<RefreshToken> {
+        let recent = self.recent_rotations(now);
+        for first in 0..recent.len() {
+            let mut candidate = token.clone();
+            for rotation in &recent[first..] {
+                candidate = candidate.successor(&rotation.salt);
+            }
+            if self.is_current(&candidate) {
+                return Some(candidate);
+            }
+        }
+        None
     }
 }
 
@@ -105,6 +165,7 @@ impl Sessions {
                 expires_at: now + life,
                 current: Digest::of(&token.secret),
                 salt: None,
+                earlier_rotations: Vec::new(),
             },
         );
     }
@@ -122,19 +183,20 @@ impl Sessions {
             .find(|session| session.id == id && now < session.expires_at)
             .ok_or(RefreshRefusal::Unknown)?;
 
-        if Digest::of(&token.secret) == session.current {
-            let successor = token.successor(&fresh_salt);
-            (session.current, session.salt) = (Digest::of(&successor.secret), Some(fresh_salt));
-            (session.refreshed_at, session.expires_at) = (now, now + life);
-            return Ok(successor);
+        if session.is_current(token) {
+            session.expires_at = now + life;
+            return Ok(session.rotate(token, fresh_salt, now));
         }
-        let retried = (session.salt.as_deref().map(|salt| token.successor(salt)))
-            .filter(|successor| Digest::of(&successor.secret) == session.current)
-            .filter(|_| now < session.refreshed_at + RETRY_GRACE);
-        retried.ok_or_else(|| {
-            self.end(|other| *other == id);
-            RefreshRefusal::Reused
-        })
+        if let Some(current) = session.catch_up(token, now) {
+            return Ok(current);
+        }
+        self.end(|other| *other == id);
+        Err(RefreshRefusal::Reused)
+    }
+
+    /// Whether this is the newest token of a session that is open.
+    pub fn is_current(&self, token: &RefreshToken, now: DateTime<Utc>) -> bool {
+        self.live(now).any(|session| session.is_current(token))
     }
 
     pub fn end(&mut self, is_ended: impl Fn(&SessionId) -> bool) {
@@ -159,5 +221,47 @@ impl OpenSessions {
 
     pub fn has_all(&self, sessions: &Sessions) -> bool {
         sessions.0.iter().all(|session| self.has(&session.id))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{noon, seeded};
+
+    const LIFE: TimeDelta = TimeDelta::days(1);
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn an_old_token_gives_the_current_one_for_30_seconds_and_then_ends_the_session(
+            pauses in prop::collection::vec(prop_oneof![4 => 0..3_i64, 1 => 0..40_i64], 1..30),
+            chosen in any::<prop::sample::Index>(),
+        ) {
+            let mut now = noon();
+            let mut current = RefreshToken::from_seed("ann".parse().unwrap(), "seed");
+            let mut sessions = Sessions::default();
+            sessions.open(&current, now, LIFE);
+            let mut replaced = Vec::new();
+            for (number, pause) in pauses.into_iter().enumerate() {
+                now += TimeDelta::seconds(pause);
+                let next = sessions.refresh(&current, number.to_string(), now, LIFE).unwrap();
+                if next != current {
+                    replaced.push((current, now));
+                }
+                current = next;
+                prop_assert!(sessions.0[0].earlier_rotations.len() <= MAX_EARLIER_ROTATIONS);
+            }
+
+            let (old, replaced_at) = chosen.get(&replaced);
+            let outcome = sessions.refresh(old, "salt".to_owned(), now, LIFE);
+            let is_in_time = now - *replaced_at < RETRY_GRACE;
+            prop_assert_eq!(sessions.is_current(&current, now), is_in_time);
+            let expected = if is_in_time { Ok(current) } else { Err(RefreshRefusal::Reused) };
+            prop_assert!(outcome == expected);
+        }
     }
 }

@@ -5,9 +5,18 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{check_country, check_ranges, check_secure_url};
-use crate::{Invalid, account::Identity, id::is_id};
+use crate::{Invalid, account::Identity, id::is_id, rate::Rate};
 
 const MAX_LEVELS: usize = 200;
+const MAX_SMS_SENDERS: usize = 50;
+/// One IP address may use this many hours' allowance in a day. That leaves room for the evening peak
+/// of a carrier's shared address, and not for a script that runs all day.
+const HOURS_ALLOWED_PER_DAY: u32 = 5;
+
+fn address_rates(per_hour: u32, what: &'static str) -> [Rate; 2] {
+    let per_day = per_hour.saturating_mul(HOURS_ALLOWED_PER_DAY);
+    [Rate::per_hour(per_hour, what), Rate::per_day(per_day, what)]
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -21,6 +30,7 @@ pub struct AccountSettings {
     pub staff_token_minutes: u32,
     /// A new account's nickname is this and six digits.
     pub nickname_prefix: String,
+    /// A day allows five times as many.
     pub guests_per_address_per_hour: u32,
 }
 
@@ -32,12 +42,16 @@ impl Default for AccountSettings {
             issued_token_minutes: 24 * 60,
             staff_token_minutes: 12 * 60,
             nickname_prefix: "Viewer".to_owned(),
-            guests_per_address_per_hour: 1_000,
+            guests_per_address_per_hour: 20,
         }
     }
 }
 
 impl AccountSettings {
+    pub fn guest_rates(&self) -> [Rate; 2] {
+        address_rates(self.guests_per_address_per_hour, "new guests from one address")
+    }
+
     pub fn session_life(&self) -> TimeDelta {
         TimeDelta::days(self.session_idle_days.into())
     }
@@ -60,9 +74,14 @@ impl AccountSettings {
 pub struct SmsSettings {
     /// The countries that codes are sent to. Empty means `phoneRegion` alone.
     pub countries: Vec<String>,
+    /// A day allows five times as many.
     pub per_address_per_hour: u32,
     /// For the whole app, which caps the bill.
     pub per_day: u32,
+    /// The last part of `perDay`, which only phones that have an account may use.
+    pub reserve_percent: u32,
+    /// Who Amazon SNS sends as. The first entry that covers a phone's country is used.
+    pub senders: Vec<SmsSender>,
     /// With `{code}` in it. Aliyun sends its own template instead.
     pub message: String,
 }
@@ -73,24 +92,95 @@ impl Default for SmsSettings {
             countries: Vec::new(),
             per_address_per_hour: 100,
             per_day: 10_000,
+            reserve_percent: 15,
+            senders: Vec::new(),
             message: "{code} is your sign-in code. It works for 5 minutes.".to_owned(),
         }
     }
 }
 
 impl SmsSettings {
+    pub fn address_rates(&self) -> [Rate; 2] {
+        address_rates(self.per_address_per_hour, "codes for one address")
+    }
+
+    /// The whole app's count of codes at which a phone with no account is refused.
+    pub fn per_day_for_new_phones(&self) -> u32 {
+        let reserve = u64::from(self.per_day) * u64::from(self.reserve_percent) / 100;
+        self.per_day.saturating_sub(u32::try_from(reserve).unwrap_or(u32::MAX))
+    }
+
+    pub fn sender_for(&self, country: &str) -> Option<&SmsSender> {
+        self.senders.iter().find(|sender| {
+            sender.countries.is_empty() || sender.countries.iter().any(|code| code == country)
+        })
+    }
+
     pub(super) fn check(&self, invalid: &mut Invalid) {
         let ranges = [
             ("perAddressPerHour", self.per_address_per_hour, 1, 1_000_000),
             ("perDay", self.per_day, 0, 100_000_000),
+            ("reservePercent", self.reserve_percent, 0, 100),
         ];
         check_ranges(invalid, "sms", &ranges);
         self.countries.iter().for_each(|code| check_country(invalid, "sms.countries", code));
+        invalid.check_count("sms.senders", &self.senders, MAX_SMS_SENDERS);
+        for (index, sender) in self.senders.iter().enumerate() {
+            sender.check(&format!("sms.senders[{index}]"), invalid);
+        }
         invalid.check_text("sms.message", &self.message, 300);
         if !self.message.contains("{code}") {
             invalid.add("sms.message", "must hold {code}");
         }
     }
+}
+
+/// What some countries require of a message that Amazon SNS sends.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
+pub struct SmsSender {
+    /// Empty means every country.
+    pub countries: Vec<String>,
+    /// The name that the phone shows.
+    pub sender_id: Option<String>,
+    /// One of the account's own numbers, or a short code.
+    pub origination_number: Option<String>,
+    /// The company's id in India's register of senders.
+    pub entity_id: Option<String>,
+    /// The message's id in that register.
+    pub template_id: Option<String>,
+}
+
+impl SmsSender {
+    fn check(&self, field: &str, invalid: &mut Invalid) {
+        for code in &self.countries {
+            check_country(invalid, &format!("{field}.countries"), code);
+        }
+        if self.sender_id.as_deref().is_some_and(|id| !is_sender_id(id)) {
+            let message = "must be 1 to 11 letters, digits or hyphens, with a letter among them";
+            invalid.add(format!("{field}.senderId"), message);
+        }
+        if self.origination_number.as_deref().is_some_and(|number| !is_origination_number(number)) {
+            let message = "must be 5 to 14 digits, which may follow a +";
+            invalid.add(format!("{field}.originationNumber"), message);
+        }
+        for (name, id) in [("entityId", &self.entity_id), ("templateId", &self.template_id)] {
+            if let Some(id) = id {
+                invalid.check_line(&format!("{field}.{name}"), id, 50);
+            }
+        }
+    }
+}
+
+fn is_sender_id(text: &str) -> bool {
+    text.len() <= 11
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        && text.bytes().any(|byte| byte.is_ascii_alphabetic())
+}
+
+fn is_origination_number(text: &str) -> bool {
+    let digits = text.strip_prefix('+').unwrap_or(text);
+    (5..=14).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// An OpenID Connect provider.

@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 pub use self::{
-    accounts::{AccountSettings, ExperienceSettings, Issuer, SmsSettings},
+    accounts::{AccountSettings, ExperienceSettings, Issuer, SmsSender, SmsSettings},
     community::CommunitySettings,
     discovery::{PicksModel, PicksSettings, TrendingSettings},
     feed::{FeedSettings, InteractionSettings},

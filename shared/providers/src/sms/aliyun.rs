@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use aws_lc_rs::hmac;
 use chrono::{SecondsFormat, Utc};
 use futures::{FutureExt, future::BoxFuture};
-use matinee_domain::Digest;
+use matinee_domain::{Digest, account::Phone};
 use matinee_store::unique_id;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::{Method, RequestBuilder};
@@ -27,6 +27,9 @@ pub struct Aliyun {
     sign_name: String,
     /// Of a template with the variable `${code}`.
     template_code: String,
+    /// For numbers outside mainland China, which a mainland template cannot reach.
+    international_template_code: Option<String>,
+    international_sign_name: Option<String>,
     endpoint: Option<String>,
     #[serde(skip)]
     web: Web,
@@ -84,6 +87,19 @@ impl<'a> Call<'a> {
     }
 }
 
+impl Aliyun {
+    /// The sign name and the template code for this phone.
+    fn template_for(&self, phone: &Phone) -> (&str, &str) {
+        // Hong Kong, Macao and Taiwan have country codes of their own, and count as international.
+        if phone.country() == "CN" {
+            return (&self.sign_name, &self.template_code);
+        }
+        let sign_name = self.international_sign_name.as_ref().unwrap_or(&self.sign_name);
+        let template = self.international_template_code.as_ref().unwrap_or(&self.template_code);
+        (sign_name, template)
+    }
+}
+
 impl SmsProvider for Aliyun {
     fn send<'a>(&'a self, message: CodeMessage<'a>) -> BoxFuture<'a, Result<(), SmsError>> {
         async move {
@@ -92,11 +108,12 @@ impl SmsProvider for Aliyun {
             let host = endpoint.split_once("://").map_or(endpoint, |(_, host)| host);
             let date = Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true);
             let variables = json!({"code": message.code}).to_string();
+            let (sign_name, template_code) = self.template_for(message.phone);
             let query = [
                 // The one spelling that it takes for both mainland and foreign numbers.
                 ("PhoneNumbers", message.phone.e164().trim_start_matches('+')),
-                ("SignName", &self.sign_name),
-                ("TemplateCode", &self.template_code),
+                ("SignName", sign_name),
+                ("TemplateCode", template_code),
                 ("TemplateParam", &variables),
             ];
             let call = Call::new(host, ["SendSms", "2017-05-25", &date, &unique_id()], &query);

@@ -5,7 +5,7 @@ mod sns;
 mod webhook;
 
 use futures::future::BoxFuture;
-use matinee_domain::account::Phone;
+use matinee_domain::{account::Phone, settings::SmsSender};
 use matinee_store::{ConfigError, Connections, Handle, Need, Needs, variable};
 use serde::de::DeserializeOwned;
 
@@ -16,6 +16,8 @@ pub struct CodeMessage<'a> {
     pub code: &'a str,
     /// The whole message, for a provider that has no template of its own.
     pub text: &'a str,
+    /// The entry of `sms.senders` for the phone's country.
+    pub sender: Option<&'a SmsSender>,
 }
 
 #[derive(Debug, thiserror::Error)]

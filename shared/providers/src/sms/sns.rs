@@ -4,6 +4,7 @@ use aws_sdk_sns::{
     config::retry::RetryConfig, error::ProvideErrorMetadata, types::MessageAttributeValue,
 };
 use futures::{FutureExt, future::BoxFuture};
+use matinee_domain::settings::SmsSender;
 use matinee_store::{ConfigError, Connections, variable};
 
 use super::{CodeMessage, SmsError, SmsProvider};
@@ -22,16 +23,34 @@ impl Sns {
     }
 }
 
+fn attributes(sender: Option<&SmsSender>) -> Vec<(&'static str, String)> {
+    // The default, promotional, may be delayed or dropped to save cost.
+    let mut attributes = vec![("AWS.SNS.SMS.SMSType", "Transactional".to_owned())];
+    let Some(sender) = sender else { return attributes };
+    for (name, value) in [
+        ("AWS.SNS.SMS.SenderID", &sender.sender_id),
+        ("AWS.MM.SMS.OriginationNumber", &sender.origination_number),
+        ("AWS.MM.SMS.EntityId", &sender.entity_id),
+        ("AWS.MM.SMS.TemplateId", &sender.template_id),
+    ] {
+        if let Some(value) = value {
+            attributes.push((name, value.clone()));
+        }
+    }
+    attributes
+}
+
 impl SmsProvider for Sns {
     fn send<'a>(&'a self, message: CodeMessage<'a>) -> BoxFuture<'a, Result<(), SmsError>> {
         async move {
-            // The default, promotional, may be delayed or dropped to save cost.
-            let kind =
-                MessageAttributeValue::builder().data_type("String").string_value("Transactional");
-            let kind = kind.build().map_err(|error| Outage::of(SERVICE, error))?;
-            let publish =
-                (self.0.publish().phone_number(message.phone.e164()).message(message.text))
-                    .message_attributes("AWS.SNS.SMS.SMSType", kind);
+            let mut publish =
+                self.0.publish().phone_number(message.phone.e164()).message(message.text);
+            for (name, value) in attributes(message.sender) {
+                let value =
+                    MessageAttributeValue::builder().data_type("String").string_value(value);
+                let value = value.build().map_err(|error| Outage::of(SERVICE, error))?;
+                publish = publish.message_attributes(name, value);
+            }
             let Err(error) = publish.send().await else { return Ok(()) };
             match error.code() {
                 Some("InvalidParameter")

@@ -21,7 +21,7 @@ pub struct Webhook {
 impl SmsProvider for Webhook {
     fn send<'a>(&'a self, message: CodeMessage<'a>) -> BoxFuture<'a, Result<(), SmsError>> {
         async move {
-            let CodeMessage { phone, code, text } = message;
+            let CodeMessage { phone, code, text, .. } = message;
             let body = json!({"phone": phone.e164(), "code": code, "text": text});
             let complete = |request: RequestBuilder| request.bearer_auth(&self.token).json(&body);
             match self.web.call(SERVICE, (Method::POST, &self.url), complete).await?.0 {

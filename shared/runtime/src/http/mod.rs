@@ -9,6 +9,7 @@ mod import;
 mod list;
 mod problem;
 mod session_gate;
+mod staff_audit;
 mod staff_gate;
 
 pub use auth::{Origin, SignedIn, Source, Viewer, bearer_token};

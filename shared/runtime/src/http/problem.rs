@@ -160,6 +160,10 @@ impl Problem {
         Self { retry_after_seconds: Some(1), ..self }
     }
 
+    pub fn is_server_error(&self) -> bool {
+        self.status.is_server_error()
+    }
+
     pub fn code(&self) -> &'static str {
         self.code
     }

@@ -4,19 +4,19 @@
 use std::{collections::HashMap, sync::Arc};
 
 use axum::{
-    body::Body,
     extract::{FromRequestParts, MatchedPath, Request, State},
-    http::{Method, request::Parts},
+    http::{Method, StatusCode, request::Parts},
     middleware::Next,
     response::Response,
 };
 use matinee_domain::{
-    Invalid, StaffId, name_of,
-    staff::{LogEntry, Role, Roles, ServiceKey, permits},
+    Invalid, SessionId, StaffId, name_of,
+    staff::{KeyStatus, Role, Roles, ServiceKey, permits},
 };
 use matinee_store::{
-    Clock, Read, Write, handles, rising_id,
-    staff::{Members, ServiceKeys, StaffLog},
+    Clock, Read, handles,
+    key_makers::KeyMakers,
+    staff::{Members, ServiceKeys},
 };
 use serde_json::json;
 use utoipa::openapi::OpenApi;
@@ -24,7 +24,8 @@ use utoipa::openapi::OpenApi;
 use super::{
     Problem,
     auth::{holder, required_token},
-    endpoint::{RequestId, documented_method, operations},
+    endpoint::{documented_method, operations},
+    staff_audit::{StaffAudit, StaffWrite, takes_idempotency_key},
 };
 use crate::tokens::Holder;
 
@@ -34,6 +35,10 @@ pub struct Staff {
     /// As in the audit log.
     pub actor: String,
     pub member_id: Option<StaffId>,
+    /// The member who answers for the request: the member themself, or the maker of the key.
+    pub maker: Option<StaffId>,
+    /// The id of a member's token.
+    pub session: Option<SessionId>,
     pub roles: Roles,
 }
 
@@ -45,8 +50,14 @@ impl<S: Sync> FromRequestParts<S> for Staff {
     }
 }
 
-/// The roles that each staff route is for.
-pub(super) type Doors = HashMap<(Method, String), Roles>;
+/// What a staff route's documentation says of it.
+#[derive(Clone)]
+pub(super) struct StaffRoute {
+    roles: Roles,
+    is_idempotent: bool,
+}
+
+pub(super) type Doors = HashMap<(Method, String), StaffRoute>;
 
 pub(super) fn doors(api: &OpenApi) -> Doors {
     let doors = operations(api).filter_map(|(method, path, operation)| {
@@ -57,7 +68,11 @@ pub(super) fn doors(api: &OpenApi) -> Doors {
             let name = name.as_str().unwrap_or_default().to_uppercase();
             serde_json::from_value(name.into()).unwrap_or(Role::Admin)
         };
-        Some(((method, path.to_owned()), names.iter().map(role).collect()))
+        let route = StaffRoute {
+            roles: names.iter().map(role).collect(),
+            is_idempotent: takes_idempotency_key(operation),
+        };
+        Some(((method, path.to_owned()), route))
     });
     doors.collect()
 }
@@ -67,7 +82,8 @@ handles! {
         clock: Clock,
         members: Members<Read>,
         keys: ServiceKeys<Read>,
-        log: StaffLog<Write>,
+        key_makers: KeyMakers,
+        audit: StaffAudit,
     }
 }
 
@@ -80,34 +96,52 @@ pub(super) async fn guard(
     let ((gate, doors), (mut parts, body)) = (&*guarded, request.into_parts());
     let method = documented_method(&parts.method);
     let is_read = method == Method::GET;
-    let Some(wanted) = doors.get(&(method, path.as_str().to_owned())) else {
+    let Some(route) = doors.get(&(method, path.as_str().to_owned())) else {
         return Ok(next.run(Request::from_parts(parts, body)).await);
     };
     let staff = gate.identify(&parts).await?;
-    if !permits(&staff.roles, wanted) {
-        let roles = Vec::from_iter(wanted.iter().map(name_of)).join(" or ");
-        return Err(Problem::forbidden(
-            "ROLE_REQUIRED",
-            format!("This route is for the role {roles}."),
-        ));
-    }
+    let permission = check_roles(&staff.roles, &route.roles);
     let actor = staff.actor.clone();
     parts.extensions.insert(staff);
     if is_read {
+        permission?;
         return Ok(next.run(Request::from_parts(parts, body)).await);
     }
-    gate.run_on_record(actor, parts, body, next).await
+
+    // Lambda has read the body already, within its own limit.
+    let body = axum::body::to_bytes(body, usize::MAX).await;
+    let body = body.map_err(|error| Invalid::field("body", error))?;
+    let write = StaffWrite { actor: &actor, parts: &parts, body: &body };
+    if let Err(refusal) = permission {
+        gate.audit.record_refusal(&write, StatusCode::FORBIDDEN.as_u16()).await?;
+        return Err(refusal);
+    }
+    // The record comes first: a write that cannot be recorded does not happen.
+    let entry = gate.audit.record_start(&write, route.is_idempotent).await?;
+    let response = next.run(Request::from_parts(parts, body.into())).await;
+    let status = response.status().as_u16();
+    gate.audit.record_outcome(&entry, status).await;
+    Ok(response)
+}
+
+fn check_roles(held: &Roles, wanted: &Roles) -> Result<(), Problem> {
+    if permits(held, wanted) {
+        return Ok(());
+    }
+    let roles = Vec::from_iter(wanted.iter().map(name_of)).join(" or ");
+    Err(Problem::forbidden("ROLE_REQUIRED", format!("This route is for the role {roles}.")))
+}
+
+fn revoked() -> Problem {
+    Problem::unauthorized("TOKEN_REVOKED", "The token or key is no longer valid.")
 }
 
 impl Gate {
     /// Members and keys are read for each request, so a change of role or a revocation holds at once.
     async fn identify(&self, parts: &Parts) -> Result<Staff, Problem> {
-        let revoked =
-            || Problem::unauthorized("TOKEN_REVOKED", "The token or key is no longer valid.");
         if let Some(id) = ServiceKey::id_of(required_token(parts)?) {
-            let key = self.keys.get(&id).await?.filter(|key| key.is_live(self.clock.now()));
-            let roles = key.ok_or_else(revoked)?.roles;
-            return Ok(Staff { actor: format!("key:{id}"), member_id: None, roles });
+            let key = self.keys.get(&id).await?.ok_or_else(revoked)?;
+            return self.identify_key(key).await;
         }
         match holder(parts)? {
             Holder::Viewer { .. } => {
@@ -116,44 +150,41 @@ impl Gate {
             Holder::Owner { name } => Ok(Staff {
                 actor: format!("owner:{name}"),
                 member_id: None,
+                maker: None,
+                session: None,
                 roles: [Role::Admin].into(),
             }),
-            Holder::Staff { id, generation } => {
-                let member = self.members.get(&id).await?;
-                let member = member.filter(|one| !one.disabled && one.generation == generation);
-                let roles = member.ok_or_else(revoked)?.roles;
-                Ok(Staff { actor: format!("staff:{id}"), member_id: Some(id), roles })
+            Holder::Staff { id, generation, session } => {
+                let member = self.members.get(&id).await?.ok_or_else(revoked)?;
+                if !member.accepts_token(generation, session.as_ref()) {
+                    return Err(revoked());
+                }
+                Ok(Staff {
+                    actor: format!("staff:{id}"),
+                    member_id: Some(id.clone()),
+                    maker: Some(id),
+                    session,
+                    roles: member.roles,
+                })
             }
         }
     }
 
-    /// The record comes first: a write that cannot be recorded does not happen.
-    async fn run_on_record(
-        &self,
-        actor: String,
-        parts: Parts,
-        body: Body,
-        next: Next,
-    ) -> Result<Response, Problem> {
-        // Lambda has read the body already, within its own limit.
-        let body = axum::body::to_bytes(body, usize::MAX).await;
-        let body = body.map_err(|error| Invalid::field("body", error))?;
-        let entry = LogEntry {
-            id: rising_id(),
-            at: self.clock.now(),
-            actor,
-            method: parts.method.to_string(),
-            path: parts.uri.path().to_owned(),
-            body: LogEntry::loggable(&body),
-            body_bytes: body.len(),
-            status: None,
-            request_id: parts.extensions.get().map(|RequestId(id)| id.clone()).unwrap_or_default(),
-        };
-        self.log.append(&entry).await?;
-        let response = next.run(Request::from_parts(parts, body.into())).await;
-        if let Err(error) = self.log.note_outcome(&entry, response.status().as_u16()).await {
-            tracing::warn!(%error, "could not note the outcome of a staff write");
+    async fn identify_key(&self, key: ServiceKey) -> Result<Staff, Problem> {
+        let check = self.key_makers.check(&key, self.clock.now()).await?;
+        match check.status {
+            KeyStatus::Active => Ok(Staff {
+                actor: format!("key:{}", key.id),
+                member_id: None,
+                maker: check.member_id,
+                session: None,
+                roles: key.roles,
+            }),
+            KeyStatus::Orphaned => Err(Problem::unauthorized(
+                "TOKEN_REVOKED",
+                "The key's maker was disabled, demoted or revoked. An admin can adopt the key.",
+            )),
+            KeyStatus::Revoked | KeyStatus::Expired => Err(revoked()),
         }
-        Ok(response)
     }
 }
