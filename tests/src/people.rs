@@ -52,6 +52,27 @@ impl App {
         self.session(client.post("/v1/auth/login", json!({"phone": phone, "code": code})).await)
     }
 
+    /// Posts to a new instance of a function as if from another IP address. Gives the status and body.
+    pub async fn post_from(
+        &self,
+        ip: &str,
+        function: &str,
+        path: &str,
+        body: Value,
+    ) -> (u64, Value) {
+        let reply = self.invoke_sample(function, &[], |event| {
+            event["routeKey"] = format!("POST {path}").into();
+            event["rawPath"] = path.into();
+            event["headers"] = json!({"host": "api.example.com"});
+            event["requestContext"]["http"] =
+                json!({"method": "POST", "path": path, "protocol": "HTTP/1.1", "sourceIp": ip});
+            event["body"] = body.to_string().into();
+        });
+        let reply = reply.await;
+        let body = serde_json::from_str(&text_of(&reply["body"])).unwrap();
+        (reply["statusCode"].as_u64().unwrap(), body)
+    }
+
     pub async fn service_key(&self, role: &str) -> Client {
         let request = json!({"name": role, "roles": [role.to_uppercase()]});
         self.client(&self.admin.post("/v1/admin/keys", request).await.is(201)["key"])

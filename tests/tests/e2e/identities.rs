@@ -125,7 +125,81 @@ async fn the_issuers_keys_are_kept_and_a_new_one_is_fetched_within_a_minute() {
 
     issuer.server.answer(500, "");
     app.advance(TimeDelta::hours(1)).await;
+    issuer.server.take();
+    oidc(&app, issuer.proof(&app, json!({}))).await.ok();
+    oidc(&app, issuer.proof(&app, json!({}))).await.ok();
+    assert_eq!(issuer.server.take().len(), 1);
+    app.advance(TimeDelta::days(3)).await;
     assert_eq!(oidc(&app, issuer.proof(&app, json!({}))).await.problem(), (503, "UNAVAILABLE"));
+}
+
+#[tokio::test]
+async fn an_id_token_works_once_apart_from_a_retry_of_a_lost_reply() {
+    let app = App::start().await;
+    let issuer = Issuer::of(&app).await;
+    app.stop_clock(app.now()).await;
+    let proof = issuer.proof(&app, json!({}));
+    app.fault(
+        json!({"target": "DYNAMODB", "mode": "LOSE_REPLY", "operation": "TransactWriteItems"}),
+    )
+    .await;
+    assert_eq!(oidc(&app, proof.clone()).await.status, 503);
+    app.mend("DYNAMODB").await;
+    let first = app.session(oidc(&app, proof.clone()).await);
+    assert_eq!(first.reply["isNew"], true);
+    let (status, _) = app.post_from("192.0.2.9", "sign-in", "/v1/auth/oidc", proof.clone()).await;
+    assert_eq!(status, 401);
+    app.stop_clock(app.now() + TimeDelta::seconds(29)).await;
+    assert_eq!(app.session(oidc(&app, proof.clone()).await).refresh_token, first.refresh_token);
+    app.stop_clock(app.now() + TimeDelta::seconds(1)).await;
+    assert_eq!(oidc(&app, proof).await.problem(), (401, "ID_TOKEN_INVALID"));
+
+    let proof = issuer.proof(&app, json!({}));
+    let second = app.session(oidc(&app, proof.clone()).await);
+    second.client.post("/v1/auth/logout", json!({})).await.is(204);
+    assert_eq!(oidc(&app, proof).await.problem(), (401, "ID_TOKEN_INVALID"));
+
+    let linked = issuer.proof(&app, json!({"sub": "002.ann"}));
+    first.client.post("/v1/me/logins/oidc", linked.clone()).await.is(204);
+    app.advance(TimeDelta::seconds(30)).await;
+    assert_eq!(oidc(&app, linked).await.problem(), (401, "ID_TOKEN_INVALID"));
+}
+
+#[tokio::test]
+async fn apples_notification_ends_the_sessions_that_began_before_it() {
+    let app = App::start().await;
+    let issuer = Issuer::of(&app).await;
+    let sign_in = async |subject: &str| {
+        app.advance(TimeDelta::minutes(1)).await;
+        app.session(oidc(&app, issuer.proof(&app, json!({"sub": subject}))).await)
+    };
+    let notification = |signer: &Issuer, events: Value| json!({"payload": signer.proof(&app, json!({"events": events}))["idToken"]});
+    let event = |kind: &str, subject: &str| json!({"type": kind, "sub": subject, "event_time": app.now().timestamp_millis()});
+    let notify = async |body: Value| app.anonymous.post("/v1/callbacks/apple", body).await;
+    let ann = sign_in("001.ann").await;
+    let bob = sign_in("001.bob").await;
+
+    let stranger = Issuer { server: Mock::start().await, key: new_key(), key_id: "one" };
+    let forged = notification(&stranger, event("consent-revoked", "001.ann"));
+    assert_eq!(notify(forged).await.problem(), (400, "SIGNATURE_INVALID"));
+    notify(notification(&issuer, event("email-disabled", "001.ann"))).await.ok();
+    notify(notification(&issuer, event("consent-revoked", "001.nobody"))).await.ok();
+    ann.client.get("/v1/me/logins").await.ok();
+
+    let revoked = notification(&issuer, event("consent-revoked", "001.ann").to_string().into());
+    notify(revoked.clone()).await.ok();
+    assert_eq!(ann.client.get("/v1/me/logins").await.problem(), (401, "SESSION_ENDED"));
+    bob.client.get("/v1/me/logins").await.ok();
+    let back = sign_in("001.ann").await;
+    notify(revoked).await.ok();
+    assert_eq!(back.user_id, ann.user_id);
+    back.client.get("/v1/me/logins").await.ok();
+
+    let deleted =
+        json!({"type": "account-delete", "sub": "001.bob", "event_time": app.now().timestamp()});
+    notify(notification(&issuer, deleted)).await.ok();
+    let refresh = json!({"refreshToken": bob.refresh_token});
+    assert_eq!(app.anonymous.post("/v1/auth/refresh", refresh).await.status, 401);
 }
 
 #[tokio::test]
@@ -190,7 +264,9 @@ async fn a_password_is_optional_hashed_and_throttled_and_ends_other_sessions() {
     let guesses = join_all((0..12).map(|_| by_password(&app, PHONE, "wrong guess"))).await;
     assert_eq!(guesses.iter().filter(|reply| reply.status == 401).count(), 9);
     assert_eq!(by_password(&app, PHONE, password).await.problem(), (429, "RATE_LIMITED"));
-    app.advance(TimeDelta::hours(1)).await;
+    let elsewhere = json!({"phone": PHONE, "password": password});
+    assert_eq!(app.post_from("192.0.2.1", "sign-in", "/v1/auth/password", elsewhere).await.0, 200);
+    ann.client.put("/v1/me/password", json!({"password": password})).await.is(204);
     let again = app.session(by_password(&app, PHONE, password).await);
     again.client.delete("/v1/me/password").await.is(204);
     assert_eq!(by_password(&app, PHONE, password).await.problem(), (401, "CREDENTIALS_WRONG"));

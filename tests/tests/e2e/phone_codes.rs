@@ -2,7 +2,8 @@ use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
 use futures::future::join_all;
-use matinee_tests::{App, NOON, Reply, pick, text_of};
+use matinee_store::metrics::{Metric, measured};
+use matinee_tests::{App, Client, NOON, Reply, pick, text_of};
 use serde_json::json;
 
 const PHONE: &str = "13800138000";
@@ -107,6 +108,68 @@ async fn a_login_that_fails_does_not_use_the_code_up() {
     app.fault(json!({"target": "DYNAMODB", "mode": "LOSE_REPLY", "operation": "TransactWriteItems", "count": 1})).await;
     log_in(&app, PHONE, &code).await.ok();
     assert_eq!(app.dump(&["accounts"]).await.len(), 1);
+}
+
+#[tokio::test]
+async fn a_login_whose_reply_from_the_database_is_lost_succeeds_when_it_is_sent_again() {
+    let app = App::start().await;
+    let owner = app.sign_in(&app.anonymous, PHONE).await;
+    let guest = app.guest().await;
+    app.grant(&guest.user_id, "BONUS", 40).await;
+    let lose_replies =
+        json!({"target": "DYNAMODB", "mode": "LOSE_REPLY", "operation": "TransactWriteItems"});
+    let send_twice = async |client: &Client, path: &str, phone: &str| {
+        let proof = json!({"phone": phone, "code": app.code(phone).await});
+        app.fault(lose_replies.clone()).await;
+        assert_eq!(client.post(path, proof.clone()).await.status, 503);
+        app.mend("DYNAMODB").await;
+        let reply = client.post(path, proof.clone()).await;
+        let copied = app.anonymous.post("/v1/auth/login", proof).await;
+        assert_eq!(copied.problem(), (401, "CODE_VOID"));
+        reply
+    };
+
+    let merged = send_twice(&guest.client, "/v1/auth/login", PHONE).await.ok();
+    assert_eq!(pick(&merged, &["userId", "isNew"]), json!([owner.user_id, false]));
+    let registered = send_twice(&app.anonymous, "/v1/auth/login", "13900139000").await.ok();
+    assert_eq!(registered["isNew"], true);
+    send_twice(&owner.client, "/v1/me/logins/phone", "13700137000").await.is(204);
+
+    app.advance(TimeDelta::minutes(1)).await;
+    app.run("outbox-sweep").await;
+    app.drain().await;
+    assert_eq!(owner.client.pockets().await, json!([0, 40, 0, 0]));
+}
+
+#[tokio::test]
+async fn a_flood_of_new_phones_raises_an_alarm_and_leaves_codes_for_members() {
+    let app = App::start().await;
+    app.configure(json!({"sms": {"perAddressPerHour": 1, "perDay": 10}})).await;
+    app.sign_in(&app.anonymous, PHONE).await;
+    let ask_from = async |ip: &str, phone: &str| {
+        let asking = app.post_from(ip, "code-send", "/v1/auth/code", json!({"phone": phone}));
+        let ((status, _), measures) = measured(asking).await;
+        (status, measures.contains_key(&Metric::SmsPastHalfOfDailyLimit))
+    };
+
+    // One address may use five hours' allowance in a day. The fifth code of all is half the day's.
+    let mut outcomes = Vec::new();
+    for number in 0..6 {
+        outcomes.push(ask_from("192.0.2.1", &format!("1390013900{number}")).await);
+        app.advance(TimeDelta::hours(1)).await;
+    }
+    let quiet = (200, false);
+    let alarming = (200, true);
+    assert_eq!(outcomes, [quiet, quiet, quiet, alarming, alarming, (429, false)]);
+
+    for (number, status) in [200, 200, 200, 429].into_iter().enumerate() {
+        let outcome =
+            ask_from(&format!("198.51.100.{number}"), &format!("1370013700{number}")).await;
+        assert_eq!(outcome, (status, true));
+    }
+    assert_eq!(ask_from("203.0.113.1", PHONE).await, alarming);
+    app.advance(TimeDelta::minutes(1)).await;
+    assert_eq!(ask_from("203.0.113.2", PHONE).await, (429, true));
 }
 
 #[tokio::test]

@@ -167,6 +167,10 @@ async fn one_address_makes_only_so_many_guests() {
         (429, "RATE_LIMITED")
     );
     app.anonymous.post("/v1/auth/guest", json!({"deviceSecret": secret})).await.ok();
-    app.advance(TimeDelta::hours(1)).await;
+    for status in [200, 200, 200, 200, 429] {
+        app.advance(TimeDelta::hours(1)).await;
+        assert_eq!(app.anonymous.post("/v1/auth/guest", json!({})).await.status, status);
+    }
+    app.advance(TimeDelta::days(1)).await;
     app.guest().await;
 }

@@ -2,7 +2,8 @@ use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
 use futures::future::join_all;
-use matinee_tests::{App, NOON, Reply, text_of};
+use matinee::{functions, openapi};
+use matinee_tests::{App, NOON, Reply, Session, text_of};
 use serde_json::json;
 
 const PHONE: &str = "13800138000";
@@ -49,8 +50,86 @@ async fn a_retry_gets_the_same_successor_and_a_later_reuse_ends_only_that_sessio
 
     app.stop_clock(app.now() + TimeDelta::seconds(1)).await;
     assert_eq!(refresh(&app, &stolen.refresh_token).await.problem(), (401, "REFRESH_TOKEN_REUSED"));
+    assert_eq!(export_status(&stolen).await, 401);
     assert_eq!(refresh(&app, successors.first().unwrap()).await.problem(), (401, "SESSION_ENDED"));
-    refresh(&app, &other.refresh_token).await.ok();
+
+    // A slow request arrives after two more refreshes.
+    let second = app.session(refresh(&app, &other.refresh_token).await);
+    let third = app.session(refresh(&app, &second.refresh_token).await);
+    let slow = app.session(refresh(&app, &other.refresh_token).await);
+    assert_eq!(slow.refresh_token, third.refresh_token);
+    refresh(&app, &third.refresh_token).await.ok();
+}
+
+/// Streams of events, which are too frequent to check.
+const UNCHECKED_FUNCTIONS: [&str; 4] =
+    ["cdn-health", "experiment-events", "interaction-ingest", "payment-guides"];
+const CHECKED_READS: [&str; 3] = ["/api/app/mine/wallet", "/v1/me/export", "/v1/me/logins"];
+
+#[tokio::test]
+async fn the_token_of_an_ended_session_can_read_the_feed_and_change_nothing() {
+    let app = App::with_feed(3).await;
+    let stolen = app.sign_in(&app.anonymous, PHONE).await;
+    let owner = app.sign_in(&app.anonymous, PHONE).await;
+    app.grant(&owner.user_id, "PAID", 500).await;
+    stolen.client.get("/v1/me/export").await.ok();
+    owner.client.put("/v1/me/password", json!({"password": "a new password"})).await.is(204);
+
+    let document = openapi::document(&functions::all());
+    let mut refused = BTreeSet::new();
+    for (path, operations) in document["paths"].as_object().unwrap() {
+        for (method, operation) in operations.as_object().unwrap() {
+            let is_unchecked =
+                UNCHECKED_FUNCTIONS.iter().any(|name| operation["x-function"] == *name);
+            let is_plain_read = method == "get" && !CHECKED_READS.contains(&path.as_str());
+            if operation["security"] != json!([{"viewer": []}]) || is_unchecked || is_plain_read {
+                continue;
+            }
+            let method = method.to_uppercase();
+            let request =
+                stolen.client.request(method.parse().unwrap(), &path.replace(['{', '}'], ""));
+            let reply = Reply::to(request.header("Idempotency-Key", "key")).await;
+            assert_eq!(reply.problem(), (401, "SESSION_ENDED"), "{method} {path}");
+            refused.insert(format!("{method} {path}"));
+        }
+    }
+    for route in [
+        "POST /v1/videos/{id}/unlock",
+        "POST /v1/dramas/{id}/unlock",
+        "POST /v1/wallet/transfers",
+        "POST /v1/wallet/reclaim",
+        "GET /api/app/mine/wallet",
+        "POST /v1/orders",
+        "POST /v1/check-ins",
+        "POST /v1/free-trial/consume",
+        "POST /v1/purchases/sync",
+        "GET /v1/me/export",
+        "DELETE /v1/me",
+        "DELETE /v1/videos/{id}",
+        "DELETE /v1/me/sessions/{id}",
+        "PUT /v1/me/password",
+    ] {
+        assert!(refused.contains(route), "{route}");
+    }
+    assert_eq!(owner.client.pockets().await, json!([500, 0, 0, 0]));
+
+    let (page, calls) = app.calls_during(stolen.client.page(2)).await;
+    assert_eq!(page.len(), 2);
+    assert!(calls.iter().all(|call| !call.request.contains("SESSIONS")));
+    let later = app.sign_in(&app.anonymous, PHONE).await;
+    for client in [&owner.client, &later.client, &app.viewer(&owner.user_id)] {
+        client.get("/v1/me/export").await.ok();
+    }
+
+    // Signing in would hand the guest's coins to whoever holds the token.
+    let guest = app.guest().await;
+    guest.client.post("/v1/auth/logout", json!({})).await.is(204);
+    let login = json!({"phone": "13900139000", "code": app.code("13900139000").await});
+    assert_eq!(guest.client.post("/v1/auth/login", login).await.problem(), (401, "SESSION_ENDED"));
+}
+
+async fn export_status(session: &Session) -> u16 {
+    session.client.get("/v1/me/export").await.status
 }
 
 #[tokio::test]
@@ -80,6 +159,7 @@ async fn a_session_ends_by_its_refresh_token_by_its_bearer_or_from_another_devic
         .await
         .is(204);
     for (session, status) in sessions.iter().zip([401, 401, 401, 200]) {
+        assert_eq!(export_status(session).await, status);
         assert_eq!(refresh(&app, &session.refresh_token).await.status, status);
     }
 }
@@ -121,5 +201,6 @@ async fn a_disabled_account_can_do_nothing_until_it_is_enabled() {
         .patch(&path, json!({"status": "ACTIVE", "profile": {"nickname": "Renamed"}}))
         .await
         .ok();
+    assert_eq!(export_status(&ann).await, 401);
     assert_eq!(app.sign_in(&app.anonymous, PHONE).await.client.me().await["nickname"], "Renamed");
 }

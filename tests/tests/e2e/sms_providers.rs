@@ -40,6 +40,29 @@ async fn sns_is_asked_once_for_a_transactional_message() {
     assert!(call.headers["authorization"].to_str().unwrap().contains("/sns/aws4_request"));
     log_in(&app, &sent["Message"][..6]).await;
 
+    let too_long = json!({"sms": {"senders": [{"senderId": "TwelveLetter"}]}});
+    let refusal = app.admin.patch("/v1/admin/settings", too_long).await;
+    assert_eq!(refusal.faulty_fields(), ["sms.senders[0].senderId"]);
+    let senders = json!([
+        {"countries": ["US"], "originationNumber": "+18005550100"},
+        {"senderId": "Matinee", "entityId": "11", "templateId": "22"},
+    ]);
+    app.configure(json!({"sms": {"senders": senders}})).await;
+    let sent = form(&send(&app, &sns, &variables).await.1.body);
+    let mut attributes = BTreeMap::new();
+    for (field, name) in &sent {
+        if let Some(entry) = field.strip_suffix(".Name") {
+            attributes.insert(name, &sent[&format!("{entry}.Value.StringValue")]);
+        }
+    }
+    assert_eq!(
+        json!(attributes),
+        json!({
+            "AWS.SNS.SMS.SMSType": "Transactional", "AWS.SNS.SMS.SenderID": "Matinee",
+            "AWS.MM.SMS.EntityId": "11", "AWS.MM.SMS.TemplateId": "22",
+        })
+    );
+
     for (answer, code, message, expected) in [
         (400, "InvalidParameter", "Invalid parameter: PhoneNumber Reason: not valid", 400),
         (403, "AuthorizationError", "no", 503),
@@ -55,7 +78,7 @@ async fn aliyun_gets_a_call_whose_signature_fits_what_was_sent() {
     let (app, aliyun) = (App::start().await, Mock::start().await);
     let config = json!({
         "accessKeyId": "id", "accessKeySecret": "secret", "signName": "日场 App*",
-        "templateCode": "SMS_1", "endpoint": aliyun.url,
+        "templateCode": "SMS_1", "internationalTemplateCode": "SMS_2", "endpoint": aliyun.url,
     });
     let variables =
         [("MATINEE_SMS_PROVIDER", "ALIYUN"), ("MATINEE_SMS_CONFIG", &config.to_string())];
@@ -84,6 +107,12 @@ async fn aliyun_gets_a_call_whose_signature_fits_what_was_sent() {
     );
     let variables_sent: Value = serde_json::from_str(&form(query)["TemplateParam"]).unwrap();
     log_in(&app, variables_sent["code"].as_str().unwrap()).await;
+
+    app.configure(json!({"sms": {"countries": ["CN", "HK"]}})).await;
+    let in_hong_kong = json!({"phone": "+852 5123 4567"}).to_string();
+    app.invoke_sample("code-send", &variables, |event| event["body"] = in_hong_kong.into()).await;
+    let [call] = aliyun.take().try_into().unwrap();
+    assert_eq!(form(call.uri.query().unwrap())["TemplateCode"], "SMS_2");
 
     for (code, expected) in [
         ("isv.MOBILE_NUMBER_ILLEGAL", 400),

@@ -1,5 +1,6 @@
 use std::fs::{self, File};
 
+use aws_sdk_dynamodb::types::AttributeValue;
 use chrono::TimeDelta;
 use futures::future::join_all;
 use matinee::{functions, openapi};
@@ -62,6 +63,9 @@ async fn a_change_to_a_member_holds_for_the_tokens_that_they_have() {
         (401, 401)
     );
     let ann = app.client(&sign_in(&app, "ann", "a newer password").await.ok()["token"]);
+    let elsewhere = app.client(&sign_in(&app, "ann", "a newer password").await.ok()["token"]);
+    elsewhere.delete("/v1/admin/me/session").await.is(204);
+    assert_eq!(elsewhere.get("/v1/admin/me").await.problem(), (401, "TOKEN_REVOKED"));
     ann.post("/v1/admin/me/logout", json!({})).await.is(204);
     assert_eq!(ann.get("/v1/admin/me").await.status, 401);
 
@@ -80,14 +84,144 @@ async fn a_change_to_a_member_holds_for_the_tokens_that_they_have() {
 }
 
 #[tokio::test]
-async fn guessing_a_members_password_is_throttled() {
+async fn guessing_a_members_password_is_throttled_and_does_not_lock_the_member_out() {
     let app = App::start().await;
     hire(&app, "ann", "ADMIN").await;
     let guesses = join_all((0..14).map(|_| sign_in(&app, "ann", "a wrong guess"))).await;
     assert_eq!(guesses.iter().filter(|reply| reply.status == 401).count(), 10);
     assert_eq!(sign_in(&app, "ann", PASSWORD).await.problem(), (429, "RATE_LIMITED"));
+    assert_eq!(sign_in_from(&app, "192.0.2.1", PASSWORD).await, 200);
     app.advance(TimeDelta::hours(1)).await;
     sign_in(&app, "ann", PASSWORD).await.ok();
+
+    // Guesses from many addresses shut out only the addresses that she has never used.
+    for stranger in 0..5 {
+        let ip = format!("198.51.100.{stranger}");
+        let guesses = join_all((0..10).map(|_| sign_in_from(&app, &ip, "a wrong guess"))).await;
+        assert_eq!(guesses, [401; 10]);
+    }
+    assert_eq!(sign_in_from(&app, "203.0.113.1", PASSWORD).await, 429);
+    assert_eq!(sign_in_from(&app, "192.0.2.1", PASSWORD).await, 200);
+
+    app.admin.patch("/v1/admin/staff/ann", json!({"password": "a reset password"})).await.ok();
+    assert_eq!(sign_in_from(&app, "198.51.100.0", "a reset password").await, 200);
+}
+
+async fn sign_in_from(app: &App, ip: &str, password: &str) -> u64 {
+    let credentials = json!({"id": "ann", "password": password});
+    app.post_from(ip, "staff-sign-in", "/v1/auth/staff", credentials).await.0
+}
+
+struct ServiceKey {
+    id: String,
+    client: Client,
+}
+
+impl ServiceKey {
+    async fn made_by(app: &App, maker: &Client, name: &str, role: &str) -> Self {
+        let made =
+            maker.post("/v1/admin/keys", json!({"name": name, "roles": [role]})).await.is(201);
+        Self { id: text_of(&made["id"]), client: app.client(&made["key"]) }
+    }
+
+    async fn works(&self) -> bool {
+        let status = self.client.get("/v1/admin/me").await.status;
+        assert!([200, 401].contains(&status), "{status}");
+        status == 200
+    }
+
+    async fn adopt(&self, adopter: &Client) -> Reply {
+        adopter.post(&format!("/v1/admin/keys/{}/adopt", self.id), json!({})).await
+    }
+
+    /// Leaves it as the first release stored its keys.
+    async fn forget_maker(&self, app: &App) {
+        let update = app.engines().dynamodb().unwrap().update_item().table_name("matinee-staff");
+        let update = update
+            .key("pk", AttributeValue::S("KEYS".to_owned()))
+            .key("sk", AttributeValue::S(format!("KEY#{}", self.id)))
+            .update_expression("REMOVE #value.maker")
+            .condition_expression("attribute_exists(#value.maker)")
+            .expression_attribute_names("#value", "value");
+        update.send().await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn a_key_ends_with_its_maker_unless_another_admin_adopts_it() {
+    let app = App::start().await;
+    let ann = hire(&app, "ann", "ADMIN").await;
+    let bob = hire(&app, "bob", "ADMIN").await;
+    let own = ServiceKey::made_by(&app, &ann, "own", "ADMIN").await;
+    let child = ServiceKey::made_by(&app, &own.client, "child", "EDITOR").await;
+    let importer = ServiceKey::made_by(&app, &ann, "importer", "EDITOR").await;
+    let adopted = ServiceKey::made_by(&app, &ann, "adopted", "ADMIN").await;
+    let old = ServiceKey::made_by(&app, &ann, "old", "ADMIN").await;
+    let bobs_old = ServiceKey::made_by(&app, &bob, "old", "ADMIN").await;
+    old.forget_maker(&app).await;
+    bobs_old.forget_maker(&app).await;
+    assert_eq!(adopted.adopt(&bob).await.ok()["maker"], "staff:bob");
+    let working = async || {
+        join_all([&own, &child, &importer, &old, &adopted, &bobs_old].map(ServiceKey::works)).await
+    };
+    let change = async |edit: Value| bob.patch("/v1/admin/staff/ann", edit).await.ok();
+
+    change(json!({"password": "another password"})).await;
+    assert_eq!(working().await, [true; 6]);
+    change(json!({"roles": ["EDITOR"]})).await;
+    assert_eq!(working().await, [false, false, true, false, true, true]);
+    change(json!({"roles": ["ADMIN"], "disabled": true})).await;
+    let enabling = own.client.patch("/v1/admin/staff/ann", json!({"disabled": false})).await;
+    assert_eq!(enabling.problem(), (401, "TOKEN_REVOKED"));
+    assert_eq!(working().await, [false, false, false, false, true, true]);
+    change(json!({"disabled": false})).await;
+    assert_eq!(working().await, [false, false, false, false, true, true]);
+    let listed = bob.walk("/v1/admin/keys").await;
+    let listed = listed.iter().find(|key| key["id"] == old.id).unwrap();
+    assert_eq!(pick(listed, &["maker", "status"]), json!(["staff:ann", "ORPHANED"]));
+
+    assert_eq!(own.adopt(&adopted.client).await.problem(), (409, "NOT_A_MEMBER"));
+    assert_eq!(own.adopt(&bob).await.ok()["status"], "ACTIVE");
+    assert_eq!(working().await, [true, true, false, false, true, true]);
+    bob.delete(&format!("/v1/admin/keys/{}", own.id)).await.ok();
+    assert_eq!(working().await, [false, false, false, false, true, true]);
+    assert_eq!(own.adopt(&bob).await.problem(), (409, "KEY_ENDED"));
+}
+
+#[tokio::test]
+async fn a_refused_write_is_logged_and_a_repeated_grant_is_logged_once() {
+    let app = App::start().await;
+    let viewer = app.member("viewer").await;
+    let ann = hire(&app, "ann", "SUPPORT").await;
+    let logged = async || app.admin.column("/v1/admin/audit-log?actor=staff:ann", "status").await;
+    assert_eq!(ann.put("/v1/admin/videos/v", json!({})).await.problem(), (403, "ROLE_REQUIRED"));
+    assert_eq!(logged().await, json!([403]));
+
+    let path = "/v1/admin/users/viewer/coins";
+    let grant = json!({"amount": 50, "kind": "BONUS", "reason": "An apology"});
+    let lost_reply = json!({
+        "target": "DYNAMODB", "mode": "LOSE_REPLY",
+        "operation": "TransactWriteItems", "containing": "matinee-ledger",
+    });
+    app.fault(lost_reply).await;
+    assert_eq!(ann.post_once(path, "first", grant.clone()).await.status, 503);
+    app.mend("DYNAMODB").await;
+    for reply in join_all((0..3).map(|_| ann.post_once(path, "first", grant.clone()))).await {
+        reply.ok();
+    }
+    assert_eq!(viewer.pockets().await, json!([0, 50, 0, 0]));
+    assert_eq!(logged().await, json!([200, 403]));
+    let newest = app.admin.get("/v1/admin/audit-log?limit=1").await.ok();
+    assert!(newest["items"][0]["lastRepeatedAt"].is_string());
+
+    // Another key, another body, and a route that ignores the key are each a write of their own.
+    ann.post_once(path, "second", grant).await.ok();
+    ann.post_once(path, "first", json!({"amount": 9, "kind": "BONUS", "reason": "More"})).await;
+    for _ in 0..2 {
+        let request = ann.request(reqwest::Method::PATCH, "/v1/admin/users/viewer");
+        Reply::to(request.header("Idempotency-Key", "third")).await.ok();
+    }
+    assert_eq!(logged().await, json!([200, 200, 422, 200, 200, 403]));
 }
 
 #[tokio::test]
