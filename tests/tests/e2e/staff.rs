@@ -97,8 +97,9 @@ async fn guessing_a_members_password_is_throttled_and_does_not_lock_the_member_o
     // Guesses from many addresses shut out only the addresses that she has never used.
     for stranger in 0..5 {
         let ip = format!("198.51.100.{stranger}");
-        let guesses = join_all((0..10).map(|_| sign_in_from(&app, &ip, "a wrong guess"))).await;
-        assert_eq!(guesses, [401; 10]);
+        for _ in 0..10 {
+            assert_eq!(sign_in_from(&app, &ip, "a wrong guess").await, 401);
+        }
     }
     assert_eq!(sign_in_from(&app, "203.0.113.1", PASSWORD).await, 429);
     assert_eq!(sign_in_from(&app, "192.0.2.1", PASSWORD).await, 200);
