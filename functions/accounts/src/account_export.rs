@@ -7,7 +7,7 @@ use matinee_runtime::{
     http::{Cursor, Json, List, Query, Reply, Routes, SessionCheck, SignedIn, State, routes},
 };
 use matinee_store::{
-    Clock, Read, Span,
+    Clock, Read,
     accounts::{Accounts, DeviceLists},
     credentials::LoginRecords,
     handles,
@@ -17,12 +17,14 @@ use utoipa::IntoParams;
 
 use crate::{
     logins::LoginSummary,
-    records::{Exports, Record, Section},
+    records::{Exports, Place, Record},
 };
 
 pub fn function() -> Function {
     let routes = Routes::new().routes(routes!(export_me));
-    Function::endpoint_with("account-export", routes, SessionCheck::Always).timeout_seconds(29)
+    Function::endpoint_with("account-export", routes, SessionCheck::Always)
+        .timeout_seconds(29)
+        .memory_mb(1024)
 }
 
 /// The longest comments, at this many, stay under Lambda's limit for a reply.
@@ -47,7 +49,7 @@ struct ExportPaging {
 
 /// Export one's own data
 ///
-/// About 200 records to a page. Follow `nextCursor` until it is `null`.
+/// A page has up to about 200 records, and may have none. Follow `nextCursor` until it is `null`.
 #[utoipa::path(
     get, path = "/v1/me/export", tag = "Account", security(("viewer" = [])),
     params(ExportPaging), responses((status = 200, body = List<Record>)),
@@ -58,7 +60,7 @@ async fn export_me(
     Query(ExportPaging { cursor }): Query<ExportPaging>,
 ) -> Reply<List<Record>> {
     let account = exporter.accounts.actor(&user).await??.account;
-    let cursors = Cursor::<(Section, Option<String>)>::named(format!("export/{user}"));
+    let cursors = Cursor::<Place>::named(format!("export/records/{user}"));
     let (mut items, mut place) =
         (Vec::new(), cursor.map(|text| cursors.decode(&text)).transpose()?);
     if place.is_none() {
@@ -70,18 +72,18 @@ async fn export_me(
         items.extend(
             devices.unwrap_or_default().0.iter().map(|device| Record::new("DEVICE", device)),
         );
-        place = Some((Section::FIRST, None));
+        place = Some(Place::FIRST);
     }
-    while let Some((section, after)) = place.take_if(|_| items.len() < PAGE_LEN) {
-        let span = Span { after, limit: PAGE_LEN - items.len() };
-        let page = exporter.exports.page(&user, section, &span).await?;
-        let next = page.next.clone();
-        items.extend(page.into_items());
-        if next.is_some() {
-            place = Some((section, next));
+    while let Some(current) = place.take() {
+        let (records, next) = exporter.exports.page(&user, current, PAGE_LEN - items.len()).await?;
+        items.extend(records);
+        place = next;
+        // A page ends with a section that has more, and before each guest, so its work is bounded.
+        let goes_on =
+            place.as_ref().is_some_and(|next| next.begins_section() && !next.begins_guest());
+        if !goes_on || items.len() >= PAGE_LEN {
             break;
         }
-        place = section.next().map(|section| (section, None));
     }
     Ok(Json(List { items, next_cursor: place.map(|place| cursors.encode(&place)) }))
 }

@@ -39,6 +39,10 @@ const EXPERIMENT_COLUMNS: &str = "key percent exposed cardShown.people cardShown
     revenue.currency revenue.netMinor revenue.perExposedMinor revenue.difference.estimate revenue.difference.low revenue.difference.high \
     confidence sampleRatioP sampleRatioAlarm";
 
+/// A payment is dated in the time zone of the moment. After a move of `timeZone` westwards, today's
+/// payments can therefore bear a date that has not come yet, by up to this many days.
+const MAX_DAYS_AHEAD: i64 = 2;
+
 handles! {
     struct Reports {
         clock: Clock,
@@ -122,11 +126,12 @@ async fn report_revenue(
     Query(days): Query<DaysAsked>,
     Query(format): Query<AsFormat>,
 ) -> Result<Response, Problem> {
-    let (from, to) = days
-        .first_and_last(Day::of(reports.clock.now(), reports.settings.recent().await?.time_zone))?;
-    let rows = Revenue::rows(
-        reports.read(Sheet::Revenue(choice.by.unwrap_or_default()), Some((from, to))).await?,
-    );
+    let today = Day::of(reports.clock.now(), reports.settings.recent().await?.time_zone);
+    let (from, to) = days.first_and_last(today)?;
+    let grouping = choice.by.unwrap_or_default();
+    let last = if to == today { today.after(MAX_DAYS_AHEAD) } else { to };
+    let sheet = reports.read(Sheet::Revenue(grouping), Some((from, last))).await?;
+    let rows = Revenue::rows(sheet, grouping, to);
     let (columns, lines) = (
         ["key", "currency", "payments", "refunds", "grossMinor", "refundedMinor", "netMinor"],
         Vec::from_iter(rows.iter().map(|row| json!(row))),

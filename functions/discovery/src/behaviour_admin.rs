@@ -18,7 +18,7 @@ use matinee_runtime::{
 use matinee_store::{
     Clock, Read, Write,
     accounts::Accounts,
-    behaviour::{BehaviourLog, DailyStatistics},
+    behaviour::{BehaviourLog, DailyStatistics, EventIds},
     catalog::Catalog,
     handles,
     settings::SettingsStore,
@@ -40,6 +40,7 @@ handles! {
         accounts: Accounts<Read>,
         catalog: Catalog<Read>,
         log: BehaviourLog<Write>,
+        event_ids: EventIds,
         statistics: DailyStatistics<Write>,
         gate: Gate,
     }
@@ -66,15 +67,17 @@ impl BehaviourAdmin {
     async fn load(&self, events: Vec<Behaviour>, dry_run: bool) -> Result<Vec<RowResult>, Problem> {
         let viewers = BTreeSet::from_iter(events.iter().map(|event| &event.user_id));
         let videos = Vec::from_iter(events.iter().map(|event| &event.video_id));
-        let (are_logged, erased, known) = futures::try_join!(
+        let (are_logged, are_copies, erased, known) = futures::try_join!(
             self.log.holds(&events),
+            self.event_ids.are_copies(&events),
             self.accounts.erased_among(&viewers),
             self.catalog.outlines(videos)
         )?;
         let (mut results, mut new, mut taken) = (Vec::new(), Vec::new(), BTreeSet::new());
-        for (event, is_logged) in std::iter::zip(&events, are_logged) {
+        for ((event, is_logged), is_copy) in events.iter().zip(are_logged).zip(are_copies) {
             let stays_removed = erased.contains(&event.user_id);
             let is_new = !is_logged
+                && !is_copy
                 && !stays_removed
                 && taken.insert((&event.user_id, event.at, event.fingerprint().0));
             let mut result = RowResult { stays_removed, ..RowResult::of(true, is_new) };
@@ -83,6 +86,7 @@ impl BehaviourAdmin {
             results.push(result);
         }
         if !dry_run {
+            let mut new = self.event_ids.claim(new).await?;
             self.log.append(&new).await?;
             // An account that was deleted meanwhile has had its erasure.
             let erased = self.accounts.erased_among(&viewers).await?;

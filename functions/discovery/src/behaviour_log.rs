@@ -1,4 +1,4 @@
-//! `behaviour-log`: writes down every event, off the request's path.
+//! `behaviour-log`: writes down every event once, off the request's path.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Clock, Read, Write,
     accounts::Accounts,
-    behaviour::{BehaviourLog, DailyStatistics},
+    behaviour::{BehaviourLog, DailyStatistics, EventIds},
     catalog::Catalog,
     handles,
     settings::SettingsStore,
@@ -30,6 +30,7 @@ handles! {
         catalog: Catalog<Read>,
         clock: Clock,
         log: BehaviourLog<Write>,
+        event_ids: EventIds,
         statistics: DailyStatistics<Write>,
         picks: Publisher<topic::Picks>,
     }
@@ -37,17 +38,28 @@ handles! {
 
 /// The messages are all of one viewer.
 async fn consume(logger: Arc<Logger>, messages: Vec<Message>) -> Result<(), Failure> {
+    // Only an event with the app's own id can be a copy, so the others need no claim.
     let mut events = Vec::new();
+    let mut with_app_ids = Vec::new();
     for message in &messages {
         let Event::Interacted { viewer_id, interactions, .. } = &message.event else {
             return Err(Failure::unexpected_event());
         };
-        events.extend(Behaviour::of_request(viewer_id, interactions));
+        let request = Behaviour::of_request(viewer_id, interactions);
+        for (event, stamped) in std::iter::zip(request, interactions) {
+            if stamped.interaction.event_id.is_some() {
+                with_app_ids.push(event);
+            } else {
+                events.push(event);
+            }
+        }
     }
     // Anyone can send any id, and must not be able to fill the log with them.
-    let known =
-        logger.catalog.outlines(events.iter().map(|event| &event.video_id).collect()).await?;
+    let videos = Vec::from_iter(events.iter().chain(&with_app_ids).map(|event| &event.video_id));
+    let known = logger.catalog.outlines(videos).await?;
     events.retain(|event| known.contains_key(&event.video_id));
+    with_app_ids.retain(|event| known.contains_key(&event.video_id));
+    events.extend(logger.event_ids.claim(with_app_ids).await?);
     let Some(viewer) = events.first().map(|event| &event.user_id) else { return Ok(()) };
     logger.log.append(&events).await?;
 

@@ -2,9 +2,11 @@
 
 use std::{
     collections::{BTreeSet, HashMap},
+    ops::Range,
     sync::Arc,
 };
 
+use chrono::{DateTime, Utc};
 use futures::TryStreamExt;
 use matinee_domain::{
     Day, VideoId,
@@ -46,9 +48,10 @@ struct Report {
 async fn run(job: Arc<DailyStats>) -> std::result::Result<Report, Failure> {
     let (settings, mut report) = (job.settings.latest().await?, Report::default());
     let today = Day::of(job.clock.now(), settings.time_zone);
-    let days = Vec::from_iter((1..HOT_FOR.num_days()).map(|ago| today.before(ago)));
+    let days = Vec::from_iter((1..HOT_FOR.num_days()).rev().map(|ago| today.before(ago)));
     for day in job.statistics.uncounted(days).await? {
-        let (totals, videos) = job.count(day, &settings).await?;
+        let period = job.period_of(day, &settings).await?;
+        let (totals, videos) = job.count(day, period, &settings).await?;
         (report.days, report.rows) = (report.days + 1, report.rows + videos.len());
         job.statistics.write(totals, videos).await?;
         job.statistics.set_counted([day].into(), true).await?;
@@ -57,15 +60,34 @@ async fn run(job: Arc<DailyStats>) -> std::result::Result<Report, Failure> {
 }
 
 impl DailyStats {
+    /// A day begins where the day before it ended, and keeps its period once it has one. So a change
+    /// of `timeZone` makes one day longer or shorter, and no event is left out or counted twice.
+    async fn period_of(&self, day: Day, settings: &Settings) -> Result<Range<DateTime<Utc>>> {
+        if let Some(period) = self.statistics.period_of(day).await? {
+            return Ok(period);
+        }
+        let mut period = day.period(settings.time_zone);
+        if let Some(previous) = self.statistics.period_of(day.before(1)).await? {
+            period.start = previous.end;
+        }
+        if let Some(next) = self.statistics.period_of(day.after(1)).await? {
+            period.end = next.start;
+        }
+        period.end = period.end.max(period.start);
+        self.statistics.set_period(day, period.clone()).await?;
+        Ok(period)
+    }
+
     async fn count(
         &self,
         day: Day,
+        period: Range<DateTime<Utc>>,
         settings: &Settings,
     ) -> Result<(DailyTotals, HashMap<VideoId, Metrics>)> {
         let mut totals = DailyTotals { day, views: 0, viewers: 0, stay_ms: 0 };
         let (mut videos, mut durations) = (HashMap::<_, Metrics>::new(), HashMap::new());
         for shard in 0..SHARDS {
-            let events = self.log.pages(shard, day.period(settings.time_zone)).try_concat().await?;
+            let events = self.log.pages(shard, period.clone()).try_concat().await?;
             let unknown = BTreeSet::from_iter(
                 events
                     .iter()

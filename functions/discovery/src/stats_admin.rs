@@ -110,8 +110,12 @@ async fn list_daily_totals(
     State(admin): State<Arc<StatsAdmin>>,
     Query(days): Query<DaysAsked>,
 ) -> Reply<List<DailyTotals>> {
-    let (first, last) =
-        days.first_and_last(Day::of(admin.clock.now(), admin.settings.recent().await?.time_zone))?;
+    let today = Day::of(admin.clock.now(), admin.settings.recent().await?.time_zone);
+    let (first, mut last) = days.first_and_last(today)?;
+    if last == today {
+        // After a move of `timeZone` far westwards, tomorrow's date may have been counted already.
+        last = today.after(1);
+    }
     let days = (0..).map(|ago| last.before(ago)).take_while(|day| *day >= first);
     Ok(List::whole(admin.statistics.totals(days.collect()).await?))
 }

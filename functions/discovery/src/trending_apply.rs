@@ -10,8 +10,13 @@ use matinee_domain::{
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Read, Result, Write, accounts::Accounts, behaviour::AbuseLog, handles, settings::SettingsStore,
-    sqs::Message, trending::Gate,
+    Read, Result, Write,
+    accounts::Accounts,
+    behaviour::AbuseLog,
+    handles,
+    settings::SettingsStore,
+    sqs::Message,
+    trending::{Gaps, Gate},
 };
 
 use crate::scorer::{Contenders, Scorer};
@@ -27,6 +32,7 @@ handles! {
         accounts: Accounts<Read>,
         scorer: Scorer,
         gate: Gate,
+        gaps: Gaps,
         abuse: AbuseLog<Write>,
     }
 }
@@ -62,15 +68,17 @@ async fn consume(
     let (viewer, settings) =
         futures::try_join!(apply.accounts.recipient(&sender.user_id), apply.settings.recent())?;
     let Some(viewer) = viewer else { return Ok(()) };
+    let as_logged = Vec::from_iter(events().cloned());
     requests
         .iter_mut()
         .flat_map(|request| &mut request.events)
         .for_each(|event| event.user_id = viewer.id.clone());
 
     let mut abuses = Vec::new();
-    // The ranking is an estimate. Waiting for Redis would only fill the dead-letter queue.
+    // Waiting for Redis would only fill the dead-letter queue.
     if let Err(error) = apply.count(&requests, &contenders, &settings, &mut abuses).await {
-        tracing::warn!(%error, "left events out of trending");
+        tracing::warn!(%error, "left events for trending to count from the log");
+        apply.gaps.note(&as_logged).await?;
     }
     for abuse in abuses {
         tracing::warn!(user = ?abuse.user_id, address = abuse.address, limit = abuse.limit, "events past the limit do not count for trending");

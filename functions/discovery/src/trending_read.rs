@@ -16,7 +16,7 @@ use matinee_runtime::{
 use matinee_store::{
     Clock, Paged, Read, StoreError, handles,
     settings::SettingsStore,
-    trending::{Entry, Trending},
+    trending::{Entry, Rankings},
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -36,7 +36,7 @@ handles! {
     struct TrendingRead {
         clock: Clock,
         settings: SettingsStore<Read>,
-        trending: Trending,
+        rankings: Rankings,
         cards: Cards,
     }
 }
@@ -58,7 +58,7 @@ struct InCategory {
 
 /// List what is being watched now
 ///
-/// The best 500, with each drama once. The list is empty while Redis is away.
+/// The best 500, with each drama once. While Redis is away, it is the last list.
 #[utoipa::path(
     get, path = "/v1/trending", tag = "Discovery", security((), ("viewer" = [])),
     params(InCategory, Paging, ("If-None-Match" = Option<String>, Header, description = "The `ETag` of an earlier reply.")),
@@ -112,11 +112,7 @@ impl TrendingRead {
         category: Option<String>,
     ) -> Result<Vec<(String, (VideoId, f64))>, StoreError> {
         let (settings, now) = (self.settings.recent().await?, self.clock.now());
-        let entries =
-            self.trending.top(category, &settings.trending).await.unwrap_or_else(|error| {
-                tracing::warn!(%error, "there is no ranking to read");
-                Arc::default()
-            });
+        let entries = self.rankings.top(category, &settings.trending).await?;
         // So that every process gives the same reply, and its ETag lasts.
         let (minute, weights) =
             (now.duration_trunc(TimeDelta::minutes(1)).unwrap_or(now), &settings.trending.weights);

@@ -1,12 +1,12 @@
-//! `trending-refresh`: moves the window, follows changes to weights and videos, and fills the ranking
-//! again from the log when Redis has lost it.
+//! `trending-refresh`: moves the window, follows changes to weights and videos, counts from the log
+//! what Redis has lost or missed, and saves a snapshot of the ranking.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use chrono::{DateTime, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
 use matinee_domain::{
-    behaviour,
+    behaviour::{self, Behaviour},
     settings::Settings,
     totals::Subject,
     trending::{Contender, within_viewer_rate},
@@ -14,11 +14,11 @@ use matinee_domain::{
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Read, Result,
+    Read, Result, Span, Write,
     behaviour::BehaviourLog,
     handles,
     settings::SettingsStore,
-    trending::{self, Gate},
+    trending::{self, Gap, Gaps, Gate, Snapshots},
 };
 use serde::Serialize;
 use tokio::time::Instant;
@@ -32,6 +32,7 @@ pub fn function() -> Function {
 /// What a run leaves, the next takes up.
 const REPLAY_WITHIN: Duration = Duration::from_mins(10);
 const EVENTS_PER_STEP: usize = 20_000;
+const GAPS_PER_PAGE: usize = 100;
 /// Stands for a shard of the log that has been replayed to its end.
 const DONE: DateTime<Utc> = DateTime::<Utc>::MAX_UTC;
 
@@ -40,6 +41,8 @@ handles! {
         settings: SettingsStore<Read>,
         scorer: Scorer,
         gate: Gate,
+        gaps: Gaps,
+        snapshots: Snapshots<Write>,
         log: BehaviourLog<Read>,
     }
 }
@@ -50,6 +53,8 @@ struct Report {
     ranked: usize,
     dropped: usize,
     replayed_events: usize,
+    /// The events of the minutes in which Redis was away.
+    gap_events: usize,
     is_behind: bool,
 }
 
@@ -61,14 +66,25 @@ async fn run(job: Arc<Refresh>) -> std::result::Result<Report, Failure> {
             *(if is_ranked { &mut report.ranked } else { &mut report.dropped }) += 1;
         }
     }
-    job.replay(&settings, deadline, &mut report).await?;
+    let now = job.scorer.clock.now();
+    let (live_since, replayed) = job.gate.progress(now).await?;
+    job.replay(live_since, &replayed, &settings, deadline, &mut report).await?;
+    let is_replayed = !report.is_behind;
+    for shard in 0..behaviour::SHARDS {
+        job.fill_gaps(shard, &settings, deadline, &mut report).await?;
+    }
+    if is_replayed {
+        job.save_snapshot(live_since, &settings).await?;
+    }
     Ok(report)
 }
 
 impl Refresh {
     async fn rescore(&self, shard: u32, settings: &Settings) -> Result<Vec<bool>> {
         let Scorer { clock, backdrops, trending, .. } = &self.scorer;
-        let (subjects, mut backdrop) = (trending.subjects(shard).await?, Backdrop::default());
+        let entries = trending.entries(shard).await?;
+        let subjects = Vec::from_iter(entries.into_iter().map(|entry| entry.contender.subject));
+        let mut backdrop = Backdrop::default();
         let videos = subjects
             .iter()
             .filter_map(|subject| if let Subject::Video(id) = subject { Some(id) } else { None })
@@ -109,12 +125,13 @@ impl Refresh {
     /// and those that were imported. The log has no addresses, so only the viewers' limit applies.
     async fn replay(
         &self,
+        live_since: DateTime<Utc>,
+        replayed: &BTreeMap<u32, DateTime<Utc>>,
         settings: &Settings,
         deadline: Instant,
         report: &mut Report,
     ) -> Result<()> {
         let now = self.scorer.clock.now();
-        let (live_since, replayed) = self.gate.progress(now).await?;
         for shard in 0..behaviour::SHARDS {
             let mut from = replayed
                 .get(&shard)
@@ -131,15 +148,70 @@ impl Refresh {
                     within_viewer_rate(&events, settings)
                         .filter(|event| event.at < live_since || event.event_id.is_none()),
                 );
-                let contenders = self
-                    .scorer
-                    .contenders(missed.iter().map(|event| &event.video_id).collect())
-                    .await?;
                 report.replayed_events += missed.len();
-                self.scorer.count(missed, &contenders, settings).await?;
+                self.count(missed, settings).await?;
                 from = rest.unwrap_or(DONE);
-                self.gate.note_replayed(shard, from).await?;
+                if !self.gate.note_replayed(live_since, shard, from).await? {
+                    report.is_behind = true;
+                    return Ok(());
+                }
             }
+        }
+        Ok(())
+    }
+
+    /// Counts the events that came while Redis was away. One that was counted already changes nothing.
+    async fn fill_gaps(
+        &self,
+        shard: u32,
+        settings: &Settings,
+        deadline: Instant,
+        report: &mut Report,
+    ) -> Result<()> {
+        let now = self.scorer.clock.now();
+        let mut span = Span::first(GAPS_PER_PAGE);
+        loop {
+            let page = self.gaps.of_shard(shard, &span).await?;
+            span.after = page.next.clone();
+            for gap in page.into_items() {
+                if Instant::now() > deadline {
+                    report.is_behind = true;
+                    return Ok(());
+                }
+                report.gap_events += self.count_gap(shard, &gap, settings).await?;
+                if gap.is_logged_by(now) {
+                    self.gaps.remove(&gap).await?;
+                }
+            }
+            if span.after.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Returns how many events it had.
+    async fn count_gap(&self, shard: u32, gap: &Gap, settings: &Settings) -> Result<usize> {
+        let events = self.log.pages(shard, gap.period()).try_concat().await?;
+        let admitted = Vec::from_iter(within_viewer_rate(&events, settings));
+        let count = admitted.len();
+        self.count(admitted, settings).await?;
+        Ok(count)
+    }
+
+    async fn count(&self, events: Vec<&Behaviour>, settings: &Settings) -> Result<()> {
+        let videos = events.iter().map(|event| &event.video_id).collect();
+        let contenders = self.scorer.contenders(videos).await?;
+        self.scorer.count(events, &contenders, settings).await
+    }
+
+    async fn save_snapshot(&self, live_since: DateTime<Utc>, settings: &Settings) -> Result<()> {
+        let mut entries = Vec::new();
+        for shard in 0..trending::SHARDS {
+            entries.extend(self.scorer.trending.entries(shard).await?);
+        }
+        // If Redis lost its data during this run, the older snapshot is the better one.
+        if self.gate.note_refilled(live_since).await? {
+            self.snapshots.save(entries, &settings.trending).await?;
         }
         Ok(())
     }

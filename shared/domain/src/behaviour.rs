@@ -6,9 +6,10 @@ use serde_json::json;
 use utoipa::ToSchema;
 
 use crate::{
-    Fingerprint, Invalid, UserId, VideoId,
+    Digest, Fingerprint, Invalid, UserId, VideoId,
     import::check_past,
     interaction::{Action, Interaction, Stamped},
+    name_of,
 };
 
 /// For how long events stay in the table, and are learned from.
@@ -67,6 +68,14 @@ impl Behaviour {
         Fingerprint::of(
             &json!([video_id, action, watch_ms, position_ms, session_id, event_id]).to_string(),
         )
+    }
+
+    /// What an event has in common with each copy of it that an app sends again. An event without an
+    /// `eventId` has no copies.
+    pub fn idempotency_key(&self) -> Option<Digest> {
+        let event_id = self.event_id.as_deref()?;
+        let action = name_of(&self.action);
+        Some(Digest::of_all(&[self.user_id.as_str(), self.video_id.as_str(), &action, event_id]))
     }
 
     pub fn is_viewing(&self) -> bool {

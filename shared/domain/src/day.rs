@@ -21,6 +21,10 @@ impl Day {
         Self(self.0 - TimeDelta::days(days))
     }
 
+    pub fn after(self, days: i64) -> Self {
+        self.before(-days)
+    }
+
     pub fn period(self, zone: Tz) -> std::ops::Range<DateTime<Utc>> {
         self.before(1).end(zone)..self.end(zone)
     }

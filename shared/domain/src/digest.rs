@@ -5,7 +5,7 @@ use sha2::{Digest as _, Sha256};
 
 /// A SHA-256 hash, in hex: what is stored in place of a random secret, and what makes a key out of
 /// text that is private or of any length. Comparing two tells an observer nothing of the secret.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Digest(String);
 
 impl Digest {

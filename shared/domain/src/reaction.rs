@@ -121,6 +121,10 @@ impl Reaction {
         Marked { liked: self.like.on, collected: self.collect.on }
     }
 
+    pub fn plays(&self) -> i64 {
+        self.plays
+    }
+
     pub fn liked_at(&self) -> Option<DateTime<Utc>> {
         self.like.on_since()
     }

@@ -40,6 +40,11 @@ async fn archive(app: &App) {
     app.drain().await;
 }
 
+fn watches_of_kind(records: &[Value], kind: &str) -> Vec<u64> {
+    let of_kind = records.iter().filter(|record| record["kind"] == kind);
+    of_kind.map(|record| record["data"]["watchMs"].as_u64().unwrap()).collect()
+}
+
 async fn logged(app: &App) -> usize {
     app.export("interactions").await.lines().count() - 1
 }
@@ -121,7 +126,8 @@ async fn a_deleted_account_leaves_the_log_and_the_archive_with_the_guest_that_it
     ann.client.watch(&["v"], 4).await;
     app.drain().await;
     let exported = ann.client.walk("/v1/me/export").await;
-    assert_eq!(exported.iter().filter(|record| record["kind"] == "BEHAVIOUR").count(), 1);
+    assert_eq!(watches_of_kind(&exported, "BEHAVIOUR"), [4, 1]);
+    assert_eq!(watches_of_kind(&exported, "GUEST_BEHAVIOUR"), [2]);
     assert!(ann.client.delete("/v1/me").await.status < 300);
     app.drain().await;
     // A token outlasts its account by minutes, and an old file by years.
@@ -162,4 +168,53 @@ async fn an_export_pages_through_a_shard_without_splitting_a_moment() {
     .await
     .ok();
     assert_eq!(logged(&app).await, 5_100);
+}
+
+#[tokio::test]
+async fn an_event_that_is_sent_again_is_logged_and_archived_once() {
+    let app = App::start().await;
+    app.import(vec![json!({"id": "v"})]).await;
+    let event = |watch_ms: u64| json!([{"type": "WATCH", "videoId": "v", "eventId": "e", "watchMs": watch_ms}]);
+    for pause in [TimeDelta::seconds(3), TimeDelta::days(2), TimeDelta::days(31)] {
+        app.viewer("ann").send_events(event(1)).await;
+        app.drain().await;
+        app.advance(pause).await;
+    }
+    assert_eq!(logged(&app).await, 1);
+    archive(&app).await;
+
+    // The first copy has left the table. Another viewer's event of the same id is no copy.
+    app.viewer("ann").send_events(event(1)).await;
+    app.viewer("bob").send_events(event(2)).await;
+    app.drain().await;
+    let file = "userId,videoId,type,at,watchMs,eventId\n\
+        cat,v,WATCH,2030-04-01T23:59:59Z,3,e\ncat,v,WATCH,2030-04-02T00:00:01Z,3,e\n";
+    let report = app.load("interactions", file, &[]).await.ok();
+    assert!(report.contains("1 created") && report.contains("1 unchanged"), "{report}");
+    app.advance(TimeDelta::days(31)).await;
+    archive(&app).await;
+    assert_eq!(archived_column(&app, "userId"), ["ann", "bob", "cat"]);
+}
+
+#[tokio::test]
+async fn a_persons_export_pages_through_all_their_archived_events_and_nobody_elses() {
+    let app = App::start().await;
+    let ann = app.member("ann").await;
+    let shard = |user: &str| matinee_domain::behaviour::shard_of(&user.parse().unwrap());
+    let neighbour = (0..)
+        .map(|number| format!("ann{number}"))
+        .find(|user| shard(user) == shard("ann"))
+        .unwrap();
+    // One day has more events than a page holds, and there are more days than a page reads.
+    let mut file = "userId,videoId,type,at,watchMs\n".to_owned();
+    for number in 0..290_i64 {
+        let day = app.now() - TimeDelta::days(100) + TimeDelta::days((number - 249).max(0));
+        let at = (day + TimeDelta::seconds(number)).timestamp_millis();
+        file += &format!("ann,v,WATCH,{at},{number}\n{neighbour},v,WATCH,{at},{number}\n");
+    }
+    app.load("interactions", file, &[]).await.ok();
+    archive(&app).await;
+    assert_eq!(logged(&app).await, 0);
+    let exported = ann.walk("/v1/me/export").await;
+    assert_eq!(watches_of_kind(&exported, "BEHAVIOUR"), Vec::from_iter(0..290));
 }

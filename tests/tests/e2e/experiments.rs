@@ -412,3 +412,54 @@ async fn a_refund_that_is_heard_of_before_its_payment_is_counted_with_it() {
         1
     );
 }
+
+#[tokio::test]
+async fn todays_revenue_stays_visible_when_the_time_zone_moves_westwards() {
+    let app = shop().await;
+    let ann = app.member("ann").await;
+    pay(&app, "pay", &order(&ann, json!({})).await).await;
+    app.drain().await;
+    app.configure(json!({"timeZone": "America/Los_Angeles"})).await;
+    pay(&app, "pay", &order(&ann, json!({})).await).await;
+    for (query, key) in [
+        ("", "2030-04-30"),
+        ("from=2030-04-30&to=2030-04-30", "2030-04-30"),
+        ("by=SOURCE_PAGE", "UNKNOWN"),
+    ] {
+        let found = report(&app, &format!("revenue?{query}")).await;
+        assert_eq!(pick(&found["items"][0], &["key", "netMinor"]), json!([key, 998]), "{query}");
+    }
+}
+
+#[tokio::test]
+async fn a_persons_export_has_their_experiments_guides_and_what_they_bought_as_a_guest() {
+    let app = shop().await;
+    let guide = json!({"scene": "HOME", "title": "Watch everything", "productId": "month"});
+    app.admin.put("/v1/admin/payment-guides/welcome", guide).await.ok();
+    let ann = app.sign_in(&app.anonymous, "13900001001").await.client;
+    let shown = ann.get("/v1/payment-guides/HOME").await.ok();
+    let impression = json!({"configId": "welcome", "contentVersion": shown["contentVersion"]});
+    ann.post("/v1/payment-guides/HOME/impressions", impression).await.ok();
+    send(&ann, &[("1", "CARD_SHOWN")]).await;
+
+    let guest = app.guest().await;
+    let bought = order(&guest.client, json!({"experimentId": "e", "sessionId": "s"})).await;
+    pay(&app, "pay", &bought).await;
+    app.drain().await;
+    app.sign_in(&guest.client, "13900001001").await;
+    app.drain().await;
+
+    let records = ann.walk("/v1/me/export").await;
+    let column = |kind: &str, pointer: &str| {
+        let of_kind = records.iter().filter(|record| record["kind"] == kind);
+        Value::from_iter(of_kind.map(|record| record.pointer(pointer).cloned().unwrap_or_default()))
+    };
+    assert_eq!(column("GUIDE_IMPRESSIONS", "/data/timesThatDay"), json!([1]));
+    assert_eq!(column("EXPERIMENT", "/guestId"), json!([null, guest.user_id]));
+    assert_eq!(column("MERGED_GUEST", "/data/id"), json!([guest.user_id]));
+    assert_eq!(column("WALLET", "/guestId"), json!([null, guest.user_id]));
+    assert_eq!(column("ORDER", "/data/id"), json!([bought]));
+    for kind in ["PAYMENT", "PAYMENT_CALLBACK"] {
+        assert_eq!(column(kind, "/data/transactionId"), json!([bought]), "{kind}");
+    }
+}

@@ -155,6 +155,7 @@ async fn a_new_viewer_has_personal_picks_after_a_few_watches_and_keeps_them_on_s
         "{chosen:?}"
     );
     let similar = ids(&app.anonymous.get("/v1/videos/c05/similar?limit=5").await.ok());
+    assert_eq!(similar.len(), 5, "{similar:?}");
     assert!(similar.iter().all(|id| id.starts_with('c') && id != "c05"), "{similar:?}");
 
     app.sign_in(&guest, "13900001001").await;

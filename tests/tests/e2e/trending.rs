@@ -31,9 +31,10 @@ fn entry(id: &str, score: f64) -> (String, f64) {
     (id.to_owned(), (score * 1e3).round() / 1e3)
 }
 
+/// For a video with at least as many stays as viewers, or with none.
 fn formula(views: f64, viewers: f64, stay_seconds: f64, interactions: f64, age_hours: f64) -> f64 {
-    0.35 * (views + 1.0).ln() + 0.35 * viewers + 0.2 * stay_seconds + 0.1 * interactions
-        - 0.02 * age_hours
+    let stay = stay_seconds * 3.0 * viewers / (stay_seconds + 3.0 * viewers);
+    0.35 * (views + 1.0).ln() + 0.35 * viewers + 0.2 * stay + 0.1 * interactions - 0.02 * age_hours
 }
 
 fn stay(session: &str, watch_ms: u64) -> Value {
@@ -123,7 +124,7 @@ async fn new_weights_show_at_once_and_a_new_category_at_the_next_refresh() {
         )
         .await
         .ok();
-    assert_eq!(ranking(&app, "").await, [entry("a", score - 6.0 + 0.2)]);
+    assert_eq!(ranking(&app, "").await, [entry("a", score - 1.0 + 0.2)]);
 
     app.admin.patch("/v1/admin/videos/a", json!({"category": "美食 {x}"})).await.ok();
     later(&app, TimeDelta::seconds(10)).await;
@@ -227,6 +228,76 @@ async fn the_ranking_refills_from_the_log_after_redis_is_lost_and_takes_in_impor
     ];
     assert_eq!(ranking(&app, "").await, expected);
     assert_eq!(app.run("trending-refresh").await["replayedEvents"], 0);
+}
+
+#[tokio::test]
+async fn one_guests_long_watches_do_not_outrank_a_few_viewers() {
+    let app = scene(&["b"]).await;
+    let approved_at = app.now() - TimeDelta::hours(10);
+    app.import(vec![json!({"id": "a", "durationMs": 600_000, "approvedAt": approved_at})]).await;
+    let sessions = (0..50).map(|session| stay(&session.to_string(), 1_200_000));
+    app.guest().await.client.send_events(sessions.collect()).await;
+    for viewer in ["ann", "bob", "cat"] {
+        app.viewer(viewer).watch(&["b"], 2_000).await;
+    }
+    let expected = [
+        entry("b", formula(0.0, 3.0, 2.0, 0.0, 10.0)),
+        entry("a", formula(0.0, 1.0, 1_200.0, 0.0, 10.0)),
+    ];
+    assert_eq!(ranking(&app, "").await, expected);
+}
+
+#[tokio::test]
+async fn the_last_list_is_served_without_redis_and_the_outage_is_counted_afterwards() {
+    let app = scene(&["a", "b"]).await;
+    let only_a = [entry("a", engage(&app).await)];
+    later(&app, TimeDelta::seconds(1)).await;
+    app.run("trending-refresh").await;
+
+    // No process has read the list yet, so this is the snapshot.
+    app.fault(json!({"target": "REDIS", "mode": "DOWN"})).await;
+    app.viewer("bob").act(&[("VIEW", "b"), ("LIKE", "b")]).await;
+    assert_eq!(ranking(&app, "").await, only_a);
+    assert_eq!(ranking(&app, "?category=a").await, only_a);
+    assert_eq!(ranking(&app, "?category=b").await, []);
+
+    // Redis comes back with its data, and lacks only the events of the outage.
+    app.mend("REDIS").await;
+    let both = [only_a[0].clone(), entry("b", formula(1.0, 1.0, 0.0, 1.0, 10.0))];
+    for _ in 0..2 {
+        assert_eq!(app.run("trending-refresh").await["gapEvents"], 2);
+        assert_eq!(ranking(&app, "").await, both);
+    }
+
+    // It loses its data, and one event comes before the next refresh.
+    app.redis::<()>(&["FLUSHALL"]).await;
+    assert_eq!(ranking(&app, "").await, both);
+    app.viewer("cat").act(&[("VIEW", "b")]).await;
+    assert_eq!(ranking(&app, "").await[0], both[0]);
+
+    later(&app, TimeDelta::minutes(30)).await;
+    app.run("trending-refresh").await;
+    assert_eq!(app.run("trending-refresh").await["gapEvents"], 0);
+    assert_eq!(ranking(&app, "").await[1], entry("b", formula(2.0, 2.0, 0.0, 1.0, 10.5)));
+}
+
+#[tokio::test]
+async fn a_change_of_time_zone_leaves_no_view_out_of_the_days_and_counts_none_twice() {
+    let app = scene(&["a"]).await;
+    let zones = ["Asia/Shanghai", "America/Los_Angeles", "Asia/Shanghai"];
+    for zone in zones {
+        app.admin.patch("/v1/admin/settings", json!({"timeZone": zone})).await.ok();
+        for _ in 0..6 {
+            app.viewer("ann").act(&[("VIEW", "a")]).await;
+            later(&app, TimeDelta::hours(8)).await;
+            app.run("daily-stats").await;
+        }
+    }
+    later(&app, TimeDelta::days(1)).await;
+    app.run("daily-stats").await;
+    let days = app.admin.walk("/v1/admin/daily-totals").await;
+    let views: i64 = days.iter().map(|day| day["views"].as_i64().unwrap()).sum();
+    assert_eq!(views, 18, "{days:?}");
 }
 
 #[tokio::test]

@@ -40,6 +40,10 @@ enum Deed {
     Run(&'static str),
 }
 
+/// The first viewer begins so. Every run then has an unlock that is refused, one that is paid for,
+/// and one of a video that is theirs already.
+const OPENING: [Deed; 4] = [Deed::Unlock, Deed::Buy, Deed::Unlock, Deed::Unlock];
+
 #[derive(Debug)]
 struct Operation {
     deed: Deed,
@@ -70,6 +74,13 @@ struct Simulation {
 
 fn next_of(viewer: usize) -> &'static str {
     VIEWERS[(viewer + 1) % VIEWERS.len()]
+}
+
+/// Unlike a set, it shows a row that is there twice.
+fn sorted_column(rows: &[Value], field: &str) -> Vec<String> {
+    let mut column = Vec::from_iter(rows.iter().map(|row| text_of(&row[field])));
+    column.sort();
+    column
 }
 
 impl Simulation {
@@ -121,7 +132,16 @@ impl Simulation {
                 if actor < VIEWERS.len() { actor } else { random.random_range(0..VIEWERS.len()) };
             Operation { deed, viewer, video, key: format!("key-{round}-{actor}") }
         };
-        (0..VIEWERS.len() + STAFF).map(choose).collect()
+        let mut operations = Vec::from_iter((0..VIEWERS.len() + STAFF).map(choose));
+        if let Some(deed) = OPENING.get(round) {
+            operations[0].deed = *deed;
+            operations[0].video = VIDEOS[3];
+            // A grant to that viewer could pay for the unlock that is to be refused.
+            for operation in &mut operations[VIEWERS.len()..] {
+                operation.viewer = operation.viewer.max(1);
+            }
+        }
+        operations
     }
 
     async fn attempt(&self, Operation { deed, viewer, video, key }: &Operation) -> Reply {
@@ -184,8 +204,11 @@ impl Simulation {
                 .map(|(operation, reply)| self.insist(operation, reply)),
         )
         .await;
+        let grants = operations.iter().filter(|operation| matches!(operation.deed, Deed::Grant));
+        let granted = BTreeSet::from_iter(grants.map(|grant| grant.viewer));
         for (operation, reply) in std::iter::zip(operations, replies) {
-            self.model.note(operation, &reply);
+            let meets_grant = granted.contains(&operation.viewer);
+            self.model.note(operation, &reply, meets_grant);
         }
         self.app.advance(TimeDelta::seconds(20)).await;
     }
@@ -229,10 +252,12 @@ impl Simulation {
             assert_eq!(app.video(video).await[count], members.len(), "{count} of {video}");
         }
         let logged = app.admin.walk("/v1/admin/exports/interactions").await;
-        assert_eq!(
-            BTreeSet::from_iter(logged.iter().map(|event| text_of(&event["eventId"]))),
-            model.events
-        );
+        assert_eq!(sorted_column(&logged, "eventId"), Vec::from_iter(model.events.clone()));
+        for video in VIDEOS[..3].iter().copied() {
+            let listed = clients[0].walk(&format!("/v1/videos/{video}/comments")).await;
+            let posted = model.counted.get(&(video, "commentCount")).cloned().unwrap_or_default();
+            assert_eq!(sorted_column(&listed, "text"), Vec::from_iter(posted), "on {video}");
+        }
         for (viewer, client) in clients.iter().enumerate() {
             assert_eq!(
                 client.wallet().await["coins"],
@@ -256,13 +281,39 @@ impl Simulation {
 }
 
 impl Model {
-    fn note(&mut self, Operation { deed, viewer, video, key }: Operation, reply: &Reply) {
+    /// Checks the reply to an unlock. The round's grants are noted after it, so `coins` is what the
+    /// viewer had when the round began. Only a race with a grant leaves two right answers.
+    fn note_unlock(
+        &mut self,
+        viewer: usize,
+        video: &'static str,
+        reply: &Reply,
+        meets_grant: bool,
+    ) {
+        let price = if self.unlocked.contains(&(viewer, video)) { 0 } else { PRICE };
+        let can_pay = self.coins[viewer] >= price;
+        let lost_race = meets_grant && reply.status == 402;
+        if !can_pay && (!meets_grant || lost_race) {
+            assert_eq!(reply.status, 402, "{} has too few coins: {reply:?}", VIEWERS[viewer]);
+            return;
+        }
+        assert_eq!(reply.status, 200, "{} can pay {price}: {reply:?}", VIEWERS[viewer]);
+        assert_eq!(reply.body["coinsSpent"], price, "{} unlocks {video}", VIEWERS[viewer]);
+        self.coins[viewer] -= price;
+        self.unlocked.insert((viewer, video));
+    }
+
+    fn note(
+        &mut self,
+        Operation { deed, viewer, video, key }: Operation,
+        reply: &Reply,
+        meets_grant: bool,
+    ) {
         let (code, is_accepted) =
             (reply.body.get("code").and_then(Value::as_str), reply.status < 300);
         match deed {
             Deed::Run(_) | Deed::Browse(_) => return,
-            // Too few coins, or it is theirs already.
-            Deed::Unlock if matches!(reply.status, 402 | 409) => return,
+            Deed::Unlock => return self.note_unlock(viewer, video, reply, meets_grant),
             _ => assert!(is_accepted, "{deed:?}: {code:?}"),
         }
         match deed {
@@ -290,7 +341,6 @@ impl Model {
             Deed::Buy => {
                 (self.coins[viewer], self.payments) = (self.coins[viewer] + PACK, self.payments + 1)
             }
-            Deed::Unlock if self.unlocked.insert((viewer, video)) => self.coins[viewer] -= PRICE,
             Deed::Grant => self.coins[viewer] += PRICE,
             _ => {}
         }

@@ -172,6 +172,15 @@ impl Impressions {
         Self { guide_id, versions: Recent::default(), events: Recent::default(), latest_day: None }
     }
 
+    pub fn versions_seen(&self) -> usize {
+        self.versions.count()
+    }
+
+    /// The last day on which the guide was shown, and how often.
+    pub fn latest_day(&self) -> Option<(Day, u32)> {
+        self.latest_day
+    }
+
     fn mark(guide: &Guide, version: &str) -> Fingerprint {
         Fingerprint::of(&serde_json::json!([guide.scene, version]).to_string())
     }

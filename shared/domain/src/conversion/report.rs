@@ -6,14 +6,14 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
-    CardEventType, Cell, Experiment, Participant, Sums, Variant,
+    CardEventType, Cell, Experiment, Grouping, Participant, Sums, Variant,
     statistics::{Difference, Sample, difference_of_means, difference_of_shares, sample_ratio_p},
 };
-use crate::{ExperimentId, ProductId, VariantKey, name_of};
+use crate::{Day, ExperimentId, ProductId, VariantKey, name_of};
 
 const FALSE_ALARMS: f64 = 0.05;
-/// With fewer and an uneven split, Welch's interval raises up to seven times the false alarms that it should.
-const MIN_BUYERS: u64 = 30;
+/// With fewer buyers, their spending says too little about its spread, and an uneven split raises false alarms.
+pub(super) const MIN_BUYERS: u64 = 30;
 const SAMPLE_RATIO_ALARM_BELOW: f64 = 0.001;
 
 #[derive(Clone, Copy, Debug, Serialize, ToSchema)]
@@ -59,8 +59,8 @@ pub struct VariantReport {
 #[serde(rename_all = "camelCase")]
 pub struct ExperimentReport {
     pub experiment_id: ExperimentId,
-    /// Of each interval: 0.95, and more where several variants are compared with the control, so that
-    /// a figure has a 5% chance of any false alarm.
+    /// That an interval holds at every look: 0.95, and more where several variants are compared with
+    /// the control, so that a figure has at most a 5% chance of any false alarm.
     pub confidence: f64,
     /// The chance of a split at least this far from the set one.
     pub sample_ratio_p: Option<f64>,
@@ -182,11 +182,14 @@ pub struct Revenue {
 }
 
 impl Revenue {
-    /// One row for each label and currency, over all the days.
-    pub fn rows(sheet: BTreeMap<Cell, Sums>) -> Vec<Self> {
+    /// One row for each label and currency, over all the days. What is dated after `last_day` is shown on it.
+    pub fn rows(sheet: BTreeMap<Cell, Sums>, grouping: Grouping, last_day: Day) -> Vec<Self> {
         let mut rows = BTreeMap::<_, Sums>::new();
         for (cell, sums) in sheet {
-            if let Ok([_, key, currency]) = <[String; 3]>::try_from(cell) {
+            if let Ok([_, mut key, currency]) = <[String; 3]>::try_from(cell) {
+                if grouping == Grouping::Day {
+                    key = key.min(last_day.to_string());
+                }
                 rows.entry((key, currency)).or_default().absorb(&sums);
             }
         }
@@ -236,8 +239,8 @@ mod tests {
                 .difference
         };
         assert_eq!((difference(29, 60), difference(60, 29)), (None, None));
-        assert!(difference(60, 30).is_some_and(
-            |difference| difference.significant && (difference.estimate - 14.97).abs() < 1e-9
+        assert!(difference(90, 30).is_some_and(
+            |difference| difference.significant && (difference.estimate - 29.94).abs() < 1e-9
         ));
     }
 }

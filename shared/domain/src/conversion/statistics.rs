@@ -1,8 +1,18 @@
 //! The intervals and tests of an experiment's report.
+//!
+//! People look at a report every day, and stop when it shows a winner. An ordinary 95% interval
+//! misses the truth at one look in twenty, so sooner or later it shows a false winner. These intervals
+//! are sequential: the stated confidence is that they hold at every look. They get that by reaching
+//! further than 1.96 standard errors, to Robbins' normal mixture boundary, as in the asymptotic
+//! confidence sequences of Waudby-Smith and others.
 
 use serde::Serialize;
-use statrs::distribution::{ChiSquared, ContinuousCDF, Normal, StudentsT};
+use statrs::distribution::{ChiSquared, ContinuousCDF};
 use utoipa::ToSchema;
+
+/// The viewers of both variants together at which an interval is closest to an ordinary one. Any value
+/// keeps the error rate, provided that it does not change during an experiment.
+const TIGHTEST_AT_VIEWERS: f64 = 2_000.0;
 
 /// A variant's figure less the control's.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
@@ -47,49 +57,49 @@ impl Sample {
     }
 }
 
-/// Newcombe's interval, which holds where conversions are few. `None` if either side has nobody.
+/// How many standard errors an interval must reach to hold at every look.
+fn sequential_z(viewers: f64, confidence: f64) -> f64 {
+    let evidence = -2.0 * (1.0 - confidence).ln();
+    let progress = viewers / TIGHTEST_AT_VIEWERS * (evidence + evidence.ln_1p());
+    ((1.0 + 1.0 / progress) * (evidence + progress.ln_1p())).sqrt()
+}
+
+/// A sequential interval for a difference of conversions. `None` if either side has nobody.
 pub fn difference_of_shares(
     variant: Sample,
     control: Sample,
     confidence: f64,
 ) -> Option<Difference> {
-    let z = Normal::standard().inverse_cdf(0.5 + confidence / 2.0);
-    let ((below, above), (control_below, control_above)) = (variant.wilson(z), control.wilson(z));
-    (variant.count > 0.0 && control.count > 0.0).then(|| {
-        Difference::of(
-            variant.mean() - control.mean(),
-            below.hypot(control_above),
-            above.hypot(control_below),
-        )
-    })
+    if variant.count < 1.0 || control.count < 1.0 {
+        return None;
+    }
+    Some(newcombe(variant, control, sequential_z(variant.count + control.count, confidence)))
 }
 
-/// Welch's interval. `None` while there is too little to judge the spread by.
+/// Newcombe's interval, which holds where conversions are few.
+fn newcombe(variant: Sample, control: Sample, z: f64) -> Difference {
+    let (below, above) = variant.wilson(z);
+    let (control_below, control_above) = control.wilson(z);
+    let estimate = variant.mean() - control.mean();
+    Difference::of(estimate, below.hypot(control_above), above.hypot(control_below))
+}
+
+/// A sequential interval for a difference of means. `None` while there is too little to judge the
+/// spread by.
 pub fn difference_of_means(
     variant: Sample,
     control: Sample,
     confidence: f64,
 ) -> Option<Difference> {
-    let (own, other) = (variant.variance_of_mean(), control.variance_of_mean());
-    if variant.count < 2.0 || control.count < 2.0 || own + other <= 0.0 {
+    if variant.count < 2.0 || control.count < 2.0 {
         return None;
     }
-    let freedom = (own + other).powi(2)
-        / (own * own / (variant.count - 1.0) + other * other / (control.count - 1.0));
-    let reach = t_quantile(0.5 + confidence / 2.0, freedom)? * (own + other).sqrt();
-    Some(Difference::of(variant.mean() - control.mean(), reach, reach))
-}
-
-fn t_quantile(share: f64, freedom: f64) -> Option<f64> {
-    if freedom < 1_000.0 {
-        return Some(StudentsT::new(0.0, 1.0, freedom).ok()?.inverse_cdf(share));
+    let variance = variant.variance_of_mean() + control.variance_of_mean();
+    if variance <= 0.0 {
+        return None;
     }
-    // Here the library's search loses precision, and Fisher's expansion is good to eight places.
-    let z = Normal::standard().inverse_cdf(share);
-    Some(
-        z + (z.powi(3) + z) / (4.0 * freedom)
-            + (5.0 * z.powi(5) + 16.0 * z.powi(3) + 3.0 * z) / (96.0 * freedom * freedom),
-    )
+    let reach = sequential_z(variant.count + control.count, confidence) * variance.sqrt();
+    Some(Difference::of(variant.mean() - control.mean(), reach, reach))
 }
 
 /// Pearson's test of counts against their weights. `None` if there is nothing to compare.
@@ -111,7 +121,12 @@ pub fn sample_ratio_p(arms: &[(u64, u32)]) -> Option<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Fingerprint, conversion::bucket};
+    use crate::{Fingerprint, conversion::report::MIN_BUYERS};
+
+    /// The reach of an ordinary 95% interval.
+    const ONE_LOOK_Z: f64 = 1.959964;
+    const DAYS: u64 = 60;
+    const VIEWERS_PER_DAY: u64 = 100;
 
     /// Of `count` viewers, so many paid each amount, and the others nothing.
     fn sample(count: u32, paid: &[(u32, f64)]) -> Sample {
@@ -126,46 +141,36 @@ mod tests {
         assert!((own - expected).abs() <= 2e-5 * expected.abs(), "{own} is not {expected}");
     }
 
-    /// The values are SciPy's: `ttest_ind(equal_var=False).confidence_interval`, `chisquare`, and
-    /// Newcombe's combination of two `binomtest.proportion_ci(method="wilson")`.
+    /// The values are from the paper's own form of the margin, for `n` viewers and a variance of 1:
+    /// `sqrt(2 (nρ² + 1) ln(sqrt(nρ² + 1) / α) / (n²ρ²))`.
+    #[test]
+    fn the_boundary_is_the_normal_mixtures() {
+        assert_near(sequential_z(100.0, 0.95), 4.718793);
+        assert_near(sequential_z(2_000.0, 0.95), 3.035209);
+        assert_near(sequential_z(1_000_000.0, 0.95), 3.779068);
+        let variant = sample(4_000, &[(150, 499.0), (20, 4_999.0)]);
+        let interval = difference_of_means(variant, sample(6_000, &[(190, 499.0)]), 0.975).unwrap();
+        assert_near(interval.low, 8.026181);
+        assert_near(interval.high, 47.785486);
+    }
+
+    /// The values are SciPy's: `chisquare`, and Newcombe's combination of two
+    /// `binomtest.proportion_ci(method="wilson")`.
     #[test]
     fn the_figures_are_scipys() {
         let shares = |variant: (u32, u32), control: (u32, u32)| {
-            difference_of_shares(
+            newcombe(
                 sample(variant.1, &[(variant.0, 1.0)]),
                 sample(control.1, &[(control.0, 1.0)]),
-                0.95,
+                ONE_LOOK_Z,
             )
         };
         for (interval, low, high) in [
             (shares((56, 70), (48, 80)), 0.052431472, 0.33387265),
             (shares((0, 10), (3, 2_000)), -0.0044010326, 0.27603456),
-            (
-                difference_of_means(sample(8, &[(3, 499.0)]), sample(5, &[(1, 999.0)]), 0.95),
-                -557.05759,
-                531.70759,
-            ),
-            (
-                difference_of_means(
-                    sample(4_000, &[(150, 499.0), (20, 4_999.0)]),
-                    sample(6_000, &[(190, 499.0)]),
-                    0.975,
-                ),
-                14.759784,
-                41.051883,
-            ),
-            (
-                difference_of_means(
-                    sample(900_000, &[(31_000, 999.0)]),
-                    sample(800_000, &[(27_000, 999.0)]),
-                    0.95,
-                ),
-                0.14790133,
-                1.2395987,
-            ),
         ] {
-            assert_near(interval.unwrap().low, low);
-            assert_near(interval.unwrap().high, high);
+            assert_near(interval.low, low);
+            assert_near(interval.high, high);
         }
         assert_near(sample_ratio_p(&[(5_170, 50), (4_830, 50)]).unwrap(), 0.00067385853);
         assert_near(sample_ratio_p(&[(690, 70), (215, 20), (95, 10), (0, 0)]).unwrap(), 0.46816777);
@@ -179,46 +184,107 @@ mod tests {
         );
     }
 
-    /// The same viewers, who buy what they would have bought anyway, are split by 1,000 seeds.
-    #[test]
-    fn about_one_in_twenty_experiments_without_an_effect_looks_significant() {
-        let spend = |user: &str| match Fingerprint::of(user).shard(200) {
-            0 => 2_999.0,
-            1..=3 => 999.0,
-            4..=11 => 499.0,
-            _ => 0.0,
-        };
-        let viewers = Vec::from_iter(
-            (0..3_000).map(|number| format!("user{number}")).map(|user| (spend(&user), user)),
-        );
-        let mut alarms = [0; 3];
-        for seed in (0..1_000).map(|number| format!("run{number}-")) {
-            let (mut buyers, mut revenue) = ([Sample::default(); 2], [Sample::default(); 2]);
-            for (amount, user) in &viewers {
-                let arm = (bucket(&seed, user) / 5_000) as usize;
-                for (sample, value) in
-                    [(&mut buyers[arm], f64::min(*amount, 1.0)), (&mut revenue[arm], *amount)]
-                {
-                    *sample = Sample {
-                        count: sample.count + 1.0,
-                        sum: sample.sum + value,
-                        sum_of_squares: sample.sum_of_squares + value * value,
-                    };
+    #[derive(Clone, Copy, Default)]
+    struct Arm {
+        buyers: Sample,
+        revenue: Sample,
+    }
+
+    impl Arm {
+        fn add(&mut self, amount: f64) {
+            for (sample, value) in
+                [(&mut self.buyers, amount.min(1.0)), (&mut self.revenue, amount)]
+            {
+                sample.count += 1.0;
+                sample.sum += value;
+                sample.sum_of_squares += value * value;
+            }
+        }
+    }
+
+    /// How many experiments showed each of these at one look or more.
+    #[derive(Debug, Default)]
+    struct Findings {
+        conversion: u32,
+        revenue: u32,
+        ordinary_interval: u32,
+        sample_ratio_alarm: u32,
+    }
+
+    /// Runs seeded experiments, and looks at each after every day. Of the control's viewers 6% buy,
+    /// at three prices, and of the variant's `lift` times as many.
+    fn look_daily(experiments: u64, variant_percent: u64, lift: f64) -> Findings {
+        let mut findings = Findings::default();
+        for experiment in 0..experiments {
+            let mut control = Arm::default();
+            let mut variant = Arm::default();
+            let mut shown = [false; 4];
+            for day in 0..DAYS {
+                for viewer in 0..VIEWERS_PER_DAY {
+                    let seed = (experiment * DAYS + day) * VIEWERS_PER_DAY + viewer;
+                    let random = Fingerprint::of_bytes(&seed.to_le_bytes()).0;
+                    let chance = (random >> 32) as f64 / 2_f64.powi(32);
+                    if random % 100 < variant_percent {
+                        variant.add(spending(chance / lift));
+                    } else {
+                        control.add(spending(chance));
+                    }
+                }
+                for (ever, today) in shown.iter_mut().zip(look(variant, control, variant_percent)) {
+                    *ever |= today;
                 }
             }
-            alarms[0] +=
-                u32::from(difference_of_shares(buyers[1], buyers[0], 0.95).unwrap().significant);
-            alarms[1] +=
-                u32::from(difference_of_means(revenue[1], revenue[0], 0.95).unwrap().significant);
-            alarms[2] += u32::from(
-                sample_ratio_p(&buyers.map(|arm| (arm.count as u64, 1))).unwrap() < 0.001,
-            );
+            findings.conversion += u32::from(shown[0]);
+            findings.revenue += u32::from(shown[1]);
+            findings.ordinary_interval += u32::from(shown[2]);
+            findings.sample_ratio_alarm += u32::from(shown[3]);
         }
-        println!("of 1,000 runs: conversion, revenue, sample ratio: {alarms:?}");
-        // Two standard deviations of a count of 50.
-        assert!(
-            (36..=64).contains(&alarms[0]) && (36..=64).contains(&alarms[1]) && alarms[2] <= 4,
-            "{alarms:?}"
+        println!(
+            "{experiments} experiments, {variant_percent}% in the variant, lift {lift}: {findings:?}"
         );
+        findings
+    }
+
+    fn spending(chance: f64) -> f64 {
+        match chance {
+            ..0.005 => 2_999.0,
+            0.005..0.02 => 999.0,
+            0.02..0.06 => 499.0,
+            _ => 0.0,
+        }
+    }
+
+    /// What one look shows, in the order of the fields of [`Findings`].
+    fn look(variant: Arm, control: Arm, variant_percent: u64) -> [bool; 4] {
+        let is_significant =
+            |difference: Option<Difference>| difference.is_some_and(|one| one.significant);
+        let has_enough_buyers = variant.buyers.sum.min(control.buyers.sum) >= MIN_BUYERS as f64;
+        let percent = variant_percent as u32;
+        let split =
+            [(variant.buyers.count as u64, percent), (control.buyers.count as u64, 100 - percent)];
+        [
+            is_significant(difference_of_shares(variant.buyers, control.buyers, 0.95)),
+            has_enough_buyers
+                && is_significant(difference_of_means(variant.revenue, control.revenue, 0.95)),
+            newcombe(variant.buyers, control.buyers, ONE_LOOK_Z).significant,
+            sample_ratio_p(&split).is_some_and(|p| p < 0.001),
+        ]
+    }
+
+    #[test]
+    fn daily_looks_find_a_false_winner_in_under_one_experiment_in_twenty() {
+        for variant_percent in [50, 10] {
+            let findings = look_daily(1_000, variant_percent, 1.0);
+            assert!(findings.conversion <= 50 && findings.revenue <= 50, "{findings:?}");
+            assert!(findings.sample_ratio_alarm <= 25, "{findings:?}");
+            // The same looks mislead an ordinary interval, so the simulation can tell the two apart.
+            assert!(findings.ordinary_interval >= 200, "{findings:?}");
+        }
+    }
+
+    #[test]
+    fn daily_looks_find_a_real_winner() {
+        let findings = look_daily(100, 50, 2.0);
+        assert!(findings.conversion >= 95 && findings.revenue >= 90, "{findings:?}");
     }
 }

@@ -20,6 +20,10 @@ use crate::{
     video::{Listing, Outline},
 };
 
+/// The most that one viewer can add to the stay in a score. Under the default weights, that is worth
+/// less than two more viewers.
+const STAY_SECONDS_PER_VIEWER: f64 = 3.0;
+
 /// Hours since 1970. Events leave the window an hour at a time.
 pub type Hour = i64;
 
@@ -43,6 +47,17 @@ pub struct Metrics {
 impl Metrics {
     pub fn average_stay_seconds(&self) -> f64 {
         if self.stays > 0 { self.stay_ms as f64 / self.stays as f64 / 1_000.0 } else { 0.0 }
+    }
+
+    /// The average stay as a score counts it: little of it while few viewers have stayed, and nearly
+    /// all once many have. One viewer can make many stays, so the smaller of the two counts is used.
+    fn weighted_stay_seconds(&self) -> f64 {
+        let average = self.average_stay_seconds();
+        let limit = STAY_SECONDS_PER_VIEWER * self.stays.min(self.viewers) as f64;
+        if average <= 0.0 || limit <= 0.0 {
+            return 0.0;
+        }
+        average * limit / (average + limit)
     }
 }
 
@@ -108,7 +123,7 @@ impl Weights {
             + self.share * count(metrics.shares);
         self.views * count(metrics.views).ln_1p()
             + self.unique_viewers * count(metrics.viewers)
-            + self.average_stay * metrics.average_stay_seconds()
+            + self.average_stay * metrics.weighted_stay_seconds()
             + self.interactions * interactions
             - self.age_hours * age.as_seconds_f64() / 3_600.0
     }
@@ -214,6 +229,20 @@ mod tests {
 
     proptest! {
         #![proptest_config(seeded())]
+
+        #[test]
+        fn one_viewers_stays_of_any_length_score_less_than_three_viewers(stays in 1..5_000_i64, each_ms in 0..86_400_000_i64) {
+            let lone = Metrics { viewers: 1, stays, stay_ms: stays * each_ms, ..Metrics::default() };
+            let three = Metrics { viewers: 3, ..Metrics::default() };
+            let score = |metrics| Weights::default().score(metrics, TimeDelta::zero());
+            prop_assert!(score(&lone) < score(&three));
+        }
+
+        #[test]
+        fn a_large_audiences_stay_counts_almost_whole(viewers in 2_000..1_000_000_i64, each_ms in 1_000..60_000_i64) {
+            let metrics = Metrics { viewers, stays: viewers, stay_ms: viewers * each_ms, ..Metrics::default() };
+            prop_assert!(metrics.weighted_stay_seconds() > 0.99 * metrics.average_stay_seconds());
+        }
 
         #[test]
         fn raising_one_metric_never_lowers_a_score(

@@ -5,8 +5,10 @@
 //! | `VIEWER#<id>`, `EVENT#<time>#<fingerprint>` | one event; an index orders each shard's by time |
 //! | `VIEWER#<id>`, `ARCHIVED#<day>` | that the archive of that day may hold the viewer's events |
 //! | `VIEWER#<id>`, `FOREBEAR#<id>` | a guest who was merged into them, and whose events are theirs |
+//! | `EVENT_ID#<hash>`, `CLAIM` | which copy of an event that was sent again is the logged one |
 
 mod archive;
+mod event_ids;
 mod statistics;
 
 use std::{collections::BTreeSet, ops::Range};
@@ -20,7 +22,8 @@ use matinee_domain::{
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    archive::Archive,
+    archive::{Archive, ArchiveReader},
+    event_ids::EventIds,
     statistics::{AbuseLog, DailyStatistics, DayOfVideo},
 };
 use crate::{
@@ -85,25 +88,6 @@ impl<A: Readable> BehaviourLog<A> {
             try_join_all(Vec::from_iter(forebears.items().map(|guest| self.page_of(guest, &span))))
                 .await?;
         Ok([own].into_iter().chain(inherited).flat_map(Paged::into_items).collect())
-    }
-
-    /// The events of the guests who were merged into the viewer, a guest at a time. A place is the last
-    /// guest that is done, a space, and the place among the next one's events.
-    pub async fn page_of_guests(&self, viewer: &UserId, span: &Span) -> Result<Paged<Behaviour>> {
-        let (done, within) =
-            span.after.as_ref().and_then(|place| place.split_once(' ')).unwrap_or_default();
-        let after = |place: &str, limit| Span {
-            after: (!place.is_empty()).then(|| place.to_owned()),
-            limit,
-        };
-        let guests = self.forebears(viewer, &after(done, 1)).await?;
-        let Some(guest) = guests.items().next() else { return Ok(Paged::default()) };
-        let mut page = self.page_of(guest, &after(within, span.limit)).await?;
-        page.next = match page.next {
-            Some(within) => Some(format!("{done} {within}")),
-            None => guests.next.as_ref().map(|done| format!("{done} ")),
-        };
-        Ok(page)
     }
 
     pub async fn forebears(&self, viewer: &UserId, span: &Span) -> Result<Paged<UserId>> {

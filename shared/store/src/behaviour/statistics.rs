@@ -1,8 +1,11 @@
 //! Each video's metrics for each day, and the log of abuse.
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    ops::Range,
+};
 
-use chrono::TimeDelta;
+use chrono::{DateTime, TimeDelta, Utc};
 use futures::future::try_join_all;
 use matinee_domain::{
     Day, Fingerprint, VideoId,
@@ -46,6 +49,10 @@ fn counted(day: Day) -> Key {
     Key::new("COUNTED", day.to_string())
 }
 
+fn period_key(day: Day) -> Key {
+    Key::new("PERIODS", day.to_string())
+}
+
 fn totals() -> Key {
     Key::new("TOTALS", "DAY#")
 }
@@ -84,6 +91,13 @@ impl<A: Readable> DailyStatistics<A> {
         Ok(totals)
     }
 
+    /// The time that a day covered when it was counted.
+    pub async fn period_of(&self, day: Day) -> Result<Option<Range<DateTime<Utc>>>> {
+        let stored: Option<Stored<Range<DateTime<Utc>>>> =
+            self.table.get(period_key(day), Consistency::Strong).await?;
+        Ok(stored.map(|stored| stored.value))
+    }
+
     pub async fn uncounted(&self, mut days: Vec<Day>) -> Result<Vec<Day>> {
         let found = self
             .table
@@ -95,6 +109,11 @@ impl<A: Readable> DailyStatistics<A> {
 }
 
 impl DailyStatistics<Write> {
+    pub async fn set_period(&self, day: Day, period: Range<DateTime<Utc>>) -> Result<()> {
+        let item = encode(&Stored { value: period })?;
+        self.table.write_all(vec![(period_key(day), Some(item))]).await
+    }
+
     pub async fn write(&self, whole: DailyTotals, videos: HashMap<VideoId, Metrics>) -> Result<()> {
         let day = whole.day;
         let puts = videos.into_iter().map(|(video_id, metrics)| {

@@ -41,6 +41,7 @@ pub mod folder {
         Media = "media",
         Picks = "picks",
         Search = "search",
+        Trending = "trending",
         Uploads = "uploads"
     );
 }

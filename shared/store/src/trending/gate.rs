@@ -10,17 +10,19 @@ use crate::{
     Result,
     cached::Cached,
     handles,
-    redis::{Redis, scripts},
+    redis::{IMPATIENT, Redis, scripts},
 };
 
-/// `since`, and for each shard of the log how far it has been replayed. It has at most 33 fields.
+/// `since`, `refilled`, and for each shard of the log how far it has been replayed. It has at most 34 fields.
 const STATE: &str = "{trend}:v1:state";
+const REFILLED: &str = "refilled";
 const NOTED_FOR: TimeDelta = TimeDelta::seconds(10);
 /// Long enough for a message to be delivered again.
 const MINUTE_LIFE: TimeDelta = TimeDelta::minutes(10);
 
 scripts! {
     ADMIT = "admit.lua";
+    NOTE = "note.lua";
 }
 
 handles! {
@@ -87,10 +89,31 @@ impl Gate {
         Ok((since, replayed.collect()))
     }
 
-    pub async fn note_replayed(&self, shard: u32, to: DateTime<Utc>) -> Result<()> {
-        self.redis
-            .command(PATIENT, redis::cmd("HSET").arg(STATE).arg(shard).arg(to.timestamp_micros()))
-            .await
+    /// `since` is what [`progress`](Self::progress) gave. Returns `false` if Redis has lost its data
+    /// since then, and the replay has to begin again.
+    pub async fn note_replayed(
+        &self,
+        since: DateTime<Utc>,
+        shard: u32,
+        to: DateTime<Utc>,
+    ) -> Result<bool> {
+        self.note(since, &shard.to_string(), to.timestamp_micros()).await
+    }
+
+    /// Notes that the whole log has been replayed, on the same condition.
+    pub async fn note_refilled(&self, since: DateTime<Utc>) -> Result<bool> {
+        self.note(since, REFILLED, 1).await
+    }
+
+    async fn note(&self, since: DateTime<Utc>, field: &str, value: i64) -> Result<bool> {
+        let mut note = NOTE.key(STATE);
+        note.arg(since.timestamp_micros()).arg(field).arg(value);
+        self.redis.script(PATIENT, &note).await
+    }
+
+    /// Whether the whole log has been replayed since Redis was last empty.
+    pub(super) async fn is_refilled(&self) -> Result<bool> {
+        self.redis.command(IMPATIENT, redis::cmd("HEXISTS").arg(STATE).arg(REFILLED)).await
     }
 
     /// For shards of the log that have gained events of the past.

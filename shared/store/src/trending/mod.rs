@@ -12,9 +12,12 @@
 //! Beside them are `{rate:<fingerprint>}:v1:<minute>`, what one viewer or address has sent, and
 //! `{trend}:v1:state`, which says how far the ranking has refilled and never expires.
 
+mod gaps;
 mod gate;
+mod rankings;
+mod snapshot;
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, time::Duration};
 
 use chrono::TimeDelta;
 use futures::future::try_join_all;
@@ -28,11 +31,14 @@ use matinee_domain::{
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-pub use self::gate::{Admitted, Gate};
+pub use self::{
+    gaps::{Gap, Gaps},
+    gate::{Admitted, Gate},
+    rankings::Rankings,
+    snapshot::Snapshots,
+};
 use crate::{
-    Clock, Result,
-    cached::CachedMap,
-    handles,
+    Clock, Result, handles,
     redis::{IMPATIENT, Redis, scripts},
     until_saved,
 };
@@ -40,7 +46,6 @@ use crate::{
 pub const SHARDS: u32 = 16;
 /// A list holds the best 500, of which a shard has about 31.
 const READ_PER_SHARD: usize = 64;
-const MAX_KEPT_BOARDS: usize = 200;
 const PATIENT: Duration = Duration::from_secs(1);
 
 scripts! {
@@ -57,11 +62,16 @@ pub struct Entry {
     pub metrics: Metrics,
 }
 
+impl Entry {
+    fn standing(&self, settings: &TrendingSettings) -> f64 {
+        self.contender.standing(&self.metrics, &settings.weights)
+    }
+}
+
 handles! {
     pub struct Trending {
         clock: Clock,
         redis: Redis,
-        tops: CachedMap<Option<String>, Arc<[Entry]>>,
     }
 }
 
@@ -208,39 +218,17 @@ impl Trending {
         self.redis.script::<()>(PATIENT, &place).await.map(|()| entry.is_some())
     }
 
-    /// Every contender of one shard.
-    pub async fn subjects(&self, shard: u32) -> Result<Vec<Subject>> {
+    /// Every entry of one shard.
+    pub async fn entries(&self, shard: u32) -> Result<Vec<Entry>> {
         let entries: Vec<String> =
             self.redis.command(5 * PATIENT, redis::cmd("HVALS").arg(key(shard, "entries"))).await?;
-        Ok(entries
-            .iter()
-            .filter_map(|json| Some(serde_json::from_str::<Entry>(json).ok()?.contender.subject))
-            .collect())
+        Ok(entries.iter().filter_map(|json| serde_json::from_str(json).ok()).collect())
     }
 
-    /// The best of each shard, in no order, as this process read them within `cacheSeconds`.
-    pub async fn top(
-        &self,
-        category: Option<String>,
-        settings: &TrendingSettings,
-    ) -> Result<Arc<[Entry]>> {
-        let load = |missing: Vec<Option<String>>| async move {
-            let Some(category) = missing.into_iter().next() else { return Ok(Vec::new()) };
-            let shards =
-                try_join_all((0..SHARDS).map(|shard| self.top_of(shard, category.as_ref())))
-                    .await?;
-            Ok(vec![(
-                category,
-                shards.concat().iter().filter_map(|json| serde_json::from_str(json).ok()).collect(),
-            )])
-        };
-        let life = TimeDelta::seconds(settings.cache_seconds.into());
-        Ok(self
-            .tops
-            .get(vec![&category], life, MAX_KEPT_BOARDS, load)
-            .await?
-            .remove(&category)
-            .unwrap_or_default())
+    /// The best of each shard, in no order.
+    async fn top(&self, category: Option<&String>) -> Result<Vec<Entry>> {
+        let shards = try_join_all((0..SHARDS).map(|shard| self.top_of(shard, category))).await?;
+        Ok(shards.concat().iter().filter_map(|json| serde_json::from_str(json).ok()).collect())
     }
 
     async fn top_of(&self, shard: u32, category: Option<&String>) -> Result<Vec<String>> {
