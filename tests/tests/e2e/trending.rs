@@ -250,8 +250,8 @@ async fn one_guests_long_watches_do_not_outrank_a_few_viewers() {
 #[tokio::test]
 async fn the_last_list_is_served_without_redis_and_the_outage_is_counted_afterwards() {
     let app = scene(&["a", "b"]).await;
-    let only_a = [entry("a", engage(&app).await)];
-    later(&app, TimeDelta::seconds(1)).await;
+    let only_a = [entry("a", engage(&app).await - 0.02)];
+    later(&app, TimeDelta::hours(1)).await;
     app.run("trending-refresh").await;
 
     // No process has read the list yet, so this is the snapshot.
@@ -263,7 +263,7 @@ async fn the_last_list_is_served_without_redis_and_the_outage_is_counted_afterwa
 
     // Redis comes back with its data, and lacks only the events of the outage.
     app.mend("REDIS").await;
-    let both = [only_a[0].clone(), entry("b", formula(1.0, 1.0, 0.0, 1.0, 10.0))];
+    let both = [only_a[0].clone(), entry("b", formula(1.0, 1.0, 0.0, 1.0, 11.0))];
     for _ in 0..2 {
         assert_eq!(app.run("trending-refresh").await["gapEvents"], 2);
         assert_eq!(ranking(&app, "").await, both);
@@ -278,7 +278,7 @@ async fn the_last_list_is_served_without_redis_and_the_outage_is_counted_afterwa
     later(&app, TimeDelta::minutes(30)).await;
     app.run("trending-refresh").await;
     assert_eq!(app.run("trending-refresh").await["gapEvents"], 0);
-    assert_eq!(ranking(&app, "").await[1], entry("b", formula(2.0, 2.0, 0.0, 1.0, 10.5)));
+    assert_eq!(ranking(&app, "").await[1], entry("b", formula(2.0, 2.0, 0.0, 1.0, 11.5)));
 }
 
 #[tokio::test]
