@@ -125,6 +125,8 @@ pub fn all() -> Vec<Function> {
         matinee_wallet::product_admin::function(),
         matinee_wallet::products::function(),
         matinee_wallet::purchase_sync::function(),
+        matinee_wallet::stripe_reconcile::function(),
+        matinee_wallet::subscription_check::function(),
         matinee_wallet::transfer_reconcile::function(),
         matinee_wallet::unlock::function(),
         matinee_wallet::wallet_export::function(),

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use matinee_domain::{
-    Coins, Invalid, UserId,
+    Coins, Day, Invalid, UserId,
     video::MAX_AMOUNT,
-    wallet::{CoinKind, Wallet},
+    wallet::{CoinKind, DailyGrants, Wallet},
 };
 use matinee_runtime::{
     Function,
-    http::{Body, Id, IdempotencyKey, Problem, Reply, Routes, State, routes, until_saved},
+    http::{Body, Id, IdempotencyKey, Problem, Reply, Routes, Staff, State, routes, until_saved},
 };
-use matinee_store::Changes;
+use matinee_store::{Changes, Read, Write, handles, ledger::GrantRecords, settings::SettingsStore};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -28,7 +28,15 @@ pub fn function() -> Function {
     )
 }
 
-const MAX_REASON_CHARS: usize = 500;
+pub(crate) const MAX_REASON_CHARS: usize = 500;
+
+handles! {
+    struct CoinAdmin {
+        settings: SettingsStore<Read>,
+        grants: GrantRecords<Write>,
+        teller: Teller,
+    }
+}
 
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -55,10 +63,15 @@ enum Direction {
 #[utoipa::path(
     post, path = "/v1/admin/users/{id}/coins", tag = "Money", security(("staff" = ["support"])),
     params(("id" = UserId, Path), ("Idempotency-Key" = String, Header)), request_body = Adjustment,
-    responses((status = 200, body = WalletView), (status = 402, description = "There are too few to deduct")),
+    responses(
+        (status = 200, body = WalletView),
+        (status = 402, description = "There are too few to deduct"),
+        (status = 409, description = "The account is closed, or its wallet is full"),
+    ),
 )]
 async fn adjust_coins(
-    State(teller): State<Arc<Teller>>,
+    State(admin): State<Arc<CoinAdmin>>,
+    staff: Staff,
     Id(user): Id<UserId>,
     key: IdempotencyKey,
     Body(adjustment): Body<Adjustment>,
@@ -71,7 +84,9 @@ async fn adjust_coins(
         invalid.add("amount", format!("must be from 1 to {MAX_AMOUNT}"));
     }
     invalid.or(())?;
-    adjust(&teller, &user, &once, |wallet, now| match direction {
+    let coins = if matches!(direction, Direction::Grant) { amount.0 } else { 0 };
+    let grant = DailyGrants { coins, vip_days: 0 };
+    adjust(&admin, &staff, grant, &user, &once, |wallet, now| match direction {
         Direction::Grant => Ok(wallet.grant(*kind, *amount, reason, now)?),
         Direction::Deduct => Ok(wallet.deduct(*kind, *amount, reason, now)?),
     })
@@ -91,10 +106,11 @@ struct VipAdjustment {
 #[utoipa::path(
     post, path = "/v1/admin/users/{id}/vip", tag = "Money", security(("staff" = ["support"])),
     params(("id" = UserId, Path), ("Idempotency-Key" = String, Header)), request_body = VipAdjustment,
-    responses((status = 200, body = WalletView)),
+    responses((status = 200, body = WalletView), (status = 409, description = "The account is closed")),
 )]
 async fn adjust_vip(
-    State(teller): State<Arc<Teller>>,
+    State(admin): State<Arc<CoinAdmin>>,
+    staff: Staff,
     Id(user): Id<UserId>,
     key: IdempotencyKey,
     Body(adjustment): Body<VipAdjustment>,
@@ -103,7 +119,8 @@ async fn adjust_vip(
         (Once::required(key, ("vip", &adjustment))?.by_staff(), Invalid::default());
     invalid.check_message("reason", &adjustment.reason, MAX_REASON_CHARS);
     invalid.or(())?;
-    adjust(&teller, &user, &once, |wallet, now| {
+    let grant = DailyGrants { coins: 0, vip_days: adjustment.days.into() };
+    adjust(&admin, &staff, grant, &user, &once, |wallet, now| {
         match adjustment.days {
             0 => wallet.vip.take_gifts_back(now),
             days => wallet.vip.give(days, now)?,
@@ -114,11 +131,15 @@ async fn adjust_vip(
 }
 
 async fn adjust(
-    teller: &Teller,
+    admin: &CoinAdmin,
+    staff: &Staff,
+    grant: DailyGrants,
     user: &UserId,
     once: &Once,
     change: impl Fn(&mut Wallet, DateTime<Utc>) -> Result<(), Problem>,
 ) -> Reply<WalletView> {
+    let teller = &admin.teller;
+    let settings = admin.settings.recent().await?;
     until_saved(|| async {
         let mut visit =
             teller.look_up(user, once).await?.ok_or_else(|| Problem::not_found("user"))?;
@@ -133,8 +154,17 @@ async fn adjust(
         }
         let now = teller.clock.now();
         change(&mut visit.purse, now)?;
+
+        let today = Day::of(now, settings.time_zone);
+        let mut record = admin.grants.load((&staff.actor, today)).await?;
+        let earlier = record.unwrap_or_default();
+        let total = earlier.with(grant, &staff.roles, &settings.grants);
+        let total = total.map_err(|limit| Problem::forbidden("GRANT_LIMIT_REACHED", limit))?;
+        if total != earlier {
+            *record = Some(total);
+        }
         let wallet = WalletView::of(&visit.purse, now);
-        teller.commit(visit, Changes::default(), wallet).await
+        teller.commit(visit, Changes::default().and_if_changed(&record), wallet).await
     })
     .await
 }

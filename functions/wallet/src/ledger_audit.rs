@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use matinee_domain::event::{Event, Topic};
 use matinee_runtime::{Failure, Function};
-use matinee_store::{audits::Audits, handles, recount::LedgerRecounter, sqs::Message};
+use matinee_store::{audits::Audits, handles, ledger::LedgerRecounter, sqs::Message};
 
 const NAME: &str = "ledger-audit";
 

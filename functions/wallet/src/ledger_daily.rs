@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use matinee_domain::audit::Findings;
 use matinee_runtime::{Failure, Function};
-use matinee_store::recount::LedgerRecounter;
+use matinee_store::ledger::LedgerRecounter;
 
 pub fn function() -> Function {
     Function::job("ledger-daily", 24 * 60, run).timeout_seconds(900).memory_mb(2048)

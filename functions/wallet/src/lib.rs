@@ -12,6 +12,8 @@ pub mod payment_callback;
 pub mod product_admin;
 pub mod products;
 pub mod purchase_sync;
+pub mod stripe_reconcile;
+pub mod subscription_check;
 pub mod transfer_reconcile;
 pub mod unlock;
 pub mod wallet_export;
@@ -21,5 +23,6 @@ pub mod wallet_read;
 pub mod wallet_transfer;
 
 mod courier;
+mod currencies;
 mod settlement;
 mod teller;

@@ -9,7 +9,7 @@ use matinee_domain::{
     event::Event,
     rate::Rate,
 };
-use matinee_providers::payments::PaymentProviders;
+use matinee_providers::payments::{CheckoutError, PaymentProviders};
 use matinee_runtime::{
     Function,
     http::{
@@ -68,7 +68,11 @@ struct NewOrder {
 #[utoipa::path(
     post, path = "/v1/orders", tag = "Purchases", security(("viewer" = [])),
     params(("Idempotency-Key" = Option<String>, Header)), request_body = NewOrder,
-    responses((status = 201, body = Order)),
+    responses(
+        (status = 201, body = Order),
+        (status = 404, description = "There is no such product on sale"),
+        (status = 422, description = "Stripe refuses to sell the product"),
+    ),
 )]
 async fn create_order(
     State(till): State<Arc<Till>>,
@@ -88,8 +92,13 @@ async fn create_order(
         key.map_or_else(fresh_id, |key| Digest::of_all(&["order", viewer.as_str(), &key]).id());
     // The order is stored before the provider hears of it, so no payment can name an unknown one.
     let mut order = until_saved(|| till.place(&id, &viewer, &request)).await?;
-    if let Some(stripe) = stripe.filter(|_| order.checkout_id.is_none()) {
-        let checkout = stripe.open_checkout(&order).await.map_err(Problem::outage)?;
+    order = order.as_of(till.clock.now());
+    if let Some(stripe) = stripe
+        && order.checkout_id.is_none()
+        && order.status == OrderStatus::Pending
+    {
+        let checkout =
+            stripe.open_checkout(&order).await.map_err(|error| refusal(&order, error))?;
         let noted = until_saved(|| async {
             let mut draft = till.orders.load(&id).await?;
             for order in draft.iter_mut() {
@@ -101,6 +110,14 @@ async fn create_order(
         order = noted.await?;
     }
     Ok((StatusCode::CREATED, Json(order)))
+}
+
+fn refusal(order: &Order, error: CheckoutError) -> Problem {
+    if let CheckoutError::Outage(outage) = error {
+        return Problem::outage(outage);
+    }
+    tracing::error!(product = %order.product_id, %error, "Stripe refused a checkout");
+    Problem::unprocessable("CHECKOUT_REFUSED", error)
 }
 
 /// Read one's order
@@ -120,7 +137,10 @@ async fn get_order(
             .get(&order.user_id)
             .await?
             .is_some_and(|guest| guest.merged_into == Some(viewer));
-    is_theirs.then_some(Json(order)).ok_or_else(|| Problem::not_found("order"))
+    if !is_theirs {
+        return Err(Problem::not_found("order"));
+    }
+    Ok(Json(order.as_of(till.clock.now())))
 }
 
 impl Till {
@@ -174,6 +194,8 @@ impl Till {
             transaction_id: None,
             created_at: now,
             paid_at: None,
+            refunded_minor: 0,
+            is_processing: false,
         });
         let is_saved = match is_in_experiment {
             true => {

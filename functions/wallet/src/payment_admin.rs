@@ -3,31 +3,40 @@
 use std::sync::Arc;
 
 use matinee_domain::{
-    Invalid, UserId,
-    commerce::{Callback, Payment},
+    Invalid, PaymentId, UserId,
+    commerce::{Callback, Payment, Reconciliation},
 };
 use matinee_runtime::{
     Function,
-    http::{List, Paging, Query, Reply, Routes, State, routes},
+    http::{
+        Body, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, routes, until_saved,
+    },
 };
 use matinee_store::{
-    Read, handles,
-    ledger::{Callbacks, PaymentList, Payments},
+    Clock, Read, Write, handles,
+    ledger::{Callbacks, Ledger, PaymentList, Payments, Reconciliations},
 };
 use serde::Deserialize;
-use utoipa::IntoParams;
+use utoipa::{IntoParams, ToSchema};
+
+use crate::coin_admin::MAX_REASON_CHARS;
 
 pub fn function() -> Function {
-    Function::endpoint(
-        "payment-admin",
-        Routes::new().routes(routes!(list_payments)).routes(routes!(list_callbacks)),
-    )
+    let routes = Routes::new()
+        .routes(routes!(list_payments))
+        .routes(routes!(resolve_payment))
+        .routes(routes!(list_callbacks))
+        .routes(routes!(list_reconciliations));
+    Function::endpoint("payment-admin", routes)
 }
 
 handles! {
     struct PaymentAdmin {
-        payments: Payments<Read>,
+        clock: Clock,
+        ledger: Ledger<Read>,
+        payments: Payments<Write>,
         callbacks: Callbacks<Read>,
+        reconciliations: Reconciliations<Read>,
     }
 }
 
@@ -35,7 +44,7 @@ handles! {
 #[serde(rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
 struct About {
-    /// `GET /v1/admin/users?phone=` finds it.
+    /// `GET /v1/admin/users?phone=` finds it. Their merged guests are included.
     user_id: Option<UserId>,
     /// Stripe's PaymentIntent, or the store's transaction.
     transaction_id: Option<String>,
@@ -56,7 +65,7 @@ impl About {
 
 /// Find payments, the newest first
 ///
-/// With no parameter: those that gave nothing, and wait to be refunded or mended.
+/// With no parameter: those that need attention.
 #[utoipa::path(
     get, path = "/v1/admin/payments", tag = "Money", security(("staff" = ["support"])),
     params(About, Paging), responses((status = 200, body = List<Payment>)),
@@ -67,7 +76,14 @@ async fn list_payments(
     Query(paging): Query<Paging>,
 ) -> Reply<List<Payment>> {
     let pager = paging.of(format!("admin/payments/{:?}", about.list()?))?;
-    Ok(pager.reply(admin.payments.page(about.list()?, &pager.span).await?))
+    let page = match about.list()? {
+        PaymentList::OfUser(user) => {
+            let buyers = admin.ledger.wallet(user).await?.owner_ids();
+            admin.payments.of_all(&buyers, &pager.span).await?
+        }
+        list => admin.payments.page(list, &pager.span).await?,
+    };
+    Ok(pager.reply(page))
 }
 
 /// Find the providers' callbacks and their outcomes, the newest first
@@ -83,5 +99,61 @@ async fn list_callbacks(
     Query(paging): Query<Paging>,
 ) -> Reply<List<Callback>> {
     let pager = paging.of(format!("admin/payment-callbacks/{:?}", about.list()?))?;
-    Ok(pager.reply(admin.callbacks.page(about.list()?, &pager.span).await?))
+    let page = match about.list()? {
+        PaymentList::OfUser(user) => {
+            let buyers = admin.ledger.wallet(user).await?.owner_ids();
+            admin.callbacks.of_all(&buyers, &pager.span).await?
+        }
+        list => admin.callbacks.page(list, &pager.span).await?,
+    };
+    Ok(pager.reply(page))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct ResolvePaymentRequest {
+    /// For the audit log.
+    reason: String,
+}
+
+/// Mark a flagged payment as dealt with
+///
+/// It leaves the list of those that need attention. No coins move.
+#[utoipa::path(
+    post, path = "/v1/admin/payments/{id}/resolve", tag = "Money", security(("staff" = ["support"])),
+    params(("id" = PaymentId, Path)), request_body = ResolvePaymentRequest,
+    responses((status = 200, body = Payment), (status = 409, description = "It is not flagged")),
+)]
+async fn resolve_payment(
+    State(admin): State<Arc<PaymentAdmin>>,
+    Id(id): Id<PaymentId>,
+    Body(request): Body<ResolvePaymentRequest>,
+) -> Reply<Payment> {
+    let mut invalid = Invalid::default();
+    invalid.check_message("reason", &request.reason, MAX_REASON_CHARS);
+    invalid.or(())?;
+    until_saved(|| async {
+        let mut draft = admin.payments.load(&id).await?;
+        let payment = draft.as_mut().ok_or_else(|| Problem::not_found("payment"))?;
+        if payment.flag.is_none() {
+            return Err(Problem::conflict("NOT_FLAGGED", "The payment is not flagged."));
+        }
+        payment.resolved_at.get_or_insert(admin.clock.now());
+        let payment = payment.clone();
+        Ok(draft.save().await?.then_some(Json(payment)))
+    })
+    .await
+}
+
+/// List the daily comparisons with Stripe's books, the newest first
+#[utoipa::path(
+    get, path = "/v1/admin/reconciliations", tag = "Money", security(("staff" = ["support"])),
+    params(Paging), responses((status = 200, body = List<Reconciliation>)),
+)]
+async fn list_reconciliations(
+    State(admin): State<Arc<PaymentAdmin>>,
+    Query(paging): Query<Paging>,
+) -> Reply<List<Reconciliation>> {
+    let pager = paging.of("admin/reconciliations".to_owned())?;
+    Ok(pager.reply(admin.reconciliations.page(&pager.span).await?))
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use axum::http::HeaderMap;
 use matinee_domain::{
-    commerce::{Callback, Outcome, Provider},
+    commerce::{Callback, Notice, Outcome, Provider},
     rate::Rate,
 };
 use matinee_providers::payments::{PaymentProviders, Reading, RevenueCat, Stripe};
@@ -23,7 +23,7 @@ use matinee_store::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::settlement::{Settled, Settlement};
+use crate::settlement::Settlement;
 
 pub fn function() -> Function {
     let routes = Routes::new().routes(routes!(hear_stripe)).routes(routes!(hear_revenuecat));
@@ -54,7 +54,12 @@ fn header<'a>(headers: &'a HeaderMap, name: &str) -> &'a str {
 /// Stripe's webhook
 #[utoipa::path(
     post, path = "/v1/callbacks/stripe", tag = "Callbacks", security(()), request_body = Object,
-    responses((status = 200, body = Heard), (status = 400, description = "Stripe did not sign it")),
+    responses(
+        (status = 200, body = Heard),
+        (status = 400, description = "Stripe did not sign it"),
+        (status = 404, description = "The provider is not set up"),
+        (status = 422, description = "It is about money, and cannot be understood"),
+    ),
 )]
 async fn hear_stripe(
     State(listener): State<Arc<Listener>>,
@@ -72,7 +77,12 @@ async fn hear_stripe(
 /// RevenueCat's webhook
 #[utoipa::path(
     post, path = "/v1/callbacks/revenuecat", tag = "Callbacks", security(()), request_body = Object,
-    responses((status = 200, body = Heard), (status = 400, description = "Its Authorization header is wrong")),
+    responses(
+        (status = 200, body = Heard),
+        (status = 400, description = "Its Authorization header is wrong"),
+        (status = 404, description = "The provider is not set up"),
+        (status = 422, description = "It is about money, and cannot be understood"),
+    ),
 )]
 async fn hear_revenuecat(
     State(listener): State<Arc<Listener>>,
@@ -91,33 +101,34 @@ async fn hear_revenuecat(
 
 impl Listener {
     async fn hear(&self, provider: Provider, reading: Reading, is_genuine: bool) -> Reply<Heard> {
-        let (Reading { event_id, event_type, notice }, at) = (reading, self.settlement.clock.now());
-        let settled = match &notice {
-            _ if !is_genuine => Ok(Settled { outcome: Outcome::BadSignature, user_id: None }),
-            Some(notice) => self.settlement.settle(provider, notice).await,
-            None => Ok(Settled { outcome: Outcome::Ignored, user_id: None }),
+        let now = self.settlement.clock.now();
+        let first_notice = reading.notices.iter().flatten().next();
+        let mut callback = Callback {
+            id: rising_id(),
+            provider,
+            at: now,
+            transaction_id: first_notice.and_then(Notice::transaction_id).map(str::to_owned),
+            event_id: reading.event_id,
+            event_type: reading.event_type,
+            user_id: None,
+            outcome: Outcome::BadSignature,
         };
-        let (outcome, user_id) = settled
-            .as_ref()
-            .map_or((Outcome::Failed, None), |done| (done.outcome, done.user_id.clone()));
-        if is_genuine
-            || self.limiter.spend(Spender::new("anyone", at), &[UNSIGNED_KEPT]).await?.is_ok()
-        {
-            let transaction_id =
-                notice.and_then(|notice| notice.transaction_id().map(str::to_owned));
-            let callback = Callback {
-                id: rising_id(),
-                provider,
-                at,
-                event_id,
-                event_type,
-                transaction_id,
-                user_id,
-                outcome,
-            };
-            self.callbacks.create(&callback.id, callback.clone()).save().await?;
+        if !is_genuine {
+            if self.limiter.spend(Spender::new("anyone", now), &[UNSIGNED_KEPT]).await?.is_ok() {
+                self.keep(callback).await?;
+            }
+            return Err(Problem::bad_signature());
         }
-        settled?;
-        is_genuine.then_some(Json(Heard { outcome })).ok_or_else(Problem::bad_signature)
+
+        let settled = self.settlement.settle_all(provider, reading.notices).await;
+        callback.outcome = settled.as_ref().map_or(Outcome::Failed, |settled| settled.outcome);
+        callback.user_id = settled.as_ref().ok().and_then(|settled| settled.user_id.clone());
+        self.keep(callback).await?;
+        Ok(Json(Heard { outcome: settled?.outcome }))
+    }
+
+    async fn keep(&self, callback: Callback) -> Result<(), Problem> {
+        self.callbacks.create(&callback.id.clone(), callback).save().await?;
+        Ok(())
     }
 }

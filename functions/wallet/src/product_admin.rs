@@ -9,11 +9,14 @@ use matinee_domain::{
     commerce::{MAX_PRODUCTS, Product, ProductDetails},
     take_id, take_version,
 };
+use matinee_providers::payments::Stripe;
 use matinee_runtime::{
     Function,
     http::{Body, Id, Json, List, Problem, Reply, Routes, State, Versioned, routes, until_saved},
 };
 use matinee_store::{Write, ledger::ProductRecords};
+use serde::Serialize;
+use utoipa::ToSchema;
 
 pub fn function() -> Function {
     let routes = Routes::new()
@@ -23,6 +26,21 @@ pub fn function() -> Function {
 }
 
 type Records = ProductRecords<Write>;
+
+#[derive(Serialize, ToSchema)]
+struct SavedProduct {
+    #[serde(flatten)]
+    product: Product,
+    /// Why it could not be bought on the web. It is saved anyway, since a store may still sell it.
+    warnings: Vec<String>,
+}
+
+impl SavedProduct {
+    fn of(product: Product) -> Self {
+        let problem = product.details.price().and_then(|price| Stripe::price_problem(&price));
+        Self { product, warnings: Vec::from_iter(problem) }
+    }
+}
 
 /// List every product, by id
 #[utoipa::path(
@@ -39,13 +57,13 @@ async fn list_all_products(State(records): State<Arc<Records>>) -> Reply<List<Pr
 #[utoipa::path(
     put, path = "/v1/admin/products/{id}", tag = "Money", security(("staff" = ["admin"])),
     params(("id" = ProductId, Path)), request_body = Versioned<ProductDetails>,
-    responses((status = 200, body = Product), (status = 409, description = "`version` is stale")),
+    responses((status = 200, body = SavedProduct), (status = 409, description = "`version` is stale")),
 )]
 async fn replace_product(
     State(records): State<Arc<Records>>,
     Id(id): Id<ProductId>,
     Body(fields): Body<Fields>,
-) -> Reply<Product> {
+) -> Reply<SavedProduct> {
     write(&records, &id, fields, |_| Some(ProductDetails::default())).await
 }
 
@@ -53,13 +71,13 @@ async fn replace_product(
 #[utoipa::path(
     patch, path = "/v1/admin/products/{id}", tag = "Money", security(("staff" = ["admin"])),
     params(("id" = ProductId, Path)), request_body = Versioned<ProductDetails>,
-    responses((status = 200, body = Product), (status = 409, description = "`version` is stale")),
+    responses((status = 200, body = SavedProduct), (status = 409, description = "`version` is stale")),
 )]
 async fn merge_product(
     State(records): State<Arc<Records>>,
     Id(id): Id<ProductId>,
     Body(fields): Body<Fields>,
-) -> Reply<Product> {
+) -> Reply<SavedProduct> {
     write(&records, &id, fields, |current| Some(current?.details.clone())).await
 }
 
@@ -69,8 +87,10 @@ async fn write(
     id: &ProductId,
     mut fields: Fields,
     base: fn(Option<&Product>) -> Option<ProductDetails>,
-) -> Reply<Product> {
+) -> Reply<SavedProduct> {
     take_id(&mut fields, id.as_str())?;
+    // A reply can be edited and sent back whole.
+    fields.remove("warnings");
     let (expected, mut others) = (take_version(&mut fields)?, records.all().await?);
     others.retain(|other| other.id != *id);
     if others.len() >= MAX_PRODUCTS {
@@ -97,7 +117,7 @@ async fn write(
         check_version(expected, version)?;
         let product =
             draft.insert(Product { id: id.clone(), details, version: version + 1 }).clone();
-        Ok(draft.save().await?.then_some(Json(product)))
+        Ok(draft.save().await?.then(|| Json(SavedProduct::of(product))))
     })
     .await
 }

@@ -15,8 +15,12 @@ use matinee_store::{Read, conversion::ActiveExperiment, handles, ledger::Product
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::currencies;
+
 pub fn function() -> Function {
-    Function::endpoint("products", Routes::new().routes(routes!(list_products)))
+    let routes =
+        Routes::new().routes(routes!(list_products)).routes(routes!(currencies::list_currencies));
+    Function::endpoint("products", routes)
 }
 
 handles! {

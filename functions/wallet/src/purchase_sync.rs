@@ -1,39 +1,53 @@
-//! `purchase-sync`: asks the providers what a user has paid for, and grants what is missing.
+//! `purchase-sync`: asks the providers what a user has paid for, and grants what is missing. For
+//! support, it also finds the user behind an order or a transaction.
 
 use std::sync::Arc;
 
+use futures::future::join_all;
 use matinee_domain::{
-    UserId,
-    commerce::{Notice, OrderStatus, Outcome, Provider},
+    Invalid, OrderId, UserId,
+    commerce::{Order, OrderStatus, Outcome, Payment, Provider},
     rate::Rate,
 };
-use matinee_providers::{Outage, payments::PaymentProviders};
+use matinee_providers::{
+    Outage,
+    payments::{Notices, PaymentProviders},
+};
 use matinee_runtime::{
     Function,
-    http::{Id, Json, Problem, Reply, Routes, State, Viewer, routes},
+    http::{Id, Json, Problem, Query, Reply, Routes, State, Viewer, routes},
 };
 use matinee_store::{
-    Span, handles,
+    Span, StoreError, handles,
+    ledger::PaymentList,
     limiter::{Limiter, Spender},
 };
-use serde::Serialize;
-use utoipa::ToSchema;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 
-use crate::{settlement::Settlement, wallet_read::WalletView};
+use crate::{
+    settlement::{Settlement, not_understood},
+    wallet_read::WalletView,
+};
 
 pub fn function() -> Function {
-    let routes =
-        Routes::new().routes(routes!(sync_own_purchases)).routes(routes!(sync_users_purchases));
+    let routes = Routes::new()
+        .routes(routes!(sync_own_purchases))
+        .routes(routes!(sync_users_purchases))
+        .routes(routes!(search_purchases));
     Function::endpoint("purchase-sync", routes).timeout_seconds(29)
 }
 
 const RATE: Rate = Rate::per_minute(10, "one viewer's purchase syncs");
-const RECENT_ORDERS: Span = Span::first(100);
+const RECENT: Span = Span::first(100);
 /// Stripe takes 25 calls a second from a test account, and 100 from a live one.
 const MAX_CHECKOUTS_ASKED: usize = 20;
+/// The account, and its latest merged guests.
+const MAX_SUBSCRIBERS_ASKED: usize = 5;
+const MAX_ID_CHARS: usize = 255;
 
 handles! {
-    struct Syncer {
+    struct PurchaseSync {
         providers: PaymentProviders,
         settlement: Settlement,
         limiter: Limiter,
@@ -41,9 +55,14 @@ handles! {
 }
 
 #[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 struct Synced {
     /// How many purchases this call found missing, and granted.
     granted: usize,
+    /// How many refunds it found missing, and took back.
+    taken_back: usize,
+    /// The user's payments that wait for support, such as one of the wrong amount that needs a refund.
+    flagged: Vec<Payment>,
     #[serde(flatten)]
     wallet: WalletView,
 }
@@ -56,75 +75,210 @@ struct Synced {
     responses((status = 200, body = Synced)),
 )]
 async fn sync_own_purchases(
-    State(syncer): State<Arc<Syncer>>,
+    State(sync): State<Arc<PurchaseSync>>,
     Viewer(viewer): Viewer,
 ) -> Reply<Synced> {
-    syncer.settlement.accounts.actor(&viewer).await??;
-    syncer
-        .limiter
-        .spend(Spender::new(viewer.as_str(), syncer.settlement.clock.now()), &[RATE])
-        .await??;
-    syncer.sync(&viewer).await
+    sync.settlement.accounts.actor(&viewer).await??;
+    let spender = Spender::new(viewer.as_str(), sync.settlement.clock.now());
+    sync.limiter.spend(spender, &[RATE]).await??;
+    sync.run(&viewer, None).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+struct SyncQuery {
+    /// An order to ask Stripe about as well, whatever its age and status.
+    order_id: Option<OrderId>,
 }
 
 /// Ask the providers for a user's purchases that have not arrived
 #[utoipa::path(
     post, path = "/v1/admin/users/{id}/purchase-sync", tag = "Money", security(("staff" = ["support"])),
-    params(("id" = UserId, Path)), responses((status = 200, body = Synced)),
+    params(("id" = UserId, Path), SyncQuery), responses((status = 200, body = Synced)),
 )]
 async fn sync_users_purchases(
-    State(syncer): State<Arc<Syncer>>,
+    State(sync): State<Arc<PurchaseSync>>,
     Id(user): Id<UserId>,
+    Query(query): Query<SyncQuery>,
 ) -> Reply<Synced> {
-    syncer.settlement.accounts.get(&user).await?.ok_or_else(|| Problem::not_found("user"))?;
-    syncer.sync(&user).await
+    sync.settlement.accounts.get(&user).await?.ok_or_else(|| Problem::not_found("user"))?;
+    let mut order = None;
+    if let Some(id) = &query.order_id {
+        let found = sync.settlement.orders.get(id).await?;
+        order = Some(found.ok_or_else(|| Problem::not_found("order"))?);
+    }
+    sync.run(&user, order).await
 }
 
-impl Syncer {
+/// What one provider said of one purchase, if it answered.
+type Answer = (Provider, Result<Notices, Outage>);
+
+impl PurchaseSync {
     /// What one provider says is granted even if another cannot be reached.
-    async fn sync(&self, user: &UserId) -> Reply<Synced> {
-        let Settlement { ledger, clock, .. } = &self.settlement;
-        let mut answers = Vec::new();
-        // A guest may have paid just before they were merged into this account.
-        for buyer in [user].into_iter().chain(&ledger.wallet(user).await?.forebears) {
-            answers.extend(self.ask(buyer).await?);
-        }
-        let (mut granted, mut outage) = (0, None);
+    async fn run(&self, user: &UserId, order: Option<Order>) -> Reply<Synced> {
+        let Settlement { ledger, clock, payments, .. } = &self.settlement;
+        let buyers = ledger.wallet(user).await?.owner_ids();
+        let mut answers = self.ask_stripe(&buyers, order).await?;
+        answers.extend(self.ask_revenuecat(&buyers).await);
+
+        let mut outcomes = Vec::new();
+        let mut latest = Vec::new();
+        let mut outage = None;
         for (provider, answer) in answers {
-            for notice in answer.map_err(|error| outage = Some(error)).unwrap_or_default() {
-                granted += usize::from(
-                    self.settlement.settle(provider, &notice).await?.outcome == Outcome::Granted,
-                );
+            match answer {
+                Err(error) => outage = Some(error),
+                // One unreadable record must not keep the viewer from the others.
+                Ok(Err(cause)) => drop(not_understood(provider, cause)),
+                Ok(notices) => {
+                    let settled = self.settlement.settle_all(provider, notices).await?;
+                    outcomes.push(settled.outcome);
+                    latest.extend(settled.payment);
+                }
             }
         }
         if let Some(outage) = outage {
             return Err(Problem::outage(outage));
         }
-        let purse = ledger.open_for(user).await?;
-        Ok(Json(Synced { granted, wallet: WalletView::of(&purse, clock.now()) }))
+
+        // The list may lag, so it only adds to what has just been settled.
+        for listed in payments.of_all(&buyers, &RECENT).await?.into_items() {
+            if latest.iter().all(|payment| payment.id != listed.id) {
+                latest.push(listed);
+            }
+        }
+        latest.retain(Payment::needs_attention);
+        let wallet = ledger.open_for(user).await?;
+        let count = |wanted| outcomes.iter().filter(|outcome| **outcome == wanted).count();
+        Ok(Json(Synced {
+            granted: count(Outcome::Granted),
+            taken_back: count(Outcome::TakenBack),
+            flagged: latest,
+            wallet: WalletView::of(&wallet, clock.now()),
+        }))
     }
 
-    async fn ask(
+    async fn ask_stripe(
         &self,
-        buyer: &UserId,
-    ) -> Result<Vec<(Provider, Result<Vec<Notice>, Outage>)>, Problem> {
-        let (mut answers, now) = (Vec::new(), self.settlement.clock.now());
-        if let Some(stripe) = &self.providers.stripe {
-            let orders = self.settlement.orders.of(buyer, &RECENT_ORDERS).await?;
-            let unpaid = orders.items().filter(|order| order.status == OrderStatus::Pending);
-            let asks =
-                unpaid.filter_map(|order| order.checkout_id.as_deref()).take(MAX_CHECKOUTS_ASKED);
-            let asks = Vec::from_iter(asks.map(|checkout| stripe.ask(checkout, now)));
-            answers.extend(
-                futures::future::join_all(asks)
-                    .await
-                    .into_iter()
-                    .map(|answer| (Provider::Stripe, answer)),
-            );
+        buyers: &[UserId],
+        named: Option<Order>,
+    ) -> Result<Vec<Answer>, StoreError> {
+        let Some(stripe) = &self.providers.stripe else { return Ok(Vec::new()) };
+        let mut orders = self.settlement.orders.of_all(buyers, &RECENT).await?.into_items();
+        orders.retain(|order| order.status == OrderStatus::Pending && order.checkout_id.is_some());
+        orders.truncate(MAX_CHECKOUTS_ASKED);
+        if let Some(named) = named {
+            orders.retain(|order| order.id != named.id);
+            orders.push(named);
         }
-        if let Some(revenuecat) = &self.providers.revenue_cat {
-            answers.push((Provider::Revenuecat, revenuecat.ask(buyer).await));
+        let now = self.settlement.clock.now();
+        let mut calls = Vec::new();
+        for order in &orders {
+            if let Some(checkout_id) = &order.checkout_id {
+                calls.push(stripe.ask(&order.id, checkout_id, now));
+            }
         }
-        Ok(answers)
+        Ok(join_all(calls).await.into_iter().map(|answer| (Provider::Stripe, answer)).collect())
+    }
+
+    async fn ask_revenuecat(&self, buyers: &[UserId]) -> Vec<Answer> {
+        let Some(revenuecat) = &self.providers.revenue_cat else { return Vec::new() };
+        let mut answers = Vec::new();
+        for buyer in buyers.iter().take(MAX_SUBSCRIBERS_ASKED) {
+            match revenuecat.ask(buyer).await {
+                Ok(purchases) => {
+                    answers
+                        .extend(purchases.into_iter().map(|one| (Provider::Revenuecat, Ok(one))));
+                }
+                Err(outage) => answers.push((Provider::Revenuecat, Err(outage))),
+            }
+        }
+        answers
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct SearchQuery {
+    /// The id of an order, of a store's transaction or subscription, or of Stripe's PaymentIntent,
+    /// charge or checkout session.
+    q: String,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct FoundPurchase {
+    /// The buyer's account. If a guest bought it, this is the account that they were merged into.
+    #[schema(required)]
+    user_id: Option<UserId>,
+    #[schema(required)]
+    order: Option<Order>,
+    /// `null` if no notice of a payment has come. A sync then fetches it.
+    #[schema(required)]
+    payment: Option<Payment>,
+}
+
+/// Find a buyer by an order or a transaction
+///
+/// Stripe is asked about an id that has never been heard of.
+#[utoipa::path(
+    get, path = "/v1/admin/purchase-search", tag = "Money", security(("staff" = ["support"])),
+    params(SearchQuery),
+    responses((status = 200, body = FoundPurchase), (status = 404, description = "Nothing has that id")),
+)]
+async fn search_purchases(
+    State(sync): State<Arc<PurchaseSync>>,
+    Query(query): Query<SearchQuery>,
+) -> Reply<FoundPurchase> {
+    let id = query.q.trim();
+    let mut invalid = Invalid::default();
+    invalid.check_line("q", id, MAX_ID_CHARS);
+    invalid.or(())?;
+
+    let Settlement { accounts, clock, ledger, .. } = &sync.settlement;
+    let mut payment = sync.payment(id).await?;
+    let order = sync.order(id, payment.as_ref()).await?;
+    if let Some(transaction_id) = order.as_ref().and_then(|order| order.transaction_id.as_ref())
+        && payment.is_none()
+    {
+        payment = sync.payment(transaction_id).await?;
+    }
+    let mut user_id = order.as_ref().map(|order| order.user_id.clone());
+    user_id = user_id.or_else(|| payment.as_ref()?.user_id.clone());
+    if user_id.is_none() {
+        user_id = ledger.subscribers.get(id).await?.map(|subscriber| subscriber.user_id);
+    }
+    if user_id.is_none() && payment.is_none() {
+        return Err(Problem::not_found("order or transaction"));
+    }
+    if let Some(buyer) = &user_id {
+        user_id = accounts.get(buyer).await?.and_then(|account| account.merged_into).or(user_id);
+    }
+    let order = order.map(|order| order.as_of(clock.now()));
+    Ok(Json(FoundPurchase { user_id, order, payment }))
+}
+
+impl PurchaseSync {
+    async fn payment(&self, transaction_id: &str) -> Result<Option<Payment>, StoreError> {
+        let list = PaymentList::OfTransaction(transaction_id);
+        Ok(self.settlement.payments.page(list, &Span::first(1)).await?.into_items().pop())
+    }
+
+    async fn order(&self, id: &str, payment: Option<&Payment>) -> Result<Option<Order>, Problem> {
+        let orders = &self.settlement.orders;
+        let known_id = payment.and_then(|payment| payment.order_id.clone());
+        if let Some(order_id) = known_id.or_else(|| id.parse().ok())
+            && let Some(order) = orders.get(&order_id).await?
+        {
+            return Ok(Some(order));
+        }
+        let Some(stripe) = &self.providers.stripe else { return Ok(None) };
+        if payment.is_some_and(|payment| payment.provider != Provider::Stripe) {
+            return Ok(None);
+        }
+        match stripe.find_order(id).await.map_err(Problem::outage)? {
+            Some(order_id) => Ok(orders.get(&order_id).await?),
+            None => Ok(None),
+        }
     }
 }

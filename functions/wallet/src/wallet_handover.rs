@@ -11,8 +11,12 @@ use matinee_domain::{
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Changes, Clock, Result, Span, StoreError, Write, handles, ledger::Ledger, outbox::Receipts,
-    sqs::Message, until_saved,
+    Changes, Clock, Read, Result, Span, StoreError, Write, handles,
+    ledger::{Ledger, Orders, PaymentList, Payments},
+    outbox::Receipts,
+    settings::SettingsStore,
+    sqs::Message,
+    until_saved,
 };
 
 pub fn function() -> Function {
@@ -25,7 +29,10 @@ const PAGE: Span = Span::first(5);
 handles! {
     struct WalletHandover {
         clock: Clock,
+        settings: SettingsStore<Read>,
         ledger: Ledger<Write>,
+        orders: Orders<Read>,
+        payments: Payments<Read>,
         receipts: Receipts,
     }
 }
@@ -49,20 +56,32 @@ async fn consume(
 }
 
 impl WalletHandover {
-    async fn wallet(&self, guest: &UserId, heir: &UserId) -> Result<Option<()>> {
-        let (mut guests, mut heirs) =
-            futures::try_join!(self.ledger.open(guest), self.ledger.open(heir))?;
-        if guests.heir.is_none() {
-            heirs
-                .absorb(&mut guests, self.clock.now())
+    async fn wallet(&self, guest_id: &UserId, heir_id: &UserId) -> Result<Option<()>> {
+        let (settings, mut guest, mut heir, has_bought) = futures::try_join!(
+            self.settings.recent(),
+            self.ledger.open(guest_id),
+            self.ledger.open(heir_id),
+            self.has_bought(guest_id),
+        )?;
+        if guest.heir.is_none() {
+            heir.absorb(&mut guest, &settings, self.clock.now())
                 .map_err(|refusal| StoreError::Malformed(refusal.to_string()))?;
         }
-        Ok(self
-            .ledger
-            .stage(self.ledger.stage(Changes::default(), guests), heirs)
-            .commit()
-            .await?
-            .then_some(()))
+        if has_bought {
+            heir.note_paying_guest(guest_id);
+        }
+        let changes = self.ledger.stage(Changes::default(), guest);
+        let changes = self.ledger.stage(changes, heir);
+        Ok(changes.commit().await?.then_some(()))
+    }
+
+    async fn has_bought(&self, guest: &UserId) -> Result<bool> {
+        let one = Span::first(1);
+        let (orders, payments) = futures::try_join!(
+            self.orders.of(guest, &one),
+            self.payments.page(PaymentList::OfUser(guest), &one),
+        )?;
+        Ok(!orders.is_empty() || !payments.is_empty())
     }
 
     /// Whether more are left.

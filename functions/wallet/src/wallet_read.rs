@@ -57,6 +57,9 @@ pub(crate) struct WalletView {
     remainder_minor: i64,
     /// Whether a transfer, in either direction, waits for the partner's answer.
     transfer_pending: bool,
+    /// Whether a disputed payment keeps its coins from being spent or transferred.
+    #[serde(default)]
+    is_frozen: bool,
     is_vip: bool,
     #[schema(required)]
     vip_until: Option<DateTime<Utc>>,
@@ -75,6 +78,7 @@ impl WalletView {
             debt_coins: -pockets.get(LedgerAccount::Debt),
             remainder_minor: wallet.remainder_minor(),
             transfer_pending: wallet.pending().is_some(),
+            is_frozen: wallet.is_frozen(),
             is_vip: vip_until.is_some(),
             vip_until,
             merged_guest_ids: wallet.forebears.clone(),
@@ -143,7 +147,7 @@ async fn inspect_statement(
     Ok(pager.reply(read.ledger.statement(&user, &pager.span).await?))
 }
 
-/// List a user's orders, the newest first
+/// List a user's orders, with those of their merged guests, the newest first
 #[utoipa::path(
     get, path = "/v1/admin/users/{id}/orders", tag = "Money", security(("staff" = ["support"])),
     params(("id" = UserId, Path), Paging), responses((status = 200, body = List<Order>)),
@@ -154,7 +158,10 @@ async fn inspect_orders(
     Query(paging): Query<Paging>,
 ) -> Reply<List<Order>> {
     let pager = paging.of(format!("orders/{user}"))?;
-    Ok(pager.reply(read.orders.of(&user, &pager.span).await?))
+    let buyers = read.ledger.wallet(&user).await?.owner_ids();
+    let orders = read.orders.of_all(&buyers, &pager.span).await?;
+    let now = read.clock.now();
+    Ok(pager.reply(orders.map(|order| order.as_of(now))))
 }
 
 /// List a user's transfers to and from the partner, the newest first

@@ -10,8 +10,23 @@ use crate::api_client::ApiClient;
 /// Each auditor has Lambda's 15 minutes.
 const GIVE_UP_AFTER: Duration = Duration::from_mins(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+/// What changed during one recount may stand still during the next.
+const MAX_ATTEMPTS: u32 = 3;
 
 pub async fn run(api: &ApiClient) -> Result<Verdict> {
+    let mut audit = recount(api).await?;
+    for _ in 1..MAX_ATTEMPTS {
+        let is_busy = audit.findings.values().any(|findings| findings.busy > 0);
+        let differs = audit.findings.values().any(|findings| findings.differing > 0);
+        if differs || !is_busy {
+            break;
+        }
+        audit = recount(api).await?;
+    }
+    Ok(report(&audit))
+}
+
+async fn recount(api: &ApiClient) -> Result<Audit> {
     let mut audit: Audit = api.post("/v1/admin/audits", &json!({})).await?;
     let began = Instant::now();
     while audit.findings.len() < audit.auditors.len() {
@@ -24,7 +39,11 @@ pub async fn run(api: &ApiClient) -> Result<Verdict> {
             .await;
         audit = api.get(&format!("/v1/admin/audits/{}", audit.id)).await?;
     }
+    Ok(audit)
+}
 
+/// What could not be judged has not passed.
+fn report(audit: &Audit) -> Verdict {
     for (auditor, Findings { checked, busy, differing, differences }) in &audit.findings {
         for difference in differences {
             for CounterDifference { counter, stored, recounted } in &difference.counters {
@@ -36,6 +55,6 @@ pub async fn run(api: &ApiClient) -> Result<Verdict> {
         }
         say!("{auditor}: {checked} checked, {differing} differing, {busy} too busy to judge");
     }
-    let is_clean = audit.findings.values().all(|findings| findings.differing == 0);
-    Ok(if is_clean { Verdict::Clean } else { Verdict::FoundFault })
+    let is_clean = audit.findings.values().all(|findings| findings.differing + findings.busy == 0);
+    if is_clean { Verdict::Clean } else { Verdict::FoundFault }
 }

@@ -7,11 +7,7 @@ use axum::{
     response::{Html, IntoResponse, Response},
     routing::{get, post},
 };
-use matinee_domain::{
-    OrderId, UserId,
-    commerce::{Money, Order},
-    name_of,
-};
+use matinee_domain::{OrderId, UserId, commerce::Order, name_of};
 use matinee_runtime::http::{Body, Id, Json, Problem, Reply, State};
 use matinee_store::unique_id;
 use serde::{Deserialize, Serialize};
@@ -25,7 +21,7 @@ use super::{
 const STYLE: &str = "body{font:16px/1.5 system-ui;max-width:22rem;margin:15vh auto;padding:0 1rem}\
     button{width:100%;padding:.8rem;font:inherit;color:#fff;background:#4f46e5;border:0;border-radius:.5rem}";
 
-type Act = fn(&Checkout, &Order, &Pretence) -> Webhook;
+type Act = fn(&Checkout, &Order, &Pretence) -> Result<Webhook, Problem>;
 
 pub fn controls() -> Router<Arc<Controls>> {
     let acting = |act: Act| {
@@ -39,6 +35,7 @@ pub fn controls() -> Router<Arc<Controls>> {
     };
     (Router::new().route("/_dev/orders/{id}/pay", acting(Checkout::pay)))
         .route("/_dev/orders/{id}/refund", acting(Checkout::refund))
+        .route("/_dev/orders/{id}/dispute", acting(Checkout::dispute))
         .route("/_dev/partner/{id}", get(get_balance).put(set_balance))
 }
 
@@ -64,7 +61,7 @@ async fn pretend(
     pretence: &Pretence,
     act: Act,
 ) -> Result<Value, Problem> {
-    let Webhook(body, signature) = act(&controls.checkout, &order(controls, id).await?, pretence);
+    let Webhook(body, signature) = act(&controls.checkout, &order(controls, id).await?, pretence)?;
     if pretence.lose_callback {
         return Ok(json!({"outcome": null}));
     }
@@ -86,16 +83,6 @@ async fn pretend(
     serde_json::from_str(body).map_err(Problem::internal)
 }
 
-/// Only for currencies that are known to have cents.
-fn in_words(Money { amount_minor, currency }: &Money) -> String {
-    match currency.as_str() {
-        code @ ("USD" | "EUR" | "GBP" | "CNY") => {
-            format!("{code} {}.{:02}", amount_minor / 100, amount_minor % 100)
-        }
-        code => format!("{amount_minor} minor units of {code}"),
-    }
-}
-
 /// It shows no text that anyone typed.
 async fn page(controls: &Controls, id: &OrderId, pays: bool) -> Response {
     let shown = async {
@@ -112,8 +99,7 @@ async fn page(controls: &Controls, id: &OrderId, pays: bool) -> Response {
         };
         let page = format!(
             "<!doctype html><html lang=en><meta name=viewport content='width=device-width'><title>Sandbox checkout</title>\
-             <style>{STYLE}</style><h1>Sandbox checkout</h1><p>{product_id}, for {}. No real money moves.<p>The order is {}.{next}",
-            in_words(&price),
+             <style>{STYLE}</style><h1>Sandbox checkout</h1><p>{product_id}, for {price}. No real money moves.<p>The order is {}.{next}",
             name_of(&status),
         );
         Ok::<_, Problem>(Html(page).into_response())

@@ -106,7 +106,7 @@ impl Stack {
 
         let port = listeners.first().context("no address to listen on")?.local_addr()?.port();
         let (url, inbox) = (format!("http://127.0.0.1:{port}"), sms::Inbox::default());
-        let checkout = Checkout::new(url.clone(), clock.clone());
+        let checkout = Checkout::open(&data.file("checkout.jsonl"), url.clone(), clock.clone())?;
         let partner = Partner::open(&data.file("partner.jsonl"), clock.clone())?;
         // A phone cannot use 127.0.0.1, and which address it can use is known only if one was given.
         let reached_at = if options.host.is_unspecified() {

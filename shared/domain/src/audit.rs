@@ -88,6 +88,11 @@ impl Recounts {
         }
     }
 
+    /// Drops what was added for a subject, so that it can be counted again.
+    pub fn forget(&mut self, subject: &Subject) {
+        self.0.remove(subject);
+    }
+
     pub fn suspects(&self) -> impl Iterator<Item = &Subject> {
         self.0.iter().filter(|(_, recount)| !recount.agrees()).map(|(subject, _)| subject)
     }

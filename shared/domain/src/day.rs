@@ -76,10 +76,20 @@ impl DaysAsked {
 }
 
 /// How much of a daily allowance is spent.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct DailyCount(Option<(Day, u32)>);
 
 impl DailyCount {
+    /// Adds another's count if it is of the same day, and otherwise keeps the later of the two.
+    pub fn add(&mut self, other: Self) {
+        match (&mut self.0, other.0) {
+            (Some((day, spent)), Some((other_day, more))) if *day == other_day => {
+                *spent = spent.saturating_add(more);
+            }
+            _ => *self = (*self).max(other),
+        }
+    }
+
     /// Counts one more on `day`, if that stays within `limit`. Only the latest day is remembered,
     /// so an earlier one draws on the latest's allowance.
     pub fn take(&mut self, day: Day, limit: u32) -> bool {

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use crate::{
     AnnouncementId, Digest, DramaId, Fields, Invalid, OrderId, PaymentId, ProductId, ReviewId,
     UserId, VideoId, WebhookId,
-    commerce::{Money, Outcome, Payment},
+    commerce::{Money, Payment},
     event::Event,
     patched,
     publishing::{Review, Step, Submitter, Target},
@@ -65,6 +65,8 @@ pub enum NewsType {
     EpisodesReleased,
     PaymentSucceeded,
     PaymentRefunded,
+    /// A part refund, or a price or an order that became known later.
+    PaymentUpdated,
 }
 
 /// The body of a webhook's call.
@@ -100,6 +102,8 @@ pub enum News {
         order_id: Option<OrderId>,
         price: Option<Money>,
         is_sandbox: bool,
+        #[serde(default)]
+        refunded_minor: u64,
     },
 }
 
@@ -141,15 +145,18 @@ impl Announcement {
         before: Option<&Payment>,
         now: DateTime<Utc>,
     ) -> Option<Event> {
-        let was_only_a_refund =
-            before.is_some_and(|before| before.is_refunded && before.purchase.is_none());
-        let kind = match payment.outcome_since(before) {
-            Outcome::Granted => NewsType::PaymentSucceeded,
-            Outcome::TakenBack => NewsType::PaymentRefunded,
-            Outcome::Recorded if was_only_a_refund => NewsType::PaymentRefunded,
-            _ => return None,
-        };
         let purchase = payment.purchase.as_ref().filter(|purchase| !purchase.predates_move)?;
+        let known = before.filter(|before| before.purchase.is_some());
+        let kind = match known {
+            Some(known) if known.is_refunded == payment.is_refunded => {
+                if !payment.differs_for_reports(known) {
+                    return None;
+                }
+                NewsType::PaymentUpdated
+            }
+            _ if payment.is_refunded => NewsType::PaymentRefunded,
+            _ => NewsType::PaymentSucceeded,
+        };
         let news = News::Payment {
             payment_id: payment.id.clone(),
             user_id: payment.user_id.clone()?,
@@ -157,6 +164,7 @@ impl Announcement {
             order_id: payment.order_id.clone(),
             price: payment.price.clone(),
             is_sandbox: purchase.is_sandbox,
+            refunded_minor: payment.refunded_minor,
         };
         Some(Self::event(kind, news, now))
     }

@@ -12,7 +12,6 @@ use matinee_domain::{
     reaction::Reaction,
     totals::{Subject, Totals},
     video::Video,
-    wallet::{Entry, Wallet},
 };
 
 use crate::{
@@ -22,10 +21,9 @@ use crate::{
     documents::{is, value_of},
     dynamo::{Item, Key, Scan, Table, decode},
     handles,
-    ledger::WALLET_PREFIX,
     outbox::{OUTBOX_PREFIX, OutboxItem},
     reactions::VIEWER_PREFIX,
-    schema::{ActivityTable, CatalogTable, CommunityTable, LedgerTable},
+    schema::{ActivityTable, CatalogTable, CommunityTable},
     sqs::Message,
 };
 
@@ -40,7 +38,11 @@ handles! {
 impl Recounter {
     /// Changes in the outbox on their way to `merger` count as stored.
     pub async fn audit(&self, merger: &str) -> Result<Findings> {
-        confirmed(|| self.recount(merger)).await
+        let first = self.recount(merger).await?;
+        if first.suspects().next().is_none() {
+            return Ok(first.confirmed_by(&first));
+        }
+        Ok(first.confirmed_by(&self.recount(merger).await?))
     }
 
     async fn recount(&self, merger: &str) -> Result<Recounts> {
@@ -54,45 +56,6 @@ impl Recounter {
         }
         Ok(recounts)
     }
-}
-
-handles! {
-    pub struct LedgerRecounter {
-        ledger: Table<LedgerTable, Scan>,
-    }
-}
-
-impl LedgerRecounter {
-    pub async fn audit(&self) -> Result<Findings> {
-        confirmed(|| self.recount()).await
-    }
-
-    async fn recount(&self) -> Result<Recounts> {
-        let (mut recounts, mut pages) = (Recounts::default(), self.ledger.scan());
-        while let Some(page) = pages.try_next().await? {
-            for item in page {
-                if is::<Entry>(&item) {
-                    let owner = Key::of(&item).0.trim_start_matches(WALLET_PREFIX).parse()?;
-                    recounts.add_recounted(value_of::<Entry>(item)?.recounted(&owner));
-                } else if is::<Wallet>(&item) {
-                    let wallet: Wallet = value_of(item)?;
-                    recounts.add_stored(Subject::Wallet(wallet.user_id.clone()), &wallet.totals());
-                }
-            }
-        }
-        Ok(recounts)
-    }
-}
-
-/// Recounts, and again if anything disagrees.
-async fn confirmed<Pass: Future<Output = Result<Recounts>>>(
-    recount: impl Fn() -> Pass,
-) -> Result<Findings> {
-    let first = recount().await?;
-    if first.suspects().next().is_none() {
-        return Ok(first.confirmed_by(&first));
-    }
-    Ok(first.confirmed_by(&recount().await?))
 }
 
 fn add(recounts: &mut Recounts, item: Item, merger: &str) -> Result<()> {

@@ -4,12 +4,12 @@
 use chrono::{DateTime, Utc};
 use matinee_domain::{
     PaymentId, UserId,
-    commerce::{Outcome, Payment},
+    commerce::{Outcome, Payment, SaleEvidence, StoreSale},
 };
 use matinee_runtime::http::{Problem, until_saved};
 use matinee_store::{Changes, StoreError};
 
-use super::{Settled, Settlement};
+use super::{Settled, Settlement, transaction::Transaction};
 
 /// Who has a store account, and since when.
 type Tenure = (UserId, DateTime<Utc>);
@@ -22,7 +22,7 @@ impl Settlement {
         at: DateTime<Utc>,
     ) -> Result<Settled, Problem> {
         let Some(heir) = self.first_known(to).await? else {
-            return Ok(Settled { outcome: Outcome::Ignored, user_id: None });
+            return Ok(Settled::without_payment(Outcome::Ignored, None));
         };
         let last = self.follow_moves((heir.clone(), at)).await?;
         for former in from.iter().filter(|former| **former != heir) {
@@ -30,14 +30,41 @@ impl Settlement {
                 until_saved(|| self.note_move(former, (heir.clone(), at))).await?;
             // A merged guest shares a wallet with an account, whose own purchases stay.
             let moves = |payment: &Payment| {
-                let holder = payment.moved_to.as_ref().or(payment.user_id.as_ref());
-                payment.moves_at(at) && (!is_merged || holder == Some(former))
+                payment.moves_at(at) && (!is_merged || payment.holder() == Some(former))
             };
             for id in held {
-                until_saved(|| self.move_one(&id, moves, former, last.clone())).await?;
+                until_saved(|| self.move_one(&id, moves, last.clone())).await?;
             }
         }
-        Ok(Settled { outcome: Outcome::Recorded, user_id: Some(heir) })
+        Ok(Settled::without_payment(Outcome::Recorded, Some(heir)))
+    }
+
+    /// A subscriber's record shows who holds a subscription now, whatever notice of a move was missed.
+    pub(super) async fn restore(
+        &self,
+        payment: &mut Payment,
+        sale: &StoreSale,
+        transaction: &mut Transaction<'_>,
+    ) -> Result<(), StoreError> {
+        let is_live = sale.expires_at.max(sale.grace_until) > Some(sale.as_of);
+        if sale.evidence != SaleEvidence::Record || !is_live || !payment.moves_at(sale.as_of) {
+            return Ok(());
+        }
+        let (Some(holder), Some(subscriber)) = (payment.holder().cloned(), sale.buyers.first())
+        else {
+            return Ok(());
+        };
+        let holders_wallet = transaction.wallet(&holder).await?.user_id.clone();
+        if holders_wallet == transaction.wallet(subscriber).await?.user_id {
+            return Ok(());
+        }
+        if self.is_erased(subscriber).await? {
+            return Ok(());
+        }
+        transaction.former_holder = Some(holder);
+        payment.moved_to = Some(subscriber.clone());
+        payment.moved_at = Some(sale.as_of);
+        Ok(())
     }
 
     /// Notices of later moves may have come first. Each step is later than the last, so it ends.
@@ -74,14 +101,16 @@ impl Settlement {
         &self,
         id: &PaymentId,
         moves: impl Fn(&Payment) -> bool,
-        former: &UserId,
         (heir, at): Tenure,
     ) -> Result<Option<()>, Problem> {
         let mut draft = self.payments.load(id).await?;
         let Some(payment) = draft.as_mut().filter(|payment| moves(payment)) else {
             return Ok(Some(()));
         };
-        (payment.moved_to, payment.moved_at) = (Some(heir), Some(at));
-        Ok(self.commit(draft, None, Some(former)).await?.map(drop))
+        let mut transaction = Transaction::new(self, self.clock.now());
+        transaction.former_holder = payment.holder().cloned();
+        payment.moved_to = Some(heir);
+        payment.moved_at = Some(at);
+        Ok(transaction.commit(draft).await?.map(drop))
     }
 }

@@ -1,13 +1,25 @@
 //! What is for sale, and how it is paid for.
 
+mod callback;
 mod money;
+mod notice;
 mod order;
 mod payment;
+mod plan_change;
 mod product;
+mod reconciliation;
+mod store_facts;
 
 pub use self::{
+    callback::{Callback, Outcome},
     money::{Currency, Money},
+    notice::{
+        CheckoutPayment, DisputeState, Fraction, Notice, Provider, SaleEvidence, SaleKind,
+        StoreSale, UnpaidCheckout,
+    },
     order::{Attribution, Channel, Order, OrderStatus},
-    payment::{Callback, Flag, Notice, Outcome, Payment, Provider, Purchase, StoreSale},
+    payment::{Flag, Payment, Purchase},
+    plan_change::link_plan_changes,
     product::{Goods, MAX_PRODUCTS, Product, ProductDetails},
+    reconciliation::{Discrepancy, DiscrepancyKind, Reconciliation},
 };

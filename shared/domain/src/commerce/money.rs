@@ -1,11 +1,13 @@
+//! Amounts of money. Every minor unit is ISO 4217's: the pages read them from the API, and a
+//! provider that counts otherwise converts at its own edge.
+
+use std::fmt;
+
+use iso_currency::IntoEnumIterator;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-const WITHOUT_DECIMALS: [&str; 16] = [
-    "BIF", "CLP", "DJF", "GNF", "ISK", "JPY", "KMF", "KRW", "PYG", "RWF", "UGX", "VND", "VUV",
-    "XAF", "XOF", "XPF",
-];
-const WITH_THREE_DECIMALS: [&str; 7] = ["BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"];
+const USUAL_MINOR_DIGITS: u32 = 2;
 
 /// An ISO 4217 code.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -13,6 +15,7 @@ const WITH_THREE_DECIMALS: [&str; 7] = ["BHD", "IQD", "JOD", "KWD", "LYD", "OMR"
 #[schema(value_type = String, example = "USD")]
 pub struct Currency(String);
 
+/// Any three letters are read, because a payment must still open after its currency is withdrawn.
 impl TryFrom<String> for Currency {
     type Error = &'static str;
 
@@ -23,8 +26,27 @@ impl TryFrom<String> for Currency {
 }
 
 impl Currency {
+    /// Those that a price can be set in, by code.
+    pub fn all_in_use() -> Vec<Self> {
+        let all = iso_currency::Currency::iter().map(|known| Self(known.code().to_owned()));
+        let mut in_use = Vec::from_iter(all.filter(Self::is_in_use));
+        in_use.sort_by(|a, b| a.0.cmp(&b.0));
+        in_use
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    /// False for an unknown or withdrawn code, a fund, and a unit such as an ounce of gold.
+    pub fn is_in_use(&self) -> bool {
+        iso_currency::Currency::from_code(&self.0).is_some_and(|known| known.flags().is_empty())
+    }
+
+    /// How many digits follow the decimal point.
+    pub fn minor_digits(&self) -> u32 {
+        let digits = iso_currency::Currency::from_code(&self.0).and_then(|known| known.exponent());
+        digits.map_or(USUAL_MINOR_DIGITS, u32::from)
     }
 }
 
@@ -38,13 +60,23 @@ pub struct Money {
 impl Money {
     /// A price as a store reports it, such as 4.99. `None` if it is negative, as a refund's is.
     pub fn of_major(amount: f64, currency: Currency) -> Option<Self> {
-        let minor_per_unit = match currency.as_str() {
-            code if WITHOUT_DECIMALS.contains(&code) => 1.0,
-            code if WITH_THREE_DECIMALS.contains(&code) => 1_000.0,
-            _ => 100.0,
-        };
-        (0.0..1e12)
-            .contains(&amount)
-            .then(|| Self { amount_minor: (amount * minor_per_unit).round() as u64, currency })
+        if !(0.0..1e12).contains(&amount) {
+            return None;
+        }
+        let minor_per_unit = f64::from(10_u32.pow(currency.minor_digits()));
+        Some(Self { amount_minor: (amount * minor_per_unit).round() as u64, currency })
+    }
+}
+
+impl fmt::Display for Money {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let digits = self.currency.minor_digits();
+        let minor_per_unit = 10_u64.pow(digits);
+        write!(formatter, "{} {}", self.currency.0, self.amount_minor / minor_per_unit)?;
+        if digits > 0 {
+            let width = digits as usize;
+            write!(formatter, ".{:0width$}", self.amount_minor % minor_per_unit)?;
+        }
+        Ok(())
     }
 }

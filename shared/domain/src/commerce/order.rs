@@ -1,11 +1,13 @@
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Goods, Money};
+use super::{Goods, Money, UnpaidCheckout};
 use crate::{ActivityId, Invalid, OrderId, ProductId, UserId, VideoId};
 
 const MAX_LABEL_CHARS: usize = 128;
+/// As long as a Stripe Checkout session lasts.
+const PAYABLE_FOR: TimeDelta = TimeDelta::days(1);
 
 /// Its price, its goods and its attribution are fixed when it is created.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -31,6 +33,36 @@ pub struct Order {
     pub transaction_id: Option<String>,
     pub created_at: DateTime<Utc>,
     pub paid_at: Option<DateTime<Utc>>,
+    /// How much of its price has gone back. After a part refund it is still `PAID`.
+    #[serde(default)]
+    pub refunded_minor: u64,
+    /// Whether its checkout is complete and the money is on its way, as with a bank debit.
+    #[serde(default)]
+    pub is_processing: bool,
+}
+
+impl Order {
+    /// The order as it is shown. An unpaid one expires by the clock, with no word from the provider.
+    pub fn as_of(self, now: DateTime<Utc>) -> Self {
+        if self.has_run_out(now) { Self { status: OrderStatus::Expired, ..self } } else { self }
+    }
+
+    pub fn has_run_out(&self, now: DateTime<Utc>) -> bool {
+        self.status == OrderStatus::Pending
+            && !self.is_processing
+            && now >= self.created_at + PAYABLE_FOR
+    }
+
+    /// Takes the provider's word on a checkout that is not paid. A payment overrides either.
+    pub fn learn_unpaid(&mut self, state: UnpaidCheckout) {
+        if self.status != OrderStatus::Pending {
+            return;
+        }
+        self.is_processing = state == UnpaidCheckout::Processing;
+        if state == UnpaidCheckout::Closed {
+            self.status = OrderStatus::Expired;
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -39,6 +71,8 @@ pub enum OrderStatus {
     Pending,
     Paid,
     Refunded,
+    /// It was not paid in time. A payment that comes after all still makes it `PAID`.
+    Expired,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -52,7 +52,7 @@ impl Default for ProductDetails {
 }
 
 /// What a purchase gives.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Goods {
     pub coins: Coins,
@@ -75,8 +75,14 @@ impl ProductDetails {
                 invalid.add(field, format!("must be from {} to {}", range.start(), range.end()));
             }
         }
-        if details.currency.is_none() {
-            invalid.add("currency", "is required");
+        // A stored product in a currency that has been withdrawn can still be disabled.
+        let is_only_kept = !details.enabled && details.currency == self.currency;
+        match &details.currency {
+            None => invalid.add("currency", "is required"),
+            Some(currency) if !currency.is_in_use() && !is_only_kept => {
+                invalid.add("currency", "must be a current ISO 4217 currency, such as USD");
+            }
+            Some(_) => {}
         }
         if (details.coins.0, details.bonus_coins.0, details.vip_days) == (0, 0, 0) {
             invalid.add("coins", "a product gives coins, vipDays or both");

@@ -22,7 +22,7 @@ pub use self::{
     community::CommunitySettings,
     discovery::{PicksModel, PicksSettings, TrendingSettings},
     feed::{FeedSettings, InteractionSettings},
-    money::{FreeTrialSettings, PaymentSettings, RewardSettings, TransferSettings},
+    money::{FreeTrialSettings, GrantSettings, PaymentSettings, RewardSettings, TransferSettings},
     publishing::{CdnWeight, PlaybackSettings, ReviewSettings, Steps, UploadSettings},
     unlocks::UnlockSettings,
 };
@@ -57,6 +57,7 @@ pub struct Settings {
     pub unlocks: UnlockSettings,
     pub free_trial: FreeTrialSettings,
     pub payments: PaymentSettings,
+    pub grants: GrantSettings,
     pub rewards: RewardSettings,
     pub transfer: TransferSettings,
 }
@@ -85,6 +86,7 @@ impl Settings {
             unlocks: UnlockSettings::default(),
             free_trial: FreeTrialSettings::default(),
             payments: PaymentSettings::default(),
+            grants: GrantSettings::default(),
             rewards: RewardSettings::default(),
             transfer: TransferSettings::default(),
         }
@@ -146,6 +148,7 @@ impl Settings {
         self.playback.check(&mut invalid);
         self.unlocks.check(&mut invalid);
         self.free_trial.check(&mut invalid);
+        self.payments.check(&mut invalid);
         self.rewards.check(&mut invalid);
         self.transfer.check(&mut invalid);
         invalid.or(self)

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{check_ranges, check_secure_url};
-use crate::Invalid;
+use crate::{Invalid, UserId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -31,13 +31,56 @@ impl FreeTrialSettings {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PaymentSettings {
-    /// Whether the stores' test purchases are granted. App Review makes these in the live app.
+    /// Whether test purchases are granted at all. App Review makes these in the live app.
     pub grant_sandbox_purchases: bool,
+    /// How many test purchases one person is granted, for life.
+    pub sandbox_purchases_per_user: u32,
+    /// The ids of users whose test purchases have no limit.
+    pub sandbox_testers: Vec<UserId>,
 }
 
 impl Default for PaymentSettings {
     fn default() -> Self {
-        Self { grant_sandbox_purchases: true }
+        Self {
+            grant_sandbox_purchases: true,
+            sandbox_purchases_per_user: 10,
+            sandbox_testers: Vec::new(),
+        }
+    }
+}
+
+impl PaymentSettings {
+    /// `None` for a listed tester.
+    pub fn test_purchase_limit(&self, user: &UserId) -> Option<u32> {
+        (!self.sandbox_testers.contains(user)).then_some(self.sandbox_purchases_per_user)
+    }
+
+    pub(super) fn check(&self, invalid: &mut Invalid) {
+        let limit = ("sandboxPurchasesPerUser", self.sandbox_purchases_per_user, 0, 1_000);
+        check_ranges(invalid, "payments", &[limit]);
+        invalid.check_count("payments.sandboxTesters", &self.sandbox_testers, 200);
+    }
+}
+
+/// The most that one member of staff, or one key, may grant in a day.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct GrantSettings {
+    pub support_coins_per_day: u64,
+    pub support_vip_days_per_day: u64,
+    /// These two are `null` for no ceiling.
+    pub admin_coins_per_day: Option<u64>,
+    pub admin_vip_days_per_day: Option<u64>,
+}
+
+impl Default for GrantSettings {
+    fn default() -> Self {
+        Self {
+            support_coins_per_day: 10_000,
+            support_vip_days_per_day: 366,
+            admin_coins_per_day: None,
+            admin_vip_days_per_day: None,
+        }
     }
 }
 

@@ -22,6 +22,11 @@ impl FreeViews {
         self.day == Some(today) && self.videos.contains(video)
     }
 
+    /// Counts as used here what the same person used in an earlier account.
+    pub fn inherit(&mut self, earlier: &Self) {
+        self.used = self.used.max(earlier.used);
+    }
+
     pub fn consume(&mut self, video: &VideoId, today: Day) {
         if self.day.replace(today) != Some(today) {
             self.videos.clear();

@@ -9,10 +9,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{
-    UserId,
-    totals::{Contribution, Counter, Subject, Totals},
-};
+use crate::totals::{Counter, Totals};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -55,6 +52,7 @@ pub enum EntryKind {
     Purchase,
     Refund,
     Unlock,
+    UnlockRevoked,
     CheckIn,
     AdReward,
     Grant,
@@ -72,7 +70,7 @@ impl EntryKind {
     pub(super) fn house(self) -> LedgerAccount {
         match self {
             Self::Purchase | Self::Refund => LedgerAccount::Sales,
-            Self::Unlock => LedgerAccount::Content,
+            Self::Unlock | Self::UnlockRevoked => LedgerAccount::Content,
             Self::CheckIn | Self::AdReward => LedgerAccount::Rewards,
             Self::Grant | Self::Deduction => LedgerAccount::Staff,
             Self::TransferHold | Self::TransferOut | Self::TransferRelease | Self::TransferIn => {
@@ -132,15 +130,16 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// What an audit adds up. Nothing is stored for the ledger as a whole, so that must come to zero.
-    pub fn recounted(&self, owner: &UserId) -> Contribution {
+    /// What it adds to its wallet, for an audit.
+    pub fn recounted(&self) -> Totals {
         let mut pockets = self.postings.of_pockets();
         pockets.add(Counter::Entries, 1);
+        pockets
+    }
+
+    /// How far its postings are from summing to zero.
+    pub fn imbalance(&self) -> i64 {
         let sum = self.postings.iter().fold(0_i64, |sum, (_, coins)| sum.saturating_add(coins));
-        let whole = [
-            (Counter::UnbalancedCoins, sum.saturating_abs()),
-            (Counter::CoinsInMerges, self.postings.get(LedgerAccount::Merges)),
-        ];
-        vec![(Subject::Wallet(owner.clone()), pockets), (Subject::Ledger, whole.into())]
+        sum.saturating_abs()
     }
 }

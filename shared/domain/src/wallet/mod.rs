@@ -3,7 +3,10 @@
 //! They are one record, and every change to them is conditional on the one before. That alone puts
 //! one viewer's purchases, unlocks and transfers in a single order.
 
+mod entry_draft;
 mod free_views;
+mod grants;
+mod handover;
 mod ledger;
 mod moving;
 mod rewards;
@@ -14,27 +17,29 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub use self::{
-    free_views::FreeViews,
-    ledger::{Entry, EntryKind, LedgerAccount, Postings},
-    moving::{BalanceRow, EntitlementRow, Subscriber},
-    transfer::{Direction, Pending, Transfer, TransferStatus},
-    vip::{Term, Vip},
-};
 use self::{
+    entry_draft::EntryDraft,
     ledger::LedgerAccount::{Bonus, Debt, Held, Paid},
     moving::Arrival,
     rewards::Rewards,
     transfer::Dealings,
 };
+pub use self::{
+    free_views::FreeViews,
+    grants::{DailyGrants, GrantLimitReached},
+    ledger::{Entry, EntryKind, LedgerAccount, Postings},
+    moving::{BalanceRow, EntitlementRow, Subscriber},
+    transfer::{Direction, Pending, Transfer, TransferStatus},
+    vip::{Term, Vip},
+};
 use crate::{
-    Coins, UserId,
+    Coins, PaymentId, UserId,
     totals::{Counter, Totals},
 };
 
 /// The most that JavaScript holds exactly.
 const MAX_BALANCE: i64 = (1 << 53) - 1;
-const MAX_FOREBEARS: usize = 2;
+const MAX_RECENT_PERIODS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
@@ -42,6 +47,25 @@ pub enum Refusal {
     Insufficient { wanted: i64, held: i64 },
     #[error("The wallet cannot hold that many coins.")]
     Overflow,
+    #[error("A payment of this account is disputed, so its coins cannot be used for now.")]
+    Frozen,
+}
+
+/// The coins of one purchase, by kind.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PurchasedCoins {
+    pub paid: Coins,
+    pub bonus: Coins,
+}
+
+impl PurchasedCoins {
+    /// What it has more of than `other`, in each kind.
+    pub fn beyond(self, other: Self) -> Self {
+        Self {
+            paid: Coins(self.paid.0.saturating_sub(other.paid.0)),
+            bonus: Coins(self.bonus.0.saturating_sub(other.bonus.0)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -85,6 +109,16 @@ pub struct Wallet {
     subscriptions: Vec<String>,
     #[serde(default)]
     arrival: Arrival,
+    /// The paid coins that were refunded and have not come back as paid coins.
+    #[serde(default)]
+    paid_debt: Option<i64>,
+    #[serde(default)]
+    open_disputes: u32,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    recent_periods: Vec<PaymentId>,
+    /// The latest merged guests who have orders or payments.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    paying_guests: Vec<UserId>,
     /// The store writes these in the same transaction.
     #[serde(skip)]
     pub unsaved: Vec<Entry>,
@@ -106,6 +140,10 @@ impl Wallet {
             coin_purchases: 0,
             subscriptions: Vec::new(),
             arrival: Arrival::default(),
+            paid_debt: None,
+            open_disputes: 0,
+            recent_periods: Vec::new(),
+            paying_guests: Vec::new(),
             unsaved: Vec::new(),
         }
     }
@@ -122,6 +160,11 @@ impl Wallet {
         self.coin_purchases > 0
     }
 
+    /// How many entries it has.
+    pub fn entry_count(&self) -> u64 {
+        self.sequence
+    }
+
     /// What an audit compares with its entries.
     pub fn totals(&self) -> Totals {
         let mut totals = self.pockets.of_pockets();
@@ -132,6 +175,9 @@ impl Wallet {
     /// Bonus coins go first.
     pub fn spend(&mut self, price: Coins, on: &str, now: DateTime<Utc>) -> Result<(), Refusal> {
         let wanted = price.signed()?;
+        if wanted > 0 && self.is_frozen() {
+            return Err(Refusal::Frozen);
+        }
         if wanted > self.coins() {
             return Err(Refusal::Insufficient { wanted, held: self.coins() });
         }
@@ -159,53 +205,81 @@ impl Wallet {
         self.post(EntryKind::Deduction, reason, &[(kind.into(), -coins.signed()?)], now)
     }
 
-    pub fn buy(
+    /// Returns the coins of an unlock that staff have revoked.
+    pub fn return_spent(
         &mut self,
-        [paid, bonus]: [Coins; 2],
+        paid: Coins,
+        bonus: Coins,
+        reference: &str,
+        now: DateTime<Utc>,
+    ) -> Result<(), Refusal> {
+        let moves = [(Paid, paid.signed()?), (Bonus, bonus.signed()?)];
+        self.post(EntryKind::UnlockRevoked, reference, &moves, now)
+    }
+
+    /// Gives or takes back the difference between what a payment granted before and grants now.
+    pub fn adjust_purchase(
+        &mut self,
+        before: PurchasedCoins,
+        after: PurchasedCoins,
         payment: &str,
         now: DateTime<Utc>,
     ) -> Result<(), Refusal> {
-        self.post(
-            EntryKind::Purchase,
-            payment,
-            &[(Paid, paid.signed()?), (Bonus, bonus.signed()?)],
-            now,
-        )?;
-        self.coin_purchases += u32::from(paid > Coins(0));
+        // Taking comes first, so that coins which only change their kind are never there twice.
+        self.take_back(EntryKind::Refund, before.beyond(after), payment, now)?;
+        let given = after.beyond(before);
+        let moves = [(Paid, given.paid.signed()?), (Bonus, given.bonus.signed()?)];
+        self.post(EntryKind::Purchase, payment, &moves, now)?;
+        self.coin_purchases += u32::from(after.paid > Coins(0));
+        self.coin_purchases = self.coin_purchases.saturating_sub((before.paid > Coins(0)).into());
         Ok(())
     }
 
     /// What is no longer there becomes a debt.
-    pub fn take_back(
+    fn take_back(
         &mut self,
-        [paid, bonus]: [Coins; 2],
-        payment: &str,
+        kind: EntryKind,
+        coins: PurchasedCoins,
+        reference: &str,
         now: DateTime<Utc>,
     ) -> Result<(), Refusal> {
-        let mut moves = Vec::new();
-        for (pocket, coins) in [(Paid, paid.signed()?), (Bonus, bonus.signed()?)] {
-            let present = coins.min(self.pockets.get(pocket));
-            moves.extend([(pocket, -present), (Debt, present - coins)]);
-        }
-        self.post(EntryKind::Refund, payment, &moves, now)?;
-        self.coin_purchases = self.coin_purchases.saturating_sub((paid > Coins(0)).into());
-        Ok(())
+        let paid = coins.paid.signed()?;
+        let bonus = coins.bonus.signed()?;
+        let missing_paid = (paid - self.pockets.get(Paid)).max(0);
+        let missing_bonus = (bonus - self.pockets.get(Bonus)).max(0);
+        let moves = [
+            (Paid, missing_paid - paid),
+            (Bonus, missing_bonus - bonus),
+            (Debt, -missing_paid - missing_bonus),
+        ];
+        self.post_owing(kind, reference, &moves, missing_paid, now)
     }
 
-    /// Takes over all that a guest has and owes, and leaves a pointer in its place. A guest cannot
-    /// transfer, so nothing of theirs is held.
-    pub fn absorb(&mut self, guests: &mut Self, now: DateTime<Utc>) -> Result<(), Refusal> {
-        let moves = Vec::from_iter(guests.pockets.iter());
-        let out = Vec::from_iter(moves.iter().map(|(pocket, coins)| (*pocket, -coins)));
-        self.post(EntryKind::Merge, guests.user_id.as_str(), &moves, now)?;
-        guests.post(EntryKind::Merge, self.user_id.as_str(), &out, now)?;
-        self.vip.absorb(std::mem::take(&mut guests.vip));
-        self.coin_purchases += std::mem::take(&mut guests.coin_purchases);
-        std::mem::take(&mut guests.subscriptions).iter().for_each(|id| self.note_subscription(id));
-        self.forebears.insert(0, guests.user_id.clone());
-        self.forebears.truncate(MAX_FOREBEARS);
-        guests.heir = Some(self.user_id.clone());
-        Ok(())
+    /// Whether a payment of its owner's is disputed. Its coins then stay where they are.
+    pub fn is_frozen(&self) -> bool {
+        self.open_disputes > 0
+    }
+
+    pub(crate) fn count_dispute(&mut self, was_open: bool, is_open: bool) {
+        self.open_disputes += u32::from(is_open);
+        self.open_disputes = self.open_disputes.saturating_sub(was_open.into());
+    }
+
+    /// The payments of its latest store periods, among which a change of plan is looked for.
+    pub fn recent_periods(&self) -> &[PaymentId] {
+        &self.recent_periods
+    }
+
+    pub fn note_period(&mut self, payment: &PaymentId) {
+        if !self.recent_periods.contains(payment) {
+            self.recent_periods.insert(0, payment.clone());
+            self.recent_periods.truncate(MAX_RECENT_PERIODS);
+        }
+    }
+
+    /// A debt of unknown origin is taken to be of paid coins, which is the safe reading.
+    fn paid_debt(&self) -> i64 {
+        self.paid_debt.unwrap_or(-self.pockets.get(Debt))
     }
 
     /// The one way in which a pocket changes. It does all or nothing, and a debt is repaid at once
@@ -217,41 +291,42 @@ impl Wallet {
         moves: &[(LedgerAccount, i64)],
         now: DateTime<Utc>,
     ) -> Result<(), Refusal> {
-        let (mut postings, mut after) = (Postings::default(), self.pockets.clone());
+        self.post_owing(kind, reference, moves, 0, now)
+    }
+
+    /// Like [`post`](Self::post), for moves that add `new_paid_debt` to what is owed in paid coins.
+    fn post_owing(
+        &mut self,
+        kind: EntryKind,
+        reference: &str,
+        moves: &[(LedgerAccount, i64)],
+        new_paid_debt: i64,
+        now: DateTime<Utc>,
+    ) -> Result<(), Refusal> {
+        let mut draft = EntryDraft::on(&self.pockets);
         for &(pocket, coins) in moves {
-            let held = after.get(pocket);
-            match held.checked_add(coins).filter(|sum| sum.abs() <= MAX_BALANCE) {
-                None => return Err(Refusal::Overflow),
-                Some(..0) if pocket != Debt => {
-                    return Err(Refusal::Insufficient { wanted: -coins, held });
-                }
-                Some(_) => after.add(pocket, coins),
-            }
-            postings.add(pocket, coins);
-            postings.add(kind.house(), -coins);
+            draft.move_from_house(kind, pocket, coins)?;
         }
-        for pocket in [Paid, Bonus] {
-            let repaid = after.get(pocket).min(-after.get(Debt));
-            for book in [&mut after, &mut postings] {
-                book.add(pocket, -repaid);
-                book.add(Debt, repaid);
-            }
-        }
-        if after.spendable() + after.get(Held) > MAX_BALANCE {
+        let paid_debt = self.paid_debt().saturating_add(new_paid_debt);
+        let paid_debt = draft.repay_debt(paid_debt, self.has_transferred());
+        if draft.pockets.spendable() + draft.pockets.get(Held) > MAX_BALANCE {
             return Err(Refusal::Overflow);
         }
-        if postings != Postings::default() {
-            (self.pockets, self.sequence) = (after, self.sequence + 1);
-            let (amount, coins, reference) =
-                (postings.spendable(), self.coins(), reference.to_owned());
+        let is_entry = draft.postings != Postings::default();
+        if is_entry || new_paid_debt != 0 {
+            self.paid_debt = Some(paid_debt);
+        }
+        if is_entry {
+            self.pockets = draft.pockets;
+            self.sequence += 1;
             self.unsaved.push(Entry {
                 sequence: self.sequence,
                 at: now,
                 kind,
-                reference,
-                amount,
-                coins,
-                postings,
+                reference: reference.to_owned(),
+                amount: draft.postings.spendable(),
+                coins: self.coins(),
+                postings: draft.postings,
             });
         }
         Ok(())
@@ -269,7 +344,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::{noon, seeded};
+    use crate::testing::{noon, seeded, settings};
 
     proptest! {
         #![proptest_config(seeded())]
@@ -280,17 +355,21 @@ mod tests {
         ) {
             let mut wallet = Wallet::new("ann".parse().unwrap());
             for (step, coins, extra) in steps {
-                let (before, coins, extra) = (wallet.clone(), Coins(coins), Coins(extra));
+                let before = wallet.clone();
+                let coins = Coins(coins);
+                let pack = PurchasedCoins { paid: coins, bonus: Coins(extra) };
+                let nothing = PurchasedCoins::default();
                 let outcome = match step {
                     0 => wallet.spend(coins, "", noon()),
                     1 => wallet.grant(CoinKind::Bonus, coins, "", noon()),
                     2 => wallet.deduct(CoinKind::Paid, coins, "", noon()),
-                    3 | 4 => wallet.buy([coins, extra], "", noon()),
-                    5 => wallet.take_back([coins, extra], "", noon()),
+                    3 | 4 => wallet.adjust_purchase(nothing, pack, "", noon()),
+                    5 => wallet.adjust_purchase(pack, nothing, "", noon()),
                     _ => {
                         let mut guests = Wallet::new("guest".parse().unwrap());
-                        guests.take_back([extra, extra], "", noon()).unwrap();
-                        wallet.absorb(&mut guests, noon())
+                        let owed = PurchasedCoins { paid: Coins(extra), ..pack };
+                        guests.adjust_purchase(owed, nothing, "", noon()).unwrap();
+                        wallet.absorb(&mut guests, &settings(), noon())
                     }
                 };
                 prop_assert!(outcome.is_ok() || wallet == before);
@@ -300,7 +379,7 @@ mod tests {
             let mut recounted = Totals::default();
             for entry in &wallet.unsaved {
                 prop_assert_eq!(entry.postings.iter().map(|(_, coins)| coins).sum::<i64>(), 0);
-                recounted += &entry.recounted(&wallet.user_id)[0].1;
+                recounted += &entry.recounted();
             }
             prop_assert_eq!(recounted, wallet.totals());
         }

@@ -23,6 +23,13 @@ pub(super) struct Dealings {
     minor_per_coin: Option<i64>,
 }
 
+impl Dealings {
+    /// A person who has transferred before goes on counting as one who has.
+    pub(super) fn inherit(&mut self, deleted: &Self) {
+        self.minor_per_coin = self.minor_per_coin.or(deleted.minor_per_coin);
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Pending {
@@ -78,6 +85,11 @@ impl Wallet {
         self.partner.remainder_minor
     }
 
+    /// Whether it has ever begun a deposit, and so may have coins at the partner.
+    pub fn has_transferred(&self) -> bool {
+        self.partner.minor_per_coin.is_some()
+    }
+
     /// Holds all the paid coins. `None` while another transfer is pending.
     pub fn begin_deposit(
         &mut self,
@@ -88,7 +100,11 @@ impl Wallet {
         if self.pending().is_some() {
             return Ok(None);
         }
-        let (coins, rate) = (self.pockets.get(Paid), settings.minor_per_coin());
+        if self.is_frozen() {
+            return Err(Refusal::Frozen);
+        }
+        let coins = self.pockets.get(Paid);
+        let rate = settings.minor_per_coin();
         let amount_minor = coins
             .checked_mul(rate)
             .filter(|amount| *amount <= super::MAX_BALANCE)

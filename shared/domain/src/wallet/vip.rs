@@ -1,6 +1,10 @@
 //! VIP, worked out from its grants, so that taking one away leaves the others whole.
+//!
+//! A store's period has fixed dates. Bought and given days wait in a queue, in the order in which
+//! they came, and run down only while no store period covers the time. So no paid day is lost to an
+//! overlap, whichever is heard of first.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
@@ -8,20 +12,126 @@ use serde::{Deserialize, Serialize};
 use crate::{Invalid, PaymentId};
 
 const MAX_GIVEN_DAYS: u32 = 3_660;
-const MAX_GIFTS: u128 = 100;
+/// Past this many, terms are combined.
+const MAX_TERMS: usize = 40;
+/// A store's renewal that is heard of late can still push back the days that ran in its place.
+const FINISHED_TERMS_KEPT_FOR: TimeDelta = TimeDelta::days(35);
 
-/// The ids of the terms that staff give. A payment's is a hash, and so never one of these.
-fn gifts() -> impl Iterator<Item = PaymentId> {
-    (0..MAX_GIFTS).map(PaymentId::from)
+/// A payment's id is a hash, so these small numbers are free to name the terms that have no payment.
+const GIFT_IDS: std::ops::Range<u128> = 0..256;
+const REMAINDER_IDS: std::ops::Range<u128> = 256..512;
+
+fn is_among(ids: std::ops::Range<u128>, id: &PaymentId) -> bool {
+    u128::from_str_radix(id.as_str(), 16).is_ok_and(|number| ids.contains(&number))
+}
+
+fn is_gift(id: &PaymentId) -> bool {
+    is_among(GIFT_IDS, id)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Term {
-    /// They begin when what was bought before them ends.
+    /// Days that wait in the queue.
     Days { from: DateTime<Utc>, days: u32 },
-    /// A store's subscription, which ends when the store says.
+    /// A store's subscription, which ends when the store says. Under a gift's id, it is instead the
+    /// part of the queue that the gift had used when it was taken back.
     Period { from: DateTime<Utc>, until: DateTime<Utc> },
+    /// What was left at `from` of several terms of days, the first of which came at `since`.
+    Remainder { from: DateTime<Utc>, milliseconds: i64, since: DateTime<Utc> },
+}
+
+impl Term {
+    pub fn from(self) -> DateTime<Utc> {
+        let (Self::Days { from, .. } | Self::Period { from, .. } | Self::Remainder { from, .. }) =
+            self;
+        from
+    }
+
+    fn queued_time(self) -> TimeDelta {
+        match self {
+            Self::Days { days, .. } => TimeDelta::days(days.into()),
+            Self::Remainder { milliseconds, .. } => TimeDelta::milliseconds(milliseconds),
+            Self::Period { .. } => TimeDelta::zero(),
+        }
+    }
+}
+
+/// A term, with the times at which it begins to run and ends.
+struct Scheduled {
+    id: PaymentId,
+    term: Term,
+    start: DateTime<Utc>,
+    end: DateTime<Utc>,
+}
+
+/// The store periods and the queue, each in order.
+struct Schedule {
+    periods: Vec<Scheduled>,
+    queue: Vec<Scheduled>,
+}
+
+impl Schedule {
+    fn of(terms: &BTreeMap<PaymentId, Term>) -> Self {
+        let mut terms = Vec::from_iter(terms.clone());
+        terms.sort_by_key(|(_, term)| term.from());
+
+        let mut schedule = Self { periods: Vec::new(), queue: Vec::new() };
+        let mut waiting = Vec::new();
+        for (id, term) in terms {
+            match term {
+                Term::Period { from, until } if !is_gift(&id) => {
+                    schedule.periods.push(Scheduled { id, term, start: from, end: until });
+                }
+                _ => waiting.push((id, term)),
+            }
+        }
+        let mut queue_end = DateTime::<Utc>::MIN_UTC;
+        for (id, term) in waiting {
+            let start = queue_end.max(term.from());
+            queue_end = match term {
+                Term::Period { until, .. } => queue_end.max(until),
+                _ => schedule.end_of(start, term.queued_time()),
+            };
+            schedule.queue.push(Scheduled { id, term, start, end: queue_end });
+        }
+        schedule
+    }
+
+    /// When `length` of time that no store period covers has passed since `start`.
+    fn end_of(&self, start: DateTime<Utc>, length: TimeDelta) -> DateTime<Utc> {
+        let mut at = start;
+        let mut left = length;
+        for period in &self.periods {
+            if period.end <= at.max(period.start) {
+                continue;
+            }
+            let gap = (period.start - at).max(TimeDelta::zero());
+            if gap >= left {
+                break;
+            }
+            left -= gap;
+            at = period.end;
+        }
+        at.checked_add_signed(left).unwrap_or(at)
+    }
+
+    /// How much of the time between `start` and `end` no store period covers.
+    fn uncovered(&self, start: DateTime<Utc>, end: DateTime<Utc>) -> TimeDelta {
+        let mut at = start;
+        let mut total = TimeDelta::zero();
+        for period in &self.periods {
+            if period.start < end && period.end > at.max(period.start) {
+                total += (period.start - at).max(TimeDelta::zero());
+                at = period.end;
+            }
+        }
+        total + (end - at).max(TimeDelta::zero())
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Scheduled> {
+        self.periods.iter().chain(&self.queue)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,36 +140,55 @@ pub struct Vip(BTreeMap<PaymentId, Term>);
 impl Vip {
     /// `None` if it has lapsed, or there never was any.
     pub fn until(&self, now: DateTime<Utc>) -> Option<DateTime<Utc>> {
-        self.laid_out().last().map(|(_, _, end)| end).filter(|end| *end > now)
+        let end = Schedule::of(&self.0).all().map(|scheduled| scheduled.end).max()?;
+        (end > now).then_some(end)
     }
 
-    /// Each term in order, with when VIP would end without it and with it.
-    fn laid_out(&self) -> impl Iterator<Item = (&PaymentId, DateTime<Utc>, DateTime<Utc>)> {
-        let mut terms = Vec::from_iter(&self.0);
-        terms.sort_by_key(|(_, Term::Days { from, .. } | Term::Period { from, .. })| *from);
-        terms.into_iter().scan(DateTime::<Utc>::MIN_UTC, |end, (id, term)| {
-            let before = *end;
-            *end = match *term {
-                Term::Days { from, days } => before
-                    .max(from)
-                    .checked_add_signed(TimeDelta::days(days.into()))
-                    .unwrap_or(before),
-                Term::Period { until, .. } => before.max(until),
-            };
-            Some((id, before, *end))
-        })
+    /// The store periods that have not ended, each with its end.
+    pub fn live_periods(&self, now: DateTime<Utc>) -> Vec<(PaymentId, DateTime<Utc>)> {
+        let periods = Schedule::of(&self.0).periods.into_iter();
+        periods.filter(|period| period.end > now).map(|period| (period.id, period.end)).collect()
+    }
+
+    pub fn payments(&self) -> impl Iterator<Item = &PaymentId> {
+        self.0.keys()
     }
 
     /// Gives, changes or takes away one payment's term.
     pub fn set(&mut self, payment: &PaymentId, term: Option<Term>, now: DateTime<Utc>) {
-        self.0.remove(payment);
-        self.0.extend(term.map(|term| (payment.clone(), term)));
-        // What is over is forgotten, unless days that still run may have waited for it.
-        let has_running_days = self.until(now).is_some()
-            && self.0.values().any(|term| matches!(term, Term::Days { .. }));
-        self.0.retain(|_, term| {
-            has_running_days || matches!(term, Term::Period { until, .. } if *until > now)
-        });
+        match term {
+            Some(term) => self.0.insert(payment.clone(), term),
+            None => self.0.remove(payment),
+        };
+        self.keep_small(now);
+    }
+
+    /// Like [`set`](Self::set), for a payment whose days may since have been combined with others.
+    pub fn change(
+        &mut self,
+        payment: &PaymentId,
+        before: Option<Term>,
+        after: Option<Term>,
+        now: DateTime<Utc>,
+    ) {
+        let Some(before @ Term::Days { from: bought_at, .. }) = before else {
+            return self.set(payment, after, now);
+        };
+        if self.0.contains_key(payment) {
+            return self.set(payment, after, now);
+        }
+        let kept = after.map_or(TimeDelta::zero(), Term::queued_time);
+        let mut lost = (before.queued_time() - kept).num_milliseconds();
+        for (id, term) in &mut self.0 {
+            if let Term::Remainder { from, milliseconds, since } = term
+                && !is_gift(id)
+                && (*since..=*from).contains(&bought_at)
+            {
+                let taken = lost.min(*milliseconds);
+                *milliseconds -= taken;
+                lost -= taken;
+            }
+        }
     }
 
     /// Days from staff, which follow what the viewer has already.
@@ -67,66 +196,188 @@ impl Vip {
         if !(1..=MAX_GIVEN_DAYS).contains(&days) {
             return Err(Invalid::field("days", format!("must be from 1 to {MAX_GIVEN_DAYS}")));
         }
-        if self.until(now).is_none() {
-            self.take_gifts_back(now);
-        }
-        let gift = gifts().find(|gift| !self.0.contains_key(gift));
-        let gift = gift.ok_or_else(|| {
-            Invalid::field(
-                "days",
-                format!("cannot be added to {MAX_GIFTS} earlier gifts; take those back first"),
-            )
-        })?;
-        self.set(&gift, Some(Term::Days { from: now, days }), now);
+        self.insert_among(GIFT_IDS, Term::Days { from: now, days });
+        self.keep_small(now);
         Ok(())
     }
 
     /// What has been used of them stays used, or bought days that waited for it would be gone too.
     pub fn take_gifts_back(&mut self, now: DateTime<Utc>) {
-        let begun = self
-            .laid_out()
-            .filter(|(id, start, _)| *start <= now && gifts().any(|gift| gift == **id));
-        let last = begun.last().and_then(|(id, _, end)| {
-            let (Term::Days { from, .. } | Term::Period { from, .. }) = *self.0.get(id)?;
-            Some((id.clone(), Term::Period { from, until: end.min(now) }))
-        });
-        gifts().for_each(|gift| _ = self.0.remove(&gift));
-        self.0.extend(last);
+        for Scheduled { id, term, start, end } in Schedule::of(&self.0).queue {
+            if !is_gift(&id) {
+                continue;
+            }
+            if start <= now {
+                self.0.insert(id, Term::Period { from: term.from(), until: end.min(now) });
+            } else {
+                self.0.remove(&id);
+            }
+        }
+        self.keep_small(now);
     }
 
-    pub fn payments(&self) -> impl Iterator<Item = &PaymentId> {
-        self.0.keys()
-    }
-
-    pub(super) fn absorb(&mut self, other: Self) {
+    pub(super) fn absorb(&mut self, mut other: Self, now: DateTime<Utc>) {
+        // Days that have run out must not queue behind the other's, and so come back.
+        self.forget_finished(now);
+        other.forget_finished(now);
         for (id, term) in other.0 {
-            // Both may have had a gift under one id.
-            let free = gifts().find(|gift| !self.0.contains_key(gift));
-            let is_taken = self.0.contains_key(&id) && gifts().any(|gift| gift == id);
-            self.0.insert(free.filter(|_| is_taken).unwrap_or(id), term);
+            if is_gift(&id) {
+                self.insert_among(GIFT_IDS, term);
+            } else if is_among(REMAINDER_IDS, &id) {
+                self.insert_among(REMAINDER_IDS, term);
+            } else {
+                self.0.insert(id, term);
+            }
+        }
+        self.keep_small(now);
+    }
+
+    /// Each range has more ids than two wallets have terms.
+    fn insert_among(&mut self, ids: std::ops::Range<u128>, term: Term) {
+        if let Some(id) = ids.map(PaymentId::from).find(|id| !self.0.contains_key(id)) {
+            self.0.insert(id, term);
+        }
+    }
+
+    fn keep_small(&mut self, now: DateTime<Utc>) {
+        self.forget_finished(now - FINISHED_TERMS_KEPT_FOR);
+        if self.0.len() > MAX_TERMS {
+            self.forget_finished(now);
+        }
+        if self.0.len() > MAX_TERMS {
+            self.combine(now);
+        }
+    }
+
+    /// Drops the terms that had ended by `before`, unless a later one waited for them.
+    fn forget_finished(&mut self, before: DateTime<Utc>) {
+        let schedule = Schedule::of(&self.0);
+        let mut terms = Vec::from_iter(schedule.all());
+        terms.sort_by_key(|scheduled| scheduled.term.from());
+
+        let mut finished = 0;
+        let mut latest_end = DateTime::<Utc>::MIN_UTC;
+        for (place, scheduled) in terms.iter().enumerate() {
+            latest_end = latest_end.max(scheduled.end);
+            if latest_end > before {
+                break;
+            }
+            if terms.get(place + 1).is_none_or(|next| next.term.from() >= latest_end) {
+                finished = place + 1;
+            }
+        }
+        for scheduled in &terms[..finished] {
+            self.0.remove(&scheduled.id);
+        }
+    }
+
+    /// Replaces the queue by the time that is left of its gifts and of its bought days.
+    fn combine(&mut self, now: DateTime<Utc>) {
+        let schedule = Schedule::of(&self.0);
+        let mut live = self.live_periods(now);
+        live.sort_by_key(|(_, end)| std::cmp::Reverse(*end));
+        let kept = BTreeSet::from_iter(live.into_iter().take(MAX_TERMS / 2).map(|(id, _)| id));
+        self.0.retain(|id, _| kept.contains(id));
+
+        for (ids, of_gifts) in [(GIFT_IDS, true), (REMAINDER_IDS, false)] {
+            let mut left = TimeDelta::zero();
+            let mut since = now;
+            for scheduled in schedule.queue.iter().filter(|one| is_gift(&one.id) == of_gifts) {
+                left += schedule.uncovered(scheduled.start.max(now), scheduled.end);
+                since = match scheduled.term {
+                    Term::Remainder { since: earlier, .. } => since.min(earlier),
+                    term => since.min(term.from()),
+                };
+            }
+            let milliseconds = left.num_milliseconds();
+            if milliseconds > 0 {
+                self.insert_among(ids, Term::Remainder { from: now, milliseconds, since });
+            }
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
-    use crate::testing::noon;
+    use crate::{
+        Digest,
+        testing::{noon, seeded},
+    };
+
+    fn day(number: i64) -> DateTime<Utc> {
+        noon() + TimeDelta::days(number)
+    }
+
+    fn payment(number: i64) -> PaymentId {
+        Digest::of(&number.to_string()).id()
+    }
+
+    fn days(bought_on: i64, days: u32) -> Option<Term> {
+        Some(Term::Days { from: day(bought_on), days })
+    }
 
     #[test]
     fn taking_a_gift_back_leaves_every_bought_day() {
-        let day = |number| noon() + TimeDelta::days(number);
         for (taken_back_on, ends_on) in [(20, 50), (45, 60)] {
             let mut vip = Vip::default();
             vip.give(30, day(0)).unwrap();
-            vip.set(
-                &"bought".parse().unwrap(),
-                Some(Term::Days { from: day(10), days: 30 }),
-                day(10),
-            );
+            vip.set(&payment(1), days(10, 30), day(10));
             vip.give(7, day(15)).unwrap();
             vip.take_gifts_back(day(taken_back_on));
             assert_eq!(vip.until(day(taken_back_on)), Some(day(ends_on)));
+        }
+    }
+
+    #[test]
+    fn thousands_of_passes_stay_small_whether_they_lapse_or_pile_up() {
+        let mut lapsing = Vip::default();
+        let mut piling = Vip::default();
+        for number in 0..5_000 {
+            lapsing.set(&payment(number), days(2 * number, 1), day(2 * number));
+            piling.set(&payment(number), days(number, 2), day(number));
+            assert!(lapsing.0.len() <= MAX_TERMS && piling.0.len() <= MAX_TERMS);
+        }
+        assert_eq!(lapsing.until(day(9_998)), Some(day(9_999)));
+        assert_eq!(piling.until(day(5_000)), Some(day(10_000)));
+
+        piling.change(&payment(4_000), days(4_000, 2), None, day(5_000));
+        assert_eq!(piling.until(day(5_000)), Some(day(9_998)));
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        /// The model walks the calendar, and spends one waiting day on each day that no period covers.
+        #[test]
+        fn no_day_is_lost_or_gained_beside_store_periods(
+            steps in prop::collection::vec((0..6_i64, 1..12_u32, any::<bool>()), 1..120)
+        ) {
+            let mut vip = Vip::default();
+            let mut today = 0;
+            let mut covered_until = 0;
+            let mut waiting = 0;
+            for (number, (pause, length, is_period)) in (0..).zip(steps) {
+                for _ in 0..pause {
+                    if today >= covered_until && waiting > 0 {
+                        waiting -= 1;
+                    }
+                    today += 1;
+                }
+                let term = if is_period {
+                    let until = today + i64::from(length);
+                    covered_until = covered_until.max(until);
+                    Some(Term::Period { from: day(today), until: day(until) })
+                } else {
+                    waiting += i64::from(length);
+                    days(today, length)
+                };
+                vip.set(&payment(number), term, day(today));
+                prop_assert_eq!(vip.until(day(today)), Some(day(covered_until.max(today) + waiting)));
+                prop_assert!(vip.0.len() <= MAX_TERMS);
+            }
         }
     }
 }

@@ -4,13 +4,13 @@ use aws_lc_rs::constant_time;
 use chrono::{DateTime, Utc};
 use matinee_domain::{
     UserId,
-    commerce::{Money, Notice, StoreSale},
+    commerce::{Money, Notice, SaleEvidence, SaleKind, StoreSale},
 };
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Reading, label};
+use super::{NotUnderstood, Notices, Reading, label, optional, required};
 use crate::{Outage, config::Secret, web::Web};
 
 const SERVICE: &str = "RevenueCat";
@@ -44,116 +44,159 @@ impl RevenueCat {
         Reading {
             event_id: label(&event["id"]),
             event_type: label(&event["type"]),
-            notice: notice(event),
+            notices: notice_of_event(event).map(Vec::from_iter),
         }
     }
 
-    /// The user's latest purchases, each after its refund if it has one.
-    pub async fn ask(&self, user: &UserId) -> Result<Vec<Notice>, Outage> {
-        let url = format!(
-            "{}/v1/subscribers/{user}",
-            self.endpoint.as_deref().unwrap_or("https://api.revenuecat.com")
-        );
+    /// The notices of each of the user's latest purchases, the oldest first.
+    pub async fn ask(&self, user: &UserId) -> Result<Vec<Notices>, Outage> {
+        let endpoint = self.endpoint.as_deref().unwrap_or("https://api.revenuecat.com");
+        let url = format!("{endpoint}/v1/subscribers/{user}");
         let reply: Value = self
             .web
             .json(SERVICE, (Method::GET, &url), |request| request.bearer_auth(&self.api_key.0))
             .await?;
         let as_of = time_ms(&reply["request_date_ms"])
             .ok_or_else(|| Outage::of(SERVICE, "the reply has no date"))?;
-        let by_product = |kind: &str| reply["subscriber"][kind].as_object().into_iter().flatten();
-        let single = by_product("non_subscriptions").flat_map(|(product, all)| {
-            all.as_array().into_iter().flatten().map(move |one| (product, one))
-        });
 
-        let sales = by_product("subscriptions").chain(single).filter_map(|(product, one)| {
-            let plan = one["product_plan_identifier"].as_str().filter(|_| !product.contains(':'));
-            let sale = StoreSale {
-                transaction_id: label(&one["store_transaction_id"])?,
-                original_transaction_id: None,
-                buyers: vec![user.clone()],
-                store_product_id: plan
-                    .map_or_else(|| product.clone(), |plan| format!("{product}:{plan}")),
-                price: price(&one["price"]["amount"], &one["price"]["currency"]),
-                purchased_at: time(&one["purchase_date"])?,
-                expires_at: time(&one["expires_date"]).max(time(&one["grace_period_expires_date"])),
-                is_sandbox: one["is_sandbox"] == true,
-                as_of,
-            };
-            Some((sale, time(&one["refunded_at"])))
-        });
-        let mut sales = Vec::from_iter(sales);
-        sales.sort_by_key(|(sale, _)| std::cmp::Reverse(sale.purchased_at));
-        let notices = sales.into_iter().take(MAX_ASKED).flat_map(|(sale, refunded_at)| {
-            let refund = |at| Notice::Refund {
-                transaction_id: sale.transaction_id.clone(),
-                is_refunded: true,
-                at,
-            };
-            refunded_at.map(refund).into_iter().chain([Notice::StoreSold(sale)])
-        });
-        Ok(notices.collect())
+        let by_product = |kind: &str| reply["subscriber"][kind].as_object().into_iter().flatten();
+        let mut records = Vec::new();
+        for (product, purchases) in by_product("non_subscriptions") {
+            records.extend(purchases.as_array().into_iter().flatten().map(|one| (product, one)));
+        }
+        let purchased_at = |(_, record): &(&String, &Value)| time(&record["purchase_date"]);
+        records.sort_by_key(purchased_at);
+        // A subscription is kept however many packs were bought since it began.
+        records.drain(..records.len().saturating_sub(MAX_ASKED));
+        records.extend(by_product("subscriptions").take(MAX_ASKED));
+        records.sort_by_key(purchased_at);
+
+        let notices =
+            |(product, record): (&String, &Value)| notices_of_record(user, product, record, as_of);
+        Ok(records.into_iter().map(notices).collect())
     }
 }
 
 /// Cancelling a subscription takes nothing away: like its expiry, it only states when it ends. A
-/// refund is a cancellation whose reason is customer support.
-fn notice(event: &Value) -> Option<Notice> {
-    let (kind, at) = (event["type"].as_str()?, time_ms(&event["event_timestamp_ms"])?);
-    if kind == "TRANSFER" {
-        return Some(Notice::StoreMoved {
-            from: users(&event["transferred_from"]),
-            to: users(&event["transferred_to"]),
-            at,
-        });
-    }
-    let transaction_id = label(&event["transaction_id"])?;
-    let is_purchase = match kind {
-        "CANCELLATION" if event["cancel_reason"] == "CUSTOMER_SUPPORT" => {
-            return Some(Notice::Refund { transaction_id, is_refunded: true, at });
+/// refund is a cancellation or an expiry whose reason is customer support.
+fn notice_of_event(event: &Value) -> Result<Option<Notice>, NotUnderstood> {
+    let kind = required(event, "type", label)?;
+    let reason = event["cancel_reason"].as_str().or(event["expiration_reason"].as_str());
+    let at = || required(event, "event_timestamp_ms", time_ms);
+    let transaction_id = || required(event, "transaction_id", label);
+    let notice = match (kind.as_str(), reason) {
+        ("TRANSFER", _) => Notice::StoreMoved {
+            from: required(event, "transferred_from", users)?,
+            to: required(event, "transferred_to", users)?,
+            at: at()?,
+        },
+        ("CANCELLATION" | "EXPIRATION", Some("CUSTOMER_SUPPORT")) => {
+            Notice::Refund { transaction_id: transaction_id()?, is_refunded: true, at: at()? }
         }
-        "EXPIRATION" if event["expiration_reason"] == "CUSTOMER_SUPPORT" => return None,
+        ("REFUND_REVERSED", _) => {
+            Notice::Refund { transaction_id: transaction_id()?, is_refunded: false, at: at()? }
+        }
         // It comes with `BILLING_ISSUE`, which alone knows of the grace period.
-        "CANCELLATION" if event["cancel_reason"] == "BILLING_ERROR" => return None,
-        "REFUND_REVERSED" => {
-            return Some(Notice::Refund { transaction_id, is_refunded: false, at });
+        ("CANCELLATION", Some("BILLING_ERROR")) => return Ok(None),
+        ("PRODUCT_CHANGE", _) => Notice::PlanChanged { transaction_id: transaction_id()? },
+        ("INITIAL_PURCHASE" | "RENEWAL" | "NON_RENEWING_PURCHASE", _) => {
+            Notice::StoreSold(sale_of_event(event, SaleEvidence::Purchase)?)
         }
-        "INITIAL_PURCHASE" | "RENEWAL" | "NON_RENEWING_PURCHASE" => true,
-        "CANCELLATION"
-        | "UNCANCELLATION"
-        | "EXPIRATION"
-        | "BILLING_ISSUE"
-        | "SUBSCRIPTION_EXTENDED" => false,
-        _ => return None,
+        ("CANCELLATION" | "UNCANCELLATION" | "BILLING_ISSUE" | "SUBSCRIPTION_EXTENDED", _) => {
+            Notice::StoreSold(sale_of_event(event, SaleEvidence::Update)?)
+        }
+        ("EXPIRATION", _) => Notice::StoreSold(sale_of_event(event, SaleEvidence::Expiry)?),
+        // `TEMPORARY_ENTITLEMENT_GRANT` is among these: a purchase follows it if the store agrees.
+        _ => return Ok(None),
     };
-    let buyers =
-        [users(&Value::from([event["app_user_id"].clone()])), users(&event["aliases"])].concat();
-    Some(Notice::StoreSold(StoreSale {
-        transaction_id,
+    Ok(Some(notice))
+}
+
+fn sale_of_event(event: &Value, evidence: SaleEvidence) -> Result<StoreSale, NotUnderstood> {
+    let mut buyers = Vec::from_iter(user(&event["app_user_id"]));
+    buyers.extend(users(&event["aliases"]).unwrap_or_default());
+    Ok(StoreSale {
+        transaction_id: required(event, "transaction_id", label)?,
         original_transaction_id: label(&event["original_transaction_id"]),
         buyers,
-        store_product_id: label(&event["product_id"])?,
-        price: price(&event["price_in_purchased_currency"], &event["currency"])
-            .filter(|_| is_purchase),
-        purchased_at: time_ms(&event["purchased_at_ms"])?,
-        expires_at: time_ms(&event["expiration_at_ms"])
-            .max(time_ms(&event["grace_period_expiration_at_ms"])),
+        store_product_id: required(event, "product_id", label)?,
+        kind: kind_of(event, event["is_family_share"] == true),
+        evidence,
+        price: price(event, "price_in_purchased_currency")?,
+        purchased_at: required(event, "purchased_at_ms", time_ms)?,
+        expires_at: optional(event, "expiration_at_ms", time_ms)?,
+        grace_until: optional(event, "grace_period_expiration_at_ms", time_ms)?,
         is_sandbox: event["environment"] == "SANDBOX",
-        as_of: at,
-    }))
+        as_of: required(event, "event_timestamp_ms", time_ms)?,
+    })
 }
 
-/// RevenueCat's own anonymous ids cannot be ours, and are left out.
-fn users(ids: &Value) -> Vec<UserId> {
-    ids.as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(|id| id.as_str()?.parse().ok())
-        .take(MAX_ALIASES)
-        .collect()
+/// A refund comes first, so that nothing is given and then taken back.
+fn notices_of_record(
+    user: &UserId,
+    product: &str,
+    record: &Value,
+    as_of: DateTime<Utc>,
+) -> Notices {
+    let store_product_id = match record["product_plan_identifier"].as_str() {
+        Some(plan) if !product.contains(':') => format!("{product}:{plan}"),
+        _ => product.to_owned(),
+    };
+    let sale = StoreSale {
+        transaction_id: required(record, "store_transaction_id", label)?,
+        original_transaction_id: None,
+        buyers: vec![user.clone()],
+        store_product_id,
+        kind: kind_of(record, record["ownership_type"] == "FAMILY_SHARED"),
+        evidence: SaleEvidence::Record,
+        price: price(&record["price"], "amount")?,
+        purchased_at: required(record, "purchase_date", time)?,
+        expires_at: optional(record, "expires_date", time)?,
+        grace_until: optional(record, "grace_period_expires_date", time)?,
+        is_sandbox: record["is_sandbox"] == true,
+        as_of,
+    };
+    let mut notices = Vec::new();
+    if let Some(at) = optional(record, "refunded_at", time)? {
+        let transaction_id = sale.transaction_id.clone();
+        notices.push(Notice::Refund { transaction_id, is_refunded: true, at });
+    }
+    notices.push(Notice::StoreSold(sale));
+    Ok(notices)
 }
 
-fn price(amount: &Value, currency: &Value) -> Option<Money> {
-    Money::of_major(amount.as_f64()?, label(currency)?.try_into().ok()?)
+/// Events spell these names in capitals, and records in small letters.
+fn kind_of(sale: &Value, is_family_share: bool) -> SaleKind {
+    let is = |field: &str, name: &str| {
+        sale[field].as_str().is_some_and(|text| text.eq_ignore_ascii_case(name))
+    };
+    if is("store", "TEST_STORE") {
+        SaleKind::TestStore
+    } else if is("store", "PROMOTIONAL") {
+        SaleKind::Promotional
+    } else if is_family_share {
+        SaleKind::FamilyShare
+    } else if is("period_type", "TRIAL") {
+        SaleKind::Trial
+    } else {
+        SaleKind::Normal
+    }
+}
+
+/// RevenueCat's own anonymous ids cannot be ours.
+fn user(id: &Value) -> Option<UserId> {
+    label(id)?.parse().ok()
+}
+
+fn users(ids: &Value) -> Option<Vec<UserId>> {
+    Some(ids.as_array()?.iter().filter_map(user).take(MAX_ALIASES).collect())
+}
+
+/// RevenueCat leaves a price out when the store has not told it.
+fn price(object: &Value, amount_field: &'static str) -> Result<Option<Money>, NotUnderstood> {
+    let amount = optional(object, amount_field, Value::as_f64)?;
+    let currency = label(&object["currency"]).and_then(|code| code.try_into().ok());
+    Ok(amount.zip(currency).and_then(|(amount, currency)| Money::of_major(amount, currency)))
 }
 
 fn time_ms(value: &Value) -> Option<DateTime<Utc>> {

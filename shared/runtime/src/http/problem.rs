@@ -268,6 +268,7 @@ impl From<wallet::Refusal> for Problem {
                 Self::new(StatusCode::PAYMENT_REQUIRED, "INSUFFICIENT_COINS", refusal)
             }
             wallet::Refusal::Overflow => Self::conflict("LIMIT_REACHED", refusal),
+            wallet::Refusal::Frozen => Self::forbidden("WALLET_FROZEN", refusal),
         }
     }
 }

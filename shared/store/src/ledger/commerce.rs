@@ -1,15 +1,18 @@
-//! Products, orders, payments, and the log of callbacks.
+//! Products, orders, payments, the log of callbacks, and the comparisons with Stripe's books.
 
-use chrono::TimeDelta;
+use chrono::{DateTime, TimeDelta, Utc};
+use futures::future::try_join_all;
 use matinee_domain::{
     Digest, OrderId, PaymentId, ProductId, UserId,
-    commerce::{Callback, MAX_PRODUCTS, Order, Outcome, Payment, Product},
+    commerce::{
+        Callback, MAX_PRODUCTS, Order, Outcome, Payment, Product, Provider, Reconciliation,
+    },
 };
 
 use crate::{
-    Documents, Paged, Readable, Result, Span,
+    Documents, Draft, Paged, Readable, Result, Span,
     documents::{self, Document, List, sortable},
-    dynamo::Key,
+    dynamo::{Consistency, Key},
     schema::{LIST_A, LIST_B, LedgerTable},
 };
 
@@ -17,6 +20,7 @@ pub type ProductRecords<A> = Documents<Product, A>;
 pub type Orders<A> = Documents<Order, A>;
 pub type Payments<A> = Documents<Payment, A>;
 pub type Callbacks<A> = Documents<Callback, A>;
+pub type Reconciliations<A> = Documents<Reconciliation, A>;
 
 const NEWEST_FIRST: documents::Order = documents::Order::Falling;
 
@@ -64,6 +68,22 @@ impl<A: Readable> Orders<A> {
     pub async fn of(&self, user: &UserId, span: &Span) -> Result<Paged<Order>> {
         self.list(orders_of(user), NEWEST_FIRST, span).await
     }
+
+    /// Those of an account and of its merged guests, as one list.
+    pub async fn of_all(&self, users: &[UserId], span: &Span) -> Result<Paged<Order>> {
+        let lists = Vec::from_iter(users.iter().map(orders_of));
+        self.newest_of_all(lists, span).await
+    }
+}
+
+impl<D: Document<Table = LedgerTable>, A: Readable> Documents<D, A> {
+    async fn newest_of_all(&self, lists: Vec<List>, span: &Span) -> Result<Paged<D>> {
+        let mut reads = Vec::new();
+        for list in lists {
+            reads.push(self.list(list, NEWEST_FIRST, span));
+        }
+        Ok(Paged::merged(try_join_all(reads).await?, NEWEST_FIRST, span.limit))
+    }
 }
 
 /// A list of payments, or of callbacks.
@@ -71,7 +91,7 @@ impl<A: Readable> Orders<A> {
 pub enum PaymentList<'a> {
     OfUser(&'a UserId),
     OfTransaction(&'a str),
-    /// Flagged payments that are not refunded, or callbacks that were about no one of ours.
+    /// Payments that need attention, or callbacks that were about no one of ours.
     Unresolved,
 }
 
@@ -96,15 +116,32 @@ impl Document for Payment {
     }
 
     fn places(&self) -> Vec<(List, String)> {
-        let unresolved =
-            (self.flag.is_some() && !self.is_refunded).then_some(PaymentList::Unresolved);
-        let lists = self.user_id.iter().map(PaymentList::OfUser).chain(unresolved);
-        lists
-            .map(|list| {
-                (list.list("PAYMENTS"), format!("{}#{}", sortable(self.created_at), self.id))
-            })
-            .collect()
+        let place = |at| format!("{}#{}", sortable(at), self.id);
+        let mut places = Vec::new();
+        if let Some(user) = &self.user_id {
+            places.push((PaymentList::OfUser(user).list("PAYMENTS"), place(self.created_at)));
+        }
+        // These three lists share an index, so a payment is in at most one of them.
+        if self.needs_attention() {
+            places.push((PaymentList::Unresolved.list("PAYMENTS"), place(self.created_at)));
+        } else if let Some(due_at) = self.next_renewal_check() {
+            places.push((renewal_checks(), place(due_at)));
+        } else if let Some(purchase) = &self.purchase
+            && self.provider == Provider::Stripe
+            && !purchase.is_sandbox
+        {
+            places.push((stripe_payments(), place(purchase.purchased_at)));
+        }
+        places
     }
+}
+
+fn renewal_checks() -> List {
+    List::new(&LIST_B, "RENEWAL_CHECKS".to_owned())
+}
+
+fn stripe_payments() -> List {
+    List::new(&LIST_B, "STRIPE_PAYMENTS".to_owned())
 }
 
 impl<A: Readable> Payments<A> {
@@ -113,10 +150,36 @@ impl<A: Readable> Payments<A> {
         let PaymentList::OfTransaction(id) = list else {
             return self.list(list.list("PAYMENTS"), NEWEST_FIRST, span).await;
         };
-        let keys = matinee_domain::commerce::Provider::ALL
-            .map(|provider| Payment::key(&provider.payment_id(id)));
-        let found = self.get_many(keys.into(), crate::dynamo::Consistency::Strong).await?;
+        let keys = Provider::ALL.map(|provider| Payment::key(&provider.payment_id(id)));
+        let found = self.get_many(keys.into(), Consistency::Strong).await?;
         Ok(Paged::in_order(found, |payment| payment.id.to_string(), span))
+    }
+
+    /// Those of an account and of its merged guests, as one list.
+    pub async fn of_all(&self, users: &[UserId], span: &Span) -> Result<Paged<Payment>> {
+        let lists = users.iter().map(|user| PaymentList::OfUser(user).list("PAYMENTS")).collect();
+        self.newest_of_all(lists, span).await
+    }
+
+    /// One draft for each id. The ids differ.
+    pub async fn load_all(&self, ids: &[PaymentId]) -> Result<Vec<Draft<Payment, A>>> {
+        self.load_many(ids.iter().map(Payment::key).collect(), Consistency::Strong).await
+    }
+
+    /// Store periods, by when the store should next be asked whether they were renewed.
+    pub async fn by_renewal_check(&self, span: &Span) -> Result<Paged<Payment>> {
+        self.list(renewal_checks(), documents::Order::Rising, span).await
+    }
+
+    /// Live Stripe payments that were granted, by when they were paid.
+    pub async fn paid_at_stripe(
+        &self,
+        since: DateTime<Utc>,
+        span: &Span,
+    ) -> Result<Paged<Payment>> {
+        let after = span.after.clone().unwrap_or_else(|| sortable(since));
+        let span = Span { after: Some(after), limit: span.limit };
+        self.list(stripe_payments(), documents::Order::Rising, &span).await
     }
 }
 
@@ -144,5 +207,33 @@ impl<A: Readable> Callbacks<A> {
     /// The newest first.
     pub async fn page(&self, list: PaymentList<'_>, span: &Span) -> Result<Paged<Callback>> {
         self.list(list.list("CALLBACKS"), NEWEST_FIRST, span).await
+    }
+
+    /// Those about an account and its merged guests, as one list.
+    pub async fn of_all(&self, users: &[UserId], span: &Span) -> Result<Paged<Callback>> {
+        let lists = users.iter().map(|user| PaymentList::OfUser(user).list("CALLBACKS")).collect();
+        self.newest_of_all(lists, span).await
+    }
+}
+
+fn reconciliations() -> Key {
+    Key::new("RECONCILIATIONS", "RUN#")
+}
+
+impl Document for Reconciliation {
+    type Table = LedgerTable;
+    type Id<'a> = &'a str;
+    const KIND: &'static str = "reconciliation";
+    const KEPT_FOR: Option<TimeDelta> = Some(TimeDelta::days(400));
+
+    fn key(id: &str) -> Key {
+        reconciliations().followed_by(id)
+    }
+}
+
+impl<A: Readable> Reconciliations<A> {
+    /// The newest first.
+    pub async fn page(&self, span: &Span) -> Result<Paged<Reconciliation>> {
+        Ok(self.range(reconciliations(), NEWEST_FIRST, span).await?.filter_map(Draft::into_value))
     }
 }

@@ -1,10 +1,13 @@
 //! Money. It has a table of its own, which only the wallet's functions can write.
 
 mod commerce;
+mod grants;
 mod holdings;
+mod recount;
 mod wallets;
 
-pub use commerce::{Callbacks, Orders, PaymentList, Payments, ProductRecords};
+pub use commerce::{Callbacks, Orders, PaymentList, Payments, ProductRecords, Reconciliations};
+pub use grants::GrantRecords;
 pub use holdings::HoldingsReader;
-pub(crate) use wallets::WALLET_PREFIX;
+pub use recount::LedgerRecounter;
 pub use wallets::{AdReward, AdRewards, Ledger, Purse, Receipt};

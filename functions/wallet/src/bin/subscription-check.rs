@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    matinee_runtime::main(matinee_wallet::subscription_check::function())
+}

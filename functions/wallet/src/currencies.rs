@@ -1,0 +1,26 @@
+//! The table of currencies, for apps that show or read a price.
+
+use matinee_domain::commerce::Currency;
+use matinee_runtime::http::{List, Reply};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CurrencyDetails {
+    code: Currency,
+    /// How many digits of an `amountMinor` follow the decimal point.
+    minor_digits: u32,
+}
+
+/// List the currencies that a price can be in
+///
+/// They are ISO 4217's. A browser's own digits for a currency can differ, so use these.
+#[utoipa::path(
+    get, path = "/v1/currencies", tag = "Purchases", security(()),
+    responses((status = 200, body = List<CurrencyDetails>)),
+)]
+pub async fn list_currencies() -> Reply<List<CurrencyDetails>> {
+    let details = |code: Currency| CurrencyDetails { minor_digits: code.minor_digits(), code };
+    Ok(List::whole(Currency::all_in_use().into_iter().map(details)))
+}

@@ -1,0 +1,153 @@
+//! Everything that changes with one payment, written together or not at all.
+
+use chrono::{DateTime, Utc};
+use matinee_domain::{
+    UserId,
+    account::Account,
+    commerce::{Flag, Order, Outcome, Payment, link_plan_changes},
+    webhook::Announcement,
+};
+use matinee_runtime::http::Problem;
+use matinee_store::{Changes, Draft, Read, StoreError, ledger::Purse, metrics::Metric};
+
+use super::{Settled, Settlement};
+
+pub struct Transaction<'a> {
+    settlement: &'a Settlement,
+    now: DateTime<Utc>,
+    pub order: Option<Draft<Order>>,
+    /// The buyer's, which must not be deleted meanwhile.
+    pub account: Option<Draft<Account, Read>>,
+    /// Who has just lost the payment's VIP, because the store account has moved.
+    pub former_holder: Option<UserId>,
+    /// Each once, though two users may lead to the same one.
+    wallets: Vec<Purse>,
+}
+
+impl<'a> Transaction<'a> {
+    pub fn new(settlement: &'a Settlement, now: DateTime<Utc>) -> Self {
+        Self {
+            settlement,
+            now,
+            order: None,
+            account: None,
+            former_holder: None,
+            wallets: Vec::new(),
+        }
+    }
+
+    /// The wallet that holds what is this user's.
+    pub async fn wallet(&mut self, user: &UserId) -> Result<&mut Purse, StoreError> {
+        let mut place = self.wallets.iter().position(|wallet| wallet.user_id == *user);
+        if place.is_none() {
+            let opened = self.settlement.ledger.open_for(user).await?;
+            place = self.wallets.iter().position(|wallet| wallet.user_id == opened.user_id);
+            if place.is_none() {
+                self.wallets.push(opened);
+            }
+        }
+        let place = place.unwrap_or(self.wallets.len() - 1);
+        Ok(&mut self.wallets[place])
+    }
+
+    /// Brings the order and the wallets into line with the payment. `None` if someone else wrote first.
+    pub async fn commit(mut self, mut draft: Draft<Payment>) -> Result<Option<Settled>, Problem> {
+        let related = self.link_periods(&mut draft).await?;
+        let Some(payment) = draft.as_ref() else { return Ok(None) };
+        let former_holder = self.former_holder.take();
+        let mut changes = self.apply(Changes::default(), &draft, former_holder).await?;
+        for other in &related {
+            changes = self.apply(changes, other, None).await?;
+        }
+        if let Some(order) = self.order.as_mut().and_then(|draft| draft.as_mut()) {
+            payment.settle_order(order);
+        }
+        changes = changes.and_all(&self.order).and_all(&self.account);
+        for wallet in self.wallets {
+            changes = self.settlement.ledger.stage(changes, wallet);
+        }
+        if !self.settlement.outbox.commit(changes).await? {
+            return Ok(None);
+        }
+
+        let outcome = payment.outcome_since(draft.before());
+        match outcome {
+            Outcome::Granted => Metric::Payments.count(),
+            Outcome::TakenBack => Metric::Refunds.count(),
+            _ => {}
+        }
+        let has_new_flag = payment.flag != draft.before().and_then(|before| before.flag);
+        // A refused test purchase has cost nobody anything.
+        if has_new_flag && payment.needs_attention() && payment.flag != Some(Flag::SandboxRefused) {
+            tracing::error!(payment = %payment.id, flag = ?payment.flag, "a payment needs attention");
+            Metric::PaymentsNeedAttention.count();
+        }
+        Ok(Some(Settled {
+            outcome,
+            user_id: payment.user_id.clone(),
+            payment: Some(payment.clone()),
+        }))
+    }
+
+    /// Looks for changes of plan among the buyer's store periods, and returns the others that changed.
+    async fn link_periods(
+        &mut self,
+        draft: &mut Draft<Payment>,
+    ) -> Result<Vec<Draft<Payment>>, StoreError> {
+        let is_changed = draft.is_changed();
+        let Some(payment) = draft.as_mut() else { return Ok(Vec::new()) };
+        let is_period = payment.purchase.as_ref().is_some_and(|one| one.expires_at.is_some());
+        let Some(buyer) = payment.user_id.clone() else { return Ok(Vec::new()) };
+        if !is_changed || !is_period {
+            return Ok(Vec::new());
+        }
+        let now = self.now;
+        let wallet = self.wallet(&buyer).await?;
+        let mut ids = wallet.recent_periods().to_vec();
+        ids.extend(wallet.vip.live_periods(now).into_iter().map(|(id, _)| id));
+        ids.retain(|id| *id != payment.id);
+        ids.sort();
+        ids.dedup();
+        wallet.note_period(&payment.id);
+
+        let mut related = self.settlement.payments.load_all(&ids).await?;
+        let others = related.iter_mut().filter_map(|other| other.as_mut());
+        link_plan_changes(others.chain([payment]).collect());
+        related.retain(Draft::is_changed);
+        Ok(related)
+    }
+
+    /// Gives the wallets the difference that a change to one payment makes, and announces it.
+    async fn apply(
+        &mut self,
+        changes: Changes,
+        draft: &Draft<Payment>,
+        former_holder: Option<UserId>,
+    ) -> Result<Changes, Problem> {
+        let mut changes = changes.and(draft);
+        let Some(payment) = draft.as_ref() else { return Ok(changes) };
+        let Some(buyer) = &payment.user_id else { return Ok(changes) };
+        let before = draft.before();
+        let now = self.now;
+
+        let has_new_buyer = before.is_none_or(|before| before.user_id != payment.user_id);
+        if has_new_buyer || payment.changes_coins_since(before) {
+            let wallet = self.wallet(buyer).await?;
+            wallet.note_paying_guest(buyer);
+            payment.settle_coins(before, wallet, now)?;
+        }
+        let mut held_before = before;
+        if let (Some(former), Some(before)) = (former_holder, before) {
+            before.leave(self.wallet(&former).await?, payment.moved_at.unwrap_or(now), now);
+            held_before = None;
+        }
+        if payment.term() != held_before.and_then(Payment::term) {
+            let holder = payment.holder().unwrap_or(buyer);
+            payment.settle_vip(held_before, self.wallet(holder).await?, now);
+        }
+        if let Some(announcement) = Announcement::of_payment(payment, before, now) {
+            changes = changes.publishing(announcement);
+        }
+        Ok(changes)
+    }
+}

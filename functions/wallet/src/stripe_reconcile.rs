@@ -1,0 +1,266 @@
+//! `stripe-reconcile`: compares Stripe's payments, refunds and disputes with ours, once a day.
+//!
+//! Whatever Stripe lists is settled as its callback would have been, so anything that changes was
+//! missed. Then each payment of ours that Stripe did not list is asked for by its id.
+
+use std::{collections::HashSet, ops::Range, sync::Arc, time::Duration};
+
+use chrono::{DateTime, TimeDelta, Utc};
+use futures::{StreamExt, TryStreamExt, stream};
+use matinee_domain::commerce::{
+    Discrepancy, DiscrepancyKind, Flag, Notice, Outcome, Payment, Provider, Reconciliation,
+};
+use matinee_providers::payments::{Listed, Listing, Notices, PaymentProviders, Stripe};
+use matinee_runtime::{
+    Failure, Function,
+    http::{Problem, until_saved},
+};
+use matinee_store::{Span, Write, handles, ledger::Reconciliations, metrics::Metric, rising_id};
+
+use crate::settlement::{Settlement, not_understood};
+
+pub fn function() -> Function {
+    Function::nightly_job("stripe-reconcile", 2, run)
+}
+
+/// Payments are compared from where the last run ended, and never further back than this. A bank
+/// debit is paid, and a refund fails, within this time.
+const FURTHEST_BACK: TimeDelta = TimeDelta::days(35);
+/// A dispute can open months after its payment, and take months to close.
+const DISPUTES_BACK: TimeDelta = TimeDelta::days(180);
+const OVERLAP: TimeDelta = TimeDelta::hours(1);
+/// A run that is out of time keeps the steps that it finished.
+const STEP: TimeDelta = TimeDelta::days(1);
+/// A payment this recent may have its callback still on the way, so it raises no alarm.
+const CALLBACK_DELAY: TimeDelta = TimeDelta::minutes(5);
+const TIME_LIMIT: Duration = Duration::from_mins(14);
+const PARALLEL: usize = 8;
+
+handles! {
+    struct StripeReconcile {
+        providers: PaymentProviders,
+        settlement: Settlement,
+        reports: Reconciliations<Write>,
+    }
+}
+
+/// `None` if the deployment has no Stripe.
+async fn run(job: Arc<StripeReconcile>) -> Result<Option<Reconciliation>, Failure> {
+    let Some(stripe) = &job.providers.stripe else { return Ok(None) };
+    let now = job.settlement.clock.now();
+    let last = job.reports.page(&Span::first(1)).await?.into_items().pop();
+    let earliest = now - FURTHEST_BACK;
+    let from = last.map_or(earliest, |last| last.next_from.min(now).max(earliest));
+
+    let mut run = Run { report: Reconciliation::new(rising_id(), from, now), alarms: 0 };
+    let comparison = Comparison { settlement: &job.settlement, stripe, now };
+    let outcome = tokio::time::timeout(TIME_LIMIT, comparison.compare_all(&mut run)).await;
+    let mut report = run.report;
+    report.error = match outcome {
+        Ok(Ok(())) => None,
+        Ok(Err(problem)) => {
+            Some(format!("It failed with {}. The log has the cause.", problem.code()))
+        }
+        Err(_) => Some("It ran out of time. The next run carries on.".to_owned()),
+    };
+    report.is_complete = report.error.is_none();
+    job.reports.create(&report.id, report.clone()).save().await?;
+
+    if run.alarms > 0 {
+        tracing::error!(differences = run.alarms, "Stripe's books differ from ours");
+        Metric::PaymentsNeedAttention.add(run.alarms);
+    }
+    match &report.error {
+        Some(error) => Err(Failure::Retry(error.clone())),
+        None => Ok(Some(report)),
+    }
+}
+
+struct Run {
+    report: Reconciliation,
+    alarms: u64,
+}
+
+/// What came of one entry of Stripe's.
+#[derive(Default)]
+struct Compared {
+    transaction_id: Option<String>,
+    discrepancy: Option<Discrepancy>,
+    is_recent: bool,
+}
+
+impl Run {
+    fn add(&mut self, compared: Compared) {
+        if let Some(discrepancy) = compared.discrepancy {
+            self.alarms += u64::from(!compared.is_recent);
+            self.report.add(discrepancy);
+        }
+    }
+}
+
+/// What was in one listing.
+#[derive(Default)]
+struct Seen {
+    count: u64,
+    transaction_ids: HashSet<String>,
+    oldest_pending: Option<DateTime<Utc>>,
+}
+
+struct Comparison<'a> {
+    settlement: &'a Settlement,
+    stripe: &'a Stripe,
+    now: DateTime<Utc>,
+}
+
+impl Comparison<'_> {
+    /// Disputes and refunds come first, so that nothing is given and then taken back.
+    async fn compare_all(&self, run: &mut Run) -> Result<(), Problem> {
+        let now = self.now;
+        let disputes =
+            self.compare_list(Listing::Disputes, &(now - DISPUTES_BACK..now), run).await?;
+        run.report.disputes = disputes.count;
+        let refunds = self.compare_list(Listing::Refunds, &(now - FURTHEST_BACK..now), run).await?;
+        run.report.refunds = refunds.count;
+
+        let mut oldest_pending = now;
+        loop {
+            let step = run.report.to..now.min(run.report.to + STEP);
+            let seen = self.compare_list(Listing::Charges, &step, run).await?;
+            self.compare_unlisted(&step, &seen, run).await?;
+            oldest_pending = oldest_pending.min(seen.oldest_pending.unwrap_or(now));
+            run.report.payments += seen.count;
+            run.report.to = step.end;
+            run.report.next_from = oldest_pending.min(step.end - OVERLAP);
+            if step.end >= now {
+                return Ok(());
+            }
+        }
+    }
+
+    async fn compare_list(
+        &self,
+        listing: Listing,
+        period: &Range<DateTime<Utc>>,
+        run: &mut Run,
+    ) -> Result<Seen, Problem> {
+        let mut seen = Seen::default();
+        let mut after = None;
+        loop {
+            let page = self.stripe.list(listing, period, after.as_deref(), self.now).await;
+            let (entries, next) = page.map_err(Problem::outage)?;
+            let pending = entries.iter().filter_map(|entry| entry.pending_since);
+            seen.oldest_pending = pending.chain(seen.oldest_pending).min();
+
+            let comparisons = stream::iter(entries)
+                .map(|Listed { id, notices, .. }| self.compare_entry(id, notices));
+            let mut comparisons = comparisons.buffered(PARALLEL).boxed();
+            while let Some(mut compared) = comparisons.try_next().await? {
+                seen.count += 1;
+                seen.transaction_ids.extend(compared.transaction_id.take());
+                run.add(compared);
+            }
+            if next.is_none() {
+                return Ok(seen);
+            }
+            after = next;
+        }
+    }
+
+    async fn compare_entry(&self, id: String, notices: Notices) -> Result<Compared, Problem> {
+        let notices = match notices {
+            Ok(notices) => notices,
+            Err(cause) => {
+                not_understood(Provider::Stripe, cause);
+                let kind = DiscrepancyKind::NotUnderstood;
+                let discrepancy =
+                    Discrepancy { kind, transaction_id: id, user_id: None, flag: None };
+                return Ok(Compared { discrepancy: Some(discrepancy), ..Compared::default() });
+            }
+        };
+        let checkout = notices.iter().find_map(|notice| match notice {
+            Notice::CheckoutPaid(checkout) => Some(checkout.clone()),
+            _ => None,
+        });
+        let settled = self.settlement.settle_all(Provider::Stripe, Ok(notices)).await?;
+        let Some(payment) = settled.payment else { return Ok(Compared::default()) };
+
+        let kind = match settled.outcome {
+            Outcome::Granted => Some(DiscrepancyKind::Granted),
+            Outcome::TakenBack => Some(DiscrepancyKind::TakenBack),
+            Outcome::Flagged => Some(DiscrepancyKind::Flagged),
+            Outcome::Recorded => Some(DiscrepancyKind::Updated),
+            _ => None,
+        };
+        let mut compared = Compared {
+            transaction_id: Some(payment.transaction_id.clone()),
+            discrepancy: kind.map(|kind| discrepancy(kind, &payment)),
+            is_recent: false,
+        };
+        if let Some(checkout) = checkout {
+            compared.is_recent = self.now - checkout.paid_at < CALLBACK_DELAY;
+            if payment.price != Some(checkout.price) {
+                let flagged = self.flag(&payment, Flag::AmountDiffers).await?;
+                compared.discrepancy = flagged.or(compared.discrepancy);
+            }
+        }
+        Ok(compared)
+    }
+
+    /// Our time of payment is the callback's, which for a bank debit is days after Stripe's.
+    async fn compare_unlisted(
+        &self,
+        period: &Range<DateTime<Utc>>,
+        seen: &Seen,
+        run: &mut Run,
+    ) -> Result<(), Problem> {
+        let mut span = Span::first(500);
+        loop {
+            let page = self.settlement.payments.paid_at_stripe(period.start, &span).await?;
+            span.after = page.next.clone();
+            for payment in page.into_items() {
+                if payment.purchase.as_ref().is_some_and(|one| one.purchased_at > period.end) {
+                    return Ok(());
+                }
+                if !seen.transaction_ids.contains(&payment.transaction_id) {
+                    run.add(self.compare_by_id(&payment).await?);
+                }
+            }
+            if span.after.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    async fn compare_by_id(&self, payment: &Payment) -> Result<Compared, Problem> {
+        let id = &payment.transaction_id;
+        let notices = self.stripe.ask_about_payment(id, self.now).await.map_err(Problem::outage)?;
+        if notices.as_ref().is_ok_and(Vec::is_empty) {
+            let discrepancy = self.flag(payment, Flag::NotAtProvider).await?;
+            return Ok(Compared { discrepancy, ..Compared::default() });
+        }
+        self.compare_entry(id.clone(), notices).await
+    }
+
+    /// `None` if it has a flag already.
+    async fn flag(&self, payment: &Payment, flag: Flag) -> Result<Option<Discrepancy>, Problem> {
+        until_saved(|| async {
+            let mut draft = self.settlement.payments.load(&payment.id).await?;
+            let mut flagged = None;
+            if let Some(payment) = draft.as_mut().filter(|payment| payment.flag.is_none()) {
+                payment.raise(flag);
+                flagged = Some(discrepancy(DiscrepancyKind::Flagged, payment));
+            }
+            Ok(draft.save().await?.then_some(flagged))
+        })
+        .await
+    }
+}
+
+fn discrepancy(kind: DiscrepancyKind, payment: &Payment) -> Discrepancy {
+    Discrepancy {
+        kind,
+        transaction_id: payment.transaction_id.clone(),
+        user_id: payment.user_id.clone(),
+        flag: payment.flag,
+    }
+}

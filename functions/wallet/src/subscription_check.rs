@@ -1,0 +1,135 @@
+//! `subscription-check`: asks RevenueCat about subscriptions that are about to lapse, or just have.
+//!
+//! RevenueCat gives up on a callback after 155 minutes. Without this job, a subscriber whose renewal
+//! fell into a longer outage would be charged and lose their VIP.
+
+use std::sync::Arc;
+
+use chrono::{DateTime, TimeDelta, Utc};
+use futures::{StreamExt, stream};
+use matinee_domain::commerce::{Outcome, Payment, Provider};
+use matinee_providers::payments::{PaymentProviders, RevenueCat};
+use matinee_runtime::{
+    Failure, Function,
+    http::{Problem, until_saved},
+};
+use matinee_store::{Span, handles};
+use serde::Serialize;
+
+use crate::settlement::{Settlement, not_understood};
+
+pub fn function() -> Function {
+    Function::job("subscription-check", 15, run).timeout_seconds(600)
+}
+
+const PAGE_LEN: usize = 200;
+const MAX_PAGES: usize = 25;
+const PARALLEL: usize = 4;
+/// Later than a period's last check.
+const AFTER_EVERY_CHECK: TimeDelta = TimeDelta::days(2);
+
+handles! {
+    struct SubscriptionCheck {
+        providers: PaymentProviders,
+        settlement: Settlement,
+    }
+}
+
+#[derive(Default, Serialize)]
+struct Report {
+    checked: usize,
+    granted: usize,
+}
+
+async fn run(job: Arc<SubscriptionCheck>) -> Result<Report, Failure> {
+    let mut report = Report::default();
+    let Some(revenuecat) = &job.providers.revenue_cat else { return Ok(report) };
+    let job = &*job;
+    let now = job.settlement.clock.now();
+    let mut span = Span::first(PAGE_LEN);
+    let mut failed = 0;
+    for _ in 0..MAX_PAGES {
+        let page = job.settlement.payments.by_renewal_check(&span).await?;
+        span.after = page.next.clone();
+        let mut due = page.into_items();
+        due.retain(|payment| payment.next_renewal_check().is_some_and(|at| at <= now));
+        let is_last = span.after.is_none() || due.len() < PAGE_LEN;
+
+        let checks = stream::iter(due).map(|payment| job.check(revenuecat, payment, now));
+        for outcome in checks.buffer_unordered(PARALLEL).collect::<Vec<_>>().await {
+            match outcome {
+                Ok(granted) => {
+                    report.checked += 1;
+                    report.granted += granted;
+                }
+                Err(_) => failed += 1,
+            }
+        }
+        if is_last || failed >= PAGE_LEN {
+            break;
+        }
+    }
+    if failed > 0 {
+        // Each cause was logged where it arose, and those subscriptions are still due.
+        return Err(Failure::Retry(format!("{failed} subscriptions could not be checked")));
+    }
+    Ok(report)
+}
+
+impl SubscriptionCheck {
+    /// Returns how many missing purchases it granted.
+    async fn check(
+        &self,
+        revenuecat: &RevenueCat,
+        payment: Payment,
+        now: DateTime<Utc>,
+    ) -> Result<usize, Problem> {
+        let expires_at = payment.purchase.as_ref().and_then(|purchase| purchase.expires_at);
+        let (Some(holder), Some(expires_at)) = (payment.holder(), expires_at) else { return Ok(0) };
+        // RevenueCat would create a customer again for an account that was deleted.
+        if self.is_renewed(&payment, expires_at).await? || self.settlement.is_erased(holder).await?
+        {
+            self.note_check(&payment, expires_at + AFTER_EVERY_CHECK).await?;
+            return Ok(0);
+        }
+        let mut granted = 0;
+        for notices in revenuecat.ask(holder).await.map_err(Problem::outage)? {
+            if let Err(cause) = notices {
+                not_understood(Provider::Revenuecat, cause);
+                continue;
+            }
+            let settled = self.settlement.settle_all(Provider::Revenuecat, notices).await?;
+            granted += usize::from(settled.outcome == Outcome::Granted);
+        }
+        self.note_check(&payment, now).await?;
+        Ok(granted)
+    }
+
+    /// Whether a later period of the same subscription has been heard of.
+    async fn is_renewed(
+        &self,
+        payment: &Payment,
+        expires_at: DateTime<Utc>,
+    ) -> Result<bool, Problem> {
+        let (Some(holder), Some(_)) = (payment.holder(), &payment.subscription_id) else {
+            return Ok(false);
+        };
+        let wallet = self.settlement.ledger.open_for(holder).await?;
+        let recent = self.settlement.payments.load_all(wallet.recent_periods()).await?;
+        Ok(recent.iter().filter_map(|draft| draft.as_ref()).any(|other| {
+            let ends_at = other.purchase.as_ref().and_then(|purchase| purchase.expires_at);
+            other.subscription_id == payment.subscription_id && ends_at > Some(expires_at)
+        }))
+    }
+
+    async fn note_check(&self, payment: &Payment, at: DateTime<Utc>) -> Result<(), Problem> {
+        until_saved(|| async {
+            let mut draft = self.settlement.payments.load(&payment.id).await?;
+            if let Some(payment) = draft.as_mut() {
+                payment.renewal_checked_at = Some(at);
+            }
+            Ok(draft.save().await?.then_some(()))
+        })
+        .await
+    }
+}

@@ -1,0 +1,168 @@
+//! What a payment provider says, by a callback or when it is asked.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Money;
+use crate::{Digest, OrderId, PaymentId, UserId, name_of};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[schema(as = PaymentProvider)]
+pub enum Provider {
+    Stripe,
+    Revenuecat,
+}
+
+impl Provider {
+    pub const ALL: [Self; 2] = [Self::Stripe, Self::Revenuecat];
+
+    pub fn payment_id(self, transaction_id: &str) -> PaymentId {
+        Digest::of_all(&[&name_of(&self), transaction_id]).id()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Notice {
+    CheckoutPaid(CheckoutPayment),
+    CheckoutUnpaid {
+        order_id: OrderId,
+        state: UnpaidCheckout,
+    },
+    StoreSold(StoreSale),
+    /// A whole refund. `is_refunded` is false when a store reverses one.
+    Refund {
+        transaction_id: String,
+        is_refunded: bool,
+        at: DateTime<Utc>,
+    },
+    /// `refunded` is all that has gone back so far, and not only the latest refund.
+    PartRefund {
+        transaction_id: String,
+        refunded: Fraction,
+    },
+    RefundFailed {
+        transaction_id: String,
+    },
+    Dispute {
+        transaction_id: String,
+        state: DisputeState,
+    },
+    /// The subscriber has asked for another plan, which may begin at once or at the next renewal.
+    PlanChanged {
+        transaction_id: String,
+    },
+    /// The viewer's store account now belongs with another user.
+    StoreMoved {
+        from: Vec<UserId>,
+        to: Vec<UserId>,
+        at: DateTime<Utc>,
+    },
+}
+
+impl Notice {
+    pub fn transaction_id(&self) -> Option<&str> {
+        match self {
+            Self::CheckoutPaid(CheckoutPayment { transaction_id, .. })
+            | Self::StoreSold(StoreSale { transaction_id, .. })
+            | Self::Refund { transaction_id, .. }
+            | Self::PartRefund { transaction_id, .. }
+            | Self::RefundFailed { transaction_id }
+            | Self::Dispute { transaction_id, .. }
+            | Self::PlanChanged { transaction_id } => Some(transaction_id),
+            Self::CheckoutUnpaid { .. } | Self::StoreMoved { .. } => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CheckoutPayment {
+    pub transaction_id: String,
+    pub order_id: OrderId,
+    pub price: Money,
+    pub paid_at: DateTime<Utc>,
+    /// It was paid with a test card.
+    pub is_sandbox: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnpaidCheckout {
+    /// The viewer has finished, and the money takes days to arrive.
+    Processing,
+    /// It expired, or its payment failed.
+    Closed,
+}
+
+/// Of two states that are heard of, the later in this list stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum DisputeState {
+    /// The bank asks about the payment, and has taken no money yet.
+    Inquiry,
+    InquiryClosed,
+    Open,
+    Won,
+    Lost,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Fraction {
+    pub part: u64,
+    pub whole: u64,
+}
+
+impl Fraction {
+    /// This share of `amount`, rounded up.
+    pub fn of(self, amount: u64) -> u64 {
+        let product = u128::from(amount) * u128::from(self.part);
+        let share = product.div_ceil(self.whole.max(1).into());
+        u64::try_from(share).unwrap_or(amount).min(amount)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StoreSale {
+    pub transaction_id: String,
+    /// What a subscription's renewals have in common.
+    pub original_transaction_id: Option<String>,
+    /// The first of these that is a user of ours bought it.
+    pub buyers: Vec<UserId>,
+    pub store_product_id: String,
+    pub kind: SaleKind,
+    pub evidence: SaleEvidence,
+    pub price: Option<Money>,
+    pub purchased_at: DateTime<Utc>,
+    /// For a subscription, the end of the period that was bought.
+    pub expires_at: Option<DateTime<Utc>>,
+    /// Until when the store keeps it going while it retries a failed renewal.
+    pub grace_until: Option<DateTime<Utc>>,
+    pub is_sandbox: bool,
+    /// When the store said so. If events conflict on the expiry, the newest one wins.
+    pub as_of: DateTime<Utc>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SaleKind {
+    Normal,
+    Trial,
+    /// Another member of the family paid.
+    FamilyShare,
+    /// The operator granted it in RevenueCat.
+    Promotional,
+    /// RevenueCat's own pretend store, which anyone with the app's test key can buy from.
+    TestStore,
+}
+
+/// How much a notice proves about its sale.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SaleEvidence {
+    /// The event of the purchase itself.
+    Purchase,
+    /// The subscriber's record, which also says who holds it now.
+    Record,
+    /// A later event, such as a cancellation. Its price is 0 whatever was paid.
+    Update,
+    /// An expiry, which is also sent for a purchase that the store never confirmed.
+    Expiry,
+}

@@ -1,0 +1,58 @@
+//! The daily ceiling on what staff give away, so that one stolen key or one slip costs little.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    settings::GrantSettings,
+    staff::{Role, Roles},
+};
+
+/// What one member of staff, or one key, has granted in one day.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DailyGrants {
+    pub coins: u64,
+    pub vip_days: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("Your role may grant {limit} {unit} a day, and {left} are left today. Ask an admin.")]
+pub struct GrantLimitReached {
+    limit: u64,
+    left: u64,
+    unit: &'static str,
+}
+
+impl DailyGrants {
+    pub fn with(
+        self,
+        grant: Self,
+        roles: &Roles,
+        settings: &GrantSettings,
+    ) -> Result<Self, GrantLimitReached> {
+        let (coin_limit, day_limit) = if roles.contains(&Role::Admin) {
+            (settings.admin_coins_per_day, settings.admin_vip_days_per_day)
+        } else {
+            (Some(settings.support_coins_per_day), Some(settings.support_vip_days_per_day))
+        };
+        Ok(Self {
+            coins: add_within(coin_limit, self.coins, grant.coins, "coins")?,
+            vip_days: add_within(day_limit, self.vip_days, grant.vip_days, "days of VIP")?,
+        })
+    }
+}
+
+/// Without a limit nothing is counted, so that a service's many grants do not contend for one item.
+fn add_within(
+    limit: Option<u64>,
+    granted: u64,
+    more: u64,
+    unit: &'static str,
+) -> Result<u64, GrantLimitReached> {
+    let Some(limit) = limit else { return Ok(granted) };
+    let left = limit.saturating_sub(granted);
+    if more > left {
+        return Err(GrantLimitReached { limit, left, unit });
+    }
+    Ok(granted + more)
+}

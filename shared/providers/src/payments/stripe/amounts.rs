@@ -1,0 +1,75 @@
+//! Stripe's amounts, which for a few currencies are not ISO 4217's minor units.
+
+use matinee_domain::commerce::{Currency, Money};
+
+/// The least that Stripe charges, in minor units, in the currencies that accounts settle in. In any
+/// other it is the equivalent of the account's own.
+const MINIMUM_CHARGES: [(&str, u64); 23] = [
+    ("AED", 200),
+    ("AUD", 50),
+    ("BRL", 50),
+    ("CAD", 50),
+    ("CHF", 50),
+    ("CZK", 1_500),
+    ("DKK", 250),
+    ("EUR", 50),
+    ("GBP", 30),
+    ("HKD", 400),
+    ("HUF", 17_500),
+    ("INR", 50),
+    ("JPY", 50),
+    ("MXN", 1_000),
+    ("MYR", 200),
+    ("NOK", 300),
+    ("NZD", 50),
+    ("PLN", 200),
+    ("RON", 200),
+    ("SEK", 300),
+    ("SGD", 50),
+    ("THB", 1_000),
+    ("USD", 50),
+];
+
+fn stripe_digits(currency: &Currency) -> u32 {
+    match currency.as_str() {
+        "ISK" | "UGX" => 2,
+        "MGA" => 0,
+        _ => currency.minor_digits(),
+    }
+}
+
+/// `None` unless the amount is whole with the other number of digits.
+fn rescale(amount: u64, from_digits: u32, to_digits: u32) -> Option<u64> {
+    let scaled = u128::from(amount) * 10_u128.pow(to_digits);
+    let divisor = 10_u128.pow(from_digits);
+    if !scaled.is_multiple_of(divisor) {
+        return None;
+    }
+    u64::try_from(scaled / divisor).ok()
+}
+
+pub fn to_stripe(price: &Money) -> Option<u64> {
+    rescale(price.amount_minor, price.currency.minor_digits(), stripe_digits(&price.currency))
+}
+
+pub fn from_stripe(amount: u64, currency: Currency) -> Option<Money> {
+    let amount_minor = rescale(amount, stripe_digits(&currency), currency.minor_digits())?;
+    Some(Money { amount_minor, currency })
+}
+
+/// Why Stripe would refuse to charge this price, if that can be told without asking.
+pub fn price_problem(price: &Money) -> Option<String> {
+    let code = price.currency.as_str();
+    if to_stripe(price).is_none() {
+        return Some(format!("Stripe cannot charge {price}: it takes only whole {code}."));
+    }
+    if price.currency.minor_digits() == 3 && !price.amount_minor.is_multiple_of(10) {
+        return Some(format!("Stripe cannot charge {price}: its last digit must be 0."));
+    }
+    let (_, minimum) = MINIMUM_CHARGES.into_iter().find(|(currency, _)| *currency == code)?;
+    if price.amount_minor >= minimum {
+        return None;
+    }
+    let minimum = Money { amount_minor: minimum, currency: price.currency.clone() };
+    Some(format!("Stripe cannot charge {price}: its minimum is {minimum}."))
+}
