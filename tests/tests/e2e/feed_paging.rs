@@ -166,6 +166,7 @@ async fn aged_caches_are_refreshed_beside_the_reserve_and_not_before_it() {
 #[tokio::test]
 async fn a_card_carries_its_address_only_when_the_video_is_free() {
     let app = App::start().await;
+    app.trust_media_hosts().await;
     let video = |id, likes, access| {
         json!({"id": id, "likeCount": likes, "access": access, "coinPrice": 30, "authorId": "ann",
                "playUrl": "https://media.example/a.m3u8", "approvedAt": "2020-01-01T00:00:00Z"})

@@ -1,5 +1,5 @@
 use chrono::TimeDelta;
-use matinee_tests::App;
+use matinee_tests::{App, Reply, pick};
 use serde_json::json;
 
 #[tokio::test]
@@ -26,14 +26,15 @@ async fn running_it_again_changes_nothing_and_undoes_no_takedown() {
 async fn an_empty_cell_clears_a_description_but_never_frees_or_approves_a_video() {
     let app = App::start().await;
     app.import(vec![
-        json!({"id": "a", "title": "T", "zone": "z", "access": "VIP", "status": "PENDING"}),
+        json!({"id": "a", "title": "T", "zone": "z", "access": "COINS", "coinPrice": 5,
+               "status": "PENDING", "onlineAt": "2031-01-01T00:00:00Z"}),
     ])
     .await;
-    app.load("videos", "id,zone,access,status\na,,,\n", &[]).await.ok();
+    app.load("videos", "id,zone,access,status,coinPrice,onlineAt\na,,,,,\n", &[]).await.ok();
     let video = app.video("a").await;
     assert_eq!(
-        json!([video["title"], video["zone"], video["access"], video["status"]]),
-        json!(["T", null, "VIP", "PENDING"])
+        pick(&video, &["title", "zone", "access", "status", "coinPrice", "onlineAt"]),
+        json!(["T", null, "COINS", "PENDING", 5, "2031-01-01T00:00:00Z"])
     );
 }
 
@@ -169,6 +170,7 @@ async fn a_dry_run_writes_nothing() {
 #[tokio::test]
 async fn an_export_is_sorted_holds_no_formula_and_imports_into_an_empty_stack_unchanged() {
     let (app, empty) = tokio::join!(App::start(), App::start());
+    tokio::join!(app.trust_media_hosts(), empty.trust_media_hosts());
     app.add_ranked(0..120).await;
     app.import(vec![
         json!({"id": "-a", "title": "=1+1", "description": "say \"hi\",\r\n再见 ", "tags": ["a|b", "@c"],
@@ -199,4 +201,34 @@ async fn an_export_is_sorted_holds_no_formula_and_imports_into_an_empty_stack_un
         }
         assert_eq!(ours, theirs);
     }
+}
+
+#[tokio::test]
+async fn an_unknown_column_that_may_price_or_hide_a_new_video_stops_the_import() {
+    let app = App::start().await;
+    let read_in_console = async |query: &str, file: &'static str| {
+        let path = format!("/v1/admin/sheets/videos{query}");
+        Reply::to(app.admin.request(reqwest::Method::POST, &path).body(file)).await
+    };
+    let file = "id,price,is_private,colour\na,0,no,red\nb,30,yes,green\n";
+    for flags in [&["--dry-run"][..], &[]] {
+        let run = app.load("videos", file, flags).await;
+        let named = "not known: `is_private` (`yes` in row 3), `price` (`30` in row 3).";
+        assert!(run.code == 2 && run.stderr.contains(named), "{run:?}");
+    }
+    assert_eq!(read_in_console("", file).await.problem(), (422, "UNREADABLE_FILE"));
+    let drama =
+        "dramaId,title,freeEpisodes,coinPrice,vipIncluded,episode,hidden\nd,D,1,30,no,1,yes\n";
+    assert!(app.load("dramas", drama, &[]).await.stderr.contains("`hidden` (`yes` in row 2)"));
+    assert_eq!(app.admin.column("/v1/admin/videos", "id").await, json!([]));
+
+    read_in_console("?map=price=coinPrice%0Ais_private=ignore", file).await.ok();
+    let flags = ["--map", "price=coinPrice", "--map", "is_private=ignore"];
+    app.load("videos", file, &flags).await.ok();
+    assert_eq!(app.admin.column("/v1/admin/videos", "access").await, json!(["FREE", "COINS"]));
+
+    // Neither a video that exists nor one whose row gives its terms is given away.
+    app.load("videos", file, &[]).await.ok();
+    read_in_console("", file).await.ok();
+    app.load("videos", "id,access,price\nc,VIP,30\n", &[]).await.ok();
 }

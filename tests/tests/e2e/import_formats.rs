@@ -33,7 +33,7 @@ fn users_workbook() -> Workbook {
 async fn every_format_gives_the_clean_files_result() {
     let app = App::start().await;
     let clean = "id,phone,registeredAt,hasPaid,nickname\n1001,+8613900001001,2024-03-31T00:00:00Z,true,Zoë Café à côté\n";
-    app.load("users", clean, &[]).await.ok();
+    app.load("users", clean, &["--moved-at", "2030-04-01 08:00"]).await.ok();
 
     let row = json!({"id": 1001, "phone": "139 0000 1001", "registered_at": 1_711_843_200_000_i64, "hasPaid": true, "nickname": "Zoë Café à côté"});
     let workbook = users_workbook().save_to_buffer().unwrap();
@@ -80,7 +80,7 @@ async fn a_column_settles_its_ambiguous_cells_or_else_a_flag_does() {
         ("videos", "id,title\ni,Older\ni,Newer\n", ["--duplicates", "last"], "Newer"),
         (
             "users",
-            "id,phone\nu,13125550123\nv,8613900001001\n",
+            "id,phone,movedAt\nu,13125550123,2030-04-01\nv,8613900001001,2030-04-01\n",
             ["--phones", "international"],
             "+13125550123",
         ),

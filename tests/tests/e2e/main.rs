@@ -2,6 +2,7 @@
 
 mod auth;
 mod behaviour_archive;
+mod catalogue_defaults;
 mod checkout;
 mod closing;
 mod cloudfront;

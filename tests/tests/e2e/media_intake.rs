@@ -75,7 +75,7 @@ async fn a_folder_becomes_a_drama_in_natural_order_and_a_second_run_sends_nothin
 }
 
 #[tokio::test]
-async fn an_import_fetches_only_from_allowed_hosts_and_warns_of_unprotected_media() {
+async fn an_import_fetches_only_from_allowed_hosts_and_counts_unprotected_media() {
     let (app, elsewhere, file) =
         (App::start().await, Mock::start().await, clip("64x64", 1, "").await);
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -85,10 +85,11 @@ async fn an_import_fetches_only_from_allowed_hosts_and_warns_of_unprotected_medi
         .route("/away", get(Redirect::temporary(&other)));
     tokio::spawn(axum::serve(listener, routes).into_future());
     app.configure(json!({"uploads": {"sourceHosts": [host]}})).await;
+    app.trust_media_hosts().await;
 
     let sheet = format!(
         "id,status,access,playUrl,sourceUrl\nmoved,APPROVED,VIP,https://old.example/1,http://{host}/moved\ndraft,DRAFT,,,http://{host}/a.mp4\n\
-         page,,,,http://{host}/page\naway,,,,http://{host}/away\ngone,,,,http://{host}/gone\nopen,,VIP,https://old.example/2,\nforeign,,,,{other}/a.mp4\n"
+         page,,,,http://{host}/page\naway,,,,http://{host}/away\ngone,,,,http://{host}/gone\nopen,,VIP,https://media.example/2,\nforeign,,,,{other}/a.mp4\n"
     );
     for flags in [&["--dry-run"][..], &[]] {
         let run = app.load("videos", &sheet, flags).await;
@@ -98,13 +99,9 @@ async fn an_import_fetches_only_from_allowed_hosts_and_warns_of_unprotected_medi
             "{run:?}"
         );
         assert!(
-            [
-                "have their sourceUrl fetched",
-                "5 videos",
-                "Warning: 1 paid videos have only a playUrl"
-            ]
-            .iter()
-            .all(|words| run.stdout.contains(words)),
+            ["have their sourceUrl fetched", "5 videos", "1 paid videos play from a playUrl"]
+                .iter()
+                .all(|words| run.stdout.contains(words)),
             "{run:?}"
         );
     }

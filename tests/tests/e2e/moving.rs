@@ -7,15 +7,24 @@ use serde_json::json;
 const GUIDE: &str = include_str!("../../../docs/moving.md");
 const KINDS: [&str; 7] =
     ["videos", "dramas", "users", "balances", "entitlements", "progress", "interactions"];
+const MOVED_AT: [&str; 2] = ["--moved-at", "2030-04-01 08:00"];
 
-/// The guide's own sample of a kind.
-fn sample(kind: &str) -> &'static str {
+/// The guide's own sample of a kind. Its media stays where it is, since its host is made up.
+fn sample(kind: &str) -> String {
     let section = GUIDE.split_once(&format!("## {kind}\n")).unwrap().1;
-    section.split_once("```csv\n").unwrap().1.split_once("```").unwrap().0
+    section
+        .split_once("```csv\n")
+        .unwrap()
+        .1
+        .split_once("```")
+        .unwrap()
+        .0
+        .replace("sourceUrl", "playUrl")
 }
 
 async fn moved_in() -> App {
     let app = App::start().await;
+    app.trust_media_hosts().await;
     for kind in KINDS {
         let report = app.load(kind, sample(kind), &[]).await.ok();
         assert_eq!(report.contains("1 users cannot sign in by phone until"), kind == "users");
@@ -48,7 +57,7 @@ async fn a_user_signs_in_by_phone_and_finds_their_coins_vip_unlocks_and_place() 
     let sam = app.sign_in(&app.anonymous, "+14155552671").await.client;
     assert_eq!(
         pick(&sam.me().await, &["tier", "vipUntil"]),
-        json!(["PAID", "2031-01-14T16:00:00Z"])
+        json!(["PAID", "2031-01-15T16:00:00Z"])
     );
     sam.play("heiress-3").await.ok();
     assert_eq!(app.viewer("u1003").me().await["tier"], "OLD_UNPAID");
@@ -69,11 +78,11 @@ async fn importing_again_or_importing_its_own_export_changes_nothing_whatever_ha
     app.sandbox("pay", &sam.order("month").await, json!({"transactionId": "t"})).await;
     app.grant("u1003", "BONUS", 7).await;
     app.drain().await;
-    assert_eq!(sam.me().await["vipUntil"], "2031-02-13T16:00:00Z");
+    assert_eq!(sam.me().await["vipUntil"], "2031-02-14T16:00:00Z");
 
     let before = exports(&app).await;
     for (kind, exported) in std::iter::zip(KINDS, &before) {
-        for file in [sample(kind), exported] {
+        for file in [&sample(kind), exported] {
             let report = app.load(kind, file, &[]).await.ok();
             assert!(report.contains(" 0 created, 0 updated"), "{kind}: {report}");
         }
@@ -116,15 +125,20 @@ async fn every_export_gives_the_same_export_from_an_empty_stack_as_csv_and_as_a_
     );
     for empty in [&by_csv, &by_workbook] {
         empty.set_clock(app.now()).await;
+        empty.trust_media_hosts().await;
     }
+    let flags_for = |kind: &str| if kind == "users" { MOVED_AT.to_vec() } else { Vec::new() };
     // The two kinds that hold episodes may come in either order.
     for place in [1, 0, 2, 3, 4, 5, 6] {
-        let run = by_csv.load(KINDS[place], &exported[place], &[]).await;
+        let run = by_csv.load(KINDS[place], &exported[place], &flags_for(KINDS[place])).await;
         assert_eq!((run.code, run.stderr.as_str()), (0, ""));
     }
     for kind in KINDS {
         app.command(&["export", kind, "--output", "out.xlsx"]).await.ok();
-        by_workbook.load(kind, std::fs::read(app.file("out.xlsx")).unwrap(), &[]).await.ok();
+        by_workbook
+            .load(kind, std::fs::read(app.file("out.xlsx")).unwrap(), &flags_for(kind))
+            .await
+            .ok();
     }
     for copy in [&by_csv, &by_workbook] {
         assert_eq!(exports(copy).await, exported);
@@ -141,7 +155,7 @@ async fn every_export_gives_the_same_export_from_an_empty_stack_as_csv_and_as_a_
 async fn an_export_of_many_pages_has_every_row_once_in_order() {
     let app = App::start().await;
     let ids = Vec::from_iter((0..1_050).map(|number| format!("u{number:04}")));
-    app.load("users", format!("id\n{}", ids.join("\n")), &[]).await.ok();
+    app.load("users", format!("id\n{}", ids.join("\n")), &MOVED_AT).await.ok();
     let exported = app.export("users").await;
     assert_eq!(Vec::from_iter(exported.lines().skip(1).map(|line| &line[..5])), ids);
 }
@@ -149,7 +163,7 @@ async fn an_export_of_many_pages_has_every_row_once_in_order() {
 #[tokio::test]
 async fn coins_are_reconciled_and_the_refused_rows_can_be_mended_and_imported() {
     let app = moved_in().await;
-    app.load("users", "id\nann\nbob\ncat\n", &[]).await.ok();
+    app.load("users", "id\nann\nbob\ncat\n", &MOVED_AT).await.ok();
     app.grant("ann", "BONUS", 10).await;
     let file =
         "User ID,Paid Coins,bonusCoins\nann,900,100\nbobb,50,0\ncat,many,\nu1001,\"1,200\",80\n";
@@ -206,8 +220,8 @@ async fn another_amount_corrects_an_opening_unless_the_difference_is_spent() {
         ("userId,paidCoins,bonusCoins,isWholeWallet\nu1001,1200,50,true\n", "has coins of its own"),
         ("userId,paidCoins,heldCoins\nu1001,1000,5\n", "let the transfer settle"),
         ("userId,totalCoins,paidCoins,bonusCoins\nu1001,5,1000,80\n", "is not the sum"),
-        ("userId,coins\nu1001,-5\n", "goes in debtCoins"),
-        ("userId,coins\nu1001,5\nu1001,6\n", "--duplicates first or last"),
+        ("userId,paidCoins\nu1001,-5\n", "goes in debtCoins"),
+        ("userId,paidCoins\nu1001,5\nu1001,6\n", "--duplicates first or last"),
     ] {
         let run = app.load("balances", file, &[]).await;
         assert!(run.code == 1 && run.stderr.contains(cause), "{run:?}");
@@ -220,7 +234,7 @@ async fn another_amount_corrects_an_opening_unless_the_difference_is_spent() {
 async fn imports_that_race_lose_replies_and_are_stopped_double_nothing() {
     let app = moved_in().await;
     let rows = |row: fn(usize) -> String| (0..250).map(row).collect::<String>();
-    app.load("users", format!("id\n{}", rows(|user| format!("m{user}\n"))), &[]).await.ok();
+    app.load("users", format!("id\n{}", rows(|user| format!("m{user}\n"))), &MOVED_AT).await.ok();
     std::fs::write(
         app.file("b.csv"),
         format!("userId,paidCoins\n{}", rows(|user| format!("m{user},10\n"))),
@@ -255,7 +269,7 @@ async fn an_import_takes_nobodys_login_and_brings_back_no_account() {
 
     let file = "id,phone,status\nnew,13900003003,\nu1001,13900004004,\nu1002,+14155552671,\nu1003,13900005005,active\n\
         twin1,139 0000 6006,\ntwin2,8613900006006,\nlost,1.39E+10,\n";
-    let run = app.load("users", file, &[]).await;
+    let run = app.load("users", file, &MOVED_AT).await;
     assert_eq!(
         Vec::from_iter(run.stderr.lines()),
         [
@@ -317,7 +331,11 @@ async fn a_place_without_a_time_gives_way_to_any_report_and_a_cleared_history_st
 async fn a_column_of_just_coins_is_never_counted_twice_or_split_by_a_guess() {
     let app = moved_in().await;
     let file = "userId,coins\nu1003,500\n";
-    assert!(app.load("balances", file, &[]).await.stderr.contains("count as paid ones"));
+    let run = app.load("balances", file, &[]).await;
+    let remedy = "--map coins=paidCoins or --map coins=bonusCoins";
+    assert!(run.code == 2 && run.stderr.contains(remedy), "{run:?}");
+    assert_eq!(app.viewer("u1003").pockets().await, json!([0, 0, 0, 0]));
+    app.load("balances", file, &["--map", "coins=paidCoins"]).await.ok();
     for (file, flags, cause) in [
         (file, &["--map", "coins=bonusCoins"][..], "has these 500 coins already"),
         (
@@ -325,6 +343,7 @@ async fn a_column_of_just_coins_is_never_counted_twice_or_split_by_a_guess() {
             &[],
             "--map coins=totalCoins or --map coins=paidCoins",
         ),
+        ("userId,balance,paidCoins\nu1003,600,500\n", &[], "--map balance=totalCoins or"),
         ("userId,paidCoins,bonusCoins\nu1003,1,200,\nu1002,0,15\n", &[], "put quotes around"),
     ] {
         assert!(app.load("balances", file, flags).await.stderr.contains(cause), "{file}");
@@ -347,7 +366,7 @@ async fn each_of_a_users_memberships_has_its_own_end_with_or_without_a_store() {
         "{header}\nu1003,2030-12-01,A\nu1003,2031-01-01,A\nu1003,2031-01-01,B\nu1003,2030-09-01,\n"
     );
     app.load("entitlements", renewals, &["--duplicates", "last"]).await.ok();
-    for (ended, left) in [("A", "2030-12-31T16:00:00Z"), ("B", "2030-08-31T16:00:00Z")] {
+    for (ended, left) in [("A", "2031-01-01T16:00:00Z"), ("B", "2030-09-01T16:00:00Z")] {
         app.load("entitlements", format!("{header}\nu1003,2020-01-01,{ended}\n"), &[]).await.ok();
         assert_eq!(app.viewer("u1003").me().await["vipUntil"], left);
     }
@@ -387,4 +406,33 @@ async fn the_latest_of_several_files_gives_the_place_and_without_times_the_lates
         app.viewer("u1003").column("/v1/me/continue-watching", "id").await,
         json!(["long-10", "long-9"])
     );
+}
+
+#[tokio::test]
+async fn a_new_user_needs_the_time_of_the_dump_and_an_end_date_includes_its_day() {
+    let app = App::start().await;
+    let users = "id,movedAt\nann,\nbob,2030-04-02T00:00:00Z\n";
+    let run = app.load("users", users, &[]).await;
+    assert!(run.stderr.starts_with("row 2, column movedAt: is required"), "{run:?}");
+    assert_eq!(app.admin.get("/v1/admin/users/ann").await.status, 404);
+    app.load("users", users, &MOVED_AT).await.ok();
+    let accounts = app.dump(&["accounts"]).await.concat();
+    for moved_at in ["2030-04-01T00:00:00Z", "2030-04-02T00:00:00Z"] {
+        assert_eq!(accounts.matches(moved_at).count(), 1, "{moved_at}");
+    }
+
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let last_day = rust_xlsxwriter::ExcelDateTime::from_ymd(2031, 1, 15).unwrap();
+    let as_date = rust_xlsxwriter::Format::new().set_num_format("yyyy-mm-dd");
+    let sheet = book.add_worksheet();
+    sheet.write_row(0, 0, ["userId", "vipUntil"]).unwrap().write(1, 0, "ann").unwrap();
+    sheet.write_datetime_with_format(1, 1, last_day, &as_date).unwrap();
+    app.load("entitlements", book.save_to_buffer().unwrap(), &[]).await.ok();
+    assert_eq!(app.viewer("ann").me().await["vipUntil"], "2031-01-15T16:00:00Z");
+
+    let drama =
+        "dramaId,title,freeEpisodes,coinPrice,vipIncluded,offlineAt\nd,D,1,30,no,2031-01-15\n";
+    app.load("dramas", drama, &[]).await.ok();
+    let stored = app.admin.get("/v1/admin/dramas/d").await.ok();
+    assert_eq!(stored["offlineAt"], "2031-01-15T16:00:00Z");
 }

@@ -64,6 +64,7 @@ async fn a_signed_ad_earns_once_up_to_the_daily_cap() {
 /// The VIP videos `v0` to `v3`, and some that a free view is not for.
 async fn cinema() -> (App, Client) {
     let app = App::start().await;
+    app.trust_media_hosts().await;
     let video = |id: &str, access: &str| json!({"id": id, "access": access, "coinPrice": 5, "authorId": "bob", "playUrl": "https://media.example/v"});
     let mut videos = Vec::from_iter(["v0", "v1", "v2", "v3"].map(|id| video(id, "VIP")));
     videos.extend([video("free", "FREE"), video("coins", "COINS")]);

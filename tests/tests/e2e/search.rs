@@ -122,6 +122,7 @@ async fn a_damaged_index_is_built_again() {
 #[tokio::test]
 async fn only_search_finds_an_inactive_modules_video_and_its_token_lifts_only_that() {
     let app = App::start().await;
+    app.trust_media_hosts().await;
     let row = |id: &str, access: &str| json!({"id": id, "title": "archive", "moduleId": "m", "access": access, "playUrl": "https://m.example/v"});
     app.import(vec![row("free", "FREE"), row("paid", "VIP")]).await;
     app.module("m", json!({"offlineAt": app.now(), "searchOnlyWhenInactive": true})).await;

@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 use matinee::local::wire::Target;
-use matinee_tests::{App, Client, pick};
+use matinee_tests::{App, Client, merged, pick};
 use serde_json::json;
 
 /// A drama whose later episodes cost 60, and a viewer with 100 coins, 30 of them bonus.
@@ -111,4 +111,105 @@ async fn what_only_a_search_finds_can_be_bought_and_plays_with_the_searchs_token
     assert_eq!(play().await, 402);
     ann.unlock("v", "k", 60).await.ok();
     assert_eq!((play().await, ann.play("v").await.status), (200, 404));
+}
+
+#[tokio::test]
+async fn an_unlock_follows_its_video_out_of_a_drama_and_into_another() {
+    let (app, ann) = shop().await;
+    app.publish("e", json!({"coinPrice": 60}), 1).await;
+    app.import(vec![json!({"id": "v", "access": "COINS", "coinPrice": 10})]).await;
+    ann.unlock("d-2", "a", 60).await.ok();
+    ann.unlock("v", "b", 10).await.ok();
+    let bob = app.member("bob").await;
+    let moves = [
+        ("d-2", json!({"dramaId": null, "access": "COINS", "coinPrice": 60})),
+        ("d-2", json!({"dramaId": "e"})),
+        ("v", json!({"kind": "EPISODE", "dramaId": "e", "episodeNumber": 3})),
+    ];
+    for (step, (id, change)) in moves.into_iter().enumerate() {
+        app.admin.patch(&format!("/v1/admin/videos/{id}"), change).await.ok();
+        ann.play(id).await.ok();
+        assert_eq!(ann.get(&format!("/v1/videos/{id}")).await.ok()["locked"], false);
+        assert_eq!(ann.unlock(id, &format!("again-{step}"), 60).await.ok()["coinsSpent"], 0);
+        assert_eq!(bob.play(id).await.status, 402);
+    }
+    app.let_lists_catch_up().await;
+    assert_eq!(ann.column("/v1/dramas/e/episodes", "locked").await, json!([false, false, false]));
+    assert_eq!(ann.get("/v1/dramas/e/unlock").await.ok()["expectedCoins"], 0);
+    let again = app.load("entitlements", app.export("entitlements").await, &[]).await.ok();
+    assert!(again.contains("New unlocks: 0."), "{again}");
+}
+
+#[tokio::test]
+async fn a_drama_is_not_sold_just_before_it_goes_offline_and_its_buyers_are_told_why_it_is_gone() {
+    let (app, ann) = shop().await;
+    let bob = app.member("bob").await;
+    app.grant("ann", "PAID", 100).await;
+    let offline_at = app.now() + TimeDelta::days(2);
+    app.admin.patch("/v1/admin/dramas/d", json!({"offlineAt": offline_at})).await.ok();
+    ann.unlock("d-2", "a", 60).await.ok();
+    app.take_down(&["d-2"]).await;
+    assert_eq!(ann.play("d-2").await.problem(), (404, "WITHDRAWN"));
+    assert_eq!(bob.play("d-2").await.problem(), (404, "NOT_FOUND"));
+    app.admin.patch("/v1/admin/videos/d-2", json!({"status": "APPROVED"})).await.ok();
+
+    app.set_clock(offline_at - TimeDelta::minutes(8)).await;
+    for refused in [
+        ann.unlock("d-3", "b", 60).await,
+        ann.get("/v1/dramas/d/unlock").await,
+        ann.post_once("/v1/dramas/d/unlock", "c", json!({"expectedCoins": 120})).await,
+    ] {
+        assert_eq!(refused.problem(), (409, "SALE_ENDED"));
+    }
+    assert_eq!(ann.wallet().await["coins"], 140);
+    ann.play("d-2").await.ok();
+    app.configure(json!({"unlocks": {"minHoursLeft": 0}})).await;
+    ann.unlock("d-3", "b", 60).await.ok();
+
+    app.set_clock(offline_at + TimeDelta::minutes(1)).await;
+    assert_eq!(ann.play("d-2").await.problem(), (410, "NO_LONGER_AVAILABLE"));
+    assert_eq!(ann.play("d-4").await.problem(), (404, "NOT_FOUND"));
+    for path in ["/v1/videos/d-2", "/v1/dramas/d", "/v1/dramas/d/episodes"] {
+        assert_eq!(ann.get(path).await.problem(), (410, "NO_LONGER_AVAILABLE"), "{path}");
+        assert_eq!(bob.get(path).await.problem(), (404, "NOT_FOUND"), "{path}");
+    }
+}
+
+#[tokio::test]
+async fn support_revokes_unlocks_once_and_the_returned_coins_repay_a_debt() {
+    let (app, ann) = shop().await;
+    let support = app.service_key("support").await;
+    let revoke = async |user: &str, key: &str, request: serde_json::Value| {
+        let path = format!("/v1/admin/users/{user}/unlock-revocations");
+        support.post_once(&path, key, merged(json!({"reason": "Disputed"}), request)).await
+    };
+    let returned = ["videoIds", "returnedPaidCoins", "returnedBonusCoins", "unpricedCount"];
+    app.grant("ann", "PAID", 80).await;
+    ann.post_once("/v1/dramas/d/unlock", "k", json!({"expectedCoins": 180})).await.ok();
+    assert_eq!(revoke("ann", "a", json!({})).await.faulty_fields(), ["videoIds"]);
+    let one = json!({"videoIds": ["d-2"], "returnCoins": true});
+    for _ in 0..2 {
+        let reply = revoke("ann", "a", one.clone()).await.ok();
+        assert_eq!(pick(&reply, &returned), json!([["d-2"], 30, 30, 0]));
+    }
+    assert_eq!(pick(&revoke("ann", "b", one).await.ok(), &returned), json!([[], 0, 0, 0]));
+    assert_eq!(ann.play("d-2").await.status, 402);
+    ann.play("d-3").await.ok();
+    let rest = revoke("ann", "c", json!({"dramaId": "d"})).await.ok();
+    assert_eq!(pick(&rest, &returned), json!([["d-3", "d-4"], 0, 0, 0]));
+    assert_eq!(ann.pockets().await, json!([30, 30, 0, 0]));
+
+    app.sell_coins("pack", 60).await;
+    let bob = app.member("bob").await;
+    let order = bob.order("pack").await;
+    app.sandbox("pay", &order, json!({"transactionId": "t"})).await;
+    bob.unlock("d-2", "k", 60).await.ok();
+    app.load("entitlements", "userId,videoId\nbob,d-3\n", &[]).await.ok();
+    app.sandbox("refund", &order, json!({"transactionId": "t"})).await;
+    assert_eq!(bob.pockets().await, json!([0, 0, 0, 60]));
+    let all = revoke("bob", "a", json!({"all": true, "returnCoins": true})).await.ok();
+    assert_eq!(pick(&all, &returned), json!([["d-2", "d-3"], 60, 0, 1]));
+    assert_eq!(bob.pockets().await, json!([0, 0, 0, 0]));
+    assert!(support.walk("/v1/admin/users/bob/unlocks").await.is_empty());
+    app.audit().await;
 }

@@ -26,6 +26,7 @@ async fn only_the_id_is_required() {
 #[tokio::test]
 async fn every_field_comes_back_as_written_and_can_be_sent_back() {
     let app = App::start().await;
+    app.trust_media_hosts().await;
     let fields = json!({
         "kind": "EPISODE", "title": "<script>重生 🎬 مرحبا", "description": "two\nlines\u{0}",
         "authorId": "ann", "category": "都市", "zone": "north", "tags": ["a", "b,c"],
