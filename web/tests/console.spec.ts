@@ -21,7 +21,9 @@ test('an edit conflict says so, and keeps what was typed', async ({ stack, conso
     .toMatchObject({ title: 'My title', description: 'Their description' });
 });
 
-test('the console switches to Chinese, and stays so', async ({ consoleAs }) => {
+test('the console stays in Chinese once chosen, and signing out ends the session', async ({
+  consoleAs,
+}) => {
   const reviewer = await consoleAs('REVIEWER');
   await button(reviewer, 'Language').click();
   await reviewer.getByRole('menuitem', { name: '简体中文' }).click();
@@ -30,4 +32,12 @@ test('the console switches to Chinese, and stays so', async ({ consoleAs }) => {
   await reviewer.reload();
   await expect(link(reviewer, '审核队列')).toBeVisible();
   await expect(reviewer.locator('html')).toHaveAttribute('lang', 'zh-CN');
+
+  await button(reviewer, 'reviewer 的账号').click();
+  const signingOut = reviewer.waitForRequest('**/v1/admin/me/session');
+  await reviewer.getByRole('menuitem', { name: '退出登录' }).click();
+  const headers = await (await signingOut).allHeaders();
+  await expect(reviewer.getByRole('heading', { name: '登录控制台' })).toBeVisible();
+  const reply = await reviewer.request.get('/v1/admin/me', { headers });
+  expect(reply.status()).toBe(401);
 });

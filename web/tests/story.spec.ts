@@ -1,9 +1,8 @@
 import { expect } from '@playwright/test';
-import { button, field, link, test } from './support/fixtures.ts';
+import { button, field, link, signIn, test } from './support/fixtures.ts';
 import { expectToPlay, makeClip } from './support/media.ts';
 
 const TITLE = 'The tea heir';
-const PHONE = '+8613800138000';
 const COMMENT = '<b>Bravo</b> <img src=x onerror=alert(1)> &amp; more';
 
 test('a drama is uploaded, approved, watched and paid for', async ({
@@ -46,16 +45,7 @@ test('a drama is uploaded, approved, watched and paid for', async ({
     await reviewer.close();
   });
 
-  await test.step('a viewer signs in by phone', async () => {
-    await viewer.goto('/me');
-    await button(viewer, 'Sign in').click();
-    await field(viewer, 'Phone number').fill(PHONE);
-    await button(viewer, 'Send code').click();
-    await expect(viewer.getByRole('button', { name: 'Resend' })).toBeVisible();
-    await field(viewer, 'Code').fill(await stack.codeSentTo(PHONE));
-    await viewer.keyboard.press('Enter');
-    await expect(button(viewer, 'Sign out')).toBeVisible();
-  });
+  await test.step('a viewer signs in by phone', () => signIn(viewer, stack));
 
   await test.step('watches episode 1', async () => {
     await viewer.getByRole('link', { name: 'Discover' }).click();

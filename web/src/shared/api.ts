@@ -19,13 +19,12 @@ export class ApiError extends Error {
   readonly errors: Schemas['FieldError'][];
   /** With `VIDEO_LOCKED`, what would open the video. */
   readonly unlock: Schemas['Unlock'] | undefined;
+  /** With `CONFIRMATION_REQUIRED`, what deleting the account would lose. */
+  readonly losses: Schemas['Problem']['losses'];
   readonly retryAfterMs: number | undefined;
 
   /** Any field may be missing, because gateways and proxies answer in formats of their own. */
-  constructor(
-    problem: Partial<Schemas['Problem']>,
-    response?: Response,
-  ) {
+  constructor(problem: Partial<Schemas['Problem']>, response?: Response) {
     super(problem.detail);
     this.type = problem.type ?? 'about:blank';
     this.title = problem.title ?? '';
@@ -35,6 +34,7 @@ export class ApiError extends Error {
     this.requestId = problem.requestId ?? '';
     this.errors = problem.errors ?? [];
     this.unlock = problem.unlock ?? undefined;
+    this.losses = problem.losses;
     this.retryAfterMs = Number(response?.headers.get('Retry-After')) * 1000 || undefined;
   }
 

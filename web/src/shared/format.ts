@@ -1,11 +1,5 @@
 import { useLanguage, type Language } from './i18n';
 
-/** How many digits of `amountMinor` are decimals: 2 for USD, 0 for JPY, 3 for KWD. */
-export function currencyExponent(currency: string) {
-  const format = new Intl.NumberFormat('en', { style: 'currency', currency });
-  return format.resolvedOptions().maximumFractionDigits ?? 2;
-}
-
 /** A length or a position, as `1:05` or `1:01:05`. */
 export function clockTime(ms: number) {
   const seconds = Math.floor(ms / 1000);
@@ -39,8 +33,6 @@ function formatsOf(language: Language) {
     percent: numbers({ style: 'percent', maximumFractionDigits: 1 }),
     date: times({ dateStyle: 'medium' }),
     dateTime: times({ dateStyle: 'medium', timeStyle: 'short' }),
-    money: (amountMinor: number, currency: string) =>
-      numbers({ style: 'currency', currency })(amountMinor / 10 ** currencyExponent(currency)),
     ago(time: string) {
       const seconds = (Date.parse(time) - Date.now()) / 1000;
       const [unit, size] = UNIT_SECONDS.find(([, size]) => Math.abs(seconds) >= size) ?? [];
@@ -53,7 +45,7 @@ function formatsOf(language: Language) {
 
 const formats = { en: formatsOf('en'), 'zh-CN': formatsOf('zh-CN') };
 
-/** Numbers, money and times in the current language. */
+/** Numbers and times in the current language. */
 export function useFormat() {
   const [language] = useLanguage();
   return formats[language];

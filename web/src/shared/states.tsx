@@ -42,7 +42,8 @@ export function Empty({ icon: Picture = IconInbox, color, title, hint, children 
 
 export function Failure({ error, onRetry }: { error: unknown; onRetry?: () => unknown }) {
   const { t } = useTranslation();
-  if (hasCode(error, 'NOT_FOUND')) return <Empty icon={IconMapOff} title={describeError(error)} />;
+  const isGone = hasCode(error, 'NOT_FOUND', 'NO_LONGER_AVAILABLE', 'WITHDRAWN');
+  if (isGone) return <Empty icon={IconMapOff} title={describeError(error)} />;
   return (
     <div role="alert">
       <Empty icon={IconAlertTriangle} title={t('failed')} hint={describeError(error)}>

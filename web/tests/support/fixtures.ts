@@ -10,7 +10,7 @@ interface Fixtures {
   /** A phone, which has opened nothing yet. */
   viewer: Page;
   /** The console, in a browser of its own, signed in as a new member who has only this role. */
-  consoleAs: (role: 'EDITOR' | 'REVIEWER') => Promise<Page>;
+  consoleAs: (role: 'EDITOR' | 'REVIEWER' | 'SUPPORT' | 'ADMIN') => Promise<Page>;
 }
 
 declare function reportViolation(violation: string): void;
@@ -92,3 +92,17 @@ export const link = (page: Page, name: string) => page.getByRole('link', { name,
 /** The label of a required field ends in a star. */
 export const field = (page: Page, label: string) =>
   page.getByLabel(new RegExp(`^${label}( \\*)?$`));
+
+const PHONE = '+8613800138000';
+
+/** Signs the viewer in by phone, and leaves them on their own page. */
+export async function signIn(viewer: Page, stack: Stack) {
+  await viewer.goto('/me');
+  await button(viewer, 'Sign in').click();
+  await field(viewer, 'Phone number').fill(PHONE);
+  await button(viewer, 'Send code').click();
+  await expect(viewer.getByRole('button', { name: 'Resend' })).toBeVisible();
+  await field(viewer, 'Code').fill(await stack.codeSentTo(PHONE));
+  await viewer.keyboard.press('Enter');
+  await expect(button(viewer, 'Sign out')).toBeVisible();
+}

@@ -1,6 +1,6 @@
 import { Button, Fieldset, Group, Stack } from '@mantine/core';
 import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from 'react';
-import { ApiError, hasCode, randomId } from '../../shared/api';
+import { ApiError, hasCode } from '../../shared/api';
 import { useWrite } from '../kit/use-write';
 import { useT } from '../words';
 import { FormContext, placeFaults } from './field';
@@ -13,8 +13,6 @@ export interface Submission<T> {
   values: T;
   /** A merge patch of what was edited. */
   changes: Partial<T>;
-  /** The same until a submission succeeds, so that trying again cannot pay twice. */
-  idempotencyKey: string;
 }
 
 interface Props<T, Reply> {
@@ -40,7 +38,6 @@ export function Form<T extends object, Reply>(props: Props<T, Reply>) {
   const element = useRef<HTMLFormElement>(null);
   const [{ base, values }, setDraft] = useState({ base: saved, values: saved });
   const [faults, setFaults] = useState(NO_FAULTS);
-  const [idempotencyKey, setIdempotencyKey] = useState(randomId);
 
   const changes = mergePatch(base, values);
   const isEdited = Object.keys(changes).length > 0;
@@ -56,10 +53,8 @@ export function Form<T extends object, Reply>(props: Props<T, Reply>) {
     const reply = await submit({
       values: { ...values, version },
       changes: { ...(changes as Partial<T>), version },
-      idempotencyKey,
     });
     setDraft({ base: values, values });
-    setIdempotencyKey(randomId());
     return reply;
   };
   const onError = (error: unknown) => {
@@ -107,7 +102,9 @@ export function Form<T extends object, Reply>(props: Props<T, Reply>) {
         {isStale ? (
           <Conflict
             theirs={mergePatch(base, saved)}
-            onOverwrite={() => write.mutate(latestVersion)}
+            onOverwrite={() => {
+              if (element.current?.reportValidity()) write.mutate(latestVersion);
+            }}
             onReload={() => {
               startOver();
               write.reset();

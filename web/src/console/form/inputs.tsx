@@ -4,18 +4,17 @@ import {
   Checkbox,
   Group,
   MultiSelect,
-  NumberInput,
   PasswordInput,
   Select,
   Switch,
   TagsInput,
   Textarea,
   TextInput,
-  type NumberInputProps,
 } from '@mantine/core';
-import { useState } from 'react';
 import { useEnum, useT, type EnumName } from '../words';
 import { useField, type FieldProps } from './field';
+import { readNumber, type NumberRules } from './numbers';
+import { useTypedText, type TextCodec } from './use-typed-text';
 
 export interface Option {
   value: string;
@@ -85,46 +84,13 @@ export function IdInput({ required = true }: { required?: boolean }) {
   );
 }
 
-interface DecimalProps extends Omit<NumberInputProps, 'value' | 'onChange'> {
-  value: number | undefined;
-  onChange: (value: number | undefined) => void;
-}
-
-/** Keeps `1.0` as it was typed, on its way to `1.05`. */
-export function DecimalInput({ value, onChange, ...props }: DecimalProps) {
-  const [typed, setTyped] = useState<string | number>('');
-  const parse = (text: string | number) =>
-    text === '' || isNaN(Number(text)) ? undefined : Number(text);
-  return (
-    <NumberInput
-      {...props}
-      hideControls
-      value={parse(typed) === value ? typed : (value ?? '')}
-      onChange={(text) => {
-        setTyped(text);
-        onChange(parse(text));
-      }}
-    />
-  );
-}
-
-interface NumeralProps extends FieldProps {
-  decimals?: number;
-  signed?: boolean;
-}
-
-export function Numeral({ decimals = 0, signed = false, ...field }: NumeralProps) {
-  const [value, set, props] = useField<number>(field);
-  return (
-    <DecimalInput
-      {...props}
-      allowDecimal={decimals > 0}
-      decimalScale={decimals}
-      allowNegative={signed}
-      value={value}
-      onChange={set}
-    />
-  );
+export function Numeral({ decimals, signed, ...field }: FieldProps & NumberRules) {
+  const { inputProps } = useTypedText<number>(field, {
+    print: (value) => value?.toString() ?? '',
+    parse: (text) => readNumber(text, { decimals, signed }),
+  });
+  // A phone's keypad for decimals has no minus sign.
+  return <TextInput {...inputProps} autoComplete="off" inputMode={signed ? 'text' : 'decimal'} />;
 }
 
 export function Toggle({ fallback = false, ...field }: FieldProps & { fallback?: boolean }) {
@@ -224,42 +190,14 @@ export function Words(field: FieldProps) {
   );
 }
 
-interface ParsedProps<Value> extends FieldProps {
-  print: (value: Value | undefined) => string;
-  /** Throws on text that means nothing. */
-  parse: (text: string) => Value | undefined;
+interface ParsedProps<Value> extends FieldProps, TextCodec<Value> {
   rows?: number;
 }
 
-/** A value that is easiest to edit as text, such as a long list. The text stays as it was typed. */
+/** A value that is easiest to edit as text, such as a long list. */
 export function Parsed<Value>({ print, parse, rows = 1, ...field }: ParsedProps<Value>) {
-  const t = useT();
-  const [value, set, props] = useField<Value>(field);
-  const [typed, setTyped] = useState<{ text: string; means: string; fault?: string }>();
-  const current = typed?.means === print(value) ? typed : undefined;
-
-  const change = (input: HTMLTextAreaElement) => {
-    try {
-      const next = parse(input.value);
-      set(next);
-      setTyped({ text: input.value, means: print(next) });
-      input.setCustomValidity('');
-    } catch {
-      setTyped({ text: input.value, means: print(value), fault: t('unreadable') });
-      input.setCustomValidity(t('unreadable'));
-    }
-  };
-  return (
-    <Textarea
-      {...props}
-      autosize
-      minRows={rows}
-      maxRows={16}
-      error={current?.fault ?? props.error}
-      value={current?.text ?? print(value)}
-      onChange={(event) => change(event.currentTarget)}
-    />
-  );
+  const { inputProps } = useTypedText(field, { print, parse });
+  return <Textarea {...inputProps} autosize minRows={rows} maxRows={16} />;
 }
 
 /** A list of any length, with an entry on each line. */

@@ -32,6 +32,8 @@ interface Run {
 const Field = fieldsOf<Choices>();
 const INITIAL: Choices = { kind: 'videos' };
 
+const takesMovedAt = (kind: Kind) => kind === 'users' || kind === 'balances';
+
 export default function Import() {
   const t = useT();
   const [file, setFile] = useState<File>();
@@ -44,8 +46,9 @@ export default function Import() {
   const preview = async (choices: Choices) => {
     setRun(undefined);
     if (!file) throw new ApiError({ code: 'NO_FILE' });
-    const { kind, ...reading } = choices;
-    const sheet = await readSheet(kind, file, reading);
+    const { kind, movedAt, ...reading } = choices;
+    const query = takesMovedAt(kind) ? { ...reading, movedAt } : reading;
+    const sheet = await readSheet(kind, file, query);
     setRun({ file, kind, sheet, totals: await send(kind, sheet, true) });
   };
 
@@ -112,12 +115,16 @@ function KindField() {
     ({ value }) => isAdmin || value === 'videos' || value === 'dramas',
   );
   return (
-    <Field.OneOf
-      name="kind"
-      label={t('importing.kind')}
-      hint={t(`importing.columns.${kind}`)}
-      options={kinds}
-    />
+    <>
+      {' '}
+      <Field.OneOf
+        name="kind"
+        label={t('importing.kind')}
+        hint={t(`importing.columns.${kind}`)}
+        options={kinds}
+      />
+      {takesMovedAt(kind) && <Field.Moment name="movedAt" />}
+    </>
   );
 }
 

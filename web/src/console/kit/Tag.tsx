@@ -18,6 +18,7 @@ const TONES: Record<string, AnyValue[]> = {
     'VISIBLE',
     'DONE',
     'UPHELD',
+    'AGREES',
   ],
   yellow: [
     'PENDING',
@@ -30,6 +31,8 @@ const TONES: Record<string, AnyValue[]> = {
     'VIDEOS_WAITING',
     'RULES_CHANGED',
     'OPEN',
+    'DIFFERS',
+    'ORPHANED',
   ],
   blue: [
     'CHECKING',

@@ -3,10 +3,12 @@ import { IconPhoto } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useFormat } from '../../shared/format';
+import { useMoney } from '../../shared/money';
 import { useMay } from '../roles';
 
 export function Money({ minor, currency }: { minor: number; currency: string }) {
-  return useFormat().money(minor, currency);
+  const money = useMoney();
+  return money(minor, currency);
 }
 
 export function Percent({ share }: { share: number }) {

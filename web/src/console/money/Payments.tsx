@@ -1,3 +1,4 @@
+import { Failure } from '../../shared/states';
 import { client } from '../api';
 import { SearchBox, Tabs, useParam } from '../kit/address';
 import { Code, Time, UserLink } from '../kit/cells';
@@ -5,30 +6,38 @@ import { Page, Panel } from '../kit/Page';
 import { ListTable } from '../kit/Table';
 import { useList } from '../kit/use-list';
 import { useEnum, useT } from '../words';
+import { Buyer, usePurchase } from './Buyer';
+import { Reconciliations } from './Reconciliations';
 import { Callbacks, PaymentRecords } from './records';
 
 export default function Payments() {
   const t = useT();
   const [q] = useParam('q');
+  const purchase = usePurchase(q);
+  const transactionId =
+    purchase.data?.payment?.transactionId ?? purchase.data?.order?.transactionId ?? q;
   return (
     <Page
       title={t('payments.title')}
       hint={t('payments.hint')}
       actions={<SearchBox label={t('payments.search')} />}
     >
+      {purchase.data && <Buyer purchase={purchase.data} />}
+      {purchase.error && <Failure error={purchase.error} onRetry={purchase.refetch} />}
       <Tabs
         tabs={[
           {
             value: 'payments',
             label: t(q ? 'payments.title' : 'payments.flagged'),
-            content: <PaymentRecords transactionId={q} />,
+            content: <PaymentRecords transactionId={transactionId} />,
           },
           {
             value: 'callbacks',
             label: t(q ? 'payments.callbacks' : 'payments.strayCallbacks'),
-            content: <Callbacks transactionId={q} />,
+            content: <Callbacks transactionId={transactionId} />,
           },
           { value: 'transfers', label: t('payments.held'), content: <HeldTransfers /> },
+          { value: 'stripe', label: t('reconciliations.title'), content: <Reconciliations /> },
         ]}
       />
     </Page>

@@ -1,10 +1,13 @@
-import { Select } from '@mantine/core';
-import type { Schemas } from '../../shared/api';
-import { currencyExponent } from '../../shared/format';
+import { Select, TextInput } from '@mantine/core';
+import { notifications } from '@mantine/notifications';
+import { dataOf, type Schemas } from '../../shared/api';
+import { useCurrencies, type MinorDigits } from '../../shared/money';
+import { Loaded } from '../../shared/states';
 import { at, client } from '../api';
 import { Beside, fieldsOf } from '../form';
 import { useField } from '../form/field';
-import { DecimalInput } from '../form/inputs';
+import { readMinorUnits } from '../form/numbers';
+import { useTypedText } from '../form/use-typed-text';
 import { Money, Named } from '../kit/cells';
 import { Collection } from '../kit/Collection';
 import { Showing } from '../kit/Showing';
@@ -13,18 +16,25 @@ import { Goods } from './Goods';
 
 const Field = fieldsOf<Schemas['Product']>();
 const PATH = '/v1/admin/products/{id}';
-const CURRENCIES = Intl.supportedValuesOf('currency');
+
+/** The product is saved, but may not sell. A warning stays until it is closed. */
+function showWarnings({ title, warnings }: { title?: string; warnings: string[] }) {
+  for (const message of warnings) {
+    notifications.show({ color: 'yellow', title, message, autoClose: false });
+  }
+}
 
 export default function Products() {
   const products = useProducts();
+  const currencies = useCurrencies();
   return (
     <Collection
       name="products"
       role="ADMIN"
       list={products}
       blank={{ currency: products.data?.[0]?.currency ?? 'USD', enabled: true, sort: 0 }}
-      put={(id, body) => client.PUT(PATH, { ...at(id), body })}
-      patch={(id, body) => client.PATCH(PATH, { ...at(id), body })}
+      put={(id, body) => dataOf(client.PUT(PATH, { ...at(id), body })).then(showWarnings)}
+      patch={(id, body) => dataOf(client.PATCH(PATH, { ...at(id), body })).then(showWarnings)}
       columns={{
         title: ({ id, title }) => <Named id={id} title={title} />,
         status: ({ enabled }) => <Showing enabled={enabled} />,
@@ -35,7 +45,7 @@ export default function Products() {
       }}
     >
       <Field.Text name="title" required />
-      <Price />
+      <Loaded query={currencies}>{(minorDigits) => <Price minorDigits={minorDigits} />}</Loaded>
       <Beside>
         <Field.Numeral name="coins" />
         <Field.Numeral name="bonusCoins" />
@@ -48,35 +58,36 @@ export default function Products() {
   );
 }
 
-/** Typed in major units. The figure stays when the currency changes, though its minor units may not. */
-function Price() {
-  const [minor, setMinor, amountProps] = useField<number>({ name: 'amountMinor', required: true });
+/** The price is typed in whole units. Its figure stays when the currency changes. */
+function Price({ minorDigits }: { minorDigits: MinorDigits }) {
   const [currency = 'USD', setCurrency, currencyProps] = useField<string>({
     name: 'currency',
     required: true,
   });
-  const decimals = currencyExponent(currency);
-  const major = minor === undefined ? undefined : minor / 10 ** decimals;
-  const setMajor = (amount: number | undefined, unit: string) =>
-    setMinor(amount === undefined ? undefined : Math.round(amount * 10 ** currencyExponent(unit)));
+  // A product that was saved with an unknown code keeps its figure until a currency is chosen.
+  const digitsOf = (code: string) => minorDigits.get(code) ?? 2;
+  const digits = digitsOf(currency);
+  const amount = useTypedText<number>(
+    { name: 'amountMinor', required: true },
+    {
+      print: (minor) => (minor === undefined ? '' : String(minor / 10 ** digits)),
+      parse: (text) => readMinorUnits(text, digits),
+    },
+  );
+  const changeCurrency = (code: string | null) => {
+    if (!code) return;
+    setCurrency(code);
+    amount.enter(amount.inputProps.value, (text) => readMinorUnits(text, digitsOf(code)));
+  };
   return (
     <Beside>
-      <DecimalInput
-        {...amountProps}
-        allowNegative={false}
-        decimalScale={decimals}
-        value={major}
-        onChange={(amount) => setMajor(amount, currency)}
-      />
+      <TextInput {...amount.inputProps} autoComplete="off" inputMode="decimal" />
       <Select
         {...currencyProps}
         searchable
-        data={[...new Set([...CURRENCIES, currency])]}
-        value={currency}
-        onChange={(next) => {
-          setCurrency(next ?? currency);
-          setMajor(major, next ?? currency);
-        }}
+        data={[...minorDigits.keys()]}
+        value={minorDigits.has(currency) ? currency : null}
+        onChange={changeCurrency}
       />
     </Beside>
   );

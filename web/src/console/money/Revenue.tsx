@@ -1,5 +1,6 @@
 import { Group, SegmentedControl, TextInput } from '@mantine/core';
 import { useFormat } from '../../shared/format';
+import { useMoney } from '../../shared/money';
 import { Loaded } from '../../shared/states';
 import { client, hooks } from '../api';
 import { ContentName } from '../catalogue/content';
@@ -21,6 +22,7 @@ export default function Revenue() {
 function Report({ timeZone }: { timeZone: string }) {
   const t = useT();
   const format = useFormat();
+  const money = useMoney();
   const usual = useLastDays(30, timeZone);
   const [from = usual.from, setFrom] = useParam('from');
   const [to = usual.to, setTo] = useParam('to');
@@ -49,9 +51,9 @@ function Report({ timeZone }: { timeZone: string }) {
     <Page title={t('revenue.title')} hint={t('revenue.hint', { timeZone })} actions={period}>
       {totals.map(({ currency, netMinor, refundedMinor, payments }) => (
         <div key={currency} className="tiles">
-          <Tile label={t('labels.net')} value={format.money(netMinor, currency)} />
+          <Tile label={t('labels.net')} value={money(netMinor, currency)} />
           <Tile label={t('labels.payments')} value={format.number(payments)} />
-          <Tile label={t('labels.refunded')} value={format.money(refundedMinor, currency)} />
+          <Tile label={t('labels.refunded')} value={money(refundedMinor, currency)} />
         </div>
       ))}
       <Panel title={t('revenue.daily')}>

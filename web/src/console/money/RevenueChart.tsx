@@ -1,7 +1,7 @@
 import { BarChart } from '@mantine/charts';
 import { Stack } from '@mantine/core';
 import { IconChartBar } from '@tabler/icons-react';
-import { useFormat } from '../../shared/format';
+import { useMoney } from '../../shared/money';
 import { Empty, Loaded } from '../../shared/states';
 import { asJson, client, type ItemOf } from '../api';
 import { useList } from '../kit/use-list';
@@ -32,7 +32,7 @@ export function totalsOf(rows: ItemOf<'List_RevenueRow'>[]) {
 /** Net revenue by day, in a chart for each currency. */
 export function RevenueChart({ days }: { days: Days }) {
   const t = useT();
-  const format = useFormat();
+  const money = useMoney();
   const dayName = useDayName();
   return (
     <Loaded query={useRevenue('DAY', days)}>
@@ -50,7 +50,7 @@ export function RevenueChart({ days }: { days: Days }) {
                   rows.find((row) => row.key === day && row.currency === currency)?.netMinor ?? 0,
               }))}
               series={[{ name: 'net', label: t('labels.net'), color: 'brand.5' }]}
-              valueFormatter={(minor) => format.money(minor, currency)}
+              valueFormatter={(minor) => money(minor, currency)}
               barProps={{ radius: [3, 3, 0, 0] }}
               xAxisProps={{ minTickGap: 32 }}
               yAxisProps={{ width: 'auto' }}

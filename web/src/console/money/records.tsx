@@ -1,13 +1,19 @@
 // What the payment providers sent: of one user, of one transaction, or else what needs attention.
 
-import { Text } from '@mantine/core';
-import { client } from '../api';
-import { Code, Money, Time, UserLink } from '../kit/cells';
+import type { Schemas } from '../../shared/api';
+import { at, client } from '../api';
+import { fieldsOf, Form } from '../form';
+import { inRow } from '../kit/Action';
+import { Code, Time, UserLink } from '../kit/cells';
+import { DialogButton } from '../kit/Dialog';
 import { Panel } from '../kit/Page';
 import { ListTable } from '../kit/Table';
 import { Tag } from '../kit/Tag';
 import { useList } from '../kit/use-list';
 import { useEnum, useT } from '../words';
+import { paymentColumns } from './payment-columns';
+
+const Field = fieldsOf<{ reason: string }>();
 
 interface Filter {
   userId?: string;
@@ -16,7 +22,7 @@ interface Filter {
 
 export function PaymentRecords(filter: Filter) {
   const t = useT();
-  const [providers, flags] = [useEnum('PaymentProvider'), useEnum('PaymentFlag')];
+  const providers = useEnum('PaymentProvider');
   const payments = useList(['payments', filter], (page) =>
     client.GET('/v1/admin/payments', { params: { query: { ...page, ...filter } } }),
   );
@@ -31,22 +37,33 @@ export function PaymentRecords(filter: Filter) {
           time: ({ createdAt }) => <Time at={createdAt} />,
           user: !filter.userId && (({ userId }) => <UserLink id={userId} />),
           provider: ({ provider }) => providers.nameOf(provider),
-          transaction: ({ transactionId }) => <Code>{transactionId}</Code>,
-          status: ({ isRefunded, flag }) => (
-            <>
-              <Tag of="PaymentState" value={isRefunded ? 'REFUNDED' : flag ? 'FLAGGED' : 'PAID'} />
-              {flag && (
-                <Text size="xs" c="dimmed" className="prose">
-                  {flags.nameOf(flag)}
-                </Text>
-              )}
-            </>
-          ),
-          price: ({ price }) =>
-            price && <Money minor={price.amountMinor} currency={price.currency} />,
+          ...paymentColumns,
+          actions: (payment) =>
+            payment.flag && !payment.resolvedAt && <Resolve payment={payment} />,
         }}
       />
     </Panel>
+  );
+}
+
+function Resolve({ payment }: { payment: Schemas['Payment'] }) {
+  const t = useT();
+  return (
+    <DialogButton {...inRow} label={t('payments.resolve')}>
+      {(close) => (
+        <Form
+          saved={{ reason: '' }}
+          submit={({ values }) =>
+            client.POST('/v1/admin/payments/{id}/resolve', { ...at(payment.id), body: values })
+          }
+          label={t('confirm')}
+          done={t('payments.resolved')}
+          onDone={close}
+        >
+          <Field.Text name="reason" hint={t('payments.resolveHint')} autoFocus required />
+        </Form>
+      )}
+    </DialogButton>
   );
 }
 

@@ -4,6 +4,7 @@ import { useFormat } from '../../shared/format';
 import { client, hooks } from '../api';
 import { Tile } from '../kit/Tile';
 import type { ReadPage } from '../kit/use-list';
+import { outcomeOf, useReconciliations } from '../money/Reconciliations';
 import { useMay } from '../roles';
 import { useEnum, useT } from '../words';
 
@@ -44,6 +45,15 @@ export function Attention() {
           since={(transfer) => transfer.beganAt}
         />
       )}
+      {may('SUPPORT') && (
+        <Backlog
+          label={t('payments.flagged')}
+          to="/payments"
+          read={(query) => client.GET('/v1/admin/payments', { params: { query } })}
+          since={(payment) => payment.createdAt}
+        />
+      )}
+      {may('SUPPORT') && <LastReconciliation />}
       {may('ADMIN') && <DeadLetters />}
     </div>
   );
@@ -68,7 +78,6 @@ function FeedHealth() {
 interface BacklogProps<Item> {
   label: string;
   to: string;
-  /** The oldest comes first. */
   read: ReadPage<Item>;
   since: (item: Item) => string;
 }
@@ -82,7 +91,7 @@ function Backlog<Item>({ label, to, read, since }: BacklogProps<Item>) {
     queryFn: () => dataOf(read({ limit: 100 })),
     ...LIVE,
   });
-  const oldest = data?.items[0];
+  const oldest = data?.items.map(since).sort()[0];
   return (
     <Tile
       label={label}
@@ -90,11 +99,29 @@ function Backlog<Item>({ label, to, read, since }: BacklogProps<Item>) {
       error={error}
       value={data && `${data.items.length}${data.nextCursor ? '+' : ''}`}
       note={
-        oldest
-          ? t('overview.oldest', { ago: format.ago(since(oldest)) })
-          : data && t('overview.clear')
+        oldest ? t('overview.oldest', { ago: format.ago(oldest) }) : data && t('overview.clear')
       }
       isAlarming={!!oldest}
+    />
+  );
+}
+
+/** There is no tile until a comparison has run, as none does without Stripe. */
+function LastReconciliation() {
+  const t = useT();
+  const format = useFormat();
+  const { nameOf } = useEnum('ReconciliationOutcome');
+  const { data, error } = useReconciliations();
+  const last = data?.[0];
+  if (!last && !error) return null;
+  return (
+    <Tile
+      label={t('reconciliations.title')}
+      to="/payments?tab=stripe"
+      error={error}
+      value={last && nameOf(outcomeOf(last))}
+      note={last && format.ago(last.startedAt)}
+      isAlarming={last && outcomeOf(last) !== 'AGREES'}
     />
   );
 }

@@ -2,6 +2,7 @@ import { AreaChart } from '@mantine/charts';
 import { SegmentedControl, SimpleGrid } from '@mantine/core';
 import { IconChartLine } from '@tabler/icons-react';
 import { useFormat } from '../../shared/format';
+import { useMoney } from '../../shared/money';
 import { Empty, Loaded } from '../../shared/states';
 import { client, hooks } from '../api';
 import { useChoice } from '../kit/address';
@@ -88,10 +89,10 @@ function AudienceTiles({ days }: { days: Days }) {
 
 function RevenueTile({ days }: { days: Days }) {
   const t = useT();
-  const format = useFormat();
+  const money = useMoney();
   const { data, error } = useRevenue('DAY', days);
   const [main = '0', ...others] = totalsOf(data ?? []).map(({ netMinor, currency }) =>
-    format.money(netMinor, currency),
+    money(netMinor, currency),
   );
   return (
     <Tile

@@ -1,9 +1,10 @@
-import { Stack } from '@mantine/core';
+import { Stack, Text } from '@mantine/core';
 import type { Schemas } from '../../shared/api';
 import { at, client } from '../api';
 import { fieldsOf, Form } from '../form';
 import { Action } from '../kit/Action';
 import { Time } from '../kit/cells';
+import { DialogButton } from '../kit/Dialog';
 import { Facts, Panel, WithAside } from '../kit/Page';
 import { useMay } from '../roles';
 import { useT } from '../words';
@@ -14,7 +15,7 @@ const PATH = '/v1/admin/users/{id}';
 export function Account({ user }: { user: Schemas['User'] }) {
   const t = useT();
   const mayErase = useMay()('ADMIN');
-  const { id, status, identities, devices, sessions } = user;
+  const { id, status, identities, devices, sessions, keepWorks } = user;
   const isGone = status === 'MERGED' || status === 'DELETED';
   const edit = (body: Schemas['UserEdit']) => client.PATCH(PATH, { ...at(id), body });
   const signIns = identities.map(({ provider, subject }) =>
@@ -30,18 +31,31 @@ export function Account({ user }: { user: Schemas['User'] }) {
             signIn: user.isGuest ? t('users.guest') : signIns.join(', '),
             devices: devices.map(({ name, platform }) => name ?? platform).join(', '),
             sessions: sessions.length,
+            works: status === 'DISABLED' && t(keepWorks ? 'users.worksShown' : 'users.worksHidden'),
           }}
         />
         {status === 'DISABLED' && (
           <Action run={() => edit({ status: 'ACTIVE' })}>{t('users.enable')}</Action>
         )}
-        {status === 'ACTIVE' && (
-          <Action
-            run={() => edit({ status: 'DISABLED' })}
-            ask={{ title: t('users.askDisable'), body: t('users.disableWarning') }}
-          >
-            {t('users.disable')}
+        {status === 'DISABLED' && (
+          <Action run={() => edit({ keepWorks: !keepWorks })}>
+            {t(keepWorks ? 'users.hideWorks' : 'users.showWorks')}
           </Action>
+        )}
+        {status === 'ACTIVE' && (
+          <DialogButton label={t('users.disable')} title={t('users.askDisable')}>
+            {(close) => (
+              <Form
+                saved={{ keepWorks: false }}
+                submit={({ values }) => edit({ ...values, status: 'DISABLED' })}
+                label={t('users.disable')}
+                onDone={close}
+              >
+                <Text size="sm">{t('users.disableWarning')}</Text>
+                <Field.Toggle name="keepWorks" />
+              </Form>
+            )}
+          </DialogButton>
         )}
         {mayErase && !isGone && (
           <Action

@@ -1,10 +1,10 @@
-import { notifications } from '@mantine/notifications';
-import { dataOf, type Schemas } from '../../shared/api';
-import { at, client } from '../api';
-import { Beside, fieldsOf, Form } from '../form';
-import { Action } from '../kit/Action';
+import type { Schemas } from '../../shared/api';
+import { client } from '../api';
+import { Beside, fieldsOf } from '../form';
 import { DialogButton } from '../kit/Dialog';
+import { SyncPurchases } from '../money/SyncPurchases';
 import { useT } from '../words';
+import { GrantForm } from './GrantForm';
 
 const Coins = fieldsOf<Schemas['Adjustment']>();
 const Vip = fieldsOf<Schemas['VipAdjustment']>();
@@ -16,46 +16,33 @@ const VIP: Schemas['VipAdjustment'] = { days: 7, reason: '' };
 export function Grants({ id }: { id: string }) {
   const t = useT();
   const once = (key: string) => ({ path: { id }, header: { 'Idempotency-Key': key } });
-  const sync = async () => {
-    const { granted } = await dataOf(client.POST('/v1/admin/users/{id}/purchase-sync', at(id)));
-    notifications.show({
-      color: 'teal',
-      message: granted ? t('users.synced', { granted }) : t('users.nothingToSync'),
-    });
-  };
   return (
     <>
-      <Action run={sync}>{t('users.sync')}</Action>
+      <SyncPurchases userId={id} />
       <DialogButton label={t('users.adjustVip')}>
         {(close) => (
-          <Form
-            saved={VIP}
-            submit={({ values, idempotencyKey }) =>
-              client.POST('/v1/admin/users/{id}/vip', {
-                params: once(idempotencyKey),
-                body: values,
-              })
+          <GrantForm
+            subject={`vip.${id}`}
+            blank={VIP}
+            send={(body, key) =>
+              client.POST('/v1/admin/users/{id}/vip', { params: once(key), body })
             }
-            label={t('confirm')}
             done={t('users.adjusted')}
             onDone={close}
           >
             <Vip.Numeral name="days" required />
             <Vip.Text name="reason" required />
-          </Form>
+          </GrantForm>
         )}
       </DialogButton>
       <DialogButton label={t('users.adjustCoins')} variant="filled">
         {(close) => (
-          <Form
-            saved={COINS}
-            submit={({ values, idempotencyKey }) =>
-              client.POST('/v1/admin/users/{id}/coins', {
-                params: once(idempotencyKey),
-                body: values,
-              })
+          <GrantForm
+            subject={`coins.${id}`}
+            blank={COINS}
+            send={(body, key) =>
+              client.POST('/v1/admin/users/{id}/coins', { params: once(key), body })
             }
-            label={t('confirm')}
             done={t('users.adjusted')}
             onDone={close}
           >
@@ -65,7 +52,7 @@ export function Grants({ id }: { id: string }) {
             </Beside>
             <Coins.Numeral name="amount" required />
             <Coins.Text name="reason" hint={t('users.reasonHint')} required />
-          </Form>
+          </GrantForm>
         )}
       </DialogButton>
     </>

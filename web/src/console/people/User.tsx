@@ -78,16 +78,23 @@ function Wallet({ id }: { id: string }) {
   const pockets = ['paidCoins', 'bonusCoins', 'heldCoins', 'debtCoins'] as const;
   const vip = data?.isVip && data.vipUntil ? format.date(data.vipUntil) : t('users.notVip');
   return (
-    <div className="tiles">
-      {pockets.map((pocket) => (
-        <Tile
-          key={pocket}
-          label={t(`labels.${pocket}`)}
-          value={data && format.number(data[pocket])}
-          error={error}
-        />
-      ))}
-      <Tile label={t('labels.vipUntil')} value={data && vip} error={error} />
-    </div>
+    <>
+      {data?.isFrozen && (
+        <Alert color="red" title={t('users.frozen')}>
+          {t('users.frozenHint')}
+        </Alert>
+      )}
+      <div className="tiles">
+        {pockets.map((pocket) => (
+          <Tile
+            key={pocket}
+            label={t(`labels.${pocket}`)}
+            value={data && format.number(data[pocket])}
+            error={error}
+          />
+        ))}
+        <Tile label={t('labels.vipUntil')} value={data && vip} error={error} />
+      </div>
+    </>
   );
 }

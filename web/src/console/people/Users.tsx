@@ -5,6 +5,7 @@ import { at, client } from '../api';
 import { fieldsOf, Form } from '../form';
 import { refusal } from '../form/field';
 import { Page, Panel } from '../kit/Page';
+import { findPurchase } from '../money/Buyer';
 import { translate, useT } from '../words';
 
 const Field = fieldsOf<{ lookup: string }>();
@@ -14,19 +15,17 @@ const byId = async (id: string) => (await dataOf(client.GET('/v1/admin/users/{id
 const byPhone = async (phone: string) =>
   (await dataOf(client.GET('/v1/admin/users', { params: { query: { phone } } }))).items[0]?.id;
 
-const byTransaction = async (transactionId: string) =>
-  (await dataOf(client.GET('/v1/admin/payments', { params: { query: { transactionId } } })))
-    .items[0]?.userId;
-
-/** Digits could be any of the three, so each is tried. */
-async function findUser(text: string) {
-  for (const find of [byId, byPhone, byTransaction]) {
+/** Returns the address of the page to open. Digits could be any kind of id, so each is tried. */
+async function findPage(text: string) {
+  for (const find of [byId, byPhone]) {
     const id = await find(text).catch((error: unknown) => {
       if (!hasCode(error, 'NOT_FOUND', 'INVALID_INPUT')) throw error;
     });
-    if (id) return id;
+    if (id) return `/users/${id}`;
   }
-  throw refusal('lookup', translate('users.notFound'));
+  const purchase = await findPurchase(text);
+  if (!purchase) throw refusal('lookup', translate('users.notFound'));
+  return purchase.userId ? `/users/${purchase.userId}` : `/payments?q=${encodeURIComponent(text)}`;
 }
 
 export default function Users() {
@@ -38,9 +37,9 @@ export default function Users() {
         <Panel>
           <Form
             saved={{ lookup: '' }}
-            submit={({ values }) => findUser(values.lookup.trim())}
+            submit={({ values }) => findPage(values.lookup.trim())}
             label={t('users.find')}
-            onDone={(id) => navigate(`/users/${id}`)}
+            onDone={(page) => navigate(page)}
           >
             <Field.Text name="lookup" required />
           </Form>

@@ -9,7 +9,9 @@ import { ListTable } from '../kit/Table';
 import { Tag } from '../kit/Tag';
 import { useList } from '../kit/use-list';
 import { Goods } from '../money/Goods';
+import { Note, PartRefund } from '../money/payment-columns';
 import { useEnum, useT } from '../words';
+import { RevokeUnlocks } from './RevokeUnlocks';
 
 interface Props {
   id: string;
@@ -29,7 +31,13 @@ export function Orders({ id }: Props) {
           time: ({ createdAt }) => <Time at={createdAt} />,
           productId: ({ id, title }) => <Named id={id} title={title} />,
           goods: (order) => <Goods of={order} />,
-          status: ({ status }) => <Tag of="OrderStatus" value={status} />,
+          status: ({ status, refundedMinor = 0, currency, userId }) => (
+            <>
+              <Tag of="OrderStatus" value={status} />
+              {status === 'PAID' && <PartRefund minor={refundedMinor} currency={currency} />}
+              {userId !== id && <Note>{t('users.asGuest')}</Note>}
+            </>
+          ),
           sourcePage: (order) => order.sourcePage,
           transaction: ({ transactionId }) => <Code>{transactionId}</Code>,
           price: ({ amountMinor, currency }) => <Money minor={amountMinor} currency={currency} />,
@@ -68,7 +76,7 @@ export function Unlocks({ id }: Props) {
     client.GET('/v1/admin/users/{id}/unlocks', { params: { path: { id }, query } }),
   );
   return (
-    <Panel flush>
+    <Panel flush actions={unlocks.data && <RevokeUnlocks id={id} unlocks={unlocks.data} />}>
       <ListTable
         list={unlocks}
         empty={t('users.noUnlocks')}

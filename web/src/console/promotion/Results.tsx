@@ -3,6 +3,7 @@ import { IconAlertTriangle } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import { dataOf, type Schemas } from '../../shared/api';
 import { useFormat } from '../../shared/format';
+import { useMoney } from '../../shared/money';
 import { Loaded } from '../../shared/states';
 import { asJson, at, client } from '../api';
 import { Download } from '../kit/Download';
@@ -51,6 +52,7 @@ function SampleRatio({ report: { sampleRatioP, sampleRatioAlarm } }: { report: R
 function Differences({ report: { variants, confidence, sampleRatioAlarm } }: { report: Report }) {
   const t = useT();
   const format = useFormat();
+  const money = useMoney();
   const hint = t('experiments.intervalHint', { confidence: format.percent(confidence) });
   const currencies = variants[0]?.revenue.map(({ currency }) => currency) ?? [];
   return (
@@ -70,12 +72,12 @@ function Differences({ report: { variants, confidence, sampleRatioAlarm } }: { r
         <Panel key={currency} title={t('experiments.revenue', { currency })} hint={hint}>
           <Intervals
             isSuspect={sampleRatioAlarm}
-            print={(minor) => format.money(minor, currency)}
+            print={(minor) => money(minor, currency)}
             rows={variants.map(({ key, revenue }) => {
               const own = revenue.find((one) => one.currency === currency);
               return {
                 key,
-                figure: format.money(own?.perExposedMinor ?? 0, currency),
+                figure: money(own?.perExposedMinor ?? 0, currency),
                 difference: own?.difference,
               };
             })}
@@ -89,6 +91,7 @@ function Differences({ report: { variants, confidence, sampleRatioAlarm } }: { r
 function Counts({ report: { experimentId: id, variants } }: { report: Report }) {
   const t = useT();
   const format = useFormat();
+  const money = useMoney();
   const both = ({ people, times }: Schemas['Occurrences']) =>
     `${format.number(people)} / ${format.number(times)}`;
   const download = (
@@ -117,7 +120,7 @@ function Counts({ report: { experimentId: id, variants } }: { report: Report }) 
           ordersPaid: (variant) => both(variant.ordersPaid),
           ordersRefunded: (variant) => both(variant.ordersRefunded),
           net: ({ revenue }) =>
-            revenue.map(({ netMinor, currency }) => format.money(netMinor, currency)).join(' + '),
+            revenue.map(({ netMinor, currency }) => money(netMinor, currency)).join(' + '),
         }}
       />
     </Panel>

@@ -1,8 +1,9 @@
 import { Avatar, Button, Menu } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
+import { notifications } from '@mantine/notifications';
 import { IconDevicesOff, IconExternalLink, IconKey, IconLogout } from '@tabler/icons-react';
 import { use } from 'react';
-import type { Schemas } from '../../shared/api';
+import { ApiError, type Schemas } from '../../shared/api';
 import { client, queryClient } from '../api';
 import { fieldsOf, Form } from '../form';
 import { leaving } from '../form/unsaved';
@@ -12,14 +13,30 @@ import { Dialog } from '../kit/Dialog';
 import { Tags } from '../kit/Tag';
 import { Me, nameOfActor } from '../roles';
 import { session } from '../session';
-import { useT } from '../words';
+import { translate, useT } from '../words';
 
 const Field = fieldsOf<Schemas['PasswordChange']>();
 
-function signOut() {
+function forgetSession() {
   session.set(undefined);
   // The next member must not see what this one could.
   queryClient.clear();
+}
+
+/** This browser forgets the token even if the server cannot be told to end it. */
+async function signOut() {
+  try {
+    await client.DELETE('/v1/admin/me/session');
+  } catch (error) {
+    if (error instanceof ApiError && error.isTransient) {
+      notifications.show({
+        color: 'yellow',
+        message: translate('account.notEnded'),
+        autoClose: false,
+      });
+    }
+  }
+  forgetSession();
 }
 
 export function AccountMenu() {
@@ -32,7 +49,7 @@ export function AccountMenu() {
     confirm(
       { title: t('account.signOutEverywhere'), body: t('account.signOutEverywhereHint') },
       t('account.signOut'),
-      () => void client.POST('/v1/admin/me/logout').then(signOut, announceFailure),
+      () => void client.POST('/v1/admin/me/logout').then(forgetSession, announceFailure),
     );
 
   return (
@@ -66,7 +83,10 @@ export function AccountMenu() {
             {t('account.changePassword')}
           </Menu.Item>
           <Menu.Divider />
-          <Menu.Item leftSection={<IconLogout size={16} />} onClick={() => leaving(signOut)}>
+          <Menu.Item
+            leftSection={<IconLogout size={16} />}
+            onClick={() => leaving(() => void signOut())}
+          >
             {t('account.signOut')}
           </Menu.Item>
           <Menu.Item leftSection={<IconDevicesOff size={16} />} onClick={signOutEverywhere}>
@@ -82,7 +102,7 @@ export function AccountMenu() {
         <Form
           saved={{ currentPassword: '', password: '' }}
           submit={({ values }) =>
-            client.PUT('/v1/admin/me/password', { body: values }).then(signOut)
+            client.PUT('/v1/admin/me/password', { body: values }).then(forgetSession)
           }
           done={t('account.passwordChanged')}
         >

@@ -51,13 +51,21 @@ export default function AuditLog() {
 }
 
 function Entry({
-  entry: { at, actor, requestId, body, bodyBytes },
+  entry: { at, actor, requestId, body, bodyBytes, lastRepeatedAt },
 }: {
   entry: ItemOf<'List_LogEntry'>;
 }) {
   return (
     <Stack>
-      <Facts of={{ time: <Time at={at} />, actor, requestId, bodyBytes }} />
+      <Facts
+        of={{
+          time: <Time at={at} />,
+          lastRepeatedAt: lastRepeatedAt && <Time at={lastRepeatedAt} />,
+          actor,
+          requestId,
+          bodyBytes,
+        }}
+      />
       {body && <pre className="code">{JSON.stringify(JSON.parse(body), null, 2)}</pre>}
     </Stack>
   );

@@ -1,6 +1,6 @@
 import { Alert, Stack } from '@mantine/core';
 import { IconPlus } from '@tabler/icons-react';
-import { useState } from 'react';
+import { use, useState } from 'react';
 import type { Schemas } from '../../shared/api';
 import { at, client } from '../api';
 import { fieldsOf, Form } from '../form';
@@ -9,10 +9,10 @@ import { Named, Time } from '../kit/cells';
 import { DialogButton } from '../kit/Dialog';
 import { Page, Panel } from '../kit/Page';
 import { Secret } from '../kit/Secret';
-import { Showing } from '../kit/Showing';
 import { ListTable } from '../kit/Table';
 import { Tag, Tags } from '../kit/Tag';
 import { useList } from '../kit/use-list';
+import { Me, nameOfActor } from '../roles';
 import { useT } from '../words';
 
 const Field = fieldsOf<Schemas['KeyRequest']>();
@@ -20,6 +20,7 @@ const BLANK: Schemas['KeyRequest'] = { name: '', roles: ['EDITOR'] };
 
 export default function Keys() {
   const t = useT();
+  const { actor } = use(Me);
   const keys = useList(['keys'], (query) => client.GET('/v1/admin/keys', { params: { query } }));
   const create = (
     <DialogButton variant="filled" label={t('keys.create')} leftSection={<IconPlus size={16} />}>
@@ -35,19 +36,32 @@ export default function Keys() {
           columns={{
             name: ({ id, name }) => <Named id={id} title={name} />,
             roles: ({ roles }) => <Tags of="Role" values={roles} />,
-            status: ({ revokedAt, expiresAt }) =>
-              revokedAt ? <Tag of="Showing" value="REVOKED" /> : <Showing endAt={expiresAt} />,
+            status: ({ status }) => <Tag of="KeyStatus" value={status} />,
+            maker: ({ maker }) => maker && nameOfActor(maker),
             createdAt: ({ createdAt }) => <Time at={createdAt} />,
-            actions: ({ id, name, revokedAt }) =>
-              !revokedAt && (
-                <Action
-                  {...inRow}
-                  run={() => client.DELETE('/v1/admin/keys/{id}', at(id))}
-                  ask={{ title: t('keys.askRevoke', { name }), body: t('keys.revokeWarning') }}
-                >
-                  {t('keys.revoke')}
-                </Action>
-              ),
+            actions: ({ id, name, status, maker }) => (
+              <>
+                {(status === 'ACTIVE' || status === 'ORPHANED') && maker !== actor && (
+                  <Action
+                    {...inRow}
+                    run={() => client.POST('/v1/admin/keys/{id}/adopt', at(id))}
+                    ask={{ title: t('keys.askAdopt', { name }), body: t('keys.adoptWarning') }}
+                    done={t('keys.adopted')}
+                  >
+                    {t('keys.adopt')}
+                  </Action>
+                )}
+                {status !== 'REVOKED' && (
+                  <Action
+                    {...inRow}
+                    run={() => client.DELETE('/v1/admin/keys/{id}', at(id))}
+                    ask={{ title: t('keys.askRevoke', { name }), body: t('keys.revokeWarning') }}
+                  >
+                    {t('keys.revoke')}
+                  </Action>
+                )}
+              </>
+            ),
           }}
         />
       </Panel>

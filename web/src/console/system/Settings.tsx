@@ -10,6 +10,7 @@ import { Beside, Form, Section } from '../form';
 import { useField, type FieldProps } from '../form/field';
 import { Enum, Numeral, OneOf, Parsed, Text, Toggle, Words } from '../form/inputs';
 import { Rows } from '../form/layout';
+import { readNumberList } from '../form/numbers';
 import { isRecord, valueAt } from '../form/values';
 import { Tabs } from '../kit/address';
 import { Page, Panel } from '../kit/Page';
@@ -23,30 +24,25 @@ const TABS = {
   general: [],
   discovery: ['feed', 'interactions', 'trending', 'picks'],
   publishing: ['review', 'uploads', 'playback'],
-  money: ['freeTrial', 'rewards', 'payments', 'transfer'],
+  money: ['unlocks', 'freeTrial', 'rewards', 'payments', 'grants', 'transfer'],
   community: ['community', 'experience'],
   signIn: ['accounts', 'sms', 'oidc'],
 } satisfies Record<string, (keyof Document)[]>;
 
 const TIME_ZONES = Intl.supportedValuesOf('timeZone').map((value) => ({ value, label: value }));
 
-function numbersIn(text: string) {
-  const numbers = text
-    .split(/[\s,，]+/)
-    .filter(Boolean)
-    .map(Number);
-  if (numbers.some(isNaN)) throw new RangeError(text);
-  return numbers;
-}
-
 /** The settings whose value alone does not tell how to edit them. */
 const SPECIAL: Partial<Record<string, (field: FieldProps) => ReactNode>> = {
   timeZone: (field) => <OneOf {...field} options={TIME_ZONES} searchable />,
   'picks.model': (field) => <Enum {...field} of="PicksModel" />,
   'rewards.checkInCoins': (field) => (
-    <Parsed<number[]> {...field} print={(coins = []) => coins.join(', ')} parse={numbersIn} />
+    <Parsed<number[]> {...field} print={(coins = []) => coins.join(', ')} parse={readNumberList} />
   ),
+  'review.modelTemperature': (field) => <Numeral {...field} decimals={2} />,
+  'grants.adminCoinsPerDay': (field) => <Numeral {...field} />,
+  'grants.adminVipDaysPerDay': (field) => <Numeral {...field} />,
   'experience.levels': (field) => <Pairs {...field} text="name" number="experience" />,
+  'sms.senders': (field) => <SmsSenders {...field} />,
   'playback.cdnWeights': (field) => <Pairs {...field} text="id" number="weight" />,
 };
 
@@ -148,6 +144,21 @@ function Pairs({ text, number, ...field }: FieldProps & { text: string; number: 
         <Beside>
           <Text name={`${field.name}.${place}.${text}`} hint="" required />
           <Numeral name={`${field.name}.${place}.${number}`} required />
+        </Beside>
+      )}
+    </Rows>
+  );
+}
+
+function SmsSenders(field: FieldProps) {
+  return (
+    <Rows {...field} blank={{ countries: [] }}>
+      {(place) => (
+        <Beside>
+          <Words name={`${field.name}.${place}.countries`} />
+          {['senderId', 'originationNumber', 'entityId', 'templateId'].map((key) => (
+            <Text key={key} name={`${field.name}.${place}.${key}`} />
+          ))}
         </Beside>
       )}
     </Rows>

@@ -39,7 +39,7 @@ export default function Staff() {
             required={version === 0}
             hint={version === 0 ? undefined : t('staff.passwordHint')}
           />
-          {version > 0 && <Field.Toggle name="disabled" />}
+          {version > 0 && <Field.Toggle name="disabled" hint={t('staff.keysHint')} />}
         </>
       )}
     </Collection>

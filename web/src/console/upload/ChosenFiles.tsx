@@ -1,4 +1,4 @@
-import { Badge, Box, Group, Paper, Progress, Stack, Text } from '@mantine/core';
+import { Badge, Box, Group, Paper, Progress, Select, Stack, Text } from '@mantine/core';
 import { useFormat } from '../../shared/format';
 import { RowControls } from '../kit/RowControls';
 import { explain, useEnum, useT } from '../words';
@@ -6,6 +6,8 @@ import { FileDrop } from './FileDrop';
 import { subtitlesOf } from './files';
 import type { Uploads } from './use-uploads';
 
+/** The server reads this unless it is told otherwise. */
+const UNICODE = 'utf-8';
 const COLORS = { HASHING: 'gray', SENDING: 'blue', DONE: 'teal', FAILED: 'red' };
 
 interface Props {
@@ -20,6 +22,7 @@ export function ChosenFiles({ uploads, nameAt }: Props) {
   const t = useT();
   const format = useFormat();
   const stages = useEnum('UploadStage');
+  const encodings = useEnum('SubtitleEncoding').options;
   const kind = single ? 'one' : 'many';
   const isBusy = [...progress.values()].some(
     ({ stage }) => stage === 'HASHING' || stage === 'SENDING',
@@ -38,6 +41,14 @@ export function ChosenFiles({ uploads, nameAt }: Props) {
         <Text size="sm" c="dimmed" role="status">
           {t('upload.passedOver', { names: passedOver.map(({ name }) => name) })}
         </Text>
+      )}
+      {subtitles.length > 0 && (
+        <Select
+          label={t('upload.encoding')}
+          data={encodings}
+          value={uploads.encoding ?? UNICODE}
+          onChange={(next) => uploads.setEncoding(next && next !== UNICODE ? next : undefined)}
+        />
       )}
       {videos.map((file, place) => {
         const state = progress.get(file);

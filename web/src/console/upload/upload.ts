@@ -74,10 +74,16 @@ async function sendParts(
   await Promise.all(lanes);
 }
 
+interface UploadOptions {
+  onProgress?: (progress: Progress) => void;
+  signal?: AbortSignal;
+  /** The encoding of a subtitle file that is not in Unicode. */
+  encoding?: string;
+}
+
 export async function upload(
   file: File,
-  onProgress?: (progress: Progress) => void,
-  signal = new AbortController().signal,
+  { onProgress, signal = new AbortController().signal, encoding }: UploadOptions = {},
 ): Promise<Schemas['Upload']> {
   const during = (stage: Progress['stage']) => (bytes: number) =>
     onProgress?.({ stage, share: bytes / file.size });
@@ -87,7 +93,7 @@ export async function upload(
 
   for (let round = 1; ; round++) {
     try {
-      const body = { sizeBytes: file.size, sha256 };
+      const body = { sizeBytes: file.size, sha256, encoding };
       const { id, parts } = await dataOf(client.POST('/v1/admin/uploads', { body, signal }));
       await sendParts(file, parts, during('SENDING'), signal);
       return await dataOf(

@@ -16,6 +16,7 @@ export type Uploads = ReturnType<typeof useUploads>;
 export function useUploads({ single }: { single: boolean }) {
   const [videos, setVideos] = useState<File[]>([]);
   const [subtitles, setSubtitles] = useState<File[]>([]);
+  const [encoding, setEncoding] = useState<string>();
   const [chosenLast, setChosenLast] = useState<File[]>([]);
   const [progress, setProgress] = useState(new Map<File, Progress & { error?: unknown }>());
   const running = useRef<AbortController>(null);
@@ -38,10 +39,10 @@ export function useUploads({ single }: { single: boolean }) {
     const report = (news: Progress & { error?: unknown }) =>
       setProgress((all) => new Map(all).set(video, news));
     try {
-      const { id } = await upload(video, report, signal);
+      const { id } = await upload(video, { onProgress: report, signal });
       const tracks = subtitlesOf(video, subtitles).map(async ({ file, language }) => ({
         language,
-        uploadId: (await upload(file, undefined, signal)).id,
+        uploadId: (await upload(file, { signal, encoding })).id,
       }));
       const subtitleUploads = tracks.length > 0 ? await Promise.all(tracks) : undefined;
       report({ stage: 'DONE', share: 1 });
@@ -70,5 +71,16 @@ export function useUploads({ single }: { single: boolean }) {
     setVideos(files);
     setChosenLast([]);
   };
-  return { single, videos, subtitles, passedOver, progress, add, arrange, send };
+  return {
+    single,
+    videos,
+    subtitles,
+    encoding,
+    setEncoding,
+    passedOver,
+    progress,
+    add,
+    arrange,
+    send,
+  };
 }

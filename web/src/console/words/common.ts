@@ -38,6 +38,25 @@ export const common = {
   nothingMatches: ['Nothing matches “{{q}}”', '没有与“{{q}}”匹配的结果'],
   enterAdds: ['Type, then press Enter', '输入后按回车添加'],
   unreadable: ['This cannot be read as it is written.', '格式不正确。'],
+  numberFaults: {
+    notANumber: ['“{{text}}” is not a number.', '“{{text}}”不是数字。'],
+    negative: ['This cannot be negative.', '不能为负数。'],
+    notWhole: ['“{{text}}” is not a whole number.', '“{{text}}”不是整数。'],
+    tooManyDecimals: ['Use at most {{decimals}} decimal places.', '最多保留 {{decimals}} 位小数。'],
+    misplacedComma: [
+      'In “{{text}}”, use a point for decimals, and commas only between thousands.',
+      '“{{text}}”：小数点请用“.”，逗号只能用作千位分隔符。',
+    ],
+    unclearSeparator: [
+      '“{{text}}” could be thousands or decimals. Write thousands without a separator.',
+      '无法确定“{{text}}”是千位分隔还是小数，请不要使用千位分隔符。',
+    ],
+    unclearList: [
+      'It is unclear where each number ends. Write them as 100, 500, 1000.',
+      '无法确定各个数字的边界，请写成 100, 500, 1000。',
+    ],
+    tooLarge: ['This number is too large.', '数字过大。'],
+  },
   mendFields: ['Check the marked fields.', '请检查标出的字段。'],
   idTaken: ['This ID is taken. Choose another.', '该 ID 已被占用，请换一个。'],
   idFromTitle: ['Made from the title', '留空则根据标题生成'],
@@ -61,6 +80,10 @@ export const common = {
     signOutEverywhereHint: [
       'Every browser and script that signed in as you will have to sign in again.',
       '所有以你的身份登录的浏览器和脚本都需要重新登录。',
+    ],
+    notEnded: [
+      'This browser is signed out, but the server could not be told. To end the session there too, sign in and choose “Sign out everywhere”.',
+      '本浏览器已退出，但未能通知服务器。如需彻底结束会话，请重新登录并选择“在所有设备上退出”。',
     ],
     menu: ['Account of {{name}}', '{{name}} 的账号'],
     openViewer: ['Open the viewer', '打开观看端'],
@@ -98,6 +121,7 @@ export const common = {
       'Left out, as neither a video nor the subtitles of one: {{names, list}}',
       '以下文件不是视频或对应的字幕，已忽略：{{names, list}}',
     ],
+    encoding: ['Subtitles’ encoding', '字幕编码'],
     image: ['Upload', '上传'],
     notAnImage: ['That file is not an image.', '该文件不是图片。'],
     submit: ['Upload and submit for review', '上传并提交审核'],
@@ -144,10 +168,15 @@ export const problems = {
   TOKEN_REVOKED: ['Your sign-in had ended. Try again.', '登录已失效，请重试。'],
   VERSION_CONFLICT: ['Someone else has changed this meanwhile.', '其他人已修改过此内容。'],
   IDEMPOTENCY_KEY_REUSED: [
-    'Your earlier try went through. Close this, and check before you make another.',
-    '上一次提交其实已经成功。请关闭窗口，核对后再操作。',
+    'Your earlier try went through, so this one was not made. Confirm again only to make both.',
+    '上一次提交其实已经成功，本次未执行。只有确实需要再操作一次时才请再次确认。',
+  ],
+  GRANT_LIMIT_REACHED: [
+    'This is more than your role may grant in a day. Ask an admin.',
+    '已超出你的角色每日可发放的上限，请联系管理员。',
   ],
   SELF_LOCKOUT: ['Another admin must demote or disable you.', '只能由其他管理员降级或停用你。'],
+  KEY_ENDED: ['This key was revoked or has expired.', '该密钥已吊销或已过期。'],
   ACCOUNT_NOT_ACTIVE: ['The account was merged or deleted.', '该账号已被合并或注销。'],
   ALREADY_DECIDED: ['Someone has already decided this.', '已有人处理过。'],
   REVISION_STALE: [

@@ -38,7 +38,7 @@ export const enums = {
   },
   CheckVerdict: {
     PASSED: ['Passed', '通过'],
-    UNCHECKED: ['Unchecked', '未检查'],
+    UNCHECKED: ['Not checked', '未检查'],
     FLAGGED: ['Flagged', '疑似违规'],
   },
   CoinKind: {
@@ -58,10 +58,25 @@ export const enums = {
     RETRYING: ['Retrying', '重试中'],
     GIVEN_UP: ['Given up', '已放弃'],
   },
+  DifferenceKind: {
+    GRANTED: ['A missed payment was granted.', '已补发遗漏的支付。'],
+    TAKEN_BACK: ['A missed refund was taken back.', '已按遗漏的退款收回。'],
+    UPDATED: ['Our record was brought up to date.', '已更新本地记录。'],
+    FLAGGED: ['It needs attention.', '需要人工处理。'],
+    NOT_UNDERSTOOD: ['Stripe’s record could not be read.', '无法解析 Stripe 的记录。'],
+  },
+  Dispute: {
+    INQUIRY: ['The bank has asked about it.', '银行已发起调单。'],
+    INQUIRY_CLOSED: ['The bank’s inquiry is closed.', '银行调单已结束。'],
+    OPEN: ['It is disputed, and spending is frozen.', '存在争议，消费已冻结。'],
+    WON: ['The dispute was won.', '争议已胜诉。'],
+    LOST: ['The dispute was lost.', '争议已败诉。'],
+  },
   EntryKind: {
     PURCHASE: ['Purchase', '充值'],
     REFUND: ['Refund', '退款'],
     UNLOCK: ['Unlock', '解锁'],
+    UNLOCK_REVOKED: ['Unlock revoked', '撤销解锁'],
     CHECK_IN: ['Check-in', '签到'],
     AD_REWARD: ['Ad reward', '广告奖励'],
     GRANT: ['Grant', '人工发放'],
@@ -154,6 +169,12 @@ export const enums = {
     FIRST: ['Take the first', '保留第一行'],
     LAST: ['Take the last', '保留最后一行'],
   },
+  KeyStatus: {
+    ACTIVE: ['Active', '生效中'],
+    ORPHANED: ['Stopped with its owner', '已随所属人停用'],
+    EXPIRED: ['Expired', '已过期'],
+    REVOKED: ['Revoked', '已吊销'],
+  },
   LinkType: {
     NONE: ['Nothing', '不跳转'],
     INTERNAL: ['A page of the app', 'App 内页面'],
@@ -178,9 +199,11 @@ export const enums = {
     EPISODES_RELEASED: ['Episodes released', '剧集更新'],
     PAYMENT_SUCCEEDED: ['Payment succeeded', '支付成功'],
     PAYMENT_REFUNDED: ['Payment refunded', '已退款'],
+    PAYMENT_UPDATED: ['Payment updated', '支付变更'],
   },
   OrderStatus: {
     PENDING: ['Unpaid', '待支付'],
+    EXPIRED: ['Expired', '已过期'],
     PAID: ['Paid', '已支付'],
     REFUNDED: ['Refunded', '已退款'],
   },
@@ -204,6 +227,22 @@ export const enums = {
     UNKNOWN_USER: [
       'The buyer is unknown. Have them restore purchases in the app.',
       '无法识别购买者，请让用户在 App 中恢复购买。',
+    ],
+    REFUND_FAILED: [
+      'The refund failed, so the buyer has neither money nor goods. Refund them another way.',
+      '退款失败，用户既未收到退款也没有商品，请通过其他方式退款。',
+    ],
+    DISPUTE_REVERSED: [
+      'The money of a lost dispute came back. Grant again what was taken.',
+      '败诉争议的款项已退回，请补发已收回的内容。',
+    ],
+    NOT_AT_PROVIDER: [
+      'Stripe does not list this payment. Look for it there.',
+      'Stripe 没有这笔支付的记录，请前往核实。',
+    ],
+    AMOUNT_DIFFERS: [
+      'Stripe has another amount for it. Compare the two.',
+      'Stripe 记录的金额不同，请核对。',
     ],
     SANDBOX_REFUSED: ['A test purchase, which the settings refuse.', '测试购买，已按设置拒绝。'],
   },
@@ -240,6 +279,11 @@ export const enums = {
     COPYRIGHT: ['Copyright', '侵权'],
     CHILD_SAFETY: ['Child safety', '危害未成年人'],
     OTHER: ['Other', '其他'],
+  },
+  ReconciliationOutcome: {
+    AGREES: ['Agrees', '一致'],
+    DIFFERS: ['Differences', '有差异'],
+    INCOMPLETE: ['Unfinished', '未完成'],
   },
   ReportStatus: {
     OPEN: ['Open', '待处理'],
@@ -287,7 +331,19 @@ export const enums = {
     OFF: ['Off', '已停用'],
     SCHEDULED: ['Scheduled', '未开始'],
     ENDED: ['Ended', '已结束'],
-    REVOKED: ['Revoked', '已吊销'],
+  },
+  SubtitleEncoding: {
+    'utf-8': ['Unicode (UTF-8 or UTF-16)', 'Unicode（UTF-8 或 UTF-16）'],
+    gbk: ['Simplified Chinese (GBK)', '简体中文（GBK）'],
+    big5: ['Traditional Chinese (Big5)', '繁体中文（Big5）'],
+    shift_jis: ['Japanese (Shift JIS)', '日文（Shift JIS）'],
+    'euc-kr': ['Korean (EUC-KR)', '韩文（EUC-KR）'],
+    'windows-1252': ['Western European (Windows-1252)', '西欧（Windows-1252）'],
+    'windows-1250': ['Central European (Windows-1250)', '中欧（Windows-1250）'],
+    'windows-1251': ['Cyrillic (Windows-1251)', '西里尔文（Windows-1251）'],
+    'windows-1254': ['Turkish (Windows-1254)', '土耳其文（Windows-1254）'],
+    'windows-1256': ['Arabic (Windows-1256)', '阿拉伯文（Windows-1256）'],
+    'windows-874': ['Thai (Windows-874)', '泰文（Windows-874）'],
   },
   TargetType: {
     VIDEO: ['Video', '视频'],

@@ -77,12 +77,12 @@ export const screens = {
     kind: ['The rows are', '导入内容'],
     columns: {
       videos: [
-        'Needs the column id. Others include title, description, tags, playUrl, sourceUrl, coverUrl, access and coinPrice.',
-        '必须有 id 列。其他列如 title、description、tags、playUrl、sourceUrl、coverUrl、access、coinPrice。',
+        'Needs the column id. Others include title, description, tags, sourceUrl, playUrl, coverUrl, access and coinPrice.',
+        '必须有 id 列。其他列如 title、description、tags、sourceUrl、playUrl、coverUrl、access、coinPrice。',
       ],
       dramas: [
-        'A row for each episode: dramaId, dramaTitle, freeEpisodes, coinPrice, vipIncluded, episodeNumber, episodeTitle, playUrl.',
-        '每集一行：dramaId、dramaTitle、freeEpisodes、coinPrice、vipIncluded、episodeNumber、episodeTitle、playUrl。',
+        'A row for each episode: dramaId, dramaTitle, freeEpisodes, coinPrice, vipIncluded, episodeNumber, episodeTitle, sourceUrl.',
+        '每集一行：dramaId、dramaTitle、freeEpisodes、coinPrice、vipIncluded、episodeNumber、episodeTitle、sourceUrl。',
       ],
       users: [
         'Needs the column id. Others include phone, nickname, registeredAt and hasPaid.',
@@ -207,8 +207,8 @@ export const screens = {
         '标题和简介未发现问题。机审不检查视频画面。',
       ],
       UNCHECKED: [
-        'The check could not be made. Read the text yourself.',
-        '机审未能完成，请人工检查文字内容。',
+        'Nothing has checked the text. Read it yourself.',
+        '文字内容未经机审，请人工检查。',
       ],
       FLAGGED: [
         'It found something. The decision is the reviewer’s.',
@@ -353,8 +353,8 @@ export const screens = {
       '曝光用户人均净收入（{{currency}}）',
     ],
     intervalHint: [
-      'Each bar is the {{confidence}} interval of the difference from the control. One that crosses the dashed line may be chance.',
-      '横条是与对照组之差的 {{confidence}} 置信区间。跨过虚线表示差异可能出于偶然。',
+      'Each bar is the {{confidence}} interval of the difference from the control. One that crosses the dashed line may be chance. They hold however often you look.',
+      '横条是与对照组之差的 {{confidence}} 置信区间。跨过虚线表示差异可能出于偶然。无论查看多少次，区间都有效。',
     ],
     interval: ['{{estimate}} ({{low}} to {{high}})', '{{estimate}}（{{low}} 至 {{high}}）'],
     points: ['{{points}} pp', '{{points}} 个百分点'],
@@ -397,7 +397,7 @@ export const screens = {
       '查询某位用户的订单、支付、金币和解锁记录。',
     ],
     find: ['Find', '查找'],
-    notFound: ['No user has this ID, phone or transaction.', '没有找到对应的用户。'],
+    notFound: ['No user has this ID, phone, order or transaction.', '没有找到对应的用户。'],
     mergedInto: ['This account was merged into', '该账号已合并到'],
     notVip: ['Not a VIP', '非 VIP'],
     orders: ['Orders', '订单'],
@@ -406,6 +406,16 @@ export const screens = {
     noEntries: ['No coins have moved', '没有金币流水'],
     unlocks: ['Unlocks', '解锁记录'],
     noUnlocks: ['Nothing is unlocked', '没有解锁记录'],
+    revoke: ['Revoke unlocks', '撤销解锁'],
+    chosenVideos: ['Only the videos chosen below', '仅限下方选择的视频'],
+    revoked: [
+      'Unlocks revoked: {{revoked, number}}. Coins given back: {{coins, number}}.',
+      '已撤销 {{revoked, number}} 项解锁，退还 {{coins, number}} 金币。',
+    ],
+    revokedUnpriced: [
+      'Unlocks with no cost on record, for which no coins were given back: {{unpriced, number}}.',
+      '其中 {{unpriced, number}} 项没有消费记录，未退还金币。',
+    ],
     transfers: ['Transfers', '划转'],
     noTransfers: ['No transfers', '没有划转记录'],
     posts: ['Posts', '发言'],
@@ -414,18 +424,48 @@ export const screens = {
     guest: ['Guest', '游客'],
     sync: ['Sync purchases', '同步购买'],
     synced: ['Missing purchases granted: {{granted}}', '已补发 {{granted}} 笔购买'],
+    takenBack: [
+      'Refunded purchases taken back: {{takenBack}}',
+      '已收回 {{takenBack}} 笔已退款的购买',
+    ],
+    syncFlagged_one: [
+      '{{count}} payment needs a refund or your attention.',
+      '有 {{count}} 笔支付需要退款或人工处理。',
+    ],
+    syncFlagged_other: [
+      '{{count}} payments need a refund or your attention.',
+      '有 {{count}} 笔支付需要退款或人工处理。',
+    ],
+    asGuest: ['Ordered as a guest', '以游客身份下单'],
+    frozen: ['Spending is frozen', '消费已冻结'],
+    frozenHint: [
+      'A payment is disputed. Until the dispute closes, this user cannot unlock videos or transfer coins.',
+      '有一笔支付存在争议。争议结束前，该用户无法解锁视频或转出金币。',
+    ],
     nothingToSync: ['No purchase was missing', '没有遗漏的购买'],
     adjustCoins: ['Adjust coins', '调整金币'],
     adjustVip: ['Give VIP', '赠送 VIP'],
     adjusted: ['The wallet is updated', '钱包已更新'],
+    unanswered: {
+      title: ['Your earlier try may have gone through', '上一次提交可能已经成功'],
+      body: [
+        'You confirmed this on {{time}}, and no answer came. Confirming again is safe: it is made only once.',
+        '你在 {{time}} 提交过，但没有收到结果。可以放心再次确认，只会执行一次。',
+      ],
+      forget: ['I have checked: make a separate one', '已核对，另行操作一次'],
+    },
     reasonHint: ['The user sees it in their statement.', '用户会在账单中看到。'],
     enable: ['Enable account', '启用账号'],
     disable: ['Disable account', '停用账号'],
     askDisable: ['Disable this account?', '停用该账号？'],
     disableWarning: [
-      'They are signed out, and cannot sign in or post until it is enabled again.',
-      '用户将被退出登录，重新启用前无法登录或发言。',
+      'They are signed out, and their profile, posts and works are hidden until it is enabled again. Buyers keep what they unlocked.',
+      '用户将被退出登录，重新启用前其资料、发言和作品都会隐藏。已购买的观众不受影响。',
     ],
+    worksShown: ['Left up', '保留展示'],
+    worksHidden: ['Hidden', '已隐藏'],
+    showWorks: ['Put their works back up', '恢复展示其作品'],
+    hideWorks: ['Hide their works', '隐藏其作品'],
     erase: ['Delete account', '注销账号'],
     askErase: ['Delete this account for good?', '永久注销该账号？'],
     eraseWarning: [
@@ -439,15 +479,36 @@ export const screens = {
       'What needs a person’s attention, or everything about one transaction.',
       '需要人工处理的记录，或某笔交易的全部记录。',
     ],
-    search: ['Search by transaction ID', '按交易号搜索'],
+    search: ['Search by order or transaction ID', '按订单号或交易号搜索'],
     empty: ['No payments', '没有支付记录'],
     flagged: ['Flagged payments', '异常支付'],
     noneFlagged: ['No payment needs attention', '没有需要处理的支付'],
+    buyer: ['Buyer', '购买者'],
+    unknownBuyer: ['Unknown', '未知'],
+    partRefund: ['{{amount}} refunded', '已退款 {{amount}}'],
+    resolve: ['Mark as handled', '标记为已处理'],
+    resolved: ['Marked as handled', '已标记为已处理'],
+    resolveHint: [
+      'Say what you did. This only takes it off the list: it moves no money or coins.',
+      '请说明处理方式。此操作只会把它移出列表，不会退款或调整金币。',
+    ],
     callbacks: ['Callbacks', '支付回调'],
     strayCallbacks: ['Callbacks without a user', '无主回调'],
     noCallbacks: ['No callbacks', '没有回调记录'],
     held: ['Held transfers', '挂起的划转'],
     noneHeld: ['No transfer is waiting for the partner', '没有等待合作方确认的划转'],
+  },
+  reconciliations: {
+    title: ['Comparison with Stripe', 'Stripe 对账'],
+    hint: [
+      'Each day, Stripe’s payments, refunds and disputes are compared with ours. What was missed is put right, and the rest is flagged.',
+      '每天核对 Stripe 的支付、退款和争议。遗漏的会自动补齐，无法解释的会标记为异常。',
+    ],
+    empty: ['No comparison has run yet', '还没有对账记录'],
+    more: [
+      'These are the first {{shown}} of {{total, number}}.',
+      '共 {{total, number}} 条，仅显示前 {{shown}} 条。',
+    ],
   },
   settings: {
     title: ['Settings', '设置'],
@@ -473,6 +534,10 @@ export const screens = {
     ],
     create: ['New member', '新增员工'],
     empty: ['No members yet', '还没有员工'],
+    keysHint: [
+      'Disabling or demoting an admin also stops their service keys, until another admin adopts them.',
+      '停用或降级管理员后，其服务密钥也会失效，直到被其他管理员接管。',
+    ],
     passwordHint: [
       'Leave it empty to keep the present one. A new one signs them out.',
       '留空则不修改。设置新密码会使该员工退出登录。',
@@ -489,6 +554,13 @@ export const screens = {
     empty: ['No keys yet', '还没有密钥'],
     key: ['Key', '密钥'],
     shownOnce: ['Copy it now. It is shown only this once.', '请立即复制，密钥只显示这一次。'],
+    adopt: ['Adopt', '接管'],
+    askAdopt: ['Adopt “{{name}}”?', '接管“{{name}}”？'],
+    adoptWarning: [
+      'It will work for as long as you are an admin, for anyone who has a copy. If its former owner may have kept one, make a new key instead.',
+      '只要你仍是管理员，任何持有该密钥的人都能使用它。如果原所属人可能留有副本，请改为新建密钥。',
+    ],
+    adopted: ['The key is yours', '已接管'],
     revoke: ['Revoke', '吊销'],
     askRevoke: ['Revoke “{{name}}”?', '吊销“{{name}}”？'],
     revokeWarning: [
@@ -515,7 +587,10 @@ export const screens = {
   },
   log: {
     title: ['Audit log', '审计日志'],
-    hint: ['Every write by staff, kept for two years.', '员工的每一次写操作，保留两年。'],
+    hint: [
+      'Every write by staff, refused ones too, kept for two years.',
+      '员工的每一次写操作（含被拒绝的），保留两年。',
+    ],
     search: ['A member’s whole username, or key:ID', '完整的员工用户名，或 key:ID'],
     empty: ['Nothing has been written yet', '还没有记录'],
   },

@@ -59,6 +59,7 @@ export const settingNames = {
     section: ['Review', '审核'],
     modelUrl: ['OpenAI-compatible API for the check', '机审使用的 OpenAI 兼容接口'],
     model: ['Model', '模型名称'],
+    modelTemperature: ['Temperature, 0 to 2 (empty: not sent)', '温度，0 至 2（留空则不发送）'],
     modelTimeoutSeconds: ['Seconds to wait for the model', '模型超时秒数'],
     creators: {
       section: ['Creators’ uploads', '创作者上传'],
@@ -93,7 +94,15 @@ export const settingNames = {
     longTailCdn: ['CDN for cold videos', '冷视频使用的 CDN'],
     minBadReports: ['Bad reports that take a CDN out', '摘除 CDN 所需的差评人数'],
     maxBadPercent: ['Share of bad reports that takes it out (%)', '摘除 CDN 所需的差评占比（%）'],
+    trustedHosts: ['Hosts that protect paid videos themselves', '可自行保护付费视频的域名'],
     cdnWeights: ['CDN weights (100 unless given)', 'CDN 权重（默认 100）'],
+  },
+  unlocks: {
+    section: ['Unlocks', '解锁'],
+    minHoursLeft: [
+      'Hours before a drama goes offline that its sale ends',
+      '短剧下线前多少小时停止售卖',
+    ],
   },
   freeTrial: {
     section: ['Free views', '免费试看'],
@@ -113,7 +122,22 @@ export const settingNames = {
   },
   payments: {
     section: ['Payments', '支付'],
-    grantSandboxPurchases: ['Grant the stores’ test purchases', '发放应用商店的测试购买'],
+    grantSandboxPurchases: ['Grant test purchases', '发放测试购买'],
+    sandboxPurchasesPerUser: [
+      'Test purchases that a user is ever granted',
+      '每位用户累计可发放的测试购买数',
+    ],
+    sandboxTesters: ['IDs of testers, who have no such limit', '不受此限制的测试用户 ID'],
+  },
+  grants: {
+    section: ['What one member or key may grant in a day', '每位员工或密钥的每日发放上限'],
+    supportCoinsPerDay: ['Coins, for support', '客服：金币'],
+    supportVipDaysPerDay: ['VIP days, for support', '客服：VIP 天数'],
+    adminCoinsPerDay: ['Coins, for an admin (empty: no limit)', '管理员：金币（留空不限）'],
+    adminVipDaysPerDay: [
+      'VIP days, for an admin (empty: no limit)',
+      '管理员：VIP 天数（留空不限）',
+    ],
   },
   transfer: {
     section: ['Transfers to the partner', '合作方划转'],
@@ -148,6 +172,11 @@ export const settingNames = {
     message: ['Message, with {code} in it', '短信内容（须包含 {code}）'],
     perAddressPerHour: ['Codes per address and hour', '每个 IP 每小时验证码数'],
     perDay: ['Codes per day, in all', '每日验证码总数'],
+    reservePercent: [
+      'Share kept for phones that have an account (%)',
+      '为已注册手机号预留的比例（%）',
+    ],
+    senders: ['Senders for Amazon SNS, by country', 'Amazon SNS 的发送方（按国家或地区）'],
     countries: ['Countries that get codes', '可接收验证码的国家或地区'],
   },
   oidc: {

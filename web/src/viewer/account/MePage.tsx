@@ -8,6 +8,7 @@ import { api } from '../backend/api';
 import { useAction } from '../backend/use-action';
 import { Page, PageTitle } from '../shell/Page';
 import { useWords } from '../words';
+import { DeleteAccountSheet } from './DeleteAccountSheet';
 import { Library } from './Library';
 import { Portrait, useNameOf } from './Person';
 import { ProfileSheet } from './ProfileSheet';
@@ -51,6 +52,7 @@ function Profile({ me }: { me: Schemas['Me'] }) {
   const t = useWords();
   const nameOf = useNameOf();
   const [editing, editor] = useDisclosure();
+  const [deleting, deletion] = useDisclosure();
   const leave = useAction(signOut);
 
   return (
@@ -83,10 +85,14 @@ function Profile({ me }: { me: Schemas['Me'] }) {
             >
               {t('me.signOut')}
             </Button>
+            <Button variant="subtle" color="gray" size="xs" onClick={deletion.open}>
+              {t('deletion.title')}
+            </Button>
           </Group>
         )}
       </Stack>
       <ProfileSheet me={me} opened={editing} onClose={editor.close} />
+      <DeleteAccountSheet userId={me.id} opened={deleting} onClose={deletion.close} />
     </Group>
   );
 }

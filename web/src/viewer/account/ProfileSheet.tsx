@@ -5,11 +5,13 @@ import { client, refreshViewer } from '../backend/api';
 import { useAction } from '../backend/use-action';
 import { Sheet, type Openable } from '../shell/Sheet';
 import { useWords } from '../words';
+import { AvatarEditor } from './AvatarEditor';
 
 export function ProfileSheet({ me, ...sheet }: Openable & { me: Schemas['Me'] }) {
   const t = useWords();
   return (
     <Sheet title={t('me.edit')} {...sheet}>
+      <AvatarEditor me={me} />
       <ProfileForm me={me} onSaved={sheet.onClose} />
     </Sheet>
   );

@@ -18,10 +18,14 @@ export function finishSignIn(tokens: Schemas['Tokens']) {
   if (!tokens.isNew) setTimeout(() => void refreshViewer(), MERGE_MS);
 }
 
-/** The next request makes a new guest, who is shown nothing of the account's. */
 export async function signOut() {
   await flush();
   await endSession();
+  await forgetViewer();
+}
+
+/** The next request makes a new guest, who is shown nothing of the account's. */
+export async function forgetViewer() {
   positions.clear();
   feedPlace.set(0);
   await queryClient.resetQueries();

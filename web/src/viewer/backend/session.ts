@@ -73,5 +73,16 @@ export function beginSession(account: Tokens) {
 export async function endSession() {
   const body = { refreshToken: tokens.get()?.refreshToken };
   await anonymous.POST('/v1/auth/logout', { body });
+  forgetSession();
+}
+
+export function forgetSession() {
   tokens.set(undefined);
+}
+
+/** Reloads the page if another tab has switched accounts, so that an act cannot hit the wrong one. */
+export function requireAccount(userId: string) {
+  if (tokens.get()?.userId === userId) return;
+  location.reload();
+  throw new Error('The account has changed.');
 }

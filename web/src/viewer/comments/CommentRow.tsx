@@ -44,8 +44,13 @@ export function CommentRow({
       <Stack gap={2} flex={1} miw={0}>
         <Group gap={6}>
           <Text size="xs" c="dimmed" fw={600}>
-            {nameOf(comment.author)}
-            {comment.replyTo && ` › ${nameOf(comment.replyTo)}`}
+            <bdi>{nameOf(comment.author)}</bdi>
+            {comment.replyTo && (
+              <>
+                {' '}
+                › <bdi>{nameOf(comment.replyTo)}</bdi>
+              </>
+            )}
           </Text>
           {comment.pinned && <Badge size="xs">{t('comments.pinned')}</Badge>}
           {comment.status !== 'VISIBLE' && (
@@ -55,7 +60,7 @@ export function CommentRow({
           )}
         </Group>
         <Text size="sm" style={{ whiteSpace: 'pre-wrap' }}>
-          {comment.text}
+          <bdi>{comment.text}</bdi>
         </Text>
         <Group gap="md">
           <Text size="xs" c="dimmed">

@@ -43,7 +43,7 @@ export function DanmakuLayer({ videoId, positionMs, paused }: DanmakuLayerProps)
           style={{ color, [position === 'BOTTOM' ? 'bottom' : 'top']: lane * 30 }}
           onAnimationEnd={() => setFlying((all) => all.filter((one) => one.id !== id))}
         >
-          {text}
+          <bdi>{text}</bdi>
         </span>
       ))}
     </div>

@@ -1,7 +1,7 @@
 import { Group, Text } from '@mantine/core';
 import { IconCoinFilled, IconCrown } from '@tabler/icons-react';
 import type { Schemas } from '../../shared/api';
-import { useFormat } from '../../shared/format';
+import { useMoney } from '../../shared/money';
 import { useWords } from '../words';
 import { badgeStyle, cardStyle } from './experiment';
 import css from './Money.module.css';
@@ -21,7 +21,7 @@ interface OfferCardProps {
 /** The VIP card, or the coin packs. A `skinKey` that the style sheet does not know looks plain. */
 export function OfferCard({ shop, skinned, vip, pitch, offers, chosen, onChoose }: OfferCardProps) {
   const t = useWords();
-  const format = useFormat();
+  const money = useMoney();
   const goodsOf = (offer: Offer) => [
     offer.vipDays && t('shop.days', { count: offer.vipDays }),
     coinsOf(offer) && t('coins', { count: coinsOf(offer) }),
@@ -57,7 +57,7 @@ export function OfferCard({ shop, skinned, vip, pitch, offers, chosen, onChoose 
                 .join(' · ')}
             </Text>
           </div>
-          <b>{format.money(offer.amountMinor ?? 0, offer.currency ?? 'XXX')}</b>
+          <b>{money(offer.amountMinor ?? 0, offer.currency ?? 'XXX')}</b>
           {offer.badgeText && (
             <mark style={badgeStyle(shop, offer.badgeType)}>{offer.badgeText}</mark>
           )}

@@ -1,7 +1,7 @@
-import { Button, Loader } from '@mantine/core';
-import { IconCircleCheck, IconHourglass, IconReceiptRefund } from '@tabler/icons-react';
+import { Button, Loader, Text } from '@mantine/core';
+import { IconCircleCheck, IconClockX, IconHourglass, IconReceiptRefund } from '@tabler/icons-react';
 import { Link } from 'wouter';
-import { useFormat } from '../../shared/format';
+import { useMoney } from '../../shared/money';
 import { Empty, Loaded } from '../../shared/states';
 import { api, byId, client, refreshViewer } from '../backend/api';
 import { useAction } from '../backend/use-action';
@@ -9,12 +9,17 @@ import { Page } from '../shell/Page';
 import { useWords } from '../words';
 import { goToCheckout, wayBack } from './checkout';
 
-const ICONS = { PENDING: IconHourglass, PAID: IconCircleCheck, REFUNDED: IconReceiptRefund };
+const ICONS = {
+  PENDING: IconHourglass,
+  EXPIRED: IconClockX,
+  PAID: IconCircleCheck,
+  REFUNDED: IconReceiptRefund,
+};
 
 /** Where the checkout returns to. Being here proves nothing: only the order says that it is paid. */
 export function OrderPage({ id }: { id: string }) {
   const t = useWords();
-  const format = useFormat();
+  const money = useMoney();
   const order = api.useQuery('get', '/v1/orders/{id}', byId(id), {
     // The provider's callback usually takes a moment. An abandoned order is asked about ever less.
     refetchInterval: ({ state }) =>
@@ -32,8 +37,13 @@ export function OrderPage({ id }: { id: string }) {
               icon={ICONS[data.status]}
               color={data.status === 'PAID' ? 'teal' : undefined}
               title={t(`order.${data.status}`)}
-              hint={`${data.title} · ${format.money(data.amountMinor, data.currency)}`}
+              hint={`${data.title} · ${money(data.amountMinor, data.currency)}`}
             >
+              {data.status === 'PAID' && data.refundedMinor ? (
+                <Text size="sm">
+                  {t('order.partRefund', { amount: money(data.refundedMinor, data.currency) })}
+                </Text>
+              ) : null}
               {data.status === 'PENDING' && (
                 <>
                   <Loader type="dots" color="gray" />

@@ -1,6 +1,7 @@
 import { Button, Stack, Text, ThemeIcon } from '@mantine/core';
 import { IconCoinFilled, IconCrown, IconLockFilled, IconTicket } from '@tabler/icons-react';
 import { dataOf, hasCode, type Schemas } from '../../shared/api';
+import { describeError } from '../../shared/describe-error';
 import { signInOpened } from '../account/sign-in';
 import { api, byId, client, refreshViewer, type Card } from '../backend/api';
 import { explain, useAction } from '../backend/use-action';
@@ -70,9 +71,10 @@ interface Purchase {
 function CoinOffers({ card, price }: { card: Card; price: number }) {
   const t = useWords();
   const dramaId = card.drama?.id ?? '';
-  const rest = api.useQuery('get', '/v1/dramas/{id}/unlock', byId(dramaId), {
+  const quote = api.useQuery('get', '/v1/dramas/{id}/unlock', byId(dramaId), {
     enabled: dramaId !== '',
-  }).data;
+  });
+  const rest = quote.data;
   const coins = api.useQuery('get', '/v1/wallet').data?.coins;
   const getCoins = (missingCoins?: number) =>
     shopVisit.set({ goods: 'coins', sourcePage: 'PAYWALL', videoId: card.id, missingCoins });
@@ -105,6 +107,9 @@ function CoinOffers({ card, price }: { card: Card; price: number }) {
     },
   });
 
+  // Nobody should be sent to buy coins for what is no longer sold.
+  if (hasCode(quote.error, 'SALE_ENDED'))
+    return <Text size="sm">{describeError(quote.error)}</Text>;
   return (
     <>
       <Button

@@ -2,7 +2,7 @@ import { Button, Text } from '@mantine/core';
 import { IconShoppingBagX } from '@tabler/icons-react';
 import { useEffect, useEffectEvent, useState } from 'react';
 import { dataOf, randomId, type Schemas } from '../../shared/api';
-import { useFormat } from '../../shared/format';
+import { useCurrencies, useMoney } from '../../shared/money';
 import { Empty, Loaded } from '../../shared/states';
 import { api, client } from '../backend/api';
 import { useAction } from '../backend/use-action';
@@ -52,8 +52,9 @@ export function ShopSheet() {
 
 function Shop({ shop, visit }: { shop: Schemas['Shop']; visit: ShopVisit }) {
   const t = useWords();
-  const format = useFormat();
+  const money = useMoney();
   const { offers, suggested, ofVariant, wantsVip } = offersFor(shop, visit);
+  const currencies = useCurrencies();
   const [chosenId, setChosenId] = useState<string>();
   const chosen = offers.find(({ id }) => id === chosenId) ?? suggested;
   const order = useAction(
@@ -62,6 +63,8 @@ function Shop({ shop, visit }: { shop: Schemas['Shop']; visit: ShopVisit }) {
     { onSuccess: goToCheckout },
   );
   if (!chosen) return <Empty icon={IconShoppingBagX} title={t('shop.empty')} />;
+  // Nothing is offered until its price can be shown.
+  if (!currencies.data) return <Loaded query={currencies}>{() => null}</Loaded>;
 
   const { sourcePage, sourceRef, videoId, missingCoins } = visit;
   const experiment = ofVariant.includes(chosen) && {
@@ -100,7 +103,7 @@ function Shop({ shop, visit }: { shop: Schemas['Shop']; visit: ShopVisit }) {
         loading={order.isPending}
         onClick={buy}
       >
-        {t('shop.buy', { price: format.money(chosen.amountMinor ?? 0, chosen.currency ?? 'XXX') })}
+        {t('shop.buy', { price: money(chosen.amountMinor ?? 0, chosen.currency ?? 'XXX') })}
       </Button>
       <Text size="xs" c="dimmed" ta="center">
         {t('shop.once')}

@@ -17,11 +17,13 @@ export function WalletPage() {
   const t = useWords();
   const wallet = api.useQuery('get', '/v1/wallet');
   const restore = useAction(() => dataOf(client.POST('/v1/purchases/sync')), {
-    onSuccess({ granted }) {
-      notifications.show({
-        color: 'teal',
-        message: t(granted > 0 ? 'wallet.restored' : 'wallet.nothingMissing'),
-      });
+    onSuccess({ granted, flagged }) {
+      if (granted > 0) notifications.show({ color: 'teal', message: t('wallet.restored') });
+      if (flagged.length > 0) {
+        notifications.show({ color: 'yellow', message: t('wallet.flagged'), autoClose: false });
+      } else if (granted === 0) {
+        notifications.show({ color: 'teal', message: t('wallet.nothingMissing') });
+      }
       return refreshViewer();
     },
   });
@@ -80,6 +82,7 @@ function Holdings({ wallet }: { wallet: Schemas['Wallet'] }) {
           {t('wallet.getCoins')}
         </Button>
       </Panel>
+      {wallet.isFrozen && <Alert color="red">{t('wallet.frozen')}</Alert>}
       {wallet.debtCoins > 0 && (
         <Alert color="yellow">{t('wallet.debt', { count: wallet.debtCoins })}</Alert>
       )}

@@ -137,6 +137,8 @@ export const en = {
     PENDING: 'Waiting for your payment',
     PAID: 'Payment received',
     REFUNDED: 'This order was refunded',
+    EXPIRED: 'This order has expired',
+    partRefund: '{{amount}} of it was refunded.',
     pay: 'Go to payment',
     sync: 'I have paid',
     later: 'Not now',
@@ -153,6 +155,8 @@ export const en = {
     vipUntil: 'Yours until {{date}}',
     restore: 'Restore purchases',
     restored: 'Your purchases have been restored.',
+    frozen: 'A payment is disputed. Your coins cannot be spent until that is settled.',
+    flagged: 'There is a problem with one of your payments. Please contact support.',
     nothingMissing: 'You already have everything you paid for.',
   },
   checkIn: {
@@ -169,6 +173,7 @@ export const en = {
       PURCHASE: 'Purchase',
       REFUND: 'Refund',
       UNLOCK: 'Unlock',
+      UNLOCK_REVOKED: 'Unlock revoked',
       CHECK_IN: 'Check-in',
       AD_REWARD: 'Ad reward',
       GRANT: 'From support',
@@ -199,11 +204,27 @@ export const en = {
     gone: 'Former viewer',
     level: 'Level {{level}}',
     edit: 'Edit profile',
+    changeAvatar: 'Change picture',
+    removeAvatar: 'Remove picture',
     nickname: 'Nickname',
     newPassword: 'New password',
     newPasswordHint: 'At least 8 characters. Leave it empty to change nothing.',
     save: 'Save',
     signOut: 'Sign out',
+  },
+  deletion: {
+    title: 'Delete account',
+    warning:
+      'Your profile, history, comments, coins, VIP and unlocked videos will be gone. This cannot be undone.',
+    paidCoins_one: 'You will lose {{count, number}} coin that you paid for. It is not refunded.',
+    paidCoins_other:
+      'You will lose {{count, number}} coins that you paid for. They are not refunded.',
+    subscription:
+      'You have a subscription until {{date}}. Cancel it in the App Store or Google Play first, or you will still be charged.',
+    confirm: 'Delete my account',
+    confirmLosses: 'Delete it anyway',
+    keep: 'Keep my account',
+    done: 'Your account has been deleted.',
   },
   library: {
     history: 'History',

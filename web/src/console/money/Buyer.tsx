@@ -1,0 +1,40 @@
+import { useQuery } from '@tanstack/react-query';
+import { dataOf, hasCode } from '../../shared/api';
+import { client } from '../api';
+import { Code, Money, UserLink } from '../kit/cells';
+import { Facts, Panel } from '../kit/Page';
+import { Tag } from '../kit/Tag';
+import { useT } from '../words';
+import { SyncPurchases } from './SyncPurchases';
+
+/** Finds a purchase by the id of its order, transaction or checkout. It is `null` if there is none. */
+export async function findPurchase(q: string) {
+  try {
+    return await dataOf(client.GET('/v1/admin/purchase-search', { params: { query: { q } } }));
+  } catch (error) {
+    if (hasCode(error, 'NOT_FOUND', 'INVALID_INPUT')) return null;
+    throw error;
+  }
+}
+
+export const usePurchase = (q: string | undefined) =>
+  useQuery({ queryKey: ['purchase', q], queryFn: () => (q ? findPurchase(q) : null) });
+
+type Purchase = NonNullable<Awaited<ReturnType<typeof findPurchase>>>;
+
+export function Buyer({ purchase: { userId, order } }: { purchase: Purchase }) {
+  const t = useT();
+  return (
+    <Panel title={t('payments.buyer')} actions={userId && <SyncPurchases userId={userId} />}>
+      <Facts
+        of={{
+          user: userId ? <UserLink id={userId} /> : t('payments.unknownBuyer'),
+          orderId: order && <Code>{order.id}</Code>,
+          productId: order?.title,
+          price: order && <Money minor={order.amountMinor} currency={order.currency} />,
+          status: order && <Tag of="OrderStatus" value={order.status} />,
+        }}
+      />
+    </Panel>
+  );
+}

@@ -1,0 +1,44 @@
+import { Alert, Stack } from '@mantine/core';
+import { notifications } from '@mantine/notifications';
+import { useState } from 'react';
+import { dataOf, type Schemas } from '../../shared/api';
+import { at, client } from '../api';
+import { Action } from '../kit/Action';
+import { Dialog } from '../kit/Dialog';
+import { Table } from '../kit/Table';
+import { useT } from '../words';
+import { paymentColumns } from './payment-columns';
+
+/** Asks the providers what a user has bought, and says what changed and what needs a person. */
+export function SyncPurchases({ userId }: { userId: string }) {
+  const t = useT();
+  const [flagged, setFlagged] = useState<Schemas['Payment'][]>([]);
+
+  const sync = async () => {
+    const result = await dataOf(client.POST('/v1/admin/users/{id}/purchase-sync', at(userId)));
+    const announce = (message: string) => notifications.show({ color: 'teal', message });
+    if (result.granted > 0) announce(t('users.synced', { granted: result.granted }));
+    if (result.takenBack > 0) announce(t('users.takenBack', { takenBack: result.takenBack }));
+    if (result.granted + result.takenBack + result.flagged.length === 0) {
+      announce(t('users.nothingToSync'));
+    }
+    setFlagged(result.flagged);
+  };
+
+  return (
+    <>
+      <Action run={sync}>{t('users.sync')}</Action>
+      <Dialog
+        wide
+        title={t('users.sync')}
+        opened={flagged.length > 0}
+        onClose={() => setFlagged([])}
+      >
+        <Stack>
+          <Alert color="yellow">{t('users.syncFlagged', { count: flagged.length })}</Alert>
+          <Table rows={flagged} columns={paymentColumns} />
+        </Stack>
+      </Dialog>
+    </>
+  );
+}

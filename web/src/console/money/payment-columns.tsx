@@ -1,0 +1,53 @@
+import { Text } from '@mantine/core';
+import type { ReactNode } from 'react';
+import type { Schemas } from '../../shared/api';
+import { useMoney } from '../../shared/money';
+import { Code, Money } from '../kit/cells';
+import { Tag } from '../kit/Tag';
+import { useEnum, useT, type EnumValue } from '../words';
+
+type Payment = Schemas['Payment'];
+
+/** A line of small print beneath a cell. */
+export function Note({ children }: { children: ReactNode }) {
+  return (
+    <Text size="xs" c="dimmed" className="prose">
+      {children}
+    </Text>
+  );
+}
+
+export function PartRefund({ minor, currency }: { minor: number; currency: string }) {
+  const t = useT();
+  const money = useMoney();
+  return minor > 0 && <Note>{t('payments.partRefund', { amount: money(minor, currency) })}</Note>;
+}
+
+function stateOf({ isRefunded, isGranted, flag }: Payment): EnumValue<'PaymentState'> {
+  if (isRefunded) return 'REFUNDED';
+  return flag && !isGranted ? 'FLAGGED' : 'PAID';
+}
+
+function PaymentStatus({ payment }: { payment: Payment }) {
+  const t = useT();
+  const flags = useEnum('PaymentFlag');
+  const disputes = useEnum('Dispute');
+  const { flag, dispute, price, isRefunded, refundedMinor = 0, resolvedAt } = payment;
+  return (
+    <>
+      <Tag of="PaymentState" value={stateOf(payment)} />
+      {price && !isRefunded && <PartRefund minor={refundedMinor} currency={price.currency} />}
+      {dispute && <Note>{disputes.nameOf(dispute)}</Note>}
+      {flag && <Note>{flags.nameOf(flag)}</Note>}
+      {resolvedAt && <Note>{t('payments.resolved')}</Note>}
+    </>
+  );
+}
+
+/** The columns that every table of payments has. */
+export const paymentColumns = {
+  transaction: ({ transactionId }: Payment) => <Code>{transactionId}</Code>,
+  status: (payment: Payment) => <PaymentStatus payment={payment} />,
+  price: ({ price }: Payment) =>
+    price && <Money minor={price.amountMinor} currency={price.currency} />,
+};
