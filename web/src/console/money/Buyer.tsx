@@ -25,7 +25,10 @@ type Purchase = NonNullable<Awaited<ReturnType<typeof findPurchase>>>;
 export function Buyer({ purchase: { userId, order } }: { purchase: Purchase }) {
   const t = useT();
   return (
-    <Panel title={t('payments.buyer')} actions={userId && <SyncPurchases userId={userId} />}>
+    <Panel
+      title={t('payments.buyer')}
+      actions={userId && <SyncPurchases userId={userId} orderId={order?.id} />}
+    >
       <Facts
         of={{
           user: userId ? <UserLink id={userId} /> : t('payments.unknownBuyer'),

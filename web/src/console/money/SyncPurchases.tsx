@@ -2,20 +2,27 @@ import { Alert, Stack } from '@mantine/core';
 import { notifications } from '@mantine/notifications';
 import { useState } from 'react';
 import { dataOf, type Schemas } from '../../shared/api';
-import { at, client } from '../api';
+import { client } from '../api';
 import { Action } from '../kit/Action';
 import { Dialog } from '../kit/Dialog';
 import { Table } from '../kit/Table';
 import { useT } from '../words';
 import { paymentColumns } from './payment-columns';
 
+interface Props {
+  userId: string;
+  /** An order to ask about whatever its age, besides the recent ones. */
+  orderId?: string;
+}
+
 /** Asks the providers what a user has bought, and says what changed and what needs a person. */
-export function SyncPurchases({ userId }: { userId: string }) {
+export function SyncPurchases({ userId, orderId }: Props) {
   const t = useT();
   const [flagged, setFlagged] = useState<Schemas['Payment'][]>([]);
 
   const sync = async () => {
-    const result = await dataOf(client.POST('/v1/admin/users/{id}/purchase-sync', at(userId)));
+    const params = { path: { id: userId }, query: { orderId } };
+    const result = await dataOf(client.POST('/v1/admin/users/{id}/purchase-sync', { params }));
     const announce = (message: string) => notifications.show({ color: 'teal', message });
     if (result.granted > 0) announce(t('users.synced', { granted: result.granted }));
     if (result.takenBack > 0) announce(t('users.takenBack', { takenBack: result.takenBack }));

@@ -1,6 +1,7 @@
 import type { Schemas } from '../../shared/api';
 import { client } from '../api';
 import { Beside, fieldsOf } from '../form';
+import { useParam } from '../kit/address';
 import { DialogButton } from '../kit/Dialog';
 import { SyncPurchases } from '../money/SyncPurchases';
 import { useT } from '../words';
@@ -15,10 +16,11 @@ const VIP: Schemas['VipAdjustment'] = { days: 7, reason: '' };
 /** What support can do for someone who paid and got nothing. */
 export function Grants({ id }: { id: string }) {
   const t = useT();
+  const [orderId] = useParam('orderId');
   const once = (key: string) => ({ path: { id }, header: { 'Idempotency-Key': key } });
   return (
     <>
-      <SyncPurchases userId={id} />
+      <SyncPurchases userId={id} orderId={orderId} />
       <DialogButton label={t('users.adjustVip')}>
         {(close) => (
           <GrantForm

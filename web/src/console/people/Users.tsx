@@ -25,7 +25,9 @@ async function findPage(text: string) {
   }
   const purchase = await findPurchase(text);
   if (!purchase) throw refusal('lookup', translate('users.notFound'));
-  return purchase.userId ? `/users/${purchase.userId}` : `/payments?q=${encodeURIComponent(text)}`;
+  const { userId, order } = purchase;
+  if (!userId) return `/payments?q=${encodeURIComponent(text)}`;
+  return order ? `/users/${userId}?orderId=${order.id}` : `/users/${userId}`;
 }
 
 export default function Users() {
