@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use matinee_domain::{
     Day, Digest, ExperimentId, OrderId, PaymentId, UserId, VariantKey,
-    commerce::Order,
-    conversion::{CardEvent, Figures, Participant, Sale},
+    commerce::{Order, Payment},
+    conversion::{CardEvent, Credit, Figures, Participant, Sale, SubscriptionOrigin},
     event::{Event, Topic},
     webhook::{Announcement, News},
 };
@@ -16,7 +16,7 @@ use matinee_store::{
     Changes, Draft, Read, Result, Write,
     accounts::Accounts,
     catalog::Catalog,
-    conversion::{Counted, CountedEvents, Participants, Sales, Sheets},
+    conversion::{Counted, CountedEvents, Participants, Sales, Sheets, SubscriptionOrigins},
     handles,
     ledger::{Orders, Payments},
     outbox::Receipts,
@@ -40,6 +40,7 @@ handles! {
         counted: CountedEvents<Write>,
         participants: Participants<Write>,
         sales: Sales<Write>,
+        origins: SubscriptionOrigins<Write>,
         sheets: Sheets<Write>,
         receipts: Receipts,
     }
@@ -57,7 +58,7 @@ async fn consume(counter: Arc<Counter>, messages: Vec<Message>) -> Result<(), Fa
             }
             Event::Announced {
                 announcement: Announcement { data: News::Payment { payment_id, .. }, .. },
-            } => until_saved(|| counter.count_payment(payment_id)).await?,
+            } => counter.count_payment(payment_id).await?,
             Event::Announced { .. } => {}
             _ => return Err(Failure::unexpected_event()),
         }
@@ -131,48 +132,115 @@ impl Counter {
         self.commit(Changes::of(&mark), Figures::default(), Some(participant)).await
     }
 
+    async fn count_payment(&self, id: &PaymentId) -> Result<()> {
+        let Some(payment) = self.payments.get(id).await? else { return Ok(()) };
+        let origin = until_saved(|| self.note_in_subscription(&payment)).await?;
+        until_saved(|| self.count_sale(id)).await?;
+        if origin.first_order.is_some() {
+            for renewal in &origin.waiting {
+                until_saved(|| self.count_sale(renewal)).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns what is known of the payment's subscription. That is nothing if it has none.
+    async fn note_in_subscription(&self, payment: &Payment) -> Result<Option<SubscriptionOrigin>> {
+        let Some(subscription_id) = payment.subscription_id.as_deref() else {
+            return Ok(Some(SubscriptionOrigin::default()));
+        };
+        let first_id = payment.provider.payment_id(subscription_id);
+        let (mut draft, first_period) =
+            futures::try_join!(self.origins.load(subscription_id), self.payments.get(&first_id))?;
+        let order = first_period.and_then(|first| first.order_id).or(payment.order_id.clone());
+        let mut origin = draft.take().unwrap_or_default();
+        origin.note_payment(&payment.id, order);
+        *draft = Some(origin.clone());
+        Ok(draft.save().await?.then_some(origin))
+    }
+
     /// From the payment as it is now, so a refund's notice may overtake the purchase's.
-    async fn count_payment(&self, id: &PaymentId) -> Result<Option<()>> {
+    async fn count_sale(&self, id: &PaymentId) -> Result<Option<()>> {
         // In this order: a rival that read a later payment makes this commit fail.
-        let (mut draft, payment) = (self.sales.load(id).await?, self.payments.get(id).await?);
-        let Some(payment) = payment else { return Ok(Some(())) };
-        let purchase = payment.purchase.filter(|purchase| !purchase.is_free);
-        let Some(purchase) = purchase else { return Ok(Some(())) };
-        let order = match &payment.order_id {
+        let mut draft = self.sales.load(id).await?;
+        let Some(payment) = self.payments.get(id).await? else { return Ok(Some(())) };
+        let before = draft.before().cloned();
+        let earlier_order_id =
+            before.as_ref().and_then(|sale| sale.credited_order(payment.order_id.as_ref()));
+        let was_credited = earlier_order_id.is_some();
+        // A sale stays with the order that it was first credited to.
+        let order_id = match earlier_order_id {
+            Some(order_id) => Some(order_id),
+            None => self.order_to_credit(&payment).await?,
+        };
+        let order = match &order_id {
             Some(order_id) => self.orders.get(order_id).await?,
             None => None,
         };
-        let Some(price) = payment.price.or(order.as_ref().map(|order| order.price.clone())) else {
-            return Ok(Some(()));
-        };
-        let attribution = order.as_ref().map(|order| order.attribution.clone()).unwrap_or_default();
-        let sale = match draft.take() {
-            Some(known) => Sale { is_refunded: payment.is_refunded, ..known },
-            None => Sale {
-                day: Day::of(purchase.purchased_at, self.settings.recent().await?.time_zone),
-                source_page: attribution.source_page.unwrap_or_else(|| "UNKNOWN".to_owned()),
-                drama_id: self
-                    .catalog
-                    .shown(attribution.video_id.iter().collect())
-                    .await?
-                    .pop()
-                    .and_then(|video| video.listing.drama_id),
-                price,
-                is_refunded: payment.is_refunded,
-            },
-        };
-        let mut participant = None;
-        if let Some((order, arm)) = order.as_ref().and_then(|order| Some((order, arm_of(order)?))) {
-            let buyer = participant.insert(self.participant(&order.user_id, arm).await?);
-            buyer.iter_mut().for_each(|buyer| buyer.note_sale(draft.before(), &sale));
+
+        let mut after = self.sale_of(&payment, order.as_ref()).await?;
+        if let (Some(after), Some(before)) = (&mut after, &before) {
+            // A later change of time zone, or of the video's drama, does not move what was counted.
+            if before.paid_at.is_none() || before.paid_at == after.paid_at {
+                after.day = before.day;
+            }
+            if was_credited {
+                after.drama_id = before.drama_id.clone();
+            }
         }
-        *draft = Some(sale);
-        self.commit(
-            Changes::of(&draft),
-            Figures::default().change(draft.before(), draft.as_ref(), Sale::figures),
-            participant,
-        )
-        .await
+        if after == before {
+            return Ok(Some(()));
+        }
+
+        let mut participant = None;
+        if let Some(order) = &order
+            && let Some(arm) = arm_of(order)
+        {
+            let mut buyer = self.participant(&order.user_id, arm).await?;
+            let counted = if was_credited { before.as_ref() } else { None };
+            buyer.iter_mut().for_each(|buyer| buyer.note_sale(counted, after.as_ref()));
+            participant = Some(buyer);
+        }
+        let figures = Figures::default().change(before.as_ref(), after.as_ref(), Sale::figures);
+        *draft = after;
+        self.commit(Changes::of(&draft), figures, participant).await
+    }
+
+    /// The payment's own order, or else the one that began its subscription.
+    async fn order_to_credit(&self, payment: &Payment) -> Result<Option<OrderId>> {
+        if payment.order_id.is_some() {
+            return Ok(payment.order_id.clone());
+        }
+        let Some(subscription_id) = payment.subscription_id.as_deref() else { return Ok(None) };
+        let origin = self.origins.get(subscription_id).await?;
+        Ok(origin.and_then(|origin| origin.first_order))
+    }
+
+    /// `None` for what is no revenue: a flagged payment, a test, a trial, or one of an unknown price.
+    async fn sale_of(&self, payment: &Payment, order: Option<&Order>) -> Result<Option<Sale>> {
+        let Some(purchase) = &payment.purchase else { return Ok(None) };
+        if purchase.is_free {
+            return Ok(None);
+        }
+        let price = match (&payment.price, order) {
+            (Some(price), _) => price.clone(),
+            // A first order does not say what a renewal cost.
+            (None, Some(order)) if payment.order_id.is_some() => order.price.clone(),
+            (None, _) => return Ok(None),
+        };
+        let attribution = order.map(|order| order.attribution.clone()).unwrap_or_default();
+        let videos = self.catalog.shown(Vec::from_iter(&attribution.video_id)).await?;
+        let settings = self.settings.recent().await?;
+        Ok(Some(Sale {
+            day: Day::of(purchase.purchased_at, settings.time_zone),
+            paid_at: Some(purchase.purchased_at),
+            credit: order.map_or(Credit::NoOrder, |order| Credit::Order(order.id.clone())),
+            source_page: attribution.source_page.unwrap_or_else(|| "UNKNOWN".to_owned()),
+            drama_id: videos.into_iter().next().and_then(|video| video.listing.drama_id),
+            is_refunded: payment.is_refunded,
+            refunded_minor: payment.refunded_amount(&price),
+            price,
+        }))
     }
 
     async fn participant(

@@ -1,6 +1,6 @@
 //! Experiments, and the reports on them, on revenue and on dramas.
 
-use chrono::TimeDelta;
+use chrono::{DateTime, TimeDelta, Utc};
 use futures::{StreamExt, stream};
 use matinee_domain::conversion::bucket;
 use matinee_tests::{App, Client, ids, merged, pick, text_of};
@@ -461,5 +461,58 @@ async fn a_persons_export_has_their_experiments_guides_and_what_they_bought_as_a
     assert_eq!(column("ORDER", "/data/id"), json!([bought]));
     for kind in ["PAYMENT", "PAYMENT_CALLBACK"] {
         assert_eq!(column(kind, "/data/transactionId"), json!([bought]), "{kind}");
+    }
+}
+
+/// Has RevenueCat report one week of a subscription to `month`. Period 0 is a free trial.
+async fn report_period(app: &App, user: &str, ordered_at: DateTime<Utc>, period: i64) {
+    let began = ordered_at + TimeDelta::days(7 * period);
+    let is_trial = period == 0;
+    let event = json!({
+        "id": format!("{user}-{period}"), "type": if is_trial { "INITIAL_PURCHASE" } else { "RENEWAL" },
+        "transaction_id": format!("{user}-{period}"), "original_transaction_id": format!("{user}-0"),
+        "app_user_id": user, "product_id": "month", "environment": "PRODUCTION",
+        "period_type": if is_trial { "TRIAL" } else { "NORMAL" },
+        "price_in_purchased_currency": if is_trial { 0.0 } else { 4.99 }, "currency": "USD",
+        "purchased_at_ms": began.timestamp_millis(), "event_timestamp_ms": began.timestamp_millis(),
+        "expiration_at_ms": (began + TimeDelta::days(7)).timestamp_millis(),
+    });
+    let config = json!({"revenueCat": {"apiKey": "sk", "webhookAuthorization": "Bearer hook"}}).to_string();
+    let edit = |request: &mut Value| {
+        request["rawPath"] = "/v1/callbacks/revenuecat".into();
+        request["headers"]["authorization"] = "Bearer hook".into();
+        request["body"] = json!({"event": event}).to_string().into();
+    };
+    let reply = app.invoke_sample("payment-callback", &[("MATINEE_PAYMENTS_CONFIG", config.as_str())], edit).await;
+    assert_eq!(reply["statusCode"], 200, "{reply}");
+    app.drain().await;
+}
+
+#[tokio::test]
+async fn renewals_count_under_the_first_order_in_whatever_order_they_are_heard() {
+    let app = shop().await;
+    app.publish("baker", json!({}), 1).await;
+    for (key, periods) in [("A", [0, 1, 2, 1]), ("B", [2, 1, 0, 2])] {
+        let user = users_in(key).next().unwrap();
+        let fields = json!({
+            "channel": "STORE", "experimentId": "e", "sessionId": "s", "sourcePage": "PLAYER", "videoId": "baker-1",
+        });
+        order(&app.member(&user).await, fields).await;
+        let ordered_at = app.now();
+        app.advance(TimeDelta::days(15)).await;
+        for period in periods {
+            report_period(&app, &user, ordered_at, period).await;
+        }
+    }
+
+    let found = report(&app, "experiments/e/report").await;
+    for variant in found["variants"].as_array().unwrap() {
+        assert_eq!(variant["ordersPaid"], json!({"people": 1, "times": 2}), "{variant}");
+        assert_eq!(variant["revenue"][0]["netMinor"], 998, "{variant}");
+    }
+    for (by, key) in [("SOURCE_PAGE", "PLAYER"), ("DRAMA", "baker")] {
+        let rows = report(&app, &format!("revenue?by={by}&from=2030-05-01")).await["items"].clone();
+        let rows = rows.as_array().unwrap().iter().map(|row| pick(row, &["key", "payments", "netMinor"]));
+        assert_eq!(Value::from_iter(rows), json!([[key, 4, 1_996]]));
     }
 }

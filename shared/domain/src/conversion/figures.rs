@@ -8,7 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Day, DramaId, ExperimentId, ProductId, VariantKey, commerce::Money, name_of};
+use super::Sale;
+use crate::{DramaId, ExperimentId, ProductId, VariantKey, name_of};
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema,
@@ -63,7 +64,7 @@ impl Sums {
 pub struct Figures(pub BTreeMap<(Sheet, Cell), Sums>);
 
 impl Figures {
-    fn add(&mut self, sheet: Sheet, cell: &[&str], name: &str, amount: impl Into<i128>) {
+    pub(super) fn add(&mut self, sheet: Sheet, cell: &[&str], name: &str, amount: impl Into<i128>) {
         self.0
             .entry((sheet, cell.iter().map(|label| (*label).to_owned()).collect()))
             .or_default()
@@ -141,13 +142,14 @@ impl Participant {
         }
     }
 
-    pub fn note_sale(&mut self, before: Option<&Sale>, after: &Sale) {
-        for (sign, sale) in before.map(|sale| (-1, sale)).into_iter().chain([(1, after)]) {
+    /// Replaces what a payment of theirs counted for with what it counts for now.
+    pub fn note_sale(&mut self, before: Option<&Sale>, after: Option<&Sale>) {
+        for (sign, sale) in [(-1, before), (1, after)] {
+            let Some(sale) = sale else { continue };
             self.count(Self::PAID, sign);
-            self.count(Self::REFUNDED, sign * i64::from(sale.is_refunded));
-            let kept = if sale.is_refunded { 0 } else { sale.price.amount_minor as i64 };
-            *self.net_minor.entry(sale.price.currency.as_str().to_owned()).or_default() +=
-                sign * kept;
+            self.count(Self::REFUNDED, sign * i64::from(sale.has_refund()));
+            let currency = sale.price.currency.as_str().to_owned();
+            *self.net_minor.entry(currency).or_default() += sign * sale.net_minor() as i64;
         }
     }
 
@@ -170,46 +172,6 @@ impl Participant {
             add(&format!("net:{currency}"), (*net).into());
             add(&format!("buyers:{currency}"), (*net > 0).into());
             add(&format!("squares:{currency}"), i128::from(*net).pow(2));
-        }
-        figures
-    }
-}
-
-/// A payment as the reports have counted it. A refund goes against the day of the purchase.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Sale {
-    pub day: Day,
-    pub source_page: String,
-    pub drama_id: Option<DramaId>,
-    pub price: Money,
-    pub is_refunded: bool,
-}
-
-impl Sale {
-    pub fn figures(&self) -> Figures {
-        let (mut figures, day, amount) =
-            (Figures::default(), self.day.to_string(), self.price.amount_minor);
-        let drama = self.drama_id.as_ref().map_or("", DramaId::as_str);
-        for (grouping, label) in [
-            (Grouping::Day, &*day),
-            (Grouping::SourcePage, &self.source_page),
-            (Grouping::Drama, drama),
-        ] {
-            let refunds = u64::from(self.is_refunded);
-            for (name, amount) in [
-                ("payments", 1),
-                ("gross", amount),
-                ("refunds", refunds),
-                ("refunded", refunds * amount),
-            ] {
-                figures.add(
-                    Sheet::Revenue(grouping),
-                    &[&day, label, self.price.currency.as_str()],
-                    name,
-                    amount,
-                );
-            }
         }
         figures
     }

@@ -46,8 +46,9 @@ pub struct VariantReport {
     #[schema(value_type = HashMap<String, Occurrences>)]
     pub shown_by_product: BTreeMap<ProductId, Occurrences>,
     pub orders_created: Occurrences,
-    /// With those that were refunded later.
+    /// With those that were refunded later. `times` counts each payment of a subscription.
     pub orders_paid: Occurrences,
+    /// Wholly or in part.
     pub orders_refunded: Occurrences,
     /// The share of the exposed who paid.
     pub conversion: f64,
@@ -175,6 +176,7 @@ pub struct Revenue {
     pub key: String,
     pub currency: String,
     pub payments: u64,
+    /// The payments that were refunded, wholly or in part.
     pub refunds: u64,
     pub gross_minor: u64,
     pub refunded_minor: u64,
@@ -193,6 +195,8 @@ impl Revenue {
                 rows.entry((key, currency)).or_default().absorb(&sums);
             }
         }
+        // A payment that has moved to another row, or is no longer revenue, leaves zeros behind.
+        rows.retain(|_, sums| sums.count("payments") > 0);
         let row = |((key, currency), sums): ((String, String), Sums)| {
             let [payments, refunds, gross_minor, refunded_minor] =
                 ["payments", "refunds", "gross", "refunded"].map(|name| sums.count(name));

@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use futures::{TryStreamExt, stream};
 use matinee_domain::{
     Day, Digest, DramaId, ExperimentId, PaymentId, PromotionId, UserId,
-    conversion::{Cell, Figures, Impressions, Participant, Reach, Sale, Sheet, Sums},
+    conversion::{Cell, Figures, Impressions, Participant, Reach, Sale, Sheet, SubscriptionOrigin, Sums},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -31,6 +31,7 @@ pub type Reaches<A> = Documents<Reach, A>;
 pub type Participants<A> = Documents<Participant, A>;
 pub type CountedEvents<A> = Documents<Counted, A>;
 pub type Sales<A> = Documents<Sale, A>;
+pub type SubscriptionOrigins<A> = Documents<SubscriptionOrigin, A>;
 
 fn partition(sheet: &Sheet, shard: u32) -> String {
     format!("SHEET#{}#{shard}", json!(sheet))
@@ -168,5 +169,16 @@ impl Document for Sale {
 
     fn key(payment: &PaymentId) -> Key {
         Key::new(format!("SALE#{payment}"), "SALE")
+    }
+}
+
+impl Document for SubscriptionOrigin {
+    type Table = ConversionTable;
+    /// The subscription's original transaction id.
+    type Id<'a> = &'a str;
+    const KIND: &'static str = "subscriptionOrigin";
+
+    fn key(subscription_id: &str) -> Key {
+        Key::new(format!("SUBSCRIPTION#{}", Digest::of(subscription_id)), "ORIGIN")
     }
 }

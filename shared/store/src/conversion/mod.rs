@@ -5,6 +5,6 @@ mod offers;
 
 pub use figures::{
     Counted, CountedEvents, ImpressionRecords, MAX_SHEET_ITEMS, Participants, Reaches, Sales,
-    Sheets,
+    Sheets, SubscriptionOrigins,
 };
 pub use offers::{ActiveExperiment, ActiveSlot, Experiments, LivePromotions, Promotions};
