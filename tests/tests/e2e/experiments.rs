@@ -477,13 +477,16 @@ async fn report_period(app: &App, user: &str, ordered_at: DateTime<Utc>, period:
         "purchased_at_ms": began.timestamp_millis(), "event_timestamp_ms": began.timestamp_millis(),
         "expiration_at_ms": (began + TimeDelta::days(7)).timestamp_millis(),
     });
-    let config = json!({"revenueCat": {"apiKey": "sk", "webhookAuthorization": "Bearer hook"}}).to_string();
+    let config =
+        json!({"revenueCat": {"apiKey": "sk", "webhookAuthorization": "Bearer hook"}}).to_string();
     let edit = |request: &mut Value| {
         request["rawPath"] = "/v1/callbacks/revenuecat".into();
         request["headers"]["authorization"] = "Bearer hook".into();
         request["body"] = json!({"event": event}).to_string().into();
     };
-    let reply = app.invoke_sample("payment-callback", &[("MATINEE_PAYMENTS_CONFIG", config.as_str())], edit).await;
+    let reply = app
+        .invoke_sample("payment-callback", &[("MATINEE_PAYMENTS_CONFIG", config.as_str())], edit)
+        .await;
     assert_eq!(reply["statusCode"], 200, "{reply}");
     app.drain().await;
 }
@@ -512,7 +515,37 @@ async fn renewals_count_under_the_first_order_in_whatever_order_they_are_heard()
     }
     for (by, key) in [("SOURCE_PAGE", "PLAYER"), ("DRAMA", "baker")] {
         let rows = report(&app, &format!("revenue?by={by}&from=2030-05-01")).await["items"].clone();
-        let rows = rows.as_array().unwrap().iter().map(|row| pick(row, &["key", "payments", "netMinor"]));
+        let rows =
+            rows.as_array().unwrap().iter().map(|row| pick(row, &["key", "payments", "netMinor"]));
         assert_eq!(Value::from_iter(rows), json!([[key, 4, 1_996]]));
     }
+}
+
+#[tokio::test]
+async fn revenue_loses_a_part_refund_has_no_test_payment_and_dates_a_late_one_when_it_was_paid() {
+    let app = shop().await;
+    let ann = members(&app, "A", 1).await.remove(0);
+    let named = json!({"experimentId": "e", "sessionId": "s"});
+    let refunded = order(&ann, named.clone()).await;
+    app.sandbox("pay", &refunded, json!({})).await;
+    app.drain().await;
+    app.sandbox("refund", &refunded, json!({"amountMinor": 100})).await;
+    app.sandbox("pay", &order(&ann, named.clone()).await, json!({"livemode": false})).await;
+    let late = order(&ann, named).await;
+    app.sandbox("pay", &late, json!({"loseCallback": true})).await;
+    app.advance(TimeDelta::days(2)).await;
+    ann.post("/v1/purchases/sync", json!({})).await.ok();
+
+    let figures = async || {
+        let revenue = report(&app, "revenue").await;
+        let rows = revenue["items"].as_array().unwrap().iter();
+        let days = Value::from_iter(
+            rows.map(|row| pick(row, &["key", "payments", "refunds", "netMinor"])),
+        );
+        let experiment = report(&app, "experiments/e/report").await;
+        json!([days, experiment["variants"][0]["revenue"][0]["netMinor"]])
+    };
+    assert_eq!(figures().await, json!([[["2030-05-01", 2, 1, 898]], 898]));
+    app.sandbox("refund", &refunded, json!({})).await;
+    assert_eq!(figures().await, json!([[["2030-05-01", 2, 1, 499]], 499]));
 }
