@@ -4,14 +4,14 @@ use chrono::{DateTime, TimeDelta, Utc};
 use matinee_tests::{App, Client, Mock, NOON, pick, text_of};
 use serde_json::{Value, json};
 
-async fn shop() -> (App, Client) {
+pub async fn shop() -> (App, Client) {
     let app = App::start().await;
     app.sell("pack", json!({"coins": 100, "bonusCoins": 10})).await;
     let ann = app.member("ann").await;
     (app, ann)
 }
 
-async fn status(viewer: &Client, order: &str) -> Value {
+pub async fn status(viewer: &Client, order: &str) -> Value {
     viewer.get(&format!("/v1/orders/{order}")).await.ok()["status"].clone()
 }
 
@@ -135,7 +135,7 @@ async fn a_sync_grants_what_a_lost_callback_did_not_and_only_once() {
     assert_eq!(ann.wallet().await["coins"], 110);
 }
 
-fn stripe_at(endpoint: &str) -> String {
+pub fn stripe_at(endpoint: &str) -> String {
     let page = "https://app.example/orders/{orderId}";
     json!({"stripe": {"secretKey": "sk_test", "webhookSecret": "whsec_test", "successUrl": page, "cancelUrl": page, "endpoint": endpoint}}).to_string()
 }

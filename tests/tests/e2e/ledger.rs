@@ -102,3 +102,40 @@ async fn a_guests_coins_vip_unlocks_and_late_payment_reach_their_account_once() 
     assert_eq!(heir.wallet().await["isVip"], false);
     app.audit().await;
 }
+
+#[tokio::test]
+async fn the_daily_audit_judges_a_wallet_that_changes_while_it_runs() {
+    let app = App::start().await;
+    app.member("ann").await;
+    app.grant("ann", "BONUS", 1).await;
+    let audit_during_grants = async || {
+        let granting = async {
+            loop {
+                app.grant("ann", "BONUS", 1).await;
+            }
+        };
+        tokio::select! {
+            reply = app.admin.post("/_dev/run/ledger-daily", json!({})) => reply,
+            () = granting => unreachable!(),
+        }
+    };
+    assert_eq!(audit_during_grants().await.ok()["busy"], 0);
+
+    // Another wallet is damaged, since the last grant may still be writing to the first.
+    app.member("bob").await;
+    app.grant("bob", "BONUS", 1).await;
+    let text = |text: &str| AttributeValue::S(text.to_owned());
+    let update = app.engines().dynamodb().unwrap().update_item().table_name("matinee-ledger");
+    let update = update.key("pk", text("WALLET#bob")).key("sk", text("WALLET"));
+    let update = update.update_expression("SET #value.pockets.PAID = :coins");
+    let update = update.expression_attribute_names("#value", "value");
+    let coins = AttributeValue::N("1000000".to_owned());
+    update.expression_attribute_values(":coins", coins).send().await.unwrap();
+    let granting = async {
+        for _ in 0..20 {
+            app.grant("bob", "BONUS", 1).await;
+        }
+    };
+    let (reply, ()) = tokio::join!(app.admin.post("/_dev/run/ledger-daily", json!({})), granting);
+    assert!(reply.status >= 500 && reply.body.to_string().contains("wallet bob"), "{reply:?}");
+}

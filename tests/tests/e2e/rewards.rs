@@ -26,24 +26,66 @@ async fn a_member_earns_once_a_day_and_a_guest_never() {
     assert_eq!(app.guest().await.client.post("/v1/check-ins", json!({})).await.status, 403);
 }
 
-#[tokio::test]
-async fn a_signed_ad_earns_once_up_to_the_daily_cap() {
-    let (app, google) = (App::start().await, Mock::start().await);
+/// Sets up the ad unit 123, and returns what signs a callback for a unit, a transaction and a user.
+async fn admob(app: &App, ads_per_day: u32) -> impl Fn(&str, &str, &str) -> String + use<> {
+    let google = Mock::start().await;
     let key = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_ASN1_SIGNING).unwrap();
     let public = BASE64_STANDARD.encode(key.public_key().as_der().unwrap().as_ref());
     google.answer(200, json!({"keys": [{"keyId": 7, "base64": public}]}));
-    app.configure(
-        json!({"rewards": {"adUnits": ["123"], "adsPerDay": 2, "adKeysUrl": google.url}}),
-    )
-    .await;
-    let ann = app.member("ann").await;
-    let signed = |unit: &str, transaction: &str| {
+    let rewards = json!({"adUnits": ["123"], "adsPerDay": ads_per_day, "adKeysUrl": google.url});
+    app.configure(json!({"rewards": rewards})).await;
+    move |unit, transaction, user| {
         let query =
-            format!("ad_unit={unit}&reward_amount=999&transaction_id={transaction}&user_id=ann");
+            format!("ad_unit={unit}&reward_amount=999&transaction_id={transaction}&user_id={user}");
         let signature = BASE64_URL_SAFE_NO_PAD
             .encode(key.sign(&SystemRandom::new(), query.as_bytes()).unwrap());
         format!("/v1/callbacks/admob?{query}&signature={signature}&key_id=7")
+    }
+}
+
+#[tokio::test]
+async fn the_daily_cap_on_ads_holds_for_an_account_and_all_its_guests() {
+    const PHONE: &str = "+8613800138000";
+    let app = App::start().await;
+    let sign = admob(&app, 3).await;
+    app.publish("d", json!({"coinPrice": 20}), 2).await;
+    let member = app.sign_in(&app.anonymous, PHONE).await;
+    let watch = async |user: &str, transaction: String| {
+        app.anonymous.get(&sign("123", &transaction, user)).await.ok()["granted"].clone()
     };
+    let mut guests = Vec::new();
+    for _ in 0..3 {
+        let guest = app.guest().await;
+        for number in 0..2 {
+            assert_eq!(watch(&guest.user_id, format!("{}-{number}", guest.user_id)).await, true);
+        }
+        guests.push(guest);
+    }
+    guests[2].client.unlock("d-2", "k", 20).await.ok();
+
+    for guest in &guests[..2] {
+        app.sign_in(&guest.client, PHONE).await;
+    }
+    app.drain().await;
+    assert_eq!(member.client.pockets().await, json!([0, 30, 0, 0]));
+    assert_eq!(watch(&member.user_id, "own".to_owned()).await, false);
+
+    // Waiting for another day gains nothing, and neither does spending the coins first.
+    app.advance(TimeDelta::days(2)).await;
+    let refresh = json!({"refreshToken": guests[2].refresh_token});
+    let late = app.session(app.anonymous.post("/v1/auth/refresh", refresh).await);
+    let account = app.sign_in(&late.client, PHONE).await.client;
+    app.drain().await;
+    assert_eq!(account.pockets().await, json!([0, 10, 0, 0]));
+    app.audit().await;
+}
+
+#[tokio::test]
+async fn a_signed_ad_earns_once_up_to_the_daily_cap() {
+    let app = App::start().await;
+    let sign = admob(&app, 2).await;
+    let ann = app.member("ann").await;
+    let signed = |unit: &str, transaction: &str| sign(unit, transaction, "ann");
     let forged = app.anonymous.get(&signed("123", "a").replace("id=a&", "id=z&")).await;
     assert_eq!(forged.problem(), (400, "SIGNATURE_INVALID"));
     for (unit, transaction, days_later, coins) in [

@@ -4,18 +4,18 @@ use chrono::{DateTime, TimeDelta, Utc};
 use matinee_tests::{App, Client, Mock, NOON, merged, pick};
 use serde_json::{Value, json};
 
-struct Store {
-    app: App,
-    ann: Client,
-    revenuecat: Mock,
+pub struct Store {
+    pub app: App,
+    pub ann: Client,
+    pub revenuecat: Mock,
 }
 
-fn day(number: i64) -> DateTime<Utc> {
+pub fn day(number: i64) -> DateTime<Utc> {
     NOON.parse::<DateTime<Utc>>().unwrap() + TimeDelta::days(number)
 }
 
 /// An event about ann's subscription, which was paid for on one day and runs until another.
-fn vip(kind: &str, transaction: &str, [from, until, said]: [i64; 3]) -> Value {
+pub fn vip(kind: &str, transaction: &str, [from, until, said]: [i64; 3]) -> Value {
     json!({
         "id": format!("{kind}-{transaction}"), "type": kind, "transaction_id": transaction,
         "app_user_id": "ann", "product_id": "vip:monthly", "environment": "PRODUCTION",
@@ -26,12 +26,12 @@ fn vip(kind: &str, transaction: &str, [from, until, said]: [i64; 3]) -> Value {
     })
 }
 
-fn pack(transaction: &str) -> Value {
+pub fn pack(transaction: &str) -> Value {
     let event = vip("NON_RENEWING_PURCHASE", transaction, [0; 3]);
     merged(event, json!({"product_id": "pack", "expiration_at_ms": null}))
 }
 
-fn refund(event: Value, said: i64) -> Value {
+pub fn refund(event: Value, said: i64) -> Value {
     merged(
         event,
         json!({"type": "CANCELLATION", "cancel_reason": "CUSTOMER_SUPPORT", "event_timestamp_ms": day(said).timestamp_millis()}),
@@ -46,21 +46,33 @@ fn renewal(transaction: &str, days: [i64; 3]) -> Value {
 }
 
 impl Store {
-    async fn open() -> Self {
+    pub async fn open() -> Self {
         let app = App::start().await;
         app.sell_coins("pack", 100).await;
         app.sell("vip", json!({"vipDays": 1})).await;
         Self { ann: app.member("ann").await, app, revenuecat: Mock::start().await }
     }
 
-    async fn invoke(&self, function: &str, edit: impl FnOnce(&mut Value)) -> Value {
+    /// Gives the body of an endpoint's reply, or a job's report.
+    pub async fn invoke(&self, function: &str, edit: impl FnOnce(&mut Value)) -> Value {
         let config = json!({"revenueCat": {"apiKey": "sk", "webhookAuthorization": "Bearer hook", "endpoint": self.revenuecat.url}});
         let variables = [("MATINEE_PAYMENTS_CONFIG", &*config.to_string())];
         let reply = self.app.invoke_sample(function, &variables, edit).await;
-        serde_json::from_str(reply["body"].as_str().unwrap()).unwrap()
+        reply["body"].as_str().map_or(reply.clone(), |body| serde_json::from_str(body).unwrap())
     }
 
-    async fn post(&self, authorization: &str, event: Value) -> Value {
+    /// Has RevenueCat show this subscriber from now on.
+    pub fn show(&self, subscriber: Value) {
+        let now = self.app.now().timestamp_millis();
+        self.revenuecat.answer(200, json!({"request_date_ms": now, "subscriber": subscriber}));
+    }
+
+    pub async fn sync(&self, viewer: &Client) -> Value {
+        let token = format!("Bearer {}", viewer.token.as_ref().unwrap());
+        self.invoke("purchase-sync", |event| event["headers"]["authorization"] = token.into()).await
+    }
+
+    pub async fn post(&self, authorization: &str, event: Value) -> Value {
         let edit = |request: &mut Value| {
             request["rawPath"] = "/v1/callbacks/revenuecat".into();
             request["headers"]["authorization"] = authorization.into();
@@ -69,11 +81,11 @@ impl Store {
         self.invoke("payment-callback", edit).await
     }
 
-    async fn hear(&self, event: Value) -> Value {
+    pub async fn hear(&self, event: Value) -> Value {
         self.post("Bearer hook", event).await["outcome"].clone()
     }
 
-    async fn vip_until(&self) -> Value {
+    pub async fn vip_until(&self) -> Value {
         self.ann.wallet().await["vipUntil"].clone()
     }
 }
@@ -157,17 +169,9 @@ async fn a_sync_restores_what_is_missing() {
         "non_subscriptions": {"pack": [bought("t1"), bought("t2")]},
         "subscriptions": {"vip": merged(bought("t3"), json!({"expires_date": day(30)}))},
     });
-    store.revenuecat.answer(
-        200,
-        json!({"request_date_ms": day(0).timestamp_millis(), "subscriber": subscriber}),
-    );
-    let token = format!("Bearer {}", store.ann.token.as_ref().unwrap());
+    store.show(subscriber);
     for granted in [2, 0] {
-        let synced = store
-            .invoke("purchase-sync", |event| {
-                event["headers"]["authorization"] = token.clone().into()
-            })
-            .await;
+        let synced = store.sync(&store.ann).await;
         assert_eq!(
             pick(&synced, &["granted", "coins", "vipUntil"]),
             json!([granted, 200, day(30)])
