@@ -10,4 +10,5 @@ pub use commerce::{Callbacks, Orders, PaymentList, Payments, ProductRecords, Rec
 pub use grants::GrantRecords;
 pub use holdings::HoldingsReader;
 pub use recount::LedgerRecounter;
+pub(crate) use wallets::WALLET_PREFIX;
 pub use wallets::{AdReward, AdRewards, Ledger, Purse, Receipt};
