@@ -1,7 +1,5 @@
 //! A group of people on a stack of their own, followed for ten days.
 
-use std::collections::BTreeMap;
-
 use chrono::TimeDelta;
 use futures::{StreamExt, future::join_all, stream};
 use matinee_tests::text_of;
@@ -9,15 +7,14 @@ use rand::{prelude::*, rngs::StdRng};
 use serde_json::{Value, json};
 
 use super::{
-    checks::{self, Violation},
-    model::MINOR_PER_COIN,
+    checks,
     person::Person,
-    requests::{Attempt, Operation, Request, UNLOCK_COINS, World},
-    steps::{Planner, Step, UnpaidOrder, WEIGHTS},
+    request::Request,
+    steps::{DAYS_AFTER_CHECKS, Step, WEIGHTS},
+    violations::Report,
+    world::{Attempt, Operation, World},
 };
 
-/// How far the clock moves after each check. Two checks on one day let a deletion meet the day's caps.
-const DAYS_AFTER_CHECKS: [i64; 7] = [0, 2, 3, 0, 2, 3, 0];
 const ROUNDS_BETWEEN_CHECKS: usize = 4;
 const STEPS_FOR_A_PERSON_IN_A_ROUND: usize = 3;
 const REQUESTS_AT_ONCE: usize = 12;
@@ -25,34 +22,30 @@ const REQUESTS_AT_ONCE: usize = 12;
 pub const OPERATIONS_FOR_A_PERSON: usize =
     DAYS_AFTER_CHECKS.len() * ROUNDS_BETWEEN_CHECKS * STEPS_FOR_A_PERSON_IN_A_ROUND;
 
-#[derive(Default)]
-pub struct Report {
-    pub steps: BTreeMap<Step, usize>,
-    pub failed_attempts: usize,
-    pub unlocks: usize,
-    pub violations: Vec<(Violation, String)>,
-}
-
 pub struct Cohort {
     world: World,
     people: Vec<Person>,
     random: StdRng,
     left_out: Vec<String>,
     has_unheard_stripe_events: bool,
+    seed: u64,
     report: Report,
 }
 
-/// Runs futures a few at a time, and keeps their order.
+/// Runs futures a few at a time, and returns their results in order. A slow one holds up no other.
 async fn in_parallel<T>(work: Vec<impl Future<Output = T>>) -> Vec<T> {
-    stream::iter(work).buffered(REQUESTS_AT_ONCE).collect().await
+    let numbered =
+        stream::iter(work).enumerate().map(|(place, one)| async move { (place, one.await) });
+    let mut results: Vec<(usize, T)> = numbered.buffer_unordered(REQUESTS_AT_ONCE).collect().await;
+    results.sort_by_key(|(place, _)| *place);
+    results.into_iter().map(|(_, result)| result).collect()
 }
 
 impl Cohort {
     pub async fn run(seed: u64, size: usize, left_out: Vec<String>) -> Report {
         let world = World::start().await;
         let people =
-            in_parallel(Vec::from_iter((0..size).map(|number| Person::register(&world, number))))
-                .await;
+            in_parallel(Vec::from_iter((0..size).map(|number| register(&world, number)))).await;
         let random = StdRng::seed_from_u64(seed);
         let mut cohort = Self {
             world,
@@ -60,13 +53,13 @@ impl Cohort {
             random,
             left_out,
             has_unheard_stripe_events: false,
+            seed,
             report: Report::default(),
         };
 
         for (number, days) in DAYS_AFTER_CHECKS.into_iter().enumerate() {
             for round in 0..ROUNDS_BETWEEN_CHECKS {
                 cohort.world.advance(TimeDelta::minutes(1)).await;
-                // A deletion gives up the balance, which is known only just after a check.
                 cohort.change_identities(round == 0 && number > 0).await;
                 let operations = cohort.plan_round();
                 cohort.send_round(operations).await;
@@ -77,9 +70,6 @@ impl Cohort {
             cohort.world.advance(TimeDelta::days(days) + TimeDelta::hours(1)).await;
         }
         cohort.world.app.audit().await;
-        for (_, example) in &mut cohort.report.violations {
-            example.insert_str(0, &format!("with seed {seed}, "));
-        }
         cohort.report
     }
 
@@ -88,19 +78,14 @@ impl Cohort {
     }
 
     async fn change_identities(&mut self, may_delete: bool) {
-        let mut chances = vec![(Step::Merge, 0.3), (Step::StartGuest, 0.15)];
-        if may_delete {
-            chances.insert(0, (Step::DeleteAccount, 0.12));
-        }
-        chances.retain(|(step, _)| self.takes(*step));
         let mut work = Vec::new();
-        for person in &mut self.people {
-            let chosen = chances
-                .iter()
-                .find(|(step, chance)| person.can_take(*step) && self.random.random_bool(*chance));
-            if let Some((step, _)) = chosen {
-                *self.report.steps.entry(*step).or_default() += 1;
-                work.push(person.change_identity(&self.world, *step));
+        for (number, person) in self.people.iter_mut().enumerate() {
+            let Some(step) = person.choose_identity_change(may_delete, &mut self.random) else {
+                continue;
+            };
+            if !self.left_out.contains(&format!("{step:?}")) {
+                self.report.count(step);
+                work.push(change_identity(&self.world, person, phone_of(number), step));
             }
         }
         in_parallel(work).await;
@@ -127,24 +112,14 @@ impl Cohort {
     }
 
     fn plan(&mut self, number: usize, step: Step, as_guest: bool) -> Option<Operation> {
-        let now = self.world.app.now();
-        let key = format!("op{}", self.report.steps.values().sum::<usize>());
+        let key = format!("op{}", self.report.operations());
         let person = &mut self.people[number];
-        let holder = if as_guest { person.guest.as_mut()? } else { &mut person.account };
-        let mut planner = Planner {
-            random: &mut self.random,
-            now,
-            key: &key,
-            next_video: &mut person.next_video,
-        };
-        let request = holder.plan(step, &mut planner)?;
-        let user_id = holder.id.clone();
-        let client = holder.client.clone();
-        person.note(now, format!("{}: {request}", if as_guest { "guest" } else { "account" }));
-        *self.report.steps.entry(step).or_default() += 1;
+        let request = person.plan(step, as_guest, &key, self.world.app.now(), &mut self.random)?;
+        let user_id = person.holder(as_guest)?.id.clone();
+        self.report.count(step);
         self.has_unheard_stripe_events |=
             matches!(step, Step::LostRefund | Step::PartRefund | Step::Dispute);
-        Some(Operation { person: number, user_id, client, key, request })
+        Some(Operation { person: number, user_id, key, request })
     }
 
     /// A fault strikes before a call's effect or after it, at any step of an operation.
@@ -175,7 +150,7 @@ impl Cohort {
         let world = &self.world;
         let mut work = Vec::new();
         for operation in &operations {
-            let is_repeatable = !matches!(operation.request, Request::StripeOnce { .. });
+            let is_repeatable = operation.request.is_repeatable();
             let copies = if is_repeatable && self.random.random_bool(0.1) { 2 } else { 1 };
             work.push(join_all(Vec::from_iter((0..copies).map(|_| world.attempt(operation)))));
         }
@@ -187,7 +162,9 @@ impl Cohort {
             let failures =
                 attempts.iter().filter(|attempt| matches!(attempt, Attempt::Failed)).count();
             self.report.failed_attempts += failures;
-            if failures > 0 && operation.request.is_retried() {
+            // An app may give up on a transfer, which leaves it to the reconciling job.
+            let is_transfer = matches!(operation.request, Request::Transfer | Request::Reclaim);
+            if failures > 0 && operation.request.is_repeatable() && !is_transfer {
                 attempts.push(self.retry(&operation).await);
             }
             for attempt in attempts {
@@ -217,19 +194,12 @@ impl Cohort {
         match &operation.request {
             Request::Order(product) => {
                 let id = text_of(&reply["id"]);
-                let note = format!("the {} is order {id}", product.id);
-                holder.unpaid_orders.push(UnpaidOrder {
-                    id,
-                    product: *product,
-                    is_recent: true,
-                    is_of_deleted_account: false,
-                });
-                person.note(now, note);
+                holder.note_order(id.clone(), *product);
+                person.note(now, format_args!("the {} is order {id}", product.id));
             }
             Request::Unlock { video } => {
-                holder.model.unlocked.insert(video.clone());
-                holder.model.other_minor -= UNLOCK_COINS * MINOR_PER_COIN;
-                person.note(now, format!("{video} is unlocked"));
+                holder.model.unlock(video);
+                person.note(now, format_args!("{video} is unlocked"));
                 self.report.unlocks += 1;
             }
             _ => {}
@@ -250,7 +220,9 @@ impl Cohort {
         let work = Vec::from_iter(
             self.people.iter_mut().map(|person| checks::check(world, person, is_last)),
         );
-        self.report.violations.extend(in_parallel(work).await.into_iter().flatten());
+        for (violation, example) in in_parallel(work).await.into_iter().flatten() {
+            self.report.add(violation, format!("with seed {}, {example}", self.seed));
+        }
     }
 
     /// Some people win or lose at the partner, by amounts that are seldom whole coins.
@@ -263,9 +235,35 @@ impl Cohort {
             let balance = app.partner_balance(&person.account.id).await;
             let won = self.random.random_range(-300..300_i64).max(-balance);
             app.set_partner_balance(&person.account.id, balance + won).await;
-            person.account.model.other_minor += won;
-            person.account.model.granted_paid_minor += won.max(0);
-            person.note(app.now(), format!("win {won} at the partner"));
+            person.account.model.win_at_partner(won);
+            person.note(app.now(), format_args!("win {won} at the partner"));
         }
+    }
+}
+
+fn phone_of(person: usize) -> String {
+    format!("+86138{person:08}")
+}
+
+async fn register(world: &World, number: usize) -> Person {
+    Person::new(world.sign_in(&world.app.anonymous, &phone_of(number)).await, true)
+}
+
+/// The request itself meets no fault. The work that it leaves in the queues meets the next round's.
+async fn change_identity(world: &World, person: &mut Person, phone: String, step: Step) {
+    let app = &world.app;
+    match step {
+        Step::StartGuest => person.start_guest(app.guest().await.user_id, app.now()),
+        Step::Merge => {
+            let guest = app.viewer(&person.guest.as_ref().unwrap().id);
+            assert_eq!(world.sign_in(&guest, &phone).await, person.account.id);
+            person.merge(app.now());
+        }
+        Step::DeleteAccount => {
+            let reply = app.viewer(&person.account.id).delete("/v1/me?confirm=true").await;
+            assert!(reply.status < 300, "{reply:?}");
+            person.delete_account(world.sign_in(&app.anonymous, &phone).await, app.now());
+        }
+        _ => panic!("{step:?} changes no identity"),
     }
 }

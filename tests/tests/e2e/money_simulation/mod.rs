@@ -1,30 +1,31 @@
-//! People buy, earn, spend, transfer, get refunds, merge guests and delete their accounts, while
-//! DynamoDB and the partner fail and the providers' events come late, twice or never. A model of
-//! what each person paid and was granted says what they must then hold: no more, and no less.
+//! People buy, earn, spend, transfer, get refunds, merge guests and delete their accounts, and the
+//! providers' events come late, twice or never. A model of what each person paid and was granted says
+//! what they must then hold: no more, and no less. `cohort` sends these steps to the whole stack while
+//! DynamoDB and the partner fail, and `rules` applies the same steps to the pure rules.
 //!
-//! The seed fixes the steps and the faults, but not how the threads interleave. The long run reads
+//! The seed fixes the steps and the faults, but not how the threads interleave. The long runs read
 //! three environment variables, which help to narrow down a violation:
 //!
 //! - `MATINEE_SIMULATION_OPERATIONS` is the least number of operations.
-//! - `MATINEE_SIMULATION_SEED` is the seed of the first cohort.
-//! - `MATINEE_SIMULATION_WITHOUT` names steps to leave out, such as `Trial,DeleteAccount`.
+//! - `MATINEE_SIMULATION_SEED` is the seed of the first cohort, or of the first person.
+//! - `MATINEE_SIMULATION_WITHOUT` names steps for the whole stack to leave out, such as `Trial,DeleteAccount`.
 
 mod checks;
 mod cohort;
 mod model;
 mod person;
-mod requests;
+mod request;
+mod rules;
 mod steps;
 mod store;
-
-use std::{collections::BTreeMap, env};
+mod violations;
+mod world;
 
 use futures::{StreamExt, stream};
 
 use self::{
-    checks::Findings,
     cohort::{Cohort, OPERATIONS_FOR_A_PERSON},
-    steps::Step,
+    violations::Report,
 };
 
 const MAX_COHORT_SIZE: usize = 50;
@@ -39,30 +40,21 @@ async fn simulate(first_seed: u64, operations: usize, left_out: Vec<String>) {
     let runs = seeds.map(|seed| Box::pin(Cohort::run(seed, size, left_out.clone())));
     let mut reports = runs.buffer_unordered(COHORTS_AT_ONCE);
 
-    let mut steps = BTreeMap::<Step, usize>::new();
-    let mut findings = Findings::default();
-    let mut failed_attempts = 0;
+    let mut total = Report::default();
     while let Some(report) = reports.next().await {
-        assert!(
-            report.unlocks > 0 || left_out.contains(&"Unlock".to_owned()),
-            "every unlock was refused"
-        );
-        failed_attempts += report.failed_attempts;
-        for (step, count) in report.steps {
-            *steps.entry(step).or_default() += count;
-        }
-        let violations = report.violations.len();
-        for (violation, example) in report.violations {
-            findings.add(violation, example);
-        }
-        let done: usize = steps.values().sum();
+        total.extend(report);
         println!(
-            "{done} operations and {failed_attempts} failed attempts so far; {violations} new violations"
+            "{} operations and {} failed attempts so far",
+            total.operations(),
+            total.failed_attempts
         );
     }
-    println!("{steps:?}");
-    findings.assert_none();
-    assert!(failed_attempts > 0, "no fault reached an operation");
+    total.assert_no_violation();
+    assert!(total.failed_attempts > 0, "no fault reached an operation");
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(format!("MATINEE_SIMULATION_{name}")).ok()
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -73,7 +65,6 @@ async fn nobody_gains_or_loses_value() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "takes minutes; `make simulate` runs it"]
 async fn nobody_gains_or_loses_value_over_a_hundred_thousand_operations() {
-    let variable = |name: &str| env::var(format!("MATINEE_SIMULATION_{name}")).ok();
     let seed = variable("SEED").map_or(2, |text| text.parse().unwrap());
     let operations = variable("OPERATIONS").map_or(100_000, |text| text.parse().unwrap());
     let left_out = variable("WITHOUT").unwrap_or_default();

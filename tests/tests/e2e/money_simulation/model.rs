@@ -5,14 +5,17 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    ops::Range,
+    ops::{Range, RangeInclusive},
 };
 
 use chrono::{DateTime, TimeDelta, Utc};
 
+/// A payment whose callback was lost is dated by the check that finds it, some minutes later.
+pub const CLOCK_TOLERANCE: TimeDelta = TimeDelta::minutes(15);
 pub const PRICE_MINOR: i64 = 499;
 pub const MINOR_PER_COIN: i64 = 10;
 pub const ADS_PER_DAY: i64 = 3;
+pub const UNLOCK_COINS: i64 = 35;
 const COINS_PER_AD: i64 = 10;
 const COINS_PER_CHECK_IN: i64 = 10;
 
@@ -106,17 +109,43 @@ pub struct Model {
     pub unlocked: BTreeSet<String>,
     /// The ad coins that merges have had to take back since the last check.
     pub merged_over_cap_minor: i64,
+    merged_at: Option<DateTime<Utc>>,
+    /// What the last deleted account was worth, apart from its purchases, which can still be refunded.
+    deleted_minor: i64,
 }
 
 impl Model {
     /// Returns the value of all coins less debts, including the balance at the partner.
     pub fn worth_minor(&self) -> i64 {
-        let mut coins = COINS_PER_CHECK_IN * self.check_in_days.len() as i64;
+        let deleted_worth = self.deleted_minor + self.bought_minor(true);
+        let inherited_debt = deleted_worth.div_euclid(MINOR_PER_COIN).min(0) * MINOR_PER_COIN;
+        self.rewards_minor() + self.bought_minor(false) + self.other_minor + inherited_debt
+    }
+
+    fn bought_minor(&self, by_deleted_account: bool) -> i64 {
+        let mut coins = 0;
         for purchase in &self.purchases {
-            coins += purchase.kept(purchase.product.coins);
-            coins += purchase.kept(purchase.product.bonus_coins);
+            if purchase.is_of_deleted_account == by_deleted_account {
+                coins += purchase.kept(purchase.product.coins);
+                coins += purchase.kept(purchase.product.bonus_coins);
+            }
         }
-        coins * MINOR_PER_COIN + self.ad_minor() + self.other_minor
+        coins * MINOR_PER_COIN
+    }
+
+    fn rewards_minor(&self) -> i64 {
+        self.ad_minor() + self.check_in_days.len() as i64 * COINS_PER_CHECK_IN * MINOR_PER_COIN
+    }
+
+    pub fn unlock(&mut self, video: &str) {
+        self.unlocked.insert(video.to_owned());
+        self.other_minor -= UNLOCK_COINS * MINOR_PER_COIN;
+    }
+
+    /// A negative amount is a loss.
+    pub fn win_at_partner(&mut self, minor: i64) {
+        self.other_minor += minor;
+        self.granted_paid_minor += minor.max(0);
     }
 
     fn ad_minor(&self) -> i64 {
@@ -139,8 +168,20 @@ impl Model {
         self.purchases.iter().any(|purchase| purchase.dispute == Dispute::Open)
     }
 
-    /// Returns when VIP ends, or `now` if it is over. Days run down only while no period covers them.
-    pub fn vip_until(&self, now: DateTime<Utc>) -> DateTime<Utc> {
+    /// Returns the earliest and the latest time at which VIP may end, which is `now` if it is over.
+    ///
+    /// They differ only after a merge. What had run out by then need not count again, although two
+    /// wallets may have used it up side by side.
+    pub fn vip_until(&self, now: DateTime<Utc>) -> RangeInclusive<DateTime<Utc>> {
+        let latest = self.vip_end(DateTime::<Utc>::MIN_UTC, now);
+        match self.merged_at {
+            Some(merged_at) => self.vip_end(merged_at + CLOCK_TOLERANCE, now)..=latest,
+            None => latest..=latest,
+        }
+    }
+
+    /// Leaves out what was over by `since`. Days run down only while no store period covers them.
+    fn vip_end(&self, since: DateTime<Utc>, now: DateTime<Utc>) -> DateTime<Utc> {
         let mut periods: Vec<Range<DateTime<Utc>>> = Vec::new();
         let mut passes = self.vip_gifts.clone();
         for purchase in self.own_purchases().filter(|purchase| !purchase.is_refunded()) {
@@ -149,7 +190,8 @@ impl Model {
                 None => passes.push((purchase.paid_at, purchase.kept(purchase.product.vip_days))),
             }
         }
-        passes.retain(|(_, days)| *days > 0);
+        passes.retain(|(from, days)| *days > 0 && *from + TimeDelta::days(*days) > since);
+        periods.retain(|period| period.end > since);
         passes.sort();
         periods.sort_by_key(|period| period.start);
 
@@ -168,7 +210,8 @@ impl Model {
         periods.iter().map(|period| period.end).fold(end.max(now), Ord::max)
     }
 
-    pub fn merge(&mut self, mut guest: Self) {
+    pub fn merge(&mut self, mut guest: Self, now: DateTime<Utc>) {
+        self.merged_at = Some(now);
         let ad_minor_apart = self.ad_minor() + guest.ad_minor();
         for (day, watched) in &guest.ads {
             *self.ads.entry(*day).or_default() += watched;
@@ -182,11 +225,12 @@ impl Model {
         self.unlocked.extend(guest.unlocked);
     }
 
-    /// The person's next account keeps the debt and the day's rewards, and nothing of value.
+    /// The person's next account keeps the debt and the used caps, and nothing of value. A later
+    /// refund takes the coins that were left behind, and the rest is a debt.
     pub fn delete_account(&mut self) {
-        let worth_minor = self.worth_minor();
-        let debt_minor = worth_minor.div_euclid(MINOR_PER_COIN).min(0) * MINOR_PER_COIN;
-        self.other_minor += debt_minor - worth_minor;
+        self.deleted_minor = self.worth_minor() - self.bought_minor(false);
+        self.other_minor = -self.rewards_minor();
+        self.purchases.retain(|purchase| !purchase.is_of_deleted_account);
         self.granted_paid_minor = 0;
         self.vip_gifts.clear();
         self.unlocked.clear();

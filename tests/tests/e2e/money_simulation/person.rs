@@ -1,89 +1,104 @@
-//! One person: a phone, its account, and perhaps a guest on another device.
+//! One person: an account, and perhaps a guest on another device.
+
+use std::fmt;
 
 use chrono::{DateTime, Utc};
+use rand::{prelude::*, rngs::StdRng};
 
 use super::{
-    requests::World,
-    steps::{Holder, Step},
+    request::Request,
+    steps::{Holder, Planner, Step},
 };
 
 /// A sync asks about the last two guests that were merged, and a phone gets five codes an hour.
 const MAX_MERGES_BETWEEN_CHECKS: usize = 2;
 
 pub struct Person {
-    phone: String,
     pub account: Holder,
     pub guest: Option<Holder>,
-    pub next_video: usize,
-    pub merges_since_check: usize,
-    pub history: Vec<String>,
+    next_video: usize,
+    merges_since_check: usize,
+    history: Option<Vec<String>>,
 }
 
 impl Person {
-    pub async fn register(world: &World, number: usize) -> Self {
-        let phone = format!("+86138{number:08}");
-        let id = world.sign_in(&world.app.anonymous, &phone).await;
-        let client = world.app.viewer(&id);
-        let account = Holder::new(id, client, false);
+    pub fn new(account_id: String, keeps_history: bool) -> Self {
         Self {
-            phone,
-            account,
+            account: Holder::new(account_id, false),
             guest: None,
             next_video: 0,
             merges_since_check: 0,
-            history: Vec::new(),
+            history: keeps_history.then(Vec::new),
         }
+    }
+
+    pub fn holder(&mut self, is_guest: bool) -> Option<&mut Holder> {
+        if is_guest { self.guest.as_mut() } else { Some(&mut self.account) }
     }
 
     pub fn holders(&mut self) -> impl Iterator<Item = &mut Holder> {
         std::iter::once(&mut self.account).chain(&mut self.guest)
     }
 
-    pub fn note(&mut self, now: DateTime<Utc>, what: String) {
-        self.history.push(format!("{} {what}", now.format("%d %H:%M")));
-    }
-
-    pub fn can_take(&self, step: Step) -> bool {
-        match step {
-            Step::StartGuest => self.guest.is_none(),
-            Step::Merge => {
-                self.guest.is_some() && self.merges_since_check < MAX_MERGES_BETWEEN_CHECKS
-            }
-            Step::DeleteAccount => self.guest.is_none() && !self.account.model.has_open_dispute(),
-            _ => false,
+    pub fn note(&mut self, now: DateTime<Utc>, what: impl fmt::Display) {
+        if let Some(history) = &mut self.history {
+            history.push(format!("{} {what}", now.format("%m-%d %H:%M")));
         }
     }
 
-    /// The request itself meets no fault. The work that it leaves in the queues meets the next round's.
-    pub async fn change_identity(&mut self, world: &World, step: Step) {
-        let app = &world.app;
-        self.note(app.now(), format!("{step:?}"));
-        match step {
-            Step::StartGuest => {
-                let id = app.guest().await.user_id;
-                let client = app.viewer(&id);
-                self.guest = Some(Holder::new(id, client, true));
-            }
-            Step::Merge => {
-                let guest = self.guest.take().unwrap();
-                assert_eq!(world.sign_in(&guest.client, &self.phone).await, self.account.id);
-                self.account.merge(guest);
-                self.merges_since_check += 1;
-            }
-            Step::DeleteAccount => self.delete_and_come_back(world).await,
-            _ => panic!("{step:?} changes no identity"),
+    /// Ends a check, and adds the history to each of its findings.
+    pub fn note_check<Kind>(&mut self, now: DateTime<Utc>, findings: &mut [(Kind, String)]) {
+        self.note(now, "check");
+        self.merges_since_check = 0;
+        for (_, example) in findings {
+            example.push_str(", after:\n  ");
+            example.push_str(&self.history.as_deref().unwrap_or_default().join("\n  "));
         }
     }
 
-    async fn delete_and_come_back(&mut self, world: &World) {
-        let account = &mut self.account;
-        let reply = account.client.delete("/v1/me?confirm=true").await;
-        assert!(reply.status < 300, "{reply:?}");
-        account.model.delete_account();
-        for order in &mut account.unpaid_orders {
-            order.is_of_deleted_account = true;
+    /// Returns `None` if the step is not possible now.
+    pub fn plan(
+        &mut self,
+        step: Step,
+        as_guest: bool,
+        key: &str,
+        now: DateTime<Utc>,
+        random: &mut StdRng,
+    ) -> Option<Request> {
+        let holder = if as_guest { self.guest.as_mut()? } else { &mut self.account };
+        let mut planner = Planner { random, now, key, next_video: &mut self.next_video };
+        let request = holder.plan(step, &mut planner)?;
+        self.note(now, format_args!("{}: {request}", if as_guest { "guest" } else { "account" }));
+        Some(request)
+    }
+
+    /// A deletion gives up the balance, which is known only just after a check. So the caller allows it.
+    pub fn choose_identity_change(&self, may_delete: bool, random: &mut StdRng) -> Option<Step> {
+        if self.guest.is_some() {
+            let may_merge = self.merges_since_check < MAX_MERGES_BETWEEN_CHECKS;
+            return (may_merge && random.random_bool(0.3)).then_some(Step::Merge);
         }
-        account.id = world.sign_in(&world.app.anonymous, &self.phone).await;
-        account.client = world.app.viewer(&account.id);
+        if may_delete && !self.account.model.has_open_dispute() && random.random_bool(0.12) {
+            return Some(Step::DeleteAccount);
+        }
+        random.random_bool(0.15).then_some(Step::StartGuest)
+    }
+
+    pub fn start_guest(&mut self, id: String, now: DateTime<Utc>) {
+        self.note(now, "start a guest");
+        self.guest = Some(Holder::new(id, true));
+    }
+
+    pub fn merge(&mut self, now: DateTime<Utc>) {
+        self.note(now, "merge the guest");
+        self.account.merge(self.guest.take().unwrap(), now);
+        self.merges_since_check += 1;
+    }
+
+    /// The person signs in again at once, and gets the account `new_id`.
+    pub fn delete_account(&mut self, new_id: String, now: DateTime<Utc>) {
+        self.note(now, "delete the account and come back");
+        self.account.delete_account();
+        self.account.id = new_id;
     }
 }

@@ -1,19 +1,18 @@
 //! The steps that a person can take. Planning one updates the model, and gives the request to send.
 
 use chrono::{DateTime, TimeDelta, Utc};
-use matinee_tests::Client;
 use rand::{prelude::*, rngs::StdRng};
-use serde_json::{Value, json};
 
 use super::{
     model::{
         BUNDLE, Dispute, MINOR_PER_COIN, Model, PACK, PASS, PLAN, PRICE_MINOR, Product, Purchase,
         Subscription,
     },
-    requests::Request,
-    store::{self, EventKind},
+    request::{Request, StoreEvent, StoreEventKind, StripeAction},
 };
 
+/// How far the clock moves after each check. Two checks on one day let a deletion meet the day's caps.
+pub const DAYS_AFTER_CHECKS: [i64; 7] = [0, 2, 3, 0, 2, 3, 0];
 /// How many paid videos there are. Nobody asks for one twice.
 pub const VIDEOS: usize = 40;
 
@@ -77,8 +76,8 @@ pub struct UnpaidOrder {
     pub is_of_deleted_account: bool,
 }
 
-pub struct StoreEvent {
-    pub body: Value,
+pub struct IssuedEvent {
+    pub event: StoreEvent,
     /// Whether the product has had this news, by the event or by a sync.
     pub is_known: bool,
 }
@@ -86,11 +85,11 @@ pub struct StoreEvent {
 /// An account or a guest.
 pub struct Holder {
     pub id: String,
-    pub client: Client,
+
     pub is_guest: bool,
     pub model: Model,
     pub unpaid_orders: Vec<UnpaidOrder>,
-    pub store_events: Vec<StoreEvent>,
+    pub store_events: Vec<IssuedEvent>,
     pub has_lost_payment: bool,
 }
 
@@ -130,10 +129,9 @@ fn is_refundable_order(purchase: &Purchase) -> bool {
 }
 
 impl Holder {
-    pub fn new(id: String, client: Client, is_guest: bool) -> Self {
+    pub fn new(id: String, is_guest: bool) -> Self {
         Self {
             id,
-            client,
             is_guest,
             model: Model::default(),
             unpaid_orders: Vec::new(),
@@ -142,8 +140,25 @@ impl Holder {
         }
     }
 
-    pub fn merge(&mut self, guest: Self) {
-        self.model.merge(guest.model);
+    pub fn note_order(&mut self, id: String, product: Product) {
+        self.unpaid_orders.push(UnpaidOrder {
+            id,
+            product,
+            is_recent: true,
+            is_of_deleted_account: false,
+        });
+    }
+
+    pub fn delete_account(&mut self) {
+        self.model.delete_account();
+        self.store_events.clear();
+        for order in &mut self.unpaid_orders {
+            order.is_of_deleted_account = true;
+        }
+    }
+
+    pub fn merge(&mut self, guest: Self, now: DateTime<Utc>) {
+        self.model.merge(guest.model, now);
         self.unpaid_orders.extend(guest.unpaid_orders);
         self.store_events.extend(guest.store_events);
         self.has_lost_payment |= guest.has_lost_payment;
@@ -168,8 +183,12 @@ impl Holder {
             Step::Refund | Step::LostRefund => {
                 let purchase = planner.purchase(&mut self.model, is_refundable_order)?;
                 purchase.refunded_minor = PRICE_MINOR;
-                let body = json!({"loseCallback": step == Step::LostRefund});
-                Some(Request::Stripe { order: purchase.id.clone(), action: "refund", body })
+                let is_lost = step == Step::LostRefund;
+                Some(Request::Stripe {
+                    order: purchase.id.clone(),
+                    action: StripeAction::Refund,
+                    is_lost,
+                })
             }
             Step::PartRefund => self.refund_part(planner),
             Step::Dispute => self.dispute(planner),
@@ -184,13 +203,13 @@ impl Holder {
                 let fits = |purchase: &Purchase| purchase.is_from_store && !purchase.is_trial();
                 let purchase = planner.purchase(&mut self.model, fits)?;
                 purchase.refunded_minor = PRICE_MINOR;
-                let event = store::event(EventKind::Refund, purchase, planner.now);
+                let event = StoreEvent::new(StoreEventKind::Refund, purchase, planner.now);
                 Some(self.issue(event, planner))
             }
             Step::Redeliver => {
-                let event = self.store_events.choose_mut(planner.random)?;
-                event.is_known = true;
-                Some(Request::StoreEvent(event.body.clone()))
+                let issued = self.store_events.choose_mut(planner.random)?;
+                issued.is_known = true;
+                Some(Request::StoreEvent(issued.event.clone()))
             }
             Step::Unlock if *planner.next_video < VIDEOS => {
                 *planner.next_video += 1;
@@ -229,19 +248,16 @@ impl Holder {
             let purchase = Purchase::new(order.id.clone(), &self.id, order.product, planner.now);
             self.model.purchases.push(purchase);
         }
-        Some(Request::Stripe {
-            order: order.id,
-            action: "pay",
-            body: json!({"loseCallback": is_lost}),
-        })
+        Some(Request::Stripe { order: order.id, action: StripeAction::Pay, is_lost })
     }
 
     fn refund_part(&mut self, planner: &mut Planner) -> Option<Request> {
         let purchase = planner.purchase(&mut self.model, is_refundable_order)?;
         let amount = planner.random.random_range(1..=PRICE_MINOR - purchase.refunded_minor);
         purchase.refunded_minor += amount;
-        let body = json!({"amountMinor": amount, "loseCallback": planner.random.random_bool(0.2)});
-        Some(Request::StripeOnce { order: purchase.id.clone(), action: "refund", body })
+        let action = StripeAction::PartRefund { amount, total: purchase.refunded_minor };
+        let is_lost = planner.random.random_bool(0.2);
+        Some(Request::Stripe { order: purchase.id.clone(), action, is_lost })
     }
 
     /// Closes the dispute that is open, or else opens one.
@@ -258,8 +274,9 @@ impl Holder {
         if status == "lost" {
             purchase.refunded_minor = PRICE_MINOR;
         }
-        let body = json!({"status": status, "loseCallback": planner.random.random_bool(0.2)});
-        Some(Request::StripeOnce { order: purchase.id.clone(), action: "dispute", body })
+        let action = StripeAction::Dispute { status };
+        let is_lost = planner.random.random_bool(0.2);
+        Some(Request::Stripe { order: purchase.id.clone(), action, is_lost })
     }
 
     fn subscribe(&mut self, is_trial: bool, planner: &mut Planner) -> Option<Request> {
@@ -300,21 +317,21 @@ impl Holder {
             |one: &Purchase| one.subscription.as_ref().is_some_and(|period| period.will_renew);
         let purchase = planner.purchase(&mut self.model, renews)?;
         purchase.subscription.as_mut()?.will_renew = false;
-        let event = store::event(EventKind::Cancellation, purchase, planner.now);
+        let event = StoreEvent::new(StoreEventKind::Cancellation, purchase, planner.now);
         Some(self.issue(event, planner))
     }
 
     fn buy_in_store(&mut self, mut purchase: Purchase, planner: &mut Planner) -> Request {
         purchase.is_from_store = true;
-        let event = store::event(EventKind::Purchase, &purchase, purchase.paid_at);
+        let event = StoreEvent::new(StoreEventKind::Purchase, &purchase, purchase.paid_at);
         self.model.purchases.push(purchase);
         self.issue(event, planner)
     }
 
     /// An event that is held back may be delivered by a later step, or never.
-    fn issue(&mut self, body: Value, planner: &mut Planner) -> Request {
+    fn issue(&mut self, event: StoreEvent, planner: &mut Planner) -> Request {
         let is_sent = planner.random.random_bool(0.6);
-        self.store_events.push(StoreEvent { body: body.clone(), is_known: is_sent });
-        if is_sent { Request::StoreEvent(body) } else { Request::HeldBack(body) }
+        self.store_events.push(IssuedEvent { event: event.clone(), is_known: is_sent });
+        if is_sent { Request::StoreEvent(event) } else { Request::HeldBack(event) }
     }
 }

@@ -6,42 +6,41 @@ use std::{
 };
 
 use axum::{Json, Router, extract::Path, routing::get};
-use chrono::{DateTime, Utc};
 use matinee_runtime::Instance;
 use matinee_store::{Environment, variable};
 use matinee_tests::{App, Reply, merged, text_of};
 use serde_json::{Value, json, value::to_raw_value};
 use tokio::net::TcpListener;
 
-use super::model::Purchase;
+use super::{
+    model::Purchase,
+    request::{StoreEvent, StoreEventKind},
+};
 
 const AUTHORIZATION: &str = "Bearer hook";
 
-#[derive(Clone, Copy, Debug)]
-pub enum EventKind {
-    Purchase,
-    /// The buyer turned off the renewal.
-    Cancellation,
-    Refund,
-}
-
-pub fn event(kind: EventKind, purchase: &Purchase, now: DateTime<Utc>) -> Value {
+fn to_json(event: &StoreEvent) -> Value {
+    let StoreEvent { kind, purchase, at } = event;
     let subscription = purchase.subscription.as_ref();
     let original_id = subscription.map_or(&purchase.id, |subscription| &subscription.original_id);
     let price = price_of(purchase);
     let details = match kind {
-        EventKind::Purchase if subscription.is_none() => json!({"type": "NON_RENEWING_PURCHASE"}),
-        EventKind::Purchase if *original_id == purchase.id => json!({"type": "INITIAL_PURCHASE"}),
-        EventKind::Purchase => json!({"type": "RENEWAL"}),
-        EventKind::Cancellation => {
+        StoreEventKind::Purchase if subscription.is_none() => {
+            json!({"type": "NON_RENEWING_PURCHASE"})
+        }
+        StoreEventKind::Purchase if *original_id == purchase.id => {
+            json!({"type": "INITIAL_PURCHASE"})
+        }
+        StoreEventKind::Purchase => json!({"type": "RENEWAL"}),
+        StoreEventKind::Cancellation => {
             json!({"type": "CANCELLATION", "cancel_reason": "UNSUBSCRIBE", "price_in_purchased_currency": 0})
         }
-        EventKind::Refund => {
+        StoreEventKind::Refund => {
             json!({"type": "CANCELLATION", "cancel_reason": "CUSTOMER_SUPPORT", "price_in_purchased_currency": -price})
         }
     };
     let common = json!({
-        "id": format!("{kind:?}-{}", purchase.id), "event_timestamp_ms": now.timestamp_millis(),
+        "id": format!("{kind:?}-{}", purchase.id), "event_timestamp_ms": at.timestamp_millis(),
         "transaction_id": purchase.id, "original_transaction_id": original_id,
         "app_user_id": purchase.buyer, "product_id": purchase.product.id,
         "store": "APP_STORE", "environment": "PRODUCTION",
@@ -126,8 +125,8 @@ impl Store {
         Self { records, callback: start("payment-callback"), sync: start("purchase-sync") }
     }
 
-    pub async fn send(&self, event: &Value) -> Reply {
-        let body = json!({"event": event});
+    pub async fn send(&self, event: &StoreEvent) -> Reply {
+        let body = json!({"event": to_json(event)});
         post(&self.callback, "/v1/callbacks/revenuecat", AUTHORIZATION, body).await
     }
 

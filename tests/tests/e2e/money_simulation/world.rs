@@ -1,106 +1,26 @@
 //! Sends the steps to the stack, as an app, a member of staff or a provider would.
 
-use std::fmt;
-
 use aws_lc_rs::{
     encoding::AsDer,
     rand::SystemRandom,
     signature::{ECDSA_P256_SHA256_ASN1_SIGNING, EcdsaKeyPair, KeyPair},
 };
 use base64::prelude::*;
+use chrono::{DateTime, TimeDelta, Utc};
 use matinee_tests::{App, Client, Mock, NOON, Reply};
 use serde_json::{Value, json};
 
 use super::{
-    model::{ADS_PER_DAY, BUNDLE, PACK, PASS, PLAN, Product},
+    model::{ADS_PER_DAY, BUNDLE, PACK, PASS, PLAN, UNLOCK_COINS},
+    request::{Request, StripeAction},
     steps::VIDEOS,
     store::Store,
 };
 
-pub const UNLOCK_COINS: i64 = 35;
-
-pub enum Request {
-    Grant {
-        kind: &'static str,
-        coins: i64,
-    },
-    GiveVip {
-        days: i64,
-    },
-    Order(Product),
-    Stripe {
-        order: String,
-        action: &'static str,
-        body: Value,
-    },
-    /// Repeating it would refund or dispute anew, so a failed callback is left to the daily comparison.
-    StripeOnce {
-        order: String,
-        action: &'static str,
-        body: Value,
-    },
-    PayAfterRefund {
-        order: String,
-    },
-    StoreEvent(Value),
-    /// The store has acted, and sends nothing for now.
-    HeldBack(Value),
-    Unlock {
-        video: String,
-    },
-    CheckIn,
-    Ad,
-    Transfer,
-    Reclaim,
-}
-
-impl Request {
-    /// An app may give up on a transfer, which leaves it to the reconciling job.
-    pub fn is_retried(&self) -> bool {
-        !matches!(self, Self::StripeOnce { .. } | Self::Transfer | Self::Reclaim)
-    }
-
-    fn may_be_refused_with(&self, status: u16) -> bool {
-        match self {
-            Self::Unlock { .. } => [402, 403].contains(&status),
-            Self::Transfer | Self::Reclaim => [403, 409].contains(&status),
-            _ => false,
-        }
-    }
-}
-
-/// This is how a step appears in the history that comes with a violation.
-impl fmt::Display for Request {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Grant { kind, coins } => write!(out, "grant {coins} {kind}"),
-            Self::GiveVip { days } => write!(out, "give {days} days"),
-            Self::Order(product) => write!(out, "order {}", product.id),
-            Self::Stripe { order, action, body } | Self::StripeOnce { order, action, body } => {
-                write!(out, "{action} {order} {body}")
-            }
-            Self::PayAfterRefund { order } => write!(out, "refund and then pay {order}"),
-            Self::StoreEvent(event) => {
-                write!(out, "send {} {} {}", event["id"], event["product_id"], event["period_type"])
-            }
-            Self::HeldBack(event) => write!(
-                out,
-                "hold back {} {} {}",
-                event["id"], event["product_id"], event["period_type"]
-            ),
-            Self::Unlock { video } => write!(out, "unlock {video}"),
-            Self::CheckIn => out.write_str("check in"),
-            Self::Ad => out.write_str("watch an ad"),
-            Self::Transfer => out.write_str("transfer"),
-            Self::Reclaim => out.write_str("reclaim"),
-        }
-    }
-}
-
 pub struct Operation {
     pub person: usize,
     pub user_id: String,
-    pub client: Client,
+
     pub key: String,
     pub request: Request,
 }
@@ -140,12 +60,12 @@ impl World {
             "sms": {"perAddressPerHour": 1_000_000, "perDay": 100_000_000},
         }))
         .await;
-        let noon: chrono::DateTime<chrono::Utc> = NOON.parse().unwrap();
-        app.stop_clock(noon + chrono::TimeDelta::hours(1)).await;
+        let noon: DateTime<Utc> = NOON.parse().unwrap();
+        app.stop_clock(noon + TimeDelta::hours(1)).await;
         Self { store: Store::start(&app).await, app, ad_key }
     }
 
-    pub async fn advance(&self, by: chrono::TimeDelta) {
+    pub async fn advance(&self, by: TimeDelta) {
         self.app.stop_clock(self.app.now() + by).await;
     }
 
@@ -156,13 +76,14 @@ impl World {
         match reply.status {
             200..=202 => Attempt::Succeeded(reply.body),
             503 => Attempt::Failed,
-            status if operation.request.may_be_refused_with(status) => Attempt::Refused,
+            status if may_be_refused(&operation.request, status) => Attempt::Refused,
             _ => panic!("{} got {reply:?}", operation.request),
         }
     }
 
     async fn send(&self, operation: &Operation) -> Option<Reply> {
-        let Operation { user_id, client, key, .. } = operation;
+        let Operation { user_id, key, .. } = operation;
+        let client = self.app.viewer(user_id);
         let admin = &self.app.admin;
         let reply = match &operation.request {
             Request::Grant { kind, coins } => {
@@ -176,17 +97,15 @@ impl World {
             Request::Order(product) => {
                 client.post_once("/v1/orders", key, json!({"productId": product.id})).await
             }
-            Request::Stripe { order, action, body }
-            | Request::StripeOnce { order, action, body } => {
-                self.stripe(order, action, body.clone()).await
+            Request::Stripe { order, action, is_lost } => {
+                self.stripe(order, *action, *is_lost).await
             }
             Request::PayAfterRefund { order } => {
-                let refund = self.stripe(order, "refund", json!({})).await;
-                if refund.status == 200 {
-                    self.stripe(order, "pay", json!({})).await
-                } else {
-                    refund
+                let refund = self.stripe(order, StripeAction::Refund, false).await;
+                if refund.status != 200 {
+                    return Some(refund);
                 }
+                self.stripe(order, StripeAction::Pay, false).await
             }
             Request::StoreEvent(event) => self.store.send(event).await,
             Request::HeldBack(_) => return None,
@@ -201,8 +120,15 @@ impl World {
         Some(reply)
     }
 
-    async fn stripe(&self, order: &str, action: &str, body: Value) -> Reply {
-        self.app.admin.post(&format!("/_dev/orders/{order}/{action}"), body).await
+    async fn stripe(&self, order: &str, action: StripeAction, is_lost: bool) -> Reply {
+        let (route, mut body) = match action {
+            StripeAction::Pay => ("pay", json!({})),
+            StripeAction::Refund => ("refund", json!({})),
+            StripeAction::PartRefund { amount, .. } => ("refund", json!({"amountMinor": amount})),
+            StripeAction::Dispute { status } => ("dispute", json!({"status": status})),
+        };
+        body["loseCallback"] = is_lost.into();
+        self.app.admin.post(&format!("/_dev/orders/{order}/{route}"), body).await
     }
 
     async fn reward_ad(&self, user_id: &str, transaction: &str) -> Reply {
@@ -221,5 +147,13 @@ impl World {
         let code = self.app.last_sms(phone).await.ok()["code"].clone();
         let reply = client.post("/v1/auth/login", json!({"phone": phone, "code": code})).await;
         self.app.session(reply).user_id
+    }
+}
+
+fn may_be_refused(request: &Request, status: u16) -> bool {
+    match request {
+        Request::Unlock { .. } => [402, 403].contains(&status),
+        Request::Transfer | Request::Reclaim => [403, 409].contains(&status),
+        _ => false,
     }
 }
