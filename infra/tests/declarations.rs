@@ -227,7 +227,7 @@ fn only_the_functions_that_move_money_can_write_the_ledger() {
     writers.sort_unstable();
     assert_eq!(
         writers.join(" "),
-        "AdReward CheckIn CoinAdmin FreeTrial Orders PaymentAdmin PaymentCallback ProductAdmin PurchaseSync \
+        "AccountErase AdReward CheckIn CoinAdmin FreeTrial Orders PaymentAdmin PaymentCallback ProductAdmin PurchaseSync \
          StripeReconcile SubscriptionCheck \
          TransferReconcile Unlock WalletHandover WalletImport WalletTransfer"
     );

@@ -1,20 +1,31 @@
 //! `account-erase`: deletes an account, for its owner or for staff.
+//!
+//! The wallet is part of the deletion. A balance at the partner is brought back first, and the
+//! owner must confirm that they give up what they paid for. The wallet is in the closing
+//! transaction, so a purchase that lands meanwhile starts the deletion again.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use matinee_domain::{
-    UserId,
-    account::{AccountStatus, Barred},
+    TransferId, UserId,
+    account::{Account, AccountStatus, Barred, PriorUse},
+    wallet::{Direction, Wallet},
 };
+use matinee_providers::partner::Partner;
 use matinee_runtime::{
     Function,
     http::{
-        Done, Id, Problem, Routes, SessionCheck, SignedIn, State, StatusCode, routes, until_saved,
+        Done, Id, Problem, Query, Routes, SessionCheck, SignedIn, State, StatusCode, routes,
+        until_saved,
     },
 };
 use matinee_store::{
-    Changes, Clock, Read, Write, accounts::Accounts, credentials::LoginRecords, handles,
+    Changes, Clock, Read, StoreError, Write, accounts::Accounts, credentials::LoginRecords,
+    former_identities::FormerIdentities, fresh_id, handles, ledger::Ledger,
+    settings::SettingsStore,
 };
+use serde::Deserialize;
+use utoipa::IntoParams;
 
 use crate::closing::Closing;
 
@@ -27,56 +38,198 @@ pub fn function() -> Function {
     )
 }
 
+const PARTNER_TIMEOUT: Duration = Duration::from_secs(2);
+
 handles! {
     struct Eraser {
         clock: Clock,
+        settings: SettingsStore<Read>,
         accounts: Accounts<Write>,
         logins: LoginRecords<Read>,
+        former_identities: FormerIdentities<Write>,
+        ledger: Ledger<Write>,
+        partner: Partner,
         closing: Closing,
     }
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Confirmation {
+    /// Whether the viewer has agreed to the `losses` of an earlier 409.
+    #[serde(default)]
+    #[param(required = false)]
+    confirm: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Requester {
+    Owner,
+    OwnerWhoConfirmed,
+    Staff,
+}
+
+/// How bringing back the partner's balance went.
+enum Reclaim {
+    NotNeeded,
+    /// The partner paid out, and the wallet has yet to record it.
+    Answered {
+        id: TransferId,
+        amount_minor: u64,
+    },
+    /// The withdrawal stays pending, and `transfer-reconcile` will finish it.
+    NoAnswer,
+    /// Someone else wrote the wallet first.
+    Retry,
+}
+
 /// Delete one's own account, for good
 ///
-/// The profile and every way in are gone at once, and the rest soon after.
+/// The profile and every way in are gone at once, and the rest soon after. A balance at the partner
+/// comes back first. With paid coins or a live subscription, the answer is 409
+/// `CONFIRMATION_REQUIRED`: show its `losses`, and send the request again with `confirm=true`.
 #[utoipa::path(
-    delete, path = "/v1/me", tag = "Account", security(("viewer" = [])), responses((status = 202)),
+    delete, path = "/v1/me", tag = "Account", security(("viewer" = [])), params(Confirmation),
+    responses(
+        (status = 202),
+        (status = 404, description = "The token's user has no account"),
+        (status = 409, description = "It needs confirming, a transfer is pending, or the account is not active"),
+    ),
 )]
-async fn delete_me(State(eraser): State<Arc<Eraser>>, SignedIn(id, session): SignedIn) -> Done {
+async fn delete_me(
+    State(eraser): State<Arc<Eraser>>,
+    SignedIn(id, session): SignedIn,
+    Query(Confirmation { confirm }): Query<Confirmation>,
+) -> Done {
     // A token outlives its session by minutes, and must not do this in them.
     if let Some((session, logins)) = session.zip(eraser.logins.get(&id).await?)
         && logins.sessions.live(eraser.clock.now()).all(|live| live.id != session)
     {
         return Err(Problem::session_ended());
     }
-    // Otherwise deleting would free a banned phone.
-    eraser.erase(&id, &[AccountStatus::Active]).await
+    let requester = if confirm { Requester::OwnerWhoConfirmed } else { Requester::Owner };
+    until_saved(|| eraser.attempt(&id, requester)).await
 }
 
 /// Delete a user's account, for good
+///
+/// A balance at the partner comes back to the wallet first, or as soon as the partner answers.
 #[utoipa::path(
     delete, path = "/v1/admin/users/{id}", tag = "Users", security(("staff" = ["admin"])),
-    params(("id" = UserId, Path)), responses((status = 202)),
+    params(("id" = UserId, Path)),
+    responses((status = 202), (status = 409, description = "A deposit is pending, or the user was merged")),
 )]
 async fn delete_user(State(eraser): State<Arc<Eraser>>, Id(id): Id<UserId>) -> Done {
-    eraser.erase(&id, &[AccountStatus::Active, AccountStatus::Disabled]).await
+    until_saved(|| eraser.attempt(&id, Requester::Staff)).await
 }
 
 impl Eraser {
-    async fn erase(&self, id: &UserId, erasable: &[AccountStatus]) -> Done {
-        until_saved(|| async {
-            let draft = self.accounts.load(id).await?;
-            let account = draft.as_ref().ok_or_else(|| Problem::not_found("user"))?;
-            match account.may_act() {
-                Err(Barred::Deleted) => return Ok(Some(StatusCode::ACCEPTED)),
-                Err(barred) if !erasable.contains(&account.status) => {
-                    return Err(Problem::conflict("ACCOUNT_NOT_ACTIVE", barred));
-                }
-                _ => {}
+    /// `None` if someone else wrote first.
+    async fn attempt(
+        &self,
+        id: &UserId,
+        requester: Requester,
+    ) -> Result<Option<StatusCode>, Problem> {
+        let draft = self.accounts.load(id).await?;
+        let account = draft.as_ref().ok_or_else(|| Problem::not_found("user"))?;
+        if account.status == AccountStatus::Deleted {
+            return Ok(Some(StatusCode::ACCEPTED));
+        }
+        match account.may_act() {
+            Ok(()) => {}
+            // Only staff delete a disabled account, or deleting would free a banned phone.
+            Err(Barred::Disabled) if requester == Requester::Staff => {}
+            Err(barred) => return Err(Problem::conflict("ACCOUNT_NOT_ACTIVE", barred)),
+        }
+
+        let reclaim = self.reclaim(account).await?;
+        let now = self.clock.now();
+        let mut purse = self.ledger.open(id).await?;
+        let mut changes = Changes::default();
+        match reclaim {
+            Reclaim::Retry => return Ok(None),
+            Reclaim::NoAnswer if requester != Requester::Staff => {
+                return Err(Problem::unavailable("The partner does not answer."));
             }
-            let changes = self.closing.close(Changes::default(), draft, None).await?;
-            Ok(self.closing.outbox.commit(changes).await?.then_some(StatusCode::ACCEPTED))
-        })
-        .await
+            Reclaim::NoAnswer => {}
+            Reclaim::NotNeeded if self.must_reclaim(account, &purse) => return Ok(None),
+            Reclaim::NotNeeded => {}
+            Reclaim::Answered { id: transfer_id, amount_minor } => {
+                // While the withdrawal is pending no deposit can begin, so it ends together with
+                // the account. If another request has ended it, the partner must be asked again.
+                if purse.pending().is_none_or(|pending| pending.id != transfer_id) {
+                    return Ok(None);
+                }
+                let settings = self.settings.recent().await?;
+                let transfer =
+                    purse.end_withdrawal(&transfer_id, amount_minor, &settings.transfer, now)?;
+                if let Some(transfer) = transfer {
+                    changes =
+                        changes.and(&self.ledger.transfers.create((id, &transfer_id), transfer));
+                }
+            }
+        }
+        self.ledger.inherit(&mut purse, account, now).await?;
+
+        if requester == Requester::Owner
+            && let Some(losses) = purse.losses(now)
+        {
+            let is_saved = self.ledger.stage(changes, purse).commit().await?;
+            return if is_saved { Err(Problem::confirmation_required(losses)) } else { Ok(None) };
+        }
+        let changes = self.record_identities(changes, account, &purse).await?;
+        let changes = self.ledger.stage(changes, purse);
+        let changes = self.closing.close(changes, draft, None).await?;
+        Ok(self.closing.outbox.commit(changes).await?.then_some(StatusCode::ACCEPTED))
+    }
+
+    /// An imported member may have left a balance at the partner from the system before.
+    fn must_reclaim(&self, account: &Account, wallet: &Wallet) -> bool {
+        let is_imported_member = account.moved_at.is_some() && !account.is_guest;
+        let may_have_balance =
+            wallet.has_transferred() || wallet.pending().is_some() || is_imported_member;
+        may_have_balance && self.partner.is_configured()
+    }
+
+    /// Stores the intent to withdraw, and then asks the partner. The same id gets the same answer.
+    async fn reclaim(&self, account: &Account) -> Result<Reclaim, Problem> {
+        let mut purse = self.ledger.open(&account.id).await?;
+        if !self.must_reclaim(account, &purse) {
+            return Ok(Reclaim::NotNeeded);
+        }
+        let pending = purse.begin_withdrawal(fresh_id(), self.clock.now());
+        if pending.direction == Direction::ToPartner {
+            return Err(Problem::transfer_pending());
+        }
+        if !self.ledger.stage(Changes::default(), purse).commit().await? {
+            return Ok(Reclaim::Retry);
+        }
+        let answer = self.partner.withdraw(&account.id, &pending.id, PARTNER_TIMEOUT).await;
+        match answer {
+            Ok(withdrawn) => {
+                Ok(Reclaim::Answered { id: pending.id, amount_minor: withdrawn.amount_minor })
+            }
+            Err(error) => {
+                tracing::warn!(%error, id = %pending.id, "a withdrawal stays pending");
+                Ok(Reclaim::NoAnswer)
+            }
+        }
+    }
+
+    /// Leaves what the account has used and owes for whoever next signs in with its identities.
+    async fn record_identities(
+        &self,
+        mut changes: Changes,
+        account: &Account,
+        wallet: &Wallet,
+    ) -> Result<Changes, StoreError> {
+        let prior_use = PriorUse::of_deleted(account, wallet);
+        let logins = self.logins.get(&account.id).await?.unwrap_or_default();
+        let now = self.clock.now();
+        for identity in &logins.identities {
+            changes =
+                self.former_identities.record(changes, identity, prior_use.clone(), now).await?;
+        }
+        Ok(changes)
     }
 }

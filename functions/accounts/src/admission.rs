@@ -18,9 +18,10 @@ use matinee_runtime::{
     tokens::Signer,
 };
 use matinee_store::{
-    Clock, Draft, Write,
+    Clock, Draft, Read, Write,
     accounts::Accounts,
     credentials::{Identities, LoginRecords},
+    former_identities::FormerIdentities,
     fresh_id, handles,
     metrics::Metric,
     sessions::SessionLists,
@@ -49,6 +50,7 @@ handles! {
         pub identities: Identities<Write>,
         pub logins: LoginRecords<Write>,
         session_lists: SessionLists<Write>,
+        former_identities: FormerIdentities<Read>,
         closing: Closing,
         signer: Signer,
     }
@@ -99,6 +101,7 @@ impl Admission {
         if owner.is_none() {
             *owner = Some(IdentityOwner { user_id: account.id.clone() });
             account.is_guest = identity.provider == Identity::DEVICE;
+            account.prior_use.include(&self.former_identities.prior_use(&identity, now).await?);
             for displaced in logins.link(identity) {
                 changes = changes.and(&self.identities.removal(&displaced).await?);
             }

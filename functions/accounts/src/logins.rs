@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use matinee_app::passwords;
 use matinee_domain::{
     SessionId,
-    account::{Account, Identity, IdentityOwner, Logins, check_password},
+    account::{Account, Identity, IdentityOwner, Logins, PriorUse, check_password},
 };
 use matinee_runtime::{
     Function,
@@ -19,7 +19,9 @@ use matinee_store::{
     Changes, Clock, Draft, Read, Write,
     accounts::Accounts,
     credentials::{Identities, LoginRecords},
+    former_identities::FormerIdentities,
     handles,
+    ledger::Ledger,
     sessions::{SessionLists, SessionWriter},
     settings::SettingsStore,
 };
@@ -43,7 +45,9 @@ handles! {
     struct OwnLogins {
         clock: Clock,
         settings: SettingsStore<Read>,
-        accounts: Accounts<Read>,
+        accounts: Accounts<Write>,
+        former_identities: FormerIdentities<Write>,
+        ledger: Ledger<Read>,
         identities: Identities<Write>,
         logins: LoginRecords<Write>,
         sessions: SessionWriter,
@@ -167,7 +171,8 @@ async fn unlink_identity(
                 "It is the only way into this account.",
             ));
         }
-        editing.commit(Changes::of(&own.identities.removal(&identity).await?)).await
+        let changes = own.free_identity(Changes::default(), &editing, &identity).await?;
+        editing.commit(changes).await
     })
     .await
 }
@@ -237,7 +242,7 @@ async fn end_session(
 
 /// A member's logins, which their holder has the right to change.
 struct Editing {
-    guard: Draft<Account, Read>,
+    guard: Draft<Account>,
     record: Draft<Logins>,
 }
 
@@ -288,9 +293,26 @@ impl OwnLogins {
             let detail = "This account has as many identities as it can. Remove one first.";
             return Err(Problem::conflict("LIMIT_REACHED", detail));
         }
+        let prior_use = self.former_identities.prior_use(&identity, self.clock.now()).await?;
         for displaced in editing.logins().link(identity) {
-            changes = changes.and(&self.identities.removal(&displaced).await?);
+            changes = self.free_identity(changes, &editing, &displaced).await?;
+        }
+        if let Some(account) = editing.guard.as_mut() {
+            account.prior_use.include(&prior_use);
         }
         editing.commit(changes.and(&owner)).await
+    }
+
+    /// Frees an identity for another account, which gets no new free views by it.
+    async fn free_identity(
+        &self,
+        changes: Changes,
+        editing: &Editing,
+        identity: &Identity,
+    ) -> Result<Changes, Problem> {
+        let changes = changes.and(&self.identities.removal(identity).await?);
+        let Some(account) = editing.guard.as_ref() else { return Ok(changes) };
+        let prior_use = PriorUse::of_unlinked(account, &self.ledger.wallet(&account.id).await?);
+        Ok(self.former_identities.record(changes, identity, prior_use, self.clock.now()).await?)
     }
 }

@@ -93,8 +93,13 @@ async fn get_guide(
         Some(viewer) => {
             let (account, wallet) =
                 futures::try_join!(guides.accounts.get(viewer), guides.ledger.wallet(viewer))?;
-            let tier = account.map_or(Tier::NewUnpaid, |account| Tier::of(&account, &wallet, now));
-            (tier, wallet.free_views.remaining(settings.free_trial.total_watch_count))
+            let total = settings.free_trial.total_watch_count;
+            match account {
+                Some(account) => {
+                    (Tier::of(&account, &wallet, now), account.free_views(&wallet).remaining(total))
+                }
+                None => (Tier::NewUnpaid, total),
+            }
         }
         None => (Tier::NewUnpaid, settings.free_trial.total_watch_count),
     };

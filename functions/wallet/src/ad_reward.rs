@@ -63,7 +63,11 @@ async fn reward_ad(State(desk): State<Arc<AdDesk>>, uri: Uri) -> Reply<AdOutcome
             ledger.open_for(&user),
             desk.rewards.load(&transaction_id)
         )?;
-        if record.is_none() && viewer.is_some_and(|viewer| viewer.guard.is_some()) {
+        let account = viewer.and_then(|viewer| viewer.guard.into_value());
+        if record.is_none()
+            && let Some(account) = &account
+        {
+            ledger.inherit(&mut purse, account, clock.now()).await?;
             *record = Some(AdReward {
                 is_granted: purse.reward_ad(&transaction_id, clock.now(), &settings)?,
             });

@@ -50,10 +50,11 @@ struct CheckIn {
     responses((status = 200, body = Streak)),
 )]
 async fn get_streak(State(desk): State<Arc<Desk>>, Viewer(viewer): Viewer) -> Reply<Streak> {
-    let (settings, wallet) =
-        futures::try_join!(desk.settings.recent(), desk.teller.ledger.wallet(&viewer))?;
-    let (streak, checked_in_today) =
-        wallet.streak(Day::of(desk.teller.clock.now(), settings.time_zone));
+    let (settings, account) =
+        futures::try_join!(desk.settings.recent(), desk.teller.accounts.get(&viewer))?;
+    let now = desk.teller.clock.now();
+    let wallet = desk.teller.ledger.wallet_with_inheritance(&viewer, account.as_ref(), now).await?;
+    let (streak, checked_in_today) = wallet.streak(Day::of(now, settings.time_zone));
     Ok(Json(Streak {
         streak,
         checked_in_today,

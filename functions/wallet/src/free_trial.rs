@@ -129,6 +129,7 @@ async fn consume_free_view(
             entitlement(video.listing.kind, &video.content, pricing, holdings.standing(&video_id));
         let consumed = matches!(entitlement, Entitlement::Locked(Unlock { free_trial: true, .. }));
         if consumed {
+            purse.free_views = account.free_views(&purse);
             purse.free_views.consume(&video_id, Day::of(now, settings.time_zone));
         }
         let outcome = Json(Consumption {

@@ -61,14 +61,16 @@ pub struct Visit {
 }
 
 impl Teller {
-    /// One round trip. It does not ask whether the account may act.
+    /// One round trip, unless the user had an earlier account. It does not ask whether the account may act.
     pub async fn look_up(&self, user: &UserId, once: &Once) -> Result<Option<Visit>, StoreError> {
-        let (account, purse, receipt) = futures::try_join!(
+        let (account, mut purse, receipt) = futures::try_join!(
             self.accounts.get(user),
             self.ledger.open(user),
             self.ledger.receipts.load((user, &once.key)),
         )?;
-        Ok(account.map(|account| Visit { account, purse, receipt, request: once.request.clone() }))
+        let Some(account) = account else { return Ok(None) };
+        self.ledger.inherit(&mut purse, &account, self.clock.now()).await?;
+        Ok(Some(Visit { account, purse, receipt, request: once.request.clone() }))
     }
 
     /// For a viewer's own request. A merge hands the wallet over in a write of that wallet, so what

@@ -13,7 +13,9 @@ use matinee_runtime::{
     http::{Id, Json, List, Paging, Query, Reply, Routes, State, Viewer, routes},
 };
 use matinee_store::{
-    Clock, Draft, Read, handles,
+    Clock, Draft, Read,
+    accounts::Accounts,
+    handles,
     ledger::{Ledger, Orders},
 };
 use serde::{Deserialize, Serialize};
@@ -36,6 +38,7 @@ pub fn function() -> Function {
 handles! {
     struct WalletRead {
         clock: Clock,
+        accounts: Accounts<Read>,
         ledger: Ledger<Read>,
         orders: Orders<Read>,
     }
@@ -130,7 +133,10 @@ async fn inspect_wallet(
     State(read): State<Arc<WalletRead>>,
     Id(user): Id<UserId>,
 ) -> Reply<WalletView> {
-    Ok(Json(WalletView::of(&read.ledger.wallet(&user).await?, read.clock.now())))
+    let now = read.clock.now();
+    let account = read.accounts.get(&user).await?;
+    let wallet = read.ledger.wallet_with_inheritance(&user, account.as_ref(), now).await?;
+    Ok(Json(WalletView::of(&wallet, now)))
 }
 
 /// List a user's ledger entries, the newest first

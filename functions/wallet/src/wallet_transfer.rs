@@ -131,11 +131,6 @@ enum Reclaimed {
     DepositPending,
 }
 
-fn busy() -> Problem {
-    Problem::conflict("TRANSFER_PENDING", "Another transfer is waiting for the partner.")
-        .worth_retrying()
-}
-
 impl<'a> Errand<'a> {
     fn new(courier: &'a Courier, viewer: &'a UserId, once: Once) -> Self {
         Self { courier, viewer, once, deadline: Instant::now() + PATIENCE }
@@ -228,13 +223,13 @@ impl<'a> Errand<'a> {
                 (None, Reclaimed::NoAnswer) => {
                     return Err(Problem::unavailable("The partner does not answer."));
                 }
-                (None, Reclaimed::DepositPending) => return Err(busy()),
+                (None, Reclaimed::DepositPending) => return Err(Problem::transfer_pending()),
                 (None, Reclaimed::Done) => {}
             }
             let transfer = visit
                 .purse
                 .begin_deposit(id.clone(), &settings.transfer, teller.clock.now())?
-                .ok_or_else(busy)?;
+                .ok_or_else(Problem::transfer_pending)?;
             teller
                 .commit(
                     visit,

@@ -135,7 +135,7 @@ impl<'a> Holdings<'a> {
             is_vip: wallet.vip.until(now).is_some(),
             unlocked,
             free_views: Some((wallet.free_views.clone(), Day::of(now, settings.time_zone))),
-            free_views_left: wallet.free_views.remaining(total),
+            free_views_left: account.free_views(wallet).remaining(total),
             shows_badge: settings.free_trial.badge_enabled,
         }
     }

@@ -17,6 +17,7 @@ pub mod exports;
 pub mod fandoms;
 pub mod feed;
 pub mod files;
+pub mod former_identities;
 pub mod history;
 pub mod key_makers;
 pub mod ledger;

@@ -298,8 +298,8 @@ async fn deletion_erases_the_person_and_leaves_every_count_right() {
 
     let everything = app.dump(&["accounts", "activity", "community", "credentials"]).await.concat();
     assert!(!everything.contains("private") && !everything.contains(PHONE));
-    let [tombstone] = scene.traces_of(&ann.user_id).await.try_into().unwrap();
-    assert!(tombstone.contains("DELETED"));
+    let [tombstone, phone_record] = scene.traces_of(&ann.user_id).await.try_into().unwrap();
+    assert!(tombstone.contains("DELETED") && phone_record.contains("formerIdentity"));
     assert_eq!(app.anonymous.get(&format!("/v1/users/{}", ann.user_id)).await.status, 404);
     assert_eq!(
         pick(&app.video("v1").await, &["likeCount", "collectCount", "recommendScore"]),
@@ -325,6 +325,7 @@ async fn an_heir_who_is_deleted_before_the_merge_inherits_nothing() {
     app.mend("SQS").await;
     app.admin.delete(&format!("/v1/admin/users/{}", heir.user_id)).await.is(202);
     app.audit().await;
-    assert_eq!(scene.traces_of(&heir.user_id).await.len(), 2);
+    // The two closed accounts, and the record of the phone.
+    assert_eq!(scene.traces_of(&heir.user_id).await.len(), 3);
     assert!(!app.dump(&["accounts", "community"]).await.concat().contains("private"));
 }

@@ -12,6 +12,7 @@ mod consumers;
 mod currencies;
 mod damaged_files;
 mod danmaku;
+mod deletion_money;
 mod dev_command;
 mod drama_cache;
 mod drama_import;

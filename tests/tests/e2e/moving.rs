@@ -115,7 +115,7 @@ async fn every_export_gives_the_same_export_from_an_empty_stack_as_csv_and_as_a_
     debtor.unlock("heiress-2", "key", 30).await.ok();
     app.sandbox("refund", &order, json!({"transactionId": "t"})).await;
     app.grant(&leaver.user_id, "PAID", 5).await;
-    assert!(leaver.client.delete("/v1/me").await.status < 300);
+    assert!(leaver.client.delete("/v1/me?confirm=true").await.status < 300);
     app.drain().await;
 
     let exported = exports(&app).await;
@@ -263,7 +263,7 @@ async fn an_import_takes_nobodys_login_and_brings_back_no_account() {
         app.sign_in(&app.anonymous, "+14155552671").await,
     );
     app.sign_in(&app.anonymous, "13900001001").await;
-    assert!(sam.client.delete("/v1/me").await.status < 300);
+    assert!(sam.client.delete("/v1/me?confirm=true").await.status < 300);
     app.admin.patch("/v1/admin/users/u1003", json!({"status": "DISABLED"})).await.ok();
     app.drain().await;
 

@@ -169,6 +169,9 @@ impl Settlement {
         if is_sandbox {
             let settings = self.settings.recent().await?;
             let wallet = transaction.wallet(&buyer).await?;
+            if let Some(account) = account.as_ref() {
+                self.ledger.inherit(wallet, account, self.clock.now()).await?;
+            }
             payment.limit_test_purchase(wallet, &settings.payments);
         }
         transaction.account = Some(account);

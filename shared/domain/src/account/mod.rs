@@ -9,6 +9,7 @@ mod logins;
 mod moving;
 mod password_guard;
 mod phone;
+mod prior_use;
 mod profile;
 mod session;
 
@@ -25,6 +26,7 @@ pub use self::{
     moving::UserRow,
     password_guard::PasswordGuard,
     phone::Phone,
+    prior_use::{FormerIdentity, PriorUse},
     profile::{Gender, Preferences, Profile},
     session::{OpenSessions, RefreshRefusal, RefreshToken, Session, Sessions},
 };
@@ -54,6 +56,9 @@ pub struct Account {
     /// the videos that the deletion does not erase.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     closed_with_hidden_works: bool,
+    /// What came with identities that other accounts had before.
+    #[serde(default, skip_serializing_if = "PriorUse::is_empty")]
+    pub prior_use: PriorUse,
     /// Rises with each change to the status or the profile.
     pub version: u64,
 }
@@ -93,6 +98,7 @@ impl Account {
             paid_before_move: false,
             keep_works: false,
             closed_with_hidden_works: false,
+            prior_use: PriorUse::default(),
             version: 1,
         }
     }
@@ -165,6 +171,7 @@ impl Account {
         self.status = heir.map_or(AccountStatus::Deleted, |_| AccountStatus::Merged);
         self.merged_into = heir.cloned();
         self.profile = Profile::default();
+        self.prior_use = PriorUse::default();
         self.version += 1;
         Event::AccountClosed { user_id: self.id.clone(), heir_id: heir.cloned() }
     }

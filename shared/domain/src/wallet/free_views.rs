@@ -22,9 +22,13 @@ impl FreeViews {
         self.day == Some(today) && self.videos.contains(video)
     }
 
+    pub fn used(&self) -> u32 {
+        self.used
+    }
+
     /// Counts as used here what the same person used in an earlier account.
-    pub fn inherit(&mut self, earlier: &Self) {
-        self.used = self.used.max(earlier.used);
+    pub fn count_as_used(&mut self, used_earlier: u32) {
+        self.used = self.used.max(used_earlier);
     }
 
     pub fn consume(&mut self, video: &VideoId, today: Day) {

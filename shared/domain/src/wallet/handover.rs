@@ -51,7 +51,6 @@ impl Wallet {
         self.partner.inherit(&deleted.partner);
         self.move_from(deleted, &[(Debt, deleted.pockets.get(Debt))], now)?;
         self.rewards.inherit(&deleted.rewards);
-        self.free_views.inherit(&deleted.free_views);
         Ok(())
     }
 

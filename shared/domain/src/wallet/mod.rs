@@ -8,6 +8,7 @@ mod free_views;
 mod grants;
 mod handover;
 mod ledger;
+mod losses;
 mod moving;
 mod rewards;
 mod transfer;
@@ -28,6 +29,7 @@ pub use self::{
     free_views::FreeViews,
     grants::{DailyGrants, GrantLimitReached},
     ledger::{Entry, EntryKind, LedgerAccount, Postings},
+    losses::{LiveSubscription, Losses},
     moving::{BalanceRow, EntitlementRow, Subscriber},
     transfer::{Direction, Pending, Transfer, TransferStatus},
     vip::{Term, Vip},

@@ -7,8 +7,15 @@ use axum::{
 };
 use chrono::TimeDelta;
 use matinee_domain::{
-    FieldError, Invalid, Stale, account::Barred, community::Filtered, entitlement::Unlock,
-    gone::Gone, publishing::Objection, rate::Exceeded, video::EditError, wallet,
+    FieldError, Invalid, Stale,
+    account::Barred,
+    community::Filtered,
+    entitlement::Unlock,
+    gone::Gone,
+    publishing::Objection,
+    rate::Exceeded,
+    video::EditError,
+    wallet::{self, Losses},
 };
 use matinee_store::StoreError;
 use serde::{Deserialize, Serialize};
@@ -23,6 +30,7 @@ pub struct Problem {
     errors: Vec<FieldError>,
     retry_after_seconds: Option<i64>,
     unlock: Option<Unlock>,
+    losses: Option<Box<Losses>>,
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -44,6 +52,9 @@ pub struct ProblemDocument {
     /// With a 402: what would unlock the video.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unlock: Option<Unlock>,
+    /// With `CONFIRMATION_REQUIRED`: what deleting the account would lose.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub losses: Option<Losses>,
 }
 
 impl Problem {
@@ -55,6 +66,7 @@ impl Problem {
             errors: Vec::new(),
             retry_after_seconds: None,
             unlock: None,
+            losses: None,
         }
     }
 
@@ -79,6 +91,17 @@ impl Problem {
         let problem =
             Self::new(StatusCode::PAYMENT_REQUIRED, "VIDEO_LOCKED", "This video is locked.");
         Self { unlock: Some(unlock), ..problem }
+    }
+
+    pub fn confirmation_required(losses: Losses) -> Self {
+        let detail =
+            "The account has paid coins or a live subscription. Send confirm=true to delete it.";
+        Self { losses: Some(Box::new(losses)), ..Self::conflict("CONFIRMATION_REQUIRED", detail) }
+    }
+
+    pub fn transfer_pending() -> Self {
+        Self::conflict("TRANSFER_PENDING", "Another transfer is waiting for the partner.")
+            .worth_retrying()
     }
 
     pub fn key_reused() -> Self {
@@ -178,6 +201,7 @@ impl Problem {
             request_id: request_id.to_owned(),
             errors: self.errors,
             unlock: self.unlock,
+            losses: self.losses.map(|losses| *losses),
         };
         let content_type = [(header::CONTENT_TYPE, "application/problem+json")];
         let mut response = (self.status, content_type, Json(document)).into_response();

@@ -2,18 +2,19 @@
 
 use std::ops::{Deref, DerefMut};
 
-use chrono::TimeDelta;
+use chrono::{DateTime, TimeDelta, Utc};
 use matinee_domain::{
     Digest, TransferId, UserId,
+    account::Account,
     holdings::Unlocks,
     wallet::{Entry, Subscriber, Transfer, Wallet},
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Changes, Documents, Draft, Paged, Readable, Result, Span, Write,
+    Changes, Documents, Draft, Paged, Readable, Result, Span, StoreError, Write,
     documents::{Document, List, Order, sortable},
-    dynamo::Key,
+    dynamo::{Consistency, Key},
     handles,
     schema::{LIST_A, LedgerTable},
 };
@@ -136,6 +137,19 @@ impl Document for AdReward {
 pub struct Purse {
     draft: Draft<Wallet>,
     wallet: Wallet,
+    /// The wallets of deleted accounts whose debts it has just taken over. They are saved with it.
+    debtors: Vec<Purse>,
+}
+
+impl Purse {
+    fn new(user: &UserId, draft: Draft<Wallet>) -> Self {
+        let wallet = draft.clone().unwrap_or_else(|| Wallet::new(user.clone()));
+        Self { draft, wallet, debtors: Vec::new() }
+    }
+}
+
+fn inherit_from(wallet: &mut Wallet, deleted: &mut Wallet, now: DateTime<Utc>) -> Result<()> {
+    wallet.inherit(deleted, now).map_err(|refusal| StoreError::Malformed(refusal.to_string()))
 }
 
 impl Deref for Purse {
@@ -168,6 +182,22 @@ impl<A: Readable> Ledger<A> {
         Ok(self.wallets.get(user).await?.unwrap_or_else(|| Wallet::new(user.clone())))
     }
 
+    /// The wallet as its next change will find it, once it has [inherited](Ledger::inherit).
+    pub async fn wallet_with_inheritance(
+        &self,
+        user: &UserId,
+        account: Option<&Account>,
+        now: DateTime<Utc>,
+    ) -> Result<Wallet> {
+        let mut wallet = self.wallet(user).await?;
+        let Some(account) = account else { return Ok(wallet) };
+        let keys = account.prior_use.deleted_ids().iter().map(Wallet::key).collect();
+        for mut deleted in self.wallets.get_many(keys, Consistency::Strong).await? {
+            inherit_from(&mut wallet, &mut deleted, now)?;
+        }
+        Ok(wallet)
+    }
+
     /// The newest first.
     pub async fn statement(&self, user: &UserId, span: &Span) -> Result<Paged<Entry>> {
         Ok(self
@@ -194,8 +224,37 @@ impl<A: Readable> Ledger<A> {
 
 impl Ledger<Write> {
     pub async fn open(&self, user: &UserId) -> Result<Purse> {
-        let draft = self.wallets.load(user).await?;
-        Ok(Purse { wallet: draft.clone().unwrap_or_else(|| Wallet::new(user.clone())), draft })
+        Ok(Purse::new(user, self.wallets.load(user).await?))
+    }
+
+    /// Gives the account's wallet the debts and used allowances of its owner's deleted accounts.
+    /// It runs before each use of the wallet, because a refund can reach a deleted account at any
+    /// time. An account that has no such past costs no read.
+    pub async fn inherit(
+        &self,
+        purse: &mut Purse,
+        account: &Account,
+        now: DateTime<Utc>,
+    ) -> Result<()> {
+        // A merged guest's own wallet may still stand in for the account's.
+        if purse.user_id != account.id {
+            return Ok(());
+        }
+        let deleted_ids = account.prior_use.deleted_ids();
+        let keys = deleted_ids.iter().map(Wallet::key).collect();
+        let drafts = self.wallets.load_many(keys, Consistency::Strong).await?;
+        for (id, draft) in deleted_ids.iter().zip(drafts) {
+            let mut deleted = Purse::new(id, draft);
+            let is_taken_over = purse.debtors.iter().any(|debtor| debtor.user_id == *id);
+            if is_taken_over {
+                continue;
+            }
+            inherit_from(&mut purse.wallet, &mut deleted.wallet, now)?;
+            if !deleted.unsaved.is_empty() {
+                purse.debtors.push(deleted);
+            }
+        }
+        Ok(())
     }
 
     /// The wallet that now holds what is this user's. Until a guest's wallet has been handed over,
@@ -209,7 +268,11 @@ impl Ledger<Write> {
     }
 
     /// Adds the wallet and its new entries to `changes`. An entry is only ever created.
-    pub fn stage(&self, mut changes: Changes, Purse { mut draft, mut wallet }: Purse) -> Changes {
+    pub fn stage(&self, mut changes: Changes, purse: Purse) -> Changes {
+        let Purse { mut draft, mut wallet, debtors } = purse;
+        for debtor in debtors {
+            changes = self.stage(changes, debtor);
+        }
         for entry in std::mem::take(&mut wallet.unsaved) {
             changes = changes.and(&self.entries.create((&wallet.user_id, entry.sequence), entry));
         }

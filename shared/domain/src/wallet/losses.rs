@@ -1,0 +1,36 @@
+//! What a viewer has paid for, and would lose by deleting their account.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{LedgerAccount, Wallet};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Losses {
+    /// They include what has just come back from the partner.
+    pub paid_coins: i64,
+    /// The store goes on billing for these until the viewer cancels them there.
+    pub subscriptions: Vec<LiveSubscription>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct LiveSubscription {
+    pub expires_at: DateTime<Utc>,
+}
+
+impl Wallet {
+    /// What its owner must agree to lose before their account is deleted, if anything.
+    pub fn losses(&self, now: DateTime<Utc>) -> Option<Losses> {
+        let paid_coins = self.pockets.get(LedgerAccount::Paid);
+        let periods = self.vip.live_periods(now);
+        if paid_coins == 0 && periods.is_empty() {
+            return None;
+        }
+        let subscriptions =
+            periods.into_iter().map(|(_, expires_at)| LiveSubscription { expires_at }).collect();
+        Some(Losses { paid_coins, subscriptions })
+    }
+}
