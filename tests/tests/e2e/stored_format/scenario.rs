@@ -146,9 +146,7 @@ async fn take_part(app: &App) {
     }
     ann.put("/v1/me/devices/phone", json!({"platform": "IOS", "pushToken": "push"})).await.ok();
     ann.patch("/v1/me/dramas/d", json!({"followed": true, "myRating": 8})).await.ok();
-    ann.patch("/v1/me", json!({"nickname": "Ann", "avatarUrl": "https://media.example/ann.png"}))
-        .await
-        .ok();
+    ann.patch("/v1/me", json!({"nickname": "Ann"})).await.ok();
 
     let long_ago = (app.now() - TimeDelta::days(40)).timestamp_millis();
     let history = format!("userId,videoId,type,at,watchMs\nann,v,WATCH,{long_ago},1234\n");
