@@ -12,7 +12,7 @@ use crate::{
     Local, Read, Result, Span, Write,
     documents::sortable,
     handles,
-    staff::{Members, ServiceKeys, StaffLog},
+    staff::{LOG_KEPT_FOR, Members, ServiceKeys, StaffLog},
 };
 
 /// A key may make a key. This many keys, counting the first, may stand between a request and a person.
@@ -53,6 +53,10 @@ impl KeyMakers {
         let mut key = key.clone();
         for _ in 0..MAX_KEY_CHAIN {
             let Some(maker) = self.maker_of(&key).await? else {
+                // The log's entry has expired, and it may have named someone who has left.
+                if now - key.created_at >= LOG_KEPT_FOR {
+                    break;
+                }
                 return Ok(KeyCheck::without_member(KeyStatus::Active));
             };
             if let Some(member_id) = maker.member_id() {

@@ -18,6 +18,7 @@ use crate::{
 
 /// An operator's server may ask for a token at each of its users' sign-ins. Stored in every key.
 const LOG_SHARDS: u32 = 8;
+pub(crate) const LOG_KEPT_FOR: TimeDelta = TimeDelta::days(731);
 
 pub type Members<A> = Documents<Member, A>;
 pub type ServiceKeys<A> = Documents<ServiceKey, A>;
@@ -81,7 +82,7 @@ impl Document for LogEntry {
     type Table = StaffLogTable;
     type Id<'a> = &'a LogEntry;
     const KIND: &'static str = "logEntry";
-    const KEPT_FOR: Option<TimeDelta> = Some(TimeDelta::days(731));
+    const KEPT_FOR: Option<TimeDelta> = Some(LOG_KEPT_FOR);
 
     fn key(entry: &LogEntry) -> Key {
         log_shard(Fingerprint::of(&entry.id).shard(LOG_SHARDS)).followed_by(log_place(entry))
