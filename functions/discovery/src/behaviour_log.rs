@@ -16,6 +16,7 @@ use matinee_store::{
     handles,
     settings::SettingsStore,
     sqs::{Message, Publisher, topic},
+    trending::Gaps,
 };
 
 pub fn function() -> Function {
@@ -31,6 +32,7 @@ handles! {
         clock: Clock,
         log: BehaviourLog<Write>,
         event_ids: EventIds,
+        gaps: Gaps,
         statistics: DailyStatistics<Write>,
         picks: Publisher<topic::Picks>,
     }
@@ -67,6 +69,7 @@ async fn consume(logger: Arc<Logger>, messages: Vec<Message>) -> Result<(), Fail
     if logger.accounts.recipient(viewer).await?.is_none() {
         return Ok(logger.log.remove(&events).await?);
     }
+    logger.gaps.note_late(&events).await?;
     let settings = logger.settings.recent().await?;
     let day_of = |at| Day::of(at, settings.time_zone);
     // An event that comes late, as a redriven one does, has its day counted again.

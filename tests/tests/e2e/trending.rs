@@ -242,7 +242,8 @@ async fn one_guests_long_watches_do_not_outrank_a_few_viewers() {
     }
     let expected = [
         entry("b", formula(0.0, 3.0, 2.0, 0.0, 10.0)),
-        entry("a", formula(0.0, 1.0, 1_200.0, 0.0, 10.0)),
+        // Its 50 stays count for 30 minutes in all.
+        entry("a", formula(0.0, 1.0, 36.0, 0.0, 10.0)),
     ];
     assert_eq!(ranking(&app, "").await, expected);
 }
@@ -279,6 +280,21 @@ async fn the_last_list_is_served_without_redis_and_the_outage_is_counted_afterwa
     app.run("trending-refresh").await;
     assert_eq!(app.run("trending-refresh").await["gapEvents"], 0);
     assert_eq!(ranking(&app, "").await[1], entry("b", formula(2.0, 2.0, 0.0, 1.0, 11.5)));
+}
+
+#[tokio::test]
+async fn an_event_that_reaches_the_log_after_a_refill_still_counts() {
+    let app = scene(&["a"]).await;
+    later(&app, TimeDelta::hours(1)).await;
+    app.run("trending-refresh").await;
+    let view =
+        json!({"stamp": {"at": NOON, "id": "1"}, "interaction": {"type": "VIEW", "videoId": "a"}});
+    let event = json!({"type": "INTERACTED", "viewerId": "ann", "interactions": [view]});
+    let body = json!({"format": 1, "id": "m", "event": event}).to_string();
+    app.invoke_sample("behaviour-log", &[], |sample| sample["Records"][0]["body"] = body.into())
+        .await;
+    app.run("trending-refresh").await;
+    assert_eq!(ranking(&app, "").await, [entry("a", formula(1.0, 1.0, 0.0, 0.0, 11.0))]);
 }
 
 #[tokio::test]

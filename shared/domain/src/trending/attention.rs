@@ -14,6 +14,9 @@ use crate::{
 /// More than one request holds.
 const REMEMBERED_EVENTS: usize = 256;
 const MAX_STAYS: usize = 50;
+/// A viewer's stays on a video count up to this in all, or up to one longest stay if that is more.
+/// Otherwise one viewer could raise the average by making up sessions.
+const MAX_TOTAL_STAY_MS: u64 = 30 * 60 * 1_000;
 /// Stands in for the length of a video that states none.
 const ASSUMED_DURATION_MS: u64 = 300_000;
 
@@ -100,8 +103,10 @@ impl Attention {
         if is_new && self.stays.len() >= MAX_STAYS {
             return None;
         }
+        let total: i64 = self.stays.values().map(|(_, length)| length).sum();
+        let room = (cap.max(MAX_TOTAL_STAY_MS).cast_signed() - total).max(0);
         let (hour, longest) = self.stays.entry(session).or_insert((hour_of(event.at), 0));
-        let more = (ms - *longest).max(0);
+        let more = (ms - *longest).clamp(0, room);
         *longest += more;
         Some((*hour, Metrics { stays: is_new.into(), stay_ms: more, ..Metrics::default() }))
     }

@@ -1,4 +1,4 @@
-//! The minutes whose events Redis did not take. They are kept in DynamoDB, under the shard of the log
+//! The minutes whose events Redis may lack. They are kept in DynamoDB, under the shard of the log
 //! that holds those events, until `trending-refresh` has counted them from there.
 
 use std::ops::Range;
@@ -70,6 +70,13 @@ impl Gaps {
             puts.push((gap.key(), Some(encode(&gap)?)));
         }
         self.table.write_all(puts).await
+    }
+
+    /// For events that have just been logged. A refill may have passed over those that came late.
+    pub async fn note_late(&self, events: &[Behaviour]) -> Result<()> {
+        let late_before = self.clock.now() - LOG_LAG / 2;
+        let late = Vec::from_iter(events.iter().filter(|event| event.at < late_before).cloned());
+        self.note(&late).await
     }
 
     /// The earliest first.
