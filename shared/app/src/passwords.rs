@@ -1,7 +1,8 @@
 //! Viewers' and staff's passwords: Argon2id at its default cost, behind limits on wrong tries.
 //!
 //! The tight limit is for one account from one IP address, so a stranger locks out only themself.
-//! A wider one bounds guesses from many addresses, and spares those that the owner has used.
+//! A wider one bounds guesses from many addresses, and spares those that the owner has used. Past
+//! it, each new address still gets one try, which is enough for someone who knows the password.
 
 use argon2::{Argon2, PasswordHasher, PasswordVerifier, password_hash::phc::PasswordHash};
 use matinee_domain::{
@@ -18,6 +19,11 @@ const BY_SOURCE: Rate = Rate::per_hour(100, "wrong passwords from one address");
 const BY_NAME_AND_SOURCE: Rate =
     Rate::per_hour(10, "wrong passwords for one account from one address");
 const BY_NAME: Rate = Rate::per_hour(50, "wrong passwords for one account from new addresses");
+/// Once `BY_NAME` is used up, these two apply in its place.
+const ONE_TRY_UNDER_ATTACK: Rate =
+    Rate::per_hour(1, "wrong passwords from a new address for an account under attack");
+const BY_NAME_UNDER_ATTACK: Rate =
+    Rate::per_hour(200, "wrong passwords for an account under attack");
 
 pub async fn hash(password: &str) -> Result<String> {
     let password = password.to_owned();
@@ -54,13 +60,19 @@ impl Passwords {
         let now = self.clock.now();
         let name = format!("{} {}", attempt.name, attempt.guard.resets);
         let name_and_source = format!("{name} {}", attempt.source);
+        let by_name = Spender::new(&name, now);
+        let by_name_and_source = Spender::new(&name_and_source, now);
+
         // The narrowest comes first, so that a refused try uses up no wider limit.
-        let mut limits = vec![
-            (Spender::new(&name_and_source, now), BY_NAME_AND_SOURCE),
-            (Spender::new(attempt.source, now), BY_SOURCE),
-        ];
+        let by_source = Spender::new(attempt.source, now);
+        let mut limits = vec![(by_name_and_source, BY_NAME_AND_SOURCE), (by_source, BY_SOURCE)];
         if !attempt.guard.knows(attempt.source) {
-            limits.push((Spender::new(&name, now), BY_NAME));
+            if self.limiter.spent(by_name, BY_NAME).await? < i64::from(BY_NAME.limit) {
+                limits.push((by_name, BY_NAME));
+            } else {
+                limits.push((by_name_and_source, ONE_TRY_UNDER_ATTACK));
+                limits.push((by_name, BY_NAME_UNDER_ATTACK));
+            }
         }
         for (spender, rate) in limits.clone() {
             if let Err(exceeded) = self.limiter.spend(spender, &[rate]).await? {

@@ -94,14 +94,16 @@ async fn guessing_a_members_password_is_throttled_and_does_not_lock_the_member_o
     app.advance(TimeDelta::hours(1)).await;
     sign_in(&app, "ann", PASSWORD).await.ok();
 
-    // Guesses from many addresses shut out only the addresses that she has never used.
+    // Guesses from many addresses leave one try to each address that she has never used.
     for stranger in 0..5 {
         let ip = format!("198.51.100.{stranger}");
         for _ in 0..10 {
             assert_eq!(sign_in_from(&app, &ip, "a wrong guess").await, 401);
         }
     }
+    assert_eq!(sign_in_from(&app, "203.0.113.1", "a wrong guess").await, 401);
     assert_eq!(sign_in_from(&app, "203.0.113.1", PASSWORD).await, 429);
+    assert_eq!(sign_in_from(&app, "203.0.113.2", PASSWORD).await, 200);
     assert_eq!(sign_in_from(&app, "192.0.2.1", PASSWORD).await, 200);
 
     app.admin.patch("/v1/admin/staff/ann", json!({"password": "a reset password"})).await.ok();
