@@ -146,8 +146,7 @@ async fn edit_me(
         let mut actor = profiles.accounts.actor(&id).await??;
         let (account, was) = (&mut actor.account, actor.guard.as_ref().map(|was| &was.profile));
         check_version(version, account.version)?;
-        account.check_own_avatar_edit(&patch)?;
-        account.edit(&patch, now)?;
+        account.edit_own(&patch, now)?;
         // A word that was listed later does not block an edit of something else.
         if was.is_none_or(|was| was.nickname != account.profile.nickname) {
             filter.admit("nickname", &account.profile.nickname)?;

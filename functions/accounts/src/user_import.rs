@@ -18,8 +18,10 @@ use matinee_store::{
     community::HiddenCreatorIndex,
     credentials::{Identities, LoginRecords},
     handles,
+    outbox::Outbox,
     settings::SettingsStore,
     six_digits,
+    sqs::topic,
 };
 
 pub fn function() -> Function {
@@ -35,6 +37,7 @@ handles! {
         hidden_creators: HiddenCreatorIndex,
         identities: Identities<Write>,
         logins: LoginRecords<Write>,
+        purges: Outbox<topic::Purges>,
     }
 }
 
@@ -112,11 +115,17 @@ impl UserImport {
             changes = self.hidden_creators.track(changes, account).await?;
             record.iter_mut().for_each(|logins| logins.sessions.end(|_| true));
         }
+        if let Some((now, was)) = draft.as_ref().zip(draft.before())
+            && let Some(replaced) = now.avatar_replaced_since(was)
+        {
+            changes = changes.publishing(replaced);
+        }
         let mut result = RowResult {
             stays_removed,
             ..RowResult::of(is_new, draft.is_changed() || record.is_changed())
         };
         result.count(Effect::UnreachablePhones, row.has_unreachable_phone(settings).into());
-        Ok((dry_run || changes.and(&draft).and(&record).commit().await?).then_some(result))
+        Ok((dry_run || self.purges.commit(changes.and(&draft).and(&record)).await?)
+            .then_some(result))
     }
 }

@@ -190,7 +190,7 @@ impl UploadDesk {
             });
             Ok(changes.and(&draft).commit().await?.then(|| draft.into_value()).flatten())
         });
-        self.present(upload.await?).await
+        self.present(self.republish_if_raw(upload.await?).await?).await
     }
 
     pub async fn present(&self, upload: Upload) -> Reply<UploadState> {
@@ -274,6 +274,25 @@ impl UploadDesk {
             accepted.public_type = Some(image.file_type);
         }
         Ok(Ok(accepted))
+    }
+
+    /// The first release published an editor's image as it came. When that file is uploaded again, it
+    /// is encoded as a new one would be.
+    async fn republish_if_raw(&self, upload: Upload) -> Result<Upload, Problem> {
+        let Some(raw_key) = published_key(&upload) else { return Ok(upload) };
+        if upload.public_type.is_some() {
+            return Ok(upload);
+        }
+        let encoded = self.encoder.for_display(self.locker.read(&upload).await?).await;
+        let image = encoded.map_err(|refusal| Problem::unprocessable("UPLOAD_REFUSED", refusal))?;
+        let key = image_key(IMAGES_FOLDER, upload.id.as_str(), image.file_type);
+        if key != raw_key {
+            // The old address may be in use, and browsers go by an image's bytes and not its name.
+            self.media.write(&raw_key, image.bytes.clone(), SMALL_FILE_WITHIN).await?;
+        }
+        let public_type = Some(image.file_type);
+        self.media.write(&key, image.bytes, SMALL_FILE_WITHIN).await?;
+        Ok(self.locker.update(&upload, |upload, _| upload.public_type = public_type).await?)
     }
 
     /// Makes the file of its parts, unless an earlier or a rival call has.

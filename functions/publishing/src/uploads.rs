@@ -78,7 +78,8 @@ async fn complete_upload(
 /// As a creator's, but without a quota. Editors share their uploads.
 #[utoipa::path(
     post, path = "/v1/admin/uploads", tag = "Review", security(("staff" = ["editor"])),
-    request_body = NewUpload, responses((status = 200, body = UploadState)),
+    request_body = NewUpload,
+    responses((status = 200, body = UploadState), (status = 422, description = "It is an image that was stored earlier, and is damaged")),
 )]
 async fn begin_staff_upload(
     State(desk): State<Arc<UploadDesk>>,

@@ -14,11 +14,11 @@ pub struct Person {
 }
 
 impl From<&Account> for Person {
-    fn from(Account { id, profile, .. }: &Account) -> Self {
+    fn from(account: &Account) -> Self {
         Self {
-            id: id.clone(),
-            nickname: profile.nickname.clone(),
-            avatar_url: profile.avatar_url.clone(),
+            id: account.id.clone(),
+            nickname: account.profile.nickname.clone(),
+            avatar_url: account.shown_avatar_url().cloned(),
         }
     }
 }

@@ -15,6 +15,8 @@ use matinee_domain::publishing::FileType;
 use crate::{PublicImage, Refusal, check_size, limits, shrink};
 
 const JPEG_QUALITY: u8 = 85;
+const JPEG_START_OF_SCAN: u8 = 0xDA;
+const JPEG_END: [u8; 2] = [0xFF, 0xD9];
 const MAX_PROFILE_BYTES: usize = 16 * 1024;
 
 pub struct Still {
@@ -28,6 +30,9 @@ pub struct Still {
 
 impl Still {
     pub fn decode(file: &[u8], format: ImageFormat) -> Result<Self, Refusal> {
+        if format == ImageFormat::Jpeg && !jpeg_has_end(file) {
+            return Err(Refusal::Damaged("the file is cut off".to_owned()));
+        }
         let mut reader = ImageReader::with_format(Cursor::new(file), format);
         reader.limits(limits());
         let mut decoder = reader.into_decoder()?;
@@ -78,6 +83,19 @@ impl Still {
         };
         Ok(PublicImage { file_type, bytes })
     }
+}
+
+/// The decoder fills in what a JPEG lacks, and reports nothing. So this looks for the marker that ends
+/// the picture. The segments before the pixels are skipped, as a thumbnail there has an end of its own.
+fn jpeg_has_end(file: &[u8]) -> bool {
+    let mut rest = file.get(2..).unwrap_or_default();
+    while let [0xFF, marker @ 0xC0..=0xFE, high, low, ..] = *rest
+        && marker != JPEG_START_OF_SCAN
+    {
+        let length = usize::from(u16::from_be_bytes([high, low]));
+        rest = rest.get(2 + length..).unwrap_or_default();
+    }
+    rest.windows(2).any(|marker| marker == JPEG_END)
 }
 
 /// Every picture is written as RGB, which a profile for grey or CMYK does not describe.

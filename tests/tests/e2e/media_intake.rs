@@ -82,6 +82,7 @@ async fn an_import_fetches_only_from_allowed_hosts_and_counts_unprotected_media(
     let (host, other) = (listener.local_addr().unwrap().to_string(), elsewhere.url.clone());
     let routes = (Router::new().route("/a.mp4", get(file)).route("/page", get("<html>")))
         .route("/moved", get(Redirect::temporary("/a.mp4")))
+        .route("/damaged", get(b"\0\0\0\x08ftyp and no more".to_vec()))
         .route("/away", get(Redirect::temporary(&other)));
     tokio::spawn(axum::serve(listener, routes).into_future());
     app.configure(json!({"uploads": {"sourceHosts": [host]}})).await;
@@ -139,6 +140,12 @@ async fn an_import_fetches_only_from_allowed_hosts_and_counts_unprotected_media(
 
     let originals: Files<folder::Uploads, Read> = Handle::open(&app.engines()).unwrap();
     assert_eq!(originals.names_in("fetched").await.unwrap().len(), 4, "one for each that arrived");
+    for _ in 0..2 {
+        let sheet = format!("id,sourceUrl\ndamaged,http://{host}/damaged\n");
+        assert!(app.load("videos", sheet, &[]).await.ok().contains("have their sourceUrl fetched"));
+        assert_eq!(app.review("damaged").await["step"], "FAILED");
+    }
+    assert_eq!(originals.names_in("fetched").await.unwrap().len(), 5, "only its last copy stays");
 
     let dramas = format!(
         "dramaId,title,freeEpisodes,coinPrice,vipIncluded,episodeNumber,sourceUrl\nd,Baker,1,30,yes,1,http://{host}/a.mp4\n"

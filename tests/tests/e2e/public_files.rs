@@ -1,10 +1,16 @@
 //! Covers, banners, avatars and subtitles: what is published of an upload, and at which address.
 
-use std::net::Ipv4Addr;
+use std::{net::Ipv4Addr, time::Duration};
 
 use aws_sdk_dynamodb::types::AttributeValue;
+use base64::{Engine, prelude::BASE64_STANDARD};
 use chrono::TimeDelta;
 use matinee::local::{Options, Stack};
+use matinee_store::{
+    Handle, Write,
+    files::{Files, folder},
+    publishing::Uploads,
+};
 use matinee_tests::{
     App, Client, Reply,
     media::{PIXEL, clip, declared, download, fetch, ffmpeg, picture},
@@ -14,6 +20,10 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 const PLACE: &[u8] = b"31.2304N 121.4737E";
+
+/// Three frames of 16 by 8 pixels. Not every build of ffmpeg can write one.
+const ANIMATED_WEBP: &str = "UklGRrgAAABXRUJQVlA4WAoAAAACAAAADwAABwAAQU5JTQYAAAD/////AABBTk1GKAAAAAAAAAAAAA8AAAcAAGQAAAJWUDhMDwAAAC8PwAEABxDR//4HIqL/\
+    AQBBTk1GKgAAAAAAAAAAAA8AAAcAAGQAAABWUDhMEQAAAC8PwAEAB9Cd8vS//4GI6H8AAEFOTUYqAAAAAAAAAAAADwAABwAAZAAAAFZQOEwRAAAALw/AAQAH0Lve9b//gYjofwAA";
 
 fn holds(file: &[u8], part: &[u8]) -> bool {
     file.windows(part.len()).any(|window| window == part)
@@ -65,6 +75,7 @@ async fn every_public_image_is_encoded_again_or_refused_with_the_cause() {
         (picture("200x3000", 1, "png").await, "png,200,3000,1"),
         (picture("64x32", 3, "gif").await, "gif,64,32,3"),
         (picture("64x32", 3, "apng").await, "gif,64,32,3"),
+        (BASE64_STANDARD.decode(ANIMATED_WEBP).unwrap(), "gif,16,8,3"),
     ] {
         let upload = upload_as_editor(&app, &[file.as_slice(), PLACE].concat()).await.ok();
         assert_eq!(describe(&app, &upload["url"]).await, expected);
@@ -73,6 +84,19 @@ async fn every_public_image_is_encoded_again_or_refused_with_the_cause() {
     let webp = b"RIFF\x1a\0\0\0WEBPVP8L\x0d\0\0\0\x2f\0\0\0\x10\x07\x10\x11\x11\x88\x88\xfe\x07\0";
     let upload = upload_as_editor(&app, webp).await.ok();
     assert_eq!(describe(&app, &upload["url"]).await, "png,1,1,1");
+
+    // The first release published an editor's photo as it came. Sending it again cleans it.
+    let photo = phone_photo("32x16").await;
+    let id = app.upload(&photo).await;
+    let uploads: Uploads<Write> = Handle::open(&app.engines()).unwrap();
+    let mut stored = uploads.load(&id.parse().unwrap()).await.unwrap();
+    stored.as_mut().unwrap().public_type = None;
+    assert!(stored.save().await.unwrap());
+    let media: Files<folder::Media, Write> = Handle::open(&app.engines()).unwrap();
+    let key = format!("images/{id}/public.jpg");
+    media.write(&key, photo.clone(), Duration::from_secs(30)).await.unwrap();
+    let again = upload_as_editor(&app, &photo).await.ok();
+    assert_eq!(describe(&app, &again["url"]).await, "mjpeg,16,32,1");
 
     let video = ann.upload(&clip("64x64", 1, "").await).await;
     let cover = ann.upload(&phone_photo("64x32").await).await;
@@ -89,12 +113,14 @@ async fn every_public_image_is_encoded_again_or_refused_with_the_cause() {
     assert!(halves[0] > halves[2] && halves[3] < halves[5], "the red left is now the top");
 
     let png = picture("64x32", 1, "png").await;
+    let jpeg = picture("640x320", 1, "jpg").await;
     let huge_screen = [&PIXEL[..6], &[0x30_u8, 0x75, 0x30, 0x75][..], &PIXEL[10..]].concat();
     let frame = &PIXEL[19..PIXEL.len() - 1];
     let endless = [&PIXEL[..19], &frame.repeat(1_001)[..], &b";"[..]].concat();
     for (file, cause) in [
         ([&b"\xFF\xD8\xFF\xE1\0\x30Exif\0\0"[..], PLACE].concat(), "damaged"),
         (png[..png.len() / 2].to_vec(), "damaged"),
+        (jpeg[..jpeg.len() * 3 / 4].to_vec(), "cut off"),
         (huge_screen, "70 megapixels"),
         (endless, "1,000 frames"),
     ] {
@@ -177,6 +203,11 @@ async fn an_avatar_is_an_upload_that_follows_a_merge_and_goes_with_the_account()
     let removal = json!({"profile": {"avatarUrl": null}});
     app.admin.patch(&format!("/v1/admin/users/{}", member.user_id), removal).await.ok();
     assert_eq!(status_of(&rude).await, 404);
+
+    let displaced = put_avatar(&ann, PIXEL).await.ok()["avatarUrl"].clone();
+    let sheet = format!("id,avatarUrl\n{},https://media.example/ann.png\n", member.user_id);
+    app.load("users", sheet, &[]).await.ok();
+    assert_eq!(status_of(&displaced).await, 404);
 
     let last = put_avatar(&ann, PIXEL).await.ok()["avatarUrl"].clone();
     assert_eq!(status_of(&last).await, 200);

@@ -1,6 +1,8 @@
 //! A viewer's avatar is an image that they uploaded. If it could be any address, whoever runs that
 //! host would learn of everyone who reads the viewer's comments. Only staff may give an address.
 
+use chrono::{DateTime, Utc};
+
 use super::Account;
 use crate::{
     Fields, Invalid,
@@ -8,27 +10,38 @@ use crate::{
     public_file::{avatar_folder, key_under},
 };
 
+const AVATAR_URL: &str = "avatarUrl";
+
 impl Account {
-    /// Checks a viewer's edit of their own profile, which may keep the avatar or remove it.
-    pub fn check_own_avatar_edit(&self, patch: &Fields) -> Result<(), Invalid> {
-        let Some(given) = patch.get("avatarUrl").and_then(|given| given.as_str()) else {
-            return Ok(());
-        };
-        if self.profile.avatar_url.as_deref() == Some(given) {
-            return Ok(());
+    /// The avatar that other people are shown.
+    pub fn shown_avatar_url(&self) -> Option<&String> {
+        self.profile.avatar_url.as_ref().filter(|_| self.is_avatar_trusted)
+    }
+
+    /// A viewer's edit of their own profile, which may keep the avatar or remove it.
+    pub fn edit_own(&mut self, patch: &Fields, now: DateTime<Utc>) -> Result<(), Invalid> {
+        let given = patch.get(AVATAR_URL).and_then(|given| given.as_str());
+        if given.is_none() || given == self.profile.avatar_url.as_deref() {
+            return self.edit(patch, now);
         }
-        Err(Invalid::field("avatarUrl", "can only be null. Send an image to PUT /v1/me/avatar"))
+        // Faults of the other fields are reported in the same reply.
+        let mut others = patch.clone();
+        others.remove(AVATAR_URL);
+        let mut invalid = self.profile.edited(&others, now).err().unwrap_or_default();
+        invalid.add(AVATAR_URL, "can only be null. Send an image to PUT /v1/me/avatar");
+        Err(invalid)
     }
 
     pub fn set_avatar(&mut self, url: String) {
         self.profile.avatar_url = Some(url);
+        self.is_avatar_trusted = true;
         self.version += 1;
     }
 
     /// An account that has no avatar takes that of a guest who is merged into it.
     pub fn inherit_avatar(&mut self, guest: &Self) {
-        if self.profile.avatar_url.is_none()
-            && let Some(url) = &guest.profile.avatar_url
+        if self.shown_avatar_url().is_none()
+            && let Some(url) = guest.shown_avatar_url()
         {
             self.set_avatar(url.clone());
         }

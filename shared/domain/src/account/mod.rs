@@ -43,6 +43,10 @@ pub struct Account {
     pub is_guest: bool,
     pub registered_at: DateTime<Utc>,
     pub profile: Profile,
+    /// Whether the avatar is an upload, or was given by staff or an import. The first release let a
+    /// viewer give any address, and did not record who gave it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_avatar_trusted: bool,
     /// When the system that it was imported from stopped recording its purchases.
     #[serde(default)]
     pub moved_at: Option<DateTime<Utc>>,
@@ -94,6 +98,7 @@ impl Account {
             is_guest: false,
             registered_at: now,
             profile: Profile { nickname, ..Profile::default() },
+            is_avatar_trusted: false,
             moved_at: None,
             paid_before_move: false,
             keep_works: false,
@@ -115,6 +120,9 @@ impl Account {
     /// An edit that changes nothing leaves the version alone.
     pub fn edit(&mut self, patch: &Fields, now: DateTime<Utc>) -> Result<(), Invalid> {
         let profile = self.profile.edited(patch, now)?;
+        if profile.avatar_url != self.profile.avatar_url {
+            self.is_avatar_trusted = profile.avatar_url.is_some();
+        }
         self.version += u64::from(profile != self.profile);
         self.profile = profile;
         Ok(())

@@ -162,6 +162,7 @@ impl UserRow {
         let given = profile.into_iter().filter(|(_, value)| !value.is_null());
         account
             .edit(&Fields::from_iter(given.map(|(field, value)| (field.to_owned(), value))), now)?;
+        account.is_avatar_trusted |= avatar_url.is_some();
         // An old file must not undo what staff have done since.
         let status = self.status.filter(|status| *status != AccountStatus::Active);
         let keep_works = if account.hides_works() { None } else { self.keep_works };

@@ -9,12 +9,15 @@ use reqwest::Url;
 use serde_json::Value;
 
 /// The places in replies that differ on purpose. CHANGELOG.md has each default that has changed.
-const MAY_DIFFER: [&str; 4] = [
+const MAY_DIFFER: &[&str] = &[
     // Each stack signs this with a key of its own.
     "/v1/search?q=lighthouse.items[0].searchAccessToken",
     "/v1/admin/settings.accounts.guestsPerAddressPerHour",
     "/v1/admin/settings.community.guestsMayPost",
     "/v1/admin/settings.sms.perAddressPerHour",
+    // An avatar's address that a viewer may have given is kept, and hidden from others.
+    "/v1/me/comments.items[0].author.avatarUrl",
+    "/v1/videos/v/comments.items[0].author.avatarUrl",
 ];
 
 pub fn folder() -> PathBuf {

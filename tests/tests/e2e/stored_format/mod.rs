@@ -32,6 +32,7 @@ async fn every_format_opens_whole_and_its_unfinished_work_carries_on() {
         let fixture = Fixture::complete(format);
         let app = fixture.open().await;
         fixture.assert_replies_lose_nothing(&app).await;
+        Box::pin(an_avatar_address_shows_once_it_is_imported(&app)).await;
         Box::pin(credentials_still_work(&app, fixture.facts())).await;
         Box::pin(files_are_served(&app, &fixture)).await;
         Box::pin(outbox_is_handled(&app, fixture.facts())).await;
@@ -64,6 +65,17 @@ async fn the_earliest_items_of_format_1_open_whole() {
     app.rebuild().await;
     assert!(ann.page(5).await.contains(&"v".to_owned()));
     app.audit().await;
+}
+
+/// The release let a viewer give any address, so others are not sent there until the operator says so.
+async fn an_avatar_address_shows_once_it_is_imported(app: &App) {
+    let shown = async || app.anonymous.get("/v1/users/ann").await.ok()["avatarUrl"].clone();
+    let ann = app.viewer("ann");
+    let url = text_of(&ann.me().await["avatarUrl"]);
+    ann.patch("/v1/me", json!({"avatarUrl": url})).await.ok();
+    assert_eq!(shown().await, Value::Null);
+    app.load("users", format!("id,avatarUrl\nann,{url}\n"), &[]).await.ok();
+    assert_eq!(shown().await, url);
 }
 
 async fn sign_ins_still_work(app: &App, facts: &Value) {
