@@ -3,10 +3,10 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use matinee_domain::{
-    DramaId, FieldError, Fields, Invalid,
+    DramaId, FieldError, Fields, Invalid, VideoId,
     drama::DramaDetails,
     import::{Effect, ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, typed},
-    video::{Edit, IncomingMedia},
+    video::{Edit, IncomingMedia, Video},
 };
 use matinee_runtime::{
     Function,
@@ -18,9 +18,9 @@ use serde_json::json;
 use utoipa::ToSchema;
 
 use crate::{
-    drama_pricing::{EpisodeMedia, other_episodes},
+    drama_pricing::EpisodeMedia,
     drama_writer::{DramaWriter, Plan, Writing},
-    episode_batch::{Episode, MAX_EPISODES},
+    episode_batch::{Checked, Episode, MAX_EPISODES},
     sources::{Fetch, Sources},
     video_admin::VideoFields,
     video_import::stays_removed,
@@ -231,7 +231,7 @@ async fn count_drama(
     if result.outcome == RowOutcome::Unchanged {
         result.outcome = RowOutcome::Updated;
     }
-    for video in &other_episodes(&writer.editor, &plan.checked).await? {
+    for video in &other_episodes(writer, &plan.checked).await? {
         result.count_exposure(
             Some((video, Some(&before.details))),
             (video, Some(is)),
@@ -239,4 +239,11 @@ async fn count_drama(
         );
     }
     Ok(())
+}
+
+/// The drama's episodes that the request does not name.
+async fn other_episodes(writer: &DramaWriter, checked: &Checked) -> Result<Vec<Video>, Problem> {
+    let mut ids: Vec<VideoId> = checked.drama.roster().iter().map(|slot| slot.id.clone()).collect();
+    ids.retain(|id| checked.episodes.iter().all(|episode| episode.after.id != *id));
+    Ok(writer.editor.catalog.videos(&ids).await?)
 }

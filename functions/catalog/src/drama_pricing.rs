@@ -6,7 +6,7 @@ use matinee_app::editor::Editor;
 use matinee_domain::{
     Invalid, VideoId,
     drama::Drama,
-    video::{IncomingMedia, PricingChange, Video},
+    video::{IncomingMedia, PricingChange},
 };
 use matinee_runtime::http::Problem;
 
@@ -14,14 +14,6 @@ use crate::episode_batch::Checked;
 
 /// The media that comes with a request's episodes, by their places in the request.
 pub type EpisodeMedia = BTreeMap<usize, IncomingMedia>;
-
-/// An address that the write would begin to sell, and how to report it if it is refused.
-struct SoldUrl {
-    url: String,
-    field: String,
-    /// What the message begins with, where the field is not the address itself.
-    subject: String,
-}
 
 pub async fn check_pricing(
     editor: &Editor,
@@ -40,37 +32,21 @@ pub async fn check_pricing(
         }
         let incoming = media.get(&place).copied().unwrap_or_default();
         if let Some(url) = change.newly_sold_url(incoming) {
-            let field = format!("{part}.playUrl");
-            sold.push(SoldUrl { url: url.to_owned(), field, subject: String::new() });
+            sold.push((format!("{part}.playUrl"), url));
         }
     }
-
-    let changed_price =
-        before.and_then(|drama| drama.details.changed_price(&checked.drama.details));
-    if let Some(field) = changed_price {
-        for video in other_episodes(editor, checked).await? {
-            let change = PricingChange::new(Some(&video), before, (&video, pricing));
-            if let Some(url) = change.newly_sold_url(IncomingMedia::None) {
-                let subject = format!("the playUrl of {} ", video.id);
-                sold.push(SoldUrl { url: url.to_owned(), field: field.to_owned(), subject });
-            }
-        }
-    }
-
     if !sold.is_empty() {
         let playback = editor.settings.latest().await?.playback;
-        for SoldUrl { url, field, subject } in sold {
-            if let Err(why) = playback.check_paid_url(&url) {
-                invalid.add(field, format!("{subject}{why}"));
+        for (field, url) in sold {
+            if let Err(why) = playback.check_paid_url(url) {
+                invalid.add(field, why);
             }
         }
     }
-    Ok(invalid.or(())?)
-}
+    invalid.or(())?;
 
-/// The drama's episodes that the request does not name.
-pub async fn other_episodes(editor: &Editor, checked: &Checked) -> Result<Vec<Video>, Problem> {
-    let mut ids: Vec<VideoId> = checked.drama.roster().iter().map(|slot| slot.id.clone()).collect();
-    ids.retain(|id| checked.episodes.iter().all(|episode| episode.after.id != *id));
-    Ok(editor.catalog.videos(&ids).await?)
+    let Some(before) = before else { return Ok(()) };
+    let named: Vec<VideoId> =
+        checked.episodes.iter().map(|episode| episode.after.id.clone()).collect();
+    Ok(editor.check_repricing(before, &checked.drama.details, &named).await??)
 }

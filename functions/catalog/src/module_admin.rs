@@ -51,7 +51,8 @@ async fn inspect_module(
 
 /// Create or replace a module
 ///
-/// Viewers see the change within 15 seconds.
+/// One that exists keeps its `onlineAt` and `offlineAt` unless they are given, and with them
+/// `searchOnlyWhenInactive`. Viewers see the change within 15 seconds.
 #[utoipa::path(
     put, path = "/v1/admin/modules/{id}", tag = "Catalogue", security(("staff" = ["editor"])),
     params(("id" = ModuleId, Path)), request_body = Versioned<ModuleDetails>,
@@ -69,7 +70,10 @@ async fn replace_module(
             format!("The limit on modules is {MAX_MODULES}."),
         ));
     }
-    write(&records, &id, fields, |_| Some(ModuleDetails::default())).await
+    write(&records, &id, fields, |current| {
+        Some(current.map(|module| module.details.kept_by_replacement()).unwrap_or_default())
+    })
+    .await
 }
 
 /// Change some fields of a module

@@ -152,7 +152,8 @@ impl PromotionAdmin {
                         format!("The limit on {}s is {MAX_PROMOTIONS}.", C::NAME),
                     ));
                 }
-                (Writing::Replace, _) => C::default(),
+                (Writing::Replace, None) => C::default(),
+                (Writing::Replace, Some(current)) => current.creative.kept_by_replacement()?,
             };
             let (creative, version) =
                 (base.edited(&fields)?, draft.as_ref().map_or(0, |current| current.version));

@@ -22,7 +22,8 @@ use matinee_runtime::{
     tickets::{Audience, FromSearch, Pass, Tickets},
 };
 use matinee_store::{
-    Clock, Read, handles, history::Watches, metrics::Metric, settings::SettingsStore,
+    Clock, Read, handles, history::Watches, ledger::Ledger, metrics::Metric,
+    settings::SettingsStore,
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -49,6 +50,7 @@ handles! {
         scheduler: Scheduler,
         watches: Watches<Read>,
         gone: GoneVideos,
+        ledger: Ledger<Read>,
     }
 }
 
@@ -172,10 +174,18 @@ impl Player {
             }
             (verdict, _) => verdict,
         };
-        match verdict {
-            Entitlement::Locked(unlock) => Err(Problem::locked(unlock)),
-            Entitlement::Free | Entitlement::Granted => Ok(()),
+        let Entitlement::Locked(unlock) = verdict else { return Ok(()) };
+        if let Some(viewer) = viewer
+            && video.may_have_moved()
+        {
+            let scopes = self.ledger.scopes_holding(viewer, std::slice::from_ref(id)).await?;
+            if !scopes.is_empty()
+                && judge(self.cards.holdings.of(viewer, scopes).await?) == Entitlement::Granted
+            {
+                return Ok(());
+            }
         }
+        Err(Problem::locked(unlock))
     }
 
     async fn addresses(

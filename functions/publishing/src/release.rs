@@ -192,6 +192,7 @@ impl Releaser {
             let (mut draft, mut fields, now) =
                 (self.editor.dramas.load(id).await?, fields.clone(), self.editor.clock.now());
             let Some(drama) = draft.as_mut() else { return Ok(Some(Ok(()))) };
+            let before = drama.clone();
             let base = drama.details.clone();
             fields.extend(
                 status
@@ -202,6 +203,10 @@ impl Releaser {
                 fields.entry("coverUrl").or_insert(json!(cover));
             }
             if let Err(invalid) = drama.edit(&base, &fields, &categories, now) {
+                return Ok(Some(Err(format!("The drama cannot be changed so: {invalid}"))));
+            }
+            // An episode may have got a `playUrl` while these prices waited for review.
+            if let Err(invalid) = self.editor.check_repricing(&before, &drama.details, &[]).await? {
                 return Ok(Some(Err(format!("The drama cannot be changed so: {invalid}"))));
             }
             Ok(self.editor.dramas.save(&mut draft, now).await?.then_some(Ok(())))

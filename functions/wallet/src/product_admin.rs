@@ -53,7 +53,7 @@ async fn list_all_products(State(records): State<Arc<Records>>) -> Reply<List<Pr
 
 /// Create or replace a product
 ///
-/// Orders that exist keep their price and their goods.
+/// Orders that exist keep their price and their goods. The product keeps `enabled` unless it is given.
 #[utoipa::path(
     put, path = "/v1/admin/products/{id}", tag = "Money", security(("staff" = ["admin"])),
     params(("id" = ProductId, Path)), request_body = Versioned<ProductDetails>,
@@ -64,7 +64,11 @@ async fn replace_product(
     Id(id): Id<ProductId>,
     Body(fields): Body<Fields>,
 ) -> Reply<SavedProduct> {
-    write(&records, &id, fields, |_| Some(ProductDetails::default())).await
+    write(&records, &id, fields, |current| {
+        let enabled = current.is_none_or(|product| product.details.enabled);
+        Some(ProductDetails { enabled, ..ProductDetails::default() })
+    })
+    .await
 }
 
 /// Change some fields of a product

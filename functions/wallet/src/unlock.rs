@@ -13,7 +13,7 @@ use matinee_domain::{
     entitlement::{Entitlement, Standing, Unlock, entitlement},
     event::Event,
     holdings::{MAX_UNLOCKS, Unlocks},
-    video::ShownVideo,
+    video::{ShownVideo, Video},
     visibility::{Backdrop, Scene},
     wallet::{LedgerAccount, Wallet},
 };
@@ -125,7 +125,7 @@ async fn unlock_video(
         let (drama, owned, owned_elsewhere, creators) = futures::try_join!(
             drama,
             shop.teller.ledger.unlocks.load((&viewer, &scope)),
-            shop.teller.ledger.unlocked_in(&viewer, &video.former_scopes),
+            shop.owned_elsewhere(&viewer, &video),
             creators
         )?;
 
@@ -302,14 +302,30 @@ impl Unlocker {
         episodes.sort_by_key(|episode| episode.content.episode_number);
         let authors = Vec::from_iter(episodes.iter().flat_map(|one| &one.content.author_id));
         basket.backdrop.creators = self.creators.current(authors, None).await?;
-        let former_scopes: Vec<String> =
-            episodes.iter().flat_map(|episode| episode.former_scopes.clone()).collect();
+        let ids: Vec<VideoId> = episodes.iter().map(|episode| episode.id.clone()).collect();
+        let mut former_scopes = self.teller.ledger.scopes_holding(&wallet.user_id, &ids).await?;
+        former_scopes.extend(episodes.iter().flat_map(|episode| episode.former_scopes.clone()));
+        former_scopes.retain(|scope| *scope != basket.scope);
         basket.owned_elsewhere =
             self.teller.ledger.unlocked_in(&wallet.user_id, &former_scopes).await?;
         for episode in &episodes {
             basket.add(episode, wallet, now);
         }
         Ok(basket)
+    }
+
+    /// What the viewer has unlocked in the scopes that this video has moved out of.
+    async fn owned_elsewhere(
+        &self,
+        viewer: &UserId,
+        video: &Video,
+    ) -> Result<BTreeSet<VideoId>, StoreError> {
+        let ledger = &self.teller.ledger;
+        let mut scopes = video.former_scopes.clone();
+        if video.may_have_moved() {
+            scopes.extend(ledger.scopes_holding(viewer, std::slice::from_ref(&video.id)).await?);
+        }
+        ledger.unlocked_in(viewer, &scopes).await
     }
 
     /// Refuses to sell episodes that would be gone before the buyer has had time to watch them.

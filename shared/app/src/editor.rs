@@ -2,7 +2,7 @@
 
 use matinee_domain::{
     Invalid, VideoId,
-    drama::Drama,
+    drama::{Drama, DramaDetails},
     video::{Edit, EditError, IncomingMedia, PricingChange, Video},
 };
 use matinee_store::{
@@ -74,6 +74,30 @@ impl Editor {
             self.attempt(id, self.catalog.video(id).await?, edit, mode, incoming).await
         })
         .await
+    }
+
+    /// Refuses new prices for a drama if they would sell an episode's unprotected `playUrl`. It
+    /// passes over the episodes in `except`, which the caller checks.
+    pub async fn check_repricing(
+        &self,
+        before: &Drama,
+        after: &DramaDetails,
+        except: &[VideoId],
+    ) -> Result<std::result::Result<(), Invalid>> {
+        let Some(field) = before.details.changed_price(after) else { return Ok(Ok(())) };
+        let mut ids: Vec<VideoId> = before.roster().iter().map(|slot| slot.id.clone()).collect();
+        ids.retain(|id| !except.contains(id));
+        let (episodes, settings) =
+            futures::try_join!(self.catalog.videos(&ids), self.settings.latest())?;
+        let mut invalid = Invalid::default();
+        for episode in &episodes {
+            let change = PricingChange::new(Some(episode), Some(before), (episode, Some(after)));
+            let Some(url) = change.newly_sold_url(IncomingMedia::None) else { continue };
+            if let Err(why) = settings.playback.check_paid_url(url) {
+                invalid.add(field, format!("the playUrl of {} {why}", episode.id));
+            }
+        }
+        Ok(invalid.or(()))
     }
 
     /// Refuses an edit that makes a video free by accident, or sells an unprotected address.

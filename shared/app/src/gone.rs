@@ -18,7 +18,8 @@ handles! {
 }
 
 impl GoneVideos {
-    /// Returns `None` for anyone but a buyer, so that others do not learn that the video exists.
+    /// Call it for a video that the viewer was not shown.
+    /// It returns `None` for anyone but a buyer, so that others do not learn that the video exists.
     pub async fn reason(&self, viewer: Option<&UserId>, id: &VideoId) -> Result<Option<Gone>> {
         let Some(viewer) = viewer else { return Ok(None) };
         let Some(video) = self.catalog.video(id).await? else { return Ok(None) };
@@ -31,6 +32,12 @@ impl GoneVideos {
             None => None,
         };
         let details = drama.as_ref().map(|drama| &drama.details);
-        Ok(Gone::of_video(&video.listing, details, self.clock.now()))
+        if let Some(gone) = Gone::of_video(&video.listing, details, self.clock.now()) {
+            return Ok(Some(gone));
+        }
+        // The video and its drama are live, so only a module can have hidden it.
+        let has_module = video.listing.module_id.is_some()
+            || details.is_some_and(|details| details.module_id.is_some());
+        Ok(has_module.then_some(Gone::SearchOnly))
     }
 }

@@ -12,6 +12,9 @@ pub enum Gone {
     /// It was taken down, made private, or sent back to review.
     #[error("You unlocked this, but it has been withdrawn. It plays again if it comes back.")]
     Withdrawn,
+    /// Its module is inactive, and leaves its content to search.
+    #[error("You unlocked this, but its section has closed. Open it from a search instead.")]
+    SearchOnly,
 }
 
 impl Gone {

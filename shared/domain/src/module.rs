@@ -109,6 +109,17 @@ impl TryFrom<Value> for SortRule {
 }
 
 impl ModuleDetails {
+    /// What a `PUT` starts from. Resetting the window could bring back a module and its content.
+    pub fn kept_by_replacement(&self) -> Self {
+        let has_window = self.online_at.is_some() || self.offline_at.is_some();
+        Self {
+            online_at: self.online_at,
+            offline_at: self.offline_at,
+            search_only_when_inactive: has_window && self.search_only_when_inactive,
+            ..Self::default()
+        }
+    }
+
     pub fn edited(&self, patch: &Fields) -> Result<Self, Invalid> {
         let details = patched(self, patch)?;
         let mut invalid = Invalid::default();

@@ -33,7 +33,7 @@ use self::{cells::CellKind, numbers::Numbers, phones::Phones};
 pub use self::{
     clashes::Keep,
     dates::{DateOrder, Dates},
-    exposure::{Concern, ConfirmedDoubts, Doubt, ExposureCheck},
+    exposure::{ConfirmedDoubts, Doubt, ExposureCheck},
     header::{Header, Mapping},
     layouts::Kind,
     numbers::DecimalMark,

@@ -1,7 +1,7 @@
 //! No edit publishes a video, makes it free or sells an unprotected address, unless it asks to.
 
 use chrono::TimeDelta;
-use matinee_tests::{App, merged, pick};
+use matinee_tests::{App, Mock, merged, pick, text_of};
 use serde_json::{Value, json};
 
 const VIDEO: &str = "/v1/admin/videos/v";
@@ -153,4 +153,45 @@ async fn no_path_sells_a_play_url_on_an_untrusted_host_and_what_is_stored_goes_o
     app.grant("ann", "BONUS", 40).await;
     ann.unlock("d-2", "k", 40).await.ok();
     assert_eq!(ann.play("d-2").await.ok()["url"], OUTSIDE);
+}
+
+#[tokio::test]
+async fn a_play_url_is_not_sold_by_way_of_a_failed_fetch_or_of_prices_that_waited_for_review() {
+    let (app, source) = (App::start().await, Mock::start().await);
+    let host = source.url.trim_start_matches("http://");
+    app.configure(json!({"uploads": {"sourceHosts": [host]}})).await;
+    let source_url = format!("{}/not-a-video", source.url);
+    let row = json!({"id": "v", "access": "VIP", "playUrl": OUTSIDE, "sourceUrl": source_url});
+    app.import(vec![row]).await;
+    assert_eq!(app.review("v").await["step"], "FAILED");
+    let approved = app.admin.patch(VIDEO, json!({"status": "APPROVED"})).await;
+    assert_eq!(approved.faulty_fields(), ["playUrl"]);
+
+    app.publish("d", json!({"episodes": [{}]}), 0).await;
+    app.admin.post("/v1/admin/dramas/d/submission", json!({"freeEpisodes": 0})).await.ok();
+    app.admin.patch("/v1/admin/videos/d-1", json!({"playUrl": OUTSIDE})).await.ok();
+    app.approve("d").await;
+    assert!(text_of(&app.review("d").await["reason"]).contains("playback.trustedHosts"));
+    assert_eq!(app.admin.get(DRAMA).await.ok()["freeEpisodes"], 1);
+}
+
+#[tokio::test]
+async fn a_put_does_not_turn_a_module_a_product_or_a_promotion_on_again() {
+    let app = App::start().await;
+    let past = "2020-01-01T00:00:00Z";
+    let product = json!({"title": "P", "amountMinor": 499, "currency": "USD", "coins": 5});
+    let banner = json!({"scene": "HOME", "imageUrl": "https://media.example/b.png"});
+    for (path, fields, off) in [
+        (
+            "modules/m",
+            json!({"title": "M"}),
+            json!({"offlineAt": past, "searchOnlyWhenInactive": true}),
+        ),
+        ("products/p", product, json!({"enabled": false})),
+        ("banners/b", banner, json!({"enabled": false, "endAt": past})),
+    ] {
+        let path = format!("/v1/admin/{path}");
+        app.admin.put(&path, merged(fields.clone(), off.clone())).await.ok();
+        assert_has(&app.admin.put(&path, fields).await.ok(), &off);
+    }
 }

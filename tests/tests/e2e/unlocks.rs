@@ -111,6 +111,7 @@ async fn what_only_a_search_finds_can_be_bought_and_plays_with_the_searchs_token
     assert_eq!(play().await, 402);
     ann.unlock("v", "k", 60).await.ok();
     assert_eq!((play().await, ann.play("v").await.status), (200, 404));
+    assert_eq!(ann.play("v").await.problem(), (404, "WITHDRAWN"));
 }
 
 #[tokio::test]
@@ -138,6 +139,19 @@ async fn an_unlock_follows_its_video_out_of_a_drama_and_into_another() {
     assert_eq!(ann.get("/v1/dramas/e/unlock").await.ok()["expectedCoins"], 0);
     let again = app.load("entitlements", app.export("entitlements").await, &[]).await.ok();
     assert!(again.contains("New unlocks: 0."), "{again}");
+
+    // The first release moved videos, and kept no record of it.
+    let text = |text: &str| aws_sdk_dynamodb::types::AttributeValue::S(text.to_owned());
+    let dynamodb = app.engines().dynamodb().unwrap();
+    for id in ["d-2", "v"] {
+        let update = dynamodb.update_item().table_name("matinee-catalog");
+        let update = update.key("pk", text(&format!("VIDEO#{id}"))).key("sk", text("VIDEO"));
+        let update = update.condition_expression("attribute_exists(formerScopes)");
+        update.update_expression("REMOVE formerScopes").send().await.unwrap();
+        ann.play(id).await.ok();
+        assert_eq!(ann.unlock(id, id, 60).await.ok()["coinsSpent"], 0);
+    }
+    assert_eq!(ann.get("/v1/dramas/e/unlock").await.ok()["expectedCoins"], 0);
 }
 
 #[tokio::test]

@@ -26,8 +26,8 @@ pub(super) fn routes() -> Routes<Unlocker> {
 const MAX_REASON_CHARS: usize = 500;
 const MAX_NAMED_VIDEOS: usize = 1_500;
 const PAGE_LEN: usize = 200;
-/// A transaction holds 100 items, and the wallet, its entry and the receipt are among them.
-const MAX_SCOPES_PER_REQUEST: usize = 90;
+/// A transaction holds 100 items, and the wallet may bring over 30 of its own.
+const MAX_SCOPES_PER_REQUEST: usize = 60;
 /// The receipt lists the revoked videos, and must stay within an item's 400 KB.
 const MAX_VIDEOS_PER_REQUEST: usize = 3_000;
 

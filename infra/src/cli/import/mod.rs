@@ -11,12 +11,12 @@ use futures::{StreamExt, TryStreamExt, stream};
 use indicatif::{ProgressBar, ProgressStyle};
 use matinee_domain::{
     FieldError,
-    import::{Effect, ImportResults, RowOutcome, RowResult},
+    import::{ImportResults, RowOutcome, RowResult},
     settings::Settings,
 };
 use matinee_sheet::{
-    Concern, ConfirmedDoubts, DateOrder, DecimalMark, ExposureCheck, Keep, Kind, Mapping,
-    PhoneStyle, ReadOptions, RefusedRows, Row, Sheet,
+    ConfirmedDoubts, DateOrder, DecimalMark, ExposureCheck, Keep, Kind, Mapping, PhoneStyle,
+    ReadOptions, RefusedRows, Row, Sheet,
     batches::{self, Entry},
 };
 use serde_json::json;
@@ -183,11 +183,8 @@ impl Import {
                 if result.outcome != RowOutcome::Created {
                     continue;
                 }
-                let starts_free = result.effects.contains_key(&Effect::StartsFree);
                 for doubt in check.doubts(&row) {
-                    if doubt.concern != Concern::Price || starts_free {
-                        confirmed.add(doubt);
-                    }
+                    confirmed.add(doubt);
                 }
             }
         }

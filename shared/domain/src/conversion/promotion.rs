@@ -46,6 +46,17 @@ pub trait Creative:
     fn sort(&self) -> i32;
     fn check(&self, invalid: &mut Invalid);
 
+    /// What a `PUT` starts from. It keeps the timing, so that it does not turn the promotion on again.
+    fn kept_by_replacement(&self) -> Result<Self, Invalid> {
+        let (enabled, start_at, end_at) = self.timing();
+        let timing = Fields::from_iter([
+            ("enabled".to_owned(), serde_json::json!(enabled)),
+            ("startAt".to_owned(), serde_json::json!(start_at)),
+            ("endAt".to_owned(), serde_json::json!(end_at)),
+        ]);
+        patched(&Self::default(), &timing)
+    }
+
     fn edited(&self, patch: &Fields) -> Result<Self, Invalid> {
         let (edited, mut invalid) = (patched(self, patch)?, Invalid::default());
         if edited.scene().is_none() {

@@ -60,6 +60,12 @@ pub struct Video {
 }
 
 impl Video {
+    /// Whether it may have moved into or out of a drama without `former_scopes` saying so. The first
+    /// release did not record moves, and any edit may have been one.
+    pub fn may_have_moved(&self) -> bool {
+        self.version > 1
+    }
+
     /// What "newest" goes by.
     pub fn shown_from(&self) -> DateTime<Utc> {
         self.listing.shown_from().unwrap_or(self.created_at)

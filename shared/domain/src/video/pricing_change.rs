@@ -60,10 +60,17 @@ impl<'a> PricingChange<'a> {
             IncomingMedia::Source | IncomingMedia::None => {}
         }
         let url = sold_url(self.after)?;
-        if self.before.and_then(sold_url) == Some(url) {
+        if self.before.and_then(sold_url) == Some(url) && !self.is_approval() {
             return None;
         }
         Some(url)
+    }
+
+    /// A video that awaits approval sells nothing yet. It may have been let in for the sake of media
+    /// that never came.
+    fn is_approval(&self) -> bool {
+        let awaited = self.before.is_some_and(|(video, _)| video.listing.status.awaits_approval());
+        awaited && self.after.0.listing.status == VideoStatus::Approved
     }
 }
 

@@ -253,7 +253,9 @@ impl From<Gone> for Problem {
     fn from(gone: Gone) -> Self {
         match gone {
             Gone::Expired(_) => Self::new(StatusCode::GONE, "NO_LONGER_AVAILABLE", gone),
-            Gone::Withdrawn => Self::new(StatusCode::NOT_FOUND, "WITHDRAWN", gone),
+            Gone::Withdrawn | Gone::SearchOnly => {
+                Self::new(StatusCode::NOT_FOUND, "WITHDRAWN", gone)
+            }
         }
     }
 }

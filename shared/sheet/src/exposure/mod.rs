@@ -23,7 +23,7 @@ const MAX_CELL_CHARS: usize = 40;
 
 /// What an unknown column may be about.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Concern {
+enum Concern {
     Price,
     Privacy,
     Status,
@@ -44,7 +44,6 @@ impl Concern {
 
 /// A cell of an unknown column that seems to restrict its row's video.
 pub struct Doubt {
-    pub concern: Concern,
     column: String,
     cell: String,
     row: u64,
@@ -78,7 +77,7 @@ impl ConfirmedDoubts {
         let Some(first) = self.0.keys().next() else { return Ok(()) };
         let columns: Vec<String> = self.0.values().map(Doubt::describe).collect();
         bail!(
-            "new videos would be free or public only because these columns are not known: {}. \
+            "new videos could be free or public only because these columns are not known: {}. \
              Rename each, or read it with --map THEIRS=OURS (a price is coinPrice; the others are \
              access, visibility, status and onlineAt). If one does not matter, say so, as in \
              --map '{first}=ignore'",
@@ -107,7 +106,7 @@ impl<'a> ExposureCheck<'a> {
             let Some(concern) = suspect.concern_of(cell, dates, self.now) else { continue };
             if !self.is_settled(concern, row) {
                 let column = suspect.name.clone();
-                doubts.push(Doubt { concern, column, cell: cell.to_owned(), row: row.number() });
+                doubts.push(Doubt { column, cell: cell.to_owned(), row: row.number() });
             }
         }
         doubts

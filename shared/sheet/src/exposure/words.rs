@@ -117,7 +117,7 @@ impl Name {
         self.has_any(OTHER_SUBJECTS)
     }
 
-    pub fn senses(&self) -> Vec<(Concern, Sense)> {
+    pub(super) fn senses(&self) -> Vec<(Concern, Sense)> {
         let matching = NAMES.iter().filter(|(_, _, words)| self.has_any(words));
         matching.map(|(concern, sense, _)| (*concern, *sense)).collect()
     }
@@ -134,7 +134,7 @@ impl Name {
 }
 
 /// What a cell is about, if it is a word such as `private` or `VIP`.
-pub fn closed_value(cell: &str) -> Option<Concern> {
+pub(super) fn closed_value(cell: &str) -> Option<Concern> {
     let cell = plain(cell);
     let found = CLOSED_VALUES.iter().find(|(_, list)| list.split(' ').any(|word| word == cell));
     found.map(|(concern, _)| *concern)

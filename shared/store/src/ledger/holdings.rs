@@ -11,13 +11,16 @@ use matinee_domain::{
 
 use super::Ledger;
 use crate::{
-    Clock, Read, Readable, Result,
+    Clock, Read, Readable, Result, Span,
     documents::{Document, is, value_of},
     dynamo::{Consistency, Table, read_across},
     handles,
     schema::{AccountsTable, LedgerTable},
     settings::SettingsStore,
 };
+
+/// The most documents of unlocks that one search reads. Those of dramas come first.
+const MAX_SCOPES_SEARCHED: usize = 500;
 
 handles! {
     pub struct HoldingsReader {
@@ -55,6 +58,22 @@ impl HoldingsReader {
 }
 
 impl<A: Readable> Ledger<A> {
+    /// The scopes in which the viewer holds an unlock of any of these videos.
+    ///
+    /// A video that moved before videos recorded their former scopes can only be found like this.
+    /// It reads all of the viewer's unlocks, so it is for a sale or a refusal, and not for a list.
+    pub async fn scopes_holding(&self, viewer: &UserId, videos: &[VideoId]) -> Result<Vec<String>> {
+        let page = self.unlocks_of(viewer, &Span::first(MAX_SCOPES_SEARCHED)).await?;
+        let mut scopes = Vec::new();
+        for draft in page.into_items() {
+            let Some(unlocks) = draft.into_value() else { continue };
+            if videos.iter().any(|video| unlocks.videos.contains(video)) {
+                scopes.push(unlocks.scope);
+            }
+        }
+        Ok(scopes)
+    }
+
     /// The videos that the viewer has unlocked in any of these scopes. No scopes cost no read.
     pub async fn unlocked_in(
         &self,
