@@ -52,7 +52,7 @@ struct ExportPaging {
 /// A page has up to about 200 records, and may have none. Follow `nextCursor` until it is `null`.
 #[utoipa::path(
     get, path = "/v1/me/export", tag = "Account", security(("viewer" = [])),
-    params(ExportPaging), responses((status = 200, body = List<Record>)),
+    params(ExportPaging), responses((status = 200, body = List<Record>), (status = 422, description = "The reply would be too large")),
 )]
 async fn export_me(
     State(exporter): State<Arc<Exporter>>,

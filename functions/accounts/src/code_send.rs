@@ -63,7 +63,7 @@ struct CodeSent {
 /// It replaces any earlier code. Locally it goes to `GET /_dev/sms`.
 #[utoipa::path(
     post, path = "/v1/auth/code", tag = "Sign-in", security(()),
-    request_body = CodeRequest, responses((status = 200, body = CodeSent)),
+    request_body = CodeRequest, responses((status = 200, body = CodeSent), (status = 403, description = "SMS is off, or codes do not go to that country")),
 )]
 async fn send_code(
     State(sender): State<Arc<CodeSend>>,
@@ -103,7 +103,7 @@ async fn send_code(
 /// Send a sign-in code, by an older path
 #[utoipa::path(
     post, path = "/api/send-code", tag = "Compatibility", security(()),
-    request_body = CodeRequest, responses((status = 200, body = CodeSent)),
+    request_body = CodeRequest, responses((status = 200, body = CodeSent), (status = 403, description = "SMS is off, or codes do not go to that country")),
 )]
 async fn send_code_by_older_path(
     sender: State<Arc<CodeSend>>,

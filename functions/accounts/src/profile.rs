@@ -129,7 +129,7 @@ async fn get_me_by_older_path(profiles: State<Arc<Profiles>>, viewer: Viewer) ->
 /// Change some of one's own profile and preferences
 #[utoipa::path(
     patch, path = "/v1/me", tag = "Account", security(("viewer" = [])), request_body = Profile,
-    responses((status = 200, body = Me), (status = 422, description = "A filter word is in it")),
+    responses((status = 200, body = Me), (status = 422, description = "A filter word is in it"), (status = 409, description = "`version` is stale")),
 )]
 async fn edit_me(
     State(profiles): State<Arc<Profiles>>,

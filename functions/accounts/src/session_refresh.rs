@@ -59,7 +59,7 @@ struct Refresh {
 /// Sent again within 30 seconds, it gets the session's newest token. Later, it ends the session.
 #[utoipa::path(
     post, path = "/v1/auth/refresh", tag = "Sign-in", security(()),
-    request_body = Refresh, responses((status = 200, body = Tokens)),
+    request_body = Refresh, responses((status = 200, body = Tokens), (status = 401, description = "The session has ended"), (status = 403, description = "The account is disabled")),
 )]
 async fn refresh(
     State(sessions): State<Arc<SessionRefresh>>,

@@ -61,7 +61,7 @@ struct DramaSubmission {
 /// A new one is created as `PENDING`. One that is live stays as it is until this is approved.
 #[utoipa::path(
     post, path = "/v1/admin/videos/{id}/submission", tag = "Review", security(("staff" = ["editor"])),
-    params(("id" = VideoId, Path)), request_body = VideoSubmission, responses((status = 200, body = ReviewState)),
+    params(("id" = VideoId, Path)), request_body = VideoSubmission, responses((status = 200, body = ReviewState), (status = 409, description = "It was taken down, or has changed meanwhile")),
 )]
 async fn submit_video(
     State(admin): State<Arc<SubmissionAdmin>>,
@@ -94,7 +94,7 @@ async fn submit_video(
 /// is meanwhile, so this also adds episodes to one. After a failure, send it again.
 #[utoipa::path(
     post, path = "/v1/admin/dramas/{id}/submission", tag = "Review", security(("staff" = ["editor"])),
-    params(("id" = DramaId, Path)), request_body = DramaSubmission, responses((status = 200, body = ReviewState)),
+    params(("id" = DramaId, Path)), request_body = DramaSubmission, responses((status = 200, body = ReviewState), (status = 409, description = "It was taken down, or has changed meanwhile")),
 )]
 async fn submit_drama(
     State(admin): State<Arc<SubmissionAdmin>>,

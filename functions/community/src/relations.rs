@@ -99,7 +99,7 @@ async fn unfollow(
 /// cannot answer you or post under your videos, and neither follows the other.
 #[utoipa::path(
     put, path = "/v1/me/blocks/{id}", tag = "People", security(("viewer" = [])),
-    params(("id" = UserId, Path)), responses((status = 204)),
+    params(("id" = UserId, Path)), responses((status = 204), (status = 409, description = "The viewer blocks as many users as they can")),
 )]
 async fn block(State(ties): State<Arc<Ties>>, Viewer(user): Viewer, Id(other): Id<UserId>) -> Done {
     ties.change(&user, &other, |relation, now| {

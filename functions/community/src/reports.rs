@@ -57,7 +57,7 @@ struct NewReport {
 /// Reporting the same thing again gives the first report, with its outcome.
 #[utoipa::path(
     post, path = "/v1/reports", tag = "People", security(("viewer" = [])),
-    request_body = NewReport, responses((status = 201, body = Report)),
+    request_body = NewReport, responses((status = 201, body = Report), (status = 404, description = "There is no such thing to report")),
 )]
 async fn file_report(
     State(reporting): State<Arc<Reporting>>,

@@ -72,7 +72,7 @@ impl Reports {
 /// Read an experiment's results
 #[utoipa::path(
     get, path = "/v1/admin/experiments/{id}/report", tag = "Statistics", security(("staff" = ["editor"])),
-    params(("id" = ExperimentId, Path), AsFormat), responses((status = 200, content((ExperimentReport = "application/json"), (String = "text/csv")))),
+    params(("id" = ExperimentId, Path), AsFormat), responses((status = 200, content((ExperimentReport = "application/json"), (String = "text/csv"))), (status = 422, description = "The report is too large")),
 )]
 async fn report_experiment(
     State(reports): State<Arc<Reports>>,
@@ -118,7 +118,7 @@ struct RevenueChoice {
 /// A refund counts on the day of its purchase. A drama is that of the order's `videoId`.
 #[utoipa::path(
     get, path = "/v1/admin/revenue", tag = "Statistics", security(("staff" = ["editor", "support"])),
-    params(RevenueChoice, DaysAsked, AsFormat), responses((status = 200, content((List<Revenue> = "application/json"), (String = "text/csv")))),
+    params(RevenueChoice, DaysAsked, AsFormat), responses((status = 200, content((List<Revenue> = "application/json"), (String = "text/csv"))), (status = 422, description = "The report is too large")),
 )]
 async fn report_revenue(
     State(reports): State<Arc<Reports>>,
@@ -153,7 +153,7 @@ struct FunnelStep {
 /// Read how many viewers reach and unlock each episode of a drama
 #[utoipa::path(
     get, path = "/v1/admin/dramas/{id}/funnel", tag = "Statistics", security(("staff" = [])),
-    params(("id" = DramaId, Path), AsFormat), responses((status = 200, content((List<FunnelStep> = "application/json"), (String = "text/csv")))),
+    params(("id" = DramaId, Path), AsFormat), responses((status = 200, content((List<FunnelStep> = "application/json"), (String = "text/csv"))), (status = 422, description = "The report is too large")),
 )]
 async fn report_funnel(
     State(reports): State<Arc<Reports>>,

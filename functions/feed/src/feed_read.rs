@@ -135,7 +135,7 @@ struct CompatiblePaging {
 /// As `GET /v1/feed`, except that running out of time gives an empty page.
 #[utoipa::path(
     get, path = "/api/app/recommend/vid/list", tag = "Compatibility", security((), ("viewer" = [])),
-    params(Paging, CompatiblePaging), responses((status = 200, body = FeedPage)),
+    params(Paging, CompatiblePaging), responses((status = 200, body = FeedPage), (status = 409, description = "Another request of this viewer is reading the feed")),
 )]
 async fn read_recommended_list(
     State(feed): State<Arc<FeedRead>>,
@@ -158,7 +158,7 @@ async fn read_recommended_list(
 /// Read the feed, by another older path
 #[utoipa::path(
     get, path = "/api/app/vid/module/short/all", tag = "Compatibility", security((), ("viewer" = [])),
-    params(Paging, CompatiblePaging), responses((status = 200, body = FeedPage)),
+    params(Paging, CompatiblePaging), responses((status = 200, body = FeedPage), (status = 409, description = "Another request of this viewer is reading the feed")),
 )]
 async fn read_all_shorts(
     feed: State<Arc<FeedRead>>,

@@ -105,7 +105,7 @@ async fn get_staff_upload(
 /// An image is encoded again, and is public from now on, at `url`.
 #[utoipa::path(
     post, path = "/v1/admin/uploads/{id}/complete", tag = "Review", security(("staff" = ["editor"])),
-    params(("id" = UploadId, Path)), request_body = Completion, responses((status = 200, body = UploadState)),
+    params(("id" = UploadId, Path)), request_body = Completion, responses((status = 200, body = UploadState), (status = 409, description = "Parts are missing"), (status = 422, description = "The file is refused")),
 )]
 async fn complete_staff_upload(
     State(desk): State<Arc<UploadDesk>>,

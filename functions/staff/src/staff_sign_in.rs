@@ -63,7 +63,7 @@ struct StaffToken {
 /// Sign in as a member of staff
 #[utoipa::path(
     post, path = "/v1/auth/staff", tag = "Staff", security(()),
-    request_body = StaffCredentials, responses((status = 200, body = StaffToken)),
+    request_body = StaffCredentials, responses((status = 200, body = StaffToken), (status = 401, description = "The name or the password is wrong")),
 )]
 async fn sign_in_as_staff(
     State(door): State<Arc<StaffSignIn>>,
@@ -107,7 +107,7 @@ struct PasswordChange {
 /// Every token of this member ends.
 #[utoipa::path(
     put, path = "/v1/admin/me/password", tag = "Staff", security(("staff" = [])),
-    request_body = PasswordChange, responses((status = 204)),
+    request_body = PasswordChange, responses((status = 204), (status = 409, description = "It is not a member's token")),
 )]
 async fn change_own_password(
     State(door): State<Arc<StaffSignIn>>,
@@ -141,7 +141,7 @@ async fn sign_out(State(sign_in): State<Arc<StaffSignIn>>, staff: Staff) -> Done
 /// End every token of one's own
 #[utoipa::path(
     post, path = "/v1/admin/me/logout", tag = "Staff", security(("staff" = [])),
-    responses((status = 204)),
+    responses((status = 204), (status = 409, description = "It is not a member's token")),
 )]
 async fn sign_out_everywhere(State(door): State<Arc<StaffSignIn>>, staff: Staff) -> Done {
     door.end_tokens(&member_id(&staff)?, None).await

@@ -67,7 +67,7 @@ async fn get_streak(State(desk): State<Arc<Desk>>, Viewer(viewer): Viewer) -> Re
 /// It earns once a day, with or without a key. With one, a retry hears what it earned.
 #[utoipa::path(
     post, path = "/v1/check-ins", tag = "Wallet", security(("viewer" = [])),
-    params(("Idempotency-Key" = Option<String>, Header)), responses((status = 200, body = CheckIn)),
+    params(("Idempotency-Key" = Option<String>, Header)), responses((status = 200, body = CheckIn), (status = 409, description = "The wallet is full")),
 )]
 async fn check_in(
     State(desk): State<Arc<Desk>>,

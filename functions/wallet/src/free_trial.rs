@@ -97,7 +97,7 @@ async fn count_free_views_by_older_path(
 /// that a free view would not open, or when none is left.
 #[utoipa::path(
     post, path = "/v1/free-trial/consume", tag = "Wallet", security(("viewer" = [])),
-    request_body = Wish, responses((status = 200, body = Consumption)),
+    request_body = Wish, responses((status = 200, body = Consumption), (status = 404, description = "There is no such video")),
 )]
 async fn consume_free_view(
     State(trial): State<Arc<FreeTrial>>,
@@ -144,7 +144,7 @@ async fn consume_free_view(
 /// Spend a free view, by an older path
 #[utoipa::path(
     post, path = "/api/app/vid/play/consume", tag = "Compatibility", security(("viewer" = [])),
-    request_body = Wish, responses((status = 200, body = Consumption)),
+    request_body = Wish, responses((status = 200, body = Consumption), (status = 404, description = "There is no such video")),
 )]
 async fn consume_free_view_by_older_path(
     trial: State<Arc<FreeTrial>>,

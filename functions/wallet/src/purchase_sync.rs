@@ -72,7 +72,7 @@ struct Synced {
 /// Each is granted once, however often this is called. It is also "restore purchases".
 #[utoipa::path(
     post, path = "/v1/purchases/sync", tag = "Purchases", security(("viewer" = [])),
-    responses((status = 200, body = Synced)),
+    responses((status = 200, body = Synced), (status = 404, description = "The token's user has no account")),
 )]
 async fn sync_own_purchases(
     State(sync): State<Arc<PurchaseSync>>,

@@ -60,7 +60,7 @@ async fn enter_partner(
 /// Take the paid coins into the partner's service, by an older path
 #[utoipa::path(
     post, path = "/api/app/aimatev2/url", tag = "Compatibility", security(("viewer" = [])),
-    responses((status = 200, body = Transfer), (status = 202, body = Transfer)),
+    responses((status = 200, body = Transfer), (status = 202, body = Transfer), (status = 409, description = "Another transfer is pending")),
 )]
 async fn enter_partner_by_older_path(
     State(courier): State<Arc<Courier>>,
@@ -75,7 +75,7 @@ async fn enter_partner_by_older_path(
 /// If the partner does not answer, `transferPending` is true and the balance follows by itself.
 #[utoipa::path(
     post, path = "/v1/wallet/reclaim", tag = "Wallet", security(("viewer" = [])),
-    params(("Idempotency-Key" = String, Header)), responses((status = 200, body = WalletView)),
+    params(("Idempotency-Key" = String, Header)), responses((status = 200, body = WalletView), (status = 409, description = "A transfer is pending, or the wallet is full")),
 )]
 async fn reclaim(
     State(courier): State<Arc<Courier>>,
@@ -103,7 +103,7 @@ async fn reclaim(
 /// Bring the partner's balance back and read the wallet, by an older path
 #[utoipa::path(
     get, path = "/api/app/mine/wallet", tag = "Compatibility", security(("viewer" = [])),
-    responses((status = 200, body = WalletView)),
+    responses((status = 200, body = WalletView), (status = 409, description = "A transfer is pending, or the wallet is full")),
 )]
 async fn reclaim_by_older_path(
     State(courier): State<Arc<Courier>>,

@@ -54,6 +54,13 @@ async fn every_job_does_the_work_that_is_waiting() {
     samples.expect_count("publishing-sweep", "uploads", 1).await;
     samples.expect_count("daily-stats", "rows", 1).await;
 
+    app.sell_coins("pack", 300).await;
+    app.sandbox("pay", &ann.order("pack").await, json!({"loseCallback": true})).await;
+    app.advance(TimeDelta::hours(1)).await;
+    samples.expect_count("stripe-reconcile", "payments", 1).await;
+    // Its effect needs a subscriber at RevenueCat, and `store_events.rs` shows it with this sample.
+    samples.expect_count("subscription-check", "checked", 0).await;
+
     app.advance(TimeDelta::days(30)).await;
     let archive = app.file("data/s3/media/archive");
     assert!(!archive.exists());
