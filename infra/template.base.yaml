@@ -306,6 +306,7 @@ Resources:
           # These are rebuilt, the index as often as every minute. Where two rules overlap, the shorter one holds.
           - { Id: search-versions, Status: Enabled, Prefix: search/, NoncurrentVersionExpiration: { NoncurrentDays: 1 } }
           - { Id: picks-versions, Status: Enabled, Prefix: picks/, NoncurrentVersionExpiration: { NoncurrentDays: 1 } }
+          - { Id: trending-versions, Status: Enabled, Prefix: trending/, NoncurrentVersionExpiration: { NoncurrentDays: 1 } }
 
   FilesPolicy:
     Type: AWS::S3::BucketPolicy
