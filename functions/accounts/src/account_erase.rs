@@ -8,7 +8,7 @@ use std::{sync::Arc, time::Duration};
 
 use matinee_domain::{
     TransferId, UserId,
-    account::{Account, AccountStatus, Barred, PriorUse},
+    account::{Account, AccountStatus, Barred},
     wallet::{Direction, Wallet},
 };
 use matinee_providers::partner::Partner;
@@ -20,14 +20,13 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Changes, Clock, Read, StoreError, Write, accounts::Accounts, credentials::LoginRecords,
-    former_identities::FormerIdentities, fresh_id, handles, ledger::Ledger,
-    settings::SettingsStore,
+    Changes, Clock, Read, Write, accounts::Accounts, credentials::LoginRecords, fresh_id, handles,
+    ledger::Ledger, settings::SettingsStore,
 };
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use crate::closing::Closing;
+use crate::{closing::Closing, identity_records::IdentityRecords};
 
 pub fn function() -> Function {
     // `delete_me` checks the session itself, so that repeating a deletion still succeeds.
@@ -46,7 +45,7 @@ handles! {
         settings: SettingsStore<Read>,
         accounts: Accounts<Write>,
         logins: LoginRecords<Read>,
-        former_identities: FormerIdentities<Write>,
+        identity_records: IdentityRecords,
         ledger: Ledger<Write>,
         partner: Partner,
         closing: Closing,
@@ -177,7 +176,7 @@ impl Eraser {
             let is_saved = self.ledger.stage(changes, purse).commit().await?;
             return if is_saved { Err(Problem::confirmation_required(losses)) } else { Ok(None) };
         }
-        let changes = self.record_identities(changes, account, &purse).await?;
+        let changes = self.identity_records.record_all(changes, account, &purse).await?;
         let changes = self.ledger.stage(changes, purse);
         let changes = self.closing.close(changes, draft, None).await?;
         Ok(self.closing.outbox.commit(changes).await?.then_some(StatusCode::ACCEPTED))
@@ -214,22 +213,5 @@ impl Eraser {
                 Ok(Reclaim::NoAnswer)
             }
         }
-    }
-
-    /// Leaves what the account has used and owes for whoever next signs in with its identities.
-    async fn record_identities(
-        &self,
-        mut changes: Changes,
-        account: &Account,
-        wallet: &Wallet,
-    ) -> Result<Changes, StoreError> {
-        let prior_use = PriorUse::of_deleted(account, wallet);
-        let logins = self.logins.get(&account.id).await?.unwrap_or_default();
-        let now = self.clock.now();
-        for identity in &logins.identities {
-            changes =
-                self.former_identities.record(changes, identity, prior_use.clone(), now).await?;
-        }
-        Ok(changes)
     }
 }

@@ -59,7 +59,8 @@ async fn export_me(
     SignedIn(user, session): SignedIn,
     Query(ExportPaging { cursor }): Query<ExportPaging>,
 ) -> Reply<List<Record>> {
-    let account = exporter.accounts.actor(&user).await??.account;
+    let mut account = exporter.accounts.actor(&user).await??.account;
+    account.prior_use.forget_accounts();
     let cursors = Cursor::<Place>::named(format!("export/records/{user}"));
     let (mut items, mut place) =
         (Vec::new(), cursor.map(|text| cursors.decode(&text)).transpose()?);

@@ -9,12 +9,12 @@ use matinee_runtime::{
     http::{Id, Json, List, Paging, Problem, Query, Reply, Routes, State, routes, until_saved},
 };
 use matinee_store::{
-    Changes, Clock, Read, Write, accounts::Accounts, erasures::ErasureLog, handles,
+    Changes, Clock, Read, Write, accounts::Accounts, erasures::ErasureLog, handles, ledger::Ledger,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::closing::Closing;
+use crate::{closing::Closing, identity_records::IdentityRecords};
 
 pub fn function() -> Function {
     let routes = Routes::new().routes(routes!(list_erasures)).routes(routes!(replay_erasure));
@@ -26,6 +26,8 @@ handles! {
         clock: Clock,
         log: ErasureLog<Read>,
         accounts: Accounts<Write>,
+        ledger: Ledger<Read>,
+        identity_records: IdentityRecords,
         closing: Closing,
     }
 }
@@ -93,7 +95,10 @@ async fn replay_erasure(
         });
         // A merged guest stays merged, because late payments follow that pointer.
         let merged_into = account.merged_into.clone();
-        let changes = replay.closing.close(Changes::default(), draft, merged_into.as_ref()).await?;
+        let wallet = replay.ledger.wallet(&id).await?;
+        let changes =
+            replay.identity_records.record_all(Changes::default(), account, &wallet).await?;
+        let changes = replay.closing.close(changes, draft, merged_into.as_ref()).await?;
         let is_saved = replay.closing.outbox.commit(changes).await?;
         Ok(is_saved.then_some(Json(ReplayedErasure { had_come_back })))
     })

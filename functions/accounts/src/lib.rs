@@ -18,6 +18,7 @@ pub mod user_token;
 mod admission;
 mod apple_notifications;
 mod closing;
+mod identity_records;
 mod proofs;
 mod records;
 mod tokens;

@@ -303,7 +303,7 @@ impl OwnLogins {
         editing.commit(changes.and(&owner)).await
     }
 
-    /// Frees an identity for another account, which gets no new free views by it.
+    /// Frees an identity for another account, which gains no allowance and sheds no debt by it.
     async fn free_identity(
         &self,
         changes: Changes,
@@ -312,7 +312,7 @@ impl OwnLogins {
     ) -> Result<Changes, Problem> {
         let changes = changes.and(&self.identities.removal(identity).await?);
         let Some(account) = editing.guard.as_ref() else { return Ok(changes) };
-        let prior_use = PriorUse::of_unlinked(account, &self.ledger.wallet(&account.id).await?);
+        let prior_use = PriorUse::of(account, &self.ledger.wallet(&account.id).await?);
         Ok(self.former_identities.record(changes, identity, prior_use, self.clock.now()).await?)
     }
 }

@@ -17,6 +17,7 @@ use matinee_store::{
     accounts::Accounts,
     community::HiddenCreatorIndex,
     credentials::{Identities, LoginRecords},
+    former_identities::FormerIdentities,
     handles,
     outbox::Outbox,
     settings::SettingsStore,
@@ -36,6 +37,7 @@ handles! {
         accounts: Accounts<Write>,
         hidden_creators: HiddenCreatorIndex,
         identities: Identities<Write>,
+        former_identities: FormerIdentities<Read>,
         logins: LoginRecords<Write>,
         purges: Outbox<topic::Purges>,
     }
@@ -104,6 +106,7 @@ impl UserImport {
                     Invalid::field(field, format!("opens the account {user_id} already")).into()
                 );
             }
+            account.prior_use.include(&self.former_identities.prior_use(&identity, now).await?);
             for displaced in
                 logins.link_imported(account, identity).map_err(|why| Invalid::field(field, why))?
             {

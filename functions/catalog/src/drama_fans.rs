@@ -120,11 +120,10 @@ async fn list_own_dramas(
         OwnList::Liked => Kept::Liked,
     };
     let pager = paging.of(format!("own-dramas/{viewer}/{kept:?}"))?;
-    Ok(pager.reply(
-        fans.dramas
-            .browse(Some(&viewer), pager.span.clone(), |span| {
-                fans.fandoms.kept(&viewer, kept, span)
-            })
-            .await?,
-    ))
+    let page = Paged::filled(pager.span.clone(), |span| async {
+        let ids = fans.fandoms.kept(&viewer, kept, span).await?;
+        fans.dramas.shown_in_library(&viewer, ids).await
+    });
+    let now = fans.dramas.clock.now();
+    Ok(pager.reply(page.await?.map(|drama| DramaView::of(&drama, now))))
 }

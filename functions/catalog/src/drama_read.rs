@@ -188,8 +188,7 @@ impl DramaRead {
         self.tell_buyer_if_gone(viewer, &drama).await?;
         let viewer = viewer.map(|Viewer(id)| id);
         let mut ids = in_order(&drama);
-        let lead = episodes.iter().find(|episode| drama.lead.as_ref() == Some(&episode.id));
-        let creator_id = lead.and_then(|lead| lead.content.author_id.clone());
+        let creator_id = drama.creator(&episodes).cloned();
         let authors = Vec::from_iter(episodes.iter().flat_map(|one| &one.content.author_id));
         let mut shelf = Shelf::with_purchases(viewer);
         shelf.backdrop = self.backdrop_of(drama).await?;

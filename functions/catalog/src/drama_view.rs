@@ -6,6 +6,7 @@ use chrono::{DateTime, Utc};
 use matinee_domain::{
     DramaId, UserId,
     drama::{Drama, DramaDetails, Fandom},
+    holdings::Unlocks,
     totals::Counter,
     visibility::{Backdrop, Scene},
 };
@@ -14,6 +15,7 @@ use matinee_store::{
     catalog::{Backdrops, Catalog},
     community::CreatorFilters,
     handles,
+    ledger::HoldingsReader,
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -83,12 +85,20 @@ impl From<Fandom> for Marks {
     }
 }
 
+/// Whether a list keeps the hidden dramas that its viewer has bought.
+#[derive(Clone, Copy, PartialEq)]
+enum Purchases {
+    Kept,
+    Ignored,
+}
+
 handles! {
     pub struct DramaShelves {
         pub clock: Clock,
         pub backdrops: Backdrops,
         catalog: Catalog<Read>,
         creators: CreatorFilters,
+        holdings: HoldingsReader,
     }
 }
 
@@ -102,24 +112,59 @@ impl DramaShelves {
     }
 
     /// Those of a page that are live, and whose creator is neither hidden nor blocked by the viewer.
-    /// A drama's creator is the author of the video that stands for it.
     pub async fn shown_to(
         &self,
         viewer: Option<&UserId>,
         ids: Paged<DramaId>,
     ) -> Result<Paged<Arc<Drama>>> {
+        self.filter_by_creator(viewer, ids, Purchases::Ignored).await
+    }
+
+    /// The same for a viewer's own lists, which keep a hidden drama if they have bought any of it.
+    pub async fn shown_in_library(
+        &self,
+        viewer: &UserId,
+        ids: Paged<DramaId>,
+    ) -> Result<Paged<Arc<Drama>>> {
+        self.filter_by_creator(Some(viewer), ids, Purchases::Kept).await
+    }
+
+    async fn filter_by_creator(
+        &self,
+        viewer: Option<&UserId>,
+        ids: Paged<DramaId>,
+        purchases: Purchases,
+    ) -> Result<Paged<Arc<Drama>>> {
         let (dramas, creators) = futures::try_join!(self.shown(ids), self.creators.recent(viewer))?;
         if creators.is_empty() {
             return Ok(dramas);
         }
-        let lead_ids = Vec::from_iter(dramas.items().filter_map(|drama| drama.lead.as_ref()));
+        let source_ids = Vec::from_iter(dramas.items().flat_map(|drama| drama.creator_sources()));
+        let sources = self.catalog.shown(source_ids).await?;
         let mut excluded = BTreeSet::new();
-        for lead in self.catalog.shown(lead_ids).await? {
-            if !creators.shows(&lead.id, lead.content.author_id.as_ref()) {
-                excluded.insert(lead.id);
+        let mut hidden = Vec::new();
+        for drama in dramas.items() {
+            let creator = drama.creator(&sources);
+            if creators.is_blocked(creator) {
+                excluded.insert(drama.id.clone());
+            } else if creators.is_hidden(creator) {
+                excluded.insert(drama.id.clone());
+                hidden.push(Arc::clone(drama));
             }
         }
-        Ok(dramas.filter(|drama| drama.lead.as_ref().is_none_or(|lead| !excluded.contains(lead))))
+        if let Some(viewer) = viewer
+            && purchases == Purchases::Kept
+            && !hidden.is_empty()
+        {
+            let scopes = Vec::from_iter(hidden.iter().map(|one| Unlocks::scope_of_drama(&one.id)));
+            let holdings = self.holdings.of(viewer, scopes).await?;
+            for drama in hidden {
+                if drama.roster().iter().any(|slot| holdings.standing(&slot.id).has_unlocked) {
+                    excluded.remove(&drama.id);
+                }
+            }
+        }
+        Ok(dramas.filter(|drama| !excluded.contains(&drama.id)))
     }
 
     /// A page of a list of ids, refilled where dramas are left out.

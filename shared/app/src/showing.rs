@@ -64,6 +64,13 @@ impl Showing {
         let (drama, creators) = futures::try_join!(drama, creators)?;
         let mut backdrop = Backdrop { creators, ..Backdrop::default() };
         backdrop.dramas.extend(drama.map(|drama| (drama.id.clone(), drama.into())));
+        if let Some(episode_id) = backdrop.author_source(&video.listing, &video.content).cloned()
+            && let Some(episode) = self.catalog.video(&episode_id).await?
+            && let Some(author) = episode.content.author_id
+        {
+            backdrop.creators = self.creators.current(vec![&author], None).await?;
+            backdrop.creators.trailer_creators.insert(id.clone(), author);
+        }
         self.backdrops.extend(&mut backdrop, vec![&video.listing]).await?;
         Ok(backdrop.shows(id, &video.listing, scene, self.clock.now()).then_some((video, backdrop)))
     }

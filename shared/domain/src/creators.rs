@@ -3,7 +3,10 @@
 //! Staff hide a creator's works from everyone by disabling the account, and a viewer hides them
 //! from their own lists by blocking. Neither changes a video, so undoing either restores all of it.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use rustc_hash::FxHashSet;
 
@@ -36,6 +39,8 @@ pub struct CreatorFilter {
     pub blocked: Blocklist,
     /// The hidden videos that the viewer has paid for, which stay theirs.
     pub purchased: BTreeSet<VideoId>,
+    /// The creator of each trailer that names no author, which is its first episode's author.
+    pub trailer_creators: BTreeMap<VideoId, UserId>,
 }
 
 impl CreatorFilter {
@@ -50,6 +55,7 @@ impl CreatorFilter {
     }
 
     pub fn shows(&self, id: &VideoId, author: Option<&UserId>) -> bool {
+        let author = author.or_else(|| self.trailer_creators.get(id));
         if self.is_blocked(author) {
             return false;
         }

@@ -9,7 +9,7 @@ use crate::{
     creators::CreatorFilter,
     drama::Drama,
     module::Modules,
-    video::{Listing, ShownVideo, VideoKind, VideoStatus, Visibility},
+    video::{Content, Listing, ShownVideo, VideoKind, VideoStatus, Visibility},
 };
 
 /// Where something would be shown.
@@ -57,6 +57,14 @@ pub struct Backdrop {
 impl Backdrop {
     pub fn drama_of(&self, listing: &Listing) -> Option<&Drama> {
         self.dramas.get(listing.drama_id.as_ref()?).map(Arc::as_ref)
+    }
+
+    /// The episode whose author counts as this video's, if the video is a trailer that names none.
+    pub fn author_source(&self, listing: &Listing, content: &Content) -> Option<&VideoId> {
+        if content.author_id.is_some() || content.episode_number != Some(0) {
+            return None;
+        }
+        self.drama_of(listing)?.first_episode()
     }
 
     /// The whole rule: the video, its drama and module, and its creator.

@@ -34,7 +34,7 @@ impl<A: Readable> FormerIdentities<A> {
 }
 
 impl FormerIdentities<Write> {
-    /// Adds a record to the `changes` that free the identity, unless there is nothing to record.
+    /// Adds a record to the `changes` that free the identity.
     pub async fn record(
         &self,
         changes: Changes,
@@ -42,7 +42,7 @@ impl FormerIdentities<Write> {
         mut prior_use: PriorUse,
         now: DateTime<Utc>,
     ) -> Result<Changes> {
-        if identity.provider == Identity::DEVICE || prior_use.is_empty() {
+        if identity.provider == Identity::DEVICE {
             return Ok(changes);
         }
         let mut draft = self.load(identity).await?;

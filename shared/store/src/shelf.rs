@@ -16,7 +16,7 @@ use matinee_domain::{
 
 use crate::{
     Read, Result,
-    catalog::{Backdrops, SHOWN, video_key},
+    catalog::{Backdrops, Catalog, SHOWN, video_key},
     community::{CreatorFilters, HiddenCreatorsRevision},
     documents::{Document, is, value_of},
     dynamo::{Consistency, Table, decode, read_across},
@@ -29,6 +29,7 @@ handles! {
         catalog: Table<CatalogTable, Read>,
         activity: Table<ActivityTable, Read>,
         community: Table<CommunityTable, Read>,
+        videos: Catalog<Read>,
         pub backdrops: Backdrops,
         pub creators: CreatorFilters,
     }
@@ -152,7 +153,33 @@ impl Shelves {
             shelf.set_creators(CreatorFilter { hidden, blocked, ..CreatorFilter::default() });
         }
         let listings = ids.iter().filter_map(|id| Some(&shelf.videos.get(id)?.listing)).collect();
-        self.backdrops.extend(&mut shelf.backdrop, listings).await
+        self.backdrops.extend(&mut shelf.backdrop, listings).await?;
+        self.add_trailer_creators(shelf, ids).await
+    }
+
+    /// Finds who made the trailers that name no author. The process keeps the answers as long as it
+    /// keeps their dramas.
+    async fn add_trailer_creators(&self, shelf: &mut Shelf<'_>, ids: &[VideoId]) -> Result<()> {
+        if shelf.backdrop.creators.is_empty() {
+            return Ok(());
+        }
+        let mut sources = HashMap::new();
+        for id in ids {
+            if let Some(video) = shelf.videos.get(id)
+                && let Some(episode) = shelf.backdrop.author_source(&video.listing, &video.content)
+            {
+                sources.insert(episode.clone(), id.clone());
+            }
+        }
+        let episodes = self.videos.outlines(sources.keys().collect()).await?;
+        for (episode, outline) in episodes {
+            if let Some(trailer) = sources.remove(&episode)
+                && let Some(author) = outline.author_id
+            {
+                shelf.backdrop.creators.trailer_creators.insert(trailer, author);
+            }
+        }
+        Ok(())
     }
 
     /// For the videos that the viewer's marks are too short to speak for.

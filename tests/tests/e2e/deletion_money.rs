@@ -95,13 +95,20 @@ async fn debts_and_used_allowances_follow_a_phone_for_180_days() {
     assert_eq!(third.client.pockets().await, json!([0, 10, 0, 0]));
     assert_eq!(third.client.unlock("paid", "key", 30).await.status, 402);
 
-    // Changing the phone frees the old one, but renews nothing.
+    let later_order = third.client.order("pack").await;
+    app.sandbox("pay", &later_order, json!({"transactionId": "u"})).await;
+    third.client.unlock("paid", "key", 30).await.ok();
+
+    // Changing the phone frees the old one, but renews nothing and sheds no debt.
     let other_phone = "13900139000";
     let proof = json!({"phone": other_phone, "code": app.code(other_phone).await});
     third.client.post("/v1/me/logins/phone", proof).await.is(204);
     let fourth = app.sign_in(&app.anonymous, PHONE).await.client;
     assert_eq!(free_views(&fourth).await, 0);
-    assert_eq!(fourth.pockets().await, json!([0, 0, 0, 0]));
+    app.sandbox("refund", &later_order, json!({"transactionId": "u"})).await;
+    assert_eq!(fourth.pockets().await, json!([0, 0, 0, 0]), "an open account keeps its own debt");
+    third.client.delete("/v1/me").await.is(202);
+    assert_eq!(fourth.pockets().await, json!([0, 0, 0, 20]));
     fourth.delete("/v1/me").await.is(202);
     app.audit().await;
 

@@ -61,6 +61,11 @@ async fn a_disabled_creators_works_close_at_once_except_for_their_buyers() {
     app.release("videos", "free", json!({"uploadId": upload, "authorId": "maker"})).await;
     let episode = json!({"authorId": "maker"});
     app.publish("d", json!({"episodes": [episode, episode, episode]}), 0).await;
+    // The trailer names no author, so it is its first episode's author's.
+    app.import(vec![
+        json!({"id": "trailer", "kind": "EPISODE", "dramaId": "d", "episodeNumber": 0}),
+    ])
+    .await;
     app.member("maker").await;
     let buyer = app.member("buyer").await;
     let other = app.member("other").await;
@@ -69,6 +74,9 @@ async fn a_disabled_creators_works_close_at_once_except_for_their_buyers() {
     }
     buyer.unlock("paid", "a", 30).await.ok();
     buyer.unlock("d-2", "b", 30).await.ok();
+    for viewer in [&buyer, &other] {
+        viewer.patch("/v1/me/dramas/d", json!({"followed": true})).await.ok();
+    }
     buyer.act(&[("COLLECT", "paid"), ("COLLECT", "free")]).await;
     app.drain().await;
     let earlier_url = text_of(&other.play("free").await.ok()["url"]);
@@ -85,6 +93,7 @@ async fn a_disabled_creators_works_close_at_once_except_for_their_buyers() {
 
     assert_eq!(edit_user(&app, "maker", json!({"status": "DISABLED"})).await["keepWorks"], false);
     assert_eq!(statuses(&other).await, [404; 5]);
+    assert_eq!(other.get("/v1/videos/trailer").await.status, 404);
     assert_eq!(fetch(&earlier_url).await.status, 404);
     assert_eq!(other.unlock("paid", "c", 30).await.status, 404);
     assert_eq!(other.get("/v1/dramas/d/unlock").await.ok()["videoIds"], json!([]));
@@ -96,6 +105,10 @@ async fn a_disabled_creators_works_close_at_once_except_for_their_buyers() {
     app.let_lists_catch_up().await;
     assert_eq!(buyer.column("/v1/dramas/d/episodes", "id").await, json!(["d-2"]));
     assert_eq!(buyer.column("/v1/me/collections", "id").await, json!(["paid"]));
+    assert_eq!(buyer.column("/v1/me/dramas", "id").await, json!(["d"]));
+    for path in ["/v1/me/dramas", "/v1/dramas", "/v1/dramas/featured"] {
+        assert_eq!(other.column(path, "id").await, json!([]), "{path}");
+    }
 
     assert_eq!(edit_user(&app, "maker", json!({"keepWorks": true})).await["keepWorks"], true);
     assert_eq!(statuses(&other).await, [200; 5]);

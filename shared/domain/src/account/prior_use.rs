@@ -12,49 +12,51 @@ use crate::{
     wallet::{FreeViews, Wallet},
 };
 
-const MAX_DELETED_ACCOUNTS: usize = 10;
+const MAX_EARLIER_ACCOUNTS: usize = 10;
 
 /// What the same person used in earlier accounts.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct PriorUse {
     free_views_used: u32,
-    /// The deleted accounts whose debts and used allowances pass on, the latest first.
-    deleted_ids: Vec<UserId>,
+    /// The earlier accounts, the latest first. The debts and used allowances of each pass on once
+    /// it is deleted.
+    account_ids: Vec<UserId>,
 }
 
 impl PriorUse {
-    /// What an identity carries when it leaves an account that goes on. The debts stay with that
-    /// account.
-    pub fn of_unlinked(account: &Account, wallet: &Wallet) -> Self {
-        Self { free_views_used: account.free_views(wallet).used(), deleted_ids: Vec::new() }
-    }
-
-    /// What each identity of an account carries when the account is deleted.
-    pub fn of_deleted(account: &Account, wallet: &Wallet) -> Self {
-        let mut prior_use = Self::of_unlinked(account, wallet);
-        prior_use.deleted_ids.push(account.id.clone());
+    /// What an identity carries when it leaves this account.
+    pub fn of(account: &Account, wallet: &Wallet) -> Self {
+        let mut prior_use = Self {
+            free_views_used: account.free_views(wallet).used(),
+            account_ids: vec![account.id.clone()],
+        };
         prior_use.include(&account.prior_use);
         prior_use
+    }
+
+    /// Drops the ids before an export. If a phone number has changed hands, they are a stranger's.
+    pub fn forget_accounts(&mut self) {
+        self.account_ids.clear();
     }
 
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
 
-    pub fn deleted_ids(&self) -> &[UserId] {
-        &self.deleted_ids
+    pub fn account_ids(&self) -> &[UserId] {
+        &self.account_ids
     }
 
     /// Adds another record of the same person. Past the limit, the other's accounts are left out.
     pub fn include(&mut self, other: &Self) {
         self.free_views_used = self.free_views_used.max(other.free_views_used);
-        for id in &other.deleted_ids {
-            if !self.deleted_ids.contains(id) {
-                self.deleted_ids.push(id.clone());
+        for id in &other.account_ids {
+            if !self.account_ids.contains(id) {
+                self.account_ids.push(id.clone());
             }
         }
-        self.deleted_ids.truncate(MAX_DELETED_ACCOUNTS);
+        self.account_ids.truncate(MAX_EARLIER_ACCOUNTS);
     }
 }
 

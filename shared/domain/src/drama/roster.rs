@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Drama;
 use crate::{
-    Invalid, VideoId,
+    Invalid, UserId, VideoId,
     counts::Tally,
-    video::{Video, VideoStatus},
+    video::{ShownVideo, Video, VideoStatus},
 };
 
 /// With the longest ids and details, a drama stays within DynamoDB's 400 KB.
@@ -50,6 +50,24 @@ impl Drama {
     /// What stands for the drama in a list of videos: its trailer, or else its first episode.
     pub fn lead_at(&self, now: DateTime<Utc>) -> Option<&VideoId> {
         self.roster.iter().find(|slot| slot.is_released(now)).map(|slot| &slot.id)
+    }
+
+    /// The episode with the lowest number after the trailer, whether or not it is out.
+    pub fn first_episode(&self) -> Option<&VideoId> {
+        self.roster.iter().find(|slot| slot.number > 0).map(|slot| &slot.id)
+    }
+
+    /// The videos that say who made the drama: the one that stands for it, then its first episode.
+    pub fn creator_sources(&self) -> Vec<&VideoId> {
+        self.lead.iter().chain(self.first_episode()).collect()
+    }
+
+    /// The first author that those videos name. `videos` must include them.
+    pub fn creator<'a>(&self, videos: &'a [ShownVideo]) -> Option<&'a UserId> {
+        self.creator_sources().into_iter().find_map(|id| {
+            let video = videos.iter().find(|video| video.id == *id)?;
+            video.content.author_id.as_ref()
+        })
     }
 
     /// The episodes that viewers can see, each with since when.

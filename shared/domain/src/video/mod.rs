@@ -109,6 +109,7 @@ impl From<Video> for ShownVideo {
 pub struct Outline {
     pub listing: Listing,
     pub baseline: Counts,
+    pub author_id: Option<UserId>,
     pub duration_ms: Option<u64>,
     pub episode_number: Option<u32>,
     pub category: Option<String>,
@@ -119,6 +120,7 @@ impl From<ShownVideo> for Outline {
         Self {
             listing,
             baseline,
+            author_id: content.author_id,
             duration_ms: content.duration_ms,
             episode_number: content.episode_number,
             category: content.category,

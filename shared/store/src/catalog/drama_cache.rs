@@ -49,7 +49,6 @@ pub struct DramaPage {
     pub drama: Drama,
     pub categories: Vec<Category>,
     pub tag_heat: BTreeMap<String, u64>,
-    /// The author of the video that stands for the drama.
     #[serde(default)]
     pub creator_id: Option<UserId>,
 }
@@ -92,8 +91,8 @@ impl DramaCache {
             let categories =
                 details.category_ids.iter().filter_map(|id| tree.get(id).cloned()).collect();
             let tag_heat = details.tags.iter().map(|tag| (tag.clone(), tags.of(tag))).collect();
-            let lead = self.catalog.shown(Vec::from_iter(&drama.lead)).await?.pop();
-            let creator_id = lead.and_then(|lead| lead.content.author_id);
+            let sources = self.catalog.shown(drama.creator_sources()).await?;
+            let creator_id = drama.creator(&sources).cloned();
             Ok(DramaPage { drama, categories, tag_heat, creator_id })
         })
         .await

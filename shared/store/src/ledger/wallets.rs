@@ -12,7 +12,7 @@ use matinee_domain::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Changes, Documents, Draft, Paged, Readable, Result, Span, StoreError, Write,
+    Changes, Documents, Draft, Paged, Read, Readable, Result, Span, StoreError, Write,
     documents::{Document, List, Order, sortable},
     dynamo::{Consistency, Key},
     handles,
@@ -168,6 +168,7 @@ impl DerefMut for Purse {
 
 handles! {
     pub struct Ledger<A> {
+        accounts: Documents<Account, Read>,
         wallets: Documents<Wallet, A>,
         entries: Documents<Entry, A>,
         pub unlocks: Documents<Unlocks, A>,
@@ -182,6 +183,13 @@ impl<A: Readable> Ledger<A> {
         Ok(self.wallets.get(user).await?.unwrap_or_else(|| Wallet::new(user.clone())))
     }
 
+    /// The owner's earlier accounts that are deleted. One that is still open keeps its own debts.
+    async fn deleted_predecessors(&self, account: &Account) -> Result<Vec<UserId>> {
+        let earlier = Vec::from_iter(account.prior_use.account_ids());
+        let closed = self.accounts.closed_among(earlier).await?;
+        Ok(Vec::from_iter(closed))
+    }
+
     /// The wallet as its next change will find it, once it has [inherited](Ledger::inherit).
     pub async fn wallet_with_inheritance(
         &self,
@@ -191,7 +199,7 @@ impl<A: Readable> Ledger<A> {
     ) -> Result<Wallet> {
         let mut wallet = self.wallet(user).await?;
         let Some(account) = account else { return Ok(wallet) };
-        let keys = account.prior_use.deleted_ids().iter().map(Wallet::key).collect();
+        let keys = self.deleted_predecessors(account).await?.iter().map(Wallet::key).collect();
         for mut deleted in self.wallets.get_many(keys, Consistency::Strong).await? {
             inherit_from(&mut wallet, &mut deleted, now)?;
         }
@@ -240,7 +248,7 @@ impl Ledger<Write> {
         if purse.user_id != account.id {
             return Ok(());
         }
-        let deleted_ids = account.prior_use.deleted_ids();
+        let deleted_ids = self.deleted_predecessors(account).await?;
         let keys = deleted_ids.iter().map(Wallet::key).collect();
         let drafts = self.wallets.load_many(keys, Consistency::Strong).await?;
         for (id, draft) in deleted_ids.iter().zip(drafts) {

@@ -1,0 +1,38 @@
+//! What an account's identities carry with them when the account is deleted.
+
+use matinee_domain::{
+    account::{Account, PriorUse},
+    wallet::Wallet,
+};
+use matinee_store::{
+    Changes, Clock, Read, Result, Write, credentials::LoginRecords,
+    former_identities::FormerIdentities, handles,
+};
+
+handles! {
+    pub struct IdentityRecords {
+        clock: Clock,
+        logins: LoginRecords<Read>,
+        former_identities: FormerIdentities<Write>,
+    }
+}
+
+impl IdentityRecords {
+    /// Adds to `changes` a record for each of the account's identities, so that whoever next signs
+    /// in with one takes over what the account has used and owes.
+    pub async fn record_all(
+        &self,
+        mut changes: Changes,
+        account: &Account,
+        wallet: &Wallet,
+    ) -> Result<Changes> {
+        let prior_use = PriorUse::of(account, wallet);
+        let logins = self.logins.get(&account.id).await?.unwrap_or_default();
+        let now = self.clock.now();
+        for identity in &logins.identities {
+            changes =
+                self.former_identities.record(changes, identity, prior_use.clone(), now).await?;
+        }
+        Ok(changes)
+    }
+}
