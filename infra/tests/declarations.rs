@@ -190,6 +190,7 @@ fn a_role_holds_only_what_its_function_needs() {
             "LedgerDailyRole",
             "ProgressExportRole",
             "QueueBuildRole",
+            "SubscriptionCheckRole",
             "UserExportRole",
             "WalletExportRole"
         ]

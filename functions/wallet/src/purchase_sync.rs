@@ -72,7 +72,11 @@ struct Synced {
 /// Each is granted once, however often this is called. It is also "restore purchases".
 #[utoipa::path(
     post, path = "/v1/purchases/sync", tag = "Purchases", security(("viewer" = [])),
-    responses((status = 200, body = Synced), (status = 404, description = "The token's user has no account")),
+    responses(
+        (status = 200, body = Synced),
+        (status = 404, description = "The token's user has no account"),
+        (status = 422, description = "A provider's record cannot be understood"),
+    ),
 )]
 async fn sync_own_purchases(
     State(sync): State<Arc<PurchaseSync>>,
@@ -95,7 +99,8 @@ struct SyncQuery {
 /// Ask the providers for a user's purchases that have not arrived
 #[utoipa::path(
     post, path = "/v1/admin/users/{id}/purchase-sync", tag = "Money", security(("staff" = ["support"])),
-    params(("id" = UserId, Path), SyncQuery), responses((status = 200, body = Synced)),
+    params(("id" = UserId, Path), SyncQuery),
+    responses((status = 200, body = Synced), (status = 422, description = "A provider's record cannot be understood")),
 )]
 async fn sync_users_purchases(
     State(sync): State<Arc<PurchaseSync>>,
@@ -115,7 +120,7 @@ async fn sync_users_purchases(
 type Answer = (Provider, Result<Notices, Outage>);
 
 impl PurchaseSync {
-    /// What one provider says is granted even if another cannot be reached.
+    /// What one provider says is granted even if another cannot be reached or understood.
     async fn run(&self, user: &UserId, order: Option<Order>) -> Reply<Synced> {
         let Settlement { ledger, clock, payments, .. } = &self.settlement;
         let buyers = ledger.wallet(user).await?.owner_ids();
@@ -124,12 +129,11 @@ impl PurchaseSync {
 
         let mut outcomes = Vec::new();
         let mut latest = Vec::new();
-        let mut outage = None;
+        let mut failure = None;
         for (provider, answer) in answers {
             match answer {
-                Err(error) => outage = Some(error),
-                // One unreadable record must not keep the viewer from the others.
-                Ok(Err(cause)) => drop(not_understood(provider, cause)),
+                Err(outage) => failure = Some(Problem::outage(outage)),
+                Ok(Err(cause)) => failure = Some(not_understood(provider, cause)),
                 Ok(notices) => {
                     let settled = self.settlement.settle_all(provider, notices).await?;
                     outcomes.push(settled.outcome);
@@ -137,8 +141,8 @@ impl PurchaseSync {
                 }
             }
         }
-        if let Some(outage) = outage {
-            return Err(Problem::outage(outage));
+        if let Some(problem) = failure {
+            return Err(problem);
         }
 
         // The list may lag, so it only adds to what has just been settled.

@@ -167,7 +167,7 @@ impl Comparison<'_> {
     }
 
     async fn compare_entry(&self, id: String, notices: Notices) -> Result<Compared, Problem> {
-        let notices = match notices {
+        let mut notices = match notices {
             Ok(notices) => notices,
             Err(cause) => {
                 not_understood(Provider::Stripe, cause);
@@ -177,6 +177,9 @@ impl Comparison<'_> {
                 return Ok(Compared { discrepancy: Some(discrepancy), ..Compared::default() });
             }
         };
+        if self.was_refunded_by_hand(&notices).await? {
+            notices.retain(|notice| !matches!(notice, Notice::PartRefund { .. }));
+        }
         let checkout = notices.iter().find_map(|notice| match notice {
             Notice::CheckoutPaid(checkout) => Some(checkout.clone()),
             _ => None,
@@ -204,6 +207,21 @@ impl Comparison<'_> {
             }
         }
         Ok(compared)
+    }
+
+    /// A payment without `granted_at` was stored when a part refund took nothing back, and staff
+    /// deducted its coins by hand. Taking them now would take them twice.
+    async fn was_refunded_by_hand(&self, notices: &[Notice]) -> Result<bool, Problem> {
+        let Some(transaction_id) = notices.iter().find_map(|notice| match notice {
+            Notice::PartRefund { transaction_id, .. } => Some(transaction_id),
+            _ => None,
+        }) else {
+            return Ok(false);
+        };
+        let id = Provider::Stripe.payment_id(transaction_id);
+        let Some(payment) = self.settlement.payments.get(&id).await? else { return Ok(false) };
+        let is_old = payment.purchase.is_some_and(|purchase| purchase.granted_at.is_none());
+        Ok(is_old && payment.refunded_minor == 0)
     }
 
     /// Our time of payment is the callback's, which for a bank debit is days after Stripe's.

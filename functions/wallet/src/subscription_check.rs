@@ -13,7 +13,7 @@ use matinee_runtime::{
     Failure, Function,
     http::{Problem, until_saved},
 };
-use matinee_store::{Span, handles};
+use matinee_store::{Span, handles, ledger::RenewalBackfill};
 use serde::Serialize;
 
 use crate::settlement::{Settlement, not_understood};
@@ -32,6 +32,7 @@ handles! {
     struct SubscriptionCheck {
         providers: PaymentProviders,
         settlement: Settlement,
+        backfill: RenewalBackfill,
     }
 }
 
@@ -45,6 +46,7 @@ async fn run(job: Arc<SubscriptionCheck>) -> Result<Report, Failure> {
     let mut report = Report::default();
     let Some(revenuecat) = &job.providers.revenue_cat else { return Ok(report) };
     let job = &*job;
+    job.backfill.advance(job.settlement.clock.now()).await?;
     let now = job.settlement.clock.now();
     let mut span = Span::first(PAGE_LEN);
     let mut failed = 0;

@@ -133,10 +133,13 @@ async fn a_test_card_gives_a_few_bonus_coins_and_no_revenue_even_across_guests()
     let member = app.sign_in(&app.anonymous, "+8613800138000").await.client;
     assert_eq!(try_thrice(&member).await, ["GRANTED", "GRANTED", "FLAGGED"]);
     let guest = app.guest().await.client;
+    app.sell("pack", json!({"coins": 100, "bonusCoins": 10, "vipDays": 30})).await;
     try_thrice(&guest).await;
+    assert_eq!(guest.wallet().await["isVip"], true);
     app.sign_in(&guest, "+8613800138000").await;
     app.audit().await;
     assert_eq!(member.pockets().await, json!([0, 220, 0, 0]));
+    assert_eq!(member.wallet().await["isVip"], false);
     let revenue = app.admin.get("/v1/admin/revenue").await.ok().to_string();
     assert!(!revenue.contains("USD"), "{revenue}");
 }

@@ -88,6 +88,10 @@ async fn a_change_of_plan_ends_the_old_period_and_gives_its_coins_once() {
     let replacement = of("t2", gold(free(vip("INITIAL_PURCHASE", "t2", [10, 17, 10]))));
     let google = [first.clone(), change.clone(), replacement];
     in_every_order(&store, "google", &google, json!([100, 0, day(17)])).await;
+    let downgrade = merged(change.clone(), json!({"new_product_id": "basic"}));
+    let beside =
+        [first.clone(), downgrade, of("t2", gold(vip("INITIAL_PURCHASE", "t2", [10, 17, 10])))];
+    in_every_order(&store, "beside", &beside, json!([350, 0, day(30)])).await;
     let deferred = [first, change, of("t1", gold(vip("RENEWAL", "t2", [30, 37, 30])))];
     in_every_order(&store, "deferred", &deferred, json!([350, 0, day(37)])).await;
     store.app.audit().await;
@@ -136,6 +140,12 @@ async fn an_unreadable_purchase_is_an_error_and_testers_have_a_lifetime_cap() {
         assert_eq!(pick(&reply, &["status", "code"]), json!([422, "EVENT_NOT_UNDERSTOOD"]));
     }
     assert_eq!(store.hear(json!({"type": "TEST"})).await, "IGNORED");
+    let bob = store.app.member("bob").await;
+    let bought = |id: &str, on: Value| json!({"store_transaction_id": id, "purchase_date": on});
+    let packs = [bought("b1", json!("yesterday")), bought("b2", json!(day(0)))];
+    store.show(json!({"non_subscriptions": {"pack": packs}}));
+    assert_eq!(store.sync(&bob).await["code"], "EVENT_NOT_UNDERSTOOD");
+    assert_eq!(bob.wallet().await["coins"], 100);
 
     for number in 0..12 {
         store.hear(merged(pack(&format!("t{number}")), json!({"environment": "SANDBOX"}))).await;

@@ -54,9 +54,9 @@ impl Settled {
 
 /// Raises the alarm, and gives the error that makes a provider send the event again.
 pub fn not_understood(provider: Provider, cause: NotUnderstood) -> Problem {
-    tracing::error!(?provider, %cause, "a provider's word about money was not understood");
+    tracing::error!(?provider, %cause, "a provider's event or record was not understood");
     Metric::PaymentsNeedAttention.count();
-    Problem::unprocessable("EVENT_NOT_UNDERSTOOD", format!("In this event, {cause}."))
+    Problem::unprocessable("EVENT_NOT_UNDERSTOOD", format!("In what the provider sent, {cause}."))
 }
 
 impl Settlement {

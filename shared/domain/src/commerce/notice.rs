@@ -52,6 +52,8 @@ pub enum Notice {
     /// The subscriber has asked for another plan, which may begin at once or at the next renewal.
     PlanChanged {
         transaction_id: String,
+        /// Google Play leaves it out when the change is immediate.
+        new_store_product_id: Option<String>,
     },
     /// The viewer's store account now belongs with another user.
     StoreMoved {
@@ -70,7 +72,7 @@ impl Notice {
             | Self::PartRefund { transaction_id, .. }
             | Self::RefundFailed { transaction_id }
             | Self::Dispute { transaction_id, .. }
-            | Self::PlanChanged { transaction_id } => Some(transaction_id),
+            | Self::PlanChanged { transaction_id, .. } => Some(transaction_id),
             Self::CheckoutUnpaid { .. } | Self::StoreMoved { .. } => None,
         }
     }

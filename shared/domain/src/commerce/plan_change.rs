@@ -65,7 +65,17 @@ fn period_of(payment: &Payment) -> Option<std::ops::Range<DateTime<Utc>>> {
 fn replaces(later: &Payment, old: &Payment) -> bool {
     let is_same_subscription =
         old.subscription_id.is_some() && old.subscription_id == later.subscription_id;
-    has_plan_change(old) || (is_same_subscription && !is_same_plan(old, later))
+    was_asked_for(later, old) || (is_same_subscription && !is_same_plan(old, later))
+}
+
+/// Whether `later` can be the plan that the subscriber asked for during `old`.
+fn was_asked_for(later: &Payment, old: &Payment) -> bool {
+    let Some(facts) = old.store.as_ref().filter(|facts| facts.has_plan_change) else {
+        return false;
+    };
+    let Some(asked) = &facts.next_store_product_id else { return true };
+    let bought = later.store.as_ref().and_then(|facts| facts.store_product_id.as_deref());
+    bought.is_some_and(|bought| bought == asked || bought.split(':').next() == Some(asked))
 }
 
 fn has_plan_change(payment: &Payment) -> bool {

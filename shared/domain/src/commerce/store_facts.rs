@@ -19,6 +19,7 @@ pub struct StoreFacts {
     pub is_free_of_charge: bool,
     /// Whether its subscriber asked for another plan during it.
     pub has_plan_change: bool,
+    pub next_store_product_id: Option<String>,
     /// The expiry in the newest notice, with any grace period, and that notice's time.
     pub expires_at: Option<DateTime<Utc>>,
     pub as_of: Option<DateTime<Utc>>,

@@ -27,8 +27,11 @@ impl Wallet {
         let ad_coins = self.rewards.absorb_ads(&guest.rewards, settings);
         self.take_bonus_back(EntryKind::AdReward, ad_coins, &guest_id, now)?;
         let limit = settings.payments.test_purchase_limit(&self.user_id);
-        let test_coins = self.rewards.absorb_test_purchases(&guest.rewards, limit);
+        let (test_coins, test_payments) = self.rewards.absorb_test_purchases(&guest.rewards, limit);
         self.take_bonus_back(EntryKind::Refund, test_coins, &guest_id, now)?;
+        for payment in &test_payments {
+            guest.vip.set(payment, None, now);
+        }
 
         self.vip.absorb(take(&mut guest.vip), now);
         self.coin_purchases += take(&mut guest.coin_purchases);

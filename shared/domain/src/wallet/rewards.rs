@@ -4,10 +4,11 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{EntryKind, LedgerAccount::Bonus, Refusal, Wallet};
-use crate::{Coins, Day, day::DailyCount, settings::Settings};
+use crate::{Coins, Day, PaymentId, day::DailyCount, settings::Settings};
 
 /// Older days are added together.
 const MAX_AD_RANGES: usize = 14;
+const MAX_TEST_PAYMENTS: usize = 40;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,6 +22,9 @@ pub(super) struct Rewards {
     /// Those that counted towards the lifetime cap.
     #[serde(default)]
     test_purchases: Earnings,
+    /// The payments of the latest of those, so that a merge can take their VIP back.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    test_payments: Vec<PaymentId>,
 }
 
 /// How many times something earned coins, and how many in all.
@@ -94,10 +98,18 @@ impl Rewards {
         Coins(guest.ad_history.iter().map(|range| self.add_ads(*range, limit)).sum())
     }
 
-    /// The same for test purchases.
-    pub(super) fn absorb_test_purchases(&mut self, guest: &Self, limit: Option<u32>) -> Coins {
+    /// The same for test purchases. It also returns the payments that are over the cap.
+    pub(super) fn absorb_test_purchases(
+        &mut self,
+        guest: &Self,
+        limit: Option<u32>,
+    ) -> (Coins, Vec<PaymentId>) {
         let limit = limit.map_or(u64::MAX, u64::from);
-        Coins(self.test_purchases.add_up_to(guest.test_purchases, limit))
+        let room = limit.saturating_sub(self.test_purchases.times);
+        let excess = guest.test_purchases.times.saturating_sub(room);
+        let payments = guest.test_payments.iter().take(excess.try_into().unwrap_or(usize::MAX));
+        let coins = self.test_purchases.add_up_to(guest.test_purchases, limit);
+        (Coins(coins), payments.cloned().collect())
     }
 
     /// Counts as used here whatever a deleted account of the same person had used.
@@ -160,12 +172,13 @@ impl Wallet {
     }
 
     /// Counts a test purchase of so many coins, and says whether the lifetime cap allows it.
-    pub fn allow_test_purchase(&mut self, coins: Coins, limit: u32) -> bool {
-        let purchases = &mut self.rewards.test_purchases;
-        let is_allowed = purchases.times < u64::from(limit);
-        if is_allowed {
-            purchases.add(Earnings { times: 1, coins: coins.0 });
+    pub fn allow_test_purchase(&mut self, payment: &PaymentId, coins: Coins, limit: u32) -> bool {
+        if self.rewards.test_purchases.times >= u64::from(limit) {
+            return false;
         }
-        is_allowed
+        self.rewards.test_purchases.add(Earnings { times: 1, coins: coins.0 });
+        self.rewards.test_payments.insert(0, payment.clone());
+        self.rewards.test_payments.truncate(MAX_TEST_PAYMENTS);
+        true
     }
 }

@@ -98,7 +98,10 @@ fn notice_of_event(event: &Value) -> Result<Option<Notice>, NotUnderstood> {
         }
         // It comes with `BILLING_ISSUE`, which alone knows of the grace period.
         ("CANCELLATION", Some("BILLING_ERROR")) => return Ok(None),
-        ("PRODUCT_CHANGE", _) => Notice::PlanChanged { transaction_id: transaction_id()? },
+        ("PRODUCT_CHANGE", _) => Notice::PlanChanged {
+            transaction_id: transaction_id()?,
+            new_store_product_id: label(&event["new_product_id"]),
+        },
         ("INITIAL_PURCHASE" | "RENEWAL" | "NON_RENEWING_PURCHASE", _) => {
             Notice::StoreSold(sale_of_event(event, SaleEvidence::Purchase)?)
         }

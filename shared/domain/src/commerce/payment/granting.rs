@@ -66,7 +66,7 @@ impl Payment {
         if is_brief && coins == Coins(0) {
             return;
         }
-        if !buyer.allow_test_purchase(coins, limit) {
+        if !buyer.allow_test_purchase(&self.id, coins, limit) {
             self.refuse(Flag::SandboxRefused);
         }
     }

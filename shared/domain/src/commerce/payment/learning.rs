@@ -40,7 +40,16 @@ impl Payment {
                 self.has_won_dispute |= *state == DisputeState::Won;
                 self.is_refunded |= *state == DisputeState::Lost;
             }
-            Notice::PlanChanged { .. } => self.store_facts().has_plan_change = true,
+            Notice::PlanChanged { new_store_product_id, .. } => {
+                let facts = self.store_facts();
+                if !facts.has_plan_change {
+                    facts.next_store_product_id = new_store_product_id.clone();
+                } else if facts.next_store_product_id != *new_store_product_id {
+                    // After two different requests, either plan may follow.
+                    facts.next_store_product_id = None;
+                }
+                facts.has_plan_change = true;
+            }
             Notice::CheckoutUnpaid { .. } | Notice::StoreMoved { .. } => {}
         }
         self.derive();
