@@ -85,7 +85,7 @@ enum Reclaim {
 /// Delete one's own account, for good
 ///
 /// The profile and every way in are gone at once, and the rest soon after. A balance at the partner
-/// comes back first. With paid coins or a live subscription, the answer is 409
+/// comes back first. With paid coins or VIP that was bought, the answer is 409
 /// `CONFIRMATION_REQUIRED`: show its `losses`, and send the request again with `confirm=true`.
 #[utoipa::path(
     delete, path = "/v1/me", tag = "Account", security(("viewer" = [])), params(Confirmation),

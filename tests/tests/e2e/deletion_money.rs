@@ -1,7 +1,7 @@
 //! Deleting an account neither loses money silently nor gains anything.
 
 use chrono::TimeDelta;
-use matinee_tests::{App, Client, Reply};
+use matinee_tests::{App, Client, Reply, text_of};
 use serde_json::{Value, json};
 
 const PHONE: &str = "13800138000";
@@ -41,7 +41,10 @@ async fn a_deletion_reclaims_the_partners_balance_and_waits_for_the_viewer_to_co
 
     let refused = ann.delete("/v1/me").await;
     assert_eq!(refused.problem(), (409, "CONFIRMATION_REQUIRED"));
-    assert_eq!(refused.body["losses"], json!({"paidCoins": 100, "subscriptions": []}));
+    assert_eq!(
+        refused.body["losses"],
+        json!({"paidCoins": 100, "vipUntil": null, "subscriptions": []})
+    );
     assert_eq!(ann.pockets().await, json!([100, 0, 0, 0]));
     ann.delete("/v1/me?confirm=true").await.is(202);
 
@@ -57,7 +60,17 @@ async fn a_deletion_reclaims_the_partners_balance_and_waits_for_the_viewer_to_co
     let row = json!({"userId": "cat", "vipUntil": expires_at, "originalTransactionId": "t"});
     app.admin.post("/v1/admin/imports/entitlements", json!({"rows": [row]})).await.ok();
     let losses = subscriber.delete("/v1/me").await.is(409)["losses"].clone();
-    assert_eq!(losses, json!({"paidCoins": 0, "subscriptions": [{"expiresAt": expires_at}]}));
+    assert_eq!(
+        losses,
+        json!({"paidCoins": 0, "vipUntil": expires_at, "subscriptions": [{"expiresAt": expires_at}]})
+    );
+
+    let pass_holder = app.member("dan").await;
+    app.sell("year", json!({"vipDays": 365})).await;
+    app.sandbox("pay", &pass_holder.order("year").await, json!({})).await;
+    let vip_until = text_of(&pass_holder.wallet().await["vipUntil"]);
+    let losses = pass_holder.delete("/v1/me").await.is(409)["losses"].clone();
+    assert_eq!(losses, json!({"paidCoins": 0, "vipUntil": vip_until, "subscriptions": []}));
     app.audit().await;
 }
 

@@ -11,6 +11,9 @@ use super::{LedgerAccount, Wallet};
 pub struct Losses {
     /// They include what has just come back from the partner.
     pub paid_coins: i64,
+    /// When the VIP would have ended. It is `null` unless some of what is left was bought.
+    #[schema(required)]
+    pub vip_until: Option<DateTime<Utc>>,
     /// The store goes on billing for these until the viewer cancels them there.
     pub subscriptions: Vec<LiveSubscription>,
 }
@@ -26,11 +29,12 @@ impl Wallet {
     pub fn losses(&self, now: DateTime<Utc>) -> Option<Losses> {
         let paid_coins = self.pockets.get(LedgerAccount::Paid);
         let periods = self.vip.live_periods(now);
-        if paid_coins == 0 && periods.is_empty() {
+        let vip_until = self.vip.bought_until(now);
+        if paid_coins == 0 && vip_until.is_none() {
             return None;
         }
         let subscriptions =
             periods.into_iter().map(|(_, expires_at)| LiveSubscription { expires_at }).collect();
-        Some(Losses { paid_coins, subscriptions })
+        Some(Losses { paid_coins, vip_until, subscriptions })
     }
 }

@@ -144,6 +144,13 @@ impl Vip {
         (end > now).then_some(end)
     }
 
+    /// Like [`until`](Self::until), but `None` if all that is left was a gift from staff.
+    pub fn bought_until(&self, now: DateTime<Utc>) -> Option<DateTime<Utc>> {
+        let schedule = Schedule::of(&self.0);
+        let has_bought_time = schedule.all().any(|one| one.end > now && !is_gift(&one.id));
+        if has_bought_time { self.until(now) } else { None }
+    }
+
     /// The store periods that have not ended, each with its end.
     pub fn live_periods(&self, now: DateTime<Utc>) -> Vec<(PaymentId, DateTime<Utc>)> {
         let periods = Schedule::of(&self.0).periods.into_iter();

@@ -95,7 +95,7 @@ impl Problem {
 
     pub fn confirmation_required(losses: Losses) -> Self {
         let detail =
-            "The account has paid coins or a live subscription. Send confirm=true to delete it.";
+            "The account has paid coins or VIP that was bought. Send confirm=true to delete it.";
         Self { losses: Some(Box::new(losses)), ..Self::conflict("CONFIRMATION_REQUIRED", detail) }
     }
 
