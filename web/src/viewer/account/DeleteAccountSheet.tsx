@@ -65,13 +65,14 @@ function Confirmation({ userId, onCancel }: { userId: string; onCancel: () => vo
   );
 }
 
-function LossList({ losses: { paidCoins, subscriptions } }: { losses: Losses }) {
+function LossList({ losses: { paidCoins, vipUntil, subscriptions } }: { losses: Losses }) {
   const t = useWords();
   const format = useFormat();
   return (
     <Alert color="yellow">
       <Stack gap="xs">
         {paidCoins > 0 && <Text size="sm">{t('deletion.paidCoins', { count: paidCoins })}</Text>}
+        {vipUntil && <Text size="sm">{t('deletion.vip', { date: format.date(vipUntil) })}</Text>}
         {subscriptions.map(({ expiresAt }, place) => (
           <Text key={place} size="sm">
             {t('deletion.subscription', { date: format.date(expiresAt) })}

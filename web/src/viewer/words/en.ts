@@ -219,6 +219,7 @@ export const en = {
     paidCoins_one: 'You will lose {{count, number}} coin that you paid for. It is not refunded.',
     paidCoins_other:
       'You will lose {{count, number}} coins that you paid for. They are not refunded.',
+    vip: 'You will lose the VIP that you paid for, which lasts until {{date}}.',
     subscription:
       'You have a subscription until {{date}}. Cancel it in the App Store or Google Play first, or you will still be charged.',
     confirm: 'Delete my account',

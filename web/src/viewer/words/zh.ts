@@ -207,6 +207,7 @@ export const zh: Translation<typeof en> = {
     title: '注销账号',
     warning: '你的资料、观看记录、评论、金币、VIP 和已解锁的视频都将被清除，且无法恢复。',
     paidCoins_other: '你将失去 {{count, number}} 个充值金币，且不予退款。',
+    vip: '你将失去已购买的 VIP（有效期至 {{date}}）。',
     subscription:
       '你有一项订阅，有效期至 {{date}}。请先在 App Store 或 Google Play 取消，否则会继续扣费。',
     confirm: '确认注销',
