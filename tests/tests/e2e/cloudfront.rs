@@ -64,7 +64,8 @@ async fn eighty_episodes_are_purged_in_one_pass_without_a_wildcard_though_calls_
     let app = App::start_with(&[(variable::CLOUDFRONT_ENDPOINT, cloudfront.url.as_str())]).await;
     let mut drama = App::drama_fields("Long", json!({"freeEpisodes": 80}), 80);
     let cover = app.upload(PIXEL).await;
-    for episode in drama["episodes"].as_array_mut().unwrap() {
+    for (number, episode) in (1..).zip(drama["episodes"].as_array_mut().unwrap()) {
+        episode["episodeNumber"] = json!(number);
         episode["coverUploadId"] = json!(cover);
     }
     app.release("dramas", "d", drama).await;
