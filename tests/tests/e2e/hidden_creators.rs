@@ -1,5 +1,6 @@
 //! Blocking a creator, and disabling one. `every_list` checks that each list leaves them out.
 
+use aws_sdk_dynamodb::types::AttributeValue;
 use matinee_domain::{UserId, account::AccountStatus};
 use matinee_store::{Handle, Write, accounts::Accounts};
 use matinee_tests::{
@@ -203,6 +204,13 @@ async fn accounts_that_were_imported_disabled_or_disabled_before_the_index_are_h
     let mut draft = accounts.load(&older).await.unwrap();
     draft.as_mut().unwrap().status = AccountStatus::Disabled;
     assert!(draft.save().await.unwrap());
+    // Its tables also lack the record that this stack's first scan of the accounts has left.
+    let forget_scan = app.engines().dynamodb().unwrap().delete_item();
+    let forget_scan = forget_scan
+        .table_name("matinee-community")
+        .key("pk", AttributeValue::S("HIDDEN-CREATORS".to_owned()))
+        .key("sk", AttributeValue::S("BACKFILL".to_owned()));
+    forget_scan.send().await.unwrap();
     assert_eq!(app.anonymous.play("older").await.status, 404);
     app.run("queue-build").await;
     assert_eq!(app.listed("/v1/latest").await, json!(["kept"]));
