@@ -11,10 +11,10 @@ mod scenario;
 mod stored_types;
 mod writer;
 
-use chrono::TimeDelta;
+use chrono::{DateTime, TimeDelta, Utc};
 use matinee_store::{FORMAT, variable};
 use matinee_tests::{
-    App,
+    App, Mock,
     media::{addresses_in, fetch},
     pick, text_of,
 };
@@ -39,6 +39,8 @@ async fn every_format_opens_whole_and_its_unfinished_work_carries_on() {
         Box::pin(money_carries_on(&app, fixture.facts())).await;
         Box::pin(publishing_carries_on(&app, fixture.facts())).await;
         Box::pin(discovery_carries_on(&app)).await;
+        Box::pin(an_earlier_part_refund_is_not_taken_back(&app)).await;
+        Box::pin(a_stored_subscription_is_checked_for_its_renewal(&app)).await;
         app.audit().await;
     }
 }
@@ -217,4 +219,34 @@ async fn discovery_carries_on(app: &App) {
     let records = ann.walk("/v1/me/export").await;
     let is_archived = |record: &&Value| record.to_string().contains(r#""watchMs":1234"#);
     assert_eq!(records.iter().filter(is_archived).count(), 1, "the archived event is read");
+}
+
+/// The release left a part refund to staff, who may have deducted its coins already.
+async fn an_earlier_part_refund_is_not_taken_back(app: &App) {
+    let buyer = app.viewer("old");
+    let order = text_of(&buyer.walk("/v1/orders").await[0]["id"]);
+    app.sandbox("refund", &order, json!({"amountMinor": 250, "loseCallback": true})).await;
+    let report = app.run("stripe-reconcile").await;
+    assert_eq!(report["refunds"], 2, "Stripe lists this refund and Ann's");
+    assert_eq!(buyer.pockets().await, json!([140, 2, 0, 0]));
+}
+
+async fn a_stored_subscription_is_checked_for_its_renewal(app: &App) {
+    let eve = app.viewer("eve");
+    let ends_at: DateTime<Utc> = text_of(&eve.wallet().await["vipUntil"]).parse().unwrap();
+    let renewed_until = ends_at + TimeDelta::days(30);
+    app.stop_clock(ends_at + TimeDelta::minutes(1)).await;
+
+    let revenuecat = Mock::start().await;
+    let renewal = json!({"store_transaction_id": "renewal", "purchase_date": ends_at, "expires_date": renewed_until});
+    let subscriber = json!({"subscriptions": {"month": renewal}});
+    revenuecat.answer(
+        200,
+        json!({"request_date_ms": app.now().timestamp_millis(), "subscriber": subscriber}),
+    );
+    let config = scenario::payments_config(&revenuecat);
+    let variables = [(variable::PAYMENTS_CONFIG, config.as_str())];
+    let report = app.invoke_sample("subscription-check", &variables, |_| {}).await;
+    assert_eq!(report["granted"], 1, "{report}");
+    assert_eq!(eve.wallet().await["vipUntil"], json!(renewed_until));
 }

@@ -215,11 +215,16 @@ async fn watch_an_ad(app: &App) {
     app.configure(json!({"rewards": {"adKeysUrl": null}})).await;
 }
 
+pub fn payments_config(revenuecat: &Mock) -> String {
+    let config =
+        json!({"apiKey": "sk", "webhookAuthorization": "Bearer hook", "endpoint": revenuecat.url});
+    json!({"revenueCat": config}).to_string()
+}
+
 /// Sends an event of RevenueCat's, and returns its outcome.
 pub async fn send_store_event(app: &App, event: Value) -> Value {
     let revenuecat = Mock::start().await;
-    let config = json!({"revenueCat": {"apiKey": "sk", "webhookAuthorization": "Bearer hook", "endpoint": revenuecat.url}});
-    let config = config.to_string();
+    let config = payments_config(&revenuecat);
     let edit = |request: &mut Value| {
         request["rawPath"] = "/v1/callbacks/revenuecat".into();
         request["headers"]["authorization"] = "Bearer hook".into();
