@@ -15,6 +15,11 @@ const MAY_DIFFER: &[&str] = &[
     "/v1/admin/settings.accounts.guestsPerAddressPerHour",
     "/v1/admin/settings.community.guestsMayPost",
     "/v1/admin/settings.sms.perAddressPerHour",
+    // An order that has been unpaid for a day is now shown as expired.
+    "/v1/admin/users/ann/orders.items[0].status",
+    "/v1/admin/users/ann/orders.items[1].status",
+    "/v1/orders.items[0].status",
+    "/v1/orders.items[1].status",
     // An avatar's address that a viewer may have given is kept, and hidden from others.
     "/v1/me/comments.items[0].author.avatarUrl",
     "/v1/videos/v/comments.items[0].author.avatarUrl",

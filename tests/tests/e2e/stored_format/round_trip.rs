@@ -129,8 +129,9 @@ fn item_before_and_after(table: &str, item: &Value) -> Option<(Value, Value)> {
             (fields.clone(), through!(Audit, fields))
         }
         "SETTINGS" => {
-            let fields = fields_of(item, &["version"]);
-            (fields.clone(), through!(StoredSettings, fields))
+            // The store reads the version with the settings, and writes it by itself.
+            let fields = fields_of(item, &[]);
+            (fields_of(item, &["version"]), through!(StoredSettings, fields))
         }
         "DAILY" => (value.clone(), through!(store::behaviour::DayOfVideo, value)),
         "TOTALS" => (value.clone(), through!(trending::DailyTotals, value)),
