@@ -434,7 +434,8 @@ async fn todays_revenue_stays_visible_when_the_time_zone_moves_westwards() {
 #[tokio::test]
 async fn a_persons_export_has_their_experiments_guides_and_what_they_bought_as_a_guest() {
     let app = shop().await;
-    let guide = json!({"scene": "HOME", "title": "Watch everything", "productId": "month"});
+    let guide =
+        json!({"scene": "HOME", "title": "Watch everything", "productId": "month", "dailyCap": 2});
     app.admin.put("/v1/admin/payment-guides/welcome", guide).await.ok();
     let ann = app.sign_in(&app.anonymous, "13900001001").await.client;
     let shown = ann.get("/v1/payment-guides/HOME").await.ok();
