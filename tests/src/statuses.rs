@@ -17,10 +17,10 @@ pub fn check_is_listed(method: &Method, path: &str, status: u16) {
         .min_by_key(|(route, _)| route.matches('{').count());
     let Some((route, operations)) = found else { return };
     let Some(operation) = operations.get(method.as_str().to_lowercase()) else { return };
-    if operation["responses"].get(status.to_string()).is_none() {
-        let line = format!("\nUNLISTED {} {status} {method} {route}\n", operation["operationId"]);
-        std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
-    }
+    assert!(
+        operation["responses"].get(status.to_string()).is_some(),
+        "{method} {route} answered {status}, which its handler's `responses` do not list"
+    );
 }
 
 fn is_path_of(route: &str, path: &str) -> bool {

@@ -164,6 +164,10 @@ async fn check_publishing(samples: &mut Samples<'_>) {
     // Its effect needs a job at MediaConvert, and `mediaconvert.rs` shows it with this sample.
     samples.deliver("transcode-finish").await;
 
+    // Only a video that has gone live is purged, and that takes two more steps.
+    samples.deliver("review-step").await;
+    samples.deliver("review-step").await;
+    assert_eq!(app.admin.get(review).await.ok()["step"], "LIVE");
     app.take_down(&["demo-01"]).await;
     app.run("catalog-follow").await;
     samples.expect_more("media-purge", Place::Route("/_dev/purges"), "demo-01").await;

@@ -127,7 +127,11 @@ impl Samples<'_> {
         let reply = self.send(name).await;
         let is_success = (200..300).any(|status| reply["statusCode"] == status);
         self.check(is_success, format!("{name}: {} {}", reply["statusCode"], reply["body"]));
-        reply["body"].as_str().unwrap_or_default().to_owned()
+        let body = reply["body"].as_str().unwrap_or_default();
+        if reply["isBase64Encoded"] == true {
+            return String::from_utf8(BASE64_STANDARD.decode(body).unwrap()).unwrap();
+        }
+        body.to_owned()
     }
 
     async fn expect_seen(&mut self, name: &'static str, reader: &Client, path: &str, text: &str) {
@@ -200,7 +204,7 @@ async fn add_videos_and_activity(samples: &mut Samples<'_>, ann: &Client) {
     ann.send_events(json!([{"type": "VIEW", "videoId": "demo-01"}, watch])).await;
     app.drain().await;
 
-    // Daily statistics and the guide's tier need a day to have passed.
+    // Daily statistics need a day to have passed.
     app.advance(chrono::TimeDelta::hours(25)).await;
     app.import(vec![json!({"id": "for-members", "access": "VIP"})]).await;
     for job in ["daily-stats", "picks-build", "search-index"] {

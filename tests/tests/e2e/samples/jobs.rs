@@ -35,7 +35,7 @@ async fn every_job_does_the_work_that_is_waiting() {
     samples.expect_count("drama-digest", "dramas", 1).await;
 
     app.grant("ann", "PAID", 100).await;
-    samples.expect_count("ledger-daily", "checked", 1).await;
+    samples.expect_count("ledger-daily", "checked", 2).await;
     // Entering asks the partner twice, and the deposit is second.
     app.fault(json!({"target": "PARTNER", "mode": "DOWN", "skip": 1})).await;
     ann.post_once("/v1/wallet/transfers", "key", json!({})).await;
