@@ -115,7 +115,8 @@ struct Comparison<'a> {
 impl Comparison<'_> {
     /// Disputes and refunds come first, so that nothing is given and then taken back.
     async fn compare_all(&self, run: &mut Run) -> Result<(), Problem> {
-        let now = self.now;
+        // Stripe's times are whole seconds, and the present one is included.
+        let now = self.now + TimeDelta::seconds(1);
         let disputes =
             self.compare_list(Listing::Disputes, &(now - DISPUTES_BACK..now), run).await?;
         run.report.disputes = disputes.count;

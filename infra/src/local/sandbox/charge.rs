@@ -1,6 +1,6 @@
 //! A payment in the sandbox, and how Stripe would show it.
 
-use std::ops::RangeInclusive;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -85,7 +85,7 @@ impl Charge {
     }
 
     /// Its entries in one of Stripe's lists, of those created in `period`.
-    pub fn entries(&self, list: &str, period: &RangeInclusive<i64>) -> Vec<Value> {
+    pub fn entries(&self, list: &str, period: &Range<i64>) -> Vec<Value> {
         let mut entries = Vec::new();
         if list == "charges" && period.contains(&self.created) {
             entries.push(self.as_charge());

@@ -91,7 +91,7 @@ struct ListQuery {
     limit: usize,
     #[serde(rename = "created[gte]")]
     from: i64,
-    #[serde(rename = "created[lte]")]
+    #[serde(rename = "created[lt]")]
     to: i64,
     starting_after: Option<String>,
 }
@@ -281,7 +281,7 @@ async fn list(
     Path(list): Path<String>,
     Query(query): Query<ListQuery>,
 ) -> Json<Value> {
-    let period = query.from..=query.to;
+    let period = query.from..query.to;
     let mut entries = Vec::new();
     for charge in checkout.books().charges.values() {
         entries.extend(charge.entries(&list, &period));

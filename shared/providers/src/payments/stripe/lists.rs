@@ -41,7 +41,7 @@ impl Stripe {
     ) -> Result<(Vec<Listed>, Option<String>), Outage> {
         let from = period.start.timestamp().to_string();
         let to = period.end.timestamp().to_string();
-        let mut query = vec![("limit", PAGE_LEN), ("created[gte]", &from), ("created[lte]", &to)];
+        let mut query = vec![("limit", PAGE_LEN), ("created[gte]", &from), ("created[lt]", &to)];
         query.extend(after.map(|id| ("starting_after", id)));
         if listing != Listing::Charges {
             query.push(("expand[]", "data.charge"));
