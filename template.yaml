@@ -41,6 +41,11 @@ Parameters:
     Type: String
     Description: For ALIYUN and WEBHOOK, the name or ARN of the Secrets Manager secret that holds their keys.
     Default: ""
+  SmsMonthlyLimit:
+    Type: Number
+    Description: For SNS, the account's monthly SMS spending limit, in US dollars. An alarm warns at 80% of it.
+    MinValue: 1
+    Default: 1
   PaymentsConfigId:
     Type: String
     Description: The name or ARN of the secret that holds the keys of Stripe and RevenueCat. Without it, nothing can be bought.
@@ -61,14 +66,21 @@ Parameters:
     Default: 1000
   ConsumerConcurrency:
     Type: Number
-    Description: How many instances each queue's consumer may have at once.
+    Description: How many instances each consumer of views, likes and counts may have at once.
     MinValue: 2
     MaxValue: 1000
     Default: 50
+  BackgroundConcurrency:
+    Type: Number
+    Description: How many instances each other consumer may have at once, such as those of reviews and webhooks.
+    MinValue: 2
+    MaxValue: 1000
+    Default: 7
   AlarmEmail:
     Type: String
-    Description: Who is told of alarms, and of the budget. Without it, subscribe to the AlarmTopic yourself.
-    Default: ""
+    Description: Who is told of alarms, and of the budget. With NONE, subscribe to the AlarmTopic yourself.
+    AllowedPattern: 'NONE|[^@\s]+@[^@\s]+\.[^@\s]+'
+    ConstraintDescription: must be an email address, or NONE
   MonthlyBudget:
     Type: Number
     Description: In US dollars, for the whole account. It warns at 80%, and when the forecast passes it.
@@ -97,7 +109,7 @@ Parameters:
     Default: ""
 
 Conditions:
-  HasAlarmEmail: { Fn::Not: [{ Fn::Equals: [{ Ref: AlarmEmail }, ""] }] }
+  HasAlarmEmail: { Fn::Not: [{ Fn::Equals: [{ Ref: AlarmEmail }, NONE] }] }
   HasApiDomain: { Fn::Not: [{ Fn::Equals: [{ Ref: ApiDomain }, ""] }] }
   HasWebDomain: { Fn::Not: [{ Fn::Equals: [{ Ref: WebDomain }, ""] }] }
   HasPaymentsConfig: { Fn::Not: [{ Fn::Equals: [{ Ref: PaymentsConfigId }, ""] }] }
@@ -105,6 +117,7 @@ Conditions:
   HasMoreCdns: { Fn::Not: [{ Fn::Equals: [{ Ref: MoreCdnsConfigId }, ""] }] }
   HasModerationKey: { Fn::Not: [{ Fn::Equals: [{ Ref: ModerationKeyId }, ""] }] }
   HasSmsConfig: { Fn::Not: [{ Fn::Equals: [{ Ref: SmsConfigId }, ""] }] }
+  SendsSmsBySns: { Fn::Equals: [{ Ref: SmsProvider }, SNS] }
 
 Globals:
   Function:
@@ -278,6 +291,8 @@ Resources:
         BlockPublicPolicy: true
         IgnorePublicAcls: true
         RestrictPublicBuckets: true
+      # No role may delete a version, so whatever a function removes or overwrites can be brought back.
+      VersioningConfiguration: { Status: Enabled }
       # An address is signed, so the page that uses it may be anywhere.
       CorsConfiguration:
         CorsRules:
@@ -289,7 +304,10 @@ Resources:
           # What nobody has fetched for 30 days, and again for 90, costs less and is as quick to read.
           - { Id: media, Status: Enabled, Prefix: media/, Transitions: [{ StorageClass: INTELLIGENT_TIERING, TransitionInDays: 0 }] }
           - { Id: originals, Status: Enabled, Prefix: uploads/, Transitions: [{ StorageClass: GLACIER_IR, TransitionInDays: 30 }] }
-          - { Id: fetched, Status: Enabled, Prefix: uploads/fetched/, ExpirationInDays: 7 }
+          - { Id: versions, Status: Enabled, NoncurrentVersionExpiration: { NoncurrentDays: 30 }, ExpiredObjectDeleteMarker: true }
+          # These are rebuilt, the index as often as every minute. Where two rules overlap, the shorter one holds.
+          - { Id: search-versions, Status: Enabled, Prefix: search/, NoncurrentVersionExpiration: { NoncurrentDays: 1 } }
+          - { Id: picks-versions, Status: Enabled, Prefix: picks/, NoncurrentVersionExpiration: { NoncurrentDays: 1 } }
 
   FilesPolicy:
     Type: AWS::S3::BucketPolicy
@@ -487,7 +505,7 @@ Resources:
 
   AccountsTable:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: RetainExceptOnCreate
+    DeletionPolicy: Retain
     UpdateReplacePolicy: Retain
     Properties:
       AttributeDefinitions:
@@ -496,6 +514,7 @@ Resources:
       - AttributeName: sk
         AttributeType: S
       BillingMode: PAY_PER_REQUEST
+      DeletionProtectionEnabled: true
       KeySchema:
       - AttributeName: pk
         KeyType: HASH
@@ -509,7 +528,7 @@ Resources:
 
   ActivityTable:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: RetainExceptOnCreate
+    DeletionPolicy: Retain
     UpdateReplacePolicy: Retain
     Properties:
       AttributeDefinitions:
@@ -530,6 +549,7 @@ Resources:
       - AttributeName: placeC
         AttributeType: S
       BillingMode: PAY_PER_REQUEST
+      DeletionProtectionEnabled: true
       GlobalSecondaryIndexes:
       - IndexName: lists-a
         KeySchema:
@@ -583,7 +603,7 @@ Resources:
 
   BehaviourTable:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: RetainExceptOnCreate
+    DeletionPolicy: Retain
     UpdateReplacePolicy: Retain
     Properties:
       AttributeDefinitions:
@@ -598,6 +618,7 @@ Resources:
       - AttributeName: placeA
         AttributeType: S
       BillingMode: PAY_PER_REQUEST
+      DeletionProtectionEnabled: true
       GlobalSecondaryIndexes:
       - IndexName: by-shard
         KeySchema:
@@ -636,7 +657,7 @@ Resources:
 
   CatalogTable:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: RetainExceptOnCreate
+    DeletionPolicy: Retain
     UpdateReplacePolicy: Retain
     Properties:
       AttributeDefinitions:
@@ -679,6 +700,7 @@ Resources:
       - AttributeName: changePlace
         AttributeType: S
       BillingMode: PAY_PER_REQUEST
+      DeletionProtectionEnabled: true
       GlobalSecondaryIndexes:
       - IndexName: videos-by-id
         KeySchema:
@@ -790,7 +812,7 @@ Resources:
 
   CommunityTable:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: RetainExceptOnCreate
+    DeletionPolicy: Retain
     UpdateReplacePolicy: Retain
     Properties:
       AttributeDefinitions:
@@ -807,6 +829,7 @@ Resources:
       - AttributeName: placeB
         AttributeType: S
       BillingMode: PAY_PER_REQUEST
+      DeletionProtectionEnabled: true
       GlobalSecondaryIndexes:
       - IndexName: lists-a
         KeySchema:
@@ -847,7 +870,7 @@ Resources:
 
   ConversionTable:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: RetainExceptOnCreate
+    DeletionPolicy: Retain
     UpdateReplacePolicy: Retain
     Properties:
       AttributeDefinitions:
@@ -856,6 +879,7 @@ Resources:
       - AttributeName: sk
         AttributeType: S
       BillingMode: PAY_PER_REQUEST
+      DeletionProtectionEnabled: true
       KeySchema:
       - AttributeName: pk
         KeyType: HASH
@@ -869,7 +893,7 @@ Resources:
 
   CredentialsTable:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: RetainExceptOnCreate
+    DeletionPolicy: Retain
     UpdateReplacePolicy: Retain
     Properties:
       AttributeDefinitions:
@@ -878,6 +902,7 @@ Resources:
       - AttributeName: sk
         AttributeType: S
       BillingMode: PAY_PER_REQUEST
+      DeletionProtectionEnabled: true
       KeySchema:
       - AttributeName: pk
         KeyType: HASH
@@ -891,7 +916,7 @@ Resources:
 
   LedgerTable:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: RetainExceptOnCreate
+    DeletionPolicy: Retain
     UpdateReplacePolicy: Retain
     Properties:
       AttributeDefinitions:
@@ -908,6 +933,7 @@ Resources:
       - AttributeName: placeB
         AttributeType: S
       BillingMode: PAY_PER_REQUEST
+      DeletionProtectionEnabled: true
       GlobalSecondaryIndexes:
       - IndexName: lists-a
         KeySchema:
@@ -948,7 +974,7 @@ Resources:
 
   OperationsTable:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: RetainExceptOnCreate
+    DeletionPolicy: Retain
     UpdateReplacePolicy: Retain
     Properties:
       AttributeDefinitions:
@@ -957,6 +983,7 @@ Resources:
       - AttributeName: sk
         AttributeType: S
       BillingMode: PAY_PER_REQUEST
+      DeletionProtectionEnabled: true
       KeySchema:
       - AttributeName: pk
         KeyType: HASH
@@ -970,7 +997,7 @@ Resources:
 
   PublishingTable:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: RetainExceptOnCreate
+    DeletionPolicy: Retain
     UpdateReplacePolicy: Retain
     Properties:
       AttributeDefinitions:
@@ -987,6 +1014,7 @@ Resources:
       - AttributeName: duePlace
         AttributeType: S
       BillingMode: PAY_PER_REQUEST
+      DeletionProtectionEnabled: true
       GlobalSecondaryIndexes:
       - IndexName: lists-a
         KeySchema:
@@ -1024,7 +1052,7 @@ Resources:
 
   StaffTable:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: RetainExceptOnCreate
+    DeletionPolicy: Retain
     UpdateReplacePolicy: Retain
     Properties:
       AttributeDefinitions:
@@ -1033,6 +1061,7 @@ Resources:
       - AttributeName: sk
         AttributeType: S
       BillingMode: PAY_PER_REQUEST
+      DeletionProtectionEnabled: true
       KeySchema:
       - AttributeName: pk
         KeyType: HASH
@@ -1046,7 +1075,7 @@ Resources:
 
   StaffLogTable:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: RetainExceptOnCreate
+    DeletionPolicy: Retain
     UpdateReplacePolicy: Retain
     Properties:
       AttributeDefinitions:
@@ -1059,6 +1088,7 @@ Resources:
       - AttributeName: placeA
         AttributeType: S
       BillingMode: PAY_PER_REQUEST
+      DeletionProtectionEnabled: true
       GlobalSecondaryIndexes:
       - IndexName: lists-a
         KeySchema:
@@ -1086,7 +1116,7 @@ Resources:
 
   WebhooksTable:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: RetainExceptOnCreate
+    DeletionPolicy: Retain
     UpdateReplacePolicy: Retain
     Properties:
       AttributeDefinitions:
@@ -1095,6 +1125,7 @@ Resources:
       - AttributeName: sk
         AttributeType: S
       BillingMode: PAY_PER_REQUEST
+      DeletionProtectionEnabled: true
       KeySchema:
       - AttributeName: pk
         KeyType: HASH
@@ -1106,10 +1137,31 @@ Resources:
         AttributeName: ttl
         Enabled: true
 
+  ErasureLogQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      MessageRetentionPeriod: 1036800
+      QueueName:
+        Fn::Sub: ${AWS::StackName}_erasure-log
+      RedrivePolicy:
+        deadLetterTargetArn:
+          Fn::GetAtt: ErasureLogDeadQueue.Arn
+        maxReceiveCount: 5
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 1800
+
+  ErasureLogDeadQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      MessageRetentionPeriod: 1209600
+      QueueName:
+        Fn::Sub: ${AWS::StackName}_erasure-log-dead
+      SqsManagedSseEnabled: true
+
   CommunityHandoverQueue:
     Type: AWS::SQS::Queue
     Properties:
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_community-handover
       RedrivePolicy:
@@ -1130,7 +1182,7 @@ Resources:
   ConversionHandoverQueue:
     Type: AWS::SQS::Queue
     Properties:
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_conversion-handover
       RedrivePolicy:
@@ -1151,7 +1203,7 @@ Resources:
   FunnelCountQueue:
     Type: AWS::SQS::Queue
     Properties:
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_funnel-count
       RedrivePolicy:
@@ -1172,7 +1224,7 @@ Resources:
   SalesCountQueue:
     Type: AWS::SQS::Queue
     Properties:
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_sales-count
       RedrivePolicy:
@@ -1197,13 +1249,13 @@ Resources:
       DeduplicationScope: messageGroup
       FifoQueue: true
       FifoThroughputLimit: perMessageGroupId
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_archive-write.fifo
       RedrivePolicy:
         deadLetterTargetArn:
           Fn::GetAtt: ArchiveWriteDeadQueue.Arn
-        maxReceiveCount: 5
+        maxReceiveCount: 15
       SqsManagedSseEnabled: true
       VisibilityTimeout: 5400
 
@@ -1222,7 +1274,7 @@ Resources:
   BehaviourLogQueue:
     Type: AWS::SQS::Queue
     Properties:
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_behaviour-log
       RedrivePolicy:
@@ -1243,7 +1295,7 @@ Resources:
   DiscoveryHandoverQueue:
     Type: AWS::SQS::Queue
     Properties:
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_discovery-handover
       RedrivePolicy:
@@ -1264,7 +1316,7 @@ Resources:
   PicksComputeQueue:
     Type: AWS::SQS::Queue
     Properties:
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_picks-compute
       RedrivePolicy:
@@ -1285,7 +1337,7 @@ Resources:
   TrendingApplyQueue:
     Type: AWS::SQS::Queue
     Properties:
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_trending-apply
       RedrivePolicy:
@@ -1306,7 +1358,7 @@ Resources:
   FeedHandoverQueue:
     Type: AWS::SQS::Queue
     Properties:
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_feed-handover
       RedrivePolicy:
@@ -1327,7 +1379,7 @@ Resources:
   ActivityHandoverQueue:
     Type: AWS::SQS::Queue
     Properties:
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_activity-handover
       RedrivePolicy:
@@ -1348,7 +1400,7 @@ Resources:
   CountAuditQueue:
     Type: AWS::SQS::Queue
     Properties:
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_count-audit
       RedrivePolicy:
@@ -1369,7 +1421,7 @@ Resources:
   CountMergeQueue:
     Type: AWS::SQS::Queue
     Properties:
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_count-merge
       RedrivePolicy:
@@ -1394,13 +1446,13 @@ Resources:
       DeduplicationScope: messageGroup
       FifoQueue: true
       FifoThroughputLimit: perMessageGroupId
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_history-apply.fifo
       RedrivePolicy:
         deadLetterTargetArn:
           Fn::GetAtt: HistoryApplyDeadQueue.Arn
-        maxReceiveCount: 5
+        maxReceiveCount: 15
       SqsManagedSseEnabled: true
       VisibilityTimeout: 720
 
@@ -1423,13 +1475,13 @@ Resources:
       DeduplicationScope: messageGroup
       FifoQueue: true
       FifoThroughputLimit: perMessageGroupId
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_interaction-apply.fifo
       RedrivePolicy:
         deadLetterTargetArn:
           Fn::GetAtt: InteractionApplyDeadQueue.Arn
-        maxReceiveCount: 5
+        maxReceiveCount: 15
       SqsManagedSseEnabled: true
       VisibilityTimeout: 180
 
@@ -1452,13 +1504,13 @@ Resources:
       DeduplicationScope: messageGroup
       FifoQueue: true
       FifoThroughputLimit: perMessageGroupId
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_media-purge.fifo
       RedrivePolicy:
         deadLetterTargetArn:
           Fn::GetAtt: MediaPurgeDeadQueue.Arn
-        maxReceiveCount: 5
+        maxReceiveCount: 15
       SqsManagedSseEnabled: true
       VisibilityTimeout: 720
 
@@ -1477,7 +1529,7 @@ Resources:
   PublishingHandoverQueue:
     Type: AWS::SQS::Queue
     Properties:
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_publishing-handover
       RedrivePolicy:
@@ -1502,13 +1554,13 @@ Resources:
       DeduplicationScope: messageGroup
       FifoQueue: true
       FifoThroughputLimit: perMessageGroupId
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_review-step.fifo
       RedrivePolicy:
         deadLetterTargetArn:
           Fn::GetAtt: ReviewStepDeadQueue.Arn
-        maxReceiveCount: 5
+        maxReceiveCount: 15
       SqsManagedSseEnabled: true
       VisibilityTimeout: 720
 
@@ -1527,7 +1579,7 @@ Resources:
   TranscodeQueue:
     Type: AWS::SQS::Queue
     Properties:
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_transcode
       RedrivePolicy:
@@ -1548,7 +1600,7 @@ Resources:
   TranscodeFinishQueue:
     Type: AWS::SQS::Queue
     Properties:
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_transcode-finish
       RedrivePolicy:
@@ -1569,7 +1621,7 @@ Resources:
   UploadVerifyQueue:
     Type: AWS::SQS::Queue
     Properties:
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_upload-verify
       RedrivePolicy:
@@ -1590,7 +1642,7 @@ Resources:
   WebhookSendQueue:
     Type: AWS::SQS::Queue
     Properties:
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_webhook-send
       RedrivePolicy:
@@ -1611,7 +1663,7 @@ Resources:
   LedgerAuditQueue:
     Type: AWS::SQS::Queue
     Properties:
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_ledger-audit
       RedrivePolicy:
@@ -1632,7 +1684,7 @@ Resources:
   WalletHandoverQueue:
     Type: AWS::SQS::Queue
     Properties:
-      MessageRetentionPeriod: 345600
+      MessageRetentionPeriod: 1036800
       QueueName:
         Fn::Sub: ${AWS::StackName}_wallet-handover
       RedrivePolicy:
@@ -1756,6 +1808,27 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: LedgerTable.Arn
+            - Fn::Sub: ${LedgerTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: OperationsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             Effect: Allow
             Resource:
             - Fn::GetAtt: StaffTable.Arn
@@ -1776,6 +1849,7 @@ Resources:
             - sqs:SendMessage
             Effect: Allow
             Resource:
+            - Fn::GetAtt: ErasureLogQueue.Arn
             - Fn::GetAtt: CommunityHandoverQueue.Arn
             - Fn::GetAtt: ConversionHandoverQueue.Arn
             - Fn::GetAtt: DiscoveryHandoverQueue.Arn
@@ -1792,21 +1866,36 @@ Resources:
       CodeUri: target/lambda/account-erase
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
+          MATINEE_PARTNER_CONFIG:
+            Fn::If:
+            - HasPartnerConfig
+            - Fn::Sub: '{{resolve:secretsmanager:${PartnerConfigId}}}'
+            - Ref: AWS::NoValue
+          MATINEE_PHONE_REGION:
+            Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
             Ref: AWS::StackName
-          MATINEE_SUBSCRIBERS_CLOSURES: community-handover,conversion-handover,discovery-handover,feed-handover,activity-handover,publishing-handover,wallet-handover
+          MATINEE_SUBSCRIBERS_CLOSURES: erasure-log,community-handover,conversion-handover,discovery-handover,feed-handover,activity-handover,publishing-handover,wallet-handover
           MATINEE_TABLE_ACCOUNTS:
             Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_ACTIVITY:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CREDENTIALS:
             Fn::Sub: ${CredentialsTable}
+          MATINEE_TABLE_LEDGER:
+            Fn::Sub: ${LedgerTable}
+          MATINEE_TABLE_OPERATIONS:
+            Fn::Sub: ${OperationsTable}
           MATINEE_TABLE_STAFF:
             Fn::Sub: ${StaffTable}
           MATINEE_TABLE_STAFF_LOG:
             Fn::Sub: ${StaffLogTable}
+          MATINEE_TIME_ZONE:
+            Fn::Sub: ${TimeZone}
           MATINEE_TOKEN_PUBLIC_KEYS:
             Fn::Sub: ${TokenPublicKeys}
       FunctionName:
@@ -1868,6 +1957,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: CommunityTable.Arn
             - Fn::Sub: ${CommunityTable.Arn}/index/*
           - Action:
@@ -1904,6 +2002,13 @@ Resources:
             Resource:
             - Fn::GetAtt: PublishingTable.Arn
             - Fn::Sub: ${PublishingTable.Arn}/index/*
+          - Action:
+            - s3:GetObject
+            - s3:ListBucket
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: Files.Arn
+            - Fn::Sub: ${Files.Arn}/archive/*
           Version: '2012-10-17'
         PolicyName: needs
 
@@ -1913,6 +2018,10 @@ Resources:
       CodeUri: target/lambda/account-export
       Environment:
         Variables:
+          MATINEE_BUCKET:
+            Fn::Sub: ${Files}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_ACCOUNTS:
@@ -1921,6 +2030,8 @@ Resources:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_BEHAVIOUR:
             Fn::Sub: ${BehaviourTable}
+          MATINEE_TABLE_CATALOG:
+            Fn::Sub: ${CatalogTable}
           MATINEE_TABLE_COMMUNITY:
             Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_CONVERSION:
@@ -1935,7 +2046,7 @@ Resources:
             Fn::Sub: ${TokenPublicKeys}
       FunctionName:
         Fn::Sub: ${AWS::StackName}_account-export
-      MemorySize: 512
+      MemorySize: 1024
       Role:
         Fn::GetAtt: AccountExportRole.Arn
       Timeout: 29
@@ -1972,6 +2083,14 @@ Resources:
             Resource:
             - Fn::GetAtt: ActivityTable.Arn
             - Fn::Sub: ${ActivityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CredentialsTable.Arn
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -2082,6 +2201,8 @@ Resources:
       CodeUri: target/lambda/devices
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_ACCOUNTS:
@@ -2093,6 +2214,233 @@ Resources:
       MemorySize: 512
       Role:
         Fn::GetAtt: DevicesRole.Arn
+      Timeout: 10
+
+  ErasureLogRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Statement:
+        - Action: sts:AssumeRole
+          Effect: Allow
+          Principal:
+            Service: lambda.amazonaws.com
+        Version: '2012-10-17'
+      Policies:
+      - PolicyDocument:
+          Statement:
+          - Action:
+            - logs:CreateLogStream
+            - logs:PutLogEvents
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: Logs.Arn
+          - Action:
+            - sqs:ChangeMessageVisibility
+            - sqs:DeleteMessage
+            - sqs:GetQueueAttributes
+            - sqs:ReceiveMessage
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ErasureLogQueue.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ActivityTable.Arn
+            - Fn::Sub: ${ActivityTable.Arn}/index/*
+          - Action:
+            - s3:GetObject
+            - s3:ListBucket
+            - s3:PutObject
+            - s3:DeleteObject
+            - s3:AbortMultipartUpload
+            - s3:ListMultipartUploadParts
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: Files.Arn
+            - Fn::Sub: ${Files.Arn}/erasures/*
+          - Action:
+            - sqs:SendMessage
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ErasureLogDeadQueue.Arn
+          Version: '2012-10-17'
+        PolicyName: needs
+
+  ErasureLogFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: target/lambda/erasure-log
+      Environment:
+        Variables:
+          MATINEE_BUCKET:
+            Fn::Sub: ${Files}
+          MATINEE_QUEUE_URL_PREFIX:
+            Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
+          MATINEE_STACK:
+            Ref: AWS::StackName
+          MATINEE_TABLE_ACTIVITY:
+            Fn::Sub: ${ActivityTable}
+      FunctionName:
+        Fn::Sub: ${AWS::StackName}_erasure-log
+      MemorySize: 512
+      Role:
+        Fn::GetAtt: ErasureLogRole.Arn
+      Timeout: 300
+
+  ErasureLogTrigger:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      BatchSize: 1
+      EventSourceArn:
+        Fn::GetAtt: ErasureLogQueue.Arn
+      FunctionName:
+        Ref: ErasureLogFunction
+      FunctionResponseTypes:
+      - ReportBatchItemFailures
+      ScalingConfig:
+        MaximumConcurrency:
+          Ref: BackgroundConcurrency
+
+  ErasureReplayRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Statement:
+        - Action: sts:AssumeRole
+          Effect: Allow
+          Principal:
+            Service: lambda.amazonaws.com
+        Version: '2012-10-17'
+      Policies:
+      - PolicyDocument:
+          Statement:
+          - Action:
+            - logs:CreateLogStream
+            - logs:PutLogEvents
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: Logs.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ActivityTable.Arn
+            - Fn::Sub: ${ActivityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CredentialsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: StaffTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: StaffLogTable.Arn
+            - Fn::Sub: ${StaffLogTable.Arn}/index/*
+          - Action:
+            - s3:GetObject
+            - s3:ListBucket
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: Files.Arn
+            - Fn::Sub: ${Files.Arn}/erasures/*
+          - Action:
+            - sqs:SendMessage
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ErasureLogQueue.Arn
+            - Fn::GetAtt: CommunityHandoverQueue.Arn
+            - Fn::GetAtt: ConversionHandoverQueue.Arn
+            - Fn::GetAtt: DiscoveryHandoverQueue.Arn
+            - Fn::GetAtt: FeedHandoverQueue.Arn
+            - Fn::GetAtt: ActivityHandoverQueue.Arn
+            - Fn::GetAtt: PublishingHandoverQueue.Arn
+            - Fn::GetAtt: WalletHandoverQueue.Arn
+          Version: '2012-10-17'
+        PolicyName: needs
+
+  ErasureReplayFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: target/lambda/erasure-replay
+      Environment:
+        Variables:
+          MATINEE_BUCKET:
+            Fn::Sub: ${Files}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
+          MATINEE_QUEUE_URL_PREFIX:
+            Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
+          MATINEE_STACK:
+            Ref: AWS::StackName
+          MATINEE_SUBSCRIBERS_CLOSURES: erasure-log,community-handover,conversion-handover,discovery-handover,feed-handover,activity-handover,publishing-handover,wallet-handover
+          MATINEE_TABLE_ACCOUNTS:
+            Fn::Sub: ${AccountsTable}
+          MATINEE_TABLE_ACTIVITY:
+            Fn::Sub: ${ActivityTable}
+          MATINEE_TABLE_CREDENTIALS:
+            Fn::Sub: ${CredentialsTable}
+          MATINEE_TABLE_STAFF:
+            Fn::Sub: ${StaffTable}
+          MATINEE_TABLE_STAFF_LOG:
+            Fn::Sub: ${StaffLogTable}
+          MATINEE_TOKEN_PUBLIC_KEYS:
+            Fn::Sub: ${TokenPublicKeys}
+      FunctionName:
+        Fn::Sub: ${AWS::StackName}_erasure-replay
+      MemorySize: 512
+      Role:
+        Fn::GetAtt: ErasureReplayRole.Arn
       Timeout: 10
 
   LoginsRole:
@@ -2133,7 +2481,28 @@ Resources:
             - dynamodb:UpdateItem
             Effect: Allow
             Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: CredentialsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: LedgerTable.Arn
+            - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -2151,6 +2520,8 @@ Resources:
       CodeUri: target/lambda/logins
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
@@ -2159,6 +2530,8 @@ Resources:
             Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_CREDENTIALS:
             Fn::Sub: ${CredentialsTable}
+          MATINEE_TABLE_LEDGER:
+            Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_OPERATIONS:
             Fn::Sub: ${OperationsTable}
           MATINEE_TIME_ZONE:
@@ -2196,6 +2569,14 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -2208,6 +2589,19 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ActivityTable.Arn
+            - Fn::Sub: ${ActivityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
             Effect: Allow
             Resource:
             - Fn::GetAtt: ActivityTable.Arn
@@ -2238,6 +2632,11 @@ Resources:
             Effect: Allow
             Resource:
             - Fn::GetAtt: OperationsTable.Arn
+          - Action:
+            - sqs:SendMessage
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: MediaPurgeQueue.Arn
           Version: '2012-10-17'
         PolicyName: needs
 
@@ -2247,10 +2646,15 @@ Resources:
       CodeUri: target/lambda/profile
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
+          MATINEE_QUEUE_URL_PREFIX:
+            Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_SUBSCRIBERS_PURGES: media-purge.fifo
           MATINEE_TABLE_ACCOUNTS:
             Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_ACTIVITY:
@@ -2310,6 +2714,18 @@ Resources:
             - dynamodb:UpdateItem
             Effect: Allow
             Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: CredentialsTable.Arn
           - Action:
             - dynamodb:BatchGetItem
@@ -2328,6 +2744,8 @@ Resources:
       CodeUri: target/lambda/session-refresh
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
@@ -2400,6 +2818,14 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CredentialsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -2419,6 +2845,7 @@ Resources:
             - sqs:SendMessage
             Effect: Allow
             Resource:
+            - Fn::GetAtt: ErasureLogQueue.Arn
             - Fn::GetAtt: CommunityHandoverQueue.Arn
             - Fn::GetAtt: ConversionHandoverQueue.Arn
             - Fn::GetAtt: DiscoveryHandoverQueue.Arn
@@ -2435,13 +2862,15 @@ Resources:
       CodeUri: target/lambda/sign-in
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
             Ref: AWS::StackName
-          MATINEE_SUBSCRIBERS_CLOSURES: community-handover,conversion-handover,discovery-handover,feed-handover,activity-handover,publishing-handover,wallet-handover
+          MATINEE_SUBSCRIBERS_CLOSURES: erasure-log,community-handover,conversion-handover,discovery-handover,feed-handover,activity-handover,publishing-handover,wallet-handover
           MATINEE_TABLE_ACCOUNTS:
             Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_ACTIVITY:
@@ -2507,6 +2936,32 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ActivityTable.Arn
+            - Fn::Sub: ${ActivityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             Effect: Allow
             Resource:
             - Fn::GetAtt: CredentialsTable.Arn
@@ -2551,6 +3006,11 @@ Resources:
             Resource:
             - Fn::GetAtt: StaffLogTable.Arn
             - Fn::Sub: ${StaffLogTable.Arn}/index/*
+          - Action:
+            - sqs:SendMessage
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: MediaPurgeQueue.Arn
           Version: '2012-10-17'
         PolicyName: needs
 
@@ -2560,12 +3020,21 @@ Resources:
       CodeUri: target/lambda/user-admin
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
+          MATINEE_QUEUE_URL_PREFIX:
+            Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_SUBSCRIBERS_PURGES: media-purge.fifo
           MATINEE_TABLE_ACCOUNTS:
             Fn::Sub: ${AccountsTable}
+          MATINEE_TABLE_ACTIVITY:
+            Fn::Sub: ${ActivityTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_CREDENTIALS:
             Fn::Sub: ${CredentialsTable}
           MATINEE_TABLE_OPERATIONS:
@@ -2656,6 +3125,8 @@ Resources:
       CodeUri: target/lambda/user-export
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_ACCOUNTS:
@@ -2719,6 +3190,19 @@ Resources:
             - dynamodb:UpdateItem
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: CredentialsTable.Arn
           - Action:
             - dynamodb:BatchGetItem
@@ -2758,12 +3242,16 @@ Resources:
       CodeUri: target/lambda/user-import
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_ACCOUNTS:
             Fn::Sub: ${AccountsTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_CREDENTIALS:
             Fn::Sub: ${CredentialsTable}
           MATINEE_TABLE_OPERATIONS:
@@ -2852,6 +3340,8 @@ Resources:
       CodeUri: target/lambda/user-token
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
@@ -2939,6 +3429,8 @@ Resources:
       CodeUri: target/lambda/category-admin
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_CATALOG:
@@ -3045,6 +3537,8 @@ Resources:
       CodeUri: target/lambda/drama-admin
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_REDIS_URL:
@@ -3136,6 +3630,8 @@ Resources:
       CodeUri: target/lambda/drama-digest
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_REDIS_URL:
             Fn::Sub: rediss://${Redis.Endpoint.Address}:${Redis.Endpoint.Port}
           MATINEE_STACK:
@@ -3217,6 +3713,15 @@ Resources:
             - Fn::GetAtt: CatalogTable.Arn
             - Fn::Sub: ${CatalogTable.Arn}/index/*
           - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
             - sqs:SendMessage
             Effect: Allow
             Resource:
@@ -3230,6 +3735,8 @@ Resources:
       CodeUri: target/lambda/drama-fans
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -3241,6 +3748,8 @@ Resources:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TOKEN_PUBLIC_KEYS:
             Fn::Sub: ${TokenPublicKeys}
       FunctionName:
@@ -3376,6 +3885,8 @@ Resources:
       CodeUri: target/lambda/drama-import
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
@@ -3467,6 +3978,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
@@ -3486,6 +4006,8 @@ Resources:
       CodeUri: target/lambda/drama-lists
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
@@ -3496,6 +4018,8 @@ Resources:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_OPERATIONS:
@@ -3563,6 +4087,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
@@ -3592,6 +4125,8 @@ Resources:
       CodeUri: target/lambda/drama-read
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_REDIS_URL:
@@ -3604,6 +4139,8 @@ Resources:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_OPERATIONS:
@@ -3675,6 +4212,8 @@ Resources:
       CodeUri: target/lambda/drama-release
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_CATALOG:
@@ -3760,6 +4299,8 @@ Resources:
       CodeUri: target/lambda/module-admin
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_CATALOG:
@@ -3829,6 +4370,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
@@ -3848,6 +4398,8 @@ Resources:
       CodeUri: target/lambda/module-read
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
@@ -3858,6 +4410,8 @@ Resources:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_OPERATIONS:
@@ -3999,6 +4553,8 @@ Resources:
       CodeUri: target/lambda/submission-admin
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
@@ -4090,6 +4646,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
@@ -4119,6 +4684,8 @@ Resources:
       CodeUri: target/lambda/update-markers
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_REDIS_URL:
@@ -4131,6 +4698,8 @@ Resources:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_OPERATIONS:
@@ -4191,6 +4760,14 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: OperationsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: StaffTable.Arn
           - Action:
             - dynamodb:BatchGetItem
@@ -4214,14 +4791,22 @@ Resources:
       CodeUri: target/lambda/video-admin
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
+          MATINEE_PHONE_REGION:
+            Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_OPERATIONS:
+            Fn::Sub: ${OperationsTable}
           MATINEE_TABLE_STAFF:
             Fn::Sub: ${StaffTable}
           MATINEE_TABLE_STAFF_LOG:
             Fn::Sub: ${StaffLogTable}
+          MATINEE_TIME_ZONE:
+            Fn::Sub: ${TimeZone}
           MATINEE_TOKEN_PUBLIC_KEYS:
             Fn::Sub: ${TokenPublicKeys}
       FunctionName:
@@ -4338,6 +4923,8 @@ Resources:
       CodeUri: target/lambda/video-import
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
@@ -4421,6 +5008,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
@@ -4440,6 +5036,8 @@ Resources:
       CodeUri: target/lambda/video-read
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
@@ -4450,6 +5048,8 @@ Resources:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_OPERATIONS:
@@ -4561,6 +5161,8 @@ Resources:
       CodeUri: target/lambda/work-edit
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
@@ -4642,6 +5244,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
@@ -4661,6 +5272,8 @@ Resources:
       CodeUri: target/lambda/works
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
@@ -4671,6 +5284,8 @@ Resources:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_OPERATIONS:
@@ -4779,6 +5394,8 @@ Resources:
       CodeUri: target/lambda/comments
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
@@ -4887,6 +5504,8 @@ Resources:
       CodeUri: target/lambda/community-handover
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -4917,7 +5536,7 @@ Resources:
       - ReportBatchItemFailures
       ScalingConfig:
         MaximumConcurrency:
-          Ref: ConsumerConcurrency
+          Ref: BackgroundConcurrency
 
   DanmakuRole:
     Type: AWS::IAM::Role
@@ -5012,6 +5631,8 @@ Resources:
       CodeUri: target/lambda/danmaku
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
@@ -5311,6 +5932,8 @@ Resources:
       CodeUri: target/lambda/relations
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -5513,6 +6136,8 @@ Resources:
       CodeUri: target/lambda/reports
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_ACCOUNTS:
@@ -5608,6 +6233,8 @@ Resources:
       CodeUri: target/lambda/votes
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -5665,6 +6292,8 @@ Resources:
       CodeUri: target/lambda/banners
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_CATALOG:
@@ -5757,6 +6386,8 @@ Resources:
       CodeUri: target/lambda/conversion-handover
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -5787,7 +6418,7 @@ Resources:
       - ReportBatchItemFailures
       ScalingConfig:
         MaximumConcurrency:
-          Ref: ConsumerConcurrency
+          Ref: BackgroundConcurrency
 
   ConversionReportsRole:
     Type: AWS::IAM::Role
@@ -5863,6 +6494,8 @@ Resources:
       CodeUri: target/lambda/conversion-reports
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
@@ -5959,6 +6592,8 @@ Resources:
       CodeUri: target/lambda/experiment-admin
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_CATALOG:
@@ -6033,6 +6668,8 @@ Resources:
       CodeUri: target/lambda/experiment-events
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -6134,6 +6771,8 @@ Resources:
       CodeUri: target/lambda/funnel-count
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -6218,6 +6857,15 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -6251,6 +6899,8 @@ Resources:
       CodeUri: target/lambda/payment-guides
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
@@ -6261,6 +6911,8 @@ Resources:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_CONVERSION:
             Fn::Sub: ${ConversionTable}
           MATINEE_TABLE_LEDGER:
@@ -6340,6 +6992,8 @@ Resources:
       CodeUri: target/lambda/promotion-admin
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_CATALOG:
@@ -6457,6 +7111,8 @@ Resources:
       CodeUri: target/lambda/sales-count
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
@@ -6579,6 +7235,8 @@ Resources:
         Variables:
           MATINEE_BUCKET:
             Fn::Sub: ${Files}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -6608,7 +7266,7 @@ Resources:
       - ReportBatchItemFailures
       ScalingConfig:
         MaximumConcurrency:
-          Ref: ConsumerConcurrency
+          Ref: BackgroundConcurrency
 
   BehaviourAdminRole:
     Type: AWS::IAM::Role
@@ -6707,6 +7365,8 @@ Resources:
       CodeUri: target/lambda/behaviour-admin
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_REDIS_URL:
@@ -6885,6 +7545,8 @@ Resources:
       CodeUri: target/lambda/behaviour-log
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
@@ -6991,6 +7653,8 @@ Resources:
       CodeUri: target/lambda/daily-stats
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
@@ -7114,6 +7778,8 @@ Resources:
       CodeUri: target/lambda/discovery-handover
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_REDIS_URL:
@@ -7152,7 +7818,7 @@ Resources:
       - ReportBatchItemFailures
       ScalingConfig:
         MaximumConcurrency:
-          Ref: ConsumerConcurrency
+          Ref: BackgroundConcurrency
 
   PicksBuildRole:
     Type: AWS::IAM::Role
@@ -7236,6 +7902,8 @@ Resources:
         Variables:
           MATINEE_BUCKET:
             Fn::Sub: ${Files}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
@@ -7366,6 +8034,8 @@ Resources:
         Variables:
           MATINEE_BUCKET:
             Fn::Sub: ${Files}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
@@ -7407,7 +8077,7 @@ Resources:
       - ReportBatchItemFailures
       ScalingConfig:
         MaximumConcurrency:
-          Ref: ConsumerConcurrency
+          Ref: BackgroundConcurrency
 
   PicksReadRole:
     Type: AWS::IAM::Role
@@ -7470,6 +8140,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
@@ -7508,6 +8187,8 @@ Resources:
         Variables:
           MATINEE_BUCKET:
             Fn::Sub: ${Files}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_REDIS_URL:
@@ -7522,6 +8203,8 @@ Resources:
             Fn::Sub: ${BehaviourTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_OPERATIONS:
@@ -7604,6 +8287,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
@@ -7632,6 +8324,8 @@ Resources:
         Variables:
           MATINEE_BUCKET:
             Fn::Sub: ${Files}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
@@ -7644,6 +8338,8 @@ Resources:
             Fn::Sub: ${BehaviourTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_OPERATIONS:
@@ -7837,6 +8533,8 @@ Resources:
       CodeUri: target/lambda/trending-apply
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
@@ -7935,6 +8633,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
@@ -7955,6 +8662,13 @@ Resources:
             Effect: Allow
             Resource:
             - '*'
+          - Action:
+            - s3:GetObject
+            - s3:ListBucket
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: Files.Arn
+            - Fn::Sub: ${Files.Arn}/trending/*
           Version: '2012-10-17'
         PolicyName: needs
 
@@ -7964,6 +8678,10 @@ Resources:
       CodeUri: target/lambda/trending-read
       Environment:
         Variables:
+          MATINEE_BUCKET:
+            Fn::Sub: ${Files}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_REDIS_URL:
@@ -7976,6 +8694,8 @@ Resources:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_OPERATIONS:
@@ -8030,6 +8750,19 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: BehaviourTable.Arn
+            - Fn::Sub: ${BehaviourTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             Effect: Allow
             Resource:
             - Fn::GetAtt: CatalogTable.Arn
@@ -8052,6 +8785,17 @@ Resources:
             Effect: Allow
             Resource:
             - '*'
+          - Action:
+            - s3:GetObject
+            - s3:ListBucket
+            - s3:PutObject
+            - s3:DeleteObject
+            - s3:AbortMultipartUpload
+            - s3:ListMultipartUploadParts
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: Files.Arn
+            - Fn::Sub: ${Files.Arn}/trending/*
           Version: '2012-10-17'
         PolicyName: needs
 
@@ -8061,6 +8805,10 @@ Resources:
       CodeUri: target/lambda/trending-refresh
       Environment:
         Variables:
+          MATINEE_BUCKET:
+            Fn::Sub: ${Files}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_REDIS_URL:
@@ -8189,6 +8937,8 @@ Resources:
       CodeUri: target/lambda/feed-admin
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_REDIS_URL:
@@ -8317,7 +9067,7 @@ Resources:
       - ReportBatchItemFailures
       ScalingConfig:
         MaximumConcurrency:
-          Ref: ConsumerConcurrency
+          Ref: BackgroundConcurrency
 
   FeedInspectRole:
     Type: AWS::IAM::Role
@@ -8395,6 +9145,8 @@ Resources:
       CodeUri: target/lambda/feed-inspect
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_REDIS_URL:
@@ -8478,6 +9230,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
@@ -8507,6 +9268,8 @@ Resources:
       CodeUri: target/lambda/feed-read
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_REDIS_URL:
@@ -8519,6 +9282,8 @@ Resources:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_OPERATIONS:
@@ -8566,6 +9331,19 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:Scan
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: CatalogTable.Arn
             - Fn::Sub: ${CatalogTable.Arn}/index/*
           - Action:
@@ -8581,6 +9359,19 @@ Resources:
             Resource:
             - Fn::GetAtt: CatalogTable.Arn
             - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -8608,14 +9399,20 @@ Resources:
       CodeUri: target/lambda/queue-build
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_REDIS_URL:
             Fn::Sub: rediss://${Redis.Endpoint.Address}:${Redis.Endpoint.Port}
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_TABLE_ACCOUNTS:
+            Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_OPERATIONS:
             Fn::Sub: ${OperationsTable}
           MATINEE_TIME_ZONE:
@@ -8712,6 +9509,8 @@ Resources:
       CodeUri: target/lambda/activity-handover
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -8740,7 +9539,7 @@ Resources:
       - ReportBatchItemFailures
       ScalingConfig:
         MaximumConcurrency:
-          Ref: ConsumerConcurrency
+          Ref: BackgroundConcurrency
 
   CountAuditRole:
     Type: AWS::IAM::Role
@@ -8813,6 +9612,8 @@ Resources:
       CodeUri: target/lambda/count-audit
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -8844,7 +9645,7 @@ Resources:
       - ReportBatchItemFailures
       ScalingConfig:
         MaximumConcurrency:
-          Ref: ConsumerConcurrency
+          Ref: BackgroundConcurrency
 
   CountMergeRole:
     Type: AWS::IAM::Role
@@ -8926,6 +9727,8 @@ Resources:
       CodeUri: target/lambda/count-merge
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -9037,6 +9840,8 @@ Resources:
       CodeUri: target/lambda/history-apply
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
@@ -9158,6 +9963,8 @@ Resources:
       CodeUri: target/lambda/interaction-apply
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
@@ -9299,6 +10106,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
@@ -9323,6 +10139,8 @@ Resources:
       CodeUri: target/lambda/library
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
@@ -9336,6 +10154,8 @@ Resources:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_OPERATIONS:
@@ -9502,6 +10322,8 @@ Resources:
       CodeUri: target/lambda/progress-import
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_ACCOUNTS:
@@ -9549,6 +10371,14 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: ActivityTable.Arn
             - Fn::Sub: ${ActivityTable.Arn}/index/*
           - Action:
@@ -9560,6 +10390,15 @@ Resources:
             Resource:
             - Fn::GetAtt: CatalogTable.Arn
             - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
           Version: '2012-10-17'
         PolicyName: needs
 
@@ -9569,12 +10408,18 @@ Resources:
       CodeUri: target/lambda/video-totals
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_TABLE_ACCOUNTS:
+            Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_ACTIVITY:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TOKEN_PUBLIC_KEYS:
             Fn::Sub: ${TokenPublicKeys}
       FunctionName:
@@ -9715,6 +10560,7 @@ Resources:
             - sqs:SendMessage
             Effect: Allow
             Resource:
+            - Fn::GetAtt: ErasureLogQueue.Arn
             - Fn::GetAtt: CommunityHandoverQueue.Arn
             - Fn::GetAtt: ConversionHandoverQueue.Arn
             - Fn::GetAtt: FunnelCountQueue.Arn
@@ -9746,6 +10592,7 @@ Resources:
             - sqs:ReceiveMessage
             Effect: Allow
             Resource:
+            - Fn::GetAtt: ErasureLogDeadQueue.Arn
             - Fn::GetAtt: CommunityHandoverDeadQueue.Arn
             - Fn::GetAtt: ConversionHandoverDeadQueue.Arn
             - Fn::GetAtt: FunnelCountDeadQueue.Arn
@@ -9779,7 +10626,7 @@ Resources:
       CodeUri: target/lambda/dead-letter-admin
       Environment:
         Variables:
-          MATINEE_QUEUES: community-handover,conversion-handover,funnel-count,sales-count,archive-write.fifo,behaviour-log,discovery-handover,picks-compute,trending-apply,feed-handover,activity-handover,count-audit,count-merge,history-apply.fifo,interaction-apply.fifo,media-purge.fifo,publishing-handover,review-step.fifo,transcode,transcode-finish,upload-verify,webhook-send,ledger-audit,wallet-handover
+          MATINEE_QUEUES: erasure-log,community-handover,conversion-handover,funnel-count,sales-count,archive-write.fifo,behaviour-log,discovery-handover,picks-compute,trending-apply,feed-handover,activity-handover,count-audit,count-merge,history-apply.fifo,interaction-apply.fifo,media-purge.fifo,publishing-handover,review-step.fifo,transcode,transcode-finish,upload-verify,webhook-send,ledger-audit,wallet-handover
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -9904,6 +10751,7 @@ Resources:
             - sqs:SendMessage
             Effect: Allow
             Resource:
+            - Fn::GetAtt: ErasureLogQueue.Arn
             - Fn::GetAtt: CommunityHandoverQueue.Arn
             - Fn::GetAtt: ConversionHandoverQueue.Arn
             - Fn::GetAtt: FunnelCountQueue.Arn
@@ -10070,6 +10918,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: OperationsTable.Arn
           - Action:
             - dynamodb:BatchGetItem
@@ -10101,10 +10958,14 @@ Resources:
       CodeUri: target/lambda/sheet-read
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_TABLE_CATALOG:
+            Fn::Sub: ${CatalogTable}
           MATINEE_TABLE_OPERATIONS:
             Fn::Sub: ${OperationsTable}
           MATINEE_TABLE_STAFF:
@@ -10277,6 +11138,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
@@ -10329,6 +11199,8 @@ Resources:
         Variables:
           MATINEE_CDN_CONFIG:
             Fn::Sub: '{"id":"main","url":"https://${Cdn.DomainName}","signing":"CLOUDFRONT","keyPairId":"${CdnKey}","key":"{{resolve:secretsmanager:${TokenSigningKeyId}:SecretString:mediaKey}}"}'
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_MORE_CDNS_CONFIG:
             Fn::If:
             - HasMoreCdns
@@ -10346,6 +11218,8 @@ Resources:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_OPERATIONS:
@@ -10399,8 +11273,25 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: CatalogTable.Arn
             - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
           - Action:
             - s3:GetObject
             - s3:ListBucket
@@ -10421,6 +11312,8 @@ Resources:
             Fn::Sub: ${Files}
           MATINEE_CDN_CONFIG:
             Fn::Sub: '{"id":"main","url":"https://${Cdn.DomainName}","signing":"CLOUDFRONT","keyPairId":"${CdnKey}","key":"{{resolve:secretsmanager:${TokenSigningKeyId}:SecretString:mediaKey}}"}'
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_MORE_CDNS_CONFIG:
             Fn::If:
             - HasMoreCdns
@@ -10428,8 +11321,12 @@ Resources:
             - Ref: AWS::NoValue
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_TABLE_ACCOUNTS:
+            Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TICKET_KEY:
             Fn::Sub: '{{resolve:secretsmanager:${TicketKey}}}'
           MATINEE_TOKEN_PUBLIC_KEYS:
@@ -10515,6 +11412,8 @@ Resources:
       CodeUri: target/lambda/catalog-follow
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -10593,6 +11492,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: PublishingTable.Arn
             - Fn::Sub: ${PublishingTable.Arn}/index/*
           - Action:
@@ -10629,6 +11537,8 @@ Resources:
             Fn::Sub: ${Files}
           MATINEE_DISTRIBUTION_ID:
             Fn::Sub: ${Cdn}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_MORE_CDNS_CONFIG:
             Fn::If:
             - HasMoreCdns
@@ -10640,6 +11550,8 @@ Resources:
             Ref: AWS::StackName
           MATINEE_TABLE_ACTIVITY:
             Fn::Sub: ${ActivityTable}
+          MATINEE_TABLE_CATALOG:
+            Fn::Sub: ${CatalogTable}
           MATINEE_TABLE_PUBLISHING:
             Fn::Sub: ${PublishingTable}
       FunctionName:
@@ -10661,7 +11573,7 @@ Resources:
       - ReportBatchItemFailures
       ScalingConfig:
         MaximumConcurrency:
-          Ref: ConsumerConcurrency
+          Ref: BackgroundConcurrency
 
   PublishingHandoverRole:
     Type: AWS::IAM::Role
@@ -10701,6 +11613,18 @@ Resources:
             - dynamodb:UpdateItem
             Effect: Allow
             Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: ActivityTable.Arn
             - Fn::Sub: ${ActivityTable.Arn}/index/*
           - Action:
@@ -10716,6 +11640,14 @@ Resources:
             Resource:
             - Fn::GetAtt: CatalogTable.Arn
             - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: OperationsTable.Arn
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -10767,16 +11699,26 @@ Resources:
         Variables:
           MATINEE_BUCKET:
             Fn::Sub: ${Files}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
+          MATINEE_PHONE_REGION:
+            Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_TABLE_ACCOUNTS:
+            Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_ACTIVITY:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_OPERATIONS:
+            Fn::Sub: ${OperationsTable}
           MATINEE_TABLE_PUBLISHING:
             Fn::Sub: ${PublishingTable}
+          MATINEE_TIME_ZONE:
+            Fn::Sub: ${TimeZone}
       FunctionName:
         Fn::Sub: ${AWS::StackName}_publishing-handover
       MemorySize: 512
@@ -10796,7 +11738,7 @@ Resources:
       - ReportBatchItemFailures
       ScalingConfig:
         MaximumConcurrency:
-          Ref: ConsumerConcurrency
+          Ref: BackgroundConcurrency
 
   PublishingSweepRole:
     Type: AWS::IAM::Role
@@ -10876,6 +11818,8 @@ Resources:
         Variables:
           MATINEE_BUCKET:
             Fn::Sub: ${Files}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -11017,6 +11961,8 @@ Resources:
         Variables:
           MATINEE_BUCKET:
             Fn::Sub: ${Files}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -11236,7 +12182,7 @@ Resources:
       - ReportBatchItemFailures
       ScalingConfig:
         MaximumConcurrency:
-          Ref: ConsumerConcurrency
+          Ref: BackgroundConcurrency
 
   TranscodeRole:
     Type: AWS::IAM::Role
@@ -11363,6 +12309,8 @@ Resources:
             Fn::Sub: ${Files}
           MATINEE_MEDIACONVERT_ROLE:
             Fn::Sub: ${MediaConvertRole.Arn}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
@@ -11471,6 +12419,8 @@ Resources:
         Variables:
           MATINEE_BUCKET:
             Fn::Sub: ${Files}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -11498,7 +12448,7 @@ Resources:
       - ReportBatchItemFailures
       ScalingConfig:
         MaximumConcurrency:
-          Ref: ConsumerConcurrency
+          Ref: BackgroundConcurrency
 
   UploadVerifyRole:
     Type: AWS::IAM::Role
@@ -11567,6 +12517,8 @@ Resources:
         Variables:
           MATINEE_BUCKET:
             Fn::Sub: ${Files}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -11592,7 +12544,7 @@ Resources:
       - ReportBatchItemFailures
       ScalingConfig:
         MaximumConcurrency:
-          Ref: ConsumerConcurrency
+          Ref: BackgroundConcurrency
 
   UploadsRole:
     Type: AWS::IAM::Role
@@ -11621,6 +12573,31 @@ Resources:
             Effect: Allow
             Resource:
             - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ActivityTable.Arn
+            - Fn::Sub: ${ActivityTable.Arn}/index/*
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -11690,6 +12667,11 @@ Resources:
             Effect: Allow
             Resource:
             - Fn::GetAtt: UploadVerifyQueue.Arn
+          - Action:
+            - sqs:SendMessage
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: MediaPurgeQueue.Arn
           Version: '2012-10-17'
         PolicyName: needs
 
@@ -11709,9 +12691,12 @@ Resources:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_SUBSCRIBERS_PURGES: media-purge.fifo
           MATINEE_SUBSCRIBERS_UPLOADS: upload-verify
           MATINEE_TABLE_ACCOUNTS:
             Fn::Sub: ${AccountsTable}
+          MATINEE_TABLE_ACTIVITY:
+            Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_OPERATIONS:
             Fn::Sub: ${OperationsTable}
           MATINEE_TABLE_PUBLISHING:
@@ -11726,7 +12711,7 @@ Resources:
             Fn::Sub: ${TokenPublicKeys}
       FunctionName:
         Fn::Sub: ${AWS::StackName}_uploads
-      MemorySize: 1024
+      MemorySize: 1769
       Role:
         Fn::GetAtt: UploadsRole.Arn
       Timeout: 29
@@ -11918,7 +12903,7 @@ Resources:
       - ReportBatchItemFailures
       ScalingConfig:
         MaximumConcurrency:
-          Ref: ConsumerConcurrency
+          Ref: BackgroundConcurrency
 
   SearchRole:
     Type: AWS::IAM::Role
@@ -11972,6 +12957,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
@@ -12000,6 +12994,8 @@ Resources:
         Variables:
           MATINEE_BUCKET:
             Fn::Sub: ${Files}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
@@ -12010,6 +13006,8 @@ Resources:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_OPERATIONS:
@@ -12077,6 +13075,8 @@ Resources:
         Variables:
           MATINEE_BUCKET:
             Fn::Sub: ${Files}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_CATALOG:
@@ -12517,6 +13517,8 @@ Resources:
       CodeUri: target/lambda/ad-reward
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
@@ -12595,6 +13597,8 @@ Resources:
       CodeUri: target/lambda/check-in
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
@@ -12663,6 +13667,14 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: OperationsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: StaffTable.Arn
           - Action:
             - dynamodb:BatchGetItem
@@ -12686,16 +13698,24 @@ Resources:
       CodeUri: target/lambda/coin-admin
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
+          MATINEE_PHONE_REGION:
+            Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_ACCOUNTS:
             Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
+          MATINEE_TABLE_OPERATIONS:
+            Fn::Sub: ${OperationsTable}
           MATINEE_TABLE_STAFF:
             Fn::Sub: ${StaffTable}
           MATINEE_TABLE_STAFF_LOG:
             Fn::Sub: ${StaffLogTable}
+          MATINEE_TIME_ZONE:
+            Fn::Sub: ${TimeZone}
           MATINEE_TOKEN_PUBLIC_KEYS:
             Fn::Sub: ${TokenPublicKeys}
       FunctionName:
@@ -12748,6 +13768,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
@@ -12780,6 +13809,8 @@ Resources:
       CodeUri: target/lambda/free-trial
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
@@ -12788,6 +13819,8 @@ Resources:
             Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_OPERATIONS:
@@ -12830,6 +13863,15 @@ Resources:
             Effect: Allow
             Resource:
             - Fn::GetAtt: LedgerAuditQueue.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: LedgerTable.Arn
+            - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
             - dynamodb:Scan
             Effect: Allow
@@ -12889,7 +13931,7 @@ Resources:
       - ReportBatchItemFailures
       ScalingConfig:
         MaximumConcurrency:
-          Ref: ConsumerConcurrency
+          Ref: BackgroundConcurrency
 
   LedgerDailyRole:
     Type: AWS::IAM::Role
@@ -12910,6 +13952,15 @@ Resources:
             Effect: Allow
             Resource:
             - Fn::GetAtt: Logs.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: LedgerTable.Arn
+            - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
             - dynamodb:Scan
             Effect: Allow
@@ -13033,6 +14084,8 @@ Resources:
       CodeUri: target/lambda/orders
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PAYMENTS_CONFIG:
             Fn::If:
             - HasPaymentsConfig
@@ -13084,6 +14137,19 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: LedgerTable.Arn
+            - Fn::Sub: ${LedgerTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
             Effect: Allow
             Resource:
             - Fn::GetAtt: LedgerTable.Arn
@@ -13220,6 +14286,8 @@ Resources:
       CodeUri: target/lambda/payment-callback
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PAYMENTS_CONFIG:
             Fn::If:
             - HasPaymentsConfig
@@ -13376,6 +14444,8 @@ Resources:
       CodeUri: target/lambda/products
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_CATALOG:
@@ -13497,6 +14567,8 @@ Resources:
       CodeUri: target/lambda/purchase-sync
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PAYMENTS_CONFIG:
             Fn::If:
             - HasPaymentsConfig
@@ -13531,6 +14603,264 @@ Resources:
       Role:
         Fn::GetAtt: PurchaseSyncRole.Arn
       Timeout: 29
+
+  StripeReconcileRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Statement:
+        - Action: sts:AssumeRole
+          Effect: Allow
+          Principal:
+            Service: lambda.amazonaws.com
+        Version: '2012-10-17'
+      Policies:
+      - PolicyDocument:
+          Statement:
+          - Action:
+            - logs:CreateLogStream
+            - logs:PutLogEvents
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: Logs.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ActivityTable.Arn
+            - Fn::Sub: ${ActivityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: LedgerTable.Arn
+            - Fn::Sub: ${LedgerTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: LedgerTable.Arn
+            - Fn::Sub: ${LedgerTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: OperationsTable.Arn
+          - Action:
+            - sqs:SendMessage
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: SalesCountQueue.Arn
+            - Fn::GetAtt: WebhookSendQueue.Arn
+          Version: '2012-10-17'
+        PolicyName: needs
+
+  StripeReconcileFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: target/lambda/stripe-reconcile
+      Environment:
+        Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
+          MATINEE_PAYMENTS_CONFIG:
+            Fn::If:
+            - HasPaymentsConfig
+            - Fn::Sub: '{{resolve:secretsmanager:${PaymentsConfigId}}}'
+            - Ref: AWS::NoValue
+          MATINEE_PHONE_REGION:
+            Fn::Sub: ${PhoneRegion}
+          MATINEE_QUEUE_URL_PREFIX:
+            Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
+          MATINEE_STACK:
+            Ref: AWS::StackName
+          MATINEE_SUBSCRIBERS_ANNOUNCEMENTS: sales-count,webhook-send
+          MATINEE_TABLE_ACCOUNTS:
+            Fn::Sub: ${AccountsTable}
+          MATINEE_TABLE_ACTIVITY:
+            Fn::Sub: ${ActivityTable}
+          MATINEE_TABLE_LEDGER:
+            Fn::Sub: ${LedgerTable}
+          MATINEE_TABLE_OPERATIONS:
+            Fn::Sub: ${OperationsTable}
+          MATINEE_TIME_ZONE:
+            Fn::Sub: ${TimeZone}
+      FunctionName:
+        Fn::Sub: ${AWS::StackName}_stripe-reconcile
+      MemorySize: 512
+      Role:
+        Fn::GetAtt: StripeReconcileRole.Arn
+      Timeout: 900
+
+  StripeReconcileTrigger:
+    Type: AWS::Scheduler::Schedule
+    Properties:
+      FlexibleTimeWindow:
+        Mode: 'OFF'
+      ScheduleExpression: cron(0 2 * * ? *)
+      ScheduleExpressionTimezone:
+        Ref: TimeZone
+      Target:
+        Arn:
+          Fn::GetAtt: StripeReconcileFunction.Arn
+        RoleArn:
+          Fn::GetAtt: SchedulerRole.Arn
+
+  SubscriptionCheckRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Statement:
+        - Action: sts:AssumeRole
+          Effect: Allow
+          Principal:
+            Service: lambda.amazonaws.com
+        Version: '2012-10-17'
+      Policies:
+      - PolicyDocument:
+          Statement:
+          - Action:
+            - logs:CreateLogStream
+            - logs:PutLogEvents
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: Logs.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ActivityTable.Arn
+            - Fn::Sub: ${ActivityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: LedgerTable.Arn
+            - Fn::Sub: ${LedgerTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: LedgerTable.Arn
+            - Fn::Sub: ${LedgerTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: OperationsTable.Arn
+          - Action:
+            - sqs:SendMessage
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: SalesCountQueue.Arn
+            - Fn::GetAtt: WebhookSendQueue.Arn
+          Version: '2012-10-17'
+        PolicyName: needs
+
+  SubscriptionCheckFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: target/lambda/subscription-check
+      Environment:
+        Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
+          MATINEE_PAYMENTS_CONFIG:
+            Fn::If:
+            - HasPaymentsConfig
+            - Fn::Sub: '{{resolve:secretsmanager:${PaymentsConfigId}}}'
+            - Ref: AWS::NoValue
+          MATINEE_PHONE_REGION:
+            Fn::Sub: ${PhoneRegion}
+          MATINEE_QUEUE_URL_PREFIX:
+            Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
+          MATINEE_STACK:
+            Ref: AWS::StackName
+          MATINEE_SUBSCRIBERS_ANNOUNCEMENTS: sales-count,webhook-send
+          MATINEE_TABLE_ACCOUNTS:
+            Fn::Sub: ${AccountsTable}
+          MATINEE_TABLE_ACTIVITY:
+            Fn::Sub: ${ActivityTable}
+          MATINEE_TABLE_LEDGER:
+            Fn::Sub: ${LedgerTable}
+          MATINEE_TABLE_OPERATIONS:
+            Fn::Sub: ${OperationsTable}
+          MATINEE_TIME_ZONE:
+            Fn::Sub: ${TimeZone}
+      FunctionName:
+        Fn::Sub: ${AWS::StackName}_subscription-check
+      MemorySize: 512
+      Role:
+        Fn::GetAtt: SubscriptionCheckRole.Arn
+      Timeout: 600
+
+  SubscriptionCheckTrigger:
+    Type: AWS::Scheduler::Schedule
+    Properties:
+      FlexibleTimeWindow:
+        Mode: 'OFF'
+      ScheduleExpression: rate(15 minutes)
+      Target:
+        Arn:
+          Fn::GetAtt: SubscriptionCheckFunction.Arn
+        RoleArn:
+          Fn::GetAtt: SchedulerRole.Arn
 
   TransferReconcileRole:
     Type: AWS::IAM::Role
@@ -13589,6 +14919,8 @@ Resources:
       CodeUri: target/lambda/transfer-reconcile
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PARTNER_CONFIG:
             Fn::If:
             - HasPartnerConfig
@@ -13679,6 +15011,15 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -13687,6 +15028,35 @@ Resources:
             Resource:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: OperationsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: StaffTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: StaffLogTable.Arn
+            - Fn::Sub: ${StaffLogTable.Arn}/index/*
           - Action:
             - sqs:SendMessage
             Effect: Allow
@@ -13701,6 +15071,10 @@ Resources:
       CodeUri: target/lambda/unlock
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
+          MATINEE_PHONE_REGION:
+            Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -13712,8 +15086,18 @@ Resources:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
+          MATINEE_TABLE_OPERATIONS:
+            Fn::Sub: ${OperationsTable}
+          MATINEE_TABLE_STAFF:
+            Fn::Sub: ${StaffTable}
+          MATINEE_TABLE_STAFF_LOG:
+            Fn::Sub: ${StaffLogTable}
+          MATINEE_TIME_ZONE:
+            Fn::Sub: ${TimeZone}
           MATINEE_TOKEN_PUBLIC_KEYS:
             Fn::Sub: ${TokenPublicKeys}
       FunctionName:
@@ -13786,6 +15170,8 @@ Resources:
       CodeUri: target/lambda/wallet-export
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_ACCOUNTS:
@@ -13850,6 +15236,15 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: LedgerTable.Arn
+            - Fn::Sub: ${LedgerTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -13858,6 +15253,14 @@ Resources:
             Resource:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: OperationsTable.Arn
           - Action:
             - sqs:SendMessage
             Effect: Allow
@@ -13872,6 +15275,8 @@ Resources:
       CodeUri: target/lambda/wallet-handover
       Environment:
         Variables:
+          MATINEE_PHONE_REGION:
+            Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -13880,6 +15285,10 @@ Resources:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
+          MATINEE_TABLE_OPERATIONS:
+            Fn::Sub: ${OperationsTable}
+          MATINEE_TIME_ZONE:
+            Fn::Sub: ${TimeZone}
       FunctionName:
         Fn::Sub: ${AWS::StackName}_wallet-handover
       MemorySize: 512
@@ -13899,7 +15308,7 @@ Resources:
       - ReportBatchItemFailures
       ScalingConfig:
         MaximumConcurrency:
-          Ref: ConsumerConcurrency
+          Ref: BackgroundConcurrency
 
   WalletImportRole:
     Type: AWS::IAM::Role
@@ -13980,6 +15389,8 @@ Resources:
       CodeUri: target/lambda/wallet-import
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_ACCOUNTS:
@@ -14027,6 +15438,14 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
@@ -14059,8 +15478,12 @@ Resources:
       CodeUri: target/lambda/wallet-read
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_TABLE_ACCOUNTS:
+            Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_STAFF:
@@ -14133,6 +15556,8 @@ Resources:
       CodeUri: target/lambda/wallet-transfer
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PARTNER_CONFIG:
             Fn::If:
             - HasPartnerConfig
@@ -14404,6 +15829,14 @@ Resources:
               type: aws_proxy
               uri:
                 Fn::GetAtt: DramaReadFunction.Arn
+            ErasureReplayFunction:
+              credentials:
+                Fn::GetAtt: GatewayRole.Arn
+              httpMethod: POST
+              payloadFormatVersion: '2.0'
+              type: aws_proxy
+              uri:
+                Fn::GetAtt: ErasureReplayFunction.Arn
             ExperimentAdminFunction:
               credentials:
                 Fn::GetAtt: GatewayRole.Arn
@@ -15382,6 +16815,26 @@ Resources:
                   description: The reply
               x-amazon-apigateway-integration:
                 $ref: '#/components/x-amazon-apigateway-integrations/SubmissionAdminFunction'
+          /v1/admin/erasures:
+            get:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/ErasureReplayFunction'
+          /v1/admin/erasures/{id}/replay:
+            parameters:
+            - in: path
+              name: id
+              required: true
+              schema:
+                type: string
+            post:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/ErasureReplayFunction'
           /v1/admin/experiments:
             get:
               responses:
@@ -15631,6 +17084,19 @@ Resources:
               required: true
               schema:
                 type: string
+          /v1/admin/keys/{id}/adopt:
+            parameters:
+            - in: path
+              name: id
+              required: true
+              schema:
+                type: string
+            post:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/KeyAdminFunction'
           /v1/admin/me:
             get:
               responses:
@@ -15647,6 +17113,13 @@ Resources:
                 $ref: '#/components/x-amazon-apigateway-integrations/StaffSignInFunction'
           /v1/admin/me/password:
             put:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/StaffSignInFunction'
+          /v1/admin/me/session:
+            delete:
               responses:
                 default:
                   description: The reply
@@ -15736,6 +17209,19 @@ Resources:
                   description: The reply
               x-amazon-apigateway-integration:
                 $ref: '#/components/x-amazon-apigateway-integrations/PaymentAdminFunction'
+          /v1/admin/payments/{id}/resolve:
+            parameters:
+            - in: path
+              name: id
+              required: true
+              schema:
+                type: string
+            post:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/PaymentAdminFunction'
           /v1/admin/products:
             get:
               responses:
@@ -15762,6 +17248,20 @@ Resources:
                   description: The reply
               x-amazon-apigateway-integration:
                 $ref: '#/components/x-amazon-apigateway-integrations/ProductAdminFunction'
+          /v1/admin/purchase-search:
+            get:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/PurchaseSyncFunction'
+          /v1/admin/reconciliations:
+            get:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/PaymentAdminFunction'
           /v1/admin/reports:
             get:
               responses:
@@ -16070,6 +17570,19 @@ Resources:
               required: true
               schema:
                 type: string
+          /v1/admin/users/{id}/unlock-revocations:
+            parameters:
+            - in: path
+              name: id
+              required: true
+              schema:
+                type: string
+            post:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/UnlockFunction'
           /v1/admin/users/{id}/unlocks:
             get:
               responses:
@@ -16301,6 +17814,13 @@ Resources:
                   description: The reply
               x-amazon-apigateway-integration:
                 $ref: '#/components/x-amazon-apigateway-integrations/AdRewardFunction'
+          /v1/callbacks/apple:
+            post:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/SignInFunction'
           /v1/callbacks/revenuecat:
             post:
               responses:
@@ -16393,6 +17913,13 @@ Resources:
                   description: The reply
               x-amazon-apigateway-integration:
                 $ref: '#/components/x-amazon-apigateway-integrations/VotesFunction'
+          /v1/currencies:
+            get:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/ProductsFunction'
           /v1/danmaku/{id}:
             delete:
               responses:
@@ -16546,6 +18073,13 @@ Resources:
                   description: The reply
               x-amazon-apigateway-integration:
                 $ref: '#/components/x-amazon-apigateway-integrations/ProfileFunction'
+          /v1/me/avatar:
+            put:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/UploadsFunction'
           /v1/me/blocks:
             get:
               responses:
@@ -17207,7 +18741,7 @@ Resources:
     Type: AWS::CloudWatch::Dashboard
     Properties:
       DashboardBody:
-        Fn::Sub: '{"widgets":[{"height":6,"properties":{"metrics":[["AWS/ApiGateway","Count","ApiId","${Api}",{"stat":"Sum"}],["AWS/ApiGateway","4xx","ApiId","${Api}",{"stat":"Sum"}],["AWS/ApiGateway","5xx","ApiId","${Api}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Requests"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","Latency","Stack","${AWS::StackName}",{"stat":"p50"}],["Matinee","Latency","Stack","${AWS::StackName}",{"stat":"p99"}]],"period":300,"region":"${AWS::Region}","title":"Latency, in ms"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","Errors","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Fallbacks","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","FeedQueueLost","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Errors and fallbacks"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","CacheHits","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","CacheMisses","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Caches"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","FeedPages","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Plays","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Interactions","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Viewers"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","SignIns","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Unlocks","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Payments","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Refunds","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Sign-ins and sales"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","QueueAge","Stack","${AWS::StackName}",{"stat":"p50"}],["Matinee","QueueAge","Stack","${AWS::StackName}",{"stat":"Maximum"}]],"period":300,"region":"${AWS::Region}","title":"Wait of handled messages, in seconds"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${CommunityHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${ConversionHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${FunnelCountQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${SalesCountQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${ArchiveWriteQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${BehaviourLogQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${DiscoveryHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${PicksComputeQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${TrendingApplyQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${FeedHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${ActivityHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${CountAuditQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${CountMergeQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${HistoryApplyQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${InteractionApplyQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${MediaPurgeQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${PublishingHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${ReviewStepQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${TranscodeQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${TranscodeFinishQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${UploadVerifyQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${WebhookSendQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${LedgerAuditQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${WalletHandoverQueue.QueueName}",{"stat":"Maximum"}]],"period":300,"region":"${AWS::Region}","title":"Oldest message, in seconds"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${CommunityHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${ConversionHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${FunnelCountDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${SalesCountDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${ArchiveWriteDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${BehaviourLogDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${DiscoveryHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${PicksComputeDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${TrendingApplyDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${FeedHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${ActivityHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${CountAuditDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${CountMergeDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${HistoryApplyDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${InteractionApplyDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${MediaPurgeDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${PublishingHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${ReviewStepDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${TranscodeDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${TranscodeFinishDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${UploadVerifyDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${WebhookSendDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${LedgerAuditDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${WalletHandoverDeadQueue.QueueName}",{"stat":"Maximum"}]],"period":300,"region":"${AWS::Region}","title":"Dead letters"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_drama-digest",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_drama-release",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_behaviour-archive",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_daily-stats",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_picks-build",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_trending-refresh",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_queue-build",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_outbox-sweep",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_catalog-follow",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_publishing-sweep",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_search-index",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_ledger-daily",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_transfer-reconcile",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Failed jobs"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","HeldTransfers","Stack","${AWS::StackName}",{"stat":"Maximum"}]],"period":300,"region":"${AWS::Region}","title":"Held transfers"},"type":"metric","width":8}]}'
+        Fn::Sub: '{"widgets":[{"height":6,"properties":{"metrics":[["AWS/ApiGateway","Count","ApiId","${Api}",{"stat":"Sum"}],["AWS/ApiGateway","4xx","ApiId","${Api}",{"stat":"Sum"}],["AWS/ApiGateway","5xx","ApiId","${Api}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Requests"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","Latency","Stack","${AWS::StackName}",{"stat":"p50"}],["Matinee","Latency","Stack","${AWS::StackName}",{"stat":"p99"}]],"period":300,"region":"${AWS::Region}","title":"Latency, in ms"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","Errors","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Fallbacks","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","FeedQueueLost","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Errors and fallbacks"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","CacheHits","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","CacheMisses","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Caches"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","FeedPages","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Plays","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Interactions","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Viewers"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","SignIns","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Unlocks","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Payments","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Refunds","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Sign-ins and sales"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","QueueAge","Stack","${AWS::StackName}",{"stat":"p50"}],["Matinee","QueueAge","Stack","${AWS::StackName}",{"stat":"Maximum"}]],"period":300,"region":"${AWS::Region}","title":"Wait of handled messages, in seconds"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${ErasureLogQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${CommunityHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${ConversionHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${FunnelCountQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${SalesCountQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${ArchiveWriteQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${BehaviourLogQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${DiscoveryHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${PicksComputeQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${TrendingApplyQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${FeedHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${ActivityHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${CountAuditQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${CountMergeQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${HistoryApplyQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${InteractionApplyQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${MediaPurgeQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${PublishingHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${ReviewStepQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${TranscodeQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${TranscodeFinishQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${UploadVerifyQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${WebhookSendQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${LedgerAuditQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${WalletHandoverQueue.QueueName}",{"stat":"Maximum"}]],"period":300,"region":"${AWS::Region}","title":"Oldest message, in seconds"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${ErasureLogDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${CommunityHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${ConversionHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${FunnelCountDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${SalesCountDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${ArchiveWriteDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${BehaviourLogDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${DiscoveryHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${PicksComputeDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${TrendingApplyDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${FeedHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${ActivityHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${CountAuditDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${CountMergeDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${HistoryApplyDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${InteractionApplyDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${MediaPurgeDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${PublishingHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${ReviewStepDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${TranscodeDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${TranscodeFinishDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${UploadVerifyDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${WebhookSendDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${LedgerAuditDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${WalletHandoverDeadQueue.QueueName}",{"stat":"Maximum"}]],"period":300,"region":"${AWS::Region}","title":"Dead letters"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_drama-digest",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_drama-release",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_behaviour-archive",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_daily-stats",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_picks-build",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_trending-refresh",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_queue-build",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_outbox-sweep",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_catalog-follow",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_publishing-sweep",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_search-index",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_ledger-daily",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_stripe-reconcile",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_subscription-check",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_transfer-reconcile",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Failed jobs"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","HeldTransfers","Stack","${AWS::StackName}",{"stat":"Maximum"}]],"period":300,"region":"${AWS::Region}","title":"Held transfers"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","PaymentsNeedAttention","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Payments that need attention"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","SmsPastHalfOfDailyLimit","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Codes past half of the daily limit"},"type":"metric","width":8}]}'
       DashboardName:
         Fn::Sub: ${AWS::StackName}-${AWS::Region}
 
@@ -17356,6 +18890,64 @@ Resources:
       Threshold: 0
       TreatMissingData: notBreaching
 
+  PaymentsNeedAttentionAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmActions:
+      - Ref: Alarms
+      AlarmDescription: 'See docs/runbook.md, under: A payment needs attention'
+      AlarmName:
+        Fn::Sub: ${AWS::StackName}_payments-need-attention
+      ComparisonOperator: GreaterThanThreshold
+      EvaluationPeriods: 1
+      Metrics:
+      - Id: m0
+        MetricStat:
+          Metric:
+            Dimensions:
+            - Name: Stack
+              Value:
+                Fn::Sub: ${AWS::StackName}
+            MetricName: PaymentsNeedAttention
+            Namespace: Matinee
+          Period: 300
+          Stat: Sum
+        ReturnData: false
+      - Expression: MAX(METRICS())
+        Id: worst
+        ReturnData: true
+      Threshold: 0
+      TreatMissingData: notBreaching
+
+  SmsHalfUsedAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmActions:
+      - Ref: Alarms
+      AlarmDescription: 'See docs/runbook.md, under: SMS is running out'
+      AlarmName:
+        Fn::Sub: ${AWS::StackName}_sms-half-used
+      ComparisonOperator: GreaterThanThreshold
+      EvaluationPeriods: 1
+      Metrics:
+      - Id: m0
+        MetricStat:
+          Metric:
+            Dimensions:
+            - Name: Stack
+              Value:
+                Fn::Sub: ${AWS::StackName}
+            MetricName: SmsPastHalfOfDailyLimit
+            Namespace: Matinee
+          Period: 300
+          Stat: Sum
+        ReturnData: false
+      - Expression: MAX(METRICS())
+        Id: worst
+        ReturnData: true
+      Threshold: 0
+      TreatMissingData: notBreaching
+
   DeadLettersAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -17373,7 +18965,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${CommunityHandoverDeadQueue.QueueName}
+                Fn::Sub: ${ErasureLogDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17385,7 +18977,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${ConversionHandoverDeadQueue.QueueName}
+                Fn::Sub: ${CommunityHandoverDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17397,7 +18989,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${FunnelCountDeadQueue.QueueName}
+                Fn::Sub: ${ConversionHandoverDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17409,7 +19001,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${SalesCountDeadQueue.QueueName}
+                Fn::Sub: ${FunnelCountDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17421,7 +19013,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${ArchiveWriteDeadQueue.QueueName}
+                Fn::Sub: ${SalesCountDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17433,7 +19025,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${BehaviourLogDeadQueue.QueueName}
+                Fn::Sub: ${ArchiveWriteDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17445,7 +19037,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${DiscoveryHandoverDeadQueue.QueueName}
+                Fn::Sub: ${BehaviourLogDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17457,7 +19049,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${PicksComputeDeadQueue.QueueName}
+                Fn::Sub: ${DiscoveryHandoverDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17469,7 +19061,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${TrendingApplyDeadQueue.QueueName}
+                Fn::Sub: ${PicksComputeDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17481,7 +19073,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${FeedHandoverDeadQueue.QueueName}
+                Fn::Sub: ${TrendingApplyDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17510,7 +19102,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${ActivityHandoverDeadQueue.QueueName}
+                Fn::Sub: ${FeedHandoverDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17522,7 +19114,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${CountAuditDeadQueue.QueueName}
+                Fn::Sub: ${ActivityHandoverDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17534,7 +19126,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${CountMergeDeadQueue.QueueName}
+                Fn::Sub: ${CountAuditDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17546,7 +19138,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${HistoryApplyDeadQueue.QueueName}
+                Fn::Sub: ${CountMergeDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17558,7 +19150,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${InteractionApplyDeadQueue.QueueName}
+                Fn::Sub: ${HistoryApplyDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17570,7 +19162,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${MediaPurgeDeadQueue.QueueName}
+                Fn::Sub: ${InteractionApplyDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17582,7 +19174,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${PublishingHandoverDeadQueue.QueueName}
+                Fn::Sub: ${MediaPurgeDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17594,7 +19186,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${ReviewStepDeadQueue.QueueName}
+                Fn::Sub: ${PublishingHandoverDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17606,7 +19198,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${TranscodeDeadQueue.QueueName}
+                Fn::Sub: ${ReviewStepDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17618,7 +19210,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${TranscodeFinishDeadQueue.QueueName}
+                Fn::Sub: ${TranscodeDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17647,7 +19239,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${UploadVerifyDeadQueue.QueueName}
+                Fn::Sub: ${TranscodeFinishDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17659,7 +19251,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${WebhookSendDeadQueue.QueueName}
+                Fn::Sub: ${UploadVerifyDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -17671,13 +19263,25 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${LedgerAuditDeadQueue.QueueName}
+                Fn::Sub: ${WebhookSendDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
           Stat: Maximum
         ReturnData: false
       - Id: m3
+        MetricStat:
+          Metric:
+            Dimensions:
+            - Name: QueueName
+              Value:
+                Fn::Sub: ${LedgerAuditDeadQueue.QueueName}
+            MetricName: ApproximateNumberOfMessagesVisible
+            Namespace: AWS/SQS
+          Period: 300
+          Stat: Maximum
+        ReturnData: false
+      - Id: m4
         MetricStat:
           Metric:
             Dimensions:
@@ -17712,7 +19316,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${CommunityHandoverQueue.QueueName}
+                Fn::Sub: ${ErasureLogQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17724,7 +19328,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${ConversionHandoverQueue.QueueName}
+                Fn::Sub: ${CommunityHandoverQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17736,7 +19340,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${FunnelCountQueue.QueueName}
+                Fn::Sub: ${ConversionHandoverQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17748,7 +19352,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${SalesCountQueue.QueueName}
+                Fn::Sub: ${FunnelCountQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17760,7 +19364,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${ArchiveWriteQueue.QueueName}
+                Fn::Sub: ${SalesCountQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17772,7 +19376,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${BehaviourLogQueue.QueueName}
+                Fn::Sub: ${ArchiveWriteQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17784,7 +19388,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${DiscoveryHandoverQueue.QueueName}
+                Fn::Sub: ${BehaviourLogQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17796,7 +19400,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${PicksComputeQueue.QueueName}
+                Fn::Sub: ${DiscoveryHandoverQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17808,7 +19412,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${TrendingApplyQueue.QueueName}
+                Fn::Sub: ${PicksComputeQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17820,7 +19424,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${FeedHandoverQueue.QueueName}
+                Fn::Sub: ${TrendingApplyQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17849,7 +19453,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${ActivityHandoverQueue.QueueName}
+                Fn::Sub: ${FeedHandoverQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17861,7 +19465,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${CountAuditQueue.QueueName}
+                Fn::Sub: ${ActivityHandoverQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17873,7 +19477,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${CountMergeQueue.QueueName}
+                Fn::Sub: ${CountAuditQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17885,7 +19489,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${HistoryApplyQueue.QueueName}
+                Fn::Sub: ${CountMergeQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17897,7 +19501,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${InteractionApplyQueue.QueueName}
+                Fn::Sub: ${HistoryApplyQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17909,7 +19513,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${MediaPurgeQueue.QueueName}
+                Fn::Sub: ${InteractionApplyQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17921,7 +19525,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${PublishingHandoverQueue.QueueName}
+                Fn::Sub: ${MediaPurgeQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17933,7 +19537,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${ReviewStepQueue.QueueName}
+                Fn::Sub: ${PublishingHandoverQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17945,7 +19549,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${TranscodeQueue.QueueName}
+                Fn::Sub: ${ReviewStepQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17957,7 +19561,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${TranscodeFinishQueue.QueueName}
+                Fn::Sub: ${TranscodeQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17986,7 +19590,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${UploadVerifyQueue.QueueName}
+                Fn::Sub: ${TranscodeFinishQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -17998,7 +19602,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${WebhookSendQueue.QueueName}
+                Fn::Sub: ${UploadVerifyQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -18010,13 +19614,25 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${LedgerAuditQueue.QueueName}
+                Fn::Sub: ${WebhookSendQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
           Stat: Maximum
         ReturnData: false
       - Id: m3
+        MetricStat:
+          Metric:
+            Dimensions:
+            - Name: QueueName
+              Value:
+                Fn::Sub: ${LedgerAuditQueue.QueueName}
+            MetricName: ApproximateAgeOfOldestMessage
+            Namespace: AWS/SQS
+          Period: 300
+          Stat: Maximum
+        ReturnData: false
+      - Id: m4
         MetricStat:
           Metric:
             Dimensions:
@@ -18212,6 +19828,30 @@ Resources:
             Dimensions:
             - Name: FunctionName
               Value:
+                Fn::Sub: ${AWS::StackName}_stripe-reconcile
+            MetricName: Errors
+            Namespace: AWS/Lambda
+          Period: 300
+          Stat: Sum
+        ReturnData: false
+      - Id: m3
+        MetricStat:
+          Metric:
+            Dimensions:
+            - Name: FunctionName
+              Value:
+                Fn::Sub: ${AWS::StackName}_subscription-check
+            MetricName: Errors
+            Namespace: AWS/Lambda
+          Period: 300
+          Stat: Sum
+        ReturnData: false
+      - Id: m4
+        MetricStat:
+          Metric:
+            Dimensions:
+            - Name: FunctionName
+              Value:
                 Fn::Sub: ${AWS::StackName}_transfer-reconcile
             MetricName: Errors
             Namespace: AWS/Lambda
@@ -18222,4 +19862,31 @@ Resources:
         Id: worst
         ReturnData: true
       Threshold: 0
+      TreatMissingData: notBreaching
+
+  SmsSpendingAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: SendsSmsBySns
+    Properties:
+      AlarmActions:
+      - Ref: Alarms
+      AlarmDescription: 'See docs/runbook.md, under: SMS is running out'
+      AlarmName:
+        Fn::Sub: ${AWS::StackName}_sms-spending
+      ComparisonOperator: GreaterThanThreshold
+      EvaluationPeriods: 1
+      Metrics:
+      - Id: spent
+        MetricStat:
+          Metric:
+            MetricName: SMSMonthToDateSpentUSD
+            Namespace: AWS/SNS
+          Period: 300
+          Stat: Maximum
+        ReturnData: false
+      - Expression:
+          Fn::Sub: 100 * spent / ${SmsMonthlyLimit}
+        Id: percent
+        ReturnData: true
+      Threshold: 80
       TreatMissingData: notBreaching
