@@ -20,6 +20,7 @@ use matinee_store::{
     former_identities::FormerIdentities,
     handles,
     outbox::Outbox,
+    sessions::SessionLists,
     settings::SettingsStore,
     six_digits,
     sqs::topic,
@@ -39,6 +40,7 @@ handles! {
         identities: Identities<Write>,
         former_identities: FormerIdentities<Read>,
         logins: LoginRecords<Write>,
+        session_lists: SessionLists<Write>,
         purges: Outbox<topic::Purges>,
     }
 }
@@ -117,6 +119,7 @@ impl UserImport {
         if account.status == AccountStatus::Disabled {
             changes = self.hidden_creators.track(changes, account).await?;
             record.iter_mut().for_each(|logins| logins.sessions.end(|_| true));
+            changes = changes.and_if_changed(&self.session_lists.matching(&row.id, &record).await?);
         }
         if let Some((now, was)) = draft.as_ref().zip(draft.before())
             && let Some(replaced) = now.avatar_replaced_since(was)

@@ -202,5 +202,12 @@ async fn a_disabled_account_can_do_nothing_until_it_is_enabled() {
         .await
         .ok();
     assert_eq!(export_status(&ann).await, 401);
-    assert_eq!(app.sign_in(&app.anonymous, PHONE).await.client.me().await["nickname"], "Renamed");
+    let back = app.sign_in(&app.anonymous, PHONE).await;
+    assert_eq!(back.client.me().await["nickname"], "Renamed");
+
+    // An import that disables the account ends its sessions in the same way.
+    let rows = json!({"rows": [{"id": ann.user_id, "status": "DISABLED"}]});
+    app.admin.post("/v1/admin/imports/users", rows).await.ok();
+    support.patch(&path, json!({"status": "ACTIVE"})).await.ok();
+    assert_eq!(export_status(&back).await, 401);
 }

@@ -80,8 +80,11 @@ pub(super) async fn guard(
 impl SessionGate {
     async fn check(&self, user: &UserId, session: &SessionId) -> Result<(), Problem> {
         let (account, list) = futures::try_join!(self.accounts.get(user), self.lists.get(user))?;
-        // Disabling or closing an account ends its sessions too, and is the more useful answer.
-        if let Some(account) = account {
+        // Disabling or deleting an account ends its sessions too, and is the more useful answer. A
+        // merged guest is left to the handler, which refuses it or drops its late request.
+        if let Some(account) = account
+            && account.merged_into.is_none()
+        {
             account.may_act()?;
         }
         if list.is_some_and(|open| !open.has(session)) {
