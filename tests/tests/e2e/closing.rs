@@ -171,7 +171,7 @@ async fn a_guest_is_frozen_and_merged_and_their_late_events_are_forwarded() {
     assert_eq!(app.video("v0").await["likeCount"], 1);
 
     guest.client.act(&[("COLLECT", "v9")]).await;
-    assert_eq!(guest.client.delete("/v1/me/history").await.problem(), (401, "ACCOUNT_MERGED"));
+    guest.client.delete("/v1/me/history").await.is(202);
     app.drain().await;
     assert_eq!(merged.client.walk("/v1/me/history").await.len(), VIDEOS);
     assert_eq!(merged.client.column("/v1/me/collections", "id").await, json!(["v9", "v1"]));
