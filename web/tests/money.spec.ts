@@ -22,9 +22,9 @@ test('prices are typed and shown in ISO 4217’s minor units', async ({
 
   await field(admin, 'Price').fill('15,000');
   await button(admin, 'Save').click();
-  await expect(admin.getByRole('row', { name: 'Rupiah' })).toContainText(/IDR\s15,000(?![,\d])/);
-  const saved = await stack.call('GET', '/v1/admin/products/rupiah');
-  expect(saved).toMatchObject({ amountMinor: 1_500_000, currency: 'IDR' });
+  await expect(admin.getByRole('cell', { name: /^IDR\s15,000(\.00)?$/ })).toBeVisible();
+  const saved = await stack.call('GET', '/v1/admin/products');
+  expect(saved).toMatchObject({ items: [{ amountMinor: 1_500_000, currency: 'IDR' }] });
 
   const forint = { ...PACK, amountMinor: 99_050, currency: 'HUF' };
   await stack.call('PUT', '/v1/admin/products/forint', forint);

@@ -62,7 +62,7 @@ export function Reconciliations() {
 
 function Differences({ run: { differences, differenceCount } }: { run: Reconciliation }) {
   const t = useT();
-  const kinds = useEnum('DifferenceKind');
+  const kinds = useEnum('DiscrepancyKind');
   const flags = useEnum('PaymentFlag');
   return (
     <Stack>

@@ -31,7 +31,7 @@ function stateOf({ isRefunded, isGranted, flag }: Payment): EnumValue<'PaymentSt
 function PaymentStatus({ payment }: { payment: Payment }) {
   const t = useT();
   const flags = useEnum('PaymentFlag');
-  const disputes = useEnum('Dispute');
+  const disputes = useEnum('DisputeState');
   const { flag, dispute, price, isRefunded, refundedMinor = 0, resolvedAt } = payment;
   return (
     <>

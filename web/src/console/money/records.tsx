@@ -34,7 +34,7 @@ export function PaymentRecords(filter: Filter) {
           (filter.userId ?? filter.transactionId) ? 'payments.empty' : 'payments.noneFlagged',
         )}
         columns={{
-          time: ({ createdAt }) => <Time at={createdAt} />,
+          time: ({ purchase, createdAt }) => <Time at={purchase?.purchasedAt ?? createdAt} />,
           user: !filter.userId && (({ userId }) => <UserLink id={userId} />),
           provider: ({ provider }) => providers.nameOf(provider),
           ...paymentColumns,

@@ -58,14 +58,14 @@ export const enums = {
     RETRYING: ['Retrying', '重试中'],
     GIVEN_UP: ['Given up', '已放弃'],
   },
-  DifferenceKind: {
+  DiscrepancyKind: {
     GRANTED: ['A missed payment was granted.', '已补发遗漏的支付。'],
     TAKEN_BACK: ['A missed refund was taken back.', '已按遗漏的退款收回。'],
     UPDATED: ['Our record was brought up to date.', '已更新本地记录。'],
     FLAGGED: ['It needs attention.', '需要人工处理。'],
     NOT_UNDERSTOOD: ['Stripe’s record could not be read.', '无法解析 Stripe 的记录。'],
   },
-  Dispute: {
+  DisputeState: {
     INQUIRY: ['The bank has asked about it.', '银行已发起调单。'],
     INQUIRY_CLOSED: ['The bank’s inquiry is closed.', '银行调单已结束。'],
     OPEN: ['It is disputed, and spending is frozen.', '存在争议，消费已冻结。'],

@@ -47,9 +47,13 @@ export function OrderPage({ id }: { id: string }) {
               {data.status === 'PENDING' && (
                 <>
                   <Loader type="dots" color="gray" />
-                  <Button w={240} size="md" onClick={() => goToCheckout(data)}>
-                    {t('order.pay')}
-                  </Button>
+                  {data.isProcessing ? (
+                    <Text size="sm">{t('order.processing')}</Text>
+                  ) : (
+                    <Button w={240} size="md" onClick={() => goToCheckout(data)}>
+                      {t('order.pay')}
+                    </Button>
+                  )}
                   <Button
                     w={240}
                     size="md"

@@ -139,6 +139,7 @@ export const en = {
     REFUNDED: 'This order was refunded',
     EXPIRED: 'This order has expired',
     partRefund: '{{amount}} of it was refunded.',
+    processing: 'Your bank is sending the money, which can take a few days.',
     pay: 'Go to payment',
     sync: 'I have paid',
     later: 'Not now',

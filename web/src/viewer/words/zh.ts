@@ -131,6 +131,7 @@ export const zh: Translation<typeof en> = {
     REFUNDED: '订单已退款',
     EXPIRED: '订单已过期',
     partRefund: '其中 {{amount}} 已退款。',
+    processing: '银行正在处理付款，可能需要几天时间。',
     pay: '去支付',
     sync: '我已支付',
     later: '暂不支付',
