@@ -308,6 +308,7 @@ Resources:
           # These are rebuilt, the index as often as every minute. Where two rules overlap, the shorter one holds.
           - { Id: search-versions, Status: Enabled, Prefix: search/, NoncurrentVersionExpiration: { NoncurrentDays: 1 } }
           - { Id: picks-versions, Status: Enabled, Prefix: picks/, NoncurrentVersionExpiration: { NoncurrentDays: 1 } }
+          - { Id: trending-versions, Status: Enabled, Prefix: trending/, NoncurrentVersionExpiration: { NoncurrentDays: 1 } }
 
   FilesPolicy:
     Type: AWS::S3::BucketPolicy
@@ -1763,6 +1764,14 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -2334,6 +2343,14 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -2359,6 +2376,14 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CredentialsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -2366,6 +2391,15 @@ Resources:
             Effect: Allow
             Resource:
             - Fn::GetAtt: CredentialsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: LedgerTable.Arn
+            - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -2430,6 +2464,8 @@ Resources:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CREDENTIALS:
             Fn::Sub: ${CredentialsTable}
+          MATINEE_TABLE_LEDGER:
+            Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_STAFF:
             Fn::Sub: ${StaffTable}
           MATINEE_TABLE_STAFF_LOG:
@@ -3190,8 +3226,29 @@ Resources:
             - dynamodb:UpdateItem
             Effect: Allow
             Resource:
+            - Fn::GetAtt: ActivityTable.Arn
+            - Fn::Sub: ${ActivityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: CommunityTable.Arn
             - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CredentialsTable.Arn
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -3233,6 +3290,11 @@ Resources:
             Resource:
             - Fn::GetAtt: StaffLogTable.Arn
             - Fn::Sub: ${StaffLogTable.Arn}/index/*
+          - Action:
+            - sqs:SendMessage
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: MediaPurgeQueue.Arn
           Version: '2012-10-17'
         PolicyName: needs
 
@@ -3246,10 +3308,15 @@ Resources:
             Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
+          MATINEE_QUEUE_URL_PREFIX:
+            Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_SUBSCRIBERS_PURGES: media-purge.fifo
           MATINEE_TABLE_ACCOUNTS:
             Fn::Sub: ${AccountsTable}
+          MATINEE_TABLE_ACTIVITY:
+            Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_COMMUNITY:
             Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_CREDENTIALS:
@@ -3722,6 +3789,23 @@ Resources:
             - Fn::GetAtt: CommunityTable.Arn
             - Fn::Sub: ${CommunityTable.Arn}/index/*
           - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: LedgerTable.Arn
+            - Fn::Sub: ${LedgerTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: OperationsTable.Arn
+          - Action:
             - sqs:SendMessage
             Effect: Allow
             Resource:
@@ -3737,6 +3821,8 @@ Resources:
         Variables:
           MATINEE_MEDIA_URL:
             Fn::Sub: https://${Cdn.DomainName}
+          MATINEE_PHONE_REGION:
+            Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -3750,6 +3836,12 @@ Resources:
             Fn::Sub: ${CatalogTable}
           MATINEE_TABLE_COMMUNITY:
             Fn::Sub: ${CommunityTable}
+          MATINEE_TABLE_LEDGER:
+            Fn::Sub: ${LedgerTable}
+          MATINEE_TABLE_OPERATIONS:
+            Fn::Sub: ${OperationsTable}
+          MATINEE_TIME_ZONE:
+            Fn::Sub: ${TimeZone}
           MATINEE_TOKEN_PUBLIC_KEYS:
             Fn::Sub: ${TokenPublicKeys}
       FunctionName:
@@ -13870,6 +13962,14 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
@@ -13904,10 +14004,14 @@ Resources:
       CodeUri: target/lambda/ledger-audit
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_TABLE_ACCOUNTS:
+            Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_OPERATIONS:
@@ -13959,6 +14063,14 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
@@ -13976,8 +14088,12 @@ Resources:
       CodeUri: target/lambda/ledger-daily
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_TABLE_ACCOUNTS:
+            Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
       FunctionName:
@@ -14139,6 +14255,14 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
@@ -14184,8 +14308,12 @@ Resources:
       CodeUri: target/lambda/payment-admin
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_TABLE_ACCOUNTS:
+            Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_LEDGER:
             Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_STAFF:
@@ -14797,6 +14925,12 @@ Resources:
             - Fn::GetAtt: LedgerTable.Arn
             - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
+            - dynamodb:Scan
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: LedgerTable.Arn
+            - Fn::Sub: ${LedgerTable.Arn}/index/*
+          - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
@@ -15223,6 +15357,14 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -15275,12 +15417,16 @@ Resources:
       CodeUri: target/lambda/wallet-handover
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_TABLE_ACCOUNTS:
+            Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_ACTIVITY:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_LEDGER:
