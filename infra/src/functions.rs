@@ -150,7 +150,7 @@ pub fn visibility_timeout(consumer: &Function, subscription: &Subscription) -> D
 }
 
 /// The values that differ between a deployment and the local stack.
-pub struct Site {
+pub struct StackConfig {
     pub table_name: fn(TableId) -> String,
     pub redis_url: String,
     pub queue_url_prefix: String,
@@ -172,7 +172,7 @@ pub struct Site {
     pub moderation_key: String,
 }
 
-impl Site {
+impl StackConfig {
     /// The environment of `function`: what it needs, and nothing else.
     pub fn variables(&self, function: &Function, all: &[Function]) -> BTreeMap<String, String> {
         let queue_names =
@@ -187,7 +187,7 @@ impl Site {
                     set(&variable::subscribers(topic), &queue_names(Some(topic)))
                 }
                 Need::DeadLetters => set(variable::QUEUES, &queue_names(None)),
-                Need::Resend | Need::SetAside | Need::Internet => None,
+                Need::Resend | Need::SendDeadLetters | Need::Internet => None,
                 Need::Tickets => set(variable::TICKET_KEY, &self.ticket_key),
                 Need::Files(..) => set(variable::BUCKET, &self.bucket),
                 Need::Payments => set(variable::PAYMENTS_CONFIG, &self.payments_config),

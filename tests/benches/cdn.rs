@@ -10,7 +10,7 @@ use std::{
 
 use matinee_domain::{
     CdnId, VideoId,
-    delivery::{Heat, rank_hosts},
+    cdn_routing::{Popularity, rank_cdns},
     settings::PlaybackSettings,
 };
 use matinee_tests::Targets;
@@ -52,10 +52,10 @@ fn scheduled(log: &[usize], random: &mut StdRng) -> Vec<usize> {
         if let Some(long_ago) = now.checked_sub(PLAYS_IN_30_DAYS) {
             plays[log[long_ago]] -= 1;
         }
-        let heat = Heat::of(plays[video], &settings);
+        let heat = Popularity::of(plays[video], &settings);
         plays[video] += 1;
         let first =
-            rank_hosts(&hosts, &VideoId::from(video as u128), heat, random.random(), &settings)[0];
+            rank_cdns(&hosts, &VideoId::from(video as u128), heat, random.random(), &settings)[0];
         ids.iter().position(|id| id == first).unwrap()
     };
     log.iter().enumerate().map(route).collect()

@@ -49,7 +49,7 @@ async fn main() -> ExitCode {
         Sheet::open(&path, &ReadOptions::new(Kind::Videos, "Asia/Shanghai".parse().unwrap(), "CN"))
             .unwrap();
     assert_eq!(
-        sheet.rows().unwrap().filter(|row| row.as_ref().unwrap().is_sound()).count(),
+        sheet.rows().unwrap().filter(|row| row.as_ref().unwrap().is_valid()).count(),
         PARSED
     );
     targets.check("seconds", began.elapsed().as_secs_f64(), 5.0);

@@ -11,7 +11,7 @@ use matinee_domain::{
     settings::PicksModel,
     video::Edit,
 };
-use matinee_recommender::{Item, Library, Taste, Trainer};
+use matinee_recommender::{Item, ItemIndex, Trainer, ViewerHistory};
 use matinee_tests::{Targets, peak_memory_mb};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::json;
@@ -21,7 +21,7 @@ const CAMPS: usize = 200;
 /// `picks-build` holds four shards' events at a time.
 const VIEWERS_HELD_OF_ALL: usize = SHARDS as usize / 4;
 
-fn library(videos: usize) -> Library {
+fn index(videos: usize) -> ItemIndex {
     let items = (0..videos).map(|number| {
         let row = json!({"authorId": format!("a{}", number % 9_000), "category": format!("c{}", number % 50), "durationMs": 30_000});
         let video = Edit::Import(row.as_object().unwrap()).apply(&(number as u128).into(), None, DateTime::UNIX_EPOCH);
@@ -52,8 +52,8 @@ fn events(random: &mut StdRng, viewer: usize, videos: usize) -> Vec<Behaviour> {
 }
 
 fn train(videos: usize, all_events: usize) -> f64 {
-    let (library, random, viewers) = (
-        library(videos),
+    let (index, random, viewers) = (
+        index(videos),
         &mut StdRng::seed_from_u64(1),
         Vec::from_iter(0..all_events / EVENTS_PER_VIEWER),
     );
@@ -61,21 +61,24 @@ fn train(videos: usize, all_events: usize) -> f64 {
     for some in viewers.chunks(viewers.len() / VIEWERS_HELD_OF_ALL) {
         let held = Vec::from_iter(some.iter().map(|viewer| events(random, *viewer, videos)));
         let began = Instant::now();
-        held.iter().for_each(|events| trainer.add(&events[0].user_id, Taste::of(events, &library)));
+        held.iter()
+            .for_each(|events| trainer.add(&events[0].user_id, ViewerHistory::of(events, &index)));
         seconds += began.elapsed().as_secs_f64();
     }
     let began = Instant::now();
-    let model = trainer.train(library);
+    let model = trainer.train(index);
     seconds += began.elapsed().as_secs_f64();
 
-    let tastes = Vec::from_iter(
-        (0..200).map(|viewer| Taste::of(&events(random, viewer, videos), &model.library)),
+    let histories = Vec::from_iter(
+        (0..200).map(|viewer| ViewerHistory::of(&events(random, viewer, videos), &model.index)),
     );
     let began = Instant::now();
     assert!(
-        tastes
-            .iter()
-            .all(|taste| model.rank(taste, PicksModel::Collaborative, 200).videos.len() == 200)
+        histories.iter().all(|history| model
+            .rank(history, PicksModel::Collaborative, 200)
+            .videos
+            .len()
+            == 200)
     );
     let (list_ms, model_mb) =
         (began.elapsed().as_secs_f64() * 5.0, model.to_bytes().len() as f64 / 1e6);

@@ -3,10 +3,10 @@ use std::{net::Ipv4Addr, ops::Range, path::PathBuf, time::Duration};
 use chrono::{DateTime, TimeDelta, Utc};
 use matinee::local::{
     Options, Stack,
-    wire::{Call, Target},
+    fault_proxy::{Call, Target},
 };
 use matinee_domain::{VideoId, feed::seen_entries};
-use matinee_runtime::tokens::{Claims, Holder, Signer};
+use matinee_runtime::tokens::{Claims, Signer, TokenSubject};
 use matinee_store::{Connections, variable};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -67,7 +67,7 @@ impl App {
         let signer = Signer::new(self.stack.direct.required(variable::TOKEN_SIGNING_KEY).unwrap());
         let expires_at = self.now() + TimeDelta::days(3650);
         let claims = Claims {
-            holder: Holder::Viewer { id: id.parse().unwrap(), session: None },
+            holder: TokenSubject::Viewer { id: id.parse().unwrap(), session: None },
             expires_at,
         };
         Client::new(&self.stack.dev.url, Some(&signer.unwrap().sign(&claims).unwrap()))
@@ -141,21 +141,21 @@ impl App {
         self.admin.post("/_dev/faults", fault).await.ok();
     }
 
-    pub async fn mend(&self, target: &str) {
+    pub async fn clear_fault(&self, target: &str) {
         self.fault(json!({"target": target, "mode": "OFF"})).await;
     }
 
     /// The store calls that the functions make while `work` runs.
     pub async fn calls_during<T>(&self, work: impl Future<Output = T>) -> (T, Vec<Call>) {
-        self.stack.wire.record();
-        (work.await, self.stack.wire.recorded())
+        self.stack.fault_proxy.record();
+        (work.await, self.stack.fault_proxy.recorded())
     }
 
     /// Returns once the current recording holds `count` calls of `operation`.
     pub async fn until_called(&self, target: Target, operation: &str, count: usize) {
         let is_it = |call: &&Call| call.target == target && call.operation == operation;
         let wait = async {
-            while self.stack.wire.recorded().iter().filter(is_it).count() < count {
+            while self.stack.fault_proxy.recorded().iter().filter(is_it).count() < count {
                 tokio::time::sleep(Duration::from_millis(2)).await;
             }
         };

@@ -97,7 +97,7 @@ impl Client {
     }
 
     /// The items of every page of a list.
-    pub async fn walk(&self, path: &str) -> Vec<Value> {
+    pub async fn list_all(&self, path: &str) -> Vec<Value> {
         let (mut items, mut cursor) = (Vec::new(), String::new());
         let separator = if path.contains('?') { '&' } else { '?' };
         for _ in 0..1_000 {
@@ -111,7 +111,7 @@ impl Client {
 
     /// One field of every item of a list.
     pub async fn column(&self, path: &str, field: &str) -> Value {
-        self.walk(path).await.iter().map(|item| item[field].clone()).collect()
+        self.list_all(path).await.iter().map(|item| item[field].clone()).collect()
     }
 
     pub async fn me(&self) -> Value {

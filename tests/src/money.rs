@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::{App, Client, Reply, pick, text_of};
 
 impl Client {
-    pub async fn post_once(&self, path: &str, key: &str, body: Value) -> Reply {
+    pub async fn post_with_key(&self, path: &str, key: &str, body: Value) -> Reply {
         Reply::to(self.request(Method::POST, path).header("Idempotency-Key", key).json(&body)).await
     }
 
@@ -15,7 +15,7 @@ impl Client {
     }
 
     /// Paid, bonus, held and owed.
-    pub async fn pockets(&self) -> Value {
+    pub async fn balances(&self) -> Value {
         pick(&self.wallet().await, &["paidCoins", "bonusCoins", "heldCoins", "debtCoins"])
     }
 
@@ -26,7 +26,7 @@ impl Client {
 
     pub async fn unlock(&self, video: &str, key: &str, coins: u64) -> Reply {
         let path = format!("/v1/videos/{video}/unlock");
-        self.post_once(&path, key, json!({"expectedCoins": coins})).await
+        self.post_with_key(&path, key, json!({"expectedCoins": coins})).await
     }
 
     pub async fn play(&self, video: &str) -> Reply {
@@ -38,7 +38,7 @@ impl App {
     pub async fn grant(&self, user: &str, kind: &str, amount: u64) {
         let (path, key) = (format!("/v1/admin/users/{user}/coins"), matinee_store::unique_id());
         let grant = json!({"amount": amount, "kind": kind, "reason": "A gift"});
-        self.admin.post_once(&path, &key, grant).await.ok();
+        self.admin.post_with_key(&path, &key, grant).await.ok();
     }
 
     /// At 4.99 USD, and under the same id in the stores.

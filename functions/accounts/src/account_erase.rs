@@ -8,25 +8,25 @@ use std::{sync::Arc, time::Duration};
 
 use matinee_domain::{
     TransferId, UserId,
-    account::{Account, AccountStatus, Barred},
-    wallet::{Direction, Wallet},
+    account::{Account, AccountStatus, InactiveAccount},
+    wallet::{TransferDirection, Wallet},
 };
 use matinee_providers::partner::Partner;
 use matinee_runtime::{
     Function,
     http::{
-        Done, Id, Problem, Query, Routes, SessionCheck, SignedIn, State, StatusCode, routes,
-        until_saved,
+        EmptyReply, Id, Problem, Query, Routes, SessionCheck, State, StatusCode, ViewerSession,
+        routes, until_saved,
     },
 };
 use matinee_store::{
-    Changes, Clock, Read, Write, accounts::Accounts, credentials::LoginRecords, fresh_id, handles,
-    ledger::Ledger, settings::SettingsStore,
+    Changes, Clock, Read, Write, accounts::Accounts, credentials::LoginRecords, handles,
+    ledger::Ledger, random_id, settings::SettingsStore,
 };
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use crate::{closing::Closing, identity_records::IdentityRecords};
+use crate::{account_closer::Closing, identity_records::IdentityRecords};
 
 pub fn function() -> Function {
     // `delete_me` checks the session itself, so that repeating a deletion still succeeds.
@@ -97,9 +97,9 @@ enum Reclaim {
 )]
 async fn delete_me(
     State(eraser): State<Arc<Eraser>>,
-    SignedIn(id, session): SignedIn,
+    ViewerSession(id, session): ViewerSession,
     Query(Confirmation { confirm }): Query<Confirmation>,
-) -> Done {
+) -> EmptyReply {
     // A token outlives its session by minutes, and must not do this in them.
     if let Some((session, logins)) = session.zip(eraser.logins.get(&id).await?)
         && logins.sessions.live(eraser.clock.now()).all(|live| live.id != session)
@@ -118,7 +118,7 @@ async fn delete_me(
     params(("id" = UserId, Path)),
     responses((status = 202), (status = 409, description = "A deposit is pending, or the user was merged")),
 )]
-async fn delete_user(State(eraser): State<Arc<Eraser>>, Id(id): Id<UserId>) -> Done {
+async fn delete_user(State(eraser): State<Arc<Eraser>>, Id(id): Id<UserId>) -> EmptyReply {
     until_saved(|| eraser.attempt(&id, Requester::Staff)).await
 }
 
@@ -134,16 +134,16 @@ impl Eraser {
         if account.status == AccountStatus::Deleted {
             return Ok(Some(StatusCode::ACCEPTED));
         }
-        match account.may_act() {
+        match account.check_active() {
             Ok(()) => {}
             // Only staff delete a disabled account, or deleting would free a banned phone.
-            Err(Barred::Disabled) if requester == Requester::Staff => {}
+            Err(InactiveAccount::Disabled) if requester == Requester::Staff => {}
             Err(barred) => return Err(Problem::conflict("ACCOUNT_NOT_ACTIVE", barred)),
         }
 
         let reclaim = self.reclaim(account).await?;
         let now = self.clock.now();
-        let mut purse = self.ledger.open(id).await?;
+        let mut purse = self.ledger.load_wallet(id).await?;
         let mut changes = Changes::default();
         match reclaim {
             Reclaim::Retry => return Ok(None),
@@ -184,7 +184,7 @@ impl Eraser {
 
     /// An imported member may have left a balance at the partner from the system before.
     fn must_reclaim(&self, account: &Account, wallet: &Wallet) -> bool {
-        let is_imported_member = account.moved_at.is_some() && !account.is_guest;
+        let is_imported_member = account.imported_at.is_some() && !account.is_guest;
         let may_have_balance =
             wallet.has_transferred() || wallet.pending().is_some() || is_imported_member;
         may_have_balance && self.partner.is_configured()
@@ -192,12 +192,12 @@ impl Eraser {
 
     /// Stores the intent to withdraw, and then asks the partner. The same id gets the same answer.
     async fn reclaim(&self, account: &Account) -> Result<Reclaim, Problem> {
-        let mut purse = self.ledger.open(&account.id).await?;
+        let mut purse = self.ledger.load_wallet(&account.id).await?;
         if !self.must_reclaim(account, &purse) {
             return Ok(Reclaim::NotNeeded);
         }
-        let pending = purse.begin_withdrawal(fresh_id(), self.clock.now());
-        if pending.direction == Direction::ToPartner {
+        let pending = purse.begin_withdrawal(random_id(), self.clock.now());
+        if pending.direction == TransferDirection::ToPartner {
             return Err(Problem::transfer_pending());
         }
         if !self.ledger.stage(Changes::default(), purse).commit().await? {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use matinee_runtime::{
     Function,
-    http::{Cursor, Json, List, Query, Reply, Routes, SessionCheck, SignedIn, State, routes},
+    http::{Cursor, Json, List, Query, Reply, Routes, SessionCheck, State, ViewerSession, routes},
 };
 use matinee_store::{
     Clock, Read,
@@ -16,8 +16,8 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use crate::{
+    export_records::{Exports, Place, Record},
     logins::LoginSummary,
-    records::{Exports, Place, Record},
 };
 
 pub fn function() -> Function {
@@ -56,10 +56,10 @@ struct ExportPaging {
 )]
 async fn export_me(
     State(exporter): State<Arc<Exporter>>,
-    SignedIn(user, session): SignedIn,
+    ViewerSession(user, session): ViewerSession,
     Query(ExportPaging { cursor }): Query<ExportPaging>,
 ) -> Reply<List<Record>> {
-    let mut account = exporter.accounts.actor(&user).await??.account;
+    let mut account = exporter.accounts.load_active(&user).await??.account;
     account.prior_use.forget_accounts();
     let cursors = Cursor::<Place>::named(format!("export/records/{user}"));
     let (mut items, mut place) =

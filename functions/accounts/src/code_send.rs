@@ -13,16 +13,16 @@ use matinee_domain::{
 use matinee_providers::sms::{CodeMessage, Sms, SmsError};
 use matinee_runtime::{
     Function,
-    http::{Body, Json, Problem, Reply, Routes, Source, State, routes, until_saved},
+    http::{Body, ClientIp, Json, Problem, Reply, Routes, State, routes, until_saved},
 };
 use matinee_store::{
     Clock, Read, Write,
     credentials::{Identities, PhoneCodes},
     handles,
-    limiter::{Limiter, Spender},
+    limiter::{RateLimitKey, RateLimiter},
     metrics::Metric,
+    random_six_digits,
     settings::SettingsStore,
-    six_digits,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -40,7 +40,7 @@ handles! {
         settings: SettingsStore<Read>,
         codes: PhoneCodes<Write>,
         identities: Identities<Read>,
-        limiter: Limiter,
+        limiter: RateLimiter,
         sms: Sms,
     }
 }
@@ -67,7 +67,7 @@ struct CodeSent {
 )]
 async fn send_code(
     State(sender): State<Arc<CodeSend>>,
-    Source(source): Source,
+    ClientIp(source): ClientIp,
     Body(CodeRequest { phone }): Body<CodeRequest>,
 ) -> Reply<CodeSent> {
     let Sms(Some(provider)) = &sender.sms else {
@@ -80,7 +80,7 @@ async fn send_code(
         return Err(Problem::forbidden("COUNTRY_NOT_ALLOWED", detail));
     }
 
-    let code = six_digits();
+    let code = random_six_digits();
     let expires_at = sender.issue(&phone, &code, &source, &settings).await?;
     let text = settings.sms.message.replace("{code}", &code);
     let message = CodeMessage {
@@ -107,7 +107,7 @@ async fn send_code(
 )]
 async fn send_code_by_older_path(
     sender: State<Arc<CodeSend>>,
-    source: Source,
+    source: ClientIp,
     request: Body<CodeRequest>,
 ) -> Reply<CodeSent> {
     send_code(sender, source, request).await
@@ -124,7 +124,7 @@ impl CodeSend {
     ) -> Result<DateTime<Utc>, Problem> {
         let (now, zone) = (self.clock.now(), settings.time_zone);
         self.codes.get(phone).await?.unwrap_or_default().may_send(now, zone)?;
-        let from_address = Spender::new(source, now).in_zone(zone);
+        let from_address = RateLimitKey::new(source, now).in_zone(zone);
         self.limiter.spend(from_address, &settings.sms.address_rates()).await??;
         self.spend_from_the_day(phone, now, settings).await?;
         until_saved(|| async {
@@ -149,7 +149,7 @@ impl CodeSend {
         let per_day = settings.sms.per_day;
         let limit = if is_known { per_day } else { settings.sms.per_day_for_new_phones() };
         let rate = Rate::per_day(limit, WHOLE_APP);
-        let everyone = Spender::new("everyone", now).in_zone(settings.time_zone);
+        let everyone = RateLimitKey::new("everyone", now).in_zone(settings.time_zone);
         let outcome = self.limiter.spend(everyone, &[rate]).await?;
 
         let spent = self.limiter.spent(everyone, rate).await?;

@@ -9,8 +9,8 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Body, Done, Id, Json, List, Problem, Reply, Routes, State, StatusCode, Viewer, routes,
-        until_saved,
+        Body, EmptyReply, Id, Json, List, Problem, Reply, Routes, State, StatusCode, Viewer,
+        routes, until_saved,
     },
 };
 use matinee_store::{
@@ -42,7 +42,7 @@ async fn list_devices(
     State(own): State<Arc<OwnDevices>>,
     Viewer(user): Viewer,
 ) -> Reply<List<Device>> {
-    Ok(List::whole(own.devices.get(&user).await?.unwrap_or_default().0))
+    Ok(List::single_page(own.devices.get(&user).await?.unwrap_or_default().0))
 }
 
 /// Register a device, under an id of the app's choice
@@ -73,7 +73,7 @@ async fn forget_device(
     State(own): State<Arc<OwnDevices>>,
     Viewer(user): Viewer,
     Id(id): Id<DeviceId>,
-) -> Done {
+) -> EmptyReply {
     own.change(&user, |devices| devices.forget(&id)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -82,7 +82,7 @@ impl OwnDevices {
     async fn change(&self, user: &UserId, change: impl Fn(&mut Devices)) -> Result<(), Problem> {
         until_saved(|| async {
             let (actor, mut devices) =
-                futures::try_join!(self.accounts.actor(user), self.devices.load(user))?;
+                futures::try_join!(self.accounts.load_active(user), self.devices.load(user))?;
             change(devices.get_or_insert_default());
             Ok(Changes::of(&devices).and(&actor?.guard).commit().await?.then_some(()))
         })

@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use matinee_domain::event::{Event, Topic};
 use matinee_runtime::{Failure, Function};
-use matinee_store::{Clock, Write, erasures::ErasureLog, handles, outbox::Receipts, sqs::Message};
+use matinee_store::{
+    Clock, Write, erasures::ErasureLog, handles, outbox::OutboxAcks, sqs::Message,
+};
 
 pub fn function() -> Function {
     Function::batch_consumer("erasure-log", &[Topic::Closures], 1, consume).timeout_seconds(300)
@@ -16,7 +18,7 @@ handles! {
     struct ErasureLogger {
         clock: Clock,
         log: ErasureLog<Write>,
-        receipts: Receipts,
+        outbox_acks: OutboxAcks,
     }
 }
 
@@ -30,7 +32,7 @@ async fn consume(logger: Arc<ErasureLogger>, messages: Vec<Message>) -> Result<(
             Some(merged_into) => logger.log.record_merge(user_id, merged_into, today).await?,
             None => logger.log.record_deletion(user_id, today).await?,
         }
-        logger.receipts.settle(message).await?;
+        logger.outbox_acks.acknowledge(message).await?;
     }
     Ok(())
 }

@@ -14,7 +14,7 @@ use matinee_store::{
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{closing::Closing, identity_records::IdentityRecords};
+use crate::{account_closer::Closing, identity_records::IdentityRecords};
 
 pub fn function() -> Function {
     let routes = Routes::new().routes(routes!(list_erasures)).routes(routes!(replay_erasure));
@@ -60,7 +60,7 @@ async fn list_erasures(
     Query(paging): Query<Paging>,
 ) -> Reply<List<ErasureEntry>> {
     let pager = paging.of(format!("erasures since {:?}", filter.since))?;
-    let page = replay.log.page(filter.since, &pager.span).await?;
+    let page = replay.log.page(filter.since, &pager.page_request).await?;
     let entries = page.map(|one| ErasureEntry { user_id: one.user_id, deleted_on: one.day });
     Ok(pager.reply(entries))
 }

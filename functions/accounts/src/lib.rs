@@ -15,10 +15,10 @@ pub mod user_export;
 pub mod user_import;
 pub mod user_token;
 
-mod admission;
+mod account_closer;
 mod apple_notifications;
-mod closing;
+mod export_records;
+mod identity_proofs;
 mod identity_records;
-mod proofs;
-mod records;
-mod tokens;
+mod session_tokens;
+mod sign_in_service;

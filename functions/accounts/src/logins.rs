@@ -11,8 +11,8 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Body, Done, Id, Json, Path, Problem, Reply, Routes, SessionCheck, SignedIn, Source, State,
-        StatusCode, routes, until_saved,
+        Body, ClientIp, EmptyReply, Id, Json, Path, Problem, Reply, Routes, SessionCheck, State,
+        StatusCode, ViewerSession, routes, until_saved,
     },
 };
 use matinee_store::{
@@ -28,7 +28,7 @@ use matinee_store::{
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::proofs::{CodeProof, IdTokenProof, Proofs, Proven, Purpose};
+use crate::identity_proofs::{CodeProof, IdTokenProof, Proofs, Proven, Purpose};
 
 pub fn function() -> Function {
     let routes = Routes::new()
@@ -95,9 +95,10 @@ impl LoginSummary {
 )]
 async fn get_logins(
     State(own): State<Arc<OwnLogins>>,
-    SignedIn(user, session): SignedIn,
+    ViewerSession(user, session): ViewerSession,
 ) -> Reply<LoginSummary> {
-    let (actor, logins) = futures::try_join!(own.accounts.actor(&user), own.logins.get(&user))?;
+    let (actor, logins) =
+        futures::try_join!(own.accounts.load_active(&user), own.logins.get(&user))?;
     actor?;
     Ok(Json(LoginSummary::of(logins.unwrap_or_default(), session.as_ref(), own.clock.now())))
 }
@@ -112,9 +113,9 @@ async fn get_logins(
 )]
 async fn link_phone(
     State(own): State<Arc<OwnLogins>>,
-    signed_in: SignedIn,
+    signed_in: ViewerSession,
     Body(proof): Body<CodeProof>,
-) -> Done {
+) -> EmptyReply {
     let settings = own.settings.recent().await?;
     // Someone who may not change the phone must not use up its tries.
     own.edit(&signed_in).await?;
@@ -129,10 +130,10 @@ async fn link_phone(
 )]
 async fn link_issuer(
     State(own): State<Arc<OwnLogins>>,
-    signed_in: SignedIn,
-    Source(source): Source,
+    signed_in: ViewerSession,
+    ClientIp(source): ClientIp,
     Body(proof): Body<IdTokenProof>,
-) -> Done {
+) -> EmptyReply {
     let settings = own.settings.recent().await?;
     let token = own.proofs.verify_id_token(proof, &settings).await?;
     until_saved(|| async {
@@ -158,9 +159,9 @@ struct ProviderPath {
 )]
 async fn unlink_identity(
     State(own): State<Arc<OwnLogins>>,
-    signed_in: SignedIn,
+    signed_in: ViewerSession,
     Path(ProviderPath { provider }): Path<ProviderPath>,
-) -> Done {
+) -> EmptyReply {
     until_saved(|| async {
         let mut editing = own.edit(&signed_in).await?;
         let identity =
@@ -194,9 +195,9 @@ struct NewPassword {
 )]
 async fn set_password(
     State(own): State<Arc<OwnLogins>>,
-    signed_in: SignedIn,
+    signed_in: ViewerSession,
     Body(NewPassword { password }): Body<NewPassword>,
-) -> Done {
+) -> EmptyReply {
     check_password(&password)?;
     until_saved(|| async {
         let mut editing = own.edit(&signed_in).await?;
@@ -217,7 +218,10 @@ async fn set_password(
     delete, path = "/v1/me/password", tag = "Account", security(("viewer" = [])),
     responses((status = 204)),
 )]
-async fn remove_password(State(own): State<Arc<OwnLogins>>, signed_in: SignedIn) -> Done {
+async fn remove_password(
+    State(own): State<Arc<OwnLogins>>,
+    signed_in: ViewerSession,
+) -> EmptyReply {
     until_saved(|| async {
         let mut editing = own.edit(&signed_in).await?;
         editing.logins().password_hash = None;
@@ -233,9 +237,9 @@ async fn remove_password(State(own): State<Arc<OwnLogins>>, signed_in: SignedIn)
 )]
 async fn end_session(
     State(own): State<Arc<OwnLogins>>,
-    SignedIn(user, _): SignedIn,
+    ViewerSession(user, _): ViewerSession,
     Id(session): Id<SessionId>,
-) -> Done {
+) -> EmptyReply {
     own.sessions.end(&user, |id| *id == session).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -258,9 +262,9 @@ impl Editing {
 }
 
 impl OwnLogins {
-    async fn edit(&self, SignedIn(user, session): &SignedIn) -> Result<Editing, Problem> {
+    async fn edit(&self, ViewerSession(user, session): &ViewerSession) -> Result<Editing, Problem> {
         let (actor, record) =
-            futures::try_join!(self.accounts.actor(user), self.logins.load(user))?;
+            futures::try_join!(self.accounts.load_active(user), self.logins.load(user))?;
         let (actor, now) = (actor?, self.clock.now());
         if actor.account.is_guest {
             return Err(Problem::sign_up_required());
@@ -276,10 +280,10 @@ impl OwnLogins {
 
     async fn link(
         &self,
-        signed_in: &SignedIn,
+        signed_in: &ViewerSession,
         proven: Proven,
     ) -> Result<Option<StatusCode>, Problem> {
-        let SignedIn(user, _) = signed_in;
+        let ViewerSession(user, _) = signed_in;
         let Proven { identity, spending: mut changes, .. } = proven;
         let mut editing = self.edit(signed_in).await?;
         let mut owner = self.identities.load(&identity).await?;

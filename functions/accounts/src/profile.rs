@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use matinee_app::people::Person;
 use matinee_domain::{
     Fields, UserId,
-    account::{Account, Profile, Progression},
+    account::{Account, LevelProgress, Profile},
     check_version, take_version,
     tier::Tier,
     totals::{Counter, Subject},
@@ -19,13 +19,13 @@ use matinee_runtime::{
 use matinee_store::{
     Clock, Read, StoreError, Write,
     accounts::Accounts,
-    community::{Filters, Relations},
+    community::{Relations, WordFilters},
     counters::Counters,
     handles,
     history::Histories,
     ledger::Ledger,
     outbox::Outbox,
-    reactions::MarkRecords,
+    reactions::RecentReactionRecords,
     settings::SettingsStore,
     sqs::topic,
 };
@@ -46,11 +46,11 @@ handles! {
         settings: SettingsStore<Read>,
         accounts: Accounts<Write>,
         counters: Counters<Read>,
-        marks: MarkRecords<Read>,
+        recent_reactions: RecentReactionRecords<Read>,
         histories: Histories<Read>,
         relations: Relations<Read>,
         ledger: Ledger<Read>,
-        filters: Filters,
+        filters: WordFilters,
         purges: Outbox<topic::Purges>,
     }
 }
@@ -68,7 +68,7 @@ struct UserTotals {
     comment_count: u64,
     danmaku_count: u64,
     #[serde(flatten)]
-    progression: Progression,
+    progression: LevelProgress,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -110,7 +110,7 @@ struct PublicUser {
 )]
 async fn get_me(State(profiles): State<Arc<Profiles>>, Viewer(id): Viewer) -> Reply<Me> {
     let (actor, totals, wallet) = futures::try_join!(
-        profiles.accounts.actor(&id),
+        profiles.accounts.load_active(&id),
         profiles.totals(&id),
         profiles.ledger.wallet(&id)
     )?;
@@ -143,7 +143,7 @@ async fn edit_me(
         profiles.ledger.wallet(&id)
     )?;
     let edited = until_saved(|| async {
-        let mut actor = profiles.accounts.actor(&id).await??;
+        let mut actor = profiles.accounts.load_active(&id).await??;
         let (account, was) = (&mut actor.account, actor.guard.as_ref().map(|was| &was.profile));
         check_version(version, account.version)?;
         account.edit_own(&patch, now)?;
@@ -212,13 +212,13 @@ impl Me {
 impl Profiles {
     async fn totals(&self, id: &UserId) -> Result<UserTotals, StoreError> {
         let subject = Subject::User(id.clone());
-        let (settings, mut totals, marks, history) = futures::try_join!(
+        let (settings, mut totals, recent_reactions, history) = futures::try_join!(
             self.settings.recent(),
             self.counters.of(&subject),
-            self.marks.get(id),
+            self.recent_reactions.get(id),
             self.histories.get(id),
         )?;
-        totals += &marks.unwrap_or_default().totals;
+        totals += &recent_reactions.unwrap_or_default().totals;
         let (watched, comments) =
             (history.unwrap_or_default().watched(), totals.shown(Counter::CommentCredits));
         Ok(UserTotals {
@@ -230,7 +230,7 @@ impl Profiles {
             share_count: totals.shown(Counter::Shares),
             comment_count: totals.shown(Counter::Comments),
             danmaku_count: totals.shown(Counter::Danmaku),
-            progression: Progression::of(watched, comments, &settings.experience),
+            progression: LevelProgress::of(watched, comments, &settings.experience),
         })
     }
 }

@@ -9,18 +9,19 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Body, Done, Json, Problem, Reply, Routes, SignedIn, State, StatusCode, routes, until_saved,
+        Body, EmptyReply, Json, Problem, Reply, Routes, State, StatusCode, ViewerSession, routes,
+        until_saved,
     },
     tokens::Signer,
 };
 use matinee_store::{
-    Clock, Read, Write, accounts::Accounts, credentials::LoginRecords, fresh_secret, handles,
+    Clock, Read, Write, accounts::Accounts, credentials::LoginRecords, handles, random_secret,
     sessions::SessionWriter, settings::SettingsStore,
 };
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use crate::tokens::Tokens;
+use crate::session_tokens::SessionTokens;
 
 pub fn function() -> Function {
     Function::endpoint(
@@ -59,12 +60,12 @@ struct Refresh {
 /// Sent again within 30 seconds, it gets the session's newest token. Later, it ends the session.
 #[utoipa::path(
     post, path = "/v1/auth/refresh", tag = "Sign-in", security(()),
-    request_body = Refresh, responses((status = 200, body = Tokens), (status = 401, description = "The session has ended"), (status = 403, description = "The account is disabled")),
+    request_body = Refresh, responses((status = 200, body = SessionTokens), (status = 401, description = "The session has ended"), (status = 403, description = "The account is disabled")),
 )]
 async fn refresh(
     State(sessions): State<Arc<SessionRefresh>>,
     Body(Refresh { refresh_token }): Body<Refresh>,
-) -> Reply<Tokens> {
+) -> Reply<SessionTokens> {
     let token: RefreshToken = refresh_token.parse().map_err(refused)?;
     let (settings, account) =
         futures::try_join!(sessions.settings.recent(), sessions.accounts.get(&token.user_id))?;
@@ -76,15 +77,15 @@ async fn refresh(
             .zip(record.as_mut())
             .ok_or_else(|| refused(RefreshRefusal::Unknown))?;
         let life = settings.accounts.session_life();
-        let successor = logins.sessions.refresh(&token, fresh_secret(), now, life);
+        let successor = logins.sessions.refresh(&token, random_secret(), now, life);
         // Only the holder of a live session learns that the account is disabled.
         if successor.is_ok() {
-            account.may_act()?;
+            account.check_active()?;
         }
         Ok(sessions.writer.save(&token.user_id, &record).await?.then_some(successor))
     });
     let successor = successor.await?.map_err(refused)?;
-    Ok(Json(Tokens::new(&successor, &sessions.signer, &settings, now)?))
+    Ok(Json(SessionTokens::new(&successor, &sessions.signer, &settings, now)?))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -102,9 +103,9 @@ struct Logout {
 )]
 async fn log_out(
     State(sessions): State<Arc<SessionRefresh>>,
-    bearer: Result<Option<SignedIn>, Problem>,
+    bearer: Result<Option<ViewerSession>, Problem>,
     Body(Logout { refresh_token }): Body<Logout>,
-) -> Done {
+) -> EmptyReply {
     let (user, session) = match (refresh_token, bearer) {
         // An expired bearer does not stand in the way of leaving.
         (Some(token), _) => {
@@ -113,7 +114,7 @@ async fn log_out(
         }
         (None, bearer) => {
             let required = Invalid::field("refreshToken", "is required without a viewer's token");
-            let SignedIn(user, session) = bearer?.ok_or(required)?;
+            let ViewerSession(user, session) = bearer?.ok_or(required)?;
             (user, session)
         }
     };

@@ -7,22 +7,24 @@ use matinee_domain::account::{Identity, Phone};
 use matinee_runtime::{
     Function,
     http::{
-        Body, Done, Json, Reply, Routes, SignedIn, Source, State, StatusCode, routes, until_saved,
+        Body, ClientIp, EmptyReply, Json, Reply, Routes, State, StatusCode, ViewerSession, routes,
+        until_saved,
     },
 };
 use matinee_store::{
-    Clock, Read, fresh_secret, handles,
-    limiter::{Limiter, Spender},
+    Clock, Read, handles,
+    limiter::{RateLimitKey, RateLimiter},
+    random_secret,
     settings::SettingsStore,
 };
 use serde::Deserialize;
 use utoipa::ToSchema;
 
 use crate::{
-    admission::{Admission, Requires, wrong_credentials},
     apple_notifications::AppleNotifications,
-    proofs::{CodeProof, IdTokenProof, Proofs, Purpose},
-    tokens::Tokens,
+    identity_proofs::{CodeProof, IdTokenProof, Proofs, Purpose},
+    session_tokens::SessionTokens,
+    sign_in_service::{Admission, Requires, wrong_credentials},
 };
 
 pub fn function() -> Function {
@@ -42,7 +44,7 @@ handles! {
         settings: SettingsStore<Read>,
         proofs: Proofs,
         passwords: Passwords,
-        limiter: Limiter,
+        limiter: RateLimiter,
         admission: Admission,
         apple: AppleNotifications,
     }
@@ -55,16 +57,16 @@ handles! {
     post, path = "/v1/auth/login", tag = "Sign-in", security((), ("viewer" = [])),
     request_body = CodeProof,
     responses(
-        (status = 200, body = Tokens),
+        (status = 200, body = SessionTokens),
         (status = 401, description = "The proof is refused"),
         (status = 403, description = "The account is disabled"),
     ),
 )]
 async fn sign_in_by_code(
     State(door): State<Arc<SignIn>>,
-    bearer: Option<SignedIn>,
+    bearer: Option<ViewerSession>,
     Body(proof): Body<CodeProof>,
-) -> Reply<Tokens> {
+) -> Reply<SessionTokens> {
     let settings = door.settings.recent().await?;
     let admit =
         |proven| door.admission.admit(proven, Requires::Nothing, bearer.as_ref(), &settings);
@@ -76,16 +78,16 @@ async fn sign_in_by_code(
     post, path = "/api/login", tag = "Compatibility", security((), ("viewer" = [])),
     request_body = CodeProof,
     responses(
-        (status = 200, body = Tokens),
+        (status = 200, body = SessionTokens),
         (status = 401, description = "The proof is refused"),
         (status = 403, description = "The account is disabled"),
     ),
 )]
 async fn sign_in_by_older_path(
     door: State<Arc<SignIn>>,
-    bearer: Option<SignedIn>,
+    bearer: Option<ViewerSession>,
     proof: Body<CodeProof>,
-) -> Reply<Tokens> {
+) -> Reply<SessionTokens> {
     sign_in_by_code(door, bearer, proof).await
 }
 
@@ -97,17 +99,17 @@ async fn sign_in_by_older_path(
     post, path = "/v1/auth/oidc", tag = "Sign-in", security((), ("viewer" = [])),
     request_body = IdTokenProof,
     responses(
-        (status = 200, body = Tokens),
+        (status = 200, body = SessionTokens),
         (status = 401, description = "The proof is refused"),
         (status = 403, description = "The account is disabled"),
     ),
 )]
 async fn sign_in_by_id_token(
     State(door): State<Arc<SignIn>>,
-    bearer: Option<SignedIn>,
-    Source(source): Source,
+    bearer: Option<ViewerSession>,
+    ClientIp(source): ClientIp,
     Body(proof): Body<IdTokenProof>,
-) -> Reply<Tokens> {
+) -> Reply<SessionTokens> {
     let settings = door.settings.recent().await?;
     let token = door.proofs.verify_id_token(proof, &settings).await?;
     let admitted = until_saved(|| async {
@@ -130,17 +132,17 @@ struct PasswordProof {
     post, path = "/v1/auth/password", tag = "Sign-in", security((), ("viewer" = [])),
     request_body = PasswordProof,
     responses(
-        (status = 200, body = Tokens),
+        (status = 200, body = SessionTokens),
         (status = 401, description = "The proof is refused"),
         (status = 403, description = "The account is disabled"),
     ),
 )]
 async fn sign_in_by_password(
     State(door): State<Arc<SignIn>>,
-    bearer: Option<SignedIn>,
-    Source(source): Source,
+    bearer: Option<ViewerSession>,
+    ClientIp(source): ClientIp,
     Body(PasswordProof { phone, password }): Body<PasswordProof>,
-) -> Reply<Tokens> {
+) -> Reply<SessionTokens> {
     let settings = door.settings.recent().await?;
     let identity = Identity::of_phone(&Phone::parse(&phone, &settings.phone_region)?);
     let record = match door.admission.identities.get(&identity).await? {
@@ -180,23 +182,24 @@ struct GuestProof {
     post, path = "/v1/auth/guest", tag = "Sign-in", security(()),
     request_body = GuestProof,
     responses(
-        (status = 200, body = Tokens),
+        (status = 200, body = SessionTokens),
         (status = 401, description = "The proof is refused"),
         (status = 403, description = "The account is disabled"),
     ),
 )]
 async fn sign_in_as_guest(
     State(door): State<Arc<SignIn>>,
-    Source(source): Source,
+    ClientIp(source): ClientIp,
     Body(GuestProof { device_secret }): Body<GuestProof>,
-) -> Reply<Tokens> {
+) -> Reply<SessionTokens> {
     let settings = door.settings.recent().await?;
     let (secret, requires) = match device_secret {
         Some(secret) => (secret, Requires::Existence),
         None => {
-            let spender = Spender::new(&source, door.clock.now()).in_zone(settings.time_zone);
-            door.limiter.spend(spender, &settings.accounts.guest_rates()).await??;
-            (fresh_secret(), Requires::Nothing)
+            let limit_key =
+                RateLimitKey::new(&source, door.clock.now()).in_zone(settings.time_zone);
+            door.limiter.spend(limit_key, &settings.accounts.guest_rates()).await??;
+            (random_secret(), Requires::Nothing)
         }
     };
     let admit =
@@ -222,7 +225,7 @@ struct AppleNotification {
 async fn receive_apple_notification(
     State(sign_in): State<Arc<SignIn>>,
     Body(AppleNotification { payload }): Body<AppleNotification>,
-) -> Done {
+) -> EmptyReply {
     let settings = sign_in.settings.recent().await?;
     sign_in.apple.receive(&payload, &settings).await?;
     Ok(StatusCode::OK)

@@ -83,9 +83,9 @@ async fn find_user(
 ) -> Reply<List<UserDocument>> {
     let phone = Phone::in_query(&phone, &admin.settings.recent().await?.phone_region)?;
     let Some(owner) = admin.identities.get(&Identity::of_phone(&phone)).await? else {
-        return Ok(List::whole(None));
+        return Ok(List::single_page(None));
     };
-    Ok(List::whole(admin.document(&owner.user_id).await?))
+    Ok(List::single_page(admin.document(&owner.user_id).await?))
 }
 
 /// Read a user
@@ -138,7 +138,7 @@ async fn edit_user(
         if let Some((now, was)) = draft.as_ref().zip(draft.before())
             && let Some(replaced) = now.avatar_replaced_since(was)
         {
-            changes = changes.publishing(replaced);
+            changes = changes.with_event(replaced);
         }
         Ok(admin.purges.commit(changes.and(&draft)).await?.then_some(()))
     })

@@ -7,7 +7,7 @@ use matinee_runtime::{
     Function,
     http::{ExportPaging, List, Query, Reply, Routes, State, routes},
 };
-use matinee_store::exports::EveryUser;
+use matinee_store::exports::UserScan;
 
 pub fn function() -> Function {
     Function::endpoint("user-export", Routes::new().routes(routes!(export_users)))
@@ -20,10 +20,10 @@ pub fn function() -> Function {
     params(ExportPaging), responses((status = 200, body = List<UserRow>)),
 )]
 async fn export_users(
-    State(users): State<Arc<EveryUser>>,
+    State(users): State<Arc<UserScan>>,
     Query(paging): Query<ExportPaging>,
 ) -> Reply<List<UserRow>> {
     let pager = paging.of("users")?;
-    let page = users.page(&pager.span).await?;
+    let page = users.page(&pager.page_request).await?;
     Ok(pager.reply(page.map(|(account, logins, wallet)| UserRow::of(account, &logins, &wallet))))
 }

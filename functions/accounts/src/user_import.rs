@@ -20,9 +20,9 @@ use matinee_store::{
     former_identities::FormerIdentities,
     handles,
     outbox::Outbox,
+    random_six_digits,
     sessions::SessionLists,
     settings::SettingsStore,
-    six_digits,
     sqs::topic,
 };
 
@@ -82,7 +82,7 @@ impl UserImport {
             futures::try_join!(self.accounts.load(&row.id), self.logins.load(&row.id))?;
         let is_new = draft.is_none();
         let account = draft.get_or_insert_with(|| {
-            Account::new(row.id.clone(), now, &settings.accounts, &six_digits())
+            Account::new(row.id.clone(), now, &settings.accounts, &random_six_digits())
         });
         let stays_removed = row.would_revive(account);
         if account.is_closed() {
@@ -124,7 +124,7 @@ impl UserImport {
         if let Some((now, was)) = draft.as_ref().zip(draft.before())
             && let Some(replaced) = now.avatar_replaced_since(was)
         {
-            changes = changes.publishing(replaced);
+            changes = changes.with_event(replaced);
         }
         let mut result = RowResult {
             stays_removed,

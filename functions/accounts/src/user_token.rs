@@ -7,10 +7,10 @@ use matinee_domain::{UserId, account::Account};
 use matinee_runtime::{
     Function,
     http::{Body, Id, Json, Problem, Reply, Routes, State, routes, until_saved},
-    tokens::{Claims, Holder, Signer},
+    tokens::{Claims, Signer, TokenSubject},
 };
 use matinee_store::{
-    Clock, Read, Write, accounts::Accounts, handles, settings::SettingsStore, six_digits,
+    Clock, Read, Write, accounts::Accounts, handles, random_six_digits, settings::SettingsStore,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -57,14 +57,14 @@ async fn issue_token(
     until_saved(|| async {
         let mut draft = issuer.accounts.load(&id).await?;
         let account = draft.get_or_insert_with(|| {
-            Account::new(id.clone(), now, &settings.accounts, &six_digits())
+            Account::new(id.clone(), now, &settings.accounts, &random_six_digits())
         });
-        account.may_act().map_err(|barred| Problem::conflict("ACCOUNT_NOT_ACTIVE", barred))?;
+        account.check_active().map_err(|barred| Problem::conflict("ACCOUNT_NOT_ACTIVE", barred))?;
         Ok(draft.save().await?.then_some(()))
     })
     .await?;
-    let holder = Holder::Viewer { id: id.clone(), session: None };
-    let claims = Claims::lasting(settings.accounts.issued_token_minutes, now, holder);
+    let holder = TokenSubject::Viewer { id: id.clone(), session: None };
+    let claims = Claims::valid_for(settings.accounts.issued_token_minutes, now, holder);
     let token = issuer.signer.sign(&claims).map_err(Problem::internal)?;
     Ok(Json(IssuedToken { token, user_id: id, expires_at: claims.expires_at }))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use matinee_domain::{CategoryId, check_version, drama::Category};
 use matinee_runtime::{
     Function,
-    http::{Body, Done, Id, Json, Reply, Routes, State, StatusCode, routes, until_saved},
+    http::{Body, EmptyReply, Id, Json, Reply, Routes, State, StatusCode, routes, until_saved},
 };
 use matinee_store::{Write, catalog::CategoryTree};
 use serde::Deserialize;
@@ -66,7 +66,7 @@ async fn put_category(
 async fn delete_category(
     State(tree): State<Arc<CategoryTree<Write>>>,
     Id(id): Id<CategoryId>,
-) -> Done {
+) -> EmptyReply {
     until_saved(|| async {
         let mut draft = tree.load(()).await?;
         draft.get_or_insert_default().remove(&id)?;

@@ -17,11 +17,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
+    admin_search::AdminSearch,
     drama_pricing::EpisodeMedia,
     drama_view::DramaView,
     drama_writer::{DramaWriter, Writing},
     episode_batch::EpisodeBatch,
-    finding::Finding,
     video_admin::VideoDocument,
 };
 
@@ -65,20 +65,25 @@ struct DramaFields {
 /// List every drama, by id
 #[utoipa::path(
     get, path = "/v1/admin/dramas", tag = "Catalogue", security(("staff" = [])),
-    params(Finding, Paging), responses((status = 200, body = List<DramaDocument>)),
+    params(AdminSearch, Paging), responses((status = 200, body = List<DramaDocument>)),
 )]
 async fn list_all_dramas(
     State(admin): State<Arc<DramaWriter>>,
-    Query(finding): Query<Finding>,
+    Query(finding): Query<AdminSearch>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<DramaDocument>> {
     let pager = paging.of("admin/dramas".to_owned())?;
     let (dramas, is_wanted) = (&admin.editor.dramas, |drama: &Drama| {
         finding.admits(drama.id.as_str(), &drama.details.title)
     });
-    let read = |span| async move { dramas.all(&span).await.map(|page| page.filter(is_wanted)) };
-    Ok(pager
-        .reply(Paged::filled(pager.span.clone(), read).await?.map(|drama| admin.document(&drama))))
+    let read = |page_request| async move {
+        dramas.all(&page_request).await.map(|page| page.filter(is_wanted))
+    };
+    Ok(pager.reply(
+        Paged::read_until_full(pager.page_request.clone(), read)
+            .await?
+            .map(|drama| admin.document(&drama)),
+    ))
 }
 
 /// Read a drama
@@ -104,9 +109,12 @@ async fn list_all_episodes(
     Query(paging): Query<Paging>,
 ) -> Reply<List<VideoDocument>> {
     let pager = paging.of(format!("admin/episodes/{id}"))?;
-    let ids = Paged::arranged(crate::drama_read::in_order(&admin.drama(&id).await?), &pager.span);
+    let ids = Paged::from_unsorted(
+        crate::drama_read::in_order(&admin.drama(&id).await?),
+        &pager.page_request,
+    );
     let videos = admin.editor.catalog.videos(&Vec::from_iter(ids.items().cloned())).await?;
-    Ok(pager.reply(ids.resolved(videos, |video| &video.id).map(Into::into)))
+    Ok(pager.reply(ids.resolve_ids(videos, |video| &video.id).map(Into::into)))
 }
 
 /// Create or replace a drama, with up to 400 episodes
@@ -188,7 +196,7 @@ async fn activate_dramas(
             )
             .await
     });
-    Ok(List::whole(writes.buffered(PARALLEL_WRITES).try_collect::<Vec<_>>().await?))
+    Ok(List::single_page(writes.buffered(PARALLEL_WRITES).try_collect::<Vec<_>>().await?))
 }
 
 fn setting(fields: &[(&str, &str)]) -> Fields {

@@ -5,12 +5,12 @@ use std::{collections::BTreeMap, sync::Arc};
 use futures::TryStreamExt;
 use matinee_domain::{
     drama::TagHeats,
-    visibility::{Backdrop, Scene},
+    visibility::{Surface, VisibilityContext},
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Clock, Read, Write,
-    catalog::{DramaCacheKeeper, Dramas, HotTags, ModuleSnapshot},
+    catalog::{DramaCacheWriter, Dramas, HotTags, ModuleSnapshot},
     handles,
 };
 use serde::Serialize;
@@ -25,7 +25,7 @@ handles! {
         dramas: Dramas<Read>,
         modules: ModuleSnapshot,
         tags: HotTags<Write>,
-        cache: DramaCacheKeeper,
+        cache: DramaCacheWriter,
     }
 }
 
@@ -36,10 +36,11 @@ struct Report {
 }
 
 async fn run(job: Arc<DramaDigest>) -> Result<Report, Failure> {
-    let backdrop = Backdrop { modules: job.modules.recent().await?, ..Backdrop::default() };
-    let (mut dramas, mut ids, mut tags) = (job.dramas.every(), Vec::new(), BTreeMap::new());
+    let context =
+        VisibilityContext { modules: job.modules.recent().await?, ..VisibilityContext::default() };
+    let (mut dramas, mut ids, mut tags) = (job.dramas.stream_all(), Vec::new(), BTreeMap::new());
     while let Some(drama) = dramas.try_next().await? {
-        if backdrop.shows_drama(&drama, Scene::Browse, job.clock.now()) {
+        if context.shows_drama(&drama, Surface::Browse, job.clock.now()) {
             TagHeats::count(&mut tags, &drama);
         }
         ids.push(drama.id);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use matinee_domain::{
     DramaId,
-    drama::{Fandom, FandomChange},
+    drama::{DramaReaction, DramaReactionChange},
     rate::Rate,
 };
 use matinee_runtime::{
@@ -17,9 +17,9 @@ use matinee_runtime::{
 use matinee_store::{
     Changes, Paged, Read, Write,
     accounts::Accounts,
-    fandoms::{Fandoms, Kept},
+    drama_reactions::{DramaReactionList, DramaReactions},
     handles,
-    limiter::{Limiter, Spender},
+    limiter::{RateLimitKey, RateLimiter},
     outbox::Outbox,
     sqs::topic,
 };
@@ -41,8 +41,8 @@ handles! {
     struct Fans {
         accounts: Accounts<Read>,
         dramas: DramaShelves,
-        fandoms: Fandoms<Write>,
-        limiter: Limiter,
+        drama_reactions: DramaReactions<Write>,
+        limiter: RateLimiter,
         outbox: Outbox<topic::Counts>,
     }
 }
@@ -52,16 +52,16 @@ handles! {
 /// The drama's counts follow within seconds.
 #[utoipa::path(
     patch, path = "/v1/me/dramas/{id}", tag = "Dramas", security(("viewer" = [])),
-    params(("id" = DramaId, Path)), request_body = FandomChange, responses((status = 200, body = Marks)),
+    params(("id" = DramaId, Path)), request_body = DramaReactionChange, responses((status = 200, body = Marks)),
 )]
 async fn mark_drama(
     State(fans): State<Arc<Fans>>,
     Viewer(viewer): Viewer,
     Id(id): Id<DramaId>,
-    Body(change): Body<FandomChange>,
+    Body(change): Body<DramaReactionChange>,
 ) -> Reply<Marks> {
     let now = fans.dramas.clock.now();
-    fans.limiter.spend(Spender::new(viewer.as_str(), now), &[RATE]).await??;
+    fans.limiter.spend(RateLimitKey::new(viewer.as_str(), now), &[RATE]).await??;
     if change.adds_anything()
         && fans
             .dramas
@@ -72,16 +72,19 @@ async fn mark_drama(
         return Err(Problem::not_found("drama"));
     }
     until_saved(|| async {
-        let (actor, mut draft) =
-            futures::try_join!(fans.accounts.actor(&viewer), fans.fandoms.load((&viewer, &id)))?;
-        let mut fandom = draft.take().unwrap_or_else(|| Fandom::none(viewer.clone(), id.clone()));
-        fandom.apply(change, now)?;
-        *draft = Some(fandom.clone()).filter(|fandom| !fandom.is_none());
+        let (actor, mut draft) = futures::try_join!(
+            fans.accounts.load_active(&viewer),
+            fans.drama_reactions.load((&viewer, &id))
+        )?;
+        let mut drama_reaction =
+            draft.take().unwrap_or_else(|| DramaReaction::none(viewer.clone(), id.clone()));
+        drama_reaction.apply(change, now)?;
+        *draft = Some(drama_reaction.clone()).filter(|drama_reaction| !drama_reaction.is_none());
         Ok(fans
             .outbox
             .commit(Changes::of(&draft).and(&actor?.guard))
             .await?
-            .then(|| Json(fandom.into())))
+            .then(|| Json(drama_reaction.into())))
     })
     .await
 }
@@ -115,13 +118,13 @@ async fn list_own_dramas(
     Query(paging): Query<Paging>,
 ) -> Reply<List<DramaView>> {
     let kept = match list {
-        OwnList::Followed => Kept::Followed,
-        OwnList::Collected => Kept::Collected,
-        OwnList::Liked => Kept::Liked,
+        OwnList::Followed => DramaReactionList::Followed,
+        OwnList::Collected => DramaReactionList::Collected,
+        OwnList::Liked => DramaReactionList::Liked,
     };
     let pager = paging.of(format!("own-dramas/{viewer}/{kept:?}"))?;
-    let page = Paged::filled(pager.span.clone(), |span| async {
-        let ids = fans.fandoms.kept(&viewer, kept, span).await?;
+    let page = Paged::read_until_full(pager.page_request.clone(), |page_request| async {
+        let ids = fans.drama_reactions.drama_ids(&viewer, kept, page_request).await?;
         fans.dramas.shown_in_library(&viewer, ids).await
     });
     let now = fans.dramas.clock.now();

@@ -21,7 +21,7 @@ use crate::{
     drama_pricing::EpisodeMedia,
     drama_writer::{DramaWriter, Plan, Writing},
     episode_batch::{Checked, Episode, MAX_EPISODES},
-    sources::{Fetch, Sources},
+    source_fetch::{Fetch, Sources},
     video_admin::VideoFields,
     video_import::stays_removed,
 };
@@ -95,7 +95,7 @@ async fn import_drama(
     // Ids that are not ids are reported by the plan.
     let category_ids =
         details.get("categoryIds").and_then(|ids| Vec::deserialize(ids).ok()).unwrap_or_default();
-    let new_categories = categories.adopt(&category_ids)?;
+    let new_categories = categories.add_missing(&category_ids)?;
     let (mut episodes, mut urls) = (BTreeMap::new(), BTreeMap::new());
     for (place, mut episode) in
         rows.iter().enumerate().filter_map(|(place, row)| Some((place, row.episode.clone()?)))
@@ -168,7 +168,7 @@ async fn import_drama(
     if new_categories > 0 && !dry_run {
         until_saved(|| async {
             let mut tree = importer.categories.load(()).await?;
-            tree.get_or_insert_default().adopt(&category_ids)?;
+            tree.get_or_insert_default().add_missing(&category_ids)?;
             Ok(tree.save().await?.then_some(()))
         })
         .await?;

@@ -6,15 +6,15 @@ use matinee_app::cards::{Card, Cards};
 use matinee_domain::{
     ActorId, CategoryId, Invalid,
     drama::{Category, Facet, MediaType, TagHeat},
-    visibility::Scene,
+    visibility::Surface,
 };
 use matinee_runtime::{
     Function,
-    http::{List, OlderPaging, Paging, Query, Reply, Routes, State, Viewer, routes},
+    http::{List, PageNumberPaging, Paging, Query, Reply, Routes, State, Viewer, routes},
 };
 use matinee_store::{
-    Paged, Read, Span,
-    catalog::{CategoryTree, HotTags, Orders},
+    PageRequest, Paged, Read,
+    catalog::{CategoryTree, HotTags, SortIndexes},
     handles,
 };
 use serde::Deserialize;
@@ -34,7 +34,7 @@ pub fn function() -> Function {
 
 handles! {
     struct DramaLists {
-        orders: Orders,
+        sort_indexes: SortIndexes,
         dramas: DramaShelves,
         cards: Cards,
         categories: CategoryTree<Read>,
@@ -58,15 +58,15 @@ async fn list_featured(
 /// List the featured stream, by an older path
 #[utoipa::path(
     get, path = "/api/episodes/featured", tag = "Compatibility", security((), ("viewer" = [])),
-    params(Paging, OlderPaging), responses((status = 200, body = List<Card>)),
+    params(Paging, PageNumberPaging), responses((status = 200, body = List<Card>)),
 )]
 async fn list_featured_by_older_path(
     State(lists): State<Arc<DramaLists>>,
     viewer: Option<Viewer>,
     Query(paging): Query<Paging>,
-    Query(older): Query<OlderPaging>,
+    Query(older): Query<PageNumberPaging>,
 ) -> Reply<List<Card>> {
-    let (paging, skip) = older.over(paging)?;
+    let (paging, skip) = older.apply_to(paging)?;
     lists.featured(viewer, paging, skip).await
 }
 
@@ -110,9 +110,9 @@ async fn list_dramas(
     }
     let pager = invalid.or(paging)?.of(format!("dramas/{given:?}"))?;
     let viewer = viewer.as_ref().map(|Viewer(id)| id);
-    let page = lists
-        .dramas
-        .browse(viewer, pager.span.clone(), |span| lists.orders.dramas(given.first(), span));
+    let page = lists.dramas.browse(viewer, pager.page_request.clone(), |page_request| {
+        lists.sort_indexes.dramas(given.first(), page_request)
+    });
     Ok(pager.reply(page.await?))
 }
 
@@ -122,7 +122,7 @@ async fn list_dramas(
     responses((status = 200, body = List<Category>)),
 )]
 async fn list_categories(State(lists): State<Arc<DramaLists>>) -> Reply<List<Category>> {
-    Ok(List::whole(lists.categories.get(()).await?.unwrap_or_default().in_order()))
+    Ok(List::single_page(lists.categories.get(()).await?.unwrap_or_default().in_order()))
 }
 
 /// List the dramas' tags, the hottest first
@@ -138,7 +138,7 @@ async fn list_tags(
 ) -> Reply<List<TagHeat>> {
     let (pager, tags) =
         (paging.of("tags".to_owned())?, lists.tags.get(()).await?.unwrap_or_default());
-    Ok(pager.reply(Paged::in_order(tags.0, |tag| tag.name.clone(), &pager.span)))
+    Ok(pager.reply(Paged::from_ordered(tags.0, |tag| tag.name.clone(), &pager.page_request)))
 }
 
 impl DramaLists {
@@ -149,15 +149,17 @@ impl DramaLists {
         skip: usize,
     ) -> Reply<List<Card>> {
         let (pager, now) = (paging.of("featured".to_owned())?, self.dramas.clock.now());
-        let leads = |span| async move {
-            let dramas = self.dramas.shown(self.orders.dramas(None, span).await?).await?;
-            Ok(dramas.filter_map(|drama| drama.lead_at(now).cloned()))
+        let leads = |page_request| async move {
+            let dramas =
+                self.dramas.shown(self.sort_indexes.dramas(None, page_request).await?).await?;
+            Ok(dramas.filter_map(|drama| drama.lead_video_at(now).cloned()))
         };
-        let span = Span { limit: skip + pager.span.limit, ..pager.span.clone() };
+        let page_request =
+            PageRequest { limit: skip + pager.page_request.limit, ..pager.page_request.clone() };
         let page = self
             .cards
-            .browse(viewer.as_ref().map(|Viewer(id)| id), Scene::Browse, span, leads)
+            .browse(viewer.as_ref().map(|Viewer(id)| id), Surface::Browse, page_request, leads)
             .await?;
-        Ok(pager.reply(page.cut(skip, pager.span.limit)))
+        Ok(pager.reply(page.slice(skip, pager.page_request.limit)))
     }
 }

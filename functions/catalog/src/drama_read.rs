@@ -2,22 +2,22 @@
 
 use std::sync::Arc;
 
-use matinee_app::cards::{Card, Cards, Shelf};
+use matinee_app::cards::{Card, Cards, VideoBatch};
 use matinee_domain::{
     DramaId, VideoId,
     drama::{Category, Drama},
     gone::Gone,
-    holdings::Unlocks,
-    visibility::{Backdrop, Scene},
+    unlocks::Unlocks,
+    visibility::{Surface, VisibilityContext},
 };
 use matinee_runtime::{
     Function,
     http::{Id, Json, List, Paging, Problem, Query, Reply, Routes, State, Viewer, routes},
 };
 use matinee_store::{
-    Clock, Paged, Read, Span,
+    Clock, PageRequest, Paged, Read,
     catalog::{DramaCache, DramaPage, EpisodeGrid},
-    fandoms::Fandoms,
+    drama_reactions::DramaReactions,
     handles,
 };
 use serde::Serialize;
@@ -38,7 +38,7 @@ handles! {
     struct DramaRead {
         clock: Clock,
         cache: DramaCache,
-        fandoms: Fandoms<Read>,
+        drama_reactions: DramaReactions<Read>,
         cards: Cards,
     }
 }
@@ -70,21 +70,21 @@ async fn get_drama(
         read.cache.page(&id).await?.ok_or_else(no_such_drama)?;
     let view = DramaView::of(&drama, read.clock.now());
     read.tell_buyer_if_gone(viewer.as_ref(), &drama).await?;
-    read.backdrop_of(drama).await?;
-    let creators = read.cards.shelves.creators.current(Vec::from_iter(&creator_id), None).await?;
+    read.context_of(drama).await?;
+    let creators = read.cards.loader.creators.current(Vec::from_iter(&creator_id), None).await?;
     if creators.is_hidden(creator_id.as_ref()) {
         // Only someone who has bought an episode may list them, and so only they get the page.
-        read.episodes(viewer.as_ref(), &id, &Span::first(1)).await?;
+        read.episodes(viewer.as_ref(), &id, &PageRequest::first(1)).await?;
     }
-    let fandom = match &viewer {
-        Some(Viewer(viewer)) => read.fandoms.get((viewer, &id)).await?,
+    let drama_reaction = match &viewer {
+        Some(Viewer(viewer)) => read.drama_reactions.get((viewer, &id)).await?,
         None => None,
     };
     Ok(Json(DramaDetail {
         drama: view,
         categories,
         tag_heat,
-        marks: fandom.map(Into::into).unwrap_or_default(),
+        marks: drama_reaction.map(Into::into).unwrap_or_default(),
     }))
 }
 
@@ -115,7 +115,7 @@ async fn list_episodes(
     Query(paging): Query<Paging>,
 ) -> Reply<List<Card>> {
     let pager = paging.of(format!("episodes/{id}"))?;
-    Ok(pager.reply(read.episodes(viewer.as_ref(), &id, &pager.span).await?))
+    Ok(pager.reply(read.episodes(viewer.as_ref(), &id, &pager.page_request).await?))
 }
 
 /// List all of a drama's episodes at once, by an older path
@@ -129,8 +129,8 @@ async fn list_episodes_by_older_path(
     viewer: Option<Viewer>,
     Id(id): Id<DramaId>,
 ) -> Reply<List<Card>> {
-    Ok(List::whole(
-        read.episodes(viewer.as_ref(), &id, &Span::first(usize::MAX)).await?.into_items(),
+    Ok(List::single_page(
+        read.episodes(viewer.as_ref(), &id, &PageRequest::first(usize::MAX)).await?.into_items(),
     ))
 }
 
@@ -157,23 +157,23 @@ impl DramaRead {
         let Some(Viewer(viewer)) = viewer else { return Ok(()) };
         let Some(gone) = Gone::of_drama(&drama.details, self.clock.now()) else { return Ok(()) };
         let scopes = vec![Unlocks::scope_of_drama(&drama.id)];
-        if self.cards.holdings.of(viewer, scopes).await?.has_unlocks() {
+        if self.cards.entitlements.of(viewer, scopes).await?.has_unlocks() {
             return Err(gone.into());
         }
         Ok(())
     }
 
     /// Refuses a drama that viewers may not see.
-    async fn backdrop_of(&self, drama: Drama) -> Result<Backdrop, Problem> {
+    async fn context_of(&self, drama: Drama) -> Result<VisibilityContext, Problem> {
         let drama = Arc::new(drama);
-        let mut backdrop = Backdrop {
+        let mut context = VisibilityContext {
             dramas: [(drama.id.clone(), Arc::clone(&drama))].into(),
-            ..Backdrop::default()
+            ..VisibilityContext::default()
         };
-        self.cards.shelves.backdrops.add_dramas(&mut backdrop, [].into()).await?;
-        backdrop
-            .shows_drama(&drama, Scene::Browse, self.clock.now())
-            .then_some(backdrop)
+        self.cards.loader.visibility_loader.add_dramas(&mut context, [].into()).await?;
+        context
+            .shows_drama(&drama, Surface::Browse, self.clock.now())
+            .then_some(context)
             .ok_or_else(no_such_drama)
     }
 
@@ -181,7 +181,7 @@ impl DramaRead {
         &self,
         viewer: Option<&Viewer>,
         id: &DramaId,
-        span: &Span,
+        page_request: &PageRequest,
     ) -> Result<Paged<Card>, Problem> {
         let EpisodeGrid { drama, episodes } =
             self.cache.grid(id).await?.ok_or_else(no_such_drama)?;
@@ -190,21 +190,28 @@ impl DramaRead {
         let mut ids = in_order(&drama);
         let creator_id = drama.creator(&episodes).cloned();
         let authors = Vec::from_iter(episodes.iter().flat_map(|one| &one.content.author_id));
-        let mut shelf = Shelf::with_purchases(viewer);
-        shelf.backdrop = self.backdrop_of(drama).await?;
-        shelf.set_creators(self.cards.shelves.creators.current(authors, viewer).await?);
+        let mut video_batch = VideoBatch::with_purchases(viewer);
+        video_batch.context = self.context_of(drama).await?;
+        video_batch.set_creators(self.cards.loader.creators.current(authors, viewer).await?);
 
         let episode_ids = Vec::from_iter(episodes.iter().map(|episode| episode.id.clone()));
-        episodes.into_iter().for_each(|episode| shelf.put(episode));
-        self.cards.stock(&mut shelf, &episode_ids).await?;
-        let creators = &shelf.backdrop.creators;
+        episodes.into_iter().for_each(|episode| video_batch.put(episode));
+        self.cards.load(&mut video_batch, &episode_ids).await?;
+        let creators = &video_batch.context.creators;
         if creators.is_hidden(creator_id.as_ref()) && creators.purchased.is_empty() {
             return Err(no_such_drama());
         }
 
-        ids.retain(|(_, id)| shelf.shows(id, Scene::Browse, self.clock.now()));
-        let page =
-            self.cards.beside(shelf, Scene::Browse, Paged::arranged(ids, span), |id| id).await?;
+        ids.retain(|(_, id)| video_batch.shows(id, Surface::Browse, self.clock.now()));
+        let page = self
+            .cards
+            .attach_cards(
+                video_batch,
+                Surface::Browse,
+                Paged::from_unsorted(ids, page_request),
+                |id| id,
+            )
+            .await?;
         Ok(page.map(|(_, card)| card))
     }
 }

@@ -8,7 +8,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Clock, StoreError, Write,
-    catalog::{Dramas, Orders},
+    catalog::{Dramas, SortIndexes},
     handles, until_saved,
 };
 use serde::Serialize;
@@ -23,7 +23,7 @@ const PARALLEL_WRITES: usize = 8;
 handles! {
     struct Release {
         clock: Clock,
-        orders: Orders,
+        sort_indexes: SortIndexes,
         dramas: Dramas<Write>,
     }
 }
@@ -35,7 +35,7 @@ struct Report {
 
 async fn run(job: Arc<Release>) -> Result<Report, Failure> {
     let (job, now) = (&job, job.clock.now());
-    let due = job.orders.due_dramas(now, MAX_PER_RUN).await?;
+    let due = job.sort_indexes.due_dramas(now, MAX_PER_RUN).await?;
     let report = Report { dramas: due.len() };
     let settle = |id| async move {
         until_saved(|| async {

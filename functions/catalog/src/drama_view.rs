@@ -5,17 +5,17 @@ use std::{collections::BTreeSet, sync::Arc};
 use chrono::{DateTime, Utc};
 use matinee_domain::{
     DramaId, UserId,
-    drama::{Drama, DramaDetails, Fandom},
-    holdings::Unlocks,
+    drama::{Drama, DramaDetails, DramaReaction},
     totals::Counter,
-    visibility::{Backdrop, Scene},
+    unlocks::Unlocks,
+    visibility::{Surface, VisibilityContext},
 };
 use matinee_store::{
-    Clock, Paged, Read, Result, Span,
-    catalog::{Backdrops, Catalog},
+    Clock, PageRequest, Paged, Read, Result,
+    catalog::{Catalog, VisibilityLoader},
     community::CreatorFilters,
     handles,
-    ledger::HoldingsReader,
+    ledger::EntitlementsReader,
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -74,13 +74,13 @@ pub struct Marks {
     my_rating: Option<u8>,
 }
 
-impl From<Fandom> for Marks {
-    fn from(fandom: Fandom) -> Self {
+impl From<DramaReaction> for Marks {
+    fn from(drama_reaction: DramaReaction) -> Self {
         Self {
-            liked: fandom.liked_at.is_some(),
-            collected: fandom.collected_at.is_some(),
-            followed: fandom.followed_at.is_some(),
-            my_rating: fandom.rating,
+            liked: drama_reaction.liked_at.is_some(),
+            collected: drama_reaction.collected_at.is_some(),
+            followed: drama_reaction.followed_at.is_some(),
+            my_rating: drama_reaction.rating,
         }
     }
 }
@@ -95,20 +95,20 @@ enum Purchases {
 handles! {
     pub struct DramaShelves {
         pub clock: Clock,
-        pub backdrops: Backdrops,
+        pub visibility_loader: VisibilityLoader,
         catalog: Catalog<Read>,
         creators: CreatorFilters,
-        holdings: HoldingsReader,
+        entitlements: EntitlementsReader,
     }
 }
 
 impl DramaShelves {
     /// Those of a page that are live. The caller judges their creators, usually by a card.
     pub async fn shown(&self, ids: Paged<DramaId>) -> Result<Paged<Arc<Drama>>> {
-        let (mut backdrop, now) = (Backdrop::default(), self.clock.now());
-        self.backdrops.add_dramas(&mut backdrop, BTreeSet::from_iter(ids.items())).await?;
-        let dramas = ids.filter_map(|id| backdrop.dramas.get(&id).cloned());
-        Ok(dramas.filter(|drama| backdrop.shows_drama(drama, Scene::Browse, now)))
+        let (mut context, now) = (VisibilityContext::default(), self.clock.now());
+        self.visibility_loader.add_dramas(&mut context, BTreeSet::from_iter(ids.items())).await?;
+        let dramas = ids.filter_map(|id| context.dramas.get(&id).cloned());
+        Ok(dramas.filter(|drama| context.shows_drama(drama, Surface::Browse, now)))
     }
 
     /// Those of a page that are live, and whose creator is neither hidden nor blocked by the viewer.
@@ -157,9 +157,9 @@ impl DramaShelves {
             && !hidden.is_empty()
         {
             let scopes = Vec::from_iter(hidden.iter().map(|one| Unlocks::scope_of_drama(&one.id)));
-            let holdings = self.holdings.of(viewer, scopes).await?;
+            let entitlements = self.entitlements.of(viewer, scopes).await?;
             for drama in hidden {
-                if drama.roster().iter().any(|slot| holdings.standing(&slot.id).has_unlocked) {
+                if drama.roster().iter().any(|slot| entitlements.access(&slot.id).has_unlocked) {
                     excluded.remove(&drama.id);
                 }
             }
@@ -171,15 +171,16 @@ impl DramaShelves {
     pub async fn browse<Ids>(
         &self,
         viewer: Option<&UserId>,
-        span: Span,
-        ids: impl Fn(Span) -> Ids,
+        page_request: PageRequest,
+        ids: impl Fn(PageRequest) -> Ids,
     ) -> Result<Paged<DramaView>>
     where
         Ids: Future<Output = Result<Paged<DramaId>>>,
     {
-        let page =
-            Paged::filled(span, |span| async { self.shown_to(viewer, ids(span).await?).await })
-                .await?;
+        let page = Paged::read_until_full(page_request, |page_request| async {
+            self.shown_to(viewer, ids(page_request).await?).await
+        })
+        .await?;
         Ok(page.map(|drama| DramaView::of(&drama, self.clock.now())))
     }
 }

@@ -15,7 +15,7 @@ use matinee_domain::{
 use matinee_runtime::http::{Problem, until_saved};
 use matinee_store::{
     Read,
-    catalog::{CategoryTree, DramaCacheKeeper},
+    catalog::{CategoryTree, DramaCacheWriter},
     handles,
 };
 
@@ -28,7 +28,7 @@ handles! {
     pub struct DramaWriter {
         pub editor: Editor,
         categories: CategoryTree<Read>,
-        cache: DramaCacheKeeper,
+        cache: DramaCacheWriter,
     }
 }
 
@@ -131,7 +131,7 @@ impl DramaWriter {
             let mut draft = dramas.load(&edit.id).await?;
             let videos = catalog.videos(&episodes).await?;
             let (mut drama, now) = (edit.apply(draft.take())?, clock.now());
-            drama.track(&Vec::from_iter(&videos), now)?;
+            drama.update_roster(&Vec::from_iter(&videos), now)?;
             *draft = Some(drama);
             Ok(dramas.save(&mut draft, now).await?.then(|| draft.into_value()).flatten())
         });

@@ -112,7 +112,7 @@ impl EpisodeBatch {
             }
         }
         invalid.or(())?;
-        drama.track(&Vec::from_iter(episodes.iter().map(|episode| &episode.after)), now)?;
+        drama.update_roster(&Vec::from_iter(episodes.iter().map(|episode| &episode.after)), now)?;
         Ok(Checked { episodes, drama })
     }
 

@@ -18,9 +18,9 @@ pub mod video_read;
 pub mod work_edit;
 pub mod works;
 
+mod admin_search;
 mod drama_pricing;
 mod drama_view;
 mod drama_writer;
 mod episode_batch;
-mod finding;
-mod sources;
+mod source_fetch;

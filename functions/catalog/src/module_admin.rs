@@ -10,8 +10,8 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Body, Done, Id, Json, List, Problem, Reply, Routes, State, StatusCode, Versioned, routes,
-        until_saved,
+        Body, EmptyReply, Id, Json, List, Problem, Reply, Routes, State, StatusCode, Versioned,
+        routes, until_saved,
     },
 };
 use matinee_store::{Write, catalog::ModuleRecords};
@@ -34,7 +34,7 @@ type Records = ModuleRecords<Write>;
     responses((status = 200, body = List<Module>)),
 )]
 async fn list_all_modules(State(records): State<Arc<Records>>) -> Reply<List<Module>> {
-    Ok(List::whole(records.all().await?))
+    Ok(List::single_page(records.all().await?))
 }
 
 /// Read a module
@@ -97,7 +97,7 @@ async fn merge_module(
     delete, path = "/v1/admin/modules/{id}", tag = "Catalogue", security(("staff" = ["editor"])),
     params(("id" = ModuleId, Path)), responses((status = 204)),
 )]
-async fn delete_module(State(records): State<Arc<Records>>, Id(id): Id<ModuleId>) -> Done {
+async fn delete_module(State(records): State<Arc<Records>>, Id(id): Id<ModuleId>) -> EmptyReply {
     records.delete(&id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

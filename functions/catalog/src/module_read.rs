@@ -5,16 +5,16 @@ use std::sync::Arc;
 use matinee_app::cards::{Card, Cards};
 use matinee_domain::{
     DramaId, Fingerprint, ModuleId, VideoId,
-    module::{Module, Pick, Sort, SortRule},
-    visibility::Scene,
+    module::{CuratedPick, Module, Sort, SortRule},
+    visibility::Surface,
 };
 use matinee_runtime::{
     Function,
     http::{Id, List, Pager, Paging, Problem, Query, Reply, Routes, State, Viewer, routes},
 };
 use matinee_store::{
-    Paged, Span, StoreError,
-    catalog::{ModuleOrder, Orders},
+    PageRequest, Paged, StoreError,
+    catalog::{ModuleOrder, SortIndexes},
     handles, unique_id,
 };
 use serde::{Deserialize, Serialize};
@@ -33,7 +33,7 @@ pub fn function() -> Function {
 
 handles! {
     struct Home {
-        orders: Orders,
+        sort_indexes: SortIndexes,
         dramas: DramaShelves,
         cards: Cards,
     }
@@ -66,8 +66,8 @@ struct Sorting {
     responses((status = 200, body = List<Section>)),
 )]
 async fn list_modules(State(home): State<Arc<Home>>) -> Reply<List<Section>> {
-    let modules = home.dramas.backdrops.modules.recent().await?;
-    Ok(List::whole(modules.active(home.dramas.clock.now()).into_iter().map(
+    let modules = home.dramas.visibility_loader.modules.recent().await?;
+    Ok(List::single_page(modules.active(home.dramas.clock.now()).into_iter().map(
         |Module { id, details, .. }| Section {
             id: id.clone(),
             title: details.title.clone(),
@@ -92,14 +92,14 @@ async fn list_module_videos(
     Query(paging): Query<Paging>,
 ) -> Reply<List<Card>> {
     let ask = home.ask("videos", &id, sorting, paging).await?;
-    let ids = |span| async {
+    let ids = |page_request| async {
         match ask.order() {
-            Some(order) => home.orders.module_videos(&id, order, span).await,
-            None => home.curated_videos(&ask.module, span).await,
+            Some(order) => home.sort_indexes.module_videos(&id, order, page_request).await,
+            None => home.curated_videos(&ask.module, page_request).await,
         }
     };
     let viewer = viewer.as_ref().map(|Viewer(id)| id);
-    let page = home.cards.browse(viewer, Scene::Browse, ask.span(), ids).await?;
+    let page = home.cards.browse(viewer, Surface::Browse, ask.page_request(), ids).await?;
     Ok(ask.pager.reply(ask.finish(page, |card| card.id.as_str())))
 }
 
@@ -116,15 +116,15 @@ async fn list_module_dramas(
     Query(paging): Query<Paging>,
 ) -> Reply<List<DramaView>> {
     let ask = home.ask("dramas", &id, sorting, paging).await?;
-    let ids = |span: Span| async {
-        let span = span;
+    let ids = |page_request: PageRequest| async {
+        let page_request = page_request;
         match ask.order() {
-            Some(order) => home.orders.module_dramas(&id, order, span).await,
-            None => Ok(dramas_among(&curated(&ask.module, &span))),
+            Some(order) => home.sort_indexes.module_dramas(&id, order, page_request).await,
+            None => Ok(dramas_among(&curated(&ask.module, &page_request))),
         }
     };
     let viewer = viewer.as_ref().map(|Viewer(id)| id);
-    let page = home.dramas.browse(viewer, ask.span(), ids).await?;
+    let page = home.dramas.browse(viewer, ask.page_request(), ids).await?;
     Ok(ask.pager.reply(ask.finish(page, |drama| drama.id.as_str())))
 }
 
@@ -141,14 +141,15 @@ async fn list_latest(
     Query(paging): Query<Paging>,
 ) -> Reply<List<Card>> {
     let (pager, viewer) = (paging.of("latest".to_owned())?, viewer.as_ref().map(|Viewer(id)| id));
-    let page = home
-        .cards
-        .browse(viewer, Scene::Latest, pager.span.clone(), |span| home.orders.newest(span));
+    let page =
+        home.cards.browse(viewer, Surface::Latest, pager.page_request.clone(), |page_request| {
+            home.sort_indexes.newest(page_request)
+        });
     Ok(pager.reply(page.await?))
 }
 
-fn dramas_among(picks: &Paged<Pick>) -> Paged<DramaId> {
-    picks.clone().filter_map(|pick| if let Pick::Drama(id) = pick { Some(id) } else { None })
+fn dramas_among(picks: &Paged<CuratedPick>) -> Paged<DramaId> {
+    picks.clone().filter_map(|pick| if let CuratedPick::Drama(id) = pick { Some(id) } else { None })
 }
 
 /// One request for one of a module's lists.
@@ -170,10 +171,10 @@ impl Ask {
         }
     }
 
-    fn span(&self) -> Span {
+    fn page_request(&self) -> PageRequest {
         match self.sort {
-            Sort::RandomTopN => Span::first(self.module.details.random_candidate_n),
-            _ => self.pager.span.clone(),
+            Sort::RandomTopN => PageRequest::first(self.module.details.random_candidate_n),
+            _ => self.pager.page_request.clone(),
         }
     }
 
@@ -184,14 +185,15 @@ impl Ask {
             return page;
         }
         let hash = |text: &str| format!("{:016x}", Fingerprint::of(text).0);
-        let carried = self.pager.span.after.as_ref().and_then(|after| after.split('#').next());
+        let carried =
+            self.pager.page_request.after.as_ref().and_then(|after| after.split('#').next());
         let seed = carried
             .map_or_else(|| hash(&self.seed.clone().unwrap_or_else(unique_id)), str::to_owned);
         let placed = page
             .into_items()
             .into_iter()
             .map(|one| (format!("{seed}#{}", hash(&format!("{seed}{}", id_of(&one)))), one));
-        Paged::arranged(placed.collect(), &self.pager.span)
+        Paged::from_unsorted(placed.collect(), &self.pager.page_request)
     }
 }
 
@@ -203,7 +205,7 @@ impl Home {
         Sorting { sort, seed }: Sorting,
         paging: Paging,
     ) -> Result<Ask, Problem> {
-        let modules = self.dramas.backdrops.modules.recent().await?;
+        let modules = self.dramas.visibility_loader.modules.recent().await?;
         let module = modules.get(id).filter(|module| module.is_active(self.dramas.clock.now()));
         let module = module.ok_or_else(|| Problem::not_found("active module"))?.clone();
         let sort = sort.unwrap_or(module.default_sort());
@@ -213,22 +215,24 @@ impl Home {
     async fn curated_videos(
         &self,
         module: &Module,
-        span: Span,
+        page_request: PageRequest,
     ) -> Result<Paged<VideoId>, StoreError> {
-        let picks = curated(module, &span);
+        let picks = curated(module, &page_request);
         let (dramas, now) =
             (self.dramas.shown(dramas_among(&picks)).await?, self.dramas.clock.now());
         Ok(picks.filter_map(|pick| match pick {
-            Pick::Video(id) => Some(id),
-            Pick::Drama(id) => dramas.items().find(|drama| drama.id == id)?.lead_at(now).cloned(),
+            CuratedPick::Video(id) => Some(id),
+            CuratedPick::Drama(id) => {
+                dramas.items().find(|drama| drama.id == id)?.lead_video_at(now).cloned()
+            }
         }))
     }
 }
 
-fn curated(module: &Module, span: &Span) -> Paged<Pick> {
-    Paged::in_order(
+fn curated(module: &Module, page_request: &PageRequest) -> Paged<CuratedPick> {
+    Paged::from_ordered(
         module.details.curated.clone(),
         |pick| serde_json::json!(pick).to_string(),
-        span,
+        page_request,
     )
 }

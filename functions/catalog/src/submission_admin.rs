@@ -7,7 +7,7 @@ use std::sync::Arc;
 use matinee_app::{editor::Mode, submissions::Submissions};
 use matinee_domain::{
     DramaId, Fields, Invalid, ReviewId, VideoId,
-    publishing::{MediaRequest, Part, Proposal, Submitter, Target, Uploader},
+    publishing::{MediaRequest, Proposal, ProposedVideo, ReviewTarget, Submitter, Uploader},
     video::{Edit, IncomingMedia, VideoStatus},
 };
 use matinee_runtime::{
@@ -78,14 +78,14 @@ async fn submit_video(
         .apply_with_media(&id, current.clone(), Edit::Import(&fields), Mode::DryRun, incoming)
         .await??
         .video;
-    admin.submissions.check_id(&review_id, Target::Video).await??;
+    admin.submissions.check_id(&review_id, ReviewTarget::Video).await??;
     admin.submissions.reserve(&Uploader::Staff, &[(String::new(), &media)]).await??;
 
     let mut episode = Episode { before: current, after: tried, fields };
     let part = hold(&mut episode, media);
     let edit = Edit::Import(&episode.fields);
     editor.apply_with_media(&id, episode.before, edit, Mode::Whole, incoming).await??;
-    admin.submit(&review_id, Target::Video, part.into(), staff).await
+    admin.submit(&review_id, ReviewTarget::Video, part.into(), staff).await
 }
 
 /// Send a drama for review, with up to 400 episodes
@@ -121,7 +121,7 @@ async fn submit_drama(
     }
     let incoming: EpisodeMedia = requests.iter().map(incoming_media).enumerate().collect();
     let mut plan = admin.writer.plan(&id, fields, Writing::Import, &incoming).await?;
-    admin.submissions.check_id(&review_id, Target::Drama).await??;
+    admin.submissions.check_id(&review_id, ReviewTarget::Drama).await??;
     let named = Vec::from_iter(
         requests.iter().enumerate().map(|(place, media)| (format!("episodes[{place}]."), media)),
     );
@@ -137,7 +137,7 @@ async fn submit_drama(
         parts: parts.collect(),
     };
     admin.writer.carry_out(plan).await?;
-    admin.submit(&review_id, Target::Drama, proposal, staff).await
+    admin.submit(&review_id, ReviewTarget::Drama, proposal, staff).await
 }
 
 fn incoming_media(request: &MediaRequest) -> IncomingMedia {
@@ -168,7 +168,7 @@ fn check_not_removed(status: Option<VideoStatus>) -> Result<(), Problem> {
 }
 
 /// Leaves in the episode what is to be written now, and returns what waits.
-fn hold(Episode { before, after, fields }: &mut Episode, media: MediaRequest) -> Part {
+fn hold(Episode { before, after, fields }: &mut Episode, media: MediaRequest) -> ProposedVideo {
     fields.remove("version");
     let waiting = match before {
         Some(_) => std::mem::take(fields),
@@ -179,14 +179,14 @@ fn hold(Episode { before, after, fields }: &mut Episode, media: MediaRequest) ->
     };
     let goes_live =
         before.as_ref().is_none_or(|video| video.listing.status != VideoStatus::Approved);
-    Part { goes_live, ..Part::of(after, waiting, media) }
+    ProposedVideo { goes_live, ..ProposedVideo::of(after, waiting, media) }
 }
 
 impl SubmissionAdmin {
     async fn submit(
         &self,
         id: &ReviewId,
-        target: Target,
+        target: ReviewTarget,
         proposal: Proposal,
         staff: Staff,
     ) -> Reply<ReviewState> {

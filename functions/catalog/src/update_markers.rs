@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
-use matinee_app::cards::{Cards, Shelf};
-use matinee_domain::{Day, ModuleId, VideoId, visibility::Scene};
+use matinee_app::cards::{Cards, VideoBatch};
+use matinee_domain::{Day, ModuleId, VideoId, visibility::Surface};
 use matinee_runtime::{
     Function,
     http::{Json, Reply, Routes, State, routes},
 };
 use matinee_store::{
-    Paged, Read, Result, Span,
-    catalog::{ModuleOrder, Orders},
+    PageRequest, Paged, Read, Result,
+    catalog::{ModuleOrder, SortIndexes},
     handles,
     settings::SettingsStore,
     shared_cache::SharedCache,
@@ -33,14 +33,14 @@ pub fn function() -> Function {
 const KEY: &str = "{markers}:v1";
 const LIFE_MS: i64 = 30_000;
 /// More than the first, because a drama whose scheduled episode just came out has yet to move up.
-const HEAD: Span = Span::first(5);
+const HEAD: PageRequest = PageRequest::first(5);
 const PARALLEL_MODULES: usize = 16;
 
 handles! {
     struct MarkerRead {
         settings: SettingsStore<Read>,
         cache: SharedCache,
-        orders: Orders,
+        sort_indexes: SortIndexes,
         dramas: DramaShelves,
         cards: Cards,
     }
@@ -95,13 +95,13 @@ async fn get_markers_by_older_path(read: State<Arc<MarkerRead>>) -> Reply<Marker
 
 impl MarkerRead {
     async fn survey(&self) -> Result<Markers> {
-        let modules = self.dramas.backdrops.modules.recent().await?;
+        let modules = self.dramas.visibility_loader.modules.recent().await?;
         let ids = Vec::from_iter(
             modules.active(self.dramas.clock.now()).into_iter().map(|one| one.id.clone()),
         );
         let modules = stream::iter(ids).map(|id| self.of_module(id)).buffered(PARALLEL_MODULES);
         let (home_latest_at, modules) = futures::try_join!(
-            self.of_videos(Scene::Latest, |span| self.orders.newest(span)),
+            self.of_videos(Surface::Latest, |page_request| self.sort_indexes.newest(page_request)),
             modules.try_collect()
         )?;
         Ok(Markers { home_latest_at, today_latest_at: None, modules })
@@ -109,11 +109,12 @@ impl MarkerRead {
 
     async fn of_module(&self, module_id: ModuleId) -> Result<ModuleMarker> {
         let (id, now) = (&module_id, self.dramas.clock.now());
-        let videos = self.of_videos(Scene::Browse, |span| {
-            self.orders.module_videos(id, ModuleOrder::Latest, span)
+        let videos = self.of_videos(Surface::Browse, |page_request| {
+            self.sort_indexes.module_videos(id, ModuleOrder::Latest, page_request)
         });
-        let dramas = Paged::filled(HEAD, |span| async move {
-            let ids = self.orders.module_dramas(id, ModuleOrder::Latest, span).await?;
+        let dramas = Paged::read_until_full(HEAD, |page_request| async move {
+            let ids =
+                self.sort_indexes.module_dramas(id, ModuleOrder::Latest, page_request).await?;
             self.dramas.shown_to(None, ids).await
         });
         let (of_videos, dramas) = futures::try_join!(videos, dramas)?;
@@ -124,23 +125,25 @@ impl MarkerRead {
 
     async fn of_videos<Ids>(
         &self,
-        scene: Scene,
-        ids: impl Fn(Span) -> Ids,
+        surface: Surface,
+        ids: impl Fn(PageRequest) -> Ids,
     ) -> Result<Option<DateTime<Utc>>>
     where
         Ids: Future<Output = Result<Paged<VideoId>>>,
     {
         let now = self.dramas.clock.now();
-        let times = Paged::filled(HEAD, |span| async {
-            let (page, mut shelf) = (ids(span).await?, Shelf::new(None));
-            self.cards.stock(&mut shelf, &Vec::from_iter(page.items().cloned())).await?;
-            Result::<_>::Ok(page.filter(|id| shelf.shows(id, scene, now)).filter_map(|id| {
-                let listing = &shelf.video(&id)?.listing;
-                shelf
-                    .backdrop
-                    .drama_of(listing)
-                    .map_or(listing.shown_from(), |drama| drama.latest_published_at(now))
-            }))
+        let times = Paged::read_until_full(HEAD, |page_request| async {
+            let (page, mut video_batch) = (ids(page_request).await?, VideoBatch::new(None));
+            self.cards.load(&mut video_batch, &Vec::from_iter(page.items().cloned())).await?;
+            Result::<_>::Ok(page.filter(|id| video_batch.shows(id, surface, now)).filter_map(
+                |id| {
+                    let listing = &video_batch.video(&id)?.listing;
+                    video_batch
+                        .context
+                        .drama_of(listing)
+                        .map_or(listing.shown_from(), |drama| drama.latest_published_at(now))
+                },
+            ))
         });
         Ok(times.await?.into_items().into_iter().max())
     }

@@ -19,7 +19,7 @@ use utoipa::ToSchema;
 
 use matinee_app::editor::{Editor, Mode};
 
-use crate::finding::Finding;
+use crate::admin_search::AdminSearch;
 
 pub fn function() -> Function {
     let routes = Routes::new().routes(routes!(list_videos)).routes(routes!(
@@ -94,24 +94,24 @@ impl From<Video> for VideoDocument {
 /// List every video, by id
 #[utoipa::path(
     get, path = "/v1/admin/videos", tag = "Videos", security(("staff" = [])),
-    params(Finding, Paging), responses((status = 200, body = List<VideoDocument>)),
+    params(AdminSearch, Paging), responses((status = 200, body = List<VideoDocument>)),
 )]
 async fn list_videos(
     State(editor): State<Arc<Editor>>,
-    Query(finding): Query<Finding>,
+    Query(finding): Query<AdminSearch>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<VideoDocument>> {
     let (pager, catalog, finding) =
         (paging.of("admin/videos".to_owned())?, &editor.catalog, &finding);
-    let read = |span| async move {
-        let ids = catalog.ids(&span).await?;
+    let read = |page_request| async move {
+        let ids = catalog.ids(&page_request).await?;
         let videos = catalog.videos(&Vec::from_iter(ids.items().cloned())).await?;
-        let page = ids.resolved(videos, |video| &video.id);
+        let page = ids.resolve_ids(videos, |video| &video.id);
         Ok::<_, Problem>(
             page.filter(|video| finding.admits(video.id.as_str(), &video.content.title)),
         )
     };
-    Ok(pager.reply(Paged::filled(pager.span.clone(), read).await?.map(Into::into)))
+    Ok(pager.reply(Paged::read_until_full(pager.page_request.clone(), read).await?.map(Into::into)))
 }
 
 /// Read a video

@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    sources::{Fetch, Sources},
+    source_fetch::{Fetch, Sources},
     video_admin::VideoFields,
 };
 

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use matinee_app::{
-    cards::{Card, Cards, Shelf},
+    cards::{Card, Cards, VideoBatch},
     gone::GoneVideos,
-    showing::Showing,
+    visible_videos::VisibleVideos,
 };
-use matinee_domain::{VideoId, visibility::Scene};
+use matinee_domain::{VideoId, visibility::Surface};
 use matinee_runtime::{
     Function,
     http::{Id, Json, Problem, Query, Reply, Routes, State, Viewer, routes},
-    tickets::{FromSearch, Tickets},
+    signed_tokens::{SearchAccess, SignedTokens},
 };
 use matinee_store::handles;
 
@@ -21,9 +21,9 @@ pub fn function() -> Function {
 
 handles! {
     struct VideoRead {
-        showing: Showing,
+        visible_videos: VisibleVideos,
         cards: Cards,
-        tickets: Tickets,
+        signed_tokens: SignedTokens,
         gone: GoneVideos,
     }
 }
@@ -31,26 +31,26 @@ handles! {
 /// Read a video's card
 #[utoipa::path(
     get, path = "/v1/videos/{id}", tag = "Browsing", security((), ("viewer" = [])),
-    params(("id" = VideoId, Path), FromSearch), responses((status = 200, body = Card), (status = 410, description = "The viewer unlocked it, and its drama has gone offline")),
+    params(("id" = VideoId, Path), SearchAccess), responses((status = 200, body = Card), (status = 410, description = "The viewer unlocked it, and its drama has gone offline")),
 )]
 async fn get_card(
     State(read): State<Arc<VideoRead>>,
     viewer: Option<Viewer>,
     Id(id): Id<VideoId>,
-    Query(FromSearch { search_access_token }): Query<FromSearch>,
+    Query(SearchAccess { search_access_token }): Query<SearchAccess>,
 ) -> Reply<Card> {
     let viewer = viewer.as_ref().map(|Viewer(id)| id);
-    let scene = read.tickets.scene(search_access_token.as_deref(), viewer, &id);
-    let found = read.showing.for_viewer(&id, scene, viewer, &read.cards).await?;
-    let Some((video, backdrop)) = found else {
+    let surface = read.signed_tokens.surface(search_access_token.as_deref(), viewer, &id);
+    let found = read.visible_videos.for_viewer(&id, surface, viewer, &read.cards).await?;
+    let Some((video, context)) = found else {
         let gone = read.gone.reason(viewer, &id).await?;
         return Err(gone.map_or_else(|| Problem::not_found("video"), Problem::from));
     };
-    let (mut shelf, ids) = (Shelf::new(viewer), [id]);
-    shelf.set_creators(backdrop.creators.clone());
-    shelf.backdrop = backdrop;
-    shelf.put(video.into());
-    read.cards.stock(&mut shelf, &ids).await?;
-    let card = read.cards.present(shelf, &ids, Scene::Search).await.pop();
+    let (mut video_batch, ids) = (VideoBatch::new(viewer), [id]);
+    video_batch.set_creators(context.creators.clone());
+    video_batch.context = context;
+    video_batch.put(video.into());
+    read.cards.load(&mut video_batch, &ids).await?;
+    let card = read.cards.present(video_batch, &ids, Surface::Search).await.pop();
     card.map(Json).ok_or_else(|| Problem::not_found("video"))
 }

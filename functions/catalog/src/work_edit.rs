@@ -9,7 +9,10 @@ use matinee_app::{
 use matinee_domain::{
     ActivityId, Coins, Digest, Fields, Invalid, ReviewId, UploadId, UserId, VideoId, check_version,
     is_blank,
-    publishing::{MediaRequest, Part, Review, Step, Submitter, SubtitleUpload, Target, Uploader},
+    publishing::{
+        MediaRequest, ProposedVideo, Review, ReviewTarget, Step, Submitter, SubtitleUpload,
+        Uploader,
+    },
     rate::Rate,
     video::{Access, Content, Edit, EditError, Video, VideoKind, VideoStatus, Visibility},
     without_unsafe_bidi,
@@ -17,16 +20,17 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Body, Created, Done, Id, IdempotencyKey, Json, Problem, Reply, Routes, State, StatusCode,
-        Viewer, routes, until_saved,
+        Body, Created, EmptyReply, Id, IdempotencyKey, Json, Problem, Reply, Routes, State,
+        StatusCode, Viewer, routes, until_saved,
     },
 };
 use matinee_store::{
     Changes, Read, Write,
     accounts::Accounts,
-    fresh_id, handles,
-    limiter::{Limiter, Spender},
+    handles,
+    limiter::{RateLimitKey, RateLimiter},
     publishing::{PostedVideo, PostedVideos},
+    random_id,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -51,7 +55,7 @@ handles! {
         editor: Editor,
         submissions: Submissions,
         posted: PostedVideos<Write>,
-        limiter: Limiter,
+        limiter: RateLimiter,
     }
 }
 
@@ -174,11 +178,11 @@ async fn post_work(
     IdempotencyKey(key): IdempotencyKey,
     Body(request): Body<NewWork>,
 ) -> Created<OwnWork> {
-    let actor = work.accounts.actor(&viewer).await??;
+    let actor = work.accounts.load_active(&viewer).await??;
     if request.kind == Some(VideoKind::Episode) {
         return Err(Invalid::field("kind", "must be SHORT or LONG").into());
     }
-    let id: VideoId = key.map_or_else(fresh_id, |key| {
+    let id: VideoId = key.map_or_else(random_id, |key| {
         Digest::of_all(&["work", viewer.as_str(), &key, &json!(request).to_string()]).id()
     });
     let (mut fields, media) = given(&request)?;
@@ -188,7 +192,7 @@ async fn post_work(
 
     let stored = work.editor.catalog.video(&id).await?;
     if let Some(video) = stored.clone()
-        && let Some(review) = work.submissions.desk.reviews.get(&(&id).into()).await?
+        && let Some(review) = work.submissions.review_writer.reviews.get(&(&id).into()).await?
     {
         return Ok((StatusCode::CREATED, OwnWork::of(video, Some(review))));
     }
@@ -202,7 +206,7 @@ async fn post_work(
             return Err(matinee_store::StoreError::Contended.into());
         }
     }
-    let review = work.submit(viewer, Part::of(&video, Fields::new(), media)).await?;
+    let review = work.submit(viewer, ProposedVideo::of(&video, Fields::new(), media)).await?;
     Ok((StatusCode::CREATED, OwnWork::of(video, Some(review))))
 }
 
@@ -218,7 +222,7 @@ async fn edit_work(
     Id(id): Id<VideoId>,
     Body(change): Body<WorkChange>,
 ) -> Reply<OwnWork> {
-    work.accounts.actor(&viewer).await??;
+    work.accounts.load_active(&viewer).await??;
     let (reviewed, media) = given(&change)?;
     let needs_review = !reviewed.is_empty() || media != MediaRequest::default();
     if needs_review {
@@ -241,7 +245,7 @@ async fn edit_work(
         })
         .await?;
     let review = if needs_review {
-        Some(work.submit(viewer, Part::of(&video, reviewed, media)).await?)
+        Some(work.submit(viewer, ProposedVideo::of(&video, reviewed, media)).await?)
     } else {
         None
     };
@@ -275,8 +279,8 @@ async fn take_down_work(
     State(work): State<Arc<WorkEdit>>,
     Viewer(viewer): Viewer,
     Id(id): Id<VideoId>,
-) -> Done {
-    work.accounts.actor(&viewer).await??;
+) -> EmptyReply {
+    work.accounts.load_active(&viewer).await??;
     work.change_own(&viewer, &id, |video| match video.listing.drama_id {
         Some(_) => {
             Err(Problem::forbidden("NOT_YOURS", "An episode is taken down by its drama's editors."))
@@ -284,7 +288,7 @@ async fn take_down_work(
         None => Ok(vec![("status", json!("REMOVED"))]),
     })
     .await?;
-    work.submissions.desk.waker.wake(&(&id).into()).await;
+    work.submissions.review_writer.review_queue.enqueue(&(&id).into()).await;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -301,11 +305,11 @@ async fn get_own_review(
     work.own(&viewer, &id).await?;
     let review = work
         .submissions
-        .desk
+        .review_writer
         .reviews
         .get(&(&id).into())
         .await?
-        .filter(|review| review.target == Target::Video);
+        .filter(|review| review.target == ReviewTarget::Video);
     review.map(|review| Json(review.into())).ok_or_else(|| Problem::not_found("review"))
 }
 
@@ -340,15 +344,15 @@ impl WorkEdit {
             .reserve(&Uploader::Creator(viewer.clone()), &[(String::new(), media)])
             .await??;
         let zone = self.submissions.settings.recent().await?.time_zone;
-        let spender = Spender::new(viewer.as_str(), self.editor.clock.now()).in_zone(zone);
-        Ok(self.limiter.spend(spender, &[SUBMISSIONS]).await??)
+        let limit_key = RateLimitKey::new(viewer.as_str(), self.editor.clock.now()).in_zone(zone);
+        Ok(self.limiter.spend(limit_key, &[SUBMISSIONS]).await??)
     }
 
-    async fn submit(&self, viewer: UserId, part: Part) -> Result<Review, Problem> {
+    async fn submit(&self, viewer: UserId, part: ProposedVideo) -> Result<Review, Problem> {
         let id = ReviewId::from(&part.video_id);
         Ok(self
             .submissions
-            .submit(&id, Target::Video, part.into(), Submitter::Creator(viewer))
+            .submit(&id, ReviewTarget::Video, part.into(), Submitter::Creator(viewer))
             .await??)
     }
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use futures::future::try_join_all;
-use matinee_app::cards::{Card, Cards, Shelf};
+use matinee_app::cards::{Card, Cards, VideoBatch};
 use matinee_domain::{
     ActivityId, UserId, VideoId,
     creators::CreatorFilter,
     video::{Video, VideoKind, VideoStatus, Visibility},
-    visibility::Scene,
+    visibility::Surface,
 };
 use matinee_runtime::{
     Function,
@@ -16,7 +16,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Clock, Paged, Read, StoreError,
-    catalog::{Catalog, Orders, Works},
+    catalog::{Catalog, SortIndexes, Works},
     handles,
 };
 use serde::{Deserialize, Serialize};
@@ -33,7 +33,7 @@ handles! {
     struct WorkLists {
         clock: Clock,
         works: Works,
-        orders: Orders,
+        sort_indexes: SortIndexes,
         catalog: Catalog<Read>,
         cards: Cards,
     }
@@ -118,7 +118,7 @@ async fn list_works(
         (_, true) => View::Owner,
     };
     let pager = paging.of(format!("works/{author}/{view:?}/{kind:?}"))?;
-    let creators = lists.cards.shelves.creators.current(vec![&author], viewer).await?;
+    let creators = lists.cards.loader.creators.current(vec![&author], viewer).await?;
     if creators.is_hidden(Some(&author)) || creators.is_blocked(Some(&author)) {
         return Ok(Json(WorkList { items: Vec::new(), next_cursor: None, view, count: 0 }));
     }
@@ -127,8 +127,8 @@ async fn list_works(
     let shelves =
         Vec::from_iter(shelves.filter(|(_, is_published)| *is_published || view == View::Owner));
 
-    let page = Paged::filled(pager.span.clone(), |span| async {
-        lists.present(viewer, view, lists.works.page(&author, &shelves, span).await?).await
+    let page = Paged::read_until_full(pager.page_request.clone(), |page_request| async {
+        lists.present(viewer, view, lists.works.page(&author, &shelves, page_request).await?).await
     });
     let (page, count) = futures::try_join!(page, lists.count(&author, view, &shelves))?;
     let Json(List { items, next_cursor }) = pager.reply(page);
@@ -148,9 +148,10 @@ async fn list_activity(
 ) -> Reply<List<Card>> {
     let (pager, viewer) =
         (paging.of(format!("activities/{id}"))?, viewer.as_ref().map(|Viewer(id)| id));
-    let page = lists
-        .cards
-        .browse(viewer, Scene::Browse, pager.span.clone(), |span| lists.orders.activity(&id, span));
+    let page =
+        lists.cards.browse(viewer, Surface::Browse, pager.page_request.clone(), |page_request| {
+            lists.sort_indexes.activity(&id, page_request)
+        });
     Ok(pager.reply(page.await?))
 }
 
@@ -162,17 +163,19 @@ impl WorkLists {
         view: View,
         ids: Paged<VideoId>,
     ) -> Result<Paged<Work>, StoreError> {
-        let (videos, mut shelf) =
-            (self.catalog.videos(&Vec::from_iter(ids.items().cloned())).await?, Shelf::new(viewer));
+        let (videos, mut video_batch) = (
+            self.catalog.videos(&Vec::from_iter(ids.items().cloned())).await?,
+            VideoBatch::new(viewer),
+        );
         // The creator has been judged already, by their account.
-        shelf.set_creators(CreatorFilter::default());
-        let page = ids.resolved(videos, |video| &video.id).map(|video| {
+        video_batch.set_creators(CreatorFilter::default());
+        let page = ids.resolve_ids(videos, |video| &video.id).map(|video| {
             let work = (video.id.clone(), WorkState::from(&video));
-            shelf.put(video.into());
+            video_batch.put(video.into());
             work
         });
-        let scene = if view == View::Owner { Scene::Owner } else { Scene::Browse };
-        let page = self.cards.beside(shelf, scene, page, |(id, _)| id).await?;
+        let surface = if view == View::Owner { Surface::Owner } else { Surface::Browse };
+        let page = self.cards.attach_cards(video_batch, surface, page, |(id, _)| id).await?;
         Ok(page.map(|((_, state), card)| Work { card, state }))
     }
 
@@ -184,7 +187,7 @@ impl WorkLists {
     ) -> Result<u64, StoreError> {
         let held_back = shelves.iter().filter(|_| view == View::Guest);
         let coming = Vec::from_iter(
-            held_back.map(|(kind, _)| self.works.coming(author, *kind, self.clock.now())),
+            held_back.map(|(kind, _)| self.works.scheduled_count(author, *kind, self.clock.now())),
         );
         let (totals, coming) = futures::try_join!(self.works.counts(author), try_join_all(coming))?;
         let all =

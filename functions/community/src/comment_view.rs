@@ -7,7 +7,7 @@ use matinee_app::people::Person;
 use matinee_domain::{
     PostId, UserId, VideoId,
     account::Account,
-    community::{Choice, Post, PostStatus},
+    community::{Post, PostStatus, VoteChoice},
     totals::Counter,
 };
 use matinee_store::{
@@ -61,7 +61,7 @@ pub struct Context {
     people: HashMap<UserId, Account>,
     /// The author of each comment that is answered.
     answered: HashMap<PostId, UserId>,
-    votes: HashMap<PostId, Choice>,
+    votes: HashMap<PostId, VoteChoice>,
 }
 
 impl CommentViews {
@@ -79,7 +79,7 @@ impl CommentViews {
             let Some(reader) = reader else { return Ok(HashMap::new()) };
             self.votes.on_each(reader, &posts).await
         };
-        let (people, votes) = futures::try_join!(self.accounts.open_ones(people), votes)?;
+        let (people, votes) = futures::try_join!(self.accounts.get_open(people), votes)?;
         Ok(Context { people, answered, votes })
     }
 }
@@ -106,8 +106,8 @@ impl Context {
             like_count: post.totals.shown(Counter::Likes),
             dislike_count: post.totals.shown(Counter::Dislikes),
             reply_count: post.totals.shown(Counter::Replies),
-            liked: vote == Some(&Choice::Like),
-            disliked: vote == Some(&Choice::Dislike),
+            liked: vote == Some(&VoteChoice::Like),
+            disliked: vote == Some(&VoteChoice::Dislike),
             created_at: post.created_at,
             id: post.id,
             video_id: post.video_id,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use matinee_app::showing::Showing;
+use matinee_app::visible_videos::VisibleVideos;
 use matinee_domain::{
     Invalid, PostId, UserId, VideoId,
     community::{Blocklist, MAX_COMMENT_CHARS, Placement, Post, PostKind, PostStatus},
@@ -11,11 +11,11 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Body, Created, Done, Id, IdempotencyKey, Json, List, OlderPaging, Paging, Problem, Query,
-        Reply, Routes, State, StatusCode, Viewer, routes, until_saved,
+        Body, Created, EmptyReply, Id, IdempotencyKey, Json, List, PageNumberPaging, Paging,
+        Problem, Query, Reply, Routes, State, StatusCode, Viewer, routes, until_saved,
     },
 };
-use matinee_store::{Paged, Span, StoreError, community::CommentOrder, handles};
+use matinee_store::{PageRequest, Paged, StoreError, community::CommentOrder, handles};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
@@ -37,7 +37,7 @@ pub fn function() -> Function {
 
 handles! {
     struct Comments {
-        showing: Showing,
+        visible_videos: VisibleVideos,
         posting: Posting,
         views: CommentViews,
     }
@@ -80,7 +80,7 @@ async fn list_comments(
 /// List a video's comments, by an older path
 #[utoipa::path(
     get, path = "/api/episodes/{id}/comments", tag = "Compatibility", security((), ("viewer" = [])),
-    params(("id" = VideoId, Path), Sorting, Paging, OlderPaging),
+    params(("id" = VideoId, Path), Sorting, Paging, PageNumberPaging),
     responses((status = 200, body = List<Comment>)),
 )]
 async fn list_comments_by_older_path(
@@ -89,9 +89,9 @@ async fn list_comments_by_older_path(
     Id(video): Id<VideoId>,
     Query(Sorting { sort }): Query<Sorting>,
     Query(paging): Query<Paging>,
-    Query(older): Query<OlderPaging>,
+    Query(older): Query<PageNumberPaging>,
 ) -> Reply<List<Comment>> {
-    let (paging, skip) = older.over(paging)?;
+    let (paging, skip) = older.apply_to(paging)?;
     comments.list(reader, &video, sort, paging, skip).await
 }
 
@@ -118,9 +118,9 @@ async fn list_replies(
     if is_hidden? {
         return Err(no_such(PostKind::Comment));
     }
-    let page = Paged::filled(pager.span.clone(), |span| async {
-        let span = span;
-        let replies = comments.posting.posts.replies(&id, &span).await?;
+    let page = Paged::read_until_full(pager.page_request.clone(), |page_request| async {
+        let page_request = page_request;
+        let replies = comments.posting.posts.replies(&id, &page_request).await?;
         comments.present(reader.as_ref(), &blocklist, replies).await
     });
     Ok(pager.reply(page.await?))
@@ -140,7 +140,7 @@ async fn list_own_comments(
 ) -> Reply<List<Comment>> {
     let (pager, Posting { posts, authorships, .. }) =
         (paging.of(format!("own-comments/{author}"))?, &comments.posting);
-    let page = posts.resolve(authorships.post_ids(&author, &pager.span).await?).await?;
+    let page = posts.resolve(authorships.post_ids(&author, &pager.page_request).await?).await?;
     let page =
         page.filter(|post| post.kind() == PostKind::Comment && post.status != PostStatus::Deleted);
     Ok(pager.reply(comments.present(Some(&author), &Blocklist::default(), page).await?))
@@ -199,7 +199,7 @@ async fn delete_comment(
     State(comments): State<Arc<Comments>>,
     Viewer(author): Viewer,
     Id(id): Id<PostId>,
-) -> Done {
+) -> EmptyReply {
     comments.posting.delete(&author, &id, PostKind::Comment).await
 }
 
@@ -212,7 +212,7 @@ async fn pin_comment(
     State(comments): State<Arc<Comments>>,
     Viewer(host): Viewer,
     Id(id): Id<PostId>,
-) -> Done {
+) -> EmptyReply {
     comments.pin(&host, &id, true).await
 }
 
@@ -225,13 +225,13 @@ async fn unpin_comment(
     State(comments): State<Arc<Comments>>,
     Viewer(host): Viewer,
     Id(id): Id<PostId>,
-) -> Done {
+) -> EmptyReply {
     comments.pin(&host, &id, false).await
 }
 
 impl Comments {
     async fn video(&self, id: &VideoId) -> Result<Video, Problem> {
-        self.showing.video(id).await?.ok_or_else(|| Problem::not_found("video"))
+        self.visible_videos.video(id).await?.ok_or_else(|| Problem::not_found("video"))
     }
 
     /// A thread is closed once its first comment is gone.
@@ -281,13 +281,14 @@ impl Comments {
             (paging.of(format!("comments/{video}/{order:?}"))?, reader.map(|Viewer(id)| id));
         let (shown, blocklist) = futures::join!(self.video(video), self.blocklist(reader.as_ref()));
         let (_, blocklist) = (shown?, blocklist?);
-        let span = Span { limit: skip + pager.span.limit, ..pager.span.clone() };
-        let page = Paged::filled(span, |span| async {
-            let span = span;
-            let posts = self.posting.posts.comments(video, order, &span).await?;
+        let page_request =
+            PageRequest { limit: skip + pager.page_request.limit, ..pager.page_request.clone() };
+        let page = Paged::read_until_full(page_request, |page_request| async {
+            let page_request = page_request;
+            let posts = self.posting.posts.comments(video, order, &page_request).await?;
             self.present(reader.as_ref(), &blocklist, posts).await
         });
-        Ok(pager.reply(page.await?.cut(skip, pager.span.limit)))
+        Ok(pager.reply(page.await?.slice(skip, pager.page_request.limit)))
     }
 
     /// Leaves out the comments of blocked users and of disabled accounts.
@@ -303,8 +304,8 @@ impl Comments {
         Ok(page.map(|post| context.show(post)))
     }
 
-    async fn pin(&self, host: &UserId, id: &PostId, pinned: bool) -> Done {
-        self.posting.accounts.actor(host).await??;
+    async fn pin(&self, host: &UserId, id: &PostId, pinned: bool) -> EmptyReply {
+        self.posting.accounts.load_active(host).await??;
         until_saved(|| async {
             let mut draft = self.posting.posts.load(id).await?;
             let post = draft

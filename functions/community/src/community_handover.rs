@@ -3,19 +3,19 @@
 
 use std::sync::Arc;
 
-use matinee_app::handover::{Handovers, Progress, Succession};
+use matinee_app::handover::{AccountClosure, HandoverRunner, HandoverStep};
 use matinee_domain::{UserId, community::Relation, event::Topic};
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Changes, Result, Span, Write,
+    Changes, PageRequest, Result, Write,
     community::{
-        Authorships, Blocklists, CreditRecords, Filings, Posts, Relations, Reports, Votes,
+        Authorships, Blocklists, CreditRecords, Posts, Relations, ReporterLinks, Reports, Votes,
     },
     handles,
     sqs::Message,
 };
 
-use crate::pair::Pair;
+use crate::relation_pair::RelationPair;
 
 pub fn function() -> Function {
     Function::batch_consumer("community-handover", &[Topic::Closures], 1, consume)
@@ -23,11 +23,11 @@ pub fn function() -> Function {
 }
 
 /// A transaction holds 100 actions, and one thing takes up to five and three for each subscriber.
-const PAGE: Span = Span::first(10);
+const PAGE: PageRequest = PageRequest::first(10);
 
 handles! {
     struct CommunityHandover {
-        handovers: Handovers,
+        handovers: HandoverRunner,
         posts: Posts<Write>,
         authorships: Authorships<Write>,
         credits: CreditRecords<Write>,
@@ -35,7 +35,7 @@ handles! {
         relations: Relations<Write>,
         blocklists: Blocklists<Write>,
         reports: Reports<Write>,
-        filings: Filings<Write>,
+        reporter_links: ReporterLinks<Write>,
     }
 }
 
@@ -44,18 +44,18 @@ async fn consume(
     messages: Vec<Message>,
 ) -> std::result::Result<(), Failure> {
     for message in &messages {
-        area.handovers.repeat(message, |succession| area.posts(succession)).await?;
-        area.handovers.repeat(message, |succession| area.credits(succession)).await?;
-        area.handovers.repeat(message, |succession| area.votes(succession)).await?;
-        area.handovers.repeat(message, |succession| area.relations(succession)).await?;
-        area.handovers.repeat(message, |succession| area.reports(succession)).await?;
+        area.handovers.repeat(message, |closure| area.posts(closure)).await?;
+        area.handovers.repeat(message, |closure| area.credits(closure)).await?;
+        area.handovers.repeat(message, |closure| area.votes(closure)).await?;
+        area.handovers.repeat(message, |closure| area.relations(closure)).await?;
+        area.handovers.repeat(message, |closure| area.reports(closure)).await?;
         area.handovers.finish(message).await?;
     }
     Ok(())
 }
 
 impl CommunityHandover {
-    async fn posts(&self, Succession { user, heir }: Succession) -> Result<Progress> {
+    async fn posts(&self, AccountClosure { user, heir }: AccountClosure) -> Result<HandoverStep> {
         let page = self.authorships.all_of(&user, &PAGE).await?;
         let (is_last, mut changes) = (page.next.is_none(), Changes::default());
         for mut authorship in page.into_items() {
@@ -70,18 +70,18 @@ impl CommunityHandover {
             }
             changes = changes.and(&authorship).and(&draft);
         }
-        Ok(Progress { changes, is_last })
+        Ok(HandoverStep { changes, is_last })
     }
 
-    async fn credits(&self, Succession { user, .. }: Succession) -> Result<Progress> {
+    async fn credits(&self, AccountClosure { user, .. }: AccountClosure) -> Result<HandoverStep> {
         let page = self.credits.all_of(&user, &PAGE).await?;
         let (is_last, mut drafts) = (page.next.is_none(), page.into_items());
         drafts.iter_mut().for_each(|draft| **draft = None);
-        Ok(Progress { changes: Changes::default().and_all(&drafts), is_last })
+        Ok(HandoverStep { changes: Changes::default().and_all(&drafts), is_last })
     }
 
     /// Where both have voted, the heir's vote stands.
-    async fn votes(&self, Succession { user, heir }: Succession) -> Result<Progress> {
+    async fn votes(&self, AccountClosure { user, heir }: AccountClosure) -> Result<HandoverStep> {
         let page = self.votes.all_of(&user, &PAGE).await?;
         let (is_last, mut changes) = (page.next.is_none(), Changes::default());
         for mut draft in page.into_items() {
@@ -92,21 +92,24 @@ impl CommunityHandover {
             }
             changes = changes.and(&draft);
         }
-        Ok(Progress { changes, is_last })
+        Ok(HandoverStep { changes, is_last })
     }
 
     /// Another account's handover can add a relation to this one's, so only a read that finds none
     /// at all is the last.
-    async fn relations(&self, Succession { user, heir }: Succession) -> Result<Progress> {
+    async fn relations(
+        &self,
+        AccountClosure { user, heir }: AccountClosure,
+    ) -> Result<HandoverStep> {
         let page = self.relations.all_of(&user, &PAGE).await?;
         if page.is_empty() {
             let mut blocklist = self.blocklists.load(&user).await?;
             *blocklist = None;
-            return Ok(Progress { changes: Changes::of(&blocklist), is_last: true });
+            return Ok(HandoverStep { changes: Changes::of(&blocklist), is_last: true });
         }
         let (mut changes, mut inherited) = (Changes::default(), Vec::new());
         for other in page.filter_map(|draft| Some(draft.into_value()?.other_id)).into_items() {
-            let mut pair = Pair::load(&self.relations, &user, &other).await?;
+            let mut pair = RelationPair::load(&self.relations, &user, &other).await?;
             let guests = pair.take();
             let mut others = vec![pair.relation.mirrored()];
             changes = pair.add_to(changes);
@@ -115,7 +118,7 @@ impl CommunityHandover {
                 continue;
             }
             if let Some(heir) = &heir {
-                let mut pair = Pair::load(&self.relations, heir, &other).await?;
+                let mut pair = RelationPair::load(&self.relations, heir, &other).await?;
                 pair.relation.absorb(&guests);
                 others.push(pair.relation.mirrored());
                 inherited.push(pair.relation.clone());
@@ -128,7 +131,7 @@ impl CommunityHandover {
         if let Some(heir) = &heir {
             changes = self.track(changes, heir, &inherited).await?;
         }
-        Ok(Progress { changes, is_last: false })
+        Ok(HandoverStep { changes, is_last: false })
     }
 
     async fn track(
@@ -143,8 +146,8 @@ impl CommunityHandover {
     }
 
     /// An erased viewer's report stays in the queue, without their name or their words.
-    async fn reports(&self, Succession { user, heir }: Succession) -> Result<Progress> {
-        let page = self.filings.all_of(&user, &PAGE).await?;
+    async fn reports(&self, AccountClosure { user, heir }: AccountClosure) -> Result<HandoverStep> {
+        let page = self.reporter_links.all_of(&user, &PAGE).await?;
         let (is_last, mut changes) = (page.next.is_none(), Changes::default());
         for mut filing in page.into_items() {
             let Some(taken) = filing.take() else { continue };
@@ -152,12 +155,14 @@ impl CommunityHandover {
             if let Some(report) = draft.as_mut() {
                 report.reporter_id = heir.clone();
                 match &heir {
-                    Some(heir) => changes = changes.and(&self.filings.claim(heir, &report.id)),
+                    Some(heir) => {
+                        changes = changes.and(&self.reporter_links.claim(heir, &report.id))
+                    }
                     None => report.note.clear(),
                 }
             }
             changes = changes.and(&filing).and(&draft);
         }
-        Ok(Progress { changes, is_last })
+        Ok(HandoverStep { changes, is_last })
     }
 }

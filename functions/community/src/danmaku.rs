@@ -4,23 +4,24 @@ use std::{collections::HashMap, sync::Arc};
 
 use chrono::{DateTime, Utc};
 use futures::future::try_join_all;
-use matinee_app::showing::Showing;
+use matinee_app::visible_videos::VisibleVideos;
 use matinee_domain::{
     PostId, UserId, VideoId,
     account::Account,
     community::{
-        Blocklist, Caption, Choice, Placement, Post, PostKind, PostStatus, SLICES_PER_SEGMENT,
+        Blocklist, DanmakuLayout, Placement, Post, PostKind, PostStatus, SLICES_PER_SEGMENT,
+        VoteChoice,
     },
     totals::Counter,
 };
 use matinee_runtime::{
     Function,
     http::{
-        Body, Created, Done, Id, IdempotencyKey, Json, List, Problem, Query, Reply, Routes, State,
-        StatusCode, Viewer, routes,
+        Body, Created, EmptyReply, Id, IdempotencyKey, Json, List, Problem, Query, Reply, Routes,
+        State, StatusCode, Viewer, routes,
     },
 };
-use matinee_store::{Paged, Read, Span, StoreError, community::Votes, handles};
+use matinee_store::{PageRequest, Paged, Read, StoreError, community::Votes, handles};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -33,8 +34,8 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct Screen {
-        showing: Showing,
+    struct DanmakuLambda {
+        visible_videos: VisibleVideos,
         posting: Posting,
         votes: Votes<Read>,
     }
@@ -46,7 +47,7 @@ struct Danmaku {
     id: PostId,
     text: String,
     #[serde(flatten)]
-    caption: Caption,
+    layout: DanmakuLayout,
     author_id: Option<UserId>,
     status: PostStatus,
     like_count: u64,
@@ -56,9 +57,9 @@ struct Danmaku {
 
 impl Danmaku {
     fn of(post: Post, liked: bool) -> Option<Self> {
-        let (caption, like_count) = (post.caption()?.clone(), post.totals.shown(Counter::Likes));
+        let (layout, like_count) = (post.layout()?.clone(), post.totals.shown(Counter::Likes));
         let Post { id, text, author_id, status, created_at, .. } = post;
-        Some(Self { id, text, caption, author_id, status, like_count, liked, created_at })
+        Some(Self { id, text, layout, author_id, status, like_count, liked, created_at })
     }
 }
 
@@ -80,7 +81,7 @@ struct Segment {
     params(("id" = VideoId, Path), Segment), responses((status = 200, body = List<Danmaku>)),
 )]
 async fn list_danmaku(
-    State(screen): State<Arc<Screen>>,
+    State(screen): State<Arc<DanmakuLambda>>,
     reader: Option<Viewer>,
     Id(id): Id<VideoId>,
     Query(Segment { segment }): Query<Segment>,
@@ -93,12 +94,13 @@ async fn list_danmaku(
         let Some(reader) = &reader else { return Ok(HashMap::new()) };
         screen.votes.in_segment(reader, &id, segment).await
     };
-    let span = Span::first(cap as usize / SLICES_PER_SEGMENT as usize);
+    let page_request = PageRequest::first(cap as usize / SLICES_PER_SEGMENT as usize);
     let slices = segment * SLICES_PER_SEGMENT..(segment + 1) * SLICES_PER_SEGMENT;
-    let pages =
-        Vec::from_iter(slices.clone().map(|slice| posting.posts.danmaku(&id, slice, &span)));
+    let pages = Vec::from_iter(
+        slices.clone().map(|slice| posting.posts.danmaku(&id, slice, &page_request)),
+    );
     let (video, pages, blocklist, votes) = futures::try_join!(
-        screen.showing.video(&id),
+        screen.visible_videos.video(&id),
         try_join_all(pages),
         posting.blocklists.of(reader.as_ref()),
         votes,
@@ -109,20 +111,20 @@ async fn list_danmaku(
     let pages = screen.without_hidden(pages, &blocklist).await?;
     let mut refills = Vec::new();
     for (slice, page) in slices.zip(pages) {
-        refills.push(screen.refill(&id, slice, page, span.limit, &blocklist));
+        refills.push(screen.refill(&id, slice, page, page_request.limit, &blocklist));
     }
     let posts = try_join_all(refills).await?;
 
     let shown = posts.into_iter().flatten().filter_map(|post| {
-        let liked = votes.get(&post.id) == Some(&Choice::Like);
+        let liked = votes.get(&post.id) == Some(&VoteChoice::Like);
         Danmaku::of(post, liked)
     });
     let mut shown = Vec::from_iter(shown);
-    shown.sort_by(|a, b| (a.caption.position_ms, &a.id).cmp(&(b.caption.position_ms, &b.id)));
-    Ok(List::whole(shown))
+    shown.sort_by(|a, b| (a.layout.position_ms, &a.id).cmp(&(b.layout.position_ms, &b.id)));
+    Ok(List::single_page(shown))
 }
 
-impl Screen {
+impl DanmakuLambda {
     /// Leaves out the danmaku of blocked users and of disabled accounts, in one read for all pages.
     async fn without_hidden(
         &self,
@@ -133,7 +135,7 @@ impl Screen {
         for page in &pages {
             authors.extend(page.items().filter_map(|post| post.author_id.as_ref()));
         }
-        let accounts = self.posting.accounts.open_ones(authors).await?;
+        let accounts = self.posting.accounts.get_open(authors).await?;
         let is_shown = |post: &Post| {
             let author = post.author_id.as_ref().and_then(|id| accounts.get(id));
             !author.is_some_and(Account::is_disabled) && !blocklist.hides(post)
@@ -155,9 +157,9 @@ impl Screen {
         if after.is_none() || posts.len() >= limit {
             return Ok(posts);
         }
-        let span = Span { after, limit: limit - posts.len() };
-        let more = Paged::filled(span, |span| async move {
-            let page = self.posting.posts.danmaku(video, slice, &span).await?;
+        let page_request = PageRequest { after, limit: limit - posts.len() };
+        let more = Paged::read_until_full(page_request, |page_request| async move {
+            let page = self.posting.posts.danmaku(video, slice, &page_request).await?;
             let mut pages = self.without_hidden(vec![page], blocklist).await?;
             Ok::<_, StoreError>(pages.pop().unwrap_or_default())
         });
@@ -171,7 +173,7 @@ struct NewDanmaku {
     #[schema(max_length = 100)]
     text: String,
     #[serde(flatten)]
-    caption: Caption,
+    layout: DanmakuLayout,
 }
 
 /// Send a danmaku
@@ -184,15 +186,16 @@ struct NewDanmaku {
     responses((status = 201, body = Danmaku), (status = 422, description = "A filter word is in it")),
 )]
 async fn send_danmaku(
-    State(screen): State<Arc<Screen>>,
+    State(screen): State<Arc<DanmakuLambda>>,
     Viewer(author): Viewer,
     Id(id): Id<VideoId>,
     IdempotencyKey(idempotency_key): IdempotencyKey,
-    Body(NewDanmaku { text, caption }): Body<NewDanmaku>,
+    Body(NewDanmaku { text, layout }): Body<NewDanmaku>,
 ) -> Created<Danmaku> {
-    let video = screen.showing.video(&id).await?.ok_or_else(|| Problem::not_found("video"))?;
-    caption.check(&text, video.content.duration_ms)?;
-    let placement = Placement::Danmaku(caption);
+    let video =
+        screen.visible_videos.video(&id).await?.ok_or_else(|| Problem::not_found("video"))?;
+    layout.check(&text, video.content.duration_ms)?;
+    let placement = Placement::Danmaku(layout);
     let submission = Submission {
         author: &author,
         video: &video,
@@ -211,9 +214,9 @@ async fn send_danmaku(
     params(("id" = PostId, Path)), responses((status = 204)),
 )]
 async fn delete_danmaku(
-    State(screen): State<Arc<Screen>>,
+    State(screen): State<Arc<DanmakuLambda>>,
     Viewer(author): Viewer,
     Id(id): Id<PostId>,
-) -> Done {
+) -> EmptyReply {
     screen.posting.delete(&author, &id, PostKind::Danmaku).await
 }

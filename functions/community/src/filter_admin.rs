@@ -9,10 +9,11 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Body, Done, Id, Json, List, Problem, Reply, Routes, State, StatusCode, routes, until_saved,
+        Body, EmptyReply, Id, Json, List, Problem, Reply, Routes, State, StatusCode, routes,
+        until_saved,
     },
 };
-use matinee_store::{Draft, Span, community::FilterEditor};
+use matinee_store::{Draft, PageRequest, community::FilterEditor};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -43,7 +44,9 @@ struct FilterEdit {
     responses((status = 200, body = List<FilterList>)),
 )]
 async fn list_filters(State(editor): State<Arc<FilterEditor>>) -> Reply<List<FilterList>> {
-    Ok(List::whole(editor.lists.all(&Span::first(MAX_FILTER_LISTS)).await?.into_items()))
+    Ok(List::single_page(
+        editor.lists.all(&PageRequest::first(MAX_FILTER_LISTS)).await?.into_items(),
+    ))
 }
 
 /// Create or replace a list of words
@@ -76,7 +79,10 @@ async fn put_filter(
     delete, path = "/v1/admin/filters/{id}", tag = "Moderation", security(("staff" = ["reviewer"])),
     params(("id" = FilterListId, Path)), responses((status = 204)),
 )]
-async fn delete_filter(State(editor): State<Arc<FilterEditor>>, Id(id): Id<FilterListId>) -> Done {
+async fn delete_filter(
+    State(editor): State<Arc<FilterEditor>>,
+    Id(id): Id<FilterListId>,
+) -> EmptyReply {
     until_saved(|| async {
         let mut draft = editor.lists.load(&id).await?;
         *draft = None;

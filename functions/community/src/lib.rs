@@ -11,5 +11,5 @@ pub mod reports;
 pub mod votes;
 
 mod comment_view;
-mod pair;
 mod posting;
+mod relation_pair;

@@ -113,7 +113,7 @@ async fn list_posts_of_user(
     Query(paging): Query<Paging>,
 ) -> Reply<List<PostDocument>> {
     let pager = paging.of(format!("admin/posts/{user}"))?;
-    let ids = admin.authorships.post_ids(&user, &pager.span).await?;
+    let ids = admin.authorships.post_ids(&user, &pager.page_request).await?;
     Ok(pager.reply(admin.posts.resolve(ids).await?.map(Into::into)))
 }
 
@@ -170,7 +170,7 @@ async fn remove_danmaku(
 impl PostAdmin {
     async fn held(&self, kind: PostKind, paging: Paging) -> Reply<List<PostDocument>> {
         let pager = paging.of(format!("admin/held/{kind:?}"))?;
-        Ok(pager.reply(self.posts.held(kind, &pager.span).await?.map(Into::into)))
+        Ok(pager.reply(self.posts.held(kind, &pager.page_request).await?.map(Into::into)))
     }
 
     /// What its author has deleted stays deleted.

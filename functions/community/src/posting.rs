@@ -2,17 +2,18 @@
 
 use matinee_domain::{
     Digest, PostId, UserId,
-    community::{FilterAction, Filtered, Placement, Post, PostKind},
+    community::{FilterAction, Placement, Post, PostKind, TextRefused},
     video::Video,
 };
-use matinee_runtime::http::{Done, Problem, StatusCode, until_saved};
+use matinee_runtime::http::{EmptyReply, Problem, StatusCode, until_saved};
 use matinee_store::{
     Changes, Clock, Read, Write,
     accounts::Accounts,
-    community::{Authorships, Blocklists, CreditRecords, Filters, Posts},
-    fresh_id, handles,
-    limiter::{Limiter, Spender},
+    community::{Authorships, Blocklists, CreditRecords, Posts, WordFilters},
+    handles,
+    limiter::{RateLimitKey, RateLimiter},
     outbox::Outbox,
+    random_id,
     settings::SettingsStore,
     sqs::topic,
 };
@@ -36,8 +37,8 @@ handles! {
         pub posts: Posts<Write>,
         pub authorships: Authorships<Write>,
         credits: CreditRecords<Write>,
-        filters: Filters,
-        limiter: Limiter,
+        filters: WordFilters,
+        limiter: RateLimiter,
         outbox: Outbox<topic::Counts>,
     }
 }
@@ -55,7 +56,7 @@ impl Posting {
         let Submission { author, video, text, placement, answered, idempotency_key } = submission;
         let id = match &idempotency_key {
             Some(key) => Digest::of_all(&[author.as_str(), key]).id(),
-            None => fresh_id(),
+            None => random_id(),
         };
         let now = self.clock.now();
         let post = Post {
@@ -69,17 +70,17 @@ impl Posting {
         }
 
         let (settings, filter) = futures::try_join!(self.settings.recent(), self.filters.recent())?;
-        let spender = Spender::new(author.as_str(), now).in_zone(settings.time_zone);
-        self.limiter.spend(spender, &settings.community.rates(post.kind())).await??;
+        let limit_key = RateLimitKey::new(author.as_str(), now).in_zone(settings.time_zone);
+        self.limiter.spend(limit_key, &settings.community.rates(post.kind())).await??;
         let verdict = filter.judge(&post.text);
         if verdict == Some(FilterAction::Refuse) {
-            return Err(Filtered { field: "text" }.into());
+            return Err(TextRefused { field: "text" }.into());
         }
         self.check_welcome(author, video, answered.as_ref()).await?;
 
         until_saved(|| async {
             let (actor, mut credits) = futures::try_join!(
-                self.accounts.actor(author),
+                self.accounts.load_active(author),
                 self.credits.load((author, &video.id))
             )?;
             let (actor, mut post) = (actor?, post.clone());
@@ -125,8 +126,8 @@ impl Posting {
         Ok(())
     }
 
-    pub async fn delete(&self, author: &UserId, id: &PostId, kind: PostKind) -> Done {
-        self.accounts.actor(author).await??;
+    pub async fn delete(&self, author: &UserId, id: &PostId, kind: PostKind) -> EmptyReply {
+        self.accounts.load_active(author).await??;
         until_saved(|| async {
             let mut draft = self.posts.load(id).await?;
             let post =

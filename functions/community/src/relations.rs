@@ -7,29 +7,29 @@ use matinee_app::people::Person;
 use matinee_domain::{
     Invalid, UserId,
     account::Account,
-    community::{MAX_BLOCKED, Relation, RelationRefusal, Side},
+    community::{MAX_BLOCKED, Relation, RelationRefusal, RelationSide},
     rate::Rate,
 };
 use matinee_runtime::{
     Function,
     http::{
-        Done, Id, List, Paging, Problem, Query, Reply, Routes, State, StatusCode, Viewer, routes,
-        until_saved,
+        EmptyReply, Id, List, Paging, Problem, Query, Reply, Routes, State, StatusCode, Viewer,
+        routes, until_saved,
     },
 };
 use matinee_store::{
-    Changes, Clock, Paged, Read, Span, StoreError, Write,
+    Changes, Clock, PageRequest, Paged, Read, StoreError, Write,
     accounts::Accounts,
-    community::{Blocklists, Circle, Relations},
+    community::{Blocklists, RelationList, Relations},
     handles,
-    limiter::{Limiter, Spender},
+    limiter::{RateLimitKey, RateLimiter},
     outbox::Outbox,
     sqs::topic,
 };
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::pair::Pair;
+use crate::relation_pair::RelationPair;
 
 pub fn function() -> Function {
     let routes = Routes::new()
@@ -44,18 +44,18 @@ pub fn function() -> Function {
 const RATE: Rate = Rate::per_hour(1_000, "one viewer's follows and blocks");
 
 handles! {
-    struct Ties {
+    struct RelationsLambda {
         clock: Clock,
         accounts: Accounts<Read>,
         relations: Relations<Write>,
         blocklists: Blocklists<Write>,
-        limiter: Limiter,
+        limiter: RateLimiter,
         outbox: Outbox<topic::Counts>,
     }
 }
 
 #[derive(Serialize, ToSchema)]
-struct Acquaintance {
+struct RelatedUser {
     #[serde(flatten)]
     person: Person,
     since: Option<DateTime<Utc>>,
@@ -69,10 +69,10 @@ struct Acquaintance {
     params(("id" = UserId, Path)), responses((status = 204)),
 )]
 async fn follow(
-    State(ties): State<Arc<Ties>>,
+    State(ties): State<Arc<RelationsLambda>>,
     Viewer(user): Viewer,
     Id(other): Id<UserId>,
-) -> Done {
+) -> EmptyReply {
     ties.change(&user, &other, Relation::follow).await
 }
 
@@ -82,10 +82,10 @@ async fn follow(
     params(("id" = UserId, Path)), responses((status = 204)),
 )]
 async fn unfollow(
-    State(ties): State<Arc<Ties>>,
+    State(ties): State<Arc<RelationsLambda>>,
     Viewer(user): Viewer,
     Id(other): Id<UserId>,
-) -> Done {
+) -> EmptyReply {
     ties.change(&user, &other, |relation, _| {
         relation.mine.follows_since = None;
         Ok(())
@@ -101,7 +101,11 @@ async fn unfollow(
     put, path = "/v1/me/blocks/{id}", tag = "People", security(("viewer" = [])),
     params(("id" = UserId, Path)), responses((status = 204), (status = 409, description = "The viewer blocks as many users as they can")),
 )]
-async fn block(State(ties): State<Arc<Ties>>, Viewer(user): Viewer, Id(other): Id<UserId>) -> Done {
+async fn block(
+    State(ties): State<Arc<RelationsLambda>>,
+    Viewer(user): Viewer,
+    Id(other): Id<UserId>,
+) -> EmptyReply {
     ties.change(&user, &other, |relation, now| {
         relation.block(now);
         Ok(())
@@ -115,10 +119,10 @@ async fn block(State(ties): State<Arc<Ties>>, Viewer(user): Viewer, Id(other): I
     params(("id" = UserId, Path)), responses((status = 204)),
 )]
 async fn unblock(
-    State(ties): State<Arc<Ties>>,
+    State(ties): State<Arc<RelationsLambda>>,
     Viewer(user): Viewer,
     Id(other): Id<UserId>,
-) -> Done {
+) -> EmptyReply {
     ties.change(&user, &other, |relation, _| {
         relation.mine.blocks_since = None;
         Ok(())
@@ -129,42 +133,42 @@ async fn unblock(
 /// List whom a user follows, the latest first
 #[utoipa::path(
     get, path = "/v1/users/{id}/following", tag = "People", security((), ("viewer" = [])),
-    params(("id" = UserId, Path), Paging), responses((status = 200, body = List<Acquaintance>)),
+    params(("id" = UserId, Path), Paging), responses((status = 200, body = List<RelatedUser>)),
 )]
 async fn list_following(
-    State(ties): State<Arc<Ties>>,
+    State(ties): State<Arc<RelationsLambda>>,
     reader: Option<Viewer>,
     Id(user): Id<UserId>,
     Query(paging): Query<Paging>,
-) -> Reply<List<Acquaintance>> {
-    ties.list(reader.map(|Viewer(id)| id), &user, Circle::Following, paging).await
+) -> Reply<List<RelatedUser>> {
+    ties.list(reader.map(|Viewer(id)| id), &user, RelationList::Following, paging).await
 }
 
 /// List a user's followers, the latest first
 #[utoipa::path(
     get, path = "/v1/users/{id}/followers", tag = "People", security((), ("viewer" = [])),
-    params(("id" = UserId, Path), Paging), responses((status = 200, body = List<Acquaintance>)),
+    params(("id" = UserId, Path), Paging), responses((status = 200, body = List<RelatedUser>)),
 )]
 async fn list_followers(
-    State(ties): State<Arc<Ties>>,
+    State(ties): State<Arc<RelationsLambda>>,
     reader: Option<Viewer>,
     Id(user): Id<UserId>,
     Query(paging): Query<Paging>,
-) -> Reply<List<Acquaintance>> {
-    ties.list(reader.map(|Viewer(id)| id), &user, Circle::Followers, paging).await
+) -> Reply<List<RelatedUser>> {
+    ties.list(reader.map(|Viewer(id)| id), &user, RelationList::Followers, paging).await
 }
 
 /// List whom one blocks, the latest first
 #[utoipa::path(
     get, path = "/v1/me/blocks", tag = "People", security(("viewer" = [])),
-    params(Paging), responses((status = 200, body = List<Acquaintance>)),
+    params(Paging), responses((status = 200, body = List<RelatedUser>)),
 )]
 async fn list_blocked(
-    State(ties): State<Arc<Ties>>,
+    State(ties): State<Arc<RelationsLambda>>,
     Viewer(user): Viewer,
     Query(paging): Query<Paging>,
-) -> Reply<List<Acquaintance>> {
-    ties.list(Some(user.clone()), &user, Circle::Blocked, paging).await
+) -> Reply<List<RelatedUser>> {
+    ties.list(Some(user.clone()), &user, RelationList::Blocked, paging).await
 }
 
 type Change = fn(&mut Relation, DateTime<Utc>) -> Result<(), RelationRefusal>;
@@ -176,25 +180,26 @@ fn refused(refusal: RelationRefusal) -> Problem {
     }
 }
 
-impl Ties {
-    async fn change(&self, user: &UserId, other: &UserId, change: Change) -> Done {
+impl RelationsLambda {
+    async fn change(&self, user: &UserId, other: &UserId, change: Change) -> EmptyReply {
         if user == other {
             return Err(Invalid::field("id", "must be another user").into());
         }
         let now = self.clock.now();
-        self.limiter.spend(Spender::new(user.as_str(), now), &[RATE]).await??;
+        self.limiter.spend(RateLimitKey::new(user.as_str(), now), &[RATE]).await??;
         until_saved(|| async {
             let (actor, others, mut pair, mut record) = futures::try_join!(
-                self.accounts.actor(user),
+                self.accounts.load_active(user),
                 self.accounts.get(other),
-                Pair::load(&self.relations, user, other),
+                RelationPair::load(&self.relations, user, other),
                 self.blocklists.load(user),
             )?;
             let actor = actor?;
             let was = pair.relation.mine;
             change(&mut pair.relation, now).map_err(refused)?;
             // The other account is not in the transaction: a crowd of followers would conflict on it.
-            let is_undoing = pair.relation.mine == Side::default() && was != Side::default();
+            let is_undoing =
+                pair.relation.mine == RelationSide::default() && was != RelationSide::default();
             // A disabled user can be blocked, since they may come back, but not followed.
             let is_following = pair.relation.mine.follows_since.is_some();
             let is_reachable = others.is_some_and(|account| {
@@ -222,11 +227,13 @@ impl Ties {
         &self,
         reader: Option<UserId>,
         user: &UserId,
-        circle: Circle,
+        relation_list: RelationList,
         paging: Paging,
-    ) -> Reply<List<Acquaintance>> {
-        let pager = paging.of(format!("{circle:?}/{user}"))?;
-        let page = Paged::filled(pager.span.clone(), |span| self.acquaintances(user, circle, span));
+    ) -> Reply<List<RelatedUser>> {
+        let pager = paging.of(format!("{relation_list:?}/{user}"))?;
+        let page = Paged::read_until_full(pager.page_request.clone(), |page_request| {
+            self.related_users(user, relation_list, page_request)
+        });
         let (account, page) = futures::try_join!(self.accounts.get(user), page)?;
         let account =
             account.filter(Account::is_public).ok_or_else(|| Problem::not_found("user"))?;
@@ -240,20 +247,20 @@ impl Ties {
     }
 
     /// A disabled user is left out, except among one's own blocks, where they can be unblocked.
-    async fn acquaintances(
+    async fn related_users(
         &self,
         user: &UserId,
-        circle: Circle,
-        span: Span,
-    ) -> Result<Paged<Acquaintance>, StoreError> {
-        let page = self.relations.circle(user, circle, &span).await?;
+        relation_list: RelationList,
+        page_request: PageRequest,
+    ) -> Result<Paged<RelatedUser>, StoreError> {
+        let page = self.relations.relation_list(user, relation_list, &page_request).await?;
         let others = Vec::from_iter(page.items().map(|relation| &relation.other_id));
-        let mut people = self.accounts.open_ones(others).await?;
-        people.retain(|_, account| account.is_public() || circle == Circle::Blocked);
+        let mut people = self.accounts.get_open(others).await?;
+        people.retain(|_, account| account.is_public() || relation_list == RelationList::Blocked);
         Ok(page.filter_map(|relation| {
-            Some(Acquaintance {
+            Some(RelatedUser {
                 person: people.get(&relation.other_id)?.into(),
-                since: circle.since(&relation),
+                since: relation_list.since(&relation),
                 mutual: relation.mine.follows_since.and(relation.theirs.follows_since).is_some(),
             })
         }))

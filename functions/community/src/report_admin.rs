@@ -76,7 +76,7 @@ async fn list_reports(
     Query(paging): Query<Paging>,
 ) -> Reply<List<QueuedReport>> {
     let pager = paging.of(format!("admin/reports/{status:?}/{target_id:?}"))?;
-    let reports = admin.reports.queue(status, target_id.as_ref(), &pager.span).await?;
+    let reports = admin.reports.queue(status, target_id.as_ref(), &pager.page_request).await?;
     let ids = BTreeSet::from_iter(reports.items().filter_map(Report::post_id));
     let posts = admin.posts.each(ids.iter()).await?;
     Ok(pager.reply(reports.map(|report| {

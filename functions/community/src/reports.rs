@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use matinee_app::showing::Showing;
+use matinee_app::visible_videos::VisibleVideos;
 use matinee_domain::{
     Invalid, InvalidId, TargetId,
-    community::{Reason, Report, ReportStatus, TargetType},
+    community::{Report, ReportReason, ReportStatus, TargetType},
     rate::Rate,
     without_unsafe_bidi,
 };
@@ -16,9 +16,9 @@ use matinee_runtime::{
 use matinee_store::{
     Changes, Clock, Read, Write,
     accounts::Accounts,
-    community::{Filings, Posts, Reports},
+    community::{Posts, ReporterLinks, Reports},
     handles,
-    limiter::{Limiter, Spender},
+    limiter::{RateLimitKey, RateLimiter},
 };
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -30,14 +30,14 @@ pub fn function() -> Function {
 const RATE: Rate = Rate::per_hour(60, "one viewer's reports");
 
 handles! {
-    struct Reporting {
+    struct ReportsLambda {
         clock: Clock,
         accounts: Accounts<Read>,
-        showing: Showing,
+        visible_videos: VisibleVideos,
         posts: Posts<Read>,
         reports: Reports<Write>,
-        filings: Filings<Write>,
-        limiter: Limiter,
+        reporter_links: ReporterLinks<Write>,
+        limiter: RateLimiter,
     }
 }
 
@@ -46,7 +46,7 @@ handles! {
 struct NewReport {
     target_type: TargetType,
     target_id: TargetId,
-    reason: Reason,
+    reason: ReportReason,
     #[serde(default)]
     #[schema(max_length = 1000)]
     note: String,
@@ -60,14 +60,14 @@ struct NewReport {
     request_body = NewReport, responses((status = 201, body = Report), (status = 404, description = "There is no such thing to report")),
 )]
 async fn file_report(
-    State(reporting): State<Arc<Reporting>>,
+    State(reporting): State<Arc<ReportsLambda>>,
     Viewer(reporter): Viewer,
     Body(NewReport { target_type, target_id, reason, note }): Body<NewReport>,
 ) -> Created<Report> {
     let (mut invalid, now) = (Invalid::default(), reporting.clock.now());
     invalid.check_text("note", &note, Report::MAX_NOTE_CHARS);
     invalid.or(())?;
-    reporting.limiter.spend(Spender::new(reporter.as_str(), now), &[RATE]).await??;
+    reporting.limiter.spend(RateLimitKey::new(reporter.as_str(), now), &[RATE]).await??;
     let report = Report {
         id: Report::id_of(&reporter, target_type, &target_id),
         reporter_id: Some(reporter.clone()),
@@ -83,7 +83,7 @@ async fn file_report(
     };
     let filed = until_saved(|| async {
         let (actor, mut draft) = futures::try_join!(
-            reporting.accounts.actor(&reporter),
+            reporting.accounts.load_active(&reporter),
             reporting.reports.load(&report.id)
         )?;
         let actor = actor?;
@@ -92,21 +92,21 @@ async fn file_report(
         }
         *draft = Some(Report { quote: reporting.quote(&report).await?, ..report.clone() });
         let changes = Changes::of(&draft)
-            .and(&reporting.filings.claim(&reporter, &report.id))
+            .and(&reporting.reporter_links.claim(&reporter, &report.id))
             .and(&actor.guard);
         Ok(changes.commit().await?.then(|| report.clone()))
     });
     Ok((StatusCode::CREATED, Json(filed.await?.for_reporter())))
 }
 
-impl Reporting {
+impl ReportsLambda {
     /// Refuses a report of something that viewers cannot see.
     async fn quote(&self, report: &Report) -> Result<Option<String>, Problem> {
         let id = report.target_id.as_str();
         let malformed = |error: InvalidId| Invalid::field("targetId", error);
         let quote = match report.target_type {
             TargetType::Video => {
-                self.showing.video(&id.parse().map_err(malformed)?).await?.map(|_| None)
+                self.visible_videos.video(&id.parse().map_err(malformed)?).await?.map(|_| None)
             }
             TargetType::User => {
                 let user = self.accounts.get(&id.parse().map_err(malformed)?).await?;

@@ -4,19 +4,19 @@ use std::sync::Arc;
 
 use matinee_domain::{
     PostId, UserId,
-    community::{Choice, PostKind, Vote},
+    community::{PostKind, Vote, VoteChoice},
     rate::Rate,
 };
 use matinee_runtime::{
     Function,
-    http::{Body, Done, Id, Routes, State, StatusCode, Viewer, routes, until_saved},
+    http::{Body, EmptyReply, Id, Routes, State, StatusCode, Viewer, routes, until_saved},
 };
 use matinee_store::{
     Changes, Clock, Read, Write,
     accounts::Accounts,
     community::{Posts, Votes},
     handles,
-    limiter::{Limiter, Spender},
+    limiter::{RateLimitKey, RateLimiter},
     outbox::Outbox,
     sqs::topic,
 };
@@ -33,22 +33,22 @@ pub fn function() -> Function {
 const RATE: Rate = Rate::per_minute(300, "one viewer's votes");
 
 handles! {
-    struct Voting {
+    struct VotesLambda {
         clock: Clock,
         accounts: Accounts<Read>,
         posts: Posts<Read>,
         votes: Votes<Write>,
-        limiter: Limiter,
+        limiter: RateLimiter,
         outbox: Outbox<topic::Counts>,
     }
 }
 
 #[derive(Deserialize, ToSchema)]
-struct Ballot {
+struct VoteRequest {
     /// `null` takes the vote back.
     #[serde(deserialize_with = "Option::deserialize")]
     #[schema(required)]
-    choice: Option<Choice>,
+    choice: Option<VoteChoice>,
 }
 
 /// Like or dislike a comment, or take that back
@@ -56,49 +56,52 @@ struct Ballot {
 /// `liked` follows at once, and the counts within seconds.
 #[utoipa::path(
     put, path = "/v1/comments/{id}/vote", tag = "Comments", security(("viewer" = [])),
-    params(("id" = PostId, Path)), request_body = Ballot, responses((status = 204)),
+    params(("id" = PostId, Path)), request_body = VoteRequest, responses((status = 204)),
 )]
 async fn vote_on_comment(
-    State(voting): State<Arc<Voting>>,
+    State(voting): State<Arc<VotesLambda>>,
     Viewer(voter): Viewer,
     Id(id): Id<PostId>,
-    Body(Ballot { choice }): Body<Ballot>,
-) -> Done {
+    Body(VoteRequest { choice }): Body<VoteRequest>,
+) -> EmptyReply {
     voting.cast(&voter, &id, PostKind::Comment, choice).await
 }
 
 /// Like or dislike a danmaku, or take that back
 #[utoipa::path(
     put, path = "/v1/danmaku/{id}/vote", tag = "Danmaku", security(("viewer" = [])),
-    params(("id" = PostId, Path)), request_body = Ballot, responses((status = 204)),
+    params(("id" = PostId, Path)), request_body = VoteRequest, responses((status = 204)),
 )]
 async fn vote_on_danmaku(
-    State(voting): State<Arc<Voting>>,
+    State(voting): State<Arc<VotesLambda>>,
     Viewer(voter): Viewer,
     Id(id): Id<PostId>,
-    Body(Ballot { choice }): Body<Ballot>,
-) -> Done {
+    Body(VoteRequest { choice }): Body<VoteRequest>,
+) -> EmptyReply {
     voting.cast(&voter, &id, PostKind::Danmaku, choice).await
 }
 
-impl Voting {
+impl VotesLambda {
     async fn cast(
         &self,
         voter: &UserId,
         id: &PostId,
         kind: PostKind,
-        choice: Option<Choice>,
-    ) -> Done {
-        let spend = self.limiter.spend(Spender::new(voter.as_str(), self.clock.now()), &[RATE]);
+        choice: Option<VoteChoice>,
+    ) -> EmptyReply {
+        let spend =
+            self.limiter.spend(RateLimitKey::new(voter.as_str(), self.clock.now()), &[RATE]);
         let (post, allowance) = futures::try_join!(self.posts.get(id), spend)?;
         allowance?;
         let post =
             post.filter(|post| post.kind() == kind && (post.is_visible() || choice.is_none()));
         let post = post.ok_or_else(|| no_such(kind))?;
         until_saved(|| async {
-            let any = Vote::on(&post, Choice::Like);
-            let (actor, mut vote) =
-                futures::try_join!(self.accounts.actor(voter), self.votes.load((voter, &any)))?;
+            let any = Vote::on(&post, VoteChoice::Like);
+            let (actor, mut vote) = futures::try_join!(
+                self.accounts.load_active(voter),
+                self.votes.load((voter, &any))
+            )?;
             *vote = choice.map(|choice| Vote::on(&post, choice));
             let changes = Changes::of(&vote).and(&actor?.guard);
             Ok(self.outbox.commit(changes).await?.then_some(StatusCode::NO_CONTENT))

@@ -53,5 +53,7 @@ async fn list_current_banners(
         let Banner { image_url, title, link_type, link, .. } = banner.creative.clone();
         ShownBanner { id: banner.id.clone(), image_url, title, link_type, link }
     };
-    Ok(List::whole(Promotion::current(&all, &scene, banners.clock.now()).into_iter().map(shown)))
+    Ok(List::single_page(
+        Promotion::current(&all, &scene, banners.clock.now()).into_iter().map(shown),
+    ))
 }

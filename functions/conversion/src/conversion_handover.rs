@@ -4,15 +4,15 @@
 
 use std::sync::Arc;
 
-use matinee_app::handover::{Handovers, Progress, Succession};
+use matinee_app::handover::{AccountClosure, HandoverRunner, HandoverStep};
 use matinee_domain::{
-    conversion::{Figures, Reach},
+    conversion::{FunnelProgress, ReportDelta},
     event::Topic,
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Changes, Result, Span, Write,
-    conversion::{ImpressionRecords, Reaches, Sheets},
+    Changes, PageRequest, Result, Write,
+    conversion::{FunnelProgressRecords, ImpressionRecords, ReportSums},
     handles,
     sqs::Message,
 };
@@ -24,30 +24,33 @@ pub fn function() -> Function {
 
 handles! {
     struct ConversionHandover {
-        handovers: Handovers,
+        handovers: HandoverRunner,
         impressions: ImpressionRecords<Write>,
-        reaches: Reaches<Write>,
-        sheets: Sheets<Write>,
+        reaches: FunnelProgressRecords<Write>,
+        report_sums: ReportSums<Write>,
     }
 }
 
 async fn consume(area: Arc<ConversionHandover>, messages: Vec<Message>) -> Result<(), Failure> {
-    for closure in &messages {
-        area.handovers.repeat(closure, |succession| area.move_impressions(succession)).await?;
-        area.handovers.repeat(closure, |succession| area.move_reach(succession)).await?;
-        area.handovers.finish(closure).await?;
+    for message in &messages {
+        area.handovers.repeat(message, |closure| area.move_impressions(closure)).await?;
+        area.handovers.repeat(message, |closure| area.move_reach(closure)).await?;
+        area.handovers.finish(message).await?;
     }
     Ok(())
 }
 
-fn nothing_left() -> Progress {
-    Progress { changes: Changes::default(), is_last: true }
+fn nothing_left() -> HandoverStep {
+    HandoverStep { changes: Changes::default(), is_last: true }
 }
 
 impl ConversionHandover {
-    async fn move_impressions(&self, Succession { user, heir }: Succession) -> Result<Progress> {
+    async fn move_impressions(
+        &self,
+        AccountClosure { user, heir }: AccountClosure,
+    ) -> Result<HandoverStep> {
         let Some(mut own) =
-            self.impressions.of_viewer(&user, &Span::first(1)).await?.into_items().pop()
+            self.impressions.of_viewer(&user, &PageRequest::first(1)).await?.into_items().pop()
         else {
             return Ok(nothing_left());
         };
@@ -57,26 +60,31 @@ impl ConversionHandover {
             theirs.get_or_insert_with(|| seen.clone()).absorb(&seen);
             changes = changes.and(&theirs);
         }
-        Ok(Progress { changes: changes.and(&own), is_last: false })
+        Ok(HandoverStep { changes: changes.and(&own), is_last: false })
     }
 
-    async fn move_reach(&self, Succession { user, heir }: Succession) -> Result<Progress> {
+    async fn move_reach(
+        &self,
+        AccountClosure { user, heir }: AccountClosure,
+    ) -> Result<HandoverStep> {
         let Some(mut own) =
-            self.reaches.of_viewer(&user, &Span::first(1)).await?.into_items().pop()
+            self.reaches.of_viewer(&user, &PageRequest::first(1)).await?.into_items().pop()
         else {
             return Ok(nothing_left());
         };
         let mut changes = Changes::default();
         if let Some((mut rest, heir)) = own.take().zip(heir) {
-            let (some, mut theirs) =
-                (Reach::split_off(&mut rest), self.reaches.load((&heir, &rest.drama_id)).await?);
+            let (some, mut theirs) = (
+                FunnelProgress::split_off(&mut rest),
+                self.reaches.load((&heir, &rest.drama_id)).await?,
+            );
             theirs.get_or_insert_with(|| some.clone()).absorb(&some);
             *own = Some(rest).filter(|rest| !rest.is_empty());
-            let figures = [&own, &theirs].into_iter().fold(Figures::default(), |figures, draft| {
-                figures.change(draft.before(), draft.as_ref(), Reach::figures)
+            let delta = [&own, &theirs].into_iter().fold(ReportDelta::default(), |delta, draft| {
+                delta.change(draft.before(), draft.as_ref(), FunnelProgress::delta)
             });
-            changes = self.sheets.stage(changes.and(&theirs), figures);
+            changes = self.report_sums.stage(changes.and(&theirs), delta);
         }
-        Ok(Progress { changes: changes.and(&own), is_last: false })
+        Ok(HandoverStep { changes: changes.and(&own), is_last: false })
     }
 }

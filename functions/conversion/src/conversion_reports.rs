@@ -4,8 +4,8 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use axum::response::Response;
 use matinee_domain::{
-    Day, DaysAsked, DramaId, ExperimentId, VideoId,
-    conversion::{Cell, ExperimentReport, Grouping, Revenue, Sheet, Sums},
+    Day, DayRangeQuery, DramaId, ExperimentId, VideoId,
+    conversion::{ExperimentReport, Grouping, ReportKind, Revenue, RowKey, Sums},
 };
 use matinee_runtime::{
     Function,
@@ -14,7 +14,7 @@ use matinee_runtime::{
 use matinee_store::{
     Clock, Read,
     catalog::Dramas,
-    conversion::{Experiments, MAX_SHEET_ITEMS, Sheets},
+    conversion::{Experiments, MAX_REPORT_ITEMS, ReportSums},
     handles,
     settings::SettingsStore,
 };
@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::table::AsFormat;
+use crate::report_format::FormatQuery;
 
 pub fn function() -> Function {
     let routes = Routes::new()
@@ -44,47 +44,47 @@ const EXPERIMENT_COLUMNS: &str = "key percent exposed cardShown.people cardShown
 const MAX_DAYS_AHEAD: i64 = 2;
 
 handles! {
-    struct Reports {
+    struct ConversionReports {
         clock: Clock,
         settings: SettingsStore<Read>,
         experiments: Experiments<Read>,
         dramas: Dramas<Read>,
-        sheets: Sheets<Read>,
+        report_sums: ReportSums<Read>,
     }
 }
 
-impl Reports {
+impl ConversionReports {
     async fn read(
         &self,
-        sheet: Sheet,
+        sheet: ReportKind,
         days: Option<(Day, Day)>,
-    ) -> Result<BTreeMap<Cell, Sums>, Problem> {
+    ) -> Result<BTreeMap<RowKey, Sums>, Problem> {
         let too_many = || {
             Problem::unprocessable(
                 "REPORT_TOO_LARGE",
-                format!("It would read over {MAX_SHEET_ITEMS} sums. Ask for fewer days."),
+                format!("It would read over {MAX_REPORT_ITEMS} sums. Ask for fewer days."),
             )
         };
-        self.sheets.read(&sheet, days).await?.ok_or_else(too_many)
+        self.report_sums.read(&sheet, days).await?.ok_or_else(too_many)
     }
 }
 
 /// Read an experiment's results
 #[utoipa::path(
     get, path = "/v1/admin/experiments/{id}/report", tag = "Statistics", security(("staff" = ["editor"])),
-    params(("id" = ExperimentId, Path), AsFormat), responses((status = 200, content((ExperimentReport = "application/json"), (String = "text/csv"))), (status = 422, description = "The report is too large")),
+    params(("id" = ExperimentId, Path), FormatQuery), responses((status = 200, content((ExperimentReport = "application/json"), (String = "text/csv"))), (status = 422, description = "The report is too large")),
 )]
 async fn report_experiment(
-    State(reports): State<Arc<Reports>>,
+    State(reports): State<Arc<ConversionReports>>,
     Id(id): Id<ExperimentId>,
-    Query(format): Query<AsFormat>,
+    Query(format): Query<FormatQuery>,
 ) -> Result<Response, Problem> {
     let experiment =
         reports.experiments.get(&id).await?.ok_or_else(|| Problem::not_found("experiment"))?;
     let (report, mut rows) = (
         ExperimentReport::of(
             &experiment,
-            &reports.read(Sheet::Experiment(id.clone()), None).await?,
+            &reports.read(ReportKind::Experiment(id.clone()), None).await?,
         ),
         Vec::new(),
     );
@@ -118,25 +118,25 @@ struct RevenueChoice {
 /// A refund counts on the day of its purchase. A drama is that of the order's `videoId`.
 #[utoipa::path(
     get, path = "/v1/admin/revenue", tag = "Statistics", security(("staff" = ["editor", "support"])),
-    params(RevenueChoice, DaysAsked, AsFormat), responses((status = 200, content((List<Revenue> = "application/json"), (String = "text/csv"))), (status = 422, description = "The report is too large")),
+    params(RevenueChoice, DayRangeQuery, FormatQuery), responses((status = 200, content((List<Revenue> = "application/json"), (String = "text/csv"))), (status = 422, description = "The report is too large")),
 )]
 async fn report_revenue(
-    State(reports): State<Arc<Reports>>,
+    State(reports): State<Arc<ConversionReports>>,
     Query(choice): Query<RevenueChoice>,
-    Query(days): Query<DaysAsked>,
-    Query(format): Query<AsFormat>,
+    Query(days): Query<DayRangeQuery>,
+    Query(format): Query<FormatQuery>,
 ) -> Result<Response, Problem> {
     let today = Day::of(reports.clock.now(), reports.settings.recent().await?.time_zone);
     let (from, to) = days.first_and_last(today)?;
     let grouping = choice.by.unwrap_or_default();
     let last = if to == today { today.after(MAX_DAYS_AHEAD) } else { to };
-    let sheet = reports.read(Sheet::Revenue(grouping), Some((from, last))).await?;
+    let sheet = reports.read(ReportKind::Revenue(grouping), Some((from, last))).await?;
     let rows = Revenue::rows(sheet, grouping, to);
     let (columns, lines) = (
         ["key", "currency", "payments", "refunds", "grossMinor", "refundedMinor", "netMinor"],
         Vec::from_iter(rows.iter().map(|row| json!(row))),
     );
-    format.reply(&*List::whole(rows), &format!("revenue-{from}-{to}"), &columns, &lines)
+    format.reply(&*List::single_page(rows), &format!("revenue-{from}-{to}"), &columns, &lines)
 }
 
 #[derive(Serialize, ToSchema)]
@@ -153,15 +153,15 @@ struct FunnelStep {
 /// Read how many viewers reach and unlock each episode of a drama
 #[utoipa::path(
     get, path = "/v1/admin/dramas/{id}/funnel", tag = "Statistics", security(("staff" = [])),
-    params(("id" = DramaId, Path), AsFormat), responses((status = 200, content((List<FunnelStep> = "application/json"), (String = "text/csv"))), (status = 422, description = "The report is too large")),
+    params(("id" = DramaId, Path), FormatQuery), responses((status = 200, content((List<FunnelStep> = "application/json"), (String = "text/csv"))), (status = 422, description = "The report is too large")),
 )]
 async fn report_funnel(
-    State(reports): State<Arc<Reports>>,
+    State(reports): State<Arc<ConversionReports>>,
     Id(id): Id<DramaId>,
-    Query(format): Query<AsFormat>,
+    Query(format): Query<FormatQuery>,
 ) -> Result<Response, Problem> {
     let drama = reports.dramas.get(&id).await?.ok_or_else(|| Problem::not_found("drama"))?;
-    let mut sheet = reports.read(Sheet::Funnel(id.clone()), None).await?;
+    let mut sheet = reports.read(ReportKind::Funnel(id.clone()), None).await?;
     let steps = Vec::from_iter(drama.roster().iter().map(|slot| {
         let sums = sheet.remove(&vec![slot.number.to_string()]).unwrap_or_default();
         FunnelStep {
@@ -173,7 +173,7 @@ async fn report_funnel(
     }));
     let lines = Vec::from_iter(steps.iter().map(|step| json!(step)));
     format.reply(
-        &*List::whole(steps),
+        &*List::single_page(steps),
         &format!("funnel-{id}"),
         &["episodeNumber", "videoId", "reached", "unlocked"],
         &lines,

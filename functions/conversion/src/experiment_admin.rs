@@ -51,7 +51,7 @@ async fn list_experiments(
     Query(paging): Query<Paging>,
 ) -> Reply<List<Experiment>> {
     let pager = paging.of("admin/experiments".to_owned())?;
-    Ok(pager.reply(admin.experiments.all(&pager.span).await?))
+    Ok(pager.reply(admin.experiments.all(&pager.page_request).await?))
 }
 
 /// Read an experiment

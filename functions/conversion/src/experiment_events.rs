@@ -5,13 +5,13 @@ use std::sync::Arc;
 use matinee_domain::{Invalid, conversion::CardEvent, event::Event, rate::Rate};
 use matinee_runtime::{
     Function,
-    http::{Body, Done, Routes, SessionCheck, State, StatusCode, Viewer, routes},
+    http::{Body, EmptyReply, Routes, SessionCheck, State, StatusCode, Viewer, routes},
 };
 use matinee_store::{
     Clock, Read,
     conversion::ActiveExperiment,
     handles,
-    limiter::{Limiter, Spender},
+    limiter::{RateLimitKey, RateLimiter},
     sqs::{Publisher, topic},
 };
 use serde::Deserialize;
@@ -26,10 +26,10 @@ const MAX_EVENTS: usize = 50;
 const RATE: Rate = Rate::per_minute(120, "one viewer's requests with experiment events");
 
 handles! {
-    struct Intake {
+    struct ExperimentEvents {
         clock: Clock,
         active: ActiveExperiment<Read>,
-        limiter: Limiter,
+        limiter: RateLimiter,
         queue: Publisher<topic::Exposures>,
     }
 }
@@ -45,10 +45,10 @@ struct CardEvents {
 /// The server works out the variant. Events of an experiment that is not running are passed over.
 #[utoipa::path(post, path = "/v1/experiment-events", tag = "Conversion", security(("viewer" = [])), request_body = CardEvents, responses((status = 202)))]
 async fn send_card_events(
-    State(intake): State<Arc<Intake>>,
+    State(intake): State<Arc<ExperimentEvents>>,
     Viewer(viewer_id): Viewer,
     Body(CardEvents { mut events }): Body<CardEvents>,
-) -> Done {
+) -> EmptyReply {
     let mut invalid = Invalid::default();
     invalid.check_count("events", &events, MAX_EVENTS);
     for (place, event) in events.iter().enumerate() {
@@ -77,7 +77,7 @@ async fn send_card_events(
     if !events.is_empty() {
         intake
             .limiter
-            .spend(Spender::new(viewer_id.as_str(), intake.clock.now()), &[RATE])
+            .spend(RateLimitKey::new(viewer_id.as_str(), intake.clock.now()), &[RATE])
             .await??;
         intake
             .queue

@@ -8,7 +8,7 @@ use std::{
 use matinee_domain::{
     UserId,
     behaviour::Behaviour,
-    conversion::{Figures, Reach},
+    conversion::{FunnelProgress, ReportDelta},
     event::{Event, Topic},
 };
 use matinee_runtime::{Failure, Function};
@@ -16,9 +16,9 @@ use matinee_store::{
     Changes, Read, Result, Write,
     accounts::Accounts,
     catalog::Catalog,
-    conversion::{Reaches, Sheets},
+    conversion::{FunnelProgressRecords, ReportSums},
     handles,
-    outbox::Receipts,
+    outbox::OutboxAcks,
     sqs::Message,
     until_saved,
 };
@@ -29,17 +29,17 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct Funnel {
+    struct FunnelCount {
         accounts: Accounts<Read>,
         catalog: Catalog<Read>,
-        reaches: Reaches<Write>,
-        sheets: Sheets<Write>,
-        receipts: Receipts,
+        reaches: FunnelProgressRecords<Write>,
+        report_sums: ReportSums<Write>,
+        outbox_acks: OutboxAcks,
     }
 }
 
 /// The messages are all of one viewer.
-async fn consume(funnel: Arc<Funnel>, messages: Vec<Message>) -> Result<(), Failure> {
+async fn consume(funnel: Arc<FunnelCount>, messages: Vec<Message>) -> Result<(), Failure> {
     let mut viewings = Vec::new();
     for message in &messages {
         match &message.event {
@@ -52,10 +52,10 @@ async fn consume(funnel: Arc<Funnel>, messages: Vec<Message>) -> Result<(), Fail
                 funnel
                     .count(
                         viewer_id,
-                        Reach::new(drama_id.clone(), BTreeSet::new(), numbers.clone()),
+                        FunnelProgress::new(drama_id.clone(), BTreeSet::new(), numbers.clone()),
                     )
                     .await?;
-                funnel.receipts.settle(message).await?;
+                funnel.outbox_acks.acknowledge(message).await?;
             }
             _ => return Err(Failure::unexpected_event()),
         }
@@ -64,7 +64,7 @@ async fn consume(funnel: Arc<Funnel>, messages: Vec<Message>) -> Result<(), Fail
     let mut reached = BTreeMap::<_, BTreeSet<_>>::new();
     for outline in funnel
         .catalog
-        .outlines(viewings.iter().map(|viewing| &viewing.video_id).collect())
+        .summaries(viewings.iter().map(|viewing| &viewing.video_id).collect())
         .await?
         .into_values()
     {
@@ -73,28 +73,29 @@ async fn consume(funnel: Arc<Funnel>, messages: Vec<Message>) -> Result<(), Fail
         }
     }
     for (drama, numbers) in reached {
-        funnel.count(viewer, Reach::new(drama, numbers, BTreeSet::new())).await?;
+        funnel.count(viewer, FunnelProgress::new(drama, numbers, BTreeSet::new())).await?;
     }
     Ok(())
 }
 
-impl Funnel {
-    async fn count(&self, viewer: &UserId, mut more: Reach) -> Result<()> {
+impl FunnelCount {
+    async fn count(&self, viewer: &UserId, mut more: FunnelProgress) -> Result<()> {
         while !more.is_empty() {
-            let some = Reach::split_off(&mut more);
+            let some = FunnelProgress::split_off(&mut more);
             until_saved(|| self.attempt(viewer, &some)).await?;
         }
         Ok(())
     }
 
-    async fn attempt(&self, viewer: &UserId, some: &Reach) -> Result<Option<()>> {
+    async fn attempt(&self, viewer: &UserId, some: &FunnelProgress) -> Result<Option<()>> {
         let Some(recipient) = self.accounts.recipient(viewer).await? else { return Ok(Some(())) };
         let mut draft = self.reaches.load((&recipient.id, &some.drama_id)).await?;
         draft.get_or_insert_with(|| some.clone()).absorb(some);
-        let figures = Figures::default().change(draft.before(), draft.as_ref(), Reach::figures);
+        let delta =
+            ReportDelta::default().change(draft.before(), draft.as_ref(), FunnelProgress::delta);
         Ok(self
-            .sheets
-            .stage(Changes::of(&draft).and(&recipient.guard), figures)
+            .report_sums
+            .stage(Changes::of(&draft).and(&recipient.guard), delta)
             .commit()
             .await?
             .then_some(()))

@@ -10,4 +10,4 @@ pub mod payment_guides;
 pub mod promotion_admin;
 pub mod sales_count;
 
-mod table;
+mod report_format;

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use matinee_app::cards::{Card, Cards, Shelf};
+use matinee_app::cards::{Card, Cards, VideoBatch};
 use matinee_domain::{
     Day, Invalid, ProductId, PromotionId, UserId,
     conversion::{Guide, Impressions, Promotion, SceneName},
     entitlement::terms,
     tier::Tier,
     video::Access,
-    visibility::Scene,
+    visibility::Surface,
 };
 use matinee_runtime::{
     Function,
@@ -18,9 +18,9 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Changes, Clock, Paged, Read, Span, StoreError, Write,
+    Changes, Clock, PageRequest, Paged, Read, StoreError, Write,
     accounts::Accounts,
-    catalog::Orders,
+    catalog::SortIndexes,
     conversion::{ImpressionRecords, LivePromotions},
     handles,
     ledger::Ledger,
@@ -38,14 +38,14 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct Guides {
+    struct PaymentGuides {
         clock: Clock,
         settings: SettingsStore<Read>,
         guides: LivePromotions<Guide>,
         accounts: Accounts<Read>,
         ledger: Ledger<Read>,
         impressions: ImpressionRecords<Write>,
-        orders: Orders,
+        sort_indexes: SortIndexes,
         cards: Cards,
     }
 }
@@ -58,7 +58,7 @@ pub(crate) struct InScene {
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[schema(as = PaymentGuide)]
-struct Prompt {
+struct PaymentGuide {
     show: bool,
     tier: Tier,
     /// `null` if no guide fits. A guide that fits is named even while it is hidden.
@@ -80,13 +80,13 @@ struct Prompt {
 /// Without a token, the viewer is new and unpaid, and has seen nothing.
 #[utoipa::path(
     get, path = "/v1/payment-guides/{scene}", tag = "Conversion", security((), ("viewer" = [])),
-    params(("scene" = SceneName, Path)), responses((status = 200, body = Prompt)),
+    params(("scene" = SceneName, Path)), responses((status = 200, body = PaymentGuide)),
 )]
 async fn get_guide(
-    State(guides): State<Arc<Guides>>,
+    State(guides): State<Arc<PaymentGuides>>,
     viewer: Option<Viewer>,
     Path(InScene { scene }): Path<InScene>,
-) -> Reply<Prompt> {
+) -> Reply<PaymentGuide> {
     let (viewer, now) = (viewer.as_ref().map(|Viewer(id)| id), guides.clock.now());
     let (all, settings) = futures::try_join!(guides.guides.recent(), guides.settings.recent())?;
     let (tier, free_views) = match viewer {
@@ -118,7 +118,7 @@ async fn get_guide(
     let (config_id, content_version) =
         chosen.map(|chosen| (chosen.id.clone(), guide.content_version(&ids))).unzip();
     let Guide { title, text, button_text, image_url, product_id, .. } = guide;
-    Ok(Json(Prompt {
+    Ok(Json(PaymentGuide {
         show,
         tier,
         config_id,
@@ -153,7 +153,7 @@ struct Recorded {
     params(("scene" = SceneName, Path)), request_body = Impression, responses((status = 200, body = Recorded)),
 )]
 async fn record_impression(
-    State(guides): State<Arc<Guides>>,
+    State(guides): State<Arc<PaymentGuides>>,
     Viewer(viewer): Viewer,
     Path(InScene { scene }): Path<InScene>,
     Body(impression): Body<Impression>,
@@ -168,7 +168,7 @@ async fn record_impression(
     let guide = &guide.ok_or_else(|| Problem::not_found("guide in this scene"))?.creative;
     until_saved(|| async {
         let (actor, mut draft) = futures::try_join!(
-            guides.accounts.actor(&viewer),
+            guides.accounts.load_active(&viewer),
             guides.impressions.load((&viewer, &config_id))
         )?;
         let seen = draft.get_or_insert_with(|| Impressions::new(config_id.clone()));
@@ -187,7 +187,7 @@ async fn record_impression(
     .await
 }
 
-impl Guides {
+impl PaymentGuides {
     /// A module that is kept out of the newest, or out of recommendations, is kept out of this too.
     async fn videos(
         &self,
@@ -195,15 +195,20 @@ impl Guides {
         guide: &Guide,
     ) -> Result<Vec<Card>, StoreError> {
         let Some(limit) = guide.videos_wanted() else { return Ok(Vec::new()) };
-        let page = Paged::filled(Span::first(limit), |span| async {
-            let (page, mut shelf, now) =
-                (self.orders.vip_videos(span).await?, Shelf::new(viewer), self.clock.now());
-            self.cards.stock(&mut shelf, &Vec::from_iter(page.items().cloned())).await?;
+        let page = Paged::read_until_full(PageRequest::first(limit), |page_request| async {
+            let (page, mut video_batch, now) = (
+                self.sort_indexes.vip_videos(page_request).await?,
+                VideoBatch::new(viewer),
+                self.clock.now(),
+            );
+            self.cards.load(&mut video_batch, &Vec::from_iter(page.items().cloned())).await?;
             let page = page.filter(|id| {
-                shelf.shows(id, Scene::Latest, now)
-                    && shelf.video(id).is_some_and(|video| {
-                        let drama =
-                            shelf.backdrop.drama_of(&video.listing).map(|drama| &drama.details);
+                video_batch.shows(id, Surface::Latest, now)
+                    && video_batch.video(id).is_some_and(|video| {
+                        let drama = video_batch
+                            .context
+                            .drama_of(&video.listing)
+                            .map(|drama| &drama.details);
                         let modules = [
                             video.listing.module_id.as_ref(),
                             drama.and_then(|drama| drama.module_id.as_ref()),
@@ -217,7 +222,7 @@ impl Guides {
             });
             Ok::<_, StoreError>(
                 self.cards
-                    .beside(shelf, Scene::Recommended, page, |id| id)
+                    .attach_cards(video_batch, Surface::Recommended, page, |id| id)
                     .await?
                     .map(|(_, card)| card),
             )

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use chrono::SubsecRound;
 use matinee_domain::{
     Fields, PromotionId, check_version,
-    conversion::{Banner, Creative, Guide, MAX_PROMOTIONS, Promotion},
+    conversion::{Banner, Guide, MAX_PROMOTIONS, Promotion, PromotionContent},
     take_id, take_version,
 };
 use matinee_runtime::{
     Function,
     http::{
-        Body, Done, Id, Json, List, Problem, Reply, Routes, State, StatusCode, Versioned, routes,
-        until_saved,
+        Body, EmptyReply, Id, Json, List, Problem, Reply, Routes, State, StatusCode, Versioned,
+        routes, until_saved,
     },
 };
 use matinee_store::{Clock, Write, conversion::Promotions, handles};
@@ -39,7 +39,7 @@ handles! {
 /// List every payment guide, by id
 #[utoipa::path(get, path = "/v1/admin/payment-guides", tag = "Promotions", security(("staff" = [])), responses((status = 200, body = List<Promotion<Guide>>)))]
 async fn list_guides(State(admin): State<Arc<PromotionAdmin>>) -> Reply<List<Promotion<Guide>>> {
-    Ok(List::whole(admin.guides.all().await?))
+    Ok(List::single_page(admin.guides.all().await?))
 }
 
 /// Create or replace a payment guide
@@ -75,14 +75,17 @@ async fn merge_guide(
     delete, path = "/v1/admin/payment-guides/{id}", tag = "Promotions", security(("staff" = ["editor"])),
     params(("id" = PromotionId, Path)), responses((status = 204)),
 )]
-async fn delete_guide(State(admin): State<Arc<PromotionAdmin>>, Id(id): Id<PromotionId>) -> Done {
+async fn delete_guide(
+    State(admin): State<Arc<PromotionAdmin>>,
+    Id(id): Id<PromotionId>,
+) -> EmptyReply {
     delete(&admin.guides, id).await
 }
 
 /// List every banner, by id
 #[utoipa::path(get, path = "/v1/admin/banners", tag = "Promotions", security(("staff" = [])), responses((status = 200, body = List<Promotion<Banner>>)))]
 async fn list_banners(State(admin): State<Arc<PromotionAdmin>>) -> Reply<List<Promotion<Banner>>> {
-    Ok(List::whole(admin.banners.all().await?))
+    Ok(List::single_page(admin.banners.all().await?))
 }
 
 /// Create or replace a banner
@@ -118,7 +121,10 @@ async fn merge_banner(
     delete, path = "/v1/admin/banners/{id}", tag = "Promotions", security(("staff" = ["editor"])),
     params(("id" = PromotionId, Path)), responses((status = 204)),
 )]
-async fn delete_banner(State(admin): State<Arc<PromotionAdmin>>, Id(id): Id<PromotionId>) -> Done {
+async fn delete_banner(
+    State(admin): State<Arc<PromotionAdmin>>,
+    Id(id): Id<PromotionId>,
+) -> EmptyReply {
     delete(&admin.banners, id).await
 }
 
@@ -129,7 +135,7 @@ enum Writing {
 }
 
 impl PromotionAdmin {
-    async fn write<C: Creative>(
+    async fn write<C: PromotionContent>(
         &self,
         stored: &Promotions<C, Write>,
         id: PromotionId,
@@ -172,7 +178,7 @@ impl PromotionAdmin {
     }
 }
 
-async fn delete<C: Creative>(stored: &Promotions<C, Write>, id: PromotionId) -> Done {
+async fn delete<C: PromotionContent>(stored: &Promotions<C, Write>, id: PromotionId) -> EmptyReply {
     stored.delete(&id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

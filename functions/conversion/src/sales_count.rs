@@ -7,19 +7,21 @@ use std::sync::Arc;
 use matinee_domain::{
     Day, Digest, ExperimentId, OrderId, PaymentId, UserId, VariantKey,
     commerce::{Order, Payment},
-    conversion::{CardEvent, Credit, Figures, Participant, Sale, SubscriptionOrigin},
+    conversion::{CardEvent, Credit, Participant, ReportDelta, Sale, SubscriptionOrigin},
     event::{Event, Topic},
-    webhook::{Announcement, News},
+    webhook::{Announcement, AnnouncementData},
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Changes, Draft, Read, Result, Write,
     accounts::Accounts,
     catalog::Catalog,
-    conversion::{Counted, CountedEvents, Participants, Sales, Sheets, SubscriptionOrigins},
+    conversion::{
+        CountedEvents, CountedMarker, Participants, ReportSums, Sales, SubscriptionOrigins,
+    },
     handles,
     ledger::{Orders, Payments},
-    outbox::Receipts,
+    outbox::OutboxAcks,
     settings::SettingsStore,
     sqs::Message,
     until_saved,
@@ -31,7 +33,7 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct Counter {
+    struct SalesCount {
         settings: SettingsStore<Read>,
         accounts: Accounts<Read>,
         catalog: Catalog<Read>,
@@ -41,12 +43,12 @@ handles! {
         participants: Participants<Write>,
         sales: Sales<Write>,
         origins: SubscriptionOrigins<Write>,
-        sheets: Sheets<Write>,
-        receipts: Receipts,
+        report_sums: ReportSums<Write>,
+        outbox_acks: OutboxAcks,
     }
 }
 
-async fn consume(counter: Arc<Counter>, messages: Vec<Message>) -> Result<(), Failure> {
+async fn consume(counter: Arc<SalesCount>, messages: Vec<Message>) -> Result<(), Failure> {
     for message in &messages {
         match &message.event {
             Event::CardSeen { viewer_id, variant, events } => {
@@ -57,12 +59,13 @@ async fn consume(counter: Arc<Counter>, messages: Vec<Message>) -> Result<(), Fa
                 until_saved(|| counter.count_order(order_id)).await?
             }
             Event::Announced {
-                announcement: Announcement { data: News::Payment { payment_id, .. }, .. },
+                announcement:
+                    Announcement { data: AnnouncementData::Payment { payment_id, .. }, .. },
             } => counter.count_payment(payment_id).await?,
             Event::Announced { .. } => {}
             _ => return Err(Failure::unexpected_event()),
         }
-        counter.receipts.settle(message).await?;
+        counter.outbox_acks.acknowledge(message).await?;
     }
     Ok(())
 }
@@ -75,7 +78,7 @@ fn arm_of(order: &Order) -> Option<(ExperimentId, VariantKey)> {
     ))
 }
 
-impl Counter {
+impl SalesCount {
     async fn count_events(
         &self,
         viewer: &UserId,
@@ -104,14 +107,14 @@ impl Counter {
         for (event, mut mark) in
             std::iter::zip(events, marks).filter(|(_, mark)| mark.is_none() && sender.is_some())
         {
-            *mark = Some(Counted {});
+            *mark = Some(CountedMarker {});
             changes = changes.and(&mark);
             participant.iter_mut().for_each(|participant| participant.note_event(event));
         }
         if changes.is_empty() {
             Ok(Some(()))
         } else {
-            self.commit(changes, Figures::default(), Some(participant)).await
+            self.commit(changes, ReportDelta::default(), Some(participant)).await
         }
     }
 
@@ -128,8 +131,8 @@ impl Counter {
         };
         let mut participant = self.participant(&order.user_id, arm).await?;
         participant.iter_mut().for_each(|participant| participant.count(Participant::CREATED, 1));
-        *mark = Some(Counted {});
-        self.commit(Changes::of(&mark), Figures::default(), Some(participant)).await
+        *mark = Some(CountedMarker {});
+        self.commit(Changes::of(&mark), ReportDelta::default(), Some(participant)).await
     }
 
     async fn count_payment(&self, id: &PaymentId) -> Result<()> {
@@ -201,9 +204,9 @@ impl Counter {
             buyer.iter_mut().for_each(|buyer| buyer.note_sale(counted, after.as_ref()));
             participant = Some(buyer);
         }
-        let figures = Figures::default().change(before.as_ref(), after.as_ref(), Sale::figures);
+        let delta = ReportDelta::default().change(before.as_ref(), after.as_ref(), Sale::delta);
         *draft = after;
-        self.commit(Changes::of(&draft), figures, participant).await
+        self.commit(Changes::of(&draft), delta, participant).await
     }
 
     /// The payment's own order, or else the one that began its subscription.
@@ -256,12 +259,17 @@ impl Counter {
     async fn commit(
         &self,
         changes: Changes,
-        mut figures: Figures,
+        mut delta: ReportDelta,
         participant: Option<Draft<Participant>>,
     ) -> Result<Option<()>> {
         if let Some(draft) = &participant {
-            figures = figures.change(draft.before(), draft.as_ref(), Participant::figures);
+            delta = delta.change(draft.before(), draft.as_ref(), Participant::delta);
         }
-        Ok(self.sheets.stage(changes.and_all(&participant), figures).commit().await?.then_some(()))
+        Ok(self
+            .report_sums
+            .stage(changes.and_all(&participant), delta)
+            .commit()
+            .await?
+            .then_some(()))
     }
 }

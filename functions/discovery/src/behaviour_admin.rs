@@ -71,7 +71,7 @@ impl BehaviourAdmin {
             self.log.holds(&events),
             self.event_ids.are_copies(&events),
             self.accounts.erased_among(&viewers),
-            self.catalog.outlines(videos)
+            self.catalog.summaries(videos)
         )?;
         let (mut results, mut new, mut taken) = (Vec::new(), Vec::new(), BTreeSet::new());
         for ((event, is_logged), is_copy) in events.iter().zip(are_logged).zip(are_copies) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use matinee_domain::{
-    behaviour::{HOT_FOR, SHARDS},
+    behaviour::{LOG_RETENTION, SHARDS},
     event::Event,
 };
 use matinee_runtime::{Failure, Function};
@@ -19,7 +19,7 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct Archiver {
+    struct BehaviourArchive {
         clock: Clock,
         publisher: Publisher<topic::Archive>,
     }
@@ -32,8 +32,8 @@ struct Report {
     until: DateTime<Utc>,
 }
 
-async fn run(job: Arc<Archiver>) -> Result<Report, Failure> {
-    let (from, until) = (DateTime::UNIX_EPOCH, job.clock.now() - HOT_FOR);
+async fn run(job: Arc<BehaviourArchive>) -> Result<Report, Failure> {
+    let (from, until) = (DateTime::UNIX_EPOCH, job.clock.now() - LOG_RETENTION);
     job.publisher
         .publish_all(&Vec::from_iter((0..SHARDS).map(|shard| Event::ArchiveDue {
             shard,

@@ -25,7 +25,7 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct Logger {
+    struct BehaviourLogLambda {
         settings: SettingsStore<Read>,
         accounts: Accounts<Read>,
         catalog: Catalog<Read>,
@@ -39,7 +39,7 @@ handles! {
 }
 
 /// The messages are all of one viewer.
-async fn consume(logger: Arc<Logger>, messages: Vec<Message>) -> Result<(), Failure> {
+async fn consume(logger: Arc<BehaviourLogLambda>, messages: Vec<Message>) -> Result<(), Failure> {
     // Only an event with the app's own id can be a copy, so the others need no claim.
     let mut events = Vec::new();
     let mut with_app_ids = Vec::new();
@@ -58,7 +58,7 @@ async fn consume(logger: Arc<Logger>, messages: Vec<Message>) -> Result<(), Fail
     }
     // Anyone can send any id, and must not be able to fill the log with them.
     let videos = Vec::from_iter(events.iter().chain(&with_app_ids).map(|event| &event.video_id));
-    let known = logger.catalog.outlines(videos).await?;
+    let known = logger.catalog.summaries(videos).await?;
     events.retain(|event| known.contains_key(&event.video_id));
     with_app_ids.retain(|event| known.contains_key(&event.video_id));
     events.extend(logger.event_ids.claim(with_app_ids).await?);

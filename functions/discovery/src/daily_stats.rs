@@ -10,9 +10,9 @@ use chrono::{DateTime, Utc};
 use futures::TryStreamExt;
 use matinee_domain::{
     Day, VideoId,
-    behaviour::{HOT_FOR, SHARDS},
+    behaviour::{LOG_RETENTION, SHARDS},
     settings::Settings,
-    trending::{DailyTotals, Metrics, census},
+    trending::{DailyTotals, Metrics, metrics_by_video},
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
@@ -48,7 +48,7 @@ struct Report {
 async fn run(job: Arc<DailyStats>) -> std::result::Result<Report, Failure> {
     let (settings, mut report) = (job.settings.latest().await?, Report::default());
     let today = Day::of(job.clock.now(), settings.time_zone);
-    let days = Vec::from_iter((1..HOT_FOR.num_days()).rev().map(|ago| today.before(ago)));
+    let days = Vec::from_iter((1..LOG_RETENTION.num_days()).rev().map(|ago| today.before(ago)));
     for day in job.statistics.uncounted(days).await? {
         let period = job.period_of(day, &settings).await?;
         let (totals, videos) = job.count(day, period, &settings).await?;
@@ -99,7 +99,7 @@ impl DailyStats {
             let viewers =
                 events.iter().filter(|event| event.is_viewing()).map(|event| &event.user_id);
             totals.viewers += BTreeSet::from_iter(viewers).len() as i64;
-            for (video, metrics) in census(&events, &durations, settings) {
+            for (video, metrics) in metrics_by_video(&events, &durations, settings) {
                 totals.views += metrics.views;
                 totals.stay_ms += metrics.stay_ms;
                 *videos.entry(video).or_default() += metrics;

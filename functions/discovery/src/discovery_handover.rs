@@ -11,11 +11,11 @@ use matinee_domain::{
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Read, Result, Span, Write,
+    PageRequest, Read, Result, Write,
     accounts::Accounts,
     behaviour::BehaviourLog,
     handles,
-    outbox::Receipts,
+    outbox::OutboxAcks,
     picks::PickLists,
     sqs::{Message, Publisher, topic},
 };
@@ -31,7 +31,7 @@ handles! {
         log: BehaviourLog<Write>,
         lists: PickLists,
         archive: Publisher<topic::Archive>,
-        receipts: Receipts,
+        outbox_acks: OutboxAcks,
     }
 }
 
@@ -48,7 +48,7 @@ async fn consume(
             Some(heir) => area.merge(user_id, heir).await?,
             None => area.erase_with_guests(user_id).await?,
         }
-        area.receipts.settle(message).await?;
+        area.outbox_acks.acknowledge(message).await?;
     }
     Ok(())
 }
@@ -58,15 +58,15 @@ impl DiscoveryHandover {
         // In this order, the heir's erasure either finds the link or is seen here.
         self.log.link(heir, guest).await?;
         self.lists.erase(heir).await?;
-        if self.accounts.heir(Some(heir)).await?.is_none() {
+        if self.accounts.load_merge_target(Some(heir)).await?.is_none() {
             self.erase_with_guests(heir).await?;
         }
         Ok(())
     }
 
     async fn erase_with_guests(&self, user: &UserId) -> Result<()> {
-        let span = Span::first(100);
-        while let guests = self.log.forebears(user, &span).await?.into_items()
+        let page_request = PageRequest::first(100);
+        while let guests = self.log.merged_guests(user, &page_request).await?.into_items()
             && !guests.is_empty()
         {
             for guest in &guests {

@@ -23,7 +23,7 @@ pub mod trending_read;
 pub mod trending_refresh;
 
 mod picker;
-mod scorer;
+mod trending_counter;
 
 /// How many videos a list of picks holds.
 const LIST_LEN: usize = 200;

@@ -4,13 +4,13 @@ use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use chrono::{DateTime, TimeDelta, Utc};
 use matinee_domain::{
-    UserId, VideoId, behaviour::Behaviour, settings::PicksModel, visibility::Backdrop,
+    UserId, VideoId, behaviour::Behaviour, settings::PicksModel, visibility::VisibilityContext,
 };
-use matinee_recommender::{Item, Model, Picks, Taste, Trainer};
+use matinee_recommender::{Item, Model, Picks, Trainer, ViewerHistory};
 use matinee_store::{
-    Clock, Local, Read, Result, Write,
+    Clock, ProcessMemory, Read, Result, Write,
     behaviour::BehaviourLog,
-    catalog::{Backdrops, Catalog},
+    catalog::{Catalog, VisibilityLoader},
     files::{Files, folder},
     handles,
     picks::PickList,
@@ -54,9 +54,9 @@ handles! {
         files: Files<folder::Picks, Read>,
         log: BehaviourLog<Read>,
         catalog: Catalog<Read>,
-        backdrops: Backdrops,
-        kept: Local<Option<Kept>>,
-        newest: Local<Option<Newest>>,
+        visibility_loader: VisibilityLoader,
+        kept: ProcessMemory<Option<Kept>>,
+        newest: ProcessMemory<Option<Newest>>,
     }
 }
 
@@ -68,7 +68,7 @@ impl Picker {
     /// The model as it is published now. It is empty before the first build.
     pub async fn latest_model(&self) -> Result<Arc<Model>> {
         let (checked_at, kept) = (self.clock.now(), self.kept.lock().clone());
-        let Some(edition) = self.files.edition(NAME).await? else { return Ok(Arc::default()) };
+        let Some(edition) = self.files.version_tag(NAME).await? else { return Ok(Arc::default()) };
         let model = match kept.filter(|kept| kept.edition == edition) {
             Some(kept) => kept.model,
             None => {
@@ -112,9 +112,9 @@ impl Picker {
         is_nightly: bool,
     ) -> Result<Option<PickList>> {
         let rank = |model: &Model| {
-            let taste = Taste::of(events, &model.library);
-            (taste.met(&model.library).len() >= FEWEST_VIDEOS)
-                .then(|| model.rank(&taste, wanted, LIST_LEN))
+            let history = ViewerHistory::of(events, &model.index);
+            (history.video_ids(&model.index).len() >= FEWEST_VIDEOS)
+                .then(|| model.rank(&history, wanted, LIST_LEN))
         };
         let met = BTreeSet::from_iter(events.iter().map(|event| &event.video_id));
         let picks = match rank(model) {
@@ -145,10 +145,10 @@ impl Picker {
     }
 
     async fn items(&self, ids: Vec<&VideoId>) -> Result<Vec<Item>> {
-        let (videos, mut backdrop) = (self.catalog.shown(ids).await?, Backdrop::default());
-        self.backdrops
-            .extend(&mut backdrop, videos.iter().map(|video| &video.listing).collect())
+        let (videos, mut context) = (self.catalog.shown(ids).await?, VisibilityContext::default());
+        self.visibility_loader
+            .extend(&mut context, videos.iter().map(|video| &video.listing).collect())
             .await?;
-        Ok(videos.iter().map(|video| Item::new(video, backdrop.drama_of(&video.listing))).collect())
+        Ok(videos.iter().map(|video| Item::new(video, context.drama_of(&video.listing))).collect())
     }
 }

@@ -10,17 +10,17 @@ use chrono::{DateTime, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
 use matinee_domain::{
     Day, UserId, VideoId,
-    behaviour::{HOT_FOR, SHARDS},
+    behaviour::{LOG_RETENTION, SHARDS},
     event::Event,
     settings::Settings,
-    visibility::{Backdrop, Scene},
+    visibility::{Surface, VisibilityContext},
 };
-use matinee_recommender::{Item, Library, Taste, Trainer};
+use matinee_recommender::{Item, ItemIndex, Trainer, ViewerHistory};
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Clock, Read, Result, Write,
     behaviour::BehaviourLog,
-    catalog::{Backdrops, Catalog},
+    catalog::{Catalog, VisibilityLoader},
     files::{Files, folder},
     handles,
     picks::PickLists,
@@ -44,7 +44,7 @@ handles! {
         clock: Clock,
         settings: SettingsStore<Read>,
         catalog: Catalog<Read>,
-        backdrops: Backdrops,
+        visibility_loader: VisibilityLoader,
         log: BehaviourLog<Read>,
         files: Files<folder::Picks, Write>,
         lists: PickLists,
@@ -64,10 +64,10 @@ struct Report {
 
 async fn run(job: Arc<PicksBuild>) -> std::result::Result<Report, Failure> {
     let (settings, now) = (job.settings.latest().await?, job.clock.now());
-    let (library, top_scored) = job.survey(now).await?;
+    let (index, top_scored) = job.survey(now).await?;
     let (videos, (trainer, events, active)) =
-        (library.items().len(), job.learn(&library, &settings, now).await?);
-    let model = tokio::task::spawn_blocking(|| trainer.train(library))
+        (index.items().len(), job.learn(&index, &settings, now).await?);
+    let model = tokio::task::spawn_blocking(|| trainer.train(index))
         .await
         .map_err(|error| Failure::Retry(error.to_string()))?;
     let model_bytes = picker::publish(&job.files, &model).await?;
@@ -83,31 +83,32 @@ async fn run(job: Arc<PicksBuild>) -> std::result::Result<Report, Failure> {
 
 impl PicksBuild {
     /// What may be recommended now, and the best of it by score, with each drama once.
-    async fn survey(&self, now: DateTime<Utc>) -> Result<(Library, Vec<VideoId>)> {
+    async fn survey(&self, now: DateTime<Utc>) -> Result<(ItemIndex, Vec<VideoId>)> {
         let (modules, dramas) = futures::try_join!(
-            self.backdrops.modules.recent(),
-            self.backdrops.dramas.every().try_collect::<Vec<_>>()
+            self.visibility_loader.modules.recent(),
+            self.visibility_loader.dramas.stream_all().try_collect::<Vec<_>>()
         )?;
-        let backdrop = Backdrop {
+        let context = VisibilityContext {
             modules,
             dramas: dramas.into_iter().map(|drama| (drama.id.clone(), Arc::new(drama))).collect(),
-            ..Backdrop::default()
+            ..VisibilityContext::default()
         };
-        let shown = backdrop
+        let shown = context
             .dramas
             .values()
-            .filter(|drama| backdrop.shows_drama(drama, Scene::Recommended, now));
-        let mut scored = Vec::from_iter(
-            shown.filter_map(|drama| Some((Reverse(drama.score()), drama.lead_at(now)?.clone()))),
-        );
+            .filter(|drama| context.shows_drama(drama, Surface::Recommended, now));
+        let mut scored =
+            Vec::from_iter(shown.filter_map(|drama| {
+                Some((Reverse(drama.score()), drama.lead_video_at(now)?.clone()))
+            }));
 
         let (mut pages, mut items) = (self.catalog.rankings(), Vec::new());
         while let Some(page) = pages.try_next().await? {
-            let shown = page
-                .iter()
-                .filter(|video| backdrop.shows(&video.id, &video.listing, Scene::Recommended, now));
+            let shown = page.iter().filter(|video| {
+                context.shows(&video.id, &video.listing, Surface::Recommended, now)
+            });
             for video in self.catalog.shown(shown.map(|video| &video.id).collect()).await? {
-                items.push(Item::new(&video, backdrop.drama_of(&video.listing)));
+                items.push(Item::new(&video, context.drama_of(&video.listing)));
                 scored.extend(
                     video
                         .listing
@@ -127,15 +128,14 @@ impl PicksBuild {
     /// Also gives how many events there were, and who was active.
     async fn learn(
         &self,
-        library: &Library,
+        index: &ItemIndex,
         settings: &Settings,
         now: DateTime<Utc>,
     ) -> Result<(Trainer, usize, Vec<UserId>)> {
         let (mut trainer, mut count, mut active) = (Trainer::default(), 0, Vec::new());
-        let shards = Vec::from_iter(
-            (0..SHARDS)
-                .map(|shard| self.log.pages(shard, now - HOT_FOR..now + HOT_FOR).try_concat()),
-        );
+        let shards = Vec::from_iter((0..SHARDS).map(|shard| {
+            self.log.pages(shard, now - LOG_RETENTION..now + LOG_RETENTION).try_concat()
+        }));
         let mut shards = stream::iter(shards).buffer_unordered(PARALLEL_SHARDS);
         while let Some(events) = shards.try_next().await? {
             let mut viewers = BTreeMap::<_, Vec<_>>::new();
@@ -147,7 +147,7 @@ impl PicksBuild {
                 active.extend(
                     (days.len() >= settings.picks.min_active_days as usize).then(|| viewer.clone()),
                 );
-                trainer.add(viewer, Taste::of(events, library));
+                trainer.add(viewer, ViewerHistory::of(events, index));
             }
             count += events.len();
         }

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use matinee_app::{
-    cards::{Card, Cards, Shelf},
-    picking::Sieve,
+    candidate_filter::CandidateFilter,
+    cards::{Card, Cards, VideoBatch},
 };
 use matinee_domain::{
     UserId, VideoId,
-    feed::Skips,
+    feed::SkipList,
     settings::{PicksModel, Settings},
-    visibility::Scene,
+    visibility::Surface,
 };
 use matinee_runtime::{
     Function,
@@ -19,7 +19,7 @@ use matinee_runtime::{
 use matinee_store::{
     Clock, Read, Result,
     catalog::Catalog,
-    feed::{FeedQueue, Positions},
+    feed::{FeedPositions, FeedQueue},
     handles,
     picks::{PickList, PickLists},
     settings::SettingsStore,
@@ -45,10 +45,10 @@ handles! {
         lists: PickLists,
         picker: Picker,
         queues: FeedQueue,
-        positions: Positions,
+        positions: FeedPositions,
         cache: SharedCache,
         catalog: Catalog<Read>,
-        sieve: Sieve,
+        candidate_filter: CandidateFilter,
         cards: Cards,
     }
 }
@@ -102,13 +102,14 @@ async fn read_picks(
     let (settings, viewer) =
         (reader.settings.recent().await?, viewer.as_ref().map(|Viewer(id)| id));
     let limit = limit.map_or(USUAL_LIMIT, Limit::get);
-    let mut search = Search { reader: &reader, has_redis: true, skips: Skips::default() };
+    let mut search = Search { reader: &reader, has_redis: true, skips: SkipList::default() };
     let own = match viewer {
         Some(viewer) => search.own_list(viewer, &settings).await?,
         None => None,
     };
 
-    let (mut shelf, mut chosen, mut source) = (Shelf::new(viewer), Vec::new(), PicksSource::Empty);
+    let (mut video_batch, mut chosen, mut source) =
+        (VideoBatch::new(viewer), Vec::new(), PicksSource::Empty);
     for tier in
         [PicksSource::Personal, PicksSource::Default, PicksSource::Random, PicksSource::Database]
     {
@@ -134,13 +135,13 @@ async fn read_picks(
                 .for_each(|event| search.skips.take((&event.video_id).into()));
         }
         let found = reader
-            .sieve
+            .candidate_filter
             .choose(
                 &reader.cards,
-                &mut shelf,
+                &mut video_batch,
                 &mut search.skips,
                 &candidates,
-                (Scene::Recommended, limit - chosen.len()),
+                (Surface::Recommended, limit - chosen.len()),
             )
             .await?;
         if chosen.is_empty() && !found.is_empty() {
@@ -153,7 +154,7 @@ async fn read_picks(
     }
     let model = own.map(|list| list.model).filter(|_| source == PicksSource::Personal);
     Ok(Json(PicksPage {
-        items: reader.cards.present(shelf, &chosen, Scene::Recommended).await,
+        items: reader.cards.present(video_batch, &chosen, Surface::Recommended).await,
         next_cursor: None,
         source,
         model,
@@ -164,7 +165,7 @@ async fn read_picks(
 struct Search<'a> {
     reader: &'a PicksRead,
     has_redis: bool,
-    skips: Skips,
+    skips: SkipList,
 }
 
 impl Search<'_> {
@@ -184,7 +185,7 @@ impl Search<'_> {
             .in_redis(async { futures::try_join!(lists.of(viewer), positions.seen_log(viewer)) })
             .await;
         let (stored, seen_log) = stored.unwrap_or_default();
-        self.skips = Skips::new(&seen_log, settings.feed.remembered_days(), now);
+        self.skips = SkipList::new(&seen_log, settings.feed.remembered_days(), now);
         if let Some(list) = stored.filter(|list| list.is_fresh(wanted, now)) {
             return Ok(Some(list));
         }

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use matinee_app::{
-    cards::{Card, Cards, Shelf},
-    showing::Showing,
+    cards::{Card, Cards, VideoBatch},
+    visible_videos::VisibleVideos,
 };
-use matinee_domain::{VideoId, visibility::Scene};
+use matinee_domain::{VideoId, visibility::Surface};
 use matinee_runtime::{
     Function,
     http::{Id, List, Paging, Problem, Query, Reply, Routes, State, Viewer, routes},
@@ -25,7 +25,7 @@ const LIST_LEN_WITH_BLOCKS: usize = 1_000;
 handles! {
     struct SimilarRead {
         settings: SettingsStore<Read>,
-        showing: Showing,
+        visible_videos: VisibleVideos,
         picker: Picker,
         cards: Cards,
     }
@@ -47,9 +47,9 @@ async fn read_similar(
     let (pager, viewer) =
         (paging.of(format!("similar/{id}"))?, viewer.as_ref().map(|Viewer(id)| id));
     let (video, settings, creators) = futures::try_join!(
-        reader.showing.video(&id),
+        reader.visible_videos.video(&id),
         reader.settings.recent(),
-        reader.cards.shelves.creators.recent(viewer)
+        reader.cards.loader.creators.recent(viewer)
     )?;
     video.ok_or_else(|| Problem::not_found("video"))?;
     let list_len = if creators.blocked.count() == 0 { LIST_LEN } else { LIST_LEN_WITH_BLOCKS };
@@ -63,11 +63,11 @@ async fn read_similar(
             similar => similar,
         };
     let videos = similar.map(|picks| picks.videos).unwrap_or_default();
-    let page = Paged::filled(pager.span.clone(), |span| {
-        let page = Paged::in_order(videos.clone(), VideoId::to_string, &span);
-        let mut shelf = Shelf::new(viewer);
-        shelf.set_creators(creators.clone());
-        reader.cards.beside(shelf, Scene::Recommended, page, |id| id)
+    let page = Paged::read_until_full(pager.page_request.clone(), |page_request| {
+        let page = Paged::from_ordered(videos.clone(), VideoId::to_string, &page_request);
+        let mut video_batch = VideoBatch::new(viewer);
+        video_batch.set_creators(creators.clone());
+        reader.cards.attach_cards(video_batch, Surface::Recommended, page, |id| id)
     });
     Ok(pager.reply(page.await?.map(|(_, card)| card)))
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use matinee_domain::{
-    Day, DaysAsked, VideoId,
+    Day, DayRangeQuery, VideoId,
     trending::{Abuse, DailyTotals, Metrics},
 };
 use matinee_runtime::{
@@ -75,7 +75,7 @@ async fn list_days_of_video(
     Query(paging): Query<Paging>,
 ) -> Reply<List<DailyStats>> {
     let pager = paging.of(format!("admin/daily-stats/video/{id}"))?;
-    Ok(pager.reply(admin.statistics.of_video(&id, &pager.span).await?.map(Into::into)))
+    Ok(pager.reply(admin.statistics.of_video(&id, &pager.page_request).await?.map(Into::into)))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -96,7 +96,7 @@ async fn list_videos_of_day(
     Query(paging): Query<Paging>,
 ) -> Reply<List<DailyStats>> {
     let pager = paging.of(format!("admin/daily-stats/day/{day}"))?;
-    Ok(pager.reply(admin.statistics.of_day(day, &pager.span).await?.map(Into::into)))
+    Ok(pager.reply(admin.statistics.of_day(day, &pager.page_request).await?.map(Into::into)))
 }
 
 /// List the whole app's views and viewers by day
@@ -104,11 +104,11 @@ async fn list_videos_of_day(
 /// A day is counted in the night after it, and has no row until then.
 #[utoipa::path(
     get, path = "/v1/admin/daily-totals", tag = "Statistics", security(("staff" = [])),
-    params(DaysAsked), responses((status = 200, body = List<DailyTotals>)),
+    params(DayRangeQuery), responses((status = 200, body = List<DailyTotals>)),
 )]
 async fn list_daily_totals(
     State(admin): State<Arc<StatsAdmin>>,
-    Query(days): Query<DaysAsked>,
+    Query(days): Query<DayRangeQuery>,
 ) -> Reply<List<DailyTotals>> {
     let today = Day::of(admin.clock.now(), admin.settings.recent().await?.time_zone);
     let (first, mut last) = days.first_and_last(today)?;
@@ -117,7 +117,7 @@ async fn list_daily_totals(
         last = today.after(1);
     }
     let days = (0..).map(|ago| last.before(ago)).take_while(|day| *day >= first);
-    Ok(List::whole(admin.statistics.totals(days.collect()).await?))
+    Ok(List::single_page(admin.statistics.totals(days.collect()).await?))
 }
 
 /// List who has passed trending's limits in the last 30 days, the latest first
@@ -130,5 +130,5 @@ async fn list_abuse(
     Query(paging): Query<Paging>,
 ) -> Reply<List<Abuse>> {
     let pager = paging.of("admin/abuse".to_owned())?;
-    Ok(pager.reply(admin.abuse.page(&pager.span).await?))
+    Ok(pager.reply(admin.abuse.page(&pager.page_request).await?))
 }

@@ -19,7 +19,7 @@ use matinee_store::{
     trending::{Gaps, Gate},
 };
 
-use crate::scorer::{Contenders, Scorer};
+use crate::trending_counter::{TrendingCounter, TrendingItems};
 
 pub fn function() -> Function {
     Function::batch_consumer("trending-apply", &[Topic::Interactions], 100, consume)
@@ -30,7 +30,7 @@ handles! {
     struct TrendingApply {
         settings: SettingsStore<Read>,
         accounts: Accounts<Read>,
-        scorer: Scorer,
+        trending_counter: TrendingCounter,
         gate: Gate,
         gaps: Gaps,
         abuse: AbuseLog<Write>,
@@ -62,9 +62,9 @@ async fn consume(
     }
     requests.sort_unstable_by(|a, b| a.id.cmp(&b.id));
     let events = || requests.iter().flat_map(|request| &request.events);
-    let contenders =
-        apply.scorer.contenders(events().map(|event| &event.video_id).collect()).await?;
-    let Some(sender) = events().next().filter(|_| !contenders.is_empty()) else { return Ok(()) };
+    let items =
+        apply.trending_counter.items(events().map(|event| &event.video_id).collect()).await?;
+    let Some(sender) = events().next().filter(|_| !items.is_empty()) else { return Ok(()) };
     let (viewer, settings) =
         futures::try_join!(apply.accounts.recipient(&sender.user_id), apply.settings.recent())?;
     let Some(viewer) = viewer else { return Ok(()) };
@@ -76,7 +76,7 @@ async fn consume(
 
     let mut abuses = Vec::new();
     // Waiting for Redis would only fill the dead-letter queue.
-    if let Err(error) = apply.count(&requests, &contenders, &settings, &mut abuses).await {
+    if let Err(error) = apply.count(&requests, &items, &settings, &mut abuses).await {
         tracing::warn!(%error, "left events for trending to count from the log");
         apply.gaps.note(&as_logged).await?;
     }
@@ -91,7 +91,7 @@ impl TrendingApply {
     async fn count(
         &self,
         requests: &[Request],
-        contenders: &Contenders,
+        items: &TrendingItems,
         settings: &Settings,
         abuses: &mut Vec<Abuse>,
     ) -> Result<()> {
@@ -99,7 +99,7 @@ impl TrendingApply {
         for request in requests {
             admitted.extend(self.admit(request, settings, abuses).await?);
         }
-        self.scorer.count(admitted, contenders, settings).await
+        self.trending_counter.count(admitted, items, settings).await
     }
 
     /// What one viewer sends past their own limit does not use up their neighbours'.

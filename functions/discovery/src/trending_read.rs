@@ -7,8 +7,8 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use chrono::{DurationRound, TimeDelta};
-use matinee_app::cards::{Card, Cards, Shelf};
-use matinee_domain::{Fingerprint, VideoId, visibility::Scene};
+use matinee_app::cards::{Card, Cards, VideoBatch};
+use matinee_domain::{Fingerprint, VideoId, visibility::Surface};
 use matinee_runtime::{
     Function,
     http::{Json, Limit, List, Paging, Problem, Query, Routes, State, StatusCode, Viewer, routes},
@@ -75,9 +75,9 @@ async fn read_trending(
     let (pager, viewer) =
         (paging.of(format!("trending/{category:?}"))?, viewer.as_ref().map(|Viewer(id)| id));
     let ranking = reader.ranking(category).await?;
-    let page = Paged::filled(pager.span.clone(), |span| {
-        let page = Paged::arranged(ranking.clone(), &span);
-        reader.cards.beside(Shelf::new(viewer), Scene::Recommended, page, |(id, _)| id)
+    let page = Paged::read_until_full(pager.page_request.clone(), |page_request| {
+        let page = Paged::from_unsorted(ranking.clone(), &page_request);
+        reader.cards.attach_cards(VideoBatch::new(viewer), Surface::Recommended, page, |(id, _)| id)
     });
     let Json(list) =
         pager.reply(page.await?.map(|((_, score), card)| TrendingCard { card, score }));
@@ -120,7 +120,7 @@ impl TrendingRead {
             // A standing is never negative, so its bits sort as it does.
             let place = format!(
                 "{:016x}#{}",
-                contender.standing(metrics, weights).max(0.0).to_bits(),
+                contender.rank_key(metrics, weights).max(0.0).to_bits(),
                 contender.card
             );
             (place, (contender.card.clone(), weights.score(metrics, minute - contender.since)))

@@ -9,12 +9,12 @@ use matinee_domain::{
     behaviour::{self, Behaviour},
     settings::Settings,
     totals::Subject,
-    trending::{Contender, within_viewer_rate},
-    visibility::Backdrop,
+    trending::{TrendingItem, within_viewer_rate},
+    visibility::VisibilityContext,
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Read, Result, Span, Write,
+    PageRequest, Read, Result, Write,
     behaviour::BehaviourLog,
     handles,
     settings::SettingsStore,
@@ -23,7 +23,7 @@ use matinee_store::{
 use serde::Serialize;
 use tokio::time::Instant;
 
-use crate::scorer::{PARALLEL_CALLS, Scorer};
+use crate::trending_counter::{PARALLEL_CALLS, TrendingCounter};
 
 pub fn function() -> Function {
     Function::job("trending-refresh", 20, run).timeout_seconds(900).memory_mb(1024)
@@ -37,9 +37,9 @@ const GAPS_PER_PAGE: usize = 100;
 const DONE: DateTime<Utc> = DateTime::<Utc>::MAX_UTC;
 
 handles! {
-    struct Refresh {
+    struct TrendingRefresh {
         settings: SettingsStore<Read>,
-        scorer: Scorer,
+        trending_counter: TrendingCounter,
         gate: Gate,
         gaps: Gaps,
         snapshots: Snapshots<Write>,
@@ -58,7 +58,7 @@ struct Report {
     is_behind: bool,
 }
 
-async fn run(job: Arc<Refresh>) -> std::result::Result<Report, Failure> {
+async fn run(job: Arc<TrendingRefresh>) -> std::result::Result<Report, Failure> {
     let (settings, mut report, deadline) =
         (job.settings.latest().await?, Report::default(), Instant::now() + REPLAY_WITHIN);
     for shard in 0..trending::SHARDS {
@@ -66,7 +66,7 @@ async fn run(job: Arc<Refresh>) -> std::result::Result<Report, Failure> {
             *(if is_ranked { &mut report.ranked } else { &mut report.dropped }) += 1;
         }
     }
-    let now = job.scorer.clock.now();
+    let now = job.trending_counter.clock.now();
     let (live_since, replayed) = job.gate.progress(now).await?;
     job.replay(live_since, &replayed, &settings, deadline, &mut report).await?;
     let is_replayed = !report.is_behind;
@@ -79,12 +79,12 @@ async fn run(job: Arc<Refresh>) -> std::result::Result<Report, Failure> {
     Ok(report)
 }
 
-impl Refresh {
+impl TrendingRefresh {
     async fn rescore(&self, shard: u32, settings: &Settings) -> Result<Vec<bool>> {
-        let Scorer { clock, backdrops, trending, .. } = &self.scorer;
+        let TrendingCounter { clock, visibility_loader, trending, .. } = &self.trending_counter;
         let entries = trending.entries(shard).await?;
         let subjects = Vec::from_iter(entries.into_iter().map(|entry| entry.contender.subject));
-        let mut backdrop = Backdrop::default();
+        let mut context = VisibilityContext::default();
         let videos = subjects
             .iter()
             .filter_map(|subject| if let Subject::Video(id) = subject { Some(id) } else { None })
@@ -93,17 +93,17 @@ impl Refresh {
             .iter()
             .filter_map(|subject| if let Subject::Drama(id) = subject { Some(id) } else { None })
             .collect();
-        let (contenders, ()) = futures::try_join!(
-            self.scorer.contenders(videos),
-            backdrops.add_dramas(&mut backdrop, dramas)
+        let (items, ()) = futures::try_join!(
+            self.trending_counter.items(videos),
+            visibility_loader.add_dramas(&mut context, dramas)
         )?;
         let work = subjects.iter().map(|subject| {
             let contender = match subject {
-                Subject::Video(id) => contenders.get(id).map(|(contender, _)| contender.clone()),
-                Subject::Drama(id) => backdrop
+                Subject::Video(id) => items.get(id).map(|(contender, _)| contender.clone()),
+                Subject::Drama(id) => context
                     .dramas
                     .get(id)
-                    .and_then(|drama| Contender::of_drama(drama, clock.now())),
+                    .and_then(|drama| TrendingItem::of_drama(drama, clock.now())),
                 _ => None,
             };
             async move {
@@ -131,7 +131,7 @@ impl Refresh {
         deadline: Instant,
         report: &mut Report,
     ) -> Result<()> {
-        let now = self.scorer.clock.now();
+        let now = self.trending_counter.clock.now();
         for shard in 0..behaviour::SHARDS {
             let mut from = replayed
                 .get(&shard)
@@ -168,11 +168,11 @@ impl Refresh {
         deadline: Instant,
         report: &mut Report,
     ) -> Result<()> {
-        let now = self.scorer.clock.now();
-        let mut span = Span::first(GAPS_PER_PAGE);
+        let now = self.trending_counter.clock.now();
+        let mut page_request = PageRequest::first(GAPS_PER_PAGE);
         loop {
-            let page = self.gaps.of_shard(shard, &span).await?;
-            span.after = page.next.clone();
+            let page = self.gaps.of_shard(shard, &page_request).await?;
+            page_request.after = page.next.clone();
             for gap in page.into_items() {
                 if Instant::now() > deadline {
                     report.is_behind = true;
@@ -183,7 +183,7 @@ impl Refresh {
                     self.gaps.remove(&gap).await?;
                 }
             }
-            if span.after.is_none() {
+            if page_request.after.is_none() {
                 return Ok(());
             }
         }
@@ -200,14 +200,14 @@ impl Refresh {
 
     async fn count(&self, events: Vec<&Behaviour>, settings: &Settings) -> Result<()> {
         let videos = events.iter().map(|event| &event.video_id).collect();
-        let contenders = self.scorer.contenders(videos).await?;
-        self.scorer.count(events, &contenders, settings).await
+        let items = self.trending_counter.items(videos).await?;
+        self.trending_counter.count(events, &items, settings).await
     }
 
     async fn save_snapshot(&self, live_since: DateTime<Utc>, settings: &Settings) -> Result<()> {
         let mut entries = Vec::new();
         for shard in 0..trending::SHARDS {
-            entries.extend(self.scorer.trending.entries(shard).await?);
+            entries.extend(self.trending_counter.trending.entries(shard).await?);
         }
         // If Redis lost its data during this run, the older snapshot is the better one.
         if self.gate.note_refilled(live_since).await? {

@@ -1,33 +1,41 @@
 //! A viewer's picks, among the videos of a page.
 
-use matinee_app::{cards::Cards, picking::Sieve};
+use matinee_app::{candidate_filter::CandidateFilter, cards::Cards};
 use matinee_domain::VideoId;
 use matinee_store::{Result, handles, picks::PickLists};
 
-use crate::walk::Walk;
+use crate::page_scan::PageScan;
 
 handles! {
-    pub struct Blend {
+    pub struct PicksBlender {
         lists: PickLists,
-        sieve: Sieve,
+        candidate_filter: CandidateFilter,
     }
 }
 
-impl Blend {
+impl PicksBlender {
     /// Takes up to `wanted` picks, and leaves the walk the rest of the page and none of them.
     pub async fn take(
         &self,
-        walk: &mut Walk<'_>,
+        page_scan: &mut PageScan<'_>,
         cards: &Cards,
         wanted: usize,
     ) -> Result<Vec<VideoId>> {
-        let Some(viewer) = walk.shelf.viewer.filter(|_| wanted > 0) else { return Ok(Vec::new()) };
+        let Some(viewer) = page_scan.video_batch.viewer.filter(|_| wanted > 0) else {
+            return Ok(Vec::new());
+        };
         let Some(list) = self.lists.of(viewer).await? else { return Ok(Vec::new()) };
         let picks = self
-            .sieve
-            .choose(cards, &mut walk.shelf, &mut walk.skips, &list.videos, (walk.scene, wanted))
+            .candidate_filter
+            .choose(
+                cards,
+                &mut page_scan.video_batch,
+                &mut page_scan.skips,
+                &list.videos,
+                (page_scan.surface, wanted),
+            )
             .await?;
-        walk.bounds = walk.bounds.less(picks.len());
+        page_scan.budget = page_scan.budget.less(picks.len());
         Ok(picks)
     }
 }

@@ -6,36 +6,36 @@ use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
 use futures::{StreamExt, TryStreamExt, future, stream};
 use matinee_domain::{
     Day, VideoId,
-    feed::{Health, Manifest, QueueVersion, assemble},
+    feed::{Manifest, QueueHealth, QueueVersion, assemble},
     module::Modules,
     settings::Settings,
-    visibility::Backdrop,
+    visibility::VisibilityContext,
 };
 use matinee_store::{
     Clock, Read, Result, Write,
     catalog::{Catalog, Dramas, ModuleRecords},
-    feed::{BuildLock, POINTER_LIFE, Publishing},
+    feed::{BuildLock, POINTER_LIFE, QueuePublisher},
     handles,
 };
 use serde::Serialize;
 use tokio::time::{Instant, sleep_until, timeout_at};
 use utoipa::ToSchema;
 
-use crate::survey::Survey;
+use crate::candidate_collector::CandidateCollector;
 
 const PARALLEL_SCORE_WRITES: usize = 16;
 
 handles! {
-    pub struct Builder {
+    pub struct QueueBuilder {
         clock: Clock,
         catalog: Catalog<Write>,
         dramas: Dramas<Read>,
         modules: ModuleRecords<Read>,
-        queues: Publishing,
+        queues: QueuePublisher,
     }
 }
 
-pub enum Build {
+pub enum BuildOutcome {
     Published(BuildCounts),
     /// Another builder holds the lock, or has taken it over.
     Locked,
@@ -52,25 +52,25 @@ pub struct BuildCounts {
     scores_deferred: usize,
 }
 
-impl Builder {
+impl QueueBuilder {
     /// The queue being served, if there is one, and its health.
-    pub async fn inspect(&self, settings: &Settings) -> Result<(Option<Manifest>, Health)> {
+    pub async fn inspect(&self, settings: &Settings) -> Result<(Option<Manifest>, QueueHealth)> {
         let now = self.clock.now();
         let Some(queue) = self.queues.current().await?.filter(|queue| queue.is_live(now)) else {
-            return Ok((None, Health::Missing));
+            return Ok((None, QueueHealth::Missing));
         };
         let health = if !self.queues.is_complete(&queue).await? {
-            Health::Incomplete
+            QueueHealth::Incomplete
         } else if queue.version.day != Day::of(now, settings.time_zone) {
-            Health::NotToday
+            QueueHealth::NotToday
         } else if self.queues.is_rebuild_requested().await? {
-            Health::RebuildRequested
-        } else if queue.rules != self.modules().await?.fingerprint(settings.feed.scene(), now) {
-            Health::RulesChanged
+            QueueHealth::RebuildRequested
+        } else if queue.rules != self.modules().await?.fingerprint(settings.feed.surface(), now) {
+            QueueHealth::RulesChanged
         } else if self.lacks_a_video_from_before(&queue, now - settings.feed.fresh_wait()).await? {
-            Health::VideosWaiting
+            QueueHealth::VideosWaiting
         } else {
-            Health::Healthy
+            QueueHealth::Healthy
         };
         Ok((Some(queue), health))
     }
@@ -98,8 +98,8 @@ impl Builder {
     }
 
     /// When this returns `Published`, every reader is on the new queue.
-    pub async fn build(&self, settings: &Settings, within: Duration) -> Result<Build> {
-        let Some(lock) = self.queues.lock().await? else { return Ok(Build::Locked) };
+    pub async fn build(&self, settings: &Settings, within: Duration) -> Result<BuildOutcome> {
+        let Some(lock) = self.queues.lock().await? else { return Ok(BuildOutcome::Locked) };
         let build = self.build_under(&lock, settings, Instant::now() + within).await;
         self.queues.unlock(&lock).await;
         build
@@ -110,38 +110,45 @@ impl Builder {
         lock: &BuildLock,
         settings: &Settings,
         deadline: Instant,
-    ) -> Result<Build> {
+    ) -> Result<BuildOutcome> {
         let Ok(published) = timeout_at(deadline, self.publish(lock, settings)).await else {
-            return Ok(Build::OutOfTime);
+            return Ok(BuildOutcome::OutOfTime);
         };
-        let Some(survey) = published? else { return Ok(Build::Locked) };
+        let Some(collector) = published? else { return Ok(BuildOutcome::Locked) };
         let all_readers_switched = Instant::now() + POINTER_LIFE.to_std().unwrap_or_default();
 
-        let scores_written = self.store_scores(survey.scores_to_write, deadline).await;
+        let scores_written = self.store_scores(collector.scores_to_write, deadline).await;
         sleep_until(all_readers_switched).await;
-        Ok(Build::Published(BuildCounts {
-            videos_read: survey.videos_read,
+        Ok(BuildOutcome::Published(BuildCounts {
+            videos_read: collector.videos_read,
             scores_written,
-            scores_deferred: survey.scores_changed - scores_written,
+            scores_deferred: collector.scores_changed - scores_written,
         }))
     }
 
     /// `None` if the lock was lost on the way.
-    async fn publish(&self, lock: &BuildLock, settings: &Settings) -> Result<Option<Survey>> {
+    async fn publish(
+        &self,
+        lock: &BuildLock,
+        settings: &Settings,
+    ) -> Result<Option<CandidateCollector>> {
         let read_at = self.clock.now().trunc_subsecs(3);
-        let backdrop = Backdrop { modules: self.modules().await?.into(), ..Backdrop::default() };
-        let rules = backdrop.modules.fingerprint(settings.feed.scene(), read_at);
-        let mut survey = Survey::new(read_at, &settings.feed, backdrop);
+        let context = VisibilityContext {
+            modules: self.modules().await?.into(),
+            ..VisibilityContext::default()
+        };
+        let rules = context.modules.fingerprint(settings.feed.surface(), read_at);
+        let mut collector = CandidateCollector::new(read_at, &settings.feed, context);
         let mut pages = self.catalog.rankings();
         while let Some(page) = pages.try_next().await? {
-            page.into_iter().for_each(|video| survey.take(video));
+            page.into_iter().for_each(|video| collector.take(video));
         }
-        let mut dramas = self.dramas.every();
+        let mut dramas = self.dramas.stream_all();
         while let Some(drama) = dramas.try_next().await? {
-            survey.take_drama(&drama);
+            collector.take_drama(&drama);
         }
 
-        let mut candidates = std::mem::take(&mut survey.candidates);
+        let mut candidates = std::mem::take(&mut collector.candidates);
         let size = candidates.len();
         let revision = if size == 0 { 0 } else { self.catalog.next_queue_revision().await? };
         let version = QueueVersion { day: Day::of(read_at, settings.time_zone), revision };
@@ -149,8 +156,8 @@ impl Builder {
 
         let published_at = self.clock.now().trunc_subsecs(3);
         let queue =
-            Manifest { version, size, read_at, settling: survey.settling, rules, published_at };
-        Ok(self.queues.publish(lock, &queue).await?.then_some(survey))
+            Manifest { version, size, read_at, settling: collector.settling, rules, published_at };
+        Ok(self.queues.publish(lock, &queue).await?.then_some(collector))
     }
 
     /// Returns how many were written by the deadline, or before a failure. The queue is published

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use chrono::{DateTime, Utc};
 use matinee_domain::{
-    feed::{Health, QueueVersion},
+    feed::{QueueHealth, QueueVersion},
     settings::Settings,
 };
 use matinee_runtime::{
@@ -15,7 +15,7 @@ use matinee_store::{Read, handles, settings::SettingsStore};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::builder::{Build, BuildCounts, Builder};
+use crate::builder::{BuildCounts, BuildOutcome, QueueBuilder};
 
 pub fn function() -> Function {
     let routes = Routes::new().routes(routes!(inspect_feed)).routes(routes!(rebuild_feed));
@@ -28,7 +28,7 @@ const BUILD_WITHIN: Duration = Duration::from_secs(20);
 handles! {
     struct FeedAdmin {
         settings: SettingsStore<Read>,
-        builder: Builder,
+        builder: QueueBuilder,
     }
 }
 
@@ -39,7 +39,7 @@ struct FeedStatus {
     version: Option<QueueVersion>,
     size: usize,
     healthy: bool,
-    health: Health,
+    health: QueueHealth,
     published_at: Option<DateTime<Utc>>,
     expires_at: Option<DateTime<Utc>>,
     /// Only in the reply to a rebuild.
@@ -54,7 +54,7 @@ impl FeedAdmin {
         Ok(Json(FeedStatus {
             version: queue.map(|queue| queue.version),
             size: queue.map_or(0, |queue| queue.size),
-            healthy: health == Health::Healthy,
+            healthy: health == QueueHealth::Healthy,
             health,
             published_at: queue.map(|queue| queue.published_at),
             expires_at: queue.map(|queue| queue.expires_at()),
@@ -92,13 +92,13 @@ async fn rebuild_feed(
         return Err(Problem::conflict("BUILD_DISABLED", "The setting feed.buildEnabled is off."));
     }
     match admin.builder.build(&settings, BUILD_WITHIN).await? {
-        Build::Published(counts) => {
+        BuildOutcome::Published(counts) => {
             Ok((StatusCode::OK, admin.status(&settings, Some(counts)).await?))
         }
-        Build::Locked => {
-            Err(Problem::conflict("BUILD_RUNNING", "Another build is running.").worth_retrying())
+        BuildOutcome::Locked => {
+            Err(Problem::conflict("BUILD_RUNNING", "Another build is running.").with_retry_after())
         }
-        Build::OutOfTime => {
+        BuildOutcome::OutOfTime => {
             admin.builder.leave_for_the_schedule().await?;
             Ok((StatusCode::ACCEPTED, admin.status(&settings, None).await?))
         }

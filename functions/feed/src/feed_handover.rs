@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use matinee_domain::event::{Event, Topic};
 use matinee_runtime::{Failure, Function};
-use matinee_store::{feed::Positions, handles, outbox::Receipts, sqs::Message};
+use matinee_store::{feed::FeedPositions, handles, outbox::OutboxAcks, sqs::Message};
 
 pub fn function() -> Function {
     Function::batch_consumer("feed-handover", &[Topic::Closures], 1, consume)
@@ -12,8 +12,8 @@ pub fn function() -> Function {
 
 handles! {
     struct FeedHandover {
-        positions: Positions,
-        receipts: Receipts,
+        positions: FeedPositions,
+        outbox_acks: OutboxAcks,
     }
 }
 
@@ -23,7 +23,7 @@ async fn consume(area: Arc<FeedHandover>, messages: Vec<Message>) -> Result<(), 
             return Err(Failure::unexpected_event());
         };
         area.positions.erase(user_id).await?;
-        area.receipts.settle(message).await?;
+        area.outbox_acks.acknowledge(message).await?;
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use matinee_domain::{
     counts::Counts,
     feed::{CHUNK_LEN, Manifest, Obstacle, Pool},
     video::Video,
-    visibility::Backdrop,
+    visibility::VisibilityContext,
 };
 use matinee_runtime::{
     Function,
@@ -109,17 +109,17 @@ impl Inspector {
             self.modules.all(),
             self.dramas.each(drama_ids)
         )?;
-        let backdrop = Backdrop {
+        let context = VisibilityContext {
             modules: Arc::new(modules.into_iter().collect()),
             dramas: dramas.into_iter().map(|drama| (drama.id.clone(), Arc::new(drama))).collect(),
-            ..Backdrop::default()
+            ..VisibilityContext::default()
         };
         let now = self.clock.now();
         let entry = |(Video { id, listing, content, baseline, tally, .. }, position): (
             Video,
             Option<usize>,
         )| {
-            let drama = backdrop.drama_of(&listing);
+            let drama = context.drama_of(&listing);
             let (title, cover_url, score, approved_at) = match drama {
                 Some(drama) => (
                     drama.details.title.clone(),
@@ -139,12 +139,12 @@ impl Inspector {
                 approved_at,
                 pool: Pool::of(approved_at, position.and(queue).map_or(now, |queue| queue.read_at)),
                 counts: tally.shown(baseline),
-                lead_video_id: drama.and_then(|drama| drama.lead_at(now)).cloned(),
+                lead_video_id: drama.and_then(|drama| drama.lead_video_at(now)).cloned(),
                 obstacles: Obstacle::all_before(
                     &id,
                     &listing,
-                    &backdrop,
-                    settings.feed.scene(),
+                    &context,
+                    settings.feed.surface(),
                     now,
                 ),
                 drama_id: listing.drama_id,
@@ -165,7 +165,7 @@ async fn list_feed_entries(
     Query(Paging { limit, cursor }): Query<Paging>,
 ) -> Reply<List<FeedEntry>> {
     let first = cursor.map(|cursor| CURSOR.decode(&cursor)).transpose()?.unwrap_or(0);
-    let Some(queue) = inspector.queue().await? else { return Ok(List::whole([])) };
+    let Some(queue) = inspector.queue().await? else { return Ok(List::single_page([])) };
     let (end, mut ids) = (first.saturating_add(limit.get()).min(queue.size), Vec::new());
     for offset in first..end {
         ids.extend(

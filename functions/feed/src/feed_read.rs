@@ -17,8 +17,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    fallback::RandomSet,
-    ring::{Ask, Reading, Ring, RingError},
+    fallback::FallbackFeed,
+    ring::{FeedRequest, RingError, RingPage, RingReader},
 };
 
 pub fn function() -> Function {
@@ -31,8 +31,8 @@ pub fn function() -> Function {
 
 handles! {
     struct FeedRead {
-        ring: Ring,
-        random_set: RandomSet,
+        ring: RingReader,
+        fallback_feed: FallbackFeed,
     }
 }
 
@@ -80,23 +80,23 @@ async fn read_feed(
     headers: HeaderMap,
     Query(paging): Query<Paging>,
 ) -> Reply<FeedPage> {
-    let ask = ask(viewer.as_ref(), &headers, paging)?;
-    Ok(Json(feed.page(&ask).await?))
+    let request = request(viewer.as_ref(), &headers, paging)?;
+    Ok(Json(feed.page(&request).await?))
 }
 
 impl FeedRead {
-    async fn page(&self, ask: &Ask<'_>) -> Result<FeedPage, RingError> {
+    async fn page(&self, request: &FeedRequest<'_>) -> Result<FeedPage, RingError> {
         Metric::FeedPages.count();
-        let next = match self.ring.read(ask).await? {
-            Reading::Page(items, next) => {
+        let next = match self.ring.read(request).await? {
+            RingPage::Page(items, next) => {
                 let page = FeedPage::new(items, Some(next), FeedSource::Queue);
                 return Ok(FeedPage { queue_version: Some(next.version), ..page });
             }
-            Reading::Dry(next) => Some(next),
-            Reading::NoRing => ask.cursor,
+            RingPage::Empty(next) => Some(next),
+            RingPage::NoRing => request.cursor,
         };
         Metric::Fallbacks.count();
-        Ok(FeedPage::new(self.random_set.page(ask).await?, next, FeedSource::Fallback))
+        Ok(FeedPage::new(self.fallback_feed.page(request).await?, next, FeedSource::Fallback))
     }
 }
 
@@ -106,12 +106,12 @@ impl FeedPage {
     }
 }
 
-fn ask<'a>(
+fn request<'a>(
     viewer: Option<&'a Viewer>,
     headers: &'a HeaderMap,
     Paging { limit, cursor }: Paging,
-) -> Result<Ask<'a>, Problem> {
-    Ok(Ask {
+) -> Result<FeedRequest<'a>, Problem> {
+    Ok(FeedRequest {
         viewer: viewer.map(|Viewer(id)| id),
         limit: limit.get(),
         cursor: cursor.map(|cursor| CURSOR.decode(&cursor)).transpose()?.flatten(),
@@ -145,11 +145,11 @@ async fn read_recommended_list(
     Query(CompatiblePaging { page_size }): Query<CompatiblePaging>,
 ) -> Reply<FeedPage> {
     let paging = Paging { limit: page_size.unwrap_or(paging.limit), ..paging };
-    let ask = ask(viewer.as_ref(), &headers, paging)?;
-    match feed.page(&ask).await {
+    let request = request(viewer.as_ref(), &headers, paging)?;
+    match feed.page(&request).await {
         Err(RingError::LeaseExpired | RingError::Store(StoreError::TimedOut { .. })) => {
             tracing::warn!("out of time, so the page is empty");
-            Ok(Json(FeedPage::new(Vec::new(), ask.cursor, FeedSource::Queue)))
+            Ok(Json(FeedPage::new(Vec::new(), request.cursor, FeedSource::Queue)))
         }
         page => Ok(Json(page?)),
     }
@@ -175,7 +175,7 @@ impl From<RingError> for Problem {
         match error {
             RingError::Busy => {
                 let detail = "Another request of this viewer is still being served.";
-                Self::conflict("FEED_BUSY", detail).worth_retrying()
+                Self::conflict("FEED_BUSY", detail).with_retry_after()
             }
             RingError::LeaseExpired => Self::timed_out(),
             RingError::Store(error) => error.into(),

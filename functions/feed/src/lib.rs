@@ -8,7 +8,7 @@ pub mod queue_build;
 
 mod blend;
 mod builder;
+mod candidate_collector;
 mod fallback;
+mod page_scan;
 mod ring;
-mod survey;
-mod walk;

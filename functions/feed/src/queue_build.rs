@@ -5,14 +5,14 @@
 
 use std::{sync::Arc, time::Duration};
 
-use matinee_domain::feed::{Health, QueueVersion};
+use matinee_domain::feed::{QueueHealth, QueueVersion};
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Read, community::HiddenCreatorBackfill, handles, metrics::Metric, settings::SettingsStore,
 };
 use serde::Serialize;
 
-use crate::builder::{Build, BuildCounts, Builder};
+use crate::builder::{BuildCounts, BuildOutcome, QueueBuilder};
 
 pub fn function() -> Function {
     Function::job("queue-build", 10, run).timeout_seconds(600).memory_mb(2048)
@@ -25,7 +25,7 @@ const BACKFILL_WITHIN: Duration = Duration::from_secs(40);
 handles! {
     struct QueueBuild {
         settings: SettingsStore<Read>,
-        builder: Builder,
+        builder: QueueBuilder,
         backfill: HiddenCreatorBackfill,
     }
 }
@@ -35,7 +35,7 @@ handles! {
 struct Report {
     outcome: Outcome,
     /// The queue's health before the run.
-    found: Health,
+    found: QueueHealth,
     version: Option<QueueVersion>,
     size: usize,
     #[serde(flatten)]
@@ -56,21 +56,23 @@ async fn run(job: Arc<QueueBuild>) -> Result<Report, Failure> {
     let (mut queue, found) = job.builder.inspect(&settings).await?;
     let mut counts = BuildCounts::default();
 
-    let outcome = if found == Health::Healthy {
+    let outcome = if found == QueueHealth::Healthy {
         Outcome::NotNeeded
     } else if !settings.feed.build_enabled {
         Outcome::Disabled
     } else {
         match job.builder.build(&settings, BUILD_WITHIN).await? {
-            Build::Published(built) => {
+            BuildOutcome::Published(built) => {
                 (queue, counts) = (job.builder.inspect(&settings).await?.0, built);
                 Outcome::Built
             }
-            Build::Locked => Outcome::Locked,
-            Build::OutOfTime => return Err(Failure::Retry("the build ran out of time".to_owned())),
+            BuildOutcome::Locked => Outcome::Locked,
+            BuildOutcome::OutOfTime => {
+                return Err(Failure::Retry("the build ran out of time".to_owned()));
+            }
         }
     };
-    if found == Health::Incomplete || queue.is_none() {
+    if found == QueueHealth::Incomplete || queue.is_none() {
         Metric::FeedQueueLost.count();
     }
     match tokio::time::timeout(BACKFILL_WITHIN, job.backfill.run()).await {

@@ -4,16 +4,16 @@
 
 use std::time::Duration;
 
-use matinee_app::cards::{Card, Cards, Shelf};
+use matinee_app::cards::{Card, Cards, VideoBatch};
 use matinee_domain::{
     UserId,
-    feed::{Bounds, Manifest, Position, Skips},
+    feed::{Manifest, Position, ScanBudget, SkipList},
     settings::FeedSettings,
-    visibility::Scene,
+    visibility::Surface,
 };
 use matinee_store::{
     Clock, Read, StoreError,
-    feed::{Commit, FeedQueue, Positions, Receipt, Reservation, Reserved, Ticket},
+    feed::{Commit, FeedPositions, FeedQueue, Lease, Reservation, ReserveOutcome, ServedPage},
     handles,
     settings::SettingsStore,
 };
@@ -23,13 +23,13 @@ use tokio::{
 };
 
 use crate::{
-    blend::{Blend, interleave},
-    walk::Walk,
+    blend::{PicksBlender, interleave},
+    page_scan::PageScan,
 };
 
 const WAIT_FOR_LEASE: Duration = Duration::from_secs(2);
 
-pub struct Ask<'a> {
+pub struct FeedRequest<'a> {
     pub viewer: Option<&'a UserId>,
     pub limit: usize,
     pub cursor: Option<Position>,
@@ -37,10 +37,10 @@ pub struct Ask<'a> {
     pub request_id: Option<&'a [u8]>,
 }
 
-pub enum Reading {
+pub enum RingPage {
     Page(Vec<Card>, Position),
     /// The position has moved on, but every video within the scan's bounds was gone.
-    Dry(Position),
+    Empty(Position),
     /// There is no queue, serving is off, or Redis failed before anything was reserved.
     NoRing,
 }
@@ -59,82 +59,91 @@ impl From<StoreError> for RingError {
 }
 
 handles! {
-    pub struct Ring {
+    pub struct RingReader {
         clock: Clock,
         settings: SettingsStore<Read>,
         queues: FeedQueue,
-        positions: Positions,
+        positions: FeedPositions,
         cards: Cards,
-        blend: Blend,
+        blend: PicksBlender,
     }
 }
 
-impl Ring {
-    pub async fn read(&self, ask: &Ask<'_>) -> Result<Reading, RingError> {
+impl RingReader {
+    pub async fn read(&self, request: &FeedRequest<'_>) -> Result<RingPage, RingError> {
         // While serving is off, Redis is left alone.
         let was_off = self.settings.last_read().is_some_and(|last| !last.feed.serve_enabled);
         if was_off && !self.settings.recent().await?.feed.serve_enabled {
-            return Ok(Reading::NoRing);
+            return Ok(RingPage::NoRing);
         }
-        let Some(viewer) = ask.viewer else { return Ok(self.read_by_cursor(ask).await?) };
+        let Some(viewer) = request.viewer else { return Ok(self.read_by_cursor(request).await?) };
 
-        let ticket = self.positions.ticket(viewer, ask.request_id);
-        let reading = self.read_by_ticket(ask, &ticket).await;
-        if matches!(reading, Ok(Reading::NoRing) | Err(RingError::Store(_))) {
+        let lease = self.positions.lease(viewer, request.request_id);
+        let reading = self.read_with_lease(request, &lease).await;
+        if matches!(reading, Ok(RingPage::NoRing) | Err(RingError::Store(_))) {
             // Even a reserve that failed may have taken the lease.
-            self.positions.abort(&ticket).await;
+            self.positions.abort(&lease).await;
         }
         reading
     }
 
-    async fn read_by_cursor(&self, ask: &Ask<'_>) -> Result<Reading, StoreError> {
+    async fn read_by_cursor(&self, request: &FeedRequest<'_>) -> Result<RingPage, StoreError> {
         let (settings, queue) = join!(self.settings.recent(), self.queues.current());
         let settings = &settings?.feed;
-        let Some(mut walk) = self.plan(ask, settings, queue) else { return Ok(Reading::NoRing) };
+        let Some(mut page_scan) = self.plan(request, settings, queue) else {
+            return Ok(RingPage::NoRing);
+        };
         // Nothing is reserved, so the random set may still answer after any failure.
-        Ok(match or_fall_back(walk.run(&self.queues, &self.cards).await).flatten() {
-            Some(page) => self.present(walk.shelf, &page).await,
-            None => Reading::NoRing,
+        Ok(match or_fall_back(page_scan.run(&self.queues, &self.cards).await).flatten() {
+            Some(page) => self.present(page_scan.video_batch, &page).await,
+            None => RingPage::NoRing,
         })
     }
 
-    async fn read_by_ticket(&self, ask: &Ask<'_>, ticket: &Ticket) -> Result<Reading, RingError> {
+    async fn read_with_lease(
+        &self,
+        request: &FeedRequest<'_>,
+        lease: &Lease,
+    ) -> Result<RingPage, RingError> {
         let (settings, queue, reserved) =
-            join!(self.settings.recent(), self.queues.current(), self.positions.reserve(ticket));
+            join!(self.settings.recent(), self.queues.current(), self.positions.reserve(lease));
         let settings = &settings?.feed;
-        let Some(mut walk) = self.plan(ask, settings, queue) else { return Ok(Reading::NoRing) };
+        let Some(mut page_scan) = self.plan(request, settings, queue) else {
+            return Ok(RingPage::NoRing);
+        };
 
-        match or_fall_back(self.wait_for_lease(ticket, reserved).await) {
-            Some(Reserved::Held(held)) => {
-                self.walk_and_commit(ask, ticket, held, settings, walk).await
+        match or_fall_back(self.wait_for_lease(lease, reserved).await) {
+            Some(ReserveOutcome::Held(held)) => {
+                self.scan_and_commit(request, lease, held, settings, page_scan).await
             }
-            Some(Reserved::Served(page)) => {
-                self.cards.stock(&mut walk.shelf, &page.videos).await?;
-                Ok(self.present(walk.shelf, &page).await)
+            Some(ReserveOutcome::Served(page)) => {
+                self.cards.load(&mut page_scan.video_batch, &page.videos).await?;
+                Ok(self.present(page_scan.video_batch, &page).await)
             }
-            Some(Reserved::Busy) => Err(RingError::Busy),
-            None => Ok(Reading::NoRing),
+            Some(ReserveOutcome::Busy) => Err(RingError::Busy),
+            None => Ok(RingPage::NoRing),
         }
     }
 
     /// A walk from the cursor that skips nothing, if there is a queue to serve.
     fn plan<'a>(
         &self,
-        ask: &Ask<'a>,
+        request: &FeedRequest<'a>,
         settings: &FeedSettings,
         queue: Result<Option<Manifest>, StoreError>,
-    ) -> Option<Walk<'a>> {
+    ) -> Option<PageScan<'a>> {
         let now = self.clock.now();
         let queue =
             or_fall_back(queue)?.filter(|queue| settings.serve_enabled && queue.is_live(now))?;
-        let (bounds, shelf) = (Bounds::new(ask.limit, settings), Shelf::new(ask.viewer));
-        Some(Walk {
+        let (budget, video_batch) =
+            (ScanBudget::new(request.limit, settings), VideoBatch::new(request.viewer));
+        Some(PageScan {
             queue,
-            from: ask.cursor,
-            bounds,
-            scene: settings.scene(),
-            skips: Skips::default(),
-            shelf,
+            from: request.cursor,
+            budget,
+            surface: settings.surface(),
+            skips: SkipList::default(),
+            video_batch,
             now,
         })
     }
@@ -142,54 +151,57 @@ impl Ring {
     /// Asks again while another request holds the lease.
     async fn wait_for_lease(
         &self,
-        ticket: &Ticket,
-        mut reserved: Result<Reserved, StoreError>,
-    ) -> Result<Reserved, StoreError> {
+        lease: &Lease,
+        mut reserved: Result<ReserveOutcome, StoreError>,
+    ) -> Result<ReserveOutcome, StoreError> {
         let (began, mut longest_pause_ms) = (Instant::now(), 5);
-        while matches!(reserved, Ok(Reserved::Busy)) && began.elapsed() < WAIT_FOR_LEASE {
+        while matches!(reserved, Ok(ReserveOutcome::Busy)) && began.elapsed() < WAIT_FOR_LEASE {
             longest_pause_ms = (longest_pause_ms * 2).min(60);
             sleep(Duration::from_millis(rand::random_range(2..=longest_pause_ms))).await;
-            reserved = self.positions.reserve(ticket).await;
+            reserved = self.positions.reserve(lease).await;
         }
         reserved
     }
 
-    async fn walk_and_commit(
+    async fn scan_and_commit(
         &self,
-        ask: &Ask<'_>,
-        ticket: &Ticket,
+        request: &FeedRequest<'_>,
+        lease: &Lease,
         Reservation { position, seen_log, dismissed }: Reservation,
         settings: &FeedSettings,
-        mut walk: Walk<'_>,
-    ) -> Result<Reading, RingError> {
+        mut page_scan: PageScan<'_>,
+    ) -> Result<RingPage, RingError> {
         let skip_seen_days = settings.remembered_days();
-        walk.from = position;
-        walk.skips = Skips::new(&seen_log, skip_seen_days, walk.now);
-        walk.skips.set_dismissed(&dismissed);
-        let wanted = (settings.personal_per_page as usize).min(ask.limit - 1);
-        let picks =
-            or_fall_back(self.blend.take(&mut walk, &self.cards, wanted).await).unwrap_or_default();
-        let Some(mut page) = walk.run(&self.queues, &self.cards).await? else {
-            return Ok(Reading::NoRing);
+        page_scan.from = position;
+        page_scan.skips = SkipList::new(&seen_log, skip_seen_days, page_scan.now);
+        page_scan.skips.set_dismissed(&dismissed);
+        let wanted = (settings.personal_per_page as usize).min(request.limit - 1);
+        let picks = or_fall_back(self.blend.take(&mut page_scan, &self.cards, wanted).await)
+            .unwrap_or_default();
+        let Some(mut page) = page_scan.run(&self.queues, &self.cards).await? else {
+            return Ok(RingPage::NoRing);
         };
         page.videos = interleave(page.videos, picks);
 
         let commit = Commit {
             page: &page,
-            queue_expires_at: walk.queue.expires_at(),
+            queue_expires_at: page_scan.queue.expires_at(),
             skip_seen_days,
-            dismissed: Some(walk.skips.dismissed()).filter(|latest| *latest != dismissed),
+            dismissed: Some(page_scan.skips.dismissed()).filter(|latest| *latest != dismissed),
         };
         let (is_committed, reading) =
-            join!(self.positions.commit(ticket, commit), self.present(walk.shelf, &page));
+            join!(self.positions.commit(lease, commit), self.present(page_scan.video_batch, &page));
         if is_committed? { Ok(reading) } else { Err(RingError::LeaseExpired) }
     }
 
-    async fn present(&self, shelf: Shelf<'_>, page: &Receipt) -> Reading {
+    async fn present(&self, video_batch: VideoBatch<'_>, page: &ServedPage) -> RingPage {
         if page.videos.is_empty() {
-            return Reading::Dry(page.next);
+            return RingPage::Empty(page.next);
         }
-        Reading::Page(self.cards.present(shelf, &page.videos, Scene::Browse).await, page.next)
+        RingPage::Page(
+            self.cards.present(video_batch, &page.videos, Surface::Browse).await,
+            page.next,
+        )
     }
 }
 

@@ -2,15 +2,16 @@
 
 use std::{iter::zip, sync::Arc};
 
-use matinee_app::handover::{Handovers, Progress, Succession};
-use matinee_domain::{UserId, drama::Fandom, event::Topic, reaction::Reaction};
+use matinee_app::handover::{AccountClosure, HandoverRunner, HandoverStep};
+use matinee_domain::{UserId, drama::DramaReaction, event::Topic, reaction::Reaction};
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Changes, Result, Span, Write,
-    fandoms::Fandoms,
-    fresh_id, handles,
+    Changes, PageRequest, Result, Write,
+    drama_reactions::DramaReactions,
+    handles,
     history::{Histories, Watches},
-    reactions::{MarkRecords, Reactions},
+    random_id,
+    reactions::{Reactions, RecentReactionRecords},
     sqs::Message,
 };
 
@@ -23,10 +24,10 @@ pub fn function() -> Function {
 
 handles! {
     struct ActivityHandover {
-        handovers: Handovers,
+        handovers: HandoverRunner,
         reactions: Reactions<Write>,
-        marks: MarkRecords<Write>,
-        fandoms: Fandoms<Write>,
+        recent_reactions: RecentReactionRecords<Write>,
+        drama_reactions: DramaReactions<Write>,
         watches: Watches<Write>,
         histories: Histories<Write>,
     }
@@ -37,18 +38,22 @@ async fn consume(
     messages: Vec<Message>,
 ) -> std::result::Result<(), Failure> {
     for message in &messages {
-        area.handovers.repeat(message, |succession| area.reactions(succession)).await?;
-        area.handovers.repeat(message, |succession| area.history(succession)).await?;
-        area.handovers.repeat(message, |succession| area.fandoms(succession)).await?;
+        area.handovers.repeat(message, |closure| area.reactions(closure)).await?;
+        area.handovers.repeat(message, |closure| area.history(closure)).await?;
+        area.handovers.repeat(message, |closure| area.drama_reactions(closure)).await?;
         area.handovers.finish(message).await?;
     }
     Ok(())
 }
 
 impl ActivityHandover {
-    async fn reactions(&self, Succession { user, heir }: Succession) -> Result<Progress> {
-        let mut own_record = self.marks.load(&user).await?;
-        let page = self.reactions.all_of(&user, &Span::first(VIDEOS_PER_TRANSACTION)).await?;
+    async fn reactions(
+        &self,
+        AccountClosure { user, heir }: AccountClosure,
+    ) -> Result<HandoverStep> {
+        let mut own_record = self.recent_reactions.load(&user).await?;
+        let page =
+            self.reactions.all_of(&user, &PageRequest::first(VIDEOS_PER_TRANSACTION)).await?;
         let (is_last, mut drafts) = (page.next.is_none(), page.into_items());
         let mut own_marks = own_record.take().unwrap_or_default();
         let taken = Vec::from_iter(drafts.iter_mut().filter_map(|draft| draft.take()));
@@ -61,51 +66,58 @@ impl ActivityHandover {
         if let Some(heir) = heir {
             let videos = Vec::from_iter(taken.iter().map(|reaction| &reaction.video_id));
             let (mut record, mut heirs) = futures::try_join!(
-                self.marks.load(&heir),
+                self.recent_reactions.load(&heir),
                 self.reactions.load_each(&heir, &videos)
             )?;
-            let marks = record.get_or_insert_default();
+            let recent_reactions = record.get_or_insert_default();
             for (guests, draft) in zip(taken, &mut heirs) {
                 let own = draft.get_or_insert_with(|| {
                     Reaction::new(Some(heir.clone()), guests.video_id.clone())
                 });
-                marks.track(own, |own| own.absorb(guests));
+                recent_reactions.track(own, |own| own.absorb(guests));
             }
             if is_last {
-                marks.dismissed.absorb(&own_marks.dismissed);
+                recent_reactions.dismissed.absorb(&own_marks.dismissed);
             }
             changes = changes.and(&record).and_all(&heirs);
         } else {
-            for residue in taken.iter().filter_map(Reaction::residue) {
+            for anonymized in taken.iter().filter_map(Reaction::anonymized) {
                 // A name of its own for each, so that they cannot be put together again.
-                let nobody: UserId = fresh_id();
-                changes = changes
-                    .and(&self.reactions.create((&nobody, &residue.video_id), residue.clone()));
+                let nobody: UserId = random_id();
+                changes = changes.and(
+                    &self.reactions.create((&nobody, &anonymized.video_id), anonymized.clone()),
+                );
             }
         }
         *own_record = (!is_last).then_some(own_marks);
-        Ok(Progress { changes: changes.and(&own_record), is_last })
+        Ok(HandoverStep { changes: changes.and(&own_record), is_last })
     }
 
-    async fn fandoms(&self, Succession { user, heir }: Succession) -> Result<Progress> {
-        let page = self.fandoms.all_of(&user, &Span::first(VIDEOS_PER_TRANSACTION)).await?;
+    async fn drama_reactions(
+        &self,
+        AccountClosure { user, heir }: AccountClosure,
+    ) -> Result<HandoverStep> {
+        let page =
+            self.drama_reactions.all_of(&user, &PageRequest::first(VIDEOS_PER_TRANSACTION)).await?;
         let (is_last, mut changes) = (page.next.is_none(), Changes::default());
         for mut draft in page.into_items() {
             if let Some((guests, heir)) = draft.take().zip(heir.as_ref()) {
-                let mut heirs = self.fandoms.load((heir, &guests.drama_id)).await?;
+                let mut heirs = self.drama_reactions.load((heir, &guests.drama_id)).await?;
                 heirs
-                    .get_or_insert_with(|| Fandom::none(heir.clone(), guests.drama_id.clone()))
+                    .get_or_insert_with(|| {
+                        DramaReaction::none(heir.clone(), guests.drama_id.clone())
+                    })
                     .absorb(&guests);
                 changes = changes.and(&heirs);
             }
             changes = changes.and(&draft);
         }
-        Ok(Progress { changes, is_last })
+        Ok(HandoverStep { changes, is_last })
     }
 
-    async fn history(&self, Succession { user, heir }: Succession) -> Result<Progress> {
+    async fn history(&self, AccountClosure { user, heir }: AccountClosure) -> Result<HandoverStep> {
         let mut own_record = self.histories.load(&user).await?;
-        let page = self.watches.all_of(&user, &Span::first(VIDEOS_PER_TRANSACTION)).await?;
+        let page = self.watches.all_of(&user, &PageRequest::first(VIDEOS_PER_TRANSACTION)).await?;
         let (is_last, mut drafts) = (page.next.is_none(), page.into_items());
         let mut own_history = own_record.take().unwrap_or_default();
         let taken = Vec::from_iter(drafts.iter_mut().filter_map(|draft| own_history.take(draft)));
@@ -127,6 +139,6 @@ impl ActivityHandover {
             changes = changes.and(&record).and_all(&heirs);
         }
         *own_record = (!is_last).then_some(own_history);
-        Ok(Progress { changes: changes.and(&own_record), is_last })
+        Ok(HandoverStep { changes: changes.and(&own_record), is_last })
     }
 }

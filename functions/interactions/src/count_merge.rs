@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use matinee_domain::event::{Event, Topic};
 use matinee_runtime::{Failure, Function};
-use matinee_store::{counters::Merger, sqs::Message};
+use matinee_store::{counters::CounterMerger, sqs::Message};
 
 pub(crate) const NAME: &str = "count-merge";
 
@@ -13,7 +13,7 @@ pub fn function() -> Function {
 }
 
 /// All the messages are about one subject.
-async fn consume(merger: Arc<Merger>, messages: Vec<Message>) -> Result<(), Failure> {
+async fn consume(merger: Arc<CounterMerger>, messages: Vec<Message>) -> Result<(), Failure> {
     let (mut about, mut changes) = (None, BTreeMap::new());
     for Message { id, event, .. } in &messages {
         let Event::CountsChanged { subject, change } = event else {

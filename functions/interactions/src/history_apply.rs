@@ -7,11 +7,11 @@ use matinee_domain::{
     UserId, VideoId,
     event::{Event, Topic},
     history::Watch,
-    interaction::Stamped,
+    interaction::StampedInteraction,
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Changes, Read, Result, Span, Write,
+    Changes, PageRequest, Read, Result, Write,
     accounts::Accounts,
     catalog::Catalog,
     handles,
@@ -47,11 +47,12 @@ async fn consume(apply: Arc<HistoryApply>, message: Message) -> std::result::Res
             }
         }
         Event::HistoryCleared { viewer_id, video_id, at } => {
-            let mut span = Span::first(ENTRIES_PER_TRANSACTION);
+            let mut page_request = PageRequest::first(ENTRIES_PER_TRANSACTION);
             while let Some(next) =
-                until_saved(|| apply.clear(&viewer_id, video_id.as_ref(), at, &span)).await?
+                until_saved(|| apply.clear(&viewer_id, video_id.as_ref(), at, &page_request))
+                    .await?
             {
-                span.after = Some(next);
+                page_request.after = Some(next);
             }
         }
         _ => return Err(Failure::unexpected_event()),
@@ -60,23 +61,23 @@ async fn consume(apply: Arc<HistoryApply>, message: Message) -> std::result::Res
 }
 
 impl HistoryApply {
-    async fn record(&self, sender: &UserId, reports: &[Stamped]) -> Result<Option<()>> {
+    async fn record(&self, sender: &UserId, reports: &[StampedInteraction]) -> Result<Option<()>> {
         let videos = reports.iter().map(|one| &one.interaction.video_id).collect();
-        let outlines = self.catalog.outlines(videos).await?;
-        if outlines.is_empty() {
+        let summaries = self.catalog.summaries(videos).await?;
+        if summaries.is_empty() {
             return Ok(Some(()));
         }
         let (viewer, settings) =
             futures::try_join!(self.accounts.recipient(sender), self.settings.recent())?;
         let Some(viewer) = viewer else { return Ok(Some(())) };
-        let videos = Vec::from_iter(outlines.keys());
+        let videos = Vec::from_iter(summaries.keys());
         let (mut record, mut entries) = futures::try_join!(
             self.histories.load(&viewer.id),
             self.watches.load_each(&viewer.id, &videos)
         )?;
 
         let history = record.get_or_insert_default();
-        for ((video, outline), entry) in zip(&outlines, &mut entries) {
+        for ((video, outline), entry) in zip(&summaries, &mut entries) {
             for report in reports.iter().filter(|one| one.interaction.video_id == *video) {
                 history.record(entry, &viewer.id, report, outline.duration_ms, &settings);
             }
@@ -90,7 +91,7 @@ impl HistoryApply {
         sender: &UserId,
         video: Option<&VideoId>,
         at: DateTime<Utc>,
-        span: &Span,
+        page_request: &PageRequest,
     ) -> Result<Option<Option<String>>> {
         // A guest's wish is not forwarded: it was never about their heir's history.
         let viewer = self.accounts.recipient(sender).await?.filter(|viewer| viewer.id == *sender);
@@ -101,7 +102,7 @@ impl HistoryApply {
             Some(video) => (None, self.watches.load_each(&viewer.id, &[video]).await?),
             None => {
                 history.begin_clearing(at);
-                let page = self.watches.all_of(&viewer.id, span).await?;
+                let page = self.watches.all_of(&viewer.id, page_request).await?;
                 (page.next.clone(), page.into_items())
             }
         };

@@ -7,18 +7,18 @@ use std::{collections::BTreeSet, sync::Arc};
 use matinee_domain::{
     DramaId, UserId, VideoId,
     event::{Event, Topic},
-    interaction::{Action, Interaction, Stamped},
+    interaction::{Action, Interaction, StampedInteraction},
     reaction::Reaction,
-    visibility::{Backdrop, Scene},
+    visibility::{Surface, VisibilityContext},
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Changes, Read, Result, Write,
     accounts::Accounts,
-    catalog::{Backdrops, Catalog},
+    catalog::{Catalog, VisibilityLoader},
     handles,
     outbox::Outbox,
-    reactions::{MarkRecords, Reactions},
+    reactions::{Reactions, RecentReactionRecords},
     settings::SettingsStore,
     sqs::{Message, topic},
     until_saved,
@@ -31,19 +31,19 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct Apply {
+    struct InteractionApply {
         settings: SettingsStore<Read>,
         catalog: Catalog<Read>,
-        backdrops: Backdrops,
+        visibility_loader: VisibilityLoader,
         accounts: Accounts<Read>,
         reactions: Reactions<Write>,
-        marks: MarkRecords<Write>,
+        recent_reactions: RecentReactionRecords<Write>,
         outbox: Outbox<topic::Counts>,
     }
 }
 
 struct Admitted {
-    stamped: Stamped,
+    stamped: StampedInteraction,
     drama_id: Option<DramaId>,
 }
 
@@ -53,27 +53,31 @@ impl Admitted {
     }
 }
 
-async fn consume(apply: Arc<Apply>, message: Message) -> std::result::Result<(), Failure> {
+async fn consume(
+    apply: Arc<InteractionApply>,
+    message: Message,
+) -> std::result::Result<(), Failure> {
     let Event::Interacted { viewer_id, mut interactions, .. } = message.event else {
         return Err(Failure::unexpected_event());
     };
     interactions.retain(|one| one.interaction.action != Action::Watch);
     let videos = interactions.iter().map(|one| &one.interaction.video_id).collect();
-    let (outlines, mut backdrop) = (apply.catalog.outlines(videos).await?, Backdrop::default());
+    let (summaries, mut context) =
+        (apply.catalog.summaries(videos).await?, VisibilityContext::default());
     apply
-        .backdrops
-        .extend(&mut backdrop, outlines.values().map(|one| &one.listing).collect())
+        .visibility_loader
+        .extend(&mut context, summaries.values().map(|one| &one.listing).collect())
         .await?;
 
     let admitted = interactions.into_iter().filter_map(|stamped| {
         let Interaction { action, ref video_id, .. } = stamped.interaction;
-        let listing = &outlines.get(video_id)?.listing;
-        let drama_id = backdrop.drama_of(listing).map(|drama| drama.id.clone());
-        let shows = |scene| backdrop.shows(video_id, listing, scene, stamped.stamp.at);
+        let listing = &summaries.get(video_id)?.listing;
+        let drama_id = context.drama_of(listing).map(|drama| drama.id.clone());
+        let shows = |surface| context.shows(video_id, listing, surface, stamped.stamp.at);
         let is_kept = match action {
             Action::NotInterested => true,
             // What only search may find is not for sharing.
-            Action::Share => shows(Scene::Browse) || !shows(Scene::Search),
+            Action::Share => shows(Surface::Browse) || !shows(Surface::Search),
             _ => Reaction::records(action, drama_id.is_some()),
         };
         is_kept.then_some(Admitted { stamped, drama_id })
@@ -85,7 +89,7 @@ async fn consume(apply: Arc<Apply>, message: Message) -> std::result::Result<(),
     Ok(())
 }
 
-impl Apply {
+impl InteractionApply {
     async fn apply(&self, sender: &UserId, interactions: &[Admitted]) -> Result<Option<()>> {
         let Some(viewer) = self.accounts.recipient(sender).await? else { return Ok(Some(())) };
         let (reacting, dismissing): (Vec<_>, Vec<_>) = interactions
@@ -94,13 +98,13 @@ impl Apply {
         let videos = Vec::from_iter(BTreeSet::from_iter(reacting.iter().map(|one| one.video())));
         let (settings, mut record, mut drafts) = futures::try_join!(
             self.settings.recent(),
-            self.marks.load(&viewer.id),
+            self.recent_reactions.load(&viewer.id),
             self.reactions.load_each(&viewer.id, &videos),
         )?;
 
-        let marks = record.get_or_insert_default();
+        let recent_reactions = record.get_or_insert_default();
         for one in dismissing {
-            marks.dismissed.insert(one.video().into());
+            recent_reactions.dismissed.insert(one.video().into());
         }
         for one in reacting {
             let video = one.video();
@@ -111,7 +115,7 @@ impl Apply {
             let reaction =
                 draft.get_or_insert_with(|| Reaction::new(Some(viewer.id.clone()), video.clone()));
             reaction.drama_id = reaction.drama_id.take().or(one.drama_id.clone());
-            marks.track(reaction, |reaction| reaction.apply(&one.stamped, &settings));
+            recent_reactions.track(reaction, |reaction| reaction.apply(&one.stamped, &settings));
         }
         let changes = Changes::of(&record).and_all(&drafts).and(&viewer.guard);
         Ok(self.outbox.commit(changes).await?.then_some(()))

@@ -10,15 +10,15 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Body, Id, Json, Path, Problem, Query, Routes, SessionCheck, Source, State, StatusCode,
+        Body, ClientIp, Id, Json, Path, Problem, Query, Routes, SessionCheck, State, StatusCode,
         Viewer, routes,
     },
 };
 use matinee_store::{
     Clock, handles,
     metrics::Metric,
-    rising_id,
     sqs::{Publisher, topic},
+    time_ordered_id,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -35,7 +35,7 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct Ingest {
+    struct InteractionIngest {
         clock: Clock,
         publisher: Publisher<topic::Interactions>,
     }
@@ -52,16 +52,16 @@ struct Accepted {
     accepted: usize,
 }
 
-type Sender = (Viewer, Source);
+type Sender = (Viewer, ClientIp);
 type Reply = Result<(StatusCode, Json<Accepted>), Problem>;
 
-impl Ingest {
+impl InteractionIngest {
     async fn accept(
         &self,
-        (Viewer(viewer_id), Source(address)): Sender,
+        (Viewer(viewer_id), ClientIp(address)): Sender,
         events: Vec<Interaction>,
     ) -> Reply {
-        let interactions = interaction::accept(events, &rising_id(), self.clock.now())?;
+        let interactions = interaction::accept(events, &time_ordered_id(), self.clock.now())?;
         let accepted = interactions.len();
         self.publisher
             .publish(Event::Interacted { viewer_id, interactions, address: Some(address) })
@@ -79,7 +79,7 @@ impl Ingest {
     request_body = Interactions, responses((status = 202, body = Accepted)),
 )]
 async fn report_interactions(
-    State(ingest): State<Arc<Ingest>>,
+    State(ingest): State<Arc<InteractionIngest>>,
     sender: Sender,
     Body(Interactions { events }): Body<Interactions>,
 ) -> Reply {
@@ -107,7 +107,7 @@ enum LikeAction {
     params(("id" = VideoId, Path)), request_body = LikeChange, responses((status = 202, body = Accepted)),
 )]
 async fn like_episode(
-    State(ingest): State<Arc<Ingest>>,
+    State(ingest): State<Arc<InteractionIngest>>,
     sender: Sender,
     Id(id): Id<VideoId>,
     Body(LikeChange { action }): Body<LikeChange>,
@@ -125,7 +125,7 @@ async fn like_episode(
     params(("id" = VideoId, Path)), responses((status = 202, body = Accepted)),
 )]
 async fn track_view(
-    State(ingest): State<Arc<Ingest>>,
+    State(ingest): State<Arc<InteractionIngest>>,
     sender: Sender,
     Id(id): Id<VideoId>,
 ) -> Reply {
@@ -141,7 +141,7 @@ async fn track_view(
     params(("id" = VideoId, Path)), responses((status = 202, body = Accepted)),
 )]
 async fn track_viewer(
-    State(ingest): State<Arc<Ingest>>,
+    State(ingest): State<Arc<InteractionIngest>>,
     sender: Sender,
     Id(id): Id<VideoId>,
 ) -> Reply {
@@ -160,7 +160,7 @@ struct Stay {
     params(("id" = VideoId, Path), Stay), responses((status = 202, body = Accepted)),
 )]
 async fn track_stay(
-    State(ingest): State<Arc<Ingest>>,
+    State(ingest): State<Arc<InteractionIngest>>,
     sender: Sender,
     Id(id): Id<VideoId>,
     Query(Stay { seconds }): Query<Stay>,
@@ -185,7 +185,7 @@ struct NamedInteraction {
     params(NamedInteraction), responses((status = 202, body = Accepted)),
 )]
 async fn track_interaction(
-    State(ingest): State<Arc<Ingest>>,
+    State(ingest): State<Arc<InteractionIngest>>,
     sender: Sender,
     Path(NamedInteraction { id, event }): Path<NamedInteraction>,
 ) -> Reply {

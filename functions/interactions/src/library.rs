@@ -3,21 +3,21 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use chrono::{DateTime, Utc};
-use matinee_app::cards::{Card, Cards, Shelf};
+use matinee_app::cards::{Card, Cards, VideoBatch};
 use matinee_domain::{
-    UserId, VideoId, event::Event, history::Watch, interaction::Platform, visibility::Scene,
+    UserId, VideoId, event::Event, history::Watch, interaction::Platform, visibility::Surface,
 };
 use matinee_runtime::{
     Function,
     http::{
-        Done, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, StatusCode, Viewer,
-        routes,
+        EmptyReply, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, StatusCode,
+        Viewer, routes,
     },
 };
 use matinee_store::{
     Clock, Paged, Read, StoreError, handles,
     history::Watches,
-    reactions::{Reactions, Saved},
+    reactions::{Reactions, SavedList},
     sqs::{Publisher, topic},
 };
 use serde::Serialize;
@@ -93,9 +93,9 @@ async fn list_history(
     Query(paging): Query<Paging>,
 ) -> Reply<List<WatchedCard>> {
     let pager = paging.of(format!("history/{viewer}"))?;
-    let page = Paged::filled(pager.span.clone(), |span| async {
-        let span = span;
-        library.present(&viewer, library.watches.latest(&viewer, &span).await?).await
+    let page = Paged::read_until_full(pager.page_request.clone(), |page_request| async {
+        let page_request = page_request;
+        library.present(&viewer, library.watches.latest(&viewer, &page_request).await?).await
     });
     Ok(pager.reply(page.await?))
 }
@@ -111,9 +111,11 @@ async fn list_unfinished(
     Query(paging): Query<Paging>,
 ) -> Reply<List<WatchedCard>> {
     let pager = paging.of(format!("continue-watching/{viewer}"))?;
-    let page = Paged::filled(pager.span.clone(), |span| async {
-        let span = span;
-        library.present(&viewer, library.watches.latest_unfinished(&viewer, &span).await?).await
+    let page = Paged::read_until_full(pager.page_request.clone(), |page_request| async {
+        let page_request = page_request;
+        library
+            .present(&viewer, library.watches.latest_unfinished(&viewer, &page_request).await?)
+            .await
     });
     Ok(pager.reply(page.await?))
 }
@@ -137,7 +139,7 @@ async fn get_position(
     delete, path = "/v1/me/history", tag = "Library", security(("viewer" = [])),
     responses((status = 202)),
 )]
-async fn clear_history(State(library): State<Arc<Library>>, Viewer(viewer): Viewer) -> Done {
+async fn clear_history(State(library): State<Arc<Library>>, Viewer(viewer): Viewer) -> EmptyReply {
     library.clear(viewer, None).await
 }
 
@@ -150,7 +152,7 @@ async fn forget_video(
     State(library): State<Arc<Library>>,
     Viewer(viewer): Viewer,
     Id(video): Id<VideoId>,
-) -> Done {
+) -> EmptyReply {
     library.clear(viewer, Some(video)).await
 }
 
@@ -164,7 +166,7 @@ async fn list_collections(
     Viewer(viewer): Viewer,
     Query(paging): Query<Paging>,
 ) -> Reply<List<SavedCard>> {
-    library.saved(&viewer, Saved::Collections, paging).await
+    library.saved(&viewer, SavedList::Collections, paging).await
 }
 
 /// List one's liked videos, the latest first
@@ -177,7 +179,7 @@ async fn list_likes(
     Viewer(viewer): Viewer,
     Query(paging): Query<Paging>,
 ) -> Reply<List<SavedCard>> {
-    library.saved(&viewer, Saved::Likes, paging).await
+    library.saved(&viewer, SavedList::Likes, paging).await
 }
 
 /// List one's shared videos, the latest first
@@ -190,7 +192,7 @@ async fn list_shares(
     Viewer(viewer): Viewer,
     Query(paging): Query<Paging>,
 ) -> Reply<List<SavedCard>> {
-    library.saved(&viewer, Saved::Shares, paging).await
+    library.saved(&viewer, SavedList::Shares, paging).await
 }
 
 impl Library {
@@ -199,21 +201,28 @@ impl Library {
         viewer: &UserId,
         watches: Paged<Watch>,
     ) -> Result<Paged<WatchedCard>, StoreError> {
-        let page = self.cards.beside(
-            Shelf::with_purchases(Some(viewer)),
-            Scene::Browse,
+        let page = self.cards.attach_cards(
+            VideoBatch::with_purchases(Some(viewer)),
+            Surface::Browse,
             watches,
             |watch| &watch.video_id,
         );
         Ok(page.await?.map(|(watch, card)| WatchedCard { card, position: watch.into() }))
     }
 
-    async fn saved(&self, viewer: &UserId, saved: Saved, paging: Paging) -> Reply<List<SavedCard>> {
+    async fn saved(
+        &self,
+        viewer: &UserId,
+        saved: SavedList,
+        paging: Paging,
+    ) -> Reply<List<SavedCard>> {
         let pager = paging.of(format!("{saved:?}/{viewer}"))?;
-        let page = Paged::filled(pager.span.clone(), |span| async move {
-            let reactions = self.reactions.saved(viewer, saved, &span).await?;
-            let shelf = Shelf::with_purchases(Some(viewer));
-            self.cards.beside(shelf, Scene::Browse, reactions, |one| &one.video_id).await
+        let page = Paged::read_until_full(pager.page_request.clone(), |page_request| async move {
+            let reactions = self.reactions.saved(viewer, saved, &page_request).await?;
+            let video_batch = VideoBatch::with_purchases(Some(viewer));
+            self.cards
+                .attach_cards(video_batch, Surface::Browse, reactions, |one| &one.video_id)
+                .await
         });
         Ok(pager.reply(page.await?.map(|(reaction, card)| SavedCard {
             card,
@@ -223,7 +232,7 @@ impl Library {
     }
 
     /// It takes its turn in the viewer's queue, behind the reports that it is meant to clear.
-    async fn clear(&self, viewer_id: UserId, video_id: Option<VideoId>) -> Done {
+    async fn clear(&self, viewer_id: UserId, video_id: Option<VideoId>) -> EmptyReply {
         self.publisher
             .publish(Event::HistoryCleared { viewer_id, video_id, at: self.clock.now() })
             .await?;

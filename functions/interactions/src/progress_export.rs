@@ -7,7 +7,7 @@ use matinee_runtime::{
     Function,
     http::{ExportPaging, List, Query, Reply, Routes, State, routes},
 };
-use matinee_store::exports::EveryWatch;
+use matinee_store::exports::WatchScan;
 
 pub fn function() -> Function {
     Function::endpoint("progress-export", Routes::new().routes(routes!(export_progress)))
@@ -20,9 +20,9 @@ pub fn function() -> Function {
     params(ExportPaging), responses((status = 200, body = List<ProgressRow>)),
 )]
 async fn export_progress(
-    State(watches): State<Arc<EveryWatch>>,
+    State(watches): State<Arc<WatchScan>>,
     Query(paging): Query<ExportPaging>,
 ) -> Reply<List<ProgressRow>> {
     let pager = paging.of("progress")?;
-    Ok(pager.reply(watches.page(&pager.span).await?.map(ProgressRow::from)))
+    Ok(pager.reply(watches.page(&pager.page_request).await?.map(ProgressRow::from)))
 }

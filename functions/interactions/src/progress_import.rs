@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, iter::zip, sync::Arc};
 
-use matinee_app::moving::{Finder, Naming};
+use matinee_app::import_lookup::{ImportLookup, VideoReference};
 use matinee_domain::{
     Fields, Invalid, UserId,
     account::Account,
@@ -28,7 +28,7 @@ pub fn function() -> Function {
 handles! {
     struct ProgressImport {
         clock: Clock,
-        finder: Finder,
+        lookup: ImportLookup,
         watches: Watches<Write>,
         histories: Histories<Write>,
     }
@@ -69,15 +69,15 @@ impl ProgressImport {
         rows: &[ProgressRow],
         dry_run: bool,
     ) -> Result<Option<Vec<RowResult>>, Problem> {
-        let namings = Vec::from_iter(rows.iter().map(|row| Naming {
+        let references = Vec::from_iter(rows.iter().map(|row| VideoReference {
             video: row.video_id.as_ref(),
             drama: row.drama_id.as_ref(),
             number: row.episode_number,
         }));
         let (account, record, videos) = futures::try_join!(
-            self.finder.user(user),
+            self.lookup.user(user),
             self.histories.load(user),
-            self.finder.videos(&namings)
+            self.lookup.videos(&references)
         )?;
         let account = match account {
             Err(invalid) => return Ok(Some(vec![invalid.into(); rows.len()])),

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use matinee_app::showing::Showing;
+use matinee_app::visible_videos::VisibleVideos;
 use matinee_domain::{
     VideoId,
     counts::Counts,
@@ -22,8 +22,8 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct TotalsRead {
-        showing: Showing,
+    struct VideoTotalsLambda {
+        visible_videos: VisibleVideos,
         counters: Counters<Read>,
     }
 }
@@ -45,11 +45,12 @@ struct VideoTotals {
     params(("id" = VideoId, Path)), responses((status = 200, body = VideoTotals)),
 )]
 async fn get_video_totals(
-    State(read): State<Arc<TotalsRead>>,
+    State(read): State<Arc<VideoTotalsLambda>>,
     Id(id): Id<VideoId>,
 ) -> Reply<VideoTotals> {
     let subject = Subject::Video(id.clone());
-    let (video, totals) = futures::try_join!(read.showing.video(&id), read.counters.of(&subject))?;
+    let (video, totals) =
+        futures::try_join!(read.visible_videos.video(&id), read.counters.of(&subject))?;
     let video = video.ok_or_else(|| Problem::not_found("video"))?;
     let shares = totals.iter().filter_map(|(counter, count)| match counter {
         Counter::SharesTo(platform) => Some((platform, count)),

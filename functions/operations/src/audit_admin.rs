@@ -10,7 +10,7 @@ use matinee_runtime::{
 use matinee_store::{
     Clock,
     audits::Audits,
-    fresh_id, handles,
+    handles, random_id,
     sqs::{Publisher, topic},
 };
 
@@ -38,7 +38,7 @@ async fn start_audit(
     State(admin): State<Arc<AuditAdmin>>,
 ) -> Result<(StatusCode, Json<Audit>), Problem> {
     let audit = Audit {
-        id: fresh_id(),
+        id: random_id(),
         requested_at: admin.clock.now(),
         auditors: admin.publisher.subscribers().map(str::to_owned).collect(),
         findings: Default::default(),

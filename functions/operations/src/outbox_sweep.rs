@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use matinee_runtime::{Failure, Function};
-use matinee_store::{Clock, handles, outbox::Sweeper};
+use matinee_store::{Clock, handles, outbox::OutboxSweeper};
 use serde::Serialize;
 
 pub fn function() -> Function {
@@ -13,7 +13,7 @@ pub fn function() -> Function {
 handles! {
     struct OutboxSweep {
         clock: Clock,
-        sweeper: Sweeper,
+        sweeper: OutboxSweeper,
     }
 }
 

@@ -10,8 +10,8 @@ use matinee_runtime::{
     http::{Json, Path, Problem, Query, RawBody, Reply, Routes, State, routes},
 };
 use matinee_sheet::{
-    ConfirmedDoubts, DateOrder, DecimalMark, Doubt, ExposureCheck, Keep, Kind, Mapping, PhoneStyle,
-    ReadOptions, Row, Sheet, batches,
+    DateOrder, DecimalMark, DuplicatePolicy, ExposureCheck, Kind, Mapping, PhoneStyle, ReadOptions,
+    Row, Sheet, SuspectCell, SuspectColumns, batches,
 };
 use matinee_store::{Clock, Read, catalog::Catalog, handles, settings::SettingsStore};
 use serde::{Deserialize, Serialize};
@@ -60,7 +60,7 @@ struct Reading {
     #[param(inline)]
     phones: Option<PhoneStyle>,
     #[param(inline)]
-    duplicates: Option<Keep>,
+    duplicates: Option<DuplicatePolicy>,
     /// When the old system's data was dumped, for rows without a `movedAt`. New users need it.
     moved_at: Option<String>,
 }
@@ -115,45 +115,52 @@ async fn read_sheet(
         file.write_all(&bytes).map_err(Problem::internal)?;
         let sheet = reading.open(file.path(), kind, &settings)?;
         let contents = contents(&sheet, kind)?;
-        let doubts = doubts_of(&sheet, kind, now).map_err(unreadable)?;
-        Ok::<_, Problem>((contents, doubts))
+        let suspect_cells = suspect_cells_of(&sheet, kind, now).map_err(unreadable)?;
+        Ok::<_, Problem>((contents, suspect_cells))
     };
-    let (contents, doubts) =
+    let (contents, suspect_cells) =
         tokio::task::spawn_blocking(work).await.map_err(Problem::internal)??;
-    check_exposure(&read.catalog, doubts).await?;
+    check_exposure(&read.catalog, suspect_cells).await?;
     Ok(Json(contents))
 }
 
 /// A cell of an unknown column that may price or hide a video.
-struct VideoInDoubt {
+struct SuspectVideo {
     id: Option<VideoId>,
-    doubt: Doubt,
+    suspect_cell: SuspectCell,
 }
 
-fn doubts_of(sheet: &Sheet, kind: Kind, now: DateTime<Utc>) -> anyhow::Result<Vec<VideoInDoubt>> {
+fn suspect_cells_of(
+    sheet: &Sheet,
+    kind: Kind,
+    now: DateTime<Utc>,
+) -> anyhow::Result<Vec<SuspectVideo>> {
     let check = ExposureCheck::new(sheet, kind, now)?;
-    let mut doubts = Vec::new();
+    let mut suspect_cells = Vec::new();
     if !check.has_suspects() {
-        return Ok(doubts);
+        return Ok(suspect_cells);
     }
     for row in sheet.rows()? {
         let row = row?;
-        for doubt in check.doubts(&row) {
-            doubts.push(VideoInDoubt { id: video_id_of(&row), doubt });
+        for suspect_cell in check.suspect_cells(&row) {
+            suspect_cells.push(SuspectVideo { id: video_id_of(&row), suspect_cell });
         }
     }
-    Ok(doubts)
+    Ok(suspect_cells)
 }
 
 /// Refuses the file if any video in doubt is not in the catalogue yet.
-async fn check_exposure(catalog: &Catalog<Read>, doubts: Vec<VideoInDoubt>) -> Result<(), Problem> {
-    let ids: Vec<&VideoId> = doubts.iter().filter_map(|video| video.id.as_ref()).collect();
+async fn check_exposure(
+    catalog: &Catalog<Read>,
+    suspect_cells: Vec<SuspectVideo>,
+) -> Result<(), Problem> {
+    let ids: Vec<&VideoId> = suspect_cells.iter().filter_map(|video| video.id.as_ref()).collect();
     let stored = catalog.shown(ids).await?;
     let stored: BTreeSet<VideoId> = stored.into_iter().map(|video| video.id).collect();
-    let mut confirmed = ConfirmedDoubts::default();
-    for VideoInDoubt { id, doubt } in doubts {
+    let mut confirmed = SuspectColumns::default();
+    for SuspectVideo { id, suspect_cell } in suspect_cells {
         if id.is_none_or(|id| !stored.contains(&id)) {
-            confirmed.add(doubt);
+            confirmed.add(suspect_cell);
         }
     }
     confirmed.check().map_err(unreadable)
@@ -218,7 +225,7 @@ fn contents(sheet: &Sheet, kind: Kind) -> Result<SheetContents, Problem> {
                 bytes += request.get().len();
                 batch.rows.push(request);
                 batch.row_numbers.push(row.number());
-            } else if !row.is_sound() {
+            } else if !row.is_valid() {
                 let as_in_file = |FieldError { field, message }: &FieldError| FieldError {
                     field: sheet.header.name_of(field).to_string(),
                     message: message.clone(),

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use matinee_domain::{CdnId, Invalid, delivery::Reports};
+use matinee_domain::{CdnId, Invalid, cdn_routing::PlaybackReportCounts};
 use matinee_providers::cdn::Cdns;
 use matinee_runtime::{
     Function,
     http::{
-        Body, Done, List, Reply, Routes, SessionCheck, Source, State, StatusCode, Viewer, routes,
+        Body, ClientIp, EmptyReply, List, Reply, Routes, SessionCheck, State, StatusCode, Viewer,
+        routes,
     },
 };
-use matinee_store::{Clock, Read, delivery::CdnReports, handles, settings::SettingsStore};
+use matinee_store::{Clock, Read, cdn_routing::PlaybackReports, handles, settings::SettingsStore};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -27,7 +28,7 @@ handles! {
         clock: Clock,
         settings: SettingsStore<Read>,
         cdns: Cdns,
-        reports: CdnReports,
+        reports: PlaybackReports,
     }
 }
 
@@ -54,14 +55,14 @@ struct PlaybackReport {
 async fn report_playback(
     State(health): State<Arc<CdnHealth>>,
     Viewer(viewer): Viewer,
-    Source(address): Source,
+    ClientIp(address): ClientIp,
     Body(report): Body<PlaybackReport>,
-) -> Done {
+) -> EmptyReply {
     let cdn = health
         .cdns
         .get(&report.cdn)
         .ok_or_else(|| Invalid::field("cdn", "is not one that play gives"))?;
-    let is_bad = Reports::is_bad(report.failed, report.stalled_ms, report.watch_ms);
+    let is_bad = PlaybackReportCounts::is_bad(report.failed, report.stalled_ms, report.watch_ms);
     if let Err(error) =
         health.reports.add(&cdn.id, &viewer, &address, is_bad, health.clock.now()).await
     {
@@ -72,24 +73,24 @@ async fn report_playback(
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct CdnState {
+struct CdnStatus {
     id: CdnId,
     weight: u16,
     in_rotation: bool,
     /// Of the last five to ten minutes.
-    reports: Reports,
+    reports: PlaybackReportCounts,
 }
 
 /// List the CDNs, the stack's own first
-#[utoipa::path(get, path = "/v1/admin/cdns", tag = "Operations", security(("staff" = [])), responses((status = 200, body = List<CdnState>)))]
-async fn list_cdns(State(health): State<Arc<CdnHealth>>) -> Reply<List<CdnState>> {
+#[utoipa::path(get, path = "/v1/admin/cdns", tag = "Operations", security(("staff" = [])), responses((status = 200, body = List<CdnStatus>)))]
+async fn list_cdns(State(health): State<Arc<CdnHealth>>) -> Reply<List<CdnStatus>> {
     let (ids, settings) = (health.cdns.ids(), health.settings.latest().await?.playback);
     let reports = health.reports.recent(&ids, health.clock.now()).await?;
-    let state = |(id, reports): (&CdnId, Reports)| CdnState {
+    let state = |(id, reports): (&CdnId, PlaybackReportCounts)| CdnStatus {
         id: id.clone(),
         weight: settings.weight_of(id),
         in_rotation: reports.is_healthy(&settings),
         reports,
     };
-    Ok(List::whole(ids.into_iter().zip(reports).map(state)))
+    Ok(List::single_page(ids.into_iter().zip(reports).map(state)))
 }

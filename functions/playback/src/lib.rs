@@ -4,4 +4,4 @@ pub mod cdn_health;
 pub mod play;
 pub mod playlists;
 
-mod scheduler;
+mod cdn_selector;

@@ -4,22 +4,22 @@ use std::sync::Arc;
 
 use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
 use matinee_app::{
-    cards::{Card, Cards, Shelf},
+    cards::{Card, Cards, VideoBatch},
     gone::GoneVideos,
-    showing::Showing,
+    visible_videos::VisibleVideos,
 };
 use matinee_domain::{
     CdnId, UserId, VideoId,
     drama::Drama,
     entitlement::{Entitlement, entitlement},
-    holdings::{Holdings, Unlocks},
+    unlocks::{Unlocks, ViewerEntitlements},
     video::{Hosted, Media, Subtitle, Track, Video},
-    visibility::{Backdrop, Scene},
+    visibility::{Surface, VisibilityContext},
 };
 use matinee_runtime::{
     Function,
-    http::{Body, Id, Json, Origin, Problem, Query, Reply, Routes, State, Viewer, routes},
-    tickets::{Audience, FromSearch, Pass, Tickets},
+    http::{ApiBaseUrl, Body, Id, Json, Problem, Query, Reply, Routes, State, Viewer, routes},
+    signed_tokens::{PlaybackAudience, SearchAccess, SignedTokens, TokenScope},
 };
 use matinee_store::{
     Clock, Read, handles, history::Watches, ledger::Ledger, metrics::Metric,
@@ -29,8 +29,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::{
+    cdn_selector::CdnSelector,
     playlists::{MASTER, PORTRAIT},
-    scheduler::Scheduler,
 };
 
 pub fn function() -> Function {
@@ -44,10 +44,10 @@ handles! {
     struct Player {
         clock: Clock,
         settings: SettingsStore<Read>,
-        showing: Showing,
+        visible_videos: VisibleVideos,
         cards: Cards,
-        tickets: Tickets,
-        scheduler: Scheduler,
+        signed_tokens: SignedTokens,
+        cdn_selector: CdnSelector,
         watches: Watches<Read>,
         gone: GoneVideos,
         ledger: Ledger<Read>,
@@ -87,23 +87,24 @@ struct Playback {
 /// Get what plays a video
 #[utoipa::path(
     post, path = "/v1/videos/{id}/play", tag = "Playback", security((), ("viewer" = [])),
-    params(("id" = VideoId, Path), FromSearch), request_body = FromSearch,
+    params(("id" = VideoId, Path), SearchAccess), request_body = SearchAccess,
     responses((status = 200, body = Playback), (status = 402, description = "It is locked; `unlock` says what opens it"), (status = 410, description = "The viewer unlocked it, and its drama has gone offline")),
 )]
 async fn play_video(
     State(player): State<Arc<Player>>,
     viewer: Option<Viewer>,
-    origin: Origin,
+    origin: ApiBaseUrl,
     Id(id): Id<VideoId>,
-    Query(in_query): Query<FromSearch>,
-    Body(in_body): Body<FromSearch>,
+    Query(in_query): Query<SearchAccess>,
+    Body(in_body): Body<SearchAccess>,
 ) -> Reply<Playback> {
     let viewer = viewer.as_ref().map(|Viewer(id)| id);
     let ticket = in_body.search_access_token.or(in_query.search_access_token);
-    let scene = player.tickets.scene(ticket.as_deref(), viewer, &id);
-    let found = player.showing.for_viewer(&id, scene, viewer, &player.cards).await?;
-    let Some((video, backdrop)) = found else {
-        let own = player.showing.in_scene(&id, Scene::Owner).await?.map(|(video, _)| video);
+    let surface = player.signed_tokens.surface(ticket.as_deref(), viewer, &id);
+    let found = player.visible_videos.for_viewer(&id, surface, viewer, &player.cards).await?;
+    let Some((video, context)) = found else {
+        let own =
+            player.visible_videos.on_surface(&id, Surface::Owner).await?.map(|(video, _)| video);
         let own = own.filter(|video| {
             // An episode's fate is its drama's, which is staff's to decide.
             viewer.is_some()
@@ -116,16 +117,17 @@ async fn play_video(
         {
             return Err(gone.into());
         }
-        return player.preview(own, origin, Audience::Author).await;
+        return player.preview(own, origin, PlaybackAudience::Author).await;
     };
-    let drama = backdrop.drama_of(&video.listing);
+    let drama = context.drama_of(&video.listing);
     player.admit(viewer, &video, drama).await?;
-    let is_hidden_purchase = backdrop.creators.purchased.contains(&id);
-    let audience = if is_hidden_purchase { Audience::Buyer } else { Audience::Public };
+    let is_hidden_purchase = context.creators.purchased.contains(&id);
+    let audience =
+        if is_hidden_purchase { PlaybackAudience::Buyer } else { PlaybackAudience::Public };
     let (position_ms, playback, next) = futures::join!(
         player.position_ms(viewer, &id),
         player.addresses(&video, drama, origin, audience),
-        player.next(viewer, &video, &backdrop, scene)
+        player.next(viewer, &video, &context, surface)
     );
     let playback = playback?;
     Metric::Plays.count();
@@ -139,18 +141,20 @@ async fn play_video(
 )]
 async fn preview_video(
     State(player): State<Arc<Player>>,
-    origin: Origin,
+    origin: ApiBaseUrl,
     Id(id): Id<VideoId>,
 ) -> Reply<Playback> {
-    player.preview(player.showing.catalog.video(&id).await?, origin, Audience::Staff).await
+    player
+        .preview(player.visible_videos.catalog.video(&id).await?, origin, PlaybackAudience::Staff)
+        .await
 }
 
 impl Player {
     async fn preview(
         &self,
         video: Option<Video>,
-        origin: Origin,
-        audience: Audience,
+        origin: ApiBaseUrl,
+        audience: PlaybackAudience,
     ) -> Reply<Playback> {
         let video = video.ok_or_else(|| Problem::not_found("video"))?;
         self.addresses(&video, None, origin, audience).await.map(Json)
@@ -164,13 +168,13 @@ impl Player {
     ) -> Result<(), Problem> {
         let (Video { id, listing, content, .. }, pricing) =
             (video, drama.map(|drama| &drama.details));
-        let judge = |holdings: Holdings<'_>| {
-            entitlement(listing.kind, content, pricing, holdings.standing(id))
+        let judge = |entitlements: ViewerEntitlements<'_>| {
+            entitlement(listing.kind, content, pricing, entitlements.access(id))
         };
-        let verdict = match (judge(Holdings::unread(viewer)), viewer) {
+        let verdict = match (judge(ViewerEntitlements::not_loaded(viewer)), viewer) {
             (Entitlement::Locked(_), Some(viewer)) => {
                 let scopes = Unlocks::scopes_of(id, listing, &video.former_scopes);
-                judge(self.cards.holdings.of(viewer, scopes).await?)
+                judge(self.cards.entitlements.of(viewer, scopes).await?)
             }
             (verdict, _) => verdict,
         };
@@ -180,7 +184,7 @@ impl Player {
         {
             let scopes = self.ledger.scopes_holding(viewer, std::slice::from_ref(id)).await?;
             if !scopes.is_empty()
-                && judge(self.cards.holdings.of(viewer, scopes).await?) == Entitlement::Granted
+                && judge(self.cards.entitlements.of(viewer, scopes).await?) == Entitlement::Granted
             {
                 return Ok(());
             }
@@ -192,8 +196,8 @@ impl Player {
         &self,
         video: &Video,
         drama: Option<&Drama>,
-        Origin(origin): Origin,
-        audience: Audience,
+        ApiBaseUrl(origin): ApiBaseUrl,
+        audience: PlaybackAudience,
     ) -> Result<Playback, Problem> {
         let (id, Hosted { stream, tracks, .. }) = (&video.id, &video.hosted);
         let mut playback = Playback {
@@ -211,17 +215,19 @@ impl Player {
             + TimeDelta::minutes(settings.playback.address_minutes.into())
             + length)
             .trunc_subsecs(0);
-        let hosts = self.scheduler.hosts(video, drama, &settings.playback).await;
+        let hosts = self.cdn_selector.hosts(video, drama, &settings.playback).await;
         let (first, backup) =
             (*hosts.first().ok_or_else(|| Problem::internal("there is no CDN"))?, hosts.get(1));
 
         for Track { language, label, file } in tracks.iter().cloned() {
-            let url = first.address(&file, expires_at).map_err(Problem::internal)?;
+            let url = first.signed_url(&file, expires_at).map_err(Problem::internal)?;
             playback.media.subtitles.push(Subtitle { language, label, url });
         }
         let Some(stream) = stream else { return Ok(playback) };
         let address = |name: &str, cdn: &CdnId| {
-            let ticket = self.tickets.issue_until(&Pass::Playback(id, cdn, audience), expires_at);
+            let ticket = self
+                .signed_tokens
+                .issue_until(&TokenScope::Playback(id, cdn, audience), expires_at);
             format!("{origin}/v1/videos/{id}/hls/{name}.m3u8?cdn={cdn}&ticket={ticket}")
         };
         Ok(Playback {
@@ -248,22 +254,22 @@ impl Player {
         &self,
         viewer: Option<&UserId>,
         video: &Video,
-        backdrop: &Backdrop,
-        scene: Scene,
+        context: &VisibilityContext,
+        surface: Surface,
     ) -> Option<Card> {
-        let mut released = backdrop.drama_of(&video.listing)?.released(self.clock.now());
+        let mut released = context.drama_of(&video.listing)?.released(self.clock.now());
         let ids = [released
             .find(|(slot, _)| Some(slot.number) > video.content.episode_number)?
             .0
             .id
             .clone()];
-        let mut shelf = Shelf::with_purchases(viewer);
-        shelf.backdrop = backdrop.clone();
+        let mut video_batch = VideoBatch::with_purchases(viewer);
+        video_batch.context = context.clone();
         self.cards
-            .stock(&mut shelf, &ids)
+            .load(&mut video_batch, &ids)
             .await
             .inspect_err(|error| tracing::warn!(%error, "could not read the next episode"))
             .ok()?;
-        self.cards.present(shelf, &ids, scene).await.pop()
+        self.cards.present(video_batch, &ids, surface).await.pop()
     }
 }

@@ -6,17 +6,17 @@
 use std::{sync::Arc, time::Duration};
 
 use axum::{http::header, response::IntoResponse};
-use matinee_app::showing::Showing;
+use matinee_app::visible_videos::VisibleVideos;
 use matinee_domain::{
     CdnId, VideoId,
     video::{Hosted, with_addresses},
-    visibility::Scene,
+    visibility::Surface,
 };
 use matinee_providers::cdn::Cdns;
 use matinee_runtime::{
     Function,
     http::{Path, Problem, Query, Routes, State, routes},
-    tickets::{Audience, Pass, Tickets},
+    signed_tokens::{PlaybackAudience, SignedTokens, TokenScope},
 };
 use matinee_store::{
     Read,
@@ -36,8 +36,8 @@ const READ_WITHIN: Duration = Duration::from_secs(3);
 
 handles! {
     struct Playlists {
-        showing: Showing,
-        tickets: Tickets,
+        visible_videos: VisibleVideos,
+        signed_tokens: SignedTokens,
         cdns: Cdns,
         files: Files<folder::Media, Read>,
     }
@@ -74,14 +74,20 @@ async fn get_playlist(
             (playlists.cdns.get(&signed.cdn?.parse::<CdnId>().ok()?)?, signed.ticket?);
         let good_for = |audience| {
             Some((
-                playlists.tickets.good_until(&ticket, &Pass::Playback(&id, &cdn.id, audience))?,
+                playlists
+                    .signed_tokens
+                    .valid_until(&ticket, &TokenScope::Playback(&id, &cdn.id, audience))?,
                 audience,
             ))
         };
-        let (expires_at, audience) =
-            [Audience::Public, Audience::Buyer, Audience::Author, Audience::Staff]
-                .into_iter()
-                .find_map(good_for)?;
+        let (expires_at, audience) = [
+            PlaybackAudience::Public,
+            PlaybackAudience::Buyer,
+            PlaybackAudience::Author,
+            PlaybackAudience::Staff,
+        ]
+        .into_iter()
+        .find_map(good_for)?;
         Some((cdn, expires_at, audience, format!("cdn={}&ticket={ticket}", cdn.id)))
     };
     let (cdn, expires_at, audience, query) = admitted().ok_or_else(|| {
@@ -90,20 +96,24 @@ async fn get_playlist(
             "The address has expired, or is not as it was given. Call play again.",
         )
     })?;
-    let address = |file: &str| cdn.address(file, expires_at).map_err(Problem::internal);
+    let address = |file: &str| cdn.signed_url(file, expires_at).map_err(Problem::internal);
     let not_found = || Problem::not_found("playlist");
 
-    let shown = async |scene| {
-        playlists.showing.in_scene(&id, scene).await.map(|found| found.map(|(video, _)| video))
+    let shown = async |surface| {
+        playlists
+            .visible_videos
+            .on_surface(&id, surface)
+            .await
+            .map(|found| found.map(|(video, _)| video))
     };
     let video = match audience {
         // The widest scene: `play` has judged where the viewer came from, and this is for takedowns.
-        Audience::Public => shown(Scene::Search).await?,
-        Audience::Buyer => {
-            playlists.showing.for_buyer(&id, Scene::Search).await?.map(|(video, _)| video)
+        PlaybackAudience::Public => shown(Surface::Search).await?,
+        PlaybackAudience::Buyer => {
+            playlists.visible_videos.for_buyer(&id, Surface::Search).await?.map(|(video, _)| video)
         }
-        Audience::Author => shown(Scene::Owner).await?,
-        Audience::Staff => playlists.showing.catalog.video(&id).await?,
+        PlaybackAudience::Author => shown(Surface::Owner).await?,
+        PlaybackAudience::Staff => playlists.visible_videos.catalog.video(&id).await?,
     };
     let video = video.ok_or_else(not_found)?;
     let Hosted { stream: Some(stream), tracks, .. } = &video.hosted else {

@@ -14,14 +14,14 @@ use matinee_store::{
     accounts::Accounts,
     files::{Files, folder},
     handles,
-    limiter::{Limiter, Spender},
+    limiter::{RateLimitKey, RateLimiter},
     outbox::Outbox,
     public_media::PublicMedia,
     sqs::topic,
     unique_id, until_saved,
 };
 
-use crate::{image_encoder::ImageEncoder, locker::SMALL_FILE_WITHIN};
+use crate::{image_encoder::ImageEncoder, upload_files::SMALL_FILE_WITHIN};
 
 /// In base 64, more would not fit in a Lambda's request.
 pub const MAX_AVATAR_BYTES: usize = 4 * 1024 * 1024;
@@ -31,7 +31,7 @@ handles! {
     pub struct AvatarUploads {
         clock: Clock,
         accounts: Accounts<Write>,
-        limiter: Limiter,
+        limiter: RateLimiter,
         encoder: ImageEncoder,
         media: Files<folder::Media, Write>,
         public: PublicMedia,
@@ -42,9 +42,9 @@ handles! {
 impl AvatarUploads {
     /// Returns the new avatar's address.
     pub async fn replace(&self, viewer: &UserId, file: Vec<u8>) -> Result<String, Problem> {
-        self.accounts.actor(viewer).await??;
-        let spender = Spender::new(viewer.as_str(), self.clock.now());
-        self.limiter.spend(spender, &[UPLOAD_RATE]).await??;
+        self.accounts.load_active(viewer).await??;
+        let limit_key = RateLimitKey::new(viewer.as_str(), self.clock.now());
+        self.limiter.spend(limit_key, &[UPLOAD_RATE]).await??;
         let encoded = self.encoder.for_avatar(file).await;
         let image = encoded.map_err(|refusal| Problem::unprocessable("IMAGE_REFUSED", refusal))?;
         let key = image_key(&avatar_folder(viewer), &unique_id(), image.file_type);
@@ -54,7 +54,7 @@ impl AvatarUploads {
 
     /// Returns `None` if someone else wrote first.
     async fn try_to_show(&self, viewer: &UserId, key: &str) -> Result<Option<String>, Problem> {
-        let mut actor = match self.accounts.actor(viewer).await? {
+        let mut actor = match self.accounts.load_active(viewer).await? {
             Ok(actor) => actor,
             Err(barred) => {
                 // The account was closed meanwhile, and its folder may have been erased already.
@@ -62,7 +62,7 @@ impl AvatarUploads {
                 return Err(barred.into());
             }
         };
-        let url = self.public.address(key);
+        let url = self.public.url(key);
         let mut account = actor.account.clone();
         account.set_avatar(url.clone());
         let replaced = account.avatar_replaced_since(&actor.account);
@@ -95,7 +95,7 @@ impl AvatarHandover {
     /// Returns `None` if someone else wrote first.
     async fn try_to_move(&self, folder: &str, key: &str, member: &UserId) -> Result<Option<()>> {
         let new_key = key.replacen(folder, &avatar_folder(member), 1);
-        let new_url = self.public.address(&new_key);
+        let new_url = self.public.url(&new_key);
         let mut draft = self.accounts.load(member).await?;
         let Some(account) = draft.as_mut() else { return Ok(Some(())) };
         let shown_url = account.profile.avatar_url.as_deref().unwrap_or_default();

@@ -11,15 +11,17 @@ use matinee_domain::{
     drama::Drama,
     event::Event,
     video::{VideoStatus, media_folder},
-    webhook::{Announcement, NewEpisode, News, NewsType},
+    webhook::{Announcement, AnnouncementData, AnnouncementType, NewEpisode},
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Changes, Clock, Read, Result, Span, StoreError, Write,
-    catalog::{Catalog, Changed, Dramas, Orders, Settled},
+    Changes, Clock, PageRequest, Read, Result, StoreError, Write,
+    catalog::{Catalog, CatalogChange, ChangeLogWatermark, Dramas, SortIndexes},
     handles,
     outbox::Outbox,
-    publishing::{Bookmark, Bookmarks, Purge, Purges, Release, Releases},
+    publishing::{
+        AnnouncedDrama, AnnouncedDramas, ChangeLogCursor, ChangeLogCursors, Takedown, Takedowns,
+    },
     sqs::topic,
 };
 use serde::Serialize;
@@ -36,12 +38,12 @@ const NEWS_FOR: TimeDelta = TimeDelta::days(1);
 handles! {
     struct Follower {
         clock: Clock,
-        orders: Orders,
+        sort_indexes: SortIndexes,
         catalog: Catalog<Read>,
         dramas: Dramas<Read>,
-        bookmarks: Bookmarks<Write>,
-        releases: Releases<Write>,
-        purges: Purges<Write>,
+        bookmarks: ChangeLogCursors<Write>,
+        releases: AnnouncedDramas<Write>,
+        purges: Takedowns<Write>,
         announcements: Outbox<topic::Announcements>,
         purger: Outbox<topic::Purges>,
     }
@@ -54,26 +56,26 @@ struct Report {
 
 async fn run(follower: Arc<Follower>) -> Result<Report, Failure> {
     follower.follow_dramas(follower.releases.due(follower.clock.now(), PAGE_LEN).await?).await?;
-    let settled = Settled::now();
+    let settled = ChangeLogWatermark::now();
     let after = follower.bookmarks.get(()).await?.map(|bookmark| bookmark.place);
-    let (mut span, mut changes) = (Span { after, limit: PAGE_LEN }, 0);
+    let (mut page_request, mut changes) = (PageRequest { after, limit: PAGE_LEN }, 0);
     for _ in 0..MAX_PAGES {
-        let page = follower.orders.changes(&span).await?;
-        span.after = page.next.clone();
+        let page = follower.sort_indexes.changes(&page_request).await?;
+        page_request.after = page.next.clone();
         let (mut videos, mut dramas) = (BTreeSet::new(), Vec::new());
         for (_, changed) in page.into_items() {
             changes += 1;
             match changed {
-                Changed::Video(id) => videos.extend([id]),
-                Changed::Drama(id) => dramas.push(id),
+                CatalogChange::Video(id) => videos.extend([id]),
+                CatalogChange::Drama(id) => dramas.push(id),
             }
         }
         follower.follow_videos(Vec::from_iter(videos)).await?;
         follower.follow_dramas(dramas).await?;
         let mut bookmark = follower.bookmarks.load(()).await?;
-        *bookmark = Some(Bookmark { place: settled.bookmark(&span) });
+        *bookmark = Some(ChangeLogCursor { place: settled.bookmark(&page_request) });
         bookmark.save().await?;
-        if span.after.is_none() {
+        if page_request.after.is_none() {
             break;
         }
     }
@@ -102,9 +104,9 @@ impl Follower {
             let is_down =
                 video.listing.status == VideoStatus::Removed || drama.is_some_and(is_removed);
             if is_down != purge.is_some() {
-                *purge = is_down.then(|| Purge { at: self.clock.now() });
+                *purge = is_down.then(|| Takedown { at: self.clock.now() });
                 let changes =
-                    Changes::of(&purge).publishing(Event::PurgeDue { video_id: video.id });
+                    Changes::of(&purge).with_event(Event::PurgeDue { video_id: video.id });
                 self.purger.commit(changes).await?.then_some(()).ok_or(StoreError::Contended)?;
             }
         }
@@ -120,7 +122,7 @@ impl Follower {
 
     async fn follow_drama(&self, drama: Drama) -> Result<()> {
         let (mut draft, now) = (self.releases.load(&drama.id).await?, self.clock.now());
-        let known = draft.get_or_insert_with(|| Release {
+        let known = draft.get_or_insert_with(|| AnnouncedDrama {
             drama_id: drama.id.clone(),
             numbers: BTreeSet::new(),
             is_removed: false,
@@ -142,9 +144,16 @@ impl Follower {
 
         let mut changes = Changes::of(&draft);
         if !episodes.is_empty() {
-            let news = News::Episodes { drama_id: drama.id, title: drama.details.title, episodes };
-            changes =
-                changes.publishing(Announcement::event(NewsType::EpisodesReleased, news, now));
+            let news = AnnouncementData::Episodes {
+                drama_id: drama.id,
+                title: drama.details.title,
+                episodes,
+            };
+            changes = changes.with_event(Announcement::event(
+                AnnouncementType::EpisodesReleased,
+                news,
+                now,
+            ));
         }
         self.announcements.commit(changes).await?.then_some(()).ok_or(StoreError::Contended)
     }

@@ -14,11 +14,11 @@ pub mod webhook_admin;
 pub mod webhook_send;
 
 mod avatars;
-mod dossier;
 mod image_encoder;
-mod locker;
-mod release;
+mod review_publisher;
+mod review_subject;
 mod review_view;
 mod subtitle_file;
-mod transcode_log;
-mod upload_desk;
+mod transcode_tracker;
+mod upload_files;
+mod upload_service;

@@ -11,19 +11,19 @@ use matinee_domain::{
     public_file::key_under,
     video::{PUBLIC_PREFIX, media_folder},
 };
-use matinee_providers::cdn::Purger;
+use matinee_providers::cdn::CdnPurger;
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Read, Result, Write,
     catalog::Catalog,
     files::{Files, folder},
     handles,
-    outbox::Receipts,
-    publishing::Purges,
+    outbox::OutboxAcks,
+    publishing::Takedowns,
     sqs::Message,
 };
 
-use crate::locker::SMALL_FILE_WITHIN;
+use crate::upload_files::SMALL_FILE_WITHIN;
 
 pub fn function() -> Function {
     Function::ordered_consumer("media-purge", &[Topic::Purges], consume).timeout_seconds(120)
@@ -33,11 +33,11 @@ const HIDDEN_PREFIX: &str = "hidden.";
 
 handles! {
     struct MediaPurge {
-        purges: Purges<Read>,
+        purges: Takedowns<Read>,
         catalog: Catalog<Read>,
         files: Files<folder::Media, Write>,
-        cdns: Purger,
-        receipts: Receipts,
+        cdns: CdnPurger,
+        outbox_acks: OutboxAcks,
     }
 }
 
@@ -46,7 +46,7 @@ async fn consume(purge: Arc<MediaPurge>, message: Message) -> Result<(), Failure
         Event::PurgeDue { video_id } => purge.follow_takedown(video_id, &message).await?,
         Event::AvatarReplaced { key } => {
             purge.files.delete(key).await?;
-            purge.receipts.settle(&message).await?;
+            purge.outbox_acks.acknowledge(&message).await?;
         }
         _ => return Err(Failure::unexpected_event()),
     }
@@ -80,7 +80,7 @@ impl MediaPurge {
             for cover in &covers {
                 self.rename(&cover.hidden_key, &cover.public_key).await?;
             }
-            return self.receipts.settle(message).await;
+            return self.outbox_acks.acknowledge(message).await;
         }
 
         let mut public_keys = BTreeSet::new();
@@ -99,7 +99,7 @@ impl MediaPurge {
             tracing::warn!(%outage, video = %id, "a purge will be tried again");
             return Ok(());
         }
-        self.receipts.settle(message).await
+        self.outbox_acks.acknowledge(message).await
     }
 
     /// Does nothing if there is no such file.

@@ -12,16 +12,16 @@ use matinee_domain::{
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Result, Span, Write,
+    PageRequest, Result, Write,
     files::{Files, folder},
     handles,
-    outbox::Receipts,
+    outbox::OutboxAcks,
     publishing::{PostedVideo, PostedVideos, Reviews},
     sqs::Message,
 };
 use serde_json::json;
 
-use crate::{avatars::AvatarHandover, locker::Locker};
+use crate::{avatars::AvatarHandover, upload_files::UploadFiles};
 
 pub fn function() -> Function {
     Function::batch_consumer("publishing-handover", &[Topic::Closures], 1, consume)
@@ -35,10 +35,10 @@ handles! {
         posted: PostedVideos<Write>,
         editor: Editor,
         reviews: Reviews<Write>,
-        locker: Locker,
+        upload_files: UploadFiles,
         media: Files<folder::Media, Write>,
         avatars: AvatarHandover,
-        receipts: Receipts,
+        outbox_acks: OutboxAcks,
     }
 }
 
@@ -52,7 +52,7 @@ async fn consume(area: Arc<PublishingHandover>, messages: Vec<Message>) -> Resul
             area.erase_works(user_id).await?;
             area.erase_uploads(user_id).await?;
         }
-        area.receipts.settle(message).await?;
+        area.outbox_acks.acknowledge(message).await?;
     }
     Ok(())
 }
@@ -60,7 +60,7 @@ async fn consume(area: Arc<PublishingHandover>, messages: Vec<Message>) -> Resul
 impl PublishingHandover {
     /// What staff published in the user's name is the operator's, and stays.
     async fn erase_works(&self, user: &UserId) -> Result<()> {
-        while let page = self.posted.of(user, &Span::first(PAGE_LEN)).await?
+        while let page = self.posted.of(user, &PageRequest::first(PAGE_LEN)).await?
             && !page.is_empty()
         {
             for mut posting in page.into_items() {
@@ -90,15 +90,15 @@ impl PublishingHandover {
     }
 
     async fn erase_uploads(&self, user: &UserId) -> Result<()> {
-        let mut span = Span::first(PAGE_LEN);
+        let mut page_request = PageRequest::first(PAGE_LEN);
         loop {
-            let page = self.locker.uploads.of(user, &span).await?;
-            span.after = page.next.clone();
+            let page = self.upload_files.uploads.of(user, &page_request).await?;
+            page_request.after = page.next.clone();
             for upload in page.into_items() {
-                self.locker.discard(&upload).await?;
-                self.locker.uploads.delete(&upload.id).await?;
+                self.upload_files.discard(&upload).await?;
+                self.upload_files.uploads.delete(&upload.id).await?;
             }
-            if span.after.is_none() {
+            if page_request.after.is_none() {
                 return Ok(());
             }
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use matinee_app::submissions::Waker;
+use matinee_app::submissions::ReviewQueue;
 use matinee_domain::{
     ReviewId, TranscodeId, UploadId,
     event::Event,
@@ -16,7 +16,7 @@ use matinee_store::{
 };
 use serde::Serialize;
 
-use crate::{locker::Locker, transcode_log::TranscodeLog};
+use crate::{transcode_tracker::TranscodeTracker, upload_files::UploadFiles};
 
 pub fn function() -> Function {
     Function::job("publishing-sweep", 1, run).timeout_seconds(55)
@@ -28,10 +28,10 @@ const MAX_PER_RUN: usize = 200;
 handles! {
     struct Sweep {
         reviews: Reviews<Read>,
-        waker: Waker,
-        log: TranscodeLog,
+        review_queue: ReviewQueue,
+        log: TranscodeTracker,
         transcoder: Publisher<topic::Transcodes>,
-        locker: Locker,
+        upload_files: UploadFiles,
         verifier: Publisher<topic::Uploads>,
     }
 }
@@ -44,16 +44,16 @@ struct Report {
 }
 
 async fn run(sweep: Arc<Sweep>) -> Result<Report, Failure> {
-    let now = sweep.locker.clock.now();
+    let now = sweep.upload_files.clock.now();
     let (reviews, transcodes, uploads) = futures::try_join!(
         sweep.reviews.due::<ReviewId>(now, MAX_PER_RUN),
         sweep.log.transcodes.due::<TranscodeId>(now, MAX_PER_RUN),
-        sweep.locker.uploads.due::<UploadId>(now, MAX_PER_RUN),
+        sweep.upload_files.uploads.due::<UploadId>(now, MAX_PER_RUN),
     )?;
     let report =
         Report { reviews: reviews.len(), transcodes: transcodes.len(), uploads: uploads.len() };
     for id in &reviews {
-        sweep.waker.wake(id).await;
+        sweep.review_queue.enqueue(id).await;
     }
     for transcode_id in transcodes {
         sweep.log.change(&transcode_id, Transcode::note_resent).await?;
@@ -69,7 +69,7 @@ impl Sweep {
     /// If anyone else writes meanwhile, the upload is in use, and is left.
     async fn tidy(&self, upload_id: UploadId) -> Result<()> {
         let (mut draft, now) =
-            (self.locker.uploads.load(&upload_id).await?, self.locker.clock.now());
+            (self.upload_files.uploads.load(&upload_id).await?, self.upload_files.clock.now());
         let Some(upload) =
             draft.as_mut().filter(|upload| upload.due_at().is_some_and(|at| at <= now))
         else {
@@ -84,8 +84,8 @@ impl Sweep {
         upload.fail("It was left unused for too long. Upload it again.", upload.touched_at);
         let abandoned = upload.clone();
         if draft.save().await? {
-            self.locker.discard(&abandoned).await?;
-            let mut draft = self.locker.uploads.load(&upload_id).await?;
+            self.upload_files.discard(&abandoned).await?;
+            let mut draft = self.upload_files.uploads.load(&upload_id).await?;
             draft.take_if(|upload| upload.file == abandoned.file);
             draft.save().await?;
         }

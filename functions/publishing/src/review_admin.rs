@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use futures::future::try_join_all;
-use matinee_app::submissions::ReviewDesk;
+use matinee_app::submissions::ReviewWriter;
 use matinee_domain::{
     Fields, ReviewId,
-    publishing::{MediaRequest, Objection, Part, Proposal, Review, Step, Submitter, Target},
-    settings::{ReviewSettings, Steps},
+    publishing::{
+        MediaRequest, Proposal, ProposedVideo, Review, ReviewError, ReviewTarget, Step, Submitter,
+    },
+    settings::{ReviewSettings, ReviewSteps},
     video::{Video, VideoStatus},
 };
 use matinee_runtime::{
@@ -34,7 +36,7 @@ pub fn function() -> Function {
 
 handles! {
     struct ReviewAdmin {
-        desk: ReviewDesk,
+        review_writer: ReviewWriter,
         presenter: Presenter,
     }
 }
@@ -49,7 +51,7 @@ struct AtStep {
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-struct AtRevision {
+struct RevisionRequest {
     revision: u64,
 }
 
@@ -76,7 +78,7 @@ async fn list_reviews(
 ) -> Reply<List<ReviewSummary>> {
     let step = step.unwrap_or(Step::Waiting);
     let pager = paging.of(format!("admin/reviews/{step:?}"))?;
-    let page = admin.desk.reviews.at(step, &pager.span).await?;
+    let page = admin.review_writer.reviews.at(step, &pager.page_request).await?;
     let mut summaries =
         try_join_all(Vec::from_iter(page.items().map(|review| admin.presenter.summary(review))))
             .await?
@@ -100,14 +102,14 @@ async fn get_review(
 /// Keep other reviewers off it for 15 minutes
 #[utoipa::path(
     post, path = "/v1/admin/reviews/{id}/claim", tag = "Review", security(("staff" = ["reviewer"])),
-    params(("id" = ReviewId, Path)), request_body = AtRevision,
+    params(("id" = ReviewId, Path)), request_body = RevisionRequest,
     responses((status = 200, body = ReviewDocument), (status = 409, description = "It was edited, claimed or decided")),
 )]
 async fn claim_review(
     State(admin): State<Arc<ReviewAdmin>>,
     staff: Staff,
     Id(id): Id<ReviewId>,
-    Body(AtRevision { revision }): Body<AtRevision>,
+    Body(RevisionRequest { revision }): Body<RevisionRequest>,
 ) -> Reply<ReviewDocument> {
     admin.change(&id, |review, now| review.claim(revision, &staff.actor, now)).await
 }
@@ -137,14 +139,14 @@ async fn decide_review(
 /// Run again what failed
 #[utoipa::path(
     post, path = "/v1/admin/reviews/{id}/retry", tag = "Review", security(("staff" = ["reviewer", "editor"])),
-    params(("id" = ReviewId, Path)), request_body = AtRevision,
+    params(("id" = ReviewId, Path)), request_body = RevisionRequest,
     responses((status = 200, body = ReviewDocument), (status = 409, description = "It was edited, or has not failed")),
 )]
 async fn retry_review(
     State(admin): State<Arc<ReviewAdmin>>,
     staff: Staff,
     Id(id): Id<ReviewId>,
-    Body(AtRevision { revision }): Body<AtRevision>,
+    Body(RevisionRequest { revision }): Body<RevisionRequest>,
 ) -> Reply<ReviewDocument> {
     admin.change(&id, |review, now| review.retry(revision, &staff.actor, now)).await
 }
@@ -153,15 +155,15 @@ impl ReviewAdmin {
     async fn change(
         &self,
         id: &ReviewId,
-        change: impl Fn(&mut Review, DateTime<Utc>) -> Result<(), Objection>,
+        change: impl Fn(&mut Review, DateTime<Utc>) -> Result<(), ReviewError>,
     ) -> Reply<ReviewDocument> {
         let review = until_saved(|| async {
             let mut draft = self.load(id).await?;
             change(
                 draft.as_mut().ok_or_else(|| Problem::not_found("review"))?,
-                self.desk.clock.now(),
+                self.review_writer.clock.now(),
             )?;
-            Ok(self.desk.save(&draft).await?.then(|| draft.into_value()).flatten())
+            Ok(self.review_writer.save(&draft).await?.then(|| draft.into_value()).flatten())
         });
         Ok(Json(self.presenter.document(review.await?).await?))
     }
@@ -169,20 +171,20 @@ impl ReviewAdmin {
     /// What staff wrote as `PENDING`, and never submitted, waits for a reviewer all the same. Its
     /// revision rises with its version.
     async fn load(&self, id: &ReviewId) -> Result<Draft<Review>, Problem> {
-        let mut draft = self.desk.reviews.load(id).await?;
+        let mut draft = self.review_writer.reviews.load(id).await?;
         if draft.as_ref().is_some_and(|review| !matches!(review.step, Step::Live | Step::Withdrawn))
         {
             return Ok(draft);
         }
         if let Some((target, version, mut proposal)) = self.pending(id).await? {
-            let now = self.desk.clock.now();
+            let now = self.review_writer.clock.now();
             let review = draft.get_or_insert_with(|| Review::new(id.clone(), target, now));
             if review.step == Step::Withdrawn {
                 proposal.take_media_of(&review.proposal);
             }
             (review.target, review.revision) = (target, review.revision + version - 1);
             let settings = ReviewSettings {
-                imports: Steps { automatic: false, human: true },
+                imports: ReviewSteps { automatic: false, human: true },
                 ..ReviewSettings::default()
             };
             review.submit(proposal, Submitter::Import, &settings, now)?;
@@ -197,14 +199,17 @@ impl ReviewAdmin {
         else {
             return Ok(false);
         };
-        let review = self.desk.reviews.get(&drama.into()).await?;
+        let review = self.review_writer.reviews.get(&drama.into()).await?;
         Ok(review.is_some_and(|review| {
             review.step != Step::Live
                 && review.proposal.parts.iter().any(|part| part.video_id == video.id)
         }))
     }
 
-    async fn pending(&self, id: &ReviewId) -> Result<Option<(Target, u64, Proposal)>, Problem> {
+    async fn pending(
+        &self,
+        id: &ReviewId,
+    ) -> Result<Option<(ReviewTarget, u64, Proposal)>, Problem> {
         let Presenter { catalog, dramas, .. } = &self.presenter;
         let drama = dramas
             .get(&id.into())
@@ -221,12 +226,12 @@ impl ReviewAdmin {
         }
         let parts = videos
             .iter()
-            .map(|video| Part::of(video, Fields::new(), MediaRequest::default()))
+            .map(|video| ProposedVideo::of(video, Fields::new(), MediaRequest::default()))
             .collect();
         let proposal = Proposal { goes_live: drama.is_some(), parts, ..Proposal::default() };
         let found = drama
-            .map(|drama| (Target::Drama, drama.version))
-            .or(videos.first().map(|video| (Target::Video, video.version)));
+            .map(|drama| (ReviewTarget::Drama, drama.version))
+            .or(videos.first().map(|video| (ReviewTarget::Video, video.version)));
         Ok(found.map(|(target, version)| (target, version, proposal)))
     }
 }

@@ -5,17 +5,19 @@
 
 use std::sync::Arc;
 
-use matinee_app::submissions::ReviewDesk;
+use matinee_app::submissions::ReviewWriter;
 use matinee_domain::{
     ReviewId,
     event::{Event, Topic},
-    publishing::{Check, Review, Step, Target, Transcode, TranscodeState, Verdict},
+    publishing::{
+        AutomaticCheck, CheckVerdict, Review, ReviewTarget, Step, Transcode, TranscodeState,
+    },
 };
 use matinee_providers::moderation::Moderator;
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Read, Result, Write,
-    community::Filters,
+    community::WordFilters,
     handles,
     publishing::Transcodes,
     settings::SettingsStore,
@@ -23,7 +25,7 @@ use matinee_store::{
     until_saved,
 };
 
-use crate::{dossier::Dossier, release::Releaser};
+use crate::{review_publisher::ReviewPublisher, review_subject::ReviewSubject};
 
 pub fn function() -> Function {
     // In order, so that an earlier revision is never still being published after a later one.
@@ -37,12 +39,12 @@ const NOTHING_TO_CHECK_WITH: &str = "Not checked: no model is set, and there are
 handles! {
     struct Stepper {
         settings: SettingsStore<Read>,
-        desk: ReviewDesk,
-        filters: Filters,
+        review_writer: ReviewWriter,
+        filters: WordFilters,
         moderator: Moderator,
         transcodes: Transcodes<Write>,
         transcoder: Publisher<topic::Transcodes>,
-        releaser: Releaser,
+        publisher: ReviewPublisher,
     }
 }
 
@@ -55,20 +57,19 @@ async fn consume(stepper: Arc<Stepper>, message: Message) -> Result<(), Failure>
 
 impl Stepper {
     async fn attempt(&self, id: &ReviewId) -> Result<Option<()>> {
-        let mut draft = self.desk.reviews.load(id).await?;
+        let mut draft = self.review_writer.reviews.load(id).await?;
         let Some(review) = draft.as_mut() else { return Ok(Some(())) };
-        let editor = &self.releaser.editor;
-        let dossier = Dossier::of(review, &editor.catalog, &editor.dramas).await?;
-        self.releaser.mirror(review, &dossier).await?;
-        review.rest(self.desk.clock.now());
+        let editor = &self.publisher.editor;
+        let subject = ReviewSubject::of(review, &editor.catalog, &editor.dramas).await?;
+        self.publisher.mirror(review, &subject).await?;
+        review.rest(self.review_writer.clock.now());
         match review.step {
-            step if step.is_open() && dossier.is_taken_down(review) => {
-                review.advance(Step::Withdrawn, None, self.desk.clock.now())
+            step if step.is_open() && subject.is_taken_down(review) => {
+                review.advance(Step::Withdrawn, None, self.review_writer.clock.now())
             }
-            Step::Checking => {
-                review.note_check(self.check(review, &dossier).await?, self.desk.clock.now())
-            }
-            Step::Transcoding => self.transcode(review, &dossier).await?,
+            Step::Checking => review
+                .note_check(self.check(review, &subject).await?, self.review_writer.clock.now()),
+            Step::Transcoding => self.transcode(review, &subject).await?,
             Step::Publishing => {
                 let transcodes = Vec::from_iter(
                     self.transcodes
@@ -77,55 +78,62 @@ impl Stepper {
                         .into_iter()
                         .filter_map(|draft| draft.into_value()),
                 );
-                match self.releaser.release(review, &dossier, &transcodes).await? {
-                    Ok(()) => review.advance(Step::Live, None, self.desk.clock.now()),
+                match self.publisher.release(review, &subject, &transcodes).await? {
+                    Ok(()) => review.advance(Step::Live, None, self.review_writer.clock.now()),
                     Err(reason) => {
-                        review.advance(Step::Failed, Some(&reason), self.desk.clock.now())
+                        review.advance(Step::Failed, Some(&reason), self.review_writer.clock.now())
                     }
                 }
             }
             Step::Waiting | Step::Live | Step::Rejected | Step::Failed | Step::Withdrawn => {}
         }
-        Ok(self.desk.save(&draft).await?.then_some(()))
+        Ok(self.review_writer.save(&draft).await?.then_some(()))
     }
 
-    async fn check(&self, review: &Review, dossier: &Dossier) -> Result<Check> {
+    async fn check(&self, review: &Review, subject: &ReviewSubject) -> Result<AutomaticCheck> {
         let ((filter, settings), texts) = (
             futures::try_join!(self.filters.recent(), self.settings.recent())?,
-            dossier.texts(review),
+            subject.texts(review),
         );
         let filtered = texts.iter().filter(|(_, text)| filter.judge(text).is_some()).take(10);
         let by_words = filtered.map(|(field, _)| {
-            Check::noting(Verdict::Flagged, &format!("A filter word is in the {field}."))
+            AutomaticCheck::noting(
+                CheckVerdict::Flagged,
+                &format!("A filter word is in the {field}."),
+            )
         });
-        let by_words = by_words.fold(Check::PASSED, Check::and);
+        let by_words = by_words.fold(AutomaticCheck::PASSED, AutomaticCheck::and);
         let text =
             String::from_iter(texts.iter().map(|(field, text)| format!("{field}: {text}\n")));
         Ok(match self.moderator.check(&text, &settings.review).await {
             Some(by_model) => by_words.and(by_model),
-            None if filter.is_empty() => Check::noting(Verdict::Unchecked, NOTHING_TO_CHECK_WITH),
+            None if filter.is_empty() => {
+                AutomaticCheck::noting(CheckVerdict::Unchecked, NOTHING_TO_CHECK_WITH)
+            }
             None => by_words,
         })
     }
 
     /// Asks for the transcodes that are not under way, and goes on once all have ended.
-    async fn transcode(&self, review: &mut Review, dossier: &Dossier) -> Result<()> {
-        let now = self.desk.clock.now();
+    async fn transcode(&self, review: &mut Review, subject: &ReviewSubject) -> Result<()> {
+        let now = self.review_writer.clock.now();
         let wanted =
             review.proposal.parts.iter().filter_map(|part| Transcode::of(review, part, now));
         let (mut asked, mut failures, mut is_over) = (Vec::new(), Vec::new(), true);
         for (wanted, mut draft) in
             std::iter::zip(Vec::from_iter(wanted), self.transcodes.of(review).await?)
         {
-            if dossier.parts(review).all(|(part, _)| part.video_id != wanted.video_id) {
+            if subject.parts(review).all(|(part, _)| part.video_id != wanted.video_id) {
                 continue;
             }
             let transcode = draft.get_or_insert(wanted);
             transcode.ask_again(review.round, now);
             match (&transcode.state, review.target) {
                 (TranscodeState::Queued | TranscodeState::Running(_), _) => is_over = false,
-                (TranscodeState::Failed(reason), Target::Video) => failures.push(reason.clone()),
-                (TranscodeState::Failed(reason), Target::Drama) => {
+                (TranscodeState::Failed(reason), ReviewTarget::Video) => {
+                    failures.push(reason.clone())
+                }
+                (TranscodeState::Failed(reason), ReviewTarget::Drama) => {
                     failures.push(format!("{}: {reason}", transcode.video_id))
                 }
                 (TranscodeState::Done(_), _) => {}

@@ -6,8 +6,8 @@ use chrono::{DateTime, Utc};
 use matinee_domain::{
     Fields, ReviewId, UploadId, UserId, VideoId,
     publishing::{
-        Check, Claim, Happening, Part, Review, Step, Submitter, Target, Transcode, TranscodeState,
-        Upload, UploadStatus,
+        AutomaticCheck, ProposedVideo, Review, ReviewClaim, ReviewHistoryEntry, ReviewTarget, Step,
+        Submitter, Transcode, TranscodeState, Upload, UploadStatus,
     },
     video::{Rendition, Video},
 };
@@ -21,7 +21,7 @@ use matinee_store::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::dossier::{Dossier, as_proposed};
+use crate::review_subject::{ReviewSubject, as_proposed};
 
 const PREVIEWS_LAST: Duration = Duration::from_hours(1);
 
@@ -29,15 +29,15 @@ const PREVIEWS_LAST: Duration = Duration::from_hours(1);
 #[serde(rename_all = "camelCase")]
 pub struct ReviewSummary {
     id: ReviewId,
-    target: Target,
+    target: ReviewTarget,
     /// As it is proposed.
     title: String,
     creator_id: Option<UserId>,
     revision: u64,
     step: Step,
     step_since: DateTime<Utc>,
-    check: Option<Check>,
-    claim: Option<Claim>,
+    check: Option<AutomaticCheck>,
+    claim: Option<ReviewClaim>,
     /// Why it was rejected, or failed.
     reason: Option<String>,
 }
@@ -52,7 +52,7 @@ pub struct ReviewDocument {
     drama: Option<Fields>,
     videos: Vec<ReviewedVideo>,
     /// The last 40 steps, the earliest first.
-    history: Vec<Happening>,
+    history: Vec<ReviewHistoryEntry>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -109,11 +109,11 @@ handles! {
 impl Presenter {
     pub async fn summary(&self, review: &Review) -> Result<ReviewSummary> {
         let (current, fields) = match review.target {
-            Target::Drama => (
+            ReviewTarget::Drama => (
                 self.dramas.get(&(&review.id).into()).await?.map(|drama| drama.details.title),
                 Some(&review.proposal.fields),
             ),
-            Target::Video => (
+            ReviewTarget::Video => (
                 self.catalog.video(&(&review.id).into()).await?.map(|video| video.content.title),
                 review.proposal.parts.first().map(|part| &part.fields),
             ),
@@ -145,19 +145,19 @@ impl Presenter {
             .flat_map(|part| part.media.uploads())
             .map(|(_, id, _)| id)
             .collect();
-        let (summary, dossier, transcodes, uploads) = futures::try_join!(
+        let (summary, subject, transcodes, uploads) = futures::try_join!(
             self.summary(&review),
-            Dossier::of(&review, &self.catalog, &self.dramas),
+            ReviewSubject::of(&review, &self.catalog, &self.dramas),
             self.transcodes.of(&review),
             self.uploads.each(named),
         )?;
         let transcodes =
             Vec::from_iter(transcodes.into_iter().filter_map(|draft| draft.into_value()));
-        let videos = dossier
+        let videos = subject
             .parts(&review)
             .map(|(part, video)| self.video(part, video, &uploads, &transcodes))
             .collect();
-        let drama = dossier
+        let drama = subject
             .drama
             .as_ref()
             .map(|drama| as_proposed(&drama.details, &review.proposal.fields));
@@ -166,7 +166,7 @@ impl Presenter {
 
     fn video(
         &self,
-        part: &Part,
+        part: &ProposedVideo,
         video: &Video,
         uploads: &[Upload],
         transcodes: &[Transcode],
@@ -176,7 +176,7 @@ impl Presenter {
             uploads
                 .iter()
                 .find(|upload| upload.id == *id && upload.status == UploadStatus::Stored)
-                .map(|upload| self.files.address(&upload.file, PREVIEWS_LAST))
+                .map(|upload| self.files.presigned_url(&upload.file, PREVIEWS_LAST))
         };
         ReviewedVideo {
             id: video.id.clone(),

@@ -5,31 +5,31 @@ use std::sync::Arc;
 use matinee_domain::{
     TranscodeId,
     event::{Event, Topic},
-    publishing::{Fault, FileKind, FileType, Source, Transcode},
+    publishing::{FileKind, FileType, MediaSource, Transcode, TranscodeError},
 };
-use matinee_providers::transcoding::{Fetcher, Transcoder, Work};
+use matinee_providers::transcoding::{SourceFetcher, TranscodeInput, Transcoder};
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Read, Result, handles, publishing::Reviews, settings::SettingsStore, sqs::Message,
 };
 
-use crate::{locker::Locker, transcode_log::TranscodeLog};
+use crate::{transcode_tracker::TranscodeTracker, upload_files::UploadFiles};
 
 pub fn function() -> Function {
     Function::batch_consumer("transcode", &[Topic::Transcodes], 1, consume)
         .timeout_seconds(900)
         .memory_mb(1024)
         // MediaConvert takes a burst of ten probes, and a large import must leave Lambda to the viewers.
-        .most_at_once(10)
+        .max_concurrency(10)
 }
 
 handles! {
     struct Worker {
         settings: SettingsStore<Read>,
         reviews: Reviews<Read>,
-        log: TranscodeLog,
-        locker: Locker,
-        fetcher: Fetcher,
+        log: TranscodeTracker,
+        upload_files: UploadFiles,
+        fetcher: SourceFetcher,
         transcoder: Transcoder,
     }
 }
@@ -60,13 +60,13 @@ impl Worker {
         Ok(())
     }
 
-    async fn attempt(&self, transcode: &Transcode) -> Result<(), Fault> {
+    async fn attempt(&self, transcode: &Transcode) -> Result<(), TranscodeError> {
         let Transcode { id, attempt, review_id, .. } = transcode;
         let review = self
             .reviews
             .get(review_id)
             .await
-            .map_err(Fault::passing)?
+            .map_err(TranscodeError::transient)?
             .filter(|review| review.step.is_open());
         if !review.is_some_and(|review| {
             review
@@ -75,10 +75,12 @@ impl Worker {
                 .iter()
                 .any(|part| part.transcode_id(review_id).as_ref() == Some(id))
         }) {
-            return Err(Fault::Unplayable("The video was replaced or withdrawn.".to_owned()));
+            return Err(TranscodeError::Unplayable(
+                "The video was replaced or withdrawn.".to_owned(),
+            ));
         }
         let (file, file_type) = self.input(transcode).await?;
-        let work = Work { transcode, file: &file, file_type };
+        let work = TranscodeInput { transcode, file: &file, file_type };
         match &self.transcoder {
             Transcoder::Ffmpeg(ffmpeg) => {
                 let (made, duration_ms) = ffmpeg.transcode(&work).await?;
@@ -86,7 +88,7 @@ impl Worker {
                     .note(id, *attempt, |transcode, _| transcode.finish(made.clone(), duration_ms))
                     .await
                     .map(drop)
-                    .map_err(Fault::passing)
+                    .map_err(TranscodeError::transient)
             }
             Transcoder::MediaConvert(service) => {
                 // Noted before the job exists, so that its event cannot come first.
@@ -95,7 +97,7 @@ impl Worker {
                     .log
                     .note(id, *attempt, |transcode, now| transcode.hand_over(expected.clone(), now))
                     .await;
-                if noted.map_err(Fault::passing)? {
+                if noted.map_err(TranscodeError::transient)? {
                     service.start(&work, &expected).await
                 } else {
                     Ok(())
@@ -104,28 +106,30 @@ impl Worker {
         }
     }
 
-    async fn input(&self, transcode: &Transcode) -> Result<(String, FileType), Fault> {
+    async fn input(&self, transcode: &Transcode) -> Result<(String, FileType), TranscodeError> {
         match &transcode.source {
-            Source::Upload(id) => {
-                let upload = self.locker.uploads.get(id).await.map_err(Fault::passing)?;
+            MediaSource::Upload(id) => {
+                let upload =
+                    self.upload_files.uploads.get(id).await.map_err(TranscodeError::transient)?;
                 let upload = upload.ok_or_else(|| {
-                    Fault::Unplayable("The upload is gone. Send it again.".to_owned())
+                    TranscodeError::Unplayable("The upload is gone. Send it again.".to_owned())
                 })?;
-                let upload = self.locker.verify(upload).await.map_err(Fault::passing)?;
+                let upload =
+                    self.upload_files.verify(upload).await.map_err(TranscodeError::transient)?;
                 let file_type = upload
                     .usable_as(FileKind::Video)
-                    .map_err(|why| Fault::Unplayable(format!("The upload {why}")))?;
+                    .map_err(|why| TranscodeError::Unplayable(format!("The upload {why}")))?;
                 Ok((upload.file, file_type))
             }
-            Source::Url(url) => {
+            MediaSource::Url(url) => {
                 // Each round fetches anew, as the file may have been mended.
                 let folder = format!("fetched/{}", transcode.id);
                 let file = format!("{folder}/{}", transcode.round);
-                let settings = self.settings.recent().await.map_err(Fault::passing)?;
+                let settings = self.settings.recent().await.map_err(TranscodeError::transient)?;
                 let file_type = self.fetcher.fetch(url, &file, &settings.uploads).await?;
                 self.delete_earlier_copies(&folder, transcode.round)
                     .await
-                    .map_err(Fault::passing)?;
+                    .map_err(TranscodeError::transient)?;
                 Ok((file, file_type))
             }
         }
@@ -133,10 +137,10 @@ impl Worker {
 
     /// A fetched original is kept, but a source that fails at every import must not pile up.
     async fn delete_earlier_copies(&self, folder: &str, round: u32) -> Result<()> {
-        for file in self.locker.files.names_in(folder).await? {
+        for file in self.upload_files.files.names_in(folder).await? {
             let its_round = file.rsplit('/').next().and_then(|name| name.parse::<u32>().ok());
             if its_round.is_some_and(|its_round| its_round < round) {
-                self.locker.files.delete(&file).await?;
+                self.upload_files.files.delete(&file).await?;
             }
         }
         Ok(())

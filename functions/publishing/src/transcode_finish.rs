@@ -5,7 +5,7 @@ use std::sync::Arc;
 use matinee_domain::{
     TranscodeId,
     event::{Event, Topic},
-    publishing::{Fault, Transcode, TranscodeState, Transcoded},
+    publishing::{Transcode, TranscodeError, TranscodeOutput, TranscodeState},
     video::{Rendition, duration_ms_of},
 };
 use matinee_providers::transcoding::MediaConvert;
@@ -18,7 +18,7 @@ use matinee_store::{
 };
 use serde::Deserialize;
 
-use crate::{locker::SMALL_FILE_WITHIN, transcode_log::TranscodeLog};
+use crate::{transcode_tracker::TranscodeTracker, upload_files::SMALL_FILE_WITHIN};
 
 pub fn function() -> Function {
     Function::batch_consumer("transcode-finish", &[Topic::TranscoderReports], 10, consume)
@@ -26,7 +26,7 @@ pub fn function() -> Function {
 
 handles! {
     struct Finisher {
-        log: TranscodeLog,
+        log: TranscodeTracker,
         files: Files<folder::Media, Read>,
     }
 }
@@ -91,15 +91,15 @@ impl Finisher {
     async fn duration_ms(
         &self,
         transcode: &Transcode,
-        expected: &Transcoded,
-    ) -> Result<Result<u64, Fault>> {
+        expected: &TranscodeOutput,
+    ) -> Result<Result<u64, TranscodeError>> {
         let name =
             expected.ladder.renditions.first().map(Rendition::playlist_file).unwrap_or_default();
         let playlist =
             self.files.read(&format!("{}/{name}", transcode.folder()), SMALL_FILE_WITHIN).await?;
         Ok(match duration_ms_of(&String::from_utf8_lossy(&playlist.unwrap_or_default())) {
-            0 => Err(Fault::passing("MediaConvert wrote no playlist")),
-            duration_ms => Fault::check_duration(duration_ms).map(|()| duration_ms),
+            0 => Err(TranscodeError::transient("MediaConvert wrote no playlist")),
+            duration_ms => TranscodeError::check_duration(duration_ms).map(|()| duration_ms),
         })
     }
 }

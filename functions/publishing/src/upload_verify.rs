@@ -6,7 +6,7 @@ use matinee_domain::event::{Event, Topic};
 use matinee_runtime::{Failure, Function};
 use matinee_store::sqs::Message;
 
-use crate::locker::Locker;
+use crate::upload_files::UploadFiles;
 
 pub fn function() -> Function {
     Function::batch_consumer("upload-verify", &[Topic::Uploads], 1, consume)
@@ -14,13 +14,13 @@ pub fn function() -> Function {
         .memory_mb(1769)
 }
 
-async fn consume(locker: Arc<Locker>, messages: Vec<Message>) -> Result<(), Failure> {
+async fn consume(upload_files: Arc<UploadFiles>, messages: Vec<Message>) -> Result<(), Failure> {
     for message in messages {
         let Event::UploadCompleted { upload_id } = message.event else {
             return Err(Failure::unexpected_event());
         };
-        if let Some(upload) = locker.uploads.get(&upload_id).await? {
-            locker.verify(upload).await?;
+        if let Some(upload) = upload_files.uploads.get(&upload_id).await? {
+            upload_files.verify(upload).await?;
         }
     }
     Ok(())

@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 
 use crate::{
     avatars::MAX_AVATAR_BYTES,
-    upload_desk::{Completion, NewUpload, UploadDesk, UploadState},
+    upload_service::{BeginUploadRequest, CompleteUploadRequest, UploadService, UploadState},
 };
 
 pub fn function() -> Function {
@@ -34,13 +34,13 @@ pub fn function() -> Function {
 /// For a video of up to 5 GB, an image or subtitles. The same file again gives the same upload, with
 /// fresh addresses for the parts that are missing, and none if it is stored.
 #[utoipa::path(
-    post, path = "/v1/uploads", tag = "Publishing", security(("viewer" = [])), request_body = NewUpload,
+    post, path = "/v1/uploads", tag = "Publishing", security(("viewer" = [])), request_body = BeginUploadRequest,
     responses((status = 200, body = UploadState), (status = 429, description = "The day's quota is used up")),
 )]
 async fn begin_upload(
-    State(desk): State<Arc<UploadDesk>>,
+    State(desk): State<Arc<UploadService>>,
     Viewer(viewer): Viewer,
-    Body(request): Body<NewUpload>,
+    Body(request): Body<BeginUploadRequest>,
 ) -> Reply<UploadState> {
     desk.begin(desk.creator(viewer).await?, request).await
 }
@@ -51,7 +51,7 @@ async fn begin_upload(
     params(("id" = UploadId, Path)), responses((status = 200, body = UploadState)),
 )]
 async fn get_upload(
-    State(desk): State<Arc<UploadDesk>>,
+    State(desk): State<Arc<UploadService>>,
     Viewer(viewer): Viewer,
     Id(id): Id<UploadId>,
 ) -> Reply<UploadState> {
@@ -61,14 +61,14 @@ async fn get_upload(
 /// Complete an upload
 #[utoipa::path(
     post, path = "/v1/uploads/{id}/complete", tag = "Publishing", security(("viewer" = [])),
-    params(("id" = UploadId, Path)), request_body = Completion,
+    params(("id" = UploadId, Path)), request_body = CompleteUploadRequest,
     responses((status = 200, body = UploadState), (status = 409, description = "Parts are missing"), (status = 422, description = "The file is not what was declared, or of no use")),
 )]
 async fn complete_upload(
-    State(desk): State<Arc<UploadDesk>>,
+    State(desk): State<Arc<UploadService>>,
     Viewer(viewer): Viewer,
     Id(id): Id<UploadId>,
-    Body(completion): Body<Completion>,
+    Body(completion): Body<CompleteUploadRequest>,
 ) -> Reply<UploadState> {
     desk.complete(desk.own(&desk.creator(viewer).await?, &id).await?, completion).await
 }
@@ -78,12 +78,12 @@ async fn complete_upload(
 /// As a creator's, but without a quota. Editors share their uploads.
 #[utoipa::path(
     post, path = "/v1/admin/uploads", tag = "Review", security(("staff" = ["editor"])),
-    request_body = NewUpload,
+    request_body = BeginUploadRequest,
     responses((status = 200, body = UploadState), (status = 422, description = "It is an image that was stored earlier, and is damaged")),
 )]
 async fn begin_staff_upload(
-    State(desk): State<Arc<UploadDesk>>,
-    Body(request): Body<NewUpload>,
+    State(desk): State<Arc<UploadService>>,
+    Body(request): Body<BeginUploadRequest>,
 ) -> Reply<UploadState> {
     desk.begin(Uploader::Staff, request).await
 }
@@ -94,7 +94,7 @@ async fn begin_staff_upload(
     params(("id" = UploadId, Path)), responses((status = 200, body = UploadState)),
 )]
 async fn get_staff_upload(
-    State(desk): State<Arc<UploadDesk>>,
+    State(desk): State<Arc<UploadService>>,
     Id(id): Id<UploadId>,
 ) -> Reply<UploadState> {
     desk.present(desk.own(&Uploader::Staff, &id).await?).await
@@ -105,12 +105,12 @@ async fn get_staff_upload(
 /// An image is encoded again, and is public from now on, at `url`.
 #[utoipa::path(
     post, path = "/v1/admin/uploads/{id}/complete", tag = "Review", security(("staff" = ["editor"])),
-    params(("id" = UploadId, Path)), request_body = Completion, responses((status = 200, body = UploadState), (status = 409, description = "Parts are missing"), (status = 422, description = "The file is refused")),
+    params(("id" = UploadId, Path)), request_body = CompleteUploadRequest, responses((status = 200, body = UploadState), (status = 409, description = "Parts are missing"), (status = 422, description = "The file is refused")),
 )]
 async fn complete_staff_upload(
-    State(desk): State<Arc<UploadDesk>>,
+    State(desk): State<Arc<UploadService>>,
     Id(id): Id<UploadId>,
-    Body(completion): Body<Completion>,
+    Body(completion): Body<CompleteUploadRequest>,
 ) -> Reply<UploadState> {
     desk.complete(desk.own(&Uploader::Staff, &id).await?, completion).await
 }
@@ -130,7 +130,7 @@ struct Avatar {
     responses((status = 200, body = Avatar), (status = 413, description = "The file is over 4 MB"), (status = 422, description = "The file is no image, is damaged or has too many pixels"), (status = 429, description = "The day's 20 are used up")),
 )]
 async fn upload_avatar(
-    State(desk): State<Arc<UploadDesk>>,
+    State(desk): State<Arc<UploadService>>,
     Viewer(viewer): Viewer,
     RawBody(file): RawBody<MAX_AVATAR_BYTES>,
 ) -> Reply<Avatar> {

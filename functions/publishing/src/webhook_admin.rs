@@ -4,18 +4,18 @@ use std::sync::Arc;
 
 use matinee_domain::{
     Fields, WebhookId, check_version, take_id, take_version,
-    webhook::{Delivery, MAX_WEBHOOKS, Webhook, WebhookDetails},
+    webhook::{MAX_WEBHOOKS, Webhook, WebhookDelivery, WebhookDetails},
 };
 use matinee_runtime::{
     Function,
     http::{
-        Body, Done, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, StatusCode,
+        Body, EmptyReply, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, StatusCode,
         Versioned, routes, until_saved,
     },
 };
 use matinee_store::{
-    Read, Write, fresh_secret, handles,
-    webhooks::{Deliveries, Webhooks},
+    Read, Write, handles, random_secret,
+    webhooks::{WebhookDeliveries, Webhooks},
 };
 
 pub fn function() -> Function {
@@ -29,14 +29,14 @@ pub fn function() -> Function {
 handles! {
     struct WebhookAdmin {
         webhooks: Webhooks<Write>,
-        deliveries: Deliveries<Read>,
+        deliveries: WebhookDeliveries<Read>,
     }
 }
 
 /// List the webhooks, with their secrets
 #[utoipa::path(get, path = "/v1/admin/webhooks", tag = "Operations", security(("staff" = ["admin"])), responses((status = 200, body = List<Webhook>)))]
 async fn list_webhooks(State(admin): State<Arc<WebhookAdmin>>) -> Reply<List<Webhook>> {
-    Ok(List::whole(admin.webhooks.all().await?))
+    Ok(List::single_page(admin.webhooks.all().await?))
 }
 
 /// Create or replace a webhook
@@ -64,7 +64,7 @@ async fn replace_webhook(
         let mut draft = admin.webhooks.load(&id).await?;
         let (secret, version) = draft
             .take()
-            .map_or_else(|| (fresh_secret(), 0), |webhook| (webhook.secret, webhook.version));
+            .map_or_else(|| (random_secret(), 0), |webhook| (webhook.secret, webhook.version));
         check_version(expected, version)?;
         let webhook = draft
             .insert(Webhook {
@@ -84,7 +84,10 @@ async fn replace_webhook(
     delete, path = "/v1/admin/webhooks/{id}", tag = "Operations", security(("staff" = ["admin"])),
     params(("id" = WebhookId, Path)), responses((status = 204)),
 )]
-async fn delete_webhook(State(admin): State<Arc<WebhookAdmin>>, Id(id): Id<WebhookId>) -> Done {
+async fn delete_webhook(
+    State(admin): State<Arc<WebhookAdmin>>,
+    Id(id): Id<WebhookId>,
+) -> EmptyReply {
     admin.webhooks.delete(&id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -92,13 +95,13 @@ async fn delete_webhook(State(admin): State<Arc<WebhookAdmin>>, Id(id): Id<Webho
 /// List what was sent to a webhook in the last 30 days, the latest first
 #[utoipa::path(
     get, path = "/v1/admin/webhooks/{id}/deliveries", tag = "Operations", security(("staff" = ["admin"])),
-    params(("id" = WebhookId, Path), Paging), responses((status = 200, body = List<Delivery>)),
+    params(("id" = WebhookId, Path), Paging), responses((status = 200, body = List<WebhookDelivery>)),
 )]
 async fn list_deliveries(
     State(admin): State<Arc<WebhookAdmin>>,
     Id(id): Id<WebhookId>,
     Query(paging): Query<Paging>,
-) -> Reply<List<Delivery>> {
+) -> Reply<List<WebhookDelivery>> {
     let pager = paging.of(format!("admin/deliveries/{id}"))?;
-    Ok(pager.reply(admin.deliveries.of(&id, &pager.span).await?))
+    Ok(pager.reply(admin.deliveries.of(&id, &pager.page_request).await?))
 }

@@ -8,15 +8,15 @@ use std::sync::Arc;
 use futures::future::try_join_all;
 use matinee_domain::{
     event::{Event, Topic},
-    webhook::{Announcement, Delivery, DeliveryStatus, Webhook},
+    webhook::{Announcement, DeliveryStatus, Webhook, WebhookDelivery},
 };
-use matinee_providers::webhooks::Caller;
+use matinee_providers::webhooks::WebhookClient;
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Clock, Read, Result, Write, handles,
-    outbox::Receipts,
+    outbox::OutboxAcks,
     sqs::Message,
-    webhooks::{Deliveries, Webhooks},
+    webhooks::{WebhookDeliveries, Webhooks},
 };
 
 pub fn function() -> Function {
@@ -27,9 +27,9 @@ handles! {
     struct Sender {
         clock: Clock,
         webhooks: Webhooks<Read>,
-        deliveries: Deliveries<Write>,
-        caller: Caller,
-        receipts: Receipts,
+        deliveries: WebhookDeliveries<Write>,
+        caller: WebhookClient,
+        outbox_acks: OutboxAcks,
     }
 }
 
@@ -45,7 +45,7 @@ async fn consume(sender: Arc<Sender>, messages: Vec<Message>) -> Result<(), Fail
         ))
         .await?;
         if !statuses.contains(&DeliveryStatus::Retrying) {
-            sender.receipts.settle(message).await?;
+            sender.outbox_acks.acknowledge(message).await?;
         }
     }
     Ok(())
@@ -69,7 +69,8 @@ impl Sender {
             .await
             .err()
             .map(|outage| outage.cause);
-        let delivery = Delivery::after(draft.as_ref(), announcement, failure, self.clock.now());
+        let delivery =
+            WebhookDelivery::after(draft.as_ref(), announcement, failure, self.clock.now());
         let status = draft.insert(delivery).status;
         // If a copy of this message wrote first, its record is as good.
         draft.save().await?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use matinee_domain::{VideoId, drama::Drama, video::Video};
-use matinee_store::{Result, catalog::Changed};
+use matinee_store::{Result, catalog::CatalogChange};
 use serde::{Deserialize, Serialize};
 use tantivy::{
     Index, IndexWriter, ReloadPolicy, Searcher, TantivyDocument, Term,
@@ -125,7 +125,7 @@ impl SearchIndex {
     /// The engine's threads have ended when this returns.
     pub fn apply(
         &mut self,
-        changes: Vec<(Changed, Option<Entry>)>,
+        changes: Vec<(CatalogChange, Option<Entry>)>,
         may_merge: bool,
     ) -> tantivy::Result<()> {
         let mut writer: IndexWriter = self.index.writer_with_num_threads(1, WRITER_MEMORY_BYTES)?;
@@ -134,8 +134,8 @@ impl SearchIndex {
         }
         for (changed, entry) in changes {
             let key = match changed {
-                Changed::Video(id) => format!("video {id}"),
-                Changed::Drama(id) => format!("drama {id}"),
+                CatalogChange::Video(id) => format!("video {id}"),
+                CatalogChange::Drama(id) => format!("drama {id}"),
             };
             writer.delete_term(Term::from_field_text(KEY_FIELD, &key));
             let Some(Entry { card, texts }) = entry else { continue };

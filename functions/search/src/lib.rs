@@ -10,8 +10,8 @@
 pub mod search;
 pub mod search_index;
 
-mod follower;
 mod index;
+mod index_updater;
 mod query;
 mod snapshot;
 mod text;

@@ -6,7 +6,7 @@
 use std::{cmp::Reverse, collections::HashMap, ops::Bound};
 
 use matinee_domain::VideoId;
-use matinee_store::{Paged, Span};
+use matinee_store::{PageRequest, Paged};
 use tantivy::{
     Searcher, Term,
     query::{
@@ -26,12 +26,12 @@ const DOCUMENTS: u64 = 1 << 20;
 const STEPS_PER_POINT: f32 = 100.0;
 
 /// A hit has at least one term of every group.
-pub struct Wanted(Vec<Vec<String>>);
+pub struct SearchQuery(Vec<Vec<String>>);
 
 /// For each of a query's terms: one document in 2^(n/2) has it.
 pub type Rarities = Vec<u8>;
 
-impl Wanted {
+impl SearchQuery {
     /// Each character of a run must be in a pair that the text has. So 美食教程 finds a text with
     /// 美食 and 教程 apart, and 美食 does not find 美丽的食堂.
     pub fn new(text: &str) -> Self {
@@ -81,13 +81,13 @@ impl Wanted {
         &self,
         searcher: &Searcher,
         rarities: &Rarities,
-        span: &Span,
+        page_request: &PageRequest,
     ) -> tantivy::Result<Paged<VideoId>> {
         let statistics = Statistics::new(self.terms().zip(rarities));
         let weight = self
             .query()
             .weight(EnableScoring::enabled_from_statistics_provider(&statistics, searcher))?;
-        let after = span.after.as_ref().and_then(|place| place.split_once('#'));
+        let after = page_request.after.as_ref().and_then(|place| place.split_once('#'));
         let (after_score, after_id) =
             after.map_or((u32::MAX, ""), |(score, id)| (score.parse().unwrap_or(0), id));
 
@@ -110,9 +110,9 @@ impl Wanted {
                 let hit = cards.ords().first(document).map(|number| (score, number));
                 hits.extend(hit.filter(|hit| *hit >= start && !segment.is_deleted(document)));
             })?;
-            if hits.len() > span.limit + 1 {
-                hits.select_nth_unstable(span.limit + 1);
-                hits.truncate(span.limit + 1);
+            if hits.len() > page_request.limit + 1 {
+                hits.select_nth_unstable(page_request.limit + 1);
+                hits.truncate(page_request.limit + 1);
             }
             for (score, number) in hits {
                 let mut id = String::new();
@@ -122,7 +122,7 @@ impl Wanted {
         }
         best.sort_unstable();
         let entries = best.into_iter().map(|(Reverse(score), id)| (format!("{score}#{id}"), ()));
-        Ok(Paged::of(entries.collect(), span.limit).ids())
+        Ok(Paged::of(entries.collect(), page_request.limit).ids())
     }
 
     fn query(&self) -> BooleanQuery {

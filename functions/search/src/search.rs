@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use chrono::{DateTime, TimeDelta, Utc};
 use matinee_app::cards::{Card, Cards};
-use matinee_domain::{Invalid, visibility::Scene};
+use matinee_domain::{Invalid, visibility::Surface};
 use matinee_runtime::{
     Function,
     http::{Cursor, Json, List, Paging, Query, Reply, Routes, State, Viewer, routes},
-    tickets::{Pass, Tickets},
+    signed_tokens::{SignedTokens, TokenScope},
 };
 use matinee_store::{
-    Clock, Local, Read, Result, Span,
+    Clock, PageRequest, ProcessMemory, Read, Result,
     files::{Files, folder},
     handles,
 };
@@ -21,9 +21,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     broken,
-    follower::{Follower, Pace},
     index::SearchIndex,
-    query::{Rarities, Wanted},
+    index_updater::{IndexUpdater, UpdateLimits},
+    query::{Rarities, SearchQuery},
     snapshot,
 };
 
@@ -38,17 +38,18 @@ const MAX_QUERY_CHARS: usize = 100;
 const MAX_TERMS: usize = 150;
 const FOLLOW_EVERY: TimeDelta = TimeDelta::seconds(5);
 /// A request takes on a little. Past that, it is quicker to fetch what the job has published.
-const PACE: Pace = Pace { page_len: 500, max_pages: 4, max_changes: 500, may_merge: false };
+const PACE: UpdateLimits =
+    UpdateLimits { page_len: 500, max_pages: 4, max_changes: 500, may_merge: false };
 const MAX_SEGMENTS: usize = 40;
 
 handles! {
     struct Search {
         clock: Clock,
         files: Files<folder::Search, Read>,
-        follower: Follower,
-        kept: Local<Option<Kept>>,
+        index_updater: IndexUpdater,
+        kept: ProcessMemory<Option<Kept>>,
         cards: Cards,
-        tickets: Tickets,
+        signed_tokens: SignedTokens,
     }
 }
 
@@ -90,7 +91,7 @@ async fn search(
 ) -> Reply<List<Hit>> {
     let mut invalid = Invalid::default();
     invalid.check_message("q", &q, MAX_QUERY_CHARS);
-    let wanted = Wanted::new(invalid.or(&q)?);
+    let wanted = SearchQuery::new(invalid.or(&q)?);
     if wanted.term_count() > MAX_TERMS {
         return Err(Invalid::field("q", "has too many words").into());
     }
@@ -99,13 +100,19 @@ async fn search(
 
     let (searcher, viewer) = (search.searcher().await?, viewer.as_ref().map(|Viewer(id)| id));
     let rarities = rarities.map_or_else(|| wanted.rarities(&searcher), Ok).map_err(broken)?;
-    let ids = |span| std::future::ready(wanted.find(&searcher, &rarities, &span).map_err(broken));
-    let page =
-        search.cards.browse(viewer, Scene::Search, Span { after, limit: limit.get() }, ids).await?;
+    let ids = |page_request| {
+        std::future::ready(wanted.find(&searcher, &rarities, &page_request).map_err(broken))
+    };
+    let page = search
+        .cards
+        .browse(viewer, Surface::Search, PageRequest { after, limit: limit.get() }, ids)
+        .await?;
 
     let next_cursor = page.next.clone().map(|place| cursors.encode(&(rarities, place)));
     let hits = page.map(|card| Hit {
-        search_access_token: search.tickets.issue(&Pass::SearchResult(viewer, &card.id)),
+        search_access_token: search
+            .signed_tokens
+            .issue(&TokenScope::SearchResult(viewer, &card.id)),
         card,
     });
     Ok(Json(List { items: hits.into_items(), next_cursor }))
@@ -139,12 +146,12 @@ impl Search {
     }
 
     async fn refresh(&self, kept: &mut Kept) -> Result<()> {
-        let is_behind = self.follower.follow(&mut kept.index, &PACE).await?.is_behind;
+        let is_behind = self.index_updater.update(&mut kept.index, &PACE).await?.is_behind;
         if is_behind || kept.index.searcher.segment_readers().len() > MAX_SEGMENTS {
             let edition = snapshot::edition(&self.files).await?;
             if edition != kept.edition {
                 *kept = self.fetch(edition).await?;
-                self.follower.follow(&mut kept.index, &PACE).await?;
+                self.index_updater.update(&mut kept.index, &PACE).await?;
             }
         }
         Ok(())

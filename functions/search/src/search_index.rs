@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Local, Write,
+    ProcessMemory, Write,
     files::{Files, folder},
     handles,
 };
 use serde::Serialize;
 
 use crate::{
-    follower::{Followed, Follower, Pace},
     index::SearchIndex,
+    index_updater::{IndexUpdater, UpdateLimits, UpdateProgress},
     snapshot,
 };
 
@@ -21,14 +21,15 @@ pub fn function() -> Function {
 }
 
 /// What a run leaves, the next takes up.
-const PACE: Pace = Pace { page_len: 2_000, max_pages: 250, max_changes: 500_000, may_merge: true };
+const PACE: UpdateLimits =
+    UpdateLimits { page_len: 2_000, max_pages: 250, max_changes: 500_000, may_merge: true };
 
 handles! {
     struct Indexer {
         files: Files<folder::Search, Write>,
-        follower: Follower,
+        index_updater: IndexUpdater,
         /// What the last run published, and its edition.
-        kept: Local<Option<(SearchIndex, Option<String>)>>,
+        kept: ProcessMemory<Option<(SearchIndex, Option<String>)>>,
     }
 }
 
@@ -49,7 +50,7 @@ async fn run(job: Arc<Indexer>) -> Result<Report, Failure> {
         Some((index, known)) if known == edition => index,
         _ => snapshot::fetch(&job.files).await?,
     };
-    let Followed { changes, is_behind } = job.follower.follow(&mut index, &PACE).await?;
+    let UpdateProgress { changes, is_behind } = job.index_updater.update(&mut index, &PACE).await?;
     let mut published_bytes = None;
     if changes > 0 {
         published_bytes = Some(snapshot::publish(&job.files, &index).await?);

@@ -29,7 +29,7 @@ struct Contents {
 }
 
 pub async fn edition<A: Readable>(files: &Files<folder::Search, A>) -> Result<Option<String>> {
-    files.edition(NAME).await
+    files.version_tag(NAME).await
 }
 
 /// One that is missing or damaged gives an empty index, which the log of changes fills again.

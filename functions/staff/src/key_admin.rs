@@ -18,9 +18,10 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Clock, Read, Write, fresh_secret, handles,
+    Clock, Read, Write, handles,
     key_makers::{KeyMakers, MAX_KEY_CHAIN},
-    staff::{Members, ServiceKeys},
+    random_secret,
+    staff::{ServiceKeys, StaffMembers},
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -43,7 +44,7 @@ handles! {
     struct KeyAdmin {
         clock: Clock,
         keys: ServiceKeys<Write>,
-        members: Members<Read>,
+        members: StaffMembers<Read>,
         makers: KeyMakers,
     }
 }
@@ -74,7 +75,7 @@ async fn list_keys(
     Query(paging): Query<Paging>,
 ) -> Reply<List<KeyDocument>> {
     let pager = paging.of("admin/keys".to_owned())?;
-    let page = admin.keys.all(&pager.span).await?;
+    let page = admin.keys.all(&pager.page_request).await?;
     let mut documents = Vec::new();
     for key in page.items() {
         documents.push(admin.listed(key.clone()));
@@ -121,7 +122,7 @@ async fn create_key(
         invalid.add("expiresAt", "must be in the future");
     }
     invalid.or(())?;
-    let (id, key) = ServiceKey::mint(&fresh_secret());
+    let (id, key) = ServiceKey::mint(&random_secret());
     let maker = Some(admin.as_maker(&by).await?);
     let stored = ServiceKey { id, name, roles, created_at, expires_at, revoked_at: None, maker };
     let record = admin.document(stored.clone()).await?;

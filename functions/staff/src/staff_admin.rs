@@ -10,7 +10,7 @@ use matinee_domain::{
     Invalid, StaffId,
     account::check_password,
     check_version,
-    staff::{Member, Role, Roles, StaffPassword},
+    staff::{Role, Roles, StaffMember, StaffPassword},
 };
 use matinee_runtime::{
     Function,
@@ -19,7 +19,9 @@ use matinee_runtime::{
         until_saved,
     },
 };
-use matinee_store::{Changes, Clock, Write, credentials::StaffPasswords, handles, staff::Members};
+use matinee_store::{
+    Changes, Clock, Write, credentials::StaffPasswords, handles, staff::StaffMembers,
+};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -34,14 +36,14 @@ pub fn function() -> Function {
 handles! {
     struct StaffAdmin {
         clock: Clock,
-        members: Members<Write>,
+        members: StaffMembers<Write>,
         hashes: StaffPasswords<Write>,
     }
 }
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-#[schema(as = Member)]
+#[schema(as = StaffMember)]
 struct MemberDocument {
     id: StaffId,
     #[schema(value_type = Vec<Role>)]
@@ -51,8 +53,8 @@ struct MemberDocument {
     version: u64,
 }
 
-impl From<Member> for MemberDocument {
-    fn from(Member { id, roles, disabled, created_at, version, .. }: Member) -> Self {
+impl From<StaffMember> for MemberDocument {
+    fn from(StaffMember { id, roles, disabled, created_at, version, .. }: StaffMember) -> Self {
         Self { id, roles, disabled, created_at, version }
     }
 }
@@ -80,7 +82,7 @@ async fn list_members(
     Query(paging): Query<Paging>,
 ) -> Reply<List<MemberDocument>> {
     let pager = paging.of("admin/staff".to_owned())?;
-    Ok(pager.reply(admin.members.all(&pager.span).await?.map(Into::into)))
+    Ok(pager.reply(admin.members.all(&pager.page_request).await?.map(Into::into)))
 }
 
 /// Add or replace a member of staff
@@ -127,7 +129,8 @@ impl StaffAdmin {
         until_saved(|| async {
             let (mut draft, mut stored) =
                 futures::try_join!(self.members.load(id), self.hashes.load(id))?;
-            let member = draft.get_or_insert_with(|| Member::new(id.clone(), self.clock.now()));
+            let member =
+                draft.get_or_insert_with(|| StaffMember::new(id.clone(), self.clock.now()));
             check_version(edit.version, member.version)?;
             if let Some(hash) = new_hash.clone() {
                 let old = stored.take();

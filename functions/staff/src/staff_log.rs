@@ -39,5 +39,5 @@ async fn list_staff_writes(
     let mut invalid = Invalid::default();
     actor.iter().for_each(|actor| invalid.check_line("actor", actor, MAX_ACTOR_CHARS));
     let pager = invalid.or(paging)?.of(format!("admin/audit-log/{actor:?}"))?;
-    Ok(pager.reply(log.entries(actor.as_deref(), &pager.span).await?))
+    Ok(pager.reply(log.entries(actor.as_deref(), &pager.page_request).await?))
 }

@@ -7,19 +7,19 @@ use matinee_app::passwords::{self, Attempt, Passwords};
 use matinee_domain::{
     StaffId,
     account::check_password,
-    staff::{Member, Role, Roles, StaffPassword},
+    staff::{Role, Roles, StaffMember, StaffPassword},
 };
 use matinee_runtime::{
     Function,
     http::{
-        Body, Done, Json, Problem, Reply, Routes, Source, Staff, State, StatusCode, routes,
+        Body, ClientIp, EmptyReply, Json, Problem, Reply, Routes, Staff, State, StatusCode, routes,
         until_saved,
     },
-    tokens::{Claims, Holder, Signer},
+    tokens::{Claims, Signer, TokenSubject},
 };
 use matinee_store::{
-    Changes, Clock, Read, Write, credentials::StaffPasswords, fresh_id, handles,
-    settings::SettingsStore, staff::Members,
+    Changes, Clock, Read, Write, credentials::StaffPasswords, handles, random_id,
+    settings::SettingsStore, staff::StaffMembers,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -38,7 +38,7 @@ handles! {
     struct StaffSignIn {
         clock: Clock,
         settings: SettingsStore<Read>,
-        members: Members<Write>,
+        members: StaffMembers<Write>,
         hashes: StaffPasswords<Write>,
         passwords: Passwords,
         signer: Signer,
@@ -67,19 +67,19 @@ struct StaffToken {
 )]
 async fn sign_in_as_staff(
     State(door): State<Arc<StaffSignIn>>,
-    Source(source): Source,
+    ClientIp(source): ClientIp,
     Body(StaffCredentials { id, password }): Body<StaffCredentials>,
 ) -> Reply<StaffToken> {
-    let Member { generation, roles, .. } = door.authenticate(&id, &password, &source).await?;
+    let StaffMember { generation, roles, .. } = door.authenticate(&id, &password, &source).await?;
     let minutes = door.settings.recent().await?.accounts.staff_token_minutes;
-    let holder = Holder::Staff { id, generation, session: Some(fresh_id()) };
-    let claims = Claims::lasting(minutes, door.clock.now(), holder);
+    let holder = TokenSubject::Staff { id, generation, session: Some(random_id()) };
+    let claims = Claims::valid_for(minutes, door.clock.now(), holder);
     let token = door.signer.sign(&claims).map_err(Problem::internal)?;
     Ok(Json(StaffToken { token, expires_at: claims.expires_at, roles }))
 }
 
 #[derive(Serialize, ToSchema)]
-struct OwnRoles {
+struct StaffIdentity {
     /// As in the audit log.
     actor: String,
     #[schema(value_type = Vec<Role>)]
@@ -89,10 +89,10 @@ struct OwnRoles {
 /// Say whose token this is
 #[utoipa::path(
     get, path = "/v1/admin/me", tag = "Staff", security(("staff" = [])),
-    responses((status = 200, body = OwnRoles)),
+    responses((status = 200, body = StaffIdentity)),
 )]
-async fn get_own_roles(Staff { actor, roles, .. }: Staff) -> Json<OwnRoles> {
-    Json(OwnRoles { actor, roles })
+async fn get_own_roles(Staff { actor, roles, .. }: Staff) -> Json<StaffIdentity> {
+    Json(StaffIdentity { actor, roles })
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -112,9 +112,9 @@ struct PasswordChange {
 async fn change_own_password(
     State(door): State<Arc<StaffSignIn>>,
     staff: Staff,
-    Source(source): Source,
+    ClientIp(source): ClientIp,
     Body(PasswordChange { current_password, password }): Body<PasswordChange>,
-) -> Done {
+) -> EmptyReply {
     let id = member_id(&staff)?;
     check_password(&password)?;
     door.authenticate(&id, &current_password, &source).await?;
@@ -126,7 +126,7 @@ async fn change_own_password(
     delete, path = "/v1/admin/me/session", tag = "Staff", security(("staff" = [])),
     responses((status = 204), (status = 409, description = "It is not a member's token")),
 )]
-async fn sign_out(State(sign_in): State<Arc<StaffSignIn>>, staff: Staff) -> Done {
+async fn sign_out(State(sign_in): State<Arc<StaffSignIn>>, staff: Staff) -> EmptyReply {
     let id = member_id(&staff)?;
     until_saved(|| async {
         let mut draft = sign_in.members.load(&id).await?;
@@ -143,7 +143,7 @@ async fn sign_out(State(sign_in): State<Arc<StaffSignIn>>, staff: Staff) -> Done
     post, path = "/v1/admin/me/logout", tag = "Staff", security(("staff" = [])),
     responses((status = 204), (status = 409, description = "It is not a member's token")),
 )]
-async fn sign_out_everywhere(State(door): State<Arc<StaffSignIn>>, staff: Staff) -> Done {
+async fn sign_out_everywhere(State(door): State<Arc<StaffSignIn>>, staff: Staff) -> EmptyReply {
     door.end_tokens(&member_id(&staff)?, None).await
 }
 
@@ -160,7 +160,7 @@ impl StaffSignIn {
         id: &StaffId,
         password: &str,
         source: &str,
-    ) -> Result<Member, Problem> {
+    ) -> Result<StaffMember, Problem> {
         let member = self.members.get(id).await?.filter(|member| !member.disabled);
         let mut stored = self.hashes.load(id).await?;
         let hash = stored.as_ref().map(|stored| stored.hash.clone());
@@ -179,11 +179,11 @@ impl StaffSignIn {
         Ok(member)
     }
 
-    async fn end_tokens(&self, id: &StaffId, new_hash: Option<String>) -> Done {
+    async fn end_tokens(&self, id: &StaffId, new_hash: Option<String>) -> EmptyReply {
         until_saved(|| async {
             let (mut member, mut stored) =
                 futures::try_join!(self.members.load(id), self.hashes.load(id))?;
-            member.iter_mut().for_each(Member::end_all_tokens);
+            member.iter_mut().for_each(StaffMember::end_all_tokens);
             if let Some(hash) = new_hash.clone() {
                 let old = stored.take();
                 *stored = Some(StaffPassword::replacing(old, hash));

@@ -17,23 +17,23 @@ use matinee_store::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::teller::Teller;
+use crate::wallet_service::WalletService;
 
 pub fn function() -> Function {
     Function::endpoint("ad-reward", Routes::new().routes(routes!(reward_ad)))
 }
 
 handles! {
-    struct AdDesk {
+    struct AdRewardLambda {
         settings: SettingsStore<Read>,
         admob: AdMob,
         rewards: AdRewards<Write>,
-        teller: Teller,
+        wallets: WalletService,
     }
 }
 
 #[derive(Serialize, ToSchema)]
-struct AdOutcome {
+struct AdRewardResponse {
     granted: bool,
 }
 
@@ -42,11 +42,11 @@ struct AdOutcome {
 /// Give AdMob this address, and set the ad's `user_id` to the viewer's id.
 #[utoipa::path(
     get, path = "/v1/callbacks/admob", tag = "Callbacks", security(()),
-    responses((status = 200, body = AdOutcome), (status = 400, description = "Google did not sign it")),
+    responses((status = 200, body = AdRewardResponse), (status = 400, description = "Google did not sign it")),
 )]
-async fn reward_ad(State(desk): State<Arc<AdDesk>>, uri: Uri) -> Reply<AdOutcome> {
-    let (settings, Teller { clock, accounts, ledger }) =
-        (desk.settings.recent().await?, &desk.teller);
+async fn reward_ad(State(desk): State<Arc<AdRewardLambda>>, uri: Uri) -> Reply<AdRewardResponse> {
+    let (settings, WalletService { clock, accounts, ledger }) =
+        (desk.settings.recent().await?, &desk.wallets);
     let ad =
         desk.admob.verify(&settings.rewards.ad_keys_url, uri.query().unwrap_or_default()).await;
     let WatchedAd { ad_unit, transaction_id, user_id } =
@@ -55,12 +55,12 @@ async fn reward_ad(State(desk): State<Arc<AdDesk>>, uri: Uri) -> Reply<AdOutcome
     // Anything but a 200 would be sent again, and AdMob's own test names no user of ours.
     let is_ours = settings.rewards.ad_units.contains(&ad_unit) && !transaction_id.is_empty();
     let Some(user) = user_id.parse::<UserId>().ok().filter(|_| is_ours) else {
-        return Ok(Json(AdOutcome { granted: false }));
+        return Ok(Json(AdRewardResponse { granted: false }));
     };
     until_saved(|| async {
         let (viewer, mut purse, mut record) = futures::try_join!(
             accounts.recipient(&user),
-            ledger.open_for(&user),
+            ledger.load_current_wallet(&user),
             desk.rewards.load(&transaction_id)
         )?;
         let account = viewer.and_then(|viewer| viewer.guard.into_value());
@@ -72,8 +72,9 @@ async fn reward_ad(State(desk): State<Arc<AdDesk>>, uri: Uri) -> Reply<AdOutcome
                 is_granted: purse.reward_ad(&transaction_id, clock.now(), &settings)?,
             });
         }
-        let outcome =
-            Json(AdOutcome { granted: record.as_ref().is_some_and(|record| record.is_granted) });
+        let outcome = Json(AdRewardResponse {
+            granted: record.as_ref().is_some_and(|record| record.is_granted),
+        });
         Ok(ledger.stage(Changes::of(&record), purse).commit().await?.then_some(outcome))
     })
     .await

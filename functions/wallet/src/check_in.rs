@@ -11,22 +11,22 @@ use matinee_store::{Changes, Read, handles, settings::SettingsStore};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::teller::{Once, Teller};
+use crate::wallet_service::{IdempotentRequest, WalletService};
 
 pub fn function() -> Function {
     Function::endpoint("check-in", Routes::new().routes(routes!(get_streak, check_in)))
 }
 
 handles! {
-    struct Desk {
+    struct CheckInLambda {
         settings: SettingsStore<Read>,
-        teller: Teller,
+        wallets: WalletService,
     }
 }
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Streak {
+struct CheckInStreak {
     /// Days in a row.
     streak: u32,
     checked_in_today: bool,
@@ -47,15 +47,19 @@ struct CheckIn {
 /// Read one's run of check-ins
 #[utoipa::path(
     get, path = "/v1/check-ins", tag = "Wallet", security(("viewer" = [])),
-    responses((status = 200, body = Streak)),
+    responses((status = 200, body = CheckInStreak)),
 )]
-async fn get_streak(State(desk): State<Arc<Desk>>, Viewer(viewer): Viewer) -> Reply<Streak> {
+async fn get_streak(
+    State(desk): State<Arc<CheckInLambda>>,
+    Viewer(viewer): Viewer,
+) -> Reply<CheckInStreak> {
     let (settings, account) =
-        futures::try_join!(desk.settings.recent(), desk.teller.accounts.get(&viewer))?;
-    let now = desk.teller.clock.now();
-    let wallet = desk.teller.ledger.wallet_with_inheritance(&viewer, account.as_ref(), now).await?;
+        futures::try_join!(desk.settings.recent(), desk.wallets.accounts.get(&viewer))?;
+    let now = desk.wallets.clock.now();
+    let wallet =
+        desk.wallets.ledger.wallet_with_inheritance(&viewer, account.as_ref(), now).await?;
     let (streak, checked_in_today) = wallet.streak(Day::of(now, settings.time_zone));
-    Ok(Json(Streak {
+    Ok(Json(CheckInStreak {
         streak,
         checked_in_today,
         check_in_coins: settings.rewards.check_in_coins.clone(),
@@ -70,14 +74,15 @@ async fn get_streak(State(desk): State<Arc<Desk>>, Viewer(viewer): Viewer) -> Re
     params(("Idempotency-Key" = Option<String>, Header)), responses((status = 200, body = CheckIn), (status = 409, description = "The wallet is full")),
 )]
 async fn check_in(
-    State(desk): State<Arc<Desk>>,
+    State(desk): State<Arc<CheckInLambda>>,
     Viewer(viewer): Viewer,
     key: IdempotencyKey,
 ) -> Reply<CheckIn> {
-    let (once, settings) = (Once::optional(key, "check in"), desk.settings.recent().await?);
+    let (once, settings) =
+        (IdempotentRequest::optional(key, "check in"), desk.settings.recent().await?);
     until_saved(|| async {
         let (mut visit, now) =
-            (desk.teller.receive(&viewer, &once).await?, desk.teller.clock.now());
+            (desk.wallets.receive(&viewer, &once).await?, desk.wallets.clock.now());
         if let Some(first) = visit.first_outcome()? {
             return Ok(Some(first));
         }
@@ -89,7 +94,7 @@ async fn check_in(
         let outcome =
             CheckIn { coins_earned: earned.unwrap_or(0), streak, coins: visit.purse.coins() };
         match earned {
-            Some(_) => desk.teller.commit(visit, Changes::default(), outcome).await,
+            Some(_) => desk.wallets.commit(visit, Changes::default(), outcome).await,
             None => Ok(Some(Json(outcome))),
         }
     })

@@ -17,8 +17,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    teller::{Once, Teller},
     wallet_read::WalletView,
+    wallet_service::{IdempotentRequest, WalletService},
 };
 
 pub fn function() -> Function {
@@ -34,13 +34,13 @@ handles! {
     struct CoinAdmin {
         settings: SettingsStore<Read>,
         grants: GrantRecords<Write>,
-        teller: Teller,
+        wallets: WalletService,
     }
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-struct Adjustment {
+struct CoinAdjustment {
     /// Above zero. A stray minus sign is refused, and never taken for a deduction.
     amount: Coins,
     kind: CoinKind,
@@ -62,7 +62,7 @@ enum Direction {
 /// Grant or deduct coins
 #[utoipa::path(
     post, path = "/v1/admin/users/{id}/coins", tag = "Money", security(("staff" = ["support"])),
-    params(("id" = UserId, Path), ("Idempotency-Key" = String, Header)), request_body = Adjustment,
+    params(("id" = UserId, Path), ("Idempotency-Key" = String, Header)), request_body = CoinAdjustment,
     responses(
         (status = 200, body = WalletView),
         (status = 402, description = "There are too few to deduct"),
@@ -74,11 +74,11 @@ async fn adjust_coins(
     staff: Staff,
     Id(user): Id<UserId>,
     key: IdempotencyKey,
-    Body(adjustment): Body<Adjustment>,
+    Body(adjustment): Body<CoinAdjustment>,
 ) -> Reply<WalletView> {
     let (once, mut invalid) =
-        (Once::required(key, ("adjust", &adjustment))?.by_staff(), Invalid::default());
-    let Adjustment { amount, kind, reason, direction } = &adjustment;
+        (IdempotentRequest::required(key, ("adjust", &adjustment))?.by_staff(), Invalid::default());
+    let CoinAdjustment { amount, kind, reason, direction } = &adjustment;
     invalid.check_message("reason", reason, MAX_REASON_CHARS);
     if !(1..=MAX_AMOUNT.unsigned_abs()).contains(&amount.0) {
         invalid.add("amount", format!("must be from 1 to {MAX_AMOUNT}"));
@@ -116,7 +116,7 @@ async fn adjust_vip(
     Body(adjustment): Body<VipAdjustment>,
 ) -> Reply<WalletView> {
     let (once, mut invalid) =
-        (Once::required(key, ("vip", &adjustment))?.by_staff(), Invalid::default());
+        (IdempotentRequest::required(key, ("vip", &adjustment))?.by_staff(), Invalid::default());
     invalid.check_message("reason", &adjustment.reason, MAX_REASON_CHARS);
     invalid.or(())?;
     let grant = DailyGrants { coins: 0, vip_days: adjustment.days.into() };
@@ -135,24 +135,24 @@ async fn adjust(
     staff: &Staff,
     grant: DailyGrants,
     user: &UserId,
-    once: &Once,
+    once: &IdempotentRequest,
     change: impl Fn(&mut Wallet, DateTime<Utc>) -> Result<(), Problem>,
 ) -> Reply<WalletView> {
-    let teller = &admin.teller;
+    let wallets = &admin.wallets;
     let settings = admin.settings.recent().await?;
     until_saved(|| async {
         let mut visit =
-            teller.look_up(user, once).await?.ok_or_else(|| Problem::not_found("user"))?;
+            wallets.look_up(user, once).await?.ok_or_else(|| Problem::not_found("user"))?;
         if let Some(first) = visit.first_outcome()? {
             return Ok(Some(first));
         }
-        if visit.account.is_closed() || visit.purse.heir.is_some() {
+        if visit.account.is_closed() || visit.purse.merged_into.is_some() {
             return Err(Problem::conflict(
                 "ACCOUNT_NOT_ACTIVE",
                 "The account was merged or deleted.",
             ));
         }
-        let now = teller.clock.now();
+        let now = wallets.clock.now();
         change(&mut visit.purse, now)?;
 
         let today = Day::of(now, settings.time_zone);
@@ -164,7 +164,7 @@ async fn adjust(
             *record = Some(total);
         }
         let wallet = WalletView::of(&visit.purse, now);
-        teller.commit(visit, Changes::default().and_if_changed(&record), wallet).await
+        wallets.commit(visit, Changes::default().and_if_changed(&record), wallet).await
     })
     .await
 }

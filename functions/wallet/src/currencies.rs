@@ -22,5 +22,5 @@ pub struct CurrencyDetails {
 )]
 pub async fn list_currencies() -> Reply<List<CurrencyDetails>> {
     let details = |code: Currency| CurrencyDetails { minor_digits: code.minor_digits(), code };
-    Ok(List::whole(Currency::all_in_use().into_iter().map(details)))
+    Ok(List::single_page(Currency::all_in_use().into_iter().map(details)))
 }

@@ -2,24 +2,24 @@
 
 use std::sync::Arc;
 
-use matinee_app::showing::Showing;
+use matinee_app::visible_videos::VisibleVideos;
 use matinee_domain::{
     Day, VideoId,
     entitlement::{Entitlement, Unlock, entitlement},
-    holdings::{Holdings, Unlocks},
-    visibility::Scene,
+    unlocks::{Unlocks, ViewerEntitlements},
+    visibility::Surface,
 };
 use matinee_runtime::{
     Function,
     http::{Body, Json, Problem, Reply, Routes, State, Viewer, routes},
 };
 use matinee_store::{
-    Changes, Read, handles, ledger::HoldingsReader, settings::SettingsStore, within_retries,
+    Changes, Read, handles, ledger::EntitlementsReader, settings::SettingsStore, within_retries,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::teller::Teller;
+use crate::wallet_service::WalletService;
 
 pub fn function() -> Function {
     let routes = Routes::new()
@@ -35,9 +35,9 @@ const MAX_RETRIES: u32 = 5;
 handles! {
     struct FreeTrial {
         settings: SettingsStore<Read>,
-        holdings: HoldingsReader,
-        showing: Showing,
-        teller: Teller,
+        entitlements: EntitlementsReader,
+        visible_videos: VisibleVideos,
+        wallets: WalletService,
     }
 }
 
@@ -51,12 +51,12 @@ struct FreeViewCount {
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Wish {
+struct ConsumeFreeViewRequest {
     video_id: VideoId,
 }
 
 #[derive(Serialize, ToSchema)]
-struct Consumption {
+struct ConsumeFreeViewResponse {
     /// Whether this request spent one.
     consumed: bool,
     remaining: u32,
@@ -71,11 +71,11 @@ async fn count_free_views(
     State(trial): State<Arc<FreeTrial>>,
     Viewer(viewer): Viewer,
 ) -> Reply<FreeViewCount> {
-    let (settings, holdings) =
-        futures::try_join!(trial.settings.recent(), trial.holdings.of(&viewer, Vec::new()))?;
+    let (settings, entitlements) =
+        futures::try_join!(trial.settings.recent(), trial.entitlements.of(&viewer, Vec::new()))?;
     Ok(Json(FreeViewCount {
         total_watch_count: settings.free_trial.total_watch_count,
-        remaining: holdings.free_views_left,
+        remaining: entitlements.free_views_left,
     }))
 }
 
@@ -97,44 +97,48 @@ async fn count_free_views_by_older_path(
 /// that a free view would not open, or when none is left.
 #[utoipa::path(
     post, path = "/v1/free-trial/consume", tag = "Wallet", security(("viewer" = [])),
-    request_body = Wish, responses((status = 200, body = Consumption), (status = 404, description = "There is no such video")),
+    request_body = ConsumeFreeViewRequest, responses((status = 200, body = ConsumeFreeViewResponse), (status = 404, description = "There is no such video")),
 )]
 async fn consume_free_view(
     State(trial): State<Arc<FreeTrial>>,
     Viewer(viewer): Viewer,
-    Body(Wish { video_id }): Body<Wish>,
-) -> Reply<Consumption> {
-    let Teller { clock, accounts, ledger } = &trial.teller;
+    Body(ConsumeFreeViewRequest { video_id }): Body<ConsumeFreeViewRequest>,
+) -> Reply<ConsumeFreeViewResponse> {
+    let WalletService { clock, accounts, ledger } = &trial.wallets;
     let (settings, actor, mut found) = futures::try_join!(
         trial.settings.recent(),
-        accounts.actor(&viewer),
-        trial.showing.in_scene(&video_id, Scene::Browse)
+        accounts.load_active(&viewer),
+        trial.visible_videos.on_surface(&video_id, Surface::Browse)
     )?;
     if found.is_none() {
-        found = trial.showing.in_scene(&video_id, Scene::Search).await?;
+        found = trial.visible_videos.on_surface(&video_id, Surface::Search).await?;
     }
-    let (account, (video, backdrop)) =
+    let (account, (video, context)) =
         (actor?.account, found.ok_or_else(|| Problem::not_found("video"))?);
     if account.is_guest {
         return Err(Problem::sign_up_required());
     }
-    let pricing = backdrop.drama_of(&video.listing).map(|drama| &drama.details);
+    let pricing = context.drama_of(&video.listing).map(|drama| &drama.details);
     let scopes = Unlocks::scopes_of(&video_id, &video.listing, &video.former_scopes);
     let owned = ledger.unlocked_in(&viewer, &scopes).await?;
     within_retries(MAX_RETRIES, || async {
-        let (mut purse, now) = (ledger.open(&viewer).await?, clock.now());
-        let holdings =
-            Holdings::new(&viewer, Some(&account), &purse, owned.clone(), &settings, now);
-        let entitlement =
-            entitlement(video.listing.kind, &video.content, pricing, holdings.standing(&video_id));
+        let (mut purse, now) = (ledger.load_wallet(&viewer).await?, clock.now());
+        let entitlements =
+            ViewerEntitlements::new(&viewer, Some(&account), &purse, owned.clone(), &settings, now);
+        let entitlement = entitlement(
+            video.listing.kind,
+            &video.content,
+            pricing,
+            entitlements.access(&video_id),
+        );
         let consumed = matches!(entitlement, Entitlement::Locked(Unlock { free_trial: true, .. }));
         if consumed {
             purse.free_views = account.free_views(&purse);
             purse.free_views.consume(&video_id, Day::of(now, settings.time_zone));
         }
-        let outcome = Json(Consumption {
+        let outcome = Json(ConsumeFreeViewResponse {
             consumed,
-            remaining: holdings.free_views_left - u32::from(consumed),
+            remaining: entitlements.free_views_left - u32::from(consumed),
         });
         Ok(ledger.stage(Changes::default(), purse).commit_once().await?.then_some(outcome))
     })
@@ -144,12 +148,12 @@ async fn consume_free_view(
 /// Spend a free view, by an older path
 #[utoipa::path(
     post, path = "/api/app/vid/play/consume", tag = "Compatibility", security(("viewer" = [])),
-    request_body = Wish, responses((status = 200, body = Consumption), (status = 404, description = "There is no such video")),
+    request_body = ConsumeFreeViewRequest, responses((status = 200, body = ConsumeFreeViewResponse), (status = 404, description = "There is no such video")),
 )]
 async fn consume_free_view_by_older_path(
     trial: State<Arc<FreeTrial>>,
     viewer: Viewer,
-    wish: Body<Wish>,
-) -> Reply<Consumption> {
+    wish: Body<ConsumeFreeViewRequest>,
+) -> Reply<ConsumeFreeViewResponse> {
     consume_free_view(trial, viewer, wish).await
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use matinee_domain::audit::Findings;
+use matinee_domain::audit::AuditFindings;
 use matinee_runtime::{Failure, Function};
 use matinee_store::ledger::LedgerRecounter;
 
@@ -10,7 +10,7 @@ pub fn function() -> Function {
     Function::job("ledger-daily", 24 * 60, run).timeout_seconds(900).memory_mb(2048)
 }
 
-async fn run(recounter: Arc<LedgerRecounter>) -> Result<Findings, Failure> {
+async fn run(recounter: Arc<LedgerRecounter>) -> Result<AuditFindings, Failure> {
     match recounter.audit().await? {
         findings if findings.differing == 0 => Ok(findings),
         findings => Err(Failure::Poison(format!(

@@ -22,7 +22,7 @@ pub mod wallet_import;
 pub mod wallet_read;
 pub mod wallet_transfer;
 
-mod courier;
 mod currencies;
+mod partner_transfers;
 mod settlement;
-mod teller;
+mod wallet_service;

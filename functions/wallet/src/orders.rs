@@ -21,10 +21,11 @@ use matinee_store::{
     Changes, Clock, Read, Write,
     accounts::Accounts,
     conversion::ActiveExperiment,
-    fresh_id, handles,
+    handles,
     ledger::{Orders, ProductRecords},
-    limiter::{Limiter, Spender},
+    limiter::{RateLimitKey, RateLimiter},
     outbox::Outbox,
+    random_id,
     sqs::topic,
 };
 use serde::Deserialize;
@@ -40,13 +41,13 @@ pub fn function() -> Function {
 const RATE: Rate = Rate::per_hour(300, "one viewer's orders");
 
 handles! {
-    struct Till {
+    struct OrdersLambda {
         clock: Clock,
         accounts: Accounts<Read>,
         products: ProductRecords<Read>,
         orders: Orders<Write>,
         providers: PaymentProviders,
-        limiter: Limiter,
+        limiter: RateLimiter,
         experiment: ActiveExperiment<Read>,
         outbox: Outbox<topic::Exposures>,
     }
@@ -54,7 +55,7 @@ handles! {
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct NewOrder {
+struct CreateOrderRequest {
     product_id: ProductId,
     #[serde(default)]
     channel: Channel,
@@ -67,7 +68,7 @@ struct NewOrder {
 /// Open `checkoutUrl`, and then read the order until it is `PAID`.
 #[utoipa::path(
     post, path = "/v1/orders", tag = "Purchases", security(("viewer" = [])),
-    params(("Idempotency-Key" = Option<String>, Header)), request_body = NewOrder,
+    params(("Idempotency-Key" = Option<String>, Header)), request_body = CreateOrderRequest,
     responses(
         (status = 201, body = Order),
         (status = 404, description = "There is no such product on sale"),
@@ -75,12 +76,12 @@ struct NewOrder {
     ),
 )]
 async fn create_order(
-    State(till): State<Arc<Till>>,
+    State(till): State<Arc<OrdersLambda>>,
     Viewer(viewer): Viewer,
     IdempotencyKey(key): IdempotencyKey,
-    Body(request): Body<NewOrder>,
+    Body(request): Body<CreateOrderRequest>,
 ) -> Created<Order> {
-    let request = NewOrder { attribution: request.attribution.checked()?, ..request };
+    let request = CreateOrderRequest { attribution: request.attribution.checked()?, ..request };
     let stripe = match (request.channel, &till.providers.stripe) {
         (Channel::Store, _) => None,
         (Channel::Checkout, Some(stripe)) => Some(stripe),
@@ -89,7 +90,7 @@ async fn create_order(
         }
     };
     let id =
-        key.map_or_else(fresh_id, |key| Digest::of_all(&["order", viewer.as_str(), &key]).id());
+        key.map_or_else(random_id, |key| Digest::of_all(&["order", viewer.as_str(), &key]).id());
     // The order is stored before the provider hears of it, so no payment can name an unknown one.
     let mut order = until_saved(|| till.place(&id, &viewer, &request)).await?;
     order = order.as_of(till.clock.now());
@@ -126,7 +127,7 @@ fn refusal(order: &Order, error: CheckoutError) -> Problem {
     params(("id" = OrderId, Path)), responses((status = 200, body = Order)),
 )]
 async fn get_order(
-    State(till): State<Arc<Till>>,
+    State(till): State<Arc<OrdersLambda>>,
     Viewer(viewer): Viewer,
     Id(id): Id<OrderId>,
 ) -> Reply<Order> {
@@ -143,16 +144,17 @@ async fn get_order(
     Ok(Json(order.as_of(till.clock.now())))
 }
 
-impl Till {
+impl OrdersLambda {
     async fn place(
         &self,
         id: &OrderId,
         viewer: &UserId,
-        request: &NewOrder,
+        request: &CreateOrderRequest,
     ) -> Result<Option<Order>, Problem> {
-        let (NewOrder { product_id, channel, attribution }, now) = (request, self.clock.now());
+        let (CreateOrderRequest { product_id, channel, attribution }, now) =
+            (request, self.clock.now());
         let (actor, product, mut draft) = futures::try_join!(
-            self.accounts.actor(viewer),
+            self.accounts.load_active(viewer),
             self.products.get(product_id),
             self.orders.load(id)
         )?;
@@ -178,7 +180,7 @@ impl Till {
                 &mut attribution,
             )?;
         }
-        self.limiter.spend(Spender::new(viewer.as_str(), now), &[RATE]).await??;
+        self.limiter.spend(RateLimitKey::new(viewer.as_str(), now), &[RATE]).await??;
         *draft = Some(Order {
             id: id.clone(),
             user_id: viewer.clone(),
@@ -201,7 +203,7 @@ impl Till {
             true => {
                 self.outbox
                     .commit(
-                        Changes::of(&draft).publishing(Event::OrderPlaced { order_id: id.clone() }),
+                        Changes::of(&draft).with_event(Event::OrderPlaced { order_id: id.clone() }),
                     )
                     .await?
             }

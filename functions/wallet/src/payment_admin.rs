@@ -79,9 +79,9 @@ async fn list_payments(
     let page = match about.list()? {
         PaymentList::OfUser(user) => {
             let buyers = admin.ledger.wallet(user).await?.owner_ids();
-            admin.payments.of_all(&buyers, &pager.span).await?
+            admin.payments.of_all(&buyers, &pager.page_request).await?
         }
-        list => admin.payments.page(list, &pager.span).await?,
+        list => admin.payments.page(list, &pager.page_request).await?,
     };
     Ok(pager.reply(page))
 }
@@ -102,9 +102,9 @@ async fn list_callbacks(
     let page = match about.list()? {
         PaymentList::OfUser(user) => {
             let buyers = admin.ledger.wallet(user).await?.owner_ids();
-            admin.callbacks.of_all(&buyers, &pager.span).await?
+            admin.callbacks.of_all(&buyers, &pager.page_request).await?
         }
-        list => admin.callbacks.page(list, &pager.span).await?,
+        list => admin.callbacks.page(list, &pager.page_request).await?,
     };
     Ok(pager.reply(page))
 }
@@ -155,5 +155,5 @@ async fn list_reconciliations(
     Query(paging): Query<Paging>,
 ) -> Reply<List<Reconciliation>> {
     let pager = paging.of("admin/reconciliations".to_owned())?;
-    Ok(pager.reply(admin.reconciliations.page(&pager.span).await?))
+    Ok(pager.reply(admin.reconciliations.page(&pager.page_request).await?))
 }

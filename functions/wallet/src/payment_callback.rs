@@ -9,7 +9,7 @@ use matinee_domain::{
     commerce::{Callback, Notice, Outcome, Provider},
     rate::Rate,
 };
-use matinee_providers::payments::{PaymentProviders, Reading, RevenueCat, Stripe};
+use matinee_providers::payments::{ParsedCallback, PaymentProviders, RevenueCat, Stripe};
 use matinee_runtime::{
     Function,
     http::{Json, Problem, RawBody, Reply, Routes, State, routes},
@@ -17,8 +17,8 @@ use matinee_runtime::{
 use matinee_store::{
     Write, handles,
     ledger::Callbacks,
-    limiter::{Limiter, Spender},
-    rising_id,
+    limiter::{RateLimitKey, RateLimiter},
+    time_ordered_id,
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -34,16 +34,16 @@ pub fn function() -> Function {
 const UNSIGNED_KEPT: Rate = Rate::per_hour(600, "unsigned callbacks that are kept");
 
 handles! {
-    struct Listener {
+    struct PaymentCallback {
         providers: PaymentProviders,
         settlement: Settlement,
         callbacks: Callbacks<Write>,
-        limiter: Limiter,
+        limiter: RateLimiter,
     }
 }
 
 #[derive(Serialize, ToSchema)]
-struct Heard {
+struct CallbackResponse {
     outcome: Outcome,
 }
 
@@ -55,17 +55,17 @@ fn header<'a>(headers: &'a HeaderMap, name: &str) -> &'a str {
 #[utoipa::path(
     post, path = "/v1/callbacks/stripe", tag = "Callbacks", security(()), request_body = Object,
     responses(
-        (status = 200, body = Heard),
+        (status = 200, body = CallbackResponse),
         (status = 400, description = "Stripe did not sign it"),
         (status = 404, description = "The provider is not set up"),
         (status = 422, description = "It is about money, and cannot be understood"),
     ),
 )]
 async fn hear_stripe(
-    State(listener): State<Arc<Listener>>,
+    State(listener): State<Arc<PaymentCallback>>,
     headers: HeaderMap,
     RawBody(body): RawBody,
-) -> Reply<Heard> {
+) -> Reply<CallbackResponse> {
     let (stripe, now) = (
         listener.providers.stripe.as_ref().ok_or_else(Problem::no_such_route)?,
         listener.settlement.clock.now(),
@@ -78,17 +78,17 @@ async fn hear_stripe(
 #[utoipa::path(
     post, path = "/v1/callbacks/revenuecat", tag = "Callbacks", security(()), request_body = Object,
     responses(
-        (status = 200, body = Heard),
+        (status = 200, body = CallbackResponse),
         (status = 400, description = "Its Authorization header is wrong"),
         (status = 404, description = "The provider is not set up"),
         (status = 422, description = "It is about money, and cannot be understood"),
     ),
 )]
 async fn hear_revenuecat(
-    State(listener): State<Arc<Listener>>,
+    State(listener): State<Arc<PaymentCallback>>,
     headers: HeaderMap,
     RawBody(body): RawBody,
-) -> Reply<Heard> {
+) -> Reply<CallbackResponse> {
     let revenuecat = listener.providers.revenue_cat.as_ref().ok_or_else(Problem::no_such_route)?;
     listener
         .hear(
@@ -99,12 +99,17 @@ async fn hear_revenuecat(
         .await
 }
 
-impl Listener {
-    async fn hear(&self, provider: Provider, reading: Reading, is_genuine: bool) -> Reply<Heard> {
+impl PaymentCallback {
+    async fn hear(
+        &self,
+        provider: Provider,
+        reading: ParsedCallback,
+        is_genuine: bool,
+    ) -> Reply<CallbackResponse> {
         let now = self.settlement.clock.now();
         let first_notice = reading.notices.iter().flatten().next();
         let mut callback = Callback {
-            id: rising_id(),
+            id: time_ordered_id(),
             provider,
             at: now,
             transaction_id: first_notice.and_then(Notice::transaction_id).map(str::to_owned),
@@ -114,7 +119,8 @@ impl Listener {
             outcome: Outcome::BadSignature,
         };
         if !is_genuine {
-            if self.limiter.spend(Spender::new("anyone", now), &[UNSIGNED_KEPT]).await?.is_ok() {
+            if self.limiter.spend(RateLimitKey::new("anyone", now), &[UNSIGNED_KEPT]).await?.is_ok()
+            {
                 self.keep(callback).await?;
             }
             return Err(Problem::bad_signature());
@@ -124,7 +130,7 @@ impl Listener {
         callback.outcome = settled.as_ref().map_or(Outcome::Failed, |settled| settled.outcome);
         callback.user_id = settled.as_ref().ok().and_then(|settled| settled.user_id.clone());
         self.keep(callback).await?;
-        Ok(Json(Heard { outcome: settled?.outcome }))
+        Ok(Json(CallbackResponse { outcome: settled?.outcome }))
     }
 
     async fn keep(&self, callback: Callback) -> Result<(), Problem> {

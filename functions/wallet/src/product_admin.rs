@@ -48,7 +48,7 @@ impl SavedProduct {
     responses((status = 200, body = List<Product>)),
 )]
 async fn list_all_products(State(records): State<Arc<Records>>) -> Reply<List<Product>> {
-    Ok(List::whole(records.all().await?))
+    Ok(List::single_page(records.all().await?))
 }
 
 /// Create or replace a product

@@ -24,7 +24,7 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct Window {
+    struct ProductsLambda {
         products: ProductRecords<Read>,
         experiment: ActiveExperiment<Read>,
     }
@@ -32,7 +32,7 @@ handles! {
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Offer {
+struct ProductOffer {
     #[serde(flatten)]
     product: Product,
     badge_type: Option<String>,
@@ -42,7 +42,7 @@ struct Offer {
 #[derive(Default, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct Shop {
-    items: Vec<Offer>,
+    items: Vec<ProductOffer>,
     /// Always `null`: they fit on one page.
     #[schema(required)]
     next_cursor: Option<String>,
@@ -70,7 +70,10 @@ struct Shop {
     get, path = "/v1/products", tag = "Purchases", security((), ("viewer" = [])),
     responses((status = 200, body = Shop)),
 )]
-async fn list_products(State(window): State<Arc<Window>>, viewer: Option<Viewer>) -> Reply<Shop> {
+async fn list_products(
+    State(window): State<Arc<ProductsLambda>>,
+    viewer: Option<Viewer>,
+) -> Reply<Shop> {
     let (mut products, experiment) =
         futures::try_join!(window.products.all(), window.experiment.running())?;
     products.retain(|product| product.details.enabled);
@@ -89,7 +92,7 @@ async fn list_products(State(window): State<Arc<Window>>, viewer: Option<Viewer>
         None => Shop {
             items: products
                 .into_iter()
-                .map(|product| Offer { product, badge_type: None, badge_text: None })
+                .map(|product| ProductOffer { product, badge_type: None, badge_text: None })
                 .collect(),
             ..Shop::default()
         },
@@ -111,7 +114,7 @@ impl Shop {
             let (badge_type, badge_text) = badge
                 .map(|badge| (badge.badge_type.clone(), badge.badge_text.clone()))
                 .unwrap_or_default();
-            Some(Offer {
+            Some(ProductOffer {
                 product: products.iter().find(|product| product.id == *id)?.clone(),
                 badge_type,
                 badge_text,

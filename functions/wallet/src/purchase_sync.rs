@@ -18,9 +18,9 @@ use matinee_runtime::{
     http::{Id, Json, Problem, Query, Reply, Routes, State, Viewer, routes},
 };
 use matinee_store::{
-    Span, StoreError, handles,
+    PageRequest, StoreError, handles,
     ledger::PaymentList,
-    limiter::{Limiter, Spender},
+    limiter::{RateLimitKey, RateLimiter},
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -39,7 +39,7 @@ pub fn function() -> Function {
 }
 
 const RATE: Rate = Rate::per_minute(10, "one viewer's purchase syncs");
-const RECENT: Span = Span::first(100);
+const RECENT: PageRequest = PageRequest::first(100);
 /// Stripe takes 25 calls a second from a test account, and 100 from a live one.
 const MAX_CHECKOUTS_ASKED: usize = 20;
 /// The account, and its latest merged guests.
@@ -50,13 +50,13 @@ handles! {
     struct PurchaseSync {
         providers: PaymentProviders,
         settlement: Settlement,
-        limiter: Limiter,
+        limiter: RateLimiter,
     }
 }
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Synced {
+struct PurchaseSyncResponse {
     /// How many purchases this call found missing, and granted.
     granted: usize,
     /// How many refunds it found missing, and took back.
@@ -73,7 +73,7 @@ struct Synced {
 #[utoipa::path(
     post, path = "/v1/purchases/sync", tag = "Purchases", security(("viewer" = [])),
     responses(
-        (status = 200, body = Synced),
+        (status = 200, body = PurchaseSyncResponse),
         (status = 404, description = "The token's user has no account"),
         (status = 422, description = "A provider's record cannot be understood"),
     ),
@@ -81,10 +81,10 @@ struct Synced {
 async fn sync_own_purchases(
     State(sync): State<Arc<PurchaseSync>>,
     Viewer(viewer): Viewer,
-) -> Reply<Synced> {
-    sync.settlement.accounts.actor(&viewer).await??;
-    let spender = Spender::new(viewer.as_str(), sync.settlement.clock.now());
-    sync.limiter.spend(spender, &[RATE]).await??;
+) -> Reply<PurchaseSyncResponse> {
+    sync.settlement.accounts.load_active(&viewer).await??;
+    let limit_key = RateLimitKey::new(viewer.as_str(), sync.settlement.clock.now());
+    sync.limiter.spend(limit_key, &[RATE]).await??;
     sync.run(&viewer, None).await
 }
 
@@ -100,13 +100,13 @@ struct SyncQuery {
 #[utoipa::path(
     post, path = "/v1/admin/users/{id}/purchase-sync", tag = "Money", security(("staff" = ["support"])),
     params(("id" = UserId, Path), SyncQuery),
-    responses((status = 200, body = Synced), (status = 422, description = "A provider's record cannot be understood")),
+    responses((status = 200, body = PurchaseSyncResponse), (status = 422, description = "A provider's record cannot be understood")),
 )]
 async fn sync_users_purchases(
     State(sync): State<Arc<PurchaseSync>>,
     Id(user): Id<UserId>,
     Query(query): Query<SyncQuery>,
-) -> Reply<Synced> {
+) -> Reply<PurchaseSyncResponse> {
     sync.settlement.accounts.get(&user).await?.ok_or_else(|| Problem::not_found("user"))?;
     let mut order = None;
     if let Some(id) = &query.order_id {
@@ -121,7 +121,7 @@ type Answer = (Provider, Result<Notices, Outage>);
 
 impl PurchaseSync {
     /// What one provider says is granted even if another cannot be reached or understood.
-    async fn run(&self, user: &UserId, order: Option<Order>) -> Reply<Synced> {
+    async fn run(&self, user: &UserId, order: Option<Order>) -> Reply<PurchaseSyncResponse> {
         let Settlement { ledger, clock, payments, .. } = &self.settlement;
         let buyers = ledger.wallet(user).await?.owner_ids();
         let mut answers = self.ask_stripe(&buyers, order).await?;
@@ -152,9 +152,9 @@ impl PurchaseSync {
             }
         }
         latest.retain(Payment::needs_attention);
-        let wallet = ledger.open_for(user).await?;
+        let wallet = ledger.load_current_wallet(user).await?;
         let count = |wanted| outcomes.iter().filter(|outcome| **outcome == wanted).count();
-        Ok(Json(Synced {
+        Ok(Json(PurchaseSyncResponse {
             granted: count(Outcome::Granted),
             taken_back: count(Outcome::TakenBack),
             flagged: latest,
@@ -265,7 +265,7 @@ async fn search_purchases(
 impl PurchaseSync {
     async fn payment(&self, transaction_id: &str) -> Result<Option<Payment>, StoreError> {
         let list = PaymentList::OfTransaction(transaction_id);
-        Ok(self.settlement.payments.page(list, &Span::first(1)).await?.into_items().pop())
+        Ok(self.settlement.payments.page(list, &PageRequest::first(1)).await?.into_items().pop())
     }
 
     async fn order(&self, id: &str, payment: Option<&Payment>) -> Result<Option<Order>, Problem> {

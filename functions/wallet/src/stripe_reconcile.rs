@@ -8,14 +8,16 @@ use std::{collections::HashSet, ops::Range, sync::Arc, time::Duration};
 use chrono::{DateTime, TimeDelta, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
 use matinee_domain::commerce::{
-    Discrepancy, DiscrepancyKind, Flag, Notice, Outcome, Payment, Provider, Reconciliation,
+    Discrepancy, DiscrepancyKind, Notice, Outcome, Payment, PaymentFlag, Provider, Reconciliation,
 };
 use matinee_providers::payments::{Listed, Listing, Notices, PaymentProviders, Stripe};
 use matinee_runtime::{
     Failure, Function,
     http::{Problem, until_saved},
 };
-use matinee_store::{Span, Write, handles, ledger::Reconciliations, metrics::Metric, rising_id};
+use matinee_store::{
+    PageRequest, Write, handles, ledger::Reconciliations, metrics::Metric, time_ordered_id,
+};
 
 use crate::settlement::{Settlement, not_understood};
 
@@ -48,11 +50,11 @@ handles! {
 async fn run(job: Arc<StripeReconcile>) -> Result<Option<Reconciliation>, Failure> {
     let Some(stripe) = &job.providers.stripe else { return Ok(None) };
     let now = job.settlement.clock.now();
-    let last = job.reports.page(&Span::first(1)).await?.into_items().pop();
+    let last = job.reports.page(&PageRequest::first(1)).await?.into_items().pop();
     let earliest = now - FURTHEST_BACK;
     let from = last.map_or(earliest, |last| last.next_from.min(now).max(earliest));
 
-    let mut run = Run { report: Reconciliation::new(rising_id(), from, now), alarms: 0 };
+    let mut run = Run { report: Reconciliation::new(time_ordered_id(), from, now), alarms: 0 };
     let comparison = Comparison { settlement: &job.settlement, stripe, now };
     let outcome = tokio::time::timeout(TIME_LIMIT, comparison.compare_all(&mut run)).await;
     let mut report = run.report;
@@ -203,7 +205,7 @@ impl Comparison<'_> {
         if let Some(checkout) = checkout {
             compared.is_recent = self.now - checkout.paid_at < CALLBACK_DELAY;
             if payment.price != Some(checkout.price) {
-                let flagged = self.flag(&payment, Flag::AmountDiffers).await?;
+                let flagged = self.flag(&payment, PaymentFlag::AmountDiffers).await?;
                 compared.discrepancy = flagged.or(compared.discrepancy);
             }
         }
@@ -232,10 +234,10 @@ impl Comparison<'_> {
         seen: &Seen,
         run: &mut Run,
     ) -> Result<(), Problem> {
-        let mut span = Span::first(500);
+        let mut page_request = PageRequest::first(500);
         loop {
-            let page = self.settlement.payments.paid_at_stripe(period.start, &span).await?;
-            span.after = page.next.clone();
+            let page = self.settlement.payments.paid_at_stripe(period.start, &page_request).await?;
+            page_request.after = page.next.clone();
             for payment in page.into_items() {
                 if payment.purchase.as_ref().is_some_and(|one| one.purchased_at > period.end) {
                     return Ok(());
@@ -244,7 +246,7 @@ impl Comparison<'_> {
                     run.add(self.compare_by_id(&payment).await?);
                 }
             }
-            if span.after.is_none() {
+            if page_request.after.is_none() {
                 return Ok(());
             }
         }
@@ -254,14 +256,18 @@ impl Comparison<'_> {
         let id = &payment.transaction_id;
         let notices = self.stripe.ask_about_payment(id, self.now).await.map_err(Problem::outage)?;
         if notices.as_ref().is_ok_and(Vec::is_empty) {
-            let discrepancy = self.flag(payment, Flag::NotAtProvider).await?;
+            let discrepancy = self.flag(payment, PaymentFlag::NotAtProvider).await?;
             return Ok(Compared { discrepancy, ..Compared::default() });
         }
         self.compare_entry(id.clone(), notices).await
     }
 
     /// `None` if it has a flag already.
-    async fn flag(&self, payment: &Payment, flag: Flag) -> Result<Option<Discrepancy>, Problem> {
+    async fn flag(
+        &self,
+        payment: &Payment,
+        flag: PaymentFlag,
+    ) -> Result<Option<Discrepancy>, Problem> {
         until_saved(|| async {
             let mut draft = self.settlement.payments.load(&payment.id).await?;
             let mut flagged = None;

@@ -13,7 +13,7 @@ use matinee_runtime::{
     Failure, Function,
     http::{Problem, until_saved},
 };
-use matinee_store::{Span, handles, ledger::RenewalBackfill};
+use matinee_store::{PageRequest, handles, ledger::RenewalBackfill};
 use serde::Serialize;
 
 use crate::settlement::{Settlement, not_understood};
@@ -48,14 +48,14 @@ async fn run(job: Arc<SubscriptionCheck>) -> Result<Report, Failure> {
     let job = &*job;
     job.backfill.advance(job.settlement.clock.now()).await?;
     let now = job.settlement.clock.now();
-    let mut span = Span::first(PAGE_LEN);
+    let mut page_request = PageRequest::first(PAGE_LEN);
     let mut failed = 0;
     for _ in 0..MAX_PAGES {
-        let page = job.settlement.payments.by_renewal_check(&span).await?;
-        span.after = page.next.clone();
+        let page = job.settlement.payments.by_renewal_check(&page_request).await?;
+        page_request.after = page.next.clone();
         let mut due = page.into_items();
         due.retain(|payment| payment.next_renewal_check().is_some_and(|at| at <= now));
-        let is_last = span.after.is_none() || due.len() < PAGE_LEN;
+        let is_last = page_request.after.is_none() || due.len() < PAGE_LEN;
 
         let checks = stream::iter(due).map(|payment| job.check(revenuecat, payment, now));
         for outcome in checks.buffer_unordered(PARALLEL).collect::<Vec<_>>().await {
@@ -116,7 +116,7 @@ impl SubscriptionCheck {
         let (Some(holder), Some(_)) = (payment.holder(), &payment.subscription_id) else {
             return Ok(false);
         };
-        let wallet = self.settlement.ledger.open_for(holder).await?;
+        let wallet = self.settlement.ledger.load_current_wallet(holder).await?;
         let recent = self.settlement.payments.load_all(wallet.recent_periods()).await?;
         Ok(recent.iter().filter_map(|draft| draft.as_ref()).any(|other| {
             let ends_at = other.purchase.as_ref().and_then(|purchase| purchase.expires_at);

@@ -9,13 +9,13 @@ use chrono::TimeDelta;
 use futures::{StreamExt, stream};
 use matinee_domain::{
     UserId,
-    wallet::{Direction, Pending},
+    wallet::{PendingTransfer, TransferDirection},
 };
 use matinee_runtime::{Failure, Function, http::Problem};
-use matinee_store::{Span, metrics::Metric};
+use matinee_store::{PageRequest, metrics::Metric};
 use serde::Serialize;
 
-use crate::{courier::Courier, wallet_transfer::PATIENCE};
+use crate::{partner_transfers::PartnerTransfers, wallet_transfer::PATIENCE};
 
 pub fn function() -> Function {
     Function::job("transfer-reconcile", 1, run).timeout_seconds(300)
@@ -33,25 +33,27 @@ struct Report {
     still_pending: usize,
 }
 
-async fn run(courier: Arc<Courier>) -> Result<Report, Failure> {
-    let (mut report, mut span, courier) = (Report::default(), Span::first(PAGE_LEN), &courier);
+async fn run(transfers: Arc<PartnerTransfers>) -> Result<Report, Failure> {
+    let (mut report, mut page_request, transfers) =
+        (Report::default(), PageRequest::first(PAGE_LEN), &transfers);
     for _ in 0..MAX_PAGES {
-        let page = courier.teller.ledger.pending(&span).await?;
-        span.after = page.next.clone();
+        let page = transfers.wallets.ledger.pending(&page_request).await?;
+        page_request.after = page.next.clone();
         let pending = page
             .filter_map(|wallet| Some((wallet.pending()?.clone(), wallet.user_id)))
             .into_items();
         // Cancelling would be safe, but would spoil a deposit whose request is still waiting for it.
-        let young = courier.teller.clock.now() - TimeDelta::from_std(PATIENCE).unwrap_or_default();
+        let young =
+            transfers.wallets.clock.now() - TimeDelta::from_std(PATIENCE).unwrap_or_default();
         if pending
             .iter()
-            .any(|(one, _)| one.direction == Direction::ToPartner && one.began_at > young)
+            .any(|(one, _)| one.direction == TransferDirection::ToPartner && one.began_at > young)
         {
             tokio::time::sleep(PATIENCE).await;
         }
 
         let outcomes = stream::iter(pending)
-            .map(|(pending, user)| async move { resolve(courier, &user, &pending).await });
+            .map(|(pending, user)| async move { resolve(transfers, &user, &pending).await });
         for outcome in outcomes.buffer_unordered(PARALLEL).collect::<Vec<_>>().await {
             *if matches!(outcome, Ok(true)) {
                 &mut report.resolved
@@ -59,7 +61,7 @@ async fn run(courier: Arc<Courier>) -> Result<Report, Failure> {
                 &mut report.still_pending
             } += 1;
         }
-        if span.after.is_none() {
+        if page_request.after.is_none() {
             break;
         }
     }
@@ -69,13 +71,13 @@ async fn run(courier: Arc<Courier>) -> Result<Report, Failure> {
 
 /// Whether it is ended. A failure was logged where it arose, and waits for the next run.
 async fn resolve(
-    courier: &Courier,
+    transfers: &PartnerTransfers,
     user: &UserId,
-    Pending { id, direction, .. }: &Pending,
+    PendingTransfer { id, direction, .. }: &PendingTransfer,
 ) -> Result<bool, Problem> {
-    if *direction == Direction::FromPartner {
-        return courier.withdraw(user, id, CALL_WITHIN).await;
+    if *direction == TransferDirection::FromPartner {
+        return transfers.withdraw(user, id, CALL_WITHIN).await;
     }
-    let verdict = courier.partner.cancel(user, id, CALL_WITHIN).await.map_err(Problem::outage)?;
-    courier.end_deposit(user, id, &verdict).await.map(|_| true)
+    let verdict = transfers.partner.cancel(user, id, CALL_WITHIN).await.map_err(Problem::outage)?;
+    transfers.end_deposit(user, id, &verdict).await.map(|_| true)
 }

@@ -10,11 +10,11 @@ use chrono::SecondsFormat;
 use matinee_domain::{
     Coins, DramaId, UserId, VideoId,
     drama::Drama,
-    entitlement::{Entitlement, Standing, Unlock, entitlement},
+    entitlement::{Entitlement, Unlock, VideoAccess, entitlement},
     event::Event,
-    holdings::{MAX_UNLOCKS, Unlocks},
+    unlocks::{MAX_UNLOCKS, Unlocks},
     video::{ShownVideo, Video},
-    visibility::{Backdrop, Scene},
+    visibility::{Surface, VisibilityContext},
     wallet::{LedgerAccount, Wallet},
 };
 use matinee_runtime::{
@@ -36,7 +36,7 @@ use matinee_store::{
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::teller::{Once, Teller, Visit};
+use crate::wallet_service::{IdempotentRequest, WalletAttempt, WalletService};
 
 pub fn function() -> Function {
     Function::endpoint(
@@ -49,11 +49,11 @@ pub fn function() -> Function {
 }
 
 /// What only a search finds is for sale too. Playing it still takes the search's token.
-const SOLD_IN: [Scene; 2] = [Scene::Browse, Scene::Search];
+const SOLD_IN: [Surface; 2] = [Surface::Browse, Surface::Search];
 
 handles! {
-    struct Unlocker {
-        teller: Teller,
+    struct UnlockLambda {
+        wallets: WalletService,
         catalog: Catalog<Read>,
         dramas: Dramas<Read>,
         modules: ModuleSnapshot,
@@ -65,14 +65,14 @@ handles! {
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Agreement {
+struct UnlockRequest {
     /// The price that the viewer was shown.
     expected_coins: Coins,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Unlocked {
+struct UnlockResponse {
     /// 0 if the viewer could play it already.
     coins_spent: Coins,
     /// What is left to spend.
@@ -81,7 +81,7 @@ struct Unlocked {
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Quote {
+struct DramaUnlockQuote {
     /// The episodes that are out, cost coins, and are locked for this viewer.
     video_ids: Vec<VideoId>,
     expected_coins: Coins,
@@ -90,24 +90,24 @@ struct Quote {
 /// Unlock a video with coins
 #[utoipa::path(
     post, path = "/v1/videos/{id}/unlock", tag = "Wallet", security(("viewer" = [])),
-    params(("id" = VideoId, Path), ("Idempotency-Key" = String, Header)), request_body = Agreement,
+    params(("id" = VideoId, Path), ("Idempotency-Key" = String, Header)), request_body = UnlockRequest,
     responses(
-        (status = 200, body = Unlocked),
+        (status = 200, body = UnlockResponse),
         (status = 402, description = "The wallet has too few coins"),
         (status = 409, description = "The price has changed, it is not sold for coins, or its drama is about to go offline"),
     ),
 )]
 async fn unlock_video(
-    State(shop): State<Arc<Unlocker>>,
+    State(shop): State<Arc<UnlockLambda>>,
     Viewer(viewer): Viewer,
     Id(id): Id<VideoId>,
     key: IdempotencyKey,
-    Body(Agreement { expected_coins }): Body<Agreement>,
-) -> Reply<Unlocked> {
-    let once = Once::required(key, ("unlock video", &id, expected_coins))?;
+    Body(UnlockRequest { expected_coins }): Body<UnlockRequest>,
+) -> Reply<UnlockResponse> {
+    let once = IdempotentRequest::required(key, ("unlock video", &id, expected_coins))?;
     until_saved(|| async {
         let (visit, video, modules) = futures::join!(
-            shop.teller.receive(&viewer, &once),
+            shop.wallets.receive(&viewer, &once),
             shop.catalog.video(&id),
             shop.modules.recent()
         );
@@ -124,19 +124,19 @@ async fn unlock_video(
         let creators = shop.creators.current(Vec::from_iter(&video.content.author_id), None);
         let (drama, owned, owned_elsewhere, creators) = futures::try_join!(
             drama,
-            shop.teller.ledger.unlocks.load((&viewer, &scope)),
+            shop.wallets.ledger.unlocks.load((&viewer, &scope)),
             shop.owned_elsewhere(&viewer, &video),
             creators
         )?;
 
         let mut basket = Basket::new(
-            Backdrop { modules: modules?, creators, ..Backdrop::default() },
+            VisibilityContext { modules: modules?, creators, ..VisibilityContext::default() },
             drama,
             scope,
             owned,
         );
         basket.owned_elsewhere = owned_elsewhere;
-        match basket.add(&video.into(), &visit.purse, shop.teller.clock.now()) {
+        match basket.add(&video.into(), &visit.purse, shop.wallets.clock.now()) {
             None => Err(Problem::not_found("video")),
             Some(Entitlement::Locked(Unlock { coin_price: None, .. })) => Err(Problem::conflict(
                 "NOT_FOR_COINS",
@@ -151,19 +151,19 @@ async fn unlock_video(
 /// Read what the rest of a drama costs
 #[utoipa::path(
     get, path = "/v1/dramas/{id}/unlock", tag = "Wallet", security(("viewer" = [])),
-    params(("id" = DramaId, Path)), responses((status = 200, body = Quote), (status = 409, description = "The drama is about to go offline")),
+    params(("id" = DramaId, Path)), responses((status = 200, body = DramaUnlockQuote), (status = 409, description = "The drama is about to go offline")),
 )]
 async fn quote_drama(
-    State(shop): State<Arc<Unlocker>>,
+    State(shop): State<Arc<UnlockLambda>>,
     Viewer(viewer): Viewer,
     Id(id): Id<DramaId>,
-) -> Reply<Quote> {
+) -> Reply<DramaUnlockQuote> {
     let (wallet, basket) =
-        futures::try_join!(shop.teller.ledger.wallet(&viewer), shop.empty_basket(&viewer, &id))?;
+        futures::try_join!(shop.wallets.ledger.wallet(&viewer), shop.empty_basket(&viewer, &id))?;
     let basket = shop.fill(basket, &id, &wallet).await?;
     shop.check_on_sale(&basket).await?;
     let video_ids = basket.videos.into_iter().map(|(id, _)| id).collect();
-    Ok(Json(Quote { video_ids, expected_coins: basket.price }))
+    Ok(Json(DramaUnlockQuote { video_ids, expected_coins: basket.price }))
 }
 
 /// Unlock the rest of a drama with coins
@@ -171,24 +171,24 @@ async fn quote_drama(
 /// That is the episodes which are out. Later ones are bought when they come.
 #[utoipa::path(
     post, path = "/v1/dramas/{id}/unlock", tag = "Wallet", security(("viewer" = [])),
-    params(("id" = DramaId, Path), ("Idempotency-Key" = String, Header)), request_body = Agreement,
+    params(("id" = DramaId, Path), ("Idempotency-Key" = String, Header)), request_body = UnlockRequest,
     responses(
-        (status = 200, body = Unlocked),
+        (status = 200, body = UnlockResponse),
         (status = 402, description = "The wallet has too few coins"),
         (status = 409, description = "The price has changed, or the drama is about to go offline"),
     ),
 )]
 async fn unlock_drama(
-    State(shop): State<Arc<Unlocker>>,
+    State(shop): State<Arc<UnlockLambda>>,
     Viewer(viewer): Viewer,
     Id(id): Id<DramaId>,
     key: IdempotencyKey,
-    Body(Agreement { expected_coins }): Body<Agreement>,
-) -> Reply<Unlocked> {
-    let once = Once::required(key, ("unlock drama", &id, expected_coins))?;
+    Body(UnlockRequest { expected_coins }): Body<UnlockRequest>,
+) -> Reply<UnlockResponse> {
+    let once = IdempotentRequest::required(key, ("unlock drama", &id, expected_coins))?;
     until_saved(|| async {
         let (visit, basket) =
-            futures::join!(shop.teller.receive(&viewer, &once), shop.empty_basket(&viewer, &id));
+            futures::join!(shop.wallets.receive(&viewer, &once), shop.empty_basket(&viewer, &id));
         let visit = visit?;
         if let Some(first) = visit.first_outcome()? {
             return Ok(Some(first));
@@ -201,7 +201,7 @@ async fn unlock_drama(
 
 /// What a viewer is about to pay for.
 struct Basket {
-    backdrop: Backdrop,
+    context: VisibilityContext,
     scope: String,
     owned: Draft<Unlocks>,
     /// What the viewer unlocked in the scopes that these videos have moved out of.
@@ -213,14 +213,14 @@ struct Basket {
 
 impl Basket {
     fn new(
-        mut backdrop: Backdrop,
+        mut context: VisibilityContext,
         drama: Option<Drama>,
         scope: String,
         owned: Draft<Unlocks>,
     ) -> Self {
-        backdrop.dramas.extend(drama.map(|drama| (drama.id.clone(), drama.into())));
+        context.dramas.extend(drama.map(|drama| (drama.id.clone(), drama.into())));
         Self {
-            backdrop,
+            context,
             scope,
             owned,
             owned_elsewhere: BTreeSet::new(),
@@ -231,7 +231,7 @@ impl Basket {
 
     /// For the drama's funnel.
     fn news(&self, viewer: &UserId) -> Option<Event> {
-        let drama = self.backdrop.dramas.values().next().filter(|_| !self.videos.is_empty())?;
+        let drama = self.context.dramas.values().next().filter(|_| !self.videos.is_empty())?;
         let numbers = drama
             .roster()
             .iter()
@@ -254,18 +254,18 @@ impl Basket {
         now: chrono::DateTime<chrono::Utc>,
     ) -> Option<Entitlement> {
         let ShownVideo { id, listing, content, .. } = video;
-        SOLD_IN.iter().find(|scene| self.backdrop.shows_video(video, **scene, now))?;
-        let standing = Standing {
+        SOLD_IN.iter().find(|surface| self.context.shows_video(video, **surface, now))?;
+        let standing = VideoAccess {
             viewer: Some(&wallet.user_id),
             is_vip: wallet.vip.until(now).is_some(),
             has_unlocked: self.owned_elsewhere.contains(id)
                 || self.owned.iter().any(|owned| owned.videos.contains(id)),
-            ..Standing::default()
+            ..VideoAccess::default()
         };
         let entitlement = entitlement(
             listing.kind,
             content,
-            self.backdrop.drama_of(listing).map(|drama| &drama.details),
+            self.context.drama_of(listing).map(|drama| &drama.details),
             standing,
         );
         if let Entitlement::Locked(Unlock { coin_price: Some(price), .. }) = entitlement {
@@ -276,15 +276,20 @@ impl Basket {
     }
 }
 
-impl Unlocker {
+impl UnlockLambda {
     async fn empty_basket(&self, viewer: &UserId, id: &DramaId) -> Result<Basket, StoreError> {
         let scope = Unlocks::scope_of_drama(id);
         let (drama, modules, owned) = futures::try_join!(
             self.dramas.get(id),
             self.modules.recent(),
-            self.teller.ledger.unlocks.load((viewer, &scope))
+            self.wallets.ledger.unlocks.load((viewer, &scope))
         )?;
-        Ok(Basket::new(Backdrop { modules, ..Backdrop::default() }, drama, scope, owned))
+        Ok(Basket::new(
+            VisibilityContext { modules, ..VisibilityContext::default() },
+            drama,
+            scope,
+            owned,
+        ))
     }
 
     async fn fill(
@@ -293,21 +298,21 @@ impl Unlocker {
         id: &DramaId,
         wallet: &Wallet,
     ) -> Result<Basket, Problem> {
-        let now = self.teller.clock.now();
-        let drama = basket.backdrop.dramas.get(id).filter(|drama| {
-            SOLD_IN.iter().any(|scene| basket.backdrop.shows_drama(drama, *scene, now))
+        let now = self.wallets.clock.now();
+        let drama = basket.context.dramas.get(id).filter(|drama| {
+            SOLD_IN.iter().any(|surface| basket.context.shows_drama(drama, *surface, now))
         });
         let roster = drama.ok_or_else(|| Problem::not_found("drama"))?.roster();
         let mut episodes = self.catalog.shown(roster.iter().map(|slot| &slot.id).collect()).await?;
         episodes.sort_by_key(|episode| episode.content.episode_number);
         let authors = Vec::from_iter(episodes.iter().flat_map(|one| &one.content.author_id));
-        basket.backdrop.creators = self.creators.current(authors, None).await?;
+        basket.context.creators = self.creators.current(authors, None).await?;
         let ids: Vec<VideoId> = episodes.iter().map(|episode| episode.id.clone()).collect();
-        let mut former_scopes = self.teller.ledger.scopes_holding(&wallet.user_id, &ids).await?;
+        let mut former_scopes = self.wallets.ledger.scopes_holding(&wallet.user_id, &ids).await?;
         former_scopes.extend(episodes.iter().flat_map(|episode| episode.former_scopes.clone()));
         former_scopes.retain(|scope| *scope != basket.scope);
         basket.owned_elsewhere =
-            self.teller.ledger.unlocked_in(&wallet.user_id, &former_scopes).await?;
+            self.wallets.ledger.unlocked_in(&wallet.user_id, &former_scopes).await?;
         for episode in &episodes {
             basket.add(episode, wallet, now);
         }
@@ -320,7 +325,7 @@ impl Unlocker {
         viewer: &UserId,
         video: &Video,
     ) -> Result<BTreeSet<VideoId>, StoreError> {
-        let ledger = &self.teller.ledger;
+        let ledger = &self.wallets.ledger;
         let mut scopes = video.former_scopes.clone();
         if video.may_have_moved() {
             scopes.extend(ledger.scopes_holding(viewer, std::slice::from_ref(&video.id)).await?);
@@ -333,10 +338,10 @@ impl Unlocker {
         if basket.videos.is_empty() {
             return Ok(());
         }
-        let offline_at = basket.backdrop.dramas.values().find_map(|drama| drama.details.offline_at);
+        let offline_at = basket.context.dramas.values().find_map(|drama| drama.details.offline_at);
         let Some(offline_at) = offline_at else { return Ok(()) };
         let settings = self.settings.recent().await?;
-        if settings.unlocks.is_on_sale(offline_at, self.teller.clock.now()) {
+        if settings.unlocks.is_on_sale(offline_at, self.wallets.clock.now()) {
             return Ok(());
         }
         let offline_at = offline_at.to_rfc3339_opts(SecondsFormat::Secs, true);
@@ -346,11 +351,11 @@ impl Unlocker {
 
     async fn buy(
         &self,
-        mut visit: Visit,
+        mut visit: WalletAttempt,
         basket: Basket,
         expected: Coins,
         what: &str,
-    ) -> Result<Option<Json<Unlocked>>, Problem> {
+    ) -> Result<Option<Json<UnlockResponse>>, Problem> {
         self.check_on_sale(&basket).await?;
         let news = basket.news(&visit.account.id);
         let Basket { scope, mut owned, videos, price, .. } = basket;
@@ -367,14 +372,14 @@ impl Unlocker {
                     format!("A viewer can unlock at most {MAX_UNLOCKS} episodes of a drama.");
                 return Err(Problem::conflict("LIMIT_REACHED", detail));
             }
-            let paid_before = visit.purse.pockets().get(LedgerAccount::Paid);
-            visit.purse.spend(price, what, self.teller.clock.now())?;
-            let paid_after = visit.purse.pockets().get(LedgerAccount::Paid);
+            let paid_before = visit.purse.balances().get(LedgerAccount::Paid);
+            visit.purse.spend(price, what, self.wallets.clock.now())?;
+            let paid_after = visit.purse.balances().get(LedgerAccount::Paid);
             let paid = Coins(paid_before.abs_diff(paid_after));
             unlocks.add_purchase(videos, paid);
         }
-        let unlocked = Unlocked { coins_spent: price, coins: visit.purse.coins() };
-        let changes = self.teller.stage(
+        let unlocked = UnlockResponse { coins_spent: price, coins: visit.purse.coins() };
+        let changes = self.wallets.stage(
             visit,
             news.into_iter().fold(Changes::of(&owned), Changes::publishing),
             &unlocked,

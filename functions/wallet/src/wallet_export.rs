@@ -9,7 +9,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Clock,
-    exports::{EveryHolding, Holding},
+    exports::{Holding, HoldingScan},
     handles,
 };
 
@@ -22,7 +22,7 @@ pub fn function() -> Function {
 handles! {
     struct WalletExport {
         clock: Clock,
-        holdings: EveryHolding,
+        holdings: HoldingScan,
     }
 }
 
@@ -36,9 +36,11 @@ async fn export_balances(
     Query(paging): Query<ExportPaging>,
 ) -> Reply<List<BalanceRow>> {
     let pager = paging.of("balances")?;
-    Ok(pager.reply(export.holdings.page(&pager.span).await?.filter_map(|holding| match holding {
-        Holding::Wallet(wallet) => BalanceRow::of(&wallet),
-        Holding::Unlocks(..) => None,
+    Ok(pager.reply(export.holdings.page(&pager.page_request).await?.filter_map(|holding| {
+        match holding {
+            Holding::Wallet(wallet) => BalanceRow::of(&wallet),
+            Holding::Unlocks(..) => None,
+        }
     })))
 }
 
@@ -52,7 +54,8 @@ async fn export_entitlements(
     Query(paging): Query<ExportPaging>,
 ) -> Reply<List<EntitlementRow>> {
     let (pager, now) = (paging.of("entitlements")?, export.clock.now());
-    let Json(List { items, next_cursor }) = pager.reply(export.holdings.page(&pager.span).await?);
+    let Json(List { items, next_cursor }) =
+        pager.reply(export.holdings.page(&pager.page_request).await?);
     let rows = items.into_iter().flat_map(|holding| match holding {
         Holding::Wallet(wallet) => EntitlementRow::of_vip(&wallet, now),
         Holding::Unlocks(user, videos) => {

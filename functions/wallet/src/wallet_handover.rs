@@ -7,13 +7,13 @@ use std::sync::Arc;
 use matinee_domain::{
     UserId,
     event::{Event, Topic},
-    holdings::Unlocks,
+    unlocks::Unlocks,
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Changes, Clock, Read, Result, Span, StoreError, Write, handles,
+    Changes, Clock, PageRequest, Read, Result, StoreError, Write, handles,
     ledger::{Ledger, Orders, PaymentList, Payments},
-    outbox::Receipts,
+    outbox::OutboxAcks,
     settings::SettingsStore,
     sqs::Message,
     until_saved,
@@ -24,7 +24,7 @@ pub fn function() -> Function {
 }
 
 /// A whole drama's unlocks can be 320 KB, and a transaction holds 4 MB.
-const PAGE: Span = Span::first(5);
+const PAGE: PageRequest = PageRequest::first(5);
 
 handles! {
     struct WalletHandover {
@@ -33,7 +33,7 @@ handles! {
         ledger: Ledger<Write>,
         orders: Orders<Read>,
         payments: Payments<Read>,
-        receipts: Receipts,
+        outbox_acks: OutboxAcks,
     }
 }
 
@@ -50,7 +50,7 @@ async fn consume(
             until_saved(|| area.wallet(user_id, heir)).await?;
             while until_saved(|| area.unlocks(user_id, heir)).await? {}
         }
-        area.receipts.settle(message).await?;
+        area.outbox_acks.acknowledge(message).await?;
     }
     Ok(())
 }
@@ -59,12 +59,12 @@ impl WalletHandover {
     async fn wallet(&self, guest_id: &UserId, heir_id: &UserId) -> Result<Option<()>> {
         let (settings, mut guest, mut heir, has_bought) = futures::try_join!(
             self.settings.recent(),
-            self.ledger.open(guest_id),
-            self.ledger.open(heir_id),
+            self.ledger.load_wallet(guest_id),
+            self.ledger.load_wallet(heir_id),
             self.has_bought(guest_id),
         )?;
-        if guest.heir.is_none() {
-            heir.absorb(&mut guest, &settings, self.clock.now())
+        if guest.merged_into.is_none() {
+            heir.merge_guest(&mut guest, &settings, self.clock.now())
                 .map_err(|refusal| StoreError::Malformed(refusal.to_string()))?;
         }
         if has_bought {
@@ -76,7 +76,7 @@ impl WalletHandover {
     }
 
     async fn has_bought(&self, guest: &UserId) -> Result<bool> {
-        let one = Span::first(1);
+        let one = PageRequest::first(1);
         let (orders, payments) = futures::try_join!(
             self.orders.of(guest, &one),
             self.payments.page(PaymentList::OfUser(guest), &one),
@@ -91,7 +91,7 @@ impl WalletHandover {
         for mut draft in page.into_items() {
             let Some(guests) = draft.take() else { continue };
             let mut heirs = self.ledger.unlocks.load((heir, &guests.scope)).await?;
-            heirs.get_or_insert_with(|| Unlocks::new(guests.scope.clone())).absorb(guests);
+            heirs.get_or_insert_with(|| Unlocks::new(guests.scope.clone())).merge_guest(guests);
             changes = changes.and(&draft).and(&heirs);
         }
         Ok(changes.commit().await?.then_some(has_more))

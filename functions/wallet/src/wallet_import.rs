@@ -7,12 +7,12 @@ use std::{
     sync::Arc,
 };
 
-use matinee_app::moving::{Finder, Naming};
+use matinee_app::import_lookup::{ImportLookup, VideoReference};
 use matinee_domain::{
     Fields, Invalid, UserId,
     account::Account,
-    holdings::{MAX_UNLOCKS, Unlocks},
     import::{Effect, ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, typed},
+    unlocks::{MAX_UNLOCKS, Unlocks},
     video::Video,
     wallet::{BalanceRow, EntitlementRow, Subscriber},
 };
@@ -22,7 +22,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Changes, Clock, Draft, Read, Write, handles,
-    ledger::{Ledger, Purse},
+    ledger::{Ledger, WalletDraft},
 };
 
 pub fn function() -> Function {
@@ -37,7 +37,7 @@ const ROWS_PER_TRANSACTION: usize = 12;
 handles! {
     struct WalletImport {
         clock: Clock,
-        finder: Finder,
+        lookup: ImportLookup,
         ledger: Ledger<Write>,
     }
 }
@@ -106,7 +106,7 @@ impl WalletImport {
         dry_run: bool,
     ) -> Result<Option<RowResult>, Problem> {
         let (account, mut purse) =
-            futures::try_join!(self.finder.user(user), self.ledger.open(user))?;
+            futures::try_join!(self.lookup.user(user), self.ledger.load_wallet(user))?;
         let opened =
             account.and_then(|account| Ok((purse.open_with(row, self.clock.now())?, account)));
         let (result, account) = match opened {
@@ -126,15 +126,15 @@ impl WalletImport {
         rows: &[EntitlementRow],
         dry_run: bool,
     ) -> Result<Option<Vec<RowResult>>, Problem> {
-        let namings = Vec::from_iter(rows.iter().map(|row| Naming {
+        let references = Vec::from_iter(rows.iter().map(|row| VideoReference {
             video: row.video_id.as_ref(),
             drama: row.drama_id.as_ref(),
             number: row.episode_number,
         }));
         let (account, mut purse, videos) = futures::try_join!(
-            self.finder.user(user),
-            self.ledger.open(user),
-            self.finder.videos(&namings)
+            self.lookup.user(user),
+            self.ledger.load_wallet(user),
+            self.lookup.videos(&references)
         )?;
         let account = match account
             .and_then(|account| if is_closed(&account) { Err(closed()) } else { Ok(account) })
@@ -158,7 +158,7 @@ impl WalletImport {
         &self,
         row: &EntitlementRow,
         videos: &[Video],
-        purse: &mut Purse,
+        purse: &mut WalletDraft,
         grants: &mut Grants,
     ) -> Result<RowResult, Problem> {
         let subscriber =

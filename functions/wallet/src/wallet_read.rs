@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use matinee_domain::{
     DramaId, TransferId, UserId, VideoId,
     commerce::Order,
-    wallet::{Direction, Entry, LedgerAccount, Pending, Transfer, Wallet},
+    wallet::{Entry, LedgerAccount, PendingTransfer, Transfer, TransferDirection, Wallet},
 };
 use matinee_runtime::{
     Function,
@@ -72,19 +72,19 @@ pub(crate) struct WalletView {
 
 impl WalletView {
     pub fn of(wallet: &Wallet, now: DateTime<Utc>) -> Self {
-        let (pockets, vip_until) = (wallet.pockets(), wallet.vip.until(now));
+        let (balances, vip_until) = (wallet.balances(), wallet.vip.until(now));
         Self {
             coins: wallet.coins(),
-            paid_coins: pockets.get(LedgerAccount::Paid),
-            bonus_coins: pockets.get(LedgerAccount::Bonus),
-            held_coins: pockets.get(LedgerAccount::Held),
-            debt_coins: -pockets.get(LedgerAccount::Debt),
+            paid_coins: balances.get(LedgerAccount::Paid),
+            bonus_coins: balances.get(LedgerAccount::Bonus),
+            held_coins: balances.get(LedgerAccount::Held),
+            debt_coins: -balances.get(LedgerAccount::Debt),
             remainder_minor: wallet.remainder_minor(),
             transfer_pending: wallet.pending().is_some(),
             is_frozen: wallet.is_frozen(),
             is_vip: vip_until.is_some(),
             vip_until,
-            merged_guest_ids: wallet.forebears.clone(),
+            merged_guest_ids: wallet.merged_guests.clone(),
         }
     }
 }
@@ -150,7 +150,7 @@ async fn inspect_statement(
     Query(paging): Query<Paging>,
 ) -> Reply<List<Entry>> {
     let pager = paging.of(format!("entries/{user}"))?;
-    Ok(pager.reply(read.ledger.statement(&user, &pager.span).await?))
+    Ok(pager.reply(read.ledger.statement(&user, &pager.page_request).await?))
 }
 
 /// List a user's orders, with those of their merged guests, the newest first
@@ -165,7 +165,7 @@ async fn inspect_orders(
 ) -> Reply<List<Order>> {
     let pager = paging.of(format!("orders/{user}"))?;
     let buyers = read.ledger.wallet(&user).await?.owner_ids();
-    let orders = read.orders.of_all(&buyers, &pager.span).await?;
+    let orders = read.orders.of_all(&buyers, &pager.page_request).await?;
     let now = read.clock.now();
     Ok(pager.reply(orders.map(|order| order.as_of(now))))
 }
@@ -184,7 +184,7 @@ async fn inspect_transfers(
     // The address signs its holder in as the viewer.
     Ok(pager.reply(
         read.ledger
-            .transfers_of(&user, &pager.span)
+            .transfers_of(&user, &pager.page_request)
             .await?
             .map(|one| Transfer { url: None, ..one }),
     ))
@@ -210,7 +210,8 @@ async fn inspect_unlocks(
     Query(paging): Query<Paging>,
 ) -> Reply<List<UnlockedVideos>> {
     let pager = paging.of(format!("unlocks/{user}"))?;
-    let page = read.ledger.unlocks_of(&user, &pager.span).await?.filter_map(Draft::into_value);
+    let page =
+        read.ledger.unlocks_of(&user, &pager.page_request).await?.filter_map(Draft::into_value);
     Ok(pager.reply(page.map(|unlocks| UnlockedVideos {
         drama_id: unlocks.drama_id(),
         video_ids: Vec::from_iter(unlocks.videos),
@@ -222,7 +223,7 @@ async fn inspect_unlocks(
 struct HeldTransfer {
     id: TransferId,
     user_id: UserId,
-    direction: Direction,
+    direction: TransferDirection,
     held_coins: i64,
     began_at: DateTime<Utc>,
 }
@@ -237,9 +238,9 @@ async fn list_held_transfers(
     Query(paging): Query<Paging>,
 ) -> Reply<List<HeldTransfer>> {
     let pager = paging.of("admin/transfers".to_owned())?;
-    Ok(pager.reply(read.ledger.pending(&pager.span).await?.filter_map(|wallet| {
-        let Pending { id, direction, began_at } = wallet.pending()?.clone();
-        let held_coins = wallet.pockets().get(LedgerAccount::Held);
+    Ok(pager.reply(read.ledger.pending(&pager.page_request).await?.filter_map(|wallet| {
+        let PendingTransfer { id, direction, began_at } = wallet.pending()?.clone();
+        let held_coins = wallet.balances().get(LedgerAccount::Held);
         Some(HeldTransfer { id, user_id: wallet.user_id, direction, held_coins, began_at })
     })))
 }

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 
 use matinee_domain::{
     TransferId, UserId,
-    wallet::{Direction, Transfer, TransferStatus},
+    wallet::{Transfer, TransferDirection, TransferStatus},
 };
 use matinee_runtime::{
     Function,
@@ -14,13 +14,13 @@ use matinee_runtime::{
         Viewer, routes, until_saved,
     },
 };
-use matinee_store::{Changes, fresh_id};
+use matinee_store::{Changes, random_id};
 use tokio::time::Instant;
 
 use crate::{
-    courier::Courier,
-    teller::{Once, Visit},
+    partner_transfers::PartnerTransfers,
     wallet_read::WalletView,
+    wallet_service::{IdempotentRequest, WalletAttempt},
 };
 
 pub fn function() -> Function {
@@ -50,11 +50,13 @@ pub(crate) const PATIENCE: Duration = Duration::from_secs(2);
     ),
 )]
 async fn enter_partner(
-    State(courier): State<Arc<Courier>>,
+    State(transfers): State<Arc<PartnerTransfers>>,
     Viewer(viewer): Viewer,
     key: IdempotencyKey,
 ) -> Created<Transfer> {
-    Errand::new(&courier, &viewer, Once::required(key, "transfer")?).enter().await
+    TransferRequest::new(&transfers, &viewer, IdempotentRequest::required(key, "transfer")?)
+        .enter()
+        .await
 }
 
 /// Take the paid coins into the partner's service, by an older path
@@ -63,11 +65,13 @@ async fn enter_partner(
     responses((status = 200, body = Transfer), (status = 202, body = Transfer), (status = 409, description = "Another transfer is pending")),
 )]
 async fn enter_partner_by_older_path(
-    State(courier): State<Arc<Courier>>,
+    State(transfers): State<Arc<PartnerTransfers>>,
     Viewer(viewer): Viewer,
     key: IdempotencyKey,
 ) -> Created<Transfer> {
-    Errand::new(&courier, &viewer, Once::optional(key, "transfer")).enter().await
+    TransferRequest::new(&transfers, &viewer, IdempotentRequest::optional(key, "transfer"))
+        .enter()
+        .await
 }
 
 /// Bring the partner's balance back, and read the wallet
@@ -78,22 +82,23 @@ async fn enter_partner_by_older_path(
     params(("Idempotency-Key" = String, Header)), responses((status = 200, body = WalletView), (status = 409, description = "A transfer is pending, or the wallet is full")),
 )]
 async fn reclaim(
-    State(courier): State<Arc<Courier>>,
+    State(transfers): State<Arc<PartnerTransfers>>,
     Viewer(viewer): Viewer,
     key: IdempotencyKey,
 ) -> Reply<WalletView> {
-    let errand = Errand::new(&courier, &viewer, Once::required(key, "reclaim")?);
+    let errand =
+        TransferRequest::new(&transfers, &viewer, IdempotentRequest::required(key, "reclaim")?);
     if let Some(first) = errand.visit().await?.first_outcome()? {
         return Ok(first);
     }
     errand.bring_back().await?;
     until_saved(|| async {
         let visit = errand.visit().await?;
-        let wallet = WalletView::of(&visit.purse, courier.teller.clock.now());
+        let wallet = WalletView::of(&visit.purse, transfers.wallets.clock.now());
         match visit.first_outcome()? {
             // It has not done its work, so the key stays good for another try.
             None if visit.purse.pending().is_some() => Ok(Some(Json(wallet))),
-            None => courier.teller.commit(visit, Changes::default(), wallet).await,
+            None => transfers.wallets.commit(visit, Changes::default(), wallet).await,
             first => Ok(first),
         }
     })
@@ -106,22 +111,26 @@ async fn reclaim(
     responses((status = 200, body = WalletView), (status = 409, description = "A transfer is pending, or the wallet is full")),
 )]
 async fn reclaim_by_older_path(
-    State(courier): State<Arc<Courier>>,
+    State(transfers): State<Arc<PartnerTransfers>>,
     Viewer(viewer): Viewer,
 ) -> Reply<WalletView> {
-    let errand = Errand::new(&courier, &viewer, Once::optional(IdempotencyKey(None), "reclaim"));
+    let errand = TransferRequest::new(
+        &transfers,
+        &viewer,
+        IdempotentRequest::optional(IdempotencyKey(None), "reclaim"),
+    );
     errand.bring_back().await?;
     Ok(Json(WalletView::of(
-        &courier.teller.ledger.wallet(&viewer).await?,
-        courier.teller.clock.now(),
+        &transfers.wallets.ledger.wallet(&viewer).await?,
+        transfers.wallets.clock.now(),
     )))
 }
 
 /// One request's dealings with the partner.
-struct Errand<'a> {
-    courier: &'a Courier,
+struct TransferRequest<'a> {
+    transfers: &'a PartnerTransfers,
     viewer: &'a UserId,
-    once: Once,
+    once: IdempotentRequest,
     deadline: Instant,
 }
 
@@ -131,32 +140,33 @@ enum Reclaimed {
     DepositPending,
 }
 
-impl<'a> Errand<'a> {
-    fn new(courier: &'a Courier, viewer: &'a UserId, once: Once) -> Self {
-        Self { courier, viewer, once, deadline: Instant::now() + PATIENCE }
+impl<'a> TransferRequest<'a> {
+    fn new(transfers: &'a PartnerTransfers, viewer: &'a UserId, once: IdempotentRequest) -> Self {
+        Self { transfers, viewer, once, deadline: Instant::now() + PATIENCE }
     }
 
     fn time_left(&self) -> Duration {
         self.deadline.saturating_duration_since(Instant::now())
     }
 
-    async fn visit(&self) -> Result<Visit, Problem> {
-        self.courier.teller.receive(self.viewer, &self.once).await
+    async fn visit(&self) -> Result<WalletAttempt, Problem> {
+        self.transfers.wallets.receive(self.viewer, &self.once).await
     }
 
     /// A withdrawal that is pending already is taken up under its own id.
     async fn bring_back(&self) -> Result<Reclaimed, Problem> {
-        let (Courier { teller, partner, .. }, id) = (self.courier, fresh_id::<TransferId>());
+        let (PartnerTransfers { wallets, partner, .. }, id) =
+            (self.transfers, random_id::<TransferId>());
         let pending = until_saved(|| async {
             let visit = self.visit().await?;
             // Or a double tap would take back what its twin has just deposited.
             let is_done = visit.first_outcome::<serde::de::IgnoredAny>()?.is_some();
-            let Visit { account, mut purse, .. } = visit;
+            let WalletAttempt { account, mut purse, .. } = visit;
             if is_done || account.is_guest || !partner.is_configured() {
                 return Ok(Some(None));
             }
-            let pending = purse.begin_withdrawal(id.clone(), teller.clock.now());
-            Ok(teller
+            let pending = purse.begin_withdrawal(id.clone(), wallets.clock.now());
+            Ok(wallets
                 .ledger
                 .stage(Changes::default(), purse)
                 .commit()
@@ -165,9 +175,11 @@ impl<'a> Errand<'a> {
         });
         Ok(match pending.await? {
             None => Reclaimed::Done,
-            Some(pending) if pending.direction == Direction::ToPartner => Reclaimed::DepositPending,
+            Some(pending) if pending.direction == TransferDirection::ToPartner => {
+                Reclaimed::DepositPending
+            }
             Some(pending)
-                if self.courier.withdraw(self.viewer, &pending.id, self.time_left()).await? =>
+                if self.transfers.withdraw(self.viewer, &pending.id, self.time_left()).await? =>
             {
                 Reclaimed::Done
             }
@@ -176,7 +188,7 @@ impl<'a> Errand<'a> {
     }
 
     async fn enter(&self) -> Created<Transfer> {
-        if !self.courier.partner.is_configured() {
+        if !self.transfers.partner.is_configured() {
             return Err(Problem::forbidden("TRANSFERS_OFF", "This deployment has no partner."));
         }
         let visit = self.visit().await?;
@@ -188,17 +200,17 @@ impl<'a> Errand<'a> {
             Some(Json(id)) => id,
             None => self.hold().await?,
         };
-        let transfer = self.courier.teller.ledger.transfers.get((self.viewer, &id)).await?;
+        let transfer = self.transfers.wallets.ledger.transfers.get((self.viewer, &id)).await?;
         let mut transfer = transfer.ok_or_else(|| Problem::internal("a deposit has no log"))?;
         if transfer.status == TransferStatus::Pending {
             match self
-                .courier
+                .transfers
                 .partner
                 .deposit(self.viewer, &id, transfer.amount_minor, self.time_left())
                 .await
             {
                 Ok(verdict) => {
-                    transfer = self.courier.end_deposit(self.viewer, &id, &verdict).await?
+                    transfer = self.transfers.end_deposit(self.viewer, &id, &verdict).await?
                 }
                 Err(error) => tracing::warn!(%error, %id, "coins stay held"),
             }
@@ -213,9 +225,9 @@ impl<'a> Errand<'a> {
 
     /// Reclaims, then holds the coins and records the intent, all before the partner hears of it.
     async fn hold(&self) -> Result<TransferId, Problem> {
-        let (reclaimed, Courier { settings, teller, .. }) =
-            (self.bring_back().await?, self.courier);
-        let (settings, id) = (settings.recent().await?, fresh_id::<TransferId>());
+        let (reclaimed, PartnerTransfers { settings, wallets, .. }) =
+            (self.bring_back().await?, self.transfers);
+        let (settings, id) = (settings.recent().await?, random_id::<TransferId>());
         let held = until_saved(|| async {
             let mut visit = self.visit().await?;
             match (visit.first_outcome()?, &reclaimed) {
@@ -228,12 +240,12 @@ impl<'a> Errand<'a> {
             }
             let transfer = visit
                 .purse
-                .begin_deposit(id.clone(), &settings.transfer, teller.clock.now())?
+                .begin_deposit(id.clone(), &settings.transfer, wallets.clock.now())?
                 .ok_or_else(Problem::transfer_pending)?;
-            teller
+            wallets
                 .commit(
                     visit,
-                    Changes::of(&teller.ledger.transfers.create((self.viewer, &id), transfer)),
+                    Changes::of(&wallets.ledger.transfers.create((self.viewer, &id), transfer)),
                     id.clone(),
                 )
                 .await

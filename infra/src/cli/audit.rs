@@ -1,7 +1,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use matinee_domain::audit::{Audit, CounterDifference, Findings};
+use matinee_domain::audit::{Audit, AuditFindings, CounterDifference};
 use serde_json::json;
 
 use super::Verdict;
@@ -44,7 +44,7 @@ async fn recount(api: &ApiClient) -> Result<Audit> {
 
 /// What could not be judged has not passed.
 fn report(audit: &Audit) -> Verdict {
-    for (auditor, Findings { checked, busy, differing, differences }) in &audit.findings {
+    for (auditor, AuditFindings { checked, busy, differing, differences }) in &audit.findings {
         for difference in differences {
             for CounterDifference { counter, stored, recounted } in &difference.counters {
                 say!(

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use chrono_tz::Tz;
 use clap::{Args, ValueEnum};
 use matinee_domain::{UserId, VideoId, behaviour::Behaviour, name_of, settings::PicksModel};
-use matinee_recommender::{Item, Library, Model, Taste, Trainer};
+use matinee_recommender::{Item, ItemIndex, Model, Trainer, ViewerHistory};
 
 use super::offline;
 
@@ -44,12 +44,12 @@ enum Chosen {
     Affinity,
 }
 
-fn tastes(events: &[Behaviour], library: &Library) -> BTreeMap<UserId, Taste> {
+fn histories(events: &[Behaviour], index: &ItemIndex) -> BTreeMap<UserId, ViewerHistory> {
     let mut viewers = HashMap::<_, Vec<_>>::new();
     events.iter().for_each(|event| viewers.entry(&event.user_id).or_default().push(event));
     viewers
         .into_iter()
-        .map(|(viewer, events)| (viewer.clone(), Taste::of(events, library)))
+        .map(|(viewer, events)| (viewer.clone(), ViewerHistory::of(events, index)))
         .collect()
 }
 
@@ -64,17 +64,17 @@ impl Eval {
         let videos = offline::videos(&self.videos, self.time_zone, now)?.into_iter();
         let videos =
             videos.filter(|video| video.listing.is_published() && video.listing.recommendable);
-        let library = Library::from_iter(videos.map(|video| Item::new(&video.into(), None)));
+        let index = ItemIndex::from_iter(videos.map(|video| Item::new(&video.into(), None)));
 
         let (began, mut trainer, known) =
-            (Instant::now(), Trainer::default(), tastes(&events, &library));
+            (Instant::now(), Trainer::default(), histories(&events, &index));
         ensure!(
-            known.values().any(|taste| !taste.is_empty()),
+            known.values().any(|history| !history.is_empty()),
             "no event is of a video that can be recommended"
         );
-        known.iter().for_each(|(viewer, taste)| trainer.add(viewer, taste.clone()));
-        let model = trainer.train(library);
-        let (videos, seconds) = (model.library.items().len(), began.elapsed().as_secs_f64());
+        known.iter().for_each(|(viewer, history)| trainer.add(viewer, history.clone()));
+        let model = trainer.train(index);
+        let (videos, seconds) = (model.index.items().len(), began.elapsed().as_secs_f64());
         say!(
             "Trained on {} events of {} users and {videos} videos in {seconds:.1} s.",
             events.len(),
@@ -86,7 +86,7 @@ impl Eval {
             report(
                 &model,
                 &known,
-                &tastes(&offline::events(test, self.time_zone)?, &model.library),
+                &histories(&offline::events(test, self.time_zone)?, &model.index),
             )?;
         }
         let Some(path) = &self.picks_out else { return Ok(()) };
@@ -97,8 +97,8 @@ impl Eval {
             Chosen::Affinity => PicksModel::Affinity,
         };
         csv.write_record(["userId", "rank", "videoId"])?;
-        for (viewer, taste) in &known {
-            for (video, rank) in std::iter::zip(model.rank(taste, wanted, TOP).videos, 1..) {
+        for (viewer, history) in &known {
+            for (video, rank) in std::iter::zip(model.rank(history, wanted, TOP).videos, 1..) {
                 csv.write_record([viewer.as_str(), &format!("{rank}"), video.as_str()])?;
             }
         }
@@ -109,16 +109,16 @@ impl Eval {
 /// Each user who liked something before is scored on what they liked later and had not met.
 fn report(
     model: &Model,
-    known: &BTreeMap<UserId, Taste>,
-    later: &BTreeMap<UserId, Taste>,
+    known: &BTreeMap<UserId, ViewerHistory>,
+    later: &BTreeMap<UserId, ViewerHistory>,
 ) -> Result<()> {
-    let library = &model.library;
+    let index = &model.index;
     let cases = later.iter().filter_map(|(viewer, later)| {
-        let taste = known.get(viewer).filter(|taste| taste.liked(library).next().is_some())?;
-        let met = HashSet::<_>::from_iter(taste.met(library));
+        let history = known.get(viewer).filter(|history| history.liked(index).next().is_some())?;
+        let met = HashSet::<_>::from_iter(history.video_ids(index));
         let wanted =
-            HashSet::<_>::from_iter(later.liked(library).filter(|video| !met.contains(video)));
-        (!wanted.is_empty()).then_some((taste, met, wanted))
+            HashSet::<_>::from_iter(later.liked(index).filter(|video| !met.contains(video)));
+        (!wanted.is_empty()).then_some((history, met, wanted))
     });
     let cases = Vec::from_iter(cases);
     ensure!(
@@ -129,7 +129,7 @@ fn report(
     let mut likes = HashMap::<_, i64>::new();
     known
         .values()
-        .flat_map(|taste| taste.liked(library))
+        .flat_map(|history| history.liked(index))
         .for_each(|video| *likes.entry(video).or_default() -= 1);
     let mut popular = Vec::from_iter(likes.into_iter().map(|(video, likes)| (likes, video)));
     popular.sort_unstable();
@@ -137,7 +137,7 @@ fn report(
     say!("Scored on {} users.\n\n{:14} NDCG@{TOP}  recall@{TOP}  videos picked", cases.len(), "");
     for used in [Some(PicksModel::Collaborative), Some(PicksModel::Affinity), None] {
         let (mut ndcg, mut recall, mut picked) = (0.0, 0.0, HashSet::new());
-        for (taste, met, wanted) in &cases {
+        for (history, met, wanted) in &cases {
             let most_popular = || {
                 popular
                     .iter()
@@ -148,7 +148,7 @@ fn report(
                     .collect()
             };
             let picks: Vec<VideoId> =
-                used.map_or_else(most_popular, |used| model.rank(taste, used, TOP).videos);
+                used.map_or_else(most_popular, |used| model.rank(history, used, TOP).videos);
             let gain = |rank: usize| (rank as f64 + 2.0).log2().recip();
             let hits =
                 Vec::from_iter((0..picks.len()).filter(|rank| wanted.contains(&picks[*rank])));

@@ -5,7 +5,7 @@ use chrono::{TimeDelta, Utc};
 use clap::Subcommand;
 use matinee_domain::StaffId;
 use matinee_providers::cdn::cloudfront::SigningKey;
-use matinee_runtime::tokens::{Claims, Holder, KeyPair, Signer};
+use matinee_runtime::tokens::{Claims, KeyPair, Signer, TokenSubject};
 
 #[derive(Subcommand)]
 pub enum Keys {
@@ -40,7 +40,7 @@ impl Keys {
                 let pair =
                     read().with_context(|| format!("cannot read keys from {}", keys.display()))?;
                 let expires_at = Utc::now() + TimeDelta::hours(hours.into());
-                let claims = Claims { holder: Holder::Owner { name }, expires_at };
+                let claims = Claims { holder: TokenSubject::Owner { name }, expires_at };
                 say!("{}", Signer::new(&pair.signing_key)?.sign(&claims)?);
             }
         }

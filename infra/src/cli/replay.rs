@@ -11,7 +11,7 @@ use matinee_domain::{
     behaviour::Behaviour,
     interaction::Action,
     settings::Settings,
-    trending::{Weights, census, hour_of, kendall_tau},
+    trending::{Weights, hour_of, kendall_tau, metrics_by_video},
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::json;
@@ -101,11 +101,12 @@ impl Replay {
 
         let durations =
             videos.iter().map(|(id, (_, duration_ms))| (id.clone(), *duration_ms)).collect();
-        let scored =
-            census(&events, &durations, &sides[0]).into_iter().filter_map(|(id, metrics)| {
+        let scored = metrics_by_video(&events, &durations, &sides[0]).into_iter().filter_map(
+            |(id, metrics)| {
                 let age = (now - videos.get(&id)?.0).max(TimeDelta::zero());
                 Some((id, sides.each_ref().map(|side| side.trending.weights.score(&metrics, age))))
-            });
+            },
+        );
         let mut scored = Vec::from_iter(scored);
         let tau = kendall_tau(scored.iter().map(|(_, scores)| *scores).collect())
             .context("fewer than two videos have different scores")?;

@@ -26,10 +26,10 @@ use serde_json::Value;
 
 use super::{
     Lambdas, dev_money,
+    fault_proxy::{Fault, FaultProxy},
     pollers::{Drained, Pollers},
     sandbox::{checkout::Checkout, partner::Partner},
     sms::{Inbox, Text},
-    wire::{Fault, Wire},
 };
 
 const DRAIN_WITHIN: Duration = Duration::from_mins(5);
@@ -39,7 +39,7 @@ pub struct Controls {
     /// Whether a checkout has a viewer to return to.
     pub has_pages: bool,
     pub clock: Clock,
-    pub wire: Arc<Wire>,
+    pub fault_proxy: Arc<FaultProxy>,
     pub lambdas: Arc<Lambdas>,
     pub pollers: Arc<Pollers>,
     pub settings: SettingsStore<Read>,
@@ -142,7 +142,7 @@ async fn set_fault(
     State(controls): State<Arc<Controls>>,
     Body(fault): Body<Fault>,
 ) -> Reply<Fault> {
-    controls.wire.set(fault.clone())?;
+    controls.fault_proxy.set(fault.clone())?;
     Ok(Json(fault))
 }
 

@@ -10,10 +10,10 @@ use super::{
     ACCESS_KEY_ID, REGION, SECRET_ACCESS_KEY,
     data_dir::DataDir,
     dynamodb::DynamoDb,
+    fault_proxy::{self, FaultProxy, Target},
     http_url,
     redis::RedisServer,
     s3, server, sqs,
-    wire::{self, Target, Wire},
 };
 
 pub struct Engines {
@@ -23,14 +23,14 @@ pub struct Engines {
     pub s3: SocketAddr,
     pub redis_wire_address: SocketAddr,
     /// The variables by which an AWS client reaches them through the wire, and past it.
-    pub wired: BTreeMap<String, String>,
+    pub proxied: BTreeMap<String, String>,
     pub direct: BTreeMap<String, String>,
 }
 
 impl Engines {
     pub async fn start(
         data: &DataDir,
-        wire: &Arc<Wire>,
+        fault_proxy: &Arc<FaultProxy>,
         services: &mut JoinSet<()>,
     ) -> Result<Self> {
         let dynamodb = DynamoDb::start(&data.file("dynamodb.sqlite"))?;
@@ -39,20 +39,29 @@ impl Engines {
         let redis_wire = server::listen().await?;
         let redis_wire_address = redis_wire.local_addr()?;
         let redis = RedisServer::start(&data.file("redis"), redis_wire_address.port()).await?;
-        services.spawn(wire::redis::proxy(redis_wire, redis.address, Arc::clone(wire)));
+        services.spawn(fault_proxy::redis::proxy(
+            redis_wire,
+            redis.address,
+            Arc::clone(fault_proxy),
+        ));
 
-        let (mut wired, mut direct) = (aws_variables(), aws_variables());
+        let (mut proxied, mut direct) = (aws_variables(), aws_variables());
         for (target, name, engine) in [
             (Target::Dynamodb, variable::DYNAMODB_ENDPOINT, dynamodb.address),
             (Target::Sqs, variable::SQS_ENDPOINT, sqs),
             (Target::S3, variable::S3_ENDPOINT, s3),
         ] {
             let listener = server::listen().await?;
-            wired.insert(name.to_owned(), http_url(listener.local_addr()?));
+            proxied.insert(name.to_owned(), http_url(listener.local_addr()?));
             direct.insert(name.to_owned(), http_url(engine));
-            services.spawn(wire::http::proxy(listener, target, engine, Arc::clone(wire)));
+            services.spawn(fault_proxy::http::proxy(
+                listener,
+                target,
+                engine,
+                Arc::clone(fault_proxy),
+            ));
         }
-        Ok(Self { dynamodb, redis, sqs, s3, redis_wire_address, wired, direct })
+        Ok(Self { dynamodb, redis, sqs, s3, redis_wire_address, proxied, direct })
     }
 }
 

@@ -9,8 +9,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json, value::to_raw_value};
 use tokio::sync::{Mutex, Semaphore};
 
-use super::wire::{Mode, Target, Wire};
-use crate::functions::Site;
+use super::fault_proxy::{FaultProxy, Mode, Target};
+use crate::functions::StackConfig;
 
 /// Further invocations of a function wait their turn.
 const MAX_INSTANCES: usize = 64;
@@ -23,7 +23,7 @@ pub struct Lambda {
     pub function: Function,
     pub environment: Environment,
     clock: Clock,
-    wire: Arc<Wire>,
+    fault_proxy: Arc<FaultProxy>,
     idle: Mutex<Vec<Instance>>,
     turns: Semaphore,
 }
@@ -31,20 +31,20 @@ pub struct Lambda {
 impl Lambdas {
     pub(super) fn new(
         functions: Vec<Function>,
-        site: &Site,
+        config: &StackConfig,
         aws_variables: &BTreeMap<String, String>,
         clock: &Clock,
-        wire: &Arc<Wire>,
+        fault_proxy: &Arc<FaultProxy>,
     ) -> Self {
         let variables: Vec<_> =
-            functions.iter().map(|one| site.variables(one, &functions)).collect();
+            functions.iter().map(|one| config.variables(one, &functions)).collect();
         let lambdas = std::iter::zip(functions, variables).map(|(function, mut variables)| {
             variables.extend(aws_variables.clone());
             Arc::new(Lambda {
                 function,
                 environment: Environment(variables),
                 clock: clock.clone(),
-                wire: Arc::clone(wire),
+                fault_proxy: Arc::clone(fault_proxy),
                 idle: Mutex::default(),
                 turns: Semaphore::new(MAX_INSTANCES),
             })
@@ -72,10 +72,10 @@ impl Lambda {
         let (lambda, event) = (Arc::clone(self), to_raw_value(event)?);
         let invocation = tokio::spawn(async move {
             let name = lambda.function.name;
-            let fault = lambda.wire.intercept(Target::Lambda, name, event.get().as_bytes());
+            let fault = lambda.fault_proxy.intercept(Target::Lambda, name, event.get().as_bytes());
             match fault {
                 Mode::Down | Mode::Throttle => bail!("{name} was not invoked"),
-                Mode::Hang => lambda.wire.hang(Target::Lambda).await,
+                Mode::Hang => lambda.fault_proxy.hang(Target::Lambda).await,
                 _ => {}
             }
             let _turn = lambda.turns.acquire().await?;

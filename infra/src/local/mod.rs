@@ -1,7 +1,7 @@
 //! The whole system in one process, and a child Redis.
 //!
 //! The functions are the ones that are deployed. They get the same Lambda events, and reach real
-//! engines through the same clients, by way of a [`Wire`] that can be made to fail.
+//! engines through the same clients, by way of a [`FaultProxy`] that can be made to fail.
 
 mod cdn;
 mod data_dir;
@@ -10,6 +10,7 @@ mod dev_money;
 mod dev_routes;
 mod dynamodb;
 mod engines;
+pub mod fault_proxy;
 mod gateway;
 mod lambdas;
 mod pages;
@@ -20,7 +21,6 @@ mod sandbox;
 mod server;
 mod sms;
 mod sqs;
-pub mod wire;
 
 use std::{
     collections::BTreeMap,
@@ -34,7 +34,7 @@ use anyhow::{Context, Result};
 use chrono::{DateTime, Utc};
 use matinee_runtime::{
     Trigger,
-    tokens::{Claims, Holder, Signer},
+    tokens::{Claims, Signer, TokenSubject},
 };
 use matinee_store::{Clock, Connections, Environment, Handle, feed::Publishing, variable};
 use tokio::task::JoinSet;
@@ -44,13 +44,13 @@ use self::{
     data_dir::DataDir,
     dynamodb::DynamoDb,
     engines::Engines,
+    fault_proxy::{FaultProxy, Target},
     pollers::Pollers,
     redis::RedisServer,
     sandbox::{checkout::Checkout, partner::Partner},
-    wire::{Target, Wire},
 };
 pub use self::{data_dir::DevFile, lambdas::Lambdas, pages::Pages, s3::BUCKET};
-use crate::functions::{self, Site};
+use crate::functions::{self, StackConfig};
 
 pub const REGION: &str = "us-east-1";
 /// The local engines take these, and AWS does not.
@@ -77,7 +77,7 @@ pub struct Options {
 pub struct Stack {
     pub dev: DevFile,
     pub clock: Clock,
-    pub wire: Arc<Wire>,
+    pub fault_proxy: Arc<FaultProxy>,
     pub lambdas: Arc<Lambdas>,
     /// Every function's variables together, with the endpoints that bypass the wire.
     pub direct: Environment,
@@ -98,11 +98,11 @@ impl Stack {
         let data = DataDir::open(&options.data)?;
         let listeners = gateway::listen(options.host, options.port).await?;
         let (keys, functions) = (data.keys()?, functions::all());
-        let (wire, clock, mut services) =
-            (Arc::<Wire>::default(), Clock::default(), JoinSet::new());
+        let (fault_proxy, clock, mut services) =
+            (Arc::<FaultProxy>::default(), Clock::default(), JoinSet::new());
 
-        let Engines { dynamodb, redis, sqs, s3, redis_wire_address, mut wired, direct } =
-            Engines::start(&data, &wire, &mut services).await?;
+        let Engines { dynamodb, redis, sqs, s3, redis_wire_address, mut proxied, direct } =
+            Engines::start(&data, &fault_proxy, &mut services).await?;
 
         let port = listeners.first().context("no address to listen on")?.local_addr()?.port();
         let (url, inbox) = (format!("http://127.0.0.1:{port}"), sms::Inbox::default());
@@ -120,12 +120,12 @@ impl Stack {
             cdn::Purges::default(),
         );
         let purge_url = http_url(server::start(purges.router(), &mut services).await?);
-        wired.extend([
+        proxied.extend([
             (variable::UPLOAD_ENDPOINT.to_owned(), reached_at),
             (variable::CLOUDFRONT_ENDPOINT.to_owned(), purge_url.clone()),
         ]);
-        wired.extend(options.variables);
-        let site = Site {
+        proxied.extend(options.variables);
+        let config = StackConfig {
             cdn_config: hosts.own_config(),
             more_cdns_config: hosts.others_config(&purge_url),
             media_url: hosts.media_url(),
@@ -143,17 +143,17 @@ impl Stack {
             bucket: BUCKET.to_owned(),
             payments_config: checkout
                 .config(&http_url(server::start(checkout.router(), &mut services).await?)),
-            partner_config: start_partner(&partner, &wire, &mut services).await?,
+            partner_config: start_partner(&partner, &fault_proxy, &mut services).await?,
             sms_provider: "WEBHOOK".to_owned(),
             sms_config: inbox.start(&mut services).await?,
         };
-        let lambdas = Arc::new(Lambdas::new(functions, &site, &wired, &clock, &wire));
+        let lambdas = Arc::new(Lambdas::new(functions, &config, &proxied, &clock, &fault_proxy));
         let direct = Environment(lambdas.all_variables().into_iter().chain(direct).collect());
         let pollers = provision(&direct, &clock, &lambdas, &data).await?;
 
         let dev = DevFile {
             url,
-            admin_token: admin_token(&site.token_signing_key)?,
+            admin_token: admin_token(&config.token_signing_key)?,
             staff_name: STAFF_NAME.to_owned(),
             staff_password: data.staff_password()?,
             redis_url: format!("redis://{}", redis.address),
@@ -163,7 +163,7 @@ impl Stack {
             admin_token: dev.admin_token.clone(),
             has_pages: Pages::are_built(&options.pages),
             clock: clock.clone(),
-            wire: Arc::clone(&wire),
+            fault_proxy: Arc::clone(&fault_proxy),
             lambdas: Arc::clone(&lambdas),
             pollers: Arc::clone(&pollers),
             settings: Handle::open(&connections(&direct, &clock))?,
@@ -194,7 +194,7 @@ impl Stack {
             dev,
             clock,
             _polling: pollers.stop_on_drop(),
-            wire,
+            fault_proxy,
             lambdas,
             direct,
             pollers,
@@ -213,7 +213,7 @@ impl Stack {
 
     /// Finishes the requests in hand, drains the queues, and saves what could not be handled.
     pub async fn stop(self) -> Result<()> {
-        self.wire.mend_all();
+        self.fault_proxy.clear_faults();
         let (closing, intake) = self.intake;
         closing.cancel();
         let _ = tokio::time::timeout(Duration::from_secs(5), intake.join_all()).await;
@@ -252,14 +252,19 @@ async fn provision(
 /// Behind the wire, so that it can be made to fail. Returns its configuration.
 async fn start_partner(
     partner: &Arc<Partner>,
-    wire: &Arc<Wire>,
+    fault_proxy: &Arc<FaultProxy>,
     services: &mut JoinSet<()>,
 ) -> Result<String> {
     let (engine, listener) =
         (server::start(partner.router(), services).await?, server::listen().await?);
     let config =
         serde_json::json!({"url": http_url(listener.local_addr()?), "secret": partner.secret});
-    services.spawn(wire::http::proxy(listener, Target::Partner, engine, Arc::clone(wire)));
+    services.spawn(fault_proxy::http::proxy(
+        listener,
+        Target::Partner,
+        engine,
+        Arc::clone(fault_proxy),
+    ));
     Ok(config.to_string())
 }
 
@@ -287,7 +292,8 @@ fn start_schedules(lambdas: &Lambdas, closing: &CancellationToken, tasks: &mut J
 /// It expires after any time that the clock can be set to.
 fn admin_token(signing_key: &str) -> Result<String> {
     let expires_at = DateTime::<Utc>::from_timestamp(1 << 38, 0).context("out of range")?;
-    let claims = Claims { holder: Holder::Owner { name: "local-admin".parse()? }, expires_at };
+    let claims =
+        Claims { holder: TokenSubject::Owner { name: "local-admin".parse()? }, expires_at };
     Ok(Signer::new(signing_key)?.sign(&claims)?)
 }
 

@@ -17,7 +17,7 @@ use chrono::{DateTime, Utc};
 use matinee_runtime::Subscription;
 use matinee_store::{
     Connections, Handle,
-    outbox::Sweeper,
+    outbox::OutboxSweeper,
     sqs::{Outgoing, QueueName, Queues, Received},
 };
 use serde::Serialize;
@@ -37,7 +37,7 @@ use crate::functions::visibility_timeout;
 pub struct Pollers {
     queues: Queues,
     sources: Vec<QueueName>,
-    sweeper: Sweeper,
+    sweeper: OutboxSweeper,
     /// Failed messages that are waiting out their delay.
     delayed: Mutex<Vec<(QueueName, Received)>>,
     batches_done: AtomicU64,
@@ -59,7 +59,7 @@ impl Pollers {
         let pollers = Arc::new(Self {
             queues: Queues::open(connections)?,
             sources: subscriptions.map(|subscription| subscription.queue.clone()).collect(),
-            sweeper: Sweeper::open(connections)?,
+            sweeper: OutboxSweeper::open(connections)?,
             delayed: Mutex::default(),
             batches_done: AtomicU64::new(0),
             stopping: CancellationToken::new(),

@@ -51,8 +51,7 @@ pub async fn create_queues(client: &aws_sdk_sqs::Client, lambdas: &Lambdas) -> R
         let dead_letters = subscription.queue.dead_letters();
         create(&dead_letters).send().await?;
 
-        let redrive =
-            json!({"deadLetterTargetArn": arn(&dead_letters), "maxReceiveCount": subscription.max_receive_count()});
+        let redrive = json!({"deadLetterTargetArn": arn(&dead_letters), "maxReceiveCount": subscription.max_receive_count()});
         let hidden_seconds = visibility_timeout(function, subscription).as_secs();
         (create(&subscription.queue).attributes(Attribute::RedrivePolicy, redrive.to_string()))
             .attributes(Attribute::VisibilityTimeout, hidden_seconds.to_string())

@@ -11,7 +11,7 @@ use super::{
     subnets, substituted,
 };
 use crate::{
-    functions::Site,
+    functions::StackConfig,
     openapi::{Route, routes},
 };
 
@@ -23,8 +23,8 @@ const CDN_CONFIG: &str = concat!(
     r#""key":"{{resolve:secretsmanager:${TokenSigningKeyId}:SecretString:mediaKey}}"}"#,
 );
 
-fn deployment() -> Site {
-    Site {
+fn deployment() -> StackConfig {
+    StackConfig {
         table_name: |table| format!("${{{}}}", table_id(table)),
         redis_url: "rediss://${Redis.Endpoint.Address}:${Redis.Endpoint.Port}".to_owned(),
         queue_url_prefix:
@@ -131,7 +131,7 @@ pub fn trigger(function: &Function) -> Option<Resource> {
 
 /// Without a limit, a backlog would take the account's concurrency from the viewers' requests.
 fn max_concurrency(consumer: &Function, subscription: &Subscription) -> Value {
-    if let Some(instances) = consumer.most_at_once {
+    if let Some(instances) = consumer.max_concurrency {
         return instances.into();
     }
     if subscription.topics.iter().any(|topic| BUSY_TOPICS.contains(topic)) {

@@ -3,9 +3,9 @@
 
 mod lambda;
 mod media;
+mod monitoring;
 mod role;
 mod stores;
-mod watch;
 mod web;
 
 use anyhow::Result;
@@ -28,8 +28,12 @@ pub fn render(functions: &[Function]) -> Result<String> {
         resources.extend(lambda::trigger(function));
     }
     resources.extend(media::transcoder_events(functions));
-    resources.extend([lambda::api(functions), web::page_headers(), watch::dashboard(functions)]);
-    resources.extend(watch::alarms(functions));
+    resources.extend([
+        lambda::api(functions),
+        web::page_headers(),
+        monitoring::dashboard(functions),
+    ]);
+    resources.extend(monitoring::alarms(functions));
 
     let mut template = format!("{NOTICE}{BASE}");
     for resource in resources {

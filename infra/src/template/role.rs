@@ -66,7 +66,7 @@ pub fn role(function: &Function, all: &[Function]) -> Resource {
             Need::Redis => allow(JOIN_NETWORK, vec![json!("*")]),
             Need::Publish(topic) => allow_on_queues(SEND, queues(all, Some(topic)).cloned()),
             Need::Resend => allow_on_queues(SEND, queues(all, None).cloned()),
-            Need::SetAside => {
+            Need::SendDeadLetters => {
                 allow_on_queues(SEND, own_queue.as_ref().map(QueueName::dead_letters))
             }
             Need::DeadLetters => {

@@ -8,14 +8,17 @@ use matinee_domain::{
     counts::Counts,
     drama::Drama,
     entitlement::{Entitlement, Unlock, entitlement, terms},
-    holdings::{Holdings, Unlocks},
-    marks::Marked,
+    recent_reactions::ReactionFlags,
+    unlocks::{Unlocks, ViewerEntitlements},
     video::{Access, Content, ShownVideo, VideoKind},
-    visibility::Scene,
+    visibility::Surface,
     without_unsafe_bidi,
 };
-pub use matinee_store::shelf::Shelf;
-use matinee_store::{Clock, Paged, Result, Span, handles, ledger::HoldingsReader, shelf::Shelves};
+pub use matinee_store::video_batch::VideoBatch;
+use matinee_store::{
+    Clock, PageRequest, Paged, Result, handles, ledger::EntitlementsReader,
+    video_batch::VideoLoader,
+};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -63,12 +66,12 @@ impl Card {
     fn new(
         video: ShownVideo,
         drama: Option<&Drama>,
-        holdings: &Holdings<'_>,
-        Marked { liked, collected }: Marked,
+        entitlements: &ViewerEntitlements<'_>,
+        ReactionFlags { liked, collected }: ReactionFlags,
         now: DateTime<Utc>,
     ) -> Self {
         let ShownVideo { id, listing, mut content, baseline, tally, .. } = video;
-        let (standing, pricing) = (holdings.standing(&id), drama.map(|drama| &drama.details));
+        let (standing, pricing) = (entitlements.access(&id), drama.map(|drama| &drama.details));
         let entitlement = entitlement(listing.kind, &content, pricing, standing);
         let (access, coin_price) = terms(&content, pricing);
         (content.access, content.coin_price) = (Some(access), coin_price);
@@ -108,31 +111,35 @@ impl Card {
             locked: unlock.is_some(),
             unlock,
             can_use_free_trial,
-            show_free_trial_badge: can_use_free_trial && holdings.shows_badge,
-            free_trial_remaining: if access == Access::Free { 0 } else { holdings.free_views_left },
+            show_free_trial_badge: can_use_free_trial && entitlements.shows_badge,
+            free_trial_remaining: if access == Access::Free {
+                0
+            } else {
+                entitlements.free_views_left
+            },
         }
     }
 }
 
 handles! {
-    /// A list stocks a [`Shelf`] with the videos that it considers, chooses among them, and has
+    /// A list stocks a [`VideoBatch`] with the videos that it considers, chooses among them, and has
     /// its choice presented.
     pub struct Cards {
         clock: Clock,
-        pub shelves: Shelves,
-        pub holdings: HoldingsReader,
+        pub loader: VideoLoader,
+        pub entitlements: EntitlementsReader,
     }
 }
 
 impl Cards {
-    pub async fn stock(&self, shelf: &mut Shelf<'_>, ids: &[VideoId]) -> Result<()> {
-        self.shelves.stock(shelf, ids).await?;
-        if !shelf.shows_purchases {
+    pub async fn load(&self, video_batch: &mut VideoBatch<'_>, ids: &[VideoId]) -> Result<()> {
+        self.loader.load(video_batch, ids).await?;
+        if !video_batch.shows_purchases {
             return Ok(());
         }
         let mut hidden = Vec::new();
-        for video in ids.iter().filter_map(|id| shelf.video(id)) {
-            let creators = &shelf.backdrop.creators;
+        for video in ids.iter().filter_map(|id| video_batch.video(id)) {
+            let creators = &video_batch.context.creators;
             if creators.is_hidden(video.content.author_id.as_ref())
                 && !creators.purchased.contains(&video.id)
             {
@@ -140,8 +147,8 @@ impl Cards {
                 hidden.push((&video.id, scopes));
             }
         }
-        let purchased = self.purchased_among(shelf.viewer, hidden).await?;
-        shelf.backdrop.creators.purchased.extend(purchased);
+        let purchased = self.purchased_among(video_batch.viewer, hidden).await?;
+        video_batch.context.creators.purchased.extend(purchased);
         Ok(())
     }
 
@@ -156,89 +163,114 @@ impl Cards {
             return Ok(Vec::new());
         }
         let scopes: Vec<String> = videos.iter().flat_map(|(_, scopes)| scopes.clone()).collect();
-        let holdings = self.holdings.of(viewer, scopes).await?;
+        let entitlements = self.entitlements.of(viewer, scopes).await?;
         let ids = videos.into_iter().map(|(id, _)| id);
-        Ok(ids.filter(|id| holdings.standing(id).has_unlocked).cloned().collect())
+        Ok(ids.filter(|id| entitlements.access(id).has_unlocked).cloned().collect())
     }
 
     /// A page of a list of ids, refilled where the scene leaves videos out.
     pub async fn browse<Ids>(
         &self,
         viewer: Option<&UserId>,
-        scene: Scene,
-        span: Span,
-        ids: impl Fn(Span) -> Ids,
+        surface: Surface,
+        page_request: PageRequest,
+        ids: impl Fn(PageRequest) -> Ids,
     ) -> Result<Paged<Card>>
     where
         Ids: Future<Output = Result<Paged<VideoId>>>,
     {
-        Paged::filled(span, |span| async {
-            let page = self.beside(Shelf::new(viewer), scene, ids(span).await?, |id| id).await?;
+        Paged::read_until_full(page_request, |page_request| async {
+            let page = self
+                .attach_cards(VideoBatch::new(viewer), surface, ids(page_request).await?, |id| id)
+                .await?;
             Ok(page.map(|(_, card)| card))
         })
         .await
     }
 
     /// Each entry of a page with its video's card, if the scene shows that.
-    pub async fn beside<T>(
+    pub async fn attach_cards<T>(
         &self,
-        mut shelf: Shelf<'_>,
-        scene: Scene,
+        mut video_batch: VideoBatch<'_>,
+        surface: Surface,
         page: Paged<T>,
         video_of: fn(&T) -> &VideoId,
     ) -> Result<Paged<(T, Card)>> {
         let ids = Vec::from_iter(page.items().map(video_of).cloned());
-        self.stock(&mut shelf, &ids).await?;
-        let cards = self.present(shelf, &ids, scene).await.into_iter();
+        self.load(&mut video_batch, &ids).await?;
+        let cards = self.present(video_batch, &ids, surface).await.into_iter();
         let mut cards = HashMap::<_, _>::from_iter(cards.map(|card| (card.id.clone(), card)));
         Ok(page.filter_map(|entry| cards.remove(video_of(&entry)).map(|card| (entry, card))))
     }
 
     /// The cards of those of `ids` that are on the shelf and that the scene shows, in order.
-    pub async fn present(&self, mut shelf: Shelf<'_>, ids: &[VideoId], scene: Scene) -> Vec<Card> {
-        let (marks, holdings) = futures::join!(self.marks(&shelf, ids), self.holdings(&shelf, ids));
+    pub async fn present(
+        &self,
+        mut video_batch: VideoBatch<'_>,
+        ids: &[VideoId],
+        surface: Surface,
+    ) -> Vec<Card> {
+        let (recent_reactions, entitlements) = futures::join!(
+            self.recent_reactions(&video_batch, ids),
+            self.entitlements(&video_batch, ids)
+        );
         let now = self.clock.now();
         let card = |id: &VideoId| {
-            let video = shelf.shows(id, scene, now).then(|| shelf.take(id))??;
-            let (drama, marked) = (shelf.backdrop.drama_of(&video.listing), marks.get(id).copied());
-            Some(Card::new(video, drama, &holdings, marked.unwrap_or_default(), now))
+            let video = video_batch.shows(id, surface, now).then(|| video_batch.take(id))??;
+            let (drama, marked) =
+                (video_batch.context.drama_of(&video.listing), recent_reactions.get(id).copied());
+            Some(Card::new(video, drama, &entitlements, marked.unwrap_or_default(), now))
         };
         ids.iter().filter_map(card).collect()
     }
 
     /// One read for the whole page, and none if all of it is free. If that read fails, what the
     /// viewer owns is drawn as locked, and still plays.
-    async fn holdings<'a>(&self, shelf: &Shelf<'a>, ids: &[VideoId]) -> Holdings<'a> {
-        let priced = ids.iter().filter_map(|id| shelf.video(id)).filter_map(
+    async fn entitlements<'a>(
+        &self,
+        video_batch: &VideoBatch<'a>,
+        ids: &[VideoId],
+    ) -> ViewerEntitlements<'a> {
+        let priced = ids.iter().filter_map(|id| video_batch.video(id)).filter_map(
             |ShownVideo { id, listing, content, former_scopes, .. }| {
-                let (access, _) =
-                    terms(content, shelf.backdrop.drama_of(listing).map(|drama| &drama.details));
+                let (access, _) = terms(
+                    content,
+                    video_batch.context.drama_of(listing).map(|drama| &drama.details),
+                );
                 (access != Access::Free).then(|| Unlocks::scopes_of(id, listing, former_scopes))
             },
         );
         let priced = Vec::from_iter(priced.flatten());
-        let Some(viewer) = shelf.viewer.filter(|_| !priced.is_empty()) else {
-            return Holdings::unread(shelf.viewer);
+        let Some(viewer) = video_batch.viewer.filter(|_| !priced.is_empty()) else {
+            return ViewerEntitlements::not_loaded(video_batch.viewer);
         };
-        self.holdings.of(viewer, priced).await.unwrap_or_else(|error| {
+        self.entitlements.of(viewer, priced).await.unwrap_or_else(|error| {
             tracing::warn!(%error, "could not read what a viewer owns");
-            Holdings::unread(shelf.viewer)
+            ViewerEntitlements::not_loaded(video_batch.viewer)
         })
     }
 
     /// Costs a read only for a viewer whose marks have overflowed. If that read fails, an old like
     /// goes unshown, which is better than no page.
-    async fn marks(&self, shelf: &Shelf<'_>, ids: &[VideoId]) -> HashMap<VideoId, Marked> {
-        let Some((viewer, marks)) = shelf.viewer.zip(shelf.marks()) else { return HashMap::new() };
+    async fn recent_reactions(
+        &self,
+        video_batch: &VideoBatch<'_>,
+        ids: &[VideoId],
+    ) -> HashMap<VideoId, ReactionFlags> {
+        let Some((viewer, recent_reactions)) =
+            video_batch.viewer.zip(video_batch.recent_reactions())
+        else {
+            return HashMap::new();
+        };
         let (mut known, mut unknown) = (HashMap::new(), Vec::new());
         for id in ids {
-            match marks.of(id) {
-                Some(marked) if marked == Marked::default() => {}
+            match recent_reactions.of(id) {
+                Some(marked) if marked == ReactionFlags::default() => {}
                 Some(marked) => drop(known.insert(id.clone(), marked)),
                 None => unknown.push(id),
             }
         }
-        match self.shelves.look_up_marks(viewer, &unknown).await {
+        match self.loader.look_up_reactions(viewer, &unknown).await {
             Ok(looked_up) => known.extend(looked_up),
             Err(error) => tracing::warn!(%error, "could not read a viewer's older likes"),
         }

@@ -143,7 +143,8 @@ impl Editor {
         if let Some(drama_id) = is_in.or(was_in).filter(|_| mode != Mode::OffRoster) {
             let mut draft = self.dramas.load(drama_id).await?;
             drama_before = draft.before().cloned();
-            if let Err(invalid) = draft.as_mut().map_or(Ok(()), |drama| drama.track(&[&video], now))
+            if let Err(invalid) =
+                draft.as_mut().map_or(Ok(()), |drama| drama.update_roster(&[&video], now))
             {
                 return Ok(Some(Err(invalid.into())));
             }

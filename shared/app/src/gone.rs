@@ -1,11 +1,11 @@
 //! Telling a buyer why a video that they unlocked cannot be found.
 
-use matinee_domain::{UserId, VideoId, gone::Gone, holdings::Unlocks};
+use matinee_domain::{UserId, VideoId, gone::Gone, unlocks::Unlocks};
 use matinee_store::{
     Clock, Read, Result,
     catalog::{Catalog, Dramas},
     handles,
-    ledger::HoldingsReader,
+    ledger::EntitlementsReader,
 };
 
 handles! {
@@ -13,7 +13,7 @@ handles! {
         clock: Clock,
         catalog: Catalog<Read>,
         dramas: Dramas<Read>,
-        holdings: HoldingsReader,
+        entitlements: EntitlementsReader,
     }
 }
 
@@ -24,7 +24,7 @@ impl GoneVideos {
         let Some(viewer) = viewer else { return Ok(None) };
         let Some(video) = self.catalog.video(id).await? else { return Ok(None) };
         let scopes = Unlocks::scopes_of(id, &video.listing, &video.former_scopes);
-        if !self.holdings.of(viewer, scopes).await?.standing(id).has_unlocked {
+        if !self.entitlements.of(viewer, scopes).await?.access(id).has_unlocked {
             return Ok(None);
         }
         let drama = match &video.listing.drama_id {

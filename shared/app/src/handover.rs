@@ -9,51 +9,51 @@ use matinee_store::{
     Changes, Read, Result, StoreError,
     accounts::Accounts,
     handles,
-    outbox::{Outbox, Receipts},
+    outbox::{Outbox, OutboxAcks},
     sqs::{Message, topic},
     until_saved,
 };
 
-pub struct Succession {
+pub struct AccountClosure {
     pub user: UserId,
     /// `None` to erase.
     pub heir: Option<UserId>,
 }
 
-pub struct Progress {
+pub struct HandoverStep {
     pub changes: Changes,
     /// Whether nothing of this kind is left after these changes.
     pub is_last: bool,
 }
 
 handles! {
-    pub struct Handovers {
+    pub struct HandoverRunner {
         accounts: Accounts<Read>,
         outbox: Outbox<topic::Counts>,
-        receipts: Receipts,
+        outbox_acks: OutboxAcks,
     }
 }
 
-impl Handovers {
+impl HandoverRunner {
     /// Commits what `step` proposes until it has proposed its last.
     pub async fn repeat<Step>(
         &self,
-        closure: &Message,
-        step: impl Fn(Succession) -> Step,
+        message: &Message,
+        step: impl Fn(AccountClosure) -> Step,
     ) -> Result<()>
     where
-        Step: Future<Output = Result<Progress>>,
+        Step: Future<Output = Result<HandoverStep>>,
     {
-        let Event::AccountClosed { user_id, heir_id } = &closure.event else {
+        let Event::AccountClosed { user_id, heir_id } = &message.event else {
             return Err(StoreError::Malformed("not the closing of an account".to_owned()));
         };
         let attempt = || async {
-            let heir = self.accounts.heir(heir_id.as_ref()).await?;
-            let succession = Succession {
+            let heir = self.accounts.load_merge_target(heir_id.as_ref()).await?;
+            let closure = AccountClosure {
                 user: user_id.clone(),
                 heir: heir.as_ref().map(|heir| heir.id.clone()),
             };
-            let Progress { changes, is_last } = step(succession).await?;
+            let HandoverStep { changes, is_last } = step(closure).await?;
             // Nothing may reach an heir after their own erasure has begun.
             let changes = changes.and_all(heir.iter().map(|heir| &heir.guard));
             Ok::<_, StoreError>(self.outbox.commit(changes).await?.then_some(is_last))
@@ -62,7 +62,7 @@ impl Handovers {
         Ok(())
     }
 
-    pub async fn finish(&self, closure: &Message) -> Result<()> {
-        self.receipts.settle(closure).await
+    pub async fn finish(&self, message: &Message) -> Result<()> {
+        self.outbox_acks.acknowledge(message).await
     }
 }

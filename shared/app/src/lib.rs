@@ -1,12 +1,12 @@
 //! Use cases that more than one area needs.
 
+pub mod candidate_filter;
 pub mod cards;
 pub mod editor;
 pub mod gone;
 pub mod handover;
-pub mod moving;
+pub mod import_lookup;
 pub mod passwords;
 pub mod people;
-pub mod picking;
-pub mod showing;
 pub mod submissions;
+pub mod visible_videos;

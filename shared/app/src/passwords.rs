@@ -7,11 +7,11 @@
 use argon2::{Argon2, PasswordHasher, PasswordVerifier, password_hash::phc::PasswordHash};
 use matinee_domain::{
     account::PasswordGuard,
-    rate::{Exceeded, Rate},
+    rate::{Rate, RateExceeded},
 };
 use matinee_store::{
     Clock, Result, StoreError, handles,
-    limiter::{Limiter, Spender},
+    limiter::{RateLimitKey, RateLimiter},
 };
 use tokio::task::spawn_blocking;
 
@@ -46,7 +46,7 @@ pub struct Attempt<'a> {
 handles! {
     pub struct Passwords {
         clock: Clock,
-        limiter: Limiter,
+        limiter: RateLimiter,
     }
 }
 
@@ -56,15 +56,15 @@ impl Passwords {
         &self,
         attempt: Attempt<'_>,
         stored_hash: Option<&str>,
-    ) -> Result<std::result::Result<bool, Exceeded>> {
+    ) -> Result<std::result::Result<bool, RateExceeded>> {
         let now = self.clock.now();
         let name = format!("{} {}", attempt.name, attempt.guard.resets);
         let name_and_source = format!("{name} {}", attempt.source);
-        let by_name = Spender::new(&name, now);
-        let by_name_and_source = Spender::new(&name_and_source, now);
+        let by_name = RateLimitKey::new(&name, now);
+        let by_name_and_source = RateLimitKey::new(&name_and_source, now);
 
         // The narrowest comes first, so that a refused try uses up no wider limit.
-        let by_source = Spender::new(attempt.source, now);
+        let by_source = RateLimitKey::new(attempt.source, now);
         let mut limits = vec![(by_name_and_source, BY_NAME_AND_SOURCE), (by_source, BY_SOURCE)];
         if !attempt.guard.knows(attempt.source) {
             if self.limiter.spent(by_name, BY_NAME).await? < i64::from(BY_NAME.limit) {
@@ -74,8 +74,8 @@ impl Passwords {
                 limits.push((by_name, BY_NAME_UNDER_ATTACK));
             }
         }
-        for (spender, rate) in limits.clone() {
-            if let Err(exceeded) = self.limiter.spend(spender, &[rate]).await? {
+        for (limit_key, rate) in limits.clone() {
+            if let Err(exceeded) = self.limiter.spend(limit_key, &[rate]).await? {
                 return Ok(Err(exceeded));
             }
         }
@@ -85,8 +85,8 @@ impl Passwords {
             None => hash(attempt.password).await.map(|_| false)?,
         };
         if is_right {
-            for (spender, rate) in limits {
-                self.limiter.give_back(spender, rate).await?;
+            for (limit_key, rate) in limits {
+                self.limiter.give_back(limit_key, rate).await?;
             }
         }
         Ok(Ok(is_right))

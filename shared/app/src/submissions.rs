@@ -7,7 +7,7 @@ use matinee_domain::{
     Invalid, ReviewId, UploadId,
     event::Event,
     publishing::{
-        MediaRequest, Proposal, Review, Submitter, Target, Upload, UploadStatus, Uploader,
+        MediaRequest, Proposal, Review, ReviewTarget, Submitter, Upload, UploadStatus, Uploader,
     },
     webhook::Announcement,
 };
@@ -25,14 +25,14 @@ const PARALLEL_WRITES: usize = 8;
 const WAIT_FOR_HASH: Duration = Duration::from_secs(5);
 
 handles! {
-    pub struct Waker {
+    pub struct ReviewQueue {
         queue: Publisher<topic::Reviews>,
     }
 }
 
-impl Waker {
+impl ReviewQueue {
     /// A review is its own outbox: it stays due until its step has run, and the sweep wakes it again.
-    pub async fn wake(&self, id: &ReviewId) {
+    pub async fn enqueue(&self, id: &ReviewId) {
         if let Err(error) = self.queue.publish(Event::ReviewDue { review_id: id.clone() }).await {
             tracing::warn!(%error, "left a review for the sweep");
         }
@@ -40,15 +40,15 @@ impl Waker {
 }
 
 handles! {
-    pub struct ReviewDesk {
+    pub struct ReviewWriter {
         pub clock: Clock,
         pub reviews: Reviews<Write>,
-        pub waker: Waker,
+        pub review_queue: ReviewQueue,
         outbox: Outbox<topic::Announcements>,
     }
 }
 
-impl ReviewDesk {
+impl ReviewWriter {
     /// If it has come to a new step, that is announced and set going. Returns `false` if someone else
     /// wrote first.
     pub async fn save(&self, draft: &Draft<Review>) -> Result<bool> {
@@ -59,11 +59,11 @@ impl ReviewDesk {
             return draft.save().await;
         };
         let is_saved = match Announcement::of_review(review) {
-            Some(news) => self.outbox.commit(Changes::of(draft).publishing(news)).await?,
+            Some(news) => self.outbox.commit(Changes::of(draft).with_event(news)).await?,
             None => draft.save().await?,
         };
         if is_saved {
-            self.waker.wake(&review.id).await;
+            self.review_queue.enqueue(&review.id).await;
         }
         Ok(is_saved)
     }
@@ -72,7 +72,7 @@ impl ReviewDesk {
 handles! {
     pub struct Submissions {
         pub settings: SettingsStore<Read>,
-        pub desk: ReviewDesk,
+        pub review_writer: ReviewWriter,
         uploads: Uploads<Write>,
     }
 }
@@ -139,20 +139,25 @@ impl Submissions {
     }
 
     /// Reviews of videos and of dramas share their ids.
-    pub async fn check_id(&self, id: &ReviewId, target: Target) -> Result<Result<(), Invalid>> {
-        Ok(check_target(self.desk.reviews.get(id).await?.as_ref(), target))
+    pub async fn check_id(
+        &self,
+        id: &ReviewId,
+        target: ReviewTarget,
+    ) -> Result<Result<(), Invalid>> {
+        Ok(check_target(self.review_writer.reviews.get(id).await?.as_ref(), target))
     }
 
     pub async fn submit(
         &self,
         id: &ReviewId,
-        target: Target,
+        target: ReviewTarget,
         proposal: Proposal,
         submitter: Submitter,
     ) -> Result<Result<Review, Invalid>> {
         let settings = self.settings.recent().await?;
         until_saved(|| async {
-            let (mut draft, now) = (self.desk.reviews.load(id).await?, self.desk.clock.now());
+            let (mut draft, now) =
+                (self.review_writer.reviews.load(id).await?, self.review_writer.clock.now());
             let review = draft.get_or_insert_with(|| Review::new(id.clone(), target, now));
             let submitted = check_target(Some(review), target)
                 .and_then(|()| {
@@ -160,14 +165,14 @@ impl Submissions {
                 })
                 .map(|()| review.clone());
             Ok::<_, StoreError>(
-                (submitted.is_err() || self.desk.save(&draft).await?).then_some(submitted),
+                (submitted.is_err() || self.review_writer.save(&draft).await?).then_some(submitted),
             )
         })
         .await
     }
 }
 
-fn check_target(review: Option<&Review>, target: Target) -> Result<(), Invalid> {
+fn check_target(review: Option<&Review>, target: ReviewTarget) -> Result<(), Invalid> {
     match review {
         Some(review) if review.target != target => Err(Invalid::field(
             "id",

@@ -21,12 +21,12 @@ pub struct Audit {
     pub requested_at: DateTime<Utc>,
     /// The functions that recount. The audit is finished when each has its findings here.
     pub auditors: Vec<String>,
-    pub findings: BTreeMap<String, Findings>,
+    pub findings: BTreeMap<String, AuditFindings>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Findings {
+pub struct AuditFindings {
     pub checked: usize,
     /// How many could not be judged, because they changed during the recount.
     pub busy: usize,
@@ -99,9 +99,9 @@ impl Recounts {
 
     /// A recount is not a snapshot, so one made during traffic disagrees by chance. Only a
     /// disagreement that the second recount finds alike is a difference.
-    pub fn confirmed_by(&self, second: &Self) -> Findings {
+    pub fn confirmed_by(&self, second: &Self) -> AuditFindings {
         let suspects: BTreeMap<_, _> = self.0.iter().filter(|(_, one)| !one.agrees()).collect();
-        let mut findings = Findings { checked: self.0.len(), ..Findings::default() };
+        let mut findings = AuditFindings { checked: self.0.len(), ..AuditFindings::default() };
         for (subject, recount) in suspects {
             match second.0.get(subject) {
                 Some(again) if again == recount => {

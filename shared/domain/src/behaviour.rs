@@ -8,12 +8,12 @@ use utoipa::ToSchema;
 use crate::{
     Digest, Fingerprint, Invalid, UserId, VideoId,
     import::check_past,
-    interaction::{Action, Interaction, Stamped},
+    interaction::{Action, Interaction, StampedInteraction},
     name_of,
 };
 
 /// For how long events stay in the table, and are learned from.
-pub const HOT_FOR: TimeDelta = TimeDelta::days(30);
+pub const LOG_RETENTION: TimeDelta = TimeDelta::days(30);
 /// Stored in every row and in the name of every archived file.
 pub const SHARDS: u32 = 32;
 
@@ -36,9 +36,9 @@ pub struct Behaviour {
 
 impl Behaviour {
     /// One request's events, a microsecond apart so that they keep their order.
-    pub fn of_request(viewer: &UserId, interactions: &[Stamped]) -> Vec<Self> {
-        let events =
-            std::iter::zip(interactions, 0..).map(|(Stamped { stamp, interaction }, place)| Self {
+    pub fn of_request(viewer: &UserId, interactions: &[StampedInteraction]) -> Vec<Self> {
+        let events = std::iter::zip(interactions, 0..).map(
+            |(StampedInteraction { stamp, interaction }, place)| Self {
                 at: stamp.at.trunc_subsecs(6) + TimeDelta::microseconds(place),
                 user_id: viewer.clone(),
                 video_id: interaction.video_id.clone(),
@@ -47,7 +47,8 @@ impl Behaviour {
                 position_ms: interaction.position_ms,
                 session_id: interaction.session_id.clone(),
                 event_id: Some(interaction.event_id.clone().unwrap_or_else(|| stamp.id.clone())),
-            });
+            },
+        );
         events.collect()
     }
 

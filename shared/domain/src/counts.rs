@@ -78,7 +78,11 @@ impl Tally {
 }
 
 /// What adds to a video, and so to the drama that it is an episode of.
-pub(crate) fn to_video(video: &VideoId, drama: Option<&DramaId>, totals: Totals) -> Contribution {
+pub(crate) fn video_contribution(
+    video: &VideoId,
+    drama: Option<&DramaId>,
+    totals: Totals,
+) -> Contribution {
     let score = Tally { live: Counts::default(), ..Tally::from(&totals) }.score(Counts::default());
     let passed_on =
         [Counter::Plays, Counter::Comments, Counter::Shares].map(|one| (one, totals.get(one)));

@@ -21,7 +21,7 @@ impl HiddenCreators {
         self.0.insert(Fingerprint::of(creator.as_str()));
     }
 
-    /// Adds fingerprints in the form that [`Recent`](crate::Recent) stores them.
+    /// Adds fingerprints in the form that [`RecentFingerprints`](crate::RecentFingerprints) stores them.
     pub fn insert_packed(&mut self, packed: &[u8]) {
         self.0.extend(unpack(packed).map(Fingerprint));
     }

@@ -45,7 +45,7 @@ impl Day {
 /// The days that a report is asked for.
 #[derive(Clone, Copy, Debug, Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct DaysAsked {
+pub struct DayRangeQuery {
     /// The first day. Unless given, it makes 30 days. There are at most 366.
     #[param(value_type = Option<String>, format = Date)]
     from: Option<Day>,
@@ -54,7 +54,7 @@ pub struct DaysAsked {
     to: Option<Day>,
 }
 
-impl DaysAsked {
+impl DayRangeQuery {
     const DEFAULT_DAYS: i64 = 30;
     const MAX_DAYS: i64 = 366;
 

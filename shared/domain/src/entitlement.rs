@@ -11,7 +11,7 @@ use crate::{
 
 /// What a viewer holds that bears on one video.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Standing<'a> {
+pub struct VideoAccess<'a> {
     pub viewer: Option<&'a UserId>,
     pub is_vip: bool,
     pub has_unlocked: bool,
@@ -60,7 +60,7 @@ pub fn entitlement(
     kind: VideoKind,
     content: &Content,
     drama: Option<&DramaDetails>,
-    standing: Standing<'_>,
+    standing: VideoAccess<'_>,
 ) -> Entitlement {
     let (is_tried, unlock) = match terms(content, drama) {
         (Access::Free, _) => return Entitlement::Free,
@@ -95,13 +95,13 @@ mod tests {
             episode_number: Some(3),
             ..Content::default()
         };
-        let nobody = Standing::default();
+        let nobody = VideoAccess::default();
         [
             ("nobody", nobody),
-            ("author", Standing { viewer: Some(&author), ..nobody }),
-            ("vip", Standing { is_vip: true, ..nobody }),
-            ("buyer", Standing { has_unlocked: true, ..nobody }),
-            ("trial", Standing { spent_free_view_today: true, ..nobody }),
+            ("author", VideoAccess { viewer: Some(&author), ..nobody }),
+            ("vip", VideoAccess { is_vip: true, ..nobody }),
+            ("buyer", VideoAccess { has_unlocked: true, ..nobody }),
+            ("trial", VideoAccess { spent_free_view_today: true, ..nobody }),
         ]
         .into_iter()
         .filter(|(_, standing)| {
@@ -133,7 +133,7 @@ mod tests {
     fn an_anonymous_viewer_is_not_the_author_of_a_video_without_one() {
         let content = Content { access: Some(Access::Vip), ..Content::default() };
         assert_eq!(
-            entitlement(VideoKind::Short, &content, None, Standing::default()),
+            entitlement(VideoKind::Short, &content, None, VideoAccess::default()),
             Entitlement::Locked(Unlock { vip: true, coin_price: None, free_trial: false })
         );
     }

@@ -10,7 +10,7 @@ use crate::{
     AuditId, DramaId, OrderId, ReviewId, TranscodeId, UploadId, UserId, VariantKey, VideoId,
     behaviour::shard_of,
     conversion::CardEvent,
-    interaction::Stamped,
+    interaction::StampedInteraction,
     totals::{Subject, Totals},
     webhook::Announcement,
 };
@@ -20,7 +20,7 @@ use crate::{
 pub enum Event {
     Interacted {
         viewer_id: UserId,
-        interactions: Vec<Stamped>,
+        interactions: Vec<StampedInteraction>,
         /// Where the request came from, for limits.
         #[serde(default)]
         address: Option<String>,

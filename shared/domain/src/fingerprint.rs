@@ -31,13 +31,13 @@ impl From<&VideoId> for Fingerprint {
 
 /// The latest `CAPACITY` fingerprints added, oldest first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Recent<const CAPACITY: usize> {
+pub struct RecentFingerprints<const CAPACITY: usize> {
     #[serde(with = "serde_bytes")]
     packed: Vec<u8>,
     overflowed: bool,
 }
 
-impl<const CAPACITY: usize> Recent<CAPACITY> {
+impl<const CAPACITY: usize> RecentFingerprints<CAPACITY> {
     pub fn as_bytes(&self) -> &[u8] {
         &self.packed
     }
@@ -98,7 +98,7 @@ mod tests {
     #[test]
     fn a_full_memory_admits_what_it_no_longer_knows() {
         let [a, b, c] = ["a", "b", "c"].map(Fingerprint::of);
-        let mut recent = Recent::<2>::default();
+        let mut recent = RecentFingerprints::<2>::default();
         assert!(recent.insert(a) && recent.insert(b) && !recent.insert(a));
         assert_eq!([a, b, c].map(|one| recent.holds(one)), [Some(true), Some(true), Some(false)]);
 

@@ -91,7 +91,7 @@ impl From<RowOutcome> for RowResult {
 }
 
 /// A video, and the drama that it takes its pricing and its fate from.
-pub type InContext<'a> = (&'a Video, Option<&'a DramaDetails>);
+pub type VideoWithDrama<'a> = (&'a Video, Option<&'a DramaDetails>);
 
 impl RowResult {
     pub fn of(is_new: bool, is_change: bool) -> Self {
@@ -120,13 +120,13 @@ impl RowResult {
     /// Counts what a change does to who can see a video, and to who must pay for it.
     pub fn count_exposure(
         &mut self,
-        before: Option<InContext<'_>>,
-        after: InContext<'_>,
+        before: Option<VideoWithDrama<'_>>,
+        after: VideoWithDrama<'_>,
         now: DateTime<Utc>,
     ) {
         let is_free =
-            |(video, drama): InContext<'_>| terms(&video.content, drama).0 == Access::Free;
-        let is_live = |(Video { listing, .. }, drama): InContext<'_>| {
+            |(video, drama): VideoWithDrama<'_>| terms(&video.content, drama).0 == Access::Free;
+        let is_live = |(Video { listing, .. }, drama): VideoWithDrama<'_>| {
             listing.is_live(now)
                 && (listing.drama_id.is_none() || drama.is_some_and(|drama| drama.is_live(now)))
         };
@@ -135,7 +135,7 @@ impl RowResult {
         self.count(Effect::GoesDark, (was_live && !is_live(after)).into());
         // An episode that waits for its drama has no price yet.
         let is_priced =
-            |(video, drama): &InContext<'_>| video.content.access.is_some() || drama.is_some();
+            |(video, drama): &VideoWithDrama<'_>| video.content.access.is_some() || drama.is_some();
         let is_unprotected = after.0.content.play_url.is_some() && after.0.hosted.stream.is_none();
         self.count(Effect::Unprotected, (is_unprotected && !is_free(after)).into());
         if is_priced(&after) && is_free(after) {

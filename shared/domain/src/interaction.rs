@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Fingerprint, Invalid, Recent, VideoId, name_of};
+use crate::{Fingerprint, Invalid, RecentFingerprints, VideoId, name_of};
 
 const MAX_PER_REQUEST: usize = 100;
 const MAX_CLIENT_ID_BYTES: usize = 128;
@@ -89,7 +89,7 @@ impl Interaction {
     }
 
     /// Remembers its `eventId`, and says whether that is new. An event without one always is.
-    pub(crate) fn is_new_to<const N: usize>(&self, seen: &mut Recent<N>) -> bool {
+    pub(crate) fn is_new_to<const N: usize>(&self, seen: &mut RecentFingerprints<N>) -> bool {
         let fingerprint = |id| Fingerprint::of(&format!("{}:{id}", name_of(&self.action)));
         self.event_id.as_ref().is_none_or(|id| seen.insert(fingerprint(id)))
     }
@@ -121,18 +121,18 @@ pub struct Stamp {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Stamped {
+pub struct StampedInteraction {
     pub stamp: Stamp,
     pub interaction: Interaction,
 }
 
 /// Validates one request's interactions, all or none, and stamps them in the order given.
-/// `rising_id` is unique, and orders requests that are accepted at the same instant.
+/// `time_ordered_id` is unique, and orders requests that are accepted at the same instant.
 pub fn accept(
     interactions: Vec<Interaction>,
-    rising_id: &str,
+    time_ordered_id: &str,
     now: DateTime<Utc>,
-) -> Result<Vec<Stamped>, Invalid> {
+) -> Result<Vec<StampedInteraction>, Invalid> {
     if !(1..=MAX_PER_REQUEST).contains(&interactions.len()) {
         return Err(Invalid::field("events", format!("must hold 1 to {MAX_PER_REQUEST} events")));
     }
@@ -140,8 +140,8 @@ pub fn accept(
     let mut stamped = Vec::new();
     for (index, interaction) in interactions.into_iter().enumerate() {
         interaction.check(&format!("events[{index}]."), &mut invalid);
-        let stamp = Stamp { at: now, id: format!("{rising_id}-{index:02}") };
-        stamped.push(Stamped { stamp, interaction });
+        let stamp = Stamp { at: now, id: format!("{time_ordered_id}-{index:02}") };
+        stamped.push(StampedInteraction { stamp, interaction });
     }
     invalid.or(stamped)
 }

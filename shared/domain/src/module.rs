@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use crate::{DramaId, Fields, Fingerprint, Invalid, ModuleId, VideoId, patched, visibility::Scene};
+use crate::{
+    DramaId, Fields, Fingerprint, Invalid, ModuleId, VideoId, patched, visibility::Surface,
+};
 
 pub const MAX_MODULES: usize = 200;
 const MAX_CURATED: usize = 200;
@@ -42,7 +44,7 @@ pub struct ModuleDetails {
     /// How many of the hottest `RANDOM_TOP_N` shuffles.
     pub random_candidate_n: usize,
     /// What `CURATED` lists, from this module or any other.
-    pub curated: Vec<Pick>,
+    pub curated: Vec<CuratedPick>,
 }
 
 impl Default for ModuleDetails {
@@ -64,8 +66,7 @@ impl Default for ModuleDetails {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-#[schema(as = CuratedPick)]
-pub enum Pick {
+pub enum CuratedPick {
     #[serde(rename = "videoId")]
     Video(VideoId),
     #[serde(rename = "dramaId")]
@@ -147,12 +148,12 @@ impl Module {
         self.details.sort_rules.first().map(|rule| rule.sort).unwrap_or_default()
     }
 
-    pub(crate) fn admits(&self, scene: Scene, now: DateTime<Utc>) -> bool {
-        let is_excluded = match scene {
-            Scene::Search | Scene::Owner => return true,
-            Scene::Browse => false,
-            Scene::Latest => self.details.exclude_latest,
-            Scene::Feed { .. } | Scene::Recommended => self.details.exclude_recommend,
+    pub(crate) fn admits(&self, surface: Surface, now: DateTime<Utc>) -> bool {
+        let is_excluded = match surface {
+            Surface::Search | Surface::Owner => return true,
+            Surface::Browse => false,
+            Surface::Latest => self.details.exclude_latest,
+            Surface::Feed { .. } | Surface::Recommended => self.details.exclude_recommend,
         };
         !is_excluded && (self.is_active(now) || !self.details.search_only_when_inactive)
     }
@@ -188,8 +189,9 @@ impl Modules {
     }
 
     /// Changes when what the scene admits does.
-    pub fn fingerprint(&self, scene: Scene, now: DateTime<Utc>) -> u64 {
-        let shut = self.0.values().filter(|module| !module.admits(scene, now));
-        Fingerprint::of(&format!("{scene:?}{:?}", Vec::from_iter(shut.map(|module| &module.id)))).0
+    pub fn fingerprint(&self, surface: Surface, now: DateTime<Utc>) -> u64 {
+        let shut = self.0.values().filter(|module| !module.admits(surface, now));
+        Fingerprint::of(&format!("{surface:?}{:?}", Vec::from_iter(shut.map(|module| &module.id))))
+            .0
     }
 }

@@ -47,12 +47,12 @@ impl Rate {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Exceeded {
+pub struct RateExceeded {
     pub rate: Rate,
     pub wait: TimeDelta,
 }
 
-impl fmt::Display for Exceeded {
+impl fmt::Display for RateExceeded {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Rate { what, limit, period } = self.rate;
         let period = match period {

@@ -6,11 +6,11 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Day, DramaId, Recent, UserId, VideoId,
-    counts::to_video,
+    Day, DramaId, RecentFingerprints, UserId, VideoId,
+    counts::video_contribution,
     day::DailyCount,
-    interaction::{Action, Platform, Stamp, Stamped},
-    marks::Marked,
+    interaction::{Action, Platform, Stamp, StampedInteraction},
+    recent_reactions::ReactionFlags,
     settings::Settings,
     totals::{Contribution, Counter, Totals},
 };
@@ -33,7 +33,7 @@ pub struct Reaction {
     shares: Shares,
     plays: i64,
     played: DailyCount,
-    event_ids: Recent<REMEMBERED_EVENT_IDS>,
+    event_ids: RecentFingerprints<REMEMBERED_EVENT_IDS>,
 }
 
 impl Reaction {
@@ -64,7 +64,11 @@ impl Reaction {
     }
 
     /// Applying the same interaction again, or an older one, changes no count.
-    pub fn apply(&mut self, Stamped { stamp, interaction }: &Stamped, settings: &Settings) {
+    pub fn apply(
+        &mut self,
+        StampedInteraction { stamp, interaction }: &StampedInteraction,
+        settings: &Settings,
+    ) {
         let action = interaction.action;
         // A view counts once a day whatever its id, and must not push out the ids that matter.
         if Self::records(action, false) && !interaction.is_new_to(&mut self.event_ids) {
@@ -107,18 +111,19 @@ impl Reaction {
 
     /// What stays when the viewer deletes their account: the counts that never fall, and no trace
     /// of whose they were or when.
-    pub fn residue(&self) -> Option<Self> {
-        let mut residue = Self::new(None, self.video_id.clone());
-        (residue.like.credits, residue.collect.credits) = (self.like.credits, self.collect.credits);
-        (residue.shares.total, residue.plays) = (self.shares.total, self.plays);
-        residue.shares.platforms = self.shares.platforms.clone();
-        let is_needed = residue != Self::new(None, self.video_id.clone());
-        residue.drama_id = self.drama_id.clone();
-        is_needed.then_some(residue)
+    pub fn anonymized(&self) -> Option<Self> {
+        let mut anonymized = Self::new(None, self.video_id.clone());
+        (anonymized.like.credits, anonymized.collect.credits) =
+            (self.like.credits, self.collect.credits);
+        (anonymized.shares.total, anonymized.plays) = (self.shares.total, self.plays);
+        anonymized.shares.platforms = self.shares.platforms.clone();
+        let is_needed = anonymized != Self::new(None, self.video_id.clone());
+        anonymized.drama_id = self.drama_id.clone();
+        is_needed.then_some(anonymized)
     }
 
-    pub fn marked(&self) -> Marked {
-        Marked { liked: self.like.on, collected: self.collect.on }
+    pub fn flags(&self) -> ReactionFlags {
+        ReactionFlags { liked: self.like.on, collected: self.collect.on }
     }
 
     pub fn plays(&self) -> i64 {
@@ -147,7 +152,7 @@ impl Reaction {
     }
 
     /// What this adds to the viewer's own totals.
-    pub fn given(&self) -> Totals {
+    pub fn viewer_totals(&self) -> Totals {
         Totals::from([
             (Counter::Likes, self.like.on.into()),
             (Counter::Dislikes, self.dislike.on.into()),
@@ -164,8 +169,8 @@ impl Reaction {
             (Counter::Plays, self.plays),
         ];
         let platforms = self.platforms().iter().map(|(to, days)| (Counter::SharesTo(*to), *days));
-        let totals = self.given().iter().chain(credits).chain(platforms).collect();
-        to_video(&self.video_id, self.drama_id.as_ref(), totals)
+        let totals = self.viewer_totals().iter().chain(credits).chain(platforms).collect();
+        video_contribution(&self.video_id, self.drama_id.as_ref(), totals)
     }
 }
 
@@ -263,13 +268,13 @@ mod tests {
     };
 
     /// Up to 60 actions, about 20 a day.
-    fn history() -> impl Strategy<Value = Vec<Stamped>> {
+    fn history() -> impl Strategy<Value = Vec<StampedInteraction>> {
         use Action::*;
         let actions = vec![Like, Unlike, Dislike, Undislike, Collect, Uncollect, Share];
         prop::collection::vec(prop::sample::select(actions), 1..60).prop_map(|actions| {
             let stamp =
                 |step: i64| Stamp { at: noon() + TimeDelta::minutes(70 * step), id: "e".into() };
-            let events = (0..).zip(actions).map(|(step, action)| Stamped {
+            let events = (0..).zip(actions).map(|(step, action)| StampedInteraction {
                 stamp: stamp(step),
                 interaction: Interaction::new(action, video_id(1)),
             });
@@ -277,11 +282,12 @@ mod tests {
         })
     }
 
-    fn history_and_a_shuffle() -> impl Strategy<Value = (Vec<Stamped>, Vec<Stamped>)> {
+    fn history_and_a_shuffle()
+    -> impl Strategy<Value = (Vec<StampedInteraction>, Vec<StampedInteraction>)> {
         history().prop_flat_map(|all| (Just(all.clone()), Just(all).prop_shuffle()))
     }
 
-    fn after<'a>(events: impl IntoIterator<Item = &'a Stamped>) -> Reaction {
+    fn after<'a>(events: impl IntoIterator<Item = &'a StampedInteraction>) -> Reaction {
         let mut reaction = Reaction::new(None, video_id(1));
         events.into_iter().for_each(|event| reaction.apply(event, &settings()));
         reaction
@@ -304,7 +310,7 @@ mod tests {
             (events, shuffled) in history_and_a_shuffle()
         ) {
             let reaction = after(&shuffled);
-            prop_assert_eq!(reaction.given(), after(&events).given());
+            prop_assert_eq!(reaction.viewer_totals(), after(&events).viewer_totals());
             prop_assert!(!(reaction.like.on && reaction.dislike.on));
         }
 
@@ -312,7 +318,7 @@ mod tests {
         fn likes_earn_one_credit_for_each_switch_on_up_to_three_a_day(events in history()) {
             let mut switched_on = BTreeMap::<Day, i64>::new();
             let mut is_on = false;
-            for Stamped { stamp, interaction } in &events {
+            for StampedInteraction { stamp, interaction } in &events {
                 if interaction.action == Action::Like && !is_on {
                     *switched_on.entry(Day::of(stamp.at, settings().time_zone)).or_default() += 1;
                 }
@@ -331,9 +337,9 @@ mod tests {
             let (guest, mut member) = (after(as_guest), after(as_member));
             let earned = credits(&guest) + credits(&member);
             member.absorb(guest);
-            prop_assert_eq!(member.marked(), after(&events).marked());
+            prop_assert_eq!(member.flags(), after(&events).flags());
             prop_assert_eq!(credits(&member), earned);
-            prop_assert_eq!(member.residue().as_ref().map_or(0, credits), earned);
+            prop_assert_eq!(member.anonymized().as_ref().map_or(0, credits), earned);
         }
     }
 

@@ -36,7 +36,7 @@ pub fn permits(held: &Roles, wanted: &Roles) -> bool {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Member {
+pub struct StaffMember {
     pub id: StaffId,
     pub roles: Roles,
     pub disabled: bool,
@@ -62,7 +62,7 @@ struct EndedToken {
     at: DateTime<Utc>,
 }
 
-impl Member {
+impl StaffMember {
     /// As they are before their first version.
     pub fn new(id: StaffId, created_at: DateTime<Utc>) -> Self {
         Self {

@@ -21,7 +21,8 @@ pub enum Tier {
 impl Tier {
     pub fn of(account: &Account, wallet: &Wallet, now: DateTime<Utc>) -> Self {
         // A membership counts only while it lasts, wherever it was bought.
-        let bought_coins_before = account.paid_before_move && !wallet.arrived_with_only_vip();
+        let bought_coins_before =
+            account.paid_before_import && !wallet.was_imported_with_only_vip();
         if wallet.vip.until(now).is_some() || wallet.has_bought_coins() || bought_coins_before {
             Self::Paid
         } else if now - account.registered_at < NEW_FOR {

@@ -14,7 +14,7 @@ use crate::{
 
 /// Where something would be shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scene {
+pub enum Surface {
     /// Any list or page that is not named below.
     Browse,
     /// The home page's newest.
@@ -48,13 +48,13 @@ impl Listing {
 
 /// What, beside a video itself, decides whether it is shown.
 #[derive(Clone, Default)]
-pub struct Backdrop {
+pub struct VisibilityContext {
     pub modules: Arc<Modules>,
     pub dramas: HashMap<DramaId, Arc<Drama>>,
     pub creators: CreatorFilter,
 }
 
-impl Backdrop {
+impl VisibilityContext {
     pub fn drama_of(&self, listing: &Listing) -> Option<&Drama> {
         self.dramas.get(listing.drama_id.as_ref()?).map(Arc::as_ref)
     }
@@ -68,47 +68,55 @@ impl Backdrop {
     }
 
     /// The whole rule: the video, its drama and module, and its creator.
-    pub fn shows_video(&self, video: &ShownVideo, scene: Scene, now: DateTime<Utc>) -> bool {
-        self.shows(&video.id, &video.listing, scene, now)
+    pub fn shows_video(&self, video: &ShownVideo, surface: Surface, now: DateTime<Utc>) -> bool {
+        self.shows(&video.id, &video.listing, surface, now)
             && self.creators.shows(&video.id, video.content.author_id.as_ref())
     }
 
     /// The rule without the creator. Builds use it, so that they need not run again when an account
     /// is enabled. Whatever reaches a viewer must pass `creators` too.
-    pub fn shows(&self, id: &VideoId, listing: &Listing, scene: Scene, now: DateTime<Utc>) -> bool {
-        if scene == Scene::Owner {
+    pub fn shows(
+        &self,
+        id: &VideoId,
+        listing: &Listing,
+        surface: Surface,
+        now: DateTime<Utc>,
+    ) -> bool {
+        if surface == Surface::Owner {
             return listing.status != VideoStatus::Removed;
         }
-        let belongs = match (&listing.drama_id, scene) {
-            (None, Scene::Feed { .. }) => listing.is_feed_candidate(now),
-            (None, Scene::Recommended) => listing.recommendable,
+        let belongs = match (&listing.drama_id, surface) {
+            (None, Surface::Feed { .. }) => listing.is_feed_candidate(now),
+            (None, Surface::Recommended) => listing.recommendable,
             (None, _) => true,
             // An episode exists for viewers from the write that puts it on its drama's roster.
             (Some(_), _) => self
                 .drama_of(listing)
-                .is_some_and(|drama| drama.has(id) && self.shows_drama(drama, scene, now)),
+                .is_some_and(|drama| drama.has(id) && self.shows_drama(drama, surface, now)),
         };
         belongs
             && listing.is_live(now)
-            && self.module_admits(listing.module_id.as_ref(), scene, now)
+            && self.module_admits(listing.module_id.as_ref(), surface, now)
     }
 
     pub fn shows_drama(
         &self,
         Drama { details, .. }: &Drama,
-        scene: Scene,
+        surface: Surface,
         now: DateTime<Utc>,
     ) -> bool {
-        let suits = match scene {
-            Scene::Feed { includes_dramas } => includes_dramas && details.recommendable,
-            Scene::Recommended => details.recommendable,
+        let suits = match surface {
+            Surface::Feed { includes_dramas } => includes_dramas && details.recommendable,
+            Surface::Recommended => details.recommendable,
             _ => true,
         };
-        suits && details.is_live(now) && self.module_admits(details.module_id.as_ref(), scene, now)
+        suits
+            && details.is_live(now)
+            && self.module_admits(details.module_id.as_ref(), surface, now)
     }
 
     /// A module that nobody has defined restricts nothing.
-    fn module_admits(&self, id: Option<&ModuleId>, scene: Scene, now: DateTime<Utc>) -> bool {
-        id.and_then(|id| self.modules.get(id)).is_none_or(|module| module.admits(scene, now))
+    fn module_admits(&self, id: Option<&ModuleId>, surface: Surface, now: DateTime<Utc>) -> bool {
+        id.and_then(|id| self.modules.get(id)).is_none_or(|module| module.admits(surface, now))
     }
 }

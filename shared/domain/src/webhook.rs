@@ -10,7 +10,7 @@ use crate::{
     commerce::{Money, Payment},
     event::Event,
     patched,
-    publishing::{Review, Step, Submitter, Target},
+    publishing::{Review, ReviewTarget, Step, Submitter},
     settings::check_secure_url,
 };
 
@@ -33,7 +33,7 @@ pub struct Webhook {
 pub struct WebhookDetails {
     pub url: String,
     /// With none, it gets all.
-    pub events: Vec<NewsType>,
+    pub events: Vec<AnnouncementType>,
     pub enabled: bool,
 }
 
@@ -58,7 +58,7 @@ impl WebhookDetails {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum NewsType {
+pub enum AnnouncementType {
     ReviewPublished,
     ReviewRejected,
     ReviewFailed,
@@ -75,17 +75,17 @@ pub struct Announcement {
     /// The same in each try.
     pub id: AnnouncementId,
     #[serde(rename = "type")]
-    pub kind: NewsType,
+    pub kind: AnnouncementType,
     pub at: DateTime<Utc>,
-    pub data: News,
+    pub data: AnnouncementData,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, rename_all_fields = "camelCase")]
-pub enum News {
+pub enum AnnouncementData {
     Review {
         id: ReviewId,
-        target: Target,
+        target: ReviewTarget,
         revision: u64,
         creator_id: Option<UserId>,
         reason: Option<String>,
@@ -114,7 +114,7 @@ pub struct NewEpisode {
 }
 
 impl Announcement {
-    pub fn event(kind: NewsType, data: News, at: DateTime<Utc>) -> Event {
+    pub fn event(kind: AnnouncementType, data: AnnouncementData, at: DateTime<Utc>) -> Event {
         let id = Digest::of(&serde_json::json!([kind, data, at]).to_string()).id();
         Event::Announced { announcement: Self { id, kind, at, data } }
     }
@@ -122,15 +122,15 @@ impl Announcement {
     /// For a review that has just come to its step.
     pub fn of_review(review: &Review) -> Option<Event> {
         let kind = match review.step {
-            Step::Live => NewsType::ReviewPublished,
-            Step::Rejected => NewsType::ReviewRejected,
-            Step::Failed => NewsType::ReviewFailed,
+            Step::Live => AnnouncementType::ReviewPublished,
+            Step::Rejected => AnnouncementType::ReviewRejected,
+            Step::Failed => AnnouncementType::ReviewFailed,
             _ => return None,
         };
         let creator_id =
             if let Submitter::Creator(id) = &review.submitter { Some(id.clone()) } else { None };
         let (id, reason) = (review.id.clone(), review.reason.clone());
-        let news = News::Review {
+        let news = AnnouncementData::Review {
             id,
             target: review.target,
             revision: review.revision,
@@ -145,19 +145,19 @@ impl Announcement {
         before: Option<&Payment>,
         now: DateTime<Utc>,
     ) -> Option<Event> {
-        let purchase = payment.purchase.as_ref().filter(|purchase| !purchase.predates_move)?;
+        let purchase = payment.purchase.as_ref().filter(|purchase| !purchase.predates_import)?;
         let known = before.filter(|before| before.purchase.is_some());
         let kind = match known {
             Some(known) if known.is_refunded == payment.is_refunded => {
                 if !payment.differs_for_reports(known) {
                     return None;
                 }
-                NewsType::PaymentUpdated
+                AnnouncementType::PaymentUpdated
             }
-            _ if payment.is_refunded => NewsType::PaymentRefunded,
-            _ => NewsType::PaymentSucceeded,
+            _ if payment.is_refunded => AnnouncementType::PaymentRefunded,
+            _ => AnnouncementType::PaymentSucceeded,
         };
-        let news = News::Payment {
+        let news = AnnouncementData::Payment {
             payment_id: payment.id.clone(),
             user_id: payment.user_id.clone()?,
             product_id: purchase.product_id.clone(),
@@ -181,18 +181,17 @@ pub enum DeliveryStatus {
 /// How one announcement fared with one webhook.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-#[schema(as = WebhookDelivery)]
-pub struct Delivery {
+pub struct WebhookDelivery {
     pub id: AnnouncementId,
     #[serde(rename = "type")]
-    pub kind: NewsType,
+    pub kind: AnnouncementType,
     pub status: DeliveryStatus,
     pub tries: u32,
     pub last_tried_at: DateTime<Utc>,
     pub last_failure: Option<String>,
 }
 
-impl Delivery {
+impl WebhookDelivery {
     pub fn after(
         earlier: Option<&Self>,
         announcement: &Announcement,

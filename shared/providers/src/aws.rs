@@ -10,28 +10,28 @@ use aws_sigv4::{
 use matinee_store::{ConfigError, Connections, Credentials, Handle, Needs, variable};
 use reqwest::{Method, StatusCode};
 
-use crate::{Outage, web::Web};
+use crate::{Outage, http_client::HttpClient};
 
 const TIMEOUT: Duration = Duration::from_secs(25);
 
-pub(crate) struct Aws {
+pub(crate) struct AwsClient {
     pub region: String,
     credentials: Credentials,
-    web: Web,
+    http: HttpClient,
 }
 
-impl Handle for Aws {
+impl Handle for AwsClient {
     fn needs() -> Needs {
-        Web::needs()
+        HttpClient::needs()
     }
 
     fn open(connections: &Connections) -> Result<Self, ConfigError> {
         let region = connections.environment.required(variable::AWS_REGION)?.to_owned();
-        Ok(Self { region, credentials: connections.credentials()?, web: Web::default() })
+        Ok(Self { region, credentials: connections.credentials()?, http: HttpClient::default() })
     }
 }
 
-impl Aws {
+impl AwsClient {
     /// `service` is the name that it signs with.
     pub async fn post(
         &self,
@@ -55,7 +55,7 @@ impl Aws {
             Ok::<_, Box<dyn std::error::Error>>(sign(request, &params.into())?.into_parts().0)
         };
         let signature = signature().map_err(|error| Outage::of(service, error))?;
-        self.web
+        self.http
             .call(service, (Method::POST, url), |request| {
                 let signed = signature
                     .headers()

@@ -14,8 +14,8 @@ pub mod webhooks;
 
 mod aws;
 mod config;
+mod http_client;
 mod public_keys;
-mod web;
 
 /// Its text is for the log, and holds no secret and no phone number.
 #[derive(Debug, thiserror::Error)]

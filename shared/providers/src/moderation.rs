@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use matinee_domain::{
-    publishing::{Check, Verdict},
+    publishing::{AutomaticCheck, CheckVerdict},
     settings::ReviewSettings,
 };
 use matinee_store::{ConfigError, Connections, Handle, Need, Needs, variable};
@@ -12,7 +12,7 @@ use reqwest::{Method, RequestBuilder, StatusCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::{Outage, web::Web};
+use crate::{Outage, http_client::HttpClient};
 
 const SERVICE: &str = "The model";
 /// Ollama silently cuts what is past its 4,096 tokens, and a Chinese character is about one.
@@ -29,7 +29,7 @@ struct Opinion {
 
 pub struct Moderator {
     key: Option<String>,
-    web: Web,
+    http: HttpClient,
 }
 
 impl Handle for Moderator {
@@ -39,32 +39,32 @@ impl Handle for Moderator {
 
     fn open(connections: &Connections) -> Result<Self, ConfigError> {
         let key = connections.environment.optional(variable::MODERATION_KEY).map(str::to_owned);
-        Ok(Self { key, web: Web::default() })
+        Ok(Self { key, http: HttpClient::default() })
     }
 }
 
 impl Moderator {
     /// Returns `None` if no model is set. Only a model's clear word is a pass.
-    pub async fn check(&self, text: &str, settings: &ReviewSettings) -> Option<Check> {
+    pub async fn check(&self, text: &str, settings: &ReviewSettings) -> Option<AutomaticCheck> {
         let url = settings.model_url.as_ref()?;
         let letters = Vec::from_iter(text.chars());
         let pieces = letters.chunks(CHARS_PER_CALL).take(MAX_CALLS);
         let opinions =
             join_all(pieces.map(|piece| self.ask(url, String::from_iter(piece), settings))).await;
         let checks = opinions.into_iter().map(|opinion| match opinion {
-            Ok(Opinion { flagged: false, .. }) => Check::PASSED,
+            Ok(Opinion { flagged: false, .. }) => AutomaticCheck::PASSED,
             Ok(Opinion { reason, .. }) => {
-                Check::noting(Verdict::Flagged, &format!("The model says: {reason}"))
+                AutomaticCheck::noting(CheckVerdict::Flagged, &format!("The model says: {reason}"))
             }
-            Err(outage) => Check::noting(Verdict::Unchecked, &outage.to_string()),
+            Err(outage) => AutomaticCheck::noting(CheckVerdict::Unchecked, &outage.to_string()),
         });
         let unread = (letters.len() > CHARS_PER_CALL * MAX_CALLS).then(|| {
-            Check::noting(
-                Verdict::Unchecked,
+            AutomaticCheck::noting(
+                CheckVerdict::Unchecked,
                 "The text is too long for the model to read all of it.",
             )
         });
-        Some(checks.chain(unread).fold(Check::PASSED, Check::and))
+        Some(checks.chain(unread).fold(AutomaticCheck::PASSED, AutomaticCheck::and))
     }
 
     async fn ask(
@@ -90,7 +90,7 @@ impl Moderator {
             self.key.iter().fold(request, RequestBuilder::bearer_auth)
         };
         let url = format!("{}/chat/completions", url.trim_end_matches('/'));
-        let (status, body) = self.web.call(SERVICE, (Method::POST, &url), complete).await?;
+        let (status, body) = self.http.call(SERVICE, (Method::POST, &url), complete).await?;
         let reply: Value = serde_json::from_slice(&body).unwrap_or_default();
         if !status.is_success() {
             return Err(self.refusal(status, &reply));

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use crate::{
     Outage,
     config::{self, Secret},
+    http_client::HttpClient,
     signature,
-    web::Web,
 };
 
 pub const SIGNATURE_HEADER: &str = "matinee-signature";
@@ -19,7 +19,7 @@ const SERVICE: &str = "The partner";
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Call {
+pub struct PartnerRequest {
     pub operation: Operation,
     pub id: TransferId,
     pub user_id: UserId,
@@ -36,14 +36,14 @@ pub enum Operation {
 /// The partner's final word on a deposit. Any other answer leaves it unknown.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(tag = "status", rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Verdict {
+pub enum DepositResult {
     Accepted { url: Option<String> },
     Cancelled,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Withdrawn {
+pub struct WithdrawalResult {
     pub amount_minor: u64,
 }
 
@@ -56,7 +56,7 @@ struct Config {
 pub struct Partner {
     config: Option<Config>,
     clock: Clock,
-    web: Web,
+    http: HttpClient,
 }
 
 impl Handle for Partner {
@@ -66,7 +66,7 @@ impl Handle for Partner {
 
     fn open(connections: &Connections) -> Result<Self, ConfigError> {
         let config = config::read(connections, variable::PARTNER_CONFIG)?;
-        Ok(Self { config, clock: connections.clock.clone(), web: Web::default() })
+        Ok(Self { config, clock: connections.clock.clone(), http: HttpClient::default() })
     }
 }
 
@@ -81,7 +81,7 @@ impl Partner {
         id: &TransferId,
         amount_minor: i64,
         within: Duration,
-    ) -> Result<Verdict, Outage> {
+    ) -> Result<DepositResult, Outage> {
         self.call(Operation::Deposit { amount_minor }, user, id, within).await
     }
 
@@ -91,7 +91,7 @@ impl Partner {
         user: &UserId,
         id: &TransferId,
         within: Duration,
-    ) -> Result<Verdict, Outage> {
+    ) -> Result<DepositResult, Outage> {
         self.call(Operation::Cancel, user, id, within).await
     }
 
@@ -101,7 +101,7 @@ impl Partner {
         user: &UserId,
         id: &TransferId,
         within: Duration,
-    ) -> Result<Withdrawn, Outage> {
+    ) -> Result<WithdrawalResult, Outage> {
         self.call(Operation::Withdraw, user, id, within).await
     }
 
@@ -114,8 +114,9 @@ impl Partner {
     ) -> Result<T, Outage> {
         let Config { url, secret } =
             self.config.as_ref().ok_or_else(|| Outage::of(SERVICE, "there is none"))?;
-        let body = serde_json::json!(Call { operation, id: id.clone(), user_id: user.clone() })
-            .to_string();
+        let body =
+            serde_json::json!(PartnerRequest { operation, id: id.clone(), user_id: user.clone() })
+                .to_string();
         let signature = signature::sign(&secret.0, body.as_bytes(), self.clock.now());
         let complete = |request: RequestBuilder| {
             request
@@ -124,6 +125,6 @@ impl Partner {
                 .timeout(within)
                 .body(body)
         };
-        self.web.json(SERVICE, (Method::POST, url), complete).await
+        self.http.json(SERVICE, (Method::POST, url), complete).await
     }
 }

@@ -3,12 +3,12 @@
 use std::{collections::HashMap, sync::Arc};
 
 use chrono::{DateTime, TimeDelta, Utc};
-use matinee_store::{Clock, Local, handles};
+use matinee_store::{Clock, ProcessMemory, handles};
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Outage, web::Web};
+use crate::{Outage, http_client::HttpClient};
 
 const LIFE: TimeDelta = TimeDelta::hours(1);
 /// An unknown key may be a new one, but made-up ones must not cause a fetch each.
@@ -36,9 +36,9 @@ fn is_within(now: DateTime<Utc>, start: DateTime<Utc>, length: TimeDelta) -> boo
 
 handles! {
     pub(crate) struct PublicKeys {
-        web: Web,
+        http: HttpClient,
         clock: Clock,
-        sets: Local<HashMap<String, KeySet>>,
+        sets: ProcessMemory<HashMap<String, KeySet>>,
     }
 }
 
@@ -69,7 +69,7 @@ impl PublicKeys {
             }
         }
 
-        let fetched = self.web.json::<Published>(service, (Method::GET, url), |request| request);
+        let fetched = self.http.json::<Published>(service, (Method::GET, url), |request| request);
         match fetched.await {
             Ok(Published { keys }) => {
                 let key = keys.iter().find(&is_wanted).cloned();

@@ -5,19 +5,19 @@ use std::time::Duration;
 use matinee_store::{Clock, handles};
 use reqwest::{Method, RequestBuilder};
 
-use crate::{Outage, partner::SIGNATURE_HEADER, signature, web::Web};
+use crate::{Outage, http_client::HttpClient, partner::SIGNATURE_HEADER, signature};
 
 const SERVICE: &str = "The webhook";
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 handles! {
-    pub struct Caller {
+    pub struct WebhookClient {
         clock: Clock,
-        web: Web,
+        http: HttpClient,
     }
 }
 
-impl Caller {
+impl WebhookClient {
     /// Only a 2xx is a success.
     pub async fn call(
         &self,
@@ -34,7 +34,7 @@ impl Caller {
                 .timeout(TIMEOUT)
                 .body(body)
         };
-        let (status, _) = self.web.call(SERVICE, (Method::POST, url), complete).await?;
+        let (status, _) = self.http.call(SERVICE, (Method::POST, url), complete).await?;
         status.is_success().then_some(()).ok_or_else(|| Outage::of(SERVICE, status))
     }
 }

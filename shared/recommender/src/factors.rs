@@ -5,7 +5,7 @@
 use matinee_domain::Fingerprint;
 use nalgebra::{DMatrix, RealField, convert};
 
-use crate::{Taste, taste::SKIPPED};
+use crate::{ViewerHistory, viewer_history::SKIPPED};
 
 const MAX_FACTORS: usize = 64;
 const ROUNDS: usize = 10;
@@ -17,9 +17,9 @@ const FLATTENING: f64 = 0.15;
 const NOISE: f64 = 1e-9;
 
 /// A column for each video. `audience` is each video's smoothed sum of weights.
-pub fn of(tastes: &[Taste], audience: &[f64]) -> DMatrix<f64> {
+pub fn of(histories: &[ViewerHistory], audience: &[f64]) -> DMatrix<f64> {
     let (videos, count) = (audience.len(), MAX_FACTORS.min(audience.len()));
-    if videos == 0 || tastes.is_empty() {
+    if videos == 0 || histories.is_empty() {
         return DMatrix::zeros(0, videos);
     }
     let damping = Vec::from_iter(audience.iter().map(|audience| audience.sqrt().recip()));
@@ -30,16 +30,17 @@ pub fn of(tastes: &[Taste], audience: &[f64]) -> DMatrix<f64> {
         chance(factor, video) as f32 / u64::MAX as f32 - 0.5
     });
     for _ in 0..ROUNDS {
-        basis = through_viewers(tastes, &damping, &basis).transpose().qr().q().transpose();
+        basis = through_viewers(histories, &damping, &basis).transpose().qr().q().transpose();
     }
 
     let basis = basis.cast::<f64>();
-    let within = &basis * through_viewers(tastes, &damping, &basis).transpose();
+    let within = &basis * through_viewers(histories, &damping, &basis).transpose();
     let eigen = within.symmetric_eigen();
     let strongest = eigen.eigenvalues.max().max(f64::MIN_POSITIVE);
     // With few viewers or videos the factors hold everything, noise too. At a power of a half they
     // are plain co-occurrence, which is the best that so little data gives.
-    let power = (MAX_FACTORS as f64 / 2.0 / tastes.len().min(videos) as f64).clamp(FLATTENING, 0.5);
+    let power =
+        (MAX_FACTORS as f64 / 2.0 / histories.len().min(videos) as f64).clamp(FLATTENING, 0.5);
     let strengths = (eigen.eigenvalues / strongest)
         .map(|share| if share > NOISE { share.powf(power) } else { 0.0 });
     DMatrix::from_diagonal(&strengths) * eigen.eigenvectors.transpose() * basis
@@ -47,7 +48,7 @@ pub fn of(tastes: &[Taste], audience: &[f64]) -> DMatrix<f64> {
 
 /// `basis · AᵀA`, one viewer's row of `A` at a time.
 fn through_viewers<T: RealField + Copy>(
-    tastes: &[Taste],
+    histories: &[ViewerHistory],
     damping: &[f64],
     basis: &DMatrix<T>,
 ) -> DMatrix<T> {
@@ -56,12 +57,12 @@ fn through_viewers<T: RealField + Copy>(
     let add = |sum: &mut [T], weight: T, vector: &[T]| {
         std::iter::zip(sum, vector).for_each(|(sum, value)| *sum += weight * *value)
     };
-    for Taste(meetings) in tastes {
+    for ViewerHistory(interactions) in histories {
         let attracted = || {
-            meetings
+            interactions
                 .iter()
                 .filter(|one| one.weight > 0.0)
-                .map(|one| (one.place as usize, f64::from(one.weight)))
+                .map(|one| (one.position as usize, f64::from(one.weight)))
         };
         let scale = attracted()
             .map(|(_, weight)| weight)

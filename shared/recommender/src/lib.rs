@@ -10,14 +10,14 @@
 
 mod factors;
 mod file;
-mod library;
+mod item_index;
 mod model;
-mod taste;
 mod trainer;
+mod viewer_history;
 
 pub use self::{
-    library::{Item, Library},
+    item_index::{Item, ItemIndex},
     model::{Model, Picks},
-    taste::Taste,
     trainer::Trainer,
+    viewer_history::ViewerHistory,
 };

@@ -3,9 +3,9 @@
 use matinee_domain::{Fingerprint, UserId};
 
 use crate::{
-    Library, Model, Taste, factors,
-    model::Appeal,
-    taste::{LIKED, Meeting},
+    ItemIndex, Model, ViewerHistory, factors,
+    model::ItemPrior,
+    viewer_history::{Interaction, LIKED},
 };
 
 /// Added to each video's sum of weights, so that one watch does not define a video.
@@ -21,75 +21,77 @@ const SHORTEST_VECTOR: f64 = 1e-6;
 
 /// Keeps twelve bytes for each video that a viewer has met.
 #[derive(Default)]
-pub struct Trainer(Vec<(u64, Taste)>);
+pub struct Trainer(Vec<(u64, ViewerHistory)>);
 
 #[derive(Clone, Default)]
-struct Reception {
-    meetings: f64,
+struct ItemStats {
+    interactions: f64,
     liked: f64,
     weight: f64,
     recent_weight: f64,
 }
 
 impl Trainer {
-    pub fn add(&mut self, viewer: &UserId, taste: Taste) {
-        if !taste.is_empty() {
-            self.0.push((Fingerprint::of(viewer.as_str()).0, taste));
+    pub fn add(&mut self, viewer: &UserId, history: ViewerHistory) {
+        if !history.is_empty() {
+            self.0.push((Fingerprint::of(viewer.as_str()).0, history));
         }
     }
 
     /// The same tastes give the same model, in whatever order they were added.
-    pub fn train(mut self, library: Library) -> Model {
+    pub fn train(mut self, index: ItemIndex) -> Model {
         self.0.sort_unstable_by_key(|(viewer, _)| *viewer);
-        let tastes = Vec::from_iter(self.0.into_iter().map(|(_, taste)| taste));
-        let receptions = receptions(&tastes, library.0.len());
-        let audience = Vec::from_iter(receptions.iter().map(|video| video.weight + AUDIENCE_PRIOR));
-        let factors = factors::of(&tastes, &audience);
+        let histories = Vec::from_iter(self.0.into_iter().map(|(_, history)| history));
+        let item_stats = item_stats(&histories, index.0.len());
+        let audience = Vec::from_iter(item_stats.iter().map(|video| video.weight + AUDIENCE_PRIOR));
+        let factors = factors::of(&histories, &audience);
 
-        let total = |part: fn(&Reception) -> f64| receptions.iter().map(part).sum::<f64>();
-        let usual_rate = (total(|video| video.liked) + 1.0) / (total(|video| video.meetings) + 2.0);
+        let total = |part: fn(&ItemStats) -> f64| item_stats.iter().map(part).sum::<f64>();
+        let usual_rate =
+            (total(|video| video.liked) + 1.0) / (total(|video| video.interactions) + 2.0);
         let recent_share = total(|video| video.recent_weight) / audience.iter().sum::<f64>();
-        let (mut directions, mut appeals) = (Vec::with_capacity(factors.len()), Vec::new());
+        let (mut directions, mut priors) = (Vec::with_capacity(factors.len()), Vec::new());
         for ((video, audience), vector) in
-            receptions.iter().zip(audience).zip(factors.column_iter())
+            item_stats.iter().zip(audience).zip(factors.column_iter())
         {
             let length = Some(vector.norm()).filter(|length| *length >= SHORTEST_VECTOR);
             directions.extend(
                 vector.iter().map(|value| length.map_or(0.0, |length| (value / length) as f32)),
             );
-            let quality =
-                ((video.liked + RATE_PRIOR * usual_rate) / (video.meetings + RATE_PRIOR)).sqrt();
+            let quality = ((video.liked + RATE_PRIOR * usual_rate)
+                / (video.interactions + RATE_PRIOR))
+                .sqrt();
             let trend = (video.recent_weight + 1.0) / (audience * recent_share + 1.0);
-            appeals.push(Appeal {
+            priors.push(ItemPrior {
                 reach: (length.unwrap_or(0.0) * audience.powf(REACH_POWER)) as f32,
                 boost: (trend.powf(TREND_POWER) * quality) as f32,
                 popularity: ((video.recent_weight + 1.0) * quality) as f32,
             });
         }
-        let most_popular = appeals.iter().map(|appeal| appeal.popularity).fold(0.0, f32::max);
-        appeals.iter_mut().for_each(|appeal| appeal.popularity /= most_popular);
-        Model { library, factor_count: factors.nrows(), directions, appeals }
+        let most_popular = priors.iter().map(|prior| prior.popularity).fold(0.0, f32::max);
+        priors.iter_mut().for_each(|prior| prior.popularity /= most_popular);
+        Model { index, factor_count: factors.nrows(), directions, priors }
     }
 }
 
-fn receptions(tastes: &[Taste], videos: usize) -> Vec<Reception> {
-    let newest = tastes
+fn item_stats(histories: &[ViewerHistory], videos: usize) -> Vec<ItemStats> {
+    let newest = histories
         .iter()
-        .filter_map(|Taste(meetings)| meetings.first())
+        .filter_map(|ViewerHistory(interactions)| interactions.first())
         .map(|latest| latest.at)
         .max()
         .unwrap_or(0);
-    let mut receptions = vec![Reception::default(); videos];
-    for (rank, &Meeting { place, weight, at }) in
-        tastes.iter().flat_map(|Taste(meetings)| meetings.iter().enumerate())
+    let mut item_stats = vec![ItemStats::default(); videos];
+    for (rank, &Interaction { position, weight, at }) in
+        histories.iter().flat_map(|ViewerHistory(interactions)| interactions.iter().enumerate())
     {
-        let (video, attraction) = (&mut receptions[place as usize], f64::from(weight.max(0.0)));
+        let (video, attraction) = (&mut item_stats[position as usize], f64::from(weight.max(0.0)));
         let half_lives =
             f64::from(newest - at) / HALF_LIFE_SECONDS + rank as f64 / HALF_LIFE_WATCHES;
-        video.meetings += 1.0;
+        video.interactions += 1.0;
         video.liked += f64::from(weight == LIKED);
         video.weight += attraction;
         video.recent_weight += attraction * (-half_lives).exp2();
     }
-    receptions
+    item_stats
 }

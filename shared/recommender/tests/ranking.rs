@@ -5,10 +5,10 @@ use matinee_domain::{
     settings::PicksModel::{self, Affinity, Collaborative},
     video::Edit,
 };
-use matinee_recommender::{Item, Library, Model, Taste, Trainer};
+use matinee_recommender::{Item, ItemIndex, Model, Trainer, ViewerHistory};
 use serde_json::{Value, json};
 
-fn library(rows: impl IntoIterator<Item = Value>) -> Library {
+fn index(rows: impl IntoIterator<Item = Value>) -> ItemIndex {
     let video = |row: Value| {
         Edit::Import(row.as_object().unwrap()).apply(
             &row["id"].as_str().unwrap().parse().unwrap(),
@@ -20,17 +20,25 @@ fn library(rows: impl IntoIterator<Item = Value>) -> Library {
 }
 
 /// Each is a video, and a type or the length of a watch.
-fn taste(library: &Library, events: impl IntoIterator<Item = (impl ToString, Value)>) -> Taste {
+fn history(
+    index: &ItemIndex,
+    events: impl IntoIterator<Item = (impl ToString, Value)>,
+) -> ViewerHistory {
     let events = events.into_iter().zip(0..).map(|((video, what), second)| {
         let (action, watch_ms) = if what.is_number() { (json!("WATCH"), what) } else { (what, Value::Null) };
         let at = chrono::DateTime::from_timestamp(second, 0);
         serde_json::from_value(json!({"userId": "u", "videoId": video.to_string(), "type": action, "watchMs": watch_ms, "at": at})).unwrap()
     });
-    Taste::of(&events.collect::<Vec<Behaviour>>(), library)
+    ViewerHistory::of(&events.collect::<Vec<Behaviour>>(), index)
 }
 
-fn ranked(model: &Model, taste: &Taste, wanted: PicksModel, len: usize) -> (PicksModel, String) {
-    let picks = model.rank(taste, wanted, len);
+fn ranked(
+    model: &Model,
+    history: &ViewerHistory,
+    wanted: PicksModel,
+    len: usize,
+) -> (PicksModel, String) {
+    let picks = model.rank(history, wanted, len);
     (picks.model, Vec::from_iter(picks.videos.iter().map(|id| id.as_str())).join(" "))
 }
 
@@ -38,8 +46,8 @@ fn ranked(model: &Model, taste: &Taste, wanted: PicksModel, len: usize) -> (Pick
 /// and skips some of the other's.
 fn two_camps(videos: usize, viewers: impl Iterator<Item = usize>) -> Model {
     let id = |camp: usize, number: usize| format!("{}{:03}", ["a", "b"][camp % 2], number % videos);
-    let (library, mut trainer) = (
-        library((0..2 * videos).map(|place| json!({"id": id(place, place / 2)}))),
+    let (index, mut trainer) = (
+        index((0..2 * videos).map(|position| json!({"id": id(position, position / 2)}))),
         Trainer::default(),
     );
     for viewer in viewers {
@@ -51,9 +59,9 @@ fn two_camps(videos: usize, viewers: impl Iterator<Item = usize>) -> Model {
                 (id(viewer + 1, pick(step)), json!(500))
             }
         });
-        trainer.add(&format!("u{viewer}").parse().unwrap(), taste(&library, events));
+        trainer.add(&format!("u{viewer}").parse().unwrap(), history(&index, events));
     }
-    trainer.train(library)
+    trainer.train(index)
 }
 
 #[test]
@@ -64,7 +72,7 @@ fn a_new_viewer_gets_what_those_like_them_finish_in_a_small_library_and_a_larger
             let finished = (1..4).map(|number| (format!("{own}00{number}"), json!(20_000)));
             let skipped = (1..6).map(|number| (format!("{other}00{number}"), json!(300)));
             let (used, picks) =
-                ranked(&model, &taste(&model.library, finished.chain(skipped)), Collaborative, 5);
+                ranked(&model, &history(&model.index, finished.chain(skipped)), Collaborative, 5);
             assert!(used == Collaborative && picks.matches(own).count() == 5, "{picks}");
             let similar = model
                 .similar(&format!("{own}005").parse().unwrap(), Collaborative, 3)
@@ -91,7 +99,7 @@ fn a_model_does_not_depend_on_the_order_of_viewers_and_survives_its_file() {
 
 #[test]
 fn affinity_weighs_creator_category_and_zone_and_is_the_fallback_without_data() {
-    let model = Trainer::default().train(library([
+    let model = Trainer::default().train(index([
         json!({"id": "seen", "authorId": "li", "category": "food", "zone": "south"}),
         json!({"id": "a-none"}),
         json!({"id": "b-zone", "zone": "south"}),
@@ -102,7 +110,7 @@ fn affinity_weighs_creator_category_and_zone_and_is_the_fallback_without_data() 
     for (wanted, what) in
         [(Affinity, json!("LIKE")), (Collaborative, json!(18_000)), (Collaborative, json!("VIEW"))]
     {
-        let picks = ranked(&model, &taste(&model.library, [("seen", what)]), wanted, 9);
+        let picks = ranked(&model, &history(&model.index, [("seen", what)]), wanted, 9);
         assert_eq!(
             picks,
             (Affinity, "e-creator-zone d-creator c-category b-zone a-none".to_owned())
@@ -115,7 +123,7 @@ fn affinity_weighs_creator_category_and_zone_and_is_the_fallback_without_data() 
         ("c-category", json!("NOT_INTERESTED")),
     ];
     assert_eq!(
-        ranked(&model, &taste(&model.library, undone), Affinity, 9).1,
+        ranked(&model, &history(&model.index, undone), Affinity, 9).1,
         "e-creator-zone a-none d-creator"
     );
 }
@@ -125,8 +133,8 @@ fn a_drama_comes_once_by_its_next_episode_and_not_after_a_rejection() {
     let episodes = ["d", "e", "f"].into_iter().flat_map(|drama| {
         (1..=11).map(move |number| json!({"id": format!("{drama}{number}"), "kind": "EPISODE", "dramaId": drama, "episodeNumber": number}))
     });
-    let model = Trainer::default().train(library(episodes));
+    let model = Trainer::default().train(index(episodes));
     let events = [("e1", json!(30_000)), ("e8", json!(30_000)), ("f2", json!("NOT_INTERESTED"))];
-    assert_eq!(ranked(&model, &taste(&model.library, events), Affinity, 9).1, "e9 d1");
+    assert_eq!(ranked(&model, &history(&model.index, events), Affinity, 9).1, "e9 d1");
     assert_eq!(model.similar(&"e1".parse().unwrap(), Affinity, 9).unwrap().videos.len(), 2);
 }

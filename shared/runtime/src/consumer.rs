@@ -21,7 +21,7 @@ use matinee_domain::event::Topic;
 use matinee_store::{
     Handle,
     metrics::Metric,
-    sqs::{Message, QueueName, SetAside},
+    sqs::{DeadLetterSender, Message, QueueName},
     trace, unique_id,
 };
 use serde_json::value::{RawValue, to_raw_value};
@@ -99,12 +99,12 @@ impl Function {
         Run: Future<Output = Result<(), Failure>> + Send + 'static,
     {
         let queue = subscription.queue.clone();
-        let needs = &S::needs() | &SetAside::needs();
+        let needs = &S::needs() | &DeadLetterSender::needs();
         Self::new(name, Trigger::Queue(subscription), needs, move |connections| {
             let state = Arc::new(S::open(connections)?);
             Ok(Consumer {
                 queue: queue.clone(),
-                dead_letters: SetAside::open(connections)?,
+                dead_letters: DeadLetterSender::open(connections)?,
                 consume: Box::new(move |messages| consume(Arc::clone(&state), messages).boxed()),
             })
         })
@@ -115,7 +115,7 @@ type Consume = dyn Fn(Vec<Message>) -> BoxFuture<'static, Result<(), Failure>> +
 
 struct Consumer {
     queue: QueueName,
-    dead_letters: SetAside,
+    dead_letters: DeadLetterSender,
     consume: Box<Consume>,
 }
 

@@ -22,7 +22,7 @@ pub struct Function {
     pub timeout: Duration,
     pub memory_mb: u32,
     /// For a consumer that must not take as many messages at once as Lambda would give it.
-    pub most_at_once: Option<u32>,
+    pub max_concurrency: Option<u32>,
     open: Box<Open>,
 }
 
@@ -69,7 +69,7 @@ impl Function {
             needs,
             timeout: Duration::from_secs(timeout_seconds),
             memory_mb: 512,
-            most_at_once: None,
+            max_concurrency: None,
             open: Box::new(move |connections| Ok(Box::new(open(connections)?))),
         }
     }
@@ -82,8 +82,8 @@ impl Function {
         Self { memory_mb, ..self }
     }
 
-    pub fn most_at_once(self, instances: u32) -> Self {
-        Self { most_at_once: Some(instances), ..self }
+    pub fn max_concurrency(self, instances: u32) -> Self {
+        Self { max_concurrency: Some(instances), ..self }
     }
 
     pub fn subscription(&self) -> Option<&Subscription> {

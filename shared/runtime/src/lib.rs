@@ -4,8 +4,8 @@
 //! part of the OpenAPI document and its local routes all come from that value.
 
 pub mod http;
+pub mod signed_tokens;
 pub mod telemetry;
-pub mod tickets;
 pub mod tokens;
 
 mod consumer;

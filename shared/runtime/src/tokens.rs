@@ -8,7 +8,9 @@ use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
 use matinee_domain::{SessionId, StaffId, UserId};
-use matinee_store::{Clock, ConfigError, Connections, Handle, Need, Needs, fresh_secret, variable};
+use matinee_store::{
+    Clock, ConfigError, Connections, Handle, Need, Needs, random_secret, variable,
+};
 use serde::{Deserialize, Serialize};
 
 const PUBLIC_KEY_BYTES: usize = 32;
@@ -16,7 +18,7 @@ const PUBLIC_KEY_BYTES: usize = 32;
 /// Whose token it is. A viewer's and staff's open none of each other's routes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "aud", rename_all = "lowercase")]
-pub enum Holder {
+pub enum TokenSubject {
     Viewer {
         #[serde(rename = "sub")]
         id: UserId,
@@ -41,13 +43,13 @@ pub enum Holder {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Claims {
     #[serde(flatten)]
-    pub holder: Holder,
+    pub holder: TokenSubject,
     #[serde(rename = "exp", with = "chrono::serde::ts_seconds")]
     pub expires_at: DateTime<Utc>,
 }
 
 impl Claims {
-    pub fn lasting(minutes: u32, now: DateTime<Utc>, holder: Holder) -> Self {
+    pub fn valid_for(minutes: u32, now: DateTime<Utc>, holder: TokenSubject) -> Self {
         Self { holder, expires_at: now.trunc_subsecs(0) + TimeDelta::minutes(minutes.into()) }
     }
 }
@@ -78,7 +80,7 @@ impl KeyPair {
         Ok(Self {
             signing_key: BASE64.encode(pkcs8),
             public_key: BASE64.encode(pair.public_key()),
-            ticket_key: fresh_secret(),
+            ticket_key: random_secret(),
         })
     }
 }
@@ -117,7 +119,7 @@ pub(crate) struct Verifier {
 }
 
 impl Verifier {
-    pub fn verify(&self, token: &str) -> Result<Holder, TokenError> {
+    pub fn verify(&self, token: &str) -> Result<TokenSubject, TokenError> {
         let decode = |key| jsonwebtoken::decode::<Claims>(token, key, &self.validation).ok();
         let claims = self.keys.iter().find_map(decode).ok_or(TokenError::Invalid)?.claims;
         if claims.expires_at <= self.clock.now() {

@@ -11,7 +11,7 @@ use super::{
     header::MAX_ROWS_ABOVE,
     json,
     limits::MAX_COLUMNS,
-    spool::Spool,
+    temp_rows::Spool,
     text::{DELIMITERS, Text},
     unpack, workbook,
 };

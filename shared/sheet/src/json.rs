@@ -17,7 +17,7 @@ use serde_json::value::RawValue;
 use super::{
     grid::{ABSENT, Record},
     limits::{MAX_COLUMNS, MAX_RUNAWAY_BYTES, runaway},
-    spool::{Spool, SpoolWriter},
+    temp_rows::{Spool, SpoolWriter},
     text::Text,
 };
 

@@ -8,7 +8,7 @@
 pub mod batches;
 
 mod cells;
-mod clashes;
+mod conflicts;
 mod dates;
 mod encoding;
 mod exposure;
@@ -18,12 +18,12 @@ mod json;
 mod layouts;
 mod limits;
 mod mend;
+mod notation_detector;
 mod numbers;
 mod phones;
 mod reader;
 mod refused;
-mod spool;
-mod survey;
+mod temp_rows;
 mod text;
 mod unpack;
 mod workbook;
@@ -31,9 +31,9 @@ mod writer;
 
 use self::{cells::CellKind, numbers::Numbers, phones::Phones};
 pub use self::{
-    clashes::Keep,
+    conflicts::DuplicatePolicy,
     dates::{DateOrder, Dates},
-    exposure::{ConfirmedDoubts, Doubt, ExposureCheck},
+    exposure::{ExposureCheck, SuspectCell, SuspectColumns},
     header::{Header, Mapping},
     layouts::Kind,
     numbers::DecimalMark,

@@ -9,12 +9,13 @@ use matinee_domain::{Fields, Invalid};
 use serde_json::Value;
 
 use super::{
-    Column, DateOrder, Dates, DecimalMark, Header, Keep, Kind, Mapping, Numbers, PhoneStyle,
+    Column, DateOrder, Dates, DecimalMark, DuplicatePolicy, Header, Kind, Mapping, Numbers,
+    PhoneStyle,
     cells::{self, CellKind, DOUBT, Notation},
-    clashes::Clashes,
+    conflicts::Clashes,
     grid::{ABSENT, Grid, Record},
     limits::{MAX_CELL_BYTES, MAX_ROW_BYTES},
-    survey::Survey,
+    notation_detector::Survey,
 };
 
 const MOVED_AT: &str = "movedAt";
@@ -30,7 +31,7 @@ pub struct ReadOptions<'a> {
     pub date_order: Option<DateOrder>,
     pub decimal: Option<DecimalMark>,
     pub phones: Option<PhoneStyle>,
-    pub duplicates: Option<Keep>,
+    pub duplicates: Option<DuplicatePolicy>,
     /// The `movedAt` of the rows that have none, as it was typed.
     pub moved_at: Option<&'a str>,
 }
@@ -78,7 +79,7 @@ impl Row {
         self.record.number
     }
 
-    pub fn is_sound(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         self.faults.0.is_empty()
     }
 }

@@ -12,7 +12,7 @@ use super::{
     ReadOptions,
     header::is_same_name,
     limits::MAX_COLUMNS,
-    spool::{Spool, SpoolWriter},
+    temp_rows::{Spool, SpoolWriter},
     unpack::Allowance,
 };
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use matinee_domain::{
     UserId,
-    account::{Account, Barred, Devices},
+    account::{Account, Devices, InactiveAccount},
 };
 
 use crate::{
@@ -39,7 +39,7 @@ impl Document for Devices {
 
 /// An account that may act. A write on its behalf includes `guard`, so that none can land after
 /// the account is closed, when it would be neither merged nor erased.
-pub struct Actor<A> {
+pub struct ActiveAccount<A> {
     pub account: Account,
     pub guard: Draft<Account, A>,
 }
@@ -51,10 +51,14 @@ pub struct Recipient<A> {
 }
 
 impl<A: Readable> Accounts<A> {
-    pub async fn actor(&self, id: &UserId) -> Result<std::result::Result<Actor<A>, Barred>> {
+    pub async fn load_active(
+        &self,
+        id: &UserId,
+    ) -> Result<std::result::Result<ActiveAccount<A>, InactiveAccount>> {
         let guard = self.load(id).await?;
-        let account = guard.clone().ok_or(Barred::Deleted);
-        Ok(account.and_then(|account| account.may_act().map(|()| Actor { account, guard })))
+        let account = guard.clone().ok_or(InactiveAccount::Deleted);
+        Ok(account
+            .and_then(|account| account.check_active().map(|()| ActiveAccount { account, guard })))
     }
 
     /// Follows a merged guest's forwarding pointer. `None` if the account is disabled or deleted.
@@ -64,12 +68,13 @@ impl<A: Readable> Accounts<A> {
         if let Some(heir) = recipient.guard.as_ref().and_then(|guest| guest.merged_into.clone()) {
             recipient = Recipient { guard: self.load(&heir).await?, id: heir };
         }
-        let may_act = recipient.guard.as_ref().is_none_or(|account| account.may_act().is_ok());
-        Ok(may_act.then_some(recipient))
+        let check_active =
+            recipient.guard.as_ref().is_none_or(|account| account.check_active().is_ok());
+        Ok(check_active.then_some(recipient))
     }
 
     /// Who takes over from a closed account. `None` if nobody does, or they have since been deleted.
-    pub async fn heir(&self, id: Option<&UserId>) -> Result<Option<Recipient<A>>> {
+    pub async fn load_merge_target(&self, id: Option<&UserId>) -> Result<Option<Recipient<A>>> {
         let Some(id) = id else { return Ok(None) };
         let guard = self.load(id).await?;
         let is_open = guard.as_ref().is_some_and(|account| !account.is_closed());
@@ -106,7 +111,7 @@ impl<A: Readable> Accounts<A> {
     }
 
     /// Those that are not closed, in one read.
-    pub async fn open_ones<'a>(
+    pub async fn get_open<'a>(
         &self,
         ids: impl IntoIterator<Item = &'a UserId>,
     ) -> Result<HashMap<UserId, Account>> {

@@ -3,7 +3,7 @@
 use chrono::{TimeDelta, Utc};
 use matinee_domain::{
     AuditId,
-    audit::{Audit, Findings},
+    audit::{Audit, AuditFindings},
 };
 
 use crate::{
@@ -36,7 +36,12 @@ impl Audits {
         self.table.update(update.if_at_version(0)).await.map(drop)
     }
 
-    pub async fn record(&self, id: &AuditId, auditor: &str, findings: &Findings) -> Result<()> {
+    pub async fn record(
+        &self,
+        id: &AuditId,
+        auditor: &str,
+        findings: &AuditFindings,
+    ) -> Result<()> {
         let findings = serde_dynamo::to_attribute_value(findings)?;
         let update = Update::of(key(id)).set(&format!("findings.{auditor}"), findings);
         self.table.update(update.if_exists()).await.map(drop)

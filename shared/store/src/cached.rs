@@ -11,15 +11,15 @@ use chrono::{DateTime, TimeDelta, Utc};
 use crate::{Clock, ConfigError, Connections, Handle, Needs, metrics::Metric};
 
 /// Process memory as a handle. It starts out as the default, and needs nothing.
-pub struct Local<T>(Mutex<T>);
+pub struct ProcessMemory<T>(Mutex<T>);
 
-impl<T> Local<T> {
+impl<T> ProcessMemory<T> {
     pub fn lock(&self) -> MutexGuard<'_, T> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl<T: Default + Send + 'static> Handle for Local<T> {
+impl<T: Default + Send + 'static> Handle for ProcessMemory<T> {
     fn needs() -> Needs {
         Needs::new()
     }
@@ -47,7 +47,7 @@ impl Handle for Caching {
 pub(crate) struct Cached<T> {
     clock: Clock,
     caching: Caching,
-    entry: Local<Option<(T, DateTime<Utc>)>>,
+    entry: ProcessMemory<Option<(T, DateTime<Utc>)>>,
     loading: tokio::sync::Mutex<()>,
 }
 
@@ -114,7 +114,7 @@ impl<T: Send + 'static> Handle for Cached<T> {
 pub(crate) struct CachedMap<K, V> {
     clock: Clock,
     caching: Caching,
-    entries: Local<HashMap<K, (V, DateTime<Utc>)>>,
+    entries: ProcessMemory<HashMap<K, (V, DateTime<Utc>)>>,
 }
 
 impl<K: Clone + Eq + Hash, V: Clone> CachedMap<K, V> {

@@ -15,7 +15,7 @@ use crate::{
     catalog::{Catalog, Dramas},
     community::Posts,
     documents::Document,
-    dynamo::{Item, Key, Page, Table, Transacted, Update, decode, transact},
+    dynamo::{Item, Key, QueryPage, Table, TransactionOutcome, Update, decode, transact},
     handles,
     outbox::outbox_key,
     schema::ActivityTable,
@@ -34,7 +34,7 @@ fn partition(subject: &Subject) -> String {
 
 /// Each counter is an attribute of its own, because DynamoDB adds only at the top level.
 #[derive(serde::Deserialize)]
-pub(crate) struct Shard {
+pub(crate) struct CounterShard {
     pub subject: Subject,
     /// How many merges it has taken. Their sum orders the roll-ups of a subject.
     merges: i64,
@@ -42,7 +42,7 @@ pub(crate) struct Shard {
     pub totals: Totals,
 }
 
-impl Shard {
+impl CounterShard {
     pub fn read(item: Item) -> Result<Self> {
         let amounts = item.iter().filter_map(|(name, amount)| {
             Some((Counter::named(name)?, amount.as_n().ok()?.parse().ok()?))
@@ -63,7 +63,7 @@ impl Shard {
 
     /// To any one of the shards whose keys begin with `prefix`.
     pub fn adding(prefix: Key, subject: &Subject, change: &Totals) -> Result<Update> {
-        let key = prefix.followed_by(rand::random_range(0..SHARDS));
+        let key = prefix.with_suffix(rand::random_range(0..SHARDS));
         let update = (Update::of(key).with_format().add("merges", 1))
             .set("subject", serde_dynamo::to_attribute_value(subject)?);
         Ok(change.iter().fold(update, |update, (name, amount)| update.add(&name_of(&name), amount)))
@@ -82,13 +82,14 @@ impl<A: Readable> Counters<A> {
     }
 
     async fn sum(&self, subject: &Subject) -> Result<(Totals, i64)> {
-        let shards = Page::first(self.table.partition(partition(subject)).consistent_read(true));
-        Shard::sum(shards.await?.items)
+        let shards =
+            QueryPage::first(self.table.partition(partition(subject)).consistent_read(true));
+        CounterShard::sum(shards.await?.items)
     }
 }
 
 handles! {
-    pub struct Merger {
+    pub struct CounterMerger {
         counters: Counters<Write>,
         catalog: Catalog<Write>,
         dramas: Dramas<Write>,
@@ -96,7 +97,7 @@ handles! {
     }
 }
 
-impl Merger {
+impl CounterMerger {
     /// Adds each change, given by the id of its message, unless it was added before.
     pub async fn merge(&self, subject: &Subject, changes: BTreeMap<&str, &Totals>) -> Result<()> {
         let (table, mut waiting) = (&self.counters.table, Vec::from_iter(changes));
@@ -104,16 +105,16 @@ impl Merger {
             let batch = waiting.split_off(waiting.len().saturating_sub(CHANGES_PER_MERGE));
             let mut actions = Vec::new();
             for (message_id, _) in &batch {
-                actions.push(table.deleting_existing(outbox_key(message_id))?);
+                actions.push(table.delete_existing_action(outbox_key(message_id))?);
             }
             let sum = batch.iter().flat_map(|(_, change)| change.iter()).collect();
-            actions.push(table.updating(Shard::adding(
+            actions.push(table.update_action(CounterShard::adding(
                 Key::new(partition(subject), ""),
                 subject,
                 &sum,
             )?)?);
 
-            if let Transacted::Refused(merged_before) =
+            if let TransactionOutcome::Refused(merged_before) =
                 transact(table.client(), actions, Backoff::brief()).await?
             {
                 let others = (0..).zip(batch).filter(|(place, _)| !merged_before.contains(place));

@@ -12,7 +12,7 @@ use chrono::NaiveDate;
 use matinee_domain::UserId;
 
 use crate::{
-    Paged, Readable, Result, Span, StoreError, Write,
+    PageRequest, Paged, Readable, Result, StoreError, Write,
     files::{Files, folder::Erasures},
     handles,
 };
@@ -40,10 +40,14 @@ impl<A: Readable> ErasureLog<A> {
     }
 
     /// The erasures of `since` and later days, oldest first.
-    pub async fn page(&self, since: Option<NaiveDate>, span: &Span) -> Result<Paged<Erasure>> {
-        let after = span.after.clone().or(since.map(|day| format!("days/{day}")));
-        let names = self.files.names_after("days", after.as_deref(), span.limit).await?;
-        let next = if names.len() == span.limit { names.last().cloned() } else { None };
+    pub async fn page(
+        &self,
+        since: Option<NaiveDate>,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Erasure>> {
+        let after = page_request.after.clone().or(since.map(|day| format!("days/{day}")));
+        let names = self.files.names_after("days", after.as_deref(), page_request.limit).await?;
+        let next = if names.len() == page_request.limit { names.last().cloned() } else { None };
         let mut entries = Vec::new();
         for name in names {
             let erasure = parse_entry(&name).ok_or_else(|| malformed(&name))?;

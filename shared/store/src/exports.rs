@@ -7,12 +7,12 @@ use matinee_domain::{
     UserId, VideoId,
     account::{Account, Logins},
     history::Watch,
-    holdings::Unlocks,
+    unlocks::Unlocks,
     wallet::Wallet,
 };
 
 use crate::{
-    Documents, Paged, Read, Result, Span,
+    Documents, PageRequest, Paged, Read, Result,
     documents::{Document, is, value_of},
     dynamo::{Consistency, Item, Key, Scan, Table},
     handles,
@@ -20,33 +20,37 @@ use crate::{
     schema::{AccountsTable, ActivityTable, LedgerTable},
 };
 
-/// `span.limit` counts the items that are looked at, of whatever kind.
+/// `page_request.limit` counts the items that are looked at, of whatever kind.
 async fn page<T, Row>(
     table: &Table<T, Scan>,
     kinds: &[&str],
-    span: &Span,
+    page_request: &PageRequest,
     read: impl Fn(Item) -> Result<Row>,
 ) -> Result<Paged<Row>> {
-    let after = span.after.as_ref().and_then(|after| after.split_once('\n'));
+    let after = page_request.after.as_ref().and_then(|after| after.split_once('\n'));
     let after = after.map(|(partition, sort)| Key::new(partition, sort));
-    let (items, next) = table.scan_page(kinds, after, span.limit as i32).await?;
+    let (items, next) = table.scan_page(kinds, after, page_request.limit as i32).await?;
     let entries = items.into_iter().map(|item| Ok((String::new(), read(item)?)));
     let next = next.map(|Key { partition, sort }| format!("{partition}\n{sort}"));
     Ok(Paged { entries: entries.collect::<Result<_>>()?, next })
 }
 
 handles! {
-    pub struct EveryUser {
+    pub struct UserScan {
         accounts: Table<AccountsTable, Scan>,
         logins: Documents<Logins, Read>,
         wallets: Documents<Wallet, Read>,
     }
 }
 
-impl EveryUser {
+impl UserScan {
     /// Those whose accounts are not closed.
-    pub async fn page(&self, span: &Span) -> Result<Paged<(Account, Logins, Wallet)>> {
-        let accounts = page(&self.accounts, &[Account::KIND], span, value_of::<Account>).await?;
+    pub async fn page(
+        &self,
+        page_request: &PageRequest,
+    ) -> Result<Paged<(Account, Logins, Wallet)>> {
+        let accounts =
+            page(&self.accounts, &[Account::KIND], page_request, value_of::<Account>).await?;
         let accounts = accounts.filter(|account| !account.is_closed());
         let keys =
             |key: fn(&UserId) -> Key| accounts.items().map(|account| key(&account.id)).collect();
@@ -78,15 +82,15 @@ impl Holding {
 }
 
 handles! {
-    pub struct EveryHolding {
+    pub struct HoldingScan {
         ledger: Table<LedgerTable, Scan>,
         accounts: Documents<Account, Read>,
     }
 }
 
-impl EveryHolding {
+impl HoldingScan {
     /// Of users whose accounts are not closed. The ledger keeps the others' too.
-    pub async fn page(&self, span: &Span) -> Result<Paged<Holding>> {
+    pub async fn page(&self, page_request: &PageRequest) -> Result<Paged<Holding>> {
         let read = |item: Item| {
             if is::<Wallet>(&item) {
                 return Ok(Holding::Wallet(Box::new(value_of(item)?)));
@@ -94,20 +98,21 @@ impl EveryHolding {
             let owner = Key::of(&item).0.trim_start_matches(WALLET_PREFIX).parse()?;
             Ok(Holding::Unlocks(owner, Vec::from_iter(value_of::<Unlocks>(item)?.videos)))
         };
-        let holdings = page(&self.ledger, &[Wallet::KIND, Unlocks::KIND], span, read).await?;
+        let holdings =
+            page(&self.ledger, &[Wallet::KIND, Unlocks::KIND], page_request, read).await?;
         let closed = self.accounts.closed_among(holdings.items().map(Holding::owner)).await?;
         Ok(holdings.filter(|holding| !closed.contains(holding.owner())))
     }
 }
 
 handles! {
-    pub struct EveryWatch {
+    pub struct WatchScan {
         activity: Table<ActivityTable, Scan>,
     }
 }
 
-impl EveryWatch {
-    pub async fn page(&self, span: &Span) -> Result<Paged<Watch>> {
-        page(&self.activity, &[Watch::KIND], span, value_of).await
+impl WatchScan {
+    pub async fn page(&self, page_request: &PageRequest) -> Result<Paged<Watch>> {
+        page(&self.activity, &[Watch::KIND], page_request, value_of).await
     }
 }

@@ -19,7 +19,7 @@ pub enum Need {
     /// To send to any consumer's queue.
     Resend,
     /// To move a message to its own dead-letter queue.
-    SetAside,
+    SendDeadLetters,
     /// To read and empty every dead-letter queue.
     DeadLetters,
     DefaultSettings,
@@ -41,7 +41,7 @@ pub enum Need {
 
 impl Need {
     pub fn is_for_sqs(self) -> bool {
-        matches!(self, Self::Publish(_) | Self::Resend | Self::SetAside | Self::DeadLetters)
+        matches!(self, Self::Publish(_) | Self::Resend | Self::SendDeadLetters | Self::DeadLetters)
     }
 }
 

@@ -6,8 +6,8 @@ use matinee_domain::{
 };
 
 use crate::{
-    Documents, Draft, Paged, Readable, Result, Span,
-    documents::{Document, List, Order, sortable},
+    Documents, Draft, PageRequest, Paged, Readable, Result,
+    documents::{Document, IndexList, SortOrder, sortable_time},
     dynamo::{Consistency, Key},
     reactions::viewer_key,
     schema::{ActivityTable, LIST_A, LIST_B},
@@ -16,12 +16,12 @@ use crate::{
 pub type Watches<A> = Documents<Watch, A>;
 pub type Histories<A> = Documents<History, A>;
 
-fn watched(viewer: &UserId) -> List {
-    List::new(&LIST_A, format!("HISTORY#{viewer}"))
+fn watched(viewer: &UserId) -> IndexList {
+    IndexList::new(&LIST_A, format!("HISTORY#{viewer}"))
 }
 
-fn unfinished(viewer: &UserId) -> List {
-    List::new(&LIST_B, format!("UNFINISHED#{viewer}"))
+fn unfinished(viewer: &UserId) -> IndexList {
+    IndexList::new(&LIST_B, format!("UNFINISHED#{viewer}"))
 }
 
 impl Document for Watch {
@@ -30,11 +30,11 @@ impl Document for Watch {
     const KIND: &'static str = "watch";
 
     fn key((viewer, video): Self::Id<'_>) -> Key {
-        viewer_key(viewer, "WATCH#").followed_by(video)
+        viewer_key(viewer, "WATCH#").with_suffix(video)
     }
 
-    fn places(&self) -> Vec<(List, String)> {
-        let place = format!("{}#{}", sortable(self.watched_at), self.video_id);
+    fn index_entries(&self) -> Vec<(IndexList, String)> {
+        let place = format!("{}#{}", sortable_time(self.watched_at), self.video_id);
         let unfinished = self.can_be_continued().then(|| unfinished(&self.viewer_id));
         let lists = [watched(&self.viewer_id)].into_iter().chain(unfinished);
         lists.map(|list| (list, place.clone())).collect()
@@ -73,15 +73,27 @@ impl<A: Readable> Watches<A> {
             .collect())
     }
 
-    pub async fn latest(&self, viewer: &UserId, span: &Span) -> Result<Paged<Watch>> {
-        self.list(watched(viewer), Order::Falling, span).await
+    pub async fn latest(
+        &self,
+        viewer: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Watch>> {
+        self.list(watched(viewer), SortOrder::Descending, page_request).await
     }
 
-    pub async fn latest_unfinished(&self, viewer: &UserId, span: &Span) -> Result<Paged<Watch>> {
-        self.list(unfinished(viewer), Order::Falling, span).await
+    pub async fn latest_unfinished(
+        &self,
+        viewer: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Watch>> {
+        self.list(unfinished(viewer), SortOrder::Descending, page_request).await
     }
 
-    pub async fn all_of(&self, viewer: &UserId, span: &Span) -> Result<Paged<Draft<Watch, A>>> {
-        self.range(viewer_key(viewer, "WATCH#"), Order::Rising, span).await
+    pub async fn all_of(
+        &self,
+        viewer: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Draft<Watch, A>>> {
+        self.range(viewer_key(viewer, "WATCH#"), SortOrder::Ascending, page_request).await
     }
 }

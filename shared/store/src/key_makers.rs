@@ -9,10 +9,10 @@ use matinee_domain::{
 };
 
 use crate::{
-    Local, Read, Result, Span, Write,
-    documents::sortable,
+    PageRequest, ProcessMemory, Read, Result, Write,
+    documents::sortable_time,
     handles,
-    staff::{LOG_KEPT_FOR, Members, ServiceKeys, StaffLog},
+    staff::{LOG_KEPT_FOR, ServiceKeys, StaffLog, StaffMembers},
 };
 
 /// A key may make a key. This many keys, counting the first, may stand between a request and a person.
@@ -36,11 +36,11 @@ impl KeyCheck {
 
 handles! {
     pub struct KeyMakers {
-        members: Members<Read>,
+        members: StaffMembers<Read>,
         keys: ServiceKeys<Read>,
         /// It is only read. Every staff route may write it, so this adds nothing to a role.
         log: StaffLog<Write>,
-        found_in_log: Local<HashMap<KeyId, Option<KeyMaker>>>,
+        found_in_log: ProcessMemory<HashMap<KeyId, Option<KeyMaker>>>,
     }
 }
 
@@ -94,10 +94,10 @@ impl KeyMakers {
 
     /// Reads the log backwards from the moment that the key was made.
     async fn find_in_log(&self, key: &ServiceKey) -> Result<Option<KeyMaker>> {
-        let start = sortable(key.created_at + TimeDelta::microseconds(1));
-        let mut span = Span { after: Some(start), limit: LOG_PAGE_LEN };
+        let start = sortable_time(key.created_at + TimeDelta::microseconds(1));
+        let mut page_request = PageRequest { after: Some(start), limit: LOG_PAGE_LEN };
         for _ in 0..MAX_LOG_PAGES {
-            let page = self.log.entries(None, &span).await?;
+            let page = self.log.entries(None, &page_request).await?;
             for entry in page.items() {
                 if entry.at < key.created_at - LOGGED_WITHIN {
                     return Ok(None);
@@ -109,7 +109,7 @@ impl KeyMakers {
             if page.next.is_none() {
                 break;
             }
-            span.after = page.next;
+            page_request.after = page.next;
         }
         Ok(None)
     }

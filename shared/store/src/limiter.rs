@@ -5,7 +5,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use chrono_tz::Tz;
 use matinee_domain::{
     Digest,
-    rate::{Exceeded, Rate},
+    rate::{Rate, RateExceeded},
 };
 
 use crate::{
@@ -18,20 +18,20 @@ use crate::{
 const KEPT_FOR: TimeDelta = TimeDelta::days(2);
 
 handles! {
-    pub struct Limiter {
+    pub struct RateLimiter {
         table: Table<ActivityTable, Write>,
     }
 }
 
 /// Whose allowance, and when.
 #[derive(Clone, Copy)]
-pub struct Spender<'a> {
+pub struct RateLimitKey<'a> {
     who: &'a str,
     now: DateTime<Utc>,
     zone: Tz,
 }
 
-impl<'a> Spender<'a> {
+impl<'a> RateLimitKey<'a> {
     pub fn new(who: &'a str, now: DateTime<Utc>) -> Self {
         Self { who, now, zone: Tz::UTC }
     }
@@ -49,39 +49,39 @@ impl<'a> Spender<'a> {
     }
 }
 
-impl Limiter {
+impl RateLimiter {
     /// Spends one of each allowance, and stops at the first that is used up. A retry may spend two.
     pub async fn spend(
         &self,
-        spender: Spender<'_>,
+        limit_key: RateLimitKey<'_>,
         rates: &[Rate],
-    ) -> Result<std::result::Result<(), Exceeded>> {
+    ) -> Result<std::result::Result<(), RateExceeded>> {
         for &rate in rates {
-            let update = (Update::of(spender.key(rate)).with_format())
+            let update = (Update::of(limit_key.key(rate)).with_format())
                 .set(TTL_ATTRIBUTE, number((Utc::now() + KEPT_FOR).timestamp()))
                 .if_counting_up_to("spent", rate.limit);
             if rate.limit == 0 || !self.table.update(update).await? {
-                let wait = rate.window_end(spender.now, spender.zone) - spender.now;
-                return Ok(Err(Exceeded { rate, wait }));
+                let wait = rate.window_end(limit_key.now, limit_key.zone) - limit_key.now;
+                return Ok(Err(RateExceeded { rate, wait }));
             }
         }
         Ok(Ok(()))
     }
 
     /// How much of the allowance has been used.
-    pub async fn spent(&self, spender: Spender<'_>, rate: Rate) -> Result<i64> {
+    pub async fn spent(&self, limit_key: RateLimitKey<'_>, rate: Rate) -> Result<i64> {
         #[derive(serde::Deserialize)]
         struct Count {
             spent: i64,
         }
-        let count: Option<Count> = self.table.get(spender.key(rate), Consistency::Strong).await?;
+        let count: Option<Count> = self.table.get(limit_key.key(rate), Consistency::Strong).await?;
         Ok(count.map_or(0, |count| count.spent))
     }
 
     /// For a try that turned out to be right.
-    pub async fn give_back(&self, spender: Spender<'_>, rate: Rate) -> Result<()> {
+    pub async fn give_back(&self, limit_key: RateLimitKey<'_>, rate: Rate) -> Result<()> {
         self.table
-            .update(Update::of(spender.key(rate)).add("spent", -1).if_exists())
+            .update(Update::of(limit_key.key(rate)).add("spent", -1).if_exists())
             .await
             .map(drop)
     }

@@ -13,7 +13,9 @@ use crate::{
     Changes, Clock, ConfigError, Connections, Draft, Handle, Needs, Result, Write,
     backoff::Backoff,
     documents::Document,
-    dynamo::{Key, Page, Table, Transacted, Update, decode_all, encode, number, transact},
+    dynamo::{
+        Key, QueryPage, Table, TransactionOutcome, Update, decode_all, encode, number, transact,
+    },
     handles,
     schema::ActivityTable,
     sqs::{Message, Outgoing, Publisher, Resender, topic::Subject},
@@ -73,11 +75,13 @@ impl<T: Subject> Outbox<T> {
         let messages = self.publisher.address(&events)?;
         for outgoing in &messages {
             let item = encode(&OutboxItem { outgoing: outgoing.clone(), resend_at_ms })?;
-            actions.push(self.table.updating(Update::of(outbox_key(&outgoing.id)).set_all(item))?);
+            actions.push(
+                self.table.update_action(Update::of(outbox_key(&outgoing.id)).set_all(item))?,
+            );
         }
         let is_committed = matches!(
             transact(self.table.client(), actions, Backoff::brief()).await?,
-            Transacted::Committed
+            TransactionOutcome::Committed
         );
         if is_committed && let Err(error) = self.publisher.send(&messages).await {
             tracing::warn!(%error, "left events in the outbox for the sweep");
@@ -88,34 +92,34 @@ impl<T: Subject> Outbox<T> {
     /// Saves one draft, and pays for a transaction only if an event must follow it.
     pub async fn save<D: Document>(&self, draft: &Draft<D>, event: Option<Event>) -> Result<bool> {
         match event {
-            Some(event) => self.commit(Changes::of(draft).publishing(event)).await,
+            Some(event) => self.commit(Changes::of(draft).with_event(event)).await,
             None => draft.save().await,
         }
     }
 }
 
 handles! {
-    pub struct Receipts {
+    pub struct OutboxAcks {
         table: Table<ActivityTable, Write>,
     }
 }
 
-impl Receipts {
+impl OutboxAcks {
     /// Ends the resending of a message whose work is done.
-    pub async fn settle(&self, message: &Message) -> Result<()> {
+    pub async fn acknowledge(&self, message: &Message) -> Result<()> {
         self.table.delete(outbox_key(&message.id)).await
     }
 }
 
 handles! {
-    pub struct Sweeper {
+    pub struct OutboxSweeper {
         table: Table<ActivityTable, Write>,
         queues: Resender,
         clock: Clock,
     }
 }
 
-impl Sweeper {
+impl OutboxSweeper {
     /// Sends again what is due by `due_by`, and returns how many messages that was.
     pub async fn sweep(&self, due_by: DateTime<Utc>) -> Result<usize> {
         let shards = stream::iter(0..SHARDS).map(|shard| self.sweep_shard(shard, due_by));
@@ -127,7 +131,7 @@ impl Sweeper {
             .filter_expression("resendAtMs <= :due")
             .expression_attribute_values(":due", number(due_by.timestamp_millis()))
             .consistent_read(true);
-        let mut pages = Page::all(due.limit(SWEEP_PAGE_LEN)).take(MAX_SWEEP_PAGES_PER_SHARD);
+        let mut pages = QueryPage::all(due.limit(SWEEP_PAGE_LEN)).take(MAX_SWEEP_PAGES_PER_SHARD);
         let mut sent = 0;
         while let Some(page) = pages.try_next().await? {
             let items: Vec<OutboxItem> = decode_all(page.items)?;

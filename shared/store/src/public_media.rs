@@ -47,7 +47,7 @@ impl Handle for PublicMedia {
 }
 
 impl PublicMedia {
-    pub fn address(&self, key: &str) -> String {
+    pub fn url(&self, key: &str) -> String {
         format!("{}{key}", self.base_url)
     }
 
@@ -65,7 +65,7 @@ impl PublicMedia {
                 return Some(address.to_owned());
             }
             let key = stored.strip_prefix(KEY_MARK).or_else(|| key_in(stored))?;
-            Some(self.address(key))
+            Some(self.url(key))
         });
     }
 }

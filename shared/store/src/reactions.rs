@@ -1,17 +1,19 @@
 //! Each viewer's reactions to videos, and the marks that sum them up.
 
 use chrono::{DateTime, Utc};
-use matinee_domain::{UserId, VideoId, marks::Marks, reaction::Reaction, totals::Contribution};
+use matinee_domain::{
+    UserId, VideoId, reaction::Reaction, recent_reactions::RecentReactions, totals::Contribution,
+};
 
 use crate::{
-    Documents, Draft, Paged, Readable, Result, Span,
-    documents::{Document, List, Order, sortable},
+    Documents, Draft, PageRequest, Paged, Readable, Result,
+    documents::{Document, IndexList, SortOrder, sortable_time},
     dynamo::{Consistency, Key},
     schema::{ActivityTable, LIST_A, LIST_B, LIST_C},
 };
 
 pub type Reactions<A> = Documents<Reaction, A>;
-pub type MarkRecords<A> = Documents<Marks, A>;
+pub type RecentReactionRecords<A> = Documents<RecentReactions, A>;
 
 pub(crate) const VIEWER_PREFIX: &str = "VIEWER#";
 
@@ -22,13 +24,13 @@ pub(crate) fn viewer_key(viewer: &UserId, sort: &str) -> Key {
 
 /// The lists that a viewer's reactions make.
 #[derive(Clone, Copy, Debug)]
-pub enum Saved {
+pub enum SavedList {
     Collections,
     Likes,
     Shares,
 }
 
-impl Saved {
+impl SavedList {
     /// When the reaction joined this list, if it is in it.
     pub fn since(self, reaction: &Reaction) -> Option<DateTime<Utc>> {
         match self {
@@ -38,11 +40,11 @@ impl Saved {
         }
     }
 
-    fn list(self, viewer: &UserId) -> List {
+    fn list(self, viewer: &UserId) -> IndexList {
         match self {
-            Self::Collections => List::new(&LIST_A, format!("COLLECTIONS#{viewer}")),
-            Self::Likes => List::new(&LIST_B, format!("LIKES#{viewer}")),
-            Self::Shares => List::new(&LIST_C, format!("SHARES#{viewer}")),
+            Self::Collections => IndexList::new(&LIST_A, format!("COLLECTIONS#{viewer}")),
+            Self::Likes => IndexList::new(&LIST_B, format!("LIKES#{viewer}")),
+            Self::Shares => IndexList::new(&LIST_C, format!("SHARES#{viewer}")),
         }
     }
 }
@@ -53,15 +55,18 @@ impl Document for Reaction {
     const KIND: &'static str = "reaction";
 
     fn key((viewer, video): Self::Id<'_>) -> Key {
-        viewer_key(viewer, "REACTION#").followed_by(video)
+        viewer_key(viewer, "REACTION#").with_suffix(video)
     }
 
-    fn places(&self) -> Vec<(List, String)> {
-        let place = |saved: Saved| {
-            let place = format!("{}#{}", sortable(saved.since(self)?), self.video_id);
+    fn index_entries(&self) -> Vec<(IndexList, String)> {
+        let place = |saved: SavedList| {
+            let place = format!("{}#{}", sortable_time(saved.since(self)?), self.video_id);
             Some((saved.list(self.viewer_id.as_ref()?), place))
         };
-        [Saved::Collections, Saved::Likes, Saved::Shares].into_iter().filter_map(place).collect()
+        [SavedList::Collections, SavedList::Likes, SavedList::Shares]
+            .into_iter()
+            .filter_map(place)
+            .collect()
     }
 
     fn contribution(&self) -> Contribution {
@@ -69,7 +74,7 @@ impl Document for Reaction {
     }
 }
 
-impl Document for Marks {
+impl Document for RecentReactions {
     type Table = ActivityTable;
     type Id<'a> = &'a UserId;
     const KIND: &'static str = "marks";
@@ -94,13 +99,17 @@ impl<A: Readable> Reactions<A> {
     pub async fn saved(
         &self,
         viewer: &UserId,
-        saved: Saved,
-        span: &Span,
+        saved: SavedList,
+        page_request: &PageRequest,
     ) -> Result<Paged<Reaction>> {
-        self.list(saved.list(viewer), Order::Falling, span).await
+        self.list(saved.list(viewer), SortOrder::Descending, page_request).await
     }
 
-    pub async fn all_of(&self, viewer: &UserId, span: &Span) -> Result<Paged<Draft<Reaction, A>>> {
-        self.range(viewer_key(viewer, "REACTION#"), Order::Rising, span).await
+    pub async fn all_of(
+        &self,
+        viewer: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Draft<Reaction, A>>> {
+        self.range(viewer_key(viewer, "REACTION#"), SortOrder::Ascending, page_request).await
     }
 }

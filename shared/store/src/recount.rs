@@ -2,14 +2,14 @@
 
 use futures::{TryStreamExt, stream};
 use matinee_domain::{
-    audit::{Findings, Recounts},
+    audit::{AuditFindings, Recounts},
     community::{Post, Relation, Vote},
     counts::Tally,
-    drama::{Drama, Fandom},
+    drama::{Drama, DramaReaction},
     event::Event,
     history::{History, Watch},
-    marks::Marks,
     reaction::Reaction,
+    recent_reactions::RecentReactions,
     totals::{Subject, Totals},
     video::Video,
 };
@@ -17,7 +17,7 @@ use matinee_domain::{
 use crate::{
     Result,
     catalog::{is_counts, is_video},
-    counters::{COUNTERS_PREFIX, Shard},
+    counters::{COUNTERS_PREFIX, CounterShard},
     documents::{is, value_of},
     dynamo::{Item, Key, Scan, Table, decode},
     handles,
@@ -37,7 +37,7 @@ handles! {
 
 impl Recounter {
     /// Changes in the outbox on their way to `merger` count as stored.
-    pub async fn audit(&self, merger: &str) -> Result<Findings> {
+    pub async fn audit(&self, merger: &str) -> Result<AuditFindings> {
         let first = self.recount(merger).await?;
         if first.suspects().next().is_none() {
             return Ok(first.confirmed_by(&first));
@@ -67,10 +67,10 @@ fn add(recounts: &mut Recounts, item: Item, merger: &str) -> Result<()> {
         let reaction: Reaction = value_of(item)?;
         recounts.add_recounted(reaction.contribution());
         if reaction.viewer_id.is_some() {
-            recounts.add_recounted(vec![(owner()?, reaction.given())]);
+            recounts.add_recounted(vec![(owner()?, reaction.viewer_totals())]);
         }
     } else if is::<Watch>(&item) {
-        recounts.add_recounted(vec![(owner()?, value_of::<Watch>(item)?.given())]);
+        recounts.add_recounted(vec![(owner()?, value_of::<Watch>(item)?.viewer_totals())]);
     } else if is::<Vote>(&item) {
         recounts.add_recounted(value_of::<Vote>(item)?.contribution());
     } else if is::<Relation>(&item) {
@@ -79,8 +79,8 @@ fn add(recounts: &mut Recounts, item: Item, merger: &str) -> Result<()> {
         let post: Post = value_of(item)?;
         recounts.add_recounted(post.contribution());
         recounts.add_stored(Subject::Post(post.id), &post.totals);
-    } else if is::<Fandom>(&item) {
-        recounts.add_recounted(value_of::<Fandom>(item)?.contribution());
+    } else if is::<DramaReaction>(&item) {
+        recounts.add_recounted(value_of::<DramaReaction>(item)?.contribution());
     } else if is::<Drama>(&item) {
         let drama: Drama = value_of(item)?;
         recounts.add_stored(Subject::Drama(drama.id), &drama.totals);
@@ -88,12 +88,12 @@ fn add(recounts: &mut Recounts, item: Item, merger: &str) -> Result<()> {
         let video: Video = decode(item)?;
         recounts.add_recounted(video.contribution());
         recounts.add_stored(Subject::Video(video.id), &video.tally.into());
-    } else if is::<Marks>(&item) {
-        recounts.add_stored(owner()?, &value_of::<Marks>(item)?.totals);
+    } else if is::<RecentReactions>(&item) {
+        recounts.add_stored(owner()?, &value_of::<RecentReactions>(item)?.totals);
     } else if is::<History>(&item) {
         recounts.add_stored(owner()?, &value_of::<History>(item)?.totals);
     } else if partition.starts_with(COUNTERS_PREFIX) || is_counts(&item) {
-        let Shard { subject, totals, .. } = Shard::read(item)?;
+        let CounterShard { subject, totals, .. } = CounterShard::read(item)?;
         let totals = not_rolled_up(&subject, totals);
         recounts.add_stored(subject, &totals);
     } else if partition.starts_with(OUTBOX_PREFIX) {

@@ -14,7 +14,7 @@ use tokio::sync::Mutex;
 use crate::{ConfigError, Connections, Handle, Need, Needs, Result, StoreError};
 
 /// How long a viewer's request waits for Redis. It leaves time to fall back within a second.
-pub(crate) const IMPATIENT: Duration = Duration::from_millis(400);
+pub(crate) const SHORT_TIMEOUT: Duration = Duration::from_millis(400);
 /// An older one may have died in silence, and finding that out would take a request's whole patience.
 const IDLE_CONNECTION_LIFE: Duration = Duration::from_secs(120);
 

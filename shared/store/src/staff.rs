@@ -4,13 +4,13 @@ use chrono::{DateTime, TimeDelta, Utc};
 use futures::future::try_join_all;
 use matinee_domain::{
     Digest, Fingerprint, KeyId, StaffId,
-    staff::{LogEntry, Member, ServiceKey},
+    staff::{LogEntry, ServiceKey, StaffMember},
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Changes, Documents, Draft, Paged, Readable, Result, Span, Write,
-    documents::{Document, List, Order, sortable},
+    Changes, Documents, Draft, PageRequest, Paged, Readable, Result, Write,
+    documents::{Document, IndexList, SortOrder, sortable_time},
     dynamo::{Key, Update, number, text},
     schema::{LIST_A, StaffLogTable, StaffTable},
     until_saved,
@@ -20,7 +20,7 @@ use crate::{
 const LOG_SHARDS: u32 = 8;
 pub(crate) const LOG_KEPT_FOR: TimeDelta = TimeDelta::days(731);
 
-pub type Members<A> = Documents<Member, A>;
+pub type StaffMembers<A> = Documents<StaffMember, A>;
 pub type ServiceKeys<A> = Documents<ServiceKey, A>;
 pub type StaffLog<A> = Documents<LogEntry, A>;
 
@@ -32,13 +32,13 @@ fn service_keys() -> Key {
     Key::new("KEYS", "KEY#")
 }
 
-impl Document for Member {
+impl Document for StaffMember {
     type Table = StaffTable;
     type Id<'a> = &'a StaffId;
     const KIND: &'static str = "member";
 
     fn key(id: &StaffId) -> Key {
-        members().followed_by(id)
+        members().with_suffix(id)
     }
 }
 
@@ -48,20 +48,20 @@ impl Document for ServiceKey {
     const KIND: &'static str = "serviceKey";
 
     fn key(id: &KeyId) -> Key {
-        service_keys().followed_by(id)
+        service_keys().with_suffix(id)
     }
 }
 
-impl<A: Readable> Members<A> {
-    pub async fn all(&self, span: &Span) -> Result<Paged<Member>> {
-        let page = self.range(members(), Order::Rising, span).await?;
+impl<A: Readable> StaffMembers<A> {
+    pub async fn all(&self, page_request: &PageRequest) -> Result<Paged<StaffMember>> {
+        let page = self.range(members(), SortOrder::Ascending, page_request).await?;
         Ok(page.filter_map(Draft::into_value))
     }
 }
 
 impl<A: Readable> ServiceKeys<A> {
-    pub async fn all(&self, span: &Span) -> Result<Paged<ServiceKey>> {
-        let page = self.range(service_keys(), Order::Rising, span).await?;
+    pub async fn all(&self, page_request: &PageRequest) -> Result<Paged<ServiceKey>> {
+        let page = self.range(service_keys(), SortOrder::Ascending, page_request).await?;
         Ok(page.filter_map(Draft::into_value))
     }
 }
@@ -70,12 +70,12 @@ fn log_shard(shard: u32) -> Key {
     Key::new(format!("LOG#{shard}"), "AT#")
 }
 
-fn by_actor(actor: &str) -> List {
-    List::new(&LIST_A, format!("ACTOR#{actor}"))
+fn by_actor(actor: &str) -> IndexList {
+    IndexList::new(&LIST_A, format!("ACTOR#{actor}"))
 }
 
 fn log_place(entry: &LogEntry) -> String {
-    format!("{}#{}", sortable(entry.at), entry.id)
+    format!("{}#{}", sortable_time(entry.at), entry.id)
 }
 
 impl Document for LogEntry {
@@ -85,23 +85,27 @@ impl Document for LogEntry {
     const KEPT_FOR: Option<TimeDelta> = Some(LOG_KEPT_FOR);
 
     fn key(entry: &LogEntry) -> Key {
-        log_shard(Fingerprint::of(&entry.id).shard(LOG_SHARDS)).followed_by(log_place(entry))
+        log_shard(Fingerprint::of(&entry.id).shard(LOG_SHARDS)).with_suffix(log_place(entry))
     }
 
-    fn places(&self) -> Vec<(List, String)> {
+    fn index_entries(&self) -> Vec<(IndexList, String)> {
         vec![(by_actor(&self.actor), log_place(self))]
     }
 }
 
 impl<A: Readable> StaffLog<A> {
     /// The newest first.
-    pub async fn entries(&self, actor: Option<&str>, span: &Span) -> Result<Paged<LogEntry>> {
+    pub async fn entries(
+        &self,
+        actor: Option<&str>,
+        page_request: &PageRequest,
+    ) -> Result<Paged<LogEntry>> {
         if let Some(actor) = actor {
-            return self.list(by_actor(actor), Order::Falling, span).await;
+            return self.list(by_actor(actor), SortOrder::Descending, page_request).await;
         }
-        let shards =
-            (0..LOG_SHARDS).map(|shard| self.range(log_shard(shard), Order::Falling, span));
-        Ok(Paged::merged(try_join_all(shards).await?, Order::Falling, span.limit)
+        let shards = (0..LOG_SHARDS)
+            .map(|shard| self.range(log_shard(shard), SortOrder::Descending, page_request));
+        Ok(Paged::merged(try_join_all(shards).await?, SortOrder::Descending, page_request.limit)
             .filter_map(Draft::into_value))
     }
 }

@@ -3,18 +3,18 @@
 use chrono::TimeDelta;
 use matinee_domain::{
     WebhookId,
-    webhook::{Announcement, Delivery, MAX_WEBHOOKS, Webhook},
+    webhook::{Announcement, MAX_WEBHOOKS, Webhook, WebhookDelivery},
 };
 
 use crate::{
-    Documents, Draft, Paged, Readable, Result, Span,
-    documents::{Document, Order, sortable},
+    Documents, Draft, PageRequest, Paged, Readable, Result,
+    documents::{Document, SortOrder, sortable_time},
     dynamo::Key,
     schema::WebhooksTable,
 };
 
 pub type Webhooks<A> = Documents<Webhook, A>;
-pub type Deliveries<A> = Documents<Delivery, A>;
+pub type WebhookDeliveries<A> = Documents<WebhookDelivery, A>;
 
 fn webhooks() -> Key {
     Key::new("WEBHOOKS", "ID#")
@@ -26,13 +26,13 @@ impl Document for Webhook {
     const KIND: &'static str = "webhook";
 
     fn key(id: &WebhookId) -> Key {
-        webhooks().followed_by(id)
+        webhooks().with_suffix(id)
     }
 }
 
 impl<A: Readable> Webhooks<A> {
     pub async fn all(&self) -> Result<Vec<Webhook>> {
-        self.all_under(webhooks(), MAX_WEBHOOKS).await
+        self.all_with_prefix(webhooks(), MAX_WEBHOOKS).await
     }
 }
 
@@ -40,26 +40,30 @@ fn deliveries(webhook: &WebhookId) -> Key {
     Key::new(format!("DELIVERIES#{webhook}"), "AT#")
 }
 
-impl Document for Delivery {
+impl Document for WebhookDelivery {
     type Table = WebhooksTable;
     type Id<'a> = (&'a WebhookId, &'a Announcement);
     const KIND: &'static str = "delivery";
     const KEPT_FOR: Option<TimeDelta> = Some(TimeDelta::days(30));
 
     fn key((webhook, announcement): Self::Id<'_>) -> Key {
-        deliveries(webhook).followed_by(format!(
+        deliveries(webhook).with_suffix(format!(
             "{}#{}",
-            sortable(announcement.at),
+            sortable_time(announcement.at),
             announcement.id
         ))
     }
 }
 
-impl<A: Readable> Deliveries<A> {
+impl<A: Readable> WebhookDeliveries<A> {
     /// The latest first.
-    pub async fn of(&self, webhook: &WebhookId, span: &Span) -> Result<Paged<Delivery>> {
+    pub async fn of(
+        &self,
+        webhook: &WebhookId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<WebhookDelivery>> {
         Ok(self
-            .range(deliveries(webhook), Order::Falling, span)
+            .range(deliveries(webhook), SortOrder::Descending, page_request)
             .await?
             .filter_map(Draft::into_value))
     }

@@ -4,7 +4,7 @@ use std::ops::{Add, Mul};
 
 use chrono::TimeDelta;
 use futures::future::join_all;
-use matinee::local::wire::Target;
+use matinee::local::fault_proxy::Target;
 use matinee_runtime::Trigger;
 use matinee_tests::{
     App, Client,
@@ -70,10 +70,10 @@ pub struct Action {
 
 /// `work` returns what it asked of the gateway.
 async fn metered(app: &App, work: impl Future<Output = Use>) -> Use {
-    app.stack.wire.meter();
+    app.stack.fault_proxy.meter();
     let asked = work.await;
     app.drain().await;
-    let usage = app.stack.wire.metered();
+    let usage = app.stack.fault_proxy.metered();
     let calls = |target| usage.calls.get(&target).copied().unwrap_or(0) as f64;
     Use {
         invocations: calls(Target::Lambda),

@@ -1,7 +1,7 @@
 //! What an experiment's report reads, after 1,000 events and after 100,000.
 
 use futures::{StreamExt, stream};
-use matinee::local::wire::Target;
+use matinee::local::fault_proxy::Target;
 use matinee_tests::{App, Targets};
 use serde_json::json;
 
@@ -37,14 +37,14 @@ pub async fn measure(targets: &mut Targets) {
             stream::iter(some.iter().copied()).for_each_concurrent(AT_ONCE, send).await;
             app.drain().await;
         }
-        app.stack.wire.meter();
+        app.stack.fault_proxy.meter();
         let report = app.admin.get("/v1/admin/experiments/e/report").await.ok();
         let counted: u64 = [0, 1]
             .map(|arm| report["variants"][arm]["cardShown"]["times"].as_u64().unwrap())
             .iter()
             .sum();
         assert_eq!(counted, sent as u64);
-        let usage = app.stack.wire.metered();
+        let usage = app.stack.fault_proxy.metered();
         println!(
             "A report of {sent} events makes {} calls, of {} read units",
             usage.calls[&Target::Dynamodb],

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use futures::{StreamExt, stream};
-use matinee::local::wire::Target;
+use matinee::local::fault_proxy::Target;
 use matinee_tests::{App, Targets};
 use serde_json::{Value, json};
 
@@ -30,23 +30,23 @@ pub async fn measure(targets: &mut Targets) {
     // This machine takes many seconds over them. So they wait in the counter's queue until all are
     // there, as they would be within its batching window.
     app.fault(json!({"target": "LAMBDA", "mode": "HANG", "operation": "count-merge"})).await;
-    app.stack.wire.record();
+    app.stack.fault_proxy.record();
     let like =
         async |number: usize| app.viewer(&format!("fan{number}")).act(&[("LIKE", "v0")]).await;
     stream::iter(0..LIKES).for_each_concurrent(AT_ONCE, like).await;
-    let is_change = |call: &&matinee::local::wire::Call| {
+    let is_change = |call: &&matinee::local::fault_proxy::Call| {
         call.target == Target::Sqs && call.request.contains("COUNTS_CHANGED")
     };
-    let sent = || app.stack.wire.recorded().iter().filter(is_change).count();
+    let sent = || app.stack.fault_proxy.recorded().iter().filter(is_change).count();
     let all_are_sent = async {
         while sent() < LIKES {
             tokio::time::sleep(std::time::Duration::from_secs(1)).await;
         }
     };
     tokio::time::timeout(std::time::Duration::from_mins(5), all_are_sent).await.unwrap();
-    app.mend("LAMBDA").await;
+    app.clear_fault("LAMBDA").await;
     app.drain().await;
-    let calls = app.stack.wire.recorded();
+    let calls = app.stack.fault_proxy.recorded();
     assert_eq!(app.video("v0").await["likeCount"], 10_000_000 + LIKES);
 
     let mut keys = Vec::new();

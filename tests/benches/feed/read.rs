@@ -115,13 +115,13 @@ pub async fn cold(world: &World, targets: &mut Targets) {
 /// The first call is a cold start.
 pub async fn with_redis_hanging(World { app, viewers, .. }: &World, targets: &mut Targets) {
     app.fault(json!({"target": "REDIS", "mode": "HANG"})).await;
-    let wired = Environment(app.stack.lambdas.all_variables());
+    let proxied = Environment(app.stack.lambdas.all_variables());
     let (mut feed, mut slowest) =
-        (LambdaProcess::start(&built_program("feed-read"), &wired).await, Duration::ZERO);
+        (LambdaProcess::start(&built_program("feed-read"), &proxied).await, Duration::ZERO);
     for _ in 0..10 {
         slowest = slowest.max(page(&mut feed, &viewers[0], "FALLBACK").await);
     }
-    app.mend("REDIS").await;
+    app.clear_fault("REDIS").await;
     println!("\nWith Redis hanging");
     targets.check("slowest answer, in seconds", slowest.as_secs_f64(), 1.0);
 }

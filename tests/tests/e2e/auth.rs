@@ -1,6 +1,6 @@
 use chrono::TimeDelta;
 use matinee::{functions, openapi};
-use matinee_runtime::tokens::{Claims, Holder, KeyPair, Signer};
+use matinee_runtime::tokens::{Claims, KeyPair, Signer, TokenSubject};
 use matinee_tests::{App, Client, Reply};
 use serde_json::{Value, json};
 
@@ -94,7 +94,8 @@ async fn an_issued_token_opens_viewer_routes_until_it_expires() {
 async fn a_token_that_this_stack_did_not_sign_opens_nothing() {
     let app = App::start().await;
     let expires_at = app.now() + TimeDelta::days(1);
-    let claims = Claims { holder: Holder::Owner { name: "ann".parse().unwrap() }, expires_at };
+    let claims =
+        Claims { holder: TokenSubject::Owner { name: "ann".parse().unwrap() }, expires_at };
     let of_another_stack =
         Signer::new(&KeyPair::generate().unwrap().signing_key).unwrap().sign(&claims).unwrap();
 

@@ -88,7 +88,7 @@ async fn whichever_step_fails_no_row_is_lost_or_doubled() {
         app.fault(fault.clone()).await;
         app.run("behaviour-archive").await;
         assert!(app.drain_to_dead_letters().await > 0);
-        app.mend(fault["target"].as_str().unwrap()).await;
+        app.clear_fault(fault["target"].as_str().unwrap()).await;
         (archived(&app).len(), logged(&app).await)
     };
     assert_eq!(attempt(json!({"target": "S3", "mode": "DOWN"})).await, (0, 150));
@@ -125,7 +125,7 @@ async fn a_deleted_account_leaves_the_log_and_the_archive_with_the_guest_that_it
     let ann = app.sign_in(&app.anonymous, "13900001001").await;
     ann.client.watch(&["v"], 4).await;
     app.drain().await;
-    let exported = ann.client.walk("/v1/me/export").await;
+    let exported = ann.client.list_all("/v1/me/export").await;
     assert_eq!(watches_of_kind(&exported, "BEHAVIOUR"), [4, 1]);
     assert_eq!(watches_of_kind(&exported, "GUEST_BEHAVIOUR"), [2]);
     assert!(ann.client.delete("/v1/me").await.status < 300);
@@ -215,6 +215,6 @@ async fn a_persons_export_pages_through_all_their_archived_events_and_nobody_els
     app.load("interactions", file, &[]).await.ok();
     archive(&app).await;
     assert_eq!(logged(&app).await, 0);
-    let exported = ann.walk("/v1/me/export").await;
+    let exported = ann.list_all("/v1/me/export").await;
     assert_eq!(watches_of_kind(&exported, "BEHAVIOUR"), Vec::from_iter(0..290));
 }

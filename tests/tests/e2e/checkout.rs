@@ -20,8 +20,8 @@ async fn an_order_fixes_its_price_goods_and_attribution() {
     let (app, ann) = shop().await;
     let request =
         json!({"productId": "pack", "sourcePage": "  PLAYER ", "videoId": "v", "sessionId": "s"});
-    let order = ann.post_once("/v1/orders", "k", request.clone()).await.is(201);
-    assert_eq!(ann.post_once("/v1/orders", "k", request).await.is(201), order);
+    let order = ann.post_with_key("/v1/orders", "k", request.clone()).await.is(201);
+    assert_eq!(ann.post_with_key("/v1/orders", "k", request).await.is(201), order);
     let fields = ["amountMinor", "sourcePage", "videoId", "sessionId"];
     assert_eq!(pick(&order, &fields), json!([499, "PLAYER", "v", "s"]));
     let from =
@@ -34,7 +34,7 @@ async fn an_order_fixes_its_price_goods_and_attribution() {
     assert_eq!(app.sandbox("pay", &id, json!({})).await, "GRANTED");
     assert_eq!(app.sandbox("pay", &id, json!({})).await, "ALREADY_KNOWN");
     assert_eq!(
-        (status(&ann, &id).await, ann.pockets().await),
+        (status(&ann, &id).await, ann.balances().await),
         (json!("PAID"), json!([100, 10, 0, 0]))
     );
     assert_eq!(app.member("bob").await.get(&format!("/v1/orders/{id}")).await.status, 404);
@@ -59,7 +59,7 @@ async fn a_wrong_or_second_payment_grants_nothing_and_waits_for_its_refund() {
     app.sandbox("refund", &order, json!({"transactionId": "again"})).await;
     assert_eq!(flags().await, json!(["WRONG_PRICE", "WRONG_PRICE"]));
     assert_eq!(
-        (status(&ann, &order).await, ann.pockets().await),
+        (status(&ann, &order).await, ann.balances().await),
         (json!("PAID"), json!([100, 10, 0, 0]))
     );
     assert_eq!(
@@ -75,7 +75,7 @@ async fn a_refund_that_comes_early_is_remembered() {
     app.sandbox("refund", &order, json!({})).await;
     app.sandbox("pay", &order, json!({})).await;
     assert_eq!(
-        (status(&ann, &order).await, ann.pockets().await),
+        (status(&ann, &order).await, ann.balances().await),
         (json!("REFUNDED"), json!([0, 0, 0, 0]))
     );
 }
@@ -89,11 +89,11 @@ async fn spent_coins_that_are_refunded_become_a_debt_which_later_coins_repay() {
     ann.unlock("d-2", "k", 60).await.ok();
     assert_eq!(app.sandbox("refund", &order, json!({})).await, "TAKEN_BACK");
     assert_eq!(app.sandbox("refund", &order, json!({})).await, "ALREADY_KNOWN");
-    assert_eq!(ann.pockets().await, json!([0, 0, 0, 60]));
+    assert_eq!(ann.balances().await, json!([0, 0, 0, 60]));
     app.grant("ann", "BONUS", 25).await;
-    assert_eq!(ann.pockets().await, json!([0, 0, 0, 35]));
+    assert_eq!(ann.balances().await, json!([0, 0, 0, 35]));
     app.grant("ann", "PAID", 40).await;
-    assert_eq!(ann.pockets().await, json!([5, 0, 0, 0]));
+    assert_eq!(ann.balances().await, json!([5, 0, 0, 0]));
     app.audit().await;
 }
 
@@ -186,7 +186,7 @@ async fn stripe_is_asked_for_a_checkout_at_the_orders_price() {
     stripe.answer(200, json!({"id": "cs_1", "url": "https://checkout.example/1"}));
     assert_eq!(order().await, 201);
 
-    let (asked, orders) = (stripe.take().pop().unwrap(), ann.walk("/v1/orders").await);
+    let (asked, orders) = (stripe.take().pop().unwrap(), ann.list_all("/v1/orders").await);
     assert_eq!(
         (orders.len(), &orders[0]["checkoutUrl"]),
         (1, &json!("https://checkout.example/1"))
@@ -209,7 +209,7 @@ async fn a_callback_that_fails_is_kept_and_its_repeat_grants() {
     let failed =
         app.admin.post(&format!("/_dev/orders/{order}/pay"), json!({"transactionId": "t"})).await;
     assert_eq!(failed.status, 503);
-    app.mend("DYNAMODB").await;
+    app.clear_fault("DYNAMODB").await;
     app.sandbox("pay", &order, json!({"transactionId": "t"})).await;
     let kept = app.admin.column("/v1/admin/payment-callbacks?transactionId=t", "outcome").await;
     assert_eq!(kept, json!(["GRANTED", "FAILED"]));
@@ -241,8 +241,8 @@ async fn a_sync_fails_with_stripe_but_not_for_a_checkout_that_stripe_does_not_kn
 async fn an_export_holds_what_was_paid() {
     let (app, ann) = shop().await;
     app.sandbox("pay", &ann.order("pack").await, json!({})).await;
-    ann.post_once("/v1/wallet/transfers", "k", json!({})).await.ok();
-    let export = json!(ann.walk("/v1/me/export").await).to_string();
+    ann.post_with_key("/v1/wallet/transfers", "k", json!({})).await.ok();
+    let export = json!(ann.list_all("/v1/me/export").await).to_string();
     for kind in ["LEDGER_ENTRY", "ORDER", "PAYMENT", "TRANSFER"] {
         assert!(export.contains(&format!("\"{kind}\"")), "{kind}: {export}");
     }

@@ -36,7 +36,7 @@ async fn a_signed_address_is_the_one_that_botocore_makes() {
     let cdn: Cdn = serde_json::from_value(config).unwrap();
     let file = "videos/d_1-a/0-1/hls-720p_00001.ts";
     let seconds = 1_903_838_400;
-    let address = cdn.address(file, DateTime::from_timestamp(seconds, 0).unwrap()).unwrap();
+    let address = cdn.signed_url(file, DateTime::from_timestamp(seconds, 0).unwrap()).unwrap();
     let signature = address.split("Signature=").nth(1).unwrap().split('&').next().unwrap();
     let signature = signature.replace('-', "+").replace('_', "=").replace('~', "/");
 

@@ -39,7 +39,7 @@ async fn text_comes_back_exactly_as_written_and_no_phone_comes_with_it() {
         ann.comment("v", text).await;
     }
     assert_eq!(app.anonymous.column(&format!("{LIST}?sort=LATEST"), "text").await, json!(texts));
-    assert!(!json!(app.anonymous.walk(LIST).await).to_string().contains("13800138000"));
+    assert!(!json!(app.anonymous.list_all(LIST).await).to_string().contains("13800138000"));
 
     for text in [json!(""), json!(" \n"), json!(longest + "x"), json!(7)] {
         assert_eq!(ann.post(LIST, json!({"text": text})).await.faulty_fields(), ["text"]);
@@ -73,7 +73,7 @@ async fn comments_are_ordered_by_likes_then_time_or_by_time_with_the_pinned_firs
     let shown =
         |one: &Value| pick(one, &["text", "likeCount", "dislikeCount", "liked", "disliked"]);
     assert_eq!(
-        Value::from_iter(bob.walk(&format!("{LIST}?limit=3")).await.iter().map(shown)),
+        Value::from_iter(bob.list_all(&format!("{LIST}?limit=3")).await.iter().map(shown)),
         json!([
             ["b", 2, 0, true, false],
             ["a", 1, 0, true, false],
@@ -178,7 +178,7 @@ async fn a_blocked_users_comments_are_hidden_and_they_cannot_answer() {
     ann.put("/v1/me/blocks/bob", json!({})).await.is(204);
     assert_eq!(ann.column(&format!("{LIST}?limit=2"), "text").await, json!(["mine"]));
     assert_eq!(ann.column(&format!("/v1/comments/{own}/replies"), "text").await, json!([]));
-    assert_eq!(app.anonymous.walk(LIST).await.len(), 9);
+    assert_eq!(app.anonymous.list_all(LIST).await.len(), 9);
     assert_eq!(reply(&bob, &own, "again").await.problem(), (403, "BLOCKED"));
 
     app.member("host").await.put("/v1/me/blocks/bob", json!({})).await.is(204);

@@ -78,7 +78,7 @@ async fn the_inspector_lists_the_queue_that_viewers_get() {
     app.add_ranked(0..30).await;
     app.import(vec![json!({"id": "new"})]).await;
     app.rebuild().await;
-    let entries = app.admin.walk("/v1/admin/feed/entries?limit=7").await;
+    let entries = app.admin.list_all("/v1/admin/feed/entries?limit=7").await;
     let listed = Vec::from_iter(entries.iter().map(|entry| entry["videoId"].as_str().unwrap()));
     assert_eq!(listed, ids(&app.anonymous.feed(31).await.ok()));
     assert_eq!(pick(&entries[17], &["videoId", "position", "pool"]), json!(["new", 18, "FRESH"]));
@@ -140,7 +140,7 @@ async fn a_viewer_of_many_videos_counts_once_in_the_days_totals() {
     app.drain().await;
     app.advance(TimeDelta::days(1)).await;
     app.run("daily-stats").await;
-    let days = app.admin.walk("/v1/admin/daily-totals?from=2030-04-30").await;
+    let days = app.admin.list_all("/v1/admin/daily-totals?from=2030-04-30").await;
     let rows = Vec::from_iter(days.iter().map(|day| pick(day, &["day", "views", "viewers"])));
     assert_eq!(rows, [json!(["2030-04-30", 0, 0]), json!(["2030-05-01", 4, 2])]);
 }
@@ -154,7 +154,11 @@ async fn staff_give_vip_once_and_take_back_only_what_they_gave() {
     app.sandbox("pay", &ann.order("month").await, json!({})).await;
     let give = async |key, days: u32| {
         app.admin
-            .post_once("/v1/admin/users/ann/vip", key, json!({"days": days, "reason": "An outage"}))
+            .post_with_key(
+                "/v1/admin/users/ann/vip",
+                key,
+                json!({"days": days, "reason": "An outage"}),
+            )
             .await
     };
     let days_left = |wallet: Value| {
@@ -179,18 +183,18 @@ async fn support_sees_unlocks_and_held_transfers() {
     app.grant("ann", "PAID", 100).await;
     ann.unlock("baker-3", "one", 30).await.ok();
     assert_eq!(
-        support.walk("/v1/admin/users/ann/unlocks").await,
+        support.list_all("/v1/admin/users/ann/unlocks").await,
         [json!({"dramaId": "baker", "videoIds": ["baker-3"]})]
     );
 
     app.fault(json!({"target": "PARTNER", "mode": "LOSE_REPLY", "skip": 1})).await;
-    ann.post_once("/v1/wallet/transfers", "two", json!({})).await;
-    let held = support.walk("/v1/admin/transfers").await;
+    ann.post_with_key("/v1/wallet/transfers", "two", json!({})).await;
+    let held = support.list_all("/v1/admin/transfers").await;
     assert_eq!(
         pick(&held[0], &["userId", "direction", "heldCoins"]),
         json!(["ann", "TO_PARTNER", 70])
     );
-    app.mend("PARTNER").await;
+    app.clear_fault("PARTNER").await;
     app.reconcile().await;
-    assert!(support.walk("/v1/admin/transfers").await.is_empty());
+    assert!(support.list_all("/v1/admin/transfers").await.is_empty());
 }

@@ -3,7 +3,7 @@
 
 use chrono::TimeDelta;
 use futures::{StreamExt, stream};
-use matinee::local::wire::Call;
+use matinee::local::fault_proxy::Call;
 use matinee_tests::App;
 use serde_json::{Value, json};
 
@@ -63,7 +63,7 @@ async fn strand_likes(app: &App, viewers: usize) -> Vec<(&'static str, String)> 
     };
     let ((), calls) =
         app.calls_during(stream::iter(0..viewers).for_each_concurrent(16, like)).await;
-    app.mend("SQS").await;
+    app.clear_fault("SQS").await;
 
     let sends = calls.iter().filter(|call| call.operation == "SendMessageBatch");
     let body = |call: &Call| {
@@ -146,7 +146,7 @@ async fn a_poison_message_is_set_aside_at_once_and_costs_nobody_an_event() {
         [1],
         "it is never just dropped"
     );
-    app.mend("SQS").await;
+    app.clear_fault("SQS").await;
 
     // A consumer that takes a viewer's messages together loses only the one at fault.
     let closure = json!({"format": 1, "id": "y", "event": {"type": "ACCOUNT_CLOSED", "userId": "eve", "heirId": null}});
@@ -192,7 +192,7 @@ async fn a_merge_that_dies_before_its_roll_up_is_finished_by_the_redelivery() {
     assert_eq!(deliver(&app, "count-merge", &changes).await, [0, 1]);
     assert_eq!(app.video("v").await["likeCount"], 0);
 
-    app.mend("DYNAMODB").await;
+    app.clear_fault("DYNAMODB").await;
     assert!(deliver(&app, "count-merge", &changes).await.is_empty());
     assert_eq!(app.video("v").await["likeCount"], 2);
 }

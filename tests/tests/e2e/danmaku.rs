@@ -25,7 +25,8 @@ async fn danmaku_keep_their_style_and_are_read_by_segment() {
     let first = send(&ann, "first", 0).await;
 
     let fields = ["text", "positionMs", "color", "position", "size", "speed"];
-    let shown = Vec::from_iter(app.anonymous.walk(LIST).await.iter().map(|one| pick(one, &fields)));
+    let shown =
+        Vec::from_iter(app.anonymous.list_all(LIST).await.iter().map(|one| pick(one, &fields)));
     assert_eq!(
         json!(shown),
         json!([
@@ -58,7 +59,7 @@ async fn a_crowded_moment_shows_its_best_and_leaves_room_for_the_rest() {
     bob.put(&format!("/v1/danmaku/{liked}/vote"), json!({"choice": "LIKE"})).await.is(204);
     app.drain().await;
     let shown = Vec::from_iter(
-        bob.walk(LIST).await.iter().map(|one| pick(one, &["text", "likeCount", "liked"])),
+        bob.list_all(LIST).await.iter().map(|one| pick(one, &["text", "likeCount", "liked"])),
     );
     assert_eq!(
         json!(shown),
@@ -66,7 +67,7 @@ async fn a_crowded_moment_shows_its_best_and_leaves_room_for_the_rest() {
     );
 
     app.admin.delete(&format!("/v1/admin/danmaku/{liked}")).await.ok();
-    assert_eq!(ann.walk(LIST).await[0]["positionMs"], 2_000);
+    assert_eq!(ann.list_all(LIST).await[0]["positionMs"], 2_000);
     bob.put("/v1/me/blocks/ann", json!({})).await.is(204);
-    assert_eq!(bob.walk(LIST).await.len(), 0);
+    assert_eq!(bob.list_all(LIST).await.len(), 0);
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 const PHONE: &str = "13800138000";
 
 async fn transfer(viewer: &Client) -> Reply {
-    viewer.post_once("/v1/wallet/transfers", "key", json!({})).await
+    viewer.post_with_key("/v1/wallet/transfers", "key", json!({})).await
 }
 
 async fn free_views(viewer: &Client) -> Value {
@@ -31,13 +31,13 @@ async fn a_deletion_reclaims_the_partners_balance_and_waits_for_the_viewer_to_co
     app.fault(json!({"target": "PARTNER", "mode": "LOSE_REPLY", "skip": 1})).await;
     transfer(&ann).await.is(202);
     assert_eq!(ann.delete("/v1/me?confirm=true").await.problem(), (409, "TRANSFER_PENDING"));
-    app.mend("PARTNER").await;
+    app.clear_fault("PARTNER").await;
     app.reconcile().await;
 
     app.fault(json!({"target": "PARTNER", "mode": "DOWN"})).await;
     assert_eq!(ann.delete("/v1/me?confirm=true").await.problem(), (503, "UNAVAILABLE"));
     app.admin.delete("/v1/admin/users/bob").await.is(202);
-    app.mend("PARTNER").await;
+    app.clear_fault("PARTNER").await;
 
     let refused = ann.delete("/v1/me").await;
     assert_eq!(refused.problem(), (409, "CONFIRMATION_REQUIRED"));
@@ -45,7 +45,7 @@ async fn a_deletion_reclaims_the_partners_balance_and_waits_for_the_viewer_to_co
         refused.body["losses"],
         json!({"paidCoins": 100, "vipUntil": null, "subscriptions": []})
     );
-    assert_eq!(ann.pockets().await, json!([100, 0, 0, 0]));
+    assert_eq!(ann.balances().await, json!([100, 0, 0, 0]));
     ann.delete("/v1/me?confirm=true").await.is(202);
 
     app.reconcile().await;
@@ -103,9 +103,9 @@ async fn debts_and_used_allowances_follow_a_phone_for_180_days() {
     second.delete("/v1/me").await.is(202);
     let third = app.sign_in(&app.anonymous, PHONE).await;
     app.sandbox("refund", &order, json!({"transactionId": "t"})).await;
-    assert_eq!(third.client.pockets().await, json!([0, 0, 0, 30]));
+    assert_eq!(third.client.balances().await, json!([0, 0, 0, 30]));
     app.grant(&third.user_id, "BONUS", 40).await;
-    assert_eq!(third.client.pockets().await, json!([0, 10, 0, 0]));
+    assert_eq!(third.client.balances().await, json!([0, 10, 0, 0]));
     assert_eq!(third.client.unlock("paid", "key", 30).await.status, 402);
 
     let later_order = third.client.order("pack").await;
@@ -119,9 +119,9 @@ async fn debts_and_used_allowances_follow_a_phone_for_180_days() {
     let fourth = app.sign_in(&app.anonymous, PHONE).await.client;
     assert_eq!(free_views(&fourth).await, 0);
     app.sandbox("refund", &later_order, json!({"transactionId": "u"})).await;
-    assert_eq!(fourth.pockets().await, json!([0, 0, 0, 0]), "an open account keeps its own debt");
+    assert_eq!(fourth.balances().await, json!([0, 0, 0, 0]), "an open account keeps its own debt");
     third.client.delete("/v1/me").await.is(202);
-    assert_eq!(fourth.pockets().await, json!([0, 0, 0, 20]));
+    assert_eq!(fourth.balances().await, json!([0, 0, 0, 20]));
     fourth.delete("/v1/me").await.is(202);
     app.audit().await;
 

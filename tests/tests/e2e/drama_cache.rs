@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
 use futures::future::join_all;
-use matinee::local::wire::{Call, Target};
+use matinee::local::fault_proxy::{Call, Target};
 use matinee_tests::{App, ranked_ids};
 use serde_json::json;
 
@@ -79,7 +79,7 @@ async fn the_filter_never_hides_a_real_drama() {
     assert_eq!(status(&app, "unheard").await, 404);
     app.fault(json!({"target": "REDIS", "mode": "DOWN"})).await;
     app.publish("unheard", json!({}), 0).await;
-    app.mend("REDIS").await;
+    app.clear_fault("REDIS").await;
     app.let_lists_catch_up().await;
     assert_eq!(app.redis::<u32>(&["EXISTS", "{dramas}:v1:filter"]).await, 1);
     assert_eq!(status(&app, "unheard").await, 200);
@@ -131,11 +131,11 @@ async fn an_edit_shows_within_fifteen_seconds_though_it_races_a_fill_or_redis_is
 
     // The load has read the drama, and is held at its next read until the edit is done.
     app.fault(json!({"target": "DYNAMODB", "mode": "HANG", "containing": "\"TAGS\""})).await;
-    app.stack.wire.record();
+    app.stack.fault_proxy.record();
     futures::join!(titles(), async {
         app.until_called(Target::Dynamodb, "GetItem", 3).await;
         rename("raced").await;
-        app.mend("DYNAMODB").await;
+        app.clear_fault("DYNAMODB").await;
     });
     assert_eq!(titles().await[0], "d", "the stale fill won the race");
     app.stop_clock(app.now() + TimeDelta::seconds(15)).await;
@@ -144,7 +144,7 @@ async fn an_edit_shows_within_fifteen_seconds_though_it_races_a_fill_or_redis_is
     app.fault(json!({"target": "REDIS", "mode": "DOWN"})).await;
     rename("unheard").await;
     assert_eq!(titles().await[0], "unheard");
-    app.mend("REDIS").await;
+    app.clear_fault("REDIS").await;
     app.stop_clock(app.now() + TimeDelta::seconds(15)).await;
     assert_eq!(titles().await, json!(["unheard", "unheard"]));
 }

@@ -37,7 +37,7 @@ async fn a_drama_shows_what_was_written_and_each_episode_its_lock_and_price() {
         json!(["李雷", "总裁", "LEAD"])
     );
 
-    let grid = app.anonymous.walk("/v1/dramas/d/episodes?limit=4").await;
+    let grid = app.anonymous.list_all("/v1/dramas/d/episodes?limit=4").await;
     assert_eq!(app.anonymous.get("/api/dramas/d/episodes/all").await.ok()["items"], json!(grid));
     assert_eq!(
         Value::from_iter(
@@ -144,7 +144,7 @@ async fn four_hundred_episodes_show_all_at_once_and_a_retry_makes_no_copy() {
         app.fault(matinee_tests::merged(json!({"target": "DYNAMODB", "mode": "DOWN"}), fault))
             .await;
         assert_eq!(app.admin.put(ADMIN, fields.clone()).await.status, 503);
-        app.mend("DYNAMODB").await;
+        app.clear_fault("DYNAMODB").await;
         assert_eq!(app.video("d-1").await["dramaId"], "d");
         for path in
             ["/v1/dramas/d", "/v1/dramas/d/episodes", "/v1/videos/d-1", "/v1/videos/d-1/comments"]
@@ -155,8 +155,8 @@ async fn four_hundred_episodes_show_all_at_once_and_a_retry_makes_no_copy() {
     }
     let first = app.admin.put(ADMIN, fields.clone()).await.ok();
     assert_eq!(app.admin.put(ADMIN, fields).await.ok(), first);
-    assert_eq!(app.anonymous.walk("/v1/dramas/d/episodes?limit=100").await.len(), 400);
-    assert_eq!(app.admin.walk("/v1/admin/videos?limit=100").await.len(), 400);
+    assert_eq!(app.anonymous.list_all("/v1/dramas/d/episodes?limit=100").await.len(), 400);
+    assert_eq!(app.admin.list_all("/v1/admin/videos?limit=100").await.len(), 400);
 
     app.fault(json!({"target": "DYNAMODB", "mode": "DOWN", "operation": "TransactWriteItems"}))
         .await;
@@ -179,7 +179,7 @@ async fn scheduled_episodes_come_out_two_a_night_and_move_the_drama_up() {
         app.stop_clock(noon_plus(hours)).await;
         assert_eq!(
             (
-                app.anonymous.walk("/v1/dramas/d/episodes").await.len(),
+                app.anonymous.list_all("/v1/dramas/d/episodes").await.len(),
                 detail(&app).await["episodeCount"].clone()
             ),
             (count, json!(count))

@@ -124,7 +124,7 @@ async fn what_is_taken_down_or_restricted_leaves_every_warm_list_within_fifteen_
         assert!(lists_with(&ann, id).await.len() > 10);
         app.fault(json!({"target": "REDIS", "mode": "DOWN"})).await;
         app.admin.delete(path).await.ok();
-        app.mend("REDIS").await;
+        app.clear_fault("REDIS").await;
         later().await;
         assert_eq!(lists_with(&ann, id).await, [""; 0], "{path}");
         if undo {

@@ -101,7 +101,7 @@ async fn a_viewer_sees_only_their_variant_and_orders_only_in_it() {
         ["experimentVariant", "productId", "sessionId"]
     );
     let right = json!({"productId": "month", "experimentId": "e", "sessionId": "s"});
-    let placed = ann.post_once("/v1/orders", "key", right.clone()).await.is(201);
+    let placed = ann.post_with_key("/v1/orders", "key", right.clone()).await.is(201);
     let foreign = json!({"events": [{"eventId": "1", "type": "PRODUCT_SHOWN", "experimentId": "e", "productId": "year"}]});
     assert_eq!(
         ann.post("/v1/experiment-events", foreign).await.faulty_fields(),
@@ -110,7 +110,7 @@ async fn a_viewer_sees_only_their_variant_and_orders_only_in_it() {
 
     start(&app, "later").await;
     assert_eq!(ann.post("/v1/orders", right.clone()).await.faulty_fields(), ["experimentId"]);
-    assert_eq!(ann.post_once("/v1/orders", "key", right).await.is(201), placed);
+    assert_eq!(ann.post_with_key("/v1/orders", "key", right).await.is(201), placed);
     send(ann, &[("late", "CARD_SHOWN")]).await;
     pay(&app, "pay", &text_of(&placed["id"])).await;
     let control = &report(&app, "experiments/e/report").await["variants"][0];
@@ -180,7 +180,7 @@ async fn one_experiment_runs_at_a_time_and_its_split_is_fixed() {
     );
 
     futures::future::join_all(["r1", "r2", "r3", "r4"].map(|id| start(&app, id))).await;
-    let all = app.admin.walk("/v1/admin/experiments").await;
+    let all = app.admin.list_all("/v1/admin/experiments").await;
     let with = |status: &str| {
         Vec::from_iter(
             all.iter().filter(|one| one["status"] == status).map(|one| one["id"].clone()),
@@ -206,7 +206,7 @@ async fn the_report_counts_people_times_and_money_once_through_repeats_and_fault
     }
     send(&control[0], &[("3", "CLOSED_WITHOUT_BUYING"), ("4", "CARD_SHOWN")]).await;
     app.drain().await;
-    app.mend("DYNAMODB").await;
+    app.clear_fault("DYNAMODB").await;
 
     let named = |product| json!({"productId": product, "experimentId": "e", "sessionId": "s"});
     order(&control[1], named("month")).await;
@@ -378,7 +378,7 @@ async fn the_funnel_counts_each_viewer_once_for_an_episode() {
     for key in ["one", "one", "two"] {
         ann.client.unlock("d-2", key, 1).await.ok();
     }
-    bob.post_once("/v1/dramas/d/unlock", "all", json!({"expectedCoins": 119})).await.ok();
+    bob.post_with_key("/v1/dramas/d/unlock", "all", json!({"expectedCoins": 119})).await.ok();
     let funnel = async || {
         let steps = report(&app, "dramas/d/funnel").await;
         Value::from_iter(
@@ -450,7 +450,7 @@ async fn a_persons_export_has_their_experiments_guides_and_what_they_bought_as_a
     app.sign_in(&guest.client, "13900001001").await;
     app.drain().await;
 
-    let records = ann.walk("/v1/me/export").await;
+    let records = ann.list_all("/v1/me/export").await;
     let column = |kind: &str, pointer: &str| {
         let of_kind = records.iter().filter(|record| record["kind"] == kind);
         Value::from_iter(of_kind.map(|record| record.pointer(pointer).cloned().unwrap_or_default()))

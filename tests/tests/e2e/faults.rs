@@ -66,10 +66,10 @@ async fn s3_stores_objects_and_fails_on_request() {
 async fn the_sdk_understands_injected_conflicts_and_throttling() {
     let app = App::start().await;
     let environment = Environment(app.stack.lambdas.all_variables());
-    let wired =
+    let proxied =
         Connections::new(environment, Default::default(), std::time::Duration::from_secs(10));
     let (dynamodb, text) =
-        (wired.dynamodb().unwrap(), |text: &str| AttributeValue::S(text.to_owned()));
+        (proxied.dynamodb().unwrap(), |text: &str| AttributeValue::S(text.to_owned()));
     let put =
         Put::builder().table_name("matinee-operations").item("pk", text("a")).item("sk", text("b"));
     let transaction = dynamodb
@@ -131,13 +131,13 @@ async fn batches_that_are_limited_by_bytes_are_finished() {
     let dynamodb_url = start_dynamodb_that_reads_one_key_at_a_time().await;
     variables.insert(variable::DYNAMODB_ENDPOINT.to_owned(), dynamodb_url);
     let timeout = std::time::Duration::from_secs(10);
-    let wired = Connections::new(Environment(variables), Default::default(), timeout);
+    let proxied = Connections::new(Environment(variables), Default::default(), timeout);
 
     let users: Vec<UserId> = (0..20_u128).map(UserId::from).collect();
-    let accounts = Accounts::<Read>::open(&wired).unwrap();
+    let accounts = Accounts::<Read>::open(&proxied).unwrap();
     assert!(accounts.closed_among(&users).await.unwrap().is_empty());
 
-    let queues = Queues::open(&wired).unwrap();
+    let queues = Queues::open(&proxied).unwrap();
     let queue = QueueName::of("webhook-send", false).dead_letters();
     let message = |number: usize| Outgoing {
         queue: queue.clone(),

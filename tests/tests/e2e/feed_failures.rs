@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
-use matinee::local::wire::Target;
+use matinee::local::fault_proxy::Target;
 use matinee_tests::{App, Client, ids, ranked_ids, signal};
 use serde_json::{Value, json};
 
@@ -46,7 +46,7 @@ async fn with_redis_failing_the_feed_falls_back_and_keeps_the_position() {
         for client in [&ann, &app.anonymous] {
             assert_eq!(BTreeSet::from_iter(fallback_page(client, 20).await).len(), 20, "{mode}");
         }
-        app.mend("REDIS").await;
+        app.clear_fault("REDIS").await;
     }
     assert_eq!(ann.page(1).await, ["v4"]);
 }
@@ -133,7 +133,7 @@ async fn running_out_of_time_is_an_empty_page_only_on_the_compatibility_paths() 
     assert_eq!(main.problem(), (503, "TIMED_OUT"));
     assert!(ids(&list.ok()).is_empty() && ids(&all.ok()).is_empty());
 
-    app.mend("DYNAMODB").await;
+    app.clear_fault("DYNAMODB").await;
     assert_eq!(bob.page(2).await, ["v0", "v1"]);
 }
 

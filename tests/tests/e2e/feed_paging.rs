@@ -1,7 +1,7 @@
 //! The ring when all is well.
 
 use chrono::TimeDelta;
-use matinee::local::wire::Call;
+use matinee::local::fault_proxy::Call;
 use matinee_tests::{App, Reply, ids, ranked_ids};
 use reqwest::Method;
 use serde_json::json;
@@ -153,8 +153,8 @@ async fn aged_caches_are_refreshed_beside_the_reserve_and_not_before_it() {
     // waited for them.
     app.fault(json!({"target": "DYNAMODB", "mode": "HANG", "operation": "GetItem"})).await;
     let release = async {
-        app.until_called(matinee::local::wire::Target::Redis, "EVALSHA", 1).await;
-        app.mend("DYNAMODB").await;
+        app.until_called(matinee::local::fault_proxy::Target::Redis, "EVALSHA", 1).await;
+        app.clear_fault("DYNAMODB").await;
     };
     let ((page, ()), calls) = app.calls_during(async { tokio::join!(ann.page(20), release) }).await;
     let mut names = operations(&calls);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
 use futures::future::join_all;
-use matinee::local::wire::Target;
+use matinee::local::fault_proxy::Target;
 use matinee_tests::{App, ranked_ids};
 use serde_json::json;
 
@@ -27,7 +27,7 @@ async fn a_held_lease_gives_409_until_it_runs_out() {
     // The reserve passes, and neither the commit nor the abort arrives: the request has died.
     app.fault(json!({"target": "REDIS", "mode": "DOWN", "skip": 1})).await;
     assert_eq!(ann.feed(2).await.problem(), (503, "UNAVAILABLE"));
-    app.mend("REDIS").await;
+    app.clear_fault("REDIS").await;
 
     app.stop_clock(began + TimeDelta::milliseconds(14_999)).await;
     let busy = ann.feed(2).await;
@@ -53,7 +53,7 @@ async fn an_expired_lease_cannot_commit() {
             if is_overtaken {
                 assert_eq!(ann.page(1).await, ["v0"]);
             }
-            app.mend("DYNAMODB").await;
+            app.clear_fault("DYNAMODB").await;
         };
         let ((slow, ()), _) =
             app.calls_during(async { tokio::join!(ann.feed(5), meanwhile) }).await;

@@ -1,7 +1,7 @@
 //! Videos that a viewer has seen or dismissed.
 
 use chrono::TimeDelta;
-use matinee::local::wire::Call;
+use matinee::local::fault_proxy::Call;
 use matinee_tests::{App, ranked_ids};
 use serde_json::json;
 

@@ -219,7 +219,7 @@ async fn accounts_that_were_imported_disabled_or_disabled_before_the_index_are_h
     let imported = app.admin.post("/v1/admin/imports/users", rows).await.ok();
     assert_eq!(imported["results"][0]["staysRemoved"], true);
     assert_eq!(app.anonymous.play("banned").await.status, 404);
-    let exported = app.admin.walk("/v1/admin/exports/users").await;
+    let exported = app.admin.list_all("/v1/admin/exports/users").await;
     let kept = exported.iter().filter(|user| user["keepWorks"] == true);
     assert_eq!(Value::from_iter(kept.map(|user| user["id"].clone())), json!(["kept"]));
 }

@@ -144,7 +144,7 @@ async fn an_id_token_works_once_apart_from_a_retry_of_a_lost_reply() {
     )
     .await;
     assert_eq!(oidc(&app, proof.clone()).await.status, 503);
-    app.mend("DYNAMODB").await;
+    app.clear_fault("DYNAMODB").await;
     let first = app.session(oidc(&app, proof.clone()).await);
     assert_eq!(first.reply["isNew"], true);
     let (status, _) = app.post_from("192.0.2.9", "sign-in", "/v1/auth/oidc", proof.clone()).await;

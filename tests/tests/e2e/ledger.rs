@@ -11,22 +11,22 @@ async fn a_grant_is_made_once_for_its_key_and_shows_in_the_statement() {
     let app = App::start().await;
     let (ann, grant) =
         (app.member("ann").await, json!({"amount": 50, "kind": "PAID", "reason": "Outage"}));
-    let send = || app.admin.post_once(ADJUST, "k", grant.clone());
+    let send = || app.admin.post_with_key(ADJUST, "k", grant.clone());
     let (first, second) = tokio::join!(send(), send());
     assert_eq!(first.ok(), second.ok());
     let other =
-        app.admin.post_once(ADJUST, "k", merged(grant.clone(), json!({"amount": 51}))).await;
+        app.admin.post_with_key(ADJUST, "k", merged(grant.clone(), json!({"amount": 51}))).await;
     assert_eq!(other.problem().1, "IDEMPOTENCY_KEY_REUSED");
     assert_eq!(app.admin.post(ADJUST, grant.clone()).await.faulty_fields(), ["Idempotency-Key"]);
 
     let deduct =
         |amount: u64| merged(grant.clone(), json!({"amount": amount, "direction": "DEDUCT"}));
     assert_eq!(
-        app.admin.post_once(ADJUST, "d", deduct(51)).await.problem(),
+        app.admin.post_with_key(ADJUST, "d", deduct(51)).await.problem(),
         (402, "INSUFFICIENT_COINS")
     );
-    app.admin.post_once(ADJUST, "d", deduct(20)).await.ok();
-    let entries = ann.walk("/v1/wallet/entries?limit=1").await;
+    app.admin.post_with_key(ADJUST, "d", deduct(20)).await.ok();
+    let entries = ann.list_all("/v1/wallet/entries?limit=1").await;
     let entries = Vec::from_iter(
         entries.iter().map(|entry| pick(entry, &["kind", "amount", "coins", "reference"])),
     );
@@ -44,14 +44,14 @@ async fn negative_fractional_and_overflowing_amounts_are_refused() {
     app.publish("d", json!({}), 2).await;
     for amount in [json!(-1), json!(1.5), json!(u64::MAX), json!(1e30), json!("5")] {
         let grant = json!({"amount": amount, "kind": "PAID", "reason": "r"});
-        assert_eq!(app.admin.post_once(ADJUST, "k", grant).await.status, 400, "{amount}");
+        assert_eq!(app.admin.post_with_key(ADJUST, "k", grant).await.status, 400, "{amount}");
         let product = json!({"title": "t", "amountMinor": 1, "currency": "USD", "coins": amount});
         assert_eq!(app.admin.put("/v1/admin/products/p", product).await.status, 400, "{amount}");
         let unlock =
-            ann.post_once("/v1/videos/d-2/unlock", "k", json!({"expectedCoins": amount})).await;
+            ann.post_with_key("/v1/videos/d-2/unlock", "k", json!({"expectedCoins": amount})).await;
         assert!([400, 409].contains(&unlock.status), "{amount}: {unlock:?}");
     }
-    assert_eq!(ann.pockets().await, json!([0, 0, 0, 0]));
+    assert_eq!(ann.balances().await, json!([0, 0, 0, 0]));
 }
 
 #[tokio::test]
@@ -93,7 +93,7 @@ async fn a_guests_coins_vip_unlocks_and_late_payment_reach_their_account_once() 
     app.fault(json!({"target": "DYNAMODB", "mode": "LOSE_REPLY", "operation": "TransactWriteItems", "containing": "matinee-ledger", "count": 1})).await;
     app.drain().await;
     assert_eq!(app.sandbox("pay", &late, json!({})).await, "GRANTED");
-    assert_eq!(heir.pockets().await, json!([170, 5, 0, 0]));
+    assert_eq!(heir.balances().await, json!([170, 5, 0, 0]));
     assert_eq!(heir.wallet().await["isVip"], true);
     assert_eq!(heir.wallet().await["mergedGuestIds"].as_array().unwrap().len(), 1);
     assert_eq!((heir.play("d-2").await.status, heir.play("d-3").await.status), (200, 402));

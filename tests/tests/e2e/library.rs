@@ -48,7 +48,7 @@ async fn a_report_that_is_redriven_late_does_not_overwrite_a_newer() {
     app.fault(fault).await;
     app.viewer("ann").send_events(json!([at("a", 10_000)])).await;
     assert_eq!(app.drain_to_dead_letters().await, 1);
-    app.mend("DYNAMODB").await;
+    app.clear_fault("DYNAMODB").await;
     app.viewer("ann").send_events(json!([at("a", 50_000)])).await;
     app.command(&["dead-letters", "redrive", "history-apply"]).await.ok();
     app.drain().await;

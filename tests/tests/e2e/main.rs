@@ -1,10 +1,10 @@
 //! Matinee through its HTTP API and its command, on the real local engines.
 
+mod account_closure;
 mod auth;
 mod behaviour_archive;
 mod catalogue_defaults;
 mod checkout;
-mod closing;
 mod cloudfront;
 mod comments;
 mod console;

@@ -61,7 +61,7 @@ async fn a_folder_becomes_a_drama_in_natural_order_and_a_second_run_sends_nothin
     assert!(run.ok().contains("go live") && !calls.iter().any(|call| call.operation == "POST"));
     app.drain().await;
     app.let_lists_catch_up().await;
-    let episodes = app.anonymous.walk("/v1/dramas/night-baker/episodes").await;
+    let episodes = app.anonymous.list_all("/v1/dramas/night-baker/episodes").await;
     let episodes = Vec::from_iter(
         episodes.iter().map(|one| pick(one, &["episodeNumber", "durationMs", "locked"])),
     );

@@ -52,17 +52,21 @@ async fn the_filter_refuses_or_holds_and_sees_through_disguises() {
     ann.post("/v1/videos/v/danmaku", json!({"text": "freecoins", "positionMs": 0})).await.is(201);
     app.drain().await;
     assert_eq!(
-        json!([held["status"], app.video("v").await["commentCount"], ann.walk(LIST).await.len()]),
+        json!([
+            held["status"],
+            app.video("v").await["commentCount"],
+            ann.list_all(LIST).await.len()
+        ]),
         json!(["HELD", 2, 2])
     );
     assert_eq!(
         ann.column("/v1/me/comments", "status").await,
         json!(["HELD", "VISIBLE", "VISIBLE"])
     );
-    assert_eq!(ann.walk("/v1/videos/v/danmaku").await.len(), 0);
+    assert_eq!(ann.list_all("/v1/videos/v/danmaku").await.len(), 0);
     assert_eq!(reviewer.column("/v1/admin/held-comments", "id").await, json!([held["id"]]));
     assert_eq!(reviewer.column("/v1/admin/held-danmaku", "text").await, json!(["freecoins"]));
-    assert_eq!(reviewer.walk("/v1/admin/users/ann/posts?limit=3").await.len(), 4);
+    assert_eq!(reviewer.list_all("/v1/admin/users/ann/posts?limit=3").await.len(), 4);
 
     reviewer
         .patch(
@@ -72,9 +76,9 @@ async fn the_filter_refuses_or_holds_and_sees_through_disguises() {
         .await
         .ok();
     app.audit().await;
-    assert_eq!(ann.walk(LIST).await[0]["text"], "ＦＲＥＥ  coins");
+    assert_eq!(ann.list_all(LIST).await[0]["text"], "ＦＲＥＥ  coins");
     assert_eq!(pick(&app.video("v").await, &["commentCount", "recommendScore"]), json!([3, 9]));
-    assert_eq!(reviewer.walk("/v1/admin/held-comments").await.len(), 0);
+    assert_eq!(reviewer.list_all("/v1/admin/held-comments").await.len(), 0);
 
     reviewer.delete("/v1/admin/filters/banned").await.is(204);
     app.advance(TimeDelta::seconds(5)).await;
@@ -100,7 +104,7 @@ async fn a_list_of_words_is_checked_and_versioned() {
         put("b", json!({"action": "HOLD", "words": []})).await.problem(),
         (409, "LIMIT_REACHED")
     );
-    assert_eq!(reviewer.walk("/v1/admin/filters").await.len(), 20);
+    assert_eq!(reviewer.list_all("/v1/admin/filters").await.len(), 20);
 }
 
 #[tokio::test]
@@ -118,7 +122,7 @@ async fn reports_wait_in_a_queue_and_upholding_one_removes_the_comment() {
     }
 
     let other_reason = json!({"targetType": "VIDEO", "targetId": "v", "reason": "CHILD_SAFETY"});
-    let queue = reviewer.walk("/v1/admin/reports?limit=2").await;
+    let queue = reviewer.list_all("/v1/admin/reports?limit=2").await;
     assert_eq!(
         json!([queue.len(), queue[0]["note"], queue[1]["quote"], queue[2]["post"]]),
         json!([3, "<b>看</b>", "rude", null])
@@ -135,7 +139,10 @@ async fn reports_wait_in_a_queue_and_upholding_one_removes_the_comment() {
     assert_eq!(decide(&first, false).await.problem(), (409, "ALREADY_DECIDED"));
     assert_eq!(reviewer.column("/v1/admin/reports", "id").await, json!([of_video["id"]]));
     assert_eq!(
-        reviewer.walk(&format!("/v1/admin/reports?status=UPHELD&targetId={comment}")).await.len(),
+        reviewer
+            .list_all(&format!("/v1/admin/reports?status=UPHELD&targetId={comment}"))
+            .await
+            .len(),
         2
     );
     let graver = cat.post("/v1/reports", other_reason).await.is(201);
@@ -143,7 +150,10 @@ async fn reports_wait_in_a_queue_and_upholding_one_removes_the_comment() {
     assert_eq!(reviewer.column("/v1/admin/reports", "id").await, json!([graver["id"]]));
 
     app.audit().await;
-    assert_eq!(json!([ann.walk(LIST).await, app.video("v").await["commentCount"]]), json!([[], 0]));
+    assert_eq!(
+        json!([ann.list_all(LIST).await, app.video("v").await["commentCount"]]),
+        json!([[], 0])
+    );
     let outcome = bob.post("/v1/reports", about("COMMENT", &comment)).await.is(201);
     assert_eq!(pick(&outcome, &["status", "decidedBy"]), json!(["UPHELD", null]));
 }

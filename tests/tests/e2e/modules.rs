@@ -20,7 +20,7 @@ async fn the_home_page_lists_active_modules_with_their_sort_rules() {
         .await;
     app.module("b", json!({"sort": 5})).await;
     app.module("c", json!({"onlineAt": app.now() + TimeDelta::hours(1)})).await;
-    let home = app.anonymous.walk("/v1/modules").await;
+    let home = app.anonymous.list_all("/v1/modules").await;
     assert_eq!(
         json!([home[0]["id"], home[1]["id"], home.len(), home[1]["randomCandidateN"]]),
         json!(["b", "a", 2, 30])
@@ -159,7 +159,7 @@ async fn each_exclusion_affects_only_its_own_scene() {
     ] {
         app.module("m", flags).await;
         assert_eq!(
-            (app.anonymous.walk("/v1/latest").await.len(), app.anonymous.page(9).await.len()),
+            (app.anonymous.list_all("/v1/latest").await.len(), app.anonymous.page(9).await.len()),
             (in_latest, in_feed)
         );
         assert_eq!(
@@ -169,7 +169,7 @@ async fn each_exclusion_affects_only_its_own_scene() {
     }
     app.module("m", json!({"offlineAt": app.now()})).await;
     assert_eq!(
-        app.anonymous.walk("/v1/latest").await.len(),
+        app.anonymous.list_all("/v1/latest").await.len(),
         3,
         "inactive alone hides only the module"
     );
@@ -196,9 +196,9 @@ async fn a_process_loads_the_modules_once_in_fifteen_seconds_however_many_ask() 
     );
 
     use matinee_store::{Handle, catalog::ModuleSnapshot};
-    let wired = matinee_store::Environment(app.stack.lambdas.all_variables());
+    let proxied = matinee_store::Environment(app.stack.lambdas.all_variables());
     let connections = matinee_store::Connections::new(
-        wired,
+        proxied,
         app.stack.clock.clone(),
         std::time::Duration::from_secs(5),
     );

@@ -46,12 +46,12 @@ async fn a_user_signs_in_by_phone_and_finds_their_coins_vip_unlocks_and_place() 
         pick(&lin.client.me().await, &["nickname", "tier", "registeredAt"]),
         json!(["Lin", "PAID", "2025-03-01T00:30:00Z"])
     );
-    assert_eq!(lin.client.pockets().await, json!([1200, 80, 0, 0]));
+    assert_eq!(lin.client.balances().await, json!([1200, 80, 0, 0]));
     assert_eq!(
         (lin.client.play("heiress-2").await.status, lin.client.play("heiress-3").await.status),
         (200, 402)
     );
-    let next = &lin.client.walk("/v1/me/continue-watching").await[0];
+    let next = &lin.client.list_all("/v1/me/continue-watching").await[0];
     assert_eq!(pick(next, &["id", "positionMs"]), json!(["heiress-2", 42_000]));
 
     let sam = app.sign_in(&app.anonymous, "+14155552671").await.client;
@@ -213,7 +213,7 @@ async fn another_amount_corrects_an_opening_unless_the_difference_is_spent() {
     let lin = app.viewer("u1001");
     lin.unlock("heiress-3", "key", 30).await.ok();
     app.load("balances", "userId,paidCoins\nu1001,1000\n", &[]).await.ok();
-    assert_eq!(lin.pockets().await, json!([1000, 50, 0, 0]));
+    assert_eq!(lin.balances().await, json!([1000, 50, 0, 0]));
 
     for (file, cause) in [
         ("userId,bonusCoins\nu1001,0\n", "has used the difference since"),
@@ -226,7 +226,7 @@ async fn another_amount_corrects_an_opening_unless_the_difference_is_spent() {
         let run = app.load("balances", file, &[]).await;
         assert!(run.code == 1 && run.stderr.contains(cause), "{run:?}");
     }
-    assert_eq!(lin.pockets().await, json!([1000, 50, 0, 0]));
+    assert_eq!(lin.balances().await, json!([1000, 50, 0, 0]));
     app.audit().await;
 }
 
@@ -242,9 +242,9 @@ async fn imports_that_race_lose_replies_and_are_stopped_double_nothing() {
     .unwrap();
     let import = ["import", "balances", "b.csv"];
 
-    app.stack.wire.record();
+    app.stack.fault_proxy.record();
     let stopped = app.command_line(&import).spawn().unwrap();
-    app.until_called(matinee::local::wire::Target::Dynamodb, "TransactWriteItems", 20).await;
+    app.until_called(matinee::local::fault_proxy::Target::Dynamodb, "TransactWriteItems", 20).await;
     drop(stopped);
     app.fault(json!({"target": "DYNAMODB", "mode": "LOSE_REPLY", "count": 12})).await;
     let (one, other) = tokio::join!(app.command(&import), app.command(&import));
@@ -324,7 +324,7 @@ async fn a_place_without_a_time_gives_way_to_any_report_and_a_cleared_history_st
     kai.delete("/v1/me/history").await;
     app.drain().await;
     app.load("progress", file, &[]).await.ok();
-    assert!(kai.walk("/v1/me/history").await.is_empty());
+    assert!(kai.list_all("/v1/me/history").await.is_empty());
 }
 
 #[tokio::test]
@@ -334,7 +334,7 @@ async fn a_column_of_just_coins_is_never_counted_twice_or_split_by_a_guess() {
     let run = app.load("balances", file, &[]).await;
     let remedy = "--map coins=paidCoins or --map coins=bonusCoins";
     assert!(run.code == 2 && run.stderr.contains(remedy), "{run:?}");
-    assert_eq!(app.viewer("u1003").pockets().await, json!([0, 0, 0, 0]));
+    assert_eq!(app.viewer("u1003").balances().await, json!([0, 0, 0, 0]));
     app.load("balances", file, &["--map", "coins=paidCoins"]).await.ok();
     for (file, flags, cause) in [
         (file, &["--map", "coins=bonusCoins"][..], "has these 500 coins already"),
@@ -355,7 +355,7 @@ async fn a_column_of_just_coins_is_never_counted_twice_or_split_by_a_guess() {
     )
     .await
     .ok();
-    assert_eq!(app.viewer("u1003").pockets().await, json!([500, 100, 0, 0]));
+    assert_eq!(app.viewer("u1003").balances().await, json!([500, 100, 0, 0]));
 }
 
 #[tokio::test]

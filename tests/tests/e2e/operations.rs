@@ -137,7 +137,7 @@ async fn dead_letters_are_listed_and_redriven_without_overwriting_what_came_late
     app.fault(json!({"target": "DYNAMODB", "mode": "DOWN"})).await;
     ann.act(&[("COLLECT", "v0"), ("COLLECT", "v1")]).await;
     assert_eq!(app.drain_to_dead_letters().await, 3, "the reactions, the log and trending");
-    app.mend("DYNAMODB").await;
+    app.clear_fault("DYNAMODB").await;
     ann.act(&[("UNCOLLECT", "v1")]).await;
 
     for _ in 0..2 {

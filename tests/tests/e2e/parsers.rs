@@ -12,7 +12,7 @@ use matinee_domain::{
 };
 use matinee_runtime::{
     http::Cursor,
-    tickets::{Pass, Tickets},
+    signed_tokens::{SignedTokens, TokenScope},
 };
 use matinee_sheet::{Kind, ReadOptions, Sheet, batches};
 use matinee_store::{Clock, Connections, Environment, Handle, variable};
@@ -50,13 +50,14 @@ fn fuzz_tokens(rounds: usize, random: &mut StdRng) {
         (Cursor::<Position>::of("feed"), json!({"version": "20300501-7", "offset": 20}));
     let cursor = cursors.encode(&serde_json::from_value(position.clone()).unwrap());
     let environment = Environment([(variable::TICKET_KEY.to_owned(), "k".repeat(32))].into());
-    let tickets =
-        Tickets::open(&Connections::new(environment, Clock::default(), Duration::ZERO)).unwrap();
+    let signed_tokens =
+        SignedTokens::open(&Connections::new(environment, Clock::default(), Duration::ZERO))
+            .unwrap();
     let video = "v".parse().unwrap();
     let (pass, expiry) =
-        (Pass::SearchResult(None, &video), DateTime::from_timestamp(1 << 35, 0).unwrap());
+        (TokenScope::SearchResult(None, &video), DateTime::from_timestamp(1 << 35, 0).unwrap());
     let (ticket, refresh_token) = (
-        tickets.issue_until(&pass, expiry),
+        signed_tokens.issue_until(&pass, expiry),
         RefreshToken::new("ann".parse().unwrap(), "s".to_owned(), "secret".to_owned()).to_string(),
     );
 
@@ -71,8 +72,8 @@ fn fuzz_tokens(rounds: usize, random: &mut StdRng) {
         let has_its_signature = altered.split_once('.').map(|parts| parts.1)
             == ticket.split_once('.').map(|parts| parts.1);
         assert!(
-            tickets
-                .good_until(&altered, &pass)
+            signed_tokens
+                .valid_until(&altered, &pass)
                 .is_none_or(|until| until == expiry && has_its_signature),
             "{altered}"
         );

@@ -83,7 +83,7 @@ async fn support_grants_up_to_a_daily_ceiling() {
     let support = app.service_key("support").await;
     let grant = async |key: &str, amount: u64| {
         let body = json!({"amount": amount, "kind": "PAID", "reason": "Sorry"});
-        support.post_once("/v1/admin/users/ann/coins", key, body).await
+        support.post_with_key("/v1/admin/users/ann/coins", key, body).await
     };
     assert_eq!(grant("huge", 1_000_000_000_000).await.problem(), (403, "GRANT_LIMIT_REACHED"));
     let (first, second) = tokio::join!(grant("a", 6_000), grant("b", 6_000));
@@ -93,12 +93,12 @@ async fn support_grants_up_to_a_daily_ceiling() {
     }
     assert_eq!(grant("more", 1).await.status, 403);
     let years = json!({"days": 3_000, "reason": "Sorry"});
-    assert_eq!(support.post_once("/v1/admin/users/ann/vip", "v", years).await.status, 403);
+    assert_eq!(support.post_with_key("/v1/admin/users/ann/vip", "v", years).await.status, 403);
 
     app.advance(TimeDelta::days(1)).await;
     app.configure(json!({"grants": {"supportCoinsPerDay": 20_000, "adminCoinsPerDay": 5}})).await;
     grant("tomorrow", 20_000).await.ok();
     let body = json!({"amount": 6, "kind": "BONUS", "reason": "Sorry"});
-    assert_eq!(app.admin.post_once("/v1/admin/users/ann/coins", "k", body).await.status, 403);
+    assert_eq!(app.admin.post_with_key("/v1/admin/users/ann/coins", "k", body).await.status, 403);
     assert_eq!(ann.wallet().await["coins"], 30_000);
 }

@@ -122,7 +122,7 @@ async fn a_login_whose_reply_from_the_database_is_lost_succeeds_when_it_is_sent_
         let proof = json!({"phone": phone, "code": app.code(phone).await});
         app.fault(lose_replies.clone()).await;
         assert_eq!(client.post(path, proof.clone()).await.status, 503);
-        app.mend("DYNAMODB").await;
+        app.clear_fault("DYNAMODB").await;
         let reply = client.post(path, proof.clone()).await;
         let copied = app.anonymous.post("/v1/auth/login", proof).await;
         assert_eq!(copied.problem(), (401, "CODE_VOID"));
@@ -138,7 +138,7 @@ async fn a_login_whose_reply_from_the_database_is_lost_succeeds_when_it_is_sent_
     app.advance(TimeDelta::minutes(1)).await;
     app.run("outbox-sweep").await;
     app.drain().await;
-    assert_eq!(owner.client.pockets().await, json!([0, 40, 0, 0]));
+    assert_eq!(owner.client.balances().await, json!([0, 40, 0, 0]));
 }
 
 #[tokio::test]
@@ -254,7 +254,7 @@ async fn nothing_is_sent_while_a_limit_cannot_be_checked_and_redis_is_not_needed
     for containing in ["LIMIT#", "CODE#"] {
         app.fault(json!({"target": "DYNAMODB", "mode": "DOWN", "containing": containing})).await;
         assert_eq!(ask(&app, PHONE).await.status, 503);
-        app.mend("DYNAMODB").await;
+        app.clear_fault("DYNAMODB").await;
         assert_eq!(app.last_sms(PHONE).await.status, 404);
     }
     app.fault(json!({"target": "REDIS", "mode": "DOWN"})).await;

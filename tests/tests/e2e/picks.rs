@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
-use matinee::local::wire::Target;
+use matinee::local::fault_proxy::Target;
 use matinee_tests::{App, Client, ids, pick, ranked_ids};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};

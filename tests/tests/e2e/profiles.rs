@@ -1,6 +1,6 @@
 use chrono::TimeDelta;
 use futures::future::join_all;
-use matinee::local::wire::Target;
+use matinee::local::fault_proxy::Target;
 use matinee_tests::{App, pick};
 use serde_json::json;
 
@@ -44,13 +44,13 @@ async fn a_profiles_counts_are_read_all_at_once() {
     ann.me().await;
     // With no call answered, reads made one after another would never get past the first.
     app.fault(json!({"target": "DYNAMODB", "mode": "HANG"})).await;
-    app.stack.wire.record();
+    app.stack.fault_proxy.record();
     let watch = async {
         app.until_called(Target::Dynamodb, "Query", 1).await;
         app.until_called(Target::Dynamodb, "GetItem", 3).await;
         let asked: String =
-            app.stack.wire.recorded().into_iter().map(|call| call.request).collect();
-        app.mend("DYNAMODB").await;
+            app.stack.fault_proxy.recorded().into_iter().map(|call| call.request).collect();
+        app.clear_fault("DYNAMODB").await;
         assert!(
             ["USER#ann", "MARKS", "HISTORY", "COUNTERS#"].iter().all(|key| asked.contains(key))
         );

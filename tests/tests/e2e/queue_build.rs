@@ -1,5 +1,5 @@
 use chrono::TimeDelta;
-use matinee::local::wire::{Call, Target};
+use matinee::local::fault_proxy::{Call, Target};
 use matinee_store::{Handle, feed::Publishing};
 use matinee_tests::{App, ranked_ids};
 use serde_json::{Value, json};
@@ -203,7 +203,7 @@ async fn a_slow_builder_cannot_replace_the_queue_of_the_one_that_took_over() {
         app.advance(TimeDelta::minutes(1)).await;
         app.add_ranked(5..6).await;
         let version = app.rebuild().await["version"].clone();
-        app.mend("DYNAMODB").await;
+        app.clear_fault("DYNAMODB").await;
         version
     };
     let ((slow, version), _) =
@@ -221,7 +221,7 @@ async fn a_build_that_fails_at_any_step_leaves_a_whole_queue() {
         app.fault(json!({"target": "REDIS", "mode": "DOWN", "operation": operation, "skip": skip}))
             .await;
         assert_eq!(app.admin.post("/v1/admin/feed/rebuild", json!({})).await.status, 503);
-        app.mend("REDIS").await;
+        app.clear_fault("REDIS").await;
         app.advance(TimeDelta::minutes(10)).await;
         let page = app.anonymous.feed(9).await.ok();
         assert_eq!(
@@ -251,7 +251,7 @@ async fn a_lock_whose_reply_is_lost_is_given_back() {
     let app = App::with_feed(5).await;
     app.fault(json!({"target": "REDIS", "mode": "LOSE_REPLY", "operation": "EVALSHA"})).await;
     assert_eq!(app.admin.post("/v1/admin/feed/rebuild", json!({})).await.status, 503);
-    app.mend("REDIS").await;
+    app.clear_fault("REDIS").await;
     assert_eq!(app.rebuild().await["version"], "20300501-2");
 }
 
@@ -275,7 +275,7 @@ async fn a_build_reads_no_further_than_the_ids_it_found_at_its_start() {
         // Each of the eight shards has been asked for its highest id, and then for its first page.
         app.until_called(Target::Dynamodb, "Query", 16).await;
         app.import(vec![json!({"id": "w"})]).await;
-        app.mend("DYNAMODB").await;
+        app.clear_fault("DYNAMODB").await;
     };
     let ((status, ()), _) =
         app.calls_during(async { tokio::join!(app.rebuild(), meanwhile) }).await;

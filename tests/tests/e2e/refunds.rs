@@ -13,7 +13,7 @@ async fn buy(app: &App, viewer: &Client, product: &str) -> String {
 }
 
 async fn transfer(viewer: &Client, key: &str) -> Value {
-    viewer.post_once("/v1/wallet/transfers", key, json!({})).await.ok()
+    viewer.post_with_key("/v1/wallet/transfers", key, json!({})).await.ok()
 }
 
 #[tokio::test]
@@ -38,8 +38,8 @@ async fn a_refund_around_a_transfer_never_turns_bonus_coins_into_paid_ones() {
         if earns_afterwards {
             app.grant(name, "BONUS", 300).await;
         }
-        viewer.post_once("/v1/wallet/reclaim", "back", json!({})).await.ok();
-        assert_eq!(viewer.pockets().await, json!([0, 300, 0, 0]), "{name}");
+        viewer.post_with_key("/v1/wallet/reclaim", "back", json!({})).await.ok();
+        assert_eq!(viewer.balances().await, json!([0, 300, 0, 0]), "{name}");
 
         buy(&app, &viewer, "pack").await;
         assert_eq!(transfer(&viewer, "again").await["coins"], 300, "{name}");
@@ -57,7 +57,7 @@ async fn a_part_refund_takes_back_its_share_of_coins_days_and_revenue() {
     let order = buy(&app, &ann, "bundle").await;
 
     assert_eq!(app.sandbox("refund", &order, json!({"amountMinor": 500})).await, "TAKEN_BACK");
-    assert_eq!(ann.pockets().await, json!([50, 5, 0, 0]));
+    assert_eq!(ann.balances().await, json!([50, 5, 0, 0]));
     assert_eq!(ann.wallet().await["vipUntil"], json!(app.now() + TimeDelta::days(15)));
     app.sandbox("refund", &order, json!({"amountMinor": 490})).await;
     assert_eq!(pick(&ann.wallet().await, &["coins", "isVip"]), json!([1, false]));
@@ -69,7 +69,7 @@ async fn a_part_refund_takes_back_its_share_of_coins_days_and_revenue() {
 
     app.sandbox("refund", &order, json!({})).await;
     assert_eq!(status(&ann, &order).await, "REFUNDED");
-    assert_eq!(ann.pockets().await, json!([0, 0, 0, 0]));
+    assert_eq!(ann.balances().await, json!([0, 0, 0, 0]));
     app.audit().await;
 }
 
@@ -86,7 +86,7 @@ async fn an_open_dispute_freezes_the_coins_until_it_closes() {
         dispute(order, "needs_response").await;
     }
     assert_eq!(ann.unlock("d-2", "k", 30).await.problem(), (403, "WALLET_FROZEN"));
-    let entering = ann.post_once("/v1/wallet/transfers", "t", json!({})).await;
+    let entering = ann.post_with_key("/v1/wallet/transfers", "t", json!({})).await;
     assert_eq!(entering.problem(), (403, "WALLET_FROZEN"));
 
     dispute(&won, "won").await;
@@ -95,7 +95,7 @@ async fn an_open_dispute_freezes_the_coins_until_it_closes() {
     // The notice of the opening may come last.
     dispute(&won, "needs_response").await;
     ann.unlock("d-2", "k", 30).await.ok();
-    assert_eq!(ann.pockets().await, json!([80, 0, 0, 0]));
+    assert_eq!(ann.balances().await, json!([80, 0, 0, 0]));
 
     assert_eq!(dispute(&lost, "won").await, "FLAGGED");
     assert_eq!(app.admin.column("/v1/admin/payments", "flag").await, json!(["DISPUTE_REVERSED"]));
@@ -128,7 +128,7 @@ async fn a_test_card_gives_a_few_bonus_coins_and_no_revenue_even_across_guests()
         outcomes
     };
     assert_eq!(try_thrice(&ann).await, ["GRANTED"; 3]);
-    assert_eq!(ann.pockets().await, json!([0, 330, 0, 0]));
+    assert_eq!(ann.balances().await, json!([0, 330, 0, 0]));
 
     let member = app.sign_in(&app.anonymous, "+8613800138000").await.client;
     assert_eq!(try_thrice(&member).await, ["GRANTED", "GRANTED", "FLAGGED"]);
@@ -138,7 +138,7 @@ async fn a_test_card_gives_a_few_bonus_coins_and_no_revenue_even_across_guests()
     assert_eq!(guest.wallet().await["isVip"], true);
     app.sign_in(&guest, "+8613800138000").await;
     app.audit().await;
-    assert_eq!(member.pockets().await, json!([0, 220, 0, 0]));
+    assert_eq!(member.balances().await, json!([0, 220, 0, 0]));
     assert_eq!(member.wallet().await["isVip"], false);
     let revenue = app.admin.get("/v1/admin/revenue").await.ok().to_string();
     assert!(!revenue.contains("USD"), "{revenue}");

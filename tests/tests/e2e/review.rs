@@ -84,10 +84,10 @@ async fn the_approved_version_stays_live_and_bought_while_an_edit_is_reviewed() 
     let app = App::start().await;
     let (ann, bob) = (app.member("ann").await, app.member("bob").await);
     let work = json!({"title": "Old", "uploadId": ann.upload(&clip("64x64", 1, "").await).await, "access": "COINS", "coinPrice": 5});
-    let id = text_of(&ann.post_once("/v1/videos", "key", work.clone()).await.is(201)["id"]);
+    let id = text_of(&ann.post_with_key("/v1/videos", "key", work.clone()).await.is(201)["id"]);
     assert_eq!(
         pick(
-            &ann.post_once("/v1/videos", "key", work).await.is(201)["review"],
+            &ann.post_with_key("/v1/videos", "key", work).await.is(201)["review"],
             &["id", "revision"]
         ),
         json!([id, 1])
@@ -228,7 +228,7 @@ async fn the_sweep_revives_lost_work_and_staff_retry_what_failed() {
     let id = text_of(
         &ann.post("/v1/videos", json!({"title": "Lost", "uploadId": upload})).await.is(201)["id"],
     );
-    app.mend("SQS").await;
+    app.clear_fault("SQS").await;
     let sweep = async |minutes| {
         app.advance(TimeDelta::minutes(minutes)).await;
         app.run("publishing-sweep").await;
@@ -253,7 +253,7 @@ async fn the_sweep_revives_lost_work_and_staff_retry_what_failed() {
     assert_eq!(sweep(60).await["videos"][0]["transcode"]["attempts"], 3);
     assert_eq!(app.admin.column("/v1/admin/reviews?step=FAILED", "id").await, json!([id]));
 
-    app.mend("S3").await;
+    app.clear_fault("S3").await;
     let retry = format!("/v1/admin/reviews/{id}/retry");
     app.admin.post(&retry, json!({"revision": 1})).await.ok();
     assert_eq!(

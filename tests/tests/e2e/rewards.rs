@@ -22,7 +22,7 @@ async fn a_member_earns_once_a_day_and_a_guest_never() {
             assert_eq!(pick(&reply.ok(), &["coins", "streak"]), json!([coins, streak]));
         }
     }
-    assert_eq!(ann.pockets().await, json!([0, 50, 0, 0]));
+    assert_eq!(ann.balances().await, json!([0, 50, 0, 0]));
     assert_eq!(app.guest().await.client.post("/v1/check-ins", json!({})).await.status, 403);
 }
 
@@ -67,7 +67,7 @@ async fn the_daily_cap_on_ads_holds_for_an_account_and_all_its_guests() {
         app.sign_in(&guest.client, PHONE).await;
     }
     app.drain().await;
-    assert_eq!(member.client.pockets().await, json!([0, 30, 0, 0]));
+    assert_eq!(member.client.balances().await, json!([0, 30, 0, 0]));
     assert_eq!(watch(&member.user_id, "own".to_owned()).await, false);
 
     // Waiting for another day gains nothing, and neither does spending the coins first.
@@ -76,7 +76,7 @@ async fn the_daily_cap_on_ads_holds_for_an_account_and_all_its_guests() {
     let late = app.session(app.anonymous.post("/v1/auth/refresh", refresh).await);
     let account = app.sign_in(&late.client, PHONE).await.client;
     app.drain().await;
-    assert_eq!(account.pockets().await, json!([0, 10, 0, 0]));
+    assert_eq!(account.balances().await, json!([0, 10, 0, 0]));
     app.audit().await;
 }
 
@@ -99,7 +99,7 @@ async fn a_signed_ad_earns_once_up_to_the_daily_cap() {
     ] {
         app.advance(TimeDelta::days(days_later)).await;
         app.anonymous.get(&signed(unit, transaction)).await.ok();
-        assert_eq!(ann.pockets().await, json!([0, coins, 0, 0]), "{unit} {transaction}");
+        assert_eq!(ann.balances().await, json!([0, coins, 0, 0]), "{unit} {transaction}");
     }
 }
 

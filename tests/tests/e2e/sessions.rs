@@ -111,7 +111,7 @@ async fn the_token_of_an_ended_session_can_read_the_feed_and_change_nothing() {
     ] {
         assert!(refused.contains(route), "{route}");
     }
-    assert_eq!(owner.client.pockets().await, json!([500, 0, 0, 0]));
+    assert_eq!(owner.client.balances().await, json!([500, 0, 0, 0]));
 
     let (page, calls) = app.calls_during(stolen.client.page(2)).await;
     assert_eq!(page.len(), 2);

@@ -56,8 +56,8 @@ async fn counts_equal_a_recount_whatever_fails() {
         }
     }
 
-    app.mend("DYNAMODB").await;
-    app.mend("SQS").await;
+    app.clear_fault("DYNAMODB").await;
+    app.clear_fault("SQS").await;
     if app.drain_to_dead_letters().await > 0 {
         app.command(&["dead-letters", "redrive"]).await.ok();
     }

@@ -179,7 +179,7 @@ async fn a_key_ends_with_its_maker_unless_another_admin_adopts_it() {
     assert_eq!(working().await, [false, false, false, false, true, true]);
     change(json!({"disabled": false})).await;
     assert_eq!(working().await, [false, false, false, false, true, true]);
-    let listed = bob.walk("/v1/admin/keys").await;
+    let listed = bob.list_all("/v1/admin/keys").await;
     let listed = listed.iter().find(|key| key["id"] == old.id).unwrap();
     assert_eq!(pick(listed, &["maker", "status"]), json!(["staff:ann", "ORPHANED"]));
 
@@ -207,19 +207,19 @@ async fn a_refused_write_is_logged_and_a_repeated_grant_is_logged_once() {
         "operation": "TransactWriteItems", "containing": "matinee-ledger",
     });
     app.fault(lost_reply).await;
-    assert_eq!(ann.post_once(path, "first", grant.clone()).await.status, 503);
-    app.mend("DYNAMODB").await;
-    for reply in join_all((0..3).map(|_| ann.post_once(path, "first", grant.clone()))).await {
+    assert_eq!(ann.post_with_key(path, "first", grant.clone()).await.status, 503);
+    app.clear_fault("DYNAMODB").await;
+    for reply in join_all((0..3).map(|_| ann.post_with_key(path, "first", grant.clone()))).await {
         reply.ok();
     }
-    assert_eq!(viewer.pockets().await, json!([0, 50, 0, 0]));
+    assert_eq!(viewer.balances().await, json!([0, 50, 0, 0]));
     assert_eq!(logged().await, json!([200, 403]));
     let newest = app.admin.get("/v1/admin/audit-log?limit=1").await.ok();
     assert!(newest["items"][0]["lastRepeatedAt"].is_string());
 
     // Another key, another body, and a route that ignores the key are each a write of their own.
-    ann.post_once(path, "second", grant).await.ok();
-    ann.post_once(path, "first", json!({"amount": 9, "kind": "BONUS", "reason": "More"})).await;
+    ann.post_with_key(path, "second", grant).await.ok();
+    ann.post_with_key(path, "first", json!({"amount": 9, "kind": "BONUS", "reason": "More"})).await;
     for _ in 0..2 {
         let request = ann.request(reqwest::Method::PATCH, "/v1/admin/users/viewer");
         Reply::to(request.header("Idempotency-Key", "third")).await.ok();
@@ -240,8 +240,10 @@ async fn a_service_key_is_shown_once_and_ends_when_revoked_or_expired() {
         app.client(&key["key"]).put("/v1/admin/videos/v", json!({})).await.status
     };
     assert_eq!((status(&revoked).await, status(&json!({"key": "mk_made_up"})).await), (200, 401));
-    let elsewhere =
-        json!([app.admin.walk("/v1/admin/keys").await, app.dump(&["staff", "staff-log"]).await]);
+    let elsewhere = json!([
+        app.admin.list_all("/v1/admin/keys").await,
+        app.dump(&["staff", "staff-log"]).await
+    ]);
     assert!(!elsewhere.to_string().contains(&text_of(&revoked["key"])[3..]));
 
     app.admin.delete(&format!("/v1/admin/keys/{}", text_of(&revoked["id"]))).await.ok();
@@ -265,7 +267,7 @@ async fn every_staff_write_is_on_record_and_none_happens_without_its_record() {
             expected.insert(0, json!([route.method.as_str(), path, status]));
         }
     }
-    let log = app.admin.walk("/v1/admin/audit-log?limit=7").await;
+    let log = app.admin.list_all("/v1/admin/audit-log?limit=7").await;
     assert_eq!(
         Vec::from_iter(log.iter().map(|entry| pick(entry, &["method", "path", "status"]))),
         expected
@@ -273,7 +275,8 @@ async fn every_staff_write_is_on_record_and_none_happens_without_its_record() {
 
     let ann = hire(&app, "ann", "EDITOR").await;
     let written = ann.put("/v1/admin/videos/v", json!({"title": "标题"})).await;
-    let [entry] = app.admin.walk("/v1/admin/audit-log?actor=staff:ann").await.try_into().unwrap();
+    let [entry] =
+        app.admin.list_all("/v1/admin/audit-log?actor=staff:ann").await.try_into().unwrap();
     assert_eq!(
         pick(&entry, &["body", "requestId"]),
         json!([r#"{"title":"标题"}"#, written.headers["x-request-id"].to_str().unwrap()])

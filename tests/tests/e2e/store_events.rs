@@ -150,5 +150,5 @@ async fn an_unreadable_purchase_is_an_error_and_testers_have_a_lifetime_cap() {
     for number in 0..12 {
         store.hear(merged(pack(&format!("t{number}")), json!({"environment": "SANDBOX"}))).await;
     }
-    assert_eq!(store.ann.pockets().await, json!([0, 1_000, 0, 0]));
+    assert_eq!(store.ann.balances().await, json!([0, 1_000, 0, 0]));
 }

@@ -102,7 +102,7 @@ async fn a_subscription_follows_the_stores_dates_in_whatever_order_they_come() {
     store.hear(vip("INITIAL_PURCHASE", "t1", [0, 30, 0])).await;
     store.hear(vip("CANCELLATION", "t2", [30, 60, 31])).await;
     assert_eq!(store.vip_until().await, json!(day(60)));
-    let payments = store.app.admin.walk("/v1/admin/payments?transactionId=t2").await;
+    let payments = store.app.admin.list_all("/v1/admin/payments?transactionId=t2").await;
     assert_eq!(payments[0]["price"], json!({"amountMinor": 1200, "currency": "JPY"}));
 
     store.hear(refund(vip("", "t2", [30, 60, 0]), 32)).await;
@@ -123,16 +123,16 @@ async fn a_pack_is_granted_once_with_or_without_an_order() {
     assert_ne!(first, second);
     assert_eq!(store.hear(pack("t2")).await, "GRANTED");
     assert_eq!(
-        pick(&ann.walk("/v1/orders").await[0], &["status", "transactionId"]),
+        pick(&ann.list_all("/v1/orders").await[0], &["status", "transactionId"]),
         json!(["PAID", "t1"])
     );
-    assert_eq!(ann.pockets().await, json!([200, 0, 0, 0]));
+    assert_eq!(ann.balances().await, json!([200, 0, 0, 0]));
 
     store.hear(refund(pack("t3"), 1)).await;
     store.hear(pack("t3")).await;
     assert_eq!(store.hear(merged(pack("t4"), json!({"product_id": "unknown"}))).await, "FLAGGED");
     assert_eq!(store.hear(merged(pack("t5"), json!({"app_user_id": "nobody"}))).await, "FLAGGED");
-    assert_eq!(ann.pockets().await, json!([200, 0, 0, 0]));
+    assert_eq!(ann.balances().await, json!([200, 0, 0, 0]));
     store.app.audit().await;
 }
 
@@ -143,7 +143,7 @@ async fn app_reviews_purchase_gives_bonus_coins_unless_that_is_turned_off() {
     assert_eq!(store.hear(tried("t1")).await, "GRANTED");
     store.app.configure(json!({"payments": {"grantSandboxPurchases": false}})).await;
     assert_eq!(store.hear(tried("t2")).await, "FLAGGED");
-    assert_eq!(store.ann.pockets().await, json!([0, 100, 0, 0]));
+    assert_eq!(store.ann.balances().await, json!([0, 100, 0, 0]));
 }
 
 #[tokio::test]
@@ -217,7 +217,7 @@ async fn a_grace_period_stands_and_bought_days_follow_it() {
 async fn a_trial_at_no_cost_gives_no_coin_that_could_be_transferred() {
     let store = Store::open().await;
     store.hear(merged(pack("t1"), json!({"price_in_purchased_currency": 0}))).await;
-    assert_eq!(store.ann.pockets().await, json!([0, 100, 0, 0]));
+    assert_eq!(store.ann.balances().await, json!([0, 100, 0, 0]));
 }
 
 #[tokio::test]

@@ -12,11 +12,11 @@ async fn with_coins() -> (App, Client) {
 }
 
 async fn enter(viewer: &Client, key: &str) -> Reply {
-    viewer.post_once("/v1/wallet/transfers", key, json!({})).await
+    viewer.post_with_key("/v1/wallet/transfers", key, json!({})).await
 }
 
 async fn reclaim(viewer: &Client, key: &str) -> Value {
-    let wallet = viewer.post_once("/v1/wallet/reclaim", key, json!({})).await.ok();
+    let wallet = viewer.post_with_key("/v1/wallet/reclaim", key, json!({})).await.ok();
     pick(&wallet, &["paidCoins", "remainderMinor", "transferPending"])
 }
 
@@ -33,7 +33,7 @@ async fn paid_coins_go_over_and_what_is_left_comes_back_with_its_remainder() {
     assert!(first["url"].is_string());
     assert_eq!(enter(&ann, "a").await.ok(), first);
     assert_eq!(
-        (ann.pockets().await, app.partner_balance("ann").await),
+        (ann.balances().await, app.partner_balance("ann").await),
         (json!([0, 7, 0, 0]), 1_000)
     );
 
@@ -62,13 +62,13 @@ async fn an_unknown_outcome_stays_held_until_the_partner_says_how_it_ended() {
         assert_eq!(enter(&ann, "b").await.problem(), (409, "TRANSFER_PENDING"));
         app.advance(chrono::TimeDelta::days(30)).await;
         assert_eq!(app.reconcile().await, json!({"resolved": 0, "stillPending": 1}));
-        assert_eq!(ann.pockets().await, json!([0, 7, 100, 0]));
+        assert_eq!(ann.balances().await, json!([0, 7, 100, 0]));
 
-        app.mend("PARTNER").await;
+        app.clear_fault("PARTNER").await;
         assert_eq!(app.reconcile().await, json!({"resolved": 1, "stillPending": 0}));
         assert_eq!(enter(&ann, "a").await.ok()["status"], status);
         assert_eq!(
-            (ann.pockets().await, app.partner_balance("ann").await),
+            (ann.balances().await, app.partner_balance("ann").await),
             (json!([paid, 7, 0, 0]), at_partner)
         );
         app.audit().await;
@@ -82,7 +82,7 @@ async fn a_withdrawal_whose_reply_is_lost_still_arrives_once() {
     app.fault(json!({"target": "PARTNER", "mode": "LOSE_REPLY"})).await;
     assert_eq!(reclaim(&ann, "b").await, json!([0, 0, true]));
     assert_eq!(app.partner_balance("ann").await, 0);
-    app.mend("PARTNER").await;
+    app.clear_fault("PARTNER").await;
     let (_, reclaimed) = tokio::join!(app.reconcile(), reclaim(&ann, "b"));
     assert_eq!(reclaimed, json!([100, 0, false]));
 }
@@ -92,7 +92,7 @@ async fn a_partner_that_never_answers_is_not_waited_for() {
     let (app, ann) = with_coins().await;
     app.fault(json!({"target": "PARTNER", "mode": "HANG"})).await;
     assert_eq!(enter(&ann, "a").await.status, 503);
-    assert_eq!(ann.pockets().await, json!([100, 7, 0, 0]));
+    assert_eq!(ann.balances().await, json!([100, 7, 0, 0]));
 }
 
 #[tokio::test]
@@ -111,9 +111,9 @@ async fn a_double_tap_does_not_take_back_its_own_deposit() {
     let write = "TransactWriteItems";
     app.fault(json!({"target": "DYNAMODB", "mode": "HANG", "operation": write, "count": 1})).await;
     let overtake = async {
-        app.until_called(matinee::local::wire::Target::Dynamodb, write, 1).await;
+        app.until_called(matinee::local::fault_proxy::Target::Dynamodb, write, 1).await;
         let reply = enter(&ann, "a").await;
-        app.mend("DYNAMODB").await;
+        app.clear_fault("DYNAMODB").await;
         reply
     };
     let ((slow, fast), _) =

@@ -20,7 +20,7 @@ async fn later(app: &App, by: TimeDelta) {
 /// Ids and scores, to three decimals, once the events so far are counted and the cache is past.
 async fn ranking(app: &App, query: &str) -> Vec<(String, f64)> {
     later(app, TimeDelta::seconds(5)).await;
-    let cards = app.anonymous.walk(&format!("/v1/trending{query}")).await;
+    let cards = app.anonymous.list_all(&format!("/v1/trending{query}")).await;
     cards
         .iter()
         .map(|card| entry(card["id"].as_str().unwrap(), card["score"].as_f64().unwrap()))
@@ -194,7 +194,7 @@ async fn events_past_a_viewers_or_an_addresss_limit_do_not_count_and_are_reporte
     }
     app.run("trending-refresh").await;
     assert_eq!(ranking(&app, "").await, [entry("a", formula(12.0, 3.0, 0.0, 0.0, 10.0))]);
-    let abuse = app.admin.walk("/v1/admin/trending/abuse").await;
+    let abuse = app.admin.list_all("/v1/admin/trending/abuse").await;
     assert_eq!(
         Value::from_iter(abuse.iter().map(|one| pick(one, &["userId", "address", "limit"]))),
         json!([[null, "127.0.0.1", 12], ["bot", "127.0.0.1", 5]])
@@ -207,7 +207,7 @@ async fn the_ranking_refills_from_the_log_after_redis_is_lost_and_takes_in_impor
     app.fault(json!({"target": "REDIS", "mode": "DOWN"})).await;
     engage(&app).await;
     assert_eq!(ranking(&app, "").await, []);
-    app.mend("REDIS").await;
+    app.clear_fault("REDIS").await;
     app.redis::<()>(&["FLUSHALL"]).await;
 
     later(&app, TimeDelta::seconds(10)).await;
@@ -263,7 +263,7 @@ async fn the_last_list_is_served_without_redis_and_the_outage_is_counted_afterwa
     assert_eq!(ranking(&app, "?category=b").await, []);
 
     // Redis comes back with its data, and lacks only the events of the outage.
-    app.mend("REDIS").await;
+    app.clear_fault("REDIS").await;
     let both = [only_a[0].clone(), entry("b", formula(1.0, 1.0, 0.0, 1.0, 11.0))];
     for _ in 0..2 {
         assert_eq!(app.run("trending-refresh").await["gapEvents"], 2);
@@ -311,7 +311,7 @@ async fn a_change_of_time_zone_leaves_no_view_out_of_the_days_and_counts_none_tw
     }
     later(&app, TimeDelta::days(1)).await;
     app.run("daily-stats").await;
-    let days = app.admin.walk("/v1/admin/daily-totals").await;
+    let days = app.admin.list_all("/v1/admin/daily-totals").await;
     let views: i64 = days.iter().map(|day| day["views"].as_i64().unwrap()).sum();
     assert_eq!(views, 18, "{days:?}");
 }
@@ -328,7 +328,7 @@ async fn each_day_is_counted_once_it_has_ended_and_again_only_after_an_import() 
     let stored = app.dump(&["behaviour"]).await.len();
     assert_eq!(app.run("daily-stats").await, json!({"days": 0, "rows": 0}));
     assert_eq!(app.dump(&["behaviour"]).await.len(), stored);
-    let days = app.admin.walk("/v1/admin/videos/a/daily-stats").await;
+    let days = app.admin.list_all("/v1/admin/videos/a/daily-stats").await;
     let fields = ["day", "views", "viewers", "averageStaySeconds", "interactions"];
     assert_eq!(
         Value::from_iter(days.iter().map(|day| pick(day, &fields))),
@@ -343,7 +343,7 @@ async fn each_day_is_counted_once_it_has_ended_and_again_only_after_an_import() 
         app.admin.column("/v1/admin/daily-stats?day=2030-05-01&limit=1", "videoId").await,
         json!(["a", "b"])
     );
-    assert_eq!(app.admin.walk("/v1/admin/videos/a/daily-stats").await, days);
+    assert_eq!(app.admin.list_all("/v1/admin/videos/a/daily-stats").await, days);
 
     // Events that are redriven after their day was counted. A disabled account's are not logged.
     app.member("barred").await;
@@ -353,7 +353,7 @@ async fn each_day_is_counted_once_it_has_ended_and_again_only_after_an_import() 
         app.viewer(viewer).act(&[("VIEW", "b")]).await;
     }
     assert!(app.drain_to_dead_letters().await > 0);
-    app.mend("DYNAMODB").await;
+    app.clear_fault("DYNAMODB").await;
     app.advance(TimeDelta::days(1)).await;
     app.run("daily-stats").await;
     app.command(&["dead-letters", "redrive", "behaviour-log"]).await.ok();

@@ -1,7 +1,7 @@
 //! Buying episodes with coins.
 
 use chrono::TimeDelta;
-use matinee::local::wire::Target;
+use matinee::local::fault_proxy::Target;
 use matinee_tests::{App, Client, merged, pick};
 use serde_json::json;
 
@@ -23,7 +23,7 @@ async fn an_unlock_spends_bonus_first_and_lasts() {
     assert_eq!(pick(&locked["unlock"], &["coinPrice", "vip"]), json!([60, true]), "{locked}");
     assert_eq!(ann.unlock("d-2", "k", 50).await.problem(), (409, "PRICE_CHANGED"));
     assert_eq!(ann.unlock("d-2", "k", 60).await.ok(), json!({"coinsSpent": 60, "coins": 40}));
-    assert_eq!(ann.pockets().await, json!([40, 0, 0, 0]));
+    assert_eq!(ann.balances().await, json!([40, 0, 0, 0]));
     assert_eq!(ann.unlock("d-3", "l", 60).await.problem(), (402, "INSUFFICIENT_COINS"));
 
     app.admin.patch("/v1/admin/dramas/d", json!({"coinPrice": 0})).await.ok();
@@ -41,7 +41,7 @@ async fn two_racing_unlocks_leave_40_of_100() {
             .await;
         let release = async {
             app.until_called(Target::Dynamodb, "TransactWriteItems", 2).await;
-            app.mend("DYNAMODB").await;
+            app.clear_fault("DYNAMODB").await;
         };
         let race =
             async { tokio::join!(ann.unlock("d-2", "a", 60), ann.unlock(other, "b", 60), release) };
@@ -60,7 +60,8 @@ async fn the_rest_of_a_drama_costs_only_what_is_locked() {
     let quote = ann.get("/v1/dramas/d/unlock").await.ok();
     assert_eq!(quote, json!({"videoIds": ["d-2", "d-4"], "expectedCoins": 120}));
     for _ in 0..2 {
-        let bought = ann.post_once("/v1/dramas/d/unlock", "b", json!({"expectedCoins": 120})).await;
+        let bought =
+            ann.post_with_key("/v1/dramas/d/unlock", "b", json!({"expectedCoins": 120})).await;
         assert_eq!(bought.ok(), json!({"coinsSpent": 120, "coins": 20}));
     }
     ann.play("d-4").await.ok();
@@ -80,7 +81,7 @@ async fn an_unlock_takes_three_round_trips() {
         app.fault(json!({"target": "DYNAMODB", "mode": "HANG", "skip": answered})).await;
         let release = async {
             app.until_called(Target::Dynamodb, "GetItem", sent).await;
-            app.mend("DYNAMODB").await;
+            app.clear_fault("DYNAMODB").await;
         };
         let ((reply, ()), calls) =
             app.calls_during(async { tokio::join!(ann.unlock(video, video, 60), release) }).await;
@@ -171,7 +172,7 @@ async fn a_drama_is_not_sold_just_before_it_goes_offline_and_its_buyers_are_told
     for refused in [
         ann.unlock("d-3", "b", 60).await,
         ann.get("/v1/dramas/d/unlock").await,
-        ann.post_once("/v1/dramas/d/unlock", "c", json!({"expectedCoins": 120})).await,
+        ann.post_with_key("/v1/dramas/d/unlock", "c", json!({"expectedCoins": 120})).await,
     ] {
         assert_eq!(refused.problem(), (409, "SALE_ENDED"));
     }
@@ -195,11 +196,11 @@ async fn support_revokes_unlocks_once_and_the_returned_coins_repay_a_debt() {
     let support = app.service_key("support").await;
     let revoke = async |user: &str, key: &str, request: serde_json::Value| {
         let path = format!("/v1/admin/users/{user}/unlock-revocations");
-        support.post_once(&path, key, merged(json!({"reason": "Disputed"}), request)).await
+        support.post_with_key(&path, key, merged(json!({"reason": "Disputed"}), request)).await
     };
     let returned = ["videoIds", "returnedPaidCoins", "returnedBonusCoins", "unpricedCount"];
     app.grant("ann", "PAID", 80).await;
-    ann.post_once("/v1/dramas/d/unlock", "k", json!({"expectedCoins": 180})).await.ok();
+    ann.post_with_key("/v1/dramas/d/unlock", "k", json!({"expectedCoins": 180})).await.ok();
     assert_eq!(revoke("ann", "a", json!({})).await.faulty_fields(), ["videoIds"]);
     let one = json!({"videoIds": ["d-2"], "returnCoins": true});
     for _ in 0..2 {
@@ -211,7 +212,7 @@ async fn support_revokes_unlocks_once_and_the_returned_coins_repay_a_debt() {
     ann.play("d-3").await.ok();
     let rest = revoke("ann", "c", json!({"dramaId": "d"})).await.ok();
     assert_eq!(pick(&rest, &returned), json!([["d-3", "d-4"], 0, 0, 0]));
-    assert_eq!(ann.pockets().await, json!([30, 30, 0, 0]));
+    assert_eq!(ann.balances().await, json!([30, 30, 0, 0]));
 
     app.sell_coins("pack", 60).await;
     let bob = app.member("bob").await;
@@ -220,10 +221,10 @@ async fn support_revokes_unlocks_once_and_the_returned_coins_repay_a_debt() {
     bob.unlock("d-2", "k", 60).await.ok();
     app.load("entitlements", "userId,videoId\nbob,d-3\n", &[]).await.ok();
     app.sandbox("refund", &order, json!({"transactionId": "t"})).await;
-    assert_eq!(bob.pockets().await, json!([0, 0, 0, 60]));
+    assert_eq!(bob.balances().await, json!([0, 0, 0, 60]));
     let all = revoke("bob", "a", json!({"all": true, "returnCoins": true})).await.ok();
     assert_eq!(pick(&all, &returned), json!([["d-2", "d-3"], 60, 0, 1]));
-    assert_eq!(bob.pockets().await, json!([0, 0, 0, 0]));
-    assert!(support.walk("/v1/admin/users/bob/unlocks").await.is_empty());
+    assert_eq!(bob.balances().await, json!([0, 0, 0, 0]));
+    assert!(support.list_all("/v1/admin/users/bob/unlocks").await.is_empty());
     app.audit().await;
 }

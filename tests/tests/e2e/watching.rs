@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use matinee::local::wire::Target;
+use matinee::local::fault_proxy::Target;
 use matinee_runtime::telemetry::embedded_metrics;
 use matinee_store::metrics::{Metric, measured};
 use matinee_tests::{App, media::clip, pick};

@@ -154,13 +154,17 @@ impl Simulation {
             }
             Deed::Comment => {
                 client
-                    .post_once(&format!("/v1/videos/{video}/comments"), key, json!({"text": key}))
+                    .post_with_key(
+                        &format!("/v1/videos/{video}/comments"),
+                        key,
+                        json!({"text": key}),
+                    )
                     .await
             }
             Deed::Follow { on: true } => client.put(&followed, json!({})).await,
             Deed::Follow { on: false } => client.delete(&followed).await,
             Deed::Buy => {
-                match client.post_once("/v1/orders", key, json!({"productId": "pack"})).await {
+                match client.post_with_key("/v1/orders", key, json!({"productId": "pack"})).await {
                     order if order.status == 201 => {
                         admin
                             .post(
@@ -177,7 +181,11 @@ impl Simulation {
             Deed::Grant => {
                 let grant = json!({"kind": "BONUS", "amount": PRICE, "reason": key});
                 admin
-                    .post_once(&format!("/v1/admin/users/{}/coins", VIEWERS[*viewer]), key, grant)
+                    .post_with_key(
+                        &format!("/v1/admin/users/{}/coins", VIEWERS[*viewer]),
+                        key,
+                        grant,
+                    )
                     .await
             }
             Deed::Retitle => {
@@ -221,7 +229,7 @@ impl Simulation {
         for command in commands {
             self.app.redis::<redis::Value>(command).await;
         }
-        self.app.mend("REDIS").await;
+        self.app.clear_fault("REDIS").await;
     }
 
     /// As an app would: until the answer is definite. Nobody waits for a job or a list.
@@ -236,7 +244,7 @@ impl Simulation {
     }
 
     async fn recover(&self) {
-        self.app.stack.wire.mend_all();
+        self.app.stack.fault_proxy.clear_faults();
         if self.app.drain_to_dead_letters().await > 0 {
             self.app.command(&["dead-letters", "redrive"]).await.ok();
         }
@@ -251,10 +259,10 @@ impl Simulation {
         for ((video, count), members) in &model.counted {
             assert_eq!(app.video(video).await[count], members.len(), "{count} of {video}");
         }
-        let logged = app.admin.walk("/v1/admin/exports/interactions").await;
+        let logged = app.admin.list_all("/v1/admin/exports/interactions").await;
         assert_eq!(sorted_column(&logged, "eventId"), Vec::from_iter(model.events.clone()));
         for video in VIDEOS[..3].iter().copied() {
-            let listed = clients[0].walk(&format!("/v1/videos/{video}/comments")).await;
+            let listed = clients[0].list_all(&format!("/v1/videos/{video}/comments")).await;
             let posted = model.counted.get(&(video, "commentCount")).cloned().unwrap_or_default();
             assert_eq!(sorted_column(&listed, "text"), Vec::from_iter(posted), "on {video}");
         }
@@ -265,12 +273,18 @@ impl Simulation {
                 "the coins of {}",
                 VIEWERS[viewer]
             );
-            let following = client.walk(&format!("/v1/users/{}/following", VIEWERS[viewer])).await;
+            let following =
+                client.list_all(&format!("/v1/users/{}/following", VIEWERS[viewer])).await;
             assert_eq!(following.len(), usize::from(model.follows_next[viewer]));
             assert!(!client.page(3).await.is_empty());
         }
         let total = async |path, field: &str| {
-            app.admin.walk(path).await.iter().map(|row| row[field].as_i64().unwrap()).sum::<i64>()
+            app.admin
+                .list_all(path)
+                .await
+                .iter()
+                .map(|row| row[field].as_i64().unwrap())
+                .sum::<i64>()
         };
         assert_eq!(total("/v1/admin/revenue", "payments").await, model.payments);
         assert_eq!(

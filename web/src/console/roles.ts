@@ -3,7 +3,7 @@ import type { Schemas } from '../shared/api';
 
 export type Role = Schemas['Role'];
 
-export const Me = createContext<Schemas['OwnRoles']>({ actor: '', roles: [] });
+export const Me = createContext<Schemas['StaffIdentity']>({ actor: '', roles: [] });
 
 /** Whether the member has one of some roles, as the server judges it: an admin has them all. */
 export function useMay() {

@@ -9,7 +9,7 @@ mod transaction;
 
 use matinee_domain::{
     OrderId, UserId,
-    commerce::{Flag, Notice, Outcome, Payment, Provider, UnpaidCheckout},
+    commerce::{Notice, Outcome, Payment, PaymentFlag, Provider, UnpaidCheckout},
 };
 use matinee_providers::payments::{NotUnderstood, Notices};
 use matinee_runtime::http::{Problem, until_saved};
@@ -163,7 +163,7 @@ impl Settlement {
             account = self.accounts.load(&heir).await?;
         }
         if account.as_ref().is_some_and(|account| account.is_closed()) {
-            payment.refuse(Flag::UnknownUser);
+            payment.refuse(PaymentFlag::UnknownUser);
             return Ok(());
         }
         if is_sandbox {

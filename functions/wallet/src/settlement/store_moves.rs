@@ -69,8 +69,12 @@ impl Settlement {
 
     /// Notices of later moves may have come first. Each step is later than the last, so it ends.
     pub(super) async fn follow_moves(&self, mut tenure: Tenure) -> Result<Tenure, StoreError> {
-        while let Some(later) =
-            self.ledger.wallet(&tenure.0).await?.store_heir.filter(|(_, at)| *at > tenure.1)
+        while let Some(later) = self
+            .ledger
+            .wallet(&tenure.0)
+            .await?
+            .subscriptions_moved_to
+            .filter(|(_, at)| *at > tenure.1)
         {
             tenure = later;
         }
@@ -84,10 +88,10 @@ impl Settlement {
         former: &UserId,
         next: Tenure,
     ) -> Result<Option<(Vec<PaymentId>, bool)>, Problem> {
-        let mut purse = self.ledger.open_for(former).await?;
+        let mut purse = self.ledger.load_current_wallet(former).await?;
         let (held, is_merged) = (purse.vip.payments().cloned().collect(), purse.user_id != *former);
-        if !is_merged && purse.store_heir.as_ref().is_none_or(|(_, at)| *at < next.1) {
-            purse.store_heir = Some(next);
+        if !is_merged && purse.subscriptions_moved_to.as_ref().is_none_or(|(_, at)| *at < next.1) {
+            purse.subscriptions_moved_to = Some(next);
         }
         Ok(self
             .ledger

@@ -9,13 +9,13 @@ use matinee_domain::{
     commerce::{Channel, Order, Payment, Purchase, StoreSale},
 };
 use matinee_runtime::http::Problem;
-use matinee_store::{Draft, Span, StoreError};
+use matinee_store::{Draft, PageRequest, StoreError};
 
 use super::{Settlement, transaction::Transaction};
 
 /// A store's purchase takes the attribution of an order that was made this shortly before it.
 const ATTRIBUTED_WITHIN: TimeDelta = TimeDelta::days(1);
-const RECENT_ORDERS: Span = Span::first(20);
+const RECENT_ORDERS: PageRequest = PageRequest::first(20);
 
 impl Settlement {
     pub(super) async fn accept_sale(
@@ -76,7 +76,7 @@ impl Settlement {
     async fn imported_at(&self, user: &UserId) -> Result<Option<DateTime<Utc>>, StoreError> {
         let (account, wallet) =
             futures::try_join!(self.accounts.get(user), self.ledger.wallet(user))?;
-        Ok(account.and_then(|account| account.moved_at).or(wallet.opened_at()))
+        Ok(account.and_then(|account| account.imported_at).or(wallet.opened_at()))
     }
 
     /// The first of these who has an account. A deleted one counts only if there is no other.

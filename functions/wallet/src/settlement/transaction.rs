@@ -4,11 +4,11 @@ use chrono::{DateTime, Utc};
 use matinee_domain::{
     UserId,
     account::Account,
-    commerce::{Flag, Order, Outcome, Payment, link_plan_changes},
+    commerce::{Order, Outcome, Payment, PaymentFlag, link_plan_changes},
     webhook::Announcement,
 };
 use matinee_runtime::http::Problem;
-use matinee_store::{Changes, Draft, Read, StoreError, ledger::Purse, metrics::Metric};
+use matinee_store::{Changes, Draft, Read, StoreError, ledger::WalletDraft, metrics::Metric};
 
 use super::{Settled, Settlement};
 
@@ -21,7 +21,7 @@ pub struct Transaction<'a> {
     /// Who has just lost the payment's VIP, because the store account has moved.
     pub former_holder: Option<UserId>,
     /// Each once, though two users may lead to the same one.
-    wallets: Vec<Purse>,
+    wallets: Vec<WalletDraft>,
 }
 
 impl<'a> Transaction<'a> {
@@ -37,10 +37,10 @@ impl<'a> Transaction<'a> {
     }
 
     /// The wallet that holds what is this user's.
-    pub async fn wallet(&mut self, user: &UserId) -> Result<&mut Purse, StoreError> {
+    pub async fn wallet(&mut self, user: &UserId) -> Result<&mut WalletDraft, StoreError> {
         let mut place = self.wallets.iter().position(|wallet| wallet.user_id == *user);
         if place.is_none() {
-            let opened = self.settlement.ledger.open_for(user).await?;
+            let opened = self.settlement.ledger.load_current_wallet(user).await?;
             place = self.wallets.iter().position(|wallet| wallet.user_id == opened.user_id);
             if place.is_none() {
                 self.wallets.push(opened);
@@ -78,7 +78,10 @@ impl<'a> Transaction<'a> {
         }
         let has_new_flag = payment.flag != draft.before().and_then(|before| before.flag);
         // A refused test purchase has cost nobody anything.
-        if has_new_flag && payment.needs_attention() && payment.flag != Some(Flag::SandboxRefused) {
+        if has_new_flag
+            && payment.needs_attention()
+            && payment.flag != Some(PaymentFlag::SandboxRefused)
+        {
             tracing::error!(payment = %payment.id, flag = ?payment.flag, "a payment needs attention");
             Metric::PaymentsNeedAttention.count();
         }
@@ -146,7 +149,7 @@ impl<'a> Transaction<'a> {
             payment.settle_vip(held_before, self.wallet(holder).await?, now);
         }
         if let Some(announcement) = Announcement::of_payment(payment, before, now) {
-            changes = changes.publishing(announcement);
+            changes = changes.with_event(announcement);
         }
         Ok(changes)
     }

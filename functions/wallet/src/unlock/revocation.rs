@@ -7,19 +7,19 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use matinee_domain::{
     Coins, DramaId, Invalid, UserId, VideoId,
-    holdings::{UnlockCost, Unlocks},
+    unlocks::{UnlockCost, Unlocks},
 };
 use matinee_runtime::http::{
     Body, Id, IdempotencyKey, Problem, Reply, Routes, State, routes, until_saved,
 };
-use matinee_store::{Changes, Draft, Span, StoreError};
+use matinee_store::{Changes, Draft, PageRequest, StoreError};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Unlocker;
-use crate::teller::Once;
+use super::UnlockLambda;
+use crate::wallet_service::IdempotentRequest;
 
-pub(super) fn routes() -> Routes<Unlocker> {
+pub(super) fn routes() -> Routes<UnlockLambda> {
     Routes::new().routes(routes!(revoke_unlocks))
 }
 
@@ -73,21 +73,21 @@ struct Selection {
     responses((status = 200, body = RevokedUnlocks), (status = 409, description = "The account was merged or deleted")),
 )]
 async fn revoke_unlocks(
-    State(unlocker): State<Arc<Unlocker>>,
+    State(unlocker): State<Arc<UnlockLambda>>,
     Id(user): Id<UserId>,
     key: IdempotencyKey,
     Body(request): Body<UnlockRevocation>,
 ) -> Reply<RevokedUnlocks> {
-    let once = Once::required(key, ("revoke unlocks", &request))?.by_staff();
+    let once = IdempotentRequest::required(key, ("revoke unlocks", &request))?.by_staff();
     request.check()?;
-    let teller = &unlocker.teller;
+    let wallets = &unlocker.wallets;
     until_saved(|| async {
-        let visit = teller.look_up(&user, &once).await?;
+        let visit = wallets.look_up(&user, &once).await?;
         let mut visit = visit.ok_or_else(|| Problem::not_found("user"))?;
         if let Some(first) = visit.first_outcome()? {
             return Ok(Some(first));
         }
-        if visit.account.is_closed() || visit.purse.heir.is_some() {
+        if visit.account.is_closed() || visit.purse.merged_into.is_some() {
             let detail = "The account was merged or deleted.";
             return Err(Problem::conflict("ACCOUNT_NOT_ACTIVE", detail));
         }
@@ -98,27 +98,27 @@ async fn revoke_unlocks(
                 revoked.returned_paid_coins,
                 revoked.returned_bonus_coins,
                 &request.reason,
-                teller.clock.now(),
+                wallets.clock.now(),
             )?;
         }
         let changes = Changes::default().and_all(&selection.drafts);
-        teller.commit(visit, changes, revoked).await
+        wallets.commit(visit, changes, revoked).await
     })
     .await
 }
 
 /// Reads all of the user's unlocks, because a video may have moved since it was bought.
 async fn select(
-    unlocker: &Unlocker,
+    unlocker: &UnlockLambda,
     user: &UserId,
     request: &UnlockRevocation,
 ) -> Result<Selection, StoreError> {
     let mut selection = Selection::default();
     let mut video_count = 0;
-    let mut span = Span::first(PAGE_LEN);
+    let mut page_request = PageRequest::first(PAGE_LEN);
     loop {
-        let page = unlocker.teller.ledger.unlocks_of(user, &span).await?;
-        span.after = page.next.clone();
+        let page = unlocker.wallets.ledger.unlocks_of(user, &page_request).await?;
+        page_request.after = page.next.clone();
         for draft in page.into_items() {
             let Some(unlocks) = draft.before() else { continue };
             if request.videos_in(unlocks).is_empty() {
@@ -133,7 +133,7 @@ async fn select(
             }
             selection.drafts.push(draft);
         }
-        if span.after.is_none() {
+        if page_request.after.is_none() {
             return Ok(selection);
         }
     }

@@ -15,8 +15,8 @@ use matinee_domain::{
     settings::Settings,
 };
 use matinee_sheet::{
-    ConfirmedDoubts, DateOrder, DecimalMark, ExposureCheck, Keep, Kind, Mapping, PhoneStyle,
-    ReadOptions, RefusedRows, Row, Sheet,
+    DateOrder, DecimalMark, DuplicatePolicy, ExposureCheck, Kind, Mapping, PhoneStyle, ReadOptions,
+    RefusedRows, Row, Sheet, SuspectColumns,
     batches::{self, Entry},
 };
 use serde_json::json;
@@ -69,7 +69,7 @@ struct Reading {
     phones: Option<PhoneStyle>,
     /// Which to take of different rows with one id [default: neither]
     #[arg(long)]
-    duplicates: Option<Keep>,
+    duplicates: Option<DuplicatePolicy>,
     /// When the old system's data was dumped, for rows without a movedAt. New users need it
     #[arg(long, value_name = "TIME")]
     moved_at: Option<String>,
@@ -173,18 +173,18 @@ impl Import {
         if !check.has_suspects() {
             return Ok(());
         }
-        let mut confirmed = ConfirmedDoubts::default();
+        let mut confirmed = SuspectColumns::default();
         for batch in batches::of(sheet, self.kind)? {
             let batch = batch?;
-            if batch.iter().all(|entry| check.doubts(&entry.row).is_empty()) {
+            if batch.iter().all(|entry| check.suspect_cells(&entry.row).is_empty()) {
                 continue;
             }
             for (row, result) in self.send(api, batch, true).await? {
                 if result.outcome != RowOutcome::Created {
                     continue;
                 }
-                for doubt in check.doubts(&row) {
-                    confirmed.add(doubt);
+                for suspect_cell in check.suspect_cells(&row) {
+                    confirmed.add(suspect_cell);
                 }
             }
         }
@@ -211,7 +211,7 @@ impl Import {
         let settled = batch.into_iter().map(|Entry { mut row, request }| {
             let result = match request {
                 Some(_) => results.next().context("the reply has too few results")?,
-                None if row.is_sound() => RowOutcome::Unchanged.into(),
+                None if row.is_valid() => RowOutcome::Unchanged.into(),
                 None => std::mem::take(&mut row.faults).into(),
             };
             Ok((row, result))

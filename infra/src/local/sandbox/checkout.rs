@@ -22,7 +22,7 @@ use matinee_domain::{
 };
 use matinee_providers::{payments::Stripe, signature};
 use matinee_runtime::http::Problem;
-use matinee_store::{Clock, fresh_secret, unique_id};
+use matinee_store::{Clock, random_secret, unique_id};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -115,7 +115,7 @@ impl Checkout {
         for charge in serde_json::Deserializer::from_reader(reader).into_iter() {
             books.apply(charge.with_context(|| format!("cannot read {}", path.display()))?);
         }
-        Ok(Arc::new(Self { webhook_secret: fresh_secret(), api_url, clock, books: books.into() }))
+        Ok(Arc::new(Self { webhook_secret: random_secret(), api_url, clock, books: books.into() }))
     }
 
     /// For the functions, given where [`router`](Self::router) is served.

@@ -18,10 +18,10 @@ use axum::{
 };
 use matinee_domain::{TransferId, UserId};
 use matinee_providers::{
-    partner::{Call, Operation, SIGNATURE_HEADER, Verdict, Withdrawn},
+    partner::{DepositResult, Operation, PartnerRequest, SIGNATURE_HEADER, WithdrawalResult},
     signature,
 };
-use matinee_store::{Clock, fresh_secret};
+use matinee_store::{Clock, random_secret};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -70,7 +70,7 @@ impl Partner {
                     .with_context(|| format!("cannot read {}", path.display()))?,
             );
         }
-        Ok(Arc::new(Self { secret: fresh_secret(), clock, books: Mutex::new(books) }))
+        Ok(Arc::new(Self { secret: random_secret(), clock, books: Mutex::new(books) }))
     }
 
     pub fn router(self: &Arc<Self>) -> Router {
@@ -87,7 +87,10 @@ impl Partner {
     }
 
     /// Each id has one answer, for good.
-    fn decide(&self, Call { operation, id, user_id: user }: Call) -> Result<Value> {
+    fn decide(
+        &self,
+        PartnerRequest { operation, id, user_id: user }: PartnerRequest,
+    ) -> Result<Value> {
         let mut books = self.books();
         if let Some(first) = books.answers.get(&id) {
             return Ok(first.clone());
@@ -98,11 +101,11 @@ impl Partner {
                 let url = Some(format!("https://partner.example/play?user={user}&ticket={id}"));
                 (
                     held.checked_add(amount_minor.try_into()?).context("too much")?,
-                    json!(Verdict::Accepted { url }),
+                    json!(DepositResult::Accepted { url }),
                 )
             }
-            Operation::Cancel => (held, json!(Verdict::Cancelled)),
-            Operation::Withdraw => (0, json!(Withdrawn { amount_minor: held })),
+            Operation::Cancel => (held, json!(DepositResult::Cancelled)),
+            Operation::Withdraw => (0, json!(WithdrawalResult { amount_minor: held })),
         };
         books.write(Record { user, balance, answer: Some((id, answer.clone())) })?;
         Ok(answer)

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Day,
-    rate::{Exceeded, Period, Rate},
+    rate::{Period, Rate, RateExceeded},
     unicode::is_invisible,
     with_ascii_digits,
 };
@@ -47,7 +47,7 @@ pub enum CodeRefusal {
 }
 
 impl PhoneCode {
-    pub fn may_send(&self, now: DateTime<Utc>, zone: Tz) -> Result<(), Exceeded> {
+    pub fn may_send(&self, now: DateTime<Utc>, zone: Tz) -> Result<(), RateExceeded> {
         let exceeded = RATES.into_iter().filter_map(|rate| {
             let last_that_fits = *self.sent_at.iter().nth_back(rate.limit as usize - 1)?;
             let free_at = match rate.period {
@@ -55,7 +55,7 @@ impl PhoneCode {
                 Period::Hour => last_that_fits + TimeDelta::hours(1),
                 Period::Day => Day::of(last_that_fits, zone).end(zone),
             };
-            (now < free_at).then(|| Exceeded { rate, wait: free_at - now })
+            (now < free_at).then(|| RateExceeded { rate, wait: free_at - now })
         });
         exceeded.max_by_key(|exceeded| exceeded.wait).map_or(Ok(()), Err)
     }
@@ -127,7 +127,7 @@ mod tests {
             let (mut code, mut now, mut sent) = (PhoneCode::default(), noon(), Vec::new());
             for pause in pauses {
                 now += TimeDelta::seconds(pause);
-                if let Err(Exceeded { wait, .. }) = code.may_send(now, Shanghai) {
+                if let Err(RateExceeded { wait, .. }) = code.may_send(now, Shanghai) {
                     prop_assert!(code.may_send(now + wait, Shanghai).is_ok());
                     prop_assert!(code.may_send(now + wait - TimeDelta::seconds(1), Shanghai).is_err());
                     continue;

@@ -6,7 +6,7 @@ use crate::settings::ExperienceSettings;
 /// Worked out when it is read, so a change to the settings applies to everyone at once.
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Progression {
+pub struct LevelProgress {
     pub experience: u64,
     /// From 1.
     pub level: usize,
@@ -15,7 +15,7 @@ pub struct Progression {
     pub next_level_at: Option<u64>,
 }
 
-impl Progression {
+impl LevelProgress {
     pub fn of(watched: u64, comments: u64, settings: &ExperienceSettings) -> Self {
         let ExperienceSettings { per_watch, per_comment, levels, .. } = settings;
         let experience = watched * u64::from(*per_watch) + comments * u64::from(*per_comment);

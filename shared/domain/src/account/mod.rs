@@ -4,9 +4,9 @@ mod avatar;
 mod code;
 mod device;
 mod id_token;
+mod import;
 mod level;
 mod logins;
-mod moving;
 mod password_guard;
 mod phone;
 mod prior_use;
@@ -21,9 +21,9 @@ pub use self::{
     code::{CodeRefusal, PhoneCode},
     device::{Device, DeviceDetails, Devices, MAX_DEVICES},
     id_token::SpentIdToken,
-    level::Progression,
+    import::UserRow,
+    level::LevelProgress,
     logins::{Identity, IdentityOwner, Logins, check_password},
-    moving::UserRow,
     password_guard::PasswordGuard,
     phone::Phone,
     prior_use::{FormerIdentity, PriorUse},
@@ -48,11 +48,11 @@ pub struct Account {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     is_avatar_trusted: bool,
     /// When the system that it was imported from stopped recording its purchases.
-    #[serde(default)]
-    pub moved_at: Option<DateTime<Utc>>,
+    #[serde(default, rename = "movedAt")]
+    pub imported_at: Option<DateTime<Utc>>,
     /// Whether it had paid in that system.
-    #[serde(default)]
-    pub paid_before_move: bool,
+    #[serde(default, rename = "paidBeforeMove")]
+    pub paid_before_import: bool,
     /// Whether staff left its works up when they disabled it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keep_works: bool,
@@ -78,7 +78,7 @@ pub enum AccountStatus {
 
 /// Why an account cannot act.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Barred {
+pub enum InactiveAccount {
     #[error("This account is disabled.")]
     Disabled,
     #[error("This guest was merged into another account. Use that account's token.")]
@@ -99,8 +99,8 @@ impl Account {
             registered_at: now,
             profile: Profile { nickname, ..Profile::default() },
             is_avatar_trusted: false,
-            moved_at: None,
-            paid_before_move: false,
+            imported_at: None,
+            paid_before_import: false,
             keep_works: false,
             closed_with_hidden_works: false,
             prior_use: PriorUse::default(),
@@ -108,12 +108,12 @@ impl Account {
         }
     }
 
-    pub fn may_act(&self) -> Result<(), Barred> {
+    pub fn check_active(&self) -> Result<(), InactiveAccount> {
         match self.status {
             AccountStatus::Active => Ok(()),
-            AccountStatus::Disabled => Err(Barred::Disabled),
-            AccountStatus::Merged => Err(Barred::Merged),
-            AccountStatus::Deleted => Err(Barred::Deleted),
+            AccountStatus::Disabled => Err(InactiveAccount::Disabled),
+            AccountStatus::Merged => Err(InactiveAccount::Merged),
+            AccountStatus::Deleted => Err(InactiveAccount::Deleted),
         }
     }
 

@@ -18,7 +18,7 @@ pub use self::{
         StoreSale, UnpaidCheckout,
     },
     order::{Attribution, Channel, Order, OrderStatus},
-    payment::{Flag, Payment, Purchase},
+    payment::{Payment, PaymentFlag, Purchase},
     plan_change::link_plan_changes,
     product::{Goods, MAX_PRODUCTS, Product, ProductDetails},
     reconciliation::{Discrepancy, DiscrepancyKind, Reconciliation},

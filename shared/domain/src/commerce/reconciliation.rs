@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Flag;
+use super::PaymentFlag;
 use crate::UserId;
 
 const MAX_LISTED: usize = 100;
@@ -38,7 +38,7 @@ pub struct Discrepancy {
     /// For an entry that was not understood, Stripe's id of that entry.
     pub transaction_id: String,
     pub user_id: Option<UserId>,
-    pub flag: Option<Flag>,
+    pub flag: Option<PaymentFlag>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

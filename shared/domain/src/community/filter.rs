@@ -56,17 +56,17 @@ impl FilterList {
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[error("The {field} holds a word that is not allowed.")]
-pub struct Filtered {
+pub struct TextRefused {
     pub field: &'static str,
 }
 
-pub struct Filter {
+pub struct WordFilter {
     automaton: AhoCorasick,
     /// For each word: its action, and whether it is found inside other words.
     rules: Vec<(FilterAction, bool)>,
 }
 
-impl Filter {
+impl WordFilter {
     pub fn new(lists: &[FilterList]) -> Result<Self, Invalid> {
         let words = lists.iter().flat_map(|list| {
             let rule = (list.action, list.inside_words);
@@ -83,8 +83,8 @@ impl Filter {
     }
 
     /// For text that has no queue to wait in, so that a word that would hold it refuses it.
-    pub fn admit(&self, field: &'static str, text: &str) -> Result<(), Filtered> {
-        self.judge(text).map_or(Ok(()), |_| Err(Filtered { field }))
+    pub fn admit(&self, field: &'static str, text: &str) -> Result<(), TextRefused> {
+        self.judge(text).map_or(Ok(()), |_| Err(TextRefused { field }))
     }
 
     /// The strictest action of any word in the text.
@@ -154,7 +154,7 @@ mod tests {
     use super::*;
     use crate::testing::seeded;
 
-    fn filter(inside_words: bool) -> Filter {
+    fn filter(inside_words: bool) -> WordFilter {
         let list = |action, words: &[&str]| FilterList {
             id: "list".parse().unwrap(),
             action,
@@ -162,7 +162,7 @@ mod tests {
             inside_words,
             version: 1,
         };
-        Filter::new(&[list(Hold, &["Free Coins", "加微信", "ass"]), list(Refuse, &["scam"])])
+        WordFilter::new(&[list(Hold, &["Free Coins", "加微信", "ass"]), list(Refuse, &["scam"])])
             .unwrap()
     }
 

@@ -7,12 +7,12 @@ mod report;
 mod vote;
 
 pub use self::{
-    filter::{Filter, FilterAction, FilterList, Filtered, MAX_FILTER_LISTS},
+    filter::{FilterAction, FilterList, MAX_FILTER_LISTS, TextRefused, WordFilter},
     post::{
-        Caption, CommentCredits, MAX_COMMENT_CHARS, Placement, Post, PostKind, PostStatus,
+        CommentCredits, DanmakuLayout, MAX_COMMENT_CHARS, Placement, Post, PostKind, PostStatus,
         SEGMENT_MS, SLICES_PER_SEGMENT, Thread,
     },
-    relation::{Blocklist, MAX_BLOCKED, Relation, RelationRefusal, Side},
-    report::{Reason, Report, ReportStatus, TargetType},
-    vote::{Choice, Vote},
+    relation::{Blocklist, MAX_BLOCKED, Relation, RelationRefusal, RelationSide},
+    report::{Report, ReportReason, ReportStatus, TargetType},
+    vote::{Vote, VoteChoice},
 };

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use crate::{
     Day, DramaId, Invalid, PostId, UserId, VideoId,
-    counts::to_video,
+    counts::video_contribution,
     day::DailyCount,
     interaction::MAX_PLAYBACK_MS,
     settings::Settings,
@@ -48,7 +48,7 @@ pub struct Post {
 pub enum Placement {
     Comment { pinned: bool },
     Reply(Thread),
-    Danmaku(Caption),
+    Danmaku(DanmakuLayout),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
@@ -69,18 +69,18 @@ pub struct Thread {
 /// When and how a danmaku is drawn.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Caption {
+pub struct DanmakuLayout {
     /// The moment in the video.
     pub position_ms: u64,
     #[serde(default = "white")]
     #[schema(pattern = "^#[0-9A-Fa-f]{6}$", default = "#FFFFFF")]
     pub color: String,
     #[serde(default)]
-    pub position: CaptionPosition,
+    pub position: DanmakuPosition,
     #[serde(default)]
-    pub size: CaptionSize,
+    pub size: DanmakuSize,
     #[serde(default)]
-    pub speed: CaptionSpeed,
+    pub speed: DanmakuSpeed,
 }
 
 fn white() -> String {
@@ -89,7 +89,7 @@ fn white() -> String {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum CaptionPosition {
+pub enum DanmakuPosition {
     #[default]
     Scroll,
     Top,
@@ -98,7 +98,7 @@ pub enum CaptionPosition {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum CaptionSize {
+pub enum DanmakuSize {
     Small,
     #[default]
     Medium,
@@ -107,7 +107,7 @@ pub enum CaptionSize {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum CaptionSpeed {
+pub enum DanmakuSpeed {
     Slow,
     #[default]
     Normal,
@@ -126,7 +126,7 @@ pub enum PostStatus {
     Deleted,
 }
 
-impl Caption {
+impl DanmakuLayout {
     pub fn slice(&self) -> u64 {
         self.position_ms / (SEGMENT_MS / SLICES_PER_SEGMENT)
     }
@@ -190,8 +190,8 @@ impl Post {
         if let Placement::Reply(thread) = &self.placement { Some(thread) } else { None }
     }
 
-    pub fn caption(&self) -> Option<&Caption> {
-        if let Placement::Danmaku(caption) = &self.placement { Some(caption) } else { None }
+    pub fn layout(&self) -> Option<&DanmakuLayout> {
+        if let Placement::Danmaku(layout) = &self.placement { Some(layout) } else { None }
     }
 
     /// Where an answer to this comment goes.
@@ -225,7 +225,7 @@ impl Post {
         let parent = |post: &Self| post.thread().map(|thread| thread.parent_id.clone());
         (self.text == again.text || self.status == PostStatus::Deleted)
             && self.video_id == again.video_id
-            && self.caption() == again.caption()
+            && self.layout() == again.layout()
             && parent(self) == parent(again)
     }
 
@@ -258,7 +258,8 @@ impl Post {
         };
         // The video keeps a credit for good, and the author only while the comment stands.
         let totals = |credits| [(counter, visible), (Counter::CommentCredits, credits)].into();
-        let mut contribution = to_video(&self.video_id, self.drama_id.as_ref(), totals(credited));
+        let mut contribution =
+            video_contribution(&self.video_id, self.drama_id.as_ref(), totals(credited));
         if let Some(author) = &self.author_id {
             contribution.push((Subject::User(author.clone()), totals(credited * visible)));
         }

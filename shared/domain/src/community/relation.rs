@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Post;
 use crate::{
-    Fingerprint, Recent, UserId,
+    Fingerprint, RecentFingerprints, UserId,
     totals::{Contribution, Counter, Subject},
 };
 
@@ -18,13 +18,13 @@ pub const MAX_BLOCKED: usize = 5_000;
 pub struct Relation {
     pub user_id: UserId,
     pub other_id: UserId,
-    pub mine: Side,
-    pub theirs: Side,
+    pub mine: RelationSide,
+    pub theirs: RelationSide,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Side {
+pub struct RelationSide {
     pub follows_since: Option<DateTime<Utc>>,
     pub blocks_since: Option<DateTime<Utc>>,
 }
@@ -39,11 +39,11 @@ pub enum RelationRefusal {
 
 impl Relation {
     pub fn none(user_id: UserId, other_id: UserId) -> Self {
-        Self { user_id, other_id, mine: Side::default(), theirs: Side::default() }
+        Self { user_id, other_id, mine: RelationSide::default(), theirs: RelationSide::default() }
     }
 
     pub fn is_none(&self) -> bool {
-        [self.mine, self.theirs] == [Side::default(); 2]
+        [self.mine, self.theirs] == [RelationSide::default(); 2]
     }
 
     /// As the other user sees it.
@@ -96,7 +96,7 @@ impl Relation {
 
 /// Everyone whom one user blocks, in one read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Blocklist(Recent<MAX_BLOCKED>);
+pub struct Blocklist(RecentFingerprints<MAX_BLOCKED>);
 
 impl Blocklist {
     pub fn holds(&self, user: &UserId) -> bool {

@@ -14,7 +14,7 @@ pub struct Report {
     pub reporter_id: Option<UserId>,
     pub target_type: TargetType,
     pub target_id: TargetId,
-    pub reason: Reason,
+    pub reason: ReportReason,
     #[serde(deserialize_with = "crate::unicode::deserialize_user_text")]
     pub note: String,
     /// The text of a reported comment or danmaku, which its author may since have deleted. It is
@@ -39,7 +39,7 @@ pub enum TargetType {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Reason {
+pub enum ReportReason {
     Spam,
     Abuse,
     Sexual,

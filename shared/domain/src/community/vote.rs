@@ -9,7 +9,7 @@ use crate::{
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Choice {
+pub enum VoteChoice {
     Like,
     Dislike,
 }
@@ -22,23 +22,23 @@ pub struct Vote {
     pub video_id: VideoId,
     /// A danmaku's. A viewer's votes in one segment are read together.
     pub segment: Option<u64>,
-    pub choice: Choice,
+    pub choice: VoteChoice,
 }
 
 impl Vote {
-    pub fn on(post: &Post, choice: Choice) -> Self {
+    pub fn on(post: &Post, choice: VoteChoice) -> Self {
         Self {
             post_id: post.id.clone(),
             video_id: post.video_id.clone(),
-            segment: post.caption().map(|caption| caption.position_ms / SEGMENT_MS),
+            segment: post.layout().map(|layout| layout.position_ms / SEGMENT_MS),
             choice,
         }
     }
 
     pub fn contribution(&self) -> Contribution {
         let counter = match self.choice {
-            Choice::Like => Counter::Likes,
-            Choice::Dislike => Counter::Dislikes,
+            VoteChoice::Like => Counter::Likes,
+            VoteChoice::Dislike => Counter::Dislikes,
         };
         vec![(Subject::Post(self.post_id.clone()), [(counter, 1)].into())]
     }

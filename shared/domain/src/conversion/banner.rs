@@ -2,7 +2,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Creative, SceneName};
+use super::{PromotionContent, SceneName};
 use crate::Invalid;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -51,7 +51,7 @@ impl Default for Banner {
     }
 }
 
-impl Creative for Banner {
+impl PromotionContent for Banner {
     const NAME: &'static str = "banner";
 
     fn scene(&self) -> Option<&SceneName> {

@@ -4,9 +4,10 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Creative, SceneName};
+use super::{PromotionContent, SceneName};
 use crate::{
-    Day, Digest, Fingerprint, Invalid, ModuleId, ProductId, PromotionId, Recent, VideoId,
+    Day, Digest, Fingerprint, Invalid, ModuleId, ProductId, PromotionId, RecentFingerprints,
+    VideoId,
     tier::Tier,
     video::{Access, Video},
 };
@@ -65,7 +66,7 @@ impl Default for Guide {
     }
 }
 
-impl Creative for Guide {
+impl PromotionContent for Guide {
     const NAME: &'static str = "guide";
 
     fn scene(&self) -> Option<&SceneName> {
@@ -151,7 +152,7 @@ impl Guide {
 }
 
 /// Whether it belongs in the list that `VIP_CONTENT_UPDATE` is drawn from.
-pub fn is_vip_news(video: &Video) -> bool {
+pub fn is_listed_as_vip_content(video: &Video) -> bool {
     video.listing.is_published()
         && video.listing.recommendable
         && video.content.access == Some(Access::Vip)
@@ -162,14 +163,19 @@ pub fn is_vip_news(video: &Video) -> bool {
 #[serde(rename_all = "camelCase")]
 pub struct Impressions {
     pub guide_id: PromotionId,
-    versions: Recent<100>,
-    events: Recent<20>,
+    versions: RecentFingerprints<100>,
+    events: RecentFingerprints<20>,
     latest_day: Option<(Day, u32)>,
 }
 
 impl Impressions {
     pub fn new(guide_id: PromotionId) -> Self {
-        Self { guide_id, versions: Recent::default(), events: Recent::default(), latest_day: None }
+        Self {
+            guide_id,
+            versions: RecentFingerprints::default(),
+            events: RecentFingerprints::default(),
+            latest_day: None,
+        }
     }
 
     pub fn versions_seen(&self) -> usize {

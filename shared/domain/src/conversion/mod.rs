@@ -2,21 +2,22 @@
 
 mod banner;
 mod experiment;
-mod figures;
 mod guide;
 mod promotion;
 mod report;
+mod report_sums;
 mod sale;
 pub mod statistics;
 
 pub use self::{
     banner::{Banner, LinkType},
     experiment::{Badge, Experiment, ExperimentDetails, ExperimentStatus, Variant, bucket},
-    figures::{
-        CardEvent, CardEventType, Cell, Figures, Grouping, Participant, Reach, Sheet, Sums,
-    },
-    guide::{Guide, Impressions, is_vip_news},
-    promotion::{Creative, MAX_PROMOTIONS, Promotion, SceneName},
+    guide::{Guide, Impressions, is_listed_as_vip_content},
+    promotion::{MAX_PROMOTIONS, Promotion, PromotionContent, SceneName},
     report::{ExperimentReport, Revenue},
+    report_sums::{
+        CardEvent, CardEventType, FunnelProgress, Grouping, Participant, ReportDelta, ReportKind,
+        RowKey, Sums,
+    },
     sale::{Credit, Sale, SubscriptionOrigin},
 };

@@ -34,7 +34,7 @@ impl SceneName {
 }
 
 /// What an operator writes of a promotion.
-pub trait Creative:
+pub trait PromotionContent:
     Clone + Default + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static
 {
     /// Also part of its stored key.
@@ -82,7 +82,7 @@ pub struct Promotion<C> {
     pub updated_at: DateTime<Utc>,
 }
 
-impl<C: Creative> Promotion<C> {
+impl<C: PromotionContent> Promotion<C> {
     /// Those of a scene that are on now: the highest `sort` first, and then the last updated.
     pub fn current<'a>(all: &'a [Self], scene: &SceneName, now: DateTime<Utc>) -> Vec<&'a Self> {
         let is_on = |(enabled, start, end): (bool, Option<_>, Option<_>)| {

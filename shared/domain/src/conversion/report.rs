@@ -6,7 +6,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
-    CardEventType, Cell, Experiment, Grouping, Participant, Sums, Variant,
+    CardEventType, Experiment, Grouping, Participant, RowKey, Sums, Variant,
     statistics::{Difference, Sample, difference_of_means, difference_of_shares, sample_ratio_p},
 };
 use crate::{Day, ExperimentId, ProductId, VariantKey, name_of};
@@ -83,7 +83,7 @@ fn revenue(sums: &Sums, currency: &str) -> Sample {
 }
 
 impl ExperimentReport {
-    pub fn of(experiment: &Experiment, sheet: &BTreeMap<Cell, Sums>) -> Self {
+    pub fn of(experiment: &Experiment, sheet: &BTreeMap<RowKey, Sums>) -> Self {
         let (variants, none) = (&experiment.details.variants, Sums::default());
         let arms =
             Vec::from_iter(variants.iter().map(|variant| {
@@ -185,7 +185,7 @@ pub struct Revenue {
 
 impl Revenue {
     /// One row for each label and currency, over all the days. What is dated after `last_day` is shown on it.
-    pub fn rows(sheet: BTreeMap<Cell, Sums>, grouping: Grouping, last_day: Day) -> Vec<Self> {
+    pub fn rows(sheet: BTreeMap<RowKey, Sums>, grouping: Grouping, last_day: Day) -> Vec<Self> {
         let mut rows = BTreeMap::<_, Sums>::new();
         for (cell, sums) in sheet {
             if let Ok([_, mut key, currency]) = <[String; 3]>::try_from(cell) {

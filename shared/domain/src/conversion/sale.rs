@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{Figures, Grouping, Sheet};
+use super::{Grouping, ReportDelta, ReportKind};
 use crate::{Day, DramaId, OrderId, PaymentId, commerce::Money};
 
 /// A payment as the reports have counted it. A refund goes against the day of the purchase.
@@ -58,7 +58,7 @@ impl Sale {
         self.price.amount_minor.saturating_sub(self.refunded_minor)
     }
 
-    pub fn figures(&self) -> Figures {
+    pub fn delta(&self) -> ReportDelta {
         let day = self.day.to_string();
         let drama = self.drama_id.as_ref().map_or("", DramaId::as_str);
         let labels = [
@@ -73,14 +73,14 @@ impl Sale {
             ("refunds", u64::from(self.has_refund())),
             ("refunded", gross - self.net_minor()),
         ];
-        let mut figures = Figures::default();
+        let mut delta = ReportDelta::default();
         for (grouping, label) in labels {
             let cell = [day.as_str(), label, self.price.currency.as_str()];
             for (name, amount) in amounts {
-                figures.add(Sheet::Revenue(grouping), &cell, name, amount);
+                delta.add(ReportKind::Revenue(grouping), &cell, name, amount);
             }
         }
-        figures
+        delta
     }
 }
 

@@ -204,7 +204,7 @@ mod tests {
 
     /// How many experiments showed each of these at one look or more.
     #[derive(Debug, Default)]
-    struct Findings {
+    struct AuditFindings {
         conversion: u32,
         revenue: u32,
         ordinary_interval: u32,
@@ -213,8 +213,8 @@ mod tests {
 
     /// Runs seeded experiments, and looks at each after every day. Of the control's viewers 6% buy,
     /// at three prices, and of the variant's `lift` times as many.
-    fn look_daily(experiments: u64, variant_percent: u64, lift: f64) -> Findings {
-        let mut findings = Findings::default();
+    fn look_daily(experiments: u64, variant_percent: u64, lift: f64) -> AuditFindings {
+        let mut findings = AuditFindings::default();
         for experiment in 0..experiments {
             let mut control = Arm::default();
             let mut variant = Arm::default();
@@ -254,7 +254,7 @@ mod tests {
         }
     }
 
-    /// What one look shows, in the order of the fields of [`Findings`].
+    /// What one look shows, in the order of the fields of [`AuditFindings`].
     fn look(variant: Arm, control: Arm, variant_percent: u64) -> [bool; 4] {
         let is_significant =
             |difference: Option<Difference>| difference.is_some_and(|one| one.significant);

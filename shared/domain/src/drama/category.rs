@@ -60,7 +60,7 @@ impl Categories {
     }
 
     /// Adds those that are missing at the top, named by their ids, and says how many that was.
-    pub fn adopt(&mut self, ids: &[CategoryId]) -> Result<u64, Invalid> {
+    pub fn add_missing(&mut self, ids: &[CategoryId]) -> Result<u64, Invalid> {
         let before = self.0.len();
         for id in ids {
             if self.get(id).is_none() {
@@ -80,7 +80,7 @@ impl Categories {
     }
 
     /// These, and all above them.
-    pub(super) fn lineage(&self, ids: &[CategoryId]) -> Result<Vec<CategoryId>, Invalid> {
+    pub(super) fn with_ancestors(&self, ids: &[CategoryId]) -> Result<Vec<CategoryId>, Invalid> {
         if let Some(unknown) = ids.iter().find(|id| self.get(id).is_none()) {
             return Err(Invalid::field("categoryIds", format!("{unknown} is not a category")));
         }

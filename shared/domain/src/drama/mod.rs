@@ -2,7 +2,7 @@
 
 mod category;
 mod details;
-mod fandom;
+mod drama_reaction;
 mod roster;
 mod schedule;
 
@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     category::{Categories, Category, TagHeat, TagHeats},
     details::{CastMember, DramaDetails, Facet, MediaType},
-    fandom::{Fandom, FandomChange},
-    roster::Slot,
+    drama_reaction::{DramaReaction, DramaReactionChange},
+    roster::RosterEntry,
     schedule::Schedule,
 };
 use crate::{
@@ -52,10 +52,11 @@ pub struct Drama {
     pub version: u64,
     pub details: DramaDetails,
     /// By number.
-    roster: Vec<Slot>,
+    roster: Vec<RosterEntry>,
     /// Its own categories, and those above them.
-    pub lineage: Vec<crate::CategoryId>,
-    /// These four are as of the last [`settle`](Self::settle), and place it in the stored lists.
+    #[serde(rename = "lineage")]
+    pub all_category_ids: Vec<crate::CategoryId>,
+    /// These four are as of the last [`refresh_list_fields`](Self::settle), and place it in the stored lists.
     pub published_at: Option<DateTime<Utc>>,
     pub lead: Option<VideoId>,
     pub next_release_at: Option<DateTime<Utc>>,
@@ -100,7 +101,7 @@ impl Drama {
             version: 0,
             details: DramaDetails::default(),
             roster: Vec::new(),
-            lineage: Vec::new(),
+            all_category_ids: Vec::new(),
             published_at: latest_published_at,
             lead: None,
             next_release_at: None,
@@ -141,7 +142,7 @@ impl Drama {
             return Ok(());
         }
         if details.category_ids != self.details.category_ids {
-            self.lineage = categories.lineage(&details.category_ids)?;
+            self.all_category_ids = categories.with_ancestors(&details.category_ids)?;
         }
 
         let was_listed = self.version > 0 && self.details.is_listed(now);
@@ -184,7 +185,7 @@ impl Drama {
         let DramaDetails { media_type, tags, cast, .. } = &self.details;
         let mut facets = Vec::from_iter(
             ([Facet::MediaType(*media_type)].into_iter())
-                .chain(self.lineage.iter().cloned().map(Facet::Category))
+                .chain(self.all_category_ids.iter().cloned().map(Facet::Category))
                 .chain(tags.iter().cloned().map(Facet::Tag))
                 .chain(cast.iter().filter_map(|member| member.actor_id.clone().map(Facet::Actor))),
         );

@@ -15,7 +15,7 @@ const MAX_EPISODES: usize = 1_500;
 
 /// Its names are short because a drama holds hundreds, and is read for cards.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Slot {
+pub struct RosterEntry {
     /// 0 is the trailer.
     #[serde(rename = "n")]
     pub number: u32,
@@ -27,14 +27,14 @@ pub struct Slot {
     pub(super) baseline_score: u64,
 }
 
-impl Slot {
+impl RosterEntry {
     fn is_released(&self, now: DateTime<Utc>) -> bool {
         self.live_from.is_some_and(|from| from <= now)
     }
 }
 
 impl Drama {
-    pub fn roster(&self) -> &[Slot] {
+    pub fn roster(&self) -> &[RosterEntry] {
         &self.roster
     }
 
@@ -48,7 +48,7 @@ impl Drama {
     }
 
     /// What stands for the drama in a list of videos: its trailer, or else its first episode.
-    pub fn lead_at(&self, now: DateTime<Utc>) -> Option<&VideoId> {
+    pub fn lead_video_at(&self, now: DateTime<Utc>) -> Option<&VideoId> {
         self.roster.iter().find(|slot| slot.is_released(now)).map(|slot| &slot.id)
     }
 
@@ -71,8 +71,11 @@ impl Drama {
     }
 
     /// The episodes that viewers can see, each with since when.
-    pub fn released(&self, now: DateTime<Utc>) -> impl Iterator<Item = (&Slot, DateTime<Utc>)> {
-        let since = move |slot: &Slot| {
+    pub fn released(
+        &self,
+        now: DateTime<Utc>,
+    ) -> impl Iterator<Item = (&RosterEntry, DateTime<Utc>)> {
+        let since = move |slot: &RosterEntry| {
             slot.live_from
                 .max(self.details.online_at)
                 .max(self.details.approved_at.filter(|at| *at <= now))
@@ -92,7 +95,7 @@ impl Drama {
 
     /// Brings the roster into line with these videos, which may have joined it, changed or left.
     /// One that is taken down gives up its number.
-    pub fn track(&mut self, videos: &[&Video], now: DateTime<Utc>) -> Result<(), Invalid> {
+    pub fn update_roster(&mut self, videos: &[&Video], now: DateTime<Utc>) -> Result<(), Invalid> {
         let mut roster = self.roster.clone();
         roster.retain(|slot| videos.iter().all(|video| video.id != slot.id));
         for Video { id, listing, content, baseline, created_at, .. } in videos {
@@ -115,7 +118,7 @@ impl Drama {
             let live_from =
                 live_from.and_then(|at| DateTime::from_timestamp_millis(at.timestamp_millis()));
             let baseline_score = Tally::default().score(*baseline);
-            roster.insert(place, Slot { number, id: id.clone(), live_from, baseline_score });
+            roster.insert(place, RosterEntry { number, id: id.clone(), live_from, baseline_score });
         }
         if roster.len() > MAX_EPISODES {
             return Err(Invalid::field(
@@ -137,7 +140,7 @@ impl Drama {
     }
 
     /// Works out what the stored lists go by. It is due again at `next_release_at`.
-    pub fn settle(&mut self, now: DateTime<Utc>) {
+    pub fn refresh_list_fields(&mut self, now: DateTime<Utc>) {
         self.published_at = self.latest_published_at(now);
         let coming = self.roster.iter().filter(|slot| slot.live_from > Some(now));
         let next = coming.min_by_key(|slot| slot.live_from);

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use crate::{
     VideoId,
     video::{Listing, VideoKind, VideoStatus, Visibility},
-    visibility::{Backdrop, Scene},
+    visibility::{Surface, VisibilityContext},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
@@ -38,15 +38,15 @@ impl Obstacle {
     pub fn all_before(
         id: &VideoId,
         listing: &Listing,
-        backdrop: &Backdrop,
-        scene: Scene,
+        context: &VisibilityContext,
+        surface: Surface,
         now: DateTime<Utc>,
     ) -> Vec<Self> {
-        let (drama, is_episode) = (backdrop.drama_of(listing), listing.drama_id.is_some());
+        let (drama, is_episode) = (context.drama_of(listing), listing.drama_id.is_some());
         let module_ids =
             [listing.module_id.as_ref(), drama.and_then(|drama| drama.details.module_id.as_ref())];
         let modules = Vec::from_iter(
-            module_ids.into_iter().flatten().filter_map(|id| backdrop.modules.get(id)),
+            module_ids.into_iter().flatten().filter_map(|id| context.modules.get(id)),
         );
         let checks = [
             (Self::NotApproved, listing.status != VideoStatus::Approved),
@@ -58,13 +58,19 @@ impl Obstacle {
                 !drama.map_or(listing.recommendable, |drama| drama.details.recommendable),
             ),
             (Self::ModuleExcluded, modules.iter().any(|module| module.details.exclude_recommend)),
-            (Self::ModuleInactive, modules.iter().any(|module| !module.admits(Scene::Browse, now))),
+            (
+                Self::ModuleInactive,
+                modules.iter().any(|module| !module.admits(Surface::Browse, now)),
+            ),
             (
                 Self::DramaNotLive,
                 is_episode && drama.is_none_or(|drama| !drama.details.is_live(now)),
             ),
-            (Self::DramasSwitchedOff, is_episode && scene != Scene::Feed { includes_dramas: true }),
-            (Self::NotTheLead, drama.is_some_and(|drama| drama.lead_at(now) != Some(id))),
+            (
+                Self::DramasSwitchedOff,
+                is_episode && surface != Surface::Feed { includes_dramas: true },
+            ),
+            (Self::NotTheLead, drama.is_some_and(|drama| drama.lead_video_at(now) != Some(id))),
         ];
         checks.into_iter().filter_map(|(obstacle, holds)| holds.then_some(obstacle)).collect()
     }

@@ -91,7 +91,7 @@ impl Manifest {
 /// Whether the queue needs building, and why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Health {
+pub enum QueueHealth {
     Healthy,
     /// There is no queue, or it has expired.
     Missing,

@@ -10,7 +10,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use rustc_hash::FxHashSet;
 
-use super::{CHUNK_LEN, Skips};
+use super::{CHUNK_LEN, SkipList};
 use crate::{Fingerprint, VideoId, settings::FeedSettings};
 
 /// The most that one catalogue read takes.
@@ -25,13 +25,13 @@ pub struct MissingChunk(pub usize);
 
 /// What is left for a page to use.
 #[derive(Clone, Copy, Debug)]
-pub struct Bounds {
+pub struct ScanBudget {
     slots: usize,
     checks: usize,
     batches: usize,
 }
 
-impl Bounds {
+impl ScanBudget {
     pub fn new(limit: usize, settings: &FeedSettings) -> Self {
         Self {
             slots: limit,
@@ -50,7 +50,7 @@ impl Bounds {
 pub struct Scan {
     size: usize,
     start: usize,
-    left: Bounds,
+    left: ScanBudget,
     /// The next offset to look at.
     next: usize,
     /// One past the last offset that was checked.
@@ -63,12 +63,12 @@ pub struct Scan {
 }
 
 impl Scan {
-    pub fn new(size: usize, offset: usize, bounds: Bounds) -> Self {
+    pub fn new(size: usize, offset: usize, budget: ScanBudget) -> Self {
         let start = on_first_or_later_lap(offset, size);
         Self {
             size,
             start,
-            left: bounds,
+            left: budget,
             next: start,
             scanned: start,
             proposed: FxHashSet::default(),
@@ -82,7 +82,7 @@ impl Scan {
     pub fn propose(
         &mut self,
         chunks: &Chunks,
-        skips: &Skips,
+        skips: &SkipList,
     ) -> Result<Vec<VideoId>, MissingChunk> {
         let wanted = self.batch_len();
         self.walk(wanted, chunks, skips)?;
@@ -125,7 +125,7 @@ impl Scan {
     /// The first read asks for exactly a page. After a gap, each read takes its share of the
     /// checks that are left, so a run of dead videos is crossed within the allowed reads.
     fn batch_len(&self) -> usize {
-        let Bounds { slots, checks, batches } = self.left;
+        let ScanBudget { slots, checks, batches } = self.left;
         if slots == 0 || batches == 0 {
             return 0;
         }
@@ -133,7 +133,12 @@ impl Scan {
         slots.max(share).min(checks).min(MAX_BATCH_LEN)
     }
 
-    fn walk(&mut self, wanted: usize, chunks: &Chunks, skips: &Skips) -> Result<(), MissingChunk> {
+    fn walk(
+        &mut self,
+        wanted: usize,
+        chunks: &Chunks,
+        skips: &SkipList,
+    ) -> Result<(), MissingChunk> {
         let end = self.start.max(self.size) + self.size;
         while self.batch.len() < wanted && self.next < end {
             let place = self.next % self.size;
@@ -188,17 +193,17 @@ mod tests {
 
     impl Ring {
         /// Reads one page, starting with no chunk at hand.
-        fn read(&self, offset: usize, bounds: Bounds) -> Read {
+        fn read(&self, offset: usize, budget: ScanBudget) -> Read {
             let number = |video: &VideoId| video.as_str()[1..].parse::<usize>().unwrap();
             let ids = |set: &BTreeSet<usize>| set.iter().copied().map(video_id).collect::<Vec<_>>();
-            let mut skips = Skips::new(&seen_entries(ids(&self.seen).iter(), noon()), 7, noon());
+            let mut skips = SkipList::new(&seen_entries(ids(&self.seen).iter(), noon()), 7, noon());
             let pack = |video| Fingerprint::from(&video).0.to_le_bytes();
             skips.set_dismissed(
                 &ids(&self.dismissed).into_iter().flat_map(pack).collect::<Vec<_>>(),
             );
 
             let (mut chunks, mut batch_lens) = (Chunks::new(), Vec::new());
-            let mut scan = Scan::new(self.size, offset, bounds);
+            let mut scan = Scan::new(self.size, offset, budget);
             loop {
                 match scan.propose(&chunks, &skips) {
                     Ok(batch) if batch.is_empty() => break,
@@ -217,8 +222,8 @@ mod tests {
         }
     }
 
-    fn roomy(limit: usize) -> Bounds {
-        Bounds { slots: limit, checks: 1_000, batches: 20 }
+    fn roomy(limit: usize) -> ScanBudget {
+        ScanBudget { slots: limit, checks: 1_000, batches: 20 }
     }
 
     fn ring() -> impl Strategy<Value = Ring> {
@@ -243,7 +248,7 @@ mod tests {
             (slots, multiplier, batches) in (1..30_usize, 1..4_usize, 1..4_usize),
         ) {
             let checks = slots * multiplier;
-            let read = ring.read(offset, Bounds { slots, checks, batches });
+            let read = ring.read(offset, ScanBudget { slots, checks, batches });
             prop_assert!(read.page.len() <= slots && read.batch_lens.len() <= batches);
             prop_assert!(read.batch_lens.iter().sum::<usize>() <= checks.min(ring.size));
             prop_assert_eq!(read.page.iter().collect::<BTreeSet<_>>().len(), read.page.len());
@@ -285,7 +290,7 @@ mod tests {
     #[test]
     fn seen_videos_cost_no_checks() {
         let ring = Ring { size: 6_000, seen: (0..5_000).collect(), ..Ring::default() };
-        let read = ring.read(0, Bounds { slots: 20, checks: 20, batches: 1 });
+        let read = ring.read(0, ScanBudget { slots: 20, checks: 20, batches: 1 });
         assert_eq!((read.page, read.batch_lens), ((5_000..5_020).collect(), vec![20]));
     }
 }

@@ -1,15 +1,15 @@
 //! What a viewer has watched, and how far.
 
-mod moving;
+mod import;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-pub use self::moving::ProgressRow;
+pub use self::import::ProgressRow;
 use crate::{
-    Day, Recent, UserId, VideoId,
+    Day, RecentFingerprints, UserId, VideoId,
     day::DailyCount,
-    interaction::{Action, Stamp, Stamped},
+    interaction::{Action, Stamp, StampedInteraction},
     settings::Settings,
     totals::{Counter, Totals},
 };
@@ -29,7 +29,7 @@ pub struct Watch {
     pub watched_at: DateTime<Utc>,
     progress: Option<Progress>,
     has_earned: bool,
-    event_ids: Recent<REMEMBERED_EVENT_IDS>,
+    event_ids: RecentFingerprints<REMEMBERED_EVENT_IDS>,
 }
 
 /// Of two, the later is the greater.
@@ -53,7 +53,7 @@ impl Watch {
             watched_at,
             progress: None,
             has_earned: false,
-            event_ids: Recent::default(),
+            event_ids: RecentFingerprints::default(),
         }
     }
 
@@ -74,7 +74,7 @@ impl Watch {
     }
 
     /// What this adds to the viewer's own totals.
-    pub fn given(&self) -> Totals {
+    pub fn viewer_totals(&self) -> Totals {
         [(Counter::Watched, self.has_earned.into())].into()
     }
 }
@@ -83,7 +83,7 @@ impl Watch {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct History {
-    /// The sum of what the entries have [given](Watch::given).
+    /// The sum of what the entries have [added](Watch::viewer_totals).
     pub totals: Totals,
     /// Entries that earned experience and were cleared, which takes none away.
     retired: u64,
@@ -102,7 +102,7 @@ impl History {
         &mut self,
         entry: &mut Option<Watch>,
         viewer: &UserId,
-        Stamped { stamp, interaction }: &Stamped,
+        StampedInteraction { stamp, interaction }: &StampedInteraction,
         duration_ms: Option<u64>,
         settings: &Settings,
     ) {
@@ -130,7 +130,7 @@ impl History {
             (Day::of(stamp.at, settings.time_zone), settings.experience.daily_watch_limit);
         if has_stayed && !watch.has_earned && self.earned.take(day, limit) {
             watch.has_earned = true;
-            self.totals += &watch.given();
+            self.totals += &watch.viewer_totals();
         }
     }
 
@@ -149,7 +149,7 @@ impl History {
     /// Takes an entry out, with its experience.
     pub fn take(&mut self, entry: &mut Option<Watch>) -> Option<Watch> {
         let watch = entry.take()?;
-        self.totals = std::mem::take(&mut self.totals).minus(&watch.given());
+        self.totals = std::mem::take(&mut self.totals).minus(&watch.viewer_totals());
         Some(watch)
     }
 
@@ -161,7 +161,7 @@ impl History {
             guests.has_earned |= own.has_earned;
             guests.event_ids.absorb(&own.event_ids);
         }
-        self.totals += &guests.given();
+        self.totals += &guests.viewer_totals();
         *entry = Some(Watch { viewer_id: viewer.clone(), ..guests });
     }
 
@@ -198,7 +198,7 @@ mod tests {
                     ..Interaction::new(Action::Watch, video_id(1))
                 };
                 let stamp = Stamp { at: noon() + TimeDelta::seconds(arrival), id: "e".into() };
-                let report = Stamped { stamp, interaction };
+                let report = StampedInteraction { stamp, interaction };
                 history.record(&mut entry, &"ann".parse().unwrap(), &report, None, &settings());
             }
             prop_assert_eq!((entry.unwrap().position_ms(), history.watched()), (9, 1));

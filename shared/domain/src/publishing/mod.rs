@@ -11,9 +11,12 @@ mod upload;
 pub use self::{
     file_type::{FileKind, FileType},
     ladder::{Ladder, Size},
-    proposal::{MediaRequest, Part, Proposal, Source, SubtitleUpload},
-    review::{Check, Claim, Happening, Objection, Review, Step, Submitter, Target, Verdict},
+    proposal::{MediaRequest, MediaSource, Proposal, ProposedVideo, SubtitleUpload},
+    review::{
+        AutomaticCheck, CheckVerdict, Review, ReviewClaim, ReviewError, ReviewHistoryEntry,
+        ReviewTarget, Step, Submitter,
+    },
     subtitles::to_web_vtt,
-    transcode::{Fault, Transcode, TranscodeState, Transcoded},
-    upload::{Allowance, MAX_UPLOAD_BYTES, PART_BYTES, Upload, UploadStatus, Uploader},
+    transcode::{Transcode, TranscodeError, TranscodeOutput, TranscodeState},
+    upload::{MAX_UPLOAD_BYTES, PART_BYTES, Upload, UploadQuota, UploadStatus, Uploader},
 };

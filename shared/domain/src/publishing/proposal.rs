@@ -72,7 +72,7 @@ impl MediaRequest {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Source {
+pub enum MediaSource {
     Upload(UploadId),
     /// On a host that the operator allows.
     Url(String),
@@ -81,7 +81,7 @@ pub enum Source {
 /// What is proposed for one video.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Part {
+pub struct ProposedVideo {
     pub video_id: VideoId,
     /// It is not approved, and its status follows the review.
     pub goes_live: bool,
@@ -94,7 +94,7 @@ pub struct Part {
     pub wants_feed: bool,
 }
 
-impl Part {
+impl ProposedVideo {
     /// `video` is as it is stored.
     pub fn of(video: &Video, fields: Fields, media: MediaRequest) -> Self {
         Self {
@@ -107,12 +107,12 @@ impl Part {
         }
     }
 
-    pub fn source(&self) -> Option<Source> {
+    pub fn source(&self) -> Option<MediaSource> {
         self.media
             .upload_id
             .clone()
-            .map(Source::Upload)
-            .or(self.source_url.clone().map(Source::Url))
+            .map(MediaSource::Upload)
+            .or(self.source_url.clone().map(MediaSource::Url))
     }
 
     /// The same media has the same transcode, so a mended title does not transcode it again, and a
@@ -141,11 +141,11 @@ pub struct Proposal {
     pub goes_live: bool,
     #[serde(with = "as_text")]
     pub fields: Fields,
-    pub parts: Vec<Part>,
+    pub parts: Vec<ProposedVideo>,
 }
 
-impl From<Part> for Proposal {
-    fn from(part: Part) -> Self {
+impl From<ProposedVideo> for Proposal {
+    fn from(part: ProposedVideo) -> Self {
         Self { parts: vec![part], ..Self::default() }
     }
 }
@@ -169,7 +169,8 @@ impl Proposal {
     pub(super) fn over(mut self, mut earlier: Self, was_rejected: bool) -> Result<Self, Invalid> {
         if was_rejected {
             // A drama's rejected episode comes back only when it is sent again.
-            let is_named = |part: &Part| self.parts.iter().any(|own| own.video_id == part.video_id);
+            let is_named =
+                |part: &ProposedVideo| self.parts.iter().any(|own| own.video_id == part.video_id);
             earlier.parts.retain(|part| part.goes_live && (earlier.goes_live || is_named(part)));
             earlier.fields.retain(|_, _| earlier.goes_live);
         }

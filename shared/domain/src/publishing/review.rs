@@ -16,7 +16,7 @@ use utoipa::ToSchema;
 use super::Proposal;
 use crate::{
     Invalid, ReviewId, UserId,
-    settings::{ReviewSettings, Steps},
+    settings::{ReviewSettings, ReviewSteps},
     video::VideoStatus,
 };
 
@@ -28,8 +28,7 @@ const MAX_REASON_CHARS: usize = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-#[schema(as = ReviewTarget)]
-pub enum Target {
+pub enum ReviewTarget {
     Video,
     Drama,
 }
@@ -77,8 +76,7 @@ impl Step {
 /// The later is the graver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-#[schema(as = CheckVerdict)]
-pub enum Verdict {
+pub enum CheckVerdict {
     Passed,
     /// There is no model and no filter word, or the model was down, slow or made no sense.
     Unchecked,
@@ -87,16 +85,15 @@ pub enum Verdict {
 
 /// The automatic check's advice.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[schema(as = AutomaticCheck)]
-pub struct Check {
-    pub verdict: Verdict,
+pub struct AutomaticCheck {
+    pub verdict: CheckVerdict,
     pub notes: Vec<String>,
 }
 
-impl Check {
-    pub const PASSED: Self = Self { verdict: Verdict::Passed, notes: Vec::new() };
+impl AutomaticCheck {
+    pub const PASSED: Self = Self { verdict: CheckVerdict::Passed, notes: Vec::new() };
 
-    pub fn noting(verdict: Verdict, note: &str) -> Self {
+    pub fn noting(verdict: CheckVerdict, note: &str) -> Self {
         Self { verdict, notes: vec![note.chars().take(MAX_REASON_CHARS).collect()] }
     }
 
@@ -109,16 +106,14 @@ impl Check {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-#[schema(as = ReviewClaim)]
-pub struct Claim {
+pub struct ReviewClaim {
     pub reviewer: String,
     pub expires_at: DateTime<Utc>,
 }
 
 /// A review came to a step.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[schema(as = ReviewHappening)]
-pub struct Happening {
+pub struct ReviewHistoryEntry {
     pub at: DateTime<Utc>,
     pub revision: u64,
     pub step: Step,
@@ -128,7 +123,7 @@ pub struct Happening {
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Objection {
+pub enum ReviewError {
     #[error(transparent)]
     Invalid(#[from] Invalid),
     #[error("It has been edited, and is at revision {0}. Read it again.")]
@@ -144,36 +139,36 @@ pub enum Objection {
 pub struct Review {
     /// The video's or the drama's.
     pub id: ReviewId,
-    pub target: Target,
+    pub target: ReviewTarget,
     pub submitter: Submitter,
     pub revision: u64,
     pub proposal: Proposal,
-    steps: Steps,
+    steps: ReviewSteps,
     pub step: Step,
     pub step_since: DateTime<Utc>,
-    pub check: Option<Check>,
-    claim: Option<Claim>,
+    pub check: Option<AutomaticCheck>,
+    claim: Option<ReviewClaim>,
     /// Who decided this revision, and whether they approved.
     decision: Option<(String, bool)>,
     /// Why it was rejected, or failed.
     pub reason: Option<String>,
     /// How often it has been sent on to transcoding. A transcode that failed in an earlier round runs again.
     pub round: u32,
-    pub history: Vec<Happening>,
+    pub history: Vec<ReviewHistoryEntry>,
     /// When the sweep wakes it. `None` while nothing is owed, or only a person can move it.
     pub due_at: Option<DateTime<Utc>>,
 }
 
 impl Review {
     /// Before its first submission.
-    pub fn new(id: ReviewId, target: Target, now: DateTime<Utc>) -> Self {
+    pub fn new(id: ReviewId, target: ReviewTarget, now: DateTime<Utc>) -> Self {
         Self {
             id,
             target,
             submitter: Submitter::Import,
             revision: 0,
             proposal: Proposal::default(),
-            steps: Steps::ALL,
+            steps: ReviewSteps::ALL,
             step: Step::Withdrawn,
             step_since: now,
             check: None,
@@ -217,8 +212,8 @@ impl Review {
         (self.proposal, self.submitter, self.revision) = (proposal, submitter, self.revision + 1);
         (self.check, self.decision) = (None, None);
         let first = match self.steps {
-            Steps { automatic: true, .. } => Step::Checking,
-            Steps { human: true, .. } => Step::Waiting,
+            ReviewSteps { automatic: true, .. } => Step::Checking,
+            ReviewSteps { human: true, .. } => Step::Waiting,
             _ => Step::Transcoding,
         };
         self.enter(first, Some(by), None, now);
@@ -226,15 +221,15 @@ impl Review {
     }
 
     /// Only what has passed can go on without a reviewer.
-    pub fn note_check(&mut self, check: Check, now: DateTime<Utc>) {
-        let needs_reviewer = self.steps.human || check.verdict != Verdict::Passed;
+    pub fn note_check(&mut self, check: AutomaticCheck, now: DateTime<Utc>) {
+        let needs_reviewer = self.steps.human || check.verdict != CheckVerdict::Passed;
         let claim = self.claim.take();
         self.check = Some(check);
         self.enter(if needs_reviewer { Step::Waiting } else { Step::Transcoding }, None, None, now);
         self.claim = claim.filter(|_| needs_reviewer);
     }
 
-    pub fn claim_at(&self, now: DateTime<Utc>) -> Option<&Claim> {
+    pub fn claim_at(&self, now: DateTime<Utc>) -> Option<&ReviewClaim> {
         self.claim.as_ref().filter(|claim| now < claim.expires_at)
     }
 
@@ -244,9 +239,10 @@ impl Review {
         revision: u64,
         reviewer: &str,
         now: DateTime<Utc>,
-    ) -> Result<(), Objection> {
+    ) -> Result<(), ReviewError> {
         self.admit(revision, reviewer, now)?;
-        self.claim = Some(Claim { reviewer: reviewer.to_owned(), expires_at: now + CLAIM_LIFE });
+        self.claim =
+            Some(ReviewClaim { reviewer: reviewer.to_owned(), expires_at: now + CLAIM_LIFE });
         Ok(())
     }
 
@@ -258,7 +254,7 @@ impl Review {
         approve: bool,
         reason: Option<&str>,
         now: DateTime<Utc>,
-    ) -> Result<(), Objection> {
+    ) -> Result<(), ReviewError> {
         let (mut invalid, decision) = (Invalid::default(), Some((reviewer.to_owned(), approve)));
         match reason {
             _ if !approve => {
@@ -278,7 +274,12 @@ impl Review {
         Ok(())
     }
 
-    pub fn retry(&mut self, revision: u64, by: &str, now: DateTime<Utc>) -> Result<(), Objection> {
+    pub fn retry(
+        &mut self,
+        revision: u64,
+        by: &str,
+        now: DateTime<Utc>,
+    ) -> Result<(), ReviewError> {
         self.expect(revision, &[Step::Failed])?;
         self.enter(Step::Transcoding, Some(by.to_owned()), None, now);
         Ok(())
@@ -295,22 +296,22 @@ impl Review {
             (self.step.is_open() && self.step != Step::Waiting).then(|| now + STUCK_AFTER);
     }
 
-    fn admit(&self, revision: u64, reviewer: &str, now: DateTime<Utc>) -> Result<(), Objection> {
+    fn admit(&self, revision: u64, reviewer: &str, now: DateTime<Utc>) -> Result<(), ReviewError> {
         // The check only advises, so a reviewer need not wait for it.
         self.expect(revision, &[Step::Checking, Step::Waiting])?;
         match self.claim_at(now) {
             Some(claim) if claim.reviewer != reviewer => {
-                Err(Objection::Claimed(claim.reviewer.clone()))
+                Err(ReviewError::Claimed(claim.reviewer.clone()))
             }
             _ => Ok(()),
         }
     }
 
-    fn expect(&self, revision: u64, steps: &[Step]) -> Result<(), Objection> {
+    fn expect(&self, revision: u64, steps: &[Step]) -> Result<(), ReviewError> {
         if revision != self.revision {
-            return Err(Objection::Stale(self.revision));
+            return Err(ReviewError::Stale(self.revision));
         }
-        if steps.contains(&self.step) { Ok(()) } else { Err(Objection::WrongStep(self.step)) }
+        if steps.contains(&self.step) { Ok(()) } else { Err(ReviewError::WrongStep(self.step)) }
     }
 
     fn enter(&mut self, step: Step, by: Option<String>, reason: Option<&str>, now: DateTime<Utc>) {
@@ -319,7 +320,13 @@ impl Review {
         (self.step, self.step_since, self.claim) = (step, now, None);
         self.round += u32::from(step == Step::Transcoding);
         self.due_at = Some(now + STUCK_AFTER);
-        self.history.push(Happening { at: now, revision: self.revision, step, by, reason });
+        self.history.push(ReviewHistoryEntry {
+            at: now,
+            revision: self.revision,
+            step,
+            by,
+            reason,
+        });
         self.history.drain(..self.history.len().saturating_sub(MAX_HISTORY));
     }
 }
@@ -338,7 +345,7 @@ mod tests {
         #[test]
         fn only_an_approved_revision_is_transcoded(moves in prop::collection::vec((0..7, 0..2u64, any::<bool>()), 0..60)) {
             let mut now = DateTime::UNIX_EPOCH;
-            let (mut review, mut approved) = (Review::new("v".parse().unwrap(), Target::Video, now), None);
+            let (mut review, mut approved) = (Review::new("v".parse().unwrap(), ReviewTarget::Video, now), None);
             for (number, (kind, lag, is_ann)) in moves.into_iter().enumerate() {
                 now += TimeDelta::minutes(4);
                 let (before, reviewer) = (review.clone(), if is_ann { "ann" } else { "bob" });
@@ -349,7 +356,7 @@ mod tests {
                         let proposal = Proposal { fields, ..Proposal::default() };
                         Ok(review.submit(proposal, Submitter::Staff("ed".into()), &ReviewSettings::default(), now)?)
                     }
-                    1 if review.step == Step::Checking => { review.note_check(Check::PASSED, now); Ok(()) }
+                    1 if review.step == Step::Checking => { review.note_check(AutomaticCheck::PASSED, now); Ok(()) }
                     2 => review.claim(revision, reviewer, now),
                     3 => review.decide(revision, reviewer, true, None, now).inspect(|()| approved = Some(revision)),
                     4 => review.decide(revision, reviewer, false, Some("No"), now),

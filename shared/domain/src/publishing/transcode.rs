@@ -3,7 +3,7 @@
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{Ladder, Part, Review, Source};
+use super::{Ladder, MediaSource, ProposedVideo, Review};
 use crate::{
     ReviewId, TranscodeId, VideoId,
     video::{Stream, media_folder},
@@ -19,16 +19,16 @@ const MAX_DURATION_MS: u64 = 4 * 60 * 60 * 1_000;
 
 /// Why a try came to nothing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Fault {
+pub enum TranscodeError {
     /// It is the file's, in words for its creator.
     #[error("{0}")]
     Unplayable(String),
     /// It is ours, and may pass. Its text is for staff.
     #[error("{0}")]
-    Passing(String),
+    Transient(String),
 }
 
-impl Fault {
+impl TranscodeError {
     pub fn no_picture() -> Self {
         Self::Unplayable(
             "The file has no picture. Upload a video, not a sound recording.".to_owned(),
@@ -42,8 +42,8 @@ impl Fault {
         )
     }
 
-    pub fn passing(cause: impl ToString) -> Self {
-        Self::Passing(cause.to_string())
+    pub fn transient(cause: impl ToString) -> Self {
+        Self::Transient(cause.to_string())
     }
 
     pub fn check_duration(duration_ms: u64) -> Result<(), Self> {
@@ -59,7 +59,7 @@ impl Fault {
 /// What a transcoder makes of a file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Transcoded {
+pub struct TranscodeOutput {
     pub ladder: Ladder,
     pub has_audio: bool,
 }
@@ -69,7 +69,7 @@ pub struct Transcoded {
 pub enum TranscodeState {
     Queued,
     /// With what is expected, once a service has been asked for it.
-    Running(Option<Transcoded>),
+    Running(Option<TranscodeOutput>),
     Done(Stream),
     Failed(String),
 }
@@ -80,7 +80,7 @@ pub struct Transcode {
     pub id: TranscodeId,
     pub review_id: ReviewId,
     pub video_id: VideoId,
-    pub source: Source,
+    pub source: MediaSource,
     pub wants_feed: bool,
     pub state: TranscodeState,
     /// The review's, when it last asked for this.
@@ -95,7 +95,7 @@ pub struct Transcode {
 
 impl Transcode {
     /// `None` if the part brings no media.
-    pub fn of(review: &Review, part: &Part, now: DateTime<Utc>) -> Option<Self> {
+    pub fn of(review: &Review, part: &ProposedVideo, now: DateTime<Utc>) -> Option<Self> {
         Some(Self {
             id: part.transcode_id(&review.id)?,
             review_id: review.id.clone(),
@@ -133,7 +133,10 @@ impl Transcode {
     /// Whether the caller now has it. One that is running is taken over only when its time is up.
     pub fn begin(&mut self, now: DateTime<Utc>) -> bool {
         if matches!(self.state, TranscodeState::Running(_)) && self.due_at <= Some(now) {
-            self.note_fault(Fault::passing("the transcoder did not report in time"), now);
+            self.note_fault(
+                TranscodeError::transient("the transcoder did not report in time"),
+                now,
+            );
         }
         if self.state != TranscodeState::Queued {
             return false;
@@ -152,12 +155,16 @@ impl Transcode {
         self.attempt == attempt && matches!(self.state, TranscodeState::Running(_))
     }
 
-    pub fn hand_over(&mut self, expected: Transcoded, now: DateTime<Utc>) {
+    pub fn hand_over(&mut self, expected: TranscodeOutput, now: DateTime<Utc>) {
         (self.state, self.due_at) =
             (TranscodeState::Running(Some(expected)), Some(now + SERVICE_LEASE));
     }
 
-    pub fn finish(&mut self, Transcoded { ladder, has_audio }: Transcoded, duration_ms: u64) {
+    pub fn finish(
+        &mut self,
+        TranscodeOutput { ladder, has_audio }: TranscodeOutput,
+        duration_ms: u64,
+    ) {
         let Ladder { renditions, feed } = ladder;
         let stream = Stream {
             transcode_id: self.id.clone(),
@@ -170,10 +177,10 @@ impl Transcode {
         (self.state, self.due_at) = (TranscodeState::Done(stream), None);
     }
 
-    pub fn note_fault(&mut self, fault: Fault, now: DateTime<Utc>) {
+    pub fn note_fault(&mut self, fault: TranscodeError, now: DateTime<Utc>) {
         (self.state, self.due_at) = match fault {
-            Fault::Unplayable(reason) => (TranscodeState::Failed(reason), None),
-            Fault::Passing(cause) => {
+            TranscodeError::Unplayable(reason) => (TranscodeState::Failed(reason), None),
+            TranscodeError::Transient(cause) => {
                 self.last_fault = Some(cause.chars().take(500).collect());
                 if self.tries < MAX_TRIES {
                     (TranscodeState::Queued, Some(now + RETRY_AFTER))

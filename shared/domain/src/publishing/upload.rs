@@ -120,13 +120,13 @@ impl Upload {
 
 /// What a creator has begun to upload on one day.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Allowance {
+pub struct UploadQuota {
     day: Option<Day>,
     files: u32,
     bytes: u64,
 }
 
-impl Allowance {
+impl UploadQuota {
     pub fn spend(
         &mut self,
         bytes: u64,

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::check_ranges;
-use crate::{Invalid, visibility::Scene};
+use crate::{Invalid, visibility::Surface};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -45,8 +45,8 @@ impl Default for FeedSettings {
 }
 
 impl FeedSettings {
-    pub fn scene(&self) -> Scene {
-        Scene::Feed { includes_dramas: self.include_dramas }
+    pub fn surface(&self) -> Surface {
+        Surface::Feed { includes_dramas: self.include_dramas }
     }
 
     /// Picks would come again on every page if nothing were remembered.

@@ -23,7 +23,7 @@ pub use self::{
     discovery::{PicksModel, PicksSettings, TrendingSettings},
     feed::{FeedSettings, InteractionSettings},
     money::{FreeTrialSettings, GrantSettings, PaymentSettings, RewardSettings, TransferSettings},
-    publishing::{CdnWeight, PlaybackSettings, ReviewSettings, Steps, UploadSettings},
+    publishing::{CdnWeight, PlaybackSettings, ReviewSettings, ReviewSteps, UploadSettings},
     unlocks::UnlockSettings,
 };
 use crate::{Fields, Invalid, patch::report_unknown};

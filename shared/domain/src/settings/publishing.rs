@@ -61,14 +61,13 @@ fn check_hosts(invalid: &mut Invalid, field: &str, hosts: &[String]) {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[schema(as = ReviewSteps)]
-pub struct Steps {
+pub struct ReviewSteps {
     pub automatic: bool,
     /// Without this, a reviewer still sees what the automatic check did not pass.
     pub human: bool,
 }
 
-impl Steps {
+impl ReviewSteps {
     pub const ALL: Self = Self { automatic: true, human: true };
 
     pub fn and(self, other: Self) -> Self {
@@ -79,10 +78,10 @@ impl Steps {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ReviewSettings {
-    pub creators: Steps,
-    pub staff: Steps,
+    pub creators: ReviewSteps,
+    pub staff: ReviewSteps,
     /// For media that an import fetches.
-    pub imports: Steps,
+    pub imports: ReviewSteps,
     /// An OpenAI-compatible API, without `/chat/completions`. Without it, only the filter words check.
     #[schema(example = "https://api.deepseek.com/v1")]
     pub model_url: Option<String>,
@@ -94,10 +93,10 @@ pub struct ReviewSettings {
 
 impl Default for ReviewSettings {
     fn default() -> Self {
-        let imports = Steps { automatic: false, human: false };
+        let imports = ReviewSteps { automatic: false, human: false };
         Self {
-            creators: Steps::ALL,
-            staff: Steps::ALL,
+            creators: ReviewSteps::ALL,
+            staff: ReviewSteps::ALL,
             imports,
             model_url: None,
             model: None,

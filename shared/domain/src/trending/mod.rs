@@ -1,7 +1,7 @@
 //! What is being watched now: which events count, and the score that they come to.
 
-mod attention;
 mod kendall;
+mod viewer_activity;
 
 use std::ops::AddAssign;
 
@@ -10,14 +10,14 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use self::{
-    attention::{Attention, census, within_viewer_rate},
     kendall::kendall_tau,
+    viewer_activity::{ViewerActivity, metrics_by_video, within_viewer_rate},
 };
 use crate::{
     UserId, VideoId,
     drama::Drama,
     totals::Subject,
-    video::{Listing, Outline},
+    video::{Listing, VideoSummary},
 };
 
 /// The most that one viewer can add to the stay in a score. Under the default weights, that is worth
@@ -132,7 +132,7 @@ impl Weights {
 /// One entry of the ranking: a video, or a drama for all of its episodes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Contender {
+pub struct TrendingItem {
     pub subject: Subject,
     /// The video whose card stands for it.
     pub card: VideoId,
@@ -141,11 +141,11 @@ pub struct Contender {
     pub categories: Vec<String>,
 }
 
-impl Contender {
+impl TrendingItem {
     /// `None` for a video that viewers cannot see, or an episode of such a drama.
     pub fn of(
         id: &VideoId,
-        video: &Outline,
+        video: &VideoSummary,
         drama: Option<&Drama>,
         now: DateTime<Utc>,
     ) -> Option<Self> {
@@ -163,15 +163,15 @@ impl Contender {
     pub fn of_drama(drama: &Drama, now: DateTime<Utc>) -> Option<Self> {
         Some(Self {
             subject: Subject::Drama(drama.id.clone()),
-            card: drama.lead_at(now).filter(|_| drama.details.is_live(now))?.clone(),
+            card: drama.lead_video_at(now).filter(|_| drama.details.is_live(now))?.clone(),
             since: drama.latest_published_at(now).unwrap_or(now).min(now),
-            categories: drama.lineage.iter().map(ToString::to_string).collect(),
+            categories: drama.all_category_ids.iter().map(ToString::to_string).collect(),
         })
     }
 
     /// Its score as of 1970. All scores fall at one rate, so this order holds at any time, and an
     /// idle video ages without being written to.
-    pub fn standing(&self, metrics: &Metrics, weights: &Weights) -> f64 {
+    pub fn rank_key(&self, metrics: &Metrics, weights: &Weights) -> f64 {
         weights.score(metrics, DateTime::UNIX_EPOCH - self.since)
     }
 }
@@ -266,9 +266,9 @@ mod tests {
         ) {
             let [one, other] = [0, 1].map(|which| {
                 let (since, card) = (noon() - TimeDelta::hours(ages[which]), video_id(which));
-                let contender = Contender { subject: Subject::Video(card.clone()), card, since, categories: Vec::new() };
+                let contender = TrendingItem { subject: Subject::Video(card.clone()), card, since, categories: Vec::new() };
                 let metrics = metrics(counts[which]);
-                contender.standing(&metrics, &weights) - weights.score(&metrics, TimeDelta::hours(ages[which] + later))
+                contender.rank_key(&metrics, &weights) - weights.score(&metrics, TimeDelta::hours(ages[which] + later))
             });
             prop_assert!((one - other).abs() < 1e-6);
         }

@@ -13,9 +13,9 @@ use super::{
 use crate::{
     Coins, Fields, Invalid, Stale, VideoId, check_version,
     counts::{Counts, Tally},
-    holdings::Unlocks,
     patch::refuse_null,
     text::{check_length, check_web_address},
+    unlocks::Unlocks,
 };
 
 const MAX_TITLE_CHARS: usize = 2_200;

@@ -106,7 +106,7 @@ impl From<Video> for ShownVideo {
 
 /// The little of a video that it takes to apply an interaction and to count it.
 #[derive(Clone, Debug)]
-pub struct Outline {
+pub struct VideoSummary {
     pub listing: Listing,
     pub baseline: Counts,
     pub author_id: Option<UserId>,
@@ -115,7 +115,7 @@ pub struct Outline {
     pub category: Option<String>,
 }
 
-impl From<ShownVideo> for Outline {
+impl From<ShownVideo> for VideoSummary {
     fn from(ShownVideo { listing, baseline, content, .. }: ShownVideo) -> Self {
         Self {
             listing,
@@ -131,7 +131,7 @@ impl From<ShownVideo> for Outline {
 /// The part of a video that ranking reads.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Ranking {
+pub struct VideoRanking {
     pub id: VideoId,
     pub listing: Listing,
     pub baseline: Counts,

@@ -8,7 +8,7 @@ use crate::{
     Fields, Invalid,
     drama::{Drama, DramaDetails},
     entitlement::terms,
-    import::InContext,
+    import::VideoWithDrama,
     patch::refuse_null,
 };
 
@@ -25,15 +25,15 @@ pub enum IncomingMedia {
 
 /// One video before and after an edit of it, of its drama, or of both.
 pub struct PricingChange<'a> {
-    before: Option<InContext<'a>>,
-    after: InContext<'a>,
+    before: Option<VideoWithDrama<'a>>,
+    after: VideoWithDrama<'a>,
 }
 
 impl<'a> PricingChange<'a> {
     pub fn new(
         video_before: Option<&'a Video>,
         drama_before: Option<&'a Drama>,
-        after: InContext<'a>,
+        after: VideoWithDrama<'a>,
     ) -> Self {
         let before = video_before.map(|video| (video, pricing_for(video, drama_before)));
         Self { before, after }
@@ -82,12 +82,12 @@ fn pricing_for<'a>(video: &Video, drama: Option<&'a Drama>) -> Option<&'a DramaD
     if drama.has(&video.id) || is_taken_down { Some(&drama.details) } else { None }
 }
 
-fn is_paid((video, drama): InContext<'_>) -> bool {
+fn is_paid((video, drama): VideoWithDrama<'_>) -> bool {
     let (access, _) = terms(&video.content, drama);
     access != Access::Free
 }
 
-fn sold_url<'a>((video, drama): InContext<'a>) -> Option<&'a str> {
+fn sold_url<'a>((video, drama): VideoWithDrama<'a>) -> Option<&'a str> {
     if video.hosted.stream.is_some() || !is_paid((video, drama)) {
         return None;
     }

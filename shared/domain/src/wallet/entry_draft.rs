@@ -3,17 +3,17 @@
 use super::{
     EntryKind, LedgerAccount,
     LedgerAccount::{Bonus, Debt, Paid},
-    MAX_BALANCE, Postings, Refusal,
+    MAX_BALANCE, Postings, WalletError,
 };
 
 pub(super) struct EntryDraft {
-    pub pockets: Postings,
+    pub balances: Postings,
     pub postings: Postings,
 }
 
 impl EntryDraft {
-    pub fn on(pockets: &Postings) -> Self {
-        Self { pockets: pockets.clone(), postings: Postings::default() }
+    pub fn on(balances: &Postings) -> Self {
+        Self { balances: balances.clone(), postings: Postings::default() }
     }
 
     /// A negative amount goes to the house. Only the debt can fall below zero.
@@ -22,13 +22,13 @@ impl EntryDraft {
         kind: EntryKind,
         pocket: LedgerAccount,
         coins: i64,
-    ) -> Result<(), Refusal> {
-        let held = self.pockets.get(pocket);
+    ) -> Result<(), WalletError> {
+        let held = self.balances.get(pocket);
         let after = held.checked_add(coins).filter(|sum| sum.abs() <= MAX_BALANCE);
-        if after.ok_or(Refusal::Overflow)? < 0 && pocket != Debt {
-            return Err(Refusal::Insufficient { wanted: -coins, held });
+        if after.ok_or(WalletError::Overflow)? < 0 && pocket != Debt {
+            return Err(WalletError::Insufficient { wanted: -coins, held });
         }
-        self.pockets.add(pocket, coins);
+        self.balances.add(pocket, coins);
         self.postings.add(pocket, coins);
         self.postings.add(kind.house(), -coins);
         Ok(())
@@ -40,27 +40,27 @@ impl EntryDraft {
     /// are restored from the next paid coins to arrive. Otherwise a refund and a reclaim would turn
     /// bonus coins into paid ones.
     pub fn repay_debt(&mut self, mut paid_debt: i64, has_transferred: bool) -> i64 {
-        let from_paid = self.pockets.get(Paid).min(self.debt());
+        let from_paid = self.balances.get(Paid).min(self.debt());
         self.move_within(Paid, Debt, from_paid);
         paid_debt = (paid_debt - from_paid).max(0);
 
-        let from_bonus = self.pockets.get(Bonus).min(self.debt());
+        let from_bonus = self.balances.get(Bonus).min(self.debt());
         self.move_within(Bonus, Debt, from_bonus);
         if !has_transferred {
             paid_debt = paid_debt.min(self.debt());
         }
 
-        let restored = self.pockets.get(Paid).min(paid_debt);
+        let restored = self.balances.get(Paid).min(paid_debt);
         self.move_within(Paid, Bonus, restored);
         paid_debt - restored
     }
 
     fn debt(&self) -> i64 {
-        -self.pockets.get(Debt)
+        -self.balances.get(Debt)
     }
 
     fn move_within(&mut self, from: LedgerAccount, to: LedgerAccount, coins: i64) {
-        for book in [&mut self.pockets, &mut self.postings] {
+        for book in [&mut self.balances, &mut self.postings] {
             book.add(from, -coins);
             book.add(to, coins);
         }

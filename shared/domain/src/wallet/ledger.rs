@@ -132,9 +132,9 @@ pub struct Entry {
 impl Entry {
     /// What it adds to its wallet, for an audit.
     pub fn recounted(&self) -> Totals {
-        let mut pockets = self.postings.of_pockets();
-        pockets.add(Counter::Entries, 1);
-        pockets
+        let mut balances = self.postings.of_pockets();
+        balances.add(Counter::Entries, 1);
+        balances
     }
 
     /// How far its postings are from summing to zero.

@@ -27,7 +27,7 @@ pub struct LiveSubscription {
 impl Wallet {
     /// What its owner must agree to lose before their account is deleted, if anything.
     pub fn losses(&self, now: DateTime<Utc>) -> Option<Losses> {
-        let paid_coins = self.pockets.get(LedgerAccount::Paid);
+        let paid_coins = self.balances.get(LedgerAccount::Paid);
         let periods = self.vip.live_periods(now);
         let vip_until = self.vip.bought_until(now);
         if paid_coins == 0 && vip_until.is_none() {

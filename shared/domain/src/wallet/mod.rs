@@ -6,10 +6,10 @@
 mod entry_draft;
 mod free_views;
 mod grants;
-mod handover;
+mod import;
 mod ledger;
 mod losses;
-mod moving;
+mod merge;
 mod rewards;
 mod transfer;
 mod vip;
@@ -20,18 +20,18 @@ use utoipa::ToSchema;
 
 use self::{
     entry_draft::EntryDraft,
+    import::ImportedState,
     ledger::LedgerAccount::{Bonus, Debt, Held, Paid},
-    moving::Arrival,
     rewards::Rewards,
-    transfer::Dealings,
+    transfer::PartnerState,
 };
 pub use self::{
     free_views::FreeViews,
     grants::{DailyGrants, GrantLimitReached},
+    import::{BalanceRow, EntitlementRow, Subscriber},
     ledger::{Entry, EntryKind, LedgerAccount, Postings},
     losses::{LiveSubscription, Losses},
-    moving::{BalanceRow, EntitlementRow, Subscriber},
-    transfer::{Direction, Pending, Transfer, TransferStatus},
+    transfer::{PendingTransfer, Transfer, TransferDirection, TransferStatus},
     vip::{Term, Vip},
 };
 use crate::{
@@ -44,7 +44,7 @@ const MAX_BALANCE: i64 = (1 << 53) - 1;
 const MAX_RECENT_PERIODS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Refusal {
+pub enum WalletError {
     #[error("That takes {wanted} coins, and the wallet has {held}.")]
     Insufficient { wanted: i64, held: i64 },
     #[error("The wallet cannot hold that many coins.")]
@@ -90,19 +90,23 @@ impl From<CoinKind> for LedgerAccount {
 #[serde(rename_all = "camelCase")]
 pub struct Wallet {
     pub user_id: UserId,
-    pockets: Postings,
+    #[serde(rename = "pockets")]
+    balances: Postings,
     /// How many entries it has.
     sequence: u64,
     pub vip: Vip,
     pub free_views: FreeViews,
     rewards: Rewards,
-    partner: Dealings,
+    partner: PartnerState,
     /// Where its contents went, and so where a late payment or refund goes.
-    pub heir: Option<UserId>,
+    #[serde(rename = "heir")]
+    pub merged_into: Option<UserId>,
     /// The latest guests whose wallets it took over.
-    pub forebears: Vec<UserId>,
+    #[serde(rename = "forebears")]
+    pub merged_guests: Vec<UserId>,
     /// To whom the stores' purchases from before a time have moved.
-    pub store_heir: Option<(UserId, DateTime<Utc>)>,
+    #[serde(rename = "storeHeir")]
+    pub subscriptions_moved_to: Option<(UserId, DateTime<Utc>)>,
     /// How many purchases of paid coins stand, unrefunded.
     #[serde(default)]
     coin_purchases: u32,
@@ -110,7 +114,8 @@ pub struct Wallet {
     #[serde(default)]
     subscriptions: Vec<String>,
     #[serde(default)]
-    arrival: Arrival,
+    #[serde(rename = "arrival")]
+    imported: ImportedState,
     /// The paid coins that were refunded and have not come back as paid coins.
     #[serde(default)]
     paid_debt: Option<i64>,
@@ -130,18 +135,18 @@ impl Wallet {
     pub fn new(user_id: UserId) -> Self {
         Self {
             user_id,
-            pockets: Postings::default(),
+            balances: Postings::default(),
             sequence: 0,
             vip: Vip::default(),
             free_views: FreeViews::default(),
             rewards: Rewards::default(),
-            partner: Dealings::default(),
-            heir: None,
-            forebears: Vec::new(),
-            store_heir: None,
+            partner: PartnerState::default(),
+            merged_into: None,
+            merged_guests: Vec::new(),
+            subscriptions_moved_to: None,
             coin_purchases: 0,
             subscriptions: Vec::new(),
-            arrival: Arrival::default(),
+            imported: ImportedState::default(),
             paid_debt: None,
             open_disputes: 0,
             recent_periods: Vec::new(),
@@ -150,12 +155,12 @@ impl Wallet {
         }
     }
 
-    pub fn pockets(&self) -> &Postings {
-        &self.pockets
+    pub fn balances(&self) -> &Postings {
+        &self.balances
     }
 
     pub fn coins(&self) -> i64 {
-        self.pockets.spendable()
+        self.balances.spendable()
     }
 
     pub fn has_bought_coins(&self) -> bool {
@@ -169,21 +174,21 @@ impl Wallet {
 
     /// What an audit compares with its entries.
     pub fn totals(&self) -> Totals {
-        let mut totals = self.pockets.of_pockets();
+        let mut totals = self.balances.of_pockets();
         totals.add(Counter::Entries, self.sequence.cast_signed());
         totals
     }
 
     /// Bonus coins go first.
-    pub fn spend(&mut self, price: Coins, on: &str, now: DateTime<Utc>) -> Result<(), Refusal> {
+    pub fn spend(&mut self, price: Coins, on: &str, now: DateTime<Utc>) -> Result<(), WalletError> {
         let wanted = price.signed()?;
         if wanted > 0 && self.is_frozen() {
-            return Err(Refusal::Frozen);
+            return Err(WalletError::Frozen);
         }
         if wanted > self.coins() {
-            return Err(Refusal::Insufficient { wanted, held: self.coins() });
+            return Err(WalletError::Insufficient { wanted, held: self.coins() });
         }
-        let bonus = wanted.min(self.pockets.get(Bonus));
+        let bonus = wanted.min(self.balances.get(Bonus));
         self.post(EntryKind::Unlock, on, &[(Bonus, -bonus), (Paid, bonus - wanted)], now)
     }
 
@@ -193,7 +198,7 @@ impl Wallet {
         coins: Coins,
         reason: &str,
         now: DateTime<Utc>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), WalletError> {
         self.post(EntryKind::Grant, reason, &[(kind.into(), coins.signed()?)], now)
     }
 
@@ -203,7 +208,7 @@ impl Wallet {
         coins: Coins,
         reason: &str,
         now: DateTime<Utc>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), WalletError> {
         self.post(EntryKind::Deduction, reason, &[(kind.into(), -coins.signed()?)], now)
     }
 
@@ -214,7 +219,7 @@ impl Wallet {
         bonus: Coins,
         reference: &str,
         now: DateTime<Utc>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), WalletError> {
         let moves = [(Paid, paid.signed()?), (Bonus, bonus.signed()?)];
         self.post(EntryKind::UnlockRevoked, reference, &moves, now)
     }
@@ -226,7 +231,7 @@ impl Wallet {
         after: PurchasedCoins,
         payment: &str,
         now: DateTime<Utc>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), WalletError> {
         // Taking comes first, so that coins which only change their kind are never there twice.
         self.take_back(EntryKind::Refund, before.beyond(after), payment, now)?;
         let given = after.beyond(before);
@@ -244,11 +249,11 @@ impl Wallet {
         coins: PurchasedCoins,
         reference: &str,
         now: DateTime<Utc>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), WalletError> {
         let paid = coins.paid.signed()?;
         let bonus = coins.bonus.signed()?;
-        let missing_paid = (paid - self.pockets.get(Paid)).max(0);
-        let missing_bonus = (bonus - self.pockets.get(Bonus)).max(0);
+        let missing_paid = (paid - self.balances.get(Paid)).max(0);
+        let missing_bonus = (bonus - self.balances.get(Bonus)).max(0);
         let moves = [
             (Paid, missing_paid - paid),
             (Bonus, missing_bonus - bonus),
@@ -281,7 +286,7 @@ impl Wallet {
 
     /// A debt of unknown origin is taken to be of paid coins, which is the safe reading.
     fn paid_debt(&self) -> i64 {
-        self.paid_debt.unwrap_or(-self.pockets.get(Debt))
+        self.paid_debt.unwrap_or(-self.balances.get(Debt))
     }
 
     /// The one way in which a pocket changes. It does all or nothing, and a debt is repaid at once
@@ -292,7 +297,7 @@ impl Wallet {
         reference: &str,
         moves: &[(LedgerAccount, i64)],
         now: DateTime<Utc>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), WalletError> {
         self.post_owing(kind, reference, moves, 0, now)
     }
 
@@ -304,22 +309,22 @@ impl Wallet {
         moves: &[(LedgerAccount, i64)],
         new_paid_debt: i64,
         now: DateTime<Utc>,
-    ) -> Result<(), Refusal> {
-        let mut draft = EntryDraft::on(&self.pockets);
+    ) -> Result<(), WalletError> {
+        let mut draft = EntryDraft::on(&self.balances);
         for &(pocket, coins) in moves {
             draft.move_from_house(kind, pocket, coins)?;
         }
         let paid_debt = self.paid_debt().saturating_add(new_paid_debt);
         let paid_debt = draft.repay_debt(paid_debt, self.has_transferred());
-        if draft.pockets.spendable() + draft.pockets.get(Held) > MAX_BALANCE {
-            return Err(Refusal::Overflow);
+        if draft.balances.spendable() + draft.balances.get(Held) > MAX_BALANCE {
+            return Err(WalletError::Overflow);
         }
         let is_entry = draft.postings != Postings::default();
         if is_entry || new_paid_debt != 0 {
             self.paid_debt = Some(paid_debt);
         }
         if is_entry {
-            self.pockets = draft.pockets;
+            self.balances = draft.balances;
             self.sequence += 1;
             self.unsaved.push(Entry {
                 sequence: self.sequence,
@@ -336,8 +341,11 @@ impl Wallet {
 }
 
 impl Coins {
-    fn signed(self) -> Result<i64, Refusal> {
-        i64::try_from(self.0).ok().filter(|coins| *coins <= MAX_BALANCE).ok_or(Refusal::Overflow)
+    fn signed(self) -> Result<i64, WalletError> {
+        i64::try_from(self.0)
+            .ok()
+            .filter(|coins| *coins <= MAX_BALANCE)
+            .ok_or(WalletError::Overflow)
     }
 }
 
@@ -371,11 +379,11 @@ mod tests {
                         let mut guests = Wallet::new("guest".parse().unwrap());
                         let owed = PurchasedCoins { paid: Coins(extra), ..pack };
                         guests.adjust_purchase(owed, nothing, "", noon()).unwrap();
-                        wallet.absorb(&mut guests, &settings(), noon())
+                        wallet.merge_guest(&mut guests, &settings(), noon())
                     }
                 };
                 prop_assert!(outcome.is_ok() || wallet == before);
-                let [paid, bonus, debt] = [Paid, Bonus, Debt].map(|pocket| wallet.pockets.get(pocket));
+                let [paid, bonus, debt] = [Paid, Bonus, Debt].map(|pocket| wallet.balances.get(pocket));
                 prop_assert!(paid >= 0 && bonus >= 0 && debt <= 0 && (debt == 0 || paid + bonus == 0));
             }
             let mut recounted = Totals::default();

@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{EntryKind, LedgerAccount::Bonus, Refusal, Wallet};
+use super::{EntryKind, LedgerAccount::Bonus, Wallet, WalletError};
 use crate::{Coins, Day, PaymentId, day::DailyCount, settings::Settings};
 
 /// Older days are added together.
@@ -142,7 +142,7 @@ impl Wallet {
         &mut self,
         now: DateTime<Utc>,
         settings: &Settings,
-    ) -> Result<Option<u32>, Refusal> {
+    ) -> Result<Option<u32>, WalletError> {
         let today = Day::of(now, settings.time_zone);
         let (streak, false) = self.streak(today) else { return Ok(None) };
         let table = &settings.rewards.check_in_coins;
@@ -159,7 +159,7 @@ impl Wallet {
         transaction: &str,
         now: DateTime<Utc>,
         settings: &Settings,
-    ) -> Result<bool, Refusal> {
+    ) -> Result<bool, WalletError> {
         let today = Day::of(now, settings.time_zone);
         if !self.rewards.ads.take(today, settings.rewards.ads_per_day) {
             return Ok(false);

@@ -10,20 +10,20 @@ use utoipa::ToSchema;
 use super::{
     EntryKind,
     LedgerAccount::{Held, Paid},
-    Refusal, Wallet,
+    Wallet, WalletError,
 };
 use crate::{TransferId, UserId, settings::TransferSettings};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Dealings {
-    pending: Option<Pending>,
+pub(super) struct PartnerState {
+    pending: Option<PendingTransfer>,
     remainder_minor: i64,
     /// The rate that the last coins went over at, which is the one that they come back at.
     minor_per_coin: Option<i64>,
 }
 
-impl Dealings {
+impl PartnerState {
     /// A person who has transferred before goes on counting as one who has.
     pub(super) fn inherit(&mut self, deleted: &Self) {
         self.minor_per_coin = self.minor_per_coin.or(deleted.minor_per_coin);
@@ -32,16 +32,15 @@ impl Dealings {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Pending {
+pub struct PendingTransfer {
     pub id: TransferId,
-    pub direction: Direction,
+    pub direction: TransferDirection,
     pub began_at: DateTime<Utc>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-#[schema(as = TransferDirection)]
-pub enum Direction {
+pub enum TransferDirection {
     ToPartner,
     FromPartner,
 }
@@ -62,7 +61,7 @@ pub enum TransferStatus {
 pub struct Transfer {
     pub id: TransferId,
     pub user_id: UserId,
-    pub direction: Direction,
+    pub direction: TransferDirection,
     pub status: TransferStatus,
     /// How many moved.
     pub coins: i64,
@@ -77,7 +76,7 @@ pub struct Transfer {
 }
 
 impl Wallet {
-    pub fn pending(&self) -> Option<&Pending> {
+    pub fn pending(&self) -> Option<&PendingTransfer> {
         self.partner.pending.as_ref()
     }
 
@@ -96,21 +95,22 @@ impl Wallet {
         id: TransferId,
         settings: &TransferSettings,
         now: DateTime<Utc>,
-    ) -> Result<Option<Transfer>, Refusal> {
+    ) -> Result<Option<Transfer>, WalletError> {
         if self.pending().is_some() {
             return Ok(None);
         }
         if self.is_frozen() {
-            return Err(Refusal::Frozen);
+            return Err(WalletError::Frozen);
         }
-        let coins = self.pockets.get(Paid);
+        let coins = self.balances.get(Paid);
         let rate = settings.minor_per_coin();
         let amount_minor = coins
             .checked_mul(rate)
             .filter(|amount| *amount <= super::MAX_BALANCE)
-            .ok_or(Refusal::Overflow)?;
+            .ok_or(WalletError::Overflow)?;
         self.post(EntryKind::TransferHold, id.as_str(), &[(Paid, -coins), (Held, coins)], now)?;
-        let pending = Pending { id, direction: Direction::ToPartner, began_at: now };
+        let pending =
+            PendingTransfer { id, direction: TransferDirection::ToPartner, began_at: now };
         (self.partner.pending, self.partner.minor_per_coin) = (Some(pending.clone()), Some(rate));
         Ok(Some(self.log(pending, TransferStatus::Pending, coins, amount_minor)))
     }
@@ -121,7 +121,7 @@ impl Wallet {
         transfer: &mut Transfer,
         is_accepted: bool,
         now: DateTime<Utc>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), WalletError> {
         if self.partner.pending.take_if(|pending| pending.id == transfer.id).is_none() {
             return Ok(());
         }
@@ -138,10 +138,14 @@ impl Wallet {
     }
 
     /// What is pending now: this withdrawal, or a transfer that was there first.
-    pub fn begin_withdrawal(&mut self, id: TransferId, now: DateTime<Utc>) -> Pending {
+    pub fn begin_withdrawal(&mut self, id: TransferId, now: DateTime<Utc>) -> PendingTransfer {
         self.partner
             .pending
-            .get_or_insert(Pending { id, direction: Direction::FromPartner, began_at: now })
+            .get_or_insert(PendingTransfer {
+                id,
+                direction: TransferDirection::FromPartner,
+                began_at: now,
+            })
             .clone()
     }
 
@@ -152,13 +156,13 @@ impl Wallet {
         amount_minor: u64,
         settings: &TransferSettings,
         now: DateTime<Utc>,
-    ) -> Result<Option<Transfer>, Refusal> {
+    ) -> Result<Option<Transfer>, WalletError> {
         let Some(pending) = self.partner.pending.take_if(|pending| pending.id == *id) else {
             return Ok(None);
         };
-        let amount_minor = i64::try_from(amount_minor).map_err(|_| Refusal::Overflow)?;
+        let amount_minor = i64::try_from(amount_minor).map_err(|_| WalletError::Overflow)?;
         let all =
-            amount_minor.checked_add(self.partner.remainder_minor).ok_or(Refusal::Overflow)?;
+            amount_minor.checked_add(self.partner.remainder_minor).ok_or(WalletError::Overflow)?;
         let rate = self.partner.minor_per_coin.unwrap_or(settings.minor_per_coin());
         self.post(EntryKind::TransferIn, id.as_str(), &[(Paid, all / rate)], now)?;
         self.partner.remainder_minor = all % rate;
@@ -168,7 +172,7 @@ impl Wallet {
 
     fn log(
         &self,
-        Pending { id, direction, began_at }: Pending,
+        PendingTransfer { id, direction, began_at }: PendingTransfer,
         status: TransferStatus,
         coins: i64,
         amount_minor: i64,

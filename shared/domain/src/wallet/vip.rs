@@ -223,7 +223,7 @@ impl Vip {
         self.keep_small(now);
     }
 
-    pub(super) fn absorb(&mut self, mut other: Self, now: DateTime<Utc>) {
+    pub(super) fn merge_guest(&mut self, mut other: Self, now: DateTime<Utc>) {
         // Days that have run out must not queue behind the other's, and so come back.
         self.forget_finished(now);
         other.forget_finished(now);

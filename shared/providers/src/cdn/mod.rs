@@ -12,7 +12,7 @@ use md5::{Digest, Md5};
 use serde::Deserialize;
 
 use self::cloudfront::SigningKey;
-pub use self::purge::Purger;
+pub use self::purge::CdnPurger;
 use crate::{
     Outage,
     config::{self, Secret},
@@ -75,7 +75,7 @@ pub fn type_a_hash(path: &str, fields: &str, key: &str) -> String {
 }
 
 impl Cdn {
-    pub fn address(&self, file: &str, expires_at: DateTime<Utc>) -> Result<String, Outage> {
+    pub fn signed_url(&self, file: &str, expires_at: DateTime<Utc>) -> Result<String, Outage> {
         let (url, seconds) =
             (format!("{}/{file}", self.url.trim_end_matches('/')), expires_at.timestamp());
         match &self.signing {
@@ -135,7 +135,8 @@ mod tests {
         let mut config = json!({"id": "a", "url": "https://a.example", "signing": "TYPE_A", "key": "aliyuncdnexp1234"});
         let address = |config: &serde_json::Value| {
             let cdn: Cdn = serde_json::from_value(config.clone()).ok()?;
-            cdn.address("video/standard/1K.html", DateTime::from_timestamp(1_444_435_200, 0)?).ok()
+            cdn.signed_url("video/standard/1K.html", DateTime::from_timestamp(1_444_435_200, 0)?)
+                .ok()
         };
         let signed_as = |name: &str| {
             let signature = "1444435200-0-0-80cd3862d699b7118eed99103f2a3a4f";

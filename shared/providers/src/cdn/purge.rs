@@ -10,7 +10,7 @@ use matinee_domain::Digest;
 use matinee_store::{ConfigError, Connections, Handle, Need, Needs, variable};
 use serde::Deserialize;
 
-use crate::{Outage, aws::Aws, config::Secret, webhooks::Caller};
+use crate::{Outage, aws::AwsClient, config::Secret, webhooks::WebhookClient};
 
 /// CloudFront may throttle the calls for a long drama, which all come at once.
 const RETRY_PAUSES: [Duration; 4] = [
@@ -27,14 +27,14 @@ pub(super) struct Hook {
     secret: Secret,
 }
 
-pub struct Purger {
+pub struct CdnPurger {
     invalidations_url: String,
     others: Vec<super::Cdn>,
-    aws: Aws,
-    caller: Caller,
+    aws: AwsClient,
+    caller: WebhookClient,
 }
 
-impl Handle for Purger {
+impl Handle for CdnPurger {
     fn needs() -> Needs {
         [Need::PurgeCdns, Need::Internet].into()
     }
@@ -56,7 +56,7 @@ impl Handle for Purger {
     }
 }
 
-impl Purger {
+impl CdnPurger {
     /// `folder` is made of ids, and `public_keys` are the files in it that need no signature. Asking
     /// again with the same `reference` costs nothing more.
     pub async fn purge(

@@ -25,7 +25,7 @@ pub struct NotUnderstood(&'static str);
 pub type Notices = Result<Vec<Notice>, NotUnderstood>;
 
 /// What a callback says, whether or not it is genuine.
-pub struct Reading {
+pub struct ParsedCallback {
     pub event_id: Option<String>,
     pub event_type: Option<String>,
     pub notices: Notices,

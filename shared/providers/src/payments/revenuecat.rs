@@ -10,8 +10,8 @@ use reqwest::Method;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{NotUnderstood, Notices, Reading, label, optional, required};
-use crate::{Outage, config::Secret, web::Web};
+use super::{NotUnderstood, Notices, ParsedCallback, label, optional, required};
+use crate::{Outage, config::Secret, http_client::HttpClient};
 
 const SERVICE: &str = "RevenueCat";
 /// A subscriber's record holds all that they ever bought, and what is missing is recent.
@@ -26,7 +26,7 @@ pub struct RevenueCat {
     webhook_authorization: Secret,
     endpoint: Option<String>,
     #[serde(skip)]
-    web: Web,
+    http: HttpClient,
 }
 
 impl RevenueCat {
@@ -38,10 +38,10 @@ impl RevenueCat {
         .is_ok()
     }
 
-    pub fn read(body: &[u8]) -> Reading {
+    pub fn read(body: &[u8]) -> ParsedCallback {
         let body: Value = serde_json::from_slice(body).unwrap_or_default();
         let event = &body["event"];
-        Reading {
+        ParsedCallback {
             event_id: label(&event["id"]),
             event_type: label(&event["type"]),
             notices: notice_of_event(event).map(Vec::from_iter),
@@ -53,7 +53,7 @@ impl RevenueCat {
         let endpoint = self.endpoint.as_deref().unwrap_or("https://api.revenuecat.com");
         let url = format!("{endpoint}/v1/subscribers/{user}");
         let reply: Value = self
-            .web
+            .http
             .json(SERVICE, (Method::GET, &url), |request| request.bearer_auth(&self.api_key.0))
             .await?;
         let as_of = time_ms(&reply["request_date_ms"])

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{CodeMessage, SmsError, SmsProvider};
-use crate::{Outage, web::Web};
+use crate::{Outage, http_client::HttpClient};
 
 const SERVICE: &str = "Aliyun SMS";
 const ALGORITHM: &str = "ACS3-HMAC-SHA256";
@@ -32,7 +32,7 @@ pub struct Aliyun {
     international_sign_name: Option<String>,
     endpoint: Option<String>,
     #[serde(skip)]
-    web: Web,
+    http: HttpClient,
 }
 
 #[derive(Deserialize)]
@@ -125,7 +125,7 @@ impl SmsProvider for Aliyun {
                     .iter()
                     .fold(request, |request, (name, value)| request.header(*name, value))
             };
-            let (status, body) = self.web.call(SERVICE, (Method::POST, &url), complete).await?;
+            let (status, body) = self.http.call(SERVICE, (Method::POST, &url), complete).await?;
             // A refusal comes with the status 200.
             let reply: serde_json::Value = serde_json::from_slice(&body).unwrap_or_default();
             match reply["Code"].as_str() {

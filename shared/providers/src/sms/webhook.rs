@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{CodeMessage, SmsError, SmsProvider};
-use crate::{Outage, web::Web};
+use crate::{Outage, http_client::HttpClient};
 
 const SERVICE: &str = "The SMS webhook";
 
@@ -15,7 +15,7 @@ pub struct Webhook {
     url: String,
     token: String,
     #[serde(skip)]
-    web: Web,
+    http: HttpClient,
 }
 
 impl SmsProvider for Webhook {
@@ -24,7 +24,7 @@ impl SmsProvider for Webhook {
             let CodeMessage { phone, code, text, .. } = message;
             let body = json!({"phone": phone.e164(), "code": code, "text": text});
             let complete = |request: RequestBuilder| request.bearer_auth(&self.token).json(&body);
-            match self.web.call(SERVICE, (Method::POST, &self.url), complete).await?.0 {
+            match self.http.call(SERVICE, (Method::POST, &self.url), complete).await?.0 {
                 status if status.is_success() => Ok(()),
                 StatusCode::UNPROCESSABLE_ENTITY => Err(SmsError::BadNumber),
                 StatusCode::TOO_MANY_REQUESTS => Err(SmsError::Throttled),

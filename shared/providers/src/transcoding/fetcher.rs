@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use matinee_domain::{
-    publishing::{Fault, FileKind, FileType, MAX_UPLOAD_BYTES, PART_BYTES},
+    publishing::{FileKind, FileType, MAX_UPLOAD_BYTES, PART_BYTES, TranscodeError},
     settings::UploadSettings,
 };
 use matinee_store::{
@@ -13,41 +13,42 @@ use matinee_store::{
 };
 use reqwest::{Response, StatusCode};
 
-use crate::web::Web;
+use crate::http_client::HttpClient;
 
 const MAX_REDIRECTS: usize = 3;
 const FETCH_WITHIN: Duration = Duration::from_mins(10);
 
 handles! {
-    pub struct Fetcher {
+    pub struct SourceFetcher {
         files: Files<folder::Uploads, Write>,
-        web: Web,
+        http: HttpClient,
     }
 }
 
-fn too_large() -> Fault {
-    Fault::Unplayable("The source is over the limit of 5 GB.".to_owned())
+fn too_large() -> TranscodeError {
+    TranscodeError::Unplayable("The source is over the limit of 5 GB.".to_owned())
 }
 
 /// Without the address, which may hold a signature.
-fn unreachable(error: reqwest::Error) -> Fault {
-    Fault::passing(format!("the source failed: {:?}", error.without_url()))
+fn unreachable(error: reqwest::Error) -> TranscodeError {
+    TranscodeError::transient(format!("the source failed: {:?}", error.without_url()))
 }
 
-impl Fetcher {
+impl SourceFetcher {
     pub async fn fetch(
         &self,
         address: &str,
         file: &str,
         settings: &UploadSettings,
-    ) -> Result<FileType, Fault> {
+    ) -> Result<FileType, TranscodeError> {
         if let Some(head) =
-            self.files.head(file, FileType::HEAD_BYTES).await.map_err(Fault::passing)?
+            self.files.head(file, FileType::HEAD_BYTES).await.map_err(TranscodeError::transient)?
         {
             return video_type(&head);
         }
         let response = self.open(address, settings).await?;
-        let multipart_id = self.files.begin_parts(file).await.map_err(Fault::passing)?;
+        let multipart_id =
+            self.files.begin_multipart(file).await.map_err(TranscodeError::transient)?;
         let copied = self.copy(response, (file, &multipart_id)).await;
         if copied.is_err() {
             // The bucket's own rule is behind this.
@@ -57,13 +58,17 @@ impl Fetcher {
     }
 
     /// Each redirect must lead to an allowed host too.
-    async fn open(&self, address: &str, settings: &UploadSettings) -> Result<Response, Fault> {
+    async fn open(
+        &self,
+        address: &str,
+        settings: &UploadSettings,
+    ) -> Result<Response, TranscodeError> {
         let mut address = address.to_owned();
         for _ in 0..=MAX_REDIRECTS {
             let url = settings
                 .source(&address)
-                .map_err(|why| Fault::Unplayable(format!("The source {why}.")))?;
-            let request = self.web.client(url.as_str()).map_err(unreachable)?.get(url.clone());
+                .map_err(|why| TranscodeError::Unplayable(format!("The source {why}.")))?;
+            let request = self.http.client(url.as_str()).map_err(unreachable)?.get(url.clone());
             let response = request.timeout(FETCH_WITHIN).send().await.map_err(unreachable)?;
             let location =
                 response.headers().get("location").and_then(|to| url.join(to.to_str().ok()?).ok());
@@ -76,21 +81,23 @@ impl Fetcher {
                 (status, _)
                     if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS =>
                 {
-                    return Err(Fault::passing(format!("the source answered {status}")));
+                    return Err(TranscodeError::transient(format!("the source answered {status}")));
                 }
                 (status, _) => {
-                    return Err(Fault::Unplayable(format!("The source answered {status}.")));
+                    return Err(TranscodeError::Unplayable(format!(
+                        "The source answered {status}."
+                    )));
                 }
             }
         }
-        Err(Fault::Unplayable("The source redirects too often.".to_owned()))
+        Err(TranscodeError::Unplayable("The source redirects too often.".to_owned()))
     }
 
     async fn copy(
         &self,
         mut response: Response,
         multipart: (&str, &str),
-    ) -> Result<FileType, Fault> {
+    ) -> Result<FileType, TranscodeError> {
         let (mut etags, mut file_type) = (Vec::new(), None);
         for number in 1..=(MAX_UPLOAD_BYTES / PART_BYTES + 1) as u16 {
             let mut part = Vec::new();
@@ -103,23 +110,26 @@ impl Fetcher {
             if part.is_empty() {
                 return self
                     .files
-                    .join_parts(multipart, &etags)
+                    .complete_multipart(multipart, &etags)
                     .await
                     .map(|()| known)
-                    .map_err(Fault::passing);
+                    .map_err(TranscodeError::transient);
             }
             etags.push(
-                self.files.write_part(multipart, number, part).await.map_err(Fault::passing)?,
+                self.files
+                    .write_part(multipart, number, part)
+                    .await
+                    .map_err(TranscodeError::transient)?,
             );
         }
         Err(too_large())
     }
 }
 
-fn video_type(head: &[u8]) -> Result<FileType, Fault> {
+fn video_type(head: &[u8]) -> Result<FileType, TranscodeError> {
     let file_type = FileType::of(head).filter(|file_type| file_type.kind() == FileKind::Video);
     file_type.ok_or_else(|| {
-        Fault::Unplayable(
+        TranscodeError::Unplayable(
             "The source is not a video file. A page or a playlist will not do.".to_owned(),
         )
     })

@@ -7,7 +7,7 @@ use std::{path::Path, process::Stdio, time::Duration};
 
 use futures::{StreamExt, TryStreamExt, stream};
 use matinee_domain::{
-    publishing::{Fault, FileType, Ladder, Size, Transcoded},
+    publishing::{FileType, Ladder, Size, TranscodeError, TranscodeOutput},
     video::{
         AUDIO_BITRATE, COVER_FILE, FIRST_TIMESTAMP_SECONDS, Rendition, SEGMENT_SECONDS,
         duration_ms_of,
@@ -21,7 +21,7 @@ use matinee_store::{
 use serde::Deserialize;
 use tokio::{fs, io::AsyncWriteExt, process::Command};
 
-use super::Work;
+use super::TranscodeInput;
 
 const INPUT: &str = "input";
 const RUN_WITHIN: Duration = Duration::from_mins(13);
@@ -82,8 +82,11 @@ handles! {
 
 impl Ffmpeg {
     /// Also returns the true duration.
-    pub async fn transcode(&self, work: &Work<'_>) -> Result<(Transcoded, u64), Fault> {
-        let scratch = tempfile::tempdir().map_err(Fault::passing)?;
+    pub async fn transcode(
+        &self,
+        work: &TranscodeInput<'_>,
+    ) -> Result<(TranscodeOutput, u64), TranscodeError> {
+        let scratch = tempfile::tempdir().map_err(TranscodeError::transient)?;
         let (scratch, input) = (scratch.path(), input_arguments(work.file_type)?);
         self.download(work.file, &scratch.join(INPUT)).await?;
 
@@ -91,22 +94,22 @@ impl Ffmpeg {
             run("ffprobe", scratch, &format!("{input} -of json -show_streams -show_format"))
                 .await?;
         let Probe { streams, format } =
-            serde_json::from_slice(&probe).map_err(|_| Fault::damaged())?;
+            serde_json::from_slice(&probe).map_err(|_| TranscodeError::damaged())?;
         let of_type = |kind: &'static str| {
             streams.iter().filter(move |one| one.codec_type == kind && one.codec_name.is_some())
         };
         // An album's cover is a picture too.
         let picture = of_type("video")
             .find(|one| one.disposition["attached_pic"] != 1)
-            .ok_or_else(Fault::no_picture)?;
+            .ok_or_else(TranscodeError::no_picture)?;
         if !(1..=MAX_PIXELS).contains(&(u64::from(picture.width) * u64::from(picture.height))) {
-            return Err(Fault::Unplayable(
+            return Err(TranscodeError::Unplayable(
                 "The picture has no size, or is larger than 8K.".to_owned(),
             ));
         }
         let seconds =
             format.duration.and_then(|seconds| seconds.parse::<f64>().ok()).unwrap_or(0.0);
-        Fault::check_duration((seconds * 1_000.0) as u64)?;
+        TranscodeError::check_duration((seconds * 1_000.0) as u64)?;
 
         let (sound, ladder) =
             (of_type("audio").next(), Ladder::of(picture.shown_size(), work.transcode.wants_feed));
@@ -122,7 +125,7 @@ impl Ffmpeg {
         let duration_ms =
             duration_ms_of(&fs::read_to_string(scratch.join(first)).await.unwrap_or_default());
         if duration_ms == 0 || !scratch.join(COVER_FILE).exists() {
-            return Err(Fault::damaged());
+            return Err(TranscodeError::damaged());
         }
         // ffmpeg ends without complaint where the file does, whatever its index promised.
         if picture
@@ -130,40 +133,41 @@ impl Ffmpeg {
             .parse()
             .is_ok_and(|seconds: f64| (duration_ms + 1_000) as f64 / 1_000.0 < 0.9 * seconds)
         {
-            return Err(Fault::Unplayable(
+            return Err(TranscodeError::Unplayable(
                 "The file is cut off before its end. Upload it again.".to_owned(),
             ));
         }
-        Fault::check_duration(duration_ms)?;
+        TranscodeError::check_duration(duration_ms)?;
         self.upload(scratch, &work.transcode.folder()).await?;
-        Ok((Transcoded { ladder, has_audio: sound.is_some() }, duration_ms))
+        Ok((TranscodeOutput { ladder, has_audio: sound.is_some() }, duration_ms))
     }
 
-    async fn download(&self, file: &str, to: &Path) -> Result<(), Fault> {
-        let chunks = self.uploads.chunks(file).await.map_err(Fault::passing)?;
-        let mut chunks = chunks.ok_or_else(|| Fault::passing("the uploaded file is gone"))?;
-        let mut copy = fs::File::create(to).await.map_err(Fault::passing)?;
-        while let Some(chunk) = chunks.try_next().await.map_err(Fault::passing)? {
-            copy.write_all(&chunk).await.map_err(Fault::passing)?;
+    async fn download(&self, file: &str, to: &Path) -> Result<(), TranscodeError> {
+        let chunks = self.uploads.chunks(file).await.map_err(TranscodeError::transient)?;
+        let mut chunks =
+            chunks.ok_or_else(|| TranscodeError::transient("the uploaded file is gone"))?;
+        let mut copy = fs::File::create(to).await.map_err(TranscodeError::transient)?;
+        while let Some(chunk) = chunks.try_next().await.map_err(TranscodeError::transient)? {
+            copy.write_all(&chunk).await.map_err(TranscodeError::transient)?;
         }
-        copy.flush().await.map_err(Fault::passing)
+        copy.flush().await.map_err(TranscodeError::transient)
     }
 
-    async fn upload(&self, scratch: &Path, folder: &str) -> Result<(), Fault> {
+    async fn upload(&self, scratch: &Path, folder: &str) -> Result<(), TranscodeError> {
         let files = std::fs::read_dir(scratch)
             .and_then(Iterator::collect::<Result<Vec<_>, _>>)
-            .map_err(Fault::passing)?;
+            .map_err(TranscodeError::transient)?;
         let files = Vec::from_iter(files.into_iter().filter(|file| file.file_name() != INPUT));
         let write = |file: std::fs::DirEntry| async move {
-            let content = fs::read(file.path()).await.map_err(Fault::passing)?;
+            let content = fs::read(file.path()).await.map_err(TranscodeError::transient)?;
             let name = format!("{folder}/{}", file.file_name().display());
-            self.media.write(&name, content, WRITE_WITHIN).await.map_err(Fault::passing)
+            self.media.write(&name, content, WRITE_WITHIN).await.map_err(TranscodeError::transient)
         };
         stream::iter(files).map(Ok).try_for_each_concurrent(PARALLEL_WRITES, write).await
     }
 }
 
-fn input_arguments(file_type: FileType) -> Result<String, Fault> {
+fn input_arguments(file_type: FileType) -> Result<String, TranscodeError> {
     let demuxer = match file_type {
         FileType::Mp4 => "mov",
         FileType::Matroska => "matroska",
@@ -171,7 +175,7 @@ fn input_arguments(file_type: FileType) -> Result<String, Fault> {
         FileType::Asf => "asf",
         FileType::MpegTs => "mpegts",
         FileType::MpegPs => "mpeg",
-        _ => return Err(Fault::damaged()),
+        _ => return Err(TranscodeError::damaged()),
     };
     Ok(format!("-protocol_whitelist file -f {demuxer} -i {INPUT}"))
 }
@@ -229,7 +233,7 @@ fn output_arguments(
 }
 
 /// No argument holds a space, and no shell reads them.
-async fn run(program: &str, folder: &Path, arguments: &str) -> Result<Vec<u8>, Fault> {
+async fn run(program: &str, folder: &Path, arguments: &str) -> Result<Vec<u8>, TranscodeError> {
     let mut command = Command::new(program);
     command
         .args(["-v", "error"])
@@ -238,9 +242,10 @@ async fn run(program: &str, folder: &Path, arguments: &str) -> Result<Vec<u8>, F
         .stdin(Stdio::null())
         .kill_on_drop(true);
     let output = tokio::time::timeout(RUN_WITHIN, command.output()).await;
-    let output = output.map_err(|_| Fault::passing(format!("{program} ran out of time")))?;
     let output =
-        output.map_err(|error| Fault::passing(format!("cannot run {program}: {error}")))?;
+        output.map_err(|_| TranscodeError::transient(format!("{program} ran out of time")))?;
+    let output = output
+        .map_err(|error| TranscodeError::transient(format!("cannot run {program}: {error}")))?;
     let complaint = String::from_utf8_lossy(&output.stderr);
     match output.status.code() {
         Some(0) => Ok(output.stdout),
@@ -250,8 +255,8 @@ async fn run(program: &str, folder: &Path, arguments: &str) -> Result<Vec<u8>, F
                 last_words = complaint.lines().last(),
                 "could not read a video"
             );
-            Err(Fault::damaged())
+            Err(TranscodeError::damaged())
         }
-        _ => Err(Fault::passing(format!("{program} was stopped, or the disk is full"))),
+        _ => Err(TranscodeError::transient(format!("{program} was stopped, or the disk is full"))),
     }
 }

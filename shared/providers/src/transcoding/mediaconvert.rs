@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use matinee_domain::{
-    publishing::{Fault, Ladder, Size, Transcode, Transcoded},
+    publishing::{Ladder, Size, Transcode, TranscodeError, TranscodeOutput},
     video::{AUDIO_BITRATE, FIRST_TIMESTAMP_SECONDS, PUBLIC_PREFIX, Rendition, SEGMENT_SECONDS},
 };
 use matinee_store::{
@@ -17,8 +17,8 @@ use matinee_store::{
 use reqwest::StatusCode;
 use serde_json::{Value, json};
 
-use super::Work;
-use crate::aws::Aws;
+use super::TranscodeInput;
+use crate::aws::AwsClient;
 
 /// The codes for an input that it cannot open, decode or find a track in.
 const INPUT_ERRORS: [u64; 5] = [1010, 1020, 1021, 1030, 1076];
@@ -31,12 +31,12 @@ pub struct MediaConvert {
     endpoint: String,
     role: String,
     bucket: String,
-    aws: Aws,
+    aws: AwsClient,
 }
 
 impl MediaConvert {
     pub(super) fn open(connections: &Connections, role: &str) -> Result<Self, ConfigError> {
-        let (aws, environment) = (Aws::open(connections)?, &connections.environment);
+        let (aws, environment) = (AwsClient::open(connections)?, &connections.environment);
         let usual = || format!("https://mediaconvert.{}.amazonaws.com", aws.region);
         Ok(Self {
             endpoint: environment
@@ -48,29 +48,33 @@ impl MediaConvert {
         })
     }
 
-    pub fn fault_of(error_code: Option<u64>) -> Fault {
+    pub fn fault_of(error_code: Option<u64>) -> TranscodeError {
         match error_code {
-            Some(code) if INPUT_ERRORS.contains(&code) => Fault::damaged(),
-            code => {
-                Fault::passing(format!("MediaConvert ended with the code {}", code.unwrap_or(0)))
-            }
+            Some(code) if INPUT_ERRORS.contains(&code) => TranscodeError::damaged(),
+            code => TranscodeError::transient(format!(
+                "MediaConvert ended with the code {}",
+                code.unwrap_or(0)
+            )),
         }
     }
 
     /// What a job would make of the file.
-    pub async fn plan(&self, work: &Work<'_>) -> Result<Transcoded, Fault> {
+    pub async fn plan(&self, work: &TranscodeInput<'_>) -> Result<TranscodeOutput, TranscodeError> {
         let probe =
             self.call("probe", json!({"inputFiles": [{"fileUrl": self.input(work)}]})).await?;
         let container = &probe["probeResults"][0]["container"];
         let track = |kind: &str| {
             container["tracks"].as_array()?.iter().find(|track| track["trackType"] == kind)
         };
-        let picture = &track("video").ok_or_else(Fault::no_picture)?["videoProperties"];
-        Fault::check_duration((container["duration"].as_f64().unwrap_or(0.0) * 1_000.0) as u64)?;
+        let picture = &track("video").ok_or_else(TranscodeError::no_picture)?["videoProperties"];
+        TranscodeError::check_duration(
+            (container["duration"].as_f64().unwrap_or(0.0) * 1_000.0) as u64,
+        )?;
 
         let whole = |number: &Value| number.as_u64().and_then(|number| u32::try_from(number).ok());
-        let (width, height) =
-            whole(&picture["width"]).zip(whole(&picture["height"])).ok_or_else(Fault::damaged)?;
+        let (width, height) = whole(&picture["width"])
+            .zip(whole(&picture["height"]))
+            .ok_or_else(TranscodeError::damaged)?;
         let pixel = [picture, &picture["codecMetadata"]].into_iter().find_map(|source| {
             whole(&source["sampleAspectRatio"]["numerator"])
                 .zip(whole(&source["sampleAspectRatio"]["denominator"]))
@@ -79,16 +83,16 @@ impl MediaConvert {
             .shown(pixel.unwrap_or((1, 1)), picture["rotation"].as_i64().unwrap_or(0));
         let ladder = Ladder::of(shown, work.transcode.wants_feed);
         if ladder.all().any(|one| one.width.min(one.height) < MIN_EDGE) {
-            return Err(Fault::Unplayable("The picture is too small to play.".to_owned()));
+            return Err(TranscodeError::Unplayable("The picture is too small to play.".to_owned()));
         }
-        Ok(Transcoded { ladder, has_audio: track("audio").is_some() })
+        Ok(TranscodeOutput { ladder, has_audio: track("audio").is_some() })
     }
 
     pub async fn start(
         &self,
-        work: &Work<'_>,
-        Transcoded { ladder, has_audio }: &Transcoded,
-    ) -> Result<(), Fault> {
+        work: &TranscodeInput<'_>,
+        TranscodeOutput { ladder, has_audio }: &TranscodeOutput,
+    ) -> Result<(), TranscodeError> {
         let Transcode { id, attempt, .. } = work.transcode;
         let folder = format!("s3://{}/{}/{}", self.bucket, Media::NAME, work.transcode.folder());
         let mut input = json!({"fileInput": self.input(work), "timecodeSource": "ZEROBASED", "videoSelector": {"rotate": "AUTO"}});
@@ -122,11 +126,11 @@ impl MediaConvert {
         self.call("jobs", job).await.map(drop)
     }
 
-    fn input(&self, work: &Work<'_>) -> String {
+    fn input(&self, work: &TranscodeInput<'_>) -> String {
         format!("s3://{}/{}/{}", self.bucket, Uploads::NAME, work.file)
     }
 
-    async fn call(&self, path: &str, body: Value) -> Result<Value, Fault> {
+    async fn call(&self, path: &str, body: Value) -> Result<Value, TranscodeError> {
         let url = format!("{}/2017-08-29/{path}", self.endpoint);
         let post = || {
             self.aws.post(
@@ -136,21 +140,22 @@ impl MediaConvert {
                 body.to_string(),
             )
         };
-        let (mut status, mut reply) = post().await.map_err(Fault::passing)?;
+        let (mut status, mut reply) = post().await.map_err(TranscodeError::transient)?;
         for pause in 0..THROTTLED_RETRIES {
             if status != StatusCode::TOO_MANY_REQUESTS {
                 break;
             }
             tokio::time::sleep(FIRST_PAUSE * (1 << pause)).await;
-            (status, reply) = post().await.map_err(Fault::passing)?;
+            (status, reply) = post().await.map_err(TranscodeError::transient)?;
         }
         let reply: Value = serde_json::from_slice(&reply).unwrap_or_default();
         match status {
             _ if status.is_success() && reply.is_object() => Ok(reply),
-            StatusCode::UNPROCESSABLE_ENTITY => Err(Fault::damaged()),
-            _ => {
-                Err(Fault::passing(format!("MediaConvert answered {status}: {}", reply["message"])))
-            }
+            StatusCode::UNPROCESSABLE_ENTITY => Err(TranscodeError::damaged()),
+            _ => Err(TranscodeError::transient(format!(
+                "MediaConvert answered {status}: {}",
+                reply["message"]
+            ))),
         }
     }
 }

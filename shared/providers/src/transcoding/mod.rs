@@ -7,10 +7,10 @@ mod mediaconvert;
 use matinee_domain::publishing::{FileType, Transcode};
 use matinee_store::{ConfigError, Connections, Handle, Need, Needs, variable};
 
-pub use self::{fetcher::Fetcher, ffmpeg::Ffmpeg, mediaconvert::MediaConvert};
+pub use self::{fetcher::SourceFetcher, ffmpeg::Ffmpeg, mediaconvert::MediaConvert};
 
 /// One attempt, and the file in the bucket's `uploads` folder that it reads.
-pub struct Work<'a> {
+pub struct TranscodeInput<'a> {
     pub transcode: &'a Transcode,
     pub file: &'a str,
     pub file_type: FileType,

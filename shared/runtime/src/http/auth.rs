@@ -10,24 +10,24 @@ use lambda_http::{RequestExt, request::RequestContext};
 use matinee_domain::{SessionId, UserId, staff::ServiceKey};
 
 use super::Problem;
-use crate::tokens::{Holder, TokenError, Verifier};
+use crate::tokens::{TokenError, TokenSubject, Verifier};
 
 /// As `Option<Viewer>`, it admits a request with no token, but not one with a bad token.
 pub struct Viewer(pub UserId);
 
 /// A viewer, with the session that their token came from. A token that staff issued has none.
-pub struct SignedIn(pub UserId, pub Option<SessionId>);
+pub struct ViewerSession(pub UserId, pub Option<SessionId>);
 
 /// Where a request came from, for limits. An IPv6 customer has a whole /64, so that is one source.
-pub struct Source(pub String);
+pub struct ClientIp(pub String);
 
 /// The scheme and name by which the API was called.
-pub struct Origin(pub String);
+pub struct ApiBaseUrl(pub String);
 
-impl SignedIn {
+impl ViewerSession {
     pub(super) fn required(parts: &Parts) -> Result<Self, Problem> {
         let is_service_key = ServiceKey::id_of(required_token(parts)?).is_some();
-        if !is_service_key && let Holder::Viewer { id, session } = holder(parts)? {
+        if !is_service_key && let TokenSubject::Viewer { id, session } = holder(parts)? {
             return Ok(Self(id, session));
         }
         Err(Problem::forbidden("WRONG_TOKEN_KIND", "This route takes a viewer's token."))
@@ -38,7 +38,7 @@ impl SignedIn {
     }
 }
 
-impl<S: Sync> FromRequestParts<S> for SignedIn {
+impl<S: Sync> FromRequestParts<S> for ViewerSession {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
@@ -46,7 +46,7 @@ impl<S: Sync> FromRequestParts<S> for SignedIn {
     }
 }
 
-impl<S: Sync> OptionalFromRequestParts<S> for SignedIn {
+impl<S: Sync> OptionalFromRequestParts<S> for ViewerSession {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Option<Self>, Problem> {
@@ -58,7 +58,7 @@ impl<S: Sync> FromRequestParts<S> for Viewer {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
-        Ok(Self(SignedIn::required(parts)?.0))
+        Ok(Self(ViewerSession::required(parts)?.0))
     }
 }
 
@@ -66,11 +66,11 @@ impl<S: Sync> OptionalFromRequestParts<S> for Viewer {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Option<Self>, Problem> {
-        Ok(SignedIn::optional(parts)?.map(|SignedIn(id, _)| Self(id)))
+        Ok(ViewerSession::optional(parts)?.map(|ViewerSession(id, _)| Self(id)))
     }
 }
 
-impl<S: Sync> FromRequestParts<S> for Source {
+impl<S: Sync> FromRequestParts<S> for ClientIp {
     type Rejection = Problem;
 
     /// From the gateway, and never from a header, which the client could write.
@@ -88,7 +88,7 @@ impl<S: Sync> FromRequestParts<S> for Source {
     }
 }
 
-impl<S: Sync> FromRequestParts<S> for Origin {
+impl<S: Sync> FromRequestParts<S> for ApiBaseUrl {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
@@ -113,7 +113,7 @@ pub(super) fn required_token(parts: &Parts) -> Result<&str, Problem> {
     })
 }
 
-pub(super) fn holder(parts: &Parts) -> Result<Holder, Problem> {
+pub(super) fn holder(parts: &Parts) -> Result<TokenSubject, Problem> {
     let verifier = parts.extensions.get::<Arc<Verifier>>();
     let verifier =
         verifier.ok_or_else(|| Problem::internal("the handler is not in an endpoint"))?;

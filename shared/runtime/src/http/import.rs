@@ -82,7 +82,7 @@ impl ExportPaging {
     pub fn of(self, kind: &str) -> Result<Pager, Invalid> {
         let mut pager = Paging { limit: Limit::default(), cursor: self.cursor }
             .of(format!("exports/{kind}"))?;
-        pager.span.limit = ITEMS_PER_EXPORT_PAGE;
+        pager.page_request.limit = ITEMS_PER_EXPORT_PAGE;
         Ok(pager)
     }
 }

@@ -4,7 +4,7 @@ use std::num::NonZero;
 
 use axum::Json;
 use matinee_domain::Invalid;
-use matinee_store::{Paged, Span};
+use matinee_store::{PageRequest, Paged};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -21,7 +21,7 @@ pub struct List<T> {
 
 impl<T> List<T> {
     /// A list that is short enough to have one page.
-    pub fn whole(items: impl IntoIterator<Item = T>) -> Json<Self> {
+    pub fn single_page(items: impl IntoIterator<Item = T>) -> Json<Self> {
         Json(Self { items: items.into_iter().collect(), next_cursor: None })
     }
 }
@@ -43,7 +43,7 @@ impl Paging {
         let after = self.cursor.map(|text| cursor.decode(&text)).transpose()?;
         // DynamoDB refuses an empty key.
         let after = after.filter(|place: &String| !place.is_empty());
-        Ok(Pager { span: Span { after, limit: self.limit.get() }, cursor })
+        Ok(Pager { page_request: PageRequest { after, limit: self.limit.get() }, cursor })
     }
 }
 
@@ -51,7 +51,7 @@ impl Paging {
 #[derive(Deserialize, IntoParams)]
 #[serde(rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
-pub struct OlderPaging {
+pub struct PageNumberPaging {
     /// From 1. It reaches the first 1,000 entries, and `cursor` reaches all.
     #[param(value_type = Option<u32>, minimum = 1)]
     page_num: Option<NonZero<u16>>,
@@ -60,11 +60,11 @@ pub struct OlderPaging {
     page_size: Option<Limit>,
 }
 
-impl OlderPaging {
+impl PageNumberPaging {
     const MAX_SKIPPED: usize = 1_000;
 
     /// The paging that it amounts to, and how many entries to skip.
-    pub fn over(self, paging: Paging) -> Result<(Paging, usize), Invalid> {
+    pub fn apply_to(self, paging: Paging) -> Result<(Paging, usize), Invalid> {
         let paging = Paging { limit: self.page_size.unwrap_or(paging.limit), ..paging };
         let page_num = self.page_num.filter(|_| paging.cursor.is_none());
         let skip = page_num.map_or(0, |number| usize::from(number.get() - 1) * paging.limit.get());
@@ -79,7 +79,7 @@ impl OlderPaging {
 
 /// One request's page of a stored list.
 pub struct Pager {
-    pub span: Span,
+    pub page_request: PageRequest,
     cursor: Cursor<String>,
 }
 

@@ -12,13 +12,13 @@ mod session_gate;
 mod staff_audit;
 mod staff_gate;
 
-pub use auth::{Origin, SignedIn, Source, Viewer, bearer_token};
+pub use auth::{ApiBaseUrl, ClientIp, Viewer, ViewerSession, bearer_token};
 pub use axum::{Json, extract::State, http::StatusCode};
 pub use cursor::Cursor;
 pub use endpoint::{REQUEST_ID, Routes, operations};
 pub use extract::{Body, Id, IdempotencyKey, Path, Query, RawBody, Versioned};
 pub use import::{ExportPaging, Import};
-pub use list::{Limit, List, OlderPaging, Pager, Paging};
+pub use list::{Limit, List, PageNumberPaging, Pager, Paging};
 pub use problem::{Problem, ProblemDocument};
 pub use session_gate::SessionCheck;
 pub use staff_gate::Staff;
@@ -30,7 +30,7 @@ pub type Reply<T> = Result<Json<T>, Problem>;
 pub type Created<T> = Result<(StatusCode, Json<T>), Problem>;
 
 /// A status, and no body.
-pub type Done = Result<StatusCode, Problem>;
+pub type EmptyReply = Result<StatusCode, Problem>;
 
 /// [`matinee_store::until_saved`], for a handler.
 pub async fn until_saved<T, Attempt>(attempt: impl Fn() -> Attempt) -> Result<T, Problem>

@@ -8,12 +8,12 @@ use axum::{
 use chrono::TimeDelta;
 use matinee_domain::{
     FieldError, Invalid, Stale,
-    account::Barred,
-    community::Filtered,
+    account::InactiveAccount,
+    community::TextRefused,
     entitlement::Unlock,
     gone::Gone,
-    publishing::Objection,
-    rate::Exceeded,
+    publishing::ReviewError,
+    rate::RateExceeded,
     video::EditError,
     wallet::{self, Losses},
 };
@@ -101,7 +101,7 @@ impl Problem {
 
     pub fn transfer_pending() -> Self {
         Self::conflict("TRANSFER_PENDING", "Another transfer is waiting for the partner.")
-            .worth_retrying()
+            .with_retry_after()
     }
 
     pub fn key_reused() -> Self {
@@ -162,7 +162,7 @@ impl Problem {
     }
 
     pub fn unavailable(detail: impl ToString) -> Self {
-        Self::new(StatusCode::SERVICE_UNAVAILABLE, "UNAVAILABLE", detail).worth_retrying()
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "UNAVAILABLE", detail).with_retry_after()
     }
 
     pub fn timed_out() -> Self {
@@ -179,7 +179,7 @@ impl Problem {
     }
 
     /// Adds `Retry-After`.
-    pub fn worth_retrying(self) -> Self {
+    pub fn with_retry_after(self) -> Self {
         Self { retry_after_seconds: Some(1), ..self }
     }
 
@@ -260,47 +260,47 @@ impl From<Gone> for Problem {
     }
 }
 
-impl From<Objection> for Problem {
-    fn from(objection: Objection) -> Self {
+impl From<ReviewError> for Problem {
+    fn from(objection: ReviewError) -> Self {
         match objection {
-            Objection::Invalid(invalid) => invalid.into(),
-            Objection::Stale(_) => Self::conflict("REVISION_STALE", objection),
-            Objection::Claimed(_) => Self::conflict("REVIEW_CLAIMED", objection),
-            Objection::WrongStep(_) => Self::conflict("WRONG_STEP", objection),
+            ReviewError::Invalid(invalid) => invalid.into(),
+            ReviewError::Stale(_) => Self::conflict("REVISION_STALE", objection),
+            ReviewError::Claimed(_) => Self::conflict("REVIEW_CLAIMED", objection),
+            ReviewError::WrongStep(_) => Self::conflict("WRONG_STEP", objection),
         }
     }
 }
 
-impl From<Exceeded> for Problem {
-    fn from(exceeded: Exceeded) -> Self {
+impl From<RateExceeded> for Problem {
+    fn from(exceeded: RateExceeded) -> Self {
         Self::rate_limited(exceeded, exceeded.wait)
     }
 }
 
-impl From<Barred> for Problem {
-    fn from(barred: Barred) -> Self {
+impl From<InactiveAccount> for Problem {
+    fn from(barred: InactiveAccount) -> Self {
         match barred {
-            Barred::Disabled => Self::forbidden("ACCOUNT_DISABLED", barred),
-            Barred::Merged => Self::unauthorized("ACCOUNT_MERGED", barred),
-            Barred::Deleted => Self::unauthorized("ACCOUNT_DELETED", barred),
+            InactiveAccount::Disabled => Self::forbidden("ACCOUNT_DISABLED", barred),
+            InactiveAccount::Merged => Self::unauthorized("ACCOUNT_MERGED", barred),
+            InactiveAccount::Deleted => Self::unauthorized("ACCOUNT_DELETED", barred),
         }
     }
 }
 
-impl From<wallet::Refusal> for Problem {
-    fn from(refusal: wallet::Refusal) -> Self {
+impl From<wallet::WalletError> for Problem {
+    fn from(refusal: wallet::WalletError) -> Self {
         match refusal {
-            wallet::Refusal::Insufficient { .. } => {
+            wallet::WalletError::Insufficient { .. } => {
                 Self::new(StatusCode::PAYMENT_REQUIRED, "INSUFFICIENT_COINS", refusal)
             }
-            wallet::Refusal::Overflow => Self::conflict("LIMIT_REACHED", refusal),
-            wallet::Refusal::Frozen => Self::forbidden("WALLET_FROZEN", refusal),
+            wallet::WalletError::Overflow => Self::conflict("LIMIT_REACHED", refusal),
+            wallet::WalletError::Frozen => Self::forbidden("WALLET_FROZEN", refusal),
         }
     }
 }
 
-impl From<Filtered> for Problem {
-    fn from(filtered: Filtered) -> Self {
+impl From<TextRefused> for Problem {
+    fn from(filtered: TextRefused) -> Self {
         let errors = Invalid::field(filtered.field, "holds a word that is not allowed").0;
         Self { errors, ..Self::unprocessable("TEXT_REFUSED", filtered) }
     }

@@ -18,7 +18,7 @@ use serde_json::json;
 use utoipa::openapi::OpenApi;
 
 use super::{
-    Problem, SignedIn,
+    Problem, ViewerSession,
     endpoint::{documented_method, operations},
 };
 
@@ -68,7 +68,7 @@ pub(super) async fn guard(
     let (parts, body) = request.into_parts();
     let route = (documented_method(&parts.method), path.as_str().to_owned());
     if routes.contains(&route) {
-        let SignedIn(user, session) = SignedIn::required(&parts)?;
+        let ViewerSession(user, session) = ViewerSession::required(&parts)?;
         // A token that staff issued has no session to end.
         if let Some(session) = session {
             gate.check(&user, &session).await?;
@@ -85,7 +85,7 @@ impl SessionGate {
         if let Some(account) = account
             && account.merged_into.is_none()
         {
-            account.may_act()?;
+            account.check_active()?;
         }
         if list.is_some_and(|open| !open.has(session)) {
             return Err(Problem::session_ended());

@@ -2,7 +2,7 @@
 
 use axum::{body::Bytes, http::request::Parts};
 use matinee_domain::{Digest, staff::LogEntry};
-use matinee_store::{Clock, Result, Write, handles, rising_id, staff::StaffLog};
+use matinee_store::{Clock, Result, Write, handles, staff::StaffLog, time_ordered_id};
 use serde_json::json;
 use utoipa::openapi::path::Operation;
 
@@ -43,7 +43,7 @@ impl StaffAudit {
     fn entry(&self, write: &StaffWrite<'_>, status: Option<u16>) -> LogEntry {
         let request_id = write.parts.extensions.get().map(|RequestId(id)| id.clone());
         LogEntry {
-            id: rising_id(),
+            id: time_ordered_id(),
             at: self.clock.now(),
             actor: write.actor.to_owned(),
             method: write.parts.method.to_string(),

@@ -16,7 +16,7 @@ use matinee_domain::{
 use matinee_store::{
     Clock, Read, handles,
     key_makers::KeyMakers,
-    staff::{Members, ServiceKeys},
+    staff::{ServiceKeys, StaffMembers},
 };
 use serde_json::json;
 use utoipa::openapi::OpenApi;
@@ -27,7 +27,7 @@ use super::{
     endpoint::{documented_method, operations},
     staff_audit::{StaffAudit, StaffWrite, takes_idempotency_key},
 };
-use crate::tokens::Holder;
+use crate::tokens::TokenSubject;
 
 /// The member, key or owner that the gate let through.
 #[derive(Clone)]
@@ -80,7 +80,7 @@ pub(super) fn doors(api: &OpenApi) -> Doors {
 handles! {
     pub(super) struct Gate {
         clock: Clock,
-        members: Members<Read>,
+        members: StaffMembers<Read>,
         keys: ServiceKeys<Read>,
         key_makers: KeyMakers,
         audit: StaffAudit,
@@ -144,17 +144,17 @@ impl Gate {
             return self.identify_key(key).await;
         }
         match holder(parts)? {
-            Holder::Viewer { .. } => {
+            TokenSubject::Viewer { .. } => {
                 Err(Problem::forbidden("WRONG_TOKEN_KIND", "This route takes a staff token."))
             }
-            Holder::Owner { name } => Ok(Staff {
+            TokenSubject::Owner { name } => Ok(Staff {
                 actor: format!("owner:{name}"),
                 member_id: None,
                 maker: None,
                 session: None,
                 roles: [Role::Admin].into(),
             }),
-            Holder::Staff { id, generation, session } => {
+            TokenSubject::Staff { id, generation, session } => {
                 let member = self.members.get(&id).await?.ok_or_else(revoked)?;
                 if !member.accepts_token(generation, session.as_ref()) {
                     return Err(revoked());

@@ -45,7 +45,7 @@ fn pack(mut rows: Vec<Row>) -> Result<Vec<Vec<Entry>>> {
     let is_of_drama =
         |row: &&Row| row.faults.0.iter().any(|fault| !fault.field.starts_with("episode."));
     if let Some(number) = rows.iter().find(is_of_drama).map(Row::number) {
-        for row in rows.iter_mut().filter(|row| row.is_sound()) {
+        for row in rows.iter_mut().filter(|row| row.is_valid()) {
             row.faults =
                 Invalid::field("dramaId", format!("the drama waits for row {number} to be mended"));
         }

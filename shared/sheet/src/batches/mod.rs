@@ -22,7 +22,7 @@ impl Entry {
         row: Row,
         request: impl FnOnce(&Row) -> serde_json::Result<Box<RawValue>>,
     ) -> Result<Self> {
-        let request = (row.is_sound() && !row.is_redundant).then(|| request(&row)).transpose()?;
+        let request = (row.is_valid() && !row.is_redundant).then(|| request(&row)).transpose()?;
         Ok(Self { row, request })
     }
 

@@ -43,7 +43,7 @@ impl Concern {
 }
 
 /// A cell of an unknown column that seems to restrict its row's video.
-pub struct Doubt {
+pub struct SuspectCell {
     column: String,
     cell: String,
     row: u64,
@@ -65,17 +65,17 @@ pub struct ExposureCheck<'a> {
 
 /// The first doubt about each column, among the videos that an import would create.
 #[derive(Default)]
-pub struct ConfirmedDoubts(BTreeMap<String, Doubt>);
+pub struct SuspectColumns(BTreeMap<String, SuspectCell>);
 
-impl ConfirmedDoubts {
-    pub fn add(&mut self, doubt: Doubt) {
-        self.0.entry(doubt.column.clone()).or_insert(doubt);
+impl SuspectColumns {
+    pub fn add(&mut self, suspect_cell: SuspectCell) {
+        self.0.entry(suspect_cell.column.clone()).or_insert(suspect_cell);
     }
 
     /// Fails if there is any, and names the columns.
     pub fn check(&self) -> Result<()> {
         let Some(first) = self.0.keys().next() else { return Ok(()) };
-        let columns: Vec<String> = self.0.values().map(Doubt::describe).collect();
+        let columns: Vec<String> = self.0.values().map(SuspectCell::describe).collect();
         bail!(
             "new videos could be free or public only because these columns are not known: {}. \
              Rename each, or read it with --map THEIRS=OURS (a price is coinPrice; the others are \
@@ -98,18 +98,22 @@ impl<'a> ExposureCheck<'a> {
     }
 
     /// What the unknown columns say about a row, where its known columns say nothing.
-    pub fn doubts(&self, row: &Row) -> Vec<Doubt> {
-        let mut doubts = Vec::new();
+    pub fn suspect_cells(&self, row: &Row) -> Vec<SuspectCell> {
+        let mut suspect_cells = Vec::new();
         for suspect in &self.suspects {
             let Some(cell) = short_cell(&row.record, suspect.place) else { continue };
             let dates = self.sheet.dates_of(suspect.place);
             let Some(concern) = suspect.concern_of(cell, dates, self.now) else { continue };
             if !self.is_settled(concern, row) {
                 let column = suspect.name.clone();
-                doubts.push(Doubt { column, cell: cell.to_owned(), row: row.number() });
+                suspect_cells.push(SuspectCell {
+                    column,
+                    cell: cell.to_owned(),
+                    row: row.number(),
+                });
             }
         }
-        doubts
+        suspect_cells
     }
 
     fn is_settled(&self, concern: Concern, row: &Row) -> bool {
@@ -129,7 +133,7 @@ impl<'a> ExposureCheck<'a> {
     }
 }
 
-impl Doubt {
+impl SuspectCell {
     fn describe(&self) -> String {
         let cell = self.cell.replace(char::is_control, " ");
         format!("`{}` (`{cell}` in row {})", self.column, self.row)
@@ -216,7 +220,7 @@ mod tests {
         let sheet = Sheet::open(file.path(), &options).unwrap();
         let now = "2030-01-01T00:00:00Z".parse().unwrap();
         let check = ExposureCheck::new(&sheet, Kind::Videos, now).unwrap();
-        sheet.rows().unwrap().any(|row| !check.doubts(&row.unwrap()).is_empty())
+        sheet.rows().unwrap().any(|row| !check.suspect_cells(&row.unwrap()).is_empty())
     }
 
     #[test]

@@ -19,8 +19,8 @@ use serde_json::json;
 
 use super::viewer_key;
 use crate::{
-    Paged, Read, Result, Span, StoreError, Write,
-    documents::Order,
+    PageRequest, Paged, Read, Result, StoreError, Write,
+    documents::SortOrder,
     dynamo::{Item, Key, Table},
     files::{Files, folder},
     handles,
@@ -41,7 +41,7 @@ handles! {
 }
 
 fn mark(viewer: &UserId, day: NaiveDate) -> Key {
-    viewer_key(viewer, ARCHIVED).followed_by(day)
+    viewer_key(viewer, ARCHIVED).with_suffix(day)
 }
 
 fn name(day: NaiveDate, shard: u32) -> String {
@@ -95,7 +95,7 @@ impl Archive {
     pub async fn days_of(&self, viewer: &UserId, limit: usize) -> Result<Vec<NaiveDate>> {
         Ok(self
             .table
-            .range(viewer_key(viewer, ARCHIVED), Order::Rising, &Span::first(limit))
+            .range(viewer_key(viewer, ARCHIVED), SortOrder::Ascending, &PageRequest::first(limit))
             .await?
             .ids()
             .into_items())
@@ -143,15 +143,20 @@ impl ArchiveReader {
     /// One viewer's events, the earliest first. A page may be short, or empty, and not the last.
     ///
     /// A place is the last day that is done, a space, and how many of the next day's events are done.
-    pub async fn page_of(&self, viewer: &UserId, span: &Span) -> Result<Paged<Behaviour>> {
-        let place = span.after.as_deref().and_then(|place| place.split_once(' '));
+    pub async fn page_of(
+        &self,
+        viewer: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Behaviour>> {
+        let place = page_request.after.as_deref().and_then(|place| place.split_once(' '));
         let (done, skip) = place.unwrap_or_default();
         let mut done = done.to_owned();
         let mut skip: usize = skip.parse().unwrap_or(0);
 
         let after = (!done.is_empty()).then(|| done.clone());
-        let days = Span { after, limit: FILES_PER_PAGE };
-        let marks = self.table.range(viewer_key(viewer, ARCHIVED), Order::Rising, &days).await?;
+        let days = PageRequest { after, limit: FILES_PER_PAGE };
+        let marks =
+            self.table.range(viewer_key(viewer, ARCHIVED), SortOrder::Ascending, &days).await?;
         let has_more_days = marks.next.is_some();
         let days: Vec<NaiveDate> = marks.ids().into_items();
 
@@ -164,7 +169,7 @@ impl ArchiveReader {
             }
             let events = self.events_of(viewer, day).await?;
             for (index, event) in events.into_iter().enumerate().skip(skip) {
-                if page.entries.len() >= span.limit {
+                if page.entries.len() >= page_request.limit {
                     page.next = Some(format!("{done} {index}"));
                     return Ok(page);
                 }

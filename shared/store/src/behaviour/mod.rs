@@ -27,9 +27,9 @@ pub use self::{
     statistics::{AbuseLog, DailyStatistics, DayOfVideo},
 };
 use crate::{
-    Paged, Readable, Result, Span, Write,
-    documents::{Order, sortable},
-    dynamo::{Consistency, Item, Key, Page, Table, decode, encode, number, text},
+    PageRequest, Paged, Readable, Result, Write,
+    documents::{SortOrder, sortable_time},
+    dynamo::{Consistency, Item, Key, QueryPage, Table, decode, encode, number, text},
     handles,
     schema::{BY_SHARD, BehaviourTable},
 };
@@ -37,8 +37,8 @@ use crate::{
 const EVENT: &str = "EVENT#";
 const FOREBEAR: &str = "FOREBEAR#";
 /// Picks go by the events of a viewer's first few guests.
-const FOREBEARS_READ: Span = Span::first(3);
-const ERASED_AT_ONCE: Span = Span::first(1_000);
+const FOREBEARS_READ: PageRequest = PageRequest::first(3);
+const ERASED_AT_ONCE: PageRequest = PageRequest::first(1_000);
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -52,7 +52,7 @@ fn viewer_key(viewer: &UserId, sort: &str) -> Key {
 
 /// Sorts before every event of that time.
 fn place_at(at: DateTime<Utc>) -> String {
-    format!("{EVENT}{}", sortable(at))
+    format!("{EVENT}{}", sortable_time(at))
 }
 
 fn place_of(event: &Behaviour) -> String {
@@ -75,23 +75,41 @@ handles! {
 
 impl<A: Readable> BehaviourLog<A> {
     /// The newest first.
-    pub async fn page_of(&self, viewer: &UserId, span: &Span) -> Result<Paged<Behaviour>> {
-        self.table.range(viewer_key(viewer, EVENT), Order::Falling, span).await?.try_map(event_of)
+    pub async fn page_of(
+        &self,
+        viewer: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Behaviour>> {
+        self.table
+            .range(viewer_key(viewer, EVENT), SortOrder::Descending, page_request)
+            .await?
+            .try_map(event_of)
     }
 
     /// Up to `limit` of the viewer's latest events, and as many of each of their first guests'.
     pub async fn latest_of(&self, viewer: &UserId, limit: usize) -> Result<Vec<Behaviour>> {
-        let (span, few) = (Span::first(limit), FOREBEARS_READ);
-        let (own, forebears) =
-            futures::try_join!(self.page_of(viewer, &span), self.forebears(viewer, &few))?;
-        let inherited =
-            try_join_all(Vec::from_iter(forebears.items().map(|guest| self.page_of(guest, &span))))
-                .await?;
+        let (page_request, few) = (PageRequest::first(limit), FOREBEARS_READ);
+        let (own, merged_guests) = futures::try_join!(
+            self.page_of(viewer, &page_request),
+            self.merged_guests(viewer, &few)
+        )?;
+        let inherited = try_join_all(Vec::from_iter(
+            merged_guests.items().map(|guest| self.page_of(guest, &page_request)),
+        ))
+        .await?;
         Ok([own].into_iter().chain(inherited).flat_map(Paged::into_items).collect())
     }
 
-    pub async fn forebears(&self, viewer: &UserId, span: &Span) -> Result<Paged<UserId>> {
-        Ok(self.table.range(viewer_key(viewer, FOREBEAR), Order::Rising, span).await?.ids())
+    pub async fn merged_guests(
+        &self,
+        viewer: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<UserId>> {
+        Ok(self
+            .table
+            .range(viewer_key(viewer, FOREBEAR), SortOrder::Ascending, page_request)
+            .await?
+            .ids())
     }
 
     /// One shard's events of a period, the earliest first. They may lag a write, usually by under a second.
@@ -104,7 +122,7 @@ impl<A: Readable> BehaviourLog<A> {
             (self.table.index(&BY_SHARD, number(shard), Some("#sort BETWEEN :from AND :to")))
                 .expression_attribute_values(":from", text(place_at(period.start.min(period.end))))
                 .expression_attribute_values(":to", text(place_at(period.end)));
-        Page::all(query).map(|page| page?.items.into_iter().map(event_of).collect())
+        QueryPage::all(query).map(|page| page?.items.into_iter().map(event_of).collect())
     }
 
     /// About `limit` events from the start of a period, and when the rest of it begins. A moment is
@@ -153,9 +171,9 @@ impl BehaviourLog<Write> {
 
     /// The viewer's own events, and not their guests'.
     pub async fn erase(&self, viewer: &UserId) -> Result<()> {
-        let span = ERASED_AT_ONCE;
+        let page_request = ERASED_AT_ONCE;
         loop {
-            let page = self.page_of(viewer, &span).await?;
+            let page = self.page_of(viewer, &page_request).await?;
             let is_last = page.next.is_none();
             self.remove(&page.into_items()).await?;
             if is_last {
@@ -166,11 +184,11 @@ impl BehaviourLog<Write> {
 
     pub async fn link(&self, heir: &UserId, guest: &UserId) -> Result<()> {
         self.table
-            .write_all(vec![(viewer_key(heir, FOREBEAR).followed_by(guest), Some(Item::new()))])
+            .write_all(vec![(viewer_key(heir, FOREBEAR).with_suffix(guest), Some(Item::new()))])
             .await
     }
 
     pub async fn unlink(&self, heir: &UserId, guest: &UserId) -> Result<()> {
-        self.table.delete(viewer_key(heir, FOREBEAR).followed_by(guest)).await
+        self.table.delete(viewer_key(heir, FOREBEAR).with_suffix(guest)).await
     }
 }

@@ -14,8 +14,8 @@ use matinee_domain::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Documents, Draft, Paged, Readable, Result, Span, Write,
-    documents::{Document, List, Order, sortable},
+    Documents, Draft, PageRequest, Paged, Readable, Result, Write,
+    documents::{Document, IndexList, SortOrder, sortable_time},
     dynamo::{Consistency, Item, Key, Table, decode, encode},
     handles,
     schema::{BehaviourTable, LIST_A},
@@ -41,8 +41,8 @@ fn days_of(video: &VideoId) -> Key {
     Key::new(format!("DAILY#{video}"), "DAY#")
 }
 
-fn videos_of(day: Day, shard: u32) -> List {
-    List::new(&LIST_A, format!("DAILY#{day}#{shard}"))
+fn videos_of(day: Day, shard: u32) -> IndexList {
+    IndexList::new(&LIST_A, format!("DAILY#{day}#{shard}"))
 }
 
 fn counted(day: Day) -> Key {
@@ -69,21 +69,25 @@ handles! {
 
 impl<A: Readable> DailyStatistics<A> {
     /// The latest day first.
-    pub async fn of_video(&self, video: &VideoId, span: &Span) -> Result<Paged<DayOfVideo>> {
-        rows(self.table.range(days_of(video), Order::Falling, span).await?)
+    pub async fn of_video(
+        &self,
+        video: &VideoId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<DayOfVideo>> {
+        rows(self.table.range(days_of(video), SortOrder::Descending, page_request).await?)
     }
 
     /// The most viewed first.
-    pub async fn of_day(&self, day: Day, span: &Span) -> Result<Paged<DayOfVideo>> {
-        let shards = try_join_all(
-            (0..SHARDS).map(|shard| self.table.list(videos_of(day, shard), Order::Falling, span)),
-        );
-        rows(Paged::merged(shards.await?, Order::Falling, span.limit))
+    pub async fn of_day(&self, day: Day, page_request: &PageRequest) -> Result<Paged<DayOfVideo>> {
+        let shards = try_join_all((0..SHARDS).map(|shard| {
+            self.table.list(videos_of(day, shard), SortOrder::Descending, page_request)
+        }));
+        rows(Paged::merged(shards.await?, SortOrder::Descending, page_request.limit))
     }
 
     /// Of those days that have been counted, in order.
     pub async fn totals(&self, days: Vec<Day>) -> Result<Vec<DailyTotals>> {
-        let keys = days.into_iter().map(|day| totals().followed_by(day)).collect();
+        let keys = days.into_iter().map(|day| totals().with_suffix(day)).collect();
         let found = self.table.get_many(keys, Consistency::Strong).await?.into_iter();
         let mut totals: Vec<DailyTotals> =
             found.map(|item| Ok(decode::<Stored<_>>(item)?.value)).collect::<Result<_>>()?;
@@ -118,7 +122,7 @@ impl DailyStatistics<Write> {
         let day = whole.day;
         let puts = videos.into_iter().map(|(video_id, metrics)| {
             let (key, list) = (
-                days_of(&video_id).followed_by(day),
+                days_of(&video_id).with_suffix(day),
                 videos_of(day, Fingerprint::from(&video_id).shard(SHARDS)),
             );
             let place = format!("{:015}#{:015}#{video_id}", metrics.views, metrics.viewers);
@@ -126,7 +130,7 @@ impl DailyStatistics<Write> {
             item.extend(list.attributes(place));
             Ok((key, Some(item)))
         });
-        let whole = (totals().followed_by(day), Some(encode(&Stored { value: whole })?));
+        let whole = (totals().with_suffix(day), Some(encode(&Stored { value: whole })?));
         self.table.write_all(puts.chain([Ok(whole)]).collect::<Result<Vec<_>>>()?).await
     }
 
@@ -153,9 +157,9 @@ impl Document for Abuse {
     const KEPT_FOR: Option<TimeDelta> = Some(TimeDelta::days(30));
 
     fn key(Self { at, user_id, address, .. }: &Self) -> Key {
-        abuses().followed_by(format!(
+        abuses().with_suffix(format!(
             "{}#{:x}",
-            sortable(*at),
+            sortable_time(*at),
             Fingerprint::of(&format!("{user_id:?} {address:?}")).0
         ))
     }
@@ -163,7 +167,10 @@ impl Document for Abuse {
 
 impl<A: Readable> AbuseLog<A> {
     /// The newest first.
-    pub async fn page(&self, span: &Span) -> Result<Paged<Abuse>> {
-        Ok(self.range(abuses(), Order::Falling, span).await?.filter_map(Draft::into_value))
+    pub async fn page(&self, page_request: &PageRequest) -> Result<Paged<Abuse>> {
+        Ok(self
+            .range(abuses(), SortOrder::Descending, page_request)
+            .await?
+            .filter_map(Draft::into_value))
     }
 }

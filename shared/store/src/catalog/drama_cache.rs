@@ -24,7 +24,7 @@ use crate::{
     Documents, Read, Result,
     cached::{Cached, CachedMap},
     handles,
-    redis::{IMPATIENT, Redis, scripts},
+    redis::{Redis, SHORT_TIMEOUT, scripts},
     shared_cache::SharedCache,
 };
 
@@ -147,7 +147,8 @@ impl DramaCache {
     async fn is_surely_unknown(&self, id: &DramaId) -> Result<bool> {
         let mut probe = PROBE.key(FILTER);
         probe.arg(Vec::from_iter(probes(id)));
-        let Ok(Some(covered)) = self.redis.script::<Option<u64>>(IMPATIENT, &probe).await else {
+        let Ok(Some(covered)) = self.redis.script::<Option<u64>>(SHORT_TIMEOUT, &probe).await
+        else {
             return Ok(false);
         };
         let census = async { Ok(self.census.get(()).await?.unwrap_or_default().count) };
@@ -156,12 +157,12 @@ impl DramaCache {
 }
 
 handles! {
-    pub struct DramaCacheKeeper {
+    pub struct DramaCacheWriter {
         redis: Redis,
     }
 }
 
-impl DramaCacheKeeper {
+impl DramaCacheWriter {
     /// Replaces the filter in one write. Its first 16 bytes say how many ids it holds.
     pub async fn publish_filter(&self, ids: &[DramaId]) -> Result<()> {
         let mut bits = vec![0_u8; (ids.len() * BITS_PER_ID / 8).max(128)];
@@ -180,7 +181,7 @@ impl DramaCacheKeeper {
         let filter = is_new.then(|| vec![FILTER.to_owned()]);
         for keys in filter.into_iter().chain([vec![entry(id, "page"), entry(id, "episodes")]]) {
             if let Err(error) =
-                self.redis.command::<()>(IMPATIENT, redis::cmd("DEL").arg(keys)).await
+                self.redis.command::<()>(SHORT_TIMEOUT, redis::cmd("DEL").arg(keys)).await
             {
                 return tracing::warn!(%error, "left a drama's cached copy to expire");
             }

@@ -8,10 +8,10 @@ use matinee_domain::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{SHARDS, orders};
+use super::{SHARDS, sort_indexes};
 use crate::{
-    Changes, Documents, Draft, Paged, Readable, Result, Span, StoreError, Write,
-    documents::{Document, List, Order},
+    Changes, Documents, Draft, PageRequest, Paged, Readable, Result, StoreError, Write,
+    documents::{Document, IndexList, SortOrder},
     dynamo::{Consistency, Item, Key, number, text},
     schema::CatalogTable,
 };
@@ -29,8 +29,8 @@ impl Document for Drama {
         Key::new(format!("DRAMA#{id}"), "DRAMA")
     }
 
-    fn places(&self) -> Vec<(List, String)> {
-        orders::of_drama(self)
+    fn index_entries(&self) -> Vec<(IndexList, String)> {
+        sort_indexes::of_drama(self)
     }
 
     /// Its lead is among the feed's candidates.
@@ -95,7 +95,7 @@ fn facet_key(id: &DramaId, number: usize) -> Key {
 /// The facets that a drama is listed under, and its place in each.
 fn listing(drama: Option<&Drama>) -> (Vec<Facet>, String) {
     let drama = drama.filter(|drama| drama.details.is_published());
-    drama.map(|drama| (drama.facets(), orders::by_publication(drama))).unwrap_or_default()
+    drama.map(|drama| (drama.facets(), sort_indexes::by_publication(drama))).unwrap_or_default()
 }
 
 impl<A: Readable> Dramas<A> {
@@ -107,19 +107,24 @@ impl<A: Readable> Dramas<A> {
     }
 
     /// A page of every drama, by id. It never lags.
-    pub async fn all(&self, span: &Span) -> Result<Paged<Drama>> {
-        let ids: Paged<DramaId> = self.table.range(register(), Order::Rising, span).await?.ids();
+    pub async fn all(&self, page_request: &PageRequest) -> Result<Paged<Drama>> {
+        let ids: Paged<DramaId> =
+            self.table.range(register(), SortOrder::Ascending, page_request).await?.ids();
         let dramas = self.each(Vec::from_iter(ids.items())).await?;
-        Ok(ids.resolved(dramas, |drama| &drama.id))
+        Ok(ids.resolve_ids(dramas, |drama| &drama.id))
     }
 
-    pub fn every(&self) -> impl Stream<Item = Result<Drama>> + Send + Unpin {
-        let pages = stream::try_unfold(Some(Span::first(100)), move |span| async move {
-            let Some(span) = span else { return Ok::<_, StoreError>(None) };
-            let page = self.all(&span).await?;
-            let next = page.next.clone().map(|after| Span { after: Some(after), ..span });
-            Ok(Some((stream::iter(page.into_items().into_iter().map(Ok)), next)))
-        });
+    pub fn stream_all(&self) -> impl Stream<Item = Result<Drama>> + Send + Unpin {
+        let pages =
+            stream::try_unfold(Some(PageRequest::first(100)), move |page_request| async move {
+                let Some(page_request) = page_request else { return Ok::<_, StoreError>(None) };
+                let page = self.all(&page_request).await?;
+                let next = page
+                    .next
+                    .clone()
+                    .map(|after| PageRequest { after: Some(after), ..page_request });
+                Ok(Some((stream::iter(page.into_items().into_iter().map(Ok)), next)))
+            });
         Box::pin(pages.try_flatten())
     }
 }
@@ -132,7 +137,7 @@ impl Dramas<Write> {
         draft: &mut Draft<Drama>,
         now: DateTime<Utc>,
     ) -> Result<Changes> {
-        draft.iter_mut().for_each(|drama| drama.settle(now));
+        draft.iter_mut().for_each(|drama| drama.refresh_list_fields(now));
         let (is_changed, (old_facets, old_place)) = (draft.is_changed(), listing(draft.before()));
         let is_new = draft.before().is_none();
         let Some(drama) = draft.as_mut().filter(|_| is_changed) else {
@@ -145,17 +150,18 @@ impl Dramas<Write> {
             let key = facet_key(&drama.id, number);
             let action = match facets.get(number) {
                 same if same == old_facets.get(number) && place == old_place => continue,
-                Some(facet) => self
-                    .table
-                    .putting(key, orders::dramas(Some(facet)).attributes(place.clone()).into()),
-                None => self.table.deleting(key),
+                Some(facet) => self.table.put_action(
+                    key,
+                    sort_indexes::dramas(Some(facet)).attributes(place.clone()).into(),
+                ),
+                None => self.table.delete_action(key),
             };
             changes = changes.and_action(&self.table, action);
         }
         if is_new {
             let mut census = self.sibling::<Census>().load(()).await?;
             census.get_or_insert_default().count += 1;
-            let entry = self.table.putting(register().followed_by(&drama.id), Item::new());
+            let entry = self.table.put_action(register().with_suffix(&drama.id), Item::new());
             changes = changes.and(&census).and_action(&self.table, entry);
         }
         Ok(changes.and(draft))

@@ -1,20 +1,20 @@
 //! What editors arrange: videos, dramas and modules, and the lists that they make.
 
-mod backdrops;
 mod drama_cache;
 mod dramas;
 mod modules;
-mod orders;
+mod sort_indexes;
 mod videos;
+mod visibility_loader;
 mod works;
 
-pub use backdrops::Backdrops;
-pub use drama_cache::{DramaCache, DramaCacheKeeper, DramaPage, EpisodeGrid};
+pub use drama_cache::{DramaCache, DramaCacheWriter, DramaPage, EpisodeGrid};
 pub use dramas::{CategoryTree, Dramas, HotTags};
 pub use modules::{ModuleRecords, ModuleSnapshot};
-pub use orders::{Changed, ModuleOrder, Orders, Settled};
+pub use sort_indexes::{CatalogChange, ChangeLogWatermark, ModuleOrder, SortIndexes};
 pub use videos::{Catalog, MAX_CREATED_AT_ONCE};
 pub(crate) use videos::{SHOWN, is_video, video_key};
+pub use visibility_loader::VisibilityLoader;
 pub use works::Works;
 pub(crate) use works::is_counts;
 

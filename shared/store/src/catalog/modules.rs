@@ -27,14 +27,14 @@ impl Document for Module {
     const KIND: &'static str = "module";
 
     fn key(id: &ModuleId) -> Key {
-        prefix().followed_by(id)
+        prefix().with_suffix(id)
     }
 }
 
 impl<A: Readable> ModuleRecords<A> {
     /// By id.
     pub async fn all(&self) -> Result<Vec<Module>> {
-        self.all_under(prefix(), MAX_MODULES).await
+        self.all_with_prefix(prefix(), MAX_MODULES).await
     }
 }
 

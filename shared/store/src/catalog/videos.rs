@@ -11,17 +11,17 @@ use futures::{Stream, StreamExt, TryFutureExt, TryStreamExt, future::try_join_al
 use matinee_domain::{
     Fingerprint, VideoId,
     counts::Tally,
-    video::{Outline, Ranking, ShownVideo, Video},
+    video::{ShownVideo, Video, VideoRanking, VideoSummary},
 };
 use serde::Deserialize;
 
-use super::{SHARDS, orders, works};
+use super::{SHARDS, sort_indexes, works};
 use crate::{
-    Changes, Paged, Result, Span, StoreError, Write,
+    Changes, PageRequest, Paged, Result, StoreError, Write,
     cached::{Cached, CachedMap},
     dynamo::{
-        Consistency, Item, Key, Page, Readable, Table, Update, decode, decode_all, encode, number,
-        read_across, text,
+        Consistency, Item, Key, QueryPage, Readable, Table, Update, decode, decode_all, encode,
+        number, read_across, text,
     },
     handles,
     schema::{
@@ -45,7 +45,7 @@ pub(crate) const SHOWN: &[&str] =
 handles! {
     pub struct Catalog<A> {
         table: Table<CatalogTable, A>,
-        outlines: CachedMap<VideoId, Outline>,
+        summaries: CachedMap<VideoId, VideoSummary>,
         pool: Cached<Arc<[VideoId]>>,
     }
 }
@@ -84,12 +84,12 @@ impl<A: Readable> Catalog<A> {
     }
 
     /// Of those that exist, up to ten seconds old, so a viral video's item is not read for each like.
-    pub async fn outlines(&self, ids: Vec<&VideoId>) -> Result<HashMap<VideoId, Outline>> {
+    pub async fn summaries(&self, ids: Vec<&VideoId>) -> Result<HashMap<VideoId, VideoSummary>> {
         let load = |missing: Vec<VideoId>| async move {
             let found = self.shown(missing.iter().collect()).await?.into_iter();
             Ok(found.map(|video| (video.id.clone(), video.into())).collect())
         };
-        self.outlines.get(ids, OUTLINE_LIFE, MAX_OUTLINES, load).await
+        self.summaries.get(ids, OUTLINE_LIFE, MAX_OUTLINES, load).await
     }
 
     /// Those that exist, in any order.
@@ -99,8 +99,8 @@ impl<A: Readable> Catalog<A> {
     }
 
     /// Of every video, in order.
-    pub async fn ids(&self, span: &Span) -> Result<Paged<VideoId>> {
-        let (after, limit) = (span.after.as_ref(), span.limit);
+    pub async fn ids(&self, page_request: &PageRequest) -> Result<Paged<VideoId>> {
+        let (after, limit) = (page_request.after.as_ref(), page_request.limit);
         let pages = try_join_all((0..SHARDS).map(|shard| {
             let query =
                 self.table.index(&VIDEOS_BY_ID, number(shard), after.map(|_| "#sort > :id"));
@@ -108,7 +108,7 @@ impl<A: Readable> Catalog<A> {
                 Some(after) => query.expression_attribute_values(":id", text(after)),
                 None => query,
             };
-            Page::first(query.limit(limit as i32 + 1))
+            QueryPage::first(query.limit(limit as i32 + 1))
         }));
         let mut ids = ids_of(pages.await?.into_iter().flat_map(|page| page.items))?;
         ids.sort_unstable();
@@ -117,16 +117,16 @@ impl<A: Readable> Catalog<A> {
 
     /// Every video once, in pages, from all shards at a time. Each shard is read up to the highest
     /// id that it held at the start, so the read ends however fast videos arrive.
-    pub fn rankings(&self) -> impl Stream<Item = Result<Vec<Ranking>>> + Send + Unpin {
+    pub fn rankings(&self) -> impl Stream<Item = Result<Vec<VideoRanking>>> + Send + Unpin {
         stream::select_all((0..SHARDS).map(|shard| {
             let pages = async move {
                 let top = self.table.index(&VIDEOS_BY_ID, number(shard), None);
-                let top = Page::first(top.scan_index_forward(false).limit(1)).await?;
+                let top = QueryPage::first(top.scan_index_forward(false).limit(1)).await?;
                 let pages = ids_of(top.items)?.into_iter().map(move |high_water| {
                     let query =
                         self.table.index(&VIDEOS_BY_ID, number(shard), Some("#sort <= :id"));
                     let query = query.expression_attribute_values(":id", text(high_water));
-                    Page::all(query.limit(RANKING_PAGE_LEN))
+                    QueryPage::all(query.limit(RANKING_PAGE_LEN))
                 });
                 Ok(stream::iter(pages).flatten())
             };
@@ -144,10 +144,10 @@ impl<A: Readable> Catalog<A> {
         if from > to {
             return Ok(false);
         }
-        let mut pages = stream::select_all(
-            (0..SHARDS)
-                .map(|shard| Page::all(self.candidates(shard, from..=to).select(Select::Count))),
-        );
+        let mut pages =
+            stream::select_all((0..SHARDS).map(|shard| {
+                QueryPage::all(self.candidates(shard, from..=to).select(Select::Count))
+            }));
         let mut count = 0;
         while count <= expected
             && let Some(page) = pages.try_next().await?
@@ -167,7 +167,7 @@ impl<A: Readable> Catalog<A> {
             for until in [now.timestamp_millis(), i64::MAX] {
                 let pages = try_join_all((0..SHARDS).map(|shard| {
                     let newest = self.candidates(shard, i64::MIN..=until).scan_index_forward(false);
-                    Page::first(newest.limit(POOL_PER_SHARD))
+                    QueryPage::first(newest.limit(POOL_PER_SHARD))
                 }));
                 let ids = ids_of(pages.await?.into_iter().flat_map(|page| page.items))?;
                 if !ids.is_empty() {
@@ -206,7 +206,7 @@ impl Catalog<Write> {
         let actions = actions
             .into_iter()
             .map(Ok)
-            .chain([self.table.updating(update.once_at_version(version))]);
+            .chain([self.table.update_action(update.once_at_version(version))]);
         actions
             .fold(changes, |changes, action| changes.and_action(&self.table, action))
             .commit()
@@ -216,9 +216,9 @@ impl Catalog<Write> {
     /// Writes up to [`MAX_CREATED_AT_ONCE`] new videos in one transaction, unless any exists.
     pub async fn create_all(&self, videos: &[Video]) -> Result<bool> {
         let edits = Vec::from_iter(videos.iter().map(|video| (None, video)));
-        let puts = videos
-            .iter()
-            .map(|video| self.table.creating(video_key(&video.id), item_of(&self.table, video)?));
+        let puts = videos.iter().map(|video| {
+            self.table.create_action(video_key(&video.id), item_of(&self.table, video)?)
+        });
         (works::actions(&self.table, &edits)?.into_iter().map(Ok).chain(puts))
             .fold(Changes::default(), |changes, action| changes.and_action(&self.table, action))
             .commit()
@@ -227,11 +227,11 @@ impl Catalog<Write> {
 
     /// Copies a tally onto its video, unless one of more merges is there already.
     pub(crate) async fn roll_up(&self, id: &VideoId, tally: Tally, merges: i64) -> Result<()> {
-        let Some(outline) = self.outlines(vec![id]).await?.remove(id) else { return Ok(()) };
+        let Some(outline) = self.summaries(vec![id]).await?.remove(id) else { return Ok(()) };
         let update =
             (Update::of(video_key(id)).set("tally", serde_dynamo::to_attribute_value(tally)?)).set(
                 BY_SCORE.sort.name(),
-                text(orders::by_score(tally.score(outline.baseline), id.as_str())),
+                text(sort_indexes::by_score(tally.score(outline.baseline), id.as_str())),
             );
         self.table.update(update.if_raising("tallyMerges", merges)).await.map(drop)
     }
@@ -255,13 +255,13 @@ impl Catalog<Write> {
 
 fn item_of(table: &Table<CatalogTable, Write>, video: &Video) -> Result<Item> {
     let mut item = table.with_media_keys(encode(video)?);
-    let places = orders::of_video(video, Utc::now()).into_iter();
+    let places = sort_indexes::of_video(video, Utc::now()).into_iter();
     item.extend(places.flat_map(|(list, place)| list.attributes(place)));
     item.insert("videoShard".to_owned(), number(Fingerprint::from(&video.id).shard(SHARDS)));
     let since = video.candidate_since.map(|since| number(since.timestamp_millis()));
     item.extend(since.map(|since| (FEED_CANDIDATES.sort.name().to_owned(), since)));
 
-    let place = orders::by_score(video.tally.score(video.baseline), video.id.as_str());
+    let place = sort_indexes::by_score(video.tally.score(video.baseline), video.id.as_str());
     item.insert(BY_SCORE.sort.name().to_owned(), text(place));
     Ok(item)
 }

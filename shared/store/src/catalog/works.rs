@@ -14,10 +14,10 @@ use matinee_domain::{
 };
 
 use crate::{
-    Paged, Read, Result, Span, Write,
-    counters::Shard,
-    documents::{Order, sortable},
-    dynamo::{Item, Key, Page, Table, text},
+    PageRequest, Paged, Read, Result, Write,
+    counters::CounterShard,
+    documents::{SortOrder, sortable_time},
+    dynamo::{Item, Key, QueryPage, Table, text},
     handles,
     schema::CatalogTable,
 };
@@ -45,11 +45,12 @@ fn pointers(video: &Video) -> Vec<Key> {
     let (id, listing) = (&video.id, &video.listing);
     let (is_pinned, time) =
         (listing.pinned_at.is_some(), listing.pinned_at.unwrap_or(video.shown_from()));
-    let place = format!("{}#{}#{id}", u8::from(is_pinned), sortable(time));
+    let place = format!("{}#{}#{id}", u8::from(is_pinned), sortable_time(time));
     let due = listing.online_at.filter(|_| listing.is_published());
-    let due =
-        due.map(|at| scheduled(author, listing.kind).followed_by(format!("{}#{id}", sortable(at))));
-    [shelf(author, listing.kind, listing.is_published()).followed_by(place)]
+    let due = due.map(|at| {
+        scheduled(author, listing.kind).with_suffix(format!("{}#{id}", sortable_time(at)))
+    });
+    [shelf(author, listing.kind, listing.is_published()).with_suffix(place)]
         .into_iter()
         .chain(due)
         .collect()
@@ -64,17 +65,22 @@ pub(super) fn actions(
     let after = || edits.iter().map(|(_, after)| *after);
     let (old, new): (Vec<_>, Vec<_>) =
         (before().flat_map(pointers).collect(), after().flat_map(pointers).collect());
-    let gone = old.iter().filter(|key| !new.contains(key)).map(|key| table.deleting(key.clone()));
+    let gone =
+        old.iter().filter(|key| !new.contains(key)).map(|key| table.delete_action(key.clone()));
     let come = new
         .iter()
         .filter(|key| !old.contains(key))
-        .map(|key| table.putting(key.clone(), Item::new()));
+        .map(|key| table.put_action(key.clone(), Item::new()));
     let mut actions = gone.chain(come).collect::<Result<Vec<_>>>()?;
 
     let (was, is) = (before().flat_map(Video::contribution), after().flat_map(Video::contribution));
     for (subject, change) in matinee_domain::totals::difference(was.collect(), is.collect()) {
         let Subject::User(author) = &subject else { continue };
-        actions.push(table.updating(Shard::adding(key(author, COUNTS), &subject, &change)?)?);
+        actions.push(table.update_action(CounterShard::adding(
+            key(author, COUNTS),
+            &subject,
+            &change,
+        )?)?);
     }
     Ok(actions)
 }
@@ -91,33 +97,41 @@ impl Works {
         &self,
         author: &UserId,
         shelves: &[(VideoKind, bool)],
-        span: Span,
+        page_request: PageRequest,
     ) -> Result<Paged<VideoId>> {
         let pages = (shelves.iter()).map(|(kind, is_published)| {
-            self.table.range(shelf(author, *kind, *is_published), Order::Falling, &span)
+            self.table.range(
+                shelf(author, *kind, *is_published),
+                SortOrder::Descending,
+                &page_request,
+            )
         });
-        Ok(Paged::merged(try_join_all(Vec::from_iter(pages)).await?, Order::Falling, span.limit)
-            .ids())
+        Ok(Paged::merged(
+            try_join_all(Vec::from_iter(pages)).await?,
+            SortOrder::Descending,
+            page_request.limit,
+        )
+        .ids())
     }
 
     /// Up to `limit` of its creator's published videos of its kind that came before it.
     pub async fn before(&self, video: &Video, limit: usize) -> Result<Vec<VideoId>> {
         let Some(author) = video.creator() else { return Ok(Vec::new()) };
-        let after = Some(format!("0#{}#{}", sortable(video.shown_from()), video.id));
+        let after = Some(format!("0#{}#{}", sortable_time(video.shown_from()), video.id));
         Ok(self
-            .page(author, &[(video.listing.kind, true)], Span { after, limit })
+            .page(author, &[(video.listing.kind, true)], PageRequest { after, limit })
             .await?
             .into_items())
     }
 
     pub async fn counts(&self, author: &UserId) -> Result<Totals> {
         let shards =
-            Page::first(self.table.prefix(&key(author, COUNTS)).consistent_read(true)).await?;
-        Ok(Shard::sum(shards.items)?.0)
+            QueryPage::first(self.table.prefix(&key(author, COUNTS)).consistent_read(true)).await?;
+        Ok(CounterShard::sum(shards.items)?.0)
     }
 
     /// How many of the published are not yet due.
-    pub async fn coming(
+    pub async fn scheduled_count(
         &self,
         author: &UserId,
         kind: VideoKind,
@@ -127,8 +141,8 @@ impl Works {
         // `$` sorts just after the `#` that follows the time, and `:` after every digit.
         let query = (self.table.partition(partition).consistent_read(true).select(Select::Count))
             .key_condition_expression("pk = :partition AND sk BETWEEN :from AND :to")
-            .expression_attribute_values(":from", text(format!("{sort}{}$", sortable(now))))
+            .expression_attribute_values(":from", text(format!("{sort}{}$", sortable_time(now))))
             .expression_attribute_values(":to", text(format!("{sort}:")));
-        Ok(Page::first(query).await?.count as u64)
+        Ok(QueryPage::first(query).await?.count as u64)
     }
 }

@@ -6,14 +6,14 @@ use std::{collections::BTreeSet, sync::Arc};
 use chrono::TimeDelta;
 use matinee_domain::{
     FilterListId,
-    community::{Filter, FilterList, MAX_FILTER_LISTS},
+    community::{FilterList, MAX_FILTER_LISTS, WordFilter},
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Changes, Documents, Draft, Paged, Read, Readable, Result, Span, Write,
+    Changes, Documents, Draft, PageRequest, Paged, Read, Readable, Result, Write,
     cached::Cached,
-    documents::{Document, Order},
+    documents::{Document, SortOrder},
     dynamo::Key,
     handles,
     schema::CommunityTable,
@@ -43,35 +43,36 @@ impl Document for FilterList {
     const KIND: &'static str = "filterList";
 
     fn key(id: &FilterListId) -> Key {
-        Key::new("FILTER", "LIST#").followed_by(id)
+        Key::new("FILTER", "LIST#").with_suffix(id)
     }
 }
 
 impl<A: Readable> Documents<FilterList, A> {
-    pub async fn all(&self, span: &Span) -> Result<Paged<FilterList>> {
-        let page = self.range(Key::new("FILTER", "LIST#"), Order::Rising, span).await?;
+    pub async fn all(&self, page_request: &PageRequest) -> Result<Paged<FilterList>> {
+        let page =
+            self.range(Key::new("FILTER", "LIST#"), SortOrder::Ascending, page_request).await?;
         Ok(page.filter_map(Draft::into_value))
     }
 }
 
 handles! {
-    pub struct Filters {
+    pub struct WordFilters {
         editions: Documents<Edition, Read>,
         lists: Documents<FilterList, Read>,
-        cache: Cached<(u64, Arc<Filter>)>,
+        cache: Cached<(u64, Arc<WordFilter>)>,
     }
 }
 
-impl Filters {
+impl WordFilters {
     /// The filter as of the last five seconds.
-    pub async fn recent(&self) -> Result<Arc<Filter>> {
+    pub async fn recent(&self) -> Result<Arc<WordFilter>> {
         let load = async {
             let number = self.editions.get(()).await?.unwrap_or_default().number;
             if let Some(same) = self.cache.last().filter(|(known, _)| *known == number) {
                 return Ok(same);
             }
-            let lists = self.lists.all(&Span::first(MAX_FILTER_LISTS)).await?.into_items();
-            Ok((number, Arc::new(Filter::new(&lists)?)))
+            let lists = self.lists.all(&PageRequest::first(MAX_FILTER_LISTS)).await?.into_items();
+            Ok((number, Arc::new(WordFilter::new(&lists)?)))
         };
         Ok(self.cache.get(CHECK_EVERY, load).await?.1)
     }

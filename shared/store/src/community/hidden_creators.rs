@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use chrono::TimeDelta;
 use matinee_domain::{
-    Fingerprint, Recent, UserId,
+    Fingerprint, RecentFingerprints, UserId,
     account::Account,
     community::Blocklist,
     creators::{CreatorFilter, HiddenCreators},
@@ -39,7 +39,7 @@ const SNAPSHOT_LIFE: TimeDelta = TimeDelta::seconds(10);
 const BACKFILL_PAGE_LEN: i32 = 2_000;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-struct Shard(Recent<MAX_PER_SHARD>);
+struct Shard(RecentFingerprints<MAX_PER_SHARD>);
 
 impl Document for Shard {
     type Table = CommunityTable;

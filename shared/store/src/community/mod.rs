@@ -7,10 +7,10 @@ mod relations;
 mod reports;
 mod votes;
 
-pub use filters::{FilterEditor, Filters};
+pub use filters::{FilterEditor, WordFilters};
 pub(crate) use hidden_creators::Revision as HiddenCreatorsRevision;
 pub use hidden_creators::{CreatorFilters, HiddenCreatorBackfill, HiddenCreatorIndex};
 pub use posts::{Authorship, Authorships, CommentOrder, CreditRecords, Posts};
-pub use relations::{Blocklists, Circle, Relations};
-pub use reports::{Filing, Filings, Reports};
+pub use relations::{Blocklists, RelationList, Relations};
+pub use reports::{ReporterLink, ReporterLinks, Reports};
 pub use votes::Votes;

@@ -10,8 +10,8 @@ use matinee_domain::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Documents, Draft, Paged, Readable, Result, Span,
-    documents::{Document, List, Order, sortable},
+    Documents, Draft, PageRequest, Paged, Readable, Result,
+    documents::{Document, IndexList, SortOrder, sortable_time},
     dynamo::{Consistency, Key},
     reactions::viewer_key,
     schema::{CommunityTable, LIST_A, LIST_B},
@@ -27,24 +27,24 @@ pub enum CommentOrder {
     Latest,
 }
 
-fn comments(video: &VideoId, order: CommentOrder) -> List {
+fn comments(video: &VideoId, order: CommentOrder) -> IndexList {
     let index = match order {
         CommentOrder::Latest => &LIST_A,
         CommentOrder::Hot => &LIST_B,
     };
-    List::new(index, format!("COMMENTS#{video}"))
+    IndexList::new(index, format!("COMMENTS#{video}"))
 }
 
-fn replies(root: &PostId) -> List {
-    List::new(&LIST_A, format!("REPLIES#{root}"))
+fn replies(root: &PostId) -> IndexList {
+    IndexList::new(&LIST_A, format!("REPLIES#{root}"))
 }
 
-fn danmaku(video: &VideoId, slice: u64) -> List {
-    List::new(&LIST_B, format!("DANMAKU#{video}#{slice}"))
+fn danmaku(video: &VideoId, slice: u64) -> IndexList {
+    IndexList::new(&LIST_B, format!("DANMAKU#{video}#{slice}"))
 }
 
-fn held(kind: PostKind) -> List {
-    List::new(&LIST_A, format!("HELD#{}", name_of(&kind)))
+fn held(kind: PostKind) -> IndexList {
+    IndexList::new(&LIST_A, format!("HELD#{}", name_of(&kind)))
 }
 
 impl Document for Post {
@@ -56,8 +56,8 @@ impl Document for Post {
         Key::new(format!("POST#{id}"), "POST")
     }
 
-    fn places(&self) -> Vec<(List, String)> {
-        let by_time = format!("{}#{}", sortable(self.created_at), self.id);
+    fn index_entries(&self) -> Vec<(IndexList, String)> {
+        let by_time = format!("{}#{}", sortable_time(self.created_at), self.id);
         let by_likes = format!("{:012}#{by_time}", self.totals.shown(Counter::Likes));
         match (self.status, &self.placement) {
             (PostStatus::Removed | PostStatus::Deleted, _) => Vec::new(),
@@ -84,24 +84,30 @@ impl<A: Readable> Posts<A> {
         &self,
         video: &VideoId,
         order: CommentOrder,
-        span: &Span,
+        page_request: &PageRequest,
     ) -> Result<Paged<Post>> {
-        self.list(comments(video, order), Order::Falling, span).await
+        self.list(comments(video, order), SortOrder::Descending, page_request).await
     }
 
     /// The oldest first.
-    pub async fn replies(&self, root: &PostId, span: &Span) -> Result<Paged<Post>> {
-        self.list(replies(root), Order::Rising, span).await
+    pub async fn replies(&self, root: &PostId, page_request: &PageRequest) -> Result<Paged<Post>> {
+        self.list(replies(root), SortOrder::Ascending, page_request).await
     }
 
     /// The danmaku of one slice of a video: the most liked, and then the newest.
-    pub async fn danmaku(&self, video: &VideoId, slice: u64, span: &Span) -> Result<Paged<Post>> {
-        self.list(danmaku(video, slice), Order::Falling, span).await
+    pub async fn danmaku(
+        &self,
+        video: &VideoId,
+        slice: u64,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Post>> {
+        self.list(danmaku(video, slice), SortOrder::Descending, page_request).await
     }
 
     /// The oldest first. They are read again, so one that was just decided is not shown as waiting.
-    pub async fn held(&self, kind: PostKind, span: &Span) -> Result<Paged<Post>> {
-        let listed = self.list(held(kind), Order::Rising, span).await?.map(|post| post.id);
+    pub async fn held(&self, kind: PostKind, page_request: &PageRequest) -> Result<Paged<Post>> {
+        let listed =
+            self.list(held(kind), SortOrder::Ascending, page_request).await?.map(|post| post.id);
         let posts = self.resolve(listed).await?;
         Ok(posts.filter(|post| post.status == PostStatus::Held))
     }
@@ -109,7 +115,7 @@ impl<A: Readable> Posts<A> {
     /// The posts of a page of ids, in one read.
     pub async fn resolve(&self, ids: Paged<PostId>) -> Result<Paged<Post>> {
         let posts = self.each(ids.items()).await?;
-        Ok(ids.resolved(posts, |post| &post.id))
+        Ok(ids.resolve_ids(posts, |post| &post.id))
     }
 
     /// Those that exist, in one read.
@@ -133,7 +139,7 @@ impl Document for Authorship {
     const KIND: &'static str = "authorship";
 
     fn key((author, Self { post_id, created_at }): Self::Id<'_>) -> Key {
-        viewer_key(author, "POST#").followed_by(format!("{}#{post_id}", sortable(*created_at)))
+        viewer_key(author, "POST#").with_suffix(format!("{}#{post_id}", sortable_time(*created_at)))
     }
 }
 
@@ -147,13 +153,20 @@ impl<A: Readable> Authorships<A> {
     pub async fn all_of(
         &self,
         author: &UserId,
-        span: &Span,
+        page_request: &PageRequest,
     ) -> Result<Paged<Draft<Authorship, A>>> {
-        self.range(viewer_key(author, "POST#"), Order::Falling, span).await
+        self.range(viewer_key(author, "POST#"), SortOrder::Descending, page_request).await
     }
 
-    pub async fn post_ids(&self, author: &UserId, span: &Span) -> Result<Paged<PostId>> {
-        Ok(self.all_of(author, span).await?.filter_map(|draft| Some(draft.into_value()?.post_id)))
+    pub async fn post_ids(
+        &self,
+        author: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<PostId>> {
+        Ok(self
+            .all_of(author, page_request)
+            .await?
+            .filter_map(|draft| Some(draft.into_value()?.post_id)))
     }
 }
 
@@ -164,7 +177,7 @@ impl Document for CommentCredits {
     const KEPT_FOR: Option<chrono::TimeDelta> = Some(chrono::TimeDelta::days(2));
 
     fn key((author, video): Self::Id<'_>) -> Key {
-        viewer_key(author, "CREDITS#").followed_by(video)
+        viewer_key(author, "CREDITS#").with_suffix(video)
     }
 }
 
@@ -172,8 +185,8 @@ impl<A: Readable> CreditRecords<A> {
     pub async fn all_of(
         &self,
         author: &UserId,
-        span: &Span,
+        page_request: &PageRequest,
     ) -> Result<Paged<Draft<CommentCredits, A>>> {
-        self.range(viewer_key(author, "CREDITS#"), Order::Rising, span).await
+        self.range(viewer_key(author, "CREDITS#"), SortOrder::Ascending, page_request).await
     }
 }

@@ -6,8 +6,8 @@ use matinee_domain::{
 };
 
 use crate::{
-    Documents, Draft, Paged, Readable, Result, Span,
-    documents::{Document, List, Order, sortable},
+    Documents, Draft, PageRequest, Paged, Readable, Result,
+    documents::{Document, IndexList, SortOrder, sortable_time},
     dynamo::Key,
     reactions::viewer_key,
     schema::{CommunityTable, LIST_A, LIST_B},
@@ -18,13 +18,13 @@ pub type Blocklists<A> = Documents<Blocklist, A>;
 
 /// The lists that a user's relations make.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Circle {
+pub enum RelationList {
     Following,
     Followers,
     Blocked,
 }
 
-impl Circle {
+impl RelationList {
     /// When the relation joined this list, if it is in it.
     pub fn since(self, relation: &Relation) -> Option<DateTime<Utc>> {
         match self {
@@ -35,11 +35,11 @@ impl Circle {
     }
 
     /// Nobody follows someone whom they block, so those two can share an index.
-    fn list(self, user: &UserId) -> List {
+    fn list(self, user: &UserId) -> IndexList {
         match self {
-            Self::Following => List::new(&LIST_A, format!("FOLLOWING#{user}")),
-            Self::Blocked => List::new(&LIST_A, format!("BLOCKED#{user}")),
-            Self::Followers => List::new(&LIST_B, format!("FOLLOWERS#{user}")),
+            Self::Following => IndexList::new(&LIST_A, format!("FOLLOWING#{user}")),
+            Self::Blocked => IndexList::new(&LIST_A, format!("BLOCKED#{user}")),
+            Self::Followers => IndexList::new(&LIST_B, format!("FOLLOWERS#{user}")),
         }
     }
 }
@@ -50,15 +50,15 @@ impl Document for Relation {
     const KIND: &'static str = "relation";
 
     fn key((user, other): Self::Id<'_>) -> Key {
-        viewer_key(user, "RELATION#").followed_by(other)
+        viewer_key(user, "RELATION#").with_suffix(other)
     }
 
-    fn places(&self) -> Vec<(List, String)> {
-        let place = |circle: Circle| {
-            let place = format!("{}#{}", sortable(circle.since(self)?), self.other_id);
-            Some((circle.list(&self.user_id), place))
+    fn index_entries(&self) -> Vec<(IndexList, String)> {
+        let place = |relation_list: RelationList| {
+            let place = format!("{}#{}", sortable_time(relation_list.since(self)?), self.other_id);
+            Some((relation_list.list(&self.user_id), place))
         };
-        [Circle::Following, Circle::Followers, Circle::Blocked]
+        [RelationList::Following, RelationList::Followers, RelationList::Blocked]
             .into_iter()
             .filter_map(place)
             .collect()
@@ -81,17 +81,21 @@ impl Document for Blocklist {
 
 impl<A: Readable> Relations<A> {
     /// The latest first.
-    pub async fn circle(
+    pub async fn relation_list(
         &self,
         user: &UserId,
-        circle: Circle,
-        span: &Span,
+        relation_list: RelationList,
+        page_request: &PageRequest,
     ) -> Result<Paged<Relation>> {
-        self.list(circle.list(user), Order::Falling, span).await
+        self.list(relation_list.list(user), SortOrder::Descending, page_request).await
     }
 
-    pub async fn all_of(&self, user: &UserId, span: &Span) -> Result<Paged<Draft<Relation, A>>> {
-        self.range(viewer_key(user, "RELATION#"), Order::Rising, span).await
+    pub async fn all_of(
+        &self,
+        user: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Draft<Relation, A>>> {
+        self.range(viewer_key(user, "RELATION#"), SortOrder::Ascending, page_request).await
     }
 }
 

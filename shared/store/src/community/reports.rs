@@ -6,20 +6,20 @@ use matinee_domain::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Documents, Draft, Paged, Readable, Result, Span,
-    documents::{Document, List, Order, sortable},
+    Documents, Draft, PageRequest, Paged, Readable, Result,
+    documents::{Document, IndexList, SortOrder, sortable_time},
     dynamo::{Consistency, Key},
     reactions::viewer_key,
     schema::{CommunityTable, LIST_A, LIST_B},
 };
 
 pub type Reports<A> = Documents<Report, A>;
-pub type Filings<A> = Documents<Filing, A>;
+pub type ReporterLinks<A> = Documents<ReporterLink, A>;
 
-fn queue(status: ReportStatus, target: Option<&TargetId>) -> List {
+fn queue(status: ReportStatus, target: Option<&TargetId>) -> IndexList {
     match target {
-        None => List::new(&LIST_A, format!("REPORTS#{}", name_of(&status))),
-        Some(target) => List::new(&LIST_B, format!("REPORTS#{}#{target}", name_of(&status))),
+        None => IndexList::new(&LIST_A, format!("REPORTS#{}", name_of(&status))),
+        Some(target) => IndexList::new(&LIST_B, format!("REPORTS#{}#{target}", name_of(&status))),
     }
 }
 
@@ -32,8 +32,9 @@ impl Document for Report {
         Key::new(format!("REPORT#{id}"), "REPORT")
     }
 
-    fn places(&self) -> Vec<(List, String)> {
-        let place = format!("{}#{}", sortable(self.decided_at.unwrap_or(self.created_at)), self.id);
+    fn index_entries(&self) -> Vec<(IndexList, String)> {
+        let place =
+            format!("{}#{}", sortable_time(self.decided_at.unwrap_or(self.created_at)), self.id);
         let lists = [None, Some(&self.target_id)].map(|target| queue(self.status, target));
         lists.map(|list| (list, place.clone())).into()
     }
@@ -46,10 +47,11 @@ impl<A: Readable> Reports<A> {
         &self,
         status: ReportStatus,
         target: Option<&TargetId>,
-        span: &Span,
+        page_request: &PageRequest,
     ) -> Result<Paged<Report>> {
-        let order = if status == ReportStatus::Open { Order::Rising } else { Order::Falling };
-        let listed = self.list(queue(status, target), order, span).await?;
+        let order =
+            if status == ReportStatus::Open { SortOrder::Ascending } else { SortOrder::Descending };
+        let listed = self.list(queue(status, target), order, page_request).await?;
         let reports = self.resolve(listed.map(|report| report.id)).await?;
         Ok(reports.filter(|report| report.status == status))
     }
@@ -61,7 +63,7 @@ impl<A: Readable> Reports<A> {
         limit: usize,
     ) -> Result<Vec<Draft<Report, A>>> {
         let list = queue(ReportStatus::Open, Some(&report.target_id));
-        let listed = self.list(list, Order::Rising, &Span::first(limit)).await?;
+        let listed = self.list(list, SortOrder::Ascending, &PageRequest::first(limit)).await?;
         let twins = (listed.items())
             .filter(|twin| twin.target_type == report.target_type && twin.id != report.id);
         let keys = [report].into_iter().chain(twins).map(|one| Report::key(&one.id));
@@ -72,33 +74,37 @@ impl<A: Readable> Reports<A> {
     pub async fn resolve(&self, ids: Paged<ReportId>) -> Result<Paged<Report>> {
         let keys = ids.items().map(Report::key).collect();
         let reports = self.get_many(keys, Consistency::Strong).await?;
-        Ok(ids.resolved(reports, |report| &report.id))
+        Ok(ids.resolve_ids(reports, |report| &report.id))
     }
 }
 
 /// Finds a report from its reporter.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Filing {
+pub struct ReporterLink {
     pub report_id: ReportId,
 }
 
-impl Document for Filing {
+impl Document for ReporterLink {
     type Table = CommunityTable;
     type Id<'a> = (&'a UserId, &'a ReportId);
     const KIND: &'static str = "filing";
 
     fn key((reporter, report): Self::Id<'_>) -> Key {
-        viewer_key(reporter, "REPORT#").followed_by(report)
+        viewer_key(reporter, "REPORT#").with_suffix(report)
     }
 }
 
-impl<A: Readable> Filings<A> {
-    pub fn claim(&self, reporter: &UserId, report: &ReportId) -> Draft<Filing, A> {
-        self.create((reporter, report), Filing { report_id: report.clone() })
+impl<A: Readable> ReporterLinks<A> {
+    pub fn claim(&self, reporter: &UserId, report: &ReportId) -> Draft<ReporterLink, A> {
+        self.create((reporter, report), ReporterLink { report_id: report.clone() })
     }
 
-    pub async fn all_of(&self, reporter: &UserId, span: &Span) -> Result<Paged<Draft<Filing, A>>> {
-        self.range(viewer_key(reporter, "REPORT#"), Order::Rising, span).await
+    pub async fn all_of(
+        &self,
+        reporter: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Draft<ReporterLink, A>>> {
+        self.range(viewer_key(reporter, "REPORT#"), SortOrder::Ascending, page_request).await
     }
 }

@@ -2,13 +2,13 @@ use std::collections::HashMap;
 
 use matinee_domain::{
     PostId, UserId, VideoId,
-    community::{Choice, Post, Vote},
+    community::{Post, Vote, VoteChoice},
     totals::Contribution,
 };
 
 use crate::{
-    Documents, Draft, Paged, Readable, Result, Span,
-    documents::{Document, Order},
+    Documents, Draft, PageRequest, Paged, Readable, Result,
+    documents::{Document, SortOrder},
     dynamo::{Consistency, Key},
     reactions::viewer_key,
     schema::CommunityTable,
@@ -21,7 +21,7 @@ pub type Votes<A> = Documents<Vote, A>;
 
 fn scope(viewer: &UserId, video: &VideoId, segment: Option<u64>) -> Key {
     let segment = segment.map(|segment| segment.to_string()).unwrap_or_default();
-    viewer_key(viewer, "VOTE#").followed_by(format!("{video}#{segment}#"))
+    viewer_key(viewer, "VOTE#").with_suffix(format!("{video}#{segment}#"))
 }
 
 impl Document for Vote {
@@ -31,7 +31,7 @@ impl Document for Vote {
     const KIND: &'static str = "vote";
 
     fn key((viewer, vote): Self::Id<'_>) -> Key {
-        scope(viewer, &vote.video_id, vote.segment).followed_by(&vote.post_id)
+        scope(viewer, &vote.video_id, vote.segment).with_suffix(&vote.post_id)
     }
 
     fn contribution(&self) -> Contribution {
@@ -39,7 +39,7 @@ impl Document for Vote {
     }
 }
 
-fn by_post(votes: impl IntoIterator<Item = Vote>) -> HashMap<PostId, Choice> {
+fn by_post(votes: impl IntoIterator<Item = Vote>) -> HashMap<PostId, VoteChoice> {
     votes.into_iter().map(|vote| (vote.post_id, vote.choice)).collect()
 }
 
@@ -48,8 +48,8 @@ impl<A: Readable> Votes<A> {
         &self,
         viewer: &UserId,
         posts: &[&Post],
-    ) -> Result<HashMap<PostId, Choice>> {
-        let keys = posts.iter().map(|post| Vote::key((viewer, &Vote::on(post, Choice::Like))));
+    ) -> Result<HashMap<PostId, VoteChoice>> {
+        let keys = posts.iter().map(|post| Vote::key((viewer, &Vote::on(post, VoteChoice::Like))));
         Ok(by_post(self.get_many(keys.collect(), Consistency::Strong).await?))
     }
 
@@ -58,14 +58,18 @@ impl<A: Readable> Votes<A> {
         viewer: &UserId,
         video: &VideoId,
         segment: u64,
-    ) -> Result<HashMap<PostId, Choice>> {
-        let (scope, span) =
-            (scope(viewer, video, Some(segment)), Span::first(MAX_SHOWN_PER_SEGMENT));
-        let votes = self.range(scope, Order::Rising, &span).await?;
+    ) -> Result<HashMap<PostId, VoteChoice>> {
+        let (scope, page_request) =
+            (scope(viewer, video, Some(segment)), PageRequest::first(MAX_SHOWN_PER_SEGMENT));
+        let votes = self.range(scope, SortOrder::Ascending, &page_request).await?;
         Ok(by_post(votes.filter_map(Draft::into_value).into_items()))
     }
 
-    pub async fn all_of(&self, viewer: &UserId, span: &Span) -> Result<Paged<Draft<Vote, A>>> {
-        self.range(viewer_key(viewer, "VOTE#"), Order::Rising, span).await
+    pub async fn all_of(
+        &self,
+        viewer: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Draft<Vote, A>>> {
+        self.range(viewer_key(viewer, "VOTE#"), SortOrder::Ascending, page_request).await
     }
 }

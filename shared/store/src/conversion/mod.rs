@@ -1,10 +1,10 @@
 //! Guides, banners and experiments, which editors write, and what viewers do about them.
 
-mod figures;
-mod offers;
+mod promotions;
+mod report_sums;
 
-pub use figures::{
-    Counted, CountedEvents, ImpressionRecords, MAX_SHEET_ITEMS, Participants, Reaches, Sales,
-    Sheets, SubscriptionOrigins,
+pub use promotions::{ActiveExperiment, ActiveSlot, Experiments, LivePromotions, Promotions};
+pub use report_sums::{
+    CountedEvents, CountedMarker, FunnelProgressRecords, ImpressionRecords, MAX_REPORT_ITEMS,
+    Participants, ReportSums, Sales, SubscriptionOrigins,
 };
-pub use offers::{ActiveExperiment, ActiveSlot, Experiments, LivePromotions, Promotions};

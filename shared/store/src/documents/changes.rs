@@ -8,7 +8,7 @@ use super::{Document, Draft};
 use crate::{
     Result, StoreError, Write,
     backoff::Backoff,
-    dynamo::{Table, Transacted, transact},
+    dynamo::{Table, TransactionOutcome, transact},
 };
 
 /// Drafts to save all or none, and only if every one of them is still as it was read.
@@ -31,7 +31,7 @@ impl Changes {
     }
 
     pub fn and<D: Document, A>(mut self, draft: &Draft<D, A>) -> Self {
-        self.actions.push(draft.swap().and_then(|swap| draft.table.swapping(swap)));
+        self.actions.push(draft.swap().and_then(|swap| draft.table.conditional_action(swap)));
         if !draft.is_changed() {
             return self;
         }
@@ -64,7 +64,7 @@ impl Changes {
         if draft.is_changed() { self.and(draft) } else { self }
     }
 
-    pub fn publishing(mut self, event: Event) -> Self {
+    pub fn with_event(mut self, event: Event) -> Self {
         self.events.push(event);
         self
     }
@@ -89,7 +89,7 @@ impl Changes {
         if !events.is_empty() {
             return Err(StoreError::Malformed("these changes need the outbox".to_owned()));
         }
-        Ok(matches!(transact(&client, actions, backoff).await?, Transacted::Committed))
+        Ok(matches!(transact(&client, actions, backoff).await?, TransactionOutcome::Committed))
     }
 
     /// Whether nothing has been changed.

@@ -5,7 +5,7 @@ use chrono::Utc;
 use super::{Document, Envelope};
 use crate::{
     Result, StoreError, Write,
-    dynamo::{Key, Swap, Table, encode, number},
+    dynamo::{ConditionalWrite, Key, Table, encode, number},
     schema::TTL_ATTRIBUTE,
     unique_id,
 };
@@ -56,22 +56,24 @@ impl<D: Document, A> Draft<D, A> {
         self.now != self.before
     }
 
-    pub(super) fn swap(&self) -> Result<Swap> {
+    pub(super) fn swap(&self) -> Result<ConditionalWrite> {
         let (key, seen) = (self.key.clone(), self.seen_write_id.clone());
         let value = match &self.now {
-            _ if !self.is_changed() => return Ok(Swap::check(key, seen)),
-            None => return Ok(Swap::delete(key, seen)),
+            _ if !self.is_changed() => return Ok(ConditionalWrite::check(key, seen)),
+            None => return Ok(ConditionalWrite::delete(key, seen)),
             Some(value) => value,
         };
         let write_id = unique_id();
         let envelope = Envelope { kind: D::KIND.to_owned(), write_id: write_id.clone(), value };
         let mut item = self.table.with_media_keys(encode(&envelope)?);
-        item.extend(value.places().into_iter().flat_map(|(list, place)| list.attributes(place)));
+        item.extend(
+            value.index_entries().into_iter().flat_map(|(list, place)| list.attributes(place)),
+        );
         item.extend(value.attributes());
         if let Some(kept_for) = D::KEPT_FOR {
             item.insert(TTL_ATTRIBUTE.to_owned(), number((Utc::now() + kept_for).timestamp()));
         }
-        Ok(Swap::put(key, seen, item, write_id))
+        Ok(ConditionalWrite::put(key, seen, item, write_id))
     }
 }
 

@@ -22,23 +22,23 @@ use chrono::TimeDelta;
 use matinee_domain::totals::Contribution;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-pub(crate) use self::lists::{List, Order, sortable};
+pub(crate) use self::lists::{IndexList, SortOrder, sortable_time};
 pub use self::{
     changes::Changes,
     draft::Draft,
-    paged::{Paged, Span},
+    paged::{PageRequest, Paged},
 };
 use crate::{
     ConfigError, Connections, Handle, Needs, Result, Write,
     dynamo::{Consistency, Item, Key, Readable, Table, decode},
-    schema::{Access, Named},
+    schema::{Access, TableType},
     until_saved,
 };
 
 pub trait Document:
     Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static
 {
-    type Table: Named;
+    type Table: TableType;
     type Id<'a>: Copy + Send + Sync;
     /// Stored in the item, so that a scan can tell what it has found.
     const KIND: &'static str;
@@ -49,7 +49,7 @@ pub trait Document:
 
     /// The lists that it is in, each with the text that it is sorted by there. That text ends with
     /// an id, so no two documents tie.
-    fn places(&self) -> Vec<(List, String)> {
+    fn index_entries(&self) -> Vec<(IndexList, String)> {
         Vec::new()
     }
 

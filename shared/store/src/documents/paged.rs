@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::Order;
+use super::SortOrder;
 
 /// A page can pass about a thousand entries in a row, such as the videos of one blocked creator.
 const MAX_REFILLS: usize = 10;
@@ -11,13 +11,13 @@ const REFILL_LEN: usize = 97;
 
 /// Which part of a list to read.
 #[derive(Clone, Debug)]
-pub struct Span {
+pub struct PageRequest {
     /// The `next` of the page before.
     pub after: Option<String>,
     pub limit: usize,
 }
 
-impl Span {
+impl PageRequest {
     pub const fn first(limit: usize) -> Self {
         Self { after: None, limit }
     }
@@ -57,7 +57,7 @@ impl<T> Paged<T> {
     }
 
     /// A page of ids becomes the things that they name. An id that names none is left out.
-    pub fn resolved<U>(self, mut found: Vec<U>, id_of: impl Fn(&U) -> &T) -> Paged<U>
+    pub fn resolve_ids<U>(self, mut found: Vec<U>, id_of: impl Fn(&U) -> &T) -> Paged<U>
     where
         T: PartialEq,
     {
@@ -78,7 +78,7 @@ impl<T> Paged<T> {
     }
 
     /// The `limit` entries after the first `skip`.
-    pub fn cut(mut self, skip: usize, limit: usize) -> Self {
+    pub fn slice(mut self, skip: usize, limit: usize) -> Self {
         self.entries.drain(..skip.min(self.entries.len()));
         if self.entries.len() > limit {
             self.entries.truncate(limit);
@@ -89,67 +89,75 @@ impl<T> Paged<T> {
 
     /// A page that was not read from a list. `entries` are all that follow the page before.
     pub fn of(entries: Vec<(String, T)>, limit: usize) -> Self {
-        Self { entries, next: None }.cut(0, limit)
+        Self { entries, next: None }.slice(0, limit)
     }
 
     /// A page of a falling list that is in memory.
-    pub fn arranged(mut entries: Vec<(String, T)>, span: &Span) -> Self {
-        entries.retain(|(place, _)| span.after.as_ref().is_none_or(|after| place < after));
+    pub fn from_unsorted(mut entries: Vec<(String, T)>, page_request: &PageRequest) -> Self {
+        entries.retain(|(place, _)| page_request.after.as_ref().is_none_or(|after| place < after));
         entries.sort_unstable_by(|(a, _), (b, _)| b.cmp(a));
-        Self::of(entries, span.limit)
+        Self::of(entries, page_request.limit)
     }
 
     /// A page of a list that is in memory, and in order already. It goes on after the item that
     /// ended the last page, wherever that is now, or else from the place that it left.
-    pub fn in_order(items: Vec<T>, name_of: impl Fn(&T) -> String, span: &Span) -> Self {
+    pub fn from_ordered(
+        items: Vec<T>,
+        name_of: impl Fn(&T) -> String,
+        page_request: &PageRequest,
+    ) -> Self {
         let placed = (0..=u32::MAX)
             .rev()
             .zip(items)
             .map(|(rank, item)| (format!("{rank:010}#{}", name_of(&item)), item));
         let entries = Vec::from_iter(placed);
-        let after =
-            span.after.as_ref().and_then(|after| after.split_once('#')).map(|(rank, name)| {
+        let after = page_request.after.as_ref().and_then(|after| after.split_once('#')).map(
+            |(rank, name)| {
                 let same = entries.iter().find(|(_, item)| name_of(item) == name);
                 same.map_or_else(|| format!("{rank}#{}", char::MAX), |(place, _)| place.clone())
-            });
-        Self::arranged(entries, &Span { after, ..span.clone() })
+            },
+        );
+        Self::from_unsorted(entries, &PageRequest { after, ..page_request.clone() })
     }
 
     /// Reads on while `read` leaves out so much that the page is short, up to a bound. So a
     /// page can still be short, or empty, and not the last.
-    pub async fn filled<E, Read>(span: Span, read: impl Fn(Span) -> Read) -> Result<Self, E>
+    pub async fn read_until_full<E, Read>(
+        page_request: PageRequest,
+        read: impl Fn(PageRequest) -> Read,
+    ) -> Result<Self, E>
     where
         Read: Future<Output = Result<Self, E>>,
     {
-        let limit = span.limit;
-        let mut page = read(span).await?;
+        let limit = page_request.limit;
+        let mut page = read(page_request).await?;
         for _ in 0..MAX_REFILLS {
             let Some(after) = page.next.take_if(|_| page.entries.len() < limit) else { break };
-            let more = read(Span { after: Some(after), limit: REFILL_LEN }).await?;
+            let more = read(PageRequest { after: Some(after), limit: REFILL_LEN }).await?;
             page.entries.extend(more.entries);
             page.next = more.next;
         }
-        Ok(page.cut(0, limit))
+        Ok(page.slice(0, limit))
     }
 
     /// One page out of the pages of several shards.
-    pub(crate) fn merged(pages: Vec<Self>, order: Order, limit: usize) -> Self {
+    pub(crate) fn merged(pages: Vec<Self>, order: SortOrder, limit: usize) -> Self {
         // A shard that has more has filled its page, so the cut finds the place.
         let next = pages.iter().find_map(|page| page.next.clone());
         let mut entries = Vec::from_iter(pages.into_iter().flat_map(|page| page.entries));
         entries.sort_unstable_by(
-            |(a, _), (b, _)| if order == Order::Rising { a.cmp(b) } else { b.cmp(a) },
+            |(a, _), (b, _)| if order == SortOrder::Ascending { a.cmp(b) } else { b.cmp(a) },
         );
-        Self { entries, next }.cut(0, limit)
+        Self { entries, next }.slice(0, limit)
     }
 
-    pub(crate) fn places(self) -> Paged<String> {
+    pub(crate) fn sort_keys(self) -> Paged<String> {
         let entries = self.entries.into_iter().map(|(place, _)| (place.clone(), place));
         Paged { entries: entries.collect(), next: self.next }
     }
 
     /// The ids that the places end with.
     pub fn ids<Id: FromStr>(self) -> Paged<Id> {
-        self.places().filter_map(|place| place.rsplit('#').next()?.parse().ok())
+        self.sort_keys().filter_map(|place| place.rsplit('#').next()?.parse().ok())
     }
 }

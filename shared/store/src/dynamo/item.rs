@@ -22,7 +22,7 @@ impl Key {
     }
 
     /// For a key that is a prefix of others.
-    pub fn followed_by(self, rest: impl std::fmt::Display) -> Self {
+    pub fn with_suffix(self, rest: impl std::fmt::Display) -> Self {
         Self { sort: format!("{}{rest}", self.sort), ..self }
     }
 

@@ -1,10 +1,10 @@
 //! Typed access to one table. The methods that write exist only on `Table<_, Write>`.
 
 mod batch;
+mod conditional;
 mod item;
 mod read;
 pub mod schema;
-mod swap;
 mod write;
 
 use std::{marker::PhantomData, sync::Arc};
@@ -12,12 +12,12 @@ use std::{marker::PhantomData, sync::Arc};
 use aws_sdk_dynamodb::error::{ProvideErrorMetadata, SdkError};
 
 pub use self::read::Readable;
-use self::schema::{Access, Named, TableId};
+use self::schema::{Access, TableId, TableType};
 pub(crate) use self::{
+    conditional::ConditionalWrite,
     item::{Item, Key, decode, decode_all, encode, number, text},
-    read::{Consistency, Page, read_across},
-    swap::Swap,
-    write::{Transacted, Update, transact},
+    read::{Consistency, QueryPage, read_across},
+    write::{TransactionOutcome, Update, transact},
 };
 use crate::{
     ConfigError, Connections, Handle, Need, Needs, Permission, StoreError,
@@ -86,7 +86,7 @@ fn holds_media_addresses(table: TableId) -> bool {
     matches!(table, TableId::Accounts | TableId::Catalog | TableId::Publishing)
 }
 
-impl<T: Named, A: Access> Handle for Table<T, A> {
+impl<T: TableType, A: Access> Handle for Table<T, A> {
     fn needs() -> Needs {
         let mut needs = Needs::from([Need::Table(T::ID, A::PERMISSION)]);
         if holds_media_addresses(T::ID) {

@@ -120,13 +120,13 @@ impl<T> Table<T, Scan> {
     }
 }
 
-pub(crate) struct Page {
+pub(crate) struct QueryPage {
     pub items: Vec<Item>,
     /// How many items matched, also when the query asked for none of them.
     pub count: usize,
 }
 
-impl Page {
+impl QueryPage {
     pub async fn first(query: QueryFluentBuilder) -> Result<Self> {
         query.send().await.map(Self::from).map_err(failed)
     }
@@ -141,7 +141,7 @@ impl Page {
     }
 }
 
-impl From<aws_sdk_dynamodb::operation::query::QueryOutput> for Page {
+impl From<aws_sdk_dynamodb::operation::query::QueryOutput> for QueryPage {
     fn from(output: aws_sdk_dynamodb::operation::query::QueryOutput) -> Self {
         Self {
             count: output.count.try_into().unwrap_or(0),

@@ -198,7 +198,7 @@ pub trait Access: Send + Sync + 'static {
     const PERMISSION: Permission;
 }
 
-pub trait Named: Send + Sync + 'static {
+pub trait TableType: Send + Sync + 'static {
     const ID: TableId;
 }
 
@@ -206,7 +206,7 @@ macro_rules! table_types {
     ($($name:ident => $id:ident),*) => {$(
         pub enum $name {}
 
-        impl Named for $name {
+        impl TableType for $name {
             const ID: TableId = TableId::$id;
         }
     )*};

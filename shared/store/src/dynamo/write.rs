@@ -8,7 +8,7 @@ use aws_sdk_dynamodb::{
     types::{self, AttributeValue, ReturnValue, TransactWriteItem},
 };
 
-use super::{Item, Key, Table, Write, failed, number, swap::conditionally, text};
+use super::{Item, Key, Table, Write, conditional::conditionally, failed, number, text};
 use crate::{FORMAT, Result, StoreError, backoff::Backoff, unique_id};
 
 /// A change to one item. Every attribute goes by a placeholder, so no name is a reserved word.
@@ -129,7 +129,7 @@ impl Update {
     }
 }
 
-pub(crate) enum Transacted {
+pub(crate) enum TransactionOutcome {
     Committed,
     /// Nothing was written, because the conditions of the actions at these places failed.
     Refused(Vec<usize>),
@@ -158,7 +158,7 @@ impl<T> Table<T, Write> {
         Ok(reply.map(|reply| reply.attributes.unwrap_or_default()))
     }
 
-    pub fn updating(&self, update: Update) -> Result<TransactWriteItem> {
+    pub fn update_action(&self, update: Update) -> Result<TransactWriteItem> {
         let action = (types::Update::builder().table_name(&*self.name))
             .update_expression(update.expression())
             .set_key(Some(update.key.into()))
@@ -168,12 +168,12 @@ impl<T> Table<T, Write> {
         Ok(TransactWriteItem::builder().update(action.build()?).build())
     }
 
-    pub fn putting(&self, key: Key, item: Item) -> Result<TransactWriteItem> {
+    pub fn put_action(&self, key: Key, item: Item) -> Result<TransactWriteItem> {
         Ok(TransactWriteItem::builder().put(self.put(key, item).build()?).build())
     }
 
     /// Refuses its transaction if the item exists.
-    pub fn creating(&self, key: Key, item: Item) -> Result<TransactWriteItem> {
+    pub fn create_action(&self, key: Key, item: Item) -> Result<TransactWriteItem> {
         let action = self.put(key, item).condition_expression("attribute_not_exists(pk)");
         Ok(TransactWriteItem::builder().put(action.build()?).build())
     }
@@ -182,13 +182,13 @@ impl<T> Table<T, Write> {
         types::Put::builder().table_name(&*self.name).set_item(Some(stored(key, item)))
     }
 
-    pub fn deleting(&self, key: Key) -> Result<TransactWriteItem> {
+    pub fn delete_action(&self, key: Key) -> Result<TransactWriteItem> {
         let action = types::Delete::builder().table_name(&*self.name).set_key(Some(key.into()));
         Ok(TransactWriteItem::builder().delete(action.build()?).build())
     }
 
     /// Refuses its transaction if the item is gone already.
-    pub fn deleting_existing(&self, key: Key) -> Result<TransactWriteItem> {
+    pub fn delete_existing_action(&self, key: Key) -> Result<TransactWriteItem> {
         let action = types::Delete::builder().table_name(&*self.name).set_key(Some(key.into()));
         let action = action.condition_expression("attribute_exists(pk)");
         Ok(TransactWriteItem::builder().delete(action.build()?).build())
@@ -206,10 +206,12 @@ pub(crate) async fn transact(
     client: &aws_sdk_dynamodb::Client,
     actions: Vec<TransactWriteItem>,
     mut backoff: Backoff,
-) -> Result<Transacted> {
+) -> Result<TransactionOutcome> {
     let request = client.transact_write_items().set_transact_items(Some(actions));
     loop {
-        let Err(error) = request.clone().send().await else { return Ok(Transacted::Committed) };
+        let Err(error) = request.clone().send().await else {
+            return Ok(TransactionOutcome::Committed);
+        };
         let Some(TransactError::TransactionCanceledException(cancelled)) = error.as_service_error()
         else {
             return Err(failed(error));
@@ -223,7 +225,7 @@ pub(crate) async fn transact(
         }
         let refused = places_of("ConditionalCheckFailed");
         if !refused.is_empty() {
-            return Ok(Transacted::Refused(refused));
+            return Ok(TransactionOutcome::Refused(refused));
         }
         backoff.wait().await?;
     }

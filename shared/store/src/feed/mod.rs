@@ -14,15 +14,15 @@
 //! | `{viewer:<id>}:v1:dismissed` | a copy of what the viewer dismissed | 30 days |
 
 mod positions;
-mod publishing;
 mod queue;
+mod queue_publisher;
 
 use matinee_domain::feed::QueueVersion;
-pub use positions::{Commit, Positions, Receipt, Reservation, Reserved, Ticket};
-pub use publishing::{BuildLock, Publishing};
+pub use positions::{Commit, FeedPositions, Lease, Reservation, ReserveOutcome, ServedPage};
 pub use queue::{FeedQueue, POINTER_LIFE};
+pub use queue_publisher::{BuildLock, QueuePublisher};
 
-use crate::redis::IMPATIENT;
+use crate::redis::SHORT_TIMEOUT;
 
 const CURRENT: &str = "{feed}:v1:current";
 

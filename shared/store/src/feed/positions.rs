@@ -10,7 +10,7 @@ use matinee_domain::{
 use redis::{Script, ScriptInvocation};
 use serde::{Deserialize, Serialize};
 
-use super::{IMPATIENT, release};
+use super::{SHORT_TIMEOUT, release};
 use crate::{
     Clock, Result, handles,
     redis::{Redis, scripts},
@@ -30,24 +30,24 @@ scripts! {
 }
 
 handles! {
-    pub struct Positions {
+    pub struct FeedPositions {
         redis: Redis,
         clock: Clock,
     }
 }
 
 /// One request's claim on a viewer's position.
-pub struct Ticket {
+pub struct Lease {
     key_prefix: String,
     /// `<deadline>:<token>`.
-    lease: String,
+    value: String,
     /// Every commit leaves a receipt, which is how it recognises itself when sent twice. Only a
     /// receipt under the client's own id can be found by a retry.
     receipt_id: String,
     is_retryable: bool,
 }
 
-impl Ticket {
+impl Lease {
     fn key(&self, name: &str) -> String {
         format!("{}{name}", self.key_prefix)
     }
@@ -57,15 +57,15 @@ impl Ticket {
         for name in ["lease", &self.receipt_id, "position", "seen", "dismissed"] {
             invocation.key(self.key(name));
         }
-        invocation.arg(&self.lease).arg(now.timestamp_millis());
+        invocation.arg(&self.value).arg(now.timestamp_millis());
         invocation
     }
 }
 
-pub enum Reserved {
+pub enum ReserveOutcome {
     Held(Reservation),
     /// A request with the same client id was committed a moment ago.
-    Served(Receipt),
+    Served(ServedPage),
     /// Another request of the viewer holds the lease.
     Busy,
 }
@@ -78,29 +78,29 @@ pub struct Reservation {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Receipt {
+pub struct ServedPage {
     pub videos: Vec<VideoId>,
     pub next: Position,
 }
 
 pub struct Commit<'a> {
-    pub page: &'a Receipt,
+    pub page: &'a ServedPage,
     pub queue_expires_at: DateTime<Utc>,
     pub skip_seen_days: u32,
     /// The viewer's dismissals, if the reservation's copy was out of date.
     pub dismissed: Option<&'a [u8]>,
 }
 
-impl Positions {
-    pub fn ticket(&self, viewer: &UserId, client_request_id: Option<&[u8]>) -> Ticket {
+impl FeedPositions {
+    pub fn lease(&self, viewer: &UserId, client_request_id: Option<&[u8]>) -> Lease {
         let token = unique_id();
         let receipt_id = match client_request_id {
             Some(id) => format!("receipt:{:x}", Fingerprint::of_bytes(id).0),
             None => format!("receipt:{token}"),
         };
-        Ticket {
+        Lease {
             key_prefix: format!("{{viewer:{viewer}}}:v1:"),
-            lease: format!("{}:{token}", (self.clock.now() + LEASE_LIFE).timestamp_millis()),
+            value: format!("{}:{token}", (self.clock.now() + LEASE_LIFE).timestamp_millis()),
             receipt_id,
             is_retryable: client_request_id.is_some(),
         }
@@ -108,42 +108,41 @@ impl Positions {
 
     /// What is left, a lease and receipts, expires within seconds.
     pub async fn erase(&self, viewer: &UserId) -> Result<()> {
-        let prefix = self.ticket(viewer, None).key_prefix;
+        let prefix = self.lease(viewer, None).key_prefix;
         let keys = ["position", "seen", "dismissed"].map(|name| format!("{prefix}{name}"));
-        self.redis.command(IMPATIENT, redis::cmd("DEL").arg(&keys)).await
+        self.redis.command(SHORT_TIMEOUT, redis::cmd("DEL").arg(&keys)).await
     }
 
     /// What the feed has served the viewer, as [`Reservation::seen_log`].
     pub async fn seen_log(&self, viewer: &UserId) -> Result<Vec<u8>> {
         self.redis
-            .command(IMPATIENT, redis::cmd("GET").arg(self.ticket(viewer, None).key("seen")))
+            .command(SHORT_TIMEOUT, redis::cmd("GET").arg(self.lease(viewer, None).key("seen")))
             .await
     }
 
-    pub async fn reserve(&self, ticket: &Ticket) -> Result<Reserved> {
-        let mut reserve = ticket.invoke(&RESERVE, self.clock.now());
+    pub async fn reserve(&self, lease: &Lease) -> Result<ReserveOutcome> {
+        let mut reserve = lease.invoke(&RESERVE, self.clock.now());
         reserve.arg(LEASE_LIFE.num_milliseconds());
         let (outcome, json, seen_log, dismissed): (String, String, Vec<u8>, Vec<u8>) =
-            self.redis.script(IMPATIENT, &reserve).await?;
+            self.redis.script(SHORT_TIMEOUT, &reserve).await?;
         Ok(match outcome.as_str() {
-            "SERVED" => Reserved::Served(serde_json::from_str(&json)?),
-            "BUSY" => Reserved::Busy,
+            "SERVED" => ReserveOutcome::Served(serde_json::from_str(&json)?),
+            "BUSY" => ReserveOutcome::Busy,
             _ => {
                 let position = serde_json::from_str(&json).ok();
-                Reserved::Held(Reservation { position, seen_log, dismissed })
+                ReserveOutcome::Held(Reservation { position, seen_log, dismissed })
             }
         })
     }
 
     /// Returns `false`, and changes nothing, if the lease has run out.
-    pub async fn commit(&self, ticket: &Ticket, commit: Commit<'_>) -> Result<bool> {
+    pub async fn commit(&self, lease: &Lease, commit: Commit<'_>) -> Result<bool> {
         let Commit { page, queue_expires_at, skip_seen_days, dismissed } = commit;
         let now = self.clock.now();
-        let receipt =
-            if ticket.is_retryable { serde_json::to_string(page)? } else { String::new() };
+        let receipt = if lease.is_retryable { serde_json::to_string(page)? } else { String::new() };
         let served = seen_entries(page.videos.iter().filter(|_| skip_seen_days > 0), now);
 
-        let mut script = ticket.invoke(&COMMIT, now);
+        let mut script = lease.invoke(&COMMIT, now);
         script.arg(receipt).arg((now + RECEIPT_LIFE).timestamp_millis());
         script.arg(RECEIPT_LIFE.num_milliseconds());
         script.arg(serde_json::to_string(&page.next)?);
@@ -155,8 +154,8 @@ impl Positions {
     }
 
     /// Frees the lease without moving the position. If even this fails, the lease runs out.
-    pub async fn abort(&self, ticket: &Ticket) {
-        let release = release(&ticket.key("lease"), &ticket.lease);
+    pub async fn abort(&self, lease: &Lease) {
+        let release = release(&lease.key("lease"), &lease.value);
         if let Err(error) = self.redis.follow_up(ABORT_WITHIN, &release).await {
             tracing::warn!(%error, "could not free a viewer's lease");
         }

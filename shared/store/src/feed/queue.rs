@@ -8,10 +8,10 @@ use matinee_domain::{
     feed::{CHUNK_LEN, Chunks, Manifest, QueueVersion},
 };
 
-use super::{CURRENT, IMPATIENT, queue_key};
+use super::{CURRENT, SHORT_TIMEOUT, queue_key};
 use crate::{
     Result,
-    cached::{Cached, Caching, Local},
+    cached::{Cached, Caching, ProcessMemory},
     handles,
     redis::Redis,
 };
@@ -28,7 +28,7 @@ handles! {
         redis: Redis,
         caching: Caching,
         pointer: Cached<Manifest>,
-        kept: Local<Option<(QueueVersion, Arc<Chunks>)>>,
+        kept: ProcessMemory<Option<(QueueVersion, Arc<Chunks>)>>,
     }
 }
 
@@ -47,7 +47,7 @@ impl FeedQueue {
 
     /// `current`, from Redis whatever this process remembers.
     pub async fn latest(&self) -> Result<Option<Manifest>> {
-        self.pointer.reload(read_manifest(&self.redis, IMPATIENT)).await
+        self.pointer.reload(read_manifest(&self.redis, SHORT_TIMEOUT)).await
     }
 
     /// The chunks of this version that the process has kept, for a request to start with. A chunk never changes.
@@ -73,7 +73,7 @@ impl FeedQueue {
             .collect();
         let mut read = redis::cmd("HMGET");
         read.arg(queue_key(queue.version)).arg(&numbers);
-        let texts: Vec<Option<String>> = self.redis.command(IMPATIENT, &read).await?;
+        let texts: Vec<Option<String>> = self.redis.command(SHORT_TIMEOUT, &read).await?;
 
         for (number, text) in numbers.into_iter().zip(texts) {
             let lines = text.iter().flat_map(|text| text.lines());

@@ -159,7 +159,7 @@ fn path<F: Folder>(name: &str) -> String {
 
 impl<F: Folder, A: crate::Readable> Files<F, A> {
     /// What tells this content of the file from any other.
-    pub async fn edition(&self, name: &str) -> Result<Option<String>> {
+    pub async fn version_tag(&self, name: &str) -> Result<Option<String>> {
         let url =
             self.bucket.head_object(Some(&self.credentials), &path::<F>(name)).sign(SIGNED_FOR);
         let Some(response) = send(self.client.head(url), SILENCE).await? else { return Ok(None) };
@@ -176,7 +176,7 @@ impl<F: Folder, A: crate::Readable> Files<F, A> {
     }
 
     /// Where a client can read the file for a while.
-    pub fn address(&self, name: &str, life: Duration) -> String {
+    pub fn presigned_url(&self, name: &str, life: Duration) -> String {
         self.public_bucket.get_object(Some(&self.credentials), &path::<F>(name)).sign(life).into()
     }
 

@@ -63,7 +63,7 @@ impl<F: Folder, A: Readable> Files<F, A> {
 
 impl<F: Folder> Files<F, Write> {
     /// Returns S3's id for it.
-    pub async fn begin_parts(&self, name: &str) -> Result<String> {
+    pub async fn begin_multipart(&self, name: &str) -> Result<String> {
         let url = self
             .bucket
             .create_multipart_upload(Some(&self.credentials), &path::<F>(name))
@@ -73,7 +73,7 @@ impl<F: Folder> Files<F, Write> {
     }
 
     /// Where a client puts a part. The signature covers its length, so nobody stores more than they declared.
-    pub fn part_address(
+    pub fn presigned_part_url(
         &self,
         (name, id): Multipart<'_>,
         number: u16,
@@ -116,7 +116,11 @@ impl<F: Folder> Files<F, Write> {
     }
 
     /// `etags` are of the parts from 1, in order.
-    pub async fn join_parts(&self, (name, id): Multipart<'_>, etags: &[String]) -> Result<()> {
+    pub async fn complete_multipart(
+        &self,
+        (name, id): Multipart<'_>,
+        etags: &[String],
+    ) -> Result<()> {
         let (url, body) = {
             let path = path::<F>(name);
             let action = self.bucket.complete_multipart_upload(

@@ -10,8 +10,8 @@ use matinee_domain::{
 };
 
 use crate::{
-    Documents, Draft, Paged, Readable, Result, Span,
-    documents::{self, Document, List, sortable},
+    Documents, Draft, PageRequest, Paged, Readable, Result,
+    documents::{self, Document, IndexList, sortable_time},
     dynamo::{Consistency, Key},
     schema::{LIST_A, LIST_B, LedgerTable},
 };
@@ -22,7 +22,7 @@ pub type Payments<A> = Documents<Payment, A>;
 pub type Callbacks<A> = Documents<Callback, A>;
 pub type Reconciliations<A> = Documents<Reconciliation, A>;
 
-const NEWEST_FIRST: documents::Order = documents::Order::Falling;
+const NEWEST_FIRST: documents::Order = documents::SortOrder::Descending;
 
 fn products() -> Key {
     Key::new("PRODUCTS", "PRODUCT#")
@@ -34,19 +34,19 @@ impl Document for Product {
     const KIND: &'static str = "product";
 
     fn key(id: &ProductId) -> Key {
-        products().followed_by(id)
+        products().with_suffix(id)
     }
 }
 
 impl<A: Readable> ProductRecords<A> {
     /// By id.
     pub async fn all(&self) -> Result<Vec<Product>> {
-        self.all_under(products(), MAX_PRODUCTS).await
+        self.all_with_prefix(products(), MAX_PRODUCTS).await
     }
 }
 
-fn orders_of(user: &UserId) -> List {
-    List::new(&LIST_A, format!("ORDERS#{user}"))
+fn orders_of(user: &UserId) -> IndexList {
+    IndexList::new(&LIST_A, format!("ORDERS#{user}"))
 }
 
 impl Document for Order {
@@ -58,31 +58,39 @@ impl Document for Order {
         Key::new(format!("ORDER#{id}"), "ORDER")
     }
 
-    fn places(&self) -> Vec<(List, String)> {
-        vec![(orders_of(&self.user_id), format!("{}#{}", sortable(self.created_at), self.id))]
+    fn index_entries(&self) -> Vec<(IndexList, String)> {
+        vec![(orders_of(&self.user_id), format!("{}#{}", sortable_time(self.created_at), self.id))]
     }
 }
 
 impl<A: Readable> Orders<A> {
     /// The newest first.
-    pub async fn of(&self, user: &UserId, span: &Span) -> Result<Paged<Order>> {
-        self.list(orders_of(user), NEWEST_FIRST, span).await
+    pub async fn of(&self, user: &UserId, page_request: &PageRequest) -> Result<Paged<Order>> {
+        self.list(orders_of(user), NEWEST_FIRST, page_request).await
     }
 
     /// Those of an account and of its merged guests, as one list.
-    pub async fn of_all(&self, users: &[UserId], span: &Span) -> Result<Paged<Order>> {
+    pub async fn of_all(
+        &self,
+        users: &[UserId],
+        page_request: &PageRequest,
+    ) -> Result<Paged<Order>> {
         let lists = Vec::from_iter(users.iter().map(orders_of));
-        self.newest_of_all(lists, span).await
+        self.newest_of_all(lists, page_request).await
     }
 }
 
 impl<D: Document<Table = LedgerTable>, A: Readable> Documents<D, A> {
-    async fn newest_of_all(&self, lists: Vec<List>, span: &Span) -> Result<Paged<D>> {
+    async fn newest_of_all(
+        &self,
+        lists: Vec<IndexList>,
+        page_request: &PageRequest,
+    ) -> Result<Paged<D>> {
         let mut reads = Vec::new();
         for list in lists {
-            reads.push(self.list(list, NEWEST_FIRST, span));
+            reads.push(self.list(list, NEWEST_FIRST, page_request));
         }
-        Ok(Paged::merged(try_join_all(reads).await?, NEWEST_FIRST, span.limit))
+        Ok(Paged::merged(try_join_all(reads).await?, NEWEST_FIRST, page_request.limit))
     }
 }
 
@@ -96,12 +104,12 @@ pub enum PaymentList<'a> {
 }
 
 impl PaymentList<'_> {
-    fn list(self, of: &str) -> List {
+    fn list(self, of: &str) -> IndexList {
         match self {
-            Self::OfUser(user) => List::new(&LIST_A, format!("{of}#{user}")),
-            Self::OfTransaction(id) => List::new(&LIST_B, format!("{of}#{}", Digest::of(id))),
-            Self::Unresolved if of == "PAYMENTS" => List::new(&LIST_B, of.to_owned()),
-            Self::Unresolved => List::new(&LIST_A, of.to_owned()),
+            Self::OfUser(user) => IndexList::new(&LIST_A, format!("{of}#{user}")),
+            Self::OfTransaction(id) => IndexList::new(&LIST_B, format!("{of}#{}", Digest::of(id))),
+            Self::Unresolved if of == "PAYMENTS" => IndexList::new(&LIST_B, of.to_owned()),
+            Self::Unresolved => IndexList::new(&LIST_A, of.to_owned()),
         }
     }
 }
@@ -115,8 +123,8 @@ impl Document for Payment {
         Key::new(format!("PAYMENT#{id}"), "PAYMENT")
     }
 
-    fn places(&self) -> Vec<(List, String)> {
-        let place = |at| format!("{}#{}", sortable(at), self.id);
+    fn index_entries(&self) -> Vec<(IndexList, String)> {
+        let place = |at| format!("{}#{}", sortable_time(at), self.id);
         let mut places = Vec::new();
         if let Some(user) = &self.user_id {
             places.push((PaymentList::OfUser(user).list("PAYMENTS"), place(self.created_at)));
@@ -136,29 +144,37 @@ impl Document for Payment {
     }
 }
 
-fn renewal_checks() -> List {
-    List::new(&LIST_B, "RENEWAL_CHECKS".to_owned())
+fn renewal_checks() -> IndexList {
+    IndexList::new(&LIST_B, "RENEWAL_CHECKS".to_owned())
 }
 
-fn stripe_payments() -> List {
-    List::new(&LIST_B, "STRIPE_PAYMENTS".to_owned())
+fn stripe_payments() -> IndexList {
+    IndexList::new(&LIST_B, "STRIPE_PAYMENTS".to_owned())
 }
 
 impl<A: Readable> Payments<A> {
     /// The newest first.
-    pub async fn page(&self, list: PaymentList<'_>, span: &Span) -> Result<Paged<Payment>> {
+    pub async fn page(
+        &self,
+        list: PaymentList<'_>,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Payment>> {
         let PaymentList::OfTransaction(id) = list else {
-            return self.list(list.list("PAYMENTS"), NEWEST_FIRST, span).await;
+            return self.list(list.list("PAYMENTS"), NEWEST_FIRST, page_request).await;
         };
         let keys = Provider::ALL.map(|provider| Payment::key(&provider.payment_id(id)));
         let found = self.get_many(keys.into(), Consistency::Strong).await?;
-        Ok(Paged::in_order(found, |payment| payment.id.to_string(), span))
+        Ok(Paged::from_ordered(found, |payment| payment.id.to_string(), page_request))
     }
 
     /// Those of an account and of its merged guests, as one list.
-    pub async fn of_all(&self, users: &[UserId], span: &Span) -> Result<Paged<Payment>> {
+    pub async fn of_all(
+        &self,
+        users: &[UserId],
+        page_request: &PageRequest,
+    ) -> Result<Paged<Payment>> {
         let lists = users.iter().map(|user| PaymentList::OfUser(user).list("PAYMENTS")).collect();
-        self.newest_of_all(lists, span).await
+        self.newest_of_all(lists, page_request).await
     }
 
     /// One draft for each id. The ids differ.
@@ -167,19 +183,19 @@ impl<A: Readable> Payments<A> {
     }
 
     /// Store periods, by when the store should next be asked whether they were renewed.
-    pub async fn by_renewal_check(&self, span: &Span) -> Result<Paged<Payment>> {
-        self.list(renewal_checks(), documents::Order::Rising, span).await
+    pub async fn by_renewal_check(&self, page_request: &PageRequest) -> Result<Paged<Payment>> {
+        self.list(renewal_checks(), documents::SortOrder::Ascending, page_request).await
     }
 
     /// Live Stripe payments that were granted, by when they were paid.
     pub async fn paid_at_stripe(
         &self,
         since: DateTime<Utc>,
-        span: &Span,
+        page_request: &PageRequest,
     ) -> Result<Paged<Payment>> {
-        let after = span.after.clone().unwrap_or_else(|| sortable(since));
-        let span = Span { after: Some(after), limit: span.limit };
-        self.list(stripe_payments(), documents::Order::Rising, &span).await
+        let after = page_request.after.clone().unwrap_or_else(|| sortable_time(since));
+        let page_request = PageRequest { after: Some(after), limit: page_request.limit };
+        self.list(stripe_payments(), documents::SortOrder::Ascending, &page_request).await
     }
 }
 
@@ -193,26 +209,34 @@ impl Document for Callback {
         Key::new(format!("CALLBACK#{id}"), "CALLBACK")
     }
 
-    fn places(&self) -> Vec<(List, String)> {
+    fn index_entries(&self) -> Vec<(IndexList, String)> {
         let user = self.user_id.as_ref().filter(|_| self.outcome != Outcome::BadSignature);
         let lists = [user.map_or(PaymentList::Unresolved, PaymentList::OfUser)].into_iter();
         let lists = lists.chain(self.transaction_id.as_deref().map(PaymentList::OfTransaction));
         lists
-            .map(|list| (list.list("CALLBACKS"), format!("{}#{}", sortable(self.at), self.id)))
+            .map(|list| (list.list("CALLBACKS"), format!("{}#{}", sortable_time(self.at), self.id)))
             .collect()
     }
 }
 
 impl<A: Readable> Callbacks<A> {
     /// The newest first.
-    pub async fn page(&self, list: PaymentList<'_>, span: &Span) -> Result<Paged<Callback>> {
-        self.list(list.list("CALLBACKS"), NEWEST_FIRST, span).await
+    pub async fn page(
+        &self,
+        list: PaymentList<'_>,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Callback>> {
+        self.list(list.list("CALLBACKS"), NEWEST_FIRST, page_request).await
     }
 
     /// Those about an account and its merged guests, as one list.
-    pub async fn of_all(&self, users: &[UserId], span: &Span) -> Result<Paged<Callback>> {
+    pub async fn of_all(
+        &self,
+        users: &[UserId],
+        page_request: &PageRequest,
+    ) -> Result<Paged<Callback>> {
         let lists = users.iter().map(|user| PaymentList::OfUser(user).list("CALLBACKS")).collect();
-        self.newest_of_all(lists, span).await
+        self.newest_of_all(lists, page_request).await
     }
 }
 
@@ -227,13 +251,16 @@ impl Document for Reconciliation {
     const KEPT_FOR: Option<TimeDelta> = Some(TimeDelta::days(400));
 
     fn key(id: &str) -> Key {
-        reconciliations().followed_by(id)
+        reconciliations().with_suffix(id)
     }
 }
 
 impl<A: Readable> Reconciliations<A> {
     /// The newest first.
-    pub async fn page(&self, span: &Span) -> Result<Paged<Reconciliation>> {
-        Ok(self.range(reconciliations(), NEWEST_FIRST, span).await?.filter_map(Draft::into_value))
+    pub async fn page(&self, page_request: &PageRequest) -> Result<Paged<Reconciliation>> {
+        Ok(self
+            .range(reconciliations(), NEWEST_FIRST, page_request)
+            .await?
+            .filter_map(Draft::into_value))
     }
 }

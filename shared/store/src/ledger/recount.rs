@@ -8,14 +8,14 @@ use std::collections::HashMap;
 use futures::TryStreamExt;
 use matinee_domain::{
     UserId,
-    audit::{Findings, Recounts},
+    audit::{AuditFindings, Recounts},
     totals::{Counter, Subject, Totals},
     wallet::{Entry, LedgerAccount, Wallet},
 };
 
 use super::{Ledger, wallets::WALLET_PREFIX};
 use crate::{
-    Read, Result, Span,
+    PageRequest, Read, Result,
     documents::{is, value_of},
     dynamo::{Key, Scan, Table},
     handles,
@@ -47,7 +47,7 @@ impl Merges {
 }
 
 impl LedgerRecounter {
-    pub async fn audit(&self) -> Result<Findings> {
+    pub async fn audit(&self) -> Result<AuditFindings> {
         let mut recounts = Recounts::default();
         let mut merges = Merges::default();
         let mut pages = self.table.scan();
@@ -114,12 +114,12 @@ impl LedgerRecounter {
 
     async fn entries(&self, user: &UserId) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
-        let mut span = Span::first(1_000);
+        let mut page_request = PageRequest::first(1_000);
         loop {
-            let page = self.ledger.statement(user, &span).await?;
-            span.after = page.next.clone();
+            let page = self.ledger.statement(user, &page_request).await?;
+            page_request.after = page.next.clone();
             entries.extend(page.into_items());
-            if span.after.is_none() {
+            if page_request.after.is_none() {
                 return Ok(entries);
             }
         }

@@ -6,14 +6,14 @@ use chrono::{DateTime, TimeDelta, Utc};
 use matinee_domain::{
     Digest, TransferId, UserId,
     account::Account,
-    holdings::Unlocks,
+    unlocks::Unlocks,
     wallet::{Entry, Subscriber, Transfer, Wallet},
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Changes, Documents, Draft, Paged, Read, Readable, Result, Span, StoreError, Write,
-    documents::{Document, List, Order, sortable},
+    Changes, Documents, Draft, PageRequest, Paged, Read, Readable, Result, StoreError, Write,
+    documents::{Document, IndexList, SortOrder, sortable_time},
     dynamo::{Consistency, Key},
     handles,
     schema::{LIST_A, LedgerTable},
@@ -28,12 +28,12 @@ fn wallet_key(user: &UserId, sort: &str) -> Key {
 }
 
 /// Nearly always almost empty, since a transfer is in it only for the length of a call.
-fn pending() -> List {
-    List::new(&LIST_A, "PENDING".to_owned())
+fn pending() -> IndexList {
+    IndexList::new(&LIST_A, "PENDING".to_owned())
 }
 
-fn transfers_of(user: &UserId) -> List {
-    List::new(&LIST_A, format!("TRANSFERS#{user}"))
+fn transfers_of(user: &UserId) -> IndexList {
+    IndexList::new(&LIST_A, format!("TRANSFERS#{user}"))
 }
 
 impl Document for Wallet {
@@ -45,10 +45,11 @@ impl Document for Wallet {
         wallet_key(user, "WALLET")
     }
 
-    fn places(&self) -> Vec<(List, String)> {
+    fn index_entries(&self) -> Vec<(IndexList, String)> {
         Vec::from_iter(
-            self.pending()
-                .map(|one| (pending(), format!("{}#{}", sortable(one.began_at), self.user_id))),
+            self.pending().map(|one| {
+                (pending(), format!("{}#{}", sortable_time(one.began_at), self.user_id))
+            }),
         )
     }
 }
@@ -59,7 +60,7 @@ impl Document for Entry {
     const KIND: &'static str = "entry";
 
     fn key((user, sequence): Self::Id<'_>) -> Key {
-        wallet_key(user, "ENTRY#").followed_by(format!("{sequence:016}"))
+        wallet_key(user, "ENTRY#").with_suffix(format!("{sequence:016}"))
     }
 }
 
@@ -69,7 +70,7 @@ impl Document for Unlocks {
     const KIND: &'static str = "unlocks";
 
     fn key((user, scope): Self::Id<'_>) -> Key {
-        wallet_key(user, "UNLOCKS#").followed_by(scope)
+        wallet_key(user, "UNLOCKS#").with_suffix(scope)
     }
 }
 
@@ -79,11 +80,14 @@ impl Document for Transfer {
     const KIND: &'static str = "transfer";
 
     fn key((user, id): Self::Id<'_>) -> Key {
-        wallet_key(user, "TRANSFER#").followed_by(id)
+        wallet_key(user, "TRANSFER#").with_suffix(id)
     }
 
-    fn places(&self) -> Vec<(List, String)> {
-        vec![(transfers_of(&self.user_id), format!("{}#{}", sortable(self.created_at), self.id))]
+    fn index_entries(&self) -> Vec<(IndexList, String)> {
+        vec![(
+            transfers_of(&self.user_id),
+            format!("{}#{}", sortable_time(self.created_at), self.id),
+        )]
     }
 }
 
@@ -99,20 +103,20 @@ impl Document for Subscriber {
 
 /// The first outcome of a request with an `Idempotency-Key`.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Receipt {
+pub struct IdempotencyRecord {
     pub request: Digest,
     /// JSON.
     pub outcome: String,
 }
 
-impl Document for Receipt {
+impl Document for IdempotencyRecord {
     type Table = LedgerTable;
     type Id<'a> = (&'a UserId, &'a Digest);
     const KIND: &'static str = "receipt";
     const KEPT_FOR: Option<TimeDelta> = Some(TimeDelta::days(400));
 
     fn key((user, key): Self::Id<'_>) -> Key {
-        wallet_key(user, "RECEIPT#").followed_by(key)
+        wallet_key(user, "RECEIPT#").with_suffix(key)
     }
 }
 
@@ -134,14 +138,14 @@ impl Document for AdReward {
 }
 
 /// A wallet as it was read, to change and to [stage](Ledger::stage). Everyone has one.
-pub struct Purse {
+pub struct WalletDraft {
     draft: Draft<Wallet>,
     wallet: Wallet,
     /// The wallets of deleted accounts whose debts it has just taken over. They are saved with it.
-    debtors: Vec<Purse>,
+    debtors: Vec<WalletDraft>,
 }
 
-impl Purse {
+impl WalletDraft {
     fn new(user: &UserId, draft: Draft<Wallet>) -> Self {
         let wallet = draft.clone().unwrap_or_else(|| Wallet::new(user.clone()));
         Self { draft, wallet, debtors: Vec::new() }
@@ -152,7 +156,7 @@ fn inherit_from(wallet: &mut Wallet, deleted: &mut Wallet, now: DateTime<Utc>) -
     wallet.inherit(deleted, now).map_err(|refusal| StoreError::Malformed(refusal.to_string()))
 }
 
-impl Deref for Purse {
+impl Deref for WalletDraft {
     type Target = Wallet;
 
     fn deref(&self) -> &Wallet {
@@ -160,7 +164,7 @@ impl Deref for Purse {
     }
 }
 
-impl DerefMut for Purse {
+impl DerefMut for WalletDraft {
     fn deref_mut(&mut self) -> &mut Wallet {
         &mut self.wallet
     }
@@ -173,7 +177,7 @@ handles! {
         entries: Documents<Entry, A>,
         pub unlocks: Documents<Unlocks, A>,
         pub transfers: Documents<Transfer, A>,
-        pub receipts: Documents<Receipt, A>,
+        pub idempotency_records: Documents<IdempotencyRecord, A>,
         pub subscribers: Documents<Subscriber, A>,
     }
 }
@@ -207,32 +211,44 @@ impl<A: Readable> Ledger<A> {
     }
 
     /// The newest first.
-    pub async fn statement(&self, user: &UserId, span: &Span) -> Result<Paged<Entry>> {
+    pub async fn statement(
+        &self,
+        user: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Entry>> {
         Ok(self
             .entries
-            .range(wallet_key(user, "ENTRY#"), Order::Falling, span)
+            .range(wallet_key(user, "ENTRY#"), SortOrder::Descending, page_request)
             .await?
             .filter_map(Draft::into_value))
     }
 
-    pub async fn unlocks_of(&self, user: &UserId, span: &Span) -> Result<Paged<Draft<Unlocks, A>>> {
-        self.unlocks.range(wallet_key(user, "UNLOCKS#"), Order::Rising, span).await
+    pub async fn unlocks_of(
+        &self,
+        user: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Draft<Unlocks, A>>> {
+        self.unlocks.range(wallet_key(user, "UNLOCKS#"), SortOrder::Ascending, page_request).await
     }
 
     /// The newest first.
-    pub async fn transfers_of(&self, user: &UserId, span: &Span) -> Result<Paged<Transfer>> {
-        self.transfers.list(transfers_of(user), Order::Falling, span).await
+    pub async fn transfers_of(
+        &self,
+        user: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Transfer>> {
+        self.transfers.list(transfers_of(user), SortOrder::Descending, page_request).await
     }
 
     /// The wallets that wait for the partner, the longest first.
-    pub async fn pending(&self, span: &Span) -> Result<Paged<Wallet>> {
-        self.wallets.list(pending(), Order::Rising, span).await
+    pub async fn pending(&self, page_request: &PageRequest) -> Result<Paged<Wallet>> {
+        self.wallets.list(pending(), SortOrder::Ascending, page_request).await
     }
 }
 
 impl Ledger<Write> {
-    pub async fn open(&self, user: &UserId) -> Result<Purse> {
-        Ok(Purse::new(user, self.wallets.load(user).await?))
+    pub async fn load_wallet(&self, user: &UserId) -> Result<WalletDraft> {
+        Ok(WalletDraft::new(user, self.wallets.load(user).await?))
     }
 
     /// Gives the account's wallet the debts and used allowances of its owner's deleted accounts.
@@ -240,7 +256,7 @@ impl Ledger<Write> {
     /// time. An account that has no such past costs no read.
     pub async fn inherit(
         &self,
-        purse: &mut Purse,
+        purse: &mut WalletDraft,
         account: &Account,
         now: DateTime<Utc>,
     ) -> Result<()> {
@@ -252,7 +268,7 @@ impl Ledger<Write> {
         let keys = deleted_ids.iter().map(Wallet::key).collect();
         let drafts = self.wallets.load_many(keys, Consistency::Strong).await?;
         for (id, draft) in deleted_ids.iter().zip(drafts) {
-            let mut deleted = Purse::new(id, draft);
+            let mut deleted = WalletDraft::new(id, draft);
             let is_taken_over = purse.debtors.iter().any(|debtor| debtor.user_id == *id);
             if is_taken_over {
                 continue;
@@ -267,17 +283,17 @@ impl Ledger<Write> {
 
     /// The wallet that now holds what is this user's. Until a guest's wallet has been handed over,
     /// that is still their own, and what lands in it is handed over with the rest.
-    pub async fn open_for(&self, user: &UserId) -> Result<Purse> {
-        let purse = self.open(user).await?;
-        match &purse.heir {
-            Some(heir) => self.open(heir).await,
+    pub async fn load_current_wallet(&self, user: &UserId) -> Result<WalletDraft> {
+        let purse = self.load_wallet(user).await?;
+        match &purse.merged_into {
+            Some(heir) => self.load_wallet(heir).await,
             None => Ok(purse),
         }
     }
 
     /// Adds the wallet and its new entries to `changes`. An entry is only ever created.
-    pub fn stage(&self, mut changes: Changes, purse: Purse) -> Changes {
-        let Purse { mut draft, mut wallet, debtors } = purse;
+    pub fn stage(&self, mut changes: Changes, purse: WalletDraft) -> Changes {
+        let WalletDraft { mut draft, mut wallet, debtors } = purse;
         for debtor in debtors {
             changes = self.stage(changes, debtor);
         }

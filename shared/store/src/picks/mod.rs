@@ -16,7 +16,7 @@ use crate::{
     Clock, Result,
     cached::Cached,
     handles,
-    redis::{IMPATIENT, Redis, scripts},
+    redis::{Redis, SHORT_TIMEOUT, scripts},
 };
 
 const DEFAULT: &str = "{picks}:v1:default";
@@ -70,7 +70,7 @@ impl PickLists {
     }
 
     pub async fn erase(&self, viewer: &UserId) -> Result<()> {
-        self.redis.command(IMPATIENT, redis::cmd("DEL").arg(key(viewer))).await
+        self.redis.command(SHORT_TIMEOUT, redis::cmd("DEL").arg(key(viewer))).await
     }
 
     pub async fn default(&self) -> Result<Option<Arc<[VideoId]>>> {
@@ -105,13 +105,13 @@ impl PickLists {
             .arg(self.clock.now().timestamp_millis())
             .arg(RANDOM_LIFE.num_milliseconds())
             .arg(drawn);
-        let json: Option<String> = self.redis.script(IMPATIENT, &install).await?;
+        let json: Option<String> = self.redis.script(SHORT_TIMEOUT, &install).await?;
         Ok(json.and_then(|json| serde_json::from_str(&json).ok()))
     }
 
     async fn get<T: serde::de::DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
         let json: Option<String> =
-            self.redis.command(IMPATIENT, redis::cmd("GET").arg(key)).await?;
+            self.redis.command(SHORT_TIMEOUT, redis::cmd("GET").arg(key)).await?;
         Ok(json.and_then(|json| serde_json::from_str(&json).ok()))
     }
 
@@ -119,7 +119,7 @@ impl PickLists {
         let json = serde_json::to_string(value)?;
         self.redis
             .command(
-                IMPATIENT,
+                SHORT_TIMEOUT,
                 redis::cmd("SET").arg(key).arg(json).arg("PX").arg(LIST_LIFE.num_milliseconds()),
             )
             .await

@@ -1,27 +1,29 @@
 //! What creators and editors send in: uploads, reviews and transcodes. Each that has work owing is in
 //! a list by when that is due.
 
-mod following;
+mod catalog_changes;
 
 use std::collections::BTreeSet;
 
 use chrono::{DateTime, TimeDelta, Utc};
 use matinee_domain::{
     ReviewId, TranscodeId, UploadId, UserId, VideoId, name_of,
-    publishing::{Allowance, Review, Step, Transcode, Upload, Uploader},
+    publishing::{Review, Step, Transcode, Upload, UploadQuota, Uploader},
 };
 use serde::{Deserialize, Serialize};
 
-pub use self::following::{Bookmark, Bookmarks, Purge, Purges, Release, Releases};
+pub use self::catalog_changes::{
+    AnnouncedDrama, AnnouncedDramas, ChangeLogCursor, ChangeLogCursors, Takedown, Takedowns,
+};
 use crate::{
-    Documents, Draft, Paged, Readable, Result, Span,
-    documents::{Document, List, Order, sortable},
+    Documents, Draft, PageRequest, Paged, Readable, Result,
+    documents::{Document, IndexList, SortOrder, sortable_time},
     dynamo::{Consistency, Key},
     schema::{DUE, LIST_A, PublishingTable},
 };
 
 pub type Uploads<A> = Documents<Upload, A>;
-pub type Allowances<A> = Documents<Allowance, A>;
+pub type UploadQuotas<A> = Documents<UploadQuota, A>;
 pub type PostedVideos<A> = Documents<PostedVideo, A>;
 pub type Reviews<A> = Documents<Review, A>;
 pub type Transcodes<A> = Documents<Transcode, A>;
@@ -29,8 +31,8 @@ pub type Transcodes<A> = Documents<Transcode, A>;
 fn due<D: Document>(
     at: Option<DateTime<Utc>>,
     id: impl std::fmt::Display,
-) -> Option<(List, String)> {
-    at.map(|at| (List::new(&DUE, D::KIND.to_owned()), format!("{}#{id}", sortable(at))))
+) -> Option<(IndexList, String)> {
+    at.map(|at| (IndexList::new(&DUE, D::KIND.to_owned()), format!("{}#{id}", sortable_time(at))))
 }
 
 impl<D: Document<Table = PublishingTable>, A: Readable> Documents<D, A> {
@@ -42,16 +44,20 @@ impl<D: Document<Table = PublishingTable>, A: Readable> Documents<D, A> {
     ) -> Result<Vec<Id>> {
         let page = self
             .table
-            .list(List::new(&DUE, D::KIND.to_owned()), Order::Rising, &Span::first(limit))
+            .list(
+                IndexList::new(&DUE, D::KIND.to_owned()),
+                SortOrder::Ascending,
+                &PageRequest::first(limit),
+            )
             .await?;
         // `$` sorts just after the `#` that follows the time.
-        let end = format!("{}$", sortable(now));
-        Ok(page.places().filter(|place| *place < end).ids().into_items())
+        let end = format!("{}$", sortable_time(now));
+        Ok(page.sort_keys().filter(|place| *place < end).ids().into_items())
     }
 }
 
-fn uploads_of(creator: &UserId) -> List {
-    List::new(&LIST_A, format!("UPLOADS#{creator}"))
+fn uploads_of(creator: &UserId) -> IndexList {
+    IndexList::new(&LIST_A, format!("UPLOADS#{creator}"))
 }
 
 impl Document for Upload {
@@ -63,7 +69,7 @@ impl Document for Upload {
         Key::new(format!("UPLOAD#{id}"), "UPLOAD")
     }
 
-    fn places(&self) -> Vec<(List, String)> {
+    fn index_entries(&self) -> Vec<(IndexList, String)> {
         let mut places = Vec::from_iter(due::<Self>(self.due_at(), &self.id));
         if let Uploader::Creator(creator) = &self.uploader {
             places.push((uploads_of(creator), self.id.to_string()));
@@ -73,8 +79,8 @@ impl Document for Upload {
 }
 
 impl<A: Readable> Uploads<A> {
-    pub async fn of(&self, creator: &UserId, span: &Span) -> Result<Paged<Upload>> {
-        self.list(uploads_of(creator), Order::Rising, span).await
+    pub async fn of(&self, creator: &UserId, page_request: &PageRequest) -> Result<Paged<Upload>> {
+        self.list(uploads_of(creator), SortOrder::Ascending, page_request).await
     }
 
     /// Those that exist.
@@ -83,7 +89,7 @@ impl<A: Readable> Uploads<A> {
     }
 }
 
-impl Document for Allowance {
+impl Document for UploadQuota {
     type Table = PublishingTable;
     type Id<'a> = &'a UserId;
     const KIND: &'static str = "uploadAllowance";
@@ -111,18 +117,22 @@ impl Document for PostedVideo {
     const KIND: &'static str = "authorship";
 
     fn key((creator, video): Self::Id<'_>) -> Key {
-        posted_by(creator).followed_by(video)
+        posted_by(creator).with_suffix(video)
     }
 }
 
 impl<A: Readable> PostedVideos<A> {
-    pub async fn of(&self, creator: &UserId, span: &Span) -> Result<Paged<Draft<PostedVideo, A>>> {
-        self.range(posted_by(creator), Order::Rising, span).await
+    pub async fn of(
+        &self,
+        creator: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Draft<PostedVideo, A>>> {
+        self.range(posted_by(creator), SortOrder::Ascending, page_request).await
     }
 }
 
-fn at_step(step: Step) -> List {
-    List::new(&LIST_A, format!("REVIEWS#{}", name_of(&step)))
+fn at_step(step: Step) -> IndexList {
+    IndexList::new(&LIST_A, format!("REVIEWS#{}", name_of(&step)))
 }
 
 impl Document for Review {
@@ -134,8 +144,9 @@ impl Document for Review {
         Key::new(format!("REVIEW#{id}"), "REVIEW")
     }
 
-    fn places(&self) -> Vec<(List, String)> {
-        let in_queue = (at_step(self.step), format!("{}#{}", sortable(self.step_since), self.id));
+    fn index_entries(&self) -> Vec<(IndexList, String)> {
+        let in_queue =
+            (at_step(self.step), format!("{}#{}", sortable_time(self.step_since), self.id));
         [in_queue].into_iter().chain(due::<Self>(self.due_at, &self.id)).collect()
     }
 }
@@ -143,12 +154,12 @@ impl Document for Review {
 impl<A: Readable> Reviews<A> {
     /// Open ones come oldest first, and the others latest first. They are read again, so one that
     /// was just decided is not shown as waiting.
-    pub async fn at(&self, step: Step, span: &Span) -> Result<Paged<Review>> {
-        let order = if step.is_open() { Order::Rising } else { Order::Falling };
-        let ids: Paged<ReviewId> = self.table.list(at_step(step), order, span).await?.ids();
+    pub async fn at(&self, step: Step, page_request: &PageRequest) -> Result<Paged<Review>> {
+        let order = if step.is_open() { SortOrder::Ascending } else { SortOrder::Descending };
+        let ids: Paged<ReviewId> = self.table.list(at_step(step), order, page_request).await?.ids();
         let keys = BTreeSet::from_iter(ids.items().map(Review::key));
         let reviews = self.get_many(keys.into_iter().collect(), Consistency::Strong).await?;
-        Ok(ids.resolved(reviews, |review| &review.id).filter(|review| review.step == step))
+        Ok(ids.resolve_ids(reviews, |review| &review.id).filter(|review| review.step == step))
     }
 }
 
@@ -161,7 +172,7 @@ impl Document for Transcode {
         Key::new(format!("TRANSCODE#{id}"), "TRANSCODE")
     }
 
-    fn places(&self) -> Vec<(List, String)> {
+    fn index_entries(&self) -> Vec<(IndexList, String)> {
         Vec::from_iter(due::<Self>(self.due_at, &self.id))
     }
 }

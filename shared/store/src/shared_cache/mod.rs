@@ -7,7 +7,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::{
     Clock, Result, handles,
-    redis::{IMPATIENT, Redis, scripts},
+    redis::{Redis, SHORT_TIMEOUT, scripts},
     unique_id,
 };
 
@@ -60,7 +60,7 @@ impl SharedCache {
             let till_ms = began_ms + rand::random_range(life_ms);
             fill.arg(began_ms - CLOCK_SKEW_MS).arg(till_ms).arg(serde_json::to_string(value)?);
         }
-        if let Err(error) = self.redis.script::<()>(IMPATIENT, &fill).await {
+        if let Err(error) = self.redis.script::<()>(SHORT_TIMEOUT, &fill).await {
             tracing::warn!(%error, "could not fill the cache");
         }
         loaded
@@ -71,7 +71,7 @@ impl SharedCache {
         while began.elapsed() < WAIT_FOR_LOADER {
             let mut fetch = FETCH.key(keys);
             fetch.arg(self.clock.now().timestamp_millis()).arg(token).arg(LOCK_MS);
-            match self.redis.script::<(String, String)>(IMPATIENT, &fetch).await {
+            match self.redis.script::<(String, String)>(SHORT_TIMEOUT, &fetch).await {
                 Ok((state, _)) if state == "WAIT" => {}
                 // What another release wrote in another shape is a miss.
                 Ok((_, value)) => {

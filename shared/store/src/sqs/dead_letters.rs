@@ -10,11 +10,11 @@ use crate::{ConfigError, Connections, Handle, Need, Needs, Result, unique_id, va
 const HIDDEN_WHILE_HANDLED_SECONDS: i32 = 30;
 
 /// A consumer's way to put a message that it has given up on straight into its dead-letter queue.
-pub struct SetAside(Queues);
+pub struct DeadLetterSender(Queues);
 
-impl Handle for SetAside {
+impl Handle for DeadLetterSender {
     fn needs() -> Needs {
-        [Need::SetAside].into()
+        [Need::SendDeadLetters].into()
     }
 
     fn open(connections: &Connections) -> std::result::Result<Self, ConfigError> {
@@ -22,7 +22,7 @@ impl Handle for SetAside {
     }
 }
 
-impl SetAside {
+impl DeadLetterSender {
     pub async fn set_aside(&self, from: &QueueName, body: String) -> Result<()> {
         // A group of its own, so that it hides no other dead letter from a listing.
         let (id, group) = (unique_id(), unique_id());

@@ -5,7 +5,7 @@ mod message;
 mod publisher;
 mod queues;
 
-pub use dead_letters::{DeadLetter, DeadLetters, SetAside};
+pub use dead_letters::{DeadLetter, DeadLetterSender, DeadLetters};
 pub use message::{Message, Outgoing, QueueName};
 pub(crate) use publisher::Resender;
 pub use publisher::{Publisher, topic};

@@ -8,8 +8,8 @@ use matinee_domain::behaviour::{Behaviour, shard_of};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Clock, Paged, Result, Span, Write,
-    documents::{Order, sortable},
+    Clock, PageRequest, Paged, Result, Write,
+    documents::{SortOrder, sortable_time},
     dynamo::{Key, Table, decode, encode},
     handles,
     schema::BehaviourTable,
@@ -39,8 +39,8 @@ impl Gap {
     }
 
     fn key(&self) -> Key {
-        let place = format!("{}#{}", sortable(self.minute), sortable(self.noted_at));
-        gaps_of(self.log_shard).followed_by(place)
+        let place = format!("{}#{}", sortable_time(self.minute), sortable_time(self.noted_at));
+        gaps_of(self.log_shard).with_suffix(place)
     }
 }
 
@@ -80,8 +80,8 @@ impl Gaps {
     }
 
     /// The earliest first.
-    pub async fn of_shard(&self, shard: u32, span: &Span) -> Result<Paged<Gap>> {
-        self.table.range(gaps_of(shard), Order::Rising, span).await?.try_map(decode)
+    pub async fn of_shard(&self, shard: u32, page_request: &PageRequest) -> Result<Paged<Gap>> {
+        self.table.range(gaps_of(shard), SortOrder::Ascending, page_request).await?.try_map(decode)
     }
 
     pub async fn remove(&self, gap: &Gap) -> Result<()> {

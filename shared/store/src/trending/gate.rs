@@ -10,7 +10,7 @@ use crate::{
     Result,
     cached::Cached,
     handles,
-    redis::{IMPATIENT, Redis, scripts},
+    redis::{Redis, SHORT_TIMEOUT, scripts},
 };
 
 /// `since`, `refilled`, and for each shard of the log how far it has been replayed. It has at most 34 fields.
@@ -113,7 +113,7 @@ impl Gate {
 
     /// Whether the whole log has been replayed since Redis was last empty.
     pub(super) async fn is_refilled(&self) -> Result<bool> {
-        self.redis.command(IMPATIENT, redis::cmd("HEXISTS").arg(STATE).arg(REFILLED)).await
+        self.redis.command(SHORT_TIMEOUT, redis::cmd("HEXISTS").arg(STATE).arg(REFILLED)).await
     }
 
     /// For shards of the log that have gained events of the past.

@@ -3,7 +3,7 @@
 //!
 //! | Key, after `{trend:<shard>}:v1:` | Holds |
 //! |---|---|
-//! | `attention:<fingerprint>` | what has been counted of one viewer and one video |
+//! | `activity:<fingerprint>` | what has been counted of one viewer and one video |
 //! | `<subject>:counts` | each metric in each hour, their totals, and a revision |
 //! | `<subject>:viewers`, `…:<hour>` | HyperLogLogs of the window and of each hour |
 //! | `entries` | each contender with its metrics |
@@ -26,7 +26,7 @@ use matinee_domain::{
     behaviour::Behaviour,
     settings::{Settings, TrendingSettings},
     totals::Subject,
-    trending::{Attention, Contender, Hour, Metrics, hour_of},
+    trending::{Hour, Metrics, TrendingItem, ViewerActivity, hour_of},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -39,7 +39,7 @@ pub use self::{
 };
 use crate::{
     Clock, Result, handles,
-    redis::{IMPATIENT, Redis, scripts},
+    redis::{Redis, SHORT_TIMEOUT, scripts},
     until_saved,
 };
 
@@ -58,13 +58,13 @@ scripts! {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Entry {
-    pub contender: Contender,
+    pub contender: TrendingItem,
     pub metrics: Metrics,
 }
 
 impl Entry {
-    fn standing(&self, settings: &TrendingSettings) -> f64 {
-        self.contender.standing(&self.metrics, &settings.weights)
+    fn rank_key(&self, settings: &TrendingSettings) -> f64 {
+        self.contender.rank_key(&self.metrics, &settings.weights)
     }
 }
 
@@ -129,21 +129,21 @@ impl Trending {
         until_saved(|| async {
             let before: Option<String> =
                 self.redis.command(PATIENT, redis::cmd("GET").arg(&pair)).await?;
-            let mut attention: Attention = before
+            let mut activity: ViewerActivity = before
                 .as_ref()
                 .and_then(|json| serde_json::from_str(json).ok())
                 .unwrap_or_default();
-            attention.forget_before(first_hour);
+            activity.forget_before(first_hour);
             let mut hours = BTreeMap::<Hour, Metrics>::new();
             for event in &events {
-                if let Some((hour, change)) = attention.count(event, duration_ms, settings) {
+                if let Some((hour, change)) = activity.count(event, duration_ms, settings) {
                     *hours.entry(hour).or_default() += change;
                 }
                 if event.is_viewing() {
                     hours.entry(hour_of(event.at)).or_default().viewers = 1;
                 }
             }
-            if hours.is_empty() && before.as_deref() == Some(&serde_json::to_string(&attention)?) {
+            if hours.is_empty() && before.as_deref() == Some(&serde_json::to_string(&activity)?) {
                 return Ok(Some(()));
             }
             let mut count = COUNT.key(&pair);
@@ -152,7 +152,7 @@ impl Trending {
                 .key(Vec::from_iter(hours.keys().map(|hour| keys.viewers_in(*hour))));
             count
                 .arg(before.unwrap_or_default())
-                .arg(serde_json::to_string(&attention)?)
+                .arg(serde_json::to_string(&activity)?)
                 .arg(viewer.as_str());
             count
                 .arg(life_ms(&settings.trending))
@@ -179,7 +179,7 @@ impl Trending {
     pub async fn place(
         &self,
         subject: &Subject,
-        contender: Option<&Contender>,
+        contender: Option<&TrendingItem>,
         settings: &TrendingSettings,
     ) -> Result<bool> {
         let keys = Keys::of(subject);
@@ -213,7 +213,7 @@ impl Trending {
         if let Some(entry) = &entry {
             place
                 .arg(serde_json::to_string(entry)?)
-                .arg(entry.contender.standing(&metrics, &settings.weights));
+                .arg(entry.contender.rank_key(&metrics, &settings.weights));
         }
         self.redis.script::<()>(PATIENT, &place).await.map(|()| entry.is_some())
     }
@@ -233,6 +233,6 @@ impl Trending {
 
     async fn top_of(&self, shard: u32, category: Option<&String>) -> Result<Vec<String>> {
         let mut top = TOP.key(board(shard, category));
-        self.redis.script(IMPATIENT, top.key(key(shard, "entries")).arg(READ_PER_SHARD)).await
+        self.redis.script(SHORT_TIMEOUT, top.key(key(shard, "entries")).arg(READ_PER_SHARD)).await
     }
 }

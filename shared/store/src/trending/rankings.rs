@@ -17,7 +17,7 @@ use super::{
     snapshot::{Snapshot, Snapshots},
 };
 use crate::{
-    Clock, Local, Read, Result,
+    Clock, ProcessMemory, Read, Result,
     cached::{Cached, CachedMap},
     handles,
 };
@@ -33,7 +33,7 @@ handles! {
         snapshots: Snapshots<Read>,
         snapshot: Cached<Arc<Snapshot>>,
         served: CachedMap<Option<String>, Arc<[Entry]>>,
-        last_read: Local<HashMap<Option<String>, Snapshot>>,
+        last_read: ProcessMemory<HashMap<Option<String>, Snapshot>>,
     }
 }
 
@@ -117,7 +117,7 @@ impl Rankings {
 }
 
 fn best_of_each_subject(mut entries: Vec<Entry>, settings: &TrendingSettings) -> Vec<Entry> {
-    entries.sort_by(|a, b| b.standing(settings).total_cmp(&a.standing(settings)));
+    entries.sort_by(|a, b| b.rank_key(settings).total_cmp(&a.rank_key(settings)));
     let mut seen = BTreeSet::new();
     entries.retain(|entry| seen.insert(entry.contender.subject.clone()));
     entries

@@ -46,7 +46,7 @@ impl<A: Readable> Snapshots<A> {
 impl Snapshots<Write> {
     /// Saves the best of these entries: the top overall, and the top of each category.
     pub async fn save(&self, mut entries: Vec<Entry>, settings: &TrendingSettings) -> Result<()> {
-        entries.sort_by(|a, b| b.standing(settings).total_cmp(&a.standing(settings)));
+        entries.sort_by(|a, b| b.rank_key(settings).total_cmp(&a.rank_key(settings)));
         let mut kept = Vec::new();
         let mut ranks = HashMap::<String, usize>::new();
         for entry in entries {

@@ -66,7 +66,7 @@ async fn balances(world: &World, user: &str) -> Balances {
 
 async fn check_unlocks(world: &World, holder: &Holder) -> Option<(Violation, String)> {
     let mut unlocked = BTreeSet::new();
-    for group in world.app.admin.walk(&format!("/v1/admin/users/{}/unlocks", holder.id)).await {
+    for group in world.app.admin.list_all(&format!("/v1/admin/users/{}/unlocks", holder.id)).await {
         unlocked.extend(group["videoIds"].as_array().unwrap().iter().map(text_of));
     }
     if unlocked == holder.model.unlocked {

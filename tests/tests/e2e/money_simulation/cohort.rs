@@ -155,8 +155,8 @@ impl Cohort {
             work.push(join_all(Vec::from_iter((0..copies).map(|_| world.attempt(operation)))));
         }
         let attempts = in_parallel(work).await;
-        world.app.mend("DYNAMODB").await;
-        world.app.mend("PARTNER").await;
+        world.app.clear_fault("DYNAMODB").await;
+        world.app.clear_fault("PARTNER").await;
 
         for (operation, mut attempts) in operations.into_iter().zip(attempts) {
             let failures =

@@ -88,14 +88,14 @@ impl World {
         let reply = match &operation.request {
             Request::Grant { kind, coins } => {
                 let grant = json!({"kind": kind, "amount": coins, "reason": key});
-                admin.post_once(&format!("/v1/admin/users/{user_id}/coins"), key, grant).await
+                admin.post_with_key(&format!("/v1/admin/users/{user_id}/coins"), key, grant).await
             }
             Request::GiveVip { days } => {
                 let gift = json!({"days": days, "reason": key});
-                admin.post_once(&format!("/v1/admin/users/{user_id}/vip"), key, gift).await
+                admin.post_with_key(&format!("/v1/admin/users/{user_id}/vip"), key, gift).await
             }
             Request::Order(product) => {
-                client.post_once("/v1/orders", key, json!({"productId": product.id})).await
+                client.post_with_key("/v1/orders", key, json!({"productId": product.id})).await
             }
             Request::Stripe { order, action, is_lost } => {
                 self.stripe(order, *action, *is_lost).await
@@ -112,10 +112,10 @@ impl World {
             Request::Unlock { video } => {
                 client.unlock(video, key, UNLOCK_COINS.unsigned_abs()).await
             }
-            Request::CheckIn => client.post_once("/v1/check-ins", key, json!({})).await,
+            Request::CheckIn => client.post_with_key("/v1/check-ins", key, json!({})).await,
             Request::Ad => self.reward_ad(user_id, key).await,
-            Request::Transfer => client.post_once("/v1/wallet/transfers", key, json!({})).await,
-            Request::Reclaim => client.post_once("/v1/wallet/reclaim", key, json!({})).await,
+            Request::Transfer => client.post_with_key("/v1/wallet/transfers", key, json!({})).await,
+            Request::Reclaim => client.post_with_key("/v1/wallet/reclaim", key, json!({})).await,
         };
         Some(reply)
     }

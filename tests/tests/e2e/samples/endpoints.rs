@@ -116,7 +116,7 @@ const EFFECTS: &[(&str, Effect)] = &[
 async fn read_all(reader: &Client, path: &str) -> String {
     let body = reader.get(path).await.body;
     if body["nextCursor"].is_string() {
-        return json!(reader.walk(path).await).to_string();
+        return json!(reader.list_all(path).await).to_string();
     }
     body.to_string()
 }

@@ -38,13 +38,13 @@ async fn every_job_does_the_work_that_is_waiting() {
     samples.expect_count("ledger-daily", "checked", 2).await;
     // Entering asks the partner twice, and the deposit is second.
     app.fault(json!({"target": "PARTNER", "mode": "DOWN", "skip": 1})).await;
-    ann.post_once("/v1/wallet/transfers", "key", json!({})).await;
-    app.mend("PARTNER").await;
+    ann.post_with_key("/v1/wallet/transfers", "key", json!({})).await;
+    app.clear_fault("PARTNER").await;
 
     app.drain().await;
     app.fault(json!({"target": "SQS", "mode": "DOWN"})).await;
     app.member("bob").await.put("/v1/me/following/ann", json!({})).await.is(204);
-    app.mend("SQS").await;
+    app.clear_fault("SQS").await;
     ann.post("/v1/uploads", declared(b"a file that is never sent")).await.ok();
 
     app.advance(TimeDelta::days(3)).await;

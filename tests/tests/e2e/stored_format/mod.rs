@@ -138,7 +138,7 @@ async fn outbox_is_handled(app: &App, facts: &Value) {
     app.drain().await;
     assert_eq!(app.video("v").await["commentCount"], 3);
     let member = app.viewer(&text_of(&facts["phoneUserId"]));
-    assert_eq!(member.pockets().await, json!([150, 5, 0, 0]), "both guests' coins have arrived");
+    assert_eq!(member.balances().await, json!([150, 5, 0, 0]), "both guests' coins have arrived");
     let rude = app.viewer("bob").post("/v1/videos/v/comments", json!({"text": "rude"})).await;
     assert_eq!(rude.problem().1, "TEXT_REFUSED");
 }
@@ -147,7 +147,7 @@ async fn money_carries_on(app: &App, facts: &Value) {
     let ann = app.viewer("ann");
     ann.play("d-2").await.ok();
     ann.unlock("d-2", "unlock", 30).await.ok();
-    assert_eq!(ann.pockets().await, json!([115, 0, 0, 0]), "a repeated request spends nothing");
+    assert_eq!(ann.balances().await, json!([115, 0, 0, 0]), "a repeated request spends nothing");
     ann.unlock("d-4", "another", 30).await.ok();
     assert_eq!(app.sandbox("pay", &text_of(&facts["unpaidOrderId"]), json!({})).await, "GRANTED");
     assert_eq!(
@@ -157,13 +157,14 @@ async fn money_carries_on(app: &App, facts: &Value) {
     assert_eq!(ann.wallet().await["coins"], 115 - 30 + 100 - 55);
 
     app.grant("bob", "PAID", 100).await;
-    assert_eq!(app.viewer("bob").pockets().await, json!([30, 0, 0, 0]), "the debt is repaid");
+    assert_eq!(app.viewer("bob").balances().await, json!([30, 0, 0, 0]), "the debt is repaid");
 
     assert_eq!(app.reconcile().await, json!({"resolved": 1, "stillPending": 0}));
-    assert_eq!(app.viewer("dan").pockets().await, json!([60, 0, 0, 0]));
+    assert_eq!(app.viewer("dan").balances().await, json!([60, 0, 0, 0]));
     // The partner's books are not ours to store.
     app.set_partner_balance("cat", 1_000).await;
-    let reclaimed = app.viewer("cat").post_once("/v1/wallet/reclaim", "back", json!({})).await.ok();
+    let reclaimed =
+        app.viewer("cat").post_with_key("/v1/wallet/reclaim", "back", json!({})).await.ok();
     assert_eq!(reclaimed["paidCoins"], 100);
 
     let now = app.now().timestamp_millis();
@@ -175,14 +176,14 @@ async fn money_carries_on(app: &App, facts: &Value) {
     scenario::send_store_event(app, purchase.clone()).await;
     let eve = app.viewer("eve");
     assert_eq!(
-        eve.pockets().await,
+        eve.balances().await,
         json!([100, 100, 0, 0]),
         "a known purchase is not granted again"
     );
     let refund =
         json!({"id": "refund", "type": "CANCELLATION", "cancel_reason": "CUSTOMER_SUPPORT"});
     scenario::send_store_event(app, matinee_tests::merged(purchase, refund)).await;
-    assert_eq!(eve.pockets().await, json!([0, 100, 0, 0]));
+    assert_eq!(eve.balances().await, json!([0, 100, 0, 0]));
 }
 
 async fn publishing_carries_on(app: &App, facts: &Value) {
@@ -216,7 +217,7 @@ async fn discovery_carries_on(app: &App) {
     assert!(ann.page(20).await.contains(&"v".to_owned()));
     assert!(!app.listed("/v1/videos/v/similar").await.as_array().unwrap().is_empty());
 
-    let records = ann.walk("/v1/me/export").await;
+    let records = ann.list_all("/v1/me/export").await;
     let is_archived = |record: &&Value| record.to_string().contains(r#""watchMs":1234"#);
     assert_eq!(records.iter().filter(is_archived).count(), 1, "the archived event is read");
 }
@@ -224,11 +225,11 @@ async fn discovery_carries_on(app: &App) {
 /// The release left a part refund to staff, who may have deducted its coins already.
 async fn an_earlier_part_refund_is_not_taken_back(app: &App) {
     let buyer = app.viewer("old");
-    let order = text_of(&buyer.walk("/v1/orders").await[0]["id"]);
+    let order = text_of(&buyer.list_all("/v1/orders").await[0]["id"]);
     app.sandbox("refund", &order, json!({"amountMinor": 250, "loseCallback": true})).await;
     let report = app.run("stripe-reconcile").await;
     assert_eq!(report["refunds"], 2, "Stripe lists this refund and Ann's");
-    assert_eq!(buyer.pockets().await, json!([140, 2, 0, 0]));
+    assert_eq!(buyer.balances().await, json!([140, 2, 0, 0]));
 }
 
 async fn a_stored_subscription_is_checked_for_its_renewal(app: &App) {

@@ -137,7 +137,7 @@ async fn take_part(app: &App) {
         (&bob, "videos/v/comments", json!({"text": "Second", "parentId": comment})),
         (&bob, "reports", json!({"targetType": "COMMENT", "targetId": comment, "reason": "SPAM"})),
     ] {
-        let reply = client.post_once(&format!("/v1/{path}"), path, body).await;
+        let reply = client.post_with_key(&format!("/v1/{path}"), path, body).await;
         assert!(reply.status < 300, "{path}: {reply:?}");
     }
     bob.put(&format!("/v1/comments/{comment}/vote"), json!({"choice": "LIKE"})).await.is(204);
@@ -173,10 +173,10 @@ async fn spend_money(app: &App) -> Value {
     let order = ann.post("/v1/orders", attributed).await.is(201);
     app.sandbox("pay", &text_of(&order["id"]), json!({})).await;
     let gift = json!({"days": 7, "reason": "Sorry"});
-    app.admin.post_once("/v1/admin/users/ann/vip", "gift", gift).await.ok();
+    app.admin.post_with_key("/v1/admin/users/ann/vip", "gift", gift).await.ok();
     ann.unlock("d-2", "unlock", 30).await.ok();
-    ann.post_once("/v1/wallet/transfers", "there", json!({})).await.ok();
-    ann.post_once("/v1/wallet/reclaim", "back", json!({})).await.ok();
+    ann.post_with_key("/v1/wallet/transfers", "there", json!({})).await.ok();
+    ann.post_with_key("/v1/wallet/reclaim", "back", json!({})).await.ok();
     let underpaid = ann.order("pack").await;
     assert_eq!(app.sandbox("pay", &underpaid, json!({"amountMinor": 1})).await, "FLAGGED");
     let unpaid = ann.order("pack").await;
@@ -190,7 +190,7 @@ async fn spend_money(app: &App) -> Value {
     // Cat's 100 coins stay with the partner.
     let cat = app.viewer("cat");
     buy(app, &cat, "pack").await;
-    cat.post_once("/v1/wallet/transfers", "there", json!({})).await.ok();
+    cat.post_with_key("/v1/wallet/transfers", "there", json!({})).await.ok();
 
     app.load("balances", "userId,paidCoins,bonusCoins\nold,40,2\n", &[]).await.ok();
     let vip_until = (app.now() + TimeDelta::days(10)).to_rfc3339();
@@ -305,8 +305,8 @@ async fn leave_work_unfinished(app: &App) -> Value {
     // The partner never hears of Dan's deposit, which is the second call of a transfer.
     app.grant("dan", "PAID", 60).await;
     app.fault(json!({"target": "PARTNER", "mode": "DOWN", "skip": 1})).await;
-    app.viewer("dan").post_once("/v1/wallet/transfers", "there", json!({})).await.is(202);
-    app.mend("PARTNER").await;
+    app.viewer("dan").post_with_key("/v1/wallet/transfers", "there", json!({})).await.is(202);
+    app.clear_fault("PARTNER").await;
 
     let guest = app.guest().await;
     buy(app, &guest.client, "mixed").await;

@@ -8,7 +8,7 @@ use std::{
 };
 
 use base64::prelude::*;
-use matinee::local::wire::{Call, Target};
+use matinee::local::fault_proxy::{Call, Target};
 use matinee_store::{
     FORMAT,
     schema::{TTL_ATTRIBUTE, TableId},

@@ -61,7 +61,7 @@ export function Attention() {
 
 function FeedHealth() {
   const t = useT();
-  const { nameOf } = useEnum('Health');
+  const { nameOf } = useEnum('QueueHealth');
   const { data, error } = hooks.useQuery('get', '/v1/admin/feed', {}, LIVE);
   return (
     <Tile

@@ -7,10 +7,10 @@ import { SyncPurchases } from '../money/SyncPurchases';
 import { useT } from '../words';
 import { GrantForm } from './GrantForm';
 
-const Coins = fieldsOf<Schemas['Adjustment']>();
+const Coins = fieldsOf<Schemas['CoinAdjustment']>();
 const Vip = fieldsOf<Schemas['VipAdjustment']>();
 
-const COINS: Schemas['Adjustment'] = { direction: 'GRANT', kind: 'BONUS', amount: 100, reason: '' };
+const COINS: Schemas['CoinAdjustment'] = { direction: 'GRANT', kind: 'BONUS', amount: 100, reason: '' };
 const VIP: Schemas['VipAdjustment'] = { days: 7, reason: '' };
 
 /** What support can do for someone who paid and got nothing. */

@@ -40,7 +40,7 @@ export default function Reports() {
 
 function ReportTable({ status }: Pick<Report, 'status'>) {
   const t = useT();
-  const [targets, reasons] = [useEnum('TargetType'), useEnum('Reason')];
+  const [targets, reasons] = [useEnum('TargetType'), useEnum('ReportReason')];
   const reports = useList(['reports', status], (page) =>
     client.GET('/v1/admin/reports', { params: { query: { ...page, status } } }),
   );

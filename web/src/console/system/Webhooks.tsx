@@ -29,7 +29,7 @@ export default function Webhooks() {
         url: ({ id, url }) => <Named id={id} title={url} />,
         status: ({ enabled }) => <Showing enabled={enabled} />,
         events: ({ events = [] }) =>
-          events.length > 0 ? <Tags of="NewsType" values={events} /> : t('webhooks.everything'),
+          events.length > 0 ? <Tags of="AnnouncementType" values={events} /> : t('webhooks.everything'),
         actions: ({ id }) => (
           <DialogButton {...inRow} wide label={t('webhooks.deliveries')}>
             {() => <Deliveries id={id} />}
@@ -40,7 +40,7 @@ export default function Webhooks() {
       {({ secret }) => (
         <>
           <Field.Text name="url" type="url" required />
-          <Field.Enums name="events" of="NewsType" />
+          <Field.Enums name="events" of="AnnouncementType" />
           <Field.Toggle name="enabled" />
           {secret && <Secret label={t('webhooks.secret')} value={secret} />}
         </>
@@ -51,7 +51,7 @@ export default function Webhooks() {
 
 function Deliveries({ id }: { id: string }) {
   const t = useT();
-  const types = useEnum('NewsType');
+  const types = useEnum('AnnouncementType');
   const deliveries = useList(['deliveries', id], (query) =>
     client.GET('/v1/admin/webhooks/{id}/deliveries', { params: { path: { id }, query } }),
   );

@@ -125,7 +125,7 @@ export const enums = {
     SOURCE_PAGE: ['By page', '按页面'],
     DRAMA: ['By drama', '按短剧'],
   },
-  Health: {
+  QueueHealth: {
     HEALTHY: ['Healthy', '正常'],
     MISSING: ['Missing', '不存在'],
     INCOMPLETE: ['Incomplete', '不完整'],
@@ -192,7 +192,7 @@ export const enums = {
     CURATED: ['Curated', '精选'],
     RANDOM_TOP_N: ['Hottest, shuffled', '热门随机'],
   },
-  NewsType: {
+  AnnouncementType: {
     REVIEW_PUBLISHED: ['Review published', '审核通过并上线'],
     REVIEW_REJECTED: ['Review rejected', '审核驳回'],
     REVIEW_FAILED: ['Review failed', '处理失败'],
@@ -269,7 +269,7 @@ export const enums = {
     REMOVED: ['Removed', '已移除'],
     DELETED: ['Deleted', '作者已删除'],
   },
-  Reason: {
+  ReportReason: {
     SPAM: ['Spam', '垃圾信息'],
     ABUSE: ['Abuse', '辱骂骚扰'],
     SEXUAL: ['Sexual content', '色情低俗'],

@@ -11,7 +11,7 @@ const MERGE_MS = 3000;
 
 export const signInOpened = createStore(false);
 
-export function finishSignIn(tokens: Schemas['Tokens']) {
+export function finishSignIn(tokens: Schemas['SessionTokens']) {
   beginSession(tokens);
   signInOpened.set(false);
   void refreshViewer();

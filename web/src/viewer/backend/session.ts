@@ -3,7 +3,7 @@
 import { ApiError, createApi, dataOf, hasCode, send, type Schemas } from '../../shared/api';
 import { stored } from '../../shared/storage';
 
-type Tokens = Schemas['Tokens'];
+type Tokens = Schemas['SessionTokens'];
 
 const { client: anonymous } = createApi();
 // These are read anew for each request, because another tab may have replaced them.

@@ -58,7 +58,7 @@ function Shop({ shop, visit }: { shop: Schemas['Shop']; visit: ShopVisit }) {
   const [chosenId, setChosenId] = useState<string>();
   const chosen = offers.find(({ id }) => id === chosenId) ?? suggested;
   const order = useAction(
-    (body: Schemas['NewOrder'], header) =>
+    (body: Schemas['CreateOrderRequest'], header) =>
       dataOf(client.POST('/v1/orders', { params: { header }, body })),
     { onSuccess: goToCheckout },
   );

@@ -1,12 +1,12 @@
 //! Payments.
 //!
 //! A payment is everything that is known of one transaction at a provider. A notice only adds to
-//! that (`learning`). What the payment grants is worked out from the whole, and the wallet is given
-//! the difference from what it granted before (`granting`). So notices may repeat, and come in any
+//! that (`notices`). What the payment grants is worked out from the whole, and the wallet is given
+//! the difference from what it granted before (`grants`). So notices may repeat, and come in any
 //! order.
 
-mod granting;
-mod learning;
+mod grants;
+mod notices;
 
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
@@ -22,8 +22,7 @@ const RENEWAL_CHECKS: [TimeDelta; 4] =
 /// Why a payment waits for staff. The first six gave nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-#[schema(as = PaymentFlag)]
-pub enum Flag {
+pub enum PaymentFlag {
     SecondPayment,
     WrongPrice,
     UnknownOrder,
@@ -55,7 +54,8 @@ pub struct Purchase {
     pub is_free: bool,
     /// It was made before its buyer was imported, so its coins and days came with them.
     #[serde(default)]
-    pub predates_move: bool,
+    #[serde(rename = "predatesMove")]
+    pub predates_import: bool,
     /// When it was granted. Its days of VIP count from then, so a late notice costs the viewer none.
     #[serde(default)]
     pub granted_at: Option<DateTime<Utc>>,
@@ -84,7 +84,7 @@ pub struct Payment {
     pub price: Option<Money>,
     /// `null` if it has given nothing: it was refused, or only its refund or expiry has been heard of.
     pub purchase: Option<Purchase>,
-    pub flag: Option<Flag>,
+    pub flag: Option<PaymentFlag>,
     /// When staff marked its flag as dealt with.
     #[serde(default)]
     pub resolved_at: Option<DateTime<Utc>>,
@@ -165,7 +165,7 @@ impl Payment {
         match self.flag {
             None => false,
             Some(_) if self.resolved_at.is_some() => false,
-            Some(Flag::RefundFailed | Flag::DisputeReversed) => true,
+            Some(PaymentFlag::RefundFailed | PaymentFlag::DisputeReversed) => true,
             Some(_) => !self.is_refunded || self.has_failed_refund,
         }
     }

@@ -15,8 +15,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 pub use self::lists::{Listed, Listing};
-use super::{Notices, Reading, label};
-use crate::{Outage, config::Secret, signature, web::Web};
+use super::{Notices, ParsedCallback, label};
+use crate::{Outage, config::Secret, http_client::HttpClient, signature};
 
 const SERVICE: &str = "Stripe";
 const ID_ESCAPES: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-');
@@ -31,7 +31,7 @@ pub struct Stripe {
     cancel_url: String,
     endpoint: Option<String>,
     #[serde(skip)]
-    web: Web,
+    http: HttpClient,
 }
 
 #[derive(Deserialize)]
@@ -90,7 +90,7 @@ impl Stripe {
                 .body(body)
         };
         let url = self.url("checkout/sessions");
-        let (status, reply) = self.web.call(SERVICE, (Method::POST, &url), complete).await?;
+        let (status, reply) = self.http.call(SERVICE, (Method::POST, &url), complete).await?;
         if matches!(status, StatusCode::BAD_REQUEST | StatusCode::PAYMENT_REQUIRED) {
             return Err(CheckoutError::Refused(error_code(&reply)));
         }
@@ -143,9 +143,9 @@ impl Stripe {
         signature::is_signed(&self.webhook_secret.0, body, header, now)
     }
 
-    pub fn read(body: &[u8], now: DateTime<Utc>) -> Reading {
+    pub fn read(body: &[u8], now: DateTime<Utc>) -> ParsedCallback {
         let event: Value = serde_json::from_slice(body).unwrap_or_default();
-        Reading {
+        ParsedCallback {
             event_id: label(&event["id"]),
             event_type: label(&event["type"]),
             notices: objects::notices_of_event(&event, now),
@@ -157,7 +157,7 @@ impl Stripe {
         let complete =
             |request: RequestBuilder| request.bearer_auth(&self.secret_key.0).query(query);
         let (status, reply) =
-            self.web.call(SERVICE, (Method::GET, &self.url(path)), complete).await?;
+            self.http.call(SERVICE, (Method::GET, &self.url(path)), complete).await?;
         if status == StatusCode::NOT_FOUND {
             return Ok(None);
         }

@@ -7,7 +7,7 @@ use matinee_domain::{
     Coins, TransferId,
     commerce::{Notice, Payment, Provider, SaleEvidence},
     settings::Settings,
-    wallet::{CoinKind, LedgerAccount, Refusal, Transfer, Wallet},
+    wallet::{CoinKind, LedgerAccount, Transfer, Wallet, WalletError},
 };
 use matinee_tests::NOON;
 use rand::{prelude::*, rngs::StdRng};
@@ -112,7 +112,7 @@ impl<'a> Life<'a> {
             Step::Merge => {
                 let [account, guest] =
                     self.wallets.get_disjoint_mut([self.account, self.guest]).unwrap();
-                account.absorb(guest, self.settings, self.now).unwrap();
+                account.merge_guest(guest, self.settings, self.now).unwrap();
                 for transaction in self.transactions.values_mut() {
                     if transaction.wallet == self.guest {
                         transaction.wallet = self.account;
@@ -268,7 +268,7 @@ impl<'a> Life<'a> {
         if wallet.is_frozen() {
             assert_eq!(
                 wallet.begin_deposit(id, &self.settings.transfer, self.now),
-                Err(Refusal::Frozen)
+                Err(WalletError::Frozen)
             );
             return;
         }
@@ -320,7 +320,7 @@ impl<'a> Life<'a> {
         let mut found = Vec::new();
         for holder in self.person.holders() {
             let wallet = &self.wallets[if holder.is_guest { self.guest } else { self.account }];
-            let pockets = wallet.pockets();
+            let pockets = wallet.balances();
             let balances = Balances {
                 paid: pockets.get(LedgerAccount::Paid),
                 bonus: pockets.get(LedgerAccount::Bonus),
@@ -359,7 +359,7 @@ impl<'a> Life<'a> {
             ] {
                 let posted: i64 =
                     wallet.unsaved.iter().map(|entry| entry.postings.get(pocket)).sum();
-                assert_eq!(posted, wallet.pockets().get(pocket), "{wallet:?}");
+                assert_eq!(posted, wallet.balances().get(pocket), "{wallet:?}");
             }
         }
     }

@@ -1,0 +1,478 @@
+//! What each area holds about one viewer, in the words that they would use for it.
+
+use std::collections::HashMap;
+
+use matinee_domain::{ReviewId, UserId, VideoId, name_of};
+use matinee_store::{
+    Draft, PageRequest, Paged, Read, Result,
+    accounts::Accounts,
+    behaviour::{AbuseLog, ArchiveReader, BehaviourLog},
+    catalog::Catalog,
+    community::{Authorships, CreditRecords, Posts, Relations, ReporterLinks, Reports, Votes},
+    conversion::{Experiments, FunnelProgressRecords, ImpressionRecords, Participants},
+    drama_reactions::DramaReactions,
+    handles,
+    history::{Histories, Watches},
+    ledger::{Callbacks, Ledger, Orders, PaymentList, Payments},
+    publishing::{PostedVideos, Reviews, UploadQuotas, Uploads},
+    reactions::{Reactions, RecentReactionRecords},
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use utoipa::ToSchema;
+
+/// The abuse log is not listed by viewer, so a page looks through this many entries.
+const ABUSES_PER_PAGE: usize = 2_000;
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = ExportRecord)]
+pub struct Record {
+    #[schema(example = "WATCH")]
+    kind: String,
+    #[schema(value_type = Object)]
+    data: Value,
+    /// The merged guest that it is held under. It is absent on the account's own records.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    guest_id: Option<UserId>,
+}
+
+impl Record {
+    pub fn new(kind: impl Into<String>, data: impl Serialize) -> Self {
+        Self { kind: kind.into(), data: json!(data), guest_id: None }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Section {
+    MergedGuest,
+    Reaction,
+    Watch,
+    ActivityTotals,
+    Drama,
+    Post,
+    CommentCredits,
+    Vote,
+    Relation,
+    Report,
+    Wallet,
+    LedgerEntry,
+    Unlock,
+    Order,
+    Payment,
+    PaymentCallback,
+    Transfer,
+    /// It comes before the archive, so an event that is archived during an export is not missed.
+    Behaviour,
+    ArchivedBehaviour,
+    Abuse,
+    Upload,
+    UploadAllowance,
+    PostedVideo,
+    EpisodesReached,
+    GuideImpressions,
+    Experiment,
+}
+
+impl Section {
+    /// In the order of the export.
+    const OF_ACCOUNT: &[Self] = &[
+        Self::Reaction,
+        Self::Watch,
+        Self::ActivityTotals,
+        Self::Drama,
+        Self::Post,
+        Self::CommentCredits,
+        Self::Vote,
+        Self::Relation,
+        Self::Report,
+        Self::Wallet,
+        Self::LedgerEntry,
+        Self::Unlock,
+        Self::Order,
+        Self::Payment,
+        Self::PaymentCallback,
+        Self::Transfer,
+        Self::Behaviour,
+        Self::ArchivedBehaviour,
+        Self::Abuse,
+        Self::Upload,
+        Self::UploadAllowance,
+        Self::PostedVideo,
+        Self::EpisodesReached,
+        Self::GuideImpressions,
+        Self::Experiment,
+    ];
+    /// What stays under a guest's id after a merge. The rest has moved to the account.
+    const OF_GUEST: &[Self] = &[
+        Self::MergedGuest,
+        Self::Wallet,
+        Self::LedgerEntry,
+        Self::Order,
+        Self::Payment,
+        Self::PaymentCallback,
+        Self::Transfer,
+        Self::Behaviour,
+        Self::ArchivedBehaviour,
+        Self::Abuse,
+        Self::Experiment,
+    ];
+
+    /// The `kind` of its records. Where an event is stored makes no difference to a reader.
+    fn kind(self, is_of_guest: bool) -> String {
+        match self {
+            Self::Behaviour | Self::ArchivedBehaviour if is_of_guest => {
+                "GUEST_BEHAVIOUR".to_owned()
+            }
+            Self::ArchivedBehaviour => name_of(&Self::Behaviour),
+            _ => name_of(&self),
+        }
+    }
+}
+
+/// Where an export has got to. It goes through the account's sections, and then each merged guest's.
+#[derive(Serialize, Deserialize)]
+pub struct Place {
+    /// The guest's position among those that were merged into the account. A cursor is not signed, so
+    /// it must not be able to name a user.
+    guest: Option<GuestPlace>,
+    section: Section,
+    after: Option<String>,
+}
+
+/// The first of the account's guests whose id sorts after `after`.
+#[derive(Clone, Serialize, Deserialize)]
+struct GuestPlace {
+    after: Option<String>,
+}
+
+impl Place {
+    pub const FIRST: Self = Self { guest: None, section: Section::Reaction, after: None };
+
+    /// Whether it is at the very beginning of a section.
+    pub fn begins_section(&self) -> bool {
+        self.after.is_none()
+    }
+
+    pub fn begins_guest(&self) -> bool {
+        self.section == Section::MergedGuest
+    }
+}
+
+handles! {
+    pub struct Exports {
+        reactions: Reactions<Read>,
+        watches: Watches<Read>,
+        drama_reactions: DramaReactions<Read>,
+        authorships: Authorships<Read>,
+        posts: Posts<Read>,
+        votes: Votes<Read>,
+        relations: Relations<Read>,
+        reporter_links: ReporterLinks<Read>,
+        reports: Reports<Read>,
+        ledger: Ledger<Read>,
+        orders: Orders<Read>,
+        payments: Payments<Read>,
+        behaviour: BehaviourLog<Read>,
+        uploads: Uploads<Read>,
+        posted: PostedVideos<Read>,
+        reaches: FunnelProgressRecords<Read>,
+        accounts: Accounts<Read>,
+        histories: Histories<Read>,
+        recent_reactions: RecentReactionRecords<Read>,
+        credits: CreditRecords<Read>,
+        callbacks: Callbacks<Read>,
+        archive: ArchiveReader,
+        abuse: AbuseLog<Read>,
+        allowances: UploadQuotas<Read>,
+        catalog: Catalog<Read>,
+        reviews: Reviews<Read>,
+        impressions: ImpressionRecords<Read>,
+        experiments: Experiments<Read>,
+        participants: Participants<Read>,
+    }
+}
+
+impl Exports {
+    /// About `limit` records of one section, and the place that follows them unless they are the last.
+    pub async fn page(
+        &self,
+        account: &UserId,
+        place: Place,
+        limit: usize,
+    ) -> Result<(Vec<Record>, Option<Place>)> {
+        let Place { guest, section, after } = place;
+        let mut guest_id = None;
+        if let Some(guest) = &guest {
+            let Some(id) = self.guest_after(account, guest.after.clone()).await? else {
+                return Ok((Vec::new(), None));
+            };
+            guest_id = Some(id);
+        }
+        let owner = guest_id.as_ref().unwrap_or(account);
+        let page = self.section(owner, section, &PageRequest { after, limit }).await?;
+
+        let sections = if guest.is_some() { Section::OF_GUEST } else { Section::OF_ACCOUNT };
+        let following = sections.iter().skip_while(|one| **one != section).nth(1);
+        let next = if page.next.is_some() {
+            Some(Place { guest, section, after: page.next.clone() })
+        } else if let Some(section) = following {
+            Some(Place { guest, section: *section, after: None })
+        } else {
+            self.next_guest(account, guest_id.as_ref()).await?
+        };
+
+        let kind = section.kind(guest_id.is_some());
+        let records =
+            page.map(|data| Record { kind: kind.clone(), data, guest_id: guest_id.clone() });
+        Ok((records.into_items(), next))
+    }
+
+    /// The beginning of the guest who follows `done`, if there is one.
+    async fn next_guest(&self, account: &UserId, done: Option<&UserId>) -> Result<Option<Place>> {
+        let after = done.map(UserId::to_string);
+        if self.guest_after(account, after.clone()).await?.is_none() {
+            return Ok(None);
+        }
+        Ok(Some(Place {
+            guest: Some(GuestPlace { after }),
+            section: Section::MergedGuest,
+            after: None,
+        }))
+    }
+
+    async fn guest_after(&self, account: &UserId, after: Option<String>) -> Result<Option<UserId>> {
+        let guests =
+            self.behaviour.merged_guests(account, &PageRequest { after, limit: 1 }).await?;
+        Ok(guests.into_items().pop())
+    }
+
+    async fn section(
+        &self,
+        user: &UserId,
+        section: Section,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Value>> {
+        let page = match section {
+            Section::MergedGuest => at_most_one(self.accounts.get(user).await?),
+            Section::ActivityTotals => self.activity_totals(user).await?,
+            Section::CommentCredits => {
+                self.credits.all_of(user, page_request).await?.map(|one| json!({"earned": *one}))
+            }
+            Section::Wallet => at_most_one(Some(self.ledger.wallet(user).await?)),
+            Section::PaymentCallback => self
+                .callbacks
+                .page(PaymentList::OfUser(user), page_request)
+                .await?
+                .map(|one| json!(one)),
+            Section::Abuse => self.abuses(user, page_request).await?,
+            Section::UploadAllowance => at_most_one(self.allowances.get(user).await?),
+            Section::GuideImpressions => self.guide_impressions(user, page_request).await?,
+            Section::Experiment => self.experiments(user, page_request).await?,
+            Section::Reaction => self.reactions(user, page_request).await?,
+            Section::Watch => self.watches(user, page_request).await?,
+            Section::Drama => {
+                self.drama_reactions.all_of(user, page_request).await?.map(|one| json!(*one))
+            }
+            Section::Post => self.posts(user, page_request).await?,
+            Section::Vote => self.votes.all_of(user, page_request).await?.map(|vote| json!(*vote)),
+            Section::Relation => self.relations(user, page_request).await?,
+            Section::Report => self.reports(user, page_request).await?,
+            Section::LedgerEntry => {
+                self.ledger.statement(user, page_request).await?.map(|one| json!(one))
+            }
+            Section::Unlock => {
+                self.ledger.unlocks_of(user, page_request).await?.map(|one| json!(*one))
+            }
+            Section::Payment => self
+                .payments
+                .page(PaymentList::OfUser(user), page_request)
+                .await?
+                .map(|one| json!(one)),
+            // The address signs its holder in at the partner, and staff can export too.
+            Section::Transfer => self
+                .ledger
+                .transfers_of(user, page_request)
+                .await?
+                .map(|one| json!(matinee_domain::wallet::Transfer { url: None, ..one })),
+            Section::Behaviour => {
+                self.behaviour.page_of(user, page_request).await?.map(|one| json!(one))
+            }
+            Section::ArchivedBehaviour => {
+                self.archive.page_of(user, page_request).await?.map(|one| json!(one))
+            }
+            Section::Upload => self.uploads(user, page_request).await?,
+            Section::PostedVideo => self.posted_videos(user, page_request).await?,
+            Section::EpisodesReached => {
+                self.reaches.of_viewer(user, page_request).await?.map(|one| json!(*one))
+            }
+            Section::Order => self.orders.of(user, page_request).await?.map(|one| json!(one)),
+        };
+        Ok(page)
+    }
+
+    async fn activity_totals(&self, user: &UserId) -> Result<Paged<Value>> {
+        let (history, recent_reactions) =
+            futures::try_join!(self.histories.get(user), self.recent_reactions.get(user))?;
+        let reactions = recent_reactions.map(|recent_reactions| recent_reactions.totals);
+        Ok(at_most_one(Some(json!({"history": history, "reactions": reactions}))))
+    }
+
+    async fn abuses(&self, user: &UserId, page_request: &PageRequest) -> Result<Paged<Value>> {
+        let page_request =
+            PageRequest { after: page_request.after.clone(), limit: ABUSES_PER_PAGE };
+        let page = self.abuse.page(&page_request).await?;
+        Ok(page.filter(|abuse| abuse.user_id.as_ref() == Some(user)).map(|abuse| json!(abuse)))
+    }
+
+    async fn guide_impressions(
+        &self,
+        user: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Value>> {
+        let page =
+            self.impressions.of_viewer(user, page_request).await?.filter_map(Draft::into_value);
+        Ok(page.map(|seen| {
+            let (last_day, times) = seen.latest_day().unzip();
+            json!({
+                "guideId": seen.guide_id,
+                "versionsSeen": seen.versions_seen(),
+                "lastShownOn": last_day,
+                "timesThatDay": times,
+            })
+        }))
+    }
+
+    /// A participant is stored under a hash, so each experiment is asked about the viewer.
+    async fn experiments(&self, user: &UserId, page_request: &PageRequest) -> Result<Paged<Value>> {
+        let experiments = self.experiments.all(page_request).await?;
+        let mut found = HashMap::new();
+        for id in experiments.clone().map(|experiment| experiment.id).into_items() {
+            if let Some(participant) = self.participants.get((user, &id)).await? {
+                found.insert(id, json!(participant));
+            }
+        }
+        Ok(experiments.filter_map(|experiment| found.remove(&experiment.id)))
+    }
+
+    /// Each with what the viewer wrote about it, and how its review stands.
+    async fn posted_videos(
+        &self,
+        user: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Value>> {
+        let postings = self.posted.of(user, page_request).await?.filter_map(Draft::into_value);
+        let ids = postings.map(|posting| posting.video_id);
+        let mut found = HashMap::new();
+        for id in ids.clone().into_items() {
+            let record = self.posted_video(&id).await?;
+            found.insert(id, record);
+        }
+        Ok(ids.filter_map(|id| found.remove(&id)))
+    }
+
+    async fn posted_video(&self, id: &VideoId) -> Result<Value> {
+        let review_id = ReviewId::from(id);
+        let (video, review) =
+            futures::try_join!(self.catalog.video(id), self.reviews.get(&review_id))?;
+        let video = video.map(|video| {
+            json!({
+                "title": video.content.title,
+                "description": video.content.description,
+                "tags": video.content.tags,
+                "category": video.content.category,
+                "zone": video.content.zone,
+                "status": video.listing.status,
+                "visibility": video.listing.visibility,
+                "createdAt": video.created_at,
+            })
+        });
+        let review = review.map(|review| {
+            let submitted = Vec::from_iter(review.proposal.parts.iter().map(|part| &part.fields));
+            json!({"step": review.step, "since": review.step_since, "reason": review.reason, "submitted": submitted})
+        });
+        Ok(json!({"videoId": id, "video": video, "review": review}))
+    }
+
+    async fn reactions(&self, user: &UserId, page_request: &PageRequest) -> Result<Paged<Value>> {
+        let reactions =
+            self.reactions.all_of(user, page_request).await?.filter_map(Draft::into_value);
+        Ok(reactions.map(|reaction| {
+            json!({
+                "videoId": reaction.video_id,
+                "likedAt": reaction.liked_at(),
+                "dislikedAt": reaction.disliked_at(),
+                "collectedAt": reaction.collected_at(),
+                "sharedAt": reaction.shared_at(),
+                "platforms": reaction.platforms(),
+                "plays": reaction.plays(),
+            })
+        }))
+    }
+
+    async fn watches(&self, user: &UserId, page_request: &PageRequest) -> Result<Paged<Value>> {
+        let watches = self.watches.all_of(user, page_request).await?.filter_map(Draft::into_value);
+        Ok(watches.map(|watch| {
+            json!({"videoId": watch.video_id, "watchedAt": watch.watched_at, "positionMs": watch.position_ms(), "isFinished": watch.is_finished()})
+        }))
+    }
+
+    async fn uploads(&self, user: &UserId, page_request: &PageRequest) -> Result<Paged<Value>> {
+        Ok(self.uploads.of(user, page_request).await?.map(|upload| {
+            json!({
+                "id": upload.id,
+                "sizeBytes": upload.size_bytes,
+                "sha256": upload.sha256,
+                "status": upload.status,
+                "fileType": upload.file_type,
+                "failure": upload.failure,
+                "updatedAt": upload.touched_at,
+            })
+        }))
+    }
+
+    async fn posts(&self, user: &UserId, page_request: &PageRequest) -> Result<Paged<Value>> {
+        let posts =
+            self.posts.resolve(self.authorships.post_ids(user, page_request).await?).await?;
+        Ok(posts.map(|post| {
+            json!({
+                "id": post.id,
+                "kind": post.kind(),
+                "videoId": post.video_id,
+                "text": post.text,
+                "parentId": post.thread().map(|thread| &thread.parent_id),
+                "danmaku": post.layout(),
+                "status": post.status,
+                "createdAt": post.created_at,
+            })
+        }))
+    }
+
+    /// Who has blocked the viewer is the blocker's own affair.
+    async fn relations(&self, user: &UserId, page_request: &PageRequest) -> Result<Paged<Value>> {
+        Ok(self.relations.all_of(user, page_request).await?.filter_map(|draft| {
+            let relation = draft.into_value()?;
+            let (mine, theirs) = (relation.mine, relation.theirs);
+            mine.follows_since.or(mine.blocks_since).or(theirs.follows_since)?;
+            Some(json!({
+                "userId": relation.other_id,
+                "followedAt": mine.follows_since,
+                "blockedAt": mine.blocks_since,
+                "followsYouSince": theirs.follows_since,
+            }))
+        }))
+    }
+
+    async fn reports(&self, user: &UserId, page_request: &PageRequest) -> Result<Paged<Value>> {
+        let ids = self.reporter_links.all_of(user, page_request).await?;
+        let reports =
+            self.reports.resolve(ids.filter_map(|one| Some(one.into_value()?.report_id))).await?;
+        Ok(reports.map(|report| json!(report.for_reporter())))
+    }
+}
+
+fn at_most_one(record: Option<impl Serialize>) -> Paged<Value> {
+    let entries = Vec::from_iter(record.map(|record| (String::new(), json!(record))));
+    Paged::of(entries, 1)
+}

@@ -1,0 +1,31 @@
+//! The two copies of a relation, which are only ever written together.
+
+use matinee_domain::{UserId, community::Relation};
+use matinee_store::{Changes, Draft, Result, Write, community::Relations};
+
+pub struct RelationPair {
+    pub relation: Relation,
+    mine: Draft<Relation>,
+    theirs: Draft<Relation>,
+}
+
+impl RelationPair {
+    pub async fn load(relations: &Relations<Write>, user: &UserId, other: &UserId) -> Result<Self> {
+        let (mine, theirs) =
+            futures::try_join!(relations.load((user, other)), relations.load((other, user)))?;
+        let relation = mine.clone().unwrap_or_else(|| Relation::none(user.clone(), other.clone()));
+        Ok(Self { relation, mine, theirs })
+    }
+
+    /// Leaves the two users as strangers, and returns how they stood.
+    pub fn take(&mut self) -> Relation {
+        let none = Relation::none(self.relation.user_id.clone(), self.relation.other_id.clone());
+        std::mem::replace(&mut self.relation, none)
+    }
+
+    pub fn add_to(mut self, changes: Changes) -> Changes {
+        *self.mine = Some(self.relation).filter(|relation| !relation.is_none());
+        *self.theirs = self.mine.as_ref().map(Relation::mirrored);
+        changes.and(&self.mine).and(&self.theirs)
+    }
+}

@@ -1,0 +1,79 @@
+//! One request's walk along the ring: the pure [`Scan`], supplied with chunks and videos.
+
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
+use matinee_app::cards::{Cards, VideoBatch};
+use matinee_domain::{
+    feed::{Manifest, MissingChunk, Position, Scan, ScanBudget, SkipList},
+    visibility::Surface,
+};
+use matinee_store::{
+    Result, StoreError,
+    feed::{FeedQueue, ServedPage},
+};
+
+/// Well inside the lease, and leaves the function time to abort.
+const WALK_WITHIN: Duration = Duration::from_secs(4);
+/// One blocked or disabled creator can hold a long run of the queue. Up to this many reads that
+/// meet such videos are not charged to the scan's bounds, so the page is still full.
+const MAX_EXTRA_READS: usize = 12;
+
+pub struct PageScan<'a> {
+    pub queue: Manifest,
+    pub from: Option<Position>,
+    pub budget: ScanBudget,
+    pub surface: Surface,
+    pub skips: SkipList,
+    pub video_batch: VideoBatch<'a>,
+    pub now: DateTime<Utc>,
+}
+
+impl PageScan<'_> {
+    /// The page, whose videos are then on the shelf; `None` if Redis has lost the queue.
+    pub async fn run(&mut self, queues: &FeedQueue, cards: &Cards) -> Result<Option<ServedPage>> {
+        if self.from.is_some_and(|from| from.version.revision > self.queue.version.revision) {
+            // Another process has seen a switch that this one has not.
+            let Some(latest) = queues.latest().await? else { return Ok(None) };
+            self.queue = latest;
+        }
+        let page = tokio::time::timeout(WALK_WITHIN, self.fill(queues, cards)).await;
+        page.unwrap_or(Err(StoreError::TimedOut { store: "the catalogue" }))
+    }
+
+    async fn fill(&mut self, queues: &FeedQueue, cards: &Cards) -> Result<Option<ServedPage>> {
+        let Self { queue, from, budget, surface, skips, video_batch, now } = self;
+        let start = || Scan::new(queue.size, Position::offset_in(*from, queue), *budget);
+        let (mut scan, mut chunks) = (start(), queues.chunks(queue.version));
+        let mut extra_reads = 0;
+        loop {
+            let batch = match scan.propose(&chunks, skips) {
+                Ok(batch) if batch.is_empty() => break,
+                Ok(batch) => batch,
+                Err(MissingChunk(number)) => {
+                    let Some(more) = queues.load(queue, number).await? else { return Ok(None) };
+                    chunks = more;
+                    continue;
+                }
+            };
+            cards.load(video_batch, &batch).await?;
+
+            // The first read brings the viewer's marks. If they dismissed something since Redis's
+            // copy was made, start over: what is on the shelf is not read again.
+            if video_batch.recent_reactions().is_some_and(|recent_reactions| {
+                skips.set_dismissed(recent_reactions.dismissed.as_bytes())
+            }) {
+                scan = start();
+                continue;
+            }
+            scan.settle(|id| video_batch.shows(id, *surface, *now));
+            let met_excluded_creator = batch.iter().any(|id| video_batch.excludes_creator_of(id));
+            if met_excluded_creator && extra_reads < MAX_EXTRA_READS {
+                extra_reads += 1;
+                scan.allow_another_read();
+            }
+        }
+        let (videos, offset) = scan.finish();
+        Ok(Some(ServedPage { videos, next: Position { version: queue.version, offset } }))
+    }
+}

@@ -1,0 +1,192 @@
+//! The network between the functions and the engines: proxies that can fail on request, and can
+//! record what passes.
+
+mod aws_faults;
+pub(super) mod http;
+pub(super) mod redis;
+
+use std::{
+    collections::HashMap,
+    sync::{Mutex, MutexGuard, PoisonError},
+};
+
+use axum::body::Bytes;
+use matinee_domain::Invalid;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::sync::watch;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Target {
+    Dynamodb,
+    Redis,
+    Sqs,
+    S3,
+    Partner,
+    /// The invocations themselves. `operation` is a function's name.
+    Lambda,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Mode {
+    Off,
+    /// The connection closes, and the call has no effect.
+    Down,
+    /// No answer comes until the target's fault is changed.
+    Hang,
+    /// The call has its effect, and the connection closes before the reply.
+    LoseReply,
+    Throttle,
+    /// A DynamoDB write meets a transaction.
+    Conflict,
+    /// A batch call to DynamoDB or SQS succeeds for only part of the batch.
+    Unprocessed,
+    /// A query of a DynamoDB index gets what it got the first time that it was asked under this fault.
+    Lag,
+    /// An invocation is killed part of the way through, and its process with it.
+    CutShort,
+}
+
+/// Each target has one fault at a time.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fault {
+    pub target: Target,
+    pub mode: Mode,
+    /// How many calls fail. Without it, all do.
+    pub count: Option<u32>,
+    /// Only calls of this operation fail: `BatchGetItem`, `EVALSHA` and so on.
+    pub operation: Option<String>,
+    /// Only calls whose request holds this text fail.
+    pub containing: Option<String>,
+    /// How many calls pass before the first fails.
+    #[serde(default)]
+    pub skip: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub target: Target,
+    pub operation: String,
+    pub request: String,
+}
+
+/// What AWS would bill for.
+#[derive(Clone, Debug, Default)]
+pub struct Usage {
+    pub calls: HashMap<Target, u64>,
+    /// As the engine counts them, with those of indexes and transactions.
+    pub read_units: f64,
+    pub write_units: f64,
+}
+
+#[derive(Default)]
+pub struct FaultProxy {
+    state: Mutex<State>,
+    changes: watch::Sender<()>,
+}
+
+#[derive(Default)]
+struct State {
+    /// Each with the number of its setting, by which a hung call knows that it is over.
+    faults: HashMap<Target, (Fault, u64)>,
+    settings: u64,
+    recording: Option<Vec<Call>>,
+    usage: Option<Usage>,
+    /// What each query of an index got first, while indexes lag.
+    stale_replies: HashMap<Bytes, Value>,
+}
+
+impl FaultProxy {
+    pub fn set(&self, fault: Fault) -> Result<(), Invalid> {
+        let Fault { target, mode, .. } = fault;
+        let is_possible = match mode {
+            Mode::Conflict | Mode::Lag => target == Target::Dynamodb,
+            Mode::CutShort => target == Target::Lambda,
+            Mode::Unprocessed => matches!(target, Target::Dynamodb | Target::Sqs),
+            _ => true,
+        };
+        if !is_possible {
+            return Err(Invalid::field("mode", "is not a way in which this target fails"));
+        }
+        let mut state = self.state();
+        state.settings += 1;
+        if target == Target::Dynamodb {
+            state.stale_replies.clear();
+        }
+        let setting = state.settings;
+        state.faults.insert(target, (fault, setting));
+        state.faults.retain(|_, (fault, _)| fault.mode != Mode::Off);
+        self.changes.send_replace(());
+        Ok(())
+    }
+
+    pub fn clear_faults(&self) {
+        self.state().faults.clear();
+        self.changes.send_replace(());
+    }
+
+    /// Starts a new recording.
+    pub fn record(&self) {
+        self.state().recording = Some(Vec::new());
+    }
+
+    /// The calls since [`FaultProxy::record`], in the order that they arrived.
+    pub fn recorded(&self) -> Vec<Call> {
+        self.state().recording.clone().unwrap_or_default()
+    }
+
+    /// Starts counting anew.
+    pub fn meter(&self) {
+        self.state().usage = Some(Usage::default());
+    }
+
+    /// Since [`FaultProxy::meter`].
+    pub fn metered(&self) -> Usage {
+        self.state().usage.clone().unwrap_or_default()
+    }
+
+    /// What is to happen to this call.
+    pub(super) fn intercept(&self, target: Target, operation: &str, request: &[u8]) -> Mode {
+        let mut state = self.state();
+        if let Some(usage) = &mut state.usage {
+            *usage.calls.entry(target).or_default() += 1;
+        }
+        if let Some(calls) = state.recording.as_mut().filter(|_| target != Target::Lambda) {
+            let request = String::from_utf8_lossy(request).into_owned();
+            calls.push(Call { target, operation: operation.to_owned(), request });
+        }
+        let Some((fault, _)) = state.faults.get_mut(&target) else { return Mode::Off };
+        let is_concerned =
+            fault.operation.as_ref().is_none_or(|only| only.eq_ignore_ascii_case(operation))
+                && (fault.containing.as_ref())
+                    .is_none_or(|text| String::from_utf8_lossy(request).contains(text))
+                && aws_faults::can_befall(fault.mode, operation, request);
+        if !is_concerned || fault.count == Some(0) {
+            return Mode::Off;
+        }
+        if fault.skip > 0 {
+            fault.skip -= 1;
+            return Mode::Off;
+        }
+        fault.count = fault.count.map(|count| count - 1);
+        fault.mode
+    }
+
+    /// The number of the target's present fault, if it has one.
+    fn setting(&self, target: Target) -> Option<u64> {
+        self.state().faults.get(&target).map(|(_, setting)| *setting)
+    }
+
+    pub(super) async fn hang(&self, target: Target) {
+        let mut changes = self.changes.subscribe();
+        let Some(setting) = self.setting(target) else { return };
+        let _ = changes.wait_for(|()| self.setting(target) != Some(setting)).await;
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

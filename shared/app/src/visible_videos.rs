@@ -1,0 +1,91 @@
+//! One video, if the public may know of it.
+
+use matinee_domain::{
+    UserId, VideoId,
+    unlocks::Unlocks,
+    video::Video,
+    visibility::{Surface, VisibilityContext},
+};
+use matinee_store::{
+    Clock, Read, Result,
+    catalog::{Catalog, VisibilityLoader},
+    community::CreatorFilters,
+    handles,
+};
+
+use crate::cards::Cards;
+
+handles! {
+    pub struct VisibleVideos {
+        clock: Clock,
+        pub catalog: Catalog<Read>,
+        visibility_loader: VisibilityLoader,
+        creators: CreatorFilters,
+    }
+}
+
+impl VisibleVideos {
+    /// As of now, so nothing is added to a video that was just taken down.
+    pub async fn video(&self, id: &VideoId) -> Result<Option<Video>> {
+        Ok(self.on_surface(id, Surface::Browse).await?.map(|(video, _)| video))
+    }
+
+    /// The video and its drama as of now, if the scene shows it and its creator is not hidden.
+    pub async fn on_surface(
+        &self,
+        id: &VideoId,
+        surface: Surface,
+    ) -> Result<Option<(Video, VisibilityContext)>> {
+        let found = self.for_buyer(id, surface).await?;
+        Ok(found.filter(is_creator_shown))
+    }
+
+    /// Like [`on_surface`](Self::in_scene), but a viewer also finds a hidden video that they bought.
+    pub async fn for_viewer(
+        &self,
+        id: &VideoId,
+        surface: Surface,
+        viewer: Option<&UserId>,
+        cards: &Cards,
+    ) -> Result<Option<(Video, VisibilityContext)>> {
+        let Some((video, mut context)) = self.for_buyer(id, surface).await? else {
+            return Ok(None);
+        };
+        if context.creators.is_hidden(video.content.author_id.as_ref()) {
+            let scopes = Unlocks::scopes_of(id, &video.listing, &video.former_scopes);
+            let purchased = cards.purchased_among(viewer, vec![(id, scopes)]).await?;
+            context.creators.purchased.extend(purchased);
+        }
+        Ok(Some((video, context)).filter(is_creator_shown))
+    }
+
+    /// The video as its buyer may see it, which is even while its creator is hidden.
+    pub async fn for_buyer(
+        &self,
+        id: &VideoId,
+        surface: Surface,
+    ) -> Result<Option<(Video, VisibilityContext)>> {
+        let Some(video) = self.catalog.video(id).await? else { return Ok(None) };
+        let drama = async {
+            let Some(drama_id) = &video.listing.drama_id else { return Ok(None) };
+            self.visibility_loader.dramas.get(drama_id).await
+        };
+        let creators = self.creators.current(Vec::from_iter(&video.content.author_id), None);
+        let (drama, creators) = futures::try_join!(drama, creators)?;
+        let mut context = VisibilityContext { creators, ..VisibilityContext::default() };
+        context.dramas.extend(drama.map(|drama| (drama.id.clone(), drama.into())));
+        if let Some(episode_id) = context.author_source(&video.listing, &video.content).cloned()
+            && let Some(episode) = self.catalog.video(&episode_id).await?
+            && let Some(author) = episode.content.author_id
+        {
+            context.creators = self.creators.current(vec![&author], None).await?;
+            context.creators.trailer_creators.insert(id.clone(), author);
+        }
+        self.visibility_loader.extend(&mut context, vec![&video.listing]).await?;
+        Ok(context.shows(id, &video.listing, surface, self.clock.now()).then_some((video, context)))
+    }
+}
+
+fn is_creator_shown((video, context): &(Video, VisibilityContext)) -> bool {
+    context.creators.shows(&video.id, video.content.author_id.as_ref())
+}

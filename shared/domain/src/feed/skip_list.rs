@@ -1,0 +1,102 @@
+//! What a viewer should not be served again.
+//!
+//! Served videos are a log of eight-byte entries, oldest first: 40 bits of the video's fingerprint
+//! and 24 bits of the minute. A full log mistakes about one unseen video in 90 million for seen.
+
+use chrono::{DateTime, Utc};
+use rustc_hash::FxHashSet;
+
+use crate::{Fingerprint, VideoId, fingerprint::unpack};
+
+/// How many served videos are remembered, at the least.
+pub const MAX_SEEN: usize = 10_000;
+pub const SEEN_ENTRY_BYTES: usize = 8;
+
+const MINUTE_BITS: u32 = 24;
+const MINUTE_MASK: u64 = (1 << MINUTE_BITS) - 1;
+
+/// The minute, modulo 31 years.
+fn minute(at: DateTime<Utc>) -> u64 {
+    at.timestamp().div_euclid(60).cast_unsigned() & MINUTE_MASK
+}
+
+/// The entries to append to the log for videos served now.
+pub fn seen_entries<'a>(videos: impl Iterator<Item = &'a VideoId>, now: DateTime<Utc>) -> Vec<u8> {
+    let entry = |video| (Fingerprint::from(video).0 & !MINUTE_MASK) | minute(now);
+    videos.map(entry).flat_map(u64::to_le_bytes).collect()
+}
+
+#[derive(Debug, Default)]
+pub struct SkipList {
+    seen: FxHashSet<u64>,
+    dismissed: FxHashSet<u64>,
+    dismissed_packed: Vec<u8>,
+    /// Not for this page, on any lap: picks that are on it already, say.
+    taken: FxHashSet<u64>,
+}
+
+impl SkipList {
+    pub fn new(seen_log: &[u8], skip_seen_days: u32, now: DateTime<Utc>) -> Self {
+        let window = u64::from(skip_seen_days) * 24 * 60;
+        let now = minute(now);
+        let is_recent = |entry: &u64| {
+            let age = now.wrapping_sub(*entry) & MINUTE_MASK;
+            // Another machine's clock may be a little ahead, which wraps to a great age.
+            age < window || (window > 0 && age > MINUTE_MASK / 2)
+        };
+        let mut seen = FxHashSet::default();
+        seen.reserve(seen_log.len() / SEEN_ENTRY_BYTES);
+        seen.extend(unpack(seen_log).filter(is_recent).map(|entry| entry >> MINUTE_BITS));
+        Self { seen, ..Self::default() }
+    }
+
+    /// Takes packed fingerprints, as [`crate::RecentFingerprints::as_bytes`] gives them. Returns whether they
+    /// differ from those it had.
+    pub fn set_dismissed(&mut self, packed: &[u8]) -> bool {
+        let is_change = packed != self.dismissed_packed;
+        if is_change {
+            self.dismissed = unpack(packed).collect();
+            self.dismissed_packed = packed.to_vec();
+        }
+        is_change
+    }
+
+    pub fn dismissed(&self) -> &[u8] {
+        &self.dismissed_packed
+    }
+
+    pub fn has_seen(&self, video: Fingerprint) -> bool {
+        self.seen.contains(&(video.0 >> MINUTE_BITS))
+    }
+
+    pub fn take(&mut self, video: Fingerprint) {
+        self.taken.insert(video.0);
+    }
+
+    pub fn has_taken(&self, video: Fingerprint) -> bool {
+        self.taken.contains(&video.0)
+    }
+
+    pub fn has_dismissed(&self, video: Fingerprint) -> bool {
+        self.dismissed.contains(&video.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use chrono::TimeDelta;
+
+    use super::*;
+    use crate::testing::{noon, video_id};
+
+    #[test]
+    fn a_served_video_is_seen_for_the_set_number_of_days() {
+        let log = seen_entries([video_id(1)].iter(), noon());
+        let is_seen = |number, days, minutes_later| {
+            let skips = SkipList::new(&log, days, noon() + TimeDelta::minutes(minutes_later));
+            skips.has_seen((&video_id(number)).into())
+        };
+        assert!(is_seen(1, 7, 0) && is_seen(1, 7, 7 * 1440 - 1) && is_seen(1, 7, -1));
+        assert!(!is_seen(1, 7, 7 * 1440) && !is_seen(1, 0, 0) && !is_seen(2, 7, 0));
+    }
+}

@@ -1,0 +1,117 @@
+//! What editors arrange. It is in the catalogue's table.
+
+use std::sync::Arc;
+
+use chrono::TimeDelta;
+use matinee_domain::{
+    ExperimentId, PromotionId,
+    conversion::{Experiment, MAX_PROMOTIONS, Promotion, PromotionContent},
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    ConfigError, Connections, Documents, Draft, Handle, Needs, PageRequest, Paged, Read, Readable,
+    Result,
+    cached::Cached,
+    documents::{Document, SortOrder},
+    dynamo::Key,
+    schema::CatalogTable,
+};
+
+const CACHE_LIFE: TimeDelta = TimeDelta::seconds(5);
+
+pub type Promotions<C, A> = Documents<Promotion<C>, A>;
+pub type Experiments<A> = Documents<Experiment, A>;
+pub type ActiveExperiment<A> = Documents<ActiveSlot, A>;
+
+fn promotions<C: PromotionContent>() -> Key {
+    Key::new(format!("PROMOTIONS#{}", C::NAME), "ID#")
+}
+
+impl<C: PromotionContent> Document for Promotion<C> {
+    type Table = CatalogTable;
+    type Id<'a> = &'a PromotionId;
+    const KIND: &'static str = C::NAME;
+
+    fn key(id: &PromotionId) -> Key {
+        promotions::<C>().with_suffix(id)
+    }
+}
+
+impl<C: PromotionContent, A: Readable> Promotions<C, A> {
+    /// By id.
+    pub async fn all(&self) -> Result<Vec<Promotion<C>>> {
+        self.all_with_prefix(promotions::<C>(), MAX_PROMOTIONS).await
+    }
+}
+
+/// As viewers get them.
+pub struct LivePromotions<C: PromotionContent> {
+    stored: Promotions<C, Read>,
+    cache: Cached<Arc<[Promotion<C>]>>,
+}
+
+impl<C: PromotionContent> Handle for LivePromotions<C> {
+    fn needs() -> Needs {
+        Promotions::<C, Read>::needs()
+    }
+
+    fn open(connections: &Connections) -> Result<Self, ConfigError> {
+        Ok(Self { stored: Handle::open(connections)?, cache: Handle::open(connections)? })
+    }
+}
+
+impl<C: PromotionContent> LivePromotions<C> {
+    /// As of the last five seconds.
+    pub async fn recent(&self) -> Result<Arc<[Promotion<C>]>> {
+        self.cache.get(CACHE_LIFE, async { Ok(self.stored.all().await?.into()) }).await
+    }
+}
+
+fn experiments() -> Key {
+    Key::new("EXPERIMENTS", "ID#")
+}
+
+impl Document for Experiment {
+    type Table = CatalogTable;
+    type Id<'a> = &'a ExperimentId;
+    const KIND: &'static str = "experiment";
+
+    fn key(id: &ExperimentId) -> Key {
+        experiments().with_suffix(id)
+    }
+}
+
+impl<A: Readable> Experiments<A> {
+    /// By id.
+    pub async fn all(&self, page_request: &PageRequest) -> Result<Paged<Experiment>> {
+        Ok(self
+            .range(experiments(), SortOrder::Ascending, page_request)
+            .await?
+            .filter_map(Draft::into_value))
+    }
+}
+
+/// There is one of these, so there is at most one active experiment. It holds a copy, because an
+/// experiment's variants do not change once it is published.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct ActiveSlot {
+    pub experiment: Experiment,
+}
+
+impl Document for ActiveSlot {
+    type Table = CatalogTable;
+    type Id<'a> = ();
+    const KIND: &'static str = "activeExperiment";
+
+    fn key((): ()) -> Key {
+        Key::new("ACTIVE_EXPERIMENT", "SLOT")
+    }
+}
+
+impl<A: Readable> ActiveExperiment<A> {
+    /// As of now.
+    pub async fn running(&self) -> Result<Option<Experiment>> {
+        Ok(self.get(()).await?.map(|slot| slot.experiment))
+    }
+}

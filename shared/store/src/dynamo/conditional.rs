@@ -1,0 +1,132 @@
+//! Replacing, deleting or just checking a whole item, if its `writeId` is the one that was seen.
+
+use std::collections::HashMap;
+
+use aws_sdk_dynamodb::{
+    error::{ProvideErrorMetadata, SdkError},
+    types::{AttributeValue, ConditionCheck, Delete, Put, TransactWriteItem},
+};
+
+use super::{Item, Key, Table, Write, failed, text};
+use crate::{Result, backoff::Backoff};
+
+pub(crate) struct ConditionalWrite {
+    effect: Effect,
+    condition: String,
+    values: Option<HashMap<String, AttributeValue>>,
+}
+
+enum Effect {
+    Put(Item),
+    Delete(Key),
+    Check(Key),
+}
+
+impl ConditionalWrite {
+    /// `seen` is `None` for an item that was absent.
+    fn new(effect: Effect, seen: Option<String>) -> Self {
+        let condition = if seen.is_some() { "writeId = :seen" } else { "attribute_not_exists(pk)" };
+        let values = seen.map(|seen| [(":seen".to_owned(), text(seen))].into());
+        Self { effect, condition: condition.to_owned(), values }
+    }
+
+    pub fn check(key: Key, seen: Option<String>) -> Self {
+        Self::new(Effect::Check(key), seen)
+    }
+
+    pub fn delete(key: Key, seen: Option<String>) -> Self {
+        Self::new(Effect::Delete(key), seen)
+    }
+
+    /// When the reply is lost and the SDK sends the write again, it knows itself by `write_id`.
+    pub fn put(key: Key, seen: Option<String>, mut item: Item, write_id: String) -> Self {
+        item.extend(Item::from(key));
+        let mut swap = Self::new(Effect::Put(item), seen);
+        swap.condition.push_str(" OR writeId = :mine");
+        swap.values.get_or_insert_default().insert(":mine".to_owned(), text(write_id));
+        swap
+    }
+}
+
+impl<T, A> Table<T, A> {
+    pub fn conditional_action(
+        &self,
+        ConditionalWrite { effect, condition, values }: ConditionalWrite,
+    ) -> Result<TransactWriteItem> {
+        // The three builders have the same methods, and no trait in common.
+        macro_rules! conditional {
+            ($builder:expr) => {
+                ($builder.table_name(&*self.name).condition_expression(condition))
+                    .set_expression_attribute_values(values)
+                    .build()?
+            };
+        }
+        let action = TransactWriteItem::builder();
+        let action = match effect {
+            Effect::Put(item) => action.put(conditional!(Put::builder().set_item(Some(item)))),
+            Effect::Delete(key) => {
+                action.delete(conditional!(Delete::builder().set_key(Some(key.into()))))
+            }
+            Effect::Check(key) => {
+                let check = ConditionCheck::builder().set_key(Some(key.into()));
+                action.condition_check(conditional!(check))
+            }
+        };
+        Ok(action.build())
+    }
+}
+
+impl<T> Table<T, Write> {
+    /// Returns whether the condition held.
+    pub async fn swap(
+        &self,
+        ConditionalWrite { effect, condition, values }: ConditionalWrite,
+    ) -> Result<bool> {
+        match effect {
+            Effect::Put(item) => {
+                let put = (self.client.put_item().table_name(&*self.name).set_item(Some(item)))
+                    .condition_expression(condition)
+                    .set_expression_attribute_values(values);
+                Ok(conditionally(|| put.clone().send()).await?.is_some())
+            }
+            Effect::Delete(key) => {
+                let delete = (self.deletion(key).condition_expression(condition))
+                    .set_expression_attribute_values(values);
+                Ok(conditionally(|| delete.clone().send()).await?.is_some())
+            }
+            Effect::Check(_) => Ok(true),
+        }
+    }
+
+    pub async fn delete(&self, key: Key) -> Result<()> {
+        let delete = self.deletion(key);
+        conditionally(|| delete.clone().send()).await.map(drop)
+    }
+
+    fn deletion(
+        &self,
+        key: Key,
+    ) -> aws_sdk_dynamodb::operation::delete_item::builders::DeleteItemFluentBuilder {
+        self.client.delete_item().table_name(&*self.name).set_key(Some(key.into()))
+    }
+}
+
+/// Sends a write to one item until it meets no transaction. `None` if its condition failed.
+pub(super) async fn conditionally<Reply, E, Sent>(send: impl Fn() -> Sent) -> Result<Option<Reply>>
+where
+    Sent: Future<Output = std::result::Result<Reply, SdkError<E>>>,
+    E: std::error::Error + ProvideErrorMetadata + 'static,
+{
+    let mut backoff = Backoff::brief();
+    loop {
+        match send().await {
+            Ok(reply) => return Ok(Some(reply)),
+            Err(error) => match error.code() {
+                Some("ConditionalCheckFailedException") => return Ok(None),
+                Some("TransactionConflictException") => {}
+                _ => return Err(failed(error)),
+            },
+        }
+        backoff.wait().await?;
+    }
+}
