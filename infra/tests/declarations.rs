@@ -5,8 +5,8 @@
 use std::{collections::BTreeSet, fs, path::PathBuf, process::Command};
 
 use matinee::{functions, openapi, template};
+use matinee_base::Need;
 use matinee_runtime::Function;
-use matinee_store::Need;
 use serde_json::{Value, json};
 
 fn in_project(path: &str) -> PathBuf {

@@ -10,7 +10,7 @@ use std::{
 
 use matinee_domain::{
     CdnId, VideoId,
-    cdn_routing::{Popularity, rank_cdns},
+    playback::{Popularity, rank_cdns},
     settings::PlaybackSettings,
 };
 use matinee_tests::Targets;

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use aws_sdk_dynamodb::types::{AttributeValue, KeysAndAttributes};
 use lambda_http::{Error, Request, RequestExt, service_fn};
-use matinee_store::{Clock, Connections, Environment, schema::TableId, variable};
+use matinee_base::{Clock, Connections, Environment, TableId, variable};
+use matinee_store::StoreClients;
 use redis::{AsyncTypedCommands, cluster::ClusterClient};
 
 #[tokio::main(flavor = "current_thread")]

@@ -12,6 +12,7 @@ use std::{
 use aws_sdk_dynamodb::types::{PutRequest, WriteRequest};
 use futures::{StreamExt, stream};
 use matinee_sheet::{Kind, ReadOptions, Sheet};
+use matinee_store::StoreClients;
 use matinee_tests::{App, Targets, peak_memory_mb};
 
 const PARSED: usize = 1_000_000;

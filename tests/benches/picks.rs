@@ -6,10 +6,10 @@ use std::{process::ExitCode, time::Instant};
 use chrono::{DateTime, TimeDelta};
 use matinee_domain::{
     UserId,
-    behaviour::{Behaviour, SHARDS},
-    interaction::Action,
+    catalog::video::Edit,
+    discovery::behaviour::{Behaviour, SHARDS},
+    interactions::interaction::Action,
     settings::PicksModel,
-    video::Edit,
 };
 use matinee_recommender::{Item, ItemIndex, Trainer, ViewerHistory};
 use matinee_tests::{Targets, peak_memory_mb};

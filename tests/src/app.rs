@@ -5,9 +5,10 @@ use matinee::local::{
     Options, Stack,
     fault_proxy::{Call, Target},
 };
+use matinee_base::{Connections, variable};
 use matinee_domain::{VideoId, feed::seen_entries};
 use matinee_runtime::tokens::{Claims, Signer, TokenSubject};
-use matinee_store::{Connections, variable};
+use matinee_store::StoreClients;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

@@ -13,7 +13,7 @@ use axum::{
     routing::{get, post},
     serve::ListenerExt,
 };
-use matinee_store::Environment;
+use matinee_base::Environment;
 use serde_json::Value;
 use tokio::{
     net::TcpListener,

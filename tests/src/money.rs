@@ -36,7 +36,7 @@ impl Client {
 
 impl App {
     pub async fn grant(&self, user: &str, kind: &str, amount: u64) {
-        let (path, key) = (format!("/v1/admin/users/{user}/coins"), matinee_store::unique_id());
+        let (path, key) = (format!("/v1/admin/users/{user}/coins"), matinee_base::unique_id());
         let grant = json!({"amount": amount, "kind": kind, "reason": "A gift"});
         self.admin.post_with_key(&path, &key, grant).await.ok();
     }

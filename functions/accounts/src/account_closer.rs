@@ -1,14 +1,16 @@
 //! Closing an account. One transaction freezes it and removes every way in. The rest of its data is
 //! moved or erased afterwards, by each area's consumer of the event.
 
-use matinee_domain::{UserId, account::Account};
+use matinee_base::handles;
+use matinee_domain::{UserId, accounts::Account};
 use matinee_store::{
     Changes, Draft, Result, Write,
-    accounts::DeviceLists,
-    credentials::{Identities, LoginRecords},
-    handles,
+    accounts::{
+        DeviceLists,
+        credentials::{Identities, LoginRecords},
+        sessions::SessionLists,
+    },
     outbox::Outbox,
-    sessions::SessionLists,
     sqs::topic,
 };
 

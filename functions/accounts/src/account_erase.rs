@@ -6,22 +6,25 @@
 
 use std::{sync::Arc, time::Duration};
 
+use matinee_base::{Clock, handles, random_id};
 use matinee_domain::{
     TransferId, UserId,
-    account::{Account, AccountStatus, InactiveAccount},
+    accounts::{Account, AccountStatus, InactiveAccount},
     wallet::{TransferDirection, Wallet},
 };
 use matinee_providers::partner::Partner;
 use matinee_runtime::{
     Function,
     http::{
-        EmptyReply, Id, Problem, Query, Routes, SessionCheck, State, StatusCode, ViewerSession,
-        routes, until_saved,
+        EmptyReply, ErrorCode, Id, Problem, Query, Routes, SessionCheck, State, StatusCode,
+        ViewerSession, routes, until_saved,
     },
 };
 use matinee_store::{
-    Changes, Clock, Read, Write, accounts::Accounts, credentials::LoginRecords, handles,
-    ledger::Ledger, random_id, settings::SettingsStore,
+    Changes, Read, Write,
+    accounts::{Accounts, credentials::LoginRecords},
+    operations::settings::SettingsStore,
+    wallet::Ledger,
 };
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -138,7 +141,7 @@ impl Eraser {
             Ok(()) => {}
             // Only staff delete a disabled account, or deleting would free a banned phone.
             Err(InactiveAccount::Disabled) if requester == Requester::Staff => {}
-            Err(barred) => return Err(Problem::conflict("ACCOUNT_NOT_ACTIVE", barred)),
+            Err(barred) => return Err(Problem::new(ErrorCode::AccountNotActive, barred)),
         }
 
         let reclaim = self.reclaim(account).await?;

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
+use matinee_base::{Clock, handles};
 use matinee_runtime::{
     Function,
     http::{Cursor, Json, List, Query, Reply, Routes, SessionCheck, State, ViewerSession, routes},
 };
 use matinee_store::{
-    Clock, Read,
-    accounts::{Accounts, DeviceLists},
-    credentials::LoginRecords,
-    handles,
+    Read,
+    accounts::{Accounts, DeviceLists, credentials::LoginRecords},
 };
 use serde::Deserialize;
 use utoipa::IntoParams;

@@ -1,14 +1,16 @@
 //! Apple's server notifications, by which it reports that a person has left the app.
 
 use chrono::TimeDelta;
-use matinee_domain::{SessionId, account::Identity, settings::Settings};
+use matinee_base::handles;
+use matinee_domain::{SessionId, accounts::Identity, settings::Settings};
 use matinee_providers::oidc::{IdTokenError, IdTokens, Revocation};
 use matinee_runtime::http::Problem;
 use matinee_store::{
     Read,
-    credentials::{Identities, LoginRecords},
-    handles,
-    sessions::SessionWriter,
+    accounts::{
+        credentials::{Identities, LoginRecords},
+        sessions::SessionWriter,
+    },
 };
 
 /// The issuer's name in the `oidc` settings.

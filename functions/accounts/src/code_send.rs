@@ -4,25 +4,23 @@
 use std::sync::Arc;
 
 use chrono::{DateTime, TimeDelta, Utc};
+use matinee_base::{Clock, handles, metrics::Metric, random_six_digits};
 use matinee_domain::{
     Invalid,
-    account::{Identity, Phone},
+    accounts::{Identity, Phone},
     rate::Rate,
     settings::Settings,
 };
 use matinee_providers::sms::{CodeMessage, Sms, SmsError};
 use matinee_runtime::{
     Function,
-    http::{Body, ClientIp, Json, Problem, Reply, Routes, State, routes, until_saved},
+    http::{Body, ClientIp, ErrorCode, Json, Problem, Reply, Routes, State, routes, until_saved},
 };
 use matinee_store::{
-    Clock, Read, Write,
-    credentials::{Identities, PhoneCodes},
-    handles,
+    Read, Write,
+    accounts::credentials::{Identities, PhoneCodes},
     limiter::{RateLimitKey, RateLimiter},
-    metrics::Metric,
-    random_six_digits,
-    settings::SettingsStore,
+    operations::settings::SettingsStore,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -71,13 +69,13 @@ async fn send_code(
     Body(CodeRequest { phone }): Body<CodeRequest>,
 ) -> Reply<CodeSent> {
     let Sms(Some(provider)) = &sender.sms else {
-        return Err(Problem::forbidden("SMS_OFF", "This deployment has no SMS provider."));
+        return Err(Problem::new(ErrorCode::SmsOff, "This deployment has no SMS provider."));
     };
     let settings = sender.settings.recent().await?;
     let phone = Phone::parse(&phone, &settings.phone_region)?;
     if !settings.sends_codes_to(phone.country()) {
         let detail = format!("Codes are not sent to the country {}.", phone.country());
-        return Err(Problem::forbidden("COUNTRY_NOT_ALLOWED", detail));
+        return Err(Problem::new(ErrorCode::CountryNotAllowed, detail));
     }
 
     let code = random_six_digits();

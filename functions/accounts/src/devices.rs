@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     DeviceId, UserId,
-    account::{Device, DeviceDetails, Devices},
+    accounts::{Device, DeviceDetails, Devices},
 };
 use matinee_runtime::{
     Function,
@@ -14,9 +15,8 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Changes, Clock, Read, Write,
+    Changes, Read, Write,
     accounts::{Accounts, DeviceLists},
-    handles,
 };
 
 pub fn function() -> Function {

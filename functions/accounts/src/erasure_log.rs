@@ -4,11 +4,10 @@
 
 use std::sync::Arc;
 
+use matinee_base::{Clock, handles};
 use matinee_domain::event::{Event, Topic};
 use matinee_runtime::{Failure, Function};
-use matinee_store::{
-    Clock, Write, erasures::ErasureLog, handles, outbox::OutboxAcks, sqs::Message,
-};
+use matinee_store::{Write, accounts::erasures::ErasureLog, outbox::OutboxAcks, sqs::Message};
 
 pub fn function() -> Function {
     Function::batch_consumer("erasure-log", &[Topic::Closures], 1, consume).timeout_seconds(300)

@@ -3,13 +3,16 @@
 use std::sync::Arc;
 
 use chrono::NaiveDate;
-use matinee_domain::{UserId, account::Account, settings::AccountSettings};
+use matinee_base::{Clock, handles};
+use matinee_domain::{UserId, accounts::Account, settings::AccountSettings};
 use matinee_runtime::{
     Function,
     http::{Id, Json, List, Paging, Problem, Query, Reply, Routes, State, routes, until_saved},
 };
 use matinee_store::{
-    Changes, Clock, Read, Write, accounts::Accounts, erasures::ErasureLog, handles, ledger::Ledger,
+    Changes, Read, Write,
+    accounts::{Accounts, erasures::ErasureLog},
+    wallet::Ledger,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};

@@ -2,20 +2,21 @@
 
 use std::collections::HashMap;
 
+use matinee_base::handles;
 use matinee_domain::{ReviewId, UserId, VideoId, name_of};
 use matinee_store::{
     Draft, PageRequest, Paged, Read, Result,
     accounts::Accounts,
-    behaviour::{AbuseLog, ArchiveReader, BehaviourLog},
-    catalog::Catalog,
+    catalog::{Catalog, drama_reactions::DramaReactions},
     community::{Authorships, CreditRecords, Posts, Relations, ReporterLinks, Reports, Votes},
     conversion::{Experiments, FunnelProgressRecords, ImpressionRecords, Participants},
-    drama_reactions::DramaReactions,
-    handles,
-    history::{Histories, Watches},
-    ledger::{Callbacks, Ledger, Orders, PaymentList, Payments},
+    discovery::behaviour::{AbuseLog, ArchiveReader, BehaviourLog},
+    interactions::{
+        history::{Histories, Watches},
+        reactions::{Reactions, RecentReactionRecords},
+    },
     publishing::{PostedVideos, Reviews, UploadQuotas, Uploads},
-    reactions::{Reactions, RecentReactionRecords},
+    wallet::{Callbacks, Ledger, Orders, PaymentList, Payments},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

@@ -2,17 +2,17 @@
 //! works for a caller whose first request failed or lost its reply.
 
 use chrono::{DateTime, Utc};
+use matinee_base::{Clock, handles, random_secret};
 use matinee_domain::{
     Invalid,
-    account::{CodeRefusal, Identity, Phone, PhoneCode, SpentIdToken},
+    accounts::{CodeRefusal, Identity, Phone, PhoneCode, SpentIdToken},
     settings::Settings,
 };
 use matinee_providers::oidc::{IdToken, IdTokenError, IdTokens};
-use matinee_runtime::http::{Problem, until_saved};
+use matinee_runtime::http::{ErrorCode, Problem, until_saved};
 use matinee_store::{
-    Changes, Clock, Write,
-    credentials::{PhoneCodes, SpentIdTokens},
-    handles, random_secret,
+    Changes, Write,
+    accounts::credentials::{PhoneCodes, SpentIdTokens},
 };
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -72,7 +72,7 @@ impl From<Identity> for Proven {
 }
 
 pub fn id_token_used() -> Problem {
-    Problem::unauthorized("ID_TOKEN_INVALID", "The ID token was used before. Ask for a new one.")
+    Problem::new(ErrorCode::IdTokenInvalid, "The ID token was used before. Ask for a new one.")
 }
 
 handles! {
@@ -121,11 +121,11 @@ impl Proofs {
             return Ok(Some(Proven { spending: Changes::of(&sent), first_used_at, ..proven }));
         };
         let code = match refusal {
-            CodeRefusal::Wrong => "CODE_WRONG",
-            CodeRefusal::Void => "CODE_VOID",
+            CodeRefusal::Wrong => ErrorCode::CodeWrong,
+            CodeRefusal::Void => ErrorCode::CodeVoid,
             CodeRefusal::Held => return Ok(None),
         };
-        if sent.save().await? { Err(Problem::unauthorized(code, refusal)) } else { Ok(None) }
+        if sent.save().await? { Err(Problem::new(code, refusal)) } else { Ok(None) }
     }
 
     /// A failure here changes nothing for the caller: the hold on the code ends by itself.
@@ -154,7 +154,7 @@ impl Proofs {
         match self.id_tokens.verify(issuer, id_token.trim(), nonce.as_deref()).await {
             Ok(token) => Ok(VerifiedIdToken { provider, token }),
             Err(IdTokenError::Outage(outage)) => Err(Problem::outage(outage)),
-            Err(refusal) => Err(Problem::unauthorized("ID_TOKEN_INVALID", refusal)),
+            Err(refusal) => Err(Problem::new(ErrorCode::IdTokenInvalid, refusal)),
         }
     }
 

@@ -1,12 +1,13 @@
 //! What an account's identities carry with them when the account is deleted.
 
+use matinee_base::{Clock, handles};
 use matinee_domain::{
-    account::{Account, PriorUse},
+    accounts::{Account, PriorUse},
     wallet::Wallet,
 };
 use matinee_store::{
-    Changes, Clock, Read, Result, Write, credentials::LoginRecords,
-    former_identities::FormerIdentities, handles,
+    Changes, Read, Result, Write,
+    accounts::{credentials::LoginRecords, former_identities::FormerIdentities},
 };
 
 handles! {

@@ -22,3 +22,25 @@ mod identity_proofs;
 mod identity_records;
 mod session_tokens;
 mod sign_in_service;
+
+use matinee_runtime::Function;
+
+/// Every Lambda of this area.
+pub fn functions() -> Vec<Function> {
+    vec![
+        account_erase::function(),
+        account_export::function(),
+        code_send::function(),
+        devices::function(),
+        erasure_log::function(),
+        erasure_replay::function(),
+        logins::function(),
+        profile::function(),
+        session_refresh::function(),
+        sign_in::function(),
+        user_admin::function(),
+        user_export::function(),
+        user_import::function(),
+        user_token::function(),
+    ]
+}

@@ -4,26 +4,28 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use matinee_app::passwords;
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     SessionId,
-    account::{Account, Identity, IdentityOwner, Logins, PriorUse, check_password},
+    accounts::{Account, Identity, IdentityOwner, Logins, PriorUse, check_password},
 };
 use matinee_runtime::{
     Function,
     http::{
-        Body, ClientIp, EmptyReply, Id, Json, Path, Problem, Reply, Routes, SessionCheck, State,
-        StatusCode, ViewerSession, routes, until_saved,
+        Body, ClientIp, EmptyReply, ErrorCode, Id, Json, Path, Problem, Reply, Routes,
+        SessionCheck, State, StatusCode, ViewerSession, routes, until_saved,
     },
 };
 use matinee_store::{
-    Changes, Clock, Draft, Read, Write,
-    accounts::Accounts,
-    credentials::{Identities, LoginRecords},
-    former_identities::FormerIdentities,
-    handles,
-    ledger::Ledger,
-    sessions::{SessionLists, SessionWriter},
-    settings::SettingsStore,
+    Changes, Draft, Read, Write,
+    accounts::{
+        Accounts,
+        credentials::{Identities, LoginRecords},
+        former_identities::FormerIdentities,
+        sessions::{SessionLists, SessionWriter},
+    },
+    operations::settings::SettingsStore,
+    wallet::Ledger,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -167,8 +169,8 @@ async fn unlink_identity(
         let identity =
             editing.logins().unlink(&provider).ok_or_else(|| Problem::not_found("identity"))?;
         if editing.logins().identities.is_empty() {
-            return Err(Problem::conflict(
-                "LAST_IDENTITY",
+            return Err(Problem::new(
+                ErrorCode::LastIdentity,
                 "It is the only way into this account.",
             ));
         }
@@ -203,7 +205,10 @@ async fn set_password(
         let mut editing = own.edit(&signed_in).await?;
         let logins = editing.logins();
         if !logins.has(Identity::PHONE) {
-            return Err(Problem::conflict("PHONE_REQUIRED", "Add a phone to the account first."));
+            return Err(Problem::new(
+                ErrorCode::PhoneRequired,
+                "Add a phone to the account first.",
+            ));
         }
         logins.set_password(passwords::hash(&password).await?);
         logins.sessions.end(|id| Some(id) != signed_in.1.as_ref());
@@ -273,7 +278,7 @@ impl OwnLogins {
             .any(|live| Some(&live.id) == session.as_ref() && live.is_recent(now));
         if !is_recent {
             let detail = "This needs a sign-in within the last 10 minutes.";
-            return Err(Problem::forbidden("RECENT_SIGN_IN_REQUIRED", detail));
+            return Err(Problem::new(ErrorCode::RecentSignInRequired, detail));
         }
         Ok(Editing { guard: actor.guard, record })
     }
@@ -288,14 +293,14 @@ impl OwnLogins {
         let mut editing = self.edit(signed_in).await?;
         let mut owner = self.identities.load(&identity).await?;
         if owner.get_or_insert_with(|| IdentityOwner { user_id: user.clone() }).user_id != *user {
-            return Err(Problem::conflict(
-                "IDENTITY_TAKEN",
+            return Err(Problem::new(
+                ErrorCode::IdentityTaken,
                 "That identity opens another account.",
             ));
         }
         if !editing.logins().has_room_for(&identity) {
             let detail = "This account has as many identities as it can. Remove one first.";
-            return Err(Problem::conflict("LIMIT_REACHED", detail));
+            return Err(Problem::new(ErrorCode::LimitReached, detail));
         }
         let prior_use = self.former_identities.prior_use(&identity, self.clock.now()).await?;
         for displaced in editing.logins().link(identity) {

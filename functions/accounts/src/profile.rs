@@ -4,30 +4,28 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use matinee_app::people::Person;
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Fields, UserId,
-    account::{Account, LevelProgress, Profile},
-    check_version, take_version,
-    tier::Tier,
-    totals::{Counter, Subject},
-    wallet::Wallet,
+    accounts::{Account, LevelProgress, Profile},
+    check_version,
+    interactions::totals::{Counter, Subject},
+    take_version,
+    wallet::{Wallet, tier::Tier},
 };
 use matinee_runtime::{
     Function,
     http::{Body, Id, Json, Problem, Reply, Routes, State, Viewer, routes, until_saved},
 };
 use matinee_store::{
-    Clock, Read, StoreError, Write,
+    Read, StoreError, Write,
     accounts::Accounts,
     community::{Relations, WordFilters},
-    counters::Counters,
-    handles,
-    history::Histories,
-    ledger::Ledger,
+    interactions::{counters::Counters, history::Histories, reactions::RecentReactionRecords},
+    operations::settings::SettingsStore,
     outbox::Outbox,
-    reactions::RecentReactionRecords,
-    settings::SettingsStore,
     sqs::topic,
+    wallet::Ledger,
 };
 use serde::Serialize;
 use utoipa::ToSchema;

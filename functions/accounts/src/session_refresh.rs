@@ -2,21 +2,23 @@
 
 use std::sync::Arc;
 
+use matinee_base::{Clock, handles, random_secret};
 use matinee_domain::{
     Invalid,
-    account::{RefreshRefusal, RefreshToken},
+    accounts::{RefreshRefusal, RefreshToken},
 };
 use matinee_runtime::{
     Function,
     http::{
-        Body, EmptyReply, Json, Problem, Reply, Routes, State, StatusCode, ViewerSession, routes,
-        until_saved,
+        Body, EmptyReply, ErrorCode, Json, Problem, Reply, Routes, State, StatusCode,
+        ViewerSession, routes, until_saved,
     },
     tokens::Signer,
 };
 use matinee_store::{
-    Clock, Read, Write, accounts::Accounts, credentials::LoginRecords, handles, random_secret,
-    sessions::SessionWriter, settings::SettingsStore,
+    Read, Write,
+    accounts::{Accounts, credentials::LoginRecords, sessions::SessionWriter},
+    operations::settings::SettingsStore,
 };
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -43,10 +45,10 @@ handles! {
 
 fn refused(refusal: RefreshRefusal) -> Problem {
     let code = match refusal {
-        RefreshRefusal::Unknown => "SESSION_ENDED",
-        RefreshRefusal::Reused => "REFRESH_TOKEN_REUSED",
+        RefreshRefusal::Unknown => ErrorCode::SessionEnded,
+        RefreshRefusal::Reused => ErrorCode::RefreshTokenReused,
     };
-    Problem::unauthorized(code, refusal)
+    Problem::new(code, refusal)
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -1,7 +1,7 @@
 //! What a sign-in or a refresh answers with.
 
 use chrono::{DateTime, Utc};
-use matinee_domain::{UserId, account::RefreshToken, settings::Settings};
+use matinee_domain::{UserId, accounts::RefreshToken, settings::Settings};
 use matinee_runtime::{
     http::Problem,
     tokens::{Claims, Signer, TokenSubject},

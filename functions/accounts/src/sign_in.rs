@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use matinee_app::passwords::{Attempt, Passwords};
-use matinee_domain::account::{Identity, Phone};
+use matinee_base::{Clock, handles, random_secret};
+use matinee_domain::accounts::{Identity, Phone};
 use matinee_runtime::{
     Function,
     http::{
@@ -12,10 +13,9 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Clock, Read, handles,
+    Read,
     limiter::{RateLimitKey, RateLimiter},
-    random_secret,
-    settings::SettingsStore,
+    operations::settings::SettingsStore,
 };
 use serde::Deserialize;
 use utoipa::ToSchema;

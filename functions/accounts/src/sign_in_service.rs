@@ -8,24 +8,24 @@
 //! Each is one transaction that depends on the identity's owner, so racing first logins make one
 //! account.
 
+use matinee_base::{Clock, handles, metrics::Metric, random_id, random_six_digits};
 use matinee_domain::{
     UserId,
-    account::{Account, Identity, IdentityOwner, InactiveAccount, RefreshToken},
+    accounts::{Account, Identity, IdentityOwner, InactiveAccount, RefreshToken},
     settings::Settings,
 };
 use matinee_runtime::{
-    http::{Problem, ViewerSession},
+    http::{ErrorCode, Problem, ViewerSession},
     tokens::Signer,
 };
 use matinee_store::{
-    Clock, Draft, Read, Write,
-    accounts::Accounts,
-    credentials::{Identities, LoginRecords},
-    former_identities::FormerIdentities,
-    handles,
-    metrics::Metric,
-    random_id, random_six_digits,
-    sessions::SessionLists,
+    Draft, Read, Write,
+    accounts::{
+        Accounts,
+        credentials::{Identities, LoginRecords},
+        former_identities::FormerIdentities,
+        sessions::SessionLists,
+    },
 };
 
 use crate::{
@@ -57,7 +57,7 @@ handles! {
 }
 
 pub fn wrong_credentials() -> Problem {
-    Problem::unauthorized("CREDENTIALS_WRONG", "No account has these credentials.")
+    Problem::new(ErrorCode::CredentialsWrong, "No account has these credentials.")
 }
 
 impl Admission {

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Fields, UserId,
-    account::{Account, AccountStatus, Device, Identity, Phone, Profile},
+    accounts::{Account, AccountStatus, Device, Identity, Phone, Profile},
     check_version,
 };
 use matinee_runtime::{
@@ -13,14 +14,15 @@ use matinee_runtime::{
     http::{Body, Id, Json, List, Problem, Query, Reply, Routes, State, routes, until_saved},
 };
 use matinee_store::{
-    Changes, Clock, Read, StoreError, Write,
-    accounts::{Accounts, DeviceLists},
+    Changes, Read, StoreError, Write,
+    accounts::{
+        Accounts, DeviceLists,
+        credentials::{Identities, LoginRecords},
+        sessions::SessionWriter,
+    },
     community::HiddenCreatorIndex,
-    credentials::{Identities, LoginRecords},
-    handles,
+    operations::settings::SettingsStore,
     outbox::Outbox,
-    sessions::SessionWriter,
-    settings::SettingsStore,
     sqs::topic,
 };
 use serde::{Deserialize, Serialize};

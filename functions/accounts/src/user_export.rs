@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use matinee_domain::account::UserRow;
+use matinee_domain::accounts::UserRow;
 use matinee_runtime::{
     Function,
     http::{ExportPaging, List, Query, Reply, Routes, State, routes},
 };
-use matinee_store::exports::UserScan;
+use matinee_store::operations::exports::UserScan;
 
 pub fn function() -> Function {
     Function::endpoint("user-export", Routes::new().routes(routes!(export_users)))

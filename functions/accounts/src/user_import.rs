@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use matinee_base::{Clock, handles, random_six_digits};
 use matinee_domain::{
     Fields, Invalid,
-    account::{Account, AccountStatus, IdentityOwner, UserRow},
-    import::{Effect, ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, typed},
+    accounts::{Account, AccountStatus, IdentityOwner, UserRow},
+    operations::import::{Effect, ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, typed},
     settings::Settings,
 };
 use matinee_runtime::{
@@ -13,16 +14,16 @@ use matinee_runtime::{
     http::{Body, Import, Problem, Reply, Routes, State, routes, until_saved},
 };
 use matinee_store::{
-    Changes, Clock, Read, Write,
-    accounts::Accounts,
+    Changes, Read, Write,
+    accounts::{
+        Accounts,
+        credentials::{Identities, LoginRecords},
+        former_identities::FormerIdentities,
+        sessions::SessionLists,
+    },
     community::HiddenCreatorIndex,
-    credentials::{Identities, LoginRecords},
-    former_identities::FormerIdentities,
-    handles,
+    operations::settings::SettingsStore,
     outbox::Outbox,
-    random_six_digits,
-    sessions::SessionLists,
-    settings::SettingsStore,
     sqs::topic,
 };
 

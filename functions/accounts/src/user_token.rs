@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
-use matinee_domain::{UserId, account::Account};
+use matinee_base::{Clock, handles, random_six_digits};
+use matinee_domain::{UserId, accounts::Account};
 use matinee_runtime::{
     Function,
-    http::{Body, Id, Json, Problem, Reply, Routes, State, routes, until_saved},
+    http::{Body, ErrorCode, Id, Json, Problem, Reply, Routes, State, routes, until_saved},
     tokens::{Claims, Signer, TokenSubject},
 };
-use matinee_store::{
-    Clock, Read, Write, accounts::Accounts, handles, random_six_digits, settings::SettingsStore,
-};
+use matinee_store::{Read, Write, accounts::Accounts, operations::settings::SettingsStore};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -59,7 +58,9 @@ async fn issue_token(
         let account = draft.get_or_insert_with(|| {
             Account::new(id.clone(), now, &settings.accounts, &random_six_digits())
         });
-        account.check_active().map_err(|barred| Problem::conflict("ACCOUNT_NOT_ACTIVE", barred))?;
+        account
+            .check_active()
+            .map_err(|barred| Problem::new(ErrorCode::AccountNotActive, barred))?;
         Ok(draft.save().await?.then_some(()))
     })
     .await?;

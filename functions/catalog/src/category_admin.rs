@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use matinee_domain::{CategoryId, check_version, drama::Category};
+use matinee_domain::{CategoryId, catalog::drama::Category, check_version};
 use matinee_runtime::{
     Function,
     http::{Body, EmptyReply, Id, Json, Reply, Routes, State, StatusCode, routes, until_saved},

@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
 use matinee_domain::{
     DramaId, Fields, Invalid,
-    drama::{Drama, DramaDetails},
+    catalog::drama::{Drama, DramaDetails},
 };
 use matinee_runtime::{
     Function,

@@ -3,15 +3,15 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use futures::TryStreamExt;
-use matinee_domain::{
+use matinee_base::{Clock, handles};
+use matinee_domain::catalog::{
     drama::TagHeats,
     visibility::{Surface, VisibilityContext},
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Clock, Read, Write,
+    Read, Write,
     catalog::{DramaCacheWriter, Dramas, HotTags, ModuleSnapshot},
-    handles,
 };
 use serde::Serialize;
 

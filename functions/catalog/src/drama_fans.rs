@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use matinee_base::handles;
 use matinee_domain::{
     DramaId,
-    drama::{DramaReaction, DramaReactionChange},
+    catalog::drama::{DramaReaction, DramaReactionChange},
     rate::Rate,
 };
 use matinee_runtime::{
@@ -17,8 +18,7 @@ use matinee_runtime::{
 use matinee_store::{
     Changes, Paged, Read, Write,
     accounts::Accounts,
-    drama_reactions::{DramaReactionList, DramaReactions},
-    handles,
+    catalog::drama_reactions::{DramaReactionList, DramaReactions},
     limiter::{RateLimitKey, RateLimiter},
     outbox::Outbox,
     sqs::topic,

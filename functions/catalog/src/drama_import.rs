@@ -2,17 +2,20 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use matinee_base::handles;
 use matinee_domain::{
     DramaId, FieldError, Fields, Invalid, VideoId,
-    drama::DramaDetails,
-    import::{Effect, ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, typed},
-    video::{Edit, IncomingMedia, Video},
+    catalog::{
+        drama::DramaDetails,
+        video::{Edit, IncomingMedia, Video},
+    },
+    operations::import::{Effect, ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, typed},
 };
 use matinee_runtime::{
     Function,
     http::{Body, Import, Problem, Reply, Routes, State, routes, until_saved},
 };
-use matinee_store::{Write, catalog::CategoryTree, handles};
+use matinee_store::{Write, catalog::CategoryTree};
 use serde::Deserialize;
 use serde_json::json;
 use utoipa::ToSchema;

@@ -3,10 +3,13 @@
 use std::sync::Arc;
 
 use matinee_app::cards::{Card, Cards};
+use matinee_base::handles;
 use matinee_domain::{
     ActorId, CategoryId, Invalid,
-    drama::{Category, Facet, MediaType, TagHeat},
-    visibility::Surface,
+    catalog::{
+        drama::{Category, Facet, MediaType, TagHeat},
+        visibility::Surface,
+    },
 };
 use matinee_runtime::{
     Function,
@@ -15,7 +18,6 @@ use matinee_runtime::{
 use matinee_store::{
     PageRequest, Paged, Read,
     catalog::{CategoryTree, HotTags, SortIndexes},
-    handles,
 };
 use serde::Deserialize;
 use utoipa::IntoParams;

@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use matinee_app::editor::Editor;
 use matinee_domain::{
     Invalid, VideoId,
-    drama::Drama,
-    video::{IncomingMedia, PricingChange},
+    catalog::{
+        drama::Drama,
+        video::{IncomingMedia, PricingChange},
+    },
 };
 use matinee_runtime::http::Problem;
 

@@ -3,22 +3,23 @@
 use std::sync::Arc;
 
 use matinee_app::cards::{Card, Cards, VideoBatch};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     DramaId, VideoId,
-    drama::{Category, Drama},
-    gone::Gone,
-    unlocks::Unlocks,
-    visibility::{Surface, VisibilityContext},
+    catalog::{
+        drama::{Category, Drama},
+        gone::Gone,
+        visibility::{Surface, VisibilityContext},
+    },
+    wallet::unlocks::Unlocks,
 };
 use matinee_runtime::{
     Function,
     http::{Id, Json, List, Paging, Problem, Query, Reply, Routes, State, Viewer, routes},
 };
 use matinee_store::{
-    Clock, PageRequest, Paged, Read,
-    catalog::{DramaCache, DramaPage, EpisodeGrid},
-    drama_reactions::DramaReactions,
-    handles,
+    PageRequest, Paged, Read,
+    catalog::{DramaCache, DramaPage, EpisodeGrid, drama_reactions::DramaReactions},
 };
 use serde::Serialize;
 use utoipa::ToSchema;

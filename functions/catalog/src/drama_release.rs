@@ -5,11 +5,12 @@
 use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream};
+use matinee_base::{Clock, handles};
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Clock, StoreError, Write,
+    StoreError, Write,
     catalog::{Dramas, SortIndexes},
-    handles, until_saved,
+    until_saved,
 };
 use serde::Serialize;
 

@@ -3,19 +3,21 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use chrono::{DateTime, Utc};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     DramaId, UserId,
-    drama::{Drama, DramaDetails, DramaReaction},
-    totals::Counter,
-    unlocks::Unlocks,
-    visibility::{Surface, VisibilityContext},
+    catalog::{
+        drama::{Drama, DramaDetails, DramaReaction},
+        visibility::{Surface, VisibilityContext},
+    },
+    interactions::totals::Counter,
+    wallet::unlocks::Unlocks,
 };
 use matinee_store::{
-    Clock, PageRequest, Paged, Read, Result,
+    PageRequest, Paged, Read, Result,
     catalog::{Catalog, VisibilityLoader},
     community::CreatorFilters,
-    handles,
-    ledger::EntitlementsReader,
+    wallet::EntitlementsReader,
 };
 use serde::Serialize;
 use utoipa::ToSchema;

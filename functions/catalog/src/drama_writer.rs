@@ -6,17 +6,19 @@
 
 use chrono::{DateTime, SubsecRound, Utc};
 use matinee_app::editor::Editor;
+use matinee_base::handles;
 use matinee_domain::{
-    DramaId, Fields, check_version,
-    drama::{Categories, Drama},
-    take_id, take_version,
-    video::VideoStatus,
+    DramaId, Fields,
+    catalog::{
+        drama::{Categories, Drama},
+        video::VideoStatus,
+    },
+    check_version, take_id, take_version,
 };
 use matinee_runtime::http::{Problem, until_saved};
 use matinee_store::{
     Read,
     catalog::{CategoryTree, DramaCacheWriter},
-    handles,
 };
 
 use crate::{

@@ -6,10 +6,12 @@ use futures::{StreamExt, TryStreamExt, stream};
 use matinee_app::editor::{Editor, Mode};
 use matinee_domain::{
     Digest, Fields, Invalid, VideoId,
-    drama::{Drama, Schedule},
+    catalog::{
+        drama::{Drama, Schedule},
+        video::{Edit, EditError, Video, VideoStatus},
+    },
     patched,
     settings::Settings,
-    video::{Edit, EditError, Video, VideoStatus},
 };
 use matinee_runtime::http::Problem;
 use serde::{Deserialize, Serialize};
@@ -18,7 +20,7 @@ use utoipa::ToSchema;
 
 use crate::video_admin::VideoFields;
 
-pub const MAX_EPISODES: usize = matinee_domain::import::MAX_EPISODE_ROWS;
+pub const MAX_EPISODES: usize = matinee_domain::operations::import::MAX_EPISODE_ROWS;
 const PARALLEL_WRITES: usize = 8;
 
 #[derive(Default, Serialize, Deserialize, ToSchema)]

@@ -24,3 +24,28 @@ mod drama_view;
 mod drama_writer;
 mod episode_batch;
 mod source_fetch;
+
+use matinee_runtime::Function;
+
+/// Every Lambda of this area.
+pub fn functions() -> Vec<Function> {
+    vec![
+        category_admin::function(),
+        drama_admin::function(),
+        drama_digest::function(),
+        drama_fans::function(),
+        drama_import::function(),
+        drama_lists::function(),
+        drama_read::function(),
+        drama_release::function(),
+        module_admin::function(),
+        module_read::function(),
+        submission_admin::function(),
+        update_markers::function(),
+        video_admin::function(),
+        video_import::function(),
+        video_read::function(),
+        work_edit::function(),
+        works::function(),
+    ]
+}

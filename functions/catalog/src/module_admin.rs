@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use matinee_domain::{
-    Fields, ModuleId, check_version,
-    module::{MAX_MODULES, Module, ModuleDetails},
-    take_id, take_version,
+    Fields, ModuleId,
+    catalog::module::{MAX_MODULES, Module, ModuleDetails},
+    check_version, take_id, take_version,
 };
 use matinee_runtime::{
     Function,
     http::{
-        Body, EmptyReply, Id, Json, List, Problem, Reply, Routes, State, StatusCode, Versioned,
-        routes, until_saved,
+        Body, EmptyReply, ErrorCode, Id, Json, List, Problem, Reply, Routes, State, StatusCode,
+        Versioned, routes, until_saved,
     },
 };
 use matinee_store::{Write, catalog::ModuleRecords};
@@ -65,8 +65,8 @@ async fn replace_module(
 ) -> Reply<Module> {
     let others = records.all().await?.into_iter().filter(|other| other.id != id);
     if others.count() >= MAX_MODULES {
-        return Err(Problem::conflict(
-            "LIMIT_REACHED",
+        return Err(Problem::new(
+            ErrorCode::LimitReached,
             format!("The limit on modules is {MAX_MODULES}."),
         ));
     }

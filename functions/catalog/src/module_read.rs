@@ -3,10 +3,13 @@
 use std::sync::Arc;
 
 use matinee_app::cards::{Card, Cards};
+use matinee_base::{handles, unique_id};
 use matinee_domain::{
     DramaId, Fingerprint, ModuleId, VideoId,
-    module::{CuratedPick, Module, Sort, SortRule},
-    visibility::Surface,
+    catalog::{
+        module::{CuratedPick, Module, Sort, SortRule},
+        visibility::Surface,
+    },
 };
 use matinee_runtime::{
     Function,
@@ -15,7 +18,6 @@ use matinee_runtime::{
 use matinee_store::{
     PageRequest, Paged, StoreError,
     catalog::{ModuleOrder, SortIndexes},
-    handles, unique_id,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};

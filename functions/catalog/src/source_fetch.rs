@@ -1,13 +1,14 @@
 //! An imported row's `sourceUrl`, which is fetched and transcoded by way of a review.
 
 use matinee_app::submissions::Submissions;
+use matinee_base::handles;
 use matinee_domain::{
     Fields, Invalid, ReviewId,
-    import::RowResult,
+    catalog::video::{Video, VideoStatus},
+    operations::import::RowResult,
     publishing::{MediaRequest, ProposedVideo, ReviewTarget, Step, Submitter},
-    video::{Video, VideoStatus},
 };
-use matinee_store::{Result, handles};
+use matinee_store::Result;
 use serde_json::Value;
 
 pub struct Fetch {

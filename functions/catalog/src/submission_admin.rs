@@ -5,16 +5,16 @@
 use std::sync::Arc;
 
 use matinee_app::{editor::Mode, submissions::Submissions};
+use matinee_base::handles;
 use matinee_domain::{
     DramaId, Fields, Invalid, ReviewId, VideoId,
+    catalog::video::{Edit, IncomingMedia, VideoStatus},
     publishing::{MediaRequest, Proposal, ProposedVideo, ReviewTarget, Submitter, Uploader},
-    video::{Edit, IncomingMedia, VideoStatus},
 };
 use matinee_runtime::{
     Function,
-    http::{Body, Id, Json, Problem, Reply, Routes, Staff, State, routes},
+    http::{Body, ErrorCode, Id, Json, Problem, Reply, Routes, Staff, State, routes},
 };
-use matinee_store::handles;
 use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -50,10 +50,10 @@ struct VideoSubmission {
 #[derive(Serialize, ToSchema)]
 struct DramaSubmission {
     #[serde(flatten)]
-    details: matinee_domain::drama::DramaDetails,
+    details: matinee_domain::catalog::drama::DramaDetails,
     /// Each has an `episodeNumber`. Others are left alone.
     episodes: Vec<VideoSubmission>,
-    schedule: Option<matinee_domain::drama::Schedule>,
+    schedule: Option<matinee_domain::catalog::drama::Schedule>,
 }
 
 /// Send a video for review
@@ -159,8 +159,8 @@ fn check_no_status(fields: &Fields) -> Result<(), Invalid> {
 
 fn check_not_removed(status: Option<VideoStatus>) -> Result<(), Problem> {
     match status {
-        Some(VideoStatus::Removed) => Err(Problem::conflict(
-            "TAKEN_DOWN",
+        Some(VideoStatus::Removed) => Err(Problem::new(
+            ErrorCode::TakenDown,
             "It was taken down. Set its status to bring it back first.",
         )),
         _ => Ok(()),

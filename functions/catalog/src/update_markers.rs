@@ -7,7 +7,8 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
 use matinee_app::cards::{Cards, VideoBatch};
-use matinee_domain::{Day, ModuleId, VideoId, visibility::Surface};
+use matinee_base::handles;
+use matinee_domain::{Day, ModuleId, VideoId, catalog::visibility::Surface};
 use matinee_runtime::{
     Function,
     http::{Json, Reply, Routes, State, routes},
@@ -15,8 +16,7 @@ use matinee_runtime::{
 use matinee_store::{
     PageRequest, Paged, Read, Result,
     catalog::{ModuleOrder, SortIndexes},
-    handles,
-    settings::SettingsStore,
+    operations::settings::SettingsStore,
     shared_cache::SharedCache,
 };
 use serde::{Deserialize, Serialize};

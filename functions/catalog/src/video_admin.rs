@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
+use matinee_app::editor::{Editor, Mode};
 use matinee_domain::{
     Fields, VideoId,
-    counts::Counts,
-    video::Rendition,
-    video::{Content, Edit, Listing, Media, Video},
+    catalog::video::{Content, Edit, Listing, Media, Rendition, Video},
+    interactions::counts::Counts,
 };
 use matinee_runtime::{
     Function,
@@ -16,8 +16,6 @@ use matinee_runtime::{
 use matinee_store::Paged;
 use serde::Serialize;
 use utoipa::ToSchema;
-
-use matinee_app::editor::{Editor, Mode};
 
 use crate::admin_search::AdminSearch;
 

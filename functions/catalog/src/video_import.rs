@@ -8,19 +8,25 @@ use std::{
 use chrono::{DateTime, Utc};
 use futures::{StreamExt, TryStreamExt, future::try_join_all, stream};
 use matinee_app::editor::{Edited, Editor, Mode};
-pub use matinee_domain::import::{ImportResults, MAX_BODY_BYTES, MAX_ROWS, RowOutcome, RowResult};
+use matinee_base::handles;
 use matinee_domain::{
     DramaId, Fields, Invalid, VideoId,
-    drama::Drama,
-    video::{Edit, EditError, IncomingMedia, Media, PricingChange, Video, VideoStatus},
+    catalog::{
+        drama::Drama,
+        video::{Edit, EditError, IncomingMedia, Media, PricingChange, Video, VideoStatus},
+    },
 };
 use matinee_runtime::{
     Function,
     http::{Body, Json, Reply, Routes, State, routes},
 };
-use matinee_store::{StoreError, catalog::MAX_CREATED_AT_ONCE, handles};
+use matinee_store::{StoreError, catalog::MAX_CREATED_AT_ONCE};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+
+pub use matinee_domain::operations::import::{
+    ImportResults, MAX_BODY_BYTES, MAX_ROWS, RowOutcome, RowResult,
+};
 
 use crate::{
     source_fetch::{Fetch, Sources},

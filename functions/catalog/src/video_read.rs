@@ -7,13 +7,13 @@ use matinee_app::{
     gone::GoneVideos,
     visible_videos::VisibleVideos,
 };
-use matinee_domain::{VideoId, visibility::Surface};
+use matinee_base::handles;
+use matinee_domain::{VideoId, catalog::visibility::Surface};
 use matinee_runtime::{
     Function,
     http::{Id, Json, Problem, Query, Reply, Routes, State, Viewer, routes},
     signed_tokens::{SearchAccess, SignedTokens},
 };
-use matinee_store::handles;
 
 pub fn function() -> Function {
     Function::endpoint("video-read", Routes::new().routes(routes!(get_card)))

@@ -6,31 +6,30 @@ use matinee_app::{
     editor::{Editor, Mode},
     submissions::Submissions,
 };
+use matinee_base::{handles, random_id};
 use matinee_domain::{
-    ActivityId, Coins, Digest, Fields, Invalid, ReviewId, UploadId, UserId, VideoId, check_version,
-    is_blank,
+    ActivityId, Coins, Digest, Fields, Invalid, ReviewId, UploadId, UserId, VideoId,
+    catalog::video::{Access, Content, Edit, EditError, Video, VideoKind, VideoStatus, Visibility},
+    check_version, is_blank,
     publishing::{
         MediaRequest, ProposedVideo, Review, ReviewTarget, Step, Submitter, SubtitleUpload,
         Uploader,
     },
     rate::Rate,
-    video::{Access, Content, Edit, EditError, Video, VideoKind, VideoStatus, Visibility},
     without_unsafe_bidi,
 };
 use matinee_runtime::{
     Function,
     http::{
-        Body, Created, EmptyReply, Id, IdempotencyKey, Json, Problem, Reply, Routes, State,
-        StatusCode, Viewer, routes, until_saved,
+        Body, Created, EmptyReply, ErrorCode, Id, IdempotencyKey, Json, Problem, Reply, Routes,
+        State, StatusCode, Viewer, routes, until_saved,
     },
 };
 use matinee_store::{
     Changes, Read, Write,
     accounts::Accounts,
-    handles,
     limiter::{RateLimitKey, RateLimiter},
     publishing::{PostedVideo, PostedVideos},
-    random_id,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -265,7 +264,7 @@ fn check_episode_change(
     let would_publish = needs_review && video.listing.status != VideoStatus::Approved;
     if change.visibility.is_some() || would_publish {
         let detail = "An episode is published and hidden by its drama's editors.";
-        return Err(Problem::forbidden("NOT_YOURS", detail));
+        return Err(Problem::new(ErrorCode::NotYours, detail));
     }
     Ok(())
 }
@@ -282,9 +281,10 @@ async fn take_down_work(
 ) -> EmptyReply {
     work.accounts.load_active(&viewer).await??;
     work.change_own(&viewer, &id, |video| match video.listing.drama_id {
-        Some(_) => {
-            Err(Problem::forbidden("NOT_YOURS", "An episode is taken down by its drama's editors."))
-        }
+        Some(_) => Err(Problem::new(
+            ErrorCode::NotYours,
+            "An episode is taken down by its drama's editors.",
+        )),
         None => Ok(vec![("status", json!("REMOVED"))]),
     })
     .await?;

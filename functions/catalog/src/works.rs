@@ -4,20 +4,24 @@ use std::sync::Arc;
 
 use futures::future::try_join_all;
 use matinee_app::cards::{Card, Cards, VideoBatch};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     ActivityId, UserId, VideoId,
-    creators::CreatorFilter,
-    video::{Video, VideoKind, VideoStatus, Visibility},
-    visibility::Surface,
+    catalog::{
+        creators::CreatorFilter,
+        video::{Video, VideoKind, VideoStatus, Visibility},
+        visibility::Surface,
+    },
 };
 use matinee_runtime::{
     Function,
-    http::{Id, Json, List, Paging, Problem, Query, Reply, Routes, State, Viewer, routes},
+    http::{
+        ErrorCode, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, Viewer, routes,
+    },
 };
 use matinee_store::{
-    Clock, Paged, Read, StoreError,
+    Paged, Read, StoreError,
     catalog::{Catalog, SortIndexes, Works},
-    handles,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -112,7 +116,7 @@ async fn list_works(
     let viewer = viewer.as_ref().map(|Viewer(id)| id);
     let view = match (view, viewer == Some(&author)) {
         (Some(View::Owner), false) => {
-            return Err(Problem::forbidden("NOT_YOURS", "That view is the creator's own."));
+            return Err(Problem::new(ErrorCode::NotYours, "That view is the creator's own."));
         }
         (Some(View::Guest), _) | (None, false) => View::Guest,
         (_, true) => View::Owner,

@@ -4,17 +4,17 @@ use std::collections::{BTreeSet, HashMap};
 
 use chrono::{DateTime, Utc};
 use matinee_app::people::Person;
+use matinee_base::handles;
 use matinee_domain::{
     PostId, UserId, VideoId,
-    account::Account,
+    accounts::Account,
     community::{Post, PostStatus, VoteChoice},
-    totals::Counter,
+    interactions::totals::Counter,
 };
 use matinee_store::{
     Read, Result,
     accounts::Accounts,
     community::{Posts, Votes},
-    handles,
 };
 use serde::Serialize;
 use utoipa::ToSchema;

@@ -3,19 +3,20 @@
 use std::sync::Arc;
 
 use matinee_app::visible_videos::VisibleVideos;
+use matinee_base::handles;
 use matinee_domain::{
     Invalid, PostId, UserId, VideoId,
+    catalog::video::Video,
     community::{Blocklist, MAX_COMMENT_CHARS, Placement, Post, PostKind, PostStatus},
-    video::Video,
 };
 use matinee_runtime::{
     Function,
     http::{
-        Body, Created, EmptyReply, Id, IdempotencyKey, Json, List, PageNumberPaging, Paging,
-        Problem, Query, Reply, Routes, State, StatusCode, Viewer, routes, until_saved,
+        Body, Created, EmptyReply, ErrorCode, Id, IdempotencyKey, Json, List, PageNumberPaging,
+        Paging, Problem, Query, Reply, Routes, State, StatusCode, Viewer, routes, until_saved,
     },
 };
-use matinee_store::{PageRequest, Paged, StoreError, community::CommentOrder, handles};
+use matinee_store::{PageRequest, Paged, StoreError, community::CommentOrder};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
@@ -313,8 +314,8 @@ impl Comments {
                 .filter(|post| post.is_visible())
                 .ok_or_else(|| no_such(PostKind::Comment))?;
             if self.video(&post.video_id).await?.content.author_id.as_ref() != Some(host) {
-                return Err(Problem::forbidden(
-                    "NOT_YOURS",
+                return Err(Problem::new(
+                    ErrorCode::NotYours,
                     "Only the video's author may pin a comment.",
                 ));
             }

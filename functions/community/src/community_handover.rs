@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use matinee_app::handover::{AccountClosure, HandoverRunner, HandoverStep};
+use matinee_base::handles;
 use matinee_domain::{UserId, community::Relation, event::Topic};
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
@@ -11,7 +12,6 @@ use matinee_store::{
     community::{
         Authorships, Blocklists, CreditRecords, Posts, Relations, ReporterLinks, Reports, Votes,
     },
-    handles,
     sqs::Message,
 };
 

@@ -5,14 +5,15 @@ use std::{collections::HashMap, sync::Arc};
 use chrono::{DateTime, Utc};
 use futures::future::try_join_all;
 use matinee_app::visible_videos::VisibleVideos;
+use matinee_base::handles;
 use matinee_domain::{
     PostId, UserId, VideoId,
-    account::Account,
+    accounts::Account,
     community::{
         Blocklist, DanmakuLayout, Placement, Post, PostKind, PostStatus, SLICES_PER_SEGMENT,
         VoteChoice,
     },
-    totals::Counter,
+    interactions::totals::Counter,
 };
 use matinee_runtime::{
     Function,
@@ -21,7 +22,7 @@ use matinee_runtime::{
         State, StatusCode, Viewer, routes,
     },
 };
-use matinee_store::{PageRequest, Paged, Read, StoreError, community::Votes, handles};
+use matinee_store::{PageRequest, Paged, Read, StoreError, community::Votes};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 

@@ -9,8 +9,8 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Body, EmptyReply, Id, Json, List, Problem, Reply, Routes, State, StatusCode, routes,
-        until_saved,
+        Body, EmptyReply, ErrorCode, Id, Json, List, Problem, Reply, Routes, State, StatusCode,
+        routes, until_saved,
     },
 };
 use matinee_store::{Draft, PageRequest, community::FilterEditor};
@@ -96,7 +96,8 @@ async fn save(
     id: &FilterListId,
     draft: &Draft<FilterList>,
 ) -> Result<bool, Problem> {
-    let full =
-        || Problem::conflict("LIMIT_REACHED", format!("The limit on lists is {MAX_FILTER_LISTS}."));
+    let full = || {
+        Problem::new(ErrorCode::LimitReached, format!("The limit on lists is {MAX_FILTER_LISTS}."))
+    };
     editor.save(id, draft).await?.ok_or_else(full)
 }

@@ -13,3 +13,20 @@ pub mod votes;
 mod comment_view;
 mod posting;
 mod relation_pair;
+
+use matinee_runtime::Function;
+
+/// Every Lambda of this area.
+pub fn functions() -> Vec<Function> {
+    vec![
+        comments::function(),
+        community_handover::function(),
+        danmaku::function(),
+        filter_admin::function(),
+        post_admin::function(),
+        relations::function(),
+        report_admin::function(),
+        reports::function(),
+        votes::function(),
+    ]
+}

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Invalid, PostId, UserId, VideoId,
     community::{Post, PostKind, PostStatus},
@@ -12,11 +13,10 @@ use matinee_runtime::{
     http::{Body, Id, Json, List, Paging, Query, Reply, Routes, State, routes, until_saved},
 };
 use matinee_store::{
-    Changes, Clock, Read, Write,
+    Changes, Read, Write,
     community::{Authorships, CreditRecords, Posts},
-    handles,
+    operations::settings::SettingsStore,
     outbox::Outbox,
-    settings::SettingsStore,
     sqs::topic,
 };
 use serde::{Deserialize, Serialize};

@@ -1,20 +1,19 @@
 //! Writing and deleting a post, which is the same for a comment and for a danmaku.
 
+use matinee_base::{Clock, handles, random_id};
 use matinee_domain::{
     Digest, PostId, UserId,
+    catalog::video::Video,
     community::{FilterAction, Placement, Post, PostKind, TextRefused},
-    video::Video,
 };
-use matinee_runtime::http::{EmptyReply, Problem, StatusCode, until_saved};
+use matinee_runtime::http::{EmptyReply, ErrorCode, Problem, StatusCode, until_saved};
 use matinee_store::{
-    Changes, Clock, Read, Write,
+    Changes, Read, Write,
     accounts::Accounts,
     community::{Authorships, Blocklists, CreditRecords, Posts, WordFilters},
-    handles,
     limiter::{RateLimitKey, RateLimiter},
+    operations::settings::SettingsStore,
     outbox::Outbox,
-    random_id,
-    settings::SettingsStore,
     sqs::topic,
 };
 
@@ -120,7 +119,7 @@ impl Posting {
     ) -> Result<(), Problem> {
         for host in video.content.author_id.iter().chain(answered) {
             if self.blocklists.get(host).await?.is_some_and(|list| list.holds(author)) {
-                return Err(Problem::forbidden("BLOCKED", "Its author has blocked you."));
+                return Err(Problem::new(ErrorCode::Blocked, "Its author has blocked you."));
             }
         }
         Ok(())
@@ -133,7 +132,7 @@ impl Posting {
             let post =
                 draft.as_mut().filter(|post| post.kind() == kind).ok_or_else(|| no_such(kind))?;
             if post.author_id.as_ref() != Some(author) {
-                return Err(Problem::forbidden("NOT_YOURS", "Only its author may delete it."));
+                return Err(Problem::new(ErrorCode::NotYours, "Only its author may delete it."));
             }
             post.delete();
             Ok(self.outbox.commit(Changes::of(&draft)).await?.then_some(StatusCode::NO_CONTENT))

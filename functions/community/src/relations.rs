@@ -4,24 +4,24 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use matinee_app::people::Person;
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Invalid, UserId,
-    account::Account,
+    accounts::Account,
     community::{MAX_BLOCKED, Relation, RelationRefusal, RelationSide},
     rate::Rate,
 };
 use matinee_runtime::{
     Function,
     http::{
-        EmptyReply, Id, List, Paging, Problem, Query, Reply, Routes, State, StatusCode, Viewer,
-        routes, until_saved,
+        EmptyReply, ErrorCode, Id, List, Paging, Problem, Query, Reply, Routes, State, StatusCode,
+        Viewer, routes, until_saved,
     },
 };
 use matinee_store::{
-    Changes, Clock, PageRequest, Paged, Read, StoreError, Write,
+    Changes, PageRequest, Paged, Read, StoreError, Write,
     accounts::Accounts,
     community::{Blocklists, RelationList, Relations},
-    handles,
     limiter::{RateLimitKey, RateLimiter},
     outbox::Outbox,
     sqs::topic,
@@ -175,8 +175,8 @@ type Change = fn(&mut Relation, DateTime<Utc>) -> Result<(), RelationRefusal>;
 
 fn refused(refusal: RelationRefusal) -> Problem {
     match refusal {
-        RelationRefusal::Blocked => Problem::forbidden("BLOCKED", refusal),
-        RelationRefusal::BlocklistFull => Problem::conflict("LIMIT_REACHED", refusal),
+        RelationRefusal::Blocked => Problem::new(ErrorCode::Blocked, refusal),
+        RelationRefusal::BlocklistFull => Problem::new(ErrorCode::LimitReached, refusal),
     }
 }
 
@@ -238,8 +238,8 @@ impl RelationsLambda {
         let account =
             account.filter(Account::is_public).ok_or_else(|| Problem::not_found("user"))?;
         if account.profile.preferences.hide_follows && reader.as_ref() != Some(user) {
-            return Err(Problem::forbidden(
-                "LIST_HIDDEN",
+            return Err(Problem::new(
+                ErrorCode::ListHidden,
                 "This user keeps the list to themselves.",
             ));
         }

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     ReportId, TargetId,
     community::{Report, ReportStatus},
@@ -9,14 +10,13 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Body, Id, Json, List, Paging, Problem, Query, Reply, Routes, Staff, State, routes,
-        until_saved,
+        Body, ErrorCode, Id, Json, List, Paging, Problem, Query, Reply, Routes, Staff, State,
+        routes, until_saved,
     },
 };
 use matinee_store::{
-    Changes, Clock, Write,
+    Changes, Write,
     community::{Posts, Reports},
-    handles,
     outbox::Outbox,
     sqs::topic,
 };
@@ -115,7 +115,12 @@ async fn decide_report(
         match report.status {
             ReportStatus::Open => {}
             decided if decided == status => return Ok(Some(Json(report))),
-            _ => return Err(Problem::conflict("ALREADY_DECIDED", "It was decided the other way.")),
+            _ => {
+                return Err(Problem::new(
+                    ErrorCode::AlreadyDecided,
+                    "It was decided the other way.",
+                ));
+            }
         }
         let mut drafts = admin.reports.load_with_twins(&report, MAX_TWINS).await?;
         for twin in drafts.iter_mut().flat_map(|draft| draft.as_mut()) {

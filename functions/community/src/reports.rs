@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use matinee_app::visible_videos::VisibleVideos;
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Invalid, InvalidId, TargetId,
     community::{Report, ReportReason, ReportStatus, TargetType},
@@ -14,10 +15,9 @@ use matinee_runtime::{
     http::{Body, Created, Json, Problem, Routes, State, StatusCode, Viewer, routes, until_saved},
 };
 use matinee_store::{
-    Changes, Clock, Read, Write,
+    Changes, Read, Write,
     accounts::Accounts,
     community::{Posts, ReporterLinks, Reports},
-    handles,
     limiter::{RateLimitKey, RateLimiter},
 };
 use serde::Deserialize;

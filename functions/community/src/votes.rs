@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     PostId, UserId,
     community::{PostKind, Vote, VoteChoice},
@@ -12,10 +13,9 @@ use matinee_runtime::{
     http::{Body, EmptyReply, Id, Routes, State, StatusCode, Viewer, routes, until_saved},
 };
 use matinee_store::{
-    Changes, Clock, Read, Write,
+    Changes, Read, Write,
     accounts::Accounts,
     community::{Posts, Votes},
-    handles,
     limiter::{RateLimitKey, RateLimiter},
     outbox::Outbox,
     sqs::topic,

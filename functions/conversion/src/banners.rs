@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     PromotionId,
     conversion::{Banner, LinkType, Promotion, SceneName},
@@ -10,7 +11,7 @@ use matinee_runtime::{
     Function,
     http::{List, Path, Reply, Routes, State, Viewer, routes},
 };
-use matinee_store::{Clock, conversion::LivePromotions, handles};
+use matinee_store::conversion::LivePromotions;
 use serde::Serialize;
 use utoipa::ToSchema;
 

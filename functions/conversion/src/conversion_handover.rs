@@ -5,6 +5,7 @@
 use std::sync::Arc;
 
 use matinee_app::handover::{AccountClosure, HandoverRunner, HandoverStep};
+use matinee_base::handles;
 use matinee_domain::{
     conversion::{FunnelProgress, ReportDelta},
     event::Topic,
@@ -13,7 +14,6 @@ use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Changes, PageRequest, Result, Write,
     conversion::{FunnelProgressRecords, ImpressionRecords, ReportSums},
-    handles,
     sqs::Message,
 };
 

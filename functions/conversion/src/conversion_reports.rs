@@ -3,20 +3,20 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use axum::response::Response;
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Day, DayRangeQuery, DramaId, ExperimentId, VideoId,
     conversion::{ExperimentReport, Grouping, ReportKind, Revenue, RowKey, Sums},
 };
 use matinee_runtime::{
     Function,
-    http::{Id, List, Problem, Query, Routes, State, routes},
+    http::{ErrorCode, Id, List, Problem, Query, Routes, State, routes},
 };
 use matinee_store::{
-    Clock, Read,
+    Read,
     catalog::Dramas,
     conversion::{Experiments, MAX_REPORT_ITEMS, ReportSums},
-    handles,
-    settings::SettingsStore,
+    operations::settings::SettingsStore,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -60,8 +60,8 @@ impl ConversionReports {
         days: Option<(Day, Day)>,
     ) -> Result<BTreeMap<RowKey, Sums>, Problem> {
         let too_many = || {
-            Problem::unprocessable(
-                "REPORT_TOO_LARGE",
+            Problem::new(
+                ErrorCode::ReportTooLarge,
                 format!("It would read over {MAX_REPORT_ITEMS} sums. Ask for fewer days."),
             )
         };

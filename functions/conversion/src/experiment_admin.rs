@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use chrono::SubsecRound;
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     ExperimentId, Fields, Invalid, check_version,
     conversion::{Experiment, ExperimentDetails, ExperimentStatus},
@@ -11,15 +12,14 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Body, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, Versioned, routes,
-        until_saved,
+        Body, ErrorCode, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, Versioned,
+        routes, until_saved,
     },
 };
 use matinee_store::{
-    Changes, Clock, Read, Write,
+    Changes, Read, Write,
     conversion::{ActiveExperiment, ActiveSlot, Experiments},
-    handles,
-    ledger::ProductRecords,
+    wallet::ProductRecords,
 };
 
 pub fn function() -> Function {
@@ -90,8 +90,8 @@ async fn replace_experiment(
         if experiment.status != ExperimentStatus::Draft
             && experiment.details.variants != details.variants
         {
-            return Err(Problem::conflict(
-                "EXPERIMENT_PUBLISHED",
+            return Err(Problem::new(
+                ErrorCode::ExperimentPublished,
                 "A published experiment's variants cannot change. Make another.",
             ));
         }
@@ -121,8 +121,8 @@ async fn publish_experiment(
             ExperimentStatus::Draft => admin.check_products(experiment).await?,
             ExperimentStatus::Active => return Ok(Some(Json(experiment.clone()))),
             ExperimentStatus::Retired => {
-                return Err(Problem::conflict(
-                    "EXPERIMENT_RETIRED",
+                return Err(Problem::new(
+                    ErrorCode::ExperimentRetired,
                     "A retired experiment cannot run again. Make another.",
                 ));
             }

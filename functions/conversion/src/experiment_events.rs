@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
+use matinee_base::{Clock, handles};
 use matinee_domain::{Invalid, conversion::CardEvent, event::Event, rate::Rate};
 use matinee_runtime::{
     Function,
     http::{Body, EmptyReply, Routes, SessionCheck, State, StatusCode, Viewer, routes},
 };
 use matinee_store::{
-    Clock, Read,
+    Read,
     conversion::ActiveExperiment,
-    handles,
     limiter::{RateLimitKey, RateLimiter},
     sqs::{Publisher, topic},
 };

@@ -5,10 +5,11 @@ use std::{
     sync::Arc,
 };
 
+use matinee_base::handles;
 use matinee_domain::{
     UserId,
-    behaviour::Behaviour,
     conversion::{FunnelProgress, ReportDelta},
+    discovery::behaviour::Behaviour,
     event::{Event, Topic},
 };
 use matinee_runtime::{Failure, Function};
@@ -17,7 +18,6 @@ use matinee_store::{
     accounts::Accounts,
     catalog::Catalog,
     conversion::{FunnelProgressRecords, ReportSums},
-    handles,
     outbox::OutboxAcks,
     sqs::Message,
     until_saved,

@@ -11,3 +11,20 @@ pub mod promotion_admin;
 pub mod sales_count;
 
 mod report_format;
+
+use matinee_runtime::Function;
+
+/// Every Lambda of this area.
+pub fn functions() -> Vec<Function> {
+    vec![
+        banners::function(),
+        conversion_handover::function(),
+        conversion_reports::function(),
+        experiment_admin::function(),
+        experiment_events::function(),
+        funnel_count::function(),
+        payment_guides::function(),
+        promotion_admin::function(),
+        sales_count::function(),
+    ]
+}

@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use matinee_app::cards::{Card, Cards, VideoBatch};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Day, Invalid, ProductId, PromotionId, UserId,
+    catalog::{video::Access, visibility::Surface},
     conversion::{Guide, Impressions, Promotion, SceneName},
-    entitlement::terms,
-    tier::Tier,
-    video::Access,
-    visibility::Surface,
+    wallet::{entitlement::terms, tier::Tier},
 };
 use matinee_runtime::{
     Function,
@@ -18,13 +17,12 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Changes, Clock, PageRequest, Paged, Read, StoreError, Write,
+    Changes, PageRequest, Paged, Read, StoreError, Write,
     accounts::Accounts,
     catalog::SortIndexes,
     conversion::{ImpressionRecords, LivePromotions},
-    handles,
-    ledger::Ledger,
-    settings::SettingsStore,
+    operations::settings::SettingsStore,
+    wallet::Ledger,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;

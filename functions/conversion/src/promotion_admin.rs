@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use chrono::SubsecRound;
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Fields, PromotionId, check_version,
     conversion::{Banner, Guide, MAX_PROMOTIONS, Promotion, PromotionContent},
@@ -11,11 +12,11 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Body, EmptyReply, Id, Json, List, Problem, Reply, Routes, State, StatusCode, Versioned,
-        routes, until_saved,
+        Body, EmptyReply, ErrorCode, Id, Json, List, Problem, Reply, Routes, State, StatusCode,
+        Versioned, routes, until_saved,
     },
 };
-use matinee_store::{Clock, Write, conversion::Promotions, handles};
+use matinee_store::{Write, conversion::Promotions};
 
 pub fn function() -> Function {
     let routes = (Routes::new().routes(routes!(list_guides)).routes(routes!(
@@ -153,8 +154,8 @@ impl PromotionAdmin {
                     current.ok_or_else(|| Problem::not_found(C::NAME))?.creative.clone()
                 }
                 (Writing::Replace, None) if stored.all().await?.len() >= MAX_PROMOTIONS => {
-                    return Err(Problem::conflict(
-                        "LIMIT_REACHED",
+                    return Err(Problem::new(
+                        ErrorCode::LimitReached,
                         format!("The limit on {}s is {MAX_PROMOTIONS}.", C::NAME),
                     ));
                 }

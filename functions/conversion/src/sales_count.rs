@@ -4,12 +4,13 @@
 
 use std::sync::Arc;
 
+use matinee_base::handles;
 use matinee_domain::{
     Day, Digest, ExperimentId, OrderId, PaymentId, UserId, VariantKey,
-    commerce::{Order, Payment},
     conversion::{CardEvent, Credit, Participant, ReportDelta, Sale, SubscriptionOrigin},
     event::{Event, Topic},
-    webhook::{Announcement, AnnouncementData},
+    publishing::webhook::{Announcement, AnnouncementData},
+    wallet::commerce::{Order, Payment},
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
@@ -19,12 +20,11 @@ use matinee_store::{
     conversion::{
         CountedEvents, CountedMarker, Participants, ReportSums, Sales, SubscriptionOrigins,
     },
-    handles,
-    ledger::{Orders, Payments},
+    operations::settings::SettingsStore,
     outbox::OutboxAcks,
-    settings::SettingsStore,
     sqs::Message,
     until_saved,
+    wallet::{Orders, Payments},
 };
 
 pub fn function() -> Function {

@@ -4,17 +4,17 @@
 use std::{collections::BTreeSet, ops::Range, sync::Arc};
 
 use chrono::{DateTime, TimeDelta, Utc};
+use matinee_base::handles;
 use matinee_domain::{
     UserId,
-    behaviour::{Behaviour, shard_of},
+    discovery::behaviour::{Behaviour, shard_of},
     event::{Event, Topic},
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Read, Result, Write,
     accounts::Accounts,
-    behaviour::{Archive, BehaviourLog},
-    handles,
+    discovery::behaviour::{Archive, BehaviourLog},
     sqs::{Message, Publisher, topic},
 };
 

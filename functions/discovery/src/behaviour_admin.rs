@@ -3,10 +3,13 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use chrono::{DateTime, Utc};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Day, Fields,
-    behaviour::{Behaviour, SHARDS, shard_of},
-    import::{Effect, ImportResults, MAX_BODY_BYTES, MAX_INTERACTION_ROWS, RowResult, typed},
+    discovery::behaviour::{Behaviour, SHARDS, shard_of},
+    operations::import::{
+        Effect, ImportResults, MAX_BODY_BYTES, MAX_INTERACTION_ROWS, RowResult, typed,
+    },
 };
 use matinee_runtime::{
     Function,
@@ -16,13 +19,14 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Clock, Read, Write,
+    Read, Write,
     accounts::Accounts,
-    behaviour::{BehaviourLog, DailyStatistics, EventIds},
     catalog::Catalog,
-    handles,
-    settings::SettingsStore,
-    trending::Gate,
+    discovery::{
+        behaviour::{BehaviourLog, DailyStatistics, EventIds},
+        trending::Gate,
+    },
+    operations::settings::SettingsStore,
 };
 
 pub fn function() -> Function {

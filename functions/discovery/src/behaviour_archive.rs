@@ -3,15 +3,13 @@
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
-    behaviour::{LOG_RETENTION, SHARDS},
+    discovery::behaviour::{LOG_RETENTION, SHARDS},
     event::Event,
 };
 use matinee_runtime::{Failure, Function};
-use matinee_store::{
-    Clock, handles,
-    sqs::{Publisher, topic},
-};
+use matinee_store::sqs::{Publisher, topic};
 use serde::Serialize;
 
 pub fn function() -> Function {

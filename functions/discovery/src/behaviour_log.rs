@@ -2,21 +2,23 @@
 
 use std::sync::Arc;
 
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Day,
-    behaviour::Behaviour,
+    discovery::behaviour::Behaviour,
     event::{Event, Topic},
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Clock, Read, Write,
+    Read, Write,
     accounts::Accounts,
-    behaviour::{BehaviourLog, DailyStatistics, EventIds},
     catalog::Catalog,
-    handles,
-    settings::SettingsStore,
+    discovery::{
+        behaviour::{BehaviourLog, DailyStatistics, EventIds},
+        trending::Gaps,
+    },
+    operations::settings::SettingsStore,
     sqs::{Message, Publisher, topic},
-    trending::Gaps,
 };
 
 pub fn function() -> Function {

@@ -8,19 +8,21 @@ use std::{
 
 use chrono::{DateTime, Utc};
 use futures::TryStreamExt;
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Day, VideoId,
-    behaviour::{LOG_RETENTION, SHARDS},
+    discovery::{
+        behaviour::{LOG_RETENTION, SHARDS},
+        trending::{DailyTotals, Metrics, metrics_by_video},
+    },
     settings::Settings,
-    trending::{DailyTotals, Metrics, metrics_by_video},
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Clock, Read, Result, Write,
-    behaviour::{BehaviourLog, DailyStatistics},
+    Read, Result, Write,
     catalog::Catalog,
-    handles,
-    settings::SettingsStore,
+    discovery::behaviour::{BehaviourLog, DailyStatistics},
+    operations::settings::SettingsStore,
 };
 use serde::Serialize;
 

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use matinee_base::handles;
 use matinee_domain::{
     UserId,
     event::{Event, Topic},
@@ -13,10 +14,8 @@ use matinee_runtime::{Failure, Function};
 use matinee_store::{
     PageRequest, Read, Result, Write,
     accounts::Accounts,
-    behaviour::BehaviourLog,
-    handles,
+    discovery::{behaviour::BehaviourLog, picks::PickLists},
     outbox::OutboxAcks,
-    picks::PickLists,
     sqs::{Message, Publisher, topic},
 };
 

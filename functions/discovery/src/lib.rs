@@ -27,3 +27,25 @@ mod trending_counter;
 
 /// How many videos a list of picks holds.
 const LIST_LEN: usize = 200;
+
+use matinee_runtime::Function;
+
+/// Every Lambda of this area.
+pub fn functions() -> Vec<Function> {
+    vec![
+        archive_write::function(),
+        behaviour_admin::function(),
+        behaviour_archive::function(),
+        behaviour_log::function(),
+        daily_stats::function(),
+        discovery_handover::function(),
+        picks_build::function(),
+        picks_compute::function(),
+        picks_read::function(),
+        similar_read::function(),
+        stats_admin::function(),
+        trending_apply::function(),
+        trending_read::function(),
+        trending_refresh::function(),
+    ]
+}

@@ -3,17 +3,17 @@
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use chrono::{DateTime, TimeDelta, Utc};
+use matinee_base::{Clock, ProcessMemory, handles};
 use matinee_domain::{
-    UserId, VideoId, behaviour::Behaviour, settings::PicksModel, visibility::VisibilityContext,
+    UserId, VideoId, catalog::visibility::VisibilityContext, discovery::behaviour::Behaviour,
+    settings::PicksModel,
 };
 use matinee_recommender::{Item, Model, Picks, Trainer, ViewerHistory};
 use matinee_store::{
-    Clock, ProcessMemory, Read, Result, Write,
-    behaviour::BehaviourLog,
+    Read, Result, Write,
     catalog::{Catalog, VisibilityLoader},
+    discovery::{behaviour::BehaviourLog, picks::PickList},
     files::{Files, folder},
-    handles,
-    picks::PickList,
 };
 
 use crate::LIST_LEN;

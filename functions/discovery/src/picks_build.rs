@@ -8,23 +8,22 @@ use std::{
 
 use chrono::{DateTime, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Day, UserId, VideoId,
-    behaviour::{LOG_RETENTION, SHARDS},
+    catalog::visibility::{Surface, VisibilityContext},
+    discovery::behaviour::{LOG_RETENTION, SHARDS},
     event::Event,
     settings::Settings,
-    visibility::{Surface, VisibilityContext},
 };
 use matinee_recommender::{Item, ItemIndex, Trainer, ViewerHistory};
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Clock, Read, Result, Write,
-    behaviour::BehaviourLog,
+    Read, Result, Write,
     catalog::{Catalog, VisibilityLoader},
+    discovery::{behaviour::BehaviourLog, picks::PickLists},
     files::{Files, folder},
-    handles,
-    picks::PickLists,
-    settings::SettingsStore,
+    operations::settings::SettingsStore,
     sqs::{Publisher, topic},
 };
 use serde::Serialize;

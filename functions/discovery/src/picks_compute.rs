@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     UserId,
     event::{Event, Topic},
@@ -11,7 +12,7 @@ use matinee_domain::{
 use matinee_recommender::Model;
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Clock, Read, Result, handles, picks::PickLists, settings::SettingsStore, sqs::Message,
+    Read, Result, discovery::picks::PickLists, operations::settings::SettingsStore, sqs::Message,
 };
 
 use crate::picker::Picker;

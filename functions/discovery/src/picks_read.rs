@@ -6,23 +6,23 @@ use matinee_app::{
     candidate_filter::CandidateFilter,
     cards::{Card, Cards, VideoBatch},
 };
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     UserId, VideoId,
+    catalog::visibility::Surface,
     feed::SkipList,
     settings::{PicksModel, Settings},
-    visibility::Surface,
 };
 use matinee_runtime::{
     Function,
     http::{Json, Limit, Query, Reply, Routes, State, Viewer, routes},
 };
 use matinee_store::{
-    Clock, Read, Result,
+    Read, Result,
     catalog::Catalog,
+    discovery::picks::{PickList, PickLists},
     feed::{FeedPositions, FeedQueue},
-    handles,
-    picks::{PickList, PickLists},
-    settings::SettingsStore,
+    operations::settings::SettingsStore,
     shared_cache::SharedCache,
 };
 use rand::seq::IndexedRandom;

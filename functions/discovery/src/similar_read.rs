@@ -6,12 +6,13 @@ use matinee_app::{
     cards::{Card, Cards, VideoBatch},
     visible_videos::VisibleVideos,
 };
-use matinee_domain::{VideoId, visibility::Surface};
+use matinee_base::handles;
+use matinee_domain::{VideoId, catalog::visibility::Surface};
 use matinee_runtime::{
     Function,
     http::{Id, List, Paging, Problem, Query, Reply, Routes, State, Viewer, routes},
 };
-use matinee_store::{Paged, Read, handles, settings::SettingsStore};
+use matinee_store::{Paged, Read, operations::settings::SettingsStore};
 
 use crate::{LIST_LEN, picker::Picker};
 

@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Day, DayRangeQuery, VideoId,
-    trending::{Abuse, DailyTotals, Metrics},
+    discovery::trending::{Abuse, DailyTotals, Metrics},
 };
 use matinee_runtime::{
     Function,
     http::{Id, List, Paging, Query, Reply, Routes, State, routes},
 };
 use matinee_store::{
-    Clock, Read,
-    behaviour::{AbuseLog, DailyStatistics, DayOfVideo},
-    handles,
-    settings::SettingsStore,
+    Read,
+    discovery::behaviour::{AbuseLog, DailyStatistics, DayOfVideo},
+    operations::settings::SettingsStore,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};

@@ -2,21 +2,22 @@
 
 use std::sync::Arc;
 
+use matinee_base::handles;
 use matinee_domain::{
-    behaviour::Behaviour,
+    discovery::{behaviour::Behaviour, trending::Abuse},
     event::{Event, Topic},
     settings::Settings,
-    trending::Abuse,
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Read, Result, Write,
     accounts::Accounts,
-    behaviour::AbuseLog,
-    handles,
-    settings::SettingsStore,
+    discovery::{
+        behaviour::AbuseLog,
+        trending::{Gaps, Gate},
+    },
+    operations::settings::SettingsStore,
     sqs::Message,
-    trending::{Gaps, Gate},
 };
 
 use crate::trending_counter::{TrendingCounter, TrendingItems};

@@ -3,15 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use futures::{StreamExt, TryStreamExt, stream};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
-    VideoId, behaviour::Behaviour, settings::Settings, totals::Subject, trending::TrendingItem,
-    visibility::VisibilityContext,
+    VideoId,
+    catalog::visibility::VisibilityContext,
+    discovery::{behaviour::Behaviour, trending::TrendingItem},
+    interactions::totals::Subject,
+    settings::Settings,
 };
 use matinee_store::{
-    Clock, Read, Result,
+    Read, Result,
     catalog::{Catalog, VisibilityLoader},
-    handles,
-    trending::Trending,
+    discovery::trending::Trending,
 };
 
 pub const PARALLEL_CALLS: usize = 16;

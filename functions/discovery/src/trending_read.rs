@@ -8,15 +8,16 @@ use axum::{
 };
 use chrono::{DurationRound, TimeDelta};
 use matinee_app::cards::{Card, Cards, VideoBatch};
-use matinee_domain::{Fingerprint, VideoId, visibility::Surface};
+use matinee_base::{Clock, handles};
+use matinee_domain::{Fingerprint, VideoId, catalog::visibility::Surface};
 use matinee_runtime::{
     Function,
     http::{Json, Limit, List, Paging, Problem, Query, Routes, State, StatusCode, Viewer, routes},
 };
 use matinee_store::{
-    Clock, Paged, Read, StoreError, handles,
-    settings::SettingsStore,
-    trending::{Entry, Rankings},
+    Paged, Read, StoreError,
+    discovery::trending::{Entry, Rankings},
+    operations::settings::SettingsStore,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};

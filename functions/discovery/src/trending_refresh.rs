@@ -5,20 +5,24 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use chrono::{DateTime, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
+use matinee_base::handles;
 use matinee_domain::{
-    behaviour::{self, Behaviour},
+    catalog::visibility::VisibilityContext,
+    discovery::{
+        behaviour::{self, Behaviour},
+        trending::{TrendingItem, within_viewer_rate},
+    },
+    interactions::totals::Subject,
     settings::Settings,
-    totals::Subject,
-    trending::{TrendingItem, within_viewer_rate},
-    visibility::VisibilityContext,
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     PageRequest, Read, Result, Write,
-    behaviour::BehaviourLog,
-    handles,
-    settings::SettingsStore,
-    trending::{self, Gap, Gaps, Gate, Snapshots},
+    discovery::{
+        behaviour::BehaviourLog,
+        trending::{self, Gap, Gaps, Gate, Snapshots},
+    },
+    operations::settings::SettingsStore,
 };
 use serde::Serialize;
 use tokio::time::Instant;

@@ -1,8 +1,9 @@
 //! A viewer's picks, among the videos of a page.
 
 use matinee_app::{candidate_filter::CandidateFilter, cards::Cards};
+use matinee_base::handles;
 use matinee_domain::VideoId;
-use matinee_store::{Result, handles, picks::PickLists};
+use matinee_store::{Result, discovery::picks::PickLists};
 
 use crate::page_scan::PageScan;
 

@@ -4,18 +4,17 @@ use std::time::Duration;
 
 use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
 use futures::{StreamExt, TryStreamExt, future, stream};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Day, VideoId,
+    catalog::{module::Modules, visibility::VisibilityContext},
     feed::{Manifest, QueueHealth, QueueVersion, assemble},
-    module::Modules,
     settings::Settings,
-    visibility::VisibilityContext,
 };
 use matinee_store::{
-    Clock, Read, Result, Write,
+    Read, Result, Write,
     catalog::{Catalog, Dramas, ModuleRecords},
     feed::{BuildLock, POINTER_LIFE, QueuePublisher},
-    handles,
 };
 use serde::Serialize;
 use tokio::time::{Instant, sleep_until, timeout_at};

@@ -3,11 +3,13 @@
 use chrono::{DateTime, Utc};
 use matinee_domain::{
     VideoId,
-    drama::Drama,
+    catalog::{
+        drama::Drama,
+        video::VideoRanking,
+        visibility::{Surface, VisibilityContext},
+    },
     feed::{Candidate, Manifest},
     settings::FeedSettings,
-    video::VideoRanking,
-    visibility::{Surface, VisibilityContext},
 };
 
 pub struct CandidateCollector {

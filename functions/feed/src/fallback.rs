@@ -1,8 +1,9 @@
 //! The feed when there is no ring to read: a random choice of recent videos, without Redis.
 
 use matinee_app::cards::{Card, Cards, VideoBatch};
+use matinee_base::{Clock, handles};
 use matinee_domain::{Fingerprint, VideoId};
-use matinee_store::{Clock, Read, Result, catalog::Catalog, handles, settings::SettingsStore};
+use matinee_store::{Read, Result, catalog::Catalog, operations::settings::SettingsStore};
 use rand::{SeedableRng, rngs::SmallRng, seq::IndexedRandom};
 
 use crate::ring::FeedRequest;

@@ -3,15 +3,16 @@
 use std::{sync::Arc, time::Duration};
 
 use chrono::{DateTime, Utc};
+use matinee_base::handles;
 use matinee_domain::{
     feed::{QueueHealth, QueueVersion},
     settings::Settings,
 };
 use matinee_runtime::{
     Function,
-    http::{Json, Problem, Reply, Routes, State, StatusCode, routes},
+    http::{ErrorCode, Json, Problem, Reply, Routes, State, StatusCode, routes},
 };
-use matinee_store::{Read, handles, settings::SettingsStore};
+use matinee_store::{Read, operations::settings::SettingsStore};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -89,14 +90,18 @@ async fn rebuild_feed(
 ) -> Result<(StatusCode, Json<FeedStatus>), Problem> {
     let settings = admin.settings.latest().await?;
     if !settings.feed.build_enabled {
-        return Err(Problem::conflict("BUILD_DISABLED", "The setting feed.buildEnabled is off."));
+        return Err(Problem::new(
+            ErrorCode::BuildDisabled,
+            "The setting feed.buildEnabled is off.",
+        ));
     }
     match admin.builder.build(&settings, BUILD_WITHIN).await? {
         BuildOutcome::Published(counts) => {
             Ok((StatusCode::OK, admin.status(&settings, Some(counts)).await?))
         }
         BuildOutcome::Locked => {
-            Err(Problem::conflict("BUILD_RUNNING", "Another build is running.").with_retry_after())
+            Err(Problem::new(ErrorCode::BuildRunning, "Another build is running.")
+                .with_retry_after())
         }
         BuildOutcome::OutOfTime => {
             admin.builder.leave_for_the_schedule().await?;

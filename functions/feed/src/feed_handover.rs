@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use matinee_base::handles;
 use matinee_domain::event::{Event, Topic};
 use matinee_runtime::{Failure, Function};
-use matinee_store::{feed::FeedPositions, handles, outbox::OutboxAcks, sqs::Message};
+use matinee_store::{feed::FeedPositions, outbox::OutboxAcks, sqs::Message};
 
 pub fn function() -> Function {
     Function::batch_consumer("feed-handover", &[Topic::Closures], 1, consume)

@@ -3,23 +3,24 @@
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     DramaId, VideoId,
-    counts::Counts,
+    catalog::{video::Video, visibility::VisibilityContext},
     feed::{CHUNK_LEN, Manifest, Obstacle, Pool},
-    video::Video,
-    visibility::VisibilityContext,
+    interactions::counts::Counts,
 };
 use matinee_runtime::{
     Function,
-    http::{Cursor, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, routes},
+    http::{
+        Cursor, ErrorCode, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, routes,
+    },
 };
 use matinee_store::{
-    Clock, Read,
+    Read,
     catalog::{Catalog, Dramas, ModuleRecords},
     feed::FeedQueue,
-    handles,
-    settings::SettingsStore,
+    operations::settings::SettingsStore,
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -83,7 +84,10 @@ impl Inspector {
         }
         let chunk = chunks.and_then(|chunks| chunks.get(&number).cloned());
         chunk.ok_or_else(|| {
-            Problem::conflict("QUEUE_INCOMPLETE", "Redis has lost part of the queue. Rebuild it.")
+            Problem::new(
+                ErrorCode::QueueIncomplete,
+                "Redis has lost part of the queue. Rebuild it.",
+            )
         })
     }
 

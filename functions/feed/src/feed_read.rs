@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use axum::http::HeaderMap;
 use matinee_app::cards::Card;
+use matinee_base::{handles, metrics::Metric};
 use matinee_domain::feed::{Position, QueueVersion};
 use matinee_runtime::{
     Function,
@@ -12,7 +13,7 @@ use matinee_runtime::{
         routes,
     },
 };
-use matinee_store::{StoreError, handles, metrics::Metric};
+use matinee_store::StoreError;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 

@@ -12,3 +12,16 @@ mod candidate_collector;
 mod fallback;
 mod page_scan;
 mod ring;
+
+use matinee_runtime::Function;
+
+/// Every Lambda of this area.
+pub fn functions() -> Vec<Function> {
+    vec![
+        feed_admin::function(),
+        feed_handover::function(),
+        feed_inspect::function(),
+        feed_read::function(),
+        queue_build::function(),
+    ]
+}

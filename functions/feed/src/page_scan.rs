@@ -5,8 +5,8 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use matinee_app::cards::{Cards, VideoBatch};
 use matinee_domain::{
+    catalog::visibility::Surface,
     feed::{Manifest, MissingChunk, Position, Scan, ScanBudget, SkipList},
-    visibility::Surface,
 };
 use matinee_store::{
     Result, StoreError,

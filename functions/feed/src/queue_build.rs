@@ -5,11 +5,10 @@
 
 use std::{sync::Arc, time::Duration};
 
+use matinee_base::{handles, metrics::Metric};
 use matinee_domain::feed::{QueueHealth, QueueVersion};
 use matinee_runtime::{Failure, Function};
-use matinee_store::{
-    Read, community::HiddenCreatorBackfill, handles, metrics::Metric, settings::SettingsStore,
-};
+use matinee_store::{Read, community::HiddenCreatorBackfill, operations::settings::SettingsStore};
 use serde::Serialize;
 
 use crate::builder::{BuildCounts, BuildOutcome, QueueBuilder};

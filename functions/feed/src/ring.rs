@@ -5,17 +5,17 @@
 use std::time::Duration;
 
 use matinee_app::cards::{Card, Cards, VideoBatch};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     UserId,
+    catalog::visibility::Surface,
     feed::{Manifest, Position, ScanBudget, SkipList},
     settings::FeedSettings,
-    visibility::Surface,
 };
 use matinee_store::{
-    Clock, Read, StoreError,
+    Read, StoreError,
     feed::{Commit, FeedPositions, FeedQueue, Lease, Reservation, ReserveOutcome, ServedPage},
-    handles,
-    settings::SettingsStore,
+    operations::settings::SettingsStore,
 };
 use tokio::{
     join,

@@ -3,15 +3,18 @@
 use std::{iter::zip, sync::Arc};
 
 use matinee_app::handover::{AccountClosure, HandoverRunner, HandoverStep};
-use matinee_domain::{UserId, drama::DramaReaction, event::Topic, reaction::Reaction};
+use matinee_base::{handles, random_id};
+use matinee_domain::{
+    UserId, catalog::drama::DramaReaction, event::Topic, interactions::reaction::Reaction,
+};
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Changes, PageRequest, Result, Write,
-    drama_reactions::DramaReactions,
-    handles,
-    history::{Histories, Watches},
-    random_id,
-    reactions::{Reactions, RecentReactionRecords},
+    catalog::drama_reactions::DramaReactions,
+    interactions::{
+        history::{Histories, Watches},
+        reactions::{Reactions, RecentReactionRecords},
+    },
     sqs::Message,
 };
 

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use matinee_base::handles;
 use matinee_domain::event::{Event, Topic};
 use matinee_runtime::{Failure, Function};
-use matinee_store::{audits::Audits, handles, recount::Recounter, sqs::Message};
+use matinee_store::{interactions::recount::Recounter, operations::audits::Audits, sqs::Message};
 
 use crate::count_merge;
 

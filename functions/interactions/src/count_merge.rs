@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use matinee_domain::event::{Event, Topic};
 use matinee_runtime::{Failure, Function};
-use matinee_store::{counters::CounterMerger, sqs::Message};
+use matinee_store::{interactions::counters::CounterMerger, sqs::Message};
 
 pub(crate) const NAME: &str = "count-merge";
 

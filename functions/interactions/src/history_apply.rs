@@ -3,20 +3,19 @@
 use std::{iter::zip, sync::Arc};
 
 use chrono::{DateTime, Utc};
+use matinee_base::handles;
 use matinee_domain::{
     UserId, VideoId,
     event::{Event, Topic},
-    history::Watch,
-    interaction::StampedInteraction,
+    interactions::{history::Watch, interaction::StampedInteraction},
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Changes, PageRequest, Read, Result, Write,
     accounts::Accounts,
     catalog::Catalog,
-    handles,
-    history::{Histories, Watches},
-    settings::SettingsStore,
+    interactions::history::{Histories, Watches},
+    operations::settings::SettingsStore,
     sqs::Message,
     until_saved,
 };

@@ -4,22 +4,24 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use matinee_base::handles;
 use matinee_domain::{
     DramaId, UserId, VideoId,
+    catalog::visibility::{Surface, VisibilityContext},
     event::{Event, Topic},
-    interaction::{Action, Interaction, StampedInteraction},
-    reaction::Reaction,
-    visibility::{Surface, VisibilityContext},
+    interactions::{
+        interaction::{Action, Interaction, StampedInteraction},
+        reaction::Reaction,
+    },
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Changes, Read, Result, Write,
     accounts::Accounts,
     catalog::{Catalog, VisibilityLoader},
-    handles,
+    interactions::reactions::{Reactions, RecentReactionRecords},
+    operations::settings::SettingsStore,
     outbox::Outbox,
-    reactions::{Reactions, RecentReactionRecords},
-    settings::SettingsStore,
     sqs::{Message, topic},
     until_saved,
 };

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use matinee_base::{Clock, handles, metrics::Metric, time_ordered_id};
 use matinee_domain::{
     Invalid, VideoId,
     event::Event,
-    interaction::{self, Action, Interaction},
+    interactions::interaction::{self, Action, Interaction},
 };
 use matinee_runtime::{
     Function,
@@ -14,12 +15,7 @@ use matinee_runtime::{
         Viewer, routes,
     },
 };
-use matinee_store::{
-    Clock, handles,
-    metrics::Metric,
-    sqs::{Publisher, topic},
-    time_ordered_id,
-};
+use matinee_store::sqs::{Publisher, topic};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 

@@ -20,3 +20,21 @@ pub mod video_totals;
 const VIDEOS_PER_TRANSACTION: usize = 18;
 /// With a history's own record and the account, these fill a transaction.
 const ENTRIES_PER_TRANSACTION: usize = 98;
+
+use matinee_runtime::Function;
+
+/// Every Lambda of this area.
+pub fn functions() -> Vec<Function> {
+    vec![
+        activity_handover::function(),
+        count_audit::function(),
+        count_merge::function(),
+        history_apply::function(),
+        interaction_apply::function(),
+        interaction_ingest::function(),
+        library::function(),
+        progress_export::function(),
+        progress_import::function(),
+        video_totals::function(),
+    ]
+}

@@ -4,8 +4,12 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use chrono::{DateTime, Utc};
 use matinee_app::cards::{Card, Cards, VideoBatch};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
-    UserId, VideoId, event::Event, history::Watch, interaction::Platform, visibility::Surface,
+    UserId, VideoId,
+    catalog::visibility::Surface,
+    event::Event,
+    interactions::{history::Watch, interaction::Platform},
 };
 use matinee_runtime::{
     Function,
@@ -15,9 +19,11 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Clock, Paged, Read, StoreError, handles,
-    history::Watches,
-    reactions::{Reactions, SavedList},
+    Paged, Read, StoreError,
+    interactions::{
+        history::Watches,
+        reactions::{Reactions, SavedList},
+    },
     sqs::{Publisher, topic},
 };
 use serde::Serialize;

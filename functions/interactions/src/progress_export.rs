@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use matinee_domain::history::ProgressRow;
+use matinee_domain::interactions::history::ProgressRow;
 use matinee_runtime::{
     Function,
     http::{ExportPaging, List, Query, Reply, Routes, State, routes},
 };
-use matinee_store::exports::WatchScan;
+use matinee_store::operations::exports::WatchScan;
 
 pub fn function() -> Function {
     Function::endpoint("progress-export", Routes::new().routes(routes!(export_progress)))

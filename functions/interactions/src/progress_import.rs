@@ -3,19 +3,20 @@
 use std::{collections::BTreeSet, iter::zip, sync::Arc};
 
 use matinee_app::import_lookup::{ImportLookup, VideoReference};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Fields, Invalid, UserId,
-    account::Account,
-    history::ProgressRow,
-    import::{ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, typed},
+    accounts::Account,
+    interactions::history::ProgressRow,
+    operations::import::{ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, typed},
 };
 use matinee_runtime::{
     Function,
     http::{Body, Import, Problem, Reply, Routes, State, routes, until_saved},
 };
 use matinee_store::{
-    Changes, Clock, Write, handles,
-    history::{Histories, Watches},
+    Changes, Write,
+    interactions::history::{Histories, Watches},
 };
 
 use crate::ENTRIES_PER_TRANSACTION;

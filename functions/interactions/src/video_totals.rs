@@ -3,17 +3,20 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use matinee_app::visible_videos::VisibleVideos;
+use matinee_base::handles;
 use matinee_domain::{
     VideoId,
-    counts::Counts,
-    interaction::Platform,
-    totals::{Counter, Subject},
+    interactions::{
+        counts::Counts,
+        interaction::Platform,
+        totals::{Counter, Subject},
+    },
 };
 use matinee_runtime::{
     Function,
     http::{Id, Json, Problem, Reply, Routes, State, routes},
 };
-use matinee_store::{Read, counters::Counters, handles};
+use matinee_store::{Read, interactions::counters::Counters};
 use serde::Serialize;
 use utoipa::ToSchema;
 

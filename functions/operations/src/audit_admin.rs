@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use matinee_domain::{AuditId, audit::Audit, event::Event};
+use matinee_base::{Clock, handles, random_id};
+use matinee_domain::{AuditId, event::Event, operations::audit::Audit};
 use matinee_runtime::{
     Function,
     http::{Id, Json, Problem, Reply, Routes, State, StatusCode, routes},
 };
 use matinee_store::{
-    Clock,
-    audits::Audits,
-    handles, random_id,
+    operations::audits::Audits,
     sqs::{Publisher, topic},
 };
 

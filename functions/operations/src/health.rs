@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use matinee_base::{Clock, handles};
 use matinee_runtime::{
     Function,
     http::{Json, Reply, Routes, State, routes},
 };
-use matinee_store::{Clock, Read, feed::FeedQueue, handles, settings::SettingsStore};
+use matinee_store::{Read, feed::FeedQueue, operations::settings::SettingsStore};
 use serde::Serialize;
 use utoipa::ToSchema;
 

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use matinee_base::{Clock, handles};
 use matinee_runtime::{Failure, Function};
-use matinee_store::{Clock, handles, outbox::OutboxSweeper};
+use matinee_store::outbox::OutboxSweeper;
 use serde::Serialize;
 
 pub fn function() -> Function {

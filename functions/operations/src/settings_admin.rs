@@ -13,7 +13,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Write,
-    settings::{SettingsStore, StoredSettings},
+    operations::settings::{SettingsStore, StoredSettings},
 };
 use serde::Serialize;
 use utoipa::ToSchema;

@@ -4,16 +4,17 @@ use std::{collections::BTreeSet, io::Write, sync::Arc};
 
 use chrono::{DateTime, Utc};
 use encoding_rs::Encoding;
+use matinee_base::{Clock, handles};
 use matinee_domain::{FieldError, Invalid, VideoId, settings::Settings};
 use matinee_runtime::{
     Function,
-    http::{Json, Path, Problem, Query, RawBody, Reply, Routes, State, routes},
+    http::{ErrorCode, Json, Path, Problem, Query, RawBody, Reply, Routes, State, routes},
 };
 use matinee_sheet::{
     DateOrder, DecimalMark, DuplicatePolicy, ExposureCheck, Kind, Mapping, PhoneStyle, ReadOptions,
     Row, Sheet, SuspectCell, SuspectColumns, batches,
 };
-use matinee_store::{Clock, Read, catalog::Catalog, handles, settings::SettingsStore};
+use matinee_store::{Read, catalog::Catalog, operations::settings::SettingsStore};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::{IntoParams, ToSchema};
@@ -244,7 +245,7 @@ fn contents(sheet: &Sheet, kind: Kind) -> Result<SheetContents, Problem> {
 }
 
 fn unreadable(cause: anyhow::Error) -> Problem {
-    Problem::unprocessable("UNREADABLE_FILE", format!("The file cannot be read: {cause:#}"))
+    Problem::new(ErrorCode::UnreadableFile, format!("The file cannot be read: {cause:#}"))
 }
 
 fn too_much() -> Problem {
@@ -252,5 +253,5 @@ fn too_much() -> Problem {
         "The file holds over {MAX_ROWS} rows or {} MB of data. Split it, or use `matinee import`.",
         MAX_REPLY_BYTES >> 20
     );
-    Problem::unprocessable("FILE_TOO_LARGE", detail)
+    Problem::new(ErrorCode::FileTooLarge, detail)
 }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use matinee_domain::{CdnId, Invalid, cdn_routing::PlaybackReportCounts};
+use matinee_base::{Clock, handles};
+use matinee_domain::{CdnId, Invalid, playback::PlaybackReportCounts};
 use matinee_providers::cdn::Cdns;
 use matinee_runtime::{
     Function,
@@ -11,7 +12,7 @@ use matinee_runtime::{
         routes,
     },
 };
-use matinee_store::{Clock, Read, cdn_routing::PlaybackReports, handles, settings::SettingsStore};
+use matinee_store::{Read, operations::settings::SettingsStore, playback::PlaybackReports};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 

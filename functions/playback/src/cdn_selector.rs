@@ -1,19 +1,18 @@
 //! Choosing the CDNs for a play. Without Redis, every video is warm and every host healthy.
 
 use futures::future::try_join_all;
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     VideoId,
-    cdn_routing::{Popularity, predicted_plays, rank_cdns},
-    drama::Drama,
+    catalog::{drama::Drama, video::Video},
+    playback::{Popularity, predicted_plays, rank_cdns},
     settings::PlaybackSettings,
-    video::Video,
 };
 use matinee_providers::cdn::{Cdn, Cdns};
 use matinee_store::{
-    Clock, Result,
+    Result,
     catalog::Works,
-    cdn_routing::{PlayCounts, PlaybackReports},
-    handles,
+    playback::{PlayCounts, PlaybackReports},
 };
 
 const EARLIER_VIDEOS: usize = 9;

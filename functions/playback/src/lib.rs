@@ -5,3 +5,10 @@ pub mod play;
 pub mod playlists;
 
 mod cdn_selector;
+
+use matinee_runtime::Function;
+
+/// Every Lambda of this area.
+pub fn functions() -> Vec<Function> {
+    vec![cdn_health::function(), play::function(), playlists::function()]
+}

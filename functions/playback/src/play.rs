@@ -8,13 +8,18 @@ use matinee_app::{
     gone::GoneVideos,
     visible_videos::VisibleVideos,
 };
+use matinee_base::{Clock, handles, metrics::Metric};
 use matinee_domain::{
     CdnId, UserId, VideoId,
-    drama::Drama,
-    entitlement::{Entitlement, entitlement},
-    unlocks::{Unlocks, ViewerEntitlements},
-    video::{Hosted, Media, Subtitle, Track, Video},
-    visibility::{Surface, VisibilityContext},
+    catalog::{
+        drama::Drama,
+        video::{Hosted, Media, Subtitle, Track, Video},
+        visibility::{Surface, VisibilityContext},
+    },
+    wallet::{
+        entitlement::{Entitlement, entitlement},
+        unlocks::{Unlocks, ViewerEntitlements},
+    },
 };
 use matinee_runtime::{
     Function,
@@ -22,8 +27,7 @@ use matinee_runtime::{
     signed_tokens::{PlaybackAudience, SearchAccess, SignedTokens, TokenScope},
 };
 use matinee_store::{
-    Clock, Read, handles, history::Watches, ledger::Ledger, metrics::Metric,
-    settings::SettingsStore,
+    Read, interactions::history::Watches, operations::settings::SettingsStore, wallet::Ledger,
 };
 use serde::Serialize;
 use utoipa::ToSchema;

@@ -7,21 +7,23 @@ use std::{sync::Arc, time::Duration};
 
 use axum::{http::header, response::IntoResponse};
 use matinee_app::visible_videos::VisibleVideos;
+use matinee_base::handles;
 use matinee_domain::{
     CdnId, VideoId,
-    video::{Hosted, with_addresses},
-    visibility::Surface,
+    catalog::{
+        video::{Hosted, with_addresses},
+        visibility::Surface,
+    },
 };
 use matinee_providers::cdn::Cdns;
 use matinee_runtime::{
     Function,
-    http::{Path, Problem, Query, Routes, State, routes},
+    http::{ErrorCode, Path, Problem, Query, Routes, State, routes},
     signed_tokens::{PlaybackAudience, SignedTokens, TokenScope},
 };
 use matinee_store::{
     Read,
     files::{Files, folder},
-    handles,
 };
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -91,8 +93,8 @@ async fn get_playlist(
         Some((cdn, expires_at, audience, format!("cdn={}&ticket={ticket}", cdn.id)))
     };
     let (cdn, expires_at, audience, query) = admitted().ok_or_else(|| {
-        Problem::forbidden(
-            "ADDRESS_INVALID",
+        Problem::new(
+            ErrorCode::AddressInvalid,
             "The address has expired, or is not as it was given. Call play again.",
         )
     })?;

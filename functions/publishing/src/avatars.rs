@@ -3,22 +3,22 @@
 //! Each is a new file in its owner's folder, so a cached copy is never stale, and erasing the folder
 //! leaves none behind. The file that was sent is not kept.
 
+use matinee_base::{Clock, handles, unique_id};
 use matinee_domain::{
     UserId,
-    public_file::{avatar_folder, image_key, key_under},
+    publishing::public_file::{avatar_folder, image_key, key_under},
     rate::Rate,
 };
-use matinee_runtime::http::Problem;
+use matinee_runtime::http::{ErrorCode, Problem};
 use matinee_store::{
-    Clock, Result, StoreError, Write,
+    Result, StoreError, Write,
     accounts::Accounts,
     files::{Files, folder},
-    handles,
     limiter::{RateLimitKey, RateLimiter},
     outbox::Outbox,
     public_media::PublicMedia,
     sqs::topic,
-    unique_id, until_saved,
+    until_saved,
 };
 
 use crate::{image_encoder::ImageEncoder, upload_files::SMALL_FILE_WITHIN};
@@ -46,7 +46,7 @@ impl AvatarUploads {
         let limit_key = RateLimitKey::new(viewer.as_str(), self.clock.now());
         self.limiter.spend(limit_key, &[UPLOAD_RATE]).await??;
         let encoded = self.encoder.for_avatar(file).await;
-        let image = encoded.map_err(|refusal| Problem::unprocessable("IMAGE_REFUSED", refusal))?;
+        let image = encoded.map_err(|refusal| Problem::new(ErrorCode::ImageRefused, refusal))?;
         let key = image_key(&avatar_folder(viewer), &unique_id(), image.file_type);
         self.media.write(&key, image.bytes, SMALL_FILE_WITHIN).await?;
         until_saved(|| self.try_to_show(viewer, &key)).await

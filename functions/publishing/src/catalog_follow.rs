@@ -6,18 +6,20 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use chrono::TimeDelta;
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     DramaId, VideoId,
-    drama::Drama,
+    catalog::{
+        drama::Drama,
+        video::{VideoStatus, media_folder},
+    },
     event::Event,
-    video::{VideoStatus, media_folder},
-    webhook::{Announcement, AnnouncementData, AnnouncementType, NewEpisode},
+    publishing::webhook::{Announcement, AnnouncementData, AnnouncementType, NewEpisode},
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Changes, Clock, PageRequest, Read, Result, StoreError, Write,
+    Changes, PageRequest, Read, Result, StoreError, Write,
     catalog::{Catalog, CatalogChange, ChangeLogWatermark, Dramas, SortIndexes},
-    handles,
     outbox::Outbox,
     publishing::{
         AnnouncedDrama, AnnouncedDramas, ChangeLogCursor, ChangeLogCursors, Takedown, Takedowns,

@@ -1,7 +1,7 @@
 //! Encoding images again, off the threads that serve I/O.
 
+use matinee_base::{ConfigError, Connections, Handle, Needs};
 use matinee_images::{PublicImage, Refusal};
-use matinee_store::{ConfigError, Connections, Handle, Needs};
 use tokio::{sync::Mutex, task::spawn_blocking};
 
 #[derive(Default)]

@@ -22,3 +22,23 @@ mod subtitle_file;
 mod transcode_tracker;
 mod upload_files;
 mod upload_service;
+
+use matinee_runtime::Function;
+
+/// Every Lambda of this area.
+pub fn functions() -> Vec<Function> {
+    vec![
+        catalog_follow::function(),
+        media_purge::function(),
+        publishing_handover::function(),
+        publishing_sweep::function(),
+        review_admin::function(),
+        review_step::function(),
+        transcode::function(),
+        transcode_finish::function(),
+        upload_verify::function(),
+        uploads::function(),
+        webhook_admin::function(),
+        webhook_send::function(),
+    ]
+}

@@ -5,11 +5,12 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use matinee_base::handles;
 use matinee_domain::{
     VideoId,
+    catalog::video::{PUBLIC_PREFIX, media_folder},
     event::{Event, Topic},
-    public_file::key_under,
-    video::{PUBLIC_PREFIX, media_folder},
+    publishing::public_file::key_under,
 };
 use matinee_providers::cdn::CdnPurger;
 use matinee_runtime::{Failure, Function};
@@ -17,7 +18,6 @@ use matinee_store::{
     Read, Result, Write,
     catalog::Catalog,
     files::{Files, folder},
-    handles,
     outbox::OutboxAcks,
     publishing::Takedowns,
     sqs::Message,

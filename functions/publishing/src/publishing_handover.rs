@@ -5,16 +5,16 @@
 use std::sync::Arc;
 
 use matinee_app::editor::{Editor, Mode};
+use matinee_base::handles;
 use matinee_domain::{
     Fields, UserId, VideoId,
+    catalog::video::{Edit, media_folder},
     event::{Event, Topic},
-    video::{Edit, media_folder},
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     PageRequest, Result, Write,
     files::{Files, folder},
-    handles,
     outbox::OutboxAcks,
     publishing::{PostedVideo, PostedVideos, Reviews},
     sqs::Message,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use matinee_app::submissions::ReviewQueue;
+use matinee_base::handles;
 use matinee_domain::{
     ReviewId, TranscodeId, UploadId,
     event::Event,
@@ -10,7 +11,7 @@ use matinee_domain::{
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Read, Result, handles,
+    Read, Result,
     publishing::Reviews,
     sqs::{Publisher, topic},
 };

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 use futures::future::try_join_all;
 use matinee_app::submissions::ReviewWriter;
+use matinee_base::handles;
 use matinee_domain::{
     Fields, ReviewId,
+    catalog::video::{Video, VideoStatus},
     publishing::{
         MediaRequest, Proposal, ProposedVideo, Review, ReviewError, ReviewTarget, Step, Submitter,
     },
     settings::{ReviewSettings, ReviewSteps},
-    video::{Video, VideoStatus},
 };
 use matinee_runtime::{
     Function,
@@ -20,7 +21,7 @@ use matinee_runtime::{
         until_saved,
     },
 };
-use matinee_store::{Draft, handles};
+use matinee_store::Draft;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 

@@ -1,20 +1,20 @@
 //! What a review writes to the catalogue. Each write can be made twice.
 
 use matinee_app::editor::{Editor, Mode};
+use matinee_base::handles;
 use matinee_domain::{
     DramaId, Fields, UploadId,
-    public_file::{image_key, key_under},
+    catalog::video::{COVER_FILE, Edit, EditError, Track, Video, VideoStatus, media_folder},
     publishing::{
         FileKind, MediaSource, ProposedVideo, Review, SubtitleUpload, Transcode, TranscodeState,
         Upload,
+        public_file::{image_key, key_under},
     },
-    video::{COVER_FILE, Edit, EditError, Track, Video, VideoStatus, media_folder},
 };
 use matinee_store::{
     Read, Result, StoreError, Write,
     catalog::CategoryTree,
     files::{Files, folder},
-    handles,
     public_media::PublicMedia,
     until_saved,
 };

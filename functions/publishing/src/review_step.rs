@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use matinee_app::submissions::ReviewWriter;
+use matinee_base::handles;
 use matinee_domain::{
     ReviewId,
     event::{Event, Topic},
@@ -18,9 +19,8 @@ use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Read, Result, Write,
     community::WordFilters,
-    handles,
+    operations::settings::SettingsStore,
     publishing::Transcodes,
-    settings::SettingsStore,
     sqs::{Message, Publisher, topic},
     until_saved,
 };

@@ -2,9 +2,11 @@
 
 use matinee_domain::{
     Fields,
-    drama::Drama,
+    catalog::{
+        drama::Drama,
+        video::{Video, VideoStatus},
+    },
     publishing::{ProposedVideo, Review, ReviewTarget},
-    video::{Video, VideoStatus},
 };
 use matinee_store::{
     Readable, Result,

@@ -3,19 +3,19 @@
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Fields, ReviewId, UploadId, UserId, VideoId,
+    catalog::video::{Rendition, Video},
     publishing::{
         AutomaticCheck, ProposedVideo, Review, ReviewClaim, ReviewHistoryEntry, ReviewTarget, Step,
         Submitter, Transcode, TranscodeState, Upload, UploadStatus,
     },
-    video::{Rendition, Video},
 };
 use matinee_store::{
-    Clock, Read, Result,
+    Read, Result,
     catalog::{Catalog, Dramas},
     files::{Files, folder},
-    handles,
     publishing::{Transcodes, Uploads},
 };
 use serde::Serialize;
@@ -48,7 +48,7 @@ pub struct ReviewDocument {
     #[serde(flatten)]
     summary: ReviewSummary,
     /// A drama's fields as they would be.
-    #[schema(value_type = Option<matinee_domain::drama::DramaDetails>)]
+    #[schema(value_type = Option<matinee_domain::catalog::drama::DramaDetails>)]
     drama: Option<Fields>,
     videos: Vec<ReviewedVideo>,
     /// The last 40 steps, the earliest first.
@@ -60,7 +60,7 @@ pub struct ReviewDocument {
 struct ReviewedVideo {
     id: VideoId,
     /// Its fields as they would be.
-    #[schema(value_type = matinee_domain::video::Content)]
+    #[schema(value_type = matinee_domain::catalog::video::Content)]
     proposed: Fields,
     /// The names of those that wait for approval.
     changed: Vec<String>,

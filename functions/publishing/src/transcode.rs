@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
+use matinee_base::handles;
 use matinee_domain::{
     TranscodeId,
     event::{Event, Topic},
     publishing::{FileKind, FileType, MediaSource, Transcode, TranscodeError},
 };
-use matinee_providers::transcoding::{SourceFetcher, TranscodeInput, Transcoder};
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Read, Result, handles, publishing::Reviews, settings::SettingsStore, sqs::Message,
+    Read, Result, operations::settings::SettingsStore, publishing::Reviews, sqs::Message,
 };
+use matinee_transcoding::{SourceFetcher, TranscodeInput, Transcoder};
 
 use crate::{transcode_tracker::TranscodeTracker, upload_files::UploadFiles};
 

@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
+use matinee_base::handles;
 use matinee_domain::{
     TranscodeId,
+    catalog::video::{Rendition, duration_ms_of},
     event::{Event, Topic},
     publishing::{Transcode, TranscodeError, TranscodeOutput, TranscodeState},
-    video::{Rendition, duration_ms_of},
 };
-use matinee_providers::transcoding::MediaConvert;
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Read, Result,
     files::{Files, folder},
-    handles,
     sqs::Message,
 };
+use matinee_transcoding::MediaConvert;
 use serde::Deserialize;
 
 use crate::{transcode_tracker::TranscodeTracker, upload_files::SMALL_FILE_WITHIN};

@@ -2,13 +2,14 @@
 
 use chrono::{DateTime, Utc};
 use matinee_app::submissions::ReviewQueue;
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     TranscodeId,
     event::Event,
     publishing::{Transcode, TranscodeState},
 };
 use matinee_store::{
-    Clock, Result, StoreError, Write, handles,
+    Result, StoreError, Write,
     publishing::Transcodes,
     sqs::{Publisher, topic},
     until_saved,

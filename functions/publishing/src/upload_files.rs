@@ -5,11 +5,11 @@ use std::time::Duration;
 use aws_lc_rs::digest::{Context, SHA256};
 use chrono::{DateTime, Utc};
 use futures::TryStreamExt;
+use matinee_base::{Clock, handles};
 use matinee_domain::publishing::{FileKind, FileType, Upload, UploadStatus};
 use matinee_store::{
-    Clock, Result, StoreError, Write,
+    Result, StoreError, Write,
     files::{Files, folder},
-    handles,
     publishing::Uploads,
     until_saved,
 };

@@ -3,23 +3,24 @@
 use std::time::Duration;
 
 use chrono::{DateTime, SubsecRound, Utc};
+use matinee_base::{handles, unique_id};
 use matinee_domain::{
     Day, Invalid, UploadId, UserId,
     event::Event,
-    public_file::{IMAGES_FOLDER, image_key},
-    publishing::{FileKind, FileType, Upload, UploadStatus, Uploader},
+    publishing::{
+        FileKind, FileType, Upload, UploadStatus, Uploader,
+        public_file::{IMAGES_FOLDER, image_key},
+    },
 };
-use matinee_runtime::http::{Json, Problem, Reply, until_saved};
+use matinee_runtime::http::{ErrorCode, Json, Problem, Reply, until_saved};
 use matinee_store::{
     Changes, Read, Write,
     accounts::Accounts,
     files::{Files, StoredPart, folder},
-    handles,
+    operations::settings::SettingsStore,
     public_media::PublicMedia,
     publishing::UploadQuotas,
-    settings::SettingsStore,
     sqs::{Publisher, topic},
-    unique_id,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -255,7 +256,7 @@ impl UploadService {
             tracing::warn!(%error, "left an upload for the sweep");
         }
         match &upload.failure {
-            Some(reason) => Err(Problem::unprocessable("UPLOAD_REFUSED", reason)),
+            Some(reason) => Err(Problem::new(ErrorCode::UploadRefused, reason)),
             None => self.present(upload).await,
         }
     }
@@ -291,7 +292,7 @@ impl UploadService {
             return Ok(upload);
         }
         let encoded = self.encoder.for_display(self.upload_files.read(&upload).await?).await;
-        let image = encoded.map_err(|refusal| Problem::unprocessable("UPLOAD_REFUSED", refusal))?;
+        let image = encoded.map_err(|refusal| Problem::new(ErrorCode::UploadRefused, refusal))?;
         let key = image_key(IMAGES_FOLDER, upload.id.as_str(), image.file_type);
         if key != raw_key {
             // The old address may be in use, and browsers go by an image's bytes and not its name.
@@ -328,8 +329,8 @@ fn etags(
 ) -> Result<Vec<String>, Problem> {
     let etag = |(number, size_bytes)| {
         let missing = || {
-            Problem::conflict(
-                "PARTS_MISSING",
+            Problem::new(
+                ErrorCode::PartsMissing,
                 format!(
                     "Part {number} has not arrived. Read the upload for the missing parts' addresses."
                 ),

@@ -2,20 +2,22 @@
 
 use std::sync::Arc;
 
+use matinee_base::{handles, random_secret};
 use matinee_domain::{
-    Fields, WebhookId, check_version, take_id, take_version,
-    webhook::{MAX_WEBHOOKS, Webhook, WebhookDelivery, WebhookDetails},
+    Fields, WebhookId, check_version,
+    publishing::webhook::{MAX_WEBHOOKS, Webhook, WebhookDelivery, WebhookDetails},
+    take_id, take_version,
 };
 use matinee_runtime::{
     Function,
     http::{
-        Body, EmptyReply, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, StatusCode,
-        Versioned, routes, until_saved,
+        Body, EmptyReply, ErrorCode, Id, Json, List, Paging, Problem, Query, Reply, Routes, State,
+        StatusCode, Versioned, routes, until_saved,
     },
 };
 use matinee_store::{
-    Read, Write, handles, random_secret,
-    webhooks::{WebhookDeliveries, Webhooks},
+    Read, Write,
+    publishing::webhooks::{WebhookDeliveries, Webhooks},
 };
 
 pub fn function() -> Function {
@@ -55,8 +57,8 @@ async fn replace_webhook(
     fields.remove("secret");
     let (expected, details) = (take_version(&mut fields)?, WebhookDetails::of(&fields)?);
     if admin.webhooks.all().await?.iter().filter(|other| other.id != id).count() >= MAX_WEBHOOKS {
-        return Err(Problem::conflict(
-            "LIMIT_REACHED",
+        return Err(Problem::new(
+            ErrorCode::LimitReached,
             format!("The limit on webhooks is {MAX_WEBHOOKS}."),
         ));
     }

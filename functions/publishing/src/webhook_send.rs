@@ -6,17 +6,18 @@
 use std::sync::Arc;
 
 use futures::future::try_join_all;
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     event::{Event, Topic},
-    webhook::{Announcement, DeliveryStatus, Webhook, WebhookDelivery},
+    publishing::webhook::{Announcement, DeliveryStatus, Webhook, WebhookDelivery},
 };
 use matinee_providers::webhooks::WebhookClient;
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Clock, Read, Result, Write, handles,
+    Read, Result, Write,
     outbox::OutboxAcks,
+    publishing::webhooks::{WebhookDeliveries, Webhooks},
     sqs::Message,
-    webhooks::{WebhookDeliveries, Webhooks},
 };
 
 pub fn function() -> Function {

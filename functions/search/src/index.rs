@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use matinee_domain::{VideoId, drama::Drama, video::Video};
+use matinee_domain::{
+    VideoId,
+    catalog::{drama::Drama, video::Video},
+};
 use matinee_store::{Result, catalog::CatalogChange};
 use serde::{Deserialize, Serialize};
 use tantivy::{

@@ -1,9 +1,9 @@
 //! Bringing an index up to date with the catalogue's log of changes.
 
+use matinee_base::handles;
 use matinee_store::{
     PageRequest, Read, Result,
     catalog::{Catalog, CatalogChange, ChangeLogWatermark, Dramas, SortIndexes},
-    handles,
 };
 
 use crate::{

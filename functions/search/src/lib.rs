@@ -16,7 +16,13 @@ mod query;
 mod snapshot;
 mod text;
 
+use matinee_runtime::Function;
 use matinee_store::StoreError;
+
+/// Every Lambda of this area.
+pub fn functions() -> Vec<Function> {
+    vec![search::function(), search_index::function()]
+}
 
 /// The engine works in memory, so its failures do not pass.
 fn broken(error: impl ToString) -> StoreError {

@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use chrono::{DateTime, TimeDelta, Utc};
 use matinee_app::cards::{Card, Cards};
-use matinee_domain::{Invalid, visibility::Surface};
+use matinee_base::{Clock, ProcessMemory, handles};
+use matinee_domain::{Invalid, catalog::visibility::Surface};
 use matinee_runtime::{
     Function,
     http::{Cursor, Json, List, Paging, Query, Reply, Routes, State, Viewer, routes},
     signed_tokens::{SignedTokens, TokenScope},
 };
 use matinee_store::{
-    Clock, PageRequest, ProcessMemory, Read, Result,
+    PageRequest, Read, Result,
     files::{Files, folder},
-    handles,
 };
 use serde::{Deserialize, Serialize};
 use tantivy::Searcher;

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use matinee_base::{ProcessMemory, handles};
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    ProcessMemory, Write,
+    Write,
     files::{Files, folder},
-    handles,
 };
 use serde::Serialize;
 

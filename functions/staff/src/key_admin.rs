@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use futures::future::try_join_all;
+use matinee_base::{Clock, handles, random_secret};
 use matinee_domain::{
     KeyId,
     staff::{KeyMaker, KeyStatus, Role, Roles, ServiceKey},
@@ -13,15 +14,16 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Body, Created, Id, Json, List, Paging, Problem, Query, Reply, Routes, Staff, State,
-        StatusCode, routes, until_saved,
+        Body, Created, ErrorCode, Id, Json, List, Paging, Problem, Query, Reply, Routes, Staff,
+        State, StatusCode, routes, until_saved,
     },
 };
 use matinee_store::{
-    Clock, Read, Write, handles,
-    key_makers::{KeyMakers, MAX_KEY_CHAIN},
-    random_secret,
-    staff::{ServiceKeys, StaffMembers},
+    Read, Write,
+    staff::{
+        ServiceKeys, StaffMembers,
+        key_makers::{KeyMakers, MAX_KEY_CHAIN},
+    },
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -128,7 +130,7 @@ async fn create_key(
     let record = admin.document(stored.clone()).await?;
     if record.status == KeyStatus::Orphaned {
         let detail = format!("At most {MAX_KEY_CHAIN} keys can each be made by the one before.");
-        return Err(Problem::conflict("LIMIT_REACHED", detail));
+        return Err(Problem::new(ErrorCode::LimitReached, detail));
     }
     admin.keys.create(&record.id, stored).save().await?;
     Ok((StatusCode::CREATED, Json(NewKey { key, record })))
@@ -172,13 +174,13 @@ async fn adopt_key(
 ) -> Reply<KeyDocument> {
     let maker = admin.as_maker(&by).await?;
     if maker.key_id().is_some() {
-        return Err(Problem::conflict("NOT_A_MEMBER", "A key cannot adopt a key."));
+        return Err(Problem::new(ErrorCode::NotAMember, "A key cannot adopt a key."));
     }
     let adopted = until_saved(|| async {
         let mut draft = admin.keys.load(&id).await?;
         let key = draft.as_mut().ok_or_else(|| Problem::not_found("key"))?;
         if key.own_status(admin.clock.now()) != KeyStatus::Active {
-            return Err(Problem::conflict("KEY_ENDED", "The key was revoked, or has expired."));
+            return Err(Problem::new(ErrorCode::KeyEnded, "The key was revoked, or has expired."));
         }
         key.maker = Some(maker.clone());
         let adopted = key.clone();

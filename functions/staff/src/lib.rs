@@ -6,6 +6,17 @@ pub mod staff_log;
 pub mod staff_sign_in;
 
 use matinee_domain::{Invalid, staff::Roles};
+use matinee_runtime::Function;
+
+/// Every Lambda of this area.
+pub fn functions() -> Vec<Function> {
+    vec![
+        key_admin::function(),
+        staff_admin::function(),
+        staff_log::function(),
+        staff_sign_in::function(),
+    ]
+}
 
 fn check_roles(roles: &Roles) -> Result<(), Invalid> {
     if roles.is_empty() {

@@ -6,22 +6,21 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use matinee_app::passwords;
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Invalid, StaffId,
-    account::check_password,
+    accounts::check_password,
     check_version,
     staff::{Role, Roles, StaffMember, StaffPassword},
 };
 use matinee_runtime::{
     Function,
     http::{
-        Body, Id, Json, List, Paging, Problem, Query, Reply, Routes, Staff, State, routes,
-        until_saved,
+        Body, ErrorCode, Id, Json, List, Paging, Problem, Query, Reply, Routes, Staff, State,
+        routes, until_saved,
     },
 };
-use matinee_store::{
-    Changes, Clock, Write, credentials::StaffPasswords, handles, staff::StaffMembers,
-};
+use matinee_store::{Changes, Write, accounts::credentials::StaffPasswords, staff::StaffMembers};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -149,8 +148,8 @@ impl StaffAdmin {
             if by.maker.as_ref() == Some(id)
                 && (member.disabled || !member.roles.contains(&Role::Admin))
             {
-                return Err(Problem::conflict(
-                    "SELF_LOCKOUT",
+                return Err(Problem::new(
+                    ErrorCode::SelfLockout,
                     "Another admin must demote or disable you.",
                 ));
             }

@@ -4,22 +4,23 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use matinee_app::passwords::{self, Attempt, Passwords};
+use matinee_base::{Clock, handles, random_id};
 use matinee_domain::{
     StaffId,
-    account::check_password,
+    accounts::check_password,
     staff::{Role, Roles, StaffMember, StaffPassword},
 };
 use matinee_runtime::{
     Function,
     http::{
-        Body, ClientIp, EmptyReply, Json, Problem, Reply, Routes, Staff, State, StatusCode, routes,
-        until_saved,
+        Body, ClientIp, EmptyReply, ErrorCode, Json, Problem, Reply, Routes, Staff, State,
+        StatusCode, routes, until_saved,
     },
     tokens::{Claims, Signer, TokenSubject},
 };
 use matinee_store::{
-    Changes, Clock, Read, Write, credentials::StaffPasswords, handles, random_id,
-    settings::SettingsStore, staff::StaffMembers,
+    Changes, Read, Write, accounts::credentials::StaffPasswords,
+    operations::settings::SettingsStore, staff::StaffMembers,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -149,7 +150,7 @@ async fn sign_out_everywhere(State(door): State<Arc<StaffSignIn>>, staff: Staff)
 
 fn member_id(staff: &Staff) -> Result<StaffId, Problem> {
     let detail = "This is a key, or a token that was signed by hand.";
-    staff.member_id.clone().ok_or_else(|| Problem::conflict("NOT_A_MEMBER", detail))
+    staff.member_id.clone().ok_or_else(|| Problem::new(ErrorCode::NotAMember, detail))
 }
 
 impl StaffSignIn {
@@ -169,7 +170,7 @@ impl StaffSignIn {
         let is_right = self.passwords.check(attempt, hash.as_deref()).await??;
         let Some(member) = member.filter(|_| is_right) else {
             let detail = "No member has these credentials.";
-            return Err(Problem::unauthorized("CREDENTIALS_WRONG", detail));
+            return Err(Problem::new(ErrorCode::CredentialsWrong, detail));
         };
         if let Some(stored) = stored.as_mut() {
             stored.guard.remember(source);

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use axum::http::Uri;
+use matinee_base::handles;
 use matinee_domain::UserId;
 use matinee_providers::admob::{AdMob, WatchedAd};
 use matinee_runtime::{
@@ -10,9 +11,9 @@ use matinee_runtime::{
     http::{Json, Problem, Reply, Routes, State, routes, until_saved},
 };
 use matinee_store::{
-    Changes, Read, Write, handles,
-    ledger::{AdReward, AdRewards},
-    settings::SettingsStore,
+    Changes, Read, Write,
+    operations::settings::SettingsStore,
+    wallet::{AdReward, AdRewards},
 };
 use serde::Serialize;
 use utoipa::ToSchema;

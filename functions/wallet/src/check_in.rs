@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use matinee_base::handles;
 use matinee_domain::Day;
 use matinee_runtime::{
     Function,
     http::{IdempotencyKey, Json, Problem, Reply, Routes, State, Viewer, routes, until_saved},
 };
-use matinee_store::{Changes, Read, handles, settings::SettingsStore};
+use matinee_store::{Changes, Read, operations::settings::SettingsStore};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 

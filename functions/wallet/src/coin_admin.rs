@@ -3,16 +3,22 @@
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
+use matinee_base::handles;
 use matinee_domain::{
     Coins, Day, Invalid, UserId,
-    video::MAX_AMOUNT,
+    catalog::video::MAX_AMOUNT,
     wallet::{CoinKind, DailyGrants, Wallet},
 };
 use matinee_runtime::{
     Function,
-    http::{Body, Id, IdempotencyKey, Problem, Reply, Routes, Staff, State, routes, until_saved},
+    http::{
+        Body, ErrorCode, Id, IdempotencyKey, Problem, Reply, Routes, Staff, State, routes,
+        until_saved,
+    },
 };
-use matinee_store::{Changes, Read, Write, handles, ledger::GrantRecords, settings::SettingsStore};
+use matinee_store::{
+    Changes, Read, Write, operations::settings::SettingsStore, wallet::GrantRecords,
+};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -147,8 +153,8 @@ async fn adjust(
             return Ok(Some(first));
         }
         if visit.account.is_closed() || visit.purse.merged_into.is_some() {
-            return Err(Problem::conflict(
-                "ACCOUNT_NOT_ACTIVE",
+            return Err(Problem::new(
+                ErrorCode::AccountNotActive,
                 "The account was merged or deleted.",
             ));
         }
@@ -159,7 +165,7 @@ async fn adjust(
         let mut record = admin.grants.load((&staff.actor, today)).await?;
         let earlier = record.unwrap_or_default();
         let total = earlier.with(grant, &staff.roles, &settings.grants);
-        let total = total.map_err(|limit| Problem::forbidden("GRANT_LIMIT_REACHED", limit))?;
+        let total = total.map_err(|limit| Problem::new(ErrorCode::GrantLimitReached, limit))?;
         if total != earlier {
             *record = Some(total);
         }

@@ -1,6 +1,6 @@
 //! The table of currencies, for apps that show or read a price.
 
-use matinee_domain::commerce::Currency;
+use matinee_domain::wallet::commerce::Currency;
 use matinee_runtime::http::{List, Reply};
 use serde::Serialize;
 use utoipa::ToSchema;

@@ -3,18 +3,21 @@
 use std::sync::Arc;
 
 use matinee_app::visible_videos::VisibleVideos;
+use matinee_base::handles;
 use matinee_domain::{
     Day, VideoId,
-    entitlement::{Entitlement, Unlock, entitlement},
-    unlocks::{Unlocks, ViewerEntitlements},
-    visibility::Surface,
+    catalog::visibility::Surface,
+    wallet::{
+        entitlement::{Entitlement, Unlock, entitlement},
+        unlocks::{Unlocks, ViewerEntitlements},
+    },
 };
 use matinee_runtime::{
     Function,
     http::{Body, Json, Problem, Reply, Routes, State, Viewer, routes},
 };
 use matinee_store::{
-    Changes, Read, handles, ledger::EntitlementsReader, settings::SettingsStore, within_retries,
+    Changes, Read, operations::settings::SettingsStore, wallet::EntitlementsReader, within_retries,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;

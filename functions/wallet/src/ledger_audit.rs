@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use matinee_base::handles;
 use matinee_domain::event::{Event, Topic};
 use matinee_runtime::{Failure, Function};
-use matinee_store::{audits::Audits, handles, ledger::LedgerRecounter, sqs::Message};
+use matinee_store::{operations::audits::Audits, sqs::Message, wallet::LedgerRecounter};
 
 const NAME: &str = "ledger-audit";
 

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use matinee_domain::audit::AuditFindings;
+use matinee_domain::operations::audit::AuditFindings;
 use matinee_runtime::{Failure, Function};
-use matinee_store::ledger::LedgerRecounter;
+use matinee_store::wallet::LedgerRecounter;
 
 pub fn function() -> Function {
     Function::job("ledger-daily", 24 * 60, run).timeout_seconds(900).memory_mb(2048)

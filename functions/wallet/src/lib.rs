@@ -26,3 +26,32 @@ mod currencies;
 mod partner_transfers;
 mod settlement;
 mod wallet_service;
+
+use matinee_runtime::Function;
+
+/// Every Lambda of this area.
+pub fn functions() -> Vec<Function> {
+    vec![
+        ad_reward::function(),
+        check_in::function(),
+        coin_admin::function(),
+        free_trial::function(),
+        ledger_audit::function(),
+        ledger_daily::function(),
+        orders::function(),
+        payment_admin::function(),
+        payment_callback::function(),
+        product_admin::function(),
+        products::function(),
+        purchase_sync::function(),
+        stripe_reconcile::function(),
+        subscription_check::function(),
+        transfer_reconcile::function(),
+        unlock::function(),
+        wallet_export::function(),
+        wallet_handover::function(),
+        wallet_import::function(),
+        wallet_read::function(),
+        wallet_transfer::function(),
+    ]
+}

@@ -2,31 +2,30 @@
 
 use std::sync::Arc;
 
+use matinee_base::{Clock, handles, random_id};
 use matinee_domain::{
     Digest, OrderId, ProductId, UserId,
-    commerce::{Attribution, Channel, Order, OrderStatus},
     conversion::Experiment,
     event::Event,
     rate::Rate,
+    wallet::commerce::{Attribution, Channel, Order, OrderStatus},
 };
 use matinee_providers::payments::{CheckoutError, PaymentProviders};
 use matinee_runtime::{
     Function,
     http::{
-        Body, Created, Id, IdempotencyKey, Json, Problem, Reply, Routes, State, StatusCode, Viewer,
-        routes, until_saved,
+        Body, Created, ErrorCode, Id, IdempotencyKey, Json, Problem, Reply, Routes, State,
+        StatusCode, Viewer, routes, until_saved,
     },
 };
 use matinee_store::{
-    Changes, Clock, Read, Write,
+    Changes, Read, Write,
     accounts::Accounts,
     conversion::ActiveExperiment,
-    handles,
-    ledger::{Orders, ProductRecords},
     limiter::{RateLimitKey, RateLimiter},
     outbox::Outbox,
-    random_id,
     sqs::topic,
+    wallet::{Orders, ProductRecords},
 };
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -86,7 +85,10 @@ async fn create_order(
         (Channel::Store, _) => None,
         (Channel::Checkout, Some(stripe)) => Some(stripe),
         (Channel::Checkout, None) => {
-            return Err(Problem::forbidden("CHECKOUT_OFF", "This deployment has no web checkout."));
+            return Err(Problem::new(
+                ErrorCode::CheckoutOff,
+                "This deployment has no web checkout.",
+            ));
         }
     };
     let id =
@@ -118,7 +120,7 @@ fn refusal(order: &Order, error: CheckoutError) -> Problem {
         return Problem::outage(outage);
     }
     tracing::error!(product = %order.product_id, %error, "Stripe refused a checkout");
-    Problem::unprocessable("CHECKOUT_REFUSED", error)
+    Problem::new(ErrorCode::CheckoutRefused, error)
 }
 
 /// Read one's order

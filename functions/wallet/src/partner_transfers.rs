@@ -3,10 +3,11 @@
 
 use std::time::Duration;
 
+use matinee_base::handles;
 use matinee_domain::{TransferId, UserId, wallet::Transfer};
 use matinee_providers::partner::{DepositResult, Partner};
 use matinee_runtime::http::{Problem, until_saved};
-use matinee_store::{Changes, Read, handles, settings::SettingsStore};
+use matinee_store::{Changes, Read, operations::settings::SettingsStore};
 
 use crate::wallet_service::WalletService;
 

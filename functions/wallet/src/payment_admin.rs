@@ -2,19 +2,21 @@
 
 use std::sync::Arc;
 
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Invalid, PaymentId, UserId,
-    commerce::{Callback, Payment, Reconciliation},
+    wallet::commerce::{Callback, Payment, Reconciliation},
 };
 use matinee_runtime::{
     Function,
     http::{
-        Body, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, routes, until_saved,
+        Body, ErrorCode, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, routes,
+        until_saved,
     },
 };
 use matinee_store::{
-    Clock, Read, Write, handles,
-    ledger::{Callbacks, Ledger, PaymentList, Payments, Reconciliations},
+    Read, Write,
+    wallet::{Callbacks, Ledger, PaymentList, Payments, Reconciliations},
 };
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
@@ -136,7 +138,7 @@ async fn resolve_payment(
         let mut draft = admin.payments.load(&id).await?;
         let payment = draft.as_mut().ok_or_else(|| Problem::not_found("payment"))?;
         if payment.flag.is_none() {
-            return Err(Problem::conflict("NOT_FLAGGED", "The payment is not flagged."));
+            return Err(Problem::new(ErrorCode::NotFlagged, "The payment is not flagged."));
         }
         payment.resolved_at.get_or_insert(admin.clock.now());
         let payment = payment.clone();

@@ -5,9 +5,10 @@
 use std::sync::Arc;
 
 use axum::http::HeaderMap;
+use matinee_base::{handles, time_ordered_id};
 use matinee_domain::{
-    commerce::{Callback, Notice, Outcome, Provider},
     rate::Rate,
+    wallet::commerce::{Callback, Notice, Outcome, Provider},
 };
 use matinee_providers::payments::{ParsedCallback, PaymentProviders, RevenueCat, Stripe};
 use matinee_runtime::{
@@ -15,10 +16,9 @@ use matinee_runtime::{
     http::{Json, Problem, RawBody, Reply, Routes, State, routes},
 };
 use matinee_store::{
-    Write, handles,
-    ledger::Callbacks,
+    Write,
     limiter::{RateLimitKey, RateLimiter},
-    time_ordered_id,
+    wallet::Callbacks,
 };
 use serde::Serialize;
 use utoipa::ToSchema;

@@ -5,16 +5,18 @@
 use std::sync::Arc;
 
 use matinee_domain::{
-    Fields, Invalid, ProductId, check_version,
-    commerce::{MAX_PRODUCTS, Product, ProductDetails},
-    take_id, take_version,
+    Fields, Invalid, ProductId, check_version, take_id, take_version,
+    wallet::commerce::{MAX_PRODUCTS, Product, ProductDetails},
 };
 use matinee_providers::payments::Stripe;
 use matinee_runtime::{
     Function,
-    http::{Body, Id, Json, List, Problem, Reply, Routes, State, Versioned, routes, until_saved},
+    http::{
+        Body, ErrorCode, Id, Json, List, Problem, Reply, Routes, State, Versioned, routes,
+        until_saved,
+    },
 };
-use matinee_store::{Write, ledger::ProductRecords};
+use matinee_store::{Write, wallet::ProductRecords};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -98,8 +100,8 @@ async fn write(
     let (expected, mut others) = (take_version(&mut fields)?, records.all().await?);
     others.retain(|other| other.id != *id);
     if others.len() >= MAX_PRODUCTS {
-        return Err(Problem::conflict(
-            "LIMIT_REACHED",
+        return Err(Problem::new(
+            ErrorCode::LimitReached,
             format!("The limit on products is {MAX_PRODUCTS}."),
         ));
     }

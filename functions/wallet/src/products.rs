@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
+use matinee_base::handles;
 use matinee_domain::{
     ExperimentId, Fields, ProductId, VariantKey,
-    commerce::Product,
     conversion::{Experiment, Variant},
+    wallet::commerce::Product,
 };
 use matinee_runtime::{
     Function,
     http::{Json, Reply, Routes, State, Viewer, routes},
 };
-use matinee_store::{Read, conversion::ActiveExperiment, handles, ledger::ProductRecords};
+use matinee_store::{Read, conversion::ActiveExperiment, wallet::ProductRecords};
 use serde::Serialize;
 use utoipa::ToSchema;
 

@@ -4,10 +4,11 @@
 use std::sync::Arc;
 
 use futures::future::join_all;
+use matinee_base::handles;
 use matinee_domain::{
     Invalid, OrderId, UserId,
-    commerce::{Order, OrderStatus, Outcome, Payment, Provider},
     rate::Rate,
+    wallet::commerce::{Order, OrderStatus, Outcome, Payment, Provider},
 };
 use matinee_providers::{
     Outage,
@@ -18,9 +19,9 @@ use matinee_runtime::{
     http::{Id, Json, Problem, Query, Reply, Routes, State, Viewer, routes},
 };
 use matinee_store::{
-    PageRequest, StoreError, handles,
-    ledger::PaymentList,
+    PageRequest, StoreError,
     limiter::{RateLimitKey, RateLimiter},
+    wallet::PaymentList,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};

@@ -7,7 +7,8 @@ use std::{collections::HashSet, ops::Range, sync::Arc, time::Duration};
 
 use chrono::{DateTime, TimeDelta, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
-use matinee_domain::commerce::{
+use matinee_base::{handles, metrics::Metric, time_ordered_id};
+use matinee_domain::wallet::commerce::{
     Discrepancy, DiscrepancyKind, Notice, Outcome, Payment, PaymentFlag, Provider, Reconciliation,
 };
 use matinee_providers::payments::{Listed, Listing, Notices, PaymentProviders, Stripe};
@@ -15,9 +16,7 @@ use matinee_runtime::{
     Failure, Function,
     http::{Problem, until_saved},
 };
-use matinee_store::{
-    PageRequest, Write, handles, ledger::Reconciliations, metrics::Metric, time_ordered_id,
-};
+use matinee_store::{PageRequest, Write, wallet::Reconciliations};
 
 use crate::settlement::{Settlement, not_understood};
 

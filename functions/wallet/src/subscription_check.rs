@@ -7,13 +7,14 @@ use std::sync::Arc;
 
 use chrono::{DateTime, TimeDelta, Utc};
 use futures::{StreamExt, stream};
-use matinee_domain::commerce::{Outcome, Payment, Provider};
+use matinee_base::handles;
+use matinee_domain::wallet::commerce::{Outcome, Payment, Provider};
 use matinee_providers::payments::{PaymentProviders, RevenueCat};
 use matinee_runtime::{
     Failure, Function,
     http::{Problem, until_saved},
 };
-use matinee_store::{PageRequest, handles, ledger::RenewalBackfill};
+use matinee_store::{PageRequest, wallet::RenewalBackfill};
 use serde::Serialize;
 
 use crate::settlement::{Settlement, not_understood};

@@ -7,12 +7,13 @@ use std::{sync::Arc, time::Duration};
 
 use chrono::TimeDelta;
 use futures::{StreamExt, stream};
+use matinee_base::metrics::Metric;
 use matinee_domain::{
     UserId,
     wallet::{PendingTransfer, TransferDirection},
 };
 use matinee_runtime::{Failure, Function, http::Problem};
-use matinee_store::{PageRequest, metrics::Metric};
+use matinee_store::PageRequest;
 use serde::Serialize;
 
 use crate::{partner_transfers::PartnerTransfers, wallet_transfer::PATIENCE};

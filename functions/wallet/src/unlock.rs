@@ -7,30 +7,34 @@ mod revocation;
 use std::{collections::BTreeSet, sync::Arc};
 
 use chrono::SecondsFormat;
+use matinee_base::{handles, metrics::Metric};
 use matinee_domain::{
     Coins, DramaId, UserId, VideoId,
-    drama::Drama,
-    entitlement::{Entitlement, Unlock, VideoAccess, entitlement},
+    catalog::{
+        drama::Drama,
+        video::{ShownVideo, Video},
+        visibility::{Surface, VisibilityContext},
+    },
     event::Event,
-    unlocks::{MAX_UNLOCKS, Unlocks},
-    video::{ShownVideo, Video},
-    visibility::{Surface, VisibilityContext},
-    wallet::{LedgerAccount, Wallet},
+    wallet::{
+        LedgerAccount, Wallet,
+        entitlement::{Entitlement, Unlock, VideoAccess, entitlement},
+        unlocks::{MAX_UNLOCKS, Unlocks},
+    },
 };
 use matinee_runtime::{
     Function,
     http::{
-        Body, Id, IdempotencyKey, Json, Problem, Reply, Routes, State, Viewer, routes, until_saved,
+        Body, ErrorCode, Id, IdempotencyKey, Json, Problem, Reply, Routes, State, Viewer, routes,
+        until_saved,
     },
 };
 use matinee_store::{
     Changes, Draft, Read, StoreError,
     catalog::{Catalog, Dramas, ModuleSnapshot},
     community::CreatorFilters,
-    handles,
-    metrics::Metric,
+    operations::settings::SettingsStore,
     outbox::Outbox,
-    settings::SettingsStore,
     sqs::topic,
 };
 use serde::{Deserialize, Serialize};
@@ -138,8 +142,8 @@ async fn unlock_video(
         basket.owned_elsewhere = owned_elsewhere;
         match basket.add(&video.into(), &visit.purse, shop.wallets.clock.now()) {
             None => Err(Problem::not_found("video")),
-            Some(Entitlement::Locked(Unlock { coin_price: None, .. })) => Err(Problem::conflict(
-                "NOT_FOR_COINS",
+            Some(Entitlement::Locked(Unlock { coin_price: None, .. })) => Err(Problem::new(
+                ErrorCode::NotForCoins,
                 "This video is for VIPs, and coins do not unlock it.",
             )),
             Some(_) => shop.buy(visit, basket, expected_coins, id.as_str()).await,
@@ -346,7 +350,7 @@ impl UnlockLambda {
         }
         let offline_at = offline_at.to_rfc3339_opts(SecondsFormat::Secs, true);
         let detail = format!("This drama goes offline at {offline_at}, so it is no longer sold.");
-        Err(Problem::conflict("SALE_ENDED", detail))
+        Err(Problem::new(ErrorCode::SaleEnded, detail))
     }
 
     async fn buy(
@@ -361,8 +365,8 @@ impl UnlockLambda {
         let Basket { scope, mut owned, videos, price, .. } = basket;
         if !videos.is_empty() {
             if price != expected {
-                return Err(Problem::conflict(
-                    "PRICE_CHANGED",
+                return Err(Problem::new(
+                    ErrorCode::PriceChanged,
                     format!("The price is {} coins, not {}.", price.0, expected.0),
                 ));
             }
@@ -370,7 +374,7 @@ impl UnlockLambda {
             if !unlocks.has_room_for(videos.len()) {
                 let detail =
                     format!("A viewer can unlock at most {MAX_UNLOCKS} episodes of a drama.");
-                return Err(Problem::conflict("LIMIT_REACHED", detail));
+                return Err(Problem::new(ErrorCode::LimitReached, detail));
             }
             let paid_before = visit.purse.balances().get(LedgerAccount::Paid);
             visit.purse.spend(price, what, self.wallets.clock.now())?;

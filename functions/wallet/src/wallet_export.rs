@@ -2,16 +2,13 @@
 
 use std::sync::Arc;
 
+use matinee_base::{Clock, handles};
 use matinee_domain::wallet::{BalanceRow, EntitlementRow};
 use matinee_runtime::{
     Function,
     http::{ExportPaging, Json, List, Query, Reply, Routes, State, routes},
 };
-use matinee_store::{
-    Clock,
-    exports::{Holding, HoldingScan},
-    handles,
-};
+use matinee_store::operations::exports::{Holding, HoldingScan};
 
 pub fn function() -> Function {
     let routes =

@@ -4,19 +4,20 @@
 
 use std::sync::Arc;
 
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     UserId,
     event::{Event, Topic},
-    unlocks::Unlocks,
+    wallet::unlocks::Unlocks,
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Changes, Clock, PageRequest, Read, Result, StoreError, Write, handles,
-    ledger::{Ledger, Orders, PaymentList, Payments},
+    Changes, PageRequest, Read, Result, StoreError, Write,
+    operations::settings::SettingsStore,
     outbox::OutboxAcks,
-    settings::SettingsStore,
     sqs::Message,
     until_saved,
+    wallet::{Ledger, Orders, PaymentList, Payments},
 };
 
 pub fn function() -> Function {

@@ -8,21 +8,24 @@ use std::{
 };
 
 use matinee_app::import_lookup::{ImportLookup, VideoReference};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Fields, Invalid, UserId,
-    account::Account,
-    import::{Effect, ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, typed},
-    unlocks::{MAX_UNLOCKS, Unlocks},
-    video::Video,
-    wallet::{BalanceRow, EntitlementRow, Subscriber},
+    accounts::Account,
+    catalog::video::Video,
+    operations::import::{Effect, ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, typed},
+    wallet::{
+        BalanceRow, EntitlementRow, Subscriber,
+        unlocks::{MAX_UNLOCKS, Unlocks},
+    },
 };
 use matinee_runtime::{
     Function,
     http::{Body, Import, Problem, Reply, Routes, State, routes, until_saved},
 };
 use matinee_store::{
-    Changes, Clock, Draft, Read, Write, handles,
-    ledger::{Ledger, WalletDraft},
+    Changes, Draft, Read, Write,
+    wallet::{Ledger, WalletDraft},
 };
 
 pub fn function() -> Function {

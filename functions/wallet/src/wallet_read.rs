@@ -3,20 +3,21 @@
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     DramaId, TransferId, UserId, VideoId,
-    commerce::Order,
-    wallet::{Entry, LedgerAccount, PendingTransfer, Transfer, TransferDirection, Wallet},
+    wallet::{
+        Entry, LedgerAccount, PendingTransfer, Transfer, TransferDirection, Wallet, commerce::Order,
+    },
 };
 use matinee_runtime::{
     Function,
     http::{Id, Json, List, Paging, Query, Reply, Routes, State, Viewer, routes},
 };
 use matinee_store::{
-    Clock, Draft, Read,
+    Draft, Read,
     accounts::Accounts,
-    handles,
-    ledger::{Ledger, Orders},
+    wallet::{Ledger, Orders},
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;

@@ -1,17 +1,16 @@
 //! What every request that moves a viewer's coins shares: who is asking, and whether they have
 //! asked before.
 
+use matinee_base::{Clock, handles, unique_id};
 use matinee_domain::{
     Digest, Invalid, UserId,
-    account::{Account, InactiveAccount},
+    accounts::{Account, InactiveAccount},
 };
 use matinee_runtime::http::{IdempotencyKey, Json, Problem};
 use matinee_store::{
-    Changes, Clock, Draft, Read, StoreError, Write,
+    Changes, Draft, Read, StoreError, Write,
     accounts::Accounts,
-    handles,
-    ledger::{IdempotencyRecord, Ledger, WalletDraft},
-    unique_id,
+    wallet::{IdempotencyRecord, Ledger, WalletDraft},
 };
 use serde::{Serialize, de::DeserializeOwned};
 

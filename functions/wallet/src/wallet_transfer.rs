@@ -3,6 +3,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use matinee_base::random_id;
 use matinee_domain::{
     TransferId, UserId,
     wallet::{Transfer, TransferDirection, TransferStatus},
@@ -10,11 +11,11 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Created, IdempotencyKey, Json, Problem, Reply, Routes, SessionCheck, State, StatusCode,
-        Viewer, routes, until_saved,
+        Created, ErrorCode, IdempotencyKey, Json, Problem, Reply, Routes, SessionCheck, State,
+        StatusCode, Viewer, routes, until_saved,
     },
 };
-use matinee_store::{Changes, random_id};
+use matinee_store::Changes;
 use tokio::time::Instant;
 
 use crate::{
@@ -189,7 +190,7 @@ impl<'a> TransferRequest<'a> {
 
     async fn enter(&self) -> Created<Transfer> {
         if !self.transfers.partner.is_configured() {
-            return Err(Problem::forbidden("TRANSFERS_OFF", "This deployment has no partner."));
+            return Err(Problem::new(ErrorCode::TransfersOff, "This deployment has no partner."));
         }
         let visit = self.visit().await?;
         // A guest's id does not last, and the partner would keep their balance under it.

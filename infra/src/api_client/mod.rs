@@ -69,7 +69,7 @@ impl ApiClient {
         path: &str,
         body: &impl Serialize,
     ) -> Result<T> {
-        let key = matinee_store::unique_id();
+        let key = matinee_base::unique_id();
         self.send(|| {
             self.http.post(format!("{}{path}", self.url)).header("Idempotency-Key", &key).json(body)
         })

@@ -1,7 +1,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use matinee_domain::audit::{Audit, AuditFindings, CounterDifference};
+use matinee_domain::operations::audit::{Audit, AuditFindings, CounterDifference};
 use serde_json::json;
 
 use super::Verdict;

@@ -9,7 +9,9 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use chrono_tz::Tz;
 use clap::{Args, ValueEnum};
-use matinee_domain::{UserId, VideoId, behaviour::Behaviour, name_of, settings::PicksModel};
+use matinee_domain::{
+    UserId, VideoId, discovery::behaviour::Behaviour, name_of, settings::PicksModel,
+};
 use matinee_recommender::{Item, ItemIndex, Model, Trainer, ViewerHistory};
 
 use super::offline;

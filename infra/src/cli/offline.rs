@@ -7,13 +7,12 @@ use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use matinee_domain::{
     Fields, Invalid, VideoId,
-    behaviour::Behaviour,
-    import::typed,
-    video::{Edit, EditError, Video},
+    catalog::video::{Edit, EditError, Video},
+    discovery::behaviour::Behaviour,
+    operations::import::typed,
 };
-use serde::Deserialize;
-
 use matinee_sheet::{Kind, ReadOptions, Sheet};
+use serde::Deserialize;
 
 /// A figure from part of a file would mislead, so any faulty row is an error.
 fn read<T>(

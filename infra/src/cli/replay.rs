@@ -8,10 +8,12 @@ use chrono_tz::Tz;
 use clap::Args;
 use matinee_domain::{
     Fields, VideoId,
-    behaviour::Behaviour,
-    interaction::Action,
+    discovery::{
+        behaviour::Behaviour,
+        trending::{Weights, hour_of, kendall_tau, metrics_by_video},
+    },
+    interactions::interaction::Action,
     settings::Settings,
-    trending::{Weights, hour_of, kendall_tau, metrics_by_video},
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::json;

@@ -107,7 +107,7 @@ async fn publish(staff: &ApiClient) -> Result<()> {
 async fn show_image(staff: &ApiClient) -> Result<()> {
     // What follows its end makes it a new file, which is really sent.
     let (file, image) =
-        (tempfile::NamedTempFile::new()?, [IMAGE, matinee_store::unique_id().as_bytes()].concat());
+        (tempfile::NamedTempFile::new()?, [IMAGE, matinee_base::unique_id().as_bytes()].concat());
     std::fs::write(&file, &image)?;
     let id = upload_file(staff, file.path(), &ProgressBar::hidden()).await?;
     let upload: Value = staff.get(&format!("/v1/admin/uploads/{id}")).await?;

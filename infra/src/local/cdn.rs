@@ -14,10 +14,11 @@ use axum::{
     response::{IntoResponse, Response},
     routing::get,
 };
-use matinee_domain::{Digest, video::PUBLIC_PREFIX};
+use matinee_base::Clock;
+use matinee_domain::{Digest, catalog::video::PUBLIC_PREFIX};
 use matinee_providers::cdn::{cloudfront::SigningKey, type_a_hash};
 use matinee_store::{
-    Clock, Read,
+    Read,
     files::{Files, content_type, folder},
 };
 use serde_json::json;

@@ -7,9 +7,9 @@ use axum::{
     response::{Html, IntoResponse, Response},
     routing::{get, post},
 };
-use matinee_domain::{OrderId, UserId, commerce::Order, name_of};
+use matinee_base::unique_id;
+use matinee_domain::{OrderId, UserId, name_of, wallet::commerce::Order};
 use matinee_runtime::http::{Body, Id, Json, Problem, Reply, State};
-use matinee_store::unique_id;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 

@@ -15,12 +15,13 @@ use axum::{
     routing::{get, post},
 };
 use chrono::{DateTime, Datelike, Utc};
-use matinee_domain::{Invalid, account::Phone};
+use matinee_base::{Clock, unique_id};
+use matinee_domain::{Invalid, accounts::Phone};
 use matinee_runtime::{
     Trigger,
-    http::{Body, Json, Path, Problem, Query, Reply, State, StatusCode, bearer_token},
+    http::{Body, ErrorCode, Json, Path, Problem, Query, Reply, State, StatusCode, bearer_token},
 };
-use matinee_store::{Clock, Read, ledger::Orders, settings::SettingsStore, unique_id};
+use matinee_store::{Read, operations::settings::SettingsStore, wallet::Orders};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -90,8 +91,8 @@ fn admit(peer: IpAddr, headers: &HeaderMap, admin_token: &str) -> Result<(), Pro
     let detail = "This route takes the adminToken in dev.json.";
     match bearer_token(headers) {
         Some(token) if token == admin_token => Ok(()),
-        Some(_) => Err(Problem::new(StatusCode::FORBIDDEN, "WRONG_TOKEN_KIND", detail)),
-        None => Err(Problem::new(StatusCode::UNAUTHORIZED, "TOKEN_REQUIRED", detail)),
+        Some(_) => Err(Problem::new(ErrorCode::WrongTokenKind, detail)),
+        None => Err(Problem::new(ErrorCode::TokenRequired, detail)),
     }
 }
 

@@ -13,7 +13,8 @@ use aws_sdk_dynamodb::{
         Projection, ProjectionType,
     },
 };
-use matinee_store::schema::{Index, PARTITION_KEY, SORT_KEY, TableId};
+use matinee_base::TableId;
+use matinee_store::schema::{Index, PARTITION_KEY, SORT_KEY, TableSchema};
 use tokio::sync::oneshot;
 
 pub struct DynamoDb {

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, net::SocketAddr, sync::Arc};
 
 use anyhow::Result;
-use matinee_store::variable;
+use matinee_base::variable;
 use tokio::task::JoinSet;
 
 use super::{

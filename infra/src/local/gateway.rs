@@ -20,8 +20,8 @@ use axum::{
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use http_body_util::BodyExt;
-use matinee_runtime::http::Problem;
-use matinee_store::unique_id;
+use matinee_base::unique_id;
+use matinee_runtime::http::{ErrorCode, Problem};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -131,11 +131,7 @@ fn check_head(request: &Parts) -> Result<(), Problem> {
     if request.uri.to_string().len() + headers.sum::<usize>() > MAX_HEAD_BYTES {
         let detail =
             format!("The address and headers are over the limit of {MAX_HEAD_BYTES} bytes.");
-        return Err(Problem::new(
-            StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE,
-            "HEADERS_TOO_LARGE",
-            detail,
-        ));
+        return Err(Problem::new(ErrorCode::HeadersTooLarge, detail));
     }
     Ok(())
 }

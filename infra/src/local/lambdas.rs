@@ -3,8 +3,8 @@
 use std::{collections::BTreeMap, future::poll_fn, pin::pin, sync::Arc, task::Poll};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use matinee_base::{Clock, Environment, unique_id};
 use matinee_runtime::{Function, Instance};
-use matinee_store::{Clock, Environment, unique_id};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json, value::to_raw_value};
 use tokio::sync::{Mutex, Semaphore};

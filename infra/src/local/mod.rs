@@ -32,11 +32,12 @@ use std::{
 
 use anyhow::{Context, Result};
 use chrono::{DateTime, Utc};
+use matinee_base::{Clock, Connections, Environment, Handle, variable};
 use matinee_runtime::{
     Trigger,
     tokens::{Claims, Signer, TokenSubject},
 };
-use matinee_store::{Clock, Connections, Environment, Handle, feed::Publishing, variable};
+use matinee_store::{StoreClients, feed::Publishing};
 use tokio::task::JoinSet;
 use tokio_util::sync::{CancellationToken, DropGuard};
 

@@ -7,8 +7,8 @@ use axum::{
     http::{HeaderValue, Method, StatusCode, header},
     response::{Html, IntoResponse, Response},
 };
+use matinee_base::unique_id;
 use matinee_runtime::http::Problem;
-use matinee_store::unique_id;
 use tower::ServiceExt;
 use tower_http::services::{ServeDir, ServeFile};
 

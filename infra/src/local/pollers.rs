@@ -14,9 +14,9 @@ use std::{
 use anyhow::{Context, Result};
 use aws_lambda_events::sqs::SqsBatchResponse;
 use chrono::{DateTime, Utc};
+use matinee_base::{Connections, Handle};
 use matinee_runtime::Subscription;
 use matinee_store::{
-    Connections, Handle,
     outbox::OutboxSweeper,
     sqs::{Outgoing, QueueName, Queues, Received},
 };

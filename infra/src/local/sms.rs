@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::Result;
 use axum::{Json, Router, routing::post};
-use matinee_domain::account::Phone;
+use matinee_domain::accounts::Phone;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::task::JoinSet;

@@ -3,7 +3,7 @@
 mod responses;
 
 use axum::http::Method;
-use matinee_domain::{FieldError, entitlement::Unlock};
+use matinee_domain::{FieldError, wallet::entitlement::Unlock};
 use matinee_runtime::{
     Function, Trigger,
     http::{ProblemDocument, operations},

@@ -1,8 +1,8 @@
 //! The functions, and what calls them.
 
+use matinee_base::{Need, variable};
 use matinee_domain::event::Topic;
 use matinee_runtime::{Function, Subscription, Trigger, telemetry};
-use matinee_store::{Need, variable};
 use serde_json::{Map, Value, json};
 
 use super::{

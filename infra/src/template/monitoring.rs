@@ -1,7 +1,8 @@
 //! Alarms and the dashboard. Each alarm's description names its section of the runbook.
 
+use matinee_base::metrics::Metric;
 use matinee_runtime::{Function, telemetry::NAMESPACE};
-use matinee_store::{metrics::Metric, sqs::QueueName};
+use matinee_store::sqs::QueueName;
 use serde_json::{Value, json};
 
 use super::{Resource, logical_id, physical_name, stores::queue_id, substituted};

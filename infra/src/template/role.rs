@@ -1,7 +1,8 @@
 //! Each function's IAM role: what its needs add up to.
 
+use matinee_base::{Need, Permission, TableId};
 use matinee_runtime::Function;
-use matinee_store::{Need, Permission, schema::TableId, sqs::QueueName};
+use matinee_store::{schema::TableSchema, sqs::QueueName};
 use serde_json::{Value, json};
 
 use super::{

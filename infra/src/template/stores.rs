@@ -1,9 +1,9 @@
 //! Tables, queues, and the paths to them from inside the network.
 
+use matinee_base::{Need, TableId};
 use matinee_runtime::Function;
 use matinee_store::{
-    Need,
-    schema::{Index, PARTITION_KEY, SORT_KEY, TTL_ATTRIBUTE, TableId},
+    schema::{Index, PARTITION_KEY, SORT_KEY, TTL_ATTRIBUTE, TableSchema},
     sqs::QueueName,
 };
 use serde_json::{Value, json};

@@ -1,9 +1,11 @@
 //! Choosing from a list of picks what a viewer can see and has not seen.
 
+use matinee_base::{Clock, handles};
 use matinee_domain::{
-    Fingerprint, VideoId, feed::SkipList, recent_reactions::ReactionFlags, visibility::Surface,
+    Fingerprint, VideoId, catalog::visibility::Surface, feed::SkipList,
+    interactions::recent_reactions::ReactionFlags,
 };
-use matinee_store::{Clock, Read, Result, handles, history::Watches};
+use matinee_store::{Read, Result, interactions::history::Watches};
 
 use crate::cards::{Cards, VideoBatch};
 

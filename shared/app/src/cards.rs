@@ -3,24 +3,28 @@
 use std::collections::HashMap;
 
 use chrono::{DateTime, Utc};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     DramaId, ModuleId, UserId, VideoId,
-    counts::Counts,
-    drama::Drama,
-    entitlement::{Entitlement, Unlock, entitlement, terms},
-    recent_reactions::ReactionFlags,
-    unlocks::{Unlocks, ViewerEntitlements},
-    video::{Access, Content, ShownVideo, VideoKind},
-    visibility::Surface,
+    catalog::{
+        drama::Drama,
+        video::{Access, Content, ShownVideo, VideoKind},
+        visibility::Surface,
+    },
+    interactions::{counts::Counts, recent_reactions::ReactionFlags},
+    wallet::{
+        entitlement::{Entitlement, Unlock, entitlement, terms},
+        unlocks::{Unlocks, ViewerEntitlements},
+    },
     without_unsafe_bidi,
 };
-pub use matinee_store::video_batch::VideoBatch;
 use matinee_store::{
-    Clock, PageRequest, Paged, Result, handles, ledger::EntitlementsReader,
-    video_batch::VideoLoader,
+    PageRequest, Paged, Result, catalog::video_batch::VideoLoader, wallet::EntitlementsReader,
 };
 use serde::Serialize;
 use utoipa::ToSchema;
+
+pub use matinee_store::catalog::video_batch::VideoBatch;
 
 #[derive(Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]

@@ -1,15 +1,17 @@
 //! Applying an edit to a stored video, and keeping its drama's roster in step.
 
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Invalid, VideoId,
-    drama::{Drama, DramaDetails},
-    video::{Edit, EditError, IncomingMedia, PricingChange, Video},
+    catalog::{
+        drama::{Drama, DramaDetails},
+        video::{Edit, EditError, IncomingMedia, PricingChange, Video},
+    },
 };
 use matinee_store::{
-    Changes, Clock, Read, Result, Write,
+    Changes, Read, Result, Write,
     catalog::{Catalog, Dramas},
-    handles,
-    settings::SettingsStore,
+    operations::settings::SettingsStore,
     until_saved,
 };
 

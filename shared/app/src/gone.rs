@@ -1,11 +1,11 @@
 //! Telling a buyer why a video that they unlocked cannot be found.
 
-use matinee_domain::{UserId, VideoId, gone::Gone, unlocks::Unlocks};
+use matinee_base::{Clock, handles};
+use matinee_domain::{UserId, VideoId, catalog::gone::Gone, wallet::unlocks::Unlocks};
 use matinee_store::{
-    Clock, Read, Result,
+    Read, Result,
     catalog::{Catalog, Dramas},
-    handles,
-    ledger::EntitlementsReader,
+    wallet::EntitlementsReader,
 };
 
 handles! {

@@ -4,11 +4,11 @@
 //! what is left there is the only state, and a run that is cut off anywhere is simply run again: the
 //! outbox keeps sending the event until the area has finished.
 
+use matinee_base::handles;
 use matinee_domain::{UserId, event::Event};
 use matinee_store::{
     Changes, Read, Result, StoreError,
     accounts::Accounts,
-    handles,
     outbox::{Outbox, OutboxAcks},
     sqs::{Message, topic},
     until_saved,

@@ -2,14 +2,16 @@
 
 use std::collections::HashMap;
 
+use matinee_base::handles;
 use matinee_domain::{
-    DramaId, Invalid, UserId, VideoId, account::Account, drama::Drama, video::Video,
+    DramaId, Invalid, UserId, VideoId,
+    accounts::Account,
+    catalog::{drama::Drama, video::Video},
 };
 use matinee_store::{
     Draft, Read, Result,
     accounts::Accounts,
     catalog::{Catalog, Dramas},
-    handles,
 };
 
 handles! {

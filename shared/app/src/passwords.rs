@@ -5,12 +5,13 @@
 //! it, each new address still gets one try, which is enough for someone who knows the password.
 
 use argon2::{Argon2, PasswordHasher, PasswordVerifier, password_hash::phc::PasswordHash};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
-    account::PasswordGuard,
+    accounts::PasswordGuard,
     rate::{Rate, RateExceeded},
 };
 use matinee_store::{
-    Clock, Result, StoreError, handles,
+    Result, StoreError,
     limiter::{RateLimitKey, RateLimiter},
 };
 use tokio::task::spawn_blocking;

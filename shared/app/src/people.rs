@@ -1,6 +1,6 @@
 //! A user, as others see them beside something that they did.
 
-use matinee_domain::{UserId, account::Account};
+use matinee_domain::{UserId, accounts::Account};
 use serde::Serialize;
 use utoipa::ToSchema;
 

@@ -3,19 +3,20 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use futures::{StreamExt, TryStreamExt, stream};
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Invalid, ReviewId, UploadId,
     event::Event,
     publishing::{
         MediaRequest, Proposal, Review, ReviewTarget, Submitter, Upload, UploadStatus, Uploader,
+        webhook::Announcement,
     },
-    webhook::Announcement,
 };
 use matinee_store::{
-    Changes, Clock, Draft, Read, Result, StoreError, Write, handles,
+    Changes, Draft, Read, Result, StoreError, Write,
+    operations::settings::SettingsStore,
     outbox::Outbox,
     publishing::{Reviews, Uploads},
-    settings::SettingsStore,
     sqs::{Publisher, topic},
     until_saved,
 };

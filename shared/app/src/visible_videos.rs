@@ -1,16 +1,18 @@
 //! One video, if the public may know of it.
 
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     UserId, VideoId,
-    unlocks::Unlocks,
-    video::Video,
-    visibility::{Surface, VisibilityContext},
+    catalog::{
+        video::Video,
+        visibility::{Surface, VisibilityContext},
+    },
+    wallet::unlocks::Unlocks,
 };
 use matinee_store::{
-    Clock, Read, Result,
+    Read, Result,
     catalog::{Catalog, VisibilityLoader},
     community::CreatorFilters,
-    handles,
 };
 
 use crate::cards::Cards;

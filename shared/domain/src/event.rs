@@ -8,11 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     AuditId, DramaId, OrderId, ReviewId, TranscodeId, UploadId, UserId, VariantKey, VideoId,
-    behaviour::shard_of,
     conversion::CardEvent,
-    interaction::StampedInteraction,
-    totals::{Subject, Totals},
-    webhook::Announcement,
+    discovery::behaviour::shard_of,
+    interactions::{
+        interaction::StampedInteraction,
+        totals::{Subject, Totals},
+    },
+    publishing::webhook::Announcement,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use crate::{Digest, KeyId, SessionId, StaffId, account::PasswordGuard};
+use crate::{Digest, KeyId, SessionId, StaffId, accounts::PasswordGuard};
 
 const KEY_PREFIX: &str = "mk_";
 const LOGIN_FIELDS: [&str; 4] = ["phone", "appleSubject", "googleSubject", "otherIdentities"];

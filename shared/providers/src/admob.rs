@@ -5,7 +5,7 @@ use base64::{
     Engine,
     prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD},
 };
-use matinee_store::handles;
+use matinee_base::handles;
 use percent_encoding::percent_decode_str;
 
 use crate::{Outage, public_keys::PublicKeys};

@@ -7,14 +7,14 @@ use aws_sigv4::{
     http_request::{SignableBody, SignableRequest, SigningSettings, sign},
     sign::v4::SigningParams,
 };
-use matinee_store::{ConfigError, Connections, Credentials, Handle, Needs, variable};
+use matinee_base::{ConfigError, Connections, Credentials, Handle, Needs, variable};
 use reqwest::{Method, StatusCode};
 
 use crate::{Outage, http_client::HttpClient};
 
 const TIMEOUT: Duration = Duration::from_secs(25);
 
-pub(crate) struct AwsClient {
+pub struct AwsClient {
     pub region: String,
     credentials: Credentials,
     http: HttpClient,

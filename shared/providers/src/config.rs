@@ -1,6 +1,6 @@
 //! A provider's keys, which come as JSON in an environment variable.
 
-use matinee_store::{ConfigError, Connections};
+use matinee_base::{ConfigError, Connections};
 use serde::{Deserialize, de::DeserializeOwned};
 
 /// `None` if the variable is not set.

@@ -2,7 +2,7 @@
 
 use std::{sync::OnceLock, time::Duration};
 
-use matinee_store::{ConfigError, Connections, Handle, Need, Needs};
+use matinee_base::{ConfigError, Connections, Handle, Need, Needs};
 use reqwest::{Client, Method, RequestBuilder, StatusCode, redirect::Policy};
 
 use crate::Outage;
@@ -11,7 +11,7 @@ const TIMEOUT: Duration = Duration::from_secs(4);
 const MAX_REPLY_BYTES: usize = 1024 * 1024;
 
 #[derive(Default)]
-pub(crate) struct HttpClient {
+pub struct HttpClient {
     secure: OnceLock<Client>,
     /// For plain HTTP: it loads no certificates, and uses no proxy.
     local: OnceLock<Client>,

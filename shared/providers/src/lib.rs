@@ -1,4 +1,4 @@
-//! Outside services. Each is a [`Handle`](matinee_store::Handle), so a function that holds one is
+//! Outside services. Each is a [`Handle`](matinee_base::Handle), so a function that holds one is
 //! given its keys and its path to the internet.
 
 pub mod admob;
@@ -9,13 +9,14 @@ pub mod partner;
 pub mod payments;
 pub mod signature;
 pub mod sms;
-pub mod transcoding;
 pub mod webhooks;
 
 mod aws;
 mod config;
 mod http_client;
 mod public_keys;
+
+pub use self::{aws::AwsClient, http_client::HttpClient};
 
 /// Its text is for the log, and holds no secret and no phone number.
 #[derive(Debug, thiserror::Error)]

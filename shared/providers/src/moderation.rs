@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use futures::future::join_all;
+use matinee_base::{ConfigError, Connections, Handle, Need, Needs, variable};
 use matinee_domain::{
     publishing::{AutomaticCheck, CheckVerdict},
     settings::ReviewSettings,
 };
-use matinee_store::{ConfigError, Connections, Handle, Need, Needs, variable};
 use reqwest::{Method, RequestBuilder, StatusCode};
 use serde::Deserialize;
 use serde_json::{Value, json};

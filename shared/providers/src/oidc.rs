@@ -3,8 +3,8 @@
 
 use chrono::{DateTime, TimeDelta, Utc};
 use jsonwebtoken::{Algorithm, DecodingKey, Validation, jwk::Jwk};
+use matinee_base::{Clock, handles};
 use matinee_domain::{Digest, settings::Issuer};
-use matinee_store::{Clock, handles};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 

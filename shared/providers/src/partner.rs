@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use matinee_base::{Clock, ConfigError, Connections, Handle, Need, Needs, variable};
 use matinee_domain::{TransferId, UserId};
-use matinee_store::{Clock, ConfigError, Connections, Handle, Need, Needs, variable};
 use reqwest::{Method, RequestBuilder};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use chrono::{DateTime, TimeDelta, Utc};
-use matinee_store::{Clock, ProcessMemory, handles};
+use matinee_base::{Clock, ProcessMemory, handles};
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::Value;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use matinee_store::{Clock, handles};
+use matinee_base::{Clock, handles};
 use reqwest::{Method, RequestBuilder};
 
 use crate::{Outage, http_client::HttpClient, partner::SIGNATURE_HEADER, signature};

@@ -1,6 +1,9 @@
 //! The videos that can be picked.
 
-use matinee_domain::{DramaId, Fingerprint, VideoId, drama::Drama, video::ShownVideo};
+use matinee_domain::{
+    DramaId, Fingerprint, VideoId,
+    catalog::{drama::Drama, video::ShownVideo},
+};
 use serde::{Deserialize, Serialize};
 
 /// A watch this long, or of the whole video, shows that the viewer liked it.

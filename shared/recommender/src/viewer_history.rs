@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use matinee_domain::{VideoId, behaviour::Behaviour, interaction::Action};
+use matinee_domain::{VideoId, discovery::behaviour::Behaviour, interactions::interaction::Action};
 use rustc_hash::FxHashMap;
 
 use crate::ItemIndex;

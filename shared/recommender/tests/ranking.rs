@@ -1,9 +1,9 @@
 #![allow(clippy::unwrap_used, reason = "it is how a test fails")]
 
 use matinee_domain::{
-    behaviour::Behaviour,
+    catalog::video::Edit,
+    discovery::behaviour::Behaviour,
     settings::PicksModel::{self, Affinity, Collaborative},
-    video::Edit,
 };
 use matinee_recommender::{Item, ItemIndex, Model, Trainer, ViewerHistory};
 use serde_json::{Value, json};

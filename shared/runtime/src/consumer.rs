@@ -17,13 +17,9 @@ use std::{
 
 use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent, SqsMessage};
 use futures::{FutureExt, StreamExt, future::BoxFuture, stream};
+use matinee_base::{Handle, metrics::Metric, trace, unique_id};
 use matinee_domain::event::Topic;
-use matinee_store::{
-    Handle,
-    metrics::Metric,
-    sqs::{DeadLetterSender, Message, QueueName},
-    trace, unique_id,
-};
+use matinee_store::sqs::{DeadLetterSender, Message, QueueName};
 use serde_json::value::{RawValue, to_raw_value};
 use tokio::time::{Instant, timeout_at};
 

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use futures::future::BoxFuture;
+use matinee_base::{Clock, ConfigError, Connections, Environment, Needs, trace};
 use matinee_domain::event::Topic;
-use matinee_store::{Clock, ConfigError, Connections, Environment, Needs, sqs::QueueName, trace};
+use matinee_store::sqs::QueueName;
 use serde_json::value::RawValue;
 use tokio::time::Instant;
 use tracing::Instrument;

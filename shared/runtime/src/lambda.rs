@@ -2,7 +2,7 @@ use std::{io::Write, process::ExitCode};
 
 use chrono::Utc;
 use lambda_runtime::{LambdaEvent, service_fn};
-use matinee_store::{Clock, Environment, metrics::measured};
+use matinee_base::{Clock, Environment, metrics::measured};
 use serde_json::value::RawValue;
 
 use crate::{Function, InvocationError, telemetry};

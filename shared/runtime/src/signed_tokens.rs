@@ -5,8 +5,8 @@
 use aws_lc_rs::hmac;
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use chrono::{DateTime, TimeDelta, Utc};
-use matinee_domain::{CdnId, UserId, VideoId, visibility::Surface};
-use matinee_store::{Clock, ConfigError, Connections, Handle, Need, Needs, variable};
+use matinee_base::{Clock, ConfigError, Connections, Handle, Need, Needs, variable};
+use matinee_domain::{CdnId, UserId, VideoId, catalog::visibility::Surface};
 
 const MIN_KEY_BYTES: usize = 32;
 const SHORT_LIFE: TimeDelta = TimeDelta::minutes(10);

@@ -1,7 +1,7 @@
 //! Logs and metrics, as one JSON object to a line. They never hold a header, a query or a body.
 
 use chrono::{DateTime, Utc};
-use matinee_store::metrics::Measures;
+use matinee_base::metrics::Measures;
 use serde_json::{Value, json};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, fmt::MakeWriter, prelude::*};

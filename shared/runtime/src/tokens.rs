@@ -7,10 +7,8 @@ use aws_lc_rs::signature::{Ed25519KeyPair, KeyPair as _};
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
+use matinee_base::{Clock, ConfigError, Connections, Handle, Need, Needs, random_secret, variable};
 use matinee_domain::{SessionId, StaffId, UserId};
-use matinee_store::{
-    Clock, ConfigError, Connections, Handle, Need, Needs, random_secret, variable,
-};
 use serde::{Deserialize, Serialize};
 
 const PUBLIC_KEY_BYTES: usize = 32;

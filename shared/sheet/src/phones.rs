@@ -1,6 +1,6 @@
 //! Phone numbers, from which a spreadsheet may have taken the `+`.
 
-use matinee_domain::{account::Phone, with_ascii_digits};
+use matinee_domain::{accounts::Phone, with_ascii_digits};
 
 use super::cells::DOUBT;
 

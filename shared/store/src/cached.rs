@@ -1,33 +1,11 @@
 //! What one process remembers between invocations.
 
-use std::{
-    collections::HashMap,
-    hash::Hash,
-    sync::{Mutex, MutexGuard, PoisonError},
-};
+use std::{collections::HashMap, hash::Hash};
 
 use chrono::{DateTime, TimeDelta, Utc};
-
-use crate::{Clock, ConfigError, Connections, Handle, Needs, metrics::Metric};
-
-/// Process memory as a handle. It starts out as the default, and needs nothing.
-pub struct ProcessMemory<T>(Mutex<T>);
-
-impl<T> ProcessMemory<T> {
-    pub fn lock(&self) -> MutexGuard<'_, T> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl<T: Default + Send + 'static> Handle for ProcessMemory<T> {
-    fn needs() -> Needs {
-        Needs::new()
-    }
-
-    fn open(_: &Connections) -> Result<Self, ConfigError> {
-        Ok(Self(Mutex::default()))
-    }
-}
+use matinee_base::{
+    Clock, ConfigError, Connections, Handle, Needs, ProcessMemory, metrics::Metric,
+};
 
 /// Whether a process may use what it remembers. Switching that off shows what the caches are worth,
 /// or whether a fault is theirs.
@@ -39,7 +17,7 @@ impl Handle for Caching {
     }
 
     fn open(connections: &Connections) -> Result<Self, ConfigError> {
-        Ok(Self(connections.environment.optional(crate::variable::CACHES) != Some("off")))
+        Ok(Self(connections.environment.optional(matinee_base::variable::CACHES) != Some("off")))
     }
 }
 

@@ -3,6 +3,7 @@
 
 use chrono::{DateTime, TimeDelta, Utc};
 use chrono_tz::Tz;
+use matinee_base::handles;
 use matinee_domain::{
     Digest,
     rate::{Rate, RateExceeded},
@@ -11,7 +12,6 @@ use matinee_domain::{
 use crate::{
     Result, Write,
     dynamo::{Consistency, Key, Table, Update, number},
-    handles,
     schema::{ActivityTable, TTL_ATTRIBUTE},
 };
 

@@ -6,17 +6,17 @@
 
 use chrono::{DateTime, TimeDelta, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
+use matinee_base::{Clock, ConfigError, Connections, Handle, Needs, handles};
 use matinee_domain::{Fingerprint, event::Event};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Changes, Clock, ConfigError, Connections, Draft, Handle, Needs, Result, Write,
+    Changes, Draft, Result, Write,
     backoff::Backoff,
     documents::Document,
     dynamo::{
         Key, QueryPage, Table, TransactionOutcome, Update, decode_all, encode, number, transact,
     },
-    handles,
     schema::ActivityTable,
     sqs::{Message, Outgoing, Publisher, Resender, topic::Subject},
 };

@@ -13,10 +13,11 @@
 use std::sync::Arc;
 
 use aws_sdk_dynamodb::types::AttributeValue;
-use matinee_domain::public_file::key_in;
+use matinee_base::{ConfigError, Connections, Handle, Need, Needs, variable};
+use matinee_domain::publishing::public_file::key_in;
 use serde_json::Value;
 
-use crate::{ConfigError, Connections, Handle, Need, Needs, dynamo::Item, variable};
+use crate::dynamo::Item;
 
 const KEY_MARK: &str = "media:";
 const EXTERNAL_MARK: &str = "external:";

@@ -5,13 +5,14 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+use matinee_base::{ConfigError, Connections, Handle, Need, Needs, variable};
 use redis::{
     Cmd, FromRedisValue, RedisResult, ScriptInvocation, cluster::ClusterClient,
     cluster_async::ClusterConnection,
 };
 use tokio::sync::Mutex;
 
-use crate::{ConfigError, Connections, Handle, Need, Needs, Result, StoreError};
+use crate::{Result, StoreError};
 
 /// How long a viewer's request waits for Redis. It leaves time to fall back within a second.
 pub(crate) const SHORT_TIMEOUT: Duration = Duration::from_millis(400);
@@ -122,7 +123,10 @@ impl Handle for Redis {
     }
 
     fn open(connections: &Connections) -> std::result::Result<Self, ConfigError> {
-        connections.redis()
+        connections.shared_client(|| {
+            Self::new(connections.environment.required(variable::REDIS_URL)?)
+                .map_err(|cause| ConfigError::invalid(variable::REDIS_URL, cause))
+        })
     }
 }
 

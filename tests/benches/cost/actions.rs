@@ -90,7 +90,7 @@ async fn ask(client: &Client, path: &str, body: Option<Value>) -> Use {
     let request = match body {
         Some(body) => client
             .request(Method::POST, path)
-            .header("Idempotency-Key", matinee_store::unique_id())
+            .header("Idempotency-Key", matinee_base::unique_id())
             .json(&body),
         None => client.request(Method::GET, path),
     };

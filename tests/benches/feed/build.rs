@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use aws_sdk_dynamodb::types::AttributeValue;
 use futures::future::join_all;
+use matinee_store::StoreClients;
 use matinee_tests::Targets;
 use serde_json::json;
 

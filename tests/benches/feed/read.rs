@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use matinee_store::{Environment, variable};
+use matinee_base::{Environment, variable};
 use matinee_tests::{LambdaProcess, Targets, built_program};
 use rand::{SeedableRng, rngs::StdRng, seq::SliceRandom};
 use serde_json::{Value, json};

@@ -3,8 +3,8 @@
 use std::{path::Path, time::Duration};
 
 use chrono::Utc;
+use matinee_base::{Environment, variable};
 use matinee_runtime::telemetry::STACK_VARIABLE;
-use matinee_store::{Environment, variable};
 use matinee_tests::{App, LambdaProcess, built_program, ranked_ids};
 use serde_json::{Value, json};
 

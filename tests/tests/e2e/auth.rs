@@ -1,6 +1,7 @@
 use chrono::TimeDelta;
 use matinee::{functions, openapi};
 use matinee_runtime::tokens::{Claims, KeyPair, Signer, TokenSubject};
+use matinee_store::StoreClients;
 use matinee_tests::{App, Client, Reply};
 use serde_json::{Value, json};
 

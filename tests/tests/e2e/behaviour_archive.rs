@@ -200,7 +200,7 @@ async fn an_event_that_is_sent_again_is_logged_and_archived_once() {
 async fn a_persons_export_pages_through_all_their_archived_events_and_nobody_elses() {
     let app = App::start().await;
     let ann = app.member("ann").await;
-    let shard = |user: &str| matinee_domain::behaviour::shard_of(&user.parse().unwrap());
+    let shard = |user: &str| matinee_domain::discovery::behaviour::shard_of(&user.parse().unwrap());
     let neighbour = (0..)
         .map(|number| format!("ann{number}"))
         .find(|user| shard(user) == shard("ann"))

@@ -3,8 +3,8 @@
 use aws_lc_rs::signature::{ECDSA_P256_SHA256_ASN1, UnparsedPublicKey};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use chrono::DateTime;
+use matinee_base::variable;
 use matinee_providers::cdn::{Cdn, cloudfront::SigningKey};
-use matinee_store::variable;
 use matinee_tests::{
     App, Mock, Run,
     media::{PIXEL, fetch},

@@ -13,12 +13,12 @@ use aws_sigv4::{
     sign::v4::SigningParams,
 };
 use matinee::local::{ACCESS_KEY_ID, BUCKET, REGION, SECRET_ACCESS_KEY};
+use matinee_base::{Connections, Environment, Handle, variable};
 use matinee_domain::UserId;
 use matinee_store::{
-    Connections, Environment, Handle, Read,
+    Read, StoreClients,
     accounts::Accounts,
     sqs::{Outgoing, QueueName, Queues},
-    variable,
 };
 use matinee_tests::{App, Client};
 use reqwest::{Method, RequestBuilder};

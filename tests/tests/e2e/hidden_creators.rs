@@ -1,8 +1,9 @@
 //! Blocking a creator, and disabling one. `every_list` checks that each list leaves them out.
 
 use aws_sdk_dynamodb::types::AttributeValue;
-use matinee_domain::{UserId, account::AccountStatus};
-use matinee_store::{Handle, Write, accounts::Accounts};
+use matinee_base::Handle;
+use matinee_domain::{UserId, accounts::AccountStatus};
+use matinee_store::{StoreClients, Write, accounts::Accounts};
 use matinee_tests::{
     App, Client, ids,
     media::{clip, fetch},

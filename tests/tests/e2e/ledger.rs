@@ -1,6 +1,7 @@
 //! Grants, the statement, the audit, and a guest's wallet.
 
 use aws_sdk_dynamodb::types::AttributeValue;
+use matinee_store::StoreClients;
 use matinee_tests::{App, merged, pick};
 use serde_json::json;
 

@@ -3,8 +3,9 @@
 use std::fs;
 
 use axum::{Router, response::Redirect, routing::get};
+use matinee_base::Handle;
 use matinee_store::{
-    Handle, Read,
+    Read,
     files::{Files, folder},
 };
 use matinee_tests::{

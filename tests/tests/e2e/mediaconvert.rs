@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use chrono::TimeDelta;
+use matinee_base::{Handle, variable};
 use matinee_store::{
-    Handle, Write,
+    Write,
     files::{Files, folder},
-    variable,
 };
 use matinee_tests::{
     App, Mock, Run,

@@ -195,9 +195,10 @@ async fn a_process_loads_the_modules_once_in_fifteen_seconds_however_many_ask() 
         [1, 0, 1]
     );
 
-    use matinee_store::{Handle, catalog::ModuleSnapshot};
-    let proxied = matinee_store::Environment(app.stack.lambdas.all_variables());
-    let connections = matinee_store::Connections::new(
+    use matinee_base::Handle;
+    use matinee_store::catalog::ModuleSnapshot;
+    let proxied = matinee_base::Environment(app.stack.lambdas.all_variables());
+    let connections = matinee_base::Connections::new(
         proxied,
         app.stack.clock.clone(),
         std::time::Duration::from_secs(5),

@@ -1,6 +1,7 @@
 //! Settings, audits and dead letters.
 
 use aws_sdk_dynamodb::types::AttributeValue;
+use matinee_store::StoreClients;
 use matinee_tests::App;
 use serde_json::json;
 

@@ -4,8 +4,9 @@
 use std::time::Duration;
 
 use chrono::DateTime;
+use matinee_base::{Clock, Connections, Environment, Handle, variable};
 use matinee_domain::{
-    account::{Phone, RefreshToken},
+    accounts::{Phone, RefreshToken},
     feed::{Position, QueueVersion},
     publishing::to_web_vtt,
     staff::ServiceKey,
@@ -15,7 +16,6 @@ use matinee_runtime::{
     signed_tokens::{SignedTokens, TokenScope},
 };
 use matinee_sheet::{Kind, ReadOptions, Sheet, batches};
-use matinee_store::{Clock, Connections, Environment, Handle, variable};
 use rand::{prelude::*, rngs::StdRng};
 use serde_json::json;
 

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
 use futures::future::join_all;
-use matinee_store::metrics::{Metric, measured};
+use matinee_base::metrics::{Metric, measured};
 use matinee_tests::{App, Client, NOON, Reply, pick, text_of};
 use serde_json::json;
 

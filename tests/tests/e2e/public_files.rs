@@ -6,8 +6,9 @@ use aws_sdk_dynamodb::types::AttributeValue;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use chrono::TimeDelta;
 use matinee::local::{Options, Stack};
+use matinee_base::Handle;
 use matinee_store::{
-    Handle, Write,
+    StoreClients, Write,
     files::{Files, folder},
     publishing::Uploads,
 };

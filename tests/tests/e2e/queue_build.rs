@@ -1,6 +1,7 @@
 use chrono::TimeDelta;
 use matinee::local::fault_proxy::{Call, Target};
-use matinee_store::{Handle, feed::Publishing};
+use matinee_base::Handle;
+use matinee_store::feed::Publishing;
 use matinee_tests::{App, ranked_ids};
 use serde_json::{Value, json};
 

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use aws_sdk_dynamodb::types::AttributeValue;
 use chrono::TimeDelta;
-use matinee_store::schema::TableId;
+use matinee_base::TableId;
+use matinee_store::StoreClients;
 use matinee_tests::App;
 use serde_json::{Value, json};
 

@@ -4,6 +4,7 @@ use aws_sdk_dynamodb::types::AttributeValue;
 use chrono::TimeDelta;
 use futures::future::join_all;
 use matinee::{functions, openapi};
+use matinee_store::StoreClients;
 use matinee_tests::{App, Client, Reply, Run, pick, text_of};
 use serde_json::{Value, json};
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
+use matinee_base::metrics::{Metric, measured};
 use matinee_providers::signature;
-use matinee_store::metrics::{Metric, measured};
 use matinee_tests::{App, Mock, pick};
 use serde_json::{Value, json};
 

@@ -2,6 +2,7 @@
 
 use chrono::TimeDelta;
 use matinee::local::fault_proxy::Target;
+use matinee_store::StoreClients;
 use matinee_tests::{App, Client, merged, pick};
 use serde_json::json;
 

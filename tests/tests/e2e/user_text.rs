@@ -1,7 +1,8 @@
 //! Characters that draw nothing, that turn text around, or that are another script's digits.
 
+use matinee_base::Handle;
 use matinee_domain::UserId;
-use matinee_store::{Handle, Write, accounts::Accounts};
+use matinee_store::{Write, accounts::Accounts};
 use matinee_tests::{App, Reply};
 use reqwest::Method;
 use serde_json::json;

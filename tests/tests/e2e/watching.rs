@@ -3,8 +3,8 @@
 use std::io::Read;
 
 use matinee::local::fault_proxy::Target;
+use matinee_base::metrics::{Metric, measured};
 use matinee_runtime::telemetry::embedded_metrics;
-use matinee_store::metrics::{Metric, measured};
 use matinee_tests::{App, media::clip, pick};
 use reqwest::Method;
 use serde_json::{Value, json};

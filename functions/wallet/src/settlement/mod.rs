@@ -7,21 +7,20 @@ mod store_moves;
 mod store_sales;
 mod transaction;
 
+use matinee_base::{Clock, handles, metrics::Metric};
 use matinee_domain::{
     OrderId, UserId,
-    commerce::{Notice, Outcome, Payment, PaymentFlag, Provider, UnpaidCheckout},
+    wallet::commerce::{Notice, Outcome, Payment, PaymentFlag, Provider, UnpaidCheckout},
 };
 use matinee_providers::payments::{NotUnderstood, Notices};
-use matinee_runtime::http::{Problem, until_saved};
+use matinee_runtime::http::{ErrorCode, Problem, until_saved};
 use matinee_store::{
-    Clock, Read, Write,
+    Read, Write,
     accounts::Accounts,
-    handles,
-    ledger::{Ledger, Orders, Payments, ProductRecords},
-    metrics::Metric,
+    operations::settings::SettingsStore,
     outbox::Outbox,
-    settings::SettingsStore,
     sqs::topic,
+    wallet::{Ledger, Orders, Payments, ProductRecords},
 };
 
 use self::transaction::Transaction;
@@ -56,7 +55,7 @@ impl Settled {
 pub fn not_understood(provider: Provider, cause: NotUnderstood) -> Problem {
     tracing::error!(?provider, %cause, "a provider's event or record was not understood");
     Metric::PaymentsNeedAttention.count();
-    Problem::unprocessable("EVENT_NOT_UNDERSTOOD", format!("In what the provider sent, {cause}."))
+    Problem::new(ErrorCode::EventNotUnderstood, format!("In what the provider sent, {cause}."))
 }
 
 impl Settlement {

@@ -4,7 +4,7 @@
 use chrono::{DateTime, Utc};
 use matinee_domain::{
     PaymentId, UserId,
-    commerce::{Outcome, Payment, SaleEvidence, StoreSale},
+    wallet::commerce::{Outcome, Payment, SaleEvidence, StoreSale},
 };
 use matinee_runtime::http::{Problem, until_saved};
 use matinee_store::{Changes, StoreError};

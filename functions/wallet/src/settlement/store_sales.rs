@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use chrono::{DateTime, TimeDelta, Utc};
 use matinee_domain::{
     UserId,
-    commerce::{Channel, Order, Payment, Purchase, StoreSale},
+    wallet::commerce::{Channel, Order, Payment, Purchase, StoreSale},
 };
 use matinee_runtime::http::Problem;
 use matinee_store::{Draft, PageRequest, StoreError};

@@ -1,14 +1,15 @@
 //! Everything that changes with one payment, written together or not at all.
 
 use chrono::{DateTime, Utc};
+use matinee_base::metrics::Metric;
 use matinee_domain::{
     UserId,
-    account::Account,
-    commerce::{Order, Outcome, Payment, PaymentFlag, link_plan_changes},
-    webhook::Announcement,
+    accounts::Account,
+    publishing::webhook::Announcement,
+    wallet::commerce::{Order, Outcome, Payment, PaymentFlag, link_plan_changes},
 };
 use matinee_runtime::http::Problem;
-use matinee_store::{Changes, Draft, Read, StoreError, ledger::WalletDraft, metrics::Metric};
+use matinee_store::{Changes, Draft, Read, StoreError, wallet::WalletDraft};
 
 use super::{Settled, Settlement};
 

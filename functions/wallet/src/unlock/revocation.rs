@@ -7,10 +7,10 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use matinee_domain::{
     Coins, DramaId, Invalid, UserId, VideoId,
-    unlocks::{UnlockCost, Unlocks},
+    wallet::unlocks::{UnlockCost, Unlocks},
 };
 use matinee_runtime::http::{
-    Body, Id, IdempotencyKey, Problem, Reply, Routes, State, routes, until_saved,
+    Body, ErrorCode, Id, IdempotencyKey, Problem, Reply, Routes, State, routes, until_saved,
 };
 use matinee_store::{Changes, Draft, PageRequest, StoreError};
 use serde::{Deserialize, Serialize};
@@ -89,7 +89,7 @@ async fn revoke_unlocks(
         }
         if visit.account.is_closed() || visit.purse.merged_into.is_some() {
             let detail = "The account was merged or deleted.";
-            return Err(Problem::conflict("ACCOUNT_NOT_ACTIVE", detail));
+            return Err(Problem::new(ErrorCode::AccountNotActive, detail));
         }
         let mut selection = select(&unlocker, &user, &request).await?;
         let revoked = selection.revoke(&request);

@@ -11,7 +11,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use indicatif::{ProgressBar, ProgressStyle};
 use matinee_domain::{
     FieldError,
-    import::{ImportResults, RowOutcome, RowResult},
+    operations::import::{ImportResults, RowOutcome, RowResult},
     settings::Settings,
 };
 use matinee_sheet::{

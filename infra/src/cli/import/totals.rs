@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use matinee_domain::{
-    import::{Effect, RowOutcome, RowResult, typed},
+    operations::import::{Effect, RowOutcome, RowResult, typed},
     wallet::BalanceRow,
 };
 use matinee_sheet::{Kind, Row};

@@ -14,7 +14,7 @@ const VIDEOS: [&str; 13] =
     ["mp4", "m4v", "mov", "3gp", "mkv", "webm", "avi", "wmv", "ts", "mts", "m2ts", "mpg", "mpeg"];
 const IMAGES: [&str; 5] = ["jpg", "jpeg", "png", "webp", "gif"];
 const SUBTITLES: [&str; 2] = ["srt", "vtt"];
-const MAX_EPISODES: usize = matinee_domain::import::MAX_EPISODE_ROWS;
+const MAX_EPISODES: usize = matinee_domain::operations::import::MAX_EPISODE_ROWS;
 const CHINESE_DIGITS: &str = "零一二三四五六七八九";
 
 pub struct Episode {

@@ -32,7 +32,7 @@ pub async fn seed(api: &ApiClient) -> Result<()> {
             }
         }
     }
-    for rows in rows.chunks(matinee_domain::import::MAX_INTERACTION_ROWS) {
+    for rows in rows.chunks(matinee_domain::operations::import::MAX_INTERACTION_ROWS) {
         api.post::<Value>("/v1/admin/imports/interactions", &json!({"rows": rows})).await?;
     }
     for (number, text) in COMMENTS.into_iter().enumerate() {

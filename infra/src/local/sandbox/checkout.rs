@@ -16,13 +16,13 @@ use axum::{
     routing::{get, post},
 };
 use chrono::{DateTime, TimeDelta, Utc};
+use matinee_base::{Clock, random_secret, unique_id};
 use matinee_domain::{
     Invalid,
-    commerce::{Currency, Money, Order},
+    wallet::commerce::{Currency, Money, Order},
 };
 use matinee_providers::{payments::Stripe, signature};
 use matinee_runtime::http::Problem;
-use matinee_store::{Clock, random_secret, unique_id};
 use serde::Deserialize;
 use serde_json::{Value, json};
 

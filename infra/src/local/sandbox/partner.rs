@@ -16,12 +16,12 @@ use axum::{
     http::{HeaderMap, StatusCode},
     routing::post,
 };
+use matinee_base::{Clock, random_secret};
 use matinee_domain::{TransferId, UserId};
 use matinee_providers::{
     partner::{DepositResult, Operation, PartnerRequest, SIGNATURE_HEADER, WithdrawalResult},
     signature,
 };
-use matinee_store::{Clock, random_secret};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 
 use crate::{
     FilterListId, Invalid,
-    unicode::{is_invisible, is_space},
+    common::unicode::{is_invisible, is_space},
 };
 
 pub const MAX_FILTER_LISTS: usize = 20;

@@ -7,11 +7,13 @@ use utoipa::ToSchema;
 
 use crate::{
     Day, DramaId, Invalid, PostId, UserId, VideoId,
-    counts::video_contribution,
-    day::DailyCount,
-    interaction::MAX_PLAYBACK_MS,
+    common::day::DailyCount,
+    interactions::{
+        counts::video_contribution,
+        interaction::MAX_PLAYBACK_MS,
+        totals::{Contribution, Counter, Subject, Totals},
+    },
     settings::Settings,
-    totals::{Contribution, Counter, Subject, Totals},
     without_unsafe_bidi,
 };
 
@@ -31,7 +33,7 @@ pub struct Post {
     pub drama_id: Option<DramaId>,
     /// `None` once the author has deleted their account.
     pub author_id: Option<UserId>,
-    #[serde(deserialize_with = "crate::unicode::deserialize_user_text")]
+    #[serde(deserialize_with = "crate::common::unicode::deserialize_user_text")]
     pub text: String,
     pub placement: Placement,
     pub status: PostStatus,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Post;
 use crate::{
     Fingerprint, RecentFingerprints, UserId,
-    totals::{Contribution, Counter, Subject},
+    interactions::totals::{Contribution, Counter, Subject},
 };
 
 pub const MAX_BLOCKED: usize = 5_000;

@@ -15,11 +15,11 @@ pub struct Report {
     pub target_type: TargetType,
     pub target_id: TargetId,
     pub reason: ReportReason,
-    #[serde(deserialize_with = "crate::unicode::deserialize_user_text")]
+    #[serde(deserialize_with = "crate::common::unicode::deserialize_user_text")]
     pub note: String,
     /// The text of a reported comment or danmaku, which its author may since have deleted. It is
     /// kept until the decision.
-    #[serde(default, deserialize_with = "crate::unicode::deserialize_optional_user_text")]
+    #[serde(default, deserialize_with = "crate::common::unicode::deserialize_optional_user_text")]
     pub quote: Option<String>,
     pub status: ReportStatus,
     pub created_at: DateTime<Utc>,

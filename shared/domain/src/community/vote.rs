@@ -4,7 +4,7 @@ use utoipa::ToSchema;
 use super::{Post, SEGMENT_MS};
 use crate::{
     PostId, VideoId,
-    totals::{Contribution, Counter, Subject},
+    interactions::totals::{Contribution, Counter, Subject},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

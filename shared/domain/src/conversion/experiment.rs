@@ -6,7 +6,8 @@ use serde_json::{Number, Value};
 use utoipa::ToSchema;
 
 use crate::{
-    ExperimentId, Fields, Invalid, ProductId, UserId, VariantKey, commerce::Attribution, patched,
+    ExperimentId, Fields, Invalid, ProductId, UserId, VariantKey, patched,
+    wallet::commerce::Attribution,
 };
 
 const BUCKETS: u32 = 10_000;

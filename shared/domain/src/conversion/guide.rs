@@ -8,8 +8,8 @@ use super::{PromotionContent, SceneName};
 use crate::{
     Day, Digest, Fingerprint, Invalid, ModuleId, ProductId, PromotionId, RecentFingerprints,
     VideoId,
-    tier::Tier,
-    video::{Access, Video},
+    catalog::video::{Access, Video},
+    wallet::tier::Tier,
 };
 
 const FREE_TRIAL_SCENE: &str = "HOME_NEW_USER_FREE_TRIAL";

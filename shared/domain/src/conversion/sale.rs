@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{Grouping, ReportDelta, ReportKind};
-use crate::{Day, DramaId, OrderId, PaymentId, commerce::Money};
+use crate::{Day, DramaId, OrderId, PaymentId, wallet::commerce::Money};
 
 /// A payment as the reports have counted it. A refund goes against the day of the purchase.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

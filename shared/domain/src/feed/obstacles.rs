@@ -6,8 +6,10 @@ use utoipa::ToSchema;
 
 use crate::{
     VideoId,
-    video::{Listing, VideoKind, VideoStatus, Visibility},
-    visibility::{Surface, VisibilityContext},
+    catalog::{
+        video::{Listing, VideoKind, VideoStatus, Visibility},
+        visibility::{Surface, VisibilityContext},
+    },
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]

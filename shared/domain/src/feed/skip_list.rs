@@ -6,7 +6,7 @@
 use chrono::{DateTime, Utc};
 use rustc_hash::FxHashSet;
 
-use crate::{Fingerprint, VideoId, fingerprint::unpack};
+use crate::{Fingerprint, VideoId, common::fingerprint::unpack};
 
 /// How many served videos are remembered, at the least.
 pub const MAX_SEEN: usize = 10_000;

@@ -1,6 +1,6 @@
 //! Which renditions a picture is transcoded to.
 
-use crate::video::Rendition;
+use crate::catalog::video::Rendition;
 
 /// Short edges, each with the most bits a second that it is given at 16:9.
 const RUNGS: [(u32, u32); 3] = [(1_080, 4_500_000), (720, 2_500_000), (480, 1_200_000)];

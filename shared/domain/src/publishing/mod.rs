@@ -1,5 +1,8 @@
 //! From a file to something that plays: uploads, review and transcoding.
 
+pub mod public_file;
+pub mod webhook;
+
 mod file_type;
 mod ladder;
 mod proposal;

@@ -6,8 +6,9 @@ use utoipa::ToSchema;
 
 use super::FileKind;
 use crate::{
-    Digest, Fields, Invalid, ReviewId, TranscodeId, UploadId, VideoId, patched,
-    video::{Subtitle, Video, VideoStatus},
+    Digest, Fields, Invalid, ReviewId, TranscodeId, UploadId, VideoId,
+    catalog::video::{Subtitle, Video, VideoStatus},
+    patched,
 };
 
 const MAX_SUBTITLES: usize = 20;

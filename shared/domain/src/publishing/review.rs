@@ -16,8 +16,8 @@ use utoipa::ToSchema;
 use super::Proposal;
 use crate::{
     Invalid, ReviewId, UserId,
+    catalog::video::VideoStatus,
     settings::{ReviewSettings, ReviewSteps},
-    video::VideoStatus,
 };
 
 const CLAIM_LIFE: TimeDelta = TimeDelta::minutes(15);

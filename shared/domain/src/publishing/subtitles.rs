@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::video::FIRST_TIMESTAMP_SECONDS;
+use crate::catalog::video::FIRST_TIMESTAMP_SECONDS;
 
 /// MPEG's clock.
 const TICKS_PER_SECOND: u32 = 90_000;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Ladder, MediaSource, ProposedVideo, Review};
 use crate::{
     ReviewId, TranscodeId, VideoId,
-    video::{Stream, media_folder},
+    catalog::video::{Stream, media_folder},
 };
 
 const MAX_TRIES: u32 = 3;

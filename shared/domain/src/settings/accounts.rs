@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{check_country, check_ranges, check_secure_url};
-use crate::{Invalid, account::Identity, id::is_id, rate::Rate};
+use crate::{Invalid, accounts::Identity, common::id::is_id, rate::Rate};
 
 const MAX_LEVELS: usize = 200;
 const MAX_SMS_SENDERS: usize = 50;

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 use super::check_ranges;
 use crate::{
     Invalid,
-    trending::{Hour, Weights, hour_of},
+    discovery::trending::{Hour, Weights, hour_of},
 };
 
 const MAX_WEIGHT: f64 = 1_000.0;

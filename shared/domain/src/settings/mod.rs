@@ -26,7 +26,7 @@ pub use self::{
     publishing::{CdnWeight, PlaybackSettings, ReviewSettings, ReviewSteps, UploadSettings},
     unlocks::UnlockSettings,
 };
-use crate::{Fields, Invalid, patch::report_unknown};
+use crate::{Fields, Invalid, common::patch::report_unknown};
 
 /// Settings by name, nested by area. In a patch, `null` restores the default.
 pub type Overrides = Fields;

@@ -3,7 +3,7 @@ use url::Url;
 use utoipa::ToSchema;
 
 use super::{check_ranges, check_secure_url};
-use crate::{CdnId, Invalid, text::check_web_address};
+use crate::{CdnId, Invalid, common::text::check_web_address};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]

@@ -13,8 +13,8 @@ use super::{
 };
 use crate::{
     Digest, DramaId, Invalid, PaymentId, UserId, VideoId,
-    import::{Effect, RowResult, check_past},
-    video::MAX_AMOUNT,
+    catalog::video::MAX_AMOUNT,
+    operations::import::{Effect, RowResult, check_past},
 };
 
 const MAX_SUBSCRIPTIONS: usize = 20;

@@ -3,6 +3,11 @@
 //! They are one record, and every change to them is conditional on the one before. That alone puts
 //! one viewer's purchases, unlocks and transfers in a single order.
 
+pub mod commerce;
+pub mod entitlement;
+pub mod tier;
+pub mod unlocks;
+
 mod entry_draft;
 mod free_views;
 mod grants;
@@ -36,7 +41,7 @@ pub use self::{
 };
 use crate::{
     Coins, PaymentId, UserId,
-    totals::{Counter, Totals},
+    interactions::totals::{Counter, Totals},
 };
 
 /// The most that JavaScript holds exactly.

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{EntryKind, LedgerAccount::Bonus, Wallet, WalletError};
-use crate::{Coins, Day, PaymentId, day::DailyCount, settings::Settings};
+use crate::{Coins, Day, PaymentId, common::day::DailyCount, settings::Settings};
 
 /// Older days are added together.
 const MAX_AD_RANGES: usize = 14;

@@ -6,8 +6,8 @@ pub mod cloudfront;
 mod purge;
 
 use chrono::{DateTime, Utc};
+use matinee_base::{ConfigError, Connections, Handle, Need, Needs, variable};
 use matinee_domain::CdnId;
-use matinee_store::{ConfigError, Connections, Handle, Need, Needs, variable};
 use md5::{Digest, Md5};
 use serde::Deserialize;
 

@@ -6,8 +6,8 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
+use matinee_base::{ConfigError, Connections, Handle, Need, Needs, variable};
 use matinee_domain::Digest;
-use matinee_store::{ConfigError, Connections, Handle, Need, Needs, variable};
 use serde::Deserialize;
 
 use crate::{Outage, aws::AwsClient, config::Secret, webhooks::WebhookClient};

@@ -3,8 +3,8 @@
 mod revenuecat;
 mod stripe;
 
-use matinee_domain::commerce::Notice;
-use matinee_store::{ConfigError, Connections, Handle, Need, Needs, variable};
+use matinee_base::{ConfigError, Connections, Handle, Need, Needs, variable};
+use matinee_domain::wallet::commerce::Notice;
 use serde::Deserialize;
 use serde_json::Value;
 

@@ -4,7 +4,7 @@ use aws_lc_rs::constant_time;
 use chrono::{DateTime, Utc};
 use matinee_domain::{
     UserId,
-    commerce::{Money, Notice, SaleEvidence, SaleKind, StoreSale},
+    wallet::commerce::{Money, Notice, SaleEvidence, SaleKind, StoreSale},
 };
 use reqwest::Method;
 use serde::Deserialize;

@@ -5,8 +5,8 @@ mod sns;
 mod webhook;
 
 use futures::future::BoxFuture;
-use matinee_domain::{account::Phone, settings::SmsSender};
-use matinee_store::{ConfigError, Connections, Handle, Need, Needs, variable};
+use matinee_base::{ConfigError, Connections, Handle, Need, Needs, variable};
+use matinee_domain::{accounts::Phone, settings::SmsSender};
 use serde::de::DeserializeOwned;
 
 use crate::Outage;

@@ -4,8 +4,8 @@ use aws_sdk_sns::{
     config::retry::RetryConfig, error::ProvideErrorMetadata, types::MessageAttributeValue,
 };
 use futures::{FutureExt, future::BoxFuture};
+use matinee_base::{ConfigError, Connections, variable};
 use matinee_domain::settings::SmsSender;
-use matinee_store::{ConfigError, Connections, variable};
 
 use super::{CodeMessage, SmsError, SmsProvider};
 use crate::Outage;

@@ -9,7 +9,7 @@ use axum::{
 use lambda_http::{RequestExt, request::RequestContext};
 use matinee_domain::{SessionId, UserId, staff::ServiceKey};
 
-use super::Problem;
+use super::{ErrorCode, Problem};
 use crate::tokens::{TokenError, TokenSubject, Verifier};
 
 /// As `Option<Viewer>`, it admits a request with no token, but not one with a bad token.
@@ -30,7 +30,7 @@ impl ViewerSession {
         if !is_service_key && let TokenSubject::Viewer { id, session } = holder(parts)? {
             return Ok(Self(id, session));
         }
-        Err(Problem::forbidden("WRONG_TOKEN_KIND", "This route takes a viewer's token."))
+        Err(Problem::new(ErrorCode::WrongTokenKind, "This route takes a viewer's token."))
     }
 
     fn optional(parts: &Parts) -> Result<Option<Self>, Problem> {
@@ -109,7 +109,7 @@ pub fn bearer_token(headers: &HeaderMap) -> Option<&str> {
 
 pub(super) fn required_token(parts: &Parts) -> Result<&str, Problem> {
     bearer_token(&parts.headers).ok_or_else(|| {
-        Problem::unauthorized("TOKEN_REQUIRED", "Send `Authorization: Bearer <token>`.")
+        Problem::new(ErrorCode::TokenRequired, "Send `Authorization: Bearer <token>`.")
     })
 }
 
@@ -118,9 +118,7 @@ pub(super) fn holder(parts: &Parts) -> Result<TokenSubject, Problem> {
     let verifier =
         verifier.ok_or_else(|| Problem::internal("the handler is not in an endpoint"))?;
     verifier.verify(required_token(parts)?).map_err(|error| match error {
-        TokenError::Expired => Problem::unauthorized("TOKEN_EXPIRED", "The token has expired."),
-        _ => {
-            Problem::unauthorized("TOKEN_INVALID", "The token is not one that this server signed.")
-        }
+        TokenError::Expired => Problem::new(ErrorCode::TokenExpired, "The token has expired."),
+        _ => Problem::new(ErrorCode::TokenInvalid, "The token is not one that this server signed."),
     })
 }

@@ -13,7 +13,7 @@ use lambda_http::{
     request::{LambdaRequest, RequestContext},
     service_fn,
 };
-use matinee_store::{Handle, metrics::Metric, trace, unique_id};
+use matinee_base::{Handle, metrics::Metric, trace, unique_id};
 use serde_json::value::{RawValue, to_raw_value};
 use tokio::time::{Instant, timeout_at};
 use tower::{Service, ServiceExt};
@@ -21,7 +21,7 @@ use utoipa::openapi::{OpenApi, path::Operation};
 use utoipa_axum::router::OpenApiRouter;
 
 use super::{
-    Problem, gzip,
+    ErrorCode, Problem, gzip,
     session_gate::{self, SessionCheck, SessionGate},
     staff_gate::{self, Gate},
 };
@@ -143,7 +143,7 @@ impl Endpoint {
         }
         if response.body().size_hint().lower() > MAX_REPLY_BYTES {
             let detail = "The reply would be over 4.5 MB. Give a lower `limit`, or accept gzip.";
-            response = Problem::unprocessable("REPLY_TOO_LARGE", detail).into_response();
+            response = Problem::new(ErrorCode::ReplyTooLarge, detail).into_response();
         }
         let problem = response.extensions_mut().remove::<Problem>();
         let (status, ms) = (response.status().as_u16(), began.elapsed().as_millis() as u64);

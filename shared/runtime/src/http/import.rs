@@ -6,7 +6,7 @@ use axum::Json;
 use futures::{StreamExt, TryStreamExt, stream};
 use matinee_domain::{
     Fields, Invalid,
-    import::{ImportResults, MAX_ROWS, RowResult},
+    operations::import::{ImportResults, MAX_ROWS, RowResult},
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};

@@ -3,6 +3,7 @@
 mod auth;
 mod cursor;
 mod endpoint;
+mod error_code;
 mod extract;
 mod gzip;
 mod import;
@@ -16,6 +17,7 @@ pub use auth::{ApiBaseUrl, ClientIp, Viewer, ViewerSession, bearer_token};
 pub use axum::{Json, extract::State, http::StatusCode};
 pub use cursor::Cursor;
 pub use endpoint::{REQUEST_ID, Routes, operations};
+pub use error_code::ErrorCode;
 pub use extract::{Body, Id, IdempotencyKey, Path, Query, RawBody, Versioned};
 pub use import::{ExportPaging, Import};
 pub use list::{Limit, List, PageNumberPaging, Pager, Paging};

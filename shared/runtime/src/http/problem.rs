@@ -8,24 +8,23 @@ use axum::{
 use chrono::TimeDelta;
 use matinee_domain::{
     FieldError, Invalid, Stale,
-    account::InactiveAccount,
+    accounts::InactiveAccount,
+    catalog::{gone::Gone, video::EditError},
     community::TextRefused,
-    entitlement::Unlock,
-    gone::Gone,
     publishing::ReviewError,
     rate::RateExceeded,
-    video::EditError,
-    wallet::{self, Losses},
+    wallet::{self, Losses, entitlement::Unlock},
 };
 use matinee_store::StoreError;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::ErrorCode;
+
 /// What a client is told. The cause of a server's failure is logged, and never sent.
 #[derive(Clone, Debug)]
 pub struct Problem {
-    status: StatusCode,
-    code: &'static str,
+    code: ErrorCode,
     detail: String,
     errors: Vec<FieldError>,
     retry_after_seconds: Option<i64>,
@@ -58,9 +57,8 @@ pub struct ProblemDocument {
 }
 
 impl Problem {
-    pub fn new(status: StatusCode, code: &'static str, detail: impl ToString) -> Self {
+    pub fn new(code: ErrorCode, detail: impl ToString) -> Self {
         Self {
-            status,
             code,
             detail: detail.to_string(),
             errors: Vec::new(),
@@ -72,64 +70,54 @@ impl Problem {
 
     /// The fields at fault, if that is what the problem is.
     pub fn into_invalid(self) -> Result<Invalid, Self> {
-        if self.status == StatusCode::BAD_REQUEST { Ok(Invalid(self.errors)) } else { Err(self) }
-    }
-
-    pub fn unauthorized(code: &'static str, detail: impl ToString) -> Self {
-        Self::new(StatusCode::UNAUTHORIZED, code, detail)
+        if self.code.status() == StatusCode::BAD_REQUEST {
+            Ok(Invalid(self.errors))
+        } else {
+            Err(self)
+        }
     }
 
     pub fn session_ended() -> Self {
-        Self::unauthorized("SESSION_ENDED", "The token's session has ended. Sign in again.")
-    }
-
-    pub fn forbidden(code: &'static str, detail: impl ToString) -> Self {
-        Self::new(StatusCode::FORBIDDEN, code, detail)
+        Self::new(ErrorCode::SessionEnded, "The token's session has ended. Sign in again.")
     }
 
     pub fn locked(unlock: Unlock) -> Self {
-        let problem =
-            Self::new(StatusCode::PAYMENT_REQUIRED, "VIDEO_LOCKED", "This video is locked.");
+        let problem = Self::new(ErrorCode::VideoLocked, "This video is locked.");
         Self { unlock: Some(unlock), ..problem }
     }
 
     pub fn confirmation_required(losses: Losses) -> Self {
         let detail =
             "The account has paid coins or VIP that was bought. Send confirm=true to delete it.";
-        Self { losses: Some(Box::new(losses)), ..Self::conflict("CONFIRMATION_REQUIRED", detail) }
+        Self {
+            losses: Some(Box::new(losses)),
+            ..Self::new(ErrorCode::ConfirmationRequired, detail)
+        }
     }
 
     pub fn transfer_pending() -> Self {
-        Self::conflict("TRANSFER_PENDING", "Another transfer is waiting for the partner.")
+        Self::new(ErrorCode::TransferPending, "Another transfer is waiting for the partner.")
             .with_retry_after()
     }
 
     pub fn key_reused() -> Self {
-        Self::unprocessable(
-            "IDEMPOTENCY_KEY_REUSED",
+        Self::new(
+            ErrorCode::IdempotencyKeyReused,
             "This Idempotency-Key was used for something else.",
         )
     }
 
     pub fn bad_signature() -> Self {
-        Self::new(
-            StatusCode::BAD_REQUEST,
-            "SIGNATURE_INVALID",
-            "The callback is not signed by its provider.",
-        )
+        Self::new(ErrorCode::SignatureInvalid, "The callback is not signed by its provider.")
     }
 
     pub fn sign_up_required() -> Self {
-        Self::forbidden("SIGN_UP_REQUIRED", "A guest cannot do this.")
-    }
-
-    pub fn unprocessable(code: &'static str, detail: impl ToString) -> Self {
-        Self::new(StatusCode::UNPROCESSABLE_ENTITY, code, detail)
+        Self::new(ErrorCode::SignUpRequired, "A guest cannot do this.")
     }
 
     pub fn rate_limited(detail: impl ToString, wait: TimeDelta) -> Self {
         let seconds = (wait + TimeDelta::nanoseconds(999_999_999)).num_seconds().max(1);
-        let problem = Self::new(StatusCode::TOO_MANY_REQUESTS, "RATE_LIMITED", detail);
+        let problem = Self::new(ErrorCode::RateLimited, detail);
         Self { retry_after_seconds: Some(seconds), ..problem }
     }
 
@@ -140,7 +128,7 @@ impl Problem {
     }
 
     pub fn not_found(what: &str) -> Self {
-        Self::new(StatusCode::NOT_FOUND, "NOT_FOUND", format!("There is no such {what}."))
+        Self::new(ErrorCode::NotFound, format!("There is no such {what}."))
     }
 
     pub fn no_such_route() -> Self {
@@ -149,33 +137,25 @@ impl Problem {
 
     pub fn method_not_allowed() -> Self {
         let detail = "This path does not take that method.";
-        Self::new(StatusCode::METHOD_NOT_ALLOWED, "METHOD_NOT_ALLOWED", detail)
-    }
-
-    pub fn conflict(code: &'static str, detail: impl ToString) -> Self {
-        Self::new(StatusCode::CONFLICT, code, detail)
+        Self::new(ErrorCode::MethodNotAllowed, detail)
     }
 
     pub fn too_large(max_bytes: usize) -> Self {
         let detail = format!("The body is over the limit of {max_bytes} bytes.");
-        Self::new(StatusCode::PAYLOAD_TOO_LARGE, "BODY_TOO_LARGE", detail)
+        Self::new(ErrorCode::BodyTooLarge, detail)
     }
 
     pub fn unavailable(detail: impl ToString) -> Self {
-        Self::new(StatusCode::SERVICE_UNAVAILABLE, "UNAVAILABLE", detail).with_retry_after()
+        Self::new(ErrorCode::Unavailable, detail).with_retry_after()
     }
 
     pub fn timed_out() -> Self {
-        Self { code: "TIMED_OUT", ..Self::unavailable("The request ran out of time.") }
+        Self { code: ErrorCode::TimedOut, ..Self::unavailable("The request ran out of time.") }
     }
 
     pub fn internal(cause: impl std::fmt::Display) -> Self {
         tracing::error!(error = %cause, "the request failed");
-        Self::new(
-            StatusCode::INTERNAL_SERVER_ERROR,
-            "INTERNAL",
-            "Something went wrong on our side.",
-        )
+        Self::new(ErrorCode::Internal, "Something went wrong on our side.")
     }
 
     /// Adds `Retry-After`.
@@ -184,19 +164,19 @@ impl Problem {
     }
 
     pub fn is_server_error(&self) -> bool {
-        self.status.is_server_error()
+        self.code.status().is_server_error()
     }
 
     pub fn code(&self) -> &'static str {
-        self.code
+        self.code.as_str()
     }
 
     pub fn respond(self, request_id: &str) -> Response {
         let document = ProblemDocument {
             kind: "about:blank".to_owned(),
-            title: self.status.canonical_reason().unwrap_or_default().to_owned(),
-            status: self.status.as_u16(),
-            code: self.code.to_owned(),
+            title: self.code.status().canonical_reason().unwrap_or_default().to_owned(),
+            status: self.code.status().as_u16(),
+            code: self.code.as_str().to_owned(),
             detail: self.detail,
             request_id: request_id.to_owned(),
             errors: self.errors,
@@ -204,11 +184,11 @@ impl Problem {
             losses: self.losses.map(|losses| *losses),
         };
         let content_type = [(header::CONTENT_TYPE, "application/problem+json")];
-        let mut response = (self.status, content_type, Json(document)).into_response();
+        let mut response = (self.code.status(), content_type, Json(document)).into_response();
         if let Some(seconds) = self.retry_after_seconds {
             response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
         }
-        if self.status == StatusCode::UNAUTHORIZED {
+        if self.code.status() == StatusCode::UNAUTHORIZED {
             response
                 .headers_mut()
                 .insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
@@ -221,13 +201,13 @@ impl Problem {
 /// code that does, which calls [`Problem::respond`].
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        (self.status, axum::Extension(self)).into_response()
+        (self.code.status(), axum::Extension(self)).into_response()
     }
 }
 
 impl From<Invalid> for Problem {
     fn from(invalid: Invalid) -> Self {
-        let problem = Self::new(StatusCode::BAD_REQUEST, "INVALID_INPUT", &invalid);
+        let problem = Self::new(ErrorCode::InvalidInput, &invalid);
         Self { errors: invalid.0, ..problem }
     }
 }
@@ -235,7 +215,7 @@ impl From<Invalid> for Problem {
 impl From<Stale> for Problem {
     fn from(Stale { sent, current }: Stale) -> Self {
         let detail = format!("The document is at version {current}, not {sent}. Read it again.");
-        Self::conflict("VERSION_CONFLICT", detail)
+        Self::new(ErrorCode::VersionConflict, detail)
     }
 }
 
@@ -252,10 +232,8 @@ impl From<EditError> for Problem {
 impl From<Gone> for Problem {
     fn from(gone: Gone) -> Self {
         match gone {
-            Gone::Expired(_) => Self::new(StatusCode::GONE, "NO_LONGER_AVAILABLE", gone),
-            Gone::Withdrawn | Gone::SearchOnly => {
-                Self::new(StatusCode::NOT_FOUND, "WITHDRAWN", gone)
-            }
+            Gone::Expired(_) => Self::new(ErrorCode::NoLongerAvailable, gone),
+            Gone::Withdrawn | Gone::SearchOnly => Self::new(ErrorCode::Withdrawn, gone),
         }
     }
 }
@@ -264,9 +242,9 @@ impl From<ReviewError> for Problem {
     fn from(objection: ReviewError) -> Self {
         match objection {
             ReviewError::Invalid(invalid) => invalid.into(),
-            ReviewError::Stale(_) => Self::conflict("REVISION_STALE", objection),
-            ReviewError::Claimed(_) => Self::conflict("REVIEW_CLAIMED", objection),
-            ReviewError::WrongStep(_) => Self::conflict("WRONG_STEP", objection),
+            ReviewError::Stale(_) => Self::new(ErrorCode::RevisionStale, objection),
+            ReviewError::Claimed(_) => Self::new(ErrorCode::ReviewClaimed, objection),
+            ReviewError::WrongStep(_) => Self::new(ErrorCode::WrongStep, objection),
         }
     }
 }
@@ -280,9 +258,9 @@ impl From<RateExceeded> for Problem {
 impl From<InactiveAccount> for Problem {
     fn from(barred: InactiveAccount) -> Self {
         match barred {
-            InactiveAccount::Disabled => Self::forbidden("ACCOUNT_DISABLED", barred),
-            InactiveAccount::Merged => Self::unauthorized("ACCOUNT_MERGED", barred),
-            InactiveAccount::Deleted => Self::unauthorized("ACCOUNT_DELETED", barred),
+            InactiveAccount::Disabled => Self::new(ErrorCode::AccountDisabled, barred),
+            InactiveAccount::Merged => Self::new(ErrorCode::AccountMerged, barred),
+            InactiveAccount::Deleted => Self::new(ErrorCode::AccountDeleted, barred),
         }
     }
 }
@@ -291,10 +269,10 @@ impl From<wallet::WalletError> for Problem {
     fn from(refusal: wallet::WalletError) -> Self {
         match refusal {
             wallet::WalletError::Insufficient { .. } => {
-                Self::new(StatusCode::PAYMENT_REQUIRED, "INSUFFICIENT_COINS", refusal)
+                Self::new(ErrorCode::InsufficientCoins, refusal)
             }
-            wallet::WalletError::Overflow => Self::conflict("LIMIT_REACHED", refusal),
-            wallet::WalletError::Frozen => Self::forbidden("WALLET_FROZEN", refusal),
+            wallet::WalletError::Overflow => Self::new(ErrorCode::LimitReached, refusal),
+            wallet::WalletError::Frozen => Self::new(ErrorCode::WalletFrozen, refusal),
         }
     }
 }
@@ -302,7 +280,7 @@ impl From<wallet::WalletError> for Problem {
 impl From<TextRefused> for Problem {
     fn from(filtered: TextRefused) -> Self {
         let errors = Invalid::field(filtered.field, "holds a word that is not allowed").0;
-        Self { errors, ..Self::unprocessable("TEXT_REFUSED", filtered) }
+        Self { errors, ..Self::new(ErrorCode::TextRefused, filtered) }
     }
 }
 

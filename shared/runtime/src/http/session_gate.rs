@@ -12,8 +12,12 @@ use axum::{
     middleware::Next,
     response::Response,
 };
+use matinee_base::handles;
 use matinee_domain::{SessionId, UserId};
-use matinee_store::{Read, accounts::Accounts, handles, sessions::SessionLists};
+use matinee_store::{
+    Read,
+    accounts::{Accounts, sessions::SessionLists},
+};
 use serde_json::json;
 use utoipa::openapi::OpenApi;
 

@@ -1,8 +1,9 @@
 //! Writes the audit log's record of a staff request.
 
 use axum::{body::Bytes, http::request::Parts};
+use matinee_base::{Clock, handles, time_ordered_id};
 use matinee_domain::{Digest, staff::LogEntry};
-use matinee_store::{Clock, Result, Write, handles, staff::StaffLog, time_ordered_id};
+use matinee_store::{Result, Write, staff::StaffLog};
 use serde_json::json;
 use utoipa::openapi::path::Operation;
 

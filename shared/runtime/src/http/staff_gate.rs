@@ -9,20 +9,20 @@ use axum::{
     middleware::Next,
     response::Response,
 };
+use matinee_base::{Clock, handles};
 use matinee_domain::{
     Invalid, SessionId, StaffId, name_of,
     staff::{KeyStatus, Role, Roles, ServiceKey, permits},
 };
 use matinee_store::{
-    Clock, Read, handles,
-    key_makers::KeyMakers,
-    staff::{ServiceKeys, StaffMembers},
+    Read,
+    staff::{ServiceKeys, StaffMembers, key_makers::KeyMakers},
 };
 use serde_json::json;
 use utoipa::openapi::OpenApi;
 
 use super::{
-    Problem,
+    ErrorCode, Problem,
     auth::{holder, required_token},
     endpoint::{documented_method, operations},
     staff_audit::{StaffAudit, StaffWrite, takes_idempotency_key},
@@ -129,11 +129,11 @@ fn check_roles(held: &Roles, wanted: &Roles) -> Result<(), Problem> {
         return Ok(());
     }
     let roles = Vec::from_iter(wanted.iter().map(name_of)).join(" or ");
-    Err(Problem::forbidden("ROLE_REQUIRED", format!("This route is for the role {roles}.")))
+    Err(Problem::new(ErrorCode::RoleRequired, format!("This route is for the role {roles}.")))
 }
 
 fn revoked() -> Problem {
-    Problem::unauthorized("TOKEN_REVOKED", "The token or key is no longer valid.")
+    Problem::new(ErrorCode::TokenRevoked, "The token or key is no longer valid.")
 }
 
 impl Gate {
@@ -145,7 +145,7 @@ impl Gate {
         }
         match holder(parts)? {
             TokenSubject::Viewer { .. } => {
-                Err(Problem::forbidden("WRONG_TOKEN_KIND", "This route takes a staff token."))
+                Err(Problem::new(ErrorCode::WrongTokenKind, "This route takes a staff token."))
             }
             TokenSubject::Owner { name } => Ok(Staff {
                 actor: format!("owner:{name}"),
@@ -180,8 +180,8 @@ impl Gate {
                 session: None,
                 roles: key.roles,
             }),
-            KeyStatus::Orphaned => Err(Problem::unauthorized(
-                "TOKEN_REVOKED",
+            KeyStatus::Orphaned => Err(Problem::new(
+                ErrorCode::TokenRevoked,
                 "The key's maker was disabled, demoted or revoked. An admin can adopt the key.",
             )),
             KeyStatus::Revoked | KeyStatus::Expired => Err(revoked()),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use matinee_domain::{Fields, Invalid, import::MAX_EPISODE_ROWS};
+use matinee_domain::{Fields, Invalid, operations::import::MAX_EPISODE_ROWS};
 use serde_json::{Value, json, value::to_raw_value};
 
 use super::{Entry, FULL_AT_BYTES, Parcels};

@@ -3,7 +3,7 @@
 mod dramas;
 
 use anyhow::Result;
-use matinee_domain::import::{MAX_BODY_BYTES, MAX_INTERACTION_ROWS, MAX_ROWS};
+use matinee_domain::operations::import::{MAX_BODY_BYTES, MAX_INTERACTION_ROWS, MAX_ROWS};
 use serde_json::value::{RawValue, to_raw_value};
 
 use crate::{Kind, Row, Sheet};

@@ -12,10 +12,13 @@
 use std::{collections::BTreeMap, ops::RangeInclusive, time::Duration};
 
 use chrono::TimeDelta;
+use matinee_base::handles;
 use matinee_domain::{
     DramaId, Fingerprint, UserId,
-    drama::{Category, Drama},
-    video::ShownVideo,
+    catalog::{
+        drama::{Category, Drama},
+        video::ShownVideo,
+    },
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -23,7 +26,6 @@ use super::{Catalog, CategoryTree, Dramas, HotTags, dramas::Census};
 use crate::{
     Documents, Read, Result,
     cached::{Cached, CachedMap},
-    handles,
     redis::{Redis, SHORT_TIMEOUT, scripts},
     shared_cache::SharedCache,
 };

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use futures::{Stream, TryStreamExt, stream};
 use matinee_domain::{
     DramaId, Fingerprint,
-    drama::{Categories, Drama, Facet, TagHeats},
+    catalog::drama::{Categories, Drama, Facet, TagHeats},
 };
 use serde::{Deserialize, Serialize};
 

@@ -1,5 +1,8 @@
 //! What editors arrange: videos, dramas and modules, and the lists that they make.
 
+pub mod drama_reactions;
+pub mod video_batch;
+
 mod drama_cache;
 mod dramas;
 mod modules;

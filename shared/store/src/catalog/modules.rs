@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use chrono::TimeDelta;
+use matinee_base::handles;
 use matinee_domain::{
     ModuleId,
-    module::{MAX_MODULES, Module, Modules},
+    catalog::module::{MAX_MODULES, Module, Modules},
 };
 
 use crate::{
-    Documents, Read, Readable, Result, cached::Cached, documents::Document, dynamo::Key, handles,
+    Documents, Read, Readable, Result, cached::Cached, documents::Document, dynamo::Key,
     schema::CatalogTable,
 };
 

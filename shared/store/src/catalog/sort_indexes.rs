@@ -5,11 +5,14 @@
 
 use chrono::{DateTime, Utc};
 use futures::future::try_join_all;
+use matinee_base::handles;
 use matinee_domain::{
     ActivityId, DramaId, Fingerprint, ModuleId, VideoId,
+    catalog::{
+        drama::{Drama, Facet},
+        video::{MAX_PIN_RANK, Video},
+    },
     conversion::is_listed_as_vip_content,
-    drama::{Drama, Facet},
-    video::{MAX_PIN_RANK, Video},
 };
 
 use super::SHARDS;
@@ -17,7 +20,6 @@ use crate::{
     PageRequest, Paged, Read, Result,
     documents::{IndexList, SortOrder, sortable_time},
     dynamo::Table,
-    handles,
     schema::{BY_PIN, BY_RELEASE, BY_SCORE, BY_SUBJECT, BY_TIME, CHANGES, CatalogTable, NEWEST},
 };
 

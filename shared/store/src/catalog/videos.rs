@@ -8,10 +8,11 @@ use std::{collections::HashMap, ops::RangeInclusive, sync::Arc};
 use aws_sdk_dynamodb::{operation::query::builders::QueryFluentBuilder, types::Select};
 use chrono::{DateTime, TimeDelta, Utc};
 use futures::{Stream, StreamExt, TryFutureExt, TryStreamExt, future::try_join_all, stream};
+use matinee_base::handles;
 use matinee_domain::{
     Fingerprint, VideoId,
-    counts::Tally,
-    video::{ShownVideo, Video, VideoRanking, VideoSummary},
+    catalog::video::{ShownVideo, Video, VideoRanking, VideoSummary},
+    interactions::counts::Tally,
 };
 use serde::Deserialize;
 
@@ -23,7 +24,6 @@ use crate::{
         Consistency, Item, Key, QueryPage, Readable, Table, Update, decode, decode_all, encode,
         number, read_across, text,
     },
-    handles,
     schema::{
         BY_PIN, BY_RELEASE, BY_SCORE, BY_SUBJECT, BY_TIME, CatalogTable, FEED_CANDIDATES, NEWEST,
         VIDEOS_BY_ID,

@@ -3,10 +3,14 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use chrono::TimeDelta;
-use matinee_domain::{DramaId, drama::Drama, video::Listing, visibility::VisibilityContext};
+use matinee_base::handles;
+use matinee_domain::{
+    DramaId,
+    catalog::{drama::Drama, video::Listing, visibility::VisibilityContext},
+};
 
 use super::{Dramas, ModuleSnapshot};
-use crate::{Read, Result, cached::CachedMap, documents::Document, dynamo::Consistency, handles};
+use crate::{Read, Result, cached::CachedMap, documents::Document, dynamo::Consistency};
 
 /// With a moment for the read itself to be behind, this is within the 15 seconds that a list may lag.
 const DRAMA_LIFE: TimeDelta = TimeDelta::seconds(10);

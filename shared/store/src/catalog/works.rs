@@ -7,18 +7,19 @@
 use aws_sdk_dynamodb::types::{Select, TransactWriteItem};
 use chrono::{DateTime, Utc};
 use futures::future::try_join_all;
+use matinee_base::handles;
 use matinee_domain::{
-    UserId, VideoId, name_of,
-    totals::{Subject, Totals},
-    video::{Video, VideoKind},
+    UserId, VideoId,
+    catalog::video::{Video, VideoKind},
+    interactions::totals::{Subject, Totals},
+    name_of,
 };
 
 use crate::{
     PageRequest, Paged, Read, Result, Write,
-    counters::CounterShard,
     documents::{SortOrder, sortable_time},
     dynamo::{Item, Key, QueryPage, Table, text},
-    handles,
+    interactions::counters::CounterShard,
     schema::CatalogTable,
 };
 
@@ -74,7 +75,9 @@ pub(super) fn actions(
     let mut actions = gone.chain(come).collect::<Result<Vec<_>>>()?;
 
     let (was, is) = (before().flat_map(Video::contribution), after().flat_map(Video::contribution));
-    for (subject, change) in matinee_domain::totals::difference(was.collect(), is.collect()) {
+    for (subject, change) in
+        matinee_domain::interactions::totals::difference(was.collect(), is.collect())
+    {
         let Subject::User(author) = &subject else { continue };
         actions.push(table.update_action(CounterShard::adding(
             key(author, COUNTS),

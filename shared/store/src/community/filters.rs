@@ -4,6 +4,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use chrono::TimeDelta;
+use matinee_base::handles;
 use matinee_domain::{
     FilterListId,
     community::{FilterList, MAX_FILTER_LISTS, WordFilter},
@@ -15,7 +16,6 @@ use crate::{
     cached::Cached,
     documents::{Document, SortOrder},
     dynamo::Key,
-    handles,
     schema::CommunityTable,
 };
 

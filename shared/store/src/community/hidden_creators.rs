@@ -11,11 +11,12 @@
 use std::sync::Arc;
 
 use chrono::TimeDelta;
+use matinee_base::{handles, unique_id};
 use matinee_domain::{
     Fingerprint, RecentFingerprints, UserId,
-    account::Account,
+    accounts::Account,
+    catalog::creators::{CreatorFilter, HiddenCreators},
     community::Blocklist,
-    creators::{CreatorFilter, HiddenCreators},
 };
 use serde::{Deserialize, Serialize};
 
@@ -26,9 +27,8 @@ use crate::{
     cached::Cached,
     documents::{Document, is, value_of},
     dynamo::{Consistency, Key, Scan, Table, read_across},
-    handles,
     schema::{AccountsTable, CommunityTable},
-    unique_id, until_saved,
+    until_saved,
 };
 
 /// The number of shards is part of the stored format.

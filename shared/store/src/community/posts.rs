@@ -4,8 +4,8 @@ use chrono::{DateTime, Utc};
 use matinee_domain::{
     PostId, UserId, VideoId,
     community::{CommentCredits, Placement, Post, PostKind, PostStatus},
+    interactions::totals::{Contribution, Counter},
     name_of,
-    totals::{Contribution, Counter},
 };
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,7 @@ use crate::{
     Documents, Draft, PageRequest, Paged, Readable, Result,
     documents::{Document, IndexList, SortOrder, sortable_time},
     dynamo::{Consistency, Key},
-    reactions::viewer_key,
+    interactions::reactions::viewer_key,
     schema::{CommunityTable, LIST_A, LIST_B},
 };
 

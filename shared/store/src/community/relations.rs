@@ -2,14 +2,14 @@ use chrono::{DateTime, Utc};
 use matinee_domain::{
     UserId,
     community::{Blocklist, Relation},
-    totals::Contribution,
+    interactions::totals::Contribution,
 };
 
 use crate::{
     Documents, Draft, PageRequest, Paged, Readable, Result,
     documents::{Document, IndexList, SortOrder, sortable_time},
     dynamo::Key,
-    reactions::viewer_key,
+    interactions::reactions::viewer_key,
     schema::{CommunityTable, LIST_A, LIST_B},
 };
 

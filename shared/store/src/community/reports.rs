@@ -9,7 +9,7 @@ use crate::{
     Documents, Draft, PageRequest, Paged, Readable, Result,
     documents::{Document, IndexList, SortOrder, sortable_time},
     dynamo::{Consistency, Key},
-    reactions::viewer_key,
+    interactions::reactions::viewer_key,
     schema::{CommunityTable, LIST_A, LIST_B},
 };
 

@@ -3,14 +3,14 @@ use std::collections::HashMap;
 use matinee_domain::{
     PostId, UserId, VideoId,
     community::{Post, Vote, VoteChoice},
-    totals::Contribution,
+    interactions::totals::Contribution,
 };
 
 use crate::{
     Documents, Draft, PageRequest, Paged, Readable, Result,
     documents::{Document, SortOrder},
     dynamo::{Consistency, Key},
-    reactions::viewer_key,
+    interactions::reactions::viewer_key,
     schema::CommunityTable,
 };
 

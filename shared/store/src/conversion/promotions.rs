@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use chrono::TimeDelta;
+use matinee_base::{ConfigError, Connections, Handle, Needs};
 use matinee_domain::{
     ExperimentId, PromotionId,
     conversion::{Experiment, MAX_PROMOTIONS, Promotion, PromotionContent},
@@ -10,8 +11,7 @@ use matinee_domain::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ConfigError, Connections, Documents, Draft, Handle, Needs, PageRequest, Paged, Read, Readable,
-    Result,
+    Documents, Draft, PageRequest, Paged, Read, Readable, Result,
     cached::Cached,
     documents::{Document, SortOrder},
     dynamo::Key,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
 use futures::{TryStreamExt, stream};
+use matinee_base::handles;
 use matinee_domain::{
     Day, Digest, DramaId, ExperimentId, PaymentId, PromotionId, UserId,
     conversion::{
@@ -18,7 +19,6 @@ use crate::{
     Changes, Documents, Draft, PageRequest, Paged, Readable, Result, Write,
     documents::{Document, SortOrder},
     dynamo::{Consistency, Key, QueryPage, Table, Update, text},
-    handles,
     schema::ConversionTable,
 };
 

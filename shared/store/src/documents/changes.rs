@@ -1,7 +1,7 @@
 use aws_sdk_dynamodb::types::TransactWriteItem;
 use matinee_domain::{
     event::Event,
-    totals::{Contribution, difference},
+    interactions::totals::{Contribution, difference},
 };
 
 use super::{Document, Draft};

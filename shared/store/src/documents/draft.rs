@@ -1,13 +1,13 @@
 use std::ops::{Deref, DerefMut};
 
 use chrono::Utc;
+use matinee_base::unique_id;
 
 use super::{Document, Envelope};
 use crate::{
     Result, StoreError, Write,
     dynamo::{ConditionalWrite, Key, Table, encode, number},
     schema::TTL_ATTRIBUTE,
-    unique_id,
 };
 
 /// A document, or its absence, as it was read. Change it as an `Option`, then save it.

@@ -19,7 +19,8 @@ mod paged;
 use std::marker::PhantomData;
 
 use chrono::TimeDelta;
-use matinee_domain::totals::Contribution;
+use matinee_base::{Access, ConfigError, Connections, Handle, Needs};
+use matinee_domain::interactions::totals::Contribution;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 pub(crate) use self::lists::{IndexList, SortOrder, sortable_time};
@@ -29,9 +30,9 @@ pub use self::{
     paged::{PageRequest, Paged},
 };
 use crate::{
-    ConfigError, Connections, Handle, Needs, Result, Write,
+    Result, Write,
     dynamo::{Consistency, Item, Key, Readable, Table, decode},
-    schema::{Access, TableType},
+    schema::TableType,
     until_saved,
 };
 

@@ -10,6 +10,7 @@ mod write;
 use std::{marker::PhantomData, sync::Arc};
 
 use aws_sdk_dynamodb::error::{ProvideErrorMetadata, SdkError};
+use matinee_base::{ConfigError, Connections, Handle, Need, Needs, Permission, variable};
 
 pub use self::read::Readable;
 use self::schema::{Access, TableId, TableType};
@@ -19,10 +20,7 @@ pub(crate) use self::{
     read::{Consistency, QueryPage, read_across},
     write::{TransactionOutcome, Update, transact},
 };
-use crate::{
-    ConfigError, Connections, Handle, Need, Needs, Permission, StoreError,
-    public_media::PublicMedia, variable,
-};
+use crate::{StoreClients, StoreError, public_media::PublicMedia};
 
 pub enum Read {}
 pub enum Write {}

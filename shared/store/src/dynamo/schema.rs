@@ -1,7 +1,7 @@
 //! The tables, split by who may write them. The template and the local stack both create them
 //! from this description.
 
-use crate::Permission;
+use matinee_base::TableId;
 
 /// Every table is keyed by these two strings.
 pub const PARTITION_KEY: &str = "pk";
@@ -9,72 +9,15 @@ pub const SORT_KEY: &str = "sk";
 /// Epoch seconds. It only cleans up: no rule depends on an item being gone.
 pub const TTL_ATTRIBUTE: &str = "ttl";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum TableId {
-    /// Viewers' accounts and devices.
-    Accounts,
-    /// Reactions, history, counters, rate limits, and the outbox.
-    Activity,
-    /// The log of what viewers did, and the statistics that come of it.
-    Behaviour,
-    /// Videos, dramas, modules, categories, promotions and experiments.
-    Catalog,
-    /// Comments, danmaku, votes, follows, blocks, reports and filter words.
-    Community,
-    /// What viewers were shown and bought, and the sums of the reports on that.
-    Conversion,
-    /// Phone numbers, codes, sessions and password hashes.
-    Credentials,
-    /// Wallets, entries, unlocks, products, orders and payments.
-    Ledger,
-    /// Settings and audits.
-    Operations,
-    /// Uploads, reviews and transcodes.
-    Publishing,
-    /// Members and service keys, which every staff route reads.
-    Staff,
-    /// What staff wrote, which every staff route adds to.
-    StaffLog,
-    /// Webhooks with their secrets, and what was sent to them.
-    Webhooks,
+pub trait TableSchema {
+    fn indexes(self) -> &'static [Index];
+
+    /// Every attribute that is a key of the table or of an index, once.
+    fn key_attributes(self) -> Vec<Attribute>;
 }
 
-impl TableId {
-    pub const ALL: [Self; 13] = [
-        Self::Accounts,
-        Self::Activity,
-        Self::Behaviour,
-        Self::Catalog,
-        Self::Community,
-        Self::Conversion,
-        Self::Credentials,
-        Self::Ledger,
-        Self::Operations,
-        Self::Publishing,
-        Self::Staff,
-        Self::StaffLog,
-        Self::Webhooks,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Accounts => "accounts",
-            Self::Activity => "activity",
-            Self::Behaviour => "behaviour",
-            Self::Catalog => "catalog",
-            Self::Community => "community",
-            Self::Conversion => "conversion",
-            Self::Credentials => "credentials",
-            Self::Ledger => "ledger",
-            Self::Operations => "operations",
-            Self::Publishing => "publishing",
-            Self::Staff => "staff",
-            Self::StaffLog => "staff-log",
-            Self::Webhooks => "webhooks",
-        }
-    }
-
-    pub fn indexes(self) -> &'static [Index] {
+impl TableSchema for TableId {
+    fn indexes(self) -> &'static [Index] {
         match self {
             Self::Activity => &[LIST_A, LIST_B, LIST_C],
             Self::Behaviour => &[BY_SHARD, LIST_A],
@@ -101,8 +44,7 @@ impl TableId {
         }
     }
 
-    /// Every attribute that is a key of the table or of an index, once.
-    pub fn key_attributes(self) -> Vec<Attribute> {
+    fn key_attributes(self) -> Vec<Attribute> {
         let mut attributes = vec![Attribute::Text(PARTITION_KEY), Attribute::Text(SORT_KEY)];
         for attribute in self.indexes().iter().flat_map(|index| [index.partition, index.sort]) {
             if !attributes.contains(&attribute) {
@@ -192,11 +134,6 @@ const fn lists(name: &'static str, list: &'static str, place: &'static str) -> I
 pub(crate) const LIST_A: Index = lists("lists-a", "listA", "placeA");
 pub(crate) const LIST_B: Index = lists("lists-b", "listB", "placeB");
 pub(crate) const LIST_C: Index = lists("lists-c", "listC", "placeC");
-
-/// What a handle may do with its table.
-pub trait Access: Send + Sync + 'static {
-    const PERMISSION: Permission;
-}
 
 pub trait TableType: Send + Sync + 'static {
     const ID: TableId;

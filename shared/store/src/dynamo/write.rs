@@ -7,9 +7,10 @@ use aws_sdk_dynamodb::{
     operation::transact_write_items::TransactWriteItemsError as TransactError,
     types::{self, AttributeValue, ReturnValue, TransactWriteItem},
 };
+use matinee_base::unique_id;
 
 use super::{Item, Key, Table, Write, conditional::conditionally, failed, number, text};
-use crate::{FORMAT, Result, StoreError, backoff::Backoff, unique_id};
+use crate::{FORMAT, Result, StoreError, backoff::Backoff};
 
 /// A change to one item. Every attribute goes by a placeholder, so no name is a reserved word.
 pub(crate) struct Update {

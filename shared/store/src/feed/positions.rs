@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use chrono::{DateTime, TimeDelta, Utc};
+use matinee_base::{Clock, handles, unique_id};
 use matinee_domain::{
     Fingerprint, UserId, VideoId,
     feed::{MAX_SEEN, Position, SEEN_ENTRY_BYTES, seen_entries},
@@ -12,9 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{SHORT_TIMEOUT, release};
 use crate::{
-    Clock, Result, handles,
+    Result,
     redis::{Redis, scripts},
-    unique_id,
 };
 
 const LEASE_LIFE: TimeDelta = TimeDelta::seconds(15);

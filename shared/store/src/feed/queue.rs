@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use chrono::TimeDelta;
+use matinee_base::handles;
 use matinee_domain::{
     VideoId,
     feed::{CHUNK_LEN, Chunks, Manifest, QueueVersion},
@@ -12,7 +13,6 @@ use super::{CURRENT, SHORT_TIMEOUT, queue_key};
 use crate::{
     Result,
     cached::{Cached, Caching, ProcessMemory},
-    handles,
     redis::Redis,
 };
 

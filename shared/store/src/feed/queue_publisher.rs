@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use chrono::TimeDelta;
+use matinee_base::{Clock, handles, unique_id};
 use matinee_domain::{
     Fingerprint, VideoId,
     feed::{CHUNK_LEN, Manifest, QUEUE_LIFE, QueueVersion},
@@ -10,9 +11,8 @@ use matinee_domain::{
 
 use super::{CURRENT, queue::read_manifest, queue_key, release};
 use crate::{
-    Clock, Result, StoreError, handles,
+    Result, StoreError,
     redis::{Redis, scripts},
-    unique_id,
 };
 
 const PATIENT: Duration = Duration::from_secs(3);

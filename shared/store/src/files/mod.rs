@@ -4,12 +4,13 @@ mod multipart;
 
 use std::time::Duration;
 
+use matinee_base::{ConfigError, Connections, Handle, Need, Needs, variable};
 use reqwest::{Client, RequestBuilder, Response, StatusCode};
 use rusty_s3::{Bucket, Credentials, S3Action, UrlStyle, actions::ListObjectsV2};
 
 use self::folder::Folder;
 pub use self::multipart::StoredPart;
-use crate::{ConfigError, Connections, Handle, Need, Needs, Result, StoreError, Write, variable};
+use crate::{Result, StoreError, Write};
 
 const STORE: &str = "S3";
 const SIGNED_FOR: Duration = Duration::from_mins(10);
@@ -55,7 +56,7 @@ pub struct Files<F, A> {
     access: std::marker::PhantomData<(F, A)>,
 }
 
-impl<F: Folder, A: crate::schema::Access> Handle for Files<F, A> {
+impl<F: Folder, A: matinee_base::Access> Handle for Files<F, A> {
     fn needs() -> Needs {
         [Need::Files(F::NAME, A::PERMISSION)].into()
     }

@@ -1,6 +1,8 @@
 //! What creators and editors send in: uploads, reviews and transcodes. Each that has work owing is in
 //! a list by when that is due.
 
+pub mod webhooks;
+
 mod catalog_changes;
 
 use std::collections::BTreeSet;

@@ -2,13 +2,13 @@
 
 use std::{ops::RangeInclusive, time::Duration};
 
+use matinee_base::{Clock, handles, unique_id};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::time::{Instant, sleep};
 
 use crate::{
-    Clock, Result, handles,
+    Result,
     redis::{Redis, SHORT_TIMEOUT, scripts},
-    unique_id,
 };
 
 /// As long as a load can take. Then its lock lapses, and a waiter takes over.

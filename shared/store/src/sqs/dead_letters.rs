@@ -3,9 +3,10 @@
 use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
+use matinee_base::{ConfigError, Connections, Handle, Need, Needs, unique_id, variable};
 
 use super::{Outgoing, QueueName, Queues, Received};
-use crate::{ConfigError, Connections, Handle, Need, Needs, Result, unique_id, variable};
+use crate::Result;
 
 const HIDDEN_WHILE_HANDLED_SECONDS: i32 = 30;
 

@@ -1,9 +1,10 @@
 use std::fmt;
 
+use matinee_base::{trace, unique_id};
 use matinee_domain::event::Event;
 use serde::{Deserialize, Serialize};
 
-use crate::{FORMAT, Result, StoreError, trace, unique_id};
+use crate::{FORMAT, Result, StoreError};
 
 const FIFO_SUFFIX: &str = ".fifo";
 

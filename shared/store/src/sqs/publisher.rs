@@ -1,10 +1,11 @@
 use std::marker::PhantomData;
 
+use matinee_base::{ConfigError, Connections, Handle, Need, Needs, variable};
 use matinee_domain::{Fingerprint, event::Event};
 
 use self::topic::Subject;
 use super::{Message, Outgoing, QueueName, Queues};
-use crate::{ConfigError, Connections, Handle, Need, Needs, Result, StoreError, variable};
+use crate::{Result, StoreError};
 
 /// Ordering keys are hashed into this many groups. A group is handled one message at a time, so
 /// this bounds an ordered consumer's parallelism; SQS slows down with very many groups.

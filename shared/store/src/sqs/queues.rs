@@ -7,9 +7,10 @@ use aws_sdk_sqs::{
         MessageSystemAttributeName, QueueAttributeName, SendMessageBatchRequestEntry,
     },
 };
+use matinee_base::{ConfigError, Connections, unique_id, variable};
 
 use super::{Outgoing, QueueName};
-use crate::{ConfigError, Connections, Result, StoreError, backoff::Backoff, unique_id, variable};
+use crate::{Result, StoreClients, StoreError, backoff::Backoff};
 
 const MAX_BATCH_LEN: usize = 10;
 /// The most that the bodies of one batch hold together. SQS takes 1 MiB, and the local engine this.

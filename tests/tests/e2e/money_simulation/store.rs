@@ -6,8 +6,8 @@ use std::{
 };
 
 use axum::{Json, Router, extract::Path, routing::get};
+use matinee_base::{Environment, variable};
 use matinee_runtime::Instance;
-use matinee_store::{Environment, variable};
 use matinee_tests::{App, Reply, merged, text_of};
 use serde_json::{Value, json, value::to_raw_value};
 use tokio::net::TcpListener;

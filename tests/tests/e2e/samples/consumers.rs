@@ -1,7 +1,8 @@
 //! The queues' own deliveries are held up here, so whatever changes is the work of the sample.
 
-use matinee_domain::behaviour::shard_of;
+use matinee_domain::discovery::behaviour::shard_of;
 use matinee_runtime::Trigger;
+use matinee_store::StoreClients;
 use matinee_tests::{
     App, Mock,
     media::{clip, declared},

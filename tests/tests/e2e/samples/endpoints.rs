@@ -6,9 +6,9 @@ use aws_lc_rs::{
     signature::{ECDSA_P256_SHA256_ASN1_SIGNING, EcdsaKeyPair, KeyPair},
 };
 use base64::prelude::*;
+use matinee_base::variable;
 use matinee_providers::signature;
 use matinee_runtime::Trigger;
-use matinee_store::variable;
 use matinee_tests::{App, Client, Mock, media::clip, text_of};
 use serde_json::{Value, json};
 

@@ -4,6 +4,7 @@ use std::{fs, path::PathBuf};
 
 use base64::prelude::*;
 use futures::future::join_all;
+use matinee_store::StoreClients;
 use matinee_tests::{App, Client, text_of};
 use reqwest::Url;
 use serde_json::Value;

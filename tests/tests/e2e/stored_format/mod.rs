@@ -12,7 +12,8 @@ mod stored_types;
 mod writer;
 
 use chrono::{DateTime, TimeDelta, Utc};
-use matinee_store::{FORMAT, variable};
+use matinee_base::variable;
+use matinee_store::FORMAT;
 use matinee_tests::{
     App, Mock,
     media::{addresses_in, fetch},

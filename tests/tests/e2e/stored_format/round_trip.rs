@@ -2,11 +2,17 @@
 //! A field that a type no longer reads would be erased by the item's next write.
 
 use matinee_domain::{
-    account, audit::Audit, behaviour::Behaviour, commerce, community, conversion, drama, history,
-    module::Module, publishing, reaction::Reaction, recent_reactions::RecentReactions, staff,
-    trending, unlocks::Unlocks, video::Video, wallet, webhook,
+    accounts as account,
+    catalog::{drama, module::Module, video::Video},
+    community, conversion,
+    discovery::{behaviour::Behaviour, trending},
+    interactions::{history, reaction::Reaction, recent_reactions::RecentReactions},
+    operations::audit::Audit,
+    publishing::{self, webhook},
+    staff,
+    wallet::{self, commerce, unlocks::Unlocks},
 };
-use matinee_store::{self as store, FORMAT, settings::StoredSettings, sqs::Message};
+use matinee_store::{self as store, FORMAT, operations::settings::StoredSettings, sqs::Message};
 use matinee_tests::text_of;
 use serde_dynamo::AttributeValue;
 use serde_json::{Value, json};

@@ -7,7 +7,7 @@ use aws_lc_rs::{
 };
 use base64::prelude::*;
 use chrono::TimeDelta;
-use matinee_store::variable;
+use matinee_base::variable;
 use matinee_tests::{
     App, Client, Mock,
     media::{clip, declared, ffmpeg, send_part},

@@ -9,10 +9,8 @@ use std::{
 
 use base64::prelude::*;
 use matinee::local::fault_proxy::{Call, Target};
-use matinee_store::{
-    FORMAT,
-    schema::{TTL_ATTRIBUTE, TableId},
-};
+use matinee_base::TableId;
+use matinee_store::{FORMAT, StoreClients, schema::TTL_ATTRIBUTE};
 use matinee_tests::{App, text_of};
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
 //! Stripe's amounts, which for a few currencies are not ISO 4217's minor units.
 
-use matinee_domain::commerce::{Currency, Money};
+use matinee_domain::wallet::commerce::{Currency, Money};
 
 /// The least that Stripe charges, in minor units, in the currencies that accounts settle in. In any
 /// other it is the equivalent of the account's own.

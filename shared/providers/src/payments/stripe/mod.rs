@@ -7,7 +7,7 @@ mod objects;
 use chrono::{DateTime, Utc};
 use matinee_domain::{
     OrderId,
-    commerce::{Currency, Money, Notice, Order, UnpaidCheckout},
+    wallet::commerce::{Currency, Money, Notice, Order, UnpaidCheckout},
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::{Method, RequestBuilder, StatusCode};

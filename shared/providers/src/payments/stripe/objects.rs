@@ -5,7 +5,7 @@
 use chrono::{DateTime, Utc};
 use matinee_domain::{
     OrderId,
-    commerce::{CheckoutPayment, DisputeState, Fraction, Money, Notice, UnpaidCheckout},
+    wallet::commerce::{CheckoutPayment, DisputeState, Fraction, Money, Notice, UnpaidCheckout},
 };
 use serde_json::Value;
 

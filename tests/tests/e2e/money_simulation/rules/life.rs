@@ -5,9 +5,11 @@ use std::collections::HashMap;
 use chrono::{DateTime, TimeDelta, Utc};
 use matinee_domain::{
     Coins, TransferId,
-    commerce::{Notice, Payment, Provider, SaleEvidence},
     settings::Settings,
-    wallet::{CoinKind, LedgerAccount, Transfer, Wallet, WalletError},
+    wallet::{
+        CoinKind, LedgerAccount, Transfer, Wallet, WalletError,
+        commerce::{Notice, Payment, Provider, SaleEvidence},
+    },
 };
 use matinee_tests::NOON;
 use rand::{prelude::*, rngs::StdRng};

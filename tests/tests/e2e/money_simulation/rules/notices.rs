@@ -1,12 +1,12 @@
 //! The providers' events as the pure rules take them, and the settling of one notice.
 
 use chrono::{DateTime, Utc};
-use matinee_domain::{
+use matinee_domain::wallet::{
+    Wallet,
     commerce::{
         self, CheckoutPayment, DisputeState, Fraction, Money, Notice, Order, Payment, SaleEvidence,
         SaleKind, StoreSale,
     },
-    wallet::Wallet,
 };
 use serde_json::{Value, json};
 

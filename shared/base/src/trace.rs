@@ -1,0 +1,13 @@
+//! The id of the request or job that set some work off. Every message that it causes carries it on.
+
+tokio::task_local! {
+    static TRACE_ID: String;
+}
+
+pub async fn within<T>(trace_id: String, work: impl Future<Output = T>) -> T {
+    TRACE_ID.scope(trace_id, work).await
+}
+
+pub fn current() -> Option<String> {
+    TRACE_ID.try_with(String::clone).ok()
+}

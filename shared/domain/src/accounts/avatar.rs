@@ -1,0 +1,58 @@
+//! A viewer's avatar is an image that they uploaded. If it could be any address, whoever runs that
+//! host would learn of everyone who reads the viewer's comments. Only staff may give an address.
+
+use chrono::{DateTime, Utc};
+
+use super::Account;
+use crate::{
+    Fields, Invalid,
+    event::Event,
+    publishing::public_file::{avatar_folder, key_under},
+};
+
+const AVATAR_URL: &str = "avatarUrl";
+
+impl Account {
+    /// The avatar that other people are shown.
+    pub fn shown_avatar_url(&self) -> Option<&String> {
+        self.profile.avatar_url.as_ref().filter(|_| self.is_avatar_trusted)
+    }
+
+    /// A viewer's edit of their own profile, which may keep the avatar or remove it.
+    pub fn edit_own(&mut self, patch: &Fields, now: DateTime<Utc>) -> Result<(), Invalid> {
+        let given = patch.get(AVATAR_URL).and_then(|given| given.as_str());
+        if given.is_none() || given == self.profile.avatar_url.as_deref() {
+            return self.edit(patch, now);
+        }
+        // Faults of the other fields are reported in the same reply.
+        let mut others = patch.clone();
+        others.remove(AVATAR_URL);
+        let mut invalid = self.profile.edited(&others, now).err().unwrap_or_default();
+        invalid.add(AVATAR_URL, "can only be null. Send an image to PUT /v1/me/avatar");
+        Err(invalid)
+    }
+
+    pub fn set_avatar(&mut self, url: String) {
+        self.profile.avatar_url = Some(url);
+        self.is_avatar_trusted = true;
+        self.version += 1;
+    }
+
+    /// An account that has no avatar takes that of a guest who is merged into it.
+    pub fn inherit_avatar(&mut self, guest: &Self) {
+        if self.shown_avatar_url().is_none()
+            && let Some(url) = guest.shown_avatar_url()
+        {
+            self.set_avatar(url.clone());
+        }
+    }
+
+    /// The event that deletes the uploaded avatar which the account had `before` and has no longer.
+    pub fn avatar_replaced_since(&self, before: &Self) -> Option<Event> {
+        if self.profile.avatar_url == before.profile.avatar_url {
+            return None;
+        }
+        let key = key_under(&avatar_folder(&self.id), before.profile.avatar_url.as_deref()?)?;
+        Some(Event::AvatarReplaced { key: key.to_owned() })
+    }
+}

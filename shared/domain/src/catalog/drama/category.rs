@@ -1,0 +1,135 @@
+//! The tree of categories, and the heat of tags.
+
+use std::{cmp::Reverse, collections::BTreeMap, iter::successors};
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Drama;
+use crate::{CategoryId, Invalid, interactions::totals::Counter};
+
+const MAX_CATEGORIES: usize = 500;
+const MAX_DEPTH: usize = 3;
+const MAX_NAME_CHARS: usize = 50;
+/// With the longest tags, these stay within one item.
+const MAX_HOT_TAGS: usize = 800;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Category {
+    pub id: CategoryId,
+    pub name: String,
+    pub parent_id: Option<CategoryId>,
+    /// The higher comes first.
+    pub sort: i32,
+    pub version: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Categories(Vec<Category>);
+
+impl Categories {
+    pub fn get(&self, id: &CategoryId) -> Option<&Category> {
+        self.0.iter().find(|category| category.id == *id)
+    }
+
+    pub fn in_order(mut self) -> Vec<Category> {
+        self.0.sort_by(|a, b| (Reverse(a.sort), &a.id).cmp(&(Reverse(b.sort), &b.id)));
+        self.0
+    }
+
+    /// A category never moves, since each drama is listed under those above its own.
+    pub fn put(&mut self, category: Category) -> Result<(), Invalid> {
+        let mut invalid = Invalid::default();
+        invalid.check_line("name", &category.name, MAX_NAME_CHARS);
+        if self.get(&category.id).is_some_and(|was| was.parent_id != category.parent_id) {
+            invalid.add("parentId", "cannot change; make a new category");
+        } else if let Some(parent) = &category.parent_id {
+            match self.ancestry(parent).count() {
+                0 => invalid.add("parentId", "is not a category"),
+                MAX_DEPTH.. => {
+                    invalid.add("parentId", format!("the tree is at most {MAX_DEPTH} deep"))
+                }
+                _ => {}
+            }
+        }
+        self.0.retain(|other| other.id != category.id);
+        self.0.push(category);
+        invalid.check_count("categories", &self.0, MAX_CATEGORIES);
+        invalid.or(())
+    }
+
+    /// Adds those that are missing at the top, named by their ids, and says how many that was.
+    pub fn add_missing(&mut self, ids: &[CategoryId]) -> Result<u64, Invalid> {
+        let before = self.0.len();
+        for id in ids {
+            if self.get(id).is_none() {
+                let name = id.as_str().chars().take(MAX_NAME_CHARS).collect();
+                self.put(Category { id: id.clone(), name, parent_id: None, sort: 0, version: 1 })?;
+            }
+        }
+        Ok((self.0.len() - before) as u64)
+    }
+
+    pub fn remove(&mut self, id: &CategoryId) -> Result<(), Invalid> {
+        if self.0.iter().any(|other| other.parent_id.as_ref() == Some(id)) {
+            return Err(Invalid::field("id", "has categories under it"));
+        }
+        self.0.retain(|other| other.id != *id);
+        Ok(())
+    }
+
+    /// These, and all above them.
+    pub(super) fn with_ancestors(&self, ids: &[CategoryId]) -> Result<Vec<CategoryId>, Invalid> {
+        if let Some(unknown) = ids.iter().find(|id| self.get(id).is_none()) {
+            return Err(Invalid::field("categoryIds", format!("{unknown} is not a category")));
+        }
+        Ok(ids
+            .iter()
+            .flat_map(|id| self.ancestry(id))
+            .map(|category| category.id.clone())
+            .collect())
+    }
+
+    fn ancestry(&self, id: &CategoryId) -> impl Iterator<Item = &Category> {
+        successors(self.get(id), |category| self.get(category.parent_id.as_ref()?))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct TagHeat {
+    pub name: String,
+    /// The plays of its dramas.
+    pub heat: u64,
+    pub drama_count: u64,
+}
+
+/// The hottest first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TagHeats(pub Vec<TagHeat>);
+
+impl TagHeats {
+    pub fn count(all: &mut BTreeMap<String, TagHeat>, drama: &Drama) {
+        for name in std::collections::BTreeSet::from_iter(&drama.details.tags) {
+            let tag = all.entry(name.clone()).or_insert_with(|| TagHeat {
+                name: name.clone(),
+                heat: 0,
+                drama_count: 0,
+            });
+            tag.heat += drama.count(Counter::Plays);
+            tag.drama_count += 1;
+        }
+    }
+
+    pub fn hottest(all: BTreeMap<String, TagHeat>) -> Self {
+        let mut tags = Vec::from_iter(all.into_values());
+        tags.sort_by_key(|tag| Reverse((tag.heat, tag.drama_count)));
+        tags.truncate(MAX_HOT_TAGS);
+        Self(tags)
+    }
+
+    pub fn of(&self, name: &str) -> u64 {
+        self.0.iter().find(|tag| tag.name == name).map_or(0, |tag| tag.heat)
+    }
+}

@@ -1,0 +1,285 @@
+//! What an editor writes about a drama.
+
+use chrono::{DateTime, NaiveDate, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{
+    ActorId, CategoryId, Coins, Fields, Invalid, ModuleId,
+    catalog::{
+        module::is_within,
+        video::{MAX_AMOUNT, MAX_PIN_RANK, VideoStatus, Visibility},
+    },
+    patched,
+};
+
+const MAX_TITLE_CHARS: usize = 200;
+const MAX_LABEL_CHARS: usize = 200;
+const MAX_TEXT_CHARS: usize = 5_000;
+const MAX_BIO_CHARS: usize = 300;
+const MAX_IMAGE_URL_BYTES: usize = 500;
+// Each of these is an item in the drama's transaction, which holds 100.
+const MAX_TAGS: usize = 20;
+const MAX_CAST: usize = 40;
+const MAX_CATEGORIES: usize = 5;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct DramaDetails {
+    pub title: String,
+    pub subtitle: Option<String>,
+    pub media_type: MediaType,
+    pub description: Option<String>,
+    pub story_line: Option<String>,
+    pub cover_url: Option<String>,
+    pub poster_url: Option<String>,
+    /// A trailer that is hosted elsewhere. One that is episode 0 also stands for the drama in lists.
+    pub trailer_url: Option<String>,
+    pub director: Option<String>,
+    pub screenwriter: Option<String>,
+    pub production_company: Option<String>,
+    /// Of the distribution licence, where a regulator requires that it be shown.
+    pub licence_number: Option<String>,
+    pub release_date: Option<NaiveDate>,
+    pub year: Option<u16>,
+    pub language: Option<String>,
+    pub region: Option<String>,
+    pub quality: Option<String>,
+    pub age_rating: Option<String>,
+    /// As planned.
+    pub total_episodes: Option<u32>,
+    pub episode_duration_ms: Option<u32>,
+    pub total_duration_ms: Option<u32>,
+    pub is_finished: bool,
+    /// This and the next two are badges for the app to draw.
+    pub is_new: bool,
+    pub is_hot: bool,
+    pub is_recommended: bool,
+    pub cast: Vec<CastMember>,
+    pub category_ids: Vec<CategoryId>,
+    pub tags: Vec<String>,
+
+    /// A new drama needs all three prices. Episodes up to this number are free.
+    pub free_episodes: Option<u32>,
+    /// For each episode that sets no `access`. At 0 they are for VIPs, or else free.
+    pub coin_price: Option<Coins>,
+    pub vip_included: Option<bool>,
+
+    pub module_id: Option<ModuleId>,
+    pub status: VideoStatus,
+    pub visibility: Visibility,
+    pub recommendable: bool,
+    pub pin_rank: Option<i64>,
+    pub approved_at: Option<DateTime<Utc>>,
+    pub online_at: Option<DateTime<Utc>>,
+    pub offline_at: Option<DateTime<Utc>>,
+}
+
+impl Default for DramaDetails {
+    fn default() -> Self {
+        Self {
+            title: String::new(),
+            subtitle: None,
+            media_type: MediaType::default(),
+            description: None,
+            story_line: None,
+            cover_url: None,
+            poster_url: None,
+            trailer_url: None,
+            director: None,
+            screenwriter: None,
+            production_company: None,
+            licence_number: None,
+            release_date: None,
+            year: None,
+            language: None,
+            region: None,
+            quality: None,
+            age_rating: None,
+            total_episodes: None,
+            episode_duration_ms: None,
+            total_duration_ms: None,
+            is_finished: false,
+            is_new: false,
+            is_hot: false,
+            is_recommended: false,
+            cast: Vec::new(),
+            category_ids: Vec::new(),
+            tags: Vec::new(),
+            free_episodes: None,
+            coin_price: None,
+            vip_included: None,
+            module_id: None,
+            status: VideoStatus::default(),
+            visibility: Visibility::default(),
+            recommendable: true,
+            pin_rank: None,
+            approved_at: None,
+            online_at: None,
+            offline_at: None,
+        }
+    }
+}
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema,
+)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum MediaType {
+    #[default]
+    #[serde(alias = "drama")]
+    Drama,
+    #[serde(alias = "anime")]
+    Anime,
+    /// Its episodes have `pages`.
+    #[serde(alias = "comic")]
+    Comic,
+}
+
+/// In the order of billing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct CastMember {
+    pub name: String,
+    /// Of your choice. Dramas that share it are listed together.
+    pub actor_id: Option<ActorId>,
+    pub image_url: Option<String>,
+    pub bio: Option<String>,
+    pub birthday: Option<NaiveDate>,
+    pub nationality: Option<String>,
+    pub role_name: Option<String>,
+    pub role_type: Option<RoleType>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum RoleType {
+    Lead,
+    Supporting,
+    Guest,
+}
+
+/// Something that dramas are browsed by.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Facet {
+    MediaType(MediaType),
+    Category(CategoryId),
+    Tag(String),
+    Actor(ActorId),
+}
+
+impl Facet {
+    pub const MAX_TAG_CHARS: usize = 100;
+}
+
+impl DramaDetails {
+    /// Approved and public, whatever the time.
+    pub fn is_published(&self) -> bool {
+        self.status == VideoStatus::Approved && self.visibility == Visibility::Public
+    }
+
+    /// Shown now, or due to be.
+    pub(super) fn is_listed(&self, now: DateTime<Utc>) -> bool {
+        self.is_published() && is_within(None, self.offline_at, now)
+    }
+
+    pub(crate) fn is_live(&self, now: DateTime<Utc>) -> bool {
+        self.is_published() && is_within(self.online_at, self.offline_at, now)
+    }
+
+    /// What a `PUT` starts from. Resetting any field that is kept here could show the drama to more
+    /// viewers, or lower its price.
+    pub fn kept_by_replacement(&self) -> Self {
+        Self {
+            free_episodes: self.free_episodes,
+            coin_price: self.coin_price,
+            vip_included: self.vip_included,
+            module_id: self.module_id.clone(),
+            status: self.status,
+            visibility: self.visibility,
+            recommendable: self.recommendable,
+            online_at: self.online_at,
+            offline_at: self.offline_at,
+            ..Self::default()
+        }
+    }
+
+    /// The name of the first of the three prices that differs from `other`'s.
+    pub fn changed_price(&self, other: &Self) -> Option<&'static str> {
+        if self.coin_price != other.coin_price {
+            Some("coinPrice")
+        } else if self.free_episodes != other.free_episodes {
+            Some("freeEpisodes")
+        } else if self.vip_included != other.vip_included {
+            Some("vipIncluded")
+        } else {
+            None
+        }
+    }
+
+    pub(super) fn edited(&self, fields: &Fields) -> Result<Self, Invalid> {
+        let (details, mut invalid) = (patched(self, fields)?, Invalid::default());
+        details.check_texts(&mut invalid);
+        details.check_lists(&mut invalid);
+        for (field, is_set) in [
+            ("freeEpisodes", details.free_episodes.is_some()),
+            ("coinPrice", details.coin_price.is_some()),
+            ("vipIncluded", details.vip_included.is_some()),
+        ] {
+            if !is_set {
+                invalid.add(field, "is required");
+            }
+        }
+        if details.coin_price > Some(Coins(MAX_AMOUNT.unsigned_abs())) {
+            invalid.add("coinPrice", format!("must be at most {MAX_AMOUNT}"));
+        }
+        if details.pin_rank.is_some_and(|rank| !(-MAX_PIN_RANK..=MAX_PIN_RANK).contains(&rank)) {
+            invalid.add("pinRank", format!("must be within {MAX_PIN_RANK} of 0"));
+        }
+        invalid.check_window(details.online_at, details.offline_at);
+        invalid.or(details)
+    }
+
+    fn check_texts(&self, invalid: &mut Invalid) {
+        invalid.check_message("title", &self.title, MAX_TITLE_CHARS);
+        for (field, text, max_chars) in [
+            ("subtitle", &self.subtitle, MAX_TITLE_CHARS),
+            ("description", &self.description, MAX_TEXT_CHARS),
+            ("storyLine", &self.story_line, MAX_TEXT_CHARS),
+            ("director", &self.director, MAX_LABEL_CHARS),
+            ("screenwriter", &self.screenwriter, MAX_LABEL_CHARS),
+            ("productionCompany", &self.production_company, MAX_LABEL_CHARS),
+            ("licenceNumber", &self.licence_number, MAX_LABEL_CHARS),
+            ("language", &self.language, MAX_LABEL_CHARS),
+            ("region", &self.region, MAX_LABEL_CHARS),
+            ("quality", &self.quality, MAX_LABEL_CHARS),
+            ("ageRating", &self.age_rating, MAX_LABEL_CHARS),
+        ] {
+            invalid.check_text(field, text.as_deref().unwrap_or_default(), max_chars);
+        }
+        invalid.check_web_address("coverUrl", self.cover_url.as_deref());
+        invalid.check_web_address("posterUrl", self.poster_url.as_deref());
+        invalid.check_web_address("trailerUrl", self.trailer_url.as_deref());
+    }
+
+    fn check_lists(&self, invalid: &mut Invalid) {
+        invalid.check_count("categoryIds", &self.category_ids, MAX_CATEGORIES);
+        invalid.check_count("tags", &self.tags, MAX_TAGS);
+        self.tags.iter().for_each(|tag| invalid.check_line("tags", tag, Facet::MAX_TAG_CHARS));
+        invalid.check_count("cast", &self.cast, MAX_CAST);
+        for (place, member) in self.cast.iter().enumerate() {
+            let field = |name| format!("cast[{place}].{name}");
+            invalid.check_line(&field("name"), &member.name, 100);
+            for (name, text, max_chars) in [
+                ("bio", &member.bio, MAX_BIO_CHARS),
+                ("nationality", &member.nationality, 50),
+                ("roleName", &member.role_name, 100),
+                ("imageUrl", &member.image_url, MAX_IMAGE_URL_BYTES),
+            ] {
+                invalid.check_text(&field(name), text.as_deref().unwrap_or_default(), max_chars);
+            }
+            invalid.check_web_address(&field("imageUrl"), member.image_url.as_deref());
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! Modules: the sections of the home page.
+
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use crate::{
+    DramaId, Fields, Fingerprint, Invalid, ModuleId, VideoId, catalog::visibility::Surface, patched,
+};
+
+pub const MAX_MODULES: usize = 200;
+const MAX_CURATED: usize = 200;
+const MAX_RANDOM_CANDIDATES: usize = 100;
+const MAX_SORT_RULES: usize = 10;
+const MAX_TITLE_CHARS: usize = 100;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Module {
+    pub id: ModuleId,
+    #[serde(flatten)]
+    pub details: ModuleDetails,
+    pub version: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct ModuleDetails {
+    pub title: String,
+    /// The higher comes first on the home page.
+    pub sort: i32,
+    pub online_at: Option<DateTime<Utc>>,
+    pub offline_at: Option<DateTime<Utc>>,
+    /// Keeps its content out of `/v1/latest`.
+    pub exclude_latest: bool,
+    /// Keeps its content out of the feed.
+    pub exclude_recommend: bool,
+    /// While it is inactive, only search finds its content.
+    pub search_only_when_inactive: bool,
+    /// The orders that a client should offer. The first is the default.
+    pub sort_rules: Vec<SortRule>,
+    /// How many of the hottest `RANDOM_TOP_N` shuffles.
+    pub random_candidate_n: usize,
+    /// What `CURATED` lists, from this module or any other.
+    pub curated: Vec<CuratedPick>,
+}
+
+impl Default for ModuleDetails {
+    fn default() -> Self {
+        Self {
+            title: String::new(),
+            sort: 0,
+            online_at: None,
+            offline_at: None,
+            exclude_latest: false,
+            exclude_recommend: false,
+            search_only_when_inactive: false,
+            sort_rules: [Sort::Latest, Sort::Hot].map(|sort| SortRule { sort, title: None }).into(),
+            random_candidate_n: 30,
+            curated: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum CuratedPick {
+    #[serde(rename = "videoId")]
+    Video(VideoId),
+    #[serde(rename = "dramaId")]
+    Drama(DramaId),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[schema(as = ModuleSort)]
+pub enum Sort {
+    #[default]
+    Latest,
+    Hot,
+    Pinned,
+    Curated,
+    /// Older clients and settings call it 2.
+    #[serde(alias = "2")]
+    RandomTopN,
+}
+
+/// It may also be written as its `sort` alone.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(try_from = "Value")]
+pub struct SortRule {
+    pub sort: Sort,
+    /// What the client calls it.
+    pub title: Option<String>,
+}
+
+impl TryFrom<Value> for SortRule {
+    type Error = serde_json::Error;
+
+    fn try_from(rule: Value) -> Result<Self, Self::Error> {
+        let named = ["sort", "refreshMode", "val"].iter().find_map(|name| rule.get(name));
+        let sort = match named.unwrap_or(&rule) {
+            Value::Number(number) => Sort::deserialize(Value::from(number.to_string()))?,
+            other => Sort::deserialize(other)?,
+        };
+        Ok(Self { sort, title: Option::deserialize(&rule["title"])? })
+    }
+}
+
+impl ModuleDetails {
+    /// What a `PUT` starts from. Resetting the window could bring back a module and its content.
+    pub fn kept_by_replacement(&self) -> Self {
+        let has_window = self.online_at.is_some() || self.offline_at.is_some();
+        Self {
+            online_at: self.online_at,
+            offline_at: self.offline_at,
+            search_only_when_inactive: has_window && self.search_only_when_inactive,
+            ..Self::default()
+        }
+    }
+
+    pub fn edited(&self, patch: &Fields) -> Result<Self, Invalid> {
+        let details = patched(self, patch)?;
+        let mut invalid = Invalid::default();
+        invalid.check_line("title", &details.title, MAX_TITLE_CHARS);
+        invalid.check_window(details.online_at, details.offline_at);
+        invalid.check_count("sortRules", &details.sort_rules, MAX_SORT_RULES);
+        for title in details.sort_rules.iter().flat_map(|rule| &rule.title) {
+            invalid.check_line("sortRules", title, MAX_TITLE_CHARS);
+        }
+        if !(1..=MAX_RANDOM_CANDIDATES).contains(&details.random_candidate_n) {
+            invalid.add("randomCandidateN", format!("must be from 1 to {MAX_RANDOM_CANDIDATES}"));
+        }
+        invalid.check_count("curated", &details.curated, MAX_CURATED);
+        invalid.check_distinct("curated", &details.curated);
+        invalid.or(details)
+    }
+}
+
+impl Module {
+    pub fn is_active(&self, now: DateTime<Utc>) -> bool {
+        is_within(self.details.online_at, self.details.offline_at, now)
+    }
+
+    pub fn default_sort(&self) -> Sort {
+        self.details.sort_rules.first().map(|rule| rule.sort).unwrap_or_default()
+    }
+
+    pub(crate) fn admits(&self, surface: Surface, now: DateTime<Utc>) -> bool {
+        let is_excluded = match surface {
+            Surface::Search | Surface::Owner => return true,
+            Surface::Browse => false,
+            Surface::Latest => self.details.exclude_latest,
+            Surface::Feed { .. } | Surface::Recommended => self.details.exclude_recommend,
+        };
+        !is_excluded && (self.is_active(now) || !self.details.search_only_when_inactive)
+    }
+}
+
+pub(crate) fn is_within(
+    from: Option<DateTime<Utc>>,
+    until: Option<DateTime<Utc>>,
+    now: DateTime<Utc>,
+) -> bool {
+    from.is_none_or(|from| from <= now) && until.is_none_or(|until| now < until)
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Modules(BTreeMap<ModuleId, Module>);
+
+impl FromIterator<Module> for Modules {
+    fn from_iter<I: IntoIterator<Item = Module>>(modules: I) -> Self {
+        Self(modules.into_iter().map(|module| (module.id.clone(), module)).collect())
+    }
+}
+
+impl Modules {
+    pub fn get(&self, id: &ModuleId) -> Option<&Module> {
+        self.0.get(id)
+    }
+
+    /// In the home page's order.
+    pub fn active(&self, now: DateTime<Utc>) -> Vec<&Module> {
+        let mut active = Vec::from_iter(self.0.values().filter(|module| module.is_active(now)));
+        active.sort_by_key(|module| std::cmp::Reverse(module.details.sort));
+        active
+    }
+
+    /// Changes when what the scene admits does.
+    pub fn fingerprint(&self, surface: Surface, now: DateTime<Utc>) -> u64 {
+        let shut = self.0.values().filter(|module| !module.admits(surface, now));
+        Fingerprint::of(&format!("{surface:?}{:?}", Vec::from_iter(shut.map(|module| &module.id))))
+            .0
+    }
+}

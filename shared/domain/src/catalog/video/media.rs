@@ -1,0 +1,56 @@
+//! What plays, beside the video's own address. Only a viewer who may play it is given these.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{
+    Invalid,
+    common::text::{check_length, check_web_address},
+};
+
+const MAX_PAGES: usize = 500;
+const MAX_SUBTITLES: usize = 50;
+/// For the pages together, which share an item with the video.
+const MAX_PAGES_BYTES: usize = 200_000;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct Media {
+    /// A comic's images, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pages: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub subtitles: Vec<Subtitle>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Subtitle {
+    #[schema(example = "en")]
+    pub language: String,
+    pub label: Option<String>,
+    pub url: String,
+}
+
+impl Subtitle {
+    pub(crate) const MAX_LABEL_CHARS: usize = 50;
+}
+
+impl Media {
+    pub(super) fn check(&self, invalid: &mut Invalid) {
+        invalid.check_count("pages", &self.pages, MAX_PAGES);
+        if self.pages.iter().map(String::len).sum::<usize>() > MAX_PAGES_BYTES {
+            invalid.add("pages", format!("must be at most {MAX_PAGES_BYTES} bytes together"));
+        }
+        invalid.note("pages", self.pages.iter().try_for_each(|page| check_web_address(page)));
+        invalid.check_count("subtitles", &self.subtitles, MAX_SUBTITLES);
+        for Subtitle { language, label, url } in &self.subtitles {
+            invalid.check_line("subtitles", language, Subtitle::MAX_LABEL_CHARS);
+            invalid.note(
+                "subtitles",
+                check_length(label.as_deref().unwrap_or_default(), Subtitle::MAX_LABEL_CHARS),
+            );
+            invalid.check_web_address("subtitles", Some(url));
+        }
+    }
+}

@@ -1,0 +1,254 @@
+//! The video: the one playable thing.
+
+mod edit;
+mod hosted;
+mod media;
+mod pricing_change;
+mod work;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+pub use self::{
+    edit::{Edit, EditError},
+    hosted::{
+        AUDIO_BITRATE, COVER_FILE, FIRST_TIMESTAMP_SECONDS, Hosted, PUBLIC_PREFIX, Rendition,
+        SEGMENT_SECONDS, Stream, Track, duration_ms_of, media_folder, with_addresses,
+    },
+    media::{Media, Subtitle},
+    pricing_change::{IncomingMedia, PricingChange},
+};
+use crate::{
+    ActivityId, Coins, DramaId, ModuleId, UserId, VideoId,
+    interactions::counts::{Counts, Tally},
+};
+
+/// Far above any real count, and small enough that a score is exact in JavaScript.
+pub const MAX_AMOUNT: i64 = 1_000_000_000_000;
+/// The most that JavaScript holds exactly.
+pub const MAX_PIN_RANK: i64 = (1 << 53) - 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Video {
+    pub id: VideoId,
+    /// Rises with each edit, and not with the counts.
+    pub version: u64,
+    pub listing: Listing,
+    pub content: Content,
+    #[serde(default)]
+    pub media: Media,
+    /// Only a review sets it.
+    #[serde(default)]
+    pub hosted: Hosted,
+    /// The scopes in which its unlocks were stored before it moved into or out of a drama.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub former_scopes: Vec<String>,
+    /// The counts that the video arrived with.
+    pub baseline: Counts,
+    #[serde(default)]
+    pub tally: Tally,
+    /// The score as `queue-build` last wrote it.
+    #[serde(default)]
+    pub stored_score: Option<u64>,
+    /// When it became, or will become, fit for the feed; `None` while it is not.
+    #[serde(default)]
+    pub candidate_since: Option<DateTime<Utc>>,
+    pub created_at: DateTime<Utc>,
+    pub updated_at: DateTime<Utc>,
+}
+
+impl Video {
+    /// Whether it may have moved into or out of a drama without `former_scopes` saying so. The first
+    /// release did not record moves, and any edit may have been one.
+    pub fn may_have_moved(&self) -> bool {
+        self.version > 1
+    }
+
+    /// What "newest" goes by.
+    pub fn shown_from(&self) -> DateTime<Utc> {
+        self.listing.shown_from().unwrap_or(self.created_at)
+    }
+}
+
+impl VideoStatus {
+    /// Neither live nor taken down.
+    pub fn awaits_approval(self) -> bool {
+        matches!(self, Self::Draft | Self::Pending | Self::Rejected)
+    }
+}
+
+impl Listing {
+    pub fn shown_from(&self) -> Option<DateTime<Utc>> {
+        self.approved_at.max(self.online_at)
+    }
+}
+
+/// The part of a video that a viewer's list reads.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ShownVideo {
+    pub id: VideoId,
+    pub listing: Listing,
+    pub content: Content,
+    #[serde(default, rename = "formerScopes", skip_serializing_if = "Vec::is_empty")]
+    pub former_scopes: Vec<String>,
+    pub baseline: Counts,
+    #[serde(default)]
+    pub tally: Tally,
+}
+
+impl From<Video> for ShownVideo {
+    fn from(Video { id, listing, content, former_scopes, baseline, tally, .. }: Video) -> Self {
+        Self { id, listing, content, former_scopes, baseline, tally }
+    }
+}
+
+/// The little of a video that it takes to apply an interaction and to count it.
+#[derive(Clone, Debug)]
+pub struct VideoSummary {
+    pub listing: Listing,
+    pub baseline: Counts,
+    pub author_id: Option<UserId>,
+    pub duration_ms: Option<u64>,
+    pub episode_number: Option<u32>,
+    pub category: Option<String>,
+}
+
+impl From<ShownVideo> for VideoSummary {
+    fn from(ShownVideo { listing, baseline, content, .. }: ShownVideo) -> Self {
+        Self {
+            listing,
+            baseline,
+            author_id: content.author_id,
+            duration_ms: content.duration_ms,
+            episode_number: content.episode_number,
+            category: content.category,
+        }
+    }
+}
+
+/// The part of a video that ranking reads.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct VideoRanking {
+    pub id: VideoId,
+    pub listing: Listing,
+    pub baseline: Counts,
+    #[serde(default)]
+    pub tally: Tally,
+    #[serde(default)]
+    pub stored_score: Option<u64>,
+    #[serde(default)]
+    pub candidate_since: Option<DateTime<Utc>>,
+}
+
+/// The fields that decide where a video is listed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Listing {
+    pub kind: VideoKind,
+    pub status: VideoStatus,
+    pub visibility: Visibility,
+    pub recommendable: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approved_at: Option<DateTime<Utc>>,
+    /// Viewers do not see the video before this time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub online_at: Option<DateTime<Utc>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub module_id: Option<ModuleId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub drama_id: Option<DramaId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pin_rank: Option<i64>,
+    /// When its author pinned it to the top of their own list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pinned_at: Option<DateTime<Utc>>,
+}
+
+impl Default for Listing {
+    fn default() -> Self {
+        Self {
+            kind: VideoKind::default(),
+            status: VideoStatus::default(),
+            visibility: Visibility::default(),
+            recommendable: true,
+            approved_at: None,
+            online_at: None,
+            module_id: None,
+            drama_id: None,
+            pin_rank: None,
+            pinned_at: None,
+        }
+    }
+}
+
+/// The fields that describe a video to viewers.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Content {
+    pub title: String,
+    pub description: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author_id: Option<UserId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub category: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub zone: Option<String>,
+    pub tags: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duration_ms: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cover_url: Option<String>,
+    /// For media hosted elsewhere. Cards carry it only when the video is free.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub play_url: Option<String>,
+    /// An episode that has none takes its drama's pricing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub access: Option<Access>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coin_price: Option<Coins>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub activity_id: Option<ActivityId>,
+    /// 0 is the trailer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub episode_number: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum VideoKind {
+    #[default]
+    Short,
+    Long,
+    Episode,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum VideoStatus {
+    Draft,
+    Pending,
+    #[default]
+    Approved,
+    Rejected,
+    Removed,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Visibility {
+    #[default]
+    Public,
+    Private,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Access {
+    #[default]
+    Free,
+    Vip,
+    Coins,
+}

@@ -1,0 +1,95 @@
+//! The checks of an edit that depend on what a video costs, and so on its drama too.
+//!
+//! They look at the change and not at the result. A paid video that is stored with an unprotected
+//! `playUrl` therefore keeps playing, and its other fields can still be edited.
+
+use super::{Access, Video, VideoStatus};
+use crate::{
+    Fields, Invalid,
+    catalog::drama::{Drama, DramaDetails},
+    common::patch::refuse_null,
+    operations::import::VideoWithDrama,
+    wallet::entitlement::terms,
+};
+
+/// Media that comes with an edit, and will play in place of any `playUrl`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum IncomingMedia {
+    #[default]
+    None,
+    /// An upload, whose review holds the edit back until it is transcoded.
+    Upload,
+    /// A `sourceUrl`. A video that is live plays its `playUrl` until the file has been fetched.
+    Source,
+}
+
+/// One video before and after an edit of it, of its drama, or of both.
+pub struct PricingChange<'a> {
+    before: Option<VideoWithDrama<'a>>,
+    after: VideoWithDrama<'a>,
+}
+
+impl<'a> PricingChange<'a> {
+    pub fn new(
+        video_before: Option<&'a Video>,
+        drama_before: Option<&'a Drama>,
+        after: VideoWithDrama<'a>,
+    ) -> Self {
+        let before = video_before.map(|video| (video, pricing_for(video, drama_before)));
+        Self { before, after }
+    }
+
+    /// Refuses a `null` that would make a paid episode free, by way of its drama's price.
+    pub fn check_nulls(&self, fields: &Fields) -> Result<(), Invalid> {
+        let mut invalid = Invalid::default();
+        let turns_free = self.before.is_some_and(is_paid) && !is_paid(self.after);
+        let asks_for_free = self.after.0.content.access == Some(Access::Free);
+        if turns_free && !asks_for_free {
+            refuse_null(fields, &["access", "coinPrice"], &mut invalid);
+        }
+        invalid.or(())
+    }
+
+    /// The `playUrl` that buyers would be given after this change, and were not given before it.
+    pub fn newly_sold_url(&self, incoming: IncomingMedia) -> Option<&'a str> {
+        let was_approved =
+            self.before.is_some_and(|(video, _)| video.listing.status == VideoStatus::Approved);
+        match incoming {
+            IncomingMedia::Upload => return None,
+            IncomingMedia::Source if !was_approved => return None,
+            IncomingMedia::Source | IncomingMedia::None => {}
+        }
+        let url = sold_url(self.after)?;
+        if self.before.and_then(sold_url) == Some(url) && !self.is_approval() {
+            return None;
+        }
+        Some(url)
+    }
+
+    /// A video that awaits approval sells nothing yet. It may have been let in for the sake of media
+    /// that never came.
+    fn is_approval(&self) -> bool {
+        let awaited = self.before.is_some_and(|(video, _)| video.listing.status.awaits_approval());
+        awaited && self.after.0.listing.status == VideoStatus::Approved
+    }
+}
+
+/// A drama prices the episodes on its roster, and those that a takedown has taken off it.
+fn pricing_for<'a>(video: &Video, drama: Option<&'a Drama>) -> Option<&'a DramaDetails> {
+    let drama = drama?;
+    let is_taken_down = video.listing.status == VideoStatus::Removed
+        && video.listing.drama_id.as_ref() == Some(&drama.id);
+    if drama.has(&video.id) || is_taken_down { Some(&drama.details) } else { None }
+}
+
+fn is_paid((video, drama): VideoWithDrama<'_>) -> bool {
+    let (access, _) = terms(&video.content, drama);
+    access != Access::Free
+}
+
+fn sold_url<'a>((video, drama): VideoWithDrama<'a>) -> Option<&'a str> {
+    if video.hosted.stream.is_some() || !is_paid((video, drama)) {
+        return None;
+    }
+    video.content.play_url.as_deref()
+}

@@ -1,0 +1,37 @@
+//! A video as one of its author's works.
+
+use super::{Video, VideoKind, VideoStatus};
+use crate::{
+    UserId,
+    interactions::totals::{Contribution, Counter, Subject},
+};
+
+impl VideoKind {
+    pub const ALL: [Self; 3] = [Self::Short, Self::Long, Self::Episode];
+
+    /// Of an author's works of this kind: those that are approved and public, or the others.
+    pub fn counter(self, is_published: bool) -> Counter {
+        match (self, is_published) {
+            (Self::Short, true) => Counter::Shorts,
+            (Self::Long, true) => Counter::Longs,
+            (Self::Episode, true) => Counter::Episodes,
+            (Self::Short, false) => Counter::HiddenShorts,
+            (Self::Long, false) => Counter::HiddenLongs,
+            (Self::Episode, false) => Counter::HiddenEpisodes,
+        }
+    }
+}
+
+impl Video {
+    /// Whose list it is in. One that was taken down is in nobody's.
+    pub fn creator(&self) -> Option<&UserId> {
+        self.content.author_id.as_ref().filter(|_| self.listing.status != VideoStatus::Removed)
+    }
+
+    pub fn contribution(&self) -> Contribution {
+        let counter = self.listing.kind.counter(self.listing.is_published());
+        Vec::from_iter(
+            self.creator().map(|author| (Subject::User(author.clone()), [(counter, 1)].into())),
+        )
+    }
+}

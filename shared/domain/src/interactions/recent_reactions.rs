@@ -1,0 +1,58 @@
+//! One bounded record of what a viewer has liked, collected and dismissed, so that a page of
+//! cards costs one read for the viewer and not one for each card.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Fingerprint, RecentFingerprints, VideoId,
+    interactions::{reaction::Reaction, totals::Totals},
+};
+
+/// Two lists of this length stay near one 4 KB read unit.
+const RECENT_MARKS: usize = 250;
+const MAX_DISMISSED: usize = 10_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ReactionFlags {
+    pub liked: bool,
+    pub collected: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RecentReactions {
+    liked: RecentFingerprints<RECENT_MARKS>,
+    collected: RecentFingerprints<RECENT_MARKS>,
+    pub dismissed: RecentFingerprints<MAX_DISMISSED>,
+    /// The sum of what the viewer's reactions have [added](Reaction::viewer_totals). Every change to one
+    /// writes this record anyway, so these counters cost nothing.
+    pub totals: Totals,
+}
+
+impl RecentReactions {
+    /// `None` if the record has overflowed, and only the viewer's reaction to the video can tell.
+    pub fn of(&self, video: &VideoId) -> Option<ReactionFlags> {
+        let video = video.into();
+        Some(ReactionFlags {
+            liked: self.liked.holds(video)?,
+            collected: self.collected.holds(video)?,
+        })
+    }
+
+    /// Changes one of the viewer's reactions, and keeps up with it.
+    pub fn track(&mut self, reaction: &mut Reaction, change: impl FnOnce(&mut Reaction)) {
+        let before = reaction.viewer_totals();
+        change(reaction);
+        self.totals += &reaction.viewer_totals().minus(&before);
+
+        let (video, marked) = (Fingerprint::from(&reaction.video_id), reaction.flags());
+        for (list, is_on) in
+            [(&mut self.liked, marked.liked), (&mut self.collected, marked.collected)]
+        {
+            if is_on {
+                list.insert(video);
+            } else {
+                list.remove(video);
+            }
+        }
+    }
+}

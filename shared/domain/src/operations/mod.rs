@@ -1,0 +1,4 @@
+//! Running the app: audits, and moving data in and out.
+
+pub mod audit;
+pub mod import;

@@ -1,0 +1,138 @@
+//! What a payment grants, and giving a wallet the difference when that changes.
+
+use chrono::{DateTime, TimeDelta, Utc};
+
+use super::{Payment, PaymentFlag};
+use crate::{
+    Coins, Digest,
+    settings::PaymentSettings,
+    wallet::{
+        PurchasedCoins, Term, Wallet, WalletError,
+        commerce::{DisputeState, Order, OrderStatus},
+    },
+};
+
+/// App Review's subscriptions renew every few minutes, and a year of them lasts an hour.
+const BRIEF_TEST_PERIOD: TimeDelta = TimeDelta::hours(1);
+
+impl Payment {
+    /// The coins that it stands for now.
+    pub fn coins(&self) -> PurchasedCoins {
+        let Some(purchase) = &self.purchase else { return PurchasedCoins::default() };
+        let is_free_plan_change = purchase.is_free && purchase.coins_given_before.is_some();
+        if !self.is_granted || is_free_plan_change {
+            return PurchasedCoins::default();
+        }
+        let given_before = purchase.coins_given_before.unwrap_or_default().0;
+        let paid_before = given_before.min(purchase.goods.coins.0);
+        let paid = self.kept(purchase.goods.coins.0 - paid_before);
+        let bonus = purchase.goods.bonus_coins.0.saturating_sub(given_before - paid_before);
+        let bonus = self.kept(bonus);
+        if purchase.is_free {
+            // Paid coins can become a partner's money, and nobody paid for these.
+            return PurchasedCoins { paid: Coins(0), bonus: Coins(paid + bonus) };
+        }
+        PurchasedCoins { paid: Coins(paid), bonus: Coins(bonus) }
+    }
+
+    /// The VIP that it stands for now.
+    pub fn term(&self) -> Option<Term> {
+        let purchase = self.purchase.as_ref()?;
+        if self.is_refunded || purchase.goods.vip_days == 0 {
+            return None;
+        }
+        if let Some(expires_at) = purchase.expires_at {
+            let from = purchase.purchased_at.max(self.moved_at.unwrap_or(purchase.purchased_at));
+            let until = expires_at.min(purchase.replaced_at.unwrap_or(expires_at));
+            return Some(Term::Period { from, until });
+        }
+        // An imported period that overlaps counts once, and imported days would count twice.
+        if purchase.predates_import {
+            return None;
+        }
+        let days = u32::try_from(self.kept(purchase.goods.vip_days.into())).ok()?;
+        let from = purchase.granted_at.unwrap_or(purchase.purchased_at);
+        (days > 0).then_some(Term::Days { from, days })
+    }
+
+    /// Refuses a new test purchase that the settings do not allow, and counts one that they do.
+    pub fn limit_test_purchase(&mut self, buyer: &mut Wallet, settings: &PaymentSettings) {
+        let Some(purchase) = self.purchase.as_ref().filter(|one| one.is_sandbox) else { return };
+        if !settings.grant_sandbox_purchases {
+            return self.refuse(PaymentFlag::SandboxRefused);
+        }
+        let Some(limit) = settings.test_purchase_limit(&buyer.user_id) else { return };
+        let coins = self.coins().bonus;
+        let length = purchase.expires_at.map(|end| end - purchase.purchased_at);
+        let is_brief = length.is_some_and(|length| length <= BRIEF_TEST_PERIOD);
+        if is_brief && coins == Coins(0) {
+            return;
+        }
+        if !buyer.allow_test_purchase(&self.id, coins, limit) {
+            self.refuse(PaymentFlag::SandboxRefused);
+        }
+    }
+
+    /// Whether [`settle_coins`](Self::settle_coins) has anything to do.
+    pub fn changes_coins_since(&self, before: Option<&Self>) -> bool {
+        self.coins() != before.map(Self::coins).unwrap_or_default()
+            || self.freezes_wallet() != before.is_some_and(Self::freezes_wallet)
+    }
+
+    /// Brings the buyer's coins from what the payment granted `before` to what it grants now.
+    pub fn settle_coins(
+        &self,
+        before: Option<&Self>,
+        buyer: &mut Wallet,
+        now: DateTime<Utc>,
+    ) -> Result<(), WalletError> {
+        let granted = before.map(Self::coins).unwrap_or_default();
+        buyer.adjust_purchase(granted, self.coins(), &self.transaction_id, now)?;
+        buyer.count_dispute(before.is_some_and(Self::freezes_wallet), self.freezes_wallet());
+        Ok(())
+    }
+
+    /// The same for the VIP of its holder. `before` is `None` for a holder who is new to it.
+    pub fn settle_vip(&self, before: Option<&Self>, holder: &mut Wallet, now: DateTime<Utc>) {
+        let granted = before.and_then(Self::term);
+        if granted == self.term() {
+            return;
+        }
+        holder.vip.change(&self.id, granted, self.term(), now);
+        if let Some(id) = &self.subscription_id {
+            holder.note_subscription(id);
+        }
+    }
+
+    /// Takes its VIP from a holder whom the store account left at `at`. The part of a period that
+    /// they had stays theirs, or the bought days that waited behind it would count as used.
+    pub fn leave(&self, former: &mut Wallet, at: DateTime<Utc>, now: DateTime<Utc>) {
+        former.vip.change(&self.id, self.term(), None, now);
+        if let Some(Term::Period { from, until }) = self.term() {
+            let id = Digest::of_all(&["left", self.id.as_str(), &at.to_rfc3339()]).id();
+            former.vip.set(&id, Some(Term::Period { from, until: until.min(at).min(now) }), now);
+        }
+        if let Some(id) = &self.subscription_id {
+            former.forget_subscription(id);
+        }
+    }
+
+    pub fn settle_order(&self, order: &mut Order) {
+        let Some(purchase) = &self.purchase else { return };
+        order.status = if self.is_refunded { OrderStatus::Refunded } else { OrderStatus::Paid };
+        order.transaction_id = Some(self.transaction_id.clone());
+        order.paid_at = Some(purchase.purchased_at);
+        order.refunded_minor = self.refunded_amount(&order.price);
+        order.is_processing = false;
+    }
+
+    fn freezes_wallet(&self) -> bool {
+        let is_open = matches!(self.dispute, Some(DisputeState::Inquiry | DisputeState::Open));
+        is_open && self.is_granted
+    }
+
+    /// What a part refund leaves of `amount`, rounded down.
+    fn kept(&self, amount: u64) -> u64 {
+        amount - self.part_refunded.map_or(0, |refunded| refunded.of(amount))
+    }
+}

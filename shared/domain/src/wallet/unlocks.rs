@@ -1,0 +1,163 @@
+//! What one viewer has that opens videos.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Coins, Day, UserId, VideoId,
+    accounts::Account,
+    catalog::video::Listing,
+    settings::Settings,
+    wallet::{Wallet, entitlement::VideoAccess},
+};
+
+/// The most unlocks in one scope. With the longest ids and their costs, they take about 320 KB.
+pub const MAX_UNLOCKS: usize = 2_000;
+
+/// What a viewer has unlocked for good: of one drama, or one video that has none.
+///
+/// An unlock stays in the scope that its video had when it was bought. A video that has moved since
+/// lists its former scopes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Unlocks {
+    pub scope: String,
+    pub videos: BTreeSet<VideoId>,
+    /// What was paid for each video. An unlock that was imported has no cost on record.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    costs: BTreeMap<VideoId, UnlockCost>,
+}
+
+/// The coins that bought an unlock, by the balance that they came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct UnlockCost {
+    pub paid: Coins,
+    pub bonus: Coins,
+}
+
+impl UnlockCost {
+    pub fn include(&mut self, other: Self) {
+        self.paid.0 = self.paid.0.saturating_add(other.paid.0);
+        self.bonus.0 = self.bonus.0.saturating_add(other.bonus.0);
+    }
+}
+
+impl Unlocks {
+    pub fn new(scope: String) -> Self {
+        Self { scope, ..Self::default() }
+    }
+
+    pub fn has_room_for(&self, count: usize) -> bool {
+        self.videos.len() + count <= MAX_UNLOCKS
+    }
+
+    /// Records one purchase of videos at their prices. `paid` of the sum was in paid coins, and the
+    /// rest in bonus coins.
+    pub fn add_purchase(&mut self, prices: Vec<(VideoId, Coins)>, paid: Coins) {
+        let mut paid_left = paid.0;
+        // Bonus coins are spent first, so the paid coins bought the last videos.
+        for (video, price) in prices.into_iter().rev() {
+            let paid = price.0.min(paid_left);
+            paid_left -= paid;
+            let cost = UnlockCost { paid: Coins(paid), bonus: Coins(price.0 - paid) };
+            self.costs.insert(video.clone(), cost);
+            self.videos.insert(video);
+        }
+    }
+
+    /// Takes over a merged guest's unlocks of the same scope.
+    pub fn merge_guest(&mut self, guests: Self) {
+        self.videos.extend(guests.videos);
+        for (video, cost) in guests.costs {
+            self.costs.entry(video).or_default().include(cost);
+        }
+        // A merge never drops an unlock, so past the limit the costs make room.
+        if self.videos.len() > MAX_UNLOCKS {
+            self.costs.clear();
+        }
+    }
+
+    /// Removes an unlock, and returns its cost if that is on record.
+    pub fn revoke(&mut self, video: &VideoId) -> Option<UnlockCost> {
+        self.videos.remove(video);
+        self.costs.remove(video)
+    }
+
+    /// Every scope that may hold an unlock of this video.
+    pub fn scopes_of(video: &VideoId, listing: &Listing, former_scopes: &[String]) -> Vec<String> {
+        let mut scopes = former_scopes.to_vec();
+        scopes.push(Self::scope_of(video, listing));
+        scopes
+    }
+
+    pub fn scope_of(video: &VideoId, listing: &Listing) -> String {
+        listing.drama_id.as_ref().map_or_else(|| format!("VIDEO#{video}"), Self::scope_of_drama)
+    }
+
+    pub fn drama_id(&self) -> Option<crate::DramaId> {
+        self.scope.strip_prefix("DRAMA#")?.parse().ok()
+    }
+
+    pub fn scope_of_drama(drama: &crate::DramaId) -> String {
+        format!("DRAMA#{drama}")
+    }
+}
+
+/// The default is that of a reader without a token.
+#[derive(Default)]
+pub struct ViewerEntitlements<'a> {
+    viewer: Option<&'a UserId>,
+    is_vip: bool,
+    unlocked: BTreeSet<VideoId>,
+    free_views: Option<(crate::wallet::FreeViews, Day)>,
+    pub free_views_left: u32,
+    pub shows_badge: bool,
+}
+
+impl<'a> ViewerEntitlements<'a> {
+    /// For a viewer of whom nothing was read. They may still play their own videos.
+    pub fn not_loaded(viewer: Option<&'a UserId>) -> Self {
+        Self { viewer, ..Self::default() }
+    }
+
+    /// An account that may not act holds nothing.
+    pub fn new(
+        viewer: &'a UserId,
+        account: Option<&Account>,
+        wallet: &Wallet,
+        unlocked: BTreeSet<VideoId>,
+        settings: &Settings,
+        now: chrono::DateTime<chrono::Utc>,
+    ) -> Self {
+        let Some(account) = account.filter(|account| account.check_active().is_ok()) else {
+            return Self::not_loaded(Some(viewer));
+        };
+        let total = if account.is_guest { 0 } else { settings.free_trial.total_watch_count };
+        Self {
+            viewer: Some(viewer),
+            is_vip: wallet.vip.until(now).is_some(),
+            unlocked,
+            free_views: Some((wallet.free_views.clone(), Day::of(now, settings.time_zone))),
+            free_views_left: account.free_views(wallet).remaining(total),
+            shows_badge: settings.free_trial.badge_enabled,
+        }
+    }
+
+    /// Whether the scopes that were read hold any unlock.
+    pub fn has_unlocks(&self) -> bool {
+        !self.unlocked.is_empty()
+    }
+
+    pub fn access(&self, video: &VideoId) -> VideoAccess<'a> {
+        VideoAccess {
+            viewer: self.viewer,
+            is_vip: self.is_vip,
+            has_unlocked: self.unlocked.contains(video),
+            spent_free_view_today: self
+                .free_views
+                .iter()
+                .any(|(views, today)| views.covers(video, *today)),
+            has_free_views_left: self.free_views_left > 0,
+        }
+    }
+}

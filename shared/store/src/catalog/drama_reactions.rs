@@ -1,0 +1,89 @@
+//! Each viewer's likes, collects, follows and ratings of dramas.
+
+use chrono::{DateTime, Utc};
+use matinee_domain::{
+    DramaId, UserId, catalog::drama::DramaReaction, interactions::totals::Contribution,
+};
+
+use crate::{
+    Documents, Draft, PageRequest, Paged, Readable, Result,
+    documents::{Document, IndexList, SortOrder, sortable_time},
+    dynamo::Key,
+    interactions::reactions::viewer_key,
+    schema::{ActivityTable, LIST_A, LIST_B, LIST_C},
+};
+
+pub type DramaReactions<A> = Documents<DramaReaction, A>;
+
+/// The lists that a viewer's fandoms make.
+#[derive(Clone, Copy, Debug)]
+pub enum DramaReactionList {
+    Followed,
+    Collected,
+    Liked,
+}
+
+impl DramaReactionList {
+    fn since(self, drama_reaction: &DramaReaction) -> Option<DateTime<Utc>> {
+        match self {
+            Self::Followed => drama_reaction.followed_at,
+            Self::Collected => drama_reaction.collected_at,
+            Self::Liked => drama_reaction.liked_at,
+        }
+    }
+
+    fn list(self, viewer: &UserId) -> IndexList {
+        match self {
+            Self::Followed => IndexList::new(&LIST_A, format!("FOLLOWED_DRAMAS#{viewer}")),
+            Self::Collected => IndexList::new(&LIST_B, format!("COLLECTED_DRAMAS#{viewer}")),
+            Self::Liked => IndexList::new(&LIST_C, format!("LIKED_DRAMAS#{viewer}")),
+        }
+    }
+}
+
+impl Document for DramaReaction {
+    type Table = ActivityTable;
+    type Id<'a> = (&'a UserId, &'a DramaId);
+    const KIND: &'static str = "fandom";
+
+    fn key((viewer, drama): Self::Id<'_>) -> Key {
+        viewer_key(viewer, "FANDOM#").with_suffix(drama)
+    }
+
+    fn index_entries(&self) -> Vec<(IndexList, String)> {
+        let place = |kept: DramaReactionList| {
+            Some((
+                kept.list(&self.viewer_id),
+                format!("{}#{}", sortable_time(kept.since(self)?), self.drama_id),
+            ))
+        };
+        [DramaReactionList::Followed, DramaReactionList::Collected, DramaReactionList::Liked]
+            .into_iter()
+            .filter_map(place)
+            .collect()
+    }
+
+    fn contribution(&self) -> Contribution {
+        self.contribution()
+    }
+}
+
+impl<A: Readable> DramaReactions<A> {
+    /// The latest first.
+    pub async fn drama_ids(
+        &self,
+        viewer: &UserId,
+        kept: DramaReactionList,
+        page_request: PageRequest,
+    ) -> Result<Paged<DramaId>> {
+        Ok(self.table.list(kept.list(viewer), SortOrder::Descending, &page_request).await?.ids())
+    }
+
+    pub async fn all_of(
+        &self,
+        viewer: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Draft<DramaReaction, A>>> {
+        self.range(viewer_key(viewer, "FANDOM#"), SortOrder::Ascending, page_request).await
+    }
+}

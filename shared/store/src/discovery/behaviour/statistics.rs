@@ -1,0 +1,176 @@
+//! Each video's metrics for each day, and the log of abuse.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    ops::Range,
+};
+
+use chrono::{DateTime, TimeDelta, Utc};
+use futures::future::try_join_all;
+use matinee_base::handles;
+use matinee_domain::{
+    Day, Fingerprint, VideoId,
+    discovery::trending::{Abuse, DailyTotals, Metrics},
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Documents, Draft, PageRequest, Paged, Readable, Result, Write,
+    documents::{Document, IndexList, SortOrder, sortable_time},
+    dynamo::{Consistency, Item, Key, Table, decode, encode},
+    schema::{BehaviourTable, LIST_A},
+};
+
+/// A day's rows are written at once, and one partition of an index takes 1,000 a second.
+const SHARDS: u32 = 8;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DayOfVideo {
+    pub video_id: VideoId,
+    pub day: Day,
+    pub metrics: Metrics,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored<T> {
+    value: T,
+}
+
+fn days_of(video: &VideoId) -> Key {
+    Key::new(format!("DAILY#{video}"), "DAY#")
+}
+
+fn videos_of(day: Day, shard: u32) -> IndexList {
+    IndexList::new(&LIST_A, format!("DAILY#{day}#{shard}"))
+}
+
+fn counted(day: Day) -> Key {
+    Key::new("COUNTED", day.to_string())
+}
+
+fn period_key(day: Day) -> Key {
+    Key::new("PERIODS", day.to_string())
+}
+
+fn totals() -> Key {
+    Key::new("TOTALS", "DAY#")
+}
+
+fn rows(page: Paged<Item>) -> Result<Paged<DayOfVideo>> {
+    page.try_map(|item| Ok(decode::<Stored<_>>(item)?.value))
+}
+
+handles! {
+    pub struct DailyStatistics<A> {
+        table: Table<BehaviourTable, A>,
+    }
+}
+
+impl<A: Readable> DailyStatistics<A> {
+    /// The latest day first.
+    pub async fn of_video(
+        &self,
+        video: &VideoId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<DayOfVideo>> {
+        rows(self.table.range(days_of(video), SortOrder::Descending, page_request).await?)
+    }
+
+    /// The most viewed first.
+    pub async fn of_day(&self, day: Day, page_request: &PageRequest) -> Result<Paged<DayOfVideo>> {
+        let shards = try_join_all((0..SHARDS).map(|shard| {
+            self.table.list(videos_of(day, shard), SortOrder::Descending, page_request)
+        }));
+        rows(Paged::merged(shards.await?, SortOrder::Descending, page_request.limit))
+    }
+
+    /// Of those days that have been counted, in order.
+    pub async fn totals(&self, days: Vec<Day>) -> Result<Vec<DailyTotals>> {
+        let keys = days.into_iter().map(|day| totals().with_suffix(day)).collect();
+        let found = self.table.get_many(keys, Consistency::Strong).await?.into_iter();
+        let mut totals: Vec<DailyTotals> =
+            found.map(|item| Ok(decode::<Stored<_>>(item)?.value)).collect::<Result<_>>()?;
+        totals.sort_by_key(|totals| totals.day);
+        Ok(totals)
+    }
+
+    /// The time that a day covered when it was counted.
+    pub async fn period_of(&self, day: Day) -> Result<Option<Range<DateTime<Utc>>>> {
+        let stored: Option<Stored<Range<DateTime<Utc>>>> =
+            self.table.get(period_key(day), Consistency::Strong).await?;
+        Ok(stored.map(|stored| stored.value))
+    }
+
+    pub async fn uncounted(&self, mut days: Vec<Day>) -> Result<Vec<Day>> {
+        let found = self
+            .table
+            .get_many(days.iter().copied().map(counted).collect(), Consistency::Strong)
+            .await?;
+        days.retain(|day| found.iter().all(|item| Key::from(item) != counted(*day)));
+        Ok(days)
+    }
+}
+
+impl DailyStatistics<Write> {
+    pub async fn set_period(&self, day: Day, period: Range<DateTime<Utc>>) -> Result<()> {
+        let item = encode(&Stored { value: period })?;
+        self.table.write_all(vec![(period_key(day), Some(item))]).await
+    }
+
+    pub async fn write(&self, whole: DailyTotals, videos: HashMap<VideoId, Metrics>) -> Result<()> {
+        let day = whole.day;
+        let puts = videos.into_iter().map(|(video_id, metrics)| {
+            let (key, list) = (
+                days_of(&video_id).with_suffix(day),
+                videos_of(day, Fingerprint::from(&video_id).shard(SHARDS)),
+            );
+            let place = format!("{:015}#{:015}#{video_id}", metrics.views, metrics.viewers);
+            let mut item = encode(&Stored { value: DayOfVideo { video_id, day, metrics } })?;
+            item.extend(list.attributes(place));
+            Ok((key, Some(item)))
+        });
+        let whole = (totals().with_suffix(day), Some(encode(&Stored { value: whole })?));
+        self.table.write_all(puts.chain([Ok(whole)]).collect::<Result<Vec<_>>>()?).await
+    }
+
+    /// A day that is not marked as counted is counted at the next run.
+    pub async fn set_counted(&self, days: BTreeSet<Day>, is_counted: bool) -> Result<()> {
+        self.table
+            .write_all(Vec::from_iter(
+                days.into_iter().map(|day| (counted(day), is_counted.then(Item::new))),
+            ))
+            .await
+    }
+}
+
+pub type AbuseLog<A> = Documents<Abuse, A>;
+
+fn abuses() -> Key {
+    Key::new("ABUSE", "AT#")
+}
+
+impl Document for Abuse {
+    type Table = BehaviourTable;
+    type Id<'a> = &'a Self;
+    const KIND: &'static str = "abuse";
+    const KEPT_FOR: Option<TimeDelta> = Some(TimeDelta::days(30));
+
+    fn key(Self { at, user_id, address, .. }: &Self) -> Key {
+        abuses().with_suffix(format!(
+            "{}#{:x}",
+            sortable_time(*at),
+            Fingerprint::of(&format!("{user_id:?} {address:?}")).0
+        ))
+    }
+}
+
+impl<A: Readable> AbuseLog<A> {
+    /// The newest first.
+    pub async fn page(&self, page_request: &PageRequest) -> Result<Paged<Abuse>> {
+        Ok(self
+            .range(abuses(), SortOrder::Descending, page_request)
+            .await?
+            .filter_map(Draft::into_value))
+    }
+}

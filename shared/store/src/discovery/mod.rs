@@ -1,0 +1,5 @@
+//! What viewers did, and the rankings that are made from it.
+
+pub mod behaviour;
+pub mod picks;
+pub mod trending;

@@ -1,0 +1,6 @@
+//! Likes, collections, watch history, and the counters that follow them.
+
+pub mod counters;
+pub mod history;
+pub mod reactions;
+pub mod recount;

@@ -1,0 +1,70 @@
+//! Webhooks, and what was sent to each.
+
+use chrono::TimeDelta;
+use matinee_domain::{
+    WebhookId,
+    publishing::webhook::{Announcement, MAX_WEBHOOKS, Webhook, WebhookDelivery},
+};
+
+use crate::{
+    Documents, Draft, PageRequest, Paged, Readable, Result,
+    documents::{Document, SortOrder, sortable_time},
+    dynamo::Key,
+    schema::WebhooksTable,
+};
+
+pub type Webhooks<A> = Documents<Webhook, A>;
+pub type WebhookDeliveries<A> = Documents<WebhookDelivery, A>;
+
+fn webhooks() -> Key {
+    Key::new("WEBHOOKS", "ID#")
+}
+
+impl Document for Webhook {
+    type Table = WebhooksTable;
+    type Id<'a> = &'a WebhookId;
+    const KIND: &'static str = "webhook";
+
+    fn key(id: &WebhookId) -> Key {
+        webhooks().with_suffix(id)
+    }
+}
+
+impl<A: Readable> Webhooks<A> {
+    pub async fn all(&self) -> Result<Vec<Webhook>> {
+        self.all_with_prefix(webhooks(), MAX_WEBHOOKS).await
+    }
+}
+
+fn deliveries(webhook: &WebhookId) -> Key {
+    Key::new(format!("DELIVERIES#{webhook}"), "AT#")
+}
+
+impl Document for WebhookDelivery {
+    type Table = WebhooksTable;
+    type Id<'a> = (&'a WebhookId, &'a Announcement);
+    const KIND: &'static str = "delivery";
+    const KEPT_FOR: Option<TimeDelta> = Some(TimeDelta::days(30));
+
+    fn key((webhook, announcement): Self::Id<'_>) -> Key {
+        deliveries(webhook).with_suffix(format!(
+            "{}#{}",
+            sortable_time(announcement.at),
+            announcement.id
+        ))
+    }
+}
+
+impl<A: Readable> WebhookDeliveries<A> {
+    /// The latest first.
+    pub async fn of(
+        &self,
+        webhook: &WebhookId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<WebhookDelivery>> {
+        Ok(self
+            .range(deliveries(webhook), SortOrder::Descending, page_request)
+            .await?
+            .filter_map(Draft::into_value))
+    }
+}

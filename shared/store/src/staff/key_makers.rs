@@ -1,0 +1,116 @@
+//! Whether a service key still works, which depends on whoever made or adopted it.
+
+use std::collections::HashMap;
+
+use chrono::{DateTime, TimeDelta, Utc};
+use matinee_base::{ProcessMemory, handles};
+use matinee_domain::{
+    KeyId, StaffId,
+    staff::{KeyMaker, KeyStatus, ServiceKey},
+};
+
+use crate::{
+    PageRequest, Read, Result, Write,
+    documents::sortable_time,
+    staff::{LOG_KEPT_FOR, ServiceKeys, StaffLog, StaffMembers},
+};
+
+/// A key may make a key. This many keys, counting the first, may stand between a request and a person.
+pub const MAX_KEY_CHAIN: usize = 4;
+/// A request is logged before it runs, and it cannot run for this long.
+const LOGGED_WITHIN: TimeDelta = TimeDelta::minutes(1);
+const LOG_PAGE_LEN: usize = 20;
+const MAX_LOG_PAGES: usize = 25;
+
+pub struct KeyCheck {
+    pub status: KeyStatus,
+    /// The member at the end of an active key's chain of makers, if it ends in one.
+    pub member_id: Option<StaffId>,
+}
+
+impl KeyCheck {
+    fn without_member(status: KeyStatus) -> Self {
+        Self { status, member_id: None }
+    }
+}
+
+handles! {
+    pub struct KeyMakers {
+        members: StaffMembers<Read>,
+        keys: ServiceKeys<Read>,
+        /// It is only read. Every staff route may write it, so this adds nothing to a role.
+        log: StaffLog<Write>,
+        found_in_log: ProcessMemory<HashMap<KeyId, Option<KeyMaker>>>,
+    }
+}
+
+impl KeyMakers {
+    pub async fn check(&self, key: &ServiceKey, now: DateTime<Utc>) -> Result<KeyCheck> {
+        let own_status = key.own_status(now);
+        if own_status != KeyStatus::Active {
+            return Ok(KeyCheck::without_member(own_status));
+        }
+        let mut key = key.clone();
+        for _ in 0..MAX_KEY_CHAIN {
+            let Some(maker) = self.maker_of(&key).await? else {
+                // The log's entry has expired, and it may have named someone who has left.
+                if now - key.created_at >= LOG_KEPT_FOR {
+                    break;
+                }
+                return Ok(KeyCheck::without_member(KeyStatus::Active));
+            };
+            if let Some(member_id) = maker.member_id() {
+                let member = self.members.get(&member_id).await?;
+                if member.is_some_and(|member| member.supports_key(&maker, &key.roles)) {
+                    return Ok(KeyCheck { status: KeyStatus::Active, member_id: Some(member_id) });
+                }
+                break;
+            }
+            // A token that was signed by hand belongs to the deployment, which never leaves.
+            let Some(parent_id) = maker.key_id() else {
+                return Ok(KeyCheck::without_member(KeyStatus::Active));
+            };
+            match self.keys.get(&parent_id).await? {
+                Some(parent) if parent.own_status(now) == KeyStatus::Active => key = parent,
+                _ => break,
+            }
+        }
+        Ok(KeyCheck::without_member(KeyStatus::Orphaned))
+    }
+
+    /// A key that was stored without its maker has one in the audit log.
+    pub async fn maker_of(&self, key: &ServiceKey) -> Result<Option<KeyMaker>> {
+        if key.maker.is_some() {
+            return Ok(key.maker.clone());
+        }
+        let remembered = self.found_in_log.lock().get(&key.id).cloned();
+        if let Some(maker) = remembered {
+            return Ok(maker);
+        }
+        let maker = self.find_in_log(key).await?;
+        self.found_in_log.lock().insert(key.id.clone(), maker.clone());
+        Ok(maker)
+    }
+
+    /// Reads the log backwards from the moment that the key was made.
+    async fn find_in_log(&self, key: &ServiceKey) -> Result<Option<KeyMaker>> {
+        let start = sortable_time(key.created_at + TimeDelta::microseconds(1));
+        let mut page_request = PageRequest { after: Some(start), limit: LOG_PAGE_LEN };
+        for _ in 0..MAX_LOG_PAGES {
+            let page = self.log.entries(None, &page_request).await?;
+            for entry in page.items() {
+                if entry.at < key.created_at - LOGGED_WITHIN {
+                    return Ok(None);
+                }
+                if entry.may_have_made(key) {
+                    return Ok(Some(KeyMaker { actor: entry.actor.clone(), generation: 0 }));
+                }
+            }
+            if page.next.is_none() {
+                break;
+            }
+            page_request.after = page.next;
+        }
+        Ok(None)
+    }
+}

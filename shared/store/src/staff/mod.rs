@@ -1,0 +1,163 @@
+//! Staff, service keys, and the log of what they write.
+
+pub mod key_makers;
+
+use chrono::{DateTime, TimeDelta, Utc};
+use futures::future::try_join_all;
+use matinee_domain::{
+    Digest, Fingerprint, KeyId, StaffId,
+    staff::{LogEntry, ServiceKey, StaffMember},
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Changes, Documents, Draft, PageRequest, Paged, Readable, Result, Write,
+    documents::{Document, IndexList, SortOrder, sortable_time},
+    dynamo::{Key, Update, number, text},
+    schema::{LIST_A, StaffLogTable, StaffTable},
+    until_saved,
+};
+
+/// An operator's server may ask for a token at each of its users' sign-ins. Stored in every key.
+const LOG_SHARDS: u32 = 8;
+pub(crate) const LOG_KEPT_FOR: TimeDelta = TimeDelta::days(731);
+
+pub type StaffMembers<A> = Documents<StaffMember, A>;
+pub type ServiceKeys<A> = Documents<ServiceKey, A>;
+pub type StaffLog<A> = Documents<LogEntry, A>;
+
+fn members() -> Key {
+    Key::new("MEMBERS", "MEMBER#")
+}
+
+fn service_keys() -> Key {
+    Key::new("KEYS", "KEY#")
+}
+
+impl Document for StaffMember {
+    type Table = StaffTable;
+    type Id<'a> = &'a StaffId;
+    const KIND: &'static str = "member";
+
+    fn key(id: &StaffId) -> Key {
+        members().with_suffix(id)
+    }
+}
+
+impl Document for ServiceKey {
+    type Table = StaffTable;
+    type Id<'a> = &'a KeyId;
+    const KIND: &'static str = "serviceKey";
+
+    fn key(id: &KeyId) -> Key {
+        service_keys().with_suffix(id)
+    }
+}
+
+impl<A: Readable> StaffMembers<A> {
+    pub async fn all(&self, page_request: &PageRequest) -> Result<Paged<StaffMember>> {
+        let page = self.range(members(), SortOrder::Ascending, page_request).await?;
+        Ok(page.filter_map(Draft::into_value))
+    }
+}
+
+impl<A: Readable> ServiceKeys<A> {
+    pub async fn all(&self, page_request: &PageRequest) -> Result<Paged<ServiceKey>> {
+        let page = self.range(service_keys(), SortOrder::Ascending, page_request).await?;
+        Ok(page.filter_map(Draft::into_value))
+    }
+}
+
+fn log_shard(shard: u32) -> Key {
+    Key::new(format!("LOG#{shard}"), "AT#")
+}
+
+fn by_actor(actor: &str) -> IndexList {
+    IndexList::new(&LIST_A, format!("ACTOR#{actor}"))
+}
+
+fn log_place(entry: &LogEntry) -> String {
+    format!("{}#{}", sortable_time(entry.at), entry.id)
+}
+
+impl Document for LogEntry {
+    type Table = StaffLogTable;
+    type Id<'a> = &'a LogEntry;
+    const KIND: &'static str = "logEntry";
+    const KEPT_FOR: Option<TimeDelta> = Some(LOG_KEPT_FOR);
+
+    fn key(entry: &LogEntry) -> Key {
+        log_shard(Fingerprint::of(&entry.id).shard(LOG_SHARDS)).with_suffix(log_place(entry))
+    }
+
+    fn index_entries(&self) -> Vec<(IndexList, String)> {
+        vec![(by_actor(&self.actor), log_place(self))]
+    }
+}
+
+impl<A: Readable> StaffLog<A> {
+    /// The newest first.
+    pub async fn entries(
+        &self,
+        actor: Option<&str>,
+        page_request: &PageRequest,
+    ) -> Result<Paged<LogEntry>> {
+        if let Some(actor) = actor {
+            return self.list(by_actor(actor), SortOrder::Descending, page_request).await;
+        }
+        let shards = (0..LOG_SHARDS)
+            .map(|shard| self.range(log_shard(shard), SortOrder::Descending, page_request));
+        Ok(Paged::merged(try_join_all(shards).await?, SortOrder::Descending, page_request.limit)
+            .filter_map(Draft::into_value))
+    }
+}
+
+/// Points from a request that has an `Idempotency-Key` to its entry in the log.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct LoggedRequest {
+    id: String,
+    at: DateTime<Utc>,
+}
+
+impl Document for LoggedRequest {
+    type Table = StaffLogTable;
+    type Id<'a> = &'a Digest;
+    const KIND: &'static str = "loggedRequest";
+    const KEPT_FOR: Option<TimeDelta> = Some(TimeDelta::days(30));
+
+    fn key(fingerprint: &Digest) -> Key {
+        Key::new(format!("REQUEST#{fingerprint}"), "REQUEST")
+    }
+}
+
+impl StaffLog<Write> {
+    /// Appends the entry, unless a request with this fingerprint has one. Returns the one in the log.
+    pub async fn append_once(&self, fingerprint: &Digest, entry: &LogEntry) -> Result<LogEntry> {
+        let requests = self.sibling::<LoggedRequest>();
+        until_saved(|| async {
+            let mut request = requests.load(fingerprint).await?;
+            if let Some(LoggedRequest { id, at }) = request.before().cloned() {
+                let wanted = LogEntry { id, at, ..entry.clone() };
+                if let Some(first) = self.get(&wanted).await? {
+                    let update = Update::of(LogEntry::key(&first))
+                        .set("value.lastRepeatedAt", text(entry.at.to_rfc3339()));
+                    self.table.update(update.if_exists()).await?;
+                    return Ok(Some(first));
+                }
+            }
+            *request = Some(LoggedRequest { id: entry.id.clone(), at: entry.at });
+            let changes = Changes::of(&request).and(&self.create(entry, entry.clone()));
+            Ok(changes.commit().await?.then(|| entry.clone()))
+        })
+        .await
+    }
+
+    pub async fn append(&self, entry: &LogEntry) -> Result<()> {
+        self.create(entry, entry.clone()).save().await.map(drop)
+    }
+
+    pub async fn note_outcome(&self, entry: &LogEntry, status: u16) -> Result<()> {
+        let update = Update::of(LogEntry::key(entry)).set("value.status", number(status));
+        self.table.update(update.if_exists()).await.map(drop)
+    }
+}

@@ -1,0 +1,101 @@
+//! What opens videos for one viewer, in a single read.
+
+use std::collections::BTreeSet;
+
+use matinee_base::{Clock, handles};
+use matinee_domain::{
+    UserId, VideoId,
+    accounts::Account,
+    wallet::{
+        Wallet,
+        unlocks::{Unlocks, ViewerEntitlements},
+    },
+};
+
+use super::Ledger;
+use crate::{
+    PageRequest, Read, Readable, Result,
+    documents::{Document, is, value_of},
+    dynamo::{Consistency, Table, read_across},
+    operations::settings::SettingsStore,
+    schema::{AccountsTable, LedgerTable},
+};
+
+/// The most documents of unlocks that one search reads. Those of dramas come first.
+const MAX_SCOPES_SEARCHED: usize = 500;
+
+handles! {
+    pub struct EntitlementsReader {
+        clock: Clock,
+        settings: SettingsStore<Read>,
+        accounts: Table<AccountsTable, Read>,
+        ledger: Table<LedgerTable, Read>,
+    }
+}
+
+impl EntitlementsReader {
+    /// As of now. `scopes` are those of the videos that cost coins.
+    pub async fn of<'a>(
+        &self,
+        viewer: &'a UserId,
+        scopes: Vec<String>,
+    ) -> Result<ViewerEntitlements<'a>> {
+        let unlocks = scopes.iter().map(|scope| Unlocks::key((viewer, scope)));
+        let wanted = [
+            self.accounts.keys(vec![Account::key(viewer)]),
+            self.ledger.keys(unlocks.chain([Wallet::key(viewer)]).collect()),
+        ];
+        let (settings, items) =
+            futures::try_join!(self.settings.recent(), read_across(wanted, Consistency::Strong))?;
+
+        let (mut account, mut wallet, mut unlocked) =
+            (None, Wallet::new(viewer.clone()), BTreeSet::new());
+        for item in items {
+            if is::<Account>(&item) {
+                account = Some(value_of(item)?);
+            } else if is::<Wallet>(&item) {
+                wallet = value_of(item)?;
+            } else {
+                unlocked.extend(value_of::<Unlocks>(item)?.videos);
+            }
+        }
+        Ok(ViewerEntitlements::new(
+            viewer,
+            account.as_ref(),
+            &wallet,
+            unlocked,
+            &settings,
+            self.clock.now(),
+        ))
+    }
+}
+
+impl<A: Readable> Ledger<A> {
+    /// The scopes in which the viewer holds an unlock of any of these videos.
+    ///
+    /// A video that moved before videos recorded their former scopes can only be found like this.
+    /// It reads all of the viewer's unlocks, so it is for a sale or a refusal, and not for a list.
+    pub async fn scopes_holding(&self, viewer: &UserId, videos: &[VideoId]) -> Result<Vec<String>> {
+        let page = self.unlocks_of(viewer, &PageRequest::first(MAX_SCOPES_SEARCHED)).await?;
+        let mut scopes = Vec::new();
+        for draft in page.into_items() {
+            let Some(unlocks) = draft.into_value() else { continue };
+            if videos.iter().any(|video| unlocks.videos.contains(video)) {
+                scopes.push(unlocks.scope);
+            }
+        }
+        Ok(scopes)
+    }
+
+    /// The videos that the viewer has unlocked in any of these scopes. No scopes cost no read.
+    pub async fn unlocked_in(
+        &self,
+        viewer: &UserId,
+        scopes: &[String],
+    ) -> Result<BTreeSet<VideoId>> {
+        let scopes: BTreeSet<&str> = scopes.iter().map(String::as_str).collect();
+        let keys = scopes.into_iter().map(|scope| Unlocks::key((viewer, scope))).collect();
+        let found = self.unlocks.get_many(keys, Consistency::Strong).await?;
+        Ok(found.into_iter().flat_map(|unlocks| unlocks.videos).collect())
+    }
+}

@@ -1,0 +1,127 @@
+//! Adds every wallet up again from its entries.
+//!
+//! A scan is no snapshot, so a wallet that changes meanwhile disagrees by chance. Each one that
+//! disagrees is then read again by itself, up to its own last entry, which no traffic can disturb.
+
+use std::collections::HashMap;
+
+use futures::TryStreamExt;
+use matinee_base::handles;
+use matinee_domain::{
+    UserId,
+    interactions::totals::{Counter, Subject, Totals},
+    operations::audit::{AuditFindings, Recounts},
+    wallet::{Entry, LedgerAccount, Wallet},
+};
+
+use super::{Ledger, wallets::WALLET_PREFIX};
+use crate::{
+    PageRequest, Read, Result,
+    documents::{is, value_of},
+    dynamo::{Key, Scan, Table},
+    schema::LedgerTable,
+};
+
+handles! {
+    pub struct LedgerRecounter {
+        table: Table<LedgerTable, Scan>,
+        ledger: Ledger<Read>,
+    }
+}
+
+/// The coins that have passed between each two wallets. Both sides together come to zero.
+#[derive(Default)]
+struct Merges(HashMap<[String; 2], i64>);
+
+impl Merges {
+    fn add(&mut self, owner: &UserId, entry: &Entry) {
+        let coins = entry.postings.get(LedgerAccount::Merges);
+        if coins == 0 {
+            return;
+        }
+        let mut pair = [owner.to_string(), entry.reference.clone()];
+        pair.sort();
+        let sum = self.0.entry(pair).or_default();
+        *sum = sum.saturating_add(coins);
+    }
+}
+
+impl LedgerRecounter {
+    pub async fn audit(&self) -> Result<AuditFindings> {
+        let mut recounts = Recounts::default();
+        let mut merges = Merges::default();
+        let mut pages = self.table.scan();
+        while let Some(page) = pages.try_next().await? {
+            for item in page {
+                if is::<Entry>(&item) {
+                    let owner = Key::of(&item).0.trim_start_matches(WALLET_PREFIX).parse()?;
+                    let entry: Entry = value_of(item)?;
+                    merges.add(&owner, &entry);
+                    recounts.add_recounted(vec![
+                        (Subject::Wallet(owner), entry.recounted()),
+                        (Subject::Ledger, [(Counter::UnbalancedCoins, entry.imbalance())].into()),
+                    ]);
+                } else if is::<Wallet>(&item) {
+                    let wallet: Wallet = value_of(item)?;
+                    recounts.add_stored(Subject::Wallet(wallet.user_id.clone()), &wallet.totals());
+                }
+            }
+        }
+
+        let suspects = Vec::from_iter(recounts.suspects().cloned());
+        for subject in suspects {
+            let Subject::Wallet(user) = &subject else { continue };
+            let (stored, recounted) = self.recount_wallet(user).await?;
+            recounts.forget(&subject);
+            recounts.add_stored(subject.clone(), &stored);
+            recounts.add_recounted(vec![(subject, recounted)]);
+        }
+        for (pair, coins) in merges.0 {
+            if coins != 0 {
+                let lost = self.recount_merges(&pair).await?.saturating_abs();
+                let totals = [(Counter::CoinsInMerges, lost)].into();
+                recounts.add_recounted(vec![(Subject::Ledger, totals)]);
+            }
+        }
+        Ok(recounts.confirmed_by(&recounts))
+    }
+
+    /// What the wallet holds, and what its entries add up to.
+    async fn recount_wallet(&self, user: &UserId) -> Result<(Totals, Totals)> {
+        let wallet = self.ledger.wallet(user).await?;
+        let entries = self.entries(user).await?;
+        let afterwards = self.ledger.wallet(user).await?;
+        let made_meanwhile = wallet.entry_count() + 1..=afterwards.entry_count();
+
+        let mut recounted = Totals::default();
+        for entry in entries.iter().filter(|entry| !made_meanwhile.contains(&entry.sequence)) {
+            recounted += &entry.recounted();
+        }
+        Ok((wallet.totals(), recounted))
+    }
+
+    /// The scan may have seen one side of a merge. Both are written by now.
+    async fn recount_merges(&self, pair: &[String; 2]) -> Result<i64> {
+        let mut merges = Merges::default();
+        for user in pair {
+            let Ok(user) = user.parse::<UserId>() else { continue };
+            for entry in self.entries(&user).await? {
+                merges.add(&user, &entry);
+            }
+        }
+        Ok(merges.0.get(pair).copied().unwrap_or(0))
+    }
+
+    async fn entries(&self, user: &UserId) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        let mut page_request = PageRequest::first(1_000);
+        loop {
+            let page = self.ledger.statement(user, &page_request).await?;
+            page_request.after = page.next.clone();
+            entries.extend(page.into_items());
+            if page_request.after.is_none() {
+                return Ok(entries);
+            }
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Puts the store periods that were stored before the list of renewal checks existed into that list.
+
+use chrono::{DateTime, Utc};
+use matinee_base::handles;
+use matinee_domain::wallet::commerce::Payment;
+use serde::{Deserialize, Serialize};
+
+use super::Payments;
+use crate::{
+    Documents, Result, Write,
+    documents::{Document, value_of},
+    dynamo::{Key, Scan, Table},
+    schema::LedgerTable,
+    until_saved,
+};
+
+const PAGE_LEN: i32 = 2_000;
+/// The rest of a large table waits for the next run, so that this run's checks are not late.
+const PAGES_PER_RUN: usize = 200;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Progress {
+    /// The partition and sort key of the last item that was scanned.
+    after: Option<(String, String)>,
+    is_done: bool,
+}
+
+impl Document for Progress {
+    type Table = LedgerTable;
+    type Id<'a> = ();
+    const KIND: &'static str = "renewalBackfill";
+
+    fn key((): ()) -> Key {
+        Key::new("RENEWAL_CHECKS", "BACKFILL")
+    }
+}
+
+handles! {
+    pub struct RenewalBackfill {
+        table: Table<LedgerTable, Scan>,
+        payments: Payments<Write>,
+        progress: Documents<Progress, Write>,
+    }
+}
+
+impl RenewalBackfill {
+    /// Scans on from the last page that was finished. The table is scanned once in all.
+    pub async fn advance(&self, now: DateTime<Utc>) -> Result<()> {
+        for _ in 0..PAGES_PER_RUN {
+            let mut draft = self.progress.load(()).await?;
+            let progress = draft.get_or_insert_default();
+            if progress.is_done {
+                break;
+            }
+            let after = progress.after.take().map(|(partition, sort)| Key::new(partition, sort));
+            let (items, next) = self.table.scan_page(&[Payment::KIND], after, PAGE_LEN).await?;
+            for item in items {
+                self.list(value_of(item)?, now).await?;
+            }
+            progress.is_done = next.is_none();
+            progress.after = next.map(|key| (key.partition, key.sort));
+            draft.save().await?;
+        }
+        Ok(())
+    }
+
+    /// Any write puts a payment into its lists.
+    async fn list(&self, payment: Payment, now: DateTime<Utc>) -> Result<()> {
+        let expires_at = payment.purchase.as_ref().and_then(|purchase| purchase.expires_at);
+        if expires_at <= Some(now - chrono::TimeDelta::days(1)) {
+            return Ok(());
+        }
+        until_saved(|| async {
+            let mut draft = self.payments.load(&payment.id).await?;
+            if let Some(payment) = draft.as_mut() {
+                payment.renewal_checked_at.get_or_insert(DateTime::UNIX_EPOCH);
+            }
+            Ok(draft.save().await?.then_some(()))
+        })
+        .await
+    }
+}

@@ -1,0 +1,307 @@
+//! Wallets, and what is written together with them.
+
+use std::ops::{Deref, DerefMut};
+
+use chrono::{DateTime, TimeDelta, Utc};
+use matinee_base::handles;
+use matinee_domain::{
+    Digest, TransferId, UserId,
+    accounts::Account,
+    wallet::{Entry, Subscriber, Transfer, Wallet, unlocks::Unlocks},
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Changes, Documents, Draft, PageRequest, Paged, Read, Readable, Result, StoreError, Write,
+    documents::{Document, IndexList, SortOrder, sortable_time},
+    dynamo::{Consistency, Key},
+    schema::{LIST_A, LedgerTable},
+};
+
+pub(crate) const WALLET_PREFIX: &str = "WALLET#";
+
+pub type AdRewards<A> = Documents<AdReward, A>;
+
+fn wallet_key(user: &UserId, sort: &str) -> Key {
+    Key::new(format!("{WALLET_PREFIX}{user}"), sort)
+}
+
+/// Nearly always almost empty, since a transfer is in it only for the length of a call.
+fn pending() -> IndexList {
+    IndexList::new(&LIST_A, "PENDING".to_owned())
+}
+
+fn transfers_of(user: &UserId) -> IndexList {
+    IndexList::new(&LIST_A, format!("TRANSFERS#{user}"))
+}
+
+impl Document for Wallet {
+    type Table = LedgerTable;
+    type Id<'a> = &'a UserId;
+    const KIND: &'static str = "wallet";
+
+    fn key(user: &UserId) -> Key {
+        wallet_key(user, "WALLET")
+    }
+
+    fn index_entries(&self) -> Vec<(IndexList, String)> {
+        Vec::from_iter(
+            self.pending().map(|one| {
+                (pending(), format!("{}#{}", sortable_time(one.began_at), self.user_id))
+            }),
+        )
+    }
+}
+
+impl Document for Entry {
+    type Table = LedgerTable;
+    type Id<'a> = (&'a UserId, u64);
+    const KIND: &'static str = "entry";
+
+    fn key((user, sequence): Self::Id<'_>) -> Key {
+        wallet_key(user, "ENTRY#").with_suffix(format!("{sequence:016}"))
+    }
+}
+
+impl Document for Unlocks {
+    type Table = LedgerTable;
+    type Id<'a> = (&'a UserId, &'a str);
+    const KIND: &'static str = "unlocks";
+
+    fn key((user, scope): Self::Id<'_>) -> Key {
+        wallet_key(user, "UNLOCKS#").with_suffix(scope)
+    }
+}
+
+impl Document for Transfer {
+    type Table = LedgerTable;
+    type Id<'a> = (&'a UserId, &'a TransferId);
+    const KIND: &'static str = "transfer";
+
+    fn key((user, id): Self::Id<'_>) -> Key {
+        wallet_key(user, "TRANSFER#").with_suffix(id)
+    }
+
+    fn index_entries(&self) -> Vec<(IndexList, String)> {
+        vec![(
+            transfers_of(&self.user_id),
+            format!("{}#{}", sortable_time(self.created_at), self.id),
+        )]
+    }
+}
+
+impl Document for Subscriber {
+    type Table = LedgerTable;
+    type Id<'a> = &'a str;
+    const KIND: &'static str = "subscriber";
+
+    fn key(original_transaction_id: &str) -> Key {
+        Key::new(format!("SUBSCRIPTION#{}", Digest::of(original_transaction_id)), "SUBSCRIPTION")
+    }
+}
+
+/// The first outcome of a request with an `Idempotency-Key`.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct IdempotencyRecord {
+    pub request: Digest,
+    /// JSON.
+    pub outcome: String,
+}
+
+impl Document for IdempotencyRecord {
+    type Table = LedgerTable;
+    type Id<'a> = (&'a UserId, &'a Digest);
+    const KIND: &'static str = "receipt";
+    const KEPT_FOR: Option<TimeDelta> = Some(TimeDelta::days(400));
+
+    fn key((user, key): Self::Id<'_>) -> Key {
+        wallet_key(user, "RECEIPT#").with_suffix(key)
+    }
+}
+
+/// That an ad network's transaction was dealt with. It is kept for good, as its signature is.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AdReward {
+    pub is_granted: bool,
+}
+
+impl Document for AdReward {
+    type Table = LedgerTable;
+    type Id<'a> = &'a str;
+    const KIND: &'static str = "adReward";
+
+    fn key(transaction_id: &str) -> Key {
+        Key::new(format!("AD#{}", Digest::of(transaction_id)), "AD")
+    }
+}
+
+/// A wallet as it was read, to change and to [stage](Ledger::stage). Everyone has one.
+pub struct WalletDraft {
+    draft: Draft<Wallet>,
+    wallet: Wallet,
+    /// The wallets of deleted accounts whose debts it has just taken over. They are saved with it.
+    debtors: Vec<WalletDraft>,
+}
+
+impl WalletDraft {
+    fn new(user: &UserId, draft: Draft<Wallet>) -> Self {
+        let wallet = draft.clone().unwrap_or_else(|| Wallet::new(user.clone()));
+        Self { draft, wallet, debtors: Vec::new() }
+    }
+}
+
+fn inherit_from(wallet: &mut Wallet, deleted: &mut Wallet, now: DateTime<Utc>) -> Result<()> {
+    wallet.inherit(deleted, now).map_err(|refusal| StoreError::Malformed(refusal.to_string()))
+}
+
+impl Deref for WalletDraft {
+    type Target = Wallet;
+
+    fn deref(&self) -> &Wallet {
+        &self.wallet
+    }
+}
+
+impl DerefMut for WalletDraft {
+    fn deref_mut(&mut self) -> &mut Wallet {
+        &mut self.wallet
+    }
+}
+
+handles! {
+    pub struct Ledger<A> {
+        accounts: Documents<Account, Read>,
+        wallets: Documents<Wallet, A>,
+        entries: Documents<Entry, A>,
+        pub unlocks: Documents<Unlocks, A>,
+        pub transfers: Documents<Transfer, A>,
+        pub idempotency_records: Documents<IdempotencyRecord, A>,
+        pub subscribers: Documents<Subscriber, A>,
+    }
+}
+
+impl<A: Readable> Ledger<A> {
+    pub async fn wallet(&self, user: &UserId) -> Result<Wallet> {
+        Ok(self.wallets.get(user).await?.unwrap_or_else(|| Wallet::new(user.clone())))
+    }
+
+    /// The owner's earlier accounts that are deleted. One that is still open keeps its own debts.
+    async fn deleted_predecessors(&self, account: &Account) -> Result<Vec<UserId>> {
+        let earlier = Vec::from_iter(account.prior_use.account_ids());
+        let closed = self.accounts.closed_among(earlier).await?;
+        Ok(Vec::from_iter(closed))
+    }
+
+    /// The wallet as its next change will find it, once it has [inherited](Ledger::inherit).
+    pub async fn wallet_with_inheritance(
+        &self,
+        user: &UserId,
+        account: Option<&Account>,
+        now: DateTime<Utc>,
+    ) -> Result<Wallet> {
+        let mut wallet = self.wallet(user).await?;
+        let Some(account) = account else { return Ok(wallet) };
+        let keys = self.deleted_predecessors(account).await?.iter().map(Wallet::key).collect();
+        for mut deleted in self.wallets.get_many(keys, Consistency::Strong).await? {
+            inherit_from(&mut wallet, &mut deleted, now)?;
+        }
+        Ok(wallet)
+    }
+
+    /// The newest first.
+    pub async fn statement(
+        &self,
+        user: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Entry>> {
+        Ok(self
+            .entries
+            .range(wallet_key(user, "ENTRY#"), SortOrder::Descending, page_request)
+            .await?
+            .filter_map(Draft::into_value))
+    }
+
+    pub async fn unlocks_of(
+        &self,
+        user: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Draft<Unlocks, A>>> {
+        self.unlocks.range(wallet_key(user, "UNLOCKS#"), SortOrder::Ascending, page_request).await
+    }
+
+    /// The newest first.
+    pub async fn transfers_of(
+        &self,
+        user: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Transfer>> {
+        self.transfers.list(transfers_of(user), SortOrder::Descending, page_request).await
+    }
+
+    /// The wallets that wait for the partner, the longest first.
+    pub async fn pending(&self, page_request: &PageRequest) -> Result<Paged<Wallet>> {
+        self.wallets.list(pending(), SortOrder::Ascending, page_request).await
+    }
+}
+
+impl Ledger<Write> {
+    pub async fn load_wallet(&self, user: &UserId) -> Result<WalletDraft> {
+        Ok(WalletDraft::new(user, self.wallets.load(user).await?))
+    }
+
+    /// Gives the account's wallet the debts and used allowances of its owner's deleted accounts.
+    /// It runs before each use of the wallet, because a refund can reach a deleted account at any
+    /// time. An account that has no such past costs no read.
+    pub async fn inherit(
+        &self,
+        purse: &mut WalletDraft,
+        account: &Account,
+        now: DateTime<Utc>,
+    ) -> Result<()> {
+        // A merged guest's own wallet may still stand in for the account's.
+        if purse.user_id != account.id {
+            return Ok(());
+        }
+        let deleted_ids = self.deleted_predecessors(account).await?;
+        let keys = deleted_ids.iter().map(Wallet::key).collect();
+        let drafts = self.wallets.load_many(keys, Consistency::Strong).await?;
+        for (id, draft) in deleted_ids.iter().zip(drafts) {
+            let mut deleted = WalletDraft::new(id, draft);
+            let is_taken_over = purse.debtors.iter().any(|debtor| debtor.user_id == *id);
+            if is_taken_over {
+                continue;
+            }
+            inherit_from(&mut purse.wallet, &mut deleted.wallet, now)?;
+            if !deleted.unsaved.is_empty() {
+                purse.debtors.push(deleted);
+            }
+        }
+        Ok(())
+    }
+
+    /// The wallet that now holds what is this user's. Until a guest's wallet has been handed over,
+    /// that is still their own, and what lands in it is handed over with the rest.
+    pub async fn load_current_wallet(&self, user: &UserId) -> Result<WalletDraft> {
+        let purse = self.load_wallet(user).await?;
+        match &purse.merged_into {
+            Some(heir) => self.load_wallet(heir).await,
+            None => Ok(purse),
+        }
+    }
+
+    /// Adds the wallet and its new entries to `changes`. An entry is only ever created.
+    pub fn stage(&self, mut changes: Changes, purse: WalletDraft) -> Changes {
+        let WalletDraft { mut draft, mut wallet, debtors } = purse;
+        for debtor in debtors {
+            changes = self.stage(changes, debtor);
+        }
+        for entry in std::mem::take(&mut wallet.unsaved) {
+            changes = changes.and(&self.entries.create((&wallet.user_id, entry.sequence), entry));
+        }
+        if draft.is_some() || wallet != Wallet::new(wallet.user_id.clone()) {
+            *draft = Some(wallet);
+        }
+        changes.and(&draft)
+    }
+}
