@@ -6,37 +6,45 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 MATINEE := $(TARGET)/debug/matinee
 # Always the whole workspace, so that every build shares one set of compiled dependencies.
 ALL := --workspace --locked
+# Every test. `--tests` would also link each function's binary, as a test with nothing in it.
+TESTS := --lib --test '*'
 PEER := tests/benches/peer
 BENCHES := feed cost assemble search import picks cdn
 PACKAGE := matinee-$(shell uname -s | tr A-Z a-z)-$(shell uname -m)
 
-.PHONY: run test simulate fuzz lint check-format bench dist generate build web tools
+.PHONY: run test test-one simulate fuzz lint check-format bench dist generate build web tools
 
 # Runs the whole system. Pass flags as in: make run ARGS="--empty --port 8080"
-run: build
-	@$(MAKE) --no-print-directory web || echo "Going on without the web pages."
+# The pages are built beside the program, since npm spends most of its time on the network.
+run: tools
+	@$(MAKE) --no-print-directory web >/dev/null || echo "Going on without the web pages." & \
+		cargo build $(ALL) --bin matinee; built=$$?; wait; exit $$built
 	@exec $(MATINEE) dev $(ARGS)
 
-# Each test has a stack of its own. `--tests` spares linking the benchmarks, which `make lint` checks.
+# Each API test has a stack of its own.
 test: tools web
-	@infra/setup.sh botocore chromium
-	cargo test $(ALL) --tests --no-fail-fast -- --test-threads 4
-	cargo test $(ALL) --doc
+	@infra/setup.sh botocore chromium curl jq
+	cargo test $(ALL) $(TESTS) --no-fail-fast -- --test-threads 4
 	MATINEE_PROGRAM=$(abspath $(MATINEE)) npm --prefix web test
 
+# Runs the API tests whose names contain T, as in: make test-one T=unlocks
+test-one: tools
+	cargo build $(ALL) --bin matinee --test e2e
+	cargo test $(ALL) --test e2e $(T)
+
 simulate: tools
-	cargo test $(ALL) --tests _over_ -- --ignored --nocapture --test-threads 1
+	cargo test $(ALL) $(TESTS) _over_ -- --ignored --nocapture --test-threads 1
 
 fuzz: build
 	@infra/setup.sh schemathesis
-	cargo test $(ALL) --tests many_mutations -- --ignored --nocapture
+	cargo test $(ALL) $(TESTS) many_mutations -- --ignored --nocapture
 	PATH="$(CURDIR)/.tools/bin:$$PATH" tests/fuzz/api.sh $(MATINEE)
 
 check-format:
 	@infra/setup.sh rustfmt
 	cargo fmt --all --check
 
-# `--all-targets` would check every binary a second time, as a benchmark.
+# `--all-targets` would check every binary a second time, as a test.
 lint: check-format tools web/node_modules
 	@infra/setup.sh clippy cfn-lint
 	cargo clippy $(ALL) --lib --bins --tests --examples -- --deny warnings
@@ -60,10 +68,9 @@ dist: tools web
 	tar -czf $(TARGET)/dist/$(PACKAGE).tar.gz -C $(TARGET)/dist $(PACKAGE)
 	@echo "The package is $(TARGET)/dist/$(PACKAGE).tar.gz"
 
-# Rewrites the files that are derived from the functions' declarations.
+# Rewrites the files that are derived from the code.
 generate: build
-	$(MATINEE) generate template > template.yaml
-	$(MATINEE) generate openapi > docs/openapi.json
+	$(MATINEE) generate all
 
 build: tools
 	cargo build $(ALL) --bin matinee

@@ -63,6 +63,10 @@ for tool in "$@"; do
   ffmpeg)
     has ffmpeg && has ffprobe || install ffmpeg ffmpeg ffmpeg
     ;;
+  curl | jq)
+    # The tests run the tutorial's commands.
+    has "$tool" || install "$tool" "$tool" "$tool"
+    ;;
   node)
     # Debian's own is too old.
     has node && has npm && node -e 'const [a, b] = process.versions.node.split(".").map(Number); process.exit(a * 100 + b >= 2019 ? 0 : 1)' ||

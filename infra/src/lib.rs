@@ -3,6 +3,7 @@
 
 pub mod cli;
 pub mod functions;
+pub mod generate;
 pub mod local;
 pub mod openapi;
 pub mod template;

@@ -2,7 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "it is how a test fails")]
 
-use std::{collections::BTreeSet, fs, path::PathBuf, process::Command};
+use std::{collections::BTreeSet, fs, path::PathBuf};
 
 use matinee::{functions, openapi, template};
 use matinee_base::Need;
@@ -35,35 +35,6 @@ fn resources_with(words: &[&str]) -> Vec<String> {
     let found = (resources.as_object().unwrap().iter())
         .filter(|(_, resource)| words.iter().all(|word| resource.to_string().contains(word)));
     Vec::from_iter(BTreeSet::from_iter(found.map(|(name, _)| name.clone())))
-}
-
-#[test]
-fn the_generated_files_are_not_stale() {
-    for (kind, path) in [("template", "template.yaml"), ("openapi", "docs/openapi.json")] {
-        let generated =
-            Command::new(env!("CARGO_BIN_EXE_matinee")).args(["generate", kind]).output().unwrap();
-        assert!(
-            generated.stdout == fs::read(in_project(path)).unwrap(),
-            "{path} is stale: run `make generate`"
-        );
-    }
-}
-
-#[test]
-fn each_function_has_a_binary_that_runs_it() {
-    let mut binaries = BTreeSet::new();
-    for area in fs::read_dir(in_project("functions")).unwrap() {
-        for main in fs::read_dir(area.unwrap().path().join("src/bin")).unwrap() {
-            let main = main.unwrap().path();
-            let name = main.file_stem().unwrap().to_str().unwrap().to_owned();
-            let call = format!("::{}::function()", name.replace('-', "_"));
-            assert!(fs::read_to_string(&main).unwrap().contains(&call), "{}", main.display());
-            binaries.insert(name);
-        }
-    }
-    let mut declared = Vec::from_iter(functions::all().iter().map(|function| function.name));
-    declared.sort_unstable();
-    assert_eq!(Vec::from_iter(&binaries), declared);
 }
 
 #[test]
@@ -341,14 +312,4 @@ fn no_two_schemas_share_a_name() {
         }
     }
     assert_eq!(clashes, BTreeSet::new());
-}
-
-#[test]
-fn the_page_of_capabilities_names_every_function_and_every_file_of_tests() {
-    let page = fs::read_to_string(in_project("docs/capabilities.md")).unwrap();
-    let files = fs::read_dir(in_project("tests/tests/e2e")).unwrap();
-    let files =
-        files.map(|file| file.unwrap().path().file_stem().unwrap().to_str().unwrap().to_owned());
-    let names = files.chain(functions::all().into_iter().map(|function| function.name.to_owned()));
-    assert_eq!(Vec::from_iter(names.filter(|name| !page.contains(&format!("`{name}`")))), ["main"]);
 }

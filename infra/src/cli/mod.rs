@@ -26,10 +26,10 @@ mod upload;
 use std::{io, path::PathBuf, process::ExitCode};
 
 use anyhow::{Context, Result, bail};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use serde_json::{Value, json};
 
-use crate::{api_client::ApiClient, functions, local::DevFile, openapi, template};
+use crate::{api_client::ApiClient, functions, generate, local::DevFile, openapi, template};
 
 const DEFAULT_DATA: &str = ".matinee";
 
@@ -71,7 +71,7 @@ enum Command {
     /// Make a deployment's token keys, or a staff token
     #[command(subcommand)]
     Keys(keys::Keys),
-    /// Print a file that is derived from the functions' declarations
+    /// Make the files that are derived from the code
     Generate { file: Generated },
 }
 
@@ -85,8 +85,12 @@ enum Feed {
 
 #[derive(Clone, ValueEnum)]
 enum Generated {
+    /// Print the SAM template
     Template,
+    /// Print the API's reference
     Openapi,
+    /// Write every derived file of the repository that is in this folder
+    All,
 }
 
 #[derive(Args)]
@@ -124,6 +128,11 @@ impl Server {
 enum Verdict {
     Clean,
     FoundFault,
+}
+
+/// The definition of every command and option.
+pub fn command() -> clap::Command {
+    Command::command()
 }
 
 pub fn main() -> ExitCode {
@@ -173,12 +182,14 @@ impl Command {
                     server.client()?.post::<Value>("/v1/admin/feed/rebuild", &json!({})).await?
                 );
             }
-            Self::Generate { file } => {
-                let text = match file {
-                    Generated::Template => template::render(&functions::all())?,
-                    Generated::Openapi => openapi::render(&functions::all()),
-                };
-                say!("{}", text.trim_end());
+            Self::Generate { file: Generated::Template } => {
+                say!("{}", template::render(&functions::all())?.trim_end())
+            }
+            Self::Generate { file: Generated::Openapi } => {
+                say!("{}", openapi::render(&functions::all()).trim_end())
+            }
+            Self::Generate { file: Generated::All } => {
+                generate::write_files(".".as_ref(), command())?
             }
         }
         Ok(Verdict::Clean)

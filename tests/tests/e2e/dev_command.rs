@@ -83,6 +83,8 @@ async fn a_first_run_prints_a_curl_line_that_works_and_logs_json_without_secrets
     let second = Run::of(matinee().args(["dev", "--port", "0"]).current_dir(&folder)).await;
     assert!(second.code == 2 && second.stderr.contains("another `matinee dev`"), "{second:?}");
 
+    crate::tutorial::follow(folder.path()).await;
+
     dev.viewer("ann").await.act(&[("LIKE", "demo-01")]).await;
     assert!(dev.signal("INT").await && !dev.is_redis_running().await);
     let log = fs::read_to_string(folder.path().join("log")).unwrap();

@@ -66,6 +66,7 @@ mod stored_format;
 mod stripe_books;
 mod transfers;
 mod trending;
+mod tutorial;
 mod unlocks;
 mod uploads;
 mod user_text;
