@@ -127,7 +127,7 @@ fn item_before_and_after(table: &str, item: &Value) -> Option<(Value, Value)> {
     let partition = text_of(&item["pk"]["S"]);
     let pair = match partition.split('#').next()? {
         "VIDEO" => {
-            let fields = fields_of(item, &["videoShard", "candidateSinceMs"]);
+            let fields = fields_of(item, &["videoShard", "candidateSinceMs", "tallyMerges"]);
             (fields.clone(), through!(Video, fields))
         }
         "AUDIT" => {
