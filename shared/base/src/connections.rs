@@ -45,7 +45,7 @@ impl Connections {
         Ok(client)
     }
 
-    /// What any AWS client is made from. The variable, if it is set, replaces the service's address.
+    /// The configuration for an AWS client. If the variable is set, it replaces the service's URL.
     pub fn aws(&self, endpoint_variable: &str) -> Result<SdkConfig, ConfigError> {
         let Self { environment, attempt_timeout, .. } = self;
         let endpoint = environment.optional(endpoint_variable);

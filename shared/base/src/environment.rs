@@ -1,4 +1,4 @@
-//! A function's environment variables. They are a value, so that the local stack can give each
+//! A function's environment variables. They are passed around as a value, so that the local stack can give each
 //! function its own.
 
 use std::{collections::BTreeMap, fmt::Display, str::FromStr};
@@ -19,7 +19,7 @@ pub mod variable {
     pub const PHONE_REGION: &str = "MATINEE_PHONE_REGION";
     pub const TOKEN_PUBLIC_KEYS: &str = "MATINEE_TOKEN_PUBLIC_KEYS";
     pub const TOKEN_SIGNING_KEY: &str = "MATINEE_TOKEN_SIGNING_KEY";
-    /// These two are JSON, and unset where the feature is off.
+    /// These two hold JSON. Each is unset if its feature is off.
     pub const PAYMENTS_CONFIG: &str = "MATINEE_PAYMENTS_CONFIG";
     pub const PARTNER_CONFIG: &str = "MATINEE_PARTNER_CONFIG";
     pub const TICKET_KEY: &str = "MATINEE_TICKET_KEY";
@@ -29,14 +29,14 @@ pub mod variable {
     pub const MORE_CDNS_CONFIG: &str = "MATINEE_MORE_CDNS_CONFIG";
     pub const MEDIA_URL: &str = "MATINEE_MEDIA_URL";
     pub const DISTRIBUTION_ID: &str = "MATINEE_DISTRIBUTION_ID";
-    /// Where clients reach the bucket, if that is not where functions do.
+    /// The bucket's URL for clients, if it differs from the one that functions use.
     pub const UPLOAD_ENDPOINT: &str = "MATINEE_UPLOAD_ENDPOINT";
-    /// Without it, ffmpeg transcodes.
+    /// The role that MediaConvert assumes. If it is unset, ffmpeg transcodes.
     pub const MEDIACONVERT_ROLE: &str = "MATINEE_MEDIACONVERT_ROLE";
     pub const MODERATION_KEY: &str = "MATINEE_MODERATION_KEY";
     /// `NONE`, `SNS`, `ALIYUN` or `WEBHOOK`.
     pub const SMS_PROVIDER: &str = "MATINEE_SMS_PROVIDER";
-    /// The provider's keys, as JSON.
+    /// The SMS provider's keys, as JSON.
     pub const SMS_CONFIG: &str = "MATINEE_SMS_CONFIG";
 
     pub const AWS_REGION: &str = "AWS_REGION";
@@ -54,13 +54,13 @@ pub mod variable {
         format!("MATINEE_TABLE_{}", table.name().to_uppercase().replace('-', "_"))
     }
 
-    /// The names of the queues that subscribe to the topic.
+    /// The variable that lists the queues that subscribe to the topic.
     pub fn subscribers(topic: Topic) -> String {
         format!("MATINEE_SUBSCRIBERS_{}", matinee_domain::name_of(&topic))
     }
 }
 
-/// Never quotes the value, which may be a secret.
+/// A variable is missing or wrong. The message never quotes its value, which may be a secret.
 #[derive(Debug, thiserror::Error)]
 #[error("the environment variable {name} {problem}")]
 pub struct ConfigError {
@@ -98,7 +98,7 @@ impl Environment {
         self.required(name)?.parse().map_err(|cause| ConfigError::invalid(name, cause))
     }
 
-    /// A list separated by commas, of at least one entry.
+    /// Reads a list that is separated by commas and has at least one entry.
     pub fn list(&self, name: &str) -> Result<impl Iterator<Item = &str>, ConfigError> {
         Ok(self.required(name)?.split(',').map(str::trim))
     }

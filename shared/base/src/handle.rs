@@ -1,4 +1,4 @@
-//! How code comes by access to anything outside its process.
+//! Handles, through which a function reaches anything outside its process.
 
 use std::collections::BTreeSet;
 
@@ -12,30 +12,31 @@ use crate::{Clock, ConfigError, Connections, TableId};
 pub enum Need {
     Table(TableId, Permission),
     Redis,
-    /// In one folder of the bucket.
+    /// Access to one folder of the bucket.
     Files(&'static str, Permission),
-    /// To send to the queues that subscribe to a topic.
+    /// Permission to send to the queues that subscribe to a topic.
     Publish(Topic),
-    /// To send to any consumer's queue.
+    /// Permission to send to any consumer's queue.
     Resend,
-    /// To move a message to its own dead-letter queue.
+    /// Permission to move a message to its own dead-letter queue.
     SendDeadLetters,
-    /// To read and empty every dead-letter queue.
+    /// Permission to read and empty every dead-letter queue.
     DeadLetters,
     DefaultSettings,
     VerifyTokens,
     SignTokens,
+    /// The key of the short-lived tokens that open one search result or one video.
     Tickets,
     SendSms,
     Payments,
     Partner,
-    /// The keys that sign media addresses.
+    /// The keys that sign media URLs.
     Cdns,
     PublicMedia,
     PurgeCdns,
     Transcode,
     Moderation,
-    /// To call a service outside AWS, which a function that is inside the network cannot.
+    /// A path to services outside AWS. A function inside the VPC has none.
     Internet,
 }
 
@@ -48,7 +49,7 @@ impl Need {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Permission {
     Read,
-    /// Includes `Read`.
+    /// Permission to write includes permission to read.
     Write,
     Scan,
 }
@@ -63,7 +64,7 @@ pub type Needs = BTreeSet<Need>;
 pub trait Handle: Sized + Send + Sync + 'static {
     fn needs() -> Needs;
 
-    /// Does no I/O: connections are made by the first call that uses them.
+    /// Opening a handle does no I/O. Connections are made by the first call that uses them.
     fn open(connections: &Connections) -> Result<Self, ConfigError>;
 }
 

@@ -4,7 +4,7 @@ use std::{cell::RefCell, collections::BTreeMap, fmt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Metric {
-    /// Of a request, in milliseconds.
+    /// How long a request took, in milliseconds.
     Latency,
     /// Replies of 500 and above, messages that failed, and jobs that failed.
     Errors,
@@ -12,7 +12,7 @@ pub enum Metric {
     Fallbacks,
     /// Runs of `queue-build` that found part of the queue gone, or left no queue to serve.
     FeedQueueLost,
-    /// Of a process's own memory.
+    /// Reads that a process answered from its own memory, and reads that it could not.
     CacheHits,
     CacheMisses,
     /// How many seconds the oldest message of a batch had waited.
@@ -38,7 +38,7 @@ tokio::task_local! {
 }
 
 impl Metric {
-    /// Outside [`measured`], it does nothing.
+    /// Adds to the invocation's count. Outside [`measured`], this does nothing.
     pub fn add(self, amount: u64) {
         let _ =
             MEASURES.try_with(|measures| *measures.borrow_mut().entry(self).or_default() += amount);
@@ -63,6 +63,7 @@ impl fmt::Display for Metric {
     }
 }
 
+/// Runs `work`, and returns its result with all that it counted.
 pub async fn measured<T>(work: impl Future<Output = T>) -> (T, Measures) {
     MEASURES.scope(RefCell::default(), async { (work.await, MEASURES.with(RefCell::take)) }).await
 }

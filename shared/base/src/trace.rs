@@ -1,4 +1,4 @@
-//! The id of the request or job that set some work off. Every message that it causes carries it on.
+//! The id of the request or job that started some work. Every message that the work sends carries that id.
 
 tokio::task_local! {
     static TRACE_ID: String;

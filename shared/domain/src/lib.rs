@@ -21,13 +21,15 @@ mod common;
 #[cfg(test)]
 mod testing;
 
-pub use common::coins::Coins;
-pub use common::day::{Day, DayRangeQuery};
-pub use common::digest::Digest;
-pub use common::fingerprint::{Fingerprint, RecentFingerprints};
-pub use common::id::*;
-pub use common::invalid::{FieldError, Invalid};
-pub use common::patch::{Fields, Stale, check_version, patched, take_id, take_version};
-pub use common::rate;
-pub use common::text::{is_formula, name_of};
-pub use common::unicode::{is_blank, with_ascii_digits, without_unsafe_bidi};
+pub use common::{
+    coins::Coins,
+    day::{Day, DayRangeQuery},
+    digest::Digest,
+    fingerprint::{Fingerprint, RecentFingerprints},
+    id::*,
+    invalid::{FieldError, Invalid},
+    patch::{Fields, Stale, check_version, patched, take_id, take_version},
+    rate,
+    text::{is_formula, name_of},
+    unicode::{is_blank, with_ascii_digits, without_unsafe_bidi},
+};
