@@ -64,7 +64,7 @@ impl CommunityHandover {
             if let Some(post) = draft.as_mut() {
                 post.author_id = heir.clone();
                 match &heir {
-                    Some(heir) => changes = changes.and(&self.authorships.claim(heir, post)),
+                    Some(heir) => changes = changes.and(&self.authorships.link(heir, post)),
                     None => post.delete(),
                 }
             }
@@ -156,7 +156,7 @@ impl CommunityHandover {
                 report.reporter_id = heir.clone();
                 match &heir {
                     Some(heir) => {
-                        changes = changes.and(&self.reporter_links.claim(heir, &report.id))
+                        changes = changes.and(&self.reporter_links.link(heir, &report.id))
                     }
                     None => report.note.clear(),
                 }

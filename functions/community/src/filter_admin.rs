@@ -13,7 +13,10 @@ use matinee_runtime::{
         routes, until_saved,
     },
 };
-use matinee_store::{Draft, PageRequest, community::FilterEditor};
+use matinee_store::{
+    Draft, PageRequest,
+    community::{FilterEditor, SaveFilterOutcome},
+};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -96,8 +99,12 @@ async fn save(
     id: &FilterListId,
     draft: &Draft<FilterList>,
 ) -> Result<bool, Problem> {
-    let full = || {
-        Problem::new(ErrorCode::LimitReached, format!("The limit on lists is {MAX_FILTER_LISTS}."))
-    };
-    editor.save(id, draft).await?.ok_or_else(full)
+    match editor.save(id, draft).await? {
+        SaveFilterOutcome::Saved => Ok(true),
+        SaveFilterOutcome::Conflict => Ok(false),
+        SaveFilterOutcome::TooManyLists => {
+            let detail = format!("The limit on lists is {MAX_FILTER_LISTS}.");
+            Err(Problem::new(ErrorCode::LimitReached, detail))
+        }
+    }
 }

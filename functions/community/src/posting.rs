@@ -90,7 +90,7 @@ impl Posting {
                 post.publish(&mut credits, now, &settings);
             }
             let changes = (Changes::of(&self.posts.create(&post.id, post.clone())))
-                .and(&self.authorships.claim(author, &post))
+                .and(&self.authorships.link(author, &post))
                 .and_if_changed(&credits)
                 .and(&actor.guard);
             if self.outbox.commit(changes).await? {

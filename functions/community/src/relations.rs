@@ -253,7 +253,7 @@ impl RelationsLambda {
         relation_list: RelationList,
         page_request: PageRequest,
     ) -> Result<Paged<RelatedUser>, StoreError> {
-        let page = self.relations.relation_list(user, relation_list, &page_request).await?;
+        let page = self.relations.page(user, relation_list, &page_request).await?;
         let others = Vec::from_iter(page.items().map(|relation| &relation.other_id));
         let mut people = self.accounts.get_open(others).await?;
         people.retain(|_, account| account.is_public() || relation_list == RelationList::Blocked);

@@ -122,7 +122,7 @@ async fn decide_report(
                 ));
             }
         }
-        let mut drafts = admin.reports.load_with_twins(&report, MAX_TWINS).await?;
+        let mut drafts = admin.reports.load_with_same_target(&report, MAX_TWINS).await?;
         for twin in drafts.iter_mut().flat_map(|draft| draft.as_mut()) {
             if uphold || twin.reason == report.reason {
                 twin.decide(status, &staff.actor, now);

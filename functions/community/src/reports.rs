@@ -92,7 +92,7 @@ async fn file_report(
         }
         *draft = Some(Report { quote: reporting.quote(&report).await?, ..report.clone() });
         let changes = Changes::of(&draft)
-            .and(&reporting.reporter_links.claim(&reporter, &report.id))
+            .and(&reporting.reporter_links.link(&reporter, &report.id))
             .and(&actor.guard);
         Ok(changes.commit().await?.then(|| report.clone()))
     });

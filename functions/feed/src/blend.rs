@@ -36,7 +36,7 @@ impl PicksBlender {
                 (page_scan.surface, wanted),
             )
             .await?;
-        page_scan.budget = page_scan.budget.less(picks.len());
+        page_scan.budget = page_scan.budget.without_slots(picks.len());
         Ok(picks)
     }
 }

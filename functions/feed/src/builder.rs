@@ -14,7 +14,7 @@ use matinee_domain::{
 use matinee_store::{
     Read, Result, Write,
     catalog::{Catalog, Dramas, ModuleRecords},
-    feed::{BuildLock, POINTER_LIFE, QueuePublisher},
+    feed::{BuildLock, MANIFEST_CACHE_TTL, QueuePublisher},
 };
 use serde::Serialize;
 use tokio::time::{Instant, sleep_until, timeout_at};
@@ -87,9 +87,12 @@ impl QueueBuilder {
             return Ok(false);
         }
         let since_the_build = queue.read_at + TimeDelta::milliseconds(1)..=limit;
-        let while_settling = Manifest::settling_period(queue.read_at);
+        let while_settling = Manifest::index_lag_period(queue.read_at);
         Ok(self.catalog.has_more_candidates_than(0, since_the_build).await?
-            || self.catalog.has_more_candidates_than(queue.settling, while_settling).await?)
+            || self
+                .catalog
+                .has_more_candidates_than(queue.recent_candidates, while_settling)
+                .await?)
     }
 
     pub async fn leave_for_the_schedule(&self) -> Result<()> {
@@ -114,7 +117,7 @@ impl QueueBuilder {
             return Ok(BuildOutcome::OutOfTime);
         };
         let Some(collector) = published? else { return Ok(BuildOutcome::Locked) };
-        let all_readers_switched = Instant::now() + POINTER_LIFE.to_std().unwrap_or_default();
+        let all_readers_switched = Instant::now() + MANIFEST_CACHE_TTL.to_std().unwrap_or_default();
 
         let scores_written = self.store_scores(collector.scores_to_write, deadline).await;
         sleep_until(all_readers_switched).await;
@@ -154,8 +157,14 @@ impl QueueBuilder {
         self.queues.stage(version, assemble(&mut candidates, read_at)).await?;
 
         let published_at = self.clock.now().trunc_subsecs(3);
-        let queue =
-            Manifest { version, size, read_at, settling: collector.settling, rules, published_at };
+        let queue = Manifest {
+            version,
+            size,
+            read_at,
+            recent_candidates: collector.settling,
+            rules,
+            published_at,
+        };
         Ok(self.queues.publish(lock, &queue).await?.then_some(collector))
     }
 

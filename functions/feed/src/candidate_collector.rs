@@ -72,7 +72,7 @@ impl CandidateCollector {
     }
 
     fn note_settling(&mut self, since: Option<DateTime<Utc>>) {
-        let period = Manifest::settling_period(self.read_at);
+        let period = Manifest::index_lag_period(self.read_at);
         self.settling += usize::from(since.is_some_and(|since| period.contains(&since)));
     }
 }

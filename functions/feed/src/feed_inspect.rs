@@ -144,7 +144,7 @@ impl Inspector {
                 pool: Pool::of(approved_at, position.and(queue).map_or(now, |queue| queue.read_at)),
                 counts: tally.shown(baseline),
                 lead_video_id: drama.and_then(|drama| drama.lead_video_at(now)).cloned(),
-                obstacles: Obstacle::all_before(
+                obstacles: Obstacle::find_all(
                     &id,
                     &listing,
                     &context,

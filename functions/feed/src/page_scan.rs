@@ -66,7 +66,7 @@ impl PageScan<'_> {
                 scan = start();
                 continue;
             }
-            scan.settle(|id| video_batch.shows(id, *surface, *now));
+            scan.accept(|id| video_batch.shows(id, *surface, *now));
             let met_excluded_creator = batch.iter().any(|id| video_batch.excludes_creator_of(id));
             if met_excluded_creator && extra_reads < MAX_EXTRA_READS {
                 extra_reads += 1;

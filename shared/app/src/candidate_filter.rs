@@ -1,10 +1,7 @@
-//! Choosing from a list of picks what a viewer can see and has not seen.
+//! Chooses, from a list of recommended videos, those that a viewer may see and has not seen yet.
 
 use matinee_base::{Clock, handles};
-use matinee_domain::{
-    Fingerprint, VideoId, catalog::visibility::Surface, feed::SkipList,
-    interactions::recent_reactions::ReactionFlags,
-};
+use matinee_domain::{Fingerprint, UserId, VideoId, catalog::visibility::Surface, feed::SkipList};
 use matinee_store::{Read, Result, interactions::history::Watches};
 
 use crate::cards::{Cards, VideoBatch};
@@ -20,8 +17,9 @@ handles! {
 }
 
 impl CandidateFilter {
-    /// The first `wanted` candidates that pass, which are then on the shelf and taken in `skips`.
-    /// That is one read, unless over half of the first are gone.
+    /// Returns the first `wanted` candidates that pass. They are left loaded in `video_batch`, and
+    /// marked as taken in `skips`. One read is enough, unless more than half of the first
+    /// candidates fail.
     pub async fn choose(
         &self,
         cards: &Cards,
@@ -30,34 +28,30 @@ impl CandidateFilter {
         candidates: &[VideoId],
         (surface, wanted): (Surface, usize),
     ) -> Result<Vec<VideoId>> {
-        let is_open =
-            |id: &&VideoId| !skips.has_seen((*id).into()) && !skips.has_taken((*id).into());
-        let (open, mut chosen) =
-            (Vec::from_iter(candidates.iter().filter(is_open).cloned()), Vec::new());
-        let (first, rest) = open.split_at(open.len().min(2 * wanted).min(MAX_READ_LEN));
-        for batch in [first].into_iter().chain(rest.chunks(MAX_READ_LEN)).take(MAX_READS) {
+        let mut unseen = candidates.to_vec();
+        unseen.retain(|id| !skips.has_seen(id.into()) && !skips.has_taken(id.into()));
+        let first_len = unseen.len().min(2 * wanted).min(MAX_READ_LEN);
+        let (first, rest) = unseen.split_at(first_len);
+        let batches = std::iter::once(first).chain(rest.chunks(MAX_READ_LEN));
+
+        let mut chosen = Vec::new();
+        for batch in batches.take(MAX_READS) {
             if chosen.len() == wanted || batch.is_empty() {
                 break;
             }
-            let viewer = video_batch.viewer;
-            let watched = async {
-                if let Some(viewer) = viewer {
-                    self.watches.watched_among(viewer, batch).await
-                } else {
-                    Ok(Vec::new())
-                }
-            };
+            let watched = self.watched_among(video_batch.viewer, batch);
             let ((), watched) = futures::try_join!(cards.load(video_batch, batch), watched)?;
-            for id in batch
-                .iter()
-                .filter(|id| !watched.contains(id) && self.suits(video_batch, id, surface))
-            {
-                // No two lists may each bring an episode of one drama.
-                let drama = video_batch.video(id).and_then(|video| video.listing.drama_id.as_ref());
-                let entry =
-                    drama.map_or(id.into(), |drama| Fingerprint::of(&format!("drama {drama}")));
-                if chosen.len() < wanted && !skips.has_taken(entry) {
-                    [entry, id.into()].into_iter().for_each(|taken| skips.take(taken));
+            for id in batch {
+                if chosen.len() == wanted {
+                    break;
+                }
+                if watched.contains(id) || !self.is_suitable(video_batch, id, surface) {
+                    continue;
+                }
+                let entry = page_entry(video_batch, id);
+                if !skips.has_taken(entry) {
+                    skips.take(entry);
+                    skips.take(id.into());
                     chosen.push(id.clone());
                 }
             }
@@ -65,17 +59,43 @@ impl CandidateFilter {
         Ok(chosen)
     }
 
-    fn suits(&self, video_batch: &VideoBatch<'_>, id: &VideoId, surface: Surface) -> bool {
+    async fn watched_among(
+        &self,
+        viewer: Option<&UserId>,
+        ids: &[VideoId],
+    ) -> Result<Vec<VideoId>> {
+        let Some(viewer) = viewer else { return Ok(Vec::new()) };
+        self.watches.watched_among(viewer, ids).await
+    }
+
+    fn is_suitable(&self, video_batch: &VideoBatch<'_>, id: &VideoId, surface: Surface) -> bool {
         let now = self.clock.now();
-        let is_marked = video_batch.recent_reactions().is_some_and(|recent_reactions| {
-            recent_reactions.dismissed.holds(id.into()) == Some(true)
-                || recent_reactions.of(id).is_some_and(|marked| marked != ReactionFlags::default())
-        });
-        // The feed's queue holds a drama's lead, and would repeat the drama after any other episode.
+        if !video_batch.shows(id, surface, now) || has_reacted(video_batch, id) {
+            return false;
+        }
         let drama =
             video_batch.video(id).and_then(|video| video_batch.context.drama_of(&video.listing));
-        let is_entry = !matches!(surface, Surface::Feed { .. })
-            || drama.is_none_or(|drama| drama.lead_video_at(now) == Some(id));
-        video_batch.shows(id, surface, now) && is_entry && !is_marked
+        match (drama, surface) {
+            // The feed's queue already has each drama's lead video. Any other episode would show the
+            // drama twice.
+            (Some(drama), Surface::Feed { .. }) => drama.lead_video_at(now) == Some(id),
+            _ => true,
+        }
+    }
+}
+
+/// Returns whether the viewer has dismissed, liked or collected the video.
+fn has_reacted(video_batch: &VideoBatch<'_>, id: &VideoId) -> bool {
+    let Some(reactions) = video_batch.recent_reactions() else { return false };
+    let is_dismissed = reactions.dismissed.holds(id.into()) == Some(true);
+    is_dismissed || reactions.of(id).is_some_and(|flags| flags.liked || flags.collected)
+}
+
+/// Returns what the video counts as on a page. All episodes of a drama count as the same entry, so
+/// that a page has each drama at most once.
+fn page_entry(video_batch: &VideoBatch<'_>, id: &VideoId) -> Fingerprint {
+    match video_batch.video(id).and_then(|video| video.listing.drama_id.as_ref()) {
+        Some(drama_id) => Fingerprint::of(&format!("drama {drama_id}")),
+        None => id.into(),
     }
 }

@@ -1,4 +1,4 @@
-//! Cards: videos as one viewer sees them in a list.
+//! Builds cards. A card is a video as one viewer sees it in a list, with their likes and locks.
 
 use std::collections::HashMap;
 
@@ -26,6 +26,7 @@ use utoipa::ToSchema;
 
 pub use matinee_store::catalog::video_batch::VideoBatch;
 
+/// A video as one viewer sees it in a list.
 #[derive(Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Card {
@@ -47,14 +48,15 @@ pub struct Card {
     pub liked: bool,
     pub collected: bool,
     pub locked: bool,
-    /// What would unlock the video, when it is locked.
+    /// The ways to unlock the video. It is present only when the video is locked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unlock: Option<Unlock>,
-    /// Whether a free view would open it now.
+    /// Whether the viewer can open the video now with a free view.
     pub can_use_free_trial: bool,
-    /// The same, unless `freeTrial.badgeEnabled` is off.
+    /// Whether to show the free view badge. It equals `canUseFreeTrial`, unless
+    /// `freeTrial.badgeEnabled` is off.
     pub show_free_trial_badge: bool,
-    /// The viewer's free views, on a video that is not free. On a free one it is 0.
+    /// How many free views the viewer has left. It is 0 on the card of a free video.
     pub free_trial_remaining: u32,
 }
 
@@ -71,14 +73,16 @@ impl Card {
         video: ShownVideo,
         drama: Option<&Drama>,
         entitlements: &ViewerEntitlements<'_>,
-        ReactionFlags { liked, collected }: ReactionFlags,
+        reactions: ReactionFlags,
         now: DateTime<Utc>,
     ) -> Self {
         let ShownVideo { id, listing, mut content, baseline, tally, .. } = video;
-        let (standing, pricing) = (entitlements.access(&id), drama.map(|drama| &drama.details));
-        let entitlement = entitlement(listing.kind, &content, pricing, standing);
+        let video_access = entitlements.access(&id);
+        let pricing = drama.map(|drama| &drama.details);
+        let entitlement = entitlement(listing.kind, &content, pricing, video_access);
         let (access, coin_price) = terms(&content, pricing);
-        (content.access, content.coin_price) = (Some(access), coin_price);
+        content.access = Some(access);
+        content.coin_price = coin_price;
         if let Some(Drama { details, .. }) = drama {
             content.cover_url = content.cover_url.or_else(|| details.cover_url.clone());
         }
@@ -110,8 +114,8 @@ impl Card {
             pin_rank: listing.pin_rank,
             approved_at: listing.approved_at,
             counts: tally.shown(baseline),
-            liked,
-            collected,
+            liked: reactions.liked,
+            collected: reactions.collected,
             locked: unlock.is_some(),
             unlock,
             can_use_free_trial,
@@ -126,8 +130,8 @@ impl Card {
 }
 
 handles! {
-    /// A list stocks a [`VideoBatch`] with the videos that it considers, chooses among them, and has
-    /// its choice presented.
+    /// A list loads its candidate videos into a [`VideoBatch`], chooses among them, and then calls
+    /// [`Cards::present`] to turn its choice into cards.
     pub struct Cards {
         clock: Clock,
         pub loader: VideoLoader,
@@ -136,6 +140,8 @@ handles! {
 }
 
 impl Cards {
+    /// Loads the videos into the batch. If the batch shows purchases, it also finds which of the
+    /// hidden videos the viewer has bought.
     pub async fn load(&self, video_batch: &mut VideoBatch<'_>, ids: &[VideoId]) -> Result<()> {
         self.loader.load(video_batch, ids).await?;
         if !video_batch.shows_purchases {
@@ -156,7 +162,8 @@ impl Cards {
         Ok(())
     }
 
-    /// Those of the videos that the viewer has unlocked in one of their scopes. With no videos, it reads nothing.
+    /// Returns the videos that the viewer has unlocked. Each comes with the scopes that may hold
+    /// its unlock.
     pub(crate) async fn purchased_among(
         &self,
         viewer: Option<&UserId>,
@@ -172,7 +179,7 @@ impl Cards {
         Ok(ids.filter(|id| entitlements.access(id).has_unlocked).cloned().collect())
     }
 
-    /// A page of a list of ids, refilled where the scene leaves videos out.
+    /// Turns a list of ids into a page of cards. It reads further when videos are left out.
     pub async fn browse<Ids>(
         &self,
         viewer: Option<&UserId>,
@@ -184,15 +191,14 @@ impl Cards {
         Ids: Future<Output = Result<Paged<VideoId>>>,
     {
         Paged::read_until_full(page_request, |page_request| async {
-            let page = self
-                .attach_cards(VideoBatch::new(viewer), surface, ids(page_request).await?, |id| id)
-                .await?;
+            let page = ids(page_request).await?;
+            let page = self.attach_cards(VideoBatch::new(viewer), surface, page, |id| id).await?;
             Ok(page.map(|(_, card)| card))
         })
         .await
     }
 
-    /// Each entry of a page with its video's card, if the scene shows that.
+    /// Pairs each entry of a page with its video's card, and drops the entries that are not shown.
     pub async fn attach_cards<T>(
         &self,
         mut video_batch: VideoBatch<'_>,
@@ -207,7 +213,8 @@ impl Cards {
         Ok(page.filter_map(|entry| cards.remove(video_of(&entry)).map(|card| (entry, card))))
     }
 
-    /// The cards of those of `ids` that are on the shelf and that the scene shows, in order.
+    /// Returns the cards of the given videos, in order. It leaves out any that are not loaded or
+    /// not shown.
     pub async fn present(
         &self,
         mut video_batch: VideoBatch<'_>,
@@ -219,58 +226,64 @@ impl Cards {
             self.entitlements(&video_batch, ids)
         );
         let now = self.clock.now();
-        let card = |id: &VideoId| {
-            let video = video_batch.shows(id, surface, now).then(|| video_batch.take(id))??;
-            let (drama, marked) =
-                (video_batch.context.drama_of(&video.listing), recent_reactions.get(id).copied());
-            Some(Card::new(video, drama, &entitlements, marked.unwrap_or_default(), now))
-        };
-        ids.iter().filter_map(card).collect()
+        let mut cards = Vec::with_capacity(ids.len());
+        for id in ids {
+            if !video_batch.shows(id, surface, now) {
+                continue;
+            }
+            let Some(video) = video_batch.take(id) else { continue };
+            let drama = video_batch.context.drama_of(&video.listing);
+            let reactions = recent_reactions.get(id).copied().unwrap_or_default();
+            cards.push(Card::new(video, drama, &entitlements, reactions, now));
+        }
+        cards
     }
 
-    /// One read for the whole page, and none if all of it is free. If that read fails, what the
+    /// Reads what the viewer owns, once for the whole page, and not at all if every video is free. If
+    /// the read fails, their videos are shown as locked but still play.
     /// viewer owns is drawn as locked, and still plays.
     async fn entitlements<'a>(
         &self,
         video_batch: &VideoBatch<'a>,
         ids: &[VideoId],
     ) -> ViewerEntitlements<'a> {
-        let priced = ids.iter().filter_map(|id| video_batch.video(id)).filter_map(
-            |ShownVideo { id, listing, content, former_scopes, .. }| {
-                let (access, _) = terms(
-                    content,
-                    video_batch.context.drama_of(listing).map(|drama| &drama.details),
-                );
-                (access != Access::Free).then(|| Unlocks::scopes_of(id, listing, former_scopes))
-            },
-        );
-        let priced = Vec::from_iter(priced.flatten());
-        let Some(viewer) = video_batch.viewer.filter(|_| !priced.is_empty()) else {
-            return ViewerEntitlements::not_loaded(video_batch.viewer);
-        };
-        self.entitlements.of(viewer, priced).await.unwrap_or_else(|error| {
+        let Some(viewer) = video_batch.viewer else { return ViewerEntitlements::not_loaded(None) };
+        let mut scopes = Vec::new();
+        for id in ids {
+            let Some(video) = video_batch.video(id) else { continue };
+            let pricing = video_batch.context.drama_of(&video.listing).map(|drama| &drama.details);
+            let (access, _) = terms(&video.content, pricing);
+            if access != Access::Free {
+                scopes.extend(Unlocks::scopes_of(id, &video.listing, &video.former_scopes));
+            }
+        }
+        if scopes.is_empty() {
+            return ViewerEntitlements::not_loaded(Some(viewer));
+        }
+        self.entitlements.of(viewer, scopes).await.unwrap_or_else(|error| {
             tracing::warn!(%error, "could not read what a viewer owns");
             ViewerEntitlements::not_loaded(video_batch.viewer)
         })
     }
 
-    /// Costs a read only for a viewer whose marks have overflowed. If that read fails, an old like
-    /// goes unshown, which is better than no page.
+    /// Returns the viewer's likes and collects of these videos. It costs a read only for a viewer
+    /// who has more than the recent reactions hold. If that read fails, an old like is not shown,
+    /// which is better than failing the page.
     async fn recent_reactions(
         &self,
         video_batch: &VideoBatch<'_>,
         ids: &[VideoId],
     ) -> HashMap<VideoId, ReactionFlags> {
-        let Some((viewer, recent_reactions)) =
-            video_batch.viewer.zip(video_batch.recent_reactions())
-        else {
-            return HashMap::new();
-        };
-        let (mut known, mut unknown) = (HashMap::new(), Vec::new());
+        let mut known = HashMap::new();
+        let Some(viewer) = video_batch.viewer else { return known };
+        let Some(recent_reactions) = video_batch.recent_reactions() else { return known };
+        let mut unknown = Vec::new();
         for id in ids {
             match recent_reactions.of(id) {
-                Some(marked) if marked == ReactionFlags::default() => {}
-                Some(marked) => drop(known.insert(id.clone(), marked)),
+                Some(flags) if flags.liked || flags.collected => {
+                    known.insert(id.clone(), flags);
+                }
+                Some(_) => {}
                 None => unknown.push(id),
             }
         }

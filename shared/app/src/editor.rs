@@ -1,4 +1,4 @@
-//! Applying an edit to a stored video, and keeping its drama's roster in step.
+//! Applies an edit to a stored video, and updates its drama's roster in the same transaction.
 
 use matinee_base::{Clock, handles};
 use matinee_domain::{
@@ -26,15 +26,16 @@ handles! {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
+    /// Saves the video and updates its drama's roster.
     Whole,
-    /// Writes nothing.
+    /// Checks the edit, but writes nothing.
     DryRun,
-    /// Leaves the roster to the caller, who checks many episodes and puts them on it at once.
+    /// Saves only the video. The caller checks many episodes and adds them to the roster together.
     OffRoster,
 }
 
 pub struct Edited {
-    /// 0 if the edit created the video.
+    /// The video's version before the edit, or 0 if the edit created it.
     pub version_before: u64,
     pub video: Video,
 }
@@ -47,9 +48,28 @@ impl Edited {
 
 pub type Outcome = std::result::Result<Edited, EditError>;
 
+/// How one try at saving an edit ended.
+enum Attempt {
+    Saved(Box<Edited>),
+    Refused(EditError),
+    /// Someone else wrote first.
+    Retry,
+}
+
+impl Attempt {
+    fn into_outcome(self) -> Option<Outcome> {
+        match self {
+            Self::Saved(edited) => Some(Ok(*edited)),
+            Self::Refused(error) => Some(Err(error)),
+            Self::Retry => None,
+        }
+    }
+}
+
 impl Editor {
-    /// Starts from `current`, as the caller read it. If someone else writes first, the edit is made
-    /// again on top of theirs, and is refused then if it named the old version.
+    /// Applies the edit to `current`, the video as the caller read it. If someone else writes
+    /// first, the edit is applied again to their version. An edit that names the old version is
+    /// then refused.
     pub async fn apply(
         &self,
         id: &VideoId,
@@ -69,17 +89,19 @@ impl Editor {
         mode: Mode,
         incoming: IncomingMedia,
     ) -> Result<Outcome> {
-        if let Some(outcome) = self.attempt(id, current, edit, mode, incoming).await? {
+        let first = self.attempt(id, current, edit, mode, incoming).await?;
+        if let Some(outcome) = first.into_outcome() {
             return Ok(outcome);
         }
         until_saved(|| async {
-            self.attempt(id, self.catalog.video(id).await?, edit, mode, incoming).await
+            let latest = self.catalog.video(id).await?;
+            self.attempt(id, latest, edit, mode, incoming).await.map(Attempt::into_outcome)
         })
         .await
     }
 
     /// Refuses new prices for a drama if they would sell an episode's unprotected `playUrl`. It
-    /// passes over the episodes in `except`, which the caller checks.
+    /// skips the episodes in `except`, which the caller checks.
     pub async fn check_repricing(
         &self,
         before: &Drama,
@@ -87,7 +109,7 @@ impl Editor {
         except: &[VideoId],
     ) -> Result<std::result::Result<(), Invalid>> {
         let Some(field) = before.details.changed_price(after) else { return Ok(Ok(())) };
-        let mut ids: Vec<VideoId> = before.roster().iter().map(|slot| slot.id.clone()).collect();
+        let mut ids: Vec<VideoId> = before.roster().iter().map(|entry| entry.id.clone()).collect();
         ids.retain(|id| !except.contains(id));
         let (episodes, settings) =
             futures::try_join!(self.catalog.videos(&ids), self.settings.latest())?;
@@ -102,7 +124,7 @@ impl Editor {
         Ok(invalid.or(()))
     }
 
-    /// Refuses an edit that makes a video free by accident, or sells an unprotected address.
+    /// Refuses an edit that makes a video free by accident, or that sells an unprotected URL.
     async fn check_pricing(
         &self,
         change: PricingChange<'_>,
@@ -125,51 +147,60 @@ impl Editor {
         edit: Edit<'_>,
         mode: Mode,
         incoming: IncomingMedia,
-    ) -> Result<Option<Outcome>> {
+    ) -> Result<Attempt> {
         let now = self.clock.now();
         let video = match edit.apply(id, current.as_ref(), now) {
             Ok(video) => video,
-            Err(error) => return Ok(Some(Err(error))),
+            Err(error) => return Ok(Attempt::Refused(error)),
         };
-        let was_in = current.as_ref().and_then(|video| video.listing.drama_id.as_ref());
-        let is_in = video.listing.drama_id.as_ref();
-        if was_in.zip(is_in).is_some_and(|(was_in, is_in)| was_in != is_in) {
-            return Ok(Some(Err(Invalid::field(
-                "dramaId",
-                "must be cleared before it names another drama",
-            )
-            .into())));
+        let old_drama_id = current.as_ref().and_then(|video| video.listing.drama_id.as_ref());
+        let new_drama_id = video.listing.drama_id.as_ref();
+        if old_drama_id.is_some() && new_drama_id.is_some() && old_drama_id != new_drama_id {
+            let invalid =
+                Invalid::field("dramaId", "must be cleared before it names another drama");
+            return Ok(Attempt::Refused(invalid.into()));
         }
+
         let mut changes = Changes::default();
         let mut drama_before: Option<Drama> = None;
-        if let Some(drama_id) = is_in.or(was_in).filter(|_| mode != Mode::OffRoster) {
+        if mode != Mode::OffRoster
+            && let Some(drama_id) = new_drama_id.or(old_drama_id)
+        {
             let mut draft = self.dramas.load(drama_id).await?;
             drama_before = draft.before().cloned();
-            if let Err(invalid) =
-                draft.as_mut().map_or(Ok(()), |drama| drama.update_roster(&[&video], now))
+            if let Some(drama) = draft.as_mut()
+                && let Err(invalid) = drama.update_roster(&[&video], now)
             {
-                return Ok(Some(Err(invalid.into())));
+                return Ok(Attempt::Refused(invalid.into()));
             }
-            // An unchanged video is not written, so no condition would notice a rival's edit.
-            let is_unchanged = current.as_ref().is_some_and(|was| was.version == video.version);
-            if is_unchanged
-                && self.catalog.video(id).await?.is_some_and(|now| now.version != video.version)
-            {
-                return Ok(None);
+            // An unchanged video is not written, so no condition would notice a concurrent edit.
+            let is_unchanged = current.as_ref().is_some_and(|old| old.version == video.version);
+            if is_unchanged && self.has_newer_version(&video).await? {
+                return Ok(Attempt::Retry);
             }
             changes = self.dramas.stage(changes, &mut draft, now).await?;
         }
         if mode != Mode::OffRoster {
-            let pricing = is_in.and(drama_before.as_ref()).map(|drama| &drama.details);
+            let pricing = match &drama_before {
+                Some(drama) if new_drama_id.is_some() => Some(&drama.details),
+                _ => None,
+            };
             let change =
                 PricingChange::new(current.as_ref(), drama_before.as_ref(), (&video, pricing));
             if let Err(invalid) = self.check_pricing(change, edit, incoming).await? {
-                return Ok(Some(Err(invalid.into())));
+                return Ok(Attempt::Refused(invalid.into()));
             }
         }
-        let is_done =
-            mode == Mode::DryRun || self.catalog.save(current.as_ref(), &video, changes).await?;
+
+        if mode != Mode::DryRun && !self.catalog.save(current.as_ref(), &video, changes).await? {
+            return Ok(Attempt::Retry);
+        }
         let version_before = current.map_or(0, |video| video.version);
-        Ok(is_done.then_some(Ok(Edited { version_before, video })))
+        Ok(Attempt::Saved(Box::new(Edited { version_before, video })))
+    }
+
+    async fn has_newer_version(&self, video: &Video) -> Result<bool> {
+        let stored = self.catalog.video(&video.id).await?;
+        Ok(stored.is_some_and(|stored| stored.version != video.version))
     }
 }

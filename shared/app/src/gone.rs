@@ -1,4 +1,4 @@
-//! Telling a buyer why a video that they unlocked cannot be found.
+//! Tells a buyer why a video that they unlocked is no longer available.
 
 use matinee_base::{Clock, handles};
 use matinee_domain::{UserId, VideoId, catalog::gone::Gone, wallet::unlocks::Unlocks};
@@ -18,8 +18,8 @@ handles! {
 }
 
 impl GoneVideos {
-    /// Call it for a video that the viewer was not shown.
-    /// It returns `None` for anyone but a buyer, so that others do not learn that the video exists.
+    /// Returns why a video was not shown. It returns `None` for anyone but a buyer, so that others
+    /// do not learn that the video exists.
     pub async fn reason(&self, viewer: Option<&UserId>, id: &VideoId) -> Result<Option<Gone>> {
         let Some(viewer) = viewer else { return Ok(None) };
         let Some(video) = self.catalog.video(id).await? else { return Ok(None) };

@@ -1,8 +1,8 @@
-//! How an area moves a closed account's data to its heir, or erases it.
+//! Moves a closed account's data to the account that it was merged into, or erases it.
 //!
-//! The work is a row of transactions, each of which takes something out of the closed account. So
-//! what is left there is the only state, and a run that is cut off anywhere is simply run again: the
-//! outbox keeps sending the event until the area has finished.
+//! The work is a series of transactions, and each removes some data from the closed account. The
+//! remaining data is the only record of progress, so an interrupted run can simply start again. The
+//! outbox keeps resending the event until the area acknowledges it.
 
 use matinee_base::handles;
 use matinee_domain::{UserId, event::Event};
@@ -16,10 +16,11 @@ use matinee_store::{
 
 pub struct AccountClosure {
     pub user: UserId,
-    /// `None` to erase.
+    /// The account that receives the data, or `None` if the data is to be erased.
     pub heir: Option<UserId>,
 }
 
+/// One transaction of a handover.
 pub struct HandoverStep {
     pub changes: Changes,
     /// Whether nothing of this kind is left after these changes.
@@ -35,7 +36,8 @@ handles! {
 }
 
 impl HandoverRunner {
-    /// Commits what `step` proposes until it has proposed its last.
+    /// Calls `step` and commits its changes, again and again, until a step says that it is the
+    /// last.
     pub async fn repeat<Step>(
         &self,
         message: &Message,
@@ -48,20 +50,26 @@ impl HandoverRunner {
             return Err(StoreError::Malformed("not the closing of an account".to_owned()));
         };
         let attempt = || async {
-            let heir = self.accounts.load_merge_target(heir_id.as_ref()).await?;
+            let target = self.accounts.load_merge_target(heir_id.as_ref()).await?;
             let closure = AccountClosure {
                 user: user_id.clone(),
-                heir: heir.as_ref().map(|heir| heir.id.clone()),
+                heir: target.as_ref().map(|target| target.id.clone()),
             };
             let HandoverStep { changes, is_last } = step(closure).await?;
-            // Nothing may reach an heir after their own erasure has begun.
-            let changes = changes.and_all(heir.iter().map(|heir| &heir.guard));
+            // The transaction checks the receiving account, so that nothing reaches it once its own
+            // erasure has begun.
+            let changes = changes.and_all(target.iter().map(|target| &target.guard));
             Ok::<_, StoreError>(self.outbox.commit(changes).await?.then_some(is_last))
         };
-        while !until_saved(attempt).await? {}
-        Ok(())
+        loop {
+            let was_last = until_saved(attempt).await?;
+            if was_last {
+                return Ok(());
+            }
+        }
     }
 
+    /// Tells the outbox that this area has finished, so that the event is not sent again.
     pub async fn finish(&self, message: &Message) -> Result<()> {
         self.outbox_acks.acknowledge(message).await
     }

@@ -1,4 +1,4 @@
-//! Finding the user and the videos that imported rows are about.
+//! Looks up the users and videos that imported rows refer to.
 
 use std::collections::HashMap;
 
@@ -22,7 +22,7 @@ handles! {
     }
 }
 
-/// How a row names a video, an episode by its number, or all of a drama.
+/// A row's reference to a video, to an episode by its number, or to all of a drama's episodes.
 #[derive(Clone, Copy)]
 pub struct VideoReference<'a> {
     pub video: Option<&'a VideoId>,
@@ -30,23 +30,25 @@ pub struct VideoReference<'a> {
     pub number: Option<u32>,
 }
 
-type Found<T> = std::result::Result<T, Invalid>;
+/// The result of looking something up for one row. An error refuses that row only.
+type RowLookup<T> = std::result::Result<T, Invalid>;
 
 impl ImportLookup {
-    /// The draft guards a write for the user. A mistyped id must not become an account.
-    pub async fn user(&self, id: &UserId) -> Result<Found<Draft<Account, Read>>> {
+    /// Loads the user's account, for the import's transaction to check. An unknown id is an error,
+    /// so that a mistyped id never creates an account.
+    pub async fn user(&self, id: &UserId) -> Result<RowLookup<Draft<Account, Read>>> {
         let draft = self.accounts.load(id).await?;
-        Ok(draft
-            .is_some()
-            .then_some(draft)
-            .ok_or_else(|| Invalid::field("userId", "is not a user; import the users first")))
+        if draft.is_none() {
+            return Ok(Err(Invalid::field("userId", "is not a user; import the users first")));
+        }
+        Ok(Ok(draft))
     }
 
-    /// For each naming, its videos. One that names nothing has none.
+    /// Returns the videos of each reference, in order. An empty reference has no videos.
     pub async fn videos(
         &self,
         references: &[VideoReference<'_>],
-    ) -> Result<Vec<Found<Vec<Video>>>> {
+    ) -> Result<Vec<RowLookup<Vec<Video>>>> {
         let by_number = references.iter().filter(|reference| reference.video.is_none());
         let dramas =
             self.dramas.each(by_number.filter_map(|reference| reference.drama).collect()).await?;
@@ -55,29 +57,31 @@ impl ImportLookup {
             self.catalog.videos(&Vec::from_iter(ids.iter().flatten().flatten().cloned())).await?;
         let stored = HashMap::<_, _>::from_iter(stored.iter().map(|video| (&video.id, video)));
         let found = std::iter::zip(references, ids).map(|(reference, ids)| {
-            ids?.iter().map(|id| reference.confirm(stored.get(id).copied())).collect()
+            ids?.iter().map(|id| reference.check_matches(stored.get(id).copied())).collect()
         });
         Ok(found.collect())
     }
 }
 
 impl VideoReference<'_> {
-    fn ids(self, dramas: &[Drama]) -> Found<Vec<VideoId>> {
-        let drama = match (self.video, self.drama, self.number) {
-            (Some(video), ..) => return Ok(vec![video.clone()]),
-            (None, None, None) => return Ok(Vec::new()),
-            (None, None, Some(_)) => {
+    fn ids(self, dramas: &[Drama]) -> RowLookup<Vec<VideoId>> {
+        if let Some(video) = self.video {
+            return Ok(vec![video.clone()]);
+        }
+        let Some(drama_id) = self.drama else {
+            if self.number.is_some() {
                 return Err(Invalid::field("dramaId", "is required with episodeNumber"));
             }
-            (None, Some(id), _) => dramas.iter().find(|drama| drama.id == *id),
+            return Ok(Vec::new());
         };
-        let drama = drama
-            .ok_or_else(|| Invalid::field("dramaId", "is not a drama; import the dramas first"))?;
-        let slots = drama
+        let Some(drama) = dramas.iter().find(|drama| drama.id == *drama_id) else {
+            return Err(Invalid::field("dramaId", "is not a drama; import the dramas first"));
+        };
+        let entries = drama
             .roster()
             .iter()
-            .filter(|slot| self.number.is_none_or(|number| number == slot.number));
-        let ids = Vec::from_iter(slots.map(|slot| slot.id.clone()));
+            .filter(|entry| self.number.is_none_or(|number| number == entry.number));
+        let ids = Vec::from_iter(entries.map(|entry| entry.id.clone()));
         if ids.is_empty() {
             Err(Invalid::field("episodeNumber", format!("is not an episode of {}", drama.id)))
         } else {
@@ -85,13 +89,13 @@ impl VideoReference<'_> {
         }
     }
 
-    fn confirm(self, video: Option<&Video>) -> Found<Video> {
+    fn check_matches(self, video: Option<&Video>) -> RowLookup<Video> {
         let video = video.ok_or_else(|| {
             Invalid::field("videoId", "is not a video; import the catalogue first")
         })?;
-        if self.drama.is_some_and(|drama| Some(drama) != video.listing.drama_id.as_ref())
-            || self.number.is_some_and(|number| Some(number) != video.content.episode_number)
-        {
+        let is_other_drama = self.drama.is_some() && self.drama != video.listing.drama_id.as_ref();
+        let is_other_episode = self.number.is_some() && self.number != video.content.episode_number;
+        if is_other_drama || is_other_episode {
             return Err(Invalid::field(
                 "videoId",
                 "is not the episode that dramaId and episodeNumber name",

@@ -1,8 +1,9 @@
-//! Viewers' and staff's passwords: Argon2id at its default cost, behind limits on wrong tries.
+//! Hashes and checks the passwords of viewers and staff, using Argon2id at its default cost.
 //!
-//! The tight limit is for one account from one IP address, so a stranger locks out only themself.
-//! A wider one bounds guesses from many addresses, and spares those that the owner has used. Past
-//! it, each new address still gets one try, which is enough for someone who knows the password.
+//! Wrong tries are limited in two ways. A tight limit applies to one account from one IP address,
+//! so a stranger can lock out only themselves. A wider limit applies to the account from all
+//! addresses that its owner has not used. When that runs out, each new address still gets one try,
+//! which is enough for someone who knows the password.
 
 use argon2::{Argon2, PasswordHasher, PasswordVerifier, password_hash::phc::PasswordHash};
 use matinee_base::{Clock, handles};
@@ -37,8 +38,9 @@ fn malformed(error: impl ToString) -> StoreError {
 }
 
 pub struct Attempt<'a> {
-    /// Whose password it is meant to be, whether or not they exist.
+    /// The account that is being tried, whether or not it exists.
     pub name: &'a str,
+    /// The IP address that the try comes from.
     pub source: &'a str,
     pub password: &'a str,
     pub guard: &'a PasswordGuard,
@@ -52,7 +54,8 @@ handles! {
 }
 
 impl Passwords {
-    /// Whether it is right. The try is counted first, so parallel ones are not free.
+    /// Returns whether the password is right. The try is counted before the check and given back if
+    /// it succeeds, so that parallel guesses cannot get past the limits.
     pub async fn check(
         &self,
         attempt: Attempt<'_>,
@@ -64,7 +67,7 @@ impl Passwords {
         let by_name = RateLimitKey::new(&name, now);
         let by_name_and_source = RateLimitKey::new(&name_and_source, now);
 
-        // The narrowest comes first, so that a refused try uses up no wider limit.
+        // The narrowest limit comes first, so that a refused try does not use up a wider one.
         let by_source = RateLimitKey::new(attempt.source, now);
         let mut limits = vec![(by_name_and_source, BY_NAME_AND_SOURCE), (by_source, BY_SOURCE)];
         if !attempt.guard.knows(attempt.source) {
@@ -82,8 +85,11 @@ impl Passwords {
         }
         let is_right = match stored_hash {
             Some(stored_hash) => verify(attempt.password, stored_hash).await?,
-            // As slow as a wrong password, so that the time does not tell who has an account.
-            None => hash(attempt.password).await.map(|_| false)?,
+            None => {
+                // This takes as long as a wrong password, so timing does not reveal who has an account.
+                hash(attempt.password).await?;
+                false
+            }
         };
         if is_right {
             for (limit_key, rate) in limits {
@@ -95,8 +101,8 @@ impl Passwords {
 }
 
 async fn verify(password: &str, stored_hash: &str) -> Result<bool> {
-    let (password, stored) =
-        (password.to_owned(), PasswordHash::new(stored_hash).map_err(malformed)?);
+    let password = password.to_owned();
+    let stored = PasswordHash::new(stored_hash).map_err(malformed)?;
     let verified =
         spawn_blocking(move || Argon2::default().verify_password(password.as_bytes(), &stored));
     Ok(verified.await.map_err(malformed)?.is_ok())

@@ -1,4 +1,4 @@
-//! A user, as others see them beside something that they did.
+//! The public summary of a user, as shown beside their comments and in lists of followers.
 
 use matinee_domain::{UserId, accounts::Account};
 use serde::Serialize;

@@ -1,4 +1,4 @@
-//! Sending something for review, and saving a review's steps.
+//! Submits videos and dramas for review, and saves each step of a review.
 
 use std::{collections::BTreeSet, time::Duration};
 
@@ -23,7 +23,7 @@ use matinee_store::{
 use tokio::time::{Instant, sleep};
 
 const PARALLEL_WRITES: usize = 8;
-const WAIT_FOR_HASH: Duration = Duration::from_secs(5);
+const VERIFICATION_TIMEOUT: Duration = Duration::from_secs(5);
 
 handles! {
     pub struct ReviewQueue {
@@ -32,7 +32,8 @@ handles! {
 }
 
 impl ReviewQueue {
-    /// A review is its own outbox: it stays due until its step has run, and the sweep wakes it again.
+    /// Queues the review's next step. A failure is only logged, because the review stays due until
+    /// the step has run, and the sweep queues it again.
     pub async fn enqueue(&self, id: &ReviewId) {
         if let Err(error) = self.queue.publish(Event::ReviewDue { review_id: id.clone() }).await {
             tracing::warn!(%error, "left a review for the sweep");
@@ -50,17 +51,20 @@ handles! {
 }
 
 impl ReviewWriter {
-    /// If it has come to a new step, that is announced and set going. Returns `false` if someone else
-    /// wrote first.
+    /// Saves the review. If it has reached a new step, this also announces the step and queues it.
+    /// Returns `false` if someone else wrote first.
     pub async fn save(&self, draft: &Draft<Review>) -> Result<bool> {
-        let place = |review: &Review| (review.revision, review.step);
-        let Some(review) =
-            draft.as_ref().filter(|now| draft.before().map(place) != Some(place(now)))
-        else {
+        let Some(review) = draft.as_ref() else { return draft.save().await };
+        let is_same_step = draft
+            .before()
+            .is_some_and(|before| before.revision == review.revision && before.step == review.step);
+        if is_same_step {
             return draft.save().await;
-        };
+        }
         let is_saved = match Announcement::of_review(review) {
-            Some(news) => self.outbox.commit(Changes::of(draft).with_event(news)).await?,
+            Some(announcement) => {
+                self.outbox.commit(Changes::of(draft).with_event(announcement)).await?
+            }
             None => draft.save().await?,
         };
         if is_saved {
@@ -79,67 +83,78 @@ handles! {
 }
 
 impl Submissions {
-    /// Checks that each upload is the uploader's and of the right kind, and keeps it from being
-    /// cleaned up. Each request comes with what its fields' names begin with.
+    /// Checks that each upload belongs to the uploader and is of the right kind, and marks it as
+    /// used so that it is not cleaned up. Each request is paired with the prefix of its field names
+    /// in errors.
     pub async fn reserve(
         &self,
         uploader: &Uploader,
         requests: &[(String, &MediaRequest)],
     ) -> Result<Result<(), Invalid>> {
-        let named = requests.iter().flat_map(|(prefix, media)| {
-            media.uploads().into_iter().map(move |named| (prefix, named))
-        });
-        let named = Vec::from_iter(named);
-        let ids = BTreeSet::from_iter(named.iter().map(|(_, (_, id, _))| *id));
-        // A file that fails its hash can be sent again under the same id, which would put another in
-        // the place of what a reviewer saw.
-        let is_in_doubt = |upload: &Upload| {
-            matches!(uploader, Uploader::Creator(_)) && upload.status == UploadStatus::Verifying
-        };
-        let (mut uploads, began) = (self.uploads.each(ids.clone()).await?, Instant::now());
-        while uploads.iter().any(is_in_doubt) && began.elapsed() < WAIT_FOR_HASH {
-            sleep(WAIT_FOR_HASH / 20).await;
-            uploads = self.uploads.each(ids.clone()).await?;
-        }
-        uploads.retain(|upload| upload.uploader == *uploader);
-        let mut invalid = Invalid::default();
-        for (prefix, (field, id, kind)) in named {
-            let upload = uploads
-                .iter()
-                .find(|upload| upload.id == *id)
-                .ok_or_else(|| "is no upload of yours".to_owned());
-            let upload = upload.and_then(|upload| match is_in_doubt(upload) {
-                true => {
-                    Err("is still being verified; send this again once it is STORED".to_owned())
-                }
-                false => Ok(upload),
-            });
-            if let Err(why) = upload.and_then(|upload| upload.usable_as(kind)) {
-                invalid.add(format!("{prefix}{field}"), why);
+        let mut references = Vec::new();
+        for (prefix, media) in requests {
+            for (field, id, kind) in media.uploads() {
+                references.push((format!("{prefix}{field}"), id, kind));
             }
         }
-        if invalid.0.is_empty() {
-            let unused = Vec::from_iter(
-                uploads.into_iter().filter(|upload| !upload.is_used).map(|upload| upload.id),
-            );
-            stream::iter(unused)
-                .map(Ok)
-                .try_for_each_concurrent(PARALLEL_WRITES, |id| self.keep(id))
-                .await?;
+        let ids = BTreeSet::from_iter(references.iter().map(|(_, id, _)| *id));
+        let mut uploads = self.read_once_verified(uploader, ids).await?;
+        uploads.retain(|upload| upload.uploader == *uploader);
+
+        let mut invalid = Invalid::default();
+        for (field, id, kind) in references {
+            let Some(upload) = uploads.iter().find(|upload| upload.id == *id) else {
+                invalid.add(field, "is no upload of yours");
+                continue;
+            };
+            if awaits_verification(uploader, upload) {
+                invalid.add(field, "is still being verified; send this again once it is STORED");
+            } else if let Err(why) = upload.usable_as(kind) {
+                invalid.add(field, why);
+            }
         }
-        Ok(invalid.or(()))
+        if !invalid.0.is_empty() {
+            return Ok(Err(invalid));
+        }
+        uploads.retain(|upload| !upload.is_used);
+        let unused = Vec::from_iter(uploads.into_iter().map(|upload| upload.id));
+        stream::iter(unused)
+            .map(Ok)
+            .try_for_each_concurrent(PARALLEL_WRITES, |id| self.mark_used(id))
+            .await?;
+        Ok(Ok(()))
     }
 
-    async fn keep(&self, id: UploadId) -> Result<()> {
+    /// Reads the uploads, and waits a few seconds for any whose hash is still being checked.
+    async fn read_once_verified(
+        &self,
+        uploader: &Uploader,
+        ids: BTreeSet<&UploadId>,
+    ) -> Result<Vec<Upload>> {
+        let mut uploads = self.uploads.each(ids.clone()).await?;
+        let began = Instant::now();
+        while uploads.iter().any(|upload| awaits_verification(uploader, upload))
+            && began.elapsed() < VERIFICATION_TIMEOUT
+        {
+            sleep(VERIFICATION_TIMEOUT / 20).await;
+            uploads = self.uploads.each(ids.clone()).await?;
+        }
+        Ok(uploads)
+    }
+
+    async fn mark_used(&self, id: UploadId) -> Result<()> {
         until_saved(|| async {
             let mut draft = self.uploads.load(&id).await?;
-            draft.iter_mut().for_each(|upload| upload.is_used = true);
+            if let Some(upload) = draft.as_mut() {
+                upload.is_used = true;
+            }
             Ok(draft.save().await?.then_some(()))
         })
         .await
     }
 
-    /// Reviews of videos and of dramas share their ids.
+    /// Checks that the id is free for this target. Reviews of videos and of dramas share one set of
+    /// ids.
     pub async fn check_id(
         &self,
         id: &ReviewId,
@@ -157,20 +172,29 @@ impl Submissions {
     ) -> Result<Result<Review, Invalid>> {
         let settings = self.settings.recent().await?;
         until_saved(|| async {
-            let (mut draft, now) =
-                (self.review_writer.reviews.load(id).await?, self.review_writer.clock.now());
+            let mut draft = self.review_writer.reviews.load(id).await?;
+            let now = self.review_writer.clock.now();
             let review = draft.get_or_insert_with(|| Review::new(id.clone(), target, now));
-            let submitted = check_target(Some(review), target)
-                .and_then(|()| {
-                    review.submit(proposal.clone(), submitter.clone(), &settings.review, now)
-                })
-                .map(|()| review.clone());
-            Ok::<_, StoreError>(
-                (submitted.is_err() || self.review_writer.save(&draft).await?).then_some(submitted),
-            )
+            if let Err(invalid) = check_target(Some(review), target) {
+                return Ok(Some(Err(invalid)));
+            }
+            if let Err(invalid) =
+                review.submit(proposal.clone(), submitter.clone(), &settings.review, now)
+            {
+                return Ok(Some(Err(invalid)));
+            }
+            let review = review.clone();
+            let is_saved = self.review_writer.save(&draft).await?;
+            Ok::<_, StoreError>(is_saved.then_some(Ok(review)))
         })
         .await
     }
+}
+
+/// A creator's file that fails its hash check can be sent again under the same id. If it were accepted
+/// before the check, another file could replace the one that a reviewer saw.
+fn awaits_verification(uploader: &Uploader, upload: &Upload) -> bool {
+    matches!(uploader, Uploader::Creator(_)) && upload.status == UploadStatus::Verifying
 }
 
 fn check_target(review: Option<&Review>, target: ReviewTarget) -> Result<(), Invalid> {

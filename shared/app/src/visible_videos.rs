@@ -1,4 +1,5 @@
-//! One video, if the public may know of it.
+//! Reads a single video and applies the visibility rule. Unlike a list, this uses no cached video,
+//! drama or account, so a takedown applies at once.
 
 use matinee_base::{Clock, handles};
 use matinee_domain::{
@@ -27,12 +28,12 @@ handles! {
 }
 
 impl VisibleVideos {
-    /// As of now, so nothing is added to a video that was just taken down.
+    /// Returns the video if it is public right now.
     pub async fn video(&self, id: &VideoId) -> Result<Option<Video>> {
         Ok(self.on_surface(id, Surface::Browse).await?.map(|(video, _)| video))
     }
 
-    /// The video and its drama as of now, if the scene shows it and its creator is not hidden.
+    /// Returns the video and its context, if the surface shows it and its creator is not hidden.
     pub async fn on_surface(
         &self,
         id: &VideoId,
@@ -42,7 +43,8 @@ impl VisibleVideos {
         Ok(found.filter(is_creator_shown))
     }
 
-    /// Like [`on_surface`](Self::in_scene), but a viewer also finds a hidden video that they bought.
+    /// Works like [`on_surface`](Self::on_surface), but also finds a hidden video that the viewer
+    /// bought.
     pub async fn for_viewer(
         &self,
         id: &VideoId,
@@ -61,7 +63,8 @@ impl VisibleVideos {
         Ok(Some((video, context)).filter(is_creator_shown))
     }
 
-    /// The video as its buyer may see it, which is even while its creator is hidden.
+    /// Works like [`on_surface`](Self::on_surface), but ignores whether the creator is hidden. It
+    /// is for a caller who already knows that the viewer bought the video.
     pub async fn for_buyer(
         &self,
         id: &VideoId,
@@ -84,7 +87,10 @@ impl VisibleVideos {
             context.creators.trailer_creators.insert(id.clone(), author);
         }
         self.visibility_loader.extend(&mut context, vec![&video.listing]).await?;
-        Ok(context.shows(id, &video.listing, surface, self.clock.now()).then_some((video, context)))
+        if !context.shows(id, &video.listing, surface, self.clock.now()) {
+            return Ok(None);
+        }
+        Ok(Some((video, context)))
     }
 }
 

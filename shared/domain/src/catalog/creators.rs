@@ -1,4 +1,4 @@
-//! Whose works a viewer is not shown. This is the part of the visibility rule that is about people.
+//! The part of the visibility rule that depends on who made a video.
 //!
 //! Staff hide a creator's works from everyone by disabling the account, and a viewer hides them
 //! from their own lists by blocking. Neither changes a video, so undoing either restores all of it.
@@ -21,7 +21,8 @@ impl HiddenCreators {
         self.0.insert(Fingerprint::of(creator.as_str()));
     }
 
-    /// Adds fingerprints in the form that [`RecentFingerprints`](crate::RecentFingerprints) stores them.
+    /// Adds fingerprints that are packed as [`RecentFingerprints`](crate::RecentFingerprints)
+    /// stores them.
     pub fn insert_packed(&mut self, packed: &[u8]) {
         self.0.extend(unpack(packed).map(Fingerprint));
     }
@@ -54,6 +55,7 @@ impl CreatorFilter {
         author.is_some_and(|author| self.blocked.holds(author))
     }
 
+    /// Returns whether the viewer may see this video, judging by its creator alone.
     pub fn shows(&self, id: &VideoId, author: Option<&UserId>) -> bool {
         let author = author.or_else(|| self.trailer_creators.get(id));
         if self.is_blocked(author) {
@@ -62,7 +64,7 @@ impl CreatorFilter {
         !self.is_hidden(author) || self.purchased.contains(id)
     }
 
-    /// Whether it leaves nothing out, so that a list need not look up any author.
+    /// Returns whether the filter hides nobody, in which case a list need not look up any author.
     pub fn is_empty(&self) -> bool {
         self.hidden.0.is_empty() && self.blocked.count() == 0
     }

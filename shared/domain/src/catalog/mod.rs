@@ -4,5 +4,6 @@ pub mod creators;
 pub mod drama;
 pub mod gone;
 pub mod module;
+pub mod surface;
 pub mod video;
 pub mod visibility;

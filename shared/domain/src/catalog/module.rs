@@ -8,7 +8,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::{
-    DramaId, Fields, Fingerprint, Invalid, ModuleId, VideoId, catalog::visibility::Surface, patched,
+    DramaId, Fields, Fingerprint, Invalid, ModuleId, VideoId, catalog::surface::Surface, patched,
 };
 
 pub const MAX_MODULES: usize = 200;

@@ -1,10 +1,12 @@
-//! Small, bounded memories of ids.
+//! Short hashes of ids, and a bounded set of them that fits in a stored item.
 
 use serde::{Deserialize, Serialize};
 
 use crate::VideoId;
 
-/// Eight bytes that stand for an id. Fingerprints are stored, so the hash must never change.
+const FINGERPRINT_BYTES: usize = 8;
+
+/// A 64-bit hash of an id. Fingerprints are stored, so the hash function must never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fingerprint(pub u64);
 
@@ -17,7 +19,8 @@ impl Fingerprint {
         Self(xxhash_rust::xxh3::xxh3_64(bytes))
     }
 
-    /// One of `shards` buckets, evenly and for good.
+    /// Returns a shard number below `shards`. Ids spread evenly, and an id always gets the same
+    /// one.
     pub fn shard(self, shards: u32) -> u32 {
         (self.0 % u64::from(shards)) as u32
     }
@@ -29,59 +32,67 @@ impl From<&VideoId> for Fingerprint {
     }
 }
 
-/// The latest `CAPACITY` fingerprints added, oldest first.
+/// A set of the latest `CAPACITY` fingerprints. When it is full, adding one drops the oldest.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RecentFingerprints<const CAPACITY: usize> {
     #[serde(with = "serde_bytes")]
     packed: Vec<u8>,
+    /// Whether any fingerprint has ever been dropped to make room.
     overflowed: bool,
 }
 
 impl<const CAPACITY: usize> RecentFingerprints<CAPACITY> {
+    /// Returns the fingerprints as little-endian bytes, oldest first.
     pub fn as_bytes(&self) -> &[u8] {
         &self.packed
     }
 
-    /// Whether it was added and not removed; `None` if it may have been pushed out since.
+    /// Returns whether the fingerprint is in the set. Returns `None` if it is absent but may have
+    /// been dropped to make room.
     pub fn holds(&self, fingerprint: Fingerprint) -> Option<bool> {
-        let found = self.position(fingerprint).is_some();
-        (found || !self.overflowed).then_some(found)
+        if self.position(fingerprint).is_some() {
+            return Some(true);
+        }
+        if self.overflowed { None } else { Some(false) }
     }
 
-    /// Returns whether the fingerprint is new.
+    /// Adds the fingerprint, and returns whether it was new.
     pub fn insert(&mut self, fingerprint: Fingerprint) -> bool {
         if self.position(fingerprint).is_some() {
             return false;
         }
-        if self.packed.len() >= CAPACITY * 8 {
-            self.packed.drain(..8);
+        if self.packed.len() >= CAPACITY * FINGERPRINT_BYTES {
+            self.packed.drain(..FINGERPRINT_BYTES);
             self.overflowed = true;
         }
         self.packed.extend(fingerprint.0.to_le_bytes());
         true
     }
 
+    /// Adds every fingerprint of another set.
     pub fn absorb(&mut self, other: &Self) {
-        for word in unpack(&other.packed) {
-            self.insert(Fingerprint(word));
+        for hash in unpack(&other.packed) {
+            self.insert(Fingerprint(hash));
         }
     }
 
     pub fn count(&self) -> usize {
-        self.packed.len() / 8
+        self.packed.len() / FINGERPRINT_BYTES
     }
 
     pub fn remove(&mut self, fingerprint: Fingerprint) {
         if let Some(index) = self.position(fingerprint) {
-            self.packed.drain(index * 8..(index + 1) * 8);
+            let start = index * FINGERPRINT_BYTES;
+            self.packed.drain(start..start + FINGERPRINT_BYTES);
         }
     }
 
     fn position(&self, fingerprint: Fingerprint) -> Option<usize> {
-        unpack(&self.packed).position(|word| word == fingerprint.0)
+        unpack(&self.packed).position(|hash| hash == fingerprint.0)
     }
 }
 
+/// Reads packed bytes as little-endian 64-bit values.
 pub(crate) fn unpack(bytes: &[u8]) -> impl ExactSizeIterator<Item = u64> + DoubleEndedIterator {
     bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes)
 }

@@ -1,6 +1,6 @@
-//! Filter words.
+//! The word filter, which holds or refuses text that contains a listed word.
 //!
-//! Words and text are folded alike, to lower case and ordinary width, and without spaces or
+//! Both the words and the text are folded first: to lower case and normal width, without spaces or
 //! invisible characters. One pass of an Aho-Corasick automaton then finds every word.
 
 use aho_corasick::AhoCorasick;
@@ -17,7 +17,7 @@ pub const MAX_FILTER_LISTS: usize = 20;
 const MAX_WORDS: usize = 10_000;
 const MAX_WORD_CHARS: usize = 100;
 
-/// The later is the stricter.
+/// What happens to text that contains a word. `REFUSE` wins over `HOLD` when both match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum FilterAction {
@@ -31,7 +31,8 @@ pub struct FilterList {
     pub id: FilterListId,
     pub action: FilterAction,
     pub words: Vec<String>,
-    /// Whether `ass` is found in `class`. Chinese and Japanese words are found anywhere regardless.
+    /// Whether a word also matches inside a longer one, as `ass` does in `class`. Chinese and
+    /// Japanese words always match anywhere.
     pub inside_words: bool,
     pub version: u64,
 }
@@ -42,9 +43,9 @@ impl FilterList {
         if self.words.len() > MAX_WORDS {
             invalid.add("words", format!("must hold at most {MAX_WORDS} words"));
         }
-        for (place, word) in self.words.iter().enumerate() {
-            let field = format!("words[{place}]");
-            if Folded::from(word).text.is_empty() {
+        for (index, word) in self.words.iter().enumerate() {
+            let field = format!("words[{index}]");
+            if FoldedText::new(word).text.is_empty() {
                 invalid.add(field, "must not be blank");
             } else {
                 invalid.check_text(&field, word, MAX_WORD_CHARS);
@@ -62,18 +63,30 @@ pub struct TextRefused {
 
 pub struct WordFilter {
     automaton: AhoCorasick,
-    /// For each word: its action, and whether it is found inside other words.
-    rules: Vec<(FilterAction, bool)>,
+    /// The rule of each word, in the order of the automaton's patterns.
+    rules: Vec<WordRule>,
+}
+
+#[derive(Clone, Copy)]
+struct WordRule {
+    action: FilterAction,
+    inside_words: bool,
 }
 
 impl WordFilter {
     pub fn new(lists: &[FilterList]) -> Result<Self, Invalid> {
-        let words = lists.iter().flat_map(|list| {
-            let rule = (list.action, list.inside_words);
-            list.words.iter().map(move |word| (Folded::from(word).text, rule))
-        });
-        // A stored word may be entirely invisible, and an empty pattern would match every text.
-        let (words, rules): (Vec<_>, _) = words.filter(|(word, _)| !word.is_empty()).unzip();
+        let mut words = Vec::new();
+        let mut rules = Vec::new();
+        for list in lists {
+            for word in &list.words {
+                let folded = FoldedText::new(word).text;
+                // A stored word may be entirely invisible, and an empty pattern matches every text.
+                if !folded.is_empty() {
+                    words.push(folded);
+                    rules.push(WordRule { action: list.action, inside_words: list.inside_words });
+                }
+            }
+        }
         let automaton = AhoCorasick::new(words).map_err(|error| Invalid::field("words", error))?;
         Ok(Self { automaton, rules })
     }
@@ -82,35 +95,43 @@ impl WordFilter {
         self.rules.is_empty()
     }
 
-    /// For text that has no queue to wait in, so that a word that would hold it refuses it.
+    /// Refuses text that contains any listed word. It is for text such as a nickname, which cannot
+    /// be held for review.
     pub fn admit(&self, field: &'static str, text: &str) -> Result<(), TextRefused> {
-        self.judge(text).map_or(Ok(()), |_| Err(TextRefused { field }))
+        match self.judge(text) {
+            Some(_) => Err(TextRefused { field }),
+            None => Ok(()),
+        }
     }
 
-    /// The strictest action of any word in the text.
+    /// Returns the strictest action among the listed words that the text contains.
     pub fn judge(&self, text: &str) -> Option<FilterAction> {
-        let folded = Folded::from(text);
-        let found = self.automaton.find_overlapping_iter(&folded.text).filter_map(|found| {
-            let (action, inside_words) = *self.rules.get(found.pattern().as_usize())?;
-            let stands_alone = folded.is_boundary(found.start())
+        let folded = FoldedText::new(text);
+        let mut strictest = None;
+        for found in self.automaton.find_overlapping_iter(&folded.text) {
+            let Some(rule) = self.rules.get(found.pattern().as_usize()) else { continue };
+            let is_whole_word = folded.is_boundary(found.start())
                 && !folded.ends_a_contraction(found.start())
                 && folded.is_boundary(found.end());
-            (inside_words || stands_alone).then_some(action)
-        });
-        found.max()
+            if rule.inside_words || is_whole_word {
+                strictest = strictest.max(Some(rule.action));
+            }
+        }
+        strictest
     }
 }
 
-struct Folded {
+/// Text in the form in which words are matched.
+struct FoldedText {
     text: String,
-    /// The places in `text` where a space was taken out, in order.
+    /// The byte offsets in `text` at which a space was removed, in ascending order.
     gaps: Vec<usize>,
 }
 
-impl Folded {
-    fn from(text: &str) -> Self {
+impl FoldedText {
+    fn new(text: &str) -> Self {
         let mut folded = Self { text: String::new(), gaps: Vec::new() };
-        // By way of upper case, so that ß and ς meet ss and σ.
+        // Going through upper case first makes ß match ss, and ς match σ.
         let letters = text.nfkc().flat_map(char::to_uppercase).flat_map(char::to_lowercase);
         for letter in letters {
             if is_space(letter) {
@@ -122,26 +143,33 @@ impl Folded {
         folded
     }
 
-    /// As the s of "Bob's cam" does, which begins no word.
-    fn ends_a_contraction(&self, place: usize) -> bool {
-        let stem = self.text.get(..place).and_then(|before| before.strip_suffix(['\'', '’']));
-        stem.is_some_and(|stem| {
-            stem.ends_with(is_spaced_letter) && self.gaps.binary_search(&stem.len()).is_err()
-        }) && self.gaps.iter().any(|gap| (place + 1..=place + 2).contains(gap))
+    /// Returns whether the letters at this offset end a contraction, like the s of "Bob's cam".
+    /// They do not begin a word, so that text does not contain "scam".
+    fn ends_a_contraction(&self, offset: usize) -> bool {
+        let Some(before) = self.text.get(..offset) else { return false };
+        let Some(stem) = before.strip_suffix(['\'', '’']) else { return false };
+        let follows_a_word = stem.ends_with(is_spaced_letter) && !self.has_gap_at(stem.len());
+        let ends_soon = self.has_gap_at(offset + 1) || self.has_gap_at(offset + 2);
+        follows_a_word && ends_soon
     }
 
-    /// Whether a word may begin or end here.
-    fn is_boundary(&self, place: usize) -> bool {
-        let (before, after) = self.text.split_at_checked(place).unwrap_or_default();
-        let neighbours = before.chars().next_back().zip(after.chars().next());
-        let is_inside = neighbours.is_some_and(|(before, after)| {
-            [is_spaced_letter, char::is_numeric].iter().any(|is| is(before) && is(after))
-        });
-        !is_inside || self.gaps.binary_search(&place).is_ok()
+    /// Returns whether a word may begin or end at this offset.
+    fn is_boundary(&self, offset: usize) -> bool {
+        let (before, after) = self.text.split_at_checked(offset).unwrap_or_default();
+        let Some(previous) = before.chars().next_back() else { return true };
+        let Some(next) = after.chars().next() else { return true };
+        let is_inside_word = is_spaced_letter(previous) && is_spaced_letter(next);
+        let is_inside_number = previous.is_numeric() && next.is_numeric();
+        !(is_inside_word || is_inside_number) || self.has_gap_at(offset)
+    }
+
+    fn has_gap_at(&self, offset: usize) -> bool {
+        self.gaps.binary_search(&offset).is_ok()
     }
 }
 
-/// Of a script that puts spaces between words: those before Thai in Unicode, and Vietnamese.
+/// Returns whether the letter belongs to a script that puts spaces between words. Those are the
+/// scripts before Thai in Unicode, and the extended Latin and Greek letters, such as Vietnamese.
 fn is_spaced_letter(letter: char) -> bool {
     letter.is_alphabetic() && matches!(letter, ..'\u{0E00}' | '\u{1E00}'..'\u{2000}')
 }

@@ -1,17 +1,18 @@
-//! What viewers say to each other, and what they make of each other.
+//! Comments, danmaku, votes, follows, blocks, reports and the word filter.
 
+mod danmaku;
 mod filter;
 mod post;
+mod post_kind;
 mod relation;
 mod report;
 mod vote;
 
 pub use self::{
+    danmaku::{DanmakuLayout, SEGMENT_MS, SLICES_PER_SEGMENT},
     filter::{FilterAction, FilterList, MAX_FILTER_LISTS, TextRefused, WordFilter},
-    post::{
-        CommentCredits, DanmakuLayout, MAX_COMMENT_CHARS, Placement, Post, PostKind, PostStatus,
-        SEGMENT_MS, SLICES_PER_SEGMENT, Thread,
-    },
+    post::{CommentCredits, MAX_COMMENT_CHARS, Placement, Post, PostStatus, Thread},
+    post_kind::PostKind,
     relation::{Blocklist, MAX_BLOCKED, Relation, RelationRefusal, RelationSide},
     report::{Report, ReportReason, ReportStatus, TargetType},
     vote::{Vote, VoteChoice},

@@ -1,16 +1,16 @@
-//! Comments and danmaku. They differ in where they are shown, and share everything else: votes,
+//! A post is a comment or a danmaku. The two are shown in different places, but share voting,
 //! moderation, counting and erasure.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::{DanmakuLayout, PostKind};
 use crate::{
     Day, DramaId, Invalid, PostId, UserId, VideoId,
     common::day::DailyCount,
     interactions::{
         counts::video_contribution,
-        interaction::MAX_PLAYBACK_MS,
         totals::{Contribution, Counter, Subject, Totals},
     },
     settings::Settings,
@@ -18,33 +18,29 @@ use crate::{
 };
 
 pub const MAX_COMMENT_CHARS: usize = 2_000;
-const MAX_DANMAKU_CHARS: usize = 100;
-pub const SEGMENT_MS: u64 = 30_000;
-/// The cap on a segment is shared out among its slices, so a crowd at one moment cannot empty the
-/// rest. Slices are part of the stored format.
-pub const SLICES_PER_SEGMENT: u64 = 6;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Post {
     pub id: PostId,
     pub video_id: VideoId,
-    /// The drama that it also counts for.
+    /// The drama of the video, whose counts include this post.
     pub drama_id: Option<DramaId>,
-    /// `None` once the author has deleted their account.
+    /// The author, or `None` once they have deleted their account.
     pub author_id: Option<UserId>,
     #[serde(deserialize_with = "crate::common::unicode::deserialize_user_text")]
     pub text: String,
     pub placement: Placement,
     pub status: PostStatus,
     pub created_at: DateTime<Utc>,
-    /// Whether it earned the video a credit. `None` until it is first published.
+    /// Whether the post raised the video's score. It is `None` until the post is first published.
     pub is_credited: Option<bool>,
     pub totals: Totals,
-    /// How many merges `totals` has seen, which orders the roll-ups.
+    /// How many counter merges `totals` includes. An update from fewer merges is stale and ignored.
     pub merges: i64,
 }
 
+/// Where a post appears: among the comments, in a thread of replies, or over the video.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Placement {
@@ -53,14 +49,8 @@ pub enum Placement {
     Danmaku(DanmakuLayout),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum PostKind {
-    Comment,
-    Danmaku,
-}
-
-/// Replies are one level deep: an answer to a reply joins the same thread.
+/// The position of a reply. Threads are one level deep, so an answer to a reply joins the same
+/// thread.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Thread {
@@ -68,88 +58,20 @@ pub struct Thread {
     pub parent_id: PostId,
 }
 
-/// When and how a danmaku is drawn.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct DanmakuLayout {
-    /// The moment in the video.
-    pub position_ms: u64,
-    #[serde(default = "white")]
-    #[schema(pattern = "^#[0-9A-Fa-f]{6}$", default = "#FFFFFF")]
-    pub color: String,
-    #[serde(default)]
-    pub position: DanmakuPosition,
-    #[serde(default)]
-    pub size: DanmakuSize,
-    #[serde(default)]
-    pub speed: DanmakuSpeed,
-}
-
-fn white() -> String {
-    "#FFFFFF".to_owned()
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum DanmakuPosition {
-    #[default]
-    Scroll,
-    Top,
-    Bottom,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum DanmakuSize {
-    Small,
-    #[default]
-    Medium,
-    Large,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum DanmakuSpeed {
-    Slow,
-    #[default]
-    Normal,
-    Fast,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum PostStatus {
     Visible,
-    /// A filter word is in it, and staff have yet to decide.
+    /// The post contains a filtered word, and waits for staff to decide.
     Held,
-    /// By staff, who can restore it.
+    /// Staff removed the post, and can restore it.
     Removed,
-    /// By its author, for good.
+    /// The author deleted the post, which cannot be undone.
     Deleted,
 }
 
-impl DanmakuLayout {
-    pub fn slice(&self) -> u64 {
-        self.position_ms / (SEGMENT_MS / SLICES_PER_SEGMENT)
-    }
-
-    pub fn check(&self, text: &str, duration_ms: Option<u64>) -> Result<(), Invalid> {
-        let mut invalid = Invalid::default();
-        invalid.check_line("text", text, MAX_DANMAKU_CHARS);
-        let last_ms = duration_ms.filter(|ms| *ms > 0).unwrap_or(MAX_PLAYBACK_MS);
-        if self.position_ms > last_ms {
-            invalid.add("positionMs", format!("must be at most {last_ms}"));
-        }
-        let digits = self.color.strip_prefix('#').filter(|digits| digits.len() == 6);
-        if !digits.is_some_and(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit())) {
-            invalid.add("color", "must be like #FF8800");
-        }
-        invalid.or(())
-    }
-}
-
 impl Post {
-    /// It is held until it is [published](Self::publish).
+    /// Creates a post. It stays held until it is [published](Self::publish).
     pub fn new(
         id: PostId,
         video_id: VideoId,
@@ -196,7 +118,7 @@ impl Post {
         if let Placement::Danmaku(layout) = &self.placement { Some(layout) } else { None }
     }
 
-    /// Where an answer to this comment goes.
+    /// Returns the placement of a reply to this comment.
     pub fn reply(&self) -> Placement {
         Placement::Reply(Thread {
             root_id: self.thread().map_or(&self.id, |thread| &thread.root_id).clone(),
@@ -204,7 +126,8 @@ impl Post {
         })
     }
 
-    /// The first time, a comment earns the video a credit, if its author has one left today.
+    /// Makes the post visible. The first time, a comment also earns the video a credit towards its
+    /// score, unless the author has reached the daily limit of credits for that video.
     pub fn publish(
         &mut self,
         credits: &mut Option<CommentCredits>,
@@ -216,19 +139,21 @@ impl Post {
         }
         self.status = PostStatus::Visible;
         if self.is_credited.is_none() && self.kind() == PostKind::Comment {
-            let (day, limit) =
-                (Day::of(now, settings.time_zone), settings.interactions.daily_credit_limit);
+            let day = Day::of(now, settings.time_zone);
+            let limit = settings.interactions.daily_credit_limit;
             self.is_credited = Some(credits.get_or_insert_default().0.take(day, limit));
         }
     }
 
-    /// Whether `again` is this post, sent a second time.
-    pub fn is_repeated_by(&self, again: &Self) -> bool {
+    /// Returns whether `retry` is this same post, sent again with its idempotency key.
+    pub fn is_repeated_by(&self, retry: &Self) -> bool {
         let parent = |post: &Self| post.thread().map(|thread| thread.parent_id.clone());
-        (self.text == again.text || self.status == PostStatus::Deleted)
-            && self.video_id == again.video_id
-            && self.layout() == again.layout()
-            && parent(self) == parent(again)
+        // A deleted post has lost its text, so any text matches it.
+        let has_same_text = self.text == retry.text || self.status == PostStatus::Deleted;
+        has_same_text
+            && self.video_id == retry.video_id
+            && self.layout() == retry.layout()
+            && parent(self) == parent(retry)
     }
 
     pub fn pin(&mut self, is_pinned: bool) -> Result<(), Invalid> {
@@ -245,20 +170,22 @@ impl Post {
         }
     }
 
-    /// The post stays, without its text, because its credit and its replies do.
+    /// Erases the text. The record stays, because its credit and its replies still count.
     pub fn delete(&mut self) {
         self.status = PostStatus::Deleted;
         self.text.clear();
     }
 
+    /// Returns what the post adds to the counters of its video, its author and its thread.
     pub fn contribution(&self) -> Contribution {
-        let (visible, credited) =
-            (self.is_visible().into(), (self.is_credited == Some(true)).into());
+        let visible = i64::from(self.is_visible());
+        let credited = i64::from(self.is_credited == Some(true));
         let counter = match self.kind() {
             PostKind::Comment => Counter::Comments,
             PostKind::Danmaku => Counter::Danmaku,
         };
-        // The video keeps a credit for good, and the author only while the comment stands.
+        // The video keeps a credit permanently. The author has it only while the comment is
+        // visible.
         let totals = |credits| [(counter, visible), (Counter::CommentCredits, credits)].into();
         let mut contribution =
             video_contribution(&self.video_id, self.drama_id.as_ref(), totals(credited));
@@ -273,6 +200,6 @@ impl Post {
     }
 }
 
-/// The credits that one viewer's comments have earned one video.
+/// How many credits one viewer's comments have earned one video today.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CommentCredits(DailyCount);

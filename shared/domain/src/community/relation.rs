@@ -11,8 +11,10 @@ use crate::{
 
 pub const MAX_BLOCKED: usize = 5_000;
 
-/// How two users stand, as the first sees it. It is stored with both, so that a block and a follow
-/// cannot pass each other, and so that everything about a user is found under that user.
+/// The follows and blocks between two users, as `user_id` sees them.
+///
+/// Each user has a copy, and both copies are written together. A block and a follow therefore
+/// cannot race, and all of a user's relations can be found under that user.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Relation {
@@ -22,6 +24,7 @@ pub struct Relation {
     pub theirs: RelationSide,
 }
 
+/// What one of the two users has done towards the other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RelationSide {
@@ -37,23 +40,31 @@ pub enum RelationRefusal {
     BlocklistFull,
 }
 
+impl RelationSide {
+    fn absorb(&mut self, other: Self) {
+        self.follows_since = self.follows_since.or(other.follows_since);
+        self.blocks_since = self.blocks_since.or(other.blocks_since);
+    }
+}
+
 impl Relation {
+    /// Creates the relation of two users who neither follow nor block each other.
     pub fn none(user_id: UserId, other_id: UserId) -> Self {
         Self { user_id, other_id, mine: RelationSide::default(), theirs: RelationSide::default() }
     }
 
     pub fn is_none(&self) -> bool {
-        [self.mine, self.theirs] == [RelationSide::default(); 2]
+        self.mine == RelationSide::default() && self.theirs == RelationSide::default()
     }
 
-    /// As the other user sees it.
+    /// Returns the relation as the other user sees it.
     pub fn mirrored(&self) -> Self {
         let Self { user_id, other_id, mine, theirs } = self.clone();
         Self { user_id: other_id, other_id: user_id, mine: theirs, theirs: mine }
     }
 
     fn is_blocked(&self) -> bool {
-        self.mine.blocks_since.or(self.theirs.blocks_since).is_some()
+        self.mine.blocks_since.is_some() || self.theirs.blocks_since.is_some()
     }
 
     pub fn follow(&mut self, now: DateTime<Utc>) -> Result<(), RelationRefusal> {
@@ -64,25 +75,24 @@ impl Relation {
         Ok(())
     }
 
-    /// Ends the following in both directions.
+    /// Blocks the other user, which also ends any following in both directions.
     pub fn block(&mut self, now: DateTime<Utc>) {
         self.mine.blocks_since.get_or_insert(now);
         self.end_following();
     }
 
-    /// Takes over a guest's relation to the same user. A block by or of either outweighs a follow.
-    pub fn absorb(&mut self, guests: &Self) {
-        for (own, guests) in [(&mut self.mine, guests.mine), (&mut self.theirs, guests.theirs)] {
-            own.follows_since = own.follows_since.or(guests.follows_since);
-            own.blocks_since = own.blocks_since.or(guests.blocks_since);
-        }
+    /// Adds a merged guest's relation to the same user. Any block ends every follow.
+    pub fn absorb(&mut self, guest_relation: &Self) {
+        self.mine.absorb(guest_relation.mine);
+        self.theirs.absorb(guest_relation.theirs);
         if self.is_blocked() {
             self.end_following();
         }
     }
 
     fn end_following(&mut self) {
-        (self.mine.follows_since, self.theirs.follows_since) = (None, None);
+        self.mine.follows_since = None;
+        self.theirs.follows_since = None;
     }
 
     pub fn contribution(&self) -> Contribution {
@@ -94,7 +104,7 @@ impl Relation {
     }
 }
 
-/// Everyone whom one user blocks, in one read.
+/// Everyone whom one user blocks. It repeats the relations in one item, so a list needs one read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Blocklist(RecentFingerprints<MAX_BLOCKED>);
 
@@ -111,7 +121,7 @@ impl Blocklist {
         self.0.count()
     }
 
-    /// Brings it into line with one of its owner's relations.
+    /// Adds or removes the other user, according to one of the owner's relations.
     pub fn track(&mut self, relation: &Relation) {
         let other = Fingerprint::of(relation.other_id.as_str());
         if relation.mine.blocks_since.is_some() {

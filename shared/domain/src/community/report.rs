@@ -1,3 +1,5 @@
+//! Reports that viewers file about a video, a post or a user.
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -5,26 +7,26 @@ use utoipa::ToSchema;
 use super::PostKind;
 use crate::{Digest, PostId, ReportId, TargetId, UserId, name_of};
 
-/// A viewer's complaint. Each viewer makes at most one about each thing.
+/// A viewer's report. A viewer can report each target only once.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     pub id: ReportId,
-    /// `null` once they have deleted their account.
+    /// The reporter, or `null` once they have deleted their account.
     pub reporter_id: Option<UserId>,
     pub target_type: TargetType,
     pub target_id: TargetId,
     pub reason: ReportReason,
     #[serde(deserialize_with = "crate::common::unicode::deserialize_user_text")]
     pub note: String,
-    /// The text of a reported comment or danmaku, which its author may since have deleted. It is
-    /// kept until the decision.
+    /// A copy of the reported comment or danmaku, in case its author deletes it. The copy is kept
+    /// until the report is decided.
     #[serde(default, deserialize_with = "crate::common::unicode::deserialize_optional_user_text")]
     pub quote: Option<String>,
     pub status: ReportStatus,
     pub created_at: DateTime<Utc>,
     pub decided_at: Option<DateTime<Utc>>,
-    /// As in the audit log.
+    /// The staff member or key that decided the report, named as in the audit log.
     pub decided_by: Option<String>,
 }
 
@@ -72,26 +74,31 @@ impl From<PostKind> for TargetType {
 impl Report {
     pub const MAX_NOTE_CHARS: usize = 1_000;
 
-    /// If it is about a comment or a danmaku.
+    /// Returns the reported post, if the target is a comment or a danmaku.
     pub fn post_id(&self) -> Option<PostId> {
-        let is_post = matches!(self.target_type, TargetType::Comment | TargetType::Danmaku);
-        self.target_id.as_str().parse().ok().filter(|_| is_post)
-    }
-
-    /// The first decision stands.
-    pub fn decide(&mut self, status: ReportStatus, by: &str, now: DateTime<Utc>) {
-        if self.status == ReportStatus::Open {
-            self.quote = None;
-            (self.status, self.decided_by, self.decided_at) =
-                (status, Some(by.to_owned()), Some(now));
+        match self.target_type {
+            TargetType::Comment | TargetType::Danmaku => self.target_id.as_str().parse().ok(),
+            TargetType::Video | TargetType::User => None,
         }
     }
 
-    /// Without what only staff may see.
+    /// Records the decision. A report that is already decided does not change.
+    pub fn decide(&mut self, status: ReportStatus, by: &str, now: DateTime<Utc>) {
+        if self.status == ReportStatus::Open {
+            self.quote = None;
+            self.status = status;
+            self.decided_by = Some(by.to_owned());
+            self.decided_at = Some(now);
+        }
+    }
+
+    /// Removes the fields that only staff may see.
     pub fn for_reporter(self) -> Self {
         Self { decided_by: None, quote: None, ..self }
     }
 
+    /// Derives the id from the reporter and the target, so that reporting twice finds the first
+    /// report.
     pub fn id_of(reporter: &UserId, target_type: TargetType, target: &TargetId) -> ReportId {
         Digest::of_all(&[reporter.as_str(), &name_of(&target_type), target.as_str()]).id()
     }

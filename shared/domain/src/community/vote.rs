@@ -1,3 +1,5 @@
+//! Likes and dislikes of comments and danmaku.
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -20,7 +22,7 @@ pub enum VoteChoice {
 pub struct Vote {
     pub post_id: PostId,
     pub video_id: VideoId,
-    /// A danmaku's. A viewer's votes in one segment are read together.
+    /// The 30-second segment, for a danmaku. A viewer's votes in one segment are read together.
     pub segment: Option<u64>,
     pub choice: VoteChoice,
 }

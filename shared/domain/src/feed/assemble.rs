@@ -1,4 +1,4 @@
-//! Puts the candidates in the queue's order.
+//! Sorts the feed's candidates into the order of the queue.
 
 use chrono::{DateTime, TimeDelta, Utc};
 
@@ -8,7 +8,8 @@ const BLOCK_LEN: usize = 20;
 const SCORED_PER_BLOCK: usize = 17;
 const FRESH_FOR: TimeDelta = TimeDelta::hours(24);
 
-/// Kept small: a build holds every candidate in memory.
+/// A video that may go in the queue. It is kept small because a build holds every candidate in
+/// memory.
 #[derive(Clone, Debug)]
 pub struct Candidate {
     id: VideoId,
@@ -22,14 +23,15 @@ impl Candidate {
     }
 }
 
-/// What a candidate is ordered by.
+/// The group that a candidate is in, which decides how it is ordered.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[schema(as = FeedPool)]
 pub enum Pool {
-    /// The highest score first, in 17 places of every 20.
+    /// These fill 17 of every 20 positions, with the highest score first.
     Scored,
-    /// Approved within a day of the build: the newest first, in the other 3.
+    /// These were approved within a day of the build. They fill the other 3 positions, newest
+    /// first.
     Fresh,
 }
 
@@ -41,29 +43,33 @@ impl Pool {
     }
 }
 
-/// A date a little ahead is a clock or a time zone. One far ahead must not stay fresh for years.
+/// Returns the approval times that count as fresh. A time slightly in the future usually comes from
+/// a wrong clock or time zone, so it counts. One far ahead must not stay fresh for years.
 fn freshness_ms(now: DateTime<Utc>) -> std::ops::RangeInclusive<i64> {
     (now - FRESH_FOR).timestamp_millis() + 1..=(now + FRESH_FOR).timestamp_millis()
 }
 
-/// Blocks of 17 by score and then 3 fresh, newest first. Either pool fills in for the other.
+/// Returns the queue in blocks of 20: 17 videos by score, then the 3 newest fresh ones. When either
+/// pool runs out, the other fills its positions.
 ///
-/// The candidates are sorted where they are, and nothing is copied.
+/// The candidates are sorted in place, to avoid a copy.
 pub fn assemble(
     candidates: &mut [Candidate],
     now: DateTime<Utc>,
 ) -> impl Iterator<Item = &VideoId> + Send {
     let freshness = freshness_ms(now);
-    let is_fresh = |one: &Candidate| freshness.contains(&one.approved_at_ms);
+    let is_fresh = |candidate: &Candidate| freshness.contains(&candidate.approved_at_ms);
 
     candidates.sort_unstable_by_key(is_fresh);
-    let (scored, fresh) = candidates.split_at_mut(candidates.partition_point(|one| !is_fresh(one)));
+    let scored_count = candidates.partition_point(|candidate| !is_fresh(candidate));
+    let (scored, fresh) = candidates.split_at_mut(scored_count);
     scored.sort_unstable_by(|a, b| b.score.cmp(&a.score).then_with(|| a.id.cmp(&b.id)));
     fresh.sort_unstable_by(|a, b| {
         b.approved_at_ms.cmp(&a.approved_at_ms).then_with(|| a.id.cmp(&b.id))
     });
 
-    let (mut scored, mut fresh) = (scored.iter(), fresh.iter());
+    let mut scored = scored.iter();
+    let mut fresh = fresh.iter();
     (0..BLOCK_LEN).cycle().map_while(move |slot| {
         let next = if slot < SCORED_PER_BLOCK {
             scored.next().or_else(|| fresh.next())

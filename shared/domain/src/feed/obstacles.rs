@@ -1,4 +1,4 @@
-//! Why the feed does not show a video. It only explains: `visibility` decides.
+//! Explains to staff why the feed leaves a video out. The decision itself is made in `visibility`.
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
@@ -19,32 +19,34 @@ pub enum Obstacle {
     NotApproved,
     Private,
     NotOnlineYet,
-    /// The feed holds shorts and dramas.
+    /// The video is neither a short nor an episode, and the feed holds only those.
     NotAShort,
-    /// It, or its drama, has `recommendable` off.
+    /// The video or its drama has `recommendable` off.
     NotRecommendable,
-    /// Its module has `excludeRecommend`.
+    /// The video's module has `excludeRecommend` on.
     ModuleExcluded,
-    /// Its module is not active, and has `searchOnlyWhenInactive`.
+    /// The video's module is not active, and has `searchOnlyWhenInactive` on.
     ModuleInactive,
-    /// Its drama is not approved and online.
+    /// The video's drama is not approved and online.
     DramaNotLive,
     /// The settings keep dramas out of the feed.
     DramasSwitchedOff,
-    /// Another episode, or the trailer, stands for its drama.
+    /// The drama is represented in the feed by its trailer or by another episode.
     NotTheLead,
 }
 
 impl Obstacle {
-    /// There is none exactly when a build would take the video.
-    pub fn all_before(
+    /// Returns every reason why a build would leave the video out. It is empty if a build would
+    /// take it.
+    pub fn find_all(
         id: &VideoId,
         listing: &Listing,
         context: &VisibilityContext,
         surface: Surface,
         now: DateTime<Utc>,
     ) -> Vec<Self> {
-        let (drama, is_episode) = (context.drama_of(listing), listing.drama_id.is_some());
+        let drama = context.drama_of(listing);
+        let is_episode = listing.drama_id.is_some();
         let module_ids =
             [listing.module_id.as_ref(), drama.and_then(|drama| drama.details.module_id.as_ref())];
         let modules = Vec::from_iter(
@@ -74,6 +76,6 @@ impl Obstacle {
             ),
             (Self::NotTheLead, drama.is_some_and(|drama| drama.lead_video_at(now) != Some(id))),
         ];
-        checks.into_iter().filter_map(|(obstacle, holds)| holds.then_some(obstacle)).collect()
+        checks.into_iter().filter_map(|(obstacle, applies)| applies.then_some(obstacle)).collect()
     }
 }

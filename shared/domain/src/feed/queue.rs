@@ -1,4 +1,4 @@
-//! A published queue: its name, its description and its health.
+//! The version, manifest and health of a published queue, and a viewer's position in it.
 
 use std::{fmt, ops::RangeInclusive, str::FromStr};
 
@@ -8,13 +8,14 @@ use utoipa::ToSchema;
 
 use crate::Day;
 
-/// How many videos one stored piece of a queue holds.
+/// The queue is stored in chunks of this many videos.
 pub const CHUNK_LEN: usize = 1_000;
-pub const QUEUE_LIFE: TimeDelta = TimeDelta::hours(72);
-/// How long a write may take to reach the index that a build reads.
-const SETTLING: TimeDelta = TimeDelta::minutes(1);
+pub const QUEUE_TTL: TimeDelta = TimeDelta::hours(72);
+/// A write may take this long to reach the index that a build reads.
+const INDEX_LAG: TimeDelta = TimeDelta::minutes(1);
 
-/// `YYYYMMDD-<revision>`. A revision is never used twice, so a version names one content for good.
+/// A queue's version, written `YYYYMMDD-<revision>`. A revision is never reused, so a version
+/// always means the same list of videos.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct QueueVersion {
@@ -32,11 +33,11 @@ impl FromStr for QueueVersion {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let version = text.split_once('-').and_then(|(day, revision)| {
-            let day = Day(NaiveDate::parse_from_str(day, "%Y%m%d").ok()?);
-            Some(Self { day, revision: revision.parse().ok()? })
-        });
-        version.ok_or("a queue version is YYYYMMDD-<revision>")
+        const EXPECTED: &str = "a queue version is YYYYMMDD-<revision>";
+        let (day, revision) = text.split_once('-').ok_or(EXPECTED)?;
+        let day = NaiveDate::parse_from_str(day, "%Y%m%d").map_err(|_| EXPECTED)?;
+        let revision = revision.parse().map_err(|_| EXPECTED)?;
+        Ok(Self { day: Day(day), revision })
     }
 }
 
@@ -54,16 +55,19 @@ impl TryFrom<String> for QueueVersion {
     }
 }
 
+/// Describes a published queue. It is stored in Redis beside the queue's chunks.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Manifest {
     pub version: QueueVersion,
     pub size: usize,
-    /// When the build began. Videos that became candidates later may be missing.
+    /// When the build began to read the catalogue. Videos that became candidates later may be
+    /// missing.
     pub read_at: DateTime<Utc>,
-    /// How many of its videos became candidates in the settling period. If the catalogue
-    /// later shows more, the build missed one.
-    pub settling: usize,
+    /// How many of the videos became candidates just before the build, while the index could lag.
+    /// If the catalogue later shows more, the build missed one.
+    #[serde(rename = "settling")]
+    pub recent_candidates: usize,
     /// A fingerprint of the modules and settings that chose its candidates.
     pub rules: u64,
     pub published_at: DateTime<Utc>,
@@ -74,13 +78,13 @@ impl Manifest {
         self.size.div_ceil(CHUNK_LEN)
     }
 
-    /// The time before a build that began at `read_at` in which a write may not have been indexed.
-    pub fn settling_period(read_at: DateTime<Utc>) -> RangeInclusive<DateTime<Utc>> {
-        read_at - SETTLING..=read_at
+    /// Returns the period before a build in which a write may not have reached the index yet.
+    pub fn index_lag_period(read_at: DateTime<Utc>) -> RangeInclusive<DateTime<Utc>> {
+        read_at - INDEX_LAG..=read_at
     }
 
     pub fn expires_at(&self) -> DateTime<Utc> {
-        self.published_at + QUEUE_LIFE
+        self.published_at + QUEUE_TTL
     }
 
     pub fn is_live(&self, now: DateTime<Utc>) -> bool {
@@ -88,36 +92,40 @@ impl Manifest {
     }
 }
 
-/// Whether the queue needs building, and why.
+/// Whether the queue needs to be rebuilt, and why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum QueueHealth {
     Healthy,
     /// There is no queue, or it has expired.
     Missing,
-    /// Redis has lost part of it.
+    /// Redis has lost part of the queue.
     Incomplete,
-    /// It was built on another day.
+    /// The queue was built on another day.
     NotToday,
     /// An approved video has waited longer than `feed.freshWaitMinutes`.
     VideosWaiting,
     /// A module or a setting now admits other candidates.
     RulesChanged,
-    /// Staff asked for a rebuild that was too long for one request.
+    /// Staff asked for a rebuild that could not finish within one request.
     RebuildRequested,
 }
 
-/// Where a viewer is on the ring.
+/// A viewer's position in the queue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Position {
     pub version: QueueVersion,
-    /// Entries passed since the head. From the queue's size on, the viewer is on a later lap.
+    /// How many entries the viewer has passed. At or above the queue's size, they are on a later
+    /// lap.
     pub offset: usize,
 }
 
 impl Position {
-    /// Where to start in `queue`: a new version starts at its head.
+    /// Returns the offset to start from. A position in an older version restarts at the beginning.
     pub fn offset_in(position: Option<Self>, queue: &Manifest) -> usize {
-        position.filter(|position| position.version == queue.version).map_or(0, |at| at.offset)
+        match position {
+            Some(position) if position.version == queue.version => position.offset,
+            _ => 0,
+        }
     }
 }

@@ -1,10 +1,10 @@
-//! The walk along the ring that fills one page.
+//! Fills one page of the feed by scanning the queue from a viewer's position.
 //!
-//! The scan proposes a batch of ids, the caller checks them against the catalogue, and the scan
-//! proposes more until the page is full or a bound is met.
+//! The scan proposes a batch of ids, and the caller checks them against the catalogue. This repeats
+//! until the page is full or the budget is used up.
 //!
-//! Seen videos are skipped on a viewer's first lap of a version. Once that lap is done, everything
-//! in the version has been served or passed over, so later laps serve the ring again.
+//! Seen videos are skipped only on a viewer's first lap of a queue version. After that lap every
+//! video has been served or skipped, so later laps serve them all again.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -13,21 +13,24 @@ use rustc_hash::FxHashSet;
 use super::{CHUNK_LEN, SkipList};
 use crate::{Fingerprint, VideoId, settings::FeedSettings};
 
-/// The most that one catalogue read takes.
+/// One read of the catalogue takes at most this many videos.
 const MAX_BATCH_LEN: usize = 100;
 
-/// The pieces of one queue that are at hand, by their number.
+/// The chunks of a queue that are in memory, by chunk number.
 pub type Chunks = HashMap<usize, Arc<[VideoId]>>;
 
-/// The scan needs this chunk. Nothing is lost: supply it and ask again.
+/// The scan needs the chunk with this number. Load it and call again; the scan keeps its progress.
 #[derive(Debug, PartialEq)]
 pub struct MissingChunk(pub usize);
 
-/// What is left for a page to use.
+/// How much more work a page may do.
 #[derive(Clone, Copy, Debug)]
 pub struct ScanBudget {
+    /// How many more videos the page needs.
     slots: usize,
+    /// How many more videos may be checked against the catalogue.
     checks: usize,
+    /// How many more reads of the catalogue may be made.
     batches: usize,
 }
 
@@ -40,8 +43,8 @@ impl ScanBudget {
         }
     }
 
-    /// For a page that has these cards already.
-    pub fn less(self, cards: usize) -> Self {
+    /// Returns the budget for a page that already has this many cards.
+    pub fn without_slots(self, cards: usize) -> Self {
         Self { slots: self.slots.saturating_sub(cards), ..self }
     }
 }
@@ -50,12 +53,12 @@ impl ScanBudget {
 pub struct Scan {
     size: usize,
     start: usize,
-    left: ScanBudget,
+    remaining: ScanBudget,
     /// The next offset to look at.
     next: usize,
     /// One past the last offset that was checked.
     scanned: usize,
-    /// Places on the ring already proposed, so that no page holds a video twice.
+    /// The queue indexes that were already proposed, so that no page has a video twice.
     proposed: FxHashSet<usize>,
     batch: Vec<(usize, VideoId)>,
     skips_dismissed: bool,
@@ -64,11 +67,11 @@ pub struct Scan {
 
 impl Scan {
     pub fn new(size: usize, offset: usize, budget: ScanBudget) -> Self {
-        let start = on_first_or_later_lap(offset, size);
+        let start = normalize_offset(offset, size);
         Self {
             size,
             start,
-            left: budget,
+            remaining: budget,
             next: start,
             scanned: start,
             proposed: FxHashSet::default(),
@@ -78,54 +81,57 @@ impl Scan {
         }
     }
 
-    /// The next videos to check against the catalogue; none when the scan is over.
+    /// Returns the next videos to check against the catalogue. It is empty when the scan is over.
     pub fn propose(
         &mut self,
         chunks: &Chunks,
         skips: &SkipList,
     ) -> Result<Vec<VideoId>, MissingChunk> {
         let wanted = self.batch_len();
-        self.walk(wanted, chunks, skips)?;
-        if wanted > 0 && self.batch.is_empty() && self.page.is_empty() && self.skips_dismissed {
-            // Everything that can be served was dismissed, and the feed must not be empty.
+        self.fill_batch(wanted, chunks, skips)?;
+        let found_nothing = wanted > 0 && self.batch.is_empty() && self.page.is_empty();
+        if found_nothing && self.skips_dismissed {
+            // The viewer has dismissed everything that is left, but the feed must not be empty.
             self.skips_dismissed = false;
             self.next = self.start;
-            self.walk(wanted, chunks, skips)?;
+            self.fill_batch(wanted, chunks, skips)?;
         }
         Ok(self.batch.iter().map(|(_, video)| video.clone()).collect())
     }
 
-    /// Takes the verdict on the proposed videos. What comes after a full page stays unscanned.
-    pub fn settle(&mut self, is_servable: impl Fn(&VideoId) -> bool) {
-        self.left.batches = self.left.batches.saturating_sub(1);
-        self.left.checks -= self.batch.len();
+    /// Adds the proposed videos that can be served to the page. Once the page is full, the rest
+    /// stay unscanned, so the next page starts with them.
+    pub fn accept(&mut self, is_servable: impl Fn(&VideoId) -> bool) {
+        self.remaining.batches = self.remaining.batches.saturating_sub(1);
+        self.remaining.checks -= self.batch.len();
         for (offset, video) in std::mem::take(&mut self.batch) {
-            if self.left.slots == 0 {
+            if self.remaining.slots == 0 {
                 break;
             }
             self.scanned = offset + 1;
             if is_servable(&video) {
-                self.left.slots -= 1;
+                self.remaining.slots -= 1;
                 self.page.push(video);
             }
         }
     }
 
-    /// Lets the scan make one more full read than its bounds allowed.
+    /// Adds one full read to the budget.
     pub fn allow_another_read(&mut self) {
-        self.left.batches += 1;
-        self.left.checks += MAX_BATCH_LEN;
+        self.remaining.batches += 1;
+        self.remaining.checks += MAX_BATCH_LEN;
     }
 
-    /// The page, and the offset at which the next one starts.
+    /// Returns the page, and the offset at which the next page starts.
     pub fn finish(self) -> (Vec<VideoId>, usize) {
-        (self.page, on_first_or_later_lap(self.scanned, self.size))
+        (self.page, normalize_offset(self.scanned, self.size))
     }
 
-    /// The first read asks for exactly a page. After a gap, each read takes its share of the
-    /// checks that are left, so a run of dead videos is crossed within the allowed reads.
+    /// Returns how many videos to propose. The first read asks for exactly one page. Each later
+    /// read takes an equal share of the remaining checks, so that a long run of removed videos can
+    /// be crossed within the allowed reads.
     fn batch_len(&self) -> usize {
-        let ScanBudget { slots, checks, batches } = self.left;
+        let ScanBudget { slots, checks, batches } = self.remaining;
         if slots == 0 || batches == 0 {
             return 0;
         }
@@ -133,7 +139,7 @@ impl Scan {
         slots.max(share).min(checks).min(MAX_BATCH_LEN)
     }
 
-    fn walk(
+    fn fill_batch(
         &mut self,
         wanted: usize,
         chunks: &Chunks,
@@ -141,17 +147,18 @@ impl Scan {
     ) -> Result<(), MissingChunk> {
         let end = self.start.max(self.size) + self.size;
         while self.batch.len() < wanted && self.next < end {
-            let place = self.next % self.size;
-            let chunk = place / CHUNK_LEN;
+            let index = self.next % self.size;
+            let chunk = index / CHUNK_LEN;
             let video = chunks
                 .get(&chunk)
-                .and_then(|videos| videos.get(place % CHUNK_LEN))
+                .and_then(|videos| videos.get(index % CHUNK_LEN))
                 .ok_or(MissingChunk(chunk))?;
             let fingerprint = Fingerprint::from(video);
-            let is_skipped = (self.next < self.size && skips.has_seen(fingerprint))
-                || skips.has_taken(fingerprint)
-                || (self.skips_dismissed && skips.has_dismissed(fingerprint));
-            if !is_skipped && self.proposed.insert(place) {
+            let is_first_lap = self.next < self.size;
+            let is_seen = is_first_lap && skips.has_seen(fingerprint);
+            let is_dismissed = self.skips_dismissed && skips.has_dismissed(fingerprint);
+            let is_skipped = is_seen || is_dismissed || skips.has_taken(fingerprint);
+            if !is_skipped && self.proposed.insert(index) {
                 self.batch.push((self.next, video.clone()));
             }
             self.next += 1;
@@ -160,8 +167,8 @@ impl Scan {
     }
 }
 
-/// Laps after the first are all alike, so an offset never needs to reach twice the size.
-fn on_first_or_later_lap(offset: usize, size: usize) -> usize {
+/// Keeps an offset below twice the queue's size. All laps after the first behave the same.
+fn normalize_offset(offset: usize, size: usize) -> usize {
     if offset < size { offset } else { size + offset.checked_rem(size).unwrap_or(0) }
 }
 
@@ -180,7 +187,7 @@ mod tests {
     #[derive(Debug, Default)]
     struct Ring {
         size: usize,
-        dead: BTreeSet<usize>,
+        removed: BTreeSet<usize>,
         seen: BTreeSet<usize>,
         dismissed: BTreeSet<usize>,
     }
@@ -192,7 +199,7 @@ mod tests {
     }
 
     impl Ring {
-        /// Reads one page, starting with no chunk at hand.
+        /// Reads one page, starting with no chunks in memory.
         fn read(&self, offset: usize, budget: ScanBudget) -> Read {
             let number = |video: &VideoId| video.as_str()[1..].parse::<usize>().unwrap();
             let ids = |set: &BTreeSet<usize>| set.iter().copied().map(video_id).collect::<Vec<_>>();
@@ -202,18 +209,19 @@ mod tests {
                 &ids(&self.dismissed).into_iter().flat_map(pack).collect::<Vec<_>>(),
             );
 
-            let (mut chunks, mut batch_lens) = (Chunks::new(), Vec::new());
+            let mut chunks = Chunks::new();
+            let mut batch_lens = Vec::new();
             let mut scan = Scan::new(self.size, offset, budget);
             loop {
                 match scan.propose(&chunks, &skips) {
                     Ok(batch) if batch.is_empty() => break,
                     Ok(batch) => {
                         batch_lens.push(batch.len());
-                        scan.settle(|video| !self.dead.contains(&number(video)));
+                        scan.accept(|video| !self.removed.contains(&number(video)));
                     }
                     Err(MissingChunk(chunk)) => {
-                        let places = chunk * CHUNK_LEN..self.size.min((chunk + 1) * CHUNK_LEN);
-                        assert!(chunks.insert(chunk, places.map(video_id).collect()).is_none());
+                        let indexes = chunk * CHUNK_LEN..self.size.min((chunk + 1) * CHUNK_LEN);
+                        assert!(chunks.insert(chunk, indexes.map(video_id).collect()).is_none());
                     }
                 }
             }
@@ -222,16 +230,16 @@ mod tests {
         }
     }
 
-    fn roomy(limit: usize) -> ScanBudget {
+    fn large_budget(limit: usize) -> ScanBudget {
         ScanBudget { slots: limit, checks: 1_000, batches: 20 }
     }
 
     fn ring() -> impl Strategy<Value = Ring> {
         (1..60_usize).prop_flat_map(|size| {
             let some = || prop::collection::btree_set(0..size, 0..=size);
-            (some(), some(), some()).prop_map(move |(dead, seen, dismissed)| Ring {
+            (some(), some(), some()).prop_map(move |(removed, seen, dismissed)| Ring {
                 size,
-                dead,
+                removed,
                 seen,
                 dismissed,
             })
@@ -252,19 +260,20 @@ mod tests {
             prop_assert!(read.page.len() <= slots && read.batch_lens.len() <= batches);
             prop_assert!(read.batch_lens.iter().sum::<usize>() <= checks.min(ring.size));
             prop_assert_eq!(read.page.iter().collect::<BTreeSet<_>>().len(), read.page.len());
-            prop_assert!(read.page.iter().all(|video| !ring.dead.contains(video)));
+            prop_assert!(read.page.iter().all(|video| !ring.removed.contains(video)));
         }
 
         #[test]
         fn paging_serves_all_that_is_new_in_order_and_never_runs_dry(ring in ring(), limit in 1..25_usize) {
-            prop_assume!(ring.dead.len() < ring.size);
-            let wanted = |video: &usize| !ring.dead.contains(video) && !ring.dismissed.contains(video);
+            prop_assume!(ring.removed.len() < ring.size);
+            let wanted = |video: &usize| !ring.removed.contains(video) && !ring.dismissed.contains(video);
             let new: Vec<_> =
                 (0..ring.size).filter(wanted).filter(|video| !ring.seen.contains(video)).collect();
 
-            let (mut served, mut offset) = (Vec::new(), 0);
+            let mut served = Vec::new();
+            let mut offset = 0;
             while served.len() < 2 * ring.size {
-                let read = ring.read(offset, roomy(limit));
+                let read = ring.read(offset, large_budget(limit));
                 prop_assert!(!read.page.is_empty());
                 served.extend(read.page);
                 offset = read.offset;
@@ -276,13 +285,14 @@ mod tests {
 
     #[test]
     fn the_ring_wraps_within_a_page() {
-        let read = Ring { size: 5, ..Ring::default() }.read(3, roomy(4));
+        let read = Ring { size: 5, ..Ring::default() }.read(3, large_budget(4));
         assert_eq!((read.page, read.offset), (vec![3, 4, 0, 1], 7));
     }
 
     #[test]
     fn the_position_stops_at_the_last_video_needed() {
-        let read = Ring { size: 500, dead: [1].into(), ..Ring::default() }.read(0, roomy(3));
+        let read =
+            Ring { size: 500, removed: [1].into(), ..Ring::default() }.read(0, large_budget(3));
         assert!(read.batch_lens[1] > 1);
         assert_eq!((read.page, read.offset), (vec![0, 2, 3], 4));
     }

@@ -1,26 +1,27 @@
-//! What a viewer should not be served again.
+//! The videos that the feed skips for one viewer: those seen, dismissed, or already on the page.
 //!
-//! Served videos are a log of eight-byte entries, oldest first: 40 bits of the video's fingerprint
-//! and 24 bits of the minute. A full log mistakes about one unseen video in 90 million for seen.
+//! Served videos are kept in a log of eight-byte entries, oldest first. An entry has 40 bits of the
+//! video's fingerprint and 24 bits of the minute. With a full log, about one unseen video in 90
+//! million is wrongly taken as seen.
 
 use chrono::{DateTime, Utc};
 use rustc_hash::FxHashSet;
 
 use crate::{Fingerprint, VideoId, common::fingerprint::unpack};
 
-/// How many served videos are remembered, at the least.
+/// At least this many served videos are remembered.
 pub const MAX_SEEN: usize = 10_000;
 pub const SEEN_ENTRY_BYTES: usize = 8;
 
 const MINUTE_BITS: u32 = 24;
 const MINUTE_MASK: u64 = (1 << MINUTE_BITS) - 1;
 
-/// The minute, modulo 31 years.
+/// Returns the minute since 1970 in 24 bits, which wrap around every 31 years.
 fn minute(at: DateTime<Utc>) -> u64 {
     at.timestamp().div_euclid(60).cast_unsigned() & MINUTE_MASK
 }
 
-/// The entries to append to the log for videos served now.
+/// Returns the bytes to append to the log for videos that are served now.
 pub fn seen_entries<'a>(videos: impl Iterator<Item = &'a VideoId>, now: DateTime<Utc>) -> Vec<u8> {
     let entry = |video| (Fingerprint::from(video).0 & !MINUTE_MASK) | minute(now);
     videos.map(entry).flat_map(u64::to_le_bytes).collect()
@@ -31,7 +32,7 @@ pub struct SkipList {
     seen: FxHashSet<u64>,
     dismissed: FxHashSet<u64>,
     dismissed_packed: Vec<u8>,
-    /// Not for this page, on any lap: picks that are on it already, say.
+    /// Videos that this page must not repeat on any lap, such as the picks that are already on it.
     taken: FxHashSet<u64>,
 }
 
@@ -41,7 +42,8 @@ impl SkipList {
         let now = minute(now);
         let is_recent = |entry: &u64| {
             let age = now.wrapping_sub(*entry) & MINUTE_MASK;
-            // Another machine's clock may be a little ahead, which wraps to a great age.
+            // Another machine's clock may be slightly ahead, and a negative age wraps to a huge
+            // one.
             age < window || (window > 0 && age > MINUTE_MASK / 2)
         };
         let mut seen = FxHashSet::default();
@@ -50,8 +52,8 @@ impl SkipList {
         Self { seen, ..Self::default() }
     }
 
-    /// Takes packed fingerprints, as [`crate::RecentFingerprints::as_bytes`] gives them. Returns whether they
-    /// differ from those it had.
+    /// Sets the dismissed videos from the bytes of [`crate::RecentFingerprints::as_bytes`]. Returns
+    /// whether they changed.
     pub fn set_dismissed(&mut self, packed: &[u8]) -> bool {
         let is_change = packed != self.dismissed_packed;
         if is_change {
@@ -69,6 +71,7 @@ impl SkipList {
         self.seen.contains(&(video.0 >> MINUTE_BITS))
     }
 
+    /// Notes that the video is on the page, so that it is not chosen again.
     pub fn take(&mut self, video: Fingerprint) {
         self.taken.insert(video.0);
     }

@@ -1,5 +1,5 @@
-//! What a page of cards is made from: some videos, and one viewer's marks and blocks, in a single
-//! read.
+//! Loads what a page of cards needs in a single read: the videos, and the viewer's recent reactions
+//! and blocks.
 
 use std::collections::HashMap;
 
@@ -39,13 +39,13 @@ handles! {
     }
 }
 
-/// The videos that one request has read so far, and the marks of its viewer.
+/// The videos that one request has loaded so far, with the data that decides whether to show them.
 pub struct VideoBatch<'a> {
     pub viewer: Option<&'a UserId>,
     videos: HashMap<VideoId, ShownVideo>,
     recent_reactions: Option<RecentReactions>,
     pub context: VisibilityContext,
-    /// Whether the backdrop's filter of creators has been read.
+    /// Whether `context.creators` has been loaded.
     has_creators: bool,
     /// Whether the hidden works that the viewer has bought are shown.
     pub shows_purchases: bool,
@@ -63,12 +63,12 @@ impl<'a> VideoBatch<'a> {
         }
     }
 
-    /// A shelf for a page where a buyer looks for what they bought, such as their history.
+    /// Creates a batch for a page where a buyer looks for what they bought, such as their history.
     pub fn with_purchases(viewer: Option<&'a UserId>) -> Self {
         Self { shows_purchases: true, ..Self::new(viewer) }
     }
 
-    /// Uses a filter that was read some other way, in place of the one that lists use.
+    /// Sets a creator filter that the caller has read, so that `load` does not read its own.
     pub fn set_creators(&mut self, creators: CreatorFilter) {
         self.context.creators = creators;
         self.has_creators = true;
@@ -78,7 +78,7 @@ impl<'a> VideoBatch<'a> {
         self.videos.get(id)
     }
 
-    /// For a video that was read some other way.
+    /// Adds a video that the caller has already read.
     pub fn put(&mut self, video: ShownVideo) {
         self.videos.insert(video.id.clone(), video);
     }
@@ -87,7 +87,7 @@ impl<'a> VideoBatch<'a> {
         self.video(id).is_some_and(|video| self.context.shows_video(video, surface, now))
     }
 
-    /// Whether the video is on the shelf, and its creator is blocked or hidden.
+    /// Returns whether the video is loaded and its creator is blocked or hidden.
     pub fn excludes_creator_of(&self, id: &VideoId) -> bool {
         let Some(video) = self.video(id) else { return false };
         !self.context.creators.shows(id, video.content.author_id.as_ref())
@@ -97,34 +97,38 @@ impl<'a> VideoBatch<'a> {
         self.videos.remove(id)
     }
 
-    /// `None` without a viewer, and before the first read.
+    /// Returns the viewer's recent reactions, or `None` without a viewer or before the first load.
     pub fn recent_reactions(&self) -> Option<&RecentReactions> {
         self.recent_reactions.as_ref()
     }
 }
 
 impl VideoLoader {
-    /// Reads those of `ids` that the shelf lacks, and the viewer's marks and blocks the first time.
-    /// Then it adds dramas, modules and hidden creators, which the process seldom has to read.
+    /// Loads the videos that the batch does not have yet. The first call also loads the viewer's
+    /// reactions and blocks. Dramas, modules and hidden creators usually come from the process's
+    /// caches.
     pub async fn load(&self, video_batch: &mut VideoBatch<'_>, ids: &[VideoId]) -> Result<()> {
-        let videos = ids.iter().filter(|id| !video_batch.videos.contains_key(id)).map(video_key);
-        let recent_reactions = video_batch
-            .viewer
-            .filter(|_| video_batch.recent_reactions.is_none())
-            .map(RecentReactions::key);
-        let mut known_hidden = None;
-        let mut community = Vec::new();
+        let missing = ids.iter().filter(|id| !video_batch.videos.contains_key(id));
+        let video_keys = missing.map(video_key).collect();
+        let mut activity_keys = Vec::new();
+        if let Some(viewer) = video_batch.viewer
+            && video_batch.recent_reactions.is_none()
+        {
+            activity_keys.push(RecentReactions::key(viewer));
+        }
+        let mut cached_hidden = None;
+        let mut community_keys = Vec::new();
         if !video_batch.has_creators {
-            community.extend(video_batch.viewer.map(Blocklist::key));
-            known_hidden = self.creators.fresh_hidden();
-            if known_hidden.is_none() {
-                community.push(HiddenCreatorsRevision::key(()));
+            community_keys.extend(video_batch.viewer.map(Blocklist::key));
+            cached_hidden = self.creators.fresh_hidden();
+            if cached_hidden.is_none() {
+                community_keys.push(HiddenCreatorsRevision::key(()));
             }
         }
         let wanted = [
-            self.catalog.keys(videos.collect()).only(SHOWN),
-            self.activity.keys(Vec::from_iter(recent_reactions)),
-            self.community.keys(community),
+            self.catalog.keys(video_keys).only(SHOWN),
+            self.activity.keys(activity_keys),
+            self.community.keys(community_keys),
         ];
 
         let mut blocked = Blocklist::default();
@@ -153,7 +157,7 @@ impl VideoLoader {
             video_batch.recent_reactions.get_or_insert_default();
         }
         if !video_batch.has_creators {
-            let hidden = match known_hidden {
+            let hidden = match cached_hidden {
                 Some(hidden) => hidden,
                 None => self.creators.hidden_at(revision).await?,
             };
@@ -165,8 +169,8 @@ impl VideoLoader {
         self.add_trailer_creators(video_batch, ids).await
     }
 
-    /// Finds who made the trailers that name no author. The process keeps the answers as long as it
-    /// keeps their dramas.
+    /// Finds the creator of each trailer that names no author. The answers are cached for as long
+    /// as the dramas are.
     async fn add_trailer_creators(
         &self,
         video_batch: &mut VideoBatch<'_>,
@@ -185,9 +189,9 @@ impl VideoLoader {
             }
         }
         let episodes = self.videos.summaries(sources.keys().collect()).await?;
-        for (episode, outline) in episodes {
+        for (episode, summary) in episodes {
             if let Some(trailer) = sources.remove(&episode)
-                && let Some(author) = outline.author_id
+                && let Some(author) = summary.author_id
             {
                 video_batch.context.creators.trailer_creators.insert(trailer, author);
             }
@@ -195,7 +199,8 @@ impl VideoLoader {
         Ok(())
     }
 
-    /// For the videos that the viewer's marks are too short to speak for.
+    /// Reads the viewer's full reactions to some videos. It is needed only when the viewer has more
+    /// likes or collects than [`RecentReactions`] holds.
     pub async fn look_up_reactions(
         &self,
         viewer: &UserId,
@@ -203,7 +208,11 @@ impl VideoLoader {
     ) -> Result<HashMap<VideoId, ReactionFlags>> {
         let keys = videos.iter().map(|video| Reaction::key((viewer, video))).collect();
         let items = self.activity.get_many(keys, Consistency::Eventual).await?;
-        let marked = |reaction: Reaction| (reaction.video_id.clone(), reaction.flags());
-        items.into_iter().map(|item| value_of(item).map(marked)).collect()
+        let mut flags = HashMap::new();
+        for item in items {
+            let reaction: Reaction = value_of(item)?;
+            flags.insert(reaction.video_id.clone(), reaction.flags());
+        }
+        Ok(flags)
     }
 }

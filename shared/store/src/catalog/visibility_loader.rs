@@ -1,4 +1,5 @@
-//! The dramas and modules that some videos belong to. A video that has neither costs no read.
+//! Loads the dramas and modules that decide whether videos are shown. A video that belongs to
+//! neither costs no read.
 
 use std::{collections::BTreeSet, sync::Arc};
 
@@ -12,37 +13,34 @@ use matinee_domain::{
 use super::{Dramas, ModuleSnapshot};
 use crate::{Read, Result, cached::CachedMap, documents::Document, dynamo::Consistency};
 
-/// With a moment for the read itself to be behind, this is within the 15 seconds that a list may lag.
-const DRAMA_LIFE: TimeDelta = TimeDelta::seconds(10);
-const MAX_KEPT_DRAMAS: usize = 2_000;
+/// A list may lag by 15 seconds. This leaves some of them for the read itself to be stale.
+const DRAMA_TTL: TimeDelta = TimeDelta::seconds(10);
+const MAX_CACHED_DRAMAS: usize = 2_000;
 
 handles! {
     pub struct VisibilityLoader {
         pub modules: ModuleSnapshot,
         pub dramas: Dramas<Read>,
-        kept: CachedMap<DramaId, Arc<Drama>>,
+        drama_cache: CachedMap<DramaId, Arc<Drama>>,
     }
 }
 
 impl VisibilityLoader {
-    /// Adds what it lacks for these videos.
+    /// Adds the dramas and modules of these videos to the context.
     pub async fn extend(
         &self,
         context: &mut VisibilityContext,
         listings: Vec<&Listing>,
     ) -> Result<()> {
-        self.add_dramas(
-            context,
-            listings.iter().filter_map(|listing| listing.drama_id.as_ref()).collect(),
-        )
-        .await?;
+        let drama_ids = listings.iter().filter_map(|listing| listing.drama_id.as_ref()).collect();
+        self.add_dramas(context, drama_ids).await?;
         if listings.iter().any(|listing| listing.module_id.is_some()) {
             context.modules = self.modules.recent().await?;
         }
         Ok(())
     }
 
-    /// Adds those of these dramas that it lacks, and the modules if any drama in it has one.
+    /// Adds these dramas to the context. It also adds the modules, if any drama belongs to one.
     pub async fn add_dramas(
         &self,
         context: &mut VisibilityContext,
@@ -50,16 +48,13 @@ impl VisibilityLoader {
     ) -> Result<()> {
         ids.retain(|id| !context.dramas.contains_key(id));
         let load = |missing: Vec<DramaId>| async move {
-            let found = self
-                .dramas
-                .get_many(missing.iter().map(Drama::key).collect(), Consistency::Eventual);
-            Ok(Vec::from_iter(
-                found.await?.into_iter().map(|drama| (drama.id.clone(), Arc::new(drama))),
-            ))
+            let keys = missing.iter().map(Drama::key).collect();
+            let found = self.dramas.get_many(keys, Consistency::Eventual).await?;
+            Ok(Vec::from_iter(found.into_iter().map(|drama| (drama.id.clone(), Arc::new(drama)))))
         };
-        context
-            .dramas
-            .extend(self.kept.get(Vec::from_iter(ids), DRAMA_LIFE, MAX_KEPT_DRAMAS, load).await?);
+        let ids = Vec::from_iter(ids);
+        let dramas = self.drama_cache.get(ids, DRAMA_TTL, MAX_CACHED_DRAMAS, load).await?;
+        context.dramas.extend(dramas);
         if context.dramas.values().any(|drama| drama.details.module_id.is_some()) {
             context.modules = self.modules.recent().await?;
         }

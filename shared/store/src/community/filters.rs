@@ -1,5 +1,5 @@
-//! The lists of filter words. They can be megabytes, so a process checks only a small edition
-//! record, and reads them and builds its matcher when that has changed.
+//! Stores the word filter's lists. They can take megabytes, so each process polls only a small
+//! revision record. It reads the lists and rebuilds its matcher when that record has changed.
 
 use std::{collections::BTreeSet, sync::Arc};
 
@@ -19,15 +19,16 @@ use crate::{
     schema::CommunityTable,
 };
 
-const CHECK_EVERY: TimeDelta = TimeDelta::seconds(5);
+const CACHE_TTL: TimeDelta = TimeDelta::seconds(5);
 
+/// Counts the changes to the lists, and names the lists that exist.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-struct Edition {
+struct FilterRevision {
     number: u64,
     lists: BTreeSet<FilterListId>,
 }
 
-impl Document for Edition {
+impl Document for FilterRevision {
     type Table = CommunityTable;
     type Id<'a> = ();
     const KIND: &'static str = "filterEdition";
@@ -57,45 +58,60 @@ impl<A: Readable> Documents<FilterList, A> {
 
 handles! {
     pub struct WordFilters {
-        editions: Documents<Edition, Read>,
+        revisions: Documents<FilterRevision, Read>,
         lists: Documents<FilterList, Read>,
         cache: Cached<(u64, Arc<WordFilter>)>,
     }
 }
 
 impl WordFilters {
-    /// The filter as of the last five seconds.
+    /// Returns the filter. It may be up to five seconds old.
     pub async fn recent(&self) -> Result<Arc<WordFilter>> {
         let load = async {
-            let number = self.editions.get(()).await?.unwrap_or_default().number;
-            if let Some(same) = self.cache.last().filter(|(known, _)| *known == number) {
-                return Ok(same);
+            let number = self.revisions.get(()).await?.unwrap_or_default().number;
+            if let Some((cached_number, filter)) = self.cache.last()
+                && cached_number == number
+            {
+                return Ok((number, filter));
             }
             let lists = self.lists.all(&PageRequest::first(MAX_FILTER_LISTS)).await?.into_items();
             Ok((number, Arc::new(WordFilter::new(&lists)?)))
         };
-        Ok(self.cache.get(CHECK_EVERY, load).await?.1)
+        let (_, filter) = self.cache.get(CACHE_TTL, load).await?;
+        Ok(filter)
     }
 }
 
 handles! {
     pub struct FilterEditor {
-        editions: Documents<Edition, Write>,
+        revisions: Documents<FilterRevision, Write>,
         pub lists: Documents<FilterList, Write>,
     }
 }
 
+pub enum SaveFilterOutcome {
+    Saved,
+    /// Someone else wrote first.
+    Conflict,
+    TooManyLists,
+}
+
 impl FilterEditor {
-    /// `Some(false)` if someone else wrote first, and `None` if that would be one list too many.
-    pub async fn save(&self, id: &FilterListId, list: &Draft<FilterList>) -> Result<Option<bool>> {
-        let mut draft = self.editions.load(()).await?;
-        let edition = draft.get_or_insert_default();
-        edition.number += 1;
-        edition.lists.remove(id);
-        edition.lists.extend(list.as_ref().map(|list| list.id.clone()));
-        if edition.lists.len() > MAX_FILTER_LISTS {
-            return Ok(None);
+    /// Saves or deletes a list, and raises the revision in the same transaction.
+    pub async fn save(
+        &self,
+        id: &FilterListId,
+        list: &Draft<FilterList>,
+    ) -> Result<SaveFilterOutcome> {
+        let mut draft = self.revisions.load(()).await?;
+        let revision = draft.get_or_insert_default();
+        revision.number += 1;
+        revision.lists.remove(id);
+        revision.lists.extend(list.as_ref().map(|list| list.id.clone()));
+        if revision.lists.len() > MAX_FILTER_LISTS {
+            return Ok(SaveFilterOutcome::TooManyLists);
         }
-        Changes::of(list).and(&draft).commit().await.map(Some)
+        let is_saved = Changes::of(list).and(&draft).commit().await?;
+        Ok(if is_saved { SaveFilterOutcome::Saved } else { SaveFilterOutcome::Conflict })
     }
 }

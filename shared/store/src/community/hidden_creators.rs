@@ -35,7 +35,7 @@ use crate::{
 const SHARDS: u32 = 16;
 /// A full shard is 200 KB. It then forgets its oldest account, whose works still do not open.
 const MAX_PER_SHARD: usize = 25_000;
-const SNAPSHOT_LIFE: TimeDelta = TimeDelta::seconds(10);
+const SNAPSHOT_TTL: TimeDelta = TimeDelta::seconds(10);
 const BACKFILL_PAGE_LEN: i32 = 2_000;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -51,7 +51,8 @@ impl Document for Shard {
     }
 }
 
-/// Changes with every change to a shard. It does not exist until the first account is hidden.
+/// A record that changes whenever a shard does. It does not exist until the first account is
+/// hidden.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Revision {
     id: String,
@@ -113,7 +114,8 @@ handles! {
 }
 
 impl CreatorFilters {
-    /// A filter for these authors alone, as of now, in one read. It has the blocks of `blocker`.
+    /// Reads a filter that is exact for these authors, in one call. It includes the blocks of
+    /// `blocker`.
     pub async fn current(
         &self,
         authors: Vec<&UserId>,
@@ -138,7 +140,8 @@ impl CreatorFilters {
         Ok(CreatorFilter { hidden: Arc::new(hidden), blocked, ..CreatorFilter::default() })
     }
 
-    /// A filter for any author, with the viewer's blocks. What staff hid may be ten seconds old.
+    /// Returns a filter for all authors, with the viewer's blocks. Its hidden creators may be ten
+    /// seconds old.
     pub async fn recent(&self, viewer: Option<&UserId>) -> Result<CreatorFilter> {
         let hidden = async {
             match self.fresh_hidden() {
@@ -150,17 +153,19 @@ impl CreatorFilters {
         Ok(CreatorFilter { hidden, blocked, ..CreatorFilter::default() })
     }
 
-    /// The process's copy of the index, unless it is time to check the revision again.
+    /// Returns the process's copy of the index, or `None` if it is time to check the revision
+    /// again.
     pub(crate) fn fresh_hidden(&self) -> Option<Arc<HiddenCreators>> {
-        self.snapshot.fresh(SNAPSHOT_LIFE).map(|snapshot| snapshot.creators)
+        self.snapshot.fresh(SNAPSHOT_TTL).map(|snapshot| snapshot.creators)
     }
 
-    /// The index, given the revision that was just read. It costs no read if nothing has changed.
+    /// Returns the index at the revision that was just read. It reads nothing if that has not
+    /// changed.
     pub(crate) async fn hidden_at(
         &self,
         revision: Option<Revision>,
     ) -> Result<Arc<HiddenCreators>> {
-        let snapshot = self.snapshot.get(SNAPSHOT_LIFE, self.load(revision)).await?;
+        let snapshot = self.snapshot.get(SNAPSHOT_TTL, self.load(revision)).await?;
         Ok(snapshot.creators)
     }
 
@@ -211,7 +216,7 @@ handles! {
 }
 
 impl HiddenCreatorBackfill {
-    /// Goes on from the last page that was finished, so it may be stopped at any moment.
+    /// Continues from the last finished page, so it is safe to stop at any moment.
     pub async fn run(&self) -> Result<()> {
         loop {
             let mut draft = self.progress.load(()).await?;

@@ -7,7 +7,7 @@ mod relations;
 mod reports;
 mod votes;
 
-pub use filters::{FilterEditor, WordFilters};
+pub use filters::{FilterEditor, SaveFilterOutcome, WordFilters};
 pub(crate) use hidden_creators::Revision as HiddenCreatorsRevision;
 pub use hidden_creators::{CreatorFilters, HiddenCreatorBackfill, HiddenCreatorIndex};
 pub use posts::{Authorship, Authorships, CommentOrder, CreditRecords, Posts};

@@ -1,4 +1,4 @@
-//! Comments and danmaku. A post is in a video's lists only while it is visible.
+//! Stores comments and danmaku. A post is in its video's lists only while it is visible.
 
 use chrono::{DateTime, Utc};
 use matinee_domain::{
@@ -27,7 +27,7 @@ pub enum CommentOrder {
     Latest,
 }
 
-fn comments(video: &VideoId, order: CommentOrder) -> IndexList {
+fn comments_list(video: &VideoId, order: CommentOrder) -> IndexList {
     let index = match order {
         CommentOrder::Latest => &LIST_A,
         CommentOrder::Hot => &LIST_B,
@@ -35,15 +35,15 @@ fn comments(video: &VideoId, order: CommentOrder) -> IndexList {
     IndexList::new(index, format!("COMMENTS#{video}"))
 }
 
-fn replies(root: &PostId) -> IndexList {
+fn replies_list(root: &PostId) -> IndexList {
     IndexList::new(&LIST_A, format!("REPLIES#{root}"))
 }
 
-fn danmaku(video: &VideoId, slice: u64) -> IndexList {
+fn danmaku_list(video: &VideoId, slice: u64) -> IndexList {
     IndexList::new(&LIST_B, format!("DANMAKU#{video}#{slice}"))
 }
 
-fn held(kind: PostKind) -> IndexList {
+fn held_list(kind: PostKind) -> IndexList {
     IndexList::new(&LIST_A, format!("HELD#{}", name_of(&kind)))
 }
 
@@ -59,16 +59,22 @@ impl Document for Post {
     fn index_entries(&self) -> Vec<(IndexList, String)> {
         let by_time = format!("{}#{}", sortable_time(self.created_at), self.id);
         let by_likes = format!("{:012}#{by_time}", self.totals.shown(Counter::Likes));
-        match (self.status, &self.placement) {
-            (PostStatus::Removed | PostStatus::Deleted, _) => Vec::new(),
-            (PostStatus::Held, _) => vec![(held(self.kind()), by_time)],
-            (_, Placement::Reply(thread)) => vec![(replies(&thread.root_id), by_time)],
-            (_, Placement::Danmaku(at)) => vec![(danmaku(&self.video_id, at.slice()), by_likes)],
-            (_, Placement::Comment { pinned }) => {
-                let place = |order, place| {
-                    (comments(&self.video_id, order), format!("{}#{place}", u8::from(*pinned)))
-                };
-                vec![place(CommentOrder::Latest, by_time), place(CommentOrder::Hot, by_likes)]
+        match self.status {
+            PostStatus::Removed | PostStatus::Deleted => return Vec::new(),
+            PostStatus::Held => return vec![(held_list(self.kind()), by_time)],
+            PostStatus::Visible => {}
+        }
+        match &self.placement {
+            Placement::Reply(thread) => vec![(replies_list(&thread.root_id), by_time)],
+            Placement::Danmaku(layout) => {
+                vec![(danmaku_list(&self.video_id, layout.slice()), by_likes)]
+            }
+            Placement::Comment { pinned } => {
+                // The lists are read in descending order, so a leading 1 puts pinned comments first.
+                let pinned = u8::from(*pinned);
+                let latest = comments_list(&self.video_id, CommentOrder::Latest);
+                let hot = comments_list(&self.video_id, CommentOrder::Hot);
+                vec![(latest, format!("{pinned}#{by_time}")), (hot, format!("{pinned}#{by_likes}"))]
             }
         }
     }
@@ -79,53 +85,56 @@ impl Document for Post {
 }
 
 impl<A: Readable> Posts<A> {
-    /// The pinned ones first.
+    /// Lists a video's comments, with the pinned ones first.
     pub async fn comments(
         &self,
         video: &VideoId,
         order: CommentOrder,
         page_request: &PageRequest,
     ) -> Result<Paged<Post>> {
-        self.list(comments(video, order), SortOrder::Descending, page_request).await
+        self.list(comments_list(video, order), SortOrder::Descending, page_request).await
     }
 
-    /// The oldest first.
+    /// Lists a thread's replies, oldest first.
     pub async fn replies(&self, root: &PostId, page_request: &PageRequest) -> Result<Paged<Post>> {
-        self.list(replies(root), SortOrder::Ascending, page_request).await
+        self.list(replies_list(root), SortOrder::Ascending, page_request).await
     }
 
-    /// The danmaku of one slice of a video: the most liked, and then the newest.
+    /// Lists the danmaku of one slice of a video, by likes and then newest first.
     pub async fn danmaku(
         &self,
         video: &VideoId,
         slice: u64,
         page_request: &PageRequest,
     ) -> Result<Paged<Post>> {
-        self.list(danmaku(video, slice), SortOrder::Descending, page_request).await
+        self.list(danmaku_list(video, slice), SortOrder::Descending, page_request).await
     }
 
-    /// The oldest first. They are read again, so one that was just decided is not shown as waiting.
+    /// Lists the posts that wait for review, oldest first. The index can lag, so each post is read
+    /// again and left out if it has just been decided.
     pub async fn held(&self, kind: PostKind, page_request: &PageRequest) -> Result<Paged<Post>> {
-        let listed =
-            self.list(held(kind), SortOrder::Ascending, page_request).await?.map(|post| post.id);
+        let listed = self
+            .list(held_list(kind), SortOrder::Ascending, page_request)
+            .await?
+            .map(|post| post.id);
         let posts = self.resolve(listed).await?;
         Ok(posts.filter(|post| post.status == PostStatus::Held))
     }
 
-    /// The posts of a page of ids, in one read.
+    /// Reads the posts of a page of ids in one call.
     pub async fn resolve(&self, ids: Paged<PostId>) -> Result<Paged<Post>> {
         let posts = self.each(ids.items()).await?;
         Ok(ids.resolve_ids(posts, |post| &post.id))
     }
 
-    /// Those that exist, in one read.
+    /// Reads these posts in one call, and leaves out any that do not exist.
     pub async fn each<'a>(&self, ids: impl Iterator<Item = &'a PostId>) -> Result<Vec<Post>> {
         self.get_many(ids.map(Post::key).collect(), Consistency::Strong).await
     }
 }
 
-/// Finds a post from its author. It is an item and not an index, which could lag a post that an
-/// erasure must not miss.
+/// Links an author to one of their posts. It is an item and not an index entry, because an index
+/// can lag and an erasure must not miss a post.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Authorship {
@@ -144,12 +153,12 @@ impl Document for Authorship {
 }
 
 impl<A: Readable> Authorships<A> {
-    pub fn claim(&self, author: &UserId, post: &Post) -> Draft<Authorship, A> {
+    pub fn link(&self, author: &UserId, post: &Post) -> Draft<Authorship, A> {
         let authorship = Authorship { post_id: post.id.clone(), created_at: post.created_at };
         self.create((author, &authorship), authorship.clone())
     }
 
-    /// The newest first.
+    /// Lists an author's links to their posts, newest first.
     pub async fn all_of(
         &self,
         author: &UserId,
@@ -163,10 +172,8 @@ impl<A: Readable> Authorships<A> {
         author: &UserId,
         page_request: &PageRequest,
     ) -> Result<Paged<PostId>> {
-        Ok(self
-            .all_of(author, page_request)
-            .await?
-            .filter_map(|draft| Some(draft.into_value()?.post_id)))
+        let links = self.all_of(author, page_request).await?.filter_map(Draft::into_value);
+        Ok(links.map(|link| link.post_id))
     }
 }
 

@@ -1,3 +1,5 @@
+//! Stores follows and blocks, and each user's blocklist.
+
 use chrono::{DateTime, Utc};
 use matinee_domain::{
     UserId,
@@ -16,7 +18,7 @@ use crate::{
 pub type Relations<A> = Documents<Relation, A>;
 pub type Blocklists<A> = Documents<Blocklist, A>;
 
-/// The lists that a user's relations make.
+/// The three lists that a user's relations appear in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RelationList {
     Following,
@@ -25,7 +27,7 @@ pub enum RelationList {
 }
 
 impl RelationList {
-    /// When the relation joined this list, if it is in it.
+    /// Returns when the relation joined this list, or `None` if it is not in it.
     pub fn since(self, relation: &Relation) -> Option<DateTime<Utc>> {
         match self {
             Self::Following => relation.mine.follows_since,
@@ -34,8 +36,8 @@ impl RelationList {
         }
     }
 
-    /// Nobody follows someone whom they block, so those two can share an index.
-    fn list(self, user: &UserId) -> IndexList {
+    /// A user cannot both follow and block someone, so those two lists can share an index.
+    fn index_list(self, user: &UserId) -> IndexList {
         match self {
             Self::Following => IndexList::new(&LIST_A, format!("FOLLOWING#{user}")),
             Self::Blocked => IndexList::new(&LIST_A, format!("BLOCKED#{user}")),
@@ -54,14 +56,14 @@ impl Document for Relation {
     }
 
     fn index_entries(&self) -> Vec<(IndexList, String)> {
-        let place = |relation_list: RelationList| {
-            let place = format!("{}#{}", sortable_time(relation_list.since(self)?), self.other_id);
-            Some((relation_list.list(&self.user_id), place))
-        };
-        [RelationList::Following, RelationList::Followers, RelationList::Blocked]
-            .into_iter()
-            .filter_map(place)
-            .collect()
+        let mut entries = Vec::new();
+        for list in [RelationList::Following, RelationList::Followers, RelationList::Blocked] {
+            if let Some(since) = list.since(self) {
+                let sort_key = format!("{}#{}", sortable_time(since), self.other_id);
+                entries.push((list.index_list(&self.user_id), sort_key));
+            }
+        }
+        entries
     }
 
     fn contribution(&self) -> Contribution {
@@ -80,14 +82,14 @@ impl Document for Blocklist {
 }
 
 impl<A: Readable> Relations<A> {
-    /// The latest first.
-    pub async fn relation_list(
+    /// Reads a page of one of the user's lists, latest first.
+    pub async fn page(
         &self,
         user: &UserId,
         relation_list: RelationList,
         page_request: &PageRequest,
     ) -> Result<Paged<Relation>> {
-        self.list(relation_list.list(user), SortOrder::Descending, page_request).await
+        self.list(relation_list.index_list(user), SortOrder::Descending, page_request).await
     }
 
     pub async fn all_of(
@@ -100,7 +102,7 @@ impl<A: Readable> Relations<A> {
 }
 
 impl<A: Readable> Blocklists<A> {
-    /// An empty one for a reader without a token.
+    /// Reads the viewer's blocklist. A request without a token gets an empty one.
     pub async fn of(&self, reader: Option<&UserId>) -> Result<Blocklist> {
         let Some(reader) = reader else { return Ok(Blocklist::default()) };
         Ok(self.get(reader).await?.unwrap_or_default())

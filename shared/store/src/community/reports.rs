@@ -1,3 +1,5 @@
+//! Stores reports, and the links from reporters to their reports.
+
 use matinee_domain::{
     ReportId, TargetId, UserId,
     community::{Report, ReportStatus},
@@ -16,7 +18,7 @@ use crate::{
 pub type Reports<A> = Documents<Report, A>;
 pub type ReporterLinks<A> = Documents<ReporterLink, A>;
 
-fn queue(status: ReportStatus, target: Option<&TargetId>) -> IndexList {
+fn status_list(status: ReportStatus, target: Option<&TargetId>) -> IndexList {
     match target {
         None => IndexList::new(&LIST_A, format!("REPORTS#{}", name_of(&status))),
         Some(target) => IndexList::new(&LIST_B, format!("REPORTS#{}#{target}", name_of(&status))),
@@ -33,16 +35,16 @@ impl Document for Report {
     }
 
     fn index_entries(&self) -> Vec<(IndexList, String)> {
-        let place =
+        let sort_key =
             format!("{}#{}", sortable_time(self.decided_at.unwrap_or(self.created_at)), self.id);
-        let lists = [None, Some(&self.target_id)].map(|target| queue(self.status, target));
-        lists.map(|list| (list, place.clone())).into()
+        let lists = [None, Some(&self.target_id)].map(|target| status_list(self.status, target));
+        lists.map(|list| (list, sort_key.clone())).into()
     }
 }
 
 impl<A: Readable> Reports<A> {
-    /// Open ones come oldest first, and decided ones latest first. They are read again, so one that
-    /// was just decided is not shown as open.
+    /// Lists reports by status: open ones oldest first, and decided ones latest first. The index
+    /// can lag, so each report is read again and left out if its status has just changed.
     pub async fn queue(
         &self,
         status: ReportStatus,
@@ -51,26 +53,26 @@ impl<A: Readable> Reports<A> {
     ) -> Result<Paged<Report>> {
         let order =
             if status == ReportStatus::Open { SortOrder::Ascending } else { SortOrder::Descending };
-        let listed = self.list(queue(status, target), order, page_request).await?;
+        let listed = self.list(status_list(status, target), order, page_request).await?;
         let reports = self.resolve(listed.map(|report| report.id)).await?;
         Ok(reports.filter(|report| report.status == status))
     }
 
-    /// This report, and up to `limit` others that are open on the same target.
-    pub async fn load_with_twins(
+    /// Loads this report first, and then up to `limit` other open reports of the same target.
+    pub async fn load_with_same_target(
         &self,
         report: &Report,
         limit: usize,
     ) -> Result<Vec<Draft<Report, A>>> {
-        let list = queue(ReportStatus::Open, Some(&report.target_id));
+        let list = status_list(ReportStatus::Open, Some(&report.target_id));
         let listed = self.list(list, SortOrder::Ascending, &PageRequest::first(limit)).await?;
-        let twins = (listed.items())
-            .filter(|twin| twin.target_type == report.target_type && twin.id != report.id);
-        let keys = [report].into_iter().chain(twins).map(|one| Report::key(&one.id));
+        let others = (listed.items())
+            .filter(|other| other.target_type == report.target_type && other.id != report.id);
+        let keys = [report].into_iter().chain(others).map(|report| Report::key(&report.id));
         self.load_many(keys.collect(), Consistency::Strong).await
     }
 
-    /// The reports of a page of ids, in one read.
+    /// Reads the reports of a page of ids in one call.
     pub async fn resolve(&self, ids: Paged<ReportId>) -> Result<Paged<Report>> {
         let keys = ids.items().map(Report::key).collect();
         let reports = self.get_many(keys, Consistency::Strong).await?;
@@ -78,7 +80,7 @@ impl<A: Readable> Reports<A> {
     }
 }
 
-/// Finds a report from its reporter.
+/// Links a reporter to one of their reports, so that an export or an erasure can find it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ReporterLink {
@@ -96,7 +98,7 @@ impl Document for ReporterLink {
 }
 
 impl<A: Readable> ReporterLinks<A> {
-    pub fn claim(&self, reporter: &UserId, report: &ReportId) -> Draft<ReporterLink, A> {
+    pub fn link(&self, reporter: &UserId, report: &ReportId) -> Draft<ReporterLink, A> {
         self.create((reporter, report), ReporterLink { report_id: report.clone() })
     }
 

@@ -1,3 +1,5 @@
+//! Stores each viewer's votes on comments and danmaku.
+
 use std::collections::HashMap;
 
 use matinee_domain::{
@@ -14,24 +16,24 @@ use crate::{
     schema::CommunityTable,
 };
 
-/// Of one viewer's votes in 30 seconds of one video, this many are shown.
+/// At most this many of a viewer's votes are read for one segment of danmaku.
 const MAX_SHOWN_PER_SEGMENT: usize = 1_200;
 
 pub type Votes<A> = Documents<Vote, A>;
 
-fn scope(viewer: &UserId, video: &VideoId, segment: Option<u64>) -> Key {
+fn key_prefix(viewer: &UserId, video: &VideoId, segment: Option<u64>) -> Key {
     let segment = segment.map(|segment| segment.to_string()).unwrap_or_default();
     viewer_key(viewer, "VOTE#").with_suffix(format!("{video}#{segment}#"))
 }
 
 impl Document for Vote {
     type Table = CommunityTable;
-    /// The choice is no part of the key.
+    /// The key does not include the choice, so a new vote replaces the old one.
     type Id<'a> = (&'a UserId, &'a Self);
     const KIND: &'static str = "vote";
 
     fn key((viewer, vote): Self::Id<'_>) -> Key {
-        scope(viewer, &vote.video_id, vote.segment).with_suffix(&vote.post_id)
+        key_prefix(viewer, &vote.video_id, vote.segment).with_suffix(&vote.post_id)
     }
 
     fn contribution(&self) -> Contribution {
@@ -44,6 +46,7 @@ fn by_post(votes: impl IntoIterator<Item = Vote>) -> HashMap<PostId, VoteChoice>
 }
 
 impl<A: Readable> Votes<A> {
+    /// Reads the viewer's votes on these posts in one call.
     pub async fn on_each(
         &self,
         viewer: &UserId,
@@ -53,15 +56,16 @@ impl<A: Readable> Votes<A> {
         Ok(by_post(self.get_many(keys.collect(), Consistency::Strong).await?))
     }
 
+    /// Reads the viewer's votes on the danmaku of one segment.
     pub async fn in_segment(
         &self,
         viewer: &UserId,
         video: &VideoId,
         segment: u64,
     ) -> Result<HashMap<PostId, VoteChoice>> {
-        let (scope, page_request) =
-            (scope(viewer, video, Some(segment)), PageRequest::first(MAX_SHOWN_PER_SEGMENT));
-        let votes = self.range(scope, SortOrder::Ascending, &page_request).await?;
+        let key_prefix = key_prefix(viewer, video, Some(segment));
+        let page_request = PageRequest::first(MAX_SHOWN_PER_SEGMENT);
+        let votes = self.range(key_prefix, SortOrder::Ascending, &page_request).await?;
         Ok(by_post(votes.filter_map(Draft::into_value).into_items()))
     }
 

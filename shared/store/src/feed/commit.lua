@@ -1,29 +1,29 @@
 #!lua
 -- Moves a viewer's position and remembers the page, if their lease still holds.
 local lease, receipt, position, seen, dismissed = unpack(KEYS)
-local mine, now, page, receipt_until, receipt_life, new_position, position_life,
-  served, seen_life, seen_bytes, dismissed_life, new_dismissed = unpack(ARGV)
+local mine, now, page, receipt_until, receipt_ttl, new_position, position_ttl,
+  served, seen_ttl, seen_bytes, dismissed_ttl, new_dismissed = unpack(ARGV)
 
 if redis.call('HGET', receipt, 'lease') == mine then
-  return 1 -- Sent twice.
+  return 1 -- This call was sent twice, and the first one succeeded.
 end
 if redis.call('GET', lease) ~= mine or tonumber(mine:match('^-?%d+')) <= tonumber(now) then
   return 0
 end
 
-redis.call('SET', position, new_position, 'PX', position_life)
+redis.call('SET', position, new_position, 'PX', position_ttl)
 redis.call('HSET', receipt, 'lease', mine, 'until', receipt_until, 'page', page)
-redis.call('PEXPIRE', receipt, receipt_life)
+redis.call('PEXPIRE', receipt, receipt_ttl)
 redis.call('DEL', lease)
 
 if served ~= '' then
-  -- The log may overgrow by a tenth, so that it is seldom copied.
+  -- The log may exceed its limit by a tenth, so that it is rarely trimmed.
   if redis.call('APPEND', seen, served) > tonumber(seen_bytes) * 1.1 then
     redis.call('SET', seen, redis.call('GETRANGE', seen, '-' .. seen_bytes, -1))
   end
-  redis.call('PEXPIRE', seen, seen_life)
+  redis.call('PEXPIRE', seen, seen_ttl)
 end
 if new_dismissed then
-  redis.call('SET', dismissed, new_dismissed, 'PX', dismissed_life)
+  redis.call('SET', dismissed, new_dismissed, 'PX', dismissed_ttl)
 end
 return 1

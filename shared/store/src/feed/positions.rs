@@ -1,4 +1,5 @@
-//! Each viewer's place on the ring: reserve it, then commit or abort.
+//! Stores each viewer's position in the feed. A request reserves the position, and then commits a
+//! new one or aborts.
 
 use std::time::Duration;
 
@@ -11,18 +12,18 @@ use matinee_domain::{
 use redis::{Script, ScriptInvocation};
 use serde::{Deserialize, Serialize};
 
-use super::{SHORT_TIMEOUT, release};
+use super::keys::release;
 use crate::{
     Result,
-    redis::{Redis, scripts},
+    redis::{Redis, SHORT_TIMEOUT, scripts},
 };
 
-const LEASE_LIFE: TimeDelta = TimeDelta::seconds(15);
-const RECEIPT_LIFE: TimeDelta = TimeDelta::seconds(30);
-const DISMISSED_LIFE: TimeDelta = TimeDelta::days(30);
-/// There is no falling back from a commit, so it is worth a longer wait.
-const COMMIT_WITHIN: Duration = Duration::from_secs(1);
-const ABORT_WITHIN: Duration = Duration::from_millis(200);
+const LEASE_TTL: TimeDelta = TimeDelta::seconds(15);
+const SERVED_PAGE_TTL: TimeDelta = TimeDelta::seconds(30);
+const DISMISSED_TTL: TimeDelta = TimeDelta::days(30);
+/// A failed commit fails the request, so it gets a longer timeout than other commands.
+const COMMIT_TIMEOUT: Duration = Duration::from_secs(1);
+const ABORT_TIMEOUT: Duration = Duration::from_millis(200);
 
 scripts! {
     RESERVE = "reserve.lua";
@@ -39,11 +40,11 @@ handles! {
 /// One request's claim on a viewer's position.
 pub struct Lease {
     key_prefix: String,
-    /// `<deadline>:<token>`.
+    /// The value that is stored while the lease is held: `<deadline>:<token>`.
     value: String,
-    /// Every commit leaves a receipt, which is how it recognises itself when sent twice. Only a
-    /// receipt under the client's own id can be found by a retry.
-    receipt_id: String,
+    /// The name of the record that the commit leaves. A commit that is sent twice finds it and does
+    /// nothing. A client's retry finds it only if it is named after the client's request id.
+    served_page_name: String,
     is_retryable: bool,
 }
 
@@ -54,7 +55,7 @@ impl Lease {
 
     fn invoke<'a>(&self, script: &'a Script, now: DateTime<Utc>) -> ScriptInvocation<'a> {
         let mut invocation = script.prepare_invoke();
-        for name in ["lease", &self.receipt_id, "position", "seen", "dismissed"] {
+        for name in ["lease", &self.served_page_name, "position", "seen", "dismissed"] {
             invocation.key(self.key(name));
         }
         invocation.arg(&self.value).arg(now.timestamp_millis());
@@ -64,7 +65,7 @@ impl Lease {
 
 pub enum ReserveOutcome {
     Held(Reservation),
-    /// A request with the same client id was committed a moment ago.
+    /// A request with the same client id was just served, and this is its page.
     Served(ServedPage),
     /// Another request of the viewer holds the lease.
     Busy,
@@ -73,7 +74,7 @@ pub enum ReserveOutcome {
 pub struct Reservation {
     pub position: Option<Position>,
     pub seen_log: Vec<u8>,
-    /// A copy of the viewer's dismissals, as of their last page.
+    /// A copy of the viewer's dismissed videos, as of their last page.
     pub dismissed: Vec<u8>,
 }
 
@@ -87,42 +88,44 @@ pub struct Commit<'a> {
     pub page: &'a ServedPage,
     pub queue_expires_at: DateTime<Utc>,
     pub skip_seen_days: u32,
-    /// The viewer's dismissals, if the reservation's copy was out of date.
+    /// The viewer's dismissed videos, if the copy in Redis is out of date.
     pub dismissed: Option<&'a [u8]>,
 }
 
 impl FeedPositions {
+    /// Prepares a lease for one request. Nothing is written until [`reserve`](Self::reserve).
     pub fn lease(&self, viewer: &UserId, client_request_id: Option<&[u8]>) -> Lease {
         let token = unique_id();
-        let receipt_id = match client_request_id {
+        let served_page_name = match client_request_id {
             Some(id) => format!("receipt:{:x}", Fingerprint::of_bytes(id).0),
             None => format!("receipt:{token}"),
         };
         Lease {
             key_prefix: format!("{{viewer:{viewer}}}:v1:"),
-            value: format!("{}:{token}", (self.clock.now() + LEASE_LIFE).timestamp_millis()),
-            receipt_id,
+            value: format!("{}:{token}", (self.clock.now() + LEASE_TTL).timestamp_millis()),
+            served_page_name,
             is_retryable: client_request_id.is_some(),
         }
     }
 
-    /// What is left, a lease and receipts, expires within seconds.
+    /// Deletes the viewer's feed state. A lease or a served page may remain, but expires within
+    /// seconds.
     pub async fn erase(&self, viewer: &UserId) -> Result<()> {
         let prefix = self.lease(viewer, None).key_prefix;
         let keys = ["position", "seen", "dismissed"].map(|name| format!("{prefix}{name}"));
         self.redis.command(SHORT_TIMEOUT, redis::cmd("DEL").arg(&keys)).await
     }
 
-    /// What the feed has served the viewer, as [`Reservation::seen_log`].
+    /// Reads the log of the videos that the feed has served the viewer.
     pub async fn seen_log(&self, viewer: &UserId) -> Result<Vec<u8>> {
-        self.redis
-            .command(SHORT_TIMEOUT, redis::cmd("GET").arg(self.lease(viewer, None).key("seen")))
-            .await
+        let key = self.lease(viewer, None).key("seen");
+        self.redis.command(SHORT_TIMEOUT, redis::cmd("GET").arg(key)).await
     }
 
+    /// Takes the lease, and reads the viewer's position and the videos to skip.
     pub async fn reserve(&self, lease: &Lease) -> Result<ReserveOutcome> {
         let mut reserve = lease.invoke(&RESERVE, self.clock.now());
-        reserve.arg(LEASE_LIFE.num_milliseconds());
+        reserve.arg(LEASE_TTL.num_milliseconds());
         let (outcome, json, seen_log, dismissed): (String, String, Vec<u8>, Vec<u8>) =
             self.redis.script(SHORT_TIMEOUT, &reserve).await?;
         Ok(match outcome.as_str() {
@@ -135,28 +138,32 @@ impl FeedPositions {
         })
     }
 
-    /// Returns `false`, and changes nothing, if the lease has run out.
+    /// Stores the new position and releases the lease. If the lease has expired, it changes nothing
+    /// and returns `false`.
     pub async fn commit(&self, lease: &Lease, commit: Commit<'_>) -> Result<bool> {
         let Commit { page, queue_expires_at, skip_seen_days, dismissed } = commit;
         let now = self.clock.now();
-        let receipt = if lease.is_retryable { serde_json::to_string(page)? } else { String::new() };
-        let served = seen_entries(page.videos.iter().filter(|_| skip_seen_days > 0), now);
+        let page_json =
+            if lease.is_retryable { serde_json::to_string(page)? } else { String::new() };
+        let served =
+            if skip_seen_days > 0 { seen_entries(page.videos.iter(), now) } else { Vec::new() };
 
         let mut script = lease.invoke(&COMMIT, now);
-        script.arg(receipt).arg((now + RECEIPT_LIFE).timestamp_millis());
-        script.arg(RECEIPT_LIFE.num_milliseconds());
+        script.arg(page_json).arg((now + SERVED_PAGE_TTL).timestamp_millis());
+        script.arg(SERVED_PAGE_TTL.num_milliseconds());
         script.arg(serde_json::to_string(&page.next)?);
         script.arg((queue_expires_at - now).num_milliseconds().max(1));
         script.arg(served).arg(TimeDelta::days(skip_seen_days.into()).num_milliseconds());
         script.arg(MAX_SEEN * SEEN_ENTRY_BYTES);
-        script.arg(DISMISSED_LIFE.num_milliseconds()).arg(dismissed);
-        self.redis.script(COMMIT_WITHIN, &script).await
+        script.arg(DISMISSED_TTL.num_milliseconds()).arg(dismissed);
+        self.redis.script(COMMIT_TIMEOUT, &script).await
     }
 
-    /// Frees the lease without moving the position. If even this fails, the lease runs out.
+    /// Releases the lease without moving the position. If this fails too, the lease expires by
+    /// itself.
     pub async fn abort(&self, lease: &Lease) {
         let release = release(&lease.key("lease"), &lease.value);
-        if let Err(error) = self.redis.follow_up(ABORT_WITHIN, &release).await {
+        if let Err(error) = self.redis.follow_up(ABORT_TIMEOUT, &release).await {
             tracing::warn!(%error, "could not free a viewer's lease");
         }
     }

@@ -1,4 +1,4 @@
-//! Reading the published queue.
+//! Reads the published queue, and caches its manifest and chunks in the process.
 
 use std::{sync::Arc, time::Duration};
 
@@ -9,82 +9,87 @@ use matinee_domain::{
     feed::{CHUNK_LEN, Chunks, Manifest, QueueVersion},
 };
 
-use super::{CURRENT, SHORT_TIMEOUT, queue_key};
+use super::keys::{CURRENT, queue_key};
 use crate::{
     Result,
     cached::{Cached, Caching, ProcessMemory},
-    redis::Redis,
+    redis::{Redis, SHORT_TIMEOUT},
 };
 
-/// For how long a process trusts its copy of `current`. Short enough to go unnoticed, and long
-/// enough that the slot holding it does not carry every request.
-pub const POINTER_LIFE: TimeDelta = TimeDelta::milliseconds(250);
-/// About 7 MB.
-const MAX_KEPT_CHUNKS: usize = 128;
+/// A process caches the current manifest for this long. Viewers do not notice the delay, and the
+/// Redis node that holds the manifest is spared a read for every request.
+pub const MANIFEST_CACHE_TTL: TimeDelta = TimeDelta::milliseconds(250);
+/// This many chunks take about 7 MB.
+const MAX_CACHED_CHUNKS: usize = 128;
 const CHUNKS_PER_READ: usize = 4;
 
 handles! {
     pub struct FeedQueue {
         redis: Redis,
         caching: Caching,
-        pointer: Cached<Manifest>,
-        kept: ProcessMemory<Option<(QueueVersion, Arc<Chunks>)>>,
+        manifest_cache: Cached<Manifest>,
+        chunk_cache: ProcessMemory<Option<(QueueVersion, Arc<Chunks>)>>,
     }
 }
 
-pub(super) async fn read_manifest(redis: &Redis, within: Duration) -> Result<Option<Manifest>> {
-    let json: Option<String> = redis.command(within, redis::cmd("GET").arg(CURRENT)).await?;
+pub(super) async fn read_manifest(redis: &Redis, timeout: Duration) -> Result<Option<Manifest>> {
+    let json: Option<String> = redis.command(timeout, redis::cmd("GET").arg(CURRENT)).await?;
     Ok(json.and_then(|json| serde_json::from_str(&json).ok()))
 }
 
 impl FeedQueue {
     pub async fn current(&self) -> Result<Option<Manifest>> {
-        match self.pointer.fresh(POINTER_LIFE) {
+        match self.manifest_cache.fresh(MANIFEST_CACHE_TTL) {
             Some(manifest) => Ok(Some(manifest)),
             None => self.latest().await,
         }
     }
 
-    /// `current`, from Redis whatever this process remembers.
+    /// Reads the current manifest from Redis, bypassing the process's cache.
     pub async fn latest(&self) -> Result<Option<Manifest>> {
-        self.pointer.reload(read_manifest(&self.redis, SHORT_TIMEOUT)).await
+        self.manifest_cache.reload(read_manifest(&self.redis, SHORT_TIMEOUT)).await
     }
 
-    /// The chunks of this version that the process has kept, for a request to start with. A chunk never changes.
+    /// Returns the cached chunks of this version. They cannot be stale, because a chunk never
+    /// changes.
     pub fn chunks(&self, version: QueueVersion) -> Arc<Chunks> {
-        self.kept.lock().take_if(|_| !self.caching.0);
-        self.kept_of(version)
+        if !self.caching.0 {
+            *self.chunk_cache.lock() = None;
+        }
+        self.cached_chunks(version)
     }
 
-    fn kept_of(&self, version: QueueVersion) -> Arc<Chunks> {
-        let kept = self.kept.lock();
-        let kept = kept.as_ref().filter(|(kept_version, _)| *kept_version == version);
-        kept.map(|(_, chunks)| Arc::clone(chunks)).unwrap_or_default()
+    fn cached_chunks(&self, version: QueueVersion) -> Arc<Chunks> {
+        match &*self.chunk_cache.lock() {
+            Some((cached_version, chunks)) if *cached_version == version => Arc::clone(chunks),
+            _ => Arc::default(),
+        }
     }
 
-    /// The kept chunks, now with chunk `first` and the few after it; `None` if Redis has lost any.
+    /// Reads chunk `first` and the next few, and returns them with the cached chunks. Returns
+    /// `None` if Redis has lost any of them.
     pub async fn load(&self, queue: &Manifest, first: usize) -> Result<Option<Arc<Chunks>>> {
-        let mut chunks = Chunks::clone(&self.kept_of(queue.version));
-        if chunks.len() >= MAX_KEPT_CHUNKS {
+        let mut chunks = Chunks::clone(&self.cached_chunks(queue.version));
+        if chunks.len() >= MAX_CACHED_CHUNKS {
             chunks.clear();
         }
-        let numbers: Vec<_> = (first..queue.chunk_count().min(first + CHUNKS_PER_READ))
-            .filter(|number| !chunks.contains_key(number))
-            .collect();
+        let end = queue.chunk_count().min(first + CHUNKS_PER_READ);
+        let numbers: Vec<_> = (first..end).filter(|number| !chunks.contains_key(number)).collect();
         let mut read = redis::cmd("HMGET");
         read.arg(queue_key(queue.version)).arg(&numbers);
         let texts: Vec<Option<String>> = self.redis.command(SHORT_TIMEOUT, &read).await?;
 
         for (number, text) in numbers.into_iter().zip(texts) {
-            let lines = text.iter().flat_map(|text| text.lines());
-            let ids: Arc<[VideoId]> = lines.filter_map(|id| id.parse().ok()).collect();
-            if ids.len() != CHUNK_LEN.min(queue.size - number * CHUNK_LEN) {
+            let text = text.unwrap_or_default();
+            let ids: Arc<[VideoId]> = text.lines().filter_map(|id| id.parse().ok()).collect();
+            let expected_len = CHUNK_LEN.min(queue.size - number * CHUNK_LEN);
+            if ids.len() != expected_len {
                 return Ok(None);
             }
             chunks.insert(number, ids);
         }
         let chunks = Arc::new(chunks);
-        *self.kept.lock() = Some((queue.version, Arc::clone(&chunks)));
+        *self.chunk_cache.lock() = Some((queue.version, Arc::clone(&chunks)));
         Ok(Some(chunks))
     }
 }

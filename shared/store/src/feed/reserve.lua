@@ -1,8 +1,8 @@
 #!lua
 -- Takes a viewer's lease, and returns what a scan needs. A lease is "<deadline>:<token>".
--- Sent twice, it finds its own lease and answers the same.
+-- If the call is sent twice, it finds its own lease and gives the same answer.
 local lease, receipt, position, seen, dismissed = unpack(KEYS)
-local mine, now, life = ARGV[1], tonumber(ARGV[2]), ARGV[3]
+local mine, now, ttl = ARGV[1], tonumber(ARGV[2]), ARGV[3]
 
 local kept_until, page = unpack(redis.call('HMGET', receipt, 'until', 'page'))
 if kept_until and tonumber(kept_until) > now then
@@ -13,7 +13,7 @@ local held = redis.call('GET', lease)
 if held and held ~= mine and tonumber(held:match('^-?%d+')) > now then
   return { 'BUSY', '', '', '' }
 end
-redis.call('SET', lease, mine, 'PX', life)
+redis.call('SET', lease, mine, 'PX', ttl)
 
 local function get(key)
   return redis.call('GET', key) or ''

@@ -1,0 +1,17 @@
+//! The Redis keys and the command that reading and building the queue share.
+
+use matinee_domain::feed::QueueVersion;
+
+pub(super) const CURRENT: &str = "{feed}:v1:current";
+
+pub(super) fn queue_key(version: QueueVersion) -> String {
+    format!("{{feed}}:v1:queue:{version}")
+}
+
+/// Builds the command that releases a lock or a lease. It sends the whole script and not its hash,
+/// because nobody waits to resend the script if a stalled server does not know it.
+pub(super) fn release(key: &str, holder: &str) -> redis::Cmd {
+    let mut release = redis::cmd("EVAL");
+    release.arg(include_str!("release.lua")).arg(1).arg(key).arg(holder);
+    release
+}
