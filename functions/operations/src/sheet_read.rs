@@ -52,7 +52,7 @@ struct Reading {
     map: Option<String>,
     /// The sheet of a workbook that has several.
     sheet: Option<String>,
-    /// Such as `gbk`. It is detected unless given.
+    /// The text encoding, such as `gbk`. Without it, the file must be UTF-8, or UTF-16 with a byte order mark.
     encoding: Option<String>,
     #[param(inline)]
     date_order: Option<DateOrder>,

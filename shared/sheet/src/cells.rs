@@ -1,28 +1,32 @@
-//! A cell's text and a field's value, in both directions.
+//! Converts a cell's text to a field's value, and back.
 
-pub use matinee_domain::is_formula;
+use matinee_domain::is_formula;
 use serde_json::{Value, json};
 
-use super::{Dates, Numbers, Phones};
+use crate::{
+    dates::Dates,
+    numbers::{Numbers, is_digits},
+    phones::Phones,
+};
 
-/// Before an ambiguous cell in the file of refused rows, which lacks the rows that made it so.
-pub const DOUBT: char = '?';
 const TAG_SEPARATORS: [char; 6] = ['|', ',', ';', '，', '；', '、'];
 const FORMULA_ERRORS: [&str; 7] =
     ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"];
-/// What a database writes for no value. The others may be meant, in a text.
+/// A database writes these for no value.
 const NULLS: [&str; 2] = ["NULL", "\\N"];
+/// These also mean no value, except in a column of text, where they may be meant literally.
 const LOOSE_NULLS: [&str; 3] = ["null", "NaN", "NaT"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CellKind {
-    /// Without the spaces around it.
+    /// Any text. The spaces around it are removed.
     Text,
     /// Text that a spreadsheet may have taken for a number.
     Id,
     Phone,
-    /// An enum value, in any case.
+    /// An enum value, in any letter case.
     Choice,
+    /// A whole number.
     Whole,
     Flag,
     Time,
@@ -32,11 +36,11 @@ pub enum CellKind {
     Tags,
     /// A JSON array of objects.
     Objects,
-    /// The same, or just names.
+    /// A JSON array of objects, or a list of names.
     People,
 }
 
-/// How one column writes what can be written in several ways.
+/// How one column writes its dates, numbers and phones.
 #[derive(Clone)]
 pub struct Notation {
     pub dates: Dates,
@@ -45,9 +49,10 @@ pub struct Notation {
 }
 
 impl CellKind {
-    /// `None` for an empty cell.
+    /// Returns the cell's value, or `None` if the cell is empty.
     pub fn read(self, cell: &str, notation: &Notation) -> Result<Option<Value>, String> {
-        let (bare, text) = (cell.trim(), text_of(cell));
+        let bare = cell.trim();
+        let text = text_of(cell);
         let is_null = NULLS.contains(&bare) || (self != Self::Text && LOOSE_NULLS.contains(&bare));
         let is_zero_date = matches!(self, Self::Time | Self::End | Self::Day)
             && (bare == "0" || bare.starts_with("0000-00-00"));
@@ -60,7 +65,7 @@ impl CellKind {
         let Notation { dates, numbers, phones } = notation;
         let value = match self {
             Self::Text => Ok(text.into()),
-            Self::Id => digits(text).map(|id| ungrouped(id).into()),
+            Self::Id => digits(text).map(|id| without_thousands_commas(id).into()),
             Self::Phone => digits(text).and_then(|typed| phones.read(typed)).map(Value::from),
             Self::Choice => Ok(text.to_uppercase().replace([' ', '-'], "_").into()),
             Self::Whole => numbers.read(text).map(Value::from),
@@ -88,11 +93,15 @@ pub fn is_empty(cell: &str) -> bool {
         || cell.starts_with("0000-00-00")
 }
 
+/// Returns a cell's text without the spaces around it, or without the apostrophe that an export added.
 pub fn text_of(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell.trim())
+    match cell.trim_start_matches(' ').strip_prefix('\'') {
+        Some(text) if needs_escape(text) => text,
+        _ => cell.trim(),
+    }
 }
 
-/// The text that, once [guarded](guard), [`CellKind::read`] reads back as `value`.
+/// Writes a value as text. After [`escape`], [`CellKind::read`] reads that text back as the value.
 pub fn write(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
@@ -110,7 +119,7 @@ pub fn write(value: &Value) -> String {
     }
 }
 
-/// Whether our reader would take it for something other than itself.
+/// Whether the reader would change this text, or take it for an empty cell or an error.
 pub fn is_misread(text: &str) -> bool {
     text_of(text) != text || is_reserved(text)
 }
@@ -119,14 +128,15 @@ fn is_reserved(text: &str) -> bool {
     [&FORMULA_ERRORS[..], &NULLS, &LOOSE_NULLS].iter().any(|words| words.contains(&text))
 }
 
-/// A spreadsheet would run such text as a formula, or our reader would change it.
-fn needs_guard(text: &str) -> bool {
+/// Whether a spreadsheet would run this text as a formula, or the reader would change it.
+fn needs_escape(text: &str) -> bool {
     let text = text.trim_start_matches('\'');
     is_formula(text) || text.trim() != text || is_reserved(text)
 }
 
-pub fn guard(text: String) -> String {
-    if needs_guard(&text) { format!("'{text}") } else { text }
+/// Puts an apostrophe before text that would otherwise be run or changed.
+pub fn escape(text: String) -> String {
+    if needs_escape(&text) { format!("'{text}") } else { text }
 }
 
 fn abridged(cell: &str) -> String {
@@ -134,35 +144,36 @@ fn abridged(cell: &str) -> String {
     if shown == cell { cell.to_owned() } else { format!("{shown}...") }
 }
 
-/// An id or a phone, without what people put around it to keep it from becoming a number.
+/// Returns an id or a phone without the quotes that keep a spreadsheet from making it a number.
 pub fn digits(cell: &str) -> Result<&str, &'static str> {
     let quoted = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
     let text = quoted.or(cell.strip_prefix('\'')).unwrap_or(cell);
-    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    if let Some((mantissa, exponent)) = text.split_once(['E', 'e']) {
-        let (first, fraction) = mantissa.split_once(['.', ',']).unwrap_or((mantissa, "0"));
-        let is_marked = first != mantissa || exponent.starts_with('+');
-        if is_marked
-            && first.len() == 1
-            && [first, fraction, exponent.trim_start_matches('+')].into_iter().all(is_digits)
-        {
-            return Err(
-                "has lost digits to a spreadsheet, which no flag brings back; export it again with this column as text",
-            );
-        }
+    if is_scientific(text) {
+        return Err(
+            "has lost digits to a spreadsheet, which no flag brings back; export it again with this column as text",
+        );
     }
-    let number =
-        text.strip_suffix(".0").or(text.strip_suffix(",0")).filter(|number| is_digits(number));
-    Ok(number.unwrap_or(text))
+    match text.strip_suffix(".0").or(text.strip_suffix(",0")) {
+        Some(number) if is_digits(number) => Ok(number),
+        _ => Ok(text),
+    }
 }
 
-/// A long number that a spreadsheet showed in thousands.
-fn ungrouped(id: &str) -> String {
-    let is_grouped =
-        id.contains(',')
-            && id.bytes().rev().enumerate().all(|(place, byte)| {
-                if place % 4 == 3 { byte == b',' } else { byte.is_ascii_digit() }
-            });
+/// Whether the text is a number such as `1.38E+10`. An id such as `1e5` is not taken for one.
+fn is_scientific(text: &str) -> bool {
+    let Some((mantissa, exponent)) = text.split_once(['E', 'e']) else { return false };
+    let (integer, fraction) = mantissa.split_once(['.', ',']).unwrap_or((mantissa, "0"));
+    let has_fraction_or_sign = integer != mantissa || exponent.starts_with('+');
+    let parts = [integer, fraction, exponent.trim_start_matches('+')];
+    has_fraction_or_sign && integer.len() == 1 && parts.into_iter().all(is_digits)
+}
+
+/// Removes the commas from a long id that a spreadsheet showed in groups of thousands.
+fn without_thousands_commas(id: &str) -> String {
+    let is_grouped = id.contains(',')
+        && id.bytes().rev().enumerate().all(|(position, byte)| {
+            if position % 4 == 3 { byte == b',' } else { byte.is_ascii_digit() }
+        });
     if is_grouped { id.replace(',', "") } else { id.to_owned() }
 }
 
@@ -174,7 +185,7 @@ pub fn flag(cell: &str) -> Result<bool, &'static str> {
     }
 }
 
-/// `a|b`, `a, b`, `[a,b]`, `['a', 'b']`, or a JSON array for tags that hold a separator.
+/// Reads a list that is written as `a|b`, `a, b`, `[a,b]`, `['a', 'b']`, or a JSON array for tags that hold a separator.
 fn tags(cell: &str) -> Vec<String> {
     if let Ok(tags) = serde_json::from_str(cell) {
         return tags;
@@ -182,7 +193,8 @@ fn tags(cell: &str) -> Vec<String> {
     let bracketed = cell.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
     let list = bracketed.unwrap_or(cell);
     let separator = TAG_SEPARATORS.into_iter().find(|mark| list.contains(*mark)).unwrap_or('|');
-    (list.split(separator).map(str::trim))
+    list.split(separator)
+        .map(str::trim)
         .map(|tag| if bracketed.is_some() { tag.trim_matches('\'') } else { tag })
         .filter(|tag| !tag.is_empty())
         .map(str::to_owned)
@@ -199,8 +211,8 @@ mod tests {
     use super::*;
 
     fn read(kind: CellKind, cell: &str) -> Result<Option<Value>, String> {
-        let (dates, phones) =
-            (Dates { zone: chrono_tz::UTC, order: None }, Phones::new("CN".to_owned(), None));
+        let dates = Dates { zone: chrono_tz::UTC, order: None };
+        let phones = Phones::new("CN".to_owned(), None);
         kind.read(cell, &Notation { dates, numbers: Numbers::default(), phones })
     }
 
@@ -236,7 +248,7 @@ mod tests {
             for (kind, value) in [
                 (CellKind::Text, &text), (CellKind::Tags, &json!(texts)),
             ] {
-                let cell = guard(write(value));
+                let cell = escape(write(value));
                 prop_assert!(!cell.starts_with(['=', '+', '-', '@', '\t']));
                 prop_assert_eq!(read(kind, &cell), Ok(Some(value.clone())));
             }

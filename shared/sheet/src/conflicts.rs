@@ -1,14 +1,14 @@
-//! Rows that say different things about the same thing. Neither is believed, unless a flag says which.
+//! Finds rows that contradict each other. Neither row is imported, unless a flag chooses one.
 //!
-//! So that a large file fits in memory, a first reading keeps only a fingerprint of each row's keys.
-//! Only if some repeat does a second compare their rows.
+//! So that a large file fits in memory, the first pass keeps only a fingerprint of each row's keys.
+//! The rows themselves are compared in later passes, and only if some keys repeat.
 
 use matinee_domain::{Fields, Fingerprint, Invalid};
 use rustc_hash::FxHashMap;
 
-use super::{Header, Layout};
+use crate::{header::Header, layout::Layout};
 
-/// Which of several different rows with one id to take.
+/// Which row to import, when several different rows have the same id.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum, serde::Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum DuplicatePolicy {
@@ -16,20 +16,32 @@ pub enum DuplicatePolicy {
     Last,
 }
 
-/// The layout's key, or one of its agreements, as far as the file has its columns.
+#[derive(Clone, Copy, PartialEq)]
+pub enum RuleKind {
+    /// Rows with the same id must be the same in every column, including the empty ones.
+    Identity,
+    /// Rows with the same key must not give different values. An empty cell agrees with anything.
+    Agreement,
+}
+
+/// One of the layout's rules, limited to the columns that the file has.
 struct Rule {
-    key: Vec<&'static str>,
+    kind: RuleKind,
+    /// This keeps apart the fingerprints of different rules.
+    number: usize,
+    key: &'static [&'static str],
     fields: Vec<&'static str>,
-    /// For the layout's key, by which a gap differs from a value too.
-    is_identity: bool,
 }
 
 impl Rule {
-    fn key_of(&self, index: usize, fields: &Fields) -> Option<u64> {
-        let values = Vec::from_iter(
-            self.key.iter().map(|field| fields.get(*field).filter(|value| !value.is_null())),
-        );
-        values.first()?.map(|_| fingerprint(&(index, values)))
+    /// Returns the fingerprint of a row's key, or `None` if the row lacks the key's first field.
+    fn key_of(&self, fields: &Fields) -> Option<u64> {
+        let mut values = Vec::new();
+        for field in self.key {
+            values.push(fields.get(*field).filter(|value| !value.is_null()));
+        }
+        let has_key = values.first().is_some_and(Option::is_some);
+        if has_key { Some(fingerprint(&(self.number, values))) } else { None }
     }
 }
 
@@ -37,142 +49,184 @@ fn fingerprint(value: &impl serde::Serialize) -> u64 {
     Fingerprint::of_bytes(&serde_json::to_vec(value).unwrap_or_default()).0
 }
 
-/// The rows that share a key.
+/// The rows that have the same key.
 #[derive(Default)]
-struct Sharers {
-    first: u64,
-    last: u64,
-    /// For each of the rule's fields, the first value that was given, and its row.
-    values: Vec<Option<(u64, u64)>>,
-    /// A field, and two rows that differ in it.
-    clash: Option<(&'static str, [u64; 2])>,
+struct RowGroup {
+    first_row: u64,
+    last_row: u64,
+    /// The first value that was given for each of the rule's fields.
+    values: Vec<Option<GivenValue>>,
+    /// The first conflict that was found.
+    conflict: Option<Conflict>,
 }
 
-pub struct Clashes {
+#[derive(Clone, Copy)]
+struct GivenValue {
+    fingerprint: u64,
+    row: u64,
+}
+
+/// Two rows that differ in a field.
+#[derive(Clone, Copy)]
+struct Conflict {
+    field: &'static str,
+    earlier_row: u64,
+    later_row: u64,
+}
+
+impl RowGroup {
+    fn add(&mut self, rule: &Rule, row: u64, fields: &Fields) {
+        if self.values.is_empty() {
+            self.first_row = row;
+            self.values = vec![None; rule.fields.len()];
+        }
+        self.last_row = row;
+        for (&field, first) in std::iter::zip(&rule.fields, &mut self.values) {
+            let value = fields.get(field);
+            if value.is_none() && rule.kind == RuleKind::Agreement {
+                continue;
+            }
+            let given = GivenValue { fingerprint: fingerprint(&(value.is_some(), value)), row };
+            let first = *first.get_or_insert(given);
+            if first.fingerprint != given.fingerprint && self.conflict.is_none() {
+                self.conflict = Some(Conflict { field, earlier_row: first.row, later_row: row });
+            }
+        }
+    }
+}
+
+/// The default finds no conflicts.
+#[derive(Default)]
+pub struct Conflicts {
     rules: Vec<Rule>,
+    /// Every row's keys, during the first pass.
     keys: Vec<u64>,
-    shared: FxHashMap<u64, Sharers>,
-    keep: Option<DuplicatePolicy>,
+    /// The groups of the keys that repeat, after the first pass.
+    groups: FxHashMap<u64, RowGroup>,
+    policy: Option<DuplicatePolicy>,
 }
 
-impl Clashes {
-    pub fn new(layout: &Layout, header: &Header, keep: Option<DuplicatePolicy>) -> Self {
-        let present =
-            || layout.columns.iter().map(|column| column.field).filter(|field| header.has(field));
+impl Conflicts {
+    pub fn new(layout: &Layout, header: &Header, policy: Option<DuplicatePolicy>) -> Self {
+        let mut present: Vec<&'static str> =
+            layout.columns.iter().map(|column| column.field).collect();
+        present.retain(|field| header.has(field));
+
         let identity =
-            Rule { key: layout.key.to_vec(), fields: present().collect(), is_identity: true };
-        let agreements = layout.rules.iter().map(|rule| {
-            let fields =
-                present().filter(|field| rule.fields.iter().any(|start| field.starts_with(start)));
-            Rule { key: rule.key.to_vec(), fields: fields.collect(), is_identity: false }
+            Rule { kind: RuleKind::Identity, number: 0, key: layout.key, fields: present.clone() };
+        let mut rules = vec![identity];
+        for agreement in layout.rules {
+            let mut fields = present.clone();
+            fields.retain(|field| agreement.fields.iter().any(|start| field.starts_with(start)));
+            let number = rules.len();
+            rules.push(Rule { kind: RuleKind::Agreement, number, key: agreement.key, fields });
+        }
+        rules.retain(|rule| {
+            let has_key = rule.key.first().is_some_and(|field| header.has(field));
+            has_key && !rule.fields.is_empty()
         });
-        let rules = [identity].into_iter().chain(agreements);
-        let rules = rules.filter(|rule| {
-            rule.key.first().is_some_and(|field| header.has(field)) && !rule.fields.is_empty()
-        });
-        Self { rules: rules.collect(), keys: Vec::new(), shared: FxHashMap::default(), keep }
+        Self { rules, policy, ..Self::default() }
     }
 
     pub fn is_key(&self, field: &str) -> bool {
         self.rules.iter().any(|rule| rule.key.contains(&field))
     }
 
-    /// The first reading, which needs only the fields of keys.
-    pub fn note_keys(&mut self, fields: &Fields) {
-        self.keys.extend(
-            self.rules.iter().enumerate().filter_map(|(index, rule)| rule.key_of(index, fields)),
-        );
+    /// Takes a row in the first pass, which needs only the fields of keys.
+    pub fn collect_keys(&mut self, fields: &Fields) {
+        for rule in &self.rules {
+            self.keys.extend(rule.key_of(fields));
+        }
     }
 
-    /// Ends the first reading, and says whether a second is needed.
-    pub fn has_shared_keys(&mut self) -> bool {
+    /// Ends the first pass, and returns whether any key repeats.
+    pub fn find_shared_keys(&mut self) -> bool {
         let mut keys = std::mem::take(&mut self.keys);
         keys.sort_unstable();
-        self.shared = keys
-            .array_windows()
-            .filter(|[one, next]| one == next)
-            .map(|[key, _]| (*key, Sharers::default()))
-            .collect();
-        !self.shared.is_empty()
+        for [key, next] in keys.array_windows() {
+            if key == next {
+                self.groups.insert(*key, RowGroup::default());
+            }
+        }
+        !self.groups.is_empty()
     }
 
-    /// A later reading: one for the layout's key, and then one for its agreements.
-    pub fn compare(&mut self, row: u64, fields: &Fields, is_identity: bool) {
-        if !is_identity && self.is_redundant(row, fields) {
+    /// Takes a row in a later pass. There is one pass for each kind of rule.
+    pub fn compare(&mut self, row: u64, fields: &Fields, kind: RuleKind) {
+        if kind == RuleKind::Agreement && self.is_redundant(row, fields) {
             return;
         }
-        for (index, rule) in
-            self.rules.iter().enumerate().filter(|(_, rule)| rule.is_identity == is_identity)
-        {
-            let Some(sharers) =
-                rule.key_of(index, fields).and_then(|key| self.shared.get_mut(&key))
-            else {
-                continue;
-            };
-            if sharers.values.is_empty() {
-                (sharers.first, sharers.values) = (row, vec![None; rule.fields.len()]);
-            }
-            sharers.last = row;
-            for (field, first) in std::iter::zip(&rule.fields, &mut sharers.values) {
-                let value = fields.get(*field);
-                if value.is_none() && !rule.is_identity {
-                    continue;
-                }
-                let value = fingerprint(&(value.is_some(), value));
-                let (first_value, first_row) = *first.get_or_insert((value, row));
-                if first_value != value {
-                    sharers.clash.get_or_insert((field, [first_row, row]));
-                }
+        for rule in self.rules.iter().filter(|rule| rule.kind == kind) {
+            let Some(key) = rule.key_of(fields) else { continue };
+            if let Some(group) = self.groups.get_mut(&key) {
+                group.add(rule, row, fields);
             }
         }
     }
 
-    /// Whether another row stands in for this one: its twin, or the one that was chosen.
+    /// Whether an identical row, or the one that the policy chose, is imported instead of this one.
     pub fn is_redundant(&self, row: u64, fields: &Fields) -> bool {
-        self.sharers(fields).any(|(rule, sharers)| {
-            let chosen = match (sharers.clash, self.keep) {
-                (Some(_), None) => row,
-                (Some(_), Some(DuplicatePolicy::Last)) => sharers.last,
-                _ => sharers.first,
-            };
-            rule.is_identity && chosen != row
-        })
-    }
-
-    pub fn check(&self, row: u64, fields: &Fields, header: &Header) -> Result<(), Invalid> {
-        let mut clashes =
-            self.sharers(fields).filter(|(rule, _)| !rule.is_identity || self.keep.is_none());
-        let Some((rule, (field, [one, other]))) =
-            clashes.find_map(|(rule, sharers)| Some((rule, sharers.clash?)))
+        let groups = self.groups_of(fields);
+        let Some((_, group)) = groups.iter().find(|(rule, _)| rule.kind == RuleKind::Identity)
         else {
-            return Ok(());
+            return false;
         };
-        let key = rule
-            .key
-            .iter()
-            .filter(|field| fields.contains_key(**field))
-            .map(|field| header.name_of(field));
-        let key = Vec::from_iter(key).join(" and ");
-        let remedy = if rule.is_identity {
-            "remove one, or choose with --duplicates first or last"
-        } else {
-            "mend one of them"
-        };
-        let rows = if row == one || row == other {
-            format!("row {} has", one + other - row)
-        } else {
-            format!("rows {one} and {other} have")
-        };
-        Err(Invalid::field(
-            field,
-            format!("{rows} the same {key} and another value here; {remedy}"),
-        ))
+        if group.conflict.is_none() {
+            return row != group.first_row;
+        }
+        match self.policy {
+            Some(DuplicatePolicy::First) => row != group.first_row,
+            Some(DuplicatePolicy::Last) => row != group.last_row,
+            None => false,
+        }
     }
 
-    fn sharers(&self, fields: &Fields) -> impl Iterator<Item = (&Rule, &Sharers)> {
-        let rules = self.rules.iter().enumerate().filter(|_| !self.shared.is_empty());
-        rules.filter_map(|(index, rule)| {
-            Some((rule, self.shared.get(&rule.key_of(index, fields)?)?))
-        })
+    /// Refuses a row that is in a conflict which no flag has resolved.
+    pub fn check(&self, row: u64, fields: &Fields, header: &Header) -> Result<(), Invalid> {
+        for (rule, group) in self.groups_of(fields) {
+            let Some(conflict) = group.conflict else { continue };
+            let remedy = match rule.kind {
+                RuleKind::Identity if self.policy.is_some() => continue,
+                RuleKind::Identity => "remove one, or choose with --duplicates first or last",
+                RuleKind::Agreement => "mend one of them",
+            };
+            let mut key_names = Vec::new();
+            for field in rule.key {
+                if fields.contains_key(*field) {
+                    key_names.push(header.name_of(field));
+                }
+            }
+            let key = key_names.join(" and ");
+            let others = conflict.describe_rows_other_than(row);
+            let cause = format!("{others} the same {key} and another value here; {remedy}");
+            return Err(Invalid::field(conflict.field, cause));
+        }
+        Ok(())
+    }
+
+    fn groups_of(&self, fields: &Fields) -> Vec<(&Rule, &RowGroup)> {
+        let mut found = Vec::new();
+        if self.groups.is_empty() {
+            return found;
+        }
+        for rule in &self.rules {
+            if let Some(group) = rule.key_of(fields).and_then(|key| self.groups.get(&key)) {
+                found.push((rule, group));
+            }
+        }
+        found
+    }
+}
+
+impl Conflict {
+    fn describe_rows_other_than(self, row: u64) -> String {
+        let Self { earlier_row, later_row, .. } = self;
+        if row == earlier_row {
+            format!("row {later_row} has")
+        } else if row == later_row {
+            format!("row {earlier_row} has")
+        } else {
+            format!("rows {earlier_row} and {later_row} have")
+        }
     }
 }

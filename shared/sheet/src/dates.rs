@@ -1,4 +1,4 @@
-//! The usual spellings of a time. What is ambiguous is refused, never guessed.
+//! Reads dates and times in their usual forms. An ambiguous date is refused, and never guessed.
 
 use std::borrow::Cow;
 
@@ -7,7 +7,7 @@ use chrono_tz::Tz;
 
 const NOT_A_TIME: &str = "is not a date or time; write it as 2024-03-31 or 2024-03-31T08:00:00Z";
 
-/// Dates that can be read in only one way.
+/// Dates in these formats can be read in only one way.
 const PLAIN_DATES: [&str; 10] = [
     "%Y-%m-%d",
     "%Y/%m/%d",
@@ -35,13 +35,13 @@ pub enum DateOrder {
 
 #[derive(Clone, Copy)]
 pub struct Dates {
-    /// The zone of a time that names none.
+    /// The time zone of any time that does not name one.
     pub zone: Tz,
     pub order: Option<DateOrder>,
 }
 
 impl DateOrder {
-    /// The order of a date that is possible in only one, such as `25/04/2024`.
+    /// Returns the order of a date that is possible in only one order, such as `25/04/2024`.
     pub fn shown_by(cell: &str) -> Option<Self> {
         let mut parts = cell.splitn(3, ['/', '-', '.']);
         let mut number = || parts.next().filter(|part| part.len() <= 2)?.parse::<u8>().ok();
@@ -59,8 +59,10 @@ impl Dates {
             local
         } else if let Some(time) = with_zone(cell) {
             return Ok(time);
+        } else if let Some(local) = spreadsheet_serial(cell, SERIAL_OF_1982) {
+            local
         } else {
-            spreadsheet_serial(cell, SERIAL_OF_1982).map_or_else(|| self.local(cell), Ok)?
+            self.local(cell)?
         };
         // An hour that the clocks repeat is read as its first pass.
         let time = local.and_local_timezone(self.zone).earliest();
@@ -82,7 +84,7 @@ impl Dates {
         end.map(|time| time.to_utc()).ok_or(NOT_A_TIME)
     }
 
-    /// The date of a cell that gives no time of day.
+    /// Returns the date of a cell that gives no time of day.
     fn date_alone(self, cell: &str) -> Option<NaiveDate> {
         let is_compact_time = cell.len() > 8 && compact(cell).is_some();
         if cell.contains(':') || is_compact_time {
@@ -92,7 +94,7 @@ impl Dates {
         if local.time() == NaiveTime::MIN { Some(local.date()) } else { None }
     }
 
-    /// A birthday may be long before any time in an app.
+    /// Reads a date. It accepts earlier spreadsheet dates than `read` does, because it reads birthdays.
     pub fn read_day(self, cell: &str) -> Result<NaiveDate, &'static str> {
         match spreadsheet_serial(cell, SERIAL_OF_1927) {
             Some(local) => Ok(local.date()),
@@ -100,75 +102,88 @@ impl Dates {
         }
     }
 
+    /// Reads a date, with or without a time of day, that names no zone.
     fn local(self, cell: &str) -> Result<NaiveDateTime, &'static str> {
-        let read = |format: &str| date_and_time(cell, format);
-        if let Some(compact) = compact(cell) {
-            return Ok(compact);
-        }
-        if let Some(local) = PLAIN_DATES.into_iter().find_map(read) {
+        if let Some(local) = compact(cell) {
             return Ok(local);
         }
-        // Two digits could be the year at either end, unless the order is known.
-        let years = if self.order.is_some() { &["%Y", "%y"][..] } else { &["%Y"] };
-        let [day_first, month_first] = [["%d", "%m"], ["%m", "%d"]].map(|[first, second]| {
-            let mut formats = years.iter().flat_map(|year| {
-                ['/', '-', '.'].map(|mark| format!("{first}{mark}{second}{mark}{year}"))
-            });
-            formats.find_map(|format| read(&format))
-        });
-        // Nearly everyone who writes dots puts the day first.
-        let has_dots = cell.get(..3).is_some_and(|start| start.contains('.'));
-        match (
-            self.order.or((has_dots && day_first.is_some()).then_some(DateOrder::Dmy)),
-            day_first,
-            month_first,
-        ) {
-            (Some(DateOrder::Dmy), local, _) | (Some(DateOrder::Mdy), _, local) => {
-                local.ok_or(NOT_A_TIME)
-            }
-            (None, Some(one), Some(other)) if one != other => {
-                Err("could have the day or the month first; say which with --date-order dmy or mdy")
-            }
-            (None, one, other) => one.or(other).ok_or(NOT_A_TIME),
+        if let Some(local) = PLAIN_DATES.into_iter().find_map(|format| date_and_time(cell, format))
+        {
+            return Ok(local);
         }
+        if let Some(order) = self.order {
+            // Two digits can only be the year when the order is known.
+            let local = year_last(cell, order, "%Y").or_else(|| year_last(cell, order, "%y"));
+            return local.ok_or(NOT_A_TIME);
+        }
+        let day_first = year_last(cell, DateOrder::Dmy, "%Y");
+        let month_first = year_last(cell, DateOrder::Mdy, "%Y");
+        if day_first.is_some() && month_first.is_some() && day_first != month_first {
+            return Err(
+                "could have the day or the month first; say which with --date-order dmy or mdy",
+            );
+        }
+        day_first.or(month_first).ok_or(NOT_A_TIME)
     }
 }
 
-/// `2024-03-31 08:00:00`. Most large files have this, so it is spared the search through formats.
+/// Reads a date such as `31/03/2024`, whose parts are separated by slashes, dashes or dots.
+fn year_last(cell: &str, order: DateOrder, year: &str) -> Option<NaiveDateTime> {
+    ['/', '-', '.'].into_iter().find_map(|mark| {
+        let format = match order {
+            DateOrder::Dmy => format!("%d{mark}%m{mark}{year}"),
+            DateOrder::Mdy => format!("%m{mark}%d{mark}{year}"),
+        };
+        date_and_time(cell, &format)
+    })
+}
+
+/// Reads `2024-03-31 08:00:00`. Most large files have this form, so it is tried before all others.
 fn from_a_database(cell: &str) -> Option<NaiveDateTime> {
-    let (date, time) = cell.split_once(' ').filter(|(date, _)| date.len() == 10)?;
-    let date = date.parse::<NaiveDate>().ok().filter(|date| date.year() >= 1900)?;
-    Some(date.and_time(time.parse().ok().filter(|_| time.len() == 8)?))
-}
-
-/// RFC 3339 and its near relations, RFC 2822, and Unix seconds or milliseconds.
-fn with_zone(cell: &str) -> Option<DateTime<Utc>> {
-    let number = cell.strip_suffix(".0").unwrap_or(cell);
-    let cell = [" UTC", " Etc/GMT"]
-        .iter()
-        .find_map(|zone| cell.strip_suffix(zone))
-        .map_or(cell.into(), |utc| Cow::from(format!("{utc}Z")));
-    let cell = &*cell;
-    match (number.parse::<i64>(), number.len()) {
-        (Ok(seconds), 9..=10) => DateTime::from_timestamp(seconds, 0),
-        (Ok(ms), 12..=13) if compact(number).is_none() => DateTime::from_timestamp_millis(ms),
-        _ => (cell.parse::<DateTime<chrono::FixedOffset>>().ok())
-            .or_else(|| DateTime::parse_from_str(cell, "%Y-%m-%d %H:%M:%S%.f%#z").ok())
-            .or_else(|| DateTime::parse_from_str(cell, "%Y-%m-%dT%H:%M%#z").ok())
-            .or_else(|| DateTime::parse_from_rfc2822(cell).ok())
-            .map(|time| time.to_utc()),
+    let (date, time) = cell.split_once(' ')?;
+    if date.len() != 10 || time.len() != 8 {
+        return None;
     }
+    let date: NaiveDate = date.parse().ok()?;
+    if date.year() < 1900 {
+        return None;
+    }
+    Some(date.and_time(time.parse().ok()?))
 }
 
-/// `20240331`, with or without hours, minutes and seconds after it.
+/// Reads Unix seconds or milliseconds, RFC 3339 and forms close to it, and RFC 2822.
+fn with_zone(cell: &str) -> Option<DateTime<Utc>> {
+    let digits = cell.strip_suffix(".0").unwrap_or(cell);
+    if let Ok(number) = digits.parse::<i64>() {
+        return match digits.len() {
+            9..=10 => DateTime::from_timestamp(number, 0),
+            12..=13 if compact(digits).is_none() => DateTime::from_timestamp_millis(number),
+            _ => None,
+        };
+    }
+    let cell = match cell.strip_suffix(" UTC").or(cell.strip_suffix(" Etc/GMT")) {
+        Some(time) => Cow::from(format!("{time}Z")),
+        None => Cow::from(cell),
+    };
+    cell.parse::<DateTime<chrono::FixedOffset>>()
+        .or_else(|_| DateTime::parse_from_str(&cell, "%Y-%m-%d %H:%M:%S%.f%#z"))
+        .or_else(|_| DateTime::parse_from_str(&cell, "%Y-%m-%dT%H:%M%#z"))
+        .or_else(|_| DateTime::parse_from_rfc2822(&cell))
+        .map(|time| time.to_utc())
+        .ok()
+}
+
+/// Reads `20240331`, with or without hours, minutes and seconds after it.
 fn compact(cell: &str) -> Option<NaiveDateTime> {
-    let is_compact =
-        [8, 12, 14].contains(&cell.len()) && (cell.starts_with("19") || cell.starts_with("20"));
-    is_compact
-        .then(|| NaiveDateTime::parse_from_str(&format!("{cell:0<14}"), "%Y%m%d%H%M%S").ok())?
+    let has_century = cell.starts_with("19") || cell.starts_with("20");
+    if !has_century || ![8, 12, 14].contains(&cell.len()) {
+        return None;
+    }
+    NaiveDateTime::parse_from_str(&format!("{cell:0<14}"), "%Y%m%d%H%M%S").ok()
 }
 
-/// Days since 30 December 1899, up to the year 2119.
+/// Reads a spreadsheet's date, which is the number of days since 30 December 1899. A number below
+/// `least`, or beyond the year 2119, is not taken for a date.
 fn spreadsheet_serial(cell: &str, least: f64) -> Option<NaiveDateTime> {
     let days = cell
         .replace(',', ".")
@@ -189,7 +204,7 @@ fn date_and_time(cell: &str, date_format: &str) -> Option<NaiveDateTime> {
             .find_map(|format| NaiveTime::parse_from_str(rest, format).ok())?,
     };
     // `%Y` also takes two digits, which leave the century and the order open.
-    (1900..=9999).contains(&date.year()).then(|| date.and_time(time))
+    if (1900..=9999).contains(&date.year()) { Some(date.and_time(time)) } else { None }
 }
 
 #[cfg(test)]
@@ -246,7 +261,9 @@ mod tests {
 
     #[test]
     fn an_ambiguous_date_needs_its_order() {
-        assert!(read("03/04/2024", None).unwrap_err().contains("--date-order"));
+        for cell in ["03/04/2024", "03.04.2024"] {
+            assert!(read(cell, None).unwrap_err().contains("--date-order"), "{cell}");
+        }
         assert_eq!(read("03/04/2024", Some(DateOrder::Dmy)), read("2024-04-03", None));
         for cell in ["03/04/2024", "03.04.2024", "3/4/24"] {
             assert_eq!(read(cell, Some(DateOrder::Mdy)), read("2024-03-04", None));

@@ -1,113 +1,121 @@
-//! A file of any format, as numbered rows of cells.
+//! Opens a file of any format as numbered rows of cells, and finds its header.
 
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use csv::ByteRecord;
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 
-use super::{
-    Header, ReadOptions,
-    header::MAX_ROWS_ABOVE,
+use crate::{
+    header::{Header, MAX_ROWS_ABOVE},
     json,
     limits::MAX_COLUMNS,
-    temp_rows::Spool,
-    text::{DELIMITERS, Text},
+    options::ReadOptions,
+    record::Records,
+    temp_rows::TempRows,
+    text::{DELIMITERS, TextFile, wrong_encoding_message},
     unpack, workbook,
 };
 
-/// The cell of a key that a JSON row does not have. It is never part of UTF-8.
-pub const ABSENT: &[u8] = &[0xFE];
-
-#[derive(Clone, Default)]
-pub struct Record {
-    /// As a spreadsheet or an editor numbers it.
-    pub number: u64,
-    pub cells: ByteRecord,
-    /// The place of a cell at which the row cannot be trusted, and why.
-    pub fault: Option<(usize, String)>,
-}
-
-impl Record {
-    /// Old Windows tools end a file with Ctrl-Z.
-    pub fn is_blank(&self) -> bool {
-        let is_nothing = |byte: &u8| byte.is_ascii_whitespace() || [0x1A, ABSENT[0]].contains(byte);
-        self.fault.is_none() && self.cells.as_slice().iter().all(is_nothing)
-    }
-}
-
-pub type Records<'a> = Box<dyn Iterator<Item = Result<Record>> + 'a>;
+const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
+/// Both .xls files and encrypted workbooks begin with this.
+const OLD_OFFICE_SIGNATURE: &[u8] = &[0xD0, 0xCF, 0x11, 0xE0];
 
 pub enum Grid {
-    Text { text: Text, delimiter: u8 },
-    Workbook(Spool),
-    Json(Spool),
+    Text { text: TextFile, delimiter: u8 },
+    Workbook(TempRows),
+    Json(TempRows),
 }
 
 impl Grid {
-    /// Also adds to `notices` what the user should know about how it is read.
+    /// Opens the file, and adds to `notices` what the user should know about how it is read.
     pub fn open(
         path: &Path,
         options: &ReadOptions<'_>,
         notices: &mut Vec<String>,
     ) -> Result<(Self, Header)> {
-        let read_header =
-            |record: &Record| Header::read(record, options.kind.layout(), options.mappings);
-        let likeliest = |records: Records<'_>| {
-            let records = records.map_while(Result::ok).filter(|record| !record.is_blank());
-            let records =
-                records.take(MAX_ROWS_ABOVE + 1).filter(|record| record.cells.len() <= MAX_COLUMNS);
-            records.map(|record| read_header(&record)).max_by_key(Header::likelihood)
-        };
         let mut file = unpack::open(path)?;
-        let (grid, header) = match unpack::start_of(&mut file, 4)?.as_slice() {
-            b"PK\x03\x04" => {
-                let spool = workbook::read(file, options, notices)?;
-                let header = likeliest(spool.records()?);
-                (Self::Workbook(spool), header)
-            }
-            [0xD0, 0xCF, 0x11, 0xE0] => {
-                bail!("it is an .xls workbook, or has a password; save it as .xlsx or CSV")
-            }
-            _ => match Text::open(file, options.encoding, notices)? {
-                text if json::is_json(text.decoded()?)? => {
-                    let (spool, keys) = json::read(&text, &options.kind.name())?;
-                    (
-                        Self::Json(spool),
-                        Some(&keys).filter(|keys| !keys.is_blank()).map(read_header),
-                    )
-                }
-                text => {
-                    let mut readings = Vec::new();
-                    for delimiter in DELIMITERS {
-                        readings.extend(
-                            likeliest(text.first_records(delimiter)?)
-                                .map(|header| (delimiter, header)),
-                        );
-                    }
-                    let best =
-                        readings.into_iter().rev().max_by_key(|(_, header)| header.likelihood());
-                    let (delimiter, header) = best.unzip();
-                    (Self::Text { text, delimiter: delimiter.unwrap_or(DELIMITERS[0]) }, header)
-                }
-            },
-        };
-        let why = || format!("it is empty, or has no header of at most {MAX_COLUMNS} columns");
-        Ok((grid, header.with_context(why)?))
+        let signature = unpack::first_bytes(&mut file, 4)?;
+        if signature == OLD_OFFICE_SIGNATURE {
+            bail!("it is an .xls workbook, or has a password; save it as .xlsx or CSV");
+        }
+        if signature == ZIP_SIGNATURE {
+            let rows = workbook::read(file, options, notices)?;
+            let header = likeliest_header(rows.records()?, options).with_context(no_header)?;
+            return Ok((Self::Workbook(rows), header));
+        }
+        let text = TextFile::new(file, options.encoding);
+        if json::is_json(text.decoded()?)? {
+            Self::open_json(&text, options)
+        } else {
+            Self::open_csv(text, options)
+        }
     }
 
-    /// From the top. One reading must end before the next begins.
+    fn open_json(text: &TextFile, options: &ReadOptions<'_>) -> Result<(Self, Header)> {
+        let json = json::read(text)?;
+        if json.keys.is_blank() {
+            bail!(no_header());
+        }
+        let header = Header::read(&json.keys, options.kind.layout(), options.mappings);
+        Ok((Self::Json(json.rows), header))
+    }
+
+    /// The delimiter is the one that gives the likeliest header. In a tie, the first one wins.
+    fn open_csv(text: TextFile, options: &ReadOptions<'_>) -> Result<(Self, Header)> {
+        let mut best: Option<(u8, Header)> = None;
+        for delimiter in DELIMITERS {
+            let Some(header) = likeliest_header(text.first_records(delimiter)?, options) else {
+                continue;
+            };
+            if best.as_ref().is_none_or(|(_, best)| header.likelihood() > best.likelihood()) {
+                best = Some((delimiter, header));
+            }
+        }
+        let (delimiter, header) = best.with_context(no_header)?;
+        if header.is_garbled {
+            bail!("it {}", wrong_encoding_message(text.encoding));
+        }
+        Ok((Self::Text { text, delimiter }, header))
+    }
+
+    /// Reads the records from the start of the file. One reading must end before the next begins.
     pub fn records(&self) -> Result<Records<'_>> {
         match self {
             Self::Text { text, delimiter } => text.records(*delimiter),
-            Self::Workbook(spool) | Self::Json(spool) => spool.records(),
+            Self::Workbook(rows) | Self::Json(rows) => rows.records(),
         }
     }
 
     pub fn encoding(&self) -> &'static Encoding {
         match self {
             Self::Text { text, .. } => text.encoding,
-            Self::Workbook(_) | Self::Json(_) => encoding_rs::UTF_8,
+            Self::Workbook(_) | Self::Json(_) => UTF_8,
         }
     }
+
+    pub fn is_workbook(&self) -> bool {
+        matches!(self, Self::Workbook(_))
+    }
+
+    pub fn is_json(&self) -> bool {
+        matches!(self, Self::Json(_))
+    }
+
+    pub fn has_semicolons(&self) -> bool {
+        matches!(self, Self::Text { delimiter: b';', .. })
+    }
+}
+
+fn likeliest_header(records: Records<'_>, options: &ReadOptions<'_>) -> Option<Header> {
+    records
+        .map_while(Result::ok)
+        .filter(|record| !record.is_blank())
+        .take(MAX_ROWS_ABOVE + 1)
+        .filter(|record| record.cells.len() <= MAX_COLUMNS)
+        .map(|record| Header::read(&record, options.kind.layout(), options.mappings))
+        .max_by_key(Header::likelihood)
+}
+
+fn no_header() -> String {
+    format!("it is empty, or has no header of at most {MAX_COLUMNS} columns")
 }

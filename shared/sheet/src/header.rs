@@ -1,19 +1,25 @@
-//! Finding the header row, and matching its names to fields.
+//! Matches the names in a header row to the columns of a layout.
 
-use std::str::FromStr;
+use std::{cmp::Reverse, str::FromStr};
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Column, Layout, grid::Record, refused::OWN_COLUMNS};
+use crate::{
+    layout::{Column, Layout},
+    record::Record,
+};
 
-/// A title and notes may stand above the header.
+/// A title and notes may take up this many rows above the header.
 pub const MAX_ROWS_ABOVE: usize = 20;
+/// The file of refused rows begins with these columns, and an import ignores them.
+pub const REFUSAL_COLUMNS: [&str; 2] = ["refusedRow", "refusedBecause"];
 /// `--map theirs=ignore` says that a column does not matter.
 const IGNORE: &str = "ignore";
-/// Names of a column of coins that do not say which kind they are.
+/// These names of a column of coins do not say which kind the coins are.
 const PLAIN_COIN_NAMES: [&str; 3] = ["coins", "balance", "coinBalance"];
+const MAX_LISTED_BYTES: usize = 500;
 
-/// `--map theirs=ours`.
+/// One `--map theirs=ours` flag.
 #[derive(Clone)]
 pub struct Mapping {
     theirs: String,
@@ -29,105 +35,110 @@ impl FromStr for Mapping {
     }
 }
 
-#[derive(Clone)]
-pub struct Header {
-    /// The number of its own row.
-    pub row: u64,
-    /// Each column's name in the file, and its field if it has one.
-    pub columns: Vec<(String, Option<Column>)>,
-    layout: &'static Layout,
-    /// The places of the columns that `--map` says to ignore.
-    ignored: Vec<usize>,
-}
-
-/// `Like Count`, `like_count` and `likeCount` are one name.
-pub fn is_same_name(a: &str, b: &str) -> bool {
-    let letters =
-        |name: &str| name.to_lowercase().replace(|mark: char| !mark.is_alphanumeric(), "");
-    letters(a) == letters(b)
-}
-
 impl Mapping {
     pub fn check(&self, layout: &Layout) -> Result<()> {
-        ensure!(
-            self.ours == IGNORE
-                || layout.columns.iter().any(|column| column.answers_to(&self.ours)),
+        let is_field = layout.columns.iter().any(|column| has_name(column, &self.ours));
+        if is_field || self.ours == IGNORE {
+            return Ok(());
+        }
+        let fields: Vec<&str> = layout.columns.iter().map(|column| column.name).collect();
+        bail!(
             "--map names `{}`, which is not a field. The fields are {}",
             self.ours,
-            Vec::from_iter(layout.columns.iter().map(|column| column.name)).join(", ")
-        );
-        Ok(())
+            fields.join(", ")
+        )
     }
 }
 
-impl Column {
-    fn answers_to(&self, name: &str) -> bool {
-        [self.name].iter().chain(self.aliases).any(|own| is_same_name(own, name))
-    }
+#[derive(Clone)]
+pub struct Header {
+    /// The number of the header's own row.
+    pub row: u64,
+    /// The file's columns, in order.
+    pub(crate) columns: Vec<FileColumn>,
+    /// Whether the names are not text, which means that the file has another encoding.
+    pub(crate) is_garbled: bool,
+    layout: &'static Layout,
+}
+
+/// One column as the file has it.
+#[derive(Clone)]
+pub(crate) struct FileColumn {
+    pub name: String,
+    /// The layout's column that this one is read as, if there is one.
+    pub known: Option<Column>,
+    /// Whether the column is meant to be left out.
+    is_ignored: bool,
 }
 
 impl Header {
-    /// What the columns would be, if this were the header.
-    pub fn read(record: &Record, layout: &'static Layout, mappings: &[Mapping]) -> Self {
-        let names = Vec::from_iter(record.cells.iter().map(clean_name));
-        let meant = Vec::from_iter(names.iter().map(|name| meaning(name, mappings)));
-        let by_name = |meant: &Option<&str>| {
-            layout
-                .columns
-                .iter()
-                .find(|column| meant.is_some_and(|name| is_same_name(column.name, name)))
-        };
-        let mut columns = Vec::from_iter(meant.iter().map(|meant| by_name(meant).copied()));
-        // Another name counts only for a field that no column has by its own.
-        for (place, meant) in meant.iter().enumerate() {
-            let is_free = |column: &&Column| {
-                columns.iter().flatten().all(|taken| taken.field != column.field)
-            };
-            let by_alias = layout
-                .columns
-                .iter()
-                .filter(is_free)
-                .find(|column| meant.is_some_and(|name| column.answers_to(name)));
-            columns[place] = columns[place].or(by_alias.copied());
+    /// Reads a record as if it were the header.
+    pub(crate) fn read(record: &Record, layout: &'static Layout, mappings: &[Mapping]) -> Self {
+        let mut columns = Vec::new();
+        for cell in &record.cells {
+            let name = String::from_utf8_lossy(cell).replace(char::is_control, " ");
+            let name = name.trim();
+            let mapped = mapped_name(name, mappings);
+            let known = mapped.and_then(|mapped| {
+                layout.columns.iter().find(|column| is_same_name(column.name, mapped))
+            });
+            let is_mapped_away = mapped == Some(IGNORE) && !is_same_name(name, IGNORE);
+            let is_ignored = is_mapped_away || REFUSAL_COLUMNS.contains(&name);
+            columns.push(FileColumn { name: name.to_owned(), known: known.copied(), is_ignored });
         }
-        let is_ignored =
-            |place: &usize| meant[*place] == Some(IGNORE) && !is_same_name(&names[*place], IGNORE);
-        Self {
-            ignored: (0..names.len()).filter(is_ignored).collect(),
-            row: record.number,
-            columns: std::iter::zip(names.clone(), columns).collect(),
-            layout,
+        let is_garbled =
+            record.cells.iter().any(|cell| cell.contains(&0) || str::from_utf8(cell).is_err());
+        let mut header = Self { row: record.number, columns, is_garbled, layout };
+        header.match_aliases(mappings);
+        header
+    }
+
+    /// An alias counts only for a field that no column has under the field's own name.
+    fn match_aliases(&mut self, mappings: &[Mapping]) {
+        for index in 0..self.columns.len() {
+            let theirs = &self.columns[index];
+            if theirs.known.is_some() {
+                continue;
+            }
+            let Some(name) = mapped_name(&theirs.name, mappings) else { continue };
+            let mut candidates = self.layout.columns.iter();
+            let known = candidates.find(|ours| has_name(ours, name) && !self.has(ours.field));
+            self.columns[index].known = known.copied();
         }
     }
 
-    /// Of several rows and delimiters, the likeliest header is the greatest by this.
-    pub fn likelihood(&self) -> impl Ord + use<> {
-        let named = self.columns.iter().filter(|(name, _)| !name.is_empty()).count();
-        (self.has(self.layout.required), self.fields().count(), named, std::cmp::Reverse(self.row))
+    /// Ranks the candidates for a file's header. The likeliest one has the greatest value.
+    pub(crate) fn likelihood(&self) -> (bool, usize, usize, Reverse<u64>) {
+        let has_required = self.has(self.layout.required);
+        let named_count = self.columns.iter().filter(|column| !column.name.is_empty()).count();
+        (has_required, self.known_columns().count(), named_count, Reverse(self.row))
     }
 
-    pub fn check(&self, mappings: &[Mapping]) -> Result<()> {
-        let names = Vec::from_iter(self.columns.iter().map(|(name, _)| name.as_str()));
+    /// Refuses a header that lacks a column which the layout needs, or that is ambiguous.
+    pub(crate) fn check(&self, mappings: &[Mapping]) -> Result<()> {
+        let names: Vec<&str> = self.columns.iter().map(|column| column.name.as_str()).collect();
         let listed = names.join(", ");
-        let listed = &listed[..listed.floor_char_boundary(500)];
+        let listed = &listed[..listed.floor_char_boundary(MAX_LISTED_BYTES)];
         for Mapping { theirs, .. } in mappings {
             let is_present = names.iter().any(|name| is_same_name(name, theirs));
             ensure!(is_present, "--map names `{theirs}`, and the columns are {listed}");
         }
-        let Layout { required, one_of, .. } = *self.layout;
+        let required = self.layout.required;
         ensure!(
             self.has(required),
             "it has no `{required}` column. Name one with --map THEIRS={required}; the columns are {listed}"
         );
         self.check_coin_kind()?;
+        let one_of = self.layout.one_of;
         ensure!(
             one_of.is_empty() || one_of.iter().any(|field| self.has(field)),
             "it has none of the columns {}. Name one with --map THEIRS=OURS; the columns are {listed}",
             one_of.join(", ")
         );
-        for Column { field, name, .. } in self.columns.iter().filter_map(|(_, column)| *column) {
-            let is_single = self.fields().filter(|other| *other == field).count() == 1;
-            ensure!(is_single, "more than one column is `{name}`; remove or rename the others");
+        for column in self.known_columns() {
+            let count = self.known_columns().filter(|other| other.field == column.field).count();
+            let name = column.name;
+            ensure!(count == 1, "more than one column is `{name}`; remove or rename the others");
         }
         Ok(())
     }
@@ -155,64 +166,73 @@ impl Header {
         }
     }
 
-    fn fields(&self) -> impl Iterator<Item = &'static str> {
-        self.columns.iter().filter_map(|(_, column)| column.map(|column| column.field))
+    fn known_columns(&self) -> impl Iterator<Item = &Column> {
+        self.columns.iter().filter_map(|column| column.known.as_ref())
     }
 
-    pub fn place_of(&self, field: &str) -> Option<usize> {
-        self.columns
-            .iter()
-            .position(|(_, column)| column.is_some_and(|column| column.field == field))
+    fn column_of(&self, field: &str) -> Option<&FileColumn> {
+        self.columns.iter().find(|column| column.known.is_some_and(|known| known.field == field))
     }
 
     pub fn has(&self, field: &str) -> bool {
-        self.place_of(field).is_some()
+        self.column_of(field).is_some()
     }
 
-    /// What the file calls a field, or would have to.
+    /// Returns what the file calls a field, or what it would have to call it.
     pub fn name_of<'a>(&'a self, field: &'a str) -> &'a str {
-        let whole = field.split('[').next().unwrap_or(field);
-        let ours = self
-            .layout
-            .columns
-            .iter()
-            .find(|column| column.field == whole)
-            .map_or(field, |column| column.name);
-        self.place_of(whole).map_or(ours, |place| &self.columns[place].0)
+        let without_index = field.split('[').next().unwrap_or(field);
+        if let Some(theirs) = self.column_of(without_index) {
+            return &theirs.name;
+        }
+        match self.layout.columns.iter().find(|column| column.field == without_index) {
+            Some(ours) => ours.name,
+            None => field,
+        }
     }
 
-    /// Files that were joined repeat their header.
-    pub fn is_repeated_by(&self, record: &Record) -> bool {
-        record.cells.len() == self.columns.len()
-            && self.columns.len() > 1
-            && std::iter::zip(&record.cells, &self.columns).all(|(cell, (name, _))| {
-                cell.trim_ascii().ends_with(name.as_bytes()) && cell.len() <= name.len() + 3
-            })
+    /// Whether the record is this header again, as happens where two files were joined.
+    pub(crate) fn is_repeated_by(&self, record: &Record) -> bool {
+        if record.cells.len() != self.columns.len() || self.columns.len() == 1 {
+            return false;
+        }
+        // The second file may bring its own byte order mark, which takes three bytes.
+        std::iter::zip(&record.cells, &self.columns).all(|(cell, column)| {
+            cell.trim_ascii().ends_with(column.name.as_bytes())
+                && cell.len() <= column.name.len() + 3
+        })
     }
 
-    /// The columns that are neither read nor meant to be ignored, each with its place.
-    pub fn unknown(&self) -> Vec<(usize, &str)> {
+    /// Returns the index and name of each column that is neither read nor meant to be ignored.
+    pub(crate) fn unknown(&self) -> Vec<(usize, &str)> {
         let mut unknown = Vec::new();
-        for (place, (name, column)) in self.columns.iter().enumerate() {
-            let is_ignored = self.ignored.contains(&place) || OWN_COLUMNS.contains(&name.as_str());
-            if column.is_none() && !name.is_empty() && !is_ignored {
-                unknown.push((place, name.as_str()));
+        for (index, column) in self.columns.iter().enumerate() {
+            if column.known.is_none() && !column.name.is_empty() && !column.is_ignored {
+                unknown.push((index, column.name.as_str()));
             }
         }
         unknown
     }
 }
 
-fn clean_name(cell: &[u8]) -> String {
-    String::from_utf8_lossy(cell).replace(char::is_control, " ").trim().to_owned()
+/// Compares names by their letters and digits, so that `Like Count` is the same as `like_count`.
+pub fn is_same_name(a: &str, b: &str) -> bool {
+    let letters =
+        |name: &str| name.to_lowercase().replace(|mark: char| !mark.is_alphanumeric(), "");
+    letters(a) == letters(b)
 }
 
-/// The name of ours that a name of theirs stands for.
-fn meaning<'a>(name: &'a str, mappings: &'a [Mapping]) -> Option<&'a str> {
-    match mappings.iter().find(|mapping| is_same_name(&mapping.theirs, name)) {
-        Some(mapping) => Some(&mapping.ours),
-        // A field that --map gives to another column is not this one's.
-        None if mappings.iter().any(|mapping| is_same_name(&mapping.ours, name)) => None,
-        None => Some(name),
+fn has_name(column: &Column, name: &str) -> bool {
+    is_same_name(column.name, name) || column.aliases.iter().any(|alias| is_same_name(alias, name))
+}
+
+/// Applies `--map` to a column's name. It returns `None` if `--map` gives that name to another
+/// column.
+fn mapped_name<'a>(name: &'a str, mappings: &'a [Mapping]) -> Option<&'a str> {
+    if let Some(mapping) = mappings.iter().find(|mapping| is_same_name(&mapping.theirs, name)) {
+        return Some(&mapping.ours);
     }
+    if mappings.iter().any(|mapping| is_same_name(&mapping.ours, name)) {
+        return None;
+    }
+    Some(name)
 }

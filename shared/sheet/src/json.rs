@@ -1,4 +1,7 @@
-//! JSON Lines, a JSON array, or an object around one. The rows' keys become the header.
+//! Reads JSON Lines, a JSON array, or an object whose `items` is that array.
+//!
+//! The keys of the rows become the header. JSON Lines are parsed one line at a time, so that a
+//! broken line costs only its own row.
 
 use std::{
     cell::Cell,
@@ -8,87 +11,116 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use encoding_rs::UTF_8;
 use serde::{
     Deserialize, Deserializer,
     de::{self, IgnoredAny, MapAccess, SeqAccess, Visitor},
 };
 use serde_json::value::RawValue;
 
-use super::{
-    grid::{ABSENT, Record},
-    limits::{MAX_COLUMNS, MAX_RUNAWAY_BYTES, runaway},
-    temp_rows::{Spool, SpoolWriter},
-    text::Text,
+use crate::{
+    limits::{MAX_COLUMNS, MAX_UNENDED_ROW_BYTES, unended_row_message},
+    record::{ABSENT, Record, RecordFault},
+    temp_rows::{TempRows, TempRowsWriter},
+    text::{TextFile, wrong_encoding_message},
 };
 
-const LIST_KEYS: [&str; 5] = ["items", "rows", "data", "records", "list"];
+const ITEMS: &str = "items";
+/// This tells the user which shapes are read.
+pub const SHAPES: &str = "JSON must be UTF-8, with one row on each line, or a list of rows that is bare or under `items`";
 
-/// A title above a header may begin with a bracket, but not with these.
-pub fn is_json(text: impl Read) -> Result<bool> {
-    let marks = BufReader::new(text.take(4_096))
-        .bytes()
-        .filter(|byte| !byte.as_ref().is_ok_and(u8::is_ascii_whitespace));
-    Ok(matches!(&*marks.take(2).collect::<io::Result<Vec<_>>>()?, b"{\"" | b"{}" | b"[{" | b"[]"))
+pub struct JsonRows {
+    pub rows: TempRows,
+    /// The rows' keys, in the order of their cells.
+    pub keys: Record,
 }
 
-/// Gives the rows, and their keys in the order of their cells.
-pub fn read(text: &Text, kind: &str) -> Result<(Spool, Record)> {
-    let is_list_key = |key: &str| key == kind || LIST_KEYS.contains(&key);
-    let mut rows = Rows {
-        spool: SpoolWriter::new()?,
-        places: HashMap::new(),
+/// Whether the text begins as JSON does. A title above a CSV header may begin with a bracket too,
+/// so the first two characters are looked at.
+pub fn is_json(text: impl Read) -> Result<bool> {
+    let mut start = Vec::new();
+    text.take(4_096).read_to_end(&mut start)?;
+    start.retain(|byte| !byte.is_ascii_whitespace());
+    Ok(matches!(start.get(..2), Some(b"{\"" | b"{}" | b"[{" | b"[]")))
+}
+
+pub fn read(text: &TextFile) -> Result<JsonRows> {
+    let mut collector = RowCollector {
+        rows: TempRowsWriter::new()?,
+        key_indexes: HashMap::new(),
         keys: Record::default(),
         count: 0,
     };
-    let first =
-        lines(text.decoded()?).map_while(Result::ok).find(|line| !line.trim_ascii().is_empty());
-    let first = first.and_then(|line| serde_json::from_slice::<Pairs>(&line).ok());
-    if first.is_some_and(|Pairs(pairs)| {
-        !pairs.iter().any(|(key, value)| is_list_key(key) && value.get().starts_with('['))
-    }) {
-        lines(text.decoded()?).try_for_each(|line| rows.add(&line?))?;
+    if is_json_lines(text.decoded()?)? {
+        read_lines(text.decoded()?, &mut collector)?;
     } else {
-        let row_bytes = Cell::new(0);
-        let mut json = serde_json::Deserializer::from_reader(BufReader::new(Counted(
-            text.decoded()?,
-            &row_bytes,
-        )));
-        let document =
-            Document { rows: &mut rows, row_bytes: &row_bytes, is_list_key: &is_list_key };
-        json.deserialize_any(document)
-            .and_then(|()| json.end())
-            .context("it is not a JSON list of rows")?;
+        read_document(text.decoded()?, &mut collector)
+            .with_context(|| format!("it is not a JSON list of rows ({SHAPES})"))?;
     }
-    Ok((rows.spool.finish()?, rows.keys))
+    Ok(JsonRows { rows: collector.rows.finish()?, keys: collector.keys })
 }
 
-fn lines(text: impl Read) -> impl Iterator<Item = Result<Vec<u8>>> {
-    let (mut text, mut line_ends) = (BufReader::new(text), Vec::new());
-    // JSON holds no bare CR, so one can only end a line.
-    std::iter::from_fn(move || {
-        if line_ends.is_empty() {
-            let mut line = Vec::new();
-            match (&mut text).take(MAX_RUNAWAY_BYTES as u64).read_until(b'\n', &mut line) {
-                Ok(0) => return None,
-                Ok(MAX_RUNAWAY_BYTES) => return Some(Err(anyhow::anyhow!(runaway()))),
-                Ok(_) => line_ends.extend(
-                    line.trim_ascii_end().rsplit(|byte| *byte == b'\r').map(<[u8]>::to_vec),
-                ),
-                Err(error) => return Some(Err(error.into())),
-            }
+/// A file is JSON Lines if its first line is a whole object that has no list under `items`.
+fn is_json_lines(text: impl Read) -> Result<bool> {
+    let mut text = BufReader::new(text);
+    loop {
+        let chunk = read_to_line_feed(&mut text)?;
+        if chunk.is_empty() {
+            return Ok(false);
         }
-        line_ends.pop().map(Ok)
-    })
+        let Some(line) = lines_in(&chunk).find(|line| !line.trim_ascii().is_empty()) else {
+            continue;
+        };
+        let Ok(Pairs(pairs)) = serde_json::from_slice::<Pairs>(line) else { return Ok(false) };
+        let has_items =
+            pairs.iter().any(|(key, value)| key == ITEMS && value.get().starts_with('['));
+        return Ok(!has_items);
+    }
 }
 
-struct Rows {
-    spool: SpoolWriter,
-    places: HashMap<String, usize>,
+fn read_lines(text: impl Read, collector: &mut RowCollector) -> Result<()> {
+    let mut text = BufReader::new(text);
+    loop {
+        let chunk = read_to_line_feed(&mut text)?;
+        if chunk.is_empty() {
+            return Ok(());
+        }
+        ensure!(chunk.len() < MAX_UNENDED_ROW_BYTES, unended_row_message());
+        for line in lines_in(&chunk) {
+            collector.add(line)?;
+        }
+    }
+}
+
+/// Reads through the next line feed, or as much as a row may hold. It is empty at the file's end.
+fn read_to_line_feed(text: &mut impl BufRead) -> io::Result<Vec<u8>> {
+    let mut chunk = Vec::new();
+    text.take(MAX_UNENDED_ROW_BYTES as u64).read_until(b'\n', &mut chunk)?;
+    Ok(chunk)
+}
+
+/// A carriage return cannot occur inside a row of JSON Lines, so it ends a line too.
+fn lines_in(chunk: &[u8]) -> impl Iterator<Item = &[u8]> {
+    chunk.trim_ascii_end().split(|byte| *byte == b'\r')
+}
+
+fn read_document(text: impl Read, collector: &mut RowCollector) -> serde_json::Result<()> {
+    let row_bytes = Cell::new(0);
+    let limited = RowLimitedReader { text, row_bytes: &row_bytes };
+    let mut json = serde_json::Deserializer::from_reader(BufReader::new(limited));
+    json.deserialize_any(DocumentVisitor { collector, row_bytes: &row_bytes })?;
+    json.end()
+}
+
+/// Turns JSON objects into records, and gives each new key the next cell.
+struct RowCollector {
+    rows: TempRowsWriter,
+    key_indexes: HashMap<String, usize>,
     keys: Record,
     count: u64,
 }
 
-impl Rows {
+impl RowCollector {
     fn add(&mut self, json: &[u8]) -> Result<()> {
         self.count += 1;
         if json.trim_ascii().is_empty() {
@@ -96,35 +128,54 @@ impl Rows {
         }
         let pairs = match serde_json::from_slice(json) {
             Ok(Pairs(pairs)) => pairs,
-            Err(error) => {
-                let fault = (UNREAD, format!("the row is not a JSON object: {error}"));
-                return self.spool.push(self.count, &[json.to_vec()], Some(fault));
-            }
+            Err(error) => return self.add_unreadable(json, &error),
         };
-        let (mut cells, mut fault) = (Vec::new(), None);
+        let mut cells: Vec<Vec<u8>> = Vec::new();
+        let mut fault = None;
         for (key, value) in pairs {
-            let place = *self.places.entry(key).or_insert_with_key(|key| {
-                self.keys.cells.push_field(key.as_bytes());
-                self.keys.cells.len() - 1
-            });
-            ensure!(place < MAX_COLUMNS, "its rows have more than {MAX_COLUMNS} different keys");
-            cells.resize(cells.len().max(place + 1), ABSENT.to_vec());
-            if cells[place] != ABSENT {
-                fault = Some((place, "is in the row twice".to_owned()));
+            let index = self.index_of(key)?;
+            if cells.len() <= index {
+                cells.resize(index + 1, ABSENT.to_vec());
             }
-            // A number stays as it was written, so that a long id keeps every digit.
-            let text = serde_json::from_str::<Option<String>>(value.get());
-            cells[place] = text
-                .map_or_else(|_| value.get().into(), |text| text.unwrap_or_default().into_bytes());
+            if cells[index] != ABSENT {
+                fault = Some(RecordFault::in_cell(index, "is in the row twice"));
+            }
+            cells[index] = cell_of(&value);
         }
-        self.spool.push(self.count, &cells, fault)
+        self.rows.push(self.count, &cells, fault)
+    }
+
+    fn add_unreadable(&mut self, json: &[u8], error: &serde_json::Error) -> Result<()> {
+        let cause = if str::from_utf8(json).is_ok() {
+            format!("the row is not a JSON object: {error}")
+        } else {
+            format!("the row {}", wrong_encoding_message(UTF_8))
+        };
+        let fault = RecordFault { cell_index: None, cause };
+        self.rows.push(self.count, &[json.to_vec()], Some(fault))
+    }
+
+    fn index_of(&mut self, key: String) -> Result<usize> {
+        if let Some(index) = self.key_indexes.get(&key) {
+            return Ok(*index);
+        }
+        let index = self.keys.cells.len();
+        ensure!(index < MAX_COLUMNS, "its rows have more than {MAX_COLUMNS} different keys");
+        self.keys.cells.push_field(key.as_bytes());
+        self.key_indexes.insert(key, index);
+        Ok(index)
     }
 }
 
-/// The place of the fault in a row that is not JSON. Its one cell is its text.
-pub const UNREAD: usize = usize::MAX;
+/// Anything but a string or `null` stays as it was written, so that a long id keeps every digit.
+fn cell_of(value: &RawValue) -> Vec<u8> {
+    match serde_json::from_str::<Option<String>>(value.get()) {
+        Ok(text) => text.unwrap_or_default().into_bytes(),
+        Err(_) => value.get().into(),
+    }
+}
 
-/// An object's keys and values, in order, and with any that repeat.
+/// An object's keys and values in order, including any key that repeats.
 struct Pairs(Vec<(String, Box<RawValue>)>);
 
 impl<'de> Deserialize<'de> for Pairs {
@@ -148,14 +199,13 @@ impl<'de> Visitor<'de> for Pairs {
     }
 }
 
-/// Streams the rows of a document.
-struct Document<'a> {
-    rows: &'a mut Rows,
+/// Passes a document's rows to the collector one by one, so that the list is never in memory.
+struct DocumentVisitor<'a> {
+    collector: &'a mut RowCollector,
     row_bytes: &'a Cell<usize>,
-    is_list_key: &'a dyn Fn(&str) -> bool,
 }
 
-impl<'de> Visitor<'de> for Document<'_> {
+impl<'de> Visitor<'de> for DocumentVisitor<'_> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -165,24 +215,28 @@ impl<'de> Visitor<'de> for Document<'_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
         while let Some(row) = list.next_element::<Box<RawValue>>()? {
             self.row_bytes.set(0);
-            self.rows.add(row.get().as_bytes()).map_err(de::Error::custom)?;
+            self.collector.add(row.get().as_bytes()).map_err(de::Error::custom)?;
         }
         Ok(())
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
-        let (is_list_key, mut unused) = (self.is_list_key, Some(self));
-        while let Some(key) = object.next_key::<String>()? {
-            match unused.take_if(|_| is_list_key(&key)) {
-                Some(document) => object.next_value_seed(document)?,
-                None => object.next_value::<IgnoredAny>().map(drop)?,
+        loop {
+            let Some(key) = object.next_key::<String>()? else {
+                return Err(de::Error::custom("the object has no `items`"));
+            };
+            if key == ITEMS {
+                break;
             }
+            object.next_value::<IgnoredAny>()?;
         }
-        unused.map_or(Ok(()), |_| Err(de::Error::custom("the object has no `items`")))
+        object.next_value_seed(self)?;
+        while object.next_entry::<IgnoredAny, IgnoredAny>()?.is_some() {}
+        Ok(())
     }
 }
 
-impl<'de> de::DeserializeSeed<'de> for Document<'_> {
+impl<'de> de::DeserializeSeed<'de> for DocumentVisitor<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
@@ -190,13 +244,19 @@ impl<'de> de::DeserializeSeed<'de> for Document<'_> {
     }
 }
 
-/// Fails when too much is read without the count being reset.
-struct Counted<'a, R>(R, &'a Cell<usize>);
+/// Fails when one row is too long. The visitor resets `row_bytes` after each row.
+struct RowLimitedReader<'a, R> {
+    text: R,
+    row_bytes: &'a Cell<usize>,
+}
 
-impl<R: Read> Read for Counted<'_, R> {
+impl<R: Read> Read for RowLimitedReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = self.0.read(buffer)?;
-        self.1.update(|bytes| bytes + read);
-        if self.1.get() > MAX_RUNAWAY_BYTES { Err(io::Error::other(runaway())) } else { Ok(read) }
+        let count = self.text.read(buffer)?;
+        self.row_bytes.set(self.row_bytes.get() + count);
+        if self.row_bytes.get() > MAX_UNENDED_ROW_BYTES {
+            return Err(io::Error::other(unended_row_message()));
+        }
+        Ok(count)
     }
 }

@@ -1,12 +1,13 @@
 //! The columns of each kind of file.
 
-use super::{
-    Agreement,
-    CellKind::{self, Choice, Day, End, Flag, Id, Objects, People, Phone, Tags, Text, Time, Whole},
-    Column, Layout,
+use crate::{
+    cells::CellKind::{
+        self, Choice, Day, End, Flag, Id, Objects, People, Phone, Tags, Text, Time, Whole,
+    },
+    layout::{Agreement, Column, Layout},
 };
 
-/// In the order in which to import them.
+/// The kinds of file, in the order in which to import them.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, serde::Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
@@ -42,12 +43,14 @@ impl Kind {
     }
 }
 
-const fn kept(field: &'static str, kind: CellKind) -> Column {
+/// Describes a column whose empty cell leaves the field as it is.
+const fn kept_if_empty(field: &'static str, kind: CellKind) -> Column {
     Column { name: field, field, aliases: &[], kind, is_cleared_by_empty: false, is_exported: true }
 }
 
-const fn optional(field: &'static str, kind: CellKind) -> Column {
-    Column { is_cleared_by_empty: true, ..kept(field, kind) }
+/// Describes a column whose empty cell clears the field.
+const fn cleared_if_empty(field: &'static str, kind: CellKind) -> Column {
+    Column { is_cleared_by_empty: true, ..kept_if_empty(field, kind) }
 }
 
 impl Column {
@@ -55,7 +58,7 @@ impl Column {
         Self { name, ..self }
     }
 
-    const fn or(self, aliases: &'static [&'static str]) -> Self {
+    const fn with_aliases(self, aliases: &'static [&'static str]) -> Self {
         Self { aliases, ..self }
     }
 
@@ -64,10 +67,10 @@ impl Column {
     }
 }
 
-/// Sheets often give a drama's fields in its first row only, so an empty cell says nothing.
+/// Sheets often give a drama's fields in its first row only, so an empty cell changes nothing.
 macro_rules! drama {
     ($field:literal, $kind:expr) => {
-        kept(concat!("drama.", $field), $kind).named($field)
+        kept_if_empty(concat!("drama.", $field), $kind).named($field)
     };
 }
 
@@ -77,37 +80,37 @@ const VIDEOS: Layout = Layout {
     key: &["id"],
     rules: &[],
     columns: &[
-        kept("id", Id),
-        kept("kind", Choice),
-        optional("title", Text),
-        optional("description", Text),
-        optional("authorId", Id),
-        optional("category", Text),
-        optional("zone", Text),
-        optional("tags", Tags),
-        optional("moduleId", Id),
-        optional("durationMs", Whole),
-        optional("coverUrl", Text),
-        optional("playUrl", Text),
-        kept("sourceUrl", Text).import_only(),
-        kept("status", Choice),
-        kept("approvedAt", Time),
-        kept("access", Choice),
-        kept("coinPrice", Whole),
-        kept("recommendable", Flag),
-        optional("pinRank", Whole),
-        kept("likeCount", Whole),
-        kept("collectCount", Whole),
-        kept("commentCount", Whole),
-        kept("shareCount", Whole),
-        kept("visibility", Choice),
-        optional("activityId", Id),
-        kept("onlineAt", Time),
-        kept("dramaId", Id),
-        kept("episodeNumber", Whole),
-        optional("pinnedAt", Time),
-        optional("pages", Tags),
-        optional("subtitles", Objects),
+        kept_if_empty("id", Id),
+        kept_if_empty("kind", Choice),
+        cleared_if_empty("title", Text),
+        cleared_if_empty("description", Text),
+        cleared_if_empty("authorId", Id),
+        cleared_if_empty("category", Text),
+        cleared_if_empty("zone", Text),
+        cleared_if_empty("tags", Tags),
+        cleared_if_empty("moduleId", Id),
+        cleared_if_empty("durationMs", Whole),
+        cleared_if_empty("coverUrl", Text),
+        cleared_if_empty("playUrl", Text),
+        kept_if_empty("sourceUrl", Text).import_only(),
+        kept_if_empty("status", Choice),
+        kept_if_empty("approvedAt", Time),
+        kept_if_empty("access", Choice),
+        kept_if_empty("coinPrice", Whole),
+        kept_if_empty("recommendable", Flag),
+        cleared_if_empty("pinRank", Whole),
+        kept_if_empty("likeCount", Whole),
+        kept_if_empty("collectCount", Whole),
+        kept_if_empty("commentCount", Whole),
+        kept_if_empty("shareCount", Whole),
+        kept_if_empty("visibility", Choice),
+        cleared_if_empty("activityId", Id),
+        kept_if_empty("onlineAt", Time),
+        kept_if_empty("dramaId", Id),
+        kept_if_empty("episodeNumber", Whole),
+        cleared_if_empty("pinnedAt", Time),
+        cleared_if_empty("pages", Tags),
+        cleared_if_empty("subtitles", Objects),
     ],
 };
 
@@ -121,14 +124,18 @@ const DRAMAS: Layout = Layout {
         Agreement { key: &["dramaId", "episode.episodeNumber"], fields: &["episode."] },
     ],
     columns: &[
-        kept("dramaId", Id).or(&["id"]),
-        drama!("title", Text).named("dramaTitle").or(&["title"]),
-        kept("episode.episodeNumber", Whole).named("episodeNumber").or(&["episode"]),
-        kept("episode.id", Id).named("episodeId").or(&["id", "videoId"]),
-        optional("episode.title", Text).named("episodeTitle").or(&["title"]),
-        optional("episode.playUrl", Text).named("playUrl"),
-        kept("episode.sourceUrl", Text).named("sourceUrl").import_only(),
-        optional("episode.durationMs", Whole).named("durationMs").or(&["episodeDurationMs"]),
+        kept_if_empty("dramaId", Id).with_aliases(&["id"]),
+        drama!("title", Text).named("dramaTitle").with_aliases(&["title"]),
+        kept_if_empty("episode.episodeNumber", Whole)
+            .named("episodeNumber")
+            .with_aliases(&["episode"]),
+        kept_if_empty("episode.id", Id).named("episodeId").with_aliases(&["id", "videoId"]),
+        cleared_if_empty("episode.title", Text).named("episodeTitle").with_aliases(&["title"]),
+        cleared_if_empty("episode.playUrl", Text).named("playUrl"),
+        kept_if_empty("episode.sourceUrl", Text).named("sourceUrl").import_only(),
+        cleared_if_empty("episode.durationMs", Whole)
+            .named("durationMs")
+            .with_aliases(&["episodeDurationMs"]),
         drama!("freeEpisodes", Whole),
         drama!("coinPrice", Whole),
         drama!("vipIncluded", Flag),
@@ -141,9 +148,9 @@ const DRAMAS: Layout = Layout {
         drama!("tags", Tags),
         drama!("cast", People),
         drama!("subtitle", Text),
-        drama!("description", Text).or(&["dramaDescription"]),
+        drama!("description", Text).with_aliases(&["dramaDescription"]),
         drama!("storyLine", Text),
-        drama!("coverUrl", Text).or(&["dramaCoverUrl"]),
+        drama!("coverUrl", Text).with_aliases(&["dramaCoverUrl"]),
         drama!("posterUrl", Text),
         drama!("trailerUrl", Text),
         drama!("director", Text),
@@ -173,21 +180,21 @@ const DRAMAS: Layout = Layout {
         drama!("likeCount", Whole),
         drama!("collectCount", Whole),
         drama!("followCount", Whole),
-        kept("episode.access", Choice).named("episodeAccess").or(&["access"]),
-        kept("episode.coinPrice", Whole).named("episodeCoinPrice"),
-        kept("episode.status", Choice).named("episodeStatus"),
-        kept("episode.visibility", Choice).named("episodeVisibility"),
-        kept("episode.approvedAt", Time).named("episodeApprovedAt"),
-        kept("episode.onlineAt", Time).named("episodeOnlineAt"),
-        optional("episode.description", Text).named("episodeDescription"),
-        optional("episode.coverUrl", Text).named("episodeCoverUrl"),
-        optional("episode.authorId", Id).named("authorId"),
-        kept("episode.likeCount", Whole).named("episodeLikeCount"),
-        kept("episode.collectCount", Whole).named("episodeCollectCount"),
-        kept("episode.commentCount", Whole).named("episodeCommentCount"),
-        kept("episode.shareCount", Whole).named("episodeShareCount"),
-        optional("episode.pages", Tags).named("pages"),
-        optional("episode.subtitles", Objects).named("subtitles"),
+        kept_if_empty("episode.access", Choice).named("episodeAccess").with_aliases(&["access"]),
+        kept_if_empty("episode.coinPrice", Whole).named("episodeCoinPrice"),
+        kept_if_empty("episode.status", Choice).named("episodeStatus"),
+        kept_if_empty("episode.visibility", Choice).named("episodeVisibility"),
+        kept_if_empty("episode.approvedAt", Time).named("episodeApprovedAt"),
+        kept_if_empty("episode.onlineAt", Time).named("episodeOnlineAt"),
+        cleared_if_empty("episode.description", Text).named("episodeDescription"),
+        cleared_if_empty("episode.coverUrl", Text).named("episodeCoverUrl"),
+        cleared_if_empty("episode.authorId", Id).named("authorId"),
+        kept_if_empty("episode.likeCount", Whole).named("episodeLikeCount"),
+        kept_if_empty("episode.collectCount", Whole).named("episodeCollectCount"),
+        kept_if_empty("episode.commentCount", Whole).named("episodeCommentCount"),
+        kept_if_empty("episode.shareCount", Whole).named("episodeShareCount"),
+        cleared_if_empty("episode.pages", Tags).named("pages"),
+        cleared_if_empty("episode.subtitles", Objects).named("subtitles"),
     ],
 };
 
@@ -201,22 +208,22 @@ const USERS: Layout = Layout {
         Agreement { key: &["googleSubject"], fields: &["id"] },
     ],
     columns: &[
-        kept("id", Id).or(&["userId"]),
-        kept("phone", Phone).or(&["mobile", "phoneNumber"]),
-        kept("appleSubject", Id).or(&["appleSub"]),
-        kept("googleSubject", Id).or(&["googleSub"]),
-        kept("registeredAt", Time).or(&["createdAt"]),
-        kept("hasPaid", Flag).or(&["paid"]),
-        kept("status", Choice),
-        kept("nickname", Text),
-        kept("avatarUrl", Text),
-        kept("bio", Text),
-        kept("gender", Choice),
-        kept("birthday", Day),
-        kept("otherIdentities", Tags),
-        kept("deviceSecretSha256", Id),
-        kept("keepWorks", Flag),
-        kept("movedAt", Time).import_only(),
+        kept_if_empty("id", Id).with_aliases(&["userId"]),
+        kept_if_empty("phone", Phone).with_aliases(&["mobile", "phoneNumber"]),
+        kept_if_empty("appleSubject", Id).with_aliases(&["appleSub"]),
+        kept_if_empty("googleSubject", Id).with_aliases(&["googleSub"]),
+        kept_if_empty("registeredAt", Time).with_aliases(&["createdAt"]),
+        kept_if_empty("hasPaid", Flag).with_aliases(&["paid"]),
+        kept_if_empty("status", Choice),
+        kept_if_empty("nickname", Text),
+        kept_if_empty("avatarUrl", Text),
+        kept_if_empty("bio", Text),
+        kept_if_empty("gender", Choice),
+        kept_if_empty("birthday", Day),
+        kept_if_empty("otherIdentities", Tags),
+        kept_if_empty("deviceSecretSha256", Id),
+        kept_if_empty("keepWorks", Flag),
+        kept_if_empty("movedAt", Time).import_only(),
     ],
 };
 
@@ -226,14 +233,14 @@ const BALANCES: Layout = Layout {
     key: &["userId"],
     rules: &[],
     columns: &[
-        kept("userId", Id).or(&["id"]),
-        kept("totalCoins", Whole).import_only(),
-        kept("paidCoins", Whole),
-        kept("bonusCoins", Whole),
-        kept("debtCoins", Whole),
-        kept("heldCoins", Whole),
-        kept("isWholeWallet", Flag),
-        kept("movedAt", Time).import_only(),
+        kept_if_empty("userId", Id).with_aliases(&["id"]),
+        kept_if_empty("totalCoins", Whole).import_only(),
+        kept_if_empty("paidCoins", Whole),
+        kept_if_empty("bonusCoins", Whole),
+        kept_if_empty("debtCoins", Whole),
+        kept_if_empty("heldCoins", Whole),
+        kept_if_empty("isWholeWallet", Flag),
+        kept_if_empty("movedAt", Time).import_only(),
     ],
 };
 
@@ -246,13 +253,13 @@ const ENTITLEMENTS: Layout = Layout {
         Agreement { key: &["userId", "originalTransactionId"], fields: &["vipUntil"] },
     ],
     columns: &[
-        kept("userId", Id),
-        kept("vipUntil", End).or(&["vipExpiresAt"]),
-        kept("originalTransactionId", Id),
-        kept("videoId", Id).or(&["episodeId"]),
-        kept("dramaId", Id).import_only(),
-        kept("episodeNumber", Whole).or(&["episode"]).import_only(),
-        kept("allEpisodes", Flag).import_only(),
+        kept_if_empty("userId", Id),
+        kept_if_empty("vipUntil", End).with_aliases(&["vipExpiresAt"]),
+        kept_if_empty("originalTransactionId", Id),
+        kept_if_empty("videoId", Id).with_aliases(&["episodeId"]),
+        kept_if_empty("dramaId", Id).import_only(),
+        kept_if_empty("episodeNumber", Whole).with_aliases(&["episode"]).import_only(),
+        kept_if_empty("allEpisodes", Flag).import_only(),
     ],
 };
 
@@ -262,13 +269,13 @@ const PROGRESS: Layout = Layout {
     key: &["userId", "videoId", "dramaId", "episodeNumber"],
     rules: &[],
     columns: &[
-        kept("userId", Id),
-        kept("videoId", Id).or(&["episodeId"]),
-        kept("dramaId", Id).import_only(),
-        kept("episodeNumber", Whole).or(&["episode"]).import_only(),
-        kept("positionMs", Whole),
-        kept("isFinished", Flag).or(&["finished"]),
-        kept("watchedAt", Time).or(&["at", "updatedAt"]),
+        kept_if_empty("userId", Id),
+        kept_if_empty("videoId", Id).with_aliases(&["episodeId"]),
+        kept_if_empty("dramaId", Id).import_only(),
+        kept_if_empty("episodeNumber", Whole).with_aliases(&["episode"]).import_only(),
+        kept_if_empty("positionMs", Whole),
+        kept_if_empty("isFinished", Flag).with_aliases(&["finished"]),
+        kept_if_empty("watchedAt", Time).with_aliases(&["at", "updatedAt"]),
     ],
 };
 
@@ -278,13 +285,13 @@ const INTERACTIONS: Layout = Layout {
     key: &[],
     rules: &[],
     columns: &[
-        kept("userId", Id),
-        kept("videoId", Id),
-        kept("type", Choice),
-        kept("at", Time),
-        optional("watchMs", Whole),
-        optional("positionMs", Whole),
-        optional("sessionId", Text),
-        optional("eventId", Text),
+        kept_if_empty("userId", Id),
+        kept_if_empty("videoId", Id),
+        kept_if_empty("type", Choice),
+        kept_if_empty("at", Time),
+        cleared_if_empty("watchMs", Whole),
+        cleared_if_empty("positionMs", Whole),
+        cleared_if_empty("sessionId", Text),
+        cleared_if_empty("eventId", Text),
     ],
 };

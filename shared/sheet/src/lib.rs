@@ -1,83 +1,52 @@
-//! Files of rows, as people and spreadsheets save them.
+//! Reads and writes files of rows, in the forms in which people and spreadsheets save them.
 //!
-//! ```text
-//! file ─ unpack ─┬ text ──────────────┬ grid ─ header ─ survey ─ rows of fields
-//!                └ workbook, json ─ spool
-//! ```
+//! A file passes through these steps:
+//!
+//! 1. `unpack` makes a plain file of a pipe or a gzip archive.
+//! 2. `grid` reads it as records of cells, with `text`, `json` or `workbook`.
+//! 3. `header` finds the header row, and matches its names to the columns of a `layout`.
+//! 4. `reader` turns each record into the fields of an API row. It first reads the whole file, to
+//!    learn how dates and numbers are written and which rows contradict each other.
+//! 5. [`batches`] groups the rows into requests.
 
 pub mod batches;
 
+mod ambiguity;
 mod cells;
 mod conflicts;
 mod dates;
-mod encoding;
 mod exposure;
 mod grid;
 mod header;
 mod json;
+mod layout;
 mod layouts;
 mod limits;
-mod mend;
 mod notation_detector;
 mod numbers;
+mod options;
 mod phones;
 mod reader;
+mod record;
 mod refused;
+mod row_shape;
 mod temp_rows;
 mod text;
 mod unpack;
 mod workbook;
 mod writer;
 
-use self::{cells::CellKind, numbers::Numbers, phones::Phones};
 pub use self::{
     conflicts::DuplicatePolicy,
     dates::{DateOrder, Dates},
     exposure::{ExposureCheck, SuspectCell, SuspectColumns},
     header::{Header, Mapping},
+    layout::{Column, Layout},
     layouts::Kind,
     numbers::DecimalMark,
+    options::ReadOptions,
     phones::PhoneStyle,
-    reader::{ReadOptions, Row, Sheet},
+    reader::{Row, Sheet},
     refused::RefusedRows,
     writer::SheetWriter,
 };
-
-#[derive(Clone, Copy, Debug)]
-pub struct Column {
-    /// What an export calls it.
-    pub name: &'static str,
-    /// Its path in the API's row.
-    pub field: &'static str,
-    aliases: &'static [&'static str],
-    kind: CellKind,
-    /// Whether an empty cell clears the field. Where clearing would approve a video, make it free,
-    /// give it a new date or lock someone out, an empty cell changes nothing.
-    is_cleared_by_empty: bool,
-    is_exported: bool,
-}
-
-/// What one kind of file holds.
-pub struct Layout {
-    /// In the order of an export.
-    pub columns: &'static [Column],
-    required: &'static str,
-    /// A file with none of these columns would load nothing.
-    one_of: &'static [&'static str],
-    /// What tells one row from another. An export is sorted by it.
-    pub key: &'static [&'static str],
-    rules: &'static [Agreement],
-}
-
-impl Layout {
-    fn has_agreements(&self) -> bool {
-        !self.rules.is_empty()
-    }
-}
-
-/// Rows that give the same values for `key` must not give different ones for a field that begins
-/// with one of `fields`.
-struct Agreement {
-    key: &'static [&'static str],
-    fields: &'static [&'static str],
-}

@@ -1,72 +1,86 @@
-//! What a file's plain cells say about its ambiguous ones.
+//! Learns from a file's unambiguous cells how to read its ambiguous ones.
+//!
+//! For example, `25/04/2024` shows that `03/04/2024` in the same column has the day first.
 
-use super::{
-    CellKind, DateOrder, Dates, DecimalMark, Header, Numbers, PhoneStyle, Phones, ReadOptions,
-    cells::{Notation, digits, text_of},
-    grid::Record,
+use crate::{
+    cells::{CellKind, Notation, digits, text_of},
+    dates::DateOrder,
+    header::Header,
+    numbers::{DecimalMark, Numbers},
+    options::ReadOptions,
+    phones::{PhoneStyle, Phones},
+    record::Record,
 };
 
-/// What every witness so far has said, if they agree.
-#[derive(Clone, Copy, Default)]
+/// What the cells so far have shown about one choice of notation.
+#[derive(Clone, Copy)]
 enum Evidence<T> {
-    #[default]
     None,
     Agreed(T),
     Mixed,
 }
 
 impl<T: PartialEq + Copy> Evidence<T> {
-    fn hear(&mut self, witness: Option<T>) {
-        *self = match (*self, witness) {
-            (Self::None, Some(said)) => Self::Agreed(said),
-            (Self::Agreed(agreed), Some(said)) if agreed != said => Self::Mixed,
-            (same, _) => same,
-        };
+    /// `shown` is `None` for a cell that could be written either way.
+    fn add(&mut self, shown: Option<T>) {
+        let Some(shown) = shown else { return };
+        match *self {
+            Self::None => *self = Self::Agreed(shown),
+            Self::Agreed(agreed) if agreed != shown => *self = Self::Mixed,
+            Self::Agreed(_) | Self::Mixed => {}
+        }
     }
 
     fn agreed(self) -> Option<T> {
-        if let Self::Agreed(agreed) = self { Some(agreed) } else { None }
+        match self {
+            Self::Agreed(agreed) => Some(agreed),
+            Self::None | Self::Mixed => None,
+        }
     }
 }
 
-pub struct Survey {
-    /// By the flags alone.
-    given: Notation,
-    decimal_mark: Evidence<DecimalMark>,
-    columns: Vec<(Option<CellKind>, Evidence<DateOrder>, Evidence<PhoneStyle>)>,
+struct ColumnEvidence {
+    /// It is `None` for an unknown column.
+    kind: Option<CellKind>,
+    date_order: Evidence<DateOrder>,
+    phone_style: Evidence<PhoneStyle>,
 }
 
-impl Survey {
+pub struct NotationDetector {
+    /// The notation that the flags give.
+    given: Notation,
+    /// A file has one decimal mark in all its columns.
+    decimal_mark: Evidence<DecimalMark>,
+    columns: Vec<ColumnEvidence>,
+}
+
+impl NotationDetector {
     pub fn new(header: &Header, options: &ReadOptions<'_>, has_semicolons: bool) -> Self {
         let given = Notation {
-            dates: Dates { zone: options.zone, order: options.date_order },
+            dates: options.dates(),
             numbers: Numbers { given: options.decimal, shown: None, has_semicolons },
             phones: Phones::new(options.phone_region.to_owned(), options.phones),
         };
-        let columns = header
-            .columns
-            .iter()
-            .map(|(_, column)| (column.map(|column| column.kind), Evidence::None, Evidence::None));
+        let columns = header.columns.iter().map(|column| ColumnEvidence {
+            kind: column.known.map(|known| known.kind),
+            date_order: Evidence::None,
+            phone_style: Evidence::None,
+        });
         Self { given, decimal_mark: Evidence::None, columns: columns.collect() }
     }
 
-    pub fn hear(&mut self, record: &Record) {
-        for (cell, (kind, date_order, phone_style)) in
-            std::iter::zip(&record.cells, &mut self.columns)
-        {
-            let text = || str::from_utf8(cell).ok().map(text_of);
-            match kind {
-                Some(CellKind::Whole) => {
-                    self.decimal_mark.hear(text().and_then(DecimalMark::shown_by))
-                }
+    pub fn observe(&mut self, record: &Record) {
+        for (cell, column) in std::iter::zip(&record.cells, &mut self.columns) {
+            let text = || str::from_utf8(cell).map(text_of).unwrap_or_default();
+            match column.kind {
+                Some(CellKind::Whole) => self.decimal_mark.add(DecimalMark::shown_by(text())),
                 Some(CellKind::Time | CellKind::End | CellKind::Day) => {
-                    date_order.hear(text().and_then(DateOrder::shown_by))
+                    column.date_order.add(DateOrder::shown_by(text()));
                 }
                 Some(CellKind::Phone) => {
-                    phone_style.hear(
-                        text()
-                            .and_then(|text| self.given.phones.style_shown_by(digits(text).ok()?)),
-                    );
+                    if let Ok(number) = digits(text()) {
+                        column.phone_style.add(self.given.phones.style_shown_by(number));
+                    }
                 }
                 _ => {}
             }
@@ -74,18 +88,19 @@ impl Survey {
     }
 
     pub fn has_mixed_phones(&self) -> bool {
-        self.columns.iter().any(|(_, _, phone_style)| matches!(phone_style, Evidence::Mixed))
+        self.columns.iter().any(|column| matches!(column.phone_style, Evidence::Mixed))
     }
 
-    /// One for each column, by what has been heard so far.
+    /// Returns the notation of each column, going by the records so far.
     pub fn notations(&self) -> Vec<Notation> {
-        let notations = self.columns.iter().map(|(_, date_order, phone_style)| {
+        let mut notations = Vec::new();
+        for column in &self.columns {
             let mut notation = self.given.clone();
-            notation.dates.order = notation.dates.order.or(date_order.agreed());
-            (notation.numbers.shown, notation.phones.shown) =
-                (self.decimal_mark.agreed(), phone_style.agreed());
-            notation
-        });
-        notations.collect()
+            notation.dates.order = notation.dates.order.or(column.date_order.agreed());
+            notation.numbers.shown = self.decimal_mark.agreed();
+            notation.phones.shown = column.phone_style.agreed();
+            notations.push(notation);
+        }
+        notations
     }
 }

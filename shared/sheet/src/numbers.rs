@@ -1,8 +1,8 @@
-//! Whole numbers, with their groups of thousands and empty fractions.
+//! Reads whole numbers, which may have groups of thousands and a fraction of zeros.
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::cells::DOUBT;
+use crate::ambiguity::AMBIGUOUS_MARK;
 
 const AMBIGUOUS: &str =
     "could be a fraction or thousands; name the decimal mark with --decimal point or comma";
@@ -20,14 +20,15 @@ pub enum DecimalMark {
 /// What is known of a file's decimal mark.
 #[derive(Clone, Copy, Default)]
 pub struct Numbers {
+    /// The mark that `--decimal` gives.
     pub given: Option<DecimalMark>,
-    /// By all of its numbers that show one.
+    /// The mark that all of the unambiguous numbers in the file agree on.
     pub shown: Option<DecimalMark>,
     /// Spreadsheets save with semicolons where the comma is the decimal mark.
     pub has_semicolons: bool,
 }
 
-fn is_digits(text: &str) -> bool {
+pub fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
@@ -36,27 +37,33 @@ impl DecimalMark {
         if mark == ',' { Self::Comma } else { Self::Point }
     }
 
-    /// The mark of a number that is whole with only one of the two. `1.234` does not count: it is
-    /// as likely a fraction in the wrong column.
+    /// Returns the decimal mark of a number that is whole with only one of the two marks. `1.234`
+    /// shows nothing, because it is just as likely a fraction in the wrong column.
     pub fn shown_by(cell: &str) -> Option<Self> {
         if !cell.contains(['.', ',']) {
             return None;
         }
-        match (whole(cell, Self::Point), whole(cell, Self::Comma)) {
+        match (read_whole(cell, Self::Point), read_whole(cell, Self::Comma)) {
             (Ok(_), Err(_)) => Some(Self::Point),
-            (Err(_), Ok(_)) if two_faced(cell).is_none() => Some(Self::Comma),
+            (Err(_), Ok(_)) if ambiguous_mark(cell).is_none() => Some(Self::Comma),
             _ => None,
         }
     }
 }
 
-/// The mark and the digits after it in `1,234` or `1.000`, which could be thousands or a fraction.
-fn two_faced(cell: &str) -> Option<(DecimalMark, &str)> {
+/// Returns the mark and the digits after it, for a number such as `1,234` or `1.000` whose mark could
+/// begin either a group of thousands or a fraction.
+fn ambiguous_mark(cell: &str) -> Option<(DecimalMark, &str)> {
     let (before, after) = cell.split_at_checked(cell.find(['.', ','])?)?;
-    let (mark, after) = (after.chars().next()?, &after[1..]);
+    let mark = after.chars().next()?;
+    let after = &after[1..];
     let before = before.trim_start_matches(['+', '-', '−']);
     let is_group = is_digits(before) && before.len() <= 3 && !before.starts_with('0');
-    (is_group && is_digits(after) && after.len() == 3).then_some((DecimalMark::of(mark), after))
+    if is_group && is_digits(after) && after.len() == 3 {
+        Some((DecimalMark::of(mark), after))
+    } else {
+        None
+    }
 }
 
 impl Numbers {
@@ -67,42 +74,68 @@ impl Numbers {
         if cell.contains(|digit| ('０'..='９').contains(&digit)) {
             return self.read(&cell.nfkc().collect::<String>());
         }
-        if let Some(doubted) = cell.strip_prefix(DOUBT).filter(|rest| two_faced(rest).is_some()) {
-            return self.given.map_or(Err(AMBIGUOUS), |mark| whole(doubted, mark));
+        if let Some(marked) = cell.strip_prefix(AMBIGUOUS_MARK)
+            && ambiguous_mark(marked).is_some()
+        {
+            return read_whole(marked, self.given.ok_or(AMBIGUOUS)?);
         }
-        if let Some(number) = scientific(cell) {
-            return number;
+        if let Some(number) = Scientific::parse(cell) {
+            return number.to_whole();
         }
-        let Some((mark, after)) = two_faced(cell).filter(|_| self.given.is_none()) else {
-            let first = whole(cell, self.given.unwrap_or(DecimalMark::Point));
-            return first.or_else(|_| whole(cell, self.given.unwrap_or(DecimalMark::Comma)));
-        };
-        match (mark, self.shown, self.has_semicolons) {
-            (DecimalMark::Point, Some(DecimalMark::Comma), _)
-            | (DecimalMark::Point, None, true) => whole(cell, DecimalMark::Comma),
-            (DecimalMark::Comma, Some(DecimalMark::Point), _)
-            | (DecimalMark::Comma, None, false) => whole(cell, DecimalMark::Point),
-            (DecimalMark::Comma, None, true) if after != "000" => whole(cell, DecimalMark::Point),
+        if let Some(mark) = self.given {
+            return read_whole(cell, mark);
+        }
+        match ambiguous_mark(cell) {
+            Some((mark, after)) => read_whole(cell, self.infer_decimal_mark(mark, after)?),
+            None => read_whole(cell, DecimalMark::Point).or(read_whole(cell, DecimalMark::Comma)),
+        }
+    }
+
+    /// Finds the file's decimal mark for a number such as `1,234`, in which `after` follows `mark`.
+    /// It fails unless the rest of the file shows that `mark` separates thousands.
+    fn infer_decimal_mark(
+        self,
+        mark: DecimalMark,
+        after: &str,
+    ) -> Result<DecimalMark, &'static str> {
+        match (mark, self.shown) {
+            (_, Some(shown)) if shown != mark => Ok(shown),
+            (DecimalMark::Point, None) if self.has_semicolons => Ok(DecimalMark::Comma),
+            // Only `1,000` would also be a whole number with a decimal comma.
+            (DecimalMark::Comma, None) if !self.has_semicolons || after != "000" => {
+                Ok(DecimalMark::Point)
+            }
             _ => Err(AMBIGUOUS),
         }
     }
 }
 
-/// `1.234E+03`, which is read only if it spells out every digit.
-fn scientific(cell: &str) -> Option<Result<i64, &'static str>> {
-    let (mantissa, exponent) = cell.split_once(['E', 'e'])?;
-    let (first, rest) = mantissa.split_once(['.', ',']).unwrap_or((mantissa, ""));
-    let (exponent, _) = (exponent.parse::<usize>().ok()?, first.parse::<i8>().ok()?);
-    Some(match rest.split_at_checked(exponent) {
-        Some((digits, fraction)) => {
-            whole(&format!("{first}{digits}.{fraction}0"), DecimalMark::Point)
-        }
-        None => Err("may have been rounded by a spreadsheet; write it in full"),
-    })
+/// A number such as `1.234E+03`.
+struct Scientific<'a> {
+    integer: &'a str,
+    fraction: &'a str,
+    exponent: usize,
 }
 
-/// `1234`, `1,234`, `1 234` or `1234.00`.
-fn whole(cell: &str, mark: DecimalMark) -> Result<i64, &'static str> {
+impl<'a> Scientific<'a> {
+    fn parse(cell: &'a str) -> Option<Self> {
+        let (mantissa, exponent) = cell.split_once(['E', 'e'])?;
+        let (integer, fraction) = mantissa.split_once(['.', ',']).unwrap_or((mantissa, ""));
+        integer.parse::<i8>().ok()?;
+        Some(Self { integer, fraction, exponent: exponent.parse().ok()? })
+    }
+
+    /// The number is read only if it spells out every digit.
+    fn to_whole(&self) -> Result<i64, &'static str> {
+        let Some((digits, rest)) = self.fraction.split_at_checked(self.exponent) else {
+            return Err("may have been rounded by a spreadsheet; write it in full");
+        };
+        read_whole(&format!("{}{digits}.{rest}0", self.integer), DecimalMark::Point)
+    }
+}
+
+/// Reads a number such as `1234`, `1,234`, `1 234` or `1234.00`, given its decimal mark.
+fn read_whole(cell: &str, mark: DecimalMark) -> Result<i64, &'static str> {
     let (sign, unsigned) = match cell.strip_prefix(['-', '−']) {
         Some(rest) => (-1, rest),
         None => (1, cell.strip_prefix('+').unwrap_or(cell)),

@@ -1,8 +1,8 @@
-//! Phone numbers, from which a spreadsheet may have taken the `+`.
+//! Reads phone numbers, from which a spreadsheet may have taken the `+`.
 
 use matinee_domain::{accounts::Phone, with_ascii_digits};
 
-use super::cells::DOUBT;
+use crate::ambiguity::AMBIGUOUS_MARK;
 
 /// How to read a number without a `+`.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, serde::Deserialize, utoipa::ToSchema)]
@@ -18,8 +18,14 @@ pub enum PhoneStyle {
 pub struct Phones {
     region: String,
     given: Option<PhoneStyle>,
-    /// By all of the column's numbers that show one.
+    /// The style that all of the unambiguous numbers in the column agree on.
     pub shown: Option<PhoneStyle>,
+}
+
+/// The two ways in which a cell could be read. Each is `None` if no such number can exist.
+struct Readings {
+    as_typed: Option<Phone>,
+    with_plus: Option<Phone>,
 }
 
 impl Phones {
@@ -27,44 +33,43 @@ impl Phones {
         Self { region, given, shown: None }
     }
 
-    /// As it is typed, and as if it had lost its `+`.
-    fn readings(&self, cell: &str) -> (Option<Phone>, Option<Phone>) {
-        let cell = &with_ascii_digits(cell);
-        let parse = |typed: &str| Phone::parse(typed, &self.region).ok();
-        (
-            parse(cell),
-            cell.starts_with(|first| ('1'..='9').contains(&first))
-                .then(|| parse(&format!("+{cell}")))
-                .flatten(),
-        )
+    fn readings(&self, cell: &str) -> Readings {
+        let cell = with_ascii_digits(cell);
+        let as_typed = Phone::parse(&cell, &self.region).ok();
+        let mut with_plus = None;
+        if cell.starts_with(|first| ('1'..='9').contains(&first)) {
+            with_plus = Phone::parse(&format!("+{cell}"), &self.region).ok();
+        }
+        Readings { as_typed, with_plus }
     }
 
+    /// Returns the style of a number that can be read in only one way.
     pub fn style_shown_by(&self, cell: &str) -> Option<PhoneStyle> {
-        match self.readings(cell) {
+        let Readings { as_typed, with_plus } = self.readings(cell);
+        match (as_typed, with_plus) {
             (Some(_), None) if !cell.starts_with('+') => Some(PhoneStyle::National),
-            (national, Some(international))
-                if national.as_ref().is_none_or(|same| *same == international) =>
-            {
-                Some(PhoneStyle::International)
-            }
+            (None, Some(_)) => Some(PhoneStyle::International),
+            (Some(one), Some(other)) if one == other => Some(PhoneStyle::International),
             _ => None,
         }
     }
 
-    /// Many Chinese mobile numbers would be American ones with a `+`. So a number is national if it
-    /// can be, unless every other in its column has lost one.
+    /// Many Chinese mobile numbers would be American ones with a `+`. So a number is read as national
+    /// if it can be, unless every other number in its column has lost its `+`.
     pub fn read(&self, cell: &str) -> Result<String, &'static str> {
-        let (cell, shown) = cell
-            .strip_prefix(DOUBT)
-            .map_or((cell, self.shown), |cell| (cell, Some(PhoneStyle::International)));
-        let phone = match (self.readings(cell), self.given, shown) {
-            ((_, Some(international)), Some(PhoneStyle::International), _) => Some(international),
-            ((Some(one), Some(other)), None, Some(PhoneStyle::International)) if one != other => {
+        let others_lost_plus =
+            cell.starts_with(AMBIGUOUS_MARK) || self.shown == Some(PhoneStyle::International);
+        let cell = cell.strip_prefix(AMBIGUOUS_MARK).unwrap_or(cell);
+        let Readings { as_typed, with_plus } = self.readings(cell);
+        let is_ambiguous = as_typed.is_some() && with_plus.is_some() && as_typed != with_plus;
+        let phone = match self.given {
+            Some(PhoneStyle::International) => with_plus.or(as_typed),
+            None if is_ambiguous && others_lost_plus => {
                 return Err(
                     "could be a national number or have lost its +; say which with --phones national or international",
                 );
             }
-            ((national, international), ..) => national.or(international),
+            Some(PhoneStyle::National) | None => as_typed.or(with_plus),
         };
         phone.map(|phone| phone.e164().to_owned()).ok_or("is not a phone number that can exist")
     }

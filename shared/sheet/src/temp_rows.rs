@@ -1,16 +1,17 @@
-//! The rows of a workbook or of JSON in a temporary file, so that they are parsed only once.
+//! Keeps the rows of a workbook or of JSON in a temporary file, so that they are parsed only once.
 
 use std::{fs::File, io::Seek};
 
 use anyhow::{Context, Result};
 
-use super::grid::{Record, Records};
+use crate::record::{Record, RecordFault, Records};
 
-pub struct Spool(File);
+/// The file is CSV. The first field of each row is its number and its fault, as JSON.
+pub struct TempRows(File);
 
-pub struct SpoolWriter(csv::Writer<File>);
+pub struct TempRowsWriter(csv::Writer<File>);
 
-impl SpoolWriter {
+impl TempRowsWriter {
     pub fn new() -> Result<Self> {
         let file = tempfile::tempfile().context("cannot make a temporary file")?;
         Ok(Self(csv::WriterBuilder::new().flexible(true).from_writer(file)))
@@ -20,25 +21,25 @@ impl SpoolWriter {
         &mut self,
         number: u64,
         cells: &[Vec<u8>],
-        fault: Option<(usize, String)>,
+        fault: Option<RecordFault>,
     ) -> Result<()> {
         self.0.write_field(serde_json::to_vec(&(number, fault))?)?;
         Ok(self.0.write_record(cells)?)
     }
 
-    pub fn finish(self) -> Result<Spool> {
-        Ok(Spool(self.0.into_inner()?))
+    pub fn finish(self) -> Result<TempRows> {
+        Ok(TempRows(self.0.into_inner()?))
     }
 }
 
-impl Spool {
+impl TempRows {
     pub fn records(&self) -> Result<Records<'_>> {
         (&self.0).rewind()?;
         let csv = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(&self.0);
-        Ok(Box::new(csv.into_byte_records().map(|spooled| {
-            let spooled = spooled?;
-            let (number, fault) = serde_json::from_slice(spooled.get(0).unwrap_or_default())?;
-            Ok(Record { number, cells: spooled.iter().skip(1).collect(), fault })
+        Ok(Box::new(csv.into_byte_records().map(|stored| {
+            let stored = stored?;
+            let (number, fault) = serde_json::from_slice(stored.get(0).unwrap_or_default())?;
+            Ok(Record { number, cells: stored.iter().skip(1).collect(), fault })
         })))
     }
 }

@@ -1,98 +1,164 @@
-//! Text in any encoding, and rows in it that are parted by any delimiter.
+//! Reads a text file as CSV, with any of the usual delimiters.
+//!
+//! The `csv` parser accepts any use of quotes, so a stray quote can silently join several rows.
+//! Each suspicious cell is therefore compared with the text that it was parsed from.
 
 use std::{
+    collections::VecDeque,
     fs::File,
-    io::{Cursor, Read, Seek},
+    io::{self, Read, Seek},
 };
 
 use anyhow::{Context, Result};
 use csv::ByteRecord;
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::{
-    encoding::detect,
-    grid::{Record, Records},
-    mend::{Mended, STRAY_QUOTE_MARK},
+use crate::{
+    limits::{MAX_UNENDED_ROW_BYTES, unended_row_message},
+    record::{Record, RecordFault, Records},
 };
 
 pub const DELIMITERS: [u8; 4] = *b",;\t|";
 const HEADER_WITHIN_BYTES: u64 = 256 * 1024;
-/// A line of our own after the file's last. The CSV parser accepts a quote that is never closed,
-/// and then this line turns up inside the cell.
-const END_MARK: &str = "\n\u{1}end of file\u{1}\n";
 
-pub struct Text {
+pub struct TextFile {
     file: File,
     pub encoding: &'static Encoding,
 }
 
-impl Text {
-    pub fn open(
-        mut file: File,
-        given: Option<&'static Encoding>,
-        notices: &mut Vec<String>,
-    ) -> Result<Self> {
-        let encoding = given.map_or_else(|| detect(&mut file), Ok)?;
-        if given.is_none() && ![UTF_8, UTF_16LE, UTF_16BE].contains(&encoding) {
-            let name = encoding.name();
-            notices.push(format!(
-                "The file is not UTF-8, and is read as {name}. Use --encoding if that is wrong."
-            ));
-        }
-        Ok(Self { file, encoding })
+impl TextFile {
+    pub fn new(file: File, encoding: Option<&'static Encoding>) -> Self {
+        Self { file, encoding: encoding.unwrap_or(UTF_8) }
     }
 
-    /// As UTF-8, from the top. UTF-8 passes as it is, so that a damaged byte is seen and not replaced.
+    /// Reads the file from its start, as UTF-8. UTF-8 passes through unchanged, so that a damaged
+    /// byte is reported and not replaced.
     pub fn decoded(&self) -> Result<impl Read> {
         (&self.file).rewind()?;
-        Ok((DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true))
-            .encoding((self.encoding != UTF_8).then_some(self.encoding))
+        let other_encoding = if self.encoding == UTF_8 { None } else { Some(self.encoding) };
+        Ok(DecodeReaderBytesBuilder::new()
+            .encoding(other_encoding)
+            .utf8_passthru(true)
+            .strip_bom(true)
             .build(&self.file))
     }
 
     pub fn records(&self, delimiter: u8) -> Result<Records<'_>> {
-        Ok(records(self.decoded()?, delimiter))
+        Ok(read_records(self.decoded()?, delimiter))
     }
 
+    /// Reads only the start of the file, to look for its header.
     pub fn first_records(&self, delimiter: u8) -> Result<Records<'_>> {
-        Ok(records(self.decoded()?.take(HEADER_WITHIN_BYTES), delimiter))
+        Ok(read_records(self.decoded()?.take(HEADER_WITHIN_BYTES), delimiter))
     }
 }
 
-fn records<'a>(text: impl Read + 'a, delimiter: u8) -> Records<'a> {
-    let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(delimiter).has_headers(false).flexible(true);
-    let mut csv = builder.from_reader(Mended::new(text.chain(Cursor::new(END_MARK)), delimiter));
-    let (mut number, mut cells) = (0, ByteRecord::new());
-    let mut next = move || {
-        let line_before = csv.position().line();
-        let is_read =
-            csv.read_byte_record(&mut cells).with_context(|| format!("after row {number}"))?;
-        if !is_read || cells.as_slice() == END_MARK.trim().as_bytes() {
+/// Describes bytes that are not text in the encoding that they were read with.
+pub fn wrong_encoding_message(encoding: &'static Encoding) -> String {
+    format!(
+        "is not {} text; save the file as UTF-8, or name its encoding with --encoding, such as \
+         gbk, windows-1252 or utf-16le",
+        encoding.name()
+    )
+}
+
+fn read_records<'a>(text: impl Read + 'a, delimiter: u8) -> Records<'a> {
+    // The added line end puts a line break into any cell whose quote is never closed.
+    let source = RetainedSource { text: text.chain(&b"\n"[..]), unparsed: VecDeque::new() };
+    let parser = csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(source);
+    let mut reader = RecordReader { parser, cells: ByteRecord::new(), number: 0 };
+    Box::new(std::iter::from_fn(move || reader.read_next().transpose()))
+}
+
+/// Keeps the text that the parser has been given, until the row that it belongs to is checked.
+struct RetainedSource<R> {
+    text: R,
+    unparsed: VecDeque<u8>,
+}
+
+impl<R: Read> Read for RetainedSource<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.text.read(buffer)?;
+        self.unparsed.extend(&buffer[..count]);
+        if self.unparsed.len() > MAX_UNENDED_ROW_BYTES {
+            return Err(io::Error::other(unended_row_message()));
+        }
+        Ok(count)
+    }
+}
+
+struct RecordReader<R> {
+    parser: csv::Reader<RetainedSource<R>>,
+    cells: ByteRecord,
+    /// The number of the last row that was read.
+    number: u64,
+}
+
+impl<R: Read> RecordReader<R> {
+    fn read_next(&mut self) -> Result<Option<Record>> {
+        let start = self.parser.position().clone();
+        let has_row = self.parser.read_byte_record(&mut self.cells);
+        if !has_row.with_context(|| format!("after row {}", self.number))? {
             return Ok(None);
         }
-        // The parser passes over blank lines, which a spreadsheet numbers.
-        let line_ends_in_cells = cells.as_slice().iter().filter(|byte| **byte == b'\n').count();
-        number +=
-            (csv.position().line() - line_before).saturating_sub(line_ends_in_cells as u64).max(1);
-        Ok(Some(judged(number, &cells)))
-    };
-    Box::new(std::iter::from_fn(move || next().transpose()))
+        let end = self.parser.position().clone();
+
+        // The parser skips blank lines, but a spreadsheet numbers them.
+        let lines = end.line() - start.line();
+        let breaks_in_cells = self.cells.as_slice().iter().filter(|byte| **byte == b'\n').count();
+        self.number += lines.saturating_sub(breaks_in_cells as u64).max(1);
+
+        let unparsed = &mut self.parser.get_mut().unparsed;
+        let row_len = unparsed.len().min((end.byte() - start.byte()) as usize);
+        let source = unparsed.drain(..row_len);
+        let mut fault = None;
+        if self.cells.iter().any(must_be_quoted) {
+            let source: Vec<u8> = source.collect();
+            fault = find_quote_fault(&self.cells, &String::from_utf8_lossy(&source));
+        }
+        Ok(Some(Record { number: self.number, cells: self.cells.clone(), fault }))
+    }
 }
 
-fn judged(number: u64, cells: &ByteRecord) -> Record {
-    if cells.as_slice().ends_with(END_MARK.as_bytes()) {
-        let cause = "a quote opens here and never closes, so no later row was read";
-        let fault = Some((cells.len() - 1, cause.to_owned()));
-        let cells = cells.iter().map(|cell| cell.strip_suffix(END_MARK.as_bytes()).unwrap_or(cell));
-        return Record { number, cells: cells.collect(), fault };
+fn has_line_break(cell: &[u8]) -> bool {
+    cell.contains(&b'\n') || cell.contains(&b'\r')
+}
+
+/// Whether the cell can only be right if the file has it in quotes.
+fn must_be_quoted(cell: &[u8]) -> bool {
+    let has_space_before_quote =
+        cell.starts_with(b" ") && cell.trim_ascii_start().starts_with(b"\"");
+    has_space_before_quote || has_line_break(cell)
+}
+
+/// Finds the first cell that must be in quotes, and is not so in the row's `source`.
+fn find_quote_fault(cells: &ByteRecord, source: &str) -> Option<RecordFault> {
+    for (index, cell) in cells.iter().enumerate() {
+        if !must_be_quoted(cell) {
+            continue;
+        }
+        // Spaces may follow the closing quote, and the parser adds them to the cell.
+        let text = String::from_utf8_lossy(cell).replace('"', "\"\"");
+        let opened = format!("\"{}", text.trim_end_matches(' '));
+        let is_closed = |(start, _): (usize, &str)| {
+            source[start + opened.len()..].trim_start_matches(' ').starts_with('"')
+        };
+        if source.match_indices(opened.as_str()).any(is_closed) {
+            continue;
+        }
+        let cause = if source.ends_with(opened.as_str()) {
+            "a quote opens here and never closes, so no later row was read"
+        } else if has_line_break(cell) {
+            "a stray quote joins this row to the next ones, which were not read"
+        } else {
+            "a space stands before the opening quote; remove the spaces after the separators"
+        };
+        return Some(RecordFault::in_cell(index, cause));
     }
-    let has_stray_quote = |cell: &[u8]| {
-        cell.contains(&STRAY_QUOTE_MARK) && (cell.contains(&b'\n') || cell.contains(&b'\r'))
-    };
-    let place =
-        has_stray_quote(cells.as_slice()).then(|| cells.iter().position(has_stray_quote)).flatten();
-    let cause = "a stray quote joins this row to the next ones, which were not read";
-    Record { number, cells: cells.clone(), fault: place.map(|place| (place, cause.to_owned())) }
+    None
 }

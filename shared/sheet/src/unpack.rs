@@ -1,4 +1,4 @@
-//! From whatever was named to a plain file that can be read more than once.
+//! Turns a file, a pipe or a gzip archive into a plain file that can be read more than once.
 
 use std::{
     fs::File,
@@ -9,42 +9,46 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use flate2::read::MultiGzDecoder;
 
-use super::limits::{ANY_RATIO_UP_TO_BYTES, MAX_PACKING_RATIO, MAX_UNPACKED_BYTES};
+use crate::limits::{ANY_RATIO_UP_TO_BYTES, MAX_PACKING_RATIO, MAX_UNPACKED_BYTES};
+
+const GZIP_SIGNATURE: &[u8] = &[0x1F, 0x8B];
 
 pub fn open(path: &Path) -> Result<File> {
     let mut file = File::open(path)?;
     if !file.metadata()?.is_file() {
-        file = spooled(file, Allowance::for_packed(u64::MAX))?;
+        file = copy_to_temp_file(file, UnpackBudget::for_packed(u64::MAX))?;
     }
-    if start_of(&mut file, 2)? == [0x1F, 0x8B] {
-        let allowance = Allowance::for_packed(file.metadata()?.len());
-        file = spooled(MultiGzDecoder::new(file), allowance).context("its gzip does not unpack")?;
+    if first_bytes(&mut file, 2)? == GZIP_SIGNATURE {
+        let budget = UnpackBudget::for_packed(file.metadata()?.len());
+        file = copy_to_temp_file(MultiGzDecoder::new(file), budget)
+            .context("its gzip does not unpack")?;
     }
     Ok(file)
 }
 
-pub fn start_of(file: &mut File, len: u64) -> io::Result<Vec<u8>> {
+pub fn first_bytes(file: &mut File, len: u64) -> io::Result<Vec<u8>> {
     let mut start = Vec::new();
     file.rewind()?;
     file.take(len).read_to_end(&mut start)?;
-    file.rewind().map(|()| start)
+    file.rewind()?;
+    Ok(start)
 }
 
 /// The copy has no name, so nobody else can read it and it cannot be left behind.
-fn spooled(content: impl Read, mut allowance: Allowance) -> Result<File> {
+fn copy_to_temp_file(content: impl Read, mut budget: UnpackBudget) -> Result<File> {
     let mut copy = tempfile::tempfile().context("cannot make a temporary file")?;
-    allowance.copy(content, &mut copy)?;
+    budget.copy(content, &mut copy)?;
     copy.rewind()?;
     Ok(copy)
 }
 
 /// How many bytes an archive may still unpack to.
-pub struct Allowance {
+pub struct UnpackBudget {
     limit: u64,
     left: u64,
 }
 
-impl Allowance {
+impl UnpackBudget {
     pub fn for_packed(bytes: u64) -> Self {
         let limit = bytes
             .saturating_mul(MAX_PACKING_RATIO)
@@ -52,7 +56,7 @@ impl Allowance {
         Self { limit, left: limit }
     }
 
-    pub fn admit(&self, bytes: u64) -> Result<()> {
+    pub fn check(&self, bytes: u64) -> Result<()> {
         ensure!(
             bytes <= self.left,
             "it unpacks to over {} MB, and the limit is {} MB or {MAX_PACKING_RATIO} times its packed size",
@@ -64,7 +68,7 @@ impl Allowance {
 
     pub fn copy(&mut self, content: impl Read, output: &mut impl Write) -> Result<()> {
         let copied = io::copy(&mut content.take(self.left + 1), output)?;
-        self.admit(copied)?;
+        self.check(copied)?;
         self.left -= copied;
         Ok(())
     }

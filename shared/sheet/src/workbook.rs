@@ -1,4 +1,4 @@
-//! One sheet of an xlsx workbook, with each cell as the text that says exactly what it holds.
+//! Reads one sheet of an xlsx workbook, and turns each cell into text without losing any of it.
 
 use std::{
     fs::File,
@@ -8,12 +8,13 @@ use std::{
 use anyhow::{Context, Result, bail};
 use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx};
 
-use super::{
-    ReadOptions,
+use crate::{
     header::is_same_name,
     limits::MAX_COLUMNS,
-    temp_rows::{Spool, SpoolWriter},
-    unpack::Allowance,
+    options::ReadOptions,
+    record::RecordFault,
+    temp_rows::{TempRows, TempRowsWriter},
+    unpack::UnpackBudget,
 };
 
 const NOT_XLSX: &str =
@@ -23,68 +24,104 @@ const FIRST_INEXACT: f64 = 1e15;
 
 type Book = Xlsx<BufReader<File>>;
 
-pub fn read(mut file: File, options: &ReadOptions<'_>, notices: &mut Vec<String>) -> Result<Spool> {
+pub fn read(
+    mut file: File,
+    options: &ReadOptions<'_>,
+    notices: &mut Vec<String>,
+) -> Result<TempRows> {
     check_size(&mut file)?;
     let mut book = Book::new(BufReader::new(file)).context(NOT_XLSX)?;
     let name = choose_sheet(&mut book, options, notices)?;
-    let mut merged = Merged::new(book.merge_cells_by_sheet_name(&name)?);
-    let (mut cells, mut spool) = (book.worksheet_cells_reader(&name)?, SpoolWriter::new()?);
-    let (mut row, mut texts, mut fault) = (0, Vec::new(), None);
+    let mut builder = RowBuilder {
+        rows: TempRowsWriter::new()?,
+        merged: MergedCells::new(book.merge_cells_by_sheet_name(&name)?),
+        row: 0,
+        texts: Vec::new(),
+        fault: None,
+    };
+    let mut cells = book.worksheet_cells_reader(&name)?;
     loop {
-        let cell = cells
-            .next_cell_with_formula()
-            .with_context(|| format!("its sheet is damaged after row {row}"))?;
-        if cell.as_ref().is_none_or(|cell| cell.pos.0 != row) && !texts.is_empty() {
-            merged.fill_down(row, &mut texts);
-            spool.push(u64::from(row) + 1, &texts, fault.take())?;
-            texts.clear();
+        let cell = cells.next_cell_with_formula();
+        let cell =
+            cell.with_context(|| format!("its sheet is damaged after row {}", builder.row))?;
+        let Some(cell) = cell else { break };
+        let (row, column) = cell.pos;
+        let index = column as usize;
+        if row != builder.row {
+            builder.end_row()?;
+            builder.row = row;
         }
-        let Some(cell) = cell else { return spool.finish() };
-        let (place, text) = (cell.pos.1 as usize, text_of(&cell.value));
-        row = cell.pos.0;
-        let uncomputed = cell.formula.filter(|_| cell.value == DataRef::Empty);
-        if uncomputed.is_some() {
-            fault = Some((
-                place,
-                "its formula has no value yet; open the workbook and save it".to_owned(),
-            ));
+        if cell.formula.is_some() && cell.value == DataRef::Empty {
+            let cause = "its formula has no value yet; open the workbook and save it";
+            builder.fault = Some(RecordFault::in_cell(index, cause));
+            builder.set(index, "#N/A".to_owned())?;
+        } else {
+            builder.set(index, text_of(&cell.value))?;
         }
-        let text = uncomputed.map_or(text, |_| "#N/A".to_owned());
+    }
+    builder.end_row()?;
+    builder.rows.finish()
+}
+
+/// Collects a sheet's cells, which arrive one at a time, into rows.
+struct RowBuilder {
+    rows: TempRowsWriter,
+    merged: MergedCells,
+    /// The row that is being collected, counted from 0.
+    row: u32,
+    texts: Vec<Vec<u8>>,
+    fault: Option<RecordFault>,
+}
+
+impl RowBuilder {
+    fn set(&mut self, index: usize, text: String) -> Result<()> {
         if text.is_empty() {
-            continue;
+            return Ok(());
         }
-        if place >= MAX_COLUMNS {
-            bail!("row {} has a cell beyond the limit of {MAX_COLUMNS} columns", row + 1);
+        if index >= MAX_COLUMNS {
+            let number = u64::from(self.row) + 1;
+            bail!("row {number} has a cell beyond the limit of {MAX_COLUMNS} columns");
         }
-        *cell_at(&mut texts, place) = text.into_bytes();
+        *cell_at(&mut self.texts, index) = text.into_bytes();
+        Ok(())
+    }
+
+    fn end_row(&mut self) -> Result<()> {
+        if self.texts.is_empty() {
+            return Ok(());
+        }
+        self.merged.fill_down(self.row, &mut self.texts);
+        self.rows.push(u64::from(self.row) + 1, &self.texts, self.fault.take())?;
+        self.texts.clear();
+        Ok(())
     }
 }
 
-fn cell_at(texts: &mut Vec<Vec<u8>>, place: usize) -> &mut Vec<u8> {
-    texts.resize(texts.len().max(place + 1), Vec::new());
-    &mut texts[place]
+fn cell_at(texts: &mut Vec<Vec<u8>>, index: usize) -> &mut Vec<u8> {
+    texts.resize(texts.len().max(index + 1), Vec::new());
+    &mut texts[index]
 }
 
-/// By what the archive declares, which is quick, and then by what it holds.
+/// Checks the size that the archive declares, which is quick, and then the size that it really has.
 fn check_size(file: &mut File) -> Result<()> {
-    let mut allowance = Allowance::for_packed(file.metadata()?.len());
+    let mut budget = UnpackBudget::for_packed(file.metadata()?.len());
     let mut archive = zip::ZipArchive::new(BufReader::new(&*file)).context(NOT_XLSX)?;
-    allowance.admit(
+    budget.check(
         archive.decompressed_size().map_or(0, |bytes| bytes.try_into().unwrap_or(u64::MAX)),
     )?;
     for index in 0..archive.len() {
-        allowance.copy(archive.by_index(index).context(NOT_XLSX)?, &mut io::sink())?;
+        budget.copy(archive.by_index(index).context(NOT_XLSX)?, &mut io::sink())?;
     }
     Ok(file.rewind()?)
 }
 
-/// The one that was asked for, the only one with anything in it, or the one named after the kind.
+/// Chooses the sheet that was asked for, the only one that is not empty, or the one named after the kind.
 fn choose_sheet(
     book: &mut Book,
     options: &ReadOptions<'_>,
     notices: &mut Vec<String>,
 ) -> Result<String> {
-    let (all, mut filled) = (book.sheets_metadata().to_vec(), Vec::new());
+    let all = book.sheets_metadata().to_vec();
     if let Some(asked) = options.sheet {
         let names = Vec::from_iter(all.iter().map(|sheet| sheet.name.clone()));
         let found = names.iter().find(|name| *name == asked).cloned();
@@ -92,6 +129,7 @@ fn choose_sheet(
             format!("--sheet names `{asked}`, and its sheets are {}", names.join(", "))
         });
     }
+    let mut filled = Vec::new();
     for sheet in all
         .into_iter()
         .filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible)
@@ -125,7 +163,7 @@ fn text_of(value: &DataRef<'_>) -> String {
         DataRef::Float(number) if number.abs() >= FIRST_INEXACT => format!("{number:.14E}"),
         DataRef::Float(number) => number.to_string(),
         DataRef::Bool(flag) => flag.to_string(),
-        // Without a date it would pass for a small number.
+        // A duration or a time of day would otherwise pass for a small number.
         DataRef::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => {
             format!("{} days", time.as_f64())
         }
@@ -140,25 +178,30 @@ fn text_of(value: &DataRef<'_>) -> String {
 }
 
 /// A cell that is merged down a column is stored in its first row, and is seen in all of them.
-struct Merged {
-    /// The last to begin comes first.
-    coming: Vec<Dimensions>,
+struct MergedCells {
+    /// The regions that have not begun yet. The next one to begin is at the end.
+    upcoming: Vec<Dimensions>,
+    /// The regions that cover the current row, each with its text.
     open: Vec<(Dimensions, Vec<u8>)>,
 }
 
-impl Merged {
+impl MergedCells {
     fn new(mut regions: Vec<Dimensions>) -> Self {
         regions.retain(|region| {
             region.start.0 < region.end.0 && (region.start.1 as usize) < MAX_COLUMNS
         });
         regions.sort_by_key(|region| std::cmp::Reverse(region.start));
-        Self { coming: regions, open: Vec::new() }
+        Self { upcoming: regions, open: Vec::new() }
     }
 
     fn fill_down(&mut self, row: u32, texts: &mut Vec<Vec<u8>>) {
-        while let Some(region) = self.coming.pop_if(|region| region.start.0 <= row) {
-            let text = texts.get(region.start.1 as usize).filter(|_| region.start.0 == row);
-            self.open.push((region, text.cloned().unwrap_or_default()));
+        while let Some(region) = self.upcoming.pop_if(|region| region.start.0 <= row) {
+            // A region that began in a row without any value is empty.
+            let mut text = Vec::new();
+            if region.start.0 == row {
+                text = texts.get(region.start.1 as usize).cloned().unwrap_or_default();
+            }
+            self.open.push((region, text));
         }
         self.open.retain(|(region, _)| region.end.0 >= row);
         for (region, text) in &self.open {

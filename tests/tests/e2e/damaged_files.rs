@@ -7,6 +7,7 @@ use std::{
     path::Path,
 };
 
+use encoding_rs::{Encoding, GBK};
 use flate2::{Compression, write::GzEncoder};
 use matinee_sheet::{Kind, ReadOptions, Sheet, batches};
 use rand::{prelude::*, rngs::StdRng};
@@ -14,6 +15,7 @@ use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Formula, Workbook};
 use serde_json::{Value, json};
 use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
 
+const GBK_SAMPLE: &str = "CSV in GBK";
 const HEADER: [&str; 4] = ["id", "title", "likeCount", "approvedAt"];
 const ROWS: [[&str; 4]; 3] = [
     ["a", "你好, \"world\"", "1200", "2024-03-04T05:06:07Z"],
@@ -118,7 +120,7 @@ fn samples(workbook: &[u8]) -> Vec<Sample> {
     let plain: [(&'static str, Vec<u8>); 9] = [
         ("CSV", csv.clone().into_bytes()),
         ("CSV with semicolons", delimited(b';').into_bytes()),
-        ("CSV in GBK", encoding_rs::GBK.encode(&csv).0.into_owned()),
+        (GBK_SAMPLE, GBK.encode(&csv).0.into_owned()),
         ("TSV in UTF-16", utf16.encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ("JSON", json!(objects).to_string().into_bytes()),
         ("JSON in a wrapper", json!({"items": objects}).to_string().into_bytes()),
@@ -168,9 +170,10 @@ fn mutated(original: &[u8], random: &mut StdRng) -> Vec<u8> {
     bytes
 }
 
-/// The number of rows that would be sent, or `None` if the file is refused.
-fn sound_rows(path: &Path) -> Option<usize> {
-    let options = ReadOptions::new(Kind::Videos, "Asia/Shanghai".parse().unwrap(), "CN");
+/// Returns the number of rows that would be sent, or `None` if the file is refused.
+fn count_valid_rows(path: &Path, encoding: Option<&'static Encoding>) -> Option<usize> {
+    let mut options = ReadOptions::new(Kind::Videos, "Asia/Shanghai".parse().unwrap(), "CN");
+    options.encoding = encoding;
     let sheet = Sheet::open(path, &options).ok()?;
     let mut rows = 0;
     for batch in batches::of(&sheet, Kind::Videos).ok()? {
@@ -186,14 +189,19 @@ fn fuzz(seed: u64, rounds: usize) {
     let workbook = workbook();
     let mut panics = Vec::new();
     for Sample { name, bytes, packing } in samples(&workbook) {
+        let encoding = if name == GBK_SAMPLE { Some(GBK) } else { None };
         std::fs::write(path, packed(bytes.clone(), packing, &workbook)).unwrap();
-        assert_eq!(sound_rows(path), Some(ROWS.len()), "{name} is not read even when whole");
+        assert_eq!(
+            count_valid_rows(path, encoding),
+            Some(ROWS.len()),
+            "{name} is not read even when whole"
+        );
 
         let mut read_whole = 0;
         for _ in 0..rounds {
             let damaged = mutated(&bytes, &mut random);
             std::fs::write(path, packed(damaged.clone(), packing, &workbook)).unwrap();
-            match catch_unwind(|| sound_rows(path)) {
+            match catch_unwind(|| count_valid_rows(path, encoding)) {
                 Ok(rows) => read_whole += usize::from(rows == Some(ROWS.len())),
                 Err(_) => panics.push(format!("{name}: {}", damaged.escape_ascii())),
             }

@@ -138,14 +138,30 @@ async fn a_file_reads_the_same_however_it_was_saved() {
     for file in [
         format!("\u{FEFF}{}", clean.replace('\n', "\r\n")).into_bytes(),
         clean.replace('\n', "\r").into_bytes(),
-        clean.replace(',', ", ").replace("1234", "\"1,234\"").into_bytes(),
-        encoding_rs::GBK.encode(&clean).0.into_owned(),
+        clean.replace(',', ", ").into_bytes(),
+        clean.replace("1234", "\"1,234\"").into_bytes(),
         utf16,
         format!("Our videos;;\n\n ID ;Title;Like Count;RECOMMENDABLE;kind;approved_at;\n;;;;;;\na;{title};1 234;否;long;31.03.2024;").into_bytes(),
     ] {
         let run = app.load("videos", &file, &[]).await;
         assert!(run.ok().starts_with("1 rows: 0 created, 0 updated, 1 unchanged"), "{file:?}");
     }
+    let gbk = encoding_rs::GBK.encode(&clean).0.into_owned();
+    assert!(app.load("videos", &gbk, &["--encoding", "gbk"]).await.ok().contains("1 unchanged"));
+
+    let unmarked_utf16 = clean.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let space_before_quote = clean.replace("1234", " \"1,234\"").into_bytes();
+    let wrapped = json!({"videos": [{"id": "a"}]}).to_string().into_bytes();
+    for (file, cause) in [
+        (gbk, "row 2, column title: is not UTF-8 text; save the file as UTF-8, or name its"),
+        (unmarked_utf16, "name its encoding with --encoding"),
+        (space_before_quote, "row 2, column likeCount: a space stands before the opening quote"),
+        (wrapped, "bare or under `items`"),
+    ] {
+        let run = app.load("videos", file, &[]).await;
+        assert!(run.code != 0 && run.stderr.contains(cause), "{run:?}");
+    }
+    assert_eq!(app.video("a").await, stored);
 }
 
 #[tokio::test]

@@ -43,12 +43,11 @@ async fn every_format_gives_the_clean_files_result() {
     for file in [
         gzipped(clean),
         format!("{clean}{clean}").into_bytes(),
-        encoding_rs::WINDOWS_1252.encode(clean).0.into_owned(),
         "sep=;\nid;phone;registeredAt;hasPaid;nickname\n1001,0;8613900001001;45382,3333333;是;Zoë Café à côté".into(),
         "id\tphone\tregisteredAt\thasPaid\tnickname\n=\"1001\"\t'13900001001\t1711843200\tYES\tZoë Café à côté".into(),
         format!("{row}\r\n\r\n").into_bytes(),
         format!("{:#}", json!([row])).into_bytes(),
-        gzipped(json!({"count": 1, "users": [row]}).to_string()),
+        gzipped(json!({"count": 1, "items": [row]}).to_string()),
         utf16(json!([row]).to_string()),
         gzipped(&workbook),
         workbook,
@@ -57,6 +56,9 @@ async fn every_format_gives_the_clean_files_result() {
         let is_same = run.stdout.contains(" 0 created, 0 updated") && !run.stderr.contains("Unknown");
         assert!(run.code == 0 && is_same, "{run:?} {}", String::from_utf8_lossy(&file));
     }
+    let windows = encoding_rs::WINDOWS_1252.encode(clean).0.into_owned();
+    let run = app.load("users", windows, &["--encoding", "windows-1252"]).await;
+    assert!(run.ok().contains(" 0 created, 0 updated"));
 }
 
 #[tokio::test]

@@ -55,7 +55,7 @@ struct Reading {
     /// The sheet of a workbook that has several
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
-    /// The file's encoding, such as gbk or windows-1252 [default: detected]
+    /// The file's encoding, such as gbk or windows-1252 [default: UTF-8, or UTF-16 with a byte order mark]
     #[arg(long, value_parser = encoding)]
     encoding: Option<&'static Encoding>,
     /// How to read a date such as 03/04/2024

@@ -1,76 +1,119 @@
-//! A drama's rows travel together, wherever they are in the file, and its own fields go once.
+//! Keeps each drama's rows in one request, wherever they are in the file.
+//!
+//! The drama's own fields are sent once in each request, with its first row.
 
 use std::collections::HashMap;
 
 use anyhow::Result;
 use matinee_domain::{Fields, Invalid, operations::import::MAX_EPISODE_ROWS};
-use serde_json::{Value, json, value::to_raw_value};
+use serde_json::{
+    Value, json,
+    value::{RawValue, to_raw_value},
+};
 
-use super::{Entry, FULL_AT_BYTES, Parcels};
-use crate::{Row, Sheet};
+use super::entry::{Batches, Entry, FULL_AT_BYTES};
+use crate::reader::{Row, Sheet};
+
+const DRAMA_PREFIX: &str = "drama.";
+const EPISODE_PREFIX: &str = "episode.";
+
+pub fn group_by_drama(sheet: &Sheet) -> Result<Batches<'_>> {
+    let mut grouper = DramaGrouper::default();
+    for row in sheet.rows()? {
+        let row = row?;
+        if let Some(drama) = drama_of(&row) {
+            grouper.last_rows.insert(drama, row.number());
+        }
+    }
+    Ok(Box::new(sheet.rows()?.flat_map(move |row| match row.and_then(|row| grouper.add(row)) {
+        Ok(groups) => groups.into_iter().map(Ok).collect(),
+        Err(error) => vec![Err(error)],
+    })))
+}
+
+/// Holds a drama's rows back until its last one has been read.
+#[derive(Default)]
+struct DramaGrouper {
+    /// The number of each drama's last row.
+    last_rows: HashMap<String, u64>,
+    waiting: HashMap<String, Vec<Row>>,
+}
+
+impl DramaGrouper {
+    /// Returns the groups that this row completes.
+    fn add(&mut self, row: Row) -> Result<Vec<Vec<Entry>>> {
+        let Some(drama) = drama_of(&row) else { return split_into_requests(vec![row]) };
+        let is_last = self.last_rows.get(&drama) == Some(&row.number());
+        if !is_last {
+            self.waiting.entry(drama).or_default().push(row);
+            return Ok(Vec::new());
+        }
+        let mut rows = self.waiting.remove(&drama).unwrap_or_default();
+        rows.push(row);
+        split_into_requests(rows)
+    }
+}
 
 fn drama_of(row: &Row) -> Option<String> {
     row.fields.get("dramaId").map(Value::to_string)
 }
 
-fn part(row: &Row, prefix: &str) -> Fields {
-    let fields = row
-        .fields
-        .iter()
-        .filter_map(|(field, value)| Some((field.strip_prefix(prefix)?.to_owned(), value.clone())));
-    fields.collect()
-}
-
-pub fn parcels(sheet: &Sheet) -> Result<Parcels<'_>> {
-    let mut last_rows = HashMap::new();
-    for row in sheet.rows()? {
-        let row = row?;
-        last_rows.insert(drama_of(&row), row.number());
-    }
-    let mut waiting = HashMap::<_, Vec<_>>::new();
-    let mut add = move |row: Row| {
-        let drama = drama_of(&row);
-        let is_last = drama.is_none() || last_rows.get(&drama) == Some(&row.number());
-        waiting.entry(drama.clone()).or_default().push(row);
-        is_last.then(|| waiting.remove(&drama)).flatten().map_or(Ok(Vec::new()), pack)
-    };
-    Ok(Box::new(sheet.rows()?.flat_map(move |row| match row.and_then(&mut add) {
-        Ok(parcels) => Vec::from_iter(parcels.into_iter().map(Ok)),
-        Err(error) => vec![Err(error)],
-    })))
-}
-
-fn pack(mut rows: Vec<Row>) -> Result<Vec<Vec<Entry>>> {
-    // The field that could not be read may be the one that holds the drama back, or prices it.
-    let is_of_drama =
-        |row: &&Row| row.faults.0.iter().any(|fault| !fault.field.starts_with("episode."));
-    if let Some(number) = rows.iter().find(is_of_drama).map(Row::number) {
-        for row in rows.iter_mut().filter(|row| row.is_valid()) {
-            row.faults =
-                Invalid::field("dramaId", format!("the drama waits for row {number} to be mended"));
+/// Returns the row's fields that begin with `prefix`, without the prefix.
+fn fields_under(row: &Row, prefix: &str) -> Fields {
+    let mut fields = Fields::new();
+    for (field, value) in &row.fields {
+        if let Some(name) = field.strip_prefix(prefix) {
+            fields.insert(name.to_owned(), value.clone());
         }
     }
-    let details = Fields::from_iter(
-        rows.iter().filter(|row| !row.is_redundant).flat_map(|row| part(row, "drama.")),
-    );
-    let (mut parcels, mut parcel, mut bytes) = (Vec::new(), Vec::new(), 0);
+    fields
+}
+
+/// Splits one drama's rows into as few requests as the limits allow.
+fn split_into_requests(mut rows: Vec<Row>) -> Result<Vec<Vec<Entry>>> {
+    refuse_all_if_drama_is_faulty(&mut rows);
+    let mut details = Fields::new();
+    for row in rows.iter().filter(|row| !row.is_redundant) {
+        details.extend(fields_under(row, DRAMA_PREFIX));
+    }
+    let no_details = Fields::new();
+    let mut groups = Vec::new();
+    let mut group = Vec::new();
+    let mut bytes = 0;
     for row in rows {
-        let entry = Entry::new(row, |row| {
-            let episode = Some(part(row, "episode."))
-                .filter(|fields| fields.values().any(|value| !value.is_null()));
-            let drama = if bytes == 0 { &details } else { &Fields::new() };
-            let mut request =
-                json!({"drama": drama, "episode": episode, "isContinued": !parcels.is_empty()});
-            row.fields.get("dramaId").into_iter().for_each(|id| request["dramaId"] = id.clone());
-            to_raw_value(&request)
-        })?;
+        let drama = if bytes == 0 { &details } else { &no_details };
+        let is_continued = !groups.is_empty();
+        let entry = Entry::new(row, |row| request_of(row, drama, is_continued))?;
         bytes += entry.bytes();
-        parcel.push(entry);
-        if parcel.len() == MAX_EPISODE_ROWS || bytes >= FULL_AT_BYTES {
-            parcels.push(std::mem::take(&mut parcel));
+        group.push(entry);
+        if group.len() == MAX_EPISODE_ROWS || bytes >= FULL_AT_BYTES {
+            groups.push(std::mem::take(&mut group));
             bytes = 0;
         }
     }
-    parcels.push(parcel);
-    Ok(parcels)
+    groups.push(group);
+    Ok(groups)
+}
+
+/// The field that could not be read may be the one that hides the drama or sets its price.
+fn refuse_all_if_drama_is_faulty(rows: &mut [Row]) {
+    let has_drama_fault =
+        |row: &&Row| row.faults.0.iter().any(|fault| !fault.field.starts_with(EPISODE_PREFIX));
+    let Some(number) = rows.iter().find(has_drama_fault).map(Row::number) else { return };
+    for row in rows.iter_mut().filter(|row| row.is_valid()) {
+        let cause = format!("the drama waits for row {number} to be mended");
+        row.faults = Invalid::field("dramaId", cause);
+    }
+}
+
+fn request_of(row: &Row, drama: &Fields, is_continued: bool) -> serde_json::Result<Box<RawValue>> {
+    let mut request = json!({"drama": drama, "episode": null, "isContinued": is_continued});
+    let episode = fields_under(row, EPISODE_PREFIX);
+    if episode.values().any(|value| !value.is_null()) {
+        request["episode"] = Value::Object(episode);
+    }
+    if let Some(id) = row.fields.get("dramaId") {
+        request["dramaId"] = id.clone();
+    }
+    to_raw_value(&request)
 }

@@ -1,63 +1,50 @@
-//! Grouping rows into requests.
+//! Groups a sheet's rows into the requests of an import.
 
 mod dramas;
+mod entry;
+
+use std::iter::Peekable;
 
 use anyhow::Result;
-use matinee_domain::operations::import::{MAX_BODY_BYTES, MAX_INTERACTION_ROWS, MAX_ROWS};
-use serde_json::value::{RawValue, to_raw_value};
+use matinee_domain::operations::import::{MAX_INTERACTION_ROWS, MAX_ROWS};
+use serde_json::value::to_raw_value;
 
-use crate::{Kind, Row, Sheet};
+use self::entry::FULL_AT_BYTES;
+pub use self::entry::{Batches, Entry};
+use crate::{layouts::Kind, reader::Sheet};
 
-/// The reader bounds a row well below the rest.
-const FULL_AT_BYTES: usize = MAX_BODY_BYTES / 4;
-
-pub struct Entry {
-    pub row: Row,
-    /// `None` for a row that is faulty or redundant.
-    pub request: Option<Box<RawValue>>,
-}
-
-impl Entry {
-    fn new(
-        row: Row,
-        request: impl FnOnce(&Row) -> serde_json::Result<Box<RawValue>>,
-    ) -> Result<Self> {
-        let request = (row.is_valid() && !row.is_redundant).then(|| request(&row)).transpose()?;
-        Ok(Self { row, request })
-    }
-
-    fn bytes(&self) -> usize {
-        self.request.as_ref().map_or(0, |request| request.get().len())
-    }
-}
-
-/// Entries that go in one request.
-pub type Parcels<'a> = Box<dyn Iterator<Item = Result<Vec<Entry>>> + 'a>;
-
-pub fn of(sheet: &Sheet, kind: Kind) -> Result<Parcels<'_>> {
-    let parcels: Parcels<'_> = match kind {
-        Kind::Dramas => dramas::parcels(sheet)?,
-        _ => Box::new(
-            sheet.rows()?.map(|row| Ok(vec![Entry::new(row?, |row| to_raw_value(&row.fields))?])),
-        ),
+/// Returns the sheet's rows in batches, each of which is one request.
+pub fn of(sheet: &Sheet, kind: Kind) -> Result<Batches<'_>> {
+    let groups = match kind {
+        Kind::Dramas => dramas::group_by_drama(sheet)?,
+        _ => one_group_per_row(sheet)?,
     };
     let max_rows = if kind == Kind::Interactions { MAX_INTERACTION_ROWS } else { MAX_ROWS };
-    let mut parcels = parcels.peekable();
-    let mut next = move || {
-        let (mut batch, mut bytes) = (Vec::new(), 0);
-        loop {
-            let fits = |parcel: &Result<Vec<_>>| {
-                batch.len() + parcel.as_ref().map_or(0, Vec::len) <= max_rows
-                    && bytes < FULL_AT_BYTES
-            };
-            let Some(parcel) =
-                parcels.next_if(|parcel| batch.is_empty() || fits(parcel)).transpose()?
-            else {
-                return Ok((!batch.is_empty()).then_some(batch));
-            };
-            bytes += parcel.iter().map(Entry::bytes).sum::<usize>();
-            batch.extend(parcel);
+    let mut groups = groups.peekable();
+    Ok(Box::new(std::iter::from_fn(move || next_batch(&mut groups, max_rows).transpose())))
+}
+
+fn one_group_per_row(sheet: &Sheet) -> Result<Batches<'_>> {
+    Ok(Box::new(sheet.rows()?.map(|row| {
+        let entry = Entry::new(row?, |row| to_raw_value(&row.fields))?;
+        Ok(vec![entry])
+    })))
+}
+
+/// Joins groups until the batch is full. A group is never split, even if it is over `max_rows`.
+fn next_batch(groups: &mut Peekable<Batches<'_>>, max_rows: usize) -> Result<Option<Vec<Entry>>> {
+    let mut batch = Vec::new();
+    let mut bytes = 0;
+    loop {
+        if let Some(Ok(group)) = groups.peek() {
+            let fits = batch.len() + group.len() <= max_rows && bytes < FULL_AT_BYTES;
+            if !fits && !batch.is_empty() {
+                break;
+            }
         }
-    };
-    Ok(Box::new(std::iter::from_fn(move || next().transpose())))
+        let Some(group) = groups.next().transpose()? else { break };
+        bytes += group.iter().map(Entry::bytes).sum::<usize>();
+        batch.extend(group);
+    }
+    if batch.is_empty() { Ok(None) } else { Ok(Some(batch)) }
 }

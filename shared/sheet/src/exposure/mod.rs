@@ -11,36 +11,17 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail};
 use chrono::{DateTime, Utc};
 
-use self::words::{Name, Sense, closed_value, is_open_value};
+use self::words::{Concern, Name, Sense, closed_value, is_open_value};
 use crate::{
-    Dates, Kind, Row, Sheet,
     cells::{flag, is_empty},
-    grid::Record,
+    dates::Dates,
+    layouts::Kind,
+    reader::{Row, Sheet},
+    record::Record,
 };
 
 /// A longer cell is prose, and not a price or a level.
 const MAX_CELL_CHARS: usize = 40;
-
-/// What an unknown column may be about.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Concern {
-    Price,
-    Privacy,
-    Status,
-    Schedule,
-}
-
-impl Concern {
-    /// The field that settles it.
-    fn field(self) -> &'static str {
-        match self {
-            Self::Price => "access",
-            Self::Privacy => "visibility",
-            Self::Status => "status",
-            Self::Schedule => "onlineAt",
-        }
-    }
-}
 
 /// A cell of an unknown column that seems to restrict its row's video.
 pub struct SuspectCell {
@@ -49,10 +30,10 @@ pub struct SuspectCell {
     row: u64,
 }
 
-struct Suspect {
-    place: usize,
+struct SuspectColumn {
+    index: usize,
     name: String,
-    /// Empty for a column that is suspected only for the words in its cells.
+    /// What the column's name suggests. It is empty if only the cells make the column suspect.
     senses: Vec<(Concern, Sense)>,
 }
 
@@ -60,10 +41,10 @@ struct Suspect {
 pub struct ExposureCheck<'a> {
     sheet: &'a Sheet,
     now: DateTime<Utc>,
-    suspects: Vec<Suspect>,
+    suspects: Vec<SuspectColumn>,
 }
 
-/// The first doubt about each column, among the videos that an import would create.
+/// The columns that stop an import, each with its first suspect cell in a row that creates a video.
 #[derive(Default)]
 pub struct SuspectColumns(BTreeMap<String, SuspectCell>);
 
@@ -72,7 +53,7 @@ impl SuspectColumns {
         self.0.entry(suspect_cell.column.clone()).or_insert(suspect_cell);
     }
 
-    /// Fails if there is any, and names the columns.
+    /// Fails if any column was added, and names the columns.
     pub fn check(&self) -> Result<()> {
         let Some(first) = self.0.keys().next() else { return Ok(()) };
         let columns: Vec<String> = self.0.values().map(SuspectCell::describe).collect();
@@ -97,12 +78,12 @@ impl<'a> ExposureCheck<'a> {
         !self.suspects.is_empty()
     }
 
-    /// What the unknown columns say about a row, where its known columns say nothing.
+    /// Returns the row's unknown cells that seem to restrict its video, where no known cell decides.
     pub fn suspect_cells(&self, row: &Row) -> Vec<SuspectCell> {
         let mut suspect_cells = Vec::new();
         for suspect in &self.suspects {
-            let Some(cell) = short_cell(&row.record, suspect.place) else { continue };
-            let dates = self.sheet.dates_of(suspect.place);
+            let Some(cell) = short_cell(&row.record, suspect.index) else { continue };
+            let dates = self.sheet.dates_of(suspect.index);
             let Some(concern) = suspect.concern_of(cell, dates, self.now) else { continue };
             if !self.is_settled(concern, row) {
                 let column = suspect.name.clone();
@@ -140,8 +121,8 @@ impl SuspectCell {
     }
 }
 
-impl Suspect {
-    /// What the cell restricts, if anything.
+impl SuspectColumn {
+    /// Returns what the cell restricts, if it restricts anything.
     fn concern_of(&self, cell: &str, dates: Dates, now: DateTime<Utc>) -> Option<Concern> {
         if let Some(concern) = closed_value(cell) {
             return Some(concern);
@@ -162,12 +143,12 @@ impl Suspect {
     }
 }
 
-fn find_suspects(sheet: &Sheet) -> Result<Vec<Suspect>> {
+fn find_suspects(sheet: &Sheet) -> Result<Vec<SuspectColumn>> {
     let mut suspects = Vec::new();
-    for (place, name) in sheet.header.unknown() {
+    for (index, name) in sheet.header.unknown() {
         let words = Name::new(name);
         if !words.has_other_subject() {
-            suspects.push(Suspect { place, name: name.to_owned(), senses: words.senses() });
+            suspects.push(SuspectColumn { index, name: name.to_owned(), senses: words.senses() });
         }
     }
     if suspects.iter().all(|suspect| !suspect.senses.is_empty()) {
@@ -180,7 +161,7 @@ fn find_suspects(sheet: &Sheet) -> Result<Vec<Suspect>> {
     for record in sheet.records()? {
         let record = record?;
         for (index, suspect) in suspects.iter().enumerate() {
-            let Some(cell) = short_cell(&record, suspect.place) else { continue };
+            let Some(cell) = short_cell(&record, suspect.index) else { continue };
             let is_closed = closed_value(cell).is_some();
             has_closed_value[index] |= is_closed;
             leads[index] += if is_closed || is_open_value(cell) { 1 } else { -1 };
@@ -195,8 +176,8 @@ fn find_suspects(sheet: &Sheet) -> Result<Vec<Suspect>> {
     Ok(kept)
 }
 
-fn short_cell(record: &Record, place: usize) -> Option<&str> {
-    let cell = str::from_utf8(record.cells.get(place)?).ok()?.trim();
+fn short_cell(record: &Record, index: usize) -> Option<&str> {
+    let cell = str::from_utf8(record.cells.get(index)?).ok()?.trim();
     if is_empty(cell) || cell.chars().nth(MAX_CELL_CHARS).is_some() {
         return None;
     }
@@ -206,7 +187,7 @@ fn short_cell(record: &Record, place: usize) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ReadOptions;
+    use crate::options::ReadOptions;
 
     /// Whether a sheet of new videos, with this one extra column, is stopped.
     fn is_stopped(name: &str, cells: &[&str]) -> bool {

@@ -3,7 +3,28 @@
 //! Each list is separated by spaces. An ASCII word matches a whole word of a column's name. Any other
 //! matches a part of it, because Chinese and Japanese put no spaces between words.
 
-use super::Concern::{self, Price, Privacy, Schedule, Status};
+use self::Concern::{Price, Privacy, Schedule, Status};
+
+/// What an unknown column may be about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Concern {
+    Price,
+    Privacy,
+    Status,
+    Schedule,
+}
+
+impl Concern {
+    /// Returns the known field that decides this concern.
+    pub fn field(self) -> &'static str {
+        match self {
+            Self::Price => "access",
+            Self::Privacy => "visibility",
+            Self::Status => "status",
+            Self::Schedule => "onlineAt",
+        }
+    }
+}
 
 /// What a column's cells mean, going by its name.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -117,7 +138,7 @@ impl Name {
         self.has_any(OTHER_SUBJECTS)
     }
 
-    pub(super) fn senses(&self) -> Vec<(Concern, Sense)> {
+    pub fn senses(&self) -> Vec<(Concern, Sense)> {
         let matching = NAMES.iter().filter(|(_, _, words)| self.has_any(words));
         matching.map(|(concern, sense, _)| (*concern, *sense)).collect()
     }
@@ -133,8 +154,8 @@ impl Name {
     }
 }
 
-/// What a cell is about, if it is a word such as `private` or `VIP`.
-pub(super) fn closed_value(cell: &str) -> Option<Concern> {
+/// Returns what a cell restricts, if it is a word such as `private` or `VIP`.
+pub fn closed_value(cell: &str) -> Option<Concern> {
     let cell = plain(cell);
     let found = CLOSED_VALUES.iter().find(|(_, list)| list.split(' ').any(|word| word == cell));
     found.map(|(concern, _)| *concern)

@@ -1,0 +1,43 @@
+//! One row of a file, as cells that have not been interpreted yet.
+
+use anyhow::Result;
+use csv::ByteRecord;
+use serde::{Deserialize, Serialize};
+
+/// The cell for a key that a JSON row does not have. This byte never occurs in UTF-8.
+pub const ABSENT: &[u8] = &[0xFE];
+/// Old Windows tools end a file with this byte.
+const CTRL_Z: u8 = 0x1A;
+
+#[derive(Clone, Default)]
+pub struct Record {
+    /// The row's number, as a spreadsheet or an editor shows it.
+    pub number: u64,
+    pub cells: ByteRecord,
+    pub fault: Option<RecordFault>,
+}
+
+/// Why a record's cells cannot be trusted.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct RecordFault {
+    /// The index of the cell at fault. It is `None` if the row could not be split into cells, and
+    /// then the record's only cell is the row's text.
+    pub cell_index: Option<usize>,
+    pub cause: String,
+}
+
+pub type Records<'a> = Box<dyn Iterator<Item = Result<Record>> + 'a>;
+
+impl RecordFault {
+    pub fn in_cell(index: usize, cause: &str) -> Self {
+        Self { cell_index: Some(index), cause: cause.to_owned() }
+    }
+}
+
+impl Record {
+    pub fn is_blank(&self) -> bool {
+        let is_filler =
+            |byte: &u8| byte.is_ascii_whitespace() || *byte == CTRL_Z || *byte == ABSENT[0];
+        self.fault.is_none() && self.cells.as_slice().iter().all(is_filler)
+    }
+}

@@ -1,0 +1,115 @@
+//! Refuses a row whose cells cannot be matched to the header's columns.
+
+use csv::ByteRecord;
+use matinee_domain::Invalid;
+
+use crate::{
+    grid::Grid,
+    header::Header,
+    limits::{MAX_CELL_BYTES, MAX_ROW_BYTES},
+    numbers::Numbers,
+    record::Record,
+};
+
+const TOTAL_WORDS: [&str; 5] = ["total", "totals", "sum", "合计", "总计"];
+
+pub struct RowShape<'a> {
+    pub grid: &'a Grid,
+    pub header: &'a Header,
+    /// The field that every row needs.
+    pub required: &'static str,
+    /// The number of cells in the file's shortest row.
+    pub min_cell_count: usize,
+}
+
+impl RowShape<'_> {
+    pub fn check(&self, record: &Record) -> Result<(), Invalid> {
+        self.check_fault(record)?;
+        self.check_size(&record.cells)?;
+        if is_totals_row(&record.cells) {
+            let cause = "this looks like a row of totals; delete it";
+            return Err(Invalid::field(self.required, cause));
+        }
+        if matches!(self.grid, Grid::Text { .. }) {
+            self.check_not_too_long(&record.cells)?;
+            self.check_not_cut_short(&record.cells)?;
+        }
+        Ok(())
+    }
+
+    /// Reports a fault that was found while the row was split into cells.
+    fn check_fault(&self, record: &Record) -> Result<(), Invalid> {
+        let Some(fault) = &record.fault else { return Ok(()) };
+        let Some(index) = fault.cell_index else { return Err(Invalid::field("1", &fault.cause)) };
+        // In a workbook, a faulty cell does not disturb its neighbours.
+        let is_read = self.header.columns.get(index).is_some_and(|column| column.known.is_some());
+        if self.grid.is_workbook() && !is_read {
+            return Ok(());
+        }
+        Err(self.fault_at(index, &fault.cause))
+    }
+
+    fn check_size(&self, cells: &ByteRecord) -> Result<(), Invalid> {
+        let row_bytes = cells.as_slice().len();
+        if row_bytes <= MAX_CELL_BYTES {
+            return Ok(());
+        }
+        if let Some(index) = cells.iter().position(|cell| cell.len() > MAX_CELL_BYTES) {
+            let cause = format!("the cell is over the limit of {MAX_CELL_BYTES} bytes");
+            return Err(self.fault_at(index, &cause));
+        }
+        if row_bytes > MAX_ROW_BYTES {
+            let cause = format!("the row is over the limit of {MAX_ROW_BYTES} bytes");
+            return Err(self.fault_at(cells.len() - 1, &cause));
+        }
+        Ok(())
+    }
+
+    /// Even an empty extra cell is refused, unless every row has it. It may come from an unquoted
+    /// `1,200` before an empty last cell.
+    fn check_not_too_long(&self, cells: &ByteRecord) -> Result<(), Invalid> {
+        let column_count = self.header.columns.len();
+        let is_longer_than_others = cells.len() > column_count.max(self.min_cell_count);
+        let has_extra_value =
+            cells.iter().skip(column_count).any(|cell| !cell.trim_ascii().is_empty());
+        if !is_longer_than_others && !has_extra_value {
+            return Ok(());
+        }
+        let cause = format!(
+            "the header has only {column_count} columns; put quotes around text that holds a separator"
+        );
+        Err(self.fault_at(cells.len() - 1, &cause))
+    }
+
+    /// Some programs leave off the empty cells at the end of a row. But a row that was cut short
+    /// must not get the defaults that publish a video, make it free or lose coins.
+    fn check_not_cut_short(&self, cells: &ByteRecord) -> Result<(), Invalid> {
+        for (index, column) in self.header.columns.iter().enumerate().skip(cells.len()) {
+            if column.known.is_some_and(|known| !known.is_cleared_by_empty) {
+                return Err(self.fault_at(index, "the row ends before this column"));
+            }
+        }
+        Ok(())
+    }
+
+    /// A cell beyond the header is named by its number.
+    fn fault_at(&self, index: usize, cause: &str) -> Invalid {
+        match self.header.columns.get(index) {
+            Some(column) => Invalid::field(&column.name, cause),
+            None => Invalid::field((index + 1).to_string(), cause),
+        }
+    }
+}
+
+/// Whether the row is a word such as "Total" followed by numbers. The word would pass for an id,
+/// and the sums would rank that video first.
+fn is_totals_row(cells: &ByteRecord) -> bool {
+    let mut texts = cells
+        .iter()
+        .filter_map(|cell| str::from_utf8(cell).ok())
+        .map(str::trim)
+        .filter(|text| !text.is_empty());
+    let Some(first) = texts.next() else { return false };
+    let is_total = TOTAL_WORDS.iter().any(|word| first.eq_ignore_ascii_case(word));
+    is_total && texts.all(|text| Numbers::default().read(text).is_ok())
+}
