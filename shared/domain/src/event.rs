@@ -1,5 +1,7 @@
-//! What functions tell each other. A publisher names no consumer: each consumer subscribes to
-//! topics, and gets its own copy on its own queue.
+//! The events that functions send each other.
+//!
+//! A publisher names no consumer. Each consumer subscribes to topics, and gets its own copy of each
+//! event on its own queue.
 
 use std::collections::BTreeSet;
 
@@ -20,86 +22,49 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "SCREAMING_SNAKE_CASE", rename_all_fields = "camelCase")]
 pub enum Event {
+    /// A viewer sent these interactions in one request.
     Interacted {
         viewer_id: UserId,
         interactions: Vec<StampedInteraction>,
-        /// Where the request came from, for limits.
+        /// The IP address that the request came from, for rate limits.
         #[serde(default)]
         address: Option<String>,
     },
-    /// For one video, or for all.
-    HistoryCleared {
-        viewer_id: UserId,
-        video_id: Option<VideoId>,
-        at: DateTime<Utc>,
-    },
-    CountsChanged {
-        subject: Subject,
-        change: Totals,
-    },
-    /// The account will never act again. What it has goes to its heir, or is erased.
-    AccountClosed {
-        user_id: UserId,
-        heir_id: Option<UserId>,
-    },
-    AuditRequested {
-        audit_id: AuditId,
-    },
+    /// A viewer cleared one video from their history, or all of it.
+    HistoryCleared { viewer_id: UserId, video_id: Option<VideoId>, at: DateTime<Utc> },
+    /// A write changed the counters of a video, a drama, a post or a user.
+    CountsChanged { subject: Subject, change: Totals },
+    /// An account was merged into another or deleted. Each area moves or erases its data.
+    AccountClosed { user_id: UserId, heir_id: Option<UserId> },
+    /// Staff asked for everything to be recounted.
+    AuditRequested { audit_id: AuditId },
     /// One shard of the behaviour log has events to archive in this period.
-    ArchiveDue {
-        shard: u32,
-        from: DateTime<Utc>,
-        until: DateTime<Utc>,
-    },
-    ArchiveErasureDue {
-        user_id: UserId,
-    },
-    /// A nightly list is made whether or not the viewer has a fresh one.
-    PicksWanted {
-        viewer_ids: Vec<UserId>,
-        is_nightly: bool,
-    },
-    /// Its hash is still to be checked.
-    UploadCompleted {
-        upload_id: UploadId,
-    },
-    /// It may have a step to take. The stored review says which.
-    ReviewDue {
-        review_id: ReviewId,
-    },
-    TranscodeDue {
-        transcode_id: TranscodeId,
-    },
-    /// An EventBridge rule sends this, with the `detail` of MediaConvert's event.
-    TranscoderReported {
-        detail: serde_json::Value,
-    },
-    /// It was taken down, or brought back.
-    PurgeDue {
-        video_id: VideoId,
-    },
-    /// No profile shows this file of the media folder any more.
-    AvatarReplaced {
-        key: String,
-    },
-    Announced {
-        announcement: Announcement,
-    },
-    /// The events are all of one experiment.
-    CardSeen {
-        viewer_id: UserId,
-        variant: VariantKey,
-        events: Vec<CardEvent>,
-    },
-    /// Only for an order that names an experiment.
-    OrderPlaced {
-        order_id: OrderId,
-    },
-    EpisodesUnlocked {
-        viewer_id: UserId,
-        drama_id: DramaId,
-        numbers: BTreeSet<u32>,
-    },
+    ArchiveDue { shard: u32, from: DateTime<Utc>, until: DateTime<Utc> },
+    /// A deleted account's events must be removed from the archive.
+    ArchiveErasureDue { user_id: UserId },
+    /// These viewers need picks. A nightly list is computed even if the viewer has a fresh one.
+    PicksWanted { viewer_ids: Vec<UserId>, is_nightly: bool },
+    /// A large upload is whole, and its hash must be checked.
+    UploadCompleted { upload_id: UploadId },
+    /// A review may have a step to take. The stored review says which.
+    ReviewDue { review_id: ReviewId },
+    /// A transcode is waiting to be run.
+    TranscodeDue { transcode_id: TranscodeId },
+    /// A MediaConvert job ended. An EventBridge rule sends this, with the `detail` of
+    /// MediaConvert's event.
+    TranscoderReported { detail: serde_json::Value },
+    /// A video was taken down, or brought back.
+    PurgeDue { video_id: VideoId },
+    /// No profile shows this avatar any more, so its file can be deleted.
+    AvatarReplaced { key: String },
+    /// Something happened that the operator's webhooks may be told of.
+    Announced { announcement: Announcement },
+    /// A viewer saw the VIP card. All the events belong to one experiment.
+    CardSeen { viewer_id: UserId, variant: VariantKey, events: Vec<CardEvent> },
+    /// A viewer placed an order as part of an experiment.
+    OrderPlaced { order_id: OrderId },
+    /// A viewer unlocked these episodes with coins.
+    EpisodesUnlocked { viewer_id: UserId, drama_id: DramaId, numbers: BTreeSet<u32> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -143,7 +108,8 @@ impl Event {
         }
     }
 
-    /// Events with the same key reach an ordered consumer in the order published.
+    /// An ordered consumer gets the events that share this key in the order that they were
+    /// published.
     pub fn ordering_key(&self) -> String {
         match self {
             Self::Interacted { viewer_id: user, .. }

@@ -5,7 +5,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::{VideoId, settings::Settings};
 
-/// The same cases on every run, so a failure is never a matter of luck.
+/// Makes proptest try the same cases on every run, so that a failure can be repeated.
 pub fn seeded() -> Config {
     Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }

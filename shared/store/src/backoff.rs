@@ -1,54 +1,62 @@
+//! Retries that the AWS SDK leaves to its caller: conflicts, and the unprocessed part of a batch.
+
 use std::time::Duration;
+
+use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 
 use crate::{Result, StoreError};
 
-const LONGEST_PAUSE_MS: u64 = 320;
+/// The delays double from 4 ms to 128 ms, and jitter makes each up to twice as long.
+const DELAYS: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_millis(4))
+    .with_max_delay(Duration::from_millis(128))
+    .with_jitter();
 
-/// Paces retries with a random, growing wait.
+/// Waits between retries, and fails when they are used up.
 pub(crate) struct Backoff {
-    retries: u32,
-    max_retries: u32,
+    max_retries: usize,
+    delays: ExponentialBackoff,
 }
 
 impl Backoff {
-    /// For what the SDK leaves to us: conflicts, and the unprocessed part of a batch. All the
-    /// waits together take under 0.7 seconds.
+    fn new(max_retries: usize) -> Self {
+        Self { max_retries, delays: DELAYS.with_max_times(max_retries).build() }
+    }
+
+    /// Allows six retries, whose delays add up to about half a second at most.
     pub(crate) fn brief() -> Self {
-        Self { retries: 0, max_retries: 6 }
+        Self::new(6)
     }
 
     pub(crate) fn none() -> Self {
-        Self { retries: 0, max_retries: 0 }
+        Self::new(0)
     }
 
-    /// Starts the count again. A batch that made progress is worth sending for as long as it does.
+    /// Starts the count again. A batch is worth sending for as long as it makes progress.
     pub(crate) fn reset(&mut self) {
-        self.retries = 0;
+        *self = Self::new(self.max_retries);
     }
 
     pub async fn wait(&mut self) -> Result<()> {
-        if self.retries == self.max_retries {
-            return Err(StoreError::Contended);
-        }
-        let pause_ms = rand::random_range(1..=LONGEST_PAUSE_MS.min(10 << self.retries));
-        self.retries += 1;
-        tokio::time::sleep(Duration::from_millis(pause_ms)).await;
+        let delay = self.delays.next().ok_or(StoreError::Contended)?;
+        tokio::time::sleep(delay).await;
         Ok(())
     }
 }
 
-/// Loads, decides and saves again for as long as `attempt` finds that someone else wrote first,
-/// which it says with `None`.
+/// Repeats `attempt` until its write succeeds. An attempt returns `None` when someone else wrote
+/// first.
 pub async fn until_saved<T, E: From<StoreError>, Attempt>(
     attempt: impl Fn() -> Attempt,
 ) -> std::result::Result<T, E>
 where
     Attempt: Future<Output = std::result::Result<Option<T>, E>>,
 {
-    // All the waits together take under 4 seconds.
+    // The delays of 16 retries add up to about three seconds at most.
     within_retries(16, attempt).await
 }
 
+/// Works like [`until_saved`], with a given number of retries.
 pub async fn within_retries<T, E: From<StoreError>, Attempt>(
     max_retries: u32,
     attempt: impl Fn() -> Attempt,
@@ -56,7 +64,7 @@ pub async fn within_retries<T, E: From<StoreError>, Attempt>(
 where
     Attempt: Future<Output = std::result::Result<Option<T>, E>>,
 {
-    let mut backoff = Backoff { retries: 0, max_retries };
+    let mut backoff = Backoff::new(max_retries as usize);
     loop {
         if let Some(outcome) = attempt().await? {
             return Ok(outcome);

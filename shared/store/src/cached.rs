@@ -1,4 +1,4 @@
-//! What one process remembers between invocations.
+//! Values that one process keeps in memory between invocations.
 
 use std::{collections::HashMap, hash::Hash};
 
@@ -7,8 +7,8 @@ use matinee_base::{
     Clock, ConfigError, Connections, Handle, Needs, ProcessMemory, metrics::Metric,
 };
 
-/// Whether a process may use what it remembers. Switching that off shows what the caches are worth,
-/// or whether a fault is theirs.
+/// Whether the process may use its caches. Turning them off shows how much they help, or whether
+/// they cause a fault.
 pub(crate) struct Caching(pub bool);
 
 impl Handle for Caching {
@@ -21,7 +21,7 @@ impl Handle for Caching {
     }
 }
 
-/// One value, and when its loading began by the product's clock.
+/// A cached value, with the time at which its loading began.
 pub(crate) struct Cached<T> {
     clock: Clock,
     caching: Caching,
@@ -30,38 +30,45 @@ pub(crate) struct Cached<T> {
 }
 
 impl<T: Clone> Cached<T> {
-    /// The value, if it is younger than `life`.
-    pub fn fresh(&self, life: TimeDelta) -> Option<T> {
+    /// Returns the value if it is younger than `ttl`.
+    pub fn fresh(&self, ttl: TimeDelta) -> Option<T> {
         let now = self.clock.now();
         let entry = self.entry.lock();
-        let fresh = entry.as_ref().filter(|(_, loaded_at)| {
-            self.caching.0 && (*loaded_at..*loaded_at + life).contains(&now)
-        });
-        if fresh.is_some() { Metric::CacheHits } else { Metric::CacheMisses }.count();
-        fresh.map(|(value, _)| value.clone())
+        if self.caching.0
+            && let Some((value, loaded_at)) = entry.as_ref()
+            && (*loaded_at..*loaded_at + ttl).contains(&now)
+        {
+            Metric::CacheHits.count();
+            return Some(value.clone());
+        }
+        Metric::CacheMisses.count();
+        None
     }
 
-    /// The value, loaded if it is older than `life`: once, however many ask.
+    /// Returns the value, and loads it first if it is older than `ttl`. Concurrent callers share
+    /// one load.
     pub async fn get(
         &self,
-        life: TimeDelta,
+        ttl: TimeDelta,
         load: impl Future<Output = crate::Result<T>>,
     ) -> crate::Result<T> {
-        let _turn = self.loading.lock().await;
-        if let Some(value) = self.fresh(life) {
+        let _loading = self.loading.lock().await;
+        if let Some(value) = self.fresh(ttl) {
             return Ok(value);
         }
-        let (began_at, value) = (self.clock.now(), load.await?);
+        let began_at = self.clock.now();
+        let value = load.await?;
         *self.entry.lock() = Some((value.clone(), began_at));
         Ok(value)
     }
 
-    /// The value, however old.
+    /// Returns the value that was last loaded, however old it is.
     pub fn last(&self) -> Option<T> {
         self.entry.lock().as_ref().map(|(value, _)| value.clone())
     }
 
-    /// Keeps what `load` finds. Finding nothing is not remembered, so the first value shows at once.
+    /// Loads the value now. An absent value is not cached, so the first one to exist is seen at
+    /// once.
     pub async fn reload(
         &self,
         load: impl Future<Output = crate::Result<Option<T>>>,
@@ -88,7 +95,7 @@ impl<T: Send + 'static> Handle for Cached<T> {
     }
 }
 
-/// Many values, each with when its loading began. Finding nothing is not remembered.
+/// A cache of many values by key. Absent values are not cached.
 pub(crate) struct CachedMap<K, V> {
     clock: Clock,
     caching: Caching,
@@ -96,22 +103,25 @@ pub(crate) struct CachedMap<K, V> {
 }
 
 impl<K: Clone + Eq + Hash, V: Clone> CachedMap<K, V> {
-    /// Those that exist. What is older than `life` is loaded, and past `most` all are forgotten.
+    /// Returns the values that exist, and loads those that are older than `ttl`. When the cache
+    /// holds more than `max_entries`, it is emptied.
     pub async fn get<Loaded>(
         &self,
         keys: Vec<&K>,
-        life: TimeDelta,
-        most: usize,
+        ttl: TimeDelta,
+        max_entries: usize,
         load: impl FnOnce(Vec<K>) -> Loaded,
     ) -> crate::Result<HashMap<K, V>>
     where
         Loaded: Future<Output = crate::Result<Vec<(K, V)>>>,
     {
-        let (now, mut found, mut missing) = (self.clock.now(), HashMap::new(), Vec::new());
+        let now = self.clock.now();
+        let mut found = HashMap::new();
+        let mut missing = Vec::new();
         for key in keys {
             match self.entries.lock().get(key) {
-                Some((value, at)) if self.caching.0 && (*at..*at + life).contains(&now) => {
-                    drop(found.insert(key.clone(), value.clone()))
+                Some((value, at)) if self.caching.0 && (*at..*at + ttl).contains(&now) => {
+                    found.insert(key.clone(), value.clone());
                 }
                 _ => missing.push(key.clone()),
             }
@@ -120,7 +130,7 @@ impl<K: Clone + Eq + Hash, V: Clone> CachedMap<K, V> {
         Metric::CacheMisses.add(missing.len() as u64);
         let loaded = load(missing).await?;
         let mut entries = self.entries.lock();
-        if entries.len() > most {
+        if entries.len() > max_entries {
             entries.clear();
         }
         entries.extend(loaded.iter().map(|(key, value)| (key.clone(), (value.clone(), now))));

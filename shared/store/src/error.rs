@@ -1,3 +1,5 @@
+//! The ways in which a call to a store can fail.
+
 use std::error::Error;
 
 use aws_sdk_dynamodb::error::{BuildError, ProvideErrorMetadata, SdkError};
@@ -12,7 +14,8 @@ pub enum StoreError {
     Failed { store: &'static str, cause: String },
     #[error("a write kept meeting other writes, or throttling")]
     Contended,
-    /// The same call would fail again: a request that the store rejects, or data we cannot read.
+    /// The same call would fail again, because the store rejects the request or the data cannot be
+    /// read.
     #[error("malformed data: {0}")]
     Malformed(String),
 }
@@ -36,7 +39,8 @@ impl StoreError {
     }
 }
 
-/// The chain of messages, without the raw response that the SDK's `Debug` would put in a log.
+/// Joins an error's chain of messages. The SDK's `Debug` output would put the raw response in the
+/// log.
 fn causes(error: &dyn Error) -> String {
     let mut text = error.to_string();
     for cause in std::iter::successors(error.source(), |cause| (*cause).source()) {

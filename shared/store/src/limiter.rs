@@ -1,5 +1,7 @@
-//! Rate limits. They are in DynamoDB, so losing Redis does not hand out new allowances, and a
-//! limit that cannot be checked is a failure, never a pass.
+//! Rate limits.
+//!
+//! The counts are in DynamoDB, so losing Redis does not reset them. If a limit cannot be checked,
+//! the request fails.
 
 use chrono::{DateTime, TimeDelta, Utc};
 use chrono_tz::Tz;
@@ -23,7 +25,7 @@ handles! {
     }
 }
 
-/// Whose allowance, and when.
+/// Names whose count a limit applies to, and the time that selects the window.
 #[derive(Clone, Copy)]
 pub struct RateLimitKey<'a> {
     who: &'a str,
@@ -36,12 +38,12 @@ impl<'a> RateLimitKey<'a> {
         Self { who, now, zone: Tz::UTC }
     }
 
-    /// For an allowance that lasts a day.
+    /// Sets the time zone in which a daily limit resets.
     pub fn in_zone(self, zone: Tz) -> Self {
         Self { zone, ..self }
     }
 
-    /// `who` may be a phone number or an address, so only its hash is kept.
+    /// `who` may be a phone number or an IP address, so only its hash is stored.
     fn key(self, rate: Rate) -> Key {
         let window =
             format!("{:?}#{}", rate.period, rate.window_end(self.now, self.zone).timestamp());
@@ -50,7 +52,8 @@ impl<'a> RateLimitKey<'a> {
 }
 
 impl RateLimiter {
-    /// Spends one of each allowance, and stops at the first that is used up. A retry may spend two.
+    /// Counts one use against each rate, and stops at the first that is used up. A retried call may
+    /// count twice.
     pub async fn spend(
         &self,
         limit_key: RateLimitKey<'_>,
@@ -68,7 +71,7 @@ impl RateLimiter {
         Ok(Ok(()))
     }
 
-    /// How much of the allowance has been used.
+    /// Returns how many uses were counted in the current window.
     pub async fn spent(&self, limit_key: RateLimitKey<'_>, rate: Rate) -> Result<i64> {
         #[derive(serde::Deserialize)]
         struct Count {
@@ -78,7 +81,7 @@ impl RateLimiter {
         Ok(count.map_or(0, |count| count.spent))
     }
 
-    /// For a try that turned out to be right.
+    /// Takes back one use, such as for a password attempt that turned out to be right.
     pub async fn give_back(&self, limit_key: RateLimitKey<'_>, rate: Rate) -> Result<()> {
         self.table
             .update(Update::of(limit_key.key(rate)).add("spent", -1).if_exists())

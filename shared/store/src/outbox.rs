@@ -1,8 +1,9 @@
-//! Events that must follow a write.
+//! The transactional outbox, for events that must follow a write.
 //!
-//! The message is stored in the write's transaction and sent after the commit. Whatever is still
-//! here after a while is sent again, until its consumer deletes it: in the transaction that does
-//! the work, which then happens exactly once, or after work that is safe to repeat.
+//! A message is stored in the same transaction as the write, and is sent after the commit. A
+//! message that is still stored after a while is sent again, until its consumer deletes it. A
+//! consumer that deletes it in the transaction that does the work handles it exactly once. Any
+//! other consumer's work must be safe to repeat.
 
 use chrono::{DateTime, TimeDelta, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
@@ -18,13 +19,14 @@ use crate::{
         Key, QueryPage, Table, TransactionOutcome, Update, decode_all, encode, number, transact,
     },
     schema::ActivityTable,
-    sqs::{Message, Outgoing, Publisher, Resender, topic::Subject},
+    sqs::{Message, Outgoing, Publisher, Resender, topic::TopicType},
 };
 
-/// Stored in every key. 5,000 likes a second are about 600 write units for each shard.
+/// The number of shards is part of the stored keys. At 5,000 likes a second, each shard takes about
+/// 600 write units.
 const SHARDS: u32 = 32;
 const FIRST_RESEND_AFTER: TimeDelta = TimeDelta::minutes(1);
-/// Longer, so that a backlog is not made worse by copies of itself.
+/// Later resends wait longer, so that copies of a backlog do not make it worse.
 const NEXT_RESEND_AFTER: TimeDelta = TimeDelta::minutes(10);
 const SWEEP_PAGE_LEN: i32 = 500;
 const MAX_SWEEP_PAGES_PER_SHARD: usize = 10;
@@ -49,7 +51,7 @@ pub struct Outbox<T> {
     clock: Clock,
 }
 
-impl<T: Subject> Handle for Outbox<T> {
+impl<T: TopicType> Handle for Outbox<T> {
     fn needs() -> Needs {
         &Table::<ActivityTable, Write>::needs() | &Publisher::<T>::needs()
     }
@@ -63,7 +65,7 @@ impl<T: Subject> Handle for Outbox<T> {
     }
 }
 
-impl<T: Subject> Outbox<T> {
+impl<T: TopicType> Outbox<T> {
     /// Commits the changes together with their events, then sends the events. Returns `false` if
     /// someone else wrote first.
     pub async fn commit(&self, changes: Changes) -> Result<bool> {
@@ -72,21 +74,21 @@ impl<T: Subject> Outbox<T> {
         }
         let (mut actions, events) = changes.into_parts()?;
         let resend_at_ms = (self.clock.now() + FIRST_RESEND_AFTER).timestamp_millis();
-        let messages = self.publisher.address(&events)?;
+        let messages = self.publisher.prepare(&events)?;
         for outgoing in &messages {
             let item = encode(&OutboxItem { outgoing: outgoing.clone(), resend_at_ms })?;
             actions.push(
                 self.table.update_action(Update::of(outbox_key(&outgoing.id)).set_all(item))?,
             );
         }
-        let is_committed = matches!(
-            transact(self.table.client(), actions, Backoff::brief()).await?,
-            TransactionOutcome::Committed
-        );
-        if is_committed && let Err(error) = self.publisher.send(&messages).await {
+        let outcome = transact(self.table.client(), actions, Backoff::brief()).await?;
+        if let TransactionOutcome::Refused(_) = outcome {
+            return Ok(false);
+        }
+        if let Err(error) = self.publisher.send(&messages).await {
             tracing::warn!(%error, "left events in the outbox for the sweep");
         }
-        Ok(is_committed)
+        Ok(true)
     }
 
     /// Saves one draft, and pays for a transaction only if an event must follow it.
@@ -105,7 +107,7 @@ handles! {
 }
 
 impl OutboxAcks {
-    /// Ends the resending of a message whose work is done.
+    /// Deletes the message from the outbox, so that it is not sent again.
     pub async fn acknowledge(&self, message: &Message) -> Result<()> {
         self.table.delete(outbox_key(&message.id)).await
     }
@@ -120,7 +122,7 @@ handles! {
 }
 
 impl OutboxSweeper {
-    /// Sends again what is due by `due_by`, and returns how many messages that was.
+    /// Sends again the messages that are due by `due_by`, and returns how many there were.
     pub async fn sweep(&self, due_by: DateTime<Utc>) -> Result<usize> {
         let shards = stream::iter(0..SHARDS).map(|shard| self.sweep_shard(shard, due_by));
         shards.buffer_unordered(PARALLEL).try_fold(0, async |sum, sent| Ok(sum + sent)).await

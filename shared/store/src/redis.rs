@@ -14,23 +14,25 @@ use tokio::sync::Mutex;
 
 use crate::{Result, StoreError};
 
-/// How long a viewer's request waits for Redis. It leaves time to fall back within a second.
+/// How long a viewer's request waits for Redis. It leaves time to use a fallback within a second.
 pub(crate) const SHORT_TIMEOUT: Duration = Duration::from_millis(400);
-/// An older one may have died in silence, and finding that out would take a request's whole patience.
-const IDLE_CONNECTION_LIFE: Duration = Duration::from_secs(120);
+/// A connection that was idle for longer may have been dropped silently, and finding that out would
+/// use up a request's timeout.
+const IDLE_CONNECTION_TIMEOUT: Duration = Duration::from_secs(120);
 
-/// Every call may be sent twice, by the driver or by us, so every call must be safe to repeat.
+/// The Redis client. Any call may be sent twice, by the driver or by this code, so every call must
+/// be safe to repeat.
 #[derive(Clone)]
 pub(crate) struct Redis {
     client: ClusterClient,
-    link: Arc<Mutex<Option<Link>>>,
+    cached: Arc<Mutex<Option<CachedConnection>>>,
 }
 
-struct Link {
+struct CachedConnection {
     connection: ClusterConnection,
-    /// A call on it failed, so it is replaced before the next.
-    is_suspect: bool,
-    /// By the system's clock, which runs on while Lambda is frozen.
+    /// A call on this connection failed, so it is replaced before the next call.
+    has_failed: bool,
+    /// When the connection was last used. The system's clock keeps running while Lambda is frozen.
     used_at: SystemTime,
 }
 
@@ -44,32 +46,37 @@ impl Redis {
             .min_retry_wait(5)
             .max_retry_wait(20)
             .build()?;
-        Ok(Self { client, link: Arc::default() })
+        Ok(Self { client, cached: Arc::default() })
     }
 
-    pub async fn command<T: FromRedisValue>(&self, within: Duration, command: &Cmd) -> Result<T> {
-        self.call(within, |mut redis| async move { command.query_async(&mut redis).await }).await
+    pub async fn command<T: FromRedisValue>(&self, timeout: Duration, command: &Cmd) -> Result<T> {
+        self.call(timeout, |mut redis| async move { command.query_async(&mut redis).await }).await
     }
 
     pub async fn script<T: FromRedisValue>(
         &self,
-        within: Duration,
+        timeout: Duration,
         script: &ScriptInvocation<'_>,
     ) -> Result<T> {
-        self.call(within, |mut redis| async move { script.invoke_async(&mut redis).await }).await
+        self.call(timeout, |mut redis| async move { script.invoke_async(&mut redis).await }).await
     }
 
-    /// Sends the command behind any that timed out. A stalled server runs those when it wakes, and
-    /// then this one, even if we have stopped waiting.
-    pub async fn follow_up(&self, within: Duration, command: &Cmd) -> Result<()> {
-        if let Some(link) = &mut *self.link.lock().await {
-            link.is_suspect = false;
+    /// Sends the command on the same connection as the calls that timed out. A stalled server runs
+    /// those calls when it recovers, and then this command, even if nobody waits for the reply.
+    pub async fn follow_up(&self, timeout: Duration, command: &Cmd) -> Result<()> {
+        if let Some(cached) = &mut *self.cached.lock().await {
+            cached.has_failed = false;
         }
-        self.command(within, command).await
+        self.command(timeout, command).await
     }
 
-    /// A connection often dies while Lambda is frozen, so a failure gets one try on a new one.
-    async fn call<T, F>(&self, within: Duration, send: impl Fn(ClusterConnection) -> F) -> Result<T>
+    /// A connection often dies while Lambda is frozen, so a failed call is tried once more on a new
+    /// one.
+    async fn call<T, F>(
+        &self,
+        timeout: Duration,
+        send: impl Fn(ClusterConnection) -> F,
+    ) -> Result<T>
     where
         F: Future<Output = RedisResult<T>>,
     {
@@ -78,41 +85,41 @@ impl Redis {
             if let Ok(reply) = attempt().await {
                 return Ok(reply);
             }
-            self.suspect();
+            self.mark_failed();
             attempt().await
         };
-        let error = match tokio::time::timeout(within, attempts).await {
+        let error = match tokio::time::timeout(timeout, attempts).await {
             Ok(Ok(reply)) => return Ok(reply),
             Ok(Err(error)) if !error.is_timeout() => {
                 StoreError::Failed { store: "Redis", cause: error.to_string() }
             }
             _ => StoreError::TimedOut { store: "Redis" },
         };
-        self.suspect();
+        self.mark_failed();
         Err(error)
     }
 
     async fn connect(&self) -> RedisResult<ClusterConnection> {
-        let mut link = self.link.lock().await;
-        if let Some(Link { connection, is_suspect: false, used_at }) = &mut *link
-            && used_at.elapsed().is_ok_and(|idle| idle < IDLE_CONNECTION_LIFE)
+        let mut cached = self.cached.lock().await;
+        if let Some(CachedConnection { connection, has_failed: false, used_at }) = &mut *cached
+            && used_at.elapsed().is_ok_and(|idle| idle < IDLE_CONNECTION_TIMEOUT)
         {
             *used_at = SystemTime::now();
             return Ok(connection.clone());
         }
         let connection = self.client.get_async_connection().await?;
-        *link = Some(Link {
+        *cached = Some(CachedConnection {
             connection: connection.clone(),
-            is_suspect: false,
+            has_failed: false,
             used_at: SystemTime::now(),
         });
         Ok(connection)
     }
 
-    fn suspect(&self) {
+    fn mark_failed(&self) {
         // Whoever holds the lock is making a new connection already.
-        if let Ok(Some(link)) = self.link.try_lock().as_deref_mut() {
-            link.is_suspect = true;
+        if let Ok(Some(cached)) = self.cached.try_lock().as_deref_mut() {
+            cached.has_failed = true;
         }
     }
 }

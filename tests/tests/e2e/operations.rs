@@ -32,6 +32,9 @@ async fn settings_merge_by_area_and_null_restores_a_default() {
         json!(["Asia/Shanghai", 60])
     );
 
+    assert_eq!(defaults["sms"]["perAddressPerHour"], 20);
+    assert_eq!(defaults["accounts"]["guestsPerAddressPerHour"], 100);
+
     app.admin.patch(SETTINGS, json!({"feed": {"skipSeenDays": 0}, "timeZone": "UTC"})).await.ok();
     app.admin
         .patch(SETTINGS, json!({"feed": {"maxBatches": 2}, "timeZone": null, "version": 1}))

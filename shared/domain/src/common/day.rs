@@ -1,3 +1,5 @@
+//! Calendar days in the app's time zone, and counts that start again each day.
+
 use chrono::{DateTime, NaiveDate, NaiveTime, TimeDelta, Utc};
 use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
@@ -33,7 +35,8 @@ impl Day {
         Self(at.with_timezone(&zone).date_naive())
     }
 
-    /// When the next day begins. Where a change of clocks skips midnight, that is a little after.
+    /// Returns when the next day begins. If a change of clocks skips midnight, that is a little
+    /// later.
     pub fn end(self, zone: Tz) -> DateTime<Utc> {
         let midnight = self.0.and_time(NaiveTime::MIN) + TimeDelta::days(1);
         let times = (0..=96).map(|quarters| midnight + TimeDelta::minutes(15 * quarters));
@@ -42,14 +45,14 @@ impl Day {
     }
 }
 
-/// The days that a report is asked for.
+/// The range of days that a report covers.
 #[derive(Clone, Copy, Debug, Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct DayRangeQuery {
-    /// The first day. Unless given, it makes 30 days. There are at most 366.
+    /// The first day. By default the range has 30 days, and it can have at most 366.
     #[param(value_type = Option<String>, format = Date)]
     from: Option<Day>,
-    /// The last day. Today, unless given.
+    /// The last day. The default is today.
     #[param(value_type = Option<String>, format = Date)]
     to: Option<Day>,
 }
@@ -60,7 +63,7 @@ impl DayRangeQuery {
 
     pub fn first_and_last(self, today: Day) -> Result<(Day, Day), Invalid> {
         let to = self.to.unwrap_or(today);
-        // Counting days from these cannot overflow.
+        // Within these years, adding or subtracting days cannot overflow.
         if !(1971..=9998).contains(&chrono::Datelike::year(&to.0)) {
             return Err(Invalid::field("to", "must be in the years 1971 to 9998"));
         }
@@ -75,7 +78,7 @@ impl DayRangeQuery {
     }
 }
 
-/// How much of a daily allowance is spent.
+/// How much of a daily allowance has been used, and on which day.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct DailyCount(Option<(Day, u32)>);
 
@@ -90,8 +93,8 @@ impl DailyCount {
         }
     }
 
-    /// Counts one more on `day`, if that stays within `limit`. Only the latest day is remembered,
-    /// so an earlier one draws on the latest's allowance.
+    /// Counts one more on `day`, and returns whether that stayed within `limit`. Only the latest
+    /// day is remembered, so an earlier day uses the latest day's allowance.
     pub fn take(&mut self, day: Day, limit: u32) -> bool {
         let (day, spent) = self.0.filter(|(latest, _)| *latest >= day).unwrap_or((day, 0));
         if spent < limit {

@@ -1,10 +1,13 @@
+//! Hashes that stand in for secrets and for private text.
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-/// A SHA-256 hash, in hex: what is stored in place of a random secret, and what makes a key out of
-/// text that is private or of any length. Comparing two tells an observer nothing of the secret.
+/// A SHA-256 hash in hex. It is stored in place of a random secret, and it makes a key out of text
+/// that is private or of any length. The time taken to compare two hashes reveals nothing of the
+/// secret.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Digest(String);
 
@@ -13,12 +16,13 @@ impl Digest {
         Self(hex::encode(Sha256::digest(text)))
     }
 
-    /// No two different lists give the same input to the hash.
+    /// Hashes several texts. They are encoded as JSON, so that different lists never give the same
+    /// input.
     pub fn of_all(parts: &[&str]) -> Self {
         Self::of(&serde_json::json!(parts).to_string())
     }
 
-    /// An id that the same input always gives.
+    /// Derives an id, which is always the same for the same input.
     pub fn id<T: From<u128>>(&self) -> T {
         let half = self.0.get(..32).and_then(|half| u128::from_str_radix(half, 16).ok());
         half.unwrap_or_default().into()

@@ -36,7 +36,7 @@ macro_rules! ids {
             }
         }
 
-        /// For an id that the server makes, out of chance or a hash.
+        /// The server makes its own ids from random bits or from a hash.
         impl From<u128> for $name {
             fn from(bits: u128) -> Self {
                 Self(format!("{bits:032x}").into())
@@ -67,8 +67,8 @@ ids!(OrderId, PaymentId, ProductId, TransferId);
 ids!(ExperimentId, PromotionId, VariantKey);
 ids!(AnnouncementId, CdnId, ReviewId, TranscodeId, UploadId, WebhookId);
 
-/// A review has the id of what it is of.
-macro_rules! reviewed {
+/// A review has the same id as the video or drama that it reviews.
+macro_rules! review_id_conversions {
     ($($name:ident),*) => {$(
         impl From<&$name> for ReviewId {
             fn from(id: &$name) -> Self {
@@ -84,4 +84,4 @@ macro_rules! reviewed {
     )*};
 }
 
-reviewed!(DramaId, VideoId);
+review_id_conversions!(DramaId, VideoId);

@@ -16,7 +16,8 @@ pub enum Period {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rate {
-    /// What is counted, in words that finish "The limit on ...". It is also part of a stored key.
+    /// What is counted, in words that complete "The limit on ...". The text is also part of a
+    /// stored key, so changing it resets the counts.
     pub what: &'static str,
     pub limit: u32,
     pub period: Period,
@@ -35,7 +36,7 @@ impl Rate {
         Self { what, limit, period: Period::Day }
     }
 
-    /// The end of the clock's minute or hour, or of the calendar's day.
+    /// Returns the end of the current minute, hour or calendar day.
     pub fn window_end(self, now: DateTime<Utc>, zone: Tz) -> DateTime<Utc> {
         let next = |length| now.duration_trunc(length).unwrap_or(now) + length;
         match self.period {

@@ -1,4 +1,4 @@
-//! The outcome of recounting what is stored.
+//! An audit recounts the stored data, and reports each counter that differs from its recount.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -12,7 +12,7 @@ use crate::{
     name_of,
 };
 
-/// Keeps an audit inside one DynamoDB item.
+/// This limit keeps an audit within the size of one DynamoDB item.
 const MAX_LISTED_DIFFERENCES: usize = 100;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -28,11 +28,13 @@ pub struct Audit {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct AuditFindings {
+    /// How many videos, dramas, posts, users or ledger records were checked.
     pub checked: usize,
     /// How many could not be judged, because they changed during the recount.
     pub busy: usize,
+    /// How many differ from their recount.
     pub differing: usize,
-    /// The first 100 of those differing.
+    /// The first 100 that differ.
     pub differences: Vec<Difference>,
 }
 
@@ -50,7 +52,7 @@ pub struct CounterDifference {
     pub recounted: i64,
 }
 
-/// One subject's counters, by two routes.
+/// One subject's counters, as they are stored and as they were recounted.
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Recount {
     stored: Totals,
@@ -73,12 +75,12 @@ impl Recount {
     }
 }
 
-/// One pass over everything that is stored.
+/// The result of one pass over all the stored data.
 #[derive(Default)]
 pub struct Recounts(HashMap<Subject, Recount>);
 
 impl Recounts {
-    /// Counters where viewers read them, or a change that is on its way there.
+    /// Adds counters as they are stored, or a change that is still waiting to be stored.
     pub fn add_stored(&mut self, subject: Subject, totals: &Totals) {
         self.0.entry(subject).or_default().stored += totals;
     }
@@ -98,18 +100,21 @@ impl Recounts {
         self.0.iter().filter(|(_, recount)| !recount.agrees()).map(|(subject, _)| subject)
     }
 
-    /// A recount is not a snapshot, so one made during traffic disagrees by chance. Only a
-    /// disagreement that the second recount finds alike is a difference.
+    /// Compares this pass with a second one. A pass is not a snapshot, so during traffic it can
+    /// disagree by chance. A disagreement counts as a difference only if both passes find the same.
     pub fn confirmed_by(&self, second: &Self) -> AuditFindings {
-        let suspects: BTreeMap<_, _> = self.0.iter().filter(|(_, one)| !one.agrees()).collect();
+        let suspects: BTreeMap<_, _> =
+            self.0.iter().filter(|(_, recount)| !recount.agrees()).collect();
         let mut findings = AuditFindings { checked: self.0.len(), ..AuditFindings::default() };
         for (subject, recount) in suspects {
             match second.0.get(subject) {
                 Some(again) if again == recount => {
                     findings.differing += 1;
                     if findings.differences.len() < MAX_LISTED_DIFFERENCES {
-                        let (subject, counters) = (subject.to_string(), recount.differences());
-                        findings.differences.push(Difference { subject, counters });
+                        findings.differences.push(Difference {
+                            subject: subject.to_string(),
+                            counters: recount.differences(),
+                        });
                     }
                 }
                 Some(again) if !again.agrees() => findings.busy += 1,

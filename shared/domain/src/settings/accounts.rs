@@ -1,3 +1,5 @@
+//! Settings for sign-in, SMS, OpenID Connect providers and viewers' levels.
+
 use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
@@ -9,8 +11,8 @@ use crate::{Invalid, accounts::Identity, common::id::is_id, rate::Rate};
 
 const MAX_LEVELS: usize = 200;
 const MAX_SMS_SENDERS: usize = 50;
-/// One IP address may use this many hours' allowance in a day. That leaves room for the evening peak
-/// of a carrier's shared address, and not for a script that runs all day.
+/// In a day, one IP address may use this many times its hourly limit. That allows for the evening
+/// peak of a mobile carrier's shared address, but not for a script that runs all day.
 const HOURS_ALLOWED_PER_DAY: u32 = 5;
 
 fn address_rates(per_hour: u32, what: &'static str) -> [Rate; 2] {
@@ -21,16 +23,17 @@ fn address_rates(per_hour: u32, what: &'static str) -> [Rate; 2] {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct AccountSettings {
-    /// The life of the token that a sign-in or a refresh gives.
+    /// How long the token from a sign-in or a refresh lasts.
     pub access_token_minutes: u32,
-    /// A session ends after this long without a refresh.
+    /// A session ends after this many days without a refresh.
     pub session_idle_days: u32,
-    /// The life of a viewer's token that staff ask for.
+    /// How long a viewer's token lasts when staff ask for one.
     pub issued_token_minutes: u32,
+    /// How long the token of a member of staff lasts.
     pub staff_token_minutes: u32,
-    /// A new account's nickname is this and six digits.
+    /// A new account's nickname is this text followed by six digits. At most 20 characters.
     pub nickname_prefix: String,
-    /// A day allows five times as many.
+    /// How many guests one IP address may create in an hour. A day allows five times as many.
     pub guests_per_address_per_hour: u32,
 }
 
@@ -42,7 +45,7 @@ impl Default for AccountSettings {
             issued_token_minutes: 24 * 60,
             staff_token_minutes: 12 * 60,
             nickname_prefix: "Viewer".to_owned(),
-            guests_per_address_per_hour: 20,
+            guests_per_address_per_hour: 100,
         }
     }
 }
@@ -72,17 +75,20 @@ impl AccountSettings {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SmsSettings {
-    /// The countries that codes are sent to. Empty means `phoneRegion` alone.
+    /// The countries that sign-in codes are sent to, as two-letter codes. An empty list means only
+    /// `phoneRegion`.
     pub countries: Vec<String>,
-    /// A day allows five times as many.
+    /// How many codes one IP address may ask for in an hour. A day allows five times as many.
     pub per_address_per_hour: u32,
-    /// For the whole app, which caps the bill.
+    /// How many codes the whole app may send in a day. This caps the SMS bill.
     pub per_day: u32,
-    /// The last part of `perDay`, which only phones that have an account may use.
+    /// The share of `perDay` that is kept for phones that already have an account.
     pub reserve_percent: u32,
-    /// Who Amazon SNS sends as. The first entry that covers a phone's country is used.
+    /// The senders that Amazon SNS uses, up to 50. The first entry that covers a phone's country
+    /// applies.
     pub senders: Vec<SmsSender>,
-    /// With `{code}` in it. Aliyun sends its own template instead.
+    /// The text of the SMS, with `{code}` where the code goes. At most 300 characters. Aliyun sends
+    /// its own template instead.
     pub message: String,
 }
 
@@ -90,7 +96,7 @@ impl Default for SmsSettings {
     fn default() -> Self {
         Self {
             countries: Vec::new(),
-            per_address_per_hour: 100,
+            per_address_per_hour: 20,
             per_day: 10_000,
             reserve_percent: 15,
             senders: Vec::new(),
@@ -104,7 +110,7 @@ impl SmsSettings {
         address_rates(self.per_address_per_hour, "codes for one address")
     }
 
-    /// The whole app's count of codes at which a phone with no account is refused.
+    /// Returns how many codes the app may have sent today before it refuses phones with no account.
     pub fn per_day_for_new_phones(&self) -> u32 {
         let reserve = u64::from(self.per_day) * u64::from(self.reserve_percent) / 100;
         self.per_day.saturating_sub(u32::try_from(reserve).unwrap_or(u32::MAX))
@@ -123,7 +129,9 @@ impl SmsSettings {
             ("reservePercent", self.reserve_percent, 0, 100),
         ];
         check_ranges(invalid, "sms", &ranges);
-        self.countries.iter().for_each(|code| check_country(invalid, "sms.countries", code));
+        for code in &self.countries {
+            check_country(invalid, "sms.countries", code);
+        }
         invalid.check_count("sms.senders", &self.senders, MAX_SMS_SENDERS);
         for (index, sender) in self.senders.iter().enumerate() {
             sender.check(&format!("sms.senders[{index}]"), invalid);
@@ -135,19 +143,19 @@ impl SmsSettings {
     }
 }
 
-/// What some countries require of a message that Amazon SNS sends.
+/// The sender details that some countries require on a message from Amazon SNS.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 pub struct SmsSender {
-    /// Empty means every country.
+    /// The countries that this entry is for. An empty list means every country.
     pub countries: Vec<String>,
-    /// The name that the phone shows.
+    /// The sender's name, as the phone shows it.
     pub sender_id: Option<String>,
-    /// One of the account's own numbers, or a short code.
+    /// A phone number or short code that the AWS account owns.
     pub origination_number: Option<String>,
     /// The company's id in India's register of senders.
     pub entity_id: Option<String>,
-    /// The message's id in that register.
+    /// The id of the message's template in India's register of senders.
     pub template_id: Option<String>,
 }
 
@@ -187,12 +195,13 @@ fn is_origination_number(text: &str) -> bool {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Issuer {
-    /// The values that `iss` may have.
+    /// The values that an ID token's `iss` claim may have.
     pub issuers: Vec<String>,
+    /// The URL of the provider's public keys.
     pub jwks_url: String,
-    /// Your apps' ids at this provider. Without any, it is off.
+    /// Your apps' client ids at this provider. While the list is empty, the provider is off.
     pub client_ids: Vec<String>,
-    /// Whether a token's `nonce` must be the SHA-256, in hex, of one that comes with it.
+    /// Whether a sign-in must send a nonce whose SHA-256, in hex, is the ID token's `nonce` claim.
     pub require_nonce: bool,
 }
 
@@ -226,20 +235,22 @@ impl Issuer {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ExperienceSettings {
-    /// For each video that is watched for five seconds.
+    /// The experience that a viewer earns for watching a video for five seconds.
     pub per_watch: u32,
-    /// How many videos earn it in a day.
+    /// How many videos can earn a viewer experience in one day.
     pub daily_watch_limit: u32,
-    /// For each visible comment that earned its video a credit.
+    /// The experience that a viewer earns for each visible comment that counted towards its video's
+    /// score.
     pub per_comment: u32,
-    /// In rising order, from 0.
+    /// The levels, as 1 to 200 of `{name, experience}`. Their experience must rise, starting from
+    /// 0.
     pub levels: Vec<Level>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Level {
     pub name: String,
-    /// The least that reaches it.
+    /// The experience that a viewer needs to reach this level.
     pub experience: u64,
 }
 
@@ -259,13 +270,15 @@ impl ExperienceSettings {
             ("perComment", self.per_comment, 0, 10_000),
         ];
         check_ranges(invalid, "experience", &ranges);
-        let is_table = self.levels.first().is_some_and(|first| first.experience == 0)
+        let are_levels_valid = self.levels.first().is_some_and(|first| first.experience == 0)
             && self.levels.is_sorted_by(|lower, higher| lower.experience < higher.experience)
             && self.levels.len() <= MAX_LEVELS;
-        if !is_table {
+        if !are_levels_valid {
             let message = format!("must be 1 to {MAX_LEVELS} levels that rise from 0");
             invalid.add("experience.levels", message);
         }
-        self.levels.iter().for_each(|one| invalid.check_line("experience.levels", &one.name, 50));
+        for level in &self.levels {
+            invalid.check_line("experience.levels", &level.name, 50);
+        }
     }
 }

@@ -1,3 +1,5 @@
+//! Settings for comments and danmaku.
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -7,12 +9,17 @@ use crate::{Invalid, community::PostKind, rate::Rate};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CommunitySettings {
-    /// Whether guests may write comments and danmaku. A banned viewer can always become a new guest.
+    /// Whether guests may write comments and danmaku. If they may, a banned viewer can post again
+    /// as a new guest.
     pub guests_may_post: bool,
-    /// How many comments one viewer may write in a minute, and as many danmaku.
+    /// How many comments one viewer may write in a minute. Danmaku have the same limit, counted
+    /// separately.
     pub posts_per_minute: u32,
+    /// How many comments one viewer may write in a day. Danmaku have the same limit, counted
+    /// separately.
     pub posts_per_day: u32,
-    /// The most danmaku that 30 seconds show. Each 5 seconds show a sixth of them.
+    /// The most danmaku that are shown in 30 seconds of video. Each 5 seconds show up to a sixth of
+    /// them.
     pub danmaku_per_segment: u32,
 }
 

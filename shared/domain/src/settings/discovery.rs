@@ -1,3 +1,5 @@
+//! Settings for trending and for recommendations.
+
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -13,13 +15,17 @@ const MAX_WEIGHT: f64 = 1_000.0;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct TrendingSettings {
+    /// The weight of each term in the trending score.
     pub weights: Weights,
-    /// Older events do not count.
+    /// Only the events of this many past days count for trending.
     pub window_days: u32,
-    /// For how long a process keeps a ranking that it has read.
+    /// How long a function keeps a ranking in memory before it reads it again.
     pub cache_seconds: u32,
-    /// Events past one of these two are accepted and logged, but do not count here.
+    /// How many of one viewer's events count for trending in a minute. Further events are still
+    /// accepted and logged.
     pub viewer_events_per_minute: u32,
+    /// How many events from one IP address count for trending in a minute. Further events are still
+    /// accepted and logged.
     pub address_events_per_minute: u32,
 }
 
@@ -40,7 +46,7 @@ impl TrendingSettings {
         TimeDelta::days(self.window_days.into())
     }
 
-    /// The earliest hour that is wholly inside the window.
+    /// Returns the earliest hour that lies wholly inside the window.
     pub fn first_hour(&self, now: DateTime<Utc>) -> Hour {
         hour_of(now - self.window()) + 1
     }
@@ -67,18 +73,21 @@ impl TrendingSettings {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum PicksModel {
-    /// Learns from everyone's watching. Where that says nothing of a viewer, it is `AFFINITY`.
+    /// Learns from what all viewers watch. For a viewer of whom it has learned nothing, `AFFINITY`
+    /// is used.
     Collaborative,
-    /// Half for the creator or drama, 30% for the category and 20% for the zone.
+    /// Scores a video by the viewer's liking for its creator or drama (50%), its category (30%) and
+    /// its zone (20%).
     Affinity,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PicksSettings {
+    /// The model behind picks and similar videos: `COLLABORATIVE` or `AFFINITY`.
     pub model: PicksModel,
-    /// A viewer who was active on this many of the last 30 days has their list made each night.
-    /// Anyone else's is made when it is asked for.
+    /// Picks are computed each night for viewers who were active on this many of the last 30 days.
+    /// Other viewers' picks are computed on request.
     pub min_active_days: u32,
 }
 

@@ -1,3 +1,5 @@
+//! Settings for the feed, and for how likes and shares add to a video's score.
+
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -8,23 +10,25 @@ use crate::{Invalid, catalog::surface::Surface};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct FeedSettings {
-    /// Whether queues are built.
+    /// Whether the feed's queue is rebuilt.
     pub build_enabled: bool,
-    /// Whether viewers are served from the queue, and not from the random set.
+    /// Whether the feed is served from the queue. If not, viewers get a random choice of recent
+    /// videos.
     pub serve_enabled: bool,
-    /// Whether each drama has an entry.
+    /// Whether each drama has an entry in the feed.
     pub include_dramas: bool,
-    /// For how long a video that was served is skipped. 0 turns skipping off.
+    /// For how many days the feed skips a video that the viewer was served. 0 turns skipping off.
     pub skip_seen_days: u32,
-    /// How long an approved video may wait before the queue is rebuilt for it.
+    /// How long a newly approved video may wait before the queue is rebuilt to include it.
     pub fresh_wait_minutes: u32,
-    /// A page checks at most `limit` times this many videos against the catalogue...
+    /// To fill a page, the feed checks at most this many videos for each card that was asked for.
     pub scan_multiplier: u32,
-    /// ...in at most this many reads.
+    /// To fill a page, the feed reads the catalogue at most this many times.
     pub max_batches: u32,
-    /// How many videos may have their score stored for the first time in one build.
+    /// How many videos may have their score stored for the first time in one build of the queue.
     pub max_initialization_writes: u32,
-    /// How many cards of a page come from the viewer's picks. At least one is always the queue's.
+    /// How many cards of each page come from the viewer's picks. At least one card always comes
+    /// from the queue.
     pub personal_per_page: u32,
 }
 
@@ -49,7 +53,8 @@ impl FeedSettings {
         Surface::Feed { includes_dramas: self.include_dramas }
     }
 
-    /// Picks would come again on every page if nothing were remembered.
+    /// Returns for how many days served videos are remembered. With picks in the feed it is at
+    /// least one, or the same picks would be on every page.
     pub fn remembered_days(&self) -> u32 {
         self.skip_seen_days.max(self.personal_per_page.min(1))
     }
@@ -74,7 +79,8 @@ impl FeedSettings {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct InteractionSettings {
-    /// How many credits of one kind one viewer can earn one video in a day.
+    /// How many of one viewer's likes, collects, shares or comments can add to one video's score in
+    /// a day. Each kind is counted separately.
     pub daily_credit_limit: u32,
 }
 

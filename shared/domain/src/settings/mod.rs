@@ -1,6 +1,7 @@
-//! What operators can change without a deployment.
+//! The settings that an operator can change without a deployment.
 //!
-//! Only their overrides are stored, so a setting that they never touched follows its default.
+//! Only the operator's overrides are stored, so a setting that was never changed follows its
+//! default. The doc comment of each field becomes its row in `docs/settings.md`.
 
 mod accounts;
 mod community;
@@ -34,16 +35,17 @@ pub type Overrides = Fields;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Settings {
-    /// The IANA time zone whose calendar says what a day is.
+    /// The IANA time zone that decides when a day begins and ends.
     #[schema(value_type = String, example = "Asia/Shanghai")]
     pub time_zone: Tz,
-    /// The country of phone numbers that have no prefix.
+    /// The two-letter country of phone numbers that are given without a prefix.
     #[schema(example = "CN")]
     pub phone_region: String,
     pub accounts: AccountSettings,
     pub sms: SmsSettings,
-    /// The issuers of ID tokens, by names of your choice. A name is part of each identity of its
-    /// issuer, so it must stay.
+    /// The OpenID Connect providers, each under a name of your choice. Apple and Google are there,
+    /// and are off until they have `clientIds`. Never rename one: its name is part of each of its
+    /// identities.
     pub oidc: BTreeMap<String, Issuer>,
     pub experience: ExperienceSettings,
     pub community: CommunitySettings,
@@ -62,11 +64,11 @@ pub struct Settings {
     pub transfer: TransferSettings,
 }
 
-/// All the changed settings are one item, which nearly every function reads.
+/// All overrides are stored in one item, which nearly every function reads.
 const MAX_OVERRIDES_BYTES: usize = 100_000;
 
 impl Settings {
-    /// The defaults, given the two choices that every deployment has to make.
+    /// Returns the defaults. A deployment must choose its time zone and its phone region.
     pub fn defaults(time_zone: Tz, phone_region: String) -> Result<Self, Invalid> {
         Self {
             time_zone,
@@ -93,7 +95,8 @@ impl Settings {
         .checked()
     }
 
-    /// Names that this release does not know are passed over: a newer one may have stored them.
+    /// Applies the overrides. Unknown names are ignored, because a newer release may have stored
+    /// them.
     pub fn overridden(&self, overrides: &Overrides) -> Result<Self, Invalid> {
         let mut merged = json!(self);
         json_patch::merge(&mut merged, &Value::Object(overrides.clone()));
@@ -101,12 +104,15 @@ impl Settings {
         settings.map_err(|error| Invalid::parsing("settings", error))?.checked()
     }
 
-    /// The overrides after `patch`, if it names only real settings and leaves all of them valid.
+    /// Returns the overrides after `patch`. The patch must name only real settings, and leave all
+    /// of them valid.
     pub fn patch(&self, overrides: &Overrides, patch: &Overrides) -> Result<Overrides, Invalid> {
         let mut known = json!(self);
-        for name in patch.get("oidc").and_then(Value::as_object).into_iter().flat_map(Fields::keys)
-        {
-            known["oidc"][name] = json!(Issuer::default());
+        // The operator chooses the providers' names, so any name is known.
+        if let Some(issuers) = patch.get("oidc").and_then(Value::as_object) {
+            for name in issuers.keys() {
+                known["oidc"][name] = json!(Issuer::default());
+            }
         }
         let mut invalid = Invalid::default();
         report_unknown(&known, patch, "", &mut invalid);
@@ -121,7 +127,8 @@ impl Settings {
             return Err(Invalid::field("settings", message));
         }
         let patched = patched.as_object().cloned().unwrap_or_default();
-        self.overridden(&patched).map(|_| patched)
+        self.overridden(&patched)?;
+        Ok(patched)
     }
 
     pub fn sends_codes_to(&self, country: &str) -> bool {
@@ -136,7 +143,9 @@ impl Settings {
         check_country(&mut invalid, "phoneRegion", &self.phone_region);
         self.accounts.check(&mut invalid);
         self.sms.check(&mut invalid);
-        self.oidc.iter().for_each(|(name, issuer)| issuer.check(name, &mut invalid));
+        for (name, issuer) in &self.oidc {
+            issuer.check(name, &mut invalid);
+        }
         self.experience.check(&mut invalid);
         self.community.check(&mut invalid);
         self.feed.check(&mut invalid);
@@ -155,16 +164,16 @@ impl Settings {
     }
 }
 
-/// Each is a name, its value, and the least and the most that it may be.
+/// Checks settings that are given as their name, value, minimum and maximum.
 fn check_ranges(invalid: &mut Invalid, area: &str, ranges: &[(&str, u32, u32, u32)]) {
-    for (name, value, least, most) in ranges {
-        if !(least..=most).contains(&value) {
-            invalid.add(format!("{area}.{name}"), format!("must be from {least} to {most}"));
+    for (name, value, min, max) in ranges {
+        if !(min..=max).contains(&value) {
+            invalid.add(format!("{area}.{name}"), format!("must be from {min} to {max}"));
         }
     }
 }
 
-/// Over plain HTTP, anyone could listen or answer, unless it stays on this machine.
+/// Requires https, because anyone could read or answer plain HTTP. A URL on this machine is exempt.
 pub(crate) fn check_secure_url(invalid: &mut Invalid, field: &str, url: &str) {
     let is_secure = url::Url::parse(url).is_ok_and(|url| {
         url.scheme() == "https" || (url.scheme(), url.host_str()) == ("http", Some("127.0.0.1"))

@@ -1,3 +1,5 @@
+//! Settings for free views, test purchases, staff's grants, rewards and transfers.
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -7,8 +9,9 @@ use crate::{Invalid, UserId};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct FreeTrialSettings {
-    /// How many VIP videos a member may watch for free, in all.
+    /// How many VIP videos a signed-in viewer may watch for free, in total.
     pub total_watch_count: u32,
+    /// Whether cards show a badge on the videos that a free view would open.
     pub badge_enabled: bool,
 }
 
@@ -31,11 +34,11 @@ impl FreeTrialSettings {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PaymentSettings {
-    /// Whether test purchases are granted at all. App Review makes these in the live app.
+    /// Whether test purchases are granted. Apple's App Review makes such purchases in the live app.
     pub grant_sandbox_purchases: bool,
-    /// How many test purchases one person is granted, for life.
+    /// How many test purchases one person is ever granted.
     pub sandbox_purchases_per_user: u32,
-    /// The ids of users whose test purchases have no limit.
+    /// The ids of up to 200 users whose test purchases have no limit.
     pub sandbox_testers: Vec<UserId>,
 }
 
@@ -50,9 +53,12 @@ impl Default for PaymentSettings {
 }
 
 impl PaymentSettings {
-    /// `None` for a listed tester.
+    /// Returns how many test purchases the user may make, or `None` for a listed tester.
     pub fn test_purchase_limit(&self, user: &UserId) -> Option<u32> {
-        (!self.sandbox_testers.contains(user)).then_some(self.sandbox_purchases_per_user)
+        if self.sandbox_testers.contains(user) {
+            return None;
+        }
+        Some(self.sandbox_purchases_per_user)
     }
 
     pub(super) fn check(&self, invalid: &mut Invalid) {
@@ -66,10 +72,13 @@ impl PaymentSettings {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct GrantSettings {
+    /// How many coins one member of support, or one support key, may grant in a day.
     pub support_coins_per_day: u64,
+    /// How many days of VIP one member of support, or one support key, may grant in a day.
     pub support_vip_days_per_day: u64,
-    /// These two are `null` for no ceiling.
+    /// How many coins one admin, or one admin key, may grant in a day. `null` means no limit.
     pub admin_coins_per_day: Option<u64>,
+    /// How many days of VIP one admin, or one admin key, may grant in a day. `null` means no limit.
     pub admin_vip_days_per_day: Option<u64>,
 }
 
@@ -87,13 +96,17 @@ impl Default for GrantSettings {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RewardSettings {
-    /// For the first day in a row, the second, and so on, and then from the start again.
+    /// The coins for checking in on the first day in a row, the second, and so on. After the last
+    /// entry, the list starts again. At most 366 entries, each from 0 to 1000000.
     pub check_in_coins: Vec<u32>,
-    /// Your AdMob ad units, by the digits after the slash. Google signs everyone's callbacks alike,
-    /// so without any, ads earn nothing.
+    /// Up to 100 of your AdMob ad units, each as the digits after the slash. Google signs every
+    /// app's callbacks with the same keys, so only these units earn coins.
     pub ad_units: Vec<String>,
+    /// The coins that a viewer earns for watching an ad.
     pub coins_per_ad: u32,
+    /// How many ads earn coins for one viewer in a day.
     pub ads_per_day: u32,
+    /// The URL of the keys that sign AdMob's callbacks. It must be https, or at `http://127.0.0.1`.
     pub ad_keys_url: String,
 }
 
@@ -126,9 +139,10 @@ impl RewardSettings {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct TransferSettings {
-    /// How many coins make one unit of the partner's currency.
+    /// How many coins make one unit of the partner's currency. It must divide `minorPerUnit`.
     pub coins_per_unit: u32,
-    /// How many of the amounts in the partner's protocol make one unit.
+    /// How many minor units, which are the amounts in the partner's protocol, make one unit of its
+    /// currency.
     pub minor_per_unit: u32,
 }
 

@@ -1,3 +1,5 @@
+//! Settings for uploads, review and playback.
+
 use serde::{Deserialize, Serialize};
 use url::Url;
 use utoipa::ToSchema;
@@ -8,11 +10,12 @@ use crate::{CdnId, Invalid, common::text::check_web_address};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct UploadSettings {
-    /// At 0, only staff upload.
+    /// How many uploads a creator may begin in a day. At 0, only staff can upload.
     pub creator_files_per_day: u32,
+    /// The total size of the uploads that a creator may begin in a day.
     pub creator_megabytes_per_day: u32,
-    /// Where an import may fetch a `sourceUrl` from. Each is a host's whole name, with its port if
-    /// that is not the usual one.
+    /// Up to 50 hosts that an import may fetch a `sourceUrl` from. Give each host's whole name,
+    /// with its port if that is not the usual one.
     pub source_hosts: Vec<String>,
 }
 
@@ -27,10 +30,10 @@ impl Default for UploadSettings {
 }
 
 impl UploadSettings {
-    /// The address, if it may be fetched.
-    pub fn source(&self, address: &str) -> Result<Url, String> {
-        check_web_address(address)?;
-        let url = Url::parse(address).map_err(|error| format!("is not an address: {error}"))?;
+    /// Parses a `sourceUrl`, or says why it may not be fetched.
+    pub fn source(&self, text: &str) -> Result<Url, String> {
+        check_web_address(text)?;
+        let url = Url::parse(text).map_err(|error| format!("is not an address: {error}"))?;
         let host = host_of(&url);
         if self.source_hosts.iter().any(|allowed| allowed.eq_ignore_ascii_case(host)) {
             return Ok(url);
@@ -48,7 +51,7 @@ impl UploadSettings {
     }
 }
 
-/// The host of an address, with its port if that is not the usual one.
+/// Returns a URL's host, with its port if that is not the usual one.
 fn host_of(url: &Url) -> &str {
     &url[url::Position::BeforeHost..url::Position::AfterPort]
 }
@@ -62,8 +65,10 @@ fn check_hosts(invalid: &mut Invalid, field: &str, hosts: &[String]) {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct ReviewSteps {
+    /// Whether the filter words and the model check these submissions.
     pub automatic: bool,
-    /// Without this, a reviewer still sees what the automatic check did not pass.
+    /// Whether a reviewer must approve these submissions. If not, a reviewer still sees those that
+    /// fail the automatic check.
     pub human: bool,
 }
 
@@ -78,16 +83,22 @@ impl ReviewSteps {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ReviewSettings {
+    /// The review steps for creators' submissions.
     pub creators: ReviewSteps,
+    /// The review steps for staff's submissions.
     pub staff: ReviewSteps,
-    /// For media that an import fetches.
+    /// The review steps for media that an import fetches from a `sourceUrl`.
     pub imports: ReviewSteps,
-    /// An OpenAI-compatible API, without `/chat/completions`. Without it, only the filter words check.
+    /// The URL of an OpenAI-compatible API, without `/chat/completions`. It must be https, or at
+    /// `http://127.0.0.1`. If it is not set, the automatic check uses only the filter words.
     #[schema(example = "https://api.deepseek.com/v1")]
     pub model_url: Option<String>,
+    /// The name of the model at `modelUrl`.
     pub model: Option<String>,
-    /// Without it none is sent, because some models refuse any but their own.
+    /// The model's temperature, from 0 to 2. It is sent only if it is set, because some models
+    /// refuse any temperature.
     pub model_temperature: Option<f64>,
+    /// How long the automatic check waits for the model.
     pub model_timeout_seconds: u32,
 }
 
@@ -132,19 +143,26 @@ pub struct CdnWeight {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PlaybackSettings {
-    /// An address lasts for this, and for the video's own length.
+    /// A playback URL lasts for this long, plus the length of the video.
     pub address_minutes: u32,
-    /// The plays in 30 days that make a video warm, and hot.
+    /// The plays in 30 days at which a video stops being cold and becomes warm. It can be at most
+    /// `hotPlays`.
     pub warm_plays: u32,
+    /// The plays in 30 days at which a video becomes hot.
     pub hot_plays: u32,
-    /// Serves the cold videos. Without it, the stack's own does.
+    /// The id of the CDN that serves cold videos, whatever its weight. If it is not set, the
+    /// stack's own CDN does.
     pub long_tail_cdn: Option<CdnId>,
-    /// One that is not named has 100. At 0 it is only a backup.
+    /// Each CDN's share of the traffic, as up to 20 of `{id, weight}`. A CDN that is not listed has
+    /// weight 100. At 0, a CDN is only a backup.
     pub cdn_weights: Vec<CdnWeight>,
-    /// A CDN leaves the rotation while this many viewers, and this share, report badly of it.
+    /// A CDN leaves the rotation when at least this many viewers report bad playback, and
+    /// `maxBadPercent` is reached too.
     pub min_bad_reports: u32,
+    /// The share of a CDN's playback reports that must be bad before it leaves the rotation.
     pub max_bad_percent: u32,
-    /// Hosts that check each viewer themselves, so that a paid video's `playUrl` may be on them.
+    /// Up to 50 hosts that check each viewer themselves, so that a paid video's `playUrl` may be on
+    /// them. Give each host's whole name, with its port if that is not the usual one.
     pub trusted_hosts: Vec<String>,
 }
 
@@ -164,9 +182,9 @@ impl Default for PlaybackSettings {
 }
 
 impl PlaybackSettings {
-    /// Refuses an address as a paid video's `playUrl`, unless its host is trusted.
-    pub fn check_paid_url(&self, address: &str) -> Result<(), String> {
-        let url = Url::parse(address).map_err(|error| format!("is not an address: {error}"))?;
+    /// Refuses a URL as a paid video's `playUrl`, unless its host is trusted.
+    pub fn check_paid_url(&self, text: &str) -> Result<(), String> {
+        let url = Url::parse(text).map_err(|error| format!("is not an address: {error}"))?;
         let host = host_of(&url);
         if self.trusted_hosts.iter().any(|trusted| trusted.eq_ignore_ascii_case(host)) {
             return Ok(());
@@ -178,7 +196,7 @@ impl PlaybackSettings {
     }
 
     pub fn weight_of(&self, cdn: &CdnId) -> u16 {
-        self.cdn_weights.iter().find(|one| one.id == *cdn).map_or(100, |one| one.weight)
+        self.cdn_weights.iter().find(|entry| entry.id == *cdn).map_or(100, |entry| entry.weight)
     }
 
     pub(super) fn check(&self, invalid: &mut Invalid) {

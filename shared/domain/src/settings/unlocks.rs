@@ -1,3 +1,5 @@
+//! Settings for unlocking episodes with coins.
+
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -8,7 +10,8 @@ use crate::Invalid;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct UnlockSettings {
-    /// A drama's episodes are no longer sold once its `offlineAt` is nearer than this.
+    /// A drama's episodes are no longer sold once its `offlineAt` is less than this many hours
+    /// away.
     pub min_hours_left: u32,
 }
 

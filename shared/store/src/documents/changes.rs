@@ -1,3 +1,5 @@
+//! Saving several documents in one transaction.
+
 use aws_sdk_dynamodb::types::TransactWriteItem;
 use matinee_domain::{
     event::Event,
@@ -11,13 +13,14 @@ use crate::{
     dynamo::{Table, TransactionOutcome, transact},
 };
 
-/// Drafts to save all or none, and only if every one of them is still as it was read.
+/// A set of drafts that are saved together or not at all, and only if none was written since it was
+/// read.
 ///
-/// A draft that was not changed is still checked, which is how a write depends on an account being
-/// open.
+/// A draft that was not changed is still checked. That is how a write can depend on an account
+/// being open.
 #[derive(Default)]
 pub struct Changes {
-    /// `None` until something is changed.
+    /// This is `None` until a changed draft is added.
     client: Option<aws_sdk_dynamodb::Client>,
     actions: Vec<Result<TransactWriteItem>>,
     before: Contribution,
@@ -31,7 +34,7 @@ impl Changes {
     }
 
     pub fn and<D: Document, A>(mut self, draft: &Draft<D, A>) -> Self {
-        self.actions.push(draft.swap().and_then(|swap| draft.table.conditional_action(swap)));
+        self.actions.push(draft.to_write().and_then(|write| draft.table.conditional_action(write)));
         if !draft.is_changed() {
             return self;
         }
@@ -41,7 +44,8 @@ impl Changes {
         self
     }
 
-    /// For an item that is not a document, and that a draft among these stands guard over.
+    /// Adds a write of an item that is not a document. One of the drafts must protect it from
+    /// concurrent writes.
     pub(crate) fn and_action<T>(
         mut self,
         table: &Table<T, Write>,
@@ -59,7 +63,7 @@ impl Changes {
         drafts.into_iter().fold(self, Self::and)
     }
 
-    /// For a draft that the write does not depend on.
+    /// Adds the draft only if it was changed, for a write that does not otherwise depend on it.
     pub fn and_if_changed<D: Document, A>(self, draft: &Draft<D, A>) -> Self {
         if draft.is_changed() { self.and(draft) } else { self }
     }
@@ -69,13 +73,14 @@ impl Changes {
         self
     }
 
-    /// Returns `false` if someone else wrote first. Changes that publish anything, or that move a
-    /// counter, are committed by an [`Outbox`](crate::outbox::Outbox).
+    /// Returns `false` if someone else wrote first. Changes that have events, or that change a
+    /// counter, must be committed by an [`Outbox`](crate::outbox::Outbox).
     pub async fn commit(self) -> Result<bool> {
         self.commit_with(Backoff::brief()).await
     }
 
-    /// For a caller that counts its retries: a conflict too returns `false`, at once.
+    /// Commits without retrying a conflict, and returns `false` for one. This is for a caller that
+    /// counts its own retries.
     pub async fn commit_once(self) -> Result<bool> {
         match self.commit_with(Backoff::none()).await {
             Err(StoreError::Contended) => Ok(false),

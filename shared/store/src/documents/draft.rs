@@ -1,9 +1,11 @@
+//! A document that is being changed, with the state in which it was read.
+
 use std::ops::{Deref, DerefMut};
 
 use chrono::Utc;
 use matinee_base::unique_id;
 
-use super::{Document, Envelope};
+use super::document::{Document, Envelope};
 use crate::{
     Result, StoreError, Write,
     dynamo::{ConditionalWrite, Key, Table, encode, number},
@@ -16,58 +18,61 @@ pub struct Draft<D: Document, A = Write> {
     key: Key,
     seen_write_id: Option<String>,
     before: Option<D>,
-    now: Option<D>,
+    current: Option<D>,
 }
 
 impl<D: Document, A> Deref for Draft<D, A> {
     type Target = Option<D>;
 
     fn deref(&self) -> &Option<D> {
-        &self.now
+        &self.current
     }
 }
 
 impl<D: Document> DerefMut for Draft<D, Write> {
     fn deref_mut(&mut self) -> &mut Option<D> {
-        &mut self.now
+        &mut self.current
     }
 }
 
 impl<D: Document, A> Draft<D, A> {
     pub(super) fn new(table: &Table<D::Table, A>, key: Key, found: Option<Envelope<D>>) -> Self {
         let (seen_write_id, before) = found.map(|found| (found.write_id, found.value)).unzip();
-        Self { table: table.clone(), key, seen_write_id, now: before.clone(), before }
+        Self { table: table.clone(), key, seen_write_id, current: before.clone(), before }
     }
 
-    pub(super) fn holding(self, value: D) -> Self {
-        Self { now: Some(value), ..self }
+    pub(super) fn with_value(self, value: D) -> Self {
+        Self { current: Some(value), ..self }
     }
 
     pub fn into_value(self) -> Option<D> {
-        self.now
+        self.current
     }
 
-    /// As it is stored.
+    /// Returns the document as it was read.
     pub fn before(&self) -> Option<&D> {
         self.before.as_ref()
     }
 
     pub fn is_changed(&self) -> bool {
-        self.now != self.before
+        self.current != self.before
     }
 
-    pub(super) fn swap(&self) -> Result<ConditionalWrite> {
-        let (key, seen) = (self.key.clone(), self.seen_write_id.clone());
-        let value = match &self.now {
-            _ if !self.is_changed() => return Ok(ConditionalWrite::check(key, seen)),
-            None => return Ok(ConditionalWrite::delete(key, seen)),
-            Some(value) => value,
-        };
+    pub(super) fn to_write(&self) -> Result<ConditionalWrite> {
+        let key = self.key.clone();
+        let seen = self.seen_write_id.clone();
+        if !self.is_changed() {
+            return Ok(ConditionalWrite::check(key, seen));
+        }
+        let Some(value) = &self.current else { return Ok(ConditionalWrite::delete(key, seen)) };
         let write_id = unique_id();
         let envelope = Envelope { kind: D::KIND.to_owned(), write_id: write_id.clone(), value };
         let mut item = self.table.with_media_keys(encode(&envelope)?);
         item.extend(
-            value.index_entries().into_iter().flat_map(|(list, place)| list.attributes(place)),
+            value
+                .index_entries()
+                .into_iter()
+                .flat_map(|(list, sort_key)| list.attributes(sort_key)),
         );
         item.extend(value.attributes());
         if let Some(kept_for) = D::KEPT_FOR {
@@ -78,14 +83,18 @@ impl<D: Document, A> Draft<D, A> {
 }
 
 impl<D: Document> Draft<D, Write> {
-    /// Writes it by itself, at half a transaction's price. Returns `false` if someone else wrote
-    /// first. A change that moves a counter needs the outbox, and is refused here.
+    /// Saves this document alone, which costs half as much as a transaction. Returns `false` if
+    /// someone else wrote first. A change to a counter must go through the outbox, and is an error
+    /// here.
     pub async fn save(&self) -> Result<bool> {
-        if self.before.as_ref().map(D::contribution).unwrap_or_default()
-            != self.now.as_ref().map(D::contribution).unwrap_or_default()
-        {
+        let counted_before = self.before.as_ref().map(D::contribution).unwrap_or_default();
+        let counted_now = self.current.as_ref().map(D::contribution).unwrap_or_default();
+        if counted_before != counted_now {
             return Err(StoreError::Malformed(format!("{} needs the outbox", D::KIND)));
         }
-        if self.is_changed() { self.table.swap(self.swap()?).await } else { Ok(true) }
+        if !self.is_changed() {
+            return Ok(true);
+        }
+        self.table.write_conditionally(self.to_write()?).await
     }
 }

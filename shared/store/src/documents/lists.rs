@@ -1,63 +1,41 @@
-//! Pages of documents. A page is one query, however long the list behind it.
+//! Reading lists of documents. A page takes one query, however long the list is.
 
-use aws_sdk_dynamodb::{operation::query::builders::QueryFluentBuilder, types::AttributeValue};
-use chrono::{DateTime, Utc};
+use aws_sdk_dynamodb::operation::query::builders::QueryFluentBuilder;
 use futures::TryStreamExt;
 
-use super::{Document, Documents, Draft, PageRequest, Paged};
+use super::{Document, Documents, Draft, IndexList, PageRequest, Paged, SortOrder};
 use crate::{
     Result,
     dynamo::{Item, Key, QueryPage, Readable, Table, decode, text},
-    schema::{Index, SORT_KEY},
+    schema::SORT_KEY,
 };
 
-/// A document is in at most one list of each index.
-pub struct IndexList {
-    index: &'static Index,
-    name: String,
-}
-
-impl IndexList {
-    pub(crate) fn new(index: &'static Index, name: String) -> Self {
-        Self { index, name }
-    }
-
-    /// What puts an item in this list.
-    pub(crate) fn attributes(self, place: String) -> [(String, AttributeValue); 2] {
-        let Index { partition, sort, .. } = self.index;
-        [(partition.name().to_owned(), text(self.name)), (sort.name().to_owned(), text(place))]
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum SortOrder {
-    Ascending,
-    Descending,
-}
-
-/// A time as text that sorts as times do.
-pub(crate) fn sortable_time(at: DateTime<Utc>) -> String {
-    format!("{:018}", at.timestamp_micros().max(0))
-}
-
 impl<T, A: Readable> Table<T, A> {
-    /// A list may lag a write, usually by under a second.
+    /// Reads a page of an index's list. An index may lag behind a write, usually by less than a
+    /// second.
     pub(crate) async fn list(
         &self,
         list: IndexList,
         order: SortOrder,
         page_request: &PageRequest,
     ) -> Result<Paged<Item>> {
-        let range = if order == SortOrder::Ascending { "#sort > :after" } else { "#sort < :after" };
-        let mut query =
-            self.index(list.index, text(list.name), page_request.after.as_ref().map(|_| range));
-        if let Some(after) = &page_request.after {
-            query = query.expression_attribute_values(":after", text(after));
-        }
-        page(query, order, page_request.limit, (list.index.sort.name(), 0)).await
+        let partition = text(list.name);
+        let query = match &page_request.after {
+            None => self.index(list.index, partition, None),
+            Some(after) => {
+                let range = match order {
+                    SortOrder::Ascending => "#sort > :after",
+                    SortOrder::Descending => "#sort < :after",
+                };
+                self.index(list.index, partition, Some(range))
+                    .expression_attribute_values(":after", text(after))
+            }
+        };
+        read_page(query, order, page_request.limit, list.index.sort.name(), 0).await
     }
 
-    /// The items whose keys begin with `prefix`. This never lags.
+    /// Reads a page of the items whose keys begin with `prefix`. This always sees the latest
+    /// writes.
     pub(crate) async fn range(
         &self,
         prefix: Key,
@@ -67,28 +45,31 @@ impl<T, A: Readable> Table<T, A> {
         let start = |after| prefix.clone().with_suffix(after).into();
         let query = (self.prefix(&prefix).consistent_read(true))
             .set_exclusive_start_key(page_request.after.as_ref().map(start));
-        page(query, order, page_request.limit, (SORT_KEY, prefix.sort.len())).await
+        read_page(query, order, page_request.limit, SORT_KEY, prefix.sort.len()).await
     }
 }
 
-/// An item's place is its attribute `sort`, less the first `prefix_len` bytes.
-async fn page(
+/// An entry's sort key is the item's `sort_attribute` without its first `prefix_len` bytes.
+async fn read_page(
     query: QueryFluentBuilder,
     order: SortOrder,
     limit: usize,
-    (sort, prefix_len): (&str, usize),
+    sort_attribute: &str,
+    prefix_len: usize,
 ) -> Result<Paged<Item>> {
-    // One more than is wanted, so that the last page knows that it is the last.
+    // Reading one extra item shows whether another page follows.
     let query = query.scan_index_forward(order == SortOrder::Ascending).limit(limit as i32 + 1);
-    let (mut pages, mut items) = (QueryPage::all(query), Vec::<Item>::new());
+    let mut pages = QueryPage::all(query);
+    let mut items = Vec::<Item>::new();
     while items.len() <= limit
         && let Some(page) = pages.try_next().await?
     {
         items.extend(page.items);
     }
     let entries = items.into_iter().map(|item| {
-        let place = item.get(sort).and_then(|place| place.as_s().ok()?.get(prefix_len..));
-        (place.unwrap_or_default().to_owned(), item)
+        let sort_key =
+            item.get(sort_attribute).and_then(|sort_key| sort_key.as_s().ok()?.get(prefix_len..));
+        (sort_key.unwrap_or_default().to_owned(), item)
     });
     Ok(Paged::of(entries.collect(), limit))
 }
@@ -114,17 +95,18 @@ impl<D: Document, A: Readable> Documents<D, A> {
         self.drafts(self.table.range(prefix, order, page_request).await?)
     }
 
-    /// All of a kind that has at most `most`, by key. Writers who race can take the count a little
-    /// past that, and none is left out.
-    pub(crate) async fn all_with_prefix(&self, prefix: Key, most: usize) -> Result<Vec<D>> {
-        let page = self.range(prefix, SortOrder::Ascending, &PageRequest::first(2 * most)).await?;
+    /// Reads all the documents of a kind that is limited to `max_count`. Concurrent writers can
+    /// exceed that limit slightly, so this reads up to twice as many.
+    pub(crate) async fn all_with_prefix(&self, prefix: Key, max_count: usize) -> Result<Vec<D>> {
+        let page =
+            self.range(prefix, SortOrder::Ascending, &PageRequest::first(2 * max_count)).await?;
         Ok(page.filter_map(Draft::into_value).into_items())
     }
 
     fn drafts(&self, Paged { entries, next }: Paged<Item>) -> Result<Paged<Draft<D, A>>> {
-        let entries = entries.into_iter().map(|(place, item)| {
+        let entries = entries.into_iter().map(|(sort_key, item)| {
             let item = self.table.with_media_addresses(item);
-            Ok((place, Draft::new(&self.table, Key::from(&item), Some(decode(item)?))))
+            Ok((sort_key, Draft::new(&self.table, Key::from(&item), Some(decode(item)?))))
         });
         Ok(Paged { entries: entries.collect::<Result<_>>()?, next })
     }

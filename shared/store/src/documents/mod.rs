@@ -1,4 +1,5 @@
-//! Values that are read whole, changed in memory, and written back only if nobody else has.
+//! Documents: values that are read whole, changed in memory, and written back only if nobody else
+//! has written them meanwhile.
 //!
 //! ```text
 //! until_saved(|| async {
@@ -8,78 +9,34 @@
 //! })
 //! ```
 //!
-//! An aggregate's module says where its documents live, which lists they are in, and what they
-//! count towards. The lists and the counters then follow every write by themselves.
+//! A type implements [`Document`] to say where it is stored, which lists it is in and which counters
+//! it adds to. Every write then updates those lists and counters.
 
 mod changes;
+mod document;
 mod draft;
 mod lists;
 mod paged;
 
 use std::marker::PhantomData;
 
-use chrono::TimeDelta;
 use matinee_base::{Access, ConfigError, Connections, Handle, Needs};
-use matinee_domain::interactions::totals::Contribution;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-pub(crate) use self::lists::{IndexList, SortOrder, sortable_time};
 pub use self::{
     changes::Changes,
+    document::Document,
     draft::Draft,
     paged::{PageRequest, Paged},
 };
+pub(crate) use self::{
+    document::{IndexList, is, sortable_time, value_of},
+    paged::SortOrder,
+};
 use crate::{
     Result, Write,
-    dynamo::{Consistency, Item, Key, Readable, Table, decode},
-    schema::TableType,
+    dynamo::{Consistency, Key, Readable, Table, decode},
     until_saved,
 };
-
-pub trait Document:
-    Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static
-{
-    type Table: TableType;
-    type Id<'a>: Copy + Send + Sync;
-    /// Stored in the item, so that a scan can tell what it has found.
-    const KIND: &'static str;
-    /// For how long after its last write it is of any use.
-    const KEPT_FOR: Option<TimeDelta> = None;
-
-    fn key(id: Self::Id<'_>) -> Key;
-
-    /// The lists that it is in, each with the text that it is sorted by there. That text ends with
-    /// an id, so no two documents tie.
-    fn index_entries(&self) -> Vec<(IndexList, String)> {
-        Vec::new()
-    }
-
-    /// For an index that is not one of lists.
-    fn attributes(&self) -> Item {
-        Item::new()
-    }
-
-    fn contribution(&self) -> Contribution {
-        Contribution::new()
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Envelope<V> {
-    kind: String,
-    /// New with each write. Unlike a version, it does not repeat after a deletion.
-    write_id: String,
-    value: V,
-}
-
-pub(crate) fn is<D: Document>(item: &Item) -> bool {
-    item.get("kind").and_then(|kind| kind.as_s().ok()).is_some_and(|kind| kind == D::KIND)
-}
-
-pub(crate) fn value_of<D: Document>(item: Item) -> Result<D> {
-    Ok(decode::<Envelope<D>>(item)?.value)
-}
 
 pub struct Documents<D: Document, A> {
     pub(crate) table: Table<D::Table, A>,
@@ -97,7 +54,7 @@ impl<D: Document, A: Access> Handle for Documents<D, A> {
 }
 
 impl<D: Document, A: Readable> Documents<D, A> {
-    /// Another kind in the same table.
+    /// Returns a handle to another type of document in the same table.
     pub(crate) fn sibling<Other: Document<Table = D::Table>>(&self) -> Documents<Other, A> {
         Documents { table: self.table.clone(), kind: PhantomData }
     }
@@ -112,12 +69,12 @@ impl<D: Document, A: Readable> Documents<D, A> {
         Ok(Draft::new(&self.table, key, found))
     }
 
-    /// Saving it fails if the document exists after all.
+    /// Makes a draft of a new document. Saving it returns `false` if the document already exists.
     pub fn create(&self, id: D::Id<'_>, value: D) -> Draft<D, A> {
-        Draft::new(&self.table, D::key(id), None).holding(value)
+        Draft::new(&self.table, D::key(id), None).with_value(value)
     }
 
-    /// Those that exist, in the order of `keys`.
+    /// Returns the documents that exist, in the order of `keys`.
     pub(crate) async fn get_many(
         &self,
         keys: Vec<Key>,
@@ -127,7 +84,7 @@ impl<D: Document, A: Readable> Documents<D, A> {
         Ok(drafts.into_iter().filter_map(Draft::into_value).collect())
     }
 
-    /// One draft for each key, in order. The keys differ.
+    /// Returns one draft for each key, in order. The keys must be distinct.
     pub(crate) async fn load_many(
         &self,
         keys: Vec<Key>,
@@ -146,7 +103,7 @@ impl<D: Document, A: Readable> Documents<D, A> {
 }
 
 impl<D: Document> Documents<D, Write> {
-    /// Whatever it holds, and whether or not it exists.
+    /// Deletes the document, whatever it holds. It need not exist.
     pub async fn delete(&self, id: D::Id<'_>) -> Result<()> {
         until_saved(|| async {
             let mut draft = self.load(id).await?;

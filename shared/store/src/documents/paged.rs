@@ -1,18 +1,24 @@
-//! A page of a list, in which each entry has its place.
+//! One page of a list, in which each entry has a sort key.
 
 use std::str::FromStr;
 
-use super::SortOrder;
-
-/// A page can pass about a thousand entries in a row, such as the videos of one blocked creator.
+/// With this many refills, a page can skip about a thousand entries in a row, such as the videos of
+/// one blocked creator.
 const MAX_REFILLS: usize = 10;
-/// With the three items that a list reads beside its videos, a refill is one call of 100 keys.
+/// A list reads three other items with its videos, so a refill of this length is one call of 100
+/// keys.
 const REFILL_LEN: usize = 97;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum SortOrder {
+    Ascending,
+    Descending,
+}
 
 /// Which part of a list to read.
 #[derive(Clone, Debug)]
 pub struct PageRequest {
-    /// The `next` of the page before.
+    /// The `next` of the previous page.
     pub after: Option<String>,
     pub limit: usize,
 }
@@ -25,9 +31,9 @@ impl PageRequest {
 
 #[derive(Clone)]
 pub struct Paged<T> {
-    /// Each with its place in the list.
+    /// Each item, with its sort key.
     pub(crate) entries: Vec<(String, T)>,
-    /// The place of the last entry that was looked at, if more may follow.
+    /// The sort key of the last entry that was looked at, if more may follow.
     pub next: Option<String>,
 }
 
@@ -52,16 +58,16 @@ impl<T> Paged<T> {
 
     pub fn filter_map<U>(self, mut convert: impl FnMut(T) -> Option<U>) -> Paged<U> {
         let entries = self.entries.into_iter();
-        let entries = entries.filter_map(|(place, item)| Some((place, convert(item)?)));
+        let entries = entries.filter_map(|(sort_key, item)| Some((sort_key, convert(item)?)));
         Paged { entries: entries.collect(), next: self.next }
     }
 
-    /// A page of ids becomes the things that they name. An id that names none is left out.
+    /// Replaces each id with the value in `found` that has it. An id with no value is left out.
     pub fn resolve_ids<U>(self, mut found: Vec<U>, id_of: impl Fn(&U) -> &T) -> Paged<U>
     where
         T: PartialEq,
     {
-        self.filter_map(|id| found.extract_if(.., |one| *id_of(one) == id).next())
+        self.filter_map(|id| found.extract_if(.., |item| *id_of(item) == id).next())
     }
 
     pub fn filter(self, keep: impl Fn(&T) -> bool) -> Self {
@@ -73,55 +79,62 @@ impl<T> Paged<T> {
     }
 
     pub fn try_map<U, E>(self, mut convert: impl FnMut(T) -> Result<U, E>) -> Result<Paged<U>, E> {
-        let entries = self.entries.into_iter().map(|(place, item)| Ok((place, convert(item)?)));
+        let entries =
+            self.entries.into_iter().map(|(sort_key, item)| Ok((sort_key, convert(item)?)));
         Ok(Paged { entries: entries.collect::<Result<_, E>>()?, next: self.next })
     }
 
-    /// The `limit` entries after the first `skip`.
+    /// Keeps the `limit` entries after the first `skip`.
     pub fn slice(mut self, skip: usize, limit: usize) -> Self {
         self.entries.drain(..skip.min(self.entries.len()));
         if self.entries.len() > limit {
             self.entries.truncate(limit);
-            self.next = self.entries.last().map(|(place, _)| place.clone());
+            self.next = self.entries.last().map(|(sort_key, _)| sort_key.clone());
         }
         self
     }
 
-    /// A page that was not read from a list. `entries` are all that follow the page before.
+    /// Makes a page from `entries`, which must be all that follow the previous page.
     pub fn of(entries: Vec<(String, T)>, limit: usize) -> Self {
         Self { entries, next: None }.slice(0, limit)
     }
 
-    /// A page of a falling list that is in memory.
+    /// Makes a page of entries that are in memory, by descending sort key.
     pub fn from_unsorted(mut entries: Vec<(String, T)>, page_request: &PageRequest) -> Self {
-        entries.retain(|(place, _)| page_request.after.as_ref().is_none_or(|after| place < after));
+        entries.retain(|(sort_key, _)| {
+            page_request.after.as_ref().is_none_or(|after| sort_key < after)
+        });
         entries.sort_unstable_by(|(a, _), (b, _)| b.cmp(a));
         Self::of(entries, page_request.limit)
     }
 
-    /// A page of a list that is in memory, and in order already. It goes on after the item that
-    /// ended the last page, wherever that is now, or else from the place that it left.
+    /// Makes a page of items that are in memory and already in order. The page continues after the
+    /// item that ended the previous one, even if that item has moved. If it is gone, the page
+    /// continues from its old position.
     pub fn from_ordered(
         items: Vec<T>,
         name_of: impl Fn(&T) -> String,
         page_request: &PageRequest,
     ) -> Self {
-        let placed = (0..=u32::MAX)
+        let keyed = (0..=u32::MAX)
             .rev()
             .zip(items)
             .map(|(rank, item)| (format!("{rank:010}#{}", name_of(&item)), item));
-        let entries = Vec::from_iter(placed);
-        let after = page_request.after.as_ref().and_then(|after| after.split_once('#')).map(
-            |(rank, name)| {
-                let same = entries.iter().find(|(_, item)| name_of(item) == name);
-                same.map_or_else(|| format!("{rank}#{}", char::MAX), |(place, _)| place.clone())
-            },
-        );
+        let entries = Vec::from_iter(keyed);
+        let mut after = None;
+        if let Some(previous) = &page_request.after
+            && let Some((rank, name)) = previous.split_once('#')
+        {
+            after = Some(match entries.iter().find(|(_, item)| name_of(item) == name) {
+                Some((sort_key, _)) => sort_key.clone(),
+                None => format!("{rank}#{}", char::MAX),
+            });
+        }
         Self::from_unsorted(entries, &PageRequest { after, ..page_request.clone() })
     }
 
-    /// Reads on while `read` leaves out so much that the page is short, up to a bound. So a
-    /// page can still be short, or empty, and not the last.
+    /// Calls `read` again while the page is short because `read` filters entries out. The number of
+    /// calls is limited, so a page can still be short or empty without being the last.
     pub async fn read_until_full<E, Read>(
         page_request: PageRequest,
         read: impl Fn(PageRequest) -> Read,
@@ -132,7 +145,10 @@ impl<T> Paged<T> {
         let limit = page_request.limit;
         let mut page = read(page_request).await?;
         for _ in 0..MAX_REFILLS {
-            let Some(after) = page.next.take_if(|_| page.entries.len() < limit) else { break };
+            if page.entries.len() >= limit {
+                break;
+            }
+            let Some(after) = page.next.take() else { break };
             let more = read(PageRequest { after: Some(after), limit: REFILL_LEN }).await?;
             page.entries.extend(more.entries);
             page.next = more.next;
@@ -140,9 +156,10 @@ impl<T> Paged<T> {
         Ok(page.slice(0, limit))
     }
 
-    /// One page out of the pages of several shards.
+    /// Merges the pages of several shards into one.
     pub(crate) fn merged(pages: Vec<Self>, order: SortOrder, limit: usize) -> Self {
-        // A shard that has more has filled its page, so the cut finds the place.
+        // A shard with more entries has filled its page. If the merged page is longer than that,
+        // `slice` sets the right `next`.
         let next = pages.iter().find_map(|page| page.next.clone());
         let mut entries = Vec::from_iter(pages.into_iter().flat_map(|page| page.entries));
         entries.sort_unstable_by(
@@ -152,12 +169,12 @@ impl<T> Paged<T> {
     }
 
     pub(crate) fn sort_keys(self) -> Paged<String> {
-        let entries = self.entries.into_iter().map(|(place, _)| (place.clone(), place));
+        let entries = self.entries.into_iter().map(|(sort_key, _)| (sort_key.clone(), sort_key));
         Paged { entries: entries.collect(), next: self.next }
     }
 
-    /// The ids that the places end with.
+    /// Returns the ids that the sort keys end with.
     pub fn ids<Id: FromStr>(self) -> Paged<Id> {
-        self.sort_keys().filter_map(|place| place.rsplit('#').next()?.parse().ok())
+        self.sort_keys().filter_map(|sort_key| sort_key.rsplit('#').next()?.parse().ok())
     }
 }

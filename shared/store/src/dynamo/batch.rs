@@ -1,4 +1,4 @@
-//! Many writes that need no condition, at half a transaction's price.
+//! Batches of unconditional writes, which cost half as much as a transaction.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,8 @@ const MAX_WRITES_PER_CALL: usize = 25;
 const PARALLEL_CALLS: usize = 8;
 
 impl<T> Table<T, Write> {
-    /// Puts each item, or deletes it if it is `None`. After a failure, some may be written.
+    /// Puts each item, or deletes it if it is `None`. If this fails, some of the writes may have
+    /// been made.
     pub async fn write_all(&self, writes: Vec<(Key, Option<Item>)>) -> Result<()> {
         // DynamoDB rejects a call that names a key twice.
         let mut writes = BTreeMap::from_iter(writes).into_iter().peekable();
@@ -24,8 +25,8 @@ impl<T> Table<T, Write> {
     }
 
     async fn write_batch(&self, writes: Vec<(Key, Option<Item>)>) -> Result<()> {
-        let (mut requests, mut backoff) =
-            (writes.into_iter().map(request).collect::<Result<Vec<_>>>()?, Backoff::brief());
+        let mut requests = writes.into_iter().map(request).collect::<Result<Vec<_>>>()?;
+        let mut backoff = Backoff::brief();
         loop {
             let sent = requests.len();
             let reply = self

@@ -1,4 +1,5 @@
-//! Replacing, deleting or just checking a whole item, if its `writeId` is the one that was seen.
+//! Optimistic locking: a whole item is replaced, deleted or checked only if its `writeId` is still
+//! the one that was read.
 
 use std::collections::HashMap;
 
@@ -23,7 +24,7 @@ enum Effect {
 }
 
 impl ConditionalWrite {
-    /// `seen` is `None` for an item that was absent.
+    /// `seen` is the `writeId` that was read, or `None` if the item did not exist.
     fn new(effect: Effect, seen: Option<String>) -> Self {
         let condition = if seen.is_some() { "writeId = :seen" } else { "attribute_not_exists(pk)" };
         let values = seen.map(|seen| [(":seen".to_owned(), text(seen))].into());
@@ -38,13 +39,14 @@ impl ConditionalWrite {
         Self::new(Effect::Delete(key), seen)
     }
 
-    /// When the reply is lost and the SDK sends the write again, it knows itself by `write_id`.
+    /// If the reply is lost, the SDK sends the write again. The condition also accepts the write's
+    /// own `write_id`, so that the repeat succeeds.
     pub fn put(key: Key, seen: Option<String>, mut item: Item, write_id: String) -> Self {
         item.extend(Item::from(key));
-        let mut swap = Self::new(Effect::Put(item), seen);
-        swap.condition.push_str(" OR writeId = :mine");
-        swap.values.get_or_insert_default().insert(":mine".to_owned(), text(write_id));
-        swap
+        let mut write = Self::new(Effect::Put(item), seen);
+        write.condition.push_str(" OR writeId = :mine");
+        write.values.get_or_insert_default().insert(":mine".to_owned(), text(write_id));
+        write
     }
 }
 
@@ -78,7 +80,7 @@ impl<T, A> Table<T, A> {
 
 impl<T> Table<T, Write> {
     /// Returns whether the condition held.
-    pub async fn swap(
+    pub async fn write_conditionally(
         &self,
         ConditionalWrite { effect, condition, values }: ConditionalWrite,
     ) -> Result<bool> {
@@ -87,12 +89,12 @@ impl<T> Table<T, Write> {
                 let put = (self.client.put_item().table_name(&*self.name).set_item(Some(item)))
                     .condition_expression(condition)
                     .set_expression_attribute_values(values);
-                Ok(conditionally(|| put.clone().send()).await?.is_some())
+                Ok(send_with_conflict_retries(|| put.clone().send()).await?.is_some())
             }
             Effect::Delete(key) => {
                 let delete = (self.deletion(key).condition_expression(condition))
                     .set_expression_attribute_values(values);
-                Ok(conditionally(|| delete.clone().send()).await?.is_some())
+                Ok(send_with_conflict_retries(|| delete.clone().send()).await?.is_some())
             }
             Effect::Check(_) => Ok(true),
         }
@@ -100,7 +102,7 @@ impl<T> Table<T, Write> {
 
     pub async fn delete(&self, key: Key) -> Result<()> {
         let delete = self.deletion(key);
-        conditionally(|| delete.clone().send()).await.map(drop)
+        send_with_conflict_retries(|| delete.clone().send()).await.map(drop)
     }
 
     fn deletion(
@@ -111,8 +113,11 @@ impl<T> Table<T, Write> {
     }
 }
 
-/// Sends a write to one item until it meets no transaction. `None` if its condition failed.
-pub(super) async fn conditionally<Reply, E, Sent>(send: impl Fn() -> Sent) -> Result<Option<Reply>>
+/// Sends a write to one item, and repeats it while it conflicts with a transaction. Returns `None`
+/// if its condition failed.
+pub(super) async fn send_with_conflict_retries<Reply, E, Sent>(
+    send: impl Fn() -> Sent,
+) -> Result<Option<Reply>>
 where
     Sent: Future<Output = std::result::Result<Reply, SdkError<E>>>,
     E: std::error::Error + ProvideErrorMetadata + 'static,

@@ -21,12 +21,12 @@ impl Key {
         Self { partition: partition.into(), sort: sort.into() }
     }
 
-    /// For a key that is a prefix of others.
+    /// Appends to the sort key.
     pub fn with_suffix(self, rest: impl std::fmt::Display) -> Self {
         Self { sort: format!("{}{rest}", self.sort), ..self }
     }
 
-    /// The partition and sort key of an item that was read.
+    /// Returns the partition key and the sort key of an item that was read.
     pub fn of(item: &Item) -> (&str, &str) {
         let part = |name| item.get(name).and_then(|key| key.as_s().ok()).map_or("", String::as_str);
         (part(PARTITION_KEY), part(SORT_KEY))
@@ -55,14 +55,15 @@ pub(crate) fn number(value: impl ToString) -> AttributeValue {
     AttributeValue::N(value.to_string())
 }
 
-/// The value's fields as attributes, with the format version.
+/// Turns the value's fields into attributes, and adds the format version.
 pub(crate) fn encode(value: &impl Serialize) -> Result<Item> {
     let mut item: Item = serde_dynamo::to_item(value)?;
     item.insert("format".to_owned(), number(FORMAT));
     Ok(item)
 }
 
-/// Refuses an item of a newer format, which this release could only misread or damage.
+/// Decodes an item. One of a newer format is refused, because this release could misread or damage
+/// it.
 pub(crate) fn decode<T: DeserializeOwned>(item: Item) -> Result<T> {
     let format = item.get("format").and_then(|format| format.as_n().ok()?.parse::<u32>().ok());
     if format.is_none_or(|format| format > FORMAT) {

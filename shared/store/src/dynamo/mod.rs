@@ -1,4 +1,4 @@
-//! Typed access to one table. The methods that write exist only on `Table<_, Write>`.
+//! Typed access to one DynamoDB table. The methods that write exist only on `Table<_, Write>`.
 
 mod batch;
 mod conditional;
@@ -24,7 +24,7 @@ use crate::{StoreClients, StoreError, public_media::PublicMedia};
 
 pub enum Read {}
 pub enum Write {}
-/// Reading a whole table, which only background work may do.
+/// Access to read a whole table. Only background work and exports may have it.
 pub(crate) enum Scan {}
 
 impl Access for Read {
@@ -42,7 +42,7 @@ impl Access for Scan {
 pub(crate) struct Table<T, A> {
     client: aws_sdk_dynamodb::Client,
     name: Arc<str>,
-    /// Only for a table whose items hold the addresses of media.
+    /// Converts media URLs. Only the tables whose items hold such URLs have it.
     media: Option<PublicMedia>,
     access: PhantomData<(T, A)>,
 }
@@ -63,7 +63,7 @@ impl<T, A> Table<T, A> {
         &self.client
     }
 
-    /// An item as it is to be stored.
+    /// Replaces the item's media URLs with their keys, before it is stored.
     pub fn with_media_keys(&self, mut item: Item) -> Item {
         if let Some(media) = &self.media {
             media.addresses_to_keys(&mut item);
@@ -71,7 +71,7 @@ impl<T, A> Table<T, A> {
         item
     }
 
-    /// A stored item as it is to be decoded.
+    /// Replaces a stored item's media keys with URLs, before it is decoded.
     pub fn with_media_addresses(&self, mut item: Item) -> Item {
         if let Some(media) = &self.media {
             media.keys_to_addresses(&mut item);

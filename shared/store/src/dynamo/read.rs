@@ -1,3 +1,5 @@
+//! Reads by key, queries and scans.
+
 use std::collections::HashMap;
 
 use aws_sdk_dynamodb::{
@@ -16,7 +18,7 @@ const SCAN_SEGMENTS: i32 = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Consistency {
-    /// Half the price, and usually under a second behind.
+    /// An eventually consistent read costs half as much, and is usually less than a second behind.
     Eventual,
     Strong,
 }
@@ -37,37 +39,38 @@ impl<T, A: Readable> Table<T, A> {
         reply.map_err(failed)?.item.map(|item| decode(self.with_media_addresses(item))).transpose()
     }
 
-    /// The items that exist, in any order.
+    /// Returns the items that exist, in any order.
     pub async fn get_many(&self, keys: Vec<Key>, consistency: Consistency) -> Result<Vec<Item>> {
         read_across([self.keys(keys)], consistency).await
     }
 
-    /// This table's share of a [`read_across`].
-    pub fn keys(&self, keys: Vec<Key>) -> Wanted<'_> {
-        Wanted {
+    /// Names this table's keys for [`read_across`].
+    pub fn keys(&self, keys: Vec<Key>) -> TableKeys<'_> {
+        TableKeys {
             client: &self.client,
-            table: &self.name,
+            name: &self.name,
             media: self.media.as_ref(),
             keys,
             attributes: &[],
         }
     }
 
-    /// The items of one partition.
+    /// Starts a query for the items of one partition.
     pub fn partition(&self, key: impl ToString) -> QueryFluentBuilder {
         (self.client.query().table_name(&*self.name))
             .key_condition_expression("pk = :partition")
             .expression_attribute_values(":partition", super::text(key))
     }
 
-    /// The items whose keys begin with `prefix`.
+    /// Starts a query for the items whose keys begin with `prefix`.
     pub fn prefix(&self, prefix: &Key) -> QueryFluentBuilder {
         (self.partition(&prefix.partition))
             .key_condition_expression("pk = :partition AND begins_with(sk, :prefix)")
             .expression_attribute_values(":prefix", super::text(&prefix.sort))
     }
 
-    /// The items of one partition of an index whose sort key, `#sort`, meets `range`.
+    /// Starts a query for one partition of an index. `range` is a condition on its sort key, which
+    /// it calls `#sort`.
     pub fn index(
         &self,
         index: &schema::Index,
@@ -87,7 +90,8 @@ impl<T, A: Readable> Table<T, A> {
 }
 
 impl<T> Table<T, Scan> {
-    /// Of the next `len` items in the table's own order, the documents of these kinds.
+    /// Looks at the next `len` items of the table, and returns the documents of these kinds among
+    /// them. Also returns the key to continue from.
     pub async fn scan_page(
         &self,
         kinds: &[&str],
@@ -106,7 +110,7 @@ impl<T> Table<T, Scan> {
         Ok((items.collect(), page.last_evaluated_key.as_ref().map(Key::from)))
     }
 
-    /// Every item, a page at a time, from several segments at once.
+    /// Reads every item of the table, a page at a time, from several segments in parallel.
     pub fn scan(&self) -> impl Stream<Item = Result<Vec<Item>>> + Send + use<T> {
         stream::select_all((0..SCAN_SEGMENTS).map(|segment| {
             let scan = self.client.scan().table_name(&*self.name).consistent_read(true);
@@ -122,7 +126,7 @@ impl<T> Table<T, Scan> {
 
 pub(crate) struct QueryPage {
     pub items: Vec<Item>,
-    /// How many items matched, also when the query asked for none of them.
+    /// How many items matched. It is set even if the query asked only for a count.
     pub count: usize,
 }
 
@@ -131,7 +135,8 @@ impl QueryPage {
         query.send().await.map(Self::from).map_err(failed)
     }
 
-    /// Pages may be empty: only the end of the stream means that the query is done.
+    /// Reads every page of the query. A page may be empty, so only the end of the stream means that
+    /// the query is done.
     pub fn all(query: QueryFluentBuilder) -> impl Stream<Item = Result<Self>> + Send + Unpin {
         stream::try_unfold(query.into_paginator().send(), async |mut pages| {
             let page = pages.try_next().await.map_err(failed)?;
@@ -150,17 +155,18 @@ impl From<aws_sdk_dynamodb::operation::query::QueryOutput> for QueryPage {
     }
 }
 
-pub(crate) struct Wanted<'a> {
+pub(crate) struct TableKeys<'a> {
     client: &'a aws_sdk_dynamodb::Client,
-    table: &'a str,
+    name: &'a str,
     media: Option<&'a PublicMedia>,
     keys: Vec<Key>,
-    /// All of them, if empty.
+    /// The attributes to read. An empty list means all of them.
     attributes: &'static [&'static str],
 }
 
-impl Wanted<'_> {
-    /// Costs as many read units, but less time: decoding attributes is most of a read's work.
+impl TableKeys<'_> {
+    /// Reads only these attributes. That costs the same read units but less time, because decoding
+    /// attributes is most of a read's work.
     pub fn only(self, attributes: &'static [&'static str]) -> Self {
         Self { attributes, ..self }
     }
@@ -179,31 +185,35 @@ impl Wanted<'_> {
     }
 }
 
-/// Reads keys of several tables in as few calls as DynamoDB allows: one, up to 100 keys.
+/// Reads keys of several tables, with one call for every 100 keys.
 pub(crate) async fn read_across<const TABLES: usize>(
-    mut wanted: [Wanted<'_>; TABLES],
+    mut tables: [TableKeys<'_>; TABLES],
     consistency: Consistency,
 ) -> Result<Vec<Item>> {
-    for Wanted { keys, .. } in &mut wanted {
+    for TableKeys { keys, .. } in &mut tables {
         // DynamoDB rejects a request that names a key twice.
         keys.sort_unstable();
         keys.dedup();
     }
     let mut reads = Vec::new();
-    while let Some(client) = wanted.iter().find(|one| !one.keys.is_empty()).map(|one| one.client) {
-        let (mut request, mut room) = (HashMap::new(), MAX_KEYS_PER_READ);
-        for one in &mut wanted {
-            let keys = Vec::from_iter(one.keys.drain(..room.min(one.keys.len())).map(Item::from));
+    while let Some(client) =
+        tables.iter().find(|table| !table.keys.is_empty()).map(|table| table.client)
+    {
+        let mut request = HashMap::new();
+        let mut room = MAX_KEYS_PER_READ;
+        for table in &mut tables {
+            let keys =
+                Vec::from_iter(table.keys.drain(..room.min(table.keys.len())).map(Item::from));
             if !keys.is_empty() {
                 room -= keys.len();
-                request.insert(one.table.to_owned(), one.request(keys, consistency)?);
+                request.insert(table.name.to_owned(), table.request(keys, consistency)?);
             }
         }
         reads.push(read_batch(client, request));
     }
     let mut items: Vec<Item> =
         stream::iter(reads).buffer_unordered(PARALLEL_READS).try_concat().await?;
-    if let Some(media) = wanted.iter().find_map(|one| one.media) {
+    if let Some(media) = tables.iter().find_map(|table| table.media) {
         for item in &mut items {
             media.keys_to_addresses(item);
         }

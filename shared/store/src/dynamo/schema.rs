@@ -1,18 +1,18 @@
-//! The tables, split by who may write them. The template and the local stack both create them
-//! from this description.
+//! The tables' keys and indexes. Both the template and the local stack create the tables from this.
 
 use matinee_base::TableId;
 
 /// Every table is keyed by these two strings.
 pub const PARTITION_KEY: &str = "pk";
 pub const SORT_KEY: &str = "sk";
-/// Epoch seconds. It only cleans up: no rule depends on an item being gone.
+/// The time after which DynamoDB may delete an item, in epoch seconds. This only frees space: no
+/// rule depends on an item being gone.
 pub const TTL_ATTRIBUTE: &str = "ttl";
 
 pub trait TableSchema {
     fn indexes(self) -> &'static [Index];
 
-    /// Every attribute that is a key of the table or of an index, once.
+    /// Returns each attribute that is a key of the table or of an index.
     fn key_attributes(self) -> Vec<Attribute>;
 }
 
@@ -80,11 +80,11 @@ pub struct Index {
     pub name: &'static str,
     pub partition: Attribute,
     pub sort: Attribute,
-    /// What it holds beside the keys.
+    /// The attributes that the index holds besides the keys.
     pub projected: &'static [&'static str],
 }
 
-/// Every video, with what ranking needs and none of its text.
+/// Every video, with the attributes that ranking needs and without its texts.
 pub(crate) const VIDEOS_BY_ID: Index = Index {
     name: "videos-by-id",
     partition: Attribute::Number("videoShard"),
@@ -92,7 +92,7 @@ pub(crate) const VIDEOS_BY_ID: Index = Index {
     projected: &["format", "listing", "baseline", "tally", "storedScore", "candidateSince"],
 };
 
-/// Only the videos that are fit for the feed, by when they became so.
+/// The videos that may be in the feed, by when they became candidates.
 pub(crate) const FEED_CANDIDATES: Index = Index {
     name: "feed-candidates",
     partition: Attribute::Number("videoShard"),
@@ -108,32 +108,33 @@ pub(crate) const BY_SHARD: Index = Index {
     projected: &["format", "event"],
 };
 
-/// An index whose places end with an id, and which holds nothing else.
-const fn order(name: &'static str, list: &'static str, place: &'static str) -> Index {
-    Index { projected: &["format"], ..lists(name, list, place) }
+/// Describes an index that holds only keys. Each sort key ends with the item's id.
+const fn keys_only_index(name: &'static str, list: &'static str, sort_key: &'static str) -> Index {
+    Index { projected: &["format"], ..document_index(name, list, sort_key) }
 }
 
-pub(crate) const BY_TIME: Index = order("by-time", "timeList", "timePlace");
-pub(crate) const BY_SCORE: Index = order("by-score", "scoreList", "scorePlace");
-pub(crate) const BY_PIN: Index = order("by-pin", "pinList", "pinPlace");
+pub(crate) const BY_TIME: Index = keys_only_index("by-time", "timeList", "timePlace");
+pub(crate) const BY_SCORE: Index = keys_only_index("by-score", "scoreList", "scorePlace");
+pub(crate) const BY_PIN: Index = keys_only_index("by-pin", "pinList", "pinPlace");
 /// An activity's works, and the dramas of a facet.
-pub(crate) const BY_SUBJECT: Index = order("by-subject", "subjectList", "subjectPlace");
+pub(crate) const BY_SUBJECT: Index = keys_only_index("by-subject", "subjectList", "subjectPlace");
 /// Dramas by their next episode, and VIP videos by their approval.
-pub(crate) const BY_RELEASE: Index = order("by-release", "releaseList", "releasePlace");
-pub(crate) const NEWEST: Index = order("newest", "newestList", "newestPlace");
-/// What the publishing sweep has to look at, by when.
-pub(crate) const DUE: Index = order("due", "dueList", "duePlace");
-pub(crate) const CHANGES: Index = order("changes", "changeList", "changePlace");
+pub(crate) const BY_RELEASE: Index = keys_only_index("by-release", "releaseList", "releasePlace");
+pub(crate) const NEWEST: Index = keys_only_index("newest", "newestList", "newestPlace");
+/// The items that `publishing-sweep` must look at, by when they are due.
+pub(crate) const DUE: Index = keys_only_index("due", "dueList", "duePlace");
+pub(crate) const CHANGES: Index = keys_only_index("changes", "changeList", "changePlace");
 
-/// An index that documents of any kind share. Each names the list that it is in, and its place.
-const fn lists(name: &'static str, list: &'static str, place: &'static str) -> Index {
+/// Describes an index that documents of any kind share. It holds whole documents, and each names
+/// its list and its sort key.
+const fn document_index(name: &'static str, list: &'static str, sort_key: &'static str) -> Index {
     let projected = &["format", "kind", "writeId", "value"];
-    Index { name, partition: Attribute::Text(list), sort: Attribute::Text(place), projected }
+    Index { name, partition: Attribute::Text(list), sort: Attribute::Text(sort_key), projected }
 }
 
-pub(crate) const LIST_A: Index = lists("lists-a", "listA", "placeA");
-pub(crate) const LIST_B: Index = lists("lists-b", "listB", "placeB");
-pub(crate) const LIST_C: Index = lists("lists-c", "listC", "placeC");
+pub(crate) const LIST_A: Index = document_index("lists-a", "listA", "placeA");
+pub(crate) const LIST_B: Index = document_index("lists-b", "listB", "placeB");
+pub(crate) const LIST_C: Index = document_index("lists-c", "listC", "placeC");
 
 pub trait TableType: Send + Sync + 'static {
     const ID: TableId;

@@ -9,10 +9,13 @@ use aws_sdk_dynamodb::{
 };
 use matinee_base::unique_id;
 
-use super::{Item, Key, Table, Write, conditional::conditionally, failed, number, text};
+use super::{
+    Item, Key, Table, Write, conditional::send_with_conflict_retries, failed, number, text,
+};
 use crate::{FORMAT, Result, StoreError, backoff::Backoff};
 
-/// A change to one item. Every attribute goes by a placeholder, so no name is a reserved word.
+/// An update of one item. Every attribute is named by a placeholder, so DynamoDB's reserved words
+/// are safe to use.
 pub(crate) struct Update {
     key: Key,
     sets: Vec<String>,
@@ -47,12 +50,12 @@ impl Update {
         item.into_iter().fold(self, |update, (name, value)| update.set(&name, value))
     }
 
-    /// For an update that may create its item.
+    /// Sets the format version. An update that may create its item needs this.
     pub fn with_format(self) -> Self {
         self.set("format", number(FORMAT))
     }
 
-    /// Outside a transaction, a retry may add twice.
+    /// Adds to a number. Outside a transaction, a retried call may add twice.
     pub fn add(mut self, attribute: &str, amount: impl Into<i128>) -> Self {
         let clause = format!("{} {}", self.name(attribute), self.value(number(amount.into())));
         self.adds.push(clause);
@@ -69,9 +72,11 @@ impl Update {
         self.when("attribute_exists(pk)".to_owned())
     }
 
-    /// Only if the item exists, and `attribute` is absent or below `value`; then sets it.
+    /// Sets `attribute` to `value`, but only if the item exists and the attribute is absent or
+    /// lower.
     pub fn if_raising(mut self, attribute: &str, value: i64) -> Self {
-        let (name, limit) = (self.name(attribute), self.value(number(value)));
+        let name = self.name(attribute);
+        let limit = self.value(number(value));
         self.set(attribute, number(value)).when(format!(
             "attribute_exists(pk) AND (attribute_not_exists({name}) OR {name} < {limit})"
         ))
@@ -79,22 +84,26 @@ impl Update {
 
     /// Adds one to `attribute`, only if that leaves it within `limit`.
     pub fn if_counting_up_to(mut self, attribute: &str, limit: u32) -> Self {
-        let (name, limit) = (self.name(attribute), self.value(number(limit)));
+        let name = self.name(attribute);
+        let limit = self.value(number(limit));
         self.add(attribute, 1).when(format!("attribute_not_exists({name}) OR {name} < {limit}"))
     }
 
-    /// Only if the item is at `version`, 0 meaning absent; then moves it to the next.
+    /// Applies the update only if the item is at `version`, and moves it to the next. Version 0
+    /// means that the item does not exist.
     ///
-    /// The write signs the item, so when its reply is lost and the SDK sends it again, it is not
-    /// mistaken for someone else's.
+    /// The update also stores a random `writeId`. If the reply is lost and the SDK sends it again,
+    /// the repeat finds its own id and succeeds.
     pub fn if_at_version(self, version: u64) -> Self {
-        let (mut update, write_id) = (self.once_at_version(version), text(unique_id()));
+        let mut update = self.once_at_version(version);
+        let write_id = text(unique_id());
         let is_repeat = format!("{} = {}", update.name("writeId"), update.value(write_id.clone()));
         let condition = format!("{} OR {is_repeat}", update.condition.take().unwrap_or_default());
         update.set("writeId", write_id).when(condition)
     }
 
-    /// The same, for a transaction that adds to a counter and so must not pass a second time.
+    /// Works like `if_at_version`, but a repeat fails. A transaction that adds to a counter needs
+    /// this.
     pub fn once_at_version(mut self, version: u64) -> Self {
         let expected = match version {
             0 => "attribute_not_exists(pk)".to_owned(),
@@ -132,7 +141,7 @@ impl Update {
 
 pub(crate) enum TransactionOutcome {
     Committed,
-    /// Nothing was written, because the conditions of the actions at these places failed.
+    /// Nothing was written, because the conditions of the actions at these indexes failed.
     Refused(Vec<usize>),
 }
 
@@ -142,7 +151,7 @@ impl<T> Table<T, Write> {
         Ok(self.send_update(update, ReturnValue::None).await?.is_some())
     }
 
-    /// The item as updated, if the condition held.
+    /// Returns the updated item, or `None` if the condition failed.
     pub async fn update_and_read(&self, update: Update) -> Result<Option<Item>> {
         self.send_update(update, ReturnValue::AllNew).await
     }
@@ -155,7 +164,7 @@ impl<T> Table<T, Write> {
             .set_expression_attribute_names(Some(update.names))
             .set_expression_attribute_values(Some(update.values))
             .return_values(returning);
-        let reply = conditionally(|| request.clone().send()).await?;
+        let reply = send_with_conflict_retries(|| request.clone().send()).await?;
         Ok(reply.map(|reply| reply.attributes.unwrap_or_default()))
     }
 
@@ -173,7 +182,7 @@ impl<T> Table<T, Write> {
         Ok(TransactWriteItem::builder().put(self.put(key, item).build()?).build())
     }
 
-    /// Refuses its transaction if the item exists.
+    /// Makes an action that creates the item, and fails its transaction if the item exists.
     pub fn create_action(&self, key: Key, item: Item) -> Result<TransactWriteItem> {
         let action = self.put(key, item).condition_expression("attribute_not_exists(pk)");
         Ok(TransactWriteItem::builder().put(action.build()?).build())
@@ -188,7 +197,8 @@ impl<T> Table<T, Write> {
         Ok(TransactWriteItem::builder().delete(action.build()?).build())
     }
 
-    /// Refuses its transaction if the item is gone already.
+    /// Makes an action that deletes the item, and fails its transaction if the item is already
+    /// gone.
     pub fn delete_existing_action(&self, key: Key) -> Result<TransactWriteItem> {
         let action = types::Delete::builder().table_name(&*self.name).set_key(Some(key.into()));
         let action = action.condition_expression("attribute_exists(pk)");
@@ -202,7 +212,7 @@ pub(super) fn stored(key: Key, mut item: Item) -> Item {
     item
 }
 
-/// At most 100 actions, on different items of any tables.
+/// Runs a transaction of at most 100 actions. Each must be on a different item, of any table.
 pub(crate) async fn transact(
     client: &aws_sdk_dynamodb::Client,
     actions: Vec<TransactWriteItem>,
@@ -217,14 +227,17 @@ pub(crate) async fn transact(
         else {
             return Err(failed(error));
         };
-        let places_of = |code| -> Vec<usize> {
+        let indexes_with = |code| -> Vec<usize> {
             let reasons = cancelled.cancellation_reasons().iter().enumerate();
-            reasons.filter(|(_, why)| why.code() == Some(code)).map(|(place, _)| place).collect()
+            reasons
+                .filter(|(_, reason)| reason.code() == Some(code))
+                .map(|(index, _)| index)
+                .collect()
         };
-        if !places_of("ValidationError").is_empty() {
+        if !indexes_with("ValidationError").is_empty() {
             return Err(StoreError::Malformed(cancelled.to_string()));
         }
-        let refused = places_of("ConditionalCheckFailed");
+        let refused = indexes_with("ConditionalCheckFailed");
         if !refused.is_empty() {
             return Ok(TransactionOutcome::Refused(refused));
         }

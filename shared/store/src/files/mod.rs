@@ -4,6 +4,7 @@ mod multipart;
 
 use std::time::Duration;
 
+use backon::{BackoffBuilder, ExponentialBuilder};
 use matinee_base::{ConfigError, Connections, Handle, Need, Needs, variable};
 use reqwest::{Client, RequestBuilder, Response, StatusCode};
 use rusty_s3::{Bucket, Credentials, S3Action, UrlStyle, actions::ListObjectsV2};
@@ -13,14 +14,18 @@ pub use self::multipart::StoredPart;
 use crate::{Result, StoreError, Write};
 
 const STORE: &str = "S3";
-const SIGNED_FOR: Duration = Duration::from_mins(10);
-const SILENCE: Duration = Duration::from_secs(3);
-/// S3 closes an idle connection, and a frozen function does not hear of it.
-const IDLE_CONNECTION_LIFE: Duration = Duration::from_secs(4);
-/// A 500 or a 503 from S3 is routine.
-const RETRY_PAUSES: [Duration; 2] = [Duration::from_millis(25), Duration::from_millis(150)];
+const SIGNATURE_TTL: Duration = Duration::from_mins(10);
+const SHORT_TIMEOUT: Duration = Duration::from_secs(3);
+/// S3 closes idle connections, and a frozen Lambda does not notice.
+const IDLE_CONNECTION_TIMEOUT: Duration = Duration::from_secs(4);
+/// S3 routinely answers 500 or 503, so a call is repeated after 25 ms and again after 150 ms.
+const RETRY_DELAYS: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_millis(25))
+    .with_factor(6.0)
+    .with_max_times(2);
 
-/// The bucket's folders as types. A function's role reaches only those that it names.
+/// Each of the bucket's folders as a type. A function's role can reach only the folders that its
+/// handles name.
 pub mod folder {
     pub trait Folder: Send + Sync + 'static {
         const NAME: &'static str;
@@ -50,7 +55,7 @@ pub mod folder {
 pub struct Files<F, A> {
     client: Client,
     bucket: Bucket,
-    /// The same, as clients reach it.
+    /// The same bucket, at the endpoint that viewers' apps can reach.
     public_bucket: Bucket,
     credentials: Credentials,
     access: std::marker::PhantomData<(F, A)>,
@@ -65,12 +70,12 @@ impl<F: Folder, A: matinee_base::Access> Handle for Files<F, A> {
         Connections { environment, .. }: &Connections,
     ) -> std::result::Result<Self, ConfigError> {
         let invalid = |cause: &dyn std::fmt::Display| ConfigError::invalid(variable::BUCKET, cause);
-        let (region, name) =
-            (environment.required(variable::AWS_REGION)?, environment.required(variable::BUCKET)?);
-        let (mut client, suffix) = (
-            Client::builder().connect_timeout(SILENCE).pool_idle_timeout(IDLE_CONNECTION_LIFE),
-            if region.starts_with("cn-") { ".cn" } else { "" },
-        );
+        let region = environment.required(variable::AWS_REGION)?;
+        let name = environment.required(variable::BUCKET)?;
+        let mut client = Client::builder()
+            .connect_timeout(SHORT_TIMEOUT)
+            .pool_idle_timeout(IDLE_CONNECTION_TIMEOUT);
+        let suffix = if region.starts_with("cn-") { ".cn" } else { "" };
         let (endpoint, style) = match environment.optional(variable::S3_ENDPOINT) {
             Some(endpoint) => (endpoint.to_owned(), UrlStyle::Path),
             None => (format!("https://s3.{region}.amazonaws.com{suffix}"), UrlStyle::VirtualHost),
@@ -83,10 +88,8 @@ impl<F: Folder, A: matinee_base::Access> Handle for Files<F, A> {
             Bucket::new(endpoint, style, name.to_owned(), region.to_owned())
                 .map_err(|cause| invalid(&cause))
         };
-        let (key, secret) = (
-            environment.required(variable::AWS_ACCESS_KEY_ID)?,
-            environment.required(variable::AWS_SECRET_ACCESS_KEY)?,
-        );
+        let key = environment.required(variable::AWS_ACCESS_KEY_ID)?;
+        let secret = environment.required(variable::AWS_SECRET_ACCESS_KEY)?;
         Ok(Self {
             client: client.build().map_err(|cause| invalid(&cause))?,
             bucket: bucket_at(&endpoint)?,
@@ -102,46 +105,48 @@ impl<F: Folder, A: matinee_base::Access> Handle for Files<F, A> {
     }
 }
 
-/// Without the address, which holds a signature.
+/// Converts the error without its URL, which holds a signature.
 fn failed(error: reqwest::Error) -> StoreError {
-    match error.is_timeout() {
-        true => StoreError::TimedOut { store: STORE },
-        false => StoreError::Failed { store: STORE, cause: format!("{:?}", error.without_url()) },
+    if error.is_timeout() {
+        return StoreError::TimedOut { store: STORE };
     }
+    StoreError::Failed { store: STORE, cause: format!("{:?}", error.without_url()) }
 }
 
-/// `None` if there is no such file.
-async fn send(request: RequestBuilder, within: Duration) -> Result<Option<Response>> {
-    let (request, mut pauses) = (request.timeout(within), RETRY_PAUSES.into_iter());
-    let response = loop {
-        let (Some(attempt), Some(pause)) = (request.try_clone(), pauses.next()) else {
-            break request.send().await;
-        };
-        match attempt.send().await {
-            Ok(response) if response.status().is_server_error() => {}
-            Err(error) if !error.is_timeout() => {}
-            outcome => break outcome,
-        }
-        tokio::time::sleep(pause).await;
-    };
-    let response = response.map_err(failed)?;
+/// Sends the request, with retries. Returns `None` if there is no such file.
+async fn send(request: RequestBuilder, timeout: Duration) -> Result<Option<Response>> {
+    let response = send_with_retries(request.timeout(timeout)).await.map_err(failed)?;
     if response.status() == StatusCode::NOT_FOUND {
         return Ok(None);
     }
     response.error_for_status().map(Some).map_err(failed)
 }
 
-fn refused(cause: impl ToString) -> StoreError {
+async fn send_with_retries(request: RequestBuilder) -> reqwest::Result<Response> {
+    for delay in RETRY_DELAYS.build() {
+        let Some(attempt) = request.try_clone() else { break };
+        match attempt.send().await {
+            Ok(response) if response.status().is_server_error() => {}
+            Err(error) if !error.is_timeout() => {}
+            outcome => return outcome,
+        }
+        tokio::time::sleep(delay).await;
+    }
+    request.send().await
+}
+
+fn s3_error(cause: impl ToString) -> StoreError {
     StoreError::Failed { store: STORE, cause: cause.to_string() }
 }
 
-async fn text_of(request: RequestBuilder, within: Duration) -> Result<String> {
-    let response =
-        send(request, within).await?.ok_or_else(|| refused("there is no such bucket or upload"))?;
+async fn send_for_text(request: RequestBuilder, timeout: Duration) -> Result<String> {
+    let response = send(request, timeout)
+        .await?
+        .ok_or_else(|| s3_error("there is no such bucket or upload"))?;
     response.text().await.map_err(failed)
 }
 
-/// What a CDN says that the file is.
+/// Returns the `Content-Type` that a CDN serves the file with.
 pub fn content_type(name: &str) -> &'static str {
     match name.rsplit('.').next().unwrap_or_default() {
         "ts" => "video/mp2t",
@@ -159,41 +164,49 @@ fn path<F: Folder>(name: &str) -> String {
 }
 
 impl<F: Folder, A: crate::Readable> Files<F, A> {
-    /// What tells this content of the file from any other.
+    /// Returns a text that changes whenever the file's content does, or `None` if there is no such
+    /// file.
     pub async fn version_tag(&self, name: &str) -> Result<Option<String>> {
         let url =
-            self.bucket.head_object(Some(&self.credentials), &path::<F>(name)).sign(SIGNED_FOR);
-        let Some(response) = send(self.client.head(url), SILENCE).await? else { return Ok(None) };
+            self.bucket.head_object(Some(&self.credentials), &path::<F>(name)).sign(SIGNATURE_TTL);
+        let Some(response) = send(self.client.head(url), SHORT_TIMEOUT).await? else {
+            return Ok(None);
+        };
         let headers =
             ["etag", "last-modified", "content-length"].map(|name| response.headers().get(name));
         Ok(Some(format!("{headers:?}")))
     }
 
-    pub async fn read(&self, name: &str, within: Duration) -> Result<Option<Vec<u8>>> {
-        let Some(response) = send(self.client.get(self.signed_get(name)), within).await? else {
+    pub async fn read(&self, name: &str, timeout: Duration) -> Result<Option<Vec<u8>>> {
+        let Some(response) = send(self.client.get(self.signed_get(name)), timeout).await? else {
             return Ok(None);
         };
         Ok(Some(response.bytes().await.map_err(failed)?.into()))
     }
 
-    /// Where a client can read the file for a while.
-    pub fn presigned_url(&self, name: &str, life: Duration) -> String {
-        self.public_bucket.get_object(Some(&self.credentials), &path::<F>(name)).sign(life).into()
+    /// Returns a URL at which a client can read the file for `ttl`.
+    pub fn presigned_url(&self, name: &str, ttl: Duration) -> String {
+        self.public_bucket.get_object(Some(&self.credentials), &path::<F>(name)).sign(ttl).into()
     }
 
-    /// Every file under a folder of this one.
+    /// Lists every file in a subfolder.
     pub async fn names_in(&self, folder: &str) -> Result<Vec<String>> {
-        let (mut names, mut token, root) = (Vec::new(), None::<String>, path::<F>(""));
+        let root = path::<F>("");
+        let mut names = Vec::new();
+        let mut token: Option<String> = None;
         loop {
             let url = {
                 let mut list = self.bucket.list_objects_v2(Some(&self.credentials));
                 list.with_prefix(format!("{root}{folder}/"));
-                token.into_iter().for_each(|token| list.with_continuation_token(token));
-                list.sign(SIGNED_FOR)
+                if let Some(token) = token {
+                    list.with_continuation_token(token);
+                }
+                list.sign(SIGNATURE_TTL)
             };
-            let page =
-                ListObjectsV2::parse_response(&text_of(self.client.get(url), SILENCE).await?)
-                    .map_err(refused)?;
+            let page = ListObjectsV2::parse_response(
+                &send_for_text(self.client.get(url), SHORT_TIMEOUT).await?,
+            )
+            .map_err(s3_error)?;
             names.extend(
                 page.contents
                     .iter()
@@ -207,7 +220,7 @@ impl<F: Folder, A: crate::Readable> Files<F, A> {
         }
     }
 
-    /// Up to `limit` files under a folder of this one, in the order of their names.
+    /// Lists up to `limit` files of a subfolder whose names sort after `after`.
     pub async fn names_after(
         &self,
         folder: &str,
@@ -222,33 +235,35 @@ impl<F: Folder, A: crate::Readable> Files<F, A> {
             if let Some(after) = after {
                 list.with_start_after(path::<F>(after));
             }
-            list.sign(SIGNED_FOR)
+            list.sign(SIGNATURE_TTL)
         };
-        let text = text_of(self.client.get(url), SILENCE).await?;
-        let page = ListObjectsV2::parse_response(&text).map_err(refused)?;
+        let text = send_for_text(self.client.get(url), SHORT_TIMEOUT).await?;
+        let page = ListObjectsV2::parse_response(&text).map_err(s3_error)?;
         let names = page.contents.iter().filter_map(|file| file.key.strip_prefix(&root));
         Ok(names.map(str::to_owned).collect())
     }
 
     fn signed_get(&self, name: &str) -> reqwest::Url {
-        self.bucket.get_object(Some(&self.credentials), &path::<F>(name)).sign(SIGNED_FOR)
+        self.bucket.get_object(Some(&self.credentials), &path::<F>(name)).sign(SIGNATURE_TTL)
     }
 }
 
 impl<F: Folder> Files<F, Write> {
     pub async fn delete(&self, name: &str) -> Result<()> {
-        let url =
-            self.bucket.delete_object(Some(&self.credentials), &path::<F>(name)).sign(SIGNED_FOR);
-        send(self.client.delete(url), SILENCE).await.map(drop)
+        let url = self
+            .bucket
+            .delete_object(Some(&self.credentials), &path::<F>(name))
+            .sign(SIGNATURE_TTL);
+        send(self.client.delete(url), SHORT_TIMEOUT).await.map(drop)
     }
 
-    /// Readers get the old content or the new, and never part of either.
-    pub async fn write(&self, name: &str, content: Vec<u8>, within: Duration) -> Result<()> {
+    /// Replaces the file atomically: a reader gets either the old content or the new.
+    pub async fn write(&self, name: &str, content: Vec<u8>, timeout: Duration) -> Result<()> {
         let url =
-            self.bucket.put_object(Some(&self.credentials), &path::<F>(name)).sign(SIGNED_FOR);
-        text_of(
+            self.bucket.put_object(Some(&self.credentials), &path::<F>(name)).sign(SIGNATURE_TTL);
+        send_for_text(
             self.client.put(url).header("content-type", content_type(name)).body(content),
-            within,
+            timeout,
         )
         .await
         .map(drop)

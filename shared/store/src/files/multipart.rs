@@ -1,4 +1,4 @@
-//! Large files, which arrive in parts and are read as they come.
+//! Large files, which are uploaded in parts and read as streams.
 
 use std::time::Duration;
 
@@ -9,13 +9,16 @@ use rusty_s3::{
     actions::{CompleteMultipartUploadResponse, CreateMultipartUpload},
 };
 
-use super::{Files, SIGNED_FOR, SILENCE, failed, folder::Folder, path, refused, send, text_of};
+use super::{
+    Files, SHORT_TIMEOUT, SIGNATURE_TTL, failed, folder::Folder, path, s3_error, send,
+    send_for_text,
+};
 use crate::{Readable, Result, Write};
 
 const S3_NAMESPACE: &str = "http://s3.amazonaws.com/doc/2006-03-01/";
-const TRANSFER_WITHIN: Duration = Duration::from_mins(14);
+const TRANSFER_TIMEOUT: Duration = Duration::from_mins(14);
 /// S3 may take this long to join the parts.
-const COMPLETE_WITHIN: Duration = Duration::from_secs(20);
+const COMPLETE_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(FromXml)]
 #[xml(rename = "ListPartsResult", ns(S3_NAMESPACE))]
@@ -30,21 +33,21 @@ pub struct StoredPart {
     pub number: u16,
     #[xml(rename = "Size")]
     pub size_bytes: u64,
-    /// The local engine lists none.
+    /// The local S3 does not list ETags.
     #[xml(rename = "ETag")]
     pub etag: Option<String>,
 }
 
-/// A file that is being written, and S3's id for that.
+/// A multipart upload: the file's name, and S3's id for the upload.
 pub type Multipart<'a> = (&'a str, &'a str);
 
 impl<F: Folder, A: Readable> Files<F, A> {
-    /// `None` if there is no such file.
+    /// Reads the file as a stream. Returns `None` if there is no such file.
     pub async fn chunks(
         &self,
         name: &str,
     ) -> Result<Option<impl Stream<Item = Result<Vec<u8>>> + Unpin + use<F, A>>> {
-        let response = send(self.client.get(self.signed_get(name)), TRANSFER_WITHIN).await?;
+        let response = send(self.client.get(self.signed_get(name)), TRANSFER_TIMEOUT).await?;
         Ok(response.map(|response| {
             Box::pin(stream::try_unfold(response, |mut response| async {
                 Ok(response.chunk().await.map_err(failed)?.map(|chunk| (chunk.into(), response)))
@@ -52,41 +55,43 @@ impl<F: Folder, A: Readable> Files<F, A> {
         }))
     }
 
-    /// The first `len` bytes.
+    /// Reads the first `len` bytes of the file.
     pub async fn head(&self, name: &str, len: usize) -> Result<Option<Vec<u8>>> {
         let request =
             self.client.get(self.signed_get(name)).header("range", format!("bytes=0-{}", len - 1));
-        let Some(response) = send(request, SILENCE).await? else { return Ok(None) };
+        let Some(response) = send(request, SHORT_TIMEOUT).await? else { return Ok(None) };
         Ok(Some(response.bytes().await.map_err(failed)?.into()))
     }
 }
 
 impl<F: Folder> Files<F, Write> {
-    /// Returns S3's id for it.
+    /// Begins a multipart upload, and returns S3's id for it.
     pub async fn begin_multipart(&self, name: &str) -> Result<String> {
         let url = self
             .bucket
             .create_multipart_upload(Some(&self.credentials), &path::<F>(name))
-            .sign(SIGNED_FOR);
-        let reply = text_of(self.client.post(url).header("content-length", 0), SILENCE).await?;
-        Ok(CreateMultipartUpload::parse_response(&reply).map_err(refused)?.upload_id().to_owned())
+            .sign(SIGNATURE_TTL);
+        let reply =
+            send_for_text(self.client.post(url).header("content-length", 0), SHORT_TIMEOUT).await?;
+        Ok(CreateMultipartUpload::parse_response(&reply).map_err(s3_error)?.upload_id().to_owned())
     }
 
-    /// Where a client puts a part. The signature covers its length, so nobody stores more than they declared.
+    /// Returns the URL to which a client uploads a part. The signature covers the part's length, so
+    /// nobody can store more than they declared.
     pub fn presigned_part_url(
         &self,
         (name, id): Multipart<'_>,
         number: u16,
         size_bytes: u64,
-        life: Duration,
+        ttl: Duration,
     ) -> String {
         let path = path::<F>(name);
         let mut action = self.public_bucket.upload_part(Some(&self.credentials), &path, number, id);
         action.headers_mut().insert("content-length", size_bytes.to_string());
-        action.sign(life).into()
+        action.sign(ttl).into()
     }
 
-    /// Returns its ETag.
+    /// Uploads a part, and returns its ETag.
     pub async fn write_part(
         &self,
         (name, id): Multipart<'_>,
@@ -96,26 +101,28 @@ impl<F: Folder> Files<F, Write> {
         let url = self
             .bucket
             .upload_part(Some(&self.credentials), &path::<F>(name), number, id)
-            .sign(SIGNED_FOR);
-        let response = send(self.client.put(url).body(content), TRANSFER_WITHIN).await?;
+            .sign(SIGNATURE_TTL);
+        let response = send(self.client.put(url).body(content), TRANSFER_TIMEOUT).await?;
         let etag = response
             .and_then(|response| Some(response.headers().get("etag")?.to_str().ok()?.to_owned()));
-        etag.ok_or_else(|| refused("the part was not taken"))
+        etag.ok_or_else(|| s3_error("the part was not taken"))
     }
 
-    /// Up to 1,000. There are none once the upload is completed or aborted.
+    /// Lists up to 1,000 parts. There are none once the upload is completed or aborted.
     pub async fn stored_parts(&self, (name, id): Multipart<'_>) -> Result<Vec<StoredPart>> {
-        let url =
-            self.bucket.list_parts(Some(&self.credentials), &path::<F>(name), id).sign(SIGNED_FOR);
-        let Some(response) = send(self.client.get(url), SILENCE).await? else {
+        let url = self
+            .bucket
+            .list_parts(Some(&self.credentials), &path::<F>(name), id)
+            .sign(SIGNATURE_TTL);
+        let Some(response) = send(self.client.get(url), SHORT_TIMEOUT).await? else {
             return Ok(Vec::new());
         };
         Ok(instant_xml::from_str::<PartList>(&response.text().await.map_err(failed)?)
-            .map_err(refused)?
+            .map_err(s3_error)?
             .parts)
     }
 
-    /// `etags` are of the parts from 1, in order.
+    /// Joins the parts. `etags` must be in order, from part 1.
     pub async fn complete_multipart(
         &self,
         (name, id): Multipart<'_>,
@@ -129,21 +136,21 @@ impl<F: Folder> Files<F, Write> {
                 id,
                 etags.iter().map(String::as_str),
             );
-            (action.sign(SIGNED_FOR), action.body())
+            (action.sign(SIGNATURE_TTL), action.body())
         };
-        // S3 answers 200 before it knows, and puts a failure in the body.
-        let reply = text_of(self.client.post(url).body(body), COMPLETE_WITHIN).await?;
-        CompleteMultipartUploadResponse::parse(&reply).map(drop).map_err(refused)
+        // S3 answers 200 before it has finished, and reports a failure in the body.
+        let reply = send_for_text(self.client.post(url).body(body), COMPLETE_TIMEOUT).await?;
+        CompleteMultipartUploadResponse::parse(&reply).map(drop).map_err(s3_error)
     }
 
-    /// Whatever state it is in.
+    /// Aborts the upload if it is unfinished, and deletes the file if it exists.
     pub async fn discard(&self, (name, id): Multipart<'_>) -> Result<()> {
         if !self.stored_parts((name, id)).await?.is_empty() {
             let url = self
                 .bucket
                 .abort_multipart_upload(Some(&self.credentials), &path::<F>(name), id)
-                .sign(SIGNED_FOR);
-            send(self.client.delete(url), SILENCE).await?;
+                .sign(SIGNATURE_TTL);
+            send(self.client.delete(url), SHORT_TIMEOUT).await?;
         }
         self.delete(name).await
     }

@@ -1,7 +1,8 @@
-//! Whole tables, a page at a time, for a team that moves out.
+//! Scans of whole tables, one page at a time, for exports.
 //!
-//! A page is one bounded, consistent step of a scan, so it may be empty and not the last. An index
-//! would sort the rows, but it could lag, and every write of an account or a wallet would pay for it.
+//! A page is one bounded, consistent step of a scan, so it may be empty without being the last. An
+//! index would sort the rows, but it could lag, and every write of an account or a wallet would pay
+//! for it.
 
 use matinee_base::handles;
 use matinee_domain::{
@@ -19,7 +20,7 @@ use crate::{
     wallet::WALLET_PREFIX,
 };
 
-/// `page_request.limit` counts the items that are looked at, of whatever kind.
+/// Reads one page of a scan. The limit counts all the items that are looked at, of any kind.
 async fn page<T, Row>(
     table: &Table<T, Scan>,
     kinds: &[&str],
@@ -43,7 +44,7 @@ handles! {
 }
 
 impl UserScan {
-    /// Those whose accounts are not closed.
+    /// Reads a page of the users whose accounts are not closed.
     pub async fn page(
         &self,
         page_request: &PageRequest,
@@ -88,7 +89,8 @@ handles! {
 }
 
 impl HoldingScan {
-    /// Of users whose accounts are not closed. The ledger keeps the others' too.
+    /// Reads a page of wallets and unlocks. Those of closed accounts stay in the ledger, but are
+    /// left out.
     pub async fn page(&self, page_request: &PageRequest) -> Result<Paged<Holding>> {
         let read = |item: Item| {
             if is::<Wallet>(&item) {

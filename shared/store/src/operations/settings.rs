@@ -1,4 +1,4 @@
-//! The operators' overrides, on top of the deployment's defaults.
+//! The stored settings: the operator's overrides, applied to the deployment's defaults.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use crate::{
     schema::OperationsTable,
 };
 
-const CACHE_LIFE: TimeDelta = TimeDelta::seconds(5);
+const CACHE_TTL: TimeDelta = TimeDelta::seconds(5);
 
 struct Defaults(Settings);
 
@@ -36,7 +36,7 @@ impl Handle for Defaults {
 #[derive(Default, Serialize, Deserialize)]
 pub struct StoredSettings {
     pub overrides: Overrides,
-    /// 0 until the first change.
+    /// The version is 0 until the first change.
     #[serde(skip_serializing)]
     pub version: u64,
 }
@@ -58,19 +58,19 @@ impl<A: Readable> SettingsStore<A> {
         &self.defaults.0
     }
 
-    /// The settings as of the last five seconds.
+    /// Returns the settings from a cache that is at most five seconds old.
     pub async fn recent(&self) -> Result<Arc<Settings>> {
         self.cache
-            .get(CACHE_LIFE, async { Ok(Arc::new(self.read(Consistency::Eventual).await?)) })
+            .get(CACHE_TTL, async { Ok(Arc::new(self.read(Consistency::Eventual).await?)) })
             .await
     }
 
-    /// What this process last read, however long ago.
+    /// Returns the settings that this process last read, however long ago that was.
     pub fn last_read(&self) -> Option<Arc<Settings>> {
         self.cache.last()
     }
 
-    /// The settings as of now.
+    /// Reads the current settings, past the cache.
     pub async fn latest(&self) -> Result<Settings> {
         self.read(Consistency::Strong).await
     }
@@ -86,7 +86,7 @@ impl<A: Readable> SettingsStore<A> {
 }
 
 impl SettingsStore<Write> {
-    /// Stores the overrides as the next version, unless someone else has.
+    /// Stores the overrides as the next version. Returns `false` if someone else wrote first.
     pub async fn save(&self, settings: &StoredSettings) -> Result<bool> {
         let update = Update::of(key()).set_all(encode(settings)?);
         self.table.update(update.if_at_version(settings.version)).await

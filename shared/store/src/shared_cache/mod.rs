@@ -1,4 +1,5 @@
-//! Values that all processes share through Redis. Of many that miss at once, one loads.
+//! A cache that all processes share through Redis. When many miss at once, only one loads the
+//! value.
 
 use std::{ops::RangeInclusive, time::Duration};
 
@@ -11,7 +12,7 @@ use crate::{
     redis::{Redis, SHORT_TIMEOUT, scripts},
 };
 
-/// As long as a load can take. Then its lock lapses, and a waiter takes over.
+/// The longest that a load may take. After that its lock expires, and a waiting process takes over.
 const LOCK_MS: u64 = 3_000;
 const WAIT_FOR_LOADER: Duration = Duration::from_secs(4);
 /// Another process's clock may be this far behind the loader's.
@@ -36,17 +37,19 @@ enum Fetched<T> {
 }
 
 impl SharedCache {
-    /// `key` has a hash tag. `load` is told whether Redis is answering; without it, each caller loads.
+    /// Returns the cached value, or loads it. `key` must have a Redis hash tag. `load` is told
+    /// whether Redis is answering. Without Redis, every caller loads the value itself.
     pub async fn get<T: Serialize + DeserializeOwned, Loaded>(
         &self,
         key: &str,
-        life_ms: RangeInclusive<i64>,
+        ttl_ms: RangeInclusive<i64>,
         load: impl FnOnce(bool) -> Loaded,
     ) -> Result<T>
     where
         Loaded: Future<Output = Result<T>>,
     {
-        let (keys, token) = ([key.to_owned(), format!("{key}:lock")], unique_id());
+        let keys = [key.to_owned(), format!("{key}:lock")];
+        let token = unique_id();
         match self.fetch(&keys, &token).await {
             Fetched::Hit(value) => return Ok(value),
             Fetched::NoRedis => return load(false).await,
@@ -57,8 +60,8 @@ impl SharedCache {
         let mut fill = FILL.key(&keys);
         fill.arg(&token);
         if let Ok(value) = &loaded {
-            let till_ms = began_ms + rand::random_range(life_ms);
-            fill.arg(began_ms - CLOCK_SKEW_MS).arg(till_ms).arg(serde_json::to_string(value)?);
+            let expires_ms = began_ms + rand::random_range(ttl_ms);
+            fill.arg(began_ms - CLOCK_SKEW_MS).arg(expires_ms).arg(serde_json::to_string(value)?);
         }
         if let Err(error) = self.redis.script::<()>(SHORT_TIMEOUT, &fill).await {
             tracing::warn!(%error, "could not fill the cache");
@@ -73,7 +76,7 @@ impl SharedCache {
             fetch.arg(self.clock.now().timestamp_millis()).arg(token).arg(LOCK_MS);
             match self.redis.script::<(String, String)>(SHORT_TIMEOUT, &fetch).await {
                 Ok((state, _)) if state == "WAIT" => {}
-                // What another release wrote in another shape is a miss.
+                // A value that another release wrote in a different shape counts as a miss.
                 Ok((_, value)) => {
                     return serde_json::from_str(&value).map_or(Fetched::Miss, Fetched::Hit);
                 }

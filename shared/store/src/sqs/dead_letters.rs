@@ -1,4 +1,4 @@
-//! Messages that a consumer could not handle. They are kept for 14 days.
+//! Dead letters are the messages that a consumer gave up on. They are kept for 14 days.
 
 use std::time::{Duration, Instant};
 
@@ -10,7 +10,7 @@ use crate::Result;
 
 const HIDDEN_WHILE_HANDLED_SECONDS: i32 = 30;
 
-/// A consumer's way to put a message that it has given up on straight into its dead-letter queue.
+/// Lets a consumer move a message that it has given up on to its own dead-letter queue.
 pub struct DeadLetterSender(Queues);
 
 impl Handle for DeadLetterSender {
@@ -25,9 +25,9 @@ impl Handle for DeadLetterSender {
 
 impl DeadLetterSender {
     pub async fn set_aside(&self, from: &QueueName, body: String) -> Result<()> {
-        // A group of its own, so that it hides no other dead letter from a listing.
-        let (id, group) = (unique_id(), unique_id());
-        self.0.send(&[Outgoing { queue: from.dead_letters(), id, group, body }]).await
+        // Each dead letter gets its own group, so that it hides no other from a listing.
+        let group = unique_id();
+        self.0.send(&[Outgoing { queue: from.dead_letters(), id: unique_id(), group, body }]).await
     }
 }
 
@@ -55,7 +55,7 @@ impl Handle for DeadLetters {
 }
 
 impl DeadLetters {
-    /// The consumers' own queues, each of which has a dead-letter queue.
+    /// Returns the consumers' queues. Each has a dead-letter queue.
     pub fn sources(&self) -> &[QueueName] {
         &self.sources
     }
@@ -64,7 +64,7 @@ impl DeadLetters {
         self.queues.count(&source.dead_letters()).await
     }
 
-    /// Reads up to `limit` and leaves them where they are. An ordered queue shows only the first
+    /// Reads up to `limit` dead letters without removing them. A FIFO queue shows only the first
     /// few of each group.
     pub async fn peek(&self, source: &QueueName, limit: usize) -> Result<Vec<DeadLetter>> {
         let queue = source.dead_letters();
@@ -84,16 +84,18 @@ impl DeadLetters {
         Ok(letters.collect())
     }
 
-    /// Sends up to `limit` back to their consumer, for as long as `within` allows. Each is deleted
-    /// only after it was sent. Returns how many were moved.
+    /// Sends up to `limit` dead letters back to their consumer, and stops after `time_limit`. Each
+    /// is deleted only after it was sent. Returns how many were moved.
     pub async fn redrive(
         &self,
         source: &QueueName,
         limit: usize,
-        within: Duration,
+        time_limit: Duration,
     ) -> Result<usize> {
-        let (queue, began, mut moved) = (source.dead_letters(), Instant::now(), 0);
-        while moved < limit && began.elapsed() < within {
+        let queue = source.dead_letters();
+        let began = Instant::now();
+        let mut moved = 0;
+        while moved < limit && began.elapsed() < time_limit {
             let batch = self.receive(&queue, limit - moved).await?;
             if batch.is_empty() {
                 break;

@@ -1,3 +1,5 @@
+//! The names of queues, and the format of the messages in them.
+
 use std::fmt;
 
 use matinee_base::{trace, unique_id};
@@ -40,7 +42,7 @@ impl fmt::Display for QueueName {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Message {
     format: u32,
-    /// The same each time that this copy is sent or delivered.
+    /// The id stays the same however often this copy is sent or delivered.
     pub id: String,
     pub event: Event,
     #[serde(rename = "traceId", default, skip_serializing_if = "Option::is_none")]
@@ -63,7 +65,7 @@ impl Message {
     }
 
     pub fn to_body(&self) -> Result<String> {
-        // JSON leaves these two as they are, and SQS refuses them.
+        // JSON does not escape these two characters, and SQS refuses them.
         let body = serde_json::to_string(self)?;
         Ok(body.replace('\u{FFFE}', r"\ufffe").replace('\u{FFFF}', r"\uffff"))
     }

@@ -1,4 +1,4 @@
-//! Events on their way between functions.
+//! The SQS queues that carry events between functions.
 
 mod dead_letters;
 mod message;

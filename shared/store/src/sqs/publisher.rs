@@ -1,36 +1,38 @@
+//! Publishing events to the queues that subscribe to their topic.
+
 use std::marker::PhantomData;
 
 use matinee_base::{ConfigError, Connections, Handle, Need, Needs, variable};
 use matinee_domain::{Fingerprint, event::Event};
 
-use self::topic::Subject;
+use self::topic::TopicType;
 use super::{Message, Outgoing, QueueName, Queues};
 use crate::{Result, StoreError};
 
-/// Ordering keys are hashed into this many groups. A group is handled one message at a time, so
-/// this bounds an ordered consumer's parallelism; SQS slows down with very many groups.
+/// Ordering keys are hashed into this many FIFO message groups. SQS delivers one batch of a group
+/// at a time, so this limits an ordered consumer's parallelism. Very many groups slow SQS down.
 const GROUPS: u32 = 2_048;
 
-/// The topics as types, for `Publisher<topic::Counts>`.
+/// Each topic as a type, so that a handle can name it: `Publisher<topic::Counts>`.
 pub mod topic {
     use matinee_domain::event::Topic;
 
-    pub trait Subject: Send + Sync + 'static {
+    pub trait TopicType: Send + Sync + 'static {
         const TOPIC: Topic;
     }
 
-    macro_rules! subjects {
+    macro_rules! topic_types {
         ($($name:ident),*) => {$(
             pub enum $name {}
 
-            impl Subject for $name {
+            impl TopicType for $name {
                 const TOPIC: Topic = Topic::$name;
             }
         )*};
     }
 
-    subjects!(Archive, Audits, Closures, Counts, History, Interactions, Picks);
-    subjects!(Announcements, Exposures, Purges, Reviews, Transcodes, Unlocks, Uploads);
+    topic_types!(Archive, Audits, Closures, Counts, History, Interactions, Picks);
+    topic_types!(Announcements, Exposures, Purges, Reviews, Transcodes, Unlocks, Uploads);
 }
 
 /// Sends each event of one topic to every queue that subscribes to it.
@@ -40,7 +42,7 @@ pub struct Publisher<T> {
     topic: PhantomData<T>,
 }
 
-impl<T: Subject> Handle for Publisher<T> {
+impl<T: TopicType> Handle for Publisher<T> {
     fn needs() -> Needs {
         [Need::Publish(T::TOPIC)].into()
     }
@@ -53,21 +55,22 @@ impl<T: Subject> Handle for Publisher<T> {
     }
 }
 
-impl<T: Subject> Publisher<T> {
+impl<T: TopicType> Publisher<T> {
     pub async fn publish(&self, event: Event) -> Result<()> {
-        self.send(&self.address(&[event])?).await
+        self.send(&self.prepare(&[event])?).await
     }
 
     pub async fn publish_all(&self, events: &[Event]) -> Result<()> {
-        self.send(&self.address(events)?).await
+        self.send(&self.prepare(events)?).await
     }
 
-    /// The names of the consumers that will get what is published.
+    /// Returns the names of the consumers that subscribe to the topic.
     pub fn subscribers(&self) -> impl Iterator<Item = &str> {
         self.subscribers.iter().map(QueueName::consumer)
     }
 
-    pub(crate) fn address(&self, events: &[Event]) -> Result<Vec<Outgoing>> {
+    /// Makes one message for each event and each subscriber.
+    pub(crate) fn prepare(&self, events: &[Event]) -> Result<Vec<Outgoing>> {
         let mut messages = Vec::new();
         for event in events {
             if event.topic() != T::TOPIC {
@@ -76,8 +79,9 @@ impl<T: Subject> Publisher<T> {
             let group = Fingerprint::of(&event.ordering_key()).shard(GROUPS).to_string();
             for queue in &self.subscribers {
                 let message = Message::new(event.clone());
-                let (queue, group, body) = (queue.clone(), group.clone(), message.to_body()?);
-                messages.push(Outgoing { queue, id: message.id, group, body });
+                let body = message.to_body()?;
+                let group = group.clone();
+                messages.push(Outgoing { queue: queue.clone(), id: message.id, group, body });
             }
         }
         Ok(messages)
@@ -88,7 +92,7 @@ impl<T: Subject> Publisher<T> {
     }
 }
 
-/// Sends messages that were addressed earlier, to whichever queue they name.
+/// Sends messages that were prepared earlier, each to the queue that it names.
 pub(crate) struct Resender(Queues);
 
 impl Handle for Resender {

@@ -1,4 +1,4 @@
-//! The SQS calls that everything else here is made of.
+//! The calls to SQS that the rest of this module is built on.
 
 use aws_sdk_sqs::{
     error::{ProvideErrorMetadata, SdkError},
@@ -16,7 +16,8 @@ const MAX_BATCH_LEN: usize = 10;
 /// The most that the bodies of one batch hold together. SQS takes 1 MiB, and the local engine this.
 const MAX_BATCH_BYTES: usize = 256 * 1024;
 
-/// Not a handle, because it can reach any queue. Functions get it wrapped in one that is.
+/// A client for any queue. It is not a handle, so a function gets it only inside a handle that
+/// limits what it does.
 #[derive(Clone)]
 pub struct Queues {
     client: aws_sdk_sqs::Client,
@@ -34,7 +35,8 @@ pub struct Received {
 }
 
 impl Received {
-    /// The same message as a new one for `queue`, which de-duplication will not drop.
+    /// Copies the message for `queue`. The copy has a new id, so that SQS does not drop it as a
+    /// duplicate.
     pub fn forwarded_to(&self, queue: &QueueName) -> Outgoing {
         let group = self.attributes.get("MessageGroupId").unwrap_or(&self.id).clone();
         Outgoing { queue: queue.clone(), id: unique_id(), group, body: self.body.clone() }
@@ -63,17 +65,20 @@ impl Queues {
         futures::future::try_join_all(Vec::from_iter(sends)).await.map(drop)
     }
 
-    /// SQS answers 200 even when entries fail, so those are sent again.
+    /// SQS answers 200 even when some entries fail, so this sends the failed ones again.
     async fn send_batch(&self, mut batch: Vec<&Outgoing>) -> Result<()> {
         let mut backoff = Backoff::brief();
         while let Some(Outgoing { queue, .. }) = batch.first() {
             let mut request = self.client.send_message_batch().queue_url(self.url(queue));
             for message in &batch {
-                let if_ordered = |value: &String| queue.is_ordered().then(|| value.clone());
-                let entry = (SendMessageBatchRequestEntry::builder().id(&message.id))
-                    .message_body(&message.body)
-                    .set_message_group_id(if_ordered(&message.group))
-                    .set_message_deduplication_id(if_ordered(&message.id));
+                let mut entry = SendMessageBatchRequestEntry::builder()
+                    .id(&message.id)
+                    .message_body(&message.body);
+                if queue.is_ordered() {
+                    entry = entry
+                        .message_group_id(&message.group)
+                        .message_deduplication_id(&message.id);
+                }
                 request = request.entries(entry.build()?);
             }
             let refused = request.send().await.map_err(failed)?.failed;
@@ -94,7 +99,8 @@ impl Queues {
         Ok(())
     }
 
-    /// Up to ten messages. Only a wait of at least a second asks all of SQS's servers.
+    /// Receives up to ten messages. SQS asks all of its servers only if the wait is at least a
+    /// second.
     pub async fn receive(
         &self,
         queue: &QueueName,
@@ -123,8 +129,8 @@ impl Queues {
     pub async fn delete(&self, queue: &QueueName, messages: &[Received]) -> Result<()> {
         for batch in messages.chunks(MAX_BATCH_LEN) {
             let mut request = self.client.delete_message_batch().queue_url(self.url(queue));
-            for (place, message) in batch.iter().enumerate() {
-                let entry = DeleteMessageBatchRequestEntry::builder().id(place.to_string());
+            for (index, message) in batch.iter().enumerate() {
+                let entry = DeleteMessageBatchRequestEntry::builder().id(index.to_string());
                 request = request.entries(entry.receipt_handle(&message.receipt).build()?);
             }
             request.send().await.map_err(failed)?;
@@ -142,9 +148,9 @@ impl Queues {
         for batch in messages.chunks(MAX_BATCH_LEN) {
             let mut request =
                 self.client.change_message_visibility_batch().queue_url(self.url(queue));
-            for (place, message) in batch.iter().enumerate() {
+            for (index, message) in batch.iter().enumerate() {
                 let entry =
-                    ChangeMessageVisibilityBatchRequestEntry::builder().id(place.to_string());
+                    ChangeMessageVisibilityBatchRequestEntry::builder().id(index.to_string());
                 let entry = entry.receipt_handle(&message.receipt).visibility_timeout(seconds);
                 request = request.entries(entry.build()?);
             }
@@ -153,7 +159,7 @@ impl Queues {
         Ok(())
     }
 
-    /// How many messages the queue holds, hidden ones included. SQS only estimates this.
+    /// Returns SQS's estimate of how many messages the queue holds, including hidden ones.
     pub async fn count(&self, queue: &QueueName) -> Result<usize> {
         let request = (self.client.get_queue_attributes().queue_url(self.url(queue)))
             .attribute_names(QueueAttributeName::ApproximateNumberOfMessages)
