@@ -1,4 +1,4 @@
-//! Staff look for a video or a drama in any state, which the search index does not hold.
+//! Lets staff find a video or a drama in any state. The search index holds only live ones.
 
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -6,16 +6,15 @@ use utoipa::IntoParams;
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub(crate) struct AdminSearch {
-    /// Keeps those whose id or title contains it, in any case. One request looks at a few hundred,
-    /// so a page may be short or empty, and not the last.
+    /// Lists only items whose id or title contains this text, in any letter case. One request looks
+    /// at a few hundred items, so a short or empty page may not be the last.
     q: Option<String>,
 }
 
 impl AdminSearch {
-    pub fn admits(&self, id: &str, title: &str) -> bool {
-        self.q
-            .as_ref()
-            .map(|text| text.trim().to_lowercase())
-            .is_none_or(|text| [id, title].iter().any(|own| own.to_lowercase().contains(&text)))
+    pub fn matches(&self, id: &str, title: &str) -> bool {
+        let Some(text) = &self.q else { return true };
+        let text = text.trim().to_lowercase();
+        id.to_lowercase().contains(&text) || title.to_lowercase().contains(&text)
     }
 }

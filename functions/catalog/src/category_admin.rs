@@ -1,4 +1,4 @@
-//! `category-admin`: staff keep the tree of categories.
+//! `category-admin`: lets staff create, replace and delete categories.
 
 use std::sync::Arc;
 
@@ -22,11 +22,11 @@ pub fn function() -> Function {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct CategoryFields {
     name: String,
-    /// Fixed when it is created.
+    /// The parent cannot change after the category is created.
     parent_id: Option<CategoryId>,
     #[serde(default)]
     sort: i32,
-    /// Passed over, so that a category that was read can be sent back.
+    /// This is ignored, so that a category that was read can be sent back unchanged.
     #[serde(default, rename = "id")]
     _id: Option<CategoryId>,
     version: Option<u64>,
@@ -58,7 +58,7 @@ async fn put_category(
 
 /// Delete a category that has none under it
 ///
-/// Its dramas stay, and no longer show it.
+/// The category's dramas stay, and no longer show it.
 #[utoipa::path(
     delete, path = "/v1/admin/categories/{id}", tag = "Catalogue", security(("staff" = ["editor"])),
     params(("id" = CategoryId, Path)), responses((status = 204)),

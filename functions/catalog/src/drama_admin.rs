@@ -1,4 +1,4 @@
-//! `drama-admin`: staff publish, edit and take down dramas.
+//! `drama-admin`: lets staff publish, edit and take down dramas.
 
 use std::sync::Arc;
 
@@ -19,10 +19,10 @@ use utoipa::ToSchema;
 use crate::{
     admin_search::AdminSearch,
     drama_pricing::EpisodeMedia,
-    drama_view::DramaView,
-    drama_writer::{DramaWriter, Writing},
+    drama_view::{DramaView, episodes_by_number},
+    drama_writer::{DramaWriter, WriteMode},
     episode_batch::EpisodeBatch,
-    video_admin::VideoDocument,
+    video_document::VideoDocument,
 };
 
 pub fn function() -> Function {
@@ -58,7 +58,7 @@ struct DramaFields {
     details: DramaDetails,
     #[serde(flatten)]
     batch: EpisodeBatch,
-    /// An edit that sends a stale one is refused.
+    /// An edit that sends any version but the current one is refused.
     version: Option<u64>,
 }
 
@@ -69,21 +69,17 @@ struct DramaFields {
 )]
 async fn list_all_dramas(
     State(admin): State<Arc<DramaWriter>>,
-    Query(finding): Query<AdminSearch>,
+    Query(search): Query<AdminSearch>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<DramaDocument>> {
     let pager = paging.of("admin/dramas".to_owned())?;
-    let (dramas, is_wanted) = (&admin.editor.dramas, |drama: &Drama| {
-        finding.admits(drama.id.as_str(), &drama.details.title)
-    });
+    let dramas = &admin.editor.dramas;
+    let is_wanted = |drama: &Drama| search.matches(drama.id.as_str(), &drama.details.title);
     let read = |page_request| async move {
         dramas.all(&page_request).await.map(|page| page.filter(is_wanted))
     };
-    Ok(pager.reply(
-        Paged::read_until_full(pager.page_request.clone(), read)
-            .await?
-            .map(|drama| admin.document(&drama)),
-    ))
+    let page = Paged::read_until_full(pager.page_request.clone(), read).await?;
+    Ok(pager.reply(page.map(|drama| admin.document(&drama))))
 }
 
 /// Read a drama
@@ -98,7 +94,7 @@ async fn inspect_drama(
     Ok(Json(admin.document(&admin.drama(&id).await?)))
 }
 
-/// List a drama's episodes by number, those not yet out too
+/// List a drama's episodes by number, including those that are not out yet
 #[utoipa::path(
     get, path = "/v1/admin/dramas/{id}/episodes", tag = "Catalogue", security(("staff" = [])),
     params(("id" = DramaId, Path), Paging), responses((status = 200, body = List<VideoDocument>)),
@@ -109,10 +105,8 @@ async fn list_all_episodes(
     Query(paging): Query<Paging>,
 ) -> Reply<List<VideoDocument>> {
     let pager = paging.of(format!("admin/episodes/{id}"))?;
-    let ids = Paged::from_unsorted(
-        crate::drama_read::in_order(&admin.drama(&id).await?),
-        &pager.page_request,
-    );
+    let drama = admin.drama(&id).await?;
+    let ids = Paged::from_unsorted(episodes_by_number(&drama), &pager.page_request);
     let videos = admin.editor.catalog.videos(&Vec::from_iter(ids.items().cloned())).await?;
     Ok(pager.reply(ids.resolve_ids(videos, |video| &video.id).map(Into::into)))
 }
@@ -132,7 +126,7 @@ async fn publish_drama(
     Id(id): Id<DramaId>,
     Body(fields): Body<Fields, MAX_BODY_BYTES>,
 ) -> Reply<DramaDocument> {
-    admin.write(&id, fields, Writing::Replace).await.map(Json)
+    admin.write(&id, fields, WriteMode::Replace).await.map(Json)
 }
 
 /// Change some fields of a drama, or add episodes to it
@@ -146,10 +140,10 @@ async fn merge_drama(
     Id(id): Id<DramaId>,
     Body(fields): Body<Fields, MAX_BODY_BYTES>,
 ) -> Reply<DramaDocument> {
-    admin.write(&id, fields, Writing::Merge).await.map(Json)
+    admin.write(&id, fields, WriteMode::Merge).await.map(Json)
 }
 
-/// Take a drama down, and so all its episodes
+/// Take down a drama and all of its episodes
 #[utoipa::path(
     delete, path = "/v1/admin/dramas/{id}", tag = "Catalogue", security(("staff" = ["editor", "reviewer"])),
     params(("id" = DramaId, Path)), responses((status = 200, body = DramaDocument)),
@@ -158,12 +152,12 @@ async fn take_down_drama(
     State(admin): State<Arc<DramaWriter>>,
     Id(id): Id<DramaId>,
 ) -> Reply<DramaDocument> {
-    admin.write(&id, setting(&[("status", "REMOVED")]), Writing::Merge).await.map(Json)
+    admin.write(&id, text_fields(&[("status", "REMOVED")]), WriteMode::Merge).await.map(Json)
 }
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-struct Activation {
+struct DramaActivationRequest {
     #[schema(max_items = 100)]
     ids: Vec<DramaId>,
 }
@@ -171,11 +165,11 @@ struct Activation {
 /// Make up to 100 dramas approved and public
 #[utoipa::path(
     post, path = "/v1/admin/drama-activations", tag = "Catalogue", security(("staff" = ["editor"])),
-    request_body = Activation, responses((status = 200, body = List<DramaDocument>)),
+    request_body = DramaActivationRequest, responses((status = 200, body = List<DramaDocument>)),
 )]
 async fn activate_dramas(
     State(admin): State<Arc<DramaWriter>>,
-    Body(Activation { mut ids }): Body<Activation>,
+    Body(DramaActivationRequest { mut ids }): Body<DramaActivationRequest>,
 ) -> Reply<List<DramaDocument>> {
     ids.sort_unstable();
     ids.dedup();
@@ -188,18 +182,14 @@ async fn activate_dramas(
     }
     let admin = &admin;
     let writes = stream::iter(ids).map(|id| async move {
-        admin
-            .write(
-                &id,
-                setting(&[("status", "APPROVED"), ("visibility", "PUBLIC")]),
-                Writing::Merge,
-            )
-            .await
+        let fields = text_fields(&[("status", "APPROVED"), ("visibility", "PUBLIC")]);
+        admin.write(&id, fields, WriteMode::Merge).await
     });
-    Ok(List::single_page(writes.buffered(PARALLEL_WRITES).try_collect::<Vec<_>>().await?))
+    let dramas: Vec<DramaDocument> = writes.buffered(PARALLEL_WRITES).try_collect().await?;
+    Ok(List::single_page(dramas))
 }
 
-fn setting(fields: &[(&str, &str)]) -> Fields {
+fn text_fields(fields: &[(&str, &str)]) -> Fields {
     fields.iter().map(|(name, value)| ((*name).to_owned(), (*value).into())).collect()
 }
 
@@ -209,19 +199,22 @@ impl DramaWriter {
     }
 
     fn document(&self, drama: &Drama) -> DramaDocument {
-        let &Drama { version, created_at, updated_at, .. } = drama;
-        let (recommend_score, drama) =
-            (drama.score(), DramaView::of(drama, self.editor.clock.now()));
-        DramaDocument { drama, recommend_score, version, created_at, updated_at }
+        DramaDocument {
+            drama: DramaView::of(drama, self.editor.clock.now()),
+            recommend_score: drama.score(),
+            version: drama.version,
+            created_at: drama.created_at,
+            updated_at: drama.updated_at,
+        }
     }
 
     async fn write(
         &self,
         id: &DramaId,
         fields: Fields,
-        writing: Writing,
+        mode: WriteMode,
     ) -> Result<DramaDocument, Problem> {
-        let plan = self.plan(id, fields, writing, &EpisodeMedia::new()).await?;
-        Ok(self.document(&self.carry_out(plan).await?))
+        let plan = self.plan(id, fields, mode, &EpisodeMedia::new()).await?;
+        Ok(self.document(&self.execute(plan).await?))
     }
 }

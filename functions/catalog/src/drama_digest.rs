@@ -1,4 +1,4 @@
-//! `drama-digest`: reads every drama, for the filter of their ids and the heat of their tags.
+//! `drama-digest`: rebuilds the Bloom filter of drama ids, and counts the heat of tags.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -38,7 +38,9 @@ struct Report {
 async fn run(job: Arc<DramaDigest>) -> Result<Report, Failure> {
     let context =
         VisibilityContext { modules: job.modules.recent().await?, ..VisibilityContext::default() };
-    let (mut dramas, mut ids, mut tags) = (job.dramas.stream_all(), Vec::new(), BTreeMap::new());
+    let mut dramas = job.dramas.stream_all();
+    let mut ids = Vec::new();
+    let mut tags = BTreeMap::new();
     while let Some(drama) = dramas.try_next().await? {
         if context.shows_drama(&drama, Surface::Browse, job.clock.now()) {
             TagHeats::count(&mut tags, &drama);
@@ -49,7 +51,7 @@ async fn run(job: Arc<DramaDigest>) -> Result<Report, Failure> {
 
     let mut stored = job.tags.load(()).await?;
     *stored = Some(TagHeats::hottest(tags));
-    // If another run wrote first, its count is as good.
+    // If another run saved first, its counts are just as recent, so a conflict is ignored.
     stored.save().await?;
     job.cache.publish_filter(&ids).await?;
     Ok(report)

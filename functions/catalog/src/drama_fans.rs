@@ -1,4 +1,4 @@
-//! `drama-fans`: a viewer likes, collects, follows and rates dramas.
+//! `drama-fans`: lets a viewer like, collect, follow and rate dramas, and lists those dramas.
 
 use std::sync::Arc;
 
@@ -26,7 +26,10 @@ use matinee_store::{
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::drama_view::{DramaShelves, DramaView, Marks};
+use crate::{
+    drama_loader::DramaLoader,
+    drama_view::{DramaView, OwnDramaReaction},
+};
 
 pub fn function() -> Function {
     Function::endpoint(
@@ -38,9 +41,9 @@ pub fn function() -> Function {
 const RATE: Rate = Rate::per_minute(120, "one viewer's marks on dramas");
 
 handles! {
-    struct Fans {
+    struct DramaFans {
         accounts: Accounts<Read>,
-        dramas: DramaShelves,
+        dramas: DramaLoader,
         drama_reactions: DramaReactions<Write>,
         limiter: RateLimiter,
         outbox: Outbox<topic::Counts>,
@@ -52,46 +55,45 @@ handles! {
 /// The drama's counts follow within seconds.
 #[utoipa::path(
     patch, path = "/v1/me/dramas/{id}", tag = "Dramas", security(("viewer" = [])),
-    params(("id" = DramaId, Path)), request_body = DramaReactionChange, responses((status = 200, body = Marks)),
+    params(("id" = DramaId, Path)), request_body = DramaReactionChange, responses((status = 200, body = OwnDramaReaction)),
 )]
 async fn mark_drama(
-    State(fans): State<Arc<Fans>>,
+    State(fans): State<Arc<DramaFans>>,
     Viewer(viewer): Viewer,
     Id(id): Id<DramaId>,
     Body(change): Body<DramaReactionChange>,
-) -> Reply<Marks> {
+) -> Reply<OwnDramaReaction> {
     let now = fans.dramas.clock.now();
     fans.limiter.spend(RateLimitKey::new(viewer.as_str(), now), &[RATE]).await??;
-    if change.adds_anything()
-        && fans
-            .dramas
-            .shown_to(None, Paged::of(vec![(String::new(), id.clone())], 1))
-            .await?
-            .is_empty()
-    {
-        return Err(Problem::not_found("drama"));
+    if change.adds_anything() {
+        let ids = Paged::of(vec![(String::new(), id.clone())], 1);
+        if fans.dramas.shown_to(None, ids).await?.is_empty() {
+            return Err(Problem::not_found("drama"));
+        }
     }
     until_saved(|| async {
-        let (actor, mut draft) = futures::try_join!(
+        let (active, mut draft) = futures::try_join!(
             fans.accounts.load_active(&viewer),
             fans.drama_reactions.load((&viewer, &id))
         )?;
         let mut drama_reaction =
             draft.take().unwrap_or_else(|| DramaReaction::none(viewer.clone(), id.clone()));
         drama_reaction.apply(change, now)?;
-        *draft = Some(drama_reaction.clone()).filter(|drama_reaction| !drama_reaction.is_none());
-        Ok(fans
-            .outbox
-            .commit(Changes::of(&draft).and(&actor?.guard))
-            .await?
-            .then(|| Json(drama_reaction.into())))
+        if !drama_reaction.is_none() {
+            *draft = Some(drama_reaction.clone());
+        }
+        let changes = Changes::of(&draft).and(&active?.guard);
+        if !fans.outbox.commit(changes).await? {
+            return Ok(None);
+        }
+        Ok(Some(Json(drama_reaction.into())))
     })
     .await
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Which {
+struct OwnListQuery {
     #[serde(default)]
     #[param(inline, required = false)]
     list: OwnList,
@@ -109,22 +111,22 @@ enum OwnList {
 /// List the dramas that one follows, has collected or has liked, the latest first
 #[utoipa::path(
     get, path = "/v1/me/dramas", tag = "Library", security(("viewer" = [])),
-    params(Which, Paging), responses((status = 200, body = List<DramaView>)),
+    params(OwnListQuery, Paging), responses((status = 200, body = List<DramaView>)),
 )]
 async fn list_own_dramas(
-    State(fans): State<Arc<Fans>>,
+    State(fans): State<Arc<DramaFans>>,
     Viewer(viewer): Viewer,
-    Query(Which { list }): Query<Which>,
+    Query(OwnListQuery { list }): Query<OwnListQuery>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<DramaView>> {
-    let kept = match list {
+    let reaction_list = match list {
         OwnList::Followed => DramaReactionList::Followed,
         OwnList::Collected => DramaReactionList::Collected,
         OwnList::Liked => DramaReactionList::Liked,
     };
-    let pager = paging.of(format!("own-dramas/{viewer}/{kept:?}"))?;
+    let pager = paging.of(format!("own-dramas/{viewer}/{reaction_list:?}"))?;
     let page = Paged::read_until_full(pager.page_request.clone(), |page_request| async {
-        let ids = fans.drama_reactions.drama_ids(&viewer, kept, page_request).await?;
+        let ids = fans.drama_reactions.drama_ids(&viewer, reaction_list, page_request).await?;
         fans.dramas.shown_in_library(&viewer, ids).await
     });
     let now = fans.dramas.clock.now();

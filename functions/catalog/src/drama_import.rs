@@ -1,12 +1,13 @@
-//! `drama-import`: dramas from a sheet with a row for each episode, for `matinee import dramas`.
+//! `drama-import`: imports dramas from rows that are one episode each, for `matinee import dramas`.
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use chrono::{DateTime, Utc};
 use matinee_base::handles;
 use matinee_domain::{
-    DramaId, FieldError, Fields, Invalid, VideoId,
+    CategoryId, DramaId, FieldError, Fields, Invalid, VideoId,
     catalog::{
-        drama::DramaDetails,
+        drama::{Categories, DramaDetails},
         video::{Edit, IncomingMedia, Video},
     },
     operations::import::{Effect, ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, typed},
@@ -22,10 +23,10 @@ use utoipa::ToSchema;
 
 use crate::{
     drama_pricing::EpisodeMedia,
-    drama_writer::{DramaWriter, Plan, Writing},
-    episode_batch::{Checked, Episode, MAX_EPISODES},
-    source_fetch::{Fetch, Sources},
-    video_admin::VideoFields,
+    drama_writer::{DramaWriter, WriteMode, WritePlan},
+    episode_batch::{CheckedBatch, Episode, MAX_EPISODES},
+    source_fetch::{PendingFetch, RowSource, SourceFetches},
+    video_document::VideoFields,
     video_import::stays_removed,
 };
 
@@ -35,14 +36,14 @@ pub fn function() -> Function {
         .memory_mb(1024)
 }
 
-/// Each new drama writes the one count of dramas, so two at a time would only collide.
+/// Every new drama writes the same count of dramas, so parallel writes would only conflict.
 const PARALLEL_DRAMAS: usize = 1;
 
 handles! {
     struct DramaImport {
         writer: DramaWriter,
         categories: CategoryTree<Write>,
-        sources: Sources,
+        sources: SourceFetches,
     }
 }
 
@@ -50,14 +51,15 @@ handles! {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct DramaRow {
     drama_id: DramaId,
-    /// Any of a drama's rows may give these, and those that do must agree.
+    /// The drama's own fields. Any of its rows may give them, and the rows that do must agree.
     #[serde(default)]
     #[schema(value_type = Option<DramaDetails>)]
     drama: Fields,
-    /// It has an `episodeNumber`, or the `id` of one of the drama's episodes.
+    /// The episode needs an `episodeNumber`, or the `id` of one of the drama's episodes.
     #[schema(value_type = Option<VideoFields>)]
     episode: Option<Fields>,
-    /// An earlier request had the same `drama`, and reported what that changes.
+    /// Set this if an earlier request had the same `drama`, so that its effects are not reported
+    /// twice.
     #[serde(default)]
     is_continued: bool,
 }
@@ -75,116 +77,208 @@ async fn import_dramas(
     Body(import): Body<Import<Fields>, MAX_BODY_BYTES>,
 ) -> Reply<ImportResults> {
     import.check_len(MAX_EPISODES)?;
-    let (importer, dry_run) = (&importer, import.dry_run);
+    let importer = &*importer;
+    let dry_run = import.dry_run;
     let read = |fields| typed(fields).map(|row: DramaRow| (row.drama_id.clone(), row));
     let apply = |id, rows: Vec<DramaRow>| async move {
-        let refuse_all = |invalid: Invalid| vec![invalid.into(); rows.len()];
-        import_drama(importer, &id, &rows, dry_run)
-            .await
-            .or_else(|problem| problem.into_invalid().map(refuse_all))
+        match importer.import_drama(&id, &rows, dry_run).await {
+            Ok(results) => Ok(results),
+            // A fault in the drama's own fields refuses all of its rows.
+            Err(problem) => {
+                problem.into_invalid().map(|invalid| vec![RowResult::from(invalid); rows.len()])
+            }
+        }
     };
     import.by_group_within(PARALLEL_DRAMAS, read, apply).await
 }
 
-async fn import_drama(
-    importer: &DramaImport,
-    id: &DramaId,
-    rows: &[DramaRow],
-    dry_run: bool,
-) -> Result<Vec<RowResult>, Problem> {
-    let (details, mut results) = (agreed_details(rows)?, BTreeMap::<usize, RowResult>::new());
-    let (writer, mut categories) =
-        (&importer.writer, importer.categories.get(()).await?.unwrap_or_default());
-    // Ids that are not ids are reported by the plan.
-    let category_ids =
-        details.get("categoryIds").and_then(|ids| Vec::deserialize(ids).ok()).unwrap_or_default();
-    let new_categories = categories.add_missing(&category_ids)?;
-    let (mut episodes, mut urls) = (BTreeMap::new(), BTreeMap::new());
-    for (place, mut episode) in
-        rows.iter().enumerate().filter_map(|(place, row)| Some((place, row.episode.clone()?)))
-    {
-        match importer.sources.take_from(&mut episode).await? {
-            Ok(url) => urls.extend(url.map(|url| (place, url))),
-            Err(invalid) => results.extend([(place, invalid.into())]),
-        }
-        episodes.insert(place, episode);
-    }
-    // Planned again without the faulty episodes, until none is left.
-    let (mut plan, places) = loop {
-        let (places, episodes): (Vec<usize>, Vec<_>) =
-            episodes.iter().filter(|(place, _)| !results.contains_key(place)).unzip();
-        let mut fields = details.clone();
-        fields.insert("episodes".to_owned(), json!(episodes));
-        let mut media = EpisodeMedia::new();
-        for (place_in_batch, place) in places.iter().enumerate() {
-            if urls.contains_key(place) {
-                media.insert(place_in_batch, IncomingMedia::Source);
-            }
-        }
-        match writer.plan_under(categories.clone(), id, fields, Writing::Import, &media).await {
-            Ok(plan) => break (plan, places),
-            Err(problem) => {
-                for (episode, error) in faulty_episodes(problem.into_invalid()?)? {
-                    let place =
-                        places.get(episode).ok_or_else(|| Problem::internal("no such episode"))?;
-                    results.entry(*place).or_insert(RowOutcome::Refused.into()).errors.push(error);
-                }
-            }
-        }
-    };
-    let Some(first_sound) = (0..rows.len()).find(|place| !results.contains_key(place)) else {
-        return Ok(results.into_values().collect());
-    };
-
-    let (now, mut fetches) = (writer.editor.clock.now(), Vec::new());
-    for (place, episode) in std::iter::zip(&places, &mut plan.checked.episodes) {
-        let Some(url) = urls.remove(place) else { continue };
-        let fetch = Fetch::hold(url, &mut episode.fields, episode.before.as_ref());
-        episode.after =
-            Edit::Import(&episode.fields).apply(&episode.after.id, episode.before.as_ref(), now)?;
-        fetches.push((*place, fetch, episode.after.clone()));
-    }
-    let (was, is) = (plan.before.as_ref().map(|drama| &drama.details), &plan.checked.drama.details);
-    let is_continued = rows.iter().any(|row| row.is_continued);
-    let was = if is_continued { Some(is) } else { was };
-    for (place, Episode { before, after, .. }) in std::iter::zip(places, &plan.checked.episodes) {
-        let is_listed = plan.before.as_ref().is_some_and(|drama| drama.has(&after.id));
-        let is_change =
-            before.as_ref() != Some(after) || is_listed != plan.checked.drama.has(&after.id);
-        let mut result = RowResult::of(before.is_none(), is_change);
-        result.count_exposure(
-            before.as_ref().map(|video| (video, was.filter(|_| is_listed))),
-            (after, Some(is)),
-            now,
-        );
-        result.stays_removed = stays_removed(after.listing.status, rows[place].episode.as_ref());
-        results.insert(place, result);
-    }
-    let mut results = Vec::from_iter(
-        (0..rows.len()).map(|place| results.remove(&place).unwrap_or(RowOutcome::Unchanged.into())),
-    );
-    results[first_sound].stays_removed |= stays_removed(is.status, Some(&details));
-    if !is_continued {
-        count_drama(writer, &plan, &mut results[first_sound]).await?;
-    }
-    results[first_sound].count(Effect::NewCategories, new_categories);
-    if new_categories > 0 && !dry_run {
-        until_saved(|| async {
-            let mut tree = importer.categories.load(()).await?;
-            tree.get_or_insert_default().add_missing(&category_ids)?;
-            Ok(tree.save().await?.then_some(()))
-        })
-        .await?;
-    }
-    if !dry_run {
-        writer.carry_out(plan).await?;
-    }
-    for (place, fetch, video) in fetches {
-        importer.sources.begin(fetch, &video, dry_run, &mut results[place]).await?;
-    }
-    Ok(results)
+/// The episodes of one drama's rows. Every map is keyed by the index of the row.
+#[derive(Default)]
+struct RowEpisodes {
+    /// The episodes in which no fault has been found.
+    valid: BTreeMap<usize, Fields>,
+    source_urls: BTreeMap<usize, String>,
+    refused: BTreeMap<usize, RowResult>,
 }
 
+/// A source to fetch for the episode of one row.
+struct EpisodeFetch {
+    row_index: usize,
+    fetch: PendingFetch,
+    video: Video,
+}
+
+impl DramaImport {
+    /// Imports the rows of one drama, and returns a result for each.
+    async fn import_drama(
+        &self,
+        id: &DramaId,
+        rows: &[DramaRow],
+        dry_run: bool,
+    ) -> Result<Vec<RowResult>, Problem> {
+        let details = agreed_details(rows)?;
+        let category_ids = category_ids_of(&details);
+        let mut categories = self.categories.get(()).await?.unwrap_or_default();
+        let new_categories = categories.add_missing(&category_ids)?;
+
+        let mut episodes = self.read_episodes(rows).await?;
+        let mut plan = self.plan_valid_episodes(id, &details, &categories, &mut episodes).await?;
+        // What happens to the drama itself is reported with its first row that is not refused.
+        let first_valid = (0..rows.len()).find(|index| !episodes.refused.contains_key(index));
+        let Some(first_valid) = first_valid else {
+            return Ok(episodes.refused.into_values().collect());
+        };
+        let now = self.writer.editor.clock.now();
+        let fetches = prepare_fetches(&mut plan, &episodes, now)?;
+
+        let mut results = row_results(rows, &plan, episodes, now);
+        let status = plan.checked.drama.details.status;
+        results[first_valid].stays_removed |= stays_removed(status, Some(&details));
+        if !is_continued(rows) {
+            count_drama(&self.writer, &plan, &mut results[first_valid]).await?;
+        }
+        results[first_valid].count(Effect::NewCategories, new_categories);
+
+        if !dry_run {
+            if new_categories > 0 {
+                self.save_categories(&category_ids).await?;
+            }
+            self.writer.execute(plan).await?;
+        }
+        for EpisodeFetch { row_index, fetch, video } in fetches {
+            self.sources.begin(fetch, &video, dry_run, &mut results[row_index]).await?;
+        }
+        Ok(results)
+    }
+
+    async fn read_episodes(&self, rows: &[DramaRow]) -> Result<RowEpisodes, Problem> {
+        let mut episodes = RowEpisodes::default();
+        for (index, row) in rows.iter().enumerate() {
+            let Some(mut episode) = row.episode.clone() else { continue };
+            match self.sources.take_from(&mut episode).await? {
+                RowSource::Absent => {}
+                RowSource::Allowed(url) => {
+                    episodes.source_urls.insert(index, url);
+                }
+                RowSource::Refused(invalid) => {
+                    episodes.refused.insert(index, invalid.into());
+                    continue;
+                }
+            }
+            episodes.valid.insert(index, episode);
+        }
+        Ok(episodes)
+    }
+
+    /// Plans the write. Each time that the plan finds faults in episodes, their rows are refused and
+    /// the rest are planned again. The plan's episodes are then those of `episodes.valid`, in order.
+    async fn plan_valid_episodes(
+        &self,
+        id: &DramaId,
+        details: &Fields,
+        categories: &Categories,
+        episodes: &mut RowEpisodes,
+    ) -> Result<WritePlan, Problem> {
+        loop {
+            let row_indexes: Vec<usize> = episodes.valid.keys().copied().collect();
+            let mut media = EpisodeMedia::new();
+            for (batch_index, row_index) in row_indexes.iter().enumerate() {
+                if episodes.source_urls.contains_key(row_index) {
+                    media.insert(batch_index, IncomingMedia::Source);
+                }
+            }
+            let mut fields = details.clone();
+            fields.insert("episodes".to_owned(), json!(Vec::from_iter(episodes.valid.values())));
+            let planned = self
+                .writer
+                .plan_with_categories(categories.clone(), id, fields, WriteMode::Import, &media)
+                .await;
+            let invalid = match planned {
+                Ok(plan) => return Ok(plan),
+                Err(problem) => problem.into_invalid()?,
+            };
+            for (batch_index, error) in faulty_episodes(invalid)? {
+                let Some(row_index) = row_indexes.get(batch_index) else {
+                    return Err(Problem::internal("no such episode"));
+                };
+                episodes.valid.remove(row_index);
+                let result = episodes.refused.entry(*row_index);
+                result.or_insert(RowOutcome::Refused.into()).errors.push(error);
+            }
+        }
+    }
+
+    async fn save_categories(&self, ids: &[CategoryId]) -> Result<(), Problem> {
+        until_saved(|| async {
+            let mut tree = self.categories.load(()).await?;
+            tree.get_or_insert_default().add_missing(ids)?;
+            Ok(tree.save().await?.then_some(()))
+        })
+        .await
+    }
+}
+
+/// A malformed list counts as empty here, because planning the write reports it.
+fn category_ids_of(details: &Fields) -> Vec<CategoryId> {
+    let Some(ids) = details.get("categoryIds") else { return Vec::new() };
+    Vec::deserialize(ids).unwrap_or_default()
+}
+
+fn is_continued(rows: &[DramaRow]) -> bool {
+    rows.iter().any(|row| row.is_continued)
+}
+
+/// Makes the planned episodes that have a source wait for their media.
+fn prepare_fetches(
+    plan: &mut WritePlan,
+    episodes: &RowEpisodes,
+    now: DateTime<Utc>,
+) -> Result<Vec<EpisodeFetch>, Problem> {
+    let mut fetches = Vec::new();
+    for (&row_index, episode) in std::iter::zip(episodes.valid.keys(), &mut plan.checked.episodes) {
+        let Some(url) = episodes.source_urls.get(&row_index) else { continue };
+        let before = episode.before.as_ref();
+        let fetch = PendingFetch::new(url.clone(), &mut episode.fields, before);
+        episode.after = Edit::Import(&episode.fields).apply(&episode.after.id, before, now)?;
+        fetches.push(EpisodeFetch { row_index, fetch, video: episode.after.clone() });
+    }
+    Ok(fetches)
+}
+
+/// Returns what each row does to its episode.
+fn row_results(
+    rows: &[DramaRow],
+    plan: &WritePlan,
+    episodes: RowEpisodes,
+    now: DateTime<Utc>,
+) -> Vec<RowResult> {
+    let mut results = vec![RowResult::from(RowOutcome::Unchanged); rows.len()];
+    for (row_index, refusal) in episodes.refused {
+        results[row_index] = refusal;
+    }
+    let new_details = &plan.checked.drama.details;
+    let mut old_details = plan.before.as_ref().map(|drama| &drama.details);
+    if is_continued(rows) {
+        // An earlier request has already reported what the drama's own fields change.
+        old_details = Some(new_details);
+    }
+    for (&row_index, episode) in std::iter::zip(episodes.valid.keys(), &plan.checked.episodes) {
+        let Episode { before, after, .. } = episode;
+        let was_on_roster = plan.before.as_ref().is_some_and(|drama| drama.has(&after.id));
+        let is_on_roster = plan.checked.drama.has(&after.id);
+        let is_change = before.as_ref() != Some(after) || was_on_roster != is_on_roster;
+        let mut result = RowResult::of(before.is_none(), is_change);
+        let old_drama = if was_on_roster { old_details } else { None };
+        let before = before.as_ref().map(|video| (video, old_drama));
+        result.count_exposure(before, (after, Some(new_details)), now);
+        result.stays_removed =
+            stays_removed(after.listing.status, rows[row_index].episode.as_ref());
+        results[row_index] = result;
+    }
+    results
+}
+
+/// Collects the drama's own fields from its rows, which must not contradict each other.
 fn agreed_details(rows: &[DramaRow]) -> Result<Fields, Invalid> {
     let mut details = Fields::new();
     for (field, value) in rows.iter().flat_map(|row| &row.drama) {
@@ -198,37 +292,43 @@ fn agreed_details(rows: &[DramaRow]) -> Result<Fields, Invalid> {
     Ok(details)
 }
 
-/// Each error with the place of its episode. If any is the drama's own, those are the error.
+/// Returns each error with the index of its episode in the batch. If any error is about the drama
+/// itself, it fails with those errors instead.
 fn faulty_episodes(Invalid(errors): Invalid) -> Result<Vec<(usize, FieldError)>, Invalid> {
-    let (mut of_episodes, mut of_drama) = (Vec::new(), Invalid::default());
+    let mut of_episodes = Vec::new();
+    let mut of_drama = Invalid::default();
     for FieldError { field, message } in errors {
-        let within = field.strip_prefix("episodes[").and_then(|rest| rest.split_once("]."));
-        match within.and_then(|(place, field)| Some((place.parse().ok()?, field))) {
-            Some((place, field)) => {
-                of_episodes.push((place, FieldError { field: format!("episode.{field}"), message }))
-            }
-            None if field.starts_with("episode") && field != "episodeDurationMs" => {
-                of_drama.add("episode.episodeNumber", message)
-            }
-            None => of_drama.add(format!("drama.{field}"), message),
+        if let Some((index, name)) = split_episode_path(&field) {
+            of_episodes.push((index, FieldError { field: format!("episode.{name}"), message }));
+        } else if field.starts_with("episode") && field != "episodeDurationMs" {
+            // The episodes are at fault together, such as two that have one number.
+            of_drama.add("episode.episodeNumber", message);
+        } else {
+            of_drama.add(format!("drama.{field}"), message);
         }
     }
     of_drama.or(of_episodes)
 }
 
-/// What the drama's own fields change, also for episodes that are in none of the rows.
+/// Splits a path such as `episodes[3].title` into its index and its field.
+fn split_episode_path(path: &str) -> Option<(usize, &str)> {
+    let (index, field) = path.strip_prefix("episodes[")?.split_once("].")?;
+    Some((index.parse().ok()?, field))
+}
+
+/// Counts what the drama's own fields change, including for episodes that are in none of the rows.
 async fn count_drama(
     writer: &DramaWriter,
-    plan: &Plan,
+    plan: &WritePlan,
     result: &mut RowResult,
 ) -> Result<(), Problem> {
-    let is = &plan.checked.drama.details;
+    let details = &plan.checked.drama.details;
     let Some(before) = &plan.before else {
         result.outcome = RowOutcome::Created;
         result.count(Effect::NewDramas, 1);
         return Ok(());
     };
-    if before.details == *is {
+    if before.details == *details {
         return Ok(());
     }
     if result.outcome == RowOutcome::Unchanged {
@@ -237,16 +337,20 @@ async fn count_drama(
     for video in &other_episodes(writer, &plan.checked).await? {
         result.count_exposure(
             Some((video, Some(&before.details))),
-            (video, Some(is)),
+            (video, Some(details)),
             writer.editor.clock.now(),
         );
     }
     Ok(())
 }
 
-/// The drama's episodes that the request does not name.
-async fn other_episodes(writer: &DramaWriter, checked: &Checked) -> Result<Vec<Video>, Problem> {
-    let mut ids: Vec<VideoId> = checked.drama.roster().iter().map(|slot| slot.id.clone()).collect();
+/// Returns the drama's episodes that the request does not name.
+async fn other_episodes(
+    writer: &DramaWriter,
+    checked: &CheckedBatch,
+) -> Result<Vec<Video>, Problem> {
+    let mut ids: Vec<VideoId> =
+        checked.drama.roster().iter().map(|entry| entry.id.clone()).collect();
     ids.retain(|id| checked.episodes.iter().all(|episode| episode.after.id != *id));
     Ok(writer.editor.catalog.videos(&ids).await?)
 }

@@ -1,4 +1,4 @@
-//! `drama-lists`: the featured stream, and browsing by category, tag and actor.
+//! `drama-lists`: lists featured dramas, and dramas by category, tag or actor.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ use matinee_store::{
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use crate::drama_view::{DramaShelves, DramaView};
+use crate::{drama_loader::DramaLoader, drama_view::DramaView};
 
 pub fn function() -> Function {
     let routes = Routes::new()
@@ -37,7 +37,7 @@ pub fn function() -> Function {
 handles! {
     struct DramaLists {
         sort_indexes: SortIndexes,
-        dramas: DramaShelves,
+        dramas: DramaLoader,
         cards: Cards,
         categories: CategoryTree<Read>,
         tags: HotTags<Read>,
@@ -66,20 +66,20 @@ async fn list_featured_by_older_path(
     State(lists): State<Arc<DramaLists>>,
     viewer: Option<Viewer>,
     Query(paging): Query<Paging>,
-    Query(older): Query<PageNumberPaging>,
+    Query(page_number): Query<PageNumberPaging>,
 ) -> Reply<List<Card>> {
-    let (paging, skip) = older.apply_to(paging)?;
+    let (paging, skip) = page_number.apply_to(paging)?;
     lists.featured(viewer, paging, skip).await
 }
 
-/// At most one of these.
+/// A request gives at most one of these parameters.
 #[derive(Deserialize, IntoParams)]
 #[serde(rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
-struct Facets {
+struct FacetQuery {
     #[param(inline)]
     media_type: Option<MediaType>,
-    /// With the categories under it.
+    /// Lists the dramas of this category and of the categories under it.
     category_id: Option<CategoryId>,
     tag: Option<String>,
     actor_id: Option<ActorId>,
@@ -87,19 +87,21 @@ struct Facets {
 
 /// List dramas, the latest published first
 ///
-/// All of them, or those of one media type, category, tag or actor.
+/// Give at most one of `mediaType`, `categoryId`, `tag` and `actorId` to narrow the list.
 #[utoipa::path(
     get, path = "/v1/dramas", tag = "Dramas", security((), ("viewer" = [])),
-    params(Facets, Paging), responses((status = 200, body = List<DramaView>)),
+    params(FacetQuery, Paging), responses((status = 200, body = List<DramaView>)),
 )]
 async fn list_dramas(
     State(lists): State<Arc<DramaLists>>,
     viewer: Option<Viewer>,
-    Query(Facets { media_type, category_id, tag, actor_id }): Query<Facets>,
+    Query(FacetQuery { media_type, category_id, tag, actor_id }): Query<FacetQuery>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<DramaView>> {
     let mut invalid = Invalid::default();
-    tag.iter().for_each(|tag| invalid.check_line("tag", tag, Facet::MAX_TAG_CHARS));
+    if let Some(tag) = &tag {
+        invalid.check_line("tag", tag, Facet::MAX_TAG_CHARS);
+    }
     let given = [
         media_type.map(Facet::MediaType),
         category_id.map(Facet::Category),
@@ -110,7 +112,8 @@ async fn list_dramas(
     if given.len() > 1 {
         invalid.add("query", "takes only one of mediaType, categoryId, tag and actorId");
     }
-    let pager = invalid.or(paging)?.of(format!("dramas/{given:?}"))?;
+    invalid.or(())?;
+    let pager = paging.of(format!("dramas/{given:?}"))?;
     let viewer = viewer.as_ref().map(|Viewer(id)| id);
     let page = lists.dramas.browse(viewer, pager.page_request.clone(), |page_request| {
         lists.sort_indexes.dramas(given.first(), page_request)
@@ -129,7 +132,7 @@ async fn list_categories(State(lists): State<Arc<DramaLists>>) -> Reply<List<Cat
 
 /// List the dramas' tags, the hottest first
 ///
-/// They are counted every ten minutes.
+/// A tag's heat is the plays of its dramas. It is counted every ten minutes.
 #[utoipa::path(
     get, path = "/v1/tags", tag = "Dramas", security(()),
     params(Paging), responses((status = 200, body = List<TagHeat>)),
@@ -138,8 +141,8 @@ async fn list_tags(
     State(lists): State<Arc<DramaLists>>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<TagHeat>> {
-    let (pager, tags) =
-        (paging.of("tags".to_owned())?, lists.tags.get(()).await?.unwrap_or_default());
+    let pager = paging.of("tags".to_owned())?;
+    let tags = lists.tags.get(()).await?.unwrap_or_default();
     Ok(pager.reply(Paged::from_ordered(tags.0, |tag| tag.name.clone(), &pager.page_request)))
 }
 
@@ -150,10 +153,11 @@ impl DramaLists {
         paging: Paging,
         skip: usize,
     ) -> Reply<List<Card>> {
-        let (pager, now) = (paging.of("featured".to_owned())?, self.dramas.clock.now());
+        let pager = paging.of("featured".to_owned())?;
+        let now = self.dramas.clock.now();
         let leads = |page_request| async move {
-            let dramas =
-                self.dramas.shown(self.sort_indexes.dramas(None, page_request).await?).await?;
+            let ids = self.sort_indexes.dramas(None, page_request).await?;
+            let dramas = self.dramas.shown(ids).await?;
             Ok(dramas.filter_map(|drama| drama.lead_video_at(now).cloned()))
         };
         let page_request =

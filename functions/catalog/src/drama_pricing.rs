@@ -12,27 +12,27 @@ use matinee_domain::{
 };
 use matinee_runtime::http::Problem;
 
-use crate::episode_batch::Checked;
+use crate::episode_batch::CheckedBatch;
 
-/// The media that comes with a request's episodes, by their places in the request.
+/// The media that comes with a request's episodes, by their indexes in the request.
 pub type EpisodeMedia = BTreeMap<usize, IncomingMedia>;
 
 pub async fn check_pricing(
     editor: &Editor,
     before: Option<&Drama>,
-    checked: &Checked,
+    checked: &CheckedBatch,
     media: &EpisodeMedia,
 ) -> Result<(), Problem> {
     let pricing = Some(&checked.drama.details);
     let mut invalid = Invalid::default();
     let mut sold = Vec::new();
-    for (place, episode) in checked.episodes.iter().enumerate() {
+    for (index, episode) in checked.episodes.iter().enumerate() {
         let change = PricingChange::new(episode.before.as_ref(), before, (&episode.after, pricing));
-        let part = format!("episodes[{place}]");
+        let part = format!("episodes[{index}]");
         if let Err(errors) = change.check_nulls(&episode.fields) {
             invalid.add_within(&part, errors);
         }
-        let incoming = media.get(&place).copied().unwrap_or_default();
+        let incoming = media.get(&index).copied().unwrap_or_default();
         if let Some(url) = change.newly_sold_url(incoming) {
             sold.push((format!("{part}.playUrl"), url));
         }

@@ -1,11 +1,11 @@
-//! `drama-read`: a drama's page and its episodes, through the cache.
+//! `drama-read`: returns a drama's page and its episodes, from a cache in Redis.
 
 use std::sync::Arc;
 
 use matinee_app::cards::{Card, Cards, VideoBatch};
 use matinee_base::{Clock, handles};
 use matinee_domain::{
-    DramaId, VideoId,
+    DramaId,
     catalog::{
         drama::{Category, Drama},
         gone::Gone,
@@ -24,7 +24,7 @@ use matinee_store::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::drama_view::{DramaView, Marks};
+use crate::drama_view::{DramaView, OwnDramaReaction, episodes_by_number};
 
 pub fn function() -> Function {
     let routes = Routes::new()
@@ -50,10 +50,10 @@ struct DramaDetail {
     #[serde(flatten)]
     drama: DramaView,
     categories: Vec<Category>,
-    /// For each of its tags.
+    /// The heat of each of the drama's tags.
     tag_heat: std::collections::BTreeMap<String, u64>,
     #[serde(flatten)]
-    marks: Marks,
+    reaction: OwnDramaReaction,
 }
 
 /// Read a drama
@@ -85,7 +85,7 @@ async fn get_drama(
         drama: view,
         categories,
         tag_heat,
-        marks: drama_reaction.map(Into::into).unwrap_or_default(),
+        reaction: drama_reaction.map(Into::into).unwrap_or_default(),
     }))
 }
 
@@ -139,15 +139,6 @@ fn no_such_drama() -> Problem {
     Problem::not_found("drama")
 }
 
-/// The episodes, with places that fall as their numbers rise.
-pub(crate) fn in_order(drama: &Drama) -> Vec<(String, VideoId)> {
-    drama
-        .roster()
-        .iter()
-        .map(|slot| (format!("{:010}", u32::MAX - slot.number), slot.id.clone()))
-        .collect()
-}
-
 impl DramaRead {
     /// A viewer who unlocked some of a drama learns why it is gone. Others get a plain 404.
     async fn tell_buyer_if_gone(
@@ -164,7 +155,7 @@ impl DramaRead {
         Ok(())
     }
 
-    /// Refuses a drama that viewers may not see.
+    /// Loads what decides the drama's visibility, and refuses a drama that viewers may not see.
     async fn context_of(&self, drama: Drama) -> Result<VisibilityContext, Problem> {
         let drama = Arc::new(drama);
         let mut context = VisibilityContext {
@@ -172,10 +163,10 @@ impl DramaRead {
             ..VisibilityContext::default()
         };
         self.cards.loader.visibility_loader.add_dramas(&mut context, [].into()).await?;
-        context
-            .shows_drama(&drama, Surface::Browse, self.clock.now())
-            .then_some(context)
-            .ok_or_else(no_such_drama)
+        if !context.shows_drama(&drama, Surface::Browse, self.clock.now()) {
+            return Err(no_such_drama());
+        }
+        Ok(context)
     }
 
     async fn episodes(
@@ -188,7 +179,7 @@ impl DramaRead {
             self.cache.grid(id).await?.ok_or_else(no_such_drama)?;
         self.tell_buyer_if_gone(viewer, &drama).await?;
         let viewer = viewer.map(|Viewer(id)| id);
-        let mut ids = in_order(&drama);
+        let mut ids = episodes_by_number(&drama);
         let creator_id = drama.creator(&episodes).cloned();
         let authors = Vec::from_iter(episodes.iter().flat_map(|one| &one.content.author_id));
         let mut video_batch = VideoBatch::with_purchases(viewer);
@@ -196,7 +187,9 @@ impl DramaRead {
         video_batch.set_creators(self.cards.loader.creators.current(authors, viewer).await?);
 
         let episode_ids = Vec::from_iter(episodes.iter().map(|episode| episode.id.clone()));
-        episodes.into_iter().for_each(|episode| video_batch.put(episode));
+        for episode in episodes {
+            video_batch.put(episode);
+        }
         self.cards.load(&mut video_batch, &episode_ids).await?;
         let creators = &video_batch.context.creators;
         if creators.is_hidden(creator_id.as_ref()) && creators.purchased.is_empty() {
@@ -204,15 +197,8 @@ impl DramaRead {
         }
 
         ids.retain(|(_, id)| video_batch.shows(id, Surface::Browse, self.clock.now()));
-        let page = self
-            .cards
-            .attach_cards(
-                video_batch,
-                Surface::Browse,
-                Paged::from_unsorted(ids, page_request),
-                |id| id,
-            )
-            .await?;
+        let ids = Paged::from_unsorted(ids, page_request);
+        let page = self.cards.attach_cards(video_batch, Surface::Browse, ids, |id| id).await?;
         Ok(page.map(|(_, card)| card))
     }
 }

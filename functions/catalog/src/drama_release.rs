@@ -22,7 +22,7 @@ const MAX_PER_RUN: usize = 1_000;
 const PARALLEL_WRITES: usize = 8;
 
 handles! {
-    struct Release {
+    struct DramaRelease {
         clock: Clock,
         sort_indexes: SortIndexes,
         dramas: Dramas<Write>,
@@ -34,18 +34,20 @@ struct Report {
     dramas: usize,
 }
 
-async fn run(job: Arc<Release>) -> Result<Report, Failure> {
-    let (job, now) = (&job, job.clock.now());
+async fn run(job: Arc<DramaRelease>) -> Result<Report, Failure> {
+    let job = &job;
+    let now = job.clock.now();
     let due = job.sort_indexes.due_dramas(now, MAX_PER_RUN).await?;
     let report = Report { dramas: due.len() };
-    let settle = |id| async move {
+    // Saving a drama works out its position in the lists again.
+    let save_again = |id| async move {
         until_saved(|| async {
-            Ok::<_, StoreError>(
-                job.dramas.save(&mut job.dramas.load(&id).await?, now).await?.then_some(()),
-            )
+            let mut draft = job.dramas.load(&id).await?;
+            let is_saved = job.dramas.save(&mut draft, now).await?;
+            Ok::<_, StoreError>(is_saved.then_some(()))
         })
         .await
     };
-    stream::iter(due).map(Ok).try_for_each_concurrent(PARALLEL_WRITES, settle).await?;
+    stream::iter(due).map(Ok).try_for_each_concurrent(PARALLEL_WRITES, save_again).await?;
     Ok(report)
 }

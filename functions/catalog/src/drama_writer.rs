@@ -1,8 +1,8 @@
-//! Writing a drama together with its episodes.
+//! Writes a drama together with its episodes.
 //!
-//! That is more than one transaction holds. So the episodes are written first, unseen, and the one
-//! write of the drama puts them all on its roster. Every id follows from the request, so sending it
-//! again finishes the job and makes no copy.
+//! One transaction cannot hold that much. So the episodes are written first, while viewers cannot
+//! see them, and then a single write of the drama puts them all on its roster. Every id is derived
+//! from the request, so sending it again finishes the job and creates no duplicates.
 
 use chrono::{DateTime, SubsecRound, Utc};
 use matinee_app::editor::Editor;
@@ -23,7 +23,7 @@ use matinee_store::{
 
 use crate::{
     drama_pricing::{EpisodeMedia, check_pricing},
-    episode_batch::{Checked, EpisodeBatch},
+    episode_batch::{CheckedBatch, EpisodeBatch},
 };
 
 handles! {
@@ -35,8 +35,10 @@ handles! {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Writing {
+pub enum WriteMode {
+    /// Creates the drama, or resets the descriptive fields that are not given.
     Replace,
+    /// Changes the given fields of an existing drama.
     Merge,
     /// Creates the drama or changes the given fields, but never undoes a takedown.
     Import,
@@ -46,7 +48,7 @@ pub enum Writing {
 struct DramaEdit {
     id: DramaId,
     fields: Fields,
-    writing: Writing,
+    mode: WriteMode,
     version: Option<u64>,
     categories: Categories,
     began_at: DateTime<Utc>,
@@ -54,19 +56,19 @@ struct DramaEdit {
 
 impl DramaEdit {
     fn apply(&self, current: Option<Drama>) -> Result<Drama, Problem> {
-        let mut drama = match (current, self.writing) {
+        let mut drama = match (current, self.mode) {
             (Some(drama), _) => drama,
-            (None, Writing::Merge) => return Err(Problem::not_found("drama")),
+            (None, WriteMode::Merge) => return Err(Problem::not_found("drama")),
             (None, _) => Drama::new(self.id.clone(), &self.fields, self.began_at)?,
         };
         check_version(self.version, drama.version)?;
-        let base = if self.writing == Writing::Replace {
+        let base = if self.mode == WriteMode::Replace {
             drama.details.kept_by_replacement()
         } else {
             drama.details.clone()
         };
         let mut fields = self.fields.clone();
-        if (self.writing, base.status) == (Writing::Import, VideoStatus::Removed) {
+        if self.mode == WriteMode::Import && base.status == VideoStatus::Removed {
             fields.remove("status");
         }
         drama.edit(&base, &fields, &self.categories, self.began_at)?;
@@ -74,68 +76,77 @@ impl DramaEdit {
     }
 }
 
-/// A write in which no fault was found.
-pub struct Plan {
+/// A write that has been checked, and is ready to execute.
+pub struct WritePlan {
     edit: DramaEdit,
     pub before: Option<Drama>,
-    pub checked: Checked,
+    pub checked: CheckedBatch,
 }
 
-impl Plan {
+impl WritePlan {
     /// Takes the drama's own fields out of the write.
-    pub fn put_off_fields(&mut self) -> Fields {
+    pub fn take_drama_fields(&mut self) -> Fields {
         std::mem::take(&mut self.edit.fields)
     }
 }
 
 impl DramaWriter {
+    /// Checks a write, and writes nothing.
     pub async fn plan(
         &self,
         id: &DramaId,
         fields: Fields,
-        writing: Writing,
+        mode: WriteMode,
         media: &EpisodeMedia,
-    ) -> Result<Plan, Problem> {
+    ) -> Result<WritePlan, Problem> {
         let categories = self.categories.get(()).await?.unwrap_or_default();
-        self.plan_under(categories, id, fields, writing, media).await
+        self.plan_with_categories(categories, id, fields, mode, media).await
     }
 
-    pub async fn plan_under(
+    pub async fn plan_with_categories(
         &self,
         categories: Categories,
         id: &DramaId,
         mut fields: Fields,
-        writing: Writing,
+        mode: WriteMode,
         media: &EpisodeMedia,
-    ) -> Result<Plan, Problem> {
+    ) -> Result<WritePlan, Problem> {
         take_id(&mut fields, id.as_str())?;
-        let (version, mut batch) =
-            (take_version(&mut fields)?, EpisodeBatch::take_from(&mut fields)?);
-        if writing == Writing::Replace {
-            batch.number_by_place();
+        let version = take_version(&mut fields)?;
+        let mut batch = EpisodeBatch::take_from(&mut fields)?;
+        if mode == WriteMode::Replace {
+            batch.number_by_position();
         }
         let (settings, before) =
             futures::try_join!(self.editor.settings.recent(), self.editor.dramas.get(id))?;
         let began_at = self.editor.clock.now().trunc_subsecs(3);
-        let edit = DramaEdit { id: id.clone(), fields, writing, version, categories, began_at };
+        let edit = DramaEdit { id: id.clone(), fields, mode, version, categories, began_at };
         let checked = batch
             .check(&self.editor, edit.apply(before.clone())?, before.is_none(), &settings)
             .await?;
         check_pricing(&self.editor, before.as_ref(), &checked, media).await?;
-        Ok(Plan { edit, before, checked })
+        Ok(WritePlan { edit, before, checked })
     }
 
-    pub async fn carry_out(&self, Plan { edit, before, checked }: Plan) -> Result<Drama, Problem> {
+    pub async fn execute(
+        &self,
+        WritePlan { edit, before, checked }: WritePlan,
+    ) -> Result<Drama, Problem> {
         let Editor { clock, catalog, dramas, .. } = &self.editor;
         let episodes = checked.write(&self.editor).await?;
         let saved = until_saved(|| async {
-            // In this order: an episode that changes after it is read makes the save fail.
+            // The drama is read before its episodes, so that the save fails if an episode changes
+            // after it was read.
             let mut draft = dramas.load(&edit.id).await?;
             let videos = catalog.videos(&episodes).await?;
-            let (mut drama, now) = (edit.apply(draft.take())?, clock.now());
+            let mut drama = edit.apply(draft.take())?;
+            let now = clock.now();
             drama.update_roster(&Vec::from_iter(&videos), now)?;
             *draft = Some(drama);
-            Ok(dramas.save(&mut draft, now).await?.then(|| draft.into_value()).flatten())
+            if !dramas.save(&mut draft, now).await? {
+                return Ok(None);
+            }
+            Ok(draft.into_value())
         });
         let drama = saved.await?;
         self.cache.forget(&edit.id, before.is_none()).await;

@@ -19,15 +19,18 @@ pub mod work_edit;
 pub mod works;
 
 mod admin_search;
+mod drama_loader;
 mod drama_pricing;
 mod drama_view;
 mod drama_writer;
 mod episode_batch;
 mod source_fetch;
+mod video_document;
+mod work_view;
 
 use matinee_runtime::Function;
 
-/// Every Lambda of this area.
+/// Returns every Lambda of this area.
 pub fn functions() -> Vec<Function> {
     vec![
         category_admin::function(),

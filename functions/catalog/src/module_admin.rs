@@ -1,4 +1,4 @@
-//! `module-admin`: staff arrange the sections of the home page.
+//! `module-admin`: lets staff arrange the sections of the home page.
 
 use std::sync::Arc;
 
@@ -92,7 +92,7 @@ async fn merge_module(
 
 /// Delete a module
 ///
-/// Its videos and dramas stay, and its restrictions on them end.
+/// The module's videos and dramas stay, and its restrictions on them end.
 #[utoipa::path(
     delete, path = "/v1/admin/modules/{id}", tag = "Catalogue", security(("staff" = ["editor"])),
     params(("id" = ModuleId, Path)), responses((status = 204)),
@@ -102,7 +102,7 @@ async fn delete_module(State(records): State<Arc<Records>>, Id(id): Id<ModuleId>
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// `base` gives what the fields are merged into.
+/// Merges the fields into the details that `base` returns for the stored module.
 async fn write(
     records: &Records,
     id: &ModuleId,
@@ -114,8 +114,8 @@ async fn write(
     until_saved(|| async {
         let mut draft = records.load(id).await?;
         let base = base(draft.as_ref()).ok_or_else(|| Problem::not_found("module"))?;
-        let (details, version) =
-            (base.edited(&fields)?, draft.as_ref().map_or(0, |module| module.version));
+        let details = base.edited(&fields)?;
+        let version = draft.as_ref().map_or(0, |module| module.version);
         check_version(expected, version)?;
         let is_change = draft.as_ref().is_none_or(|module| module.details != details);
         let module = draft

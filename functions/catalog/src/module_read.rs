@@ -1,4 +1,4 @@
-//! `module-read`: the home page: its modules, their lists, and the newest of everything.
+//! `module-read`: lists the home page's modules, their content, and the newest videos.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ use matinee_store::{
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::drama_view::{DramaShelves, DramaView};
+use crate::{drama_loader::DramaLoader, drama_view::DramaView};
 
 pub fn function() -> Function {
     let routes = Routes::new()
@@ -34,16 +34,16 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct Home {
+    struct ModuleRead {
         sort_indexes: SortIndexes,
-        dramas: DramaShelves,
+        dramas: DramaLoader,
         cards: Cards,
     }
 }
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Section {
+struct ModuleSummary {
     id: ModuleId,
     title: String,
     /// The orders to offer. The first is the default.
@@ -53,11 +53,12 @@ struct Section {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Sorting {
-    /// The module's first rule, unless given.
+struct SortQuery {
+    /// The order of the list. The default is the module's first sort rule.
     #[param(inline)]
     sort: Option<Sort>,
-    /// For `RANDOM_TOP_N`. The same seed gives the same order, and none a new one.
+    /// With `RANDOM_TOP_N`, the same seed gives the same order. Without a seed, the order is new
+    /// each time.
     #[serde(alias = "refreshToken")]
     seed: Option<String>,
 }
@@ -65,12 +66,12 @@ struct Sorting {
 /// List the active modules, in the home page's order
 #[utoipa::path(
     get, path = "/v1/modules", tag = "Browsing", security(()),
-    responses((status = 200, body = List<Section>)),
+    responses((status = 200, body = List<ModuleSummary>)),
 )]
-async fn list_modules(State(home): State<Arc<Home>>) -> Reply<List<Section>> {
-    let modules = home.dramas.visibility_loader.modules.recent().await?;
-    Ok(List::single_page(modules.active(home.dramas.clock.now()).into_iter().map(
-        |Module { id, details, .. }| Section {
+async fn list_modules(State(read): State<Arc<ModuleRead>>) -> Reply<List<ModuleSummary>> {
+    let modules = read.dramas.visibility_loader.modules.recent().await?;
+    Ok(List::single_page(modules.active(read.dramas.clock.now()).into_iter().map(
+        |Module { id, details, .. }| ModuleSummary {
             id: id.clone(),
             title: details.title.clone(),
             sort_rules: details.sort_rules.clone(),
@@ -81,71 +82,72 @@ async fn list_modules(State(home): State<Arc<Home>>) -> Reply<List<Section>> {
 
 /// List a module's videos
 ///
-/// In `CURATED`, a drama is there by its trailer or first episode.
+/// In the `CURATED` order, a drama appears as its trailer or first episode.
 #[utoipa::path(
     get, path = "/v1/modules/{id}/videos", tag = "Browsing", security((), ("viewer" = [])),
-    params(("id" = ModuleId, Path), Sorting, Paging), responses((status = 200, body = List<Card>)),
+    params(("id" = ModuleId, Path), SortQuery, Paging), responses((status = 200, body = List<Card>)),
 )]
 async fn list_module_videos(
-    State(home): State<Arc<Home>>,
+    State(read): State<Arc<ModuleRead>>,
     viewer: Option<Viewer>,
     Id(id): Id<ModuleId>,
-    Query(sorting): Query<Sorting>,
+    Query(sorting): Query<SortQuery>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<Card>> {
-    let ask = home.ask("videos", &id, sorting, paging).await?;
+    let request = read.list_request("videos", &id, sorting, paging).await?;
     let ids = |page_request| async {
-        match ask.order() {
-            Some(order) => home.sort_indexes.module_videos(&id, order, page_request).await,
-            None => home.curated_videos(&ask.module, page_request).await,
+        match request.order() {
+            Some(order) => read.sort_indexes.module_videos(&id, order, page_request).await,
+            None => read.curated_videos(&request.module, page_request).await,
         }
     };
     let viewer = viewer.as_ref().map(|Viewer(id)| id);
-    let page = home.cards.browse(viewer, Surface::Browse, ask.page_request(), ids).await?;
-    Ok(ask.pager.reply(ask.finish(page, |card| card.id.as_str())))
+    let page = read.cards.browse(viewer, Surface::Browse, request.page_request(), ids).await?;
+    Ok(request.pager.reply(request.shuffle_if_random(page, |card| card.id.as_str())))
 }
 
 /// List a module's dramas
 #[utoipa::path(
     get, path = "/v1/modules/{id}/dramas", tag = "Browsing", security((), ("viewer" = [])),
-    params(("id" = ModuleId, Path), Sorting, Paging), responses((status = 200, body = List<DramaView>)),
+    params(("id" = ModuleId, Path), SortQuery, Paging), responses((status = 200, body = List<DramaView>)),
 )]
 async fn list_module_dramas(
-    State(home): State<Arc<Home>>,
+    State(read): State<Arc<ModuleRead>>,
     viewer: Option<Viewer>,
     Id(id): Id<ModuleId>,
-    Query(sorting): Query<Sorting>,
+    Query(sorting): Query<SortQuery>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<DramaView>> {
-    let ask = home.ask("dramas", &id, sorting, paging).await?;
+    let request = read.list_request("dramas", &id, sorting, paging).await?;
     let ids = |page_request: PageRequest| async {
         let page_request = page_request;
-        match ask.order() {
-            Some(order) => home.sort_indexes.module_dramas(&id, order, page_request).await,
-            None => Ok(dramas_among(&curated(&ask.module, &page_request))),
+        match request.order() {
+            Some(order) => read.sort_indexes.module_dramas(&id, order, page_request).await,
+            None => Ok(dramas_among(&curated(&request.module, &page_request))),
         }
     };
     let viewer = viewer.as_ref().map(|Viewer(id)| id);
-    let page = home.dramas.browse(viewer, ask.page_request(), ids).await?;
-    Ok(ask.pager.reply(ask.finish(page, |drama| drama.id.as_str())))
+    let page = read.dramas.browse(viewer, request.page_request(), ids).await?;
+    Ok(request.pager.reply(request.shuffle_if_random(page, |drama| drama.id.as_str())))
 }
 
 /// List the newest videos and dramas
 ///
-/// A drama is there once, by its trailer or first episode, as of its `latestPublishedAt`.
+/// A drama appears once, as its trailer or first episode, and is sorted by its `latestPublishedAt`.
 #[utoipa::path(
     get, path = "/v1/latest", tag = "Browsing", security((), ("viewer" = [])),
     params(Paging), responses((status = 200, body = List<Card>)),
 )]
 async fn list_latest(
-    State(home): State<Arc<Home>>,
+    State(read): State<Arc<ModuleRead>>,
     viewer: Option<Viewer>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<Card>> {
-    let (pager, viewer) = (paging.of("latest".to_owned())?, viewer.as_ref().map(|Viewer(id)| id));
+    let pager = paging.of("latest".to_owned())?;
+    let viewer = viewer.as_ref().map(|Viewer(id)| id);
     let page =
-        home.cards.browse(viewer, Surface::Latest, pager.page_request.clone(), |page_request| {
-            home.sort_indexes.newest(page_request)
+        read.cards.browse(viewer, Surface::Latest, pager.page_request.clone(), |page_request| {
+            read.sort_indexes.newest(page_request)
         });
     Ok(pager.reply(page.await?))
 }
@@ -155,15 +157,15 @@ fn dramas_among(picks: &Paged<CuratedPick>) -> Paged<DramaId> {
 }
 
 /// One request for one of a module's lists.
-struct Ask {
+struct ModuleListRequest {
     module: Module,
     sort: Sort,
     seed: Option<String>,
     pager: Pager,
 }
 
-impl Ask {
-    /// The stored list to read; `None` for the curated one.
+impl ModuleListRequest {
+    /// Returns the stored list to read, or `None` for the curated list.
     fn order(&self) -> Option<ModuleOrder> {
         match self.sort {
             Sort::Latest => Some(ModuleOrder::Latest),
@@ -180,38 +182,46 @@ impl Ask {
         }
     }
 
-    /// Shuffles by a hash of the seed and each id, so a change among the hottest moves no other.
-    /// The seed's own hash begins each place, and so travels in the cursor.
-    fn finish<T>(&self, page: Paged<T>, id_of: fn(&T) -> &str) -> Paged<T> {
+    /// Orders the items by a hash of the seed and each id, so that adding or removing one item
+    /// moves no other. Each sort key begins with the seed's hash, so the cursor carries it to the
+    /// next page.
+    fn shuffle_if_random<T>(&self, page: Paged<T>, id_of: fn(&T) -> &str) -> Paged<T> {
         if self.sort != Sort::RandomTopN {
             return page;
         }
         let hash = |text: &str| format!("{:016x}", Fingerprint::of(text).0);
-        let carried =
-            self.pager.page_request.after.as_ref().and_then(|after| after.split('#').next());
-        let seed = carried
-            .map_or_else(|| hash(&self.seed.clone().unwrap_or_else(unique_id)), str::to_owned);
-        let placed = page
-            .into_items()
-            .into_iter()
-            .map(|one| (format!("{seed}#{}", hash(&format!("{seed}{}", id_of(&one)))), one));
-        Paged::from_unsorted(placed.collect(), &self.pager.page_request)
+        let cursor = self.pager.page_request.after.as_ref();
+        let seed = match cursor.and_then(|after| after.split('#').next()) {
+            Some(seed) => seed.to_owned(),
+            None => hash(&self.seed.clone().unwrap_or_else(unique_id)),
+        };
+        let mut entries = Vec::new();
+        for item in page.into_items() {
+            let rank = hash(&format!("{seed}{}", id_of(&item)));
+            entries.push((format!("{seed}#{rank}"), item));
+        }
+        Paged::from_unsorted(entries, &self.pager.page_request)
     }
 }
 
-impl Home {
-    async fn ask(
+impl ModuleRead {
+    async fn list_request(
         &self,
-        of: &str,
+        kind: &str,
         id: &ModuleId,
-        Sorting { sort, seed }: Sorting,
+        SortQuery { sort, seed }: SortQuery,
         paging: Paging,
-    ) -> Result<Ask, Problem> {
+    ) -> Result<ModuleListRequest, Problem> {
         let modules = self.dramas.visibility_loader.modules.recent().await?;
         let module = modules.get(id).filter(|module| module.is_active(self.dramas.clock.now()));
         let module = module.ok_or_else(|| Problem::not_found("active module"))?.clone();
         let sort = sort.unwrap_or(module.default_sort());
-        Ok(Ask { pager: paging.of(format!("modules/{id}/{of}/{sort:?}"))?, module, sort, seed })
+        Ok(ModuleListRequest {
+            pager: paging.of(format!("modules/{id}/{kind}/{sort:?}"))?,
+            module,
+            sort,
+            seed,
+        })
     }
 
     async fn curated_videos(
@@ -220,8 +230,8 @@ impl Home {
         page_request: PageRequest,
     ) -> Result<Paged<VideoId>, StoreError> {
         let picks = curated(module, &page_request);
-        let (dramas, now) =
-            (self.dramas.shown(dramas_among(&picks)).await?, self.dramas.clock.now());
+        let dramas = self.dramas.shown(dramas_among(&picks)).await?;
+        let now = self.dramas.clock.now();
         Ok(picks.filter_map(|pick| match pick {
             CuratedPick::Video(id) => Some(id),
             CuratedPick::Drama(id) => {

@@ -1,4 +1,4 @@
-//! An imported row's `sourceUrl`, which is fetched and transcoded by way of a review.
+//! Has an imported row's `sourceUrl` fetched and transcoded, by submitting it for review.
 
 use matinee_app::submissions::Submissions;
 use matinee_base::handles;
@@ -6,91 +6,114 @@ use matinee_domain::{
     Fields, Invalid, ReviewId,
     catalog::video::{Video, VideoStatus},
     operations::import::RowResult,
-    publishing::{MediaRequest, ProposedVideo, ReviewTarget, Step, Submitter},
+    publishing::{MediaRequest, ProposedVideo, Review, ReviewTarget, Step, Submitter},
 };
 use matinee_store::Result;
 use serde_json::Value;
 
-pub struct Fetch {
+/// What a row says about where its media comes from.
+pub enum RowSource {
+    Absent,
+    Allowed(String),
+    Refused(Invalid),
+}
+
+/// A source that is to be fetched once its row has been written.
+pub struct PendingFetch {
     url: String,
+    /// Whether the video is to be approved when its media is ready.
     goes_live: bool,
 }
 
-impl Fetch {
-    /// A row that would go live is made to wait for its media.
-    pub fn hold(url: String, row: &mut Fields, before: Option<&Video>) -> Self {
-        let was = before.map(|video| video.listing.status);
-        let goes_live = match row.get("status").filter(|status| !status.is_null()) {
-            Some(status) => status == "APPROVED" && was != Some(VideoStatus::Approved),
-            None => was.is_none(),
+impl PendingFetch {
+    /// If the row would approve a video that has no media yet, this sets it to `PENDING` instead.
+    pub fn new(url: String, row: &mut Fields, before: Option<&Video>) -> Self {
+        let was_approved =
+            before.is_some_and(|video| video.listing.status == VideoStatus::Approved);
+        let approves = match row.get("status") {
+            None | Some(Value::Null) => before.is_none(),
+            Some(status) => status == "APPROVED" && !was_approved,
         };
         let has_stream = before.is_some_and(|video| video.hosted.stream.is_some());
-        if goes_live && !has_stream {
+        let goes_live = approves && !has_stream;
+        if goes_live {
             row.insert("status".to_owned(), "PENDING".into());
         }
-        Self { url, goes_live: goes_live && !has_stream }
+        Self { url, goes_live }
     }
 }
 
 handles! {
-    pub struct Sources {
+    pub struct SourceFetches {
         submissions: Submissions,
     }
 }
 
-impl Sources {
-    pub async fn take_from(&self, row: &mut Fields) -> Result<Result<Option<String>, Invalid>> {
+impl SourceFetches {
+    /// Takes `sourceUrl` out of a row, and checks that its host is allowed.
+    pub async fn take_from(&self, row: &mut Fields) -> Result<RowSource> {
         let url = match row.remove("sourceUrl") {
-            None | Some(Value::Null) => return Ok(Ok(None)),
+            None | Some(Value::Null) => return Ok(RowSource::Absent),
             Some(Value::String(url)) => url,
-            Some(_) => return Ok(Err(Invalid::field("sourceUrl", "must be text"))),
+            Some(_) => return Ok(RowSource::Refused(Invalid::field("sourceUrl", "must be text"))),
         };
-        let allowed = self.submissions.settings.recent().await?.uploads.source(&url);
-        Ok(allowed.map(|_| Some(url)).map_err(|why| Invalid::field("sourceUrl", why)))
+        let settings = self.submissions.settings.recent().await?;
+        match settings.uploads.source(&url) {
+            Ok(_) => Ok(RowSource::Allowed(url)),
+            Err(why) => Ok(RowSource::Refused(Invalid::field("sourceUrl", why))),
+        }
     }
 
-    /// Does nothing for a source that the video has, or is waiting for. One that failed is tried again.
+    /// Starts a fetch, and records that in `result`. It does nothing if the video already has this
+    /// source or is waiting for it. A source that failed is tried again.
     pub async fn begin(
         &self,
-        Fetch { url, goes_live }: Fetch,
+        fetch: PendingFetch,
         video: &Video,
         is_dry_run: bool,
         result: &mut RowResult,
     ) -> Result<()> {
-        let id = ReviewId::from(&video.id);
-        let review = self.submissions.review_writer.reviews.get(&id).await?;
-        // An earlier import may have made it wait for media that never came.
-        let was_held = review
-            .iter()
-            .filter(|review| review.submitter == Submitter::Import && review.step != Step::Live)
-            .flat_map(|review| &review.proposal.parts)
-            .any(|part| part.goes_live);
-        let goes_live = goes_live || (was_held && video.listing.status.awaits_approval());
-        let part = ProposedVideo {
-            source_url: Some(url),
-            goes_live,
-            ..ProposedVideo::of(video, Fields::new(), MediaRequest::default())
-        };
-        let has_it = video.hosted.stream.as_ref().map(|stream| &stream.transcode_id)
-            == part.transcode_id(&id).as_ref();
-        if has_it || video.listing.status == VideoStatus::Removed {
+        if video.listing.status == VideoStatus::Removed {
             return Ok(());
         }
-        let review = review.filter(|review| review.step.is_open() || review.step == Step::Rejected);
-        if review.is_some_and(|review| {
-            review.proposal.parts.iter().any(|one| one.source() == part.source())
-        }) {
+        let id = ReviewId::from(&video.id);
+        let review = self.submissions.review_writer.reviews.get(&id).await?;
+        let still_waits = video.listing.status.awaits_approval()
+            && review.as_ref().is_some_and(was_held_by_import);
+        let proposed = ProposedVideo {
+            source_url: Some(fetch.url),
+            goes_live: fetch.goes_live || still_waits,
+            ..ProposedVideo::of(video, Fields::new(), MediaRequest::default())
+        };
+        let current_transcode = video.hosted.stream.as_ref().map(|stream| &stream.transcode_id);
+        if current_transcode == proposed.transcode_id(&id).as_ref() {
+            return Ok(());
+        }
+        if review.is_some_and(|review| is_pending_or_rejected(&review, &proposed)) {
             return Ok(());
         }
         result.count_fetch();
-        if !is_dry_run
-            && let Err(invalid) = self
-                .submissions
-                .submit(&id, ReviewTarget::Video, part.into(), Submitter::Import)
-                .await?
-        {
+        if is_dry_run {
+            return Ok(());
+        }
+        let submitted =
+            self.submissions.submit(&id, ReviewTarget::Video, proposed.into(), Submitter::Import);
+        if let Err(invalid) = submitted.await? {
             *result = invalid.into();
         }
         Ok(())
     }
+}
+
+/// Whether an earlier import made the video wait for media that never came.
+fn was_held_by_import(review: &Review) -> bool {
+    review.submitter == Submitter::Import
+        && review.step != Step::Live
+        && review.proposal.parts.iter().any(|proposed| proposed.goes_live)
+}
+
+/// Whether the review is working on the same source, or has rejected it.
+fn is_pending_or_rejected(review: &Review, proposed: &ProposedVideo) -> bool {
+    let has_source = review.proposal.parts.iter().any(|other| other.source() == proposed.source());
+    has_source && (review.step.is_open() || review.step == Step::Rejected)
 }

@@ -1,6 +1,7 @@
-//! `submission-admin`: an editor sends a video or a drama for review, with its uploads.
+//! `submission-admin`: lets an editor send a video or a drama for review, with its uploads.
 //!
-//! What is new is written at once, as `PENDING`. Changes to what exists wait in the review.
+//! A new video or drama is written at once, as `PENDING`. Changes to an existing one wait in the
+//! review.
 
 use std::sync::Arc;
 
@@ -21,10 +22,10 @@ use utoipa::ToSchema;
 
 use crate::{
     drama_pricing::EpisodeMedia,
-    drama_writer::{DramaWriter, Writing},
+    drama_writer::{DramaWriter, WriteMode},
     episode_batch::Episode,
-    video_admin::VideoFields,
-    work_edit::ReviewState,
+    video_document::VideoFields,
+    work_view::ReviewState,
 };
 
 pub fn function() -> Function {
@@ -51,14 +52,15 @@ struct VideoSubmission {
 struct DramaSubmission {
     #[serde(flatten)]
     details: matinee_domain::catalog::drama::DramaDetails,
-    /// Each has an `episodeNumber`. Others are left alone.
+    /// Each episode needs an `episodeNumber`. The drama's other episodes are left as they are.
     episodes: Vec<VideoSubmission>,
     schedule: Option<matinee_domain::catalog::drama::Schedule>,
 }
 
 /// Send a video for review
 ///
-/// A new one is created as `PENDING`. One that is live stays as it is until this is approved.
+/// A new video is created as `PENDING`. A live video stays as it is until the submission is
+/// approved.
 #[utoipa::path(
     post, path = "/v1/admin/videos/{id}/submission", tag = "Review", security(("staff" = ["editor"])),
     params(("id" = VideoId, Path)), request_body = VideoSubmission, responses((status = 200, body = ReviewState), (status = 409, description = "It was taken down, or has changed meanwhile")),
@@ -69,23 +71,24 @@ async fn submit_video(
     Id(id): Id<VideoId>,
     Body(mut fields): Body<Fields>,
 ) -> Reply<ReviewState> {
-    let (media, editor, review_id) =
-        (take_media(&mut fields)?, &admin.writer.editor, ReviewId::from(&id));
+    let media = take_media(&mut fields)?;
+    let editor = &admin.writer.editor;
+    let review_id = ReviewId::from(&id);
     let current = editor.catalog.video(&id).await?;
     check_not_removed(current.as_ref().map(|video| video.listing.status))?;
     let incoming = incoming_media(&media);
-    let tried = editor
+    let preview = editor
         .apply_with_media(&id, current.clone(), Edit::Import(&fields), Mode::DryRun, incoming)
         .await??
         .video;
     admin.submissions.check_id(&review_id, ReviewTarget::Video).await??;
     admin.submissions.reserve(&Uploader::Staff, &[(String::new(), &media)]).await??;
 
-    let mut episode = Episode { before: current, after: tried, fields };
-    let part = hold(&mut episode, media);
+    let mut episode = Episode { before: current, after: preview, fields };
+    let proposed = defer_to_review(&mut episode, media);
     let edit = Edit::Import(&episode.fields);
     editor.apply_with_media(&id, episode.before, edit, Mode::Whole, incoming).await??;
-    admin.submit(&review_id, ReviewTarget::Video, part.into(), staff).await
+    admin.submit(&review_id, ReviewTarget::Video, proposed.into(), staff).await
 }
 
 /// Send a drama for review, with up to 400 episodes
@@ -103,16 +106,8 @@ async fn submit_drama(
     Body(mut fields): Body<Fields>,
 ) -> Reply<ReviewState> {
     check_no_status(&fields)?;
-    let (mut invalid, mut requests, review_id) =
-        (Invalid::default(), Vec::new(), ReviewId::from(&id));
-    let rows = fields.get_mut("episodes").and_then(Value::as_array_mut).into_iter().flatten();
-    for (place, row) in rows.filter_map(Value::as_object_mut).enumerate() {
-        match take_media(row) {
-            Ok(media) => requests.push(media),
-            Err(errors) => invalid.add_within(&format!("episodes[{place}]"), errors),
-        }
-    }
-    invalid.or(())?;
+    let requests = take_episode_media(&mut fields)?;
+    let review_id = ReviewId::from(&id);
 
     let status = admin.writer.editor.dramas.get(&id).await?.map(|drama| drama.details.status);
     check_not_removed(status)?;
@@ -120,24 +115,37 @@ async fn submit_drama(
         fields.insert("status".to_owned(), "PENDING".into());
     }
     let incoming: EpisodeMedia = requests.iter().map(incoming_media).enumerate().collect();
-    let mut plan = admin.writer.plan(&id, fields, Writing::Import, &incoming).await?;
+    let mut plan = admin.writer.plan(&id, fields, WriteMode::Import, &incoming).await?;
     admin.submissions.check_id(&review_id, ReviewTarget::Drama).await??;
     let named = Vec::from_iter(
-        requests.iter().enumerate().map(|(place, media)| (format!("episodes[{place}]."), media)),
+        requests.iter().enumerate().map(|(index, media)| (format!("episodes[{index}]."), media)),
     );
     admin.submissions.reserve(&Uploader::Staff, &named).await??;
 
-    let mut fields = if plan.before.is_some() { plan.put_off_fields() } else { Fields::new() };
+    let mut fields = if plan.before.is_some() { plan.take_drama_fields() } else { Fields::new() };
     fields.remove("status");
     let parts = std::iter::zip(&mut plan.checked.episodes, requests)
-        .map(|(episode, media)| hold(episode, media));
+        .map(|(episode, media)| defer_to_review(episode, media));
     let proposal = Proposal {
         goes_live: status != Some(VideoStatus::Approved),
         fields,
         parts: parts.collect(),
     };
-    admin.writer.carry_out(plan).await?;
+    admin.writer.execute(plan).await?;
     admin.submit(&review_id, ReviewTarget::Drama, proposal, staff).await
+}
+
+fn take_episode_media(fields: &mut Fields) -> Result<Vec<MediaRequest>, Invalid> {
+    let Some(Value::Array(episodes)) = fields.get_mut("episodes") else { return Ok(Vec::new()) };
+    let mut invalid = Invalid::default();
+    let mut requests = Vec::new();
+    for (index, episode) in episodes.iter_mut().filter_map(Value::as_object_mut).enumerate() {
+        match take_media(episode) {
+            Ok(media) => requests.push(media),
+            Err(errors) => invalid.add_within(&format!("episodes[{index}]"), errors),
+        }
+    }
+    invalid.or(requests)
 }
 
 fn incoming_media(request: &MediaRequest) -> IncomingMedia {
@@ -167,10 +175,13 @@ fn check_not_removed(status: Option<VideoStatus>) -> Result<(), Problem> {
     }
 }
 
-/// Leaves in the episode what is to be written now, and returns what waits.
-fn hold(Episode { before, after, fields }: &mut Episode, media: MediaRequest) -> ProposedVideo {
+/// Leaves in the episode the fields to write now, and returns the changes that wait for review.
+fn defer_to_review(
+    Episode { before, after, fields }: &mut Episode,
+    media: MediaRequest,
+) -> ProposedVideo {
     fields.remove("version");
-    let waiting = match before {
+    let deferred = match before {
         Some(_) => std::mem::take(fields),
         None => {
             fields.insert("status".to_owned(), "PENDING".into());
@@ -179,7 +190,7 @@ fn hold(Episode { before, after, fields }: &mut Episode, media: MediaRequest) ->
     };
     let goes_live =
         before.as_ref().is_none_or(|video| video.listing.status != VideoStatus::Approved);
-    ProposedVideo { goes_live, ..ProposedVideo::of(after, waiting, media) }
+    ProposedVideo { goes_live, ..ProposedVideo::of(after, deferred, media) }
 }
 
 impl SubmissionAdmin {
@@ -190,11 +201,8 @@ impl SubmissionAdmin {
         proposal: Proposal,
         staff: Staff,
     ) -> Reply<ReviewState> {
-        Ok(Json(
-            self.submissions
-                .submit(id, target, proposal, Submitter::Staff(staff.actor))
-                .await??
-                .into(),
-        ))
+        let submitter = Submitter::Staff(staff.actor);
+        let review = self.submissions.submit(id, target, proposal, submitter).await??;
+        Ok(Json(review.into()))
     }
 }

@@ -1,23 +1,19 @@
-//! `video-admin`: staff read, write and take down videos.
+//! `video-admin`: lets staff list, read, write and take down videos.
 
 use std::sync::Arc;
 
-use chrono::{DateTime, Utc};
 use matinee_app::editor::{Editor, Mode};
-use matinee_domain::{
-    Fields, VideoId,
-    catalog::video::{Content, Edit, Listing, Media, Rendition, Video},
-    interactions::counts::Counts,
-};
+use matinee_domain::{Fields, VideoId, catalog::video::Edit};
 use matinee_runtime::{
     Function,
     http::{Body, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, routes},
 };
 use matinee_store::Paged;
-use serde::Serialize;
-use utoipa::ToSchema;
 
-use crate::admin_search::AdminSearch;
+use crate::{
+    admin_search::AdminSearch,
+    video_document::{VideoDocument, VideoFields},
+};
 
 pub fn function() -> Function {
     let routes = Routes::new().routes(routes!(list_videos)).routes(routes!(
@@ -29,66 +25,6 @@ pub fn function() -> Function {
     Function::endpoint("video-admin", routes)
 }
 
-/// The fields that staff write. None is required, and `null` resets one. Once the video exists,
-/// `status` and `visibility` cannot be `null`, and `access` only can in an episode.
-///
-/// The counts set the video's baseline when it is created, and are ignored afterwards.
-#[derive(Serialize, ToSchema)]
-pub(crate) struct VideoFields {
-    #[serde(flatten)]
-    content: Content,
-    #[serde(flatten)]
-    listing: Listing,
-    #[serde(flatten)]
-    media: Media,
-    #[serde(flatten)]
-    counts: Counts,
-    /// An edit that sends a stale one is refused.
-    #[schema(required = false)]
-    version: u64,
-}
-
-#[derive(Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-#[schema(as = Video)]
-pub(crate) struct VideoDocument {
-    id: VideoId,
-    #[serde(flatten)]
-    fields: VideoFields,
-    /// What it was transcoded to. There are none for media hosted elsewhere.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    #[schema(required = false)]
-    renditions: Vec<Rendition>,
-    /// The score that the next build will rank it by.
-    recommend_score: u64,
-    /// The score as a build last stored it.
-    stored_score: Option<u64>,
-    created_at: DateTime<Utc>,
-    updated_at: DateTime<Utc>,
-}
-
-impl From<Video> for VideoDocument {
-    fn from(video: Video) -> Self {
-        let (counts, recommend_score) =
-            (video.tally.shown(video.baseline), video.tally.score(video.baseline));
-        let Video {
-            id,
-            version,
-            listing,
-            content,
-            media,
-            hosted,
-            stored_score,
-            created_at,
-            updated_at,
-            ..
-        } = video;
-        let fields = VideoFields { content, listing, media, counts, version };
-        let renditions = hosted.stream.map(|stream| stream.renditions).unwrap_or_default();
-        Self { id, fields, renditions, recommend_score, stored_score, created_at, updated_at }
-    }
-}
-
 /// List every video, by id
 #[utoipa::path(
     get, path = "/v1/admin/videos", tag = "Videos", security(("staff" = [])),
@@ -96,20 +32,22 @@ impl From<Video> for VideoDocument {
 )]
 async fn list_videos(
     State(editor): State<Arc<Editor>>,
-    Query(finding): Query<AdminSearch>,
+    Query(search): Query<AdminSearch>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<VideoDocument>> {
-    let (pager, catalog, finding) =
-        (paging.of("admin/videos".to_owned())?, &editor.catalog, &finding);
+    let pager = paging.of("admin/videos".to_owned())?;
+    let catalog = &editor.catalog;
+    let search = &search;
     let read = |page_request| async move {
         let ids = catalog.ids(&page_request).await?;
         let videos = catalog.videos(&Vec::from_iter(ids.items().cloned())).await?;
         let page = ids.resolve_ids(videos, |video| &video.id);
         Ok::<_, Problem>(
-            page.filter(|video| finding.admits(video.id.as_str(), &video.content.title)),
+            page.filter(|video| search.matches(video.id.as_str(), &video.content.title)),
         )
     };
-    Ok(pager.reply(Paged::read_until_full(pager.page_request.clone(), read).await?.map(Into::into)))
+    let page = Paged::read_until_full(pager.page_request.clone(), read).await?;
+    Ok(pager.reply(page.map(VideoDocument::from)))
 }
 
 /// Read a video
@@ -156,7 +94,8 @@ async fn merge_video(
 
 /// Take a video down
 ///
-/// It becomes `REMOVED` and keeps its counts. Setting `status` brings it back; an import does not.
+/// The video becomes `REMOVED` and keeps its counts. An edit that sets `status` brings it back, but
+/// an import never does.
 #[utoipa::path(
     delete, path = "/v1/admin/videos/{id}", tag = "Videos", security(("staff" = ["editor", "reviewer"])),
     params(("id" = VideoId, Path)), responses((status = 200, body = VideoDocument)),
@@ -170,5 +109,6 @@ async fn take_down_video(
 
 async fn edit(editor: &Editor, id: &VideoId, edit: Edit<'_>) -> Reply<VideoDocument> {
     let current = editor.catalog.video(id).await?;
-    Ok(Json(editor.apply(id, current, edit, Mode::Whole).await??.video.into()))
+    let edited = editor.apply(id, current, edit, Mode::Whole).await??;
+    Ok(Json(edited.video.into()))
 }

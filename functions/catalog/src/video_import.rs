@@ -1,4 +1,4 @@
-//! `video-import`: many videos at a time, for `matinee import videos`.
+//! `video-import`: creates or changes many videos at a time, for `matinee import videos`.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -29,8 +29,8 @@ pub use matinee_domain::operations::import::{
 };
 
 use crate::{
-    source_fetch::{Fetch, Sources},
-    video_admin::VideoFields,
+    source_fetch::{PendingFetch, RowSource, SourceFetches},
+    video_document::VideoFields,
 };
 
 pub fn function() -> Function {
@@ -41,16 +41,17 @@ pub fn function() -> Function {
 const PARALLEL_WRITES: usize = 8;
 
 handles! {
-    struct Importer {
+    struct VideoImportLambda {
         editor: Editor,
-        sources: Sources,
+        sources: SourceFetches,
     }
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct VideoImport {
-    /// Each has an `id`, and the fields to set. One may have a `sourceUrl` to fetch its media from.
+    /// Each row has an `id` and the fields to set. A row may also have a `sourceUrl` to fetch its
+    /// media from.
     #[schema(value_type = Vec<VideoFields>, max_items = 100)]
     pub rows: Vec<Fields>,
     /// Reports what would happen, and writes nothing.
@@ -60,105 +61,172 @@ pub struct VideoImport {
 
 /// Import up to 100 videos
 ///
-/// Each row stands alone, and changes only the fields that it has, so sending it again is safe.
+/// Each row succeeds or fails by itself, and changes only the fields that it has. Sending it again
+/// is safe.
 #[utoipa::path(
     post, path = "/v1/admin/imports/videos", tag = "Moving", security(("staff" = ["editor"])),
     request_body = VideoImport, responses((status = 200, body = ImportResults)),
 )]
 async fn import_videos(
-    State(importer): State<Arc<Importer>>,
-    Body(VideoImport { mut rows, dry_run }): Body<VideoImport, MAX_BODY_BYTES>,
+    State(importer): State<Arc<VideoImportLambda>>,
+    Body(VideoImport { rows, dry_run }): Body<VideoImport, MAX_BODY_BYTES>,
 ) -> Reply<ImportResults> {
     if rows.len() > MAX_ROWS {
         return Err(Invalid::field("rows", format!("must hold at most {MAX_ROWS} rows")).into());
     }
-    let mut taken = HashSet::new();
-    let Importer { editor, sources } = &*importer;
-    let mut ids: Vec<_> = rows.iter().map(|row| id_of(row, &mut taken)).collect();
-    let stored = editor.catalog.videos(&Vec::from_iter(taken)).await?;
-    let mut stored: HashMap<_, _> =
-        stored.into_iter().map(|video| (video.id.clone(), video)).collect();
-
-    let (mut created, mut fetches) = (HashMap::new(), HashMap::new());
-    for (checked, row) in std::iter::zip(&mut ids, &mut rows) {
-        let Ok(id) = checked else { continue };
-        match sources.take_from(row).await? {
-            Ok(url) => {
-                fetches.extend(url.map(|url| (id.clone(), Fetch::hold(url, row, stored.get(id)))))
-            }
-            Err(invalid) => *checked = Err(invalid),
-        }
-    }
+    let importer = &*importer;
+    let rows = importer.prepare(rows).await?;
+    let mut created = HashMap::new();
     if !dry_run {
-        let new =
-            std::iter::zip(&ids, &rows).filter_map(|(id, row)| Some((id.as_ref().ok()?, row)));
-        created = create(editor, new.filter(|(id, _)| !stored.contains_key(id))).await?;
+        created = create_in_bulk(&importer.editor, &rows).await?;
     }
-    let drama_ids = rows.iter().filter_map(|row| DramaId::deserialize(row.get("dramaId")?).ok());
-    let drama_ids = Vec::from_iter(
-        drama_ids.chain(stored.values().filter_map(|video| video.listing.drama_id.clone())),
-    );
-    let dramas = &editor.dramas.each(Vec::from_iter(&drama_ids)).await?;
-    let imports = stream::iter(std::iter::zip(ids, rows)).map(|(id, row)| {
-        let current = id.as_ref().ok().and_then(|id| stored.remove(id));
-        let created = id.as_ref().ok().and_then(|id| created.remove(id));
-        let fetch = id.as_ref().ok().and_then(|id| fetches.remove(id));
+    let drama_ids = drama_ids_of(&rows);
+    let dramas = &importer.editor.dramas.each(Vec::from_iter(&drama_ids)).await?;
+    let imports = stream::iter(rows).map(|row| {
+        let created = row.as_ref().ok().and_then(|row| created.remove(&row.id));
         async move {
-            let mode = if dry_run { Mode::DryRun } else { Mode::Whole };
-            let outcome = match (id, created) {
-                (Ok(_), Some(video)) => Ok(Edited { version_before: 0, video }),
-                (Ok(id), None) => {
-                    let incoming =
-                        if fetch.is_some() { IncomingMedia::Source } else { IncomingMedia::None };
-                    let edit = Edit::Import(&row);
-                    editor.apply_with_media(&id, current.clone(), edit, mode, incoming).await?
-                }
-                (Err(invalid), _) => Err(invalid.into()),
-            };
-            Ok::<_, StoreError>(match outcome {
-                Ok(edited) => {
-                    let mut result =
-                        report(&row, current.as_ref(), &edited, dramas, editor.clock.now());
-                    if let Some(fetch) = fetch {
-                        sources.begin(fetch, &edited.video, dry_run, &mut result).await?;
-                    }
-                    result
-                }
-                Err(EditError::Invalid(invalid)) => invalid.into(),
-                Err(error) => Invalid::field("version", error).into(),
-            })
+            match row {
+                Ok(row) => importer.import_row(row, created, dramas, dry_run).await,
+                Err(invalid) => Ok(RowResult::from(invalid)),
+            }
         }
     });
-    Ok(Json(ImportResults { results: imports.buffered(PARALLEL_WRITES).try_collect().await? }))
+    let results = imports.buffered(PARALLEL_WRITES).try_collect().await?;
+    Ok(Json(ImportResults { results }))
 }
 
-fn id_of(row: &Fields, taken: &mut HashSet<VideoId>) -> Result<VideoId, Invalid> {
+/// A row whose id and source have been checked.
+struct VideoRow {
+    id: VideoId,
+    fields: Fields,
+    /// The stored video, if there is one.
+    before: Option<Video>,
+    fetch: Option<PendingFetch>,
+}
+
+/// A row that is ready to import, or the reason why it is refused.
+type PreparedRow = Result<VideoRow, Invalid>;
+
+impl VideoImportLambda {
+    async fn prepare(&self, rows: Vec<Fields>) -> Result<Vec<PreparedRow>, StoreError> {
+        let mut seen = HashSet::new();
+        let ids: Vec<_> = rows.iter().map(|row| id_of(row, &mut seen)).collect();
+        let mut stored = HashMap::new();
+        for video in self.editor.catalog.videos(&Vec::from_iter(seen)).await? {
+            stored.insert(video.id.clone(), video);
+        }
+
+        let mut prepared = Vec::new();
+        for (id, mut fields) in std::iter::zip(ids, rows) {
+            let id = match id {
+                Ok(id) => id,
+                Err(invalid) => {
+                    prepared.push(Err(invalid));
+                    continue;
+                }
+            };
+            let before = stored.remove(&id);
+            let fetch = match self.sources.take_from(&mut fields).await? {
+                RowSource::Absent => None,
+                RowSource::Allowed(url) => {
+                    Some(PendingFetch::new(url, &mut fields, before.as_ref()))
+                }
+                RowSource::Refused(invalid) => {
+                    prepared.push(Err(invalid));
+                    continue;
+                }
+            };
+            prepared.push(Ok(VideoRow { id, fields, before, fetch }));
+        }
+        Ok(prepared)
+    }
+
+    /// `created` is the row's video, if it has already been created in bulk.
+    async fn import_row(
+        &self,
+        row: VideoRow,
+        created: Option<Video>,
+        dramas: &[Drama],
+        dry_run: bool,
+    ) -> Result<RowResult, StoreError> {
+        let outcome = match created {
+            Some(video) => Ok(Edited { version_before: 0, video }),
+            None => {
+                let mode = if dry_run { Mode::DryRun } else { Mode::Whole };
+                let incoming =
+                    if row.fetch.is_some() { IncomingMedia::Source } else { IncomingMedia::None };
+                let edit = Edit::Import(&row.fields);
+                self.editor
+                    .apply_with_media(&row.id, row.before.clone(), edit, mode, incoming)
+                    .await?
+            }
+        };
+        let edited = match outcome {
+            Ok(edited) => edited,
+            Err(EditError::Invalid(invalid)) => return Ok(invalid.into()),
+            Err(error) => return Ok(Invalid::field("version", error).into()),
+        };
+        let now = self.editor.clock.now();
+        let mut result = row_result(&row.fields, row.before.as_ref(), &edited, dramas, now);
+        if let Some(fetch) = row.fetch {
+            self.sources.begin(fetch, &edited.video, dry_run, &mut result).await?;
+        }
+        Ok(result)
+    }
+}
+
+fn id_of(row: &Fields, seen: &mut HashSet<VideoId>) -> Result<VideoId, Invalid> {
     let id = row.get("id").filter(|id| !id.is_null()).ok_or(Invalid::field("id", "is required"))?;
     let id = VideoId::deserialize(id).map_err(|error| Invalid::field("id", error))?;
-    if !taken.insert(id.clone()) {
+    if !seen.insert(id.clone()) {
         return Err(Invalid::field("id", "is in an earlier row too"));
     }
     Ok(id)
 }
 
-/// The fast way in, for new videos that are in no drama. Those that it does not create, because they
-/// are faulty or someone else was first, go one by one.
-async fn create<'a>(
+/// Returns the dramas that the rows' videos are in, before or after the import.
+fn drama_ids_of(rows: &[PreparedRow]) -> Vec<DramaId> {
+    let mut ids = Vec::new();
+    for row in rows.iter().flatten() {
+        if let Some(given) = row.fields.get("dramaId") {
+            ids.extend(DramaId::deserialize(given).ok());
+        }
+        if let Some(before) = &row.before {
+            ids.extend(before.listing.drama_id.clone());
+        }
+    }
+    ids
+}
+
+/// Creates simple new videos, many to a transaction, and returns them. The caller imports the other
+/// rows one at a time, including those of a transaction that lost a race.
+async fn create_in_bulk(
     editor: &Editor,
-    rows: impl Iterator<Item = (&'a VideoId, &'a Fields)>,
+    rows: &[PreparedRow],
 ) -> Result<HashMap<VideoId, Video>, StoreError> {
     let now = editor.clock.now();
-    let videos = rows.filter_map(|(id, row)| Edit::Import(row).apply(id, None, now).ok());
-    let videos = Vec::from_iter(videos.filter(can_be_created_in_bulk));
-    let chunks = Vec::from_iter(
-        videos.chunks(MAX_CREATED_AT_ONCE).map(|chunk| editor.catalog.create_all(chunk)),
-    );
-    let are_created = try_join_all(chunks)
-        .await?
-        .into_iter()
-        .flat_map(|is_created| [is_created; MAX_CREATED_AT_ONCE]);
-    let created = std::iter::zip(videos, are_created).filter(|(_, is_created)| *is_created);
-    Ok(created.map(|(video, _)| (video.id.clone(), video)).collect())
+    let mut videos = Vec::new();
+    for row in rows.iter().flatten() {
+        if row.before.is_none()
+            && let Ok(video) = Edit::Import(&row.fields).apply(&row.id, None, now)
+            && can_be_created_in_bulk(&video)
+        {
+            videos.push(video);
+        }
+    }
+    let mut writes = Vec::new();
+    for chunk in videos.chunks(MAX_CREATED_AT_ONCE) {
+        writes.push(editor.catalog.create_all(chunk));
+    }
+    let outcomes = try_join_all(writes).await?;
+
+    let mut created = HashMap::new();
+    for (chunk, is_created) in std::iter::zip(videos.chunks(MAX_CREATED_AT_ONCE), outcomes) {
+        if is_created {
+            created.extend(chunk.iter().map(|video| (video.id.clone(), video.clone())));
+        }
+    }
+    Ok(created)
 }
 
 fn can_be_created_in_bulk(video: &Video) -> bool {
@@ -169,7 +237,7 @@ fn can_be_created_in_bulk(video: &Video) -> bool {
     video.listing.drama_id.is_none() && is_small && !needs_trusted_host
 }
 
-fn report(
+fn row_result(
     row: &Fields,
     before: Option<&Video>,
     edited: &Edited,
@@ -189,6 +257,7 @@ fn report(
     result
 }
 
+/// Whether the row asks for a status that it does not get, because an import never undoes a takedown.
 pub(crate) fn stays_removed(status: VideoStatus, row: Option<&Fields>) -> bool {
     let asked = row.and_then(|row| row.get("status"));
     status == VideoStatus::Removed && asked.is_some_and(|asked| asked != "REMOVED")

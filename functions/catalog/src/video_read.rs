@@ -1,4 +1,4 @@
-//! `video-read`: one video's card. It reads the video and its drama as of now.
+//! `video-read`: returns one video's card, without any cache.
 
 use std::sync::Arc;
 
@@ -46,7 +46,8 @@ async fn get_card(
         let gone = read.gone.reason(viewer, &id).await?;
         return Err(gone.map_or_else(|| Problem::not_found("video"), Problem::from));
     };
-    let (mut video_batch, ids) = (VideoBatch::new(viewer), [id]);
+    let ids = [id];
+    let mut video_batch = VideoBatch::new(viewer);
     video_batch.set_creators(context.creators.clone());
     video_batch.context = context;
     video_batch.put(video.into());

@@ -1,4 +1,4 @@
-//! `work-edit`: a creator posts, edits and takes down videos of their own.
+//! `work-edit`: lets a creator post, edit and take down their own videos.
 
 use std::sync::Arc;
 
@@ -12,8 +12,7 @@ use matinee_domain::{
     catalog::video::{Access, Content, Edit, EditError, Video, VideoKind, VideoStatus, Visibility},
     check_version, is_blank,
     publishing::{
-        MediaRequest, ProposedVideo, Review, ReviewTarget, Step, Submitter, SubtitleUpload,
-        Uploader,
+        MediaRequest, ProposedVideo, Review, ReviewTarget, Submitter, SubtitleUpload, Uploader,
     },
     rate::Rate,
     without_unsafe_bidi,
@@ -35,7 +34,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
-use crate::works::WorkState;
+use crate::work_view::{ReviewState, WorkState};
 
 pub fn function() -> Function {
     let routes = Routes::new()
@@ -45,7 +44,7 @@ pub fn function() -> Function {
     Function::endpoint("work-edit", routes)
 }
 
-/// Each costs a reviewer's time, and may cost a transcode.
+/// Submissions are limited because each costs a reviewer's time, and may cost a transcode.
 const SUBMISSIONS: Rate = Rate::per_day(200, "one creator's submissions");
 
 handles! {
@@ -60,7 +59,7 @@ handles! {
 
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct NewWork {
+struct PostWorkRequest {
     title: String,
     upload_id: UploadId,
     description: Option<String>,
@@ -69,7 +68,7 @@ struct NewWork {
     zone: Option<String>,
     cover_upload_id: Option<UploadId>,
     subtitle_uploads: Option<Vec<SubtitleUpload>>,
-    /// `SHORT` or `LONG`.
+    /// The kind is `SHORT` or `LONG`.
     kind: Option<VideoKind>,
     visibility: Option<Visibility>,
     access: Option<Access>,
@@ -77,10 +76,11 @@ struct NewWork {
     activity_id: Option<ActivityId>,
 }
 
-/// The first three hold at once. The others go to review, and viewers see the approved version meanwhile.
+/// `pinned` and `visibility` take effect at once. The other changes go to review, and viewers see
+/// the approved version meanwhile.
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct WorkChange {
+struct EditWorkRequest {
     #[serde(skip_serializing)]
     pinned: Option<bool>,
     #[serde(skip_serializing)]
@@ -97,23 +97,6 @@ struct WorkChange {
     subtitle_uploads: Option<Vec<SubtitleUpload>>,
 }
 
-/// Where a submission stands.
-#[derive(Serialize, ToSchema)]
-pub(crate) struct ReviewState {
-    id: ReviewId,
-    step: Step,
-    revision: u64,
-    /// Why it was rejected, or failed.
-    #[schema(required)]
-    reason: Option<String>,
-}
-
-impl From<Review> for ReviewState {
-    fn from(Review { id, step, revision, reason, .. }: Review) -> Self {
-        Self { id, step, revision, reason }
-    }
-}
-
 #[derive(Serialize, ToSchema)]
 struct OwnWork {
     id: VideoId,
@@ -122,15 +105,15 @@ struct OwnWork {
     content: Content,
     #[serde(flatten)]
     state: WorkState,
-    /// If this request sent anything for review.
+    /// This is present if the request sent anything for review.
     #[serde(skip_serializing_if = "Option::is_none")]
     review: Option<ReviewState>,
 }
 
 impl OwnWork {
     fn of(video: Video, review: Option<Review>) -> Json<Self> {
-        let (state, content) =
-            (WorkState::from(&video), Content { play_url: None, ..video.content });
+        let state = WorkState::from(&video);
+        let content = Content { play_url: None, ..video.content };
         Json(Self {
             id: video.id,
             kind: video.listing.kind,
@@ -141,8 +124,8 @@ impl OwnWork {
     }
 }
 
-/// The fields that a request gave, and its uploads.
-fn given(request: &impl Serialize) -> Result<(Fields, MediaRequest), Invalid> {
+/// Splits a request into the fields that it gave and its uploads.
+fn fields_and_media(request: &impl Serialize) -> Result<(Fields, MediaRequest), Invalid> {
     let mut fields =
         if let Value::Object(fields) = json!(request) { fields } else { Fields::new() };
     fields.retain(|_, value| !value.is_null());
@@ -166,27 +149,27 @@ fn remove_unsafe_bidi(value: &mut Value) {
 
 /// Post a video
 ///
-/// It is `PENDING` until it has been approved and transcoded.
+/// The video is `PENDING` until it has been approved and transcoded.
 #[utoipa::path(
     post, path = "/v1/videos", tag = "Publishing", security(("viewer" = [])),
-    params(("Idempotency-Key" = Option<String>, Header)), request_body = NewWork, responses((status = 201, body = OwnWork)),
+    params(("Idempotency-Key" = Option<String>, Header)), request_body = PostWorkRequest, responses((status = 201, body = OwnWork)),
 )]
 async fn post_work(
     State(work): State<Arc<WorkEdit>>,
     Viewer(viewer): Viewer,
     IdempotencyKey(key): IdempotencyKey,
-    Body(request): Body<NewWork>,
+    Body(request): Body<PostWorkRequest>,
 ) -> Created<OwnWork> {
-    let actor = work.accounts.load_active(&viewer).await??;
+    let active = work.accounts.load_active(&viewer).await??;
     if request.kind == Some(VideoKind::Episode) {
         return Err(Invalid::field("kind", "must be SHORT or LONG").into());
     }
     let id: VideoId = key.map_or_else(random_id, |key| {
         Digest::of_all(&["work", viewer.as_str(), &key, &json!(request).to_string()]).id()
     });
-    let (mut fields, media) = given(&request)?;
-    fields
-        .extend([("authorId".to_owned(), json!(viewer)), ("status".to_owned(), json!("PENDING"))]);
+    let (mut fields, media) = fields_and_media(&request)?;
+    fields.insert("authorId".to_owned(), json!(viewer));
+    fields.insert("status".to_owned(), json!("PENDING"));
     let video = Edit::Import(&fields).apply(&id, None, work.editor.clock.now())?;
 
     let stored = work.editor.catalog.video(&id).await?;
@@ -195,12 +178,16 @@ async fn post_work(
     {
         return Ok((StatusCode::CREATED, OwnWork::of(video, Some(review))));
     }
-    work.admit(&viewer, &media).await?;
+    work.reserve_uploads_and_quota(&viewer, &media).await?;
     if stored.is_none() {
         let posting = work.posted.create((&viewer, &id), PostedVideo { video_id: id.clone() });
-        let is_saved =
-            work.editor.catalog.save(None, &video, Changes::of(&posting).and(&actor.guard)).await?;
-        // Either the same request was first, or the account has just changed.
+        let is_saved = work
+            .editor
+            .catalog
+            .save(None, &video, Changes::of(&posting).and(&active.guard))
+            .await?;
+        // The save fails if a twin of this request came first, which is fine, or if the account
+        // has just changed.
         if !is_saved && work.editor.catalog.video(&id).await?.is_none() {
             return Err(matinee_store::StoreError::Contended.into());
         }
@@ -212,35 +199,35 @@ async fn post_work(
 /// Edit one's own video
 #[utoipa::path(
     patch, path = "/v1/videos/{id}", tag = "Publishing", security(("viewer" = [])),
-    params(("id" = VideoId, Path)), request_body = WorkChange,
+    params(("id" = VideoId, Path)), request_body = EditWorkRequest,
     responses((status = 200, body = OwnWork), (status = 409, description = "`version` is stale")),
 )]
 async fn edit_work(
     State(work): State<Arc<WorkEdit>>,
     Viewer(viewer): Viewer,
     Id(id): Id<VideoId>,
-    Body(change): Body<WorkChange>,
+    Body(change): Body<EditWorkRequest>,
 ) -> Reply<OwnWork> {
     work.accounts.load_active(&viewer).await??;
-    let (reviewed, media) = given(&change)?;
+    let (reviewed, media) = fields_and_media(&change)?;
     let needs_review = !reviewed.is_empty() || media != MediaRequest::default();
     if needs_review {
-        let video = work.own(&viewer, &id).await?;
+        let video = work.own_video(&viewer, &id).await?;
         check_episode_change(&video, &change, needs_review)?;
         Edit::Merge(&reviewed).apply(&id, Some(&video), work.editor.clock.now())?;
-        work.admit(&viewer, &media).await?;
+        work.reserve_uploads_and_quota(&viewer, &media).await?;
     }
     let video = work
         .change_own(&viewer, &id, |video| {
             check_episode_change(video, &change, needs_review)?;
             check_version(change.version, video.version)?;
-            let was_pinned_at = video.listing.pinned_at;
-            let pin = |pinned| was_pinned_at.or(Some(work.editor.clock.now())).filter(|_| pinned);
+            let pinned_at = match change.pinned {
+                Some(true) => video.listing.pinned_at.or(Some(work.editor.clock.now())),
+                Some(false) => None,
+                None => video.listing.pinned_at,
+            };
             let visibility = change.visibility.unwrap_or(video.listing.visibility);
-            Ok(vec![
-                ("pinnedAt", json!(change.pinned.map_or(was_pinned_at, pin))),
-                ("visibility", json!(visibility)),
-            ])
+            Ok(vec![("pinnedAt", json!(pinned_at)), ("visibility", json!(visibility))])
         })
         .await?;
     let review = if needs_review {
@@ -254,7 +241,7 @@ async fn edit_work(
 /// Whether viewers see an episode is for its drama's editors to decide, and not for its author.
 fn check_episode_change(
     video: &Video,
-    change: &WorkChange,
+    change: &EditWorkRequest,
     needs_review: bool,
 ) -> Result<(), Problem> {
     if video.listing.drama_id.is_none() {
@@ -292,7 +279,7 @@ async fn take_down_work(
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// Read where the review of one's own video stands
+/// Read the state of the review of one's own video
 #[utoipa::path(
     get, path = "/v1/videos/{id}/review", tag = "Publishing", security(("viewer" = [])),
     params(("id" = VideoId, Path)), responses((status = 200, body = ReviewState)),
@@ -302,19 +289,16 @@ async fn get_own_review(
     Viewer(viewer): Viewer,
     Id(id): Id<VideoId>,
 ) -> Reply<ReviewState> {
-    work.own(&viewer, &id).await?;
-    let review = work
-        .submissions
-        .review_writer
-        .reviews
-        .get(&(&id).into())
-        .await?
-        .filter(|review| review.target == ReviewTarget::Video);
-    review.map(|review| Json(review.into())).ok_or_else(|| Problem::not_found("review"))
+    work.own_video(&viewer, &id).await?;
+    let review = work.submissions.review_writer.reviews.get(&ReviewId::from(&id)).await?;
+    match review {
+        Some(review) if review.target == ReviewTarget::Video => Ok(Json(review.into())),
+        _ => Err(Problem::not_found("review")),
+    }
 }
 
 impl WorkEdit {
-    async fn own(&self, viewer: &UserId, id: &VideoId) -> Result<Video, Problem> {
+    async fn own_video(&self, viewer: &UserId, id: &VideoId) -> Result<Video, Problem> {
         let video =
             self.editor.catalog.video(id).await?.filter(|video| video.creator() == Some(viewer));
         video.ok_or_else(|| Problem::not_found("video of yours"))
@@ -327,8 +311,9 @@ impl WorkEdit {
         change: impl Fn(&Video) -> Result<Vec<(&'static str, Value)>, Problem>,
     ) -> Result<Video, Problem> {
         until_saved(|| async {
-            let video = self.own(viewer, id).await?;
-            // With the version, so that it applies only to the video whose author was just checked.
+            let video = self.own_video(viewer, id).await?;
+            // The version makes the edit fail if the video has changed since its author was
+            // checked.
             let fields = change(&video)?.into_iter().chain([("version", json!(video.version))]);
             let fields = Fields::from_iter(fields.map(|(name, value)| (name.to_owned(), value)));
             match self.editor.apply(id, Some(video), Edit::Merge(&fields), Mode::Whole).await? {
@@ -339,7 +324,11 @@ impl WorkEdit {
         .await
     }
 
-    async fn admit(&self, viewer: &UserId, media: &MediaRequest) -> Result<(), Problem> {
+    async fn reserve_uploads_and_quota(
+        &self,
+        viewer: &UserId,
+        media: &MediaRequest,
+    ) -> Result<(), Problem> {
         self.submissions
             .reserve(&Uploader::Creator(viewer.clone()), &[(String::new(), media)])
             .await??;
@@ -348,11 +337,11 @@ impl WorkEdit {
         Ok(self.limiter.spend(limit_key, &[SUBMISSIONS]).await??)
     }
 
-    async fn submit(&self, viewer: UserId, part: ProposedVideo) -> Result<Review, Problem> {
-        let id = ReviewId::from(&part.video_id);
+    async fn submit(&self, viewer: UserId, proposed: ProposedVideo) -> Result<Review, Problem> {
+        let id = ReviewId::from(&proposed.video_id);
         Ok(self
             .submissions
-            .submit(&id, ReviewTarget::Video, part.into(), Submitter::Creator(viewer))
+            .submit(&id, ReviewTarget::Video, proposed.into(), Submitter::Creator(viewer))
             .await??)
     }
 }

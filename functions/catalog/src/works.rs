@@ -1,4 +1,4 @@
-//! `works`: a creator's videos, and an activity's.
+//! `works`: lists the videos of a creator or of an activity.
 
 use std::sync::Arc;
 
@@ -7,11 +7,7 @@ use matinee_app::cards::{Card, Cards, VideoBatch};
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     ActivityId, UserId, VideoId,
-    catalog::{
-        creators::CreatorFilter,
-        video::{Video, VideoKind, VideoStatus, Visibility},
-        visibility::Surface,
-    },
+    catalog::{creators::CreatorFilter, video::VideoKind, visibility::Surface},
 };
 use matinee_runtime::{
     Function,
@@ -26,6 +22,8 @@ use matinee_store::{
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use crate::work_view::WorkState;
+
 pub fn function() -> Function {
     Function::endpoint(
         "works",
@@ -34,7 +32,7 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct WorkLists {
+    struct WorksLambda {
         clock: Clock,
         works: Works,
         sort_indexes: SortIndexes,
@@ -45,10 +43,10 @@ handles! {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Choice {
+struct WorksQuery {
     #[param(inline)]
     kind: Option<VideoKind>,
-    /// The owner's for the creator, and a guest's for anyone else, unless given.
+    /// The default is `OWNER` for the creator, and `GUEST` for anyone else.
     #[param(inline)]
     view: Option<View>,
 }
@@ -57,29 +55,9 @@ struct Choice {
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[schema(as = WorksView)]
 enum View {
-    /// With drafts, and what is private, pending, rejected or not yet due.
+    /// This view also has videos that are drafts, private, pending, rejected or not yet due.
     Owner,
     Guest,
-}
-
-/// What its creator may know and change of a video.
-#[derive(Serialize, ToSchema)]
-pub(crate) struct WorkState {
-    status: VideoStatus,
-    visibility: Visibility,
-    pinned: bool,
-    version: u64,
-}
-
-impl From<&Video> for WorkState {
-    fn from(Video { listing, version, .. }: &Video) -> Self {
-        Self {
-            status: listing.status,
-            visibility: listing.visibility,
-            pinned: listing.pinned_at.is_some(),
-            version: *version,
-        }
-    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -97,20 +75,21 @@ struct WorkList {
     #[schema(required)]
     next_cursor: Option<String>,
     view: View,
-    /// Of this view and kind. It includes videos that a module or their drama hides.
+    /// The number of videos in this view and of this kind. It includes those that a module or their
+    /// drama hides.
     count: u64,
 }
 
 /// List a creator's videos: those that they pinned, then the newest
 #[utoipa::path(
     get, path = "/v1/users/{id}/videos", tag = "Browsing", security((), ("viewer" = [])),
-    params(("id" = UserId, Path), Choice, Paging), responses((status = 200, body = WorkList)),
+    params(("id" = UserId, Path), WorksQuery, Paging), responses((status = 200, body = WorkList)),
 )]
 async fn list_works(
-    State(lists): State<Arc<WorkLists>>,
+    State(lists): State<Arc<WorksLambda>>,
     viewer: Option<Viewer>,
     Id(author): Id<UserId>,
-    Query(Choice { kind, view }): Query<Choice>,
+    Query(WorksQuery { kind, view }): Query<WorksQuery>,
     Query(paging): Query<Paging>,
 ) -> Reply<WorkList> {
     let viewer = viewer.as_ref().map(|Viewer(id)| id);
@@ -126,15 +105,12 @@ async fn list_works(
     if creators.is_hidden(Some(&author)) || creators.is_blocked(Some(&author)) {
         return Ok(Json(WorkList { items: Vec::new(), next_cursor: None, view, count: 0 }));
     }
-    let kinds = VideoKind::ALL.into_iter().filter(|one| kind.is_none_or(|kind| kind == *one));
-    let shelves = kinds.flat_map(|kind| [(kind, true), (kind, false)]);
-    let shelves =
-        Vec::from_iter(shelves.filter(|(_, is_published)| *is_published || view == View::Owner));
-
+    let ranges = ranges_of(kind, view);
     let page = Paged::read_until_full(pager.page_request.clone(), |page_request| async {
-        lists.present(viewer, view, lists.works.page(&author, &shelves, page_request).await?).await
+        let ids = lists.works.page(&author, &ranges, page_request).await?;
+        lists.present(viewer, view, ids).await
     });
-    let (page, count) = futures::try_join!(page, lists.count(&author, view, &shelves))?;
+    let (page, count) = futures::try_join!(page, lists.count(&author, view, &ranges))?;
     let Json(List { items, next_cursor }) = pager.reply(page);
     Ok(Json(WorkList { items, next_cursor, view, count }))
 }
@@ -145,13 +121,13 @@ async fn list_works(
     params(("id" = ActivityId, Path), Paging), responses((status = 200, body = List<Card>)),
 )]
 async fn list_activity(
-    State(lists): State<Arc<WorkLists>>,
+    State(lists): State<Arc<WorksLambda>>,
     viewer: Option<Viewer>,
     Id(id): Id<ActivityId>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<Card>> {
-    let (pager, viewer) =
-        (paging.of(format!("activities/{id}"))?, viewer.as_ref().map(|Viewer(id)| id));
+    let pager = paging.of(format!("activities/{id}"))?;
+    let viewer = viewer.as_ref().map(|Viewer(id)| id);
     let page =
         lists.cards.browse(viewer, Surface::Browse, pager.page_request.clone(), |page_request| {
             lists.sort_indexes.activity(&id, page_request)
@@ -159,19 +135,32 @@ async fn list_activity(
     Ok(pager.reply(page.await?))
 }
 
-impl WorkLists {
-    /// The videos are read as of now, so that an owner sees what they just wrote.
+/// Returns the stored ranges that a list is read from. Each is a kind, and whether it is published.
+fn ranges_of(wanted_kind: Option<VideoKind>, view: View) -> Vec<(VideoKind, bool)> {
+    let mut ranges = Vec::new();
+    for kind in VideoKind::ALL {
+        if wanted_kind.is_some_and(|wanted| wanted != kind) {
+            continue;
+        }
+        ranges.push((kind, true));
+        if view == View::Owner {
+            ranges.push((kind, false));
+        }
+    }
+    ranges
+}
+
+impl WorksLambda {
+    /// Reads the videos without any cache, so that an owner sees what they have just written.
     async fn present(
         &self,
         viewer: Option<&UserId>,
         view: View,
         ids: Paged<VideoId>,
     ) -> Result<Paged<Work>, StoreError> {
-        let (videos, mut video_batch) = (
-            self.catalog.videos(&Vec::from_iter(ids.items().cloned())).await?,
-            VideoBatch::new(viewer),
-        );
-        // The creator has been judged already, by their account.
+        let videos = self.catalog.videos(&Vec::from_iter(ids.items().cloned())).await?;
+        let mut video_batch = VideoBatch::new(viewer);
+        // The caller has already checked whether the creator is hidden or blocked.
         video_batch.set_creators(CreatorFilter::default());
         let page = ids.resolve_ids(videos, |video| &video.id).map(|video| {
             let work = (video.id.clone(), WorkState::from(&video));
@@ -187,15 +176,21 @@ impl WorkLists {
         &self,
         author: &UserId,
         view: View,
-        shelves: &[(VideoKind, bool)],
+        ranges: &[(VideoKind, bool)],
     ) -> Result<u64, StoreError> {
-        let held_back = shelves.iter().filter(|_| view == View::Guest);
-        let coming = Vec::from_iter(
-            held_back.map(|(kind, _)| self.works.scheduled_count(author, *kind, self.clock.now())),
-        );
-        let (totals, coming) = futures::try_join!(self.works.counts(author), try_join_all(coming))?;
-        let all =
-            shelves.iter().map(|(kind, is_published)| totals.shown(kind.counter(*is_published)));
-        Ok(all.sum::<u64>().saturating_sub(coming.iter().sum()))
+        // A video that is published but not yet due is counted only for its owner.
+        let mut scheduled = Vec::new();
+        if view == View::Guest {
+            for (kind, _) in ranges {
+                scheduled.push(self.works.scheduled_count(author, *kind, self.clock.now()));
+            }
+        }
+        let (totals, scheduled) =
+            futures::try_join!(self.works.counts(author), try_join_all(scheduled))?;
+        let mut count: u64 = 0;
+        for (kind, is_published) in ranges {
+            count += totals.shown(kind.counter(*is_published));
+        }
+        Ok(count.saturating_sub(scheduled.iter().sum()))
     }
 }
