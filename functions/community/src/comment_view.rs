@@ -1,9 +1,9 @@
-//! Comments as one reader sees them.
+//! Builds the API's `Comment` from a stored post, with its author and the reader's vote.
 
 use std::collections::{BTreeSet, HashMap};
 
 use chrono::{DateTime, Utc};
-use matinee_app::people::Person;
+use matinee_app::accounts::Person;
 use matinee_base::handles;
 use matinee_domain::{
     PostId, UserId, VideoId,
@@ -28,15 +28,15 @@ pub struct Comment {
     /// `null` while a closed account's comments are being moved or erased.
     #[schema(required)]
     author: Option<Person>,
-    /// Only its author ever sees one that is not `VISIBLE`.
+    /// Only the author ever sees a comment that is not `VISIBLE`.
     status: PostStatus,
-    /// The comment that it answers.
+    /// The comment that this one replies to.
     #[schema(required)]
     parent_id: Option<PostId>,
-    /// The comment whose replies it is listed in.
+    /// The top-level comment in whose replies this one is listed.
     #[schema(required)]
     root_id: Option<PostId>,
-    /// The author of the comment that it answers.
+    /// The author of the comment that this one replies to.
     #[schema(required)]
     reply_to: Option<Person>,
     pinned: bool,
@@ -56,52 +56,61 @@ handles! {
     }
 }
 
-/// What it takes to show some comments.
-pub struct Context {
-    people: HashMap<UserId, Account>,
-    /// The author of each comment that is answered.
-    answered: HashMap<PostId, UserId>,
+/// The accounts and votes that are needed to show a page of comments.
+pub struct CommentDetails {
+    accounts: HashMap<UserId, Account>,
+    /// The author of each comment that one of the page's comments replies to.
+    parent_authors: HashMap<PostId, UserId>,
     votes: HashMap<PostId, VoteChoice>,
 }
 
 impl CommentViews {
-    /// Three reads, however many comments there are.
-    pub async fn context(&self, reader: Option<&UserId>, posts: Vec<&Post>) -> Result<Context> {
-        // A reply does not name whom it answers, so that a merge or an erasure need not find it.
-        let parents =
-            BTreeSet::from_iter(posts.iter().filter_map(|post| Some(&post.thread()?.parent_id)));
-        let parents = self.posts.each(parents.into_iter()).await?.into_iter();
-        let answered =
-            HashMap::from_iter(parents.filter_map(|parent| Some((parent.id, parent.author_id?))));
-        let people =
-            Vec::from_iter(posts.iter().flat_map(|post| &post.author_id).chain(answered.values()));
+    /// Loads the details of `posts` in three reads, however many posts there are.
+    pub async fn load_details(
+        &self,
+        reader: Option<&UserId>,
+        posts: Vec<&Post>,
+    ) -> Result<CommentDetails> {
+        // A reply does not store the user it replies to, so that merging or erasing that user's
+        // account does not have to find the reply.
+        let threads = posts.iter().filter_map(|post| post.thread());
+        let parent_ids: BTreeSet<_> = threads.map(|thread| &thread.parent_id).collect();
+        let mut parent_authors = HashMap::new();
+        for parent in self.posts.each(parent_ids.into_iter()).await? {
+            if let Some(author) = parent.author_id {
+                parent_authors.insert(parent.id, author);
+            }
+        }
+        let authors = posts.iter().filter_map(|post| post.author_id.as_ref());
+        let user_ids: Vec<_> = authors.chain(parent_authors.values()).collect();
         let votes = async {
             let Some(reader) = reader else { return Ok(HashMap::new()) };
             self.votes.on_each(reader, &posts).await
         };
-        let (people, votes) = futures::try_join!(self.accounts.get_open(people), votes)?;
-        Ok(Context { people, answered, votes })
+        let (accounts, votes) = futures::try_join!(self.accounts.get_open(user_ids), votes)?;
+        Ok(CommentDetails { accounts, parent_authors, votes })
     }
 }
 
-impl Context {
+impl CommentDetails {
     pub fn is_author_disabled(&self, post: &Post) -> bool {
-        let author = post.author_id.as_ref().and_then(|id| self.people.get(id));
+        let author = post.author_id.as_ref().and_then(|id| self.accounts.get(id));
         author.is_some_and(Account::is_disabled)
     }
 
     pub fn show(&self, post: Post) -> Comment {
         let person = |id: Option<&UserId>| {
-            let account = self.people.get(id?)?;
+            let account = self.accounts.get(id?)?;
             account.is_public().then(|| Person::from(account))
         };
-        let (thread, vote) = (post.thread(), self.votes.get(&post.id));
+        let thread = post.thread();
+        let vote = self.votes.get(&post.id);
         Comment {
             author: person(post.author_id.as_ref()),
             status: post.status,
             parent_id: thread.map(|thread| thread.parent_id.clone()),
             root_id: thread.map(|thread| thread.root_id.clone()),
-            reply_to: thread.and_then(|thread| person(self.answered.get(&thread.parent_id))),
+            reply_to: thread.and_then(|thread| person(self.parent_authors.get(&thread.parent_id))),
             pinned: post.is_pinned(),
             like_count: post.totals.shown(Counter::Likes),
             dislike_count: post.totals.shown(Counter::Dislikes),

@@ -22,7 +22,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     comment_view::{Comment, CommentViews},
-    posting::{Posting, Submission, no_such},
+    post_writer::{NewPost, PostWriter, post_not_found},
 };
 
 pub fn function() -> Function {
@@ -39,14 +39,14 @@ pub fn function() -> Function {
 handles! {
     struct Comments {
         visible_videos: VisibleVideos,
-        posting: Posting,
+        writer: PostWriter,
         views: CommentViews,
     }
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Sorting {
+struct SortQuery {
     #[serde(default)]
     #[param(inline, required = false)]
     sort: Sort,
@@ -55,7 +55,7 @@ struct Sorting {
 #[derive(Clone, Copy, Default, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 enum Sort {
-    /// By likes, then the newest first.
+    /// The most liked come first, and the newest among equals.
     #[default]
     Hot,
     Latest,
@@ -66,13 +66,13 @@ enum Sort {
 /// The pinned ones come first. Replies are listed under their comment.
 #[utoipa::path(
     get, path = "/v1/videos/{id}/comments", tag = "Comments", security((), ("viewer" = [])),
-    params(("id" = VideoId, Path), Sorting, Paging), responses((status = 200, body = List<Comment>)),
+    params(("id" = VideoId, Path), SortQuery, Paging), responses((status = 200, body = List<Comment>)),
 )]
 async fn list_comments(
     State(comments): State<Arc<Comments>>,
     reader: Option<Viewer>,
     Id(video): Id<VideoId>,
-    Query(Sorting { sort }): Query<Sorting>,
+    Query(SortQuery { sort }): Query<SortQuery>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<Comment>> {
     comments.list(reader, &video, sort, paging, 0).await
@@ -81,18 +81,18 @@ async fn list_comments(
 /// List a video's comments, by an older path
 #[utoipa::path(
     get, path = "/api/episodes/{id}/comments", tag = "Compatibility", security((), ("viewer" = [])),
-    params(("id" = VideoId, Path), Sorting, Paging, PageNumberPaging),
+    params(("id" = VideoId, Path), SortQuery, Paging, PageNumberPaging),
     responses((status = 200, body = List<Comment>)),
 )]
 async fn list_comments_by_older_path(
     State(comments): State<Arc<Comments>>,
     reader: Option<Viewer>,
     Id(video): Id<VideoId>,
-    Query(Sorting { sort }): Query<Sorting>,
+    Query(SortQuery { sort }): Query<SortQuery>,
     Query(paging): Query<Paging>,
-    Query(older): Query<PageNumberPaging>,
+    Query(page_number): Query<PageNumberPaging>,
 ) -> Reply<List<Comment>> {
-    let (paging, skip) = older.apply_to(paging)?;
+    let (paging, skip) = page_number.apply_to(paging)?;
     comments.list(reader, &video, sort, paging, skip).await
 }
 
@@ -107,29 +107,32 @@ async fn list_replies(
     Id(id): Id<PostId>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<Comment>> {
-    let (pager, reader) = (paging.of(format!("replies/{id}"))?, reader.map(|Viewer(id)| id));
+    let pager = paging.of(format!("replies/{id}"))?;
+    let reader = reader.map(|Viewer(id)| id);
     let (root, blocklist) =
-        futures::try_join!(comments.posting.posts.get(&id), comments.blocklist(reader.as_ref()))?;
+        futures::try_join!(comments.writer.posts.get(&id), comments.blocklist(reader.as_ref()))?;
     let root = root
         .filter(|root| root.kind() == PostKind::Comment && root.status != PostStatus::Removed)
-        .ok_or_else(|| no_such(PostKind::Comment))?;
+        .ok_or_else(|| post_not_found(PostKind::Comment))?;
     let (video, is_hidden) =
         futures::join!(comments.video(&root.video_id), comments.is_author_disabled(&root));
     video?;
     if is_hidden? {
-        return Err(no_such(PostKind::Comment));
+        return Err(post_not_found(PostKind::Comment));
     }
     let page = Paged::read_until_full(pager.page_request.clone(), |page_request| async {
+        // The future must own the request, because it outlives the closure call.
         let page_request = page_request;
-        let replies = comments.posting.posts.replies(&id, &page_request).await?;
-        comments.present(reader.as_ref(), &blocklist, replies).await
+        let replies = comments.writer.posts.replies(&id, &page_request).await?;
+        comments.to_visible_comments(reader.as_ref(), &blocklist, replies).await
     });
     Ok(pager.reply(page.await?))
 }
 
 /// List one's own comments, the newest first
 ///
-/// Those that are held or were removed are among them. A page can be short, or empty, and not the last.
+/// The list includes comments that are held or that staff removed. A page can be short, or empty,
+/// without being the last.
 #[utoipa::path(
     get, path = "/v1/me/comments", tag = "Comments", security(("viewer" = [])),
     params(Paging), responses((status = 200, body = List<Comment>)),
@@ -139,12 +142,13 @@ async fn list_own_comments(
     Viewer(author): Viewer,
     Query(paging): Query<Paging>,
 ) -> Reply<List<Comment>> {
-    let (pager, Posting { posts, authorships, .. }) =
-        (paging.of(format!("own-comments/{author}"))?, &comments.posting);
-    let page = posts.resolve(authorships.post_ids(&author, &pager.page_request).await?).await?;
+    let pager = paging.of(format!("own-comments/{author}"))?;
+    let PostWriter { posts, authorships, .. } = &comments.writer;
+    let post_ids = authorships.post_ids(&author, &pager.page_request).await?;
+    let page = posts.resolve(post_ids).await?;
     let page =
         page.filter(|post| post.kind() == PostKind::Comment && post.status != PostStatus::Deleted);
-    Ok(pager.reply(comments.present(Some(&author), &Blocklist::default(), page).await?))
+    Ok(pager.reply(comments.to_visible_comments(Some(&author), &Blocklist::default(), page).await?))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -152,13 +156,13 @@ async fn list_own_comments(
 struct NewComment {
     #[schema(max_length = 2000)]
     text: String,
-    /// The comment or reply that this answers.
+    /// The comment or reply that this one replies to.
     parent_id: Option<PostId>,
 }
 
 /// Write a comment or a reply
 ///
-/// With a filter word in it, it is `HELD` for staff, or refused.
+/// A comment that contains a filter word is `HELD` for staff, or is refused.
 #[utoipa::path(
     post, path = "/v1/videos/{id}/comments", tag = "Comments", security(("viewer" = [])),
     params(("id" = VideoId, Path), ("Idempotency-Key" = Option<String>, Header)),
@@ -177,21 +181,24 @@ async fn write_comment(
     invalid.or(())?;
     let video = comments.video(&video).await?;
     let parent = match parent_id {
-        Some(id) => Some(comments.answerable(&id, &video.id).await?),
+        Some(id) => Some(comments.load_parent(&id, &video.id).await?),
         None => None,
     };
-    let placement = parent.as_ref().map_or(Placement::Comment { pinned: false }, Post::reply);
-    let answered = parent.and_then(|parent| parent.author_id);
-    let submission =
-        Submission { author: &author, video: &video, text, placement, answered, idempotency_key };
-    let post = comments.posting.submit(submission).await?;
-    let context = comments.views.context(None, vec![&post]).await?;
-    Ok((StatusCode::CREATED, Json(context.show(post))))
+    let placement = match &parent {
+        Some(parent) => parent.reply(),
+        None => Placement::Comment { pinned: false },
+    };
+    let parent_author = parent.and_then(|parent| parent.author_id);
+    let new_post =
+        NewPost { author: &author, video: &video, text, placement, parent_author, idempotency_key };
+    let post = comments.writer.submit(new_post).await?;
+    let details = comments.views.load_details(None, vec![&post]).await?;
+    Ok((StatusCode::CREATED, Json(details.show(post))))
 }
 
 /// Delete one's own comment
 ///
-/// Its replies stay.
+/// The replies to the comment are not deleted.
 #[utoipa::path(
     delete, path = "/v1/comments/{id}", tag = "Comments", security(("viewer" = [])),
     params(("id" = PostId, Path)), responses((status = 204)),
@@ -201,7 +208,7 @@ async fn delete_comment(
     Viewer(author): Viewer,
     Id(id): Id<PostId>,
 ) -> EmptyReply {
-    comments.posting.delete(&author, &id, PostKind::Comment).await
+    comments.writer.delete(&author, &id, PostKind::Comment).await
 }
 
 /// Pin a comment on one's own video
@@ -211,10 +218,10 @@ async fn delete_comment(
 )]
 async fn pin_comment(
     State(comments): State<Arc<Comments>>,
-    Viewer(host): Viewer,
+    Viewer(viewer): Viewer,
     Id(id): Id<PostId>,
 ) -> EmptyReply {
-    comments.pin(&host, &id, true).await
+    comments.pin(&viewer, &id, true).await
 }
 
 /// Unpin a comment on one's own video
@@ -224,10 +231,10 @@ async fn pin_comment(
 )]
 async fn unpin_comment(
     State(comments): State<Arc<Comments>>,
-    Viewer(host): Viewer,
+    Viewer(viewer): Viewer,
     Id(id): Id<PostId>,
 ) -> EmptyReply {
-    comments.pin(&host, &id, false).await
+    comments.pin(&viewer, &id, false).await
 }
 
 impl Comments {
@@ -235,35 +242,36 @@ impl Comments {
         self.visible_videos.video(id).await?.ok_or_else(|| Problem::not_found("video"))
     }
 
-    /// A thread is closed once its first comment is gone.
-    async fn answerable(&self, id: &PostId, video: &VideoId) -> Result<Post, Problem> {
-        let visible = async |id: PostId| {
-            let post = self.posting.posts.get(&id).await?;
-            let post = post.filter(|post| {
-                post.kind() == PostKind::Comment && post.is_visible() && post.video_id == *video
-            });
-            if let Some(post) = post
-                && !self.is_author_disabled(&post).await?
-            {
-                return Ok(post);
-            }
-            Err::<Post, Problem>(Problem::not_found("comment on this video to answer"))
-        };
-        let parent = visible(id.clone()).await?;
+    /// Loads the comment to reply to. A thread takes no more replies once its top-level comment is
+    /// gone.
+    async fn load_parent(&self, id: &PostId, video: &VideoId) -> Result<Post, Problem> {
+        let parent = self.load_visible_comment(id, video).await?;
         if let Some(thread) = parent.thread() {
-            visible(thread.root_id.clone()).await?;
+            self.load_visible_comment(&thread.root_id, video).await?;
         }
         Ok(parent)
     }
 
+    async fn load_visible_comment(&self, id: &PostId, video: &VideoId) -> Result<Post, Problem> {
+        if let Some(post) = self.writer.posts.get(id).await?
+            && post.kind() == PostKind::Comment
+            && post.is_visible()
+            && post.video_id == *video
+            && !self.is_author_disabled(&post).await?
+        {
+            return Ok(post);
+        }
+        Err(Problem::not_found("comment on this video to answer"))
+    }
+
     async fn is_author_disabled(&self, post: &Post) -> Result<bool, StoreError> {
         let Some(author) = &post.author_id else { return Ok(false) };
-        let account = self.posting.accounts.get(author).await?;
+        let account = self.writer.accounts.get(author).await?;
         Ok(account.is_some_and(|account| account.is_disabled()))
     }
 
     async fn blocklist(&self, reader: Option<&UserId>) -> Result<Blocklist, StoreError> {
-        self.posting.blocklists.of(reader).await
+        self.writer.blocklists.of(reader).await
     }
 
     async fn list(
@@ -278,42 +286,45 @@ impl Comments {
             Sort::Hot => CommentOrder::Hot,
             Sort::Latest => CommentOrder::Latest,
         };
-        let (pager, reader) =
-            (paging.of(format!("comments/{video}/{order:?}"))?, reader.map(|Viewer(id)| id));
-        let (shown, blocklist) = futures::join!(self.video(video), self.blocklist(reader.as_ref()));
-        let (_, blocklist) = (shown?, blocklist?);
+        let pager = paging.of(format!("comments/{video}/{order:?}"))?;
+        let reader = reader.map(|Viewer(id)| id);
+        let (visible_video, blocklist) =
+            futures::join!(self.video(video), self.blocklist(reader.as_ref()));
+        visible_video?;
+        let blocklist = blocklist?;
         let page_request =
             PageRequest { limit: skip + pager.page_request.limit, ..pager.page_request.clone() };
         let page = Paged::read_until_full(page_request, |page_request| async {
+            // The future must own the request, because it outlives the closure call.
             let page_request = page_request;
-            let posts = self.posting.posts.comments(video, order, &page_request).await?;
-            self.present(reader.as_ref(), &blocklist, posts).await
+            let posts = self.writer.posts.comments(video, order, &page_request).await?;
+            self.to_visible_comments(reader.as_ref(), &blocklist, posts).await
         });
         Ok(pager.reply(page.await?.slice(skip, pager.page_request.limit)))
     }
 
     /// Leaves out the comments of blocked users and of disabled accounts.
-    async fn present(
+    async fn to_visible_comments(
         &self,
         reader: Option<&UserId>,
         blocklist: &Blocklist,
         page: Paged<Post>,
     ) -> Result<Paged<Comment>, StoreError> {
         let page = page.filter(|post| !blocklist.hides(post));
-        let context = self.views.context(reader, page.items().collect()).await?;
-        let page = page.filter(|post| !context.is_author_disabled(post));
-        Ok(page.map(|post| context.show(post)))
+        let details = self.views.load_details(reader, page.items().collect()).await?;
+        let page = page.filter(|post| !details.is_author_disabled(post));
+        Ok(page.map(|post| details.show(post)))
     }
 
-    async fn pin(&self, host: &UserId, id: &PostId, pinned: bool) -> EmptyReply {
-        self.posting.accounts.load_active(host).await??;
+    async fn pin(&self, viewer: &UserId, id: &PostId, pinned: bool) -> EmptyReply {
+        self.writer.accounts.load_active(viewer).await??;
         until_saved(|| async {
-            let mut draft = self.posting.posts.load(id).await?;
+            let mut draft = self.writer.posts.load(id).await?;
             let post = draft
                 .as_mut()
                 .filter(|post| post.is_visible())
-                .ok_or_else(|| no_such(PostKind::Comment))?;
-            if self.video(&post.video_id).await?.content.author_id.as_ref() != Some(host) {
+                .ok_or_else(|| post_not_found(PostKind::Comment))?;
+            if self.video(&post.video_id).await?.content.author_id.as_ref() != Some(viewer) {
                 return Err(Problem::new(
                     ErrorCode::NotYours,
                     "Only the video's author may pin a comment.",

@@ -1,5 +1,5 @@
-//! `community-handover`: moves a closed account's posts, votes, relations and reports to its heir,
-//! or erases them.
+//! `community-handover`: moves a closed account's posts, votes, relations and reports to the
+//! account that it was merged into, or erases them.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use matinee_base::handles;
 use matinee_domain::{UserId, community::Relation, event::Topic};
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Changes, PageRequest, Result, Write,
+    Changes, Draft, PageRequest, Result, Write,
     community::{
         Authorships, Blocklists, CreditRecords, Posts, Relations, ReporterLinks, Reports, Votes,
     },
@@ -22,7 +22,8 @@ pub fn function() -> Function {
         .timeout_seconds(900)
 }
 
-/// A transaction holds 100 actions, and one thing takes up to five and three for each subscriber.
+/// A transaction holds at most 100 actions. One item takes up to five, and three more for each
+/// subscriber to the events.
 const PAGE: PageRequest = PageRequest::first(10);
 
 handles! {
@@ -40,27 +41,31 @@ handles! {
 }
 
 async fn consume(
-    area: Arc<CommunityHandover>,
+    state: Arc<CommunityHandover>,
     messages: Vec<Message>,
 ) -> std::result::Result<(), Failure> {
     for message in &messages {
-        area.handovers.repeat(message, |closure| area.posts(closure)).await?;
-        area.handovers.repeat(message, |closure| area.credits(closure)).await?;
-        area.handovers.repeat(message, |closure| area.votes(closure)).await?;
-        area.handovers.repeat(message, |closure| area.relations(closure)).await?;
-        area.handovers.repeat(message, |closure| area.reports(closure)).await?;
-        area.handovers.finish(message).await?;
+        state.handovers.repeat(message, |closure| state.move_posts(closure)).await?;
+        state.handovers.repeat(message, |closure| state.erase_credits(closure)).await?;
+        state.handovers.repeat(message, |closure| state.move_votes(closure)).await?;
+        state.handovers.repeat(message, |closure| state.move_relations(closure)).await?;
+        state.handovers.repeat(message, |closure| state.move_reports(closure)).await?;
+        state.handovers.finish(message).await?;
     }
     Ok(())
 }
 
 impl CommunityHandover {
-    async fn posts(&self, AccountClosure { user, heir }: AccountClosure) -> Result<HandoverStep> {
+    async fn move_posts(
+        &self,
+        AccountClosure { user, heir }: AccountClosure,
+    ) -> Result<HandoverStep> {
         let page = self.authorships.all_of(&user, &PAGE).await?;
-        let (is_last, mut changes) = (page.next.is_none(), Changes::default());
-        for mut authorship in page.into_items() {
-            let Some(taken) = authorship.take() else { continue };
-            let mut draft = self.posts.load(&taken.post_id).await?;
+        let is_last = page.next.is_none();
+        let mut changes = Changes::default();
+        for mut link_draft in page.into_items() {
+            let Some(link) = link_draft.take() else { continue };
+            let mut draft = self.posts.load(&link.post_id).await?;
             if let Some(post) = draft.as_mut() {
                 post.author_id = heir.clone();
                 match &heir {
@@ -68,36 +73,49 @@ impl CommunityHandover {
                     None => post.delete(),
                 }
             }
-            changes = changes.and(&authorship).and(&draft);
+            changes = changes.and(&link_draft).and(&draft);
         }
         Ok(HandoverStep { changes, is_last })
     }
 
-    async fn credits(&self, AccountClosure { user, .. }: AccountClosure) -> Result<HandoverStep> {
+    async fn erase_credits(
+        &self,
+        AccountClosure { user, .. }: AccountClosure,
+    ) -> Result<HandoverStep> {
         let page = self.credits.all_of(&user, &PAGE).await?;
-        let (is_last, mut drafts) = (page.next.is_none(), page.into_items());
-        drafts.iter_mut().for_each(|draft| **draft = None);
+        let is_last = page.next.is_none();
+        let mut drafts = page.into_items();
+        for draft in &mut drafts {
+            **draft = None;
+        }
         Ok(HandoverStep { changes: Changes::default().and_all(&drafts), is_last })
     }
 
-    /// Where both have voted, the heir's vote stands.
-    async fn votes(&self, AccountClosure { user, heir }: AccountClosure) -> Result<HandoverStep> {
+    /// Moves the votes. Where both accounts have voted on a post, the surviving account's vote is
+    /// kept.
+    async fn move_votes(
+        &self,
+        AccountClosure { user, heir }: AccountClosure,
+    ) -> Result<HandoverStep> {
         let page = self.votes.all_of(&user, &PAGE).await?;
-        let (is_last, mut changes) = (page.next.is_none(), Changes::default());
+        let is_last = page.next.is_none();
+        let mut changes = Changes::default();
         for mut draft in page.into_items() {
-            if let Some((vote, heir)) = draft.take().zip(heir.as_ref()) {
-                let mut heirs = self.votes.load((heir, &vote)).await?;
-                heirs.get_or_insert(vote);
-                changes = changes.and(&heirs);
+            if let Some(vote) = draft.take()
+                && let Some(heir) = &heir
+            {
+                let mut heir_vote = self.votes.load((heir, &vote)).await?;
+                heir_vote.get_or_insert(vote);
+                changes = changes.and(&heir_vote);
             }
             changes = changes.and(&draft);
         }
         Ok(HandoverStep { changes, is_last })
     }
 
-    /// Another account's handover can add a relation to this one's, so only a read that finds none
-    /// at all is the last.
-    async fn relations(
+    /// Moves the follows and blocks. Another account's handover can add a relation to this account
+    /// meanwhile, so the step is the last only when a read finds no relations at all.
+    async fn move_relations(
         &self,
         AccountClosure { user, heir }: AccountClosure,
     ) -> Result<HandoverStep> {
@@ -107,51 +125,60 @@ impl CommunityHandover {
             *blocklist = None;
             return Ok(HandoverStep { changes: Changes::of(&blocklist), is_last: true });
         }
-        let (mut changes, mut inherited) = (Changes::default(), Vec::new());
-        for other in page.filter_map(|draft| Some(draft.into_value()?.other_id)).into_items() {
+        let mut changes = Changes::default();
+        let mut relations_of_heir = Vec::new();
+        let relations = page.filter_map(Draft::into_value);
+        for other in relations.map(|relation| relation.other_id).into_items() {
             let mut pair = RelationPair::load(&self.relations, &user, &other).await?;
-            let guests = pair.take();
-            let mut others = vec![pair.relation.mirrored()];
+            let closed_relation = pair.take();
+            let mut relations_of_other = vec![pair.relation.mirrored()];
             changes = pair.add_to(changes);
             if heir.as_ref() == Some(&other) {
-                inherited.append(&mut others);
+                relations_of_heir.append(&mut relations_of_other);
                 continue;
             }
             if let Some(heir) = &heir {
                 let mut pair = RelationPair::load(&self.relations, heir, &other).await?;
-                pair.relation.absorb(&guests);
-                others.push(pair.relation.mirrored());
-                inherited.push(pair.relation.clone());
+                pair.relation.absorb(&closed_relation);
+                relations_of_other.push(pair.relation.mirrored());
+                relations_of_heir.push(pair.relation.clone());
                 changes = pair.add_to(changes);
             }
-            if guests.theirs.blocks_since.is_some() {
-                changes = self.track(changes, &other, &others).await?;
+            if closed_relation.theirs.blocks_since.is_some() {
+                changes = self.update_blocklist(changes, &other, &relations_of_other).await?;
             }
         }
         if let Some(heir) = &heir {
-            changes = self.track(changes, heir, &inherited).await?;
+            changes = self.update_blocklist(changes, heir, &relations_of_heir).await?;
         }
         Ok(HandoverStep { changes, is_last: false })
     }
 
-    async fn track(
+    async fn update_blocklist(
         &self,
         changes: Changes,
         owner: &UserId,
         relations: &[Relation],
     ) -> Result<Changes> {
         let mut blocklist = self.blocklists.load(owner).await?;
-        relations.iter().for_each(|relation| blocklist.get_or_insert_default().track(relation));
+        for relation in relations {
+            blocklist.get_or_insert_default().track(relation);
+        }
         Ok(changes.and_if_changed(&blocklist))
     }
 
-    /// An erased viewer's report stays in the queue, without their name or their words.
-    async fn reports(&self, AccountClosure { user, heir }: AccountClosure) -> Result<HandoverStep> {
+    /// Moves the reports. An erased viewer's report stays in the queue, without their ID or their
+    /// note.
+    async fn move_reports(
+        &self,
+        AccountClosure { user, heir }: AccountClosure,
+    ) -> Result<HandoverStep> {
         let page = self.reporter_links.all_of(&user, &PAGE).await?;
-        let (is_last, mut changes) = (page.next.is_none(), Changes::default());
-        for mut filing in page.into_items() {
-            let Some(taken) = filing.take() else { continue };
-            let mut draft = self.reports.load(&taken.report_id).await?;
+        let is_last = page.next.is_none();
+        let mut changes = Changes::default();
+        for mut link_draft in page.into_items() {
+            let Some(link) = link_draft.take() else { continue };
+            let mut draft = self.reports.load(&link.report_id).await?;
             if let Some(report) = draft.as_mut() {
                 report.reporter_id = heir.clone();
                 match &heir {
@@ -161,7 +188,7 @@ impl CommunityHandover {
                     None => report.note.clear(),
                 }
             }
-            changes = changes.and(&filing).and(&draft);
+            changes = changes.and(&link_draft).and(&draft);
         }
         Ok(HandoverStep { changes, is_last })
     }

@@ -1,4 +1,4 @@
-//! `danmaku`: comments that are drawn over the video, each at its moment.
+//! `danmaku`: viewers send, read and delete the comments that are drawn over a video.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -26,7 +26,7 @@ use matinee_store::{PageRequest, Paged, Read, StoreError, community::Votes};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::posting::{Posting, Submission};
+use crate::post_writer::{NewPost, PostWriter};
 
 pub fn function() -> Function {
     let routes =
@@ -37,7 +37,7 @@ pub fn function() -> Function {
 handles! {
     struct DanmakuLambda {
         visible_videos: VisibleVideos,
-        posting: Posting,
+        writer: PostWriter,
         votes: Votes<Read>,
     }
 }
@@ -57,8 +57,9 @@ struct Danmaku {
 }
 
 impl Danmaku {
-    fn of(post: Post, liked: bool) -> Option<Self> {
-        let (layout, like_count) = (post.layout()?.clone(), post.totals.shown(Counter::Likes));
+    fn from_post(post: Post, liked: bool) -> Option<Self> {
+        let layout = post.layout()?.clone();
+        let like_count = post.totals.shown(Counter::Likes);
         let Post { id, text, author_id, status, created_at, .. } = post;
         Some(Self { id, text, layout, author_id, status, like_count, liked, created_at })
     }
@@ -66,62 +67,61 @@ impl Danmaku {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Segment {
-    /// Which 30 seconds: 0 is the first.
+struct SegmentQuery {
+    /// The number of the 30-second segment. The first is 0.
     #[serde(default)]
     #[param(required = false)]
     segment: u32,
 }
 
-/// List the danmaku of 30 seconds, by their moments
+/// List the danmaku of a 30-second segment, in order of position
 ///
 /// A crowded segment shows the most liked and then the newest of each 5 seconds, up to
 /// `community.danmakuPerSegment` in all.
 #[utoipa::path(
     get, path = "/v1/videos/{id}/danmaku", tag = "Danmaku", security((), ("viewer" = [])),
-    params(("id" = VideoId, Path), Segment), responses((status = 200, body = List<Danmaku>)),
+    params(("id" = VideoId, Path), SegmentQuery), responses((status = 200, body = List<Danmaku>)),
 )]
 async fn list_danmaku(
-    State(screen): State<Arc<DanmakuLambda>>,
+    State(state): State<Arc<DanmakuLambda>>,
     reader: Option<Viewer>,
     Id(id): Id<VideoId>,
-    Query(Segment { segment }): Query<Segment>,
+    Query(SegmentQuery { segment }): Query<SegmentQuery>,
 ) -> Reply<List<Danmaku>> {
     let reader = reader.map(|Viewer(id)| id);
     let segment = u64::from(segment);
-    let posting = &screen.posting;
-    let cap = posting.settings.recent().await?.community.danmaku_per_segment;
+    let writer = &state.writer;
+    let per_segment = writer.settings.recent().await?.community.danmaku_per_segment;
     let votes = async {
         let Some(reader) = &reader else { return Ok(HashMap::new()) };
-        screen.votes.in_segment(reader, &id, segment).await
+        state.votes.in_segment(reader, &id, segment).await
     };
-    let page_request = PageRequest::first(cap as usize / SLICES_PER_SEGMENT as usize);
+    let page_request = PageRequest::first(per_segment as usize / SLICES_PER_SEGMENT as usize);
     let slices = segment * SLICES_PER_SEGMENT..(segment + 1) * SLICES_PER_SEGMENT;
-    let pages = Vec::from_iter(
-        slices.clone().map(|slice| posting.posts.danmaku(&id, slice, &page_request)),
-    );
+    let pages =
+        Vec::from_iter(slices.clone().map(|slice| writer.posts.danmaku(&id, slice, &page_request)));
     let (video, pages, blocklist, votes) = futures::try_join!(
-        screen.visible_videos.video(&id),
+        state.visible_videos.video(&id),
         try_join_all(pages),
-        posting.blocklists.of(reader.as_ref()),
+        writer.blocklists.of(reader.as_ref()),
         votes,
     )?;
     video.ok_or_else(|| Problem::not_found("video"))?;
 
     // Hidden danmaku must not use up a slice's share, or a spammer would empty it for good.
-    let pages = screen.without_hidden(pages, &blocklist).await?;
+    let pages = state.without_hidden(pages, &blocklist).await?;
     let mut refills = Vec::new();
     for (slice, page) in slices.zip(pages) {
-        refills.push(screen.refill(&id, slice, page, page_request.limit, &blocklist));
+        refills.push(state.refill(&id, slice, page, page_request.limit, &blocklist));
     }
     let posts = try_join_all(refills).await?;
 
     let shown = posts.into_iter().flatten().filter_map(|post| {
         let liked = votes.get(&post.id) == Some(&VoteChoice::Like);
-        Danmaku::of(post, liked)
+        Danmaku::from_post(post, liked)
     });
     let mut shown = Vec::from_iter(shown);
-    shown.sort_by(|a, b| (a.layout.position_ms, &a.id).cmp(&(b.layout.position_ms, &b.id)));
+    shown.sort_by(|a, b| a.layout.position_ms.cmp(&b.layout.position_ms).then(a.id.cmp(&b.id)));
     Ok(List::single_page(shown))
 }
 
@@ -136,7 +136,7 @@ impl DanmakuLambda {
         for page in &pages {
             authors.extend(page.items().filter_map(|post| post.author_id.as_ref()));
         }
-        let accounts = self.posting.accounts.get_open(authors).await?;
+        let accounts = self.writer.accounts.get_open(authors).await?;
         let is_shown = |post: &Post| {
             let author = post.author_id.as_ref().and_then(|id| accounts.get(id));
             !author.is_some_and(Account::is_disabled) && !blocklist.hides(post)
@@ -144,7 +144,8 @@ impl DanmakuLambda {
         Ok(pages.into_iter().map(|page| page.filter(is_shown)).collect())
     }
 
-    /// The posts of a slice's first page, and as many later ones as bring them up to `limit`.
+    /// Returns the posts of a slice's first page, and reads further pages until there are `limit`
+    /// posts.
     async fn refill(
         &self,
         video: &VideoId,
@@ -160,7 +161,7 @@ impl DanmakuLambda {
         }
         let page_request = PageRequest { after, limit: limit - posts.len() };
         let more = Paged::read_until_full(page_request, |page_request| async move {
-            let page = self.posting.posts.danmaku(video, slice, &page_request).await?;
+            let page = self.writer.posts.danmaku(video, slice, &page_request).await?;
             let mut pages = self.without_hidden(vec![page], blocklist).await?;
             Ok::<_, StoreError>(pages.pop().unwrap_or_default())
         });
@@ -179,7 +180,7 @@ struct NewDanmaku {
 
 /// Send a danmaku
 ///
-/// With a filter word in it, it is `HELD` for staff, or refused.
+/// A danmaku that contains a filter word is `HELD` for staff, or is refused.
 #[utoipa::path(
     post, path = "/v1/videos/{id}/danmaku", tag = "Danmaku", security(("viewer" = [])),
     params(("id" = VideoId, Path), ("Idempotency-Key" = Option<String>, Header)),
@@ -187,26 +188,28 @@ struct NewDanmaku {
     responses((status = 201, body = Danmaku), (status = 422, description = "A filter word is in it")),
 )]
 async fn send_danmaku(
-    State(screen): State<Arc<DanmakuLambda>>,
+    State(state): State<Arc<DanmakuLambda>>,
     Viewer(author): Viewer,
     Id(id): Id<VideoId>,
     IdempotencyKey(idempotency_key): IdempotencyKey,
     Body(NewDanmaku { text, layout }): Body<NewDanmaku>,
 ) -> Created<Danmaku> {
     let video =
-        screen.visible_videos.video(&id).await?.ok_or_else(|| Problem::not_found("video"))?;
+        state.visible_videos.video(&id).await?.ok_or_else(|| Problem::not_found("video"))?;
     layout.check(&text, video.content.duration_ms)?;
     let placement = Placement::Danmaku(layout);
-    let submission = Submission {
+    let new_post = NewPost {
         author: &author,
         video: &video,
         text,
         placement,
-        answered: None,
+        parent_author: None,
         idempotency_key,
     };
-    let sent = Danmaku::of(screen.posting.submit(submission).await?, false);
-    Ok((StatusCode::CREATED, Json(sent.ok_or_else(|| Problem::internal("not a danmaku"))?)))
+    let post = state.writer.submit(new_post).await?;
+    let danmaku =
+        Danmaku::from_post(post, false).ok_or_else(|| Problem::internal("not a danmaku"))?;
+    Ok((StatusCode::CREATED, Json(danmaku)))
 }
 
 /// Delete one's own danmaku
@@ -215,9 +218,9 @@ async fn send_danmaku(
     params(("id" = PostId, Path)), responses((status = 204)),
 )]
 async fn delete_danmaku(
-    State(screen): State<Arc<DanmakuLambda>>,
+    State(state): State<Arc<DanmakuLambda>>,
     Viewer(author): Viewer,
     Id(id): Id<PostId>,
 ) -> EmptyReply {
-    screen.posting.delete(&author, &id, PostKind::Danmaku).await
+    state.writer.delete(&author, &id, PostKind::Danmaku).await
 }

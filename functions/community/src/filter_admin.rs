@@ -1,4 +1,4 @@
-//! `filter-admin`: the lists of words that hold or refuse what viewers write.
+//! `filter-admin`: staff edit the lists of words that hold or refuse what viewers write.
 
 use std::sync::Arc;
 
@@ -35,7 +35,7 @@ struct FilterEdit {
     /// Whether `ass` is found in `class`. Chinese and Japanese words are found anywhere regardless.
     #[serde(default)]
     inside_words: bool,
-    /// Passed over, so that a list that was read can be sent back.
+    /// The ID is ignored, so that a list that was read can be sent back unchanged.
     #[serde(default, rename = "id")]
     _id: Option<FilterListId>,
     version: Option<u64>,
@@ -54,7 +54,7 @@ async fn list_filters(State(editor): State<Arc<FilterEditor>>) -> Reply<List<Fil
 
 /// Create or replace a list of words
 ///
-/// It applies within five seconds, to what is written from then on.
+/// The change applies within five seconds, and only to what is written from then on.
 #[utoipa::path(
     put, path = "/v1/admin/filters/{id}", tag = "Moderation", security(("staff" = ["reviewer"])),
     params(("id" = FilterListId, Path)), request_body = FilterEdit,
@@ -94,6 +94,7 @@ async fn delete_filter(
     .await
 }
 
+/// Returns `false` if another writer got there first, so that the caller tries again.
 async fn save(
     editor: &FilterEditor,
     id: &FilterListId,

@@ -1,4 +1,5 @@
-//! What viewers say to each other and make of each other, and how staff keep it civil.
+//! The Lambdas for comments, danmaku, votes, follows, blocks and reports, and for their moderation
+//! by staff.
 
 pub mod comments;
 pub mod community_handover;
@@ -11,7 +12,7 @@ pub mod reports;
 pub mod votes;
 
 mod comment_view;
-mod posting;
+mod post_writer;
 mod relation_pair;
 
 use matinee_runtime::Function;

@@ -22,7 +22,7 @@ use matinee_store::{
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::posting::no_such;
+use crate::post_writer::post_not_found;
 
 pub fn function() -> Function {
     let routes = Routes::new()
@@ -61,7 +61,8 @@ pub(crate) struct PostDocument {
 
 impl From<Post> for PostDocument {
     fn from(post: Post) -> Self {
-        let (kind, pinned) = (post.kind(), post.is_pinned());
+        let kind = post.kind();
+        let pinned = post.is_pinned();
         let Post { id, video_id, author_id, text, status, created_at, .. } = post;
         Self { id, kind, video_id, author_id, text, status, pinned, created_at }
     }
@@ -72,7 +73,7 @@ impl From<Post> for PostDocument {
 struct PostEdit {
     /// `VISIBLE` or `REMOVED`.
     status: Option<PostStatus>,
-    /// For a comment that is not a reply.
+    /// Only a comment that is not a reply can be pinned.
     pinned: Option<bool>,
 }
 
@@ -87,7 +88,7 @@ async fn list_held_comments(
     State(admin): State<Arc<PostAdmin>>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<PostDocument>> {
-    admin.held(PostKind::Comment, paging).await
+    admin.list_held(PostKind::Comment, paging).await
 }
 
 /// List the danmaku that the filter has held, the oldest first
@@ -99,7 +100,7 @@ async fn list_held_danmaku(
     State(admin): State<Arc<PostAdmin>>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<PostDocument>> {
-    admin.held(PostKind::Danmaku, paging).await
+    admin.list_held(PostKind::Danmaku, paging).await
 }
 
 /// List a user's comments and danmaku, the newest first
@@ -168,34 +169,40 @@ async fn remove_danmaku(
 }
 
 impl PostAdmin {
-    async fn held(&self, kind: PostKind, paging: Paging) -> Reply<List<PostDocument>> {
+    async fn list_held(&self, kind: PostKind, paging: Paging) -> Reply<List<PostDocument>> {
         let pager = paging.of(format!("admin/held/{kind:?}"))?;
         Ok(pager.reply(self.posts.held(kind, &pager.page_request).await?.map(Into::into)))
     }
 
-    /// What its author has deleted stays deleted.
+    /// Applies a moderator's edit. A post that its author has deleted stays deleted.
     async fn apply(&self, id: &PostId, kind: PostKind, edit: &PostEdit) -> Reply<PostDocument> {
         until_saved(|| async {
             let mut draft = self.posts.load(id).await?;
-            let post =
-                draft.as_mut().filter(|post| post.kind() == kind).ok_or_else(|| no_such(kind))?;
+            let post = draft
+                .as_mut()
+                .filter(|post| post.kind() == kind)
+                .ok_or_else(|| post_not_found(kind))?;
             let mut changes = Changes::default();
-            match (edit.status, post.author_id.clone()) {
-                (Some(PostStatus::Held | PostStatus::Deleted), _) => {
+            match edit.status {
+                Some(PostStatus::Held | PostStatus::Deleted) => {
                     return Err(Invalid::field("status", "must be VISIBLE or REMOVED").into());
                 }
-                (Some(PostStatus::Removed), _) => post.remove(),
-                (Some(PostStatus::Visible), Some(author)) => {
-                    let (settings, mut credits) = futures::try_join!(
-                        self.settings.recent(),
-                        self.credits.load((&author, &post.video_id))
-                    )?;
-                    post.publish(&mut credits, self.clock.now(), &settings);
-                    changes = changes.and_if_changed(&credits);
+                Some(PostStatus::Removed) => post.remove(),
+                Some(PostStatus::Visible) => {
+                    if let Some(author) = post.author_id.clone() {
+                        let (settings, mut credits) = futures::try_join!(
+                            self.settings.recent(),
+                            self.credits.load((&author, &post.video_id))
+                        )?;
+                        post.publish(&mut credits, self.clock.now(), &settings);
+                        changes = changes.and_if_changed(&credits);
+                    }
                 }
-                (None, _) | (Some(PostStatus::Visible), None) => {}
+                None => {}
             }
-            edit.pinned.map_or(Ok(()), |pinned| post.pin(pinned))?;
+            if let Some(pinned) = edit.pinned {
+                post.pin(pinned)?;
+            }
             let document = Json(post.clone().into());
             Ok(self.outbox.commit(changes.and(&draft)).await?.then_some(document))
         })

@@ -1,4 +1,5 @@
-//! The two copies of a relation, which are only ever written together.
+//! A relation is stored twice, once under each user. This module loads and saves both copies
+//! together.
 
 use matinee_domain::{UserId, community::Relation};
 use matinee_store::{Changes, Draft, Result, Write, community::Relations};
@@ -17,14 +18,14 @@ impl RelationPair {
         Ok(Self { relation, mine, theirs })
     }
 
-    /// Leaves the two users as strangers, and returns how they stood.
+    /// Clears the relation, and returns what it was.
     pub fn take(&mut self) -> Relation {
         let none = Relation::none(self.relation.user_id.clone(), self.relation.other_id.clone());
         std::mem::replace(&mut self.relation, none)
     }
 
     pub fn add_to(mut self, changes: Changes) -> Changes {
-        *self.mine = Some(self.relation).filter(|relation| !relation.is_none());
+        *self.mine = if self.relation.is_none() { None } else { Some(self.relation) };
         *self.theirs = self.mine.as_ref().map(Relation::mirrored);
         changes.and(&self.mine).and(&self.theirs)
     }

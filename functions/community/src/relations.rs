@@ -1,9 +1,9 @@
-//! `relations`: following and blocking, and their lists.
+//! `relations`: viewers follow and block each other, and read the lists of both.
 
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
-use matinee_app::people::Person;
+use matinee_app::accounts::Person;
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     Invalid, UserId,
@@ -69,11 +69,11 @@ struct RelatedUser {
     params(("id" = UserId, Path)), responses((status = 204)),
 )]
 async fn follow(
-    State(ties): State<Arc<RelationsLambda>>,
+    State(state): State<Arc<RelationsLambda>>,
     Viewer(user): Viewer,
     Id(other): Id<UserId>,
 ) -> EmptyReply {
-    ties.change(&user, &other, Relation::follow).await
+    state.change(&user, &other, Relation::follow).await
 }
 
 /// Stop following a user
@@ -82,15 +82,16 @@ async fn follow(
     params(("id" = UserId, Path)), responses((status = 204)),
 )]
 async fn unfollow(
-    State(ties): State<Arc<RelationsLambda>>,
+    State(state): State<Arc<RelationsLambda>>,
     Viewer(user): Viewer,
     Id(other): Id<UserId>,
 ) -> EmptyReply {
-    ties.change(&user, &other, |relation, _| {
-        relation.mine.follows_since = None;
-        Ok(())
-    })
-    .await
+    state
+        .change(&user, &other, |relation, _| {
+            relation.mine.follows_since = None;
+            Ok(())
+        })
+        .await
 }
 
 /// Block a user
@@ -102,15 +103,16 @@ async fn unfollow(
     params(("id" = UserId, Path)), responses((status = 204), (status = 409, description = "The viewer blocks as many users as they can")),
 )]
 async fn block(
-    State(ties): State<Arc<RelationsLambda>>,
+    State(state): State<Arc<RelationsLambda>>,
     Viewer(user): Viewer,
     Id(other): Id<UserId>,
 ) -> EmptyReply {
-    ties.change(&user, &other, |relation, now| {
-        relation.block(now);
-        Ok(())
-    })
-    .await
+    state
+        .change(&user, &other, |relation, now| {
+            relation.block(now);
+            Ok(())
+        })
+        .await
 }
 
 /// Unblock a user
@@ -119,15 +121,16 @@ async fn block(
     params(("id" = UserId, Path)), responses((status = 204)),
 )]
 async fn unblock(
-    State(ties): State<Arc<RelationsLambda>>,
+    State(state): State<Arc<RelationsLambda>>,
     Viewer(user): Viewer,
     Id(other): Id<UserId>,
 ) -> EmptyReply {
-    ties.change(&user, &other, |relation, _| {
-        relation.mine.blocks_since = None;
-        Ok(())
-    })
-    .await
+    state
+        .change(&user, &other, |relation, _| {
+            relation.mine.blocks_since = None;
+            Ok(())
+        })
+        .await
 }
 
 /// List whom a user follows, the latest first
@@ -136,12 +139,12 @@ async fn unblock(
     params(("id" = UserId, Path), Paging), responses((status = 200, body = List<RelatedUser>)),
 )]
 async fn list_following(
-    State(ties): State<Arc<RelationsLambda>>,
+    State(state): State<Arc<RelationsLambda>>,
     reader: Option<Viewer>,
     Id(user): Id<UserId>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<RelatedUser>> {
-    ties.list(reader.map(|Viewer(id)| id), &user, RelationList::Following, paging).await
+    state.list(reader.map(|Viewer(id)| id), &user, RelationList::Following, paging).await
 }
 
 /// List a user's followers, the latest first
@@ -150,12 +153,12 @@ async fn list_following(
     params(("id" = UserId, Path), Paging), responses((status = 200, body = List<RelatedUser>)),
 )]
 async fn list_followers(
-    State(ties): State<Arc<RelationsLambda>>,
+    State(state): State<Arc<RelationsLambda>>,
     reader: Option<Viewer>,
     Id(user): Id<UserId>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<RelatedUser>> {
-    ties.list(reader.map(|Viewer(id)| id), &user, RelationList::Followers, paging).await
+    state.list(reader.map(|Viewer(id)| id), &user, RelationList::Followers, paging).await
 }
 
 /// List whom one blocks, the latest first
@@ -164,16 +167,16 @@ async fn list_followers(
     params(Paging), responses((status = 200, body = List<RelatedUser>)),
 )]
 async fn list_blocked(
-    State(ties): State<Arc<RelationsLambda>>,
+    State(state): State<Arc<RelationsLambda>>,
     Viewer(user): Viewer,
     Query(paging): Query<Paging>,
 ) -> Reply<List<RelatedUser>> {
-    ties.list(Some(user.clone()), &user, RelationList::Blocked, paging).await
+    state.list(Some(user.clone()), &user, RelationList::Blocked, paging).await
 }
 
-type Change = fn(&mut Relation, DateTime<Utc>) -> Result<(), RelationRefusal>;
+type RelationChange = fn(&mut Relation, DateTime<Utc>) -> Result<(), RelationRefusal>;
 
-fn refused(refusal: RelationRefusal) -> Problem {
+fn to_problem(refusal: RelationRefusal) -> Problem {
     match refusal {
         RelationRefusal::Blocked => Problem::new(ErrorCode::Blocked, refusal),
         RelationRefusal::BlocklistFull => Problem::new(ErrorCode::LimitReached, refusal),
@@ -181,43 +184,44 @@ fn refused(refusal: RelationRefusal) -> Problem {
 }
 
 impl RelationsLambda {
-    async fn change(&self, user: &UserId, other: &UserId, change: Change) -> EmptyReply {
+    async fn change(&self, user: &UserId, other: &UserId, change: RelationChange) -> EmptyReply {
         if user == other {
             return Err(Invalid::field("id", "must be another user").into());
         }
         let now = self.clock.now();
         self.limiter.spend(RateLimitKey::new(user.as_str(), now), &[RATE]).await??;
         until_saved(|| async {
-            let (actor, others, mut pair, mut record) = futures::try_join!(
+            let (active, other_account, mut pair, mut blocklist_draft) = futures::try_join!(
                 self.accounts.load_active(user),
                 self.accounts.get(other),
                 RelationPair::load(&self.relations, user, other),
                 self.blocklists.load(user),
             )?;
-            let actor = actor?;
-            let was = pair.relation.mine;
-            change(&mut pair.relation, now).map_err(refused)?;
-            // The other account is not in the transaction: a crowd of followers would conflict on it.
+            let active = active?;
+            let before = pair.relation.mine;
+            change(&mut pair.relation, now).map_err(to_problem)?;
+            // The other account is only read, and is not in the transaction, because many new
+            // followers at once would conflict on it.
             let is_undoing =
-                pair.relation.mine == RelationSide::default() && was != RelationSide::default();
+                pair.relation.mine == RelationSide::default() && before != RelationSide::default();
             // A disabled user can be blocked, since they may come back, but not followed.
             let is_following = pair.relation.mine.follows_since.is_some();
-            let is_reachable = others.is_some_and(|account| {
+            let is_reachable = other_account.is_some_and(|account| {
                 account.is_public() || (account.is_disabled() && !is_following)
             });
             if !is_undoing && !is_reachable {
                 return Err(Problem::not_found("user"));
             }
-            let blocklist = record.get_or_insert_default();
+            let blocklist = blocklist_draft.get_or_insert_default();
             if pair.relation.mine.blocks_since.is_some()
                 && !blocklist.holds(other)
                 && blocklist.count() >= MAX_BLOCKED
             {
-                return Err(refused(RelationRefusal::BlocklistFull));
+                return Err(to_problem(RelationRefusal::BlocklistFull));
             }
             blocklist.track(&pair.relation);
 
-            let changes = pair.add_to(Changes::of(&actor.guard)).and_if_changed(&record);
+            let changes = pair.add_to(Changes::of(&active.guard)).and_if_changed(&blocklist_draft);
             Ok(self.outbox.commit(changes).await?.then_some(StatusCode::NO_CONTENT))
         })
         .await
@@ -254,14 +258,15 @@ impl RelationsLambda {
         page_request: PageRequest,
     ) -> Result<Paged<RelatedUser>, StoreError> {
         let page = self.relations.page(user, relation_list, &page_request).await?;
-        let others = Vec::from_iter(page.items().map(|relation| &relation.other_id));
-        let mut people = self.accounts.get_open(others).await?;
-        people.retain(|_, account| account.is_public() || relation_list == RelationList::Blocked);
+        let other_ids = Vec::from_iter(page.items().map(|relation| &relation.other_id));
+        let mut accounts = self.accounts.get_open(other_ids).await?;
+        accounts.retain(|_, account| account.is_public() || relation_list == RelationList::Blocked);
         Ok(page.filter_map(|relation| {
             Some(RelatedUser {
-                person: people.get(&relation.other_id)?.into(),
+                person: accounts.get(&relation.other_id)?.into(),
                 since: relation_list.since(&relation),
-                mutual: relation.mine.follows_since.and(relation.theirs.follows_since).is_some(),
+                mutual: relation.mine.follows_since.is_some()
+                    && relation.theirs.follows_since.is_some(),
             })
         }))
     }

@@ -1,4 +1,4 @@
-//! `report-admin`: the queue of reports, and its decisions.
+//! `report-admin`: staff list reports, and uphold or dismiss them.
 
 use std::{collections::BTreeSet, sync::Arc};
 
@@ -32,8 +32,9 @@ pub fn function() -> Function {
     )
 }
 
-/// As many as fit in a transaction beside the post and its counters.
-const MAX_TWINS: usize = 80;
+/// How many other reports of the same target are decided along with one. No more fit in a
+/// transaction beside the post and its counters.
+const MAX_SAME_TARGET: usize = 80;
 
 handles! {
     struct ReportAdmin {
@@ -47,11 +48,11 @@ handles! {
 #[derive(Deserialize, IntoParams)]
 #[serde(rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
-struct Queue {
+struct ReportQuery {
     #[serde(default)]
     #[param(inline, required = false)]
     status: ReportStatus,
-    /// Only the reports of this thing.
+    /// Lists only the reports of this video, comment, danmaku or user.
     target_id: Option<TargetId>,
 }
 
@@ -68,11 +69,11 @@ struct QueuedReport {
 /// Open ones come oldest first, and decided ones latest first.
 #[utoipa::path(
     get, path = "/v1/admin/reports", tag = "Moderation", security(("staff" = ["reviewer"])),
-    params(Queue, Paging), responses((status = 200, body = List<QueuedReport>)),
+    params(ReportQuery, Paging), responses((status = 200, body = List<QueuedReport>)),
 )]
 async fn list_reports(
     State(admin): State<Arc<ReportAdmin>>,
-    Query(Queue { status, target_id }): Query<Queue>,
+    Query(ReportQuery { status, target_id }): Query<ReportQuery>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<QueuedReport>> {
     let pager = paging.of(format!("admin/reports/{status:?}/{target_id:?}"))?;
@@ -108,8 +109,8 @@ async fn decide_report(
     Id(id): Id<ReportId>,
     Body(Decision { uphold }): Body<Decision>,
 ) -> Reply<Report> {
-    let (status, now) =
-        (if uphold { ReportStatus::Upheld } else { ReportStatus::Dismissed }, admin.clock.now());
+    let status = if uphold { ReportStatus::Upheld } else { ReportStatus::Dismissed };
+    let now = admin.clock.now();
     until_saved(|| async {
         let report = admin.reports.get(&id).await?.ok_or_else(|| Problem::not_found("report"))?;
         match report.status {
@@ -122,22 +123,25 @@ async fn decide_report(
                 ));
             }
         }
-        let mut drafts = admin.reports.load_with_same_target(&report, MAX_TWINS).await?;
-        for twin in drafts.iter_mut().flat_map(|draft| draft.as_mut()) {
-            if uphold || twin.reason == report.reason {
-                twin.decide(status, &staff.actor, now);
+        let mut drafts = admin.reports.load_with_same_target(&report, MAX_SAME_TARGET).await?;
+        for other in drafts.iter_mut().flat_map(|draft| draft.as_mut()) {
+            if uphold || other.reason == report.reason {
+                other.decide(status, &staff.actor, now);
             }
         }
-        let Some(decided) =
-            drafts.first().filter(|first| first.is_changed()).and_then(|first| (*first).clone())
-        else {
-            return Ok(None);
+        // The first draft is this report. It is unchanged if someone else decided it meanwhile.
+        let decided = match drafts.first() {
+            Some(draft) if draft.is_changed() => (*draft).clone(),
+            _ => None,
         };
+        let Some(decided) = decided else { return Ok(None) };
         let mut changes = Changes::default().and_all(&drafts);
-        if let Some(id) = report.post_id().filter(|_| uphold) {
-            let mut post = admin.posts.load(&id).await?;
-            post.iter_mut().for_each(|post| post.remove());
-            changes = changes.and(&post);
+        if uphold && let Some(post_id) = report.post_id() {
+            let mut draft = admin.posts.load(&post_id).await?;
+            if let Some(post) = draft.as_mut() {
+                post.remove();
+            }
+            changes = changes.and(&draft);
         }
         Ok(admin.outbox.commit(changes).await?.then_some(Json(decided)))
     })

@@ -1,4 +1,4 @@
-//! `reports`: a viewer tells staff of something that should not be there.
+//! `reports`: a viewer reports a video, a comment, a danmaku or a user to staff.
 
 use std::sync::Arc;
 
@@ -60,14 +60,15 @@ struct NewReport {
     request_body = NewReport, responses((status = 201, body = Report), (status = 404, description = "There is no such thing to report")),
 )]
 async fn file_report(
-    State(reporting): State<Arc<ReportsLambda>>,
+    State(state): State<Arc<ReportsLambda>>,
     Viewer(reporter): Viewer,
     Body(NewReport { target_type, target_id, reason, note }): Body<NewReport>,
 ) -> Created<Report> {
-    let (mut invalid, now) = (Invalid::default(), reporting.clock.now());
+    let mut invalid = Invalid::default();
+    let now = state.clock.now();
     invalid.check_text("note", &note, Report::MAX_NOTE_CHARS);
     invalid.or(())?;
-    reporting.limiter.spend(RateLimitKey::new(reporter.as_str(), now), &[RATE]).await??;
+    state.limiter.spend(RateLimitKey::new(reporter.as_str(), now), &[RATE]).await??;
     let report = Report {
         id: Report::id_of(&reporter, target_type, &target_id),
         reporter_id: Some(reporter.clone()),
@@ -82,44 +83,50 @@ async fn file_report(
         decided_by: None,
     };
     let filed = until_saved(|| async {
-        let (actor, mut draft) = futures::try_join!(
-            reporting.accounts.load_active(&reporter),
-            reporting.reports.load(&report.id)
+        let (active, mut draft) = futures::try_join!(
+            state.accounts.load_active(&reporter),
+            state.reports.load(&report.id)
         )?;
-        let actor = actor?;
-        if let Some(first) = draft.take() {
-            return Ok(Some(first));
+        let active = active?;
+        if let Some(earlier) = draft.take() {
+            return Ok(Some(earlier));
         }
-        *draft = Some(Report { quote: reporting.quote(&report).await?, ..report.clone() });
+        *draft = Some(Report { quote: state.check_and_quote(&report).await?, ..report.clone() });
         let changes = Changes::of(&draft)
-            .and(&reporting.reporter_links.link(&reporter, &report.id))
-            .and(&actor.guard);
+            .and(&state.reporter_links.link(&reporter, &report.id))
+            .and(&active.guard);
         Ok(changes.commit().await?.then(|| report.clone()))
     });
     Ok((StatusCode::CREATED, Json(filed.await?.for_reporter())))
 }
 
 impl ReportsLambda {
-    /// Refuses a report of something that viewers cannot see.
-    async fn quote(&self, report: &Report) -> Result<Option<String>, Problem> {
+    /// Refuses a report of something that viewers cannot see. If the target is a comment or a
+    /// danmaku, returns its text, which the report keeps.
+    async fn check_and_quote(&self, report: &Report) -> Result<Option<String>, Problem> {
         let id = report.target_id.as_str();
         let malformed = |error: InvalidId| Invalid::field("targetId", error);
-        let quote = match report.target_type {
+        let not_found = || Problem::not_found("thing to report");
+        match report.target_type {
             TargetType::Video => {
-                self.visible_videos.video(&id.parse().map_err(malformed)?).await?.map(|_| None)
+                let video = self.visible_videos.video(&id.parse().map_err(malformed)?).await?;
+                if video.is_none() {
+                    return Err(not_found());
+                }
+                Ok(None)
             }
-            TargetType::User => {
-                let user = self.accounts.get(&id.parse().map_err(malformed)?).await?;
-                user.filter(|user| !user.is_closed()).map(|_| None)
-            }
+            TargetType::User => match self.accounts.get(&id.parse().map_err(malformed)?).await? {
+                Some(account) if !account.is_closed() => Ok(None),
+                _ => Err(not_found()),
+            },
             TargetType::Comment | TargetType::Danmaku => {
-                (self.posts.get(&id.parse().map_err(malformed)?).await?)
-                    .filter(|post| {
-                        post.is_visible() && TargetType::from(post.kind()) == report.target_type
-                    })
-                    .map(|post| Some(post.text))
+                let post = self.posts.get(&id.parse().map_err(malformed)?).await?;
+                let post = post.ok_or_else(not_found)?;
+                if !post.is_visible() || TargetType::from(post.kind()) != report.target_type {
+                    return Err(not_found());
+                }
+                Ok(Some(post.text))
             }
-        };
-        quote.ok_or_else(|| Problem::not_found("thing to report"))
+        }
     }
 }

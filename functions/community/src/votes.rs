@@ -1,4 +1,4 @@
-//! `votes`: likes and dislikes of comments and danmaku.
+//! `votes`: viewers like and dislike comments and danmaku.
 
 use std::sync::Arc;
 
@@ -23,7 +23,7 @@ use matinee_store::{
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use crate::posting::no_such;
+use crate::post_writer::post_not_found;
 
 pub fn function() -> Function {
     let routes = Routes::new().routes(routes!(vote_on_comment)).routes(routes!(vote_on_danmaku));
@@ -53,18 +53,18 @@ struct VoteRequest {
 
 /// Like or dislike a comment, or take that back
 ///
-/// `liked` follows at once, and the counts within seconds.
+/// `liked` changes at once, and the counts change within seconds.
 #[utoipa::path(
     put, path = "/v1/comments/{id}/vote", tag = "Comments", security(("viewer" = [])),
     params(("id" = PostId, Path)), request_body = VoteRequest, responses((status = 204)),
 )]
 async fn vote_on_comment(
-    State(voting): State<Arc<VotesLambda>>,
+    State(state): State<Arc<VotesLambda>>,
     Viewer(voter): Viewer,
     Id(id): Id<PostId>,
     Body(VoteRequest { choice }): Body<VoteRequest>,
 ) -> EmptyReply {
-    voting.cast(&voter, &id, PostKind::Comment, choice).await
+    state.cast(&voter, &id, PostKind::Comment, choice).await
 }
 
 /// Like or dislike a danmaku, or take that back
@@ -73,12 +73,12 @@ async fn vote_on_comment(
     params(("id" = PostId, Path)), request_body = VoteRequest, responses((status = 204)),
 )]
 async fn vote_on_danmaku(
-    State(voting): State<Arc<VotesLambda>>,
+    State(state): State<Arc<VotesLambda>>,
     Viewer(voter): Viewer,
     Id(id): Id<PostId>,
     Body(VoteRequest { choice }): Body<VoteRequest>,
 ) -> EmptyReply {
-    voting.cast(&voter, &id, PostKind::Danmaku, choice).await
+    state.cast(&voter, &id, PostKind::Danmaku, choice).await
 }
 
 impl VotesLambda {
@@ -95,15 +95,16 @@ impl VotesLambda {
         allowance?;
         let post =
             post.filter(|post| post.kind() == kind && (post.is_visible() || choice.is_none()));
-        let post = post.ok_or_else(|| no_such(kind))?;
+        let post = post.ok_or_else(|| post_not_found(kind))?;
         until_saved(|| async {
-            let any = Vote::on(&post, VoteChoice::Like);
-            let (actor, mut vote) = futures::try_join!(
+            // A vote is found by its post, so the choice here does not matter.
+            let vote_key = Vote::on(&post, VoteChoice::Like);
+            let (active, mut vote) = futures::try_join!(
                 self.accounts.load_active(voter),
-                self.votes.load((voter, &any))
+                self.votes.load((voter, &vote_key))
             )?;
             *vote = choice.map(|choice| Vote::on(&post, choice));
-            let changes = Changes::of(&vote).and(&actor?.guard);
+            let changes = Changes::of(&vote).and(&active?.guard);
             Ok(self.outbox.commit(changes).await?.then_some(StatusCode::NO_CONTENT))
         })
         .await

@@ -1,4 +1,4 @@
-//! A viewer's picks, among the videos of a page.
+//! Mixes a viewer's personal picks into a page of the feed.
 
 use matinee_app::{candidate_filter::CandidateFilter, cards::Cards};
 use matinee_base::handles;
@@ -15,16 +15,18 @@ handles! {
 }
 
 impl PicksBlender {
-    /// Takes up to `wanted` picks, and leaves the walk the rest of the page and none of them.
-    pub async fn take(
+    /// Chooses up to `wanted` picks. The scan is left to fill the rest of the page, and will skip
+    /// the chosen videos.
+    pub async fn choose_picks(
         &self,
         page_scan: &mut PageScan<'_>,
         cards: &Cards,
         wanted: usize,
     ) -> Result<Vec<VideoId>> {
-        let Some(viewer) = page_scan.video_batch.viewer.filter(|_| wanted > 0) else {
+        if wanted == 0 {
             return Ok(Vec::new());
-        };
+        }
+        let Some(viewer) = page_scan.video_batch.viewer else { return Ok(Vec::new()) };
         let Some(list) = self.lists.of(viewer).await? else { return Ok(Vec::new()) };
         let picks = self
             .candidate_filter
@@ -41,11 +43,14 @@ impl PicksBlender {
     }
 }
 
-/// Evenly, and after the first of the queue's, which may be pinned or new.
+/// Spreads the picks evenly through the page. The queue's first video stays first, because it may
+/// be pinned or new.
 pub fn interleave(mut page: Vec<VideoId>, picks: Vec<VideoId>) -> Vec<VideoId> {
-    let (queued, count) = (page.len(), picks.len());
-    for (before, pick) in picks.into_iter().enumerate() {
-        page.insert((before + 1 + before * queued / count).min(page.len()), pick);
+    let queued_count = page.len();
+    let pick_count = picks.len();
+    for (picks_before, pick) in picks.into_iter().enumerate() {
+        let index = 1 + picks_before + picks_before * queued_count / pick_count;
+        page.insert(index.min(page.len()), pick);
     }
     page
 }

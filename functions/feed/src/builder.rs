@@ -1,4 +1,4 @@
-//! Judging the queue's health, and building a new one.
+//! Checks the health of the feed's queue, and builds a new queue.
 
 use std::time::Duration;
 
@@ -46,13 +46,14 @@ pub enum BuildOutcome {
 pub struct BuildCounts {
     videos_read: usize,
     scores_written: usize,
-    /// Changed scores left for a later build, by `feed.maxInitializationWrites`, a lack of
-    /// time or a failed write. The queue is ranked by the right scores all the same.
+    /// The changed scores that were left for a later build, because of
+    /// `feed.maxInitializationWrites`, a lack of time or a failed write. The queue is still ranked
+    /// by the right scores.
     scores_deferred: usize,
 }
 
 impl QueueBuilder {
-    /// The queue being served, if there is one, and its health.
+    /// Returns the queue that is being served, if there is one, and its health.
     pub async fn inspect(&self, settings: &Settings) -> Result<(Option<Manifest>, QueueHealth)> {
         let now = self.clock.now();
         let Some(queue) = self.queues.current().await?.filter(|queue| queue.is_live(now)) else {
@@ -66,7 +67,7 @@ impl QueueBuilder {
             QueueHealth::RebuildRequested
         } else if queue.rules != self.modules().await?.fingerprint(settings.feed.surface(), now) {
             QueueHealth::RulesChanged
-        } else if self.lacks_a_video_from_before(&queue, now - settings.feed.fresh_wait()).await? {
+        } else if self.misses_video_older_than(&queue, now - settings.feed.fresh_wait()).await? {
             QueueHealth::VideosWaiting
         } else {
             QueueHealth::Healthy
@@ -78,7 +79,9 @@ impl QueueBuilder {
         Ok(self.modules.all().await?.into_iter().collect())
     }
 
-    async fn lacks_a_video_from_before(
+    /// Whether a video that became a candidate before `limit` is not in the queue. The build can
+    /// miss a video from just before it ran, because the index that it reads lags.
+    async fn misses_video_older_than(
         &self,
         queue: &Manifest,
         limit: DateTime<Utc>,
@@ -87,27 +90,29 @@ impl QueueBuilder {
             return Ok(false);
         }
         let since_the_build = queue.read_at + TimeDelta::milliseconds(1)..=limit;
-        let while_settling = Manifest::index_lag_period(queue.read_at);
+        let index_lag_period = Manifest::index_lag_period(queue.read_at);
         Ok(self.catalog.has_more_candidates_than(0, since_the_build).await?
             || self
                 .catalog
-                .has_more_candidates_than(queue.recent_candidates, while_settling)
+                .has_more_candidates_than(queue.recent_candidates, index_lag_period)
                 .await?)
     }
 
-    pub async fn leave_for_the_schedule(&self) -> Result<()> {
+    /// Asks the next scheduled run to build a queue.
+    pub async fn request_rebuild(&self) -> Result<()> {
         self.queues.request_rebuild().await
     }
 
-    /// When this returns `Published`, every reader is on the new queue.
-    pub async fn build(&self, settings: &Settings, within: Duration) -> Result<BuildOutcome> {
+    /// Builds and publishes a queue. When this returns `Published`, every reader is on the new
+    /// queue.
+    pub async fn build(&self, settings: &Settings, timeout: Duration) -> Result<BuildOutcome> {
         let Some(lock) = self.queues.lock().await? else { return Ok(BuildOutcome::Locked) };
-        let build = self.build_under(&lock, settings, Instant::now() + within).await;
+        let build = self.build_with_lock(&lock, settings, Instant::now() + timeout).await;
         self.queues.unlock(&lock).await;
         build
     }
 
-    async fn build_under(
+    async fn build_with_lock(
         &self,
         lock: &BuildLock,
         settings: &Settings,
@@ -128,7 +133,7 @@ impl QueueBuilder {
         }))
     }
 
-    /// `None` if the lock was lost on the way.
+    /// Ranks the catalogue and publishes the result. Returns `None` if the lock was lost meanwhile.
     async fn publish(
         &self,
         lock: &BuildLock,
@@ -143,11 +148,13 @@ impl QueueBuilder {
         let mut collector = CandidateCollector::new(read_at, &settings.feed, context);
         let mut pages = self.catalog.rankings();
         while let Some(page) = pages.try_next().await? {
-            page.into_iter().for_each(|video| collector.take(video));
+            for video in page {
+                collector.add_video(video);
+            }
         }
         let mut dramas = self.dramas.stream_all();
         while let Some(drama) = dramas.try_next().await? {
-            collector.take_drama(&drama);
+            collector.add_drama(&drama);
         }
 
         let mut candidates = std::mem::take(&mut collector.candidates);
@@ -161,15 +168,16 @@ impl QueueBuilder {
             version,
             size,
             read_at,
-            recent_candidates: collector.settling,
+            recent_candidates: collector.recent_candidates,
             rules,
             published_at,
         };
-        Ok(self.queues.publish(lock, &queue).await?.then_some(collector))
+        let is_published = self.queues.publish(lock, &queue).await?;
+        Ok(is_published.then_some(collector))
     }
 
-    /// Returns how many were written by the deadline, or before a failure. The queue is published
-    /// already, so neither fails the build.
+    /// Returns how many scores were written before the deadline or the first failure. The queue is
+    /// already published, so neither fails the build.
     async fn store_scores(&self, scores: Vec<(VideoId, u64)>, deadline: Instant) -> usize {
         stream::iter(scores)
             .take_until(sleep_until(deadline))

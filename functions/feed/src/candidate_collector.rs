@@ -1,4 +1,4 @@
-//! What a build keeps of the catalogue as it streams past.
+//! Collects the feed's candidates, and the scores that changed, while a build reads the catalogue.
 
 use chrono::{DateTime, Utc};
 use matinee_domain::{
@@ -15,12 +15,15 @@ use matinee_domain::{
 pub struct CandidateCollector {
     read_at: DateTime<Utc>,
     surface: Surface,
-    /// Modules alone. With no drama in it, it shows no episode.
+    /// The context holds only modules. It has no dramas, so it shows no episode: `add_drama` adds
+    /// one episode for each drama.
     context: VisibilityContext,
+    /// How many more videos may get their first stored score in this build.
     first_writes_left: u32,
     pub videos_read: usize,
     pub candidates: Vec<Candidate>,
-    pub settling: usize,
+    /// How many candidates date from the index's lag period. See `Manifest::recent_candidates`.
+    pub recent_candidates: usize,
     pub scores_changed: usize,
     pub scores_to_write: Vec<(VideoId, u64)>,
 }
@@ -38,41 +41,44 @@ impl CandidateCollector {
             first_writes_left: settings.max_initialization_writes,
             videos_read: 0,
             candidates: Vec::new(),
-            settling: 0,
+            recent_candidates: 0,
             scores_changed: 0,
             scores_to_write: Vec::new(),
         }
     }
 
-    pub fn take(&mut self, video: VideoRanking) {
+    pub fn add_video(&mut self, video: VideoRanking) {
         let score = video.tally.score(video.baseline);
         self.videos_read += 1;
         if video.stored_score != Some(score) {
             self.scores_changed += 1;
-            let is_first = video.stored_score.is_none();
-            if !is_first || self.first_writes_left > 0 {
-                self.first_writes_left -= u32::from(is_first);
+            if video.stored_score.is_some() {
+                self.scores_to_write.push((video.id.clone(), score));
+            } else if self.first_writes_left > 0 {
+                self.first_writes_left -= 1;
                 self.scores_to_write.push((video.id.clone(), score));
             }
         }
-        self.note_settling(video.candidate_since);
+        self.count_if_recent(video.candidate_since);
         if self.context.shows(&video.id, &video.listing, self.surface, self.read_at) {
             self.candidates.push(Candidate::new(video.id, score, video.listing.approved_at));
         }
     }
 
-    /// A drama is fresh when it has a new episode.
-    pub fn take_drama(&mut self, drama: &Drama) {
-        self.note_settling(drama.candidate_since);
+    /// Adds the drama's lead episode. A drama counts as fresh when it has a new episode.
+    pub fn add_drama(&mut self, drama: &Drama) {
+        self.count_if_recent(drama.candidate_since);
         let is_shown = self.context.shows_drama(drama, self.surface, self.read_at);
-        if let Some(lead) = drama.lead_video_at(self.read_at).filter(|_| is_shown) {
+        if is_shown && let Some(lead) = drama.lead_video_at(self.read_at) {
             let published_at = drama.latest_published_at(self.read_at);
             self.candidates.push(Candidate::new(lead.clone(), drama.score(), published_at));
         }
     }
 
-    fn note_settling(&mut self, since: Option<DateTime<Utc>>) {
+    fn count_if_recent(&mut self, since: Option<DateTime<Utc>>) {
         let period = Manifest::index_lag_period(self.read_at);
-        self.settling += usize::from(since.is_some_and(|since| period.contains(&since)));
+        if since.is_some_and(|since| period.contains(&since)) {
+            self.recent_candidates += 1;
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! The feed when there is no ring to read: a random choice of recent videos, without Redis.
+//! Serves the feed when there is no queue to read. The page is a random choice of recent videos,
+//! and needs no Redis.
 
 use matinee_app::cards::{Card, Cards, VideoBatch};
 use matinee_base::{Clock, handles};
@@ -8,8 +9,8 @@ use rand::{SeedableRng, rngs::SmallRng, seq::IndexedRandom};
 
 use crate::ring::FeedRequest;
 
-/// The first read takes one page. After a gap, which may be all of one creator's videos, the rest
-/// of the pool is read this many at a time.
+/// The first read loads one page of videos. If some of them are hidden, the rest of the pool is
+/// read in batches of this size, because one blocked creator can own many of the videos.
 const REFILL_LEN: usize = 100;
 
 handles! {
@@ -27,27 +28,36 @@ impl FallbackFeed {
         let (settings, pool) =
             futures::try_join!(self.settings.recent(), self.catalog.candidate_pool(now))?;
         let surface = settings.feed.surface();
-        // A retry draws the same videos, although nothing was stored.
-        let seed = request.request_id.map_or_else(rand::random, |id| Fingerprint::of_bytes(id).0);
-        let draw = pool.sample(&mut SmallRng::seed_from_u64(seed), pool.len());
-        let draw: Vec<VideoId> = draw.cloned().collect();
+        // The request ID seeds the shuffle, so a retry gets the same videos although nothing is
+        // stored.
+        let seed = match request.request_id {
+            Some(id) => Fingerprint::of_bytes(id).0,
+            None => rand::random(),
+        };
+        let shuffled = pool.sample(&mut SmallRng::seed_from_u64(seed), pool.len());
+        let shuffled: Vec<VideoId> = shuffled.cloned().collect();
 
         let mut video_batch = VideoBatch::new(request.viewer);
-        let (mut wanted, mut dismissed) = (Vec::new(), Vec::new());
-        let (first, rest) = draw.split_at(request.limit.min(draw.len()));
+        let mut chosen = Vec::new();
+        let mut dismissed = Vec::new();
+        let (first, rest) = shuffled.split_at(request.limit.min(shuffled.len()));
         for batch in std::iter::once(first).chain(rest.chunks(REFILL_LEN)) {
             self.cards.load(&mut video_batch, batch).await?;
             for id in batch.iter().filter(|id| video_batch.shows(id, surface, now)) {
-                let mark = video_batch
-                    .recent_reactions()
-                    .and_then(|recent_reactions| recent_reactions.dismissed.holds(id.into()));
-                if mark == Some(true) { &mut dismissed } else { &mut wanted }.push(id.clone());
+                let reactions = video_batch.recent_reactions();
+                let is_dismissed = reactions.and_then(|recent| recent.dismissed.holds(id.into()));
+                if is_dismissed == Some(true) {
+                    dismissed.push(id.clone());
+                } else {
+                    chosen.push(id.clone());
+                }
             }
-            if wanted.len() >= request.limit {
+            if chosen.len() >= request.limit {
                 break;
             }
         }
-        let mut page = if wanted.is_empty() { dismissed } else { wanted };
+        // Dismissed videos are better than an empty feed.
+        let mut page = if chosen.is_empty() { dismissed } else { chosen };
         page.truncate(request.limit);
         Ok(self.cards.present(video_batch, &page, surface).await)
     }

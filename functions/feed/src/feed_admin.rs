@@ -1,4 +1,4 @@
-//! `feed-admin`: the queue's state, and a rebuild on request.
+//! `feed-admin`: staff check the health of the feed's queue, and rebuild it.
 
 use std::{sync::Arc, time::Duration};
 
@@ -24,7 +24,7 @@ pub fn function() -> Function {
 }
 
 /// API Gateway waits for 30 seconds at most.
-const BUILD_WITHIN: Duration = Duration::from_secs(20);
+const BUILD_TIMEOUT: Duration = Duration::from_secs(20);
 
 handles! {
     struct FeedAdmin {
@@ -43,7 +43,7 @@ struct FeedStatus {
     health: QueueHealth,
     published_at: Option<DateTime<Utc>>,
     expires_at: Option<DateTime<Utc>>,
-    /// Only in the reply to a rebuild.
+    /// This field is present only in the reply to a rebuild.
     #[serde(skip_serializing_if = "Option::is_none")]
     build: Option<BuildCounts>,
 }
@@ -75,7 +75,7 @@ async fn inspect_feed(State(admin): State<Arc<FeedAdmin>>) -> Reply<FeedStatus> 
 
 /// Build a new queue now
 ///
-/// Every viewer starts at the head of the new queue, less what they have seen.
+/// Every viewer starts at the head of the new queue, and skips the videos that they have seen.
 #[utoipa::path(
     post, path = "/v1/admin/feed/rebuild", tag = "Feed", security(("staff" = ["editor"])),
     responses(
@@ -95,7 +95,7 @@ async fn rebuild_feed(
             "The setting feed.buildEnabled is off.",
         ));
     }
-    match admin.builder.build(&settings, BUILD_WITHIN).await? {
+    match admin.builder.build(&settings, BUILD_TIMEOUT).await? {
         BuildOutcome::Published(counts) => {
             Ok((StatusCode::OK, admin.status(&settings, Some(counts)).await?))
         }
@@ -104,7 +104,7 @@ async fn rebuild_feed(
                 .with_retry_after())
         }
         BuildOutcome::OutOfTime => {
-            admin.builder.leave_for_the_schedule().await?;
+            admin.builder.request_rebuild().await?;
             Ok((StatusCode::ACCEPTED, admin.status(&settings, None).await?))
         }
     }

@@ -1,4 +1,6 @@
-//! `feed-handover`: forgets what a closed account was served. An heir keeps their own place.
+//! `feed-handover`: erases a closed account's feed position and its log of seen videos.
+//!
+//! An account that it was merged into keeps its own position.
 
 use std::sync::Arc;
 
@@ -18,13 +20,13 @@ handles! {
     }
 }
 
-async fn consume(area: Arc<FeedHandover>, messages: Vec<Message>) -> Result<(), Failure> {
+async fn consume(state: Arc<FeedHandover>, messages: Vec<Message>) -> Result<(), Failure> {
     for message in &messages {
         let Event::AccountClosed { user_id, .. } = &message.event else {
             return Err(Failure::unexpected_event());
         };
-        area.positions.erase(user_id).await?;
-        area.outbox_acks.acknowledge(message).await?;
+        state.positions.erase(user_id).await?;
+        state.outbox_acks.acknowledge(message).await?;
     }
     Ok(())
 }

@@ -6,7 +6,10 @@ use chrono::{DateTime, Utc};
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     DramaId, VideoId,
-    catalog::{video::Video, visibility::VisibilityContext},
+    catalog::{
+        video::Video,
+        visibility::{Surface, VisibilityContext},
+    },
     feed::{CHUNK_LEN, Manifest, Obstacle, Pool},
     interactions::counts::Counts,
 };
@@ -34,7 +37,7 @@ pub fn function() -> Function {
 const CURSOR: Cursor<usize> = Cursor::of("admin/feed/entries");
 
 handles! {
-    struct Inspector {
+    struct FeedInspect {
         clock: Clock,
         settings: SettingsStore<Read>,
         catalog: Catalog<Read>,
@@ -48,40 +51,79 @@ handles! {
 #[serde(rename_all = "camelCase")]
 struct FeedEntry {
     video_id: VideoId,
-    /// From 1. `null` when the current queue lacks it; with no obstacle, the next build takes it.
+    /// The position in the queue, from 1. It is `null` when the video is not in the current queue.
+    /// If there is no obstacle, the next build adds the video.
     #[schema(required)]
     position: Option<usize>,
-    /// A drama's own, for its episode. So are the next four.
+    /// For an episode, `title`, `coverUrl`, `score`, `approvedAt` and `pool` are those of its
+    /// drama.
     title: String,
     #[schema(required)]
     cover_url: Option<String>,
-    /// As of now. The queue is in the order of the scores when it was built.
+    /// The score now. The queue is in the order of the scores at the time when it was built.
     score: u64,
     #[schema(required)]
     approved_at: Option<DateTime<Utc>>,
     pool: Pool,
-    /// The video's own.
+    /// The counts of the video itself, even if it is an episode.
     counts: Counts,
     #[schema(required)]
     drama_id: Option<DramaId>,
-    /// The video that stands for that drama in the feed.
+    /// The episode that represents the drama in the feed.
     #[schema(required)]
     lead_video_id: Option<VideoId>,
-    /// What keeps it from viewers. One that is in the queue all the same is skipped when read.
+    /// The reasons why viewers do not get the video. A video that has one, but is in the queue, is
+    /// skipped when the queue is read.
     obstacles: Vec<Obstacle>,
 }
 
-impl Inspector {
+impl FeedEntry {
+    fn new(
+        video: Video,
+        context: &VisibilityContext,
+        surface: Surface,
+        pooled_at: DateTime<Utc>,
+        now: DateTime<Utc>,
+    ) -> Self {
+        let Video { id, listing, content, baseline, tally, .. } = video;
+        let drama = context.drama_of(&listing);
+        let approved_at = match drama {
+            Some(drama) => drama.latest_published_at(now),
+            None => listing.approved_at,
+        };
+        let mut entry = Self {
+            position: None,
+            title: content.title,
+            cover_url: content.cover_url,
+            score: tally.score(baseline),
+            approved_at,
+            pool: Pool::of(approved_at, pooled_at),
+            counts: tally.shown(baseline),
+            drama_id: listing.drama_id.clone(),
+            lead_video_id: None,
+            obstacles: Obstacle::find_all(&id, &listing, context, surface, now),
+            video_id: id,
+        };
+        if let Some(drama) = drama {
+            entry.title.clone_from(&drama.details.title);
+            entry.cover_url.clone_from(&drama.details.cover_url);
+            entry.score = drama.score();
+            entry.lead_video_id = drama.lead_video_at(now).cloned();
+        }
+        entry
+    }
+}
+
+impl FeedInspect {
     async fn queue(&self) -> Result<Option<Manifest>, Problem> {
         Ok(self.queues.latest().await?.filter(|queue| queue.is_live(self.clock.now())))
     }
 
     async fn chunk(&self, queue: &Manifest, number: usize) -> Result<Arc<[VideoId]>, Problem> {
-        let mut chunks =
-            Some(self.queues.chunks(queue.version)).filter(|kept| kept.contains_key(&number));
-        if chunks.is_none() {
-            chunks = self.queues.load(queue, number).await?;
+        if let Some(chunk) = self.queues.chunks(queue.version).get(&number) {
+            return Ok(Arc::clone(chunk));
         }
+        let chunks = self.queues.load(queue, number).await?;
         let chunk = chunks.and_then(|chunks| chunks.get(&number).cloned());
         chunk.ok_or_else(|| {
             Problem::new(
@@ -93,9 +135,9 @@ impl Inspector {
 
     async fn position(&self, queue: &Manifest, video: &VideoId) -> Result<Option<usize>, Problem> {
         for number in 0..queue.chunk_count() {
-            if let Some(place) = self.chunk(queue, number).await?.iter().position(|id| id == video)
+            if let Some(index) = self.chunk(queue, number).await?.iter().position(|id| id == video)
             {
-                return Ok(Some(number * CHUNK_LEN + place + 1));
+                return Ok(Some(number * CHUNK_LEN + index + 1));
             }
         }
         Ok(None)
@@ -103,11 +145,11 @@ impl Inspector {
 
     async fn describe(
         &self,
-        placed: Vec<(Video, Option<usize>)>,
+        videos: Vec<(Video, Option<usize>)>,
         queue: Option<&Manifest>,
     ) -> Result<Vec<FeedEntry>, Problem> {
         let drama_ids =
-            placed.iter().filter_map(|(video, _)| video.listing.drama_id.as_ref()).collect();
+            videos.iter().filter_map(|(video, _)| video.listing.drama_id.as_ref()).collect();
         let (settings, modules, dramas) = futures::try_join!(
             self.settings.latest(),
             self.modules.all(),
@@ -119,43 +161,18 @@ impl Inspector {
             ..VisibilityContext::default()
         };
         let now = self.clock.now();
-        let entry = |(Video { id, listing, content, baseline, tally, .. }, position): (
-            Video,
-            Option<usize>,
-        )| {
-            let drama = context.drama_of(&listing);
-            let (title, cover_url, score, approved_at) = match drama {
-                Some(drama) => (
-                    drama.details.title.clone(),
-                    drama.details.cover_url.clone(),
-                    drama.score(),
-                    drama.latest_published_at(now),
-                ),
-                None => {
-                    (content.title, content.cover_url, tally.score(baseline), listing.approved_at)
-                }
+        let surface = settings.feed.surface();
+        let mut entries = Vec::new();
+        for (video, position) in videos {
+            // A queued video is in the pool that it was in when the queue was built.
+            let pooled_at = match queue {
+                Some(queue) if position.is_some() => queue.read_at,
+                _ => now,
             };
-            FeedEntry {
-                position,
-                title,
-                cover_url,
-                score,
-                approved_at,
-                pool: Pool::of(approved_at, position.and(queue).map_or(now, |queue| queue.read_at)),
-                counts: tally.shown(baseline),
-                lead_video_id: drama.and_then(|drama| drama.lead_video_at(now)).cloned(),
-                obstacles: Obstacle::find_all(
-                    &id,
-                    &listing,
-                    &context,
-                    settings.feed.surface(),
-                    now,
-                ),
-                drama_id: listing.drama_id,
-                video_id: id,
-            }
-        };
-        Ok(placed.into_iter().map(entry).collect())
+            let entry = FeedEntry::new(video, &context, surface, pooled_at, now);
+            entries.push(FeedEntry { position, ..entry });
+        }
+        Ok(entries)
     }
 }
 
@@ -165,26 +182,27 @@ impl Inspector {
     params(Paging), responses((status = 200, body = List<FeedEntry>), (status = 409, description = "Redis has lost part of the queue")),
 )]
 async fn list_feed_entries(
-    State(inspector): State<Arc<Inspector>>,
+    State(state): State<Arc<FeedInspect>>,
     Query(Paging { limit, cursor }): Query<Paging>,
 ) -> Reply<List<FeedEntry>> {
-    let first = cursor.map(|cursor| CURSOR.decode(&cursor)).transpose()?.unwrap_or(0);
-    let Some(queue) = inspector.queue().await? else { return Ok(List::single_page([])) };
-    let (end, mut ids) = (first.saturating_add(limit.get()).min(queue.size), Vec::new());
+    let first = match cursor {
+        Some(cursor) => CURSOR.decode(&cursor)?,
+        None => 0,
+    };
+    let Some(queue) = state.queue().await? else { return Ok(List::single_page([])) };
+    let end = first.saturating_add(limit.get()).min(queue.size);
+    let mut ids = Vec::new();
     for offset in first..end {
-        ids.extend(
-            inspector.chunk(&queue, offset / CHUNK_LEN).await?.get(offset % CHUNK_LEN).cloned(),
-        );
+        let chunk = state.chunk(&queue, offset / CHUNK_LEN).await?;
+        ids.extend(chunk.get(offset % CHUNK_LEN).cloned());
     }
-    let position =
-        |video: &Video| ids.iter().position(|id| *id == video.id).map(|place| first + place + 1);
-    let mut placed =
-        Vec::from_iter(inspector.catalog.videos(&ids).await?.into_iter().map(|video| {
-            let position = position(&video);
-            (video, position)
-        }));
-    placed.sort_by_key(|(_, position)| *position);
-    let items = inspector.describe(placed, Some(&queue)).await?;
+    let mut videos = Vec::new();
+    for video in state.catalog.videos(&ids).await? {
+        let position = ids.iter().position(|id| *id == video.id).map(|index| first + index + 1);
+        videos.push((video, position));
+    }
+    videos.sort_by_key(|(_, position)| *position);
+    let items = state.describe(videos, Some(&queue)).await?;
     Ok(Json(List { items, next_cursor: (end < queue.size).then(|| CURSOR.encode(&end)) }))
 }
 
@@ -194,20 +212,16 @@ async fn list_feed_entries(
     params(("id" = VideoId, Path)), responses((status = 200, body = FeedEntry), (status = 409, description = "Redis has lost part of the queue")),
 )]
 async fn explain_feed_video(
-    State(inspector): State<Arc<Inspector>>,
+    State(state): State<Arc<FeedInspect>>,
     Id(id): Id<VideoId>,
 ) -> Reply<FeedEntry> {
     let not_found = || Problem::not_found("video");
-    let (video, queue) =
-        (inspector.catalog.video(&id).await?.ok_or_else(not_found)?, inspector.queue().await?);
+    let video = state.catalog.video(&id).await?.ok_or_else(not_found)?;
+    let queue = state.queue().await?;
     let position = match &queue {
-        Some(queue) => inspector.position(queue, &id).await?,
+        Some(queue) => state.position(queue, &id).await?,
         None => None,
     };
-    inspector
-        .describe(vec![(video, position)], queue.as_ref())
-        .await?
-        .pop()
-        .map(Json)
-        .ok_or_else(not_found)
+    let mut entries = state.describe(vec![(video, position)], queue.as_ref()).await?;
+    entries.pop().map(Json).ok_or_else(not_found)
 }

@@ -1,4 +1,4 @@
-//! `feed-read`: the next page of the feed.
+//! `feed-read`: serves the next page of the feed.
 
 use std::sync::Arc;
 
@@ -44,7 +44,8 @@ const MAX_REQUEST_ID_BYTES: usize = 128;
 #[serde(rename_all = "camelCase")]
 struct FeedPage {
     items: Vec<Card>,
-    /// Never `null`: the ring has no end. Only a viewer without a token needs to send it back.
+    /// The cursor is never `null`, because the feed has no end. Only a viewer without a token needs
+    /// to send it back.
     next_cursor: String,
     #[schema(value_type = Option<String>, required, example = "20300131-42")]
     queue_version: Option<QueueVersion>,
@@ -55,14 +56,14 @@ struct FeedPage {
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 enum FeedSource {
     Queue,
-    /// A random choice of recent videos, while the queue has nothing to give.
+    /// The page is a random choice of recent videos, because the queue has nothing to serve.
     Fallback,
 }
 
 /// Read the next page of the feed
 ///
-/// The server keeps a signed-in viewer's place, and skips what they have seen or dismissed.
-/// Without a token, the place travels in `cursor`.
+/// The server keeps a signed-in viewer's position, and skips the videos that they have seen or
+/// dismissed. Without a token, the position is in `cursor`.
 #[utoipa::path(
     get, path = "/v1/feed", tag = "Feed", security((), ("viewer" = [])),
     params(
@@ -81,7 +82,7 @@ async fn read_feed(
     headers: HeaderMap,
     Query(paging): Query<Paging>,
 ) -> Reply<FeedPage> {
-    let request = request(viewer.as_ref(), &headers, paging)?;
+    let request = parse_request(viewer.as_ref(), &headers, paging)?;
     Ok(Json(feed.page(&request).await?))
 }
 
@@ -94,7 +95,7 @@ impl FeedRead {
                 return Ok(FeedPage { queue_version: Some(next.version), ..page });
             }
             RingPage::Empty(next) => Some(next),
-            RingPage::NoRing => request.cursor,
+            RingPage::NoQueue => request.cursor,
         };
         Metric::Fallbacks.count();
         Ok(FeedPage::new(self.fallback_feed.page(request).await?, next, FeedSource::Fallback))
@@ -107,21 +108,21 @@ impl FeedPage {
     }
 }
 
-fn request<'a>(
+fn parse_request<'a>(
     viewer: Option<&'a Viewer>,
     headers: &'a HeaderMap,
     Paging { limit, cursor }: Paging,
 ) -> Result<FeedRequest<'a>, Problem> {
-    Ok(FeedRequest {
-        viewer: viewer.map(|Viewer(id)| id),
-        limit: limit.get(),
-        cursor: cursor.map(|cursor| CURSOR.decode(&cursor)).transpose()?.flatten(),
-        request_id: (headers.get(REQUEST_ID).map(|id| id.as_bytes().trim_ascii()))
-            .filter(|id| (1..=MAX_REQUEST_ID_BYTES).contains(&id.len())),
-    })
+    let cursor = match cursor {
+        Some(cursor) => CURSOR.decode(&cursor)?,
+        None => None,
+    };
+    let request_id = headers.get(REQUEST_ID).map(|id| id.as_bytes().trim_ascii());
+    let request_id = request_id.filter(|id| (1..=MAX_REQUEST_ID_BYTES).contains(&id.len()));
+    Ok(FeedRequest { viewer: viewer.map(|Viewer(id)| id), limit: limit.get(), cursor, request_id })
 }
 
-/// `pageNum` is ignored: the ring, not the client, knows what comes next.
+/// `pageNum` is ignored, because the server keeps the position.
 #[derive(Deserialize, IntoParams)]
 #[serde(rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
@@ -133,7 +134,7 @@ struct CompatiblePaging {
 
 /// Read the feed, by an older path
 ///
-/// As `GET /v1/feed`, except that running out of time gives an empty page.
+/// This is the same as `GET /v1/feed`, except that running out of time gives an empty page.
 #[utoipa::path(
     get, path = "/api/app/recommend/vid/list", tag = "Compatibility", security((), ("viewer" = [])),
     params(Paging, CompatiblePaging), responses((status = 200, body = FeedPage), (status = 409, description = "Another request of this viewer is reading the feed")),
@@ -146,7 +147,7 @@ async fn read_recommended_list(
     Query(CompatiblePaging { page_size }): Query<CompatiblePaging>,
 ) -> Reply<FeedPage> {
     let paging = Paging { limit: page_size.unwrap_or(paging.limit), ..paging };
-    let request = request(viewer.as_ref(), &headers, paging)?;
+    let request = parse_request(viewer.as_ref(), &headers, paging)?;
     match feed.page(&request).await {
         Err(RingError::LeaseExpired | RingError::Store(StoreError::TimedOut { .. })) => {
             tracing::warn!("out of time, so the page is empty");

@@ -1,4 +1,7 @@
-//! The feed: building the queue, and reading it as a ring.
+//! The Lambdas that build the feed's queue and serve it.
+//!
+//! All viewers share one ranked queue of videos. Each viewer has a position in it, which wraps from
+//! the end to the start, so the code also calls the queue a ring.
 
 pub mod feed_admin;
 pub mod feed_handover;

@@ -1,4 +1,5 @@
-//! One request's walk along the ring: the pure [`Scan`], supplied with chunks and videos.
+//! Scans the queue for one request. The domain's [`Scan`] decides what goes on the page, and this
+//! module loads the chunks and videos that it asks for.
 
 use std::time::Duration;
 
@@ -13,8 +14,8 @@ use matinee_store::{
     feed::{FeedQueue, ServedPage},
 };
 
-/// Well inside the lease, and leaves the function time to abort.
-const WALK_WITHIN: Duration = Duration::from_secs(4);
+/// The timeout is well inside the viewer's lease, and leaves the Lambda time to release the lease.
+const SCAN_TIMEOUT: Duration = Duration::from_secs(4);
 /// One blocked or disabled creator can hold a long run of the queue. Up to this many reads that
 /// meet such videos are not charged to the scan's bounds, so the page is still full.
 const MAX_EXTRA_READS: usize = 12;
@@ -30,21 +31,23 @@ pub struct PageScan<'a> {
 }
 
 impl PageScan<'_> {
-    /// The page, whose videos are then on the shelf; `None` if Redis has lost the queue.
+    /// Returns the page, or `None` if Redis has lost the queue. Afterwards the page's videos are in
+    /// `video_batch`.
     pub async fn run(&mut self, queues: &FeedQueue, cards: &Cards) -> Result<Option<ServedPage>> {
         if self.from.is_some_and(|from| from.version.revision > self.queue.version.revision) {
             // Another process has seen a switch that this one has not.
             let Some(latest) = queues.latest().await? else { return Ok(None) };
             self.queue = latest;
         }
-        let page = tokio::time::timeout(WALK_WITHIN, self.fill(queues, cards)).await;
+        let page = tokio::time::timeout(SCAN_TIMEOUT, self.fill(queues, cards)).await;
         page.unwrap_or(Err(StoreError::TimedOut { store: "the catalogue" }))
     }
 
     async fn fill(&mut self, queues: &FeedQueue, cards: &Cards) -> Result<Option<ServedPage>> {
         let Self { queue, from, budget, surface, skips, video_batch, now } = self;
         let start = || Scan::new(queue.size, Position::offset_in(*from, queue), *budget);
-        let (mut scan, mut chunks) = (start(), queues.chunks(queue.version));
+        let mut scan = start();
+        let mut chunks = queues.chunks(queue.version);
         let mut extra_reads = 0;
         loop {
             let batch = match scan.propose(&chunks, skips) {
@@ -58,11 +61,12 @@ impl PageScan<'_> {
             };
             cards.load(video_batch, &batch).await?;
 
-            // The first read brings the viewer's marks. If they dismissed something since Redis's
-            // copy was made, start over: what is on the shelf is not read again.
-            if video_batch.recent_reactions().is_some_and(|recent_reactions| {
-                skips.set_dismissed(recent_reactions.dismissed.as_bytes())
-            }) {
+            // The first read also loads the viewer's recent reactions. If the viewer has dismissed
+            // a video since Redis's copy was made, the scan starts again. The videos that are
+            // already in the batch are not read a second time.
+            if let Some(reactions) = video_batch.recent_reactions()
+                && skips.set_dismissed(reactions.dismissed.as_bytes())
+            {
                 scan = start();
                 continue;
             }

@@ -1,4 +1,7 @@
-//! `queue-build`: keeps the queue healthy, and does nothing while it is.
+//! `queue-build`: checks the feed's queue on a schedule, and builds a new one if it is not healthy.
+//!
+//! After an upgrade it also indexes the accounts that were disabled before, so that lists leave
+//! their works out.
 //!
 //! After an upgrade it also indexes the accounts that were disabled before, so that lists leave
 //! their works out.
@@ -17,9 +20,9 @@ pub fn function() -> Function {
     Function::job("queue-build", 10, run).timeout_seconds(600).memory_mb(2048)
 }
 
-/// Leaves a minute of the lock, and of the function's time.
-const BUILD_WITHIN: Duration = Duration::from_secs(9 * 60);
-const BACKFILL_WITHIN: Duration = Duration::from_secs(40);
+/// The timeout ends a minute before the build lock expires and before the Lambda times out.
+const BUILD_TIMEOUT: Duration = Duration::from_secs(9 * 60);
+const BACKFILL_TIMEOUT: Duration = Duration::from_secs(40);
 
 handles! {
     struct QueueBuild {
@@ -60,9 +63,11 @@ async fn run(job: Arc<QueueBuild>) -> Result<Report, Failure> {
     } else if !settings.feed.build_enabled {
         Outcome::Disabled
     } else {
-        match job.builder.build(&settings, BUILD_WITHIN).await? {
+        match job.builder.build(&settings, BUILD_TIMEOUT).await? {
             BuildOutcome::Published(built) => {
-                (queue, counts) = (job.builder.inspect(&settings).await?.0, built);
+                let (new_queue, _health) = job.builder.inspect(&settings).await?;
+                queue = new_queue;
+                counts = built;
                 Outcome::Built
             }
             BuildOutcome::Locked => Outcome::Locked,
@@ -74,10 +79,11 @@ async fn run(job: Arc<QueueBuild>) -> Result<Report, Failure> {
     if found == QueueHealth::Incomplete || queue.is_none() {
         Metric::FeedQueueLost.count();
     }
-    match tokio::time::timeout(BACKFILL_WITHIN, job.backfill.run()).await {
+    match tokio::time::timeout(BACKFILL_TIMEOUT, job.backfill.run()).await {
         Ok(outcome) => outcome?,
         Err(_) => tracing::info!("the next run goes on indexing disabled accounts"),
     }
-    let (version, size) = queue.map_or((None, 0), |queue| (Some(queue.version), queue.size));
+    let version = queue.as_ref().map(|queue| queue.version);
+    let size = queue.as_ref().map_or(0, |queue| queue.size);
     Ok(Report { outcome, found, version, size, counts })
 }

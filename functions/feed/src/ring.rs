@@ -1,6 +1,7 @@
-//! Reading a page of the ring: reserve, check against the catalogue, commit.
+//! Reads a page of the queue for a viewer, in three steps: reserve the viewer's position in Redis,
+//! check the next videos against the catalogue, and commit the new position.
 //!
-//! Warm, that is three round trips. Whatever else must be read travels beside one of them.
+//! With warm caches that is three round trips. Any other read runs concurrently with one of them.
 
 use std::time::Duration;
 
@@ -27,7 +28,7 @@ use crate::{
     page_scan::PageScan,
 };
 
-const WAIT_FOR_LEASE: Duration = Duration::from_secs(2);
+const LEASE_WAIT_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct FeedRequest<'a> {
     pub viewer: Option<&'a UserId>,
@@ -42,7 +43,7 @@ pub enum RingPage {
     /// The position has moved on, but every video within the scan's bounds was gone.
     Empty(Position),
     /// There is no queue, serving is off, or Redis failed before anything was reserved.
-    NoRing,
+    NoQueue,
 }
 
 pub enum RingError {
@@ -65,7 +66,7 @@ handles! {
         queues: FeedQueue,
         positions: FeedPositions,
         cards: Cards,
-        blend: PicksBlender,
+        blender: PicksBlender,
     }
 }
 
@@ -74,29 +75,29 @@ impl RingReader {
         // While serving is off, Redis is left alone.
         let was_off = self.settings.last_read().is_some_and(|last| !last.feed.serve_enabled);
         if was_off && !self.settings.recent().await?.feed.serve_enabled {
-            return Ok(RingPage::NoRing);
+            return Ok(RingPage::NoQueue);
         }
         let Some(viewer) = request.viewer else { return Ok(self.read_by_cursor(request).await?) };
 
         let lease = self.positions.lease(viewer, request.request_id);
-        let reading = self.read_with_lease(request, &lease).await;
-        if matches!(reading, Ok(RingPage::NoRing) | Err(RingError::Store(_))) {
+        let ring_page = self.read_with_lease(request, &lease).await;
+        if matches!(ring_page, Ok(RingPage::NoQueue) | Err(RingError::Store(_))) {
             // Even a reserve that failed may have taken the lease.
             self.positions.abort(&lease).await;
         }
-        reading
+        ring_page
     }
 
     async fn read_by_cursor(&self, request: &FeedRequest<'_>) -> Result<RingPage, StoreError> {
         let (settings, queue) = join!(self.settings.recent(), self.queues.current());
         let settings = &settings?.feed;
-        let Some(mut page_scan) = self.plan(request, settings, queue) else {
-            return Ok(RingPage::NoRing);
+        let Some(mut page_scan) = self.new_scan(request, settings, queue) else {
+            return Ok(RingPage::NoQueue);
         };
-        // Nothing is reserved, so the random set may still answer after any failure.
-        Ok(match or_fall_back(page_scan.run(&self.queues, &self.cards).await).flatten() {
+        // Nothing is reserved, so the fallback feed can still answer after any failure.
+        Ok(match ok_or_warn(page_scan.run(&self.queues, &self.cards).await).flatten() {
             Some(page) => self.present(page_scan.video_batch, &page).await,
-            None => RingPage::NoRing,
+            None => RingPage::NoQueue,
         })
     }
 
@@ -108,35 +109,38 @@ impl RingReader {
         let (settings, queue, reserved) =
             join!(self.settings.recent(), self.queues.current(), self.positions.reserve(lease));
         let settings = &settings?.feed;
-        let Some(mut page_scan) = self.plan(request, settings, queue) else {
-            return Ok(RingPage::NoRing);
+        let Some(mut page_scan) = self.new_scan(request, settings, queue) else {
+            return Ok(RingPage::NoQueue);
         };
 
-        match or_fall_back(self.wait_for_lease(lease, reserved).await) {
-            Some(ReserveOutcome::Held(held)) => {
-                self.scan_and_commit(request, lease, held, settings, page_scan).await
+        match ok_or_warn(self.wait_for_lease(lease, reserved).await) {
+            Some(ReserveOutcome::Held(reservation)) => {
+                self.scan_and_commit(request, lease, reservation, settings, page_scan).await
             }
             Some(ReserveOutcome::Served(page)) => {
                 self.cards.load(&mut page_scan.video_batch, &page.videos).await?;
                 Ok(self.present(page_scan.video_batch, &page).await)
             }
             Some(ReserveOutcome::Busy) => Err(RingError::Busy),
-            None => Ok(RingPage::NoRing),
+            None => Ok(RingPage::NoQueue),
         }
     }
 
-    /// A walk from the cursor that skips nothing, if there is a queue to serve.
-    fn plan<'a>(
+    /// Returns a scan that starts at the request's cursor and skips nothing, or `None` if there is
+    /// no queue to serve.
+    fn new_scan<'a>(
         &self,
         request: &FeedRequest<'a>,
         settings: &FeedSettings,
         queue: Result<Option<Manifest>, StoreError>,
     ) -> Option<PageScan<'a>> {
         let now = self.clock.now();
-        let queue =
-            or_fall_back(queue)?.filter(|queue| settings.serve_enabled && queue.is_live(now))?;
-        let (budget, video_batch) =
-            (ScanBudget::new(request.limit, settings), VideoBatch::new(request.viewer));
+        let queue = ok_or_warn(queue).flatten()?;
+        if !settings.serve_enabled || !queue.is_live(now) {
+            return None;
+        }
+        let budget = ScanBudget::new(request.limit, settings);
+        let video_batch = VideoBatch::new(request.viewer);
         Some(PageScan {
             queue,
             from: request.cursor,
@@ -148,14 +152,15 @@ impl RingReader {
         })
     }
 
-    /// Asks again while another request holds the lease.
+    /// Tries to reserve again for as long as another request holds the lease, up to a timeout.
     async fn wait_for_lease(
         &self,
         lease: &Lease,
         mut reserved: Result<ReserveOutcome, StoreError>,
     ) -> Result<ReserveOutcome, StoreError> {
-        let (began, mut longest_pause_ms) = (Instant::now(), 5);
-        while matches!(reserved, Ok(ReserveOutcome::Busy)) && began.elapsed() < WAIT_FOR_LEASE {
+        let began = Instant::now();
+        let mut longest_pause_ms = 5;
+        while matches!(reserved, Ok(ReserveOutcome::Busy)) && began.elapsed() < LEASE_WAIT_TIMEOUT {
             longest_pause_ms = (longest_pause_ms * 2).min(60);
             sleep(Duration::from_millis(rand::random_range(2..=longest_pause_ms))).await;
             reserved = self.positions.reserve(lease).await;
@@ -176,35 +181,37 @@ impl RingReader {
         page_scan.skips = SkipList::new(&seen_log, skip_seen_days, page_scan.now);
         page_scan.skips.set_dismissed(&dismissed);
         let wanted = (settings.personal_per_page as usize).min(request.limit - 1);
-        let picks = or_fall_back(self.blend.take(&mut page_scan, &self.cards, wanted).await)
-            .unwrap_or_default();
+        let picks =
+            ok_or_warn(self.blender.choose_picks(&mut page_scan, &self.cards, wanted).await)
+                .unwrap_or_default();
         let Some(mut page) = page_scan.run(&self.queues, &self.cards).await? else {
-            return Ok(RingPage::NoRing);
+            return Ok(RingPage::NoQueue);
         };
         page.videos = interleave(page.videos, picks);
 
+        let latest_dismissed = page_scan.skips.dismissed();
+        let has_new_dismissals = latest_dismissed != dismissed;
         let commit = Commit {
             page: &page,
             queue_expires_at: page_scan.queue.expires_at(),
             skip_seen_days,
-            dismissed: Some(page_scan.skips.dismissed()).filter(|latest| *latest != dismissed),
+            dismissed: has_new_dismissals.then_some(latest_dismissed),
         };
-        let (is_committed, reading) =
+        let (is_committed, ring_page) =
             join!(self.positions.commit(lease, commit), self.present(page_scan.video_batch, &page));
-        if is_committed? { Ok(reading) } else { Err(RingError::LeaseExpired) }
+        if is_committed? { Ok(ring_page) } else { Err(RingError::LeaseExpired) }
     }
 
     async fn present(&self, video_batch: VideoBatch<'_>, page: &ServedPage) -> RingPage {
         if page.videos.is_empty() {
             return RingPage::Empty(page.next);
         }
-        RingPage::Page(
-            self.cards.present(video_batch, &page.videos, Surface::Browse).await,
-            page.next,
-        )
+        let cards = self.cards.present(video_batch, &page.videos, Surface::Browse).await;
+        RingPage::Page(cards, page.next)
     }
 }
 
-fn or_fall_back<T>(outcome: Result<T, StoreError>) -> Option<T> {
+/// Logs an error and returns `None`, for a read that the feed can do without.
+fn ok_or_warn<T>(outcome: Result<T, StoreError>) -> Option<T> {
     outcome.inspect_err(|error| tracing::warn!(%error, "falling back")).ok()
 }

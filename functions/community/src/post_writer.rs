@@ -1,4 +1,4 @@
-//! Writing and deleting a post, which is the same for a comment and for a danmaku.
+//! Writes and deletes posts. The rules are the same for a comment and for a danmaku.
 
 use matinee_base::{Clock, handles, random_id};
 use matinee_domain::{
@@ -17,18 +17,18 @@ use matinee_store::{
     sqs::topic,
 };
 
-pub struct Submission<'a> {
+pub struct NewPost<'a> {
     pub author: &'a UserId,
     pub video: &'a Video,
     pub text: String,
     pub placement: Placement,
-    /// The author of the comment that it answers.
-    pub answered: Option<UserId>,
+    /// The author of the comment that the post replies to.
+    pub parent_author: Option<UserId>,
     pub idempotency_key: Option<String>,
 }
 
 handles! {
-    pub struct Posting {
+    pub struct PostWriter {
         clock: Clock,
         pub settings: SettingsStore<Read>,
         pub accounts: Accounts<Read>,
@@ -42,17 +42,17 @@ handles! {
     }
 }
 
-pub fn no_such(kind: PostKind) -> Problem {
+pub fn post_not_found(kind: PostKind) -> Problem {
     Problem::not_found(match kind {
         PostKind::Comment => "comment",
         PostKind::Danmaku => "danmaku",
     })
 }
 
-impl Posting {
-    /// The post is visible, or held if it has a filter word that says so.
-    pub async fn submit(&self, submission: Submission<'_>) -> Result<Post, Problem> {
-        let Submission { author, video, text, placement, answered, idempotency_key } = submission;
+impl PostWriter {
+    /// Saves a new post. The post is visible at once, unless a filter word holds it for staff.
+    pub async fn submit(&self, new_post: NewPost<'_>) -> Result<Post, Problem> {
+        let NewPost { author, video, text, placement, parent_author, idempotency_key } = new_post;
         let id = match &idempotency_key {
             Some(key) => Digest::of_all(&[author.as_str(), key]).id(),
             None => random_id(),
@@ -63,62 +63,64 @@ impl Posting {
             ..Post::new(id, video.id.clone(), author.clone(), text, placement, now)
         };
         if idempotency_key.is_some()
-            && let Some(first) = self.first_time(&post).await?
+            && let Some(earlier) = self.find_earlier(&post).await?
         {
-            return Ok(first);
+            return Ok(earlier);
         }
 
         let (settings, filter) = futures::try_join!(self.settings.recent(), self.filters.recent())?;
         let limit_key = RateLimitKey::new(author.as_str(), now).in_zone(settings.time_zone);
         self.limiter.spend(limit_key, &settings.community.rates(post.kind())).await??;
-        let verdict = filter.judge(&post.text);
-        if verdict == Some(FilterAction::Refuse) {
+        let filter_action = filter.judge(&post.text);
+        if filter_action == Some(FilterAction::Refuse) {
             return Err(TextRefused { field: "text" }.into());
         }
-        self.check_welcome(author, video, answered.as_ref()).await?;
+        self.check_not_blocked(author, video, parent_author.as_ref()).await?;
 
         until_saved(|| async {
-            let (actor, mut credits) = futures::try_join!(
+            let (active, mut credits) = futures::try_join!(
                 self.accounts.load_active(author),
                 self.credits.load((author, &video.id))
             )?;
-            let (actor, mut post) = (actor?, post.clone());
-            if actor.account.is_guest && !settings.community.guests_may_post {
+            let active = active?;
+            let mut post = post.clone();
+            if active.account.is_guest && !settings.community.guests_may_post {
                 return Err(Problem::sign_up_required());
             }
-            if verdict.is_none() {
+            if filter_action.is_none() {
                 post.publish(&mut credits, now, &settings);
             }
             let changes = (Changes::of(&self.posts.create(&post.id, post.clone())))
                 .and(&self.authorships.link(author, &post))
                 .and_if_changed(&credits)
-                .and(&actor.guard);
+                .and(&active.guard);
             if self.outbox.commit(changes).await? {
                 Ok(Some(post))
             } else {
-                self.first_time(&post).await
+                self.find_earlier(&post).await
             }
         })
         .await
     }
 
-    /// The post as an earlier request with the same key made it.
-    async fn first_time(&self, again: &Post) -> Result<Option<Post>, Problem> {
-        match self.posts.get(&again.id).await? {
-            Some(first) if !first.is_repeated_by(again) => Err(Problem::key_reused()),
-            first => Ok(first),
+    /// Returns the post that an earlier request with the same idempotency key saved, if there is
+    /// one.
+    async fn find_earlier(&self, repeat: &Post) -> Result<Option<Post>, Problem> {
+        match self.posts.get(&repeat.id).await? {
+            Some(earlier) if !earlier.is_repeated_by(repeat) => Err(Problem::key_reused()),
+            earlier => Ok(earlier),
         }
     }
 
-    /// Nobody posts under the video, or answers the comment, of someone who has blocked them.
-    async fn check_welcome(
+    /// Refuses the post if the author of the video, or of the parent comment, has blocked `author`.
+    async fn check_not_blocked(
         &self,
         author: &UserId,
         video: &Video,
-        answered: Option<&UserId>,
+        parent_author: Option<&UserId>,
     ) -> Result<(), Problem> {
-        for host in video.content.author_id.iter().chain(answered) {
-            if self.blocklists.get(host).await?.is_some_and(|list| list.holds(author)) {
+        for recipient in video.content.author_id.iter().chain(parent_author) {
+            if self.blocklists.get(recipient).await?.is_some_and(|list| list.holds(author)) {
                 return Err(Problem::new(ErrorCode::Blocked, "Its author has blocked you."));
             }
         }
@@ -129,8 +131,10 @@ impl Posting {
         self.accounts.load_active(author).await??;
         until_saved(|| async {
             let mut draft = self.posts.load(id).await?;
-            let post =
-                draft.as_mut().filter(|post| post.kind() == kind).ok_or_else(|| no_such(kind))?;
+            let post = draft
+                .as_mut()
+                .filter(|post| post.kind() == kind)
+                .ok_or_else(|| post_not_found(kind))?;
             if post.author_id.as_ref() != Some(author) {
                 return Err(Problem::new(ErrorCode::NotYours, "Only its author may delete it."));
             }
