@@ -56,8 +56,8 @@ impl App {
     }
 
     /// Has the sandbox `pay` or `refund` an order, and gives the callback's outcome.
-    pub async fn sandbox(&self, act: &str, order: &str, pretence: Value) -> Value {
-        let reply = self.admin.post(&format!("/_dev/orders/{order}/{act}"), pretence).await;
+    pub async fn sandbox(&self, act: &str, order: &str, options: Value) -> Value {
+        let reply = self.admin.post(&format!("/_dev/orders/{order}/{act}"), options).await;
         reply.ok()["outcome"].clone()
     }
 

@@ -1,4 +1,4 @@
-//! `ad-reward`: AdMob says that a viewer watched a rewarded ad.
+//! `ad-reward`: gives a viewer bonus coins when AdMob reports that they watched a rewarded ad.
 
 use std::sync::Arc;
 
@@ -40,43 +40,44 @@ struct AdRewardResponse {
 
 /// AdMob's server-side verification callback
 ///
-/// Give AdMob this address, and set the ad's `user_id` to the viewer's id.
+/// Give AdMob this URL, and set the ad's `user_id` to the viewer's id.
 #[utoipa::path(
     get, path = "/v1/callbacks/admob", tag = "Callbacks", security(()),
     responses((status = 200, body = AdRewardResponse), (status = 400, description = "Google did not sign it")),
 )]
-async fn reward_ad(State(desk): State<Arc<AdRewardLambda>>, uri: Uri) -> Reply<AdRewardResponse> {
-    let (settings, WalletService { clock, accounts, ledger }) =
-        (desk.settings.recent().await?, &desk.wallets);
+async fn reward_ad(State(lambda): State<Arc<AdRewardLambda>>, uri: Uri) -> Reply<AdRewardResponse> {
+    let settings = lambda.settings.recent().await?;
+    let WalletService { clock, accounts, ledger } = &lambda.wallets;
     let ad =
-        desk.admob.verify(&settings.rewards.ad_keys_url, uri.query().unwrap_or_default()).await;
+        lambda.admob.verify(&settings.rewards.ad_keys_url, uri.query().unwrap_or_default()).await;
     let WatchedAd { ad_unit, transaction_id, user_id } =
         ad.map_err(Problem::outage)?.ok_or_else(Problem::bad_signature)?;
 
-    // Anything but a 200 would be sent again, and AdMob's own test names no user of ours.
+    // AdMob would retry anything but a 200, and its own test callback names none of our users.
     let is_ours = settings.rewards.ad_units.contains(&ad_unit) && !transaction_id.is_empty();
-    let Some(user) = user_id.parse::<UserId>().ok().filter(|_| is_ours) else {
-        return Ok(Json(AdRewardResponse { granted: false }));
+    let user = match user_id.parse::<UserId>() {
+        Ok(user) if is_ours => user,
+        _ => return Ok(Json(AdRewardResponse { granted: false })),
     };
     until_saved(|| async {
-        let (viewer, mut purse, mut record) = futures::try_join!(
+        let (viewer, mut wallet, mut record) = futures::try_join!(
             accounts.recipient(&user),
             ledger.load_current_wallet(&user),
-            desk.rewards.load(&transaction_id)
+            lambda.rewards.load(&transaction_id)
         )?;
         let account = viewer.and_then(|viewer| viewer.guard.into_value());
         if record.is_none()
             && let Some(account) = &account
         {
-            ledger.inherit(&mut purse, account, clock.now()).await?;
+            ledger.inherit(&mut wallet, account, clock.now()).await?;
             *record = Some(AdReward {
-                is_granted: purse.reward_ad(&transaction_id, clock.now(), &settings)?,
+                is_granted: wallet.reward_ad(&transaction_id, clock.now(), &settings)?,
             });
         }
         let outcome = Json(AdRewardResponse {
             granted: record.as_ref().is_some_and(|record| record.is_granted),
         });
-        Ok(ledger.stage(Changes::of(&record), purse).commit().await?.then_some(outcome))
+        Ok(ledger.stage(Changes::of(&record), wallet).commit().await?.then_some(outcome))
     })
     .await
 }

@@ -1,4 +1,4 @@
-//! `check-in`: a member earns bonus coins once a day.
+//! `check-in`: gives a signed-in viewer bonus coins once a day.
 
 use std::sync::Arc;
 
@@ -28,74 +28,77 @@ handles! {
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct CheckInStreak {
-    /// Days in a row.
+    /// The number of consecutive days with a check-in.
     streak: u32,
     checked_in_today: bool,
-    /// What each day in a row earns.
+    /// The coins for the first consecutive day, the second, and so on.
     check_in_coins: Vec<u32>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct CheckIn {
-    /// 0 if today's was made already.
+struct CheckInResponse {
+    /// This is 0 if the viewer had already checked in today.
     coins_earned: u32,
     streak: u32,
-    /// What there is to spend.
+    /// The spendable coins after the check-in.
     coins: i64,
 }
 
-/// Read one's run of check-ins
+/// Read the viewer's check-in streak
 #[utoipa::path(
     get, path = "/v1/check-ins", tag = "Wallet", security(("viewer" = [])),
     responses((status = 200, body = CheckInStreak)),
 )]
 async fn get_streak(
-    State(desk): State<Arc<CheckInLambda>>,
+    State(lambda): State<Arc<CheckInLambda>>,
     Viewer(viewer): Viewer,
 ) -> Reply<CheckInStreak> {
     let (settings, account) =
-        futures::try_join!(desk.settings.recent(), desk.wallets.accounts.get(&viewer))?;
-    let now = desk.wallets.clock.now();
+        futures::try_join!(lambda.settings.recent(), lambda.wallets.accounts.get(&viewer))?;
+    let now = lambda.wallets.clock.now();
     let wallet =
-        desk.wallets.ledger.wallet_with_inheritance(&viewer, account.as_ref(), now).await?;
-    let (streak, checked_in_today) = wallet.streak(Day::of(now, settings.time_zone));
+        lambda.wallets.ledger.wallet_with_inheritance(&viewer, account.as_ref(), now).await?;
+    let today = Day::of(now, settings.time_zone);
     Ok(Json(CheckInStreak {
-        streak,
-        checked_in_today,
+        streak: wallet.streak(today),
+        checked_in_today: wallet.has_checked_in(today),
         check_in_coins: settings.rewards.check_in_coins.clone(),
     }))
 }
 
 /// Check in for today
 ///
-/// It earns once a day, with or without a key. With one, a retry hears what it earned.
+/// A check-in earns coins once a day. A retry with the same `Idempotency-Key` gets the first reply.
 #[utoipa::path(
     post, path = "/v1/check-ins", tag = "Wallet", security(("viewer" = [])),
-    params(("Idempotency-Key" = Option<String>, Header)), responses((status = 200, body = CheckIn), (status = 409, description = "The wallet is full")),
+    params(("Idempotency-Key" = Option<String>, Header)), responses((status = 200, body = CheckInResponse), (status = 409, description = "The wallet is full")),
 )]
 async fn check_in(
-    State(desk): State<Arc<CheckInLambda>>,
+    State(lambda): State<Arc<CheckInLambda>>,
     Viewer(viewer): Viewer,
     key: IdempotencyKey,
-) -> Reply<CheckIn> {
-    let (once, settings) =
-        (IdempotentRequest::optional(key, "check in"), desk.settings.recent().await?);
+) -> Reply<CheckInResponse> {
+    let idempotent = IdempotentRequest::optional(key, "check in");
+    let settings = lambda.settings.recent().await?;
     until_saved(|| async {
-        let (mut visit, now) =
-            (desk.wallets.receive(&viewer, &once).await?, desk.wallets.clock.now());
-        if let Some(first) = visit.first_outcome()? {
+        let mut attempt = lambda.wallets.begin_for_viewer(&viewer, &idempotent).await?;
+        let now = lambda.wallets.clock.now();
+        if let Some(first) = attempt.earlier_outcome()? {
             return Ok(Some(first));
         }
-        if visit.account.is_guest {
+        if attempt.account.is_guest {
             return Err(Problem::sign_up_required());
         }
-        let earned = visit.purse.check_in(now, &settings)?;
-        let (streak, _) = visit.purse.streak(Day::of(now, settings.time_zone));
-        let outcome =
-            CheckIn { coins_earned: earned.unwrap_or(0), streak, coins: visit.purse.coins() };
+        let earned = attempt.wallet.check_in(now, &settings)?;
+        let streak = attempt.wallet.streak(Day::of(now, settings.time_zone));
+        let outcome = CheckInResponse {
+            coins_earned: earned.unwrap_or(0),
+            streak,
+            coins: attempt.wallet.coins(),
+        };
         match earned {
-            Some(_) => desk.wallets.commit(visit, Changes::default(), outcome).await,
+            Some(_) => lambda.wallets.commit(attempt, Changes::default(), outcome).await,
             None => Ok(Some(Json(outcome))),
         }
     })

@@ -1,4 +1,4 @@
-//! `coin-admin`: staff grant and deduct coins and VIP, with a reason.
+//! `coin-admin`: lets staff grant or deduct coins and VIP, with a reason.
 
 use std::sync::Arc;
 
@@ -47,10 +47,10 @@ handles! {
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct CoinAdjustment {
-    /// Above zero. A stray minus sign is refused, and never taken for a deduction.
+    /// The amount must be above zero. A negative one is refused, and is never read as a deduction.
     amount: Coins,
     kind: CoinKind,
-    /// The viewer sees it in their statement.
+    /// The viewer sees the reason in their statement.
     reason: String,
     #[serde(default)]
     #[schema(inline)]
@@ -82,8 +82,8 @@ async fn adjust_coins(
     key: IdempotencyKey,
     Body(adjustment): Body<CoinAdjustment>,
 ) -> Reply<WalletView> {
-    let (once, mut invalid) =
-        (IdempotentRequest::required(key, ("adjust", &adjustment))?.by_staff(), Invalid::default());
+    let idempotent = IdempotentRequest::required(key, ("adjust", &adjustment))?.by_staff();
+    let mut invalid = Invalid::default();
     let CoinAdjustment { amount, kind, reason, direction } = &adjustment;
     invalid.check_message("reason", reason, MAX_REASON_CHARS);
     if !(1..=MAX_AMOUNT.unsigned_abs()).contains(&amount.0) {
@@ -92,7 +92,7 @@ async fn adjust_coins(
     invalid.or(())?;
     let coins = if matches!(direction, Direction::Grant) { amount.0 } else { 0 };
     let grant = DailyGrants { coins, vip_days: 0 };
-    adjust(&admin, &staff, grant, &user, &once, |wallet, now| match direction {
+    adjust(&admin, &staff, grant, &user, &idempotent, |wallet, now| match direction {
         Direction::Grant => Ok(wallet.grant(*kind, *amount, reason, now)?),
         Direction::Deduct => Ok(wallet.deduct(*kind, *amount, reason, now)?),
     })
@@ -102,9 +102,9 @@ async fn adjust_coins(
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct VipAdjustment {
-    /// They begin when what the user has ends. 0 takes back all that staff gave, and nothing that was bought.
+    /// The days begin when the user's present VIP ends. 0 takes back all that staff gave, and nothing that was bought.
     days: u32,
-    /// For the audit log.
+    /// The reason goes into the audit log.
     reason: String,
 }
 
@@ -121,12 +121,12 @@ async fn adjust_vip(
     key: IdempotencyKey,
     Body(adjustment): Body<VipAdjustment>,
 ) -> Reply<WalletView> {
-    let (once, mut invalid) =
-        (IdempotentRequest::required(key, ("vip", &adjustment))?.by_staff(), Invalid::default());
+    let idempotent = IdempotentRequest::required(key, ("vip", &adjustment))?.by_staff();
+    let mut invalid = Invalid::default();
     invalid.check_message("reason", &adjustment.reason, MAX_REASON_CHARS);
     invalid.or(())?;
     let grant = DailyGrants { coins: 0, vip_days: adjustment.days.into() };
-    adjust(&admin, &staff, grant, &user, &once, |wallet, now| {
+    adjust(&admin, &staff, grant, &user, &idempotent, |wallet, now| {
         match adjustment.days {
             0 => wallet.vip.take_gifts_back(now),
             days => wallet.vip.give(days, now)?,
@@ -141,36 +141,36 @@ async fn adjust(
     staff: &Staff,
     grant: DailyGrants,
     user: &UserId,
-    once: &IdempotentRequest,
+    idempotent: &IdempotentRequest,
     change: impl Fn(&mut Wallet, DateTime<Utc>) -> Result<(), Problem>,
 ) -> Reply<WalletView> {
     let wallets = &admin.wallets;
     let settings = admin.settings.recent().await?;
     until_saved(|| async {
-        let mut visit =
-            wallets.look_up(user, once).await?.ok_or_else(|| Problem::not_found("user"))?;
-        if let Some(first) = visit.first_outcome()? {
+        let mut attempt =
+            wallets.begin(user, idempotent).await?.ok_or_else(|| Problem::not_found("user"))?;
+        if let Some(first) = attempt.earlier_outcome()? {
             return Ok(Some(first));
         }
-        if visit.account.is_closed() || visit.purse.merged_into.is_some() {
+        if attempt.account.is_closed() || attempt.wallet.merged_into.is_some() {
             return Err(Problem::new(
                 ErrorCode::AccountNotActive,
                 "The account was merged or deleted.",
             ));
         }
         let now = wallets.clock.now();
-        change(&mut visit.purse, now)?;
+        change(&mut attempt.wallet, now)?;
 
         let today = Day::of(now, settings.time_zone);
         let mut record = admin.grants.load((&staff.actor, today)).await?;
         let earlier = record.unwrap_or_default();
-        let total = earlier.with(grant, &staff.roles, &settings.grants);
+        let total = earlier.add_within_limits(grant, &staff.roles, &settings.grants);
         let total = total.map_err(|limit| Problem::new(ErrorCode::GrantLimitReached, limit))?;
         if total != earlier {
             *record = Some(total);
         }
-        let wallet = WalletView::of(&visit.purse, now);
-        wallets.commit(visit, Changes::default().and_if_changed(&record), wallet).await
+        let wallet = WalletView::of(&attempt.wallet, now);
+        wallets.commit(attempt, Changes::default().and_if_changed(&record), wallet).await
     })
     .await
 }

@@ -15,7 +15,7 @@ pub struct CurrencyDetails {
 
 /// List the currencies that a price can be in
 ///
-/// They are ISO 4217's. A browser's own digits for a currency can differ, so use these.
+/// The digits are ISO 4217's. Use them rather than the browser's, which differ for some currencies.
 #[utoipa::path(
     get, path = "/v1/currencies", tag = "Purchases", security(()),
     responses((status = 200, body = List<CurrencyDetails>)),

@@ -1,4 +1,4 @@
-//! `free-trial`: a member's few free views of VIP videos.
+//! `free-trial`: counts and spends a signed-in viewer's free views of VIP videos.
 
 use std::sync::Arc;
 
@@ -48,7 +48,7 @@ handles! {
 #[serde(rename_all = "camelCase")]
 struct FreeViewCount {
     total_watch_count: u32,
-    /// 0 for a guest.
+    /// A guest always has 0.
     remaining: u32,
 }
 
@@ -60,12 +60,12 @@ struct ConsumeFreeViewRequest {
 
 #[derive(Serialize, ToSchema)]
 struct ConsumeFreeViewResponse {
-    /// Whether this request spent one.
+    /// Whether this request spent a free view.
     consumed: bool,
     remaining: u32,
 }
 
-/// Count one's free views
+/// Count the viewer's free views
 #[utoipa::path(
     get, path = "/v1/free-trial", tag = "Wallet", security(("viewer" = [])),
     responses((status = 200, body = FreeViewCount)),
@@ -82,7 +82,7 @@ async fn count_free_views(
     }))
 }
 
-/// Count one's free views, by an older path
+/// Count the viewer's free views, by an older path
 #[utoipa::path(
     get, path = "/api/app/vid/user/count", tag = "Compatibility", security(("viewer" = [])),
     responses((status = 200, body = FreeViewCount)),
@@ -96,8 +96,8 @@ async fn count_free_views_by_older_path(
 
 /// Spend a free view on a video
 ///
-/// It then plays for the rest of the day. Nothing is spent on a video that the viewer can play, or
-/// that a free view would not open, or when none is left.
+/// The video then plays for the rest of the day. Nothing is spent if the viewer can already play the
+/// video, if a free view would not open it, or if none is left.
 #[utoipa::path(
     post, path = "/v1/free-trial/consume", tag = "Wallet", security(("viewer" = [])),
     request_body = ConsumeFreeViewRequest, responses((status = 200, body = ConsumeFreeViewResponse), (status = 404, description = "There is no such video")),
@@ -116,8 +116,8 @@ async fn consume_free_view(
     if found.is_none() {
         found = trial.visible_videos.on_surface(&video_id, Surface::Search).await?;
     }
-    let (account, (video, context)) =
-        (actor?.account, found.ok_or_else(|| Problem::not_found("video"))?);
+    let account = actor?.account;
+    let (video, context) = found.ok_or_else(|| Problem::not_found("video"))?;
     if account.is_guest {
         return Err(Problem::sign_up_required());
     }
@@ -125,9 +125,16 @@ async fn consume_free_view(
     let scopes = Unlocks::scopes_of(&video_id, &video.listing, &video.former_scopes);
     let owned = ledger.unlocked_in(&viewer, &scopes).await?;
     within_retries(MAX_RETRIES, || async {
-        let (mut purse, now) = (ledger.load_wallet(&viewer).await?, clock.now());
-        let entitlements =
-            ViewerEntitlements::new(&viewer, Some(&account), &purse, owned.clone(), &settings, now);
+        let mut wallet = ledger.load_wallet(&viewer).await?;
+        let now = clock.now();
+        let entitlements = ViewerEntitlements::new(
+            &viewer,
+            Some(&account),
+            &wallet,
+            owned.clone(),
+            &settings,
+            now,
+        );
         let entitlement = entitlement(
             video.listing.kind,
             &video.content,
@@ -136,14 +143,14 @@ async fn consume_free_view(
         );
         let consumed = matches!(entitlement, Entitlement::Locked(Unlock { free_trial: true, .. }));
         if consumed {
-            purse.free_views = account.free_views(&purse);
-            purse.free_views.consume(&video_id, Day::of(now, settings.time_zone));
+            wallet.free_views = account.free_views(&wallet);
+            wallet.free_views.consume(&video_id, Day::of(now, settings.time_zone));
         }
         let outcome = Json(ConsumeFreeViewResponse {
             consumed,
             remaining: entitlements.free_views_left - u32::from(consumed),
         });
-        Ok(ledger.stage(Changes::default(), purse).commit_once().await?.then_some(outcome))
+        Ok(ledger.stage(Changes::default(), wallet).commit_once().await?.then_some(outcome))
     })
     .await
 }
@@ -156,7 +163,7 @@ async fn consume_free_view(
 async fn consume_free_view_by_older_path(
     trial: State<Arc<FreeTrial>>,
     viewer: Viewer,
-    wish: Body<ConsumeFreeViewRequest>,
+    request: Body<ConsumeFreeViewRequest>,
 ) -> Reply<ConsumeFreeViewResponse> {
-    consume_free_view(trial, viewer, wish).await
+    consume_free_view(trial, viewer, request).await
 }

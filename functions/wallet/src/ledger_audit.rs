@@ -1,4 +1,4 @@
-//! `ledger-audit`: proves that every entry sums to zero, and that every wallet equals its entries.
+//! `ledger-audit`: checks that every entry sums to zero, and that every wallet equals its entries.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! `ledger-daily`: the ledger's audit, unasked. A difference fails the run, so that it is noticed.
+//! `ledger-daily`: audits the ledger every day, and fails on a difference so that the alarm goes off.
 
 use std::sync::Arc;
 
@@ -11,11 +11,12 @@ pub fn function() -> Function {
 }
 
 async fn run(recounter: Arc<LedgerRecounter>) -> Result<AuditFindings, Failure> {
-    match recounter.audit().await? {
-        findings if findings.differing == 0 => Ok(findings),
-        findings => Err(Failure::Poison(format!(
-            "the ledger differs from its recount: {:?}",
-            findings.differences
-        ))),
+    let findings = recounter.audit().await?;
+    if findings.differing > 0 {
+        let differences = findings.differences;
+        return Err(Failure::Poison(format!(
+            "the ledger differs from its recount: {differences:?}"
+        )));
     }
+    Ok(findings)
 }

@@ -1,4 +1,4 @@
-//! Coins, VIP and payments. These are the only functions that can write the ledger.
+//! The Lambdas for coins, VIP and payments.
 
 pub mod ad_reward;
 pub mod check_in;
@@ -29,7 +29,7 @@ mod wallet_service;
 
 use matinee_runtime::Function;
 
-/// Every Lambda of this area.
+/// Lists every Lambda of this area.
 pub fn functions() -> Vec<Function> {
     vec![
         ad_reward::function(),

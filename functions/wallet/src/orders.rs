@@ -1,4 +1,4 @@
-//! `orders`: a viewer chooses a product, and is sent to pay for it.
+//! `orders`: creates and reads a viewer's orders, and opens their checkouts.
 
 use std::sync::Arc;
 
@@ -75,13 +75,13 @@ struct CreateOrderRequest {
     ),
 )]
 async fn create_order(
-    State(till): State<Arc<OrdersLambda>>,
+    State(lambda): State<Arc<OrdersLambda>>,
     Viewer(viewer): Viewer,
     IdempotencyKey(key): IdempotencyKey,
     Body(request): Body<CreateOrderRequest>,
 ) -> Created<Order> {
     let request = CreateOrderRequest { attribution: request.attribution.checked()?, ..request };
-    let stripe = match (request.channel, &till.providers.stripe) {
+    let stripe = match (request.channel, &lambda.providers.stripe) {
         (Channel::Store, _) => None,
         (Channel::Checkout, Some(stripe)) => Some(stripe),
         (Channel::Checkout, None) => {
@@ -93,29 +93,21 @@ async fn create_order(
     };
     let id =
         key.map_or_else(random_id, |key| Digest::of_all(&["order", viewer.as_str(), &key]).id());
-    // The order is stored before the provider hears of it, so no payment can name an unknown one.
-    let mut order = until_saved(|| till.place(&id, &viewer, &request)).await?;
-    order = order.as_of(till.clock.now());
+    // The order is stored before Stripe is called, so no payment can name an unknown order.
+    let mut order = until_saved(|| lambda.place(&id, &viewer, &request)).await?;
+    order = order.as_of(lambda.clock.now());
     if let Some(stripe) = stripe
         && order.checkout_id.is_none()
         && order.status == OrderStatus::Pending
     {
         let checkout =
-            stripe.open_checkout(&order).await.map_err(|error| refusal(&order, error))?;
-        let noted = until_saved(|| async {
-            let mut draft = till.orders.load(&id).await?;
-            for order in draft.iter_mut() {
-                (order.checkout_id, order.checkout_url) =
-                    (Some(checkout.id.clone()), Some(checkout.url.clone()));
-            }
-            Ok(draft.save().await?.then(|| draft.into_value()).flatten())
-        });
-        order = noted.await?;
+            stripe.open_checkout(&order).await.map_err(|error| checkout_problem(&order, error))?;
+        order = until_saved(|| lambda.record_checkout(&id, &checkout.id, &checkout.url)).await?;
     }
     Ok((StatusCode::CREATED, Json(order)))
 }
 
-fn refusal(order: &Order, error: CheckoutError) -> Problem {
+fn checkout_problem(order: &Order, error: CheckoutError) -> Problem {
     if let CheckoutError::Outage(outage) = error {
         return Problem::outage(outage);
     }
@@ -123,38 +115,53 @@ fn refusal(order: &Order, error: CheckoutError) -> Problem {
     Problem::new(ErrorCode::CheckoutRefused, error)
 }
 
-/// Read one's order
+/// Read one of the viewer's orders
 #[utoipa::path(
     get, path = "/v1/orders/{id}", tag = "Purchases", security(("viewer" = [])),
     params(("id" = OrderId, Path)), responses((status = 200, body = Order)),
 )]
 async fn get_order(
-    State(till): State<Arc<OrdersLambda>>,
+    State(lambda): State<Arc<OrdersLambda>>,
     Viewer(viewer): Viewer,
     Id(id): Id<OrderId>,
 ) -> Reply<Order> {
-    let order = till.orders.get(&id).await?.ok_or_else(|| Problem::not_found("order"))?;
-    let is_theirs = order.user_id == viewer
-        || till
-            .accounts
-            .get(&order.user_id)
-            .await?
-            .is_some_and(|guest| guest.merged_into == Some(viewer));
-    if !is_theirs {
-        return Err(Problem::not_found("order"));
+    let order = lambda.orders.get(&id).await?.ok_or_else(|| Problem::not_found("order"))?;
+    if order.user_id != viewer {
+        let buyer = lambda.accounts.get(&order.user_id).await?;
+        let is_merged_guest = buyer.is_some_and(|guest| guest.merged_into == Some(viewer));
+        if !is_merged_guest {
+            return Err(Problem::not_found("order"));
+        }
     }
-    Ok(Json(order.as_of(till.clock.now())))
+    Ok(Json(order.as_of(lambda.clock.now())))
 }
 
 impl OrdersLambda {
+    async fn record_checkout(
+        &self,
+        id: &OrderId,
+        checkout_id: &str,
+        url: &str,
+    ) -> Result<Option<Order>, Problem> {
+        let mut draft = self.orders.load(id).await?;
+        if let Some(order) = draft.as_mut() {
+            order.checkout_id = Some(checkout_id.to_owned());
+            order.checkout_url = Some(url.to_owned());
+        }
+        if !draft.save().await? {
+            return Ok(None);
+        }
+        Ok(draft.into_value())
+    }
+
     async fn place(
         &self,
         id: &OrderId,
         viewer: &UserId,
         request: &CreateOrderRequest,
     ) -> Result<Option<Order>, Problem> {
-        let (CreateOrderRequest { product_id, channel, attribution }, now) =
-            (request, self.clock.now());
+        let CreateOrderRequest { product_id, channel, attribution } = request;
+        let now = self.clock.now();
         let (actor, product, mut draft) = futures::try_join!(
             self.accounts.load_active(viewer),
             self.products.get(product_id),
@@ -165,14 +172,17 @@ impl OrdersLambda {
         if let Some(first) = draft.take() {
             attribution.experiment_variant =
                 attribution.experiment_variant.or(first.attribution.experiment_variant.clone());
-            let is_same = (&first.product_id, first.channel, &first.attribution)
-                == (product_id, *channel, &attribution);
-            return is_same.then_some(Some(first)).ok_or_else(Problem::key_reused);
+            let is_same = first.product_id == *product_id
+                && first.channel == *channel
+                && first.attribution == attribution;
+            if !is_same {
+                return Err(Problem::key_reused());
+            }
+            return Ok(Some(first));
         }
         let product = product.map(|product| product.details).filter(|details| details.enabled);
-        let (price, product) = product
-            .and_then(|one| Some((one.price()?, one)))
-            .ok_or_else(|| Problem::not_found("product"))?;
+        let product = product.ok_or_else(|| Problem::not_found("product"))?;
+        let price = product.price().ok_or_else(|| Problem::not_found("product"))?;
         let is_in_experiment = attribution.experiment_id.is_some();
         if is_in_experiment {
             Experiment::attribute(
@@ -201,16 +211,15 @@ impl OrdersLambda {
             refunded_minor: 0,
             is_processing: false,
         });
-        let is_saved = match is_in_experiment {
-            true => {
-                self.outbox
-                    .commit(
-                        Changes::of(&draft).with_event(Event::OrderPlaced { order_id: id.clone() }),
-                    )
-                    .await?
-            }
-            false => draft.save().await?,
+        let is_saved = if is_in_experiment {
+            let placed = Event::OrderPlaced { order_id: id.clone() };
+            self.outbox.commit(Changes::of(&draft).with_event(placed)).await?
+        } else {
+            draft.save().await?
         };
-        Ok(is_saved.then(|| draft.into_value()).flatten())
+        if !is_saved {
+            return Ok(None);
+        }
+        Ok(draft.into_value())
     }
 }

@@ -1,5 +1,5 @@
-//! Asking the partner about a pending transfer, and writing down its answer. A request and the
-//! reconciling job both do this, and may do it at once.
+//! Asks the partner about a pending transfer, and stores its answer. A viewer's request and
+//! `transfer-reconcile` both do this, and may do it at the same time.
 
 use std::time::Duration;
 
@@ -11,6 +11,9 @@ use matinee_store::{Changes, Read, operations::settings::SettingsStore};
 
 use crate::wallet_service::WalletService;
 
+/// A viewer's request waits this long for all of its calls to the partner, and so answers within three seconds.
+pub const REQUEST_TIMEOUT: Duration = Duration::from_secs(2);
+
 handles! {
     pub struct PartnerTransfers {
         pub settings: SettingsStore<Read>,
@@ -19,63 +22,62 @@ handles! {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum TransferProgress {
+    Ended,
+    /// The partner did not answer, so the transfer stays pending under its id.
+    StillPending,
+}
+
 impl PartnerTransfers {
-    /// Whether the partner answered. If not, the withdrawal stays pending under its id.
+    /// Takes the viewer's balance from the partner, and credits it to their wallet.
     pub async fn withdraw(
         &self,
         user: &UserId,
         id: &TransferId,
-        within: Duration,
-    ) -> Result<bool, Problem> {
-        let withdrawn = self.partner.withdraw(user, id, within).await;
-        let Ok(withdrawn) = withdrawn
-            .inspect_err(|error| tracing::warn!(%error, %id, "a withdrawal stays pending"))
-        else {
-            return Ok(false);
+        timeout: Duration,
+    ) -> Result<TransferProgress, Problem> {
+        let amount_minor = match self.partner.withdraw(user, id, timeout).await {
+            Ok(withdrawn) => withdrawn.amount_minor,
+            Err(error) => {
+                tracing::warn!(%error, %id, "a withdrawal stays pending");
+                return Ok(TransferProgress::StillPending);
+            }
         };
-        let (settings, WalletService { clock, ledger, .. }) =
-            (self.settings.recent().await?, &self.wallets);
+        let settings = self.settings.recent().await?;
+        let WalletService { clock, ledger, .. } = &self.wallets;
         until_saved(|| async {
-            let mut purse = ledger.load_wallet(user).await?;
-            let logged = purse.end_withdrawal(
-                id,
-                withdrawn.amount_minor,
-                &settings.transfer,
-                clock.now(),
-            )?;
-            let log = logged.map(|transfer| ledger.transfers.create((user, id), transfer));
-            Ok(ledger
-                .stage(Changes::default().and_all(&log), purse)
-                .commit()
-                .await?
-                .then_some(true))
+            let mut wallet = ledger.load_wallet(user).await?;
+            let transfer =
+                wallet.end_withdrawal(id, amount_minor, &settings.transfer, clock.now())?;
+            let record = transfer.map(|transfer| ledger.transfers.create((user, id), transfer));
+            let changes = ledger.stage(Changes::default().and_all(&record), wallet);
+            Ok(changes.commit().await?.then_some(TransferProgress::Ended))
         })
         .await
     }
 
-    /// Settles or releases the held coins, unless that was done already.
+    /// Removes the held coins or returns them to the wallet, unless that was done already.
     pub async fn end_deposit(
         &self,
         user: &UserId,
         id: &TransferId,
-        verdict: &DepositResult,
+        answer: &DepositResult,
     ) -> Result<Transfer, Problem> {
         let WalletService { clock, ledger, .. } = &self.wallets;
         until_saved(|| async {
-            // In this order: a log that is newer than the wallet only makes the commit fail.
-            let mut purse = ledger.load_wallet(user).await?;
-            let mut log = ledger.transfers.load((user, id)).await?;
-            let transfer = log.as_mut().ok_or_else(|| Problem::internal("a deposit has no log"))?;
-            purse.end_deposit(
-                transfer,
-                matches!(verdict, DepositResult::Accepted { .. }),
-                clock.now(),
-            )?;
-            if let DepositResult::Accepted { url: Some(url) } = verdict {
+            // The wallet is read first. If the record is then newer than it, the commit simply fails.
+            let mut wallet = ledger.load_wallet(user).await?;
+            let mut record = ledger.transfers.load((user, id)).await?;
+            let transfer =
+                record.as_mut().ok_or_else(|| Problem::internal("a deposit has no log"))?;
+            let is_accepted = matches!(answer, DepositResult::Accepted { .. });
+            wallet.end_deposit(transfer, is_accepted, clock.now())?;
+            if let DepositResult::Accepted { url: Some(url) } = answer {
                 transfer.url.get_or_insert(url.clone());
             }
             let transfer = transfer.clone();
-            Ok(ledger.stage(Changes::of(&log), purse).commit().await?.then_some(transfer))
+            Ok(ledger.stage(Changes::of(&record), wallet).commit().await?.then_some(transfer))
         })
         .await
     }

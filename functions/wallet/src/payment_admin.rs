@@ -1,4 +1,4 @@
-//! `payment-admin`: support looks into "I paid and got nothing".
+//! `payment-admin`: lets support look up payments, callbacks and the comparisons with Stripe.
 
 use std::sync::Arc;
 
@@ -45,14 +45,14 @@ handles! {
 #[derive(Deserialize, IntoParams)]
 #[serde(rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
-struct About {
-    /// `GET /v1/admin/users?phone=` finds it. Their merged guests are included.
+struct PaymentQuery {
+    /// The user, together with their merged guests. `GET /v1/admin/users?phone=` finds the id.
     user_id: Option<UserId>,
-    /// Stripe's PaymentIntent, or the store's transaction.
+    /// The id of Stripe's PaymentIntent, or of the store's transaction.
     transaction_id: Option<String>,
 }
 
-impl About {
+impl PaymentQuery {
     fn list(&self) -> Result<PaymentList<'_>, Invalid> {
         match (&self.user_id, &self.transaction_id) {
             (Some(user), None) => Ok(PaymentList::OfUser(user)),
@@ -67,18 +67,18 @@ impl About {
 
 /// Find payments, the newest first
 ///
-/// With no parameter: those that need attention.
+/// Without a parameter, it lists the payments that need attention.
 #[utoipa::path(
     get, path = "/v1/admin/payments", tag = "Money", security(("staff" = ["support"])),
-    params(About, Paging), responses((status = 200, body = List<Payment>)),
+    params(PaymentQuery, Paging), responses((status = 200, body = List<Payment>)),
 )]
 async fn list_payments(
     State(admin): State<Arc<PaymentAdmin>>,
-    Query(about): Query<About>,
+    Query(query): Query<PaymentQuery>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<Payment>> {
-    let pager = paging.of(format!("admin/payments/{:?}", about.list()?))?;
-    let page = match about.list()? {
+    let pager = paging.of(format!("admin/payments/{:?}", query.list()?))?;
+    let page = match query.list()? {
         PaymentList::OfUser(user) => {
             let buyers = admin.ledger.wallet(user).await?.owner_ids();
             admin.payments.of_all(&buyers, &pager.page_request).await?
@@ -90,18 +90,18 @@ async fn list_payments(
 
 /// Find the providers' callbacks and their outcomes, the newest first
 ///
-/// With no parameter: those that were about no known user, the wrongly signed among them.
+/// Without a parameter, it lists the callbacks that named no known user or had a wrong signature.
 #[utoipa::path(
     get, path = "/v1/admin/payment-callbacks", tag = "Money", security(("staff" = ["support"])),
-    params(About, Paging), responses((status = 200, body = List<Callback>)),
+    params(PaymentQuery, Paging), responses((status = 200, body = List<Callback>)),
 )]
 async fn list_callbacks(
     State(admin): State<Arc<PaymentAdmin>>,
-    Query(about): Query<About>,
+    Query(query): Query<PaymentQuery>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<Callback>> {
-    let pager = paging.of(format!("admin/payment-callbacks/{:?}", about.list()?))?;
-    let page = match about.list()? {
+    let pager = paging.of(format!("admin/payment-callbacks/{:?}", query.list()?))?;
+    let page = match query.list()? {
         PaymentList::OfUser(user) => {
             let buyers = admin.ledger.wallet(user).await?.owner_ids();
             admin.callbacks.of_all(&buyers, &pager.page_request).await?
@@ -114,13 +114,13 @@ async fn list_callbacks(
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct ResolvePaymentRequest {
-    /// For the audit log.
+    /// The reason goes into the audit log.
     reason: String,
 }
 
 /// Mark a flagged payment as dealt with
 ///
-/// It leaves the list of those that need attention. No coins move.
+/// The payment leaves the list of those that need attention. No coins move.
 #[utoipa::path(
     post, path = "/v1/admin/payments/{id}/resolve", tag = "Money", security(("staff" = ["support"])),
     params(("id" = PaymentId, Path)), request_body = ResolvePaymentRequest,

@@ -1,6 +1,6 @@
-//! `payment-callback`: Stripe and RevenueCat say what was paid, and what was refunded.
+//! `payment-callback`: receives Stripe's and RevenueCat's webhooks about payments and refunds.
 //!
-//! Any answer but a 2xx makes them send it again, which is always safe.
+//! Any answer but a 2xx makes the provider send the event again, which is always safe.
 
 use std::sync::Arc;
 
@@ -30,8 +30,8 @@ pub fn function() -> Function {
     Function::endpoint("payment-callback", routes).timeout_seconds(20)
 }
 
-/// Enough to show that a secret is wrong, and too few for a stranger to fill the table with.
-const UNSIGNED_KEPT: Rate = Rate::per_hour(600, "unsigned callbacks that are kept");
+/// This keeps enough to show that a secret is wrong, and too few for a stranger to fill the table.
+const UNSIGNED_LOG_RATE: Rate = Rate::per_hour(600, "unsigned callbacks that are kept");
 
 handles! {
     struct PaymentCallback {
@@ -62,16 +62,14 @@ fn header<'a>(headers: &'a HeaderMap, name: &str) -> &'a str {
     ),
 )]
 async fn hear_stripe(
-    State(listener): State<Arc<PaymentCallback>>,
+    State(lambda): State<Arc<PaymentCallback>>,
     headers: HeaderMap,
     RawBody(body): RawBody,
 ) -> Reply<CallbackResponse> {
-    let (stripe, now) = (
-        listener.providers.stripe.as_ref().ok_or_else(Problem::no_such_route)?,
-        listener.settlement.clock.now(),
-    );
-    let is_genuine = stripe.has_signed(&body, header(&headers, "stripe-signature"), now);
-    listener.hear(Provider::Stripe, Stripe::read(&body, now), is_genuine).await
+    let stripe = lambda.providers.stripe.as_ref().ok_or_else(Problem::no_such_route)?;
+    let now = lambda.settlement.clock.now();
+    let is_genuine = stripe.is_signed(&body, header(&headers, "stripe-signature"), now);
+    lambda.handle(Provider::Stripe, Stripe::parse_callback(&body, now), is_genuine).await
 }
 
 /// RevenueCat's webhook
@@ -85,55 +83,51 @@ async fn hear_stripe(
     ),
 )]
 async fn hear_revenuecat(
-    State(listener): State<Arc<PaymentCallback>>,
+    State(lambda): State<Arc<PaymentCallback>>,
     headers: HeaderMap,
     RawBody(body): RawBody,
 ) -> Reply<CallbackResponse> {
-    let revenuecat = listener.providers.revenue_cat.as_ref().ok_or_else(Problem::no_such_route)?;
-    listener
-        .hear(
-            Provider::Revenuecat,
-            RevenueCat::read(&body),
-            revenuecat.has_sent(header(&headers, "authorization")),
-        )
-        .await
+    let revenuecat = lambda.providers.revenue_cat.as_ref().ok_or_else(Problem::no_such_route)?;
+    let is_genuine = revenuecat.is_authorized(header(&headers, "authorization"));
+    lambda.handle(Provider::Revenuecat, RevenueCat::parse_callback(&body), is_genuine).await
 }
 
 impl PaymentCallback {
-    async fn hear(
+    async fn handle(
         &self,
         provider: Provider,
-        reading: ParsedCallback,
+        parsed: ParsedCallback,
         is_genuine: bool,
     ) -> Reply<CallbackResponse> {
         let now = self.settlement.clock.now();
-        let first_notice = reading.notices.iter().flatten().next();
+        let first_notice = parsed.notices.iter().flatten().next();
         let mut callback = Callback {
             id: time_ordered_id(),
             provider,
             at: now,
             transaction_id: first_notice.and_then(Notice::transaction_id).map(str::to_owned),
-            event_id: reading.event_id,
-            event_type: reading.event_type,
+            event_id: parsed.event_id,
+            event_type: parsed.event_type,
             user_id: None,
             outcome: Outcome::BadSignature,
         };
         if !is_genuine {
-            if self.limiter.spend(RateLimitKey::new("anyone", now), &[UNSIGNED_KEPT]).await?.is_ok()
-            {
-                self.keep(callback).await?;
+            let allowance =
+                self.limiter.spend(RateLimitKey::new("anyone", now), &[UNSIGNED_LOG_RATE]).await?;
+            if allowance.is_ok() {
+                self.log(callback).await?;
             }
             return Err(Problem::bad_signature());
         }
 
-        let settled = self.settlement.settle_all(provider, reading.notices).await;
+        let settled = self.settlement.settle_all(provider, parsed.notices).await;
         callback.outcome = settled.as_ref().map_or(Outcome::Failed, |settled| settled.outcome);
         callback.user_id = settled.as_ref().ok().and_then(|settled| settled.user_id.clone());
-        self.keep(callback).await?;
+        self.log(callback).await?;
         Ok(Json(CallbackResponse { outcome: settled?.outcome }))
     }
 
-    async fn keep(&self, callback: Callback) -> Result<(), Problem> {
+    async fn log(&self, callback: Callback) -> Result<(), Problem> {
         self.callbacks.create(&callback.id.clone(), callback).save().await?;
         Ok(())
     }

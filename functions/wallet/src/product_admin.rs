@@ -1,4 +1,4 @@
-//! `product-admin`: an admin sets what is for sale.
+//! `product-admin`: lets an admin create and edit products.
 //!
 //! A product is disabled and never deleted, because a store may renew it for years.
 
@@ -33,7 +33,7 @@ type Records = ProductRecords<Write>;
 struct SavedProduct {
     #[serde(flatten)]
     product: Product,
-    /// Why it could not be bought on the web. It is saved anyway, since a store may still sell it.
+    /// The reasons why Stripe could not sell the product. It is saved anyway, since a store may sell it.
     warnings: Vec<String>,
 }
 
@@ -87,7 +87,7 @@ async fn merge_product(
     write(&records, &id, fields, |current| Some(current?.details.clone())).await
 }
 
-/// `base` gives what the fields are merged into.
+/// `base` returns the details that the fields are merged into, given the stored product.
 async fn write(
     records: &Records,
     id: &ProductId,
@@ -95,9 +95,10 @@ async fn write(
     base: fn(Option<&Product>) -> Option<ProductDetails>,
 ) -> Reply<SavedProduct> {
     take_id(&mut fields, id.as_str())?;
-    // A reply can be edited and sent back whole.
+    // A client may edit a reply and send it back with its warnings.
     fields.remove("warnings");
-    let (expected, mut others) = (take_version(&mut fields)?, records.all().await?);
+    let expected = take_version(&mut fields)?;
+    let mut others = records.all().await?;
     others.retain(|other| other.id != *id);
     if others.len() >= MAX_PRODUCTS {
         return Err(Problem::new(
@@ -107,17 +108,14 @@ async fn write(
     }
     until_saved(|| async {
         let mut draft = records.load(id).await?;
-        let details =
-            base(draft.as_ref()).ok_or_else(|| Problem::not_found("product"))?.edited(&fields)?;
-        let is_rival = |other: &&Product| {
+        let base = base(draft.as_ref()).ok_or_else(|| Problem::not_found("product"))?;
+        let details = base.edited(&fields)?;
+        let shares_a_store_id = |other: &&Product| {
             other.details.store_product_ids.iter().any(|id| details.store_product_ids.contains(id))
         };
-        if let Some(rival) = others.iter().find(is_rival) {
-            return Err(Invalid::field(
-                "storeProductIds",
-                format!("holds an id of the product {}", rival.id),
-            )
-            .into());
+        if let Some(other) = others.iter().find(shares_a_store_id) {
+            let why = format!("holds an id of the product {}", other.id);
+            return Err(Invalid::field("storeProductIds", why).into());
         }
         let version = draft.as_ref().map_or(0, |product| product.version);
         check_version(expected, version)?;

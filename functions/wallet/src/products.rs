@@ -1,4 +1,4 @@
-//! `products`: what a viewer can buy, as their variant of the running experiment offers it.
+//! `products`: lists what a viewer can buy, as their variant of the running experiment offers it.
 
 use std::sync::Arc;
 
@@ -44,13 +44,13 @@ struct ProductOffer {
 #[serde(rename_all = "camelCase")]
 struct Shop {
     items: Vec<ProductOffer>,
-    /// Always `null`: they fit on one page.
+    /// This is always `null`, because the products fit on one page.
     #[schema(required)]
     next_cursor: Option<String>,
-    /// The variant's, or else the first.
+    /// The product to select at first: the variant's choice, or else the first item.
     #[schema(required)]
     default_product_id: Option<ProductId>,
-    /// These four are `null` outside an experiment. Name the first in events and orders.
+    /// This and the next three fields are `null` outside an experiment. Send this id with events and orders.
     #[schema(required)]
     experiment_id: Option<ExperimentId>,
     #[schema(required)]
@@ -59,76 +59,83 @@ struct Shop {
     skin_key: Option<String>,
     #[schema(required, value_type = Option<HashMap<String, serde_json::Value>>)]
     ui_config: Option<Fields>,
-    /// In an experiment, the coin packs that no variant names. An order of one names no experiment.
+    /// In an experiment, these are the coin packs that no variant lists. Order them without an `experimentId`.
     other_items: Vec<Product>,
 }
 
 /// List the coin packs and VIP periods
 ///
-/// They are by `sort` and then by price, or else as the viewer's variant has them. Without a token
-/// they are the control's, outside the experiment.
+/// They are sorted by `sort` and then by price, unless the viewer's variant of an experiment orders
+/// them. A request without a token gets the control's products, and is not part of the experiment.
 #[utoipa::path(
     get, path = "/v1/products", tag = "Purchases", security((), ("viewer" = [])),
     responses((status = 200, body = Shop)),
 )]
 async fn list_products(
-    State(window): State<Arc<ProductsLambda>>,
+    State(lambda): State<Arc<ProductsLambda>>,
     viewer: Option<Viewer>,
 ) -> Reply<Shop> {
     let (mut products, experiment) =
-        futures::try_join!(window.products.all(), window.experiment.running())?;
+        futures::try_join!(lambda.products.all(), lambda.experiment.running())?;
     products.retain(|product| product.details.enabled);
     products.sort_by_key(|product| {
         (std::cmp::Reverse(product.details.sort), product.details.amount_minor)
     });
-    let own = experiment
-        .as_ref()
-        .zip(viewer)
-        .and_then(|(experiment, Viewer(viewer))| experiment.variant_of(&viewer));
-    let mut shop = match experiment
-        .as_ref()
-        .and_then(|experiment| Some((experiment, own.or(experiment.details.variants.first())?)))
-    {
-        Some((experiment, variant)) => Shop::of_variant(products, experiment, variant),
-        None => Shop {
-            items: products
-                .into_iter()
-                .map(|product| ProductOffer { product, badge_type: None, badge_text: None })
-                .collect(),
-            ..Shop::default()
-        },
+    let mut shop = match &experiment {
+        Some(experiment) => Shop::in_experiment(products, experiment, viewer),
+        None => Shop::plain(products),
     };
-    shop.default_product_id =
-        shop.default_product_id.or(shop.items.first().map(|first| first.product.id.clone()));
-    (shop.experiment_id, shop.variant) = experiment
-        .as_ref()
-        .zip(own)
-        .map(|(experiment, own)| (experiment.id.clone(), own.key.clone()))
-        .unzip();
+    if shop.default_product_id.is_none() {
+        shop.default_product_id = shop.items.first().map(|first| first.product.id.clone());
+    }
     Ok(Json(shop))
 }
 
 impl Shop {
+    fn plain(products: Vec<Product>) -> Self {
+        let offer = |product| ProductOffer { product, badge_type: None, badge_text: None };
+        Self { items: products.into_iter().map(offer).collect(), ..Self::default() }
+    }
+
+    fn in_experiment(
+        products: Vec<Product>,
+        experiment: &Experiment,
+        viewer: Option<Viewer>,
+    ) -> Self {
+        if let Some(Viewer(viewer)) = viewer
+            && let Some(variant) = experiment.variant_of(&viewer)
+        {
+            return Self {
+                experiment_id: Some(experiment.id.clone()),
+                variant: Some(variant.key.clone()),
+                ..Self::of_variant(products, experiment, variant)
+            };
+        }
+        match experiment.details.variants.first() {
+            Some(control) => Self::of_variant(products, experiment, control),
+            None => Self::plain(products),
+        }
+    }
+
     fn of_variant(mut products: Vec<Product>, experiment: &Experiment, variant: &Variant) -> Self {
-        let offer = |id: &ProductId| {
-            let badge = variant.badges.iter().find(|badge| badge.product_id == *id);
-            let (badge_type, badge_text) = badge
-                .map(|badge| (badge.badge_type.clone(), badge.badge_text.clone()))
-                .unwrap_or_default();
-            Some(ProductOffer {
-                product: products.iter().find(|product| product.id == *id)?.clone(),
-                badge_type,
-                badge_text,
-            })
+        let mut items = Vec::new();
+        for id in &variant.product_ids {
+            let Some(product) = products.iter().find(|product| product.id == *id) else { continue };
+            let mut offer =
+                ProductOffer { product: product.clone(), badge_type: None, badge_text: None };
+            if let Some(badge) = variant.badges.iter().find(|badge| badge.product_id == *id) {
+                offer.badge_type = badge.badge_type.clone();
+                offer.badge_text = badge.badge_text.clone();
+            }
+            items.push(offer);
+        }
+        let is_in_a_variant = |id: &ProductId| {
+            experiment.details.variants.iter().any(|variant| variant.product_ids.contains(id))
         };
-        let items = Vec::from_iter(variant.product_ids.iter().filter_map(offer));
-        let is_named = |id| {
-            experiment.details.variants.iter().any(|variant| variant.product_ids.contains(&id))
-        };
-        products.retain(|product| product.details.vip_days == 0 && !is_named(product.id.clone()));
+        products.retain(|product| product.details.vip_days == 0 && !is_in_a_variant(&product.id));
+        let default = items.iter().find(|offer| offer.product.id == variant.default_product_id);
         Self {
-            default_product_id: Some(variant.default_product_id.clone())
-                .filter(|id| items.iter().any(|offer| offer.product.id == *id)),
+            default_product_id: default.map(|offer| offer.product.id.clone()),
             items,
             skin_key: variant.skin_key.clone(),
             ui_config: variant.ui_config.clone(),

@@ -1,5 +1,4 @@
-//! `purchase-sync`: asks the providers what a user has paid for, and grants what is missing. For
-//! support, it also finds the user behind an order or a transaction.
+//! `purchase-sync`: asks the providers what a user has paid for and grants what is missing, and finds buyers for support.
 
 use std::sync::Arc;
 
@@ -43,7 +42,7 @@ const RATE: Rate = Rate::per_minute(10, "one viewer's purchase syncs");
 const RECENT: PageRequest = PageRequest::first(100);
 /// Stripe takes 25 calls a second from a test account, and 100 from a live one.
 const MAX_CHECKOUTS_ASKED: usize = 20;
-/// The account, and its latest merged guests.
+/// RevenueCat is asked about the account and its latest merged guests, up to this many in all.
 const MAX_SUBSCRIBERS_ASKED: usize = 5;
 const MAX_ID_CHARS: usize = 255;
 
@@ -70,7 +69,7 @@ struct PurchaseSyncResponse {
 
 /// Ask the providers for purchases that have not arrived
 ///
-/// Each is granted once, however often this is called. It is also "restore purchases".
+/// Each purchase is granted once, however often this is called. Use it for "restore purchases" too.
 #[utoipa::path(
     post, path = "/v1/purchases/sync", tag = "Purchases", security(("viewer" = [])),
     responses(
@@ -118,10 +117,10 @@ async fn sync_users_purchases(
 }
 
 /// What one provider said of one purchase, if it answered.
-type Answer = (Provider, Result<Notices, Outage>);
+type ProviderAnswer = (Provider, Result<Notices, Outage>);
 
 impl PurchaseSync {
-    /// What one provider says is granted even if another cannot be reached or understood.
+    /// Purchases from one provider are granted even if the other cannot be reached or understood.
     async fn run(&self, user: &UserId, order: Option<Order>) -> Reply<PurchaseSyncResponse> {
         let Settlement { ledger, clock, payments, .. } = &self.settlement;
         let buyers = ledger.wallet(user).await?.owner_ids();
@@ -146,7 +145,7 @@ impl PurchaseSync {
             return Err(problem);
         }
 
-        // The list may lag, so it only adds to what has just been settled.
+        // The index may lag, so it only adds to the payments that have just been settled.
         for listed in payments.of_all(&buyers, &RECENT).await?.into_items() {
             if latest.iter().all(|payment| payment.id != listed.id) {
                 latest.push(listed);
@@ -167,7 +166,7 @@ impl PurchaseSync {
         &self,
         buyers: &[UserId],
         named: Option<Order>,
-    ) -> Result<Vec<Answer>, StoreError> {
+    ) -> Result<Vec<ProviderAnswer>, StoreError> {
         let Some(stripe) = &self.providers.stripe else { return Ok(Vec::new()) };
         let mut orders = self.settlement.orders.of_all(buyers, &RECENT).await?.into_items();
         orders.retain(|order| order.status == OrderStatus::Pending && order.checkout_id.is_some());
@@ -180,17 +179,17 @@ impl PurchaseSync {
         let mut calls = Vec::new();
         for order in &orders {
             if let Some(checkout_id) = &order.checkout_id {
-                calls.push(stripe.ask(&order.id, checkout_id, now));
+                calls.push(stripe.fetch_checkout(&order.id, checkout_id, now));
             }
         }
         Ok(join_all(calls).await.into_iter().map(|answer| (Provider::Stripe, answer)).collect())
     }
 
-    async fn ask_revenuecat(&self, buyers: &[UserId]) -> Vec<Answer> {
+    async fn ask_revenuecat(&self, buyers: &[UserId]) -> Vec<ProviderAnswer> {
         let Some(revenuecat) = &self.providers.revenue_cat else { return Vec::new() };
         let mut answers = Vec::new();
         for buyer in buyers.iter().take(MAX_SUBSCRIBERS_ASKED) {
-            match revenuecat.ask(buyer).await {
+            match revenuecat.fetch_purchases(buyer).await {
                 Ok(purchases) => {
                     answers
                         .extend(purchases.into_iter().map(|one| (Provider::Revenuecat, Ok(one))));
@@ -218,14 +217,14 @@ struct FoundPurchase {
     user_id: Option<UserId>,
     #[schema(required)]
     order: Option<Order>,
-    /// `null` if no notice of a payment has come. A sync then fetches it.
+    /// This is `null` if no notice of a payment has arrived. A sync then fetches the payment.
     #[schema(required)]
     payment: Option<Payment>,
 }
 
 /// Find a buyer by an order or a transaction
 ///
-/// Stripe is asked about an id that has never been heard of.
+/// An id that is unknown here is looked up at Stripe.
 #[utoipa::path(
     get, path = "/v1/admin/purchase-search", tag = "Money", security(("staff" = ["support"])),
     params(SearchQuery),

@@ -1,7 +1,7 @@
 //! `stripe-reconcile`: compares Stripe's payments, refunds and disputes with ours, once a day.
 //!
-//! Whatever Stripe lists is settled as its callback would have been, so anything that changes was
-//! missed. Then each payment of ours that Stripe did not list is asked for by its id.
+//! Everything that Stripe lists is settled as its callback would have been, so any change means that a
+//! callback was missed. Then each of our payments that Stripe did not list is fetched by its id.
 
 use std::{collections::HashSet, ops::Range, sync::Arc, time::Duration};
 
@@ -11,7 +11,7 @@ use matinee_base::{handles, metrics::Metric, time_ordered_id};
 use matinee_domain::wallet::commerce::{
     Discrepancy, DiscrepancyKind, Notice, Outcome, Payment, PaymentFlag, Provider, Reconciliation,
 };
-use matinee_providers::payments::{Listed, Listing, Notices, PaymentProviders, Stripe};
+use matinee_providers::payments::{ListEntry, ListKind, Notices, PaymentProviders, Stripe};
 use matinee_runtime::{
     Failure, Function,
     http::{Problem, until_saved},
@@ -30,7 +30,7 @@ const FURTHEST_BACK: TimeDelta = TimeDelta::days(35);
 /// A dispute can open months after its payment, and take months to close.
 const DISPUTES_BACK: TimeDelta = TimeDelta::days(180);
 const OVERLAP: TimeDelta = TimeDelta::hours(1);
-/// A run that is out of time keeps the steps that it finished.
+/// Payments are compared a day at a time, so a run that times out keeps the days that it finished.
 const STEP: TimeDelta = TimeDelta::days(1);
 /// A payment this recent may have its callback still on the way, so it raises no alarm.
 const CALLBACK_DELAY: TimeDelta = TimeDelta::minutes(5);
@@ -45,7 +45,7 @@ handles! {
     }
 }
 
-/// `None` if the deployment has no Stripe.
+/// Returns `None` if the deployment does not use Stripe.
 async fn run(job: Arc<StripeReconcile>) -> Result<Option<Reconciliation>, Failure> {
     let Some(stripe) = &job.providers.stripe else { return Ok(None) };
     let now = job.settlement.clock.now();
@@ -82,7 +82,7 @@ struct Run {
     alarms: u64,
 }
 
-/// What came of one entry of Stripe's.
+/// The result of comparing one of Stripe's entries.
 #[derive(Default)]
 struct Compared {
     transaction_id: Option<String>,
@@ -99,7 +99,7 @@ impl Run {
     }
 }
 
-/// What was in one listing.
+/// What one of Stripe's lists contained.
 #[derive(Default)]
 struct Seen {
     count: u64,
@@ -119,15 +119,16 @@ impl Comparison<'_> {
         // Stripe's times are whole seconds, and the present one is included.
         let now = self.now + TimeDelta::seconds(1);
         let disputes =
-            self.compare_list(Listing::Disputes, &(now - DISPUTES_BACK..now), run).await?;
+            self.compare_list(ListKind::Disputes, &(now - DISPUTES_BACK..now), run).await?;
         run.report.disputes = disputes.count;
-        let refunds = self.compare_list(Listing::Refunds, &(now - FURTHEST_BACK..now), run).await?;
+        let refunds =
+            self.compare_list(ListKind::Refunds, &(now - FURTHEST_BACK..now), run).await?;
         run.report.refunds = refunds.count;
 
         let mut oldest_pending = now;
         loop {
             let step = run.report.to..now.min(run.report.to + STEP);
-            let seen = self.compare_list(Listing::Charges, &step, run).await?;
+            let seen = self.compare_list(ListKind::Charges, &step, run).await?;
             self.compare_unlisted(&step, &seen, run).await?;
             oldest_pending = oldest_pending.min(seen.oldest_pending.unwrap_or(now));
             run.report.payments += seen.count;
@@ -141,7 +142,7 @@ impl Comparison<'_> {
 
     async fn compare_list(
         &self,
-        listing: Listing,
+        listing: ListKind,
         period: &Range<DateTime<Utc>>,
         run: &mut Run,
     ) -> Result<Seen, Problem> {
@@ -154,7 +155,7 @@ impl Comparison<'_> {
             seen.oldest_pending = pending.chain(seen.oldest_pending).min();
 
             let comparisons = stream::iter(entries)
-                .map(|Listed { id, notices, .. }| self.compare_entry(id, notices));
+                .map(|ListEntry { id, notices, .. }| self.compare_entry(id, notices));
             let mut comparisons = comparisons.buffered(PARALLEL).boxed();
             while let Some(mut compared) = comparisons.try_next().await? {
                 seen.count += 1;
@@ -226,7 +227,7 @@ impl Comparison<'_> {
         Ok(is_old && payment.refunded_minor == 0)
     }
 
-    /// Our time of payment is the callback's, which for a bank debit is days after Stripe's.
+    /// Fetches payments that Stripe did not list. A bank debit is dated days later here than at Stripe.
     async fn compare_unlisted(
         &self,
         period: &Range<DateTime<Utc>>,
@@ -253,7 +254,7 @@ impl Comparison<'_> {
 
     async fn compare_by_id(&self, payment: &Payment) -> Result<Compared, Problem> {
         let id = &payment.transaction_id;
-        let notices = self.stripe.ask_about_payment(id, self.now).await.map_err(Problem::outage)?;
+        let notices = self.stripe.fetch_payment(id, self.now).await.map_err(Problem::outage)?;
         if notices.as_ref().is_ok_and(Vec::is_empty) {
             let discrepancy = self.flag(payment, PaymentFlag::NotAtProvider).await?;
             return Ok(Compared { discrepancy, ..Compared::default() });
@@ -261,7 +262,7 @@ impl Comparison<'_> {
         self.compare_entry(id.clone(), notices).await
     }
 
-    /// `None` if it has a flag already.
+    /// Flags the payment, and returns `None` if it has a flag already.
     async fn flag(
         &self,
         payment: &Payment,
@@ -271,7 +272,7 @@ impl Comparison<'_> {
             let mut draft = self.settlement.payments.load(&payment.id).await?;
             let mut flagged = None;
             if let Some(payment) = draft.as_mut().filter(|payment| payment.flag.is_none()) {
-                payment.raise(flag);
+                payment.set_flag(flag);
                 flagged = Some(discrepancy(DiscrepancyKind::Flagged, payment));
             }
             Ok(draft.save().await?.then_some(flagged))

@@ -1,4 +1,4 @@
-//! `subscription-check`: asks RevenueCat about subscriptions that are about to lapse, or just have.
+//! `subscription-check`: asks RevenueCat about subscriptions that are about to expire, or just have.
 //!
 //! RevenueCat gives up on a callback after 155 minutes. Without this job, a subscriber whose renewal
 //! fell into a longer outage would be charged and lose their VIP.
@@ -26,7 +26,7 @@ pub fn function() -> Function {
 const PAGE_LEN: usize = 200;
 const MAX_PAGES: usize = 25;
 const PARALLEL: usize = 4;
-/// Later than a period's last check.
+/// Recording a check this long after a period's end cancels its remaining checks.
 const AFTER_EVERY_CHECK: TimeDelta = TimeDelta::days(2);
 
 handles! {
@@ -88,7 +88,8 @@ impl SubscriptionCheck {
         now: DateTime<Utc>,
     ) -> Result<usize, Problem> {
         let expires_at = payment.purchase.as_ref().and_then(|purchase| purchase.expires_at);
-        let (Some(holder), Some(expires_at)) = (payment.holder(), expires_at) else { return Ok(0) };
+        let Some(holder) = payment.holder() else { return Ok(0) };
+        let Some(expires_at) = expires_at else { return Ok(0) };
         // RevenueCat would create a customer again for an account that was deleted.
         if self.is_renewed(&payment, expires_at).await? || self.settlement.is_erased(holder).await?
         {
@@ -96,7 +97,7 @@ impl SubscriptionCheck {
             return Ok(0);
         }
         let mut granted = 0;
-        for notices in revenuecat.ask(holder).await.map_err(Problem::outage)? {
+        for notices in revenuecat.fetch_purchases(holder).await.map_err(Problem::outage)? {
             if let Err(cause) = notices {
                 not_understood(Provider::Revenuecat, cause);
                 continue;
@@ -108,13 +109,16 @@ impl SubscriptionCheck {
         Ok(granted)
     }
 
-    /// Whether a later period of the same subscription has been heard of.
+    /// Whether a later period of the same subscription is already known.
     async fn is_renewed(
         &self,
         payment: &Payment,
         expires_at: DateTime<Utc>,
     ) -> Result<bool, Problem> {
-        let (Some(holder), Some(_)) = (payment.holder(), &payment.subscription_id) else {
+        if payment.subscription_id.is_none() {
+            return Ok(false);
+        }
+        let Some(holder) = payment.holder() else {
             return Ok(false);
         };
         let wallet = self.settlement.ledger.load_current_wallet(holder).await?;

@@ -1,7 +1,7 @@
-//! `transfer-reconcile`: learns from the partner how each pending transfer ended.
+//! `transfer-reconcile`: asks the partner how each pending transfer ended.
 //!
-//! A deposit is ended by asking the partner to cancel it. It answers that it had accepted it, or that
-//! it now never will. Time alone releases nothing.
+//! A deposit is ended by asking the partner to cancel it. The partner answers that it had already
+//! accepted the deposit, or that it now never will. Coins are never released just because time passed.
 
 use std::{sync::Arc, time::Duration};
 
@@ -16,7 +16,7 @@ use matinee_runtime::{Failure, Function, http::Problem};
 use matinee_store::PageRequest;
 use serde::Serialize;
 
-use crate::{partner_transfers::PartnerTransfers, wallet_transfer::PATIENCE};
+use crate::partner_transfers::{PartnerTransfers, REQUEST_TIMEOUT, TransferProgress};
 
 pub fn function() -> Function {
     Function::job("transfer-reconcile", 1, run).timeout_seconds(300)
@@ -25,7 +25,7 @@ pub fn function() -> Function {
 const PAGE_LEN: usize = 500;
 const MAX_PAGES: usize = 4;
 const PARALLEL: usize = 32;
-const CALL_WITHIN: Duration = Duration::from_secs(3);
+const CALL_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -35,32 +35,34 @@ struct Report {
 }
 
 async fn run(transfers: Arc<PartnerTransfers>) -> Result<Report, Failure> {
-    let (mut report, mut page_request, transfers) =
-        (Report::default(), PageRequest::first(PAGE_LEN), &transfers);
+    let transfers = &transfers;
+    let mut report = Report::default();
+    let mut page_request = PageRequest::first(PAGE_LEN);
     for _ in 0..MAX_PAGES {
         let page = transfers.wallets.ledger.pending(&page_request).await?;
         page_request.after = page.next.clone();
         let pending = page
             .filter_map(|wallet| Some((wallet.pending()?.clone(), wallet.user_id)))
             .into_items();
-        // Cancelling would be safe, but would spoil a deposit whose request is still waiting for it.
-        let young =
-            transfers.wallets.clock.now() - TimeDelta::from_std(PATIENCE).unwrap_or_default();
-        if pending
-            .iter()
-            .any(|(one, _)| one.direction == TransferDirection::ToPartner && one.began_at > young)
-        {
-            tokio::time::sleep(PATIENCE).await;
+        // Cancelling is always safe, but it would fail a deposit whose request is still in progress.
+        let now = transfers.wallets.clock.now();
+        let oldest_in_progress = now - TimeDelta::from_std(REQUEST_TIMEOUT).unwrap_or_default();
+        let has_request_in_progress = pending.iter().any(|(transfer, _)| {
+            transfer.direction == TransferDirection::ToPartner
+                && transfer.began_at > oldest_in_progress
+        });
+        if has_request_in_progress {
+            tokio::time::sleep(REQUEST_TIMEOUT).await;
         }
 
         let outcomes = stream::iter(pending)
             .map(|(pending, user)| async move { resolve(transfers, &user, &pending).await });
         for outcome in outcomes.buffer_unordered(PARALLEL).collect::<Vec<_>>().await {
-            *if matches!(outcome, Ok(true)) {
-                &mut report.resolved
-            } else {
-                &mut report.still_pending
-            } += 1;
+            match outcome {
+                Ok(TransferProgress::Ended) => report.resolved += 1,
+                // A failure was logged where it arose, and the next run tries again.
+                Ok(TransferProgress::StillPending) | Err(_) => report.still_pending += 1,
+            }
         }
         if page_request.after.is_none() {
             break;
@@ -70,15 +72,15 @@ async fn run(transfers: Arc<PartnerTransfers>) -> Result<Report, Failure> {
     Ok(report)
 }
 
-/// Whether it is ended. A failure was logged where it arose, and waits for the next run.
 async fn resolve(
     transfers: &PartnerTransfers,
     user: &UserId,
     PendingTransfer { id, direction, .. }: &PendingTransfer,
-) -> Result<bool, Problem> {
+) -> Result<TransferProgress, Problem> {
     if *direction == TransferDirection::FromPartner {
-        return transfers.withdraw(user, id, CALL_WITHIN).await;
+        return transfers.withdraw(user, id, CALL_TIMEOUT).await;
     }
-    let verdict = transfers.partner.cancel(user, id, CALL_WITHIN).await.map_err(Problem::outage)?;
-    transfers.end_deposit(user, id, &verdict).await.map(|_| true)
+    let answer = transfers.partner.cancel(user, id, CALL_TIMEOUT).await.map_err(Problem::outage)?;
+    transfers.end_deposit(user, id, &answer).await?;
+    Ok(TransferProgress::Ended)
 }

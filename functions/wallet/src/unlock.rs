@@ -1,7 +1,8 @@
-//! `unlock`: coins buy a video, or the rest of a drama, for good.
+//! `unlock`: sells a video, or the rest of a drama, for coins. It also lets support revoke unlocks.
 //!
-//! Each takes three round trips: what the request names, what that leads to, and one transaction.
+//! A sale reads what the request names, then what that refers to, and writes one transaction.
 
+mod basket;
 mod revocation;
 
 use std::{collections::BTreeSet, sync::Arc};
@@ -10,15 +11,10 @@ use chrono::SecondsFormat;
 use matinee_base::{handles, metrics::Metric};
 use matinee_domain::{
     Coins, DramaId, UserId, VideoId,
-    catalog::{
-        drama::Drama,
-        video::{ShownVideo, Video},
-        visibility::{Surface, VisibilityContext},
-    },
-    event::Event,
+    catalog::{video::Video, visibility::VisibilityContext},
     wallet::{
         LedgerAccount, Wallet,
-        entitlement::{Entitlement, Unlock, VideoAccess, entitlement},
+        entitlement::{Entitlement, Unlock},
         unlocks::{MAX_UNLOCKS, Unlocks},
     },
 };
@@ -30,7 +26,7 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Changes, Draft, Read, StoreError,
+    Changes, Read, StoreError,
     catalog::{Catalog, Dramas, ModuleSnapshot},
     community::CreatorFilters,
     operations::settings::SettingsStore,
@@ -40,6 +36,7 @@ use matinee_store::{
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use self::basket::{Basket, SOLD_IN};
 use crate::wallet_service::{IdempotentRequest, WalletAttempt, WalletService};
 
 pub fn function() -> Function {
@@ -51,9 +48,6 @@ pub fn function() -> Function {
             .merge(revocation::routes()),
     )
 }
-
-/// What only a search finds is for sale too. Playing it still takes the search's token.
-const SOLD_IN: [Surface; 2] = [Surface::Browse, Surface::Search];
 
 handles! {
     struct UnlockLambda {
@@ -77,16 +71,16 @@ struct UnlockRequest {
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct UnlockResponse {
-    /// 0 if the viewer could play it already.
+    /// This is 0 if the viewer could already play everything.
     coins_spent: Coins,
-    /// What is left to spend.
+    /// The spendable coins after the unlock.
     coins: i64,
 }
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct DramaUnlockQuote {
-    /// The episodes that are out, cost coins, and are locked for this viewer.
+    /// The episodes that are released, cost coins, and are locked for this viewer.
     video_ids: Vec<VideoId>,
     expected_coins: Coins,
 }
@@ -102,51 +96,48 @@ struct DramaUnlockQuote {
     ),
 )]
 async fn unlock_video(
-    State(shop): State<Arc<UnlockLambda>>,
+    State(lambda): State<Arc<UnlockLambda>>,
     Viewer(viewer): Viewer,
     Id(id): Id<VideoId>,
     key: IdempotencyKey,
     Body(UnlockRequest { expected_coins }): Body<UnlockRequest>,
 ) -> Reply<UnlockResponse> {
-    let once = IdempotentRequest::required(key, ("unlock video", &id, expected_coins))?;
+    let idempotent = IdempotentRequest::required(key, ("unlock video", &id, expected_coins))?;
     until_saved(|| async {
-        let (visit, video, modules) = futures::join!(
-            shop.wallets.receive(&viewer, &once),
-            shop.catalog.video(&id),
-            shop.modules.recent()
+        let (attempt, video, modules) = futures::join!(
+            lambda.wallets.begin_for_viewer(&viewer, &idempotent),
+            lambda.catalog.video(&id),
+            lambda.modules.recent()
         );
-        let visit = visit?;
-        if let Some(first) = visit.first_outcome()? {
+        let attempt = attempt?;
+        if let Some(first) = attempt.earlier_outcome()? {
             return Ok(Some(first));
         }
         let video = video?.ok_or_else(|| Problem::not_found("video"))?;
         let drama = async {
             let Some(id) = &video.listing.drama_id else { return Ok(None) };
-            shop.dramas.get(id).await
+            lambda.dramas.get(id).await
         };
         let scope = Unlocks::scope_of(&id, &video.listing);
-        let creators = shop.creators.current(Vec::from_iter(&video.content.author_id), None);
+        let creators = lambda.creators.current(Vec::from_iter(&video.content.author_id), None);
         let (drama, owned, owned_elsewhere, creators) = futures::try_join!(
             drama,
-            shop.wallets.ledger.unlocks.load((&viewer, &scope)),
-            shop.owned_elsewhere(&viewer, &video),
+            lambda.wallets.ledger.unlocks.load((&viewer, &scope)),
+            lambda.owned_elsewhere(&viewer, &video),
             creators
         )?;
 
-        let mut basket = Basket::new(
-            VisibilityContext { modules: modules?, creators, ..VisibilityContext::default() },
-            drama,
-            scope,
-            owned,
-        );
+        let context =
+            VisibilityContext { modules: modules?, creators, ..VisibilityContext::default() };
+        let mut basket = Basket::new(context, drama, scope, owned);
         basket.owned_elsewhere = owned_elsewhere;
-        match basket.add(&video.into(), &visit.purse, shop.wallets.clock.now()) {
+        match basket.add(&video.into(), &attempt.wallet, lambda.wallets.clock.now()) {
             None => Err(Problem::not_found("video")),
             Some(Entitlement::Locked(Unlock { coin_price: None, .. })) => Err(Problem::new(
                 ErrorCode::NotForCoins,
                 "This video is for VIPs, and coins do not unlock it.",
             )),
-            Some(_) => shop.buy(visit, basket, expected_coins, id.as_str()).await,
+            Some(_) => lambda.buy(attempt, basket, expected_coins, id.as_str()).await,
         }
     })
     .await
@@ -158,21 +149,23 @@ async fn unlock_video(
     params(("id" = DramaId, Path)), responses((status = 200, body = DramaUnlockQuote), (status = 409, description = "The drama is about to go offline")),
 )]
 async fn quote_drama(
-    State(shop): State<Arc<UnlockLambda>>,
+    State(lambda): State<Arc<UnlockLambda>>,
     Viewer(viewer): Viewer,
     Id(id): Id<DramaId>,
 ) -> Reply<DramaUnlockQuote> {
-    let (wallet, basket) =
-        futures::try_join!(shop.wallets.ledger.wallet(&viewer), shop.empty_basket(&viewer, &id))?;
-    let basket = shop.fill(basket, &id, &wallet).await?;
-    shop.check_on_sale(&basket).await?;
+    let (wallet, basket) = futures::try_join!(
+        lambda.wallets.ledger.wallet(&viewer),
+        lambda.empty_basket(&viewer, &id)
+    )?;
+    let basket = lambda.add_episodes(basket, &id, &wallet).await?;
+    lambda.check_on_sale(&basket).await?;
     let video_ids = basket.videos.into_iter().map(|(id, _)| id).collect();
     Ok(Json(DramaUnlockQuote { video_ids, expected_coins: basket.price }))
 }
 
 /// Unlock the rest of a drama with coins
 ///
-/// That is the episodes which are out. Later ones are bought when they come.
+/// This buys the episodes that have been released. Later episodes are bought separately.
 #[utoipa::path(
     post, path = "/v1/dramas/{id}/unlock", tag = "Wallet", security(("viewer" = [])),
     params(("id" = DramaId, Path), ("Idempotency-Key" = String, Header)), request_body = UnlockRequest,
@@ -183,101 +176,26 @@ async fn quote_drama(
     ),
 )]
 async fn unlock_drama(
-    State(shop): State<Arc<UnlockLambda>>,
+    State(lambda): State<Arc<UnlockLambda>>,
     Viewer(viewer): Viewer,
     Id(id): Id<DramaId>,
     key: IdempotencyKey,
     Body(UnlockRequest { expected_coins }): Body<UnlockRequest>,
 ) -> Reply<UnlockResponse> {
-    let once = IdempotentRequest::required(key, ("unlock drama", &id, expected_coins))?;
+    let idempotent = IdempotentRequest::required(key, ("unlock drama", &id, expected_coins))?;
     until_saved(|| async {
-        let (visit, basket) =
-            futures::join!(shop.wallets.receive(&viewer, &once), shop.empty_basket(&viewer, &id));
-        let visit = visit?;
-        if let Some(first) = visit.first_outcome()? {
+        let (attempt, basket) = futures::join!(
+            lambda.wallets.begin_for_viewer(&viewer, &idempotent),
+            lambda.empty_basket(&viewer, &id)
+        );
+        let attempt = attempt?;
+        if let Some(first) = attempt.earlier_outcome()? {
             return Ok(Some(first));
         }
-        let basket = shop.fill(basket?, &id, &visit.purse).await?;
-        shop.buy(visit, basket, expected_coins, id.as_str()).await
+        let basket = lambda.add_episodes(basket?, &id, &attempt.wallet).await?;
+        lambda.buy(attempt, basket, expected_coins, id.as_str()).await
     })
     .await
-}
-
-/// What a viewer is about to pay for.
-struct Basket {
-    context: VisibilityContext,
-    scope: String,
-    owned: Draft<Unlocks>,
-    /// What the viewer unlocked in the scopes that these videos have moved out of.
-    owned_elsewhere: BTreeSet<VideoId>,
-    /// Each video, with its price.
-    videos: Vec<(VideoId, Coins)>,
-    price: Coins,
-}
-
-impl Basket {
-    fn new(
-        mut context: VisibilityContext,
-        drama: Option<Drama>,
-        scope: String,
-        owned: Draft<Unlocks>,
-    ) -> Self {
-        context.dramas.extend(drama.map(|drama| (drama.id.clone(), drama.into())));
-        Self {
-            context,
-            scope,
-            owned,
-            owned_elsewhere: BTreeSet::new(),
-            videos: Vec::new(),
-            price: Coins(0),
-        }
-    }
-
-    /// For the drama's funnel.
-    fn news(&self, viewer: &UserId) -> Option<Event> {
-        let drama = self.context.dramas.values().next().filter(|_| !self.videos.is_empty())?;
-        let numbers = drama
-            .roster()
-            .iter()
-            .filter(|slot| self.videos.iter().any(|(id, _)| *id == slot.id))
-            .map(|slot| slot.number)
-            .collect();
-        Some(Event::EpisodesUnlocked {
-            viewer_id: viewer.clone(),
-            drama_id: drama.id.clone(),
-            numbers,
-        })
-    }
-
-    /// Takes the video if coins would unlock it, so nobody pays for what they can play. `None` if
-    /// it is not to be seen.
-    fn add(
-        &mut self,
-        video: &ShownVideo,
-        wallet: &Wallet,
-        now: chrono::DateTime<chrono::Utc>,
-    ) -> Option<Entitlement> {
-        let ShownVideo { id, listing, content, .. } = video;
-        SOLD_IN.iter().find(|surface| self.context.shows_video(video, **surface, now))?;
-        let standing = VideoAccess {
-            viewer: Some(&wallet.user_id),
-            is_vip: wallet.vip.until(now).is_some(),
-            has_unlocked: self.owned_elsewhere.contains(id)
-                || self.owned.iter().any(|owned| owned.videos.contains(id)),
-            ..VideoAccess::default()
-        };
-        let entitlement = entitlement(
-            listing.kind,
-            content,
-            self.context.drama_of(listing).map(|drama| &drama.details),
-            standing,
-        );
-        if let Entitlement::Locked(Unlock { coin_price: Some(price), .. }) = entitlement {
-            self.videos.push((id.clone(), price));
-            self.price.0 = self.price.0.saturating_add(price.0);
-        }
-        Some(entitlement)
-    }
 }
 
 impl UnlockLambda {
@@ -288,15 +206,11 @@ impl UnlockLambda {
             self.modules.recent(),
             self.wallets.ledger.unlocks.load((viewer, &scope))
         )?;
-        Ok(Basket::new(
-            VisibilityContext { modules, ..VisibilityContext::default() },
-            drama,
-            scope,
-            owned,
-        ))
+        let context = VisibilityContext { modules, ..VisibilityContext::default() };
+        Ok(Basket::new(context, drama, scope, owned))
     }
 
-    async fn fill(
+    async fn add_episodes(
         &self,
         mut basket: Basket,
         id: &DramaId,
@@ -307,7 +221,8 @@ impl UnlockLambda {
             SOLD_IN.iter().any(|surface| basket.context.shows_drama(drama, *surface, now))
         });
         let roster = drama.ok_or_else(|| Problem::not_found("drama"))?.roster();
-        let mut episodes = self.catalog.shown(roster.iter().map(|slot| &slot.id).collect()).await?;
+        let mut episodes =
+            self.catalog.shown(roster.iter().map(|entry| &entry.id).collect()).await?;
         episodes.sort_by_key(|episode| episode.content.episode_number);
         let authors = Vec::from_iter(episodes.iter().flat_map(|one| &one.content.author_id));
         basket.context.creators = self.creators.current(authors, None).await?;
@@ -323,7 +238,7 @@ impl UnlockLambda {
         Ok(basket)
     }
 
-    /// What the viewer has unlocked in the scopes that this video has moved out of.
+    /// Returns what the viewer has unlocked in the scopes that this video has moved out of.
     async fn owned_elsewhere(
         &self,
         viewer: &UserId,
@@ -355,13 +270,13 @@ impl UnlockLambda {
 
     async fn buy(
         &self,
-        mut visit: WalletAttempt,
+        mut attempt: WalletAttempt,
         basket: Basket,
         expected: Coins,
-        what: &str,
+        reference: &str,
     ) -> Result<Option<Json<UnlockResponse>>, Problem> {
         self.check_on_sale(&basket).await?;
-        let news = basket.news(&visit.account.id);
+        let funnel_event = basket.funnel_event(&attempt.account.id);
         let Basket { scope, mut owned, videos, price, .. } = basket;
         if !videos.is_empty() {
             if price != expected {
@@ -376,23 +291,22 @@ impl UnlockLambda {
                     format!("A viewer can unlock at most {MAX_UNLOCKS} episodes of a drama.");
                 return Err(Problem::new(ErrorCode::LimitReached, detail));
             }
-            let paid_before = visit.purse.balances().get(LedgerAccount::Paid);
-            visit.purse.spend(price, what, self.wallets.clock.now())?;
-            let paid_after = visit.purse.balances().get(LedgerAccount::Paid);
+            let paid_before = attempt.wallet.balances().get(LedgerAccount::Paid);
+            attempt.wallet.spend(price, reference, self.wallets.clock.now())?;
+            let paid_after = attempt.wallet.balances().get(LedgerAccount::Paid);
             let paid = Coins(paid_before.abs_diff(paid_after));
             unlocks.add_purchase(videos, paid);
         }
-        let unlocked = UnlockResponse { coins_spent: price, coins: visit.purse.coins() };
-        let changes = self.wallets.stage(
-            visit,
-            news.into_iter().fold(Changes::of(&owned), Changes::publishing),
-            &unlocked,
-        );
-        Ok(self
-            .outbox
-            .commit(changes)
-            .await?
-            .then_some(Json(unlocked))
-            .inspect(|_| Metric::Unlocks.count()))
+        let unlocked = UnlockResponse { coins_spent: price, coins: attempt.wallet.coins() };
+        let mut changes = Changes::of(&owned);
+        if let Some(event) = funnel_event {
+            changes = changes.with_event(event);
+        }
+        let changes = self.wallets.stage(attempt, changes, &unlocked);
+        if !self.outbox.commit(changes).await? {
+            return Ok(None);
+        }
+        Metric::Unlocks.count();
+        Ok(Some(Json(unlocked)))
     }
 }

@@ -1,4 +1,4 @@
-//! `wallet-export`: everyone's coins, VIP and unlocks, for `matinee export`.
+//! `wallet-export`: lists everyone's coins, VIP and unlocks, for `matinee export`.
 
 use std::sync::Arc;
 
@@ -33,15 +33,15 @@ async fn export_balances(
     Query(paging): Query<ExportPaging>,
 ) -> Reply<List<BalanceRow>> {
     let pager = paging.of("balances")?;
-    Ok(pager.reply(export.holdings.page(&pager.page_request).await?.filter_map(|holding| {
-        match holding {
-            Holding::Wallet(wallet) => BalanceRow::of(&wallet),
-            Holding::Unlocks(..) => None,
-        }
-    })))
+    let page = export.holdings.page(&pager.page_request).await?;
+    let rows = page.filter_map(|holding| match holding {
+        Holding::Wallet(wallet) => BalanceRow::of(&wallet),
+        Holding::Unlocks(..) => None,
+    });
+    Ok(pager.reply(rows))
 }
 
-/// Export the memberships and unlocks
+/// Export VIP periods and unlocks
 #[utoipa::path(
     get, path = "/v1/admin/exports/entitlements", tag = "Moving", security(("staff" = ["admin"])),
     params(ExportPaging), responses((status = 200, body = List<EntitlementRow>)),
@@ -50,7 +50,8 @@ async fn export_entitlements(
     State(export): State<Arc<WalletExport>>,
     Query(paging): Query<ExportPaging>,
 ) -> Reply<List<EntitlementRow>> {
-    let (pager, now) = (paging.of("entitlements")?, export.clock.now());
+    let pager = paging.of("entitlements")?;
+    let now = export.clock.now();
     let Json(List { items, next_cursor }) =
         pager.reply(export.holdings.page(&pager.page_request).await?);
     let rows = items.into_iter().flat_map(|holding| match holding {

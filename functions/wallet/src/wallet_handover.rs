@@ -1,6 +1,6 @@
-//! `wallet-handover`: carries a merged guest's coins, debt, VIP and unlocks to their heir.
+//! `wallet-handover`: moves a merged guest's coins, debt, VIP and unlocks to their account.
 //!
-//! A deleted account's wallet is left as it is: the ledger must stay whole, and names nobody.
+//! A deleted account's wallet is left as it is. The ledger must stay complete, and holds no personal data.
 
 use std::sync::Arc;
 
@@ -39,40 +39,41 @@ handles! {
 }
 
 async fn consume(
-    area: Arc<WalletHandover>,
+    handover: Arc<WalletHandover>,
     messages: Vec<Message>,
 ) -> std::result::Result<(), Failure> {
     for message in &messages {
         let Event::AccountClosed { user_id, heir_id } = &message.event else {
             return Err(Failure::unexpected_event());
         };
-        if let Some(heir) = heir_id {
-            // The wallet first: once it points to its heir, no unlock can be added behind us.
-            until_saved(|| area.wallet(user_id, heir)).await?;
-            while until_saved(|| area.unlocks(user_id, heir)).await? {}
+        if let Some(account_id) = heir_id {
+            // The wallet goes first. Once it points to the account, the guest can add no more unlocks.
+            until_saved(|| handover.merge_wallet(user_id, account_id)).await?;
+            while until_saved(|| handover.merge_unlocks(user_id, account_id)).await? {}
         }
-        area.outbox_acks.acknowledge(message).await?;
+        handover.outbox_acks.acknowledge(message).await?;
     }
     Ok(())
 }
 
 impl WalletHandover {
-    async fn wallet(&self, guest_id: &UserId, heir_id: &UserId) -> Result<Option<()>> {
-        let (settings, mut guest, mut heir, has_bought) = futures::try_join!(
+    async fn merge_wallet(&self, guest_id: &UserId, account_id: &UserId) -> Result<Option<()>> {
+        let (settings, mut guest, mut account, has_bought) = futures::try_join!(
             self.settings.recent(),
             self.ledger.load_wallet(guest_id),
-            self.ledger.load_wallet(heir_id),
+            self.ledger.load_wallet(account_id),
             self.has_bought(guest_id),
         )?;
         if guest.merged_into.is_none() {
-            heir.merge_guest(&mut guest, &settings, self.clock.now())
-                .map_err(|refusal| StoreError::Malformed(refusal.to_string()))?;
+            account
+                .merge_guest(&mut guest, &settings, self.clock.now())
+                .map_err(|error| StoreError::Malformed(error.to_string()))?;
         }
         if has_bought {
-            heir.note_paying_guest(guest_id);
+            account.note_paying_guest(guest_id);
         }
         let changes = self.ledger.stage(Changes::default(), guest);
-        let changes = self.ledger.stage(changes, heir);
+        let changes = self.ledger.stage(changes, account);
         Ok(changes.commit().await?.then_some(()))
     }
 
@@ -85,15 +86,16 @@ impl WalletHandover {
         Ok(!orders.is_empty() || !payments.is_empty())
     }
 
-    /// Whether more are left.
-    async fn unlocks(&self, guest: &UserId, heir: &UserId) -> Result<Option<bool>> {
+    /// Moves one page of unlocks, and returns whether more are left.
+    async fn merge_unlocks(&self, guest: &UserId, account: &UserId) -> Result<Option<bool>> {
         let page = self.ledger.unlocks_of(guest, &PAGE).await?;
-        let (has_more, mut changes) = (page.next.is_some(), Changes::default());
+        let has_more = page.next.is_some();
+        let mut changes = Changes::default();
         for mut draft in page.into_items() {
-            let Some(guests) = draft.take() else { continue };
-            let mut heirs = self.ledger.unlocks.load((heir, &guests.scope)).await?;
-            heirs.get_or_insert_with(|| Unlocks::new(guests.scope.clone())).merge_guest(guests);
-            changes = changes.and(&draft).and(&heirs);
+            let Some(moved) = draft.take() else { continue };
+            let mut target = self.ledger.unlocks.load((account, &moved.scope)).await?;
+            target.get_or_insert_with(|| Unlocks::new(moved.scope.clone())).merge_guest(moved);
+            changes = changes.and(&draft).and(&target);
         }
         Ok(changes.commit().await?.then_some(has_more))
     }

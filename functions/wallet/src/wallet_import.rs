@@ -1,4 +1,4 @@
-//! `wallet-import`: coins, VIP and unlocks from another system.
+//! `wallet-import`: imports coins, VIP and unlocks from another system.
 //!
 //! The wallet remembers what was imported into it, so a row needs no `Idempotency-Key`.
 
@@ -47,8 +47,8 @@ handles! {
 
 /// Import up to 100 opening balances
 ///
-/// Each becomes an `OPENING` entry. Sent again it adds nothing, and with another amount it
-/// corrects the first.
+/// Each balance becomes an `OPENING` entry. Sending the same row again adds nothing, and sending
+/// another amount corrects the first.
 #[utoipa::path(
     post, path = "/v1/admin/imports/balances", tag = "Moving", security(("staff" = ["admin"])),
     request_body = inline(Import<BalanceRow>), responses((status = 200, body = ImportResults)),
@@ -57,18 +57,19 @@ async fn import_balances(
     State(importer): State<Arc<WalletImport>>,
     Body(import): Body<Import<Fields>, MAX_BODY_BYTES>,
 ) -> Reply<ImportResults> {
-    let (importer, dry_run) = (&importer, import.dry_run);
+    let importer = &importer;
+    let dry_run = import.dry_run;
     let read = |fields| typed(fields).map(|row: BalanceRow| (row.user_id.clone(), row));
     let apply = |user, rows: Vec<BalanceRow>| async move {
         match rows.as_slice() {
-            [row] => Ok(vec![until_saved(|| importer.open(&user, row, dry_run)).await?]),
+            [row] => Ok(vec![until_saved(|| importer.apply_balance(&user, row, dry_run)).await?]),
             _ => Ok(vec![Invalid::field("userId", "is in another row too").into(); rows.len()]),
         }
     };
     import.by_group(read, apply).await
 }
 
-/// Import up to 100 memberships and unlocks
+/// Import up to 100 VIP periods and unlocks
 ///
 /// Sending a row again changes nothing.
 #[utoipa::path(
@@ -79,7 +80,8 @@ async fn import_entitlements(
     State(importer): State<Arc<WalletImport>>,
     Body(import): Body<Import<Fields>, MAX_BODY_BYTES>,
 ) -> Reply<ImportResults> {
-    let (importer, dry_run) = (&importer, import.dry_run);
+    let importer = &importer;
+    let dry_run = import.dry_run;
     let read = |fields| {
         let row: EntitlementRow = typed(fields)?;
         row.check().map(|()| (row.user_id.clone(), row))
@@ -87,14 +89,15 @@ async fn import_entitlements(
     let apply = |user, rows: Vec<EntitlementRow>| async move {
         let mut results = Vec::new();
         for rows in rows.chunks(ROWS_PER_TRANSACTION) {
-            results.extend(until_saved(|| importer.entitle(&user, rows, dry_run)).await?);
+            results
+                .extend(until_saved(|| importer.apply_entitlements(&user, rows, dry_run)).await?);
         }
         Ok(results)
     };
     import.by_group(read, apply).await
 }
 
-/// What one user's rows change, beside the wallet.
+/// The documents that one user's rows change, apart from the wallet.
 #[derive(Default)]
 struct Grants {
     unlocks: BTreeMap<String, Draft<Unlocks>>,
@@ -102,28 +105,33 @@ struct Grants {
 }
 
 impl WalletImport {
-    async fn open(
+    async fn apply_balance(
         &self,
         user: &UserId,
         row: &BalanceRow,
         dry_run: bool,
     ) -> Result<Option<RowResult>, Problem> {
-        let (account, mut purse) =
+        let (account, mut wallet) =
             futures::try_join!(self.lookup.user(user), self.ledger.load_wallet(user))?;
-        let opened =
-            account.and_then(|account| Ok((purse.open_with(row, self.clock.now())?, account)));
-        let (result, account) = match opened {
-            Ok(opened) => opened,
+        let account = match account {
+            Ok(account) => account,
+            Err(invalid) => return Ok(Some(invalid.into())),
+        };
+        let result = match wallet.import_balance(row, self.clock.now()) {
+            Ok(result) => result,
             Err(invalid) => return Ok(Some(invalid.into())),
         };
         if result.outcome != RowOutcome::Unchanged && is_closed(&account) {
-            return Ok(Some(closed().into()));
+            return Ok(Some(closed_account().into()));
         }
-        Ok((dry_run || self.ledger.stage(Changes::of(&account), purse).commit().await?)
-            .then_some(result))
+        if dry_run {
+            return Ok(Some(result));
+        }
+        let changes = self.ledger.stage(Changes::of(&account), wallet);
+        Ok(changes.commit().await?.then_some(result))
     }
 
-    async fn entitle(
+    async fn apply_entitlements(
         &self,
         user: &UserId,
         rows: &[EntitlementRow],
@@ -134,26 +142,36 @@ impl WalletImport {
             drama: row.drama_id.as_ref(),
             number: row.episode_number,
         }));
-        let (account, mut purse, videos) = futures::try_join!(
+        let (account, mut wallet, videos) = futures::try_join!(
             self.lookup.user(user),
             self.ledger.load_wallet(user),
             self.lookup.videos(&references)
         )?;
-        let account = match account
-            .and_then(|account| if is_closed(&account) { Err(closed()) } else { Ok(account) })
-        {
+        let refuse_all = |invalid: Invalid| Some(vec![RowResult::from(invalid); rows.len()]);
+        let account = match account {
+            Ok(account) if is_closed(&account) => return Ok(refuse_all(closed_account())),
             Ok(account) => account,
-            Err(invalid) => return Ok(Some(vec![invalid.into(); rows.len()])),
+            Err(invalid) => return Ok(refuse_all(invalid)),
         };
-        let (mut grants, mut results) = (Grants::default(), Vec::new());
+        let mut grants = Grants::default();
+        let mut results = Vec::new();
         for (row, videos) in std::iter::zip(rows, videos) {
-            let granted = async { self.grant(row, &videos?, &mut purse, &mut grants).await }.await;
-            results.push(granted.or_else(|problem| problem.into_invalid().map(RowResult::from))?);
+            let granted = match videos {
+                Ok(videos) => self.grant(row, &videos, &mut wallet, &mut grants).await,
+                Err(error) => Err(error.into()),
+            };
+            match granted {
+                Ok(result) => results.push(result),
+                Err(problem) => results.push(RowResult::from(problem.into_invalid()?)),
+            }
+        }
+        if dry_run {
+            return Ok(Some(results));
         }
         let changes = Changes::of(&account)
             .and_all(grants.unlocks.values())
             .and_all(grants.subscribers.values());
-        Ok((dry_run || self.ledger.stage(changes, purse).commit().await?).then_some(results))
+        Ok(self.ledger.stage(changes, wallet).commit().await?.then_some(results))
     }
 
     /// A row that is refused has changed nothing, unless it ran into the limit of unlocks.
@@ -161,7 +179,7 @@ impl WalletImport {
         &self,
         row: &EntitlementRow,
         videos: &[Video],
-        purse: &mut WalletDraft,
+        wallet: &mut WalletDraft,
         grants: &mut Grants,
     ) -> Result<RowResult, Problem> {
         let subscriber =
@@ -173,16 +191,14 @@ impl WalletImport {
                 Some(Entry::Occupied(entry)) => Some(entry.into_mut()),
                 None => None,
             };
-        if let Some(other) =
-            subscriber.iter().flat_map(|draft| draft.iter()).find(|one| one.user_id != row.user_id)
+        if let Some(draft) = &subscriber
+            && let Some(owner) = draft.as_ref()
+            && owner.user_id != row.user_id
         {
-            return Err(Invalid::field(
-                "originalTransactionId",
-                format!("belongs to the user {}", other.user_id),
-            )
-            .into());
+            let why = format!("belongs to the user {}", owner.user_id);
+            return Err(Invalid::field("originalTransactionId", why).into());
         }
-        let mut result = purse.take_vip(row, self.clock.now())?;
+        let mut result = wallet.import_vip(row, self.clock.now())?;
         if let Some(draft) = subscriber {
             **draft = Some(Subscriber { user_id: row.user_id.clone() });
         }
@@ -212,9 +228,9 @@ impl WalletImport {
 }
 
 fn is_closed(account: &Draft<Account, Read>) -> bool {
-    account.iter().any(Account::is_closed)
+    account.as_ref().is_some_and(Account::is_closed)
 }
 
-fn closed() -> Invalid {
+fn closed_account() -> Invalid {
     Invalid::field("userId", "is an account that was merged or deleted")
 }

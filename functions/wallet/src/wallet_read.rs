@@ -1,4 +1,4 @@
-//! `wallet-read`: a wallet and its history, for its owner and for support. It writes nothing.
+//! `wallet-read`: shows a wallet and its history to its owner and to support.
 
 use std::sync::Arc;
 
@@ -49,15 +49,15 @@ handles! {
 #[serde(rename_all = "camelCase")]
 #[schema(as = Wallet)]
 pub(crate) struct WalletView {
-    /// What can be spent: the next two together.
+    /// The spendable coins, which are `paidCoins` and `bonusCoins` together.
     coins: i64,
     paid_coins: i64,
     bonus_coins: i64,
-    /// On their way to the partner, whose answer is not yet known.
+    /// Coins that are on their way to the partner, whose answer is not yet known.
     held_coins: i64,
-    /// Refunded after they were spent. Later coins repay them first.
+    /// Coins that were refunded after they were spent. Later coins repay them first.
     debt_coins: i64,
-    /// What came back from the partner and made less than a coin.
+    /// The part of what came back from the partner that was worth less than a coin.
     remainder_minor: i64,
     /// Whether a transfer, in either direction, waits for the partner's answer.
     transfer_pending: bool,
@@ -67,13 +67,14 @@ pub(crate) struct WalletView {
     is_vip: bool,
     #[schema(required)]
     vip_until: Option<DateTime<Utc>>,
-    /// The latest guests that were merged into it, whose orders and payments keep their ids.
+    /// The guests that were most recently merged into this account. Their orders and payments keep their ids.
     merged_guest_ids: Vec<UserId>,
 }
 
 impl WalletView {
     pub fn of(wallet: &Wallet, now: DateTime<Utc>) -> Self {
-        let (balances, vip_until) = (wallet.balances(), wallet.vip.until(now));
+        let balances = wallet.balances();
+        let vip_until = wallet.vip.until(now);
         Self {
             coins: wallet.coins(),
             paid_coins: balances.get(LedgerAccount::Paid),
@@ -90,7 +91,7 @@ impl WalletView {
     }
 }
 
-/// Read one's wallet
+/// Read the viewer's wallet
 #[utoipa::path(
     get, path = "/v1/wallet", tag = "Wallet", security(("viewer" = [])),
     responses((status = 200, body = WalletView)),
@@ -99,7 +100,7 @@ async fn get_wallet(read: State<Arc<WalletRead>>, Viewer(user): Viewer) -> Reply
     inspect_wallet(read, Id(user)).await
 }
 
-/// List one's ledger entries, the newest first
+/// List the viewer's ledger entries, the newest first
 #[utoipa::path(
     get, path = "/v1/wallet/entries", tag = "Wallet", security(("viewer" = [])),
     params(Paging), responses((status = 200, body = List<Entry>)),
@@ -112,7 +113,7 @@ async fn get_statement(
     inspect_statement(read, Id(user), paging).await
 }
 
-/// List one's orders, the newest first
+/// List the viewer's orders, the newest first
 #[utoipa::path(
     get, path = "/v1/orders", tag = "Purchases", security(("viewer" = [])),
     params(Paging), responses((status = 200, body = List<Order>)),
@@ -182,7 +183,7 @@ async fn inspect_transfers(
     Query(paging): Query<Paging>,
 ) -> Reply<List<Transfer>> {
     let pager = paging.of(format!("transfers/{user}"))?;
-    // The address signs its holder in as the viewer.
+    // The URL is hidden, because it signs whoever opens it in as the viewer.
     Ok(pager.reply(
         read.ledger
             .transfers_of(&user, &pager.page_request)
@@ -194,13 +195,13 @@ async fn inspect_transfers(
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct UnlockedVideos {
-    /// `null` for a video that belongs to no drama.
+    /// This is `null` for a video that belongs to no drama.
     #[schema(required)]
     drama_id: Option<DramaId>,
     video_ids: Vec<VideoId>,
 }
 
-/// List what a user has unlocked for good, by drama
+/// List a user's unlocks, by drama
 #[utoipa::path(
     get, path = "/v1/admin/users/{id}/unlocks", tag = "Money", security(("staff" = ["support"])),
     params(("id" = UserId, Path), Paging), responses((status = 200, body = List<UnlockedVideos>)),

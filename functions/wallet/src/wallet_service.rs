@@ -1,5 +1,5 @@
-//! What every request that moves a viewer's coins shares: who is asking, and whether they have
-//! asked before.
+//! The steps that every request which moves coins shares: loading the account and its wallet, and
+//! recognising a request that has been sent before.
 
 use matinee_base::{Clock, handles, unique_id};
 use matinee_domain::{
@@ -21,7 +21,7 @@ pub struct IdempotentRequest {
 }
 
 impl IdempotentRequest {
-    /// `request` is whatever makes it this request and no other.
+    /// `request` holds everything that tells this request from another with the same key.
     pub fn required(
         IdempotencyKey(key): IdempotencyKey,
         request: impl Serialize,
@@ -37,7 +37,7 @@ impl IdempotentRequest {
         Self { key: Digest::of(&key.unwrap_or_else(unique_id)), request }
     }
 
-    /// Staff choose their keys without knowing the viewer's.
+    /// Keeps staff's keys apart from the viewer's own, which they could otherwise collide with.
     pub fn by_staff(self) -> Self {
         Self { key: Digest::of_all(&["staff", &self.key.to_string()]), ..self }
     }
@@ -54,77 +54,77 @@ handles! {
 /// One attempt at one request.
 pub struct WalletAttempt {
     pub account: Account,
-    pub purse: WalletDraft,
-    receipt: Draft<IdempotencyRecord>,
+    pub wallet: WalletDraft,
+    record: Draft<IdempotencyRecord>,
     request: Digest,
 }
 
 impl WalletService {
-    /// One round trip, unless the user had an earlier account. It does not ask whether the account may act.
-    pub async fn look_up(
+    /// Loads the account, the wallet and any earlier outcome, without checking that the account is active.
+    /// It takes one round trip, unless the user had an earlier account.
+    pub async fn begin(
         &self,
         user: &UserId,
-        once: &IdempotentRequest,
+        idempotent: &IdempotentRequest,
     ) -> Result<Option<WalletAttempt>, StoreError> {
-        let (account, mut purse, receipt) = futures::try_join!(
+        let (account, mut wallet, record) = futures::try_join!(
             self.accounts.get(user),
             self.ledger.load_wallet(user),
-            self.ledger.idempotency_records.load((user, &once.key)),
+            self.ledger.idempotency_records.load((user, &idempotent.key)),
         )?;
         let Some(account) = account else { return Ok(None) };
-        self.ledger.inherit(&mut purse, &account, self.clock.now()).await?;
-        Ok(Some(WalletAttempt { account, purse, receipt, request: once.request.clone() }))
+        self.ledger.inherit(&mut wallet, &account, self.clock.now()).await?;
+        Ok(Some(WalletAttempt { account, wallet, record, request: idempotent.request.clone() }))
     }
 
-    /// For a viewer's own request. A merge hands the wallet over in a write of that wallet, so what
-    /// races with it either goes along or is refused.
-    pub async fn receive(
+    /// Begins a viewer's own request, which needs an active account. A merge writes the wallet too, so
+    /// a request that races with one is either merged with the rest or refused.
+    pub async fn begin_for_viewer(
         &self,
         user: &UserId,
-        once: &IdempotentRequest,
+        idempotent: &IdempotentRequest,
     ) -> Result<WalletAttempt, Problem> {
-        let visit = self.look_up(user, once).await?.ok_or(InactiveAccount::Deleted)?;
-        visit.account.check_active()?;
-        if visit.purse.merged_into.is_some() {
-            Err(InactiveAccount::Merged.into())
-        } else {
-            Ok(visit)
+        let attempt = self.begin(user, idempotent).await?.ok_or(InactiveAccount::Deleted)?;
+        attempt.account.check_active()?;
+        if attempt.wallet.merged_into.is_some() {
+            return Err(InactiveAccount::Merged.into());
         }
+        Ok(attempt)
     }
 
-    /// Commits the wallet, `changes` and the outcome together. `None` if someone else wrote first.
-    /// A refusal never gets here, and so does not use up its key.
+    /// Commits the wallet, `changes` and the outcome together. Returns `None` if someone else wrote
+    /// first. A refused request is never committed, so its key can be used again.
     pub async fn commit<T: Serialize>(
         &self,
-        visit: WalletAttempt,
+        attempt: WalletAttempt,
         changes: Changes,
         outcome: T,
     ) -> Result<Option<Json<T>>, Problem> {
-        Ok(self.stage(visit, changes, &outcome).commit().await?.then_some(Json(outcome)))
+        Ok(self.stage(attempt, changes, &outcome).commit().await?.then_some(Json(outcome)))
     }
 
-    /// For changes that an outbox must commit.
+    /// Prepares the same changes as [`commit`](Self::commit), for an outbox to commit.
     pub fn stage(
         &self,
-        visit: WalletAttempt,
+        attempt: WalletAttempt,
         changes: Changes,
         outcome: &impl Serialize,
     ) -> Changes {
-        let WalletAttempt { purse, mut receipt, request, .. } = visit;
-        *receipt =
+        let WalletAttempt { wallet, mut record, request, .. } = attempt;
+        *record =
             Some(IdempotencyRecord { request, outcome: serde_json::json!(outcome).to_string() });
-        self.ledger.stage(changes.and(&receipt), purse)
+        self.ledger.stage(changes.and(&record), wallet)
     }
 }
 
 impl WalletAttempt {
-    /// What this request came to the first time.
-    pub fn first_outcome<T: DeserializeOwned>(&self) -> Result<Option<Json<T>>, Problem> {
-        let Some(receipt) = self.receipt.as_ref() else { return Ok(None) };
-        if receipt.request != self.request {
+    /// Returns the stored outcome, if this request has succeeded before.
+    pub fn earlier_outcome<T: DeserializeOwned>(&self) -> Result<Option<Json<T>>, Problem> {
+        let Some(record) = self.record.as_ref() else { return Ok(None) };
+        if record.request != self.request {
             return Err(Problem::key_reused());
         }
-        serde_json::from_str(&receipt.outcome)
+        serde_json::from_str(&record.outcome)
             .map(|outcome| Some(Json(outcome)))
             .map_err(Problem::internal)
     }

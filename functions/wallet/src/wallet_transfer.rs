@@ -1,12 +1,11 @@
-//! `wallet-transfer`: a viewer takes their paid coins into the partner's service, and brings back
-//! what is left.
+//! `wallet-transfer`: moves a viewer's paid coins to the partner's service, and brings back what is left.
 
 use std::{sync::Arc, time::Duration};
 
 use matinee_base::random_id;
 use matinee_domain::{
     TransferId, UserId,
-    wallet::{Transfer, TransferDirection, TransferStatus},
+    wallet::{PendingTransfer, Transfer, TransferDirection, TransferStatus},
 };
 use matinee_runtime::{
     Function,
@@ -19,7 +18,7 @@ use matinee_store::Changes;
 use tokio::time::Instant;
 
 use crate::{
-    partner_transfers::PartnerTransfers,
+    partner_transfers::{PartnerTransfers, REQUEST_TIMEOUT, TransferProgress},
     wallet_read::WalletView,
     wallet_service::{IdempotentRequest, WalletAttempt},
 };
@@ -34,13 +33,10 @@ pub fn function() -> Function {
     Function::endpoint_with("wallet-transfer", routes, SessionCheck::Always)
 }
 
-/// For all of a request's calls together, which leaves it time to answer within three seconds.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(2);
-
 /// Take the paid coins into the partner's service
 ///
-/// Any earlier balance comes back first. With 202 the partner's answer is unknown, and the coins
-/// are held until it is: send the same key again later to hear how it ended.
+/// Any earlier balance comes back first. A 202 means that the partner's answer is unknown, and the
+/// coins are held. Send the same key again later to learn how the transfer ended.
 #[utoipa::path(
     post, path = "/v1/wallet/transfers", tag = "Wallet", security(("viewer" = [])),
     params(("Idempotency-Key" = String, Header)),
@@ -55,9 +51,8 @@ async fn enter_partner(
     Viewer(viewer): Viewer,
     key: IdempotencyKey,
 ) -> Created<Transfer> {
-    TransferRequest::new(&transfers, &viewer, IdempotentRequest::required(key, "transfer")?)
-        .enter()
-        .await
+    let idempotent = IdempotentRequest::required(key, "transfer")?;
+    TransferRequest::new(&transfers, &viewer, idempotent).deposit().await
 }
 
 /// Take the paid coins into the partner's service, by an older path
@@ -70,14 +65,13 @@ async fn enter_partner_by_older_path(
     Viewer(viewer): Viewer,
     key: IdempotencyKey,
 ) -> Created<Transfer> {
-    TransferRequest::new(&transfers, &viewer, IdempotentRequest::optional(key, "transfer"))
-        .enter()
-        .await
+    let idempotent = IdempotentRequest::optional(key, "transfer");
+    TransferRequest::new(&transfers, &viewer, idempotent).deposit().await
 }
 
 /// Bring the partner's balance back, and read the wallet
 ///
-/// If the partner does not answer, `transferPending` is true and the balance follows by itself.
+/// If the partner does not answer, `transferPending` is true, and the balance arrives later without another request.
 #[utoipa::path(
     post, path = "/v1/wallet/reclaim", tag = "Wallet", security(("viewer" = [])),
     params(("Idempotency-Key" = String, Header)), responses((status = 200, body = WalletView), (status = 409, description = "A transfer is pending, or the wallet is full")),
@@ -87,21 +81,23 @@ async fn reclaim(
     Viewer(viewer): Viewer,
     key: IdempotencyKey,
 ) -> Reply<WalletView> {
-    let errand =
-        TransferRequest::new(&transfers, &viewer, IdempotentRequest::required(key, "reclaim")?);
-    if let Some(first) = errand.visit().await?.first_outcome()? {
+    let idempotent = IdempotentRequest::required(key, "reclaim")?;
+    let request = TransferRequest::new(&transfers, &viewer, idempotent);
+    if let Some(first) = request.attempt().await?.earlier_outcome()? {
         return Ok(first);
     }
-    errand.bring_back().await?;
+    request.withdraw_balance().await?;
     until_saved(|| async {
-        let visit = errand.visit().await?;
-        let wallet = WalletView::of(&visit.purse, transfers.wallets.clock.now());
-        match visit.first_outcome()? {
-            // It has not done its work, so the key stays good for another try.
-            None if visit.purse.pending().is_some() => Ok(Some(Json(wallet))),
-            None => transfers.wallets.commit(visit, Changes::default(), wallet).await,
-            first => Ok(first),
+        let attempt = request.attempt().await?;
+        if let Some(first) = attempt.earlier_outcome()? {
+            return Ok(Some(first));
         }
+        let wallet = WalletView::of(&attempt.wallet, transfers.wallets.clock.now());
+        // The reclaim has not finished, so its key stays unused for another try.
+        if attempt.wallet.pending().is_some() {
+            return Ok(Some(Json(wallet)));
+        }
+        transfers.wallets.commit(attempt, Changes::default(), wallet).await
     })
     .await
 }
@@ -115,23 +111,17 @@ async fn reclaim_by_older_path(
     State(transfers): State<Arc<PartnerTransfers>>,
     Viewer(viewer): Viewer,
 ) -> Reply<WalletView> {
-    let errand = TransferRequest::new(
-        &transfers,
-        &viewer,
-        IdempotentRequest::optional(IdempotencyKey(None), "reclaim"),
-    );
-    errand.bring_back().await?;
-    Ok(Json(WalletView::of(
-        &transfers.wallets.ledger.wallet(&viewer).await?,
-        transfers.wallets.clock.now(),
-    )))
+    let idempotent = IdempotentRequest::optional(IdempotencyKey(None), "reclaim");
+    TransferRequest::new(&transfers, &viewer, idempotent).withdraw_balance().await?;
+    let wallet = transfers.wallets.ledger.wallet(&viewer).await?;
+    Ok(Json(WalletView::of(&wallet, transfers.wallets.clock.now())))
 }
 
-/// One request's dealings with the partner.
+/// One request's calls to the partner, which share a deadline.
 struct TransferRequest<'a> {
     transfers: &'a PartnerTransfers,
     viewer: &'a UserId,
-    once: IdempotentRequest,
+    idempotent: IdempotentRequest,
     deadline: Instant,
 }
 
@@ -141,77 +131,77 @@ enum Reclaimed {
     DepositPending,
 }
 
+enum WithdrawalStart {
+    NotNeeded,
+    /// This is the new withdrawal, or a transfer that was already pending.
+    Pending(PendingTransfer),
+}
+
 impl<'a> TransferRequest<'a> {
-    fn new(transfers: &'a PartnerTransfers, viewer: &'a UserId, once: IdempotentRequest) -> Self {
-        Self { transfers, viewer, once, deadline: Instant::now() + PATIENCE }
+    fn new(
+        transfers: &'a PartnerTransfers,
+        viewer: &'a UserId,
+        idempotent: IdempotentRequest,
+    ) -> Self {
+        Self { transfers, viewer, idempotent, deadline: Instant::now() + REQUEST_TIMEOUT }
     }
 
     fn time_left(&self) -> Duration {
         self.deadline.saturating_duration_since(Instant::now())
     }
 
-    async fn visit(&self) -> Result<WalletAttempt, Problem> {
-        self.transfers.wallets.receive(self.viewer, &self.once).await
+    async fn attempt(&self) -> Result<WalletAttempt, Problem> {
+        self.transfers.wallets.begin_for_viewer(self.viewer, &self.idempotent).await
     }
 
-    /// A withdrawal that is pending already is taken up under its own id.
-    async fn bring_back(&self) -> Result<Reclaimed, Problem> {
-        let (PartnerTransfers { wallets, partner, .. }, id) =
-            (self.transfers, random_id::<TransferId>());
-        let pending = until_saved(|| async {
-            let visit = self.visit().await?;
-            // Or a double tap would take back what its twin has just deposited.
-            let is_done = visit.first_outcome::<serde::de::IgnoredAny>()?.is_some();
-            let WalletAttempt { account, mut purse, .. } = visit;
-            if is_done || account.is_guest || !partner.is_configured() {
-                return Ok(Some(None));
-            }
-            let pending = purse.begin_withdrawal(id.clone(), wallets.clock.now());
-            Ok(wallets
-                .ledger
-                .stage(Changes::default(), purse)
-                .commit()
-                .await?
-                .then_some(Some(pending)))
-        });
-        Ok(match pending.await? {
-            None => Reclaimed::Done,
-            Some(pending) if pending.direction == TransferDirection::ToPartner => {
-                Reclaimed::DepositPending
-            }
-            Some(pending)
-                if self.transfers.withdraw(self.viewer, &pending.id, self.time_left()).await? =>
-            {
-                Reclaimed::Done
-            }
-            Some(_) => Reclaimed::NoAnswer,
-        })
+    /// Withdraws the balance at the partner. A withdrawal that is already pending is resumed under its own id.
+    async fn withdraw_balance(&self) -> Result<Reclaimed, Problem> {
+        let id = random_id::<TransferId>();
+        let start = until_saved(|| self.begin_withdrawal(&id)).await?;
+        let WithdrawalStart::Pending(pending) = start else { return Ok(Reclaimed::Done) };
+        if pending.direction == TransferDirection::ToPartner {
+            return Ok(Reclaimed::DepositPending);
+        }
+        match self.transfers.withdraw(self.viewer, &pending.id, self.time_left()).await? {
+            TransferProgress::Ended => Ok(Reclaimed::Done),
+            TransferProgress::StillPending => Ok(Reclaimed::NoAnswer),
+        }
     }
 
-    async fn enter(&self) -> Created<Transfer> {
+    async fn begin_withdrawal(&self, id: &TransferId) -> Result<Option<WithdrawalStart>, Problem> {
+        let PartnerTransfers { wallets, partner, .. } = self.transfers;
+        let attempt = self.attempt().await?;
+        // Without this check, the second request of a double tap would withdraw what the first deposited.
+        let is_done = attempt.earlier_outcome::<serde::de::IgnoredAny>()?.is_some();
+        let WalletAttempt { account, mut wallet, .. } = attempt;
+        if is_done || account.is_guest || !partner.is_configured() {
+            return Ok(Some(WithdrawalStart::NotNeeded));
+        }
+        let pending = wallet.begin_withdrawal(id.clone(), wallets.clock.now());
+        let changes = wallets.ledger.stage(Changes::default(), wallet);
+        Ok(changes.commit().await?.then_some(WithdrawalStart::Pending(pending)))
+    }
+
+    async fn deposit(&self) -> Created<Transfer> {
         if !self.transfers.partner.is_configured() {
             return Err(Problem::new(ErrorCode::TransfersOff, "This deployment has no partner."));
         }
-        let visit = self.visit().await?;
+        let attempt = self.attempt().await?;
         // A guest's id does not last, and the partner would keep their balance under it.
-        if visit.account.is_guest {
+        if attempt.account.is_guest {
             return Err(Problem::sign_up_required());
         }
-        let id = match visit.first_outcome()? {
+        let id = match attempt.earlier_outcome()? {
             Some(Json(id)) => id,
             None => self.hold().await?,
         };
         let transfer = self.transfers.wallets.ledger.transfers.get((self.viewer, &id)).await?;
         let mut transfer = transfer.ok_or_else(|| Problem::internal("a deposit has no log"))?;
         if transfer.status == TransferStatus::Pending {
-            match self
-                .transfers
-                .partner
-                .deposit(self.viewer, &id, transfer.amount_minor, self.time_left())
-                .await
-            {
-                Ok(verdict) => {
-                    transfer = self.transfers.end_deposit(self.viewer, &id, &verdict).await?
+            let partner = &self.transfers.partner;
+            match partner.deposit(self.viewer, &id, transfer.amount_minor, self.time_left()).await {
+                Ok(answer) => {
+                    transfer = self.transfers.end_deposit(self.viewer, &id, &answer).await?
                 }
                 Err(error) => tracing::warn!(%error, %id, "coins stay held"),
             }
@@ -224,32 +214,33 @@ impl<'a> TransferRequest<'a> {
         Ok((status, Json(transfer)))
     }
 
-    /// Reclaims, then holds the coins and records the intent, all before the partner hears of it.
+    /// Reclaims any earlier balance, and then holds the coins and stores the deposit before it is sent.
     async fn hold(&self) -> Result<TransferId, Problem> {
-        let (reclaimed, PartnerTransfers { settings, wallets, .. }) =
-            (self.bring_back().await?, self.transfers);
-        let (settings, id) = (settings.recent().await?, random_id::<TransferId>());
+        let reclaimed = self.withdraw_balance().await?;
+        let PartnerTransfers { settings, wallets, .. } = self.transfers;
+        let settings = settings.recent().await?;
+        let id = random_id::<TransferId>();
         let held = until_saved(|| async {
-            let mut visit = self.visit().await?;
-            match (visit.first_outcome()?, &reclaimed) {
-                (Some(first), _) => return Ok(Some(first)),
-                (None, Reclaimed::NoAnswer) => {
+            let mut attempt = self.attempt().await?;
+            if let Some(first) = attempt.earlier_outcome()? {
+                return Ok(Some(first));
+            }
+            match &reclaimed {
+                Reclaimed::NoAnswer => {
                     return Err(Problem::unavailable("The partner does not answer."));
                 }
-                (None, Reclaimed::DepositPending) => return Err(Problem::transfer_pending()),
-                (None, Reclaimed::Done) => {}
+                Reclaimed::DepositPending => return Err(Problem::transfer_pending()),
+                Reclaimed::Done => {}
             }
-            let transfer = visit
-                .purse
-                .begin_deposit(id.clone(), &settings.transfer, wallets.clock.now())?
-                .ok_or_else(Problem::transfer_pending)?;
-            wallets
-                .commit(
-                    visit,
-                    Changes::of(&wallets.ledger.transfers.create((self.viewer, &id), transfer)),
-                    id.clone(),
-                )
-                .await
+            let transfer = attempt.wallet.begin_deposit(
+                id.clone(),
+                &settings.transfer,
+                wallets.clock.now(),
+            )?;
+            let transfer = transfer.ok_or_else(Problem::transfer_pending)?;
+            let changes =
+                Changes::of(&wallets.ledger.transfers.create((self.viewer, &id), transfer));
+            wallets.commit(attempt, changes, id.clone()).await
         });
         Ok(held.await?.0)
     }

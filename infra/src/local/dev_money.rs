@@ -15,31 +15,32 @@ use serde_json::{Value, json};
 
 use super::{
     dev_routes::Controls,
-    sandbox::checkout::{Checkout, Pretence, Webhook},
+    sandbox::checkout::{Checkout, SandboxOptions, Webhook},
 };
 
 const STYLE: &str = "body{font:16px/1.5 system-ui;max-width:22rem;margin:15vh auto;padding:0 1rem}\
     button{width:100%;padding:.8rem;font:inherit;color:#fff;background:#4f46e5;border:0;border-radius:.5rem}";
 
-type Act = fn(&Checkout, &Order, &Pretence) -> Result<Webhook, Problem>;
+type SandboxAction = fn(&Checkout, &Order, &SandboxOptions) -> Result<Webhook, Problem>;
 
 pub fn controls() -> Router<Arc<Controls>> {
-    let acting = |act: Act| {
+    let route_for = |action: SandboxAction| {
         post(
             async move |State(controls): State<Arc<Controls>>,
                         Id(id): Id<OrderId>,
-                        Body(pretence): Body<Pretence>| {
-                pretend(&controls, &id, &pretence, act).await.map(Json)
+                        Body(options): Body<SandboxOptions>| {
+                simulate(&controls, &id, &options, action).await.map(Json)
             },
         )
     };
-    (Router::new().route("/_dev/orders/{id}/pay", acting(Checkout::pay)))
-        .route("/_dev/orders/{id}/refund", acting(Checkout::refund))
-        .route("/_dev/orders/{id}/dispute", acting(Checkout::dispute))
+    Router::new()
+        .route("/_dev/orders/{id}/pay", route_for(Checkout::pay))
+        .route("/_dev/orders/{id}/refund", route_for(Checkout::refund))
+        .route("/_dev/orders/{id}/dispute", route_for(Checkout::dispute))
         .route("/_dev/partner/{id}", get(get_balance).put(set_balance))
 }
 
-/// Open to whoever has an order's id, as a real checkout is.
+/// Anyone who has an order's id can open its page, as with a real checkout.
 pub fn pages() -> Router<Arc<Controls>> {
     let show = async |State(controls): State<Arc<Controls>>, Id(id): Id<OrderId>| {
         page(&controls, &id, false).await
@@ -54,15 +55,16 @@ async fn order(controls: &Controls, id: &OrderId) -> Result<Order, Problem> {
     controls.orders.get(id).await?.ok_or_else(|| Problem::not_found("order"))
 }
 
-/// Sends the provider's signed callback, and gives its reply.
-async fn pretend(
+/// Performs an action in the sandbox, sends its signed callback, and returns the reply.
+async fn simulate(
     controls: &Controls,
     id: &OrderId,
-    pretence: &Pretence,
-    act: Act,
+    options: &SandboxOptions,
+    action: SandboxAction,
 ) -> Result<Value, Problem> {
-    let Webhook(body, signature) = act(&controls.checkout, &order(controls, id).await?, pretence)?;
-    if pretence.lose_callback {
+    let Webhook(body, signature) =
+        action(&controls.checkout, &order(controls, id).await?, options)?;
+    if options.lose_callback {
         return Ok(json!({"outcome": null}));
     }
     let path = "/v1/callbacks/stripe";
@@ -74,8 +76,9 @@ async fn pretend(
         "body": body,
         "isBase64Encoded": false,
     });
-    let listener = controls.lambdas.get("payment-callback").ok_or_else(Problem::no_such_route)?;
-    let reply: Value = listener.invoke(&event).await.map_err(Problem::internal)?;
+    let callback_lambda =
+        controls.lambdas.get("payment-callback").ok_or_else(Problem::no_such_route)?;
+    let reply: Value = callback_lambda.invoke(&event).await.map_err(Problem::internal)?;
     let body = reply["body"].as_str().unwrap_or_default();
     if reply["statusCode"] != 200 {
         return Err(Problem::unavailable(format!("The callback failed: {body}")));
@@ -83,11 +86,11 @@ async fn pretend(
     serde_json::from_str(body).map_err(Problem::internal)
 }
 
-/// It shows no text that anyone typed.
+/// The page shows no text that anyone typed, so nothing needs escaping.
 async fn page(controls: &Controls, id: &OrderId, pays: bool) -> Response {
     let shown = async {
         if pays {
-            pretend(controls, id, &Pretence::default(), Checkout::pay).await?;
+            simulate(controls, id, &SandboxOptions::default(), Checkout::pay).await?;
         }
         let Order { product_id, price, status, transaction_id, .. } = order(controls, id).await?;
         let next = match transaction_id {

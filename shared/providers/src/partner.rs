@@ -33,7 +33,7 @@ pub enum Operation {
     Withdraw,
 }
 
-/// The partner's final word on a deposit. Any other answer leaves it unknown.
+/// The partner's final answer about a deposit. After any other reply the outcome is still unknown.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(tag = "status", rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum DepositResult {
@@ -80,29 +80,29 @@ impl Partner {
         user: &UserId,
         id: &TransferId,
         amount_minor: i64,
-        within: Duration,
+        timeout: Duration,
     ) -> Result<DepositResult, Outage> {
-        self.call(Operation::Deposit { amount_minor }, user, id, within).await
+        self.call(Operation::Deposit { amount_minor }, user, id, timeout).await
     }
 
-    /// Cancels the deposit for good, unless the partner has accepted it.
+    /// Cancels the deposit permanently, unless the partner has already accepted it.
     pub async fn cancel(
         &self,
         user: &UserId,
         id: &TransferId,
-        within: Duration,
+        timeout: Duration,
     ) -> Result<DepositResult, Outage> {
-        self.call(Operation::Cancel, user, id, within).await
+        self.call(Operation::Cancel, user, id, timeout).await
     }
 
-    /// The same id gives the same amount again.
+    /// Takes the user's whole balance. Repeating the call with the same id returns the same amount.
     pub async fn withdraw(
         &self,
         user: &UserId,
         id: &TransferId,
-        within: Duration,
+        timeout: Duration,
     ) -> Result<WithdrawalResult, Outage> {
-        self.call(Operation::Withdraw, user, id, within).await
+        self.call(Operation::Withdraw, user, id, timeout).await
     }
 
     async fn call<T: DeserializeOwned>(
@@ -110,7 +110,7 @@ impl Partner {
         operation: Operation,
         user: &UserId,
         id: &TransferId,
-        within: Duration,
+        timeout: Duration,
     ) -> Result<T, Outage> {
         let Config { url, secret } =
             self.config.as_ref().ok_or_else(|| Outage::of(SERVICE, "there is none"))?;
@@ -122,7 +122,7 @@ impl Partner {
             request
                 .header(SIGNATURE_HEADER, signature)
                 .header("content-type", "application/json")
-                .timeout(within)
+                .timeout(timeout)
                 .body(body)
         };
         self.http.json(SERVICE, (Method::POST, url), complete).await

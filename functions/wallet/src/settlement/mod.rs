@@ -1,7 +1,7 @@
-//! Acting on what a provider says, whether it called us or we asked.
+//! Applies a provider's notices, whether they came in a callback or we asked for them.
 //!
 //! The payment, its order and the wallet change in one transaction that depends on all three. So
-//! however many notices of one payment race, its goods are given once and taken back once.
+//! even if notices of one payment race, its goods are given once and taken back once.
 
 mod store_moves;
 mod store_sales;
@@ -41,7 +41,7 @@ handles! {
 pub struct Settled {
     pub outcome: Outcome,
     pub user_id: Option<UserId>,
-    /// As it is now, if the notice was about one.
+    /// The payment after the notice, if the notice was about one.
     pub payment: Option<Payment>,
 }
 
@@ -51,7 +51,7 @@ impl Settled {
     }
 }
 
-/// Raises the alarm, and gives the error that makes a provider send the event again.
+/// Raises the alarm, and returns the error that makes a provider send the event again.
 pub fn not_understood(provider: Provider, cause: NotUnderstood) -> Problem {
     tracing::error!(?provider, %cause, "a provider's event or record was not understood");
     Metric::PaymentsNeedAttention.count();
@@ -59,13 +59,13 @@ pub fn not_understood(provider: Provider, cause: NotUnderstood) -> Problem {
 }
 
 impl Settlement {
-    /// Settles the notices of one event or one purchase, and gives the outcome that matters most.
+    /// Settles the notices of one event or one purchase, and returns the most significant outcome.
     pub async fn settle_all(
         &self,
         provider: Provider,
         notices: Notices,
     ) -> Result<Settled, Problem> {
-        let weight = |outcome| match outcome {
+        let significance = |outcome| match outcome {
             Outcome::Ignored => 0,
             Outcome::AlreadyKnown => 1,
             Outcome::Recorded => 2,
@@ -74,7 +74,7 @@ impl Settlement {
         let mut all = Settled::without_payment(Outcome::Ignored, None);
         for notice in notices.map_err(|cause| not_understood(provider, cause))? {
             let mut settled = self.settle(provider, &notice).await?;
-            if weight(settled.outcome) <= weight(all.outcome) {
+            if significance(settled.outcome) <= significance(all.outcome) {
                 settled.outcome = all.outcome;
             }
             all = settled;
@@ -88,7 +88,7 @@ impl Settlement {
                 self.move_subscriptions(from, to, *at).await
             }
             (Notice::CheckoutUnpaid { order_id, state }, _) => {
-                until_saved(|| self.note_unpaid(order_id, *state)).await
+                until_saved(|| self.record_unpaid_checkout(order_id, *state)).await
             }
             (_, Some(transaction_id)) => {
                 until_saved(|| self.attempt(provider, transaction_id, notice)).await
@@ -97,7 +97,7 @@ impl Settlement {
         }
     }
 
-    async fn note_unpaid(
+    async fn record_unpaid_checkout(
         &self,
         id: &OrderId,
         state: UnpaidCheckout,
@@ -106,7 +106,7 @@ impl Settlement {
         let Some(order) = draft.as_mut() else {
             return Ok(Some(Settled::without_payment(Outcome::Ignored, None)));
         };
-        order.learn_unpaid(state);
+        order.record_unpaid(state);
         let buyer = order.user_id.clone();
         let outcome = if draft.is_changed() { Outcome::Recorded } else { Outcome::AlreadyKnown };
         Ok(draft.save().await?.then(|| Settled::without_payment(outcome, Some(buyer))))
@@ -122,7 +122,7 @@ impl Settlement {
         let mut draft = self.payments.load(&provider.payment_id(transaction_id)).await?;
         let payment = draft.get_or_insert_with(|| Payment::new(provider, transaction_id, now));
         let is_new = payment.purchase.is_none();
-        payment.learn(notice);
+        payment.record_notice(notice);
 
         let mut transaction = Transaction::new(self, now);
         let order_id = match notice {
@@ -153,13 +153,14 @@ impl Settlement {
         payment: &mut Payment,
         transaction: &mut Transaction<'_>,
     ) -> Result<(), Problem> {
-        let (Some(buyer), Some(purchase)) = (payment.user_id.clone(), &payment.purchase) else {
+        let Some(buyer) = payment.user_id.clone() else { return Ok(()) };
+        let Some(purchase) = &payment.purchase else {
             return Ok(());
         };
         let is_sandbox = purchase.is_sandbox;
         let mut account = self.accounts.load(&buyer).await?;
-        if let Some(heir) = account.as_ref().and_then(|guest| guest.merged_into.clone()) {
-            account = self.accounts.load(&heir).await?;
+        if let Some(account_id) = account.as_ref().and_then(|guest| guest.merged_into.clone()) {
+            account = self.accounts.load(&account_id).await?;
         }
         if account.as_ref().is_some_and(|account| account.is_closed()) {
             payment.refuse(PaymentFlag::UnknownUser);

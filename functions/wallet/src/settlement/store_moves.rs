@@ -1,5 +1,5 @@
-//! The stores' VIP follows the store account from one user to another. Coins stay, since they may
-//! have been spent.
+//! When RevenueCat transfers a store account to another user, its VIP moves too. Coins stay with the
+//! buyer, since they may have been spent.
 
 use chrono::{DateTime, Utc};
 use matinee_domain::{
@@ -11,8 +11,15 @@ use matinee_store::{Changes, StoreError};
 
 use super::{Settled, Settlement, transaction::Transaction};
 
-/// Who has a store account, and since when.
-type Tenure = (UserId, DateTime<Utc>);
+/// The user who has a store account, and since when.
+type Ownership = (UserId, DateTime<Utc>);
+
+/// What the former owner's wallet held when a transfer was recorded.
+struct FormerWallet {
+    /// The payments behind the wallet's VIP.
+    payments: Vec<PaymentId>,
+    is_merged_guest: bool,
+}
 
 impl Settlement {
     pub(super) async fn move_subscriptions(
@@ -21,25 +28,25 @@ impl Settlement {
         to: &[UserId],
         at: DateTime<Utc>,
     ) -> Result<Settled, Problem> {
-        let Some(heir) = self.first_known(to).await? else {
+        let Some(new_owner) = self.first_known(to).await? else {
             return Ok(Settled::without_payment(Outcome::Ignored, None));
         };
-        let last = self.follow_moves((heir.clone(), at)).await?;
-        for former in from.iter().filter(|former| **former != heir) {
-            let (held, is_merged) =
-                until_saved(|| self.note_move(former, (heir.clone(), at))).await?;
+        let last = self.follow_moves((new_owner.clone(), at)).await?;
+        for former in from.iter().filter(|former| **former != new_owner) {
+            let wallet = until_saved(|| self.record_move(former, (new_owner.clone(), at))).await?;
+            let is_merged = wallet.is_merged_guest;
             // A merged guest shares a wallet with an account, whose own purchases stay.
             let moves = |payment: &Payment| {
                 payment.moves_at(at) && (!is_merged || payment.holder() == Some(former))
             };
-            for id in held {
+            for id in wallet.payments {
                 until_saved(|| self.move_one(&id, moves, last.clone())).await?;
             }
         }
-        Ok(Settled::without_payment(Outcome::Recorded, Some(heir)))
+        Ok(Settled::without_payment(Outcome::Recorded, Some(new_owner)))
     }
 
-    /// A subscriber's record shows who holds a subscription now, whatever notice of a move was missed.
+    /// Moves a subscription to the user whose record shows it, in case the notice of the transfer was missed.
     pub(super) async fn restore(
         &self,
         payment: &mut Payment,
@@ -67,45 +74,43 @@ impl Settlement {
         Ok(())
     }
 
-    /// Notices of later moves may have come first. Each step is later than the last, so it ends.
-    pub(super) async fn follow_moves(&self, mut tenure: Tenure) -> Result<Tenure, StoreError> {
-        while let Some(later) = self
-            .ledger
-            .wallet(&tenure.0)
-            .await?
-            .subscriptions_moved_to
-            .filter(|(_, at)| *at > tenure.1)
-        {
-            tenure = later;
+    /// Follows later transfers whose notices came first. Each step is later than the last, so the loop ends.
+    pub(super) async fn follow_moves(
+        &self,
+        mut ownership: Ownership,
+    ) -> Result<Ownership, StoreError> {
+        loop {
+            let (owner, since) = &ownership;
+            let moved_to = self.ledger.wallet(owner).await?.subscriptions_moved_to;
+            match moved_to {
+                Some((next_owner, at)) if at > *since => ownership = (next_owner, at),
+                _ => return Ok(ownership),
+            }
         }
-        Ok(tenure)
     }
 
-    /// Leaves word for sales that are heard of late. Gives the payments behind the wallet's VIP, and
-    /// whether `former` is a merged guest.
-    async fn note_move(
+    /// Records a transfer in the former owner's wallet, for sales whose notices arrive after it.
+    async fn record_move(
         &self,
         former: &UserId,
-        next: Tenure,
-    ) -> Result<Option<(Vec<PaymentId>, bool)>, Problem> {
-        let mut purse = self.ledger.load_current_wallet(former).await?;
-        let (held, is_merged) = (purse.vip.payments().cloned().collect(), purse.user_id != *former);
-        if !is_merged && purse.subscriptions_moved_to.as_ref().is_none_or(|(_, at)| *at < next.1) {
-            purse.subscriptions_moved_to = Some(next);
+        next: Ownership,
+    ) -> Result<Option<FormerWallet>, Problem> {
+        let mut wallet = self.ledger.load_current_wallet(former).await?;
+        let payments = wallet.vip.payments().cloned().collect();
+        let is_merged_guest = wallet.user_id != *former;
+        let is_latest = wallet.subscriptions_moved_to.as_ref().is_none_or(|(_, at)| *at < next.1);
+        if !is_merged_guest && is_latest {
+            wallet.subscriptions_moved_to = Some(next);
         }
-        Ok(self
-            .ledger
-            .stage(Changes::default(), purse)
-            .commit()
-            .await?
-            .then_some((held, is_merged)))
+        let changes = self.ledger.stage(Changes::default(), wallet);
+        Ok(changes.commit().await?.then_some(FormerWallet { payments, is_merged_guest }))
     }
 
     async fn move_one(
         &self,
         id: &PaymentId,
         moves: impl Fn(&Payment) -> bool,
-        (heir, at): Tenure,
+        (new_owner, at): Ownership,
     ) -> Result<Option<()>, Problem> {
         let mut draft = self.payments.load(id).await?;
         let Some(payment) = draft.as_mut().filter(|payment| moves(payment)) else {
@@ -113,7 +118,7 @@ impl Settlement {
         };
         let mut transaction = Transaction::new(self, self.clock.now());
         transaction.former_holder = payment.holder().cloned();
-        payment.moved_to = Some(heir);
+        payment.moved_to = Some(new_owner);
         payment.moved_at = Some(at);
         Ok(transaction.commit(draft).await?.map(drop))
     }

@@ -1,5 +1,5 @@
-//! Finding who bought what in a store, and the order that led to it. What is unknown now is looked
-//! for again with each later notice.
+//! Finds the buyer, the product and the order of a sale in a store. Anything that is not found is
+//! looked for again with each later notice.
 
 use std::collections::BTreeSet;
 
@@ -32,13 +32,14 @@ impl Settlement {
         payment.user_id = buyer.clone();
         payment.accept_sale(sale, &products, imported_at);
         self.screen_purchase(payment, transaction).await?;
-        let (Some(buyer), Some(purchase)) = (buyer, &payment.purchase) else { return Ok(()) };
+        let Some(buyer) = buyer else { return Ok(()) };
+        let Some(purchase) = &payment.purchase else { return Ok(()) };
 
-        transaction.order = self.order_behind(&buyer, purchase).await?;
+        transaction.order = self.find_order(&buyer, purchase).await?;
         let order = transaction.order.as_ref().and_then(|draft| draft.as_ref());
         payment.order_id = order.map(|order| order.id.clone());
 
-        // The notice of a move may have overtaken this one.
+        // The notice of a transfer to another user may have arrived before this one.
         let (holder, since) = self.follow_moves((buyer, sale.as_of)).await?;
         if since > sale.as_of {
             payment.moved_to = Some(holder);
@@ -47,7 +48,7 @@ impl Settlement {
         Ok(())
     }
 
-    async fn order_behind(
+    async fn find_order(
         &self,
         buyer: &UserId,
         purchase: &Purchase,
@@ -60,12 +61,12 @@ impl Settlement {
         };
         let recent = self.orders.of(buyer, &RECENT_ORDERS).await?;
         let Some(listed) = recent.into_items().into_iter().find(fits) else { return Ok(None) };
-        // The list may lag, so the order itself decides.
+        // The index may lag, so the order is read again and checked.
         let draft = self.orders.load(&listed.id).await?;
-        Ok(draft.iter().any(fits).then_some(draft))
+        if draft.as_ref().is_some_and(fits) { Ok(Some(draft)) } else { Ok(None) }
     }
 
-    /// A subscription that was imported may renew under an id from the system before.
+    /// An imported subscription may renew under the user id that the earlier system used.
     async fn buyer_of(&self, sale: &StoreSale) -> Result<Option<UserId>, StoreError> {
         match (self.first_known(&sale.buyers).await?, &sale.original_transaction_id) {
             (None, Some(id)) => Ok(self.ledger.subscribers.get(id).await?.map(|one| one.user_id)),
@@ -79,7 +80,7 @@ impl Settlement {
         Ok(account.and_then(|account| account.imported_at).or(wallet.opened_at()))
     }
 
-    /// The first of these who has an account. A deleted one counts only if there is no other.
+    /// Returns the first of these users who has an account. A deleted one counts only if there is no other.
     pub(super) async fn first_known(&self, users: &[UserId]) -> Result<Option<UserId>, StoreError> {
         let mut first_deleted = None;
         for user in users {

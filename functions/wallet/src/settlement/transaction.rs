@@ -1,4 +1,4 @@
-//! Everything that changes with one payment, written together or not at all.
+//! Writes everything that changes with one payment in a single transaction.
 
 use chrono::{DateTime, Utc};
 use matinee_base::metrics::Metric;
@@ -17,11 +17,11 @@ pub struct Transaction<'a> {
     settlement: &'a Settlement,
     now: DateTime<Utc>,
     pub order: Option<Draft<Order>>,
-    /// The buyer's, which must not be deleted meanwhile.
+    /// The buyer's account. The commit fails if it is deleted meanwhile.
     pub account: Option<Draft<Account, Read>>,
-    /// Who has just lost the payment's VIP, because the store account has moved.
+    /// The user who has just lost the payment's VIP, because the store account has moved.
     pub former_holder: Option<UserId>,
-    /// Each once, though two users may lead to the same one.
+    /// Each wallet is loaded once, even if a guest's id and an account's both lead to it.
     wallets: Vec<WalletDraft>,
 }
 
@@ -37,21 +37,25 @@ impl<'a> Transaction<'a> {
         }
     }
 
-    /// The wallet that holds what is this user's.
+    /// Returns the wallet that holds this user's coins.
     pub async fn wallet(&mut self, user: &UserId) -> Result<&mut WalletDraft, StoreError> {
-        let mut place = self.wallets.iter().position(|wallet| wallet.user_id == *user);
-        if place.is_none() {
-            let opened = self.settlement.ledger.load_current_wallet(user).await?;
-            place = self.wallets.iter().position(|wallet| wallet.user_id == opened.user_id);
-            if place.is_none() {
-                self.wallets.push(opened);
-            }
+        if let Some(index) = self.index_of(user) {
+            return Ok(&mut self.wallets[index]);
         }
-        let place = place.unwrap_or(self.wallets.len() - 1);
-        Ok(&mut self.wallets[place])
+        let loaded = self.settlement.ledger.load_current_wallet(user).await?;
+        if let Some(index) = self.index_of(&loaded.user_id) {
+            return Ok(&mut self.wallets[index]);
+        }
+        let index = self.wallets.len();
+        self.wallets.push(loaded);
+        Ok(&mut self.wallets[index])
     }
 
-    /// Brings the order and the wallets into line with the payment. `None` if someone else wrote first.
+    fn index_of(&self, user: &UserId) -> Option<usize> {
+        self.wallets.iter().position(|wallet| wallet.user_id == *user)
+    }
+
+    /// Updates the order and the wallets to match the payment. Returns `None` if someone else wrote first.
     pub async fn commit(mut self, mut draft: Draft<Payment>) -> Result<Option<Settled>, Problem> {
         let related = self.link_periods(&mut draft).await?;
         let Some(payment) = draft.as_ref() else { return Ok(None) };
@@ -121,7 +125,7 @@ impl<'a> Transaction<'a> {
         Ok(related)
     }
 
-    /// Gives the wallets the difference that a change to one payment makes, and announces it.
+    /// Applies the change in one payment to the wallets, and announces it.
     async fn apply(
         &mut self,
         changes: Changes,
@@ -142,7 +146,11 @@ impl<'a> Transaction<'a> {
         }
         let mut held_before = before;
         if let (Some(former), Some(before)) = (former_holder, before) {
-            before.leave(self.wallet(&former).await?, payment.moved_at.unwrap_or(now), now);
+            before.remove_vip_from(
+                self.wallet(&former).await?,
+                payment.moved_at.unwrap_or(now),
+                now,
+            );
             held_before = None;
         }
         if payment.term() != held_before.and_then(Payment::term) {

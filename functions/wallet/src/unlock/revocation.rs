@@ -28,7 +28,7 @@ const MAX_NAMED_VIDEOS: usize = 1_500;
 const PAGE_LEN: usize = 200;
 /// A transaction holds 100 items, and the wallet may bring over 30 of its own.
 const MAX_SCOPES_PER_REQUEST: usize = 60;
-/// The receipt lists the revoked videos, and must stay within an item's 400 KB.
+/// The idempotency record lists the revoked videos, and must stay within an item's 400 KB.
 const MAX_VIDEOS_PER_REQUEST: usize = 3_000;
 
 /// Give exactly one of `videoIds`, `dramaId` and `all`.
@@ -43,7 +43,7 @@ struct UnlockRevocation {
     /// Returns the coins to the balances that they came from. They repay any debt first.
     #[serde(default)]
     return_coins: bool,
-    /// If coins are returned, the viewer sees it in their statement.
+    /// If coins are returned, the viewer sees this reason in their statement.
     reason: String,
 }
 
@@ -55,7 +55,7 @@ struct RevokedUnlocks {
     returned_bonus_coins: Coins,
     /// How many of the unlocks had no cost on record, and so returned nothing.
     unpriced_count: u32,
-    /// More unlocks match than one request revokes. Send it again with a new key.
+    /// Whether more unlocks match than one request revokes. If so, send the request again with a new key.
     has_more: bool,
 }
 
@@ -73,28 +73,28 @@ struct Selection {
     responses((status = 200, body = RevokedUnlocks), (status = 409, description = "The account was merged or deleted")),
 )]
 async fn revoke_unlocks(
-    State(unlocker): State<Arc<UnlockLambda>>,
+    State(lambda): State<Arc<UnlockLambda>>,
     Id(user): Id<UserId>,
     key: IdempotencyKey,
     Body(request): Body<UnlockRevocation>,
 ) -> Reply<RevokedUnlocks> {
-    let once = IdempotentRequest::required(key, ("revoke unlocks", &request))?.by_staff();
+    let idempotent = IdempotentRequest::required(key, ("revoke unlocks", &request))?.by_staff();
     request.check()?;
-    let wallets = &unlocker.wallets;
+    let wallets = &lambda.wallets;
     until_saved(|| async {
-        let visit = wallets.look_up(&user, &once).await?;
-        let mut visit = visit.ok_or_else(|| Problem::not_found("user"))?;
-        if let Some(first) = visit.first_outcome()? {
+        let attempt = wallets.begin(&user, &idempotent).await?;
+        let mut attempt = attempt.ok_or_else(|| Problem::not_found("user"))?;
+        if let Some(first) = attempt.earlier_outcome()? {
             return Ok(Some(first));
         }
-        if visit.account.is_closed() || visit.purse.merged_into.is_some() {
+        if attempt.account.is_closed() || attempt.wallet.merged_into.is_some() {
             let detail = "The account was merged or deleted.";
             return Err(Problem::new(ErrorCode::AccountNotActive, detail));
         }
-        let mut selection = select(&unlocker, &user, &request).await?;
+        let mut selection = select(&lambda, &user, &request).await?;
         let revoked = selection.revoke(&request);
         if request.return_coins {
-            visit.purse.return_spent(
+            attempt.wallet.return_spent(
                 revoked.returned_paid_coins,
                 revoked.returned_bonus_coins,
                 &request.reason,
@@ -102,14 +102,14 @@ async fn revoke_unlocks(
             )?;
         }
         let changes = Changes::default().and_all(&selection.drafts);
-        wallets.commit(visit, changes, revoked).await
+        wallets.commit(attempt, changes, revoked).await
     })
     .await
 }
 
 /// Reads all of the user's unlocks, because a video may have moved since it was bought.
 async fn select(
-    unlocker: &UnlockLambda,
+    lambda: &UnlockLambda,
     user: &UserId,
     request: &UnlockRevocation,
 ) -> Result<Selection, StoreError> {
@@ -117,7 +117,7 @@ async fn select(
     let mut video_count = 0;
     let mut page_request = PageRequest::first(PAGE_LEN);
     loop {
-        let page = unlocker.wallets.ledger.unlocks_of(user, &page_request).await?;
+        let page = lambda.wallets.ledger.unlocks_of(user, &page_request).await?;
         page_request.after = page.next.clone();
         for draft in page.into_items() {
             let Some(unlocks) = draft.before() else { continue };
@@ -155,7 +155,7 @@ impl UnlockRevocation {
         invalid.or(())
     }
 
-    /// The videos among `unlocks` that this request names.
+    /// Returns the videos among `unlocks` that this request names.
     fn videos_in(&self, unlocks: &Unlocks) -> Vec<VideoId> {
         if let Some(named) = &self.video_ids {
             return unlocks.videos.intersection(named).cloned().collect();

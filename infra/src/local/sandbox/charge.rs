@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 pub struct Charge {
     pub transaction_id: String,
     pub order_id: String,
-    /// As Stripe counts it, like every amount here.
+    /// Amounts are in Stripe's units throughout the sandbox.
     pub amount: u64,
     pub currency: String,
     pub livemode: bool,
@@ -84,7 +84,7 @@ impl Charge {
         }))
     }
 
-    /// Its entries in one of Stripe's lists, of those created in `period`.
+    /// Returns this charge's entries in one of Stripe's lists, if they were created in `period`.
     pub fn entries(&self, list: &str, period: &Range<i64>) -> Vec<Value> {
         let mut entries = Vec::new();
         if list == "charges" && period.contains(&self.created) {

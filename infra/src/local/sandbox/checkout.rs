@@ -32,14 +32,14 @@ const SESSION_LIFE: TimeDelta = TimeDelta::days(1);
 
 pub struct Checkout {
     webhook_secret: String,
-    /// Of the local API, which serves the page to pay on.
+    /// The URL of the local API, which serves the page to pay on.
     api_url: String,
     clock: Clock,
     books: Mutex<Books>,
 }
 
 struct Books {
-    /// By transaction id.
+    /// The charges, by transaction id.
     charges: BTreeMap<String, Charge>,
     /// The transaction that first paid each order.
     paid_by: HashMap<String, String>,
@@ -57,19 +57,19 @@ impl Books {
     }
 }
 
-/// What to pretend.
+/// The options of a simulated payment, refund or dispute.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Pretence {
+pub struct SandboxOptions {
     transaction_id: Option<String>,
-    /// To pay something other than the order's price, or to refund only a part.
+    /// This pays something other than the order's price, or refunds only a part.
     amount_minor: Option<u64>,
     currency: Option<Currency>,
-    /// False for a test card.
+    /// This is false for a test card.
     livemode: Option<bool>,
-    /// A dispute's, in Stripe's words.
+    /// The status of a dispute, as Stripe spells it.
     status: Option<String>,
-    /// The provider knows of it, and its callback never comes.
+    /// If this is set, the sandbox acts but never sends its callback.
     #[serde(default)]
     pub lose_callback: bool,
 }
@@ -118,7 +118,7 @@ impl Checkout {
         Ok(Arc::new(Self { webhook_secret: random_secret(), api_url, clock, books: books.into() }))
     }
 
-    /// For the functions, given where [`router`](Self::router) is served.
+    /// Returns the functions' configuration, given where [`router`](Self::router) is served.
     pub fn config(&self, endpoint: &str) -> String {
         let page = format!("{}/sandbox/checkout/{{orderId}}", self.api_url);
         let stripe = json!({
@@ -140,27 +140,27 @@ impl Checkout {
             .with_state(Arc::clone(self))
     }
 
-    pub fn pay(&self, order: &Order, pretence: &Pretence) -> Result<Webhook, Problem> {
-        let transaction_id = pretence.transaction_id.clone();
+    pub fn pay(&self, order: &Order, options: &SandboxOptions) -> Result<Webhook, Problem> {
+        let transaction_id = options.transaction_id.clone();
         let transaction_id = transaction_id.unwrap_or_else(|| format!("sandbox_{}", order.id));
         let price = Money {
-            amount_minor: pretence.amount_minor.unwrap_or(order.price.amount_minor),
-            currency: pretence.currency.clone().unwrap_or_else(|| order.price.currency.clone()),
+            amount_minor: options.amount_minor.unwrap_or(order.price.amount_minor),
+            currency: options.currency.clone().unwrap_or_else(|| order.price.currency.clone()),
         };
         let mut charge = self.new_charge(transaction_id, order, &price)?;
-        charge.livemode = pretence.livemode.unwrap_or(true);
+        charge.livemode = options.livemode.unwrap_or(true);
         let charge = self.change(charge, |_| {})?;
         Ok(self.sign("checkout.session.completed", &charge.as_session(), charge.created))
     }
 
     /// Without an amount, it refunds all that is left.
-    pub fn refund(&self, order: &Order, pretence: &Pretence) -> Result<Webhook, Problem> {
+    pub fn refund(&self, order: &Order, options: &SandboxOptions) -> Result<Webhook, Problem> {
         let now = self.clock.now().timestamp();
-        let asked = match pretence.amount_minor {
+        let asked = match options.amount_minor {
             Some(amount_minor) => stripe_amount(&Money { amount_minor, ..order.price.clone() })?,
             None => u64::MAX,
         };
-        let charge = self.change(self.charge_of(order, pretence)?, |charge| {
+        let charge = self.change(self.charge_of(order, options)?, |charge| {
             let amount = asked.min(charge.amount - charge.refunded());
             if amount > 0 {
                 charge.refunds.push(Refund { amount, created: now });
@@ -169,24 +169,24 @@ impl Checkout {
         Ok(self.sign("charge.refunded", &charge.as_charge(), now))
     }
 
-    pub fn dispute(&self, order: &Order, pretence: &Pretence) -> Result<Webhook, Problem> {
+    pub fn dispute(&self, order: &Order, options: &SandboxOptions) -> Result<Webhook, Problem> {
         let now = self.clock.now().timestamp();
-        let status = pretence.status.as_deref().unwrap_or("needs_response");
+        let status = options.status.as_deref().unwrap_or("needs_response");
         let kind = match status {
             "needs_response" => "charge.dispute.created",
             "won" | "lost" => "charge.dispute.closed",
             _ => return Err(Invalid::field("status", "must be needs_response, won or lost").into()),
         };
-        let charge = self.change(self.charge_of(order, pretence)?, |charge| {
+        let charge = self.change(self.charge_of(order, options)?, |charge| {
             let created = charge.dispute.as_ref().map_or(now, |dispute| dispute.created);
             charge.dispute = Some(Dispute { status: status.to_owned(), created });
         })?;
         Ok(self.sign(kind, &charge.as_dispute().unwrap_or_default(), now))
     }
 
-    /// A refund may be pretended before its payment, as when their callbacks cross.
-    fn charge_of(&self, order: &Order, pretence: &Pretence) -> Result<Charge, Problem> {
-        let named = pretence.transaction_id.clone().or_else(|| order.transaction_id.clone());
+    /// A refund may be simulated before its payment, as happens when their callbacks cross.
+    fn charge_of(&self, order: &Order, options: &SandboxOptions) -> Result<Charge, Problem> {
+        let named = options.transaction_id.clone().or_else(|| order.transaction_id.clone());
         let paid_by = self.books().paid_by.get(order.id.as_str()).cloned();
         let transaction_id = named.or(paid_by).unwrap_or_else(|| format!("sandbox_{}", order.id));
         self.new_charge(transaction_id, order, &order.price)
@@ -275,7 +275,7 @@ async fn show_payment_intent(
     intent.map(Json).ok_or_else(|| error(StatusCode::NOT_FOUND, "resource_missing"))
 }
 
-/// The newest first, as at Stripe.
+/// Lists entries with the newest first, as Stripe does.
 async fn list(
     State(checkout): State<Arc<Checkout>>,
     Path(list): Path<String>,

@@ -1,4 +1,4 @@
-//! The outside world of money, on this machine. The functions reach it by the real protocols.
+//! Local stand-ins for Stripe and the partner. The functions reach them by the real protocols.
 
 mod charge;
 pub mod checkout;

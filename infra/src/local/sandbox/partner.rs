@@ -1,4 +1,4 @@
-//! The reference partner: the whole of the protocol in docs/transfers.md, as small as it can be.
+//! The reference partner. It implements the whole protocol in docs/transfers.md, and nothing more.
 
 use std::{
     collections::HashMap,
@@ -81,12 +81,12 @@ impl Partner {
         self.books().balances.get(user).copied().unwrap_or(0)
     }
 
-    /// As if the viewer had won or spent.
+    /// Sets the balance, as if the viewer had won or spent.
     pub fn set_balance(&self, user: UserId, balance: u64) -> Result<()> {
         self.books().write(Record { user, balance, answer: None })
     }
 
-    /// Each id has one answer, for good.
+    /// A repeated id always gets its first answer.
     fn decide(
         &self,
         PartnerRequest { operation, id, user_id: user }: PartnerRequest,
@@ -99,10 +99,8 @@ impl Partner {
         let (balance, answer) = match operation {
             Operation::Deposit { amount_minor } => {
                 let url = Some(format!("https://partner.example/play?user={user}&ticket={id}"));
-                (
-                    held.checked_add(amount_minor.try_into()?).context("too much")?,
-                    json!(DepositResult::Accepted { url }),
-                )
+                let balance = held.checked_add(amount_minor.try_into()?).context("too much")?;
+                (balance, json!(DepositResult::Accepted { url }))
             }
             Operation::Cancel => (held, json!(DepositResult::Cancelled)),
             Operation::Withdraw => (0, json!(WithdrawalResult { amount_minor: held })),

@@ -1,9 +1,12 @@
-//! An entry that is being worked out, with the pockets as they would be after it.
+//! A ledger entry that is being built, with the balances as they would be after it.
 
 use super::{
-    EntryKind, LedgerAccount,
-    LedgerAccount::{Bonus, Debt, Paid},
-    MAX_BALANCE, Postings, WalletError,
+    error::{MAX_BALANCE, WalletError},
+    ledger::{
+        EntryKind, LedgerAccount,
+        LedgerAccount::{Bonus, Debt, Paid},
+        Postings,
+    },
 };
 
 pub(super) struct EntryDraft {
@@ -12,25 +15,29 @@ pub(super) struct EntryDraft {
 }
 
 impl EntryDraft {
-    pub fn on(balances: &Postings) -> Self {
+    pub fn new(balances: &Postings) -> Self {
         Self { balances: balances.clone(), postings: Postings::default() }
     }
 
-    /// A negative amount goes to the house. Only the debt can fall below zero.
-    pub fn move_from_house(
+    /// Moves coins from the operator's account for this kind of entry, or to it if they are negative.
+    /// Only the debt can fall below zero.
+    pub fn move_from_operator(
         &mut self,
         kind: EntryKind,
-        pocket: LedgerAccount,
+        account: LedgerAccount,
         coins: i64,
     ) -> Result<(), WalletError> {
-        let held = self.balances.get(pocket);
-        let after = held.checked_add(coins).filter(|sum| sum.abs() <= MAX_BALANCE);
-        if after.ok_or(WalletError::Overflow)? < 0 && pocket != Debt {
+        let held = self.balances.get(account);
+        let after = held.checked_add(coins).ok_or(WalletError::Overflow)?;
+        if after.abs() > MAX_BALANCE {
+            return Err(WalletError::Overflow);
+        }
+        if after < 0 && account != Debt {
             return Err(WalletError::Insufficient { wanted: -coins, held });
         }
-        self.balances.add(pocket, coins);
-        self.postings.add(pocket, coins);
-        self.postings.add(kind.house(), -coins);
+        self.balances.add(account, coins);
+        self.postings.add(account, coins);
+        self.postings.add(kind.operator_account(), -coins);
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-//! A member's few free views of VIP videos.
+//! The few VIP videos that a signed-in viewer may watch for free.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,10 +6,10 @@ use crate::{Day, VideoId};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FreeViews {
-    /// Not what is left, so that a new `totalWatchCount` applies to everyone.
+    /// The count of used views is stored, so that a new `totalWatchCount` applies to everyone.
     used: u32,
     day: Option<Day>,
-    /// Those of `day`.
+    /// The videos that free views opened on `day`.
     videos: Vec<VideoId>,
 }
 
@@ -26,13 +26,14 @@ impl FreeViews {
         self.used
     }
 
-    /// Counts as used here what the same person used in an earlier account.
+    /// Carries over the views that the same person used in an earlier account.
     pub fn count_as_used(&mut self, used_earlier: u32) {
         self.used = self.used.max(used_earlier);
     }
 
     pub fn consume(&mut self, video: &VideoId, today: Day) {
-        if self.day.replace(today) != Some(today) {
+        if self.day != Some(today) {
+            self.day = Some(today);
             self.videos.clear();
         }
         self.videos.push(video.clone());

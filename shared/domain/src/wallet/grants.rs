@@ -1,4 +1,4 @@
-//! The daily ceiling on what staff give away, so that one stolen key or one slip costs little.
+//! The daily limit on what staff give away, so that a stolen key or a mistake costs little.
 
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +24,7 @@ pub struct GrantLimitReached {
 }
 
 impl DailyGrants {
-    pub fn with(
+    pub fn add_within_limits(
         self,
         grant: Self,
         roles: &Roles,

@@ -19,7 +19,7 @@ use crate::{
 
 const MAX_SUBSCRIPTIONS: usize = 20;
 const MAX_TRANSACTION_ID_CHARS: usize = 200;
-/// Stands for the subscription of VIP that no store renews.
+/// This takes the place of a subscription's id for VIP that no store renews.
 const NO_STORE: &str = "-";
 const REFERENCE: &str = "Opening balance";
 
@@ -28,40 +28,40 @@ const REFERENCE: &str = "Opening balance";
 #[serde(rename_all = "camelCase", default)]
 pub(super) struct ImportedState {
     opening: Option<Opening>,
-    /// By original transaction id, or [`NO_STORE`].
+    /// The end of each imported VIP period, by its original transaction id or [`NO_STORE`].
     vip_until: BTreeMap<String, DateTime<Utc>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Opening {
-    coins: Pockets,
+    coins: Amounts,
     at: DateTime<Utc>,
 }
 
-/// Paid, bonus and owed.
-type Pockets = [i64; 3];
+/// The paid, bonus and owed coins, in that order.
+type Amounts = [i64; 3];
 
-/// Whose an imported store subscription is.
+/// The user who owns an imported store subscription.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Subscriber {
     pub user_id: UserId,
 }
 
-/// A pocket that is absent or `null` keeps its opening amount.
+/// One wallet's coins. An amount that is absent or `null` keeps the value that was imported before.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct BalanceRow {
     pub user_id: UserId,
-    /// Paid and bonus together. It gives either of them from the other.
+    /// Paid and bonus coins together. With one of those two, it gives the other.
     #[serde(skip_serializing_if = "Option::is_none")]
     total_coins: Option<i64>,
     paid_coins: Option<i64>,
     bonus_coins: Option<i64>,
     debt_coins: Option<i64>,
-    /// On their way to the partner. An import takes only 0.
+    /// Coins that are on their way to the partner. An import accepts only 0.
     held_coins: Option<i64>,
-    /// An export sets it. Such a row is never added to what a wallet has, which could be itself.
+    /// An export sets this. Such a row is refused if the wallet already has coins, so that they are not counted twice.
     is_whole_wallet: Option<bool>,
     /// The time of the old system's dump, for a user who was not imported with one.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -69,10 +69,14 @@ pub struct BalanceRow {
 }
 
 impl BalanceRow {
-    /// `None` for a wallet that holds and owes nothing.
+    /// Returns `None` for a wallet that holds and owes nothing.
     pub fn of(wallet: &Wallet) -> Option<Self> {
-        let ([paid, bonus, debt], held) = (wallet.moving_pockets(), wallet.balances.get(Held));
-        ([paid, bonus, debt, held] != [0; 4]).then(|| Self {
+        let [paid, bonus, debt] = wallet.amounts();
+        let held = wallet.balances.get(Held);
+        if [paid, bonus, debt, held] == [0; 4] {
+            return None;
+        }
+        Some(Self {
             user_id: wallet.user_id.clone(),
             total_coins: None,
             paid_coins: Some(paid),
@@ -84,60 +88,56 @@ impl BalanceRow {
         })
     }
 
-    /// Paid, bonus and owed, as far as the row says.
+    /// Returns the paid, bonus and owed coins, each if the row gives it.
     pub fn amounts(&self) -> Result<[Option<i64>; 3], Invalid> {
-        let (&Self { total_coins: coins, paid_coins, bonus_coins, debt_coins, .. }, mut invalid) =
-            (self, Invalid::default());
-        let given = [
-            ("totalCoins", coins),
-            ("paidCoins", paid_coins),
-            ("bonusCoins", bonus_coins),
-            ("debtCoins", debt_coins),
-        ];
-        for (field, _) in given
-            .iter()
-            .filter(|(_, coins)| coins.is_some_and(|coins| !(0..=MAX_AMOUNT).contains(&coins)))
-        {
-            invalid.add(
-                *field,
-                format!("must be from 0 to {MAX_AMOUNT}; what a user owes goes in debtCoins"),
-            );
+        let mut invalid = Invalid::default();
+        for (field, coins) in [
+            ("totalCoins", self.total_coins),
+            ("paidCoins", self.paid_coins),
+            ("bonusCoins", self.bonus_coins),
+            ("debtCoins", self.debt_coins),
+        ] {
+            if coins.is_some_and(|coins| !(0..=MAX_AMOUNT).contains(&coins)) {
+                let why =
+                    format!("must be from 0 to {MAX_AMOUNT}; what a user owes goes in debtCoins");
+                invalid.add(field, why);
+            }
         }
         if self.held_coins.is_some_and(|held| held != 0) {
             invalid.add("heldCoins", "must be 0: let the transfer settle, and export again");
         }
         invalid.or(())?;
-        let (paid, bonus) = match (coins, paid_coins, bonus_coins) {
-            (None, paid, bonus) => (paid, bonus),
-            (Some(all), Some(paid), None) => (Some(paid), Some(all - paid)),
-            (Some(all), None, Some(bonus)) => (Some(all - bonus), Some(bonus)),
-            (Some(_), None, None) => {
+        let Some(total) = self.total_coins else {
+            return Ok([self.paid_coins, self.bonus_coins, self.debt_coins]);
+        };
+        let paid = match (self.paid_coins, self.bonus_coins) {
+            (Some(paid), _) => paid,
+            (None, Some(bonus)) => total - bonus,
+            (None, None) => {
                 return Err(Invalid::field(
                     "totalCoins",
                     "needs paidCoins or bonusCoins beside it",
                 ));
             }
-            (Some(all), Some(paid), Some(bonus)) => {
-                (Some(paid), Some(if paid + bonus == all { bonus } else { -1 }))
-            }
         };
-        if paid.is_some_and(i64::is_negative) || bonus.is_some_and(i64::is_negative) {
+        let bonus = self.bonus_coins.unwrap_or(total - paid);
+        if paid < 0 || bonus < 0 || paid + bonus != total {
             return Err(Invalid::field("totalCoins", "is not the sum of paidCoins and bonusCoins"));
         }
-        Ok([paid, bonus, debt_coins])
+        Ok([Some(paid), Some(bonus), self.debt_coins])
     }
 }
 
-/// VIP, an unlock, or both.
+/// One user's VIP, one unlock, or both.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct EntitlementRow {
     pub user_id: UserId,
     vip_until: Option<DateTime<Utc>>,
-    /// Of the store subscription behind the VIP. Its renewals go to this user.
+    /// The id of the store subscription behind the VIP. Its renewals will go to this user.
     pub original_transaction_id: Option<String>,
     pub video_id: Option<VideoId>,
-    /// Unlocks its episode `episodeNumber`, or with `allEpisodes` all that it has.
+    /// The row unlocks this drama's episode `episodeNumber`, or with `allEpisodes` all of its episodes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub drama_id: Option<DramaId>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -163,31 +163,35 @@ impl EntitlementRow {
         Self { video_id: Some(video_id), ..Self::blank(user_id) }
     }
 
-    /// One for each subscription, and one for VIP that has none. Once some was bought here, they all
-    /// give the end of the whole.
+    /// Returns a row for each subscription, and one for VIP that has no subscription. If any VIP was
+    /// bought here, every row gives the time at which all of the VIP ends.
     pub fn of_vip(wallet: &Wallet, now: DateTime<Utc>) -> Vec<Self> {
-        let (whole, imported) = (wallet.vip_end_with_purchases(now), &wallet.imported.vip_until);
-        let has_no_store =
-            imported.contains_key(NO_STORE) || (wallet.subscriptions.is_empty() && whole.is_some());
-        let ids =
-            wallet.subscriptions.iter().cloned().map(Some).chain(has_no_store.then_some(None));
+        let overall_end = wallet.vip_end_with_purchases(now);
+        let imported = &wallet.imported.vip_until;
+        let mut ids = Vec::from_iter(wallet.subscriptions.iter().cloned().map(Some));
+        if imported.contains_key(NO_STORE) || (ids.is_empty() && overall_end.is_some()) {
+            ids.push(None);
+        }
         let row = |id: Option<String>| Self {
-            vip_until: whole.or(imported.get(id.as_deref().unwrap_or(NO_STORE)).copied()),
+            vip_until: overall_end.or(imported.get(id.as_deref().unwrap_or(NO_STORE)).copied()),
             original_transaction_id: id,
             ..Self::blank(wallet.user_id.clone())
         };
-        ids.map(row).collect()
+        ids.into_iter().map(row).collect()
     }
 
     pub fn check(&self) -> Result<(), Invalid> {
         let mut invalid = Invalid::default();
-        // An unlock is for good, so a gap must not give away a drama.
+        // An unlock is permanent, so an empty episode number must not unlock a whole drama.
         let names_episode = self.video_id.is_some() || self.episode_number.is_some();
-        match (self.drama_id.is_some() && !names_episode, self.all_episodes == Some(true)) {
-            (true, false) => invalid
-                .add("episodeNumber", "is required, or else allEpisodes to unlock the whole drama"),
-            (false, true) => invalid.add("allEpisodes", "goes with a dramaId, and no episode"),
-            _ => {}
+        let names_only_drama = self.drama_id.is_some() && !names_episode;
+        let wants_all = self.all_episodes == Some(true);
+        if names_only_drama && !wants_all {
+            invalid
+                .add("episodeNumber", "is required, or else allEpisodes to unlock the whole drama");
+        }
+        if wants_all && !names_only_drama {
+            invalid.add("allEpisodes", "goes with a dramaId, and no episode");
         }
         if let Some(id) = &self.original_transaction_id {
             invalid.check_line("originalTransactionId", id, MAX_TRANSACTION_ID_CHARS);
@@ -197,11 +201,11 @@ impl EntitlementRow {
 }
 
 impl Wallet {
-    fn moving_pockets(&self) -> Pockets {
+    fn amounts(&self) -> Amounts {
         [self.balances.get(Paid), self.balances.get(Bonus), -self.balances.get(Debt)]
     }
 
-    /// The time that its imported balance is as of.
+    /// Returns the time at which the imported balance was taken from the old system.
     pub fn opened_at(&self) -> Option<DateTime<Utc>> {
         self.imported.opening.map(|opening| opening.at)
     }
@@ -211,71 +215,78 @@ impl Wallet {
             && self.imported.opening.is_none_or(|opening| opening.coins[0] == 0)
     }
 
-    /// Enters an opening balance beside whatever the wallet has. Another amount for the same wallet
-    /// corrects the first, by an entry of the difference.
-    pub fn open_with(
+    /// Adds an opening balance to whatever the wallet has. A second import with other amounts
+    /// corrects the first, by an entry for the difference.
+    pub fn import_balance(
         &mut self,
         row: &BalanceRow,
         now: DateTime<Utc>,
     ) -> Result<RowResult, Invalid> {
         check_past("movedAt", row.moved_at, now)?;
-        let (amounts, first) = (row.amounts()?, self.imported.opening);
-        let was = first.map_or([0; 3], |opening| opening.coins);
-        let coins: Pockets = std::array::from_fn(|pocket| amounts[pocket].unwrap_or(was[pocket]));
-        let is_own_export = row.is_whole_wallet == Some(true) && coins == self.moving_pockets();
-        let (is_change, held_before) = (coins != was && !is_own_export, self.coins());
+        let given = row.amounts()?;
+        let is_first_import = self.imported.opening.is_none();
+        let old = self.opening_amounts();
+        let new: Amounts = std::array::from_fn(|kind| given[kind].unwrap_or(old[kind]));
+        let is_own_export = row.is_whole_wallet == Some(true) && new == self.amounts();
+        let is_change = new != old && !is_own_export;
+        let coins_before = self.coins();
         if is_change {
-            // The same file, mapped the other way.
-            if let ([Some(new), None, _], [0, old, _]) | ([None, Some(new), _], [old, 0, _]) =
-                (amounts, was)
-                && new == old
-            {
-                let why = format!(
-                    "has these {old} coins already, as the other kind; give both paidCoins and bonusCoins"
-                );
-                return Err(Invalid::field("userId", why));
-            }
-            if row.is_whole_wallet == Some(true) && self.moving_pockets() != was {
-                let why = "the wallet has coins of its own, which may be these; set it to false to add them";
-                return Err(Invalid::field("isWholeWallet", why));
-            }
-            let moves =
-                [(Paid, coins[0] - was[0]), (Bonus, coins[1] - was[1]), (Debt, was[2] - coins[2])];
-            let is_repaid = self.balances.get(Debt) + moves[2].1 > 0;
-            if self.merged_into.is_some()
-                || is_repaid
-                || self.post(EntryKind::Opening, REFERENCE, &moves, now).is_err()
-            {
-                let [paid, bonus, debt] = was;
-                let why = format!(
-                    "was imported with {paid} paid, {bonus} bonus and {debt} owed coins, and has used the difference since"
-                );
-                return Err(Invalid::field("userId", why));
-            }
-            let at = row.moved_at.or(self.opened_at()).unwrap_or(now);
-            self.imported.opening = Some(Opening { coins, at });
+            check_kinds_are_not_swapped(given, old)?;
+            self.replace_opening(row, new, now)?;
         }
-        let on_record = match self.imported.opening {
-            Some(opening) if !is_own_export => opening.coins,
-            _ if is_own_export => self.moving_pockets(),
-            _ => [0; 3],
-        };
-        let mut result = RowResult::of(first.is_none(), is_change);
-        for (pocket, effect) in
-            [Effect::PaidCoins, Effect::BonusCoins, Effect::DebtCoins].into_iter().enumerate()
-        {
-            result.count(effect, amounts[pocket].map_or(0, |_| on_record[pocket].unsigned_abs()));
+
+        let on_record = if is_own_export { self.amounts() } else { self.opening_amounts() };
+        let mut result = RowResult::of(is_first_import, is_change);
+        let effects = [Effect::PaidCoins, Effect::BonusCoins, Effect::DebtCoins];
+        for (kind, effect) in effects.into_iter().enumerate() {
+            let coins = if given[kind].is_some() { on_record[kind] } else { 0 };
+            result.count(effect, coins.unsigned_abs());
         }
-        let moved = self.coins() - held_before;
-        result.count(
-            if moved < 0 { Effect::CoinsRemoved } else { Effect::CoinsAdded },
-            moved.unsigned_abs(),
-        );
+        let change = self.coins() - coins_before;
+        let effect = if change < 0 { Effect::CoinsRemoved } else { Effect::CoinsAdded };
+        result.count(effect, change.unsigned_abs());
         Ok(result)
     }
 
-    /// Takes the row's VIP and subscription. Another expiry for the same subscription corrects the first.
-    pub fn take_vip(
+    fn opening_amounts(&self) -> Amounts {
+        self.imported.opening.map_or([0; 3], |opening| opening.coins)
+    }
+
+    fn replace_opening(
+        &mut self,
+        row: &BalanceRow,
+        new: Amounts,
+        now: DateTime<Utc>,
+    ) -> Result<(), Invalid> {
+        let old = self.opening_amounts();
+        if row.is_whole_wallet == Some(true) && self.amounts() != old {
+            let why =
+                "the wallet has coins of its own, which may be these; set it to false to add them";
+            return Err(Invalid::field("isWholeWallet", why));
+        }
+        let [old_paid, old_bonus, old_debt] = old;
+        let [new_paid, new_bonus, new_debt] = new;
+        let already_used = || {
+            let why = format!(
+                "was imported with {old_paid} paid, {old_bonus} bonus and {old_debt} owed coins, and has used the difference since"
+            );
+            Invalid::field("userId", why)
+        };
+        let debt_removed = old_debt - new_debt;
+        let is_debt_repaid = self.balances.get(Debt) + debt_removed > 0;
+        if self.merged_into.is_some() || is_debt_repaid {
+            return Err(already_used());
+        }
+        let moves =
+            [(Paid, new_paid - old_paid), (Bonus, new_bonus - old_bonus), (Debt, debt_removed)];
+        self.post(EntryKind::Opening, REFERENCE, &moves, now).map_err(|_| already_used())?;
+        let at = row.moved_at.or(self.opened_at()).unwrap_or(now);
+        self.imported.opening = Some(Opening { coins: new, at });
+        Ok(())
+    }
+
+    /// Imports the row's VIP and subscription. A second expiry for a subscription corrects the first.
+    pub fn import_vip(
         &mut self,
         row: &EntitlementRow,
         now: DateTime<Utc>,
@@ -283,16 +294,16 @@ impl Wallet {
         let subscription =
             row.original_transaction_id.clone().unwrap_or_else(|| NO_STORE.to_owned());
         let first = self.imported.vip_until.get(&subscription).copied();
-        // The second is its own export, whose days would be added to themselves.
-        let until = row
-            .vip_until
-            .filter(|until| ![first, self.vip_end_with_purchases(now)].contains(&Some(*until)));
+        // The wallet's own export gives its present end. Importing that would count the days twice.
+        let own_end = self.vip_end_with_purchases(now);
+        let is_known_end = row.vip_until == first || row.vip_until == own_end;
+        let until = if is_known_end { None } else { row.vip_until };
         let is_new_subscription = subscription != NO_STORE
             && !self.subscriptions.contains(&subscription)
             && first.is_none();
-        if (is_new_subscription || first.is_none() && until.is_some())
-            && self.subscriptions.len().max(self.imported.vip_until.len()) >= MAX_SUBSCRIPTIONS
-        {
+        let takes_a_place = is_new_subscription || (first.is_none() && until.is_some());
+        let places_used = self.subscriptions.len().max(self.imported.vip_until.len());
+        if takes_a_place && places_used >= MAX_SUBSCRIPTIONS {
             return Err(Invalid::field(
                 "originalTransactionId",
                 format!("a user has at most {MAX_SUBSCRIPTIONS}"),
@@ -302,7 +313,7 @@ impl Wallet {
             self.note_subscription(&subscription);
         }
         if let Some(until) = until {
-            // From before anything, so that days which were bought here wait for its end.
+            // The period starts before everything else, so days that were bought here wait for its end.
             let term = Term::Period { from: DateTime::UNIX_EPOCH, until };
             self.vip.set(&self.imported_term(&subscription), Some(term), now);
             self.imported.vip_until.insert(subscription, until);
@@ -314,11 +325,12 @@ impl Wallet {
         Digest::of_all(&["imported", self.user_id.as_str(), subscription]).id()
     }
 
-    /// `None` if all of its VIP was imported.
+    /// Returns when VIP ends, or `None` if all of it was imported.
     fn vip_end_with_purchases(&self, now: DateTime<Utc>) -> Option<DateTime<Utc>> {
         let imported =
             Vec::from_iter(self.imported.vip_until.keys().map(|id| self.imported_term(id)));
-        self.vip.until(now).filter(|_| self.vip.payments().any(|id| !imported.contains(id)))
+        let has_purchases = self.vip.payments().any(|id| !imported.contains(id));
+        if has_purchases { self.vip.until(now) } else { None }
     }
 
     pub fn note_subscription(&mut self, original_transaction_id: &str) {
@@ -330,4 +342,21 @@ impl Wallet {
     pub fn forget_subscription(&mut self, original_transaction_id: &str) {
         self.subscriptions.retain(|id| id != original_transaction_id);
     }
+}
+
+/// Refuses a file that was imported before with its one column mapped to the other kind of coins.
+fn check_kinds_are_not_swapped(given: [Option<i64>; 3], old: Amounts) -> Result<(), Invalid> {
+    let [paid, bonus, _] = given;
+    let [old_paid, old_bonus, _] = old;
+    let coins = if paid == Some(old_bonus) && bonus.is_none() && old_paid == 0 {
+        old_bonus
+    } else if bonus == Some(old_paid) && paid.is_none() && old_bonus == 0 {
+        old_paid
+    } else {
+        return Ok(());
+    };
+    let why = format!(
+        "has these {coins} coins already, as the other kind; give both paidCoins and bonusCoins"
+    );
+    Err(Invalid::field("userId", why))
 }

@@ -1,7 +1,8 @@
-//! Double entry, in whole coins.
+//! Double-entry bookkeeping, in whole coins.
 //!
-//! An entry moves coins between one wallet's pockets and the house, and its postings sum to zero. The
-//! house's accounts exist only as postings, so no item is written by every purchase.
+//! An entry moves coins between one wallet's balances and the operator's accounts, and its postings
+//! sum to zero. The operator's accounts exist only as postings, so there is no single item that
+//! every purchase has to write.
 
 use std::collections::BTreeMap;
 
@@ -11,30 +12,29 @@ use utoipa::ToSchema;
 
 use crate::interactions::totals::{Counter, Totals};
 
+/// The first four accounts are a wallet's balances, and the others are the operator's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum LedgerAccount {
-    /// The wallet's four pockets.
     Paid,
     Bonus,
-    /// On its way to the partner.
+    /// Coins that are on their way to the partner.
     Held,
-    /// Never above zero: refunded coins that were spent already.
+    /// Coins that were refunded after they were spent. This balance is never above zero.
     Debt,
-    /// The house's accounts.
     Sales,
     Rewards,
     Staff,
     Content,
     Partner,
-    /// What leaves a guest's wallet and enters their heir's, so it always sums to zero.
+    /// Coins that leave a guest's wallet and enter an account's. This always sums to zero.
     Merges,
-    /// What wallets held when they were imported.
+    /// The coins that wallets held when they were imported.
     Openings,
 }
 
 impl LedgerAccount {
-    /// Where an audit adds up the account, if it is a pocket.
+    /// Returns the counter in which an audit adds up this account, if it is a wallet's balance.
     pub(super) fn counter(self) -> Option<Counter> {
         match self {
             Self::Paid => Some(Counter::PaidCoins),
@@ -66,8 +66,8 @@ pub enum EntryKind {
 }
 
 impl EntryKind {
-    /// The other side of its entries.
-    pub(super) fn house(self) -> LedgerAccount {
+    /// Returns the operator's account that takes the other side of this kind of entry.
+    pub(super) fn operator_account(self) -> LedgerAccount {
         match self {
             Self::Purchase | Self::Refund => LedgerAccount::Sales,
             Self::Unlock | Self::UnlockRevoked => LedgerAccount::Content,
@@ -82,7 +82,7 @@ impl EntryKind {
     }
 }
 
-/// Coins by account. One that is at zero is absent.
+/// Coins by account. An account with zero coins is left out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Postings(BTreeMap<LedgerAccount, i64>);
 
@@ -106,38 +106,38 @@ impl Postings {
         self.get(LedgerAccount::Paid) + self.get(LedgerAccount::Bonus)
     }
 
-    pub(super) fn of_pockets(&self) -> Totals {
+    pub(super) fn wallet_totals(&self) -> Totals {
         self.iter().filter_map(|(account, coins)| Some((account.counter()?, coins))).collect()
     }
 }
 
-/// Never changed or deleted.
+/// One change to a wallet. An entry is never edited or deleted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[schema(as = LedgerEntry)]
 pub struct Entry {
-    /// From 1 in each wallet, with no gap.
+    /// Entries are numbered from 1 in each wallet, with no gap.
     pub sequence: u64,
     pub at: DateTime<Utc>,
     pub kind: EntryKind,
-    /// The payment, video, drama, transfer or user that it is about, or staff's reason.
+    /// The id of the payment, video, drama, transfer or user concerned, or the reason that staff gave.
     pub reference: String,
-    /// What it did to the spendable coins.
+    /// The change in the spendable coins.
     pub amount: i64,
-    /// The spendable coins after it.
+    /// The spendable coins after this entry.
     pub coins: i64,
     pub postings: Postings,
 }
 
 impl Entry {
-    /// What it adds to its wallet, for an audit.
+    /// Returns what this entry adds to its wallet's totals, for an audit.
     pub fn recounted(&self) -> Totals {
-        let mut balances = self.postings.of_pockets();
+        let mut balances = self.postings.wallet_totals();
         balances.add(Counter::Entries, 1);
         balances
     }
 
-    /// How far its postings are from summing to zero.
+    /// Returns how far the postings are from summing to zero.
     pub fn imbalance(&self) -> i64 {
         let sum = self.postings.iter().fold(0_i64, |sum, (_, coins)| sum.saturating_add(coins));
         sum.saturating_abs()

@@ -9,7 +9,7 @@ use super::{LedgerAccount, Wallet};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Losses {
-    /// They include what has just come back from the partner.
+    /// The paid coins, including those that have just come back from the partner.
     pub paid_coins: i64,
     /// When the VIP would have ended. It is `null` unless some of what is left was bought.
     #[schema(required)]
@@ -25,7 +25,7 @@ pub struct LiveSubscription {
 }
 
 impl Wallet {
-    /// What its owner must agree to lose before their account is deleted, if anything.
+    /// Returns what the owner must agree to lose before their account is deleted, if anything.
     pub fn losses(&self, now: DateTime<Utc>) -> Option<Losses> {
         let paid_coins = self.balances.get(LedgerAccount::Paid);
         let periods = self.vip.live_periods(now);

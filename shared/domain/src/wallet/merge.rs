@@ -12,8 +12,8 @@ const MAX_MERGED_GUESTS: usize = 2;
 const MAX_PAYING_GUESTS: usize = 20;
 
 impl Wallet {
-    /// Takes over all that a guest has and owes, and leaves a pointer in its place. A guest cannot
-    /// transfer, so nothing of theirs is held.
+    /// Takes over all that a guest has and owes, and points the guest's wallet at this one. A guest
+    /// cannot transfer coins, so none of theirs are held.
     pub fn merge_guest(
         &mut self,
         guest: &mut Self,
@@ -24,10 +24,10 @@ impl Wallet {
         let moves = Vec::from_iter(guest.balances.iter());
         self.move_from(guest, &moves, now)?;
 
-        let ad_coins = self.rewards.absorb_ads(&guest.rewards, settings);
+        let ad_coins = self.rewards.merge_ads(&guest.rewards, settings);
         self.take_bonus_back(EntryKind::AdReward, ad_coins, &guest_id, now)?;
         let limit = settings.payments.test_purchase_limit(&self.user_id);
-        let (test_coins, test_payments) = self.rewards.absorb_test_purchases(&guest.rewards, limit);
+        let (test_coins, test_payments) = self.rewards.merge_test_purchases(&guest.rewards, limit);
         self.take_bonus_back(EntryKind::Refund, test_coins, &guest_id, now)?;
         for payment in &test_payments {
             guest.vip.set(payment, None, now);
@@ -48,8 +48,8 @@ impl Wallet {
         Ok(())
     }
 
-    /// Takes over the debt of a deleted account of the same person, and what it had used of each
-    /// allowance. Its coins stay behind. Doing it again changes nothing, until a refund adds a debt.
+    /// Takes over the debt and the used allowances of the same person's deleted account, but not its
+    /// coins. Repeating this changes nothing, unless a refund has added a debt since.
     pub fn inherit(&mut self, deleted: &mut Self, now: DateTime<Utc>) -> Result<(), WalletError> {
         self.partner.inherit(&deleted.partner);
         self.move_from(deleted, &[(Debt, deleted.balances.get(Debt))], now)?;
@@ -65,7 +65,7 @@ impl Wallet {
         }
     }
 
-    /// The ids under which its orders and payments were made: its own, and its merged guests'.
+    /// Returns the ids under which this wallet's orders and payments were made, its own id first.
     pub fn owner_ids(&self) -> Vec<UserId> {
         let mut ids = vec![self.user_id.clone()];
         for guest in self.merged_guests.iter().chain(&self.paying_guests) {
@@ -83,7 +83,7 @@ impl Wallet {
         now: DateTime<Utc>,
     ) -> Result<(), WalletError> {
         let paid_debt = other.paid_debt();
-        let outgoing = Vec::from_iter(moves.iter().map(|(pocket, coins)| (*pocket, -coins)));
+        let outgoing = Vec::from_iter(moves.iter().map(|(account, coins)| (*account, -coins)));
         self.post_owing(EntryKind::Merge, other.user_id.as_str(), moves, paid_debt, now)?;
         other.post_owing(EntryKind::Merge, self.user_id.as_str(), &outgoing, -paid_debt, now)
     }

@@ -1,7 +1,7 @@
 //! A viewer's coins, VIP and free views.
 //!
-//! They are one record, and every change to them is conditional on the one before. That alone puts
-//! one viewer's purchases, unlocks and transfers in a single order.
+//! They are stored as one record, and each write succeeds only if nobody else wrote first. So one
+//! viewer's purchases, unlocks and transfers always happen one after another.
 
 pub mod commerce;
 pub mod entitlement;
@@ -9,6 +9,7 @@ pub mod tier;
 pub mod unlocks;
 
 mod entry_draft;
+mod error;
 mod free_views;
 mod grants;
 mod import;
@@ -25,12 +26,14 @@ use utoipa::ToSchema;
 
 use self::{
     entry_draft::EntryDraft,
+    error::MAX_BALANCE,
     import::ImportedState,
     ledger::LedgerAccount::{Bonus, Debt, Held, Paid},
     rewards::Rewards,
     transfer::PartnerState,
 };
 pub use self::{
+    error::WalletError,
     free_views::FreeViews,
     grants::{DailyGrants, GrantLimitReached},
     import::{BalanceRow, EntitlementRow, Subscriber},
@@ -44,19 +47,7 @@ use crate::{
     interactions::totals::{Counter, Totals},
 };
 
-/// The most that JavaScript holds exactly.
-const MAX_BALANCE: i64 = (1 << 53) - 1;
 const MAX_RECENT_PERIODS: usize = 8;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum WalletError {
-    #[error("That takes {wanted} coins, and the wallet has {held}.")]
-    Insufficient { wanted: i64, held: i64 },
-    #[error("The wallet cannot hold that many coins.")]
-    Overflow,
-    #[error("A payment of this account is disputed, so its coins cannot be used for now.")]
-    Frozen,
-}
 
 /// The coins of one purchase, by kind.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -66,8 +57,8 @@ pub struct PurchasedCoins {
 }
 
 impl PurchasedCoins {
-    /// What it has more of than `other`, in each kind.
-    pub fn beyond(self, other: Self) -> Self {
+    /// Returns how many coins of each kind this has more than `other`.
+    pub fn excess_over(self, other: Self) -> Self {
         Self {
             paid: Coins(self.paid.0.saturating_sub(other.paid.0)),
             bonus: Coins(self.bonus.0.saturating_sub(other.bonus.0)),
@@ -97,31 +88,30 @@ pub struct Wallet {
     pub user_id: UserId,
     #[serde(rename = "pockets")]
     balances: Postings,
-    /// How many entries it has.
+    /// The number of ledger entries that the wallet has.
     sequence: u64,
     pub vip: Vip,
     pub free_views: FreeViews,
     rewards: Rewards,
     partner: PartnerState,
-    /// Where its contents went, and so where a late payment or refund goes.
+    /// The account that this guest was merged into. A late payment or refund goes there.
     #[serde(rename = "heir")]
     pub merged_into: Option<UserId>,
-    /// The latest guests whose wallets it took over.
+    /// The guests that were most recently merged into this wallet.
     #[serde(rename = "forebears")]
     pub merged_guests: Vec<UserId>,
-    /// To whom the stores' purchases from before a time have moved.
+    /// The account that RevenueCat transferred this user's subscriptions to, and when.
     #[serde(rename = "storeHeir")]
     pub subscriptions_moved_to: Option<(UserId, DateTime<Utc>)>,
-    /// How many purchases of paid coins stand, unrefunded.
+    /// The number of purchases of paid coins that have not been refunded.
     #[serde(default)]
     coin_purchases: u32,
-    /// The original transaction ids of its latest store subscriptions.
+    /// The original transaction ids of the user's latest store subscriptions.
     #[serde(default)]
     subscriptions: Vec<String>,
-    #[serde(default)]
-    #[serde(rename = "arrival")]
+    #[serde(default, rename = "arrival")]
     imported: ImportedState,
-    /// The paid coins that were refunded and have not come back as paid coins.
+    /// The paid coins that were refunded and have not yet been repaid with paid coins.
     #[serde(default)]
     paid_debt: Option<i64>,
     #[serde(default)]
@@ -131,7 +121,7 @@ pub struct Wallet {
     /// The latest merged guests who have orders or payments.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     paying_guests: Vec<UserId>,
-    /// The store writes these in the same transaction.
+    /// New entries, which the store writes in the same transaction as the wallet.
     #[serde(skip)]
     pub unsaved: Vec<Entry>,
 }
@@ -172,20 +162,24 @@ impl Wallet {
         self.coin_purchases > 0
     }
 
-    /// How many entries it has.
     pub fn entry_count(&self) -> u64 {
         self.sequence
     }
 
-    /// What an audit compares with its entries.
+    /// Returns the totals that an audit compares with the sum of the wallet's entries.
     pub fn totals(&self) -> Totals {
-        let mut totals = self.balances.of_pockets();
+        let mut totals = self.balances.wallet_totals();
         totals.add(Counter::Entries, self.sequence.cast_signed());
         totals
     }
 
-    /// Bonus coins go first.
-    pub fn spend(&mut self, price: Coins, on: &str, now: DateTime<Utc>) -> Result<(), WalletError> {
+    /// Spends bonus coins first, and then paid coins.
+    pub fn spend(
+        &mut self,
+        price: Coins,
+        reference: &str,
+        now: DateTime<Utc>,
+    ) -> Result<(), WalletError> {
         let wanted = price.signed()?;
         if wanted > 0 && self.is_frozen() {
             return Err(WalletError::Frozen);
@@ -194,7 +188,7 @@ impl Wallet {
             return Err(WalletError::Insufficient { wanted, held: self.coins() });
         }
         let bonus = wanted.min(self.balances.get(Bonus));
-        self.post(EntryKind::Unlock, on, &[(Bonus, -bonus), (Paid, bonus - wanted)], now)
+        self.post(EntryKind::Unlock, reference, &[(Bonus, -bonus), (Paid, bonus - wanted)], now)
     }
 
     pub fn grant(
@@ -217,7 +211,7 @@ impl Wallet {
         self.post(EntryKind::Deduction, reason, &[(kind.into(), -coins.signed()?)], now)
     }
 
-    /// Returns the coins of an unlock that staff have revoked.
+    /// Gives back the coins of an unlock that staff have revoked.
     pub fn return_spent(
         &mut self,
         paid: Coins,
@@ -237,9 +231,9 @@ impl Wallet {
         payment: &str,
         now: DateTime<Utc>,
     ) -> Result<(), WalletError> {
-        // Taking comes first, so that coins which only change their kind are never there twice.
-        self.take_back(EntryKind::Refund, before.beyond(after), payment, now)?;
-        let given = after.beyond(before);
+        // Coins are taken before they are given, so coins that only change their kind never count twice.
+        self.take_back(EntryKind::Refund, before.excess_over(after), payment, now)?;
+        let given = after.excess_over(before);
         let moves = [(Paid, given.paid.signed()?), (Bonus, given.bonus.signed()?)];
         self.post(EntryKind::Purchase, payment, &moves, now)?;
         self.coin_purchases += u32::from(after.paid > Coins(0));
@@ -247,7 +241,7 @@ impl Wallet {
         Ok(())
     }
 
-    /// What is no longer there becomes a debt.
+    /// Takes coins out of the wallet. Those that it no longer has become a debt.
     fn take_back(
         &mut self,
         kind: EntryKind,
@@ -267,7 +261,7 @@ impl Wallet {
         self.post_owing(kind, reference, &moves, missing_paid, now)
     }
 
-    /// Whether a payment of its owner's is disputed. Its coins then stay where they are.
+    /// Whether one of the owner's payments is disputed. Coins then cannot be spent or transferred.
     pub fn is_frozen(&self) -> bool {
         self.open_disputes > 0
     }
@@ -277,7 +271,7 @@ impl Wallet {
         self.open_disputes = self.open_disputes.saturating_sub(was_open.into());
     }
 
-    /// The payments of its latest store periods, among which a change of plan is looked for.
+    /// Returns the payments of the latest store periods, which are searched for changes of plan.
     pub fn recent_periods(&self) -> &[PaymentId] {
         &self.recent_periods
     }
@@ -289,13 +283,13 @@ impl Wallet {
         }
     }
 
-    /// A debt of unknown origin is taken to be of paid coins, which is the safe reading.
+    /// A debt that was stored without its origin counts as paid coins, which cannot be exploited.
     fn paid_debt(&self) -> i64 {
         self.paid_debt.unwrap_or(-self.balances.get(Debt))
     }
 
-    /// The one way in which a pocket changes. It does all or nothing, and a debt is repaid at once
-    /// from whatever there is.
+    /// Changes the balances and records the entry. Nothing else changes a balance. It applies all of
+    /// the moves or none, and repays any debt at once.
     fn post(
         &mut self,
         kind: EntryKind,
@@ -306,7 +300,7 @@ impl Wallet {
         self.post_owing(kind, reference, moves, 0, now)
     }
 
-    /// Like [`post`](Self::post), for moves that add `new_paid_debt` to what is owed in paid coins.
+    /// Does the same as [`post`](Self::post), and adds `new_paid_debt` to what is owed in paid coins.
     fn post_owing(
         &mut self,
         kind: EntryKind,
@@ -315,9 +309,9 @@ impl Wallet {
         new_paid_debt: i64,
         now: DateTime<Utc>,
     ) -> Result<(), WalletError> {
-        let mut draft = EntryDraft::on(&self.balances);
-        for &(pocket, coins) in moves {
-            draft.move_from_house(kind, pocket, coins)?;
+        let mut draft = EntryDraft::new(&self.balances);
+        for &(account, coins) in moves {
+            draft.move_from_operator(kind, account, coins)?;
         }
         let paid_debt = self.paid_debt().saturating_add(new_paid_debt);
         let paid_debt = draft.repay_debt(paid_debt, self.has_transferred());
@@ -365,7 +359,7 @@ mod tests {
         #![proptest_config(seeded())]
 
         #[test]
-        fn whatever_is_tried_the_pockets_equal_their_entries_and_none_is_overdrawn(
+        fn the_balances_always_equal_their_entries_and_none_is_overdrawn(
             steps in prop::collection::vec((0..7_u8, prop_oneof![9 => 0..200_u64, 1 => any::<u64>()], 0..50_u64), 0..40)
         ) {
             let mut wallet = Wallet::new("ann".parse().unwrap());
@@ -381,14 +375,14 @@ mod tests {
                     3 | 4 => wallet.adjust_purchase(nothing, pack, "", noon()),
                     5 => wallet.adjust_purchase(pack, nothing, "", noon()),
                     _ => {
-                        let mut guests = Wallet::new("guest".parse().unwrap());
+                        let mut guest = Wallet::new("guest".parse().unwrap());
                         let owed = PurchasedCoins { paid: Coins(extra), ..pack };
-                        guests.adjust_purchase(owed, nothing, "", noon()).unwrap();
-                        wallet.merge_guest(&mut guests, &settings(), noon())
+                        guest.adjust_purchase(owed, nothing, "", noon()).unwrap();
+                        wallet.merge_guest(&mut guest, &settings(), noon())
                     }
                 };
                 prop_assert!(outcome.is_ok() || wallet == before);
-                let [paid, bonus, debt] = [Paid, Bonus, Debt].map(|pocket| wallet.balances.get(pocket));
+                let [paid, bonus, debt] = [Paid, Bonus, Debt].map(|account| wallet.balances.get(account));
                 prop_assert!(paid >= 0 && bonus >= 0 && debt <= 0 && (debt == 0 || paid + bonus == 0));
             }
             let mut recounted = Totals::default();

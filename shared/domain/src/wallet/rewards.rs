@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{EntryKind, LedgerAccount::Bonus, Wallet, WalletError};
 use crate::{Coins, Day, PaymentId, common::day::DailyCount, settings::Settings};
 
-/// Older days are added together.
+/// Past this many ranges, the oldest days are added together.
 const MAX_AD_RANGES: usize = 14;
 const MAX_TEST_PAYMENTS: usize = 40;
 
@@ -16,13 +16,13 @@ pub(super) struct Rewards {
     checked_in_on: Option<Day>,
     streak: u32,
     ads: DailyCount,
-    /// What ads earned, the oldest first, so that the daily cap also holds across a merge.
+    /// What ads have earned, the oldest days first. It lets the daily cap hold across a merge.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     ad_history: Vec<AdRange>,
-    /// Those that counted towards the lifetime cap.
+    /// The test purchases that counted towards the lifetime cap.
     #[serde(default)]
     test_purchases: Earnings,
-    /// The payments of the latest of those, so that a merge can take their VIP back.
+    /// The payments of the latest test purchases, so that a merge can take their VIP back.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     test_payments: Vec<PaymentId>,
 }
@@ -92,14 +92,14 @@ impl Rewards {
     }
 
     /// Takes over a guest's ads, and returns the coins that the two earned beyond one person's cap.
-    pub(super) fn absorb_ads(&mut self, guest: &Self, settings: &Settings) -> Coins {
+    pub(super) fn merge_ads(&mut self, guest: &Self, settings: &Settings) -> Coins {
         self.ads.add(guest.ads);
         let limit = settings.rewards.ads_per_day;
         Coins(guest.ad_history.iter().map(|range| self.add_ads(*range, limit)).sum())
     }
 
-    /// The same for test purchases. It also returns the payments that are over the cap.
-    pub(super) fn absorb_test_purchases(
+    /// Takes over a guest's test purchases, and returns the coins and the payments that are over the cap.
+    pub(super) fn merge_test_purchases(
         &mut self,
         guest: &Self,
         limit: Option<u32>,
@@ -112,7 +112,7 @@ impl Rewards {
         (Coins(coins), payments.cloned().collect())
     }
 
-    /// Counts as used here whatever a deleted account of the same person had used.
+    /// Carries over the allowances that a deleted account of the same person had used.
     pub(super) fn inherit(&mut self, deleted: &Self) {
         self.checked_in_on = self.checked_in_on.max(deleted.checked_in_on);
         self.ads = self.ads.max(deleted.ads);
@@ -129,22 +129,28 @@ impl Rewards {
 }
 
 impl Wallet {
-    /// The days in a row up to today or yesterday, and whether today is one of them.
-    pub fn streak(&self, today: Day) -> (u32, bool) {
-        let Rewards { checked_in_on: last, streak, .. } = self.rewards;
-        let is_unbroken =
-            last.is_some_and(|last| last >= today || last.0.succ_opt() == Some(today.0));
-        (if is_unbroken { streak } else { 0 }, last >= Some(today))
+    /// Returns the number of consecutive check-in days that end today or yesterday.
+    pub fn streak(&self, today: Day) -> u32 {
+        let Some(last) = self.rewards.checked_in_on else { return 0 };
+        let is_unbroken = last >= today || last.0.succ_opt() == Some(today.0);
+        if is_unbroken { self.rewards.streak } else { 0 }
     }
 
-    /// The coins that it earned; `None` if today's was made already.
+    pub fn has_checked_in(&self, today: Day) -> bool {
+        self.rewards.checked_in_on >= Some(today)
+    }
+
+    /// Returns the coins that were earned, or `None` if the viewer has already checked in today.
     pub fn check_in(
         &mut self,
         now: DateTime<Utc>,
         settings: &Settings,
     ) -> Result<Option<u32>, WalletError> {
         let today = Day::of(now, settings.time_zone);
-        let (streak, false) = self.streak(today) else { return Ok(None) };
+        if self.has_checked_in(today) {
+            return Ok(None);
+        }
+        let streak = self.streak(today);
         let table = &settings.rewards.check_in_coins;
         let coins = table.get(streak as usize % table.len().max(1)).copied().unwrap_or(0);
         self.post(EntryKind::CheckIn, &today.0.to_string(), &[(Bonus, coins.into())], now)?;
@@ -153,7 +159,7 @@ impl Wallet {
         Ok(Some(coins))
     }
 
-    /// Whether the day's cap allowed it.
+    /// Gives the coins for one ad, and returns whether the day's cap allowed it.
     pub fn reward_ad(
         &mut self,
         transaction: &str,
@@ -171,7 +177,7 @@ impl Wallet {
         Ok(true)
     }
 
-    /// Counts a test purchase of so many coins, and says whether the lifetime cap allows it.
+    /// Counts a test purchase, and returns whether the lifetime cap allows it.
     pub fn allow_test_purchase(&mut self, payment: &PaymentId, coins: Coins, limit: u32) -> bool {
         if self.rewards.test_purchases.times >= u64::from(limit) {
             return false;

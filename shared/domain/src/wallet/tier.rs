@@ -1,4 +1,4 @@
-//! How far a viewer has come as a customer, which decides what they are offered.
+//! A viewer's class as a customer, which decides what they are offered.
 
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
@@ -11,16 +11,16 @@ const NEW_FOR: TimeDelta = TimeDelta::hours(24);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Tier {
-    /// Registered under 24 hours ago.
+    /// The viewer registered less than 24 hours ago, and has not paid.
     NewUnpaid,
     OldUnpaid,
-    /// A VIP, or a buyer of coins that were not refunded.
+    /// The viewer is a VIP, or has bought coins that were not refunded.
     Paid,
 }
 
 impl Tier {
     pub fn of(account: &Account, wallet: &Wallet, now: DateTime<Utc>) -> Self {
-        // A membership counts only while it lasts, wherever it was bought.
+        // Imported VIP counts only while it lasts, like VIP that was bought here.
         let bought_coins_before =
             account.paid_before_import && !wallet.was_imported_with_only_vip();
         if wallet.vip.until(now).is_some() || wallet.has_bought_coins() || bought_coins_before {

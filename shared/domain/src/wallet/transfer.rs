@@ -1,7 +1,7 @@
 //! Taking coins into a partner's service, and bringing back what is left.
 //!
-//! The intent is stored before the partner is called, and only the partner's answer about that id
-//! ends it. So whatever fails, each coin is in the wallet, held, or at the partner, and never in two.
+//! A transfer is stored before the partner is called, and only the partner's answer about its id
+//! ends it. So whatever fails, each coin is in exactly one place: in the wallet, held, or at the partner.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -19,12 +19,12 @@ use crate::{TransferId, UserId, settings::TransferSettings};
 pub(super) struct PartnerState {
     pending: Option<PendingTransfer>,
     remainder_minor: i64,
-    /// The rate that the last coins went over at, which is the one that they come back at.
+    /// The exchange rate of the last deposit. Coins come back at the same rate.
     minor_per_coin: Option<i64>,
 }
 
 impl PartnerState {
-    /// A person who has transferred before goes on counting as one who has.
+    /// A person who transferred coins from a deleted account still counts as having transferred.
     pub(super) fn inherit(&mut self, deleted: &Self) {
         self.minor_per_coin = self.minor_per_coin.or(deleted.minor_per_coin);
     }
@@ -51,11 +51,11 @@ pub enum TransferStatus {
     /// The partner has not answered, so the coins are held.
     Pending,
     Completed,
-    /// The partner will never take it, and the coins are back.
+    /// The partner will never accept the deposit, and the coins are back in the wallet.
     Cancelled,
 }
 
-/// The log of one transfer.
+/// The record of one transfer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Transfer {
@@ -63,13 +63,13 @@ pub struct Transfer {
     pub user_id: UserId,
     pub direction: TransferDirection,
     pub status: TransferStatus,
-    /// How many moved.
+    /// The number of coins that moved.
     pub coins: i64,
     pub amount_minor: i64,
-    /// The spendable coins after it.
+    /// The spendable coins after the transfer.
     pub balance: i64,
     pub remainder_minor: i64,
-    /// Where the viewer enters the partner's service.
+    /// The URL at which the viewer enters the partner's service.
     #[schema(required)]
     pub url: Option<String>,
     pub created_at: DateTime<Utc>,
@@ -84,12 +84,12 @@ impl Wallet {
         self.partner.remainder_minor
     }
 
-    /// Whether it has ever begun a deposit, and so may have coins at the partner.
+    /// Whether the wallet has ever begun a deposit, and so may have coins at the partner.
     pub fn has_transferred(&self) -> bool {
         self.partner.minor_per_coin.is_some()
     }
 
-    /// Holds all the paid coins. `None` while another transfer is pending.
+    /// Holds all the paid coins for a deposit. Returns `None` while another transfer is pending.
     pub fn begin_deposit(
         &mut self,
         id: TransferId,
@@ -104,18 +104,19 @@ impl Wallet {
         }
         let coins = self.balances.get(Paid);
         let rate = settings.minor_per_coin();
-        let amount_minor = coins
-            .checked_mul(rate)
-            .filter(|amount| *amount <= super::MAX_BALANCE)
-            .ok_or(WalletError::Overflow)?;
+        let amount_minor = coins.checked_mul(rate).ok_or(WalletError::Overflow)?;
+        if amount_minor > super::MAX_BALANCE {
+            return Err(WalletError::Overflow);
+        }
         self.post(EntryKind::TransferHold, id.as_str(), &[(Paid, -coins), (Held, coins)], now)?;
         let pending =
             PendingTransfer { id, direction: TransferDirection::ToPartner, began_at: now };
-        (self.partner.pending, self.partner.minor_per_coin) = (Some(pending.clone()), Some(rate));
-        Ok(Some(self.log(pending, TransferStatus::Pending, coins, amount_minor)))
+        self.partner.pending = Some(pending.clone());
+        self.partner.minor_per_coin = Some(rate);
+        Ok(Some(self.transfer_record(pending, TransferStatus::Pending, coins, amount_minor)))
     }
 
-    /// On the partner's final word. It does nothing unless this very transfer is still pending.
+    /// Applies the partner's answer. It does nothing unless this transfer is the one that is pending.
     pub fn end_deposit(
         &mut self,
         transfer: &mut Transfer,
@@ -125,7 +126,8 @@ impl Wallet {
         if self.partner.pending.take_if(|pending| pending.id == transfer.id).is_none() {
             return Ok(());
         }
-        let (id, coins) = (transfer.id.as_str(), transfer.coins);
+        let id = transfer.id.as_str();
+        let coins = transfer.coins;
         transfer.status = if is_accepted {
             self.post(EntryKind::TransferOut, id, &[(Held, -coins)], now)?;
             TransferStatus::Completed
@@ -137,19 +139,15 @@ impl Wallet {
         Ok(())
     }
 
-    /// What is pending now: this withdrawal, or a transfer that was there first.
+    /// Returns the pending transfer, which is this withdrawal unless another was there first.
     pub fn begin_withdrawal(&mut self, id: TransferId, now: DateTime<Utc>) -> PendingTransfer {
-        self.partner
-            .pending
-            .get_or_insert(PendingTransfer {
-                id,
-                direction: TransferDirection::FromPartner,
-                began_at: now,
-            })
-            .clone()
+        let withdrawal =
+            PendingTransfer { id, direction: TransferDirection::FromPartner, began_at: now };
+        self.partner.pending.get_or_insert(withdrawal).clone()
     }
 
-    /// It does nothing unless this very withdrawal is still pending. One of nothing is not logged.
+    /// Credits what the partner returned, if this withdrawal is the one that is pending. Returns the
+    /// record to store. A withdrawal of nothing has no record.
     pub fn end_withdrawal(
         &mut self,
         id: &TransferId,
@@ -161,16 +159,23 @@ impl Wallet {
             return Ok(None);
         };
         let amount_minor = i64::try_from(amount_minor).map_err(|_| WalletError::Overflow)?;
-        let all =
+        let total_minor =
             amount_minor.checked_add(self.partner.remainder_minor).ok_or(WalletError::Overflow)?;
         let rate = self.partner.minor_per_coin.unwrap_or(settings.minor_per_coin());
-        self.post(EntryKind::TransferIn, id.as_str(), &[(Paid, all / rate)], now)?;
-        self.partner.remainder_minor = all % rate;
-        Ok((amount_minor > 0)
-            .then(|| self.log(pending, TransferStatus::Completed, all / rate, amount_minor)))
+        self.post(EntryKind::TransferIn, id.as_str(), &[(Paid, total_minor / rate)], now)?;
+        self.partner.remainder_minor = total_minor % rate;
+        if amount_minor == 0 {
+            return Ok(None);
+        }
+        Ok(Some(self.transfer_record(
+            pending,
+            TransferStatus::Completed,
+            total_minor / rate,
+            amount_minor,
+        )))
     }
 
-    fn log(
+    fn transfer_record(
         &self,
         PendingTransfer { id, direction, began_at }: PendingTransfer,
         status: TransferStatus,

@@ -1,4 +1,4 @@
-//! What one viewer has that opens videos.
+//! A viewer's unlocks, and everything else of theirs that opens videos.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,7 +15,7 @@ use crate::{
 /// The most unlocks in one scope. With the longest ids and their costs, they take about 320 KB.
 pub const MAX_UNLOCKS: usize = 2_000;
 
-/// What a viewer has unlocked for good: of one drama, or one video that has none.
+/// A viewer's permanent unlocks in one scope, which is a drama or a single video that has no drama.
 ///
 /// An unlock stays in the scope that its video had when it was bought. A video that has moved since
 /// lists its former scopes.
@@ -51,8 +51,7 @@ impl Unlocks {
         self.videos.len() + count <= MAX_UNLOCKS
     }
 
-    /// Records one purchase of videos at their prices. `paid` of the sum was in paid coins, and the
-    /// rest in bonus coins.
+    /// Records one purchase of videos at their prices. `paid` is how much of the sum was in paid coins.
     pub fn add_purchase(&mut self, prices: Vec<(VideoId, Coins)>, paid: Coins) {
         let mut paid_left = paid.0;
         // Bonus coins are spent first, so the paid coins bought the last videos.
@@ -66,12 +65,12 @@ impl Unlocks {
     }
 
     /// Takes over a merged guest's unlocks of the same scope.
-    pub fn merge_guest(&mut self, guests: Self) {
-        self.videos.extend(guests.videos);
-        for (video, cost) in guests.costs {
+    pub fn merge_guest(&mut self, guest: Self) {
+        self.videos.extend(guest.videos);
+        for (video, cost) in guest.costs {
             self.costs.entry(video).or_default().include(cost);
         }
-        // A merge never drops an unlock, so past the limit the costs make room.
+        // A merge never drops an unlock, so past the limit the costs are dropped to make room.
         if self.videos.len() > MAX_UNLOCKS {
             self.costs.clear();
         }
@@ -83,7 +82,7 @@ impl Unlocks {
         self.costs.remove(video)
     }
 
-    /// Every scope that may hold an unlock of this video.
+    /// Returns every scope that may hold an unlock of this video.
     pub fn scopes_of(video: &VideoId, listing: &Listing, former_scopes: &[String]) -> Vec<String> {
         let mut scopes = former_scopes.to_vec();
         scopes.push(Self::scope_of(video, listing));
@@ -103,7 +102,7 @@ impl Unlocks {
     }
 }
 
-/// The default is that of a reader without a token.
+/// What one viewer has that opens videos. The default is for a request without a token.
 #[derive(Default)]
 pub struct ViewerEntitlements<'a> {
     viewer: Option<&'a UserId>,
@@ -115,12 +114,12 @@ pub struct ViewerEntitlements<'a> {
 }
 
 impl<'a> ViewerEntitlements<'a> {
-    /// For a viewer of whom nothing was read. They may still play their own videos.
+    /// Stands in for a viewer whose wallet was not read. They may still play their own videos.
     pub fn not_loaded(viewer: Option<&'a UserId>) -> Self {
         Self { viewer, ..Self::default() }
     }
 
-    /// An account that may not act holds nothing.
+    /// An account that is disabled, merged or deleted has no entitlements.
     pub fn new(
         viewer: &'a UserId,
         account: Option<&Account>,
@@ -149,14 +148,15 @@ impl<'a> ViewerEntitlements<'a> {
     }
 
     pub fn access(&self, video: &VideoId) -> VideoAccess<'a> {
+        let spent_free_view_today = match &self.free_views {
+            Some((views, today)) => views.covers(video, *today),
+            None => false,
+        };
         VideoAccess {
             viewer: self.viewer,
             is_vip: self.is_vip,
             has_unlocked: self.unlocked.contains(video),
-            spent_free_view_today: self
-                .free_views
-                .iter()
-                .any(|(views, today)| views.covers(video, *today)),
+            spent_free_view_today,
             has_free_views_left: self.free_views_left > 0,
         }
     }

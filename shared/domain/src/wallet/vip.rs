@@ -1,8 +1,8 @@
-//! VIP, worked out from its grants, so that taking one away leaves the others whole.
+//! VIP is calculated from its terms, so that taking one term away does not affect the others.
 //!
 //! A store's period has fixed dates. Bought and given days wait in a queue, in the order in which
 //! they came, and run down only while no store period covers the time. So no paid day is lost to an
-//! overlap, whichever is heard of first.
+//! overlap, whichever event arrives first.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 use crate::{Invalid, PaymentId};
 
 const MAX_GIVEN_DAYS: u32 = 3_660;
-/// Past this many, terms are combined.
+/// Past this many terms, the queued ones are combined.
 const MAX_TERMS: usize = 40;
-/// A store's renewal that is heard of late can still push back the days that ran in its place.
+/// Finished terms are kept, because a late notice of a renewal can give back the days that ran in its place.
 const FINISHED_TERMS_KEPT_FOR: TimeDelta = TimeDelta::days(35);
 
 /// A payment's id is a hash, so these small numbers are free to name the terms that have no payment.
@@ -32,12 +32,12 @@ fn is_gift(id: &PaymentId) -> bool {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Term {
-    /// Days that wait in the queue.
+    /// Bought or given days, which wait in the queue.
     Days { from: DateTime<Utc>, days: u32 },
-    /// A store's subscription, which ends when the store says. Under a gift's id, it is instead the
-    /// part of the queue that the gift had used when it was taken back.
+    /// A period of a store's subscription. Under a gift's id, it is instead the time that the gift
+    /// had used when it was taken back.
     Period { from: DateTime<Utc>, until: DateTime<Utc> },
-    /// What was left at `from` of several terms of days, the first of which came at `since`.
+    /// The time that was left at `from` of several combined terms, the first of which came at `since`.
     Remainder { from: DateTime<Utc>, milliseconds: i64, since: DateTime<Utc> },
 }
 
@@ -98,7 +98,7 @@ impl Schedule {
         schedule
     }
 
-    /// When `length` of time that no store period covers has passed since `start`.
+    /// Returns when `length` runs out, counting from `start` only the time that no store period covers.
     fn end_of(&self, start: DateTime<Utc>, length: TimeDelta) -> DateTime<Utc> {
         let mut at = start;
         let mut left = length;
@@ -116,7 +116,7 @@ impl Schedule {
         at.checked_add_signed(left).unwrap_or(at)
     }
 
-    /// How much of the time between `start` and `end` no store period covers.
+    /// Returns how much of the time between `start` and `end` no store period covers.
     fn uncovered(&self, start: DateTime<Utc>, end: DateTime<Utc>) -> TimeDelta {
         let mut at = start;
         let mut total = TimeDelta::zero();
@@ -138,20 +138,20 @@ impl Schedule {
 pub struct Vip(BTreeMap<PaymentId, Term>);
 
 impl Vip {
-    /// `None` if it has lapsed, or there never was any.
+    /// Returns when VIP ends, or `None` if the viewer is not a VIP now.
     pub fn until(&self, now: DateTime<Utc>) -> Option<DateTime<Utc>> {
         let end = Schedule::of(&self.0).all().map(|scheduled| scheduled.end).max()?;
         (end > now).then_some(end)
     }
 
-    /// Like [`until`](Self::until), but `None` if all that is left was a gift from staff.
+    /// Returns when VIP ends, or `None` unless some of the remaining time was bought.
     pub fn bought_until(&self, now: DateTime<Utc>) -> Option<DateTime<Utc>> {
         let schedule = Schedule::of(&self.0);
         let has_bought_time = schedule.all().any(|one| one.end > now && !is_gift(&one.id));
         if has_bought_time { self.until(now) } else { None }
     }
 
-    /// The store periods that have not ended, each with its end.
+    /// Returns the store periods that have not ended, each with its end.
     pub fn live_periods(&self, now: DateTime<Utc>) -> Vec<(PaymentId, DateTime<Utc>)> {
         let periods = Schedule::of(&self.0).periods.into_iter();
         periods.filter(|period| period.end > now).map(|period| (period.id, period.end)).collect()
@@ -167,10 +167,10 @@ impl Vip {
             Some(term) => self.0.insert(payment.clone(), term),
             None => self.0.remove(payment),
         };
-        self.keep_small(now);
+        self.compact(now);
     }
 
-    /// Like [`set`](Self::set), for a payment whose days may since have been combined with others.
+    /// Does the same as [`set`](Self::set), for a payment whose days may have been combined with others.
     pub fn change(
         &mut self,
         payment: &PaymentId,
@@ -198,17 +198,17 @@ impl Vip {
         }
     }
 
-    /// Days from staff, which follow what the viewer has already.
+    /// Gives days from staff, which begin when the viewer's present VIP ends.
     pub fn give(&mut self, days: u32, now: DateTime<Utc>) -> Result<(), Invalid> {
         if !(1..=MAX_GIVEN_DAYS).contains(&days) {
             return Err(Invalid::field("days", format!("must be from 1 to {MAX_GIVEN_DAYS}")));
         }
         self.insert_among(GIFT_IDS, Term::Days { from: now, days });
-        self.keep_small(now);
+        self.compact(now);
         Ok(())
     }
 
-    /// What has been used of them stays used, or bought days that waited for it would be gone too.
+    /// Takes back the unused part of each gift. The used part stays, so that bought days behind it keep their dates.
     pub fn take_gifts_back(&mut self, now: DateTime<Utc>) {
         for Scheduled { id, term, start, end } in Schedule::of(&self.0).queue {
             if !is_gift(&id) {
@@ -220,13 +220,13 @@ impl Vip {
                 self.0.remove(&id);
             }
         }
-        self.keep_small(now);
+        self.compact(now);
     }
 
     pub(super) fn merge_guest(&mut self, mut other: Self, now: DateTime<Utc>) {
-        // Days that have run out must not queue behind the other's, and so come back.
-        self.forget_finished(now);
-        other.forget_finished(now);
+        // Days that have run out would come back if they queued behind the other wallet's days.
+        self.remove_finished(now);
+        other.remove_finished(now);
         for (id, term) in other.0 {
             if is_gift(&id) {
                 self.insert_among(GIFT_IDS, term);
@@ -236,20 +236,20 @@ impl Vip {
                 self.0.insert(id, term);
             }
         }
-        self.keep_small(now);
+        self.compact(now);
     }
 
-    /// Each range has more ids than two wallets have terms.
+    /// Stores a term under a free id. Each range has more ids than two wallets have terms.
     fn insert_among(&mut self, ids: std::ops::Range<u128>, term: Term) {
         if let Some(id) = ids.map(PaymentId::from).find(|id| !self.0.contains_key(id)) {
             self.0.insert(id, term);
         }
     }
 
-    fn keep_small(&mut self, now: DateTime<Utc>) {
-        self.forget_finished(now - FINISHED_TERMS_KEPT_FOR);
+    fn compact(&mut self, now: DateTime<Utc>) {
+        self.remove_finished(now - FINISHED_TERMS_KEPT_FOR);
         if self.0.len() > MAX_TERMS {
-            self.forget_finished(now);
+            self.remove_finished(now);
         }
         if self.0.len() > MAX_TERMS {
             self.combine(now);
@@ -257,20 +257,20 @@ impl Vip {
     }
 
     /// Drops the terms that had ended by `before`, unless a later one waited for them.
-    fn forget_finished(&mut self, before: DateTime<Utc>) {
+    fn remove_finished(&mut self, before: DateTime<Utc>) {
         let schedule = Schedule::of(&self.0);
         let mut terms = Vec::from_iter(schedule.all());
         terms.sort_by_key(|scheduled| scheduled.term.from());
 
         let mut finished = 0;
         let mut latest_end = DateTime::<Utc>::MIN_UTC;
-        for (place, scheduled) in terms.iter().enumerate() {
+        for (index, scheduled) in terms.iter().enumerate() {
             latest_end = latest_end.max(scheduled.end);
             if latest_end > before {
                 break;
             }
-            if terms.get(place + 1).is_none_or(|next| next.term.from() >= latest_end) {
-                finished = place + 1;
+            if terms.get(index + 1).is_none_or(|next| next.term.from() >= latest_end) {
+                finished = index + 1;
             }
         }
         for scheduled in &terms[..finished] {

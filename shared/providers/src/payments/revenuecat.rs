@@ -10,12 +10,12 @@ use reqwest::Method;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{NotUnderstood, Notices, ParsedCallback, label, optional, required};
+use super::parsing::{NotUnderstood, Notices, ParsedCallback, optional, required, short_text};
 use crate::{Outage, config::Secret, http_client::HttpClient};
 
 const SERVICE: &str = "RevenueCat";
-/// A subscriber's record holds all that they ever bought, and what is missing is recent.
-const MAX_ASKED: usize = 50;
+/// Only the latest purchases are read, because a record holds all of them and a missing one is recent.
+const MAX_PURCHASES_READ: usize = 50;
 const MAX_ALIASES: usize = 10;
 
 #[derive(Deserialize)]
@@ -30,7 +30,7 @@ pub struct RevenueCat {
 }
 
 impl RevenueCat {
-    pub fn has_sent(&self, authorization: &str) -> bool {
+    pub fn is_authorized(&self, authorization: &str) -> bool {
         constant_time::verify_slices_are_equal(
             authorization.as_bytes(),
             self.webhook_authorization.0.as_bytes(),
@@ -38,18 +38,18 @@ impl RevenueCat {
         .is_ok()
     }
 
-    pub fn read(body: &[u8]) -> ParsedCallback {
+    pub fn parse_callback(body: &[u8]) -> ParsedCallback {
         let body: Value = serde_json::from_slice(body).unwrap_or_default();
         let event = &body["event"];
         ParsedCallback {
-            event_id: label(&event["id"]),
-            event_type: label(&event["type"]),
+            event_id: short_text(&event["id"]),
+            event_type: short_text(&event["type"]),
             notices: notice_of_event(event).map(Vec::from_iter),
         }
     }
 
-    /// The notices of each of the user's latest purchases, the oldest first.
-    pub async fn ask(&self, user: &UserId) -> Result<Vec<Notices>, Outage> {
+    /// Returns the notices of each of the user's latest purchases, the oldest first.
+    pub async fn fetch_purchases(&self, user: &UserId) -> Result<Vec<Notices>, Outage> {
         let endpoint = self.endpoint.as_deref().unwrap_or("https://api.revenuecat.com");
         let url = format!("{endpoint}/v1/subscribers/{user}");
         let reply: Value = self
@@ -67,8 +67,8 @@ impl RevenueCat {
         let purchased_at = |(_, record): &(&String, &Value)| time(&record["purchase_date"]);
         records.sort_by_key(purchased_at);
         // A subscription is kept however many packs were bought since it began.
-        records.drain(..records.len().saturating_sub(MAX_ASKED));
-        records.extend(by_product("subscriptions").take(MAX_ASKED));
+        records.drain(..records.len().saturating_sub(MAX_PURCHASES_READ));
+        records.extend(by_product("subscriptions").take(MAX_PURCHASES_READ));
         records.sort_by_key(purchased_at);
 
         let notices =
@@ -77,13 +77,13 @@ impl RevenueCat {
     }
 }
 
-/// Cancelling a subscription takes nothing away: like its expiry, it only states when it ends. A
-/// refund is a cancellation or an expiry whose reason is customer support.
+/// A cancellation takes nothing away: like an expiry, it only states when the period ends. A refund
+/// arrives as a cancellation or an expiry whose reason is customer support.
 fn notice_of_event(event: &Value) -> Result<Option<Notice>, NotUnderstood> {
-    let kind = required(event, "type", label)?;
+    let kind = required(event, "type", short_text)?;
     let reason = event["cancel_reason"].as_str().or(event["expiration_reason"].as_str());
     let at = || required(event, "event_timestamp_ms", time_ms);
-    let transaction_id = || required(event, "transaction_id", label);
+    let transaction_id = || required(event, "transaction_id", short_text);
     let notice = match (kind.as_str(), reason) {
         ("TRANSFER", _) => Notice::StoreMoved {
             from: required(event, "transferred_from", users)?,
@@ -96,11 +96,11 @@ fn notice_of_event(event: &Value) -> Result<Option<Notice>, NotUnderstood> {
         ("REFUND_REVERSED", _) => {
             Notice::Refund { transaction_id: transaction_id()?, is_refunded: false, at: at()? }
         }
-        // It comes with `BILLING_ISSUE`, which alone knows of the grace period.
+        // This event comes with `BILLING_ISSUE`, and only that one has the grace period.
         ("CANCELLATION", Some("BILLING_ERROR")) => return Ok(None),
         ("PRODUCT_CHANGE", _) => Notice::PlanChanged {
             transaction_id: transaction_id()?,
-            new_store_product_id: label(&event["new_product_id"]),
+            new_store_product_id: short_text(&event["new_product_id"]),
         },
         ("INITIAL_PURCHASE" | "RENEWAL" | "NON_RENEWING_PURCHASE", _) => {
             Notice::StoreSold(sale_of_event(event, SaleEvidence::Purchase)?)
@@ -109,7 +109,7 @@ fn notice_of_event(event: &Value) -> Result<Option<Notice>, NotUnderstood> {
             Notice::StoreSold(sale_of_event(event, SaleEvidence::Update)?)
         }
         ("EXPIRATION", _) => Notice::StoreSold(sale_of_event(event, SaleEvidence::Expiry)?),
-        // `TEMPORARY_ENTITLEMENT_GRANT` is among these: a purchase follows it if the store agrees.
+        // `TEMPORARY_ENTITLEMENT_GRANT` is ignored too. A purchase follows it if the store confirms it.
         _ => return Ok(None),
     };
     Ok(Some(notice))
@@ -119,10 +119,10 @@ fn sale_of_event(event: &Value, evidence: SaleEvidence) -> Result<StoreSale, Not
     let mut buyers = Vec::from_iter(user(&event["app_user_id"]));
     buyers.extend(users(&event["aliases"]).unwrap_or_default());
     Ok(StoreSale {
-        transaction_id: required(event, "transaction_id", label)?,
-        original_transaction_id: label(&event["original_transaction_id"]),
+        transaction_id: required(event, "transaction_id", short_text)?,
+        original_transaction_id: short_text(&event["original_transaction_id"]),
         buyers,
-        store_product_id: required(event, "product_id", label)?,
+        store_product_id: required(event, "product_id", short_text)?,
         kind: kind_of(event, event["is_family_share"] == true),
         evidence,
         price: price(event, "price_in_purchased_currency")?,
@@ -134,7 +134,7 @@ fn sale_of_event(event: &Value, evidence: SaleEvidence) -> Result<StoreSale, Not
     })
 }
 
-/// A refund comes first, so that nothing is given and then taken back.
+/// Any refund is returned first, so that nothing is given and then taken back.
 fn notices_of_record(
     user: &UserId,
     product: &str,
@@ -146,7 +146,7 @@ fn notices_of_record(
         _ => product.to_owned(),
     };
     let sale = StoreSale {
-        transaction_id: required(record, "store_transaction_id", label)?,
+        transaction_id: required(record, "store_transaction_id", short_text)?,
         original_transaction_id: None,
         buyers: vec![user.clone()],
         store_product_id,
@@ -186,9 +186,9 @@ fn kind_of(sale: &Value, is_family_share: bool) -> SaleKind {
     }
 }
 
-/// RevenueCat's own anonymous ids cannot be ours.
+/// RevenueCat's anonymous ids are not valid user ids, and give `None`.
 fn user(id: &Value) -> Option<UserId> {
-    label(id)?.parse().ok()
+    short_text(id)?.parse().ok()
 }
 
 fn users(ids: &Value) -> Option<Vec<UserId>> {
@@ -198,7 +198,7 @@ fn users(ids: &Value) -> Option<Vec<UserId>> {
 /// RevenueCat leaves a price out when the store has not told it.
 fn price(object: &Value, amount_field: &'static str) -> Result<Option<Money>, NotUnderstood> {
     let amount = optional(object, amount_field, Value::as_f64)?;
-    let currency = label(&object["currency"]).and_then(|code| code.try_into().ok());
+    let currency = short_text(&object["currency"]).and_then(|code| code.try_into().ok());
     Ok(amount.zip(currency).and_then(|(amount, currency)| Money::of_major(amount, currency)))
 }
 

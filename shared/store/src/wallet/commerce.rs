@@ -22,7 +22,7 @@ pub type Payments<A> = Documents<Payment, A>;
 pub type Callbacks<A> = Documents<Callback, A>;
 pub type Reconciliations<A> = Documents<Reconciliation, A>;
 
-const NEWEST_FIRST: documents::Order = documents::SortOrder::Descending;
+const NEWEST_FIRST: documents::SortOrder = documents::SortOrder::Descending;
 
 fn products() -> Key {
     Key::new("PRODUCTS", "PRODUCT#")
@@ -39,7 +39,7 @@ impl Document for Product {
 }
 
 impl<A: Readable> ProductRecords<A> {
-    /// By id.
+    /// Returns every product, sorted by id.
     pub async fn all(&self) -> Result<Vec<Product>> {
         self.all_with_prefix(products(), MAX_PRODUCTS).await
     }
@@ -64,12 +64,12 @@ impl Document for Order {
 }
 
 impl<A: Readable> Orders<A> {
-    /// The newest first.
+    /// Lists a user's orders, the newest first.
     pub async fn of(&self, user: &UserId, page_request: &PageRequest) -> Result<Paged<Order>> {
         self.list(orders_of(user), NEWEST_FIRST, page_request).await
     }
 
-    /// Those of an account and of its merged guests, as one list.
+    /// Lists the orders of an account and of its merged guests together.
     pub async fn of_all(
         &self,
         users: &[UserId],
@@ -99,7 +99,7 @@ impl<D: Document<Table = LedgerTable>, A: Readable> Documents<D, A> {
 pub enum PaymentList<'a> {
     OfUser(&'a UserId),
     OfTransaction(&'a str),
-    /// Payments that need attention, or callbacks that were about no one of ours.
+    /// Payments that need attention, or callbacks that named none of our users.
     Unresolved,
 }
 
@@ -124,23 +124,23 @@ impl Document for Payment {
     }
 
     fn index_entries(&self) -> Vec<(IndexList, String)> {
-        let place = |at| format!("{}#{}", sortable_time(at), self.id);
-        let mut places = Vec::new();
+        let position = |at| format!("{}#{}", sortable_time(at), self.id);
+        let mut entries = Vec::new();
         if let Some(user) = &self.user_id {
-            places.push((PaymentList::OfUser(user).list("PAYMENTS"), place(self.created_at)));
+            entries.push((PaymentList::OfUser(user).list("PAYMENTS"), position(self.created_at)));
         }
         // These three lists share an index, so a payment is in at most one of them.
         if self.needs_attention() {
-            places.push((PaymentList::Unresolved.list("PAYMENTS"), place(self.created_at)));
+            entries.push((PaymentList::Unresolved.list("PAYMENTS"), position(self.created_at)));
         } else if let Some(due_at) = self.next_renewal_check() {
-            places.push((renewal_checks(), place(due_at)));
+            entries.push((renewal_checks(), position(due_at)));
         } else if let Some(purchase) = &self.purchase
             && self.provider == Provider::Stripe
             && !purchase.is_sandbox
         {
-            places.push((stripe_payments(), place(purchase.purchased_at)));
+            entries.push((stripe_payments(), position(purchase.purchased_at)));
         }
-        places
+        entries
     }
 }
 
@@ -153,7 +153,7 @@ fn stripe_payments() -> IndexList {
 }
 
 impl<A: Readable> Payments<A> {
-    /// The newest first.
+    /// Lists payments, the newest first.
     pub async fn page(
         &self,
         list: PaymentList<'_>,
@@ -167,7 +167,7 @@ impl<A: Readable> Payments<A> {
         Ok(Paged::from_ordered(found, |payment| payment.id.to_string(), page_request))
     }
 
-    /// Those of an account and of its merged guests, as one list.
+    /// Lists the payments of an account and of its merged guests together.
     pub async fn of_all(
         &self,
         users: &[UserId],
@@ -177,17 +177,17 @@ impl<A: Readable> Payments<A> {
         self.newest_of_all(lists, page_request).await
     }
 
-    /// One draft for each id. The ids differ.
+    /// Returns one draft for each id. The ids must be distinct.
     pub async fn load_all(&self, ids: &[PaymentId]) -> Result<Vec<Draft<Payment, A>>> {
         self.load_many(ids.iter().map(Payment::key).collect(), Consistency::Strong).await
     }
 
-    /// Store periods, by when the store should next be asked whether they were renewed.
+    /// Lists store periods by when the store should next be asked whether they were renewed.
     pub async fn by_renewal_check(&self, page_request: &PageRequest) -> Result<Paged<Payment>> {
         self.list(renewal_checks(), documents::SortOrder::Ascending, page_request).await
     }
 
-    /// Live Stripe payments that were granted, by when they were paid.
+    /// Lists the live Stripe payments that were granted, by when they were paid.
     pub async fn paid_at_stripe(
         &self,
         since: DateTime<Utc>,
@@ -210,17 +210,22 @@ impl Document for Callback {
     }
 
     fn index_entries(&self) -> Vec<(IndexList, String)> {
-        let user = self.user_id.as_ref().filter(|_| self.outcome != Outcome::BadSignature);
-        let lists = [user.map_or(PaymentList::Unresolved, PaymentList::OfUser)].into_iter();
-        let lists = lists.chain(self.transaction_id.as_deref().map(PaymentList::OfTransaction));
-        lists
-            .map(|list| (list.list("CALLBACKS"), format!("{}#{}", sortable_time(self.at), self.id)))
-            .collect()
+        // A callback with a wrong signature is not trusted to name a user.
+        let first_list = match &self.user_id {
+            Some(user) if self.outcome != Outcome::BadSignature => PaymentList::OfUser(user),
+            _ => PaymentList::Unresolved,
+        };
+        let position = format!("{}#{}", sortable_time(self.at), self.id);
+        let mut entries = vec![(first_list.list("CALLBACKS"), position.clone())];
+        if let Some(id) = &self.transaction_id {
+            entries.push((PaymentList::OfTransaction(id).list("CALLBACKS"), position));
+        }
+        entries
     }
 }
 
 impl<A: Readable> Callbacks<A> {
-    /// The newest first.
+    /// Lists callbacks, the newest first.
     pub async fn page(
         &self,
         list: PaymentList<'_>,
@@ -229,7 +234,7 @@ impl<A: Readable> Callbacks<A> {
         self.list(list.list("CALLBACKS"), NEWEST_FIRST, page_request).await
     }
 
-    /// Those about an account and its merged guests, as one list.
+    /// Lists the callbacks about an account and its merged guests together.
     pub async fn of_all(
         &self,
         users: &[UserId],
@@ -256,7 +261,7 @@ impl Document for Reconciliation {
 }
 
 impl<A: Readable> Reconciliations<A> {
-    /// The newest first.
+    /// Lists the reports, the newest first.
     pub async fn page(&self, page_request: &PageRequest) -> Result<Paged<Reconciliation>> {
         Ok(self
             .range(reconciliations(), NEWEST_FIRST, page_request)

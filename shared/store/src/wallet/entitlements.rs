@@ -1,4 +1,4 @@
-//! What opens videos for one viewer, in a single read.
+//! Reads everything that opens videos for one viewer, in a single round trip.
 
 use std::collections::BTreeSet;
 
@@ -21,7 +21,7 @@ use crate::{
     schema::{AccountsTable, LedgerTable},
 };
 
-/// The most documents of unlocks that one search reads. Those of dramas come first.
+/// One search reads at most this many documents of unlocks. Those of dramas come first.
 const MAX_SCOPES_SEARCHED: usize = 500;
 
 handles! {
@@ -34,7 +34,7 @@ handles! {
 }
 
 impl EntitlementsReader {
-    /// As of now. `scopes` are those of the videos that cost coins.
+    /// Reads the viewer's present entitlements. `scopes` are those of the videos that cost coins.
     pub async fn of<'a>(
         &self,
         viewer: &'a UserId,
@@ -48,8 +48,9 @@ impl EntitlementsReader {
         let (settings, items) =
             futures::try_join!(self.settings.recent(), read_across(wanted, Consistency::Strong))?;
 
-        let (mut account, mut wallet, mut unlocked) =
-            (None, Wallet::new(viewer.clone()), BTreeSet::new());
+        let mut account = None;
+        let mut wallet = Wallet::new(viewer.clone());
+        let mut unlocked = BTreeSet::new();
         for item in items {
             if is::<Account>(&item) {
                 account = Some(value_of(item)?);
@@ -71,10 +72,10 @@ impl EntitlementsReader {
 }
 
 impl<A: Readable> Ledger<A> {
-    /// The scopes in which the viewer holds an unlock of any of these videos.
+    /// Returns the scopes in which the viewer has unlocked any of these videos.
     ///
-    /// A video that moved before videos recorded their former scopes can only be found like this.
-    /// It reads all of the viewer's unlocks, so it is for a sale or a refusal, and not for a list.
+    /// This is the only way to find a video that moved before videos recorded their former scopes.
+    /// It reads all of the viewer's unlocks, so use it for a sale or a refusal, and not for a list.
     pub async fn scopes_holding(&self, viewer: &UserId, videos: &[VideoId]) -> Result<Vec<String>> {
         let page = self.unlocks_of(viewer, &PageRequest::first(MAX_SCOPES_SEARCHED)).await?;
         let mut scopes = Vec::new();
@@ -87,7 +88,7 @@ impl<A: Readable> Ledger<A> {
         Ok(scopes)
     }
 
-    /// The videos that the viewer has unlocked in any of these scopes. No scopes cost no read.
+    /// Returns the videos that the viewer has unlocked in these scopes. With no scopes it reads nothing.
     pub async fn unlocked_in(
         &self,
         viewer: &UserId,

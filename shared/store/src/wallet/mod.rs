@@ -1,4 +1,4 @@
-//! Money. It has a table of its own, which only the wallet's functions can write.
+//! Wallets and payments. They have a table of their own, which few functions can write.
 
 mod commerce;
 mod entitlements;

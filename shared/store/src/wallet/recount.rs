@@ -1,7 +1,7 @@
-//! Adds every wallet up again from its entries.
+//! Recalculates every wallet from its entries.
 //!
-//! A scan is no snapshot, so a wallet that changes meanwhile disagrees by chance. Each one that
-//! disagrees is then read again by itself, up to its own last entry, which no traffic can disturb.
+//! A scan is not a snapshot, so a wallet that changes during it can seem to disagree. Each wallet
+//! that disagrees is read again up to its own last entry, which new traffic cannot change.
 
 use std::collections::HashMap;
 
@@ -29,7 +29,7 @@ handles! {
     }
 }
 
-/// The coins that have passed between each two wallets. Both sides together come to zero.
+/// The coins that merges have moved between each pair of wallets. The two sides must sum to zero.
 #[derive(Default)]
 struct Merges(HashMap<[String; 2], i64>);
 
@@ -86,7 +86,7 @@ impl LedgerRecounter {
         Ok(recounts.confirmed_by(&recounts))
     }
 
-    /// What the wallet holds, and what its entries add up to.
+    /// Returns what the wallet holds, and what its entries add up to.
     async fn recount_wallet(&self, user: &UserId) -> Result<(Totals, Totals)> {
         let wallet = self.ledger.wallet(user).await?;
         let entries = self.entries(user).await?;
@@ -100,7 +100,7 @@ impl LedgerRecounter {
         Ok((wallet.totals(), recounted))
     }
 
-    /// The scan may have seen one side of a merge. Both are written by now.
+    /// Reads both wallets again, because the scan may have seen only one side of a merge.
     async fn recount_merges(&self, pair: &[String; 2]) -> Result<i64> {
         let mut merges = Merges::default();
         for user in pair {

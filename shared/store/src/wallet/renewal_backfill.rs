@@ -1,4 +1,4 @@
-//! Puts the store periods that were stored before the list of renewal checks existed into that list.
+//! Adds subscriptions that were stored by the first release to the list of renewal checks.
 
 use chrono::{DateTime, Utc};
 use matinee_base::handles;
@@ -45,7 +45,7 @@ handles! {
 }
 
 impl RenewalBackfill {
-    /// Scans on from the last page that was finished. The table is scanned once in all.
+    /// Continues the scan after the last finished page. The table is scanned only once.
     pub async fn advance(&self, now: DateTime<Utc>) -> Result<()> {
         for _ in 0..PAGES_PER_RUN {
             let mut draft = self.progress.load(()).await?;
@@ -56,7 +56,7 @@ impl RenewalBackfill {
             let after = progress.after.take().map(|(partition, sort)| Key::new(partition, sort));
             let (items, next) = self.table.scan_page(&[Payment::KIND], after, PAGE_LEN).await?;
             for item in items {
-                self.list(value_of(item)?, now).await?;
+                self.add_to_list(value_of(item)?, now).await?;
             }
             progress.is_done = next.is_none();
             progress.after = next.map(|key| (key.partition, key.sort));
@@ -65,8 +65,8 @@ impl RenewalBackfill {
         Ok(())
     }
 
-    /// Any write puts a payment into its lists.
-    async fn list(&self, payment: Payment, now: DateTime<Utc>) -> Result<()> {
+    /// Rewrites the payment, because any write puts a document into its lists.
+    async fn add_to_list(&self, payment: Payment, now: DateTime<Utc>) -> Result<()> {
         let expires_at = payment.purchase.as_ref().and_then(|purchase| purchase.expires_at);
         if expires_at <= Some(now - chrono::TimeDelta::days(1)) {
             return Ok(());

@@ -1,4 +1,4 @@
-//! Wallets, and what is written together with them.
+//! Wallets, and the records that are written together with them.
 
 use std::ops::{Deref, DerefMut};
 
@@ -26,7 +26,7 @@ fn wallet_key(user: &UserId, sort: &str) -> Key {
     Key::new(format!("{WALLET_PREFIX}{user}"), sort)
 }
 
-/// Nearly always almost empty, since a transfer is in it only for the length of a call.
+/// This list stays short, because a transfer is usually in it for the length of one call.
 fn pending() -> IndexList {
     IndexList::new(&LIST_A, "PENDING".to_owned())
 }
@@ -45,11 +45,8 @@ impl Document for Wallet {
     }
 
     fn index_entries(&self) -> Vec<(IndexList, String)> {
-        Vec::from_iter(
-            self.pending().map(|one| {
-                (pending(), format!("{}#{}", sortable_time(one.began_at), self.user_id))
-            }),
-        )
+        let Some(transfer) = self.pending() else { return Vec::new() };
+        vec![(pending(), format!("{}#{}", sortable_time(transfer.began_at), self.user_id))]
     }
 }
 
@@ -104,7 +101,7 @@ impl Document for Subscriber {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct IdempotencyRecord {
     pub request: Digest,
-    /// JSON.
+    /// The outcome, as JSON.
     pub outcome: String,
 }
 
@@ -119,7 +116,7 @@ impl Document for IdempotencyRecord {
     }
 }
 
-/// That an ad network's transaction was dealt with. It is kept for good, as its signature is.
+/// Records that an ad's transaction was handled. It never expires, because its signature does not.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct AdReward {
@@ -136,11 +133,11 @@ impl Document for AdReward {
     }
 }
 
-/// A wallet as it was read, to change and to [stage](Ledger::stage). Everyone has one.
+/// A wallet that can be changed and then [staged](Ledger::stage). A user who has none gets an empty one.
 pub struct WalletDraft {
     draft: Draft<Wallet>,
     wallet: Wallet,
-    /// The wallets of deleted accounts whose debts it has just taken over. They are saved with it.
+    /// The wallets of deleted accounts whose debts this one has just taken over. They are saved with it.
     debtors: Vec<WalletDraft>,
 }
 
@@ -152,7 +149,7 @@ impl WalletDraft {
 }
 
 fn inherit_from(wallet: &mut Wallet, deleted: &mut Wallet, now: DateTime<Utc>) -> Result<()> {
-    wallet.inherit(deleted, now).map_err(|refusal| StoreError::Malformed(refusal.to_string()))
+    wallet.inherit(deleted, now).map_err(|error| StoreError::Malformed(error.to_string()))
 }
 
 impl Deref for WalletDraft {
@@ -186,14 +183,14 @@ impl<A: Readable> Ledger<A> {
         Ok(self.wallets.get(user).await?.unwrap_or_else(|| Wallet::new(user.clone())))
     }
 
-    /// The owner's earlier accounts that are deleted. One that is still open keeps its own debts.
+    /// Returns the owner's earlier accounts that are deleted. One that is still open keeps its own debts.
     async fn deleted_predecessors(&self, account: &Account) -> Result<Vec<UserId>> {
         let earlier = Vec::from_iter(account.prior_use.account_ids());
         let closed = self.accounts.closed_among(earlier).await?;
         Ok(Vec::from_iter(closed))
     }
 
-    /// The wallet as its next change will find it, once it has [inherited](Ledger::inherit).
+    /// Returns the wallet as it will be after [`inherit`](Ledger::inherit), without writing anything.
     pub async fn wallet_with_inheritance(
         &self,
         user: &UserId,
@@ -209,7 +206,7 @@ impl<A: Readable> Ledger<A> {
         Ok(wallet)
     }
 
-    /// The newest first.
+    /// Lists a wallet's entries, the newest first.
     pub async fn statement(
         &self,
         user: &UserId,
@@ -230,7 +227,7 @@ impl<A: Readable> Ledger<A> {
         self.unlocks.range(wallet_key(user, "UNLOCKS#"), SortOrder::Ascending, page_request).await
     }
 
-    /// The newest first.
+    /// Lists a user's transfers, the newest first.
     pub async fn transfers_of(
         &self,
         user: &UserId,
@@ -239,7 +236,7 @@ impl<A: Readable> Ledger<A> {
         self.transfers.list(transfers_of(user), SortOrder::Descending, page_request).await
     }
 
-    /// The wallets that wait for the partner, the longest first.
+    /// Lists the wallets that are waiting for the partner, the longest wait first.
     pub async fn pending(&self, page_request: &PageRequest) -> Result<Paged<Wallet>> {
         self.wallets.list(pending(), SortOrder::Ascending, page_request).await
     }
@@ -252,15 +249,15 @@ impl Ledger<Write> {
 
     /// Gives the account's wallet the debts and used allowances of its owner's deleted accounts.
     /// It runs before each use of the wallet, because a refund can reach a deleted account at any
-    /// time. An account that has no such past costs no read.
+    /// time. For an owner with no deleted account it reads nothing.
     pub async fn inherit(
         &self,
-        purse: &mut WalletDraft,
+        current: &mut WalletDraft,
         account: &Account,
         now: DateTime<Utc>,
     ) -> Result<()> {
         // A merged guest's own wallet may still stand in for the account's.
-        if purse.user_id != account.id {
+        if current.user_id != account.id {
             return Ok(());
         }
         let deleted_ids = self.deleted_predecessors(account).await?;
@@ -268,31 +265,31 @@ impl Ledger<Write> {
         let drafts = self.wallets.load_many(keys, Consistency::Strong).await?;
         for (id, draft) in deleted_ids.iter().zip(drafts) {
             let mut deleted = WalletDraft::new(id, draft);
-            let is_taken_over = purse.debtors.iter().any(|debtor| debtor.user_id == *id);
+            let is_taken_over = current.debtors.iter().any(|debtor| debtor.user_id == *id);
             if is_taken_over {
                 continue;
             }
-            inherit_from(&mut purse.wallet, &mut deleted.wallet, now)?;
+            inherit_from(&mut current.wallet, &mut deleted.wallet, now)?;
             if !deleted.unsaved.is_empty() {
-                purse.debtors.push(deleted);
+                current.debtors.push(deleted);
             }
         }
         Ok(())
     }
 
-    /// The wallet that now holds what is this user's. Until a guest's wallet has been handed over,
-    /// that is still their own, and what lands in it is handed over with the rest.
+    /// Loads the wallet that holds this user's coins. For a merged guest that is their account's
+    /// wallet. Until the handover it is still the guest's own, whose contents are handed over later.
     pub async fn load_current_wallet(&self, user: &UserId) -> Result<WalletDraft> {
-        let purse = self.load_wallet(user).await?;
-        match &purse.merged_into {
-            Some(heir) => self.load_wallet(heir).await,
-            None => Ok(purse),
+        let current = self.load_wallet(user).await?;
+        match &current.merged_into {
+            Some(account_id) => self.load_wallet(account_id).await,
+            None => Ok(current),
         }
     }
 
-    /// Adds the wallet and its new entries to `changes`. An entry is only ever created.
-    pub fn stage(&self, mut changes: Changes, purse: WalletDraft) -> Changes {
-        let WalletDraft { mut draft, mut wallet, debtors } = purse;
+    /// Adds the wallet and its new entries to `changes`. An entry is only created, never overwritten.
+    pub fn stage(&self, mut changes: Changes, changed: WalletDraft) -> Changes {
+        let WalletDraft { mut draft, mut wallet, debtors } = changed;
         for debtor in debtors {
             changes = self.stage(changes, debtor);
         }

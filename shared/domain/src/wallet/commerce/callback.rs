@@ -1,4 +1,4 @@
-//! The log of what providers sent, and what came of it.
+//! The log of the providers' callbacks, and their outcomes.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -13,13 +13,13 @@ use crate::UserId;
 pub enum Outcome {
     Granted,
     TakenBack,
-    /// Noted, with nothing to give or take: an early refund, say, or a new expiry.
+    /// The event was stored, but gave and took nothing. An early refund or a new expiry has this outcome.
     Recorded,
     AlreadyKnown,
     Flagged,
     Ignored,
     BadSignature,
-    /// It could not be understood or acted on, and the provider was told to send it again.
+    /// The event could not be understood or applied, and the provider was told to send it again.
     Failed,
 }
 
@@ -30,7 +30,7 @@ pub struct Callback {
     pub id: String,
     pub provider: Provider,
     pub at: DateTime<Utc>,
-    /// These two are the provider's own.
+    /// The provider's own id of the event.
     pub event_id: Option<String>,
     pub event_type: Option<String>,
     pub transaction_id: Option<String>,

@@ -1,5 +1,5 @@
-//! Amounts of money. Every minor unit is ISO 4217's: the pages read them from the API, and a
-//! provider that counts otherwise converts at its own edge.
+//! Amounts of money, always in ISO 4217's minor units. The web pages read the units from the API, and
+//! amounts are converted where a provider counts differently.
 
 use std::fmt;
 
@@ -15,18 +15,21 @@ const USUAL_MINOR_DIGITS: u32 = 2;
 #[schema(value_type = String, example = "USD")]
 pub struct Currency(String);
 
-/// Any three letters are read, because a payment must still open after its currency is withdrawn.
+/// Any three letters are accepted, because a stored payment must stay readable after its currency is withdrawn.
 impl TryFrom<String> for Currency {
     type Error = &'static str;
 
     fn try_from(code: String) -> Result<Self, Self::Error> {
         let is_code = code.len() == 3 && code.bytes().all(|letter| letter.is_ascii_alphabetic());
-        is_code.then(|| Self(code.to_ascii_uppercase())).ok_or("must be three letters, such as USD")
+        if !is_code {
+            return Err("must be three letters, such as USD");
+        }
+        Ok(Self(code.to_ascii_uppercase()))
     }
 }
 
 impl Currency {
-    /// Those that a price can be set in, by code.
+    /// Returns the currencies that a price can be set in, sorted by code.
     pub fn all_in_use() -> Vec<Self> {
         let all = iso_currency::Currency::iter().map(|known| Self(known.code().to_owned()));
         let mut in_use = Vec::from_iter(all.filter(Self::is_in_use));
@@ -38,12 +41,12 @@ impl Currency {
         &self.0
     }
 
-    /// False for an unknown or withdrawn code, a fund, and a unit such as an ounce of gold.
+    /// This is false for an unknown or withdrawn code, a fund, and a unit such as an ounce of gold.
     pub fn is_in_use(&self) -> bool {
         iso_currency::Currency::from_code(&self.0).is_some_and(|known| known.flags().is_empty())
     }
 
-    /// How many digits follow the decimal point.
+    /// Returns how many digits follow the decimal point.
     pub fn minor_digits(&self) -> u32 {
         let digits = iso_currency::Currency::from_code(&self.0).and_then(|known| known.exponent());
         digits.map_or(USUAL_MINOR_DIGITS, u32::from)
@@ -58,7 +61,7 @@ pub struct Money {
 }
 
 impl Money {
-    /// A price as a store reports it, such as 4.99. `None` if it is negative, as a refund's is.
+    /// Converts a store's price, such as 4.99. Returns `None` for a negative one, such as a refund's.
     pub fn of_major(amount: f64, currency: Currency) -> Option<Self> {
         if !(0.0..1e12).contains(&amount) {
             return None;

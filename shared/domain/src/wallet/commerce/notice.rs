@@ -55,7 +55,7 @@ pub enum Notice {
         /// Google Play leaves it out when the change is immediate.
         new_store_product_id: Option<String>,
     },
-    /// The viewer's store account now belongs with another user.
+    /// RevenueCat has transferred a store account's purchases to another user.
     StoreMoved {
         from: Vec<UserId>,
         to: Vec<UserId>,
@@ -84,7 +84,7 @@ pub struct CheckoutPayment {
     pub order_id: OrderId,
     pub price: Money,
     pub paid_at: DateTime<Utc>,
-    /// It was paid with a test card.
+    /// Whether it was paid with a test card.
     pub is_sandbox: bool,
 }
 
@@ -92,11 +92,11 @@ pub struct CheckoutPayment {
 pub enum UnpaidCheckout {
     /// The viewer has finished, and the money takes days to arrive.
     Processing,
-    /// It expired, or its payment failed.
+    /// The checkout expired, or its payment failed.
     Closed,
 }
 
-/// Of two states that are heard of, the later in this list stands.
+/// The state of a dispute. If events conflict, the state that comes later in this list wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum DisputeState {
@@ -115,7 +115,7 @@ pub struct Fraction {
 }
 
 impl Fraction {
-    /// This share of `amount`, rounded up.
+    /// Returns this share of `amount`, rounded up.
     pub fn of(self, amount: u64) -> u64 {
         let product = u128::from(amount) * u128::from(self.part);
         let share = product.div_ceil(self.whole.max(1).into());
@@ -126,9 +126,9 @@ impl Fraction {
 #[derive(Clone, Debug, PartialEq)]
 pub struct StoreSale {
     pub transaction_id: String,
-    /// What a subscription's renewals have in common.
+    /// This id is the same for every renewal of a subscription.
     pub original_transaction_id: Option<String>,
-    /// The first of these that is a user of ours bought it.
+    /// The buyer is the first of these ids that belongs to one of our users.
     pub buyers: Vec<UserId>,
     pub store_product_id: String,
     pub kind: SaleKind,
@@ -137,10 +137,10 @@ pub struct StoreSale {
     pub purchased_at: DateTime<Utc>,
     /// For a subscription, the end of the period that was bought.
     pub expires_at: Option<DateTime<Utc>>,
-    /// Until when the store keeps it going while it retries a failed renewal.
+    /// The end of the grace period, in which the store retries a failed renewal.
     pub grace_until: Option<DateTime<Utc>>,
     pub is_sandbox: bool,
-    /// When the store said so. If events conflict on the expiry, the newest one wins.
+    /// The time of the event. If events conflict on the expiry, the newest one wins.
     pub as_of: DateTime<Utc>,
 }
 
@@ -150,7 +150,7 @@ pub enum SaleKind {
     Trial,
     /// Another member of the family paid.
     FamilyShare,
-    /// The operator granted it in RevenueCat.
+    /// The operator granted this entitlement in RevenueCat.
     Promotional,
     /// RevenueCat's own pretend store, which anyone with the app's test key can buy from.
     TestStore,
@@ -159,12 +159,12 @@ pub enum SaleKind {
 /// How much a notice proves about its sale.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SaleEvidence {
-    /// The event of the purchase itself.
+    /// The notice is the event of the purchase itself.
     Purchase,
-    /// The subscriber's record, which also says who holds it now.
+    /// The notice comes from the subscriber's record, which also shows who holds the purchase now.
     Record,
-    /// A later event, such as a cancellation. Its price is 0 whatever was paid.
+    /// The notice is a later event, such as a cancellation. Its price is 0 whatever was paid.
     Update,
-    /// An expiry, which is also sent for a purchase that the store never confirmed.
+    /// The notice is an expiry, which is also sent for a purchase that the store never confirmed.
     Expiry,
 }

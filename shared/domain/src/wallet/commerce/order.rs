@@ -1,3 +1,5 @@
+//! Orders, and what led the viewer to place them.
+
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -6,10 +8,10 @@ use super::{Goods, Money, UnpaidCheckout};
 use crate::{ActivityId, Invalid, OrderId, ProductId, UserId, VideoId};
 
 const MAX_LABEL_CHARS: usize = 128;
-/// As long as a Stripe Checkout session lasts.
+/// An order can be paid for as long as a Stripe Checkout session lasts.
 const PAYABLE_FOR: TimeDelta = TimeDelta::days(1);
 
-/// Its price, its goods and its attribution are fixed when it is created.
+/// A request to buy a product. Its price, goods and attribution are fixed when it is created.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Order {
@@ -25,36 +27,36 @@ pub struct Order {
     pub goods: Goods,
     #[serde(flatten)]
     pub attribution: Attribution,
-    /// Where the viewer pays. `null` for a store's order.
+    /// The page on which the viewer pays. It is `null` for a store's order.
     #[schema(required)]
     pub checkout_url: Option<String>,
     pub checkout_id: Option<String>,
-    /// Of the payment that paid it.
+    /// The transaction id of the payment that paid this order.
     pub transaction_id: Option<String>,
     pub created_at: DateTime<Utc>,
     pub paid_at: Option<DateTime<Utc>>,
-    /// How much of its price has gone back. After a part refund it is still `PAID`.
+    /// How much of the price has been refunded. After a part refund the order is still `PAID`.
     #[serde(default)]
     pub refunded_minor: u64,
-    /// Whether its checkout is complete and the money is on its way, as with a bank debit.
+    /// Whether the checkout is complete and the money is on its way, as with a bank debit.
     #[serde(default)]
     pub is_processing: bool,
 }
 
 impl Order {
-    /// The order as it is shown. An unpaid one expires by the clock, with no word from the provider.
+    /// Returns the order as the API shows it. An unpaid order expires without a notice from the provider.
     pub fn as_of(self, now: DateTime<Utc>) -> Self {
-        if self.has_run_out(now) { Self { status: OrderStatus::Expired, ..self } } else { self }
+        if self.has_expired(now) { Self { status: OrderStatus::Expired, ..self } } else { self }
     }
 
-    pub fn has_run_out(&self, now: DateTime<Utc>) -> bool {
+    pub fn has_expired(&self, now: DateTime<Utc>) -> bool {
         self.status == OrderStatus::Pending
             && !self.is_processing
             && now >= self.created_at + PAYABLE_FOR
     }
 
-    /// Takes the provider's word on a checkout that is not paid. A payment overrides either.
-    pub fn learn_unpaid(&mut self, state: UnpaidCheckout) {
+    /// Records that the checkout is processing or closed. A later payment overrides either state.
+    pub fn record_unpaid(&mut self, state: UnpaidCheckout) {
         if self.status != OrderStatus::Pending {
             return;
         }
@@ -71,7 +73,7 @@ pub enum OrderStatus {
     Pending,
     Paid,
     Refunded,
-    /// It was not paid in time. A payment that comes after all still makes it `PAID`.
+    /// The order was not paid in time. A late payment still makes it `PAID`.
     Expired,
 }
 
@@ -79,10 +81,10 @@ pub enum OrderStatus {
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[schema(as = OrderChannel)]
 pub enum Channel {
-    /// A web page: Stripe's, or the local sandbox's.
+    /// The viewer pays on a web page: Stripe's, or the local sandbox's.
     #[default]
     Checkout,
-    /// The App Store or Google Play. The order only gives the purchase its attribution.
+    /// The viewer pays in the App Store or Google Play. The order only supplies the attribution.
     Store,
 }
 
@@ -90,7 +92,7 @@ pub enum Channel {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Attribution {
-    /// Trimmed. `UNKNOWN` if empty.
+    /// The page that the viewer came from. It is trimmed, and is `UNKNOWN` if empty.
     pub source_page: Option<String>,
     pub source_ref: Option<String>,
     pub video_id: Option<VideoId>,

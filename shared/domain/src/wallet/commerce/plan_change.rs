@@ -16,8 +16,8 @@ pub fn link_plan_changes(mut payments: Vec<&mut Payment>) {
         let start = period_of(payment).map(|period| period.start);
         (start, !has_plan_change(payment), payment.id.clone())
     });
-    for place in 1..payments.len() {
-        let (earlier, later) = payments.split_at_mut(place);
+    for index in 1..payments.len() {
+        let (earlier, later) = payments.split_at_mut(index);
         link(earlier, later[0]);
     }
 }
@@ -52,7 +52,7 @@ fn link(earlier: &mut [&mut Payment], later: &mut Payment) {
     }
 }
 
-/// The time in which a new purchase would be a change of plan, and not a renewal.
+/// Returns the time in which a new purchase would be a change of plan, and not a renewal.
 fn period_of(payment: &Payment) -> Option<std::ops::Range<DateTime<Utc>>> {
     let purchase = payment.purchase.as_ref()?;
     let bought_until = payment.store.as_ref().and_then(|facts| facts.bought_until);

@@ -1,3 +1,5 @@
+//! The coin packs and VIP periods that are for sale.
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -20,18 +22,18 @@ pub struct Product {
 #[serde(rename_all = "camelCase", default)]
 pub struct ProductDetails {
     pub title: String,
-    /// This and the currency are required.
+    /// The price, in the currency's minor units. It and `currency` are required.
     pub amount_minor: Option<u64>,
     pub currency: Option<Currency>,
-    /// Paid coins.
+    /// The paid coins that the product gives.
     pub coins: Coins,
     pub bonus_coins: Coins,
     pub vip_days: u32,
-    /// Its ids in the App Store and Google Play.
+    /// The product's ids in the App Store and Google Play.
     pub store_product_ids: Vec<String>,
-    /// Whether it is offered. A store's renewal of one that is not is still granted.
+    /// Whether the product is offered. A store's renewal of a disabled product is still granted.
     pub enabled: bool,
-    /// The higher comes first.
+    /// Products with a higher number are listed first.
     pub sort: i32,
 }
 
@@ -62,13 +64,14 @@ pub struct Goods {
 
 impl ProductDetails {
     pub fn edited(&self, patch: &Fields) -> Result<Self, Invalid> {
-        let (details, mut invalid) = (patched(self, patch)?, Invalid::default());
+        let details = patched(self, patch)?;
+        let mut invalid = Invalid::default();
         invalid.check_line("title", &details.title, 100);
-        let most = MAX_AMOUNT.unsigned_abs();
+        let max = MAX_AMOUNT.unsigned_abs();
         for (field, amount, range) in [
-            ("amountMinor", details.amount_minor.unwrap_or(0), 1..=most),
-            ("coins", details.coins.0, 0..=most),
-            ("bonusCoins", details.bonus_coins.0, 0..=most),
+            ("amountMinor", details.amount_minor.unwrap_or(0), 1..=max),
+            ("coins", details.coins.0, 0..=max),
+            ("bonusCoins", details.bonus_coins.0, 0..=max),
             ("vipDays", details.vip_days.into(), 0..=MAX_VIP_DAYS.into()),
         ] {
             if !range.contains(&amount) {
@@ -84,14 +87,13 @@ impl ProductDetails {
             }
             Some(_) => {}
         }
-        if (details.coins.0, details.bonus_coins.0, details.vip_days) == (0, 0, 0) {
+        if details.goods() == Goods::default() {
             invalid.add("coins", "a product gives coins, vipDays or both");
         }
         invalid.check_count("storeProductIds", &details.store_product_ids, MAX_STORE_IDS);
-        details
-            .store_product_ids
-            .iter()
-            .for_each(|id| invalid.check_line("storeProductIds", id, 200));
+        for id in &details.store_product_ids {
+            invalid.check_line("storeProductIds", id, 200);
+        }
         invalid.or(details)
     }
 
@@ -105,8 +107,8 @@ impl ProductDetails {
 }
 
 impl Product {
-    /// Google Play names a subscription `<id>:<base plan>`, and either spelling finds it.
-    pub fn sold_as<'a>(products: &'a [Self], store_id: &str) -> Option<&'a Self> {
+    /// Finds a product by a store's id. Google Play's `<id>:<base plan>` matches in full, or else by `<id>`.
+    pub fn find_by_store_id<'a>(products: &'a [Self], store_id: &str) -> Option<&'a Self> {
         let named = |name: &str| {
             products.iter().find(|one| one.details.store_product_ids.iter().any(|id| id == name))
         };

@@ -17,17 +17,17 @@ pub struct Reconciliation {
     /// Payments that were made between these two times were compared.
     pub from: DateTime<Utc>,
     pub to: DateTime<Utc>,
-    /// Where the next run begins.
+    /// The next run compares payments from this time on.
     pub next_from: DateTime<Utc>,
     pub is_complete: bool,
-    /// Why it stopped early.
+    /// The reason why the run stopped early.
     pub error: Option<String>,
-    /// How many of each Stripe listed for orders of ours.
+    /// The number of payments that Stripe listed for our orders. The next two fields count likewise.
     pub payments: u64,
     pub refunds: u64,
     pub disputes: u64,
     pub difference_count: u64,
-    /// The first 100.
+    /// The first 100 differences.
     pub differences: Vec<Discrepancy>,
 }
 

@@ -1,5 +1,5 @@
-//! All that the stores have said of one transaction. Each fact only ever moves one way, so the
-//! result does not depend on the order of the notices.
+//! Everything that the stores have reported about one transaction. No notice undoes what an earlier
+//! one proved, so the result does not depend on their order.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -17,18 +17,18 @@ pub struct StoreFacts {
     pub is_charged: bool,
     /// Whether a notice has shown that it cost nothing. This overrides `isCharged`.
     pub is_free_of_charge: bool,
-    /// Whether its subscriber asked for another plan during it.
+    /// Whether the subscriber asked for another plan during this period.
     pub has_plan_change: bool,
     pub next_store_product_id: Option<String>,
-    /// The expiry in the newest notice, with any grace period, and that notice's time.
+    /// The expiry in the newest notice, including any grace period. `asOf` is that notice's time.
     pub expires_at: Option<DateTime<Utc>>,
     pub as_of: Option<DateTime<Utc>>,
-    /// The latest end that was ever stated for it, without a grace period.
+    /// The latest end that any notice stated for this period, without a grace period.
     pub bought_until: Option<DateTime<Utc>>,
 }
 
 impl StoreFacts {
-    pub(super) fn learn(&mut self, sale: &StoreSale) {
+    pub(super) fn record_notice(&mut self, sale: &StoreSale) {
         let amount = sale.price.as_ref().map(|price| price.amount_minor);
         let states_price = matches!(sale.evidence, SaleEvidence::Purchase | SaleEvidence::Record);
         self.is_confirmed |= sale.evidence != SaleEvidence::Expiry;
@@ -39,8 +39,9 @@ impl StoreFacts {
         self.bought_until = self.bought_until.max(sale.expires_at);
 
         let expires_at = sale.expires_at.max(sale.grace_until);
-        let is_newer = (Some(sale.as_of), expires_at) > (self.as_of, self.expires_at);
-        if expires_at.is_some() && is_newer {
+        let is_newer = Some(sale.as_of) > self.as_of;
+        let wins_tie = Some(sale.as_of) == self.as_of && expires_at > self.expires_at;
+        if expires_at.is_some() && (is_newer || wins_tie) {
             self.expires_at = expires_at;
             self.as_of = Some(sale.as_of);
         }

@@ -2,8 +2,8 @@
 
 use matinee_domain::wallet::commerce::{Currency, Money};
 
-/// The least that Stripe charges, in minor units, in the currencies that accounts settle in. In any
-/// other it is the equivalent of the account's own.
+/// The least that Stripe charges, in minor units, in each currency that an account can settle in.
+/// In any other currency the minimum is the equivalent of the account's own.
 const MINIMUM_CHARGES: [(&str, u64); 23] = [
     ("AED", 200),
     ("AUD", 50),
@@ -38,7 +38,7 @@ fn stripe_digits(currency: &Currency) -> u32 {
     }
 }
 
-/// `None` unless the amount is whole with the other number of digits.
+/// Returns `None` if the amount would not be a whole number with `to_digits`.
 fn rescale(amount: u64, from_digits: u32, to_digits: u32) -> Option<u64> {
     let scaled = u128::from(amount) * 10_u128.pow(to_digits);
     let divisor = 10_u128.pow(from_digits);
@@ -57,7 +57,7 @@ pub fn from_stripe(amount: u64, currency: Currency) -> Option<Money> {
     Some(Money { amount_minor, currency })
 }
 
-/// Why Stripe would refuse to charge this price, if that can be told without asking.
+/// Returns why Stripe would refuse to charge this price, if that is known without asking.
 pub fn price_problem(price: &Money) -> Option<String> {
     let code = price.currency.as_str();
     if to_stripe(price).is_none() {

@@ -8,48 +8,48 @@ use serde_json::Value;
 use super::{SERVICE, Stripe, objects};
 use crate::{
     Outage,
-    payments::{NotUnderstood, Notices, label},
+    payments::parsing::{NotUnderstood, Notices, short_text},
 };
 
 /// A dispute with its charge is about 10 KB, and a reply may be 1 MB.
 const PAGE_LEN: &str = "50";
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Listing {
+pub enum ListKind {
     Charges,
     Refunds,
     Disputes,
 }
 
-/// One entry of a list that is about an order of ours.
-pub struct Listed {
+/// One entry of a list. It is about one of our orders.
+pub struct ListEntry {
     /// Stripe's id of the entry.
     pub id: String,
     pub notices: Notices,
-    /// When it was made, if it is a charge whose money is still on its way.
+    /// The creation time of a charge whose money is still on its way.
     pub pending_since: Option<DateTime<Utc>>,
 }
 
 impl Stripe {
-    /// One page of what was created in `period`, and the `after` of the next page if there is one.
+    /// Returns one page of what was created in `period`, and the `after` of the next page if there is one.
     pub async fn list(
         &self,
-        listing: Listing,
+        listing: ListKind,
         period: &Range<DateTime<Utc>>,
         after: Option<&str>,
         now: DateTime<Utc>,
-    ) -> Result<(Vec<Listed>, Option<String>), Outage> {
+    ) -> Result<(Vec<ListEntry>, Option<String>), Outage> {
         let from = period.start.timestamp().to_string();
         let to = period.end.timestamp().to_string();
         let mut query = vec![("limit", PAGE_LEN), ("created[gte]", &from), ("created[lt]", &to)];
         query.extend(after.map(|id| ("starting_after", id)));
-        if listing != Listing::Charges {
+        if listing != ListKind::Charges {
             query.push(("expand[]", "data.charge"));
         }
         let path = match listing {
-            Listing::Charges => "charges",
-            Listing::Refunds => "refunds",
-            Listing::Disputes => "disputes",
+            ListKind::Charges => "charges",
+            ListKind::Refunds => "refunds",
+            ListKind::Disputes => "disputes",
         };
         let reply = self.get(path, &query).await?.unwrap_or_default();
         let not_a_list = || Outage::of(SERVICE, format!("the list of {path} cannot be read"));
@@ -57,30 +57,32 @@ impl Stripe {
 
         let mut next = None;
         if reply["has_more"].as_bool().ok_or_else(not_a_list)? {
-            next = Some(entries.last().and_then(|last| label(&last["id"])).ok_or_else(not_a_list)?);
+            next = Some(
+                entries.last().and_then(|last| short_text(&last["id"])).ok_or_else(not_a_list)?,
+            );
         }
         Ok((entries.iter().filter_map(|entry| listed(listing, entry, now)).collect(), next))
     }
 }
 
-fn listed(listing: Listing, entry: &Value, now: DateTime<Utc>) -> Option<Listed> {
-    let charge = if listing == Listing::Charges { entry } else { &entry["charge"] };
+fn listed(listing: ListKind, entry: &Value, now: DateTime<Utc>) -> Option<ListEntry> {
+    let charge = if listing == ListKind::Charges { entry } else { &entry["charge"] };
     if matches!(objects::order_id(charge), Ok(None)) || charge["status"] == "failed" {
         return None;
     }
     let is_pending = charge["status"] == "pending";
-    Some(Listed {
-        id: label(&entry["id"]).unwrap_or_default(),
+    Some(ListEntry {
+        id: short_text(&entry["id"]).unwrap_or_default(),
         notices: notices(listing, entry, charge, now),
         pending_since: if is_pending { objects::time(&charge["created"]) } else { None },
     })
 }
 
-fn notices(listing: Listing, entry: &Value, charge: &Value, now: DateTime<Utc>) -> Notices {
+fn notices(listing: ListKind, entry: &Value, charge: &Value, now: DateTime<Utc>) -> Notices {
     let own: Result<_, NotUnderstood> = match listing {
-        Listing::Charges => Ok(None),
-        Listing::Refunds => objects::failed_refund(entry),
-        Listing::Disputes => objects::dispute(entry),
+        ListKind::Charges => Ok(None),
+        ListKind::Refunds => objects::failed_refund(entry),
+        ListKind::Disputes => objects::dispute(entry),
     };
     let mut notices = Vec::from_iter(own?);
     notices.extend(objects::notices_of_charge(charge, now)?);

@@ -14,8 +14,8 @@ use reqwest::{Method, RequestBuilder, StatusCode};
 use serde::Deserialize;
 use serde_json::Value;
 
-pub use self::lists::{Listed, Listing};
-use super::{Notices, ParsedCallback, label};
+pub use self::lists::{ListEntry, ListKind};
+use super::parsing::{Notices, ParsedCallback, short_text};
 use crate::{Outage, config::Secret, http_client::HttpClient, signature};
 
 const SERVICE: &str = "Stripe";
@@ -26,7 +26,7 @@ const ID_ESCAPES: &percent_encoding::AsciiSet = &NON_ALPHANUMERIC.remove(b'_').r
 pub struct Stripe {
     secret_key: Secret,
     webhook_secret: Secret,
-    /// Where the viewer goes afterwards. `{orderId}` in them is filled in.
+    /// The page that the viewer goes to after paying. `{orderId}` is filled in, here and in `cancelUrl`.
     success_url: String,
     cancel_url: String,
     endpoint: Option<String>,
@@ -42,7 +42,7 @@ pub struct Checkout {
 
 #[derive(Debug, thiserror::Error)]
 pub enum CheckoutError {
-    /// Sending it again would not help. The text is Stripe's code for the cause.
+    /// Retrying would not help. The text is Stripe's error code.
     #[error("Stripe refuses to sell this product ({0}).")]
     Refused(String),
     #[error(transparent)]
@@ -50,12 +50,12 @@ pub enum CheckoutError {
 }
 
 impl Stripe {
-    /// Why Stripe would refuse to charge this price, if that can be told without asking.
+    /// Returns why Stripe would refuse to charge this price, if that is known without asking.
     pub fn price_problem(price: &Money) -> Option<String> {
         amounts::price_problem(price)
     }
 
-    /// The number that Stripe uses for a price. `None` if it has none.
+    /// Converts a price to Stripe's units. Returns `None` if Stripe cannot express it.
     pub fn amount_of(price: &Money) -> Option<u64> {
         amounts::to_stripe(price)
     }
@@ -97,8 +97,8 @@ impl Stripe {
         Ok(success(status, &reply)?)
     }
 
-    /// What has become of an order's checkout.
-    pub async fn ask(
+    /// Asks Stripe what has become of an order's checkout.
+    pub async fn fetch_checkout(
         &self,
         order_id: &OrderId,
         checkout_id: &str,
@@ -107,7 +107,7 @@ impl Stripe {
         let path = path_of("checkout/sessions", checkout_id);
         let session = self.get(&path, &[("expand[]", "payment_intent.latest_charge")]).await?;
         let Some(session) = session else {
-            // It was opened under another key, such as test mode's, and will never be known.
+            // The checkout was opened under another API key, such as test mode's, and will never be found.
             let order_id = order_id.clone();
             return Ok(Ok(vec![Notice::CheckoutUnpaid {
                 order_id,
@@ -117,8 +117,8 @@ impl Stripe {
         Ok(objects::notices_of_session(&session, now))
     }
 
-    /// What Stripe knows of a transaction. There is no notice unless it paid for an order of ours.
-    pub async fn ask_about_payment(
+    /// Asks Stripe about a transaction. There is no notice unless it paid for one of our orders.
+    pub async fn fetch_payment(
         &self,
         transaction_id: &str,
         now: DateTime<Utc>,
@@ -128,7 +128,7 @@ impl Stripe {
         Ok(objects::notices_of_charge(&intent["latest_charge"], now))
     }
 
-    /// The order that the id of a PaymentIntent, a charge or a checkout session is about.
+    /// Finds the order behind the id of a PaymentIntent, a charge or a checkout session.
     pub async fn find_order(&self, id: &str) -> Result<Option<OrderId>, Outage> {
         let resource = match id.split_once('_') {
             Some(("ch" | "py", _)) => "charges",
@@ -139,20 +139,20 @@ impl Stripe {
         Ok(objects::order_id(&object).unwrap_or_default())
     }
 
-    pub fn has_signed(&self, body: &[u8], header: &str, now: DateTime<Utc>) -> bool {
+    pub fn is_signed(&self, body: &[u8], header: &str, now: DateTime<Utc>) -> bool {
         signature::is_signed(&self.webhook_secret.0, body, header, now)
     }
 
-    pub fn read(body: &[u8], now: DateTime<Utc>) -> ParsedCallback {
+    pub fn parse_callback(body: &[u8], now: DateTime<Utc>) -> ParsedCallback {
         let event: Value = serde_json::from_slice(body).unwrap_or_default();
         ParsedCallback {
-            event_id: label(&event["id"]),
-            event_type: label(&event["type"]),
+            event_id: short_text(&event["id"]),
+            event_type: short_text(&event["type"]),
             notices: objects::notices_of_event(&event, now),
         }
     }
 
-    /// `None` if Stripe has no such thing.
+    /// Returns `None` if Stripe answers 404.
     async fn get(&self, path: &str, query: &[(&str, &str)]) -> Result<Option<Value>, Outage> {
         let complete =
             |request: RequestBuilder| request.bearer_auth(&self.secret_key.0).query(query);
@@ -169,7 +169,7 @@ impl Stripe {
     }
 }
 
-/// Support may have typed the id, so it is kept to one segment of the path.
+/// Support may have typed the id, so it is escaped to stay within one segment of the path.
 fn path_of(resource: &str, id: &str) -> String {
     format!("{resource}/{}", utf8_percent_encode(&id.replace('.', "-"), ID_ESCAPES))
 }
@@ -185,7 +185,10 @@ fn success<T: serde::de::DeserializeOwned>(status: StatusCode, reply: &[u8]) -> 
 fn error_code(reply: &[u8]) -> String {
     let reply: Value = serde_json::from_slice(reply).unwrap_or_default();
     let error = &reply["error"];
-    let parts = [label(&error["code"]).or_else(|| label(&error["type"])), label(&error["param"])];
+    let parts = [
+        short_text(&error["code"]).or_else(|| short_text(&error["type"])),
+        short_text(&error["param"]),
+    ];
     let code = Vec::from_iter(parts.into_iter().flatten()).join(", ");
     if code.is_empty() { "no error code".to_owned() } else { code }
 }

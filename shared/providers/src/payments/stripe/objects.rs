@@ -10,10 +10,10 @@ use matinee_domain::{
 use serde_json::Value;
 
 use super::amounts::from_stripe;
-use crate::payments::{NotUnderstood, Notices, label, optional, required};
+use crate::payments::parsing::{NotUnderstood, Notices, optional, required, short_text};
 
 pub fn notices_of_event(event: &Value, now: DateTime<Utc>) -> Notices {
-    let kind = required(event, "type", label)?;
+    let kind = required(event, "type", short_text)?;
     let at = time(&event["created"]).unwrap_or(now);
     let object = || {
         let object = &event["data"]["object"];
@@ -38,8 +38,8 @@ pub fn notices_of_event(event: &Value, now: DateTime<Utc>) -> Notices {
     Ok(Vec::from_iter(notice))
 }
 
-/// For a session whose `payment_intent.latest_charge` is expanded. A refund comes first, so that
-/// nothing is given and then taken back.
+/// Reads a session whose `payment_intent.latest_charge` is expanded. Any refund is returned first,
+/// so that nothing is given and then taken back.
 pub fn notices_of_session(session: &Value, now: DateTime<Utc>) -> Notices {
     let intent = &session["payment_intent"];
     if session["payment_status"] != "paid" {
@@ -64,7 +64,7 @@ pub fn notices_of_session(session: &Value, now: DateTime<Utc>) -> Notices {
 /// A charge has the metadata of its PaymentIntent, and so names its order.
 pub fn notices_of_charge(charge: &Value, now: DateTime<Utc>) -> Notices {
     let Some(order_id) = order_id(charge)? else { return Ok(Vec::new()) };
-    if required(charge, "status", label)? != "succeeded" {
+    if required(charge, "status", short_text)? != "succeeded" {
         return Ok(Vec::new());
     }
     let mut notices = Vec::new();
@@ -82,7 +82,7 @@ pub fn notices_of_charge(charge: &Value, now: DateTime<Utc>) -> Notices {
 }
 
 pub fn failed_refund(refund: &Value) -> Result<Option<Notice>, NotUnderstood> {
-    let status = required(refund, "status", label)?;
+    let status = required(refund, "status", short_text)?;
     if status != "failed" && status != "canceled" {
         return Ok(None);
     }
@@ -90,7 +90,7 @@ pub fn failed_refund(refund: &Value) -> Result<Option<Notice>, NotUnderstood> {
 }
 
 pub fn dispute(dispute: &Value) -> Result<Option<Notice>, NotUnderstood> {
-    let state = match required(dispute, "status", label)?.as_str() {
+    let state = match required(dispute, "status", short_text)?.as_str() {
         "warning_needs_response" | "warning_under_review" => DisputeState::Inquiry,
         "warning_closed" | "prevented" => DisputeState::InquiryClosed,
         "needs_response" | "under_review" => DisputeState::Open,
@@ -103,7 +103,7 @@ pub fn dispute(dispute: &Value) -> Result<Option<Notice>, NotUnderstood> {
 }
 
 pub fn order_id(object: &Value) -> Result<Option<OrderId>, NotUnderstood> {
-    optional(&object["metadata"], "matinee_order", |id| label(id)?.parse().ok())
+    optional(&object["metadata"], "matinee_order", |id| short_text(id)?.parse().ok())
 }
 
 pub fn time(value: &Value) -> Option<DateTime<Utc>> {
@@ -116,7 +116,7 @@ fn completed_checkout(
     paid_at: DateTime<Utc>,
 ) -> Result<Option<Notice>, NotUnderstood> {
     let Some(order_id) = order_id(session)? else { return Ok(None) };
-    match required(session, "payment_status", label)?.as_str() {
+    match required(session, "payment_status", short_text)?.as_str() {
         "paid" => {}
         "unpaid" => return unpaid_checkout(session, UnpaidCheckout::Processing),
         _ => return Err(NotUnderstood("payment_status")),
@@ -153,7 +153,7 @@ fn refund_of_charge(charge: &Value, at: DateTime<Utc>) -> Result<Option<Notice>,
     Ok(Some(Notice::PartRefund { transaction_id, refunded }))
 }
 
-/// It is `null` for a charge that was made without a PaymentIntent, which is never ours.
+/// Returns `None` for a charge that has no PaymentIntent, which is never one of ours.
 fn transaction_id(object: &Value) -> Result<Option<String>, NotUnderstood> {
     if object.get("payment_intent").is_some_and(Value::is_null) {
         return Ok(None);
@@ -163,10 +163,10 @@ fn transaction_id(object: &Value) -> Result<Option<String>, NotUnderstood> {
 
 /// A field holds an id, or the whole object when it is expanded.
 fn id_of(value: &Value) -> Option<String> {
-    label(value).or_else(|| label(&value["id"]))
+    short_text(value).or_else(|| short_text(&value["id"]))
 }
 
 fn price(object: &Value, amount_field: &'static str) -> Result<Money, NotUnderstood> {
-    let currency = required(object, "currency", |code| label(code)?.try_into().ok())?;
+    let currency = required(object, "currency", |code| short_text(code)?.try_into().ok())?;
     required(object, amount_field, |amount| from_stripe(amount.as_u64()?, currency))
 }

@@ -120,7 +120,7 @@ impl Catalogue {
         now: DateTime<Utc>,
     ) {
         let before = payment.clone();
-        payment.learn(notice);
+        payment.record_notice(notice);
         match notice {
             Notice::CheckoutPaid(checkout) if before.purchase.is_none() => {
                 let order = self.orders.iter().find(|order| order.id == checkout.order_id);

@@ -1,4 +1,4 @@
-//! What a payment grants, and giving a wallet the difference when that changes.
+//! Works out what a payment grants, and gives a wallet the difference when that changes.
 
 use chrono::{DateTime, TimeDelta, Utc};
 
@@ -16,7 +16,7 @@ use crate::{
 const BRIEF_TEST_PERIOD: TimeDelta = TimeDelta::hours(1);
 
 impl Payment {
-    /// The coins that it stands for now.
+    /// Returns the coins that the payment grants, given all that is known of it.
     pub fn coins(&self) -> PurchasedCoins {
         let Some(purchase) = &self.purchase else { return PurchasedCoins::default() };
         let is_free_plan_change = purchase.is_free && purchase.coins_given_before.is_some();
@@ -35,7 +35,7 @@ impl Payment {
         PurchasedCoins { paid: Coins(paid), bonus: Coins(bonus) }
     }
 
-    /// The VIP that it stands for now.
+    /// Returns the VIP that the payment grants, given all that is known of it.
     pub fn term(&self) -> Option<Term> {
         let purchase = self.purchase.as_ref()?;
         if self.is_refunded || purchase.goods.vip_days == 0 {
@@ -46,18 +46,24 @@ impl Payment {
             let until = expires_at.min(purchase.replaced_at.unwrap_or(expires_at));
             return Some(Term::Period { from, until });
         }
-        // An imported period that overlaps counts once, and imported days would count twice.
+        // Days from before the import are already in the imported VIP, and would count twice.
         if purchase.predates_import {
             return None;
         }
         let days = u32::try_from(self.kept(purchase.goods.vip_days.into())).ok()?;
         let from = purchase.granted_at.unwrap_or(purchase.purchased_at);
-        (days > 0).then_some(Term::Days { from, days })
+        if days == 0 {
+            return None;
+        }
+        Some(Term::Days { from, days })
     }
 
     /// Refuses a new test purchase that the settings do not allow, and counts one that they do.
     pub fn limit_test_purchase(&mut self, buyer: &mut Wallet, settings: &PaymentSettings) {
-        let Some(purchase) = self.purchase.as_ref().filter(|one| one.is_sandbox) else { return };
+        let Some(purchase) = &self.purchase else { return };
+        if !purchase.is_sandbox {
+            return;
+        }
         if !settings.grant_sandbox_purchases {
             return self.refuse(PaymentFlag::SandboxRefused);
         }
@@ -92,7 +98,7 @@ impl Payment {
         Ok(())
     }
 
-    /// The same for the VIP of its holder. `before` is `None` for a holder who is new to it.
+    /// Updates the holder's VIP in the same way. `before` is `None` if the payment has just moved to them.
     pub fn settle_vip(&self, before: Option<&Self>, holder: &mut Wallet, now: DateTime<Utc>) {
         let granted = before.and_then(Self::term);
         if granted == self.term() {
@@ -104,9 +110,9 @@ impl Payment {
         }
     }
 
-    /// Takes its VIP from a holder whom the store account left at `at`. The part of a period that
-    /// they had stays theirs, or the bought days that waited behind it would count as used.
-    pub fn leave(&self, former: &mut Wallet, at: DateTime<Utc>, now: DateTime<Utc>) {
+    /// Takes the VIP from its former holder, when the subscription moved to another user at `at`.
+    /// They keep the elapsed part of a period, or bought days that waited behind it would count as used.
+    pub fn remove_vip_from(&self, former: &mut Wallet, at: DateTime<Utc>, now: DateTime<Utc>) {
         former.vip.change(&self.id, self.term(), None, now);
         if let Some(Term::Period { from, until }) = self.term() {
             let id = Digest::of_all(&["left", self.id.as_str(), &at.to_rfc3339()]).id();
@@ -131,7 +137,7 @@ impl Payment {
         is_open && self.is_granted
     }
 
-    /// What a part refund leaves of `amount`, rounded down.
+    /// Returns what a part refund leaves of `amount`, rounded down.
     fn kept(&self, amount: u64) -> u64 {
         amount - self.part_refunded.map_or(0, |refunded| refunded.of(amount))
     }

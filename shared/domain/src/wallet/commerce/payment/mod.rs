@@ -15,11 +15,11 @@ use utoipa::ToSchema;
 use super::{DisputeState, Fraction, Goods, Money, Outcome, Provider, store_facts::StoreFacts};
 use crate::{Coins, OrderId, PaymentId, ProductId, UserId};
 
-/// When the store is asked about a period whose renewal has not been heard of, counted from its end.
+/// These are the times, relative to a period's end, at which the store is asked about a missing renewal.
 const RENEWAL_CHECKS: [TimeDelta; 4] =
     [TimeDelta::hours(-1), TimeDelta::zero(), TimeDelta::hours(3), TimeDelta::days(1)];
 
-/// Why a payment waits for staff. The first six gave nothing.
+/// The reason why a payment needs staff's attention. A payment with one of the first six granted nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum PaymentFlag {
@@ -29,13 +29,13 @@ pub enum PaymentFlag {
     UnknownProduct,
     UnknownUser,
     SandboxRefused,
-    /// Its goods were taken back, and the money never reached the buyer.
+    /// The goods were taken back for a refund, but the money never reached the buyer.
     RefundFailed,
-    /// Its goods were taken back for a lost dispute, and the money has come back after all.
+    /// The goods were taken back for a lost dispute, but the money has since come back.
     DisputeReversed,
-    /// It was granted, and the provider has no such successful payment.
+    /// The goods were granted, but the provider has no such successful payment.
     NotAtProvider,
-    /// The provider's books have another amount for it.
+    /// The provider has a different amount for this payment.
     AmountDiffers,
 }
 
@@ -44,25 +44,24 @@ pub enum PaymentFlag {
 pub struct Purchase {
     pub product_id: ProductId,
     pub goods: Goods,
-    /// When it was paid.
+    /// The time at which the buyer paid.
     pub purchased_at: DateTime<Utc>,
     pub expires_at: Option<DateTime<Utc>>,
     pub as_of: DateTime<Utc>,
-    /// A test purchase, such as App Review's. Its coins are all bonus coins.
+    /// Whether this is a test purchase, such as App Review's. Its coins are all bonus coins.
     pub is_sandbox: bool,
-    /// Nobody is known to have paid for it: a test purchase or a trial, say.
+    /// Whether nobody is known to have paid, as for a test purchase or a trial.
     pub is_free: bool,
-    /// It was made before its buyer was imported, so its coins and days came with them.
-    #[serde(default)]
-    #[serde(rename = "predatesMove")]
+    /// Whether it was made before its buyer was imported. Its coins and days then came with the import.
+    #[serde(default, rename = "predatesMove")]
     pub predates_import: bool,
-    /// When it was granted. Its days of VIP count from then, so a late notice costs the viewer none.
+    /// The time of the grant. Days of VIP count from then, so a late notice costs the viewer none.
     #[serde(default)]
     pub granted_at: Option<DateTime<Utc>>,
-    /// When a change of plan ended this period early.
+    /// The time at which a change of plan ended this period early.
     #[serde(default)]
     pub replaced_at: Option<DateTime<Utc>>,
-    /// If it began by a change of plan, the coins that the same time had already given.
+    /// After a change of plan, the coins that the old plan had already given for the same time.
     #[serde(default)]
     pub coins_given_before: Option<Coins>,
 }
@@ -73,22 +72,22 @@ pub struct Payment {
     pub id: PaymentId,
     pub provider: Provider,
     pub transaction_id: String,
-    /// The original transaction id of the subscription that it is a period of.
+    /// The original transaction id of the subscription that this payment is a period of.
     #[serde(default)]
     pub subscription_id: Option<String>,
     pub user_id: Option<UserId>,
-    /// Who has its VIP, if the store has moved that to another user.
+    /// The user who has the VIP, if the store has transferred it away from the buyer.
     pub moved_to: Option<UserId>,
     pub moved_at: Option<DateTime<Utc>>,
     pub order_id: Option<OrderId>,
     pub price: Option<Money>,
-    /// `null` if it has given nothing: it was refused, or only its refund or expiry has been heard of.
+    /// What was bought. It is `null` if the payment was refused, or only its refund or expiry is known.
     pub purchase: Option<Purchase>,
     pub flag: Option<PaymentFlag>,
-    /// When staff marked its flag as dealt with.
+    /// The time at which staff marked the flag as dealt with.
     #[serde(default)]
     pub resolved_at: Option<DateTime<Utc>>,
-    /// Whether all of it has gone back, by a refund or a lost dispute.
+    /// Whether the whole amount has gone back, by a refund or a lost dispute.
     pub is_refunded: bool,
     refund_as_of: Option<DateTime<Utc>>,
     #[serde(default)]
@@ -104,10 +103,10 @@ pub struct Payment {
     has_won_dispute: bool,
     #[serde(default)]
     pub(super) store: Option<StoreFacts>,
-    /// When the store was last asked whether it has renewed.
+    /// The time at which the store was last asked whether the subscription has renewed.
     #[serde(default)]
     pub renewal_checked_at: Option<DateTime<Utc>>,
-    /// Whether its goods are with the viewer.
+    /// Whether the viewer has the goods.
     pub is_granted: bool,
     pub created_at: DateTime<Utc>,
 }
@@ -141,18 +140,18 @@ impl Payment {
         }
     }
 
-    /// Who has its VIP.
+    /// Returns the user who has this payment's VIP.
     pub fn holder(&self) -> Option<&UserId> {
         self.moved_to.as_ref().or(self.user_id.as_ref())
     }
 
-    /// Whether a move of its store account at this time takes it along, and is the latest heard of.
+    /// Whether a transfer of the subscription at this time applies to this payment, and is the latest known.
     pub fn moves_at(&self, at: DateTime<Utc>) -> bool {
         let was_bought = self.purchase.as_ref().is_some_and(|purchase| purchase.purchased_at <= at);
         self.provider == Provider::Revenuecat && was_bought && self.moved_at < Some(at)
     }
 
-    /// How much of `price` has gone back.
+    /// Returns how much of `price` has been refunded.
     pub fn refunded_amount(&self, price: &Money) -> u64 {
         if self.is_refunded {
             return price.amount_minor;
@@ -160,7 +159,7 @@ impl Payment {
         self.part_refunded.map_or(0, |refunded| refunded.of(price.amount_minor))
     }
 
-    /// Whether it is in the list that support works through.
+    /// Whether the payment is in support's list of flagged payments.
     pub fn needs_attention(&self) -> bool {
         match self.flag {
             None => false,
@@ -170,7 +169,7 @@ impl Payment {
         }
     }
 
-    /// When to ask the store whether this period was renewed, in case its callback was lost.
+    /// Returns when to ask the store whether this period was renewed, in case its callback was lost.
     pub fn next_renewal_check(&self) -> Option<DateTime<Utc>> {
         let purchase = self.purchase.as_ref()?;
         if self.is_refunded || purchase.is_sandbox || purchase.replaced_at.is_some() {
@@ -182,7 +181,7 @@ impl Payment {
         times.find(|time| Some(*time) > self.renewal_checked_at)
     }
 
-    /// Whether the revenue reports would count it otherwise than they did `before`.
+    /// Whether the revenue reports must count this payment differently than they did `before`.
     pub fn differs_for_reports(&self, before: &Self) -> bool {
         let is_free = |payment: &Self| payment.purchase.as_ref().map(|purchase| purchase.is_free);
         self.price != before.price
@@ -196,7 +195,7 @@ impl Payment {
         let was_granted = before.is_some_and(|before| before.is_granted);
         let has_new_flag = self.flag != before.and_then(|before| before.flag);
         let has_new_part_refund = self.part_refunded != before.and_then(|one| one.part_refunded);
-        if before.is_some_and(|before| self.says_the_same_as(before)) {
+        if before.is_some_and(|before| self.is_unchanged_since(before)) {
             Outcome::AlreadyKnown
         } else if self.is_granted && !was_granted {
             Outcome::Granted
@@ -209,8 +208,8 @@ impl Payment {
         }
     }
 
-    /// A notice that is heard again may still move a date or fill in a derived field.
-    fn says_the_same_as(&self, before: &Self) -> bool {
+    /// Ignores the dates and derived fields that a repeated notice may still change.
+    fn is_unchanged_since(&self, before: &Self) -> bool {
         let before = Self {
             refund_as_of: self.refund_as_of,
             refunded_minor: self.refunded_minor,

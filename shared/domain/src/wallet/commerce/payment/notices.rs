@@ -15,16 +15,18 @@ use crate::{
 const PROMOTIONAL: &str = "promotional";
 
 impl Payment {
-    /// Notes the facts of a notice. A purchase is made of them by one of the `accept` methods.
-    pub fn learn(&mut self, notice: &Notice) {
+    /// Records the facts of a notice. One of the `accept` methods then makes a purchase of them.
+    pub fn record_notice(&mut self, notice: &Notice) {
         match notice {
             Notice::CheckoutPaid(checkout) => {
                 self.price.get_or_insert_with(|| checkout.price.clone());
             }
-            Notice::StoreSold(sale) => self.learn_sale(sale),
+            Notice::StoreSold(sale) => self.record_sale(sale),
             Notice::Refund { is_refunded, at, .. } => {
-                // Of a refund and a reversal at the same instant, the refund stands.
-                if (Some(*at), *is_refunded) > (self.refund_as_of, self.is_refunded) {
+                // The newest notice wins. If a refund and its reversal have the same time, the refund wins.
+                let is_newer = Some(*at) > self.refund_as_of;
+                let wins_tie = Some(*at) == self.refund_as_of && *is_refunded;
+                if is_newer || wins_tie {
                     self.is_refunded = *is_refunded;
                     self.refund_as_of = Some(*at);
                 }
@@ -52,7 +54,7 @@ impl Payment {
             }
             Notice::CheckoutUnpaid { .. } | Notice::StoreMoved { .. } => {}
         }
-        self.derive();
+        self.update_derived_fields();
     }
 
     /// Only an order's first payment of the right price buys its goods.
@@ -86,8 +88,8 @@ impl Payment {
         });
     }
 
-    /// Makes a purchase of a sale that has been [learned](Self::learn), once `user_id` is set to its
-    /// buyer. `imported_at` is when the buyer's purchases in an earlier system ended.
+    /// Makes a purchase of a sale that has been [recorded](Self::record_notice), once `user_id` is set
+    /// to its buyer. `imported_at` is when the buyer's purchases in an earlier system ended.
     pub fn accept_sale(
         &mut self,
         sale: &StoreSale,
@@ -121,15 +123,15 @@ impl Payment {
         });
     }
 
-    /// Makes it give nothing, for now: each later notice tries again.
+    /// Flags the payment and grants nothing. Each later notice tries to accept it again.
     pub fn refuse(&mut self, flag: PaymentFlag) {
         self.purchase = None;
         self.flag = Some(flag);
-        self.derive();
+        self.update_derived_fields();
     }
 
-    /// Asks staff to look at it. A new cause reopens one that they had resolved.
-    pub fn raise(&mut self, flag: PaymentFlag) {
+    /// Flags the payment for staff. A new cause reopens a payment that they had resolved.
+    pub fn set_flag(&mut self, flag: PaymentFlag) {
         if self.flag != Some(flag) {
             self.flag = Some(flag);
             self.resolved_at = None;
@@ -139,11 +141,11 @@ impl Payment {
     fn accept(&mut self, purchase: Purchase) {
         self.purchase = Some(purchase);
         self.flag = None;
-        self.derive();
+        self.update_derived_fields();
     }
 
-    fn learn_sale(&mut self, sale: &StoreSale) {
-        self.store_facts().learn(sale);
+    fn record_sale(&mut self, sale: &StoreSale) {
+        self.store_facts().record_notice(sale);
         if let Some(price) = &sale.price {
             let is_better = match sale.evidence {
                 SaleEvidence::Purchase => true,
@@ -161,7 +163,7 @@ impl Payment {
         }
     }
 
-    /// A purchase that was stored without its facts stands for them.
+    /// Returns the store's facts. For a purchase that was stored without them, they are filled in from it.
     fn store_facts(&mut self) -> &mut StoreFacts {
         let purchase = self.purchase.as_ref();
         self.store.get_or_insert_with(|| match purchase {
@@ -178,8 +180,8 @@ impl Payment {
         })
     }
 
-    /// Brings the fields that follow from the facts into line with them.
-    fn derive(&mut self) {
+    /// Recalculates the fields that follow from the recorded facts.
+    fn update_derived_fields(&mut self) {
         if let (Some(purchase), Some(facts)) = (&mut self.purchase, &self.store) {
             purchase.is_free = purchase.is_sandbox || !facts.is_paid();
             purchase.expires_at = facts.expires_at;
@@ -193,20 +195,20 @@ impl Payment {
         };
         self.is_granted = !self.is_refunded && !purchase.predates_import;
         if self.has_failed_refund {
-            self.raise(PaymentFlag::RefundFailed);
+            self.set_flag(PaymentFlag::RefundFailed);
         } else if self.has_won_dispute && self.dispute == Some(DisputeState::Lost) {
-            self.raise(PaymentFlag::DisputeReversed);
+            self.set_flag(PaymentFlag::DisputeReversed);
         }
     }
 }
 
-/// Whoever did not pay for a period themselves gets its VIP and none of its coins.
+/// A promotion or a family member's share grants the VIP, but none of the coins.
 fn goods_of(sale: &StoreSale, products: &[Product]) -> Option<(ProductId, Goods)> {
     if sale.kind == SaleKind::Promotional {
         // Any number of days means VIP for as long as the store says.
         return Some((PROMOTIONAL.parse().ok()?, Goods { vip_days: 1, ..Goods::default() }));
     }
-    let product = Product::sold_as(products, &sale.store_product_id)?;
+    let product = Product::find_by_store_id(products, &sale.store_product_id)?;
     let mut goods = product.details.goods();
     if sale.kind == SaleKind::FamilyShare {
         goods = Goods { vip_days: goods.vip_days, ..Goods::default() };
