@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { defineConfig } from '@playwright/test';
 
-/** The system's browser, so that Playwright downloads none. */
+/** Finds the system's browser, so that Playwright does not download one. */
 function chromium() {
   const { CHROMIUM, PATH = '' } = process.env;
   if (CHROMIUM?.includes('/')) return CHROMIUM;

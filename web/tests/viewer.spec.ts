@@ -5,7 +5,7 @@ test('the feed asks again for a lost page, with the same X-Request-ID', async ({
   stack,
   viewer,
 }) => {
-  // More than two pages, so that a read which moved on would bring other videos.
+  // There are more than two pages of videos, so a read that advanced would return other videos.
   for (let number = 1; number <= 25; number++) {
     await stack.call('PUT', `/v1/admin/videos/short-${number}`, { title: `Short ${number}` });
   }
@@ -21,7 +21,7 @@ test('the feed asks again for a lost page, with the same X-Request-ID', async ({
     };
     const requestId = route.request().headers()['x-request-id'];
     reads.push({ requestId, source, titles: items.map(({ title }) => title) });
-    // The server has answered the first, and the answer never arrives.
+    // The server answers the first request, but the browser never receives that answer.
     await (reads.length === 1 ? route.abort('connectionreset') : route.fulfill({ response }));
   });
   await viewer.goto('/');

@@ -15,14 +15,14 @@ export const { client, hooks } = createApi(async (request) => {
   });
 });
 
-/** The parameters of a route whose path has an `{id}`. */
-export const at = (id: string) => ({ params: { path: { id } } });
+/** Builds the parameters of a route whose path has an `{id}`. */
+export const byId = (id: string) => ({ params: { path: { id } } });
 
 /** The type of the items of a list's schema. */
 export type ItemOf<List extends keyof Schemas> = Schemas[List] extends { items: (infer Item)[] }
   ? Item
   : never;
 
-/** A report's type allows for CSV too, which comes only when it is asked for. */
+/** Narrows a report's type to JSON. The server sends CSV only when it is asked for. */
 export const asJson = <Body>(call: Promise<{ data?: Body }>) =>
   call as Promise<{ data?: Exclude<Body, string> }>;

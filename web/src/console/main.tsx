@@ -12,18 +12,18 @@ import { Router } from 'wouter';
 import { setUpI18n } from '../shared/i18n';
 import { mount } from '../shared/mount';
 import { queryClient } from './api';
-import { leaving } from './form/unsaved';
+import { confirmLeave } from './form/unsaved';
 import { App } from './shell/App';
 import { theme } from './shell/theme';
-import { words } from './words';
+import { translations } from './translations';
 
-setUpI18n('console', words);
+setUpI18n('console', translations);
 
 mount(
   <MantineProvider theme={theme} defaultColorScheme="auto">
     <QueryClientProvider client={queryClient}>
       <ModalsProvider modalProps={{ zIndex: 250 }}>
-        <Router base="/console" aroundNav={(go, to, how) => leaving(() => go(to, how))}>
+        <Router base="/console" aroundNav={(go, to, how) => confirmLeave(() => go(to, how))}>
           <App />
         </Router>
       </ModalsProvider>

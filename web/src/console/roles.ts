@@ -3,14 +3,17 @@ import type { Schemas } from '../shared/api';
 
 export type Role = Schemas['Role'];
 
-export const Me = createContext<Schemas['StaffIdentity']>({ actor: '', roles: [] });
+export const CurrentMember = createContext<Schemas['StaffIdentity']>({ actor: '', roles: [] });
 
-/** Whether the member has one of some roles, as the server judges it: an admin has them all. */
-export function useMay() {
-  const { roles } = use(Me);
+/**
+ * Returns a function that checks whether the member has any of the given roles. An admin has them
+ * all.
+ */
+export function useHasRole() {
+  const { roles } = use(CurrentMember);
   return (...anyOf: Role[]) =>
     anyOf.length === 0 || roles.some((role) => role === 'ADMIN' || anyOf.includes(role));
 }
 
-/** `staff:ann` is Ann. Keys and hand-signed tokens keep their prefix, which tells them apart. */
+/** Removes the `staff:` prefix from an actor. Keys and hand-signed tokens keep their prefixes. */
 export const nameOfActor = (actor: string) => actor.replace(/^staff:/, '');

@@ -1,35 +1,25 @@
-import { useSyncExternalStore } from 'react';
+import { create } from 'zustand';
 import { stored } from '../shared/storage';
 
 interface Session {
   token: string;
-  /** The server no longer takes the token. The page stays, so that nothing typed is lost. */
+  /**
+   * Whether the server has refused the token. The page stays open, so that nothing typed is lost.
+   */
   hasLapsed?: boolean;
 }
 
 const storage = stored<Session>('staffSession');
-const listeners = new Set<() => void>();
-let current = storage.get();
 
-function announce(next: Session | undefined) {
-  current = next;
-  listeners.forEach((listener) => listener());
-}
+export const useSession = create(() => storage.get());
 
 // Signing in or out in one tab holds for the others.
-addEventListener('storage', () => announce(storage.get()));
+addEventListener('storage', () => useSession.setState(storage.get(), true));
 
 export const session = {
-  get: () => current,
+  get: () => useSession.getState(),
   set(next: Session | undefined) {
     storage.set(next);
-    announce(next);
+    useSession.setState(next, true);
   },
 };
-
-function subscribe(listener: () => void) {
-  listeners.add(listener);
-  return () => listeners.delete(listener);
-}
-
-export const useSession = () => useSyncExternalStore(subscribe, session.get);

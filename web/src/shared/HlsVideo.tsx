@@ -4,7 +4,7 @@ import { useTranslation } from 'react-i18next';
 import { Empty } from './states';
 import { useVideoSource } from './use-video-source';
 
-/** A `<video>` with the browser's own controls, whose `src` may be an HLS playlist. */
+/** Shows a `<video>` with the browser's own controls. Its `src` may be an HLS playlist. */
 export function HlsVideo({ src, ...props }: ComponentPropsWithoutRef<'video'> & { src: string }) {
   const { t } = useTranslation();
   const ref = useRef<HTMLVideoElement>(null);

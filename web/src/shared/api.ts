@@ -7,19 +7,22 @@ export type Schemas = components['schemas'];
 
 export const API_URL = import.meta.env.VITE_API_URL ?? '';
 
-/** An RFC 9457 problem, thrown. It has the shape that the generated types give to a call's error. */
+/**
+ * An error that carries an RFC 9457 problem. It has the shape that the generated types give to a
+ * call's error.
+ */
 export class ApiError extends Error {
   readonly type: string;
   readonly title: string;
-  /** 0 when no reply came. */
+  /** The HTTP status, or 0 if no reply came. */
   readonly status: number;
   readonly code: string;
   readonly detail: string;
   readonly requestId: string;
   readonly errors: Schemas['FieldError'][];
-  /** With `VIDEO_LOCKED`, what would open the video. */
+  /** The ways to unlock the video, when the code is `VIDEO_LOCKED`. */
   readonly unlock: Schemas['Unlock'] | undefined;
-  /** With `CONFIRMATION_REQUIRED`, what deleting the account would lose. */
+  /** What deleting the account would lose, when the code is `CONFIRMATION_REQUIRED`. */
   readonly losses: Schemas['Problem']['losses'];
   readonly retryAfterMs: number | undefined;
 
@@ -49,7 +52,7 @@ export function hasCode(error: unknown, ...codes: string[]): error is ApiError {
   return error instanceof ApiError && codes.includes(error.code);
 }
 
-/** `fetch`, except that anything but a success throws an {@link ApiError}. */
+/** Calls `fetch`, and throws an {@link ApiError} for anything but a success. */
 export async function send(request: Request): Promise<Response> {
   const response = await fetch(request).catch((error: unknown) => {
     throw request.signal.aborted ? error : new ApiError({ code: 'NETWORK' });
@@ -70,12 +73,12 @@ export function createApi(transport = send) {
   return { client, hooks: createHooks(client) };
 }
 
-/** A call's body. Failures have already thrown, which the client's own types cannot know. */
+/** Returns a call's body. The transport throws on failure, so the body is always present. */
 export async function dataOf<T>(call: Promise<{ data?: T }>): Promise<T> {
   return (await call).data as T;
 }
 
-/** React Query's options for repeating what failed for a passing reason, when the server says to. */
+/** React Query's options for retrying transient errors. They respect `Retry-After`. */
 export const retryTransient = {
   retry: (failures: number, error: unknown) =>
     failures < 2 && error instanceof ApiError && error.isTransient,
@@ -102,7 +105,10 @@ export const byCursor = {
   getNextPageParam: (page: { nextCursor?: string | null }) => page.nextCursor,
 };
 
-/** For `Idempotency-Key` and the like. `randomUUID` is missing over plain HTTP, as on a test phone. */
+/**
+ * Returns a random id, such as an `Idempotency-Key`. `crypto.randomUUID` is not available over
+ * plain HTTP.
+ */
 export function randomId() {
   const bytes = crypto.getRandomValues(new Uint8Array(16));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');

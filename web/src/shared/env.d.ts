@@ -1,4 +1,4 @@
 interface ImportMetaEnv {
-  /** Where the API is, when the pages are served from another origin. */
+  /** The API's URL, when the pages are served from another origin. */
   readonly VITE_API_URL?: string;
 }

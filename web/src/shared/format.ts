@@ -1,9 +1,10 @@
 import { useLanguage, type Language } from './i18n';
 
-/** A length or a position, as `1:05` or `1:01:05`. */
+/** Formats a duration as `1:05` or `1:01:05`. */
 export function clockTime(ms: number) {
   const seconds = Math.floor(ms / 1000);
-  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  const hours = Math.floor(seconds / 3600);
+  const minutes = Math.floor(seconds / 60) % 60;
   const pad = (part: number) => String(part).padStart(2, '0');
   return `${hours > 0 ? `${hours}:${pad(minutes)}` : minutes}:${pad(seconds % 60)}`;
 }
@@ -28,24 +29,24 @@ function formatsOf(language: Language) {
   const relative = new Intl.RelativeTimeFormat(language, { numeric: 'auto' });
   return {
     number: numbers({}),
-    /** `12K`, or `1.2万`. */
+    /** Formats a count compactly, as `12K` or `1.2万`. */
     count: numbers({ notation: 'compact' }),
     percent: numbers({ style: 'percent', maximumFractionDigits: 1 }),
     date: times({ dateStyle: 'medium' }),
     dateTime: times({ dateStyle: 'medium', timeStyle: 'short' }),
     ago(time: string) {
       const seconds = (Date.parse(time) - Date.now()) / 1000;
-      const [unit, size] = UNIT_SECONDS.find(([, size]) => Math.abs(seconds) >= size) ?? [];
-      return unit
-        ? relative.format(Math.trunc(seconds / size), unit)
-        : relative.format(0, 'second');
+      for (const [unit, size] of UNIT_SECONDS) {
+        if (Math.abs(seconds) >= size) return relative.format(Math.trunc(seconds / size), unit);
+      }
+      return relative.format(0, 'second');
     },
   };
 }
 
 const formats = { en: formatsOf('en'), 'zh-CN': formatsOf('zh-CN') };
 
-/** Numbers and times in the current language. */
+/** Returns the formatters of numbers and times for the current language. */
 export function useFormat() {
   const [language] = useLanguage();
   return formats[language];

@@ -1,7 +1,7 @@
 import i18next from 'i18next';
 import { initReactI18next, useTranslation } from 'react-i18next';
 import { stored } from './storage';
-import * as sharedWords from './words';
+import * as sharedTranslations from './translations';
 
 export const LANGUAGES = { en: 'English', 'zh-CN': '简体中文' };
 export type Language = keyof typeof LANGUAGES;
@@ -14,7 +14,7 @@ export type Language = keyof typeof LANGUAGES;
  *     }
  */
 export interface Dictionaries {
-  shared: typeof sharedWords.en;
+  shared: typeof sharedTranslations.en;
 }
 
 declare module 'i18next' {
@@ -38,10 +38,10 @@ function browserLanguage(): Language {
   return first?.startsWith('zh') ? 'zh-CN' : 'en';
 }
 
-/** Call once, before the first render. */
+/** Sets up translations. Call it once, before the first render. */
 export function setUpI18n<Name extends keyof Dictionaries>(
   name: Name,
-  words: { en: Dictionaries[Name]; zh: Translation<Dictionaries[Name]> },
+  translations: { en: Dictionaries[Name]; zh: Translation<Dictionaries[Name]> },
 ) {
   i18next.on('languageChanged', (language) => (document.documentElement.lang = language));
   void i18next.use(initReactI18next).init({
@@ -49,10 +49,10 @@ export function setUpI18n<Name extends keyof Dictionaries>(
     fallbackLng: 'en',
     defaultNS: 'shared',
     resources: {
-      en: { shared: sharedWords.en, [name]: words.en },
-      'zh-CN': { shared: sharedWords.zh, [name]: words.zh },
+      en: { shared: sharedTranslations.en, [name]: translations.en },
+      'zh-CN': { shared: sharedTranslations.zh, [name]: translations.zh },
     },
-    // React escapes what it draws.
+    // React already escapes the text that it renders.
     interpolation: { escapeValue: false },
   });
 }

@@ -1,6 +1,6 @@
 /**
- * A link that came as data, if it is safe to follow: a path for one of this site's pages, a whole
- * address for another site's, and nothing for any scheme but http(s).
+ * Checks a link that came as data. Returns a path for this site's pages, a full URL for another
+ * site's, and `undefined` for any scheme but http and https.
  */
 export function safeLink(link: string | null | undefined) {
   if (!link || !/^(\/|https?:\/\/)/i.test(link) || !URL.canParse(link, location.origin)) return;

@@ -19,15 +19,21 @@ interface EmptyProps {
   color?: string;
   title: string;
   hint?: string;
-  /** What the user can do about it. */
+  /** The buttons to show beneath the message. */
   children?: ReactNode;
 }
 
-export function Empty({ icon: Picture = IconInbox, color, title, hint, children }: EmptyProps) {
+export function Empty({
+  icon: IconComponent = IconInbox,
+  color,
+  title,
+  hint,
+  children,
+}: EmptyProps) {
   return (
     <Stack align="center" ta="center" gap="xs" px="md" py={48}>
       <ThemeIcon size={56} radius="xl" variant={color ? 'light' : 'default'} color={color}>
-        <Picture size={28} stroke={1.5} />
+        <IconComponent size={28} stroke={1.5} />
       </ThemeIcon>
       <Text fw={600}>{title}</Text>
       {hint && (
@@ -67,7 +73,7 @@ interface LoadedProps<T> {
   children: (data: T) => ReactNode;
 }
 
-/** Draws a query's data, or else that it is loading or has failed. */
+/** Renders a query's data, or its loading or error state. */
 export function Loaded<T>({ query, children }: LoadedProps<T>) {
   if (query.data !== undefined) return children(query.data);
   return query.error ? <Failure error={query.error} onRetry={query.refetch} /> : <Loading />;

@@ -1,9 +1,9 @@
 import { useEffect, useEffectEvent, type RefObject } from 'react';
 
 interface Options {
-  /** The address cannot be played, and the player has given up on it. */
+  /** Called when the URL cannot be played and the player has given up on it. */
   onFailure: () => void;
-  /** Fetch only the first seconds, for a video that may be played next. */
+  /** Whether to fetch only the first seconds, for a video that may be played next. */
   preloadOnly?: boolean;
 }
 
@@ -21,14 +21,14 @@ export function useVideoSource(
   useEffect(() => {
     const video = ref.current;
     if (!video || !url) return;
-    const detached = new AbortController();
-    const { signal } = detached;
+    const cleanup = new AbortController();
+    const { signal } = cleanup;
 
     const attach = async () => {
       const Hls = /\.m3u8(\?|$)/.test(url) ? (await import('hls.js/light')).default : undefined;
       if (signal.aborted) return;
       if (!Hls?.isSupported()) {
-        // A plain file, or an iPhone, which plays HLS by itself.
+        // The browser plays a plain file by itself, and an iPhone plays HLS by itself too.
         video.addEventListener('error', () => fail(), { signal });
         video.src = url;
         return;
@@ -51,8 +51,8 @@ export function useVideoSource(
     });
 
     return () => {
-      detached.abort();
-      // Only this makes a browser let go of the connection and the decoder.
+      cleanup.abort();
+      // Removing the source and reloading makes the browser release the connection and the decoder.
       video.removeAttribute('src');
       video.load();
     };

@@ -11,8 +11,8 @@ import { App } from './App';
 import { queryClient } from './backend/api';
 import { startReporting } from './backend/interactions';
 import { theme } from './shell/theme';
-import { en } from './words/en';
-import { zh } from './words/zh';
+import { en } from './translations/en';
+import { zh } from './translations/zh';
 
 setUpI18n('viewer', { en, zh });
 startReporting();

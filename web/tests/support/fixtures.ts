@@ -5,11 +5,16 @@ const PASSWORD = 'a password for tests';
 
 interface Fixtures {
   stack: Stack;
-  /** What no page may do. Any entry fails the test. */
+  /**
+   * The policy violations, uncaught errors and outside requests that pages caused. Any entry fails
+   * the test.
+   */
   faults: string[];
-  /** A phone, which has opened nothing yet. */
+  /** A blank page in a browser the size of a phone. */
   viewer: Page;
-  /** The console, in a browser of its own, signed in as a new member who has only this role. */
+  /**
+   * Opens the console in a browser of its own, signed in as a new member who has only this role.
+   */
   consoleAs: (role: 'EDITOR' | 'REVIEWER' | 'SUPPORT' | 'ADMIN') => Promise<Page>;
 }
 
@@ -89,7 +94,7 @@ export const button = (page: Page, name: string) => page.getByRole('button', { n
 
 export const link = (page: Page, name: string) => page.getByRole('link', { name, exact: true });
 
-/** The label of a required field ends in a star. */
+/** Finds an input by its label, which ends in a star if the field is required. */
 export const field = (page: Page, label: string) =>
   page.getByLabel(new RegExp(`^${label}( \\*)?$`));
 

@@ -19,7 +19,7 @@ export class Stack {
     return this.dev.url;
   }
 
-  /** The same server, and to a browser another origin. */
+  /** The same server as `localhost`, which a browser treats as another origin. */
   get urlByName() {
     return this.url.replace('127.0.0.1', 'localhost');
   }

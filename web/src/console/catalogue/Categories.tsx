@@ -1,41 +1,44 @@
 import type { Schemas } from '../../shared/api';
-import { at, client } from '../api';
-import { Beside, fieldsOf } from '../form';
-import { Named } from '../kit/cells';
-import { Collection } from '../kit/Collection';
-import { optionsOf, titleIn, useCategories } from '../lists';
-import { useT } from '../words';
+import { byId, client } from '../api';
+import { TitleCell } from '../components/cells';
+import { CollectionPage } from '../components/CollectionPage';
+import { FieldRow, typedFields } from '../form';
+import { optionLabel, toOptions, useCategories } from '../lists';
+import { useT } from '../translations';
 
-const Field = fieldsOf<Schemas['Category']>();
+const Field = typedFields<Schemas['Category']>();
 const PATH = '/v1/admin/categories/{id}';
 
 export default function Categories() {
   const t = useT();
   const categories = useCategories();
-  const options = optionsOf(categories);
+  const options = toOptions(categories);
   return (
-    <Collection
+    <CollectionPage
       name="categories"
       role="EDITOR"
       list={categories}
       blank={{ sort: 0 }}
-      put={(id, body) => client.PUT(PATH, { ...at(id), body })}
-      remove={{ run: (id) => client.DELETE(PATH, at(id)), warning: t('categories.deleteWarning') }}
+      put={(id, body) => client.PUT(PATH, { ...byId(id), body })}
+      remove={{
+        run: (id) => client.DELETE(PATH, byId(id)),
+        warning: t('categories.deleteWarning'),
+      }}
       columns={{
-        name: ({ id, name }) => <Named id={id} title={name} />,
-        parentId: ({ parentId }) => titleIn(options, parentId),
+        name: ({ id, name }) => <TitleCell id={id} title={name} />,
+        parentId: ({ parentId }) => optionLabel(options, parentId),
         sort: (category) => category.sort,
       }}
     >
       {({ version }) => (
-        <Beside>
+        <FieldRow>
           <Field.Text name="name" required />
           {version === 0 && (
-            <Field.OneOf name="parentId" options={options} none={t('none')} searchable />
+            <Field.SingleSelect name="parentId" options={options} none={t('none')} searchable />
           )}
-          <Field.Numeral name="sort" signed />
-        </Beside>
+          <Field.NumberField name="sort" signed />
+        </FieldRow>
       )}
-    </Collection>
+    </CollectionPage>
   );
 }

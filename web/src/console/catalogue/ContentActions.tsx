@@ -1,12 +1,12 @@
-import { at, client } from '../api';
-import { fieldsOf, Form } from '../form';
-import { Action } from '../kit/Action';
-import { DialogButton } from '../kit/Dialog';
-import { useMay } from '../roles';
-import { useT } from '../words';
+import { byId, client } from '../api';
+import { ActionButton } from '../components/ActionButton';
+import { DialogButton } from '../components/Dialog';
+import { Form, typedFields } from '../form';
+import { useHasRole } from '../roles';
+import { useT } from '../translations';
 import type { Content, ContentKind } from './content';
 
-const Field = fieldsOf<Content>();
+const Field = typedFields<Content>();
 
 /** Pins a video or a drama, takes it down, or brings it back. */
 export function ContentActions({
@@ -17,21 +17,21 @@ export function ContentActions({
   of: Content;
 }) {
   const t = useT();
-  const may = useMay();
+  const hasRole = useHasRole();
   const name = title || id;
   const path = `/v1/admin/${kind}/{id}` as const;
   const change = (body: Pick<Content, 'status' | 'pinRank'>) =>
-    client.PATCH(path, { ...at(id), body });
+    client.PATCH(path, { ...byId(id), body });
   const isLive = status === 'APPROVED';
 
   return (
     <>
-      {may('EDITOR') && pinRank != null && (
-        <Action run={() => change({ pinRank: null })} done={t('content.unpinned')}>
+      {hasRole('EDITOR') && pinRank != null && (
+        <ActionButton run={() => change({ pinRank: null })} done={t('content.unpinned')}>
           {t('content.unpin')}
-        </Action>
+        </ActionButton>
       )}
-      {may('EDITOR') && pinRank == null && isLive && (
+      {hasRole('EDITOR') && pinRank == null && isLive && (
         <DialogButton label={t('content.pin')}>
           {(close) => (
             <Form
@@ -41,28 +41,28 @@ export function ContentActions({
               done={t('content.pinned')}
               onDone={close}
             >
-              <Field.Numeral name="pinRank" signed required />
+              <Field.NumberField name="pinRank" signed required />
             </Form>
           )}
         </DialogButton>
       )}
-      {may('EDITOR') && (status === 'REMOVED' || status === 'DRAFT') && (
-        <Action
+      {hasRole('EDITOR') && (status === 'REMOVED' || status === 'DRAFT') && (
+        <ActionButton
           run={() => change({ status: 'APPROVED' })}
           ask={{ title: t('content.askPublish', { name }), body: t('content.publishWarning') }}
           done={t('content.published')}
         >
           {t(status === 'DRAFT' ? 'content.publish' : 'content.restore')}
-        </Action>
+        </ActionButton>
       )}
-      {may('EDITOR', 'REVIEWER') && status !== 'REMOVED' && (
-        <Action
-          run={() => client.DELETE(path, at(id))}
+      {hasRole('EDITOR', 'REVIEWER') && status !== 'REMOVED' && (
+        <ActionButton
+          run={() => client.DELETE(path, byId(id))}
           ask={{ title: t('content.askTakeDown', { name }), body: t(`${kind}.takeDownWarning`) }}
           done={t('content.takenDown')}
         >
           {t('content.takeDown')}
-        </Action>
+        </ActionButton>
       )}
     </>
   );

@@ -1,27 +1,28 @@
 import { IconUpload } from '@tabler/icons-react';
-import { SearchBox, useParam } from '../kit/address';
-import { Named, Time } from '../kit/cells';
-import { LinkButton, Page, Panel } from '../kit/Page';
-import { ListTable, type Columns } from '../kit/Table';
-import { useList, type ReadPage } from '../kit/use-list';
-import { useMay } from '../roles';
-import { useT } from '../words';
+import { Time, TitleCell } from '../components/cells';
+import { LinkButton, Page, Panel } from '../components/Page';
+import { SearchBox } from '../components/SearchBox';
+import { ListTable, type Columns } from '../components/Table';
+import { useParam } from '../components/url-state';
+import { useList, type ReadPage } from '../components/use-list';
+import { useHasRole } from '../roles';
+import { useT } from '../translations';
 import { ContentStatus, type Content, type ContentKind } from './content';
 
 interface Props<Row> {
   kind: ContentKind;
   find: (q: string | undefined) => ReadPage<Row>;
   columns: Columns<Row>;
-  uploadAt: string;
+  uploadPath: string;
 }
 
-/** The screen that finds videos, or dramas. */
-export function ContentList<Row extends Content>({ kind, find, columns, uploadAt }: Props<Row>) {
+/** Shows a searchable list of videos or dramas. */
+export function ContentList<Row extends Content>({ kind, find, columns, uploadPath }: Props<Row>) {
   const t = useT();
   const [q] = useParam('q');
   const list = useList([kind, q], find(q));
-  const upload = useMay()('EDITOR') && (
-    <LinkButton to={uploadAt} leftSection={<IconUpload size={16} />}>
+  const upload = useHasRole()('EDITOR') && (
+    <LinkButton to={uploadPath} leftSection={<IconUpload size={16} />}>
       {t(`${kind}.create`)}
     </LinkButton>
   );
@@ -33,7 +34,7 @@ export function ContentList<Row extends Content>({ kind, find, columns, uploadAt
           empty={q ? t('nothingMatches', { q }) : t(`${kind}.empty`)}
           columns={{
             title: ({ id, title, coverUrl }) => (
-              <Named id={id} title={title} picture={coverUrl ?? null} to={`/${kind}/${id}`} />
+              <TitleCell id={id} title={title} picture={coverUrl ?? null} to={`/${kind}/${id}`} />
             ),
             status: (row) => <ContentStatus of={row} />,
             ...columns,

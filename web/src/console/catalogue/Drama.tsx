@@ -3,15 +3,16 @@ import { lazy } from 'react';
 import type { Schemas } from '../../shared/api';
 import { clockTime, useFormat } from '../../shared/format';
 import { Loaded } from '../../shared/states';
-import { at, client, hooks } from '../api';
+import { byId, client, hooks } from '../api';
+import { Time, TitleCell } from '../components/cells';
+import { DescriptionList, Page, Panel, SidebarLayout } from '../components/Page';
+import { ListTable } from '../components/Table';
+import { Tabs } from '../components/Tabs';
+import { useRouteId } from '../components/url-state';
+import { useList } from '../components/use-list';
 import { Form } from '../form';
-import { Tabs, useRouteId } from '../kit/address';
-import { Named, Time } from '../kit/cells';
-import { Facts, Page, Panel, WithAside } from '../kit/Page';
-import { ListTable } from '../kit/Table';
-import { useList } from '../kit/use-list';
-import { useMay } from '../roles';
-import { useT } from '../words';
+import { useHasRole } from '../roles';
+import { useT } from '../translations';
 import { ContentStatus } from './content';
 import { ContentActions } from './ContentActions';
 import { DramaBasics, DramaExtras } from './fields';
@@ -19,7 +20,7 @@ import { AddEpisodes } from './NewDrama';
 import { EpisodePrice } from './Price';
 import { ReviewNotice } from './ReviewNotice';
 
-// It brings the chart library with it.
+// The funnel loads lazily, because it imports the chart library.
 const Funnel = lazy(() => import('./Funnel'));
 
 interface Props {
@@ -29,8 +30,8 @@ interface Props {
 export default function Drama() {
   const t = useT();
   const id = useRouteId();
-  const query = hooks.useQuery('get', '/v1/admin/dramas/{id}', at(id));
-  const mayEdit = useMay()('EDITOR');
+  const query = hooks.useQuery('get', '/v1/admin/dramas/{id}', byId(id));
+  const mayEdit = useHasRole()('EDITOR');
   return (
     <Loaded query={query}>
       {(drama) => (
@@ -78,7 +79,7 @@ function Episodes({ drama }: Props) {
           episode: ({ episodeNumber }) =>
             episodeNumber ? String(episodeNumber) : t('dramas.trailer'),
           title: ({ id, title, coverUrl }) => (
-            <Named id={id} title={title} picture={coverUrl ?? null} to={`/videos/${id}`} />
+            <TitleCell id={id} title={title} picture={coverUrl ?? null} to={`/videos/${id}`} />
           ),
           status: (episode) => <ContentStatus of={episode} />,
           access: (episode) => <EpisodePrice of={episode} drama={drama} />,
@@ -93,11 +94,11 @@ function Episodes({ drama }: Props) {
 function Details({ drama }: Props) {
   const t = useT();
   const format = useFormat();
-  const mayEdit = useMay()('EDITOR');
+  const mayEdit = useHasRole()('EDITOR');
   const aside = (
     <Panel>
       {drama.coverUrl && <Image src={drama.coverUrl} alt="" radius="md" mah={400} mb="xs" />}
-      <Facts
+      <DescriptionList
         of={{
           id: drama.id,
           episodes: drama.episodeCount,
@@ -112,20 +113,20 @@ function Details({ drama }: Props) {
     </Panel>
   );
   return (
-    <WithAside aside={aside}>
+    <SidebarLayout aside={aside}>
       <Panel>
         <Form
           saved={drama}
           readOnly={!mayEdit}
           done={t('saved')}
           submit={({ changes }) =>
-            client.PATCH('/v1/admin/dramas/{id}', { ...at(drama.id), body: changes })
+            client.PATCH('/v1/admin/dramas/{id}', { ...byId(drama.id), body: changes })
           }
         >
           <DramaBasics />
           <DramaExtras />
         </Form>
       </Panel>
-    </WithAside>
+    </SidebarLayout>
   );
 }

@@ -6,7 +6,7 @@ export default function Dramas() {
   return (
     <ContentList
       kind="dramas"
-      uploadAt="/upload/drama"
+      uploadPath="/upload/drama"
       find={(q) => (page) => client.GET('/v1/admin/dramas', { params: { query: { ...page, q } } })}
       columns={{
         pricing: (drama) => <DramaPrice of={drama} />,

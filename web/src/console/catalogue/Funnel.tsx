@@ -1,21 +1,21 @@
 import { BarChart } from '@mantine/charts';
 import { Box } from '@mantine/core';
-import { asJson, at, client } from '../api';
-import { Percent } from '../kit/cells';
-import { Download } from '../kit/Download';
-import { Panel } from '../kit/Page';
-import { ListTable } from '../kit/Table';
-import { useList } from '../kit/use-list';
-import { useT } from '../words';
+import { asJson, byId, client } from '../api';
+import { Percent } from '../components/cells';
+import { CsvDownload } from '../components/CsvDownload';
+import { Panel } from '../components/Page';
+import { ListTable } from '../components/Table';
+import { useList } from '../components/use-list';
+import { useT } from '../translations';
 
 const PATH = '/v1/admin/dramas/{id}/funnel';
 
 export default function Funnel({ id }: { id: string }) {
   const t = useT();
-  const steps = useList(['funnel', id], () => asJson(client.GET(PATH, at(id))));
+  const steps = useList(['funnel', id], () => asJson(client.GET(PATH, byId(id))));
   const start = steps.data?.find(({ episodeNumber }) => episodeNumber > 0)?.reached;
   const download = (
-    <Download
+    <CsvDownload
       read={() =>
         client.GET(PATH, { params: { path: { id }, query: { format: 'CSV' } }, parseAs: 'blob' })
       }

@@ -1,72 +1,74 @@
 import type { Schemas } from '../../shared/api';
-import { at, client } from '../api';
-import { Beside, fieldsOf } from '../form';
+import { byId, client } from '../api';
+import { TitleCell } from '../components/cells';
+import { CollectionPage } from '../components/CollectionPage';
+import { EnumBadges } from '../components/EnumBadge';
+import { ScheduleStatus } from '../components/ScheduleStatus';
+import { FieldRow, typedFields } from '../form';
 import { useField } from '../form/field';
-import { Named } from '../kit/cells';
-import { Collection } from '../kit/Collection';
-import { Showing } from '../kit/Showing';
-import { Tags } from '../kit/Tag';
 import { useModules } from '../lists';
-import { useT } from '../words';
+import { useT } from '../translations';
 import { ContentName, ContentPicker } from './content';
 
 type Pick = Schemas['CuratedPick'];
 
-const Field = fieldsOf<Schemas['Module']>();
+const Field = typedFields<Schemas['Module']>();
 const PATH = '/v1/admin/modules/{id}';
 
 export default function Modules() {
   const t = useT();
   return (
-    <Collection
+    <CollectionPage
       name="modules"
       role="EDITOR"
       list={useModules()}
       blank={{ sort: 0, sortRules: [{ sort: 'LATEST' }] }}
-      put={(id, body) => client.PUT(PATH, { ...at(id), body })}
-      patch={(id, body) => client.PATCH(PATH, { ...at(id), body })}
-      remove={{ run: (id) => client.DELETE(PATH, at(id)), warning: t('modules.deleteWarning') }}
+      put={(id, body) => client.PUT(PATH, { ...byId(id), body })}
+      patch={(id, body) => client.PATCH(PATH, { ...byId(id), body })}
+      remove={{ run: (id) => client.DELETE(PATH, byId(id)), warning: t('modules.deleteWarning') }}
       columns={{
-        title: ({ id, title }) => <Named id={id} title={title} />,
-        status: ({ onlineAt, offlineAt }) => <Showing startAt={onlineAt} endAt={offlineAt} />,
+        title: ({ id, title }) => <TitleCell id={id} title={title} />,
+        status: ({ onlineAt, offlineAt }) => (
+          <ScheduleStatus startAt={onlineAt} endAt={offlineAt} />
+        ),
         sortRules: ({ sortRules = [] }) => (
-          <Tags of="ModuleSort" values={sortRules.map(({ sort }) => sort)} />
+          <EnumBadges of="ModuleSort" values={sortRules.map(({ sort }) => sort)} />
         ),
         sort: (module) => module.sort,
       }}
     >
       {({ sortRules = [] }) => (
         <>
-          <Beside>
+          <FieldRow>
             <Field.Text name="title" required />
-            <Field.Numeral name="sort" signed />
-          </Beside>
-          <Beside>
-            <Field.Moment name="onlineAt" />
-            <Field.Moment name="offlineAt" />
-          </Beside>
+            <Field.NumberField name="sort" signed />
+          </FieldRow>
+          <FieldRow>
+            <Field.DateTime name="onlineAt" />
+            <Field.DateTime name="offlineAt" />
+          </FieldRow>
           <Field.Toggle name="excludeLatest" />
           <Field.Toggle name="excludeRecommend" />
           <Field.Toggle name="searchOnlyWhenInactive" />
-          <Field.Rows name="sortRules" blank={{ sort: 'HOT' }}>
-            {(place) => (
-              <Beside>
-                <Field.Enum
-                  name={`sortRules.${place}.sort`}
+          <Field.RowList name="sortRules" blank={{ sort: 'HOT' }}>
+            {(index) => (
+              <FieldRow>
+                <Field.EnumSelect
+                  name={`sortRules.${index}.sort`}
                   label={t('labels.order')}
                   of="ModuleSort"
                 />
-                <Field.Text name={`sortRules.${place}.title`} label={t('labels.tabTitle')} />
-              </Beside>
+                <Field.Text name={`sortRules.${index}.title`} label={t('labels.tabTitle')} />
+              </FieldRow>
             )}
-          </Field.Rows>
+          </Field.RowList>
           {sortRules.some(({ sort }) => sort === 'RANDOM_TOP_N') && (
-            <Field.Numeral name="randomCandidateN" />
+            <Field.NumberField name="randomCandidateN" />
           )}
           <Curated />
         </>
       )}
-    </Collection>
+    </CollectionPage>
   );
 }
 
@@ -83,9 +85,9 @@ function Curated() {
   );
   return (
     <>
-      <Field.Rows name="curated">{(place) => names[place]}</Field.Rows>
-      {/* The key empties the boxes after each pick. */}
-      <Beside key={picks.length}>
+      <Field.RowList name="curated">{(index) => names[index]}</Field.RowList>
+      {/* Changing the key remounts the search boxes, which empties them after each pick. */}
+      <FieldRow key={picks.length}>
         <ContentPicker
           kind="dramas"
           label={t('modules.addDrama')}
@@ -96,7 +98,7 @@ function Curated() {
           label={t('modules.addVideo')}
           onPick={(videoId) => add({ videoId })}
         />
-      </Beside>
+      </FieldRow>
     </>
   );
 }

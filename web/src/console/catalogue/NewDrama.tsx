@@ -2,14 +2,14 @@ import { SimpleGrid, Stack, Switch } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { dataOf, type Schemas } from '../../shared/api';
 import { Loaded } from '../../shared/states';
-import { at, client } from '../api';
-import { Beside, fieldsOf, Section } from '../form';
+import { byId, client } from '../api';
+import { Page } from '../components/Page';
+import { FieldRow, Section, typedFields } from '../form';
 import { useField } from '../form/field';
-import { Page } from '../kit/Page';
+import { useT } from '../translations';
 import { ChosenFiles } from '../upload/ChosenFiles';
 import { isTrailer } from '../upload/files';
 import type { Uploads } from '../upload/use-uploads';
-import { useT } from '../words';
 import { DramaBasics } from './fields';
 import { Submission } from './Submission';
 import { useNewId } from './use-new-id';
@@ -19,11 +19,11 @@ type Batch = Schemas['DramaDetails'] & {
   schedule?: Schemas['Schedule'];
 };
 
-const Field = fieldsOf<Batch>();
+const Field = typedFields<Batch>();
 
 const BLANK: Batch & { id?: string } = { freeEpisodes: 3, coinPrice: 30, vipIncluded: true };
 
-/** A trailer is episode 0, and takes no number from the others. */
+/** Numbers the files as episodes. A trailer is episode 0, and does not use up a number. */
 function numbersOf(files: File[], first = 1) {
   let next = first;
   return files.map((file) => (isTrailer(file) ? 0 : next++));
@@ -31,12 +31,12 @@ function numbersOf(files: File[], first = 1) {
 
 async function submitDrama(id: string, { firstEpisode, ...details }: Batch, uploads: Uploads) {
   const numbers = numbersOf(uploads.videos, firstEpisode);
-  const episodes = (await uploads.send()).map((media, place) => ({
-    episodeNumber: numbers[place],
+  const episodes = (await uploads.send()).map((media, index) => ({
+    episodeNumber: numbers[index],
     ...media,
   }));
   return client.POST('/v1/admin/dramas/{id}/submission', {
-    ...at(id),
+    ...byId(id),
     body: { ...details, episodes },
   });
 }
@@ -96,7 +96,7 @@ export function AddEpisodes({ id }: { id: string }) {
         >
           {({ firstEpisode }, uploads) => (
             <>
-              <Field.Numeral name="firstEpisode" required />
+              <Field.NumberField name="firstEpisode" required />
               <EpisodeFiles uploads={uploads} first={firstEpisode} />
             </>
           )}
@@ -110,22 +110,22 @@ function EpisodeFiles({ uploads, first = 1 }: { uploads: Uploads; first?: number
   const t = useT();
   const [schedule, setSchedule] = useField<Partial<Schemas['Schedule']>>({ name: 'schedule' });
   const numbers = numbersOf(uploads.videos, first);
-  const nameAt = (place: number) =>
-    numbers[place] ? t('dramas.episode', { number: numbers[place] }) : t('dramas.trailer');
+  const labelAt = (index: number) =>
+    numbers[index] ? t('dramas.episode', { number: numbers[index] }) : t('dramas.trailer');
   return (
     <>
-      <ChosenFiles uploads={uploads} nameAt={nameAt} />
+      <ChosenFiles uploads={uploads} labelAt={labelAt} />
       <Switch
         label={t('dramas.drip')}
         checked={!!schedule}
         onChange={() => setSchedule(schedule ? undefined : { fromEpisode: first, perDay: 1 })}
       />
       {schedule && (
-        <Beside>
-          <Field.Numeral name="schedule.fromEpisode" required />
-          <Field.Moment name="schedule.firstAt" required />
-          <Field.Numeral name="schedule.perDay" required />
-        </Beside>
+        <FieldRow>
+          <Field.NumberField name="schedule.fromEpisode" required />
+          <Field.DateTime name="schedule.firstAt" required />
+          <Field.NumberField name="schedule.perDay" required />
+        </FieldRow>
       )}
     </>
   );

@@ -1,11 +1,11 @@
 import { Text } from '@mantine/core';
 import type { Schemas } from '../../shared/api';
-import { at, client } from '../api';
+import { byId, client } from '../api';
+import { Page } from '../components/Page';
 import { IdInput } from '../form';
-import { Page } from '../kit/Page';
+import { useT } from '../translations';
 import { ChosenFiles } from '../upload/ChosenFiles';
 import type { Uploads } from '../upload/use-uploads';
-import { useT } from '../words';
 import { VideoBasics } from './fields';
 import { Submission } from './Submission';
 import { useNewId } from './use-new-id';
@@ -15,7 +15,7 @@ const BLANK: Schemas['VideoFields'] & { id?: string } = { kind: 'SHORT', access:
 async function submitVideo(id: string, fields: Schemas['VideoFields'], uploads: Uploads) {
   const [media] = await uploads.send();
   return client.POST('/v1/admin/videos/{id}/submission', {
-    ...at(id),
+    ...byId(id),
     body: { ...fields, ...media },
   });
 }

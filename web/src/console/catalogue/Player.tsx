@@ -4,16 +4,16 @@ import { useQuery } from '@tanstack/react-query';
 import { dataOf, hasCode } from '../../shared/api';
 import { HlsVideo } from '../../shared/HlsVideo';
 import { Empty, Loaded } from '../../shared/states';
-import { at, client } from '../api';
-import { useT } from '../words';
+import { byId, client } from '../api';
+import { useT } from '../translations';
 
-/** A video as it is stored, whatever its price or status. */
+/** Plays a video for staff, whatever its price or status. */
 export function Player({ id, poster }: { id: string; poster?: string | null }) {
   const t = useT();
   const playback = useQuery({
     queryKey: ['playback', id],
-    queryFn: () => dataOf(client.POST('/v1/admin/videos/{id}/play', at(id))),
-    // Each reply has a new address, which would start the video over.
+    queryFn: () => dataOf(client.POST('/v1/admin/videos/{id}/play', byId(id))),
+    // Each reply has a newly signed URL, so refetching would restart the video.
     staleTime: 'static',
     gcTime: 0,
   });
@@ -26,8 +26,8 @@ export function Player({ id, poster }: { id: string; poster?: string | null }) {
         if (pages.length === 0) return nothing;
         return (
           <ScrollArea h={420}>
-            {pages.map((page, place) => (
-              <Image key={place} src={page} alt="" loading="lazy" />
+            {pages.map((page, index) => (
+              <Image key={index} src={page} alt="" loading="lazy" />
             ))}
           </ScrollArea>
         );

@@ -1,5 +1,5 @@
 import type { Schemas } from '../../shared/api';
-import { useT } from '../words';
+import { useT } from '../translations';
 
 export function VideoPrice({ of: { access, coinPrice } }: { of: Schemas['Content'] }) {
   const t = useT();

@@ -1,34 +1,34 @@
 import { Alert, Group } from '@mantine/core';
-import { at, client, hooks } from '../api';
-import { Action, inRow } from '../kit/Action';
-import { TextLink } from '../kit/cells';
-import { Tag } from '../kit/Tag';
-import { useMay } from '../roles';
-import { useT } from '../words';
+import { byId, client, hooks } from '../api';
+import { ActionButton, rowButtonProps } from '../components/ActionButton';
+import { TextLink } from '../components/cells';
+import { EnumBadge } from '../components/EnumBadge';
+import { useHasRole } from '../roles';
+import { useT } from '../translations';
 import type { ContentKind } from './content';
 
-/** Says so when a video or a drama has changes that are not yet live. Most have no review at all. */
+/** Shows a notice when a video or a drama has changes that are not live yet. */
 export function ReviewNotice({ kind, id }: { kind: ContentKind; id: string }) {
   const t = useT();
-  const may = useMay();
-  const enabled = may('EDITOR', 'REVIEWER');
-  const review = hooks.useQuery('get', '/v1/admin/reviews/{id}', at(id), { enabled }).data;
+  const hasRole = useHasRole();
+  const enabled = hasRole('EDITOR', 'REVIEWER');
+  const review = hooks.useQuery('get', '/v1/admin/reviews/{id}', byId(id), { enabled }).data;
   if (!review || review.step === 'LIVE' || review.step === 'WITHDRAWN') return null;
-  // The review keeps the files that it has.
+  // No files are sent, because the review still has the ones that were uploaded.
   const resubmit = () =>
     kind === 'dramas'
-      ? client.POST('/v1/admin/dramas/{id}/submission', { ...at(id), body: { episodes: [] } })
-      : client.POST('/v1/admin/videos/{id}/submission', { ...at(id), body: {} });
+      ? client.POST('/v1/admin/dramas/{id}/submission', { ...byId(id), body: { episodes: [] } })
+      : client.POST('/v1/admin/videos/{id}/submission', { ...byId(id), body: {} });
   return (
     <Alert color={review.reason ? 'red' : 'blue'} role="status">
       <Group gap="sm">
-        <Tag of="ReviewStep" value={review.step} />
+        <EnumBadge of="ReviewStep" value={review.step} />
         {review.reason ?? t('content.inReview')}
         <TextLink to={`/reviews/${id}`}>{t('content.openReview')}</TextLink>
-        {review.step === 'REJECTED' && may('EDITOR') && (
-          <Action {...inRow} ml="auto" run={resubmit} done={t('upload.submitted')}>
+        {review.step === 'REJECTED' && hasRole('EDITOR') && (
+          <ActionButton {...rowButtonProps} ml="auto" run={resubmit} done={t('upload.submitted')}>
             {t('content.resubmit')}
-          </Action>
+          </ActionButton>
         )}
       </Group>
     </Alert>

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import type { Schemas } from '../../shared/api';
+import { Panel } from '../components/Page';
 import { Form } from '../form';
-import { Panel } from '../kit/Page';
+import { useT } from '../translations';
 import { useUploads, type Uploads } from '../upload/use-uploads';
-import { useT } from '../words';
 
 interface Props<T> {
   single?: boolean;
@@ -13,7 +13,7 @@ interface Props<T> {
   children: (values: T, uploads: Uploads) => ReactNode;
 }
 
-/** A form that uploads files, sends them for review, and then opens that review. */
+/** Uploads the chosen files, submits them for review, and then opens that review. */
 export function Submission<T extends object>({
   single = false,
   initial,
@@ -27,7 +27,7 @@ export function Submission<T extends object>({
     <Panel>
       <Form
         saved={initial}
-        holdsWork={uploads.videos.length > 0}
+        hasUnsavedFiles={uploads.videos.length > 0}
         submit={({ values }) => submit(values, uploads)}
         label={t('upload.submit')}
         done={t('upload.submitted')}

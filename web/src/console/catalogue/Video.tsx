@@ -1,16 +1,17 @@
 import type { Schemas } from '../../shared/api';
 import { clockTime, useFormat } from '../../shared/format';
 import { Loaded } from '../../shared/states';
-import { at, client, hooks } from '../api';
+import { byId, client, hooks } from '../api';
+import { TextLink, Time } from '../components/cells';
+import { DescriptionList, Page, Panel, SidebarLayout } from '../components/Page';
+import { ListTable } from '../components/Table';
+import { Tabs } from '../components/Tabs';
+import { useRouteId } from '../components/url-state';
+import { useList } from '../components/use-list';
 import { Form } from '../form';
-import { Tabs, useRouteId } from '../kit/address';
-import { TextLink, Time } from '../kit/cells';
-import { Facts, Page, Panel, WithAside } from '../kit/Page';
-import { ListTable } from '../kit/Table';
-import { useList } from '../kit/use-list';
 import { VideoComments } from '../review/posts';
-import { useMay } from '../roles';
-import { useT } from '../words';
+import { useHasRole } from '../roles';
+import { useT } from '../translations';
 import { ContentStatus } from './content';
 import { ContentActions } from './ContentActions';
 import { VideoBasics, VideoExtras } from './fields';
@@ -21,8 +22,8 @@ import { ReviewNotice } from './ReviewNotice';
 export default function Video() {
   const t = useT();
   const id = useRouteId();
-  const query = hooks.useQuery('get', '/v1/admin/videos/{id}', at(id));
-  const mayEdit = useMay()('EDITOR');
+  const query = hooks.useQuery('get', '/v1/admin/videos/{id}', byId(id));
+  const mayEdit = useHasRole()('EDITOR');
   return (
     <Loaded query={query}>
       {(video) => (
@@ -61,13 +62,13 @@ export default function Video() {
 
 function Details({ video }: { video: Schemas['Video'] }) {
   const t = useT();
-  const may = useMay();
+  const hasRole = useHasRole();
   const format = useFormat();
   const { id, durationMs, renditions, likeCount = 0, collectCount = 0, shareCount = 0 } = video;
   const aside = (
     <Panel>
-      {may('EDITOR', 'REVIEWER') && <Player id={id} poster={video.coverUrl} />}
-      <Facts
+      {hasRole('EDITOR', 'REVIEWER') && <Player id={id} poster={video.coverUrl} />}
+      <DescriptionList
         of={{
           id,
           duration: durationMs != null && clockTime(durationMs),
@@ -83,14 +84,14 @@ function Details({ video }: { video: Schemas['Video'] }) {
     </Panel>
   );
   return (
-    <WithAside aside={aside}>
+    <SidebarLayout aside={aside}>
       <Panel>
         <Form
           saved={video}
-          readOnly={!may('EDITOR')}
+          readOnly={!hasRole('EDITOR')}
           done={t('saved')}
           submit={({ changes }) =>
-            client.PATCH('/v1/admin/videos/{id}', { ...at(id), body: changes })
+            client.PATCH('/v1/admin/videos/{id}', { ...byId(id), body: changes })
           }
         >
           {(values) => (
@@ -101,7 +102,7 @@ function Details({ video }: { video: Schemas['Video'] }) {
           )}
         </Form>
       </Panel>
-    </WithAside>
+    </SidebarLayout>
   );
 }
 

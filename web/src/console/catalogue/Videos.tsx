@@ -1,6 +1,6 @@
 import { clockTime } from '../../shared/format';
 import { client } from '../api';
-import { useEnum } from '../words';
+import { useEnum } from '../translations';
 import { ContentList } from './ContentList';
 import { VideoPrice } from './Price';
 
@@ -9,7 +9,7 @@ export default function Videos() {
   return (
     <ContentList
       kind="videos"
-      uploadAt="/upload/video"
+      uploadPath="/upload/video"
       find={(q) => (page) => client.GET('/v1/admin/videos', { params: { query: { ...page, q } } })}
       columns={{
         kind: ({ kind = 'SHORT' }) => kinds.nameOf(kind),

@@ -1,17 +1,17 @@
-// What videos and dramas have in common.
+// This module has the components that videos and dramas share.
 
 import { Autocomplete, Badge, Group, Loader } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { IconPinned, IconSearch } from '@tabler/icons-react';
 import { useState } from 'react';
 import type { Schemas } from '../../shared/api';
-import { at, client, hooks } from '../api';
-import { Named } from '../kit/cells';
-import { Tag } from '../kit/Tag';
-import { useList } from '../kit/use-list';
-import { explain, useT } from '../words';
+import { byId, client, hooks } from '../api';
+import { TitleCell } from '../components/cells';
+import { EnumBadge } from '../components/EnumBadge';
+import { useList } from '../components/use-list';
+import { errorMessage, useT } from '../translations';
 
-/** Also the first part of their paths, in the API and here. */
+/** A kind of content is also the first segment of its paths, in the API and in the console. */
 export type ContentKind = 'videos' | 'dramas';
 
 export type Content = Schemas['Video'] | Schemas['AdminDrama'];
@@ -20,8 +20,8 @@ export function ContentStatus({ of: { status, visibility, pinRank } }: { of: Con
   const t = useT();
   return (
     <Group gap={4} wrap="nowrap">
-      <Tag of="VideoStatus" value={status} />
-      {visibility === 'PRIVATE' && <Tag of="Visibility" value={visibility} />}
+      <EnumBadge of="VideoStatus" value={status} />
+      {visibility === 'PRIVATE' && <EnumBadge of="Visibility" value={visibility} />}
       {pinRank != null && (
         <Badge color="grape" leftSection={<IconPinned size={12} />}>
           {t('content.pinnedAt', { rank: pinRank })}
@@ -31,11 +31,11 @@ export function ContentStatus({ of: { status, visibility, pinRank } }: { of: Con
   );
 }
 
-/** The title and cover of what is known only by its id. */
+/** Loads a video or a drama by its id, and shows its title and cover. */
 export function ContentName({ kind, id }: { kind: ContentKind; id: string }) {
-  const { data } = hooks.useQuery('get', `/v1/admin/${kind}/{id}`, at(id), { staleTime: 60_000 });
+  const { data } = hooks.useQuery('get', `/v1/admin/${kind}/{id}`, byId(id), { staleTime: 60_000 });
   return (
-    <Named id={id} title={data?.title} picture={data?.coverUrl ?? null} to={`/${kind}/${id}`} />
+    <TitleCell id={id} title={data?.title} picture={data?.coverUrl ?? null} to={`/${kind}/${id}`} />
   );
 }
 
@@ -59,10 +59,10 @@ export function ContentPicker({ kind, label, onPick }: PickerProps) {
       placeholder={label}
       leftSection={<IconSearch size={16} />}
       rightSection={q && !found.data && !found.error && <Loader size="xs" />}
-      error={found.error != null && explain(found.error)}
+      error={found.error != null && errorMessage(found.error)}
       data={[...titles.keys()]}
       filter={({ options }) => options}
-      renderOption={({ option: { value } }) => <Named id={value} title={titles.get(value)} />}
+      renderOption={({ option: { value } }) => <TitleCell id={value} title={titles.get(value)} />}
       value={text}
       onChange={setText}
       onOptionSubmit={onPick}

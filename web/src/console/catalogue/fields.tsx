@@ -1,17 +1,22 @@
-// The groups of fields that the forms of videos and dramas are made of.
+// This module has the groups of fields for the video and drama forms.
 
 import type { Schemas } from '../../shared/api';
-import { Beside, fieldsOf, IdInput, Section } from '../form';
-import { optionsOf, useCategories, useModules } from '../lists';
-import { useT } from '../words';
+import { FieldRow, IdInput, Section, typedFields } from '../form';
+import { toOptions, useCategories, useModules } from '../lists';
+import { useT } from '../translations';
 
-const Video = fieldsOf<Schemas['VideoFields']>();
-const Drama = fieldsOf<Schemas['DramaDetails']>();
+const Video = typedFields<Schemas['VideoFields']>();
+const Drama = typedFields<Schemas['DramaDetails']>();
 
 export function ModuleField() {
   const t = useT();
   return (
-    <Video.OneOf name="moduleId" options={optionsOf(useModules())} none={t('none')} searchable />
+    <Video.SingleSelect
+      name="moduleId"
+      options={toOptions(useModules())}
+      none={t('none')}
+      searchable
+    />
   );
 }
 
@@ -25,17 +30,21 @@ export function VideoBasics({ values: { access, dramaId } }: { values: Schemas['
     <>
       <Video.Text name="title" required={!dramaId} />
       <Video.LongText name="description" />
-      <Beside>
+      <FieldRow>
         {dramaId ? (
-          <Video.Numeral name="episodeNumber" required />
+          <Video.NumberField name="episodeNumber" required />
         ) : (
-          <Video.OneOf name="kind" options={kinds} />
+          <Video.SingleSelect name="kind" options={kinds} />
         )}
-        <Video.Enum name="access" of="Access" none={dramaId ? t('videos.asDrama') : undefined} />
-        {access === 'COINS' && <Video.Numeral name="coinPrice" required />}
+        <Video.EnumSelect
+          name="access"
+          of="Access"
+          none={dramaId ? t('videos.asDrama') : undefined}
+        />
+        {access === 'COINS' && <Video.NumberField name="coinPrice" required />}
         <ModuleField />
-      </Beside>
-      <Video.Words name="tags" />
+      </FieldRow>
+      <Video.TagList name="tags" />
     </>
   );
 }
@@ -44,30 +53,30 @@ export function VideoExtras() {
   const t = useT();
   return (
     <>
-      <Video.Picture name="coverUrl" />
-      <Beside>
+      <Video.ImageUrl name="coverUrl" />
+      <FieldRow>
         <Video.Text name="category" />
         <Video.Text name="zone" />
         <Video.Text name="authorId" />
         <Video.Text name="activityId" />
-      </Beside>
+      </FieldRow>
       <Section title={t('content.listing')} />
-      <Beside>
-        <Video.Enum name="visibility" of="Visibility" />
-        <Video.Moment name="onlineAt" />
-        <Video.Numeral name="pinRank" signed />
-      </Beside>
+      <FieldRow>
+        <Video.EnumSelect name="visibility" of="Visibility" />
+        <Video.DateTime name="onlineAt" />
+        <Video.NumberField name="pinRank" signed />
+      </FieldRow>
       <Video.Toggle name="recommendable" />
       <Section title={t('videos.hostedElsewhere')} />
       <Video.Text name="playUrl" type="url" />
-      <Video.Rows name="subtitles" blank={{ language: '', url: '' }}>
-        {(place) => (
-          <Beside>
-            <Video.Text name={`subtitles.${place}.language`} placeholder="zh-Hans" required />
-            <Video.Text name={`subtitles.${place}.url`} type="url" required />
-          </Beside>
+      <Video.RowList name="subtitles" blank={{ language: '', url: '' }}>
+        {(index) => (
+          <FieldRow>
+            <Video.Text name={`subtitles.${index}.language`} placeholder="zh-Hans" required />
+            <Video.Text name={`subtitles.${index}.url`} type="url" required />
+          </FieldRow>
         )}
-      </Video.Rows>
+      </Video.RowList>
     </>
   );
 }
@@ -79,21 +88,21 @@ export function DramaBasics({ isNew }: { isNew?: boolean }) {
       <Drama.Text name="title" required />
       {isNew && <IdInput required={false} />}
       <Drama.LongText name="description" />
-      <Drama.Picture name="coverUrl" />
-      <Beside>
+      <Drama.ImageUrl name="coverUrl" />
+      <FieldRow>
         <ModuleField />
-        <Drama.SomeOf name="categoryIds" options={optionsOf(useCategories())} />
-      </Beside>
+        <Drama.MultipleSelect name="categoryIds" options={toOptions(useCategories())} />
+      </FieldRow>
       <Section title={t('labels.pricing')} />
-      <Beside>
-        <Drama.Numeral name="freeEpisodes" required />
-        <Drama.Numeral
+      <FieldRow>
+        <Drama.NumberField name="freeEpisodes" required />
+        <Drama.NumberField
           name="coinPrice"
           label={t('labels.coinsPerEpisode')}
           hint={t('hints.coinsPerEpisode')}
           required
         />
-      </Beside>
+      </FieldRow>
       <Drama.Toggle name="vipIncluded" />
     </>
   );
@@ -104,30 +113,30 @@ export function DramaExtras() {
   return (
     <>
       <Section title={t('content.listing')} />
-      <Beside>
-        <Drama.Moment name="onlineAt" />
-        <Drama.Moment name="offlineAt" />
-      </Beside>
-      <Beside>
-        <Drama.Enum name="visibility" of="Visibility" />
-        <Drama.Numeral name="pinRank" signed />
-      </Beside>
+      <FieldRow>
+        <Drama.DateTime name="onlineAt" />
+        <Drama.DateTime name="offlineAt" />
+      </FieldRow>
+      <FieldRow>
+        <Drama.EnumSelect name="visibility" of="Visibility" />
+        <Drama.NumberField name="pinRank" signed />
+      </FieldRow>
       <Drama.Toggle name="recommendable" />
-      <Beside>
+      <FieldRow>
         <Drama.Toggle name="isFinished" />
         <Drama.Toggle name="isNew" />
         <Drama.Toggle name="isHot" />
         <Drama.Toggle name="isRecommended" />
-      </Beside>
+      </FieldRow>
       <Section title={t('dramas.about')} />
       <Drama.Text name="subtitle" />
       <Drama.LongText name="storyLine" />
-      <Drama.Words name="tags" />
-      <Drama.Picture name="posterUrl" />
-      <Beside>
-        <Drama.Enum name="mediaType" of="MediaType" />
-        <Drama.Numeral name="totalEpisodes" />
-        <Drama.Numeral name="year" />
+      <Drama.TagList name="tags" />
+      <Drama.ImageUrl name="posterUrl" />
+      <FieldRow>
+        <Drama.EnumSelect name="mediaType" of="MediaType" />
+        <Drama.NumberField name="totalEpisodes" />
+        <Drama.NumberField name="year" />
         <Drama.Text name="releaseDate" type="date" />
         <Drama.Text name="region" />
         <Drama.Text name="language" />
@@ -137,18 +146,18 @@ export function DramaExtras() {
         <Drama.Text name="screenwriter" />
         <Drama.Text name="productionCompany" />
         <Drama.Text name="licenceNumber" />
-      </Beside>
+      </FieldRow>
       <Drama.Text name="trailerUrl" type="url" />
-      <Drama.Rows name="cast" blank={{ name: '' }}>
-        {(place) => (
-          <Beside>
-            <Drama.Text name={`cast.${place}.name`} required />
-            <Drama.Text name={`cast.${place}.actorId`} />
-            <Drama.Text name={`cast.${place}.roleName`} />
-            <Drama.Enum name={`cast.${place}.roleType`} of="RoleType" none={t('none')} />
-          </Beside>
+      <Drama.RowList name="cast" blank={{ name: '' }}>
+        {(index) => (
+          <FieldRow>
+            <Drama.Text name={`cast.${index}.name`} required />
+            <Drama.Text name={`cast.${index}.actorId`} />
+            <Drama.Text name={`cast.${index}.roleName`} />
+            <Drama.EnumSelect name={`cast.${index}.roleType`} of="RoleType" none={t('none')} />
+          </FieldRow>
         )}
-      </Drama.Rows>
+      </Drama.RowList>
     </>
   );
 }

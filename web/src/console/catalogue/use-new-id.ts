@@ -1,8 +1,8 @@
 import { useRef, useState } from 'react';
 import { hasCode, randomId } from '../../shared/api';
-import { at, client } from '../api';
-import { refusal } from '../form/field';
-import { translate } from '../words';
+import { byId, client } from '../api';
+import { fieldError } from '../form/field';
+import { translate } from '../translations';
 import type { ContentKind } from './content';
 
 function slugOf(title: string) {
@@ -10,7 +10,7 @@ function slugOf(title: string) {
     .normalize('NFKD')
     .replaceAll(/\p{M}|['’]/gu, '')
     .toLowerCase();
-  // What is left of a title in another script would tell nothing apart.
+  // A title in a non-Latin script gets no slug, because too little of it would remain.
   if (/(?![a-z])\p{L}/u.test(plain)) return undefined;
   return plain
     .slice(0, 48)
@@ -18,25 +18,27 @@ function slugOf(title: string) {
     ?.join('-');
 }
 
-const exists = (kind: ContentKind, id: string) =>
-  client.GET(`/v1/admin/${kind}/{id}`, at(id)).then(
-    () => true,
-    (error: unknown) => {
-      if (hasCode(error, 'NOT_FOUND')) return false;
-      throw error;
-    },
-  );
+async function exists(kind: ContentKind, id: string) {
+  try {
+    await client.GET(`/v1/admin/${kind}/{id}`, byId(id));
+    return true;
+  } catch (error) {
+    if (hasCode(error, 'NOT_FOUND')) return false;
+    throw error;
+  }
+}
 
 /**
- * Settles the id of a new video or drama, before the long upload. A submission to an id that exists
- * would change that one, so it must be free, unless it is this form's own from an earlier try.
+ * Chooses the id of a new video or drama before its files are uploaded. Submitting to an existing
+ * id would overwrite that item, so the id must be unused, or this form's own from an earlier try.
  */
 export function useNewId(kind: ContentKind) {
-  const [spare] = useState(() => randomId().slice(0, 12));
+  const [fallbackId] = useState(() => randomId().slice(0, 12));
   const own = useRef<string>(null);
   return async (typed: string | undefined, title = '') => {
-    const id = typed || (slugOf(title) ?? spare);
-    if (id !== own.current && (await exists(kind, id))) throw refusal('id', translate('idTaken'));
+    const id = typed || (slugOf(title) ?? fallbackId);
+    if (id !== own.current && (await exists(kind, id)))
+      throw fieldError('id', translate('idTaken'));
     own.current = id;
     return id;
   };

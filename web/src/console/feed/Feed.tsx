@@ -2,17 +2,17 @@ import { Alert, Button, List, Stack, Text } from '@mantine/core';
 import type { Schemas } from '../../shared/api';
 import { useFormat } from '../../shared/format';
 import { Loaded } from '../../shared/states';
-import { at, client, hooks } from '../api';
+import { byId, client, hooks } from '../api';
 import { ContentPicker } from '../catalogue/content';
-import { Action, inRow } from '../kit/Action';
-import { useParam } from '../kit/address';
-import { Named, TextLink, Time } from '../kit/cells';
-import { Facts, Page, Panel, WithAside } from '../kit/Page';
-import { ListTable } from '../kit/Table';
-import { Tag } from '../kit/Tag';
-import { useList } from '../kit/use-list';
-import { useMay } from '../roles';
-import { useEnum, useT } from '../words';
+import { ActionButton, rowButtonProps } from '../components/ActionButton';
+import { TextLink, Time, TitleCell } from '../components/cells';
+import { EnumBadge } from '../components/EnumBadge';
+import { DescriptionList, Page, Panel, SidebarLayout } from '../components/Page';
+import { ListTable } from '../components/Table';
+import { useParam } from '../components/url-state';
+import { useList } from '../components/use-list';
+import { useHasRole } from '../roles';
+import { useEnum, useT } from '../translations';
 
 type Entry = Schemas['FeedEntry'];
 
@@ -22,14 +22,14 @@ export default function Feed() {
   const entries = useList(['feed'], (query) =>
     client.GET('/v1/admin/feed/entries', { params: { query } }),
   );
-  const rebuild = useMay()('EDITOR') && (
-    <Action
+  const rebuild = useHasRole()('EDITOR') && (
+    <ActionButton
       run={() => client.POST('/v1/admin/feed/rebuild')}
       ask={{ title: t('feed.askRebuild'), body: t('feed.rebuildWarning') }}
       done={t('feed.rebuilt')}
     >
       {t('feed.rebuild')}
-    </Action>
+    </ActionButton>
   );
   const inspect = (id: string) => {
     setVideoId(id);
@@ -48,7 +48,7 @@ export default function Feed() {
   );
   return (
     <Page title={t('feed.title')} hint={t('feed.hint')} actions={rebuild}>
-      <WithAside asideFirst aside={aside}>
+      <SidebarLayout asideFirst aside={aside}>
         <Panel flush>
           <ListTable
             list={entries}
@@ -58,24 +58,24 @@ export default function Feed() {
               place: (entry) => entry.position,
               title: (entry) => <EntryName entry={entry} />,
               pool: ({ pool, obstacles }) => (
-                <Tag of="FeedPlacing" value={obstacles.length > 0 ? 'SKIPPED' : pool} />
+                <EnumBadge of="FeedPlacing" value={obstacles.length > 0 ? 'SKIPPED' : pool} />
               ),
               score: (entry) => entry.score,
               actions: ({ videoId }) => (
-                <Button {...inRow} onClick={() => inspect(videoId)}>
+                <Button {...rowButtonProps} onClick={() => inspect(videoId)}>
                   {t('feed.explain')}
                 </Button>
               ),
             }}
           />
         </Panel>
-      </WithAside>
+      </SidebarLayout>
     </Page>
   );
 }
 
 function EntryName({ entry: { videoId, title, coverUrl } }: { entry: Entry }) {
-  return <Named id={videoId} title={title} picture={coverUrl} to={`/videos/${videoId}`} />;
+  return <TitleCell id={videoId} title={title} picture={coverUrl} to={`/videos/${videoId}`} />;
 }
 
 function Status() {
@@ -86,9 +86,9 @@ function Status() {
     <Panel title={t('feed.queue')}>
       <Loaded query={status}>
         {({ health, version, size, publishedAt, expiresAt, build }) => (
-          <Facts
+          <DescriptionList
             of={{
-              status: <Tag of="Health" value={health} />,
+              status: <EnumBadge of="QueueHealth" value={health} />,
               version,
               size: format.number(size),
               builtAt: <Time at={publishedAt} />,
@@ -106,18 +106,18 @@ function Explanation({ id }: { id: string }) {
   const t = useT();
   const format = useFormat();
   const obstacles = useEnum('FeedObstacle');
-  const query = hooks.useQuery('get', '/v1/admin/feed/videos/{id}', at(id));
+  const query = hooks.useQuery('get', '/v1/admin/feed/videos/{id}', byId(id));
   return (
     <Loaded query={query}>
       {(entry) => {
         const { position, pool, counts, dramaId, leadVideoId } = entry;
-        const isBarred = entry.obstacles.length > 0;
+        const isExcluded = entry.obstacles.length > 0;
         const title = position ? t('feed.at', { position }) : t('feed.absent');
         return (
           <>
             <EntryName entry={entry} />
-            <Alert color={position && !isBarred ? 'teal' : 'yellow'} title={title} role="status">
-              {isBarred ? (
+            <Alert color={position && !isExcluded ? 'teal' : 'yellow'} title={title} role="status">
+              {isExcluded ? (
                 <List size="sm">
                   {entry.obstacles.map((obstacle) => (
                     <List.Item key={obstacle}>{obstacles.nameOf(obstacle)}</List.Item>
@@ -126,9 +126,9 @@ function Explanation({ id }: { id: string }) {
               ) : (
                 t(position ? `feed.because.${pool}` : 'feed.nextBuild')
               )}
-              {isBarred && position && t('feed.skipped')}
+              {isExcluded && position && t('feed.skipped')}
             </Alert>
-            <Facts
+            <DescriptionList
               of={{
                 score: format.number(entry.score),
                 ...(!dramaId && {

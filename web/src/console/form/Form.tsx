@@ -1,85 +1,81 @@
 import { Button, Fieldset, Group, Stack } from '@mantine/core';
 import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from 'react';
 import { ApiError, hasCode } from '../../shared/api';
-import { useWrite } from '../kit/use-write';
-import { useT } from '../words';
-import { FormContext, placeFaults } from './field';
-import { Conflict, Refusal } from './notices';
-
-import { mergePatch, valueAt, withValue } from './values';
+import { useWrite } from '../components/use-write';
+import { useT } from '../translations';
+import { assignErrors, FormContext } from './field';
+import { Conflict, SubmitError } from './notices';
+import { useDraft, versionOf } from './use-draft';
+import { mergePatch } from './values';
 
 export interface Submission<T> {
-  /** This and the next carry the `version` that the edit is based on, if the document has one. */
+  /** The whole document. It and `changes` carry the `version` that the edit is based on, if any. */
   values: T;
   /** A merge patch of what was edited. */
   changes: Partial<T>;
 }
 
 interface Props<T, Reply> {
-  /** The document as the server has it now, or the values to start from. Version 0 is a new one. */
+  /**
+   * The document as the server has it now, or the values to start from. A new one has version 0.
+   */
   saved: T;
   submit: (submission: Submission<T>) => Promise<Reply>;
   label?: string;
   done?: string;
   onDone?: (reply: Reply) => void;
   readOnly?: boolean;
-  /** There is work in it besides its fields, such as chosen files. */
-  holdsWork?: boolean;
+  /** Whether the form holds unsaved work outside its fields, such as chosen files. */
+  hasUnsavedFiles?: boolean;
   children: ReactNode | ((values: T) => ReactNode);
 }
 
-const versionOf = (document: object) => valueAt(document, 'version') as number | undefined;
-const NO_FAULTS = placeFaults([], null);
+const NO_FIELD_ERRORS = assignErrors([], null);
 
-/** Every form of the console: it sends, shows faults on their fields, and settles edit conflicts. */
+/** Submits a document, shows the server's errors on their fields, and handles edit conflicts. */
 export function Form<T extends object, Reply>(props: Props<T, Reply>) {
-  const { saved, submit, label, done, onDone, readOnly, holdsWork = false, children } = props;
+  const { saved, submit, label, done, onDone, readOnly, hasUnsavedFiles = false, children } = props;
   const t = useT();
   const element = useRef<HTMLFormElement>(null);
-  const [{ base, values }, setDraft] = useState({ base: saved, values: saved });
-  const [faults, setFaults] = useState(NO_FAULTS);
-
-  const changes = mergePatch(base, values);
-  const isEdited = Object.keys(changes).length > 0;
-  const [version, latestVersion] = [versionOf(base), versionOf(saved)];
-  const startOver = () => setDraft({ base: saved, values: saved });
-  if (!isEdited && version !== latestVersion) startOver();
+  const draft = useDraft(saved);
+  const { values, changes } = draft;
+  const version = versionOf(draft.base);
+  const [fieldErrors, setFieldErrors] = useState(NO_FIELD_ERRORS);
 
   const isIdTaken = (error: unknown) =>
     hasCode(error, 'VERSION_CONFLICT') && version === 0 && 'id' in values;
 
   const send = async (version: number | undefined) => {
-    setFaults(NO_FAULTS);
+    draft.setErrors({});
     const reply = await submit({
       values: { ...values, version },
-      changes: { ...(changes as Partial<T>), version },
+      changes: { ...changes, version },
     });
-    setDraft({ base: values, values });
+    draft.resetTo(values);
     return reply;
   };
   const onError = (error: unknown) => {
-    const errors = error instanceof ApiError ? error.errors : [];
-    const taken = [{ field: 'id', message: t('idTaken') }];
-    setFaults(placeFaults(isIdTaken(error) ? taken : errors, element.current));
+    let errors = error instanceof ApiError ? error.errors : [];
+    if (isIdTaken(error)) errors = [{ field: 'id', message: t('idTaken') }];
+    const assigned = assignErrors(errors, element.current);
+    draft.setErrors(assigned.byField);
+    setFieldErrors(assigned);
   };
   const write = useWrite(send, { done, onError });
 
-  const isUnsaved = (isEdited && version !== undefined) || (holdsWork && !write.isSuccess);
+  const isUnsaved =
+    (draft.isEdited && version !== undefined) || (hasUnsavedFiles && !write.isSuccess);
 
-  // In an effect, because only then are the fields enabled again and the work no longer unsaved.
-  const settle = useEffectEvent(() => {
+  // This runs in an effect, because the fields are enabled again only after the next render.
+  const onSettled = useEffectEvent(() => {
     if (write.isSuccess) onDone?.(write.data);
     if (!write.isError) return;
     const fault = element.current?.querySelector<HTMLElement>('[aria-invalid=true], [role=alert]');
     fault?.focus({ preventScroll: true });
     fault?.scrollIntoView();
   });
-  useEffect(() => settle(), [write.status]);
+  useEffect(() => onSettled(), [write.status]);
 
-  const set = (path: string, value: unknown) => {
-    setDraft((draft) => ({ ...draft, values: withValue(draft.values, path, value) }));
-    setFaults((faults) => ({ ...faults, placed: { ...faults.placed, [path]: undefined } }));
-  };
   const isStale = hasCode(write.error, 'VERSION_CONFLICT') && !isIdTaken(write.error);
 
   return (
@@ -88,30 +84,30 @@ export function Form<T extends object, Reply>(props: Props<T, Reply>) {
       data-unsaved={isUnsaved || undefined}
       onSubmit={(event) => {
         event.preventDefault();
-        // React would pass it up through a dialog, to a form beneath.
+        // React would otherwise bubble the event out of a dialog, to the form beneath it.
         event.stopPropagation();
         write.mutate(version);
       }}
     >
       <Stack>
         <Fieldset variant="unstyled" miw={0} disabled={readOnly || write.isPending}>
-          <FormContext value={{ values, faults: faults.placed, set }}>
+          <FormContext value={{ values, errors: draft.errors, set: draft.set }}>
             <Stack>{typeof children === 'function' ? children(values) : children}</Stack>
           </FormContext>
         </Fieldset>
         {isStale ? (
           <Conflict
-            theirs={mergePatch(base, saved)}
+            theirs={mergePatch(draft.base, saved)}
             onOverwrite={() => {
-              if (element.current?.reportValidity()) write.mutate(latestVersion);
+              if (element.current?.reportValidity()) write.mutate(versionOf(saved));
             }}
             onReload={() => {
-              startOver();
+              draft.resetTo(saved);
               write.reset();
             }}
           />
         ) : (
-          write.isError && <Refusal error={write.error} faults={faults} />
+          write.isError && <SubmitError error={write.error} fieldErrors={fieldErrors} />
         )}
         {!readOnly && !isStale && (
           <Group justify="flex-end" className="form-actions">

@@ -1,39 +1,42 @@
+import type { FormErrors } from '@mantine/form';
 import { createContext, use } from 'react';
 import { ApiError, type Schemas } from '../../shared/api';
-import { lookUp, useT } from '../words';
+import { findTranslation, useT } from '../translations';
 import { valueAt } from './values';
 
 export interface FormState {
   values: object;
-  /** By the field's path. */
-  faults: Record<string, string | undefined>;
+  /** The error messages, keyed by each field's path. */
+  errors: FormErrors;
   set: (path: string, value: unknown) => void;
 }
 
 export const FormContext = createContext<FormState>({
   values: {},
-  faults: {},
+  errors: {},
   set: () => undefined,
 });
 
 export interface FieldProps {
   name: string;
-  /** Unless given, these two are the words for the last part of the name. */
+  /** The label and the hint default to the translations of the name's last segment. */
   label?: string;
   hint?: string;
   required?: boolean;
 }
 
-export const labelOf = (path: string) => lookUp(`labels.${path.split('.').at(-1) ?? ''}`) ?? path;
+export const labelOf = (path: string) =>
+  findTranslation(`labels.${path.split('.').at(-1) ?? ''}`) ?? path;
 
-/** A field's value, a way to change it, and the props that every input takes. */
+/** Returns a field's value, its setter, and the props that every input takes. */
 export function useField<Value>({ name, label, hint, required }: FieldProps) {
   useT();
-  const { values, faults, set } = use(FormContext);
+  const { values, errors, set } = use(FormContext);
   const props = {
     label: label ?? labelOf(name),
-    description: hint ?? (label ? undefined : lookUp(`hints.${name.split('.').at(-1) ?? ''}`)),
-    error: faults[name],
+    description:
+      hint ?? (label ? undefined : findTranslation(`hints.${name.split('.').at(-1) ?? ''}`)),
+    error: errors[name],
     required,
     'data-field': name,
   };
@@ -41,21 +44,25 @@ export function useField<Value>({ name, label, hint, required }: FieldProps) {
   return [value, (next: Value | undefined) => set(name, next), props] as const;
 }
 
-/** A fault that the page found itself, in the shape of the server's. */
-export const refusal = (field: string, message: string) =>
+/** Builds an error for a field that the page checked itself, in the same shape as the server's. */
+export const fieldError = (field: string, message: string) =>
   new ApiError({ code: 'INVALID_INPUT', errors: [{ field, message }] });
 
-/** Puts each fault on its field, or on the nearest that holds it: `tags[3]` goes on `tags`. */
-export function placeFaults(errors: Schemas['FieldError'][], form: HTMLElement | null) {
+/**
+ * Assigns each error to its field, or to the closest parent that has an input: `tags[3]` goes to
+ * `tags`.
+ */
+export function assignErrors(errors: Schemas['FieldError'][], form: HTMLElement | null) {
   const inputs = form?.querySelectorAll<HTMLElement>('[data-field]') ?? [];
   const fields = Array.from(inputs, (input) => input.dataset.field ?? '');
-  const placed: FormState['faults'] = {};
-  const unplaced = errors.filter(({ field, message }) => {
-    const path = `${field.replaceAll(/\[(\d+)]/g, '.$1')}.`;
-    const holders = fields.filter((name) => path.startsWith(`${name}.`));
-    const nearest = holders.sort((a, b) => b.length - a.length)[0];
-    if (nearest) placed[nearest] ??= message;
-    return !nearest;
-  });
-  return { placed, unplaced };
+  const byField: FormErrors = {};
+  const unassigned: Schemas['FieldError'][] = [];
+  for (const error of errors) {
+    const path = `${error.field.replaceAll(/\[(\d+)]/g, '.$1')}.`;
+    const parents = fields.filter((name) => path.startsWith(`${name}.`));
+    const closest = parents.sort((a, b) => b.length - a.length)[0];
+    if (closest) byField[closest] ??= error.message;
+    else unassigned.push(error);
+  }
+  return { byField, unassigned };
 }

@@ -1,42 +1,42 @@
 import type { ComponentProps, ReactNode } from 'react';
-import type { Label } from '../words';
+import type { Label } from '../translations';
+import { ImageUrl } from './ImageUrl';
 import {
-  Enum,
-  Enums,
+  DateTime,
+  EnumCheckboxes,
+  EnumSelect,
   LongText,
-  Moment,
-  Numeral,
-  OneOf,
+  MultipleSelect,
+  NumberField,
   Password,
-  SomeOf,
+  SingleSelect,
+  TagList,
   Text,
   Toggle,
-  Words,
 } from './inputs';
-import { Rows } from './layout';
-import { Picture } from './Picture';
+import { RowList } from './layout';
 
 export { Form } from './Form';
 export { IdInput } from './inputs';
-export { Beside, Section } from './layout';
+export { FieldRow, Section } from './layout';
 
 const inputs = {
-  Enum,
-  Enums,
+  EnumSelect,
+  EnumCheckboxes,
   LongText,
-  Moment,
-  Numeral,
-  OneOf,
+  DateTime,
+  NumberField,
+  SingleSelect,
   Password,
-  Picture,
-  Rows,
-  SomeOf,
+  ImageUrl,
+  RowList,
+  MultipleSelect,
   Text,
   Toggle,
-  Words,
+  TagList,
 };
 
-/** The paths of those fields of a document that have a label. */
+/** The paths of a document's fields that have a label. */
 type PathIn<T> = T extends (infer Row)[]
   ? `${number}.${PathIn<Row>}`
   : T extends object
@@ -49,5 +49,8 @@ type InputsOf<T> = {
   ) => ReactNode;
 };
 
-/** The inputs, typed so that a name which the API's document lacks does not compile. */
-export const fieldsOf = <T>() => inputs as InputsOf<T>;
+/**
+ * Returns the inputs with their `name` typed, so that a field which the document lacks does not
+ * compile.
+ */
+export const typedFields = <T>() => inputs as InputsOf<T>;

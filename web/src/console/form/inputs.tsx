@@ -1,4 +1,4 @@
-// The inputs of a `Form`. Each finds its value, its words and its fault by its name.
+// This module has the inputs of a `Form`. Each looks up its value, label and error by its `name`.
 
 import {
   Checkbox,
@@ -11,7 +11,7 @@ import {
   Textarea,
   TextInput,
 } from '@mantine/core';
-import { useEnum, useT, type EnumName } from '../words';
+import { useEnum, useT, type EnumName } from '../translations';
 import { useField, type FieldProps } from './field';
 import { readNumber, type NumberRules } from './numbers';
 import { useTypedText, type TextCodec } from './use-typed-text';
@@ -84,7 +84,7 @@ export function IdInput({ required = true }: { required?: boolean }) {
   );
 }
 
-export function Numeral({ decimals, signed, ...field }: FieldProps & NumberRules) {
+export function NumberField({ decimals, signed, ...field }: FieldProps & NumberRules) {
   const { inputProps } = useTypedText<number>(field, {
     print: (value) => value?.toString() ?? '',
     parse: (text) => readNumber(text, { decimals, signed }),
@@ -100,8 +100,8 @@ export function Toggle({ fallback = false, ...field }: FieldProps & { fallback?:
   );
 }
 
-/** A moment, typed in the browser's own time zone. */
-export function Moment(field: FieldProps) {
+/** Edits a date and time, in the browser's time zone. */
+export function DateTime(field: FieldProps) {
   const [value, set, props] = useField<string>(field);
   const local = (time: Date) =>
     new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
@@ -118,26 +118,26 @@ export function Moment(field: FieldProps) {
   );
 }
 
-export interface OneOfProps extends FieldProps {
+export interface SingleSelectProps extends FieldProps {
   options: Option[];
-  /** What choosing nothing means. Without it, something must be chosen. */
+  /** The label of the empty choice. If it is absent, an option must be chosen. */
   none?: string;
   searchable?: boolean;
 }
 
-/** What is chosen stays on show, even if it is no longer on offer. */
-function including(chosen: string[], options: Option[]) {
+/** Adds chosen values that are no longer among the options, so that they stay visible. */
+function withChosenValues(chosen: string[], options: Option[]) {
   const gone = chosen.filter((value) => !options.some((option) => option.value === value));
   return [...options, ...gone.map((value) => ({ value, label: value }))];
 }
 
-export function OneOf({ options, none, searchable, ...field }: OneOfProps) {
+export function SingleSelect({ options, none, searchable, ...field }: SingleSelectProps) {
   const [value = '', set, props] = useField<string>(field);
   const offered = none ? [{ value: '', label: none }, ...options] : options;
   return (
     <Select
       {...props}
-      data={including(value ? [value] : [], offered)}
+      data={withChosenValues(value ? [value] : [], offered)}
       searchable={searchable}
       value={value || (none ? '' : null)}
       onChange={(next) => set(next || undefined)}
@@ -145,12 +145,12 @@ export function OneOf({ options, none, searchable, ...field }: OneOfProps) {
   );
 }
 
-export function SomeOf({ options, ...field }: FieldProps & { options: Option[] }) {
+export function MultipleSelect({ options, ...field }: FieldProps & { options: Option[] }) {
   const [value = [], set, props] = useField<string[]>(field);
   return (
     <MultiSelect
       {...props}
-      data={including(value, options)}
+      data={withChosenValues(value, options)}
       searchable
       value={value}
       onChange={set}
@@ -158,11 +158,14 @@ export function SomeOf({ options, ...field }: FieldProps & { options: Option[] }
   );
 }
 
-export function Enum({ of, ...field }: Omit<OneOfProps, 'options'> & { of: EnumName }) {
-  return <OneOf {...field} options={useEnum(of).options} />;
+export function EnumSelect({
+  of,
+  ...field
+}: Omit<SingleSelectProps, 'options'> & { of: EnumName }) {
+  return <SingleSelect {...field} options={useEnum(of).options} />;
 }
 
-export function Enums({ of, ...field }: FieldProps & { of: EnumName }) {
+export function EnumCheckboxes({ of, ...field }: FieldProps & { of: EnumName }) {
   const [value = [], set, props] = useField<string[]>(field);
   const { options } = useEnum(of);
   return (
@@ -176,7 +179,7 @@ export function Enums({ of, ...field }: FieldProps & { of: EnumName }) {
   );
 }
 
-export function Words(field: FieldProps) {
+export function TagList(field: FieldProps) {
   const t = useT();
   const [value = [], set, props] = useField<string[]>(field);
   return (
@@ -190,20 +193,20 @@ export function Words(field: FieldProps) {
   );
 }
 
-interface ParsedProps<Value> extends FieldProps, TextCodec<Value> {
+interface ParsedTextProps<Value> extends FieldProps, TextCodec<Value> {
   rows?: number;
 }
 
-/** A value that is easiest to edit as text, such as a long list. */
-export function Parsed<Value>({ print, parse, rows = 1, ...field }: ParsedProps<Value>) {
+/** Edits a value as text, for values such as lists and JSON. */
+export function ParsedText<Value>({ print, parse, rows = 1, ...field }: ParsedTextProps<Value>) {
   const { inputProps } = useTypedText(field, { print, parse });
   return <Textarea {...inputProps} autosize minRows={rows} maxRows={16} />;
 }
 
-/** A list of any length, with an entry on each line. */
-export function Lines(field: FieldProps & { rows?: number }) {
+/** Edits a list of strings, one on each line. */
+export function LineList(field: FieldProps & { rows?: number }) {
   return (
-    <Parsed<string[]>
+    <ParsedText<string[]>
       {...field}
       print={(lines = []) => lines.join('\n')}
       parse={(text) =>

@@ -1,12 +1,12 @@
 import { Box, Button, Group, Input, Paper, Stack, Title } from '@mantine/core';
 import { IconPlus } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
-import { RowControls } from '../kit/RowControls';
-import { useT } from '../words';
+import { RowControls } from '../components/RowControls';
+import { useT } from '../translations';
 import { useField, type FieldProps } from './field';
 
-/** Inputs side by side, as far as there is room. */
-export function Beside({ children }: { children: ReactNode }) {
+/** Lays inputs out side by side, and wraps them when there is no room. */
+export function FieldRow({ children }: { children: ReactNode }) {
   return <div className="beside">{children}</div>;
 }
 
@@ -23,14 +23,14 @@ export function Section({ title, minor }: { title: string; minor?: boolean }) {
   );
 }
 
-interface RowsProps extends FieldProps {
-  /** What the button adds. Without it there is no button. */
+interface RowListProps extends FieldProps {
+  /** The row that the Add button appends. If it is absent, there is no button. */
   blank?: object;
-  children: (place: number) => ReactNode;
+  children: (index: number) => ReactNode;
 }
 
-/** A list whose entries each have inputs of their own. */
-export function Rows({ blank, children, ...field }: RowsProps) {
+/** Edits a list in which each row has its own inputs. */
+export function RowList({ blank, children, ...field }: RowListProps) {
   const t = useT();
   const [rows = [], set, props] = useField<object[]>(field);
   return (
@@ -44,16 +44,16 @@ export function Rows({ blank, children, ...field }: RowsProps) {
       inputWrapperOrder={['label', 'description', 'error', 'input']}
     >
       <Stack gap="xs" mt={6} align="flex-start">
-        {rows.map((_, place) => (
-          <Paper key={place} withBorder p="sm" w="100%">
+        {rows.map((_, index) => (
+          <Paper key={index} withBorder p="sm" w="100%">
             <Group align="flex-start" justify="flex-end" gap="xs">
               <Box flex="1 1 220px" miw={0}>
-                {children(place)}
+                {children(index)}
               </Box>
               <RowControls
                 rows={rows}
-                place={place}
-                name={`${props.label} ${place + 1}`}
+                index={index}
+                name={`${props.label} ${index + 1}`}
                 onChange={set}
               />
             </Group>

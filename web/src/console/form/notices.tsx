@@ -2,11 +2,11 @@ import { Alert, Button, Group, List, Stack, Text } from '@mantine/core';
 import { IconAlertTriangle, IconGitMerge } from '@tabler/icons-react';
 import { useTranslation } from 'react-i18next';
 import { ApiError } from '../../shared/api';
-import { explain, lookUp, useT } from '../words';
-import { labelOf, type placeFaults } from './field';
+import { errorMessage, findTranslation, useT } from '../translations';
+import { labelOf, type assignErrors } from './field';
 
 interface ConflictProps {
-  /** What the other edit changed. */
+  /** A merge patch of what the other person changed. */
   theirs: object;
   onOverwrite: () => void;
   onReload: () => void;
@@ -14,9 +14,9 @@ interface ConflictProps {
 
 export function Conflict({ theirs, onOverwrite, onReload }: ConflictProps) {
   const t = useT();
-  const changed = Object.keys(theirs).flatMap(
-    (name) => (name !== 'version' && name !== 'updatedAt' && lookUp(`labels.${name}`)) || [],
-  );
+  const changed = Object.keys(theirs)
+    .filter((name) => name !== 'version' && name !== 'updatedAt')
+    .flatMap((name) => findTranslation(`labels.${name}`) ?? []);
   return (
     <Alert color="yellow" icon={<IconGitMerge />} title={t('conflict.title')} tabIndex={-1}>
       <Stack gap="xs">
@@ -34,21 +34,21 @@ export function Conflict({ theirs, onOverwrite, onReload }: ConflictProps) {
   );
 }
 
-interface RefusalProps {
+interface SubmitErrorProps {
   error: unknown;
-  faults: ReturnType<typeof placeFaults>;
+  fieldErrors: ReturnType<typeof assignErrors>;
 }
 
-/** Why a submission failed, with whatever faults have no field to show them. */
-export function Refusal({ error, faults: { placed, unplaced } }: RefusalProps) {
+/** Shows why a submission failed, and lists the errors that belong to no input. */
+export function SubmitError({ error, fieldErrors: { byField, unassigned } }: SubmitErrorProps) {
   const t = useT();
   const shared = useTranslation().t;
-  const isOnFields = Object.keys(placed).length > 0;
+  const isOnFields = Object.keys(byField).length > 0;
   return (
     <Alert color="red" icon={<IconAlertTriangle />} tabIndex={-1}>
-      {isOnFields ? t('mendFields') : explain(error)}
+      {isOnFields ? t('mendFields') : errorMessage(error)}
       <List size="sm">
-        {unplaced.map(({ field, message }) => (
+        {unassigned.map(({ field, message }) => (
           <List.Item key={field + message}>
             {labelOf(field)}: {message}
           </List.Item>

@@ -36,7 +36,7 @@ const MAX_DIGITS = 15;
 
 /** Replaces the forms that Chinese keyboards and word processors produce. */
 function toAscii(text: string) {
-  // NFKC on all of it would also turn 5² into 52.
+  // Only full-width characters and spaces are normalised, because NFKC would turn 5² into 52.
   const narrow = text.replaceAll(/[\uff01-\uff5e\s]/g, (character) => character.normalize('NFKC'));
   return narrow.replaceAll('。', '.').replaceAll('−', '-').trim();
 }
@@ -83,7 +83,7 @@ export function readNumberList(typed: string) {
     entries = text.split(',').filter(Boolean);
   }
   return entries.flatMap((entry) => {
-    // This is the tail of a number such as 1 000.
+    // A leading zero marks the tail of a number that was split, such as 1 000.
     if (/^0\d/.test(entry)) throw new NumberError('unclearList', text);
     return readNumber(entry) ?? [];
   });

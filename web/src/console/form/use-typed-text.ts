@@ -1,11 +1,11 @@
 import { useEffect, useRef, useState } from 'react';
-import { useT } from '../words';
+import { useT } from '../translations';
 import { useField, type FieldProps } from './field';
 import { NumberError } from './numbers';
 
 export interface TextCodec<Value> {
   print: (value: Value | undefined) => string;
-  /** Throws on text that means nothing. */
+  /** Parses the typed text, and throws if it is invalid. */
   parse: (text: string) => Value | undefined;
 }
 

@@ -1,27 +1,29 @@
 import { Accordion, Progress, Stack } from '@mantine/core';
 import { useState } from 'react';
 import { ApiError } from '../../shared/api';
-import { Beside, fieldsOf, Form } from '../form';
+import { ActionButton } from '../components/ActionButton';
+import { Page, Panel } from '../components/Page';
+import { FieldRow, Form, typedFields } from '../form';
 import { useField } from '../form/field';
-import { Action } from '../kit/Action';
-import { Page, Panel } from '../kit/Page';
-import { useMay } from '../roles';
+import { useHasRole } from '../roles';
+import { useEnum, useT } from '../translations';
 import { FileDrop } from '../upload/FileDrop';
-import { useEnum, useT } from '../words';
 import { Outcome } from './Outcome';
 import {
   readSheet,
   runImport,
   type Kind,
-  type Reading,
+  type ReadOptions,
   type Sheet,
   type Totals,
 } from './run-import';
 
-type Choices = Reading & { kind: Kind };
+type Choices = ReadOptions & { kind: Kind };
 
-/** A preview. What is imported is exactly what it read, whatever the form says since. */
-interface Run {
+/**
+ * The result of a preview. The import sends exactly these rows, even if the form has changed since.
+ */
+interface Preview {
   file: File;
   kind: Kind;
   sheet: Sheet;
@@ -29,7 +31,7 @@ interface Run {
   isDone?: boolean;
 }
 
-const Field = fieldsOf<Choices>();
+const Field = typedFields<Choices>();
 const INITIAL: Choices = { kind: 'videos' };
 
 const takesMovedAt = (kind: Kind) => kind === 'users' || kind === 'balances';
@@ -37,7 +39,7 @@ const takesMovedAt = (kind: Kind) => kind === 'users' || kind === 'balances';
 export default function Import() {
   const t = useT();
   const [file, setFile] = useState<File>();
-  const [run, setRun] = useState<Run>();
+  const [run, setRun] = useState<Preview>();
   const [progress, setProgress] = useState<number>();
 
   const send = (kind: Kind, sheet: Sheet, dryRun: boolean) =>
@@ -46,8 +48,8 @@ export default function Import() {
   const preview = async (choices: Choices) => {
     setRun(undefined);
     if (!file) throw new ApiError({ code: 'NO_FILE' });
-    const { kind, movedAt, ...reading } = choices;
-    const query = takesMovedAt(kind) ? { ...reading, movedAt } : reading;
+    const { kind, movedAt, ...readOptions } = choices;
+    const query = takesMovedAt(kind) ? { ...readOptions, movedAt } : readOptions;
     const sheet = await readSheet(kind, file, query);
     setRun({ file, kind, sheet, totals: await send(kind, sheet, true) });
   };
@@ -73,7 +75,7 @@ export default function Import() {
             onFiles={choose}
             disabled={progress !== undefined}
           />
-          <ReadingFields />
+          <ReadOptionFields />
         </Form>
       </Panel>
       {progress !== undefined && (
@@ -87,7 +89,7 @@ export default function Import() {
           action={
             !run.isDone &&
             run.totals.outcomes.CREATED + run.totals.outcomes.UPDATED > 0 && (
-              <Action
+              <ActionButton
                 variant="filled"
                 run={async () =>
                   setRun({ ...run, totals: await send(run.kind, run.sheet, false), isDone: true })
@@ -98,7 +100,7 @@ export default function Import() {
                 }}
               >
                 {t('importing.run')}
-              </Action>
+              </ActionButton>
             )
           }
         />
@@ -109,7 +111,7 @@ export default function Import() {
 
 function KindField() {
   const t = useT();
-  const isAdmin = useMay()('ADMIN');
+  const isAdmin = useHasRole()('ADMIN');
   const [kind = 'videos'] = useField<Kind>({ name: 'kind' });
   const kinds = useEnum('ImportKind').options.filter(
     ({ value }) => isAdmin || value === 'videos' || value === 'dramas',
@@ -117,19 +119,22 @@ function KindField() {
   return (
     <>
       {' '}
-      <Field.OneOf
+      <Field.SingleSelect
         name="kind"
         label={t('importing.kind')}
         hint={t(`importing.columns.${kind}`)}
         options={kinds}
       />
-      {takesMovedAt(kind) && <Field.Moment name="movedAt" />}
+      {takesMovedAt(kind) && <Field.DateTime name="movedAt" />}
     </>
   );
 }
 
-/** For a file that the reader will not guess at. Its messages call these by their flags. */
-function ReadingFields() {
+/**
+ * Shows the options for reading an ambiguous file. Each hint is the flag that the server's messages
+ * name.
+ */
+function ReadOptionFields() {
   const t = useT();
   const none = t('importing.detect');
   return (
@@ -139,13 +144,13 @@ function ReadingFields() {
         <Accordion.Panel>
           <Stack>
             <Field.LongText name="map" hint={`--map · ${t('hints.map')}`} />
-            <Beside>
-              <Field.Enum name="dateOrder" hint="--date-order" of="DateOrder" none={none} />
-              <Field.Enum name="decimal" hint="--decimal" of="DecimalMark" none={none} />
-              <Field.Enum name="phones" hint="--phones" of="PhoneStyle" none={none} />
-            </Beside>
-            <Beside>
-              <Field.Enum
+            <FieldRow>
+              <Field.EnumSelect name="dateOrder" hint="--date-order" of="DateOrder" none={none} />
+              <Field.EnumSelect name="decimal" hint="--decimal" of="DecimalMark" none={none} />
+              <Field.EnumSelect name="phones" hint="--phones" of="PhoneStyle" none={none} />
+            </FieldRow>
+            <FieldRow>
+              <Field.EnumSelect
                 name="duplicates"
                 hint="--duplicates"
                 of="Keep"
@@ -153,7 +158,7 @@ function ReadingFields() {
               />
               <Field.Text name="sheet" hint="--sheet" placeholder={none} />
               <Field.Text name="encoding" hint="--encoding" placeholder={none} />
-            </Beside>
+            </FieldRow>
           </Stack>
         </Accordion.Panel>
       </Accordion.Item>

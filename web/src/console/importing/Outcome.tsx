@@ -1,16 +1,16 @@
 import { Alert, List, Stack } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { useFormat } from '../../shared/format';
-import { Prose } from '../kit/cells';
-import { Panel } from '../kit/Page';
-import { Table } from '../kit/Table';
-import { Tile } from '../kit/Tile';
-import { useEnum, useT } from '../words';
+import { WrappingText } from '../components/cells';
+import { Panel } from '../components/Page';
+import { StatTile } from '../components/StatTile';
+import { Table } from '../components/Table';
+import { useEnum, useT } from '../translations';
 import type { Totals } from './run-import';
 
-/** The effects that lose money or viewers if they were not meant. */
-const RISKY = ['TURNS_FREE', 'GOES_DARK', 'UNPROTECTED', 'COINS_REMOVED'];
-const REFUSALS_AT_A_TIME = 100;
+/** These effects are highlighted, because they lose money or viewers if they are unintended. */
+const RISKY_EFFECTS = ['TURNS_FREE', 'GOES_DARK', 'UNPROTECTED', 'COINS_REMOVED'];
+const REFUSED_ROWS_PER_PAGE = 100;
 
 interface Props {
   title: string;
@@ -19,11 +19,12 @@ interface Props {
   action: ReactNode;
 }
 
-/** What an import would do, or did. */
+/** Shows what an import would do, or what it did. */
 export function Outcome({ title, notices, totals, action }: Props) {
   const t = useT();
   const format = useFormat();
-  const [outcomes, effects] = [useEnum('RowOutcome'), useEnum('ImportEffect')];
+  const outcomes = useEnum('RowOutcome');
+  const effects = useEnum('ImportEffect');
   const counted = Object.entries({ ...totals.effects, STAYS_REMOVED: totals.staysRemoved }).filter(
     ([, count]) => count > 0,
   );
@@ -33,18 +34,21 @@ export function Outcome({ title, notices, totals, action }: Props) {
         <Stack>
           <div className="tiles">
             {outcomes.options.map(({ value, label }) => (
-              <Tile
+              <StatTile
                 key={value}
                 label={label}
                 value={format.number(totals.outcomes[value])}
-                isAlarming={value === 'REFUSED' && totals.refused.length > 0}
+                needsAttention={value === 'REFUSED' && totals.refused.length > 0}
               />
             ))}
           </div>
           {counted.length > 0 && (
             <List size="sm">
               {counted.map(([effect, count]) => (
-                <List.Item key={effect} {...(RISKY.includes(effect) && { c: 'orange.8', fw: 600 })}>
+                <List.Item
+                  key={effect}
+                  {...(RISKY_EFFECTS.includes(effect) && { c: 'orange.8', fw: 600 })}
+                >
                   {t('named', { name: effects.nameOf(effect), value: format.number(count) })}
                 </List.Item>
               ))}
@@ -57,15 +61,15 @@ export function Outcome({ title, notices, totals, action }: Props) {
           ))}
         </Stack>
       </Panel>
-      {totals.refused.length > 0 && <Refusals rows={totals.refused} />}
+      {totals.refused.length > 0 && <RefusedRows rows={totals.refused} />}
     </>
   );
 }
 
-function Refusals({ rows }: { rows: Totals['refused'] }) {
+function RefusedRows({ rows }: { rows: Totals['refused'] }) {
   const t = useT();
-  const [shown, setShown] = useState(REFUSALS_AT_A_TIME);
-  const more = { load: () => setShown(shown + REFUSALS_AT_A_TIME), isLoading: false };
+  const [shown, setShown] = useState(REFUSED_ROWS_PER_PAGE);
+  const more = { load: () => setShown(shown + REFUSED_ROWS_PER_PAGE), isLoading: false };
   return (
     <Panel flush title={t('importing.refused')} hint={t('importing.refusedHint')}>
       <Table
@@ -74,7 +78,9 @@ function Refusals({ rows }: { rows: Totals['refused'] }) {
         columns={{
           row: ({ rowNumber }) => String(rowNumber),
           reason: ({ errors }) => (
-            <Prose>{errors.map(({ field, message }) => `${field}: ${message}`).join('\n')}</Prose>
+            <WrappingText>
+              {errors.map(({ field, message }) => `${field}: ${message}`).join('\n')}
+            </WrappingText>
           ),
         }}
       />

@@ -1,23 +1,23 @@
-import { dataOf, type Schemas } from '../../shared/api';
 import type { operations } from '../../api/schema';
+import { dataOf, type Schemas } from '../../shared/api';
 import { client } from '../api';
 
 type Parameters = operations['read_sheet']['parameters'];
 
 export type Kind = Parameters['path']['kind'];
-export type Reading = NonNullable<Parameters['query']>;
+export type ReadOptions = NonNullable<Parameters['query']>;
 export type Sheet = Schemas['SheetContents'];
 
 export interface Totals {
   outcomes: Record<Schemas['RowOutcome'], number>;
   effects: Record<string, number>;
-  /** Rows that would bring back what was taken down, which an import does not. */
+  /** The number of rows whose item was taken down. An import does not restore those. */
   staysRemoved: number;
   refused: Sheet['refused'];
 }
 
 /** The server reads the file, with the same reader as `matinee import`. */
-export function readSheet(kind: Kind, file: File, query: Reading) {
+export function readSheet(kind: Kind, file: File, query: ReadOptions) {
   const headers = { 'Content-Type': 'application/octet-stream' };
   const params = { path: { kind }, query };
   return dataOf(
@@ -40,9 +40,9 @@ export async function runImport(
   const outcomes = { CREATED: 0, UPDATED: 0, UNCHANGED: 0, REFUSED: 0 };
   const totals: Totals = { outcomes, effects: {}, staysRemoved: 0, refused: [...sheet.refused] };
 
-  for (const [place, { rows, rowNumbers }] of sheet.batches.entries()) {
-    onProgress(place / sheet.batches.length);
-    // The server made these rows for this very route.
+  for (const [index, { rows, rowNumbers }] of sheet.batches.entries()) {
+    onProgress(index / sheet.batches.length);
+    // The cast is safe, because the server built these rows for this route.
     const body = { dryRun, rows: rows as never[] };
     const { results } = await dataOf(client.POST(`/v1/admin/imports/${kind}`, { body }));
     results.forEach(({ outcome, errors, effects = {}, staysRemoved }, row) => {
@@ -55,7 +55,7 @@ export async function runImport(
     });
   }
   outcomes.REFUSED = totals.refused.length;
-  // A row that repeats another is in no batch.
+  // Duplicate rows are left out of the batches, so they are counted as unchanged here.
   outcomes.UNCHANGED = sheet.rowCount - outcomes.CREATED - outcomes.UPDATED - outcomes.REFUSED;
   totals.refused.sort((a, b) => a.rowNumber - b.rowNumber);
   return totals;

@@ -1,10 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
 import { dataOf, hasCode } from '../../shared/api';
 import { client } from '../api';
-import { Code, Money, UserLink } from '../kit/cells';
-import { Facts, Panel } from '../kit/Page';
-import { Tag } from '../kit/Tag';
-import { useT } from '../words';
+import { Code, Money, UserLink } from '../components/cells';
+import { EnumBadge } from '../components/EnumBadge';
+import { DescriptionList, Panel } from '../components/Page';
+import { useT } from '../translations';
 import { SyncPurchases } from './SyncPurchases';
 
 /** Finds a purchase by the id of its order, transaction or checkout. It is `null` if there is none. */
@@ -29,13 +29,13 @@ export function Buyer({ purchase: { userId, order } }: { purchase: Purchase }) {
       title={t('payments.buyer')}
       actions={userId && <SyncPurchases userId={userId} orderId={order?.id} />}
     >
-      <Facts
+      <DescriptionList
         of={{
           user: userId ? <UserLink id={userId} /> : t('payments.unknownBuyer'),
           orderId: order && <Code>{order.id}</Code>,
           productId: order?.title,
           price: order && <Money minor={order.amountMinor} currency={order.currency} />,
-          status: order && <Tag of="OrderStatus" value={order.status} />,
+          status: order && <EnumBadge of="OrderStatus" value={order.status} />,
         }}
       />
     </Panel>

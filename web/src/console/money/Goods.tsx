@@ -1,5 +1,5 @@
 import type { Schemas } from '../../shared/api';
-import { useT } from '../words';
+import { useT } from '../translations';
 
 export function Goods({ of: { coins, bonusCoins, vipDays } }: { of: Partial<Schemas['Goods']> }) {
   const t = useT();

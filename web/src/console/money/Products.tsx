@@ -3,18 +3,18 @@ import { notifications } from '@mantine/notifications';
 import { dataOf, type Schemas } from '../../shared/api';
 import { useCurrencies, type MinorDigits } from '../../shared/money';
 import { Loaded } from '../../shared/states';
-import { at, client } from '../api';
-import { Beside, fieldsOf } from '../form';
+import { byId, client } from '../api';
+import { Money, TitleCell } from '../components/cells';
+import { CollectionPage } from '../components/CollectionPage';
+import { ScheduleStatus } from '../components/ScheduleStatus';
+import { FieldRow, typedFields } from '../form';
 import { useField } from '../form/field';
 import { readMinorUnits } from '../form/numbers';
 import { useTypedText } from '../form/use-typed-text';
-import { Money, Named } from '../kit/cells';
-import { Collection } from '../kit/Collection';
-import { Showing } from '../kit/Showing';
 import { useProducts } from '../lists';
 import { Goods } from './Goods';
 
-const Field = fieldsOf<Schemas['Product']>();
+const Field = typedFields<Schemas['Product']>();
 const PATH = '/v1/admin/products/{id}';
 
 /** The product is saved, but may not sell. A warning stays until it is closed. */
@@ -28,16 +28,16 @@ export default function Products() {
   const products = useProducts();
   const currencies = useCurrencies();
   return (
-    <Collection
+    <CollectionPage
       name="products"
       role="ADMIN"
       list={products}
       blank={{ currency: products.data?.[0]?.currency ?? 'USD', enabled: true, sort: 0 }}
-      put={(id, body) => dataOf(client.PUT(PATH, { ...at(id), body })).then(showWarnings)}
-      patch={(id, body) => dataOf(client.PATCH(PATH, { ...at(id), body })).then(showWarnings)}
+      put={(id, body) => dataOf(client.PUT(PATH, { ...byId(id), body })).then(showWarnings)}
+      patch={(id, body) => dataOf(client.PATCH(PATH, { ...byId(id), body })).then(showWarnings)}
       columns={{
-        title: ({ id, title }) => <Named id={id} title={title} />,
-        status: ({ enabled }) => <Showing enabled={enabled} />,
+        title: ({ id, title }) => <TitleCell id={id} title={title} />,
+        status: ({ enabled }) => <ScheduleStatus enabled={enabled} />,
         goods: (product) => <Goods of={product} />,
         price: ({ amountMinor, currency }) =>
           currency && <Money minor={amountMinor ?? 0} currency={currency} />,
@@ -46,15 +46,15 @@ export default function Products() {
     >
       <Field.Text name="title" required />
       <Loaded query={currencies}>{(minorDigits) => <Price minorDigits={minorDigits} />}</Loaded>
-      <Beside>
-        <Field.Numeral name="coins" />
-        <Field.Numeral name="bonusCoins" />
-        <Field.Numeral name="vipDays" />
-      </Beside>
-      <Field.Words name="storeProductIds" />
-      <Field.Numeral name="sort" signed />
+      <FieldRow>
+        <Field.NumberField name="coins" />
+        <Field.NumberField name="bonusCoins" />
+        <Field.NumberField name="vipDays" />
+      </FieldRow>
+      <Field.TagList name="storeProductIds" />
+      <Field.NumberField name="sort" signed />
       <Field.Toggle name="enabled" />
-    </Collection>
+    </CollectionPage>
   );
 }
 
@@ -80,7 +80,7 @@ function Price({ minorDigits }: { minorDigits: MinorDigits }) {
     amount.enter(amount.inputProps.value, (text) => readMinorUnits(text, digitsOf(code)));
   };
   return (
-    <Beside>
+    <FieldRow>
       <TextInput {...amount.inputProps} autoComplete="off" inputMode="decimal" />
       <Select
         {...currencyProps}
@@ -89,6 +89,6 @@ function Price({ minorDigits }: { minorDigits: MinorDigits }) {
         value={minorDigits.has(currency) ? currency : null}
         onChange={changeCurrency}
       />
-    </Beside>
+    </FieldRow>
   );
 }

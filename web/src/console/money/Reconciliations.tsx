@@ -1,15 +1,15 @@
-// The daily comparison of our payments with Stripe's.
+// This module shows the daily comparison of our payments with Stripe's.
 
 import { Stack, Text } from '@mantine/core';
 import { client, type ItemOf } from '../api';
-import { inRow } from '../kit/Action';
-import { Code, Time, UserLink } from '../kit/cells';
-import { DialogButton } from '../kit/Dialog';
-import { Panel } from '../kit/Page';
-import { ListTable, Table } from '../kit/Table';
-import { Tag } from '../kit/Tag';
-import { useList } from '../kit/use-list';
-import { useEnum, useT, type EnumValue } from '../words';
+import { rowButtonProps } from '../components/ActionButton';
+import { Code, Time, UserLink } from '../components/cells';
+import { DialogButton } from '../components/Dialog';
+import { EnumBadge } from '../components/EnumBadge';
+import { Panel } from '../components/Page';
+import { ListTable, Table } from '../components/Table';
+import { useList } from '../components/use-list';
+import { useEnum, useT, type EnumValue } from '../translations';
 import { Note } from './payment-columns';
 
 type Reconciliation = ItemOf<'List_Reconciliation'>;
@@ -40,7 +40,7 @@ export function Reconciliations() {
           ),
           outcome: (run) => (
             <>
-              <Tag of="ReconciliationOutcome" value={outcomeOf(run)} />
+              <EnumBadge of="ReconciliationOutcome" value={outcomeOf(run)} />
               {run.error && <Note>{run.error}</Note>}
             </>
           ),
@@ -50,7 +50,12 @@ export function Reconciliations() {
           differing: (run) => run.differenceCount,
           actions: (run) =>
             run.differenceCount > 0 && (
-              <DialogButton {...inRow} wide label={t('view')} title={t('reconciliations.title')}>
+              <DialogButton
+                {...rowButtonProps}
+                wide
+                label={t('view')}
+                title={t('reconciliations.title')}
+              >
                 {() => <Differences run={run} />}
               </DialogButton>
             ),

@@ -4,13 +4,13 @@ import { useMoney } from '../../shared/money';
 import { Loaded } from '../../shared/states';
 import { client, hooks } from '../api';
 import { ContentName } from '../catalogue/content';
-import { useChoice, useParam } from '../kit/address';
-import { Money } from '../kit/cells';
-import { Download } from '../kit/Download';
-import { Page, Panel } from '../kit/Page';
-import { ListTable } from '../kit/Table';
-import { Tile } from '../kit/Tile';
-import { useEnum, useT } from '../words';
+import { Money } from '../components/cells';
+import { CsvDownload } from '../components/CsvDownload';
+import { Page, Panel } from '../components/Page';
+import { StatTile } from '../components/StatTile';
+import { ListTable } from '../components/Table';
+import { useParam, useParamOption } from '../components/url-state';
+import { useEnum, useT } from '../translations';
 import { useLastDays, type Days } from './days';
 import { RevenueChart, totalsOf, useRevenue } from './RevenueChart';
 
@@ -51,9 +51,9 @@ function Report({ timeZone }: { timeZone: string }) {
     <Page title={t('revenue.title')} hint={t('revenue.hint', { timeZone })} actions={period}>
       {totals.map(({ currency, netMinor, refundedMinor, payments }) => (
         <div key={currency} className="tiles">
-          <Tile label={t('labels.net')} value={money(netMinor, currency)} />
-          <Tile label={t('labels.payments')} value={format.number(payments)} />
-          <Tile label={t('labels.refunded')} value={money(refundedMinor, currency)} />
+          <StatTile label={t('labels.net')} value={money(netMinor, currency)} />
+          <StatTile label={t('labels.payments')} value={format.number(payments)} />
+          <StatTile label={t('labels.refunded')} value={money(refundedMinor, currency)} />
         </div>
       ))}
       <Panel title={t('revenue.daily')}>
@@ -67,7 +67,7 @@ function Report({ timeZone }: { timeZone: string }) {
 function Breakdown({ days }: { days: Days }) {
   const t = useT();
   const groupings = useEnum('Grouping').options;
-  const [by, setBy] = useChoice('by', groupings);
+  const [by, setBy] = useParamOption('by', groupings);
   const revenue = useRevenue(by, days);
   const rows =
     by === 'DAY'
@@ -76,7 +76,7 @@ function Breakdown({ days }: { days: Days }) {
   const actions = (
     <>
       <SegmentedControl aria-label={t('revenue.by')} data={groupings} value={by} onChange={setBy} />
-      <Download
+      <CsvDownload
         read={() =>
           client.GET('/v1/admin/revenue', {
             params: { query: { by, ...days, format: 'CSV' } },

@@ -4,8 +4,8 @@ import { IconChartBar } from '@tabler/icons-react';
 import { useMoney } from '../../shared/money';
 import { Empty, Loaded } from '../../shared/states';
 import { asJson, client, type ItemOf } from '../api';
-import { useList } from '../kit/use-list';
-import { useT, type EnumValue } from '../words';
+import { useList } from '../components/use-list';
+import { useT, type EnumValue } from '../translations';
 import { eachDay, useDayName, type Days } from './days';
 
 export const useRevenue = (by: EnumValue<'Grouping'>, days: Days) =>
@@ -13,7 +13,7 @@ export const useRevenue = (by: EnumValue<'Grouping'>, days: Days) =>
     asJson(client.GET('/v1/admin/revenue', { params: { query: { by, ...days } } })),
   );
 
-/** Currencies are never added together. The one with the most payments comes first. */
+/** Sums the revenue of each currency separately, and puts the one with the most payments first. */
 export function totalsOf(rows: ItemOf<'List_RevenueRow'>[]) {
   const totals = [...new Set(rows.map(({ currency }) => currency))].map((currency) => {
     const own = rows.filter((row) => row.currency === currency);
@@ -29,7 +29,7 @@ export function totalsOf(rows: ItemOf<'List_RevenueRow'>[]) {
   return totals.sort((a, b) => b.payments - a.payments);
 }
 
-/** Net revenue by day, in a chart for each currency. */
+/** Draws net revenue by day, in one chart for each currency. */
 export function RevenueChart({ days }: { days: Days }) {
   const t = useT();
   const money = useMoney();

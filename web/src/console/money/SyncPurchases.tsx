@@ -3,10 +3,10 @@ import { notifications } from '@mantine/notifications';
 import { useState } from 'react';
 import { dataOf, type Schemas } from '../../shared/api';
 import { client } from '../api';
-import { Action } from '../kit/Action';
-import { Dialog } from '../kit/Dialog';
-import { Table } from '../kit/Table';
-import { useT } from '../words';
+import { ActionButton } from '../components/ActionButton';
+import { Dialog } from '../components/Dialog';
+import { Table } from '../components/Table';
+import { useT } from '../translations';
 import { paymentColumns } from './payment-columns';
 
 interface Props {
@@ -34,7 +34,7 @@ export function SyncPurchases({ userId, orderId }: Props) {
 
   return (
     <>
-      <Action run={sync}>{t('users.sync')}</Action>
+      <ActionButton run={sync}>{t('users.sync')}</ActionButton>
       <Dialog
         wide
         title={t('users.sync')}

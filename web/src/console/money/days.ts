@@ -15,17 +15,17 @@ const dayAfter = (day: string, days: number) =>
 
 export function eachDay({ from, to }: Days) {
   const length = (Date.parse(to) - Date.parse(from)) / DAY_MS + 1;
-  return Array.from({ length }, (_, place) => dayAfter(from, place));
+  return Array.from({ length }, (_, index) => dayAfter(from, index));
 }
 
 export function useLastDays(count: number, timeZone: string): Days {
   const [now] = useState(Date.now);
-  // Sweden writes dates as the API does.
+  // The Swedish locale formats a date as YYYY-MM-DD, which is the API's format.
   const to = new Intl.DateTimeFormat('sv', { timeZone }).format(now);
   return { from: dayAfter(to, 1 - count), to };
 }
 
-/** `Mar 31`, or `3月31日`. */
+/** Returns a function that formats a day as `Mar 31` or `3月31日`. */
 export function useDayName() {
   const [language] = useLanguage();
   const format = new Intl.DateTimeFormat(language, {

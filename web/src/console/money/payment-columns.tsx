@@ -2,13 +2,13 @@ import { Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Schemas } from '../../shared/api';
 import { useMoney } from '../../shared/money';
-import { Code, Money } from '../kit/cells';
-import { Tag } from '../kit/Tag';
-import { useEnum, useT, type EnumValue } from '../words';
+import { Code, Money } from '../components/cells';
+import { EnumBadge } from '../components/EnumBadge';
+import { useEnum, useT, type EnumValue } from '../translations';
 
 type Payment = Schemas['Payment'];
 
-/** A line of small print beneath a cell. */
+/** Shows a line of small print beneath a cell's value. */
 export function Note({ children }: { children: ReactNode }) {
   return (
     <Text size="xs" c="dimmed" className="prose">
@@ -35,7 +35,7 @@ function PaymentStatus({ payment }: { payment: Payment }) {
   const { flag, dispute, price, isRefunded, refundedMinor = 0, resolvedAt } = payment;
   return (
     <>
-      <Tag of="PaymentState" value={stateOf(payment)} />
+      <EnumBadge of="PaymentState" value={stateOf(payment)} />
       {price && !isRefunded && <PartRefund minor={refundedMinor} currency={price.currency} />}
       {dispute && <Note>{disputes.nameOf(dispute)}</Note>}
       {flag && <Note>{flags.nameOf(flag)}</Note>}

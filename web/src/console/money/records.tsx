@@ -1,19 +1,20 @@
-// What the payment providers sent: of one user, of one transaction, or else what needs attention.
+// These tables list payments and callbacks for one user or one transaction. With neither filter,
+// they list the ones that need attention.
 
 import type { Schemas } from '../../shared/api';
-import { at, client } from '../api';
-import { fieldsOf, Form } from '../form';
-import { inRow } from '../kit/Action';
-import { Code, Time, UserLink } from '../kit/cells';
-import { DialogButton } from '../kit/Dialog';
-import { Panel } from '../kit/Page';
-import { ListTable } from '../kit/Table';
-import { Tag } from '../kit/Tag';
-import { useList } from '../kit/use-list';
-import { useEnum, useT } from '../words';
+import { byId, client } from '../api';
+import { rowButtonProps } from '../components/ActionButton';
+import { Code, Time, UserLink } from '../components/cells';
+import { DialogButton } from '../components/Dialog';
+import { EnumBadge } from '../components/EnumBadge';
+import { Panel } from '../components/Page';
+import { ListTable } from '../components/Table';
+import { useList } from '../components/use-list';
+import { Form, typedFields } from '../form';
+import { useEnum, useT } from '../translations';
 import { paymentColumns } from './payment-columns';
 
-const Field = fieldsOf<{ reason: string }>();
+const Field = typedFields<{ reason: string }>();
 
 interface Filter {
   userId?: string;
@@ -49,12 +50,12 @@ export function PaymentRecords(filter: Filter) {
 function Resolve({ payment }: { payment: Schemas['Payment'] }) {
   const t = useT();
   return (
-    <DialogButton {...inRow} label={t('payments.resolve')}>
+    <DialogButton {...rowButtonProps} label={t('payments.resolve')}>
       {(close) => (
         <Form
           saved={{ reason: '' }}
           submit={({ values }) =>
-            client.POST('/v1/admin/payments/{id}/resolve', { ...at(payment.id), body: values })
+            client.POST('/v1/admin/payments/{id}/resolve', { ...byId(payment.id), body: values })
           }
           label={t('confirm')}
           done={t('payments.resolved')}
@@ -84,7 +85,7 @@ export function Callbacks(filter: Filter) {
           provider: ({ provider }) => providers.nameOf(provider),
           event: ({ eventType }) => <Code>{eventType}</Code>,
           transaction: ({ transactionId }) => <Code>{transactionId}</Code>,
-          outcome: ({ outcome }) => <Tag of="CallbackOutcome" value={outcome} />,
+          outcome: ({ outcome }) => <EnumBadge of="CallbackOutcome" value={outcome} />,
         }}
       />
     </Panel>

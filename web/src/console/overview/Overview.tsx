@@ -5,17 +5,17 @@ import { useFormat } from '../../shared/format';
 import { useMoney } from '../../shared/money';
 import { Empty, Loaded } from '../../shared/states';
 import { client, hooks } from '../api';
-import { useChoice } from '../kit/address';
-import { Named } from '../kit/cells';
-import { Page, Panel } from '../kit/Page';
-import { ListTable } from '../kit/Table';
-import { Tile } from '../kit/Tile';
-import { useList } from '../kit/use-list';
+import { TitleCell } from '../components/cells';
+import { Page, Panel } from '../components/Page';
+import { StatTile } from '../components/StatTile';
+import { ListTable } from '../components/Table';
+import { useParamOption } from '../components/url-state';
+import { useList } from '../components/use-list';
 import { useDayName, useLastDays, type Days } from '../money/days';
 import { RevenueChart, totalsOf, useRevenue } from '../money/RevenueChart';
-import { useMay } from '../roles';
-import { useT } from '../words';
-import { Attention } from './Attention';
+import { useHasRole } from '../roles';
+import { useT } from '../translations';
+import { WorkQueues } from './WorkQueues';
 
 export default function Overview() {
   const settings = hooks.useQuery('get', '/v1/admin/settings');
@@ -24,9 +24,9 @@ export default function Overview() {
 
 function Dashboard({ timeZone }: { timeZone: string }) {
   const t = useT();
-  const seesRevenue = useMay()('EDITOR', 'SUPPORT');
+  const seesRevenue = useHasRole()('EDITOR', 'SUPPORT');
   const spans = [30, 7, 90].map((count) => ({ value: String(count), label: t('days', { count }) }));
-  const [span, setSpan] = useChoice('days', spans);
+  const [span, setSpan] = useParamOption('days', spans);
   const days = useLastDays(Number(span), timeZone);
   const period = (
     <SegmentedControl
@@ -52,7 +52,7 @@ function Dashboard({ timeZone }: { timeZone: string }) {
           </Panel>
         )}
       </SimpleGrid>
-      <Attention />
+      <WorkQueues />
       <Trending />
     </Page>
   );
@@ -80,9 +80,12 @@ function AudienceTiles({ days }: { days: Days }) {
   });
   return (
     <>
-      <Tile label={t('labels.views')} {...tile(sum('views'))} />
-      <Tile label={t('overview.dailyViewers')} {...tile(sum('viewers') / (data?.length || 1))} />
-      <Tile label={t('overview.hours')} {...tile(sum('stayMs') / 3_600_000)} />
+      <StatTile label={t('labels.views')} {...tile(sum('views'))} />
+      <StatTile
+        label={t('overview.dailyViewers')}
+        {...tile(sum('viewers') / (data?.length || 1))}
+      />
+      <StatTile label={t('overview.hours')} {...tile(sum('stayMs') / 3_600_000)} />
     </>
   );
 }
@@ -95,7 +98,7 @@ function RevenueTile({ days }: { days: Days }) {
     money(netMinor, currency),
   );
   return (
-    <Tile
+    <StatTile
       label={t('labels.net')}
       value={data && main}
       error={error}
@@ -147,7 +150,7 @@ function Trending() {
         empty={t('overview.noTrending')}
         columns={{
           title: ({ id, title, drama, coverUrl }) => (
-            <Named
+            <TitleCell
               id={id}
               title={drama?.title ?? title}
               picture={coverUrl ?? null}

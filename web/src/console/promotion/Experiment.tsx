@@ -1,28 +1,29 @@
 import type { Schemas } from '../../shared/api';
 import { Loaded } from '../../shared/states';
-import { at, client, hooks } from '../api';
-import { Action } from '../kit/Action';
-import { Tabs, useRouteId } from '../kit/address';
-import { DialogButton } from '../kit/Dialog';
-import { Page, Panel } from '../kit/Page';
-import { Tag } from '../kit/Tag';
-import { useMay } from '../roles';
-import { useT } from '../words';
+import { byId, client, hooks } from '../api';
+import { ActionButton } from '../components/ActionButton';
+import { DialogButton } from '../components/Dialog';
+import { EnumBadge } from '../components/EnumBadge';
+import { Page, Panel } from '../components/Page';
+import { Tabs } from '../components/Tabs';
+import { useRouteId } from '../components/url-state';
+import { useHasRole } from '../roles';
+import { useT } from '../translations';
 import { ExperimentForm, NewExperiment } from './ExperimentForm';
 import { Results } from './Results';
 
 export default function Experiment() {
   const t = useT();
   const id = useRouteId();
-  const isEditor = useMay()('EDITOR');
-  const query = hooks.useQuery('get', '/v1/admin/experiments/{id}', at(id));
+  const isEditor = useHasRole()('EDITOR');
+  const query = hooks.useQuery('get', '/v1/admin/experiments/{id}', byId(id));
   return (
     <Loaded query={query}>
       {(experiment) => (
         <Page
           title={experiment.title || id}
           parent={{ to: '/experiments', title: t('experiments.title') }}
-          status={<Tag of="ExperimentStatus" value={experiment.status} />}
+          status={<EnumBadge of="ExperimentStatus" value={experiment.status} />}
           actions={isEditor && <Actions experiment={experiment} />}
         >
           <Tabs
@@ -59,14 +60,14 @@ function Actions({ experiment: { id, status, variants } }: { experiment: Schemas
         {() => <NewExperiment variants={variants} />}
       </DialogButton>
       {next && (
-        <Action
+        <ActionButton
           variant={next === 'publish' ? 'filled' : 'default'}
-          run={() => client.POST(`/v1/admin/experiments/{id}/${next}`, at(id))}
+          run={() => client.POST(`/v1/admin/experiments/{id}/${next}`, byId(id))}
           ask={{ title: t(`experiments.${next}.ask`), body: t(`experiments.${next}.warning`) }}
           done={t(`experiments.${next}.done`)}
         >
           {t(`experiments.${next}.label`)}
-        </Action>
+        </ActionButton>
       )}
     </>
   );

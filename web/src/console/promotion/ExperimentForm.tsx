@@ -1,17 +1,17 @@
 import { Fieldset, Stack, Text } from '@mantine/core';
 import { useLocation } from 'wouter';
 import type { Schemas } from '../../shared/api';
-import { at, client } from '../api';
-import { Beside, fieldsOf, Form, IdInput } from '../form';
-import { Parsed } from '../form/inputs';
-import { Picture } from '../form/Picture';
-import { optionsOf, useProducts } from '../lists';
-import { useT } from '../words';
+import { byId, client } from '../api';
+import { FieldRow, Form, IdInput, typedFields } from '../form';
+import { ImageUrl } from '../form/ImageUrl';
+import { ParsedText } from '../form/inputs';
+import { toOptions, useProducts } from '../lists';
+import { useT } from '../translations';
 
 type Experiment = Schemas['Experiment'];
 type Variant = Schemas['Variant'];
 
-const Field = fieldsOf<Experiment>();
+const Field = typedFields<Experiment>();
 
 const blankVariant = (key: string, percent: number): Variant => ({
   key,
@@ -44,7 +44,7 @@ export function ExperimentForm({ saved, readOnly, onSaved }: Props) {
       saved={saved}
       readOnly={readOnly}
       submit={({ values }) =>
-        client.PUT('/v1/admin/experiments/{id}', { ...at(values.id), body: values })
+        client.PUT('/v1/admin/experiments/{id}', { ...byId(values.id), body: values })
       }
       done={t('saved')}
       onDone={({ data }) => data && onSaved?.(data.id)}
@@ -59,11 +59,11 @@ export function ExperimentForm({ saved, readOnly, onSaved }: Props) {
             </Text>
           )}
           <Fieldset variant="unstyled" miw={0} disabled={!isDraft}>
-            <Field.Rows name="variants" blank={isDraft ? blankVariant('', 0) : undefined}>
-              {(place) => (
-                <VariantFields place={place} productIds={variants[place]?.productIds ?? []} />
+            <Field.RowList name="variants" blank={isDraft ? blankVariant('', 0) : undefined}>
+              {(index) => (
+                <VariantFields index={index} productIds={variants[index]?.productIds ?? []} />
               )}
-            </Field.Rows>
+            </Field.RowList>
           </Fieldset>
         </>
       )}
@@ -71,33 +71,37 @@ export function ExperimentForm({ saved, readOnly, onSaved }: Props) {
   );
 }
 
-function VariantFields({ place, productIds }: { place: number; productIds: string[] }) {
-  const products = optionsOf(useProducts());
+function VariantFields({ index, productIds }: { index: number; productIds: string[] }) {
+  const products = toOptions(useProducts());
   const own = products.filter(({ value }) => productIds.includes(value));
-  const variant = `variants.${place}` as const;
+  const variant = `variants.${index}` as const;
   return (
     <Stack gap="sm">
-      <Beside>
+      <FieldRow>
         <Field.Text name={`${variant}.key`} required />
-        <Field.Numeral name={`${variant}.percent`} decimals={2} required />
+        <Field.NumberField name={`${variant}.percent`} decimals={2} required />
         <Field.Text name={`${variant}.skinKey`} />
-      </Beside>
-      <Beside>
-        <Field.SomeOf name={`${variant}.productIds`} options={products} />
-        <Field.OneOf name={`${variant}.defaultProductId`} options={own} required />
-      </Beside>
-      <Picture name={`${variant}.uiConfig.backgroundImage`} />
-      <Field.Rows name={`${variant}.badges`} blank={{ productId: productIds[0] }}>
+      </FieldRow>
+      <FieldRow>
+        <Field.MultipleSelect name={`${variant}.productIds`} options={products} />
+        <Field.SingleSelect name={`${variant}.defaultProductId`} options={own} required />
+      </FieldRow>
+      <ImageUrl name={`${variant}.uiConfig.backgroundImage`} />
+      <Field.RowList name={`${variant}.badges`} blank={{ productId: productIds[0] }}>
         {(badge) => (
-          <Beside>
-            <Field.OneOf name={`${variant}.badges.${badge}.productId`} options={own} required />
+          <FieldRow>
+            <Field.SingleSelect
+              name={`${variant}.badges.${badge}.productId`}
+              options={own}
+              required
+            />
             <Field.Text name={`${variant}.badges.${badge}.badgeText`} />
             <Field.Text name={`${variant}.badges.${badge}.badgeType`} />
-          </Beside>
+          </FieldRow>
         )}
-      </Field.Rows>
-      {/* Only the app knows the shape of these. */}
-      <Parsed<unknown>
+      </Field.RowList>
+      {/* Badge styles are edited as JSON, because each app defines their shape. */}
+      <ParsedText<unknown>
         name={`${variant}.uiConfig.badgeStyles`}
         print={(styles) => (styles === undefined ? '' : JSON.stringify(styles))}
         parse={(text): unknown => (text.trim() ? JSON.parse(text) : undefined)}

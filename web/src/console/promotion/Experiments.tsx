@@ -1,13 +1,13 @@
 import { IconPlus } from '@tabler/icons-react';
 import { client } from '../api';
-import { Named, Time } from '../kit/cells';
-import { DialogButton } from '../kit/Dialog';
-import { Page, Panel } from '../kit/Page';
-import { ListTable } from '../kit/Table';
-import { Tag } from '../kit/Tag';
-import { useList } from '../kit/use-list';
-import { useMay } from '../roles';
-import { useT } from '../words';
+import { Time, TitleCell } from '../components/cells';
+import { DialogButton } from '../components/Dialog';
+import { EnumBadge } from '../components/EnumBadge';
+import { Page, Panel } from '../components/Page';
+import { ListTable } from '../components/Table';
+import { useList } from '../components/use-list';
+import { useHasRole } from '../roles';
+import { useT } from '../translations';
 import { NewExperiment } from './ExperimentForm';
 
 export default function Experiments() {
@@ -15,7 +15,7 @@ export default function Experiments() {
   const experiments = useList(['experiments'], (query) =>
     client.GET('/v1/admin/experiments', { params: { query } }),
   );
-  const create = useMay()('EDITOR') && (
+  const create = useHasRole()('EDITOR') && (
     <DialogButton
       wide
       variant="filled"
@@ -32,8 +32,8 @@ export default function Experiments() {
           list={experiments}
           empty={t('experiments.empty')}
           columns={{
-            title: ({ id, title }) => <Named id={id} title={title} to={`/experiments/${id}`} />,
-            status: ({ status }) => <Tag of="ExperimentStatus" value={status} />,
+            title: ({ id, title }) => <TitleCell id={id} title={title} to={`/experiments/${id}`} />,
+            status: ({ status }) => <EnumBadge of="ExperimentStatus" value={status} />,
             variants: ({ variants = [] }) =>
               variants.map(({ key, percent }) => `${key} ${percent}%`).join(' · '),
             startAt: ({ publishedAt }) => <Time at={publishedAt} />,

@@ -1,15 +1,15 @@
 import { Badge, Text } from '@mantine/core';
 import type { Schemas } from '../../shared/api';
-import { useT } from '../words';
+import { useT } from '../translations';
 import classes from './Intervals.module.css';
 
 type Difference = Schemas['Difference'];
 
 interface Props {
-  /** The first is the control. */
+  /** One row for each variant. The first row is the control. */
   rows: { key: string; figure: string; difference?: Difference | null }[];
   print: (difference: number) => string;
-  /** The split is off, so no variant may look like a winner. */
+  /** Whether the sample ratio is wrong, in which case no variant is shown as a winner. */
   isSuspect: boolean;
 }
 
@@ -22,7 +22,9 @@ const COLORS = {
   tooFew: 'gray',
 };
 
-/** Each variant's difference from the control, as an interval on one scale with zero in its middle. */
+/**
+ * Draws each variant's difference from the control as an interval, on one scale centred on zero.
+ */
 export function Intervals({ rows, print, isSuspect }: Props) {
   const t = useT();
   const ends = rows.flatMap(({ difference }) =>
@@ -32,15 +34,15 @@ export function Intervals({ rows, print, isSuspect }: Props) {
   const x = (value: number) => `${50 + (50 * value) / reach}%`;
   const signed = (value: number) => (value > 0 ? '+' : '') + print(value);
 
-  const verdictOf = (place: number, difference: Difference | null | undefined) => {
-    if (!difference) return place === 0 ? 'control' : 'tooFew';
+  const verdictOf = (index: number, difference: Difference | null | undefined) => {
+    if (!difference) return index === 0 ? 'control' : 'tooFew';
     if (isSuspect) return 'suspect';
     if (!difference.significant) return 'unclear';
     return difference.estimate > 0 ? 'better' : 'worse';
   };
 
-  return rows.map(({ key, figure, difference }, place) => {
-    const verdict = verdictOf(place, difference);
+  return rows.map(({ key, figure, difference }, index) => {
+    const verdict = verdictOf(index, difference);
     return (
       <div key={key} className={classes.row} role="group" aria-label={key}>
         <div>

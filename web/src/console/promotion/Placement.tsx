@@ -1,18 +1,21 @@
 import { Autocomplete } from '@mantine/core';
 import type { Schemas } from '../../shared/api';
-import { Beside, fieldsOf } from '../form';
+import { FieldRow, typedFields } from '../form';
 import { useField } from '../form/field';
-import { useEnum } from '../words';
+import { useEnum } from '../translations';
 
-const Field = fieldsOf<Schemas['BannerDetails']>();
+const Field = typedFields<Schemas['BannerDetails']>();
 
-/** Where and when a banner or a guide shows. Apps name their own scenes, so any may be typed. */
+/**
+ * Edits where and when a banner or a guide is shown. Apps name their own scenes, so any may be
+ * typed.
+ */
 export function Placement({ scenes }: { scenes: string[] }) {
   const [scene = '', setScene, props] = useField<string>({ name: 'scene', required: true });
   const { nameOf } = useEnum('Scene');
   return (
     <>
-      <Beside>
+      <FieldRow>
         <Autocomplete
           {...props}
           data={scenes}
@@ -21,12 +24,12 @@ export function Placement({ scenes }: { scenes: string[] }) {
           value={scene}
           onChange={(name) => setScene(name.toUpperCase())}
         />
-        <Field.Numeral name="sort" signed />
-      </Beside>
-      <Beside>
-        <Field.Moment name="startAt" />
-        <Field.Moment name="endAt" />
-      </Beside>
+        <Field.NumberField name="sort" signed />
+      </FieldRow>
+      <FieldRow>
+        <Field.DateTime name="startAt" />
+        <Field.DateTime name="endAt" />
+      </FieldRow>
       <Field.Toggle name="enabled" />
     </>
   );

@@ -5,11 +5,11 @@ import { dataOf, type Schemas } from '../../shared/api';
 import { useFormat } from '../../shared/format';
 import { useMoney } from '../../shared/money';
 import { Loaded } from '../../shared/states';
-import { asJson, at, client } from '../api';
-import { Download } from '../kit/Download';
-import { Panel } from '../kit/Page';
-import { Table } from '../kit/Table';
-import { useT } from '../words';
+import { asJson, byId, client } from '../api';
+import { CsvDownload } from '../components/CsvDownload';
+import { Panel } from '../components/Page';
+import { Table } from '../components/Table';
+import { useT } from '../translations';
 import { Intervals } from './Intervals';
 
 type Report = Schemas['ExperimentReport'];
@@ -19,7 +19,7 @@ const PATH = '/v1/admin/experiments/{id}/report';
 export function Results({ id }: { id: string }) {
   const report = useQuery({
     queryKey: ['results', id],
-    queryFn: () => dataOf(asJson(client.GET(PATH, at(id)))),
+    queryFn: () => dataOf(asJson(client.GET(PATH, byId(id)))),
   });
   return (
     <Loaded query={report}>
@@ -95,7 +95,7 @@ function Counts({ report: { experimentId: id, variants } }: { report: Report }) 
   const both = ({ people, times }: Schemas['Occurrences']) =>
     `${format.number(people)} / ${format.number(times)}`;
   const download = (
-    <Download
+    <CsvDownload
       read={() =>
         client.GET(PATH, { params: { path: { id }, query: { format: 'CSV' } }, parseAs: 'blob' })
       }

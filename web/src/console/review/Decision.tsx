@@ -2,39 +2,42 @@ import { Group, Stack, Text } from '@mantine/core';
 import { use } from 'react';
 import type { Schemas } from '../../shared/api';
 import { useFormat } from '../../shared/format';
-import { at, client } from '../api';
-import { fieldsOf, Form } from '../form';
-import { Action } from '../kit/Action';
-import { DialogButton } from '../kit/Dialog';
-import { Panel } from '../kit/Page';
-import { Me, nameOfActor, useMay } from '../roles';
-import { useT } from '../words';
+import { byId, client } from '../api';
+import { ActionButton } from '../components/ActionButton';
+import { DialogButton } from '../components/Dialog';
+import { Panel } from '../components/Page';
+import { Form, typedFields } from '../form';
+import { CurrentMember, nameOfActor, useHasRole } from '../roles';
+import { useT } from '../translations';
 
-const Field = fieldsOf<Schemas['ReviewDecision']>();
+const Field = typedFields<Schemas['ReviewDecision']>();
 
-/** Each act names the revision on screen, so the server refuses it if that has since been edited. */
+/**
+ * Shows the reviewer's buttons. Each request names the revision on screen, so the server refuses it
+ * if the submission has been edited since.
+ */
 export function Decision({ review: { id, step, revision, claim } }: { review: Schemas['Review'] }) {
   const t = useT();
   const format = useFormat();
-  const { actor } = use(Me);
-  const mayDecide = useMay()('REVIEWER');
-  const atRevision = { ...at(id), body: { revision } };
+  const { actor } = use(CurrentMember);
+  const mayDecide = useHasRole()('REVIEWER');
+  const atRevision = { ...byId(id), body: { revision } };
   const decide = (approve: boolean, reason?: string) =>
     client.POST('/v1/admin/reviews/{id}/decision', {
-      ...at(id),
+      ...byId(id),
       body: { approve, reason, revision },
     });
 
   if (step === 'FAILED') {
     return (
       <Panel title={t('reviews.decision')} hint={t('reviews.retryHint')}>
-        <Action
+        <ActionButton
           variant="filled"
           fullWidth
           run={() => client.POST('/v1/admin/reviews/{id}/retry', atRevision)}
         >
           {t('reviews.retry')}
-        </Action>
+        </ActionButton>
       </Panel>
     );
   }
@@ -52,9 +55,9 @@ export function Decision({ review: { id, step, revision, claim } }: { review: Sc
             : t('reviews.unclaimed')}
         </Text>
         {!claim && (
-          <Action run={() => client.POST('/v1/admin/reviews/{id}/claim', atRevision)}>
+          <ActionButton run={() => client.POST('/v1/admin/reviews/{id}/claim', atRevision)}>
             {t('reviews.claim')}
-          </Action>
+          </ActionButton>
         )}
         <Group grow gap="sm">
           <DialogButton label={t('reviews.reject')} variant="light" color="red">
@@ -70,14 +73,14 @@ export function Decision({ review: { id, step, revision, claim } }: { review: Sc
               </Form>
             )}
           </DialogButton>
-          <Action
+          <ActionButton
             variant="filled"
             color="teal.8"
             run={() => decide(true)}
             done={t('reviews.approved')}
           >
             {t('reviews.approve')}
-          </Action>
+          </ActionButton>
         </Group>
       </Stack>
     </Panel>

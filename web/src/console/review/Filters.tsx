@@ -1,30 +1,30 @@
 import { Text } from '@mantine/core';
 import type { Schemas } from '../../shared/api';
-import { at, client } from '../api';
-import { fieldsOf } from '../form';
-import { Lines } from '../form/inputs';
-import { Named } from '../kit/cells';
-import { Collection } from '../kit/Collection';
-import { Tag } from '../kit/Tag';
-import { useList } from '../kit/use-list';
-import { useT } from '../words';
+import { byId, client } from '../api';
+import { TitleCell } from '../components/cells';
+import { CollectionPage } from '../components/CollectionPage';
+import { EnumBadge } from '../components/EnumBadge';
+import { useList } from '../components/use-list';
+import { typedFields } from '../form';
+import { LineList } from '../form/inputs';
+import { useT } from '../translations';
 
-const Field = fieldsOf<Schemas['FilterList']>();
+const Field = typedFields<Schemas['FilterList']>();
 const PATH = '/v1/admin/filters/{id}';
 
 export default function Filters() {
   const t = useT();
   return (
-    <Collection
+    <CollectionPage
       name="filters"
       role="REVIEWER"
       list={useList(['filters'], () => client.GET('/v1/admin/filters'))}
       blank={{ action: 'HOLD', words: [] }}
-      put={(id, body) => client.PUT(PATH, { ...at(id), body })}
-      remove={{ run: (id) => client.DELETE(PATH, at(id)), warning: t('filters.deleteWarning') }}
+      put={(id, body) => client.PUT(PATH, { ...byId(id), body })}
+      remove={{ run: (id) => client.DELETE(PATH, byId(id)), warning: t('filters.deleteWarning') }}
       columns={{
-        id: ({ id }) => <Named id={id} title={null} />,
-        action: ({ action }) => <Tag of="FilterAction" value={action} />,
+        id: ({ id }) => <TitleCell id={id} title={null} />,
+        action: ({ action }) => <EnumBadge of="FilterAction" value={action} />,
         words: ({ words }) => (
           <Text size="sm" truncate maw={420}>
             {words.slice(0, 30).join(', ')}
@@ -33,9 +33,9 @@ export default function Filters() {
         count: ({ words }) => words.length,
       }}
     >
-      <Field.Enum name="action" of="FilterAction" />
-      <Lines name="words" rows={6} required />
+      <Field.EnumSelect name="action" of="FilterAction" />
+      <LineList name="words" rows={6} required />
       <Field.Toggle name="insideWords" />
-    </Collection>
+    </CollectionPage>
   );
 }

@@ -1,4 +1,4 @@
-// What a review would publish.
+// This module shows the videos and the drama that a review would publish.
 
 import { Anchor, Button, Group, Image, SimpleGrid, Stack } from '@mantine/core';
 import { useState } from 'react';
@@ -7,14 +7,19 @@ import { HlsVideo } from '../../shared/HlsVideo';
 import { safeLink } from '../../shared/links';
 import { Player } from '../catalogue/Player';
 import { DramaPrice, VideoPrice } from '../catalogue/Price';
+import { DescriptionList, Panel } from '../components/Page';
 import { labelOf } from '../form/field';
-import { Facts, Panel } from '../kit/Page';
-import { useEnum, useT } from '../words';
+import { useEnum, useT } from '../translations';
 
 type Video = Schemas['ReviewedVideo'];
 
-/** A submission repeats these to say which episode it means. */
-const IDENTIFYING = ['id', 'kind', 'dramaId', 'episodeNumber'];
+/**
+ * Every submission repeats these fields to identify its episode, so they are not listed as changes.
+ */
+const IDENTITY_FIELDS = ['id', 'kind', 'dramaId', 'episodeNumber'];
+
+const unselectedVariant = (transcode: Video['transcode']) =>
+  transcode?.failure ? 'outline' : 'default';
 
 export function ProposedVideos({ videos }: { videos: Video[] }) {
   const t = useT();
@@ -30,7 +35,7 @@ export function ProposedVideos({ videos }: { videos: Video[] }) {
               <Button
                 key={id}
                 size="xs"
-                variant={id === chosen.id ? 'filled' : transcode?.failure ? 'outline' : 'default'}
+                variant={id === chosen.id ? 'filled' : unselectedVariant(transcode)}
                 aria-pressed={id === chosen.id}
                 onClick={() => choose(id)}
               >
@@ -62,7 +67,7 @@ function ProposedVideo({ video }: { video: Video }) {
   const t = useT();
   const states = useEnum('TranscodeStatus');
   const { id, proposed, changed, transcode, subtitleSourceUrls } = video;
-  // Every reply signs the address anew, and a new address would start the video over.
+  // The first URL is kept, because each reply signs a new one, which would restart the video.
   const [source] = useState(
     video.sourceUrl ?? (changed.includes('playUrl') ? proposed.playUrl : null),
   );
@@ -70,7 +75,7 @@ function ProposedVideo({ video }: { video: Video }) {
   return (
     <SimpleGrid cols={{ base: 1, sm: 2 }}>
       {source ? <HlsVideo src={source} className="player" /> : <Player id={id} />}
-      <Facts
+      <DescriptionList
         of={{
           id,
           title: proposed.title,
@@ -79,7 +84,7 @@ function ProposedVideo({ video }: { video: Video }) {
           access: <VideoPrice of={proposed} />,
           coverUrl: cover && <Cover src={cover} />,
           changed: changed
-            .filter((name) => !IDENTIFYING.includes(name))
+            .filter((name) => !IDENTITY_FIELDS.includes(name))
             .map(labelOf)
             .join(', '),
           file: source && (
@@ -87,8 +92,8 @@ function ProposedVideo({ video }: { video: Video }) {
           ),
           subtitles:
             subtitleSourceUrls.length > 0 &&
-            subtitleSourceUrls.map((url, place) => (
-              <FileLink key={place} href={url}>{`${t('labels.file')} ${place + 1}`}</FileLink>
+            subtitleSourceUrls.map((url, index) => (
+              <FileLink key={index} href={url}>{`${t('labels.file')} ${index + 1}`}</FileLink>
             )),
           transcode: transcode && states.nameOf(transcode.status),
           renditions: transcode?.renditions.map(({ name }) => name).join(', '),
@@ -105,7 +110,7 @@ export function ProposedDrama({ drama }: { drama: Schemas['DramaDetails'] }) {
     drama;
   return (
     <Panel title={t('enums.ReviewTarget.DRAMA')}>
-      <Facts
+      <DescriptionList
         of={{
           ...{ title, subtitle, description, storyLine, director, licenceNumber },
           pricing: <DramaPrice of={drama} />,

@@ -1,14 +1,14 @@
 import { Text } from '@mantine/core';
-import { at, client, type ItemOf } from '../api';
+import { byId, client, type ItemOf } from '../api';
 import { ContentName } from '../catalogue/content';
-import { Action, inRow } from '../kit/Action';
-import { Tabs } from '../kit/address';
-import { Prose, Time, UserLink } from '../kit/cells';
-import { Page, Panel } from '../kit/Page';
-import { ListTable } from '../kit/Table';
-import { useList } from '../kit/use-list';
+import { ActionButton, rowButtonProps } from '../components/ActionButton';
+import { Time, UserLink, WrappingText } from '../components/cells';
+import { Page, Panel } from '../components/Page';
+import { ListTable } from '../components/Table';
+import { Tabs } from '../components/Tabs';
+import { useList } from '../components/use-list';
 import { nameOfActor } from '../roles';
-import { useEnum, useT } from '../words';
+import { useEnum, useT } from '../translations';
 import { Posts } from './posts';
 
 type Report = ItemOf<'List_QueuedReport'>;
@@ -40,7 +40,8 @@ export default function Reports() {
 
 function ReportTable({ status }: Pick<Report, 'status'>) {
   const t = useT();
-  const [targets, reasons] = [useEnum('TargetType'), useEnum('ReportReason')];
+  const targets = useEnum('TargetType');
+  const reasons = useEnum('ReportReason');
   const reports = useList(['reports', status], (page) =>
     client.GET('/v1/admin/reports', { params: { query: { ...page, status } } }),
   );
@@ -53,17 +54,17 @@ function ReportTable({ status }: Pick<Report, 'status'>) {
           reported: (report) => <Target report={report} />,
           kind: ({ targetType }) => targets.nameOf(targetType),
           reason: ({ reason, note }) => (
-            <Prose>
+            <WrappingText>
               {reasons.nameOf(reason)}
               <Text size="xs" c="dimmed">
                 {note}
               </Text>
-            </Prose>
+            </WrappingText>
           ),
           reporter: ({ reporterId }) => <UserLink id={reporterId} />,
           time: ({ createdAt }) => <Time at={createdAt} ago />,
           decidedBy: status !== 'OPEN' && (({ decidedBy }) => decidedBy && nameOfActor(decidedBy)),
-          actions: status === 'OPEN' && ((report) => <Verdicts report={report} />),
+          actions: status === 'OPEN' && ((report) => <ReportActions report={report} />),
         }}
       />
     </Panel>
@@ -73,31 +74,32 @@ function ReportTable({ status }: Pick<Report, 'status'>) {
 function Target({ report: { targetType, targetId, quote, post } }: { report: Report }) {
   if (targetType === 'VIDEO') return <ContentName kind="videos" id={targetId} />;
   if (targetType === 'USER') return <UserLink id={targetId} />;
-  return <Prose>{quote ?? post?.text}</Prose>;
+  return <WrappingText>{quote ?? post?.text}</WrappingText>;
 }
 
-function Verdicts({ report: { id, targetType, targetId } }: { report: Report }) {
+function ReportActions({ report: { id, targetType, targetId } }: { report: Report }) {
   const t = useT();
   const decide = (uphold: boolean) =>
-    client.POST('/v1/admin/reports/{id}/decision', { ...at(id), body: { uphold } });
+    client.POST('/v1/admin/reports/{id}/decision', { ...byId(id), body: { uphold } });
   const uphold = async () => {
-    // The decision itself removes only posts. This goes first, so that a failure leaves the report open.
-    if (targetType === 'VIDEO') await client.DELETE('/v1/admin/videos/{id}', at(targetId));
+    // Upholding a report removes only comments and danmaku, so a video is taken down here. That
+    // happens first, so that a failure leaves the report open.
+    if (targetType === 'VIDEO') await client.DELETE('/v1/admin/videos/{id}', byId(targetId));
     await decide(true);
   };
   return (
     <>
-      <Action {...inRow} run={() => decide(false)} done={t('reports.dismissed')}>
+      <ActionButton {...rowButtonProps} run={() => decide(false)} done={t('reports.dismissed')}>
         {t('reports.dismiss')}
-      </Action>
-      <Action
-        {...inRow}
+      </ActionButton>
+      <ActionButton
+        {...rowButtonProps}
         run={uphold}
         ask={{ title: t('reports.askUphold'), body: t(`reports.upholding.${targetType}`) }}
         done={t('reports.upheld')}
       >
         {t('reports.uphold')}
-      </Action>
+      </ActionButton>
     </>
   );
 }

@@ -1,18 +1,18 @@
 import { Alert, List, Text, Timeline } from '@mantine/core';
 import type { Schemas } from '../../shared/api';
 import { Loaded } from '../../shared/states';
-import { at, hooks } from '../api';
-import { useRouteId } from '../kit/address';
-import { Time } from '../kit/cells';
-import { LinkButton, Page, Panel, WithAside } from '../kit/Page';
-import { Tag } from '../kit/Tag';
+import { byId, hooks } from '../api';
+import { Time } from '../components/cells';
+import { EnumBadge } from '../components/EnumBadge';
+import { LinkButton, Page, Panel, SidebarLayout } from '../components/Page';
+import { useRouteId } from '../components/url-state';
 import { nameOfActor } from '../roles';
-import { useEnum, useT } from '../words';
+import { useEnum, useT } from '../translations';
 import { Decision } from './Decision';
 import { ProposedDrama, ProposedVideos } from './Proposal';
 
-/** The steps that end by themselves. */
-const AUTOMATIC: unknown[] = [
+/** These steps finish without a reviewer, so the page polls while a review is in one. */
+const AUTOMATIC_STEPS: unknown[] = [
   'CHECKING',
   'TRANSCODING',
   'PUBLISHING',
@@ -21,8 +21,8 @@ const AUTOMATIC: unknown[] = [
 export default function Review() {
   const t = useT();
   const id = useRouteId();
-  const query = hooks.useQuery('get', '/v1/admin/reviews/{id}', at(id), {
-    refetchInterval: ({ state }) => AUTOMATIC.includes(state.data?.step) && 1500,
+  const query = hooks.useQuery('get', '/v1/admin/reviews/{id}', byId(id), {
+    refetchInterval: ({ state }) => AUTOMATIC_STEPS.includes(state.data?.step) && 1500,
   });
   return (
     <Loaded query={query}>
@@ -32,7 +32,7 @@ export default function Review() {
           parent={{ to: '/reviews', title: t('reviews.title') }}
           status={
             <div role="status" aria-label={t('labels.step')}>
-              <Tag of="ReviewStep" value={review.step} />
+              <EnumBadge of="ReviewStep" value={review.step} />
             </div>
           }
           actions={
@@ -49,7 +49,7 @@ export default function Review() {
               {review.reason}
             </Alert>
           )}
-          <WithAside
+          <SidebarLayout
             aside={
               <>
                 <Decision review={review} />
@@ -60,7 +60,7 @@ export default function Review() {
           >
             <ProposedVideos key={review.revision} videos={review.videos} />
             {review.drama && <ProposedDrama drama={review.drama} />}
-          </WithAside>
+          </SidebarLayout>
         </Page>
       )}
     </Loaded>
@@ -71,7 +71,10 @@ function Check({ check }: Pick<Schemas['Review'], 'check'>) {
   const t = useT();
   if (!check) return null;
   return (
-    <Panel title={t('labels.check')} actions={<Tag of="CheckVerdict" value={check.verdict} />}>
+    <Panel
+      title={t('labels.check')}
+      actions={<EnumBadge of="CheckVerdict" value={check.verdict} />}
+    >
       <Text size="sm" c="dimmed">
         {t(`reviews.verdict.${check.verdict}`)}
       </Text>
@@ -92,8 +95,8 @@ function History({ history }: Pick<Schemas['Review'], 'history'>) {
   return (
     <Panel title={t('reviews.history')}>
       <Timeline active={0} bulletSize={12} lineWidth={2}>
-        {history.toReversed().map(({ step, at, by, reason, revision }, place) => (
-          <Timeline.Item key={place} title={steps.nameOf(step)} fz="sm" mt={place && 'md'}>
+        {history.toReversed().map(({ step, at, by, reason, revision }, index) => (
+          <Timeline.Item key={index} title={steps.nameOf(step)} fz="sm" mt={index && 'md'}>
             {reason && <Text size="sm">{reason}</Text>}
             <Text size="xs" c="dimmed">
               <Time at={at} /> · {by ? nameOfActor(by) : t('reviews.system')} ·{' '}

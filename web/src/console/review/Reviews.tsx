@@ -1,12 +1,12 @@
 import { client } from '../api';
-import { Tabs } from '../kit/address';
-import { Named, Prose, Time } from '../kit/cells';
-import { Page, Panel } from '../kit/Page';
-import { ListTable } from '../kit/Table';
-import { Tag } from '../kit/Tag';
-import { useList } from '../kit/use-list';
+import { Time, TitleCell, WrappingText } from '../components/cells';
+import { EnumBadge } from '../components/EnumBadge';
+import { Page, Panel } from '../components/Page';
+import { ListTable } from '../components/Table';
+import { Tabs } from '../components/Tabs';
+import { useList } from '../components/use-list';
 import { nameOfActor } from '../roles';
-import { useEnum, useT, type EnumValue } from '../words';
+import { useEnum, useT, type EnumValue } from '../translations';
 
 export default function Reviews() {
   const t = useT();
@@ -32,13 +32,14 @@ function Queue({ step }: { step: EnumValue<'ReviewStep'> }) {
         list={reviews}
         empty={t(step === 'WAITING' ? 'reviews.noneWaiting' : 'reviews.noneHere')}
         columns={{
-          title: ({ id, title }) => <Named id={id} title={title} to={`/reviews/${id}`} />,
+          title: ({ id, title }) => <TitleCell id={id} title={title} to={`/reviews/${id}`} />,
           kind: ({ target }) => targets.nameOf(target),
           submitter: ({ creatorId }) => creatorId ?? t('staff.title'),
-          check: ({ check }) => <Tag of="CheckVerdict" value={check?.verdict} />,
+          check: ({ check }) => <EnumBadge of="CheckVerdict" value={check?.verdict} />,
           claim: step === 'WAITING' && (({ claim }) => claim && nameOfActor(claim.reviewer)),
           reason:
-            (step === 'REJECTED' || step === 'FAILED') && (({ reason }) => <Prose>{reason}</Prose>),
+            (step === 'REJECTED' || step === 'FAILED') &&
+            (({ reason }) => <WrappingText>{reason}</WrappingText>),
           since: ({ stepSince }) => <Time at={stepSince} ago />,
         }}
       />

@@ -1,22 +1,22 @@
-// Comments and danmaku, wherever staff meet them.
+// This module has the tables of comments and danmaku that staff moderate.
 
 import type { QueryKey } from '@tanstack/react-query';
 import { hasCode, type Schemas } from '../../shared/api';
-import { at, client } from '../api';
-import { Action, inRow } from '../kit/Action';
-import { Prose, TextLink, Time, UserLink } from '../kit/cells';
-import { Panel } from '../kit/Page';
-import { ListTable } from '../kit/Table';
-import { Tag } from '../kit/Tag';
-import { useList, type ReadPage } from '../kit/use-list';
-import { useMay } from '../roles';
-import { useEnum, useT } from '../words';
+import { byId, client } from '../api';
+import { ActionButton, rowButtonProps } from '../components/ActionButton';
+import { TextLink, Time, UserLink, WrappingText } from '../components/cells';
+import { EnumBadge } from '../components/EnumBadge';
+import { Panel } from '../components/Page';
+import { ListTable } from '../components/Table';
+import { useList, type ReadPage } from '../components/use-list';
+import { useHasRole } from '../roles';
+import { useEnum, useT } from '../translations';
 
 type Post = Pick<Schemas['Post'], 'id' | 'kind' | 'status' | 'text'>;
 
 const change = ({ id, kind }: Post, body: Schemas['PostEdit']) =>
   client.PATCH(`/v1/admin/${kind === 'COMMENT' ? 'comments' : 'danmaku'}/{id}`, {
-    ...at(id),
+    ...byId(id),
     body,
   });
 
@@ -26,23 +26,23 @@ function PostActions({ post }: { post: Post }) {
   return (
     <>
       {(status === 'HELD' || status === 'REMOVED') && (
-        <Action
-          {...inRow}
+        <ActionButton
+          {...rowButtonProps}
           run={() => change(post, { status: 'VISIBLE' })}
           done={t('posts.published')}
         >
           {t(status === 'HELD' ? 'content.publish' : 'content.restore')}
-        </Action>
+        </ActionButton>
       )}
       {(status === 'HELD' || status === 'VISIBLE') && (
-        <Action
-          {...inRow}
+        <ActionButton
+          {...rowButtonProps}
           run={() => change(post, { status: 'REMOVED' })}
           ask={{ title: t('posts.askRemove'), body: text }}
           done={t('posts.removed')}
         >
           {t('posts.remove')}
-        </Action>
+        </ActionButton>
       )}
     </>
   );
@@ -55,7 +55,7 @@ interface PostsProps {
 }
 
 export function Posts({ name, read, empty }: PostsProps) {
-  const mayModerate = useMay()('REVIEWER');
+  const mayModerate = useHasRole()('REVIEWER');
   const kinds = useEnum('TargetType');
   return (
     <Panel flush>
@@ -63,9 +63,9 @@ export function Posts({ name, read, empty }: PostsProps) {
         list={useList(name, read)}
         empty={empty}
         columns={{
-          text: ({ text }) => <Prose>{text}</Prose>,
+          text: ({ text }) => <WrappingText>{text}</WrappingText>,
           kind: ({ kind }) => kinds.nameOf(kind),
-          status: ({ status }) => <Tag of="PostStatus" value={status} />,
+          status: ({ status }) => <EnumBadge of="PostStatus" value={status} />,
           user: ({ authorId }) => <UserLink id={authorId} />,
           video: ({ videoId }) => <TextLink to={`/videos/${videoId}`}>{videoId}</TextLink>,
           time: ({ createdAt }) => <Time at={createdAt} ago />,
@@ -76,10 +76,10 @@ export function Posts({ name, read, empty }: PostsProps) {
   );
 }
 
-/** What viewers see under a video. */
+/** Lists the comments that viewers see under a video. */
 export function VideoComments({ id }: { id: string }) {
   const t = useT();
-  const mayModerate = useMay()('REVIEWER');
+  const mayModerate = useHasRole()('REVIEWER');
   const comments = useList(['comments', id], (page) =>
     client.GET('/v1/videos/{id}/comments', {
       params: { path: { id }, query: { ...page, sort: 'LATEST' } },
@@ -89,9 +89,9 @@ export function VideoComments({ id }: { id: string }) {
     const post = { ...comment, kind: 'COMMENT' } as const;
     return (
       <>
-        <Action {...inRow} run={() => change(post, { pinned: !post.pinned })}>
+        <ActionButton {...rowButtonProps} run={() => change(post, { pinned: !post.pinned })}>
           {t(post.pinned ? 'content.unpin' : 'content.pin')}
-        </Action>
+        </ActionButton>
         <PostActions post={post} />
       </>
     );
@@ -105,7 +105,7 @@ export function VideoComments({ id }: { id: string }) {
         }
         empty={t('posts.noComments')}
         columns={{
-          text: ({ text }) => <Prose>{text}</Prose>,
+          text: ({ text }) => <WrappingText>{text}</WrappingText>,
           user: ({ author }) => author && <UserLink id={author.id} name={author.nickname} />,
           time: ({ createdAt }) => <Time at={createdAt} ago />,
           likes: (comment) => comment.likeCount,

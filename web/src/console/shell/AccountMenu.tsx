@@ -5,17 +5,17 @@ import { IconDevicesOff, IconExternalLink, IconKey, IconLogout } from '@tabler/i
 import { use } from 'react';
 import { ApiError, type Schemas } from '../../shared/api';
 import { client, queryClient } from '../api';
-import { fieldsOf, Form } from '../form';
-import { leaving } from '../form/unsaved';
-import { announceFailure } from '../kit/Action';
-import { confirm } from '../kit/confirm';
-import { Dialog } from '../kit/Dialog';
-import { Tags } from '../kit/Tag';
-import { Me, nameOfActor } from '../roles';
+import { showError } from '../components/ActionButton';
+import { confirm } from '../components/confirm';
+import { Dialog } from '../components/Dialog';
+import { EnumBadges } from '../components/EnumBadge';
+import { Form, typedFields } from '../form';
+import { confirmLeave } from '../form/unsaved';
+import { CurrentMember, nameOfActor } from '../roles';
 import { session } from '../session';
-import { translate, useT } from '../words';
+import { translate, useT } from '../translations';
 
-const Field = fieldsOf<Schemas['PasswordChange']>();
+const Field = typedFields<Schemas['PasswordChange']>();
 
 function forgetSession() {
   session.set(undefined);
@@ -41,7 +41,7 @@ async function signOut() {
 
 export function AccountMenu() {
   const t = useT();
-  const { actor, roles } = use(Me);
+  const { actor, roles } = use(CurrentMember);
   const name = nameOfActor(actor);
   const [isChangingPassword, passwordDialog] = useDisclosure();
 
@@ -49,7 +49,7 @@ export function AccountMenu() {
     confirm(
       { title: t('account.signOutEverywhere'), body: t('account.signOutEverywhereHint') },
       t('account.signOut'),
-      () => void client.POST('/v1/admin/me/logout').then(forgetSession, announceFailure),
+      () => void client.POST('/v1/admin/me/logout').then(forgetSession, showError),
     );
 
   return (
@@ -69,7 +69,7 @@ export function AccountMenu() {
         </Menu.Target>
         <Menu.Dropdown>
           <Menu.Label>
-            <Tags of="Role" values={roles} />
+            <EnumBadges of="Role" values={roles} />
           </Menu.Label>
           <Menu.Item
             component="a"
@@ -85,7 +85,7 @@ export function AccountMenu() {
           <Menu.Divider />
           <Menu.Item
             leftSection={<IconLogout size={16} />}
-            onClick={() => leaving(() => void signOut())}
+            onClick={() => confirmLeave(() => void signOut())}
           >
             {t('account.signOut')}
           </Menu.Item>

@@ -1,9 +1,9 @@
 import { Modal, Text } from '@mantine/core';
 import { Loaded } from '../../shared/states';
 import { hooks } from '../api';
-import { Me } from '../roles';
+import { CurrentMember } from '../roles';
 import { useSession } from '../session';
-import { useT } from '../words';
+import { useT } from '../translations';
 import { Shell } from './Shell';
 import { SignInForm, SignInPage } from './SignIn';
 
@@ -17,7 +17,7 @@ export function App() {
   return (
     <Loaded query={me}>
       {(member) => (
-        <Me value={member}>
+        <CurrentMember value={member}>
           <Shell key={member.actor} />
           <Modal
             opened={hasLapsed}
@@ -31,7 +31,7 @@ export function App() {
             </Text>
             <SignInForm />
           </Modal>
-        </Me>
+        </CurrentMember>
       )}
     </Loaded>
   );

@@ -1,16 +1,16 @@
 import { NavLink, Text } from '@mantine/core';
 import { Link, useLocation } from 'wouter';
-import { useMay } from '../roles';
-import { useT } from '../words';
-import { AREAS } from './areas';
+import { useHasRole } from '../roles';
+import { useT } from '../translations';
+import { MENU_SECTIONS } from './routes';
 
 export function Navigation({ onChoose }: { onChoose: () => void }) {
   const t = useT();
-  const may = useMay();
+  const hasRole = useHasRole();
   const [location] = useLocation();
 
-  return AREAS.map(({ name, places }) => {
-    const open = places.filter(({ roles = [] }) => may(...roles));
+  return MENU_SECTIONS.map(({ name, pages }) => {
+    const open = pages.filter(({ roles = [] }) => hasRole(...roles));
     if (open.length === 0) return null;
     return (
       <div key={name ?? ''}>
@@ -20,7 +20,7 @@ export function Navigation({ onChoose }: { onChoose: () => void }) {
           </Text>
         )}
         {open.map(({ name, path, icon: Icon }) => {
-          const isHere = location === path || location.startsWith(`${path}/`);
+          const isCurrent = location === path || location.startsWith(`${path}/`);
           return (
             <NavLink
               key={path}
@@ -29,7 +29,7 @@ export function Navigation({ onChoose }: { onChoose: () => void }) {
               className="nav-link"
               label={t(`${name}.title`)}
               leftSection={<Icon size={17} stroke={1.7} />}
-              aria-current={isHere ? 'page' : undefined}
+              aria-current={isCurrent ? 'page' : undefined}
               onClick={onChoose}
             />
           );

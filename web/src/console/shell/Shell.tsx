@@ -2,11 +2,11 @@ import { AppShell, Box, Burger, Button, Group } from '@mantine/core';
 import { useDidUpdate, useDisclosure } from '@mantine/hooks';
 import { useRef } from 'react';
 import { useLocation } from 'wouter';
-import { useT } from '../words';
+import { useT } from '../translations';
 import { AccountMenu } from './AccountMenu';
 import { Brand, LanguageMenu } from './header';
 import { Navigation } from './Navigation';
-import { Screen } from './Screen';
+import { RouteOutlet } from './RouteOutlet';
 
 export function Shell() {
   const t = useT();
@@ -15,7 +15,7 @@ export function Shell() {
   const main = useRef<HTMLElement>(null);
   const focusMain = () => main.current?.focus({ preventScroll: true });
 
-  // What a browser does by itself when a link loads a page.
+  // A change of page resets the scroll position and the focus, as a full page load would.
   useDidUpdate(() => {
     scrollTo(0, 0);
     focusMain();
@@ -57,7 +57,7 @@ export function Shell() {
       </AppShell.Navbar>
       <AppShell.Main ref={main} tabIndex={-1}>
         <Box maw={1280} mx="auto">
-          <Screen key={location} />
+          <RouteOutlet key={location} />
         </Box>
       </AppShell.Main>
     </AppShell>

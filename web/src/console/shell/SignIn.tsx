@@ -2,12 +2,12 @@ import { Center, Group, Paper, Stack, Title } from '@mantine/core';
 import { useDocumentTitle } from '@mantine/hooks';
 import { dataOf, type Schemas } from '../../shared/api';
 import { client } from '../api';
-import { fieldsOf, Form } from '../form';
+import { Form, typedFields } from '../form';
 import { session } from '../session';
-import { useT } from '../words';
+import { useT } from '../translations';
 import { Brand, LanguageMenu } from './header';
 
-const Field = fieldsOf<Schemas['StaffCredentials']>();
+const Field = typedFields<Schemas['StaffCredentials']>();
 
 export function SignInForm() {
   const t = useT();

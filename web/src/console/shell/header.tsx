@@ -2,7 +2,7 @@ import { ActionIcon, Group, Menu, Text } from '@mantine/core';
 import { IconLanguage } from '@tabler/icons-react';
 import { useTranslation } from 'react-i18next';
 import { LANGUAGES, useLanguage, type Language } from '../../shared/i18n';
-import { useT } from '../words';
+import { useT } from '../translations';
 
 export function Brand() {
   const t = useT();

@@ -1,14 +1,15 @@
 import { Badge, Stack } from '@mantine/core';
 import { client, type ItemOf } from '../api';
-import { inRow } from '../kit/Action';
-import { SearchBox, useParam } from '../kit/address';
-import { Code, Prose, Time } from '../kit/cells';
-import { DialogButton } from '../kit/Dialog';
-import { Facts, Page, Panel } from '../kit/Page';
-import { ListTable } from '../kit/Table';
-import { useList } from '../kit/use-list';
+import { rowButtonProps } from '../components/ActionButton';
+import { Code, Time, WrappingText } from '../components/cells';
+import { DialogButton } from '../components/Dialog';
+import { DescriptionList, Page, Panel } from '../components/Page';
+import { SearchBox } from '../components/SearchBox';
+import { ListTable } from '../components/Table';
+import { useParam } from '../components/url-state';
+import { useList } from '../components/use-list';
 import { nameOfActor } from '../roles';
-import { useT } from '../words';
+import { useT } from '../translations';
 
 export default function AuditLog() {
   const t = useT();
@@ -27,15 +28,15 @@ export default function AuditLog() {
             time: ({ at }) => <Time at={at} />,
             actor: ({ actor }) => nameOfActor(actor),
             request: ({ method, path }) => (
-              <Prose>
+              <WrappingText>
                 <Code>{`${method} ${path}`}</Code>
-              </Prose>
+              </WrappingText>
             ),
             outcome: ({ status }) =>
               status != null && <Badge color={status < 400 ? 'teal' : 'red'}>{status}</Badge>,
             actions: (entry) => (
               <DialogButton
-                {...inRow}
+                {...rowButtonProps}
                 wide
                 label={t('view')}
                 title={`${entry.method} ${entry.path}`}
@@ -57,7 +58,7 @@ function Entry({
 }) {
   return (
     <Stack>
-      <Facts
+      <DescriptionList
         of={{
           time: <Time at={at} />,
           lastRepeatedAt: lastRepeatedAt && <Time at={lastRepeatedAt} />,

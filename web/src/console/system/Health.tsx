@@ -1,15 +1,15 @@
 import { useState } from 'react';
 import { dataOf, type Schemas } from '../../shared/api';
 import { Loaded } from '../../shared/states';
-import { at, client, hooks } from '../api';
-import { Action, inRow } from '../kit/Action';
-import { Code, Prose, Time } from '../kit/cells';
-import { DialogButton } from '../kit/Dialog';
-import { Page, Panel } from '../kit/Page';
-import { Showing } from '../kit/Showing';
-import { ListTable, Table } from '../kit/Table';
-import { useList } from '../kit/use-list';
-import { useT } from '../words';
+import { byId, client, hooks } from '../api';
+import { ActionButton, rowButtonProps } from '../components/ActionButton';
+import { Code, Time, WrappingText } from '../components/cells';
+import { DialogButton } from '../components/Dialog';
+import { Page, Panel } from '../components/Page';
+import { ScheduleStatus } from '../components/ScheduleStatus';
+import { ListTable, Table } from '../components/Table';
+import { useList } from '../components/use-list';
+import { useT } from '../translations';
 
 export default function Health() {
   const t = useT();
@@ -38,11 +38,11 @@ function DeadLetters() {
           count: (queue) => queue.count,
           actions: ({ consumer }) => (
             <>
-              <DialogButton {...inRow} wide label={t('view')} title={consumer}>
-                {() => <Letters consumer={consumer} />}
+              <DialogButton {...rowButtonProps} wide label={t('view')} title={consumer}>
+                {() => <DeadLetterTable consumer={consumer} />}
               </DialogButton>
-              <Action
-                {...inRow}
+              <ActionButton
+                {...rowButtonProps}
                 run={() =>
                   client.POST('/v1/admin/dead-letters/{consumer}/redrive', {
                     params: { path: { consumer } },
@@ -51,7 +51,7 @@ function DeadLetters() {
                 done={t('health.redriven')}
               >
                 {t('health.redrive')}
-              </Action>
+              </ActionButton>
             </>
           ),
         }}
@@ -60,7 +60,7 @@ function DeadLetters() {
   );
 }
 
-function Letters({ consumer }: { consumer: string }) {
+function DeadLetterTable({ consumer }: { consumer: string }) {
   const t = useT();
   const letters = useList(['dead-letters', consumer], () =>
     client.GET('/v1/admin/dead-letters/{consumer}', { params: { path: { consumer } } }),
@@ -86,7 +86,7 @@ function Cdns() {
         empty={t('none')}
         columns={{
           id: ({ id }) => <Code>{id}</Code>,
-          status: ({ inRotation }) => <Showing enabled={inRotation} />,
+          status: ({ inRotation }) => <ScheduleStatus enabled={inRotation} />,
           weight: (cdn) => cdn.weight,
           goodReports: (cdn) => cdn.reports.good,
           badReports: (cdn) => cdn.reports.bad,
@@ -105,9 +105,9 @@ function Recount() {
       flush
       title={t('health.recount')}
       hint={t('health.recountHint')}
-      actions={<Action run={start}>{t('health.start')}</Action>}
+      actions={<ActionButton run={start}>{t('health.start')}</ActionButton>}
     >
-      {id && <Findings id={id} />}
+      {id && <AuditResults id={id} />}
     </Panel>
   );
 }
@@ -115,9 +115,9 @@ function Recount() {
 const isRunning = (audit?: Schemas['Audit']) =>
   !!audit?.auditors.some((name) => !audit.findings[name]);
 
-function Findings({ id }: { id: string }) {
+function AuditResults({ id }: { id: string }) {
   const t = useT();
-  const audit = hooks.useQuery('get', '/v1/admin/audits/{id}', at(id), {
+  const audit = hooks.useQuery('get', '/v1/admin/audits/{id}', byId(id), {
     refetchInterval: ({ state }) => isRunning(state.data) && 2000,
   });
   return (
@@ -128,11 +128,11 @@ function Findings({ id }: { id: string }) {
           columns={{
             name: ({ id }) => id,
             outcome: ({ found }) => (
-              <Prose>
+              <WrappingText>
                 {found
                   ? found.differences.map(({ subject }) => subject).join(', ') || t('health.agrees')
                   : t('health.counting')}
-              </Prose>
+              </WrappingText>
             ),
             checked: ({ found }) => found?.checked,
             differing: ({ found }) => found?.differing,

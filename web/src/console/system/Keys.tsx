@@ -2,25 +2,25 @@ import { Alert, Stack } from '@mantine/core';
 import { IconPlus } from '@tabler/icons-react';
 import { use, useState } from 'react';
 import type { Schemas } from '../../shared/api';
-import { at, client } from '../api';
-import { fieldsOf, Form } from '../form';
-import { Action, inRow } from '../kit/Action';
-import { Named, Time } from '../kit/cells';
-import { DialogButton } from '../kit/Dialog';
-import { Page, Panel } from '../kit/Page';
-import { Secret } from '../kit/Secret';
-import { ListTable } from '../kit/Table';
-import { Tag, Tags } from '../kit/Tag';
-import { useList } from '../kit/use-list';
-import { Me, nameOfActor } from '../roles';
-import { useT } from '../words';
+import { byId, client } from '../api';
+import { ActionButton, rowButtonProps } from '../components/ActionButton';
+import { Time, TitleCell } from '../components/cells';
+import { CopyField } from '../components/CopyField';
+import { DialogButton } from '../components/Dialog';
+import { EnumBadge, EnumBadges } from '../components/EnumBadge';
+import { Page, Panel } from '../components/Page';
+import { ListTable } from '../components/Table';
+import { useList } from '../components/use-list';
+import { Form, typedFields } from '../form';
+import { CurrentMember, nameOfActor } from '../roles';
+import { useT } from '../translations';
 
-const Field = fieldsOf<Schemas['KeyRequest']>();
+const Field = typedFields<Schemas['KeyRequest']>();
 const BLANK: Schemas['KeyRequest'] = { name: '', roles: ['EDITOR'] };
 
 export default function Keys() {
   const t = useT();
-  const { actor } = use(Me);
+  const { actor } = use(CurrentMember);
   const keys = useList(['keys'], (query) => client.GET('/v1/admin/keys', { params: { query } }));
   const create = (
     <DialogButton variant="filled" label={t('keys.create')} leftSection={<IconPlus size={16} />}>
@@ -34,31 +34,31 @@ export default function Keys() {
           list={keys}
           empty={t('keys.empty')}
           columns={{
-            name: ({ id, name }) => <Named id={id} title={name} />,
-            roles: ({ roles }) => <Tags of="Role" values={roles} />,
-            status: ({ status }) => <Tag of="KeyStatus" value={status} />,
+            name: ({ id, name }) => <TitleCell id={id} title={name} />,
+            roles: ({ roles }) => <EnumBadges of="Role" values={roles} />,
+            status: ({ status }) => <EnumBadge of="KeyStatus" value={status} />,
             maker: ({ maker }) => maker && nameOfActor(maker),
             createdAt: ({ createdAt }) => <Time at={createdAt} />,
             actions: ({ id, name, status, maker }) => (
               <>
                 {(status === 'ACTIVE' || status === 'ORPHANED') && maker !== actor && (
-                  <Action
-                    {...inRow}
-                    run={() => client.POST('/v1/admin/keys/{id}/adopt', at(id))}
+                  <ActionButton
+                    {...rowButtonProps}
+                    run={() => client.POST('/v1/admin/keys/{id}/adopt', byId(id))}
                     ask={{ title: t('keys.askAdopt', { name }), body: t('keys.adoptWarning') }}
                     done={t('keys.adopted')}
                   >
                     {t('keys.adopt')}
-                  </Action>
+                  </ActionButton>
                 )}
                 {status !== 'REVOKED' && (
-                  <Action
-                    {...inRow}
-                    run={() => client.DELETE('/v1/admin/keys/{id}', at(id))}
+                  <ActionButton
+                    {...rowButtonProps}
+                    run={() => client.DELETE('/v1/admin/keys/{id}', byId(id))}
                     ask={{ title: t('keys.askRevoke', { name }), body: t('keys.revokeWarning') }}
                   >
                     {t('keys.revoke')}
-                  </Action>
+                  </ActionButton>
                 )}
               </>
             ),
@@ -76,7 +76,7 @@ function NewKey() {
     return (
       <Stack>
         <Alert color="yellow">{t('keys.shownOnce')}</Alert>
-        <Secret label={t('keys.key')} value={key} />
+        <CopyField label={t('keys.key')} value={key} />
       </Stack>
     );
   }
@@ -88,8 +88,8 @@ function NewKey() {
       onDone={({ data }) => setKey(data?.key)}
     >
       <Field.Text name="name" autoFocus required />
-      <Field.Enums name="roles" of="Role" />
-      <Field.Moment name="expiresAt" />
+      <Field.EnumCheckboxes name="roles" of="Role" />
+      <Field.DateTime name="expiresAt" />
     </Form>
   );
 }

@@ -1,25 +1,33 @@
-// The form is drawn from the document: each value's type chooses its input. So a new setting can be
-// edited at once, under its own name until it is given words.
+// The form is generated from the settings document, and each value's type chooses its input. A new
+// setting can therefore be edited at once, and shows its raw name until it has a translation.
 
 import { Button, Group, Stack, TextInput } from '@mantine/core';
 import { Fragment, useState, type ReactNode } from 'react';
 import type { Schemas } from '../../shared/api';
 import { Loaded } from '../../shared/states';
 import { client, hooks } from '../api';
-import { Beside, Form, Section } from '../form';
+import { Page, Panel } from '../components/Page';
+import { Tabs } from '../components/Tabs';
+import { FieldRow, Form, Section } from '../form';
 import { useField, type FieldProps } from '../form/field';
-import { Enum, Numeral, OneOf, Parsed, Text, Toggle, Words } from '../form/inputs';
-import { Rows } from '../form/layout';
+import {
+  EnumSelect,
+  NumberField,
+  ParsedText,
+  SingleSelect,
+  TagList,
+  Text,
+  Toggle,
+} from '../form/inputs';
+import { RowList } from '../form/layout';
 import { readNumberList } from '../form/numbers';
 import { isRecord, valueAt } from '../form/values';
-import { Tabs } from '../kit/address';
-import { Page, Panel } from '../kit/Page';
-import { useMay } from '../roles';
-import { lookUp, useT } from '../words';
+import { useHasRole } from '../roles';
+import { findTranslation, useT } from '../translations';
 
 type Document = Schemas['SettingsDocument'];
 
-/** What each tab holds. The first also takes whatever no tab names. */
+/** The settings areas on each tab. The first tab also shows every area that no tab lists. */
 const TABS = {
   general: [],
   discovery: ['feed', 'interactions', 'trending', 'picks'],
@@ -31,25 +39,31 @@ const TABS = {
 
 const TIME_ZONES = Intl.supportedValuesOf('timeZone').map((value) => ({ value, label: value }));
 
-/** The settings whose value alone does not tell how to edit them. */
-const SPECIAL: Partial<Record<string, (field: FieldProps) => ReactNode>> = {
-  timeZone: (field) => <OneOf {...field} options={TIME_ZONES} searchable />,
-  'picks.model': (field) => <Enum {...field} of="PicksModel" />,
+/** The inputs of the settings whose type cannot be inferred from their value. */
+const CUSTOM_INPUTS: Partial<Record<string, (field: FieldProps) => ReactNode>> = {
+  timeZone: (field) => <SingleSelect {...field} options={TIME_ZONES} searchable />,
+  'picks.model': (field) => <EnumSelect {...field} of="PicksModel" />,
   'rewards.checkInCoins': (field) => (
-    <Parsed<number[]> {...field} print={(coins = []) => coins.join(', ')} parse={readNumberList} />
+    <ParsedText<number[]>
+      {...field}
+      print={(coins = []) => coins.join(', ')}
+      parse={readNumberList}
+    />
   ),
-  'review.modelTemperature': (field) => <Numeral {...field} decimals={2} />,
-  'grants.adminCoinsPerDay': (field) => <Numeral {...field} />,
-  'grants.adminVipDaysPerDay': (field) => <Numeral {...field} />,
-  'experience.levels': (field) => <Pairs {...field} text="name" number="experience" />,
+  'review.modelTemperature': (field) => <NumberField {...field} decimals={2} />,
+  'grants.adminCoinsPerDay': (field) => <NumberField {...field} />,
+  'grants.adminVipDaysPerDay': (field) => <NumberField {...field} />,
+  'experience.levels': (field) => <NameNumberList {...field} text="name" number="experience" />,
   'sms.senders': (field) => <SmsSenders {...field} />,
-  'playback.cdnWeights': (field) => <Pairs {...field} text="id" number="weight" />,
+  'playback.cdnWeights': (field) => <NameNumberList {...field} text="id" number="weight" />,
 };
 
-/** Every issuer of ID tokens has the same words, whatever it is called. */
-function wordsOf(path: string) {
+/** Returns a setting's label. All OpenID Connect providers share the same labels. */
+function settingLabel(path: string) {
   const key = `settingNames.${path.replace(/^oidc\.[^.]+\./, 'oidc.')}`;
-  return lookUp(key) ?? lookUp(`${key}.section`) ?? path.split('.').at(-1) ?? path;
+  return (
+    findTranslation(key) ?? findTranslation(`${key}.section`) ?? path.split('.').at(-1) ?? path
+  );
 }
 
 export default function Settings() {
@@ -75,7 +89,7 @@ export default function Settings() {
 
 function Areas({ document, names }: { document: Document; names: string[] }) {
   const t = useT();
-  const isAdmin = useMay()('ADMIN');
+  const isAdmin = useHasRole()('ADMIN');
   return (
     <Panel>
       <Form
@@ -84,7 +98,7 @@ function Areas({ document, names }: { document: Document; names: string[] }) {
         submit={({ changes }) => client.PATCH('/v1/admin/settings', { body: changes })}
         done={t('saved')}
       >
-        {/* Types come from what is saved, since an input that was emptied has none. */}
+        {/* Input types come from the saved document, because an emptied field has no type. */}
         {(values) => (
           <Inputs
             shape={{ ...document, oidc: { ...values.oidc, ...document.oidc } }}
@@ -120,13 +134,13 @@ function Inputs({ shape, paths }: { shape: object; paths: string[] }) {
 
 function inputFor(shape: object, name: string) {
   const value = valueAt(shape, name);
-  const field = { name, label: wordsOf(name) };
-  const special = SPECIAL[name];
+  const field = { name, label: settingLabel(name) };
+  const special = CUSTOM_INPUTS[name];
   if (special) return special(field);
   if (typeof value === 'boolean') return <Toggle {...field} />;
   if (typeof value === 'number')
-    return <Numeral {...field} decimals={name.includes('.weights.') ? 4 : 0} />;
-  if (Array.isArray(value)) return <Words {...field} />;
+    return <NumberField {...field} decimals={name.includes('.weights.') ? 4 : 0} />;
+  if (Array.isArray(value)) return <TagList {...field} />;
   if (!isRecord(value)) return <Text {...field} />;
   return (
     <Stack role="group" aria-label={field.label}>
@@ -137,31 +151,31 @@ function inputFor(shape: object, name: string) {
   );
 }
 
-function Pairs({ text, number, ...field }: FieldProps & { text: string; number: string }) {
+function NameNumberList({ text, number, ...field }: FieldProps & { text: string; number: string }) {
   return (
-    <Rows {...field} blank={{ [text]: '', [number]: 0 }}>
-      {(place) => (
-        <Beside>
-          <Text name={`${field.name}.${place}.${text}`} hint="" required />
-          <Numeral name={`${field.name}.${place}.${number}`} required />
-        </Beside>
+    <RowList {...field} blank={{ [text]: '', [number]: 0 }}>
+      {(index) => (
+        <FieldRow>
+          <Text name={`${field.name}.${index}.${text}`} hint="" required />
+          <NumberField name={`${field.name}.${index}.${number}`} required />
+        </FieldRow>
       )}
-    </Rows>
+    </RowList>
   );
 }
 
 function SmsSenders(field: FieldProps) {
   return (
-    <Rows {...field} blank={{ countries: [] }}>
-      {(place) => (
-        <Beside>
-          <Words name={`${field.name}.${place}.countries`} />
+    <RowList {...field} blank={{ countries: [] }}>
+      {(index) => (
+        <FieldRow>
+          <TagList name={`${field.name}.${index}.countries`} />
           {['senderId', 'originationNumber', 'entityId', 'templateId'].map((key) => (
-            <Text key={key} name={`${field.name}.${place}.${key}`} />
+            <Text key={key} name={`${field.name}.${index}.${key}`} />
           ))}
-        </Beside>
+        </FieldRow>
       )}
-    </Rows>
+    </RowList>
   );
 }
 

@@ -1,30 +1,30 @@
 import type { Schemas } from '../../shared/api';
-import { at, client } from '../api';
-import { fieldsOf } from '../form';
-import { Named, TextLink, Time } from '../kit/cells';
-import { Collection } from '../kit/Collection';
-import { Tag, Tags } from '../kit/Tag';
-import { useList } from '../kit/use-list';
-import { useT } from '../words';
+import { byId, client } from '../api';
+import { TextLink, Time, TitleCell } from '../components/cells';
+import { CollectionPage } from '../components/CollectionPage';
+import { EnumBadge, EnumBadges } from '../components/EnumBadge';
+import { useList } from '../components/use-list';
+import { typedFields } from '../form';
+import { useT } from '../translations';
 
-const Field = fieldsOf<Schemas['MemberEdit']>();
+const Field = typedFields<Schemas['MemberEdit']>();
 const PATH = '/v1/admin/staff/{id}';
 
 export default function Staff() {
   const t = useT();
   return (
-    <Collection
+    <CollectionPage
       name="staff"
       role="ADMIN"
       list={useList(['staff'], (query) => client.GET('/v1/admin/staff', { params: { query } }))}
       blank={{ roles: ['EDITOR'] }}
-      put={(id, body) => client.PUT(PATH, { ...at(id), body })}
-      patch={(id, body) => client.PATCH(PATH, { ...at(id), body })}
+      put={(id, body) => client.PUT(PATH, { ...byId(id), body })}
+      patch={(id, body) => client.PATCH(PATH, { ...byId(id), body })}
       columns={{
-        username: ({ id }) => <Named id={id} title={null} />,
-        roles: ({ roles }) => <Tags of="Role" values={roles} />,
+        username: ({ id }) => <TitleCell id={id} title={null} />,
+        roles: ({ roles }) => <EnumBadges of="Role" values={roles} />,
         status: ({ disabled }) => (
-          <Tag of="AccountStatus" value={disabled ? 'DISABLED' : 'ACTIVE'} />
+          <EnumBadge of="AccountStatus" value={disabled ? 'DISABLED' : 'ACTIVE'} />
         ),
         createdAt: ({ createdAt }) => <Time at={createdAt} />,
         activity: ({ id }) => <TextLink to={`/audit-log?q=${id}`}>{t('log.title')}</TextLink>,
@@ -32,7 +32,7 @@ export default function Staff() {
     >
       {({ version }) => (
         <>
-          <Field.Enums name="roles" of="Role" />
+          <Field.EnumCheckboxes name="roles" of="Role" />
           <Field.Password
             name="password"
             isNew
@@ -42,6 +42,6 @@ export default function Staff() {
           {version > 0 && <Field.Toggle name="disabled" hint={t('staff.keysHint')} />}
         </>
       )}
-    </Collection>
+    </CollectionPage>
   );
 }

@@ -1,37 +1,41 @@
 import type { Schemas } from '../../shared/api';
-import { at, client } from '../api';
-import { fieldsOf } from '../form';
-import { inRow } from '../kit/Action';
-import { Named, Prose, Time } from '../kit/cells';
-import { Collection } from '../kit/Collection';
-import { DialogButton } from '../kit/Dialog';
-import { Secret } from '../kit/Secret';
-import { Showing } from '../kit/Showing';
-import { ListTable } from '../kit/Table';
-import { Tag, Tags } from '../kit/Tag';
-import { useList } from '../kit/use-list';
-import { useEnum, useT } from '../words';
+import { byId, client } from '../api';
+import { rowButtonProps } from '../components/ActionButton';
+import { Time, TitleCell, WrappingText } from '../components/cells';
+import { CollectionPage } from '../components/CollectionPage';
+import { CopyField } from '../components/CopyField';
+import { DialogButton } from '../components/Dialog';
+import { EnumBadge, EnumBadges } from '../components/EnumBadge';
+import { ScheduleStatus } from '../components/ScheduleStatus';
+import { ListTable } from '../components/Table';
+import { useList } from '../components/use-list';
+import { typedFields } from '../form';
+import { useEnum, useT } from '../translations';
 
-const Field = fieldsOf<Schemas['Webhook']>();
+const Field = typedFields<Schemas['Webhook']>();
 const PATH = '/v1/admin/webhooks/{id}';
 
 export default function Webhooks() {
   const t = useT();
   return (
-    <Collection
+    <CollectionPage
       name="webhooks"
       role="ADMIN"
       list={useList(['webhooks'], () => client.GET('/v1/admin/webhooks'))}
       blank={{ enabled: true }}
-      put={(id, body) => client.PUT(PATH, { ...at(id), body })}
-      remove={{ run: (id) => client.DELETE(PATH, at(id)), warning: t('webhooks.deleteWarning') }}
+      put={(id, body) => client.PUT(PATH, { ...byId(id), body })}
+      remove={{ run: (id) => client.DELETE(PATH, byId(id)), warning: t('webhooks.deleteWarning') }}
       columns={{
-        url: ({ id, url }) => <Named id={id} title={url} />,
-        status: ({ enabled }) => <Showing enabled={enabled} />,
+        url: ({ id, url }) => <TitleCell id={id} title={url} />,
+        status: ({ enabled }) => <ScheduleStatus enabled={enabled} />,
         events: ({ events = [] }) =>
-          events.length > 0 ? <Tags of="AnnouncementType" values={events} /> : t('webhooks.everything'),
+          events.length > 0 ? (
+            <EnumBadges of="AnnouncementType" values={events} />
+          ) : (
+            t('webhooks.everything')
+          ),
         actions: ({ id }) => (
-          <DialogButton {...inRow} wide label={t('webhooks.deliveries')}>
+          <DialogButton {...rowButtonProps} wide label={t('webhooks.deliveries')}>
             {() => <Deliveries id={id} />}
           </DialogButton>
         ),
@@ -40,12 +44,12 @@ export default function Webhooks() {
       {({ secret }) => (
         <>
           <Field.Text name="url" type="url" required />
-          <Field.Enums name="events" of="AnnouncementType" />
+          <Field.EnumCheckboxes name="events" of="AnnouncementType" />
           <Field.Toggle name="enabled" />
-          {secret && <Secret label={t('webhooks.secret')} value={secret} />}
+          {secret && <CopyField label={t('webhooks.secret')} value={secret} />}
         </>
       )}
-    </Collection>
+    </CollectionPage>
   );
 }
 
@@ -62,8 +66,8 @@ function Deliveries({ id }: { id: string }) {
       columns={{
         time: ({ lastTriedAt }) => <Time at={lastTriedAt} />,
         event: ({ type }) => types.nameOf(type),
-        status: ({ status }) => <Tag of="DeliveryStatus" value={status} />,
-        reason: ({ lastFailure }) => <Prose>{lastFailure}</Prose>,
+        status: ({ status }) => <EnumBadge of="DeliveryStatus" value={status} />,
+        reason: ({ lastFailure }) => <WrappingText>{lastFailure}</WrappingText>,
         tries: (delivery) => delivery.tries,
       }}
     />

@@ -1,23 +1,23 @@
 import { Badge, Box, Group, Paper, Progress, Select, Stack, Text } from '@mantine/core';
 import { useFormat } from '../../shared/format';
-import { RowControls } from '../kit/RowControls';
-import { explain, useEnum, useT } from '../words';
+import { RowControls } from '../components/RowControls';
+import { errorMessage, useEnum, useT } from '../translations';
 import { FileDrop } from './FileDrop';
 import { subtitlesOf } from './files';
 import type { Uploads } from './use-uploads';
 
-/** The server reads this unless it is told otherwise. */
+/** The server reads subtitles as UTF-8 unless an encoding is sent. */
 const UNICODE = 'utf-8';
 const COLORS = { HASHING: 'gray', SENDING: 'blue', DONE: 'teal', FAILED: 'red' };
 
 interface Props {
   uploads: Uploads;
-  /** What the file at a place will become. */
-  nameAt?: (place: number) => string;
+  /** Returns the label of the file at an index, such as "Episode 2". */
+  labelAt?: (index: number) => string;
 }
 
-/** Where videos are dropped, put in order, and watched on their way up. */
-export function ChosenFiles({ uploads, nameAt }: Props) {
+/** Lets an editor choose videos, reorder them, and follow each upload's progress. */
+export function ChosenFiles({ uploads, labelAt }: Props) {
   const { single, videos, subtitles, passedOver, progress } = uploads;
   const t = useT();
   const format = useFormat();
@@ -50,7 +50,7 @@ export function ChosenFiles({ uploads, nameAt }: Props) {
           onChange={(next) => uploads.setEncoding(next && next !== UNICODE ? next : undefined)}
         />
       )}
-      {videos.map((file, place) => {
+      {videos.map((file, index) => {
         const state = progress.get(file);
         const notes = [
           `${format.number(Math.ceil(file.size / 100_000) / 10)} MB`,
@@ -60,7 +60,7 @@ export function ChosenFiles({ uploads, nameAt }: Props) {
         return (
           <Paper key={file.name} withBorder px="sm" py="xs" role="group" aria-label={file.name}>
             <Group gap="sm" wrap="nowrap">
-              {nameAt && <Badge color="gray">{nameAt(place)}</Badge>}
+              {labelAt && <Badge color="gray">{labelAt(index)}</Badge>}
               <Box flex={1} miw={0}>
                 <Text size="sm" fw={500} truncate>
                   {file.name}
@@ -71,14 +71,14 @@ export function ChosenFiles({ uploads, nameAt }: Props) {
               </Box>
               <RowControls
                 rows={videos}
-                place={place}
+                index={index}
                 name={file.name}
-                onChange={uploads.arrange}
+                onChange={uploads.reorder}
               />
             </Group>
             {state?.stage === 'FAILED' ? (
               <Text size="xs" c="red">
-                {explain(state.error)}
+                {errorMessage(state.error)}
               </Text>
             ) : (
               state && (

@@ -5,7 +5,7 @@ import { IconCloudUpload } from '@tabler/icons-react';
 interface Props {
   label: string;
   hint: string;
-  /** Its name takes the label's place. */
+  /** The chosen file, whose name is shown instead of the label. */
   chosen?: File;
   onFiles: (files: File[]) => void;
   multiple?: boolean;

@@ -3,20 +3,20 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
 
-export type HashNews = { hashedBytes: number } | { hash: string } | { isUnreadable: true };
+export type HashMessage = { hashedBytes: number } | { hash: string } | { isUnreadable: true };
 
 const CHUNK_BYTES = 4 * 1024 * 1024;
-const tell = (news: HashNews) => postMessage(news);
+const post = (update: HashMessage) => postMessage(update);
 
 async function hash(file: Blob) {
   const hasher = sha256.create();
   for (let start = 0; start < file.size; start += CHUNK_BYTES) {
-    tell({ hashedBytes: start });
+    post({ hashedBytes: start });
     hasher.update(new Uint8Array(await file.slice(start, start + CHUNK_BYTES).arrayBuffer()));
   }
-  tell({ hash: bytesToHex(hasher.digest()) });
+  post({ hash: bytesToHex(hasher.digest()) });
 }
 
 addEventListener('message', ({ data }: MessageEvent<Blob>) => {
-  hash(data).catch(() => tell({ isUnreadable: true }));
+  hash(data).catch(() => post({ isUnreadable: true }));
 });

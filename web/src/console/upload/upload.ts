@@ -1,21 +1,23 @@
 // The server knows an upload by the file's hash and size, and answers with the parts that it lacks.
 // So resuming, after a failure or a reload, is simply beginning again.
 
+import pMap from 'p-map';
+import pRetry from 'p-retry';
 import { ApiError, dataOf, type Schemas } from '../../shared/api';
-import { at, client } from '../api';
-import type { HashNews } from './hash.worker';
+import { byId, client } from '../api';
+import type { HashMessage } from './hash.worker';
 
 export interface Progress {
   stage: 'HASHING' | 'SENDING' | 'DONE' | 'FAILED';
-  /** Of the stage, from 0 to 1. */
+  /** The finished fraction of the stage, from 0 to 1. */
   share: number;
 }
 
 type OnBytes = (bytes: number) => void;
 
 const PARALLEL_PARTS = 4;
-/** Each round asks for fresh addresses. */
-const ROUNDS = 4;
+/** Each attempt asks the server for newly signed URLs. */
+const RETRIES = 3;
 
 const hashes = new WeakMap<File, string>();
 
@@ -24,7 +26,7 @@ function hashOf(file: File, onBytes: OnBytes, signal: AbortSignal) {
   return new Promise<string>((resolve, reject) => {
     signal.addEventListener('abort', () => reject(new Error('Aborted')));
     worker.onerror = () => reject(new ApiError({ code: 'NETWORK' }));
-    worker.onmessage = ({ data }: MessageEvent<HashNews>) => {
+    worker.onmessage = ({ data }: MessageEvent<HashMessage>) => {
       if ('hashedBytes' in data) onBytes(data.hashedBytes);
       else if ('hash' in data) resolve(data.hash);
       else reject(new ApiError({ code: 'FILE_GONE' }));
@@ -33,7 +35,7 @@ function hashOf(file: File, onBytes: OnBytes, signal: AbortSignal) {
   }).finally(() => worker.terminate());
 }
 
-/** `fetch` cannot tell how much of a body it has sent. */
+/** Uploads one part with `XMLHttpRequest`, because `fetch` cannot report upload progress. */
 function put(url: string, body: Blob, onBytes: OnBytes, signal: AbortSignal) {
   return new Promise<void>((resolve, reject) => {
     const request = new XMLHttpRequest();
@@ -53,25 +55,25 @@ async function sendParts(
   signal: AbortSignal,
 ) {
   const unsent = new Map(parts.map((part) => [part, part.sizeBytes]));
-  const report = () => onBytes([...unsent.values()].reduce((sent, left) => sent - left, file.size));
-  report();
-  // The lanes share one iterator, so each takes the next part when it is free.
-  const waiting = parts.values();
-  const lane = async () => {
-    for (const part of waiting) {
-      signal.throwIfAborted();
-      const body = file.slice(part.offsetBytes, part.offsetBytes + part.sizeBytes);
-      const onPartBytes = (bytes: number) => {
-        unsent.set(part, part.sizeBytes - bytes);
-        report();
-      };
-      await put(part.url, body, onPartBytes, signal);
-    }
+  const report = () => {
+    const unsentBytes = [...unsent.values()].reduce((sum, bytes) => sum + bytes, 0);
+    onBytes(file.size - unsentBytes);
   };
-  const lanes = Array.from({ length: PARALLEL_PARTS }, lane);
-  // Parts that are under way arrive first, so that the next round does not send them again.
-  await Promise.allSettled(lanes);
-  await Promise.all(lanes);
+  report();
+
+  const failures: unknown[] = [];
+  const sendPart = async (part: Schemas['MissingPart']) => {
+    if (failures.length > 0) return;
+    const body = file.slice(part.offsetBytes, part.offsetBytes + part.sizeBytes);
+    const onPartBytes = (bytes: number) => {
+      unsent.set(part, part.sizeBytes - bytes);
+      report();
+    };
+    // A failure is thrown only after the parts in flight have arrived, so a retry does not resend them.
+    await put(part.url, body, onPartBytes, signal).catch((error: unknown) => failures.push(error));
+  };
+  await pMap(parts, sendPart, { concurrency: PARALLEL_PARTS, signal });
+  if (failures.length > 0) throw failures[0];
 }
 
 interface UploadOptions {
@@ -85,24 +87,23 @@ export async function upload(
   file: File,
   { onProgress, signal = new AbortController().signal, encoding }: UploadOptions = {},
 ): Promise<Schemas['Upload']> {
-  const during = (stage: Progress['stage']) => (bytes: number) =>
+  const reportStage = (stage: Progress['stage']) => (bytes: number) =>
     onProgress?.({ stage, share: bytes / file.size });
   if (file.size === 0) throw new ApiError({ code: 'FILE_EMPTY' });
-  const sha256 = hashes.get(file) ?? (await hashOf(file, during('HASHING'), signal));
+  const sha256 = hashes.get(file) ?? (await hashOf(file, reportStage('HASHING'), signal));
   hashes.set(file, sha256);
 
-  for (let round = 1; ; round++) {
-    try {
-      const body = { sizeBytes: file.size, sha256, encoding };
-      const { id, parts } = await dataOf(client.POST('/v1/admin/uploads', { body, signal }));
-      await sendParts(file, parts, during('SENDING'), signal);
-      return await dataOf(
-        client.POST('/v1/admin/uploads/{id}/complete', { ...at(id), body: {}, signal }),
-      );
-    } catch (error) {
-      signal.throwIfAborted();
-      if (round === ROUNDS || !(error instanceof ApiError && error.isTransient)) throw error;
-      await new Promise((resolve) => setTimeout(resolve, 500 * 2 ** round));
-    }
-  }
+  const attempt = async () => {
+    const body = { sizeBytes: file.size, sha256, encoding };
+    const { id, parts } = await dataOf(client.POST('/v1/admin/uploads', { body, signal }));
+    await sendParts(file, parts, reportStage('SENDING'), signal);
+    return dataOf(
+      client.POST('/v1/admin/uploads/{id}/complete', { ...byId(id), body: {}, signal }),
+    );
+  };
+  return pRetry(attempt, {
+    retries: RETRIES,
+    shouldRetry: ({ error }) => error instanceof ApiError && error.isTransient,
+    signal,
+  });
 }

@@ -12,12 +12,12 @@ import { upload, type Progress } from './upload';
 
 export type Uploads = ReturnType<typeof useUploads>;
 
-/** The videos that were chosen, in order and with their subtitles, and the sending of them. */
+/** Keeps the chosen videos in order with their subtitles, and uploads them. */
 export function useUploads({ single }: { single: boolean }) {
   const [videos, setVideos] = useState<File[]>([]);
   const [subtitles, setSubtitles] = useState<File[]>([]);
   const [encoding, setEncoding] = useState<string>();
-  const [chosenLast, setChosenLast] = useState<File[]>([]);
+  const [lastChosen, setLastChosen] = useState<File[]>([]);
   const [progress, setProgress] = useState(new Map<File, Progress & { error?: unknown }>());
   const running = useRef<AbortController>(null);
   useEffect(() => () => running.current?.abort(), []);
@@ -32,12 +32,12 @@ export function useUploads({ single }: { single: boolean }) {
       Number(isTrailer(b)) - Number(isTrailer(a)) || naturalOrder(a, b);
     setVideos(single ? all.slice(-1) : all.sort(order));
     setSubtitles(merged(subtitles, SUBTITLE_TYPES));
-    setChosenLast(files);
+    setLastChosen(files);
   }
 
   async function sendOne(video: File, signal: AbortSignal) {
-    const report = (news: Progress & { error?: unknown }) =>
-      setProgress((all) => new Map(all).set(video, news));
+    const report = (update: Progress & { error?: unknown }) =>
+      setProgress((all) => new Map(all).set(video, update));
     try {
       const { id } = await upload(video, { onProgress: report, signal });
       const tracks = subtitlesOf(video, subtitles).map(async ({ file, language }) => ({
@@ -53,10 +53,14 @@ export function useUploads({ single }: { single: boolean }) {
     }
   }
 
-  /** Gives each video's media, in order. Calling it again sends only what is missing. */
+  /**
+   * Uploads the files, and returns each video's upload ids in order. A second call sends only what
+   * is missing.
+   */
   async function send() {
     if (videos.length === 0) throw new ApiError({ code: 'NO_FILE' });
-    const { signal } = (running.current = new AbortController());
+    running.current = new AbortController();
+    const { signal } = running.current;
     const media = [];
     for (const video of videos) media.push(await sendOne(video, signal));
     return media;
@@ -66,10 +70,10 @@ export function useUploads({ single }: { single: boolean }) {
     video,
     ...subtitlesOf(video, subtitles).map(({ file }) => file),
   ]);
-  const passedOver = chosenLast.filter((file) => !used.includes(file));
-  const arrange = (files: File[]) => {
+  const passedOver = lastChosen.filter((file) => !used.includes(file));
+  const reorder = (files: File[]) => {
     setVideos(files);
-    setChosenLast([]);
+    setLastChosen([]);
   };
   return {
     single,
@@ -80,7 +84,7 @@ export function useUploads({ single }: { single: boolean }) {
     passedOver,
     progress,
     add,
-    arrange,
+    reorder,
     send,
   };
 }

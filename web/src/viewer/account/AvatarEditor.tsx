@@ -2,8 +2,8 @@ import { Button, FileButton, Group } from '@mantine/core';
 import { ApiError, type Schemas } from '../../shared/api';
 import { client, refreshViewer } from '../backend/api';
 import { useAction } from '../backend/use-action';
-import { useWords } from '../words';
-import { Portrait } from './Person';
+import { useT } from '../translations';
+import { UserAvatar } from './Person';
 
 /** The server takes no larger file. */
 const MAX_BYTES = 4_000_000;
@@ -33,14 +33,14 @@ async function uploadAvatar(photo: File) {
 }
 
 export function AvatarEditor({ me }: { me: Schemas['Me'] }) {
-  const t = useWords();
+  const t = useT();
   const change = useAction(uploadAvatar, { onSuccess: refreshViewer });
   const remove = useAction(() => client.PATCH('/v1/me', { body: { avatarUrl: null } }), {
     onSuccess: refreshViewer,
   });
   return (
     <Group gap="xs">
-      <Portrait person={me} size={56} />
+      <UserAvatar person={me} size={56} />
       {/* The key empties the input, so that the same file can be chosen again. */}
       <FileButton
         key={change.submittedAt}

@@ -5,15 +5,15 @@ import { hasCode, type ApiError } from '../../shared/api';
 import { useFormat } from '../../shared/format';
 import { client } from '../backend/api';
 import { forgetSession, requireAccount } from '../backend/session';
-import { explain, useAction } from '../backend/use-action';
+import { showError, useAction } from '../backend/use-action';
 import { Sheet, type Openable } from '../shell/Sheet';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import { forgetViewer } from './sign-in';
 
 type Losses = NonNullable<ApiError['losses']>;
 
 export function DeleteAccountSheet({ userId, ...sheet }: Openable & { userId: string }) {
-  const t = useWords();
+  const t = useT();
   return (
     <Sheet title={t('deletion.title')} {...sheet}>
       <Confirmation userId={userId} onCancel={sheet.onClose} />
@@ -23,7 +23,7 @@ export function DeleteAccountSheet({ userId, ...sheet }: Openable & { userId: st
 
 /** The server refuses the first request if something paid for would be lost, and says what. */
 function Confirmation({ userId, onCancel }: { userId: string; onCancel: () => void }) {
-  const t = useWords();
+  const t = useT();
   const [losses, setLosses] = useState<Losses>();
   const deletion = useAction(
     (confirm: boolean) => {
@@ -38,7 +38,7 @@ function Confirmation({ userId, onCancel }: { userId: string; onCancel: () => vo
       },
       onError(error) {
         if (hasCode(error, 'CONFIRMATION_REQUIRED') && error.losses) setLosses(error.losses);
-        else explain(error);
+        else showError(error);
       },
     },
   );
@@ -66,7 +66,7 @@ function Confirmation({ userId, onCancel }: { userId: string; onCancel: () => vo
 }
 
 function LossList({ losses: { paidCoins, vipUntil, subscriptions } }: { losses: Losses }) {
-  const t = useWords();
+  const t = useT();
   const format = useFormat();
   return (
     <Alert color="yellow">

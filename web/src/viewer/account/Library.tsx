@@ -5,18 +5,18 @@ import { byCursor } from '../../shared/api';
 import { Empty } from '../../shared/states';
 import { api } from '../backend/api';
 import { CardGrid, DramaGrid } from '../discover/Tiles';
-import { Choices } from '../shell/Choices';
-import { useWords } from '../words';
+import { SegmentedButtons } from '../shell/SegmentedButtons';
+import { useT } from '../translations';
 
 const LISTS = ['history', 'collections', 'likes', 'dramas'] as const;
 type List = (typeof LISTS)[number];
 
 export function Library() {
-  const t = useWords();
+  const t = useT();
   const [list, setList] = useState<List>('history');
   return (
     <>
-      <Choices
+      <SegmentedButtons
         options={LISTS.map((value) => ({ value, label: t(`library.${value}`) }))}
         value={list}
         onChange={setList}
@@ -28,17 +28,17 @@ export function Library() {
 
 function Videos({ list }: { list: Exclude<List, 'dramas'> }) {
   const videos = api.useInfiniteQuery('get', `/v1/me/${list}`, {}, byCursor);
-  return <CardGrid query={videos} empty={<Nothing list={list} />} asEpisode />;
+  return <CardGrid query={videos} empty={<EmptyList list={list} />} asEpisode />;
 }
 
 function FollowedDramas() {
   const params = { query: { list: 'FOLLOWED' } } as const;
   const dramas = api.useInfiniteQuery('get', '/v1/me/dramas', { params }, byCursor);
-  return <DramaGrid query={dramas} empty={<Nothing list="dramas" />} />;
+  return <DramaGrid query={dramas} empty={<EmptyList list="dramas" />} />;
 }
 
-function Nothing({ list }: { list: List }) {
-  const t = useWords();
+function EmptyList({ list }: { list: List }) {
+  const t = useT();
   return (
     <Empty title={t('nothingYet')} hint={t(`library.hints.${list}`)}>
       <Button component={Link} href="/" variant="default">

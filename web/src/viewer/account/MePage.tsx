@@ -7,15 +7,15 @@ import { Loaded } from '../../shared/states';
 import { api } from '../backend/api';
 import { useAction } from '../backend/use-action';
 import { Page, PageTitle } from '../shell/Page';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import { DeleteAccountSheet } from './DeleteAccountSheet';
 import { Library } from './Library';
-import { Portrait, useNameOf } from './Person';
+import { useNameOf, UserAvatar } from './Person';
 import { ProfileSheet } from './ProfileSheet';
-import { signInOpened, signOut } from './sign-in';
+import { openSignIn, signOut } from './sign-in';
 
 export function MePage() {
-  const t = useWords();
+  const t = useT();
   const me = api.useQuery('get', '/v1/me');
   const [language, setLanguage] = useLanguage();
   const other = language === 'en' ? 'zh-CN' : 'en';
@@ -49,7 +49,7 @@ export function MePage() {
 }
 
 function Profile({ me }: { me: Schemas['Me'] }) {
-  const t = useWords();
+  const t = useT();
   const nameOf = useNameOf();
   const [editing, editor] = useDisclosure();
   const [deleting, deletion] = useDisclosure();
@@ -57,7 +57,7 @@ function Profile({ me }: { me: Schemas['Me'] }) {
 
   return (
     <Group wrap="nowrap" align="start">
-      <Portrait person={me.isGuest ? null : me} size={72} />
+      <UserAvatar person={me.isGuest ? null : me} size={72} />
       <Stack gap={4} align="start">
         <Group gap="xs">
           <Text fz={20} fw={700}>
@@ -69,7 +69,7 @@ function Profile({ me }: { me: Schemas['Me'] }) {
           {me.isGuest ? t('signIn.why') : t('me.level', { level: me.level })}
         </Text>
         {me.isGuest ? (
-          <Button mt={6} onClick={() => signInOpened.set(true)}>
+          <Button mt={6} onClick={openSignIn}>
             {t('signIn.title')}
           </Button>
         ) : (

@@ -1,17 +1,17 @@
 import { Avatar } from '@mantine/core';
 import { IconUser } from '@tabler/icons-react';
-import { useWords } from '../words';
+import { useT } from '../translations';
 
-/** `null` once their account is deleted. */
+/** A user as the pages show them. It is `null` if their account has been deleted. */
 type Person = { id: string; nickname?: string; avatarUrl?: string | null } | null;
 
 export function useNameOf() {
-  const t = useWords();
+  const t = useT();
   return (person: Person) =>
     person ? person.nickname || t('me.unnamed', { id: person.id.slice(-4) }) : t('me.gone');
 }
 
-export function Portrait({ person, size }: { person: Person; size: number }) {
+export function UserAvatar({ person, size }: { person: Person; size: number }) {
   return (
     <Avatar src={person?.avatarUrl} name={person?.id} color="initials" size={size} aria-hidden>
       {Array.from(person?.nickname ?? '')[0] ?? <IconUser size="60%" />}

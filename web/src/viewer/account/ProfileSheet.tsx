@@ -4,11 +4,11 @@ import type { Schemas } from '../../shared/api';
 import { client, refreshViewer } from '../backend/api';
 import { useAction } from '../backend/use-action';
 import { Sheet, type Openable } from '../shell/Sheet';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import { AvatarEditor } from './AvatarEditor';
 
 export function ProfileSheet({ me, ...sheet }: Openable & { me: Schemas['Me'] }) {
-  const t = useWords();
+  const t = useT();
   return (
     <Sheet title={t('me.edit')} {...sheet}>
       <AvatarEditor me={me} />
@@ -18,7 +18,7 @@ export function ProfileSheet({ me, ...sheet }: Openable & { me: Schemas['Me'] })
 }
 
 function ProfileForm({ me, onSaved }: { me: Schemas['Me']; onSaved: () => void }) {
-  const t = useWords();
+  const t = useT();
   const [nickname, setNickname] = useState(me.nickname ?? '');
   const [password, setPassword] = useState('');
   const save = useAction(

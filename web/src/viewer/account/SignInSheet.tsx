@@ -5,33 +5,33 @@ import { dataOf, hasCode } from '../../shared/api';
 import { describeError } from '../../shared/describe-error';
 import { client } from '../backend/api';
 import { Sheet } from '../shell/Sheet';
-import { useStore } from '../store';
-import { useWords } from '../words';
-import { finishSignIn, signInOpened } from './sign-in';
+import { useT } from '../translations';
+import { closeSignIn, finishSignIn, useIsSignInOpen } from './sign-in';
 import { useCountdown } from './use-countdown';
 
 /** A phone gets one code a minute. */
 const RESEND_SECONDS = 60;
 
 export function SignInSheet() {
-  const t = useWords();
-  const opened = useStore(signInOpened);
+  const t = useT();
+  const opened = useIsSignInOpen();
   return (
-    <Sheet title={t('signIn.title')} onTop opened={opened} onClose={() => signInOpened.set(false)}>
+    <Sheet title={t('signIn.title')} onTop opened={opened} onClose={closeSignIn}>
       <SignInForm />
     </Sheet>
   );
 }
 
 function SignInForm() {
-  const t = useWords();
+  const t = useT();
   const codeInput = useRef<HTMLInputElement>(null);
   const [byCode, setByCode] = useState(true);
   const [phone, setPhone] = useState('');
   const [secret, setSecret] = useState('');
   const [secondsLeft, countDown] = useCountdown();
 
-  // These carry the guest's token like any request, which is what keeps the guest's coins and history.
+  // Both sign-in requests carry the guest's token, so the server merges the guest's coins and
+  // history.
   const signIn = useMutation({
     mutationFn: () =>
       byCode

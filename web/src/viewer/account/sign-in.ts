@@ -1,19 +1,22 @@
+import { create } from 'zustand';
 import type { Schemas } from '../../shared/api';
 import { queryClient, refreshViewer } from '../backend/api';
 import { flush } from '../backend/interactions';
 import { beginSession, endSession } from '../backend/session';
 import { positions } from '../player/positions';
-import { feedPlace } from '../reel/use-feed';
-import { createStore } from '../store';
+import { useFeedIndex } from '../reel/use-feed';
 
-/** About how long a guest's coins and history take to reach an account that existed before. */
+/** A guest's coins and history take about this long to reach an existing account. */
 const MERGE_MS = 3000;
 
-export const signInOpened = createStore(false);
+export const useIsSignInOpen = create(() => false);
+
+export const openSignIn = () => useIsSignInOpen.setState(true);
+export const closeSignIn = () => useIsSignInOpen.setState(false);
 
 export function finishSignIn(tokens: Schemas['SessionTokens']) {
   beginSession(tokens);
-  signInOpened.set(false);
+  closeSignIn();
   void refreshViewer();
   if (!tokens.isNew) setTimeout(() => void refreshViewer(), MERGE_MS);
 }
@@ -24,9 +27,9 @@ export async function signOut() {
   await forgetViewer();
 }
 
-/** The next request makes a new guest, who is shown nothing of the account's. */
+/** Clears what is cached for the account, so that the next guest sees none of it. */
 export async function forgetViewer() {
   positions.clear();
-  feedPlace.set(0);
+  useFeedIndex.setState(0);
   await queryClient.resetQueries();
 }

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 
-/** Seconds that run down to 0, and a way to set them. */
+/** Returns a number of seconds that counts down to 0, and its setter. */
 export function useCountdown() {
   const [seconds, setSeconds] = useState(0);
   useEffect(() => {

@@ -12,10 +12,10 @@ export const queryClient = createQueryClient();
  */
 export const refreshViewer = () => queryClient.invalidateQueries();
 
-/** The parameters of a route that takes only an `{id}`. */
+/** Builds the parameters of a route that takes only an `{id}`. */
 export const byId = (id: string) => ({ params: { path: { id } } });
 
-/** For what the viewer does not wait for, and should not be told about if it fails. */
+/** Runs a request without waiting for it, and only logs a failure. */
 export function inBackground(call: Promise<unknown>) {
   call.catch((error: unknown) => console.warn(error));
 }

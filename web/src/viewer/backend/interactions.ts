@@ -8,7 +8,7 @@ import { client } from './api';
 type Interaction = Schemas['Interaction'];
 
 const FLUSH_EVERY_MS = 5000;
-/** As many as one request holds. A device that stays offline forgets the oldest. */
+/** The outbox holds one request's worth of events. A device that stays offline drops the oldest. */
 const MAX_EVENTS = 100;
 
 const outbox = stored<Interaction[]>('viewer.outbox');
@@ -17,7 +17,8 @@ const sending = new Set<Interaction['eventId']>();
 export function report(event: Interaction) {
   const stamped = { ...event, eventId: randomId() };
   outbox.set([...(outbox.get() ?? []), stamped].slice(-MAX_EVENTS));
-  // Views go in batches. The rest are the viewer's own acts, and a hidden page may never run again.
+  // Views are sent in batches. Other events are sent at once, and so is everything when the page is
+  // hidden, because it may never run again.
   if (document.hidden || !['VIEW', 'WATCH'].includes(event.type)) void flush();
 }
 
@@ -27,13 +28,21 @@ export async function flush() {
   const ids = events.map(({ eventId }) => eventId);
   for (const id of ids) sending.add(id);
 
-  // `keepalive` lets the request outlive the page.
-  const settled = await client.POST('/v1/interactions', { body: { events }, keepalive: true }).then(
-    () => true,
-    (error: unknown) => error instanceof ApiError && !error.isTransient && error.status !== 429,
-  );
-  if (settled) outbox.set(outbox.get()?.filter(({ eventId }) => !ids.includes(eventId)));
+  if (await send(events)) {
+    outbox.set(outbox.get()?.filter(({ eventId }) => !ids.includes(eventId)));
+  }
   for (const id of ids) sending.delete(id);
+}
+
+/** Returns whether the events can leave the outbox: they were accepted, or never will be. */
+async function send(events: Interaction[]) {
+  try {
+    // `keepalive` lets the request outlive the page.
+    await client.POST('/v1/interactions', { body: { events }, keepalive: true });
+    return true;
+  } catch (error) {
+    return error instanceof ApiError && !error.isTransient && error.status !== 429;
+  }
 }
 
 export function startReporting() {

@@ -10,15 +10,17 @@ const { client: anonymous } = createApi();
 const tokens = stored<Tokens>('viewer.tokens');
 const deviceSecret = stored<string>('viewer.deviceSecret');
 
-/** Only the server's refusal ends a session. A network failure must not cost a guest their coins. */
-function unlessRefused(error: unknown): undefined {
+/**
+ * Ignores a 401 and rethrows any other error. A network failure must not cost a guest their coins.
+ */
+function ignoreUnauthorized(error: unknown): undefined {
   if (!(error instanceof ApiError && error.status === 401)) throw error;
 }
 
-async function enterAsGuest() {
+async function signInAsGuest() {
   const enter = (secret?: string) =>
     dataOf(anonymous.POST('/v1/auth/guest', { body: { deviceSecret: secret } }));
-  const guest = (await enter(deviceSecret.get()).catch(unlessRefused)) ?? (await enter());
+  const guest = (await enter(deviceSecret.get()).catch(ignoreUnauthorized)) ?? (await enter());
   if (guest.deviceSecret) deviceSecret.set(guest.deviceSecret);
   return guest;
 }
@@ -28,11 +30,15 @@ async function replace(stale: Tokens | undefined) {
   if (current && current.token !== stale?.token) return current;
 
   const refresh = ({ refreshToken }: Tokens) =>
-    dataOf(anonymous.POST('/v1/auth/refresh', { body: { refreshToken } })).catch(unlessRefused);
-  const fresh = (current && (await refresh(current))) ?? (await enterAsGuest());
+    dataOf(anonymous.POST('/v1/auth/refresh', { body: { refreshToken } })).catch(
+      ignoreUnauthorized,
+    );
+  const refreshed = current ? await refresh(current) : undefined;
+  const fresh = refreshed ?? (await signInAsGuest());
   tokens.set(fresh);
   if (current && current.userId !== fresh.userId) {
-    // The session is over. What was on screen, or about to be bought, was not this new guest's.
+    // The session has ended and a new guest has begun, so the page must not go on with the old
+    // user's state.
     location.reload();
     throw new ApiError({ code: 'SESSION_ENDED' });
   }
@@ -64,7 +70,10 @@ export async function sendAsViewer(request: Request) {
   }
 }
 
-/** The guest has become this account or is merged into it, so its secret is spent. */
+/**
+ * Stores an account's tokens. The guest became this account or was merged into it, so its secret is
+ * dropped.
+ */
 export function beginSession(account: Tokens) {
   tokens.set(account);
   deviceSecret.set(undefined);

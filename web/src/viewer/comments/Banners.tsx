@@ -4,7 +4,10 @@ import { api } from '../backend/api';
 import { Cover } from '../shell/Cover';
 import css from './Banners.module.css';
 
-/** A scene's banners, side by side to swipe through. While they load, or if they fail, there are none. */
+/**
+ * Shows a scene's banners in a row that can be swiped. Nothing is shown while they load, or if they
+ * fail.
+ */
 export function Banners({ scene }: { scene: string }) {
   const params = { path: { scene } };
   const banners = api.useQuery('get', '/v1/banners/{scene}', { params }, { staleTime: 60_000 });
@@ -14,20 +17,20 @@ export function Banners({ scene }: { scene: string }) {
     <div className={css.banners}>
       {banners.data.items.map(({ id, imageUrl, title, link }) => {
         const target = safeLink(link);
-        const face = (
+        const content = (
           <>
             <Cover id={id} url={imageUrl} />
             {title && <span>{title}</span>}
           </>
         );
-        if (!target) return <div key={id}>{face}</div>;
+        if (!target) return <div key={id}>{content}</div>;
         return target.internal ? (
           <Link key={id} href={target.href}>
-            {face}
+            {content}
           </Link>
         ) : (
           <a key={id} href={target.href} target="_blank" rel="noopener noreferrer">
-            {face}
+            {content}
           </a>
         );
       })}

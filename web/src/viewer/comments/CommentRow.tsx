@@ -3,11 +3,11 @@ import { IconHeart, IconHeartFilled } from '@tabler/icons-react';
 import { useState } from 'react';
 import type { Schemas } from '../../shared/api';
 import { useFormat } from '../../shared/format';
-import { Portrait, useNameOf } from '../account/Person';
+import { useNameOf, UserAvatar } from '../account/Person';
 import { api, byId } from '../backend/api';
 import { countComment } from '../backend/cards';
-import { explain } from '../backend/use-action';
-import { useWords } from '../words';
+import { showError } from '../backend/use-action';
+import { useT } from '../translations';
 
 export type Comment = Schemas['Comment'];
 
@@ -18,7 +18,7 @@ export function CommentRow({
   comment: Comment;
   onReply: (comment: Comment) => void;
 }) {
-  const t = useWords();
+  const t = useT();
   const format = useFormat();
   const nameOf = useNameOf();
   const me = api.useQuery('get', '/v1/me', undefined, { staleTime: Infinity }).data;
@@ -26,7 +26,7 @@ export function CommentRow({
     onSuccess() {
       if (comment.status === 'VISIBLE') countComment(comment.videoId, false);
     },
-    onError: explain,
+    onError: showError,
   });
 
   if (remove.isSuccess || comment.status === 'DELETED') {
@@ -37,10 +37,10 @@ export function CommentRow({
     );
   }
 
-  const quiet = { component: 'button', size: 'xs', c: 'dimmed', fw: 600 } as const;
+  const linkProps = { component: 'button', size: 'xs', c: 'dimmed', fw: 600 } as const;
   return (
     <Group align="start" gap={12} wrap="nowrap">
-      <Portrait person={comment.author} size={comment.rootId ? 26 : 36} />
+      <UserAvatar person={comment.author} size={comment.rootId ? 26 : 36} />
       <Stack gap={2} flex={1} miw={0}>
         <Group gap={6}>
           <Text size="xs" c="dimmed" fw={600}>
@@ -66,11 +66,11 @@ export function CommentRow({
           <Text size="xs" c="dimmed">
             {format.ago(comment.createdAt)}
           </Text>
-          <Anchor {...quiet} onClick={() => onReply(comment)}>
+          <Anchor {...linkProps} onClick={() => onReply(comment)}>
             {t('comments.reply')}
           </Anchor>
           {me && comment.author?.id === me.id && (
-            <Anchor {...quiet} onClick={() => remove.mutate(byId(comment.id))}>
+            <Anchor {...linkProps} onClick={() => remove.mutate(byId(comment.id))}>
               {t('comments.delete')}
             </Anchor>
           )}
@@ -82,16 +82,16 @@ export function CommentRow({
 }
 
 function Vote({ comment }: { comment: Comment }) {
-  const t = useWords();
+  const t = useT();
   const format = useFormat();
   const [liked, setLiked] = useState(comment.liked);
   const vote = api.useMutation('put', '/v1/comments/{id}/vote', {
-    // One at a time, so that the last tap is the one that stands.
+    // Votes are sent one at a time, so that the last tap wins.
     scope: { id: comment.id },
     onMutate: ({ body }) => setLiked(body.choice === 'LIKE'),
     onError(error, { body }) {
       setLiked(body.choice !== 'LIKE');
-      explain(error);
+      showError(error);
     },
   });
 

@@ -7,11 +7,11 @@ import { useNameOf } from '../account/Person';
 import { api, client } from '../backend/api';
 import { countComment } from '../backend/cards';
 import { useAction } from '../backend/use-action';
-import { Choices } from '../shell/Choices';
 import { Composer } from '../shell/Composer';
-import { Paged } from '../shell/Paged';
+import { PagedList } from '../shell/PagedList';
+import { SegmentedButtons } from '../shell/SegmentedButtons';
 import { Sheet, type Openable } from '../shell/Sheet';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import { Banners } from './Banners';
 import type { Comment } from './CommentRow';
 import { Thread, without } from './Thread';
@@ -19,7 +19,7 @@ import { Thread, without } from './Thread';
 const SORTS = ['HOT', 'LATEST'] as const;
 
 export function CommentsSheet({ videoId, ...sheet }: Openable & { videoId: string }) {
-  const t = useWords();
+  const t = useT();
   return (
     <Sheet title={t('comments.title')} tall {...sheet}>
       <Comments id={videoId} />
@@ -28,14 +28,14 @@ export function CommentsSheet({ videoId, ...sheet }: Openable & { videoId: strin
 }
 
 function Comments({ id }: { id: string }) {
-  const t = useWords();
+  const t = useT();
   const nameOf = useNameOf();
   const input = useRef<HTMLInputElement>(null);
   const list = useRef<HTMLDivElement>(null);
   const [sort, setSort] = useState<(typeof SORTS)[number]>('HOT');
   const [parent, setParent] = useState<Comment>();
-  // What the viewer writes here stays in sight, wherever the list's order would put it.
-  const [written, setWritten] = useState<Comment[]>([]);
+  // The viewer's new comments stay visible, wherever the list's order would put them.
+  const [ownComments, setOwnComments] = useState<Comment[]>([]);
 
   const params = { path: { id }, query: { sort } };
   const comments = api.useInfiniteQuery(
@@ -49,7 +49,7 @@ function Comments({ id }: { id: string }) {
       dataOf(client.POST('/v1/videos/{id}/comments', { params: { path: { id }, header }, body })),
     {
       onSuccess(comment) {
-        setWritten((others) => [...others, comment]);
+        setOwnComments((others) => [...others, comment]);
         setParent(undefined);
         if (comment.status === 'VISIBLE') countComment(id, true);
         if (!comment.rootId) list.current?.scrollTo({ top: 0 });
@@ -57,20 +57,20 @@ function Comments({ id }: { id: string }) {
     },
   );
 
-  const own = written.filter((comment) => !comment.rootId).reverse();
+  const own = ownComments.filter((comment) => !comment.rootId).reverse();
   const threads = (roots: Comment[]) =>
     roots.map((root) => (
       <Thread
         key={root.id}
         root={root}
-        written={written.filter((comment) => comment.rootId === root.id)}
+        ownComments={ownComments.filter((comment) => comment.rootId === root.id)}
         onReply={(comment) => {
           setParent(comment);
           input.current?.focus();
         }}
       />
     ));
-  const nothing = (
+  const emptyState = (
     <Empty icon={IconMessageCircle} title={t('comments.empty')} hint={t('comments.emptyHint')} />
   );
 
@@ -78,15 +78,15 @@ function Comments({ id }: { id: string }) {
     <>
       <Stack ref={list} flex={1} mih={0} style={{ overflowY: 'auto' }} m={-4} p={4}>
         <Banners scene="COMMENT_TOP" />
-        <Choices
+        <SegmentedButtons
           options={SORTS.map((value) => ({ value, label: t(`sorts.${value}`) }))}
           value={sort}
           onChange={setSort}
         />
         {threads(own)}
-        <Paged query={comments} empty={own.length === 0 && nothing}>
+        <PagedList query={comments} empty={own.length === 0 && emptyState}>
           {(listed) => threads(without(listed, own))}
-        </Paged>
+        </PagedList>
       </Stack>
       {parent && (
         <Group justify="space-between" wrap="nowrap">

@@ -2,8 +2,8 @@ import { Anchor, Stack } from '@mantine/core';
 import { useState } from 'react';
 import { byCursor } from '../../shared/api';
 import { api, byId } from '../backend/api';
-import { Paged } from '../shell/Paged';
-import { useWords } from '../words';
+import { PagedList } from '../shell/PagedList';
+import { useT } from '../translations';
 import { CommentRow, type Comment } from './CommentRow';
 
 export const without = (comments: Comment[], others: Comment[]) =>
@@ -11,17 +11,17 @@ export const without = (comments: Comment[], others: Comment[]) =>
 
 interface ThreadProps {
   root: Comment;
-  /** The viewer's replies since the sheet opened. */
-  written: Comment[];
+  /** The replies that the viewer has written since the sheet opened. */
+  ownComments: Comment[];
   onReply: (comment: Comment) => void;
 }
 
-export function Thread({ root, written, onReply }: ThreadProps) {
-  const t = useWords();
-  const [unfolded, setUnfolded] = useState(false);
+export function Thread({ root, ownComments, onReply }: ThreadProps) {
+  const t = useT();
+  const [isExpanded, setIsExpanded] = useState(false);
   const replies = api.useInfiniteQuery('get', '/v1/comments/{id}/replies', byId(root.id), {
     ...byCursor,
-    enabled: unfolded,
+    enabled: isExpanded,
     gcTime: 0,
   });
   const rows = (comments: Comment[]) =>
@@ -30,25 +30,25 @@ export function Thread({ root, written, onReply }: ThreadProps) {
   return (
     <Stack gap="xs">
       {rows([root])}
-      {(root.replyCount > 0 || written.length > 0) && (
+      {(root.replyCount > 0 || ownComments.length > 0) && (
         <Stack gap="xs" pl={48}>
-          {unfolded && (
-            <Paged query={replies} empty={null}>
-              {(listed) => rows(without(listed, written))}
-            </Paged>
+          {isExpanded && (
+            <PagedList query={replies} empty={null}>
+              {(listed) => rows(without(listed, ownComments))}
+            </PagedList>
           )}
-          {!unfolded && root.replyCount > 0 && (
+          {!isExpanded && root.replyCount > 0 && (
             <Anchor
               component="button"
               size="xs"
               fw={600}
               ta="start"
-              onClick={() => setUnfolded(true)}
+              onClick={() => setIsExpanded(true)}
             >
               {t('comments.replies', { count: root.replyCount })}
             </Anchor>
           )}
-          {rows(written)}
+          {rows(ownComments)}
         </Stack>
       )}
     </Stack>

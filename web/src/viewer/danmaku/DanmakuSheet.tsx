@@ -3,15 +3,16 @@ import { dataOf, type Schemas } from '../../shared/api';
 import { client, queryClient } from '../backend/api';
 import { useAction } from '../backend/use-action';
 import { positions } from '../player/positions';
-import { danmakuShown } from '../player/preferences';
+import { useDanmakuShown } from '../player/preferences';
 import { Composer } from '../shell/Composer';
 import { Sheet, type Openable } from '../shell/Sheet';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import { segmentQuery } from './segments';
 
 export function DanmakuSheet({ videoId, ...sheet }: Openable & { videoId: string }) {
-  const t = useWords();
-  // The video plays on, but a retry has to send the very same request.
+  const t = useT();
+  const [, setDanmakuShown] = useDanmakuShown();
+  // The position is fixed at the first try, because a retry must send the same request.
   const draft = useRef({ key: '', positionMs: 0 });
   const send = useAction(
     (text: string, header) => {
@@ -30,7 +31,7 @@ export function DanmakuSheet({ videoId, ...sheet }: Openable & { videoId: string
           queryKey,
           (list) => list && { ...list, items: [...list.items, sent] },
         );
-        danmakuShown.set(true);
+        setDanmakuShown(true);
         sheet.onClose();
       },
     },

@@ -1,26 +1,27 @@
 import { Button } from '@mantine/core';
 import { IconSearch } from '@tabler/icons-react';
-import { useEffect } from 'react';
+import { useEffect, useEffectEvent } from 'react';
 import { Link, Route, Switch, useLocation } from 'wouter';
 import { Empty, Loaded } from '../../shared/states';
 import { api } from '../backend/api';
 import { Page, PageTitle } from '../shell/Page';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import css from './DiscoverPage.module.css';
 import { Featured } from './Featured';
 import { Latest, Module } from './Sections';
-import { LATEST, markSeen, moduleHref, useUpdates } from './updates';
+import { LATEST, moduleHref, useUpdates } from './updates';
 
 export function DiscoverPage() {
-  const t = useWords();
+  const t = useT();
   const [location] = useLocation();
   const modules = api.useQuery('get', '/v1/modules');
-  const unseen = useUpdates();
+  const { unseen, markSeen } = useUpdates();
 
-  const newsHere = unseen.get(location);
+  const unseenTime = unseen.get(location);
+  const onSeen = useEffectEvent(markSeen);
   useEffect(() => {
-    if (newsHere) markSeen(location, newsHere);
-  }, [location, newsHere]);
+    if (unseenTime) onSeen(location, unseenTime);
+  }, [location, unseenTime]);
 
   const tabs = [
     { href: '/discover', title: t('discover.featured') },

@@ -3,14 +3,14 @@ import { Empty, Loaded } from '../../shared/states';
 import { api } from '../backend/api';
 import { PaymentGuide } from '../money/PaymentGuide';
 import { Section } from '../shell/Page';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import { CardTile, DramaTile, Tiles } from './Tiles';
 
 const first = (limit: number) => ({ params: { query: { limit } } });
 
-/** Each shelf loads, and fails, by itself. */
+/** Shows the featured rows. Each row loads, and may fail, independently. */
 export function Featured() {
-  const t = useWords();
+  const t = useT();
   const unfinished = api.useQuery('get', '/v1/me/continue-watching', first(12));
   const trending = api.useQuery('get', '/v1/trending', first(12));
   const dramas = api.useQuery('get', '/v1/dramas', first(12));
@@ -20,16 +20,16 @@ export function Featured() {
     <>
       <PaymentGuide scene="VIP_CONTENT_UPDATE" sourcePage="DISCOVER" />
       {Boolean(unfinished.data?.items.length) && (
-        <Shelf title={t('discover.continue')} query={unfinished}>
+        <TileRow title={t('discover.continue')} query={unfinished}>
           {(card) => <CardTile key={card.id} card={card} asEpisode />}
-        </Shelf>
+        </TileRow>
       )}
-      <Shelf title={t('discover.trending')} query={trending}>
+      <TileRow title={t('discover.trending')} query={trending}>
         {(card, index) => <CardTile key={card.id} card={card} rank={index + 1} />}
-      </Shelf>
-      <Shelf title={t('discover.dramas')} query={dramas}>
+      </TileRow>
+      <TileRow title={t('discover.dramas')} query={dramas}>
         {(drama) => <DramaTile key={drama.id} drama={drama} />}
-      </Shelf>
+      </TileRow>
       <Section title={t('discover.picks')}>
         <Loaded query={picks}>
           {({ items }) =>
@@ -49,14 +49,14 @@ export function Featured() {
   );
 }
 
-interface ShelfProps<Item> {
+interface TileRowProps<Item> {
   title: string;
   query: { data: { items: Item[] } | undefined; error: unknown; refetch: () => unknown };
   children: (item: Item, index: number) => ReactNode;
 }
 
-/** A row that scrolls sideways. With nothing on it, it is left out. */
-function Shelf<Item>({ title, query, children }: ShelfProps<Item>) {
+/** Shows a titled row that scrolls sideways, or nothing if it is empty. */
+function TileRow<Item>({ title, query, children }: TileRowProps<Item>) {
   if (query.data?.items.length === 0) return null;
   return (
     <Section title={title}>

@@ -6,16 +6,16 @@ import { byCursor } from '../../shared/api';
 import { Empty } from '../../shared/states';
 import { api } from '../backend/api';
 import { BackButton, Page, Section } from '../shell/Page';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import { Tags } from './Tags';
 import { CardGrid } from './Tiles';
 
 const TYPING_PAUSE_MS = 300;
 
 export function SearchPage() {
-  const t = useWords();
-  const [address, setAddress] = useSearchParams();
-  const typed = address.get('q') ?? '';
+  const t = useT();
+  const [searchParams, setSearchParams] = useSearchParams();
+  const typed = searchParams.get('q') ?? '';
   const [q] = useDebouncedValue(typed.trim(), TYPING_PAUSE_MS);
 
   const header = (
@@ -32,28 +32,28 @@ export function SearchPage() {
         placeholder={t('search.placeholder')}
         leftSection={<IconSearch size={18} />}
         value={typed}
-        onChange={(event) => setAddress({ q: event.currentTarget.value }, { replace: true })}
+        onChange={(event) => setSearchParams({ q: event.currentTarget.value }, { replace: true })}
       />
     </>
   );
   return (
     <Page title={t('search.title')} header={header}>
-      {q ? <Hits q={q} /> : <Suggestions />}
+      {q ? <SearchResults q={q} /> : <Suggestions />}
     </Page>
   );
 }
 
-function Hits({ q }: { q: string }) {
-  const t = useWords();
-  const hits = api.useInfiniteQuery('get', '/v1/search', { params: { query: { q } } }, byCursor);
-  const nothing = (
+function SearchResults({ q }: { q: string }) {
+  const t = useT();
+  const results = api.useInfiniteQuery('get', '/v1/search', { params: { query: { q } } }, byCursor);
+  const emptyState = (
     <Empty icon={IconSearchOff} title={t('search.empty', { q })} hint={t('search.emptyHint')} />
   );
-  return <CardGrid query={hits} empty={nothing} />;
+  return <CardGrid query={results} empty={emptyState} />;
 }
 
 function Suggestions() {
-  const t = useWords();
+  const t = useT();
   const tags = api.useQuery('get', '/v1/tags').data?.items ?? [];
   if (tags.length === 0) return <Empty icon={IconSearch} title={t('search.placeholder')} />;
   return (

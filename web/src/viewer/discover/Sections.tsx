@@ -2,19 +2,19 @@ import { useState } from 'react';
 import { byCursor, randomId, type Schemas } from '../../shared/api';
 import { Empty } from '../../shared/states';
 import { api } from '../backend/api';
-import { Choices } from '../shell/Choices';
-import { useWords } from '../words';
+import { SegmentedButtons } from '../shell/SegmentedButtons';
+import { useT } from '../translations';
 import { CardGrid, DramaGrid } from './Tiles';
 
 export function Latest() {
-  const t = useWords();
+  const t = useT();
   const latest = api.useInfiniteQuery('get', '/v1/latest', {}, byCursor);
   return <CardGrid query={latest} empty={<Empty title={t('nothingYet')} />} />;
 }
 
 export function Module({ module }: { module: Schemas['List_Section']['items'][number] }) {
-  const t = useWords();
-  // The seed holds a random order still from page to page. Choosing the order again shuffles it.
+  const t = useT();
+  // The seed keeps a random order stable across pages. Choosing the order again makes a new seed.
   const [query, setQuery] = useState(() => ({
     sort: module.sortRules[0]?.sort ?? 'LATEST',
     seed: randomId(),
@@ -27,7 +27,7 @@ export function Module({ module }: { module: Schemas['List_Section']['items'][nu
   return (
     <>
       {module.sortRules.length > 1 && (
-        <Choices
+        <SegmentedButtons
           options={module.sortRules.map(({ sort, title }) => ({
             value: sort,
             label: title ?? t(`sorts.${sort}`),

@@ -5,11 +5,11 @@ import { Link } from 'wouter';
 import type { Schemas } from '../../shared/api';
 import { clockTime, useFormat } from '../../shared/format';
 import type { Card } from '../backend/api';
-import { searchAccess, titleOf } from '../backend/cards';
+import { searchAccessTokens, titleOf } from '../backend/cards';
 import { useEpisodeName } from '../drama/use-episodes';
 import { Cover } from '../shell/Cover';
-import { Paged, type PagedQuery } from '../shell/Paged';
-import { useWords } from '../words';
+import { PagedList, type PagedQuery } from '../shell/PagedList';
+import { useT } from '../translations';
 import css from './Tiles.module.css';
 
 /** A card, with what the history or a search adds to it. */
@@ -26,23 +26,26 @@ interface GridProps<Item> {
 
 export function CardGrid({ asEpisode, ...list }: GridProps<ListedCard> & { asEpisode?: boolean }) {
   const tile = (card: ListedCard) => <CardTile key={card.id} card={card} asEpisode={asEpisode} />;
-  return <Paged {...list}>{(cards) => <Tiles>{cards.map(tile)}</Tiles>}</Paged>;
+  return <PagedList {...list}>{(cards) => <Tiles>{cards.map(tile)}</Tiles>}</PagedList>;
 }
 
 export function DramaGrid(list: GridProps<Schemas['Drama']>) {
   const tile = (drama: Schemas['Drama']) => <DramaTile key={drama.id} drama={drama} />;
-  return <Paged {...list}>{(dramas) => <Tiles>{dramas.map(tile)}</Tiles>}</Paged>;
+  return <PagedList {...list}>{(dramas) => <Tiles>{dramas.map(tile)}</Tiles>}</PagedList>;
 }
 
 interface CardTileProps {
   card: ListedCard;
   rank?: number;
-  /** In most lists an episode stands for its drama. In the viewer's own, it is itself. */
+  /**
+   * Whether an episode is shown as itself, as in the viewer's history. Otherwise it represents its
+   * drama.
+   */
   asEpisode?: boolean;
 }
 
 export function CardTile({ card, rank, asEpisode }: CardTileProps) {
-  const t = useWords();
+  const t = useT();
   const format = useFormat();
   const episodeName = useEpisodeName();
   const { id, drama, durationMs, positionMs, searchAccessToken } = card;
@@ -53,7 +56,12 @@ export function CardTile({ card, rank, asEpisode }: CardTileProps) {
   const series =
     drama &&
     (asEpisode ? episodeName(card) : t('drama.episodeCount', { count: drama.episodeCount }));
-  // A hit's token opens that video, and not its drama's page.
+  const lockLabel = () => {
+    if (card.showFreeTrialBadge) return t('tiles.freeView');
+    if (card.unlock?.coinPrice) return t('coins', { count: card.unlock.coinPrice });
+    return 'VIP';
+  };
+  // A search result's token opens only that video, so the tile must not link to the drama's page.
   const opensDrama = drama && !asEpisode && !searchAccessToken;
 
   return (
@@ -63,7 +71,7 @@ export function CardTile({ card, rank, asEpisode }: CardTileProps) {
       coverUrl={card.coverUrl}
       title={titleOf(card)}
       detail={series ?? likes}
-      onClick={() => searchAccessToken && searchAccess.set(id, searchAccessToken)}
+      onClick={() => searchAccessToken && searchAccessTokens.set(id, searchAccessToken)}
     >
       {card.locked && (
         <Badge
@@ -73,11 +81,7 @@ export function CardTile({ card, rank, asEpisode }: CardTileProps) {
           color="yellow.4"
           leftSection={<IconLockFilled size={10} />}
         >
-          {card.showFreeTrialBadge
-            ? t('tiles.freeView')
-            : card.unlock?.coinPrice
-              ? t('coins', { count: card.unlock.coinPrice })
-              : 'VIP'}
+          {lockLabel()}
         </Badge>
       )}
       {rank && <b className={css.rank}>{rank}</b>}
@@ -96,7 +100,7 @@ export function CardTile({ card, rank, asEpisode }: CardTileProps) {
 }
 
 export function DramaTile({ drama }: { drama: Schemas['Drama'] }) {
-  const t = useWords();
+  const t = useT();
   return (
     <Tile
       id={drama.id}
@@ -121,7 +125,7 @@ interface TileProps {
   title: string;
   detail: string;
   onClick?: () => void;
-  /** Drawn over the picture. */
+  /** The badges that are drawn over the picture. */
   children: ReactNode;
 }
 

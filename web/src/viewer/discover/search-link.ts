@@ -1,1 +1,1 @@
-export const searchFor = (words: string) => `/search?q=${encodeURIComponent(words)}`;
+export const searchPath = (words: string) => `/search?q=${encodeURIComponent(words)}`;

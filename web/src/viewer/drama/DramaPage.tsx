@@ -4,23 +4,23 @@ import { Link } from 'wouter';
 import type { Schemas } from '../../shared/api';
 import { useFormat } from '../../shared/format';
 import { Loaded } from '../../shared/states';
-import { Portrait } from '../account/Person';
+import { UserAvatar } from '../account/Person';
 import { api, byId, client } from '../backend/api';
 import { useAction } from '../backend/use-action';
 import { Tags } from '../discover/Tags';
 import { Cover } from '../shell/Cover';
 import { BackButton, Page, PageTitle, Section } from '../shell/Page';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import css from './Drama.module.css';
 import { EpisodeGrid } from './EpisodeGrid';
 import { useEpisodeName } from './use-episodes';
-import { useNextUp } from './use-next-up';
+import { useNextEpisode } from './use-next-episode';
 
 export function DramaPage({ id }: { id: string }) {
-  const t = useWords();
+  const t = useT();
   const episodeName = useEpisodeName();
   const drama = api.useQuery('get', '/v1/dramas/{id}', byId(id));
-  const { episode, resumes } = useNextUp(id);
+  const { episode, resumes } = useNextEpisode(id);
   const follow = useAction(
     (followed: boolean) => client.PATCH('/v1/me/dramas/{id}', { ...byId(id), body: { followed } }),
     { onSuccess: () => drama.refetch() },
@@ -81,7 +81,7 @@ export function DramaPage({ id }: { id: string }) {
 }
 
 function Hero({ drama }: { drama: Schemas['DramaDetail'] }) {
-  const t = useWords();
+  const t = useT();
   const format = useFormat();
   const picture = drama.posterUrl ?? drama.coverUrl;
   const facts = [
@@ -112,14 +112,14 @@ function Hero({ drama }: { drama: Schemas['DramaDetail'] }) {
 }
 
 function Cast({ cast }: { cast: Schemas['CastMember'][] }) {
-  const t = useWords();
+  const t = useT();
   if (cast.length === 0) return null;
   return (
     <Section title={t('drama.cast')}>
       <Group gap="lg">
         {cast.map(({ name, roleName, imageUrl }, index) => (
           <Group key={index} gap="xs" wrap="nowrap">
-            <Portrait person={{ id: name, nickname: name, avatarUrl: imageUrl }} size={44} />
+            <UserAvatar person={{ id: name, nickname: name, avatarUrl: imageUrl }} size={44} />
             <div>
               <Text size="sm" fw={600}>
                 {name}

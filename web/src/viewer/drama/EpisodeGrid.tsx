@@ -2,8 +2,8 @@ import { IconLockFilled } from '@tabler/icons-react';
 import { useState } from 'react';
 import { Link } from 'wouter';
 import { Empty, Loaded } from '../../shared/states';
-import { Choices } from '../shell/Choices';
-import { useWords } from '../words';
+import { SegmentedButtons } from '../shell/SegmentedButtons';
+import { useT } from '../translations';
 import css from './Drama.module.css';
 import { useEpisodeName, useEpisodes } from './use-episodes';
 
@@ -12,12 +12,15 @@ const RANGE = 30;
 interface EpisodeGridProps {
   dramaId: string;
   currentId: string | undefined;
-  /** In the player, where choosing an episode adds nothing to the history. */
+  /**
+   * Called when an episode is chosen in the player. The link then replaces the browser's history
+   * entry.
+   */
   onSwitch?: () => void;
 }
 
 export function EpisodeGrid({ dramaId, currentId, onSwitch }: EpisodeGridProps) {
-  const t = useWords();
+  const t = useT();
   const episodeName = useEpisodeName();
   const episodes = useEpisodes(dramaId);
   const [chosenRange, setRange] = useState<string>();
@@ -33,7 +36,7 @@ export function EpisodeGrid({ dramaId, currentId, onSwitch }: EpisodeGridProps) 
         return (
           <>
             {ranges.length > 1 && (
-              <Choices
+              <SegmentedButtons
                 options={ranges.map((value) => ({ value, label: value }))}
                 value={range}
                 onChange={setRange}
@@ -65,7 +68,7 @@ export function EpisodeGrid({ dramaId, currentId, onSwitch }: EpisodeGridProps) 
   );
 }
 
-/** `1–30`, `31–60` and so on. The trailer is in the first. */
+/** Returns an episode's range, such as `1–30` or `31–60`. The trailer is in the first. */
 function rangeOf(episodeNumber: number | null | undefined) {
   const end = Math.ceil((episodeNumber || 1) / RANGE) * RANGE;
   return `${end - RANGE + 1}–${end}`;

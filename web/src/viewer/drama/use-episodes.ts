@@ -1,7 +1,7 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { dataOf } from '../../shared/api';
 import { client, type Card } from '../backend/api';
-import { useWords } from '../words';
+import { useT } from '../translations';
 
 async function allEpisodes(id: string) {
   const episodes: Card[] = [];
@@ -15,7 +15,7 @@ async function allEpisodes(id: string) {
   return episodes;
 }
 
-/** A drama's episodes in order, each with whether it is locked. Most dramas fit on one page. */
+/** Loads all of a drama's episodes in order, each with whether it is locked. */
 export function useEpisodes(dramaId: string | undefined) {
   return useQuery({
     queryKey: ['episodes', dramaId],
@@ -25,7 +25,7 @@ export function useEpisodes(dramaId: string | undefined) {
 }
 
 export function useEpisodeName() {
-  const t = useWords();
+  const t = useT();
   return ({ episodeNumber }: Card) =>
     episodeNumber ? t('drama.episode', { number: episodeNumber }) : t('drama.trailer');
 }

@@ -3,15 +3,15 @@ import { IconCircleCheckFilled, IconCoinFilled } from '@tabler/icons-react';
 import { Empty, Loaded } from '../../shared/states';
 import { api, client, refreshViewer } from '../backend/api';
 import { useAction } from '../backend/use-action';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import css from './Money.module.css';
 
-/** A short cycle of rewards is drawn several times over. */
-const aboutAWeekOf = (cycle: number[]) =>
+/** Repeats a short cycle of rewards, so that it fills about a week. */
+const repeatToWeek = (cycle: number[]) =>
   Array.from({ length: Math.max(1, Math.floor(7 / cycle.length)) }, () => cycle).flat();
 
 export function CheckIn() {
-  const t = useWords();
+  const t = useT();
   const streak = api.useQuery('get', '/v1/check-ins');
   const checkIn = useAction((_, header) => client.POST('/v1/check-ins', { params: { header } }), {
     onSuccess: refreshViewer,
@@ -21,8 +21,8 @@ export function CheckIn() {
     <Loaded query={streak}>
       {({ checkInCoins, checkedInToday, streak: days }) => {
         if (checkInCoins.length === 0) return <Empty title={t('nothingYet')} />;
-        const rewards = aboutAWeekOf(checkInCoins);
-        // The rewards start again after the last, though not before tomorrow.
+        const rewards = repeatToWeek(checkInCoins);
+        // A finished cycle stays full for the rest of today, and starts again tomorrow.
         const earned = checkedInToday ? ((days - 1) % rewards.length) + 1 : days % rewards.length;
         return (
           <>

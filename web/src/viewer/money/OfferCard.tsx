@@ -2,25 +2,36 @@ import { Group, Text } from '@mantine/core';
 import { IconCoinFilled, IconCrown } from '@tabler/icons-react';
 import type { Schemas } from '../../shared/api';
 import { useMoney } from '../../shared/money';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import { badgeStyle, cardStyle } from './experiment';
 import css from './Money.module.css';
 import { coinsOf, type Offer } from './offers';
 
 interface OfferCardProps {
   shop: Schemas['Shop'];
-  /** Whether the viewer's variant decides how it looks. */
-  skinned: boolean;
+  /** Whether the viewer's experiment variant styles the card. */
+  usesVariantSkin: boolean;
   vip: boolean;
-  pitch: string;
+  headline: string;
   offers: Offer[];
   chosen: Offer;
   onChoose: (productId: string) => void;
 }
 
-/** The VIP card, or the coin packs. A `skinKey` that the style sheet does not know looks plain. */
-export function OfferCard({ shop, skinned, vip, pitch, offers, chosen, onChoose }: OfferCardProps) {
-  const t = useWords();
+/**
+ * Shows the VIP offers or the coin packs. A `skinKey` that the style sheet does not know has no
+ * effect.
+ */
+export function OfferCard({
+  shop,
+  usesVariantSkin,
+  vip,
+  headline,
+  offers,
+  chosen,
+  onChoose,
+}: OfferCardProps) {
+  const t = useT();
   const money = useMoney();
   const goodsOf = (offer: Offer) => [
     offer.vipDays && t('shop.days', { count: offer.vipDays }),
@@ -32,13 +43,13 @@ export function OfferCard({ shop, skinned, vip, pitch, offers, chosen, onChoose 
     <div
       className={css.card}
       role="radiogroup"
-      aria-label={pitch}
-      {...(skinned && { 'data-skin': shop.skinKey, style: cardStyle(shop) })}
+      aria-label={headline}
+      {...(usesVariantSkin && { 'data-skin': shop.skinKey, style: cardStyle(shop) })}
     >
       <Group gap="sm" wrap="nowrap" mb={4}>
         {vip ? <IconCrown size={32} /> : <IconCoinFilled size={32} />}
         <Text flex={1} fw={600}>
-          {pitch}
+          {headline}
         </Text>
       </Group>
       {offers.map((offer) => (

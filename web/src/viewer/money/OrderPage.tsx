@@ -6,8 +6,8 @@ import { Empty, Loaded } from '../../shared/states';
 import { api, byId, client, refreshViewer } from '../backend/api';
 import { useAction } from '../backend/use-action';
 import { Page } from '../shell/Page';
-import { useWords } from '../words';
-import { goToCheckout, wayBack } from './checkout';
+import { useT } from '../translations';
+import { goToCheckout, returnPath } from './checkout';
 
 const ICONS = {
   PENDING: IconHourglass,
@@ -16,16 +16,19 @@ const ICONS = {
   REFUNDED: IconReceiptRefund,
 };
 
-/** Where the checkout returns to. Being here proves nothing: only the order says that it is paid. */
+/**
+ * Shows an order. The checkout returns here whether or not it was paid, so only the order's status
+ * counts.
+ */
 export function OrderPage({ id }: { id: string }) {
-  const t = useWords();
+  const t = useT();
   const money = useMoney();
   const order = api.useQuery('get', '/v1/orders/{id}', byId(id), {
-    // The provider's callback usually takes a moment. An abandoned order is asked about ever less.
+    // The provider's callback takes a moment, so a pending order is polled, less and less often.
     refetchInterval: ({ state }) =>
       state.data?.status === 'PENDING' && Math.min(500 * state.dataUpdateCount, 15_000),
   });
-  // If the callback was lost, this has the server ask the provider.
+  // Syncing makes the server ask the provider, in case the callback was lost.
   const sync = useAction(() => client.POST('/v1/purchases/sync'), { onSuccess: refreshViewer });
 
   return (
@@ -67,7 +70,7 @@ export function OrderPage({ id }: { id: string }) {
               )}
               <Button
                 component={Link}
-                href={wayBack(data)}
+                href={returnPath(data)}
                 w={240}
                 mt="xs"
                 size="md"

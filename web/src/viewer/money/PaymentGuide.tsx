@@ -1,34 +1,38 @@
 import { Button, CloseButton, Group, Image, Paper, Stack, Text } from '@mantine/core';
 import { useEffect, useState } from 'react';
+import { create } from 'zustand';
 import { randomId } from '../../shared/api';
-import { signInOpened } from '../account/sign-in';
+import { openSignIn } from '../account/sign-in';
 import { api, client, inBackground } from '../backend/api';
 import { CardTile, Tiles } from '../discover/Tiles';
-import { createStore, useStore } from '../store';
-import { useWords } from '../words';
-import { shopVisit, type ShopVisit } from './shop-visit';
+import { useT } from '../translations';
+import { openShop, type ShopRequest } from './shop-request';
 
 /** The scenes whose prompt the viewer has closed during this visit. */
-const dismissed = createStore<string[]>([]);
+const useDismissedScenes = create<Record<string, boolean>>(() => ({}));
 
 interface PaymentGuideProps {
   scene: 'HOME_NEW_USER_FREE_TRIAL' | 'VIP_CONTENT_UPDATE';
-  sourcePage: ShopVisit['sourcePage'];
+  sourcePage: ShopRequest['sourcePage'];
 }
 
-/** The prompt that staff have set for a scene. The server decides who sees it, and how often. */
+/**
+ * Shows the purchase prompt that staff have set for a scene. The server decides who sees it, and
+ * how often.
+ */
 export function PaymentGuide({ scene, sourcePage }: PaymentGuideProps) {
-  const t = useWords();
+  const t = useT();
   const [eventId] = useState(randomId);
   const isGuest = api.useQuery('get', '/v1/me').data?.isGuest;
-  // Its own impression may turn `show` off, so it is read only once for each time on screen.
+  // Recording the impression may turn `show` off, so the guide is not refetched while it is on
+  // screen.
   const guide = api.useQuery(
     'get',
     '/v1/payment-guides/{scene}',
     { params: { path: { scene } } },
     { staleTime: 'static', gcTime: 0 },
   ).data;
-  const isDismissed = useStore(dismissed).includes(scene);
+  const isDismissed = useDismissedScenes((dismissed) => dismissed[scene]);
   const { configId, contentVersion } = guide?.show && !isDismissed ? guide : {};
 
   useEffect(() => {
@@ -41,12 +45,12 @@ export function PaymentGuide({ scene, sourcePage }: PaymentGuideProps) {
 
   if (!guide || !configId) return null;
 
-  const dismiss = () => dismissed.set([...dismissed.get(), scene]);
+  const dismiss = () => useDismissedScenes.setState({ [scene]: true });
   const accept = () => {
     // Free views are for those who have signed in.
-    if (scene === 'HOME_NEW_USER_FREE_TRIAL' && isGuest) signInOpened.set(true);
+    if (scene === 'HOME_NEW_USER_FREE_TRIAL' && isGuest) openSignIn();
     else
-      shopVisit.set({
+      openShop({
         goods: 'vip',
         sourcePage,
         sourceRef: configId,

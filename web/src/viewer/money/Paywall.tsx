@@ -2,17 +2,18 @@ import { Button, Stack, Text, ThemeIcon } from '@mantine/core';
 import { IconCoinFilled, IconCrown, IconLockFilled, IconTicket } from '@tabler/icons-react';
 import { dataOf, hasCode, type Schemas } from '../../shared/api';
 import { describeError } from '../../shared/describe-error';
-import { signInOpened } from '../account/sign-in';
+import { openSignIn } from '../account/sign-in';
 import { api, byId, client, refreshViewer, type Card } from '../backend/api';
-import { explain, useAction } from '../backend/use-action';
-import { useWords } from '../words';
-import { shopVisit } from './shop-visit';
+import { showError, useAction } from '../backend/use-action';
+import { useT } from '../translations';
+import { openShop } from './shop-request';
 
 /** Offers each way that `unlock` names. Any one of them opens the video. */
 export function Paywall({ card, unlock }: { card: Card; unlock: Schemas['Unlock'] }) {
-  const t = useWords();
-  const reason = unlock.coinPrice ? (card.drama ? 'episode' : 'video') : 'vipOnly';
-  const buyVip = () => shopVisit.set({ goods: 'vip', sourcePage: 'PAYWALL', videoId: card.id });
+  const t = useT();
+  const kind = card.drama ? 'episode' : 'video';
+  const reason = unlock.coinPrice ? kind : 'vipOnly';
+  const buyVip = () => openShop({ goods: 'vip', sourcePage: 'PAYWALL', videoId: card.id });
 
   return (
     <Stack
@@ -44,7 +45,7 @@ export function Paywall({ card, unlock }: { card: Card; unlock: Schemas['Unlock'
 }
 
 function FreeView({ videoId }: { videoId: string }) {
-  const t = useWords();
+  const t = useT();
   const left = api.useQuery('get', '/v1/free-trial').data?.remaining;
   const spend = useAction(() => client.POST('/v1/free-trial/consume', { body: { videoId } }), {
     onSuccess: refreshViewer,
@@ -69,7 +70,7 @@ interface Purchase {
 }
 
 function CoinOffers({ card, price }: { card: Card; price: number }) {
-  const t = useWords();
+  const t = useT();
   const dramaId = card.drama?.id ?? '';
   const quote = api.useQuery('get', '/v1/dramas/{id}/unlock', byId(dramaId), {
     enabled: dramaId !== '',
@@ -77,7 +78,7 @@ function CoinOffers({ card, price }: { card: Card; price: number }) {
   const rest = quote.data;
   const coins = api.useQuery('get', '/v1/wallet').data?.coins;
   const getCoins = (missingCoins?: number) =>
-    shopVisit.set({ goods: 'coins', sourcePage: 'PAYWALL', videoId: card.id, missingCoins });
+    openShop({ goods: 'coins', sourcePage: 'PAYWALL', videoId: card.id, missingCoins });
 
   const unlock = useAction(
     ({ of, id, expectedCoins }: Purchase, header) =>
@@ -91,7 +92,7 @@ function CoinOffers({ card, price }: { card: Card; price: number }) {
       onSuccess: refreshViewer,
       onError(error) {
         if (hasCode(error, 'INSUFFICIENT_COINS')) getCoins();
-        else explain(error);
+        else showError(error);
         return refreshViewer();
       },
     },
@@ -132,7 +133,7 @@ function CoinOffers({ card, price }: { card: Card; price: number }) {
 }
 
 function Balance() {
-  const t = useWords();
+  const t = useT();
   const wallet = api.useQuery('get', '/v1/wallet').data;
   return (
     <Text size="sm" c="dark.1" mih="1lh">
@@ -143,16 +144,10 @@ function Balance() {
 
 /** A guest has no free views, and may have bought this under an account. */
 function GuestHint() {
-  const t = useWords();
+  const t = useT();
   if (!api.useQuery('get', '/v1/me').data?.isGuest) return null;
   return (
-    <Button
-      variant="transparent"
-      c="white"
-      td="underline"
-      size="compact-sm"
-      onClick={() => signInOpened.set(true)}
-    >
+    <Button variant="transparent" c="white" td="underline" size="compact-sm" onClick={openSignIn}>
       {t('paywall.signIn')}
     </Button>
   );

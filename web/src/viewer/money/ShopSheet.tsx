@@ -7,26 +7,27 @@ import { Empty, Loaded } from '../../shared/states';
 import { api, client } from '../backend/api';
 import { useAction } from '../backend/use-action';
 import { Sheet } from '../shell/Sheet';
-import { useStore } from '../store';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import { goToCheckout } from './checkout';
 import { reportToExperiment } from './experiment';
 import { OfferCard } from './OfferCard';
 import { offersFor } from './offers';
-import { shopVisit, type ShopVisit } from './shop-visit';
+import { closeShop, useShopRequest, type ShopRequest } from './shop-request';
 
-/** Ties together the orders of one visit to the app. */
+/** This id groups the orders of one visit to the app. */
 const sessionId = randomId();
 
 export function ShopSheet() {
-  const t = useWords();
-  const visit = useStore(shopVisit);
-  const shop = api.useQuery('get', '/v1/products', undefined, { enabled: Boolean(visit) });
-  const shown = visit && shop.data && offersFor(shop.data, visit);
-  const experimentId = shown?.ofVariant.length ? shop.data?.experimentId : undefined;
+  const t = useT();
+  const request = useShopRequest();
+  const shop = api.useQuery('get', '/v1/products', undefined, { enabled: Boolean(request) });
+  const shown = request && shop.data && offersFor(shop.data, request);
+  const experimentId = shown?.variantOffers.length ? shop.data?.experimentId : undefined;
 
   const productsShown = useEffectEvent(() =>
-    (shown?.ofVariant ?? []).map(({ id }) => ({ type: 'PRODUCT_SHOWN', productId: id }) as const),
+    (shown?.variantOffers ?? []).map(
+      ({ id }) => ({ type: 'PRODUCT_SHOWN', productId: id }) as const,
+    ),
   );
   useEffect(() => {
     if (experimentId)
@@ -35,25 +36,25 @@ export function ShopSheet() {
 
   function close() {
     if (experimentId) reportToExperiment(experimentId, [{ type: 'CLOSED_WITHOUT_BUYING' }]);
-    shopVisit.set(undefined);
+    closeShop();
   }
 
-  const wantsVip = shown?.wantsVip ?? visit?.goods === 'vip';
+  const wantsVip = shown?.wantsVip ?? request?.goods === 'vip';
   return (
     <Sheet
-      title={visit ? t(wantsVip ? 'wallet.becomeVip' : 'wallet.getCoins') : ''}
-      opened={Boolean(visit)}
+      title={request ? t(wantsVip ? 'wallet.becomeVip' : 'wallet.getCoins') : ''}
+      opened={Boolean(request)}
       onClose={close}
     >
-      {visit && <Loaded query={shop}>{(data) => <Shop shop={data} visit={visit} />}</Loaded>}
+      {request && <Loaded query={shop}>{(data) => <Shop shop={data} request={request} />}</Loaded>}
     </Sheet>
   );
 }
 
-function Shop({ shop, visit }: { shop: Schemas['Shop']; visit: ShopVisit }) {
-  const t = useWords();
+function Shop({ shop, request }: { shop: Schemas['Shop']; request: ShopRequest }) {
+  const t = useT();
   const money = useMoney();
-  const { offers, suggested, ofVariant, wantsVip } = offersFor(shop, visit);
+  const { offers, suggested, variantOffers, wantsVip } = offersFor(shop, request);
   const currencies = useCurrencies();
   const [chosenId, setChosenId] = useState<string>();
   const chosen = offers.find(({ id }) => id === chosenId) ?? suggested;
@@ -66,8 +67,8 @@ function Shop({ shop, visit }: { shop: Schemas['Shop']; visit: ShopVisit }) {
   // Nothing is offered until its price can be shown.
   if (!currencies.data) return <Loaded query={currencies}>{() => null}</Loaded>;
 
-  const { sourcePage, sourceRef, videoId, missingCoins } = visit;
-  const experiment = ofVariant.includes(chosen) && {
+  const { sourcePage, sourceRef, videoId, missingCoins } = request;
+  const experiment = variantOffers.includes(chosen) && {
     experimentId: shop.experimentId,
     experimentVariant: shop.variant,
   };
@@ -85,9 +86,9 @@ function Shop({ shop, visit }: { shop: Schemas['Shop']; visit: ShopVisit }) {
     <>
       <OfferCard
         shop={shop}
-        skinned={ofVariant.length > 0}
+        usesVariantSkin={variantOffers.length > 0}
         vip={wantsVip}
-        pitch={
+        headline={
           missingCoins
             ? t('shop.missing', { count: missingCoins })
             : t(wantsVip ? 'shop.vipPitch' : 'shop.coinsPitch')

@@ -4,16 +4,16 @@ import { byCursor } from '../../shared/api';
 import { useFormat } from '../../shared/format';
 import { Empty } from '../../shared/states';
 import { api } from '../backend/api';
-import { Paged } from '../shell/Paged';
-import { useWords } from '../words';
+import { PagedList } from '../shell/PagedList';
+import { useT } from '../translations';
 
 export function Statement() {
-  const t = useWords();
+  const t = useT();
   const format = useFormat();
   const entries = api.useInfiniteQuery('get', '/v1/wallet/entries', {}, byCursor);
 
   return (
-    <Paged
+    <PagedList
       query={entries}
       empty={<Empty icon={IconReceipt} title={t('nothingYet')} hint={t('statement.emptyHint')} />}
     >
@@ -42,6 +42,6 @@ export function Statement() {
           </Group>
         ))
       }
-    </Paged>
+    </PagedList>
   );
 }

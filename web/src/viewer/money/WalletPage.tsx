@@ -8,13 +8,13 @@ import { Loaded } from '../../shared/states';
 import { api, client, refreshViewer } from '../backend/api';
 import { useAction } from '../backend/use-action';
 import { Page, PageTitle, Section } from '../shell/Page';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import { CheckIn } from './CheckIn';
-import { shopVisit, type ShopVisit } from './shop-visit';
+import { openShop, type ShopRequest } from './shop-request';
 import { Statement } from './Statement';
 
 export function WalletPage() {
-  const t = useWords();
+  const t = useT();
   const wallet = api.useQuery('get', '/v1/wallet');
   const restore = useAction(() => dataOf(client.POST('/v1/purchases/sync')), {
     onSuccess({ granted, flagged }) {
@@ -46,7 +46,7 @@ export function WalletPage() {
       <Loaded query={wallet}>
         {(data) => (
           <>
-            <Holdings wallet={data} />
+            <Balances wallet={data} />
             <Section title={t('checkIn.title')}>
               <CheckIn />
             </Section>
@@ -60,11 +60,10 @@ export function WalletPage() {
   );
 }
 
-function Holdings({ wallet }: { wallet: Schemas['Wallet'] }) {
-  const t = useWords();
+function Balances({ wallet }: { wallet: Schemas['Wallet'] }) {
+  const t = useT();
   const format = useFormat();
-  const shopFor = (goods: ShopVisit['goods']) => () =>
-    shopVisit.set({ goods, sourcePage: 'WALLET' });
+  const shopFor = (goods: ShopRequest['goods']) => () => openShop({ goods, sourcePage: 'WALLET' });
 
   return (
     <>

@@ -1,6 +1,6 @@
 import { API_URL, type Schemas } from '../../shared/api';
 import { safeLink } from '../../shared/links';
-import { SOURCE_PAGES } from './shop-visit';
+import { SOURCE_PAGES } from './shop-request';
 
 type Order = Schemas['Order'];
 
@@ -13,8 +13,11 @@ export function goToCheckout(order: Order) {
   location.assign(!API_URL && pathname.startsWith('/sandbox/checkout/') ? pathname : href);
 }
 
-/** The order's attribution says where the viewer was, so nothing has to be kept on the device. */
-export function wayBack({ videoId, sourcePage }: Order) {
+/**
+ * Returns the page that the viewer was on before the checkout, which the order's attribution
+ * records.
+ */
+export function returnPath({ videoId, sourcePage }: Order) {
   if (videoId) return `/videos/${videoId}`;
   return Object.entries(SOURCE_PAGES).find(([name]) => name === sourcePage)?.[1] ?? '/wallet';
 }

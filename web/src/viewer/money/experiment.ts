@@ -5,7 +5,7 @@ import { client, inBackground } from '../backend/api';
 
 type Shop = Schemas['Shop'];
 
-/** Says what the viewer saw or did. The server works out their variant by itself. */
+/** Reports what the viewer saw or did in the shop. The server looks up their variant. */
 export function reportToExperiment(
   experimentId: string,
   seen: Pick<Schemas['CardEvent'], 'type' | 'productId'>[],
@@ -14,7 +14,7 @@ export function reportToExperiment(
   inBackground(client.POST('/v1/experiment-events', { body: { events }, keepalive: true }));
 }
 
-/** `uiConfig` is any JSON that staff wrote, so nothing about its shape is taken on trust. */
+/** Reads a string from `uiConfig`, which may be any JSON that staff wrote. */
 function textAt(json: unknown, ...path: string[]) {
   const child = (node: unknown, key: string): unknown =>
     typeof node === 'object' && node !== null ? Reflect.get(node, key) : undefined;

@@ -1,6 +1,6 @@
 import { useEffect } from 'react';
 import { report } from '../backend/interactions';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import css from './Player.module.css';
 
 export function Comic({
@@ -12,7 +12,7 @@ export function Comic({
   pages: string[];
   active: boolean;
 }) {
-  const t = useWords();
+  const t = useT();
   useEffect(() => {
     if (active) report({ type: 'VIEW', videoId });
   }, [active, videoId]);

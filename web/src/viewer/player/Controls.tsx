@@ -3,10 +3,9 @@ import { IconPlayerPlayFilled } from '@tabler/icons-react';
 import { useEffect, useState, type RefObject } from 'react';
 import { clockTime } from '../../shared/format';
 import { DanmakuLayer } from '../danmaku/DanmakuLayer';
-import { useStore } from '../store';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import css from './Player.module.css';
-import { danmakuShown } from './preferences';
+import { useDanmakuShown } from './preferences';
 import { play } from './use-autoplay';
 import { useKeys } from './use-keys';
 
@@ -39,11 +38,14 @@ function useProgress(ref: VideoRef) {
   return progress;
 }
 
-/** Whatever follows the video's clock is here, so that a tick does not draw the player again. */
+/**
+ * Shows the parts that follow the video's clock, so that a time update does not re-render the
+ * player.
+ */
 export function Controls({ videoRef, videoId }: { videoRef: VideoRef; videoId: string }) {
-  const t = useWords();
+  const t = useT();
   const { positionMs, durationMs, paused, waiting } = useProgress(videoRef);
-  const showsDanmaku = useStore(danmakuShown);
+  const [showsDanmaku] = useDanmakuShown();
 
   function toggle() {
     if (videoRef.current?.paused) play(videoRef.current);

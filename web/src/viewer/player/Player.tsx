@@ -6,13 +6,12 @@ import type { Schemas } from '../../shared/api';
 import { Empty } from '../../shared/states';
 import { useVideoSource } from '../../shared/use-video-source';
 import type { Card } from '../backend/api';
-import { useStore } from '../store';
 import { Controls } from './Controls';
 import css from './Player.module.css';
-import { notePosition } from './positions';
-import { muted } from './preferences';
+import { savePosition } from './positions';
+import { useIsMuted } from './preferences';
 import { useAutoplay } from './use-autoplay';
-import { useHosts } from './use-hosts';
+import { useCdnFailover } from './use-cdn-failover';
 import { useWatchReports } from './use-watch-reports';
 
 interface PlayerProps {
@@ -20,11 +19,11 @@ interface PlayerProps {
   playback: Schemas['Playback'];
   preferFeedCut: boolean;
   startMs: number;
-  /** Otherwise it only preloads. */
+  /** Whether the slide is on screen. An inactive player only preloads. */
   active: boolean;
   onEnded: (() => void) | undefined;
-  /** Asks for new addresses. */
-  onRenew: () => void;
+  /** Asks the server for newly signed URLs. */
+  onRefreshUrls: () => void;
 }
 
 export function Player({
@@ -34,14 +33,15 @@ export function Player({
   startMs,
   active,
   onEnded,
-  onRenew,
+  onRefreshUrls,
 }: PlayerProps) {
   const { t, i18n } = useTranslation();
   const ref = useRef<HTMLVideoElement>(null);
-  // Where a source begins, be it the first or the backup.
+  // The position in seconds at which a source starts, so that the backup resumes where the first
+  // failed.
   const resumeAt = useRef(startMs / 1000);
-  const isMuted = useStore(muted);
-  const { url, cdn, onFailure } = useHosts(playback, preferFeedCut, onRenew);
+  const isMuted = useIsMuted();
+  const { url, cdn, onFailure } = useCdnFailover(playback, preferFeedCut, onRefreshUrls);
   useVideoSource(ref, url, { onFailure, preloadOnly: !active });
   useWatchReports(ref, card.id, cdn, active);
   useAutoplay(ref, active);
@@ -49,7 +49,7 @@ export function Player({
   if (!url) {
     return (
       <Empty icon={IconVideoOff} title={t('playbackFailed')}>
-        <Button variant="default" onClick={onRenew}>
+        <Button variant="default" onClick={onRefreshUrls}>
           {t('retry')}
         </Button>
       </Empty>
@@ -78,10 +78,10 @@ export function Player({
           if (resumeAt.current > 0) video.currentTime = resumeAt.current;
         }}
         onTimeUpdate={({ currentTarget: video }) => {
-          // A source that is being taken away reports a time of 0.
+          // A source that is being removed reports a time of 0, which must not be saved.
           if (video.readyState < video.HAVE_METADATA) return;
           resumeAt.current = video.currentTime;
-          notePosition(card.id, video);
+          savePosition(card.id, video);
         }}
       >
         {preferred && <track default src={preferred.url} srcLang={preferred.language} />}

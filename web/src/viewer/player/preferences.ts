@@ -1,6 +1,15 @@
-import { createStore } from '../store';
+import { useLocalStorage } from '@mantine/hooks';
+import { create } from 'zustand';
 
-export const muted = createStore(false);
+export const useIsMuted = create(() => false);
 
-const likesMotion = matchMedia('(prefers-reduced-motion: no-preference)').matches;
-export const danmakuShown = createStore(likesMotion, 'viewer.danmakuShown');
+const allowsMotion = matchMedia('(prefers-reduced-motion: no-preference)').matches;
+
+/** Returns whether danmaku are shown, and a setter. Until it is set, it follows the system's motion setting. */
+export function useDanmakuShown() {
+  const [isShown = allowsMotion, setIsShown] = useLocalStorage<boolean>({
+    key: 'matinee.viewer.danmakuShown',
+    getInitialValueInEffect: false,
+  });
+  return [isShown, setIsShown] as const;
+}

@@ -1,12 +1,12 @@
 import { useDocumentVisibility } from '@mantine/hooks';
 import { useEffect, type RefObject } from 'react';
-import { muted } from './preferences';
+import { useIsMuted } from './preferences';
 
 export function play(video: HTMLVideoElement) {
   video.play().catch((error: unknown) => {
     // Browsers allow sound only after a gesture. Any other refusal leaves the play button showing.
     if (error instanceof DOMException && error.name === 'NotAllowedError' && !video.muted) {
-      muted.set(true);
+      useIsMuted.setState(true);
       video.muted = true;
       play(video);
     }
@@ -21,7 +21,7 @@ export function useAutoplay(ref: RefObject<HTMLVideoElement | null>, active: boo
     if (!video || !wanted) return;
     const start = () => play(video);
     if (video.readyState >= video.HAVE_METADATA) start();
-    // It comes again when the backup host takes over.
+    // This event fires again when the backup CDN takes over.
     video.addEventListener('loadedmetadata', start);
     return () => {
       video.removeEventListener('loadedmetadata', start);

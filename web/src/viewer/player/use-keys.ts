@@ -1,12 +1,15 @@
 import { useWindowEvent } from '@mantine/hooks';
 
-/** Shortcuts for the whole page, by `event.key`. They yield to whatever has the focus and needs the key. */
+/**
+ * Binds shortcuts for the whole page, by `event.key`. A focused element that needs the key gets it
+ * instead.
+ */
 export function useKeys(handlers: Partial<Record<string, () => void>>) {
   useWindowEvent('keydown', (event) => {
     const handler = handlers[event.key];
     if (!handler || event.altKey || event.ctrlKey || event.metaKey) return;
-    const owners = `[role="dialog"], [data-own-keys]${event.key === ' ' ? ', button' : ''}`;
-    if (event.target instanceof Element && event.target.closest(owners)) return;
+    const keyOwners = `[role="dialog"], [data-own-keys]${event.key === ' ' ? ', button' : ''}`;
+    if (event.target instanceof Element && event.target.closest(keyOwners)) return;
     event.preventDefault();
     handler();
   });

@@ -1,13 +1,14 @@
 import { useQuery } from '@tanstack/react-query';
 import { dataOf, hasCode, type Schemas } from '../../shared/api';
 import { byId, client } from '../backend/api';
-import { searchAccess } from '../backend/cards';
+import { searchAccessTokens } from '../backend/cards';
 import { resumePosition } from './positions';
 
-type Admission = { playback: Schemas['Playback']; startMs: number } | { unlock: Schemas['Unlock'] };
+type PlayResult =
+  { playback: Schemas['Playback']; startMs: number } | { unlock: Schemas['Unlock'] };
 
-async function admit(id: string, resume: boolean): Promise<Admission> {
-  const body = { searchAccessToken: searchAccess.get(id) };
+async function requestPlayback(id: string, resume: boolean): Promise<PlayResult> {
+  const body = { searchAccessToken: searchAccessTokens.get(id) };
   try {
     const playback = await dataOf(client.POST('/v1/videos/{id}/play', { ...byId(id), body }));
     return { playback, startMs: resume ? resumePosition(id, playback.positionMs) : 0 };
@@ -18,16 +19,17 @@ async function admit(id: string, resume: boolean): Promise<Admission> {
 }
 
 /**
- * A video's address, or what would unlock it. `play` decides, since a card's `locked` can be out of
- * date. It spends nothing and counts nothing, so it is safe to ask ahead for the next video.
+ * Requests a video's URL, or the ways to unlock it. A card's `locked` may be out of date, so the
+ * play route decides. That route spends and counts nothing, so it is safe to call for the next
+ * video.
  */
 export function usePlayback(id: string, { resume }: { resume: boolean }) {
   return useQuery({
     queryKey: ['playback', id, resume],
-    queryFn: () => admit(id, resume),
-    // A new address would restart the video, while a lock is asked about after every purchase.
+    queryFn: () => requestPlayback(id, resume),
+    // A new URL would restart the video, so only a locked result is refetched, as after a purchase.
     staleTime: ({ state }) => (state.data && 'playback' in state.data ? 'static' : 0),
-    // Addresses expire.
+    // Signed URLs expire, so they are not cached.
     gcTime: 0,
   });
 }

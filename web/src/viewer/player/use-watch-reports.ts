@@ -9,13 +9,13 @@ type Cdn = string | null | undefined;
 const REPORT_EVERY_MS = 15_000;
 /** The server counts one quality report from a viewer in this long. */
 const QUALITY_EVERY_MS = 5 * 60_000;
-let goodReportDue = 0;
+let nextGoodReportAt = 0;
 
 /** Tells the server how a host is doing, so that it can send viewers to a better one. */
 export function reportQuality(cdn: Cdn, quality: Omit<Schemas['PlaybackReport'], 'cdn'>) {
   const isGood = !quality.failed && !quality.stalledMs;
-  if (!cdn || (isGood && Date.now() < goodReportDue)) return;
-  goodReportDue = Date.now() + QUALITY_EVERY_MS;
+  if (!cdn || (isGood && Date.now() < nextGoodReportAt)) return;
+  nextGoodReportAt = Date.now() + QUALITY_EVERY_MS;
   inBackground(client.POST('/v1/playback-reports', { body: { cdn, ...quality }, keepalive: true }));
 }
 
@@ -49,7 +49,8 @@ export function useWatchReports(
     const video = ref.current;
     if (!video || !active) return;
     const sessionId = randomId();
-    const [watched, stalled] = [stopwatch(), stopwatch()];
+    const watched = stopwatch();
+    const stalled = stopwatch();
     let started = false;
     let reportedMs = 0;
 

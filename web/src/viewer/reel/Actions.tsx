@@ -11,19 +11,19 @@ import {
 import { useFormat } from '../../shared/format';
 import type { Card } from '../backend/api';
 import { setCollected, setLiked } from '../backend/cards';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import { share } from './share';
 import type { SheetName } from './Slide';
 import css from './Slide.module.css';
 
 interface ActionsProps {
   card: Card;
-  takesDanmaku: boolean;
+  acceptsDanmaku: boolean;
   onOpen: (sheet: SheetName) => void;
 }
 
-export function Actions({ card, takesDanmaku, onOpen }: ActionsProps) {
-  const t = useWords();
+export function Actions({ card, acceptsDanmaku, onOpen }: ActionsProps) {
+  const t = useT();
   const { count } = useFormat();
 
   async function onShare() {
@@ -63,7 +63,7 @@ export function Actions({ card, takesDanmaku, onOpen }: ActionsProps) {
         text={count(card.shareCount ?? 0)}
         onClick={() => void onShare()}
       />
-      {takesDanmaku && (
+      {acceptsDanmaku && (
         <Action
           icon={IconPencilFilled}
           label={t('danmaku.write')}
@@ -84,7 +84,7 @@ interface ActionProps {
   onClick: () => void;
 }
 
-function Action({ icon: Picture, label, text, pressed, pressedColor, onClick }: ActionProps) {
+function Action({ icon: IconComponent, label, text, pressed, pressedColor, onClick }: ActionProps) {
   return (
     <UnstyledButton
       aria-label={label}
@@ -92,7 +92,7 @@ function Action({ icon: Picture, label, text, pressed, pressedColor, onClick }: 
       aria-pressed={pressed}
       onClick={onClick}
     >
-      <Picture size={32} style={{ color: pressed ? pressedColor : undefined }} />
+      <IconComponent size={32} style={{ color: pressed ? pressedColor : undefined }} />
       {text}
     </UnstyledButton>
   );

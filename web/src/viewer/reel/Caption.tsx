@@ -3,9 +3,9 @@ import { IconPlayerPlayFilled, IconStack2 } from '@tabler/icons-react';
 import { Link } from 'wouter';
 import type { Card } from '../backend/api';
 import { titleOf } from '../backend/cards';
-import { searchFor } from '../discover/search-link';
+import { searchPath } from '../discover/search-link';
 import { useEpisodeName } from '../drama/use-episodes';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import type { Mode, SheetName } from './Slide';
 
 interface CaptionProps {
@@ -15,7 +15,7 @@ interface CaptionProps {
 }
 
 export function Caption({ mode, card, onOpen }: CaptionProps) {
-  const t = useWords();
+  const t = useT();
   const episodeName = useEpisodeName();
   const { drama } = card;
 
@@ -29,7 +29,7 @@ export function Caption({ mode, card, onOpen }: CaptionProps) {
       </Text>
       <Group gap="0 8px" fz="sm" fw={600}>
         {card.tags?.slice(0, 4).map((tag) => (
-          <Link key={tag} href={searchFor(tag)}>
+          <Link key={tag} href={searchPath(tag)}>
             #{tag}
           </Link>
         ))}

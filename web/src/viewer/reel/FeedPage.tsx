@@ -4,23 +4,22 @@ import { useEffect } from 'react';
 import { Link } from 'wouter';
 import { Empty, Failure, Loaded } from '../../shared/states';
 import { PaymentGuide } from '../money/PaymentGuide';
-import { useStore } from '../store';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import { Reel } from './Reel';
-import { feedPlace, useFeed } from './use-feed';
+import { useFeed, useFeedIndex } from './use-feed';
 
-/** More is fetched while this many are still to come. */
-const RUNWAY = 3;
+/** The next page is fetched when only this many cards remain. */
+const PREFETCH_CARDS = 3;
 
 export function FeedPage() {
-  const t = useWords();
+  const t = useT();
   const feed = useFeed();
   const cards = feed.data?.pages.flatMap((page) => page.items) ?? [];
-  const active = Math.min(useStore(feedPlace), cards.length);
+  const active = Math.min(useFeedIndex(), cards.length);
 
   const { fetchNextPage } = feed;
-  const runsLow = feed.hasNextPage && cards.length - active <= RUNWAY;
-  const wantsMore = runsLow && !feed.isFetching && !feed.isError;
+  const isNearEnd = feed.hasNextPage && cards.length - active <= PREFETCH_CARDS;
+  const wantsMore = isNearEnd && !feed.isFetching && !feed.isError;
   useEffect(() => {
     if (wantsMore) void fetchNextPage();
   }, [wantsMore, fetchNextPage]);
@@ -42,22 +41,24 @@ export function FeedPage() {
       </Text>
     </>
   );
-  const nothing = <Empty icon={IconMovieOff} title={t('feed.empty')} hint={t('feed.emptyHint')} />;
+  const emptyState = (
+    <Empty icon={IconMovieOff} title={t('feed.empty')} hint={t('feed.emptyHint')} />
+  );
 
   return (
     <Loaded query={feed}>
       {() =>
         cards.length === 0 ? (
-          nothing
+          emptyState
         ) : (
           <Reel
             mode="feed"
             cards={cards}
             active={active}
-            onActiveChange={(index) => feedPlace.set(index)}
+            onActiveChange={(index) => useFeedIndex.setState(index)}
             header={header}
             notice={<PaymentGuide scene="HOME_NEW_USER_FREE_TRIAL" sourcePage="FEED" />}
-            tail={feed.isError && <Failure error={feed.error} onRetry={fetchNextPage} />}
+            lastSlide={feed.isError && <Failure error={feed.error} onRetry={fetchNextPage} />}
           />
         )
       }

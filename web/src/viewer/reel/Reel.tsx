@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef, type ReactNode } from 'react';
 import type { Card } from '../backend/api';
 import { PlayerToggles } from '../player/PlayerToggles';
 import { useKeys } from '../player/use-keys';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import css from './Reel.module.css';
 import { Slide, type Mode } from './Slide';
 
@@ -14,19 +14,30 @@ interface ReelProps {
   active: number;
   onActiveChange: (index: number) => void;
   header: ReactNode;
-  /** Floats below the header. */
+  /** A notice that floats below the header. */
   notice?: ReactNode;
   /** A slide after the last card. */
-  tail?: ReactNode;
+  lastSlide?: ReactNode;
 }
 
 const indexAt = (track: HTMLElement) => Math.round(track.scrollTop / track.clientHeight);
 
-/** Videos to swipe through. The browser does the scrolling and the snapping. */
-export function Reel({ mode, cards, active, onActiveChange, header, notice, tail }: ReelProps) {
-  const t = useWords();
+/**
+ * Shows videos as vertical slides to swipe through. The browser does the scrolling and the
+ * snapping.
+ */
+export function Reel({
+  mode,
+  cards,
+  active,
+  onActiveChange,
+  header,
+  notice,
+  lastSlide,
+}: ReelProps) {
+  const t = useT();
   const trackRef = useRef<HTMLDivElement>(null);
-  const last = cards.length - (tail ? 0 : 1);
+  const last = cards.length - (lastSlide ? 0 : 1);
 
   useLayoutEffect(() => {
     const track = trackRef.current;
@@ -56,13 +67,13 @@ export function Reel({ mode, cards, active, onActiveChange, header, notice, tail
           }}
         >
           {cards.map((card, index) => (
-            // The feed is a ring, so a video can be in it twice.
+            // The feed repeats after its end, so the key includes the index as well as the id.
             <div
               key={`${index} ${card.id}`}
               inert={index !== active}
               aria-hidden={index !== active}
             >
-              {/* Only the neighbours are drawn, and drawing one is what preloads it. */}
+              {/* Only the active slide and its neighbours are rendered. Rendering a slide preloads its video. */}
               {Math.abs(index - active) <= 1 && (
                 <Slide
                   mode={mode}
@@ -73,7 +84,7 @@ export function Reel({ mode, cards, active, onActiveChange, header, notice, tail
               )}
             </div>
           ))}
-          {tail && <div>{tail}</div>}
+          {lastSlide && <div>{lastSlide}</div>}
         </div>
       </div>
       <div className={css.steps}>

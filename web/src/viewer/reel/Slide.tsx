@@ -4,13 +4,13 @@ import { titleOf, useCard } from '../backend/cards';
 import { CommentsSheet } from '../comments/CommentsSheet';
 import { DanmakuSheet } from '../danmaku/DanmakuSheet';
 import { EpisodesSheet } from '../drama/EpisodesSheet';
-import { Screen } from '../player/Screen';
+import { SlideContent } from '../player/SlideContent';
 import { usePlayback } from '../player/use-playback';
 import { Actions } from './Actions';
 import { Caption } from './Caption';
 import css from './Slide.module.css';
 
-/** The feed starts each video from the top. One that the viewer chose to watch resumes. */
+/** In `feed` mode each video starts from its beginning. In `watch` mode it resumes. */
 export type Mode = 'feed' | 'watch';
 export type SheetName = 'comments' | 'danmaku' | 'episodes';
 
@@ -18,14 +18,14 @@ interface SlideProps {
   mode: Mode;
   listed: Card;
   active: boolean;
-  /** Without it, the video loops. */
+  /** Called when the video ends. If it is absent, the video loops. */
   onEnded: (() => void) | undefined;
 }
 
 export function Slide({ mode, listed, active, onEnded }: SlideProps) {
   const card = useCard(listed);
-  const admission = usePlayback(card.id, { resume: mode === 'watch' });
-  const plays = admission.data && 'playback' in admission.data && admission.data.playback.url;
+  const playResult = usePlayback(card.id, { resume: mode === 'watch' });
+  const plays = playResult.data && 'playback' in playResult.data && playResult.data.playback.url;
   const [sheet, setSheet] = useState<SheetName>();
   const openable = (name: SheetName) => ({
     opened: active && sheet === name,
@@ -35,17 +35,17 @@ export function Slide({ mode, listed, active, onEnded }: SlideProps) {
   return (
     <article aria-label={titleOf(card)}>
       {active && <title>{`${titleOf(card)} · Matinee`}</title>}
-      {/* Moving on would take the sheet away from someone who is writing in it. */}
-      <Screen
+      {/* The video loops while a sheet is open, because moving on would close the sheet. */}
+      <SlideContent
         mode={mode}
         card={card}
-        admission={admission}
+        playResult={playResult}
         active={active}
         onEnded={sheet ? undefined : onEnded}
       />
       <div className={css.overlay}>
         <Caption mode={mode} card={card} onOpen={setSheet} />
-        <Actions card={card} takesDanmaku={Boolean(plays)} onOpen={setSheet} />
+        <Actions card={card} acceptsDanmaku={Boolean(plays)} onOpen={setSheet} />
       </div>
       <CommentsSheet videoId={card.id} {...openable('comments')} />
       <DanmakuSheet videoId={card.id} {...openable('danmaku')} />

@@ -6,10 +6,13 @@ import { useEpisodes } from '../drama/use-episodes';
 import { BackButton } from '../shell/Page';
 import { Reel } from './Reel';
 
-/** One video. An episode comes with the rest of its drama, and the address follows the swipes. */
+/**
+ * Shows one video. An episode is shown among its drama's others, and the URL follows the swipes.
+ */
 export function VideoPage({ id }: { id: string }) {
   const [, navigate] = useLocation();
-  // The last episode's card names the drama while the next one's loads, so the reel stays put.
+  // The previous episode's card is kept while the next one loads, so that the reel is not
+  // unmounted.
   const card = useQuery({ ...cardQuery(id), placeholderData: keepPreviousData });
   const episodes = useEpisodes(card.data?.drama?.id);
 

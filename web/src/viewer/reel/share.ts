@@ -2,7 +2,10 @@ import type { Card } from '../backend/api';
 import { titleOf } from '../backend/cards';
 import { report } from '../backend/interactions';
 
-/** Shares a video by the device's own means, or else copies its link. Only a real share counts. */
+/**
+ * Shares a video with the device's share menu, or else copies its link. A cancelled share is not
+ * reported.
+ */
 export async function share(card: Card) {
   const url = `${location.origin}/videos/${card.id}`;
   const hasShareMenu = typeof navigator.share === 'function';

@@ -1,17 +1,20 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
+import { create } from 'zustand';
 import { dataOf, randomId } from '../../shared/api';
 import { client } from '../backend/api';
-import { createStore } from '../store';
 
 const PAGE_SIZE = 10;
 const firstRequestId = randomId();
 
-/** It outlasts the page, so that the viewer comes back to the video that they left. */
-export const feedPlace = createStore(0);
+/**
+ * The index of the feed's active card. It is global, so that the viewer returns to the video that
+ * they left.
+ */
+export const useFeedIndex = create(() => 0);
 
 /**
- * The server keeps the viewer's place, and every read moves it on. So a page is named by its
- * `X-Request-ID`: a retry sends the same one, and gets the page that was lost instead of the next.
+ * Reads the feed. The server keeps the viewer's position, and every read advances it. A retry
+ * therefore sends the same `X-Request-ID`, and gets the page that was lost instead of the next one.
  */
 export function useFeed() {
   return useInfiniteQuery({
@@ -22,7 +25,7 @@ export function useFeed() {
       return { items, nextRequestId: randomId() };
     },
     initialPageParam: firstRequestId,
-    // The feed is a ring, and ends only if there is nothing in it.
+    // The feed repeats for ever, so it ends only if it is empty.
     getNextPageParam: (page) => (page.items.length > 0 ? page.nextRequestId : undefined),
     staleTime: 'static',
     gcTime: Infinity,

@@ -1,19 +1,19 @@
 import { Button, Group, TextInput } from '@mantine/core';
 import { useState, type Ref } from 'react';
-import { useWords } from '../words';
+import { useT } from '../translations';
 
 interface ComposerProps {
   label: string;
   maxLength: number;
   action: { isPending: boolean; mutate: (text: string, then: { onSuccess: () => void }) => void };
-  /** Takes the focus when its sheet opens. */
+  /** Whether the input takes the focus when its sheet opens. */
   focused?: boolean;
   ref?: Ref<HTMLInputElement>;
 }
 
-/** A line of text to send. What was typed stays until it has been accepted. */
+/** Shows a one-line input with a Send button. The text stays until the server has accepted it. */
 export function Composer({ label, maxLength, action, focused, ref }: ComposerProps) {
-  const t = useWords();
+  const t = useT();
   const [text, setText] = useState('');
   return (
     <form

@@ -2,13 +2,13 @@ import { useState } from 'react';
 import css from './Cover.module.css';
 
 interface CoverProps {
-  /** Chooses the colours that stand in for a picture that is missing, or on its way. */
+  /** The id chooses the background colours that show while the picture is loading or missing. */
   id: string;
   url: string | null | undefined;
   blurred?: boolean;
 }
 
-/** A picture that fills its positioned parent. */
+/** Shows a picture that fills its positioned parent. */
 export function Cover({ id, url, blurred }: CoverProps) {
   const [brokenUrl, setBrokenUrl] = useState<string>();
   const hue = Array.from(id).reduce((sum, letter) => (sum * 47 + letter.charCodeAt(0)) % 360, 0);

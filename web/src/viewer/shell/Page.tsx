@@ -2,11 +2,11 @@ import { ActionIcon, Box, Container, Group, Stack, Title } from '@mantine/core';
 import { IconChevronLeft } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
-import { useWords } from '../words';
+import { useT } from '../translations';
 
 interface PageProps {
   title: string;
-  /** In place of the title as a heading. */
+  /** A header to show instead of the title. */
   header?: ReactNode;
   narrow?: boolean;
   children: ReactNode;
@@ -47,13 +47,14 @@ export function Section({ title, children }: { title: string; children: ReactNod
   );
 }
 
-const historyOnArrival = history.length;
+const initialHistoryLength = history.length;
 
 /** Goes back, or to `fallback` for someone who came straight here from another site. */
 export function BackButton({ fallback }: { fallback: string }) {
-  const t = useWords();
+  const t = useT();
   const [, navigate] = useLocation();
-  const back = () => (history.length === historyOnArrival ? navigate(fallback) : history.back());
+  const back = () =>
+    history.length === initialHistoryLength ? navigate(fallback) : history.back();
   return (
     <ActionIcon variant="transparent" c="white" size={40} aria-label={t('back')} onClick={back}>
       <IconChevronLeft size={28} />

@@ -1,7 +1,7 @@
 import { Drawer } from '@mantine/core';
 import { useMediaQuery } from '@mantine/hooks';
 import type { ReactNode } from 'react';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import css from './Sheet.module.css';
 
 export interface Openable {
@@ -11,16 +11,19 @@ export interface Openable {
 
 interface SheetProps extends Openable {
   title: string;
-  /** Keeps one height, for a list that loads and grows. */
+  /** Whether the sheet has a fixed height, for a list that loads and grows. */
   tall?: boolean;
-  /** Lies over any other sheet. */
+  /** Whether the sheet is drawn above other sheets. */
   onTop?: boolean;
   children: ReactNode;
 }
 
-/** A panel from the bottom of a phone, or the side of a desktop. Closed, it has no children. */
+/**
+ * Shows a panel from the bottom of a phone, or the side of a desktop. Closing it unmounts its
+ * children.
+ */
 export function Sheet({ title, tall, onTop, opened, onClose, children }: SheetProps) {
-  const t = useWords();
+  const t = useT();
   const wide = useMediaQuery('(min-width: 62em)');
   return (
     <Drawer

@@ -3,7 +3,7 @@ import { IconCompass, IconHome, IconUser, IconWallet } from '@tabler/icons-react
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import { useUpdates } from '../discover/updates';
-import { useWords } from '../words';
+import { useT } from '../translations';
 import css from './Shell.module.css';
 
 const TABS = [
@@ -13,11 +13,11 @@ const TABS = [
   { name: 'me', href: '/me', Icon: IconUser, covers: /^\/me/ },
 ] as const;
 
-/** The page, with tabs below it on a phone and beside it on a desktop. */
+/** Lays out the page, with tabs below it on a phone and beside it on a desktop. */
 export function Shell({ children }: { children: ReactNode }) {
-  const t = useWords();
+  const t = useT();
   const [location] = useLocation();
-  const hasNews = useUpdates().size > 0;
+  const hasUnseen = useUpdates().unseen.size > 0;
 
   return (
     <div className={css.shell}>
@@ -28,7 +28,12 @@ export function Shell({ children }: { children: ReactNode }) {
         </div>
         {TABS.map(({ name, href, Icon, covers }) => (
           <Link key={name} href={href} aria-current={covers.test(location) ? 'page' : undefined}>
-            <Indicator size={8} offset={2} zIndex={1} disabled={!(name === 'discover' && hasNews)}>
+            <Indicator
+              size={8}
+              offset={2}
+              zIndex={1}
+              disabled={!(name === 'discover' && hasUnseen)}
+            >
               <Icon display="block" stroke={1.75} />
             </Indicator>
             {t(`tabs.${name}`)}
