@@ -51,7 +51,7 @@ async fn list_current_banners(
 ) -> Reply<List<ShownBanner>> {
     let all = banners.banners.recent().await?;
     let shown = |banner: &Promotion<Banner>| {
-        let Banner { image_url, title, link_type, link, .. } = banner.creative.clone();
+        let Banner { image_url, title, link_type, link, .. } = banner.content.clone();
         ShownBanner { id: banner.id.clone(), image_url, title, link_type, link }
     };
     Ok(List::single_page(

@@ -57,7 +57,7 @@ impl ConversionHandover {
         let mut changes = Changes::default();
         if let Some((seen, heir)) = own.take().zip(heir) {
             let mut theirs = self.impressions.load((&heir, &seen.guide_id)).await?;
-            theirs.get_or_insert_with(|| seen.clone()).absorb(&seen);
+            theirs.get_or_insert_with(|| seen.clone()).merge_guest(&seen);
             changes = changes.and(&theirs);
         }
         Ok(HandoverStep { changes: changes.and(&own), is_last: false })
@@ -74,11 +74,9 @@ impl ConversionHandover {
         };
         let mut changes = Changes::default();
         if let Some((mut rest, heir)) = own.take().zip(heir) {
-            let (some, mut theirs) = (
-                FunnelProgress::split_off(&mut rest),
-                self.reaches.load((&heir, &rest.drama_id)).await?,
-            );
-            theirs.get_or_insert_with(|| some.clone()).absorb(&some);
+            let (some, mut theirs) =
+                (rest.take_batch(), self.reaches.load((&heir, &rest.drama_id)).await?);
+            theirs.get_or_insert_with(|| some.clone()).merge(&some);
             *own = Some(rest).filter(|rest| !rest.is_empty());
             let delta = [&own, &theirs].into_iter().fold(ReportDelta::default(), |delta, draft| {
                 delta.change(draft.before(), draft.as_ref(), FunnelProgress::delta)

@@ -81,7 +81,7 @@ async fn consume(funnel: Arc<FunnelCount>, messages: Vec<Message>) -> Result<(),
 impl FunnelCount {
     async fn count(&self, viewer: &UserId, mut more: FunnelProgress) -> Result<()> {
         while !more.is_empty() {
-            let some = FunnelProgress::split_off(&mut more);
+            let some = more.take_batch();
             until_saved(|| self.attempt(viewer, &some)).await?;
         }
         Ok(())
@@ -90,7 +90,7 @@ impl FunnelCount {
     async fn attempt(&self, viewer: &UserId, some: &FunnelProgress) -> Result<Option<()>> {
         let Some(recipient) = self.accounts.recipient(viewer).await? else { return Ok(Some(())) };
         let mut draft = self.reaches.load((&recipient.id, &some.drama_id)).await?;
-        draft.get_or_insert_with(|| some.clone()).absorb(some);
+        draft.get_or_insert_with(|| some.clone()).merge(some);
         let delta =
             ReportDelta::default().change(draft.before(), draft.as_ref(), FunnelProgress::delta);
         Ok(self

@@ -103,8 +103,8 @@ async fn get_guide(
     };
     let chosen = Promotion::current(&all, &scene, now)
         .into_iter()
-        .find(|one| one.creative.tiers.contains(&tier));
-    let guide = chosen.map(|chosen| chosen.creative.clone()).unwrap_or_default();
+        .find(|one| one.content.tiers.contains(&tier));
+    let guide = chosen.map(|chosen| chosen.content.clone()).unwrap_or_default();
     let seen = async {
         let Some((viewer, chosen)) = viewer.zip(chosen) else { return Ok(None) };
         guides.impressions.get((viewer, &chosen.id)).await
@@ -162,8 +162,8 @@ async fn record_impression(
     invalid.or(())?;
     let (all, settings) = futures::try_join!(guides.guides.recent(), guides.settings.recent())?;
     let guide =
-        all.iter().find(|one| one.id == config_id && one.creative.scene.as_ref() == Some(&scene));
-    let guide = &guide.ok_or_else(|| Problem::not_found("guide in this scene"))?.creative;
+        all.iter().find(|one| one.id == config_id && one.content.scene.as_ref() == Some(&scene));
+    let guide = &guide.ok_or_else(|| Problem::not_found("guide in this scene"))?.content;
     until_saved(|| async {
         let (actor, mut draft) = futures::try_join!(
             guides.accounts.load_active(&viewer),

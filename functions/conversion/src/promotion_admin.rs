@@ -151,7 +151,7 @@ impl PromotionAdmin {
             let mut draft = stored.load(&id).await?;
             let base = match (writing, draft.as_ref()) {
                 (Writing::Merge, current) => {
-                    current.ok_or_else(|| Problem::not_found(C::NAME))?.creative.clone()
+                    current.ok_or_else(|| Problem::not_found(C::NAME))?.content.clone()
                 }
                 (Writing::Replace, None) if stored.all().await?.len() >= MAX_PROMOTIONS => {
                     return Err(Problem::new(
@@ -160,15 +160,15 @@ impl PromotionAdmin {
                     ));
                 }
                 (Writing::Replace, None) => C::default(),
-                (Writing::Replace, Some(current)) => current.creative.kept_by_replacement()?,
+                (Writing::Replace, Some(current)) => current.content.kept_by_replacement()?,
             };
-            let (creative, version) =
+            let (content, version) =
                 (base.edited(&fields)?, draft.as_ref().map_or(0, |current| current.version));
             check_version(expected, version)?;
-            if draft.as_ref().is_none_or(|current| current.creative != creative) {
+            if draft.as_ref().is_none_or(|current| current.content != content) {
                 *draft = Some(Promotion {
                     id: id.clone(),
-                    creative,
+                    content,
                     version: version + 1,
                     updated_at: self.clock.now().trunc_subsecs(3),
                 });

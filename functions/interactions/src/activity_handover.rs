@@ -77,7 +77,7 @@ impl ActivityHandover {
                 let own = draft.get_or_insert_with(|| {
                     Reaction::new(Some(heir.clone()), guests.video_id.clone())
                 });
-                recent_reactions.track(own, |own| own.absorb(guests));
+                recent_reactions.track(own, |own| own.merge_guest(guests));
             }
             if is_last {
                 recent_reactions.dismissed.absorb(&own_marks.dismissed);
@@ -134,10 +134,10 @@ impl ActivityHandover {
             )?;
             let history = record.get_or_insert_default();
             for (guests, entry) in zip(taken, &mut heirs) {
-                history.absorb(entry, &heir, guests);
+                history.merge_guest_entry(entry, &heir, guests);
             }
             if is_last {
-                history.absorb_rest(&own_history);
+                history.merge_guest_totals(&own_history);
             }
             changes = changes.and(&record).and_all(&heirs);
         }

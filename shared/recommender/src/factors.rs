@@ -1,6 +1,6 @@
-//! The directions in which viewers differ most: the leading singular vectors of the matrix of their
-//! weights, by subspace iteration. It takes memory for the events and 64 numbers a video, and never
-//! builds a matrix of videos by videos.
+//! The latent factors are the directions in which viewers differ most. They are the leading
+//! singular vectors of the matrix of viewers' weights, found by subspace iteration. That takes
+//! memory for the events and for 64 numbers a video, and never builds a matrix of videos by videos.
 
 use matinee_domain::Fingerprint;
 use nalgebra::{DMatrix, RealField, convert};
@@ -9,33 +9,35 @@ use crate::{ViewerHistory, viewer_history::SKIPPED};
 
 const MAX_FACTORS: usize = 64;
 const ROUNDS: usize = 10;
-/// Heavy viewers say a little less with each watch.
+/// This makes each watch of a heavy viewer count for a little less.
 const VIEWER_DAMPING: f64 = 0.25;
-/// Flattens the strengths of the factors, so that the largest tastes do not drown the others.
+/// This flattens the strengths of the factors, so that the strongest do not drown the others.
 const FLATTENING: f64 = 0.15;
-/// Weaker than this against the strongest, a factor is rounding error.
+/// A factor that is weaker than this share of the strongest is rounding error.
 const NOISE: f64 = 1e-9;
 
-/// A column for each video. `audience` is each video's smoothed sum of weights.
+/// Returns the factors, with a column for each video. `audience` holds each video's smoothed sum of
+/// weights.
 pub fn of(histories: &[ViewerHistory], audience: &[f64]) -> DMatrix<f64> {
-    let (videos, count) = (audience.len(), MAX_FACTORS.min(audience.len()));
+    let videos = audience.len();
+    let count = MAX_FACTORS.min(videos);
     if videos == 0 || histories.is_empty() {
         return DMatrix::zeros(0, videos);
     }
     let damping = Vec::from_iter(audience.iter().map(|audience| audience.sqrt().recip()));
-    let chance =
+    let random =
         |factor, video| Fingerprint::of_bytes(&((video * count + factor) as u64).to_le_bytes()).0;
-    // The rounds wait on memory, and need no more than single precision.
+    // The rounds are limited by the speed of memory, and single precision is enough for them.
     let mut basis = DMatrix::from_fn(count, videos, |factor, video| {
-        chance(factor, video) as f32 / u64::MAX as f32 - 0.5
+        random(factor, video) as f32 / u64::MAX as f32 - 0.5
     });
     for _ in 0..ROUNDS {
-        basis = through_viewers(histories, &damping, &basis).transpose().qr().q().transpose();
+        basis = times_gram_matrix(histories, &damping, &basis).transpose().qr().q().transpose();
     }
 
     let basis = basis.cast::<f64>();
-    let within = &basis * through_viewers(histories, &damping, &basis).transpose();
-    let eigen = within.symmetric_eigen();
+    let projected = &basis * times_gram_matrix(histories, &damping, &basis).transpose();
+    let eigen = projected.symmetric_eigen();
     let strongest = eigen.eigenvalues.max().max(f64::MIN_POSITIVE);
     // With few viewers or videos the factors hold everything, noise too. At a power of a half they
     // are plain co-occurrence, which is the best that so little data gives.
@@ -46,38 +48,43 @@ pub fn of(histories: &[ViewerHistory], audience: &[f64]) -> DMatrix<f64> {
     DMatrix::from_diagonal(&strengths) * eigen.eigenvectors.transpose() * basis
 }
 
-/// `basis · AᵀA`, one viewer's row of `A` at a time.
-fn through_viewers<T: RealField + Copy>(
+/// Returns `basis · AᵀA`, where `A` has a row of weights for each viewer. It works through one row
+/// at a time.
+fn times_gram_matrix<T: RealField + Copy>(
     histories: &[ViewerHistory],
     damping: &[f64],
     basis: &DMatrix<T>,
 ) -> DMatrix<T> {
     let count = basis.nrows();
-    let (mut product, mut viewer) = (DMatrix::zeros(count, basis.ncols()), vec![T::zero(); count]);
+    let mut product = DMatrix::zeros(count, basis.ncols());
+    let mut viewer = vec![T::zero(); count];
     let add = |sum: &mut [T], weight: T, vector: &[T]| {
         std::iter::zip(sum, vector).for_each(|(sum, value)| *sum += weight * *value)
     };
     for ViewerHistory(interactions) in histories {
-        let attracted = || {
+        let positive_weights = || {
             interactions
                 .iter()
-                .filter(|one| one.weight > 0.0)
-                .map(|one| (one.position as usize, f64::from(one.weight)))
+                .filter(|interaction| interaction.weight > 0.0)
+                .map(|interaction| (interaction.position as usize, f64::from(interaction.weight)))
         };
-        let scale = attracted()
+        let scale = positive_weights()
             .map(|(_, weight)| weight)
             .sum::<f64>()
             .max(SKIPPED.into())
             .powf(-VIEWER_DAMPING);
         let row = || {
-            attracted().map(|(video, weight)| {
+            positive_weights().map(|(video, weight)| {
                 (video * count..(video + 1) * count, convert(weight * scale * damping[video]))
             })
         };
         viewer.fill(T::zero());
-        row().for_each(|(column, weight)| add(&mut viewer, weight, &basis.as_slice()[column]));
-        row()
-            .for_each(|(column, weight)| add(&mut product.as_mut_slice()[column], weight, &viewer));
+        for (column, weight) in row() {
+            add(&mut viewer, weight, &basis.as_slice()[column]);
+        }
+        for (column, weight) in row() {
+            add(&mut product.as_mut_slice()[column], weight, &viewer);
+        }
     }
     product
 }

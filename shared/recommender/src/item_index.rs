@@ -9,14 +9,14 @@ use serde::{Deserialize, Serialize};
 /// A watch this long, or of the whole video, shows that the viewer liked it.
 const LONG_WATCH_MS: u64 = 18_000;
 
-/// A creator, a drama, a category or a zone. Only sameness matters.
+/// The hash of a creator, a drama, a category or a zone. Labels are only compared for equality.
 pub(crate) type Label = Option<u64>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Item {
     pub id: VideoId,
     pub(crate) long_watch_ms: u32,
-    /// Its drama, or else its author.
+    /// The video's drama, or else its author.
     pub(crate) creator: Label,
     pub(crate) category: Label,
     pub(crate) zone: Label,
@@ -24,34 +24,33 @@ pub struct Item {
 }
 
 impl Item {
-    /// An episode without a category takes its drama's first.
-    pub fn new(
-        ShownVideo { id, listing, content, .. }: &ShownVideo,
-        drama: Option<&Drama>,
-    ) -> Self {
+    /// An episode without a category takes the first category of its drama.
+    pub fn new(video: &ShownVideo, drama: Option<&Drama>) -> Self {
+        let ShownVideo { id, listing, content, .. } = video;
         let label = |text: &str| Fingerprint::of(text).0;
-        let of_drama =
+        let creator = match &listing.drama_id {
+            Some(drama_id) => Some(label(&format!("drama {drama_id}"))),
+            None => content.author_id.as_ref().map(|author| label(author.as_str())),
+        };
+        let drama_category =
             drama.and_then(|drama| drama.details.category_ids.first()).map(|id| id.as_str());
-        let author = content.author_id.as_ref().map(|id| label(id.as_str()));
+        let long_watch_ms = match content.duration_ms {
+            None | Some(0) => LONG_WATCH_MS,
+            Some(duration_ms) => duration_ms.min(LONG_WATCH_MS),
+        };
+        let episode_number = content.episode_number.unwrap_or(0);
         Self {
             id: id.clone(),
-            long_watch_ms: content
-                .duration_ms
-                .filter(|ms| *ms > 0)
-                .map_or(LONG_WATCH_MS, |ms| ms.min(LONG_WATCH_MS))
-                as u32,
-            creator: listing.drama_id.as_ref().map(|id| label(&format!("drama {id}"))).or(author),
-            category: content.category.as_deref().or(of_drama).map(label),
+            long_watch_ms: long_watch_ms as u32,
+            creator,
+            category: content.category.as_deref().or(drama_category).map(label),
             zone: content.zone.as_deref().map(label),
-            episode: listing
-                .drama_id
-                .clone()
-                .map(|drama| (drama, content.episode_number.unwrap_or(0))),
+            episode: listing.drama_id.clone().map(|drama_id| (drama_id, episode_number)),
         }
     }
 }
 
-/// In order of id, so that the same videos always give the same model.
+/// The items are sorted by id, so that the same videos always give the same model.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ItemIndex(pub(crate) Vec<Item>);
 

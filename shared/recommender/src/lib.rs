@@ -1,11 +1,11 @@
-//! Personal picks. Like `domain` it does no I/O; it is a crate of its own so that even a debug build
-//! optimises it.
+//! The recommender makes personal picks. Like `domain`, it does no I/O. It is a separate crate so
+//! that even a debug build optimises it.
 //!
 //! A model holds a few hundred bytes for each video and nothing about any viewer. A list is worked out
 //! from the model and the viewer's own events, so someone who came after the training gets one too.
 //!
 //! ```text
-//! Library ─ taste of each viewer ─ Trainer ─ Model ─ rank(taste)
+//! ItemIndex ─▶ a ViewerHistory for each viewer ─▶ Trainer ─▶ Model ─▶ rank(history)
 //! ```
 
 mod factors;

@@ -19,7 +19,7 @@ fn index(rows: impl IntoIterator<Item = Value>) -> ItemIndex {
     rows.into_iter().map(|row| Item::new(&video(row).unwrap().into(), None)).collect()
 }
 
-/// Each is a video, and a type or the length of a watch.
+/// Each event is a video, with the type of the event or the length of a watch.
 fn history(
     index: &ItemIndex,
     events: impl IntoIterator<Item = (impl ToString, Value)>,
@@ -42,14 +42,13 @@ fn ranked(
     (picks.model, Vec::from_iter(picks.videos.iter().map(|id| id.as_str())).join(" "))
 }
 
-/// Videos `a00` to `b..`, with nothing to tell them apart. Each viewer finishes some of one letter's
-/// and skips some of the other's.
-fn two_camps(videos: usize, viewers: impl Iterator<Item = usize>) -> Model {
-    let id = |camp: usize, number: usize| format!("{}{:03}", ["a", "b"][camp % 2], number % videos);
-    let (index, mut trainer) = (
-        index((0..2 * videos).map(|position| json!({"id": id(position, position / 2)}))),
-        Trainer::default(),
-    );
+/// Trains on two groups of videos, `a…` and `b…`, whose labels do not tell them apart. Each viewer
+/// finishes some videos of one group and skips some of the other.
+fn two_groups(videos: usize, viewers: impl Iterator<Item = usize>) -> Model {
+    let id =
+        |group: usize, number: usize| format!("{}{:03}", ["a", "b"][group % 2], number % videos);
+    let index = index((0..2 * videos).map(|position| json!({"id": id(position, position / 2)})));
+    let mut trainer = Trainer::default();
     for viewer in viewers {
         let pick = |step: usize| (viewer * 7 + step * (viewer % 5 * 2 + 1) * 13) / 2;
         let events = (0..12).map(|step| {
@@ -67,7 +66,7 @@ fn two_camps(videos: usize, viewers: impl Iterator<Item = usize>) -> Model {
 #[test]
 fn a_new_viewer_gets_what_those_like_them_finish_in_a_small_library_and_a_larger_one() {
     for (videos, viewers) in [(20, 30), (150, 600)] {
-        let model = two_camps(videos, 0..viewers);
+        let model = two_groups(videos, 0..viewers);
         for (own, other) in [("a", "b"), ("b", "a")] {
             let finished = (1..4).map(|number| (format!("{own}00{number}"), json!(20_000)));
             let skipped = (1..6).map(|number| (format!("{other}00{number}"), json!(300)));
@@ -90,8 +89,8 @@ fn a_new_viewer_gets_what_those_like_them_finish_in_a_small_library_and_a_larger
 
 #[test]
 fn a_model_does_not_depend_on_the_order_of_viewers_and_survives_its_file() {
-    let model = two_camps(40, 0..90);
-    assert_eq!(two_camps(40, (0..90).rev()), model);
+    let model = two_groups(40, 0..90);
+    assert_eq!(two_groups(40, (0..90).rev()), model);
     let bytes = model.to_bytes();
     assert_eq!(Model::from_bytes(&bytes), Some(model));
     assert_eq!(Model::from_bytes(&bytes[..bytes.len() - 4]), None);

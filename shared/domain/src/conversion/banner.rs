@@ -1,8 +1,10 @@
+//! A banner is an image that a scene of the app shows, with an optional link.
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{PromotionContent, SceneName};
+use super::promotion::{PromotionContent, SceneName, Timing};
 use crate::Invalid;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -12,7 +14,7 @@ pub enum LinkType {
     None,
     /// A path in the app, such as `/dramas/baker`.
     Internal,
-    /// An http or https address.
+    /// An http or https URL.
     External,
 }
 
@@ -20,16 +22,16 @@ pub enum LinkType {
 #[serde(rename_all = "camelCase", default)]
 #[schema(as = BannerDetails)]
 pub struct Banner {
-    /// This and the image are required.
+    /// The place in the app that shows the banner. It is required.
     pub scene: Option<SceneName>,
-    /// An image or a GIF.
+    /// The URL of an image or a GIF. It is required.
     pub image_url: String,
-    /// For those who cannot see the image.
+    /// A description for viewers who cannot see the image.
     pub title: String,
     pub link_type: LinkType,
     pub link: Option<String>,
     pub enabled: bool,
-    /// The higher comes first.
+    /// The banner with the highest value comes first.
     pub sort: i32,
     pub start_at: Option<DateTime<Utc>>,
     pub end_at: Option<DateTime<Utc>>,
@@ -58,8 +60,8 @@ impl PromotionContent for Banner {
         self.scene.as_ref()
     }
 
-    fn timing(&self) -> (bool, Option<DateTime<Utc>>, Option<DateTime<Utc>>) {
-        (self.enabled, self.start_at, self.end_at)
+    fn timing(&self) -> Timing {
+        Timing { enabled: self.enabled, start_at: self.start_at, end_at: self.end_at }
     }
 
     fn sort(&self) -> i32 {
@@ -76,13 +78,17 @@ impl PromotionContent for Banner {
             }
             (_, None) => invalid.add("link", "is required unless linkType is NONE"),
             (LinkType::External, link) => invalid.check_web_address("link", link),
-            // A browser takes `//` and `/\` for the start of another site.
-            (LinkType::Internal, Some(link)) => {
-                match link.strip_prefix('/').filter(|rest| !rest.starts_with(['/', '\\'])) {
-                    Some(_) => invalid.check_line("link", link, 500),
-                    None => invalid.add("link", "must be a path in the app, such as /dramas/baker"),
-                }
+            (LinkType::Internal, Some(link)) if is_app_path(link) => {
+                invalid.check_line("link", link, 500)
+            }
+            (LinkType::Internal, Some(_)) => {
+                invalid.add("link", "must be a path in the app, such as /dramas/baker")
             }
         }
     }
+}
+
+/// A browser takes `//` and `/\` for the start of another site, so neither begins a path.
+fn is_app_path(link: &str) -> bool {
+    link.strip_prefix('/').is_some_and(|rest| !rest.starts_with(['/', '\\']))
 }

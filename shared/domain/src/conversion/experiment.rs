@@ -1,4 +1,5 @@
-//! Experiments on the VIP card, and who gets which variant.
+//! An experiment tests variants of the VIP card. A hash of the viewer's id decides which variant
+//! they get.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -20,8 +21,9 @@ fn fnv_1a(text: &str) -> u32 {
     text.bytes().fold(0x811C_9DC5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
-/// GrowthBook's hash version 2, times 10,000. One round of FNV would put a user in matching arms of
-/// every experiment, because its low bits depend only on the input's low bits.
+/// Returns a viewer's bucket, from 0 to 9,999, by GrowthBook's hash version 2. It hashes twice
+/// because the low bits of FNV depend only on the low bits of its input, so one round would put a
+/// viewer in matching variants of every experiment.
 pub fn bucket(seed: &str, id: &str) -> u32 {
     fnv_1a(&fnv_1a(&format!("{seed}{id}")).to_string()) % BUCKETS
 }
@@ -30,7 +32,7 @@ pub fn bucket(seed: &str, id: &str) -> u32 {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Badge {
     pub product_id: ProductId,
-    /// Names one of `uiConfig.badgeStyles`.
+    /// The name of one of `uiConfig.badgeStyles`.
     pub badge_type: Option<String>,
     pub badge_text: Option<String>,
 }
@@ -39,27 +41,30 @@ pub struct Badge {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Variant {
     pub key: VariantKey,
-    /// With at most two decimals.
+    /// The share of the viewers who get this variant, with at most two decimals.
     #[schema(value_type = f64)]
-    #[serde(deserialize_with = "whole_where_it_is")]
+    #[serde(deserialize_with = "normalized_percent")]
     pub percent: Number,
-    /// In the order to show them in.
+    /// The products, in the order in which to show them.
     pub product_ids: Vec<ProductId>,
     pub default_product_id: ProductId,
     pub skin_key: Option<String>,
-    /// For the app: `backgroundImage`, `badgeStyles` and whatever else it reads.
+    /// Settings for the app: `backgroundImage`, `badgeStyles` and whatever else it reads.
     #[schema(value_type = Option<HashMap<String, Value>>)]
     pub ui_config: Option<Fields>,
     #[serde(default)]
     pub badges: Vec<Badge>,
 }
 
-/// 50 and 50.0 are one share.
-fn whole_where_it_is<'a, D: serde::Deserializer<'a>>(deserializer: D) -> Result<Number, D::Error> {
+/// Reads 50.0 as 50, so that the two compare equal.
+fn normalized_percent<'a, D: serde::Deserializer<'a>>(deserializer: D) -> Result<Number, D::Error> {
     let number = Number::deserialize(deserializer)?;
-    let whole =
-        number.as_f64().filter(|percent| percent.fract() == 0.0 && (0.0..=100.0).contains(percent));
-    Ok(whole.map_or(number, |percent| (percent as u64).into()))
+    match number.as_f64() {
+        Some(percent) if percent.fract() == 0.0 && (0.0..=100.0).contains(&percent) => {
+            Ok((percent as u64).into())
+        }
+        _ => Ok(number),
+    }
 }
 
 impl Variant {
@@ -94,18 +99,17 @@ impl Variant {
                     format!("names {product_id}, which is not one of the variant's productIds"),
                 );
             }
-            [badge_type, badge_text]
-                .into_iter()
-                .flatten()
-                .for_each(|text| invalid.check_text("badges", text, 50));
+            for text in [badge_type, badge_text].into_iter().flatten() {
+                invalid.check_text("badges", text, 50);
+            }
         }
         let ui_config = serde_json::json!(self.ui_config);
         if ui_config.to_string().len() > MAX_UI_CONFIG_BYTES
-            || !is_plain(&ui_config, MAX_UI_CONFIG_DEPTH)
+            || !is_storable(&ui_config, MAX_UI_CONFIG_DEPTH)
         {
             invalid.add("uiConfig", format!("must be at most {MAX_UI_CONFIG_BYTES} bytes and {MAX_UI_CONFIG_DEPTH} levels, with ordinary numbers"));
         }
-        // A name without a scheme is of an image that the app ships.
+        // A name without a scheme refers to an image that ships with the app, and is not checked.
         invalid.check_web_address(
             "uiConfig.backgroundImage",
             ui_config["backgroundImage"].as_str().filter(|image| image.contains(':')),
@@ -114,14 +118,18 @@ impl Variant {
     }
 }
 
-/// Whether DynamoDB takes it.
-fn is_plain(value: &Value, depth: usize) -> bool {
+/// Returns whether DynamoDB can store the value, and it is nested at most `depth` deep.
+fn is_storable(value: &Value, depth: usize) -> bool {
     match value {
         Value::Object(fields) => {
             depth > 0
-                && fields.iter().all(|(name, value)| !name.is_empty() && is_plain(value, depth - 1))
+                && fields
+                    .iter()
+                    .all(|(name, value)| !name.is_empty() && is_storable(value, depth - 1))
         }
-        Value::Array(values) => depth > 0 && values.iter().all(|value| is_plain(value, depth - 1)),
+        Value::Array(values) => {
+            depth > 0 && values.iter().all(|value| is_storable(value, depth - 1))
+        }
         Value::Number(number) => number
             .as_f64()
             .is_some_and(|number| number == 0.0 || (1e-9..1e15).contains(&number.abs())),
@@ -133,21 +141,22 @@ fn is_plain(value: &Value, depth: usize) -> bool {
 #[serde(default)]
 pub struct ExperimentDetails {
     pub title: String,
-    /// The first is the control, which the report compares the others with.
+    /// The first variant is the control, which the report compares the others with.
     pub variants: Vec<Variant>,
 }
 
 impl ExperimentDetails {
     pub fn of(fields: &Fields) -> Result<Self, Invalid> {
-        let (details, mut invalid) = (patched(&Self::default(), fields)?, Invalid::default());
+        let details = patched(&Self::default(), fields)?;
+        let mut invalid = Invalid::default();
         invalid.check_text("title", &details.title, 200);
         invalid.check_count("variants", &details.variants, MAX_VARIANTS);
         invalid.check_distinct(
             "variants",
             &Vec::from_iter(details.variants.iter().map(|variant| &variant.key)),
         );
-        for (place, variant) in details.variants.iter().enumerate() {
-            invalid.add_within(&format!("variants[{place}]"), variant.check());
+        for (index, variant) in details.variants.iter().enumerate() {
+            invalid.add_within(&format!("variants[{index}]"), variant.check());
         }
         let total: u64 = details.variants.iter().map(|variant| u64::from(variant.buckets())).sum();
         if total != u64::from(BUCKETS) {
@@ -174,7 +183,7 @@ pub enum ExperimentStatus {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Experiment {
-    /// It seeds the assignment.
+    /// The id, which also seeds the assignment of viewers to variants.
     pub id: ExperimentId,
     #[serde(flatten)]
     pub details: ExperimentDetails,
@@ -185,7 +194,7 @@ pub struct Experiment {
 }
 
 impl Experiment {
-    /// Before its first version.
+    /// Returns an empty draft, whose version is 0 until it is saved.
     pub fn new(id: ExperimentId) -> Self {
         Self {
             id,
@@ -198,18 +207,22 @@ impl Experiment {
     }
 
     pub fn publish(&mut self, now: DateTime<Utc>) {
-        (self.status, self.published_at, self.version) =
-            (ExperimentStatus::Active, Some(now), self.version + 1);
+        self.status = ExperimentStatus::Active;
+        self.published_at = Some(now);
+        self.version += 1;
     }
 
     pub fn retire(&mut self, now: DateTime<Utc>) {
-        (self.status, self.retired_at, self.version) =
-            (ExperimentStatus::Retired, Some(now), self.version + 1);
+        self.status = ExperimentStatus::Retired;
+        self.retired_at = Some(now);
+        self.version += 1;
     }
 
-    /// The variants take the buckets in their order.
+    /// Returns the viewer's variant. The variants take consecutive ranges of buckets, in their
+    /// order.
     pub fn variant_of(&self, user: &UserId) -> Option<&Variant> {
-        let (bucket, mut end) = (bucket(self.id.as_str(), user.as_str()), 0);
+        let bucket = bucket(self.id.as_str(), user.as_str());
+        let mut end = 0;
         self.details.variants.iter().find(|variant| {
             end += variant.buckets();
             bucket < end

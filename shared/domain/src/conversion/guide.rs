@@ -1,10 +1,10 @@
-//! Payment guides: the prompt to buy that a scene shows a viewer.
+//! A payment guide is the prompt to buy that a scene shows a viewer.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{PromotionContent, SceneName};
+use super::promotion::{PromotionContent, SceneName, Timing};
 use crate::{
     Day, Digest, Fingerprint, Invalid, ModuleId, ProductId, PromotionId, RecentFingerprints,
     VideoId,
@@ -21,12 +21,12 @@ const MAX_VIDEOS: u32 = 20;
 #[serde(rename_all = "camelCase", default)]
 #[schema(as = GuideDetails)]
 pub struct Guide {
-    /// Required.
+    /// The place in the app that shows the guide. It is required.
     pub scene: Option<SceneName>,
-    /// All, unless given.
+    /// The tiers of viewers who get the guide. The default is all of them.
     pub tiers: Vec<Tier>,
     pub enabled: bool,
-    /// Of the guides that fit, the highest is chosen.
+    /// Of the guides that fit a viewer, the one with the highest value is chosen.
     pub sort: i32,
     pub start_at: Option<DateTime<Utc>>,
     pub end_at: Option<DateTime<Utc>>,
@@ -35,12 +35,14 @@ pub struct Guide {
     pub button_text: String,
     pub image_url: Option<String>,
     pub product_id: Option<ProductId>,
-    /// Once for each `contentVersion`. Unless given, true in `VIP_CONTENT_UPDATE` only.
+    /// Whether a viewer sees each `contentVersion` only once. It defaults to true in
+    /// `VIP_CONTENT_UPDATE` only.
     pub show_once: Option<bool>,
     /// The most showings to one viewer in a day.
     pub daily_cap: Option<u32>,
-    /// These two are for `VIP_CONTENT_UPDATE`. At most 20, and 4 when absent or 0.
+    /// How many videos `VIP_CONTENT_UPDATE` lists. It is at most 20, and 4 when absent or 0.
     pub video_limit: Option<u32>,
+    /// The modules whose videos `VIP_CONTENT_UPDATE` leaves out.
     pub excluded_module_ids: Vec<ModuleId>,
 }
 
@@ -73,8 +75,8 @@ impl PromotionContent for Guide {
         self.scene.as_ref()
     }
 
-    fn timing(&self) -> (bool, Option<DateTime<Utc>>, Option<DateTime<Utc>>) {
-        (self.enabled, self.start_at, self.end_at)
+    fn timing(&self) -> Timing {
+        Timing { enabled: self.enabled, start_at: self.start_at, end_at: self.end_at }
     }
 
     fn sort(&self) -> i32 {
@@ -109,16 +111,19 @@ impl Guide {
         self.scene.as_ref().is_some_and(|own| own.as_str() == scene)
     }
 
-    /// `None` for a guide that lists no videos.
+    /// Returns how many videos the guide lists, or `None` if its scene lists none.
     pub fn videos_wanted(&self) -> Option<usize> {
-        let limit = self
-            .video_limit
-            .filter(|limit| *limit > 0)
-            .map_or(DEFAULT_VIDEOS, |limit| limit as usize);
-        self.is_in(CONTENT_UPDATE_SCENE).then_some(limit)
+        if !self.is_in(CONTENT_UPDATE_SCENE) {
+            return None;
+        }
+        match self.video_limit {
+            None | Some(0) => Some(DEFAULT_VIDEOS),
+            Some(limit) => Some(limit as usize),
+        }
     }
 
-    /// Of its videos in order, or else of its words and picture. A new sort or date is no news.
+    /// Returns a hash of the guide's videos in order, or else of its words, picture and product. A
+    /// new sort or date does not change it.
     pub fn content_version(&self, videos: &[&VideoId]) -> String {
         let content = match self.videos_wanted() {
             Some(_) => serde_json::json!(videos),
@@ -140,18 +145,22 @@ impl Guide {
         seen: Option<&Impressions>,
         today: Day,
     ) -> bool {
-        let has_offer = (has_free_views || !self.is_in(FREE_TRIAL_SCENE))
-            && (self.videos_wanted().is_none() || !videos.is_empty());
-        let is_once = self.show_once.unwrap_or(self.is_in(CONTENT_UPDATE_SCENE));
-        let is_spent = seen.is_some_and(|seen| {
-            is_once && seen.has(self, &self.content_version(videos))
-                || self.daily_cap.is_some_and(|cap| seen.on(today) >= cap)
-        });
-        has_offer && !is_spent
+        if self.is_in(FREE_TRIAL_SCENE) && !has_free_views {
+            return false;
+        }
+        if self.is_in(CONTENT_UPDATE_SCENE) && videos.is_empty() {
+            return false;
+        }
+        let Some(seen) = seen else { return true };
+        let shows_once = self.show_once.unwrap_or(self.is_in(CONTENT_UPDATE_SCENE));
+        if shows_once && seen.has_seen(self, &self.content_version(videos)) {
+            return false;
+        }
+        self.daily_cap.is_none_or(|cap| seen.showings_on(today) < cap)
     }
 }
 
-/// Whether it belongs in the list that `VIP_CONTENT_UPDATE` is drawn from.
+/// Returns whether the video is among those that `VIP_CONTENT_UPDATE` chooses from.
 pub fn is_listed_as_vip_content(video: &Video) -> bool {
     video.listing.is_published()
         && video.listing.recommendable
@@ -187,20 +196,20 @@ impl Impressions {
         self.latest_day
     }
 
-    fn mark(guide: &Guide, version: &str) -> Fingerprint {
+    fn version_key(guide: &Guide, version: &str) -> Fingerprint {
         Fingerprint::of(&serde_json::json!([guide.scene, version]).to_string())
     }
 
-    fn has(&self, guide: &Guide, version: &str) -> bool {
-        self.versions.holds(Self::mark(guide, version)) == Some(true)
+    fn has_seen(&self, guide: &Guide, version: &str) -> bool {
+        self.versions.holds(Self::version_key(guide, version)) == Some(true)
     }
 
-    fn on(&self, today: Day) -> u32 {
+    fn showings_on(&self, today: Day) -> u32 {
         self.latest_day.filter(|(day, _)| *day == today).map_or(0, |(_, showings)| showings)
     }
 
-    /// Returns whether it is the first of this version. Each showing counts towards a daily cap, once
-    /// for an `event_id`.
+    /// Records a showing, and returns whether it is the first of this version. A showing counts
+    /// towards the daily cap once for each `event_id`.
     pub fn record(
         &mut self,
         guide: &Guide,
@@ -208,15 +217,15 @@ impl Impressions {
         event_id: Option<&str>,
         today: Day,
     ) -> bool {
-        if guide.daily_cap.is_some_and(|cap| self.on(today) < cap)
+        if guide.daily_cap.is_some_and(|cap| self.showings_on(today) < cap)
             && event_id.is_none_or(|id| self.events.insert(Fingerprint::of(id)))
         {
-            self.latest_day = Some((today, self.on(today) + 1));
+            self.latest_day = Some((today, self.showings_on(today) + 1));
         }
-        self.versions.insert(Self::mark(guide, version))
+        self.versions.insert(Self::version_key(guide, version))
     }
 
-    pub fn absorb(&mut self, other: &Self) {
+    pub fn merge_guest(&mut self, other: &Self) {
         self.versions.absorb(&other.versions);
         self.latest_day = self.latest_day.max(other.latest_day);
     }

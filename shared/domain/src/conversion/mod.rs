@@ -1,23 +1,27 @@
-//! What operators show to sell more, and how they learn whether it did.
+//! Conversion covers what operators show in order to sell more, and the reports that say whether it
+//! worked.
 
 mod banner;
 mod experiment;
+mod funnel;
 mod guide;
+mod participant;
 mod promotion;
 mod report;
 mod report_sums;
+mod revenue;
 mod sale;
 pub mod statistics;
 
 pub use self::{
     banner::{Banner, LinkType},
     experiment::{Badge, Experiment, ExperimentDetails, ExperimentStatus, Variant, bucket},
+    funnel::FunnelProgress,
     guide::{Guide, Impressions, is_listed_as_vip_content},
-    promotion::{MAX_PROMOTIONS, Promotion, PromotionContent, SceneName},
-    report::{ExperimentReport, Revenue},
-    report_sums::{
-        CardEvent, CardEventType, FunnelProgress, Grouping, Participant, ReportDelta, ReportKind,
-        RowKey, Sums,
-    },
+    participant::{CardEvent, CardEventType, Participant},
+    promotion::{MAX_PROMOTIONS, Promotion, PromotionContent, SceneName, Timing},
+    report::ExperimentReport,
+    report_sums::{Grouping, ReportDelta, ReportKind, RowKey, Sums},
+    revenue::Revenue,
     sale::{Credit, Sale, SubscriptionOrigin},
 };

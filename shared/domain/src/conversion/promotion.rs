@@ -1,4 +1,4 @@
-//! What guides and banners share: each is shown in a scene of the app, for a time.
+//! A promotion is a payment guide or a banner. Each is shown in one scene of the app, for a period.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -6,10 +6,10 @@ use utoipa::ToSchema;
 
 use crate::{Fields, Invalid, PromotionId, patched};
 
-/// Of each kind.
+/// There can be this many guides, and this many banners.
 pub const MAX_PROMOTIONS: usize = 200;
 
-/// A place in the app. The app names them, so a new one needs no release of the server.
+/// A place in the app. The app chooses the names, so a new scene needs no release of the server.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(try_from = "String")]
 #[schema(value_type = String, pattern = "^[A-Z0-9_]{1,64}$", example = "VIP_CONTENT_UPDATE")]
@@ -21,9 +21,10 @@ impl TryFrom<String> for SceneName {
     fn try_from(name: String) -> Result<Self, Self::Error> {
         let is_name = (1..=64).contains(&name.len())
             && name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
-        is_name
-            .then_some(Self(name))
-            .ok_or("must be 1 to 64 of A-Z, 0-9 and _, such as COMMENT_TOP")
+        if !is_name {
+            return Err("must be 1 to 64 of A-Z, 0-9 and _, such as COMMENT_TOP");
+        }
+        Ok(Self(name))
     }
 }
 
@@ -33,22 +34,37 @@ impl SceneName {
     }
 }
 
-/// What an operator writes of a promotion.
+/// When a promotion is shown.
+pub struct Timing {
+    pub enabled: bool,
+    pub start_at: Option<DateTime<Utc>>,
+    pub end_at: Option<DateTime<Utc>>,
+}
+
+impl Timing {
+    fn is_on(&self, now: DateTime<Utc>) -> bool {
+        let has_started = self.start_at.is_none_or(|start| start <= now);
+        let has_ended = self.end_at.is_some_and(|end| end <= now);
+        self.enabled && has_started && !has_ended
+    }
+}
+
+/// The fields of a guide or a banner that an operator writes.
 pub trait PromotionContent:
     Clone + Default + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static
 {
-    /// Also part of its stored key.
+    /// The name of the kind, for messages. It is also part of the stored key.
     const NAME: &'static str;
 
     fn scene(&self) -> Option<&SceneName>;
-    /// Whether it is enabled, its start and its end.
-    fn timing(&self) -> (bool, Option<DateTime<Utc>>, Option<DateTime<Utc>>);
+    fn timing(&self) -> Timing;
     fn sort(&self) -> i32;
     fn check(&self, invalid: &mut Invalid);
 
-    /// What a `PUT` starts from. It keeps the timing, so that it does not turn the promotion on again.
+    /// Returns the value that a `PUT` starts from. It keeps the timing, so that a `PUT` does not
+    /// turn the promotion on again.
     fn kept_by_replacement(&self) -> Result<Self, Invalid> {
-        let (enabled, start_at, end_at) = self.timing();
+        let Timing { enabled, start_at, end_at } = self.timing();
         let timing = Fields::from_iter([
             ("enabled".to_owned(), serde_json::json!(enabled)),
             ("startAt".to_owned(), serde_json::json!(start_at)),
@@ -58,11 +74,12 @@ pub trait PromotionContent:
     }
 
     fn edited(&self, patch: &Fields) -> Result<Self, Invalid> {
-        let (edited, mut invalid) = (patched(self, patch)?, Invalid::default());
+        let edited = patched(self, patch)?;
+        let mut invalid = Invalid::default();
         if edited.scene().is_none() {
             invalid.add("scene", "is required");
         }
-        if let (_, Some(start), Some(end)) = edited.timing()
+        if let Timing { start_at: Some(start), end_at: Some(end), .. } = edited.timing()
             && end <= start
         {
             invalid.add("endAt", "must be after startAt");
@@ -77,23 +94,21 @@ pub trait PromotionContent:
 pub struct Promotion<C> {
     pub id: PromotionId,
     #[serde(flatten)]
-    pub creative: C,
+    pub content: C,
     pub version: u64,
     pub updated_at: DateTime<Utc>,
 }
 
 impl<C: PromotionContent> Promotion<C> {
-    /// Those of a scene that are on now: the highest `sort` first, and then the last updated.
+    /// Returns the scene's promotions that are on now. The highest `sort` comes first, and then the
+    /// last updated.
     pub fn current<'a>(all: &'a [Self], scene: &SceneName, now: DateTime<Utc>) -> Vec<&'a Self> {
-        let is_on = |(enabled, start, end): (bool, Option<_>, Option<_>)| {
-            enabled && start.is_none_or(|start| start <= now) && end.is_none_or(|end| now < end)
-        };
-        let mut current = Vec::from_iter(
-            all.iter()
-                .filter(|one| one.creative.scene() == Some(scene) && is_on(one.creative.timing())),
-        );
-        current
-            .sort_by_key(|one| std::cmp::Reverse((one.creative.sort(), one.updated_at, &one.id)));
+        let mut current = Vec::from_iter(all);
+        current.retain(|promotion| promotion.content.scene() == Some(scene));
+        current.retain(|promotion| promotion.content.timing().is_on(now));
+        current.sort_by_key(|promotion| {
+            std::cmp::Reverse((promotion.content.sort(), promotion.updated_at, &promotion.id))
+        });
         current
     }
 }

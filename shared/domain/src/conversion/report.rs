@@ -1,4 +1,4 @@
-//! Reports, from their sums.
+//! An experiment's report, computed from its stored sums.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,14 +6,16 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
-    CardEventType, Experiment, Grouping, Participant, RowKey, Sums, Variant,
-    statistics::{Difference, Sample, difference_of_means, difference_of_shares, sample_ratio_p},
+    experiment::{Experiment, Variant},
+    participant::{CardEventType, Participant},
+    report_sums::{RowKey, Sums},
+    statistics::{
+        Difference, MIN_BUYERS, Sample, difference_of_means, difference_of_shares, sample_ratio_p,
+    },
 };
-use crate::{Day, ExperimentId, ProductId, VariantKey, name_of};
+use crate::{ExperimentId, ProductId, VariantKey, name_of};
 
-const FALSE_ALARMS: f64 = 0.05;
-/// With fewer buyers, their spending says too little about its spread, and an uneven split raises false alarms.
-pub(super) const MIN_BUYERS: u64 = 30;
+const FALSE_ALARM_RATE: f64 = 0.05;
 const SAMPLE_RATIO_ALARM_BELOW: f64 = 0.001;
 
 #[derive(Clone, Copy, Debug, Serialize, ToSchema)]
@@ -26,10 +28,11 @@ pub struct Occurrences {
 #[serde(rename_all = "camelCase")]
 pub struct VariantRevenue {
     pub currency: String,
-    /// Less refunds.
+    /// Revenue less refunds, in minor units.
     pub net_minor: u64,
     pub per_exposed_minor: f64,
-    /// Of `perExposedMinor`. `null` for the control, and until both have 30 buyers in this currency.
+    /// This variant's `perExposedMinor` less the control's. It is `null` for the control, and until
+    /// both have 30 buyers in this currency.
     pub difference: Option<Difference>,
 }
 
@@ -38,7 +41,7 @@ pub struct VariantRevenue {
 pub struct VariantReport {
     pub key: VariantKey,
     pub percent: f64,
-    /// The viewers who sent any event of it, or ordered in it.
+    /// How many viewers sent an event of the experiment, or ordered in it.
     pub exposed: u64,
     pub card_shown: Occurrences,
     pub product_shown: Occurrences,
@@ -46,11 +49,12 @@ pub struct VariantReport {
     #[schema(value_type = HashMap<String, Occurrences>)]
     pub shown_by_product: BTreeMap<ProductId, Occurrences>,
     pub orders_created: Occurrences,
-    /// With those that were refunded later. `times` counts each payment of a subscription.
+    /// The paid orders, including those that were refunded later. `times` counts each payment of a
+    /// subscription.
     pub orders_paid: Occurrences,
-    /// Wholly or in part.
+    /// The orders that were refunded, wholly or in part.
     pub orders_refunded: Occurrences,
-    /// The share of the exposed who paid.
+    /// The share of the exposed viewers who paid.
     pub conversion: f64,
     pub conversion_difference: Option<Difference>,
     pub revenue: Vec<VariantRevenue>,
@@ -60,14 +64,16 @@ pub struct VariantReport {
 #[serde(rename_all = "camelCase")]
 pub struct ExperimentReport {
     pub experiment_id: ExperimentId,
-    /// That an interval holds at every look: 0.95, and more where several variants are compared with
-    /// the control, so that a figure has at most a 5% chance of any false alarm.
+    /// The chance that an interval holds at every look. It is 0.95, and more where several variants
+    /// are compared with the control, so that each figure has at most a 5% chance of a false alarm.
     pub confidence: f64,
-    /// The chance of a split at least this far from the set one.
+    /// The chance that the viewers would be split at least this far from the set percents by luck
+    /// alone.
     pub sample_ratio_p: Option<f64>,
-    /// Something is losing one variant's viewers, so no comparison can be trusted.
+    /// Whether the split is so uneven that something must be losing one variant's viewers. No
+    /// comparison can then be trusted.
     pub sample_ratio_alarm: bool,
-    /// The first is the control.
+    /// The first variant is the control.
     pub variants: Vec<VariantReport>,
 }
 
@@ -83,32 +89,52 @@ fn revenue(sums: &Sums, currency: &str) -> Sample {
 }
 
 impl ExperimentReport {
-    pub fn of(experiment: &Experiment, sheet: &BTreeMap<RowKey, Sums>) -> Self {
-        let (variants, none) = (&experiment.details.variants, Sums::default());
-        let arms =
-            Vec::from_iter(variants.iter().map(|variant| {
-                (variant, sheet.get(&vec![variant.key.to_string()]).unwrap_or(&none))
-            }));
-        let currencies = BTreeSet::from_iter(
-            sheet
-                .values()
-                .flat_map(|sums| sums.0.keys())
-                .filter_map(|name| name.strip_prefix("net:")),
-        );
-        let confidence = 1.0 - FALSE_ALARMS / variants.len().saturating_sub(1).max(1) as f64;
-        let sample_ratio_p = sample_ratio_p(&Vec::from_iter(
-            arms.iter().map(|(variant, sums)| (sums.count("exposed"), variant.buckets())),
-        ));
-        let report = |(place, (variant, sums)): (usize, &(&Variant, &Sums))| {
-            let control = arms.first().filter(|_| place > 0).map(|(_, sums)| *sums);
-            VariantReport::of(variant, sums, control, &currencies, confidence)
-        };
+    pub fn of(experiment: &Experiment, stored: &BTreeMap<RowKey, Sums>) -> Self {
+        let variants = &experiment.details.variants;
+        let no_sums = Sums::default();
+        let sums_of =
+            |variant: &Variant| stored.get(&vec![variant.key.to_string()]).unwrap_or(&no_sums);
+        let sum_names = stored.values().flat_map(|sums| sums.0.keys());
+        let currencies =
+            BTreeSet::from_iter(sum_names.filter_map(|name| name.strip_prefix("net:")));
+        let comparisons = variants.len().saturating_sub(1).max(1);
+        let confidence = 1.0 - FALSE_ALARM_RATE / comparisons as f64;
+
+        let mut split = Vec::new();
+        let mut reports = Vec::new();
+        for (index, variant) in variants.iter().enumerate() {
+            let sums = sums_of(variant);
+            let control = if index == 0 { None } else { variants.first().map(sums_of) };
+            split.push((sums.count("exposed"), variant.buckets()));
+            reports.push(VariantReport::of(variant, sums, control, &currencies, confidence));
+        }
+        let sample_ratio_p = sample_ratio_p(&split);
         Self {
             experiment_id: experiment.id.clone(),
             confidence,
             sample_ratio_p,
             sample_ratio_alarm: sample_ratio_p.is_some_and(|p| p < SAMPLE_RATIO_ALARM_BELOW),
-            variants: arms.iter().enumerate().map(report).collect(),
+            variants: reports,
+        }
+    }
+}
+
+impl VariantRevenue {
+    fn of(currency: &str, sums: &Sums, control: Option<&Sums>, confidence: f64) -> Self {
+        let has_enough_buyers =
+            |sums: &Sums| sums.count(&format!("buyers:{currency}")) >= MIN_BUYERS;
+        let sample = revenue(sums, currency);
+        let difference = match control {
+            Some(control) if has_enough_buyers(sums) && has_enough_buyers(control) => {
+                difference_of_means(sample, revenue(control, currency), confidence)
+            }
+            _ => None,
+        };
+        Self {
+            currency: currency.to_owned(),
+            net_minor: sums.count(&format!("net:{currency}")),
+            per_exposed_minor: sample.mean(),
+            difference,
         }
     }
 }
@@ -121,29 +147,12 @@ impl VariantReport {
         currencies: &BTreeSet<&str>,
         confidence: f64,
     ) -> Self {
-        let occurrences = |what: &str| Occurrences {
-            people: sums.count(&format!("people:{what}")),
-            times: sums.count(&format!("times:{what}")),
+        let occurrences = |name: &str| Occurrences {
+            people: sums.count(&format!("people:{name}")),
+            times: sums.count(&format!("times:{name}")),
         };
         let product_shown = name_of(&CardEventType::ProductShown);
-        let in_currency = |currency: &&str| VariantRevenue {
-            currency: (*currency).to_owned(),
-            net_minor: sums.count(&format!("net:{currency}")),
-            per_exposed_minor: revenue(sums, currency).mean(),
-            difference: control
-                .filter(|control| {
-                    [sums, control]
-                        .iter()
-                        .all(|arm| arm.count(&format!("buyers:{currency}")) >= MIN_BUYERS)
-                })
-                .and_then(|control| {
-                    difference_of_means(
-                        revenue(sums, currency),
-                        revenue(control, currency),
-                        confidence,
-                    )
-                }),
-        };
+        let in_currency = |currency: &&str| VariantRevenue::of(currency, sums, control, confidence);
         Self {
             key: variant.key.clone(),
             percent: f64::from(variant.buckets()) / 100.0,
@@ -165,52 +174,6 @@ impl VariantReport {
             }),
             revenue: currencies.iter().map(in_currency).collect(),
         }
-    }
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-#[schema(as = RevenueRow)]
-pub struct Revenue {
-    /// The day, the page or the drama's id. It is empty for what no drama led to.
-    pub key: String,
-    pub currency: String,
-    pub payments: u64,
-    /// The payments that were refunded, wholly or in part.
-    pub refunds: u64,
-    pub gross_minor: u64,
-    pub refunded_minor: u64,
-    pub net_minor: u64,
-}
-
-impl Revenue {
-    /// One row for each label and currency, over all the days. What is dated after `last_day` is shown on it.
-    pub fn rows(sheet: BTreeMap<RowKey, Sums>, grouping: Grouping, last_day: Day) -> Vec<Self> {
-        let mut rows = BTreeMap::<_, Sums>::new();
-        for (cell, sums) in sheet {
-            if let Ok([_, mut key, currency]) = <[String; 3]>::try_from(cell) {
-                if grouping == Grouping::Day {
-                    key = key.min(last_day.to_string());
-                }
-                rows.entry((key, currency)).or_default().absorb(&sums);
-            }
-        }
-        // A payment that has moved to another row, or is no longer revenue, leaves zeros behind.
-        rows.retain(|_, sums| sums.count("payments") > 0);
-        let row = |((key, currency), sums): ((String, String), Sums)| {
-            let [payments, refunds, gross_minor, refunded_minor] =
-                ["payments", "refunds", "gross", "refunded"].map(|name| sums.count(name));
-            Self {
-                key,
-                currency,
-                payments,
-                refunds,
-                gross_minor,
-                refunded_minor,
-                net_minor: gross_minor.saturating_sub(refunded_minor),
-            }
-        };
-        rows.into_iter().map(row).collect()
     }
 }
 

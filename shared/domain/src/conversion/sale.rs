@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{Grouping, ReportDelta, ReportKind};
+use super::report_sums::{Grouping, ReportDelta, ReportKind};
 use crate::{Day, DramaId, OrderId, PaymentId, wallet::commerce::Money};
 
 /// A payment as the reports have counted it. A refund goes against the day of the purchase.
@@ -37,7 +37,7 @@ pub enum Credit {
 }
 
 impl Sale {
-    /// The order that it was counted under. `own_order` is its payment's.
+    /// Returns the order that the sale was counted under. `own_order` is the order of its payment.
     pub fn credited_order(&self, own_order: Option<&OrderId>) -> Option<OrderId> {
         match &self.credit {
             Credit::OwnOrder => own_order.cloned(),
@@ -97,7 +97,8 @@ pub struct SubscriptionOrigin {
 impl SubscriptionOrigin {
     const MAX_WAITING: usize = 24;
 
-    /// `order` is the payment's own, or else that of the subscription's first period.
+    /// Records a payment of the subscription. `order` is the order of its first period, or else the
+    /// payment's own.
     pub fn note_payment(&mut self, payment: &PaymentId, order: Option<OrderId>) {
         if self.first_order.is_some() {
             return;

@@ -14,6 +14,10 @@ use utoipa::ToSchema;
 /// keeps the error rate, provided that it does not change during an experiment.
 const TIGHTEST_AT_VIEWERS: f64 = 2_000.0;
 
+/// Revenue is compared once both variants have this many buyers. With fewer, their spending says too
+/// little about its spread, and an uneven split raises false alarms.
+pub(super) const MIN_BUYERS: u64 = 30;
+
 /// A variant's figure less the control's.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Difference {
@@ -26,12 +30,13 @@ pub struct Difference {
 
 impl Difference {
     fn of(estimate: f64, below: f64, above: f64) -> Self {
-        let (low, high) = (estimate - below, estimate + above);
+        let low = estimate - below;
+        let high = estimate + above;
         Self { estimate, low, high, significant: low > 0.0 || high < 0.0 }
     }
 }
 
-/// One value for each viewer, as the sums that are stored.
+/// A sample of one value for each viewer, in the form of the sums that are stored.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sample {
     pub count: f64,
@@ -48,23 +53,27 @@ impl Sample {
         (self.sum_of_squares - self.sum * self.mean()).max(0.0) / (self.count - 1.0) / self.count
     }
 
-    /// Wilson's interval, for values of 0 and 1: how far it reaches below the mean, and above.
+    /// Returns how far Wilson's interval reaches below the mean and above it. The values must be 0
+    /// or 1.
     fn wilson(self, z: f64) -> (f64, f64) {
-        let (share, pull) = (self.mean(), z * z / self.count);
-        let centre = (share + pull / 2.0) / (1.0 + pull);
-        let reach = (pull * share * (1.0 - share) + pull * pull / 4.0).sqrt() / (1.0 + pull);
-        (share - centre + reach, centre + reach - share)
+        let share = self.mean();
+        let shrinkage = z * z / self.count;
+        let centre = (share + shrinkage / 2.0) / (1.0 + shrinkage);
+        let half_width = (shrinkage * share * (1.0 - share) + shrinkage * shrinkage / 4.0).sqrt()
+            / (1.0 + shrinkage);
+        (share - centre + half_width, centre + half_width - share)
     }
 }
 
-/// How many standard errors an interval must reach to hold at every look.
+/// Returns how many standard errors an interval must reach to hold at every look.
 fn sequential_z(viewers: f64, confidence: f64) -> f64 {
     let evidence = -2.0 * (1.0 - confidence).ln();
     let progress = viewers / TIGHTEST_AT_VIEWERS * (evidence + evidence.ln_1p());
     ((1.0 + 1.0 / progress) * (evidence + progress.ln_1p())).sqrt()
 }
 
-/// A sequential interval for a difference of conversions. `None` if either side has nobody.
+/// Returns a sequential interval for a difference of conversion rates, or `None` if either side has
+/// no viewers.
 pub fn difference_of_shares(
     variant: Sample,
     control: Sample,
@@ -76,7 +85,7 @@ pub fn difference_of_shares(
     Some(newcombe(variant, control, sequential_z(variant.count + control.count, confidence)))
 }
 
-/// Newcombe's interval, which holds where conversions are few.
+/// Returns Newcombe's interval, which holds even where conversions are few.
 fn newcombe(variant: Sample, control: Sample, z: f64) -> Difference {
     let (below, above) = variant.wilson(z);
     let (control_below, control_above) = control.wilson(z);
@@ -84,8 +93,8 @@ fn newcombe(variant: Sample, control: Sample, z: f64) -> Difference {
     Difference::of(estimate, below.hypot(control_above), above.hypot(control_below))
 }
 
-/// A sequential interval for a difference of means. `None` while there is too little to judge the
-/// spread by.
+/// Returns a sequential interval for a difference of means, or `None` while there is too little
+/// data to estimate the variance.
 pub fn difference_of_means(
     variant: Sample,
     control: Sample,
@@ -98,37 +107,40 @@ pub fn difference_of_means(
     if variance <= 0.0 {
         return None;
     }
-    let reach = sequential_z(variant.count + control.count, confidence) * variance.sqrt();
-    Some(Difference::of(variant.mean() - control.mean(), reach, reach))
+    let half_width = sequential_z(variant.count + control.count, confidence) * variance.sqrt();
+    Some(Difference::of(variant.mean() - control.mean(), half_width, half_width))
 }
 
-/// Pearson's test of counts against their weights. `None` if there is nothing to compare.
+/// Returns the p-value of Pearson's chi-squared test of each variant's count against its weight, or
+/// `None` if there is nothing to compare.
 pub fn sample_ratio_p(arms: &[(u64, u32)]) -> Option<f64> {
-    let arms = Vec::from_iter(
-        arms.iter()
-            .filter(|(_, weight)| *weight > 0)
-            .map(|(count, weight)| (*count as f64, f64::from(*weight))),
-    );
-    let (total, weights) =
-        arms.iter().fold((0.0, 0.0), |sums, (count, weight)| (sums.0 + count, sums.1 + weight));
-    let statistic = arms.iter().map(|(count, weight)| {
-        (count - total * weight / weights).powi(2) / (total * weight / weights)
-    });
-    let distribution = ChiSquared::new(arms.len() as f64 - 1.0).ok().filter(|_| total > 0.0)?;
-    Some(distribution.sf(statistic.sum()))
+    let arms = Vec::from_iter(arms.iter().filter(|(_, weight)| *weight > 0));
+    let total: f64 = arms.iter().map(|(count, _)| *count as f64).sum();
+    let total_weight: f64 = arms.iter().map(|(_, weight)| f64::from(*weight)).sum();
+    if total == 0.0 {
+        return None;
+    }
+    let mut statistic = 0.0;
+    for (count, weight) in &arms {
+        let expected = total * f64::from(*weight) / total_weight;
+        statistic += (*count as f64 - expected).powi(2) / expected;
+    }
+    let distribution = ChiSquared::new(arms.len() as f64 - 1.0).ok()?;
+    Some(distribution.sf(statistic))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Fingerprint, conversion::report::MIN_BUYERS};
+    use crate::Fingerprint;
 
     /// The reach of an ordinary 95% interval.
     const ONE_LOOK_Z: f64 = 1.959964;
     const DAYS: u64 = 60;
     const VIEWERS_PER_DAY: u64 = 100;
 
-    /// Of `count` viewers, so many paid each amount, and the others nothing.
+    /// Makes a sample of `count` viewers. `paid` says how many paid each amount, and the others
+    /// paid nothing.
     fn sample(count: u32, paid: &[(u32, f64)]) -> Sample {
         let sum_of = |power| {
             paid.iter().map(|(viewers, amount)| f64::from(*viewers) * amount.powi(power)).sum()
@@ -204,7 +216,7 @@ mod tests {
 
     /// How many experiments showed each of these at one look or more.
     #[derive(Debug, Default)]
-    struct AuditFindings {
+    struct Findings {
         conversion: u32,
         revenue: u32,
         ordinary_interval: u32,
@@ -213,8 +225,8 @@ mod tests {
 
     /// Runs seeded experiments, and looks at each after every day. Of the control's viewers 6% buy,
     /// at three prices, and of the variant's `lift` times as many.
-    fn look_daily(experiments: u64, variant_percent: u64, lift: f64) -> AuditFindings {
-        let mut findings = AuditFindings::default();
+    fn look_daily(experiments: u64, variant_percent: u64, lift: f64) -> Findings {
+        let mut findings = Findings::default();
         for experiment in 0..experiments {
             let mut control = Arm::default();
             let mut variant = Arm::default();
@@ -254,7 +266,7 @@ mod tests {
         }
     }
 
-    /// What one look shows, in the order of the fields of [`AuditFindings`].
+    /// What one look shows, in the order of the fields of [`Findings`].
     fn look(variant: Arm, control: Arm, variant_percent: u64) -> [bool; 4] {
         let is_significant =
             |difference: Option<Difference>| difference.is_some_and(|one| one.significant);

@@ -1,4 +1,5 @@
-//! The log of what viewers did, from which trending, statistics and picks are all worked out.
+//! The behaviour log records what viewers did. Trending, daily statistics and picks are computed
+//! from it.
 
 use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
@@ -12,16 +13,18 @@ use crate::{
     operations::import::check_past,
 };
 
-/// For how long events stay in the table, and are learned from.
+/// Events stay in the table for this long, and the recommender is trained on them. Older ones are
+/// archived.
 pub const LOG_RETENTION: TimeDelta = TimeDelta::days(30);
-/// Stored in every row and in the name of every archived file.
+/// The number of shards cannot change, because the shard is stored in every row and in the name of
+/// every archived file.
 pub const SHARDS: u32 = 32;
 
-/// One event. Two that are the same in every field are one.
+/// One event in the behaviour log. Two events that are equal in every field are the same event.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Behaviour {
-    /// When the server accepted it.
+    /// When the server accepted the event.
     pub at: DateTime<Utc>,
     pub user_id: UserId,
     pub video_id: VideoId,
@@ -30,16 +33,18 @@ pub struct Behaviour {
     pub watch_ms: Option<u64>,
     pub position_ms: Option<u64>,
     pub session_id: Option<String>,
-    /// The app's, or else the server's. Only an imported event has none.
+    /// The id that the app gave the event, or else one that the server made. Only an imported event
+    /// can lack one.
     pub event_id: Option<String>,
 }
 
 impl Behaviour {
-    /// One request's events, a microsecond apart so that they keep their order.
+    /// Converts the events of one request. Their times are set a microsecond apart, so that they
+    /// keep their order.
     pub fn of_request(viewer: &UserId, interactions: &[StampedInteraction]) -> Vec<Self> {
         let events = std::iter::zip(interactions, 0..).map(
-            |(StampedInteraction { stamp, interaction }, place)| Self {
-                at: stamp.at.trunc_subsecs(6) + TimeDelta::microseconds(place),
+            |(StampedInteraction { stamp, interaction }, index)| Self {
+                at: stamp.at.trunc_subsecs(6) + TimeDelta::microseconds(index),
                 user_id: viewer.clone(),
                 video_id: interaction.video_id.clone(),
                 action: interaction.action,
@@ -52,7 +57,7 @@ impl Behaviour {
         events.collect()
     }
 
-    /// For a row of an import.
+    /// Validates an imported event, and cuts its time to the microseconds that are stored.
     pub fn checked(self, now: DateTime<Utc>) -> Result<Self, Invalid> {
         check_past("at", Some(self.at), now)?;
         let Self { watch_ms, position_ms, session_id, event_id, .. } = self.clone();
@@ -63,7 +68,8 @@ impl Behaviour {
         invalid.or(Self { at: self.at.trunc_subsecs(6), ..self })
     }
 
-    /// Tells it from the viewer's other events of the same moment.
+    /// Returns a hash that distinguishes this event from the viewer's other events at the same
+    /// time.
     pub fn fingerprint(&self) -> Fingerprint {
         let Self { video_id, action, watch_ms, position_ms, session_id, event_id, .. } = self;
         Fingerprint::of(
@@ -71,8 +77,8 @@ impl Behaviour {
         )
     }
 
-    /// What an event has in common with each copy of it that an app sends again. An event without an
-    /// `eventId` has no copies.
+    /// Returns the key that this event shares with every copy that an app sends again. An event
+    /// without an `eventId` has no key.
     pub fn idempotency_key(&self) -> Option<Digest> {
         let event_id = self.event_id.as_deref()?;
         let action = name_of(&self.action);

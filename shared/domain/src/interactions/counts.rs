@@ -51,23 +51,23 @@ impl Add for Counts {
     }
 }
 
-/// Those of a video's [`Totals`] that are copied onto it, for cards and for ranking.
+/// The part of a video's [`Totals`] that is copied onto the video, for its card and its rank.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Tally {
-    /// Follows the viewers' states: an unlike takes the like back.
+    /// The current counts. An unlike takes its like back.
     pub live: Counts,
-    /// Only rises, and is what ranks the video.
+    /// The credits that rank the video. They only rise.
     pub credits: Counts,
 }
 
 impl Tally {
-    /// The counts that viewers see.
+    /// Returns the counts that viewers see.
     pub fn shown(self, baseline: Counts) -> Counts {
         // An unlike can be merged before the like that it undoes.
         baseline + self.live.max(Counts::default())
     }
 
-    /// `likes + 2·collects + 3·comments + 5·shares`.
+    /// Returns `likes + 2·collects + 3·comments + 5·shares`.
     pub fn score(self, baseline: Counts) -> u64 {
         let terms = (baseline + self.credits).max(self.shown(baseline));
         [(terms.likes, 1), (terms.collects, 2), (terms.comments, 3), (terms.shares, 5)]
@@ -77,18 +77,20 @@ impl Tally {
     }
 }
 
-/// What adds to a video, and so to the drama that it is an episode of.
+/// Returns what `totals` adds to a video, and to its drama if it is an episode.
 pub(crate) fn video_contribution(
     video: &VideoId,
     drama: Option<&DramaId>,
     totals: Totals,
 ) -> Contribution {
-    let score = Tally { live: Counts::default(), ..Tally::from(&totals) }.score(Counts::default());
-    let passed_on =
-        [Counter::Plays, Counter::Comments, Counter::Shares].map(|one| (one, totals.get(one)));
-    let passed_on = passed_on.into_iter().chain([(Counter::Score, score.cast_signed())]);
-    let to_drama = drama.map(|drama| (Subject::Drama(drama.clone()), passed_on.collect()));
-    [(Subject::Video(video.clone()), totals)].into_iter().chain(to_drama).collect()
+    let Some(drama) = drama else { return vec![(Subject::Video(video.clone()), totals)] };
+    let credits = Tally { live: Counts::default(), ..Tally::from(&totals) };
+    let mut drama_totals = Totals::default();
+    drama_totals.add(Counter::Score, credits.score(Counts::default()).cast_signed());
+    for counter in [Counter::Plays, Counter::Comments, Counter::Shares] {
+        drama_totals.add(counter, totals.get(counter));
+    }
+    vec![(Subject::Video(video.clone()), totals), (Subject::Drama(drama.clone()), drama_totals)]
 }
 
 impl From<&Totals> for Tally {

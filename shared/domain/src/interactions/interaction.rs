@@ -1,4 +1,5 @@
-//! What viewers report having done.
+//! An interaction is something that an app reports its viewer did with a video, such as a like or a
+//! watch.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -57,7 +58,8 @@ pub struct Interaction {
     #[serde(rename = "type")]
     pub action: Action,
     pub video_id: VideoId,
-    /// The client's own id for the event, 1 to 128 bytes. Sent again, the event is not applied again.
+    /// The app's own id for the event, of 1 to 128 bytes. An event that is sent again with the same
+    /// id is not applied again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub event_id: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -66,10 +68,11 @@ pub struct Interaction {
     pub position_ms: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub session_id: Option<String>,
-    /// For a `SHARE`.
+    /// Where a `SHARE` went.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub platform: Option<Platform>,
-    /// For a `VIEW` or `WATCH` that is sent late, so that it does not overwrite a newer position.
+    /// When a `VIEW` or `WATCH` happened. Set it on an event that is sent late, so that it does not
+    /// overwrite a newer position.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub occurred_at: Option<DateTime<Utc>>,
 }
@@ -88,13 +91,14 @@ impl Interaction {
         }
     }
 
-    /// Remembers its `eventId`, and says whether that is new. An event without one always is.
+    /// Adds the `eventId` to `seen`, and returns whether it is new. An event without an id is
+    /// always new.
     pub(crate) fn is_new_to<const N: usize>(&self, seen: &mut RecentFingerprints<N>) -> bool {
-        let fingerprint = |id| Fingerprint::of(&format!("{}:{id}", name_of(&self.action)));
-        self.event_id.as_ref().is_none_or(|id| seen.insert(fingerprint(id)))
+        let Some(id) = &self.event_id else { return true };
+        seen.insert(Fingerprint::of(&format!("{}:{id}", name_of(&self.action))))
     }
 
-    /// `path` goes before the name of a field.
+    /// Validates the fields. Each error names its field with `path` in front.
     pub(crate) fn check(&self, path: &str, invalid: &mut Invalid) {
         for (field, id) in [("eventId", &self.event_id), ("sessionId", &self.session_id)] {
             if id.as_ref().is_some_and(|id| !(1..=MAX_CLIENT_ID_BYTES).contains(&id.len())) {

@@ -1,4 +1,5 @@
-//! One viewer's standing with one video, and how an interaction changes it.
+//! A reaction holds one viewer's likes, collects, shares and plays of one video. An interaction
+//! changes it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,27 +12,26 @@ use crate::{
     interactions::{
         counts::video_contribution,
         interaction::{Action, Platform, Stamp, StampedInteraction},
-        recent_reactions::ReactionFlags,
         totals::{Contribution, Counter, Totals},
     },
     settings::Settings,
 };
 
 const REMEMBERED_EVENT_IDS: usize = 256;
-/// More than the 14 days for which SQS can keep a message.
+/// This is more than the 14 days for which SQS can keep a message.
 const REMEMBERED_SHARE_DAYS: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Reaction {
-    /// `None` once the viewer has deleted their account.
+    /// The viewer, or `None` once they have deleted their account.
     pub viewer_id: Option<UserId>,
     pub video_id: VideoId,
-    /// The drama that it also counts for.
+    /// The video's drama, whose counters the reaction also adds to.
     pub drama_id: Option<DramaId>,
-    like: Switch,
-    dislike: Switch,
-    collect: Switch,
+    like: Toggle,
+    dislike: Toggle,
+    collect: Toggle,
     shares: Shares,
     plays: i64,
     played: DailyCount,
@@ -40,23 +40,21 @@ pub struct Reaction {
 
 impl Reaction {
     pub fn new(viewer_id: Option<UserId>, video_id: VideoId) -> Self {
-        let (drama_id, like, dislike, collect, shares, plays, played, event_ids) =
-            Default::default();
         Self {
             viewer_id,
             video_id,
-            drama_id,
-            like,
-            dislike,
-            collect,
-            shares,
-            plays,
-            played,
-            event_ids,
+            drama_id: None,
+            like: Toggle::default(),
+            dislike: Toggle::default(),
+            collect: Toggle::default(),
+            shares: Shares::default(),
+            plays: 0,
+            played: DailyCount::default(),
+            event_ids: RecentFingerprints::default(),
         }
     }
 
-    /// Whether the action is one that a reaction records. Only an episode's views are counted.
+    /// Returns whether a reaction records this action. Views are recorded only for episodes.
     pub fn records(action: Action, is_episode: bool) -> bool {
         match action {
             Action::View => is_episode,
@@ -65,14 +63,15 @@ impl Reaction {
         }
     }
 
-    /// Applying the same interaction again, or an older one, changes no count.
+    /// Applies an interaction. Applying it again, or applying an older one, changes no count.
     pub fn apply(
         &mut self,
         StampedInteraction { stamp, interaction }: &StampedInteraction,
         settings: &Settings,
     ) {
         let action = interaction.action;
-        // A view counts once a day whatever its id, and must not push out the ids that matter.
+        // A view counts once a day whatever its id. Remembering its id would only push out the ids
+        // of likes and shares.
         if Self::records(action, false) && !interaction.is_new_to(&mut self.event_ids) {
             return;
         }
@@ -80,14 +79,14 @@ impl Reaction {
         let limit = settings.interactions.daily_credit_limit;
         match action {
             Action::Like => {
-                self.like.earn(stamp, day, limit);
+                self.like.turn_on(stamp, day, limit);
                 self.dislike.set(false, stamp);
             }
             Action::Dislike => {
                 self.dislike.set(true, stamp);
                 self.like.set(false, stamp);
             }
-            Action::Collect => self.collect.earn(stamp, day, limit),
+            Action::Collect => self.collect.turn_on(stamp, day, limit),
             Action::Unlike => self.like.set(false, stamp),
             Action::Undislike => self.dislike.set(false, stamp),
             Action::Uncollect => self.collect.set(false, stamp),
@@ -99,33 +98,41 @@ impl Reaction {
         }
     }
 
-    /// Takes over a guest's reaction to the same video. The later action of each kind stands, and
-    /// the video keeps all its credits.
-    pub fn absorb(&mut self, guest: Self) {
-        self.like.absorb(guest.like);
-        self.dislike.absorb(guest.dislike);
-        self.collect.absorb(guest.collect);
-        self.shares.absorb(guest.shares);
+    /// Merges in a guest's reaction to the same video. The later action of each kind wins, and the
+    /// video keeps the credits of both.
+    pub fn merge_guest(&mut self, guest: Self) {
+        self.like.merge_guest(guest.like);
+        self.dislike.merge_guest(guest.dislike);
+        self.collect.merge_guest(guest.collect);
+        self.shares.merge_guest(guest.shares);
         self.plays += guest.plays;
         self.drama_id = self.drama_id.take().or(guest.drama_id);
         self.event_ids.absorb(&guest.event_ids);
     }
 
-    /// What stays when the viewer deletes their account: the counts that never fall, and no trace
-    /// of whose they were or when.
+    /// Returns what is kept when the viewer deletes their account, if anything is. That is the counts
+    /// that never fall, without the viewer's id or any time.
     pub fn anonymized(&self) -> Option<Self> {
-        let mut anonymized = Self::new(None, self.video_id.clone());
-        (anonymized.like.credits, anonymized.collect.credits) =
-            (self.like.credits, self.collect.credits);
-        (anonymized.shares.total, anonymized.plays) = (self.shares.total, self.plays);
-        anonymized.shares.platforms = self.shares.platforms.clone();
-        let is_needed = anonymized != Self::new(None, self.video_id.clone());
-        anonymized.drama_id = self.drama_id.clone();
-        is_needed.then_some(anonymized)
+        let empty = Self::new(None, self.video_id.clone());
+        let mut kept = empty.clone();
+        kept.like.credits = self.like.credits;
+        kept.collect.credits = self.collect.credits;
+        kept.shares.total = self.shares.total;
+        kept.shares.platforms = self.shares.platforms.clone();
+        kept.plays = self.plays;
+        if kept == empty {
+            return None;
+        }
+        kept.drama_id = self.drama_id.clone();
+        Some(kept)
     }
 
-    pub fn flags(&self) -> ReactionFlags {
-        ReactionFlags { liked: self.like.on, collected: self.collect.on }
+    pub fn is_liked(&self) -> bool {
+        self.like.on
+    }
+
+    pub fn is_collected(&self) -> bool {
+        self.collect.on
     }
 
     pub fn plays(&self) -> i64 {
@@ -148,12 +155,12 @@ impl Reaction {
         self.shares.last_at
     }
 
-    /// On how many days the viewer shared the video to each platform.
+    /// Returns on how many days the viewer shared the video to each platform.
     pub fn platforms(&self) -> &BTreeMap<Platform, i64> {
         &self.shares.platforms
     }
 
-    /// What this adds to the viewer's own totals.
+    /// Returns what this reaction adds to the viewer's own totals.
     pub fn viewer_totals(&self) -> Totals {
         Totals::from([
             (Counter::Likes, self.like.on.into()),
@@ -176,24 +183,26 @@ impl Reaction {
     }
 }
 
+/// A like, a dislike or a collect. The interaction with the latest stamp sets it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Switch {
+struct Toggle {
     on: bool,
     set_by: Option<Stamp>,
     credits: i64,
     credited: DailyCount,
 }
 
-impl Switch {
+impl Toggle {
     fn set(&mut self, on: bool, stamp: &Stamp) {
         if self.set_by.as_ref() < Some(stamp) {
-            (self.on, self.set_by) = (on, Some(stamp.clone()));
+            self.on = on;
+            self.set_by = Some(stamp.clone());
         }
     }
 
-    /// Switches it on, for a credit if it was off.
-    fn earn(&mut self, stamp: &Stamp, day: Day, daily_limit: u32) {
+    /// Turns the toggle on. If it was off, the video earns a credit, up to the daily limit.
+    fn turn_on(&mut self, stamp: &Stamp, day: Day, daily_limit: u32) {
         let was_on = self.on;
         self.set(true, stamp);
         if self.on && !was_on && self.credited.take(day, daily_limit) {
@@ -201,7 +210,7 @@ impl Switch {
         }
     }
 
-    fn absorb(&mut self, other: Self) {
+    fn merge_guest(&mut self, other: Self) {
         self.credits += other.credits;
         if let Some(stamp) = &other.set_by {
             self.set(other.on, stamp);
@@ -209,7 +218,10 @@ impl Switch {
     }
 
     fn on_since(&self) -> Option<DateTime<Utc>> {
-        self.set_by.as_ref().filter(|_| self.on).map(|stamp| stamp.at)
+        if !self.on {
+            return None;
+        }
+        self.set_by.as_ref().map(|stamp| stamp.at)
     }
 }
 
@@ -239,7 +251,7 @@ impl Shares {
         self.forget_old_days();
     }
 
-    fn absorb(&mut self, other: Self) {
+    fn merge_guest(&mut self, other: Self) {
         self.total += other.total;
         self.last_at = self.last_at.max(other.last_at);
         for (platform, days) in other.platforms {
@@ -291,7 +303,9 @@ mod tests {
 
     fn after<'a>(events: impl IntoIterator<Item = &'a StampedInteraction>) -> Reaction {
         let mut reaction = Reaction::new(None, video_id(1));
-        events.into_iter().for_each(|event| reaction.apply(event, &settings()));
+        for event in events {
+            reaction.apply(event, &settings());
+        }
         reaction
     }
 
@@ -336,10 +350,12 @@ mod tests {
             (events, shuffled) in history_and_a_shuffle()
         ) {
             let (as_guest, as_member) = shuffled.split_at(shuffled.len() / 2);
-            let (guest, mut member) = (after(as_guest), after(as_member));
+            let guest = after(as_guest);
+            let mut member = after(as_member);
             let earned = credits(&guest) + credits(&member);
-            member.absorb(guest);
-            prop_assert_eq!(member.flags(), after(&events).flags());
+            member.merge_guest(guest);
+            prop_assert_eq!(member.is_liked(), after(&events).is_liked());
+            prop_assert_eq!(member.is_collected(), after(&events).is_collected());
             prop_assert_eq!(credits(&member), earned);
             prop_assert_eq!(member.anonymized().as_ref().map_or(0, credits), earned);
         }

@@ -56,3 +56,9 @@ impl RecentReactions {
         }
     }
 }
+
+impl Reaction {
+    pub fn flags(&self) -> ReactionFlags {
+        ReactionFlags { liked: self.is_liked(), collected: self.is_collected() }
+    }
+}

@@ -1,4 +1,4 @@
-//! Counters.
+//! Counters, such as a video's likes or a wallet's coins.
 //!
 //! Every counter is, by definition, the sum of what stored things contribute to it. A write changes
 //! it by the difference between a thing's contributions before and after, so doing something twice
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{DramaId, PostId, UserId, VideoId, interactions::interaction::Platform, name_of};
 
-/// What has counters.
+/// The thing that a set of counters belongs to.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Subject {
@@ -35,7 +35,8 @@ impl fmt::Display for Subject {
     }
 }
 
-/// On a video, a drama or a post, what it received. On a user, what they did, but for `Followers`.
+/// The name of a counter. On a video, a drama or a post, it counts what that received. On a user it
+/// counts what they did, except for `Followers`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Counter {
@@ -56,7 +57,7 @@ pub enum Counter {
     Plays,
     Ratings,
     RatingSum,
-    /// A drama's episodes' credits, weighted.
+    /// The weighted sum of the credits of a drama's episodes.
     Score,
     Shorts,
     Longs,
@@ -81,7 +82,7 @@ impl Counter {
     }
 }
 
-/// Counters, or a change to them. One that is at zero is absent.
+/// A set of counters, or a change to them. A counter that is zero is left out.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "BTreeMap<String, i64>", try_from = "BTreeMap<String, i64>")]
 pub struct Totals(BTreeMap<Counter, i64>);
@@ -91,7 +92,8 @@ impl Totals {
         self.0.get(&counter).copied().unwrap_or(0)
     }
 
-    /// Never negative, though an undoing can be merged before what it undoes.
+    /// Returns the counter for display, which is never negative. The stored value can be, because
+    /// an unlike can be merged before its like.
     pub fn shown(&self, counter: Counter) -> u64 {
         self.get(counter).try_into().unwrap_or(0)
     }
@@ -104,7 +106,9 @@ impl Totals {
     }
 
     pub fn minus(mut self, other: &Self) -> Self {
-        other.iter().for_each(|(counter, amount)| self.add(counter, amount.saturating_neg()));
+        for (counter, amount) in other.iter() {
+            self.add(counter, amount.saturating_neg());
+        }
         self
     }
 
@@ -119,14 +123,18 @@ impl Totals {
 
 impl AddAssign<&Totals> for Totals {
     fn add_assign(&mut self, other: &Self) {
-        other.iter().for_each(|(counter, amount)| self.add(counter, amount));
+        for (counter, amount) in other.iter() {
+            self.add(counter, amount);
+        }
     }
 }
 
 impl FromIterator<(Counter, i64)> for Totals {
     fn from_iter<I: IntoIterator<Item = (Counter, i64)>>(amounts: I) -> Self {
         let mut totals = Self::default();
-        amounts.into_iter().for_each(|(counter, amount)| totals.add(counter, amount));
+        for (counter, amount) in amounts {
+            totals.add(counter, amount);
+        }
         totals
     }
 }
@@ -155,7 +163,8 @@ impl TryFrom<BTreeMap<String, i64>> for Totals {
 /// What one stored thing adds to the counters of others.
 pub type Contribution = Vec<(Subject, Totals)>;
 
-/// What a write does to each subject's counters. Those that it leaves alone are absent.
+/// Returns how a write changes each subject's counters. A subject whose counters do not change is
+/// left out.
 pub fn difference(before: Contribution, after: Contribution) -> BTreeMap<Subject, Totals> {
     let mut changes = BTreeMap::<_, Totals>::new();
     let undone =

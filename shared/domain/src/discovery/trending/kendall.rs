@@ -1,17 +1,22 @@
-//! How alike two rankings are.
+//! Kendall's τ measures how alike two rankings are.
 
 use std::cmp::Ordering;
 
-/// Kendall's τ-b of pairs of scores, from −1 to 1, in O(n log n). `None` if either side is all ties.
+/// Returns Kendall's τ-b of pairs of scores, from −1 to 1, in O(n log n) time. It is undefined if all the
+/// scores of one side are equal.
 pub fn kendall_tau(mut scores: Vec<[f64; 2]>) -> Option<f64> {
     scores.sort_by(|a, b| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
-    let (first_ties, both_ties) =
-        (ties(&scores, |a, b| a[0] == b[0]), ties(&scores, |a, b| a == b));
-    let mut seconds = Vec::from_iter(scores.iter().map(|pair| pair[1]));
-    let discordant = sort_counting_swaps(&mut seconds);
-    let (all, second_ties) = (pairs_of(scores.len()), ties(&seconds, |a, b| a == b));
-    let spread = ((all - first_ties) * (all - second_ties)).sqrt();
-    (spread > 0.0).then(|| (all - first_ties - second_ties + both_ties - 2.0 * discordant) / spread)
+    let first_ties = ties(&scores, |a, b| a[0] == b[0]);
+    let both_ties = ties(&scores, |a, b| a == b);
+    let mut second_scores = Vec::from_iter(scores.iter().map(|pair| pair[1]));
+    let discordant = sort_counting_swaps(&mut second_scores);
+    let second_ties = ties(&second_scores, |a, b| a == b);
+    let pairs = pairs_of(scores.len());
+    let denominator = ((pairs - first_ties) * (pairs - second_ties)).sqrt();
+    if denominator == 0.0 {
+        return None;
+    }
+    Some((pairs - first_ties - second_ties + both_ties - 2.0 * discordant) / denominator)
 }
 
 fn pairs_of(count: usize) -> f64 {
@@ -22,7 +27,7 @@ fn ties<T>(sorted: &[T], is_tie: impl FnMut(&T, &T) -> bool) -> f64 {
     sorted.chunk_by(is_tie).map(|run| pairs_of(run.len())).sum()
 }
 
-/// Sorts, and says how many pairs were out of order.
+/// Sorts the values, and returns how many pairs were out of order.
 fn sort_counting_swaps(values: &mut [f64]) -> f64 {
     if values.len() < 2 {
         return 0.0;

@@ -1,10 +1,10 @@
-//! A viewer's place in a video, as a row of an import or an export.
+//! A viewer's position in a video, as a row of an import or an export.
 
 use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{History, Progress, Watch, is_at_end};
+use super::watch::{History, Progress, Watch, is_at_end};
 use crate::{
     DramaId, Invalid, UserId, VideoId,
     catalog::video::Video,
@@ -12,22 +12,25 @@ use crate::{
     operations::import::check_past,
 };
 
+/// The stamp id of a position that came from an import.
 const IMPORTED: &str = "imported";
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct ProgressRow {
     pub user_id: UserId,
-    /// Or else `dramaId` and `episodeNumber`.
+    /// The video. Without it, `dramaId` and `episodeNumber` name an episode.
     pub video_id: Option<VideoId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub drama_id: Option<DramaId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub episode_number: Option<u32>,
     position_ms: Option<u64>,
-    /// Unless given, whether the position is in the video's last 5%.
+    /// Whether the viewer finished the video. By default, that is whether the position is in its
+    /// last 5%.
     is_finished: Option<bool>,
-    /// Unless given, it is listed as watched now, and any report from an app is newer.
+    /// When the viewer watched. By default the video is listed as watched now, and any report from
+    /// an app replaces the position.
     watched_at: Option<DateTime<Utc>>,
 }
 
@@ -48,7 +51,8 @@ impl From<Watch> for ProgressRow {
 }
 
 impl History {
-    /// What the viewer has watched or cleared here since is newer, and stands.
+    /// Imports a position. Whatever the viewer has watched or cleared here since then is newer, and
+    /// is kept.
     pub fn import(
         &self,
         entry: &mut Option<Watch>,
@@ -64,36 +68,61 @@ impl History {
         if self.cleared_at > Some(at) {
             return Ok(());
         }
-        // Without times, the later episode is the one to go on with.
-        let unknown = now.trunc_subsecs(0)
+        // Rows without a time are ordered by episode number, so that the latest episode comes first
+        // in the history.
+        let default_time = now.trunc_subsecs(0)
             + TimeDelta::microseconds(video.content.episode_number.unwrap_or(0).into());
         let watch = entry.get_or_insert_with(|| {
-            Watch::new(&row.user_id, &video.id, row.watched_at.unwrap_or(unknown))
+            Watch::new(&row.user_id, &video.id, row.watched_at.unwrap_or(default_time))
         });
         watch.watched_at = watch.watched_at.max(at);
-        let known = watch.progress.as_ref();
-        let is_superseded = known.is_some_and(|known| match known.stamp.id == IMPORTED {
-            true => row.watched_at.is_some_and(|at| at < known.stamp.at),
-            false => at <= known.stamp.at,
-        });
-        if is_superseded || (row.position_ms.is_none() && row.is_finished.is_none()) {
-            return Ok(());
-        }
-        let position_ms = row.position_ms.or(known.map(|known| known.position_ms)).unwrap_or(0);
-        let same = known.filter(|known| known.position_ms == position_ms);
-        let is_finished = row
-            .is_finished
-            .or(same.map(|same| same.is_finished))
-            .unwrap_or(is_at_end(position_ms, video.content.duration_ms));
-        // What an app reported stays its own, and a zone that was off by hours must not make the
-        // row newer than the next report.
-        if same.is_none_or(|same| {
-            same.is_finished != is_finished
-                || (same.stamp.id == IMPORTED && same.stamp.at < at && at <= now)
-        }) {
-            let stamp = Stamp { at: at.min(now), id: IMPORTED.to_owned() };
-            watch.progress = Some(Progress { stamp, position_ms, is_finished });
+        if let Some(progress) = row.progress_after(watch.progress.as_ref(), video, now) {
+            watch.progress = Some(progress);
         }
         Ok(())
+    }
+}
+
+impl ProgressRow {
+    /// Returns the position that replaces `known`, or `None` if the row changes nothing.
+    fn progress_after(
+        &self,
+        known: Option<&Progress>,
+        video: &Video,
+        now: DateTime<Utc>,
+    ) -> Option<Progress> {
+        if self.position_ms.is_none() && self.is_finished.is_none() {
+            return None;
+        }
+        if known.is_some_and(|known| self.is_older_than(known)) {
+            return None;
+        }
+        let at = self.watched_at.unwrap_or(DateTime::UNIX_EPOCH);
+        let position_ms = self.position_ms.or(known.map(|known| known.position_ms)).unwrap_or(0);
+        let same_position = known.filter(|known| known.position_ms == position_ms);
+        let is_finished = match (self.is_finished, same_position) {
+            (Some(is_finished), _) => is_finished,
+            (None, Some(known)) => known.is_finished,
+            (None, None) => is_at_end(position_ms, video.content.duration_ms),
+        };
+        // A row that repeats the stored position can only move the time of an earlier import forward.
+        if let Some(known) = same_position
+            && known.is_finished == is_finished
+        {
+            let has_later_time = known.stamp.id == IMPORTED && known.stamp.at < at && at <= now;
+            if !has_later_time {
+                return None;
+            }
+        }
+        // A wrong time zone can put `at` in the future, where it would beat the app's next report.
+        let stamp = Stamp { at: at.min(now), id: IMPORTED.to_owned() };
+        Some(Progress { stamp, position_ms, is_finished })
+    }
+
+    fn is_older_than(&self, known: &Progress) -> bool {
+        if known.stamp.id == IMPORTED {
+            return self.watched_at.is_some_and(|at| at < known.stamp.at);
+        }
+        self.watched_at.unwrap_or(DateTime::UNIX_EPOCH) <= known.stamp.at
     }
 }
