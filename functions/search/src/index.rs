@@ -1,4 +1,4 @@
-//! The index, and writing to it.
+//! The tantivy index: its schema, its entries, and how changes are written to it.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use matinee_domain::{
     VideoId,
     catalog::{drama::Drama, video::Video},
 };
-use matinee_store::{Result, catalog::CatalogChange};
+use matinee_store::{Result, StoreError, catalog::CatalogChange};
 use serde::{Deserialize, Serialize};
 use tantivy::{
     Index, IndexWriter, ReloadPolicy, Searcher, TantivyDocument, Term,
@@ -18,78 +18,95 @@ use tantivy::{
     },
 };
 
-use crate::{broken, text};
+use crate::text;
 
 const ANALYZER: &str = "terms";
 const WRITER_MEMORY_BYTES: usize = 30_000_000;
 const MAX_TERM_BYTES: usize = 120;
-/// The video that a hit leads to.
-pub const CARD: &str = "card";
+/// The name of the field that holds the ID of the video that a hit leads to.
+pub const CARD_FIELD_NAME: &str = "card";
 
 pub struct TextField {
     pub field: Field,
     name: &'static str,
     pub weight: f32,
-    /// In terms. It is fixed, so that a score does not drift as the catalogue grows.
-    pub usual_len: u64,
+    /// The average length that BM25 assumes, in terms. It is a constant, so that a score does not
+    /// drift as the catalogue grows.
+    pub average_len: u64,
 }
 
 const KEY_FIELD: Field = Field::from_field_id(0);
 const CARD_FIELD: Field = Field::from_field_id(1);
 pub const TEXT_FIELDS: [TextField; 4] = [
-    TextField { field: Field::from_field_id(2), name: "title", weight: 3.0, usual_len: 24 },
-    TextField { field: Field::from_field_id(3), name: "tags", weight: 2.0, usual_len: 16 },
-    TextField { field: Field::from_field_id(4), name: "actors", weight: 2.0, usual_len: 24 },
-    TextField { field: Field::from_field_id(5), name: "description", weight: 1.0, usual_len: 100 },
+    TextField { field: Field::from_field_id(2), name: "title", weight: 3.0, average_len: 24 },
+    TextField { field: Field::from_field_id(3), name: "tags", weight: 2.0, average_len: 16 },
+    TextField { field: Field::from_field_id(4), name: "actors", weight: 2.0, average_len: 24 },
+    TextField {
+        field: Field::from_field_id(5),
+        name: "description",
+        weight: 1.0,
+        average_len: 100,
+    },
 ];
 
-pub fn analyzer() -> TextAnalyzer {
-    (TextAnalyzer::builder(WhitespaceTokenizer::default())
-        .filter(RemoveLongFilter::limit(MAX_TERM_BYTES)))
-    .filter(AsciiFoldingFilter)
-    .filter(Stemmer::new(Language::English))
-    .build()
+/// Converts an error of tantivy. The index is in memory, so trying again would not help.
+pub fn index_error(error: impl ToString) -> StoreError {
+    StoreError::Malformed(error.to_string())
 }
 
-/// What is found of a video or a drama.
+pub fn analyzer() -> TextAnalyzer {
+    TextAnalyzer::builder(WhitespaceTokenizer::default())
+        .filter(RemoveLongFilter::limit(MAX_TERM_BYTES))
+        .filter(AsciiFoldingFilter)
+        .filter(Stemmer::new(Language::English))
+        .build()
+}
+
+/// The searchable text of a video or a drama.
 pub struct Entry {
     card: VideoId,
-    /// In the order of [`TEXT_FIELDS`].
+    /// The texts are in the order of [`TEXT_FIELDS`].
     texts: [String; 4],
 }
 
 impl Entry {
-    /// An episode is found by its drama.
-    pub fn of_video(Video { id, listing, content, .. }: Video) -> Option<Self> {
+    /// Returns `None` for an unpublished video, and for an episode, which is found through its
+    /// drama.
+    pub fn from_video(Video { id, listing, content, .. }: Video) -> Option<Self> {
+        if !listing.is_published() || listing.drama_id.is_some() {
+            return None;
+        }
         let tags = Vec::from_iter(content.tags.into_iter().chain(content.category)).join(" ");
-        let entry =
-            Self { card: id, texts: [content.title, tags, String::new(), content.description] };
-        (listing.is_published() && listing.drama_id.is_none()).then_some(entry)
+        Some(Self { card: id, texts: [content.title, tags, String::new(), content.description] })
     }
 
-    pub fn of_drama(Drama { lead, details, .. }: Drama) -> Option<Self> {
-        let card = lead.filter(|_| details.is_published())?;
-        let cast =
-            details.cast.into_iter().flat_map(|member| [Some(member.name), member.role_name]);
-        let texts = [
-            vec![Some(details.title), details.subtitle],
-            details.tags.into_iter().map(Some).collect(),
-            cast.chain([details.director]).collect(),
-            vec![details.description, details.story_line],
-        ];
-        Some(Self {
-            card,
-            texts: texts.map(|parts| Vec::from_iter(parts.into_iter().flatten()).join(" ")),
-        })
+    pub fn from_drama(Drama { lead, details, .. }: Drama) -> Option<Self> {
+        if !details.is_published() {
+            return None;
+        }
+        let card = lead?;
+        let mut title = vec![details.title];
+        title.extend(details.subtitle);
+        let mut actors = Vec::new();
+        for member in details.cast {
+            actors.push(member.name);
+            actors.extend(member.role_name);
+        }
+        actors.extend(details.director);
+        let description = Vec::from_iter(details.description.into_iter().chain(details.story_line));
+        let texts =
+            [title.join(" "), details.tags.join(" "), actors.join(" "), description.join(" ")];
+        Some(Self { card, texts })
     }
 }
 
 /// How much of the catalogue's log of changes an index holds.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Bookmark {
-    /// Everything up to this place.
+    /// The index holds every change up to this sort key.
     pub settled: Option<String>,
-    /// And these, which are so recent that an earlier entry may yet appear before them.
+    /// The index also holds these later changes. They are so recent that another change may still
+    /// appear before them in the log.
     pub applied: BTreeSet<String>,
 }
 
@@ -105,7 +122,7 @@ impl SearchIndex {
     pub fn open(directory: RamDirectory, bookmark: Bookmark) -> Result<Self> {
         let mut schema = Schema::builder();
         schema.add_text_field("key", STRING);
-        schema.add_text_field(CARD, FAST);
+        schema.add_text_field(CARD_FIELD_NAME, FAST);
         let indexing = TextFieldIndexing::default()
             .set_tokenizer(ANALYZER)
             .set_index_option(IndexRecordOption::WithFreqs);
@@ -115,17 +132,18 @@ impl SearchIndex {
                 TextOptions::default().set_indexing_options(indexing.clone()),
             );
         }
-        let index = Index::open_or_create(directory.clone(), schema.build()).map_err(broken)?;
+        let index =
+            Index::open_or_create(directory.clone(), schema.build()).map_err(index_error)?;
         index.tokenizers().register(ANALYZER, analyzer());
-        Ok(Self { searcher: searcher(&index).map_err(broken)?, directory, index, bookmark })
+        Ok(Self { searcher: searcher(&index).map_err(index_error)?, directory, index, bookmark })
     }
 
     pub fn empty() -> Result<Self> {
         Self::open(RamDirectory::create(), Bookmark::default())
     }
 
-    /// Replaces or removes entries. Merging segments can take seconds, so a request leaves it out.
-    /// The engine's threads have ended when this returns.
+    /// Replaces or removes entries. Merging segments can take seconds, so only the job sets
+    /// `may_merge`. Tantivy's threads have ended when this returns.
     pub fn apply(
         &mut self,
         changes: Vec<(CatalogChange, Option<Entry>)>,
@@ -135,8 +153,8 @@ impl SearchIndex {
         if !may_merge {
             writer.set_merge_policy(Box::new(NoMergePolicy));
         }
-        for (changed, entry) in changes {
-            let key = match changed {
+        for (change, entry) in changes {
+            let key = match change {
                 CatalogChange::Video(id) => format!("video {id}"),
                 CatalogChange::Drama(id) => format!("drama {id}"),
             };

@@ -1,4 +1,4 @@
-//! Bringing an index up to date with the catalogue's log of changes.
+//! Brings an index up to date with the catalogue's log of changes.
 
 use matinee_base::handles;
 use matinee_store::{
@@ -6,10 +6,7 @@ use matinee_store::{
     catalog::{Catalog, CatalogChange, ChangeLogWatermark, Dramas, SortIndexes},
 };
 
-use crate::{
-    broken,
-    index::{Entry, SearchIndex},
-};
+use crate::index::{Entry, SearchIndex, index_error};
 
 handles! {
     pub struct IndexUpdater {
@@ -22,7 +19,7 @@ handles! {
 pub struct UpdateLimits {
     pub page_len: usize,
     pub max_pages: usize,
-    /// It stops after the page that takes it to this many.
+    /// An update stops after the page that brings it to this many changes.
     pub max_changes: usize,
     pub may_merge: bool,
 }
@@ -36,29 +33,30 @@ impl IndexUpdater {
     pub async fn update(
         &self,
         index: &mut SearchIndex,
-        pace: &UpdateLimits,
+        limits: &UpdateLimits,
     ) -> Result<UpdateProgress> {
-        let settled = ChangeLogWatermark::now();
-        let (mut page_request, mut changes) =
-            (PageRequest { after: index.bookmark.settled.clone(), limit: pace.page_len }, 0);
-        for _ in 0..pace.max_pages {
+        let watermark = ChangeLogWatermark::now();
+        let mut page_request =
+            PageRequest { after: index.bookmark.settled.clone(), limit: limits.page_len };
+        let mut changes = 0;
+        for _ in 0..limits.max_pages {
             let page = self.sort_indexes.changes(&page_request).await?;
             page_request.after = page.next.clone();
-            let (places, changed): (Vec<_>, Vec<_>) = page
+            let (sort_keys, changed): (Vec<_>, Vec<_>) = page
                 .into_items()
                 .into_iter()
-                .filter(|(place, _)| !index.bookmark.applied.contains(place))
+                .filter(|(sort_key, _)| !index.bookmark.applied.contains(sort_key))
                 .unzip();
             changes += changed.len();
             if !changed.is_empty() {
-                index.apply(self.entries(changed).await?, pace.may_merge).map_err(broken)?;
+                index.apply(self.entries(changed).await?, limits.may_merge).map_err(index_error)?;
             }
 
             let bookmark = &mut index.bookmark;
-            bookmark.settled = bookmark.settled.take().max(Some(settled.bookmark(&page_request)));
-            bookmark.applied.extend(places);
-            bookmark.applied.retain(|place| Some(place) > bookmark.settled.as_ref());
-            if page_request.after.is_none() || changes >= pace.max_changes {
+            bookmark.settled = bookmark.settled.take().max(Some(watermark.bookmark(&page_request)));
+            bookmark.applied.extend(sort_keys);
+            bookmark.applied.retain(|sort_key| Some(sort_key) > bookmark.settled.as_ref());
+            if page_request.after.is_none() || changes >= limits.max_changes {
                 break;
             }
         }
@@ -69,9 +67,10 @@ impl IndexUpdater {
         &self,
         changed: Vec<CatalogChange>,
     ) -> Result<Vec<(CatalogChange, Option<Entry>)>> {
-        let (mut video_ids, mut drama_ids) = (Vec::new(), Vec::new());
-        for one in &changed {
-            match one {
+        let mut video_ids = Vec::new();
+        let mut drama_ids = Vec::new();
+        for change in &changed {
+            match change {
                 CatalogChange::Video(id) => video_ids.push(id.clone()),
                 CatalogChange::Drama(id) => drama_ids.push(id),
             }
@@ -80,10 +79,10 @@ impl IndexUpdater {
             futures::try_join!(self.catalog.videos(&video_ids), self.dramas.each(drama_ids))?;
         let videos = videos
             .into_iter()
-            .map(|video| (CatalogChange::Video(video.id.clone()), Entry::of_video(video)));
+            .map(|video| (CatalogChange::Video(video.id.clone()), Entry::from_video(video)));
         let dramas = dramas
             .into_iter()
-            .map(|drama| (CatalogChange::Drama(drama.id.clone()), Entry::of_drama(drama)));
+            .map(|drama| (CatalogChange::Drama(drama.id.clone()), Entry::from_drama(drama)));
         Ok(videos.chain(dramas).collect())
     }
 }

@@ -1,11 +1,11 @@
-//! Search, by a tantivy index that lives in each process's memory.
+//! The search Lambdas. Each process keeps a tantivy index in memory.
 //!
 //! ```text
 //! the catalogue's log of changes ─┬─▶ search-index ─▶ S3 ─▶ search, at a cold start
 //!                                 └──────────────────────▶ search, every five seconds
 //! ```
 //!
-//! The index finds ids. Whether a video may be shown is decided when it is read.
+//! The index only finds IDs. Whether a video may be shown is decided when the video is read.
 
 pub mod search;
 pub mod search_index;
@@ -17,14 +17,8 @@ mod snapshot;
 mod text;
 
 use matinee_runtime::Function;
-use matinee_store::StoreError;
 
 /// Every Lambda of this area.
 pub fn functions() -> Vec<Function> {
     vec![search::function(), search_index::function()]
-}
-
-/// The engine works in memory, so its failures do not pass.
-fn broken(error: impl ToString) -> StoreError {
-    StoreError::Malformed(error.to_string())
 }

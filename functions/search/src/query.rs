@@ -1,4 +1,4 @@
-//! Finding and ranking.
+//! Turns a search text into a tantivy query, and ranks the hits.
 //!
 //! Ranking is BM25. The rarity of each term is measured for the first page and then travels in the
 //! cursor, so no score moves while a viewer pages, whatever is added to the index or taken out.
@@ -16,26 +16,29 @@ use tantivy::{
 };
 
 use crate::{
-    index::{CARD, TEXT_FIELDS, analyzer},
+    index::{CARD_FIELD_NAME, TEXT_FIELDS, analyzer},
     text::{Piece, pieces},
 };
 
-/// Rarities are shares of this many documents.
-const DOCUMENTS: u64 = 1 << 20;
-/// Scores are compared in these steps, which the order of a float's additions cannot move.
+/// BM25 is given this fixed number of documents, and each term's frequency is scaled to it.
+const NOMINAL_DOCUMENT_COUNT: u64 = 1 << 20;
+/// Scores are rounded to these steps, so that the order in which floats were added cannot change a
+/// ranking.
 const STEPS_PER_POINT: f32 = 100.0;
 
-/// A hit has at least one term of every group.
+/// Groups of terms. A hit has at least one term of every group.
 pub struct SearchQuery(Vec<Vec<String>>);
 
-/// For each of a query's terms: one document in 2^(n/2) has it.
+/// The rarity of each of a query's terms. A rarity of `n` means that one document in 2^(n/2) has
+/// the term.
 pub type Rarities = Vec<u8>;
 
 impl SearchQuery {
-    /// Each character of a run must be in a pair that the text has. So 美食教程 finds a text with
-    /// 美食 and 教程 apart, and 美食 does not find 美丽的食堂.
+    /// In a script without spaces, each character of the query must be in a pair of characters that
+    /// the text has too. So 美食教程 finds a text with 美食 and 教程 apart, and 美食 does not find 美丽的食堂.
     pub fn new(text: &str) -> Self {
-        let (mut analyzer, mut groups) = (analyzer(), Vec::new());
+        let mut analyzer = analyzer();
+        let mut groups = Vec::new();
         for piece in pieces(text) {
             match piece {
                 Piece::Word(word) => {
@@ -65,18 +68,19 @@ impl SearchQuery {
     }
 
     pub fn rarities(&self, searcher: &Searcher) -> tantivy::Result<Rarities> {
-        let rarity =
-            |text: &String| {
-                let holders = in_each_field(text).map(|(term, _)| searcher.doc_freq(&term));
-                let holders = holders.sum::<tantivy::Result<u64>>()?.max(1);
-                Ok((2.0 * (searcher.num_docs() as f64 / holders as f64).log2())
-                    .round()
-                    .clamp(1.0, 40.0) as u8)
-            };
-        self.terms().map(rarity).collect()
+        let mut rarities = Vec::new();
+        for text in self.terms() {
+            let mut document_count: u64 = 0;
+            for (term, _weight) in in_each_field(text) {
+                document_count += searcher.doc_freq(&term)?;
+            }
+            let one_in = searcher.num_docs() as f64 / document_count.max(1) as f64;
+            rarities.push((2.0 * one_in.log2()).round().clamp(1.0, 40.0) as u8);
+        }
+        Ok(rarities)
     }
 
-    /// The best first, and ties by id.
+    /// Returns a page of hits. The best comes first, and equal scores are in order of ID.
     pub fn find(
         &self,
         searcher: &Searcher,
@@ -87,36 +91,42 @@ impl SearchQuery {
         let weight = self
             .query()
             .weight(EnableScoring::enabled_from_statistics_provider(&statistics, searcher))?;
-        let after = page_request.after.as_ref().and_then(|place| place.split_once('#'));
-        let (after_score, after_id) =
-            after.map_or((u32::MAX, ""), |(score, id)| (score.parse().unwrap_or(0), id));
+        let after = page_request.after.as_ref().and_then(|sort_key| sort_key.split_once('#'));
+        let (after_score, after_id) = match after {
+            Some((score, id)) => (score.parse().unwrap_or(0), id),
+            None => (u32::MAX, ""),
+        };
 
         let mut best = Vec::new();
         for segment in searcher.segment_readers() {
-            let Some(cards) = segment.fast_fields().str(CARD)? else { continue };
-            // In a segment, ids are numbered in order.
-            let first = match cards
+            let Some(cards) = segment.fast_fields().str(CARD_FIELD_NAME)? else { continue };
+            // A segment numbers its IDs in sorted order, so ordinals compare as the IDs do.
+            let (lower_bound, _) = cards
                 .dictionary()
-                .term_bounds_to_ord(Bound::Excluded(after_id), Bound::Unbounded)?
-                .0
-            {
+                .term_bounds_to_ord(Bound::Excluded(after_id), Bound::Unbounded)?;
+            let first = match lower_bound {
                 Bound::Included(next) => next,
                 Bound::Excluded(same) => same.saturating_add(1),
                 Bound::Unbounded => 0,
             };
-            let (start, mut hits) = ((Reverse(after_score), first), Vec::new());
+            let start = (Reverse(after_score), first);
+            let mut hits = Vec::new();
             weight.for_each(segment, &mut |document, score| {
                 let score = Reverse((score * STEPS_PER_POINT).round() as u32);
-                let hit = cards.ords().first(document).map(|number| (score, number));
-                hits.extend(hit.filter(|hit| *hit >= start && !segment.is_deleted(document)));
+                let Some(ordinal) = cards.ords().first(document) else { return };
+                // Hits sort by score and then by ID, which is the order of the tuple.
+                let hit = (score, ordinal);
+                if hit >= start && !segment.is_deleted(document) {
+                    hits.push(hit);
+                }
             })?;
             if hits.len() > page_request.limit + 1 {
                 hits.select_nth_unstable(page_request.limit + 1);
                 hits.truncate(page_request.limit + 1);
             }
-            for (score, number) in hits {
+            for (score, ordinal) in hits {
                 let mut id = String::new();
-                cards.ord_to_str(number, &mut id)?;
+                cards.ord_to_str(ordinal, &mut id)?;
                 best.push((score, id));
             }
         }
@@ -138,29 +148,36 @@ impl SearchQuery {
 }
 
 fn in_each_field(text: &str) -> impl Iterator<Item = (Term, f32)> {
-    TEXT_FIELDS.into_iter().map(move |one| (Term::from_field_text(one.field, text), one.weight))
+    TEXT_FIELDS
+        .into_iter()
+        .map(move |text_field| (Term::from_field_text(text_field.field, text), text_field.weight))
 }
 
+/// The number of documents that have each term, as the cursor's rarities give it.
 struct Statistics(HashMap<Term, u64>);
 
 impl Statistics {
     fn new<'a>(rarities: impl Iterator<Item = (&'a String, &'a u8)>) -> Self {
-        let holders = rarities.flat_map(|(text, rarity)| {
-            let holders = (DOCUMENTS as f64 / (f64::from(*rarity) / 2.0).exp2()) as u64;
-            in_each_field(text).map(move |(term, _)| (term, holders))
+        let counts = rarities.flat_map(|(text, rarity)| {
+            let document_count =
+                (NOMINAL_DOCUMENT_COUNT as f64 / (f64::from(*rarity) / 2.0).exp2()) as u64;
+            in_each_field(text).map(move |(term, _)| (term, document_count))
         });
-        Self(holders.collect())
+        Self(counts.collect())
     }
 }
 
 impl Bm25StatisticsProvider for Statistics {
     fn total_num_tokens(&self, field: Field) -> tantivy::Result<u64> {
-        Ok(DOCUMENTS
-            * TEXT_FIELDS.iter().find(|one| one.field == field).map_or(1, |one| one.usual_len))
+        Ok(NOMINAL_DOCUMENT_COUNT
+            * TEXT_FIELDS
+                .iter()
+                .find(|text_field| text_field.field == field)
+                .map_or(1, |text_field| text_field.average_len))
     }
 
     fn total_num_docs(&self) -> tantivy::Result<u64> {
-        Ok(DOCUMENTS)
+        Ok(NOMINAL_DOCUMENT_COUNT)
     }
 
     fn doc_freq(&self, term: &Term) -> tantivy::Result<u64> {

@@ -20,8 +20,7 @@ use tantivy::Searcher;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    broken,
-    index::SearchIndex,
+    index::{SearchIndex, index_error},
     index_updater::{IndexUpdater, UpdateLimits},
     query::{Rarities, SearchQuery},
     snapshot,
@@ -34,11 +33,12 @@ pub fn function() -> Function {
 }
 
 const MAX_QUERY_CHARS: usize = 100;
-/// A character can unfold into many, so this is checked too.
+/// Normalisation can turn one character into many, so the number of terms is limited too.
 const MAX_TERMS: usize = 150;
-const FOLLOW_EVERY: TimeDelta = TimeDelta::seconds(5);
-/// A request takes on a little. Past that, it is quicker to fetch what the job has published.
-const PACE: UpdateLimits =
+const UPDATE_INTERVAL: TimeDelta = TimeDelta::seconds(5);
+/// A request applies only a few changes itself. With more than these, it is quicker to fetch the
+/// index that `search-index` has published.
+const UPDATE_LIMITS: UpdateLimits =
     UpdateLimits { page_len: 500, max_pages: 4, max_changes: 500, may_merge: false };
 const MAX_SEGMENTS: usize = 40;
 
@@ -47,23 +47,24 @@ handles! {
         clock: Clock,
         files: Files<folder::Search, Read>,
         index_updater: IndexUpdater,
-        kept: ProcessMemory<Option<Kept>>,
+        cached: ProcessMemory<Option<CachedIndex>>,
         cards: Cards,
         signed_tokens: SignedTokens,
     }
 }
 
-struct Kept {
+struct CachedIndex {
     index: SearchIndex,
-    /// Of the published index that it grew from.
-    edition: Option<String>,
-    followed_at: DateTime<Utc>,
+    /// The version tag of the published index that this one started from.
+    version_tag: Option<String>,
+    updated_at: DateTime<Utc>,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Words {
-    /// Up to 100 characters. Quotes, operators and other punctuation only part words.
+struct SearchText {
+    /// The text to search for, up to 100 characters. Quotes, operators and other punctuation only
+    /// separate words.
     q: String,
 }
 
@@ -72,43 +73,48 @@ struct Words {
 struct Hit {
     #[serde(flatten)]
     card: Card,
-    /// For this viewer and this video, for 10 minutes. Send it when opening or playing the video.
+    /// A token that is valid for this viewer and this video, for 10 minutes. Send it when opening
+    /// or playing the video.
     search_access_token: String,
 }
 
 /// Search titles, descriptions, tags and actors, the best match first
 ///
-/// A drama is there once, by its trailer or first episode.
+/// A drama appears once, as its trailer or its first episode.
 #[utoipa::path(
     get, path = "/v1/search", tag = "Browsing", security((), ("viewer" = [])),
-    params(Words, Paging), responses((status = 200, body = List<Hit>)),
+    params(SearchText, Paging), responses((status = 200, body = List<Hit>)),
 )]
 async fn search(
     State(search): State<Arc<Search>>,
     viewer: Option<Viewer>,
-    Query(Words { q }): Query<Words>,
+    Query(SearchText { q }): Query<SearchText>,
     Query(Paging { limit, cursor }): Query<Paging>,
 ) -> Reply<List<Hit>> {
     let mut invalid = Invalid::default();
     invalid.check_message("q", &q, MAX_QUERY_CHARS);
-    let wanted = SearchQuery::new(invalid.or(&q)?);
-    if wanted.term_count() > MAX_TERMS {
+    let query = SearchQuery::new(invalid.or(&q)?);
+    if query.term_count() > MAX_TERMS {
         return Err(Invalid::field("q", "has too many words").into());
     }
     let cursors = Cursor::<(Rarities, String)>::named(format!("search/{q}"));
-    let (rarities, after) = cursor.map(|text| cursors.decode(&text)).transpose()?.unzip();
+    let cursor = cursor.map(|text| cursors.decode(&text)).transpose()?;
 
-    let (searcher, viewer) = (search.searcher().await?, viewer.as_ref().map(|Viewer(id)| id));
-    let rarities = rarities.map_or_else(|| wanted.rarities(&searcher), Ok).map_err(broken)?;
+    let searcher = search.searcher().await?;
+    let viewer = viewer.as_ref().map(|Viewer(id)| id);
+    let (rarities, after) = match cursor {
+        Some((rarities, sort_key)) => (rarities, Some(sort_key)),
+        None => (query.rarities(&searcher).map_err(index_error)?, None),
+    };
     let ids = |page_request| {
-        std::future::ready(wanted.find(&searcher, &rarities, &page_request).map_err(broken))
+        std::future::ready(query.find(&searcher, &rarities, &page_request).map_err(index_error))
     };
     let page = search
         .cards
         .browse(viewer, Surface::Search, PageRequest { after, limit: limit.get() }, ids)
         .await?;
 
-    let next_cursor = page.next.clone().map(|place| cursors.encode(&(rarities, place)));
+    let next_cursor = page.next.clone().map(|sort_key| cursors.encode(&(rarities, sort_key)));
     let hits = page.map(|card| Hit {
         search_access_token: search
             .signed_tokens
@@ -120,38 +126,40 @@ async fn search(
 
 impl Search {
     async fn searcher(&self) -> Result<Searcher> {
-        let (now, kept) = (self.clock.now(), self.kept.lock().take());
-        let mut kept = match kept {
-            Some(kept) => kept,
-            None => self.fetch(snapshot::edition(&self.files).await?).await?,
+        let now = self.clock.now();
+        let cached = self.cached.lock().take();
+        let mut cached = match cached {
+            Some(cached) => cached,
+            None => self.fetch(snapshot::version_tag(&self.files).await?).await?,
         };
-        if !(kept.followed_at..kept.followed_at + FOLLOW_EVERY).contains(&now) {
+        if !(cached.updated_at..cached.updated_at + UPDATE_INTERVAL).contains(&now) {
             // An index that is a little old is better than no answer.
-            if let Err(error) = self.refresh(&mut kept).await {
+            if let Err(error) = self.refresh(&mut cached).await {
                 tracing::warn!(%error, "searching an index that is behind");
             }
-            kept.followed_at = now;
+            cached.updated_at = now;
         }
-        let searcher = kept.index.searcher.clone();
-        *self.kept.lock() = Some(kept);
+        let searcher = cached.index.searcher.clone();
+        *self.cached.lock() = Some(cached);
         Ok(searcher)
     }
 
-    async fn fetch(&self, edition: Option<String>) -> Result<Kept> {
-        Ok(Kept {
+    async fn fetch(&self, version_tag: Option<String>) -> Result<CachedIndex> {
+        Ok(CachedIndex {
             index: snapshot::fetch(&self.files).await?,
-            edition,
-            followed_at: DateTime::UNIX_EPOCH,
+            version_tag,
+            updated_at: DateTime::UNIX_EPOCH,
         })
     }
 
-    async fn refresh(&self, kept: &mut Kept) -> Result<()> {
-        let is_behind = self.index_updater.update(&mut kept.index, &PACE).await?.is_behind;
-        if is_behind || kept.index.searcher.segment_readers().len() > MAX_SEGMENTS {
-            let edition = snapshot::edition(&self.files).await?;
-            if edition != kept.edition {
-                *kept = self.fetch(edition).await?;
-                self.index_updater.update(&mut kept.index, &PACE).await?;
+    async fn refresh(&self, cached: &mut CachedIndex) -> Result<()> {
+        let is_behind =
+            self.index_updater.update(&mut cached.index, &UPDATE_LIMITS).await?.is_behind;
+        if is_behind || cached.index.searcher.segment_readers().len() > MAX_SEGMENTS {
+            let version_tag = snapshot::version_tag(&self.files).await?;
+            if version_tag != cached.version_tag {
+                *cached = self.fetch(version_tag).await?;
+                self.index_updater.update(&mut cached.index, &UPDATE_LIMITS).await?;
             }
         }
         Ok(())

@@ -1,4 +1,5 @@
-//! An index as one file: a line of JSON that lists the engine's files, then those files.
+//! Stores an index as one file in S3. The file is a line of JSON that lists tantivy's files,
+//! followed by those files.
 
 use std::{
     path::{Path, PathBuf},
@@ -12,62 +13,64 @@ use matinee_store::{
 use serde::{Deserialize, Serialize};
 use tantivy::{Directory, directory::RamDirectory};
 
-use crate::{
-    broken,
-    index::{Bookmark, SearchIndex},
-};
+use crate::index::{Bookmark, SearchIndex, index_error};
 
-/// Give it a new number when the terms, the schema or the engine's format change. The job then
-/// builds it afresh from the catalogue.
-const NAME: &str = "index-v1";
-const TRANSFER_WITHIN: Duration = Duration::from_secs(20);
+/// Give the name a new number when the terms, the schema or tantivy's format change. `search-index`
+/// then builds a new index from the catalogue.
+const FILE_NAME: &str = "index-v1";
+const TRANSFER_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Serialize, Deserialize)]
-struct Contents {
+struct Header {
     bookmark: Bookmark,
     files: Vec<(PathBuf, usize)>,
 }
 
-pub async fn edition<A: Readable>(files: &Files<folder::Search, A>) -> Result<Option<String>> {
-    files.version_tag(NAME).await
+pub async fn version_tag<A: Readable>(files: &Files<folder::Search, A>) -> Result<Option<String>> {
+    files.version_tag(FILE_NAME).await
 }
 
-/// One that is missing or damaged gives an empty index, which the log of changes fills again.
+/// Downloads the published index. A missing or damaged file gives an empty index, which the log of
+/// changes fills again.
 pub async fn fetch<A: Readable>(files: &Files<folder::Search, A>) -> Result<SearchIndex> {
-    let Some(bytes) = files.read(NAME, TRANSFER_WITHIN).await? else { return SearchIndex::empty() };
+    let Some(bytes) = files.read(FILE_NAME, TRANSFER_TIMEOUT).await? else {
+        return SearchIndex::empty();
+    };
     unpack(&bytes).or_else(|error| {
         tracing::error!(%error, "the search index cannot be read");
         SearchIndex::empty()
     })
 }
 
-/// Returns its size in bytes.
+/// Uploads the index, and returns its size in bytes.
 pub async fn publish(files: &Files<folder::Search, Write>, index: &SearchIndex) -> Result<usize> {
     let bytes = pack(index)?;
     let len = bytes.len();
-    files.write(NAME, bytes, TRANSFER_WITHIN).await.map(|()| len)
+    files.write(FILE_NAME, bytes, TRANSFER_TIMEOUT).await?;
+    Ok(len)
 }
 
 fn pack(SearchIndex { directory, index, bookmark, .. }: &SearchIndex) -> Result<Vec<u8>> {
     let mut names = index.directory().list_managed_files();
     names.insert(Path::new(".managed.json").to_owned());
-    let (mut contents, mut bytes) =
-        (Contents { bookmark: bookmark.clone(), files: Vec::new() }, Vec::new());
+    let mut header = Header { bookmark: bookmark.clone(), files: Vec::new() };
+    let mut bytes = Vec::new();
     for name in names.into_iter().filter(|name| directory.exists(name).unwrap_or(false)) {
-        let file = directory.atomic_read(&name).map_err(broken)?;
-        contents.files.push((name, file.len()));
+        let file = directory.atomic_read(&name).map_err(index_error)?;
+        header.files.push((name, file.len()));
         bytes.extend(file);
     }
-    Ok([serde_json::to_vec(&contents)?, b"\n".to_vec(), bytes].concat())
+    Ok([serde_json::to_vec(&header)?, b"\n".to_vec(), bytes].concat())
 }
 
 fn unpack(bytes: &[u8]) -> Result<SearchIndex> {
     let mut parts = bytes.splitn(2, |byte| *byte == b'\n');
-    let Contents { bookmark, files } = serde_json::from_slice(parts.next().unwrap_or_default())?;
-    let (mut rest, directory) = (parts.next().unwrap_or_default(), RamDirectory::create());
+    let Header { bookmark, files } = serde_json::from_slice(parts.next().unwrap_or_default())?;
+    let mut rest = parts.next().unwrap_or_default();
+    let directory = RamDirectory::create();
     for (name, len) in files {
-        let file = rest.split_off(..len).ok_or_else(|| broken("it is cut short"))?;
-        directory.atomic_write(&name, file).map_err(broken)?;
+        let file = rest.split_off(..len).ok_or_else(|| index_error("it is cut short"))?;
+        directory.atomic_write(&name, file).map_err(index_error)?;
     }
     SearchIndex::open(directory, bookmark)
 }

@@ -1,31 +1,33 @@
-//! Text as the index sees it.
+//! Splits text into the terms that the index holds.
 //!
-//! Chinese has no spaces, so each character and each pair is a term. That needs no dictionary, and
-//! finds names and slang that one would lack.
+//! Chinese has no spaces, so each character and each pair of characters is a term. That needs no
+//! dictionary, and finds names and slang that a dictionary would lack.
 
 use unicode_normalization::UnicodeNormalization;
 
 pub enum Piece {
     Word(String),
-    /// Of a script that puts no spaces between words.
+    /// Consecutive characters of a script that puts no spaces between words.
     Run(Vec<char>),
 }
 
-/// Whatever is not a letter or a digit only parts them, so no text is ever syntax.
+/// Splits text into words and runs. Any character that is not a letter or a digit is only a
+/// separator, so no text is ever query syntax.
 pub fn pieces(text: &str) -> Vec<Piece> {
     let letters = Vec::from_iter(text.nfkc().flat_map(char::to_lowercase));
     let class = |letter: &char| (letter.is_alphanumeric(), is_unspaced(*letter));
-    let pieces = letters.chunk_by(|a, b| class(a) == class(b)).filter_map(|chunk| {
-        match class(chunk.first()?) {
-            (true, true) => Some(Piece::Run(chunk.to_vec())),
-            (true, false) => Some(Piece::Word(chunk.iter().collect())),
-            (false, _) => None,
+    let mut pieces = Vec::new();
+    for chunk in letters.chunk_by(|a, b| class(a) == class(b)) {
+        match chunk.first() {
+            Some(first) if !first.is_alphanumeric() => {}
+            Some(first) if is_unspaced(*first) => pieces.push(Piece::Run(chunk.to_vec())),
+            _ => pieces.push(Piece::Word(chunk.iter().collect())),
         }
-    });
-    pieces.collect()
+    }
+    pieces
 }
 
-/// Every term of the text, with spaces between.
+/// Returns every term of the text, separated by spaces.
 pub fn terms(text: &str) -> String {
     let terms = pieces(text).into_iter().flat_map(|piece| match piece {
         Piece::Word(word) => vec![word],
@@ -34,7 +36,8 @@ pub fn terms(text: &str) -> String {
     Vec::from_iter(terms).join(" ")
 }
 
-/// Thai and Lao, Myanmar, Khmer, kana and ideographs. Hangul joins particles to its words.
+/// Whether the letter is Thai, Lao, Myanmar, Khmer, kana or an ideograph. Hangul counts too,
+/// because Korean joins particles to its words.
 fn is_unspaced(letter: char) -> bool {
     matches!(letter,
         '\u{0E00}'..='\u{0EFF}' | '\u{1000}'..='\u{109F}' | '\u{1780}'..='\u{17FF}'

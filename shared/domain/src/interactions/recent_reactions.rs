@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Two lists of this length stay near one 4 KB read unit.
-const RECENT_MARKS: usize = 250;
+const MAX_RECENT: usize = 250;
 const MAX_DISMISSED: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,8 +20,8 @@ pub struct ReactionFlags {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RecentReactions {
-    liked: RecentFingerprints<RECENT_MARKS>,
-    collected: RecentFingerprints<RECENT_MARKS>,
+    liked: RecentFingerprints<MAX_RECENT>,
+    collected: RecentFingerprints<MAX_RECENT>,
     pub dismissed: RecentFingerprints<MAX_DISMISSED>,
     /// The sum of what the viewer's reactions have [added](Reaction::viewer_totals). Every change to one
     /// writes this record anyway, so these counters cost nothing.
@@ -29,7 +29,8 @@ pub struct RecentReactions {
 }
 
 impl RecentReactions {
-    /// `None` if the record has overflowed, and only the viewer's reaction to the video can tell.
+    /// Returns `None` if the record has overflowed. Then only the viewer's stored reaction to the
+    /// video can tell.
     pub fn of(&self, video: &VideoId) -> Option<ReactionFlags> {
         let video = video.into();
         Some(ReactionFlags {
@@ -38,17 +39,18 @@ impl RecentReactions {
         })
     }
 
-    /// Changes one of the viewer's reactions, and keeps up with it.
+    /// Applies `change` to one of the viewer's reactions, and updates this record to match.
     pub fn track(&mut self, reaction: &mut Reaction, change: impl FnOnce(&mut Reaction)) {
         let before = reaction.viewer_totals();
         change(reaction);
         self.totals += &reaction.viewer_totals().minus(&before);
 
-        let (video, marked) = (Fingerprint::from(&reaction.video_id), reaction.flags());
-        for (list, is_on) in
-            [(&mut self.liked, marked.liked), (&mut self.collected, marked.collected)]
+        let video = Fingerprint::from(&reaction.video_id);
+        let flags = reaction.flags();
+        for (list, is_set) in
+            [(&mut self.liked, flags.liked), (&mut self.collected, flags.collected)]
         {
-            if is_on {
+            if is_set {
                 list.insert(video);
             } else {
                 list.remove(video);
