@@ -9,8 +9,8 @@ use matinee_domain::feed::{Position, QueueVersion};
 use matinee_runtime::{
     Function,
     http::{
-        Cursor, Json, Limit, Paging, Problem, Query, REQUEST_ID, Reply, Routes, State, Viewer,
-        routes,
+        Cursor, ErrorCode, Json, Limit, Paging, Problem, Query, REQUEST_ID, Reply, Routes, State,
+        Viewer, routes,
     },
 };
 use matinee_store::StoreError;
@@ -177,7 +177,7 @@ impl From<RingError> for Problem {
         match error {
             RingError::Busy => {
                 let detail = "Another request of this viewer is still being served.";
-                Self::conflict("FEED_BUSY", detail).with_retry_after()
+                Self::new(ErrorCode::FeedBusy, detail).with_retry_after()
             }
             RingError::LeaseExpired => Self::timed_out(),
             RingError::Store(error) => error.into(),

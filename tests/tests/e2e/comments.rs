@@ -1,3 +1,5 @@
+//! Writing, listing, voting on and deleting comments.
+
 use chrono::TimeDelta;
 use futures::future::join_all;
 use matinee_tests::{App, Client, Reply, ids, pick, text_of};
@@ -6,11 +8,12 @@ use serde_json::{Value, json};
 
 const LIST: &str = "/v1/videos/v/comments";
 
-/// The video `v` is by `host`.
-async fn scene() -> (App, Client, Client) {
+/// Starts an app with one video, `v`, whose author is `host`.
+async fn set_up() -> (App, Client, Client) {
     let app = App::start().await;
     app.import(vec![json!({"id": "v", "authorId": "host"}), json!({"id": "w"})]).await;
-    let (ann, bob) = (app.member("ann").await, app.member("bob").await);
+    let ann = app.member("ann").await;
+    let bob = app.member("bob").await;
     (app, ann, bob)
 }
 
@@ -24,7 +27,7 @@ async fn reply(author: &Client, parent: &str, text: &str) -> Reply {
 
 #[tokio::test]
 async fn text_comes_back_exactly_as_written_and_no_phone_comes_with_it() {
-    let (app, ..) = scene().await;
+    let (app, ..) = set_up().await;
     let ann = app.sign_in(&app.anonymous, "13800138000").await.client;
     let longest = "👨‍👩‍👧".repeat(400);
     let texts = [
@@ -53,7 +56,7 @@ async fn text_comes_back_exactly_as_written_and_no_phone_comes_with_it() {
 
 #[tokio::test]
 async fn comments_are_ordered_by_likes_then_time_or_by_time_with_the_pinned_first() {
-    let (app, ann, bob) = scene().await;
+    let (app, ann, bob) = set_up().await;
     let mut made = Vec::new();
     for text in ["a", "b", "c", "d"] {
         made.push(ann.comment("v", text).await);
@@ -83,7 +86,8 @@ async fn comments_are_ordered_by_likes_then_time_or_by_time_with_the_pinned_firs
     );
     assert_eq!(app.anonymous.column(LIST, "liked").await, json!([false, false, false, false]));
 
-    let (host, pin) = (app.member("host").await, format!("/v1/comments/{}/pin", made[2]));
+    let host = app.member("host").await;
+    let pin = format!("/v1/comments/{}/pin", made[2]);
     assert_eq!(ann.put(&pin, json!({})).await.problem(), (403, "NOT_YOURS"));
     host.put(&pin, json!({})).await.is(204);
     assert_eq!(bob.column(LIST, "text").await, json!(["c", "b", "a", "d"]));
@@ -105,7 +109,7 @@ async fn comments_are_ordered_by_likes_then_time_or_by_time_with_the_pinned_firs
 
 #[tokio::test]
 async fn replies_form_one_thread_under_their_comment() {
-    let (app, ann, bob) = scene().await;
+    let (app, ann, bob) = set_up().await;
     let root = ann.comment("v", "root").await;
     let first = text_of(&reply(&bob, &root, "first").await.is(201)["id"]);
     let second = reply(&ann, &first, "second").await.is(201);
@@ -136,7 +140,7 @@ async fn replies_form_one_thread_under_their_comment() {
 
 #[tokio::test]
 async fn a_comment_earns_a_credit_and_leaves_the_count_once_whoever_takes_it_away() {
-    let (app, ann, _) = scene().await;
+    let (app, ann, _) = set_up().await;
     let counts = async || {
         app.audit().await;
         pick(&app.video("v").await, &["commentCount", "recommendScore"])
@@ -169,7 +173,7 @@ async fn a_comment_earns_a_credit_and_leaves_the_count_once_whoever_takes_it_awa
 
 #[tokio::test]
 async fn a_blocked_users_comments_are_hidden_and_they_cannot_answer() {
-    let (app, ann, bob) = scene().await;
+    let (app, ann, bob) = set_up().await;
     let own = ann.comment("v", "mine").await;
     reply(&bob, &own, "rude").await.is(201);
     for _ in 0..8 {
@@ -188,7 +192,7 @@ async fn a_blocked_users_comments_are_hidden_and_they_cannot_answer() {
 
 #[tokio::test]
 async fn a_comment_that_is_sent_again_with_its_key_is_written_once() {
-    let (app, ann, bob) = scene().await;
+    let (app, ann, bob) = set_up().await;
     let send = |author: &Client, text: &str| {
         Reply::to(
             author
@@ -212,7 +216,7 @@ async fn a_comment_that_is_sent_again_with_its_key_is_written_once() {
 
 #[tokio::test]
 async fn posting_is_limited_in_rate_and_can_be_closed_to_guests() {
-    let (app, ann, bob) = scene().await;
+    let (app, ann, bob) = set_up().await;
     app.configure(json!({"community": {"postsPerMinute": 2, "postsPerDay": 3}})).await;
     let refusal = async || ann.post(LIST, json!({"text": "x"})).await.is(429)["detail"].clone();
     app.stop_clock(app.now()).await;

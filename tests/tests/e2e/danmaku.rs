@@ -1,9 +1,11 @@
+//! Sending and listing danmaku.
+
 use matinee_tests::{App, Client, pick, text_of};
 use serde_json::json;
 
 const LIST: &str = "/v1/videos/v/danmaku";
 
-async fn scene() -> (App, Client) {
+async fn set_up() -> (App, Client) {
     let app = App::start().await;
     app.import(vec![json!({"id": "v", "durationMs": 90_000})]).await;
     let ann = app.member("ann").await;
@@ -18,7 +20,7 @@ async fn send(author: &Client, text: &str, position_ms: u64) -> String {
 
 #[tokio::test]
 async fn danmaku_keep_their_style_and_are_read_by_segment() {
-    let (app, ann) = scene().await;
+    let (app, ann) = set_up().await;
     let styled = json!({"text": "<i>前方高能</i> 🔥", "positionMs": 29_999, "color": "#ff8800", "position": "TOP", "size": "LARGE", "speed": "SLOW"});
     ann.post(LIST, styled).await.is(201);
     send(&ann, "second segment", 30_000).await;
@@ -49,9 +51,10 @@ async fn danmaku_keep_their_style_and_are_read_by_segment() {
 
 #[tokio::test]
 async fn a_crowded_moment_shows_its_best_and_leaves_room_for_the_rest() {
-    let (app, ann) = scene().await;
+    let (app, ann) = set_up().await;
     app.configure(json!({"community": {"danmakuPerSegment": 12}})).await;
-    let (bob, liked) = (app.member("bob").await, send(&ann, "liked", 1_000).await);
+    let bob = app.member("bob").await;
+    let liked = send(&ann, "liked", 1_000).await;
     send(&ann, "alone", 20_000).await;
     for number in 0..20 {
         send(&ann, &format!("crowd {number}"), 2_000).await;

@@ -1,4 +1,4 @@
-//! What holds for every list of videos. A new list joins `LISTS`.
+//! The rules that every list of videos must follow. Add each new list to `LISTS`.
 
 use std::collections::BTreeSet;
 
@@ -8,45 +8,45 @@ use matinee_tests::{App, Client, ids, merged, ranked_ids, text_of};
 use serde_json::{Value, json};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Holds {
+enum Contents {
     Videos,
     Episodes,
     Both,
 }
 
-/// It has one page, and holds only what its reader has not watched.
+/// The list of picks has one page, and holds only videos that its reader has not watched.
 const PICKS: &str = "/v1/picks";
 
-const LISTS: &[(&str, &str, Holds)] = &[
-    ("/v1/feed", "/v1/feed?", Holds::Both),
-    ("/v1/latest", "/v1/latest?", Holds::Both),
-    ("/v1/trending", "/v1/trending?", Holds::Both),
-    (PICKS, "/v1/picks?", Holds::Both),
-    ("/v1/videos/{id}/similar", "/v1/videos/other/similar?", Holds::Both),
-    ("/v1/search", "/v1/search?q=same&", Holds::Both),
-    ("/v1/modules/{id}/videos", "/v1/modules/m/videos?sort=LATEST&", Holds::Videos),
-    ("/v1/modules/{id}/videos", "/v1/modules/m/videos?sort=HOT&", Holds::Videos),
-    ("/v1/modules/{id}/videos", "/v1/modules/m/videos?sort=PINNED&", Holds::Videos),
-    ("/v1/modules/{id}/videos", "/v1/modules/m/videos?sort=RANDOM_TOP_N&", Holds::Videos),
-    ("/v1/modules/{id}/videos", "/v1/modules/open/videos?sort=CURATED&", Holds::Both),
-    ("/v1/dramas/featured", "/v1/dramas/featured?", Holds::Episodes),
-    ("/v1/dramas/{id}/episodes", "/v1/dramas/d/episodes?", Holds::Episodes),
-    ("/v1/users/{id}/videos", "/v1/users/maker/videos?", Holds::Both),
-    ("/v1/activities/{id}/videos", "/v1/activities/contest/videos?", Holds::Both),
-    ("/v1/me/history", "/v1/me/history?", Holds::Both),
-    ("/v1/me/continue-watching", "/v1/me/continue-watching?", Holds::Both),
-    ("/v1/me/collections", "/v1/me/collections?", Holds::Both),
-    ("/v1/me/likes", "/v1/me/likes?", Holds::Both),
-    ("/v1/me/shares", "/v1/me/shares?", Holds::Both),
+const LISTS: &[(&str, &str, Contents)] = &[
+    ("/v1/feed", "/v1/feed?", Contents::Both),
+    ("/v1/latest", "/v1/latest?", Contents::Both),
+    ("/v1/trending", "/v1/trending?", Contents::Both),
+    (PICKS, "/v1/picks?", Contents::Both),
+    ("/v1/videos/{id}/similar", "/v1/videos/other/similar?", Contents::Both),
+    ("/v1/search", "/v1/search?q=same&", Contents::Both),
+    ("/v1/modules/{id}/videos", "/v1/modules/m/videos?sort=LATEST&", Contents::Videos),
+    ("/v1/modules/{id}/videos", "/v1/modules/m/videos?sort=HOT&", Contents::Videos),
+    ("/v1/modules/{id}/videos", "/v1/modules/m/videos?sort=PINNED&", Contents::Videos),
+    ("/v1/modules/{id}/videos", "/v1/modules/m/videos?sort=RANDOM_TOP_N&", Contents::Videos),
+    ("/v1/modules/{id}/videos", "/v1/modules/open/videos?sort=CURATED&", Contents::Both),
+    ("/v1/dramas/featured", "/v1/dramas/featured?", Contents::Episodes),
+    ("/v1/dramas/{id}/episodes", "/v1/dramas/d/episodes?", Contents::Episodes),
+    ("/v1/users/{id}/videos", "/v1/users/maker/videos?", Contents::Both),
+    ("/v1/activities/{id}/videos", "/v1/activities/contest/videos?", Contents::Both),
+    ("/v1/me/history", "/v1/me/history?", Contents::Both),
+    ("/v1/me/continue-watching", "/v1/me/continue-watching?", Contents::Both),
+    ("/v1/me/collections", "/v1/me/collections?", Contents::Both),
+    ("/v1/me/likes", "/v1/me/likes?", Contents::Both),
+    ("/v1/me/shares", "/v1/me/shares?", Contents::Both),
 ];
 
-/// Alike in everything that any list sorts by.
+/// Returns an import row. All rows are equal in everything that any list sorts by.
 fn row(id: &str) -> Value {
     json!({"id": id, "title": "same", "authorId": "maker", "activityId": "contest", "approvedAt": "2030-01-01T00:00:00Z"})
 }
 
-/// The videos, and the episode `d-1`, are in every list that can hold them.
-async fn scene(videos: &[String]) -> (App, Client) {
+/// Starts an app in which `videos`, and the episode `d-1`, are in every list that can hold them.
+async fn set_up(videos: &[String]) -> (App, Client) {
     let app = App::start().await;
     app.configure(json!({"feed": {"skipSeenDays": 0}})).await;
     app.import(videos.iter().map(|id| merged(row(id), json!({"moduleId": "m"}))).collect()).await;
@@ -106,14 +106,14 @@ fn every_route_that_lists_cards_is_here() {
 
 #[tokio::test]
 async fn what_is_taken_down_or_restricted_leaves_every_warm_list_within_fifteen_seconds() {
-    let (app, ann) = scene(&ranked_ids(0..3)).await;
+    let (app, ann) = set_up(&ranked_ids(0..3)).await;
     let able =
         |other| Vec::from_iter(LISTS.iter().filter(|list| list.2 != other).map(|list| list.1));
     let later = async || app.stop_clock(app.now() + TimeDelta::seconds(15)).await;
     later().await;
     assert_eq!(
         (lists_with(&ann, "v0").await, lists_with(&ann, "d-1").await),
-        (able(Holds::Episodes), able(Holds::Videos))
+        (able(Contents::Episodes), able(Contents::Videos))
     );
 
     for (id, path, undo) in [
@@ -145,9 +145,9 @@ async fn what_is_taken_down_or_restricted_leaves_every_warm_list_within_fifteen_
 #[tokio::test]
 async fn paging_through_ties_returns_each_survivor_once_while_others_come_and_go() {
     let videos = ranked_ids(10..34);
-    let (app, ann) = scene(&videos).await;
+    let (app, ann) = set_up(&videos).await;
     let paged = LISTS.iter().filter(|(route, _, holds)| {
-        *holds != Holds::Episodes && !["/v1/feed", PICKS].contains(route)
+        *holds != Contents::Episodes && !["/v1/feed", PICKS].contains(route)
     });
     let mut walks =
         Vec::from_iter(paged.map(|(_, path, _)| (*path, Some(String::new()), Vec::new())));
@@ -180,9 +180,10 @@ async fn paging_through_ties_returns_each_survivor_once_while_others_come_and_go
 
 #[tokio::test]
 async fn a_forged_or_foreign_cursor_is_refused() {
-    let (_app, ann) = scene(&ranked_ids(0..3)).await;
+    let (_app, ann) = set_up(&ranked_ids(0..3)).await;
     let mut cursors = Vec::new();
-    for (_, path, _) in LISTS.iter().filter(|list| list.2 != Holds::Episodes && list.0 != PICKS) {
+    for (_, path, _) in LISTS.iter().filter(|list| list.2 != Contents::Episodes && list.0 != PICKS)
+    {
         cursors.push((path, text_of(&ann.get(&format!("{path}limit=1")).await.ok()["nextCursor"])));
     }
     for (_, path, _) in LISTS.iter().filter(|list| list.0 != PICKS) {
@@ -239,7 +240,7 @@ async fn a_curated_list_pages_on_while_an_editor_adds_and_removes_picks() {
 
 #[tokio::test]
 async fn a_blocked_or_disabled_creator_is_in_no_list_until_that_is_undone() {
-    let (app, ann) = scene(&ranked_ids(0..3)).await;
+    let (app, ann) = set_up(&ranked_ids(0..3)).await;
     app.member("maker").await;
     // Ann has met every video, so picks are read by a viewer who has not.
     let bob = app.member("bob").await;
@@ -259,7 +260,8 @@ async fn a_blocked_or_disabled_creator_is_in_no_list_until_that_is_undone() {
         places
     };
     let everywhere = places().await;
-    let memberships = LISTS.iter().map(|(_, _, holds)| if *holds == Holds::Both { 2 } else { 1 });
+    let memberships =
+        LISTS.iter().map(|(_, _, holds)| if *holds == Contents::Both { 2 } else { 1 });
     // Picks are counted once and not twice, and there are three lists of dramas.
     assert_eq!(everywhere.len(), memberships.sum::<usize>() - 1 + 3, "{everywhere:?}");
 

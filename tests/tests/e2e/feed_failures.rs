@@ -1,4 +1,4 @@
-//! The feed when a store fails.
+//! How the feed behaves when Redis or DynamoDB fails.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! The ring when all is well.
+//! Paging through the feed when nothing fails.
 
 use chrono::TimeDelta;
 use matinee::local::fault_proxy::Call;

@@ -1,4 +1,4 @@
-//! Leases, receipts, and calls that happen twice.
+//! Concurrent and repeated feed requests of one viewer.
 
 use std::collections::BTreeSet;
 
@@ -81,7 +81,8 @@ async fn a_reserve_or_a_commit_whose_reply_is_lost_advances_once() {
 #[tokio::test]
 async fn a_retry_with_the_clients_id_gets_the_same_page_less_takedowns() {
     let app = App::with_feed(20).await;
-    let (ann, began) = (app.viewer("ann"), app.now());
+    let ann = app.viewer("ann");
+    let began = app.now();
     app.stop_clock(began).await;
     assert_eq!(ann.with_request_id("r1").page(3).await, ["v0", "v1", "v2"]);
     assert_eq!(ann.with_request_id("r2").page(3).await, ["v3", "v4", "v5"]);

@@ -1,4 +1,4 @@
-//! Videos that a viewer has seen or dismissed.
+//! The feed skips the videos that a viewer has seen or dismissed.
 
 use chrono::TimeDelta;
 use matinee::local::fault_proxy::Call;
@@ -79,7 +79,8 @@ async fn the_memory_is_bounded_and_holds_the_last_ten_thousand() {
 async fn dismissed_videos_are_skipped_on_every_lap_and_outside_the_scan_bound() {
     let app = App::with_feed(104).await;
     app.configure(json!({"feed": {"skipSeenDays": 0, "scanMultiplier": 1, "maxBatches": 1}})).await;
-    let (ann, dismissed) = (app.viewer("ann"), ranked_ids(0..100));
+    let ann = app.viewer("ann");
+    let dismissed = ranked_ids(0..100);
     ann.act(&Vec::from_iter(dismissed.iter().map(|id| ("NOT_INTERESTED", id.as_str())))).await;
     app.drain().await;
 

@@ -4,9 +4,11 @@ use futures::{StreamExt, stream};
 use matinee_tests::{App, ranked_ids};
 use serde_json::{Value, json};
 
-/// For each list: the calls that a page of 10 makes, and the most items that they may read.
+/// Returns, for each list, the calls that a page of 10 makes and the most items that those calls
+/// may read.
 async fn costs(app: &App, root: &str) -> Vec<(String, usize, u64)> {
-    let (ann, replies) = (app.viewer("ann"), format!("/v1/comments/{root}/replies"));
+    let ann = app.viewer("ann");
+    let replies = format!("/v1/comments/{root}/replies");
     let lists = [
         "/v1/videos/v0/comments",
         "/v1/videos/v0/danmaku",
@@ -31,8 +33,8 @@ async fn costs(app: &App, root: &str) -> Vec<(String, usize, u64)> {
     let mut costs = Vec::new();
     app.stop_clock(app.now()).await;
     for list in lists {
-        let (reader, path) =
-            (if list.contains("admin") { &app.admin } else { &ann }, format!("{list}?limit=10"));
+        let reader = if list.contains("admin") { &app.admin } else { &ann };
+        let path = format!("{list}?limit=10");
         reader.get(&path).await.ok();
         let (page, calls) = app.calls_during(reader.get(&path)).await;
         assert!(!page.ok()["items"][0].is_null(), "{list}");
@@ -55,12 +57,13 @@ async fn costs(app: &App, root: &str) -> Vec<(String, usize, u64)> {
 }
 
 async fn grow(app: &App, root: &str, numbers: std::ops::Range<usize>) {
-    let (ann, videos) = (&app.viewer("ann"), ranked_ids(numbers.start + 1..numbers.end + 1));
+    let ann = &app.viewer("ann");
+    let videos = ranked_ids(numbers.start + 1..numbers.end + 1);
     let row = |id| json!({"id": id, "authorId": "maker", "moduleId": "m", "activityId": "contest"});
     app.import(videos.iter().map(row).collect()).await;
     let add = async |video: &String| {
-        let (fan, _) =
-            (app.member(&format!("fan-{video}")).await, app.member(&format!("pest-{video}")).await);
+        let fan = app.member(&format!("fan-{video}")).await;
+        let _ = app.member(&format!("pest-{video}")).await;
         ann.act(&[("LIKE", video), ("COLLECT", video), ("SHARE", video)]).await;
         ann.send_events(json!([{"type": "WATCH", "videoId": video, "positionMs": 5}])).await;
         fan.comment("v0", "hello").await;

@@ -1,19 +1,22 @@
+//! The word filter, and the queue of reports.
+
 use chrono::TimeDelta;
 use matinee_tests::{App, Client, pick, text_of};
 use serde_json::{Value, json};
 
 const LIST: &str = "/v1/videos/v/comments";
 
-async fn scene() -> (App, Client, Client) {
+async fn set_up() -> (App, Client, Client) {
     let app = App::start().await;
     app.import(vec![json!({"id": "v"})]).await;
-    let (ann, reviewer) = (app.member("ann").await, app.service_key("reviewer").await);
+    let ann = app.member("ann").await;
+    let reviewer = app.service_key("reviewer").await;
     (app, ann, reviewer)
 }
 
 #[tokio::test]
 async fn the_filter_refuses_or_holds_and_sees_through_disguises() {
-    let (app, ann, reviewer) = scene().await;
+    let (app, ann, reviewer) = set_up().await;
     ann.comment("v", "a scam, before it was listed").await;
     let many = (0..9_990).map(|number| format!("word{number}x"));
     let words = Vec::from_iter(many.chain(["scam".to_owned(), "赌博".to_owned()]));
@@ -87,7 +90,7 @@ async fn the_filter_refuses_or_holds_and_sees_through_disguises() {
 
 #[tokio::test]
 async fn a_list_of_words_is_checked_and_versioned() {
-    let (_app, _, reviewer) = scene().await;
+    let (_app, _, reviewer) = set_up().await;
     let put =
         async |id: &str, list: Value| reviewer.put(&format!("/v1/admin/filters/{id}"), list).await;
     assert_eq!(
@@ -109,9 +112,10 @@ async fn a_list_of_words_is_checked_and_versioned() {
 
 #[tokio::test]
 async fn reports_wait_in_a_queue_and_upholding_one_removes_the_comment() {
-    let (app, ann, reviewer) = scene().await;
-    let (bob, cat, comment) =
-        (app.member("bob").await, app.member("cat").await, ann.comment("v", "rude").await);
+    let (app, ann, reviewer) = set_up().await;
+    let bob = app.member("bob").await;
+    let cat = app.member("cat").await;
+    let comment = ann.comment("v", "rude").await;
     let about = |kind: &str, id: &str| json!({"targetType": kind, "targetId": id, "reason": "ABUSE", "note": "<b>看</b>"});
     let first = bob.post("/v1/reports", about("COMMENT", &comment)).await.is(201);
     assert_eq!(bob.post("/v1/reports", about("COMMENT", &comment)).await.is(201), first);

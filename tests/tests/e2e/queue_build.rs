@@ -1,3 +1,5 @@
+//! Ranking, building and publishing the feed's queue.
+
 use chrono::TimeDelta;
 use matinee::local::fault_proxy::{Call, Target};
 use matinee_base::Handle;
@@ -163,7 +165,7 @@ async fn an_approved_video_waits_an_hour_at_most() {
 #[tokio::test]
 async fn a_video_that_reached_the_index_after_the_build_read_it_is_noticed() {
     let app = App::with_feed(5).await;
-    // Stamped before the build began, and stored after it ended.
+    // The video is dated before the build began, but is stored after the build ended.
     app.advance(TimeDelta::seconds(-20)).await;
     app.add_ranked(5..6).await;
     app.advance(TimeDelta::minutes(61)).await;
@@ -217,7 +219,7 @@ async fn a_slow_builder_cannot_replace_the_queue_of_the_one_that_took_over() {
 #[tokio::test]
 async fn a_build_that_fails_at_any_step_leaves_a_whole_queue() {
     let app = App::with_feed(5).await;
-    // In order: lock, write, verify, publish.
+    // The steps of a build are, in order: lock, write, verify and publish.
     for (operation, skip) in [("EVALSHA", 0), ("EVALSHA", 1), ("HMGET", 0), ("EVALSHA", 2)] {
         app.fault(json!({"target": "REDIS", "mode": "DOWN", "operation": operation, "skip": skip}))
             .await;

@@ -1,14 +1,16 @@
+//! Searching, and keeping the search index up to date.
+
 use chrono::TimeDelta;
 use matinee_tests::{App, Client, Reply, ids, ranked_ids, text_of};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-async fn ask(client: &Client, words: &str) -> Reply {
+async fn search(client: &Client, words: &str) -> Reply {
     Reply::to(client.request(Method::GET, "/v1/search").query(&[("q", words)])).await
 }
 
-async fn found(app: &App, words: &str) -> Vec<String> {
-    ids(&ask(&app.anonymous, words).await.ok())
+async fn found_ids(app: &App, words: &str) -> Vec<String> {
+    ids(&search(&app.anonymous, words).await.ok())
 }
 
 #[tokio::test]
@@ -44,9 +46,9 @@ async fn titles_descriptions_tags_and_actors_are_found_in_chinese_and_english() 
         ("sunday 猫", &["tagged"]),
         ("sunday dog", &[]),
     ] {
-        assert_eq!(found(&app, words).await, expected, "{words}");
+        assert_eq!(found_ids(&app, words).await, expected, "{words}");
     }
-    assert_eq!((found(&app, "美食").await.len(), found(&app, "美").await.len()), (3, 4));
+    assert_eq!((found_ids(&app, "美食").await.len(), found_ids(&app, "美").await.len()), (3, 4));
 }
 
 #[tokio::test]
@@ -68,10 +70,10 @@ async fn query_syntax_is_only_text() {
         ("\\ 🎬 \0", &[]),
         (&"é".repeat(100), &[]),
     ] {
-        assert_eq!(found(&app, words).await, expected, "{words}");
+        assert_eq!(found_ids(&app, words).await, expected, "{words}");
     }
     for words in [" ", &"x".repeat(101)] {
-        assert_eq!(ask(&app.anonymous, words).await.faulty_fields(), ["q"]);
+        assert_eq!(search(&app.anonymous, words).await.faulty_fields(), ["q"]);
     }
     assert_eq!(app.anonymous.get("/v1/search").await.status, 400);
 }
@@ -80,15 +82,15 @@ async fn query_syntax_is_only_text() {
 async fn a_change_is_searchable_within_seconds_and_a_large_one_after_the_job() {
     let app = App::start().await;
     app.import(vec![json!({"id": "v", "title": "first", "status": "PENDING"})]).await;
-    assert!(found(&app, "first").await.is_empty());
+    assert!(found_ids(&app, "first").await.is_empty());
     for (edit, words) in
         [(json!({"status": "APPROVED"}), "first"), (json!({"title": "second"}), "second")]
     {
         app.admin.patch("/v1/admin/videos/v", edit).await.ok();
         app.advance(TimeDelta::seconds(5)).await;
-        assert_eq!(found(&app, words).await, ["v"]);
+        assert_eq!(found_ids(&app, words).await, ["v"]);
     }
-    assert!(found(&app, "first").await.is_empty());
+    assert!(found_ids(&app, "first").await.is_empty());
 
     app.import(
         ranked_ids(0..1_300)
@@ -100,11 +102,11 @@ async fn a_change_is_searchable_within_seconds_and_a_large_one_after_the_job() {
     assert!(app.run("search-index").await["publishedBytes"].is_u64());
     assert!(app.run("search-index").await["publishedBytes"].is_null());
     app.advance(TimeDelta::seconds(5)).await;
-    assert_eq!(found(&app, "v1299").await, ["v1299"]);
+    assert_eq!(found_ids(&app, "v1299").await, ["v1299"]);
 
     app.fault(json!({"target": "S3", "mode": "DOWN"})).await;
     app.advance(TimeDelta::seconds(5)).await;
-    assert_eq!(found(&app, "second").await, ["v"]);
+    assert_eq!(found_ids(&app, "second").await, ["v"]);
 }
 
 #[tokio::test]
@@ -115,7 +117,7 @@ async fn a_damaged_index_is_built_again() {
     let file = app.file("data/s3/media/search/index-v1");
     let whole = std::fs::read(&file).unwrap();
     std::fs::write(&file, &whole[..whole.len() / 2]).unwrap();
-    assert_eq!(found(&app, "kept").await, ["v"]);
+    assert_eq!(found_ids(&app, "kept").await, ["v"]);
     assert_eq!(app.run("search-index").await["changes"], 1);
 }
 
@@ -127,8 +129,9 @@ async fn only_search_finds_an_inactive_modules_video_and_its_token_lifts_only_th
     app.import(vec![row("free", "FREE"), row("paid", "VIP")]).await;
     app.module("m", json!({"offlineAt": app.now(), "searchOnlyWhenInactive": true})).await;
     app.stop_clock(app.now()).await;
-    let (ann, bob) = (app.viewer("ann"), app.viewer("bob"));
-    let hits = ask(&ann, "archive").await.ok();
+    let ann = app.viewer("ann");
+    let bob = app.viewer("bob");
+    let hits = search(&ann, "archive").await.ok();
     let [free, paid] = [0, 1].map(|place| text_of(&hits["items"][place]["searchAccessToken"]));
     let statuses = async |viewer: &Client, id: &str, token: &str| {
         let play = viewer

@@ -46,7 +46,7 @@ async fn invisible_text_is_refused_and_no_text_can_reorder_what_is_around_it() {
     app.admin.patch("/v1/admin/users/ann", json!({"status": "DISABLED"})).await.ok();
 }
 
-/// The text with its digits in the script whose zero is given.
+/// Returns the text with its digits in the script whose zero is `zero`.
 fn in_script(text: &str, zero: char) -> String {
     let translate = |character: char| match character.to_digit(10) {
         Some(value) => char::from_u32(u32::from(zero) + value).unwrap(),
