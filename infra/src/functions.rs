@@ -1,4 +1,4 @@
-//! Every function, and what follows from their needs.
+//! The list of all functions, and the environment that each one needs.
 
 use std::{collections::BTreeMap, time::Duration};
 
@@ -30,14 +30,14 @@ pub fn all() -> Vec<Function> {
     by_area().into_iter().flat_map(|(_, functions)| functions).collect()
 }
 
-/// The consumers' queues: all of them, or those that subscribe to `topic`.
+/// Returns the consumers' queues: all of them, or those that subscribe to `topic`.
 pub fn queues(functions: &[Function], topic: Option<Topic>) -> impl Iterator<Item = &QueueName> {
     (functions.iter().filter_map(Function::subscription))
         .filter(move |subscription| topic.is_none_or(|topic| subscription.topics.contains(&topic)))
         .map(|subscription| &subscription.queue)
 }
 
-/// For how long SQS hides a delivered message. This is the least that AWS recommends.
+/// Returns how long SQS hides a delivered message. This is the minimum that AWS recommends.
 pub fn visibility_timeout(consumer: &Function, subscription: &Subscription) -> Duration {
     consumer.timeout * 6 + subscription.batch_window
 }
@@ -66,7 +66,7 @@ pub struct StackConfig {
 }
 
 impl StackConfig {
-    /// The environment of `function`: what it needs, and nothing else.
+    /// Returns the environment of `function`, which holds only what the function needs.
     pub fn variables(&self, function: &Function, all: &[Function]) -> BTreeMap<String, String> {
         let queue_names =
             |topic| queues(all, topic).map(ToString::to_string).collect::<Vec<_>>().join(",");

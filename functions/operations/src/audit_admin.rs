@@ -19,7 +19,7 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct AuditAdmin {
+    struct AuditAdminLambda {
         clock: Clock,
         audits: Audits,
         publisher: Publisher<topic::Audits>,
@@ -34,7 +34,7 @@ handles! {
     responses((status = 202, body = Audit)),
 )]
 async fn start_audit(
-    State(admin): State<Arc<AuditAdmin>>,
+    State(admin): State<Arc<AuditAdminLambda>>,
 ) -> Result<(StatusCode, Json<Audit>), Problem> {
     let audit = Audit {
         id: random_id(),
@@ -42,7 +42,7 @@ async fn start_audit(
         auditors: admin.publisher.subscribers().map(str::to_owned).collect(),
         findings: Default::default(),
     };
-    // No outbox: if the send fails, the caller never learns the id, and asks again.
+    // No outbox is needed. If the send fails, the caller never learns the id, and asks again.
     admin.audits.create(&audit).await?;
     admin.publisher.publish(Event::AuditRequested { audit_id: audit.id.clone() }).await?;
     Ok((StatusCode::ACCEPTED, Json(audit)))
@@ -53,6 +53,9 @@ async fn start_audit(
     get, path = "/v1/admin/audits/{id}", tag = "Operations", security(("staff" = ["admin"])),
     params(("id" = AuditId, Path)), responses((status = 200, body = Audit)),
 )]
-async fn get_audit(State(admin): State<Arc<AuditAdmin>>, Id(id): Id<AuditId>) -> Reply<Audit> {
+async fn get_audit(
+    State(admin): State<Arc<AuditAdminLambda>>,
+    Id(id): Id<AuditId>,
+) -> Reply<Audit> {
     admin.audits.get(&id).await?.map(Json).ok_or_else(|| Problem::not_found("audit"))
 }

@@ -1,4 +1,4 @@
-//! `dead-letter-admin`: staff see the messages that consumers gave up on, and send them back.
+//! `dead-letter-admin`: lets staff read the messages that consumers gave up on, and send them back.
 
 use std::{sync::Arc, time::Duration};
 
@@ -20,8 +20,8 @@ pub fn function() -> Function {
     Function::endpoint("dead-letter-admin", routes).timeout_seconds(29)
 }
 
-const REDRIVE_WITHIN: Duration = Duration::from_secs(15);
-/// Keeps a full listing inside Lambda's reply limit.
+const REDRIVE_TIME_LIMIT: Duration = Duration::from_secs(15);
+/// This keeps a full listing within Lambda's limit for a reply.
 const MAX_SHOWN_BODY_BYTES: usize = 8 * 1024;
 
 #[derive(Deserialize, IntoParams)]
@@ -33,7 +33,7 @@ struct ConsumerPath {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Sample {
+struct SampleQuery {
     #[serde(default)]
     #[param(value_type = Option<u32>, minimum = 1, maximum = 100, default = 20)]
     limit: Limit,
@@ -42,29 +42,30 @@ struct Sample {
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct DeadLetterCount {
     pub consumer: String,
-    /// SQS's estimate.
+    /// The number of dead letters, as SQS estimates it.
     pub count: usize,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct DeadLetter {
-    /// Logged as `messageId`.
+    /// SQS's id of the message.
     pub id: String,
     pub sent_at: Option<DateTime<Utc>>,
-    /// Up to 8 KB of it.
+    /// The first 8 KB of the message.
     pub body: String,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
-pub struct Redriven {
+pub struct RedriveResult {
+    /// How many dead letters were sent back.
     pub moved: usize,
-    /// How many it had no time for.
+    /// How many are left because time ran out. Send the request again for those.
     pub left: usize,
 }
 
-fn queue_of<'a>(letters: &'a DeadLetters, consumer: &str) -> Result<&'a QueueName, Problem> {
-    let queue = letters.sources().iter().find(|queue| queue.consumer() == consumer);
+fn queue_of<'a>(dead_letters: &'a DeadLetters, consumer: &str) -> Result<&'a QueueName, Problem> {
+    let queue = dead_letters.sources().iter().find(|queue| queue.consumer() == consumer);
     queue.ok_or_else(|| Problem::not_found("consumer"))
 }
 
@@ -74,10 +75,11 @@ fn queue_of<'a>(letters: &'a DeadLetters, consumer: &str) -> Result<&'a QueueNam
     responses((status = 200, body = List<DeadLetterCount>)),
 )]
 async fn count_dead_letters(
-    State(letters): State<Arc<DeadLetters>>,
+    State(dead_letters): State<Arc<DeadLetters>>,
 ) -> Reply<List<DeadLetterCount>> {
-    let counts = try_join_all(letters.sources().iter().map(|queue| letters.count(queue))).await?;
-    let items = std::iter::zip(letters.sources(), counts)
+    let counts =
+        try_join_all(dead_letters.sources().iter().map(|queue| dead_letters.count(queue))).await?;
+    let items = std::iter::zip(dead_letters.sources(), counts)
         .map(|(queue, count)| DeadLetterCount { consumer: queue.consumer().to_owned(), count });
     Ok(Json(List { items: items.collect(), next_cursor: None }))
 }
@@ -87,14 +89,14 @@ async fn count_dead_letters(
 /// They stay in the queue. SQS cannot be paged, so this is a sample.
 #[utoipa::path(
     get, path = "/v1/admin/dead-letters/{consumer}", tag = "Operations", security(("staff" = ["admin"])),
-    params(ConsumerPath, Sample), responses((status = 200, body = List<DeadLetter>)),
+    params(ConsumerPath, SampleQuery), responses((status = 200, body = List<DeadLetter>)),
 )]
 async fn list_dead_letters(
-    State(letters): State<Arc<DeadLetters>>,
+    State(dead_letters): State<Arc<DeadLetters>>,
     Path(ConsumerPath { consumer }): Path<ConsumerPath>,
-    Query(Sample { limit }): Query<Sample>,
+    Query(SampleQuery { limit }): Query<SampleQuery>,
 ) -> Reply<List<DeadLetter>> {
-    let sample = letters.peek(queue_of(&letters, &consumer)?, limit.get()).await?;
+    let sample = dead_letters.peek(queue_of(&dead_letters, &consumer)?, limit.get()).await?;
     let items = sample.into_iter().map(|mut letter| {
         letter.body.truncate(letter.body.floor_char_boundary(MAX_SHOWN_BODY_BYTES));
         DeadLetter { id: letter.id, sent_at: letter.sent_at, body: letter.body }
@@ -104,18 +106,19 @@ async fn list_dead_letters(
 
 /// Send a consumer's dead letters back to it
 ///
-/// Safe at any time: consumers apply an event once, and never over a newer one.
+/// This is safe at any time: consumers apply an event once, and never over a newer one.
 #[utoipa::path(
     post, path = "/v1/admin/dead-letters/{consumer}/redrive", tag = "Operations",
-    security(("staff" = ["admin"])), params(ConsumerPath), responses((status = 200, body = Redriven)),
+    security(("staff" = ["admin"])), params(ConsumerPath), responses((status = 200, body = RedriveResult)),
 )]
 async fn redrive_dead_letters(
-    State(letters): State<Arc<DeadLetters>>,
+    State(dead_letters): State<Arc<DeadLetters>>,
     Path(ConsumerPath { consumer }): Path<ConsumerPath>,
-) -> Reply<Redriven> {
-    let queue = queue_of(&letters, &consumer)?;
-    // Only as many as are there now, because a poison message comes straight back.
-    let count = letters.count(queue).await?;
-    let moved = letters.redrive(queue, count, REDRIVE_WITHIN).await?;
-    Ok(Json(Redriven { moved, left: count - moved }))
+) -> Reply<RedriveResult> {
+    let queue = queue_of(&dead_letters, &consumer)?;
+    // Only as many as are there now are moved, because a message that can never succeed comes
+    // straight back.
+    let count = dead_letters.count(queue).await?;
+    let moved = dead_letters.redrive(queue, count, REDRIVE_TIME_LIMIT).await?;
+    Ok(Json(RedriveResult { moved, left: count - moved }))
 }

@@ -1,4 +1,4 @@
-//! `health`: whether the app can serve viewers, for an uptime check.
+//! `health`: tells an uptime check whether the app can serve viewers.
 
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct Probe {
+    struct HealthLambda {
         clock: Clock,
         settings: SettingsStore<Read>,
         queues: FeedQueue,
@@ -30,7 +30,7 @@ struct ServiceHealth {
     status: Status,
     redis_answers: bool,
     feed_has_queue: bool,
-    /// Of Matinee.
+    /// The version of Matinee.
     version: &'static str,
 }
 
@@ -38,21 +38,21 @@ struct ServiceHealth {
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 enum Status {
     Ok,
-    /// Viewers are served, from fallbacks.
+    /// Viewers are served, but from fallbacks.
     Degraded,
 }
 
 /// Check the app's health
 ///
-/// What it says of DynamoDB is up to five seconds old.
+/// The check of DynamoDB may be up to five seconds old.
 #[utoipa::path(
     get, path = "/v1/health", tag = "Operations", security(()),
     responses((status = 200, body = ServiceHealth), (status = 503, description = "DynamoDB does not answer")),
 )]
-async fn check_health(State(probe): State<Arc<Probe>>) -> Reply<ServiceHealth> {
-    let (settings, queue) = futures::join!(probe.settings.recent(), probe.queues.current());
+async fn check_health(State(lambda): State<Arc<HealthLambda>>) -> Reply<ServiceHealth> {
+    let (settings, queue) = futures::join!(lambda.settings.recent(), lambda.queues.current());
     settings?;
-    let feed_has_queue = matches!(&queue, Ok(Some(queue)) if queue.is_live(probe.clock.now()));
+    let feed_has_queue = matches!(&queue, Ok(Some(queue)) if queue.is_live(lambda.clock.now()));
     let status = if feed_has_queue { Status::Ok } else { Status::Degraded };
     Ok(Json(ServiceHealth {
         status,

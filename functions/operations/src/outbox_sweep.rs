@@ -1,4 +1,4 @@
-//! `outbox-sweep`: sends again the events whose first send, or whose message, was lost.
+//! `outbox-sweep`: sends again the events that are still in the outbox because they were lost.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct OutboxSweep {
+    struct OutboxSweepLambda {
         clock: Clock,
         sweeper: OutboxSweeper,
     }
@@ -23,6 +23,6 @@ struct Report {
     resent: usize,
 }
 
-async fn run(job: Arc<OutboxSweep>) -> Result<Report, Failure> {
+async fn run(job: Arc<OutboxSweepLambda>) -> Result<Report, Failure> {
     Ok(Report { resent: job.sweeper.sweep(job.clock.now()).await? })
 }

@@ -1,4 +1,4 @@
-//! `settings-admin`: staff read and change the settings.
+//! `settings-admin`: lets staff read and change the settings.
 
 use std::sync::Arc;
 
@@ -25,7 +25,7 @@ pub fn function() -> Function {
     )
 }
 
-type Store = SettingsStore<Write>;
+type SettingsAdminLambda = SettingsStore<Write>;
 
 #[derive(Serialize, ToSchema)]
 struct SettingsDocument {
@@ -34,7 +34,11 @@ struct SettingsDocument {
     version: u64,
 }
 
-fn document(store: &Store, overrides: &Overrides, version: u64) -> Reply<SettingsDocument> {
+fn document(
+    store: &SettingsAdminLambda,
+    overrides: &Overrides,
+    version: u64,
+) -> Reply<SettingsDocument> {
     let settings = store.defaults().overridden(overrides).map_err(Problem::internal)?;
     Ok(Json(SettingsDocument { settings, version }))
 }
@@ -44,21 +48,21 @@ fn document(store: &Store, overrides: &Overrides, version: u64) -> Reply<Setting
     get, path = "/v1/admin/settings", tag = "Operations", security(("staff" = [])),
     responses((status = 200, body = SettingsDocument)),
 )]
-async fn get_settings(State(store): State<Arc<Store>>) -> Reply<SettingsDocument> {
+async fn get_settings(State(store): State<Arc<SettingsAdminLambda>>) -> Reply<SettingsDocument> {
     let StoredSettings { overrides, version } = store.stored().await?;
     document(&store, &overrides, version)
 }
 
 /// Change some settings
 ///
-/// `null` restores a default. Every function follows within five seconds.
+/// `null` restores a default. Every function uses the new settings within five seconds.
 #[utoipa::path(
     patch, path = "/v1/admin/settings", tag = "Operations", security(("staff" = ["admin"])),
     request_body(content = HashMap<String, Value>, example = json!({"feed": {"skipSeenDays": 0}})),
     responses((status = 200, body = SettingsDocument), (status = 409, description = "`version` is stale")),
 )]
 async fn change_settings(
-    State(store): State<Arc<Store>>,
+    State(store): State<Arc<SettingsAdminLambda>>,
     Body(mut patch): Body<Overrides>,
 ) -> Reply<SettingsDocument> {
     let expected = take_version(&mut patch)?;

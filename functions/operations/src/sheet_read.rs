@@ -30,7 +30,7 @@ const MAX_ROWS: u64 = 10_000;
 const MAX_REPLY_BYTES: usize = 3 * 1024 * 1024;
 
 handles! {
-    struct SheetRead {
+    struct SheetReadLambda {
         clock: Clock,
         settings: SettingsStore<Read>,
         catalog: Catalog<Read>,
@@ -38,15 +38,15 @@ handles! {
 }
 
 #[derive(Deserialize)]
-struct OfKind {
+struct KindPath {
     kind: Kind,
 }
 
-/// The flags of `matinee import`, by which the messages name them.
+/// These match the flags of `matinee import`, and error messages call them by the flags' names.
 #[derive(Deserialize, IntoParams)]
 #[serde(rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
-struct Reading {
+struct ReadQuery {
     /// `THEIRS=OURS` reads the file's column as that field, and `THEIRS=ignore` leaves it out.
     /// Several go on a line each.
     map: Option<String>,
@@ -70,7 +70,7 @@ struct Reading {
 #[serde(rename_all = "camelCase")]
 struct SheetContents {
     row_count: u64,
-    /// What the user should know about how it was read.
+    /// Notes for the user on how the file was read.
     notices: Vec<String>,
     /// Send the `rows` of each, in order, to `POST /v1/admin/imports/{kind}`.
     batches: Vec<SheetBatch>,
@@ -82,7 +82,7 @@ struct SheetContents {
 struct SheetBatch {
     #[schema(value_type = Vec<HashMap<String, Value>>)]
     rows: Vec<Box<RawValue>>,
-    /// Where each of them is in the file.
+    /// The number of each row in the file.
     row_numbers: Vec<u64>,
 }
 
@@ -99,29 +99,29 @@ struct RefusedRow {
 /// It stores nothing. The file has at most 2 MB and 10,000 rows.
 #[utoipa::path(
     post, path = "/v1/admin/sheets/{kind}", tag = "Moving", security(("staff" = ["editor"])),
-    params(("kind" = inline(Kind), Path), Reading),
+    params(("kind" = inline(Kind), Path), ReadQuery),
     request_body(content = Vec<u8>, content_type = "application/octet-stream", description = "CSV, TSV, JSON, JSON Lines or xlsx, gzipped or not"),
     responses((status = 200, body = SheetContents), (status = 422, description = "The file cannot be read, or holds too much")),
 )]
 async fn read_sheet(
-    State(read): State<Arc<SheetRead>>,
-    Path(OfKind { kind }): Path<OfKind>,
-    Query(reading): Query<Reading>,
+    State(lambda): State<Arc<SheetReadLambda>>,
+    Path(KindPath { kind }): Path<KindPath>,
+    Query(query): Query<ReadQuery>,
     RawBody(bytes): RawBody<MAX_FILE_BYTES>,
 ) -> Reply<SheetContents> {
-    let settings = read.settings.latest().await?;
-    let now = read.clock.now();
+    let settings = lambda.settings.latest().await?;
+    let now = lambda.clock.now();
     let work = move || {
         let mut file = tempfile::NamedTempFile::new().map_err(Problem::internal)?;
         file.write_all(&bytes).map_err(Problem::internal)?;
-        let sheet = reading.open(file.path(), kind, &settings)?;
+        let sheet = query.open(file.path(), kind, &settings)?;
         let contents = contents(&sheet, kind)?;
         let suspect_cells = suspect_cells_of(&sheet, kind, now).map_err(unreadable)?;
         Ok::<_, Problem>((contents, suspect_cells))
     };
     let (contents, suspect_cells) =
         tokio::task::spawn_blocking(work).await.map_err(Problem::internal)??;
-    check_exposure(&read.catalog, suspect_cells).await?;
+    check_exposure(&lambda.catalog, suspect_cells).await?;
     Ok(Json(contents))
 }
 
@@ -150,7 +150,7 @@ fn suspect_cells_of(
     Ok(suspect_cells)
 }
 
-/// Refuses the file if any video in doubt is not in the catalogue yet.
+/// Refuses the file if a suspect cell belongs to a video that is not in the catalogue yet.
 async fn check_exposure(
     catalog: &Catalog<Read>,
     suspect_cells: Vec<SuspectVideo>,
@@ -167,7 +167,7 @@ async fn check_exposure(
     confirmed.check().map_err(unreadable)
 }
 
-/// The id that a row gives its video, or that an episode has by default.
+/// Returns the id that a row gives its video, or else an episode's default id.
 fn video_id_of(row: &Row) -> Option<VideoId> {
     if let Some(id) = row.fields.get("id").or(row.fields.get("episode.id")) {
         return id.as_str()?.parse().ok();
@@ -177,7 +177,7 @@ fn video_id_of(row: &Row) -> Option<VideoId> {
     format!("{drama}-{number}").parse().ok()
 }
 
-impl Reading {
+impl ReadQuery {
     fn open(
         &self,
         path: &std::path::Path,
@@ -211,7 +211,7 @@ impl Reading {
 
 fn contents(sheet: &Sheet, kind: Kind) -> Result<SheetContents, Problem> {
     if sheet.row_count > MAX_ROWS {
-        return Err(too_much());
+        return Err(too_large());
     }
     let mut contents = SheetContents {
         row_count: sheet.row_count,
@@ -237,9 +237,11 @@ fn contents(sheet: &Sheet, kind: Kind) -> Result<SheetContents, Problem> {
             }
         }
         if bytes > MAX_REPLY_BYTES {
-            return Err(too_much());
+            return Err(too_large());
         }
-        contents.batches.extend(Some(batch).filter(|batch| !batch.rows.is_empty()));
+        if !batch.rows.is_empty() {
+            contents.batches.push(batch);
+        }
     }
     Ok(contents)
 }
@@ -248,7 +250,7 @@ fn unreadable(cause: anyhow::Error) -> Problem {
     Problem::new(ErrorCode::UnreadableFile, format!("The file cannot be read: {cause:#}"))
 }
 
-fn too_much() -> Problem {
+fn too_large() -> Problem {
     let detail = format!(
         "The file holds over {MAX_ROWS} rows or {} MB of data. Split it, or use `matinee import`.",
         MAX_REPLY_BYTES >> 20

@@ -1,3 +1,5 @@
+//! `matinee audit`: starts an audit, waits for it, and prints the differences.
+
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -7,10 +9,10 @@ use serde_json::json;
 use super::Verdict;
 use crate::api_client::ApiClient;
 
-/// Each auditor has Lambda's 15 minutes.
+/// Each function that recounts may take Lambda's 15 minutes.
 const GIVE_UP_AFTER: Duration = Duration::from_mins(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
-/// What changed during one recount may stand still during the next.
+/// A counter that changed during one recount may not change during the next.
 const MAX_ATTEMPTS: u32 = 3;
 
 pub async fn run(api: &ApiClient) -> Result<Verdict> {
@@ -42,7 +44,7 @@ async fn recount(api: &ApiClient) -> Result<Audit> {
     Ok(audit)
 }
 
-/// What could not be judged has not passed.
+/// Prints the findings. A counter that could not be judged counts as a failure.
 fn report(audit: &Audit) -> Verdict {
     for (auditor, AuditFindings { checked, busy, differing, differences }) in &audit.findings {
         for difference in differences {

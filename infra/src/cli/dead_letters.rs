@@ -1,6 +1,8 @@
+//! `matinee dead-letters`: lists the messages that consumers gave up on, or sends them back.
+
 use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
-use matinee_operations::dead_letter_admin::{DeadLetter, DeadLetterCount, Redriven};
+use matinee_operations::dead_letter_admin::{DeadLetter, DeadLetterCount, RedriveResult};
 use matinee_runtime::http::List;
 use serde_json::json;
 
@@ -11,15 +13,15 @@ const PATH: &str = "/v1/admin/dead-letters";
 
 #[derive(Subcommand)]
 pub enum DeadLetters {
-    /// Count them, and show a sample
+    /// Count each consumer's dead letters, and show some of them
     List(Selection),
-    /// Send them back to their consumer
+    /// Send the dead letters back to their consumer
     Redrive(Selection),
 }
 
 #[derive(Args)]
 pub struct Selection {
-    /// Only this consumer's [default: all]
+    /// Only the dead letters of this consumer [default: all]
     consumer: Option<String>,
     #[command(flatten)]
     server: Server,
@@ -42,7 +44,7 @@ impl DeadLetters {
                 Self::List(_) => list(&api, &consumer, count).await?,
                 Self::Redrive(_) => {
                     let path = format!("{PATH}/{consumer}/redrive");
-                    let Redriven { moved, left } = api.post(&path, &json!({})).await?;
+                    let RedriveResult { moved, left } = api.post(&path, &json!({})).await?;
                     say!("{consumer}: {moved} sent back, {left} left");
                 }
             }
@@ -54,7 +56,7 @@ impl DeadLetters {
 async fn list(api: &ApiClient, consumer: &str, count: usize) -> Result<()> {
     say!("{consumer}: {count} dead");
     for letter in api.get::<List<DeadLetter>>(&format!("{PATH}/{consumer}")).await?.items {
-        // As JSON, so that a body cannot move the terminal's cursor.
+        // Each is printed as JSON, so that a body cannot hold control codes for the terminal.
         say!("  {}", json!(letter));
     }
     Ok(())

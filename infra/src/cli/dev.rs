@@ -1,3 +1,5 @@
+//! `matinee dev`: runs the local stack until it is interrupted.
+
 use std::{
     net::{IpAddr, Ipv4Addr},
     path::PathBuf,
@@ -17,10 +19,10 @@ use crate::{
 
 #[derive(Args)]
 pub struct Dev {
-    /// 0 picks a free port
+    /// The API's port. 0 picks a free one
     #[arg(long, default_value_t = 3000)]
     port: u16,
-    /// Where the data lasts between runs
+    /// The folder that keeps the data between runs
     #[arg(long, env = "MATINEE_DATA", value_name = "DIR", default_value = DEFAULT_DATA)]
     data: PathBuf,
     /// Skip the demo content
@@ -40,9 +42,10 @@ pub struct Dev {
 impl Dev {
     pub async fn run(self) -> Result<()> {
         telemetry::init(std::io::stderr);
-        // From here on a signal waits its turn, so one that comes during the start is not fatal.
-        let (mut interrupt, mut terminate) =
-            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        // From here on signals are queued, so one that arrives during the start does not kill the
+        // process.
+        let mut interrupt = signal(SignalKind::interrupt())?;
+        let mut terminate = signal(SignalKind::terminate())?;
 
         let stack = Stack::start(Options {
             data: self.data.clone(),
@@ -53,12 +56,12 @@ impl Dev {
             variables: Default::default(),
         })
         .await?;
-        let is_login_as_made = ensure_staff_login(&stack.dev).await?;
+        let is_login_unchanged = ensure_staff_login(&stack.dev).await?;
         if !self.empty {
             demo::seed(&stack.dev).await?;
         }
         stack.announce()?;
-        self.greet(&stack.dev, is_login_as_made);
+        self.print_welcome(&stack.dev, is_login_unchanged);
 
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -76,10 +79,10 @@ impl Dev {
         named.unwrap_or_else(|| concat!(env!("CARGO_MANIFEST_DIR"), "/../web/dist").into())
     }
 
-    fn greet(
+    fn print_welcome(
         &self,
         DevFile { url, staff_name, staff_password, .. }: &DevFile,
-        is_login_as_made: bool,
+        is_login_unchanged: bool,
     ) {
         say!("\nMatinee is running. Read the feed:\n");
         say!("  curl '{url}/v1/feed?limit=3'\n");
@@ -89,7 +92,8 @@ impl Dev {
         } else {
             say!("  Web pages      not built; {url}/ says how to get them");
         }
-        let password = if is_login_as_made { staff_password } else { "the password that you set" };
+        let password =
+            if is_login_unchanged { staff_password } else { "the password that you set" };
         say!("  Staff login    {staff_name} / {password}");
         say!("  API reference  {url}/docs/");
         say!("  Staff token    adminToken in {}", self.data.join("dev.json").display());
@@ -100,7 +104,8 @@ impl Dev {
     }
 }
 
-/// Adds the member at the first start. Returns whether they have not been changed since.
+/// Adds the console's member of staff at the first start. Returns whether that member is still
+/// unchanged.
 async fn ensure_staff_login(dev: &DevFile) -> Result<bool> {
     let api = ApiClient::new(&dev.url, &dev.admin_token)?;
     let staff: List<Value> = api.get("/v1/admin/staff?limit=100").await?;
@@ -108,5 +113,6 @@ async fn ensure_staff_login(dev: &DevFile) -> Result<bool> {
         return Ok(member["version"] == 1);
     }
     let member = json!({"roles": ["ADMIN"], "password": dev.staff_password, "version": 0});
-    api.put::<Value>(&format!("/v1/admin/staff/{}", dev.staff_name), &member).await.map(|_| true)
+    api.put::<Value>(&format!("/v1/admin/staff/{}", dev.staff_name), &member).await?;
+    Ok(true)
 }

@@ -18,7 +18,7 @@ const PARALLEL_REPLAYS: usize = 8;
 pub enum Erasures {
     /// Print each deleted account, with the day of its deletion
     List(Selection),
-    /// Erase them again, after restoring a table. Running it again is safe
+    /// Erase the deleted accounts again, after restoring a table. Running it again is safe
     Replay(Selection),
 }
 

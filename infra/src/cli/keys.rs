@@ -1,3 +1,5 @@
+//! `matinee keys`: makes a deployment's keys, and signs an admin's token with them.
+
 use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result};
@@ -9,16 +11,17 @@ use matinee_runtime::tokens::{Claims, KeyPair, Signer, TokenSubject};
 
 #[derive(Subcommand)]
 pub enum Keys {
-    /// Print new keys, as JSON. All but the two public ones are secrets
+    /// Print new keys as JSON. All of them are secret, except the two public keys
     New,
     /// Print an admin's token, signed with a key pair. It cannot be revoked
     StaffToken {
         /// The output of `matinee keys new`
         #[arg(long, value_name = "FILE")]
         keys: PathBuf,
-        /// Whose token it is
+        /// The name that the audit log shows for this token
         #[arg(long)]
         name: StaffId,
+        /// How long the token lasts
         #[arg(long, default_value_t = 12, value_parser = clap::value_parser!(u16).range(1..=8760))]
         hours: u16,
     },
@@ -28,8 +31,8 @@ impl Keys {
     pub fn run(self) -> Result<()> {
         match self {
             Self::New => {
-                let (mut keys, media_key) =
-                    (serde_json::json!(KeyPair::generate()?), SigningKey::generate()?);
+                let mut keys = serde_json::json!(KeyPair::generate()?);
+                let media_key = SigningKey::generate()?;
                 keys["mediaPublicKey"] =
                     SigningKey::try_from(media_key.clone())?.public_lines()?.join(",").into();
                 keys["mediaKey"] = media_key.into();

@@ -1,6 +1,6 @@
 //! The `matinee` command.
 
-/// `println!`, without its panic when the reader has gone, as `head` does.
+/// Works like `println!`, but does not panic when the reader has closed the pipe, as `head` does.
 macro_rules! say {
     ($($text:tt)*) => {{
         use std::io::Write;
@@ -124,7 +124,7 @@ impl Server {
     }
 }
 
-/// How a command that did its work ended.
+/// The result of a command that ran to its end. It decides the exit code.
 enum Verdict {
     Clean,
     FoundFault,
@@ -141,7 +141,7 @@ pub fn main() -> ExitCode {
     match runtime.and_then(|runtime| runtime.block_on(command.run())) {
         Ok(Verdict::Clean) => ExitCode::SUCCESS,
         Ok(Verdict::FoundFault) => ExitCode::from(1),
-        // The reader of our output has seen enough.
+        // The program that reads our output has closed the pipe, which is no error.
         Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");

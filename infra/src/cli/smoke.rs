@@ -1,4 +1,5 @@
-//! `matinee smoke`: walks a guest through a deployment, by way of each store and queue.
+//! `matinee smoke`: checks a deployment by acting as a guest, in steps that use each store and
+//! queue.
 
 use std::{
     path::{Path, PathBuf},
@@ -26,7 +27,7 @@ pub struct Smoke {
     /// Also have this video transcoded, and play it
     #[arg(long, value_name = "FILE")]
     clip: Option<PathBuf>,
-    /// How long a queue may take
+    /// How long to wait for a change to pass through a queue
     #[arg(long, value_name = "SECONDS", default_value_t = 60)]
     patience: u64,
     #[command(flatten)]
@@ -54,18 +55,21 @@ impl Checks {
 struct Guest {
     api: ApiClient,
     id: String,
-    patience: Duration,
+    queue_timeout: Duration,
 }
 
 impl Smoke {
     pub async fn run(self) -> Result<Verdict> {
-        let (staff, mut checks) = (self.server.client()?, Checks::default());
+        let staff = self.server.client()?;
+        let mut checks = Checks::default();
         checks.run("health", health(&staff)).await;
         let video = checks.run("staff write a video", publish(&staff)).await;
         let guest = checks
             .run("a guest signs in", Guest::new(&staff, Duration::from_secs(self.patience)))
             .await;
-        if let (Some(()), Some(guest)) = (video, &guest) {
+        if video.is_some()
+            && let Some(guest) = &guest
+        {
             checks.run("the feed has a page", guest.read_feed()).await;
             checks.run("search answers", guest.api.get::<Value>("/v1/search?q=matinee")).await;
             checks.run("coins unlock the video", guest.buy(&staff)).await;
@@ -98,16 +102,16 @@ async fn health(staff: &ApiClient) -> Result<()> {
     Ok(())
 }
 
-/// No feed, list of picks or module has it.
+/// Writes the test video so that it is in no feed, list of picks or module.
 async fn publish(staff: &ApiClient) -> Result<()> {
     let video = json!({"kind": "LONG", "status": "APPROVED", "recommendable": false, "access": "COINS", "coinPrice": PRICE, "approvedAt": "2000-01-01T00:00:00Z"});
     staff.put::<Value>(&format!("/v1/admin/videos/{VIDEO}"), &video).await.map(drop)
 }
 
 async fn show_image(staff: &ApiClient) -> Result<()> {
-    // What follows its end makes it a new file, which is really sent.
-    let (file, image) =
-        (tempfile::NamedTempFile::new()?, [IMAGE, matinee_base::unique_id().as_bytes()].concat());
+    // Random bytes after the image make it a new file, so that it is really uploaded.
+    let file = tempfile::NamedTempFile::new()?;
+    let image = [IMAGE, matinee_base::unique_id().as_bytes()].concat();
     std::fs::write(&file, &image)?;
     let id = upload_file(staff, file.path(), &ProgressBar::hidden()).await?;
     let upload: Value = staff.get(&format!("/v1/admin/uploads/{id}")).await?;
@@ -120,16 +124,19 @@ async fn show_image(staff: &ApiClient) -> Result<()> {
 async fn no_dead_letters(staff: &ApiClient) -> Result<()> {
     let counts: Value = staff.get("/v1/admin/dead-letters").await?;
     let stuck = counts["items"].as_array().into_iter().flatten().find(|queue| queue["count"] != 0);
-    stuck.map_or(Ok(()), |queue| anyhow::bail!("{} has {}", queue["consumer"], queue["count"]))
+    if let Some(queue) = stuck {
+        anyhow::bail!("{} has {}", queue["consumer"], queue["count"]);
+    }
+    Ok(())
 }
 
 impl Guest {
-    async fn new(staff: &ApiClient, patience: Duration) -> Result<Self> {
+    async fn new(staff: &ApiClient, queue_timeout: Duration) -> Result<Self> {
         let tokens: Value = staff.with_token("").post("/v1/auth/guest", &json!({})).await?;
         Ok(Self {
             api: staff.with_token(text(&tokens, "token")?),
             id: text(&tokens, "userId")?.to_owned(),
-            patience,
+            queue_timeout,
         })
     }
 
@@ -146,14 +153,14 @@ impl Guest {
         self.api.get(&format!("/v1/videos/{VIDEO}")).await
     }
 
-    /// Asks until the card's `field` is `wanted`.
-    async fn until(&self, field: &str, wanted: impl Fn(&Value) -> bool) -> Result<()> {
+    /// Reads the video's card until its `field` has the expected value.
+    async fn wait_for(&self, field: &str, is_expected: impl Fn(&Value) -> bool) -> Result<()> {
         let began = Instant::now();
-        while !wanted(&self.card().await?[field]) {
+        while !is_expected(&self.card().await?[field]) {
             ensure!(
-                began.elapsed() < self.patience,
+                began.elapsed() < self.queue_timeout,
                 "{field} did not change in {:?}",
-                self.patience
+                self.queue_timeout
             );
             tokio::time::sleep(Duration::from_millis(200)).await;
         }
@@ -170,7 +177,7 @@ impl Guest {
                 &json!({"expectedCoins": PRICE}),
             )
             .await?;
-        self.until("locked", |locked| locked == false).await
+        self.wait_for("locked", |locked| locked == false).await
     }
 
     async fn like(&self) -> Result<()> {
@@ -180,8 +187,8 @@ impl Guest {
                 &json!({"events": [{"type": "LIKE", "videoId": VIDEO}]}),
             )
             .await?;
-        self.until("liked", |liked| liked == true).await?;
-        self.until("likeCount", |count| count != 0).await
+        self.wait_for("liked", |liked| liked == true).await?;
+        self.wait_for("likeCount", |count| count != 0).await
     }
 
     async fn play(&self, staff: &ApiClient, clip: &Path) -> Result<()> {
@@ -190,20 +197,19 @@ impl Guest {
         review::until_live(staff, VIDEO).await?;
         let playback: Value =
             self.api.post(&format!("/v1/videos/{VIDEO}/play"), &json!({})).await?;
-        let mut address = Url::parse(text(&playback, "url")?)?;
+        let mut url = Url::parse(text(&playback, "url")?)?;
         for playlist in ["master playlist", "rendition's playlist"] {
-            let lines =
-                String::from_utf8(self.api.fetch(address.as_str()).await.context(playlist)?)?;
+            let lines = String::from_utf8(self.api.fetch(url.as_str()).await.context(playlist)?)?;
             let first = lines.lines().find(|line| !line.is_empty() && !line.starts_with('#'));
-            address = address.join(first.with_context(|| format!("the {playlist} is empty"))?)?;
+            url = url.join(first.with_context(|| format!("the {playlist} is empty"))?)?;
         }
         ensure!(
-            !self.api.fetch(address.as_str()).await.context("segment")?.is_empty(),
+            !self.api.fetch(url.as_str()).await.context("segment")?.is_empty(),
             "a segment is empty"
         );
-        address.set_query(None);
+        url.set_query(None);
         ensure!(
-            self.api.fetch(address.as_str()).await.is_err(),
+            self.api.fetch(url.as_str()).await.is_err(),
             "a segment is served without its signature"
         );
         Ok(())

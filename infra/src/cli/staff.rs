@@ -1,3 +1,5 @@
+//! `matinee staff`: adds and lists members of staff, and signs in as one.
+
 use std::io::{IsTerminal, stdin};
 
 use anyhow::{Context, Result, ensure};
@@ -12,7 +14,8 @@ use super::Server;
 /// A password is asked for at a terminal, and is otherwise the first line of standard input.
 #[derive(Subcommand)]
 pub enum Staff {
-    /// Add a member. For a deployment's first, take --token from `matinee keys staff-token`
+    /// Add a member of staff. For a deployment's first member, get --token from `matinee keys
+    /// staff-token`
     Add {
         id: StaffId,
         /// admin, editor, reviewer or support. May be repeated
@@ -40,9 +43,10 @@ impl Staff {
     pub async fn run(self) -> Result<()> {
         match self {
             Self::Add { id, roles, server } => {
-                let (api, password) = (server.client()?, password("Password")?);
+                let api = server.client()?;
+                let password = read_password("Password")?;
                 if stdin().is_terminal() {
-                    ensure!(self::password("Again")? == password, "the two passwords differ");
+                    ensure!(read_password("Again")? == password, "the two passwords differ");
                 }
                 let member = json!({"roles": roles, "password": password, "version": 0});
                 let added = api.put::<Value>(&format!("/v1/admin/staff/{id}"), &member).await;
@@ -51,17 +55,21 @@ impl Staff {
             }
             Self::Login { id, mut server } => {
                 server.token.get_or_insert_default();
-                let (api, password) = (server.client()?, password("Password")?);
+                let api = server.client()?;
+                let password = read_password("Password")?;
                 let reply: Value =
                     api.post("/v1/auth/staff", &json!({"id": id, "password": password})).await?;
                 say!("{}", reply["token"].as_str().context("the reply has no token")?);
             }
             Self::List(server) => {
-                let (api, mut cursor) = (server.client()?, Some(String::new()));
+                let api = server.client()?;
+                let mut cursor = Some(String::new());
                 while let Some(after) = cursor {
                     let page: List<Value> =
                         api.get(&format!("/v1/admin/staff?cursor={after}")).await?;
-                    page.items.iter().for_each(|member| say!("{member}"));
+                    for member in &page.items {
+                        say!("{member}");
+                    }
                     cursor = page.next_cursor;
                 }
             }
@@ -70,7 +78,7 @@ impl Staff {
     }
 }
 
-fn password(prompt: &str) -> Result<String> {
+fn read_password(prompt: &str) -> Result<String> {
     if stdin().is_terminal() {
         let terminal = Term::stderr();
         terminal.write_str(&format!("{prompt}: "))?;

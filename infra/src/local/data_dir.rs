@@ -22,15 +22,13 @@ const MEDIA_KEY_FILE: &str = "media-key.json";
 const PASSWORD_FILE: &str = "staff-password.json";
 const MESSAGES_FILE: &str = "messages.json";
 
-/// `dev.json`. It exists while the stack is ready.
+/// The content of `dev.json`, which exists while the stack is ready.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct DevFile {
     pub url: String,
     pub admin_token: String,
-    #[serde(default)]
     pub staff_name: String,
-    #[serde(default)]
     pub staff_password: String,
     pub redis_url: String,
     pub dynamodb_url: String,
@@ -54,7 +52,7 @@ impl DataDir {
         lock.try_lock()
             .map_err(|_| anyhow!("another `matinee dev` is using {}", path.display()))?;
         let data = Self { path: std::path::absolute(path)?, _lock: lock };
-        data.withdraw();
+        data.remove_connection_files();
         Ok(data)
     }
 
@@ -62,38 +60,44 @@ impl DataDir {
         self.path.join(name)
     }
 
-    /// Made at the first start, so that there is no default key and tokens outlive a restart.
+    /// The keys are made at the first start and then kept. So there is no default key, and tokens
+    /// stay valid after a restart.
     pub fn keys(&self) -> Result<KeyPair> {
-        self.kept(KEYS_FILE, || Ok(KeyPair::generate()?))
+        self.read_or_create(KEYS_FILE, || Ok(KeyPair::generate()?))
     }
 
     pub fn media_key(&self) -> Result<String> {
-        self.kept(MEDIA_KEY_FILE, || Ok(SigningKey::generate()?))
+        self.read_or_create(MEDIA_KEY_FILE, || Ok(SigningKey::generate()?))
     }
 
     pub fn staff_password(&self) -> Result<String> {
-        self.kept(PASSWORD_FILE, || Ok(Alphanumeric.sample_string(&mut rand::rng(), 16)))
+        self.read_or_create(PASSWORD_FILE, || Ok(Alphanumeric.sample_string(&mut rand::rng(), 16)))
     }
 
-    fn kept<T: Serialize + DeserializeOwned>(
+    fn read_or_create<T: Serialize + DeserializeOwned>(
         &self,
         name: &str,
         make: fn() -> Result<T>,
     ) -> Result<T> {
-        if let Some(kept) = read_json(&self.file(name))? {
-            return Ok(kept);
+        if let Some(stored) = read_json(&self.file(name))? {
+            return Ok(stored);
         }
         let made = make()?;
-        self.write(name, &serde_json::to_string_pretty(&made)?).map(|()| made)
+        self.write(name, &serde_json::to_string_pretty(&made)?)?;
+        Ok(made)
     }
 
-    pub fn announce(&self, dev: &DevFile, variables: &BTreeMap<String, String>) -> Result<()> {
+    pub fn write_connection_files(
+        &self,
+        dev: &DevFile,
+        variables: &BTreeMap<String, String>,
+    ) -> Result<()> {
         let lines = variables.iter().map(|(name, value)| format!("{name}={value}\n"));
         self.write(ENV_FILE, &lines.collect::<String>())?;
         self.write(DEV_FILE, &serde_json::to_string_pretty(dev)?)
     }
 
-    /// The local SQS is in memory, so its dead letters wait here between runs.
+    /// The local SQS is in memory, so the messages that are left are saved here between runs.
     pub fn save_messages(&self, messages: &[Outgoing]) -> Result<()> {
         self.write(MESSAGES_FILE, &serde_json::to_string(messages)?)
     }
@@ -102,20 +106,22 @@ impl DataDir {
         Ok(read_json(&self.file(MESSAGES_FILE))?.unwrap_or_default())
     }
 
-    /// Whole or not at all, and for its owner only: these files hold keys and tokens.
+    /// Writes the file atomically. Only its owner can read it, because these files hold keys and
+    /// tokens.
     fn write(&self, name: &str, text: &str) -> Result<()> {
-        let (path, draft) = (self.file(name), self.file("draft"));
+        let path = self.file(name);
+        let temporary = self.file("draft");
         let write = || {
             let mut options = File::options();
             let mut file =
-                options.write(true).create(true).truncate(true).mode(0o600).open(&draft)?;
+                options.write(true).create(true).truncate(true).mode(0o600).open(&temporary)?;
             file.write_all(text.as_bytes())?;
-            fs::rename(&draft, &path)
+            fs::rename(&temporary, &path)
         };
         write().with_context(|| format!("cannot write {}", path.display()))
     }
 
-    fn withdraw(&self) {
+    fn remove_connection_files(&self) {
         for name in [DEV_FILE, ENV_FILE] {
             let _ = fs::remove_file(self.file(name));
         }
@@ -124,7 +130,7 @@ impl DataDir {
 
 impl Drop for DataDir {
     fn drop(&mut self) {
-        self.withdraw();
+        self.remove_connection_files();
     }
 }
 

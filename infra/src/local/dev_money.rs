@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    dev_routes::Controls,
+    dev_controls::Controls,
     sandbox::checkout::{Checkout, SandboxOptions, Webhook},
 };
 

@@ -1,4 +1,5 @@
-//! `/_dev`: the local stack's controls, for tests. They need the admin token and a loopback peer.
+//! The `/_dev` routes, with which tests control the local stack. They need the admin token, and
+//! answer only on this machine.
 
 use std::{
     net::{IpAddr, SocketAddr},
@@ -15,66 +16,45 @@ use axum::{
     routing::{get, post},
 };
 use chrono::{DateTime, Datelike, Utc};
-use matinee_base::{Clock, unique_id};
+use matinee_base::unique_id;
 use matinee_domain::{Invalid, accounts::Phone};
 use matinee_runtime::{
     Trigger,
     http::{Body, ErrorCode, Json, Path, Problem, Query, Reply, State, StatusCode, bearer_token},
 };
-use matinee_store::{Read, operations::settings::SettingsStore, wallet::Orders};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Lambdas, dev_money,
-    fault_proxy::{Fault, FaultProxy},
-    pollers::{Drained, Pollers},
-    sandbox::{checkout::Checkout, partner::Partner},
-    sms::{Inbox, Text},
+    dev_controls::Controls, dev_money, fault_proxy::Fault, pollers::DrainReport, sms::SmsMessage,
 };
 
-const DRAIN_WITHIN: Duration = Duration::from_mins(5);
-
-pub struct Controls {
-    pub admin_token: String,
-    /// Whether a checkout has a viewer to return to.
-    pub has_pages: bool,
-    pub clock: Clock,
-    pub fault_proxy: Arc<FaultProxy>,
-    pub lambdas: Arc<Lambdas>,
-    pub pollers: Arc<Pollers>,
-    pub settings: SettingsStore<Read>,
-    pub orders: Orders<Read>,
-    pub inbox: Inbox,
-    pub checkout: Arc<Checkout>,
-    pub partner: Arc<Partner>,
-    pub purges: super::cdn::Purges,
-}
+const DRAIN_TIMEOUT: Duration = Duration::from_mins(5);
 
 pub fn router(controls: Controls) -> Router {
     let controls = Arc::new(controls);
     (Router::new().route("/_dev/clock", post(set_clock)))
-        .route("/_dev/run/{function}", post(run))
+        .route("/_dev/run/{function}", post(run_scheduled_job))
         .route("/_dev/drain", post(drain))
         .route("/_dev/faults", post(set_fault))
-        .route("/_dev/sms", get(last_text))
+        .route("/_dev/sms", get(last_sms))
         .route(
             "/_dev/purges",
             get(async |State(controls): State<Arc<Controls>>| Json(controls.purges.noted())),
         )
         .merge(dev_money::controls())
-        .route_layer(from_fn_with_state(Arc::clone(&controls), guard))
+        .route_layer(from_fn_with_state(Arc::clone(&controls), require_local_admin))
         .merge(dev_money::pages())
         .with_state(controls)
 }
 
-async fn guard(
+async fn require_local_admin(
     State(controls): State<Arc<Controls>>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     request: Request,
     next: Next,
 ) -> Response {
-    let mut response = match admit(peer.ip(), request.headers(), &controls.admin_token) {
+    let mut response = match check_caller(peer.ip(), request.headers(), &controls.admin_token) {
         Ok(()) => next.run(request).await,
         Err(problem) => problem.into_response(),
     };
@@ -84,7 +64,7 @@ async fn guard(
     }
 }
 
-fn admit(peer: IpAddr, headers: &HeaderMap, admin_token: &str) -> Result<(), Problem> {
+fn check_caller(peer: IpAddr, headers: &HeaderMap, admin_token: &str) -> Result<(), Problem> {
     if !peer.to_canonical().is_loopback() {
         return Err(Problem::no_such_route());
     }
@@ -100,7 +80,7 @@ fn admit(peer: IpAddr, headers: &HeaderMap, admin_token: &str) -> Result<(), Pro
 #[serde(deny_unknown_fields)]
 struct ClockSetting {
     now: DateTime<Utc>,
-    /// Holds the clock at `now`, for a test of an exact boundary.
+    /// Whether the clock stays at `now`, for a test of an exact boundary.
     #[serde(default)]
     stopped: bool,
 }
@@ -125,7 +105,7 @@ struct FunctionPath {
     function: String,
 }
 
-async fn run(
+async fn run_scheduled_job(
     State(controls): State<Arc<Controls>>,
     Path(FunctionPath { function }): Path<FunctionPath>,
 ) -> Reply<Value> {
@@ -135,8 +115,8 @@ async fn run(
     job.run_job().await.map(Json).map_err(Problem::unavailable)
 }
 
-async fn drain(State(controls): State<Arc<Controls>>) -> Reply<Drained> {
-    controls.pollers.drain(DRAIN_WITHIN).await.map(Json).map_err(Problem::unavailable)
+async fn drain(State(controls): State<Arc<Controls>>) -> Reply<DrainReport> {
+    controls.pollers.drain(DRAIN_TIMEOUT).await.map(Json).map_err(Problem::unavailable)
 }
 
 async fn set_fault(
@@ -145,6 +125,23 @@ async fn set_fault(
 ) -> Reply<Fault> {
     controls.fault_proxy.set(fault.clone())?;
     Ok(Json(fault))
+}
+
+#[derive(Deserialize)]
+struct PhoneQuery {
+    phone: String,
+}
+
+async fn last_sms(
+    State(controls): State<Arc<Controls>>,
+    Query(PhoneQuery { phone }): Query<PhoneQuery>,
+) -> Reply<SmsMessage> {
+    let phone = Phone::in_query(&phone, &controls.settings.latest().await?.phone_region)?;
+    controls
+        .inbox
+        .last_to(&phone)
+        .map(Json)
+        .ok_or_else(|| Problem::not_found("message to this phone"))
 }
 
 #[cfg(test)]
@@ -156,27 +153,11 @@ mod tests {
     #[test]
     fn the_right_token_is_not_enough_from_another_machine() {
         let headers = HeaderMap::from_iter([(AUTHORIZATION, "Bearer secret".parse().unwrap())]);
-        let is_admitted = |peer: &str| admit(peer.parse().unwrap(), &headers, "secret").is_ok();
+        let is_admitted =
+            |peer: &str| check_caller(peer.parse().unwrap(), &headers, "secret").is_ok();
         assert_eq!(
             ["127.0.0.1", "::ffff:127.0.0.1", "192.0.2.1"].map(is_admitted),
             [true, true, false]
         );
     }
-}
-
-#[derive(Deserialize)]
-struct ByPhone {
-    phone: String,
-}
-
-async fn last_text(
-    State(controls): State<Arc<Controls>>,
-    Query(ByPhone { phone }): Query<ByPhone>,
-) -> Reply<Text> {
-    let phone = Phone::in_query(&phone, &controls.settings.latest().await?.phone_region)?;
-    controls
-        .inbox
-        .last_to(&phone)
-        .map(Json)
-        .ok_or_else(|| Problem::not_found("message to this phone"))
 }

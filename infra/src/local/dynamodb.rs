@@ -1,4 +1,4 @@
-//! DynamoDB, by dynoxide on a SQLite file.
+//! The local DynamoDB: the `dynoxide` crate, on a SQLite file.
 
 use std::{
     net::{Ipv4Addr, SocketAddr},
@@ -38,16 +38,18 @@ impl DynamoDb {
             let _on_its_runtime = runtime.enter();
             tokio::net::TcpListener::from_std(listener)?
         };
-        let ((running, stop), (done, stopped)) = (oneshot::channel(), oneshot::channel());
+        let (running, stop) = oneshot::channel();
+        let (done, stopped) = oneshot::channel();
         std::thread::spawn(move || {
             runtime.spawn(dynoxide::server::serve_on(listener, database));
             let _ = runtime.block_on(stop);
-            drop((runtime, done));
+            drop(runtime);
+            drop(done);
         });
         Ok(Self { address, running, stopped })
     }
 
-    /// Returns once the file is closed.
+    /// Stops the engine, and waits until its file is closed.
     pub async fn stop(self) {
         drop(self.running);
         let _ = self.stopped.await;

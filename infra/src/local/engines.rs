@@ -1,4 +1,4 @@
-//! DynamoDB, SQS, S3 and Redis, each behind its part of the wire.
+//! The local DynamoDB, SQS, S3 and Redis, each behind a fault proxy.
 
 use std::{collections::BTreeMap, net::SocketAddr, sync::Arc};
 
@@ -7,13 +7,14 @@ use matinee_base::variable;
 use tokio::task::JoinSet;
 
 use super::{
-    ACCESS_KEY_ID, REGION, SECRET_ACCESS_KEY,
+    credentials::{ACCESS_KEY_ID, REGION, SECRET_ACCESS_KEY},
     data_dir::DataDir,
     dynamodb::DynamoDb,
     fault_proxy::{self, FaultProxy, Target},
-    http_url,
     redis::RedisServer,
-    s3, server, sqs,
+    s3,
+    server::{self, http_url},
+    sqs,
 };
 
 pub struct Engines {
@@ -21,9 +22,10 @@ pub struct Engines {
     pub redis: RedisServer,
     pub sqs: SocketAddr,
     pub s3: SocketAddr,
-    pub redis_wire_address: SocketAddr,
-    /// The variables by which an AWS client reaches them through the wire, and past it.
+    pub redis_proxy: SocketAddr,
+    /// The variables by which an AWS client reaches the engines through the fault proxy.
     pub proxied: BTreeMap<String, String>,
+    /// The variables by which an AWS client reaches the engines directly.
     pub direct: BTreeMap<String, String>,
 }
 
@@ -36,16 +38,17 @@ impl Engines {
         let dynamodb = DynamoDb::start(&data.file("dynamodb.sqlite"))?;
         let sqs = sqs::start(services).await?;
         let s3 = s3::start(&data.file("s3"), services).await?;
-        let redis_wire = server::listen().await?;
-        let redis_wire_address = redis_wire.local_addr()?;
-        let redis = RedisServer::start(&data.file("redis"), redis_wire_address.port()).await?;
+        let redis_listener = server::listen().await?;
+        let redis_proxy = redis_listener.local_addr()?;
+        let redis = RedisServer::start(&data.file("redis"), redis_proxy.port()).await?;
         services.spawn(fault_proxy::redis::proxy(
-            redis_wire,
+            redis_listener,
             redis.address,
             Arc::clone(fault_proxy),
         ));
 
-        let (mut proxied, mut direct) = (aws_variables(), aws_variables());
+        let mut proxied = aws_variables();
+        let mut direct = aws_variables();
         for (target, name, engine) in [
             (Target::Dynamodb, variable::DYNAMODB_ENDPOINT, dynamodb.address),
             (Target::Sqs, variable::SQS_ENDPOINT, sqs),
@@ -61,7 +64,7 @@ impl Engines {
                 Arc::clone(fault_proxy),
             ));
         }
-        Ok(Self { dynamodb, redis, sqs, s3, redis_wire_address, proxied, direct })
+        Ok(Self { dynamodb, redis, sqs, s3, redis_proxy, proxied, direct })
     }
 }
 

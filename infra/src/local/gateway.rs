@@ -1,4 +1,5 @@
-//! API Gateway's part: HTTP requests become version 2 events for the function that owns the route.
+//! The local version of API Gateway. It turns each HTTP request into a version 2 event for the
+//! function that owns the route.
 
 use std::{
     collections::BTreeMap,
@@ -28,7 +29,10 @@ use tokio_util::sync::CancellationToken;
 use tower_http::cors::{Any, CorsLayer};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
-use super::{Lambdas, lambdas::Lambda, pages::Pages};
+use super::{
+    lambdas::{Lambda, Lambdas},
+    pages::Pages,
+};
 use crate::{
     functions,
     openapi::{self, Route},
@@ -56,18 +60,19 @@ pub async fn listen(host: IpAddr, port: u16) -> Result<Vec<TcpListener>> {
     Ok(vec![loopback, other])
 }
 
-pub async fn serve(listener: TcpListener, router: Router, closing: CancellationToken) {
+pub async fn serve(listener: TcpListener, router: Router, stopping: CancellationToken) {
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     let service = router.into_make_service_with_connect_info::<SocketAddr>();
-    // This never fails: it waits out errors of the listener.
-    let _ = axum::serve(listener, service).with_graceful_shutdown(closing.cancelled_owned()).await;
+    // This never fails, because axum waits and tries again after an error of the listener.
+    let _ = axum::serve(listener, service).with_graceful_shutdown(stopping.cancelled_owned()).await;
 }
 
 pub fn router(lambdas: &Lambdas, pages: Pages) -> Result<Router> {
     let mut router = Router::new();
     for lambda in lambdas.iter() {
         for Route { method, path } in openapi::routes(&lambda.function) {
-            let (lambda, route_key) = (Arc::clone(lambda), format!("{method} {path}"));
+            let lambda = Arc::clone(lambda);
+            let route_key = format!("{method} {path}");
             let handler = async move |ConnectInfo(peer): ConnectInfo<SocketAddr>,
                                       request: Request| {
                 let request_id = unique_id();
@@ -79,7 +84,7 @@ pub fn router(lambdas: &Lambdas, pages: Pages) -> Result<Router> {
     }
     let reference = SwaggerUi::new("/docs")
         .external_url_unchecked("/openapi.json", openapi::document(&functions::all()))
-        // The validator is a service on the internet.
+        // Swagger UI's validator is a service on the internet, so it is turned off.
         .config(Config::from("/openapi.json").validator_url("none"));
     let router = router
         .method_not_allowed_fallback(async || Problem::method_not_allowed().respond(&unique_id()))
@@ -94,7 +99,7 @@ fn cors() -> Result<CorsLayer> {
         .allow_methods(methods?)
         .allow_headers(web::REQUEST_HEADERS.map(HeaderName::from_static))
         .expose_headers(web::REPLY_HEADERS.map(HeaderName::from_static))
-        .max_age(Duration::from_secs(web::PREFLIGHT_LIFE_SECONDS)))
+        .max_age(Duration::from_secs(web::PREFLIGHT_TTL_SECONDS)))
 }
 
 async fn forward(
@@ -123,7 +128,7 @@ async fn forward(
 }
 
 fn check_head(request: &Parts) -> Result<(), Problem> {
-    // The router takes HEAD for GET, which would use up a page of the feed. API Gateway does not.
+    // axum treats HEAD as GET, which would use up a page of the feed. API Gateway does not.
     if request.method == Method::HEAD {
         return Err(Problem::method_not_allowed());
     }
@@ -143,7 +148,8 @@ async fn read_body(mut body: Body) -> Result<Vec<u8>, Problem> {
         let frame = frame.map_err(|error| matinee_domain::Invalid::field("body", error))?;
         bytes.extend_from_slice(&frame.into_data().unwrap_or(Bytes::new()));
     }
-    // Most clients read no reply until they have sent everything, and would see only a reset.
+    // Most clients read no reply until they have sent everything. Unless the rest is read, they see
+    // only a reset connection.
     tokio::spawn(tokio::time::timeout(DISCARD_EXCESS_FOR, async move {
         while let Some(Ok(_)) = body.frame().await {}
     }));
@@ -164,7 +170,7 @@ fn event(
         headers.insert(name.as_str(), joined.unwrap_or_else(|| value.into_owned()));
     }
     // API Gateway answers only to its own name, and `lambda_http` trusts these to make a URL.
-    let called = headers
+    let called_host = headers
         .insert("host", "localhost".to_owned())
         .filter(|host| host.parse::<axum::http::uri::Authority>().is_ok());
     headers.insert("x-forwarded-proto", "http".to_owned());
@@ -177,7 +183,7 @@ fn event(
         "rawQueryString": request.uri.query().unwrap_or_default(),
         "requestContext": {
             "requestId": request_id,
-            "domainName": called,
+            "domainName": called_host,
             "routeKey": route_key,
             "stage": "$default",
             "timeEpoch": chrono::Utc::now().timestamp_millis(),

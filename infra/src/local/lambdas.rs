@@ -1,4 +1,5 @@
-//! Lambda's part: an instance for each concurrent invocation, kept warm afterwards.
+//! The local version of Lambda. Each concurrent invocation gets its own instance, which is kept
+//! warm afterwards.
 
 use std::{collections::BTreeMap, future::poll_fn, pin::pin, sync::Arc, task::Poll};
 
@@ -14,8 +15,9 @@ use crate::functions::StackConfig;
 
 /// Further invocations of a function wait their turn.
 const MAX_INSTANCES: usize = 64;
-/// A call to a store wakes an invocation a few times, so this reaches into its fifth or so.
-const MAX_WAKINGS_BEFORE_A_CUT: usize = 16;
+/// Each call to a store takes a few polls, so a killed invocation stops within about its first five
+/// calls.
+const MAX_POLLS_BEFORE_KILL: usize = 16;
 
 pub struct Lambdas(Vec<Arc<Lambda>>);
 
@@ -25,7 +27,7 @@ pub struct Lambda {
     clock: Clock,
     fault_proxy: Arc<FaultProxy>,
     idle: Mutex<Vec<Instance>>,
-    turns: Semaphore,
+    permits: Semaphore,
 }
 
 impl Lambdas {
@@ -37,7 +39,7 @@ impl Lambdas {
         fault_proxy: &Arc<FaultProxy>,
     ) -> Self {
         let variables: Vec<_> =
-            functions.iter().map(|one| config.variables(one, &functions)).collect();
+            functions.iter().map(|function| config.variables(function, &functions)).collect();
         let lambdas = std::iter::zip(functions, variables).map(|(function, mut variables)| {
             variables.extend(aws_variables.clone());
             Arc::new(Lambda {
@@ -46,7 +48,7 @@ impl Lambdas {
                 clock: clock.clone(),
                 fault_proxy: Arc::clone(fault_proxy),
                 idle: Mutex::default(),
-                turns: Semaphore::new(MAX_INSTANCES),
+                permits: Semaphore::new(MAX_INSTANCES),
             })
         });
         Self(lambdas.collect())
@@ -60,7 +62,7 @@ impl Lambdas {
         self.iter().find(|lambda| lambda.function.name == name)
     }
 
-    /// An environment in which any of the functions can run.
+    /// Returns all the functions' variables together, so that any function can run with them.
     pub fn all_variables(&self) -> BTreeMap<String, String> {
         self.iter().flat_map(|lambda| lambda.environment.0.clone()).collect()
     }
@@ -69,7 +71,8 @@ impl Lambdas {
 impl Lambda {
     /// As on Lambda, the invocation runs to its end even if the caller goes away.
     pub async fn invoke<Reply: DeserializeOwned>(self: &Arc<Self>, event: &Value) -> Result<Reply> {
-        let (lambda, event) = (Arc::clone(self), to_raw_value(event)?);
+        let lambda = Arc::clone(self);
+        let event = to_raw_value(event)?;
         let invocation = tokio::spawn(async move {
             let name = lambda.function.name;
             let fault = lambda.fault_proxy.intercept(Target::Lambda, name, event.get().as_bytes());
@@ -78,18 +81,18 @@ impl Lambda {
                 Mode::Hang => lambda.fault_proxy.hang(Target::Lambda).await,
                 _ => {}
             }
-            let _turn = lambda.turns.acquire().await?;
+            let _permit = lambda.permits.acquire().await?;
             let warm = lambda.idle.lock().await.pop();
             let instance = match warm {
                 Some(instance) => instance,
                 None => lambda.function.start(lambda.environment.clone(), lambda.clock.clone())?,
             };
-            let wakings = if fault == Mode::CutShort {
-                rand::random_range(2..=MAX_WAKINGS_BEFORE_A_CUT)
+            let polls = if fault == Mode::CutShort {
+                rand::random_range(2..=MAX_POLLS_BEFORE_KILL)
             } else {
                 usize::MAX
             };
-            let reply = for_at_most(wakings, instance.invoke(&event, &unique_id())).await;
+            let reply = poll_at_most(polls, instance.invoke(&event, &unique_id())).await;
             let reply = reply.with_context(|| format!("{name} was cut short"))?;
             lambda.idle.lock().await.push(instance);
             ensure!(fault != Mode::LoseReply, "the reply of {name} was lost");
@@ -104,12 +107,12 @@ impl Lambda {
     }
 }
 
-/// `None` if `work` is not done when it has been woken so many times.
-async fn for_at_most<T>(mut wakings: usize, work: impl Future<Output = T>) -> Option<T> {
+/// Returns `None` if `work` has not finished after it was polled this often.
+async fn poll_at_most<T>(mut polls: usize, work: impl Future<Output = T>) -> Option<T> {
     let mut work = pin!(work);
     poll_fn(|context| {
-        wakings -= 1;
-        if wakings == 0 { Poll::Ready(None) } else { work.as_mut().poll(context).map(Some) }
+        polls -= 1;
+        if polls == 0 { Poll::Ready(None) } else { work.as_mut().poll(context).map(Some) }
     })
     .await
 }

@@ -1,4 +1,4 @@
-//! CloudFront's part for the viewer and the console.
+//! Serves the viewer and the console, as CloudFront does for a deployment.
 
 use std::path::{Path, PathBuf};
 
@@ -19,10 +19,10 @@ const NOT_BUILT: &str = "<!doctype html><html lang=en><meta name=viewport conten
     <p>The viewer and the console are not built. Install Node.js 20.19 or later, run <code>make web</code> in the checkout, \
     and reload. <code>MATINEE_WEB</code> names a folder of built pages that is elsewhere.";
 
-/// No page has an address under these, so a mistyped route or version gets the API's own 404.
-fn is_of_the_api(first_segment: &str) -> bool {
+/// No page has a path that begins like this, so a mistyped route or version gets the API's own 404.
+fn is_api_path(first_segment: &str) -> bool {
     first_segment.strip_prefix('v').is_some_and(|version| version.parse::<u32>().is_ok())
-        || ["api", "track", "_dev", "_cdn", "sandbox", super::BUCKET].contains(&first_segment)
+        || ["api", "track", "_dev", "_cdn", "sandbox", super::s3::BUCKET].contains(&first_segment)
 }
 
 #[derive(Clone)]
@@ -32,7 +32,8 @@ pub struct Pages {
 }
 
 impl Pages {
-    /// `origin` is that of media addresses, which a page opened as `localhost` does not share.
+    /// `origin` is the origin of media URLs. It differs from the page's own if the page is opened
+    /// as `localhost`.
     pub fn new(folder: PathBuf, origin: &str) -> anyhow::Result<Self> {
         Ok(Self { folder, policy: content_security_policy(origin).try_into()? })
     }
@@ -44,7 +45,7 @@ impl Pages {
     pub async fn serve(self, request: Request) -> Response {
         let path = request.uri().path().to_owned();
         let first = path.split('/').nth(1).unwrap_or_default();
-        if is_of_the_api(first) || ![Method::GET, Method::HEAD].contains(request.method()) {
+        if is_api_path(first) || ![Method::GET, Method::HEAD].contains(request.method()) {
             return Problem::no_such_route().respond(&unique_id());
         }
         let is_page = !path.rsplit('/').next().is_some_and(|name| name.contains('.'));

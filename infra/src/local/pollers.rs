@@ -1,7 +1,7 @@
-//! Lambda's SQS triggers. Like them, these are not on the functions' wire.
+//! The local version of Lambda's SQS triggers. Their own calls to SQS do not pass the fault proxy.
 //!
-//! A failed message comes back after 2, 4, 8... seconds, where AWS would wait out the visibility
-//! timeout, and at once during a drain.
+//! A failed message is delivered again after 2, 4, 8... seconds, or at once during a drain. AWS
+//! would wait for the visibility timeout.
 
 use std::{
     sync::{
@@ -31,14 +31,18 @@ use tokio_util::{
     task::TaskTracker,
 };
 
-use super::{Lambdas, REGION, lambdas::Lambda, sqs};
+use super::{
+    credentials::REGION,
+    lambdas::{Lambda, Lambdas},
+    sqs,
+};
 use crate::functions::visibility_timeout;
 
 pub struct Pollers {
     queues: Queues,
     sources: Vec<QueueName>,
     sweeper: OutboxSweeper,
-    /// Failed messages that are waiting out their delay.
+    /// The failed messages that are waiting to be delivered again.
     delayed: Mutex<Vec<(QueueName, Received)>>,
     batches_done: AtomicU64,
     stopping: CancellationToken,
@@ -47,7 +51,7 @@ pub struct Pollers {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Drained {
+pub struct DrainReport {
     dead_letters: usize,
     /// Events that are still in the outbox because their consumer keeps failing.
     stuck_in_outbox: usize,
@@ -104,9 +108,10 @@ impl Pollers {
         let reply = lambda.invoke::<SqsBatchResponse>(&event(queue, &batch)).await;
         let (failed, handled): (Vec<_>, Vec<_>) =
             batch.into_iter().partition(|message| match &reply {
-                Ok(reply) => {
-                    reply.batch_item_failures.iter().any(|one| one.item_identifier == message.id)
-                }
+                Ok(reply) => reply
+                    .batch_item_failures
+                    .iter()
+                    .any(|failure| failure.item_identifier == message.id),
                 Err(_) => true,
             });
         self.batches_done.fetch_add(1, Ordering::SeqCst);
@@ -122,18 +127,20 @@ impl Pollers {
         reply.map(drop)
     }
 
-    /// Returns once every queue is empty, and the outbox too unless its consumer keeps failing.
-    pub async fn drain(&self, within: Duration) -> Result<Drained> {
+    /// Waits until every queue is empty. The outbox is emptied too, except for events whose
+    /// consumer keeps failing.
+    pub async fn drain(&self, time_limit: Duration) -> Result<DrainReport> {
         let drain = async {
             let mut in_outbox = usize::MAX;
             loop {
                 self.wait_until_empty().await?;
-                // With the queues empty, whatever is in the outbox was lost, due or not.
+                // The queues are empty, so any message that is still in the outbox was lost, even
+                // if it is not due yet.
                 let resent = self.sweeper.sweep(DateTime::<Utc>::MAX_UTC).await?;
                 if resent == 0 || resent >= in_outbox {
                     self.wait_until_empty().await?;
                     let dead_letters = self.count(self.sources.iter().map(QueueName::dead_letters));
-                    return Ok(Drained {
+                    return Ok(DrainReport {
                         dead_letters: dead_letters.await?,
                         stuck_in_outbox: resent,
                     });
@@ -141,12 +148,12 @@ impl Pollers {
                 in_outbox = resent;
             }
         };
-        timeout(within, drain).await.context("the queues did not drain in time")?
+        timeout(time_limit, drain).await.context("the queues did not drain in time")?
     }
 
     async fn wait_until_empty(&self) -> Result<()> {
         loop {
-            self.hurry().await?;
+            self.release_delayed().await?;
             // A batch that finishes during the count may have fed a queue that was counted already.
             let batches_done = self.batches_done.load(Ordering::SeqCst);
             if self.count(self.sources.iter().cloned()).await? == 0
@@ -158,7 +165,7 @@ impl Pollers {
         }
     }
 
-    async fn hurry(&self) -> Result<()> {
+    async fn release_delayed(&self) -> Result<()> {
         let delayed = std::mem::take(&mut *self.delayed.lock().await);
         for (queue, message) in delayed {
             self.queues.release(&queue, &[message], 0).await?;
@@ -174,12 +181,12 @@ impl Pollers {
         Ok(count)
     }
 
-    /// Stops polling, and takes out every message that is left, dead letters included.
+    /// Stops polling, and removes and returns every message that is left, including dead letters.
     pub async fn stop(&self) -> Result<Vec<Outgoing>> {
         self.stopping.cancel();
         self.tasks.close();
         self.tasks.wait().await;
-        self.hurry().await?;
+        self.release_delayed().await?;
 
         let mut left = Vec::new();
         for queue in self.sources.iter().flat_map(|source| [source.clone(), source.dead_letters()])

@@ -1,4 +1,4 @@
-//! Redis: the real server, as a cluster of one node.
+//! The local Redis: the real server, as a cluster of one node.
 
 use std::{net::SocketAddr, path::Path, process::Stdio, time::Duration};
 
@@ -16,7 +16,7 @@ use super::server;
 const CLUSTER_FILE: &str = "nodes.conf";
 const OWN_ID: &str = "1111111111111111111111111111111111111111";
 const PLACEHOLDER_ID: &str = "2222222222222222222222222222222222222222";
-const READY_WITHIN: Duration = Duration::from_secs(30);
+const START_TIMEOUT: Duration = Duration::from_secs(30);
 /// Another program can take a port between our choosing it and Redis binding it.
 const LAUNCH_ATTEMPTS: usize = 3;
 
@@ -29,7 +29,7 @@ pub struct RedisServer {
 }
 
 impl RedisServer {
-    /// Cluster clients are sent on to `announced_port`, which is the wire's.
+    /// Redis redirects cluster clients to `announced_port`, which is the fault proxy's.
     pub async fn start(folder: &Path, announced_port: u16) -> Result<Self> {
         std::fs::create_dir_all(folder)?;
         describe_cluster(folder)?;
@@ -45,15 +45,18 @@ impl RedisServer {
             server.form_cluster().await?;
             Ok(server)
         };
-        timeout(READY_WITHIN, start)
+        timeout(START_TIMEOUT, start)
             .await
             .with_context(|| format!("{program} did not get ready"))?
     }
 
     async fn launch(program: &str, folder: &Path, announced_port: u16) -> Result<Self> {
-        let (clients, bus) = (server::listen().await?, server::listen().await?);
-        let (address, bus_port) = (clients.local_addr()?, bus.local_addr()?.port());
-        drop((clients, bus));
+        let client_listener = server::listen().await?;
+        let bus_listener = server::listen().await?;
+        let address = client_listener.local_addr()?;
+        let bus_port = bus_listener.local_addr()?.port();
+        drop(client_listener);
+        drop(bus_listener);
 
         // Without `force`, Redis stays up if it cannot save, as when its folder was deleted.
         let settings = format!(
@@ -66,7 +69,8 @@ impl RedisServer {
         let watchdog = (Command::new("sh").args(["-c", WATCHDOG, "sh", program]))
             .args(settings.split(' '))
             .current_dir(folder)
-            // In a group of its own, Ctrl-C does not reach it before the queues have drained.
+            // Redis gets its own process group, so that Ctrl-C does not stop it before the queues
+            // have drained.
             .process_group(0)
             .stdin(Stdio::piped())
             .stdout(log_writer.try_clone()?)
@@ -74,34 +78,35 @@ impl RedisServer {
             .spawn()?;
 
         let log = tokio::net::unix::pipe::Receiver::from_owned_fd(log.into())?;
-        let (mut lines, mut said) = (BufReader::new(log).lines(), Vec::new());
+        let mut lines = BufReader::new(log).lines();
+        let mut output = Vec::new();
         while let Some(line) = lines.next_line().await? {
             if line.contains("Ready to accept connections") {
                 tokio::spawn(async move { while let Ok(Some(_)) = lines.next_line().await {} });
                 return Ok(Self { address, watchdog });
             }
-            said.push(line);
+            output.push(line);
         }
         bail!(
             "{program} did not start. Matinee needs version 7 or later. It said:\n{}",
-            said.join("\n")
+            output.join("\n")
         )
     }
 
     async fn form_cluster(&self) -> Result<()> {
         let client = redis::Client::open(format!("redis://{}", self.address))?;
         let mut redis = client.get_multiplexed_async_connection().await?;
-        if cluster_says(&mut redis, "cluster_known_nodes:2").await? {
+        if cluster_info_has(&mut redis, "cluster_known_nodes:2").await? {
             redis::cmd("CLUSTER").arg("FAILOVER").arg("TAKEOVER").exec_async(&mut redis).await?;
             redis::cmd("CLUSTER").arg("FORGET").arg(PLACEHOLDER_ID).exec_async(&mut redis).await?;
         }
-        while !cluster_says(&mut redis, "cluster_state:ok").await? {
+        while !cluster_info_has(&mut redis, "cluster_state:ok").await? {
             sleep(Duration::from_millis(25)).await;
         }
         Ok(())
     }
 
-    /// Returns once the server has saved its data and gone.
+    /// Stops the server, and waits until it has saved its data and exited.
     pub async fn stop(mut self) -> Result<()> {
         // Waiting closes the watchdog's input.
         self.watchdog.wait().await?;
@@ -126,7 +131,7 @@ fn describe_cluster(folder: &Path) -> Result<()> {
     Ok(std::fs::write(path, nodes)?)
 }
 
-async fn cluster_says(redis: &mut MultiplexedConnection, fact: &str) -> Result<bool> {
+async fn cluster_info_has(redis: &mut MultiplexedConnection, fact: &str) -> Result<bool> {
     let info: String = redis::cmd("CLUSTER").arg("INFO").query_async(redis).await?;
     Ok(info.lines().any(|line| line == fact))
 }

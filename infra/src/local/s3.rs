@@ -1,4 +1,4 @@
-//! S3, by s3s on a folder.
+//! The local S3: the `s3s` crate, on a folder.
 
 use std::{net::SocketAddr, path::Path};
 
@@ -16,7 +16,10 @@ use hyper_util::{client::legacy::Client, rt::TokioExecutor};
 use s3s::{auth::SimpleAuth, service::S3ServiceBuilder};
 use tokio::task::JoinSet;
 
-use super::{ACCESS_KEY_ID, SECRET_ACCESS_KEY, server};
+use super::{
+    credentials::{ACCESS_KEY_ID, SECRET_ACCESS_KEY},
+    server,
+};
 
 pub const BUCKET: &str = "media";
 
@@ -33,8 +36,8 @@ pub async fn start(folder: &Path, tasks: &mut JoinSet<()>) -> Result<SocketAddr>
     Ok(address)
 }
 
-/// The bucket's `uploads` folder on the stack's own port, so that a phone or a page reaches it. The
-/// engine checks each signature. The headers are those of the deployed bucket's CORS rule.
+/// Serves the bucket's `uploads` folder on the stack's own port, so that a phone or a web page can
+/// reach it. The engine checks each signature. The CORS headers are those of the deployed bucket.
 pub fn uploads_router(engine: SocketAddr) -> Router {
     let client = Client::builder(TokioExecutor::new()).build_http::<Body>();
     let forward = async move |mut request: Request| {
@@ -45,7 +48,7 @@ pub fn uploads_router(engine: SocketAddr) -> Router {
         *request.uri_mut() = uri.ok_or(StatusCode::BAD_REQUEST)?;
         client.request(request).await.map_err(|_| StatusCode::BAD_GATEWAY)
     };
-    let allow = async |response: Response| {
+    let add_cors_headers = async |response: Response| {
         let headers = [
             (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
             (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, PUT"),
@@ -55,5 +58,8 @@ pub fn uploads_router(engine: SocketAddr) -> Router {
         (headers, response)
     };
     let methods = get(forward.clone()).put(forward).options(async || StatusCode::OK);
-    Router::new().route(&format!("/{BUCKET}/uploads/{{file}}"), methods.layer(map_response(allow)))
+    Router::new().route(
+        &format!("/{BUCKET}/uploads/{{file}}"),
+        methods.layer(map_response(add_cors_headers)),
+    )
 }

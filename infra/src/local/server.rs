@@ -1,6 +1,11 @@
 //! Loopback listeners, and the accept loops on them.
 
-use std::{error::Error, io, net::Ipv4Addr, time::Duration};
+use std::{
+    error::Error,
+    io,
+    net::{Ipv4Addr, SocketAddr},
+    time::Duration,
+};
 
 use hyper::{
     Request, Response,
@@ -16,11 +21,15 @@ use tokio::{
 
 pub type BoxError = Box<dyn Error + Send + Sync>;
 
+pub fn http_url(address: SocketAddr) -> String {
+    format!("http://{address}")
+}
+
 pub async fn listen() -> io::Result<TcpListener> {
     TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await
 }
 
-/// Dropping the future closes every connection.
+/// Serves each connection in its own task. Dropping the future closes every connection.
 pub async fn accept<F>(listener: TcpListener, serve: impl Fn(TcpStream) -> F)
 where
     F: Future<Output: Send> + Send + 'static,
@@ -41,7 +50,7 @@ where
     }
 }
 
-/// An error from the service closes the connection without a reply.
+/// Serves HTTP/1. An error from the service closes the connection without a reply.
 pub async fn serve_http<S, B>(listener: TcpListener, service: S)
 where
     S: Service<Request<Incoming>, Response = Response<B>> + Clone + Send + 'static,
@@ -54,11 +63,8 @@ where
     accept(listener, serve).await;
 }
 
-/// Serves an outside service's stand-in, and returns where.
-pub async fn start(
-    router: axum::Router,
-    services: &mut JoinSet<()>,
-) -> io::Result<std::net::SocketAddr> {
+/// Serves the router on a free loopback port, and returns its address.
+pub async fn start(router: axum::Router, services: &mut JoinSet<()>) -> io::Result<SocketAddr> {
     let listener = listen().await?;
     let address = listener.local_addr()?;
     services.spawn(serve_http(listener, hyper_util::service::TowerToHyperService::new(router)));

@@ -13,34 +13,39 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::task::JoinSet;
 
-use super::{http_url, server};
+use super::server::{self, http_url};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Text {
+pub struct SmsMessage {
     phone: String,
     code: String,
     text: String,
 }
 
 #[derive(Clone, Default)]
-pub struct Inbox(Arc<Mutex<HashMap<String, Text>>>);
+pub struct Inbox(Arc<Mutex<HashMap<String, SmsMessage>>>);
 
 impl Inbox {
-    /// Returns the provider's configuration, for the function that sends.
+    /// Starts the webhook, and returns the configuration by which `code-send` reaches it.
     pub async fn start(&self, services: &mut JoinSet<()>) -> Result<String> {
         let inbox = self.clone();
-        let receive = async move |Json(text): Json<Text>| {
-            // There is no phone to get it, and whoever tries the viewer needs it. A log file does not.
+        let receive = async move |Json(message): Json<SmsMessage>| {
+            // No phone gets the code, so someone at a terminal needs to see it. It stays out of log
+            // files.
             if std::io::stderr().is_terminal() {
-                eprintln!("SMS to {}: {}", text.phone, text.text);
+                eprintln!("SMS to {}: {}", message.phone, message.text);
             }
-            inbox.0.lock().unwrap_or_else(PoisonError::into_inner).insert(text.phone.clone(), text);
+            inbox
+                .0
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(message.phone.clone(), message);
         };
         let address = server::start(Router::new().route("/", post(receive)), services).await?;
         Ok(json!({"url": http_url(address), "token": "local"}).to_string())
     }
 
-    pub fn last_to(&self, phone: &Phone) -> Option<Text> {
+    pub fn last_to(&self, phone: &Phone) -> Option<SmsMessage> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).get(phone.e164()).cloned()
     }
 }

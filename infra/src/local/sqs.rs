@@ -1,4 +1,4 @@
-//! SQS, by rustack, in memory.
+//! The local SQS: the `rustack` crate, in memory.
 
 use std::{net::SocketAddr, sync::Arc};
 
@@ -10,7 +10,7 @@ use rustack_sqs_http::service::{SqsHttpConfig, SqsHttpService};
 use serde_json::json;
 use tokio::task::JoinSet;
 
-use super::{Lambdas, REGION, server};
+use super::{credentials::REGION, lambdas::Lambdas, server};
 use crate::functions::visibility_timeout;
 
 const ACCOUNT: &str = "000000000000";

@@ -29,7 +29,7 @@ use utoipa::OpenApi;
     ),
     components(schemas(ProblemDocument, FieldError, Unlock)),
 )]
-struct Frame;
+struct BaseDocument;
 
 pub struct Route<'a> {
     pub method: Method,
@@ -42,7 +42,7 @@ pub fn routes(function: &Function) -> Vec<Route<'_>> {
 }
 
 pub fn document(functions: &[Function]) -> Value {
-    let mut api = Frame::openapi();
+    let mut api = BaseDocument::openapi();
     for function in functions {
         if let Trigger::Http(own) = &function.trigger {
             api.merge(*own.clone());
@@ -64,32 +64,38 @@ pub fn document(functions: &[Function]) -> Value {
         }
     }
     let schemas = document["components"]["schemas"].clone();
-    join_parts(&mut document, &schemas);
+    flatten_all_of(&mut document, &schemas);
     document.sort_all_objects();
     document
 }
 
-/// Makes one object of each that is described as `allOf` several, which generators of clients and of
-/// test data handle badly.
-fn join_parts(value: &mut Value, schemas: &Value) {
+/// Replaces each `allOf` of objects with a single object. Generators of clients and of test data
+/// handle `allOf` badly.
+fn flatten_all_of(value: &mut Value, schemas: &Value) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| join_parts(item, schemas)),
-        Value::Object(fields) => fields.values_mut().for_each(|field| join_parts(field, schemas)),
+        Value::Array(items) => items.iter_mut().for_each(|item| flatten_all_of(item, schemas)),
+        Value::Object(fields) => {
+            fields.values_mut().for_each(|field| flatten_all_of(field, schemas))
+        }
         _ => {}
     }
     let Some(parts) = value["allOf"].as_array() else { return };
-    let (mut properties, mut required) = (Map::new(), Vec::new());
+    let mut properties = Map::new();
+    let mut required = Vec::new();
     for part in parts {
         let name = part["$ref"].as_str().and_then(|reference| reference.rsplit('/').next());
         let mut part = name.map_or(part, |name| &schemas[name]).clone();
-        join_parts(&mut part, schemas);
+        flatten_all_of(&mut part, schemas);
         let Some(own) = part["properties"].as_object() else { return };
         properties.extend(own.clone());
         required.extend(part["required"].as_array().into_iter().flatten().cloned());
     }
-    value.as_object_mut().and_then(|fields| fields.remove("allOf"));
-    (value["type"], value["properties"], value["required"]) =
-        (json!("object"), properties.into(), required.into());
+    if let Some(fields) = value.as_object_mut() {
+        fields.remove("allOf");
+    }
+    value["type"] = json!("object");
+    value["properties"] = properties.into();
+    value["required"] = required.into();
 }
 
 /// The text of `docs/openapi.json`.

@@ -5,7 +5,8 @@
 
 use serde_json::{Value, json};
 
-/// Each with its name among the document's components.
+/// The errors that many routes share, each as its status, its name among the document's components,
+/// and its description.
 const SHARED_ERRORS: [(&str, &str, &str); 10] = [
     ("400", "InvalidInput", "The fields in `errors` are at fault"),
     ("401", "Unauthorized", "The token is missing, or no longer valid"),

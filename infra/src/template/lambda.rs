@@ -1,4 +1,4 @@
-//! The functions, and what calls them.
+//! The template's functions, and the queues, schedules and routes that call them.
 
 use matinee_base::{Need, variable};
 use matinee_domain::event::Topic;
@@ -82,7 +82,8 @@ pub fn function(function: &Function, all: &[Function]) -> Resource {
     let mut topics =
         function.subscription().into_iter().flat_map(|subscription| subscription.topics);
     if topics.any(|topic| function.needs.contains(&Need::Publish(*topic))) {
-        // It goes through long work by sending itself the next step, which Lambda would stop at the 16th.
+        // This function does long work by sending itself a message for each step. By default,
+        // Lambda would stop that at the 16th.
         properties["RecursiveLoop"] = "Allow".into();
     }
     if function.needs.contains(&Need::Redis) {
@@ -92,7 +93,7 @@ pub fn function(function: &Function, all: &[Function]) -> Resource {
     Resource::new(function_id(function), "AWS::Serverless::Function", properties)
 }
 
-/// `None` for an endpoint, whose routes are part of the API.
+/// Returns `None` for an endpoint, because its routes are part of the API.
 pub fn trigger(function: &Function) -> Option<Resource> {
     let (kind, properties) = match &function.trigger {
         Trigger::Http(_) => return None,
@@ -140,9 +141,10 @@ fn max_concurrency(consumer: &Function, subscription: &Subscription) -> Value {
     json!({"Ref": "BackgroundConcurrency"})
 }
 
-/// The routes go in the API's body, where they cost no resources.
+/// The routes go in the API's body, where they do not count towards the stack's limit on resources.
 pub fn api(functions: &[Function]) -> Resource {
-    let (mut paths, mut integrations) = (json!({}), json!({}));
+    let mut paths = json!({});
+    let mut integrations = json!({});
     for function in functions {
         let id = function_id(function);
         for Route { method, path } in routes(function) {

@@ -1,4 +1,4 @@
-//! What brings MediaConvert's events to their consumer.
+//! The EventBridge rule that sends MediaConvert's events to their consumer's queue.
 
 use matinee_domain::event::Topic;
 use matinee_runtime::Function;
@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{Resource, arn, stores::queue_id};
 use crate::functions::queues;
 
-/// The message that `Event::TranscoderReported` is read from.
+/// The body of the SQS message, which is read as `Event::TranscoderReported`.
 const TRANSCODER_MESSAGE: &str =
     r#"{"format":1,"id":"<id>","event":{"type":"TRANSCODER_REPORTED","detail":<detail>}}"#;
 

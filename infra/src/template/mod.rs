@@ -56,9 +56,9 @@ fn quoted_for_yaml_1_1(line: &str) -> String {
 struct Resource {
     name: String,
     kind: &'static str,
-    /// Whether it outlives the stack.
+    /// Whether the resource is kept when the stack is deleted.
     is_retained: bool,
-    /// The template's condition without which it is not made.
+    /// The resource is created only if this condition of the template holds.
     condition: Option<&'static str>,
     properties: Value,
 }
@@ -77,17 +77,19 @@ impl Resource {
             body.insert("Condition".into(), condition.into());
         }
         if self.is_retained {
-            // Even when the stack's creation fails, whose rollback could not delete a protected table.
+            // It is kept even if the stack's creation fails, because the rollback could not delete
+            // a protected table.
             body.insert("DeletionPolicy".into(), "Retain".into());
             body.insert("UpdateReplacePolicy".into(), "Retain".into());
         }
-        // By way of text, which reads the same whichever features serde_json was built with.
+        // The properties are converted through text, which is the same whichever features
+        // serde_json was built with.
         body.insert("Properties".into(), serde_norway::from_str(&properties.to_string())?);
         Ok(serde_norway::to_string(&std::collections::BTreeMap::from([(&self.name, body)]))?)
     }
 }
 
-/// `feed-read` and `Role` make `FeedReadRole`.
+/// Makes a resource's name in the template, such as `FeedReadRole` from `feed-read` and `Role`.
 fn logical_id(name: &str, suffix: &str) -> String {
     let capitalised = |word: &str| {
         let mut letters = word.chars();
@@ -96,7 +98,8 @@ fn logical_id(name: &str, suffix: &str) -> String {
     name.split('-').map(capitalised).chain([suffix.to_owned()]).collect()
 }
 
-/// A stack's name cannot hold `_`, so no other stack's resources match `<stack>_*`.
+/// Makes a resource's name in AWS. A stack's name cannot hold `_`, so no other stack's resources
+/// match `<stack>_*`.
 fn physical_name(name: impl std::fmt::Display) -> Value {
     substituted(&format!("${{AWS::StackName}}_{name}"))
 }

@@ -9,11 +9,11 @@ use super::{Resource, logical_id, physical_name, stores::queue_id, substituted};
 use crate::functions::queues;
 
 const PERIOD_SECONDS: u32 = 300;
-/// The most that one alarm may read.
+/// CloudWatch lets one alarm read at most this many metrics.
 const METRICS_PER_ALARM: usize = 10;
 const STACK: &str = "${AWS::StackName}";
 
-/// One of a stack's figures, as CloudWatch names it.
+/// One CloudWatch metric of the stack, with the statistic to read.
 struct Series {
     namespace: &'static str,
     name: String,
@@ -45,7 +45,7 @@ impl Series {
         Self { namespace: "AWS/SQS", name: name.to_owned(), dimension, statistic: "Maximum" }
     }
 
-    /// Lambda's own count, which has the runs that were killed too.
+    /// Uses Lambda's own count of errors, which includes the runs that were killed.
     fn failures_of(job: &Function) -> Self {
         let dimension = ("FunctionName", format!("{STACK}_{}", job.name));
         Self { namespace: "AWS/Lambda", name: "Errors".to_owned(), dimension, statistic: "Sum" }
@@ -83,7 +83,8 @@ fn job_failures(functions: &[Function]) -> Vec<Series> {
 
 pub fn alarms(functions: &[Function]) -> Vec<Resource> {
     let own = |metric, statistic| vec![Series::own(metric, statistic)];
-    // A name, the section of the runbook, what is read, the most that is well, and for how many periods.
+    // Each rule is the alarm's name, its section of the runbook, its metrics, its threshold, and
+    // for how many periods the threshold must be exceeded.
     let rules = [
         ("server-errors", "Errors", vec![Series::of_api("5xx")], 25, 2),
         ("slow-answers", "Errors", own(Metric::Latency, "p99"), 2_000, 3),
@@ -105,7 +106,7 @@ pub fn alarms(functions: &[Function]) -> Vec<Resource> {
         ),
         ("sms-half-used", "SMS is running out", own(Metric::SmsPastHalfOfDailyLimit, "Sum"), 0, 1),
         ("dead-letters", "Dead letters", dead_letters(functions), 0, 1),
-        // Longer than a transcode, which may take a quarter of an hour.
+        // The threshold is longer than a transcode, which may take a quarter of an hour.
         ("consumer-behind", "A consumer is behind", oldest_messages(functions), 1_800, 2),
         ("job-failed", "A job failed", job_failures(functions), 0, 1),
     ];
@@ -113,8 +114,9 @@ pub fn alarms(functions: &[Function]) -> Vec<Resource> {
     for (name, section, series, threshold, periods) in rules {
         for (part, series) in series.chunks(METRICS_PER_ALARM).enumerate() {
             let name = if part == 0 { name.to_owned() } else { format!("{name}-{}", part + 1) };
-            let mut metrics =
-                Vec::from_iter(series.iter().enumerate().map(|(number, one)| one.in_alarm(number)));
+            let mut metrics = Vec::from_iter(
+                series.iter().enumerate().map(|(number, series)| series.in_alarm(number)),
+            );
             metrics
                 .push(json!({"Id": "worst", "Expression": "MAX(METRICS())", "ReturnData": true}));
             alarms.push(alarm(&name, section, metrics, threshold, periods));

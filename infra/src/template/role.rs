@@ -1,4 +1,4 @@
-//! Each function's IAM role: what its needs add up to.
+//! Each function's IAM role, which grants what its handles need.
 
 use matinee_base::{Need, Permission, TableId};
 use matinee_runtime::Function;
@@ -14,7 +14,7 @@ use crate::functions::queues;
 
 const READ: &[&str] =
     &["dynamodb:BatchGetItem", "dynamodb:ConditionCheckItem", "dynamodb:GetItem", "dynamodb:Query"];
-/// A transaction is allowed by the actions inside it.
+/// IAM has no action for a transaction. It checks the actions inside it.
 const WRITE: &[&str] =
     &["dynamodb:BatchWriteItem", "dynamodb:DeleteItem", "dynamodb:PutItem", "dynamodb:UpdateItem"];
 const SEND: &[&str] = &["sqs:SendMessage"];
@@ -24,7 +24,7 @@ const RECEIVE: &[&str] = &[
     "sqs:GetQueueAttributes",
     "sqs:ReceiveMessage",
 ];
-/// What Lambda uses to attach a function to a network. It requires these on every resource.
+/// The actions with which Lambda attaches a function to a VPC. It requires them on every resource.
 const JOIN_NETWORK: &[&str] = &[
     "ec2:AssignPrivateIpAddresses",
     "ec2:CreateNetworkInterface",
@@ -44,66 +44,9 @@ pub fn role(function: &Function, all: &[Function]) -> Resource {
     if function.needs.contains(&Need::Transcode) {
         statements.push(allow(&["iam:PassRole"], vec![arn("MediaConvertRole")]));
     }
-    statements.extend(function.needs.iter().filter_map(|need| {
-        Some(match *need {
-            Need::Table(table, permission) => allow_on_table(table, permission),
-            Need::Files(folder, permission) => {
-                // Without the right to list, a file that is missing looks forbidden.
-                let actions = [
-                    "s3:GetObject",
-                    "s3:ListBucket",
-                    "s3:PutObject",
-                    "s3:DeleteObject",
-                    "s3:AbortMultipartUpload",
-                    "s3:ListMultipartUploadParts",
-                ];
-                let actions =
-                    if permission == Permission::Write { &actions[..] } else { &actions[..2] };
-                allow(
-                    actions,
-                    vec![arn("Files"), substituted(&format!("${{Files.Arn}}/{folder}/*"))],
-                )
-            }
-            Need::Redis => allow(JOIN_NETWORK, vec![json!("*")]),
-            Need::Publish(topic) => allow_on_queues(SEND, queues(all, Some(topic)).cloned()),
-            Need::Resend => allow_on_queues(SEND, queues(all, None).cloned()),
-            Need::SendDeadLetters => {
-                allow_on_queues(SEND, own_queue.as_ref().map(QueueName::dead_letters))
-            }
-            Need::DeadLetters => {
-                allow_on_queues(RECEIVE, queues(all, None).map(QueueName::dead_letters))
-            }
-            // A phone has no ARN, so this allows phones by excluding every topic and endpoint.
-            Need::SendSms => {
-                let topics = substituted("arn:${AWS::Partition}:sns:*:*:*");
-                json!({"Effect": "Allow", "Action": ["sns:Publish"], "NotResource": [topics]})
-            }
-            Need::PurgeCdns => allow(
-                &["cloudfront:CreateInvalidation"],
-                vec![substituted(
-                    "arn:${AWS::Partition}:cloudfront::${AWS::AccountId}:distribution/${Cdn}",
-                )],
-            ),
-            // A probe has no resource, and a job's has no name before it exists.
-            Need::Transcode => {
-                allow(&["mediaconvert:CreateJob", "mediaconvert:Probe"], vec![json!("*")])
-            }
-            // Only a function inside the network lacks it.
-            Need::Internet => return None,
-            // These come in the environment.
-            Need::DefaultSettings
-            | Need::VerifyTokens
-            | Need::SignTokens
-            | Need::Tickets
-            | Need::Cdns
-            | Need::PublicMedia
-            | Need::Moderation
-            | Need::Payments
-            | Need::Partner => {
-                return None;
-            }
-        })
-    }));
+    for need in &function.needs {
+        statements.extend(statement_for(*need, own_queue.as_ref(), all));
+    }
     let assume = json!({
         "Effect": "Allow",
         "Action": "sts:AssumeRole",
@@ -115,6 +58,62 @@ pub fn role(function: &Function, all: &[Function]) -> Resource {
         "Policies": [{"PolicyName": "needs", "PolicyDocument": policy(statements)}],
     });
     Resource::new(logical_id(function.name, "Role"), "AWS::IAM::Role", properties)
+}
+
+/// Returns `None` for a need that takes no permission.
+fn statement_for(need: Need, own_queue: Option<&QueueName>, all: &[Function]) -> Option<Value> {
+    let statement = match need {
+        Need::Table(table, permission) => allow_on_table(table, permission),
+        Need::Files(folder, permission) => allow_on_folder(folder, permission),
+        Need::Redis => allow(JOIN_NETWORK, vec![json!("*")]),
+        Need::Publish(topic) => allow_on_queues(SEND, queues(all, Some(topic)).cloned()),
+        Need::Resend => allow_on_queues(SEND, queues(all, None).cloned()),
+        Need::SendDeadLetters => allow_on_queues(SEND, own_queue.map(QueueName::dead_letters)),
+        Need::DeadLetters => {
+            allow_on_queues(RECEIVE, queues(all, None).map(QueueName::dead_letters))
+        }
+        // A phone has no ARN, so this allows phones by excluding every topic and endpoint.
+        Need::SendSms => {
+            let topics = substituted("arn:${AWS::Partition}:sns:*:*:*");
+            json!({"Effect": "Allow", "Action": ["sns:Publish"], "NotResource": [topics]})
+        }
+        Need::PurgeCdns => {
+            let distribution =
+                "arn:${AWS::Partition}:cloudfront::${AWS::AccountId}:distribution/${Cdn}";
+            allow(&["cloudfront:CreateInvalidation"], vec![substituted(distribution)])
+        }
+        // A probe has no resource, and a job has no ARN before it is created.
+        Need::Transcode => {
+            allow(&["mediaconvert:CreateJob", "mediaconvert:Probe"], vec![json!("*")])
+        }
+        // Every function outside the VPC can reach the internet.
+        Need::Internet => return None,
+        // These are passed in the function's environment.
+        Need::DefaultSettings
+        | Need::VerifyTokens
+        | Need::SignTokens
+        | Need::Tickets
+        | Need::Cdns
+        | Need::PublicMedia
+        | Need::Moderation
+        | Need::Payments
+        | Need::Partner => return None,
+    };
+    Some(statement)
+}
+
+fn allow_on_folder(folder: &str, permission: Permission) -> Value {
+    // Without the right to list, S3 answers 403 for a missing file instead of 404.
+    let mut actions = vec!["s3:GetObject", "s3:ListBucket"];
+    if permission == Permission::Write {
+        actions.extend([
+            "s3:PutObject",
+            "s3:DeleteObject",
+            "s3:AbortMultipartUpload",
+            "s3:ListMultipartUploadParts",
+        ]);
+    }
+    allow(&actions, vec![arn("Files"), substituted(&format!("${{Files.Arn}}/{folder}/*"))])
 }
 
 fn allow_on_table(table: TableId, permission: Permission) -> Value {

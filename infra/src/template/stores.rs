@@ -1,4 +1,4 @@
-//! Tables, queues, and the paths to them from inside the network.
+//! The template's tables and queues, and the VPC endpoints that lead to them.
 
 use matinee_base::{Need, TableId};
 use matinee_runtime::Function;
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::{Resource, arn, logical_id, physical_name, subnets, substituted};
 use crate::functions::visibility_timeout;
 
-/// The longest that SQS allows.
+/// This is the longest that SQS allows.
 const DEAD_LETTER_RETENTION_SECONDS: u32 = 14 * 24 * 60 * 60;
 /// A dead letter of a standard queue keeps its age, so this leaves two days to redrive the oldest.
 const RETENTION_SECONDS: u32 = 12 * 24 * 60 * 60;
@@ -61,7 +61,7 @@ fn key_schema(partition: &str, sort: &str) -> Value {
     json!([{"AttributeName": partition, "KeyType": "HASH"}, {"AttributeName": sort, "KeyType": "RANGE"}])
 }
 
-/// A consumer's queue and its dead-letter queue.
+/// Returns a consumer's queue and its dead-letter queue.
 pub fn queues(consumer: &Function) -> Vec<Resource> {
     let Some(subscription) = consumer.subscription() else { return Vec::new() };
     let dead_letters = subscription.queue.dead_letters();
@@ -93,8 +93,8 @@ fn queue(name: &QueueName, mut properties: Value) -> Resource {
     Resource::new(queue_id(name), "AWS::SQS::Queue", properties)
 }
 
-/// An endpoint for each service that a function inside the network calls. DynamoDB's is free, and
-/// SQS's is paid for by the hour.
+/// Returns a VPC endpoint for each service that a function inside the VPC calls. Those of DynamoDB
+/// and S3 are free, and SQS's is billed by the hour.
 pub fn network_paths(functions: &[Function]) -> Vec<Resource> {
     let inside = functions.iter().filter(|function| function.needs.contains(&Need::Redis));
     let needs: Vec<_> = inside.flat_map(|function| &function.needs).collect();

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Resource, substituted};
 use crate::web::{
-    METHODS, PREFLIGHT_LIFE_SECONDS, REPLY_HEADERS, REQUEST_HEADERS, content_security_policy,
+    METHODS, PREFLIGHT_TTL_SECONDS, REPLY_HEADERS, REQUEST_HEADERS, content_security_policy,
 };
 
 pub fn page_headers() -> Resource {
@@ -24,5 +24,5 @@ pub fn page_headers() -> Resource {
 }
 
 pub fn cors() -> Value {
-    json!({"AllowOrigins": ["*"], "AllowMethods": METHODS, "AllowHeaders": REQUEST_HEADERS, "ExposeHeaders": REPLY_HEADERS, "MaxAge": PREFLIGHT_LIFE_SECONDS})
+    json!({"AllowOrigins": ["*"], "AllowMethods": METHODS, "AllowHeaders": REQUEST_HEADERS, "ExposeHeaders": REPLY_HEADERS, "MaxAge": PREFLIGHT_TTL_SECONDS})
 }

@@ -1,4 +1,4 @@
-//! How AWS words the failures that the local engines never have.
+//! The replies that AWS gives for the failures that the local engines never have.
 
 use axum::{
     body::Body,
@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 
 use super::{Mode, Target};
 
-pub fn can_befall(mode: Mode, operation: &str, request: &[u8]) -> bool {
+/// Whether a call of this operation can fail in this way.
+pub fn can_apply(mode: Mode, operation: &str, request: &[u8]) -> bool {
     match mode {
         Mode::Lag => {
             operation == "Query" && String::from_utf8_lossy(request).contains("\"IndexName\"")
@@ -54,7 +55,7 @@ pub fn conflict(request: &Value) -> Response<Body> {
             &dynamodb_error("TransactionConflictException"),
         );
     };
-    let reason = |place| json!({"Code": if place == 0 { "TransactionConflict" } else { "None" }});
+    let reason = |index| json!({"Code": if index == 0 { "TransactionConflict" } else { "None" }});
     let mut error = dynamodb_error("TransactionCanceledException");
     error["CancellationReasons"] = (0..actions.len()).map(reason).collect();
     json_reply(StatusCode::BAD_REQUEST, &error)

@@ -42,12 +42,14 @@ impl Proxy {
     async fn pass(self: Arc<Self>, request: Request<Incoming>) -> Result<Response<Body>, BoxError> {
         let (parts, body) = request.into_parts();
         let mut body = body.collect().await?.to_bytes();
-        let named = parts.headers.get("x-amz-target").and_then(|name| name.to_str().ok());
-        let operation = named.and_then(|name| name.rsplit('.').next());
+        let target_header = parts.headers.get("x-amz-target").and_then(|name| name.to_str().ok());
+        let operation = target_header.and_then(|name| name.rsplit('.').next());
         let operation = operation.unwrap_or(parts.method.as_str()).to_owned();
 
-        // The engine slows down with each token that it remembers, and only a retry needs one.
-        if operation == "TransactWriteItems" && self.fault_proxy.setting(self.target).is_none() {
+        // The engine slows down with each idempotency token that it remembers. Only a retry needs
+        // one, so it is dropped unless a fault is set.
+        if operation == "TransactWriteItems" && self.fault_proxy.fault_serial(self.target).is_none()
+        {
             let mut request: serde_json::Map<_, _> = serde_json::from_slice(&body)?;
             request.remove("ClientRequestToken");
             body = Value::Object(request).to_string().into();

@@ -24,7 +24,7 @@ pub enum Target {
     Sqs,
     S3,
     Partner,
-    /// The invocations themselves. `operation` is a function's name.
+    /// Invocations of functions. A fault's `operation` is then a function's name.
     Lambda,
 }
 
@@ -49,13 +49,13 @@ pub enum Mode {
     CutShort,
 }
 
-/// Each target has one fault at a time.
+/// A way in which calls fail. Each target has at most one fault at a time.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Fault {
     pub target: Target,
     pub mode: Mode,
-    /// How many calls fail. Without it, all do.
+    /// How many calls fail. If it is not set, all of them do.
     pub count: Option<u32>,
     /// Only calls of this operation fail: `BatchGetItem`, `EVALSHA` and so on.
     pub operation: Option<String>,
@@ -77,7 +77,8 @@ pub struct Call {
 #[derive(Clone, Debug, Default)]
 pub struct Usage {
     pub calls: HashMap<Target, u64>,
-    /// As the engine counts them, with those of indexes and transactions.
+    /// DynamoDB's capacity units as the engine counts them, including those of indexes and
+    /// transactions.
     pub read_units: f64,
     pub write_units: f64,
 }
@@ -90,12 +91,13 @@ pub struct FaultProxy {
 
 #[derive(Default)]
 struct State {
-    /// Each with the number of its setting, by which a hung call knows that it is over.
+    /// Each fault with its serial number, by which a hanging call can tell that its fault has
+    /// ended.
     faults: HashMap<Target, (Fault, u64)>,
-    settings: u64,
+    last_serial: u64,
     recording: Option<Vec<Call>>,
     usage: Option<Usage>,
-    /// What each query of an index got first, while indexes lag.
+    /// While indexes lag, the first reply that each query of an index got.
     stale_replies: HashMap<Bytes, Value>,
 }
 
@@ -112,12 +114,12 @@ impl FaultProxy {
             return Err(Invalid::field("mode", "is not a way in which this target fails"));
         }
         let mut state = self.state();
-        state.settings += 1;
+        state.last_serial += 1;
         if target == Target::Dynamodb {
             state.stale_replies.clear();
         }
-        let setting = state.settings;
-        state.faults.insert(target, (fault, setting));
+        let fault_serial = state.last_serial;
+        state.faults.insert(target, (fault, fault_serial));
         state.faults.retain(|_, (fault, _)| fault.mode != Mode::Off);
         self.changes.send_replace(());
         Ok(())
@@ -133,38 +135,40 @@ impl FaultProxy {
         self.state().recording = Some(Vec::new());
     }
 
-    /// The calls since [`FaultProxy::record`], in the order that they arrived.
+    /// Returns the calls since [`FaultProxy::record`], in the order that they arrived.
     pub fn recorded(&self) -> Vec<Call> {
         self.state().recording.clone().unwrap_or_default()
     }
 
-    /// Starts counting anew.
+    /// Starts counting usage from zero.
     pub fn meter(&self) {
         self.state().usage = Some(Usage::default());
     }
 
-    /// Since [`FaultProxy::meter`].
+    /// Returns the usage since [`FaultProxy::meter`].
     pub fn metered(&self) -> Usage {
         self.state().usage.clone().unwrap_or_default()
     }
 
-    /// What is to happen to this call.
+    /// Records the call, and returns how it must fail, if at all.
     pub(super) fn intercept(&self, target: Target, operation: &str, request: &[u8]) -> Mode {
         let mut state = self.state();
         if let Some(usage) = &mut state.usage {
             *usage.calls.entry(target).or_default() += 1;
         }
-        if let Some(calls) = state.recording.as_mut().filter(|_| target != Target::Lambda) {
+        if target != Target::Lambda
+            && let Some(calls) = &mut state.recording
+        {
             let request = String::from_utf8_lossy(request).into_owned();
             calls.push(Call { target, operation: operation.to_owned(), request });
         }
         let Some((fault, _)) = state.faults.get_mut(&target) else { return Mode::Off };
-        let is_concerned =
+        let is_affected =
             fault.operation.as_ref().is_none_or(|only| only.eq_ignore_ascii_case(operation))
                 && (fault.containing.as_ref())
                     .is_none_or(|text| String::from_utf8_lossy(request).contains(text))
-                && aws_faults::can_befall(fault.mode, operation, request);
-        if !is_concerned || fault.count == Some(0) {
+                && aws_faults::can_apply(fault.mode, operation, request);
+        if !is_affected || fault.count == Some(0) {
             return Mode::Off;
         }
         if fault.skip > 0 {
@@ -175,15 +179,15 @@ impl FaultProxy {
         fault.mode
     }
 
-    /// The number of the target's present fault, if it has one.
-    fn setting(&self, target: Target) -> Option<u64> {
-        self.state().faults.get(&target).map(|(_, setting)| *setting)
+    /// Returns the serial number of the target's current fault, if it has one.
+    fn fault_serial(&self, target: Target) -> Option<u64> {
+        self.state().faults.get(&target).map(|(_, fault_serial)| *fault_serial)
     }
 
     pub(super) async fn hang(&self, target: Target) {
         let mut changes = self.changes.subscribe();
-        let Some(setting) = self.setting(target) else { return };
-        let _ = changes.wait_for(|()| self.setting(target) != Some(setting)).await;
+        let Some(fault_serial) = self.fault_serial(target) else { return };
+        let _ = changes.wait_for(|()| self.fault_serial(target) != Some(fault_serial)).await;
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

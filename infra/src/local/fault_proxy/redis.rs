@@ -17,7 +17,8 @@ use tokio::{
 use super::{FaultProxy, Mode, Target};
 use crate::local::server;
 
-/// What a driver says to set up a connection. These pass, so that a `count` counts real commands.
+/// The commands with which a driver sets up a connection. They never fail, so a fault's `count`
+/// counts only real commands.
 const HANDSHAKE: [&str; 6] = ["CLIENT", "CLUSTER", "HELLO", "PING", "READONLY", "SCRIPT"];
 
 pub async fn proxy(listener: TcpListener, engine: SocketAddr, fault_proxy: Arc<FaultProxy>) {
@@ -31,8 +32,8 @@ async fn pass(
 ) -> io::Result<()> {
     let mut engine = TcpStream::connect(engine).await?;
     engine.set_nodelay(true)?;
-    let ((from_client, mut to_client), (mut from_engine, mut to_engine)) =
-        (client.split(), engine.split());
+    let (from_client, mut to_client) = client.split();
+    let (mut from_engine, mut to_engine) = engine.split();
     let is_reply_lost = AtomicBool::new(false);
 
     let commands = async {
@@ -66,13 +67,15 @@ async fn pass(
             to_client.write_all(&reply[..len]).await?;
         }
     };
-    let last_words = tokio::select! { end = commands => end, end = replies => end };
-    to_client.write_all(last_words?.unwrap_or_default().as_bytes()).await
+    let error_reply = tokio::select! { end = commands => end, end = replies => end };
+    to_client.write_all(error_reply?.unwrap_or_default().as_bytes()).await
 }
 
-/// A command's name, and its bytes: `*<count>`, then `$<length>` and the text of each word.
+/// Reads one command, and returns its name and its bytes. A command is `*<count>`, followed by
+/// `$<length>` and the text of each word.
 async fn read_command(client: &mut (impl AsyncBufRead + Unpin)) -> io::Result<(String, Vec<u8>)> {
-    let (mut name, mut command) = (None, Vec::new());
+    let mut name = None;
+    let mut command = Vec::new();
     for _ in 0..read_length(client, &mut command).await? {
         let len = read_length(client, &mut command).await?;
         let start = command.len();
