@@ -1,5 +1,5 @@
-//! Closing an account. One transaction freezes it and removes every way in. The rest of its data is
-//! moved or erased afterwards, by each area's consumer of the event.
+//! Closes an account, by merging or deleting it. One transaction freezes the account and removes
+//! its identities and sessions. Each area's consumer of the event then moves or erases the rest.
 
 use matinee_base::handles;
 use matinee_domain::{UserId, accounts::Account};
@@ -15,7 +15,7 @@ use matinee_store::{
 };
 
 handles! {
-    pub struct Closing {
+    pub struct AccountCloser {
         identities: Identities<Write>,
         logins: LoginRecords<Write>,
         session_lists: SessionLists<Write>,
@@ -24,13 +24,14 @@ handles! {
     }
 }
 
-impl Closing {
-    /// Adds to `changes` what merges the account into `heir`, or deletes it.
+impl AccountCloser {
+    /// Adds to `changes` the writes that merge the account into `merged_into`, or that delete it if
+    /// that is `None`.
     pub async fn close(
         &self,
         mut changes: Changes,
         mut draft: Draft<Account>,
-        heir: Option<&UserId>,
+        merged_into: Option<&UserId>,
     ) -> Result<Changes> {
         let Some(account) = draft.as_mut() else { return Ok(changes) };
         let (mut logins, mut devices) =
@@ -39,13 +40,17 @@ impl Closing {
         for identity in logins.take().unwrap_or_default().identities {
             changes = changes.and(&self.identities.removal(&identity).await?);
         }
-        if let Some((own, heir)) = devices.take().zip(heir) {
-            let mut heirs = self.devices.load(heir).await?;
-            own.0.into_iter().for_each(|device| heirs.get_or_insert_default().register(device));
-            changes = changes.and(&heirs);
+        if let Some(guest_devices) = devices.take()
+            && let Some(target) = merged_into
+        {
+            let mut target_devices = self.devices.load(target).await?;
+            for device in guest_devices.0 {
+                target_devices.get_or_insert_default().register(device);
+            }
+            changes = changes.and(&target_devices);
         }
         changes = changes.and_if_changed(&self.session_lists.matching(&account.id, &logins).await?);
-        let closed = account.close(heir);
+        let closed = account.close(merged_into);
         Ok(changes.and(&draft).and(&logins).and(&devices).with_event(closed))
     }
 }

@@ -29,7 +29,7 @@ use matinee_store::{
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use crate::{account_closer::Closing, identity_records::IdentityRecords};
+use crate::{account_closer::AccountCloser, identity_records::IdentityRecords};
 
 pub fn function() -> Function {
     // `delete_me` checks the session itself, so that repeating a deletion still succeeds.
@@ -43,7 +43,7 @@ pub fn function() -> Function {
 const PARTNER_TIMEOUT: Duration = Duration::from_secs(2);
 
 handles! {
-    struct Eraser {
+    struct AccountErase {
         clock: Clock,
         settings: SettingsStore<Read>,
         accounts: Accounts<Write>,
@@ -51,7 +51,7 @@ handles! {
         identity_records: IdentityRecords,
         ledger: Ledger<Write>,
         partner: Partner,
-        closing: Closing,
+        closer: AccountCloser,
     }
 }
 
@@ -72,7 +72,7 @@ enum Requester {
 }
 
 /// How bringing back the partner's balance went.
-enum Reclaim {
+enum ReclaimOutcome {
     NotNeeded,
     /// The partner paid out, and the wallet has yet to record it.
     Answered {
@@ -87,9 +87,10 @@ enum Reclaim {
 
 /// Delete one's own account, for good
 ///
-/// The profile and every way in are gone at once, and the rest soon after. A balance at the partner
-/// comes back first. With paid coins or VIP that was bought, the answer is 409
-/// `CONFIRMATION_REQUIRED`: show its `losses`, and send the request again with `confirm=true`.
+/// The profile, identities and sessions go at once, and the rest soon after. A balance at the
+/// partner is brought back first. If the account has paid coins or VIP that was bought, the answer
+/// is 409 `CONFIRMATION_REQUIRED`: show its `losses`, and send the request again with
+/// `confirm=true`.
 #[utoipa::path(
     delete, path = "/v1/me", tag = "Account", security(("viewer" = [])), params(Confirmation),
     responses(
@@ -99,18 +100,19 @@ enum Reclaim {
     ),
 )]
 async fn delete_me(
-    State(eraser): State<Arc<Eraser>>,
+    State(lambda): State<Arc<AccountErase>>,
     ViewerSession(id, session): ViewerSession,
     Query(Confirmation { confirm }): Query<Confirmation>,
 ) -> EmptyReply {
-    // A token outlives its session by minutes, and must not do this in them.
-    if let Some((session, logins)) = session.zip(eraser.logins.get(&id).await?)
-        && logins.sessions.live(eraser.clock.now()).all(|live| live.id != session)
+    // A token outlives its session by minutes, and must not delete the account in that time.
+    if let Some(session) = session
+        && let Some(logins) = lambda.logins.get(&id).await?
+        && logins.sessions.live(lambda.clock.now()).all(|live| live.id != session)
     {
         return Err(Problem::session_ended());
     }
     let requester = if confirm { Requester::OwnerWhoConfirmed } else { Requester::Owner };
-    until_saved(|| eraser.attempt(&id, requester)).await
+    until_saved(|| lambda.attempt(&id, requester)).await
 }
 
 /// Delete a user's account, for good
@@ -121,12 +123,12 @@ async fn delete_me(
     params(("id" = UserId, Path)),
     responses((status = 202), (status = 409, description = "A deposit is pending, or the user was merged")),
 )]
-async fn delete_user(State(eraser): State<Arc<Eraser>>, Id(id): Id<UserId>) -> EmptyReply {
-    until_saved(|| eraser.attempt(&id, Requester::Staff)).await
+async fn delete_user(State(lambda): State<Arc<AccountErase>>, Id(id): Id<UserId>) -> EmptyReply {
+    until_saved(|| lambda.attempt(&id, Requester::Staff)).await
 }
 
-impl Eraser {
-    /// `None` if someone else wrote first.
+impl AccountErase {
+    /// Makes one attempt at the deletion. Returns `None` if someone else wrote first.
     async fn attempt(
         &self,
         id: &UserId,
@@ -141,79 +143,84 @@ impl Eraser {
             Ok(()) => {}
             // Only staff delete a disabled account, or deleting would free a banned phone.
             Err(InactiveAccount::Disabled) if requester == Requester::Staff => {}
-            Err(barred) => return Err(Problem::new(ErrorCode::AccountNotActive, barred)),
+            Err(inactive) => return Err(Problem::new(ErrorCode::AccountNotActive, inactive)),
         }
 
         let reclaim = self.reclaim(account).await?;
         let now = self.clock.now();
-        let mut purse = self.ledger.load_wallet(id).await?;
+        let mut wallet = self.ledger.load_wallet(id).await?;
         let mut changes = Changes::default();
         match reclaim {
-            Reclaim::Retry => return Ok(None),
-            Reclaim::NoAnswer if requester != Requester::Staff => {
+            ReclaimOutcome::Retry => return Ok(None),
+            ReclaimOutcome::NoAnswer if requester != Requester::Staff => {
                 return Err(Problem::unavailable("The partner does not answer."));
             }
-            Reclaim::NoAnswer => {}
-            Reclaim::NotNeeded if self.must_reclaim(account, &purse) => return Ok(None),
-            Reclaim::NotNeeded => {}
-            Reclaim::Answered { id: transfer_id, amount_minor } => {
+            ReclaimOutcome::NoAnswer => {}
+            ReclaimOutcome::NotNeeded if self.must_reclaim(account, &wallet) => return Ok(None),
+            ReclaimOutcome::NotNeeded => {}
+            ReclaimOutcome::Answered { id: transfer_id, amount_minor } => {
                 // While the withdrawal is pending no deposit can begin, so it ends together with
                 // the account. If another request has ended it, the partner must be asked again.
-                if purse.pending().is_none_or(|pending| pending.id != transfer_id) {
+                if wallet.pending().is_none_or(|pending| pending.id != transfer_id) {
                     return Ok(None);
                 }
                 let settings = self.settings.recent().await?;
                 let transfer =
-                    purse.end_withdrawal(&transfer_id, amount_minor, &settings.transfer, now)?;
+                    wallet.end_withdrawal(&transfer_id, amount_minor, &settings.transfer, now)?;
                 if let Some(transfer) = transfer {
                     changes =
                         changes.and(&self.ledger.transfers.create((id, &transfer_id), transfer));
                 }
             }
         }
-        self.ledger.inherit(&mut purse, account, now).await?;
+        self.ledger.inherit(&mut wallet, account, now).await?;
 
         if requester == Requester::Owner
-            && let Some(losses) = purse.losses(now)
+            && let Some(losses) = wallet.losses(now)
         {
-            let is_saved = self.ledger.stage(changes, purse).commit().await?;
-            return if is_saved { Err(Problem::confirmation_required(losses)) } else { Ok(None) };
+            let is_saved = self.ledger.stage(changes, wallet).commit().await?;
+            if !is_saved {
+                return Ok(None);
+            }
+            return Err(Problem::confirmation_required(losses));
         }
-        let changes = self.identity_records.record_all(changes, account, &purse).await?;
-        let changes = self.ledger.stage(changes, purse);
-        let changes = self.closing.close(changes, draft, None).await?;
-        Ok(self.closing.outbox.commit(changes).await?.then_some(StatusCode::ACCEPTED))
+        let changes = self.identity_records.record_all(changes, account, &wallet).await?;
+        let changes = self.ledger.stage(changes, wallet);
+        let changes = self.closer.close(changes, draft, None).await?;
+        Ok(self.closer.outbox.commit(changes).await?.then_some(StatusCode::ACCEPTED))
     }
 
-    /// An imported member may have left a balance at the partner from the system before.
+    /// Returns whether the account may have a balance at the partner. An imported user may have
+    /// left one from the earlier system.
     fn must_reclaim(&self, account: &Account, wallet: &Wallet) -> bool {
-        let is_imported_member = account.imported_at.is_some() && !account.is_guest;
+        let is_imported_user = account.imported_at.is_some() && !account.is_guest;
         let may_have_balance =
-            wallet.has_transferred() || wallet.pending().is_some() || is_imported_member;
+            wallet.has_transferred() || wallet.pending().is_some() || is_imported_user;
         may_have_balance && self.partner.is_configured()
     }
 
     /// Stores the intent to withdraw, and then asks the partner. The same id gets the same answer.
-    async fn reclaim(&self, account: &Account) -> Result<Reclaim, Problem> {
-        let mut purse = self.ledger.load_wallet(&account.id).await?;
-        if !self.must_reclaim(account, &purse) {
-            return Ok(Reclaim::NotNeeded);
+    async fn reclaim(&self, account: &Account) -> Result<ReclaimOutcome, Problem> {
+        let mut wallet = self.ledger.load_wallet(&account.id).await?;
+        if !self.must_reclaim(account, &wallet) {
+            return Ok(ReclaimOutcome::NotNeeded);
         }
-        let pending = purse.begin_withdrawal(random_id(), self.clock.now());
+        let pending = wallet.begin_withdrawal(random_id(), self.clock.now());
         if pending.direction == TransferDirection::ToPartner {
             return Err(Problem::transfer_pending());
         }
-        if !self.ledger.stage(Changes::default(), purse).commit().await? {
-            return Ok(Reclaim::Retry);
+        if !self.ledger.stage(Changes::default(), wallet).commit().await? {
+            return Ok(ReclaimOutcome::Retry);
         }
         let answer = self.partner.withdraw(&account.id, &pending.id, PARTNER_TIMEOUT).await;
         match answer {
-            Ok(withdrawn) => {
-                Ok(Reclaim::Answered { id: pending.id, amount_minor: withdrawn.amount_minor })
-            }
+            Ok(withdrawn) => Ok(ReclaimOutcome::Answered {
+                id: pending.id,
+                amount_minor: withdrawn.amount_minor,
+            }),
             Err(error) => {
                 tracing::warn!(%error, id = %pending.id, "a withdrawal stays pending");
-                Ok(Reclaim::NoAnswer)
+                Ok(ReclaimOutcome::NoAnswer)
             }
         }
     }

@@ -1,4 +1,4 @@
-//! `account-export`: everything that is stored about a viewer, for that viewer.
+//! `account-export`: gives a viewer everything that is stored about them.
 
 use std::sync::Arc;
 
@@ -15,8 +15,9 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use crate::{
-    export_records::{Exports, Place, Record},
-    logins::LoginSummary,
+    export_position::ExportPosition,
+    export_records::{Record, RecordReader},
+    login_summary::LoginSummary,
 };
 
 pub fn function() -> Function {
@@ -26,16 +27,16 @@ pub fn function() -> Function {
         .memory_mb(1024)
 }
 
-/// The longest comments, at this many, stay under Lambda's limit for a reply.
+/// This many of the longest comments stay under Lambda's limit for a reply.
 const PAGE_LEN: usize = 200;
 
 handles! {
-    struct Exporter {
+    struct AccountExport {
         clock: Clock,
         accounts: Accounts<Read>,
         logins: LoginRecords<Read>,
         devices: DeviceLists<Read>,
-        exports: Exports,
+        records: RecordReader,
     }
 }
 
@@ -54,36 +55,36 @@ struct ExportPaging {
     params(ExportPaging), responses((status = 200, body = List<Record>), (status = 422, description = "The reply would be too large")),
 )]
 async fn export_me(
-    State(exporter): State<Arc<Exporter>>,
+    State(lambda): State<Arc<AccountExport>>,
     ViewerSession(user, session): ViewerSession,
     Query(ExportPaging { cursor }): Query<ExportPaging>,
 ) -> Reply<List<Record>> {
-    let mut account = exporter.accounts.load_active(&user).await??.account;
+    let mut account = lambda.accounts.load_active(&user).await??.account;
     account.prior_use.forget_accounts();
-    let cursors = Cursor::<Place>::named(format!("export/records/{user}"));
-    let (mut items, mut place) =
-        (Vec::new(), cursor.map(|text| cursors.decode(&text)).transpose()?);
-    if place.is_none() {
+    let cursors = Cursor::<ExportPosition>::named(format!("export/records/{user}"));
+    let mut position = cursor.map(|text| cursors.decode(&text)).transpose()?;
+    let mut items = Vec::new();
+    if position.is_none() {
         let (logins, devices) =
-            futures::try_join!(exporter.logins.get(&user), exporter.devices.get(&user))?;
+            futures::try_join!(lambda.logins.get(&user), lambda.devices.get(&user))?;
         let logins =
-            LoginSummary::of(logins.unwrap_or_default(), session.as_ref(), exporter.clock.now());
+            LoginSummary::of(logins.unwrap_or_default(), session.as_ref(), lambda.clock.now());
         items.extend([Record::new("ACCOUNT", account), Record::new("LOGINS", logins)]);
-        items.extend(
-            devices.unwrap_or_default().0.iter().map(|device| Record::new("DEVICE", device)),
-        );
-        place = Some(Place::FIRST);
+        for device in devices.unwrap_or_default().0 {
+            items.push(Record::new("DEVICE", device));
+        }
+        position = Some(ExportPosition::FIRST);
     }
-    while let Some(current) = place.take() {
-        let (records, next) = exporter.exports.page(&user, current, PAGE_LEN - items.len()).await?;
+    while let Some(current) = position.take() {
+        let (records, next) = lambda.records.page(&user, current, PAGE_LEN - items.len()).await?;
         items.extend(records);
-        place = next;
+        position = next;
         // A page ends with a section that has more, and before each guest, so its work is bounded.
         let goes_on =
-            place.as_ref().is_some_and(|next| next.begins_section() && !next.begins_guest());
+            position.as_ref().is_some_and(|next| next.begins_section() && !next.begins_guest());
         if !goes_on || items.len() >= PAGE_LEN {
             break;
         }
     }
-    Ok(Json(List { items, next_cursor: place.map(|place| cursors.encode(&place)) }))
+    Ok(Json(List { items, next_cursor: position.map(|position| cursors.encode(&position)) }))
 }

@@ -35,8 +35,8 @@ impl AppleNotifications {
             Ok(Some(revocation)) => self.end_sessions(revocation).await,
             Ok(None) => Ok(()),
             Err(IdTokenError::Outage(outage)) => Err(Problem::outage(outage)),
-            Err(refusal) => {
-                tracing::warn!(%refusal, "refused a notification from Apple");
+            Err(error) => {
+                tracing::warn!(%error, "refused a notification from Apple");
                 Err(Problem::bad_signature())
             }
         }

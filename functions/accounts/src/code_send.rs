@@ -1,5 +1,4 @@
-//! `code-send`: texts a sign-in code. Every limit is spent before the message goes, so a store that
-//! is down sends nothing.
+//! `code-send`: texts a sign-in code to a phone.
 
 use std::sync::Arc;
 
@@ -44,34 +43,35 @@ handles! {
 }
 
 #[derive(Deserialize, ToSchema)]
-struct CodeRequest {
-    /// With its country's prefix, unless that is the `phoneRegion` setting's.
+struct SendCodeRequest {
+    /// The phone number. It needs its country's prefix, unless it is in the `phoneRegion` setting's
+    /// country.
     #[schema(example = "13800138000")]
     phone: String,
 }
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct CodeSent {
+struct SendCodeResponse {
     expires_at: DateTime<Utc>,
 }
 
 /// Send a sign-in code to a phone
 ///
-/// It replaces any earlier code. Locally it goes to `GET /_dev/sms`.
+/// The code replaces any earlier one. On the local stack, read it at `GET /_dev/sms`.
 #[utoipa::path(
     post, path = "/v1/auth/code", tag = "Sign-in", security(()),
-    request_body = CodeRequest, responses((status = 200, body = CodeSent), (status = 403, description = "SMS is off, or codes do not go to that country")),
+    request_body = SendCodeRequest, responses((status = 200, body = SendCodeResponse), (status = 403, description = "SMS is off, or codes do not go to that country")),
 )]
 async fn send_code(
-    State(sender): State<Arc<CodeSend>>,
-    ClientIp(source): ClientIp,
-    Body(CodeRequest { phone }): Body<CodeRequest>,
-) -> Reply<CodeSent> {
-    let Sms(Some(provider)) = &sender.sms else {
+    State(lambda): State<Arc<CodeSend>>,
+    ClientIp(ip): ClientIp,
+    Body(SendCodeRequest { phone }): Body<SendCodeRequest>,
+) -> Reply<SendCodeResponse> {
+    let Sms(Some(provider)) = &lambda.sms else {
         return Err(Problem::new(ErrorCode::SmsOff, "This deployment has no SMS provider."));
     };
-    let settings = sender.settings.recent().await?;
+    let settings = lambda.settings.recent().await?;
     let phone = Phone::parse(&phone, &settings.phone_region)?;
     if !settings.sends_codes_to(phone.country()) {
         let detail = format!("Codes are not sent to the country {}.", phone.country());
@@ -79,7 +79,7 @@ async fn send_code(
     }
 
     let code = random_six_digits();
-    let expires_at = sender.issue(&phone, &code, &source, &settings).await?;
+    let expires_at = lambda.issue(&phone, &code, &ip, &settings).await?;
     let text = settings.sms.message.replace("{code}", &code);
     let message = CodeMessage {
         phone: &phone,
@@ -88,7 +88,7 @@ async fn send_code(
         sender: settings.sms.sender_for(phone.country()),
     };
     match provider.send(message).await {
-        Ok(()) => Ok(Json(CodeSent { expires_at })),
+        Ok(()) => Ok(Json(SendCodeResponse { expires_at })),
         Err(SmsError::BadNumber) => Err(Invalid::field("phone", "cannot receive messages").into()),
         Err(SmsError::Throttled) => {
             let detail = "The SMS provider's limit for this phone is reached.";
@@ -101,34 +101,36 @@ async fn send_code(
 /// Send a sign-in code, by an older path
 #[utoipa::path(
     post, path = "/api/send-code", tag = "Compatibility", security(()),
-    request_body = CodeRequest, responses((status = 200, body = CodeSent), (status = 403, description = "SMS is off, or codes do not go to that country")),
+    request_body = SendCodeRequest, responses((status = 200, body = SendCodeResponse), (status = 403, description = "SMS is off, or codes do not go to that country")),
 )]
 async fn send_code_by_older_path(
-    sender: State<Arc<CodeSend>>,
-    source: ClientIp,
-    request: Body<CodeRequest>,
-) -> Reply<CodeSent> {
-    send_code(sender, source, request).await
+    lambda: State<Arc<CodeSend>>,
+    ip: ClientIp,
+    request: Body<SendCodeRequest>,
+) -> Reply<SendCodeResponse> {
+    send_code(lambda, ip, request).await
 }
 
 impl CodeSend {
-    /// The narrowest limit is checked first, so a refused request uses up no wider one.
+    /// Spends every limit and stores the code before anything is sent, so a store that is down
+    /// sends nothing. The narrowest limit comes first, so a refused request uses up no wider one.
     async fn issue(
         &self,
         phone: &Phone,
         code: &str,
-        source: &str,
+        ip: &str,
         settings: &Settings,
     ) -> Result<DateTime<Utc>, Problem> {
-        let (now, zone) = (self.clock.now(), settings.time_zone);
-        self.codes.get(phone).await?.unwrap_or_default().may_send(now, zone)?;
-        let from_address = RateLimitKey::new(source, now).in_zone(zone);
-        self.limiter.spend(from_address, &settings.sms.address_rates()).await??;
-        self.spend_from_the_day(phone, now, settings).await?;
+        let now = self.clock.now();
+        let zone = settings.time_zone;
+        self.codes.get(phone).await?.unwrap_or_default().check_send_limits(now, zone)?;
+        let by_ip = RateLimitKey::new(ip, now).in_zone(zone);
+        self.limiter.spend(by_ip, &settings.sms.address_rates()).await??;
+        self.spend_daily_limit(phone, now, settings).await?;
         until_saved(|| async {
             let mut draft = self.codes.load(phone).await?;
             let sent = draft.get_or_insert_default();
-            sent.may_send(now, zone)?;
+            sent.check_send_limits(now, zone)?;
             let expires_at = sent.issue(code, now);
             Ok(draft.save().await?.then_some(expires_at))
         })
@@ -136,8 +138,8 @@ impl CodeSend {
     }
 
     /// All phones share one count, but a phone with no account is refused sooner. So a flood of
-    /// made-up numbers cannot keep members from signing in.
-    async fn spend_from_the_day(
+    /// made-up numbers cannot keep existing users from signing in.
+    async fn spend_daily_limit(
         &self,
         phone: &Phone,
         now: DateTime<Utc>,

@@ -1,4 +1,4 @@
-//! `devices`: the phones and browsers that a viewer uses, with their push tokens.
+//! `devices`: registers the phones and browsers that a viewer uses, with their push tokens.
 
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct OwnDevices {
+    struct DevicesLambda {
         clock: Clock,
         accounts: Accounts<Read>,
         devices: DeviceLists<Write>,
@@ -39,28 +39,28 @@ handles! {
     responses((status = 200, body = List<Device>)),
 )]
 async fn list_devices(
-    State(own): State<Arc<OwnDevices>>,
+    State(lambda): State<Arc<DevicesLambda>>,
     Viewer(user): Viewer,
 ) -> Reply<List<Device>> {
-    Ok(List::single_page(own.devices.get(&user).await?.unwrap_or_default().0))
+    Ok(List::single_page(lambda.devices.get(&user).await?.unwrap_or_default().0))
 }
 
 /// Register a device, under an id of the app's choice
 ///
-/// An account keeps its 20 latest.
+/// An account keeps its 20 most recently registered devices.
 #[utoipa::path(
     put, path = "/v1/me/devices/{id}", tag = "Account", security(("viewer" = [])),
     params(("id" = DeviceId, Path)), request_body = DeviceDetails,
     responses((status = 200, body = Device)),
 )]
 async fn register_device(
-    State(own): State<Arc<OwnDevices>>,
+    State(lambda): State<Arc<DevicesLambda>>,
     Viewer(user): Viewer,
     Id(id): Id<DeviceId>,
     Body(details): Body<DeviceDetails>,
 ) -> Reply<Device> {
-    let device = Device::new(id, details, own.clock.now())?;
-    own.change(&user, |devices| devices.register(device.clone())).await?;
+    let device = Device::new(id, details, lambda.clock.now())?;
+    lambda.change(&user, |devices| devices.register(device.clone())).await?;
     Ok(Json(device))
 }
 
@@ -70,21 +70,22 @@ async fn register_device(
     params(("id" = DeviceId, Path)), responses((status = 204)),
 )]
 async fn forget_device(
-    State(own): State<Arc<OwnDevices>>,
+    State(lambda): State<Arc<DevicesLambda>>,
     Viewer(user): Viewer,
     Id(id): Id<DeviceId>,
 ) -> EmptyReply {
-    own.change(&user, |devices| devices.forget(&id)).await?;
+    lambda.change(&user, |devices| devices.forget(&id)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
-impl OwnDevices {
+impl DevicesLambda {
     async fn change(&self, user: &UserId, change: impl Fn(&mut Devices)) -> Result<(), Problem> {
         until_saved(|| async {
-            let (actor, mut devices) =
+            let (active, mut devices) =
                 futures::try_join!(self.accounts.load_active(user), self.devices.load(user))?;
             change(devices.get_or_insert_default());
-            Ok(Changes::of(&devices).and(&actor?.guard).commit().await?.then_some(()))
+            let changes = Changes::of(&devices).and(&active?.guard);
+            Ok(changes.commit().await?.then_some(()))
         })
         .await
     }

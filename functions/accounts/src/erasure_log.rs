@@ -14,24 +14,24 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct ErasureLogger {
+    struct ErasureLogLambda {
         clock: Clock,
         log: ErasureLog<Write>,
         outbox_acks: OutboxAcks,
     }
 }
 
-async fn consume(logger: Arc<ErasureLogger>, messages: Vec<Message>) -> Result<(), Failure> {
+async fn consume(lambda: Arc<ErasureLogLambda>, messages: Vec<Message>) -> Result<(), Failure> {
     for message in &messages {
         let Event::AccountClosed { user_id, heir_id } = &message.event else {
             return Err(Failure::unexpected_event());
         };
-        let today = logger.clock.now().date_naive();
+        let today = lambda.clock.now().date_naive();
         match heir_id {
-            Some(merged_into) => logger.log.record_merge(user_id, merged_into, today).await?,
-            None => logger.log.record_deletion(user_id, today).await?,
+            Some(merged_into) => lambda.log.record_merge(user_id, merged_into, today).await?,
+            None => lambda.log.record_deletion(user_id, today).await?,
         }
-        logger.outbox_acks.acknowledge(message).await?;
+        lambda.outbox_acks.acknowledge(message).await?;
     }
     Ok(())
 }

@@ -17,7 +17,7 @@ use matinee_store::{
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{account_closer::Closing, identity_records::IdentityRecords};
+use crate::{account_closer::AccountCloser, identity_records::IdentityRecords};
 
 pub fn function() -> Function {
     let routes = Routes::new().routes(routes!(list_erasures)).routes(routes!(replay_erasure));
@@ -31,7 +31,7 @@ handles! {
         accounts: Accounts<Write>,
         ledger: Ledger<Read>,
         identity_records: IdentityRecords,
-        closing: Closing,
+        closer: AccountCloser,
     }
 }
 
@@ -39,14 +39,14 @@ handles! {
 #[serde(rename_all = "camelCase")]
 pub struct ErasureEntry {
     pub user_id: UserId,
-    /// In UTC.
+    /// The day of the deletion, in UTC.
     pub deleted_on: NaiveDate,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct ErasureFilter {
-    /// The first day, in UTC.
+    /// The first day to list, in UTC.
     since: Option<NaiveDate>,
 }
 
@@ -64,14 +64,15 @@ async fn list_erasures(
 ) -> Reply<List<ErasureEntry>> {
     let pager = paging.of(format!("erasures since {:?}", filter.since))?;
     let page = replay.log.page(filter.since, &pager.page_request).await?;
-    let entries = page.map(|one| ErasureEntry { user_id: one.user_id, deleted_on: one.day });
+    let entries =
+        page.map(|erasure| ErasureEntry { user_id: erasure.user_id, deleted_on: erasure.day });
     Ok(pager.reply(entries))
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ReplayedErasure {
-    /// Whether the account was open again.
+    /// Whether the restore had reopened the account.
     pub had_come_back: bool,
 }
 
@@ -101,8 +102,8 @@ async fn replay_erasure(
         let wallet = replay.ledger.wallet(&id).await?;
         let changes =
             replay.identity_records.record_all(Changes::default(), account, &wallet).await?;
-        let changes = replay.closing.close(changes, draft, merged_into.as_ref()).await?;
-        let is_saved = replay.closing.outbox.commit(changes).await?;
+        let changes = replay.closer.close(changes, draft, merged_into.as_ref()).await?;
+        let is_saved = replay.closer.outbox.commit(changes).await?;
         Ok(is_saved.then_some(Json(ReplayedErasure { had_come_back })))
     })
     .await

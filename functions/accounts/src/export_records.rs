@@ -1,9 +1,9 @@
-//! What each area holds about one viewer, in the words that they would use for it.
+//! Reads what each area stores about one viewer, for their export.
 
 use std::collections::HashMap;
 
 use matinee_base::handles;
-use matinee_domain::{ReviewId, UserId, VideoId, name_of};
+use matinee_domain::{ReviewId, UserId, VideoId, wallet::Transfer};
 use matinee_store::{
     Draft, PageRequest, Paged, Read, Result,
     accounts::Accounts,
@@ -18,9 +18,11 @@ use matinee_store::{
     publishing::{PostedVideos, Reviews, UploadQuotas, Uploads},
     wallet::{Callbacks, Ledger, Orders, PaymentList, Payments},
 };
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
+
+use crate::export_position::{ExportPosition, GuestPosition, Section};
 
 /// The abuse log is not listed by viewer, so a page looks through this many entries.
 const ABUSES_PER_PAGE: usize = 2_000;
@@ -33,7 +35,8 @@ pub struct Record {
     kind: String,
     #[schema(value_type = Object)]
     data: Value,
-    /// The merged guest that it is held under. It is absent on the account's own records.
+    /// The id of the merged guest that the record is stored under. The account's own records have
+    /// none.
     #[serde(skip_serializing_if = "Option::is_none")]
     guest_id: Option<UserId>,
 }
@@ -44,125 +47,8 @@ impl Record {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Section {
-    MergedGuest,
-    Reaction,
-    Watch,
-    ActivityTotals,
-    Drama,
-    Post,
-    CommentCredits,
-    Vote,
-    Relation,
-    Report,
-    Wallet,
-    LedgerEntry,
-    Unlock,
-    Order,
-    Payment,
-    PaymentCallback,
-    Transfer,
-    /// It comes before the archive, so an event that is archived during an export is not missed.
-    Behaviour,
-    ArchivedBehaviour,
-    Abuse,
-    Upload,
-    UploadAllowance,
-    PostedVideo,
-    EpisodesReached,
-    GuideImpressions,
-    Experiment,
-}
-
-impl Section {
-    /// In the order of the export.
-    const OF_ACCOUNT: &[Self] = &[
-        Self::Reaction,
-        Self::Watch,
-        Self::ActivityTotals,
-        Self::Drama,
-        Self::Post,
-        Self::CommentCredits,
-        Self::Vote,
-        Self::Relation,
-        Self::Report,
-        Self::Wallet,
-        Self::LedgerEntry,
-        Self::Unlock,
-        Self::Order,
-        Self::Payment,
-        Self::PaymentCallback,
-        Self::Transfer,
-        Self::Behaviour,
-        Self::ArchivedBehaviour,
-        Self::Abuse,
-        Self::Upload,
-        Self::UploadAllowance,
-        Self::PostedVideo,
-        Self::EpisodesReached,
-        Self::GuideImpressions,
-        Self::Experiment,
-    ];
-    /// What stays under a guest's id after a merge. The rest has moved to the account.
-    const OF_GUEST: &[Self] = &[
-        Self::MergedGuest,
-        Self::Wallet,
-        Self::LedgerEntry,
-        Self::Order,
-        Self::Payment,
-        Self::PaymentCallback,
-        Self::Transfer,
-        Self::Behaviour,
-        Self::ArchivedBehaviour,
-        Self::Abuse,
-        Self::Experiment,
-    ];
-
-    /// The `kind` of its records. Where an event is stored makes no difference to a reader.
-    fn kind(self, is_of_guest: bool) -> String {
-        match self {
-            Self::Behaviour | Self::ArchivedBehaviour if is_of_guest => {
-                "GUEST_BEHAVIOUR".to_owned()
-            }
-            Self::ArchivedBehaviour => name_of(&Self::Behaviour),
-            _ => name_of(&self),
-        }
-    }
-}
-
-/// Where an export has got to. It goes through the account's sections, and then each merged guest's.
-#[derive(Serialize, Deserialize)]
-pub struct Place {
-    /// The guest's position among those that were merged into the account. A cursor is not signed, so
-    /// it must not be able to name a user.
-    guest: Option<GuestPlace>,
-    section: Section,
-    after: Option<String>,
-}
-
-/// The first of the account's guests whose id sorts after `after`.
-#[derive(Clone, Serialize, Deserialize)]
-struct GuestPlace {
-    after: Option<String>,
-}
-
-impl Place {
-    pub const FIRST: Self = Self { guest: None, section: Section::Reaction, after: None };
-
-    /// Whether it is at the very beginning of a section.
-    pub fn begins_section(&self) -> bool {
-        self.after.is_none()
-    }
-
-    pub fn begins_guest(&self) -> bool {
-        self.section == Section::MergedGuest
-    }
-}
-
 handles! {
-    pub struct Exports {
+    pub struct RecordReader {
         reactions: Reactions<Read>,
         watches: Watches<Read>,
         drama_reactions: DramaReactions<Read>,
@@ -178,7 +64,7 @@ handles! {
         behaviour: BehaviourLog<Read>,
         uploads: Uploads<Read>,
         posted: PostedVideos<Read>,
-        reaches: FunnelProgressRecords<Read>,
+        funnel_progress: FunnelProgressRecords<Read>,
         accounts: Accounts<Read>,
         histories: Histories<Read>,
         recent_reactions: RecentReactionRecords<Read>,
@@ -186,7 +72,7 @@ handles! {
         callbacks: Callbacks<Read>,
         archive: ArchiveReader,
         abuse: AbuseLog<Read>,
-        allowances: UploadQuotas<Read>,
+        upload_quotas: UploadQuotas<Read>,
         catalog: Catalog<Read>,
         reviews: Reviews<Read>,
         impressions: ImpressionRecords<Read>,
@@ -195,15 +81,16 @@ handles! {
     }
 }
 
-impl Exports {
-    /// About `limit` records of one section, and the place that follows them unless they are the last.
+impl RecordReader {
+    /// Returns about `limit` records of one section, and the position after them unless they are
+    /// the last.
     pub async fn page(
         &self,
         account: &UserId,
-        place: Place,
+        position: ExportPosition,
         limit: usize,
-    ) -> Result<(Vec<Record>, Option<Place>)> {
-        let Place { guest, section, after } = place;
+    ) -> Result<(Vec<Record>, Option<ExportPosition>)> {
+        let ExportPosition { guest, section, after } = position;
         let mut guest_id = None;
         if let Some(guest) = &guest {
             let Some(id) = self.guest_after(account, guest.after.clone()).await? else {
@@ -215,11 +102,11 @@ impl Exports {
         let page = self.section(owner, section, &PageRequest { after, limit }).await?;
 
         let sections = if guest.is_some() { Section::OF_GUEST } else { Section::OF_ACCOUNT };
-        let following = sections.iter().skip_while(|one| **one != section).nth(1);
+        let following = sections.iter().skip_while(|item| **item != section).nth(1);
         let next = if page.next.is_some() {
-            Some(Place { guest, section, after: page.next.clone() })
+            Some(ExportPosition { guest, section, after: page.next.clone() })
         } else if let Some(section) = following {
-            Some(Place { guest, section: *section, after: None })
+            Some(ExportPosition { guest, section: *section, after: None })
         } else {
             self.next_guest(account, guest_id.as_ref()).await?
         };
@@ -230,14 +117,18 @@ impl Exports {
         Ok((records.into_items(), next))
     }
 
-    /// The beginning of the guest who follows `done`, if there is one.
-    async fn next_guest(&self, account: &UserId, done: Option<&UserId>) -> Result<Option<Place>> {
+    /// Returns the first position of the guest who follows `done`, if there is one.
+    async fn next_guest(
+        &self,
+        account: &UserId,
+        done: Option<&UserId>,
+    ) -> Result<Option<ExportPosition>> {
         let after = done.map(UserId::to_string);
         if self.guest_after(account, after.clone()).await?.is_none() {
             return Ok(None);
         }
-        Ok(Some(Place {
-            guest: Some(GuestPlace { after }),
+        Ok(Some(ExportPosition {
+            guest: Some(GuestPosition { after }),
             section: Section::MergedGuest,
             after: None,
         }))
@@ -253,62 +144,62 @@ impl Exports {
         &self,
         user: &UserId,
         section: Section,
-        page_request: &PageRequest,
+        request: &PageRequest,
     ) -> Result<Paged<Value>> {
         let page = match section {
             Section::MergedGuest => at_most_one(self.accounts.get(user).await?),
             Section::ActivityTotals => self.activity_totals(user).await?,
             Section::CommentCredits => {
-                self.credits.all_of(user, page_request).await?.map(|one| json!({"earned": *one}))
+                self.credits.all_of(user, request).await?.map(|item| json!({"earned": *item}))
             }
             Section::Wallet => at_most_one(Some(self.ledger.wallet(user).await?)),
             Section::PaymentCallback => self
                 .callbacks
-                .page(PaymentList::OfUser(user), page_request)
+                .page(PaymentList::OfUser(user), request)
                 .await?
-                .map(|one| json!(one)),
-            Section::Abuse => self.abuses(user, page_request).await?,
-            Section::UploadAllowance => at_most_one(self.allowances.get(user).await?),
-            Section::GuideImpressions => self.guide_impressions(user, page_request).await?,
-            Section::Experiment => self.experiments(user, page_request).await?,
-            Section::Reaction => self.reactions(user, page_request).await?,
-            Section::Watch => self.watches(user, page_request).await?,
+                .map(|item| json!(item)),
+            Section::Abuse => self.abuses(user, request).await?,
+            Section::UploadAllowance => at_most_one(self.upload_quotas.get(user).await?),
+            Section::GuideImpressions => self.guide_impressions(user, request).await?,
+            Section::Experiment => self.experiments(user, request).await?,
+            Section::Reaction => self.reactions(user, request).await?,
+            Section::Watch => self.watches(user, request).await?,
             Section::Drama => {
-                self.drama_reactions.all_of(user, page_request).await?.map(|one| json!(*one))
+                self.drama_reactions.all_of(user, request).await?.map(|item| json!(*item))
             }
-            Section::Post => self.posts(user, page_request).await?,
-            Section::Vote => self.votes.all_of(user, page_request).await?.map(|vote| json!(*vote)),
-            Section::Relation => self.relations(user, page_request).await?,
-            Section::Report => self.reports(user, page_request).await?,
+            Section::Post => self.posts(user, request).await?,
+            Section::Vote => self.votes.all_of(user, request).await?.map(|vote| json!(*vote)),
+            Section::Relation => self.relations(user, request).await?,
+            Section::Report => self.reports(user, request).await?,
             Section::LedgerEntry => {
-                self.ledger.statement(user, page_request).await?.map(|one| json!(one))
+                self.ledger.statement(user, request).await?.map(|item| json!(item))
             }
             Section::Unlock => {
-                self.ledger.unlocks_of(user, page_request).await?.map(|one| json!(*one))
+                self.ledger.unlocks_of(user, request).await?.map(|item| json!(*item))
             }
             Section::Payment => self
                 .payments
-                .page(PaymentList::OfUser(user), page_request)
+                .page(PaymentList::OfUser(user), request)
                 .await?
-                .map(|one| json!(one)),
-            // The address signs its holder in at the partner, and staff can export too.
+                .map(|item| json!(item)),
+            // The URL is left out, because it signs its holder in at the partner.
             Section::Transfer => self
                 .ledger
-                .transfers_of(user, page_request)
+                .transfers_of(user, request)
                 .await?
-                .map(|one| json!(matinee_domain::wallet::Transfer { url: None, ..one })),
+                .map(|item| json!(Transfer { url: None, ..item })),
             Section::Behaviour => {
-                self.behaviour.page_of(user, page_request).await?.map(|one| json!(one))
+                self.behaviour.page_of(user, request).await?.map(|item| json!(item))
             }
             Section::ArchivedBehaviour => {
-                self.archive.page_of(user, page_request).await?.map(|one| json!(one))
+                self.archive.page_of(user, request).await?.map(|item| json!(item))
             }
-            Section::Upload => self.uploads(user, page_request).await?,
-            Section::PostedVideo => self.posted_videos(user, page_request).await?,
+            Section::Upload => self.uploads(user, request).await?,
+            Section::PostedVideo => self.posted_videos(user, request).await?,
             Section::EpisodesReached => {
-                self.reaches.of_viewer(user, page_request).await?.map(|one| json!(*one))
+                self.funnel_progress.of_viewer(user, request).await?.map(|item| json!(*item))
             }
-            Section::Order => self.orders.of(user, page_request).await?.map(|one| json!(one)),
+            Section::Order => self.orders.of(user, request).await?.map(|item| json!(item)),
         };
         Ok(page)
     }
@@ -320,20 +211,18 @@ impl Exports {
         Ok(at_most_one(Some(json!({"history": history, "reactions": reactions}))))
     }
 
-    async fn abuses(&self, user: &UserId, page_request: &PageRequest) -> Result<Paged<Value>> {
-        let page_request =
-            PageRequest { after: page_request.after.clone(), limit: ABUSES_PER_PAGE };
-        let page = self.abuse.page(&page_request).await?;
+    async fn abuses(&self, user: &UserId, request: &PageRequest) -> Result<Paged<Value>> {
+        let request = PageRequest { after: request.after.clone(), limit: ABUSES_PER_PAGE };
+        let page = self.abuse.page(&request).await?;
         Ok(page.filter(|abuse| abuse.user_id.as_ref() == Some(user)).map(|abuse| json!(abuse)))
     }
 
     async fn guide_impressions(
         &self,
         user: &UserId,
-        page_request: &PageRequest,
+        request: &PageRequest,
     ) -> Result<Paged<Value>> {
-        let page =
-            self.impressions.of_viewer(user, page_request).await?.filter_map(Draft::into_value);
+        let page = self.impressions.of_viewer(user, request).await?.filter_map(Draft::into_value);
         Ok(page.map(|seen| {
             let (last_day, times) = seen.latest_day().unzip();
             json!({
@@ -346,8 +235,8 @@ impl Exports {
     }
 
     /// A participant is stored under a hash, so each experiment is asked about the viewer.
-    async fn experiments(&self, user: &UserId, page_request: &PageRequest) -> Result<Paged<Value>> {
-        let experiments = self.experiments.all(page_request).await?;
+    async fn experiments(&self, user: &UserId, request: &PageRequest) -> Result<Paged<Value>> {
+        let experiments = self.experiments.all(request).await?;
         let mut found = HashMap::new();
         for id in experiments.clone().map(|experiment| experiment.id).into_items() {
             if let Some(participant) = self.participants.get((user, &id)).await? {
@@ -357,13 +246,9 @@ impl Exports {
         Ok(experiments.filter_map(|experiment| found.remove(&experiment.id)))
     }
 
-    /// Each with what the viewer wrote about it, and how its review stands.
-    async fn posted_videos(
-        &self,
-        user: &UserId,
-        page_request: &PageRequest,
-    ) -> Result<Paged<Value>> {
-        let postings = self.posted.of(user, page_request).await?.filter_map(Draft::into_value);
+    /// Returns each posted video, with its text and the state of its review.
+    async fn posted_videos(&self, user: &UserId, request: &PageRequest) -> Result<Paged<Value>> {
+        let postings = self.posted.of(user, request).await?.filter_map(Draft::into_value);
         let ids = postings.map(|posting| posting.video_id);
         let mut found = HashMap::new();
         for id in ids.clone().into_items() {
@@ -391,14 +276,18 @@ impl Exports {
         });
         let review = review.map(|review| {
             let submitted = Vec::from_iter(review.proposal.parts.iter().map(|part| &part.fields));
-            json!({"step": review.step, "since": review.step_since, "reason": review.reason, "submitted": submitted})
+            json!({
+                "step": review.step,
+                "since": review.step_since,
+                "reason": review.reason,
+                "submitted": submitted,
+            })
         });
         Ok(json!({"videoId": id, "video": video, "review": review}))
     }
 
-    async fn reactions(&self, user: &UserId, page_request: &PageRequest) -> Result<Paged<Value>> {
-        let reactions =
-            self.reactions.all_of(user, page_request).await?.filter_map(Draft::into_value);
+    async fn reactions(&self, user: &UserId, request: &PageRequest) -> Result<Paged<Value>> {
+        let reactions = self.reactions.all_of(user, request).await?.filter_map(Draft::into_value);
         Ok(reactions.map(|reaction| {
             json!({
                 "videoId": reaction.video_id,
@@ -412,15 +301,20 @@ impl Exports {
         }))
     }
 
-    async fn watches(&self, user: &UserId, page_request: &PageRequest) -> Result<Paged<Value>> {
-        let watches = self.watches.all_of(user, page_request).await?.filter_map(Draft::into_value);
+    async fn watches(&self, user: &UserId, request: &PageRequest) -> Result<Paged<Value>> {
+        let watches = self.watches.all_of(user, request).await?.filter_map(Draft::into_value);
         Ok(watches.map(|watch| {
-            json!({"videoId": watch.video_id, "watchedAt": watch.watched_at, "positionMs": watch.position_ms(), "isFinished": watch.is_finished()})
+            json!({
+                "videoId": watch.video_id,
+                "watchedAt": watch.watched_at,
+                "positionMs": watch.position_ms(),
+                "isFinished": watch.is_finished(),
+            })
         }))
     }
 
-    async fn uploads(&self, user: &UserId, page_request: &PageRequest) -> Result<Paged<Value>> {
-        Ok(self.uploads.of(user, page_request).await?.map(|upload| {
+    async fn uploads(&self, user: &UserId, request: &PageRequest) -> Result<Paged<Value>> {
+        Ok(self.uploads.of(user, request).await?.map(|upload| {
             json!({
                 "id": upload.id,
                 "sizeBytes": upload.size_bytes,
@@ -433,9 +327,8 @@ impl Exports {
         }))
     }
 
-    async fn posts(&self, user: &UserId, page_request: &PageRequest) -> Result<Paged<Value>> {
-        let posts =
-            self.posts.resolve(self.authorships.post_ids(user, page_request).await?).await?;
+    async fn posts(&self, user: &UserId, request: &PageRequest) -> Result<Paged<Value>> {
+        let posts = self.posts.resolve(self.authorships.post_ids(user, request).await?).await?;
         Ok(posts.map(|post| {
             json!({
                 "id": post.id,
@@ -450,12 +343,17 @@ impl Exports {
         }))
     }
 
-    /// Who has blocked the viewer is the blocker's own affair.
-    async fn relations(&self, user: &UserId, page_request: &PageRequest) -> Result<Paged<Value>> {
-        Ok(self.relations.all_of(user, page_request).await?.filter_map(|draft| {
+    /// Returns the viewer's follows and blocks. Who has blocked the viewer is left out, as it is
+    /// the blocker's data.
+    async fn relations(&self, user: &UserId, request: &PageRequest) -> Result<Paged<Value>> {
+        Ok(self.relations.all_of(user, request).await?.filter_map(|draft| {
             let relation = draft.into_value()?;
-            let (mine, theirs) = (relation.mine, relation.theirs);
-            mine.follows_since.or(mine.blocks_since).or(theirs.follows_since)?;
+            let mine = relation.mine;
+            let theirs = relation.theirs;
+            let is_own = mine.follows_since.is_some() || mine.blocks_since.is_some();
+            if !is_own && theirs.follows_since.is_none() {
+                return None;
+            }
             Some(json!({
                 "userId": relation.other_id,
                 "followedAt": mine.follows_since,
@@ -465,10 +363,10 @@ impl Exports {
         }))
     }
 
-    async fn reports(&self, user: &UserId, page_request: &PageRequest) -> Result<Paged<Value>> {
-        let ids = self.reporter_links.all_of(user, page_request).await?;
+    async fn reports(&self, user: &UserId, request: &PageRequest) -> Result<Paged<Value>> {
+        let ids = self.reporter_links.all_of(user, request).await?;
         let reports =
-            self.reports.resolve(ids.filter_map(|one| Some(one.into_value()?.report_id))).await?;
+            self.reports.resolve(ids.filter_map(|item| Some(item.into_value()?.report_id))).await?;
         Ok(reports.map(|report| json!(report.for_reporter())))
     }
 }

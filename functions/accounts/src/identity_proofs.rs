@@ -1,11 +1,11 @@
-//! Showing that an identity is one's own. A code and an ID token each work once, and each still
-//! works for a caller whose first request failed or lost its reply.
+//! Checks that an identity belongs to the caller. A code and an ID token each work once, and each
+//! still works for a caller whose first request failed or lost its reply.
 
 use chrono::{DateTime, Utc};
 use matinee_base::{Clock, handles, random_secret};
 use matinee_domain::{
     Invalid,
-    accounts::{CodeRefusal, Identity, Phone, PhoneCode, SpentIdToken},
+    accounts::{CodeError, Identity, Phone, PhoneCode, SpentIdToken},
     settings::Settings,
 };
 use matinee_providers::oidc::{IdToken, IdTokenError, IdTokens};
@@ -18,7 +18,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 #[derive(Deserialize, ToSchema)]
-pub struct CodeProof {
+pub struct PhoneCodeCredentials {
     #[schema(example = "13800138000")]
     phone: String,
     code: String,
@@ -26,8 +26,8 @@ pub struct CodeProof {
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct IdTokenProof {
-    /// A name in the `oidc` settings.
+pub struct IdTokenCredentials {
+    /// The issuer's name in the `oidc` settings.
     #[schema(example = "apple")]
     provider: String,
     id_token: String,
@@ -42,15 +42,16 @@ pub struct VerifiedIdToken {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
+pub enum IdTokenPurpose {
     SignIn,
     Link,
 }
 
-pub struct Proven {
+pub struct ProvenIdentity {
     pub identity: Identity,
-    /// To commit with whatever the proof is for, so that a failure does not use the proof up.
-    pub spending: Changes,
+    /// These changes use the proof up. Commit them with whatever the proof is for, so that a
+    /// failure leaves it unused.
+    pub changes: Changes,
     /// The secret that the session's first refresh token is derived from.
     pub session_seed: String,
     /// Whether an earlier request opened that session already.
@@ -59,11 +60,11 @@ pub struct Proven {
     pub first_used_at: Option<DateTime<Utc>>,
 }
 
-impl From<Identity> for Proven {
+impl From<Identity> for ProvenIdentity {
     fn from(identity: Identity) -> Self {
         Self {
             identity,
-            spending: Changes::default(),
+            changes: Changes::default(),
             session_seed: random_secret(),
             has_session: false,
             first_used_at: None,
@@ -76,7 +77,7 @@ pub fn id_token_used() -> Problem {
 }
 
 handles! {
-    pub struct Proofs {
+    pub struct IdentityProofs {
         clock: Clock,
         codes: PhoneCodes<Write>,
         id_tokens: IdTokens,
@@ -84,15 +85,15 @@ handles! {
     }
 }
 
-impl Proofs {
+impl IdentityProofs {
     /// Runs `act` if the code is right, and again for as long as it finds that someone else wrote
     /// first. Its commit only holds the code. The code is used up once the commit is known to have
     /// succeeded, so a caller who is told of a failure can send the same code again.
     pub async fn with_code<T, Acted>(
         &self,
-        proof: &CodeProof,
+        proof: &PhoneCodeCredentials,
         settings: &Settings,
-        act: impl Fn(Proven) -> Acted,
+        act: impl Fn(ProvenIdentity) -> Acted,
     ) -> Result<T, Problem>
     where
         Acted: Future<Output = Result<Option<T>, Problem>>,
@@ -111,21 +112,29 @@ impl Proofs {
         .await
     }
 
-    /// `None` if another try came first, and this one must be made again.
-    async fn try_code(&self, phone: &Phone, typed: &str) -> Result<Option<Proven>, Problem> {
+    /// Returns `None` if another try came first, and this one must be made again.
+    async fn try_code(
+        &self,
+        phone: &Phone,
+        typed: &str,
+    ) -> Result<Option<ProvenIdentity>, Problem> {
         let mut sent = self.codes.load(phone).await?;
         let first_used_at = sent.as_ref().and_then(PhoneCode::first_used_at);
         let outcome = sent.as_mut().map(|sent| sent.try_code(typed, self.clock.now()));
-        let Err(refusal) = outcome.unwrap_or(Err(CodeRefusal::Void)) else {
-            let proven = Proven::from(Identity::of_phone(phone));
-            return Ok(Some(Proven { spending: Changes::of(&sent), first_used_at, ..proven }));
+        let Err(error) = outcome.unwrap_or(Err(CodeError::Void)) else {
+            let proven = ProvenIdentity::from(Identity::of_phone(phone));
+            return Ok(Some(ProvenIdentity {
+                changes: Changes::of(&sent),
+                first_used_at,
+                ..proven
+            }));
         };
-        let code = match refusal {
-            CodeRefusal::Wrong => ErrorCode::CodeWrong,
-            CodeRefusal::Void => ErrorCode::CodeVoid,
-            CodeRefusal::Held => return Ok(None),
+        let code = match error {
+            CodeError::Wrong => ErrorCode::CodeWrong,
+            CodeError::Void => ErrorCode::CodeVoid,
+            CodeError::Held => return Ok(None),
         };
-        if sent.save().await? { Err(Problem::new(code, refusal)) } else { Ok(None) }
+        if sent.save().await? { Err(Problem::new(code, error)) } else { Ok(None) }
     }
 
     /// A failure here changes nothing for the caller: the hold on the code ends by itself.
@@ -144,43 +153,42 @@ impl Proofs {
 
     pub async fn verify_id_token(
         &self,
-        proof: IdTokenProof,
+        proof: IdTokenCredentials,
         settings: &Settings,
     ) -> Result<VerifiedIdToken, Problem> {
-        let IdTokenProof { provider, id_token, nonce } = proof;
+        let IdTokenCredentials { provider, id_token, nonce } = proof;
         let issuer = settings.oidc.get(&provider).filter(|issuer| !issuer.client_ids.is_empty());
         let issuer = issuer
             .ok_or_else(|| Invalid::field("provider", "has no clientIds in the oidc settings"))?;
         match self.id_tokens.verify(issuer, id_token.trim(), nonce.as_deref()).await {
             Ok(token) => Ok(VerifiedIdToken { provider, token }),
             Err(IdTokenError::Outage(outage)) => Err(Problem::outage(outage)),
-            Err(refusal) => Err(Problem::new(ErrorCode::IdTokenInvalid, refusal)),
+            Err(error) => Err(Problem::new(ErrorCode::IdTokenInvalid, error)),
         }
     }
 
-    /// `source` is the caller's IP address.
+    /// Marks the token as used, unless an earlier use rules this one out.
     pub async fn spend_id_token(
         &self,
         verified: &VerifiedIdToken,
-        source: &str,
-        purpose: Purpose,
-    ) -> Result<Proven, Problem> {
+        ip: &str,
+        purpose: IdTokenPurpose,
+    ) -> Result<ProvenIdentity, Problem> {
         let VerifiedIdToken { provider, token } = verified;
         let now = self.clock.now();
         let mut draft = self.spent_tokens.load(token.signed_text.as_str()).await?;
         let first_used_at = draft.as_ref().map(|spent| spent.used_at);
-        let spent = draft.get_or_insert_with(|| {
-            SpentIdToken::new(source, random_secret(), now, token.expires_at)
-        });
-        if !spent.allows_retry(source, now) {
+        let spent = draft
+            .get_or_insert_with(|| SpentIdToken::new(ip, random_secret(), now, token.expires_at));
+        if !spent.allows_retry(ip, now) {
             return Err(id_token_used());
         }
         let has_session = spent.has_signed_in;
-        spent.has_signed_in = has_session || purpose == Purpose::SignIn;
+        spent.has_signed_in = has_session || purpose == IdTokenPurpose::SignIn;
         let session_seed = spent.session_seed(&token.signed_text);
-        Ok(Proven {
+        Ok(ProvenIdentity {
             identity: Identity { provider: provider.clone(), subject: token.subject.clone() },
-            spending: Changes::of(&draft),
+            changes: Changes::of(&draft),
             session_seed,
             has_session,
             first_used_at,

@@ -27,7 +27,7 @@ impl IdentityRecords {
         account: &Account,
         wallet: &Wallet,
     ) -> Result<Changes> {
-        let prior_use = PriorUse::of(account, wallet);
+        let prior_use = account.prior_use_to_pass_on(wallet);
         let logins = self.logins.get(&account.id).await?.unwrap_or_default();
         let now = self.clock.now();
         for identity in &logins.identities {

@@ -1,4 +1,4 @@
-//! Viewers' accounts: the ways in, the profile, and the way out.
+//! Viewers' accounts: signing in, the profile, export and deletion.
 
 pub mod account_erase;
 pub mod account_export;
@@ -17,9 +17,11 @@ pub mod user_token;
 
 mod account_closer;
 mod apple_notifications;
+mod export_position;
 mod export_records;
 mod identity_proofs;
 mod identity_records;
+mod login_summary;
 mod session_tokens;
 mod sign_in_service;
 

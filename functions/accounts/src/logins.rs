@@ -1,13 +1,12 @@
-//! `logins`: a viewer sees and changes the ways into their own account.
+//! `logins`: lets a viewer list and change their identities, password and sessions.
 
 use std::sync::Arc;
 
-use chrono::{DateTime, Utc};
 use matinee_app::passwords;
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     SessionId,
-    accounts::{Account, Identity, IdentityOwner, Logins, PriorUse, check_password},
+    accounts::{Account, Identity, IdentityOwner, Logins, check_password},
 };
 use matinee_runtime::{
     Function,
@@ -27,10 +26,15 @@ use matinee_store::{
     operations::settings::SettingsStore,
     wallet::Ledger,
 };
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::identity_proofs::{CodeProof, IdTokenProof, Proofs, Proven, Purpose};
+use crate::{
+    identity_proofs::{
+        IdTokenCredentials, IdTokenPurpose, IdentityProofs, PhoneCodeCredentials, ProvenIdentity,
+    },
+    login_summary::LoginSummary,
+};
 
 pub fn function() -> Function {
     let routes = Routes::new()
@@ -44,7 +48,7 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct OwnLogins {
+    struct LoginsLambda {
         clock: Clock,
         settings: SettingsStore<Read>,
         accounts: Accounts<Write>,
@@ -54,93 +58,62 @@ handles! {
         logins: LoginRecords<Write>,
         sessions: SessionWriter,
         session_lists: SessionLists<Write>,
-        proofs: Proofs,
+        proofs: IdentityProofs,
     }
 }
 
-#[derive(Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct LoginSummary {
-    identities: Vec<Identity>,
-    has_password: bool,
-    sessions: Vec<SessionSummary>,
-}
-
-#[derive(Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-struct SessionSummary {
-    id: SessionId,
-    signed_in_at: DateTime<Utc>,
-    refreshed_at: DateTime<Utc>,
-    /// Whether this request's token is of this session.
-    is_current: bool,
-}
-
-impl LoginSummary {
-    pub(crate) fn of(logins: Logins, current: Option<&SessionId>, now: DateTime<Utc>) -> Self {
-        let sessions = logins.sessions.live(now).map(|session| SessionSummary {
-            id: session.id.clone(),
-            signed_in_at: session.signed_in_at,
-            refreshed_at: session.refreshed_at,
-            is_current: Some(&session.id) == current,
-        });
-        let (sessions, mut identities) = (sessions.collect(), logins.identities);
-        identities.retain(|identity| identity.provider != Identity::DEVICE);
-        Self { identities, has_password: logins.password_hash.is_some(), sessions }
-    }
-}
-
-/// List the ways into the account, and its sessions
+/// List the account's identities and sessions
 #[utoipa::path(
     get, path = "/v1/me/logins", tag = "Account", security(("viewer" = [])),
     responses((status = 200, body = LoginSummary)),
 )]
 async fn get_logins(
-    State(own): State<Arc<OwnLogins>>,
+    State(lambda): State<Arc<LoginsLambda>>,
     ViewerSession(user, session): ViewerSession,
 ) -> Reply<LoginSummary> {
-    let (actor, logins) =
-        futures::try_join!(own.accounts.load_active(&user), own.logins.get(&user))?;
-    actor?;
-    Ok(Json(LoginSummary::of(logins.unwrap_or_default(), session.as_ref(), own.clock.now())))
+    let (active, logins) =
+        futures::try_join!(lambda.accounts.load_active(&user), lambda.logins.get(&user))?;
+    active?;
+    Ok(Json(LoginSummary::of(logins.unwrap_or_default(), session.as_ref(), lambda.clock.now())))
 }
 
 /// Add or change the account's phone
 ///
-/// Like every change to the ways in, it needs a sign-in within the last 10 minutes.
+/// Like every change to an identity or the password, this needs a sign-in within the last 10
+/// minutes.
 #[utoipa::path(
     post, path = "/v1/me/logins/phone", tag = "Account", security(("viewer" = [])),
-    request_body = CodeProof,
+    request_body = PhoneCodeCredentials,
     responses((status = 204), (status = 409, description = "It opens another account")),
 )]
 async fn link_phone(
-    State(own): State<Arc<OwnLogins>>,
+    State(lambda): State<Arc<LoginsLambda>>,
     signed_in: ViewerSession,
-    Body(proof): Body<CodeProof>,
+    Body(proof): Body<PhoneCodeCredentials>,
 ) -> EmptyReply {
-    let settings = own.settings.recent().await?;
+    let settings = lambda.settings.recent().await?;
     // Someone who may not change the phone must not use up its tries.
-    own.edit(&signed_in).await?;
-    own.proofs.with_code(&proof, &settings, |proven| own.link(&signed_in, proven)).await
+    lambda.load_for_edit(&signed_in).await?;
+    lambda.proofs.with_code(&proof, &settings, |proven| lambda.link(&signed_in, proven)).await
 }
 
 /// Add an identity at Apple, Google or another issuer
 #[utoipa::path(
     post, path = "/v1/me/logins/oidc", tag = "Account", security(("viewer" = [])),
-    request_body = IdTokenProof,
+    request_body = IdTokenCredentials,
     responses((status = 204), (status = 409, description = "It opens another account")),
 )]
 async fn link_issuer(
-    State(own): State<Arc<OwnLogins>>,
+    State(lambda): State<Arc<LoginsLambda>>,
     signed_in: ViewerSession,
-    ClientIp(source): ClientIp,
-    Body(proof): Body<IdTokenProof>,
+    ClientIp(ip): ClientIp,
+    Body(proof): Body<IdTokenCredentials>,
 ) -> EmptyReply {
-    let settings = own.settings.recent().await?;
-    let token = own.proofs.verify_id_token(proof, &settings).await?;
+    let settings = lambda.settings.recent().await?;
+    let token = lambda.proofs.verify_id_token(proof, &settings).await?;
     until_saved(|| async {
-        let proven = own.proofs.spend_id_token(&token, &source, Purpose::Link).await?;
-        own.link(&signed_in, proven).await
+        let proven = lambda.proofs.spend_id_token(&token, &ip, IdTokenPurpose::Link).await?;
+        lambda.link(&signed_in, proven).await
     })
     .await
 }
@@ -148,34 +121,34 @@ async fn link_issuer(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
 struct ProviderPath {
-    /// `phone`, or an issuer's name.
+    /// The provider: `phone`, or an issuer's name.
     provider: String,
 }
 
 /// Remove an identity
 ///
-/// The password goes with the phone.
+/// Removing the phone also removes the password.
 #[utoipa::path(
     delete, path = "/v1/me/identities/{provider}", tag = "Account", security(("viewer" = [])),
     params(ProviderPath), responses((status = 204), (status = 409, description = "It is the last")),
 )]
 async fn unlink_identity(
-    State(own): State<Arc<OwnLogins>>,
+    State(lambda): State<Arc<LoginsLambda>>,
     signed_in: ViewerSession,
     Path(ProviderPath { provider }): Path<ProviderPath>,
 ) -> EmptyReply {
     until_saved(|| async {
-        let mut editing = own.edit(&signed_in).await?;
+        let mut draft = lambda.load_for_edit(&signed_in).await?;
         let identity =
-            editing.logins().unlink(&provider).ok_or_else(|| Problem::not_found("identity"))?;
-        if editing.logins().identities.is_empty() {
+            draft.logins().unlink(&provider).ok_or_else(|| Problem::not_found("identity"))?;
+        if draft.logins().identities.is_empty() {
             return Err(Problem::new(
                 ErrorCode::LastIdentity,
                 "It is the only way into this account.",
             ));
         }
-        let changes = own.free_identity(Changes::default(), &editing, &identity).await?;
-        editing.commit(changes).await
+        let changes = lambda.free_identity(Changes::default(), &draft, &identity).await?;
+        draft.commit(changes).await
     })
     .await
 }
@@ -188,22 +161,23 @@ struct NewPassword {
 
 /// Set the password
 ///
-/// It goes with the account's phone. Every other session ends. To reset a forgotten password, sign
-/// in with a code and call this.
+/// The account's phone number is the user name for it. Every other session ends. To reset a
+/// forgotten password, sign in with a code and call this.
 #[utoipa::path(
     put, path = "/v1/me/password", tag = "Account", security(("viewer" = [])),
     request_body = NewPassword,
     responses((status = 204), (status = 409, description = "The account has no phone")),
 )]
 async fn set_password(
-    State(own): State<Arc<OwnLogins>>,
+    State(lambda): State<Arc<LoginsLambda>>,
     signed_in: ViewerSession,
     Body(NewPassword { password }): Body<NewPassword>,
 ) -> EmptyReply {
     check_password(&password)?;
+    let ViewerSession(user, current_session) = &signed_in;
     until_saved(|| async {
-        let mut editing = own.edit(&signed_in).await?;
-        let logins = editing.logins();
+        let mut draft = lambda.load_for_edit(&signed_in).await?;
+        let logins = draft.logins();
         if !logins.has(Identity::PHONE) {
             return Err(Problem::new(
                 ErrorCode::PhoneRequired,
@@ -211,9 +185,9 @@ async fn set_password(
             ));
         }
         logins.set_password(passwords::hash(&password).await?);
-        logins.sessions.end(|id| Some(id) != signed_in.1.as_ref());
-        let open_sessions = own.session_lists.matching(&signed_in.0, &editing.record).await?;
-        editing.commit(Changes::of(&open_sessions)).await
+        logins.sessions.end(|id| Some(id) != current_session.as_ref());
+        let open_sessions = lambda.session_lists.matching(user, &draft.record).await?;
+        draft.commit(Changes::of(&open_sessions)).await
     })
     .await
 }
@@ -224,13 +198,13 @@ async fn set_password(
     responses((status = 204)),
 )]
 async fn remove_password(
-    State(own): State<Arc<OwnLogins>>,
+    State(lambda): State<Arc<LoginsLambda>>,
     signed_in: ViewerSession,
 ) -> EmptyReply {
     until_saved(|| async {
-        let mut editing = own.edit(&signed_in).await?;
-        editing.logins().password_hash = None;
-        editing.commit(Changes::default()).await
+        let mut draft = lambda.load_for_edit(&signed_in).await?;
+        draft.logins().password_hash = None;
+        draft.commit(Changes::default()).await
     })
     .await
 }
@@ -241,21 +215,21 @@ async fn remove_password(
     params(("id" = SessionId, Path)), responses((status = 204)),
 )]
 async fn end_session(
-    State(own): State<Arc<OwnLogins>>,
+    State(lambda): State<Arc<LoginsLambda>>,
     ViewerSession(user, _): ViewerSession,
     Id(session): Id<SessionId>,
 ) -> EmptyReply {
-    own.sessions.end(&user, |id| *id == session).await?;
+    lambda.sessions.end(&user, |id| *id == session).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// A member's logins, which their holder has the right to change.
-struct Editing {
+/// An account's logins, loaded for a caller who may change them.
+struct LoginsDraft {
     guard: Draft<Account>,
     record: Draft<Logins>,
 }
 
-impl Editing {
+impl LoginsDraft {
     fn logins(&mut self) -> &mut Logins {
         self.record.get_or_insert_default()
     }
@@ -266,31 +240,37 @@ impl Editing {
     }
 }
 
-impl OwnLogins {
-    async fn edit(&self, ViewerSession(user, session): &ViewerSession) -> Result<Editing, Problem> {
-        let (actor, record) =
+impl LoginsLambda {
+    async fn load_for_edit(
+        &self,
+        ViewerSession(user, session): &ViewerSession,
+    ) -> Result<LoginsDraft, Problem> {
+        let (active, record) =
             futures::try_join!(self.accounts.load_active(user), self.logins.load(user))?;
-        let (actor, now) = (actor?, self.clock.now());
-        if actor.account.is_guest {
+        let active = active?;
+        let now = self.clock.now();
+        if active.account.is_guest {
             return Err(Problem::sign_up_required());
         }
-        let is_recent = (record.iter().flat_map(|logins| logins.sessions.live(now)))
-            .any(|live| Some(&live.id) == session.as_ref() && live.is_recent(now));
+        let is_recent = record.as_ref().is_some_and(|logins| {
+            let mut open = logins.sessions.live(now);
+            open.any(|live| Some(&live.id) == session.as_ref() && live.is_recent(now))
+        });
         if !is_recent {
             let detail = "This needs a sign-in within the last 10 minutes.";
             return Err(Problem::new(ErrorCode::RecentSignInRequired, detail));
         }
-        Ok(Editing { guard: actor.guard, record })
+        Ok(LoginsDraft { guard: active.guard, record })
     }
 
     async fn link(
         &self,
         signed_in: &ViewerSession,
-        proven: Proven,
+        proven: ProvenIdentity,
     ) -> Result<Option<StatusCode>, Problem> {
         let ViewerSession(user, _) = signed_in;
-        let Proven { identity, spending: mut changes, .. } = proven;
-        let mut editing = self.edit(signed_in).await?;
+        let ProvenIdentity { identity, mut changes, .. } = proven;
+        let mut draft = self.load_for_edit(signed_in).await?;
         let mut owner = self.identities.load(&identity).await?;
         if owner.get_or_insert_with(|| IdentityOwner { user_id: user.clone() }).user_id != *user {
             return Err(Problem::new(
@@ -298,30 +278,30 @@ impl OwnLogins {
                 "That identity opens another account.",
             ));
         }
-        if !editing.logins().has_room_for(&identity) {
+        if !draft.logins().has_room_for(&identity) {
             let detail = "This account has as many identities as it can. Remove one first.";
             return Err(Problem::new(ErrorCode::LimitReached, detail));
         }
         let prior_use = self.former_identities.prior_use(&identity, self.clock.now()).await?;
-        for displaced in editing.logins().link(identity) {
-            changes = self.free_identity(changes, &editing, &displaced).await?;
+        for replaced in draft.logins().link(identity) {
+            changes = self.free_identity(changes, &draft, &replaced).await?;
         }
-        if let Some(account) = editing.guard.as_mut() {
+        if let Some(account) = draft.guard.as_mut() {
             account.prior_use.include(&prior_use);
         }
-        editing.commit(changes.and(&owner)).await
+        draft.commit(changes.and(&owner)).await
     }
 
     /// Frees an identity for another account, which gains no allowance and sheds no debt by it.
     async fn free_identity(
         &self,
         changes: Changes,
-        editing: &Editing,
+        draft: &LoginsDraft,
         identity: &Identity,
     ) -> Result<Changes, Problem> {
         let changes = changes.and(&self.identities.removal(identity).await?);
-        let Some(account) = editing.guard.as_ref() else { return Ok(changes) };
-        let prior_use = PriorUse::of(account, &self.ledger.wallet(&account.id).await?);
+        let Some(account) = draft.guard.as_ref() else { return Ok(changes) };
+        let prior_use = account.prior_use_to_pass_on(&self.ledger.wallet(&account.id).await?);
         Ok(self.former_identities.record(changes, identity, prior_use, self.clock.now()).await?)
     }
 }

@@ -1,4 +1,4 @@
-//! `profile`: a viewer's own profile, and what others see of it.
+//! `profile`: reads and edits a viewer's own profile, and shows others its public part.
 
 use std::sync::Arc;
 
@@ -39,7 +39,7 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct Profiles {
+    struct ProfileLambda {
         clock: Clock,
         settings: SettingsStore<Read>,
         accounts: Accounts<Write>,
@@ -53,7 +53,8 @@ handles! {
     }
 }
 
-/// Followers aside, these count what the user has done. They follow within seconds.
+/// A user's counts. Apart from `followerCount`, they count what the user has done. They are updated
+/// within seconds.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct UserTotals {
@@ -66,7 +67,7 @@ struct UserTotals {
     comment_count: u64,
     danmaku_count: u64,
     #[serde(flatten)]
-    progression: LevelProgress,
+    level: LevelProgress,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -94,10 +95,10 @@ struct PublicUser {
     bio: String,
     #[serde(flatten)]
     totals: UserTotals,
-    /// Whether the reader follows them.
+    /// Whether the caller follows this user.
     followed: bool,
     follows_you: bool,
-    /// Whether the reader has blocked them.
+    /// Whether the caller has blocked this user.
     blocked: bool,
 }
 
@@ -106,13 +107,13 @@ struct PublicUser {
     get, path = "/v1/me", tag = "Account", security(("viewer" = [])),
     responses((status = 200, body = Me)),
 )]
-async fn get_me(State(profiles): State<Arc<Profiles>>, Viewer(id): Viewer) -> Reply<Me> {
-    let (actor, totals, wallet) = futures::try_join!(
-        profiles.accounts.load_active(&id),
-        profiles.totals(&id),
-        profiles.ledger.wallet(&id)
+async fn get_me(State(lambda): State<Arc<ProfileLambda>>, Viewer(id): Viewer) -> Reply<Me> {
+    let (active, totals, wallet) = futures::try_join!(
+        lambda.accounts.load_active(&id),
+        lambda.totals(&id),
+        lambda.ledger.wallet(&id)
     )?;
-    Ok(Json(Me::new(actor?.account, totals, &wallet, profiles.clock.now())))
+    Ok(Json(Me::new(active?.account, totals, &wallet, lambda.clock.now())))
 }
 
 /// Read one's own profile, by an older path
@@ -120,8 +121,8 @@ async fn get_me(State(profiles): State<Arc<Profiles>>, Viewer(id): Viewer) -> Re
     get, path = "/api/userinfo", tag = "Compatibility", security(("viewer" = [])),
     responses((status = 200, body = Me)),
 )]
-async fn get_me_by_older_path(profiles: State<Arc<Profiles>>, viewer: Viewer) -> Reply<Me> {
-    get_me(profiles, viewer).await
+async fn get_me_by_older_path(lambda: State<Arc<ProfileLambda>>, viewer: Viewer) -> Reply<Me> {
+    get_me(lambda, viewer).await
 }
 
 /// Change some of one's own profile and preferences
@@ -130,32 +131,30 @@ async fn get_me_by_older_path(profiles: State<Arc<Profiles>>, viewer: Viewer) ->
     responses((status = 200, body = Me), (status = 422, description = "A filter word is in it"), (status = 409, description = "`version` is stale")),
 )]
 async fn edit_me(
-    State(profiles): State<Arc<Profiles>>,
+    State(lambda): State<Arc<ProfileLambda>>,
     Viewer(id): Viewer,
     Body(mut patch): Body<Fields>,
 ) -> Reply<Me> {
-    let (version, now) = (take_version(&mut patch)?, profiles.clock.now());
-    let (filter, totals, wallet) = futures::try_join!(
-        profiles.filters.recent(),
-        profiles.totals(&id),
-        profiles.ledger.wallet(&id)
-    )?;
+    let version = take_version(&mut patch)?;
+    let now = lambda.clock.now();
+    let (filter, totals, wallet) =
+        futures::try_join!(lambda.filters.recent(), lambda.totals(&id), lambda.ledger.wallet(&id))?;
     let edited = until_saved(|| async {
-        let mut actor = profiles.accounts.load_active(&id).await??;
-        let (account, was) = (&mut actor.account, actor.guard.as_ref().map(|was| &was.profile));
+        let mut active = lambda.accounts.load_active(&id).await??;
+        let before = active.account.clone();
+        let account = &mut active.account;
         check_version(version, account.version)?;
         account.edit_own(&patch, now)?;
         // A word that was listed later does not block an edit of something else.
-        if was.is_none_or(|was| was.nickname != account.profile.nickname) {
+        if account.profile.nickname != before.profile.nickname {
             filter.admit("nickname", &account.profile.nickname)?;
         }
-        if was.is_none_or(|was| was.bio != account.profile.bio) {
+        if account.profile.bio != before.profile.bio {
             filter.admit("bio", &account.profile.bio)?;
         }
-        *actor.guard = Some(actor.account.clone());
-        let replaced =
-            actor.guard.before().and_then(|was| actor.account.avatar_replaced_since(was));
-        Ok(profiles.purges.save(&actor.guard, replaced).await?.then_some(actor.account))
+        *active.guard = Some(active.account.clone());
+        let replaced = active.account.avatar_replaced_since(&before);
+        Ok(lambda.purges.save(&active.guard, replaced).await?.then_some(active.account))
     });
     Ok(Json(Me::new(edited.await?, totals, &wallet, now)))
 }
@@ -166,32 +165,33 @@ async fn edit_me(
     params(("id" = UserId, Path)), responses((status = 200, body = PublicUser)),
 )]
 async fn get_user(
-    State(profiles): State<Arc<Profiles>>,
+    State(lambda): State<Arc<ProfileLambda>>,
     reader: Option<Viewer>,
     Id(id): Id<UserId>,
 ) -> Reply<PublicUser> {
     let relation = async {
         let Some(Viewer(reader)) = &reader else { return Ok(None) };
-        profiles.relations.get((reader, &id)).await
+        lambda.relations.get((reader, &id)).await
     };
     let (account, totals, relation) =
-        futures::try_join!(profiles.accounts.get(&id), profiles.totals(&id), relation)?;
+        futures::try_join!(lambda.accounts.get(&id), lambda.totals(&id), relation)?;
     let account = account.filter(Account::is_public).ok_or_else(|| Problem::not_found("user"))?;
-    let (mine, theirs) =
-        relation.map(|relation| (relation.mine, relation.theirs)).unwrap_or_default();
     Ok(Json(PublicUser {
         person: Person::from(&account),
         bio: account.profile.bio,
         totals,
-        followed: mine.follows_since.is_some(),
-        follows_you: theirs.follows_since.is_some(),
-        blocked: mine.blocks_since.is_some(),
+        followed: relation.as_ref().is_some_and(|relation| relation.mine.follows_since.is_some()),
+        follows_you: relation
+            .as_ref()
+            .is_some_and(|relation| relation.theirs.follows_since.is_some()),
+        blocked: relation.as_ref().is_some_and(|relation| relation.mine.blocks_since.is_some()),
     }))
 }
 
 impl Me {
     fn new(account: Account, totals: UserTotals, wallet: &Wallet, now: DateTime<Utc>) -> Self {
-        let (vip_until, tier) = (wallet.vip.until(now), Tier::of(&account, wallet, now));
+        let vip_until = wallet.vip.until(now);
+        let tier = Tier::of(&account, wallet, now);
         let Account { id, profile, is_guest, registered_at, version, .. } = account;
         Self {
             id,
@@ -207,7 +207,7 @@ impl Me {
     }
 }
 
-impl Profiles {
+impl ProfileLambda {
     async fn totals(&self, id: &UserId) -> Result<UserTotals, StoreError> {
         let subject = Subject::User(id.clone());
         let (settings, mut totals, recent_reactions, history) = futures::try_join!(
@@ -217,8 +217,8 @@ impl Profiles {
             self.histories.get(id),
         )?;
         totals += &recent_reactions.unwrap_or_default().totals;
-        let (watched, comments) =
-            (history.unwrap_or_default().watched(), totals.shown(Counter::CommentCredits));
+        let watched = history.unwrap_or_default().watched();
+        let comments = totals.shown(Counter::CommentCredits);
         Ok(UserTotals {
             following_count: totals.shown(Counter::Following),
             follower_count: totals.shown(Counter::Followers),
@@ -228,7 +228,7 @@ impl Profiles {
             share_count: totals.shown(Counter::Shares),
             comment_count: totals.shown(Counter::Comments),
             danmaku_count: totals.shown(Counter::Danmaku),
-            progression: LevelProgress::of(watched, comments, &settings.experience),
+            level: LevelProgress::of(watched, comments, &settings.experience),
         })
     }
 }

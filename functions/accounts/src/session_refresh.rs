@@ -1,11 +1,11 @@
-//! `session-refresh`: keeps a session alive, or ends it.
+//! `session-refresh`: trades a refresh token for new tokens, and logs a viewer out.
 
 use std::sync::Arc;
 
 use matinee_base::{Clock, handles, random_secret};
 use matinee_domain::{
     Invalid,
-    accounts::{RefreshRefusal, RefreshToken},
+    accounts::{RefreshError, RefreshToken},
 };
 use matinee_runtime::{
     Function,
@@ -43,83 +43,83 @@ handles! {
     }
 }
 
-fn refused(refusal: RefreshRefusal) -> Problem {
-    let code = match refusal {
-        RefreshRefusal::Unknown => ErrorCode::SessionEnded,
-        RefreshRefusal::Reused => ErrorCode::RefreshTokenReused,
+fn refused(error: RefreshError) -> Problem {
+    let code = match error {
+        RefreshError::Unknown => ErrorCode::SessionEnded,
+        RefreshError::Reused => ErrorCode::RefreshTokenReused,
     };
-    Problem::new(code, refusal)
+    Problem::new(code, error)
 }
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Refresh {
+struct RefreshRequest {
     refresh_token: String,
 }
 
 /// Trade a refresh token for new tokens
 ///
-/// Sent again within 30 seconds, it gets the session's newest token. Later, it ends the session.
+/// If the same refresh token is sent again within 30 seconds, it gets the session's newest token.
+/// If it is sent later, the session ends.
 #[utoipa::path(
     post, path = "/v1/auth/refresh", tag = "Sign-in", security(()),
-    request_body = Refresh, responses((status = 200, body = SessionTokens), (status = 401, description = "The session has ended"), (status = 403, description = "The account is disabled")),
+    request_body = RefreshRequest, responses((status = 200, body = SessionTokens), (status = 401, description = "The session has ended"), (status = 403, description = "The account is disabled")),
 )]
 async fn refresh(
-    State(sessions): State<Arc<SessionRefresh>>,
-    Body(Refresh { refresh_token }): Body<Refresh>,
+    State(lambda): State<Arc<SessionRefresh>>,
+    Body(RefreshRequest { refresh_token }): Body<RefreshRequest>,
 ) -> Reply<SessionTokens> {
     let token: RefreshToken = refresh_token.parse().map_err(refused)?;
     let (settings, account) =
-        futures::try_join!(sessions.settings.recent(), sessions.accounts.get(&token.user_id))?;
-    let now = sessions.clock.now();
+        futures::try_join!(lambda.settings.recent(), lambda.accounts.get(&token.user_id))?;
+    let account = account.ok_or_else(|| refused(RefreshError::Unknown))?;
+    let now = lambda.clock.now();
     let successor = until_saved(|| async {
-        let mut record = sessions.logins.load(&token.user_id).await?;
-        let (account, logins) = account
-            .as_ref()
-            .zip(record.as_mut())
-            .ok_or_else(|| refused(RefreshRefusal::Unknown))?;
-        let life = settings.accounts.session_life();
-        let successor = logins.sessions.refresh(&token, random_secret(), now, life);
+        let mut record = lambda.logins.load(&token.user_id).await?;
+        let Some(logins) = record.as_mut() else { return Err(refused(RefreshError::Unknown)) };
+        let ttl = settings.accounts.session_life();
+        let successor = logins.sessions.refresh(&token, random_secret(), now, ttl);
         // Only the holder of a live session learns that the account is disabled.
         if successor.is_ok() {
             account.check_active()?;
         }
-        Ok(sessions.writer.save(&token.user_id, &record).await?.then_some(successor))
+        // A token that was reused has ended its session, so the record is saved in both cases.
+        if !lambda.writer.save(&token.user_id, &record).await? {
+            return Ok(None);
+        }
+        Ok(Some(successor.map_err(refused)?))
     });
-    let successor = successor.await?.map_err(refused)?;
-    Ok(Json(SessionTokens::new(&successor, &sessions.signer, &settings, now)?))
+    let successor = successor.await?;
+    Ok(Json(SessionTokens::new(&successor, &lambda.signer, &settings, now)?))
 }
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Logout {
+struct LogoutRequest {
     refresh_token: Option<String>,
 }
 
 /// End a session
 ///
-/// That of `refreshToken`, or else that of the bearer's token. The session's token can then only read.
+/// This ends the session of `refreshToken`, or without one, that of the bearer token. The session's
+/// token can then only read.
 #[utoipa::path(
     post, path = "/v1/auth/logout", tag = "Sign-in", security((), ("viewer" = [])),
-    request_body = Logout, responses((status = 204)),
+    request_body = LogoutRequest, responses((status = 204)),
 )]
 async fn log_out(
-    State(sessions): State<Arc<SessionRefresh>>,
+    State(lambda): State<Arc<SessionRefresh>>,
     bearer: Result<Option<ViewerSession>, Problem>,
-    Body(Logout { refresh_token }): Body<Logout>,
+    Body(LogoutRequest { refresh_token }): Body<LogoutRequest>,
 ) -> EmptyReply {
-    let (user, session) = match (refresh_token, bearer) {
-        // An expired bearer does not stand in the way of leaving.
-        (Some(token), _) => {
-            let token: RefreshToken = token.parse().map_err(refused)?;
-            (token.user_id.clone(), Some(token.session_id()))
-        }
-        (None, bearer) => {
-            let required = Invalid::field("refreshToken", "is required without a viewer's token");
-            let ViewerSession(user, session) = bearer?.ok_or(required)?;
-            (user, session)
-        }
+    // With a refresh token the bearer is ignored, so that an expired one cannot prevent a logout.
+    let ViewerSession(user, session) = if let Some(token) = refresh_token {
+        let token: RefreshToken = token.parse().map_err(refused)?;
+        ViewerSession(token.user_id.clone(), Some(token.session_id()))
+    } else {
+        let required = Invalid::field("refreshToken", "is required without a viewer's token");
+        bearer?.ok_or(required)?
     };
-    sessions.writer.end(&user, |id| Some(id) == session.as_ref()).await?;
+    lambda.writer.end(&user, |id| Some(id) == session.as_ref()).await?;
     Ok(StatusCode::NO_CONTENT)
 }

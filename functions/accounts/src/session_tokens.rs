@@ -1,4 +1,4 @@
-//! What a sign-in or a refresh answers with.
+//! The reply to a sign-in or a refresh.
 
 use chrono::{DateTime, Utc};
 use matinee_domain::{UserId, accounts::RefreshToken, settings::Settings};
@@ -12,15 +12,17 @@ use utoipa::ToSchema;
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SessionTokens {
+    /// The bearer token for other routes.
     token: String,
-    /// Works once. Keep the one that each refresh returns.
+    /// The token for `POST /v1/auth/refresh`. It works once, so store the one that each refresh
+    /// returns.
     refresh_token: String,
-    /// Of `token`.
+    /// When `token` expires.
     expires_at: DateTime<Utc>,
     user_id: UserId,
     /// Whether this sign-in made the account.
     pub is_new: bool,
-    /// A guest's only way back in. It lasts until they sign up.
+    /// A guest's only way back into their account. It stops working when they sign up.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub device_secret: Option<String>,
 }

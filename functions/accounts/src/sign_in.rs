@@ -1,4 +1,5 @@
-//! `sign-in`: every way of starting a session, and Apple's word that one must end.
+//! `sign-in`: signs viewers in by phone code, ID token, password or as a guest, and takes Apple's
+//! notifications.
 
 use std::sync::Arc;
 
@@ -22,9 +23,9 @@ use utoipa::ToSchema;
 
 use crate::{
     apple_notifications::AppleNotifications,
-    identity_proofs::{CodeProof, IdTokenProof, Proofs, Purpose},
+    identity_proofs::{IdTokenCredentials, IdTokenPurpose, IdentityProofs, PhoneCodeCredentials},
     session_tokens::SessionTokens,
-    sign_in_service::{Admission, Requires, wrong_credentials},
+    sign_in_service::{AccountRequirement, SignInService, wrong_credentials},
 };
 
 pub fn function() -> Function {
@@ -42,169 +43,178 @@ handles! {
     struct SignIn {
         clock: Clock,
         settings: SettingsStore<Read>,
-        proofs: Proofs,
+        proofs: IdentityProofs,
         passwords: Passwords,
         limiter: RateLimiter,
-        admission: Admission,
+        service: SignInService,
         apple: AppleNotifications,
     }
 }
 
 /// Sign in with a phone's code
 ///
-/// The first time registers. With a guest's token, the guest's data comes along.
+/// The first sign-in registers the user. Send a guest's token to keep the guest's data.
 #[utoipa::path(
     post, path = "/v1/auth/login", tag = "Sign-in", security((), ("viewer" = [])),
-    request_body = CodeProof,
+    request_body = PhoneCodeCredentials,
     responses(
         (status = 200, body = SessionTokens),
-        (status = 401, description = "The proof is refused"),
+        (status = 401, description = "The credentials are refused"),
         (status = 403, description = "The account is disabled"),
     ),
 )]
 async fn sign_in_by_code(
-    State(door): State<Arc<SignIn>>,
+    State(lambda): State<Arc<SignIn>>,
     bearer: Option<ViewerSession>,
-    Body(proof): Body<CodeProof>,
+    Body(proof): Body<PhoneCodeCredentials>,
 ) -> Reply<SessionTokens> {
-    let settings = door.settings.recent().await?;
-    let admit =
-        |proven| door.admission.admit(proven, Requires::Nothing, bearer.as_ref(), &settings);
-    Ok(Json(door.proofs.with_code(&proof, &settings, admit).await?))
+    let settings = lambda.settings.recent().await?;
+    let attempt = |proven| {
+        lambda.service.sign_in(proven, AccountRequirement::Nothing, bearer.as_ref(), &settings)
+    };
+    Ok(Json(lambda.proofs.with_code(&proof, &settings, attempt).await?))
 }
 
 /// Sign in with a phone's code, by an older path
 #[utoipa::path(
     post, path = "/api/login", tag = "Compatibility", security((), ("viewer" = [])),
-    request_body = CodeProof,
+    request_body = PhoneCodeCredentials,
     responses(
         (status = 200, body = SessionTokens),
-        (status = 401, description = "The proof is refused"),
+        (status = 401, description = "The credentials are refused"),
         (status = 403, description = "The account is disabled"),
     ),
 )]
 async fn sign_in_by_older_path(
-    door: State<Arc<SignIn>>,
+    lambda: State<Arc<SignIn>>,
     bearer: Option<ViewerSession>,
-    proof: Body<CodeProof>,
+    proof: Body<PhoneCodeCredentials>,
 ) -> Reply<SessionTokens> {
-    sign_in_by_code(door, bearer, proof).await
+    sign_in_by_code(lambda, bearer, proof).await
 }
 
 /// Sign in with Apple, Google or another OpenID Connect issuer
 ///
-/// The first time registers. With a guest's token, the guest's data comes along. An ID token works
-/// once: sent again within 30 seconds from the same IP address, it gets the same session.
+/// The first sign-in registers the user. Send a guest's token to keep the guest's data. An ID token
+/// works once: if it is sent again within 30 seconds from the same IP address, it gets the same
+/// session.
 #[utoipa::path(
     post, path = "/v1/auth/oidc", tag = "Sign-in", security((), ("viewer" = [])),
-    request_body = IdTokenProof,
+    request_body = IdTokenCredentials,
     responses(
         (status = 200, body = SessionTokens),
-        (status = 401, description = "The proof is refused"),
+        (status = 401, description = "The credentials are refused"),
         (status = 403, description = "The account is disabled"),
     ),
 )]
 async fn sign_in_by_id_token(
-    State(door): State<Arc<SignIn>>,
+    State(lambda): State<Arc<SignIn>>,
     bearer: Option<ViewerSession>,
-    ClientIp(source): ClientIp,
-    Body(proof): Body<IdTokenProof>,
+    ClientIp(ip): ClientIp,
+    Body(proof): Body<IdTokenCredentials>,
 ) -> Reply<SessionTokens> {
-    let settings = door.settings.recent().await?;
-    let token = door.proofs.verify_id_token(proof, &settings).await?;
-    let admitted = until_saved(|| async {
-        let proven = door.proofs.spend_id_token(&token, &source, Purpose::SignIn).await?;
-        door.admission.admit(proven, Requires::Nothing, bearer.as_ref(), &settings).await
+    let settings = lambda.settings.recent().await?;
+    let token = lambda.proofs.verify_id_token(proof, &settings).await?;
+    let signed_in = until_saved(|| async {
+        let proven = lambda.proofs.spend_id_token(&token, &ip, IdTokenPurpose::SignIn).await?;
+        lambda
+            .service
+            .sign_in(proven, AccountRequirement::Nothing, bearer.as_ref(), &settings)
+            .await
     });
-    Ok(Json(admitted.await?))
+    Ok(Json(signed_in.await?))
 }
 
 #[derive(Deserialize, ToSchema)]
-struct PasswordProof {
+struct PasswordCredentials {
     phone: String,
     password: String,
 }
 
 /// Sign in with a phone and a password
 ///
-/// With a guest's token, the guest's data comes along.
+/// Send a guest's token to keep the guest's data.
 #[utoipa::path(
     post, path = "/v1/auth/password", tag = "Sign-in", security((), ("viewer" = [])),
-    request_body = PasswordProof,
+    request_body = PasswordCredentials,
     responses(
         (status = 200, body = SessionTokens),
-        (status = 401, description = "The proof is refused"),
+        (status = 401, description = "The credentials are refused"),
         (status = 403, description = "The account is disabled"),
     ),
 )]
 async fn sign_in_by_password(
-    State(door): State<Arc<SignIn>>,
+    State(lambda): State<Arc<SignIn>>,
     bearer: Option<ViewerSession>,
-    ClientIp(source): ClientIp,
-    Body(PasswordProof { phone, password }): Body<PasswordProof>,
+    ClientIp(ip): ClientIp,
+    Body(PasswordCredentials { phone, password }): Body<PasswordCredentials>,
 ) -> Reply<SessionTokens> {
-    let settings = door.settings.recent().await?;
+    let settings = lambda.settings.recent().await?;
     let identity = Identity::of_phone(&Phone::parse(&phone, &settings.phone_region)?);
-    let record = match door.admission.identities.get(&identity).await? {
-        Some(owner) => Some(door.admission.logins.load(&owner.user_id).await?),
+    let record = match lambda.service.identities.get(&identity).await? {
+        Some(owner) => Some(lambda.service.logins.load(&owner.user_id).await?),
         None => None,
     };
     let logins = record.as_ref().and_then(|record| record.before().cloned()).unwrap_or_default();
-    let attempt = Attempt {
+    let password_attempt = Attempt {
         name: &identity.subject,
-        source: &source,
+        source: &ip,
         password: &password,
         guard: &logins.password_guard,
     };
-    let is_right = door.passwords.check(attempt, logins.password_hash.as_deref()).await??;
-    let hash = logins.password_hash.filter(|_| is_right).ok_or_else(wrong_credentials)?;
+    let is_right =
+        lambda.passwords.check(password_attempt, logins.password_hash.as_deref()).await??;
+    let hash = match logins.password_hash {
+        Some(hash) if is_right => hash,
+        _ => return Err(wrong_credentials()),
+    };
     if let Some(mut record) = record {
-        record.get_or_insert_default().password_guard.remember(&source);
+        record.get_or_insert_default().password_guard.remember(&ip);
         // If another write came first, the address is remembered at the next sign-in.
         record.save().await?;
     }
 
-    let requires = Requires::PasswordHash(&hash);
-    let admit =
-        || door.admission.admit(identity.clone().into(), requires, bearer.as_ref(), &settings);
-    Ok(Json(until_saved(admit).await?))
+    let requirement = AccountRequirement::PasswordHash(&hash);
+    let attempt =
+        || lambda.service.sign_in(identity.clone().into(), requirement, bearer.as_ref(), &settings);
+    Ok(Json(until_saved(attempt).await?))
 }
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct GuestProof {
-    /// From an earlier reply. Without it, a new guest is made.
+struct GuestCredentials {
+    /// The `deviceSecret` of an earlier reply. Without it, a new guest is made.
     device_secret: Option<String>,
 }
 
 /// Become a guest, or come back as one
 #[utoipa::path(
     post, path = "/v1/auth/guest", tag = "Sign-in", security(()),
-    request_body = GuestProof,
+    request_body = GuestCredentials,
     responses(
         (status = 200, body = SessionTokens),
-        (status = 401, description = "The proof is refused"),
+        (status = 401, description = "The credentials are refused"),
         (status = 403, description = "The account is disabled"),
     ),
 )]
 async fn sign_in_as_guest(
-    State(door): State<Arc<SignIn>>,
-    ClientIp(source): ClientIp,
-    Body(GuestProof { device_secret }): Body<GuestProof>,
+    State(lambda): State<Arc<SignIn>>,
+    ClientIp(ip): ClientIp,
+    Body(GuestCredentials { device_secret }): Body<GuestCredentials>,
 ) -> Reply<SessionTokens> {
-    let settings = door.settings.recent().await?;
-    let (secret, requires) = match device_secret {
-        Some(secret) => (secret, Requires::Existence),
+    let settings = lambda.settings.recent().await?;
+    let (secret, requirement) = match device_secret {
+        Some(secret) => (secret, AccountRequirement::Existence),
         None => {
-            let limit_key =
-                RateLimitKey::new(&source, door.clock.now()).in_zone(settings.time_zone);
-            door.limiter.spend(limit_key, &settings.accounts.guest_rates()).await??;
-            (random_secret(), Requires::Nothing)
+            let limit_key = RateLimitKey::new(&ip, lambda.clock.now()).in_zone(settings.time_zone);
+            lambda.limiter.spend(limit_key, &settings.accounts.guest_rates()).await??;
+            (random_secret(), AccountRequirement::Nothing)
         }
     };
-    let admit =
-        || door.admission.admit(Identity::of_device(&secret).into(), requires, None, &settings);
-    let mut tokens = until_saved(admit).await?;
+    let attempt = || {
+        lambda.service.sign_in(Identity::of_device(&secret).into(), requirement, None, &settings)
+    };
+    let mut tokens = until_saved(attempt).await?;
     tokens.device_secret = Some(secret);
     Ok(Json(tokens))
 }

@@ -1,17 +1,18 @@
-//! From a proven identity to a session, whichever way it was proven.
+//! Turns a proven identity into a session, whichever way it was proven.
 //!
 //! | The identity has | Without a guest's token | With one                       |
 //! |------------------|-------------------------|--------------------------------|
 //! | no account       | one is made             | the guest becomes that account |
 //! | an account       | it is opened            | the guest is merged into it    |
 //!
-//! Each is one transaction that depends on the identity's owner, so racing first logins make one
-//! account.
+//! Each case is one transaction that depends on the identity's owner, so first sign-ins that race
+//! make one account.
 
+use chrono::{DateTime, Utc};
 use matinee_base::{Clock, handles, metrics::Metric, random_id, random_six_digits};
 use matinee_domain::{
     UserId,
-    accounts::{Account, Identity, IdentityOwner, InactiveAccount, RefreshToken},
+    accounts::{Account, AccountStatus, Identity, IdentityOwner, Logins, RefreshToken},
     settings::Settings,
 };
 use matinee_runtime::{
@@ -19,7 +20,7 @@ use matinee_runtime::{
     tokens::Signer,
 };
 use matinee_store::{
-    Draft, Read, Write,
+    Changes, Draft, Read, Write,
     accounts::{
         Accounts,
         credentials::{Identities, LoginRecords},
@@ -29,29 +30,29 @@ use matinee_store::{
 };
 
 use crate::{
-    account_closer::Closing,
-    identity_proofs::{Proven, id_token_used},
+    account_closer::AccountCloser,
+    identity_proofs::{ProvenIdentity, id_token_used},
     session_tokens::SessionTokens,
 };
 
 /// What must be true of the identity's account.
 #[derive(Clone, Copy)]
-pub enum Requires<'a> {
+pub enum AccountRequirement<'a> {
     Nothing,
     Existence,
-    /// Its password is still the one that was checked.
+    /// The account's password must still be the one that was checked.
     PasswordHash(&'a str),
 }
 
 handles! {
-    pub struct Admission {
+    pub struct SignInService {
         clock: Clock,
         accounts: Accounts<Write>,
         pub identities: Identities<Write>,
         pub logins: LoginRecords<Write>,
         session_lists: SessionLists<Write>,
         former_identities: FormerIdentities<Read>,
-        closing: Closing,
+        closer: AccountCloser,
         signer: Signer,
     }
 }
@@ -60,60 +61,49 @@ pub fn wrong_credentials() -> Problem {
     Problem::new(ErrorCode::CredentialsWrong, "No account has these credentials.")
 }
 
-impl Admission {
-    /// `None` if someone else wrote first. `bearer` is whose token came with the request.
-    pub async fn admit(
+impl SignInService {
+    /// Opens a session for a proven identity. `bearer` is the token that came with the request.
+    /// Returns `None` if someone else wrote first.
+    pub async fn sign_in(
         &self,
-        proven: Proven,
-        requires: Requires<'_>,
+        proven: ProvenIdentity,
+        requirement: AccountRequirement<'_>,
         bearer: Option<&ViewerSession>,
         settings: &Settings,
     ) -> Result<Option<SessionTokens>, Problem> {
-        let Proven { identity, spending: mut changes, session_seed, has_session, first_used_at } =
+        let ProvenIdentity { identity, mut changes, session_seed, has_session, first_used_at } =
             proven;
         let now = self.clock.now();
-        let mut guest = self.guest(bearer).await?;
+        let mut guest = self.load_guest(bearer).await?;
         let mut owner = self.identities.load(&identity).await?;
         let is_new = owner.is_none() && guest.is_none();
         let mut draft = match owner.as_ref() {
             Some(owner) => self.accounts.load(&owner.user_id).await?,
-            None if !matches!(requires, Requires::Nothing) => return Err(wrong_credentials()),
-            None => guest.take().unwrap_or_else(|| {
-                let id: UserId = random_id();
-                self.accounts.create(
-                    &id,
-                    Account::new(id.clone(), now, &settings.accounts, &random_six_digits()),
-                )
-            }),
+            None if !matches!(requirement, AccountRequirement::Nothing) => {
+                return Err(wrong_credentials());
+            }
+            None => guest.take().unwrap_or_else(|| self.new_account(now, settings)),
         };
-        // Deleted since its identity was read, so the next attempt finds the identity free.
-        let Some(account) = draft
-            .as_mut()
-            .filter(|account| account.check_active() != Err(InactiveAccount::Deleted))
-        else {
+        let Some(account) = draft.as_mut() else { return Ok(None) };
+        if account.status == AccountStatus::Deleted {
+            // It was deleted after its identity was read. The next attempt finds the identity free.
             return Ok(None);
-        };
+        }
         account.check_active()?;
 
         let mut record = self.logins.load(&account.id).await?;
         let logins = record.get_or_insert_default();
-        if matches!(requires, Requires::PasswordHash(hash) if logins.password_hash.as_deref() != Some(hash))
+        if let AccountRequirement::PasswordHash(hash) = requirement
+            && logins.password_hash.as_deref() != Some(hash)
         {
             return Err(wrong_credentials());
         }
         if owner.is_none() {
             *owner = Some(IdentityOwner { user_id: account.id.clone() });
-            account.is_guest = identity.provider == Identity::DEVICE;
-            account.prior_use.include(&self.former_identities.prior_use(&identity, now).await?);
-            for displaced in logins.link(identity) {
-                changes = changes.and(&self.identities.removal(&displaced).await?);
-            }
+            changes = self.link(changes, account, logins, identity).await?;
         }
-        // A guest whose sign-up has just raced with this one is the account itself.
-        if let Some(guest) = guest.filter(|guest| guest.iter().any(|guest| guest.id != account.id))
-        {
-            guest.iter().for_each(|guest| account.inherit_avatar(guest));
-            changes = self.closing.close(changes, guest, Some(&account.id)).await?;
+        if let Some(guest) = guest {
+            changes = self.merge_guest(changes, guest, account).await?;
         }
 
         let refresh_token = RefreshToken::from_seed(account.id.clone(), &session_seed);
@@ -129,23 +119,59 @@ impl Admission {
         tokens.is_new = is_new || first_used_at.is_some_and(|at| at <= account.registered_at);
         let open_sessions = self.session_lists.matching(&account.id, &record).await?;
         let changes = changes.and(&owner).and(&draft).and(&record).and_if_changed(&open_sessions);
-        Ok(self
-            .closing
-            .outbox
-            .commit(changes)
-            .await?
-            .then_some(tokens)
-            .inspect(|_| Metric::SignIns.count()))
+        if !self.closer.outbox.commit(changes).await? {
+            return Ok(None);
+        }
+        Metric::SignIns.count();
+        Ok(Some(tokens))
     }
 
-    /// A token that is not an active guest's has no bearing on a sign-in.
-    async fn guest(
+    fn new_account(&self, now: DateTime<Utc>, settings: &Settings) -> Draft<Account> {
+        let id: UserId = random_id();
+        let account = Account::new(id.clone(), now, &settings.accounts, &random_six_digits());
+        self.accounts.create(&id, account)
+    }
+
+    /// Gives the account an identity that had no account.
+    async fn link(
+        &self,
+        mut changes: Changes,
+        account: &mut Account,
+        logins: &mut Logins,
+        identity: Identity,
+    ) -> Result<Changes, Problem> {
+        account.is_guest = identity.provider == Identity::DEVICE;
+        let prior_use = self.former_identities.prior_use(&identity, self.clock.now()).await?;
+        account.prior_use.include(&prior_use);
+        for replaced in logins.link(identity) {
+            changes = changes.and(&self.identities.removal(&replaced).await?);
+        }
+        Ok(changes)
+    }
+
+    async fn merge_guest(
+        &self,
+        changes: Changes,
+        draft: Draft<Account>,
+        account: &mut Account,
+    ) -> Result<Changes, Problem> {
+        let Some(guest) = draft.as_ref() else { return Ok(changes) };
+        // A guest whose sign-up has just raced with this one is the account itself.
+        if guest.id == account.id {
+            return Ok(changes);
+        }
+        account.inherit_avatar(guest);
+        Ok(self.closer.close(changes, draft, Some(&account.id)).await?)
+    }
+
+    /// Returns the guest whose token came with the request. Any other token is ignored.
+    async fn load_guest(
         &self,
         bearer: Option<&ViewerSession>,
     ) -> Result<Option<Draft<Account>>, Problem> {
         let Some(ViewerSession(user, session)) = bearer else { return Ok(None) };
-        let Ok(actor) = self.accounts.load_active(user).await? else { return Ok(None) };
-        if !actor.account.is_guest {
+        let Ok(active) = self.accounts.load_active(user).await? else { return Ok(None) };
+        if !active.account.is_guest {
             return Ok(None);
         }
         // Signing in hands the guest's coins to the new identity, so it takes an open session.
@@ -155,6 +181,6 @@ impl Admission {
         {
             return Err(Problem::session_ended());
         }
-        Ok(Some(actor.guard))
+        Ok(Some(active.guard))
     }
 }

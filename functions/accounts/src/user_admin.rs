@@ -1,4 +1,4 @@
-//! `user-admin`: support finds a user, disables them, or mends their profile.
+//! `user-admin`: lets support find a user, disable them, or correct their profile.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     Fields, UserId,
-    accounts::{Account, AccountStatus, Device, Identity, Phone, Profile},
+    accounts::{AccountStatus, Device, Identity, Phone, Profile},
     check_version,
 };
 use matinee_runtime::{
@@ -28,7 +28,7 @@ use matinee_store::{
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::logins::LoginSummary;
+use crate::login_summary::LoginSummary;
 
 pub fn function() -> Function {
     let routes = Routes::new().routes(routes!(find_user)).routes(routes!(inspect_user, edit_user));
@@ -69,19 +69,19 @@ struct UserDocument {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct ByPhone {
-    /// Write a `+` as `%2B`.
+struct PhoneQuery {
+    /// The phone number. Write a `+` as `%2B`.
     phone: String,
 }
 
 /// Find the user of a phone
 #[utoipa::path(
     get, path = "/v1/admin/users", tag = "Users", security(("staff" = ["support"])),
-    params(ByPhone), responses((status = 200, body = List<UserDocument>)),
+    params(PhoneQuery), responses((status = 200, body = List<UserDocument>)),
 )]
 async fn find_user(
     State(admin): State<Arc<UserAdmin>>,
-    Query(ByPhone { phone }): Query<ByPhone>,
+    Query(PhoneQuery { phone }): Query<PhoneQuery>,
 ) -> Reply<List<UserDocument>> {
     let phone = Phone::in_query(&phone, &admin.settings.recent().await?.phone_region)?;
     let Some(owner) = admin.identities.get(&Identity::of_phone(&phone)).await? else {
@@ -105,9 +105,9 @@ async fn inspect_user(
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct UserEdit {
-    /// `ACTIVE` or `DISABLED`.
+    /// The new status: `ACTIVE` or `DISABLED`.
     status: Option<AccountStatus>,
-    /// Leaves the videos and dramas of a disabled account up. They are hidden by default.
+    /// If true, the videos and dramas of a disabled account stay up. They are hidden by default.
     keep_works: Option<bool>,
     #[serde(default)]
     #[schema(value_type = Option<Profile>)]
@@ -137,8 +137,9 @@ async fn edit_user(
         account.edit(&profile, admin.clock.now())?;
         account.set_status(status, keep_works)?;
         let mut changes = admin.hidden_creators.track(Changes::default(), account).await?;
-        if let Some((now, was)) = draft.as_ref().zip(draft.before())
-            && let Some(replaced) = now.avatar_replaced_since(was)
+        if let Some(after) = draft.as_ref()
+            && let Some(before) = draft.before()
+            && let Some(replaced) = after.avatar_replaced_since(before)
         {
             changes = changes.with_event(replaced);
         }
@@ -155,31 +156,18 @@ impl UserAdmin {
     async fn document(&self, id: &UserId) -> Result<Option<UserDocument>, StoreError> {
         let (account, logins, devices) =
             futures::try_join!(self.accounts.get(id), self.logins.get(id), self.devices.get(id))?;
-        let Some(Account {
-            id,
-            status,
-            keep_works,
-            merged_into,
-            is_guest,
-            registered_at,
-            profile,
-            version,
-            ..
-        }) = account
-        else {
-            return Ok(None);
-        };
+        let Some(account) = account else { return Ok(None) };
         Ok(Some(UserDocument {
-            id,
-            status,
-            keep_works,
-            merged_into,
-            is_guest,
-            registered_at,
-            profile,
+            id: account.id,
+            status: account.status,
+            keep_works: account.keep_works,
+            merged_into: account.merged_into,
+            is_guest: account.is_guest,
+            registered_at: account.registered_at,
+            profile: account.profile,
+            version: account.version,
             logins: LoginSummary::of(logins.unwrap_or_default(), None, self.clock.now()),
             devices: devices.unwrap_or_default().0,
-            version,
         }))
     }
 }

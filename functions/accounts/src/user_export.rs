@@ -1,4 +1,4 @@
-//! `user-export`: every account, for `matinee export users`.
+//! `user-export`: lists every account, for `matinee export users`.
 
 use std::sync::Arc;
 

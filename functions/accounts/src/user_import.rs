@@ -1,11 +1,11 @@
-//! `user-import`: accounts from another system, for `matinee import users`.
+//! `user-import`: imports accounts from another system, for `matinee import users`.
 
 use std::sync::Arc;
 
 use matinee_base::{Clock, handles, random_six_digits};
 use matinee_domain::{
     Fields, Invalid,
-    accounts::{Account, AccountStatus, IdentityOwner, UserRow},
+    accounts::{Account, AccountStatus, Identity, IdentityOwner, Logins, UserRow},
     operations::import::{Effect, ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, typed},
     settings::Settings,
 };
@@ -48,23 +48,29 @@ handles! {
 
 /// Import up to 100 users
 ///
-/// Each row stands alone, and changes only the fields that it has, so sending it again is safe.
+/// Each row succeeds or fails by itself, and changes only the fields that it has, so sending it
+/// again is safe.
 #[utoipa::path(
     post, path = "/v1/admin/imports/users", tag = "Moving", security(("staff" = ["admin"])),
     request_body = inline(Import<UserRow>), responses((status = 200, body = ImportResults)),
 )]
 async fn import_users(
-    State(importer): State<Arc<UserImport>>,
+    State(lambda): State<Arc<UserImport>>,
     Body(import): Body<Import<Fields>, MAX_BODY_BYTES>,
 ) -> Reply<ImportResults> {
-    let (importer, settings, dry_run) =
-        (&importer, &importer.settings.recent().await?, import.dry_run);
+    let lambda = &lambda;
+    let settings = &lambda.settings.recent().await?;
+    let dry_run = import.dry_run;
     let read = |fields| typed(fields).map(|row: UserRow| (row.id.clone(), row));
     let apply = |_, rows: Vec<UserRow>| async move {
         let mut results = Vec::new();
         for row in &rows {
-            let outcome = until_saved(|| importer.attempt(row, settings, dry_run)).await;
-            results.push(outcome.or_else(|problem| problem.into_invalid().map(RowResult::from))?);
+            let result = match until_saved(|| lambda.attempt(row, settings, dry_run)).await {
+                Ok(result) => result,
+                // A bad row is reported in its result. Any other problem fails the whole request.
+                Err(problem) => RowResult::from(problem.into_invalid()?),
+            };
+            results.push(result);
         }
         Ok(results)
     };
@@ -78,7 +84,8 @@ impl UserImport {
         settings: &Settings,
         dry_run: bool,
     ) -> Result<Option<RowResult>, Problem> {
-        let (identities, now) = (row.identities(settings)?, self.clock.now());
+        let identities = row.identities(settings)?;
+        let now = self.clock.now();
         let (mut draft, mut record) =
             futures::try_join!(self.accounts.load(&row.id), self.logins.load(&row.id))?;
         let is_new = draft.is_none();
@@ -94,36 +101,24 @@ impl UserImport {
         let mut changes = Changes::default();
         for (field, identity) in identities {
             let logins = record.get_or_insert_default();
-            if !logins.lacks(&identity) {
+            if !logins.needs_imported(&identity) {
                 continue;
             }
-            let mut owner = self.identities.load(&identity).await?;
-            if let Some(IdentityOwner { user_id }) =
-                owner.replace(IdentityOwner { user_id: row.id.clone() })
-            {
-                // The logins were read first, so this may be a twin of this request.
-                if user_id == row.id {
-                    return Ok(None);
-                }
-                return Err(
-                    Invalid::field(field, format!("opens the account {user_id} already")).into()
-                );
+            match self.link(changes, account, logins, field, identity).await? {
+                Some(with_identity) => changes = with_identity,
+                None => return Ok(None),
             }
-            account.prior_use.include(&self.former_identities.prior_use(&identity, now).await?);
-            for displaced in
-                logins.link_imported(account, identity).map_err(|why| Invalid::field(field, why))?
-            {
-                changes = changes.and(&self.identities.removal(&displaced).await?);
-            }
-            changes = changes.and(&owner);
         }
         if account.status == AccountStatus::Disabled {
             changes = self.hidden_creators.track(changes, account).await?;
-            record.iter_mut().for_each(|logins| logins.sessions.end(|_| true));
+            if let Some(logins) = record.as_mut() {
+                logins.sessions.end(|_| true);
+            }
             changes = changes.and_if_changed(&self.session_lists.matching(&row.id, &record).await?);
         }
-        if let Some((now, was)) = draft.as_ref().zip(draft.before())
-            && let Some(replaced) = now.avatar_replaced_since(was)
+        if let Some(after) = draft.as_ref()
+            && let Some(before) = draft.before()
+            && let Some(replaced) = after.avatar_replaced_since(before)
         {
             changes = changes.with_event(replaced);
         }
@@ -132,7 +127,38 @@ impl UserImport {
             ..RowResult::of(is_new, draft.is_changed() || record.is_changed())
         };
         result.count(Effect::UnreachablePhones, row.has_unreachable_phone(settings).into());
-        Ok((dry_run || self.purges.commit(changes.and(&draft).and(&record)).await?)
-            .then_some(result))
+        if dry_run {
+            return Ok(Some(result));
+        }
+        let changes = changes.and(&draft).and(&record);
+        Ok(self.purges.commit(changes).await?.then_some(result))
+    }
+
+    /// Adds to `changes` the writes that give the account an identity. Returns `None` if a copy of
+    /// this request has just done so.
+    async fn link(
+        &self,
+        mut changes: Changes,
+        account: &mut Account,
+        logins: &mut Logins,
+        field: &'static str,
+        identity: Identity,
+    ) -> Result<Option<Changes>, Problem> {
+        let mut owner = self.identities.load(&identity).await?;
+        if let Some(IdentityOwner { user_id }) = owner.as_ref() {
+            if *user_id == account.id {
+                return Ok(None);
+            }
+            let message = format!("opens the account {user_id} already");
+            return Err(Invalid::field(field, message).into());
+        }
+        *owner = Some(IdentityOwner { user_id: account.id.clone() });
+        let prior_use = self.former_identities.prior_use(&identity, self.clock.now()).await?;
+        account.prior_use.include(&prior_use);
+        let linked = logins.link_imported(account, identity);
+        for replaced in linked.map_err(|reason| Invalid::field(field, reason))? {
+            changes = changes.and(&self.identities.removal(&replaced).await?);
+        }
+        Ok(Some(changes.and(&owner)))
     }
 }

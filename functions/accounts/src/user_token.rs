@@ -1,4 +1,4 @@
-//! `user-token`: a viewer's token, for operators who sign their users in themselves.
+//! `user-token`: issues a viewer's token, for operators who sign their users in themselves.
 
 use std::sync::Arc;
 
@@ -29,7 +29,7 @@ handles! {
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-struct TokenRequest {}
+struct IssueTokenRequest {}
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -41,31 +41,32 @@ struct IssuedToken {
 
 /// Issue a viewer's token
 ///
-/// Creates the user if they are new. The token lasts for `accounts.issuedTokenMinutes`.
+/// This creates the user if they are new. The token lasts for `accounts.issuedTokenMinutes`.
 #[utoipa::path(
     post, path = "/v1/admin/users/{id}/token", tag = "Users", security(("staff" = ["admin"])),
-    params(("id" = UserId, Path)), request_body = TokenRequest,
+    params(("id" = UserId, Path)), request_body = IssueTokenRequest,
     responses((status = 200, body = IssuedToken), (status = 409, description = "The account is not active")),
 )]
 async fn issue_token(
-    State(issuer): State<Arc<UserToken>>,
+    State(lambda): State<Arc<UserToken>>,
     Id(id): Id<UserId>,
-    Body(TokenRequest {}): Body<TokenRequest>,
+    Body(IssueTokenRequest {}): Body<IssueTokenRequest>,
 ) -> Reply<IssuedToken> {
-    let (settings, now) = (issuer.settings.recent().await?, issuer.clock.now());
+    let settings = lambda.settings.recent().await?;
+    let now = lambda.clock.now();
     until_saved(|| async {
-        let mut draft = issuer.accounts.load(&id).await?;
+        let mut draft = lambda.accounts.load(&id).await?;
         let account = draft.get_or_insert_with(|| {
             Account::new(id.clone(), now, &settings.accounts, &random_six_digits())
         });
         account
             .check_active()
-            .map_err(|barred| Problem::new(ErrorCode::AccountNotActive, barred))?;
+            .map_err(|inactive| Problem::new(ErrorCode::AccountNotActive, inactive))?;
         Ok(draft.save().await?.then_some(()))
     })
     .await?;
     let holder = TokenSubject::Viewer { id: id.clone(), session: None };
     let claims = Claims::valid_for(settings.accounts.issued_token_minutes, now, holder);
-    let token = issuer.signer.sign(&claims).map_err(Problem::internal)?;
+    let token = lambda.signer.sign(&claims).map_err(Problem::internal)?;
     Ok(Json(IssuedToken { token, user_id: id, expires_at: claims.expires_at }))
 }

@@ -1,4 +1,5 @@
-//! `key-admin`: keys for the operator's own servers and scripts.
+//! `key-admin`: makes, lists, adopts and revokes service keys for the operator's servers and
+//! scripts.
 //!
 //! A key ends with its maker, so that someone who leaves keeps no way in. Another admin can adopt it.
 
@@ -62,7 +63,7 @@ struct KeyDocument {
     created_at: DateTime<Utc>,
     expires_at: Option<DateTime<Utc>>,
     revoked_at: Option<DateTime<Utc>>,
-    /// Who made or last adopted it, as in the audit log.
+    /// Who made or last adopted the key, by their name in the audit log.
     maker: Option<String>,
     status: KeyStatus,
 }
@@ -80,7 +81,7 @@ async fn list_keys(
     let page = admin.keys.all(&pager.page_request).await?;
     let mut documents = Vec::new();
     for key in page.items() {
-        documents.push(admin.listed(key.clone()));
+        documents.push(admin.document_saving_maker(key.clone()));
     }
     let mut documents = try_join_all(documents).await?.into_iter();
     Ok(pager.reply(page.filter_map(|_| documents.next())))
@@ -89,7 +90,7 @@ async fn list_keys(
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct KeyRequest {
-    /// What it is for.
+    /// A name that says what the key is for.
     name: String,
     #[schema(value_type = Vec<Role>)]
     roles: Roles,
@@ -98,7 +99,7 @@ struct KeyRequest {
 
 #[derive(Serialize, ToSchema)]
 struct NewKey {
-    /// Send it as a bearer token. It is shown only this once.
+    /// The key, to be sent as a bearer token. It is shown only this once.
     key: String,
     #[serde(flatten)]
     record: KeyDocument,
@@ -114,18 +115,18 @@ struct NewKey {
 )]
 async fn create_key(
     State(admin): State<Arc<KeyAdmin>>,
-    by: Staff,
+    caller: Staff,
     Body(KeyRequest { name, roles, expires_at }): Body<KeyRequest>,
 ) -> Created<NewKey> {
-    let (mut invalid, created_at) =
-        (check_roles(&roles).err().unwrap_or_default(), admin.clock.now());
+    let created_at = admin.clock.now();
+    let mut invalid = check_roles(&roles).err().unwrap_or_default();
     invalid.check_line("name", &name, MAX_NAME_CHARS);
     if expires_at.is_some_and(|expires_at| expires_at <= created_at) {
         invalid.add("expiresAt", "must be in the future");
     }
     invalid.or(())?;
-    let (id, key) = ServiceKey::mint(&random_secret());
-    let maker = Some(admin.as_maker(&by).await?);
+    let (id, key) = ServiceKey::generate(&random_secret());
+    let maker = Some(admin.as_maker(&caller).await?);
     let stored = ServiceKey { id, name, roles, created_at, expires_at, revoked_at: None, maker };
     let record = admin.document(stored.clone()).await?;
     if record.status == KeyStatus::Orphaned {
@@ -169,10 +170,10 @@ async fn revoke_key(State(admin): State<Arc<KeyAdmin>>, Id(id): Id<KeyId>) -> Re
 )]
 async fn adopt_key(
     State(admin): State<Arc<KeyAdmin>>,
-    by: Staff,
+    caller: Staff,
     Id(id): Id<KeyId>,
 ) -> Reply<KeyDocument> {
-    let maker = admin.as_maker(&by).await?;
+    let maker = admin.as_maker(&caller).await?;
     if maker.key_id().is_some() {
         return Err(Problem::new(ErrorCode::NotAMember, "A key cannot adopt a key."));
     }
@@ -208,8 +209,9 @@ impl KeyAdmin {
         Ok(KeyDocument { id, name, roles, created_at, expires_at, revoked_at, maker, status })
     }
 
-    /// Also stores a maker that only the audit log names, because the log is not kept for ever.
-    async fn listed(&self, key: ServiceKey) -> Result<KeyDocument, Problem> {
+    /// Returns the key's document. It also stores a maker that only the audit log names, because
+    /// the log is not kept for ever.
+    async fn document_saving_maker(&self, key: ServiceKey) -> Result<KeyDocument, Problem> {
         if key.maker.is_none()
             && let Some(maker) = self.makers.maker_of(&key).await?
         {

@@ -1,4 +1,4 @@
-//! `staff-admin`: an admin adds members of staff, and changes their roles.
+//! `staff-admin`: lets an admin add members of staff, and change their roles.
 //!
 //! A member is disabled and never deleted, so a name in the audit log always means one person.
 
@@ -36,7 +36,7 @@ handles! {
     struct StaffAdmin {
         clock: Clock,
         members: StaffMembers<Write>,
-        hashes: StaffPasswords<Write>,
+        stored_passwords: StaffPasswords<Write>,
     }
 }
 
@@ -63,11 +63,11 @@ impl From<StaffMember> for MemberDocument {
 struct MemberEdit {
     #[schema(value_type = Option<Vec<Role>>)]
     roles: Option<Roles>,
-    /// Required for a new member. Setting it ends the member's tokens.
+    /// The password, which a new member requires. Setting it ends the member's tokens.
     password: Option<String>,
     /// Disabling a member ends their tokens and their service keys.
     disabled: Option<bool>,
-    /// 0 makes sure that the member is new.
+    /// The version that was read. Send 0 to make sure that the member is new.
     version: Option<u64>,
 }
 
@@ -92,13 +92,13 @@ async fn list_members(
 )]
 async fn put_member(
     State(admin): State<Arc<StaffAdmin>>,
-    by: Staff,
+    caller: Staff,
     Id(id): Id<StaffId>,
     Body(mut edit): Body<MemberEdit>,
 ) -> Reply<MemberDocument> {
     edit.roles.get_or_insert_default();
     edit.disabled.get_or_insert_default();
-    admin.apply(&by, &id, &edit).await
+    admin.apply(&caller, &id, &edit).await
 }
 
 /// Change a member's roles or password, or disable them
@@ -109,25 +109,34 @@ async fn put_member(
 )]
 async fn edit_member(
     State(admin): State<Arc<StaffAdmin>>,
-    by: Staff,
+    caller: Staff,
     Id(id): Id<StaffId>,
     Body(edit): Body<MemberEdit>,
 ) -> Reply<MemberDocument> {
-    admin.members.get(&id).await?.ok_or_else(|| Problem::not_found("member"))?;
-    admin.apply(&by, &id, &edit).await
+    if admin.members.get(&id).await?.is_none() {
+        return Err(Problem::not_found("member"));
+    }
+    admin.apply(&caller, &id, &edit).await
 }
 
 impl StaffAdmin {
-    async fn apply(&self, by: &Staff, id: &StaffId, edit: &MemberEdit) -> Reply<MemberDocument> {
-        edit.roles.iter().try_for_each(check_roles)?;
-        edit.password.as_deref().map_or(Ok(()), check_password)?;
-        let new_hash = match &edit.password {
-            Some(password) => Some(passwords::hash(password).await?),
-            None => None,
-        };
+    async fn apply(
+        &self,
+        caller: &Staff,
+        id: &StaffId,
+        edit: &MemberEdit,
+    ) -> Reply<MemberDocument> {
+        if let Some(roles) = &edit.roles {
+            check_roles(roles)?;
+        }
+        let mut new_hash = None;
+        if let Some(password) = &edit.password {
+            check_password(password)?;
+            new_hash = Some(passwords::hash(password).await?);
+        }
         until_saved(|| async {
             let (mut draft, mut stored) =
-                futures::try_join!(self.members.load(id), self.hashes.load(id))?;
+                futures::try_join!(self.members.load(id), self.stored_passwords.load(id))?;
             let member =
                 draft.get_or_insert_with(|| StaffMember::new(id.clone(), self.clock.now()));
             check_version(edit.version, member.version)?;
@@ -136,18 +145,19 @@ impl StaffAdmin {
                 *stored = Some(StaffPassword::replacing(old, hash));
                 member.end_all_tokens();
             }
-            stored
-                .as_ref()
-                .ok_or_else(|| Invalid::field("password", "is required for a new member"))?;
+            if stored.is_none() {
+                return Err(Invalid::field("password", "is required for a new member").into());
+            }
 
-            member.roles = edit.roles.as_ref().unwrap_or(&member.roles).clone();
+            if let Some(roles) = &edit.roles {
+                member.roles = roles.clone();
+            }
             if let Some(disabled) = edit.disabled {
                 member.set_disabled(disabled);
             }
             member.version += 1;
-            if by.maker.as_ref() == Some(id)
-                && (member.disabled || !member.roles.contains(&Role::Admin))
-            {
+            let is_working_admin = !member.disabled && member.roles.contains(&Role::Admin);
+            if caller.maker.as_ref() == Some(id) && !is_working_admin {
                 return Err(Problem::new(
                     ErrorCode::SelfLockout,
                     "Another admin must demote or disable you.",

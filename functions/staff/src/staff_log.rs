@@ -1,4 +1,4 @@
-//! `staff-log`: who wrote what, and when.
+//! `staff-log`: lists the audit log, which says who wrote what, and when.
 
 use std::sync::Arc;
 
@@ -19,8 +19,8 @@ const MAX_ACTOR_CHARS: usize = 100;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct ByActor {
-    /// Such as `staff:ann`.
+struct ActorFilter {
+    /// Lists only this actor's writes, such as `staff:ann`.
     actor: Option<String>,
 }
 
@@ -29,15 +29,17 @@ struct ByActor {
 /// Each is kept for two years.
 #[utoipa::path(
     get, path = "/v1/admin/audit-log", tag = "Staff", security(("staff" = ["admin"])),
-    params(ByActor, Paging), responses((status = 200, body = List<LogEntry>)),
+    params(ActorFilter, Paging), responses((status = 200, body = List<LogEntry>)),
 )]
 async fn list_staff_writes(
     State(log): State<Arc<StaffLog<Read>>>,
-    Query(ByActor { actor }): Query<ByActor>,
+    Query(ActorFilter { actor }): Query<ActorFilter>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<LogEntry>> {
     let mut invalid = Invalid::default();
-    actor.iter().for_each(|actor| invalid.check_line("actor", actor, MAX_ACTOR_CHARS));
+    if let Some(actor) = &actor {
+        invalid.check_line("actor", actor, MAX_ACTOR_CHARS);
+    }
     let pager = invalid.or(paging)?.of(format!("admin/audit-log/{actor:?}"))?;
     Ok(pager.reply(log.entries(actor.as_deref(), &pager.page_request).await?))
 }

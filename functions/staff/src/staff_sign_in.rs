@@ -1,4 +1,4 @@
-//! `staff-sign-in`: a member of staff signs in and out, and changes their own password.
+//! `staff-sign-in`: signs a member of staff in and out, and changes their own password.
 
 use std::sync::Arc;
 
@@ -40,7 +40,7 @@ handles! {
         clock: Clock,
         settings: SettingsStore<Read>,
         members: StaffMembers<Write>,
-        hashes: StaffPasswords<Write>,
+        stored_passwords: StaffPasswords<Write>,
         passwords: Passwords,
         signer: Signer,
     }
@@ -67,21 +67,21 @@ struct StaffToken {
     request_body = StaffCredentials, responses((status = 200, body = StaffToken), (status = 401, description = "The name or the password is wrong")),
 )]
 async fn sign_in_as_staff(
-    State(door): State<Arc<StaffSignIn>>,
-    ClientIp(source): ClientIp,
+    State(lambda): State<Arc<StaffSignIn>>,
+    ClientIp(ip): ClientIp,
     Body(StaffCredentials { id, password }): Body<StaffCredentials>,
 ) -> Reply<StaffToken> {
-    let StaffMember { generation, roles, .. } = door.authenticate(&id, &password, &source).await?;
-    let minutes = door.settings.recent().await?.accounts.staff_token_minutes;
+    let StaffMember { generation, roles, .. } = lambda.authenticate(&id, &password, &ip).await?;
+    let minutes = lambda.settings.recent().await?.accounts.staff_token_minutes;
     let holder = TokenSubject::Staff { id, generation, session: Some(random_id()) };
-    let claims = Claims::valid_for(minutes, door.clock.now(), holder);
-    let token = door.signer.sign(&claims).map_err(Problem::internal)?;
+    let claims = Claims::valid_for(minutes, lambda.clock.now(), holder);
+    let token = lambda.signer.sign(&claims).map_err(Problem::internal)?;
     Ok(Json(StaffToken { token, expires_at: claims.expires_at, roles }))
 }
 
 #[derive(Serialize, ToSchema)]
 struct StaffIdentity {
-    /// As in the audit log.
+    /// The caller's name in the audit log, such as `staff:ann`.
     actor: String,
     #[schema(value_type = Vec<Role>)]
     roles: Roles,
@@ -111,15 +111,15 @@ struct PasswordChange {
     request_body = PasswordChange, responses((status = 204), (status = 409, description = "It is not a member's token")),
 )]
 async fn change_own_password(
-    State(door): State<Arc<StaffSignIn>>,
+    State(lambda): State<Arc<StaffSignIn>>,
     staff: Staff,
-    ClientIp(source): ClientIp,
+    ClientIp(ip): ClientIp,
     Body(PasswordChange { current_password, password }): Body<PasswordChange>,
 ) -> EmptyReply {
     let id = member_id(&staff)?;
     check_password(&password)?;
-    door.authenticate(&id, &current_password, &source).await?;
-    door.end_tokens(&id, Some(passwords::hash(&password).await?)).await
+    lambda.authenticate(&id, &current_password, &ip).await?;
+    lambda.end_tokens(&id, Some(passwords::hash(&password).await?)).await
 }
 
 /// End the token of this request
@@ -127,12 +127,12 @@ async fn change_own_password(
     delete, path = "/v1/admin/me/session", tag = "Staff", security(("staff" = [])),
     responses((status = 204), (status = 409, description = "It is not a member's token")),
 )]
-async fn sign_out(State(sign_in): State<Arc<StaffSignIn>>, staff: Staff) -> EmptyReply {
+async fn sign_out(State(lambda): State<Arc<StaffSignIn>>, staff: Staff) -> EmptyReply {
     let id = member_id(&staff)?;
     until_saved(|| async {
-        let mut draft = sign_in.members.load(&id).await?;
+        let mut draft = lambda.members.load(&id).await?;
         if let Some(member) = draft.as_mut() {
-            member.end_token(staff.session.as_ref(), sign_in.clock.now());
+            member.end_token(staff.session.as_ref(), lambda.clock.now());
         }
         Ok(draft.save().await?.then_some(StatusCode::NO_CONTENT))
     })
@@ -144,8 +144,8 @@ async fn sign_out(State(sign_in): State<Arc<StaffSignIn>>, staff: Staff) -> Empt
     post, path = "/v1/admin/me/logout", tag = "Staff", security(("staff" = [])),
     responses((status = 204), (status = 409, description = "It is not a member's token")),
 )]
-async fn sign_out_everywhere(State(door): State<Arc<StaffSignIn>>, staff: Staff) -> EmptyReply {
-    door.end_tokens(&member_id(&staff)?, None).await
+async fn sign_out_everywhere(State(lambda): State<Arc<StaffSignIn>>, staff: Staff) -> EmptyReply {
+    lambda.end_tokens(&member_id(&staff)?, None).await
 }
 
 fn member_id(staff: &Staff) -> Result<StaffId, Problem> {
@@ -154,26 +154,29 @@ fn member_id(staff: &Staff) -> Result<StaffId, Problem> {
 }
 
 impl StaffSignIn {
-    /// The member is read before the hash, so a token is never of a later generation than the
-    /// password that earned it.
+    /// Checks the password. The member is read before the hash, so that a token is never of a later
+    /// generation than the password that was checked.
     async fn authenticate(
         &self,
         id: &StaffId,
         password: &str,
-        source: &str,
+        ip: &str,
     ) -> Result<StaffMember, Problem> {
         let member = self.members.get(id).await?.filter(|member| !member.disabled);
-        let mut stored = self.hashes.load(id).await?;
+        let mut stored = self.stored_passwords.load(id).await?;
         let hash = stored.as_ref().map(|stored| stored.hash.clone());
         let guard = stored.as_ref().map(|stored| stored.guard.clone()).unwrap_or_default();
-        let attempt = Attempt { name: &format!("staff:{id}"), source, password, guard: &guard };
+        let attempt = Attempt { name: &format!("staff:{id}"), source: ip, password, guard: &guard };
         let is_right = self.passwords.check(attempt, hash.as_deref()).await??;
-        let Some(member) = member.filter(|_| is_right) else {
-            let detail = "No member has these credentials.";
-            return Err(Problem::new(ErrorCode::CredentialsWrong, detail));
+        let member = match member {
+            Some(member) if is_right => member,
+            _ => {
+                let detail = "No member has these credentials.";
+                return Err(Problem::new(ErrorCode::CredentialsWrong, detail));
+            }
         };
         if let Some(stored) = stored.as_mut() {
-            stored.guard.remember(source);
+            stored.guard.remember(ip);
         }
         // If another write came first, the address is remembered at the next sign-in.
         stored.save().await?;
@@ -183,8 +186,10 @@ impl StaffSignIn {
     async fn end_tokens(&self, id: &StaffId, new_hash: Option<String>) -> EmptyReply {
         until_saved(|| async {
             let (mut member, mut stored) =
-                futures::try_join!(self.members.load(id), self.hashes.load(id))?;
-            member.iter_mut().for_each(StaffMember::end_all_tokens);
+                futures::try_join!(self.members.load(id), self.stored_passwords.load(id))?;
+            if let Some(member) = member.as_mut() {
+                member.end_all_tokens();
+            }
             if let Some(hash) = new_hash.clone() {
                 let old = stored.take();
                 *stored = Some(StaffPassword::replacing(old, hash));

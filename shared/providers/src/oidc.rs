@@ -12,7 +12,7 @@ use crate::{Outage, public_keys::PublicKeys};
 
 const SERVICE: &str = "The identity provider";
 const CLOCK_SKEW: TimeDelta = TimeDelta::minutes(1);
-/// The specification's limit.
+/// OpenID Connect sets this limit.
 const MAX_SUBJECT_BYTES: usize = 255;
 
 #[derive(Debug, thiserror::Error)]
@@ -38,7 +38,7 @@ pub struct IdToken {
     pub signed_text: String,
 }
 
-/// Apple's word that a person has stopped using their Apple account with the app.
+/// Apple's notice that a person has stopped using their Apple account with the app.
 pub struct Revocation {
     pub subject: String,
     pub at: DateTime<Utc>,
@@ -71,6 +71,11 @@ fn time_of(number: i64) -> Option<DateTime<Utc>> {
     } else {
         DateTime::from_timestamp_millis(number)
     }
+}
+
+fn decoding_key(published: Value) -> Option<DecodingKey> {
+    let jwk: Jwk = serde_json::from_value(published).ok()?;
+    DecodingKey::from_jwk(&jwk).ok()
 }
 
 handles! {
@@ -106,7 +111,7 @@ impl IdTokens {
         Ok(IdToken { subject: sub, expires_at: exp, signed_text })
     }
 
-    /// Reads one of Apple's server notifications. `None` for an event that revokes nothing.
+    /// Reads one of Apple's server notifications. Returns `None` for an event that revokes nothing.
     pub async fn revocation(
         &self,
         issuer: &Issuer,
@@ -140,15 +145,14 @@ impl IdTokens {
         }
         let key_id = header.kid.ok_or(Refused("names no key"))?;
         let key = self.keys.find(SERVICE, &issuer.jwks_url, |key| key["kid"] == key_id).await?;
-        let key = key
-            .and_then(|key| DecodingKey::from_jwk(&serde_json::from_value::<Jwk>(key).ok()?).ok());
+        let key = key.and_then(decoding_key);
         let key = &key.ok_or(Refused("names a key that the issuer lacks"))?;
 
         let mut validation = Validation::new(header.alg);
         validation.set_issuer(&issuer.issuers);
         validation.set_audience(&issuer.client_ids);
         validation.set_required_spec_claims(&["iss", "aud"]);
-        // The expiry goes by the product's clock.
+        // The caller checks the expiry, against the product's clock.
         validation.validate_exp = false;
         let decoded = jsonwebtoken::decode::<Claims>(token, key, &validation);
         match decoded.map_err(|error| error.into_kind()) {

@@ -10,15 +10,16 @@ use serde_json::Value;
 
 use crate::{Outage, http_client::HttpClient};
 
-const LIFE: TimeDelta = TimeDelta::hours(1);
-/// An unknown key may be a new one, but made-up ones must not cause a fetch each.
+const TTL: TimeDelta = TimeDelta::hours(1);
+/// An unknown key may be a new one, so it causes a fetch. This pause keeps made-up keys from
+/// causing one each.
 const REFETCH_AFTER: TimeDelta = TimeDelta::minutes(1);
 /// How long the last keys serve while new ones cannot be fetched. It is bounded, because the service
 /// may have withdrawn one.
-const LIFE_DURING_OUTAGE: TimeDelta = TimeDelta::days(3);
+const TTL_DURING_OUTAGE: TimeDelta = TimeDelta::days(3);
 
 #[derive(Deserialize)]
-struct Published {
+struct KeySetReply {
     keys: Vec<Value>,
 }
 
@@ -54,11 +55,11 @@ impl PublicKeys {
         let mut old_key = None;
         if let Some(set) = known {
             let key = set.keys.iter().find(&is_wanted).cloned();
-            let life = if key.is_some() { LIFE } else { REFETCH_AFTER };
-            if is_within(now, set.fetched_at, life) {
+            let ttl = if key.is_some() { TTL } else { REFETCH_AFTER };
+            if is_within(now, set.fetched_at, ttl) {
                 return Ok(key);
             }
-            if is_within(now, set.fetched_at, LIFE_DURING_OUTAGE) {
+            if is_within(now, set.fetched_at, TTL_DURING_OUTAGE) {
                 old_key = key;
             }
             // Without this pause, every request of an outage would wait for a fetch to time out.
@@ -69,9 +70,9 @@ impl PublicKeys {
             }
         }
 
-        let fetched = self.http.json::<Published>(service, (Method::GET, url), |request| request);
+        let fetched = self.http.json::<KeySetReply>(service, (Method::GET, url), |request| request);
         match fetched.await {
-            Ok(Published { keys }) => {
+            Ok(KeySetReply { keys }) => {
                 let key = keys.iter().find(&is_wanted).cloned();
                 let set = KeySet { keys: Arc::new(keys), fetched_at: now, failed_at: None };
                 self.sets.lock().insert(url.to_owned(), set);

@@ -4,9 +4,9 @@
 //! its own lane, and only that lane's unfinished messages are reported, which the trigger must allow
 //! with `ReportBatchItemFailures`.
 //!
-//! SQS counts a delivery of a message that only waited behind a failing one, and would make dead
-//! letters of both. So an ordered consumer sets the failing message aside itself, and its queue
-//! allows more deliveries: see [`Subscription::max_receive_count`].
+//! SQS also counts the delivery of a message that only waited behind a failing one, and would make
+//! dead letters of both. So an ordered consumer moves the failing message to the dead-letter queue
+//! itself, and its queue allows more deliveries: see [`Subscription::max_receive_count`].
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -25,17 +25,17 @@ use tokio::time::{Instant, timeout_at};
 
 use crate::{
     Failure, Function, Subscription, Trigger,
-    function::{Answer, Handler},
+    function::{Handler, InvocationResult},
 };
 
 const PARALLEL_LANES: usize = 16;
-/// The most that Lambda takes from a FIFO queue at a time.
+/// Lambda takes at most this many messages from a FIFO queue at a time.
 const ORDERED_BATCH_LEN: usize = 10;
 /// How often a failing message is delivered before it becomes a dead letter.
 const MAX_DELIVERIES: usize = 5;
 
 impl Subscription {
-    /// The deliveries after which SQS itself makes a message a dead letter.
+    /// Returns the number of deliveries after which SQS itself makes a message a dead letter.
     ///
     /// In an ordered queue, a message waits behind less than a batch of others. Once it has had
     /// `MAX_DELIVERIES`, so have they, and each further delivery finishes at least one of them.
@@ -45,7 +45,7 @@ impl Subscription {
 }
 
 impl Function {
-    /// A consumer that gets messages one at a time, in order for each ordering key.
+    /// Declares a consumer that gets messages one at a time, in order for each ordering key.
     pub fn ordered_consumer<S: Handle, Run>(
         name: &'static str,
         topics: &'static [Topic],
@@ -69,8 +69,8 @@ impl Function {
         })
     }
 
-    /// A consumer that gets, in one call, all the messages of a batch that share an ordering key.
-    /// They come in any order, and may repeat.
+    /// Declares a consumer that gets, in one call, all the messages of a batch that share an
+    /// ordering key. They come in any order, and may repeat.
     pub fn batch_consumer<S: Handle, Run>(
         name: &'static str,
         topics: &'static [Topic],
@@ -81,7 +81,7 @@ impl Function {
         Run: Future<Output = Result<(), Failure>> + Send + 'static,
     {
         // Lambda requires a window of at least a second for batches above ten.
-        let batch_window = Duration::from_secs((batch_len > 10).into());
+        let batch_window = if batch_len > 10 { Duration::from_secs(1) } else { Duration::ZERO };
         let queue = QueueName::of(name, false);
         Self::consumer(name, Subscription { queue, topics, batch_len, batch_window }, consume)
     }
@@ -119,7 +119,7 @@ struct Record {
     sqs_id: String,
     body: String,
     message: Message,
-    /// How often SQS has delivered it, this time included.
+    /// How often SQS has delivered the message, including this time.
     deliveries: usize,
 }
 
@@ -127,22 +127,25 @@ fn sqs_ids(records: &[Record]) -> Vec<String> {
     records.iter().map(|record| record.sqs_id.clone()).collect()
 }
 
-/// With spaces between, so that a search of the logs for one finds the line.
+/// Joins the trace ids with spaces, so that a search of the logs for one finds the line.
 fn trace_ids<'a>(records: impl IntoIterator<Item = &'a Record>) -> String {
     let ids = records.into_iter().filter_map(|record| record.message.trace_id.as_deref());
     Vec::from_iter(BTreeSet::from_iter(ids)).join(" ")
 }
 
-/// By the system's clock, which is SQS's too.
+/// Returns how long a message waited. It uses the system's clock, as SQS does.
 fn seconds_waited(record: &SqsMessage) -> Option<u64> {
-    let sent_at = UNIX_EPOCH.checked_add(Duration::from_millis(
-        record.attributes.get("SentTimestamp")?.parse().ok()?,
-    ))?;
+    let sent_at_ms = record.attributes.get("SentTimestamp")?.parse().ok()?;
+    let sent_at = UNIX_EPOCH.checked_add(Duration::from_millis(sent_at_ms))?;
     Some(sent_at.elapsed().ok()?.as_secs())
 }
 
 impl Handler for Consumer {
-    fn handle<'a>(&'a self, event: &'a RawValue, deadline: Instant) -> BoxFuture<'a, Answer> {
+    fn handle<'a>(
+        &'a self,
+        event: &'a RawValue,
+        deadline: Instant,
+    ) -> BoxFuture<'a, InvocationResult> {
         async move {
             let SqsEvent { records, .. } = serde_json::from_str(event.get())?;
             let received = records.len();
@@ -159,7 +162,9 @@ impl Handler for Consumer {
                 "handled a batch"
             );
             let mut response = SqsBatchResponse::default();
-            failed.into_iter().for_each(|sqs_id| response.add_failure(sqs_id));
+            for sqs_id in failed {
+                response.add_failure(sqs_id);
+            }
             Ok(to_raw_value(&response)?)
         }
         .boxed()
@@ -167,14 +172,17 @@ impl Handler for Consumer {
 }
 
 impl Consumer {
-    /// Sets aside what cannot be read. Also returns the ids for which even that failed.
+    /// Groups the messages by ordering key, and makes dead letters of those that cannot be parsed.
+    /// Also returns the ids of those that could not be moved.
     async fn sort_into_lanes(
         &self,
         records: Vec<SqsMessage>,
     ) -> (BTreeMap<String, Vec<Record>>, Vec<String>) {
-        let (mut lanes, mut failed) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        let mut lanes: BTreeMap<String, Vec<Record>> = BTreeMap::new();
+        let mut failed = Vec::new();
         for SqsMessage { message_id, body, attributes, .. } in records {
-            let (sqs_id, body) = (message_id.unwrap_or_default(), body.unwrap_or_default());
+            let sqs_id = message_id.unwrap_or_default();
+            let body = body.unwrap_or_default();
             match Message::parse(&body) {
                 Ok(message) => {
                     let count = attributes.get("ApproximateReceiveCount");
@@ -184,7 +192,7 @@ impl Consumer {
                     lane.push(Record { sqs_id, body, message, deliveries });
                 }
                 Err(error) => {
-                    if !self.set_aside(&sqs_id, &body, &error.to_string()).await {
+                    if !self.send_to_dead_letters(&sqs_id, &body, &error.to_string()).await {
                         failed.push(sqs_id);
                     }
                 }
@@ -203,18 +211,18 @@ impl Consumer {
     }
 
     async fn run_in_order(&self, lane: &[Record], deadline: Instant) -> Vec<String> {
-        for (place, record) in lane.iter().enumerate() {
+        for (index, record) in lane.iter().enumerate() {
             // The deliveries of a later message were spent waiting, so only the first can run out.
-            let is_last_try = place == 0 && record.deliveries >= MAX_DELIVERIES;
+            let is_last_try = index == 0 && record.deliveries >= MAX_DELIVERIES;
             let is_finished = match self.try_to_consume(slice::from_ref(record), deadline).await {
                 Ok(()) => true,
                 Err(Failure::Retry(_)) if !is_last_try => false,
                 Err(Failure::Retry(cause) | Failure::Poison(cause)) => {
-                    self.set_aside(&record.sqs_id, &record.body, &cause).await
+                    self.send_to_dead_letters(&record.sqs_id, &record.body, &cause).await
                 }
             };
             if !is_finished {
-                return sqs_ids(&lane[place..]);
+                return sqs_ids(&lane[index..]);
             }
         }
         Vec::new()
@@ -225,8 +233,8 @@ impl Consumer {
         let is_last_try = lane.iter().any(|record| record.deliveries >= MAX_DELIVERIES);
         match (failure, lane) {
             (Failure::Poison(cause), [record]) => {
-                let is_set_aside = self.set_aside(&record.sqs_id, &record.body, &cause).await;
-                if is_set_aside { Vec::new() } else { sqs_ids(lane) }
+                let is_sent = self.send_to_dead_letters(&record.sqs_id, &record.body, &cause).await;
+                if is_sent { Vec::new() } else { sqs_ids(lane) }
             }
             (Failure::Poison(_), _) => self.run_separately(lane, deadline).await,
             (Failure::Retry(_), [_, _, ..]) if is_last_try => {
@@ -239,16 +247,16 @@ impl Consumer {
     /// Finds which of the messages that failed together are at fault, so that the rest are handled.
     async fn run_separately(&self, lane: &[Record], deadline: Instant) -> Vec<String> {
         let mut failed = Vec::new();
-        for (place, record) in lane.iter().enumerate() {
+        for (index, record) in lane.iter().enumerate() {
             if Instant::now() >= deadline {
-                failed.extend(sqs_ids(&lane[place..]));
+                failed.extend(sqs_ids(&lane[index..]));
                 break;
             }
             let is_finished = match self.try_to_consume(slice::from_ref(record), deadline).await {
                 Ok(()) => true,
                 Err(Failure::Retry(_)) => false,
                 Err(Failure::Poison(cause)) => {
-                    self.set_aside(&record.sqs_id, &record.body, &cause).await
+                    self.send_to_dead_letters(&record.sqs_id, &record.body, &cause).await
                 }
             };
             if !is_finished {
@@ -260,7 +268,7 @@ impl Consumer {
 
     async fn try_to_consume(&self, records: &[Record], deadline: Instant) -> Result<(), Failure> {
         let messages = records.iter().map(|record| record.message.clone()).collect();
-        // What several messages cause together goes on under the first one's trace.
+        // Work that several messages cause together continues the first one's trace.
         let first = records.iter().find_map(|record| record.message.trace_id.clone());
         let work = trace::within(first.unwrap_or_else(unique_id), (self.consume)(messages));
         let outcome =
@@ -277,7 +285,7 @@ impl Consumer {
         outcome
     }
 
-    async fn set_aside(&self, sqs_id: &str, body: &str, cause: &str) -> bool {
+    async fn send_to_dead_letters(&self, sqs_id: &str, body: &str, cause: &str) -> bool {
         tracing::error!(messageId = sqs_id, error = cause, "making a message a dead letter");
         let outcome = self.dead_letters.set_aside(&self.queue, body.to_owned()).await;
         outcome.inspect_err(|error| tracing::warn!(%error, "could not set it aside")).is_ok()

@@ -1,18 +1,20 @@
+//! The error of consumers and jobs.
+
 use matinee_store::StoreError;
 
 /// Why a consumer or a job did not finish.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
-    /// It may work next time.
+    /// The work may succeed if it is tried again.
     #[error("{0}")]
     Retry(String),
-    /// It will never work. A message that causes this is set aside at once.
+    /// The work will never succeed. A message that causes this becomes a dead letter at once.
     #[error("{0}")]
     Poison(String),
 }
 
 impl Failure {
-    /// For an event that a consumer did not subscribe to.
+    /// Returns the failure for an event that the consumer did not subscribe to.
     pub fn unexpected_event() -> Self {
         Self::Poison("this consumer does not handle such events".to_owned())
     }

@@ -10,36 +10,39 @@ use serde_json::value::RawValue;
 use tokio::time::Instant;
 use tracing::Instrument;
 
-/// The time that a function keeps back to answer in, before Lambda would stop it.
-const TIME_TO_ANSWER: Duration = Duration::from_millis(500);
+/// A handler is stopped this long before Lambda's timeout, so that the function can still reply.
+const REPLY_MARGIN: Duration = Duration::from_millis(500);
 
 pub type InvocationError = lambda_runtime::Error;
 
+/// The declaration of one Lambda.
 pub struct Function {
-    /// Also the name of its binary, and of its sample in `events/`.
+    /// The function's name, which is also that of its binary and of its sample in `events/`.
     pub name: &'static str,
     pub trigger: Trigger,
     pub needs: Needs,
     pub timeout: Duration,
     pub memory_mb: u32,
-    /// For a consumer that must not take as many messages at once as Lambda would give it.
+    /// The most instances of a consumer that may run at once, if it needs its own limit.
     pub max_concurrency: Option<u32>,
-    open: Box<Open>,
+    open: Box<OpenHandler>,
 }
 
-type Open = dyn Fn(&Connections) -> Result<Box<dyn Handler>, ConfigError> + Send + Sync;
+type OpenHandler = dyn Fn(&Connections) -> Result<Box<dyn Handler>, ConfigError> + Send + Sync;
 
+/// What calls a function.
 pub enum Trigger {
     /// API Gateway calls it for these paths.
     Http(Box<utoipa::openapi::OpenApi>),
     Queue(Subscription),
     Schedule {
         every_minutes: u32,
-        /// For a nightly job, its hour in the deployment's time zone.
+        /// The hour at which a nightly job runs, in the deployment's time zone.
         at_hour: Option<u32>,
     },
 }
 
+/// A consumer's queue, and the topics that feed it.
 pub struct Subscription {
     pub queue: QueueName,
     pub topics: &'static [Topic],
@@ -48,13 +51,17 @@ pub struct Subscription {
     pub batch_window: Duration,
 }
 
-/// Answers one kind of Lambda event. The deadline is measured here and not taken from Lambda's
-/// context, where cargo-lambda puts a date in 1970.
+/// Handles one kind of Lambda event. The deadline is measured here, because cargo-lambda puts a
+/// date in 1970 in Lambda's context.
 pub(crate) trait Handler: Send + Sync {
-    fn handle<'a>(&'a self, event: &'a RawValue, deadline: Instant) -> BoxFuture<'a, Answer>;
+    fn handle<'a>(
+        &'a self,
+        event: &'a RawValue,
+        deadline: Instant,
+    ) -> BoxFuture<'a, InvocationResult>;
 }
 
-pub(crate) type Answer = Result<Box<RawValue>, InvocationError>;
+pub(crate) type InvocationResult = Result<Box<RawValue>, InvocationError>;
 
 impl Function {
     pub(crate) fn new<H: Handler + 'static>(
@@ -94,30 +101,33 @@ impl Function {
         }
     }
 
-    /// A cold start. Instances share no memory, and each takes one invocation at a time.
+    /// Starts an instance, as a cold start does. Instances share no memory, and each takes one
+    /// invocation at a time.
     pub fn start(&self, environment: Environment, clock: Clock) -> Result<Instance, ConfigError> {
-        // A function with more time can be more patient with each call.
-        let attempt = (self.timeout / 10).clamp(Duration::from_secs(1), Duration::from_secs(10));
-        let handler = (self.open)(&Connections::new(environment, clock, attempt))?;
-        Ok(Instance { name: self.name, budget: self.timeout - TIME_TO_ANSWER, handler })
+        // A function with a longer timeout may also wait longer for each call to a store.
+        let call_timeout =
+            (self.timeout / 10).clamp(Duration::from_secs(1), Duration::from_secs(10));
+        let handler = (self.open)(&Connections::new(environment, clock, call_timeout))?;
+        Ok(Instance { name: self.name, time_limit: self.timeout - REPLY_MARGIN, handler })
     }
 }
 
+/// A function that has started and is ready for invocations.
 pub struct Instance {
     name: &'static str,
-    budget: Duration,
+    time_limit: Duration,
     handler: Box<dyn Handler>,
 }
 
 impl Instance {
-    pub async fn invoke(&self, event: &RawValue, invocation_id: &str) -> Answer {
+    pub async fn invoke(&self, event: &RawValue, invocation_id: &str) -> InvocationResult {
         let span = tracing::info_span!(
             "invocation",
             function = self.name,
             invocationId = invocation_id,
             requestId = tracing::field::Empty,
         );
-        let answer = self.handler.handle(event, Instant::now() + self.budget).instrument(span);
-        trace::within(invocation_id.to_owned(), answer).await
+        let result = self.handler.handle(event, Instant::now() + self.time_limit).instrument(span);
+        trace::within(invocation_id.to_owned(), result).await
     }
 }

@@ -10,11 +10,11 @@ use tokio::time::{Instant, timeout_at};
 
 use crate::{
     Failure, Function, Trigger,
-    function::{Answer, Handler},
+    function::{Handler, InvocationResult},
 };
 
 impl Function {
-    /// A scheduled job. Its report is logged, and is its reply.
+    /// Declares a scheduled job. Its report is logged, and is also its reply.
     pub fn job<S, Run, Report>(
         name: &'static str,
         every_minutes: u32,
@@ -33,7 +33,7 @@ impl Function {
         )
     }
 
-    /// A job that runs once a day, at an hour of the deployment's time zone.
+    /// Declares a job that runs once a day, at an hour of the deployment's time zone.
     pub fn nightly_job<S: Handle, Run, Report: Serialize>(
         name: &'static str,
         hour: u32,
@@ -61,13 +61,17 @@ where
     Run: Future<Output = Result<Report, Failure>> + Send,
     Report: Serialize,
 {
-    fn handle<'a>(&'a self, _: &'a RawValue, deadline: Instant) -> BoxFuture<'a, Answer> {
+    fn handle<'a>(&'a self, _: &'a RawValue, deadline: Instant) -> BoxFuture<'a, InvocationResult> {
         async move {
             let outcome = timeout_at(deadline, (self.run)(Arc::clone(&self.state))).await;
-            let report = outcome
-                .unwrap_or_else(|_| Err(Failure::out_of_time()))
-                .inspect_err(|error| tracing::error!(%error, "the job failed"))
-                .inspect_err(|_| Metric::Errors.count())?;
+            let report = match outcome.unwrap_or_else(|_| Err(Failure::out_of_time())) {
+                Ok(report) => report,
+                Err(error) => {
+                    tracing::error!(%error, "the job failed");
+                    Metric::Errors.count();
+                    return Err(error.into());
+                }
+            };
             let report = to_raw_value(&report)?;
             tracing::info!(report = report.get(), "the job finished");
             Ok(report)

@@ -1,3 +1,5 @@
+//! Runs a function under the Lambda Runtime API.
+
 use std::{io::Write, process::ExitCode};
 
 use chrono::Utc;
@@ -11,7 +13,7 @@ use crate::{Function, InvocationError, telemetry};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// The whole of a Lambda's `main`.
+/// Serves invocations until the process ends. Every Lambda's `main` calls only this.
 pub fn main(function: Function) -> ExitCode {
     telemetry::init(std::io::stdout);
     match serve(&function) {
@@ -30,13 +32,15 @@ fn serve(function: &Function) -> Result<(), InvocationError> {
         let instance = &function.start(Environment::of_process(), Clock::default())?;
         let stack = &std::env::var(telemetry::STACK_VARIABLE).ok();
         let invoke = |event: LambdaEvent<Box<RawValue>>| async move {
-            let (answer, measures) =
+            let (result, measures) =
                 measured(instance.invoke(&event.payload, &event.context.request_id)).await;
-            if let Some(stack) = stack.as_ref().filter(|_| !measures.is_empty()) {
+            if let Some(stack) = stack
+                && !measures.is_empty()
+            {
                 let line = telemetry::embedded_metrics(stack, function.name, &measures, Utc::now());
                 let _ = std::io::stdout().write_all(format!("{line}\n").as_bytes());
             }
-            answer
+            result
         };
         lambda_runtime::run(service_fn(invoke)).await
     })

@@ -1,58 +1,74 @@
-//! Short-lived passes to one thing, such as a search result's `searchAccessToken`.
+//! Short-lived tokens that each open one thing, such as a search result's `searchAccessToken`.
 //!
-//! They have a key of their own, so a function that gives them out cannot sign anyone in.
+//! They are JWTs with a secret of their own, so a function that issues them cannot sign anyone in.
 
 use aws_lc_rs::hmac;
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use chrono::{DateTime, TimeDelta, Utc};
+use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
 use matinee_base::{Clock, ConfigError, Connections, Handle, Need, Needs, variable};
-use matinee_domain::{CdnId, UserId, VideoId, catalog::visibility::Surface};
+use matinee_domain::{CdnId, Digest, UserId, VideoId, catalog::visibility::Surface};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 const MIN_KEY_BYTES: usize = 32;
-const SHORT_LIFE: TimeDelta = TimeDelta::minutes(10);
+const DEFAULT_TTL: TimeDelta = TimeDelta::minutes(10);
 
-#[derive(serde::Deserialize, utoipa::IntoParams, utoipa::ToSchema)]
+#[derive(Deserialize, utoipa::IntoParams, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
 pub struct SearchAccess {
-    /// From a search result. It opens a video that only search may find.
+    /// The token from a search result. It opens a video that can only be found by search.
     pub search_access_token: Option<String>,
 }
 
-/// What a ticket is good for. None passes for another.
+/// The one use that a token is valid for.
 pub enum TokenScope<'a> {
-    /// Lifts a module's restriction on one video, for one viewer or for those without a token.
+    /// Lifts a module's restriction on one video, for one viewer or for anonymous callers.
     SearchResult(Option<&'a UserId>, &'a VideoId),
-    /// Opens one video's playlists, on one CDN.
+    /// Opens one video's playlists on one CDN.
     Playback(&'a VideoId, &'a CdnId, PlaybackAudience),
 }
 
-/// Who a video must still be open to for its playlists to be served.
-#[derive(Clone, Copy, serde::Serialize)]
+/// Who a video must still be visible to for its playlists to be served.
+#[derive(Clone, Copy, Serialize)]
 pub enum PlaybackAudience {
     Public,
-    /// Someone who bought a video whose creator is hidden.
+    /// A viewer who bought a video whose creator is hidden.
     Buyer,
     Author,
     Staff,
 }
 
 impl TokenScope<'_> {
-    fn message(&self, expires_at_ms: i64) -> String {
+    fn parts(&self) -> Vec<Value> {
         match self {
-            Self::SearchResult(viewer, video) => {
-                serde_json::json!(["search", viewer, video, expires_at_ms])
-            }
+            Self::SearchResult(viewer, video) => vec![json!("search"), json!(viewer), json!(video)],
             Self::Playback(video, cdn, audience) => {
-                serde_json::json!(["play", video, cdn, audience, expires_at_ms])
+                vec![json!("play"), json!(video), json!(cdn), json!(audience)]
             }
         }
-        .to_string()
+    }
+
+    /// Returns the token's `aud`. It is a hash, so that a URL does not show the viewer's id.
+    fn audience(&self) -> String {
+        Digest::of(&json!(self.parts()).to_string()).to_string()
     }
 }
 
+#[derive(Serialize, Deserialize)]
+struct ScopeClaims {
+    aud: String,
+    /// The expiry is checked against the product's clock, in milliseconds, so it is not `exp`.
+    #[serde(rename = "expMs", with = "chrono::serde::ts_milliseconds")]
+    expires_at: DateTime<Utc>,
+}
+
+/// Issues and checks scoped tokens.
 pub struct SignedTokens {
-    key: hmac::Key,
+    encoding_key: EncodingKey,
+    decoding_key: DecodingKey,
+    first_format_key: hmac::Key,
     clock: Clock,
 }
 
@@ -62,51 +78,102 @@ impl Handle for SignedTokens {
     }
 
     fn open(connections: &Connections) -> Result<Self, ConfigError> {
-        let key = connections.environment.required(variable::TICKET_KEY)?;
-        if key.len() < MIN_KEY_BYTES {
+        let secret = connections.environment.required(variable::TICKET_KEY)?;
+        if secret.len() < MIN_KEY_BYTES {
             return Err(ConfigError::invalid(variable::TICKET_KEY, "it is too short"));
         }
-        Ok(Self {
-            key: hmac::Key::new(hmac::HMAC_SHA256, key.as_bytes()),
-            clock: connections.clock.clone(),
-        })
+        Self::new(secret.as_bytes(), connections.clock.clone())
+            .map_err(|cause| ConfigError::invalid(variable::TICKET_KEY, cause))
     }
 }
 
 impl SignedTokens {
-    pub fn issue(&self, pass: &TokenScope<'_>) -> String {
-        self.issue_until(pass, self.clock.now() + SHORT_LIFE)
+    fn new(secret: &[u8], clock: Clock) -> jsonwebtoken::errors::Result<Self> {
+        Ok(Self {
+            encoding_key: EncodingKey::from_secret(secret)?,
+            decoding_key: DecodingKey::from_secret(secret)?,
+            first_format_key: hmac::Key::new(hmac::HMAC_SHA256, secret),
+            clock,
+        })
     }
 
-    pub fn issue_until(&self, pass: &TokenScope<'_>, expires_at: DateTime<Utc>) -> String {
-        let expires_at_ms = expires_at.timestamp_millis();
-        let signature = hmac::sign(&self.key, pass.message(expires_at_ms).as_bytes());
-        format!("{expires_at_ms}.{}", BASE64.encode(signature))
+    pub fn issue(&self, scope: &TokenScope<'_>) -> String {
+        self.issue_until(scope, self.clock.now() + DEFAULT_TTL)
     }
 
-    /// `None` if it has expired, or is not for this.
-    pub fn valid_until(&self, ticket: &str, pass: &TokenScope<'_>) -> Option<DateTime<Utc>> {
-        let (expiry, signature) = ticket.split_once('.')?;
-        let expires_at_ms = expiry.parse().ok()?;
-        hmac::verify(
-            &self.key,
-            pass.message(expires_at_ms).as_bytes(),
-            &BASE64.decode(signature).ok()?,
-        )
-        .ok()?;
+    pub fn issue_until(&self, scope: &TokenScope<'_>, expires_at: DateTime<Utc>) -> String {
+        let claims = ScopeClaims { aud: scope.audience(), expires_at };
+        // Signing with a secret cannot fail, and an empty token would open nothing.
+        jsonwebtoken::encode(&Header::new(Algorithm::HS256), &claims, &self.encoding_key)
+            .unwrap_or_default()
+    }
+
+    /// Returns the token's expiry, or `None` if it has expired or is not for this scope.
+    pub fn valid_until(&self, token: &str, scope: &TokenScope<'_>) -> Option<DateTime<Utc>> {
+        let expires_at =
+            self.jwt_expiry(token, scope).or_else(|| self.first_format_expiry(token, scope))?;
+        if self.clock.now() >= expires_at {
+            return None;
+        }
+        Some(expires_at)
+    }
+
+    fn jwt_expiry(&self, token: &str, scope: &TokenScope<'_>) -> Option<DateTime<Utc>> {
+        let mut validation = Validation::new(Algorithm::HS256);
+        validation.set_required_spec_claims(&["aud"]);
+        validation.set_audience(&[scope.audience()]);
+        validation.validate_exp = false;
+        let decoded =
+            jsonwebtoken::decode::<ScopeClaims>(token, &self.decoding_key, &validation).ok()?;
+        Some(decoded.claims.expires_at)
+    }
+
+    /// Reads the first release's `<expiry>.<HMAC>`, so that an upgrade stops no video that is playing.
+    fn first_format_expiry(&self, token: &str, scope: &TokenScope<'_>) -> Option<DateTime<Utc>> {
+        let (expiry, signature) = token.split_once('.')?;
+        let expires_at_ms: i64 = expiry.parse().ok()?;
+        let mut signed = scope.parts();
+        signed.push(json!(expires_at_ms));
+        let signature = BASE64.decode(signature).ok()?;
+        hmac::verify(&self.first_format_key, json!(signed).to_string().as_bytes(), &signature)
+            .ok()?;
         DateTime::from_timestamp_millis(expires_at_ms)
-            .filter(|expires_at| self.clock.now() < *expires_at)
     }
 
-    /// Where a viewer is taken to have found a video. A search ticket that is not good is as none.
+    /// Returns where the viewer found the video. A search token that is not valid is ignored.
     pub fn surface(
         &self,
-        ticket: Option<&str>,
+        search_token: Option<&str>,
         viewer: Option<&UserId>,
         video: &VideoId,
     ) -> Surface {
-        let from_search = ticket
-            .and_then(|ticket| self.valid_until(ticket, &TokenScope::SearchResult(viewer, video)));
-        if from_search.is_some() { Surface::Search } else { Surface::Browse }
+        let scope = TokenScope::SearchResult(viewer, video);
+        match search_token {
+            Some(token) if self.valid_until(token, &scope).is_some() => Surface::Search,
+            _ => Surface::Browse,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_of_either_format_opens_only_its_own_scope() {
+        let tokens = SignedTokens::new(&[b'k'; MIN_KEY_BYTES], Clock::default()).unwrap();
+        let video: VideoId = "v".parse().unwrap();
+        let other_video: VideoId = "w".parse().unwrap();
+        let scope = TokenScope::SearchResult(None, &video);
+        let other_scope = TokenScope::SearchResult(None, &other_video);
+        let expires_at = DateTime::from_timestamp_millis(4_102_444_800_123).unwrap();
+
+        let first_format = "4102444800123.X4cwx75ADdKxHn9EHKchzfTiPjg6UoJSjliTJwEX-uQ".to_owned();
+        for token in [tokens.issue_until(&scope, expires_at), first_format] {
+            assert_eq!(tokens.valid_until(&token, &scope), Some(expires_at));
+            assert_eq!(tokens.valid_until(&token, &other_scope), None);
+        }
+        let expired = tokens.issue_until(&scope, DateTime::UNIX_EPOCH);
+        assert_eq!(tokens.valid_until(&expired, &scope), None);
     }
 }

@@ -21,11 +21,12 @@ pub fn init(writer: impl for<'a> MakeWriter<'a> + Send + Sync + 'static) {
 }
 
 pub const NAMESPACE: &str = "Matinee";
-/// Names the stack that metrics are of. Without it, none is written.
+/// This variable names the stack that the metrics belong to. Without it, none is written.
 pub const STACK_VARIABLE: &str = "MATINEE_STACK";
 
-/// A line of CloudWatch's embedded metric format. The function is no dimension, since each value of
-/// one is billed as another metric; Logs Insights groups by it for nothing.
+/// Returns a log line in CloudWatch's embedded metric format. The function's name is not a
+/// dimension, because each value of a dimension is billed as another metric. Logs Insights can
+/// group by it for free.
 pub fn embedded_metrics(
     stack: &str,
     function: &str,
@@ -36,7 +37,13 @@ pub fn embedded_metrics(
         measures.keys().map(|metric| json!({"Name": metric.to_string(), "Unit": metric.unit()})),
     );
     let directive = json!({"Namespace": NAMESPACE, "Dimensions": [["Stack"]], "Metrics": metrics});
-    let mut line = json!({"_aws": {"Timestamp": at.timestamp_millis(), "CloudWatchMetrics": [directive]}, "Stack": stack, "function": function});
-    measures.iter().for_each(|(metric, amount)| line[metric.to_string()] = json!(amount));
+    let mut line = json!({
+        "_aws": {"Timestamp": at.timestamp_millis(), "CloudWatchMetrics": [directive]},
+        "Stack": stack,
+        "function": function,
+    });
+    for (metric, amount) in measures {
+        line[metric.to_string()] = json!(amount);
+    }
     line
 }

@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 
 const PUBLIC_KEY_BYTES: usize = 32;
 
-/// Whose token it is. A viewer's and staff's open none of each other's routes.
+/// Whose token it is. A viewer's token opens no staff route, and a staff token opens no viewer's
+/// route.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "aud", rename_all = "lowercase")]
 pub enum TokenSubject {
@@ -27,11 +28,12 @@ pub enum TokenSubject {
         #[serde(rename = "sub")]
         id: StaffId,
         generation: u64,
-        /// Lets this one token be signed out.
+        /// This id lets one token be signed out without the member's others.
         #[serde(rename = "sid", skip_serializing_if = "Option::is_none")]
         session: Option<SessionId>,
     },
-    /// Signed by hand with the private key. It is an admin's, and makes the first member of staff.
+    /// A token that was signed by hand with the private key. It has the admin role, and is used to
+    /// add the first member of staff.
     Owner {
         #[serde(rename = "sub")]
         name: StaffId,
@@ -110,7 +112,7 @@ impl Handle for Signer {
 }
 
 pub(crate) struct Verifier {
-    /// More than one while a key is being replaced.
+    /// There is more than one key while a key is being replaced.
     keys: Vec<DecodingKey>,
     validation: Validation,
     clock: Clock,
@@ -134,21 +136,22 @@ impl Handle for Verifier {
     }
 
     fn open(connections: &Connections) -> Result<Self, ConfigError> {
-        let parse = |text| {
-            let key = BASE64.decode(text).ok().filter(|key| key.len() == PUBLIC_KEY_BYTES);
-            key.map(|key| DecodingKey::from_ed_der(&key)).ok_or_else(|| {
-                ConfigError::invalid(variable::TOKEN_PUBLIC_KEYS, TokenError::UnusableKey)
-            })
-        };
-        let keys = connections.environment.list(variable::TOKEN_PUBLIC_KEYS)?.map(parse);
-        // `Claims` requires both. The expiry goes by the product's clock, and each route checks
-        // the audience.
+        let mut keys = Vec::new();
+        for text in connections.environment.list(variable::TOKEN_PUBLIC_KEYS)? {
+            let bytes = BASE64.decode(text).unwrap_or_default();
+            if bytes.len() != PUBLIC_KEY_BYTES {
+                return Err(ConfigError::invalid(
+                    variable::TOKEN_PUBLIC_KEYS,
+                    TokenError::UnusableKey,
+                ));
+            }
+            keys.push(DecodingKey::from_ed_der(&bytes));
+        }
+        // `Claims` requires both claims. `verify` checks the expiry against the product's clock, and
+        // each route checks the audience.
         let mut validation = Validation::new(Algorithm::EdDSA);
-        (validation.validate_exp, validation.validate_aud) = (false, false);
-        Ok(Self {
-            keys: keys.collect::<Result<_, _>>()?,
-            validation,
-            clock: connections.clock.clone(),
-        })
+        validation.validate_exp = false;
+        validation.validate_aud = false;
+        Ok(Self { keys, validation, clock: connections.clock.clone() })
     }
 }

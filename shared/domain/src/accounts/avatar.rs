@@ -1,5 +1,5 @@
-//! A viewer's avatar is an image that they uploaded. If it could be any address, whoever runs that
-//! host would learn of everyone who reads the viewer's comments. Only staff may give an address.
+//! A viewer's avatar is an image that they uploaded. If it could be any URL, whoever runs that host
+//! would learn of everyone who reads the viewer's comments. Only staff may give a URL.
 
 use chrono::{DateTime, Utc};
 
@@ -13,18 +13,19 @@ use crate::{
 const AVATAR_URL: &str = "avatarUrl";
 
 impl Account {
-    /// The avatar that other people are shown.
+    /// Returns the avatar that other people are shown.
     pub fn shown_avatar_url(&self) -> Option<&String> {
-        self.profile.avatar_url.as_ref().filter(|_| self.is_avatar_trusted)
+        if self.is_avatar_trusted { self.profile.avatar_url.as_ref() } else { None }
     }
 
-    /// A viewer's edit of their own profile, which may keep the avatar or remove it.
+    /// Applies a viewer's edit of their own profile, which may keep or remove the avatar but not
+    /// set it.
     pub fn edit_own(&mut self, patch: &Fields, now: DateTime<Utc>) -> Result<(), Invalid> {
         let given = patch.get(AVATAR_URL).and_then(|given| given.as_str());
         if given.is_none() || given == self.profile.avatar_url.as_deref() {
             return self.edit(patch, now);
         }
-        // Faults of the other fields are reported in the same reply.
+        // Errors in the other fields are reported in the same reply.
         let mut others = patch.clone();
         others.remove(AVATAR_URL);
         let mut invalid = self.profile.edited(&others, now).err().unwrap_or_default();
@@ -47,7 +48,8 @@ impl Account {
         }
     }
 
-    /// The event that deletes the uploaded avatar which the account had `before` and has no longer.
+    /// Returns the event that deletes the earlier avatar's file, if it was an upload and has been
+    /// replaced.
     pub fn avatar_replaced_since(&self, before: &Self) -> Option<Event> {
         if self.profile.avatar_url == before.profile.avatar_url {
             return None;

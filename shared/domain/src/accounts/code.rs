@@ -11,21 +11,22 @@ use crate::{
     with_ascii_digits,
 };
 
-const LIFE: TimeDelta = TimeDelta::minutes(5);
-/// The longest that a request which holds a code can run.
+const CODE_TTL: TimeDelta = TimeDelta::minutes(5);
+/// A code is held for as long as the request that gave it can run.
 const HOLD: TimeDelta = TimeDelta::seconds(10);
 const MAX_WRONG_TRIES: u32 = 5;
-const WHAT: &str = "codes for one phone";
-/// Aliyun's own limits. The minute and the hour slide, as theirs may.
+const LIMIT_NAME: &str = "codes for one phone";
+/// These are Aliyun's own limits. The minute and the hour are sliding windows, because Aliyun's may
+/// be.
 const RATES: [Rate; 3] =
-    [Rate::per_day(10, WHAT), Rate::per_hour(5, WHAT), Rate::per_minute(1, WHAT)];
+    [Rate::per_day(10, LIMIT_NAME), Rate::per_hour(5, LIMIT_NAME), Rate::per_minute(1, LIMIT_NAME)];
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PhoneCode {
-    /// Oldest first.
+    /// When the latest codes were sent, the oldest first.
     sent_at: Vec<DateTime<Utc>>,
-    /// Not hashed, since a million tries would undo that.
+    /// The code is not hashed, because a million tries would reverse the hash.
     digits: Option<String>,
     wrong_tries: u32,
     /// When a request first gave the right digits. It is cleared once the code is used up.
@@ -37,7 +38,7 @@ pub struct PhoneCode {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum CodeRefusal {
+pub enum CodeError {
     #[error("The code is wrong.")]
     Wrong,
     #[error("The code has expired, was used, or was mistyped five times. Ask for a new one.")]
@@ -47,38 +48,48 @@ pub enum CodeRefusal {
 }
 
 impl PhoneCode {
-    pub fn may_send(&self, now: DateTime<Utc>, zone: Tz) -> Result<(), RateExceeded> {
-        let exceeded = RATES.into_iter().filter_map(|rate| {
-            let last_that_fits = *self.sent_at.iter().nth_back(rate.limit as usize - 1)?;
-            let free_at = match rate.period {
-                Period::Minute => last_that_fits + TimeDelta::minutes(1),
-                Period::Hour => last_that_fits + TimeDelta::hours(1),
-                Period::Day => Day::of(last_that_fits, zone).end(zone),
-            };
-            (now < free_at).then(|| RateExceeded { rate, wait: free_at - now })
-        });
-        exceeded.max_by_key(|exceeded| exceeded.wait).map_or(Ok(()), Err)
+    pub fn check_send_limits(&self, now: DateTime<Utc>, zone: Tz) -> Result<(), RateExceeded> {
+        let exceeded = RATES.into_iter().filter_map(|rate| self.exceeded(rate, now, zone));
+        match exceeded.max_by_key(|exceeded| exceeded.wait) {
+            Some(longest) => Err(longest),
+            None => Ok(()),
+        }
+    }
+
+    fn exceeded(&self, rate: Rate, now: DateTime<Utc>, zone: Tz) -> Option<RateExceeded> {
+        let oldest_counted = *self.sent_at.iter().nth_back(rate.limit as usize - 1)?;
+        let allowed_at = match rate.period {
+            Period::Minute => oldest_counted + TimeDelta::minutes(1),
+            Period::Hour => oldest_counted + TimeDelta::hours(1),
+            Period::Day => Day::of(oldest_counted, zone).end(zone),
+        };
+        if now >= allowed_at {
+            return None;
+        }
+        Some(RateExceeded { rate, wait: allowed_at - now })
     }
 
     /// Replaces any earlier code. Returns when the new one expires.
     pub fn issue(&mut self, digits: &str, now: DateTime<Utc>) -> DateTime<Utc> {
         self.sent_at.push(now);
         self.sent_at.drain(..self.sent_at.len().saturating_sub(RATES[0].limit as usize));
-        (self.digits, self.wrong_tries) = (Some(digits.to_owned()), 0);
+        self.digits = Some(digits.to_owned());
+        self.wrong_tries = 0;
         self.first_used_at = None;
         self.held_until = None;
-        now + LIFE
+        now + CODE_TTL
     }
 
-    /// The outcome must not be told until this change is stored, or parallel tries would be free.
-    /// A right code is held, until its request calls [`Self::use_up`] or [`Self::release`].
-    pub fn try_code(&mut self, typed: &str, now: DateTime<Utc>) -> Result<(), CodeRefusal> {
-        let is_fresh = self.sent_at.last().is_some_and(|sent_at| now < *sent_at + LIFE);
+    /// Checks a typed code. Do not reveal the outcome until this change is stored, or parallel
+    /// tries would go uncounted. A right code is held until its request calls [`Self::use_up`] or
+    /// [`Self::release`].
+    pub fn try_code(&mut self, typed: &str, now: DateTime<Utc>) -> Result<(), CodeError> {
+        let is_fresh = self.sent_at.last().is_some_and(|sent_at| now < *sent_at + CODE_TTL);
         if !is_fresh || self.digits.is_none() || self.wrong_tries >= MAX_WRONG_TRIES {
-            return Err(CodeRefusal::Void);
+            return Err(CodeError::Void);
         }
         if self.held_until.is_some_and(|until| now < until) {
-            return Err(CodeRefusal::Held);
+            return Err(CodeError::Held);
         }
         // A code that is pasted from a message may bring spaces and marks of direction with it.
         let typed = with_ascii_digits(&typed.replace(is_invisible, ""));
@@ -88,14 +99,14 @@ impl PhoneCode {
             return Ok(());
         }
         self.wrong_tries += 1;
-        Err(CodeRefusal::Wrong)
+        Err(CodeError::Wrong)
     }
 
     pub fn first_used_at(&self) -> Option<DateTime<Utc>> {
         self.first_used_at
     }
 
-    /// A newer code, which nobody has used, is left alone.
+    /// Ends the code for good. A newer code, which nobody has used, is left alone.
     pub fn use_up(&mut self) {
         if self.first_used_at.take().is_some() {
             self.digits = None;
@@ -124,12 +135,14 @@ mod tests {
         fn no_pattern_of_requests_passes_a_limit_and_the_stated_wait_is_exact(
             pauses in prop::collection::vec(prop_oneof![0..90_i64, 0..3_000_i64], 1..120)
         ) {
-            let (mut code, mut now, mut sent) = (PhoneCode::default(), noon(), Vec::new());
+            let mut code = PhoneCode::default();
+            let mut now = noon();
+            let mut sent = Vec::new();
             for pause in pauses {
                 now += TimeDelta::seconds(pause);
-                if let Err(RateExceeded { wait, .. }) = code.may_send(now, Shanghai) {
-                    prop_assert!(code.may_send(now + wait, Shanghai).is_ok());
-                    prop_assert!(code.may_send(now + wait - TimeDelta::seconds(1), Shanghai).is_err());
+                if let Err(RateExceeded { wait, .. }) = code.check_send_limits(now, Shanghai) {
+                    prop_assert!(code.check_send_limits(now + wait, Shanghai).is_ok());
+                    prop_assert!(code.check_send_limits(now + wait - TimeDelta::seconds(1), Shanghai).is_err());
                     continue;
                 }
                 code.issue("123456", now);

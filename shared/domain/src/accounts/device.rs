@@ -47,22 +47,25 @@ impl Device {
             ("appVersion", &details.app_version, MAX_NAME_CHARS),
             ("pushToken", &details.push_token, MAX_PUSH_TOKEN_CHARS),
         ] {
-            text.iter().for_each(|text| invalid.check_line(field, text, max_chars));
+            if let Some(text) = text {
+                invalid.check_line(field, text, max_chars);
+            }
         }
         invalid.or(Self { id, details, updated_at: now })
     }
 }
 
-/// The latest first.
+/// An account's devices, the most recently registered first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Devices(pub Vec<Device>);
 
 impl Devices {
-    /// Past the limit, the device that has gone longest without registering is forgotten.
+    /// Adds or updates a device. Past the limit, the one that has gone longest without registering
+    /// is dropped.
     pub fn register(&mut self, device: Device) {
         self.forget(&device.id);
-        let place = self.0.partition_point(|other| other.updated_at > device.updated_at);
-        self.0.insert(place, device);
+        let index = self.0.partition_point(|other| other.updated_at > device.updated_at);
+        self.0.insert(index, device);
         self.0.truncate(MAX_DEVICES);
     }
 

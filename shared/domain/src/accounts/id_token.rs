@@ -13,25 +13,27 @@ pub struct SpentIdToken {
     pub used_at: DateTime<Utc>,
     /// When the token itself expires, after which the record is not needed.
     pub expires_at: DateTime<Utc>,
-    /// False if the token has only been added to an account.
+    /// Whether the token has opened a session. It has not if it was only linked to an account.
     pub has_signed_in: bool,
-    source: Digest,
+    /// A salted hash of the first caller's IP address.
+    #[serde(rename = "source")]
+    ip_hash: Digest,
     salt: String,
 }
 
 impl SpentIdToken {
-    pub fn new(source: &str, salt: String, now: DateTime<Utc>, expires_at: DateTime<Utc>) -> Self {
-        let source = Digest::of_all(&[&salt, source]);
-        Self { used_at: now, expires_at, has_signed_in: false, source, salt }
+    pub fn new(ip: &str, salt: String, now: DateTime<Utc>, expires_at: DateTime<Utc>) -> Self {
+        let ip_hash = Digest::of_all(&[&salt, ip]);
+        Self { used_at: now, expires_at, has_signed_in: false, ip_hash, salt }
     }
 
-    /// Whether a request may be the first caller trying again because its reply was lost.
-    pub fn allows_retry(&self, source: &str, now: DateTime<Utc>) -> bool {
-        now < self.used_at + RETRY_GRACE && self.source == Digest::of_all(&[&self.salt, source])
+    /// Returns whether a request may be the first caller trying again because its reply was lost.
+    pub fn allows_retry(&self, ip: &str, now: DateTime<Utc>) -> bool {
+        now < self.used_at + RETRY_GRACE && self.ip_hash == Digest::of_all(&[&self.salt, ip])
     }
 
-    /// The secret that the session's first refresh token is derived from, so that a retry gets the
-    /// same session. It takes both the token and this record to work it out.
+    /// Returns the secret that the session's first refresh token is derived from, so that a retry
+    /// gets the same session. Computing it takes both the ID token and this record.
     pub fn session_seed(&self, signed_text: &str) -> String {
         Digest::of_all(&[&self.salt, signed_text]).to_string()
     }

@@ -12,56 +12,58 @@ use crate::{
 
 const APPLE: &str = "apple";
 const GOOGLE: &str = "google";
-/// OpenID Connect's limit.
+/// OpenID Connect sets this limit.
 const MAX_SUBJECT_CHARS: usize = 255;
 const MAX_OTHER_IDENTITIES: usize = 10;
 
-/// A field that is absent or `null` is left as it is.
+/// A user in an import or an export. A field that is absent or `null` is left as it is.
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct UserRow {
     pub id: UserId,
     phone: Option<String>,
-    /// The `sub` of the provider's ID tokens.
+    /// The `sub` of the user's ID tokens from Apple. `googleSubject` is the same for Google.
     apple_subject: Option<String>,
     google_subject: Option<String>,
-    /// Each is `provider:subject`, for another issuer of the `oidc` settings.
+    /// Identities at other issuers in the `oidc` settings, each written `provider:subject`.
     other_identities: Option<Vec<String>>,
-    /// Makes a guest, whose `deviceSecret` has this SHA-256 in hex.
+    /// The SHA-256, in hex, of a guest's `deviceSecret`. It makes the user a guest.
     device_secret_sha256: Option<String>,
     registered_at: Option<DateTime<Utc>>,
     has_paid: Option<bool>,
     /// `ACTIVE` or `DISABLED`. An import never enables a disabled account.
     status: Option<AccountStatus>,
-    /// For a `DISABLED` account: whether its works stay up. An import never shows hidden works again.
+    /// Whether a `DISABLED` account's works stay up. An import never shows hidden works again.
     keep_works: Option<bool>,
     nickname: Option<String>,
     avatar_url: Option<String>,
     bio: Option<String>,
     gender: Option<Gender>,
     birthday: Option<NaiveDate>,
-    /// Store purchases from before this time give no coins: they are in the opening balance. It is
-    /// the time of the old system's dump. A new user needs it, and it is not exported.
+    /// The time of the earlier system's dump. Store purchases from before it give no coins, because
+    /// they are in the opening balance. A new user needs it, and it is not exported.
     #[serde(skip_serializing_if = "Option::is_none")]
     moved_at: Option<DateTime<Utc>>,
 }
 
 impl UserRow {
     pub fn of(account: Account, logins: &Logins, wallet: &Wallet) -> Self {
-        let keep_works = account.is_disabled().then_some(account.keep_works);
+        let keep_works = if account.is_disabled() { Some(account.keep_works) } else { None };
         let Account { id, status, registered_at, profile, paid_before_import, .. } = account;
-        let subject = |provider: &str| logins.identity(provider).map(|one| one.subject.clone());
-        let others = (logins.identities.iter())
-            .filter(|one| {
-                ![Identity::PHONE, Identity::DEVICE, APPLE, GOOGLE].contains(&&*one.provider)
-            })
-            .map(|one| format!("{}:{}", one.provider, one.subject));
+        let subject = |provider: &str| logins.identity(provider).map(|found| found.subject.clone());
+        let has_own_column = [Identity::PHONE, Identity::DEVICE, APPLE, GOOGLE];
+        let mut other_identities = Vec::new();
+        for Identity { provider, subject } in &logins.identities {
+            if !has_own_column.contains(&provider.as_str()) {
+                other_identities.push(format!("{provider}:{subject}"));
+            }
+        }
         Self {
             id,
             phone: subject(Identity::PHONE),
             apple_subject: subject(APPLE),
             google_subject: subject(GOOGLE),
-            other_identities: Some(others.collect()),
+            other_identities: Some(other_identities),
             device_secret_sha256: subject(Identity::DEVICE),
             registered_at: Some(registered_at),
             has_paid: Some(paid_before_import || wallet.has_bought_coins()),
@@ -76,45 +78,34 @@ impl UserRow {
         }
     }
 
-    /// The ways in that it gives, each with its field.
+    /// Returns the row's identities, each with the name of its field.
     pub fn identities(
         &self,
         settings: &Settings,
     ) -> Result<Vec<(&'static str, Identity)>, Invalid> {
-        let (mut invalid, mut found) = (Invalid::default(), Vec::new());
+        let mut invalid = Invalid::default();
+        let mut found = Vec::new();
         if let Some(typed) = &self.phone {
-            found
-                .push(("phone", Identity::of_phone(&Phone::parse(typed, &settings.phone_region)?)));
+            let phone = Phone::parse(typed, &settings.phone_region)?;
+            found.push(("phone", Identity::of_phone(&phone)));
         }
         let others = self.other_identities.as_deref().unwrap_or_default();
         invalid.check_count("otherIdentities", others, MAX_OTHER_IDENTITIES);
-        let others = others
-            .iter()
-            .map(|one| ("otherIdentities", Some(one.split_once(':').unwrap_or(("", one)))));
-        let named = [
-            ("appleSubject", APPLE, &self.apple_subject),
-            ("googleSubject", GOOGLE, &self.google_subject),
-        ]
-        .map(|(field, provider, subject)| {
-            (field, subject.as_deref().map(|subject| (provider, subject)))
-        });
-        for (field, (provider, subject)) in
-            named.into_iter().chain(others).filter_map(|(field, one)| Some((field, one?)))
-        {
-            invalid.check_line(field, subject, MAX_SUBJECT_CHARS);
+        for (field, identity) in self.oidc_identities() {
+            let provider = &identity.provider;
+            invalid.check_line(field, &identity.subject, MAX_SUBJECT_CHARS);
             if field == "otherIdentities" && !settings.oidc.contains_key(provider) {
-                invalid
-                    .add(field, "must be `provider:subject`, with a provider of the oidc settings");
-            } else if found.iter().any(|(_, one): &(_, Identity)| one.provider == provider) {
+                let message = "must be `provider:subject`, with a provider of the oidc settings";
+                invalid.add(field, message);
+            } else if found.iter().any(|(_, earlier)| earlier.provider == *provider) {
                 invalid.add(field, format!("names {provider} twice"));
             }
-            found.push((
-                field,
-                Identity { provider: provider.to_owned(), subject: subject.to_owned() },
-            ));
+            found.push((field, identity));
         }
-        // Only a guest has a device's secret: it would open an account after every logout.
-        if let Some(hash) = self.device_secret_sha256.as_ref().filter(|_| found.is_empty()) {
+        // Only a guest keeps a device secret, because it would open the account after every logout.
+        if found.is_empty()
+            && let Some(hash) = &self.device_secret_sha256
+        {
             if hash.len() != 64 || !hash.bytes().all(|digit| digit.is_ascii_hexdigit()) {
                 invalid.add("deviceSecretSha256", "must be 64 hexadecimal digits");
             }
@@ -125,21 +116,57 @@ impl UserRow {
         invalid.or(found)
     }
 
+    fn oidc_identities(&self) -> Vec<(&'static str, Identity)> {
+        let identity = |provider: &str, subject: &str| Identity {
+            provider: provider.to_owned(),
+            subject: subject.to_owned(),
+        };
+        let mut identities = Vec::new();
+        if let Some(subject) = &self.apple_subject {
+            identities.push(("appleSubject", identity(APPLE, subject)));
+        }
+        if let Some(subject) = &self.google_subject {
+            identities.push(("googleSubject", identity(GOOGLE, subject)));
+        }
+        for text in self.other_identities.iter().flatten() {
+            let (provider, subject) = text.split_once(':').unwrap_or(("", text));
+            identities.push(("otherIdentities", identity(provider, subject)));
+        }
+        identities
+    }
+
+    /// Returns the profile's fields that the row gives.
+    fn profile_patch(&self) -> Fields {
+        let mut patch = Fields::new();
+        for (field, value) in [
+            ("nickname", json!(self.nickname)),
+            ("avatarUrl", json!(self.avatar_url)),
+            ("bio", json!(self.bio)),
+            ("gender", json!(self.gender)),
+            ("birthday", json!(self.birthday)),
+        ] {
+            if !value.is_null() {
+                patch.insert(field.to_owned(), value);
+            }
+        }
+        patch
+    }
+
+    /// Returns whether the row's phone is in a country that codes are not sent to.
     pub fn has_unreachable_phone(&self, settings: &Settings) -> bool {
         let phone =
             self.phone.as_ref().and_then(|typed| Phone::parse(typed, &settings.phone_region).ok());
         phone.is_some_and(|phone| !settings.sends_codes_to(phone.country()))
     }
 
-    /// Whether it asks for what an import does not do.
+    /// Returns whether the row asks to undo a deletion or a ban, which an import never does.
     pub fn would_revive(&self, account: &Account) -> bool {
-        account.is_closed()
-            || (account.hides_works() && self.keep_works == Some(true))
-            || (account.status, self.status)
-                == (AccountStatus::Disabled, Some(AccountStatus::Active))
+        let would_show_works = account.hides_works() && self.keep_works == Some(true);
+        let would_enable = account.is_disabled() && self.status == Some(AccountStatus::Active);
+        account.is_closed() || would_show_works || would_enable
     }
 
-    /// Everything but the identities.
+    /// Applies every field of the row except the identities.
     pub fn apply(
         &self,
         account: &mut Account,
@@ -153,18 +180,10 @@ impl UserRow {
                        was dumped, in this column or with --moved-at";
             return Err(Invalid::field("movedAt", why));
         }
-        let Self { nickname, avatar_url, bio, gender, birthday, .. } = self;
-        let profile = [
-            ("nickname", json!(nickname)),
-            ("avatarUrl", json!(avatar_url)),
-            ("bio", json!(bio)),
-            ("gender", json!(gender)),
-            ("birthday", json!(birthday)),
-        ];
-        let given = profile.into_iter().filter(|(_, value)| !value.is_null());
-        account
-            .edit(&Fields::from_iter(given.map(|(field, value)| (field.to_owned(), value))), now)?;
-        account.is_avatar_trusted |= avatar_url.is_some();
+        account.edit(&self.profile_patch(), now)?;
+        if self.avatar_url.is_some() {
+            account.is_avatar_trusted = true;
+        }
         // An old file must not undo what staff have done since.
         let status = self.status.filter(|status| *status != AccountStatus::Active);
         let keep_works = if account.hides_works() { None } else { self.keep_works };
@@ -177,14 +196,19 @@ impl UserRow {
 }
 
 impl Logins {
-    /// A member has no use for a device's secret.
-    pub fn lacks(&self, identity: &Identity) -> bool {
-        let is_member = self.identities.iter().any(|other| other.provider != Identity::DEVICE);
-        !(self.identities.contains(identity) || is_member && identity.provider == Identity::DEVICE)
+    /// Returns whether an import should add this identity. A user who has signed up needs no device
+    /// secret.
+    pub fn needs_imported(&self, identity: &Identity) -> bool {
+        let has_signed_up = self.identities.iter().any(|other| other.provider != Identity::DEVICE);
+        if has_signed_up && identity.provider == Identity::DEVICE {
+            return false;
+        }
+        !self.identities.contains(identity)
     }
 
-    /// Links an imported identity, and returns those that it displaces. Once the user has signed in
-    /// here, their ways in are theirs to change: an old file must not bring back an old number.
+    /// Links an imported identity, and returns those that it replaces. Once the user has signed in
+    /// here, only they may change their identities, so that an old file cannot bring back an old
+    /// number.
     pub fn link_imported(
         &mut self,
         account: &mut Account,

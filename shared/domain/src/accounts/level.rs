@@ -1,14 +1,17 @@
+//! A viewer's experience and level.
+
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::settings::ExperienceSettings;
 
-/// Worked out when it is read, so a change to the settings applies to everyone at once.
+/// A viewer's experience and level. They are computed when read, so a change to the settings
+/// applies to everyone at once.
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct LevelProgress {
     pub experience: u64,
-    /// From 1.
+    /// The level's number, from 1.
     pub level: usize,
     pub level_name: String,
     /// The experience at which the next level begins, if there is one.

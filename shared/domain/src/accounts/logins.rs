@@ -1,4 +1,5 @@
-//! The ways into one account. Only the functions that sign viewers in, and support, may read these.
+//! One account's identities, password and sessions. Only the functions for signing in and for
+//! support may read them.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -6,7 +7,7 @@ use utoipa::ToSchema;
 use super::{PasswordGuard, Phone, Sessions};
 use crate::{Digest, Invalid, UserId};
 
-/// Closing an account frees them all in one transaction.
+/// The limit exists because closing an account frees all its identities in one transaction.
 const MAX_IDENTITIES: usize = 24;
 const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 8..=256;
 
@@ -15,6 +16,7 @@ const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 8..=256;
 pub struct Identity {
     /// `phone`, `device` for a guest, or the name of an issuer in the `oidc` settings.
     pub provider: String,
+    /// The E.164 phone number, or the `sub` of the issuer's ID tokens.
     pub subject: String,
 }
 
@@ -31,7 +33,7 @@ impl Identity {
     }
 }
 
-/// The account that an identity opens. There is at most one.
+/// The one account that an identity signs in to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct IdentityOwner {
@@ -41,13 +43,13 @@ pub struct IdentityOwner {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Logins {
-    /// At most one for each provider.
+    /// An account has at most one identity for each provider.
     pub identities: Vec<Identity>,
     pub password_hash: Option<String>,
     #[serde(default, skip_serializing_if = "PasswordGuard::is_empty")]
     pub password_guard: PasswordGuard,
     pub sessions: Sessions,
-    /// Until then, an import may change the identities.
+    /// Whether the user has signed in here. Until they have, an import may change their identities.
     #[serde(default)]
     pub has_signed_in: bool,
 }
@@ -57,7 +59,8 @@ impl Logins {
         self.identity(provider).is_some()
     }
 
-    /// An identity of a provider that it has takes no more room.
+    /// Returns whether the identity fits. One that replaces another of the same provider always
+    /// does.
     pub fn has_room_for(&self, identity: &Identity) -> bool {
         self.has(&identity.provider) || self.identities.len() < MAX_IDENTITIES
     }
@@ -66,8 +69,8 @@ impl Logins {
         self.identities.iter().find(|identity| identity.provider == provider)
     }
 
-    /// Returns those that it displaces: one of the same provider, and a guest's device secret,
-    /// which would otherwise open the account after every logout.
+    /// Adds an identity, and returns those that it replaces: one of the same provider, and a
+    /// guest's device secret, which would otherwise open the account after every logout.
     pub fn link(&mut self, identity: Identity) -> Vec<Identity> {
         let is_displaced = |old: &mut Identity| {
             old.provider == identity.provider || old.provider == Identity::DEVICE
@@ -86,8 +89,10 @@ impl Logins {
     }
 
     pub fn unlink(&mut self, provider: &str) -> Option<Identity> {
-        // The phone is the name that goes with the password.
-        self.password_hash.take_if(|_| provider == Identity::PHONE);
+        // The phone number is the user name for the password, so the two are removed together.
+        if provider == Identity::PHONE {
+            self.password_hash = None;
+        }
         self.identities.extract_if(.., |identity| identity.provider == provider).next()
     }
 }

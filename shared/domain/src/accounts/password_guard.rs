@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Digest;
 
-const MAX_KNOWN_SOURCES: usize = 10;
+const MAX_KNOWN_IPS: usize = 10;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -12,7 +12,8 @@ pub struct PasswordGuard {
     /// How often the password was replaced. Wrong tries are counted afresh each time.
     pub resets: u32,
     /// Hashes of the IP addresses that gave the right password, the newest first.
-    known_sources: Vec<Digest>,
+    #[serde(rename = "knownSources")]
+    known_ips: Vec<Digest>,
 }
 
 impl PasswordGuard {
@@ -24,14 +25,14 @@ impl PasswordGuard {
         self.resets = self.resets.wrapping_add(1);
     }
 
-    pub fn knows(&self, source: &str) -> bool {
-        self.known_sources.contains(&Digest::of(source))
+    pub fn knows(&self, ip: &str) -> bool {
+        self.known_ips.contains(&Digest::of(ip))
     }
 
-    pub fn remember(&mut self, source: &str) {
-        let source = Digest::of(source);
-        self.known_sources.retain(|known| *known != source);
-        self.known_sources.insert(0, source);
-        self.known_sources.truncate(MAX_KNOWN_SOURCES);
+    pub fn remember(&mut self, ip: &str) {
+        let ip = Digest::of(ip);
+        self.known_ips.retain(|known| *known != ip);
+        self.known_ips.insert(0, ip);
+        self.known_ips.truncate(MAX_KNOWN_IPS);
     }
 }

@@ -1,3 +1,5 @@
+//! Parses phone numbers, so that every spelling of one number gives one account.
+
 use phonenumber::{Mode, country};
 use unicode_normalization::UnicodeNormalization;
 
@@ -31,37 +33,48 @@ impl Phone {
         if !digits.strip_prefix('+').unwrap_or(&digits).bytes().all(|byte| byte.is_ascii_digit()) {
             return Err(invalid());
         }
-        // Given a region, the library takes that region's trunk prefix off a foreign number too. So
-        // a number is read with the region only if it is at home there.
-        let abroad = ["+", "00", "011"].iter().find_map(|prefix| digits.strip_prefix(prefix));
-        let abroad = abroad.and_then(|full| Self::read(None, &format!("+{full}")));
-        let at_home =
-            || Self::read(region.parse().ok(), &digits).filter(|_| !digits.starts_with('+'));
-        let is_local_too =
-            digits.starts_with("011") && at_home().is_some_and(|home| home.country == region);
-        abroad.filter(|_| !is_local_too).or_else(at_home).ok_or_else(invalid)
+        // Given a region, the library also takes that region's trunk prefix off a foreign number.
+        // So an international number is read without the region.
+        let prefixes = ["+", "00", "011"];
+        let without_prefix = prefixes.iter().find_map(|prefix| digits.strip_prefix(prefix));
+        let international = without_prefix.and_then(|full| Self::read(None, &format!("+{full}")));
+        if digits.starts_with('+') {
+            return international.ok_or_else(invalid);
+        }
+        let national = Self::read(region.parse().ok(), &digits);
+        // 011 is the prefix for calling abroad in North America, and an area code elsewhere.
+        let is_area_code = digits.starts_with("011")
+            && national.as_ref().is_some_and(|phone| phone.country == region);
+        let phone = if is_area_code { national } else { international.or(national) };
+        phone.ok_or_else(invalid)
     }
 
     fn read(region: Option<country::Id>, digits: &str) -> Option<Self> {
         let number = phonenumber::parse(region, digits).ok()?;
-        let country = number.country().id().filter(|_| number.is_valid())?;
+        if !number.is_valid() {
+            return None;
+        }
+        let country = number.country().id()?;
         let e164 = number.format().mode(Mode::E164).to_string();
         Some(Self { e164, country: country.as_ref().to_owned() })
     }
 
-    /// In a query string, a `+` that was not escaped has become a space.
+    /// Parses a number from a query string, in which a `+` that was not escaped has become a space.
     pub fn in_query(typed: &str, region: &str) -> Result<Self, Invalid> {
-        let with_plus =
-            typed.strip_prefix(' ').map(|rest| Self::parse(&format!("+{rest}"), region));
-        with_plus.and_then(Result::ok).map_or_else(|| Self::parse(typed, region), Ok)
+        if let Some(rest) = typed.strip_prefix(' ')
+            && let Ok(phone) = Self::parse(&format!("+{rest}"), region)
+        {
+            return Ok(phone);
+        }
+        Self::parse(typed, region)
     }
 
-    /// Such as `+8613800138000`.
+    /// Returns the number in E.164 form, such as `+8613800138000`.
     pub fn e164(&self) -> &str {
         &self.e164
     }
 
-    /// Two letters.
+    /// Returns the country's two-letter code.
     pub fn country(&self) -> &str {
         &self.country
     }

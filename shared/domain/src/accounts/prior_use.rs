@@ -6,11 +6,7 @@
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::Account;
-use crate::{
-    UserId,
-    wallet::{FreeViews, Wallet},
-};
+use crate::UserId;
 
 const MAX_EARLIER_ACCOUNTS: usize = 10;
 
@@ -25,14 +21,12 @@ pub struct PriorUse {
 }
 
 impl PriorUse {
-    /// What an identity carries when it leaves this account.
-    pub fn of(account: &Account, wallet: &Wallet) -> Self {
-        let mut prior_use = Self {
-            free_views_used: account.free_views(wallet).used(),
-            account_ids: vec![account.id.clone()],
-        };
-        prior_use.include(&account.prior_use);
-        prior_use
+    pub(super) fn new(account_id: UserId, free_views_used: u32) -> Self {
+        Self { free_views_used, account_ids: vec![account_id] }
+    }
+
+    pub(super) fn free_views_used(&self) -> u32 {
+        self.free_views_used
     }
 
     /// Drops the ids before an export. If a phone number has changed hands, they are a stranger's.
@@ -60,7 +54,7 @@ impl PriorUse {
     }
 }
 
-/// What is kept under the digest of an identity that has left an account.
+/// The record of an identity that has left an account. It is stored under the identity's hash.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct FormerIdentity {
@@ -70,23 +64,14 @@ pub struct FormerIdentity {
 
 impl FormerIdentity {
     /// After this long, the identity counts as a new person's.
-    pub const LIFE: TimeDelta = TimeDelta::days(180);
+    pub const TTL: TimeDelta = TimeDelta::days(180);
 
     pub fn new(prior_use: PriorUse, freed_at: DateTime<Utc>) -> Self {
         Self { prior_use, freed_at }
     }
 
-    /// What passes to an account that takes the identity now.
+    /// Returns what passes to an account that takes the identity now.
     pub fn prior_use_at(self, now: DateTime<Utc>) -> PriorUse {
-        if now < self.freed_at + Self::LIFE { self.prior_use } else { PriorUse::default() }
-    }
-}
-
-impl Account {
-    /// The wallet's free views, counting those that its owner used in earlier accounts.
-    pub fn free_views(&self, wallet: &Wallet) -> FreeViews {
-        let mut free_views = wallet.free_views.clone();
-        free_views.count_as_used(self.prior_use.free_views_used);
-        free_views
+        if now < self.freed_at + Self::TTL { self.prior_use } else { PriorUse::default() }
     }
 }

@@ -1,3 +1,5 @@
+//! A viewer's profile and preferences, and the rules for editing them.
+
 use chrono::{DateTime, Datelike, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -14,7 +16,7 @@ const MAX_LANGUAGE_CHARS: usize = 35;
 pub struct Profile {
     #[serde(deserialize_with = "crate::common::unicode::deserialize_user_text")]
     pub nickname: String,
-    /// A viewer sets it with `PUT /v1/me/avatar`, and removes it with `null`.
+    /// The avatar's URL. A viewer sets it with `PUT /v1/me/avatar`, and removes it with `null`.
     pub avatar_url: Option<String>,
     #[serde(deserialize_with = "crate::common::unicode::deserialize_user_text")]
     pub bio: String,
@@ -40,7 +42,7 @@ pub struct Preferences {
     pub auto_play: bool,
     pub show_danmaku: bool,
     pub push_notifications: bool,
-    /// Others cannot list whom the viewer follows, or is followed by.
+    /// If true, others cannot list whom the viewer follows or who follows the viewer.
     pub hide_follows: bool,
     #[schema(example = "zh-CN")]
     pub language: Option<String>,

@@ -17,7 +17,8 @@ const RETRY_GRACE: TimeDelta = TimeDelta::seconds(30);
 const MAX_EARLIER_ROTATIONS: usize = 10;
 const RECENT_SIGN_IN: TimeDelta = TimeDelta::minutes(10);
 
-/// `<user>.<family>.<secret>`. The family is the same in all the tokens of one session.
+/// A refresh token, written `<user>.<family>.<secret>`. The family is the same in all the tokens of
+/// one session.
 #[derive(Clone, PartialEq, Eq)]
 pub struct RefreshToken {
     pub user_id: UserId,
@@ -26,13 +27,13 @@ pub struct RefreshToken {
 }
 
 impl RefreshToken {
-    /// A session's first token. The same secret `seed` gives the same token.
+    /// Derives a session's first token. The same secret `seed` gives the same token.
     pub fn from_seed(user_id: UserId, seed: &str) -> Self {
         let family: SessionId = Digest::of_all(&["family", seed]).id();
         Self::new(user_id, family.to_string(), Digest::of_all(&["secret", seed]).to_string())
     }
 
-    /// Both arguments are random, and hold no dot.
+    /// `family` and `secret` must be random, and must hold no dot.
     pub fn new(user_id: UserId, family: String, secret: String) -> Self {
         Self { user_id, family, secret }
     }
@@ -53,19 +54,19 @@ impl fmt::Display for RefreshToken {
 }
 
 impl FromStr for RefreshToken {
-    type Err = RefreshRefusal;
+    type Err = RefreshError;
 
-    fn from_str(text: &str) -> Result<Self, RefreshRefusal> {
+    fn from_str(text: &str) -> Result<Self, RefreshError> {
         let [user, family, secret] = Vec::from_iter(text.trim().splitn(4, '.'))[..] else {
-            return Err(RefreshRefusal::Unknown);
+            return Err(RefreshError::Unknown);
         };
-        let user_id = user.parse().map_err(|_| RefreshRefusal::Unknown)?;
+        let user_id = user.parse().map_err(|_| RefreshError::Unknown)?;
         Ok(Self::new(user_id, family.to_owned(), secret.to_owned()))
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum RefreshRefusal {
+pub enum RefreshError {
     #[error("The refresh token has expired, or its session has ended. Sign in again.")]
     Unknown,
     #[error("The refresh token was used before, so its session has been ended. Sign in again.")]
@@ -80,7 +81,7 @@ pub struct Session {
     pub refreshed_at: DateTime<Utc>,
     pub expires_at: DateTime<Utc>,
     current: Digest,
-    /// What made the current token out of the one before.
+    /// The salt that made the current token from the one before.
     salt: Option<String>,
     /// The refreshes before the last one that were within 30 seconds of it, the oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -94,7 +95,8 @@ struct Rotation {
 }
 
 impl Session {
-    /// Changing the ways into an account takes more than a token that was found or stolen.
+    /// Returns whether the viewer signed in lately. Changing an account's credentials requires
+    /// that, so a stolen token is not enough.
     pub fn is_recent(&self, now: DateTime<Utc>) -> bool {
         now < self.signed_in_at + RECENT_SIGN_IN
     }
@@ -103,7 +105,7 @@ impl Session {
         Digest::of(&token.secret) == self.current
     }
 
-    /// The refreshes of the last 30 seconds, the oldest first.
+    /// Returns the refreshes of the last 30 seconds, the oldest first.
     fn recent_rotations(&self, now: DateTime<Utc>) -> Vec<Rotation> {
         let mut rotations = self.earlier_rotations.clone();
         if let Some(salt) = self.salt.clone() {
@@ -127,7 +129,7 @@ impl Session {
         successor
     }
 
-    /// The current token, if `token` was replaced within the last 30 seconds.
+    /// Returns the current token, if `token` was replaced within the last 30 seconds.
     fn catch_up(&self, token: &RefreshToken, now: DateTime<Utc>) -> Option<RefreshToken> {
         let recent = self.recent_rotations(now);
         for first in 0..recent.len() {
@@ -151,8 +153,8 @@ impl Sessions {
         self.0.iter().filter(move |session| now < session.expires_at)
     }
 
-    /// Past the limit, the session that has been idle longest ends.
-    pub fn open(&mut self, token: &RefreshToken, now: DateTime<Utc>, life: TimeDelta) {
+    /// Starts a session. Past the limit, the one that has been idle longest ends.
+    pub fn open(&mut self, token: &RefreshToken, now: DateTime<Utc>, ttl: TimeDelta) {
         self.0.retain(|session| now < session.expires_at);
         self.0.sort_by_key(|session| std::cmp::Reverse(session.refreshed_at));
         self.0.truncate(MAX_SESSIONS - 1);
@@ -162,7 +164,7 @@ impl Sessions {
                 id: token.session_id(),
                 signed_in_at: now,
                 refreshed_at: now,
-                expires_at: now + life,
+                expires_at: now + ttl,
                 current: Digest::of(&token.secret),
                 salt: None,
                 earlier_rotations: Vec::new(),
@@ -170,31 +172,32 @@ impl Sessions {
         );
     }
 
-    /// The token's successor. A refusal may have ended the session, so it must be stored too.
+    /// Returns the token's successor. An error may have ended the session, so save the sessions in
+    /// both cases.
     pub fn refresh(
         &mut self,
         token: &RefreshToken,
-        fresh_salt: String,
+        new_salt: String,
         now: DateTime<Utc>,
-        life: TimeDelta,
-    ) -> Result<RefreshToken, RefreshRefusal> {
+        ttl: TimeDelta,
+    ) -> Result<RefreshToken, RefreshError> {
         let id = token.session_id();
         let session = (self.0.iter_mut())
             .find(|session| session.id == id && now < session.expires_at)
-            .ok_or(RefreshRefusal::Unknown)?;
+            .ok_or(RefreshError::Unknown)?;
 
         if session.is_current(token) {
-            session.expires_at = now + life;
-            return Ok(session.rotate(token, fresh_salt, now));
+            session.expires_at = now + ttl;
+            return Ok(session.rotate(token, new_salt, now));
         }
         if let Some(current) = session.catch_up(token, now) {
             return Ok(current);
         }
         self.end(|other| *other == id);
-        Err(RefreshRefusal::Reused)
+        Err(RefreshError::Reused)
     }
 
-    /// Whether this is the newest token of a session that is open.
+    /// Returns whether this is the newest token of an open session.
     pub fn is_current(&self, token: &RefreshToken, now: DateTime<Utc>) -> bool {
         self.live(now).any(|session| session.is_current(token))
     }
@@ -231,7 +234,7 @@ mod tests {
     use super::*;
     use crate::testing::{noon, seeded};
 
-    const LIFE: TimeDelta = TimeDelta::days(1);
+    const TTL: TimeDelta = TimeDelta::days(1);
 
     proptest! {
         #![proptest_config(seeded())]
@@ -244,11 +247,11 @@ mod tests {
             let mut now = noon();
             let mut current = RefreshToken::from_seed("ann".parse().unwrap(), "seed");
             let mut sessions = Sessions::default();
-            sessions.open(&current, now, LIFE);
+            sessions.open(&current, now, TTL);
             let mut replaced = Vec::new();
             for (number, pause) in pauses.into_iter().enumerate() {
                 now += TimeDelta::seconds(pause);
-                let next = sessions.refresh(&current, number.to_string(), now, LIFE).unwrap();
+                let next = sessions.refresh(&current, number.to_string(), now, TTL).unwrap();
                 if next != current {
                     replaced.push((current, now));
                 }
@@ -257,10 +260,10 @@ mod tests {
             }
 
             let (old, replaced_at) = chosen.get(&replaced);
-            let outcome = sessions.refresh(old, "salt".to_owned(), now, LIFE);
+            let outcome = sessions.refresh(old, "salt".to_owned(), now, TTL);
             let is_in_time = now - *replaced_at < RETRY_GRACE;
             prop_assert_eq!(sessions.is_current(&current, now), is_in_time);
-            let expected = if is_in_time { Ok(current) } else { Err(RefreshRefusal::Reused) };
+            let expected = if is_in_time { Ok(current) } else { Err(RefreshError::Reused) };
             prop_assert!(outcome == expected);
         }
     }

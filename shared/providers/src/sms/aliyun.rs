@@ -23,11 +23,11 @@ const RFC_3986: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b
 #[serde(rename_all = "camelCase")]
 pub struct Aliyun {
     #[serde(flatten)]
-    keys: Keys,
+    keys: AccessKey,
     sign_name: String,
-    /// Of a template with the variable `${code}`.
+    /// The code of a template that has the variable `${code}`.
     template_code: String,
-    /// For numbers outside mainland China, which a mainland template cannot reach.
+    /// The template for numbers outside mainland China, which a mainland template cannot reach.
     international_template_code: Option<String>,
     international_sign_name: Option<String>,
     endpoint: Option<String>,
@@ -37,18 +37,18 @@ pub struct Aliyun {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Keys {
+struct AccessKey {
     access_key_id: String,
     access_key_secret: String,
 }
 
 /// A `POST /` with no body, as all of Aliyun's RPC calls are.
-struct Call<'a> {
+struct RpcRequest<'a> {
     query: BTreeMap<&'a str, &'a str>,
     headers: BTreeMap<&'a str, String>,
 }
 
-impl<'a> Call<'a> {
+impl<'a> RpcRequest<'a> {
     fn new(
         host: &str,
         [action, version, date, nonce]: [&str; 4],
@@ -71,7 +71,7 @@ impl<'a> Call<'a> {
         Vec::from_iter(self.query.iter().map(|(name, value)| pair((name, *value)))).join("&")
     }
 
-    fn authorization(&self, Keys { access_key_id, access_key_secret }: &Keys) -> String {
+    fn authorization(&self, AccessKey { access_key_id, access_key_secret }: &AccessKey) -> String {
         let lines =
             String::from_iter(self.headers.iter().map(|(name, value)| format!("{name}:{value}\n")));
         let names = Vec::from_iter(self.headers.keys().copied()).join(";");
@@ -88,7 +88,7 @@ impl<'a> Call<'a> {
 }
 
 impl Aliyun {
-    /// The sign name and the template code for this phone.
+    /// Returns the sign name and the template code for this phone.
     fn template_for(&self, phone: &Phone) -> (&str, &str) {
         // Hong Kong, Macao and Taiwan have country codes of their own, and count as international.
         if phone.country() == "CN" {
@@ -110,18 +110,18 @@ impl SmsProvider for Aliyun {
             let variables = json!({"code": message.code}).to_string();
             let (sign_name, template_code) = self.template_for(message.phone);
             let query = [
-                // The one spelling that it takes for both mainland and foreign numbers.
+                // Only this spelling is accepted for both mainland and foreign numbers.
                 ("PhoneNumbers", message.phone.e164().trim_start_matches('+')),
                 ("SignName", sign_name),
                 ("TemplateCode", template_code),
                 ("TemplateParam", &variables),
             ];
-            let call = Call::new(host, ["SendSms", "2017-05-25", &date, &unique_id()], &query);
+            let rpc = RpcRequest::new(host, ["SendSms", "2017-05-25", &date, &unique_id()], &query);
 
-            let url = format!("{endpoint}/?{}", call.query_text());
+            let url = format!("{endpoint}/?{}", rpc.query_text());
             let complete = |request: RequestBuilder| {
-                let request = request.header("authorization", call.authorization(&self.keys));
-                call.headers
+                let request = request.header("authorization", rpc.authorization(&self.keys));
+                rpc.headers
                     .iter()
                     .fold(request, |request, (name, value)| request.header(*name, value))
             };
@@ -145,11 +145,11 @@ mod tests {
 
     #[test]
     fn the_signature_is_that_of_the_example_in_aliyuns_guide() {
-        let keys = Keys {
+        let keys = AccessKey {
             access_key_id: "YourAccessKeyId".to_owned(),
             access_key_secret: "YourAccessKeySecret".to_owned(),
         };
-        let call = Call::new(
+        let rpc = RpcRequest::new(
             "ecs.cn-shanghai.aliyuncs.com",
             [
                 "RunInstances",
@@ -163,7 +163,7 @@ mod tests {
             ],
         );
         assert_eq!(
-            call.authorization(&keys),
+            rpc.authorization(&keys),
             "ACS3-HMAC-SHA256 Credential=YourAccessKeyId,SignedHeaders=host;x-acs-action;\
              x-acs-content-sha256;x-acs-date;x-acs-signature-nonce;x-acs-version,\
              Signature=06563a9e1b43f5dfe96b81484da74bceab24a1d853912eee15083a6f0f3283c0"

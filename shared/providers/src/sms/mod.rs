@@ -1,4 +1,5 @@
-//! Sending a sign-in code. No provider is tried twice, since each try may be a message and a charge.
+//! Sends sign-in codes. A failed call is never repeated, because each try may be a message and a
+//! charge.
 
 mod aliyun;
 mod sns;

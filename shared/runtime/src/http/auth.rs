@@ -1,4 +1,5 @@
-//! Who is calling. A handler that takes one of these cannot run without the right token.
+//! Extractors that say who is calling. A handler that takes a viewer cannot run without a viewer's
+//! token.
 
 use std::{net::IpAddr, sync::Arc};
 
@@ -12,29 +13,34 @@ use matinee_domain::{SessionId, UserId, staff::ServiceKey};
 use super::{ErrorCode, Problem};
 use crate::tokens::{TokenError, TokenSubject, Verifier};
 
-/// As `Option<Viewer>`, it admits a request with no token, but not one with a bad token.
+/// The viewer whose token came with the request. `Option<Viewer>` also accepts a request with no
+/// token, but not one with a bad token.
 pub struct Viewer(pub UserId);
 
 /// A viewer, with the session that their token came from. A token that staff issued has none.
 pub struct ViewerSession(pub UserId, pub Option<SessionId>);
 
-/// Where a request came from, for limits. An IPv6 customer has a whole /64, so that is one source.
+/// The caller's IP address, for rate limits. An IPv6 customer has a whole /64, so that counts as
+/// one address.
 pub struct ClientIp(pub String);
 
-/// The scheme and name by which the API was called.
+/// The scheme and host at which the API was called.
 pub struct ApiBaseUrl(pub String);
 
 impl ViewerSession {
     pub(super) fn required(parts: &Parts) -> Result<Self, Problem> {
         let is_service_key = ServiceKey::id_of(required_token(parts)?).is_some();
-        if !is_service_key && let TokenSubject::Viewer { id, session } = holder(parts)? {
+        if !is_service_key && let TokenSubject::Viewer { id, session } = token_subject(parts)? {
             return Ok(Self(id, session));
         }
         Err(Problem::new(ErrorCode::WrongTokenKind, "This route takes a viewer's token."))
     }
 
     fn optional(parts: &Parts) -> Result<Option<Self>, Problem> {
-        parts.headers.contains_key(AUTHORIZATION).then(|| Self::required(parts)).transpose()
+        if !parts.headers.contains_key(AUTHORIZATION) {
+            return Ok(None);
+        }
+        Ok(Some(Self::required(parts)?))
     }
 }
 
@@ -73,17 +79,18 @@ impl<S: Sync> OptionalFromRequestParts<S> for Viewer {
 impl<S: Sync> FromRequestParts<S> for ClientIp {
     type Rejection = Problem;
 
-    /// From the gateway, and never from a header, which the client could write.
+    /// The address comes from API Gateway and never from a header, which the client could forge.
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
-        let address = match parts.request_context_ref() {
+        let text = match parts.request_context_ref() {
             Some(RequestContext::ApiGatewayV2(gateway)) => gateway.http.source_ip.as_deref(),
             _ => None,
         };
-        let address = address.and_then(|address| address.parse::<IpAddr>().ok());
-        Ok(Self(match address.map(|address| address.to_canonical()) {
-            Some(IpAddr::V4(address)) => address.to_string(),
-            Some(IpAddr::V6(address)) => format!("{:016x}/64", address.to_bits() >> 64),
-            None => "unknown".to_owned(),
+        let Some(ip) = text.and_then(|text| text.parse::<IpAddr>().ok()) else {
+            return Ok(Self("unknown".to_owned()));
+        };
+        Ok(Self(match ip.to_canonical() {
+            IpAddr::V4(ip) => ip.to_string(),
+            IpAddr::V6(ip) => format!("{:016x}/64", ip.to_bits() >> 64),
         }))
     }
 }
@@ -104,7 +111,10 @@ impl<S: Sync> FromRequestParts<S> for ApiBaseUrl {
 
 pub fn bearer_token(headers: &HeaderMap) -> Option<&str> {
     let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("Bearer").then(|| token.trim())
+    if !scheme.eq_ignore_ascii_case("Bearer") {
+        return None;
+    }
+    Some(token.trim())
 }
 
 pub(super) fn required_token(parts: &Parts) -> Result<&str, Problem> {
@@ -113,7 +123,7 @@ pub(super) fn required_token(parts: &Parts) -> Result<&str, Problem> {
     })
 }
 
-pub(super) fn holder(parts: &Parts) -> Result<TokenSubject, Problem> {
+pub(super) fn token_subject(parts: &Parts) -> Result<TokenSubject, Problem> {
     let verifier = parts.extensions.get::<Arc<Verifier>>();
     let verifier =
         verifier.ok_or_else(|| Problem::internal("the handler is not in an endpoint"))?;

@@ -1,7 +1,8 @@
 //! Opaque cursors.
 //!
-//! A cursor is a place in a list and a checksum of both, so one that was altered, or that belongs
-//! to another list, is refused. It is not signed: it grants nothing that paging would not.
+//! A cursor holds a position, and a checksum of that position and the list's name. So a cursor that
+//! was altered, or that belongs to another list, is refused. It is not signed, because it grants
+//! nothing that paging would not.
 
 use std::{borrow::Cow, marker::PhantomData};
 
@@ -11,34 +12,43 @@ use serde::{Serialize, de::DeserializeOwned};
 
 const MAX_CURSOR_LEN: usize = 1_024;
 
-/// The cursors of one list, whose places are `T`.
+/// Encodes and decodes the cursors of one list, whose positions are of the type `T`.
 pub struct Cursor<T> {
-    /// Give it a new name when the shape of `T` changes.
+    /// The list's name. Change it when the shape of `T` changes, so that older cursors are refused.
     list: Cow<'static, str>,
-    place: PhantomData<T>,
+    position: PhantomData<T>,
 }
 
 impl<T: Serialize + DeserializeOwned> Cursor<T> {
     pub const fn of(list: &'static str) -> Self {
-        Self { list: Cow::Borrowed(list), place: PhantomData }
+        Self { list: Cow::Borrowed(list), position: PhantomData }
     }
 
-    /// For one of many lists of a kind, such as one video's comments.
+    /// Names one of many lists of a kind, such as one video's comments.
     pub fn named(list: String) -> Self {
-        Self { list: Cow::Owned(list), place: PhantomData }
+        Self { list: Cow::Owned(list), position: PhantomData }
     }
 
-    pub fn encode(&self, place: &T) -> String {
-        let json = serde_json::to_vec(place).unwrap_or_default();
+    pub fn encode(&self, position: &T) -> String {
+        let json = serde_json::to_vec(position).unwrap_or_default();
         BASE64.encode([&self.checksum(&json)[..], &json].concat())
     }
 
     pub fn decode(&self, cursor: &str) -> Result<T, Invalid> {
-        let bytes = (cursor.len() <= MAX_CURSOR_LEN).then(|| BASE64.decode(cursor).ok()).flatten();
-        (bytes.as_deref().and_then(<[u8]>::split_first_chunk))
-            .filter(|(checksum, json)| **checksum == self.checksum(json))
-            .and_then(|(_, json)| serde_json::from_slice(json).ok())
+        self.read(cursor)
             .ok_or_else(|| Invalid::field("cursor", "is not a `nextCursor` of this list"))
+    }
+
+    fn read(&self, cursor: &str) -> Option<T> {
+        if cursor.len() > MAX_CURSOR_LEN {
+            return None;
+        }
+        let bytes = BASE64.decode(cursor).ok()?;
+        let (checksum, json) = bytes.split_first_chunk::<8>()?;
+        if *checksum != self.checksum(json) {
+            return None;
+        }
+        serde_json::from_slice(json).ok()
     }
 
     fn checksum(&self, json: &[u8]) -> [u8; 8] {

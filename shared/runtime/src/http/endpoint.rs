@@ -1,9 +1,11 @@
+//! Turns a set of routes into a Lambda: it adds the gates, the deadline, the log line and the request id.
+
 use std::sync::Arc;
 
 use axum::{
     Router,
     body::HttpBody,
-    http::{HeaderName, HeaderValue, Method},
+    http::HeaderValue,
     middleware::from_fn_with_state,
     response::{IntoResponse, Response},
 };
@@ -17,34 +19,35 @@ use matinee_base::{Handle, metrics::Metric, trace, unique_id};
 use serde_json::value::{RawValue, to_raw_value};
 use tokio::time::{Instant, timeout_at};
 use tower::{Service, ServiceExt};
-use utoipa::openapi::{OpenApi, path::Operation};
 use utoipa_axum::router::OpenApiRouter;
 
 use super::{
     ErrorCode, Problem, gzip,
+    request_id::{REQUEST_ID, RequestId},
     session_gate::{self, SessionCheck, SessionGate},
-    staff_gate::{self, Gate},
+    staff_gate::{self, StaffGate},
 };
 use crate::{
     Function, Trigger,
-    function::{Answer, Handler},
+    function::{Handler, InvocationResult},
     tokens::Verifier,
 };
 
-pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
-/// Escaped or in base64, more may pass Lambda's 6 MB, and the client would get a bare 500.
+/// A larger reply could pass Lambda's limit of 6 MB once it is escaped or in base64, and the client
+/// would get a bare 500.
 const MAX_REPLY_BYTES: u64 = 4_500_000;
 
 /// An endpoint's handlers, which share the state `S`.
 pub type Routes<S> = OpenApiRouter<Arc<S>>;
 
 impl Function {
-    /// One resource of the API. The paths, and who may call them, are written on the handlers.
+    /// Declares an endpoint for one resource of the API. Each handler's attribute gives its path
+    /// and who may call it.
     pub fn endpoint<S: Handle>(name: &'static str, routes: Routes<S>) -> Self {
         Self::endpoint_with(name, routes, SessionCheck::Writes)
     }
 
-    /// An endpoint that checks viewers' sessions on more or fewer routes than the default.
+    /// Declares an endpoint that checks viewers' sessions on more or fewer routes than the default.
     pub fn endpoint_with<S: Handle>(
         name: &'static str,
         routes: Routes<S>,
@@ -54,18 +57,21 @@ impl Function {
         let router = router
             .fallback(async || Problem::no_such_route())
             .method_not_allowed_fallback(async || Problem::method_not_allowed());
-        let (doors, mut needs) = (staff_gate::doors(&api), &S::needs() | &Verifier::needs());
-        if !doors.is_empty() {
-            needs.extend(Gate::needs());
-        }
+        let staff_routes = staff_gate::staff_routes(&api);
         let checked_routes = session_gate::checked_routes(&api, check);
+
+        let mut needs = S::needs();
+        needs.extend(Verifier::needs());
+        if !staff_routes.is_empty() {
+            needs.extend(StaffGate::needs());
+        }
         if !checked_routes.is_empty() {
             needs.extend(SessionGate::needs());
         }
         Self::new(name, Trigger::Http(Box::new(api)), needs, move |connections| {
             let mut router = router.clone().with_state(Arc::new(S::open(connections)?));
-            if !doors.is_empty() {
-                let guarded = Arc::new((Gate::open(connections)?, doors.clone()));
+            if !staff_routes.is_empty() {
+                let guarded = Arc::new((StaffGate::open(connections)?, staff_routes.clone()));
                 router = router.route_layer(from_fn_with_state(guarded, staff_gate::guard));
             }
             if !checked_routes.is_empty() {
@@ -77,36 +83,17 @@ impl Function {
     }
 }
 
-/// Every route of a document.
-pub fn operations(api: &OpenApi) -> impl Iterator<Item = (Method, &str, &Operation)> {
-    api.paths.paths.iter().flat_map(|(path, item)| {
-        let operations = [
-            (Method::GET, &item.get),
-            (Method::POST, &item.post),
-            (Method::PUT, &item.put),
-            (Method::PATCH, &item.patch),
-            (Method::DELETE, &item.delete),
-        ];
-        (operations.into_iter())
-            .filter_map(move |(method, operation)| Some((method, &**path, operation.as_ref()?)))
-    })
-}
-
-/// The router answers `HEAD` with the handler of `GET`, so a gate must treat the two alike.
-pub(super) fn documented_method(method: &Method) -> Method {
-    if *method == Method::HEAD { Method::GET } else { method.clone() }
-}
-
-#[derive(Clone)]
-pub(super) struct RequestId(pub String);
-
 struct Endpoint {
     router: Router,
     verifier: Arc<Verifier>,
 }
 
 impl Handler for Endpoint {
-    fn handle<'a>(&'a self, event: &'a RawValue, deadline: Instant) -> BoxFuture<'a, Answer> {
+    fn handle<'a>(
+        &'a self,
+        event: &'a RawValue,
+        deadline: Instant,
+    ) -> BoxFuture<'a, InvocationResult> {
         let mut adapter = Adapter::from(service_fn(|request| self.respond(request, deadline)));
         let response = serde_json::from_str(event.get()).map(|request| {
             adapter.call(LambdaEvent::new(LambdaRequest::ApiGatewayV2(request), Context::default()))
@@ -121,20 +108,21 @@ impl Endpoint {
         mut request: lambda_http::Request,
         deadline: Instant,
     ) -> Result<Response, std::convert::Infallible> {
-        let began = Instant::now();
+        let started_at = Instant::now();
         let request_id = match request.request_context_ref() {
             Some(RequestContext::ApiGatewayV2(gateway)) => gateway.request_id.clone(),
             _ => None,
         };
         let request_id = request_id.unwrap_or_else(unique_id);
         tracing::Span::current().record("requestId", &request_id);
-        let (method, path) = (request.method().clone(), request.uri().path().to_owned());
+        let method = request.method().clone();
+        let path = request.uri().path().to_owned();
         let takes_gzip = gzip::is_accepted(request.headers());
         request.extensions_mut().insert(Arc::clone(&self.verifier));
         request.extensions_mut().insert(RequestId(request_id.clone()));
 
-        let answer = trace::within(request_id.clone(), self.router.clone().oneshot(request));
-        let mut response = match timeout_at(deadline, answer).await {
+        let routed = trace::within(request_id.clone(), self.router.clone().oneshot(request));
+        let mut response = match timeout_at(deadline, routed).await {
             Ok(response) => response?,
             Err(_) => Problem::timed_out().into_response(),
         };
@@ -146,7 +134,8 @@ impl Endpoint {
             response = Problem::new(ErrorCode::ReplyTooLarge, detail).into_response();
         }
         let problem = response.extensions_mut().remove::<Problem>();
-        let (status, ms) = (response.status().as_u16(), began.elapsed().as_millis() as u64);
+        let status = response.status().as_u16();
+        let ms = started_at.elapsed().as_millis() as u64;
         let code = problem.as_ref().map(Problem::code);
         tracing::info!(%method, path, status, code, ms, "answered");
         Metric::Latency.add(ms);

@@ -24,7 +24,7 @@ macro_rules! error_codes {
                 }
             }
 
-            /// What it means, and what a client should do.
+            /// Returns what the code means, and what a client should do.
             pub fn description(self) -> &'static str {
                 match self {
                     $(Self::$name => concat!($($doc),+).trim_ascii(),)*
@@ -35,158 +35,171 @@ macro_rules! error_codes {
 }
 
 error_codes! {
-    /// Mend the fields in `errors`.
+    /// The request has wrong fields. Correct the ones that `errors` lists.
     InvalidInput = (BAD_REQUEST, "INVALID_INPUT"),
-    /// Check the provider's secret.
+    /// A callback was not signed by its provider. Check the provider's secret or client ids.
     SignatureInvalid = (BAD_REQUEST, "SIGNATURE_INVALID"),
-    /// Sign in again.
+    /// The token's account was deleted. Forget the token and sign in again.
     AccountDeleted = (UNAUTHORIZED, "ACCOUNT_DELETED"),
-    /// Sign in again.
+    /// The token belongs to a guest who was merged into an account. Use that account's token.
     AccountMerged = (UNAUTHORIZED, "ACCOUNT_MERGED"),
-    /// Let the viewer try again.
+    /// The sign-in code has expired, was used, or was mistyped five times. Ask for a new one.
     CodeVoid = (UNAUTHORIZED, "CODE_VOID"),
-    /// Let the viewer try again.
+    /// The sign-in code is wrong. Let the viewer type it again.
     CodeWrong = (UNAUTHORIZED, "CODE_WRONG"),
-    /// Let the viewer try again.
+    /// The password or the device secret matches no account. Let the viewer try again.
     CredentialsWrong = (UNAUTHORIZED, "CREDENTIALS_WRONG"),
-    /// Let the viewer try again.
+    /// The ID token has expired, was used before, or is not for this app. Get a new one from the
+    /// issuer.
     IdTokenInvalid = (UNAUTHORIZED, "ID_TOKEN_INVALID"),
-    /// Sign in again.
+    /// An old refresh token came back after 30 seconds, so its session was ended. Sign in again.
     RefreshTokenReused = (UNAUTHORIZED, "REFRESH_TOKEN_REUSED"),
-    /// Sign in again.
+    /// The session has ended or expired. Sign in again.
     SessionEnded = (UNAUTHORIZED, "SESSION_ENDED"),
-    /// Get or refresh a token.
+    /// The token has expired. Refresh it and send the request again. Staff sign in again.
     TokenExpired = (UNAUTHORIZED, "TOKEN_EXPIRED"),
-    /// Get or refresh a token.
+    /// This server did not sign the token. Refresh it, or sign in again.
     TokenInvalid = (UNAUTHORIZED, "TOKEN_INVALID"),
-    /// Get or refresh a token.
+    /// The route needs a token. Send `Authorization: Bearer <token>`.
     TokenRequired = (UNAUTHORIZED, "TOKEN_REQUIRED"),
-    /// Get or refresh a token.
+    /// The staff token or service key no longer works. Sign in again, or ask an admin for a key.
     TokenRevoked = (UNAUTHORIZED, "TOKEN_REVOKED"),
-    /// Offer coins.
+    /// The wallet has too few coins. Offer to sell more.
     InsufficientCoins = (PAYMENT_REQUIRED, "INSUFFICIENT_COINS"),
-    /// Offer what `unlock` names.
+    /// The viewer may not play this video yet. Offer one of the ways in `unlock`.
     VideoLocked = (PAYMENT_REQUIRED, "VIDEO_LOCKED"),
-    /// Tell the viewer.
+    /// Staff have disabled the account. Tell the viewer.
     AccountDisabled = (FORBIDDEN, "ACCOUNT_DISABLED"),
-    /// Call `play` again.
+    /// A playlist's URL has expired or was altered. Call `play` again.
     AddressInvalid = (FORBIDDEN, "ADDRESS_INVALID"),
-    /// Tell the viewer.
+    /// One of the two users has blocked the other. Tell the viewer.
     Blocked = (FORBIDDEN, "BLOCKED"),
-    /// Tell the viewer.
+    /// The deployment has no web checkout. Sell through a store, or set up Stripe.
     CheckoutOff = (FORBIDDEN, "CHECKOUT_OFF"),
-    /// Tell the viewer.
+    /// Codes are not sent to this phone's country. Offer another way to sign in, or add it to
+    /// `sms.countries`.
     CountryNotAllowed = (FORBIDDEN, "COUNTRY_NOT_ALLOWED"),
-    /// Ask an admin.
+    /// The grant would pass the caller's daily ceiling. Ask an admin.
     GrantLimitReached = (FORBIDDEN, "GRANT_LIMIT_REACHED"),
-    /// Tell the viewer.
+    /// The user keeps this list private. Tell the viewer.
     ListHidden = (FORBIDDEN, "LIST_HIDDEN"),
-    /// Tell the viewer.
+    /// Only the item's owner or staff may do this. Do not offer the action.
     NotYours = (FORBIDDEN, "NOT_YOURS"),
-    /// Sign in, and send it again.
+    /// The change needs a sign-in within the last 10 minutes. Sign in, and send it again.
     RecentSignInRequired = (FORBIDDEN, "RECENT_SIGN_IN_REQUIRED"),
-    /// Use another token.
+    /// The caller lacks the role that `detail` names. Ask an admin for it.
     RoleRequired = (FORBIDDEN, "ROLE_REQUIRED"),
-    /// Sign in, and send it again.
+    /// A guest may not do this. Offer sign-in, and then send the request again.
     SignUpRequired = (FORBIDDEN, "SIGN_UP_REQUIRED"),
-    /// Tell the viewer.
+    /// The deployment has no SMS provider. Offer another way to sign in.
     SmsOff = (FORBIDDEN, "SMS_OFF"),
-    /// Tell the viewer.
+    /// The deployment has no partner. Do not offer transfers.
     TransfersOff = (FORBIDDEN, "TRANSFERS_OFF"),
-    /// Tell the viewer that a payment is disputed.
+    /// A payment is disputed, so the coins cannot be used for now. Tell the viewer.
     WalletFrozen = (FORBIDDEN, "WALLET_FROZEN"),
-    /// Use another token.
+    /// A viewer's token was sent to a staff route, or the reverse. Send the other kind.
     WrongTokenKind = (FORBIDDEN, "WRONG_TOKEN_KIND"),
-    /// Read `detail`.
+    /// The route or the item does not exist, or the caller may not see it. `detail` says which kind
+    /// of thing is missing.
     NotFound = (NOT_FOUND, "NOT_FOUND"),
-    /// Show `detail`, which says why an unlock does not play or is not sold.
+    /// A video that the viewer bought was taken down or hidden. Show `detail`.
     Withdrawn = (NOT_FOUND, "WITHDRAWN"),
-    /// Read `detail`.
+    /// The path does not take this method. Check the API's reference.
     MethodNotAllowed = (METHOD_NOT_ALLOWED, "METHOD_NOT_ALLOWED"),
-    /// Read `detail`.
+    /// The account is disabled, merged or deleted, so this cannot be done to it. `detail` says
+    /// which.
     AccountNotActive = (CONFLICT, "ACCOUNT_NOT_ACTIVE"),
-    /// Read `detail`.
+    /// The report was already decided the other way. Read it again.
     AlreadyDecided = (CONFLICT, "ALREADY_DECIDED"),
-    /// Read `detail`.
+    /// The feed's queue cannot be rebuilt. Turn on the setting `feed.buildEnabled`.
     BuildDisabled = (CONFLICT, "BUILD_DISABLED"),
-    /// Retry after `Retry-After`.
+    /// The feed's queue is being built. Retry after `Retry-After`.
     BuildRunning = (CONFLICT, "BUILD_RUNNING"),
-    /// Show `losses`, and confirm the deletion.
+    /// Deleting the account would lose something that was paid for. Show `losses`, and send the
+    /// request again with `confirm=true`.
     ConfirmationRequired = (CONFLICT, "CONFIRMATION_REQUIRED"),
-    /// Read `detail`.
+    /// A published experiment's variants cannot change. Make a new experiment.
     ExperimentPublished = (CONFLICT, "EXPERIMENT_PUBLISHED"),
-    /// Read `detail`.
+    /// A retired experiment cannot run again. Make a new one.
     ExperimentRetired = (CONFLICT, "EXPERIMENT_RETIRED"),
-    /// Read `detail`.
+    /// Another request is reading this viewer's feed. Retry after `Retry-After`.
+    FeedBusy = (CONFLICT, "FEED_BUSY"),
+    /// The phone or the identity belongs to another account. Offer to sign in to that one.
     IdentityTaken = (CONFLICT, "IDENTITY_TAKEN"),
-    /// Read `detail`.
+    /// The service key was revoked or has expired, so it cannot be adopted. Make a new one.
     KeyEnded = (CONFLICT, "KEY_ENDED"),
-    /// Read `detail`.
+    /// The identity is the only way into the account. Add another before removing it.
     LastIdentity = (CONFLICT, "LAST_IDENTITY"),
-    /// Read `detail`.
+    /// A list or a wallet is as large as it may be. `detail` names the limit; remove something
+    /// first.
     LimitReached = (CONFLICT, "LIMIT_REACHED"),
-    /// Read `detail`.
+    /// The route needs a member's own token, and not a service key. Sign in as a member of staff.
     NotAMember = (CONFLICT, "NOT_A_MEMBER"),
-    /// Read `detail`.
+    /// The payment is not flagged, so there is nothing to resolve. Read it again.
     NotFlagged = (CONFLICT, "NOT_FLAGGED"),
-    /// Read `detail`.
+    /// The video is for VIPs, and coins do not unlock it. Offer VIP.
     NotForCoins = (CONFLICT, "NOT_FOR_COINS"),
-    /// Read the upload, and send its `parts`.
+    /// Some parts of the upload have not arrived. Read the upload, and send the `parts` that it
+    /// lists.
     PartsMissing = (CONFLICT, "PARTS_MISSING"),
-    /// Read `detail`.
+    /// A password needs a phone number to go with it. Add a phone first.
     PhoneRequired = (CONFLICT, "PHONE_REQUIRED"),
-    /// Read the price again, and show it.
+    /// The price is no longer `expectedCoins`, and nothing was spent. Read the price again and show
+    /// it.
     PriceChanged = (CONFLICT, "PRICE_CHANGED"),
-    /// Read `detail`.
+    /// Redis has lost part of the feed's queue. Rebuild it.
     QueueIncomplete = (CONFLICT, "QUEUE_INCOMPLETE"),
-    /// Read the review again.
+    /// Another reviewer has claimed this review. Choose another, or wait.
     ReviewClaimed = (CONFLICT, "REVIEW_CLAIMED"),
-    /// Read the review again.
+    /// The submission has changed since it was read. Read the review again.
     RevisionStale = (CONFLICT, "REVISION_STALE"),
-    /// Show `detail`, which says why an unlock does not play or is not sold.
+    /// The drama goes offline soon, so it is no longer sold. Show `detail`.
     SaleEnded = (CONFLICT, "SALE_ENDED"),
-    /// Read `detail`.
+    /// Admins cannot demote or disable themselves. Ask another admin.
     SelfLockout = (CONFLICT, "SELF_LOCKOUT"),
-    /// Read `detail`.
+    /// The item was taken down. Set its `status` to bring it back first.
     TakenDown = (CONFLICT, "TAKEN_DOWN"),
-    /// Retry after `Retry-After`.
+    /// An earlier transfer is waiting for the partner. Retry after `Retry-After`.
     TransferPending = (CONFLICT, "TRANSFER_PENDING"),
-    /// Read the document again.
+    /// Someone else has edited the document since `version`. Read it again, and repeat the edit.
     VersionConflict = (CONFLICT, "VERSION_CONFLICT"),
-    /// Read the review again.
+    /// The review is not at a step that allows this. Read it again.
     WrongStep = (CONFLICT, "WRONG_STEP"),
-    /// Show `detail`, which says why an unlock does not play or is not sold.
+    /// A video that the viewer bought has passed its drama's `offlineAt`. Show `detail`.
     NoLongerAvailable = (GONE, "NO_LONGER_AVAILABLE"),
-    /// Send less.
+    /// The body is over the route's limit, which `detail` gives. Send less at a time.
     BodyTooLarge = (PAYLOAD_TOO_LARGE, "BODY_TOO_LARGE"),
-    /// Read `detail`, and see payments.
+    /// Stripe refused to start a checkout, such as for too low a price. `detail` has its reason;
+    /// correct the product.
     CheckoutRefused = (UNPROCESSABLE_ENTITY, "CHECKOUT_REFUSED"),
-    /// Read `detail`, and see payments.
+    /// A payment provider's event or record could not be read, and an alarm was raised. Follow the
+    /// runbook.
     EventNotUnderstood = (UNPROCESSABLE_ENTITY, "EVENT_NOT_UNDERSTOOD"),
-    /// Show `detail`, and choose another file.
+    /// The file has more than this route reads. Follow the advice in `detail`.
     FileTooLarge = (UNPROCESSABLE_ENTITY, "FILE_TOO_LARGE"),
-    /// Change the text, or the key.
+    /// The `Idempotency-Key` was used for a different request. Use a new key for each action.
     IdempotencyKeyReused = (UNPROCESSABLE_ENTITY, "IDEMPOTENCY_KEY_REUSED"),
-    /// Read `detail`.
+    /// The file cannot be used as an avatar. Show `detail`, and choose another image.
     ImageRefused = (UNPROCESSABLE_ENTITY, "IMAGE_REFUSED"),
-    /// Ask for less.
+    /// The reply would be over 4.5 MB. Give a lower `limit`, or accept gzip.
     ReplyTooLarge = (UNPROCESSABLE_ENTITY, "REPLY_TOO_LARGE"),
-    /// Ask for less.
+    /// The report would read too many sums. Ask for fewer days.
     ReportTooLarge = (UNPROCESSABLE_ENTITY, "REPORT_TOO_LARGE"),
-    /// Change the text, or the key.
+    /// The text holds a filtered word. Let the viewer change the field in `errors`.
     TextRefused = (UNPROCESSABLE_ENTITY, "TEXT_REFUSED"),
-    /// Show `detail`, and choose another file.
+    /// The sheet cannot be read. Show `detail`, and choose another file.
     UnreadableFile = (UNPROCESSABLE_ENTITY, "UNREADABLE_FILE"),
-    /// Show `detail`, and choose another file.
+    /// The uploaded file failed its checks. Show `detail`, and choose another file.
     UploadRefused = (UNPROCESSABLE_ENTITY, "UPLOAD_REFUSED"),
-    /// Wait for `Retry-After`. `detail` names the limit.
+    /// The caller has reached the limit that `detail` names. Wait for `Retry-After`.
     RateLimited = (TOO_MANY_REQUESTS, "RATE_LIMITED"),
-    /// Keep the address and headers under 10,240 bytes.
+    /// The URL and the headers are over 10,240 bytes together. Shorten them.
     HeadersTooLarge = (REQUEST_HEADER_FIELDS_TOO_LARGE, "HEADERS_TOO_LARGE"),
-    /// Look the `requestId` up in the logs.
+    /// The server failed. An operator can look the `requestId` up in the logs.
     Internal = (INTERNAL_SERVER_ERROR, "INTERNAL"),
-    /// Retry after `Retry-After`.
+    /// The request ran out of time, and may or may not have had its effect. Retry after
+    /// `Retry-After`.
     TimedOut = (SERVICE_UNAVAILABLE, "TIMED_OUT"),
-    /// Retry after `Retry-After`.
+    /// A store or an outside service did not answer. Retry after `Retry-After`.
     Unavailable = (SERVICE_UNAVAILABLE, "UNAVAILABLE"),
 }

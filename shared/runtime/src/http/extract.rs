@@ -1,4 +1,5 @@
-//! Typed input. What does not fit is a 400 that names the field.
+//! Extractors for a request's body, path, query and headers. Input that does not fit gets a 400
+//! that names the field.
 
 use axum::{
     extract::{FromRequest, FromRequestParts, RawPathParams, Request},
@@ -17,14 +18,14 @@ pub struct Body<T, const MAX_BYTES: usize = { 256 * 1024 }>(pub T);
 pub struct Versioned<T> {
     #[serde(flatten)]
     fields: T,
-    /// An edit that sends a stale one is refused.
+    /// The version that was read. If someone has edited since, the answer is 409.
     version: Option<u64>,
 }
 
-/// A struct with a field for each `{name}` in the path.
+/// The path's parameters, as a struct with a field for each `{name}`.
 pub struct Path<T>(pub T);
 
-/// A body as it came: a file, or one whose signature is to be checked.
+/// A body that is not parsed: a file, or one whose signature must be checked.
 pub struct RawBody<const MAX_BYTES: usize = { 1024 * 1024 }>(pub axum::body::Bytes);
 
 /// The `{id}` of a path.
@@ -33,7 +34,7 @@ pub struct Id<T>(pub T);
 /// The header by which a client makes a `POST` safe to send again.
 pub struct IdempotencyKey(pub Option<String>);
 
-/// A struct with a field for each query parameter. Others are ignored.
+/// The query, as a struct with a field for each parameter. Other parameters are ignored.
 pub struct Query<T>(pub T);
 
 impl<S: Sync, T: DeserializeOwned, const MAX_BYTES: usize> FromRequest<S> for Body<T, MAX_BYTES> {
@@ -120,8 +121,8 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
 }
 
 fn parse<'a, T: DeserializeOwned>(
-    whole: &str,
+    input_name: &str,
     parser: impl Deserializer<'a>,
 ) -> Result<T, Invalid> {
-    serde_path_to_error::deserialize(parser).map_err(|error| Invalid::parsing(whole, error))
+    serde_path_to_error::deserialize(parser).map_err(|error| Invalid::parsing(input_name, error))
 }

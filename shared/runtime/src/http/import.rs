@@ -1,4 +1,4 @@
-//! The shape that every import and every export shares.
+//! The request that every import shares, and the paging that every export shares.
 
 use std::collections::BTreeMap;
 
@@ -20,7 +20,7 @@ const ITEMS_PER_EXPORT_PAGE: usize = 1_000;
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Import<Row> {
     pub rows: Vec<Row>,
-    /// Reports what would happen, and writes nothing.
+    /// If true, the import reports what would happen and writes nothing.
     #[serde(default)]
     pub dry_run: bool,
 }
@@ -32,8 +32,8 @@ impl Import<Fields> {
         invalid.or(())
     }
 
-    /// Each row, as `read` makes it, goes to `apply` together with the others that have its key:
-    /// they would only get in each other's way. `apply` gives a result for each, in order.
+    /// Parses each row with `read`, and passes the rows that share a key to one call of `apply`,
+    /// because their writes would conflict. `apply` returns one result for each row, in order.
     pub async fn by_group<Key: Ord + Clone, Row, Applied>(
         self,
         read: impl Fn(Fields) -> Result<(Key, Row), Invalid>,
@@ -46,7 +46,7 @@ impl Import<Fields> {
         self.by_group_within(PARALLEL_GROUPS, read, apply).await
     }
 
-    /// For rows whose number the caller has checked.
+    /// Works like [`Self::by_group`], for a caller that has checked the number of rows itself.
     pub async fn by_group_within<Key: Ord + Clone, Row, Applied>(
         self,
         parallel_groups: usize,
@@ -56,17 +56,26 @@ impl Import<Fields> {
     where
         Applied: Future<Output = Result<Vec<RowResult>, Problem>>,
     {
-        let (mut results, mut groups) = (BTreeMap::new(), BTreeMap::<_, (Vec<_>, Vec<_>)>::new());
-        for (place, fields) in self.rows.into_iter().enumerate() {
+        let mut results: BTreeMap<usize, RowResult> = BTreeMap::new();
+        let mut groups: BTreeMap<Key, Vec<(usize, Row)>> = BTreeMap::new();
+        for (index, fields) in self.rows.into_iter().enumerate() {
             match read(fields) {
-                Ok((key, row)) => groups.entry(key).or_default().extend([(place, row)]),
-                Err(invalid) => drop(results.insert(place, invalid.into())),
+                Ok((key, row)) => groups.entry(key).or_default().push((index, row)),
+                Err(invalid) => {
+                    results.insert(index, invalid.into());
+                }
             }
         }
-        let (places, work): (Vec<_>, Vec<_>) =
-            groups.into_iter().map(|(key, (places, rows))| (places, apply(key, rows))).unzip();
+
+        let mut applied_indexes = Vec::new();
+        let mut work = Vec::new();
+        for (key, group) in groups {
+            let (indexes, rows): (Vec<usize>, Vec<Row>) = group.into_iter().unzip();
+            applied_indexes.extend(indexes);
+            work.push(apply(key, rows));
+        }
         let applied = stream::iter(work).buffered(parallel_groups).try_concat().await?;
-        results.extend(std::iter::zip(places.concat(), applied));
+        results.extend(std::iter::zip(applied_indexes, applied));
         Ok(Json(ImportResults { results: results.into_values().collect() }))
     }
 }

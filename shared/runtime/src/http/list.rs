@@ -1,4 +1,4 @@
-//! The shape that every list shares.
+//! The request and the reply that every paged list shares.
 
 use std::num::NonZero;
 
@@ -14,13 +14,13 @@ use super::Cursor;
 #[serde(rename_all = "camelCase")]
 pub struct List<T> {
     pub items: Vec<T>,
-    /// `null` on the last page.
+    /// The `cursor` of the next page, or `null` on the last page.
     #[schema(required)]
     pub next_cursor: Option<String>,
 }
 
 impl<T> List<T> {
-    /// A list that is short enough to have one page.
+    /// Replies with a list that is short enough to have one page.
     pub fn single_page(items: impl IntoIterator<Item = T>) -> Json<Self> {
         Json(Self { items: items.into_iter().collect(), next_cursor: None })
     }
@@ -37,22 +37,23 @@ pub struct Paging {
 }
 
 impl Paging {
-    /// `list` names the list, with whatever chooses or orders its entries. Another's cursor is refused.
+    /// Decodes the cursor. `list` names the list, with whatever filters or orders it, so that
+    /// another list's cursor is refused.
     pub fn of(self, list: String) -> Result<Pager, Invalid> {
         let cursor = Cursor::named(list);
         let after = self.cursor.map(|text| cursor.decode(&text)).transpose()?;
         // DynamoDB refuses an empty key.
-        let after = after.filter(|place: &String| !place.is_empty());
+        let after = after.filter(|position: &String| !position.is_empty());
         Ok(Pager { page_request: PageRequest { after, limit: self.limit.get() }, cursor })
     }
 }
 
-/// How the compatibility routes are paged.
+/// Paging by page number, which the compatibility routes take.
 #[derive(Deserialize, IntoParams)]
 #[serde(rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
 pub struct PageNumberPaging {
-    /// From 1. It reaches the first 1,000 entries, and `cursor` reaches all.
+    /// The page number, from 1. It reaches the first 1,000 entries, and `cursor` reaches all.
     #[param(value_type = Option<u32>, minimum = 1)]
     page_num: Option<NonZero<u16>>,
     /// Another name for `limit`.
@@ -63,11 +64,15 @@ pub struct PageNumberPaging {
 impl PageNumberPaging {
     const MAX_SKIPPED: usize = 1_000;
 
-    /// The paging that it amounts to, and how many entries to skip.
+    /// Returns the paging to read with, and how many entries to skip.
     pub fn apply_to(self, paging: Paging) -> Result<(Paging, usize), Invalid> {
         let paging = Paging { limit: self.page_size.unwrap_or(paging.limit), ..paging };
-        let page_num = self.page_num.filter(|_| paging.cursor.is_none());
-        let skip = page_num.map_or(0, |number| usize::from(number.get() - 1) * paging.limit.get());
+        let skip = match self.page_num {
+            Some(number) if paging.cursor.is_none() => {
+                usize::from(number.get() - 1) * paging.limit.get()
+            }
+            _ => 0,
+        };
         if skip > Self::MAX_SKIPPED {
             let message =
                 format!("reaches only the first {} entries; use `cursor`", Self::MAX_SKIPPED);
@@ -77,7 +82,7 @@ impl PageNumberPaging {
     }
 }
 
-/// One request's page of a stored list.
+/// The page of a stored list that a request asks for. It also makes the reply.
 pub struct Pager {
     pub page_request: PageRequest,
     cursor: Cursor<String>,
@@ -85,7 +90,7 @@ pub struct Pager {
 
 impl Pager {
     pub fn reply<T>(&self, page: Paged<T>) -> Json<List<T>> {
-        let next_cursor = page.next.as_ref().map(|place| self.cursor.encode(place));
+        let next_cursor = page.next.as_ref().map(|position| self.cursor.encode(position));
         Json(List { items: page.into_items(), next_cursor })
     }
 }

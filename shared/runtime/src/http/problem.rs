@@ -7,21 +7,15 @@ use axum::{
 };
 use chrono::TimeDelta;
 use matinee_domain::{
-    FieldError, Invalid, Stale,
-    accounts::InactiveAccount,
-    catalog::{gone::Gone, video::EditError},
-    community::TextRefused,
-    publishing::ReviewError,
-    rate::RateExceeded,
-    wallet::{self, Losses, entitlement::Unlock},
+    FieldError, Invalid,
+    wallet::{Losses, entitlement::Unlock},
 };
-use matinee_store::StoreError;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::ErrorCode;
 
-/// What a client is told. The cause of a server's failure is logged, and never sent.
+/// An error as the client sees it. The cause of a server's failure is logged, and never sent.
 #[derive(Clone, Debug)]
 pub struct Problem {
     code: ErrorCode,
@@ -40,18 +34,18 @@ pub struct ProblemDocument {
     pub kind: String,
     pub title: String,
     pub status: u16,
-    /// Stable, for programs to act on.
+    /// The kind of error. Codes never change, so programs can act on them.
     #[schema(example = "INVALID_INPUT")]
     pub code: String,
     pub detail: String,
-    /// Finds the request in the logs.
+    /// The id by which an operator finds the request in the logs.
     pub request_id: String,
-    /// The fields at fault.
+    /// The fields that are wrong, each with its reason.
     pub errors: Vec<FieldError>,
-    /// With a 402: what would unlock the video.
+    /// What would unlock the video. It comes with `VIDEO_LOCKED`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unlock: Option<Unlock>,
-    /// With `CONFIRMATION_REQUIRED`: what deleting the account would lose.
+    /// What deleting the account would lose. It comes with `CONFIRMATION_REQUIRED`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub losses: Option<Losses>,
 }
@@ -68,7 +62,7 @@ impl Problem {
         }
     }
 
-    /// The fields at fault, if that is what the problem is.
+    /// Returns the wrong fields if this is a 400, and otherwise the problem itself.
     pub fn into_invalid(self) -> Result<Invalid, Self> {
         if self.code.status() == StatusCode::BAD_REQUEST {
             Ok(Invalid(self.errors))
@@ -121,7 +115,7 @@ impl Problem {
         Self { retry_after_seconds: Some(seconds), ..problem }
     }
 
-    /// The cause is logged.
+    /// Logs the failure of an outside service, and answers 503.
     pub fn outage(cause: impl std::fmt::Display) -> Self {
         tracing::error!(error = %cause, "an outside service failed");
         Self::unavailable("An outside service that this request needs is not available.")
@@ -158,7 +152,11 @@ impl Problem {
         Self::new(ErrorCode::Internal, "Something went wrong on our side.")
     }
 
-    /// Adds `Retry-After`.
+    pub(super) fn with_errors(self, invalid: Invalid) -> Self {
+        Self { errors: invalid.0, ..self }
+    }
+
+    /// Adds a `Retry-After` of one second.
     pub fn with_retry_after(self) -> Self {
         Self { retry_after_seconds: Some(1), ..self }
     }
@@ -197,103 +195,10 @@ impl Problem {
     }
 }
 
-/// A handler does not know the request's id, so the problem rides on an empty response to the
-/// code that does, which calls [`Problem::respond`].
+/// A handler does not know the request's id. So it returns an empty response that carries the
+/// problem, and the endpoint then calls [`Problem::respond`].
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         (self.code.status(), axum::Extension(self)).into_response()
-    }
-}
-
-impl From<Invalid> for Problem {
-    fn from(invalid: Invalid) -> Self {
-        let problem = Self::new(ErrorCode::InvalidInput, &invalid);
-        Self { errors: invalid.0, ..problem }
-    }
-}
-
-impl From<Stale> for Problem {
-    fn from(Stale { sent, current }: Stale) -> Self {
-        let detail = format!("The document is at version {current}, not {sent}. Read it again.");
-        Self::new(ErrorCode::VersionConflict, detail)
-    }
-}
-
-impl From<EditError> for Problem {
-    fn from(error: EditError) -> Self {
-        match error {
-            EditError::Invalid(invalid) => invalid.into(),
-            EditError::NotFound => Self::not_found("video"),
-            EditError::Stale(stale) => stale.into(),
-        }
-    }
-}
-
-impl From<Gone> for Problem {
-    fn from(gone: Gone) -> Self {
-        match gone {
-            Gone::Expired(_) => Self::new(ErrorCode::NoLongerAvailable, gone),
-            Gone::Withdrawn | Gone::SearchOnly => Self::new(ErrorCode::Withdrawn, gone),
-        }
-    }
-}
-
-impl From<ReviewError> for Problem {
-    fn from(objection: ReviewError) -> Self {
-        match objection {
-            ReviewError::Invalid(invalid) => invalid.into(),
-            ReviewError::Stale(_) => Self::new(ErrorCode::RevisionStale, objection),
-            ReviewError::Claimed(_) => Self::new(ErrorCode::ReviewClaimed, objection),
-            ReviewError::WrongStep(_) => Self::new(ErrorCode::WrongStep, objection),
-        }
-    }
-}
-
-impl From<RateExceeded> for Problem {
-    fn from(exceeded: RateExceeded) -> Self {
-        Self::rate_limited(exceeded, exceeded.wait)
-    }
-}
-
-impl From<InactiveAccount> for Problem {
-    fn from(barred: InactiveAccount) -> Self {
-        match barred {
-            InactiveAccount::Disabled => Self::new(ErrorCode::AccountDisabled, barred),
-            InactiveAccount::Merged => Self::new(ErrorCode::AccountMerged, barred),
-            InactiveAccount::Deleted => Self::new(ErrorCode::AccountDeleted, barred),
-        }
-    }
-}
-
-impl From<wallet::WalletError> for Problem {
-    fn from(refusal: wallet::WalletError) -> Self {
-        match refusal {
-            wallet::WalletError::Insufficient { .. } => {
-                Self::new(ErrorCode::InsufficientCoins, refusal)
-            }
-            wallet::WalletError::Overflow => Self::new(ErrorCode::LimitReached, refusal),
-            wallet::WalletError::Frozen => Self::new(ErrorCode::WalletFrozen, refusal),
-        }
-    }
-}
-
-impl From<TextRefused> for Problem {
-    fn from(filtered: TextRefused) -> Self {
-        let errors = Invalid::field(filtered.field, "holds a word that is not allowed").0;
-        Self { errors, ..Self::new(ErrorCode::TextRefused, filtered) }
-    }
-}
-
-impl From<StoreError> for Problem {
-    fn from(error: StoreError) -> Self {
-        let problem = match error {
-            StoreError::Malformed(_) => return Self::internal(error),
-            StoreError::TimedOut { .. } => Self::timed_out(),
-            StoreError::Failed { .. } | StoreError::Contended => {
-                Self::unavailable("A store that this request needs is not available.")
-            }
-        };
-        tracing::warn!(%error, "a store failed");
-        problem
     }
 }

@@ -23,21 +23,21 @@ use utoipa::openapi::OpenApi;
 
 use super::{
     Problem, ViewerSession,
-    endpoint::{documented_method, operations},
+    documented_routes::{RouteKey, operations, route_key},
 };
 
 /// Which of an endpoint's routes for viewers check that the token's session is open.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SessionCheck {
-    /// Every route but a `GET`. This is the default.
+    /// Every route that is not a `GET` checks. This is the default.
     Writes,
-    /// Every route, for an endpoint with a `GET` that moves coins or gives out private data.
+    /// Every route checks. Use this if a `GET` moves coins or returns private data.
     Always,
-    /// No route, for a stream of events that is too frequent to pay for the reads.
+    /// No route checks. Use this for a stream of events that is too frequent to pay for the reads.
     Never,
 }
 
-pub(super) type CheckedRoutes = HashSet<(Method, String)>;
+pub(super) type CheckedRoutes = HashSet<RouteKey>;
 
 pub(super) fn checked_routes(api: &OpenApi, check: SessionCheck) -> CheckedRoutes {
     let mut routes = CheckedRoutes::new();
@@ -70,8 +70,7 @@ pub(super) async fn guard(
 ) -> Result<Response, Problem> {
     let (gate, routes) = &*guarded;
     let (parts, body) = request.into_parts();
-    let route = (documented_method(&parts.method), path.as_str().to_owned());
-    if routes.contains(&route) {
+    if routes.contains(&route_key(&parts.method, &path)) {
         let ViewerSession(user, session) = ViewerSession::required(&parts)?;
         // A token that staff issued has no session to end.
         if let Some(session) = session {

@@ -7,11 +7,11 @@ use matinee_store::{Result, Write, staff::StaffLog};
 use serde_json::json;
 use utoipa::openapi::path::Operation;
 
-use super::endpoint::RequestId;
+use super::request_id::RequestId;
 
 const IDEMPOTENCY_KEY: &str = "Idempotency-Key";
 
-/// Whether the route does its work once for each `Idempotency-Key`.
+/// Returns whether the route does its work once for each `Idempotency-Key`.
 pub(super) fn takes_idempotency_key(operation: &Operation) -> bool {
     let mut parameters = operation.parameters.iter().flatten();
     parameters.any(|parameter| json!(parameter)["name"] == IDEMPOTENCY_KEY)
@@ -24,7 +24,8 @@ pub(super) struct StaffWrite<'a> {
 }
 
 impl StaffWrite<'_> {
-    /// Equal for a request and its repeats. `None` if it has no `Idempotency-Key`.
+    /// Returns a hash that is the same for a request and its repeats, or `None` if the request has
+    /// no `Idempotency-Key`.
     fn fingerprint(&self) -> Option<Digest> {
         let key = self.parts.headers.get(IDEMPOTENCY_KEY)?.to_str().ok()?.trim();
         let method = self.parts.method.as_str();

@@ -1,5 +1,6 @@
-//! What stands before every staff route. It is driven by the route's own documentation, such as
-//! `security(("staff" = ["editor"]))`, so no handler can forget a role or an audit record.
+//! Checks the caller of every staff route, and records their writes. It follows the route's own
+//! documentation, such as `security(("staff" = ["editor"]))`, so no handler can forget a role or an
+//! audit entry.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -12,30 +13,30 @@ use axum::{
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     Invalid, SessionId, StaffId, name_of,
-    staff::{KeyStatus, Role, Roles, ServiceKey, permits},
+    staff::{KeyStatus, Role, Roles, ServiceKey, has_any_role},
 };
 use matinee_store::{
     Read,
     staff::{ServiceKeys, StaffMembers, key_makers::KeyMakers},
 };
 use serde_json::json;
-use utoipa::openapi::OpenApi;
+use utoipa::openapi::{OpenApi, path::Operation};
 
 use super::{
     ErrorCode, Problem,
-    auth::{holder, required_token},
-    endpoint::{documented_method, operations},
+    auth::{required_token, token_subject},
+    documented_routes::{RouteKey, operations, route_key},
     staff_audit::{StaffAudit, StaffWrite, takes_idempotency_key},
 };
 use crate::tokens::TokenSubject;
 
-/// The member, key or owner that the gate let through.
+/// The caller of a staff route: a member, a service key, or a token that was signed by hand.
 #[derive(Clone)]
 pub struct Staff {
-    /// As in the audit log.
+    /// The caller's name in the audit log, such as `staff:ann`.
     pub actor: String,
     pub member_id: Option<StaffId>,
-    /// The member who answers for the request: the member themself, or the maker of the key.
+    /// The member who is responsible for the request: the caller, or the maker of the calling key.
     pub maker: Option<StaffId>,
     /// The id of a member's token.
     pub session: Option<SessionId>,
@@ -50,35 +51,41 @@ impl<S: Sync> FromRequestParts<S> for Staff {
     }
 }
 
-/// What a staff route's documentation says of it.
+/// The requirements in a staff route's documentation.
 #[derive(Clone)]
 pub(super) struct StaffRoute {
     roles: Roles,
     is_idempotent: bool,
 }
 
-pub(super) type Doors = HashMap<(Method, String), StaffRoute>;
+pub(super) type StaffRoutes = HashMap<RouteKey, StaffRoute>;
 
-pub(super) fn doors(api: &OpenApi) -> Doors {
-    let doors = operations(api).filter_map(|(method, path, operation)| {
-        let security = json!(operation.security);
-        let names = security.as_array()?.iter().find_map(|one| one["staff"].as_array())?;
-        // A misspelt role shuts the door on all but admins.
-        let role = |name: &serde_json::Value| {
-            let name = name.as_str().unwrap_or_default().to_uppercase();
-            serde_json::from_value(name.into()).unwrap_or(Role::Admin)
-        };
-        let route = StaffRoute {
-            roles: names.iter().map(role).collect(),
-            is_idempotent: takes_idempotency_key(operation),
-        };
-        Some(((method, path.to_owned()), route))
-    });
-    doors.collect()
+pub(super) fn staff_routes(api: &OpenApi) -> StaffRoutes {
+    let mut routes = StaffRoutes::new();
+    for (method, path, operation) in operations(api) {
+        if let Some(roles) = required_roles(operation) {
+            let route = StaffRoute { roles, is_idempotent: takes_idempotency_key(operation) };
+            routes.insert((method, path.to_owned()), route);
+        }
+    }
+    routes
+}
+
+/// Returns the roles that may call the route, or `None` if it is not a staff route.
+fn required_roles(operation: &Operation) -> Option<Roles> {
+    let security = json!(operation.security);
+    let names = security.as_array()?.iter().find_map(|scheme| scheme["staff"].as_array())?;
+    let mut roles = Roles::new();
+    for name in names {
+        let name = name.as_str().unwrap_or_default().to_uppercase();
+        // A misspelt role leaves the route open only to admins.
+        roles.insert(serde_json::from_value(name.into()).unwrap_or(Role::Admin));
+    }
+    Some(roles)
 }
 
 handles! {
-    pub(super) struct Gate {
+    pub(super) struct StaffGate {
         clock: Clock,
         members: StaffMembers<Read>,
         keys: ServiceKeys<Read>,
@@ -88,15 +95,16 @@ handles! {
 }
 
 pub(super) async fn guard(
-    State(guarded): State<Arc<(Gate, Doors)>>,
+    State(guarded): State<Arc<(StaffGate, StaffRoutes)>>,
     path: MatchedPath,
     request: Request,
     next: Next,
 ) -> Result<Response, Problem> {
-    let ((gate, doors), (mut parts, body)) = (&*guarded, request.into_parts());
-    let method = documented_method(&parts.method);
-    let is_read = method == Method::GET;
-    let Some(route) = doors.get(&(method, path.as_str().to_owned())) else {
+    let (gate, routes) = &*guarded;
+    let (mut parts, body) = request.into_parts();
+    let key = route_key(&parts.method, &path);
+    let is_read = key.0 == Method::GET;
+    let Some(route) = routes.get(&key) else {
         return Ok(next.run(Request::from_parts(parts, body)).await);
     };
     let staff = gate.identify(&parts).await?;
@@ -125,7 +133,7 @@ pub(super) async fn guard(
 }
 
 fn check_roles(held: &Roles, wanted: &Roles) -> Result<(), Problem> {
-    if permits(held, wanted) {
+    if has_any_role(held, wanted) {
         return Ok(());
     }
     let roles = Vec::from_iter(wanted.iter().map(name_of)).join(" or ");
@@ -136,14 +144,14 @@ fn revoked() -> Problem {
     Problem::new(ErrorCode::TokenRevoked, "The token or key is no longer valid.")
 }
 
-impl Gate {
-    /// Members and keys are read for each request, so a change of role or a revocation holds at once.
+impl StaffGate {
+    /// The member or key is read for each request, so a new role or a revocation applies at once.
     async fn identify(&self, parts: &Parts) -> Result<Staff, Problem> {
         if let Some(id) = ServiceKey::id_of(required_token(parts)?) {
             let key = self.keys.get(&id).await?.ok_or_else(revoked)?;
             return self.identify_key(key).await;
         }
-        match holder(parts)? {
+        match token_subject(parts)? {
             TokenSubject::Viewer { .. } => {
                 Err(Problem::new(ErrorCode::WrongTokenKind, "This route takes a staff token."))
             }

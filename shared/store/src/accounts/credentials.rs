@@ -1,5 +1,6 @@
-//! What opens an account. It has a table of its own, which no function that serves lists can read.
-//! No key holds a phone number, since keys end up in logs and in metrics.
+//! Identities, sign-in codes, sessions and passwords. They have a table of their own, which no
+//! function that serves content can read. No key holds a phone number, because keys end up in logs
+//! and metrics.
 
 use chrono::TimeDelta;
 use matinee_domain::{
@@ -45,7 +46,7 @@ impl Document for PhoneCode {
     type Table = CredentialsTable;
     type Id<'a> = &'a Phone;
     const KIND: &'static str = "code";
-    /// It holds the day's count of codes.
+    /// The record outlasts its code, because it holds the day's count of codes.
     const KEPT_FOR: Option<TimeDelta> = Some(TimeDelta::days(2));
 
     fn key(phone: &Phone) -> Key {
@@ -55,7 +56,7 @@ impl Document for PhoneCode {
 
 impl Document for SpentIdToken {
     type Table = CredentialsTable;
-    /// The signed part of the token.
+    /// The id is the signed part of the token.
     type Id<'a> = &'a str;
     const KIND: &'static str = "spentIdToken";
 
@@ -81,7 +82,7 @@ impl Document for StaffPassword {
 }
 
 impl Identities<Write> {
-    /// The draft that frees an identity for another account.
+    /// Returns the draft that frees an identity for another account.
     pub async fn removal(&self, identity: &Identity) -> Result<Draft<IdentityOwner>> {
         let mut owner = self.load(identity).await?;
         *owner = None;

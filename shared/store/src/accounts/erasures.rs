@@ -31,7 +31,7 @@ pub struct Erasure {
 }
 
 impl<A: Readable> ErasureLog<A> {
-    /// The day on which the account was deleted, if it was.
+    /// Returns the day on which the account was deleted, if it was.
     pub async fn day_of(&self, user: &UserId) -> Result<Option<NaiveDate>> {
         let name = format!("accounts/{user}");
         let Some(content) = self.files.read(&name, TIMEOUT).await? else { return Ok(None) };
@@ -39,7 +39,7 @@ impl<A: Readable> ErasureLog<A> {
         Ok(Some(day))
     }
 
-    /// The erasures of `since` and later days, oldest first.
+    /// Returns the erasures of `since` and later days, the oldest first.
     pub async fn page(
         &self,
         since: Option<NaiveDate>,

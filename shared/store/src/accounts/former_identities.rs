@@ -14,7 +14,7 @@ impl Document for FormerIdentity {
     type Table = CredentialsTable;
     type Id<'a> = &'a Identity;
     const KIND: &'static str = "formerIdentity";
-    const KEPT_FOR: Option<TimeDelta> = Some(FormerIdentity::LIFE);
+    const KEPT_FOR: Option<TimeDelta> = Some(FormerIdentity::TTL);
 
     fn key(identity: &Identity) -> Key {
         Key::new(IdentityOwner::key(identity).partition, "FORMER")
@@ -22,7 +22,7 @@ impl Document for FormerIdentity {
 }
 
 impl<A: Readable> FormerIdentities<A> {
-    /// What passes to an account that takes this identity now.
+    /// Returns what passes to an account that takes this identity now.
     pub async fn prior_use(&self, identity: &Identity, now: DateTime<Utc>) -> Result<PriorUse> {
         // Anyone can make a new guest, so a record of a guest's secret would stop nobody.
         if identity.provider == Identity::DEVICE {

@@ -42,8 +42,8 @@ impl Document for Devices {
     }
 }
 
-/// An account that may act. A write on its behalf includes `guard`, so that none can land after
-/// the account is closed, when it would be neither merged nor erased.
+/// An account that is neither disabled nor closed. A write on its behalf includes `guard`, so that
+/// nothing is written after the account is closed, when it would be neither merged nor erased.
 pub struct ActiveAccount<A> {
     pub account: Account,
     pub guard: Draft<Account, A>,
@@ -56,34 +56,42 @@ pub struct Recipient<A> {
 }
 
 impl<A: Readable> Accounts<A> {
+    /// Loads an account that may write. The inner error says why it may not.
     pub async fn load_active(
         &self,
         id: &UserId,
     ) -> Result<std::result::Result<ActiveAccount<A>, InactiveAccount>> {
         let guard = self.load(id).await?;
-        let account = guard.clone().ok_or(InactiveAccount::Deleted);
-        Ok(account
-            .and_then(|account| account.check_active().map(|()| ActiveAccount { account, guard })))
+        let Some(account) = guard.clone() else { return Ok(Err(InactiveAccount::Deleted)) };
+        if let Err(inactive) = account.check_active() {
+            return Ok(Err(inactive));
+        }
+        Ok(Ok(ActiveAccount { account, guard }))
     }
 
-    /// Follows a merged guest's forwarding pointer. `None` if the account is disabled or deleted.
-    /// There is never a second pointer, because only a guest can be merged, and only into a member.
+    /// Returns the account that an event of this user belongs to, or `None` if that is disabled or
+    /// deleted. A guest is followed to the account that they were merged into, which is never
+    /// itself a guest.
     pub async fn recipient(&self, id: &UserId) -> Result<Option<Recipient<A>>> {
         let mut recipient = Recipient { id: id.clone(), guard: self.load(id).await? };
-        if let Some(heir) = recipient.guard.as_ref().and_then(|guest| guest.merged_into.clone()) {
-            recipient = Recipient { guard: self.load(&heir).await?, id: heir };
+        if let Some(target) = recipient.guard.as_ref().and_then(|guest| guest.merged_into.clone()) {
+            recipient = Recipient { guard: self.load(&target).await?, id: target };
         }
-        let check_active =
-            recipient.guard.as_ref().is_none_or(|account| account.check_active().is_ok());
-        Ok(check_active.then_some(recipient))
+        if recipient.guard.as_ref().is_some_and(|account| account.check_active().is_err()) {
+            return Ok(None);
+        }
+        Ok(Some(recipient))
     }
 
-    /// Who takes over from a closed account. `None` if nobody does, or they have since been deleted.
+    /// Returns the account that a guest was merged into, or `None` if there is none or it has since
+    /// been deleted.
     pub async fn load_merge_target(&self, id: Option<&UserId>) -> Result<Option<Recipient<A>>> {
         let Some(id) = id else { return Ok(None) };
         let guard = self.load(id).await?;
-        let is_open = guard.as_ref().is_some_and(|account| !account.is_closed());
-        Ok(is_open.then(|| Recipient { id: id.clone(), guard }))
+        if guard.as_ref().is_none_or(Account::is_closed) {
+            return Ok(None);
+        }
+        Ok(Some(Recipient { id: id.clone(), guard }))
     }
 
     pub async fn closed_among<'a>(
@@ -95,33 +103,30 @@ impl<A: Readable> Accounts<A> {
         Ok(accounts.filter(Account::is_closed).map(|account| account.id).collect())
     }
 
-    /// Those that were deleted, or merged into an account that was.
+    /// Returns the ids that were deleted, or merged into an account that was.
     pub async fn erased_among<'a>(
         &self,
         ids: &BTreeSet<&'a UserId>,
     ) -> Result<BTreeSet<&'a UserId>> {
-        let mut closed = self
-            .get_many(ids.iter().copied().map(Account::key).collect(), Consistency::Strong)
-            .await?;
+        let keys = ids.iter().copied().map(Account::key).collect();
+        let mut closed = self.get_many(keys, Consistency::Strong).await?;
         closed.retain(Account::is_closed);
-        let closed_heirs = self
-            .closed_among(Vec::from_iter(
-                closed.iter().filter_map(|guest| guest.merged_into.as_ref()),
-            ))
-            .await?;
+        let targets = Vec::from_iter(closed.iter().filter_map(|guest| guest.merged_into.as_ref()));
+        let closed_targets = self.closed_among(targets).await?;
         closed.retain(|account| {
-            account.merged_into.as_ref().is_none_or(|heir| closed_heirs.contains(heir))
+            account.merged_into.as_ref().is_none_or(|target| closed_targets.contains(target))
         });
         Ok(closed.iter().filter_map(|account| ids.get(&account.id).copied()).collect())
     }
 
-    /// Those that are not closed, in one read.
+    /// Returns the accounts that are not closed, in one read.
     pub async fn get_open<'a>(
         &self,
         ids: impl IntoIterator<Item = &'a UserId>,
     ) -> Result<HashMap<UserId, Account>> {
         let keys = BTreeSet::from_iter(ids).into_iter().map(Account::key).collect();
         let accounts = self.get_many(keys, Consistency::Eventual).await?.into_iter();
-        Ok(accounts.filter(|one| !one.is_closed()).map(|one| (one.id.clone(), one)).collect())
+        let open = accounts.filter(|account| !account.is_closed());
+        Ok(open.map(|account| (account.id.clone(), account)).collect())
     }
 }

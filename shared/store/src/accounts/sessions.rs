@@ -28,7 +28,7 @@ impl Document for OpenSessions {
 }
 
 impl SessionLists<Write> {
-    /// The list as it must be after `record` is saved. Commit the two together.
+    /// Returns the list as it must be after `record` is saved. Commit the two together.
     pub async fn matching(
         &self,
         user: &UserId,

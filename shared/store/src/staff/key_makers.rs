@@ -38,7 +38,8 @@ handles! {
     pub struct KeyMakers {
         members: StaffMembers<Read>,
         keys: ServiceKeys<Read>,
-        /// It is only read. Every staff route may write it, so this adds nothing to a role.
+        /// The log is only read here. Every staff route may write it, so this handle adds nothing
+        /// to a role.
         log: StaffLog<Write>,
         found_in_log: ProcessMemory<HashMap<KeyId, Option<KeyMaker>>>,
     }
@@ -78,7 +79,8 @@ impl KeyMakers {
         Ok(KeyCheck::without_member(KeyStatus::Orphaned))
     }
 
-    /// A key that was stored without its maker has one in the audit log.
+    /// Returns the key's maker. For a key that was stored without one, it is found in the audit
+    /// log.
     pub async fn maker_of(&self, key: &ServiceKey) -> Result<Option<KeyMaker>> {
         if key.maker.is_some() {
             return Ok(key.maker.clone());

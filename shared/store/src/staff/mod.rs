@@ -18,7 +18,8 @@ use crate::{
     until_saved,
 };
 
-/// An operator's server may ask for a token at each of its users' sign-ins. Stored in every key.
+/// The log is sharded because an operator's server may ask for a token at each of its users'
+/// sign-ins. The number is part of the stored keys, so it cannot change.
 const LOG_SHARDS: u32 = 8;
 pub(crate) const LOG_KEPT_FOR: TimeDelta = TimeDelta::days(731);
 
@@ -76,7 +77,7 @@ fn by_actor(actor: &str) -> IndexList {
     IndexList::new(&LIST_A, format!("ACTOR#{actor}"))
 }
 
-fn log_place(entry: &LogEntry) -> String {
+fn log_sort_key(entry: &LogEntry) -> String {
     format!("{}#{}", sortable_time(entry.at), entry.id)
 }
 
@@ -87,16 +88,16 @@ impl Document for LogEntry {
     const KEPT_FOR: Option<TimeDelta> = Some(LOG_KEPT_FOR);
 
     fn key(entry: &LogEntry) -> Key {
-        log_shard(Fingerprint::of(&entry.id).shard(LOG_SHARDS)).with_suffix(log_place(entry))
+        log_shard(Fingerprint::of(&entry.id).shard(LOG_SHARDS)).with_suffix(log_sort_key(entry))
     }
 
     fn index_entries(&self) -> Vec<(IndexList, String)> {
-        vec![(by_actor(&self.actor), log_place(self))]
+        vec![(by_actor(&self.actor), log_sort_key(self))]
     }
 }
 
 impl<A: Readable> StaffLog<A> {
-    /// The newest first.
+    /// Returns the entries, the newest first.
     pub async fn entries(
         &self,
         actor: Option<&str>,

@@ -1,0 +1,104 @@
+//! The problem that each error of the domain and the stores becomes, so that a handler can use `?`.
+
+use matinee_domain::{
+    Invalid, Stale,
+    accounts::InactiveAccount,
+    catalog::{gone::Gone, video::EditError},
+    community::TextRefused,
+    publishing::ReviewError,
+    rate::RateExceeded,
+    wallet::WalletError,
+};
+use matinee_store::StoreError;
+
+use super::{ErrorCode, Problem};
+
+impl From<Invalid> for Problem {
+    fn from(invalid: Invalid) -> Self {
+        Self::new(ErrorCode::InvalidInput, &invalid).with_errors(invalid)
+    }
+}
+
+impl From<Stale> for Problem {
+    fn from(Stale { sent, current }: Stale) -> Self {
+        let detail = format!("The document is at version {current}, not {sent}. Read it again.");
+        Self::new(ErrorCode::VersionConflict, detail)
+    }
+}
+
+impl From<EditError> for Problem {
+    fn from(error: EditError) -> Self {
+        match error {
+            EditError::Invalid(invalid) => invalid.into(),
+            EditError::NotFound => Self::not_found("video"),
+            EditError::Stale(stale) => stale.into(),
+        }
+    }
+}
+
+impl From<Gone> for Problem {
+    fn from(gone: Gone) -> Self {
+        match gone {
+            Gone::Expired(_) => Self::new(ErrorCode::NoLongerAvailable, gone),
+            Gone::Withdrawn | Gone::SearchOnly => Self::new(ErrorCode::Withdrawn, gone),
+        }
+    }
+}
+
+impl From<ReviewError> for Problem {
+    fn from(error: ReviewError) -> Self {
+        match error {
+            ReviewError::Invalid(invalid) => invalid.into(),
+            ReviewError::Stale(_) => Self::new(ErrorCode::RevisionStale, error),
+            ReviewError::Claimed(_) => Self::new(ErrorCode::ReviewClaimed, error),
+            ReviewError::WrongStep(_) => Self::new(ErrorCode::WrongStep, error),
+        }
+    }
+}
+
+impl From<RateExceeded> for Problem {
+    fn from(exceeded: RateExceeded) -> Self {
+        Self::rate_limited(exceeded, exceeded.wait)
+    }
+}
+
+impl From<InactiveAccount> for Problem {
+    fn from(inactive: InactiveAccount) -> Self {
+        match inactive {
+            InactiveAccount::Disabled => Self::new(ErrorCode::AccountDisabled, inactive),
+            InactiveAccount::Merged => Self::new(ErrorCode::AccountMerged, inactive),
+            InactiveAccount::Deleted => Self::new(ErrorCode::AccountDeleted, inactive),
+        }
+    }
+}
+
+impl From<WalletError> for Problem {
+    fn from(error: WalletError) -> Self {
+        match error {
+            WalletError::Insufficient { .. } => Self::new(ErrorCode::InsufficientCoins, error),
+            WalletError::Overflow => Self::new(ErrorCode::LimitReached, error),
+            WalletError::Frozen => Self::new(ErrorCode::WalletFrozen, error),
+        }
+    }
+}
+
+impl From<TextRefused> for Problem {
+    fn from(refused: TextRefused) -> Self {
+        let errors = Invalid::field(refused.field, "holds a word that is not allowed");
+        Self::new(ErrorCode::TextRefused, refused).with_errors(errors)
+    }
+}
+
+impl From<StoreError> for Problem {
+    fn from(error: StoreError) -> Self {
+        let problem = match error {
+            StoreError::Malformed(_) => return Self::internal(error),
+            StoreError::TimedOut { .. } => Self::timed_out(),
+            StoreError::Failed { .. } | StoreError::Contended => {
+                Self::unavailable("A store that this request needs is not available.")
+            }
+        };
+        tracing::warn!(%error, "a store failed");
+        problem
+    }
+}
