@@ -157,7 +157,12 @@ function ReadOptionFields() {
                 none={t('importing.refuseBoth')}
               />
               <Field.Text name="sheet" hint="--sheet" placeholder={none} />
-              <Field.Text name="encoding" hint="--encoding" placeholder={none} />
+              <Field.EnumSelect
+                name="encoding"
+                hint="--encoding"
+                of="TextEncoding"
+                none={t('unicode')}
+              />
             </FieldRow>
           </Stack>
         </Accordion.Panel>

@@ -27,6 +27,7 @@ export const common = {
   showMore: ['Show more', '加载更多'],
   downloadCsv: ['Download CSV', '下载 CSV'],
   none: ['None', '无'],
+  unicode: ['Unicode (UTF-8 or UTF-16)', 'Unicode（UTF-8 或 UTF-16）'],
   or: [' or ', ' 或 '],
   named: ['{{name}}: {{value}}', '{{name}}：{{value}}'],
   from: ['From {{time}}', '{{time}} 起'],

@@ -332,8 +332,7 @@ export const enums = {
     SCHEDULED: ['Scheduled', '未开始'],
     ENDED: ['Ended', '已结束'],
   },
-  SubtitleEncoding: {
-    'utf-8': ['Unicode (UTF-8 or UTF-16)', 'Unicode（UTF-8 或 UTF-16）'],
+  TextEncoding: {
     gbk: ['Simplified Chinese (GBK)', '简体中文（GBK）'],
     big5: ['Traditional Chinese (Big5)', '繁体中文（Big5）'],
     shift_jis: ['Japanese (Shift JIS)', '日文（Shift JIS）'],

@@ -6,8 +6,6 @@ import { FileDrop } from './FileDrop';
 import { subtitlesOf } from './files';
 import type { Uploads } from './use-uploads';
 
-/** The server reads subtitles as UTF-8 unless an encoding is sent. */
-const UNICODE = 'utf-8';
 const COLORS = { HASHING: 'gray', SENDING: 'blue', DONE: 'teal', FAILED: 'red' };
 
 interface Props {
@@ -22,7 +20,7 @@ export function ChosenFiles({ uploads, labelAt }: Props) {
   const t = useT();
   const format = useFormat();
   const stages = useEnum('UploadStage');
-  const encodings = useEnum('SubtitleEncoding').options;
+  const encodings = [{ value: '', label: t('unicode') }, ...useEnum('TextEncoding').options];
   const kind = single ? 'one' : 'many';
   const isBusy = [...progress.values()].some(
     ({ stage }) => stage === 'HASHING' || stage === 'SENDING',
@@ -46,8 +44,8 @@ export function ChosenFiles({ uploads, labelAt }: Props) {
         <Select
           label={t('upload.encoding')}
           data={encodings}
-          value={uploads.encoding ?? UNICODE}
-          onChange={(next) => uploads.setEncoding(next && next !== UNICODE ? next : undefined)}
+          value={uploads.encoding ?? ''}
+          onChange={(next) => uploads.setEncoding(next || undefined)}
         />
       )}
       {videos.map((file, index) => {
