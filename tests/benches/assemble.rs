@@ -1,4 +1,4 @@
-//! Assembling a million candidates: time and peak memory, beside a plain sort of the same scores.
+//! Measures the time and memory of ranking a million candidates, against a plain sort of the scores.
 
 use std::{hint::black_box, process::ExitCode, time::Instant};
 
@@ -10,8 +10,9 @@ use rand::{RngExt, SeedableRng, rngs::StdRng};
 const CANDIDATES: usize = 1_000_000;
 
 fn main() -> ExitCode {
-    let (now, mut random) = (Utc::now(), StdRng::seed_from_u64(1));
-    // Heavy-tailed, as engagement is. Most scores tie, and a tie has to compare the ids.
+    let now = Utc::now();
+    let mut random = StdRng::seed_from_u64(1);
+    // The scores are heavy-tailed, as engagement is. Most of them tie, and a tie compares the ids.
     let mut score = move || (1.0 / random.random_range(1e-6..1.0_f64)) as u64;
 
     let mut scores: Vec<_> = (0..CANDIDATES as u64).map(|place| (score(), place)).collect();
@@ -21,7 +22,8 @@ fn main() -> ExitCode {
     drop(black_box(scores));
 
     // The ids are as long as UUIDs, and one video in fifty is fresh.
-    let (mut random, mut candidates) = (StdRng::seed_from_u64(2), Vec::new());
+    let mut random = StdRng::seed_from_u64(2);
+    let mut candidates = Vec::new();
     for _ in 0..CANDIDATES {
         let id = format!("{:036x}", random.random::<u128>()).parse().unwrap();
         let approved_at = now - TimeDelta::seconds(random.random_range(0..50 * 86_400));

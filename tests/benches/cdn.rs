@@ -1,4 +1,4 @@
-//! Origin traffic under scheduling by heat, beside random routing, on one long-tailed log of plays.
+//! Compares the origin's traffic under scheduling by popularity and under random routing.
 //!
 //! Three CDNs each have edges with a least-recently-used cache, and a viewer reaches one edge of the
 //! CDN that they are sent to. Every miss is a fetch from the origin. All videos are the same size.
@@ -43,11 +43,12 @@ impl Cache {
     }
 }
 
-/// The CDN of each play, by the rule that serves.
+/// Returns the CDN of each play, chosen by the same rule that playback uses.
 fn scheduled(log: &[usize], random: &mut StdRng) -> Vec<usize> {
-    let (ids, settings) =
-        (Vec::from_iter((0..CDNS as u128).map(CdnId::from)), PlaybackSettings::default());
-    let (hosts, mut plays) = (Vec::from_iter(ids.iter().map(|id| (id, true))), vec![0; VIDEOS]);
+    let ids = Vec::from_iter((0..CDNS as u128).map(CdnId::from));
+    let settings = PlaybackSettings::default();
+    let hosts = Vec::from_iter(ids.iter().map(|id| (id, true)));
+    let mut plays = vec![0; VIDEOS];
     let route = |(now, &video): (usize, &usize)| {
         if let Some(long_ago) = now.checked_sub(PLAYS_IN_30_DAYS) {
             plays[log[long_ago]] -= 1;
@@ -62,7 +63,8 @@ fn scheduled(log: &[usize], random: &mut StdRng) -> Vec<usize> {
 }
 
 fn origin_fetches(log: &[usize], cdns: &[usize], edges: usize, capacity: usize) -> usize {
-    let (mut caches, mut places) = (vec![Cache::default(); CDNS * edges], StdRng::seed_from_u64(3));
+    let mut caches = vec![Cache::default(); CDNS * edges];
+    let mut places = StdRng::seed_from_u64(3);
     let is_miss = |now: &usize| {
         !caches[cdns[*now] * edges + places.random_range(0..edges)]
             .is_hit(log[*now], *now, capacity)
@@ -74,10 +76,8 @@ fn main() -> ExitCode {
     let mut random = StdRng::seed_from_u64(1);
     let zipf = WeightedIndex::new((1..=VIDEOS).map(|rank| 1.0 / rank as f64)).unwrap();
     let log = Vec::from_iter((0..2 * PLAYS_IN_30_DAYS).map(|_| zipf.sample(&mut random)));
-    let (by_heat, by_chance) = (
-        scheduled(&log, &mut random),
-        Vec::from_iter(log.iter().map(|_| random.random_range(0..CDNS))),
-    );
+    let by_heat = scheduled(&log, &mut random);
+    let by_chance = Vec::from_iter(log.iter().map(|_| random.random_range(0..CDNS)));
 
     println!("\n{PLAYS_IN_30_DAYS} plays of {VIDEOS} videos, by Zipf's law, on {CDNS} CDNs");
     println!("  edges a CDN  a cache holds  origin fetches: random  by heat  ratio  busiest CDN");

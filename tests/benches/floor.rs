@@ -15,14 +15,15 @@ async fn main() -> Result<(), Error> {
     let table = &environment.required(&variable::table(TableId::Catalog))?.to_owned();
     let redis = ClusterClient::new([environment.required(variable::REDIS_URL)?])?;
     let redis = &redis.get_async_connection().await?;
-    // The same client as the product's, so that the comparison is of the work and not the set-up.
+    // This is the product's own client, so that only the work differs and not the setup.
     let dynamodb =
         &Connections::new(environment, Clock::default(), Duration::from_secs(1)).dynamodb()?;
 
     lambda_http::run(service_fn(|request: Request| async move {
         let first: usize =
             request.query_string_parameters().first("first").unwrap_or("0").parse()?;
-        let (mut redis, position) = (redis.clone(), format!("floor:{}", first % 100));
+        let mut redis = redis.clone();
+        let position = format!("floor:{}", first % 100);
         redis.get(&position).await?;
 
         let key = |place| {

@@ -1,5 +1,5 @@
-//! The reader on a million rows, and `matinee import videos` beside the store's own batch writes of
-//! the same items.
+//! Times the reader on a million rows, and compares `matinee import videos` with plain batch writes
+//! of the same items.
 
 use std::{
     fs::File,
@@ -27,7 +27,9 @@ fn write_videos(path: &Path, count: usize) {
     )
     .unwrap();
     for n in 0..count {
-        let (author, category, day) = (n % 5_000, n % 40, n % 28 + 1);
+        let author = n % 5_000;
+        let category = n % 40;
+        let day = n % 28 + 1;
         let title = format!("\"晚饭后, 运动一下 number {n}\"");
         let rest = format!(
             "{},2026-03-{day:02} 08:30:00,free,{},https://media.example/{n}.mp4",
@@ -40,7 +42,8 @@ fn write_videos(path: &Path, count: usize) {
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    let (folder, mut targets) = (tempfile::tempdir().unwrap(), Targets::default());
+    let folder = tempfile::tempdir().unwrap();
+    let mut targets = Targets::default();
     let path = folder.path().join("videos.csv");
 
     write_videos(&path, PARSED);
@@ -64,7 +67,7 @@ async fn main() -> ExitCode {
     imported.command(&["import", "videos", path.to_str().unwrap()]).await.ok();
     let by_import = began.elapsed().as_secs_f64();
 
-    // Each video's own item, and the one that lists it among its author's works.
+    // Each video has its own item, and another that lists it among its author's works.
     let scan = imported.engines().dynamodb().unwrap().scan().table_name("matinee-catalog");
     let items: Vec<_> = scan.into_paginator().items().send().try_collect().await.unwrap();
     let puts = Vec::from_iter(items.into_iter().map(|item| {
@@ -72,7 +75,8 @@ async fn main() -> ExitCode {
             .put_request(PutRequest::builder().set_item(Some(item)).build().unwrap())
             .build()
     }));
-    let (dynamodb, began) = (bare.engines().dynamodb().unwrap(), Instant::now());
+    let dynamodb = bare.engines().dynamodb().unwrap();
+    let began = Instant::now();
     let write = async |puts: &[WriteRequest]| {
         drop(
             dynamodb

@@ -1,5 +1,5 @@
-//! Training on 100,000 videos and 10 million events, fed a shard at a time as `picks-build` feeds it,
-//! and on a tenth of both, to show how it grows.
+//! Times training on 100,000 videos and 10 million events, fed a shard at a time as `picks-build`
+//! does. A second run on a tenth of both shows how the time grows.
 
 use std::{process::ExitCode, time::Instant};
 
@@ -17,7 +17,7 @@ use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::json;
 
 const EVENTS_PER_VIEWER: usize = 50;
-const CAMPS: usize = 200;
+const TASTE_GROUPS: usize = 200;
 /// `picks-build` holds four shards' events at a time.
 const VIEWERS_HELD_OF_ALL: usize = SHARDS as usize / 4;
 
@@ -30,13 +30,15 @@ fn index(videos: usize) -> ItemIndex {
     items.collect()
 }
 
-/// Mostly of the viewer's own camp, and of its first videos more than its last.
+/// Makes a viewer's events. Most are about the popular videos of the viewer's own taste group.
 fn events(random: &mut StdRng, viewer: usize, videos: usize) -> Vec<Behaviour> {
     let events = (0..EVENTS_PER_VIEWER).map(|_| {
-        let camp =
-            if random.random_bool(0.7) { viewer } else { random.random_range(0..CAMPS) } % CAMPS;
-        let video =
-            (random.random::<f64>().powi(2) * (videos / CAMPS) as f64) as usize * CAMPS + camp;
+        let taste_group =
+            if random.random_bool(0.7) { viewer } else { random.random_range(0..TASTE_GROUPS) }
+                % TASTE_GROUPS;
+        let video = (random.random::<f64>().powi(2) * (videos / TASTE_GROUPS) as f64) as usize
+            * TASTE_GROUPS
+            + taste_group;
         Behaviour {
             at: DateTime::UNIX_EPOCH + TimeDelta::seconds(random.random_range(0..30 * 86_400)),
             user_id: UserId::from(viewer as u128),
@@ -52,17 +54,17 @@ fn events(random: &mut StdRng, viewer: usize, videos: usize) -> Vec<Behaviour> {
 }
 
 fn train(videos: usize, all_events: usize) -> f64 {
-    let (index, random, viewers) = (
-        index(videos),
-        &mut StdRng::seed_from_u64(1),
-        Vec::from_iter(0..all_events / EVENTS_PER_VIEWER),
-    );
-    let (mut trainer, mut seconds) = (Trainer::default(), 0.0);
+    let index = index(videos);
+    let random = &mut StdRng::seed_from_u64(1);
+    let viewers = Vec::from_iter(0..all_events / EVENTS_PER_VIEWER);
+    let mut trainer = Trainer::default();
+    let mut seconds = 0.0;
     for some in viewers.chunks(viewers.len() / VIEWERS_HELD_OF_ALL) {
         let held = Vec::from_iter(some.iter().map(|viewer| events(random, *viewer, videos)));
         let began = Instant::now();
-        held.iter()
-            .for_each(|events| trainer.add(&events[0].user_id, ViewerHistory::of(events, &index)));
+        for events in &held {
+            trainer.add(&events[0].user_id, ViewerHistory::of(events, &index));
+        }
         seconds += began.elapsed().as_secs_f64();
     }
     let began = Instant::now();
@@ -80,8 +82,8 @@ fn train(videos: usize, all_events: usize) -> f64 {
             .len()
             == 200)
     );
-    let (list_ms, model_mb) =
-        (began.elapsed().as_secs_f64() * 5.0, model.to_bytes().len() as f64 / 1e6);
+    let list_ms = began.elapsed().as_secs_f64() * 5.0;
+    let model_mb = model.to_bytes().len() as f64 / 1e6;
     let peak_mb = peak_memory_mb(std::process::id()).unwrap_or(f64::NAN);
     println!(
         "  {videos} videos, {all_events} events: {seconds:.1} s, peak {peak_mb:.0} MB, model {model_mb:.0} MB, a list {list_ms:.1} ms"
@@ -91,9 +93,10 @@ fn train(videos: usize, all_events: usize) -> f64 {
 
 fn main() -> ExitCode {
     println!("\nTraining picks, on one core");
-    let (tenth, whole, mut targets) =
-        (train(10_000, 1_000_000), train(100_000, 10_000_000), Targets::default());
-    // Linear would be 10, and square 100. The larger misses the processor's caches.
+    let tenth = train(10_000, 1_000_000);
+    let whole = train(100_000, 10_000_000);
+    let mut targets = Targets::default();
+    // Linear growth would give 10, and quadratic 100. The larger run misses the CPU's caches.
     targets.check_known_miss("the whole's time / the tenth's", whole / tenth, 25.0, 36.0);
     targets.check("the share of a Lambda's 900 s", whole / 900.0, 0.25);
     if let Some(megabytes) = peak_memory_mb(std::process::id()) {

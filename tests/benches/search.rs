@@ -1,5 +1,5 @@
-//! The release `search` on 100,000 videos. Each kind of query is set beside the cheapest: a word
-//! that exactly 20 videos have, which costs little more than reading their cards.
+//! Times the release `search` on 100,000 videos. Each kind of query is compared with the cheapest:
+//! a word that exactly 20 videos have, which costs little more than reading their cards.
 
 use std::{process::ExitCode, time::Instant};
 
@@ -13,7 +13,7 @@ const ROUNDS: usize = 300;
 const CHARACTERS: f64 = 3_000.0;
 const WORDS: f64 = 20_000.0;
 
-/// From 0 to `count`, the low ones far more often, as words are.
+/// Draws a number below `count`. Low numbers come far more often, as common words do.
 fn zipf(random: &mut StdRng, count: f64) -> u32 {
     count.powf(random.random()) as u32 - 1
 }
@@ -32,7 +32,8 @@ fn english(random: &mut StdRng, len: usize) -> String {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
-    let (app, random) = (App::start().await, &mut StdRng::seed_from_u64(1));
+    let app = App::start().await;
+    let random = &mut StdRng::seed_from_u64(1);
     app.set_clock(Utc::now()).await;
     let titles = Vec::from_iter((0..VIDEOS).map(|_| chinese(random, 16)));
     let rows = titles.iter().enumerate().map(|(place, title)| {
@@ -75,7 +76,9 @@ async fn main() -> ExitCode {
         }
     }
 
-    let (mut targets, mut floor, mut slowest) = (Targets::default(), None, 0.0_f64);
+    let mut targets = Targets::default();
+    let mut floor = None;
+    let mut slowest = 0.0_f64;
     for (kind, mut times) in std::iter::zip(kinds, times) {
         times.sort_unstable();
         let [p50, p95] = [50, 95].map(|rank| times[ROUNDS * rank / 100].as_secs_f64() * 1e3);

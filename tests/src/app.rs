@@ -14,7 +14,7 @@ use tempfile::TempDir;
 
 use crate::{Client, Run, matinee};
 
-/// Noon in Shanghai. Every test starts here, far from a change of day.
+/// Every test starts at noon in Shanghai, which is far from a change of day.
 pub const NOON: &str = "2030-05-01T04:00:00Z";
 
 pub struct App {
@@ -24,7 +24,7 @@ pub struct App {
     folder: TempDir,
 }
 
-/// The ids that [`App::add_ranked`] gives to these places in the ranking.
+/// Returns the ids that [`App::add_ranked`] gives to these places in the ranking.
 pub fn ranked_ids(places: Range<usize>) -> Vec<String> {
     places.map(|place| format!("v{place}")).collect()
 }
@@ -34,7 +34,7 @@ impl App {
         Self::start_with(&[]).await
     }
 
-    /// With these in every function's environment.
+    /// Starts a stack with these variables in every function's environment.
     pub async fn start_with(variables: &[(&str, &str)]) -> Self {
         let variables =
             variables.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
@@ -55,7 +55,7 @@ impl App {
         app
     }
 
-    /// With a queue of `count` videos.
+    /// Starts a stack whose feed has `count` videos.
     pub async fn with_feed(count: usize) -> Self {
         let app = Self::start().await;
         app.add_ranked(0..count).await;
@@ -63,7 +63,7 @@ impl App {
         app
     }
 
-    /// With a token that outlasts whatever the test does to the clock.
+    /// Returns a viewer's client, whose token stays valid however far the test moves the clock.
     pub fn viewer(&self, id: &str) -> Client {
         let signer = Signer::new(self.stack.direct.required(variable::TOKEN_SIGNING_KEY).unwrap());
         let expires_at = self.now() + TimeDelta::days(3650);
@@ -83,7 +83,7 @@ impl App {
         }
     }
 
-    /// Videos that are not fresh, ten points apart, the best first.
+    /// Adds videos that are not fresh, with scores ten points apart and the best first.
     pub async fn add_ranked(&self, places: Range<usize>) {
         let video = |(place, id)| json!({"id": id, "likeCount": 10_000_000 - 10 * place, "approvedAt": "2020-01-01T00:00:00Z"});
         self.import(std::iter::zip(places.clone(), ranked_ids(places)).map(video).collect()).await;
@@ -146,7 +146,7 @@ impl App {
         self.fault(json!({"target": target, "mode": "OFF"})).await;
     }
 
-    /// The store calls that the functions make while `work` runs.
+    /// Records the calls that the functions make to the stores while `work` runs.
     pub async fn calls_during<T>(&self, work: impl Future<Output = T>) -> (T, Vec<Call>) {
         self.stack.fault_proxy.record();
         (work.await, self.stack.fault_proxy.recorded())
@@ -163,7 +163,7 @@ impl App {
         tokio::time::timeout(Duration::from_secs(30), wait).await.expect("the call never came");
     }
 
-    /// Clients that reach the engines directly.
+    /// Returns clients that reach the engines directly, and not through the fault proxies.
     pub fn engines(&self) -> Connections {
         Connections::new(
             self.stack.direct.clone(),
@@ -184,7 +184,7 @@ impl App {
         redis::cmd(words[0]).arg(&words[1..]).query_async(&mut connection).await.unwrap()
     }
 
-    /// As if the viewer had just been served these, which would take hundreds of requests.
+    /// Marks the videos as seen by the viewer. Serving them would take hundreds of requests.
     pub fn mark_seen(&self, viewer: &str, videos: Vec<String>) {
         let videos: Vec<VideoId> = videos.into_iter().map(|id| id.try_into().unwrap()).collect();
         let client = redis::Client::open(&*self.stack.dev.redis_url).unwrap();
@@ -200,7 +200,7 @@ impl App {
         Run::of(&mut self.command_line(arguments)).await
     }
 
-    /// `matinee import`, of a file named after the kind.
+    /// Writes `content` to a file, and runs `matinee import` on it.
     pub async fn load(&self, kind: &str, content: impl AsRef<[u8]>, flags: &[&str]) -> Run {
         std::fs::write(self.file(kind), content).unwrap();
         self.command(&[&["import", kind, kind], flags].concat()).await
@@ -228,9 +228,10 @@ impl App {
         );
     }
 
-    /// Every item of these tables, as text.
+    /// Returns every item of these tables as text.
     pub async fn dump(&self, tables: &[&str]) -> Vec<String> {
-        let (dynamodb, mut items) = (self.engines().dynamodb().unwrap(), Vec::new());
+        let dynamodb = self.engines().dynamodb().unwrap();
+        let mut items = Vec::new();
         for table in tables {
             let scan = dynamodb.scan().table_name(format!("matinee-{table}")).into_paginator();
             let found = scan.items().send().try_collect().await.unwrap();
@@ -239,7 +240,7 @@ impl App {
         items
     }
 
-    /// Invokes a new instance of a function with its sample event, each changed as given.
+    /// Invokes a new instance of a function with its sample event, after `edit` has changed it.
     pub async fn invoke_sample(
         &self,
         name: &str,
@@ -259,7 +260,7 @@ impl App {
         serde_json::from_str(instance.invoke(&event, "test").await.unwrap().get()).unwrap()
     }
 
-    /// A path in the folder that commands run in.
+    /// Returns a path in the folder that commands run in.
     pub fn file(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }

@@ -1,4 +1,4 @@
-//! What the benchmarks share.
+//! Helpers that the benchmarks share.
 
 use std::{
     path::Path,
@@ -35,7 +35,8 @@ impl LambdaProcess {
     }
 
     pub async fn start_with(program: &Path, arguments: &[&str], environment: &Environment) -> Self {
-        let ((events, next_event), (reply, replies)) = (mpsc::channel(1), mpsc::channel(1));
+        let (events, next_event) = mpsc::channel(1);
+        let (reply, replies) = mpsc::channel(1);
         let next_event = Arc::new(Mutex::new(next_event));
         let next = async move || {
             let headers =
@@ -62,7 +63,7 @@ impl LambdaProcess {
         Self { process, events, replies }
     }
 
-    /// How long the function took, and its reply.
+    /// Returns how long the function took, and its reply.
     pub async fn invoke(&mut self, event: &Value) -> (Duration, Value) {
         let event = event.to_string();
         let began = Instant::now();
@@ -77,7 +78,7 @@ impl LambdaProcess {
     }
 }
 
-/// `None` where there is no `/proc`.
+/// Returns the process's peak memory, or `None` on a system without `/proc`.
 pub fn peak_memory_mb(process: u32) -> Option<f64> {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
@@ -102,8 +103,8 @@ impl Targets {
         );
     }
 
-    /// For a target that is not met yet. The miss is reported, and fails the run only if it is worse
-    /// than the figure that `docs/benchmarks.md` records.
+    /// Checks a target that is not met yet. The miss is reported, and fails the run only if it is
+    /// worse than the figure that `docs/benchmarks.md` records.
     pub fn check_known_miss(&mut self, what: &str, measured: f64, at_most: f64, recorded: f64) {
         let outcome = if measured <= at_most {
             "met".to_owned()

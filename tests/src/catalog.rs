@@ -1,18 +1,18 @@
-//! Dramas and modules, as an editor would write them.
+//! Helpers that create dramas and modules through the editors' routes.
 
 use chrono::TimeDelta;
 use serde_json::{Value, json};
 
 use crate::App;
 
-/// `base`, with the fields of `changes`.
+/// Returns `base` with the fields of `changes` written over it.
 pub fn merged(mut base: Value, changes: Value) -> Value {
     base.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
     base
 }
 
 impl App {
-    /// A drama whose episodes are `<id>-1` and so on. The first is free, and the others cost 30.
+    /// Publishes a drama whose episodes are `<id>-1` and so on. The first is free, and the others cost 30.
     pub async fn publish(&self, id: &str, changes: Value, episodes: usize) -> Value {
         self.trust_media_hosts().await;
         self.admin
@@ -51,18 +51,18 @@ impl App {
         self.let_lists_catch_up().await;
     }
 
-    /// Moves the clock by the most that a list may lag.
+    /// Moves the clock forward by the longest time that a list may be out of date.
     pub async fn let_lists_catch_up(&self) {
         self.advance(TimeDelta::seconds(15)).await;
     }
 
-    /// The ids in every page of a list, as a reader without a token sees them.
+    /// Returns the ids in every page of a list, as a reader without a token sees them.
     pub async fn listed(&self, path: &str) -> Value {
         self.anonymous.column(path, "id").await
     }
 }
 
-/// A row as full as a real one, for benchmarks.
+/// Returns an import row with as many fields as a real video has, for the benchmarks.
 pub fn typical_video(id: &str, likes: usize) -> Value {
     json!({
         "id": id, "title": format!("晚饭后，运动一下！Episode {likes} #fitness"), "authorId": format!("author{}", likes % 500),

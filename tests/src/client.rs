@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::statuses::check_is_listed;
 
-/// One for all tests, with no pool: each test has its own runtime, and a connection dies with it.
+/// All tests share this client. It has no pool, because a connection dies with its test's runtime.
 static HTTP: LazyLock<reqwest::Client> = LazyLock::new(|| {
     let builder = reqwest::Client::builder().no_proxy().tls_certs_only([]);
     builder.pool_max_idle_per_host(0).timeout(std::time::Duration::from_mins(5)).build().unwrap()
@@ -22,7 +22,7 @@ pub struct Client {
 pub struct Reply {
     pub status: u16,
     pub headers: HeaderMap,
-    /// A string, if the body is not JSON.
+    /// The parsed body, or a string if the body is not JSON.
     pub body: Value,
 }
 
@@ -70,7 +70,7 @@ impl Client {
         self.get(&format!("/v1/feed?limit={limit}")).await
     }
 
-    /// The ids of the next page, which must come from the queue.
+    /// Returns the ids of the feed's next page, and checks that it came from the queue.
     pub async fn page(&self, limit: usize) -> Vec<String> {
         let page = self.feed(limit).await.ok();
         assert_eq!(page["source"], "QUEUE");
@@ -90,15 +90,16 @@ impl Client {
         self.send_events(events.collect()).await;
     }
 
-    /// Returns its id.
+    /// Posts a comment and returns its id.
     pub async fn comment(&self, video: &str, text: &str) -> String {
         let reply = self.post(&format!("/v1/videos/{video}/comments"), json!({"text": text})).await;
         text_of(&reply.is(201)["id"])
     }
 
-    /// The items of every page of a list.
+    /// Returns the items of every page of a list.
     pub async fn list_all(&self, path: &str) -> Vec<Value> {
-        let (mut items, mut cursor) = (Vec::new(), String::new());
+        let mut items = Vec::new();
+        let mut cursor = String::new();
         let separator = if path.contains('?') { '&' } else { '?' };
         for _ in 0..1_000 {
             let page = self.get(&format!("{path}{separator}cursor={cursor}")).await.ok();
@@ -109,7 +110,7 @@ impl Client {
         panic!("{path} has no last page")
     }
 
-    /// One field of every item of a list.
+    /// Returns one field of every item of a list.
     pub async fn column(&self, path: &str, field: &str) -> Value {
         self.list_all(path).await.iter().map(|item| item[field].clone()).collect()
     }
@@ -131,7 +132,8 @@ impl Reply {
         let method = request.method().clone();
         let response = client.execute(request).await.unwrap();
         check_is_listed(&method, response.url().path(), response.status().as_u16());
-        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        let status = response.status().as_u16();
+        let headers = response.headers().clone();
         let text = response.text().await.unwrap();
         Self { status, headers, body: serde_json::from_str(&text).unwrap_or(text.into()) }
     }
@@ -147,7 +149,7 @@ impl Reply {
         self.body
     }
 
-    /// The status and code of a well-formed problem document.
+    /// Checks that the reply is a well-formed problem document, and returns its status and code.
     #[track_caller]
     pub fn problem(&self) -> (u16, &str) {
         assert_eq!(self.headers["content-type"], "application/problem+json", "{}", self.body);
@@ -156,7 +158,7 @@ impl Reply {
         (self.status, self.body["code"].as_str().unwrap())
     }
 
-    /// The fields at fault in a 400.
+    /// Returns the fields that a 400 reply says are invalid.
     #[track_caller]
     pub fn faulty_fields(&self) -> Vec<&str> {
         assert_eq!(self.problem(), (400, "INVALID_INPUT"));
@@ -168,7 +170,7 @@ impl Reply {
     }
 }
 
-/// The ids of a list's items.
+/// Returns the ids of a list's items.
 pub fn ids(list: &Value) -> Vec<String> {
     let items = list["items"].as_array().unwrap();
     items.iter().map(|item| item["id"].as_str().unwrap().to_owned()).collect()
@@ -179,7 +181,7 @@ pub fn text_of(value: &Value) -> String {
     value.as_str().unwrap_or_else(|| panic!("{value} is not text")).to_owned()
 }
 
-/// Some fields of an object, in order, to compare in one assertion.
+/// Returns some fields of an object in order, so that one assertion can compare them all.
 pub fn pick(object: &Value, fields: &[&str]) -> Value {
     fields.iter().map(|field| object[field].clone()).collect()
 }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use tokio::process::Command;
 
-/// A program of the same build as the running test or benchmark.
+/// Returns the path of a program from the same build as the running test or benchmark.
 pub fn built_program(name: &str) -> PathBuf {
     let program = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join(name);
     assert!(
@@ -46,7 +46,7 @@ impl Run {
     }
 }
 
-/// `target` is a process's id, or a group's with a minus sign.
+/// Sends a signal. `target` is a process's id, or a process group's id with a minus sign.
 pub async fn signal(name: &str, target: &str) {
     Run::of(Command::new("sh").args(["-c", &format!("kill -{name} {target}")])).await.ok();
 }

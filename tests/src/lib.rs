@@ -1,4 +1,4 @@
-//! What the tests and benchmarks drive Matinee with: a whole local stack of their own, over HTTP.
+//! Helpers for the tests and benchmarks. Each starts its own local stack and calls it over HTTP.
 
 pub mod media;
 

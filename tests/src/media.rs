@@ -1,4 +1,4 @@
-//! Clips, and their way from an upload to a player.
+//! Helpers that make clips and images, upload them, and take them through review.
 
 use aws_lc_rs::digest::{SHA256, digest};
 use reqwest::Method;
@@ -12,14 +12,14 @@ use crate::{App, Client, Reply, Run, text_of};
 pub const PIXEL: &[u8] =
     b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
 
-/// Returns what it printed.
+/// Runs `ffmpeg` or `ffprobe`, and returns what it printed.
 pub async fn ffmpeg(program: &str, arguments: &str) -> String {
     let mut command = Command::new(program);
     command.args(["-v", "error"]).args(arguments.split_whitespace()).env("no_proxy", "127.0.0.1");
     Run::of(&mut command).await.ok()
 }
 
-/// An MP4 that is red on the left and blue on the right. `more` are further arguments of ffmpeg.
+/// Makes an MP4 that is red on the left and blue on the right. `more` is passed to ffmpeg.
 pub async fn clip(size: &str, seconds: u32, more: &str) -> Vec<u8> {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("clip.mp4");
@@ -29,8 +29,8 @@ pub async fn clip(size: &str, seconds: u32, more: &str) -> Vec<u8> {
     std::fs::read(path).unwrap()
 }
 
-/// An image that is red on the left and blue on the right, in the format of its `extension`. With
-/// several `frames` it is animated, at ten a second.
+/// Makes an image that is red on the left and blue on the right, in the format of `extension`.
+/// With several `frames` it is animated, at ten frames a second.
 pub async fn picture(size: &str, frames: u32, extension: &str) -> Vec<u8> {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join(format!("picture.{extension}"));
@@ -39,7 +39,7 @@ pub async fn picture(size: &str, frames: u32, extension: &str) -> Vec<u8> {
     std::fs::read(path).unwrap()
 }
 
-/// As a phone held upright marks it: to be turned a quarter clockwise.
+/// Marks an MP4 to be turned a quarter clockwise, as a phone that is held upright does.
 pub fn rotated(mut mp4: Vec<u8>) -> Vec<u8> {
     let matrix = mp4.windows(4).rposition(|name| name == b"moov").unwrap();
     let matrix = matrix + mp4[matrix..].windows(4).position(|name| name == b"tkhd").unwrap() + 44;
@@ -48,7 +48,7 @@ pub fn rotated(mut mp4: Vec<u8>) -> Vec<u8> {
     mp4
 }
 
-/// With an empty box at its end, which every reader skips.
+/// Pads an MP4 to `len` bytes with an empty box, which every reader skips.
 pub fn padded(mut mp4: Vec<u8>, len: usize) -> Vec<u8> {
     mp4.extend([&((len - mp4.len()) as u32).to_be_bytes()[..], b"free"].concat());
     mp4.resize(len, 0);
@@ -61,21 +61,22 @@ pub fn declared(file: &[u8]) -> Value {
     json!({"sizeBytes": file.len(), "sha256": sha256})
 }
 
-/// With no header and no cookie.
+/// Fetches a URL with no header and no cookie.
 pub async fn fetch(url: &str) -> Reply {
     Client::new(url, None).get("").await
 }
 
-/// A public file, which must be there.
+/// Downloads a public file, and fails the test if it is missing.
 pub async fn download(url: &str) -> Vec<u8> {
     let response = Client::new(url, None).request(Method::GET, "").send().await.unwrap();
     assert_eq!(response.status(), 200, "{url}");
     response.bytes().await.unwrap().into()
 }
 
-/// The addresses in a playlist, made whole.
+/// Returns the URLs in a playlist, made absolute.
 pub async fn addresses_in(url: &str) -> Vec<String> {
-    let (playlist, base) = (text_of(&fetch(url).await.ok()), reqwest::Url::parse(url).unwrap());
+    let playlist = text_of(&fetch(url).await.ok());
+    let base = reqwest::Url::parse(url).unwrap();
     let names = playlist.lines().filter_map(|line| {
         if line.starts_with('#') {
             line.split("URI=\"").nth(1)?.split('"').next()
@@ -101,9 +102,10 @@ pub async fn send_part(part: &Value, file: &[u8]) -> Value {
 }
 
 impl Client {
-    /// `route` is a creator's or an editor's. Returns the reply to `complete`.
+    /// Uploads a file through a creator's or an editor's `route`, and returns the reply to `complete`.
     pub async fn try_upload(&self, route: &str, declared: Value, file: &[u8]) -> Reply {
-        let (upload, mut parts) = (self.post(route, declared).await.ok(), Vec::new());
+        let upload = self.post(route, declared).await.ok();
+        let mut parts = Vec::new();
         for part in upload["parts"].as_array().unwrap() {
             parts.push(send_part(part, file).await);
         }
@@ -111,12 +113,12 @@ impl Client {
             .await
     }
 
-    /// Returns its id.
+    /// Uploads a file as a creator, and returns the upload's id.
     pub async fn upload(&self, file: &[u8]) -> String {
         text_of(&self.try_upload("/v1/uploads", declared(file), file).await.ok()["id"])
     }
 
-    /// Returns the video's id.
+    /// Uploads and posts a video, and returns the video's id.
     pub async fn post_video(&self, title: &str, file: &[u8]) -> String {
         let video = json!({"title": title, "uploadId": self.upload(file).await});
         text_of(&self.post("/v1/videos", video).await.is(201)["id"])
@@ -129,24 +131,24 @@ impl Client {
 }
 
 impl App {
-    /// As an editor. Returns its id.
+    /// Uploads a file as an editor, and returns the upload's id.
     pub async fn upload(&self, file: &[u8]) -> String {
         text_of(&self.admin.try_upload("/v1/admin/uploads", declared(file), file).await.ok()["id"])
     }
 
-    /// Once the queues are empty.
+    /// Drains the queues, and then returns the review.
     pub async fn review(&self, id: &str) -> Value {
         self.drain().await;
         self.admin.get(&format!("/v1/admin/reviews/{id}")).await.ok()
     }
 
-    /// Returns the review as it ends up.
+    /// Approves a review, and returns it after the work that follows has finished.
     pub async fn approve(&self, id: &str) -> Value {
         self.admin.decide(id, self.review(id).await["revision"].as_u64().unwrap(), None).await.ok();
         self.review(id).await
     }
 
-    /// Has a video or a drama submitted, approved and transcoded.
+    /// Submits a video or a drama, approves it, and waits until it is transcoded.
     pub async fn release(&self, kind: &str, id: &str, submission: Value) {
         self.admin.post(&format!("/v1/admin/{kind}/{id}/submission"), submission).await.ok();
         let review = self.approve(id).await;

@@ -1,4 +1,4 @@
-//! An outside service on loopback, which answers as it is told and remembers what it was asked.
+//! A mock of an outside service. It answers as the test tells it to, and records its requests.
 
 use std::sync::{Arc, Mutex};
 
@@ -31,7 +31,7 @@ pub struct Mock {
 }
 
 impl Mock {
-    /// It stops with the test's runtime.
+    /// Starts a mock on the loopback interface. It stops when the test's runtime does.
     pub async fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let mock = Self {
@@ -40,8 +40,8 @@ impl Mock {
         };
         let state = Arc::clone(&mock.state);
         let handler = async move |method: Method, uri: Uri, headers: HeaderMap, body: Bytes| {
-            let (mut state, body) =
-                (state.lock().unwrap(), String::from_utf8_lossy(&body).into_owned());
+            let mut state = state.lock().unwrap();
+            let body = String::from_utf8_lossy(&body).into_owned();
             state.received.push(Received { method, uri, headers, body });
             if state.throttled > 0 {
                 state.throttled -= 1;
@@ -62,7 +62,7 @@ impl Mock {
         self.state.lock().unwrap().throttled = requests;
     }
 
-    /// The requests since the last call.
+    /// Returns the requests that have arrived since the last call.
     pub fn take(&self) -> Vec<Received> {
         std::mem::take(&mut self.state.lock().unwrap().received)
     }

@@ -1,4 +1,4 @@
-//! Coins, come by and spent as an app would.
+//! Helpers that buy, grant and spend coins through the API.
 
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -14,12 +14,12 @@ impl Client {
         self.get("/v1/wallet").await.ok()
     }
 
-    /// Paid, bonus, held and owed.
+    /// Returns the paid, bonus, held and owed coins, in that order.
     pub async fn balances(&self) -> Value {
         pick(&self.wallet().await, &["paidCoins", "bonusCoins", "heldCoins", "debtCoins"])
     }
 
-    /// Returns its id.
+    /// Creates an order and returns its id.
     pub async fn order(&self, product: &str) -> String {
         text_of(&self.post("/v1/orders", json!({"productId": product})).await.is(201)["id"])
     }
@@ -36,12 +36,13 @@ impl Client {
 
 impl App {
     pub async fn grant(&self, user: &str, kind: &str, amount: u64) {
-        let (path, key) = (format!("/v1/admin/users/{user}/coins"), matinee_base::unique_id());
+        let path = format!("/v1/admin/users/{user}/coins");
+        let key = matinee_base::unique_id();
         let grant = json!({"amount": amount, "kind": kind, "reason": "A gift"});
         self.admin.post_with_key(&path, &key, grant).await.ok();
     }
 
-    /// At 4.99 USD, and under the same id in the stores.
+    /// Creates a product that costs 4.99 USD and has the same id in the app stores.
     pub async fn sell(&self, id: &str, goods: Value) {
         let product =
             json!({"title": id, "amountMinor": 499, "currency": "USD", "storeProductIds": [id]});
@@ -55,7 +56,7 @@ impl App {
         self.sell(id, json!({"coins": coins})).await;
     }
 
-    /// Has the sandbox `pay` or `refund` an order, and gives the callback's outcome.
+    /// Makes the sandbox `pay` or `refund` an order, and returns the callback's outcome.
     pub async fn sandbox(&self, act: &str, order: &str, options: Value) -> Value {
         let reply = self.admin.post(&format!("/_dev/orders/{order}/{act}"), options).await;
         reply.ok()["outcome"].clone()
@@ -70,7 +71,7 @@ impl App {
         self.admin.put(&format!("/_dev/partner/{user}"), json!({"balanceMinor": minor})).await.ok();
     }
 
-    /// Late enough that no request can still be waiting for the partner.
+    /// Runs `transfer-reconcile`, late enough that no request can still be waiting for the partner.
     pub async fn reconcile(&self) -> Value {
         self.advance(chrono::TimeDelta::minutes(1)).await;
         self.run("transfer-reconcile").await

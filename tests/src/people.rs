@@ -1,4 +1,4 @@
-//! Viewers and staff, come by as an app would come by them.
+//! Helpers that create viewers and staff, and sign them in.
 
 use chrono::TimeDelta;
 use serde_json::{Value, json};
@@ -13,7 +13,7 @@ pub struct Session {
 }
 
 impl App {
-    /// A viewer who has an account.
+    /// Returns the client of a viewer who has an account.
     pub async fn member(&self, id: &str) -> Client {
         self.admin.post(&format!("/v1/admin/users/{id}/token"), json!({})).await.ok();
         self.viewer(id)
@@ -26,7 +26,8 @@ impl App {
     #[track_caller]
     pub fn session(&self, reply: Reply) -> Session {
         let reply = reply.ok();
-        let (user_id, refresh_token) = (text_of(&reply["userId"]), text_of(&reply["refreshToken"]));
+        let user_id = text_of(&reply["userId"]);
+        let refresh_token = text_of(&reply["refreshToken"]);
         Session { client: self.client(&reply["token"]), user_id, refresh_token, reply }
     }
 
@@ -34,7 +35,7 @@ impl App {
         self.session(self.anonymous.post("/v1/auth/guest", json!({})).await)
     }
 
-    /// Has a code sent, a minute from now so that an earlier one is not in its way.
+    /// Asks for an SMS code and returns it. The clock first moves past the wait between two codes.
     pub async fn code(&self, phone: &str) -> String {
         self.advance(TimeDelta::minutes(1)).await;
         self.anonymous.post("/v1/auth/code", json!({"phone": phone})).await.ok();
@@ -46,13 +47,13 @@ impl App {
             .await
     }
 
-    /// `client` is anonymous, or a guest.
+    /// Signs in by SMS code. `client` is anonymous or a guest.
     pub async fn sign_in(&self, client: &Client, phone: &str) -> Session {
         let code = self.code(phone).await;
         self.session(client.post("/v1/auth/login", json!({"phone": phone, "code": code})).await)
     }
 
-    /// Posts to a new instance of a function as if from another IP address. Gives the status and body.
+    /// Posts to a new instance of a function as if from another IP address, and returns the status and body.
     pub async fn post_from(
         &self,
         ip: &str,

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 static DOCUMENT: LazyLock<Value> = LazyLock::new(|| openapi::document(&functions::all()));
 
-/// An address that is no route of the API, such as a CDN's, passes.
+/// Checks one reply's status. A path that is not a route of the API, such as a CDN's, passes.
 pub fn check_is_listed(method: &Method, path: &str, status: u16) {
     let routes = DOCUMENT["paths"].as_object().unwrap().iter();
     // As in the gateway, `/dramas/featured` comes before `/dramas/{id}`.

@@ -1,4 +1,4 @@
-//! What viewers do in a day, and what each action uses, with all that it sets off in the queues.
+//! Counts the calls of each action that viewers take, including the work that it causes in the queues.
 
 use std::ops::{Add, Mul};
 
@@ -26,7 +26,7 @@ pub struct Use {
     pub sqs_sends: f64,
     pub redis_calls: f64,
     pub s3_calls: f64,
-    /// Compressed, with the headers.
+    /// The size of the replies when they are compressed, with their headers.
     pub reply_bytes: f64,
 }
 
@@ -63,12 +63,12 @@ impl Mul<f64> for Use {
 
 pub struct Action {
     pub name: &'static str,
-    /// By one viewer. These are assumed.
+    /// How often one viewer is assumed to do this in a day.
     pub times_a_day: f64,
     pub each: Use,
 }
 
-/// `work` returns what it asked of the gateway.
+/// Measures `work`, which returns the requests that it made through the gateway.
 async fn metered(app: &App, work: impl Future<Output = Use>) -> Use {
     app.stack.fault_proxy.meter();
     let asked = work.await;
@@ -112,7 +112,7 @@ struct Audience {
 }
 
 impl Audience {
-    /// Each viewer does it in turn, on warm functions, and is measured the second time round.
+    /// Each viewer does the action twice. Only the second round is measured, when the functions are warm.
     async fn measure(
         &mut self,
         name: &'static str,
@@ -134,7 +134,7 @@ impl Audience {
     }
 }
 
-/// The actions, the feed page first, and what the schedules use in a day with nothing to do.
+/// Measures every action, with the feed page first, and what the schedules use on an idle day.
 pub async fn measure() -> (Vec<Action>, Use) {
     let app = App::start().await;
     app.import(

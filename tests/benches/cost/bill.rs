@@ -1,4 +1,4 @@
-//! US list prices of December 2026, with no free tier, and what must be assumed since only AWS could measure it.
+//! US list prices of December 2026 with no free tier, and assumptions for what only AWS could measure.
 
 use matinee_tests::Targets;
 
@@ -10,25 +10,25 @@ const DAYS: f64 = 30.0;
 const HOURS: f64 = 730.0;
 const DAILY_VIEWERS: [f64; 3] = [1e4, 1e6, 1e7];
 
-/// Assumed: most functions have half a gigabyte, and wait on two or three calls.
+/// This assumes that most functions have half a gigabyte and wait on two or three calls.
 const GB_SECONDS_PER_INVOCATION: f64 = 0.015;
-/// A log line, and a line of metrics.
+/// Each invocation writes a log line and a line of metrics.
 const LOG_BYTES_PER_INVOCATION: f64 = 650.0;
 /// A message that is handled alone is also received and deleted.
 const SQS_CALLS_PER_SEND: f64 = 3.0;
-/// A script is billed by its bytes and its time.
+/// A Redis script is billed by its bytes and its time.
 const ECPUS_PER_REDIS_CALL: f64 = 5.0;
 const WATCHED_SECONDS_A_DAY: f64 = 30.0 * 20.0;
 const MEGABITS_A_SECOND: f64 = 1.5;
-/// At least, and for each daily viewer.
+/// The minutes uploaded in a month: the minimum, and the amount for each daily viewer.
 const UPLOADED_MINUTES_A_MONTH: (f64, f64) = (1_000.0, 0.02);
 const CODES_PER_VIEWER_A_MONTH: f64 = 0.3;
-/// Of tables, with their indexes, for each daily viewer after a year; and of Redis.
+/// The storage for each daily viewer after a year: in tables with their indexes, and in Redis.
 const STORED_BYTES_PER_VIEWER: (f64, f64) = (8e6, 30e3);
-/// The busiest second, over the average.
+/// The ratio of the busiest second to the average one.
 const PEAK: f64 = 4.0;
 
-/// Only what was counted.
+/// Prices only the calls and units that were counted, with nothing that is assumed.
 fn counted_dollars(used: Use) -> [(&'static str, f64); 6] {
     [
         ("API Gateway", tiered(used.requests / MILLION, &[(300.0, 1.0), (f64::MAX, 0.9)])),
@@ -51,7 +51,7 @@ fn running_dollars(used: Use) -> [(&'static str, f64); 3] {
     ]
 }
 
-/// Each tier is how much it holds, and its price.
+/// Prices an amount by tiers. Each tier has a size and a price.
 fn tiered(mut amount: f64, tiers: &[(f64, f64)]) -> f64 {
     let within = |(size, price): &(f64, f64)| {
         let part = amount.min(*size);
@@ -66,13 +66,17 @@ fn sum(lines: &[(&str, f64)]) -> f64 {
 }
 
 fn idle_dollars(schedules_a_day: Use) -> f64 {
-    let (template, used) = (include_str!("../../../template.yaml"), schedules_a_day * DAYS);
+    let template = include_str!("../../../template.yaml");
+    let used = schedules_a_day * DAYS;
     let count = |text| template.matches(text).count() as f64;
-    let (redis, sqs_endpoint) = (0.1 * 0.084 * HOURS, 2.0 * 0.01 * HOURS);
-    // Two idle pollers for each queue, each with a call every 20 seconds.
+    let redis = 0.1 * 0.084 * HOURS;
+    let sqs_endpoint = 2.0 * 0.01 * HOURS;
+    // Each queue has two idle pollers, and each poller makes a call every 20 seconds.
     let polling = count("AWS::Lambda::EventSourceMapping") * 2.0 * 180.0 * HOURS * 0.50 / MILLION;
-    let (alarms, metrics, dashboard, secrets) =
-        (count("MetricStat:") * 0.10, 15.0 * 0.30, 3.0, 2.0 * 0.40);
+    let alarms = count("MetricStat:") * 0.10;
+    let metrics = 15.0 * 0.30;
+    let dashboard = 3.0;
+    let secrets = 2.0 * 0.40;
     sum(&counted_dollars(used))
         + sum(&running_dollars(used))
         + redis
@@ -85,8 +89,8 @@ fn idle_dollars(schedules_a_day: Use) -> f64 {
 }
 
 fn month(viewers: f64, a_viewers_day: Use, idle: Use) -> Vec<(&'static str, f64)> {
-    let (used, seconds) =
-        (a_viewers_day * (viewers * DAYS), viewers * DAYS * WATCHED_SECONDS_A_DAY);
+    let used = a_viewers_day * (viewers * DAYS);
+    let seconds = viewers * DAYS * WATCHED_SECONDS_A_DAY;
     let cloudfront = [
         (1e4, 0.085),
         (4e4, 0.08),
@@ -110,7 +114,7 @@ fn month(viewers: f64, a_viewers_day: Use, idle: Use) -> Vec<(&'static str, f64)
             tiered(seconds * MEGABITS_A_SECOND * MILLION / 8.0 / GIGABYTE, &cloudfront)
                 + segments / MILLION,
         ),
-        // Two HD renditions and one SD, and a year's output at 70 MB a minute.
+        // A video has two HD renditions and one SD. A year's output is stored, at 70 MB a minute.
         (
             "Transcoding and media storage",
             minutes * (2.0 * 0.015 + 0.0075) + 12.0 * minutes * 0.07 * 0.023,
@@ -126,12 +130,10 @@ pub fn print(actions: &[Action], idle: &Use, targets: &mut Targets) {
         "\n| Action | A day | Invocations | Read units | Write units | SQS sends | Redis calls | Reply, KB | $ a million |\n|---|---|---|---|---|---|---|---|---|"
     );
     for Action { name, times_a_day, each } in actions {
-        let (Use { invocations, read_units, write_units, sqs_sends, redis_calls, .. }, million) =
-            (each, *each * MILLION);
-        let (kilobytes, dollars) = (
-            each.reply_bytes / 1e3,
-            sum(&counted_dollars(million)) + sum(&running_dollars(million)),
-        );
+        let Use { invocations, read_units, write_units, sqs_sends, redis_calls, .. } = each;
+        let million = *each * MILLION;
+        let kilobytes = each.reply_bytes / 1e3;
+        let dollars = sum(&counted_dollars(million)) + sum(&running_dollars(million));
         println!(
             "| {name} | {times_a_day} | {invocations:.1} | {read_units:.1} | {write_units:.1} | {sqs_sends:.1} | {redis_calls:.1} | {kilobytes:.1} | {dollars:.2} |"
         );

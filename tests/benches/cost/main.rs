@@ -1,4 +1,4 @@
-//! What Matinee costs at list prices, from the calls and capacity units that each action is counted to use.
+//! Works out what Matinee costs at list prices, from the calls and capacity units of each action.
 
 mod actions;
 mod bill;

@@ -1,4 +1,4 @@
-//! What an experiment's report reads, after 1,000 events and after 100,000.
+//! Counts the reads of an experiment's report after 1,000 events and after 100,000.
 
 use futures::{StreamExt, stream};
 use matinee::local::fault_proxy::Target;

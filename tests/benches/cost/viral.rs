@@ -1,4 +1,4 @@
-//! One second of a video that takes 5,000 likes a second, and the writes that each item gets from it.
+//! Counts the writes to each item when one video gets 5,000 likes in a second.
 
 use std::collections::HashMap;
 
@@ -10,25 +10,32 @@ use serde_json::{Value, json};
 const LIKES: usize = 5_000;
 const AT_ONCE: usize = 16;
 
-/// The keys of the items that a request writes.
-fn written(request: &Value, keys: &mut Vec<(String, String)>) {
+/// Collects the keys of the items that a request writes.
+fn collect_written_keys(request: &Value, keys: &mut Vec<(String, String)>) {
     match request {
         Value::Object(fields) if fields.contains_key("pk") => {
             keys.push((request["pk"]["S"].to_string(), request["sk"]["S"].to_string()))
         }
-        Value::Object(fields) => fields
-            .iter()
-            .filter(|(name, _)| *name != "ConditionCheck")
-            .for_each(|(_, part)| written(part, keys)),
-        Value::Array(parts) => parts.iter().for_each(|part| written(part, keys)),
+        Value::Object(fields) => {
+            for (name, part) in fields {
+                if name != "ConditionCheck" {
+                    collect_written_keys(part, keys);
+                }
+            }
+        }
+        Value::Array(parts) => {
+            for part in parts {
+                collect_written_keys(part, keys);
+            }
+        }
         _ => {}
     }
 }
 
 pub async fn measure(targets: &mut Targets) {
     let app = App::with_feed(1).await;
-    // This machine takes many seconds over them. So they wait in the counter's queue until all are
-    // there, as they would be within its batching window.
+    // Sending the likes takes many seconds locally. They wait in the counter's queue until all have
+    // arrived, as they would within its batching window.
     app.fault(json!({"target": "LAMBDA", "mode": "HANG", "operation": "count-merge"})).await;
     app.stack.fault_proxy.record();
     let like =
@@ -54,10 +61,12 @@ pub async fn measure(targets: &mut Targets) {
         ["Put", "Update", "Delete", "Write"].iter().any(|verb| call.operation.contains(verb))
             && call.target == Target::Dynamodb
     }) {
-        written(&serde_json::from_str(&call.request).unwrap(), &mut keys);
+        collect_written_keys(&serde_json::from_str(&call.request).unwrap(), &mut keys);
     }
     let mut writes = HashMap::<_, usize>::new();
-    keys.iter().for_each(|key| *writes.entry(key).or_default() += 1);
+    for key in &keys {
+        *writes.entry(key).or_default() += 1;
+    }
     let ((partition, sort), most) = writes.into_iter().max_by_key(|(_, count)| *count).unwrap();
     println!(
         "\n{LIKES} likes of one video made {} writes. The busiest item is {partition} {sort}",

@@ -1,4 +1,4 @@
-//! `queue-build`, beside a bare read of the index that it reads.
+//! Compares `queue-build` with a bare read of the same index.
 
 use std::time::{Duration, Instant};
 
@@ -13,19 +13,21 @@ use crate::world::{World, percentile};
 const RUNS: usize = 3;
 const SHARDS: u32 = 8;
 const PAGE_LEN: i32 = 2_000;
-/// What the function has for a build.
+/// The time that the function has for a build.
 const LAMBDA_SECONDS: f64 = 540.0;
 const LAMBDA_MB: f64 = 2_048.0;
 
 async fn bare_read(world: &World) -> Duration {
-    let (client, began) = (world.app.engines().dynamodb().unwrap(), Instant::now());
+    let client = world.app.engines().dynamodb().unwrap();
+    let began = Instant::now();
     let read = async |shard: u32| {
         let query =
             client.query().table_name("matinee-catalog").index_name("videos-by-id").limit(PAGE_LEN);
         let query = query
             .key_condition_expression("videoShard = :shard")
             .expression_attribute_values(":shard", AttributeValue::N(shard.to_string()));
-        let (mut pages, mut count) = (query.into_paginator().send(), 0);
+        let mut pages = query.into_paginator().send();
+        let mut count = 0;
         while let Some(page) = pages.try_next().await.unwrap() {
             count += page.items().len();
         }
@@ -35,10 +37,11 @@ async fn bare_read(world: &World) -> Duration {
     began.elapsed()
 }
 
-/// The medians of the bare read and of the build, in seconds, and the build's peak memory.
+/// Returns the median seconds of the bare read and of the build, and the build's peak memory.
 async fn time(world: &World) -> (f64, f64, f64) {
-    let (mut builder, mut bare, mut built) =
-        (world.start("queue-build", &[]).await, Vec::new(), Vec::new());
+    let mut builder = world.start("queue-build", &[]).await;
+    let mut bare = Vec::new();
+    let mut built = Vec::new();
     for _ in 0..RUNS {
         bare.push(bare_read(world).await);
         world.app.redis::<()>(&["FLUSHALL"]).await;
@@ -57,8 +60,8 @@ async fn time(world: &World) -> (f64, f64, f64) {
 
 pub async fn measure(small: &World, large: &World, targets: &mut Targets) {
     println!("\nBuilding the queue, median of {RUNS}");
-    let ((_, small_time, small_memory), (bare, time, memory)) =
-        (time(small).await, time(large).await);
+    let (_, small_time, small_memory) = time(small).await;
+    let (bare, time, memory) = time(large).await;
     let growth = large.videos as f64 / small.videos as f64;
     targets.check("over a bare read", time / bare, 1.5);
     targets.check("time for each video, at 100,000 over 10,000", time / small_time / growth, 1.2);

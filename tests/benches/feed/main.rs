@@ -1,5 +1,5 @@
-//! The release `feed-read` and `queue-build`, beside the floor and a Node function. They take turns,
-//! so all meet the same machine.
+//! Compares the release `feed-read` and `queue-build` with the floor (`floor.rs`) and a Node
+//! function. They take turns, so a change in the machine's speed affects them all alike.
 
 mod build;
 mod read;
@@ -13,8 +13,9 @@ use self::world::World;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
-    let (small, large, mut targets) =
-        (World::of(10_000).await, World::of(100_000).await, Targets::default());
+    let small = World::of(10_000).await;
+    let large = World::of(100_000).await;
+    let mut targets = Targets::default();
     read::with_redis_hanging(&small, &mut targets).await;
     for world in [&small, &large] {
         world.bypass_the_wire().await;

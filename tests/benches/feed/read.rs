@@ -1,4 +1,4 @@
-//! A page of 20 cards for a signed-in viewer: warm, cold, and with Redis hanging.
+//! Times a page of 20 cards for a signed-in viewer: warm, cold, and with Redis hanging.
 
 use std::time::{Duration, Instant};
 
@@ -20,7 +20,7 @@ async fn page(function: &mut LambdaProcess, token: &str, source: &str) -> Durati
     time
 }
 
-/// It reads videos that no other has just brought into the engine's cache.
+/// Times the floor on videos that no other process has just brought into the engine's cache.
 async fn bare_page(floor: &mut LambdaProcess, world: &World, round: usize) -> Duration {
     let first = (round * 7_919 * 20) % (world.videos - 20);
     let (time, reply) = floor.invoke(&event(&world.viewers[0], &format!("first={first}"))).await;
@@ -29,22 +29,21 @@ async fn bare_page(floor: &mut LambdaProcess, world: &World, round: usize) -> Du
 }
 
 pub async fn warm(small: &World, large: &World, targets: &mut Targets) {
-    let (mut floor, mut peer) =
-        (large.start("examples/floor", &[]).await, large.start_peer().await);
-    let (mut feed, mut uncached) = (
-        large.start("feed-read", &[]).await,
-        large.start("feed-read", &[(variable::CACHES, "off")]).await,
-    );
-    // A process each: one that was called twice a round would find the processor's caches warmer.
+    let mut floor = large.start("examples/floor", &[]).await;
+    let mut peer = large.start_peer().await;
+    let mut feed = large.start("feed-read", &[]).await;
+    let mut uncached = large.start("feed-read", &[(variable::CACHES, "off")]).await;
+    // Each has its own process. One that was called twice a round would find the CPU's caches warmer.
     let mut of_veterans = large.start("feed-read", &[]).await;
     let mut of_small = small.start("feed-read", &[]).await;
 
-    let (mut times, mut order) = ([const { Vec::new() }; 6], [0, 1, 2, 3, 4, 5]);
+    let mut times = [const { Vec::new() }; 6];
+    let mut order = [0, 1, 2, 3, 4, 5];
     let mut random = StdRng::seed_from_u64(1);
     for round in 0..WARM_UP + ROUNDS {
-        // Viewers who are far apart on the ring, so that none reads what another just has.
+        // The viewers are far apart on the ring, so that none reads what another has just read.
         let viewer = |turn: usize| (round + turn * VIEWERS / 4) % VIEWERS;
-        // Whoever follows Node shares the cores with its collector, so the order changes.
+        // The process that follows Node shares the cores with its garbage collector, so the order changes.
         order.shuffle(&mut random);
         for row in order {
             let time = match row {
@@ -100,7 +99,7 @@ pub async fn cold(world: &World, targets: &mut Targets) {
                 _ => page(&mut world.start("feed-read", &[]).await, token, "QUEUE").await,
             };
             times.push(began.elapsed());
-            // The process that was just killed takes a core while it goes.
+            // The process that was just killed uses a core while it exits.
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
     }
@@ -116,8 +115,8 @@ pub async fn cold(world: &World, targets: &mut Targets) {
 pub async fn with_redis_hanging(World { app, viewers, .. }: &World, targets: &mut Targets) {
     app.fault(json!({"target": "REDIS", "mode": "HANG"})).await;
     let proxied = Environment(app.stack.lambdas.all_variables());
-    let (mut feed, mut slowest) =
-        (LambdaProcess::start(&built_program("feed-read"), &proxied).await, Duration::ZERO);
+    let mut feed = LambdaProcess::start(&built_program("feed-read"), &proxied).await;
+    let mut slowest = Duration::ZERO;
     for _ in 0..10 {
         slowest = slowest.max(page(&mut feed, &viewers[0], "FALLBACK").await);
     }

@@ -1,4 +1,4 @@
-//! A catalogue, its queue, and viewers who are spread evenly around the ring.
+//! Sets up a catalogue, its queue, and viewers who are spread evenly around the ring.
 
 use std::{path::Path, time::Duration};
 
@@ -13,9 +13,9 @@ pub const VIEWERS: usize = 200;
 pub struct World {
     pub app: App,
     pub videos: usize,
-    /// Tokens. Each has ten likes.
+    /// The tokens of viewers who have each liked ten videos.
     pub viewers: Vec<String>,
-    /// They have also seen 5,000 videos.
+    /// The tokens of viewers who have also seen 5,000 videos.
     pub veterans: Vec<String>,
 }
 
@@ -42,10 +42,13 @@ impl World {
     }
 
     async fn spread(&self, version: &Value, name: &str, seen: usize) -> Vec<String> {
-        let (app, mut tokens) = (&self.app, Vec::new());
+        let app = &self.app;
+        let mut tokens = Vec::new();
         for number in 0..VIEWERS {
-            let (id, offset) = (format!("{name}{number}"), number * (self.videos / VIEWERS));
-            let (viewer, liked) = (app.member(&id).await, ranked_ids(offset..offset + 10));
+            let id = format!("{name}{number}");
+            let offset = number * (self.videos / VIEWERS);
+            let viewer = app.member(&id).await;
+            let liked = ranked_ids(offset..offset + 10);
             viewer.act(&Vec::from_iter(liked.iter().map(|video| ("LIKE", video.as_str())))).await;
             let position = json!({"version": version, "offset": offset}).to_string();
             app.redis::<()>(&["SET", &format!("{{viewer:{id}}}:v1:position"), &position]).await;
@@ -57,12 +60,12 @@ impl World {
         tokens
     }
 
-    /// From here on, nothing passes through the fault proxies.
+    /// Connects directly to the engines, so that nothing passes through the fault proxies.
     pub async fn bypass_the_wire(&self) {
         self.app.redis::<()>(&["CONFIG", "SET", "cluster-announce-port", "0"]).await;
     }
 
-    /// As deployed, so the functions write their metrics too.
+    /// The environment is that of a deployed stack, so the functions write their metrics too.
     fn environment(&self, more: &[(&str, &str)]) -> Environment {
         let mut environment = self.app.stack.direct.clone();
         let own = [
@@ -94,7 +97,7 @@ pub fn event(token: &str, query: &str) -> Value {
     event
 }
 
-/// In milliseconds.
+/// The times are in milliseconds.
 pub fn percentile(times: &mut [Duration], rank: usize) -> f64 {
     times.sort_unstable();
     times[times.len() * rank / 100].as_secs_f64() * 1e3

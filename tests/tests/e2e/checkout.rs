@@ -105,7 +105,8 @@ async fn refunding_one_vip_period_leaves_the_other() {
     app.stop_clock(noon).await;
     app.sell("month", json!({"vipDays": 30})).await;
     app.sell("week", json!({"vipDays": 7})).await;
-    let (month, week) = (ann.order("month").await, ann.order("week").await);
+    let month = ann.order("month").await;
+    let week = ann.order("week").await;
     app.sandbox("pay", &month, json!({})).await;
     app.sandbox("pay", &week, json!({})).await;
     assert_eq!(ann.wallet().await["vipUntil"], json!(noon + TimeDelta::days(37)));
@@ -122,7 +123,8 @@ async fn refunding_one_vip_period_leaves_the_other() {
 #[tokio::test]
 async fn a_sync_grants_what_a_lost_callback_did_not_and_only_once() {
     let (app, ann) = shop().await;
-    let (paid, _unpaid) = (ann.order("pack").await, ann.order("pack").await);
+    let paid = ann.order("pack").await;
+    let _unpaid = ann.order("pack").await;
     app.sandbox("pay", &paid, json!({"loseCallback": true})).await;
     assert_eq!(ann.wallet().await["coins"], 0);
     let support = app.service_key("support").await;
@@ -142,16 +144,18 @@ pub fn stripe_at(endpoint: &str) -> String {
 
 #[tokio::test]
 async fn a_webhook_counts_only_with_a_fresh_signature_of_stripes() {
-    // Made by `stripe.WebhookSignature.generate_signature_header`, of Stripe's Python library.
+    // The signature was made by `WebhookSignature.generate_signature_header` in Stripe's Python library.
     const BODY: &str = r#"{"id":"evt_1","object":"event","type":"charge.refunded","data":{"object":{"object":"charge","payment_intent":"pi_1","refunded":true,"description":"短剧"}}}"#;
     const SIGNATURE: &str =
         "t=1903838400,v1=8d46c402d01208c7f360e6cf9b8bc710db0a4fe3aeefcf198456f19319581d60";
-    let ((app, ann), stripe) = (shop().await, Mock::start().await);
+    let (app, ann) = shop().await;
+    let stripe = Mock::start().await;
     app.sandbox("pay", &ann.order("pack").await, json!({"transactionId": "pi_1"})).await;
     let config = stripe_at(&stripe.url);
     let send = async |body: &str, signature: &str| {
         let edit = |event: &mut Value| {
-            (event["body"], event["headers"]["stripe-signature"]) = (body.into(), signature.into())
+            event["body"] = body.into();
+            event["headers"]["stripe-signature"] = signature.into();
         };
         app.invoke_sample("payment-callback", &[("MATINEE_PAYMENTS_CONFIG", &config)], edit).await["statusCode"].clone()
     };
@@ -170,7 +174,8 @@ async fn a_webhook_counts_only_with_a_fresh_signature_of_stripes() {
 
 #[tokio::test]
 async fn stripe_is_asked_for_a_checkout_at_the_orders_price() {
-    let ((app, ann), stripe) = (shop().await, Mock::start().await);
+    let (app, ann) = shop().await;
+    let stripe = Mock::start().await;
     app.sell("coins-300", json!({"coins": 300, "title": "Coins & more=1"})).await;
     let config = stripe_at(&stripe.url);
     let order = async || {
@@ -186,7 +191,8 @@ async fn stripe_is_asked_for_a_checkout_at_the_orders_price() {
     stripe.answer(200, json!({"id": "cs_1", "url": "https://checkout.example/1"}));
     assert_eq!(order().await, 201);
 
-    let (asked, orders) = (stripe.take().pop().unwrap(), ann.list_all("/v1/orders").await);
+    let asked = stripe.take().pop().unwrap();
+    let orders = ann.list_all("/v1/orders").await;
     assert_eq!(
         (orders.len(), &orders[0]["checkoutUrl"]),
         (1, &json!("https://checkout.example/1"))
@@ -226,7 +232,8 @@ async fn a_payment_for_a_deleted_account_waits_for_its_refund() {
 
 #[tokio::test]
 async fn a_sync_fails_with_stripe_but_not_for_a_checkout_that_stripe_does_not_know() {
-    let ((app, ann), stripe) = (shop().await, Mock::start().await);
+    let (app, ann) = shop().await;
+    let stripe = Mock::start().await;
     ann.order("pack").await;
     let variables = [("MATINEE_PAYMENTS_CONFIG", &*stripe_at(&stripe.url))];
     let token = format!("Bearer {}", ann.token.as_ref().unwrap());

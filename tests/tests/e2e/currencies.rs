@@ -1,4 +1,4 @@
-//! Amounts are in ISO 4217's minor units everywhere, and are converted only at Stripe's edge.
+//! Amounts are in ISO 4217's minor units everywhere, and are converted only in calls to and from Stripe.
 
 use matinee_tests::{App, Mock, merged};
 use serde_json::{Value, json};

@@ -10,8 +10,8 @@ const ADJUST: &str = "/v1/admin/users/ann/coins";
 #[tokio::test]
 async fn a_grant_is_made_once_for_its_key_and_shows_in_the_statement() {
     let app = App::start().await;
-    let (ann, grant) =
-        (app.member("ann").await, json!({"amount": 50, "kind": "PAID", "reason": "Outage"}));
+    let ann = app.member("ann").await;
+    let grant = json!({"amount": 50, "kind": "PAID", "reason": "Outage"});
     let send = || app.admin.post_with_key(ADJUST, "k", grant.clone());
     let (first, second) = tokio::join!(send(), send());
     assert_eq!(first.ok(), second.ok());
@@ -83,14 +83,15 @@ async fn a_guests_coins_vip_unlocks_and_late_payment_reach_their_account_once() 
     app.grant(&member.user_id, "BONUS", 5).await;
 
     let guest = app.guest().await.client;
-    let (pack, vip, late) =
-        (guest.order("pack").await, guest.order("vip").await, guest.order("pack").await);
+    let pack = guest.order("pack").await;
+    let vip = guest.order("vip").await;
+    let late = guest.order("pack").await;
     app.sandbox("pay", &pack, json!({})).await;
     app.sandbox("pay", &vip, json!({})).await;
     guest.unlock("d-2", "k", 30).await.ok();
 
     let heir = app.sign_in(&guest, "+8613800138000").await.client;
-    // Its first commit takes effect, and is never heard of.
+    // The first commit takes effect, but its reply is lost.
     app.fault(json!({"target": "DYNAMODB", "mode": "LOSE_REPLY", "operation": "TransactWriteItems", "containing": "matinee-ledger", "count": 1})).await;
     app.drain().await;
     assert_eq!(app.sandbox("pay", &late, json!({})).await, "GRANTED");

@@ -1,4 +1,4 @@
-//! What support can find, mend and give when a viewer says "I paid and got nothing".
+//! What support can find, repair and grant when a viewer says "I paid and got nothing".
 
 use chrono::{DateTime, TimeDelta, Utc};
 use matinee_tests::{App, pick, text_of};

@@ -92,7 +92,7 @@ async fn an_open_dispute_freezes_the_coins_until_it_closes() {
     dispute(&won, "won").await;
     assert_eq!(ann.wallet().await["isFrozen"], true);
     assert_eq!(dispute(&lost, "lost").await, "TAKEN_BACK");
-    // The notice of the opening may come last.
+    // The event that opens the dispute may arrive last.
     dispute(&won, "needs_response").await;
     ann.unlock("d-2", "k", 30).await.ok();
     assert_eq!(ann.balances().await, json!([80, 0, 0, 0]));

@@ -26,7 +26,7 @@ async fn a_member_earns_once_a_day_and_a_guest_never() {
     assert_eq!(app.guest().await.client.post("/v1/check-ins", json!({})).await.status, 403);
 }
 
-/// Sets up the ad unit 123, and returns what signs a callback for a unit, a transaction and a user.
+/// Sets up the ad unit 123. Returns a function that signs a callback for a unit, a transaction and a user.
 async fn admob(app: &App, ads_per_day: u32) -> impl Fn(&str, &str, &str) -> String + use<> {
     let google = Mock::start().await;
     let key = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_ASN1_SIGNING).unwrap();
@@ -103,7 +103,7 @@ async fn a_signed_ad_earns_once_up_to_the_daily_cap() {
     }
 }
 
-/// The VIP videos `v0` to `v3`, and some that a free view is not for.
+/// Adds the VIP videos `v0` to `v3`, and some videos that a free view does not open.
 async fn cinema() -> (App, Client) {
     let app = App::start().await;
     app.trust_media_hosts().await;
@@ -141,7 +141,8 @@ async fn a_free_view_is_spent_once_and_plays_for_the_day() {
 #[tokio::test]
 async fn the_badge_shows_exactly_where_a_free_view_would_be_spent() {
     let (app, ann) = cinema().await;
-    let (author, vip) = (app.member("bob").await, app.member("vic").await);
+    let author = app.member("bob").await;
+    let vip = app.member("vic").await;
     app.sell("month", json!({"vipDays": 30})).await;
     app.sandbox("pay", &vip.order("month").await, json!({})).await;
     let badge = async |viewer: &Client, video: &str| {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::store_purchases::{Store, day, pack, vip};
 
-/// A subscription that gives 100 coins with each period, and a dearer plan that gives 250.
+/// Sells a subscription that gives 100 coins with each period, and a dearer plan that gives 250.
 async fn store_with_plans() -> Store {
     let store = Store::open().await;
     store.app.sell("vip", json!({"vipDays": 30, "coins": 100})).await;

@@ -38,7 +38,7 @@ pub fn refund(event: Value, said: i64) -> Value {
     )
 }
 
-/// Of a subscription that began in the system before, which knew its user by another id.
+/// An event about a subscription that began in the previous system, where its user had another id.
 fn renewal(transaction: &str, days: [i64; 3]) -> Value {
     let ids =
         json!({"app_user_id": "$RCAnonymousID:1", "original_transaction_id": "2000000123456789"});
@@ -53,7 +53,7 @@ impl Store {
         Self { ann: app.member("ann").await, app, revenuecat: Mock::start().await }
     }
 
-    /// Gives the body of an endpoint's reply, or a job's report.
+    /// Returns the body of an endpoint's reply, or a job's report.
     pub async fn invoke(&self, function: &str, edit: impl FnOnce(&mut Value)) -> Value {
         let config = json!({"revenueCat": {"apiKey": "sk", "webhookAuthorization": "Bearer hook", "endpoint": self.revenuecat.url}});
         let variables = [("MATINEE_PAYMENTS_CONFIG", &*config.to_string())];
@@ -61,7 +61,7 @@ impl Store {
         reply["body"].as_str().map_or(reply.clone(), |body| serde_json::from_str(body).unwrap())
     }
 
-    /// Has RevenueCat show this subscriber from now on.
+    /// Makes the mock of RevenueCat show this subscriber from now on.
     pub fn show(&self, subscriber: Value) {
         let now = self.app.now().timestamp_millis();
         self.revenuecat.answer(200, json!({"request_date_ms": now, "subscriber": subscriber}));
@@ -116,8 +116,8 @@ async fn a_subscription_follows_the_stores_dates_in_whatever_order_they_come() {
 #[tokio::test]
 async fn a_pack_is_granted_once_with_or_without_an_order() {
     let store = Store::open().await;
-    let (ann, request) =
-        (&store.ann, json!({"productId": "pack", "channel": "STORE", "sourcePage": "PLAYER"}));
+    let ann = &store.ann;
+    let request = json!({"productId": "pack", "channel": "STORE", "sourcePage": "PLAYER"});
     ann.post("/v1/orders", request).await.is(201);
     let (first, second) = tokio::join!(store.hear(pack("t1")), store.hear(pack("t1")));
     assert_ne!(first, second);
@@ -183,7 +183,8 @@ async fn a_sync_restores_what_is_missing() {
 #[tokio::test]
 async fn moves_that_are_heard_of_out_of_order_end_with_the_last_holder() {
     let store = Store::open().await;
-    let (bob, cat) = (store.app.member("bob").await, store.app.member("cat").await);
+    let bob = store.app.member("bob").await;
+    let cat = store.app.member("cat").await;
     store.hear(vip("INITIAL_PURCHASE", "t1", [0, 30, 0])).await;
     for (from, to, said) in [("bob", "cat", 2), ("ann", "bob", 1)] {
         store.hear(json!({"type": "TRANSFER", "transferred_from": [from], "transferred_to": [to], "event_timestamp_ms": day(said).timestamp_millis()})).await;

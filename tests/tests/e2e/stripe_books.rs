@@ -1,4 +1,4 @@
-//! Our books agree with Stripe's, and an event that cannot be understood is never acknowledged.
+//! Matinee's payments agree with Stripe's, and an event that is not understood is never acknowledged.
 
 use std::collections::BTreeMap;
 
@@ -18,7 +18,7 @@ fn kinds(report: &Value) -> Value {
     json!(counts)
 }
 
-/// Gives the reply's status, and how often the alarm's metric was counted.
+/// Returns the reply's status, and how often the alarm's metric was counted.
 async fn send(app: &App, body: &str) -> (u64, u64) {
     let config = stripe_at("http://127.0.0.1:9");
     let edit = |event: &mut Value| {

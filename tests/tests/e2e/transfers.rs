@@ -20,7 +20,7 @@ async fn reclaim(viewer: &Client, key: &str) -> Value {
     pick(&wallet, &["paidCoins", "remainderMinor", "transferPending"])
 }
 
-/// Entering asks the partner twice, and the deposit is second.
+/// Entering makes two calls to the partner, and the deposit is the second.
 async fn fail_deposit(app: &App, mode: &str) {
     app.fault(json!({"target": "PARTNER", "mode": mode, "skip": 1})).await;
 }
@@ -40,7 +40,7 @@ async fn paid_coins_go_over_and_what_is_left_comes_back_with_its_remainder() {
     app.set_partner_balance("ann", 437).await;
     assert_eq!(reclaim(&ann, "b").await, json!([43, 7, false]));
     app.set_partner_balance("ann", 5).await;
-    // 43 coins, 7 left over, and the 5 that it reclaims first.
+    // The amount is 43 coins with 7 left over, plus the 5 that is reclaimed first.
     enter(&ann, "c").await.ok();
     assert_eq!(reclaim(&ann, "d").await, json!([44, 2, false]));
     let log = app.admin.column("/v1/admin/users/ann/transfers", "direction").await;

@@ -6,7 +6,7 @@ use matinee_store::StoreClients;
 use matinee_tests::{App, Client, merged, pick};
 use serde_json::json;
 
-/// A drama whose later episodes cost 60, and a viewer with 100 coins, 30 of them bonus.
+/// Sets up a drama whose later episodes cost 60, and a viewer with 100 coins, 30 of them bonus.
 async fn shop() -> (App, Client) {
     let app = App::start().await;
     app.publish("d", json!({"coinPrice": 60}), 4).await;
@@ -37,7 +37,7 @@ async fn an_unlock_spends_bonus_first_and_lasts() {
 async fn two_racing_unlocks_leave_40_of_100() {
     for (other, statuses) in [("d-2", [200, 200]), ("d-3", [200, 402])] {
         let (app, ann) = shop().await;
-        // Both have read the wallet before either may write.
+        // Both requests have read the wallet before either may write.
         app.fault(json!({"target": "DYNAMODB", "mode": "HANG", "operation": "TransactWriteItems"}))
             .await;
         let release = async {
@@ -87,7 +87,7 @@ async fn an_unlock_takes_three_round_trips() {
         let ((reply, ()), calls) =
             app.calls_during(async { tokio::join!(ann.unlock(video, video, 60), release) }).await;
         reply.ok();
-        // The funnel is told after the commit, and what it then does is not the request's.
+        // The funnel gets its event after the commit, and its own calls are not part of the request.
         let operations = Vec::from_iter(calls.iter().map(|call| &*call.operation).take(8));
         assert_eq!(
             operations,
