@@ -1,3 +1,5 @@
+//! `matinee export` writes one kind of data to a CSV file or a workbook.
+
 use std::{
     io,
     path::{Path, PathBuf},
@@ -26,7 +28,8 @@ pub struct Export {
 
 impl Export {
     pub async fn run(self) -> Result<()> {
-        let (api, layout) = (self.server.client()?, self.kind.layout());
+        let api = self.server.client()?;
+        let layout = self.kind.layout();
         let Some(path) = &self.output else {
             return write(&api, self.kind, SheetWriter::csv(Box::new(io::stdout()), layout)?).await;
         };
@@ -38,7 +41,7 @@ impl Export {
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xlsx"));
         let begin = if is_workbook { SheetWriter::workbook } else { SheetWriter::csv };
         write(&api, self.kind, begin(Box::new(draft.reopen()?), layout)?).await?;
-        // Copied and not renamed, for a path that is a link or a device.
+        // The file is copied and not renamed, because the path may be a link or a device.
         io::copy(
             &mut draft.reopen()?,
             &mut std::fs::File::create(path).with_context(cannot_write)?,
@@ -61,42 +64,53 @@ async fn write(api: &ApiClient, kind: Kind, mut sheet: SheetWriter) -> Result<()
                 write_drama(api, drama, &mut sheet).await?;
             }
         }
-        _ => {
-            // As text, a row takes a tenth of the memory.
-            let (path, mut rows) = (format!("/v1/admin/exports/{}?", kind.name()), Vec::new());
-            let mut unsorted = items(api, &path);
-            while let Some(row) = unsorted.try_next().await? {
-                let key =
-                    if kind == Kind::Interactions { &["userId", "at"] } else { kind.layout().key };
-                let key = key
-                    .iter()
-                    .map(|field| row.get(*field).and_then(Value::as_str).unwrap_or_default());
-                rows.push((Vec::from_iter(key).join("\0"), json!(row).to_string()));
-            }
-            rows.sort_unstable();
-            rows.iter().try_for_each(|(_, row)| sheet.write(&serde_json::from_str(row)?))?;
-        }
+        _ => write_sorted(api, kind, &mut sheet).await?,
     }
     sheet.finish()
 }
 
-/// A drama without episodes has one row.
+/// Writes a kind whose rows the API returns in no order.
+async fn write_sorted(api: &ApiClient, kind: Kind, sheet: &mut SheetWriter) -> Result<()> {
+    let sort_fields =
+        if kind == Kind::Interactions { &["userId", "at"] } else { kind.layout().key };
+    let path = format!("/v1/admin/exports/{}?", kind.name());
+    let mut unsorted = items(api, &path);
+    let mut rows = Vec::new();
+    while let Some(row) = unsorted.try_next().await? {
+        let mut key = Vec::new();
+        for field in sort_fields {
+            key.push(row.get(*field).and_then(Value::as_str).unwrap_or_default());
+        }
+        // A row takes a tenth of the memory when it is kept as text.
+        rows.push((key.join("\0"), json!(row).to_string()));
+    }
+    rows.sort_unstable();
+    for (_, row) in rows {
+        sheet.write(&serde_json::from_str(&row)?)?;
+    }
+    Ok(())
+}
+
+/// Writes a row for each episode. A drama without episodes still gets one row.
 async fn write_drama(api: &ApiClient, drama: Fields, sheet: &mut SheetWriter) -> Result<()> {
-    let within = |part: &str, fields: Fields| {
+    let with_prefix = |part: &str, fields: Fields| {
         Fields::from_iter(fields.into_iter().map(|(name, value)| (format!("{part}.{name}"), value)))
     };
     let id = drama.get("id").and_then(Value::as_str).unwrap_or_default().to_owned();
     let mut episodes: Vec<_> =
         items(api, &format!("/v1/admin/dramas/{id}/episodes?limit=100&")).try_collect().await?;
     episodes.resize(episodes.len().max(1), Fields::new());
-    let mut shared = within("drama", drama);
+    let mut shared = with_prefix("drama", drama);
     shared.insert("dramaId".to_owned(), id.into());
-    episodes.into_iter().try_for_each(|episode| {
-        sheet.write(&shared.clone().into_iter().chain(within("episode", episode)).collect())
-    })
+    for episode in episodes {
+        let mut row = shared.clone();
+        row.extend(with_prefix("episode", episode));
+        sheet.write(&row)?;
+    }
+    Ok(())
 }
 
-/// Every item of a list. `path` ends where another parameter can follow.
+/// Streams every item of a list. `path` must end with `?` or `&`, so that a cursor can follow.
 fn items<'a>(api: &'a ApiClient, path: &'a str) -> impl Stream<Item = Result<Fields>> + Unpin + 'a {
     let pages = stream::try_unfold(Some(String::new()), move |cursor| async move {
         let Some(cursor) = cursor else { return anyhow::Ok(None) };

@@ -157,7 +157,8 @@ async fn no_path_sells_a_play_url_on_an_untrusted_host_and_what_is_stored_goes_o
 
 #[tokio::test]
 async fn a_play_url_is_not_sold_by_way_of_a_failed_fetch_or_of_prices_that_waited_for_review() {
-    let (app, source) = (App::start().await, Mock::start().await);
+    let app = App::start().await;
+    let source = Mock::start().await;
     let host = source.url.trim_start_matches("http://");
     app.configure(json!({"uploads": {"sourceHosts": [host]}})).await;
     let source_url = format!("{}/not-a-video", source.url);

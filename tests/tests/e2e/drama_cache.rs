@@ -19,7 +19,7 @@ async fn status(app: &App, id: &str) -> u16 {
     app.anonymous.get(&format!("/v1/dramas/{id}")).await.status
 }
 
-/// How many of these are looked for in DynamoDB.
+/// Counts how many of these dramas are looked up in DynamoDB.
 async fn loads_of_unknown(app: &App, ids: &[String]) -> usize {
     let ask = async {
         for id in ids {
@@ -88,7 +88,8 @@ async fn the_filter_never_hides_a_real_drama() {
 #[tokio::test]
 async fn entries_that_were_filled_together_expire_apart() {
     let app = App::start().await;
-    let (start, dramas) = (app.now(), ranked_ids(0..30));
+    let start = app.now();
+    let dramas = ranked_ids(0..30);
     app.stop_clock(start).await;
     for id in &dramas {
         app.publish(id, json!({}), 0).await;

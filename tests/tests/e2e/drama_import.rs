@@ -1,3 +1,5 @@
+//! Importing dramas from a file with a row for each episode.
+
 use matinee_tests::{App, pick};
 use serde_json::json;
 

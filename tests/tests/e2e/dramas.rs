@@ -1,3 +1,5 @@
+//! Publishing, scheduling, browsing and reacting to dramas.
+
 use chrono::{DateTime, TimeDelta, Utc};
 use matinee_tests::{App, NOON, ids, pick};
 use serde_json::{Value, json};
@@ -276,7 +278,8 @@ async fn a_drama_is_liked_collected_followed_rated_and_played() {
     let app = App::start().await;
     app.publish("d", json!({"tags": ["revenge", "city"], "playCount": 100}), 2).await;
     app.publish("e", json!({"tags": ["city"], "playCount": 5}), 1).await;
-    let (ann, bob) = (app.member("ann").await, app.member("bob").await);
+    let ann = app.member("ann").await;
+    let bob = app.member("bob").await;
     let all = json!({"liked": true, "collected": true, "followed": true, "myRating": 10});
     for (viewer, change) in [
         (&ann, all.clone()),

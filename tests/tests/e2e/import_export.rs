@@ -1,3 +1,5 @@
+//! Importing and exporting videos with the `matinee` command.
+
 use chrono::TimeDelta;
 use matinee_tests::{App, Reply, pick};
 use serde_json::json;
@@ -211,7 +213,8 @@ async fn an_export_is_sorted_holds_no_formula_and_imports_into_an_empty_stack_un
     assert_eq!((run.code, run.stderr.as_str()), (0, ""));
     assert_eq!(empty.export("videos").await, exported);
     for id in ["-a", "b"] {
-        let (ours, mut theirs) = (app.video(id).await, empty.video(id).await);
+        let ours = app.video(id).await;
+        let mut theirs = empty.video(id).await;
         for stamp in ["createdAt", "updatedAt"] {
             theirs[stamp] = ours[stamp].clone();
         }

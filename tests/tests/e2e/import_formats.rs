@@ -1,4 +1,4 @@
-//! The one reader, on files as people save them.
+//! The importers read files in each of the forms in which people save them.
 
 use std::io::Write;
 
@@ -19,10 +19,8 @@ fn users_workbook() -> Workbook {
     let sheet = book.add_worksheet();
     sheet.merge_range(0, 1, 0, 4, "Our users", &Format::new()).unwrap();
     sheet.write_row(2, 1, ["User ID", "Phone", "Registered At", "Has Paid", "Nickname"]).unwrap();
-    let (at, as_date) = (
-        ExcelDateTime::parse_from_str("2024-03-31 08:00:00").unwrap(),
-        Format::new().set_num_format("m/d/yy h:mm"),
-    );
+    let at = ExcelDateTime::parse_from_str("2024-03-31 08:00:00").unwrap();
+    let as_date = Format::new().set_num_format("m/d/yy h:mm");
     sheet.write(4, 1, 1001).unwrap().write(4, 2, 8_613_900_001_001_f64).unwrap();
     sheet.write_datetime_with_format(4, 3, at, &as_date).unwrap();
     sheet.write(4, 4, true).unwrap().write(4, 5, "Zoë Café à côté").unwrap();

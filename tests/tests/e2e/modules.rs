@@ -1,3 +1,5 @@
+//! The home page's modules, their lists and the update markers.
+
 use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
@@ -231,7 +233,8 @@ async fn update_markers_count_new_episodes_and_are_kept_for_thirty_seconds() {
                 .chain(modules),
         )
     };
-    let (yesterday, now) = ("2030-04-30T00:00:00Z", "2030-05-01T05:00:00Z");
+    let yesterday = "2030-04-30T00:00:00Z";
+    let now = "2030-05-01T05:00:00Z";
     let before = json!([yesterday, null, null, yesterday, "2030-01-01T00:00:00Z"]);
     assert_eq!(markers(now).await, before);
 

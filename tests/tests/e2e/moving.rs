@@ -9,7 +9,8 @@ const KINDS: [&str; 7] =
     ["videos", "dramas", "users", "balances", "entitlements", "progress", "interactions"];
 const MOVED_AT: [&str; 2] = ["--moved-at", "2030-04-01 08:00"];
 
-/// The guide's own sample of a kind. Its media stays where it is, since its host is made up.
+/// Returns the manual's own sample of a kind. Its media is not fetched, because its host is made
+/// up.
 fn sample(kind: &str) -> String {
     let section = GUIDE.split_once(&format!("## {kind}\n")).unwrap().1;
     section
@@ -72,7 +73,8 @@ async fn a_user_signs_in_by_phone_and_finds_their_coins_vip_unlocks_and_place() 
 async fn importing_again_or_importing_its_own_export_changes_nothing_whatever_has_happened_since() {
     let app = moved_in().await;
     app.sell("month", json!({"vipDays": 30})).await;
-    let (lin, sam) = (app.viewer("u1001"), app.viewer("u1002"));
+    let lin = app.viewer("u1001");
+    let sam = app.viewer("u1002");
     lin.unlock("heiress-3", "key", 30).await.ok();
     lin.send_events(json!([{"type": "WATCH", "videoId": "heiress-2", "positionMs": 50_000}])).await;
     app.sandbox("pay", &sam.order("month").await, json!({"transactionId": "t"})).await;
@@ -108,8 +110,8 @@ async fn every_export_gives_the_same_export_from_an_empty_stack_as_csv_and_as_a_
     guest.client.unlock("heiress-2", "key", 30).await.ok();
     guest.client.act(&[("VIEW", "dumplings-1")]).await;
     app.sell_coins("pack", 30).await;
-    let (debtor, leaver) =
-        (app.member("debtor").await, app.sign_in(&app.anonymous, "13900002002").await);
+    let debtor = app.member("debtor").await;
+    let leaver = app.sign_in(&app.anonymous, "13900002002").await;
     let order = debtor.order("pack").await;
     app.sandbox("pay", &order, json!({"transactionId": "t"})).await;
     debtor.unlock("heiress-2", "key", 30).await.ok();
@@ -258,10 +260,8 @@ async fn imports_that_race_lose_replies_and_are_stopped_double_nothing() {
 #[tokio::test]
 async fn an_import_takes_nobodys_login_and_brings_back_no_account() {
     let app = moved_in().await;
-    let (native, sam) = (
-        app.sign_in(&app.anonymous, "13900003003").await,
-        app.sign_in(&app.anonymous, "+14155552671").await,
-    );
+    let native = app.sign_in(&app.anonymous, "13900003003").await;
+    let sam = app.sign_in(&app.anonymous, "+14155552671").await;
     app.sign_in(&app.anonymous, "13900001001").await;
     assert!(sam.client.delete("/v1/me?confirm=true").await.status < 300);
     app.admin.patch("/v1/admin/users/u1003", json!({"status": "DISABLED"})).await.ok();
@@ -310,7 +310,8 @@ async fn rows_about_what_is_not_there_are_refused_by_name_and_a_whole_drama_can_
 #[tokio::test]
 async fn a_place_without_a_time_gives_way_to_any_report_and_a_cleared_history_stays_cleared() {
     let app = moved_in().await;
-    let (file, kai) = ("userId,videoId,positionMs\nu1003,dumplings-1,1000\n", app.viewer("u1003"));
+    let file = "userId,videoId,positionMs\nu1003,dumplings-1,1000\n";
+    let kai = app.viewer("u1003");
     app.load("progress", file, &[]).await.ok();
     app.set_clock(NOON.parse::<chrono::DateTime<chrono::Utc>>().unwrap() + TimeDelta::days(1))
         .await;

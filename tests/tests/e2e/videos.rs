@@ -147,7 +147,8 @@ async fn a_takedown_keeps_the_counts_and_staff_can_undo_it() {
 async fn the_list_pages_through_every_video_by_id() {
     let app = App::start().await;
     app.add_ranked(0..45).await;
-    let (mut pages, mut cursor) = (Vec::new(), Some(String::new()));
+    let mut pages = Vec::new();
+    let mut cursor = Some(String::new());
     while let Some(after) = cursor {
         let page = app.admin.get(&format!("/v1/admin/videos?limit=15&cursor={after}")).await.ok();
         pages.push(ids(&page));

@@ -1,3 +1,5 @@
+//! Creators' own lists of videos.
+
 use chrono::TimeDelta;
 use futures::future::join_all;
 use matinee_tests::{App, Client, merged, ranked_ids};
@@ -32,7 +34,8 @@ async fn an_owner_sees_everything_at_once_and_a_guest_what_is_out() {
         work("bobs", 9, json!({"authorId": "bob"})),
     ])
     .await;
-    let (ann, bob) = (app.member("ann").await, app.member("bob").await);
+    let ann = app.member("ann").await;
+    let bob = app.member("bob").await;
     assert_eq!(seen_by(&bob, "").await, json!([["new", "long", "old"], 3]));
     assert_eq!(seen_by(&ann, "view=GUEST").await, seen_by(&app.anonymous, "").await);
     assert_eq!(

@@ -26,7 +26,7 @@ use super::{Server, Verdict};
 use crate::api_client::ApiClient;
 
 const PARALLEL_BATCHES: usize = 4;
-/// The file of refused rows has them all.
+/// Only this many faults are printed. The file of refused rows has all of them.
 const MAX_FAULTS_SHOWN: usize = 200;
 
 #[derive(Args)]
@@ -41,14 +41,14 @@ pub struct Import {
     #[arg(long, value_name = "FILE")]
     refused: Option<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    read_flags: ReadFlags,
     #[command(flatten)]
     server: Server,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading the file")]
-struct Reading {
+struct ReadFlags {
     /// Read the file's column THEIRS as the field OURS, or leave it out with THEIRS=ignore. May be repeated
     #[arg(long = "map", value_name = "THEIRS=OURS")]
     mappings: Vec<Mapping>,
@@ -87,12 +87,15 @@ impl Import {
         let progress = ProgressBar::new(sheet.row_count).with_style(ProgressStyle::with_template(
             "{bar:40} {human_pos} of {human_len} rows  {eta} left",
         )?);
-        let keeps_refused = self.refused.is_some() || !self.dry_run;
-        let mut refused =
-            keeps_refused.then(|| RefusedRows::new(&sheet, &self.file, self.refused.clone()));
-        let (mut totals, mut faults_shown) = (Totals::new(self.kind, self.dry_run), 0);
+        let mut refused = None;
+        if self.refused.is_some() || !self.dry_run {
+            refused = Some(RefusedRows::new(&sheet, &self.file, self.refused.clone()));
+        }
+        let mut totals = Totals::new(self.kind, self.dry_run);
+        let mut faults_shown = 0;
 
-        // Parts of one drama must not race, and new dramas would only collide.
+        // Dramas go one batch at a time. Two parts of one drama must not race, and new dramas
+        // would conflict over the count of dramas.
         let parallel_batches = if self.kind == Kind::Dramas { 1 } else { PARALLEL_BATCHES };
         let batches = stream::iter(batches::of(&sheet, self.kind)?);
         let mut sent = batches
@@ -115,7 +118,9 @@ impl Import {
                     progress.suspend(|| eprintln!("row {}, {reason}", row.number()));
                     faults_shown += 1;
                 }
-                if let Some(refused) = refused.as_mut().filter(|_| !reasons.is_empty()) {
+                if !reasons.is_empty()
+                    && let Some(refused) = &mut refused
+                {
                     refused.write(&row, &reasons.join("; "))?;
                 }
             }
@@ -133,7 +138,7 @@ impl Import {
     }
 
     fn open(&self, settings: &Settings) -> Result<Sheet> {
-        let Reading {
+        let ReadFlags {
             mappings,
             sheet,
             encoding,
@@ -142,7 +147,7 @@ impl Import {
             phones,
             duplicates,
             moved_at,
-        } = &self.reading;
+        } = &self.read_flags;
         let options = ReadOptions {
             mappings,
             sheet: sheet.as_deref(),
@@ -162,12 +167,14 @@ impl Import {
             "--refused names the file that is being imported"
         );
 
-        sheet.notices.iter().for_each(|notice| eprintln!("{notice}"));
+        for notice in &sheet.notices {
+            eprintln!("{notice}");
+        }
         Ok(sheet)
     }
 
     /// Stops the import if an unknown column may price or hide a video that it would create. A dry
-    /// run of the rows in doubt tells which of them are new.
+    /// run of the suspect rows shows which of them are new.
     async fn check_exposure(&self, api: &ApiClient, sheet: &Sheet) -> Result<()> {
         let check = ExposureCheck::new(sheet, self.kind, chrono::Utc::now())?;
         if !check.has_suspects() {
@@ -199,16 +206,13 @@ impl Import {
     ) -> Result<Vec<(Row, RowResult)>> {
         let rows = Vec::from_iter(batch.iter().filter_map(|entry| entry.request.as_ref()));
         let path = format!("/v1/admin/imports/{}", self.kind.name());
-        let results = match rows.is_empty() {
-            true => Vec::new(),
-            false => {
-                api.post::<ImportResults>(&path, &json!({"rows": rows, "dryRun": dry_run}))
-                    .await?
-                    .results
-            }
-        };
+        let mut results = Vec::new();
+        if !rows.is_empty() {
+            let request = json!({"rows": rows, "dryRun": dry_run});
+            results = api.post::<ImportResults>(&path, &request).await?.results;
+        }
         let mut results = results.into_iter();
-        let settled = batch.into_iter().map(|Entry { mut row, request }| {
+        let with_results = batch.into_iter().map(|Entry { mut row, request }| {
             let result = match request {
                 Some(_) => results.next().context("the reply has too few results")?,
                 None if row.is_valid() => RowOutcome::Unchanged.into(),
@@ -216,6 +220,6 @@ impl Import {
             };
             Ok((row, result))
         });
-        settled.collect()
+        with_results.collect()
     }
 }

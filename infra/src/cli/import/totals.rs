@@ -1,4 +1,4 @@
-//! What an import came to, reconciled against its file.
+//! Adds up an import's results, and checks its coins against the file.
 
 use std::{collections::BTreeMap, path::PathBuf};
 
@@ -10,7 +10,7 @@ use matinee_sheet::{Kind, Row};
 
 use crate::cli::Verdict;
 
-const POCKETS: [(&str, Effect); 3] = [
+const BALANCES: [(&str, Effect); 3] = [
     ("Paid coins", Effect::PaidCoins),
     ("Bonus coins", Effect::BonusCoins),
     ("Coins owed", Effect::DebtCoins),
@@ -26,18 +26,17 @@ pub struct Totals {
     refused: u64,
     redundant: u64,
     stay_removed: u64,
-    /// As the server reports them.
+    /// The effects that the server reported.
     effects: BTreeMap<Effect, u128>,
-    /// As the file has them, for each of the pockets.
+    /// The coins in the file, for each of the three balances.
     coins_in_file: [u128; 3],
     coins_refused: [u128; 3],
-    /// Refused balances whose coins cannot be told.
+    /// The number of refused rows whose coins could not be read.
     unread: u64,
 }
 
 impl Totals {
     pub fn new(kind: Kind, is_dry_run: bool) -> Self {
-        let (effects, coins_in_file, coins_refused) = Default::default();
         Self {
             kind,
             is_dry_run,
@@ -48,9 +47,9 @@ impl Totals {
             refused: 0,
             redundant: 0,
             stay_removed: 0,
-            effects,
-            coins_in_file,
-            coins_refused,
+            effects: BTreeMap::new(),
+            coins_in_file: [0; 3],
+            coins_refused: [0; 3],
             unread: 0,
         }
     }
@@ -58,12 +57,12 @@ impl Totals {
     pub fn add(&mut self, row: &Row, result: &RowResult) {
         self.rows += 1;
         self.stay_removed += u64::from(result.stays_removed);
-        *match result.outcome {
-            RowOutcome::Created => &mut self.created,
-            RowOutcome::Updated => &mut self.updated,
-            RowOutcome::Unchanged => &mut self.unchanged,
-            RowOutcome::Refused => &mut self.refused,
-        } += 1;
+        match result.outcome {
+            RowOutcome::Created => self.created += 1,
+            RowOutcome::Updated => self.updated += 1,
+            RowOutcome::Unchanged => self.unchanged += 1,
+            RowOutcome::Refused => self.refused += 1,
+        }
         for (effect, amount) in &result.effects {
             *self.effects.entry(*effect).or_default() += u128::from(*amount);
         }
@@ -77,14 +76,16 @@ impl Totals {
 
     fn add_coins(&mut self, row: &Row, is_refused: bool) {
         let mut fields = row.fields.clone();
-        // Coins count whoever they are for.
+        // The coins are counted even if the row's user id is faulty.
         fields.insert("userId".to_owned(), "anyone".into());
         let amounts = typed::<BalanceRow>(fields).and_then(|row| row.amounts()).unwrap_or_default();
         self.unread += u64::from(is_refused && amounts == [None; 3]);
-        for (pocket, coins) in amounts.into_iter().enumerate() {
+        for (balance, coins) in amounts.into_iter().enumerate() {
             let coins = u128::from(coins.unwrap_or(0).unsigned_abs());
-            self.coins_in_file[pocket] += coins;
-            self.coins_refused[pocket] += if is_refused { coins } else { 0 };
+            self.coins_in_file[balance] += coins;
+            if is_refused {
+                self.coins_refused[balance] += coins;
+            }
         }
     }
 
@@ -126,7 +127,9 @@ impl Totals {
             }
             Kind::Users | Kind::Progress | Kind::Interactions => {}
         }
-        if let Some(path) = refused_rows.filter(|_| refused > 0) {
+        if refused > 0
+            && let Some(path) = refused_rows
+        {
             say!(
                 "The refused rows are in {}, with the reasons. Mend it and import it.",
                 path.display()
@@ -143,9 +146,10 @@ impl Totals {
     }
 
     fn report_exposure(&self, would: &str) {
-        let [live, dark, turn_free, start_free] =
-            [Effect::GoesLive, Effect::GoesDark, Effect::TurnsFree, Effect::StartsFree]
-                .map(|effect| self.effect(effect));
+        let live = self.effect(Effect::GoesLive);
+        let dark = self.effect(Effect::GoesDark);
+        let turn_free = self.effect(Effect::TurnsFree);
+        let start_free = self.effect(Effect::StartsFree);
         if self.kind == Kind::Dramas {
             say!("New dramas: {}.", self.effect(Effect::NewDramas));
         }
@@ -172,11 +176,13 @@ impl Totals {
     /// Returns whether every coin of the file is either in a wallet or in a refused row.
     fn report_coins(&self, would: &str) -> bool {
         let mut is_balanced = true;
-        for (pocket, (name, effect)) in POCKETS.into_iter().enumerate() {
-            let (in_file, on_record, refused) =
-                (self.coins_in_file[pocket], self.effect(effect), self.coins_refused[pocket]);
-            let sign = if in_file == on_record + refused { "=" } else { "DO NOT EQUAL" };
-            is_balanced &= sign == "=";
+        for (balance, (name, effect)) in BALANCES.into_iter().enumerate() {
+            let in_file = self.coins_in_file[balance];
+            let on_record = self.effect(effect);
+            let refused = self.coins_refused[balance];
+            let is_equal = in_file == on_record + refused;
+            is_balanced &= is_equal;
+            let sign = if is_equal { "=" } else { "DO NOT EQUAL" };
             if in_file + on_record > 0 {
                 say!(
                     "{name}: {in_file} in the file {sign} {on_record} in the ledger + {refused} in refused rows."
@@ -186,7 +192,8 @@ impl Totals {
         if self.unread > 0 {
             say!("The coins of {} refused rows could not be read.", self.unread);
         }
-        let (added, removed) = (self.effect(Effect::CoinsAdded), self.effect(Effect::CoinsRemoved));
+        let added = self.effect(Effect::CoinsAdded);
+        let removed = self.effect(Effect::CoinsRemoved);
         say!("Wallets {would}gain {added} coins by this run, and lose {removed}.");
         is_balanced
     }

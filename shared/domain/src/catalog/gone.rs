@@ -9,7 +9,7 @@ pub enum Gone {
     /// The drama's `offlineAt` has passed.
     #[error("You unlocked this, but it was only available until {}.", rfc_3339(.0))]
     Expired(DateTime<Utc>),
-    /// It was taken down, made private, or sent back to review.
+    /// The video or its drama was taken down, made private, or sent back to review.
     #[error("You unlocked this, but it has been withdrawn. It plays again if it comes back.")]
     Withdrawn,
     /// Its module is inactive, and leaves its content to search.

@@ -29,21 +29,21 @@ pub struct Module {
 #[serde(rename_all = "camelCase", default)]
 pub struct ModuleDetails {
     pub title: String,
-    /// The higher comes first on the home page.
+    /// A module with a higher value comes first on the home page.
     pub sort: i32,
     pub online_at: Option<DateTime<Utc>>,
     pub offline_at: Option<DateTime<Utc>>,
-    /// Keeps its content out of `/v1/latest`.
+    /// Keeps the module's content out of `/v1/latest`.
     pub exclude_latest: bool,
-    /// Keeps its content out of the feed.
+    /// Keeps the module's content out of the feed, trending, picks and similar videos.
     pub exclude_recommend: bool,
-    /// While it is inactive, only search finds its content.
+    /// While the module is outside `onlineAt` and `offlineAt`, only search finds its content.
     pub search_only_when_inactive: bool,
     /// The orders that a client should offer. The first is the default.
     pub sort_rules: Vec<SortRule>,
-    /// How many of the hottest `RANDOM_TOP_N` shuffles.
+    /// How many of the hottest items the `RANDOM_TOP_N` order shuffles, up to 100.
     pub random_candidate_n: usize,
-    /// What `CURATED` lists, from this module or any other.
+    /// The videos and dramas that the `CURATED` order lists. They may belong to any module.
     pub curated: Vec<CuratedPick>,
 }
 
@@ -82,17 +82,17 @@ pub enum Sort {
     Hot,
     Pinned,
     Curated,
-    /// Older clients and settings call it 2.
+    /// The number 2 also means this order.
     #[serde(alias = "2")]
     RandomTopN,
 }
 
-/// It may also be written as its `sort` alone.
+/// One order that a module offers. A request may also give just the value of `sort`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(try_from = "Value")]
 pub struct SortRule {
     pub sort: Sort,
-    /// What the client calls it.
+    /// The name that the app shows for this order.
     pub title: Option<String>,
 }
 
@@ -110,7 +110,8 @@ impl TryFrom<Value> for SortRule {
 }
 
 impl ModuleDetails {
-    /// What a `PUT` starts from. Resetting the window could bring back a module and its content.
+    /// Returns the details that a `PUT` starts from. Resetting the times could bring back a module
+    /// and its content.
     pub fn kept_by_replacement(&self) -> Self {
         let has_window = self.online_at.is_some() || self.offline_at.is_some();
         Self {
@@ -181,17 +182,21 @@ impl Modules {
         self.0.get(id)
     }
 
-    /// In the home page's order.
+    /// Returns the active modules, in the home page's order.
     pub fn active(&self, now: DateTime<Utc>) -> Vec<&Module> {
         let mut active = Vec::from_iter(self.0.values().filter(|module| module.is_active(now)));
         active.sort_by_key(|module| std::cmp::Reverse(module.details.sort));
         active
     }
 
-    /// Changes when what the scene admits does.
+    /// Returns a hash that changes whenever the set of modules that are hidden on this surface
+    /// changes.
     pub fn fingerprint(&self, surface: Surface, now: DateTime<Utc>) -> u64 {
-        let shut = self.0.values().filter(|module| !module.admits(surface, now));
-        Fingerprint::of(&format!("{surface:?}{:?}", Vec::from_iter(shut.map(|module| &module.id))))
-            .0
+        let hidden = self.0.values().filter(|module| !module.admits(surface, now));
+        Fingerprint::of(&format!(
+            "{surface:?}{:?}",
+            Vec::from_iter(hidden.map(|module| &module.id))
+        ))
+        .0
     }
 }

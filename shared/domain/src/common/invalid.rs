@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-// Errors quote their input, so these two keep a refusal small.
+// An error may quote its input, so these two limits keep a reply small.
 const MAX_ERRORS: usize = 50;
 const MAX_TEXT_BYTES: usize = 300;
 
@@ -16,7 +16,7 @@ pub struct FieldError {
     pub message: String,
 }
 
-/// Everything that is wrong with one input, so that it can be mended in one go.
+/// Every fault in one input, so that the sender can correct them all at once.
 #[derive(Clone, Debug, Default, PartialEq, Eq, thiserror::Error)]
 pub struct Invalid(pub Vec<FieldError>);
 
@@ -27,7 +27,8 @@ impl Invalid {
         invalid
     }
 
-    /// `whole` names the input itself, for an error that is in no one field of it.
+    /// Converts a parser's error. `whole` names the input itself, for an error that is not in any
+    /// one field.
     pub fn parsing<E: fmt::Display>(whole: &str, error: serde_path_to_error::Error<E>) -> Self {
         let path = error.path().to_string();
         // The path is `.` at the top of a document, and `?` where its syntax is broken.
@@ -47,14 +48,14 @@ impl Invalid {
         }
     }
 
-    /// For the errors of a part of the input, such as `episodes[3]`.
+    /// Adds the errors of one part of the input, such as `episodes[3]`, under that part's path.
     pub fn add_within(&mut self, part: &str, Self(errors): Self) {
-        errors
-            .into_iter()
-            .for_each(|error| self.add(format!("{part}.{}", error.field), error.message));
+        for error in errors {
+            self.add(format!("{part}.{}", error.field), error.message);
+        }
     }
 
-    /// `Ok(value)` if nothing was added.
+    /// Returns `value` if no fault was added, and otherwise the faults.
     pub fn or<T>(self, value: T) -> Result<T, Self> {
         if self.0.is_empty() { Ok(value) } else { Err(self) }
     }

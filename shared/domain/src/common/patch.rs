@@ -1,4 +1,4 @@
-//! Editing a document by some of its fields.
+//! Edits a document by some of its fields.
 
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
@@ -21,7 +21,8 @@ pub fn take_version(patch: &mut Fields) -> Result<Option<u64>, Invalid> {
         .map_err(|error| Invalid::field("version", error))
 }
 
-/// Takes out the id of a document that was read and is sent back.
+/// Takes `id` out of a patch, so that a document that was read can be sent back. It must match the
+/// path.
 pub fn take_id(patch: &mut Fields, in_path: &str) -> Result<(), Invalid> {
     match patch.remove("id") {
         Some(given) if given != in_path => {
@@ -31,13 +32,16 @@ pub fn take_id(patch: &mut Fields, in_path: &str) -> Result<(), Invalid> {
     }
 }
 
-/// An edit that names no version is made on top of any.
+/// Refuses an edit that names another version than the current one. An edit need not name any.
 pub fn check_version(sent: Option<u64>, current: u64) -> Result<(), Stale> {
-    sent.filter(|sent| *sent != current).map_or(Ok(()), |sent| Err(Stale { sent, current }))
+    match sent {
+        Some(sent) if sent != current => Err(Stale { sent, current }),
+        _ => Ok(()),
+    }
 }
 
-/// `document` after a JSON merge patch. A field that it does not have is refused, which stored
-/// types cannot leave to serde: they must pass over what a later release has added.
+/// Applies a JSON merge patch to `document`, and refuses unknown fields. Serde cannot refuse those
+/// for a stored type, because reading it must ignore the fields that a later release has added.
 pub fn patched<T: Serialize + DeserializeOwned>(
     document: &T,
     patch: &Fields,

@@ -1,4 +1,5 @@
-//! What becomes of an imported row. Each row stands alone, and sending it again changes nothing.
+//! The results of an import. Each row succeeds or fails by itself, and sending it again changes
+//! nothing.
 
 use std::collections::BTreeMap;
 
@@ -24,7 +25,7 @@ pub const MAX_BODY_BYTES: usize = 4 * 1024 * 1024;
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct ImportResults {
-    /// One for each row, in order.
+    /// There is one result for each row, in the order of the request.
     pub results: Vec<RowResult>,
 }
 
@@ -32,10 +33,11 @@ pub struct ImportResults {
 #[serde(rename_all = "camelCase")]
 pub struct RowResult {
     pub outcome: RowOutcome,
-    /// The row would bring back what was taken down, disabled or deleted, which an import does not.
+    /// The row asked to bring back something that was taken down, disabled or deleted. An import
+    /// never does that.
     pub stays_removed: bool,
     pub errors: Vec<FieldError>,
-    /// How many of each the row amounts to.
+    /// What the row changes, as a count for each kind of effect.
     #[serde(default)]
     pub effects: BTreeMap<Effect, u64>,
 }
@@ -71,11 +73,11 @@ pub enum Effect {
     UnknownVideos,
     /// Users whose phone is in a country that `sms.countries` sends no code to.
     UnreachablePhones,
-    /// The coins on record for the row, whichever run put them there.
+    /// The paid coins that are on record for the row, whichever import put them there.
     PaidCoins,
     BonusCoins,
     DebtCoins,
-    /// How this run moved the spendable coins.
+    /// The spendable coins that this import added.
     CoinsAdded,
     CoinsRemoved,
 }
@@ -92,7 +94,7 @@ impl From<RowOutcome> for RowResult {
     }
 }
 
-/// A video, and the drama that it takes its pricing and its fate from.
+/// A video, and the drama that decides its price and whether it is shown.
 pub type VideoWithDrama<'a> = (&'a Video, Option<&'a DramaDetails>);
 
 impl RowResult {
@@ -110,7 +112,7 @@ impl RowResult {
         }
     }
 
-    /// Its own stream will take the place of any `playUrl`.
+    /// Counts a fetch of a `sourceUrl`. The fetched media will replace any `playUrl`.
     pub fn count_fetch(&mut self) {
         self.effects.remove(&Effect::Unprotected);
         self.count(Effect::Fetched, 1);
@@ -126,30 +128,47 @@ impl RowResult {
         after: VideoWithDrama<'_>,
         now: DateTime<Utc>,
     ) {
-        let is_free =
-            |(video, drama): VideoWithDrama<'_>| terms(&video.content, drama).0 == Access::Free;
-        let is_live = |(Video { listing, .. }, drama): VideoWithDrama<'_>| {
-            listing.is_live(now)
-                && (listing.drama_id.is_none() || drama.is_some_and(|drama| drama.is_live(now)))
-        };
-        let was_live = before.is_some_and(is_live);
-        self.count(Effect::GoesLive, (!was_live && is_live(after)).into());
-        self.count(Effect::GoesDark, (was_live && !is_live(after)).into());
-        // An episode that waits for its drama has no price yet.
-        let is_priced =
-            |(video, drama): &VideoWithDrama<'_>| video.content.access.is_some() || drama.is_some();
-        let is_unprotected = after.0.content.play_url.is_some() && after.0.hosted.stream.is_none();
-        self.count(Effect::Unprotected, (is_unprotected && !is_free(after)).into());
-        if is_priced(&after) && is_free(after) {
-            match before.filter(is_priced) {
-                None => self.count(Effect::StartsFree, 1),
-                Some(before) => self.count(Effect::TurnsFree, (!is_free(before)).into()),
+        let was_live = before.is_some_and(|before| is_live(before, now));
+        match (was_live, is_live(after, now)) {
+            (false, true) => self.count(Effect::GoesLive, 1),
+            (true, false) => self.count(Effect::GoesDark, 1),
+            _ => {}
+        }
+        let (video, _) = after;
+        if !is_free(after) {
+            if video.content.play_url.is_some() && video.hosted.stream.is_none() {
+                self.count(Effect::Unprotected, 1);
             }
+            return;
+        }
+        if !has_terms(after) {
+            return;
+        }
+        match before {
+            Some(before) if has_terms(before) => {
+                self.count(Effect::TurnsFree, u64::from(!is_free(before)));
+            }
+            _ => self.count(Effect::StartsFree, 1),
         }
     }
 }
 
-/// A row as its type, or the field that stands in the way.
+fn is_free((video, drama): VideoWithDrama<'_>) -> bool {
+    let (access, _) = terms(&video.content, drama);
+    access == Access::Free
+}
+
+fn is_live((video, drama): VideoWithDrama<'_>, now: DateTime<Utc>) -> bool {
+    let is_drama_live = drama.is_some_and(|drama| drama.is_live(now));
+    video.listing.is_live(now) && (video.listing.drama_id.is_none() || is_drama_live)
+}
+
+/// An episode that waits for its drama to be created is neither free nor paid yet.
+fn has_terms((video, drama): VideoWithDrama<'_>) -> bool {
+    video.content.access.is_some() || drama.is_some()
+}
+
+/// Reads a row as a type, or names the field that is at fault.
 pub fn typed<T: DeserializeOwned>(row: Fields) -> Result<T, Invalid> {
     serde_path_to_error::deserialize(Value::Object(row)).map_err(|error| {
         let message = error.inner().to_string();
@@ -160,7 +179,7 @@ pub fn typed<T: DeserializeOwned>(row: Fields) -> Result<T, Invalid> {
     })
 }
 
-/// A time in a row is of something that has happened. A day's grace allows for a wrong zone.
+/// Refuses a time that cannot be in the past. It allows one day, in case the time zone is wrong.
 pub fn check_past(
     field: &str,
     at: Option<DateTime<Utc>>,

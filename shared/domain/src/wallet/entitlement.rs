@@ -1,4 +1,4 @@
-//! The one entitlement rule. Every card and every play asks here.
+//! Decides who may play a video. Every card and every play uses this one rule.
 
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -21,7 +21,7 @@ pub struct VideoAccess<'a> {
     pub has_free_views_left: bool,
 }
 
-/// Any one of these would unlock the video.
+/// The ways to open a locked video. Any one of them is enough.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Unlock {
@@ -32,52 +32,61 @@ pub struct Unlock {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entitlement {
-    /// Plays for everyone, so its address is no secret.
+    /// The video plays for everyone, so its address is no secret.
     Free,
-    /// Plays for this viewer.
+    /// The video is not free, but plays for this viewer.
     Granted,
     Locked(Unlock),
 }
 
-/// A video's `access` and `coinPrice`, once its drama has had its say.
+/// Returns the `access` and `coinPrice` that apply to a video, given its drama's pricing.
 pub fn terms(content: &Content, drama: Option<&DramaDetails>) -> (Access, Option<Coins>) {
     let Some(drama) = drama else {
         return (content.access.unwrap_or_default(), content.coin_price);
     };
     let price = content.coin_price.or(drama.coin_price);
+    if let Some(number) = content.episode_number
+        && drama.free_episodes.is_some_and(|free| number <= free)
+    {
+        return (Access::Free, None);
+    }
     let access = match content.access {
-        _ if content.episode_number.is_some_and(|number| Some(number) <= drama.free_episodes) => {
-            Access::Free
-        }
         Some(own) => own,
         None if price > Some(Coins(0)) => Access::Coins,
         None if drama.vip_included == Some(true) => Access::Vip,
         None => Access::Free,
     };
-    (access, price.filter(|_| access == Access::Coins))
+    if access == Access::Coins { (access, price) } else { (access, None) }
 }
 
-/// Who may play a visible video.
+/// Decides whether a viewer may play a video that is visible to them.
 pub fn entitlement(
     kind: VideoKind,
     content: &Content,
     drama: Option<&DramaDetails>,
-    standing: VideoAccess<'_>,
+    viewer_access: VideoAccess<'_>,
 ) -> Entitlement {
-    let (is_tried, unlock) = match terms(content, drama) {
-        (Access::Free, _) => return Entitlement::Free,
-        (Access::Vip, _) => {
-            let free_trial = standing.has_free_views_left && kind != VideoKind::Episode;
-            (standing.spent_free_view_today, Unlock { vip: true, coin_price: None, free_trial })
+    let (access, coin_price) = terms(content, drama);
+    let unlock = match access {
+        Access::Free => return Entitlement::Free,
+        Access::Vip => {
+            let free_trial = viewer_access.has_free_views_left && kind != VideoKind::Episode;
+            Unlock { vip: true, coin_price: None, free_trial }
         }
-        (Access::Coins, coin_price) => {
+        Access::Coins => {
             let vip = drama.is_some_and(|drama| drama.vip_included == Some(true));
-            (false, Unlock { vip, coin_price, free_trial: false })
+            Unlock { vip, coin_price, free_trial: false }
         }
     };
-    let is_author = standing.viewer.is_some() && standing.viewer == content.author_id.as_ref();
-    // An unlock is for good, whatever the terms have become.
-    if is_author || is_tried || standing.has_unlocked || (unlock.vip && standing.is_vip) {
+    let used_free_view = access == Access::Vip && viewer_access.spent_free_view_today;
+    let is_author =
+        viewer_access.viewer.is_some() && viewer_access.viewer == content.author_id.as_ref();
+    // An unlock lasts, even if the video's price or `access` has changed since.
+    if is_author
+        || used_free_view
+        || viewer_access.has_unlocked
+        || (unlock.vip && viewer_access.is_vip)
+    {
         Entitlement::Granted
     } else {
         Entitlement::Locked(unlock)
@@ -88,7 +97,7 @@ pub fn entitlement(
 mod tests {
     use super::*;
 
-    /// Who, of all the kinds of viewer, may play episode 3.
+    /// Returns the kinds of viewer who may play episode 3.
     fn players(access: Access, drama: Option<DramaDetails>) -> Vec<&'static str> {
         let author: UserId = "author".parse().unwrap();
         let content = Content {
@@ -106,8 +115,9 @@ mod tests {
             ("trial", VideoAccess { spent_free_view_today: true, ..nobody }),
         ]
         .into_iter()
-        .filter(|(_, standing)| {
-            let entitlement = entitlement(VideoKind::Episode, &content, drama.as_ref(), *standing);
+        .filter(|(_, viewer_access)| {
+            let entitlement =
+                entitlement(VideoKind::Episode, &content, drama.as_ref(), *viewer_access);
             !matches!(entitlement, Entitlement::Locked(_))
         })
         .map(|(name, _)| name)

@@ -1,4 +1,4 @@
-//! Dramas and their episodes, as viewers read them: through Redis.
+//! Caches dramas and their episodes in Redis, for viewers to read.
 //!
 //! | Danger | Defence |
 //! |---|---|
@@ -6,8 +6,8 @@
 //! | Ids that do not exist | A Bloom filter of those that do, and negative entries |
 //! | Many entries expiring together | Each lives for 6 to 9 seconds, by chance |
 //!
-//! No rule depends on an entry being dropped. Its life counts from before its load began, so an edit
-//! shows within 9 seconds however it raced, and whether or not Redis heard of it.
+//! Correctness does not depend on deleting an entry. An entry's time to live counts from before its
+//! load began, so an edit shows within 9 seconds even if it raced with the load or Redis missed it.
 
 use std::{collections::BTreeMap, ops::RangeInclusive, time::Duration};
 
@@ -22,7 +22,7 @@ use matinee_domain::{
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Catalog, CategoryTree, Dramas, HotTags, dramas::Census};
+use super::{Catalog, CategoryTree, Dramas, HotTags, dramas::DramaCount};
 use crate::{
     Documents, Read, Result,
     cached::{Cached, CachedMap},
@@ -30,15 +30,15 @@ use crate::{
     shared_cache::SharedCache,
 };
 
-const LIFE_MS: RangeInclusive<i64> = 6_000..=9_000;
-/// A negative entry can rest on a census this old, which makes 14 seconds in all.
-const CENSUS_LIFE: TimeDelta = TimeDelta::seconds(5);
+const TTL_MS: RangeInclusive<i64> = 6_000..=9_000;
+/// A negative entry may rely on a count of dramas this old, so a new drama shows within 14 seconds.
+const DRAMA_COUNT_TTL: TimeDelta = TimeDelta::seconds(5);
 const LONG_FROM_EPISODES: usize = 30;
-const LONG_GRID_LIFE: TimeDelta = TimeDelta::seconds(1);
+const LONG_GRID_TTL: TimeDelta = TimeDelta::seconds(1);
 const MAX_LONG_GRIDS: usize = 32;
 const FILTER: &str = "{dramas}:v1:filter";
-const FILTER_KEPT_SECONDS: u32 = 3_600;
-/// About one unknown id in 2,000 passes.
+const FILTER_TTL_SECONDS: u32 = 3_600;
+/// With this many bits, about one unknown id in 2,000 passes the filter.
 const BITS_PER_ID: usize = 16;
 const PROBES: u64 = 8;
 
@@ -61,11 +61,12 @@ pub struct EpisodeGrid {
     pub episodes: Vec<ShownVideo>,
 }
 
-fn entry(id: &DramaId, part: &str) -> String {
+fn cache_key(id: &DramaId, part: &str) -> String {
     format!("{{drama:{id}}}:v1:{part}")
 }
 
-/// Each is below 2³², and `probe.lua` takes it modulo the filter's length.
+/// Returns an id's positions in the Bloom filter. Each is below 2³², and `probe.lua` takes it
+/// modulo the filter's length.
 fn probes(id: &DramaId) -> impl Iterator<Item = u64> {
     (0..PROBES).map(move |probe| Fingerprint::of(&format!("{probe}:{id}")).0 >> 32)
 }
@@ -74,8 +75,8 @@ handles! {
     pub struct DramaCache {
         cache: SharedCache,
         redis: Redis,
-        census: Documents<Census, Read>,
-        last_census: Cached<u64>,
+        drama_count: Documents<DramaCount, Read>,
+        last_drama_count: Cached<u64>,
         long_grids: CachedMap<DramaId, EpisodeGrid>,
         dramas: Dramas<Read>,
         catalog: Catalog<Read>,
@@ -88,8 +89,9 @@ impl DramaCache {
     pub async fn page(&self, id: &DramaId) -> Result<Option<DramaPage>> {
         self.through_cache(id, "page", |drama| async move {
             let (tree, tags) = futures::try_join!(self.categories.get(()), self.tags.get(()))?;
-            let (tree, tags, details) =
-                (tree.unwrap_or_default(), tags.unwrap_or_default(), &drama.details);
+            let tree = tree.unwrap_or_default();
+            let tags = tags.unwrap_or_default();
+            let details = &drama.details;
             let categories =
                 details.category_ids.iter().filter_map(|id| tree.get(id).cloned()).collect();
             let tag_heat = details.tags.iter().map(|tag| (tag.clone(), tags.of(tag))).collect();
@@ -100,7 +102,8 @@ impl DramaCache {
         .await
     }
 
-    /// A long drama's is also kept in the process for a moment: one key of Redis serves about 30 MB a second.
+    /// Returns a drama with its episodes. A long drama is also cached in the process for a moment,
+    /// because one key of Redis serves only about 30 MB a second.
     pub async fn grid(&self, id: &DramaId) -> Result<Option<EpisodeGrid>> {
         let mut short = None;
         let found = &mut short;
@@ -113,14 +116,14 @@ impl DramaCache {
                     .map(|grid| (id, grid)),
             ))
         };
-        let mut long = self.long_grids.get(vec![id], LONG_GRID_LIFE, MAX_LONG_GRIDS, load).await?;
+        let mut long = self.long_grids.get(vec![id], LONG_GRID_TTL, MAX_LONG_GRIDS, load).await?;
         Ok(long.remove(id).or(short))
     }
 
     async fn shared_grid(&self, id: &DramaId) -> Result<Option<EpisodeGrid>> {
         self.through_cache(id, "episodes", |drama| async move {
             let episodes =
-                self.catalog.shown(drama.roster().iter().map(|slot| &slot.id).collect()).await?;
+                self.catalog.shown(drama.roster().iter().map(|entry| &entry.id).collect()).await?;
             Ok(EpisodeGrid { drama, episodes })
         })
         .await
@@ -142,10 +145,11 @@ impl DramaCache {
             let Some(drama) = self.dramas.get(id).await? else { return Ok(None) };
             complete(drama).await.map(Some)
         };
-        self.cache.get(&entry(id, part), LIFE_MS, load).await
+        self.cache.get(&cache_key(id, part), TTL_MS, load).await
     }
 
-    /// A filter that is missing, or that was made before the latest drama, rules nothing out.
+    /// Whether the Bloom filter proves that there is no such drama. The filter is bypassed if it is
+    /// missing, or if a drama has been added since it was built.
     async fn is_surely_unknown(&self, id: &DramaId) -> Result<bool> {
         let mut probe = PROBE.key(FILTER);
         probe.arg(Vec::from_iter(probes(id)));
@@ -153,8 +157,8 @@ impl DramaCache {
         else {
             return Ok(false);
         };
-        let census = async { Ok(self.census.get(()).await?.unwrap_or_default().count) };
-        Ok(self.last_census.get(CENSUS_LIFE, census).await? <= covered)
+        let drama_count = async { Ok(self.drama_count.get(()).await?.unwrap_or_default().count) };
+        Ok(self.last_drama_count.get(DRAMA_COUNT_TTL, drama_count).await? <= covered)
     }
 }
 
@@ -174,18 +178,25 @@ impl DramaCacheWriter {
         }
         let filter = [format!("{:016}", ids.len()).into_bytes(), bits].concat();
         let mut set = redis::cmd("SET");
-        set.arg(FILTER).arg(filter).arg("EX").arg(FILTER_KEPT_SECONDS);
+        set.arg(FILTER).arg(filter).arg("EX").arg(FILTER_TTL_SECONDS);
         self.redis.command(Duration::from_secs(5), &set).await
     }
 
-    /// Lets an edit show sooner than it must. A failure costs only that.
+    /// Deletes a drama's cached copies, so that an edit shows sooner. If that fails, they expire
+    /// anyway.
     pub async fn forget(&self, id: &DramaId, is_new: bool) {
-        let filter = is_new.then(|| vec![FILTER.to_owned()]);
-        for keys in filter.into_iter().chain([vec![entry(id, "page"), entry(id, "episodes")]]) {
+        // The filter is in another hash slot, so it needs its own command.
+        let mut key_groups = Vec::new();
+        if is_new {
+            key_groups.push(vec![FILTER.to_owned()]);
+        }
+        key_groups.push(vec![cache_key(id, "page"), cache_key(id, "episodes")]);
+        for keys in key_groups {
             if let Err(error) =
                 self.redis.command::<()>(SHORT_TIMEOUT, redis::cmd("DEL").arg(keys)).await
             {
-                return tracing::warn!(%error, "left a drama's cached copy to expire");
+                tracing::warn!(%error, "left a drama's cached copy to expire");
+                return;
             }
         }
     }

@@ -15,7 +15,7 @@ use crate::{
 
 pub type DramaReactions<A> = Documents<DramaReaction, A>;
 
-/// The lists that a viewer's fandoms make.
+/// The lists of dramas that a viewer has reacted to.
 #[derive(Clone, Copy, Debug)]
 pub enum DramaReactionList {
     Followed,
@@ -51,16 +51,16 @@ impl Document for DramaReaction {
     }
 
     fn index_entries(&self) -> Vec<(IndexList, String)> {
-        let place = |kept: DramaReactionList| {
-            Some((
-                kept.list(&self.viewer_id),
-                format!("{}#{}", sortable_time(kept.since(self)?), self.drama_id),
-            ))
-        };
-        [DramaReactionList::Followed, DramaReactionList::Collected, DramaReactionList::Liked]
-            .into_iter()
-            .filter_map(place)
-            .collect()
+        let mut entries = Vec::new();
+        for reaction_list in
+            [DramaReactionList::Followed, DramaReactionList::Collected, DramaReactionList::Liked]
+        {
+            if let Some(since) = reaction_list.since(self) {
+                let sort_key = format!("{}#{}", sortable_time(since), self.drama_id);
+                entries.push((reaction_list.list(&self.viewer_id), sort_key));
+            }
+        }
+        entries
     }
 
     fn contribution(&self) -> Contribution {
@@ -69,14 +69,18 @@ impl Document for DramaReaction {
 }
 
 impl<A: Readable> DramaReactions<A> {
-    /// The latest first.
+    /// Returns the dramas in one of a viewer's lists, the latest first.
     pub async fn drama_ids(
         &self,
         viewer: &UserId,
-        kept: DramaReactionList,
+        reaction_list: DramaReactionList,
         page_request: PageRequest,
     ) -> Result<Paged<DramaId>> {
-        Ok(self.table.list(kept.list(viewer), SortOrder::Descending, &page_request).await?.ids())
+        Ok(self
+            .table
+            .list(reaction_list.list(viewer), SortOrder::Descending, &page_request)
+            .await?
+            .ids())
     }
 
     pub async fn all_of(

@@ -1,4 +1,4 @@
-//! Dramas, the register of their ids, and what they are browsed by.
+//! Stores dramas, the list of their ids, and the categories and tags that they are browsed by.
 
 use chrono::{DateTime, Utc};
 use futures::{Stream, TryStreamExt, stream};
@@ -33,7 +33,7 @@ impl Document for Drama {
         sort_indexes::of_drama(self)
     }
 
-    /// Its lead is among the feed's candidates.
+    /// These attributes put the video that stands for the drama among the feed's candidates.
     fn attributes(&self) -> Item {
         let Some((since, lead)) = self.candidate_since.zip(self.lead.as_ref()) else {
             return Item::new();
@@ -67,13 +67,13 @@ impl Document for TagHeats {
     }
 }
 
-/// How many dramas there are. They are never deleted, so it tells whether a list of them is whole.
+/// The number of dramas. They are never deleted, so this shows whether a list of them is complete.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Census {
+pub(super) struct DramaCount {
     pub count: u64,
 }
 
-impl Document for Census {
+impl Document for DramaCount {
     type Table = CatalogTable;
     type Id<'a> = ();
     const KIND: &'static str = "dramaCensus";
@@ -83,33 +83,46 @@ impl Document for Census {
     }
 }
 
-fn register() -> Key {
+fn id_list_prefix() -> Key {
     Key::new("DRAMAS", "ID#")
 }
 
-/// By number, so that a new facet overwrites an old one, and a recast drama fits one transaction.
+/// Facets are keyed by number, so that a new one overwrites an old one. Even a drama with a whole
+/// new cast then fits in one transaction.
 fn facet_key(id: &DramaId, number: usize) -> Key {
     Key::new(Drama::key(id).partition, format!("FACET#{number}"))
 }
 
-/// The facets that a drama is listed under, and its place in each.
-fn listing(drama: Option<&Drama>) -> (Vec<Facet>, String) {
-    let drama = drama.filter(|drama| drama.details.is_published());
-    drama.map(|drama| (drama.facets(), sort_indexes::by_publication(drama))).unwrap_or_default()
+/// The facets that a drama is listed under, and its sort key in each of their lists.
+#[derive(Default)]
+struct FacetListing {
+    facets: Vec<Facet>,
+    sort_key: String,
+}
+
+impl FacetListing {
+    fn of(drama: Option<&Drama>) -> Self {
+        match drama {
+            Some(drama) if drama.details.is_published() => {
+                Self { facets: drama.facets(), sort_key: sort_indexes::by_publication(drama) }
+            }
+            _ => Self::default(),
+        }
+    }
 }
 
 impl<A: Readable> Dramas<A> {
-    /// Those that exist, by id.
+    /// Returns the dramas that exist, in order of their ids.
     pub async fn each(&self, mut ids: Vec<&DramaId>) -> Result<Vec<Drama>> {
         ids.sort_unstable();
         ids.dedup();
         self.get_many(ids.into_iter().map(Drama::key).collect(), Consistency::Strong).await
     }
 
-    /// A page of every drama, by id. It never lags.
+    /// Returns a page of all dramas, in order of their ids. It includes the latest writes.
     pub async fn all(&self, page_request: &PageRequest) -> Result<Paged<Drama>> {
         let ids: Paged<DramaId> =
-            self.table.range(register(), SortOrder::Ascending, page_request).await?.ids();
+            self.table.range(id_list_prefix(), SortOrder::Ascending, page_request).await?.ids();
         let dramas = self.each(Vec::from_iter(ids.items())).await?;
         Ok(ids.resolve_ids(dramas, |drama| &drama.id))
     }
@@ -130,39 +143,46 @@ impl<A: Readable> Dramas<A> {
 }
 
 impl Dramas<Write> {
-    /// Settles the drama, and adds it to `changes` with all that follows from it.
+    /// Adds the drama to `changes`, together with its entries in the lists that it is browsed by.
     pub async fn stage(
         &self,
         mut changes: Changes,
         draft: &mut Draft<Drama>,
         now: DateTime<Utc>,
     ) -> Result<Changes> {
-        draft.iter_mut().for_each(|drama| drama.refresh_list_fields(now));
-        let (is_changed, (old_facets, old_place)) = (draft.is_changed(), listing(draft.before()));
-        let is_new = draft.before().is_none();
-        let Some(drama) = draft.as_mut().filter(|_| is_changed) else {
+        if let Some(drama) = draft.as_mut() {
+            drama.refresh_list_fields(now);
+        }
+        if !draft.is_changed() {
             return Ok(changes.and(draft));
-        };
+        }
+        let is_new = draft.before().is_none();
+        let old = FacetListing::of(draft.before());
+        let Some(drama) = draft.as_mut() else { return Ok(changes.and(draft)) };
         drama.logged_at = Utc::now();
 
-        let (facets, place) = listing(Some(drama));
-        for number in 0..facets.len().max(old_facets.len()) {
+        let new = FacetListing::of(Some(drama));
+        for number in 0..new.facets.len().max(old.facets.len()) {
+            let facet = new.facets.get(number);
+            if facet == old.facets.get(number) && new.sort_key == old.sort_key {
+                continue;
+            }
             let key = facet_key(&drama.id, number);
-            let action = match facets.get(number) {
-                same if same == old_facets.get(number) && place == old_place => continue,
-                Some(facet) => self.table.put_action(
-                    key,
-                    sort_indexes::dramas(Some(facet)).attributes(place.clone()).into(),
-                ),
+            let action = match facet {
+                Some(facet) => {
+                    let attributes =
+                        sort_indexes::dramas(Some(facet)).attributes(new.sort_key.clone());
+                    self.table.put_action(key, attributes.into())
+                }
                 None => self.table.delete_action(key),
             };
             changes = changes.and_action(&self.table, action);
         }
         if is_new {
-            let mut census = self.sibling::<Census>().load(()).await?;
-            census.get_or_insert_default().count += 1;
-            let entry = self.table.put_action(register().with_suffix(&drama.id), Item::new());
-            changes = changes.and(&census).and_action(&self.table, entry);
+            let mut drama_count = self.sibling::<DramaCount>().load(()).await?;
+            drama_count.get_or_insert_default().count += 1;
+            let entry = self.table.put_action(id_list_prefix().with_suffix(&drama.id), Item::new());
+            changes = changes.and(&drama_count).and_action(&self.table, entry);
         }
         Ok(changes.and(draft))
     }

@@ -21,5 +21,6 @@ pub use visibility_loader::VisibilityLoader;
 pub use works::Works;
 pub(crate) use works::is_counts;
 
-/// An index that the whole catalogue is in is spread over this many partitions. Stored in every item.
+/// An index of the whole catalogue is spread over this many partitions. Each stored item names its
+/// shard, so this cannot change.
 const SHARDS: u32 = 8;

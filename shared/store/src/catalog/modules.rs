@@ -14,7 +14,7 @@ use crate::{
     schema::CatalogTable,
 };
 
-const SNAPSHOT_LIFE: TimeDelta = TimeDelta::seconds(15);
+const SNAPSHOT_TTL: TimeDelta = TimeDelta::seconds(15);
 
 pub type ModuleRecords<A> = Documents<Module, A>;
 
@@ -33,7 +33,7 @@ impl Document for Module {
 }
 
 impl<A: Readable> ModuleRecords<A> {
-    /// By id.
+    /// Returns every module, in order of their ids.
     pub async fn all(&self) -> Result<Vec<Module>> {
         self.all_with_prefix(prefix(), MAX_MODULES).await
     }
@@ -47,10 +47,10 @@ handles! {
 }
 
 impl ModuleSnapshot {
-    /// As of the last 15 seconds.
+    /// Returns the modules as they were at most 15 seconds ago.
     pub async fn recent(&self) -> Result<Arc<Modules>> {
         self.cache
-            .get(SNAPSHOT_LIFE, async {
+            .get(SNAPSHOT_TTL, async {
                 Ok(Arc::new(Modules::from_iter(self.records.all().await?)))
             })
             .await

@@ -1,7 +1,7 @@
 //! The orders in which videos and dramas are listed.
 //!
-//! Each item names the lists that it is in and its place there. A place ends with an id, so nothing
-//! ties, and a page of ids is one query of an index that holds nothing else.
+//! Each item names the lists that it is in, with its sort key in each. A sort key ends with an id,
+//! so no two items tie. A page of ids is one query of an index that holds only keys.
 
 use chrono::{DateTime, Utc};
 use futures::future::try_join_all;
@@ -31,13 +31,13 @@ pub enum ModuleOrder {
 }
 
 impl ModuleOrder {
-    fn list(self, of: &str, module: &ModuleId) -> IndexList {
+    fn list(self, kind: &str, module: &ModuleId) -> IndexList {
         let index = match self {
             Self::Latest => &BY_TIME,
             Self::Hot => &BY_SCORE,
             Self::Pinned => &BY_PIN,
         };
-        IndexList::new(index, format!("{of}#{module}"))
+        IndexList::new(index, format!("{kind}#{module}"))
     }
 }
 
@@ -80,63 +80,63 @@ pub(super) fn by_score(score: u64, id: &str) -> String {
     format!("{score:020}#{id}")
 }
 
-/// Those without a rank come after all that have one.
+/// Items without a rank come after all the items that have one.
 fn by_pin(rank: Option<i64>, approved_at: Option<DateTime<Utc>>, id: &str) -> String {
     let rank = rank.map_or(0, |rank| rank + MAX_PIN_RANK + 1);
     format!("{rank:017}#{}#{id}", sortable_time(approved_at.unwrap_or_default()))
 }
 
-/// How long a write may take to appear in the log: its function's time for it, and the index's lag.
-const LOG_SETTLING: chrono::TimeDelta = chrono::TimeDelta::seconds(45);
+/// A write may take this long to appear in the change log. That covers both the write itself and
+/// the index's lag.
+const MAX_LOG_LAG: chrono::TimeDelta = chrono::TimeDelta::seconds(45);
 
-/// Where the log stands at a time on the system's clock.
-fn log_place(at: DateTime<Utc>) -> String {
-    sortable_time(at)
-}
-
-/// The place in the log before which no more changes will appear. Take it before reading.
+/// The position in the change log before which no more changes will appear. Take it before reading
+/// the log.
 pub struct ChangeLogWatermark(String);
 
 impl ChangeLogWatermark {
     pub fn now() -> Self {
-        Self(log_place(Utc::now() - LOG_SETTLING))
+        Self(sortable_time(Utc::now() - MAX_LOG_LAG))
     }
 
-    /// Where the next reading may start, once this one has come to `page_request`, or to the log's end.
+    /// Returns where the next read may start, once this one has reached `page_request` or the end
+    /// of the log.
     pub fn bookmark(&self, page_request: &PageRequest) -> String {
         page_request.after.as_ref().map_or(&self.0, |last| last.min(&self.0)).clone()
     }
 }
 
-/// What is approved and public is listed, and what is not yet due is left out when it is read.
+/// Returns the lists that a video is in. A video is listed once it is approved and public, and
+/// readers leave it out until its `onlineAt`.
 pub(super) fn of_video(video: &Video, logged_at: DateTime<Utc>) -> Vec<(IndexList, String)> {
-    let (id, listing) = (video.id.as_str(), &video.listing);
-    let mut places = vec![(changes(shard_of(id)), format!("{}#V#{id}", log_place(logged_at)))];
+    let id = video.id.as_str();
+    let listing = &video.listing;
+    let shard = shard_of(id);
+    let mut entries = vec![(changes(shard), format!("{}#V#{id}", sortable_time(logged_at)))];
     if !listing.is_published() {
-        return places;
+        return entries;
     }
     let by_time = format!("{}#{id}", sortable_time(video.shown_from()));
-    places.extend(video.content.activity_id.iter().map(|id| (activity(id), by_time.clone())));
-    let by_approval = || format!("{}#{id}", sortable_time(listing.approved_at.unwrap_or_default()));
-    places.extend(is_listed_as_vip_content(video).then(|| (vip(shard_of(id)), by_approval())));
-    // A drama stands for its episodes.
-    if listing.drama_id.is_none() {
-        places.push((newest(shard_of(id)), by_time.clone()));
-        if let Some(module) = &listing.module_id {
-            places.extend([
-                (ModuleOrder::Latest.list("VIDEOS", module), by_time),
-                (
-                    ModuleOrder::Hot.list("VIDEOS", module),
-                    by_score(video.tally.score(video.baseline), id),
-                ),
-                (
-                    ModuleOrder::Pinned.list("VIDEOS", module),
-                    by_pin(listing.pin_rank, listing.approved_at, id),
-                ),
-            ]);
-        }
+    if let Some(activity_id) = &video.content.activity_id {
+        entries.push((activity(activity_id), by_time.clone()));
     }
-    places
+    if is_listed_as_vip_content(video) {
+        let approved_at = listing.approved_at.unwrap_or_default();
+        entries.push((vip(shard), format!("{}#{id}", sortable_time(approved_at))));
+    }
+    // In the remaining lists, an episode is represented by its drama.
+    if listing.drama_id.is_some() {
+        return entries;
+    }
+    entries.push((newest(shard), by_time.clone()));
+    if let Some(module) = &listing.module_id {
+        let by_score = by_score(video.tally.score(video.baseline), id);
+        let by_pin = by_pin(listing.pin_rank, listing.approved_at, id);
+        entries.push((ModuleOrder::Latest.list("VIDEOS", module), by_time));
+        entries.push((ModuleOrder::Hot.list("VIDEOS", module), by_score));
+        entries.push((ModuleOrder::Pinned.list("VIDEOS", module), by_pin));
+    }
+    entries
 }
 
 pub(super) fn by_publication(drama: &Drama) -> String {
@@ -145,21 +145,23 @@ pub(super) fn by_publication(drama: &Drama) -> String {
 }
 
 pub(super) fn of_drama(drama: &Drama) -> Vec<(IndexList, String)> {
-    let (id, details) = (drama.id.as_str(), &drama.details);
-    let mut places =
-        vec![(changes(shard_of(id)), format!("{}#D#{id}", log_place(drama.logged_at)))];
-    places.extend(
-        drama.next_release_at.map(|at| (releases(), format!("{}#{id}", sortable_time(at)))),
-    );
+    let id = drama.id.as_str();
+    let details = &drama.details;
+    let shard = shard_of(id);
+    let mut entries = vec![(changes(shard), format!("{}#D#{id}", sortable_time(drama.logged_at)))];
+    if let Some(release_at) = drama.next_release_at {
+        entries.push((releases(), format!("{}#{id}", sortable_time(release_at))));
+    }
     if !details.is_published() {
-        return places;
+        return entries;
     }
     let by_time = by_publication(drama);
-    places.push((dramas(None), by_time.clone()));
-    places
-        .extend(drama.lead.iter().map(|lead| (newest(shard_of(id)), format!("{by_time}#{lead}"))));
+    entries.push((dramas(None), by_time.clone()));
+    if let Some(lead) = &drama.lead {
+        entries.push((newest(shard), format!("{by_time}#{lead}")));
+    }
     if let Some(module) = &details.module_id {
-        places.extend([
+        entries.extend([
             (ModuleOrder::Latest.list("DRAMAS", module), by_time),
             (ModuleOrder::Hot.list("DRAMAS", module), by_score(drama.score(), id)),
             (
@@ -168,11 +170,11 @@ pub(super) fn of_drama(drama: &Drama) -> Vec<(IndexList, String)> {
             ),
         ]);
     }
-    places
+    entries
 }
 
 handles! {
-    /// Pages of ids. They may lag a write, usually by under a second.
+    /// Reads pages of ids. They may lag behind a write, usually by under a second.
     pub struct SortIndexes {
         table: Table<CatalogTable, Read>,
     }
@@ -205,12 +207,12 @@ impl SortIndexes {
             .ids())
     }
 
-    /// Videos, and each drama's lead.
+    /// Lists the newest videos, where each drama appears as the video that stands for it.
     pub async fn newest(&self, page_request: PageRequest) -> Result<Paged<VideoId>> {
         Ok(self.sharded(newest, SortOrder::Descending, &page_request).await?.ids())
     }
 
-    /// The latest approved first.
+    /// Lists VIP videos, the latest approved first.
     pub async fn vip_videos(&self, page_request: PageRequest) -> Result<Paged<VideoId>> {
         Ok(self.sharded(vip, SortOrder::Descending, &page_request).await?.ids())
     }
@@ -223,7 +225,7 @@ impl SortIndexes {
         Ok(self.table.list(activity(id), SortOrder::Descending, &page_request).await?.ids())
     }
 
-    /// The latest published first.
+    /// Lists all dramas or those of one facet, the latest published first.
     pub async fn dramas(
         &self,
         facet: Option<&Facet>,
@@ -232,7 +234,7 @@ impl SortIndexes {
         Ok(self.table.list(dramas(facet), SortOrder::Descending, &page_request).await?.ids())
     }
 
-    /// Up to `limit` dramas that have an episode which came due by `now`.
+    /// Returns up to `limit` dramas that have a scheduled episode which is due by `now`.
     pub async fn due_dramas(&self, now: DateTime<Utc>, limit: usize) -> Result<Vec<DramaId>> {
         // `$` sorts just after the `#` that follows the time.
         let page_request = PageRequest { after: Some(format!("{}$", sortable_time(now))), limit };
@@ -244,20 +246,21 @@ impl SortIndexes {
             .into_items())
     }
 
-    /// What was last written after a place in the log, the earliest first, each with its place.
+    /// Lists the videos and dramas that were last written after a position in the change log. The
+    /// earliest comes first, and each comes with its own position.
     pub async fn changes(
         &self,
         page_request: &PageRequest,
     ) -> Result<Paged<(String, CatalogChange)>> {
-        Ok(self.sharded(changes, SortOrder::Ascending, page_request).await?.sort_keys().filter_map(
-            |place| {
-                let changed = match place.split_once('#')?.1.split_once('#')? {
-                    ("D", id) => CatalogChange::Drama(id.parse().ok()?),
-                    (_, id) => CatalogChange::Video(id.parse().ok()?),
-                };
-                Some((place, changed))
-            },
-        ))
+        let page = self.sharded(changes, SortOrder::Ascending, page_request).await?;
+        Ok(page.sort_keys().filter_map(|sort_key| {
+            let (_time, kind_and_id) = sort_key.split_once('#')?;
+            let change = match kind_and_id.split_once('#')? {
+                ("D", id) => CatalogChange::Drama(id.parse().ok()?),
+                (_, id) => CatalogChange::Video(id.parse().ok()?),
+            };
+            Some((sort_key, change))
+        }))
     }
 
     async fn sharded(

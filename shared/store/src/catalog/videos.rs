@@ -1,4 +1,4 @@
-//! Videos.
+//! Stores videos.
 //!
 //! Three writers share a video's item, and each sets only its own attributes: edits, the roll-up
 //! of its tally, and the build's stored score. Videos are never deleted.
@@ -34,11 +34,11 @@ use crate::{
 pub const MAX_CREATED_AT_ONCE: usize = 25;
 const RANKING_PAGE_LEN: i32 = 2_000;
 const POOL_PER_SHARD: i32 = 100;
-const POOL_LIFE: TimeDelta = TimeDelta::seconds(10);
-const OUTLINE_LIFE: TimeDelta = TimeDelta::seconds(10);
-const MAX_OUTLINES: usize = 50_000;
+const POOL_TTL: TimeDelta = TimeDelta::seconds(10);
+const SUMMARY_TTL: TimeDelta = TimeDelta::seconds(10);
+const MAX_SUMMARIES: usize = 50_000;
 
-/// The fields of a [`ShownVideo`], and what it takes to decode one.
+/// These attributes are enough to decode a [`ShownVideo`].
 pub(crate) const SHOWN: &[&str] =
     &["pk", "format", "id", "listing", "content", "formerScopes", "baseline", "tally"];
 
@@ -59,14 +59,14 @@ pub(crate) fn is_video(item: &Item) -> bool {
 }
 
 #[derive(Deserialize)]
-struct Identified {
-    /// A drama is among the candidates by its lead.
+struct IdOnly {
+    /// In the index of feed candidates, a drama has the id of the video that stands for it.
     #[serde(alias = "leadId")]
     id: VideoId,
 }
 
 fn ids_of(items: impl IntoIterator<Item = Item>) -> Result<Vec<VideoId>> {
-    items.into_iter().map(|item| Ok(decode::<Identified>(item)?.id)).collect()
+    items.into_iter().map(|item| Ok(decode::<IdOnly>(item)?.id)).collect()
 }
 
 impl<A: Readable> Catalog<A> {
@@ -74,7 +74,7 @@ impl<A: Readable> Catalog<A> {
         self.table.get(video_key(id), Consistency::Strong).await
     }
 
-    /// Those that exist, in order of id.
+    /// Returns the videos that exist, in order of their ids.
     pub async fn videos(&self, ids: &[VideoId]) -> Result<Vec<Video>> {
         let keys = ids.iter().map(video_key).collect();
         let mut videos: Vec<Video> =
@@ -83,30 +83,32 @@ impl<A: Readable> Catalog<A> {
         Ok(videos)
     }
 
-    /// Of those that exist, up to ten seconds old, so a viral video's item is not read for each like.
+    /// Returns summaries of the videos that exist. They are cached for ten seconds, so that a viral
+    /// video's item is not read for each like.
     pub async fn summaries(&self, ids: Vec<&VideoId>) -> Result<HashMap<VideoId, VideoSummary>> {
         let load = |missing: Vec<VideoId>| async move {
             let found = self.shown(missing.iter().collect()).await?.into_iter();
             Ok(found.map(|video| (video.id.clone(), video.into())).collect())
         };
-        self.summaries.get(ids, OUTLINE_LIFE, MAX_OUTLINES, load).await
+        self.summaries.get(ids, SUMMARY_TTL, MAX_SUMMARIES, load).await
     }
 
-    /// Those that exist, in any order.
+    /// Returns the videos that exist, in any order, with only the fields that a list needs.
     pub async fn shown(&self, ids: Vec<&VideoId>) -> Result<Vec<ShownVideo>> {
         let wanted = self.table.keys(ids.into_iter().map(video_key).collect()).only(SHOWN);
         decode_all(read_across([wanted], Consistency::Strong).await?)
     }
 
-    /// Of every video, in order.
+    /// Returns a page of all videos' ids, in order.
     pub async fn ids(&self, page_request: &PageRequest) -> Result<Paged<VideoId>> {
-        let (after, limit) = (page_request.after.as_ref(), page_request.limit);
+        let limit = page_request.limit;
         let pages = try_join_all((0..SHARDS).map(|shard| {
-            let query =
-                self.table.index(&VIDEOS_BY_ID, number(shard), after.map(|_| "#sort > :id"));
-            let query = match after {
-                Some(after) => query.expression_attribute_values(":id", text(after)),
-                None => query,
+            let query = match &page_request.after {
+                Some(after) => self
+                    .table
+                    .index(&VIDEOS_BY_ID, number(shard), Some("#sort > :id"))
+                    .expression_attribute_values(":id", text(after)),
+                None => self.table.index(&VIDEOS_BY_ID, number(shard), None),
             };
             QueryPage::first(query.limit(limit as i32 + 1))
         }));
@@ -115,17 +117,17 @@ impl<A: Readable> Catalog<A> {
         Ok(Paged::of(ids.into_iter().map(|id| (id.to_string(), id)).collect(), limit))
     }
 
-    /// Every video once, in pages, from all shards at a time. Each shard is read up to the highest
-    /// id that it held at the start, so the read ends however fast videos arrive.
+    /// Streams every video once, in pages, from all shards in parallel. Each shard is read up to
+    /// the highest id that it held at the start, so the read ends however fast videos arrive.
     pub fn rankings(&self) -> impl Stream<Item = Result<Vec<VideoRanking>>> + Send + Unpin {
         stream::select_all((0..SHARDS).map(|shard| {
             let pages = async move {
                 let top = self.table.index(&VIDEOS_BY_ID, number(shard), None);
                 let top = QueryPage::first(top.scan_index_forward(false).limit(1)).await?;
-                let pages = ids_of(top.items)?.into_iter().map(move |high_water| {
+                let pages = ids_of(top.items)?.into_iter().map(move |last_id| {
                     let query =
                         self.table.index(&VIDEOS_BY_ID, number(shard), Some("#sort <= :id"));
-                    let query = query.expression_attribute_values(":id", text(high_water));
+                    let query = query.expression_attribute_values(":id", text(last_id));
                     QueryPage::all(query.limit(RANKING_PAGE_LEN))
                 });
                 Ok(stream::iter(pages).flatten())
@@ -140,7 +142,8 @@ impl<A: Readable> Catalog<A> {
         expected: usize,
         period: RangeInclusive<DateTime<Utc>>,
     ) -> Result<bool> {
-        let (from, to) = (period.start().timestamp_millis(), period.end().timestamp_millis());
+        let from = period.start().timestamp_millis();
+        let to = period.end().timestamp_millis();
         if from > to {
             return Ok(false);
         }
@@ -157,9 +160,10 @@ impl<A: Readable> Catalog<A> {
         Ok(count > expected)
     }
 
-    /// The newest 800 or so feed candidates, up to ten seconds old. This needs no Redis and no build.
+    /// Returns about 800 of the newest feed candidates, cached for ten seconds. It needs neither
+    /// Redis nor a built queue.
     pub async fn candidate_pool(&self, now: DateTime<Utc>) -> Result<Arc<[VideoId]>> {
-        if let Some(pool) = self.pool.fresh(POOL_LIFE) {
+        if let Some(pool) = self.pool.fresh(POOL_TTL) {
             return Ok(pool);
         }
         let load = async {
@@ -180,7 +184,8 @@ impl<A: Readable> Catalog<A> {
     }
 
     fn candidates(&self, shard: u32, since_ms: RangeInclusive<i64>) -> QueryFluentBuilder {
-        (self.table.index(&FEED_CANDIDATES, number(shard), Some("#sort BETWEEN :from AND :to")))
+        self.table
+            .index(&FEED_CANDIDATES, number(shard), Some("#sort BETWEEN :from AND :to"))
             .expression_attribute_values(":from", number(since_ms.start()))
             .expression_attribute_values(":to", number(since_ms.end()))
     }
@@ -192,47 +197,46 @@ impl Catalog<Write> {
         &self,
         before: Option<&Video>,
         video: &Video,
-        changes: Changes,
+        mut changes: Changes,
     ) -> Result<bool> {
         let version = before.map_or(0, |before| before.version);
         if video.version == version {
             return changes.commit().await;
         }
-        let (update, actions) =
-            (editing(&self.table, video)?, works::actions(&self.table, &[(before, video)])?);
+        let update = update_of(&self.table, video)?;
+        let actions = works::actions(&self.table, &[(before, video)])?;
         if actions.is_empty() && changes.is_empty() {
             return self.table.update(update.if_at_version(version)).await;
         }
-        let actions = actions
-            .into_iter()
-            .map(Ok)
-            .chain([self.table.update_action(update.once_at_version(version))]);
-        actions
-            .fold(changes, |changes, action| changes.and_action(&self.table, action))
-            .commit()
-            .await
+        for action in actions {
+            changes = changes.and_action(&self.table, Ok(action));
+        }
+        let update = self.table.update_action(update.once_at_version(version));
+        changes.and_action(&self.table, update).commit().await
     }
 
     /// Writes up to [`MAX_CREATED_AT_ONCE`] new videos in one transaction, unless any exists.
     pub async fn create_all(&self, videos: &[Video]) -> Result<bool> {
         let edits = Vec::from_iter(videos.iter().map(|video| (None, video)));
-        let puts = videos.iter().map(|video| {
-            self.table.create_action(video_key(&video.id), item_of(&self.table, video)?)
-        });
-        (works::actions(&self.table, &edits)?.into_iter().map(Ok).chain(puts))
-            .fold(Changes::default(), |changes, action| changes.and_action(&self.table, action))
-            .commit()
-            .await
+        let mut changes = Changes::default();
+        for action in works::actions(&self.table, &edits)? {
+            changes = changes.and_action(&self.table, Ok(action));
+        }
+        for video in videos {
+            let put = self.table.create_action(video_key(&video.id), item_of(&self.table, video)?);
+            changes = changes.and_action(&self.table, put);
+        }
+        changes.commit().await
     }
 
-    /// Copies a tally onto its video, unless one of more merges is there already.
+    /// Copies a tally onto its video, unless the video already has a tally that includes more
+    /// merges.
     pub(crate) async fn roll_up(&self, id: &VideoId, tally: Tally, merges: i64) -> Result<()> {
-        let Some(outline) = self.summaries(vec![id]).await?.remove(id) else { return Ok(()) };
-        let update =
-            (Update::of(video_key(id)).set("tally", serde_dynamo::to_attribute_value(tally)?)).set(
-                BY_SCORE.sort.name(),
-                text(sort_indexes::by_score(tally.score(outline.baseline), id.as_str())),
-            );
+        let Some(summary) = self.summaries(vec![id]).await?.remove(id) else { return Ok(()) };
+        let sort_key = sort_indexes::by_score(tally.score(summary.baseline), id.as_str());
+        let update = Update::of(video_key(id))
+            .set("tally", serde_dynamo::to_attribute_value(tally)?)
+            .set(BY_SCORE.sort.name(), text(sort_key));
         self.table.update(update.if_raising("tallyMerges", merges)).await.map(drop)
     }
 
@@ -241,7 +245,8 @@ impl Catalog<Write> {
         self.table.update(update).await.map(drop)
     }
 
-    /// A number that no queue has had. It is kept here because Redis may forget.
+    /// Returns a revision number that no queue of the feed has had. It is stored here because Redis
+    /// may lose its data.
     pub async fn next_queue_revision(&self) -> Result<u64> {
         #[derive(Deserialize)]
         struct Counter {
@@ -255,29 +260,36 @@ impl Catalog<Write> {
 
 fn item_of(table: &Table<CatalogTable, Write>, video: &Video) -> Result<Item> {
     let mut item = table.with_media_keys(encode(video)?);
-    let places = sort_indexes::of_video(video, Utc::now()).into_iter();
-    item.extend(places.flat_map(|(list, place)| list.attributes(place)));
+    for (list, sort_key) in sort_indexes::of_video(video, Utc::now()) {
+        item.extend(list.attributes(sort_key));
+    }
     item.insert("videoShard".to_owned(), number(Fingerprint::from(&video.id).shard(SHARDS)));
-    let since = video.candidate_since.map(|since| number(since.timestamp_millis()));
-    item.extend(since.map(|since| (FEED_CANDIDATES.sort.name().to_owned(), since)));
-
-    let place = sort_indexes::by_score(video.tally.score(video.baseline), video.id.as_str());
-    item.insert(BY_SCORE.sort.name().to_owned(), text(place));
+    if let Some(since) = video.candidate_since {
+        item.insert(FEED_CANDIDATES.sort.name().to_owned(), number(since.timestamp_millis()));
+    }
+    let sort_key = sort_indexes::by_score(video.tally.score(video.baseline), video.id.as_str());
+    item.insert(BY_SCORE.sort.name().to_owned(), text(sort_key));
     Ok(item)
 }
 
-fn editing(table: &Table<CatalogTable, Write>, video: &Video) -> Result<Update> {
+/// Returns the update that stores an edit, without touching the other writers' attributes.
+fn update_of(table: &Table<CatalogTable, Write>, video: &Video) -> Result<Update> {
     let mut item = item_of(table, video)?;
-    let by_score = (video.version > 1).then_some(BY_SCORE.sort.name());
-    for not_an_edits_to_set in ["tally", "storedScore", "version"].into_iter().chain(by_score) {
-        item.remove(not_an_edits_to_set);
+    for attribute in ["tally", "storedScore", "version"] {
+        item.remove(attribute);
     }
-    // Without one of an index's two keys, the video is out of that index.
-    let lists =
+    // Once the video exists, the roll-up of its tally keeps its sort key by score.
+    if video.version > 1 {
+        item.remove(BY_SCORE.sort.name());
+    }
+    // Removing one of an index's two keys takes the video out of that index.
+    let partition_keys =
         [BY_TIME, BY_SCORE, BY_PIN, BY_SUBJECT, BY_RELEASE, NEWEST].map(|index| index.partition);
-    let left = (lists.into_iter().chain([FEED_CANDIDATES.sort]))
-        .filter(|key| !item.contains_key(key.name()));
-    let update =
-        left.fold(Update::of(video_key(&video.id)), |update, key| update.remove(key.name()));
+    let mut update = Update::of(video_key(&video.id));
+    for key in partition_keys.into_iter().chain([FEED_CANDIDATES.sort]) {
+        if !item.contains_key(key.name()) {
+            update = update.remove(key.name());
+        }
+    }
     Ok(update.set_all(item))
 }

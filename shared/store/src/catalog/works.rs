@@ -1,8 +1,8 @@
 //! Each creator's works, and their counts.
 //!
-//! They are items and not an index, written in the video's own transaction, so a creator sees their
-//! write at once and the counts cannot drift. Each kind, published or not, is a range of its own, so
-//! a filter never reads what it leaves out.
+//! A creator's list is made of items that are written in the video's own transaction, and not of an
+//! index. So a creator sees their write at once, and the counts cannot drift. Each kind of video,
+//! published or not, has its own range of keys, so a filter never reads what it leaves out.
 
 use aws_sdk_dynamodb::types::{Select, TransactWriteItem};
 use chrono::{DateTime, Utc};
@@ -29,11 +29,11 @@ fn key(author: &UserId, sort: impl Into<String>) -> Key {
     Key::new(format!("WORKS#{author}"), sort)
 }
 
-fn shelf(author: &UserId, kind: VideoKind, is_published: bool) -> Key {
+fn range_prefix(author: &UserId, kind: VideoKind, is_published: bool) -> Key {
     key(author, format!("{}#", name_of(&kind.counter(is_published))))
 }
 
-fn scheduled(author: &UserId, kind: VideoKind) -> Key {
+fn scheduled_prefix(author: &UserId, kind: VideoKind) -> Key {
     key(author, format!("SCHEDULED#{}#", name_of(&kind)))
 }
 
@@ -41,42 +41,47 @@ pub(crate) fn is_counts(item: &Item) -> bool {
     Key::of(item).1.starts_with(COUNTS)
 }
 
+/// Returns the keys of the empty items that list the video under its creator.
 fn pointers(video: &Video) -> Vec<Key> {
     let Some(author) = video.creator() else { return Vec::new() };
-    let (id, listing) = (&video.id, &video.listing);
-    let (is_pinned, time) =
-        (listing.pinned_at.is_some(), listing.pinned_at.unwrap_or(video.shown_from()));
-    let place = format!("{}#{}#{id}", u8::from(is_pinned), sortable_time(time));
-    let due = listing.online_at.filter(|_| listing.is_published());
-    let due = due.map(|at| {
-        scheduled(author, listing.kind).with_suffix(format!("{}#{id}", sortable_time(at)))
-    });
-    [shelf(author, listing.kind, listing.is_published()).with_suffix(place)]
-        .into_iter()
-        .chain(due)
-        .collect()
+    let id = &video.id;
+    let listing = &video.listing;
+    let is_pinned = listing.pinned_at.is_some();
+    let time = listing.pinned_at.unwrap_or(video.shown_from());
+    let sort_key = format!("{}#{}#{id}", u8::from(is_pinned), sortable_time(time));
+    let mut keys =
+        vec![range_prefix(author, listing.kind, listing.is_published()).with_suffix(sort_key)];
+    if listing.is_published()
+        && let Some(online_at) = listing.online_at
+    {
+        let sort_key = format!("{}#{id}", sortable_time(online_at));
+        keys.push(scheduled_prefix(author, listing.kind).with_suffix(sort_key));
+    }
+    keys
 }
 
-/// What edits, each a video before and after, do to their authors' lists and counts.
+/// Returns the writes that keep the authors' lists and counts in step with some edits. Each edit is
+/// a video before and after.
 pub(super) fn actions(
     table: &Table<CatalogTable, Write>,
     edits: &[(Option<&Video>, &Video)],
 ) -> Result<Vec<TransactWriteItem>> {
     let before = || edits.iter().filter_map(|(before, _)| *before);
     let after = || edits.iter().map(|(_, after)| *after);
-    let (old, new): (Vec<_>, Vec<_>) =
-        (before().flat_map(pointers).collect(), after().flat_map(pointers).collect());
-    let gone =
-        old.iter().filter(|key| !new.contains(key)).map(|key| table.delete_action(key.clone()));
-    let come = new
-        .iter()
-        .filter(|key| !old.contains(key))
-        .map(|key| table.put_action(key.clone(), Item::new()));
-    let mut actions = gone.chain(come).collect::<Result<Vec<_>>>()?;
+    let old_keys: Vec<Key> = before().flat_map(pointers).collect();
+    let new_keys: Vec<Key> = after().flat_map(pointers).collect();
+    let mut actions = Vec::new();
+    for key in old_keys.iter().filter(|key| !new_keys.contains(key)) {
+        actions.push(table.delete_action(key.clone())?);
+    }
+    for key in new_keys.iter().filter(|key| !old_keys.contains(key)) {
+        actions.push(table.put_action(key.clone(), Item::new())?);
+    }
 
-    let (was, is) = (before().flat_map(Video::contribution), after().flat_map(Video::contribution));
+    let old_counts = before().flat_map(Video::contribution);
+    let new_counts = after().flat_map(Video::contribution);
     for (subject, change) in
-        matinee_domain::interactions::totals::difference(was.collect(), is.collect())
+        matinee_domain::interactions::totals::difference(old_counts.collect(), new_counts.collect())
     {
         let Subject::User(author) = &subject else { continue };
         actions.push(table.update_action(CounterShard::adding(
@@ -95,16 +100,17 @@ handles! {
 }
 
 impl Works {
-    /// The pinned first, then the newest. `shelves` are kinds, each published or not.
+    /// Returns a creator's pinned videos and then their newest. Each of `ranges` is a kind, and
+    /// whether it is published.
     pub async fn page(
         &self,
         author: &UserId,
-        shelves: &[(VideoKind, bool)],
+        ranges: &[(VideoKind, bool)],
         page_request: PageRequest,
     ) -> Result<Paged<VideoId>> {
-        let pages = (shelves.iter()).map(|(kind, is_published)| {
+        let pages = ranges.iter().map(|(kind, is_published)| {
             self.table.range(
-                shelf(author, *kind, *is_published),
+                range_prefix(author, *kind, *is_published),
                 SortOrder::Descending,
                 &page_request,
             )
@@ -117,7 +123,8 @@ impl Works {
         .ids())
     }
 
-    /// Up to `limit` of its creator's published videos of its kind that came before it.
+    /// Returns up to `limit` published videos of the same creator and kind that came before this
+    /// one.
     pub async fn before(&self, video: &Video, limit: usize) -> Result<Vec<VideoId>> {
         let Some(author) = video.creator() else { return Ok(Vec::new()) };
         let after = Some(format!("0#{}#{}", sortable_time(video.shown_from()), video.id));
@@ -133,14 +140,14 @@ impl Works {
         Ok(CounterShard::sum(shards.items)?.0)
     }
 
-    /// How many of the published are not yet due.
+    /// Counts the creator's published videos whose `onlineAt` has not come yet.
     pub async fn scheduled_count(
         &self,
         author: &UserId,
         kind: VideoKind,
         now: DateTime<Utc>,
     ) -> Result<u64> {
-        let Key { partition, sort } = scheduled(author, kind);
+        let Key { partition, sort } = scheduled_prefix(author, kind);
         // `$` sorts just after the `#` that follows the time, and `:` after every digit.
         let query = (self.table.partition(partition).consistent_read(true).select(Select::Count))
             .key_condition_expression("pk = :partition AND sk BETWEEN :from AND :to")

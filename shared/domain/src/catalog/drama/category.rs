@@ -1,18 +1,15 @@
-//! The tree of categories, and the heat of tags.
+//! The tree of categories.
 
-use std::{cmp::Reverse, collections::BTreeMap, iter::successors};
+use std::{cmp::Reverse, iter::successors};
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Drama;
-use crate::{CategoryId, Invalid, interactions::totals::Counter};
+use crate::{CategoryId, Invalid};
 
 const MAX_CATEGORIES: usize = 500;
 const MAX_DEPTH: usize = 3;
 const MAX_NAME_CHARS: usize = 50;
-/// With the longest tags, these stay within one item.
-const MAX_HOT_TAGS: usize = 800;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -20,7 +17,7 @@ pub struct Category {
     pub id: CategoryId,
     pub name: String,
     pub parent_id: Option<CategoryId>,
-    /// The higher comes first.
+    /// A category with a higher value comes first.
     pub sort: i32,
     pub version: u64,
 }
@@ -38,7 +35,8 @@ impl Categories {
         self.0
     }
 
-    /// A category never moves, since each drama is listed under those above its own.
+    /// Adds or replaces a category. Its parent cannot change, because each drama is stored in the
+    /// lists of all the categories above its own.
     pub fn put(&mut self, category: Category) -> Result<(), Invalid> {
         let mut invalid = Invalid::default();
         invalid.check_line("name", &category.name, MAX_NAME_CHARS);
@@ -59,7 +57,8 @@ impl Categories {
         invalid.or(())
     }
 
-    /// Adds those that are missing at the top, named by their ids, and says how many that was.
+    /// Adds the missing categories at the top of the tree, named by their ids, and returns how many
+    /// it added.
     pub fn add_missing(&mut self, ids: &[CategoryId]) -> Result<u64, Invalid> {
         let before = self.0.len();
         for id in ids {
@@ -79,7 +78,7 @@ impl Categories {
         Ok(())
     }
 
-    /// These, and all above them.
+    /// Returns these categories and all the categories above them.
     pub(super) fn with_ancestors(&self, ids: &[CategoryId]) -> Result<Vec<CategoryId>, Invalid> {
         if let Some(unknown) = ids.iter().find(|id| self.get(id).is_none()) {
             return Err(Invalid::field("categoryIds", format!("{unknown} is not a category")));
@@ -93,43 +92,5 @@ impl Categories {
 
     fn ancestry(&self, id: &CategoryId) -> impl Iterator<Item = &Category> {
         successors(self.get(id), |category| self.get(category.parent_id.as_ref()?))
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct TagHeat {
-    pub name: String,
-    /// The plays of its dramas.
-    pub heat: u64,
-    pub drama_count: u64,
-}
-
-/// The hottest first.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct TagHeats(pub Vec<TagHeat>);
-
-impl TagHeats {
-    pub fn count(all: &mut BTreeMap<String, TagHeat>, drama: &Drama) {
-        for name in std::collections::BTreeSet::from_iter(&drama.details.tags) {
-            let tag = all.entry(name.clone()).or_insert_with(|| TagHeat {
-                name: name.clone(),
-                heat: 0,
-                drama_count: 0,
-            });
-            tag.heat += drama.count(Counter::Plays);
-            tag.drama_count += 1;
-        }
-    }
-
-    pub fn hottest(all: BTreeMap<String, TagHeat>) -> Self {
-        let mut tags = Vec::from_iter(all.into_values());
-        tags.sort_by_key(|tag| Reverse((tag.heat, tag.drama_count)));
-        tags.truncate(MAX_HOT_TAGS);
-        Self(tags)
-    }
-
-    pub fn of(&self, name: &str) -> u64 {
-        self.0.iter().find(|tag| tag.name == name).map_or(0, |tag| tag.heat)
     }
 }

@@ -18,7 +18,7 @@ const MAX_LABEL_CHARS: usize = 200;
 const MAX_TEXT_CHARS: usize = 5_000;
 const MAX_BIO_CHARS: usize = 300;
 const MAX_IMAGE_URL_BYTES: usize = 500;
-// Each of these is an item in the drama's transaction, which holds 100.
+// Each tag, actor and category is an item in the drama's transaction, which holds 100 items.
 const MAX_TAGS: usize = 20;
 const MAX_CAST: usize = 40;
 const MAX_CATEGORIES: usize = 5;
@@ -33,12 +33,13 @@ pub struct DramaDetails {
     pub story_line: Option<String>,
     pub cover_url: Option<String>,
     pub poster_url: Option<String>,
-    /// A trailer that is hosted elsewhere. One that is episode 0 also stands for the drama in lists.
+    /// The address of a trailer that is hosted elsewhere. Only a trailer that is episode 0 stands
+    /// for the drama in lists.
     pub trailer_url: Option<String>,
     pub director: Option<String>,
     pub screenwriter: Option<String>,
     pub production_company: Option<String>,
-    /// Of the distribution licence, where a regulator requires that it be shown.
+    /// The number of the distribution licence, where a regulator requires that it be shown.
     pub licence_number: Option<String>,
     pub release_date: Option<NaiveDate>,
     pub year: Option<u16>,
@@ -46,23 +47,27 @@ pub struct DramaDetails {
     pub region: Option<String>,
     pub quality: Option<String>,
     pub age_rating: Option<String>,
-    /// As planned.
+    /// The number of episodes that are planned.
     pub total_episodes: Option<u32>,
     pub episode_duration_ms: Option<u32>,
     pub total_duration_ms: Option<u32>,
     pub is_finished: bool,
-    /// This and the next two are badges for the app to draw.
+    /// A badge for the app to draw.
     pub is_new: bool,
+    /// A badge for the app to draw.
     pub is_hot: bool,
+    /// A badge for the app to draw.
     pub is_recommended: bool,
     pub cast: Vec<CastMember>,
     pub category_ids: Vec<CategoryId>,
     pub tags: Vec<String>,
 
-    /// A new drama needs all three prices. Episodes up to this number are free.
+    /// Episodes up to this number are free. A new drama needs this, `coinPrice` and `vipIncluded`.
     pub free_episodes: Option<u32>,
-    /// For each episode that sets no `access`. At 0 they are for VIPs, or else free.
+    /// The price of each episode that has no `access` of its own. At 0, those episodes are for VIPs
+    /// if `vipIncluded` is set, and are otherwise free.
     pub coin_price: Option<Coins>,
+    /// Whether VIPs can play the episodes that cost coins.
     pub vip_included: Option<bool>,
 
     pub module_id: Option<ModuleId>,
@@ -131,17 +136,17 @@ pub enum MediaType {
     Drama,
     #[serde(alias = "anime")]
     Anime,
-    /// Its episodes have `pages`.
+    /// A comic's episodes have `pages`.
     #[serde(alias = "comic")]
     Comic,
 }
 
-/// In the order of billing.
+/// An actor and their role. A drama lists its cast in the order of billing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct CastMember {
     pub name: String,
-    /// Of your choice. Dramas that share it are listed together.
+    /// An id of your choice. Dramas that share it are listed together.
     pub actor_id: Option<ActorId>,
     pub image_url: Option<String>,
     pub bio: Option<String>,
@@ -174,12 +179,12 @@ impl Facet {
 }
 
 impl DramaDetails {
-    /// Approved and public, whatever the time.
+    /// Whether the drama is approved and public, whatever its `onlineAt` and `offlineAt`.
     pub fn is_published(&self) -> bool {
         self.status == VideoStatus::Approved && self.visibility == Visibility::Public
     }
 
-    /// Shown now, or due to be.
+    /// Whether viewers see the drama now, or will once its `onlineAt` has come.
     pub(super) fn is_listed(&self, now: DateTime<Utc>) -> bool {
         self.is_published() && is_within(None, self.offline_at, now)
     }
@@ -188,8 +193,8 @@ impl DramaDetails {
         self.is_published() && is_within(self.online_at, self.offline_at, now)
     }
 
-    /// What a `PUT` starts from. Resetting any field that is kept here could show the drama to more
-    /// viewers, or lower its price.
+    /// Returns the details that a `PUT` starts from. Resetting any field that is kept here could
+    /// show the drama to more viewers, or lower its price.
     pub fn kept_by_replacement(&self) -> Self {
         Self {
             free_episodes: self.free_episodes,
@@ -205,7 +210,7 @@ impl DramaDetails {
         }
     }
 
-    /// The name of the first of the three prices that differs from `other`'s.
+    /// Returns the name of the first of the three prices that differs in `other`.
     pub fn changed_price(&self, other: &Self) -> Option<&'static str> {
         if self.coin_price != other.coin_price {
             Some("coinPrice")
@@ -219,7 +224,8 @@ impl DramaDetails {
     }
 
     pub(super) fn edited(&self, fields: &Fields) -> Result<Self, Invalid> {
-        let (details, mut invalid) = (patched(self, fields)?, Invalid::default());
+        let details = patched(self, fields)?;
+        let mut invalid = Invalid::default();
         details.check_texts(&mut invalid);
         details.check_lists(&mut invalid);
         for (field, is_set) in [
@@ -266,10 +272,12 @@ impl DramaDetails {
     fn check_lists(&self, invalid: &mut Invalid) {
         invalid.check_count("categoryIds", &self.category_ids, MAX_CATEGORIES);
         invalid.check_count("tags", &self.tags, MAX_TAGS);
-        self.tags.iter().for_each(|tag| invalid.check_line("tags", tag, Facet::MAX_TAG_CHARS));
+        for tag in &self.tags {
+            invalid.check_line("tags", tag, Facet::MAX_TAG_CHARS);
+        }
         invalid.check_count("cast", &self.cast, MAX_CAST);
-        for (place, member) in self.cast.iter().enumerate() {
-            let field = |name| format!("cast[{place}].{name}");
+        for (index, member) in self.cast.iter().enumerate() {
+            let field = |name| format!("cast[{index}].{name}");
             invalid.check_line(&field("name"), &member.name, 100);
             for (name, text, max_chars) in [
                 ("bio", &member.bio, MAX_BIO_CHARS),

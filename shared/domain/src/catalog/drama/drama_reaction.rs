@@ -1,4 +1,4 @@
-//! One viewer's standing with one drama.
+//! Whether one viewer has liked, collected, followed or rated one drama.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -20,14 +20,14 @@ pub struct DramaReaction {
     pub rating: Option<u8>,
 }
 
-/// What is left out stays as it is.
+/// A field that is left out stays as it is.
 #[derive(Clone, Copy, Debug, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct DramaReactionChange {
     liked: Option<bool>,
     collected: Option<bool>,
     followed: Option<bool>,
-    /// From 1 to 10. 0 takes it back.
+    /// A rating from 1 to 10, or 0 to remove the rating.
     my_rating: Option<u8>,
 }
 
@@ -61,7 +61,8 @@ impl DramaReaction {
     ) -> Result<(), Invalid> {
         match change.my_rating {
             Some(11..) => return Err(Invalid::field("myRating", "must be from 0 to 10")),
-            Some(rating) => self.rating = Some(rating).filter(|rating| *rating > 0),
+            Some(0) => self.rating = None,
+            Some(rating) => self.rating = Some(rating),
             None => {}
         }
         for (since, is_on) in [
@@ -69,12 +70,16 @@ impl DramaReaction {
             (&mut self.collected_at, change.collected),
             (&mut self.followed_at, change.followed),
         ] {
-            *since = is_on.map_or(*since, |is_on| since.or(Some(now)).filter(|_| is_on));
+            match is_on {
+                Some(true) => *since = since.or(Some(now)),
+                Some(false) => *since = None,
+                None => {}
+            }
         }
         Ok(())
     }
 
-    /// Takes over a guest's. Where both have a say, this one's stands.
+    /// Merges a guest's reaction into this one. Where both have a value, this one's is kept.
     pub fn absorb(&mut self, guests: &Self) {
         self.liked_at = self.liked_at.or(guests.liked_at);
         self.collected_at = self.collected_at.or(guests.collected_at);

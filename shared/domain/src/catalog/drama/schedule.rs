@@ -1,3 +1,5 @@
+//! A timetable for releasing a drama's episodes.
+
 use std::num::NonZero;
 
 use chrono::{DateTime, Days, Utc};
@@ -9,7 +11,7 @@ use utoipa::ToSchema;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Schedule {
-    /// The first episode that it holds back. Earlier ones are out at once.
+    /// The first episode that the schedule holds back. Earlier episodes come out at once.
     from_episode: u32,
     first_at: DateTime<Utc>,
     #[schema(value_type = u32, minimum = 1)]

@@ -1,4 +1,4 @@
-//! What plays, beside the video's own address. Only a viewer who may play it is given these.
+//! A video's comic pages and subtitles. Only a viewer who may play the video is given them.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -10,7 +10,7 @@ use crate::{
 
 const MAX_PAGES: usize = 500;
 const MAX_SUBTITLES: usize = 50;
-/// For the pages together, which share an item with the video.
+/// This limits the addresses of all pages together, because they are stored in the video's item.
 const MAX_PAGES_BYTES: usize = 200_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]

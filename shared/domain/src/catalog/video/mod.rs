@@ -1,6 +1,8 @@
-//! The video: the one playable thing.
+//! Videos. Everything that plays is a video, including each episode of a drama.
 
+mod draft;
 mod edit;
+mod field_values;
 mod hosted;
 mod media;
 mod pricing_change;
@@ -24,35 +26,37 @@ use crate::{
     interactions::counts::{Counts, Tally},
 };
 
-/// Far above any real count, and small enough that a score is exact in JavaScript.
+/// This limit on counts and prices is far above any real one, and keeps a score exact in
+/// JavaScript.
 pub const MAX_AMOUNT: i64 = 1_000_000_000_000;
-/// The most that JavaScript holds exactly.
+/// This is the largest integer that JavaScript holds exactly.
 pub const MAX_PIN_RANK: i64 = (1 << 53) - 1;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Video {
     pub id: VideoId,
-    /// Rises with each edit, and not with the counts.
+    /// The version rises with each edit. A change of the counts is not an edit.
     pub version: u64,
     pub listing: Listing,
     pub content: Content,
     #[serde(default)]
     pub media: Media,
-    /// Only a review sets it.
+    /// The media that Matinee itself hosts. Only a review sets it.
     #[serde(default)]
     pub hosted: Hosted,
     /// The scopes in which its unlocks were stored before it moved into or out of a drama.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub former_scopes: Vec<String>,
-    /// The counts that the video arrived with.
+    /// The counts that the video was imported with.
     pub baseline: Counts,
     #[serde(default)]
     pub tally: Tally,
-    /// The score as `queue-build` last wrote it.
+    /// The score that `queue-build` last stored.
     #[serde(default)]
     pub stored_score: Option<u64>,
-    /// When it became, or will become, fit for the feed; `None` while it is not.
+    /// When the video became, or will become, eligible for the feed. It is `None` if it is not
+    /// eligible.
     #[serde(default)]
     pub candidate_since: Option<DateTime<Utc>>,
     pub created_at: DateTime<Utc>,
@@ -66,14 +70,14 @@ impl Video {
         self.version > 1
     }
 
-    /// What "newest" goes by.
+    /// Returns the time that lists of the newest videos are sorted by.
     pub fn shown_from(&self) -> DateTime<Utc> {
         self.listing.shown_from().unwrap_or(self.created_at)
     }
 }
 
 impl VideoStatus {
-    /// Neither live nor taken down.
+    /// Whether the status is neither approved nor taken down.
     pub fn awaits_approval(self) -> bool {
         matches!(self, Self::Draft | Self::Pending | Self::Rejected)
     }
@@ -104,7 +108,7 @@ impl From<Video> for ShownVideo {
     }
 }
 
-/// The little of a video that it takes to apply an interaction and to count it.
+/// The few fields of a video that are needed to apply an interaction and to count it.
 #[derive(Clone, Debug)]
 pub struct VideoSummary {
     pub listing: Listing,
@@ -162,7 +166,7 @@ pub struct Listing {
     pub drama_id: Option<DramaId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pin_rank: Option<i64>,
-    /// When its author pinned it to the top of their own list.
+    /// When the author pinned the video to the top of their own list.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pinned_at: Option<DateTime<Utc>>,
 }
@@ -201,17 +205,17 @@ pub struct Content {
     pub duration_ms: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cover_url: Option<String>,
-    /// For media hosted elsewhere. Cards carry it only when the video is free.
+    /// The address of media that is hosted elsewhere. A card has it only when the video is free.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub play_url: Option<String>,
-    /// An episode that has none takes its drama's pricing.
+    /// Who may play the video. An episode without `access` takes its drama's pricing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub access: Option<Access>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub coin_price: Option<Coins>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub activity_id: Option<ActivityId>,
-    /// 0 is the trailer.
+    /// The episode's number in its drama. Episode 0 is the trailer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub episode_number: Option<u32>,
 }

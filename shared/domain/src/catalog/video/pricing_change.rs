@@ -50,7 +50,8 @@ impl<'a> PricingChange<'a> {
         invalid.or(())
     }
 
-    /// The `playUrl` that buyers would be given after this change, and were not given before it.
+    /// Returns the `playUrl` that buyers would be given after this change, if they were not given
+    /// it before.
     pub fn newly_sold_url(&self, incoming: IncomingMedia) -> Option<&'a str> {
         let was_approved =
             self.before.is_some_and(|(video, _)| video.listing.status == VideoStatus::Approved);

@@ -9,7 +9,8 @@ use crate::{
 impl VideoKind {
     pub const ALL: [Self; 3] = [Self::Short, Self::Long, Self::Episode];
 
-    /// Of an author's works of this kind: those that are approved and public, or the others.
+    /// Returns the counter of an author's works of this kind. Works that are approved and public
+    /// are counted apart from the others.
     pub fn counter(self, is_published: bool) -> Counter {
         match (self, is_published) {
             (Self::Short, true) => Counter::Shorts,
@@ -23,7 +24,7 @@ impl VideoKind {
 }
 
 impl Video {
-    /// Whose list it is in. One that was taken down is in nobody's.
+    /// Returns the creator whose list the video is in. A video that was taken down is in no list.
     pub fn creator(&self) -> Option<&UserId> {
         self.content.author_id.as_ref().filter(|_| self.listing.status != VideoStatus::Removed)
     }

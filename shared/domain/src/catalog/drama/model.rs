@@ -1,0 +1,209 @@
+//! The stored drama, and what an edit does to it.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    category::Categories,
+    details::{DramaDetails, Facet},
+    roster_entry::RosterEntry,
+};
+use crate::{
+    DramaId, Fields, Invalid, VideoId,
+    catalog::video::{MAX_AMOUNT, VideoStatus},
+    common::patch::refuse_null,
+    interactions::totals::{Counter, Totals},
+    patched,
+};
+
+/// These are the counts that an imported drama may bring with it.
+const BASELINES: [(&str, Counter); 4] = [
+    ("playCount", Counter::Plays),
+    ("likeCount", Counter::Likes),
+    ("collectCount", Counter::Collects),
+    ("followCount", Counter::Followers),
+];
+/// An edit ignores these fields, so that a drama that was just read can be sent back unchanged.
+const READ_ONLY: [&str; 9] = [
+    "episodeCount",
+    "commentCount",
+    "shareCount",
+    "rating",
+    "ratingCount",
+    "recommendScore",
+    "updatedAt",
+    "createdAt",
+    "latestPublishedAt",
+];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Drama {
+    pub id: DramaId,
+    /// The version rises with each edit of the details. Episodes and counts do not change it.
+    pub version: u64,
+    pub details: DramaDetails,
+    /// The drama's episodes, in order of their numbers.
+    pub(super) roster: Vec<RosterEntry>,
+    /// The drama's own categories, and the categories above them.
+    #[serde(rename = "lineage")]
+    pub all_category_ids: Vec<crate::CategoryId>,
+    /// When the drama was last listed or last got an episode. This and the next three fields place it
+    /// in the stored lists, and [`refresh_list_fields`](Self::refresh_list_fields) sets them.
+    pub published_at: Option<DateTime<Utc>>,
+    /// The trailer or episode that stands for the drama in a list of videos.
+    pub lead: Option<VideoId>,
+    /// When the next scheduled episode comes out.
+    pub next_release_at: Option<DateTime<Utc>>,
+    /// When the drama became, or will become, eligible for the feed.
+    pub candidate_since: Option<DateTime<Utc>>,
+    /// The counts that the drama was imported with.
+    baseline: Totals,
+    /// The counts that the drama has earned since.
+    pub totals: Totals,
+    /// How many merges of the counters `totals` includes, so that older totals never replace newer ones.
+    pub merges: i64,
+    pub created_at: DateTime<Utc>,
+    pub updated_at: DateTime<Utc>,
+    /// The drama's position in the catalogue's change log. The store sets it.
+    pub logged_at: DateTime<Utc>,
+}
+
+/// Only a drama's first write may give these times, for a drama that comes from another system.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct ImportedTimes {
+    created_at: Option<DateTime<Utc>>,
+    latest_published_at: Option<DateTime<Utc>>,
+}
+
+impl Drama {
+    /// Returns the drama as it is before its first [`edit`](Self::edit), which must be given the
+    /// same fields.
+    pub fn new(id: DramaId, fields: &Fields, now: DateTime<Utc>) -> Result<Self, Invalid> {
+        let mut times = fields.clone();
+        times.retain(|name, _| ["createdAt", "latestPublishedAt"].contains(&name.as_str()));
+        let ImportedTimes { created_at, latest_published_at } =
+            patched(&ImportedTimes::default(), &times)?;
+        let mut invalid = Invalid::default();
+        let mut baseline = Totals::default();
+        for (name, counter) in BASELINES {
+            let Some(count) = fields.get(name).filter(|count| !count.is_null()) else { continue };
+            match count.as_i64().filter(|count| (0..=MAX_AMOUNT).contains(count)) {
+                Some(count) => baseline.add(counter, count),
+                None => invalid.add(name, format!("must be a whole number from 0 to {MAX_AMOUNT}")),
+            }
+        }
+        if id.as_str() == "featured" {
+            invalid.add("id", "is the name of a route");
+        }
+        invalid.or(Self {
+            id,
+            version: 0,
+            details: DramaDetails::default(),
+            roster: Vec::new(),
+            all_category_ids: Vec::new(),
+            published_at: latest_published_at,
+            lead: None,
+            next_release_at: None,
+            candidate_since: None,
+            baseline,
+            totals: Totals::default(),
+            merges: 0,
+            created_at: created_at.unwrap_or(now),
+            updated_at: now,
+            logged_at: now,
+        })
+    }
+
+    /// Merges the fields into `base`, which is either the current details or what a `PUT` keeps of
+    /// them. An edit that changes nothing does not raise the version.
+    pub fn edit(
+        &mut self,
+        base: &DramaDetails,
+        fields: &Fields,
+        categories: &Categories,
+        now: DateTime<Utc>,
+    ) -> Result<(), Invalid> {
+        if self.version > 0 {
+            let mut invalid = Invalid::default();
+            refuse_null(fields, &["status", "visibility"], &mut invalid);
+            invalid.or(())?;
+        }
+        let mut fields = fields.clone();
+        fields.retain(|name, _| {
+            !READ_ONLY.contains(&name.as_str()) && BASELINES.iter().all(|(count, _)| count != name)
+        });
+        let mut details = base.edited(&fields)?;
+        if details.status == VideoStatus::Approved {
+            details.approved_at =
+                details.approved_at.or(self.details.approved_at).or(Some(self.edit_time(now)));
+        }
+        if self.version > 0 && details == self.details {
+            return Ok(());
+        }
+        if details.category_ids != self.details.category_ids {
+            self.all_category_ids = categories.with_ancestors(&details.category_ids)?;
+        }
+
+        self.update_published_at(&details, now);
+        self.updated_at = self.edit_time(now);
+        self.details = details;
+        self.version += 1;
+        Ok(())
+    }
+
+    /// Moves the drama up the lists if the new details list it, or give it a new start in the future.
+    fn update_published_at(&mut self, details: &DramaDetails, now: DateTime<Utc>) {
+        let is_new = self.version == 0;
+        let was_listed = !is_new && self.details.is_listed(now);
+        let has_new_start = self.details.online_at != details.online_at
+            && self.details.online_at.max(details.online_at) > Some(now);
+        if !details.is_listed(now) || (was_listed && !has_new_start) {
+            return;
+        }
+        // An imported drama may bring its own time of publication.
+        let listed_at = if is_new { self.published_at.or(details.approved_at) } else { Some(now) };
+        self.published_at = listed_at.max(details.online_at);
+    }
+
+    /// An imported drama's first edit is dated with its `createdAt`.
+    fn edit_time(&self, now: DateTime<Utc>) -> DateTime<Utc> {
+        if self.version == 0 { self.created_at.min(now) } else { now }
+    }
+
+    /// Returns a count, including what the drama was imported with.
+    pub fn count(&self, counter: Counter) -> u64 {
+        self.baseline.shown(counter) + self.totals.shown(counter)
+    }
+
+    /// Returns the mean rating, from 1 to 10, to one decimal place.
+    pub fn rating(&self) -> Option<f64> {
+        let sum = self.count(Counter::RatingSum);
+        let count = self.count(Counter::Ratings);
+        if count == 0 {
+            return None;
+        }
+        Some((sum as f64 / count as f64 * 10.0).round() / 10.0)
+    }
+
+    /// Adds the drama's own likes and collects to its episodes' scores, with the weights that a
+    /// video uses.
+    pub fn score(&self) -> u64 {
+        let own = self.count(Counter::Likes) + 2 * self.count(Counter::Collects);
+        own + self.count(Counter::Score)
+            + self.roster.iter().map(|entry| entry.baseline_score).sum::<u64>()
+    }
+
+    /// Returns everything that the drama can be browsed by.
+    pub fn facets(&self) -> Vec<Facet> {
+        let DramaDetails { media_type, tags, cast, .. } = &self.details;
+        let mut facets = vec![Facet::MediaType(*media_type)];
+        facets.extend(self.all_category_ids.iter().cloned().map(Facet::Category));
+        facets.extend(tags.iter().cloned().map(Facet::Tag));
+        facets.extend(cast.iter().filter_map(|member| member.actor_id.clone()).map(Facet::Actor));
+        facets.sort_unstable();
+        facets.dedup();
+        facets
+    }
+}
