@@ -1,4 +1,4 @@
-//! What is derived from the functions' declarations stays true to them.
+//! Checks that the template and the OpenAPI document agree with the functions' declarations.
 
 #![allow(clippy::unwrap_used, reason = "it is how a test fails")]
 
@@ -45,7 +45,8 @@ fn the_stack_and_the_api_stay_well_inside_their_quotas() {
         .unwrap()
         .values()
         .map(|resource| {
-            let (kind, properties) = (resource["Type"].as_str().unwrap(), &resource["Properties"]);
+            let kind = resource["Type"].as_str().unwrap();
+            let properties = &resource["Properties"];
             match kind {
                 // SAM adds a stage to an API. It adds nothing to a function with a role and no events.
                 "AWS::Serverless::HttpApi" => 2,
@@ -68,10 +69,8 @@ fn the_stack_and_the_api_stay_well_inside_their_quotas() {
 #[test]
 fn every_route_is_deployed_and_documented_once() {
     let functions = functions::all();
-    let (api, document) = (
-        &resources(&functions)["Api"]["Properties"]["DefinitionBody"],
-        openapi::document(&functions),
-    );
+    let api = &resources(&functions)["Api"]["Properties"]["DefinitionBody"];
+    let document = openapi::document(&functions);
     let mut operation_ids = BTreeSet::new();
     for function in &functions {
         for route in openapi::routes(function) {
@@ -243,8 +242,8 @@ fn the_api_declares_each_parameter_of_a_path() {
 
 #[test]
 fn every_queue_is_watched_and_every_alarm_has_a_section_in_the_runbook() {
-    let (functions, runbook) =
-        (functions::all(), fs::read_to_string(in_project("docs/runbook.md")).unwrap());
+    let functions = functions::all();
+    let runbook = fs::read_to_string(in_project("docs/runbook.md")).unwrap();
     let resources = resources(&functions);
     let of_type = |kind: &'static str| {
         resources.as_object().unwrap().iter().filter(move |(_, resource)| resource["Type"] == kind)
@@ -302,7 +301,8 @@ fn the_consumers_take_at_most_half_of_lambdas_default_concurrency() {
 
 #[test]
 fn no_two_schemas_share_a_name() {
-    let (functions, mut clashes) = (functions::all(), BTreeSet::new());
+    let functions = functions::all();
+    let mut clashes = BTreeSet::new();
     let whole = openapi::document(&functions);
     for function in functions.chunks(1) {
         for (name, schema) in

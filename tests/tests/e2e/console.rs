@@ -1,4 +1,4 @@
-//! What the console asks of the API beyond what an app does.
+//! Tests of the routes that only the console calls.
 
 use chrono::TimeDelta;
 use matinee_tests::{App, Reply, ids, pick, ranked_ids};
@@ -178,7 +178,8 @@ async fn staff_give_vip_once_and_take_back_only_what_they_gave() {
 #[tokio::test]
 async fn support_sees_unlocks_and_held_transfers() {
     let app = App::start().await;
-    let (ann, support) = (app.member("ann").await, app.service_key("support").await);
+    let ann = app.member("ann").await;
+    let support = app.service_key("support").await;
     app.publish("baker", json!({}), 3).await;
     app.grant("ann", "PAID", 100).await;
     ann.unlock("baker-3", "one", 30).await.ok();

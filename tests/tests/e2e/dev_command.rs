@@ -1,4 +1,4 @@
-//! `matinee dev` as a process.
+//! Tests that run `matinee dev` as a real process.
 
 use std::{fs, path::Path, process::Stdio, time::Duration};
 
@@ -26,8 +26,8 @@ impl Dev {
         command.stdout(Stdio::piped()).stderr(fs::File::create(folder.join("log")).unwrap());
         let mut process = command.spawn().unwrap();
 
-        let (mut stdout, mut greeting) =
-            (BufReader::new(process.stdout.take().unwrap()), String::new());
+        let mut stdout = BufReader::new(process.stdout.take().unwrap());
+        let mut greeting = String::new();
         while !greeting.contains("Ctrl-C") {
             let read = stdout.read_line(&mut greeting).await.unwrap();
             assert_ne!(read, 0, "{:?}", fs::read_to_string(folder.join("log")));
@@ -116,7 +116,7 @@ async fn sigterm_drains_the_queues_and_everything_survives_a_restart() {
     ann.act(&[("SHARE", "a")]).await;
     assert_eq!(dev.admin.post("/_dev/drain", json!({})).await.ok()["deadLetters"], 3);
     ann.act(&[("LIKE", "b")]).await;
-    // A build whose lock cannot be freed, as if it had been cut short.
+    // This build cannot release its lock, as if it had been killed part of the way through.
     dev.admin
         .post("/_dev/faults", json!({"target": "REDIS", "mode": "DOWN", "operation": "EVAL"}))
         .await
@@ -145,7 +145,7 @@ async fn sigterm_drains_the_queues_and_everything_survives_a_restart() {
 async fn even_sigkill_leaves_no_child_behind() {
     let folder = TempDir::new().unwrap();
     let mut dev = Dev::start(folder.path(), &["--empty"]).await;
-    // Not even when Redis has nowhere left to save.
+    // Redis must stop even when it has nowhere left to save its data.
     folder.close().unwrap();
     assert!(dev.is_redis_running().await && !dev.signal("KILL").await);
     let gone = async {

@@ -1,4 +1,4 @@
-//! The wire fails as the SDKs expect AWS to.
+//! Checks that the fault proxy fails in the ways that the AWS SDKs expect.
 
 use std::time::SystemTime;
 
@@ -68,8 +68,8 @@ async fn the_sdk_understands_injected_conflicts_and_throttling() {
     let environment = Environment(app.stack.lambdas.all_variables());
     let proxied =
         Connections::new(environment, Default::default(), std::time::Duration::from_secs(10));
-    let (dynamodb, text) =
-        (proxied.dynamodb().unwrap(), |text: &str| AttributeValue::S(text.to_owned()));
+    let dynamodb = proxied.dynamodb().unwrap();
+    let text = |text: &str| AttributeValue::S(text.to_owned());
     let put =
         Put::builder().table_name("matinee-operations").item("pk", text("a")).item("sk", text("b"));
     let transaction = dynamodb
@@ -106,7 +106,7 @@ async fn entries_that_sqs_fails_within_a_successful_batch_are_sent_again() {
     );
 }
 
-/// A DynamoDB whose every reply has room for one key, as when items are large.
+/// Starts a fake DynamoDB whose every reply has room for one key, as when items are large.
 async fn start_dynamodb_that_reads_one_key_at_a_time() -> String {
     let answer = async |body: String| {
         let mut request: Value = serde_json::from_str(&body).unwrap();

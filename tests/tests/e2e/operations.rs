@@ -7,7 +7,7 @@ use serde_json::json;
 
 const SETTINGS: &str = "/v1/admin/settings";
 
-/// Damages a video's item, as no route can.
+/// Corrupts a video's item directly in DynamoDB, which no route can do.
 async fn set_attribute(app: &App, video: &str, path: &str, number: i64) {
     let placeholders = Vec::from_iter(path.split('.').map(|name| format!("#{name}")));
     let names =
@@ -96,7 +96,8 @@ async fn the_audit_names_a_counter_that_differs_from_its_recount() {
 #[tokio::test]
 async fn the_audit_recounts_the_counters_of_posts_and_users_too() {
     let app = App::with_feed(1).await;
-    let (ann, bob) = (app.member("ann").await, app.member("bob").await);
+    let ann = app.member("ann").await;
+    let bob = app.member("bob").await;
     let comment = ann.comment("v0", "hello").await;
     bob.put(&format!("/v1/comments/{comment}/vote"), json!({"choice": "LIKE"})).await.is(204);
     bob.put("/v1/me/following/ann", json!({})).await.is(204);

@@ -1,5 +1,5 @@
-//! The parsers written here, on mutations of what they are meant to read. None may panic, and no
-//! altered token or cursor may pass.
+//! Fuzzes the hand-written parsers with mutations of valid input. No parser may panic, and no
+//! altered token or cursor may be accepted.
 
 use std::time::Duration;
 
@@ -19,7 +19,7 @@ use matinee_sheet::{Kind, ReadOptions, Sheet, batches};
 use rand::{prelude::*, rngs::StdRng};
 use serde_json::json;
 
-const SCRAPS: &str = "0 9 - + . , : / ; ' \" = [ ] { } % e E+ T Z 00 1e999 -0 NaN 99999999999999999999 9223372036854775807 -9223372036854775808 \
+const FRAGMENTS: &str = "0 9 - + . , : / ; ' \" = [ ] { } % e E+ T Z 00 1e999 -0 NaN 99999999999999999999 9223372036854775807 -9223372036854775808 \
     4294967296 262143 年 月 日 万 是 １ ٣ ½ \u{a0} \u{200b} \u{feff} \u{301} \u{202e} 😀 \0 \t \n \r --> PM +08:00 -23:59 \\u0000";
 const CELLS: &str = "007|=\"007\"|1,234.00|1.234,5|1.38E+10|2024-03-04T05:06:07.8+08:00|03/04/2024 5:06 PM|2024年3月4日|45355.25|1709500000000|\
     +86 138 0013 8000|8613800138000|TRUE|是|APPROVED|[\"a\", \"b\"]|[{\"name\": \"a\"}]|a;b|01:30:00";
@@ -39,27 +39,26 @@ fn mutated(text: &str, random: &mut StdRng) -> String {
     for _ in 0..random.random_range(1..4) {
         let start = random.random_range(0..=characters.len());
         let end = (start + [0, 1, 2, 1_000].choose(random).unwrap()).min(characters.len());
-        let scrap = SCRAPS.split(' ').chain([" ", ""]).choose(random).unwrap();
-        characters.splice(start..end, scrap.chars());
+        let fragment = FRAGMENTS.split(' ').chain([" ", ""]).choose(random).unwrap();
+        characters.splice(start..end, fragment.chars());
     }
     characters.into_iter().collect()
 }
 
 fn fuzz_tokens(rounds: usize, random: &mut StdRng) {
-    let (cursors, position) =
-        (Cursor::<Position>::of("feed"), json!({"version": "20300501-7", "offset": 20}));
+    let cursors = Cursor::<Position>::of("feed");
+    let position = json!({"version": "20300501-7", "offset": 20});
     let cursor = cursors.encode(&serde_json::from_value(position.clone()).unwrap());
     let environment = Environment([(variable::TICKET_KEY.to_owned(), "k".repeat(32))].into());
     let signed_tokens =
         SignedTokens::open(&Connections::new(environment, Clock::default(), Duration::ZERO))
             .unwrap();
     let video = "v".parse().unwrap();
-    let (pass, expiry) =
-        (TokenScope::SearchResult(None, &video), DateTime::from_timestamp(1 << 35, 0).unwrap());
-    let (ticket, refresh_token) = (
-        signed_tokens.issue_until(&pass, expiry),
-        RefreshToken::new("ann".parse().unwrap(), "s".to_owned(), "secret".to_owned()).to_string(),
-    );
+    let scope = TokenScope::SearchResult(None, &video);
+    let expiry = DateTime::from_timestamp(1 << 35, 0).unwrap();
+    let ticket = signed_tokens.issue_until(&scope, expiry);
+    let refresh_token =
+        RefreshToken::new("ann".parse().unwrap(), "s".to_owned(), "secret".to_owned()).to_string();
 
     for _ in 0..rounds {
         let altered = mutated(&cursor, random);
@@ -73,7 +72,7 @@ fn fuzz_tokens(rounds: usize, random: &mut StdRng) {
             == ticket.split_once('.').map(|parts| parts.1);
         assert!(
             signed_tokens
-                .valid_until(&altered, &pass)
+                .valid_until(&altered, &scope)
                 .is_none_or(|until| until == expiry && has_its_signature),
             "{altered}"
         );
@@ -87,9 +86,11 @@ fn fuzz_tokens(rounds: usize, random: &mut StdRng) {
 
 /// Returns how many cells were read.
 fn fuzz_cells(files: usize, random: &mut StdRng) -> usize {
-    let (file, mut cells) = (tempfile::NamedTempFile::new().unwrap(), 0);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut cells = 0;
     for kind in KINDS.into_iter().cycle().take(files) {
-        let (columns, mut csv) = (kind.layout().columns, csv::Writer::from_path(&file).unwrap());
+        let columns = kind.layout().columns;
+        let mut csv = csv::Writer::from_path(&file).unwrap();
         csv.write_record(columns.iter().map(|column| column.name)).unwrap();
         for _ in 0..ROWS_PER_FILE {
             let row =

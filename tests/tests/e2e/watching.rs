@@ -1,4 +1,4 @@
-//! What an operator watches a deployment by: health, the smoke test, metrics and traces.
+//! Tests of what an operator monitors: health, the smoke test, metrics and traces.
 
 use std::io::Read;
 
@@ -111,11 +111,16 @@ async fn a_long_reply_is_compressed_for_a_client_that_asks() {
             .unwrap();
         (response.headers().contains_key("content-encoding"), response.bytes().await.unwrap())
     };
-    let ((is_packed, packed), (is_refusal_packed, plain)) =
-        (read("br, GZIP;q=0.8").await, read("gzip;q=0").await);
-    let mut unpacked = Vec::new();
-    flate2::read::GzDecoder::new(&packed[..]).read_to_end(&mut unpacked).unwrap();
-    assert!(is_packed && !is_refusal_packed && unpacked == plain && packed.len() * 4 < plain.len());
+    let (is_compressed, compressed) = read("br, GZIP;q=0.8").await;
+    let (is_compressed_when_refused, plain) = read("gzip;q=0").await;
+    let mut decompressed = Vec::new();
+    flate2::read::GzDecoder::new(&compressed[..]).read_to_end(&mut decompressed).unwrap();
+    assert!(
+        is_compressed
+            && !is_compressed_when_refused
+            && decompressed == plain
+            && compressed.len() * 4 < plain.len()
+    );
     assert_eq!(serde_json::from_slice::<Value>(&plain).unwrap()["source"], "QUEUE");
 }
 
