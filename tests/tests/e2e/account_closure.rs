@@ -5,7 +5,7 @@ use matinee_tests::{App, Client, Session, media::clip, pick, ranked_ids, text_of
 use serde_json::{Value, json};
 
 const PHONE: &str = "13800138000";
-/// More than one transaction's worth.
+/// This many videos take more than one transaction to move.
 const VIDEOS: usize = 45;
 const COUNTS: &[&str] = &[
     "likeCount",
@@ -17,27 +17,28 @@ const COUNTS: &[&str] = &[
     "followerCount",
 ];
 
-struct Scene {
+struct Fixture {
     app: App,
     fan: Client,
-    /// By `star`, and liked by whoever has [lived](Scene::live).
+    /// A comment by `star`, which [`Fixture::add_activity`] likes.
     comment: String,
 }
 
-impl Scene {
+impl Fixture {
     async fn new() -> Self {
         let app = App::start().await;
         // A guest's posts are among what a merge has to move.
         app.configure(json!({"community": {"guestsMayPost": true}})).await;
         app.import(ranked_ids(0..VIDEOS).iter().map(|id| json!({"id": id})).collect()).await;
         app.publish("d", json!({}), 1).await;
-        let (star, fan, _) =
-            (app.member("star").await, app.member("fan").await, app.member("pest").await);
+        let star = app.member("star").await;
+        let fan = app.member("fan").await;
+        app.member("pest").await;
         Self { comment: star.comment("v0", "Welcome").await, fan, app }
     }
 
-    /// Leaves something in every area.
-    async fn live(&self, Session { client, user_id, .. }: &Session) {
+    /// Has the viewer leave some data in every area.
+    async fn add_activity(&self, Session { client, user_id, .. }: &Session) {
         let videos = ranked_ids(0..VIDEOS);
         client
             .send_events(videos.iter().map(|id| json!({"type": "LIKE", "videoId": id})).collect())
@@ -75,7 +76,7 @@ impl Scene {
         self.app.drain().await;
     }
 
-    async fn assert_has_lived(&self, client: &Client) {
+    async fn assert_has_activity(&self, client: &Client) {
         let me = client.me().await;
         assert_eq!(pick(&me, COUNTS), json!([VIDEOS, 1, 1, 12, 1, 1, 1]));
         assert_eq!(me["experience"], VIDEOS + 3 * 5);
@@ -95,7 +96,7 @@ impl Scene {
                 .list_all("/v1/videos/v3/comments")
                 .await
                 .iter()
-                .all(|one| one["author"]["id"] == me["id"])
+                .all(|comment| comment["author"]["id"] == me["id"])
         );
         assert_eq!(self.fan.column("/v1/users/fan/following", "id").await, json!([me["id"]]));
         assert_eq!(
@@ -105,8 +106,8 @@ impl Scene {
         self.app.audit().await;
     }
 
-    /// The items that name a user.
-    async fn traces_of(&self, user: &str) -> Vec<String> {
+    /// Returns the stored items that name a user.
+    async fn items_naming(&self, user: &str) -> Vec<String> {
         let mut items = self.app.dump(&["accounts", "activity", "community", "credentials"]).await;
         items.retain(|item| item.contains(user) && !item.contains("COUNTERS#"));
         items
@@ -119,8 +120,9 @@ async fn return_as_guest(app: &App, secret: &Value) -> matinee_tests::Reply {
 
 #[tokio::test]
 async fn a_guest_comes_back_by_their_secret_and_keeps_everything_on_signing_up() {
-    let scene = Scene::new().await;
-    let (app, guest) = (&scene.app, scene.app.guest().await);
+    let fixture = Fixture::new().await;
+    let app = &fixture.app;
+    let guest = fixture.app.guest().await;
     let secret = &guest.reply["deviceSecret"];
     app.advance(TimeDelta::days(400)).await;
     let guest_again = app.session(return_as_guest(app, secret).await);
@@ -129,29 +131,30 @@ async fn a_guest_comes_back_by_their_secret_and_keeps_everything_on_signing_up()
         json!([guest.user_id, true])
     );
     assert_eq!(return_as_guest(app, &json!("made up")).await.problem(), (401, "CREDENTIALS_WRONG"));
-    scene.live(&guest_again).await;
+    fixture.add_activity(&guest_again).await;
 
     let member = app.sign_in(&guest_again.client, PHONE).await;
     assert_eq!(pick(&member.client.me().await, &["id", "isGuest"]), json!([guest.user_id, false]));
     assert_eq!(return_as_guest(app, secret).await.status, 401);
-    scene.assert_has_lived(&member.client).await;
+    fixture.assert_has_activity(&member.client).await;
 }
 
 #[tokio::test]
 async fn a_guest_is_frozen_and_merged_and_their_late_events_are_forwarded() {
-    let scene = Scene::new().await;
-    let app = &scene.app;
-    let (owner, guest) = (app.sign_in(&app.anonymous, PHONE).await, app.guest().await);
+    let fixture = Fixture::new().await;
+    let app = &fixture.app;
+    let owner = app.sign_in(&app.anonymous, PHONE).await;
+    let guest = app.guest().await;
     let older = json!({"type": "WATCH", "videoId": "v0", "watchMs": 9000, "positionMs": 1});
     owner.client.send_events(json!([{"type": "LIKE", "videoId": "v0"}, older])).await;
     owner
         .client
-        .put(&format!("/v1/comments/{}/vote", scene.comment), json!({"choice": "LIKE"}))
+        .put(&format!("/v1/comments/{}/vote", fixture.comment), json!({"choice": "LIKE"}))
         .await
         .is(204);
     owner.client.put("/v1/me/following/pest", json!({})).await.is(204);
     owner.client.put(&format!("/v1/me/following/{}", guest.user_id), json!({})).await.is(204);
-    scene.live(&guest).await;
+    fixture.add_activity(&guest).await;
     assert_eq!(app.video("v0").await["likeCount"], 2);
 
     let merged = app.sign_in(&guest.client, PHONE).await;
@@ -167,7 +170,7 @@ async fn a_guest_is_frozen_and_merged_and_their_late_events_are_forwarded() {
     );
     assert_eq!(return_as_guest(app, &guest.reply["deviceSecret"]).await.status, 401);
     app.drain().await;
-    scene.assert_has_lived(&merged.client).await;
+    fixture.assert_has_activity(&merged.client).await;
     assert_eq!(app.video("v0").await["likeCount"], 1);
 
     guest.client.act(&[("COLLECT", "v9")]).await;
@@ -175,17 +178,17 @@ async fn a_guest_is_frozen_and_merged_and_their_late_events_are_forwarded() {
     app.drain().await;
     assert_eq!(merged.client.list_all("/v1/me/history").await.len(), VIDEOS);
     assert_eq!(merged.client.column("/v1/me/collections", "id").await, json!(["v9", "v1"]));
-    let [pointer] = scene.traces_of(&guest.user_id).await.try_into().unwrap();
+    let [pointer] = fixture.items_naming(&guest.user_id).await.try_into().unwrap();
     assert!(pointer.contains("MERGED") && pointer.contains(&owner.user_id));
 }
 
 #[tokio::test]
 async fn a_merge_that_is_cut_off_resumes() {
-    let scene = Scene::new().await;
-    let app = &scene.app;
+    let fixture = Fixture::new().await;
+    let app = &fixture.app;
     app.sign_in(&app.anonymous, PHONE).await;
     let guest = app.guest().await;
-    scene.live(&guest).await;
+    fixture.add_activity(&guest).await;
 
     // Its event is lost, and then the store fails three transactions into the work.
     app.fault(json!({"target": "SQS", "mode": "DOWN"})).await;
@@ -193,32 +196,34 @@ async fn a_merge_that_is_cut_off_resumes() {
     app.clear_fault("SQS").await;
     app.fault(json!({"target": "DYNAMODB", "mode": "DOWN", "operation": "TransactWriteItems", "containing": guest.user_id, "skip": 3})).await;
     assert!(app.drain_to_dead_letters().await > 0);
-    assert!(scene.traces_of(&guest.user_id).await.len() > 20);
+    assert!(fixture.items_naming(&guest.user_id).await.len() > 20);
     app.command(&["audit"]).await.ok();
 
     app.clear_fault("DYNAMODB").await;
     app.command(&["dead-letters", "redrive"]).await.ok();
     app.drain().await;
-    scene.assert_has_lived(&merged.client).await;
+    fixture.assert_has_activity(&merged.client).await;
 }
 
 #[tokio::test]
 async fn a_block_of_a_guest_follows_them_into_their_account() {
-    let scene = Scene::new().await;
-    let (app, guest) = (&scene.app, scene.app.guest().await);
+    let fixture = Fixture::new().await;
+    let app = &fixture.app;
+    let guest = fixture.app.guest().await;
     app.sign_in(&app.anonymous, PHONE).await.client.comment("v1", "Same person").await;
-    scene.fan.put(&format!("/v1/me/blocks/{}", guest.user_id), json!({})).await.is(204);
-    assert_eq!(scene.fan.list_all("/v1/videos/v1/comments").await.len(), 1);
+    fixture.fan.put(&format!("/v1/me/blocks/{}", guest.user_id), json!({})).await.is(204);
+    assert_eq!(fixture.fan.list_all("/v1/videos/v1/comments").await.len(), 1);
     app.sign_in(&guest.client, PHONE).await;
     app.drain().await;
-    assert_eq!(scene.fan.list_all("/v1/videos/v1/comments").await.len(), 0);
+    assert_eq!(fixture.fan.list_all("/v1/videos/v1/comments").await.len(), 0);
 }
 
 #[tokio::test]
 async fn the_export_holds_all_of_ones_own_data_and_no_secret() {
-    let scene = Scene::new().await;
-    let (app, ann) = (&scene.app, scene.app.sign_in(&scene.app.anonymous, PHONE).await);
-    scene.live(&ann).await;
+    let fixture = Fixture::new().await;
+    let app = &fixture.app;
+    let ann = fixture.app.sign_in(&fixture.app.anonymous, PHONE).await;
+    fixture.add_activity(&ann).await;
     ann.client.put("/v1/me/password", json!({"password": "long enough"})).await.is(204);
     app.member("hater")
         .await
@@ -226,9 +231,9 @@ async fn the_export_holds_all_of_ones_own_data_and_no_secret() {
         .await
         .is(204);
     app.add_ranked(VIDEOS..200).await;
-    for some in ranked_ids(VIDEOS..200).chunks(100) {
+    for batch in ranked_ids(VIDEOS..200).chunks(100) {
         ann.client
-            .send_events(some.iter().map(|id| json!({"type": "VIEW", "videoId": id})).collect())
+            .send_events(batch.iter().map(|id| json!({"type": "VIEW", "videoId": id})).collect())
             .await;
     }
     app.drain().await;
@@ -246,7 +251,7 @@ async fn the_export_holds_all_of_ones_own_data_and_no_secret() {
 
     let cursor = text_of(&ann.client.get("/v1/me/export").await.ok()["nextCursor"]);
     assert_eq!(
-        scene.fan.get(&format!("/v1/me/export?cursor={cursor}")).await.faulty_fields(),
+        fixture.fan.get(&format!("/v1/me/export?cursor={cursor}")).await.faulty_fields(),
         ["cursor"]
     );
 }
@@ -260,9 +265,9 @@ async fn the_export_has_posted_videos_and_every_event_of_each_merged_guest() {
     // More than a page, none, and a few.
     for watches in [0..230, 0..0, 230..233] {
         let guest = app.guest().await.client;
-        for some in Vec::from_iter(watches).chunks(50) {
+        for batch in Vec::from_iter(watches).chunks(50) {
             let watch = |ms| json!({"type": "WATCH", "videoId": "v0", "watchMs": ms});
-            guest.send_events(some.iter().map(watch).collect()).await;
+            guest.send_events(batch.iter().map(watch).collect()).await;
         }
         app.advance(TimeDelta::minutes(1)).await;
         app.sign_in(&guest, PHONE).await;
@@ -282,9 +287,10 @@ async fn the_export_has_posted_videos_and_every_event_of_each_merged_guest() {
 
 #[tokio::test]
 async fn deletion_erases_the_person_and_leaves_every_count_right() {
-    let scene = Scene::new().await;
-    let (app, ann) = (&scene.app, scene.app.sign_in(&scene.app.anonymous, PHONE).await);
-    scene.live(&ann).await;
+    let fixture = Fixture::new().await;
+    let app = &fixture.app;
+    let ann = fixture.app.sign_in(&fixture.app.anonymous, PHONE).await;
+    fixture.add_activity(&ann).await;
     ann.client.patch("/v1/me", json!({"nickname": "private name"})).await.ok();
     app.mark_seen(&ann.user_id, vec!["v1".to_owned()]);
     let seen = format!("{{viewer:{}}}:v1:seen", ann.user_id);
@@ -298,7 +304,7 @@ async fn deletion_erases_the_person_and_leaves_every_count_right() {
 
     let everything = app.dump(&["accounts", "activity", "community", "credentials"]).await.concat();
     assert!(!everything.contains("private") && !everything.contains(PHONE));
-    let [tombstone, phone_record] = scene.traces_of(&ann.user_id).await.try_into().unwrap();
+    let [tombstone, phone_record] = fixture.items_naming(&ann.user_id).await.try_into().unwrap();
     assert!(tombstone.contains("DELETED") && phone_record.contains("formerIdentity"));
     assert_eq!(app.anonymous.get(&format!("/v1/users/{}", ann.user_id)).await.status, 404);
     assert_eq!(
@@ -307,25 +313,25 @@ async fn deletion_erases_the_person_and_leaves_every_count_right() {
     );
     assert_eq!(app.video("v3").await["commentCount"], 1, "the fan's answer");
     assert_eq!(app.redis::<u32>(&["EXISTS", &seen]).await, 0);
-    assert_eq!(scene.fan.me().await["followingCount"], 0);
-    assert_eq!(scene.fan.column("/v1/videos/v0/comments", "likeCount").await, json!([0]));
+    assert_eq!(fixture.fan.me().await["followingCount"], 0);
+    assert_eq!(fixture.fan.column("/v1/videos/v0/comments", "likeCount").await, json!([0]));
     assert_eq!(app.admin.column("/v1/admin/reports", "reporterId").await, json!([null]));
     assert_eq!(app.sign_in(&app.anonymous, PHONE).await.reply["isNew"], true);
 }
 
 #[tokio::test]
-async fn an_heir_who_is_deleted_before_the_merge_inherits_nothing() {
-    let scene = Scene::new().await;
-    let app = &scene.app;
+async fn an_account_that_is_deleted_before_the_merge_gets_nothing_of_the_guest() {
+    let fixture = Fixture::new().await;
+    let app = &fixture.app;
     app.sign_in(&app.anonymous, PHONE).await;
     let guest = app.guest().await;
-    scene.live(&guest).await;
+    fixture.add_activity(&guest).await;
     app.fault(json!({"target": "SQS", "mode": "DOWN"})).await;
-    let heir = app.sign_in(&guest.client, PHONE).await;
+    let account = app.sign_in(&guest.client, PHONE).await;
     app.clear_fault("SQS").await;
-    app.admin.delete(&format!("/v1/admin/users/{}", heir.user_id)).await.is(202);
+    app.admin.delete(&format!("/v1/admin/users/{}", account.user_id)).await.is(202);
     app.audit().await;
-    // The two closed accounts, and the record of the phone.
-    assert_eq!(scene.traces_of(&heir.user_id).await.len(), 3);
+    // What remains is the two closed accounts, and the record of the phone.
+    assert_eq!(fixture.items_naming(&account.user_id).await.len(), 3);
     assert!(!app.dump(&["accounts", "community"]).await.concat().contains("private"));
 }

@@ -1,3 +1,5 @@
+//! Tokens: which kinds each route takes, and which are refused.
+
 use chrono::TimeDelta;
 use matinee::{functions, openapi};
 use matinee_runtime::tokens::{Claims, KeyPair, Signer, TokenSubject};
@@ -5,11 +7,49 @@ use matinee_store::StoreClients;
 use matinee_tests::{App, Client, Reply};
 use serde_json::{Value, json};
 
+/// Who may call a route, according to its documentation.
+struct Access {
+    is_open: bool,
+    takes_viewer: bool,
+    staff_roles: Option<Vec<Value>>,
+}
+
+impl Access {
+    fn of(security: &[Value]) -> Self {
+        Self {
+            is_open: security.contains(&json!({})),
+            takes_viewer: security.contains(&json!({"viewer": []})),
+            staff_roles: security.iter().find_map(|scheme| scheme["staff"].as_array()).cloned(),
+        }
+    }
+
+    fn refusal_without_token(&self) -> Option<&'static str> {
+        if self.is_open { None } else { Some("TOKEN_REQUIRED") }
+    }
+
+    fn refusal_for_viewer(&self) -> Option<&'static str> {
+        if self.staff_roles.is_some() && !self.takes_viewer {
+            Some("WRONG_TOKEN_KIND")
+        } else {
+            None
+        }
+    }
+
+    fn refusal_for_staff(&self, role: &str) -> Option<&'static str> {
+        let Some(roles) = &self.staff_roles else {
+            return if self.takes_viewer { Some("WRONG_TOKEN_KIND") } else { None };
+        };
+        let has_role = role == "admin" || roles.is_empty() || roles.contains(&json!(role));
+        if has_role { None } else { Some("ROLE_REQUIRED") }
+    }
+}
+
 /// Calls each route as each kind of caller.
 #[tokio::test]
 async fn every_route_admits_exactly_those_that_its_documentation_names() {
     let app = App::start().await;
-    let (document, mut staff) = (openapi::document(&functions::all()), Vec::new());
+    let document = openapi::document(&functions::all());
+    let mut staff = Vec::new();
     for role in ["admin", "editor", "reviewer", "support"] {
         staff.push((role, app.service_key(role).await));
     }
@@ -28,21 +68,16 @@ async fn every_route_admits_exactly_those_that_its_documentation_names() {
             let is_any_staffs_write = method != "get" && roles.is_some_and(Vec::is_empty);
             assert!(!is_any_staffs_write || path.starts_with("/v1/admin/me/"), "{path}");
 
-            let (is_open, takes_viewer) =
-                (security.contains(&json!({})), security.contains(&json!({"viewer": []})));
-            let wrong_kind = (roles.is_some() || takes_viewer).then_some("WRONG_TOKEN_KIND");
+            let access = Access::of(security);
             let viewer = app.member(&format!("walker{walked}")).await;
             let mut callers = vec![
-                (&app.anonymous, (!is_open).then_some("TOKEN_REQUIRED")),
-                (&viewer, wrong_kind.filter(|_| !takes_viewer)),
-                (&app.admin, wrong_kind.filter(|_| roles.is_none())),
+                (&app.anonymous, access.refusal_without_token()),
+                (&viewer, access.refusal_for_viewer()),
+                (&app.admin, access.refusal_for_staff("admin")),
             ];
-            callers.extend(staff.iter().map(|(role, key)| {
-                let lacks = |roles: &[Value]| {
-                    *role != "admin" && !roles.is_empty() && !roles.contains(&json!(role))
-                };
-                (key, roles.map_or(wrong_kind, |roles| lacks(roles).then_some("ROLE_REQUIRED")))
-            }));
+            for (role, key) in &staff {
+                callers.push((key, access.refusal_for_staff(role)));
+            }
 
             for (caller, refusal) in callers {
                 let request = caller
@@ -100,8 +135,10 @@ async fn a_token_that_this_stack_did_not_sign_opens_nothing() {
     let of_another_stack =
         Signer::new(&KeyPair::generate().unwrap().signing_key).unwrap().sign(&claims).unwrap();
 
-    let (staff, viewer) = (app.admin.token.clone().unwrap(), app.viewer("ann").token.unwrap());
-    let (staff, viewer) = (Vec::from_iter(staff.split('.')), Vec::from_iter(viewer.split('.')));
+    let staff = app.admin.token.clone().unwrap();
+    let viewer = app.viewer("ann").token.unwrap();
+    let staff = Vec::from_iter(staff.split('.'));
+    let viewer = Vec::from_iter(viewer.split('.'));
     let spliced = [viewer[0], staff[1], viewer[2]].join(".");
     // The header is {"alg":"none"}.
     let unsigned = ["eyJhbGciOiJub25lIn0", staff[1], ""].join(".");

@@ -38,7 +38,7 @@ impl Issuer {
         self.server.answer(200, json!({"keys": [{"kty": "of the future"}, key]}));
     }
 
-    /// A proof for Apple, with these claims changed.
+    /// Returns the body of a sign-in with Apple, with these claims changed.
     fn proof(&self, app: &App, changes: Value) -> Value {
         let mut claims = json!({"iss": "https://appleid.apple.com", "aud": "our.app", "sub": "001.ann", "exp": app.now().timestamp() + 600});
         claims.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
@@ -206,10 +206,8 @@ async fn apples_notification_ends_the_sessions_that_began_before_it() {
 async fn an_account_takes_several_identities_and_never_loses_its_last() {
     let app = App::start().await;
     let issuer = Issuer::of(&app).await;
-    let (ann, bob) = (
-        app.sign_in(&app.anonymous, PHONE).await,
-        app.sign_in(&app.anonymous, "13900139000").await,
-    );
+    let ann = app.sign_in(&app.anonymous, PHONE).await;
+    let bob = app.sign_in(&app.anonymous, "13900139000").await;
     let apple = issuer.proof(&app, json!({}));
     ann.client.post("/v1/me/logins/oidc", apple.clone()).await.is(204);
     assert_eq!(oidc(&app, apple.clone()).await.ok()["userId"], ann.user_id);
@@ -242,8 +240,8 @@ async fn an_account_takes_several_identities_and_never_loses_its_last() {
 #[tokio::test]
 async fn a_password_is_optional_hashed_and_throttled_and_ends_other_sessions() {
     let app = App::start().await;
-    let (other, ann) =
-        (app.sign_in(&app.anonymous, PHONE).await, app.sign_in(&app.anonymous, PHONE).await);
+    let other = app.sign_in(&app.anonymous, PHONE).await;
+    let ann = app.sign_in(&app.anonymous, PHONE).await;
     let password = "correct 马 battery";
     assert_eq!(
         ann.client.put("/v1/me/password", json!({"password": "short"})).await.faulty_fields(),

@@ -1,3 +1,5 @@
+//! Signing in with a phone's code, and the limits on sending codes.
+
 use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
@@ -63,7 +65,8 @@ async fn a_code_works_once_for_five_minutes_and_only_the_latest_does() {
     log_in(&app, PHONE, &code).await.ok();
     assert_eq!(log_in(&app, PHONE, &code).await.problem(), (401, "CODE_VOID"));
 
-    let (older, newer) = (app.code(PHONE).await, app.code(PHONE).await);
+    let older = app.code(PHONE).await;
+    let newer = app.code(PHONE).await;
     assert!(older == newer || log_in(&app, PHONE, &older).await.problem() == (401, "CODE_WRONG"));
     log_in(&app, PHONE, &newer).await.ok();
 }

@@ -1,3 +1,5 @@
+//! Profiles, levels and devices.
+
 use chrono::TimeDelta;
 use futures::future::join_all;
 use matinee::local::fault_proxy::Target;
@@ -114,8 +116,9 @@ async fn an_account_keeps_its_twenty_latest_devices() {
 #[tokio::test]
 async fn follows_count_once_and_a_block_ends_them_both_ways() {
     let app = App::start().await;
-    let (ann, bob, cat) =
-        (app.member("ann").await, app.member("bob").await, app.member("cat").await);
+    let ann = app.member("ann").await;
+    let bob = app.member("bob").await;
+    let cat = app.member("cat").await;
     for reply in join_all((0..5).map(|_| ann.put("/v1/me/following/bob", json!({})))).await {
         reply.is(204);
     }

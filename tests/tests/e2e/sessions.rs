@@ -1,3 +1,5 @@
+//! Refreshing and ending sessions, and what an ended session's token can still do.
+
 use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
@@ -38,8 +40,8 @@ async fn a_token_is_short_and_a_refresh_rotates() {
 #[tokio::test]
 async fn a_retry_gets_the_same_successor_and_a_later_reuse_ends_only_that_session() {
     let app = App::start().await;
-    let (stolen, other) =
-        (app.sign_in(&app.anonymous, PHONE).await, app.sign_in(&app.anonymous, PHONE).await);
+    let stolen = app.sign_in(&app.anonymous, PHONE).await;
+    let other = app.sign_in(&app.anonymous, PHONE).await;
     app.stop_clock(app.now()).await;
     let mut replies = join_all((0..6).map(|_| refresh(&app, &stolen.refresh_token))).await;
     app.stop_clock(app.now() + TimeDelta::seconds(29)).await;
@@ -61,7 +63,7 @@ async fn a_retry_gets_the_same_successor_and_a_later_reuse_ends_only_that_sessio
     refresh(&app, &third.refresh_token).await.ok();
 }
 
-/// Streams of events, which are too frequent to check.
+/// These functions take streams of events, which are too frequent to check.
 const UNCHECKED_FUNCTIONS: [&str; 4] =
     ["cdn-health", "experiment-events", "interaction-ingest", "payment-guides"];
 const CHECKED_READS: [&str; 3] = ["/api/app/mine/wallet", "/v1/me/export", "/v1/me/logins"];
@@ -168,8 +170,8 @@ async fn a_session_ends_by_its_refresh_token_by_its_bearer_or_from_another_devic
 async fn a_disabled_account_can_do_nothing_until_it_is_enabled() {
     let app = App::start().await;
     app.import(vec![json!({"id": "v"})]).await;
-    let (ann, support) =
-        (app.sign_in(&app.anonymous, PHONE).await, app.service_key("support").await);
+    let ann = app.sign_in(&app.anonymous, PHONE).await;
+    let support = app.service_key("support").await;
     assert_eq!(
         support.column("/v1/admin/users?phone=%2B8613800138000", "id").await,
         json!([ann.user_id])

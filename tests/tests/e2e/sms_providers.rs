@@ -12,7 +12,7 @@ fn form(text: &str) -> BTreeMap<String, String> {
     form_urlencoded::parse(text.as_bytes()).into_owned().collect()
 }
 
-/// The status of a request for a code, and the one call that the provider got.
+/// Asks for a code. Returns the status, and the one call that the provider got.
 async fn send(app: &App, mock: &Mock, variables: &[(&str, &str)]) -> (Value, Received) {
     app.advance(TimeDelta::hours(1)).await;
     let status = app.invoke_sample("code-send", variables, |_| {}).await["statusCode"].clone();
@@ -26,7 +26,8 @@ async fn log_in(app: &App, code: &str) {
 
 #[tokio::test]
 async fn sns_is_asked_once_for_a_transactional_message() {
-    let (app, sns) = (App::start().await, Mock::start().await);
+    let app = App::start().await;
+    let sns = Mock::start().await;
     let variables = [("MATINEE_SMS_PROVIDER", "SNS"), ("AWS_ENDPOINT_URL_SNS", &sns.url)];
     sns.answer(200, "<PublishResponse><PublishResult><MessageId>1</MessageId></PublishResult></PublishResponse>");
     let (status, call) = send(&app, &sns, &variables).await;
@@ -75,7 +76,8 @@ async fn sns_is_asked_once_for_a_transactional_message() {
 
 #[tokio::test]
 async fn aliyun_gets_a_call_whose_signature_fits_what_was_sent() {
-    let (app, aliyun) = (App::start().await, Mock::start().await);
+    let app = App::start().await;
+    let aliyun = Mock::start().await;
     let config = json!({
         "accessKeyId": "id", "accessKeySecret": "secret", "signName": "日场 App*",
         "templateCode": "SMS_1", "internationalTemplateCode": "SMS_2", "endpoint": aliyun.url,
@@ -84,7 +86,8 @@ async fn aliyun_gets_a_call_whose_signature_fits_what_was_sent() {
         [("MATINEE_SMS_PROVIDER", "ALIYUN"), ("MATINEE_SMS_CONFIG", &config.to_string())];
     aliyun.answer(200, json!({"Code": "OK"}));
     let (status, Received { method, uri, headers, body }) = send(&app, &aliyun, &variables).await;
-    let (query, header) = (uri.query().unwrap(), |name: &str| headers[name].to_str().unwrap());
+    let query = uri.query().unwrap();
+    let header = |name: &str| headers[name].to_str().unwrap();
     assert_eq!(
         (status, header("x-acs-action"), header("x-acs-version")),
         (json!(200), "SendSms", "2017-05-25")

@@ -1,3 +1,5 @@
+//! Members of staff, service keys and the audit log.
+
 use std::fs::{self, File};
 
 use aws_sdk_dynamodb::types::AttributeValue;
@@ -138,7 +140,7 @@ impl ServiceKey {
         adopter.post(&format!("/v1/admin/keys/{}/adopt", self.id), json!({})).await
     }
 
-    /// Leaves it as the first release stored its keys.
+    /// Removes the stored maker, which the first release did not store.
     async fn forget_maker(&self, app: &App) {
         let update = app.engines().dynamodb().unwrap().update_item().table_name("matinee-staff");
         let update = update
@@ -236,7 +238,8 @@ async fn a_service_key_is_shown_once_and_ends_when_revoked_or_expired() {
         app.admin.post("/v1/admin/keys", request.clone()),
         app.admin.post("/v1/admin/keys", request)
     );
-    let (revoked, expiring) = (revoked.is(201), expiring.is(201));
+    let revoked = revoked.is(201);
+    let expiring = expiring.is(201);
     let status = async |key: &Value| {
         app.client(&key["key"]).put("/v1/admin/videos/v", json!({})).await.status
     };
