@@ -1,4 +1,4 @@
-//! `cdn-health`: players say how a host served them, and staff see what that adds up to.
+//! `cdn-health`: collects players' reports on each CDN, and shows staff which CDNs are healthy.
 
 use std::sync::Arc;
 
@@ -36,19 +36,22 @@ handles! {
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct PlaybackReport {
-    /// As `play` named it.
+    /// The CDN that served the play, as the reply to `play` named it.
     cdn: CdnId,
+    /// Whether the video did not play at all.
     #[serde(default)]
     failed: bool,
+    /// How long the player waited for data.
     #[serde(default)]
     stalled_ms: u64,
     #[serde(default)]
     watch_ms: u64,
 }
 
-/// Say how a play went
+/// Report how a play went
 ///
-/// Report good plays too. One report in five to ten minutes counts for a viewer, and for an address.
+/// Report good plays too. For each CDN, only one report in five to ten minutes counts from a viewer
+/// or from an IP address.
 #[utoipa::path(
     post, path = "/v1/playback-reports", tag = "Playback", security(("viewer" = [])),
     request_body = PlaybackReport, responses((status = 202)),
@@ -56,7 +59,7 @@ struct PlaybackReport {
 async fn report_playback(
     State(health): State<Arc<CdnHealth>>,
     Viewer(viewer): Viewer,
-    ClientIp(address): ClientIp,
+    ClientIp(ip): ClientIp,
     Body(report): Body<PlaybackReport>,
 ) -> EmptyReply {
     let cdn = health
@@ -64,8 +67,7 @@ async fn report_playback(
         .get(&report.cdn)
         .ok_or_else(|| Invalid::field("cdn", "is not one that play gives"))?;
     let is_bad = PlaybackReportCounts::is_bad(report.failed, report.stalled_ms, report.watch_ms);
-    if let Err(error) =
-        health.reports.add(&cdn.id, &viewer, &address, is_bad, health.clock.now()).await
+    if let Err(error) = health.reports.add(&cdn.id, &viewer, &ip, is_bad, health.clock.now()).await
     {
         tracing::warn!(%error, "dropped a playback report");
     }
@@ -77,21 +79,23 @@ async fn report_playback(
 struct CdnStatus {
     id: CdnId,
     weight: u16,
+    /// Whether the CDN is healthy enough to be chosen for new plays.
     in_rotation: bool,
-    /// Of the last five to ten minutes.
+    /// The reports of the last five to ten minutes.
     reports: PlaybackReportCounts,
 }
 
 /// List the CDNs, the stack's own first
 #[utoipa::path(get, path = "/v1/admin/cdns", tag = "Operations", security(("staff" = [])), responses((status = 200, body = List<CdnStatus>)))]
 async fn list_cdns(State(health): State<Arc<CdnHealth>>) -> Reply<List<CdnStatus>> {
-    let (ids, settings) = (health.cdns.ids(), health.settings.latest().await?.playback);
+    let ids = health.cdns.ids();
+    let settings = health.settings.latest().await?.playback;
     let reports = health.reports.recent(&ids, health.clock.now()).await?;
-    let state = |(id, reports): (&CdnId, PlaybackReportCounts)| CdnStatus {
+    let status = |(id, reports): (&CdnId, PlaybackReportCounts)| CdnStatus {
         id: id.clone(),
         weight: settings.weight_of(id),
         in_rotation: reports.is_healthy(&settings),
         reports,
     };
-    Ok(List::single_page(ids.into_iter().zip(reports).map(state)))
+    Ok(List::single_page(ids.into_iter().zip(reports).map(status)))
 }

@@ -1,9 +1,9 @@
-//! Choosing the CDNs for a play. Without Redis, every video is warm and every host healthy.
+//! Chooses the CDNs for a play. If Redis is down, every video counts as warm and every CDN as healthy.
 
 use futures::future::try_join_all;
 use matinee_base::{Clock, handles};
 use matinee_domain::{
-    VideoId,
+    CdnId, VideoId,
     catalog::{drama::Drama, video::Video},
     playback::{Popularity, predicted_plays, rank_cdns},
     settings::PlaybackSettings,
@@ -15,6 +15,7 @@ use matinee_store::{
     playback::{PlayCounts, PlaybackReports},
 };
 
+/// A new video's plays are predicted from this many earlier videos.
 const EARLIER_VIDEOS: usize = 9;
 
 handles! {
@@ -28,8 +29,8 @@ handles! {
 }
 
 impl CdnSelector {
-    /// The best first. It counts the play.
-    pub async fn hosts(
+    /// Counts a play, and returns the CDNs with the best for it first.
+    pub async fn select(
         &self,
         video: &Video,
         drama: Option<&Drama>,
@@ -37,49 +38,68 @@ impl CdnSelector {
     ) -> Vec<&Cdn> {
         let mut ids = self.cdns.ids();
         if ids.len() > 1 {
-            let (plays, reports) = futures::join!(
-                self.expected_plays(video, drama),
-                self.reports.recent(&ids, self.clock.now())
+            let (popularity, cdns) = futures::join!(
+                self.popularity(video, drama, settings),
+                self.with_health(&ids, settings)
             );
-            let plays = plays.inspect_err(|error| tracing::warn!(%error, "could not count a play"));
-            let heat = plays.map_or(Popularity::Warm, |plays| Popularity::of(plays, settings));
-            let reports = reports
-                .unwrap_or_default()
-                .into_iter()
-                .chain(std::iter::repeat_with(Default::default));
-            let hosts = Vec::from_iter(
-                ids.into_iter().zip(reports.map(|reports| reports.is_healthy(settings))),
-            );
-            ids = rank_cdns(&hosts, &video.id, heat, rand::random(), settings);
+            ids = rank_cdns(&cdns, &video.id, popularity, rand::random(), settings);
         }
         ids.into_iter().filter_map(|id| self.cdns.get(id)).collect()
     }
 
-    async fn expected_plays(&self, video: &Video, drama: Option<&Drama>) -> Result<u64> {
-        let now = self.clock.now();
-        let (plays, predicted) = self.plays.add(&video.id, 1, now).await?;
-        if plays > 0 {
-            return Ok(plays.max(predicted));
+    /// Pairs each CDN with whether it is healthy.
+    async fn with_health<'a>(
+        &self,
+        ids: &[&'a CdnId],
+        settings: &PlaybackSettings,
+    ) -> Vec<(&'a CdnId, bool)> {
+        let reports = self.reports.recent(ids, self.clock.now()).await.unwrap_or_default();
+        let mut cdns = Vec::new();
+        for (index, id) in ids.iter().enumerate() {
+            let counts = reports.get(index).copied().unwrap_or_default();
+            cdns.push((*id, counts.is_healthy(settings)));
         }
-        let earlier = self.earlier(video, drama).await?;
-        let counts =
-            try_join_all(Vec::from_iter(earlier.iter().map(|id| self.plays.add(id, 0, now))))
-                .await?;
-        let predicted = predicted_plays(counts.into_iter().map(|(plays, _)| plays).collect());
+        cdns
+    }
+
+    async fn popularity(
+        &self,
+        video: &Video,
+        drama: Option<&Drama>,
+        settings: &PlaybackSettings,
+    ) -> Popularity {
+        match self.count_and_estimate(video, drama).await {
+            Ok(plays) => Popularity::of(plays, settings),
+            Err(error) => {
+                tracing::warn!(%error, "could not count a play");
+                Popularity::Warm
+            }
+        }
+    }
+
+    /// Counts this play, and returns how many plays the video has had or is predicted to have.
+    async fn count_and_estimate(&self, video: &Video, drama: Option<&Drama>) -> Result<u64> {
+        let now = self.clock.now();
+        let plays = self.plays.count_play(&video.id, now).await?;
+        if plays.counted > 0 {
+            return Ok(plays.counted.max(plays.predicted));
+        }
+        let earlier = self.earlier_videos(video, drama).await?;
+        let reads = Vec::from_iter(earlier.iter().map(|id| self.plays.get(id, now)));
+        let earlier_plays = try_join_all(reads).await?;
+        let predicted = predicted_plays(earlier_plays.iter().map(|plays| plays.counted).collect());
         if predicted > 0 {
             self.plays.predict(&video.id, predicted, now).await?;
         }
         Ok(predicted)
     }
 
-    /// An episode's audience is its drama's, whoever made it.
-    async fn earlier(&self, video: &Video, drama: Option<&Drama>) -> Result<Vec<VideoId>> {
+    /// An episode is compared with its drama's earlier episodes, and another video with its creator's.
+    async fn earlier_videos(&self, video: &Video, drama: Option<&Drama>) -> Result<Vec<VideoId>> {
         let Some(drama) = drama else { return self.works.before(video, EARLIER_VIDEOS).await };
-        let earlier = drama
-            .roster()
-            .iter()
-            .rev()
-            .filter(|slot| Some(slot.number) < video.content.episode_number);
-        Ok(earlier.take(EARLIER_VIDEOS).map(|slot| slot.id.clone()).collect())
+        let newest_first = drama.roster().iter().rev();
+        let earlier =
+            newest_first.filter(|entry| Some(entry.number) < video.content.episode_number);
+        Ok(earlier.take(EARLIER_VIDEOS).map(|entry| entry.id.clone()).collect())
     }
 }

@@ -1,4 +1,4 @@
-//! What plays a video: expiring addresses, signed playlists, and the choice of a CDN.
+//! The Lambdas that play a video: expiring URLs, signed playlists, and the choice of a CDN.
 
 pub mod cdn_health;
 pub mod play;

@@ -1,4 +1,6 @@
-//! `play`: what plays a video, for one who may. It reads the video and what the viewer owns as of now.
+//! `play`: checks that a viewer may play a video, and returns its expiring URLs.
+//!
+//! It reads the video and the viewer's purchases afresh, so a takedown or a refund applies at once.
 
 use std::sync::Arc;
 
@@ -13,7 +15,7 @@ use matinee_domain::{
     CdnId, UserId, VideoId,
     catalog::{
         drama::Drama,
-        video::{Hosted, Media, Subtitle, Track, Video},
+        video::{Media, Subtitle, Track, Video},
         visibility::{Surface, VisibilityContext},
     },
     wallet::{
@@ -45,7 +47,7 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct Player {
+    struct Play {
         clock: Clock,
         settings: SettingsStore<Read>,
         visible_videos: VisibleVideos,
@@ -61,131 +63,137 @@ handles! {
 #[derive(Default, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct Playback {
-    /// It needs no header and no cookie. `null` for a comic.
+    /// The URL to play, which needs no header and no cookie. It is `null` for a comic.
     #[schema(required)]
     url: Option<String>,
-    /// `null` for an address that does not expire.
+    /// When the URLs expire. It is `null` if they do not.
     #[schema(required)]
     expires_at: Option<DateTime<Utc>>,
-    /// The host that `url` leads to, for a playback report.
+    /// The CDN that serves `url`. Name it in a playback report.
     #[serde(skip_serializing_if = "Option::is_none")]
     cdn: Option<CdnId>,
-    /// The same video on another host.
+    /// A URL of the same video on another CDN.
     #[serde(skip_serializing_if = "Option::is_none")]
     backup_url: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     backup_cdn: Option<CdnId>,
-    /// Cut to 9:16, for a drama's trailer or first episode in the feed.
+    /// A URL of the 9:16 crop that the feed plays. Only a trailer or a first episode has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     feed_url: Option<String>,
     #[serde(flatten)]
     media: Media,
-    /// Where the viewer left off, unless they finished it.
+    /// Where the viewer stopped watching. It is absent if they finished the video.
     #[serde(skip_serializing_if = "Option::is_none")]
     position_ms: Option<u64>,
-    /// The episode after this one, with whether it is locked.
+    /// The next episode's card, which says whether it is locked.
     #[serde(skip_serializing_if = "Option::is_none")]
     next: Option<Card>,
 }
 
-/// Get what plays a video
+/// Get the URLs that play a video
 #[utoipa::path(
     post, path = "/v1/videos/{id}/play", tag = "Playback", security((), ("viewer" = [])),
     params(("id" = VideoId, Path), SearchAccess), request_body = SearchAccess,
     responses((status = 200, body = Playback), (status = 402, description = "It is locked; `unlock` says what opens it"), (status = 410, description = "The viewer unlocked it, and its drama has gone offline")),
 )]
 async fn play_video(
-    State(player): State<Arc<Player>>,
+    State(play): State<Arc<Play>>,
     viewer: Option<Viewer>,
-    origin: ApiBaseUrl,
+    base_url: ApiBaseUrl,
     Id(id): Id<VideoId>,
     Query(in_query): Query<SearchAccess>,
     Body(in_body): Body<SearchAccess>,
 ) -> Reply<Playback> {
     let viewer = viewer.as_ref().map(|Viewer(id)| id);
-    let ticket = in_body.search_access_token.or(in_query.search_access_token);
-    let surface = player.signed_tokens.surface(ticket.as_deref(), viewer, &id);
-    let found = player.visible_videos.for_viewer(&id, surface, viewer, &player.cards).await?;
+    let search_token = in_body.search_access_token.or(in_query.search_access_token);
+    let surface = play.signed_tokens.surface(search_token.as_deref(), viewer, &id);
+    let found = play.visible_videos.for_viewer(&id, surface, viewer, &play.cards).await?;
     let Some((video, context)) = found else {
-        let own =
-            player.visible_videos.on_surface(&id, Surface::Owner).await?.map(|(video, _)| video);
-        let own = own.filter(|video| {
-            // An episode's fate is its drama's, which is staff's to decide.
-            viewer.is_some()
-                && video.listing.drama_id.is_none()
-                && video.content.author_id.as_ref() == viewer
-                && video.hosted.stream.is_some()
-        });
-        if own.is_none()
-            && let Some(gone) = player.gone.reason(viewer, &id).await?
-        {
-            return Err(gone.into());
-        }
-        return player.preview(own, origin, PlaybackAudience::Author).await;
+        return play.play_hidden(&id, viewer, base_url).await;
     };
     let drama = context.drama_of(&video.listing);
-    player.admit(viewer, &video, drama).await?;
+    play.check_entitlement(viewer, &video, drama).await?;
     let is_hidden_purchase = context.creators.purchased.contains(&id);
     let audience =
         if is_hidden_purchase { PlaybackAudience::Buyer } else { PlaybackAudience::Public };
     let (position_ms, playback, next) = futures::join!(
-        player.position_ms(viewer, &id),
-        player.addresses(&video, drama, origin, audience),
-        player.next(viewer, &video, &context, surface)
+        play.position_ms(viewer, &id),
+        play.playback(&video, drama, base_url, audience),
+        play.next_episode(viewer, &video, &context, surface)
     );
     let playback = playback?;
     Metric::Plays.count();
     Ok(Json(Playback { position_ms, next, ..playback }))
 }
 
-/// Get what plays a video, whatever its price or status
+/// Get the URLs that play a video, whatever its price or status
 #[utoipa::path(
     post, path = "/v1/admin/videos/{id}/play", tag = "Videos", security(("staff" = ["editor", "reviewer"])),
     params(("id" = VideoId, Path)), responses((status = 200, body = Playback)),
 )]
 async fn preview_video(
-    State(player): State<Arc<Player>>,
-    origin: ApiBaseUrl,
+    State(play): State<Arc<Play>>,
+    base_url: ApiBaseUrl,
     Id(id): Id<VideoId>,
 ) -> Reply<Playback> {
-    player
-        .preview(player.visible_videos.catalog.video(&id).await?, origin, PlaybackAudience::Staff)
-        .await
+    let video = play.visible_videos.catalog.video(&id).await?;
+    let video = video.ok_or_else(|| Problem::not_found("video"))?;
+    Ok(Json(play.playback(&video, None, base_url, PlaybackAudience::Staff).await?))
 }
 
-impl Player {
-    async fn preview(
+/// An author may play their own transcoded video while others cannot see it. An episode is excluded,
+/// because staff decide who sees a drama.
+fn is_playable_by_author(video: &Video, viewer: &UserId) -> bool {
+    video.content.author_id.as_ref() == Some(viewer)
+        && video.listing.drama_id.is_none()
+        && video.hosted.stream.is_some()
+}
+
+impl Play {
+    /// Answers for a video that the public cannot see.
+    async fn play_hidden(
         &self,
-        video: Option<Video>,
-        origin: ApiBaseUrl,
-        audience: PlaybackAudience,
+        id: &VideoId,
+        viewer: Option<&UserId>,
+        base_url: ApiBaseUrl,
     ) -> Reply<Playback> {
-        let video = video.ok_or_else(|| Problem::not_found("video"))?;
-        self.addresses(&video, None, origin, audience).await.map(Json)
+        if let Some((video, _)) = self.visible_videos.on_surface(id, Surface::Owner).await?
+            && viewer.is_some_and(|viewer| is_playable_by_author(&video, viewer))
+        {
+            return Ok(Json(
+                self.playback(&video, None, base_url, PlaybackAudience::Author).await?,
+            ));
+        }
+        match self.gone.reason(viewer, id).await? {
+            Some(reason) => Err(reason.into()),
+            None => Err(Problem::not_found("video")),
+        }
     }
 
-    async fn admit(
+    /// The viewer's purchases are read only if the video is not free.
+    async fn check_entitlement(
         &self,
         viewer: Option<&UserId>,
         video: &Video,
         drama: Option<&Drama>,
     ) -> Result<(), Problem> {
-        let (Video { id, listing, content, .. }, pricing) =
-            (video, drama.map(|drama| &drama.details));
+        let Video { id, listing, content, .. } = video;
+        let pricing = drama.map(|drama| &drama.details);
         let judge = |entitlements: ViewerEntitlements<'_>| {
             entitlement(listing.kind, content, pricing, entitlements.access(id))
         };
-        let verdict = match (judge(ViewerEntitlements::not_loaded(viewer)), viewer) {
-            (Entitlement::Locked(_), Some(viewer)) => {
-                let scopes = Unlocks::scopes_of(id, listing, &video.former_scopes);
-                judge(self.cards.entitlements.of(viewer, scopes).await?)
-            }
-            (verdict, _) => verdict,
+        let Entitlement::Locked(unlock) = judge(ViewerEntitlements::not_loaded(viewer)) else {
+            return Ok(());
         };
-        let Entitlement::Locked(unlock) = verdict else { return Ok(()) };
-        if let Some(viewer) = viewer
-            && video.may_have_moved()
-        {
+        let Some(viewer) = viewer else { return Err(Problem::locked(unlock)) };
+
+        let scopes = Unlocks::scopes_of(id, listing, &video.former_scopes);
+        let Entitlement::Locked(unlock) = judge(self.cards.entitlements.of(viewer, scopes).await?)
+        else {
+            return Ok(());
+        };
+        // The viewer may have bought the video while it was in a drama that it no longer records.
+        if video.may_have_moved() {
             let scopes = self.ledger.scopes_holding(viewer, std::slice::from_ref(id)).await?;
             if !scopes.is_empty()
                 && judge(self.cards.entitlements.of(viewer, scopes).await?) == Entitlement::Granted
@@ -196,84 +204,86 @@ impl Player {
         Err(Problem::locked(unlock))
     }
 
-    async fn addresses(
+    /// Builds the reply, with signed URLs for whatever is in the stack's own bucket.
+    async fn playback(
         &self,
         video: &Video,
         drama: Option<&Drama>,
-        ApiBaseUrl(origin): ApiBaseUrl,
+        ApiBaseUrl(base_url): ApiBaseUrl,
         audience: PlaybackAudience,
     ) -> Result<Playback, Problem> {
-        let (id, Hosted { stream, tracks, .. }) = (&video.id, &video.hosted);
+        let id = &video.id;
+        let hosted = &video.hosted;
         let mut playback = Playback {
             url: video.content.play_url.clone(),
             media: video.media.clone(),
             ..Playback::default()
         };
-        if stream.is_none() && tracks.is_empty() {
+        if hosted.stream.is_none() && hosted.tracks.is_empty() {
             return Ok(playback);
         }
         let settings = self.settings.recent().await?;
-        let length =
-            TimeDelta::milliseconds(stream.as_ref().map_or(0, |stream| stream.duration_ms as i64));
-        let expires_at = (self.clock.now()
-            + TimeDelta::minutes(settings.playback.address_minutes.into())
-            + length)
-            .trunc_subsecs(0);
-        let hosts = self.cdn_selector.hosts(video, drama, &settings.playback).await;
-        let (first, backup) =
-            (*hosts.first().ok_or_else(|| Problem::internal("there is no CDN"))?, hosts.get(1));
+        let duration_ms = hosted.stream.as_ref().map_or(0, |stream| stream.duration_ms as i64);
+        let ttl = TimeDelta::minutes(settings.playback.address_minutes.into())
+            + TimeDelta::milliseconds(duration_ms);
+        let expires_at = (self.clock.now() + ttl).trunc_subsecs(0);
+        let cdns = self.cdn_selector.select(video, drama, &settings.playback).await;
+        let primary = cdns.first().ok_or_else(|| Problem::internal("there is no CDN"))?;
 
-        for Track { language, label, file } in tracks.iter().cloned() {
-            let url = first.signed_url(&file, expires_at).map_err(Problem::internal)?;
+        for Track { language, label, file } in hosted.tracks.iter().cloned() {
+            let url = primary.signed_url(&file, expires_at).map_err(Problem::internal)?;
             playback.media.subtitles.push(Subtitle { language, label, url });
         }
-        let Some(stream) = stream else { return Ok(playback) };
-        let address = |name: &str, cdn: &CdnId| {
-            let ticket = self
-                .signed_tokens
-                .issue_until(&TokenScope::Playback(id, cdn, audience), expires_at);
-            format!("{origin}/v1/videos/{id}/hls/{name}.m3u8?cdn={cdn}&ticket={ticket}")
+        let Some(stream) = &hosted.stream else { return Ok(playback) };
+        let playlist_url = |name: &str, cdn: &CdnId| {
+            let scope = TokenScope::Playback(id, cdn, audience);
+            let token = self.signed_tokens.issue_until(&scope, expires_at);
+            format!("{base_url}/v1/videos/{id}/hls/{name}.m3u8?cdn={cdn}&ticket={token}")
         };
-        Ok(Playback {
-            url: Some(address(MASTER, &first.id)),
-            expires_at: Some(expires_at),
-            cdn: Some(first.id.clone()),
-            backup_url: backup.map(|cdn| address(MASTER, &cdn.id)),
-            backup_cdn: backup.map(|cdn| cdn.id.clone()),
-            feed_url: stream.feed.as_ref().map(|_| address(PORTRAIT, &first.id)),
-            ..playback
-        })
+        playback.url = Some(playlist_url(MASTER, &primary.id));
+        playback.expires_at = Some(expires_at);
+        playback.cdn = Some(primary.id.clone());
+        if let Some(backup) = cdns.get(1) {
+            playback.backup_url = Some(playlist_url(MASTER, &backup.id));
+            playback.backup_cdn = Some(backup.id.clone());
+        }
+        if stream.feed.is_some() {
+            playback.feed_url = Some(playlist_url(PORTRAIT, &primary.id));
+        }
+        Ok(playback)
     }
 
-    /// This and the next are only hints, so a failure to read one does not stop the play.
+    /// The position is only a hint, so a failure to read it does not stop the play.
     async fn position_ms(&self, viewer: Option<&UserId>, video: &VideoId) -> Option<u64> {
-        let watch = self.watches.get((viewer?, video)).await;
-        let watch = watch
-            .inspect_err(|error| tracing::warn!(%error, "could not read a position"))
-            .ok()??;
-        watch.can_be_continued().then(|| watch.position_ms())
+        match self.watches.get((viewer?, video)).await {
+            Ok(Some(watch)) if watch.can_be_continued() => Some(watch.position_ms()),
+            Ok(_) => None,
+            Err(error) => {
+                tracing::warn!(%error, "could not read a position");
+                None
+            }
+        }
     }
 
-    async fn next(
+    /// The next episode is only a hint, so a failure to read it does not stop the play.
+    async fn next_episode(
         &self,
         viewer: Option<&UserId>,
         video: &Video,
         context: &VisibilityContext,
         surface: Surface,
     ) -> Option<Card> {
-        let mut released = context.drama_of(&video.listing)?.released(self.clock.now());
-        let ids = [released
-            .find(|(slot, _)| Some(slot.number) > video.content.episode_number)?
-            .0
-            .id
-            .clone()];
+        let drama = context.drama_of(&video.listing)?;
+        let (next, _) = drama
+            .released(self.clock.now())
+            .find(|(entry, _)| Some(entry.number) > video.content.episode_number)?;
+        let ids = [next.id.clone()];
         let mut video_batch = VideoBatch::with_purchases(viewer);
         video_batch.context = context.clone();
-        self.cards
-            .load(&mut video_batch, &ids)
-            .await
-            .inspect_err(|error| tracing::warn!(%error, "could not read the next episode"))
-            .ok()?;
+        if let Err(error) = self.cards.load(&mut video_batch, &ids).await {
+            tracing::warn!(%error, "could not read the next episode");
+            return None;
+        }
         self.cards.present(video_batch, &ids, surface).await.pop()
     }
 }

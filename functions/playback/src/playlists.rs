@@ -1,21 +1,23 @@
-//! `playlists`: a video's HLS playlists, with every address in them signed.
+//! `playlists`: serves a video's HLS playlists, with every URL in them signed.
 //!
-//! A player sends nothing but the address, and a segment does not inherit its playlist's query. So
-//! the ticket is written into each playlist's address, and a CDN's signature into each segment's.
+//! A player sends no header, and a segment's URL does not inherit its playlist's query. So the signed
+//! token is written into each playlist's URL, and a CDN's signature into each segment's.
 
 use std::{sync::Arc, time::Duration};
 
 use axum::{http::header, response::IntoResponse};
+use chrono::{DateTime, Utc};
 use matinee_app::visible_videos::VisibleVideos;
 use matinee_base::handles;
 use matinee_domain::{
     CdnId, VideoId,
     catalog::{
-        video::{Hosted, with_addresses},
+        video::{Hosted, Stream, Video},
         visibility::Surface,
     },
+    publishing::hls::{self, StoredPlaylist},
 };
-use matinee_providers::cdn::Cdns;
+use matinee_providers::cdn::{Cdn, Cdns};
 use matinee_runtime::{
     Function,
     http::{ErrorCode, Path, Problem, Query, Routes, State, routes},
@@ -32,9 +34,11 @@ pub fn function() -> Function {
     Function::endpoint("playlists", Routes::new().routes(routes!(get_playlist)))
 }
 
+/// The name of the playlist that lists every rendition.
 pub(crate) const MASTER: &str = "master";
+/// The name of the playlist that lists only the 9:16 crop.
 pub(crate) const PORTRAIT: &str = "portrait";
-const READ_WITHIN: Duration = Duration::from_secs(3);
+const READ_TIMEOUT: Duration = Duration::from_secs(3);
 
 handles! {
     struct Playlists {
@@ -46,111 +50,139 @@ handles! {
 }
 
 #[derive(Deserialize)]
-struct Named {
+struct PlaylistPath {
     id: VideoId,
     name: String,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Signed {
+struct PlaylistQuery {
+    /// The CDN that the playlist's segments come from.
     cdn: Option<String>,
+    /// The signed token that `play` issued for this video and CDN.
     ticket: Option<String>,
+}
+
+/// What a valid token allows.
+struct Access<'a> {
+    cdn: &'a Cdn,
+    audience: PlaybackAudience,
+    expires_at: DateTime<Utc>,
+    /// The query that gives the same access to the video's other playlists.
+    query: String,
+}
+
+impl Access<'_> {
+    fn signed_url(&self, file: &str) -> Result<String, Problem> {
+        self.cdn.signed_url(file, self.expires_at).map_err(Problem::internal)
+    }
 }
 
 /// Read a playlist
 ///
-/// Players come here by the `url` that `play` gave. Build no such address yourself.
+/// A player reaches this route through the `url` that `play` returned. Do not build such a URL yourself.
 #[utoipa::path(
     get, path = "/v1/videos/{id}/hls/{name}", tag = "Playback", security(()),
-    params(("id" = VideoId, Path), ("name" = String, Path), Signed),
+    params(("id" = VideoId, Path), ("name" = String, Path), PlaylistQuery),
     responses((status = 200, body = String, content_type = "application/vnd.apple.mpegurl"), (status = 403, description = "The address has expired, or is not as it was given")),
 )]
 async fn get_playlist(
     State(playlists): State<Arc<Playlists>>,
-    Path(Named { id, name }): Path<Named>,
-    Query(signed): Query<Signed>,
+    Path(PlaylistPath { id, name }): Path<PlaylistPath>,
+    Query(query): Query<PlaylistQuery>,
 ) -> Result<impl IntoResponse, Problem> {
-    let admitted = || {
-        let (cdn, ticket) =
-            (playlists.cdns.get(&signed.cdn?.parse::<CdnId>().ok()?)?, signed.ticket?);
-        let good_for = |audience| {
-            Some((
-                playlists
-                    .signed_tokens
-                    .valid_until(&ticket, &TokenScope::Playback(&id, &cdn.id, audience))?,
-                audience,
-            ))
-        };
-        let (expires_at, audience) = [
+    let Some(access) = playlists.verify(&id, query) else {
+        let detail = "The address has expired, or is not as it was given. Call play again.";
+        return Err(Problem::new(ErrorCode::AddressInvalid, detail));
+    };
+    let video = playlists.load_video(&id, access.audience).await?.ok_or_else(not_found)?;
+    let name = name.strip_suffix(".m3u8").ok_or_else(not_found)?;
+    let text = playlists.render(&video.hosted, name, &access).await?;
+    let headers = [
+        (header::CONTENT_TYPE, "application/vnd.apple.mpegurl"),
+        (header::CACHE_CONTROL, "private, no-store"),
+    ];
+    Ok((headers, text))
+}
+
+fn not_found() -> Problem {
+    Problem::not_found("playlist")
+}
+
+impl Playlists {
+    /// A token does not say which audience it was issued for, so each is tried.
+    fn verify(&self, id: &VideoId, query: PlaylistQuery) -> Option<Access<'_>> {
+        let cdn_id: CdnId = query.cdn?.parse().ok()?;
+        let cdn = self.cdns.get(&cdn_id)?;
+        let token = query.ticket?;
+        for audience in [
             PlaybackAudience::Public,
             PlaybackAudience::Buyer,
             PlaybackAudience::Author,
             PlaybackAudience::Staff,
-        ]
-        .into_iter()
-        .find_map(good_for)?;
-        Some((cdn, expires_at, audience, format!("cdn={}&ticket={ticket}", cdn.id)))
-    };
-    let (cdn, expires_at, audience, query) = admitted().ok_or_else(|| {
-        Problem::new(
-            ErrorCode::AddressInvalid,
-            "The address has expired, or is not as it was given. Call play again.",
-        )
-    })?;
-    let address = |file: &str| cdn.signed_url(file, expires_at).map_err(Problem::internal);
-    let not_found = || Problem::not_found("playlist");
+        ] {
+            let scope = TokenScope::Playback(id, &cdn_id, audience);
+            if let Some(expires_at) = self.signed_tokens.valid_until(&token, &scope) {
+                let query = format!("cdn={cdn_id}&ticket={token}");
+                return Some(Access { cdn, audience, expires_at, query });
+            }
+        }
+        None
+    }
 
-    let shown = async |surface| {
-        playlists
-            .visible_videos
-            .on_surface(&id, surface)
-            .await
-            .map(|found| found.map(|(video, _)| video))
-    };
-    let video = match audience {
-        // The widest scene: `play` has judged where the viewer came from, and this is for takedowns.
-        PlaybackAudience::Public => shown(Surface::Search).await?,
-        PlaybackAudience::Buyer => {
-            playlists.visible_videos.for_buyer(&id, Surface::Search).await?.map(|(video, _)| video)
+    /// Returns the video if the audience may still see it, so that a takedown stops its playlists.
+    async fn load_video(
+        &self,
+        id: &VideoId,
+        audience: PlaybackAudience,
+    ) -> Result<Option<Video>, Problem> {
+        let videos = &self.visible_videos;
+        // `play` has already checked where the viewer came from, so the widest surface is used.
+        let found = match audience {
+            PlaybackAudience::Public => videos.on_surface(id, Surface::Search).await?,
+            PlaybackAudience::Buyer => videos.for_buyer(id, Surface::Search).await?,
+            PlaybackAudience::Author => videos.on_surface(id, Surface::Owner).await?,
+            PlaybackAudience::Staff => return Ok(videos.catalog.video(id).await?),
+        };
+        Ok(found.map(|(video, _)| video))
+    }
+
+    async fn render(
+        &self,
+        hosted: &Hosted,
+        name: &str,
+        access: &Access<'_>,
+    ) -> Result<String, Problem> {
+        let stream = hosted.stream.as_ref().ok_or_else(not_found)?;
+        let tracks = &hosted.tracks;
+        if name == MASTER {
+            return Ok(hls::master_playlist(stream, &stream.renditions, tracks, &access.query));
         }
-        PlaybackAudience::Author => shown(Surface::Owner).await?,
-        PlaybackAudience::Staff => playlists.visible_videos.catalog.video(&id).await?,
-    };
-    let video = video.ok_or_else(not_found)?;
-    let Hosted { stream: Some(stream), tracks, .. } = &video.hosted else {
-        return Err(not_found());
-    };
-    let name = name.strip_suffix(".m3u8").ok_or_else(not_found)?;
-    let track =
-        name.strip_prefix("subtitles-").and_then(|place| tracks.get(place.parse::<usize>().ok()?));
-    let text = match (name, track) {
-        (MASTER, _) => stream.master_playlist(&stream.renditions, tracks, &query),
-        (PORTRAIT, _) if stream.feed.is_some() => {
-            stream.master_playlist(stream.feed.as_slice(), tracks, &query)
+        if name == PORTRAIT && stream.feed.is_some() {
+            return Ok(hls::master_playlist(stream, stream.feed.as_slice(), tracks, &access.query));
         }
-        (_, Some(track)) => stream.subtitle_playlist(&address(&track.file)?),
-        _ => {
-            let rendition = stream
-                .renditions
-                .iter()
-                .chain(&stream.feed)
-                .find(|one| one.name == name)
-                .ok_or_else(not_found)?;
-            let stored = playlists
-                .files
-                .read(&format!("{}/{}", stream.folder, rendition.playlist_file()), READ_WITHIN)
-                .await?;
-            with_addresses(&String::from_utf8_lossy(&stored.ok_or_else(not_found)?), |segment| {
-                address(&format!("{}/{segment}", stream.folder))
-            })?
+        if let Some(index) = name.strip_prefix("subtitles-") {
+            let index: usize = index.parse().map_err(|_| not_found())?;
+            let track = tracks.get(index).ok_or_else(not_found)?;
+            return Ok(hls::subtitle_playlist(stream, access.signed_url(&track.file)?));
         }
-    };
-    Ok((
-        [
-            (header::CONTENT_TYPE, "application/vnd.apple.mpegurl"),
-            (header::CACHE_CONTROL, "private, no-store"),
-        ],
-        text,
-    ))
+        self.render_rendition(stream, name, access).await
+    }
+
+    async fn render_rendition(
+        &self,
+        stream: &Stream,
+        name: &str,
+        access: &Access<'_>,
+    ) -> Result<String, Problem> {
+        let mut renditions = stream.renditions.iter().chain(&stream.feed);
+        let rendition =
+            renditions.find(|rendition| rendition.name == name).ok_or_else(not_found)?;
+        let key = format!("{}/{}", stream.folder, rendition.playlist_file());
+        let file = self.files.read(&key, READ_TIMEOUT).await?.ok_or_else(not_found)?;
+        let playlist = StoredPlaylist::parse(&file)
+            .ok_or_else(|| Problem::internal(format!("{key} is not a playlist")))?;
+        playlist.with_urls(|segment| access.signed_url(&format!("{}/{segment}", stream.folder)))
+    }
 }

@@ -1,7 +1,7 @@
 //! Viewers' avatars, from their upload to the closing of the account.
 //!
-//! Each is a new file in its owner's folder, so a cached copy is never stale, and erasing the folder
-//! leaves none behind. The file that was sent is not kept.
+//! Each avatar is a new file in its owner's folder. So a cached copy is never stale, and erasing the
+//! folder leaves none behind. The file that was sent is not kept.
 
 use matinee_base::{Clock, handles, unique_id};
 use matinee_domain::{
@@ -21,7 +21,7 @@ use matinee_store::{
     until_saved,
 };
 
-use crate::{image_encoder::ImageEncoder, upload_files::SMALL_FILE_WITHIN};
+use crate::{image_encoder::ImageEncoder, upload_files::SMALL_FILE_TIMEOUT};
 
 /// In base 64, more would not fit in a Lambda's request.
 pub const MAX_AVATAR_BYTES: usize = 4 * 1024 * 1024;
@@ -35,27 +35,27 @@ handles! {
         encoder: ImageEncoder,
         media: Files<folder::Media, Write>,
         public: PublicMedia,
-        purges: Outbox<topic::Purges>,
+        purge_outbox: Outbox<topic::Purges>,
     }
 }
 
 impl AvatarUploads {
-    /// Returns the new avatar's address.
+    /// Stores the image as the viewer's avatar, and returns its URL.
     pub async fn replace(&self, viewer: &UserId, file: Vec<u8>) -> Result<String, Problem> {
         self.accounts.load_active(viewer).await??;
         let limit_key = RateLimitKey::new(viewer.as_str(), self.clock.now());
         self.limiter.spend(limit_key, &[UPLOAD_RATE]).await??;
         let encoded = self.encoder.for_avatar(file).await;
-        let image = encoded.map_err(|refusal| Problem::new(ErrorCode::ImageRefused, refusal))?;
+        let image = encoded.map_err(|error| Problem::new(ErrorCode::ImageRefused, error))?;
         let key = image_key(&avatar_folder(viewer), &unique_id(), image.file_type);
-        self.media.write(&key, image.bytes, SMALL_FILE_WITHIN).await?;
-        until_saved(|| self.try_to_show(viewer, &key)).await
+        self.media.write(&key, image.bytes, SMALL_FILE_TIMEOUT).await?;
+        until_saved(|| self.try_set_avatar(viewer, &key)).await
     }
 
     /// Returns `None` if someone else wrote first.
-    async fn try_to_show(&self, viewer: &UserId, key: &str) -> Result<Option<String>, Problem> {
-        let mut actor = match self.accounts.load_active(viewer).await? {
-            Ok(actor) => actor,
+    async fn try_set_avatar(&self, viewer: &UserId, key: &str) -> Result<Option<String>, Problem> {
+        let mut active = match self.accounts.load_active(viewer).await? {
+            Ok(active) => active,
             Err(barred) => {
                 // The account was closed meanwhile, and its folder may have been erased already.
                 self.media.delete(key).await?;
@@ -63,11 +63,11 @@ impl AvatarUploads {
             }
         };
         let url = self.public.url(key);
-        let mut account = actor.account.clone();
+        let mut account = active.account.clone();
         account.set_avatar(url.clone());
-        let replaced = account.avatar_replaced_since(&actor.account);
-        *actor.guard = Some(account);
-        Ok(self.purges.save(&actor.guard, replaced).await?.then_some(url))
+        let replaced = account.avatar_replaced_since(&active.account);
+        *active.guard = Some(account);
+        Ok(self.purge_outbox.save(&active.guard, replaced).await?.then_some(url))
     }
 }
 
@@ -85,7 +85,7 @@ impl AvatarHandover {
         let folder = avatar_folder(user);
         for key in self.media.names_in(&folder).await? {
             if let Some(member) = merged_into {
-                until_saved(|| self.try_to_move(&folder, &key, member)).await?;
+                until_saved(|| self.try_move_avatar(&folder, &key, member)).await?;
             }
             self.media.delete(&key).await?;
         }
@@ -93,7 +93,12 @@ impl AvatarHandover {
     }
 
     /// Returns `None` if someone else wrote first.
-    async fn try_to_move(&self, folder: &str, key: &str, member: &UserId) -> Result<Option<()>> {
+    async fn try_move_avatar(
+        &self,
+        folder: &str,
+        key: &str,
+        member: &UserId,
+    ) -> Result<Option<()>> {
         let new_key = key.replacen(folder, &avatar_folder(member), 1);
         let new_url = self.public.url(&new_key);
         let mut draft = self.accounts.load(member).await?;
@@ -107,8 +112,8 @@ impl AvatarHandover {
             self.media.delete(&new_key).await?;
             return Ok(Some(()));
         }
-        let image = self.media.read(key, SMALL_FILE_WITHIN).await?.ok_or(StoreError::Contended)?;
-        self.media.write(&new_key, image, SMALL_FILE_WITHIN).await?;
+        let image = self.media.read(key, SMALL_FILE_TIMEOUT).await?.ok_or(StoreError::Contended)?;
+        self.media.write(&new_key, image, SMALL_FILE_TIMEOUT).await?;
         account.set_avatar(new_url);
         Ok(draft.save().await?.then_some(()))
     }

@@ -1,17 +1,17 @@
-//! `catalog-follow`: reads the catalogue's log of changes, to announce new episodes and to have
-//! what was taken down purged.
+//! `catalog-follow`: reads the catalogue's change log, announces new episodes, and has videos that
+//! were taken down purged.
 //!
-//! It compares each item with what it last knew of it, so reading a change twice does nothing.
+//! It compares each item with what it last saw of it, so reading a change twice does nothing.
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use chrono::TimeDelta;
+use chrono::{DateTime, TimeDelta, Utc};
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     DramaId, VideoId,
     catalog::{
         drama::Drama,
-        video::{VideoStatus, media_folder},
+        video::{Hosted, Video, VideoStatus, media_folder},
     },
     event::Event,
     publishing::webhook::{Announcement, AnnouncementData, AnnouncementType, NewEpisode},
@@ -34,20 +34,20 @@ pub fn function() -> Function {
 
 const PAGE_LEN: usize = 200;
 const MAX_PAGES: usize = 50;
-/// So that importing an old catalogue sends no push messages.
-const NEWS_FOR: TimeDelta = TimeDelta::days(1);
+/// Older episodes are not announced, so that importing an old catalogue sends no push messages.
+const ANNOUNCE_WITHIN: TimeDelta = TimeDelta::days(1);
 
 handles! {
-    struct Follower {
+    struct CatalogFollow {
         clock: Clock,
         sort_indexes: SortIndexes,
         catalog: Catalog<Read>,
         dramas: Dramas<Read>,
-        bookmarks: ChangeLogCursors<Write>,
-        releases: AnnouncedDramas<Write>,
-        purges: Takedowns<Write>,
-        announcements: Outbox<topic::Announcements>,
-        purger: Outbox<topic::Purges>,
+        cursors: ChangeLogCursors<Write>,
+        announced_dramas: AnnouncedDramas<Write>,
+        takedowns: Takedowns<Write>,
+        announcement_outbox: Outbox<topic::Announcements>,
+        purge_outbox: Outbox<topic::Purges>,
     }
 }
 
@@ -56,27 +56,34 @@ struct Report {
     changes: usize,
 }
 
-async fn run(follower: Arc<Follower>) -> Result<Report, Failure> {
-    follower.follow_dramas(follower.releases.due(follower.clock.now(), PAGE_LEN).await?).await?;
-    let settled = ChangeLogWatermark::now();
-    let after = follower.bookmarks.get(()).await?.map(|bookmark| bookmark.place);
-    let (mut page_request, mut changes) = (PageRequest { after, limit: PAGE_LEN }, 0);
+async fn run(job: Arc<CatalogFollow>) -> Result<Report, Failure> {
+    let due_dramas = job.announced_dramas.due(job.clock.now(), PAGE_LEN).await?;
+    job.handle_dramas(due_dramas).await?;
+
+    let watermark = ChangeLogWatermark::now();
+    let after = job.cursors.get(()).await?.map(|cursor| cursor.position);
+    let mut page_request = PageRequest { after, limit: PAGE_LEN };
+    let mut changes = 0;
     for _ in 0..MAX_PAGES {
-        let page = follower.sort_indexes.changes(&page_request).await?;
+        let page = job.sort_indexes.changes(&page_request).await?;
         page_request.after = page.next.clone();
-        let (mut videos, mut dramas) = (BTreeSet::new(), Vec::new());
-        for (_, changed) in page.into_items() {
+        let mut videos = BTreeSet::new();
+        let mut dramas = Vec::new();
+        for (_, change) in page.into_items() {
             changes += 1;
-            match changed {
-                CatalogChange::Video(id) => videos.extend([id]),
+            match change {
+                CatalogChange::Video(id) => {
+                    videos.insert(id);
+                }
                 CatalogChange::Drama(id) => dramas.push(id),
             }
         }
-        follower.follow_videos(Vec::from_iter(videos)).await?;
-        follower.follow_dramas(dramas).await?;
-        let mut bookmark = follower.bookmarks.load(()).await?;
-        *bookmark = Some(ChangeLogCursor { place: settled.bookmark(&page_request) });
-        bookmark.save().await?;
+        job.update_takedowns(Vec::from_iter(videos)).await?;
+        job.handle_dramas(dramas).await?;
+
+        let mut cursor = job.cursors.load(()).await?;
+        *cursor = Some(ChangeLogCursor { position: watermark.bookmark(&page_request) });
+        cursor.save().await?;
         if page_request.after.is_none() {
             break;
         }
@@ -84,46 +91,41 @@ async fn run(follower: Arc<Follower>) -> Result<Report, Failure> {
     Ok(Report { changes })
 }
 
-impl Follower {
-    async fn follow_videos(&self, ids: Vec<VideoId>) -> Result<()> {
+impl CatalogFollow {
+    /// Tells `media-purge` of each video that has been taken down or restored.
+    async fn update_takedowns(&self, ids: Vec<VideoId>) -> Result<()> {
         let mut videos = self.catalog.videos(&ids).await?;
-        videos.retain(|video| {
-            let has_our_cover = video
-                .content
-                .cover_url
-                .as_ref()
-                .is_some_and(|url| url.contains(&media_folder(&video.id)));
-            has_our_cover || video.hosted != Default::default()
-        });
-        let dramas = self
-            .dramas
-            .each(videos.iter().filter_map(|video| video.listing.drama_id.as_ref()).collect())
-            .await?;
-        let purges = self.purges.each(videos.iter().map(|video| &video.id).collect()).await?;
-        for (video, mut purge) in std::iter::zip(videos, purges) {
+        videos.retain(has_files_in_bucket);
+        let drama_ids = videos.iter().filter_map(|video| video.listing.drama_id.as_ref()).collect();
+        let dramas = self.dramas.each(drama_ids).await?;
+        let takedowns = self.takedowns.each(videos.iter().map(|video| &video.id).collect()).await?;
+        for (video, mut takedown) in std::iter::zip(videos, takedowns) {
             let drama =
                 dramas.iter().find(|drama| Some(&drama.id) == video.listing.drama_id.as_ref());
             let is_down =
                 video.listing.status == VideoStatus::Removed || drama.is_some_and(is_removed);
-            if is_down != purge.is_some() {
-                *purge = is_down.then(|| Takedown { at: self.clock.now() });
-                let changes =
-                    Changes::of(&purge).with_event(Event::PurgeDue { video_id: video.id });
-                self.purger.commit(changes).await?.then_some(()).ok_or(StoreError::Contended)?;
+            if is_down == takedown.is_some() {
+                continue;
+            }
+            *takedown = if is_down { Some(Takedown { at: self.clock.now() }) } else { None };
+            let changes = Changes::of(&takedown).with_event(Event::PurgeDue { video_id: video.id });
+            if !self.purge_outbox.commit(changes).await? {
+                return Err(StoreError::Contended);
             }
         }
         Ok(())
     }
 
-    async fn follow_dramas(&self, ids: Vec<DramaId>) -> Result<()> {
+    async fn handle_dramas(&self, ids: Vec<DramaId>) -> Result<()> {
         for drama in self.dramas.each(Vec::from_iter(&ids)).await? {
-            self.follow_drama(drama).await?;
+            self.handle_drama(drama).await?;
         }
         Ok(())
     }
 
-    async fn follow_drama(&self, drama: Drama) -> Result<()> {
-        let (mut draft, now) = (self.releases.load(&drama.id).await?, self.clock.now());
+    async fn handle_drama(&self, drama: Drama) -> Result<()> {
+        let mut draft = self.announced_dramas.load(&drama.id).await?;
+        let now = self.clock.now();
         let known = draft.get_or_insert_with(|| AnnouncedDrama {
             drama_id: drama.id.clone(),
             numbers: BTreeSet::new(),
@@ -131,34 +133,50 @@ impl Follower {
             due_at: None,
         });
         if known.is_removed != is_removed(&drama) {
-            self.follow_videos(drama.roster().iter().map(|slot| slot.id.clone()).collect()).await?;
+            let episode_ids = drama.roster().iter().map(|entry| entry.id.clone()).collect();
+            self.update_takedowns(episode_ids).await?;
         }
-        (known.is_removed, known.due_at) =
-            (is_removed(&drama), drama.details.online_at.filter(|at| *at > now));
-        let fresh = drama
-            .released(now)
-            .filter(|(slot, since)| known.numbers.insert(slot.number) && now - *since < NEWS_FOR);
-        let episodes = Vec::from_iter(
-            fresh.map(|(slot, _)| NewEpisode { id: slot.id.clone(), number: slot.number }),
-        );
-
-        known.forget_unused_numbers(&drama.roster().iter().map(|slot| slot.number).collect());
+        known.is_removed = is_removed(&drama);
+        known.due_at = drama.details.online_at.filter(|at| *at > now);
+        let episodes = take_new_episodes(known, &drama, now);
 
         let mut changes = Changes::of(&draft);
         if !episodes.is_empty() {
-            let news = AnnouncementData::Episodes {
+            let data = AnnouncementData::Episodes {
                 drama_id: drama.id,
                 title: drama.details.title,
                 episodes,
             };
-            changes = changes.with_event(Announcement::event(
-                AnnouncementType::EpisodesReleased,
-                news,
-                now,
-            ));
+            let event = Announcement::event(AnnouncementType::EpisodesReleased, data, now);
+            changes = changes.with_event(event);
         }
-        self.announcements.commit(changes).await?.then_some(()).ok_or(StoreError::Contended)
+        if !self.announcement_outbox.commit(changes).await? {
+            return Err(StoreError::Contended);
+        }
+        Ok(())
     }
+}
+
+/// Records every released episode in `known`, and returns those that should be announced.
+fn take_new_episodes(
+    known: &mut AnnouncedDrama,
+    drama: &Drama,
+    now: DateTime<Utc>,
+) -> Vec<NewEpisode> {
+    let mut episodes = Vec::new();
+    for (entry, released_at) in drama.released(now) {
+        let is_new = known.numbers.insert(entry.number);
+        if is_new && now - released_at < ANNOUNCE_WITHIN {
+            episodes.push(NewEpisode { id: entry.id.clone(), number: entry.number });
+        }
+    }
+    known.forget_unused_numbers(&drama.roster().iter().map(|entry| entry.number).collect());
+    episodes
+}
+
+fn has_files_in_bucket(video: &Video) -> bool {
+    let cover_url = video.content.cover_url.as_deref().unwrap_or_default();
+    cover_url.contains(&media_folder(&video.id)) || video.hosted != Hosted::default()
 }
 
 fn is_removed(drama: &Drama) -> bool {

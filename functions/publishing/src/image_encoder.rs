@@ -1,13 +1,13 @@
-//! Encoding images again, off the threads that serve I/O.
+//! Runs the image encoder on a blocking thread, so that it does not stall I/O.
 
 use matinee_base::{ConfigError, Connections, Handle, Needs};
-use matinee_images::{PublicImage, Refusal};
+use matinee_images::{ImageError, PublicImage};
 use tokio::{sync::Mutex, task::spawn_blocking};
 
 #[derive(Default)]
 pub struct ImageEncoder {
     /// A consumer handles several messages at once, and has memory for only one large photo.
-    turn: Mutex<()>,
+    one_at_a_time: Mutex<()>,
 }
 
 impl Handle for ImageEncoder {
@@ -21,24 +21,24 @@ impl Handle for ImageEncoder {
 }
 
 impl ImageEncoder {
-    pub async fn for_display(&self, file: Vec<u8>) -> Result<PublicImage, Refusal> {
+    pub async fn for_display(&self, file: Vec<u8>) -> Result<PublicImage, ImageError> {
         self.run(matinee_images::for_display, file).await
     }
 
-    pub async fn for_avatar(&self, file: Vec<u8>) -> Result<PublicImage, Refusal> {
+    pub async fn for_avatar(&self, file: Vec<u8>) -> Result<PublicImage, ImageError> {
         self.run(matinee_images::for_avatar, file).await
     }
 
     async fn run(
         &self,
-        encode: fn(&[u8]) -> Result<PublicImage, Refusal>,
+        encode: fn(&[u8]) -> Result<PublicImage, ImageError>,
         file: Vec<u8>,
-    ) -> Result<PublicImage, Refusal> {
-        let _turn = self.turn.lock().await;
+    ) -> Result<PublicImage, ImageError> {
+        let _guard = self.one_at_a_time.lock().await;
         match spawn_blocking(move || encode(&file)).await {
             Ok(outcome) => outcome,
             // A decoder that panics on a file would do so at every try.
-            Err(_) => Err(Refusal::Damaged("the decoder gave up on it".to_owned())),
+            Err(_) => Err(ImageError::Damaged("the decoder gave up on it".to_owned())),
         }
     }
 }

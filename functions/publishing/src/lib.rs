@@ -1,4 +1,4 @@
-//! From a file to a live video: uploads, review, transcoding, and the news of it.
+//! The Lambdas that take a file to a live video: uploads, review, transcoding and webhooks.
 
 pub mod catalog_follow;
 pub mod media_purge;
@@ -15,12 +15,15 @@ pub mod webhook_send;
 
 mod avatars;
 mod image_encoder;
+mod publish_error;
 mod review_publisher;
 mod review_subject;
 mod review_view;
 mod subtitle_file;
 mod transcode_tracker;
 mod upload_files;
+mod upload_images;
+mod upload_parts;
 mod upload_service;
 
 use matinee_runtime::Function;

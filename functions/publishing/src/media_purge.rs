@@ -1,7 +1,7 @@
-//! `media-purge`: has every CDN forget a video that was taken down, and deletes replaced avatars.
+//! `media-purge`: purges a video that was taken down from every CDN, and deletes replaced avatars.
 //!
-//! A video's files stay, because a takedown can be undone. Its covers need no signature and would be
-//! fetched again, so they are renamed until then.
+//! A video's files are kept, because a takedown can be undone. But its covers need no signature, so a
+//! CDN would fetch them again. They are renamed until the video is restored.
 
 use std::{collections::BTreeSet, sync::Arc};
 
@@ -23,7 +23,7 @@ use matinee_store::{
     sqs::Message,
 };
 
-use crate::upload_files::SMALL_FILE_WITHIN;
+use crate::upload_files::SMALL_FILE_TIMEOUT;
 
 pub fn function() -> Function {
     Function::ordered_consumer("media-purge", &[Topic::Purges], consume).timeout_seconds(120)
@@ -33,7 +33,7 @@ const HIDDEN_PREFIX: &str = "hidden.";
 
 handles! {
     struct MediaPurge {
-        purges: Takedowns<Read>,
+        takedowns: Takedowns<Read>,
         catalog: Catalog<Read>,
         files: Files<folder::Media, Write>,
         cdns: CdnPurger,
@@ -41,19 +41,19 @@ handles! {
     }
 }
 
-async fn consume(purge: Arc<MediaPurge>, message: Message) -> Result<(), Failure> {
+async fn consume(lambda: Arc<MediaPurge>, message: Message) -> Result<(), Failure> {
     match &message.event {
-        Event::PurgeDue { video_id } => purge.follow_takedown(video_id, &message).await?,
+        Event::PurgeDue { video_id } => lambda.apply_takedown(video_id, &message).await?,
         Event::AvatarReplaced { key } => {
-            purge.files.delete(key).await?;
-            purge.outbox_acks.acknowledge(&message).await?;
+            lambda.files.delete(key).await?;
+            lambda.outbox_acks.acknowledge(&message).await?;
         }
         _ => return Err(Failure::unexpected_event()),
     }
     Ok(())
 }
 
-/// One of a video's covers, by the two keys that it may be stored under.
+/// The two keys that one of a video's covers may be stored under.
 struct Cover {
     public_key: String,
     hidden_key: String,
@@ -71,8 +71,8 @@ impl Cover {
 }
 
 impl MediaPurge {
-    async fn follow_takedown(&self, id: &VideoId, message: &Message) -> Result<()> {
-        let is_down = self.purges.get(id).await?.is_some();
+    async fn apply_takedown(&self, id: &VideoId, message: &Message) -> Result<()> {
+        let is_down = self.takedowns.get(id).await?.is_some();
         let folder = media_folder(id);
         let keys = self.files.names_in(&folder).await?;
         let covers = Vec::from_iter(keys.iter().filter_map(|key| Cover::stored_as(key)));
@@ -102,10 +102,10 @@ impl MediaPurge {
         self.outbox_acks.acknowledge(message).await
     }
 
-    /// Does nothing if there is no such file.
+    /// Renames a file, and does nothing if it does not exist.
     async fn rename(&self, from: &str, to: &str) -> Result<()> {
-        if let Some(image) = self.files.read(from, SMALL_FILE_WITHIN).await? {
-            self.files.write(to, image, SMALL_FILE_WITHIN).await?;
+        if let Some(image) = self.files.read(from, SMALL_FILE_TIMEOUT).await? {
+            self.files.write(to, image, SMALL_FILE_TIMEOUT).await?;
             self.files.delete(from).await?;
         }
         Ok(())

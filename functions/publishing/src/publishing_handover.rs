@@ -1,6 +1,7 @@
-//! `publishing-handover`: erases what a deleted account uploaded, and takes its own videos down.
+//! `publishing-handover`: erases a deleted account's uploads and avatar, and takes down the videos
+//! that it posted.
 //!
-//! A guest can upload only an avatar, so that is all there is to merge.
+//! A guest can upload only an avatar, so that is all that a merge moves.
 
 use std::sync::Arc;
 
@@ -32,7 +33,7 @@ const PAGE_LEN: usize = 100;
 
 handles! {
     struct PublishingHandover {
-        posted: PostedVideos<Write>,
+        posted_videos: PostedVideos<Write>,
         editor: Editor,
         reviews: Reviews<Write>,
         upload_files: UploadFiles,
@@ -42,50 +43,51 @@ handles! {
     }
 }
 
-async fn consume(area: Arc<PublishingHandover>, messages: Vec<Message>) -> Result<(), Failure> {
+async fn consume(handover: Arc<PublishingHandover>, messages: Vec<Message>) -> Result<(), Failure> {
     for message in &messages {
-        let Event::AccountClosed { user_id, heir_id } = &message.event else {
+        let Event::AccountClosed { user_id, heir_id: merged_into } = &message.event else {
             return Err(Failure::unexpected_event());
         };
-        area.avatars.close(user_id, heir_id.as_ref()).await?;
-        if heir_id.is_none() {
-            area.erase_works(user_id).await?;
-            area.erase_uploads(user_id).await?;
+        handover.avatars.close(user_id, merged_into.as_ref()).await?;
+        if merged_into.is_none() {
+            handover.erase_works(user_id).await?;
+            handover.erase_uploads(user_id).await?;
         }
-        area.outbox_acks.acknowledge(message).await?;
+        handover.outbox_acks.acknowledge(message).await?;
     }
     Ok(())
 }
 
 impl PublishingHandover {
-    /// What staff published in the user's name is the operator's, and stays.
+    /// Erases the videos that the user posted. Videos that staff published in their name stay.
     async fn erase_works(&self, user: &UserId) -> Result<()> {
-        while let page = self.posted.of(user, &PageRequest::first(PAGE_LEN)).await?
-            && !page.is_empty()
-        {
-            for mut posting in page.into_items() {
-                if let Some(PostedVideo { video_id }) = posting.take() {
+        loop {
+            // Each page is deleted as it is handled, so the first page is always the next one.
+            let page = self.posted_videos.of(user, &PageRequest::first(PAGE_LEN)).await?;
+            if page.is_empty() {
+                return Ok(());
+            }
+            for mut draft in page.into_items() {
+                if let Some(PostedVideo { video_id }) = draft.take() {
                     self.erase_work(&video_id).await?;
                 }
-                posting.save().await?;
+                draft.save().await?;
             }
         }
-        Ok(())
     }
 
     async fn erase_work(&self, id: &VideoId) -> Result<()> {
         for name in self.media.names_in(&media_folder(id)).await? {
             self.media.delete(&name).await?;
         }
-        let blanks = ["title", "description", "tags", "category", "zone"]
-            .map(|field| (field.to_owned(), json!(null)));
-        let fields =
-            Fields::from_iter(blanks.into_iter().chain([("status".to_owned(), json!("REMOVED"))]));
-        // None of these fields can be refused.
-        let _ = self
-            .editor
-            .apply(id, self.editor.catalog.video(id).await?, Edit::Merge(&fields), Mode::Whole)
-            .await?;
+        let mut fields = Fields::new();
+        for text_field in ["title", "description", "tags", "category", "zone"] {
+            fields.insert(text_field.to_owned(), json!(null));
+        }
+        fields.insert("status".to_owned(), json!("REMOVED"));
+        let video = self.editor.catalog.video(id).await?;
+        // The editor never refuses these fields, so its outcome is not checked.
+        let _ = self.editor.apply(id, video, Edit::Merge(&fields), Mode::Whole).await?;
         self.reviews.delete(&id.into()).await
     }
 

@@ -1,14 +1,10 @@
-//! `publishing-sweep`: revives the reviews and transcodes that are stuck, and cleans up uploads.
+//! `publishing-sweep`: queues stuck reviews and transcodes again, and deletes abandoned uploads.
 
 use std::sync::Arc;
 
 use matinee_app::submissions::ReviewQueue;
 use matinee_base::handles;
-use matinee_domain::{
-    ReviewId, TranscodeId, UploadId,
-    event::Event,
-    publishing::{Transcode, UploadStatus},
-};
+use matinee_domain::{ReviewId, TranscodeId, UploadId, event::Event, publishing::UploadStatus};
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Read, Result,
@@ -23,17 +19,17 @@ pub fn function() -> Function {
     Function::job("publishing-sweep", 1, run).timeout_seconds(55)
 }
 
-/// Of each kind.
+/// One run handles at most this many reviews, this many transcodes and this many uploads.
 const MAX_PER_RUN: usize = 200;
 
 handles! {
-    struct Sweep {
+    struct PublishingSweep {
         reviews: Reviews<Read>,
         review_queue: ReviewQueue,
-        log: TranscodeTracker,
-        transcoder: Publisher<topic::Transcodes>,
+        tracker: TranscodeTracker,
+        transcode_queue: Publisher<topic::Transcodes>,
         upload_files: UploadFiles,
-        verifier: Publisher<topic::Uploads>,
+        verify_queue: Publisher<topic::Uploads>,
     }
 }
 
@@ -44,11 +40,11 @@ struct Report {
     uploads: usize,
 }
 
-async fn run(sweep: Arc<Sweep>) -> Result<Report, Failure> {
+async fn run(sweep: Arc<PublishingSweep>) -> Result<Report, Failure> {
     let now = sweep.upload_files.clock.now();
     let (reviews, transcodes, uploads) = futures::try_join!(
         sweep.reviews.due::<ReviewId>(now, MAX_PER_RUN),
-        sweep.log.transcodes.due::<TranscodeId>(now, MAX_PER_RUN),
+        sweep.tracker.transcodes.due::<TranscodeId>(now, MAX_PER_RUN),
         sweep.upload_files.uploads.due::<UploadId>(now, MAX_PER_RUN),
     )?;
     let report =
@@ -57,31 +53,32 @@ async fn run(sweep: Arc<Sweep>) -> Result<Report, Failure> {
         sweep.review_queue.enqueue(id).await;
     }
     for transcode_id in transcodes {
-        sweep.log.change(&transcode_id, Transcode::note_resent).await?;
-        sweep.transcoder.publish(Event::TranscodeDue { transcode_id }).await?;
+        sweep.tracker.record_resend(&transcode_id).await?;
+        sweep.transcode_queue.publish(Event::TranscodeDue { transcode_id }).await?;
     }
     for id in uploads {
-        sweep.tidy(id).await?;
+        sweep.handle_due_upload(id).await?;
     }
     Ok(report)
 }
 
-impl Sweep {
-    /// If anyone else writes meanwhile, the upload is in use, and is left.
-    async fn tidy(&self, upload_id: UploadId) -> Result<()> {
-        let (mut draft, now) =
-            (self.upload_files.uploads.load(&upload_id).await?, self.upload_files.clock.now());
-        let Some(upload) =
-            draft.as_mut().filter(|upload| upload.due_at().is_some_and(|at| at <= now))
-        else {
+impl PublishingSweep {
+    /// Has an upload's hash checked again, or deletes an upload that was abandoned. If anyone else
+    /// writes to it meanwhile, it is in use and is kept.
+    async fn handle_due_upload(&self, upload_id: UploadId) -> Result<()> {
+        let mut draft = self.upload_files.uploads.load(&upload_id).await?;
+        let now = self.upload_files.clock.now();
+        let Some(upload) = draft.as_mut() else { return Ok(()) };
+        if upload.due_at().is_none_or(|due_at| due_at > now) {
             return Ok(());
-        };
+        }
         if upload.status == UploadStatus::Verifying {
             upload.touched_at = now;
             draft.save().await?;
-            return self.verifier.publish(Event::UploadCompleted { upload_id }).await;
+            return self.verify_queue.publish(Event::UploadCompleted { upload_id }).await;
         }
-        // It fails before its file goes, so that nothing can come to rely on the file. It stays due.
+        // The upload is marked as failed before its file is deleted, so that no submission can use
+        // it meanwhile. Its time is kept, so that it is still due if this run stops here.
         upload.fail("It was left unused for too long. Upload it again.", upload.touched_at);
         let abandoned = upload.clone();
         if draft.save().await? {

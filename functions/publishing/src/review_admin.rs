@@ -1,4 +1,4 @@
-//! `review-admin`: the review queue, and what a reviewer does with an item of it.
+//! `review-admin`: lists reviews, and lets staff claim, decide and retry them.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use futures::future::try_join_all;
 use matinee_app::submissions::ReviewWriter;
 use matinee_base::handles;
 use matinee_domain::{
-    Fields, ReviewId,
+    Fields, ReviewId, VideoId,
     catalog::video::{Video, VideoStatus},
     publishing::{
         MediaRequest, Proposal, ProposedVideo, Review, ReviewError, ReviewTarget, Step, Submitter,
@@ -25,10 +25,12 @@ use matinee_store::Draft;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::review_view::{Presenter, ReviewDocument, ReviewSummary};
+use crate::review_view::{ReviewDocument, ReviewPresenter, ReviewSummary};
 
 pub fn function() -> Function {
-    let routes = (Routes::new().routes(routes!(list_reviews)).routes(routes!(get_review)))
+    let routes = Routes::new()
+        .routes(routes!(list_reviews))
+        .routes(routes!(get_review))
         .routes(routes!(claim_review))
         .routes(routes!(decide_review))
         .routes(routes!(retry_review));
@@ -38,14 +40,14 @@ pub fn function() -> Function {
 handles! {
     struct ReviewAdmin {
         review_writer: ReviewWriter,
-        presenter: Presenter,
+        presenter: ReviewPresenter,
     }
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct AtStep {
-    /// `WAITING` unless given.
+struct StepQuery {
+    /// The step whose reviews are listed. The default is `WAITING`.
     #[param(inline)]
     step: Option<Step>,
 }
@@ -53,37 +55,37 @@ struct AtStep {
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct RevisionRequest {
+    /// The revision that the caller last read.
     revision: u64,
 }
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-#[schema(as = ReviewDecision)]
-struct Decision {
+struct ReviewDecision {
     approve: bool,
-    /// The one that the reviewer looked at.
+    /// The revision that the reviewer looked at.
     revision: u64,
-    /// Required to reject. The creator is shown it.
+    /// A rejection needs a reason, which the creator is shown.
     reason: Option<String>,
 }
 
-/// List the reviews at a step: open ones oldest first, and the others latest first
+/// List the reviews at one step
+///
+/// Open reviews come oldest first, and finished ones newest first.
 #[utoipa::path(
     get, path = "/v1/admin/reviews", tag = "Review", security(("staff" = [])),
-    params(AtStep, Paging), responses((status = 200, body = List<ReviewSummary>)),
+    params(StepQuery, Paging), responses((status = 200, body = List<ReviewSummary>)),
 )]
 async fn list_reviews(
     State(admin): State<Arc<ReviewAdmin>>,
-    Query(AtStep { step }): Query<AtStep>,
+    Query(StepQuery { step }): Query<StepQuery>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<ReviewSummary>> {
     let step = step.unwrap_or(Step::Waiting);
     let pager = paging.of(format!("admin/reviews/{step:?}"))?;
     let page = admin.review_writer.reviews.at(step, &pager.page_request).await?;
-    let mut summaries =
-        try_join_all(Vec::from_iter(page.items().map(|review| admin.presenter.summary(review))))
-            .await?
-            .into_iter();
+    let reads = Vec::from_iter(page.items().map(|review| admin.presenter.summary(review)));
+    let mut summaries = try_join_all(reads).await?.into_iter();
     Ok(pager.reply(page.filter_map(|_| summaries.next())))
 }
 
@@ -100,7 +102,9 @@ async fn get_review(
     Ok(Json(admin.presenter.document(review).await?))
 }
 
-/// Keep other reviewers off it for 15 minutes
+/// Claim a review
+///
+/// Other reviewers cannot claim or decide it for 15 minutes.
 #[utoipa::path(
     post, path = "/v1/admin/reviews/{id}/claim", tag = "Review", security(("staff" = ["reviewer"])),
     params(("id" = ReviewId, Path)), request_body = RevisionRequest,
@@ -115,21 +119,22 @@ async fn claim_review(
     admin.change(&id, |review, now| review.claim(revision, &staff.actor, now)).await
 }
 
-/// Approve or reject it
+/// Approve or reject a review
 ///
-/// It needs no claim, unless another reviewer has one. What is approved goes live once it is transcoded.
+/// The caller needs no claim, but is refused while another reviewer has one. An approved video or
+/// drama goes live once it is transcoded.
 #[utoipa::path(
     post, path = "/v1/admin/reviews/{id}/decision", tag = "Review", security(("staff" = ["reviewer"])),
-    params(("id" = ReviewId, Path)), request_body = Decision,
+    params(("id" = ReviewId, Path)), request_body = ReviewDecision,
     responses((status = 200, body = ReviewDocument), (status = 409, description = "It was edited, claimed or decided")),
 )]
 async fn decide_review(
     State(admin): State<Arc<ReviewAdmin>>,
     staff: Staff,
     Id(id): Id<ReviewId>,
-    Body(decision): Body<Decision>,
+    Body(decision): Body<ReviewDecision>,
 ) -> Reply<ReviewDocument> {
-    let Decision { approve, revision, reason } = decision;
+    let ReviewDecision { approve, revision, reason } = decision;
     admin
         .change(&id, |review, now| {
             review.decide(revision, &staff.actor, approve, reason.as_deref(), now)
@@ -137,7 +142,7 @@ async fn decide_review(
         .await
 }
 
-/// Run again what failed
+/// Retry a failed review
 #[utoipa::path(
     post, path = "/v1/admin/reviews/{id}/retry", tag = "Review", security(("staff" = ["reviewer", "editor"])),
     params(("id" = ReviewId, Path)), request_body = RevisionRequest,
@@ -152,6 +157,13 @@ async fn retry_review(
     admin.change(&id, |review, now| review.retry(revision, &staff.actor, now)).await
 }
 
+/// A video or drama that staff saved as `PENDING` without submitting it.
+struct Unsubmitted {
+    target: ReviewTarget,
+    version: u64,
+    proposal: Proposal,
+}
+
 impl ReviewAdmin {
     async fn change(
         &self,
@@ -160,79 +172,80 @@ impl ReviewAdmin {
     ) -> Reply<ReviewDocument> {
         let review = until_saved(|| async {
             let mut draft = self.load(id).await?;
-            change(
-                draft.as_mut().ok_or_else(|| Problem::not_found("review"))?,
-                self.review_writer.clock.now(),
-            )?;
-            Ok(self.review_writer.save(&draft).await?.then(|| draft.into_value()).flatten())
-        });
-        Ok(Json(self.presenter.document(review.await?).await?))
+            let review = draft.as_mut().ok_or_else(|| Problem::not_found("review"))?;
+            change(review, self.review_writer.clock.now())?;
+            if !self.review_writer.save(&draft).await? {
+                return Ok(None);
+            }
+            Ok(draft.into_value())
+        })
+        .await?;
+        Ok(Json(self.presenter.document(review).await?))
     }
 
-    /// What staff wrote as `PENDING`, and never submitted, waits for a reviewer all the same. Its
-    /// revision rises with its version.
+    /// Loads a review. A video or drama that is `PENDING` without one is given an unsaved review, so
+    /// that it can be decided too. That review's revision rises with each edit.
     async fn load(&self, id: &ReviewId) -> Result<Draft<Review>, Problem> {
         let mut draft = self.review_writer.reviews.load(id).await?;
         if draft.as_ref().is_some_and(|review| !matches!(review.step, Step::Live | Step::Withdrawn))
         {
             return Ok(draft);
         }
-        if let Some((target, version, mut proposal)) = self.pending(id).await? {
-            let now = self.review_writer.clock.now();
-            let review = draft.get_or_insert_with(|| Review::new(id.clone(), target, now));
-            if review.step == Step::Withdrawn {
-                proposal.take_media_of(&review.proposal);
-            }
-            (review.target, review.revision) = (target, review.revision + version - 1);
-            let settings = ReviewSettings {
-                imports: ReviewSteps { automatic: false, human: true },
-                ..ReviewSettings::default()
-            };
-            review.submit(proposal, Submitter::Import, &settings, now)?;
+        let Some(Unsubmitted { target, version, mut proposal }) = self.find_unsubmitted(id).await?
+        else {
+            return Ok(draft);
+        };
+        let now = self.review_writer.clock.now();
+        let review = draft.get_or_insert_with(|| Review::new(id.clone(), target, now));
+        if review.step == Step::Withdrawn {
+            proposal.take_media_of(&review.proposal);
         }
+        review.target = target;
+        // Submitting adds the remaining 1.
+        review.revision += version - 1;
+        let settings = ReviewSettings {
+            imports: ReviewSteps { automatic: false, human: true },
+            ..ReviewSettings::default()
+        };
+        review.submit(proposal, Submitter::Import, &settings, now)?;
         Ok(draft)
     }
 
-    /// Such an episode is decided with its drama, whose review brings its media.
-    async fn is_with_its_drama(&self, video: Option<&Video>) -> Result<bool, Problem> {
-        let Some((video, drama)) =
-            video.and_then(|video| Some((video, video.listing.drama_id.as_ref()?)))
-        else {
-            return Ok(false);
-        };
-        let review = self.review_writer.reviews.get(&drama.into()).await?;
-        Ok(review.is_some_and(|review| {
-            review.step != Step::Live
-                && review.proposal.parts.iter().any(|part| part.video_id == video.id)
-        }))
-    }
-
-    async fn pending(
-        &self,
-        id: &ReviewId,
-    ) -> Result<Option<(ReviewTarget, u64, Proposal)>, Problem> {
-        let Presenter { catalog, dramas, .. } = &self.presenter;
-        let drama = dramas
-            .get(&id.into())
-            .await?
-            .filter(|drama| drama.details.status == VideoStatus::Pending);
-        let ids = drama.as_ref().map_or_else(
-            || vec![id.into()],
-            |drama| drama.roster().iter().map(|slot| slot.id.clone()).collect(),
-        );
-        let mut videos = catalog.videos(&ids).await?;
-        videos.retain(|video| video.listing.status == VideoStatus::Pending);
-        if drama.is_none() && self.is_with_its_drama(videos.first()).await? {
+    async fn find_unsubmitted(&self, id: &ReviewId) -> Result<Option<Unsubmitted>, Problem> {
+        if let Some(drama) = self.presenter.dramas.get(&id.into()).await?
+            && drama.details.status == VideoStatus::Pending
+        {
+            let ids = Vec::from_iter(drama.roster().iter().map(|entry| entry.id.clone()));
+            let episodes = self.pending_videos(&ids).await?;
+            let parts = episodes.iter().map(proposed_unchanged).collect();
+            let proposal = Proposal { goes_live: true, parts, ..Proposal::default() };
+            let target = ReviewTarget::Drama;
+            return Ok(Some(Unsubmitted { target, version: drama.version, proposal }));
+        }
+        let Some(video) = self.pending_videos(&[id.into()]).await?.pop() else { return Ok(None) };
+        if self.is_in_its_dramas_review(&video).await? {
             return Ok(None);
         }
-        let parts = videos
-            .iter()
-            .map(|video| ProposedVideo::of(video, Fields::new(), MediaRequest::default()))
-            .collect();
-        let proposal = Proposal { goes_live: drama.is_some(), parts, ..Proposal::default() };
-        let found = drama
-            .map(|drama| (ReviewTarget::Drama, drama.version))
-            .or(videos.first().map(|video| (ReviewTarget::Video, video.version)));
-        Ok(found.map(|(target, version)| (target, version, proposal)))
+        let proposal = proposed_unchanged(&video).into();
+        Ok(Some(Unsubmitted { target: ReviewTarget::Video, version: video.version, proposal }))
     }
+
+    async fn pending_videos(&self, ids: &[VideoId]) -> Result<Vec<Video>, Problem> {
+        let mut videos = self.presenter.catalog.videos(ids).await?;
+        videos.retain(|video| video.listing.status == VideoStatus::Pending);
+        Ok(videos)
+    }
+
+    /// Such an episode must be decided with its drama, because the drama's review holds its media.
+    async fn is_in_its_dramas_review(&self, video: &Video) -> Result<bool, Problem> {
+        let Some(drama_id) = &video.listing.drama_id else { return Ok(false) };
+        let Some(review) = self.review_writer.reviews.get(&drama_id.into()).await? else {
+            return Ok(false);
+        };
+        Ok(review.step != Step::Live && review.proposal.video(&video.id).is_some())
+    }
+}
+
+fn proposed_unchanged(video: &Video) -> ProposedVideo {
+    ProposedVideo::of(video, Fields::new(), MediaRequest::default())
 }

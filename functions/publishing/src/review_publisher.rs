@@ -1,10 +1,12 @@
-//! What a review writes to the catalogue. Each write can be made twice.
+//! Writes a review's changes to the catalogue. Every write is safe to repeat.
 
 use matinee_app::editor::{Editor, Mode};
 use matinee_base::handles;
 use matinee_domain::{
-    DramaId, Fields, UploadId,
-    catalog::video::{COVER_FILE, Edit, EditError, Track, Video, VideoStatus, media_folder},
+    DramaId, Fields, Invalid, UploadId,
+    catalog::video::{
+        COVER_FILE, Edit, EditError, Hosted, Stream, Track, Video, VideoStatus, media_folder,
+    },
     publishing::{
         FileKind, MediaSource, ProposedVideo, Review, SubtitleUpload, Transcode, TranscodeState,
         Upload,
@@ -22,22 +24,10 @@ use serde_json::json;
 
 use crate::{
     image_encoder::ImageEncoder,
+    publish_error::PublishError,
     review_subject::ReviewSubject,
-    upload_files::{SMALL_FILE_WITHIN, UploadFiles},
+    upload_files::{SMALL_FILE_TIMEOUT, UploadFiles},
 };
-
-/// Or why it cannot be done, in words for whoever submitted it.
-type Outcome<T> = Result<Result<T, String>>;
-
-/// Leaves the function with the reason, if there is one.
-macro_rules! or_refuse {
-    ($outcome:expr) => {
-        match $outcome {
-            Ok(value) => value,
-            Err(reason) => return Ok(Err(reason.to_string())),
-        }
-    };
-}
 
 handles! {
     pub struct ReviewPublisher {
@@ -51,166 +41,190 @@ handles! {
 }
 
 impl ReviewPublisher {
-    /// Gives what has not been live the status that goes with the review's step.
-    pub async fn mirror(&self, review: &Review, subject: &ReviewSubject) -> Result<()> {
+    /// Sets the status of videos and dramas that are not yet live to match the review's step.
+    pub async fn sync_statuses(&self, review: &Review, subject: &ReviewSubject) -> Result<()> {
         let Some(status) = review.step.status() else { return Ok(()) };
-        let is_behind = |current: VideoStatus| current.awaits_approval() && current != status;
-        for (_, video) in Vec::from_iter(
-            subject
-                .parts(review)
-                .filter(|(part, video)| part.goes_live && is_behind(video.listing.status)),
-        ) {
-            // With the version, so that an editor's own change of status stands.
-            let fields = Fields::from_iter([
-                ("status".to_owned(), json!(status)),
-                ("version".to_owned(), json!(video.version)),
-            ]);
-            let outcome = self
-                .editor
-                .apply(&video.id, Some(video.clone()), Edit::Merge(&fields), Mode::Whole)
-                .await?;
-            if matches!(outcome, Err(EditError::Stale(_))) {
-                return Err(StoreError::Contended);
+        let needs_update = |current: VideoStatus| current.awaits_approval() && current != status;
+        for (proposed, video) in subject.videos(review) {
+            if proposed.goes_live && needs_update(video.listing.status) {
+                self.set_video_status(video, status).await?;
             }
         }
-        if let Some(drama) = subject
-            .drama
-            .as_ref()
-            .filter(|drama| review.proposal.goes_live && is_behind(drama.details.status))
+        if let Some(drama) = &subject.drama
+            && review.proposal.goes_live
+            && needs_update(drama.details.status)
         {
-            // A status alone is never refused.
-            let _ = self.edit_drama(&drama.id, &Fields::new(), Some(status), None).await?;
+            // A change of status alone is never refused, so only a store's error matters.
+            let edited = self.edit_drama(&drama.id, &Fields::new(), Some(status), None).await;
+            if let Err(PublishError::Store(error)) = edited {
+                return Err(error);
+            }
         }
         Ok(())
     }
 
-    /// A new drama's episodes come first, so that it appears whole.
-    pub async fn release(
+    async fn set_video_status(&self, video: &Video, status: VideoStatus) -> Result<()> {
+        // The edit names the version, so that it cannot overwrite an editor's own change of status.
+        let fields = Fields::from_iter([
+            ("status".to_owned(), json!(status)),
+            ("version".to_owned(), json!(video.version)),
+        ]);
+        let edit = Edit::Merge(&fields);
+        let outcome = self.editor.apply(&video.id, Some(video.clone()), edit, Mode::Whole).await?;
+        if matches!(outcome, Err(EditError::Stale(_))) {
+            return Err(StoreError::Contended);
+        }
+        Ok(())
+    }
+
+    /// Publishes an approved review. The episodes come first, so that a new drama appears complete.
+    pub async fn publish(
         &self,
         review: &Review,
         subject: &ReviewSubject,
         transcodes: &[Transcode],
-    ) -> Outcome<()> {
-        let mut first_cover = None;
-        for (part, video) in Vec::from_iter(subject.parts(review)) {
-            let transcode = transcodes.iter().find(|one| one.video_id == part.video_id);
-            let video = or_refuse!(self.release_video(part, video, transcode).await?);
-            first_cover = first_cover.or(video.content.cover_url);
+    ) -> Result<(), PublishError> {
+        let mut first_cover_url = None;
+        for (proposed, video) in subject.videos(review) {
+            let transcode = transcodes.iter().find(|transcode| transcode.video_id == video.id);
+            let published = self.publish_video(proposed, video, transcode).await?;
+            first_cover_url = first_cover_url.or(published.content.cover_url);
         }
-        let Some(drama) = &subject.drama else { return Ok(Ok(())) };
-        let status = review.proposal.goes_live.then_some(VideoStatus::Approved);
-        self.edit_drama(&drama.id, &review.proposal.fields, status, first_cover).await
+        let Some(drama) = &subject.drama else { return Ok(()) };
+        let status = if review.proposal.goes_live { Some(VideoStatus::Approved) } else { None };
+        self.edit_drama(&drama.id, &review.proposal.fields, status, first_cover_url).await
     }
 
-    async fn release_video(
+    async fn publish_video(
         &self,
-        part: &ProposedVideo,
+        proposed: &ProposedVideo,
         video: &Video,
         transcode: Option<&Transcode>,
-    ) -> Outcome<Video> {
-        let (mut fields, mut hosted, folder) =
-            (part.fields.clone(), video.hosted.clone(), media_folder(&video.id));
-        if part.source().is_some() {
+    ) -> Result<Video, PublishError> {
+        let id = &video.id;
+        let mut fields = proposed.fields.clone();
+        let mut hosted = video.hosted.clone();
+        if let Some(source) = proposed.source() {
             let Some(TranscodeState::Done(stream)) = transcode.map(|transcode| &transcode.state)
             else {
-                return Ok(Err(format!("{} has not been transcoded.", video.id)));
+                return Err(PublishError::Refused(format!("{id} has not been transcoded.")));
             };
-            let still = self.public.url(&format!("{}/{COVER_FILE}", stream.folder));
-            if video.content.cover_url.is_none() || video.content.cover_url == hosted.still {
-                fields.entry("coverUrl").or_insert(json!(still));
-            }
-            fields.insert("durationMs".to_owned(), json!(stream.duration_ms));
-            // Cards would go on offering the media that this replaces.
-            if matches!(part.source(), Some(MediaSource::Upload(_))) {
+            self.use_stream(video, stream, &mut fields, &mut hosted);
+            // Cards would otherwise go on offering the media that the upload replaces.
+            if matches!(source, MediaSource::Upload(_)) {
                 fields.insert("playUrl".to_owned(), json!(null));
             }
-            (hosted.stream, hosted.still) = (Some(stream.clone()), Some(still));
         }
-        if let Some(id) = &part.media.cover_upload_id {
-            let cover_url = or_refuse!(self.publish_cover(video, id).await?);
+        if let Some(upload_id) = &proposed.media.cover_upload_id {
+            let cover_url = self.publish_cover(video, upload_id).await?;
             fields.insert("coverUrl".to_owned(), json!(cover_url));
         }
-        if let Some(subtitles) = &part.media.subtitle_uploads {
-            hosted.tracks.clear();
-            for SubtitleUpload { language, label, upload_id } in subtitles.iter().cloned() {
-                let file = format!("{folder}/{upload_id}.vtt");
-                // A long drama may take several runs, and each must get further than the last.
-                if video.hosted.tracks.iter().all(|track| track.file != file) {
-                    let upload = or_refuse!(self.upload(&upload_id, FileKind::Subtitles).await?);
-                    let text = or_refuse!(self.upload_files.subtitles(&upload).await?);
-                    self.media.write(&file, text.into(), SMALL_FILE_WITHIN).await?;
-                }
-                hosted.tracks.push(Track { language, label, file });
-            }
+        if let Some(subtitles) = &proposed.media.subtitle_uploads {
+            hosted.tracks = self.publish_subtitles(video, subtitles).await?;
         }
-        if part.goes_live {
+        if proposed.goes_live {
             fields.insert("status".to_owned(), json!(VideoStatus::Approved));
         }
-        let edited = self
-            .editor
-            .apply(&video.id, Some(video.clone()), Edit::Release(&fields, &hosted), Mode::Whole)
-            .await?;
-        Ok(edited
-            .map(|edited| edited.video)
-            .map_err(|error| format!("{} cannot be changed so: {error}", video.id)))
+        let edit = Edit::Release(&fields, &hosted);
+        match self.editor.apply(id, Some(video.clone()), edit, Mode::Whole).await? {
+            Ok(edited) => Ok(edited.video),
+            Err(error) => Err(PublishError::Refused(format!("{id} cannot be changed so: {error}"))),
+        }
     }
 
-    /// Returns the cover's address.
-    async fn publish_cover(&self, video: &Video, id: &UploadId) -> Outcome<String> {
+    /// Makes `stream` the video's media. Its still frame becomes the cover, unless one was chosen.
+    fn use_stream(&self, video: &Video, stream: &Stream, fields: &mut Fields, hosted: &mut Hosted) {
+        let still_url = self.public.url(&format!("{}/{COVER_FILE}", stream.folder));
+        let cover_url = &video.content.cover_url;
+        if cover_url.is_none() || *cover_url == hosted.still {
+            fields.entry("coverUrl").or_insert(json!(still_url));
+        }
+        fields.insert("durationMs".to_owned(), json!(stream.duration_ms));
+        hosted.stream = Some(stream.clone());
+        hosted.still = Some(still_url);
+    }
+
+    /// Encodes an uploaded cover into the video's folder, and returns its URL.
+    async fn publish_cover(&self, video: &Video, id: &UploadId) -> Result<String, PublishError> {
         let folder = media_folder(&video.id);
-        // An earlier run for a long drama may have done this one.
+        // A long drama may take several runs, so a cover that an earlier run published is skipped.
         if let Some(url) = &video.content.cover_url
             && let Some(key) = key_under(&format!("{folder}/{id}"), url)
         {
-            return Ok(Ok(self.public.url(key)));
+            return Ok(self.public.url(key));
         }
-        let upload = or_refuse!(self.upload(id, FileKind::Image).await?);
+        let upload = self.load_upload(id, FileKind::Image).await?;
         let file = self.upload_files.read(&upload).await?;
-        let image = or_refuse!(self.encoder.for_display(file).await);
+        let image = self.encoder.for_display(file).await?;
         let key = image_key(&folder, id.as_str(), image.file_type);
-        self.media.write(&key, image.bytes, SMALL_FILE_WITHIN).await?;
-        Ok(Ok(self.public.url(&key)))
+        self.media.write(&key, image.bytes, SMALL_FILE_TIMEOUT).await?;
+        Ok(self.public.url(&key))
     }
 
-    async fn upload(&self, id: &UploadId, kind: FileKind) -> Outcome<Upload> {
-        let upload = or_refuse!(
-            self.upload_files.uploads.get(id).await?.ok_or("An upload is gone. Send it again.")
-        );
-        or_refuse!(upload.usable_as(kind).map_err(|why| format!("An upload {why}")));
-        Ok(Ok(upload))
+    /// Writes uploaded subtitles into the video's folder as WebVTT, and returns their tracks.
+    async fn publish_subtitles(
+        &self,
+        video: &Video,
+        subtitles: &[SubtitleUpload],
+    ) -> Result<Vec<Track>, PublishError> {
+        let mut tracks = Vec::new();
+        for SubtitleUpload { language, label, upload_id } in subtitles {
+            let file = format!("{}/{upload_id}.vtt", media_folder(&video.id));
+            // A long drama may take several runs, so a file that an earlier run wrote is skipped.
+            let is_written = video.hosted.tracks.iter().any(|track| track.file == file);
+            if !is_written {
+                let upload = self.load_upload(upload_id, FileKind::Subtitles).await?;
+                let text = self.upload_files.read_subtitles(&upload).await?;
+                self.media.write(&file, text.into(), SMALL_FILE_TIMEOUT).await?;
+            }
+            tracks.push(Track { language: language.clone(), label: label.clone(), file });
+        }
+        Ok(tracks)
     }
 
-    /// `cover` is for a drama that has none.
+    async fn load_upload(&self, id: &UploadId, kind: FileKind) -> Result<Upload, PublishError> {
+        let Some(upload) = self.upload_files.uploads.get(id).await? else {
+            return Err(PublishError::refused("An upload is gone. Send it again."));
+        };
+        match upload.usable_as(kind) {
+            Ok(_) => Ok(upload),
+            Err(why) => Err(PublishError::Refused(format!("An upload {why}"))),
+        }
+    }
+
+    /// Changes a drama's fields. `status` applies only to a drama that awaits approval, and
+    /// `default_cover_url` only to one that has no cover.
     async fn edit_drama(
         &self,
         id: &DramaId,
         fields: &Fields,
         status: Option<VideoStatus>,
-        cover: Option<String>,
-    ) -> Outcome<()> {
+        default_cover_url: Option<String>,
+    ) -> Result<(), PublishError> {
         let categories = self.categories.get(()).await?.unwrap_or_default();
+        let refused = |invalid: Invalid| {
+            PublishError::Refused(format!("The drama cannot be changed so: {invalid}"))
+        };
         until_saved(|| async {
-            let (mut draft, mut fields, now) =
-                (self.editor.dramas.load(id).await?, fields.clone(), self.editor.clock.now());
-            let Some(drama) = draft.as_mut() else { return Ok(Some(Ok(()))) };
+            let mut draft = self.editor.dramas.load(id).await?;
+            let now = self.editor.clock.now();
+            let Some(drama) = draft.as_mut() else { return Ok::<_, PublishError>(Some(())) };
             let before = drama.clone();
-            let base = drama.details.clone();
-            fields.extend(
-                status
-                    .filter(|_| base.status.awaits_approval())
-                    .map(|status| ("status".to_owned(), json!(status))),
-            );
-            if base.cover_url.is_none() && cover.is_some() {
-                fields.entry("coverUrl").or_insert(json!(cover));
+            let mut fields = fields.clone();
+            if let Some(status) = status
+                && before.details.status.awaits_approval()
+            {
+                fields.insert("status".to_owned(), json!(status));
             }
-            if let Err(invalid) = drama.edit(&base, &fields, &categories, now) {
-                return Ok(Some(Err(format!("The drama cannot be changed so: {invalid}"))));
+            if let Some(url) = &default_cover_url
+                && before.details.cover_url.is_none()
+            {
+                fields.entry("coverUrl").or_insert(json!(url));
             }
-            // An episode may have got a `playUrl` while these prices waited for review.
-            if let Err(invalid) = self.editor.check_repricing(&before, &drama.details, &[]).await? {
-                return Ok(Some(Err(format!("The drama cannot be changed so: {invalid}"))));
-            }
-            Ok(self.editor.dramas.save(&mut draft, now).await?.then_some(Ok(())))
+            drama.edit(&before.details, &fields, &categories, now).map_err(refused)?;
+            // An episode may have been given a `playUrl` while these prices waited for review.
+            self.editor.check_repricing(&before, &drama.details, &[]).await?.map_err(refused)?;
+            Ok(self.editor.dramas.save(&mut draft, now).await?.then_some(()))
         })
         .await
     }

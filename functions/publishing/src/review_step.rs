@@ -1,7 +1,7 @@
-//! `review-step`: takes a review's next step, whichever that is.
+//! `review-step`: runs a review's current step: the automatic check, transcoding or publishing.
 //!
-//! A message only says which review to look at. So one that comes twice, or late, does no harm, and
-//! the sweep revives a review by sending another.
+//! A message only says which review to look at. So a repeated or late message does no harm, and
+//! `publishing-sweep` restarts a stuck review by sending another.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ use matinee_domain::{
 use matinee_providers::moderation::Moderator;
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Read, Result, Write,
+    Draft, Read, Result, Write,
     community::WordFilters,
     operations::settings::SettingsStore,
     publishing::Transcodes,
@@ -25,10 +25,12 @@ use matinee_store::{
     until_saved,
 };
 
-use crate::{review_publisher::ReviewPublisher, review_subject::ReviewSubject};
+use crate::{
+    publish_error::PublishError, review_publisher::ReviewPublisher, review_subject::ReviewSubject,
+};
 
 pub fn function() -> Function {
-    // In order, so that an earlier revision is never still being published after a later one.
+    // The queue is ordered, so that an earlier revision is never published after a later one.
     Function::ordered_consumer("review-step", &[Topic::Reviews], consume)
         .timeout_seconds(120)
         .memory_mb(1024)
@@ -36,118 +38,125 @@ pub fn function() -> Function {
 
 const NOTHING_TO_CHECK_WITH: &str = "Not checked: no model is set, and there are no filter words.";
 
+/// The check's notes name at most this many texts that hold a filter word.
+const MAX_FILTER_NOTES: usize = 10;
+
 handles! {
-    struct Stepper {
+    struct ReviewStepLambda {
         settings: SettingsStore<Read>,
         review_writer: ReviewWriter,
         filters: WordFilters,
         moderator: Moderator,
         transcodes: Transcodes<Write>,
-        transcoder: Publisher<topic::Transcodes>,
+        transcode_queue: Publisher<topic::Transcodes>,
         publisher: ReviewPublisher,
     }
 }
 
-async fn consume(stepper: Arc<Stepper>, message: Message) -> Result<(), Failure> {
+async fn consume(lambda: Arc<ReviewStepLambda>, message: Message) -> Result<(), Failure> {
     let Event::ReviewDue { review_id } = message.event else {
         return Err(Failure::unexpected_event());
     };
-    Ok(until_saved(|| stepper.attempt(&review_id)).await?)
+    Ok(until_saved(|| lambda.try_step(&review_id)).await?)
 }
 
-impl Stepper {
-    async fn attempt(&self, id: &ReviewId) -> Result<Option<()>> {
+impl ReviewStepLambda {
+    /// Returns `None` if someone else changed the review first.
+    async fn try_step(&self, id: &ReviewId) -> Result<Option<()>> {
         let mut draft = self.review_writer.reviews.load(id).await?;
         let Some(review) = draft.as_mut() else { return Ok(Some(())) };
         let editor = &self.publisher.editor;
-        let subject = ReviewSubject::of(review, &editor.catalog, &editor.dramas).await?;
-        self.publisher.mirror(review, &subject).await?;
-        review.rest(self.review_writer.clock.now());
+        let clock = &self.review_writer.clock;
+        let subject = ReviewSubject::load(review, &editor.catalog, &editor.dramas).await?;
+        self.publisher.sync_statuses(review, &subject).await?;
+        review.record_run(clock.now());
         match review.step {
             step if step.is_open() && subject.is_taken_down(review) => {
-                review.advance(Step::Withdrawn, None, self.review_writer.clock.now())
+                review.advance(Step::Withdrawn, None, clock.now());
             }
-            Step::Checking => review
-                .note_check(self.check(review, &subject).await?, self.review_writer.clock.now()),
+            Step::Checking => {
+                let check = self.check(review, &subject).await?;
+                review.record_check(check, clock.now());
+            }
             Step::Transcoding => self.transcode(review, &subject).await?,
-            Step::Publishing => {
-                let transcodes = Vec::from_iter(
-                    self.transcodes
-                        .of(review)
-                        .await?
-                        .into_iter()
-                        .filter_map(|draft| draft.into_value()),
-                );
-                match self.publisher.release(review, &subject, &transcodes).await? {
-                    Ok(()) => review.advance(Step::Live, None, self.review_writer.clock.now()),
-                    Err(reason) => {
-                        review.advance(Step::Failed, Some(&reason), self.review_writer.clock.now())
-                    }
-                }
-            }
+            Step::Publishing => self.publish(review, &subject).await?,
             Step::Waiting | Step::Live | Step::Rejected | Step::Failed | Step::Withdrawn => {}
         }
         Ok(self.review_writer.save(&draft).await?.then_some(()))
     }
 
     async fn check(&self, review: &Review, subject: &ReviewSubject) -> Result<AutomaticCheck> {
-        let ((filter, settings), texts) = (
-            futures::try_join!(self.filters.recent(), self.settings.recent())?,
-            subject.texts(review),
-        );
-        let filtered = texts.iter().filter(|(_, text)| filter.judge(text).is_some()).take(10);
-        let by_words = filtered.map(|(field, _)| {
-            AutomaticCheck::noting(
-                CheckVerdict::Flagged,
-                &format!("A filter word is in the {field}."),
-            )
-        });
-        let by_words = by_words.fold(AutomaticCheck::PASSED, AutomaticCheck::and);
-        let text =
+        let (filter, settings) = futures::try_join!(self.filters.recent(), self.settings.recent())?;
+        let texts = subject.texts(review);
+        let mut by_words = AutomaticCheck::PASSED;
+        let flagged = texts.iter().filter(|(_, text)| filter.judge(text).is_some());
+        for (field, _) in flagged.take(MAX_FILTER_NOTES) {
+            let note = format!("A filter word is in the {field}.");
+            by_words = by_words.combine(AutomaticCheck::with_note(CheckVerdict::Flagged, &note));
+        }
+        let all_text =
             String::from_iter(texts.iter().map(|(field, text)| format!("{field}: {text}\n")));
-        Ok(match self.moderator.check(&text, &settings.review).await {
-            Some(by_model) => by_words.and(by_model),
+        Ok(match self.moderator.check(&all_text, &settings.review).await {
+            Some(by_model) => by_words.combine(by_model),
             None if filter.is_empty() => {
-                AutomaticCheck::noting(CheckVerdict::Unchecked, NOTHING_TO_CHECK_WITH)
+                AutomaticCheck::with_note(CheckVerdict::Unchecked, NOTHING_TO_CHECK_WITH)
             }
             None => by_words,
         })
     }
 
-    /// Asks for the transcodes that are not under way, and goes on once all have ended.
+    /// Queues the transcodes that have not started, and moves the review on once all have ended.
     async fn transcode(&self, review: &mut Review, subject: &ReviewSubject) -> Result<()> {
         let now = self.review_writer.clock.now();
-        let wanted =
-            review.proposal.parts.iter().filter_map(|part| Transcode::of(review, part, now));
-        let (mut asked, mut failures, mut is_over) = (Vec::new(), Vec::new(), true);
-        for (wanted, mut draft) in
-            std::iter::zip(Vec::from_iter(wanted), self.transcodes.of(review).await?)
-        {
-            if subject.parts(review).all(|(part, _)| part.video_id != wanted.video_id) {
+        let wanted = Vec::from_iter(
+            review.proposal.parts.iter().filter_map(|video| Transcode::of(review, video, now)),
+        );
+        let drafts = self.transcodes.of(review).await?;
+        let videos = subject.videos(review);
+        let mut events = Vec::new();
+        let mut failures = Vec::new();
+        let mut is_waiting = false;
+        for (wanted, mut draft) in std::iter::zip(wanted, drafts) {
+            let is_taken_down = videos.iter().all(|(_, video)| video.id != wanted.video_id);
+            if is_taken_down {
                 continue;
             }
             let transcode = draft.get_or_insert(wanted);
-            transcode.ask_again(review.round, now);
-            match (&transcode.state, review.target) {
-                (TranscodeState::Queued | TranscodeState::Running(_), _) => is_over = false,
-                (TranscodeState::Failed(reason), ReviewTarget::Video) => {
-                    failures.push(reason.clone())
-                }
-                (TranscodeState::Failed(reason), ReviewTarget::Drama) => {
-                    failures.push(format!("{}: {reason}", transcode.video_id))
-                }
-                (TranscodeState::Done(_), _) => {}
+            transcode.retry_in_round(review.round, now);
+            match &transcode.state {
+                TranscodeState::Queued | TranscodeState::Running(_) => is_waiting = true,
+                TranscodeState::Failed(reason) => failures.push(match review.target {
+                    ReviewTarget::Video => reason.clone(),
+                    ReviewTarget::Drama => format!("{}: {reason}", transcode.video_id),
+                }),
+                TranscodeState::Done(_) => {}
             }
             let event = Event::TranscodeDue { transcode_id: transcode.id.clone() };
             if draft.is_changed() && draft.save().await? {
-                asked.push(event);
+                events.push(event);
             }
         }
-        self.transcoder.publish_all(&asked).await?;
-        match is_over {
-            true if failures.is_empty() => review.advance(Step::Publishing, None, now),
-            true => review.advance(Step::Failed, Some(&failures.join(" ")), now),
-            false => {}
+        self.transcode_queue.publish_all(&events).await?;
+        if is_waiting {
+            return Ok(());
+        }
+        if failures.is_empty() {
+            review.advance(Step::Publishing, None, now);
+        } else {
+            review.advance(Step::Failed, Some(&failures.join(" ")), now);
+        }
+        Ok(())
+    }
+
+    async fn publish(&self, review: &mut Review, subject: &ReviewSubject) -> Result<()> {
+        let drafts = self.transcodes.of(review).await?;
+        let transcodes = Vec::from_iter(drafts.into_iter().filter_map(Draft::into_value));
+        let outcome = self.publisher.publish(review, subject, &transcodes).await;
+        let now = self.review_writer.clock.now();
+        match outcome {
+            Ok(()) => review.advance(Step::Live, None, now),
+            Err(PublishError::Refused(reason)) => review.advance(Step::Failed, Some(&reason), now),
+            Err(PublishError::Store(error)) => return Err(error),
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! What a review is of, as the catalogue has it now.
+//! The video or drama that a review is about, as the catalogue has it now.
 
 use matinee_domain::{
     Fields,
@@ -16,7 +16,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 /// The fields that the automatic check reads.
-const TEXTS: [&str; 7] =
+const CHECKED_FIELDS: [&str; 7] =
     ["title", "subtitle", "description", "storyLine", "tags", "category", "zone"];
 
 pub struct ReviewSubject {
@@ -24,70 +24,82 @@ pub struct ReviewSubject {
     videos: Vec<Video>,
 }
 
-/// A document with the fields that are proposed for it.
-pub fn as_proposed(current: &impl Serialize, fields: &Fields) -> Fields {
-    let current = if let Value::Object(current) = json!(current) { current } else { Fields::new() };
-    current.into_iter().chain(fields.clone()).collect()
+/// Returns a document's fields as they would be after the proposed changes.
+pub fn as_proposed(current: &impl Serialize, proposed: &Fields) -> Fields {
+    let mut fields = match json!(current) {
+        Value::Object(fields) => fields,
+        _ => Fields::new(),
+    };
+    fields.extend(proposed.clone());
+    fields
 }
 
 impl ReviewSubject {
-    pub async fn of<A: Readable>(
+    pub async fn load<A: Readable>(
         review: &Review,
         catalog: &Catalog<A>,
         dramas: &Dramas<A>,
     ) -> Result<Self> {
-        let ids = Vec::from_iter(review.proposal.parts.iter().map(|part| part.video_id.clone()));
-        let drama = if review.target == ReviewTarget::Drama {
-            dramas.get(&(&review.id).into()).await?
-        } else {
-            None
+        let ids = Vec::from_iter(review.proposal.parts.iter().map(|video| video.video_id.clone()));
+        let drama = match review.target {
+            ReviewTarget::Drama => dramas.get(&(&review.id).into()).await?,
+            ReviewTarget::Video => None,
         };
         Ok(Self { drama, videos: catalog.videos(&ids).await? })
     }
 
-    /// Those that have not been taken down.
-    pub fn parts<'a>(
-        &'a self,
-        review: &'a Review,
-    ) -> impl Iterator<Item = (&'a ProposedVideo, &'a Video)> {
-        let video_of =
-            |part: &ProposedVideo| self.videos.iter().find(|video| video.id == part.video_id);
-        let parts =
-            review.proposal.parts.iter().filter_map(move |part| Some((part, video_of(part)?)));
-        parts.filter(|(_, video)| video.listing.status != VideoStatus::Removed)
+    /// Pairs each proposed change with its stored video. Videos that were taken down are left out.
+    pub fn videos<'a>(&'a self, review: &'a Review) -> Vec<(&'a ProposedVideo, &'a Video)> {
+        let mut pairs = Vec::new();
+        for proposed in &review.proposal.parts {
+            if let Some(video) = self.videos.iter().find(|video| video.id == proposed.video_id)
+                && video.listing.status != VideoStatus::Removed
+            {
+                pairs.push((proposed, video));
+            }
+        }
+        pairs
     }
 
     pub fn is_taken_down(&self, review: &Review) -> bool {
         match &self.drama {
             Some(drama) => drama.details.status == VideoStatus::Removed,
-            None => self.parts(review).next().is_none(),
+            None => self.videos(review).is_empty(),
         }
     }
 
-    /// Each text that viewers would see, with its field.
+    /// Lists each text that viewers would see, with the name of its field.
     pub fn texts(&self, review: &Review) -> Vec<(&'static str, String)> {
-        let drama =
-            self.drama.iter().map(|drama| as_proposed(&drama.details, &review.proposal.fields));
-        let videos =
-            self.parts(review).map(|(part, video)| as_proposed(&video.content, &part.fields));
         let mut texts = Vec::new();
-        for fields in drama.chain(videos) {
-            for (name, value) in
-                TEXTS.into_iter().filter_map(|name| Some((name, fields.get(name)?)))
-            {
-                let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-                texts.extend(
-                    values.iter().filter_map(Value::as_str).map(|text| (name, text.to_owned())),
-                );
+        if let Some(drama) = &self.drama {
+            texts.extend(texts_in(&as_proposed(&drama.details, &review.proposal.fields)));
+        }
+        for (proposed, video) in self.videos(review) {
+            texts.extend(texts_in(&as_proposed(&video.content, &proposed.fields)));
+        }
+        for proposed in &review.proposal.parts {
+            for subtitle in proposed.media.subtitle_uploads.iter().flatten() {
+                if let Some(label) = &subtitle.label {
+                    texts.push(("label", label.clone()));
+                }
             }
         }
-        let subtitles = review
-            .proposal
-            .parts
-            .iter()
-            .flat_map(|part| part.media.subtitle_uploads.iter().flatten());
-        texts.extend(subtitles.filter_map(|one| Some(("label", one.label.clone()?))));
         texts.retain(|(_, text)| !text.trim().is_empty());
         texts
     }
+}
+
+fn texts_in(fields: &Fields) -> Vec<(&'static str, String)> {
+    let mut texts = Vec::new();
+    for name in CHECKED_FIELDS {
+        let values = match fields.get(name) {
+            Some(Value::Array(values)) => values.as_slice(),
+            Some(value) => std::slice::from_ref(value),
+            None => continue,
+        };
+        for text in values.iter().filter_map(Value::as_str) {
+            texts.push((name, text.to_owned()));
+        }
+    }
+    texts
 }

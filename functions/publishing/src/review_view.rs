@@ -1,6 +1,6 @@
-//! A review as staff see it.
+//! The replies that show a review to staff.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 use chrono::{DateTime, Utc};
 use matinee_base::{Clock, handles};
@@ -9,11 +9,11 @@ use matinee_domain::{
     catalog::video::{Rendition, Video},
     publishing::{
         AutomaticCheck, ProposedVideo, Review, ReviewClaim, ReviewHistoryEntry, ReviewTarget, Step,
-        Submitter, Transcode, TranscodeState, Upload, UploadStatus,
+        Transcode, TranscodeState, Upload, UploadStatus,
     },
 };
 use matinee_store::{
-    Read, Result,
+    Draft, Read, Result,
     catalog::{Catalog, Dramas},
     files::{Files, folder},
     publishing::{Transcodes, Uploads},
@@ -23,14 +23,14 @@ use utoipa::ToSchema;
 
 use crate::review_subject::{ReviewSubject, as_proposed};
 
-const PREVIEWS_LAST: Duration = Duration::from_hours(1);
+const PREVIEW_URL_TTL: Duration = Duration::from_hours(1);
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ReviewSummary {
     id: ReviewId,
     target: ReviewTarget,
-    /// As it is proposed.
+    /// The title as it would be after approval.
     title: String,
     creator_id: Option<UserId>,
     revision: u64,
@@ -38,7 +38,7 @@ pub struct ReviewSummary {
     step_since: DateTime<Utc>,
     check: Option<AutomaticCheck>,
     claim: Option<ReviewClaim>,
-    /// Why it was rejected, or failed.
+    /// Why the review was rejected, or why it failed.
     reason: Option<String>,
 }
 
@@ -47,11 +47,11 @@ pub struct ReviewSummary {
 pub struct ReviewDocument {
     #[serde(flatten)]
     summary: ReviewSummary,
-    /// A drama's fields as they would be.
+    /// The drama's fields as they would be after approval. It is `null` for a video's review.
     #[schema(value_type = Option<matinee_domain::catalog::drama::DramaDetails>)]
     drama: Option<Fields>,
     videos: Vec<ReviewedVideo>,
-    /// The last 40 steps, the earliest first.
+    /// The review's last 40 steps, the oldest first.
     history: Vec<ReviewHistoryEntry>,
 }
 
@@ -59,12 +59,13 @@ pub struct ReviewDocument {
 #[serde(rename_all = "camelCase")]
 struct ReviewedVideo {
     id: VideoId,
-    /// Its fields as they would be.
+    /// The video's fields as they would be after approval.
     #[schema(value_type = matinee_domain::catalog::video::Content)]
     proposed: Fields,
-    /// The names of those that wait for approval.
+    /// The names of the fields whose changes wait for approval.
     changed: Vec<String>,
-    /// The file as it was sent, for an hour. `null` if the media stays as it is.
+    /// A URL of the submitted file, which for an upload works for an hour. It is `null` if the media
+    /// does not change, or its hash is not yet checked.
     source_url: Option<String>,
     cover_source_url: Option<String>,
     subtitle_source_urls: Vec<String>,
@@ -74,12 +75,12 @@ struct ReviewedVideo {
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct TranscodeView {
-    /// `QUEUED`, `RUNNING`, `DONE` or `FAILED`.
+    /// One of `QUEUED`, `RUNNING`, `DONE` and `FAILED`.
     status: &'static str,
     attempts: u32,
     renditions: Vec<Rendition>,
     failure: Option<String>,
-    /// What last went wrong on our side.
+    /// The most recent error that was not the fault of the file.
     last_fault: Option<String>,
 }
 
@@ -96,7 +97,7 @@ impl From<Transcode> for TranscodeView {
 }
 
 handles! {
-    pub struct Presenter {
+    pub struct ReviewPresenter {
         clock: Clock,
         pub catalog: Catalog<Read>,
         pub dramas: Dramas<Read>,
@@ -106,28 +107,13 @@ handles! {
     }
 }
 
-impl Presenter {
+impl ReviewPresenter {
     pub async fn summary(&self, review: &Review) -> Result<ReviewSummary> {
-        let (current, fields) = match review.target {
-            ReviewTarget::Drama => (
-                self.dramas.get(&(&review.id).into()).await?.map(|drama| drama.details.title),
-                Some(&review.proposal.fields),
-            ),
-            ReviewTarget::Video => (
-                self.catalog.video(&(&review.id).into()).await?.map(|video| video.content.title),
-                review.proposal.parts.first().map(|part| &part.fields),
-            ),
-        };
-        let proposed = fields.and_then(|fields| fields.get("title")?.as_str()).map(str::to_owned);
         Ok(ReviewSummary {
             id: review.id.clone(),
             target: review.target,
-            title: proposed.or(current).unwrap_or_default(),
-            creator_id: if let Submitter::Creator(id) = &review.submitter {
-                Some(id.clone())
-            } else {
-                None
-            },
+            title: self.proposed_title(review).await?,
+            creator_id: review.submitter.creator_id().cloned(),
             revision: review.revision,
             step: review.step,
             step_since: review.step_since,
@@ -137,65 +123,82 @@ impl Presenter {
         })
     }
 
+    /// Returns the proposed title, or the current one if the review does not change it.
+    async fn proposed_title(&self, review: &Review) -> Result<String> {
+        let proposed_fields = match review.target {
+            ReviewTarget::Drama => Some(&review.proposal.fields),
+            ReviewTarget::Video => review.proposal.parts.first().map(|video| &video.fields),
+        };
+        if let Some(title) = proposed_fields.and_then(|fields| fields.get("title")?.as_str()) {
+            return Ok(title.to_owned());
+        }
+        let current = match review.target {
+            ReviewTarget::Drama => {
+                self.dramas.get(&(&review.id).into()).await?.map(|drama| drama.details.title)
+            }
+            ReviewTarget::Video => {
+                self.catalog.video(&(&review.id).into()).await?.map(|video| video.content.title)
+            }
+        };
+        Ok(current.unwrap_or_default())
+    }
+
     pub async fn document(&self, review: Review) -> Result<ReviewDocument> {
-        let named = review
-            .proposal
-            .parts
-            .iter()
-            .flat_map(|part| part.media.uploads())
-            .map(|(_, id, _)| id)
-            .collect();
+        let mut upload_ids = BTreeSet::new();
+        for proposed in &review.proposal.parts {
+            for (_, id, _) in proposed.media.uploads() {
+                upload_ids.insert(id);
+            }
+        }
         let (summary, subject, transcodes, uploads) = futures::try_join!(
             self.summary(&review),
-            ReviewSubject::of(&review, &self.catalog, &self.dramas),
+            ReviewSubject::load(&review, &self.catalog, &self.dramas),
             self.transcodes.of(&review),
-            self.uploads.each(named),
+            self.uploads.each(upload_ids),
         )?;
-        let transcodes =
-            Vec::from_iter(transcodes.into_iter().filter_map(|draft| draft.into_value()));
-        let videos = subject
-            .parts(&review)
-            .map(|(part, video)| self.video(part, video, &uploads, &transcodes))
-            .collect();
-        let drama = subject
-            .drama
-            .as_ref()
-            .map(|drama| as_proposed(&drama.details, &review.proposal.fields));
+        let transcodes = Vec::from_iter(transcodes.into_iter().filter_map(Draft::into_value));
+        let mut videos = Vec::new();
+        for (proposed, video) in subject.videos(&review) {
+            videos.push(self.reviewed_video(proposed, video, &uploads, &transcodes));
+        }
+        let drama = subject.drama.map(|drama| as_proposed(&drama.details, &review.proposal.fields));
         Ok(ReviewDocument { summary, drama, videos, history: review.history })
     }
 
-    fn video(
+    fn reviewed_video(
         &self,
-        part: &ProposedVideo,
+        proposed: &ProposedVideo,
         video: &Video,
         uploads: &[Upload],
         transcodes: &[Transcode],
     ) -> ReviewedVideo {
-        let preview = |id: &UploadId| {
-            // Until its hash is checked, another file could still take its place.
-            uploads
-                .iter()
-                .find(|upload| upload.id == *id && upload.status == UploadStatus::Stored)
-                .map(|upload| self.files.presigned_url(&upload.file, PREVIEWS_LAST))
-        };
+        let media = &proposed.media;
+        let preview_url = |id: &UploadId| self.preview_url(uploads, id);
+        let subtitles = media.subtitle_uploads.iter().flatten();
+        let transcode = transcodes.iter().find(|transcode| transcode.video_id == video.id);
         ReviewedVideo {
             id: video.id.clone(),
-            proposed: as_proposed(&video.content, &part.fields),
-            changed: part.fields.keys().cloned().collect(),
-            source_url: part.media.upload_id.as_ref().and_then(preview).or(part.source_url.clone()),
-            cover_source_url: part.media.cover_upload_id.as_ref().and_then(preview),
-            subtitle_source_urls: part
-                .media
-                .subtitle_uploads
-                .iter()
-                .flatten()
-                .filter_map(|one| preview(&one.upload_id))
+            proposed: as_proposed(&video.content, &proposed.fields),
+            changed: proposed.fields.keys().cloned().collect(),
+            source_url: media
+                .upload_id
+                .as_ref()
+                .and_then(preview_url)
+                .or(proposed.source_url.clone()),
+            cover_source_url: media.cover_upload_id.as_ref().and_then(preview_url),
+            subtitle_source_urls: subtitles
+                .filter_map(|subtitle| preview_url(&subtitle.upload_id))
                 .collect(),
-            transcode: transcodes
-                .iter()
-                .find(|one| one.video_id == video.id)
-                .cloned()
-                .map(Into::into),
+            transcode: transcode.cloned().map(TranscodeView::from),
         }
+    }
+
+    fn preview_url(&self, uploads: &[Upload], id: &UploadId) -> Option<String> {
+        let upload = uploads.iter().find(|upload| upload.id == *id)?;
+        // Until its hash is checked, another file could still take this one's place.
+        if upload.status != UploadStatus::Stored {
+            return None;
+        }
+        Some(self.files.presigned_url(&upload.file, PREVIEW_URL_TTL))
     }
 }

@@ -1,4 +1,4 @@
-//! Reading an uploaded subtitle file.
+//! Reads an uploaded subtitle file.
 //!
 //! Its encoding is never guessed: a guess takes UTF-8 with one bad byte for some other encoding, and
 //! garbles every line. It is UTF-8 unless a byte order mark or the uploader says otherwise.

@@ -1,10 +1,10 @@
-//! `transcode`: makes one attempt at one video, or has MediaConvert make it.
+//! `transcode`: makes one attempt at transcoding a video, with ffmpeg or by starting a MediaConvert job.
 
 use std::sync::Arc;
 
 use matinee_base::handles;
 use matinee_domain::{
-    TranscodeId,
+    TranscodeId, UploadId,
     event::{Event, Topic},
     publishing::{FileKind, FileType, MediaSource, Transcode, TranscodeError},
 };
@@ -12,7 +12,7 @@ use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Read, Result, operations::settings::SettingsStore, publishing::Reviews, sqs::Message,
 };
-use matinee_transcoding::{SourceFetcher, TranscodeInput, Transcoder};
+use matinee_transcoding::{Ffmpeg, MediaConvert, SourceFetcher, TranscodeInput, Transcoder};
 
 use crate::{transcode_tracker::TranscodeTracker, upload_files::UploadFiles};
 
@@ -20,128 +20,145 @@ pub fn function() -> Function {
     Function::batch_consumer("transcode", &[Topic::Transcodes], 1, consume)
         .timeout_seconds(900)
         .memory_mb(1024)
-        // MediaConvert takes a burst of ten probes, and a large import must leave Lambda to the viewers.
+        // MediaConvert allows a burst of ten probes. The limit also keeps a large import from using
+        // the concurrency that viewers' requests need.
         .max_concurrency(10)
 }
 
 handles! {
-    struct Worker {
+    struct TranscodeLambda {
         settings: SettingsStore<Read>,
         reviews: Reviews<Read>,
-        log: TranscodeTracker,
+        tracker: TranscodeTracker,
         upload_files: UploadFiles,
         fetcher: SourceFetcher,
         transcoder: Transcoder,
     }
 }
 
-async fn consume(worker: Arc<Worker>, messages: Vec<Message>) -> Result<(), Failure> {
+/// A video file in the bucket's `uploads` folder.
+struct SourceFile {
+    key: String,
+    file_type: FileType,
+}
+
+async fn consume(lambda: Arc<TranscodeLambda>, messages: Vec<Message>) -> Result<(), Failure> {
     for message in messages {
         let Event::TranscodeDue { transcode_id } = message.event else {
             return Err(Failure::unexpected_event());
         };
-        worker.run(&transcode_id).await?;
+        lambda.run(&transcode_id).await?;
     }
     Ok(())
 }
 
-impl Worker {
+impl TranscodeLambda {
     async fn run(&self, id: &TranscodeId) -> Result<()> {
-        let Some((true, transcode)) = self.log.change(id, Transcode::begin).await? else {
-            return Ok(());
-        };
-        if let Err(fault) = self.attempt(&transcode).await {
-            tracing::warn!(video = %transcode.video_id, %fault, "a transcode came to nothing");
-            self.log
-                .note(id, transcode.attempt, |transcode, now| {
-                    transcode.note_fault(fault.clone(), now)
-                })
-                .await?;
-        }
+        let Some(transcode) = self.tracker.begin_attempt(id).await? else { return Ok(()) };
+        let Err(error) = self.attempt(&transcode).await else { return Ok(()) };
+        tracing::warn!(video = %transcode.video_id, %error, "an attempt at transcoding failed");
+        self.tracker
+            .update_attempt(id, transcode.attempt, |transcode, now| {
+                transcode.record_error(error.clone(), now)
+            })
+            .await?;
         Ok(())
     }
 
     async fn attempt(&self, transcode: &Transcode) -> Result<(), TranscodeError> {
-        let Transcode { id, attempt, review_id, .. } = transcode;
-        let review = self
-            .reviews
-            .get(review_id)
-            .await
-            .map_err(TranscodeError::transient)?
-            .filter(|review| review.step.is_open());
-        if !review.is_some_and(|review| {
-            review
-                .proposal
-                .parts
-                .iter()
-                .any(|part| part.transcode_id(review_id).as_ref() == Some(id))
-        }) {
-            return Err(TranscodeError::Unplayable(
-                "The video was replaced or withdrawn.".to_owned(),
-            ));
+        if !self.is_still_wanted(transcode).await.map_err(TranscodeError::transient)? {
+            return Err(TranscodeError::unplayable("The video was replaced or withdrawn."));
         }
-        let (file, file_type) = self.input(transcode).await?;
-        let work = TranscodeInput { transcode, file: &file, file_type };
+        let source = match &transcode.source {
+            MediaSource::Upload(id) => self.verified_upload(id).await?,
+            MediaSource::Url(url) => self.fetch_source(transcode, url).await?,
+        };
+        let input = TranscodeInput { transcode, file: &source.key, file_type: source.file_type };
         match &self.transcoder {
-            Transcoder::Ffmpeg(ffmpeg) => {
-                let (made, duration_ms) = ffmpeg.transcode(&work).await?;
-                self.log
-                    .note(id, *attempt, |transcode, _| transcode.finish(made.clone(), duration_ms))
-                    .await
-                    .map(drop)
-                    .map_err(TranscodeError::transient)
-            }
-            Transcoder::MediaConvert(service) => {
-                // Noted before the job exists, so that its event cannot come first.
-                let expected = service.plan(&work).await?;
-                let noted = self
-                    .log
-                    .note(id, *attempt, |transcode, now| transcode.hand_over(expected.clone(), now))
-                    .await;
-                if noted.map_err(TranscodeError::transient)? {
-                    service.start(&work, &expected).await
-                } else {
-                    Ok(())
-                }
-            }
+            Transcoder::Ffmpeg(ffmpeg) => self.run_ffmpeg(ffmpeg, &input).await,
+            Transcoder::MediaConvert(service) => self.start_job(service, &input).await,
         }
     }
 
-    async fn input(&self, transcode: &Transcode) -> Result<(String, FileType), TranscodeError> {
-        match &transcode.source {
-            MediaSource::Upload(id) => {
-                let upload =
-                    self.upload_files.uploads.get(id).await.map_err(TranscodeError::transient)?;
-                let upload = upload.ok_or_else(|| {
-                    TranscodeError::Unplayable("The upload is gone. Send it again.".to_owned())
-                })?;
-                let upload =
-                    self.upload_files.verify(upload).await.map_err(TranscodeError::transient)?;
-                let file_type = upload
-                    .usable_as(FileKind::Video)
-                    .map_err(|why| TranscodeError::Unplayable(format!("The upload {why}")))?;
-                Ok((upload.file, file_type))
-            }
-            MediaSource::Url(url) => {
-                // Each round fetches anew, as the file may have been mended.
-                let folder = format!("fetched/{}", transcode.id);
-                let file = format!("{folder}/{}", transcode.round);
-                let settings = self.settings.recent().await.map_err(TranscodeError::transient)?;
-                let file_type = self.fetcher.fetch(url, &file, &settings.uploads).await?;
-                self.delete_earlier_copies(&folder, transcode.round)
-                    .await
-                    .map_err(TranscodeError::transient)?;
-                Ok((file, file_type))
-            }
+    /// Whether the review is still open, and still proposes this transcode's media.
+    async fn is_still_wanted(&self, transcode: &Transcode) -> Result<bool> {
+        let Some(review) = self.reviews.get(&transcode.review_id).await? else { return Ok(false) };
+        let mut ids =
+            review.proposal.parts.iter().filter_map(|video| video.transcode_id(&review.id));
+        Ok(review.step.is_open() && ids.any(|id| id == transcode.id))
+    }
+
+    async fn run_ffmpeg(
+        &self,
+        ffmpeg: &Ffmpeg,
+        input: &TranscodeInput<'_>,
+    ) -> Result<(), TranscodeError> {
+        let (output, duration_ms) = ffmpeg.transcode(input).await?;
+        let Transcode { id, attempt, .. } = input.transcode;
+        self.tracker
+            .update_attempt(id, *attempt, |transcode, _| {
+                transcode.finish(output.clone(), duration_ms)
+            })
+            .await
+            .map_err(TranscodeError::transient)?;
+        Ok(())
+    }
+
+    async fn start_job(
+        &self,
+        service: &MediaConvert,
+        input: &TranscodeInput<'_>,
+    ) -> Result<(), TranscodeError> {
+        let expected = service.plan(input).await?;
+        let Transcode { id, attempt, .. } = input.transcode;
+        // The expected output is stored before the job starts, so the job's event cannot come first.
+        let is_running = self
+            .tracker
+            .update_attempt(id, *attempt, |transcode, now| {
+                transcode.wait_for_job(expected.clone(), now)
+            })
+            .await
+            .map_err(TranscodeError::transient)?;
+        if is_running {
+            service.start(input, &expected).await?;
+        }
+        Ok(())
+    }
+
+    async fn verified_upload(&self, id: &UploadId) -> Result<SourceFile, TranscodeError> {
+        let upload = self.upload_files.uploads.get(id).await.map_err(TranscodeError::transient)?;
+        let Some(upload) = upload else {
+            return Err(TranscodeError::unplayable("The upload is gone. Send it again."));
+        };
+        let upload = self.upload_files.verify(upload).await.map_err(TranscodeError::transient)?;
+        match upload.usable_as(FileKind::Video) {
+            Ok(file_type) => Ok(SourceFile { key: upload.file, file_type }),
+            Err(why) => Err(TranscodeError::Unplayable(format!("The upload {why}"))),
         }
     }
 
-    /// A fetched original is kept, but a source that fails at every import must not pile up.
+    /// Each round fetches the file again, because its owner may have repaired it.
+    async fn fetch_source(
+        &self,
+        transcode: &Transcode,
+        url: &str,
+    ) -> Result<SourceFile, TranscodeError> {
+        let folder = format!("fetched/{}", transcode.id);
+        let key = format!("{folder}/{}", transcode.round);
+        let settings = self.settings.recent().await.map_err(TranscodeError::transient)?;
+        let file_type = self.fetcher.fetch(url, &key, &settings.uploads).await?;
+        self.delete_earlier_copies(&folder, transcode.round)
+            .await
+            .map_err(TranscodeError::transient)?;
+        Ok(SourceFile { key, file_type })
+    }
+
+    /// Only the latest copy is kept, or a source that fails at every import would pile up.
     async fn delete_earlier_copies(&self, folder: &str, round: u32) -> Result<()> {
-        for file in self.upload_files.files.names_in(folder).await? {
-            let its_round = file.rsplit('/').next().and_then(|name| name.parse::<u32>().ok());
-            if its_round.is_some_and(|its_round| its_round < round) {
-                self.upload_files.files.delete(&file).await?;
+        for key in self.upload_files.files.names_in(folder).await? {
+            let copy_round = key.rsplit('/').next().and_then(|name| name.parse::<u32>().ok());
+            if copy_round.is_some_and(|copy_round| copy_round < round) {
+                self.upload_files.files.delete(&key).await?;
             }
         }
         Ok(())

@@ -1,13 +1,13 @@
-//! `transcode-finish`: hears from MediaConvert that a job has ended.
+//! `transcode-finish`: records the result of a MediaConvert job when its event arrives.
 
 use std::sync::Arc;
 
 use matinee_base::handles;
 use matinee_domain::{
     TranscodeId,
-    catalog::video::{Rendition, duration_ms_of},
+    catalog::video::Rendition,
     event::{Event, Topic},
-    publishing::{Transcode, TranscodeError, TranscodeOutput, TranscodeState},
+    publishing::{Transcode, TranscodeError, TranscodeOutput, TranscodeState, hls::StoredPlaylist},
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
@@ -18,88 +18,89 @@ use matinee_store::{
 use matinee_transcoding::MediaConvert;
 use serde::Deserialize;
 
-use crate::{transcode_tracker::TranscodeTracker, upload_files::SMALL_FILE_WITHIN};
+use crate::{transcode_tracker::TranscodeTracker, upload_files::SMALL_FILE_TIMEOUT};
 
 pub fn function() -> Function {
     Function::batch_consumer("transcode-finish", &[Topic::TranscoderReports], 10, consume)
 }
 
 handles! {
-    struct Finisher {
-        log: TranscodeTracker,
+    struct TranscodeFinish {
+        tracker: TranscodeTracker,
         files: Files<folder::Media, Read>,
     }
 }
 
+/// The `detail` of MediaConvert's event "Job State Change".
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct JobState {
+struct JobEvent {
     status: String,
     error_code: Option<u64>,
-    user_metadata: Metadata,
+    user_metadata: JobMetadata,
 }
 
+/// What `transcode` attached to the job when it started it.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Metadata {
+struct JobMetadata {
     transcode_id: TranscodeId,
     attempt: String,
 }
 
-async fn consume(finisher: Arc<Finisher>, messages: Vec<Message>) -> Result<(), Failure> {
+async fn consume(lambda: Arc<TranscodeFinish>, messages: Vec<Message>) -> Result<(), Failure> {
     for message in messages {
         let Event::TranscoderReported { detail } = message.event else {
             return Err(Failure::unexpected_event());
         };
-        finisher
-            .hear(
-                serde_json::from_value(detail)
-                    .map_err(|error| Failure::Poison(error.to_string()))?,
-            )
-            .await?;
+        let event =
+            serde_json::from_value(detail).map_err(|error| Failure::Poison(error.to_string()))?;
+        lambda.record(event).await?;
     }
     Ok(())
 }
 
-impl Finisher {
-    async fn hear(&self, JobState { status, error_code, user_metadata }: JobState) -> Result<()> {
-        let Metadata { transcode_id: id, attempt } = user_metadata;
-        let transcode = self
-            .log
-            .transcodes
-            .get(&id)
-            .await?
-            .filter(|transcode| transcode.attempt.to_string() == attempt);
-        let Some(transcode @ Transcode { state: TranscodeState::Running(Some(expected)), .. }) =
-            &transcode
-        else {
+impl TranscodeFinish {
+    async fn record(&self, event: JobEvent) -> Result<()> {
+        let JobMetadata { transcode_id: id, attempt } = event.user_metadata;
+        let Some(transcode) = self.tracker.transcodes.get(&id).await? else { return Ok(()) };
+        if transcode.attempt.to_string() != attempt {
             return Ok(());
-        };
-        let outcome = match &*status {
-            "COMPLETE" => self.duration_ms(transcode, expected).await?,
-            "ERROR" | "CANCELED" => Err(MediaConvert::fault_of(error_code)),
+        }
+        let TranscodeState::Running(Some(expected)) = &transcode.state else { return Ok(()) };
+        let outcome = match event.status.as_str() {
+            "COMPLETE" => checked_duration_ms(&self.read_playlist(&transcode, expected).await?),
+            "ERROR" | "CANCELED" => Err(MediaConvert::error_for_code(event.error_code)),
             _ => return Ok(()),
         };
-        let noted = self.log.note(&id, transcode.attempt, |transcode, now| match &outcome {
-            Ok(duration_ms) => transcode.finish(expected.clone(), *duration_ms),
-            Err(fault) => transcode.note_fault(fault.clone(), now),
-        });
-        noted.await.map(drop)
+        self.tracker
+            .update_attempt(&id, transcode.attempt, |transcode, now| match &outcome {
+                Ok(duration_ms) => transcode.finish(expected.clone(), *duration_ms),
+                Err(error) => transcode.record_error(error.clone(), now),
+            })
+            .await?;
+        Ok(())
     }
 
-    /// From the playlist, which also shows that the files are where players will look.
-    async fn duration_ms(
+    /// Reads the largest rendition's playlist, which is empty if the job did not write it where
+    /// players will look.
+    async fn read_playlist(
         &self,
         transcode: &Transcode,
         expected: &TranscodeOutput,
-    ) -> Result<Result<u64, TranscodeError>> {
-        let name =
-            expected.ladder.renditions.first().map(Rendition::playlist_file).unwrap_or_default();
-        let playlist =
-            self.files.read(&format!("{}/{name}", transcode.folder()), SMALL_FILE_WITHIN).await?;
-        Ok(match duration_ms_of(&String::from_utf8_lossy(&playlist.unwrap_or_default())) {
-            0 => Err(TranscodeError::transient("MediaConvert wrote no playlist")),
-            duration_ms => TranscodeError::check_duration(duration_ms).map(|()| duration_ms),
-        })
+    ) -> Result<Vec<u8>> {
+        let largest = expected.ladder.renditions.first();
+        let name = largest.map(Rendition::playlist_file).unwrap_or_default();
+        let key = format!("{}/{name}", transcode.folder());
+        Ok(self.files.read(&key, SMALL_FILE_TIMEOUT).await?.unwrap_or_default())
     }
+}
+
+fn checked_duration_ms(playlist: &[u8]) -> Result<u64, TranscodeError> {
+    let duration_ms = StoredPlaylist::parse(playlist).map_or(0, |playlist| playlist.duration_ms());
+    if duration_ms == 0 {
+        return Err(TranscodeError::transient("MediaConvert wrote no playlist"));
+    }
+    TranscodeError::check_duration(duration_ms)?;
+    Ok(duration_ms)
 }

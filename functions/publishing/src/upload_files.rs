@@ -1,4 +1,4 @@
-//! Uploaded files: what they really are, and whether they are what was declared.
+//! Reads uploaded files, identifies their types, and checks their hashes.
 
 use std::time::Duration;
 
@@ -14,12 +14,15 @@ use matinee_store::{
     until_saved,
 };
 
-use crate::subtitle_file;
+use crate::{publish_error::PublishError, subtitle_file};
 
-/// For an image or subtitles.
-pub const SMALL_FILE_WITHIN: Duration = Duration::from_secs(10);
+/// The time allowed for reading or writing an image, subtitles or a playlist.
+pub const SMALL_FILE_TIMEOUT: Duration = Duration::from_secs(10);
 
-fn gone() -> StoreError {
+const WRONG_HASH: &str =
+    "The file that arrived does not have the SHA-256 that was declared. Upload it again.";
+
+fn file_missing() -> StoreError {
     StoreError::Failed { store: "S3", cause: "an uploaded file is gone".to_owned() }
 }
 
@@ -32,58 +35,67 @@ handles! {
 }
 
 impl UploadFiles {
-    /// For an image or subtitles.
+    /// Reads the whole file into memory, so it is only for an image or subtitles.
     pub async fn read(&self, upload: &Upload) -> Result<Vec<u8>> {
-        self.files.read(&upload.file, SMALL_FILE_WITHIN).await?.ok_or_else(gone)
+        self.files.read(&upload.file, SMALL_FILE_TIMEOUT).await?.ok_or_else(file_missing)
     }
 
-    /// The file as WebVTT, or why it is refused.
-    pub async fn subtitles(&self, upload: &Upload) -> Result<Result<String, String>> {
-        Ok(subtitle_file::read(&self.read(upload).await?, upload.encoding.as_deref()))
+    /// Returns the file's cues as WebVTT.
+    pub async fn read_subtitles(&self, upload: &Upload) -> Result<String, PublishError> {
+        let bytes = self.read(upload).await?;
+        subtitle_file::read(&bytes, upload.encoding.as_deref()).map_err(PublishError::Refused)
     }
 
+    /// Deletes the file, or its parts if it is unfinished.
     pub async fn discard(&self, upload: &Upload) -> Result<()> {
         self.files.discard((&upload.file, &upload.multipart_id)).await
     }
 
-    /// Its type, or why it is of no use.
-    pub async fn identify(&self, upload: &Upload) -> Result<Result<FileType, String>> {
-        let head = self
-            .files
-            .head(&upload.file, FileType::HEAD_BYTES.min(upload.size_bytes as usize))
-            .await?;
-        let file_type = FileType::of(&head.ok_or_else(gone)?);
-        if file_type.is_none() && upload.size_bytes <= FileKind::Subtitles.max_bytes() {
-            return Ok(self.subtitles(upload).await?.map(|_| FileType::Subtitles));
-        }
-        Ok(match file_type.map(|file_type| (file_type, file_type.kind())) {
-            None => Err(FileType::UNKNOWN.to_owned()),
-            Some((_, kind)) if upload.size_bytes > kind.max_bytes() => {
-                Err(format!("The limit for {} is {} MB.", kind.in_words(), kind.max_bytes() >> 20))
+    /// Finds the file's type from its content, and checks its size against that type's limit.
+    pub async fn identify(&self, upload: &Upload) -> Result<FileType, PublishError> {
+        let head_len = FileType::HEAD_BYTES.min(upload.size_bytes as usize);
+        let head = self.files.head(&upload.file, head_len).await?.ok_or_else(file_missing)?;
+        let Some(file_type) = FileType::of(&head) else {
+            if upload.size_bytes > FileKind::Subtitles.max_bytes() {
+                return Err(PublishError::refused(FileType::UNKNOWN));
             }
-            Some((file_type, _)) => Ok(file_type),
-        })
+            // Subtitles have no signature, so they are recognised by parsing them.
+            self.read_subtitles(upload).await?;
+            return Ok(FileType::Subtitles);
+        };
+        let kind = file_type.kind();
+        if upload.size_bytes > kind.max_bytes() {
+            let megabytes = kind.max_bytes() / (1024 * 1024);
+            let reason = format!("The limit for {} is {megabytes} MB.", kind.in_words());
+            return Err(PublishError::Refused(reason));
+        }
+        Ok(file_type)
     }
 
-    /// Hashes one that is waiting for it. Only then does its hash stand for the file.
+    /// Checks the hash of an upload that is `Verifying`, and marks it as stored or failed.
     pub async fn verify(&self, upload: Upload) -> Result<Upload> {
         if upload.status != UploadStatus::Verifying {
             return Ok(upload);
         }
-        let (mut chunks, mut hash) =
-            (self.files.chunks(&upload.file).await?.ok_or_else(gone)?, Context::new(&SHA256));
+        let mut chunks = self.files.chunks(&upload.file).await?.ok_or_else(file_missing)?;
+        let mut hash = Context::new(&SHA256);
         while let Some(chunk) = chunks.try_next().await? {
             hash.update(&chunk);
         }
         let is_as_declared = hex::encode(hash.finish()) == upload.sha256;
-        self.update(&upload, |upload, now| match is_as_declared {
-            true => (upload.status, upload.touched_at) = (UploadStatus::Stored, now),
-            false => upload.fail("The file that arrived does not have the SHA-256 that was declared. Upload it again.", now),
+        self.update(&upload, |upload, now| {
+            if is_as_declared {
+                upload.status = UploadStatus::Stored;
+                upload.touched_at = now;
+            } else {
+                upload.fail(WRONG_HASH, now);
+            }
         })
         .await
     }
 
-    /// Changes it if it is still the same try at the same status, and returns it as it then is.
+    /// Applies `change`, unless the upload has been restarted or has changed status since it was
+    /// `seen`. Returns the upload as it is then stored.
     pub async fn update(
         &self,
         seen: &Upload,
@@ -91,11 +103,14 @@ impl UploadFiles {
     ) -> Result<Upload> {
         until_saved(|| async {
             let mut draft = self.uploads.load(&seen.id).await?;
-            let upload = draft.as_mut().ok_or_else(gone)?;
-            if (&upload.file, upload.status) == (&seen.file, seen.status) {
+            let upload = draft.as_mut().ok_or_else(file_missing)?;
+            if upload.file == seen.file && upload.status == seen.status {
                 change(upload, self.clock.now());
             }
-            Ok(draft.save().await?.then(|| draft.into_value()).flatten())
+            if !draft.save().await? {
+                return Ok(None);
+            }
+            Ok(draft.into_value())
         })
         .await
     }

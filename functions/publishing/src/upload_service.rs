@@ -1,24 +1,18 @@
-//! Beginning, resuming and completing a multipart upload, for a creator or an editor alike.
-
-use std::time::Duration;
+//! Begins, resumes and completes multipart uploads, for creators and editors alike.
 
 use chrono::{DateTime, SubsecRound, Utc};
 use matinee_base::{handles, unique_id};
 use matinee_domain::{
-    Day, Invalid, UploadId, UserId,
+    Day, UploadId, UserId,
     event::Event,
-    publishing::{
-        FileKind, FileType, Upload, UploadStatus, Uploader,
-        public_file::{IMAGES_FOLDER, image_key},
-    },
+    publishing::{FileKind, FileType, Upload, UploadQuota, UploadStatus, Uploader},
+    settings::Settings,
 };
 use matinee_runtime::http::{ErrorCode, Json, Problem, Reply, until_saved};
 use matinee_store::{
-    Changes, Read, Write,
+    Changes, Draft, Read, Write,
     accounts::Accounts,
-    files::{Files, StoredPart, folder},
     operations::settings::SettingsStore,
-    public_media::PublicMedia,
     publishing::UploadQuotas,
     sqs::{Publisher, topic},
 };
@@ -26,28 +20,24 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    avatars::AvatarUploads,
-    image_encoder::ImageEncoder,
+    publish_error::PublishError,
     subtitle_file,
-    upload_files::{SMALL_FILE_WITHIN, UploadFiles},
+    upload_files::UploadFiles,
+    upload_images::UploadImages,
+    upload_parts::{self, MissingPart, PART_URL_TTL, UploadedPart},
 };
 
-/// They end sooner if the function's own credentials do.
-const ADDRESSES_LAST: Duration = Duration::from_hours(1);
-/// A larger file's hash is checked by a consumer.
-const VERIFIED_AT_ONCE_BYTES: u64 = 64 * 1024 * 1024;
+/// A file of up to this size is hashed within the request. `upload-verify` hashes larger ones.
+const MAX_INLINE_HASH_BYTES: u64 = 64 * 1024 * 1024;
 
 handles! {
     pub struct UploadService {
         settings: SettingsStore<Read>,
         accounts: Accounts<Read>,
-        allowances: UploadQuotas<Write>,
+        quotas: UploadQuotas<Write>,
         upload_files: UploadFiles,
-        media: Files<folder::Media, Write>,
-        public: PublicMedia,
-        encoder: ImageEncoder,
-        pub avatars: AvatarUploads,
-        queue: Publisher<topic::Uploads>,
+        images: UploadImages,
+        verify_queue: Publisher<topic::Uploads>,
     }
 }
 
@@ -55,7 +45,7 @@ handles! {
 #[serde(rename_all = "camelCase")]
 pub struct BeginUploadRequest {
     size_bytes: u64,
-    /// Of the whole file, in hex.
+    /// The SHA-256 of the whole file, in hexadecimal.
     sha256: String,
     /// The text encoding of a subtitle file that is not UTF-8 and has no byte order mark.
     #[schema(example = "gbk")]
@@ -64,159 +54,205 @@ pub struct BeginUploadRequest {
 
 #[derive(Deserialize, ToSchema)]
 pub struct CompleteUploadRequest {
-    /// Those whose ETags the client still has. S3 is asked for the rest.
+    /// The parts whose ETags should be checked. Any or all may be left out.
     #[serde(default)]
     parts: Vec<UploadedPart>,
-}
-
-#[derive(Deserialize, ToSchema)]
-struct UploadedPart {
-    number: u16,
-    etag: String,
-}
-
-#[derive(Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-struct MissingPart {
-    /// From 1.
-    number: u16,
-    /// Where in the file it begins.
-    offset_bytes: u64,
-    size_bytes: u64,
-    /// `PUT` exactly its bytes here, with no token.
-    url: String,
 }
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[schema(as = Upload)]
-pub struct UploadState {
+pub struct UploadDocument {
     id: UploadId,
     status: UploadStatus,
     size_bytes: u64,
-    /// Those still to send.
+    /// The parts that still have to be sent.
     parts: Vec<MissingPart>,
-    /// Of the parts' addresses, by the real time.
+    /// When the parts' URLs expire. This goes by the real time, not the local stack's clock.
     expires_at: Option<DateTime<Utc>>,
     file_type: Option<FileType>,
+    /// Why the file was refused.
     failure: Option<String>,
-    /// Where an editor's image is, for a cover or a banner.
+    /// The public URL of an editor's image, for use as a cover or a banner.
     url: Option<String>,
 }
 
-/// What a whole file turned out to be.
-#[derive(Clone, Copy)]
-struct Accepted {
+/// The types of a file that has been accepted.
+struct AcceptedFile {
     file_type: FileType,
     /// The type of an editor's image as it was published.
     public_type: Option<FileType>,
 }
 
-/// The key of an editor's image in the media folder, once it is stored.
-fn published_key(upload: &Upload) -> Option<String> {
-    let file_type = upload.public_type.or(upload.file_type)?;
-    let is_editors_image =
-        upload.uploader == Uploader::Staff && file_type.kind() == FileKind::Image;
-    if !is_editors_image || upload.status != UploadStatus::Stored {
-        return None;
-    }
-    Some(image_key(IMAGES_FOLDER, upload.id.as_str(), file_type))
-}
-
 impl UploadService {
+    /// Returns the viewer as an uploader. A guest is refused.
     pub async fn creator(&self, viewer: UserId) -> Result<Uploader, Problem> {
         if self.accounts.load_active(&viewer).await??.account.is_guest {
-            Err(Problem::sign_up_required())
-        } else {
-            Ok(Uploader::Creator(viewer))
+            return Err(Problem::sign_up_required());
         }
+        Ok(Uploader::Creator(viewer))
     }
 
-    pub async fn own(&self, uploader: &Uploader, id: &UploadId) -> Result<Upload, Problem> {
-        let upload =
-            self.upload_files.uploads.get(id).await?.filter(|upload| upload.uploader == *uploader);
-        upload.ok_or_else(|| Problem::not_found("upload of yours"))
+    pub async fn get(&self, uploader: &Uploader, id: &UploadId) -> Reply<UploadDocument> {
+        self.reply(self.load_own(uploader, id).await?).await
     }
 
     pub async fn begin(
         &self,
-        uploader: Uploader,
-        BeginUploadRequest { size_bytes, sha256, encoding }: BeginUploadRequest,
-    ) -> Reply<UploadState> {
-        let encoding = encoding.as_deref().map(subtitle_file::encoding_name).transpose()?;
-        let id = Upload::id_of(&uploader, size_bytes, &sha256, encoding)?;
+        uploader: &Uploader,
+        request: BeginUploadRequest,
+    ) -> Reply<UploadDocument> {
+        let encoding = request.encoding.as_deref().map(subtitle_file::encoding_name).transpose()?;
+        let id = Upload::id_of(uploader, request.size_bytes, &request.sha256, encoding)?;
         let settings = self.settings.recent().await?;
-        let upload = until_saved(|| async {
-            let (mut draft, now) =
-                (self.upload_files.uploads.load(&id).await?, self.upload_files.clock.now());
-            match draft.as_mut() {
-                Some(failed) if failed.status == UploadStatus::Failed => {
-                    self.upload_files.discard(failed).await?
-                }
-                Some(upload) => {
-                    upload.touched_at = if upload.status == UploadStatus::Verifying {
-                        upload.touched_at
-                    } else {
-                        now
-                    };
-                    return Ok(draft.save().await?.then(|| draft.into_value()).flatten());
-                }
-                None => {}
+        let upload =
+            until_saved(|| self.try_begin(&id, uploader, &request, encoding, &settings)).await?;
+        match self.images.republish_if_raw(upload).await {
+            Ok(upload) => self.reply(upload).await,
+            Err(PublishError::Refused(reason)) => {
+                Err(Problem::new(ErrorCode::UploadRefused, reason))
             }
-            let mut changes = Changes::default();
-            if let Uploader::Creator(creator) = &uploader {
-                let (mut allowance, today) =
-                    (self.allowances.load(creator).await?, Day::of(now, settings.time_zone));
-                let spent =
-                    allowance.get_or_insert_default().spend(size_bytes, today, &settings.uploads);
-                spent.map_err(|detail| {
-                    Problem::rate_limited(detail, today.end(settings.time_zone) - now)
-                })?;
-                changes = changes.and(&allowance);
-            }
-            let file = format!("{id}-{}", unique_id());
-            *draft = Some(Upload {
-                id: id.clone(),
-                uploader: uploader.clone(),
-                size_bytes,
-                sha256: sha256.to_lowercase(),
-                status: UploadStatus::Uploading,
-                multipart_id: self.upload_files.files.begin_multipart(&file).await?,
-                file,
-                file_type: None,
-                encoding: encoding.map(str::to_owned),
-                public_type: None,
-                failure: None,
-                is_used: false,
-                touched_at: now,
-            });
-            Ok(changes.and(&draft).commit().await?.then(|| draft.into_value()).flatten())
-        });
-        self.present(self.republish_if_raw(upload.await?).await?).await
+            Err(PublishError::Store(error)) => Err(error.into()),
+        }
     }
 
-    pub async fn present(&self, upload: Upload) -> Reply<UploadState> {
-        let (files, multipart, mut parts) =
-            (&self.upload_files.files, (&*upload.file, &*upload.multipart_id), Vec::new());
-        // One whose completion was cut short has been joined, and needs only to be completed again.
-        if upload.status == UploadStatus::Uploading
-            && files.version_tag(&upload.file).await?.is_none()
-        {
-            let (stored, mut offset_bytes) = (files.stored_parts(multipart).await?, 0);
-            for (number, size_bytes) in upload.parts() {
-                if find(&stored, number, size_bytes).is_none() {
-                    let url =
-                        files.presigned_part_url(multipart, number, size_bytes, ADDRESSES_LAST);
-                    parts.push(MissingPart { number, offset_bytes, size_bytes, url });
+    /// Resumes the upload, or starts it if it is new or has failed. Returns `None` if someone else
+    /// wrote first.
+    async fn try_begin(
+        &self,
+        id: &UploadId,
+        uploader: &Uploader,
+        request: &BeginUploadRequest,
+        encoding: Option<&str>,
+        settings: &Settings,
+    ) -> Result<Option<Upload>, Problem> {
+        let mut draft = self.upload_files.uploads.load(id).await?;
+        let now = self.upload_files.clock.now();
+        if let Some(existing) = draft.as_mut() {
+            if existing.status != UploadStatus::Failed {
+                // Resuming postpones the cleanup. It must not postpone a stuck check of the hash.
+                if existing.status != UploadStatus::Verifying {
+                    existing.touched_at = now;
                 }
-                offset_bytes += size_bytes;
+                let is_saved = draft.save().await?;
+                return Ok(if is_saved { draft.into_value() } else { None });
+            }
+            self.upload_files.discard(existing).await?;
+        }
+
+        let mut changes = Changes::default();
+        if let Uploader::Creator(creator) = uploader {
+            let quota = self.spend_quota(creator, request.size_bytes, settings, now).await?;
+            changes = changes.and(&quota);
+        }
+        let file = format!("{id}-{}", unique_id());
+        *draft = Some(Upload {
+            id: id.clone(),
+            uploader: uploader.clone(),
+            size_bytes: request.size_bytes,
+            sha256: request.sha256.to_lowercase(),
+            status: UploadStatus::Uploading,
+            multipart_id: self.upload_files.files.begin_multipart(&file).await?,
+            file,
+            file_type: None,
+            encoding: encoding.map(str::to_owned),
+            public_type: None,
+            failure: None,
+            is_used: false,
+            touched_at: now,
+        });
+        let is_saved = changes.and(&draft).commit().await?;
+        Ok(if is_saved { draft.into_value() } else { None })
+    }
+
+    /// Returns the creator's quota with this file counted, to be saved with the new upload.
+    async fn spend_quota(
+        &self,
+        creator: &UserId,
+        size_bytes: u64,
+        settings: &Settings,
+        now: DateTime<Utc>,
+    ) -> Result<Draft<UploadQuota>, Problem> {
+        let mut quota = self.quotas.load(creator).await?;
+        let today = Day::of(now, settings.time_zone);
+        match quota.get_or_insert_default().spend(size_bytes, today, &settings.uploads) {
+            Ok(()) => Ok(quota),
+            Err(detail) => Err(Problem::rate_limited(detail, today.end(settings.time_zone) - now)),
+        }
+    }
+
+    pub async fn complete(
+        &self,
+        uploader: &Uploader,
+        id: &UploadId,
+        request: CompleteUploadRequest,
+    ) -> Reply<UploadDocument> {
+        let mut upload = self.load_own(uploader, id).await?;
+        if upload.status == UploadStatus::Uploading {
+            upload_parts::join(&self.upload_files.files, &upload, &request.parts).await?;
+            upload = self.accept_or_refuse(&upload).await?;
+        }
+        if upload.size_bytes <= MAX_INLINE_HASH_BYTES {
+            upload = self.upload_files.verify(upload).await?;
+        } else if upload.status == UploadStatus::Verifying {
+            let event = Event::UploadCompleted { upload_id: upload.id.clone() };
+            if let Err(error) = self.verify_queue.publish(event).await {
+                tracing::warn!(%error, "left an upload for the sweep");
             }
         }
-        let image = published_key(&upload);
-        let expires_at =
-            (!parts.is_empty()).then(|| (Utc::now() + ADDRESSES_LAST).trunc_subsecs(0));
+        if let Some(reason) = &upload.failure {
+            return Err(Problem::new(ErrorCode::UploadRefused, reason));
+        }
+        self.reply(upload).await
+    }
+
+    /// Moves a file that has just been joined to `Verifying`, or to `Failed` if it is refused.
+    async fn accept_or_refuse(&self, upload: &Upload) -> Result<Upload, Problem> {
+        let updated = match self.inspect(upload).await {
+            Ok(accepted) => {
+                let accept = |upload: &mut Upload, now: DateTime<Utc>| {
+                    upload.status = UploadStatus::Verifying;
+                    upload.file_type = Some(accepted.file_type);
+                    upload.public_type = accepted.public_type;
+                    upload.touched_at = now;
+                };
+                self.upload_files.update(upload, accept).await?
+            }
+            Err(PublishError::Refused(reason)) => {
+                self.upload_files.update(upload, |upload, now| upload.fail(&reason, now)).await?
+            }
+            Err(PublishError::Store(error)) => return Err(error.into()),
+        };
+        Ok(updated)
+    }
+
+    async fn inspect(&self, upload: &Upload) -> Result<AcceptedFile, PublishError> {
+        let file_type = self.upload_files.identify(upload).await?;
+        let public_type = match file_type.kind() {
+            FileKind::Image => self.images.accept(upload).await?,
+            FileKind::Video | FileKind::Subtitles => None,
+        };
+        Ok(AcceptedFile { file_type, public_type })
+    }
+
+    /// Someone else's upload is reported as not found.
+    async fn load_own(&self, uploader: &Uploader, id: &UploadId) -> Result<Upload, Problem> {
+        match self.upload_files.uploads.get(id).await? {
+            Some(upload) if upload.uploader == *uploader => Ok(upload),
+            _ => Err(Problem::not_found("upload of yours")),
+        }
+    }
+
+    async fn reply(&self, upload: Upload) -> Reply<UploadDocument> {
+        let parts = upload_parts::missing(&self.upload_files.files, &upload).await?;
+        let expires_at = if parts.is_empty() {
+            None
+        } else {
+            Some((Utc::now() + PART_URL_TTL).trunc_subsecs(0))
+        };
+        let url = self.images.public_url(&upload);
         let Upload { id, status, size_bytes, file_type, failure, .. } = upload;
-        Ok(Json(UploadState {
+        Ok(Json(UploadDocument {
             id,
             status,
             size_bytes,
@@ -224,132 +260,7 @@ impl UploadService {
             expires_at,
             file_type,
             failure,
-            url: image.map(|file| self.public.url(&file)),
+            url,
         }))
     }
-
-    pub async fn complete(
-        &self,
-        mut upload: Upload,
-        completion: CompleteUploadRequest,
-    ) -> Reply<UploadState> {
-        if upload.status == UploadStatus::Uploading {
-            self.join(&upload, &completion.parts).await?;
-            let outcome = self.accept(&upload).await?;
-            let noted = self.upload_files.update(&upload, |upload, now| match &outcome {
-                Ok(accepted) => {
-                    upload.status = UploadStatus::Verifying;
-                    upload.file_type = Some(accepted.file_type);
-                    upload.public_type = accepted.public_type;
-                    upload.touched_at = now;
-                }
-                Err(reason) => upload.fail(reason, now),
-            });
-            upload = noted.await?;
-        }
-        if upload.size_bytes <= VERIFIED_AT_ONCE_BYTES {
-            upload = self.upload_files.verify(upload).await?;
-        } else if upload.status == UploadStatus::Verifying
-            && let Err(error) =
-                self.queue.publish(Event::UploadCompleted { upload_id: upload.id.clone() }).await
-        {
-            tracing::warn!(%error, "left an upload for the sweep");
-        }
-        match &upload.failure {
-            Some(reason) => Err(Problem::new(ErrorCode::UploadRefused, reason)),
-            None => self.present(upload).await,
-        }
-    }
-
-    /// Finds out what a whole file is, or why it is refused, and publishes an editor's image. A
-    /// creator's image is only tried here, so that a damaged one is refused before its review.
-    async fn accept(&self, upload: &Upload) -> Result<Result<Accepted, String>, Problem> {
-        let file_type = match self.upload_files.identify(upload).await? {
-            Ok(file_type) => file_type,
-            Err(reason) => return Ok(Err(reason)),
-        };
-        let mut accepted = Accepted { file_type, public_type: None };
-        if file_type.kind() != FileKind::Image {
-            return Ok(Ok(accepted));
-        }
-        let image = match self.encoder.for_display(self.upload_files.read(upload).await?).await {
-            Ok(image) => image,
-            Err(refusal) => return Ok(Err(refusal.to_string())),
-        };
-        if upload.uploader == Uploader::Staff {
-            let key = image_key(IMAGES_FOLDER, upload.id.as_str(), image.file_type);
-            self.media.write(&key, image.bytes, SMALL_FILE_WITHIN).await?;
-            accepted.public_type = Some(image.file_type);
-        }
-        Ok(Ok(accepted))
-    }
-
-    /// The first release published an editor's image as it came. When that file is uploaded again, it
-    /// is encoded as a new one would be.
-    async fn republish_if_raw(&self, upload: Upload) -> Result<Upload, Problem> {
-        let Some(raw_key) = published_key(&upload) else { return Ok(upload) };
-        if upload.public_type.is_some() {
-            return Ok(upload);
-        }
-        let encoded = self.encoder.for_display(self.upload_files.read(&upload).await?).await;
-        let image = encoded.map_err(|refusal| Problem::new(ErrorCode::UploadRefused, refusal))?;
-        let key = image_key(IMAGES_FOLDER, upload.id.as_str(), image.file_type);
-        if key != raw_key {
-            // The old address may be in use, and browsers go by an image's bytes and not its name.
-            self.media.write(&raw_key, image.bytes.clone(), SMALL_FILE_WITHIN).await?;
-        }
-        let public_type = Some(image.file_type);
-        self.media.write(&key, image.bytes, SMALL_FILE_WITHIN).await?;
-        Ok(self.upload_files.update(&upload, |upload, _| upload.public_type = public_type).await?)
-    }
-
-    /// Makes the file of its parts, unless an earlier or a rival call has.
-    async fn join(&self, upload: &Upload, sent: &[UploadedPart]) -> Result<(), Problem> {
-        let (files, multipart) = (&self.upload_files.files, (&*upload.file, &*upload.multipart_id));
-        let joined = async {
-            let etags = etags(upload, &files.stored_parts(multipart).await?, sent)?;
-            Ok(files.complete_multipart(multipart, &etags).await?)
-        };
-        match joined.await {
-            Err(problem) if files.version_tag(&upload.file).await?.is_none() => Err(problem),
-            _ => Ok(()),
-        }
-    }
-}
-
-fn find(stored: &[StoredPart], number: u16, size_bytes: u64) -> Option<&StoredPart> {
-    stored.iter().find(|part| (part.number, part.size_bytes) == (number, size_bytes))
-}
-
-/// Every part must be there at its full length, which is how the file's size is checked.
-fn etags(
-    upload: &Upload,
-    stored: &[StoredPart],
-    sent: &[UploadedPart],
-) -> Result<Vec<String>, Problem> {
-    let etag = |(number, size_bytes)| {
-        let missing = || {
-            Problem::new(
-                ErrorCode::PartsMissing,
-                format!(
-                    "Part {number} has not arrived. Read the upload for the missing parts' addresses."
-                ),
-            )
-        };
-        let listed = find(stored, number, size_bytes).ok_or_else(missing)?.etag.as_deref();
-        let given = sent.iter().find(|part| part.number == number).map(|part| &*part.etag);
-        if listed
-            .zip(given)
-            .is_some_and(|(listed, given)| listed.trim_matches('"') != given.trim_matches('"'))
-        {
-            return Err(Invalid::field(
-                "parts",
-                format!("has another ETag for part {number} than S3 has"),
-            )
-            .into());
-        }
-        // The local engine lists none, and takes any.
-        Ok(listed.unwrap_or("\"unlisted\"").to_owned())
-    };
-    upload.parts().map(etag).collect()
 }

@@ -1,8 +1,9 @@
-//! `uploads`: creators and editors put files straight into the bucket, in parts. Viewers send their
-//! avatars here too.
+//! `uploads`: lets creators and editors upload files straight to the bucket in parts, and receives
+//! viewers' avatars.
 
 use std::sync::Arc;
 
+use matinee_base::handles;
 use matinee_domain::{UploadId, publishing::Uploader};
 use matinee_runtime::{
     Function,
@@ -12,92 +13,102 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::{
-    avatars::MAX_AVATAR_BYTES,
-    upload_service::{BeginUploadRequest, CompleteUploadRequest, UploadService, UploadState},
+    avatars::{AvatarUploads, MAX_AVATAR_BYTES},
+    upload_service::{BeginUploadRequest, CompleteUploadRequest, UploadDocument, UploadService},
 };
 
 pub fn function() -> Function {
-    let routes = (Routes::new()
+    let routes = Routes::new()
         .routes(routes!(begin_upload))
         .routes(routes!(get_upload))
-        .routes(routes!(complete_upload)))
-    .routes(routes!(begin_staff_upload))
-    .routes(routes!(get_staff_upload))
-    .routes(routes!(complete_staff_upload))
-    .routes(routes!(upload_avatar));
+        .routes(routes!(complete_upload))
+        .routes(routes!(begin_staff_upload))
+        .routes(routes!(get_staff_upload))
+        .routes(routes!(complete_staff_upload))
+        .routes(routes!(upload_avatar));
     // This much memory comes with a whole core, which encoding an animation needs.
     Function::endpoint("uploads", routes).timeout_seconds(29).memory_mb(1769)
 }
 
-/// Begin or resume an upload
-///
-/// For a video of up to 5 GB, an image or subtitles. The same file again gives the same upload, with
-/// fresh addresses for the parts that are missing, and none if it is stored.
-#[utoipa::path(
-    post, path = "/v1/uploads", tag = "Publishing", security(("viewer" = [])), request_body = BeginUploadRequest,
-    responses((status = 200, body = UploadState), (status = 429, description = "The day's quota is used up")),
-)]
-async fn begin_upload(
-    State(desk): State<Arc<UploadService>>,
-    Viewer(viewer): Viewer,
-    Body(request): Body<BeginUploadRequest>,
-) -> Reply<UploadState> {
-    desk.begin(desk.creator(viewer).await?, request).await
+handles! {
+    struct UploadsLambda {
+        uploads: UploadService,
+        avatars: AvatarUploads,
+    }
 }
 
-/// Read an upload, with fresh addresses for its missing parts
+/// Begin or resume an upload
+///
+/// The file is a video of up to 5 GB, an image or subtitles. Declaring the same file again resumes its
+/// upload, and gives new URLs for the parts that are missing.
+#[utoipa::path(
+    post, path = "/v1/uploads", tag = "Publishing", security(("viewer" = [])), request_body = BeginUploadRequest,
+    responses((status = 200, body = UploadDocument), (status = 429, description = "The day's quota is used up")),
+)]
+async fn begin_upload(
+    State(lambda): State<Arc<UploadsLambda>>,
+    Viewer(viewer): Viewer,
+    Body(request): Body<BeginUploadRequest>,
+) -> Reply<UploadDocument> {
+    let creator = lambda.uploads.creator(viewer).await?;
+    lambda.uploads.begin(&creator, request).await
+}
+
+/// Read an upload, with new URLs for its missing parts
 #[utoipa::path(
     get, path = "/v1/uploads/{id}", tag = "Publishing", security(("viewer" = [])),
-    params(("id" = UploadId, Path)), responses((status = 200, body = UploadState)),
+    params(("id" = UploadId, Path)), responses((status = 200, body = UploadDocument)),
 )]
 async fn get_upload(
-    State(desk): State<Arc<UploadService>>,
+    State(lambda): State<Arc<UploadsLambda>>,
     Viewer(viewer): Viewer,
     Id(id): Id<UploadId>,
-) -> Reply<UploadState> {
-    desk.present(desk.own(&desk.creator(viewer).await?, &id).await?).await
+) -> Reply<UploadDocument> {
+    let creator = lambda.uploads.creator(viewer).await?;
+    lambda.uploads.get(&creator, &id).await
 }
 
 /// Complete an upload
 #[utoipa::path(
     post, path = "/v1/uploads/{id}/complete", tag = "Publishing", security(("viewer" = [])),
     params(("id" = UploadId, Path)), request_body = CompleteUploadRequest,
-    responses((status = 200, body = UploadState), (status = 409, description = "Parts are missing"), (status = 422, description = "The file is not what was declared, or of no use")),
+    responses((status = 200, body = UploadDocument), (status = 409, description = "Parts are missing"), (status = 422, description = "The file has the wrong hash, or is of no supported type")),
 )]
 async fn complete_upload(
-    State(desk): State<Arc<UploadService>>,
+    State(lambda): State<Arc<UploadsLambda>>,
     Viewer(viewer): Viewer,
     Id(id): Id<UploadId>,
-    Body(completion): Body<CompleteUploadRequest>,
-) -> Reply<UploadState> {
-    desk.complete(desk.own(&desk.creator(viewer).await?, &id).await?, completion).await
+    Body(request): Body<CompleteUploadRequest>,
+) -> Reply<UploadDocument> {
+    let creator = lambda.uploads.creator(viewer).await?;
+    lambda.uploads.complete(&creator, &id, request).await
 }
 
 /// Begin or resume an editor's upload
 ///
-/// As a creator's, but without a quota. Editors share their uploads.
+/// This works like `POST /v1/uploads`, but has no quota. All editors share one set of uploads.
 #[utoipa::path(
     post, path = "/v1/admin/uploads", tag = "Review", security(("staff" = ["editor"])),
     request_body = BeginUploadRequest,
-    responses((status = 200, body = UploadState), (status = 422, description = "It is an image that was stored earlier, and is damaged")),
+    responses((status = 200, body = UploadDocument), (status = 422, description = "It is an image that was stored earlier, and is damaged")),
 )]
 async fn begin_staff_upload(
-    State(desk): State<Arc<UploadService>>,
+    State(lambda): State<Arc<UploadsLambda>>,
     Body(request): Body<BeginUploadRequest>,
-) -> Reply<UploadState> {
-    desk.begin(Uploader::Staff, request).await
+) -> Reply<UploadDocument> {
+    lambda.uploads.begin(&Uploader::Staff, request).await
 }
 
 /// Read an editor's upload
 #[utoipa::path(
     get, path = "/v1/admin/uploads/{id}", tag = "Review", security(("staff" = ["editor"])),
-    params(("id" = UploadId, Path)), responses((status = 200, body = UploadState)),
+    params(("id" = UploadId, Path)), responses((status = 200, body = UploadDocument)),
 )]
 async fn get_staff_upload(
-    State(desk): State<Arc<UploadService>>,
+    State(lambda): State<Arc<UploadsLambda>>,
     Id(id): Id<UploadId>,
-) -> Reply<UploadState> {
-    desk.present(desk.own(&Uploader::Staff, &id).await?).await
+) -> Reply<UploadDocument> {
+    lambda.uploads.get(&Uploader::Staff, &id).await
 }
 
 /// Complete an editor's upload
@@ -105,14 +116,14 @@ async fn get_staff_upload(
 /// An image is encoded again, and is public from now on, at `url`.
 #[utoipa::path(
     post, path = "/v1/admin/uploads/{id}/complete", tag = "Review", security(("staff" = ["editor"])),
-    params(("id" = UploadId, Path)), request_body = CompleteUploadRequest, responses((status = 200, body = UploadState), (status = 409, description = "Parts are missing"), (status = 422, description = "The file is refused")),
+    params(("id" = UploadId, Path)), request_body = CompleteUploadRequest, responses((status = 200, body = UploadDocument), (status = 409, description = "Parts are missing"), (status = 422, description = "The file is refused")),
 )]
 async fn complete_staff_upload(
-    State(desk): State<Arc<UploadService>>,
+    State(lambda): State<Arc<UploadsLambda>>,
     Id(id): Id<UploadId>,
-    Body(completion): Body<CompleteUploadRequest>,
-) -> Reply<UploadState> {
-    desk.complete(desk.own(&Uploader::Staff, &id).await?, completion).await
+    Body(request): Body<CompleteUploadRequest>,
+) -> Reply<UploadDocument> {
+    lambda.uploads.complete(&Uploader::Staff, &id, request).await
 }
 
 #[derive(Serialize, ToSchema)]
@@ -123,17 +134,17 @@ struct Avatar {
 
 /// Upload one's own avatar
 ///
-/// Its middle is cut to a square of up to 512 pixels, which replaces the avatar at once.
+/// The middle of the image is cut to a square of up to 512 pixels, which replaces the avatar at once.
 #[utoipa::path(
     put, path = "/v1/me/avatar", tag = "Account", security(("viewer" = [])),
     request_body(content = Vec<u8>, content_type = "application/octet-stream", description = "A JPEG, PNG, GIF or WebP of up to 4 MB"),
     responses((status = 200, body = Avatar), (status = 413, description = "The file is over 4 MB"), (status = 422, description = "The file is no image, is damaged or has too many pixels"), (status = 429, description = "The day's 20 are used up")),
 )]
 async fn upload_avatar(
-    State(desk): State<Arc<UploadService>>,
+    State(lambda): State<Arc<UploadsLambda>>,
     Viewer(viewer): Viewer,
     RawBody(file): RawBody<MAX_AVATAR_BYTES>,
 ) -> Reply<Avatar> {
-    let avatar_url = desk.avatars.replace(&viewer, file.to_vec()).await?;
+    let avatar_url = lambda.avatars.replace(&viewer, file.to_vec()).await?;
     Ok(Json(Avatar { avatar_url }))
 }

@@ -1,4 +1,4 @@
-//! `webhook-admin`: an admin says where announcements go, and sees how they fared.
+//! `webhook-admin`: lets an admin manage webhooks, and see what was delivered to each.
 
 use std::sync::Arc;
 
@@ -53,29 +53,23 @@ async fn replace_webhook(
     Body(mut fields): Body<Fields>,
 ) -> Reply<Webhook> {
     take_id(&mut fields, id.as_str())?;
-    // Read-only, but a webhook that was just read must be fit to send back.
+    // The secret cannot be set. It is ignored, so that a webhook that was just read can be sent back.
     fields.remove("secret");
-    let (expected, details) = (take_version(&mut fields)?, WebhookDetails::of(&fields)?);
-    if admin.webhooks.all().await?.iter().filter(|other| other.id != id).count() >= MAX_WEBHOOKS {
-        return Err(Problem::new(
-            ErrorCode::LimitReached,
-            format!("The limit on webhooks is {MAX_WEBHOOKS}."),
-        ));
+    let expected_version = take_version(&mut fields)?;
+    let details = WebhookDetails::of(&fields)?;
+    let other_count = admin.webhooks.all().await?.iter().filter(|other| other.id != id).count();
+    if other_count >= MAX_WEBHOOKS {
+        let detail = format!("The limit on webhooks is {MAX_WEBHOOKS}.");
+        return Err(Problem::new(ErrorCode::LimitReached, detail));
     }
     until_saved(|| async {
         let mut draft = admin.webhooks.load(&id).await?;
-        let (secret, version) = draft
-            .take()
-            .map_or_else(|| (random_secret(), 0), |webhook| (webhook.secret, webhook.version));
-        check_version(expected, version)?;
-        let webhook = draft
-            .insert(Webhook {
-                id: id.clone(),
-                details: details.clone(),
-                secret,
-                version: version + 1,
-            })
-            .clone();
+        let version = draft.as_ref().map_or(0, |existing| existing.version);
+        check_version(expected_version, version)?;
+        let secret = draft.as_ref().map_or_else(random_secret, |existing| existing.secret.clone());
+        let webhook =
+            Webhook { id: id.clone(), details: details.clone(), secret, version: version + 1 };
+        *draft = Some(webhook.clone());
         Ok(draft.save().await?.then_some(Json(webhook)))
     })
     .await

@@ -1,7 +1,7 @@
-//! `webhook-send`: tells the operator's servers what has happened.
+//! `webhook-send`: sends announcements to the operator's webhooks.
 //!
-//! An announcement stays in the outbox while any webhook is still owed it, so the outbox's sweep is
-//! what retries: after a minute, and then every ten.
+//! An announcement stays in the outbox until every webhook has received it or been given up on. So the
+//! outbox's sweep does the retrying: first after a minute, and then every ten.
 
 use std::sync::Arc;
 
@@ -25,55 +25,54 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct Sender {
+    struct WebhookSend {
         clock: Clock,
         webhooks: Webhooks<Read>,
         deliveries: WebhookDeliveries<Write>,
-        caller: WebhookClient,
+        client: WebhookClient,
         outbox_acks: OutboxAcks,
     }
 }
 
-async fn consume(sender: Arc<Sender>, messages: Vec<Message>) -> Result<(), Failure> {
-    let webhooks = sender.webhooks.all().await?;
+async fn consume(lambda: Arc<WebhookSend>, messages: Vec<Message>) -> Result<(), Failure> {
+    let webhooks = lambda.webhooks.all().await?;
     for message in &messages {
         let Event::Announced { announcement } = &message.event else {
             return Err(Failure::unexpected_event());
         };
-        let wanting = webhooks.iter().filter(|webhook| webhook.details.wants(announcement));
-        let statuses = try_join_all(Vec::from_iter(
-            wanting.map(|webhook| sender.deliver(webhook, announcement)),
-        ))
-        .await?;
+        let mut deliveries = Vec::new();
+        for webhook in &webhooks {
+            if webhook.details.wants(announcement) {
+                deliveries.push(lambda.deliver(webhook, announcement));
+            }
+        }
+        let statuses = try_join_all(deliveries).await?;
         if !statuses.contains(&DeliveryStatus::Retrying) {
-            sender.outbox_acks.acknowledge(message).await?;
+            lambda.outbox_acks.acknowledge(message).await?;
         }
     }
     Ok(())
 }
 
-impl Sender {
+impl WebhookSend {
     async fn deliver(
         &self,
         webhook: &Webhook,
         announcement: &Announcement,
     ) -> Result<DeliveryStatus> {
         let mut draft = self.deliveries.load((&webhook.id, announcement)).await?;
-        if let Some(over) =
-            draft.as_ref().filter(|delivery| delivery.status != DeliveryStatus::Retrying)
+        if let Some(earlier) = draft.as_ref()
+            && earlier.status != DeliveryStatus::Retrying
         {
-            return Ok(over.status);
+            return Ok(earlier.status);
         }
-        let failure = self
-            .caller
-            .call(&webhook.details.url, &webhook.secret, announcement)
-            .await
-            .err()
-            .map(|outage| outage.cause);
+        let outcome = self.client.call(&webhook.details.url, &webhook.secret, announcement).await;
+        let failure = outcome.err().map(|outage| outage.cause);
         let delivery =
-            WebhookDelivery::after(draft.as_ref(), announcement, failure, self.clock.now());
-        let status = draft.insert(delivery).status;
-        // If a copy of this message wrote first, its record is as good.
+            WebhookDelivery::after_attempt(draft.as_ref(), announcement, failure, self.clock.now());
+        let status = delivery.status;
+        *draft = Some(delivery);
+        // If a copy of this message saved its record first, that record is just as good.
         draft.save().await?;
         Ok(status)
     }

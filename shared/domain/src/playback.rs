@@ -1,7 +1,9 @@
-//! Which CDN serves a play.
+//! Chooses the CDN that serves a play.
 //!
-//! Each CDN that a video is sent to must fetch it from the origin, and each of its edges again. So
-//! the less a video is played, the fewer CDNs get it.
+//! Every CDN that serves a video must first fetch it from the origin, which costs money. So the less
+//! a video is played, the fewer CDNs serve it.
+
+use std::cmp::Ordering;
 
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -12,32 +14,38 @@ pub const PLAY_WINDOW_DAYS: i64 = 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Popularity {
-    /// One host has all of these, so that they share its cache and nobody else's.
+    /// One CDN serves all cold videos, so that no other has to fetch them.
     Cold,
-    /// It sticks to a host of its own.
+    /// Each warm video is always served by the same CDN.
     Warm,
-    /// Every host has it anyway, so its plays are spread.
+    /// Every CDN has a hot video in its cache, so its plays are spread over all of them.
     Hot,
 }
 
 impl Popularity {
     pub fn of(plays: u64, settings: &PlaybackSettings) -> Self {
-        match plays {
-            _ if plays >= settings.hot_plays.into() => Self::Hot,
-            _ if plays >= settings.warm_plays.into() => Self::Warm,
-            _ => Self::Cold,
+        if plays >= u64::from(settings.hot_plays) {
+            Self::Hot
+        } else if plays >= u64::from(settings.warm_plays) {
+            Self::Warm
+        } else {
+            Self::Cold
         }
     }
 }
 
-/// The plays to expect of a video, from those of its creator's earlier ones.
+/// Predicts a new video's plays as the median of the plays of its creator's earlier videos.
 pub fn predicted_plays(mut earlier: Vec<u64>) -> u64 {
+    if earlier.is_empty() {
+        return 0;
+    }
     earlier.sort_unstable();
-    let middle = |place: usize| earlier.get(place).copied().unwrap_or(0);
-    middle(earlier.len().saturating_sub(1) / 2).midpoint(middle(earlier.len() / 2))
+    let lower_middle = earlier[(earlier.len() - 1) / 2];
+    let upper_middle = earlier[earlier.len() / 2];
+    lower_middle.midpoint(upper_middle)
 }
 
-/// How many viewers lately had a good and a bad time with a host. Each counts once.
+/// How many viewers recently reported a good or a bad play from a CDN. Each viewer counts once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, ToSchema)]
 pub struct PlaybackReportCounts {
     pub good: u32,
@@ -50,34 +58,52 @@ impl PlaybackReportCounts {
             || self.bad * 100 < (self.good + self.bad) * settings.max_bad_percent
     }
 
-    /// A play was bad if it failed, or spent over a tenth of its time stalled.
+    /// A play was bad if it failed, or was stalled for over a second and over a tenth of its time.
     pub fn is_bad(has_failed: bool, stalled_ms: u64, watch_ms: u64) -> bool {
-        has_failed || stalled_ms > 1_000 && stalled_ms > watch_ms / 9
+        has_failed || (stalled_ms > 1_000 && stalled_ms > watch_ms / 9)
     }
 }
 
-/// The hosts, the best for this play first. `chance` is any random number.
+/// A CDN's fitness for one play. The fields are compared in order, and the greater is the better.
+#[derive(PartialEq, PartialOrd)]
+struct Fitness {
+    is_healthy: bool,
+    serves_cold_videos: bool,
+    has_weight: bool,
+    score: f64,
+}
+
+/// Sorts the CDNs, the best for this play first. Each comes with whether it is healthy.
 ///
-/// This is weighted rendezvous hashing, so a host that comes or goes moves only its own videos.
+/// This is weighted rendezvous hashing, so adding or removing a CDN moves only that CDN's videos.
 pub fn rank_cdns<'a>(
-    hosts: &[(&'a CdnId, bool)],
+    cdns: &[(&'a CdnId, bool)],
     video: &VideoId,
-    heat: Popularity,
-    chance: u64,
+    popularity: Popularity,
+    random: u64,
     settings: &PlaybackSettings,
 ) -> Vec<&'a CdnId> {
-    let long_tail =
-        hosts.iter().find(|(id, _)| Some(*id) == settings.long_tail_cdn.as_ref()).or(hosts.first());
-    let key = if heat == Popularity::Hot { chance.to_string() } else { video.to_string() };
-    let mut ranked = Vec::from_iter(hosts.iter().map(|host @ &(id, is_healthy)| {
-        let draw =
-            ((Fingerprint::of(&format!("{key}#{id}")).0 >> 11) as f64 + 0.5) / (1_u64 << 53) as f64;
+    let configured = cdns.iter().find(|(id, _)| Some(*id) == settings.long_tail_cdn.as_ref());
+    let long_tail_cdn = configured.or(cdns.first()).map(|(id, _)| *id);
+    let key = if popularity == Popularity::Hot { random.to_string() } else { video.to_string() };
+    let mut ranked = Vec::new();
+    for &(id, is_healthy) in cdns {
         let weight = settings.weight_of(id);
-        let is_home = heat == Popularity::Cold && Some(host) == long_tail;
-        ((is_healthy, is_home, weight > 0), f64::from(weight) / -draw.ln(), id)
-    }));
-    ranked.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
-    ranked.into_iter().map(|(_, _, id)| id).collect()
+        let fitness = Fitness {
+            is_healthy,
+            serves_cold_videos: popularity == Popularity::Cold && Some(id) == long_tail_cdn,
+            has_weight: weight > 0,
+            score: f64::from(weight) / -hash_to_unit_interval(&format!("{key}#{id}")).ln(),
+        };
+        ranked.push((fitness, id));
+    }
+    ranked.sort_by(|(a, _), (b, _)| b.partial_cmp(a).unwrap_or(Ordering::Equal));
+    ranked.into_iter().map(|(_, id)| id).collect()
+}
+
+/// Maps text evenly to a number between 0 and 1, from the 53 bits that an `f64` holds exactly.
+fn hash_to_unit_interval(text: &str) -> f64 {
+    ((Fingerprint::of(text).0 >> 11) as f64 + 0.5) / (1_u64 << 53) as f64
 }
 
 #[cfg(test)]
@@ -85,56 +111,57 @@ mod tests {
     use super::*;
     use crate::settings::CdnWeight;
 
-    fn firsts(
+    fn chosen_cdns(
         healthy: [bool; 3],
-        heat: Popularity,
+        popularity: Popularity,
         settings: &PlaybackSettings,
         video_of: fn(u64) -> u64,
     ) -> Vec<String> {
         let ids: [CdnId; 3] = ["a", "b", "c"].map(|id| id.parse().unwrap());
-        let hosts = Vec::from_iter(ids.iter().zip(healthy));
+        let cdns = Vec::from_iter(ids.iter().zip(healthy));
         let first = |play: u64| {
-            rank_cdns(&hosts, &u128::from(video_of(play)).into(), heat, play, settings)[0]
+            rank_cdns(&cdns, &u128::from(video_of(play)).into(), popularity, play, settings)[0]
                 .to_string()
         };
         (0..6_000).map(first).collect()
     }
 
-    fn shares(firsts: &[String]) -> [usize; 3] {
-        ["a", "b", "c"].map(|id| (firsts.iter().filter(|first| *first == id).count() + 250) / 500)
+    fn shares(chosen_cdns: &[String]) -> [usize; 3] {
+        ["a", "b", "c"]
+            .map(|id| (chosen_cdns.iter().filter(|first| *first == id).count() + 250) / 500)
     }
 
     #[test]
     fn hot_plays_spread_by_weight_and_cold_ones_do_not() {
         let mut settings = PlaybackSettings::default();
-        assert_eq!(shares(&firsts([true; 3], Popularity::Hot, &settings, |_| 0)), [4, 4, 4]);
+        assert_eq!(shares(&chosen_cdns([true; 3], Popularity::Hot, &settings, |_| 0)), [4, 4, 4]);
         assert_eq!(
-            shares(&firsts([true; 3], Popularity::Cold, &settings, |play| play)),
+            shares(&chosen_cdns([true; 3], Popularity::Cold, &settings, |play| play)),
             [12, 0, 0]
         );
         settings.cdn_weights = Vec::from(
             [("a", 300), ("c", 0)]
                 .map(|(id, weight)| CdnWeight { id: id.parse().unwrap(), weight }),
         );
-        assert_eq!(shares(&firsts([true; 3], Popularity::Hot, &settings, |_| 0)), [9, 3, 0]);
+        assert_eq!(shares(&chosen_cdns([true; 3], Popularity::Hot, &settings, |_| 0)), [9, 3, 0]);
     }
 
     #[test]
-    fn a_host_that_leaves_moves_only_its_own_warm_videos() {
+    fn a_cdn_that_leaves_moves_only_its_own_warm_videos() {
         let settings = PlaybackSettings::default();
         let [before, after] = [[true; 3], [true, false, true]]
-            .map(|healthy| firsts(healthy, Popularity::Warm, &settings, |play| play));
+            .map(|healthy| chosen_cdns(healthy, Popularity::Warm, &settings, |play| play));
         assert_eq!((shares(&before), shares(&after)), ([4, 4, 4], [6, 0, 6]));
         assert!(before.iter().zip(&after).all(|(before, after)| before == after || before == "b"));
-        assert_eq!(firsts([false; 3], Popularity::Warm, &settings, |play| play), before);
+        assert_eq!(chosen_cdns([false; 3], Popularity::Warm, &settings, |play| play), before);
     }
 
     #[test]
-    fn heat_goes_by_plays_or_by_the_creators_median() {
-        let heats =
+    fn popularity_goes_by_plays_or_by_the_creators_median() {
+        let popularities =
             [0, 1, 2, 99, 100].map(|plays| Popularity::of(plays, &PlaybackSettings::default()));
         assert_eq!(
-            heats,
+            popularities,
             [
                 Popularity::Cold,
                 Popularity::Cold,

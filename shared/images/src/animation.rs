@@ -13,9 +13,12 @@ use image::{
 };
 use matinee_domain::publishing::FileType;
 
-use crate::{MAX_SHORT_EDGE, PublicImage, Refusal, check_size, limits, pixel_count, shrink};
+use crate::{
+    output::{ImageError, PublicImage},
+    size::{MAX_SHORT_EDGE, check_size, limits, pixel_count, shrink},
+};
 
-/// These two keep the encoding within a request's time.
+/// These two limits keep the encoding within a request's time.
 const MAX_FRAMES: usize = 1_000;
 const MAX_PIXELS_IN_ALL: u64 = 100_000_000;
 /// How coarsely a frame's colours are sampled, from 1 to 30, when it has over 256.
@@ -25,12 +28,12 @@ const GIF_LOOP_EXTENSION: &[u8] = b"NETSCAPE2.0";
 
 pub struct Animation<'a> {
     frames: Frames<'a>,
-    /// `None` to play once.
+    /// It is `None` for an animation that plays once.
     repeat: Option<Repeat>,
 }
 
 /// Returns `None` for an image that is not animated. Every GIF counts as animated.
-pub fn open(file: &[u8], format: ImageFormat) -> Result<Option<Animation<'_>>, Refusal> {
+pub fn open(file: &[u8], format: ImageFormat) -> Result<Option<Animation<'_>>, ImageError> {
     match format {
         ImageFormat::Gif => open_gif(file).map(Some),
         ImageFormat::Png => {
@@ -55,7 +58,7 @@ pub fn open(file: &[u8], format: ImageFormat) -> Result<Option<Animation<'_>>, R
     }
 }
 
-fn open_gif(file: &[u8]) -> Result<Animation<'_>, Refusal> {
+fn open_gif(file: &[u8]) -> Result<Animation<'_>, ImageError> {
     let mut decoder = GifDecoder::new(Cursor::new(file))?;
     check_size(&mut decoder)?;
     // The decoder reports a GIF that plays once as endless.
@@ -85,7 +88,7 @@ impl<'a> Animation<'a> {
         Self { frames: decoder.into_frames(), repeat }
     }
 
-    pub fn into_gif(self) -> Result<PublicImage, Refusal> {
+    pub fn into_gif(self) -> Result<PublicImage, ImageError> {
         let mut bytes = Vec::new();
         let mut encoder = GifEncoder::new_with_speed(&mut bytes, PALETTE_SPEED);
         if let Some(repeat) = self.repeat {
@@ -96,7 +99,7 @@ impl<'a> Animation<'a> {
             let frame = frame?;
             pixels += pixel_count(frame.buffer().dimensions());
             if index >= MAX_FRAMES || pixels > MAX_PIXELS_IN_ALL {
-                return Err(Refusal::TooManyFrames);
+                return Err(ImageError::TooManyFrames);
             }
             let delay = frame.delay();
             let picture = shrink(DynamicImage::ImageRgba8(frame.into_buffer()), MAX_SHORT_EDGE);
@@ -105,7 +108,7 @@ impl<'a> Animation<'a> {
         // The encoder writes the file's end when it is dropped.
         drop(encoder);
         if pixels == 0 {
-            return Err(Refusal::Damaged("it has no frame".to_owned()));
+            return Err(ImageError::Damaged("it has no frame".to_owned()));
         }
         Ok(PublicImage { file_type: FileType::Gif, bytes })
     }

@@ -1,4 +1,4 @@
-//! Images of one frame.
+//! Decodes and encodes an image of one frame.
 
 use std::io::Cursor;
 
@@ -12,7 +12,10 @@ use image::{
 };
 use matinee_domain::publishing::FileType;
 
-use crate::{PublicImage, Refusal, check_size, limits, shrink};
+use crate::{
+    output::{ImageError, PublicImage},
+    size::{check_size, limits, shrink},
+};
 
 const JPEG_QUALITY: u8 = 85;
 const JPEG_START_OF_SCAN: u8 = 0xDA;
@@ -22,16 +25,16 @@ const MAX_PROFILE_BYTES: usize = 16 * 1024;
 pub struct Still {
     picture: DynamicImage,
     format: ImageFormat,
-    /// It is applied last, when there are fewer pixels to turn.
+    /// The orientation is applied last, when there are fewer pixels to turn.
     orientation: Orientation,
     /// The colour profile is the only metadata that is kept. Without it, a phone's photo looks dull.
     profile: Option<Vec<u8>>,
 }
 
 impl Still {
-    pub fn decode(file: &[u8], format: ImageFormat) -> Result<Self, Refusal> {
+    pub fn decode(file: &[u8], format: ImageFormat) -> Result<Self, ImageError> {
         if format == ImageFormat::Jpeg && !jpeg_has_end(file) {
-            return Err(Refusal::Damaged("the file is cut off".to_owned()));
+            return Err(ImageError::Damaged("the file is cut off".to_owned()));
         }
         let mut reader = ImageReader::with_format(Cursor::new(file), format);
         reader.limits(limits());
@@ -58,7 +61,7 @@ impl Still {
 
     /// A PNG stays one, and so does transparency. The rest become JPEG, because the library writes
     /// WebP only without loss, at many times the size.
-    pub fn encode(self) -> Result<PublicImage, Refusal> {
+    pub fn encode(self) -> Result<PublicImage, ImageError> {
         let has_alpha = self.picture.has_alpha();
         let mut picture = if has_alpha {
             DynamicImage::ImageRgba8(self.picture.into_rgba8())
@@ -107,7 +110,7 @@ fn write(
     picture: &DynamicImage,
     profile: Option<Vec<u8>>,
     mut encoder: impl ImageEncoder,
-) -> Result<(), Refusal> {
+) -> Result<(), ImageError> {
     if let Some(profile) = profile {
         encoder.set_icc_profile(profile).map_err(image::ImageError::Unsupported)?;
     }

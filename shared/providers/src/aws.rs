@@ -1,5 +1,5 @@
-//! Signed calls to the AWS services of which one or two operations are used. Their SDKs would add
-//! minutes to every build.
+//! Makes signed calls to the AWS services from which we use only one or two operations. Their SDKs
+//! would add minutes to every build.
 
 use std::time::{Duration, SystemTime};
 
@@ -8,7 +8,7 @@ use aws_sigv4::{
     sign::v4::SigningParams,
 };
 use matinee_base::{ConfigError, Connections, Credentials, Handle, Needs, variable};
-use reqwest::{Method, StatusCode};
+use reqwest::{Method, RequestBuilder, StatusCode};
 
 use crate::{Outage, http_client::HttpClient};
 
@@ -32,7 +32,7 @@ impl Handle for AwsClient {
 }
 
 impl AwsClient {
-    /// `service` is the name that it signs with.
+    /// Sends a `POST` signed with SigV4. `service` is the service's signing name.
     pub async fn post(
         &self,
         (service, region): (&'static str, &str),
@@ -40,8 +40,8 @@ impl AwsClient {
         content_type: &str,
         body: String,
     ) -> Result<(StatusCode, Vec<u8>), Outage> {
-        let (identity, headers) =
-            (self.credentials.clone().into(), [("content-type", content_type)]);
+        let identity = self.credentials.clone().into();
+        let headers = [("content-type", content_type)];
         let signature = || {
             let params = SigningParams::builder().identity(&identity).region(region).name(service);
             let params =
@@ -55,14 +55,12 @@ impl AwsClient {
             Ok::<_, Box<dyn std::error::Error>>(sign(request, &params.into())?.into_parts().0)
         };
         let signature = signature().map_err(|error| Outage::of(service, error))?;
-        self.http
-            .call(service, (Method::POST, url), |request| {
-                let signed = signature
-                    .headers()
-                    .chain(headers)
-                    .fold(request, |request, (name, value)| request.header(name, value));
-                signed.timeout(TIMEOUT).body(body)
-            })
-            .await
+        let complete = |mut request: RequestBuilder| {
+            for (name, value) in signature.headers().chain(headers) {
+                request = request.header(name, value);
+            }
+            request.timeout(TIMEOUT).body(body)
+        };
+        self.http.call(service, (Method::POST, url), complete).await
     }
 }

@@ -1,26 +1,26 @@
-//! A provider's keys, which come as JSON in an environment variable.
+//! Reads a provider's configuration, which is JSON in an environment variable.
 
 use matinee_base::{ConfigError, Connections};
 use serde::{Deserialize, de::DeserializeOwned};
 
-/// `None` if the variable is not set.
+/// Returns `None` if the variable is not set.
 pub(crate) fn read<T: DeserializeOwned>(
     connections: &Connections,
     name: &str,
 ) -> Result<Option<T>, ConfigError> {
-    connections.environment.optional(name).map(serde_json::from_str).transpose().map_err(|error| {
-        // Any other message may quote a secret.
-        let cause = Some(error.to_string()).filter(|cause| {
-            cause.starts_with("missing field") || cause.starts_with("invalid field")
-        });
-        ConfigError::invalid(
-            name,
-            cause.as_deref().unwrap_or("it is not a JSON object with the right keys"),
-        )
-    })
+    let Some(json) = connections.environment.optional(name) else { return Ok(None) };
+    let error = match serde_json::from_str(json) {
+        Ok(config) => return Ok(Some(config)),
+        Err(error) => error.to_string(),
+    };
+    // Only these messages are passed on, because any other may quote a secret.
+    let is_safe = error.starts_with("missing field") || error.starts_with("invalid field");
+    let cause =
+        if is_safe { error.as_str() } else { "it is not a JSON object with the right keys" };
+    Err(ConfigError::invalid(name, cause))
 }
 
-/// What a caller must know to be believed. An empty one would let anyone in.
+/// A shared secret. An empty one is refused, because anyone could sign with it.
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
 pub(crate) struct Secret(pub String);

@@ -1,4 +1,4 @@
-//! Calls over HTTP, bounded in time and size.
+//! The HTTP client that providers share. Every call has a timeout and a limit on the reply's size.
 
 use std::{sync::OnceLock, time::Duration};
 
@@ -13,7 +13,7 @@ const MAX_REPLY_BYTES: usize = 1024 * 1024;
 #[derive(Default)]
 pub struct HttpClient {
     secure: OnceLock<Client>,
-    /// For plain HTTP: it loads no certificates, and uses no proxy.
+    /// This client is for plain HTTP. It loads no certificates, and uses no proxy.
     local: OnceLock<Client>,
 }
 
@@ -35,11 +35,12 @@ impl HttpClient {
         (method, url): (Method, &str),
         complete: impl FnOnce(RequestBuilder) -> RequestBuilder,
     ) -> Result<(StatusCode, Vec<u8>), Outage> {
-        // An address can hold a phone number.
+        // The URL is left out of errors, because it can hold a phone number.
         let failed =
             |error: reqwest::Error| Outage::of(service, format!("{:?}", error.without_url()));
         let request = complete(self.client(url).map_err(failed)?.request(method, url));
-        let (mut response, mut body) = (request.send().await.map_err(failed)?, Vec::new());
+        let mut response = request.send().await.map_err(failed)?;
+        let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(failed)? {
             body.extend(chunk);
             if body.len() > MAX_REPLY_BYTES {
@@ -49,7 +50,7 @@ impl HttpClient {
         Ok((response.status(), body))
     }
 
-    /// Anything but a success in the shape of `T` is an outage.
+    /// Sends one request. Anything but a successful reply that parses as `T` is an error.
     pub async fn json<T: serde::de::DeserializeOwned>(
         &self,
         service: &'static str,
@@ -57,21 +58,26 @@ impl HttpClient {
         complete: impl FnOnce(RequestBuilder) -> RequestBuilder,
     ) -> Result<T, Outage> {
         let (status, body) = self.call(service, target, complete).await?;
-        let reply = serde_json::from_slice(&body).ok().filter(|_| status.is_success());
-        reply.ok_or_else(|| Outage::of(service, format!("{status}, without the expected reply")))
+        match serde_json::from_slice(&body) {
+            Ok(reply) if status.is_success() => Ok(reply),
+            _ => Err(Outage::of(service, format!("{status}, without the expected reply"))),
+        }
     }
 
+    /// Returns the client for a URL's scheme, and builds it on first use.
     pub fn client(&self, url: &str) -> reqwest::Result<&Client> {
-        // A frozen function does not hear that an idle connection was closed.
-        let builder =
-            Client::builder().timeout(TIMEOUT).pool_idle_timeout(TIMEOUT).redirect(Policy::none());
-        let (cell, builder) = match url.starts_with("http://") {
-            true => (&self.local, builder.no_proxy().tls_certs_only([])),
-            false => (&self.secure, builder),
-        };
-        match cell.get() {
-            Some(client) => Ok(client),
-            None => builder.build().map(|client| cell.get_or_init(|| client)),
+        let is_plain_http = url.starts_with("http://");
+        let cell = if is_plain_http { &self.local } else { &self.secure };
+        if let Some(client) = cell.get() {
+            return Ok(client);
         }
+        // Idle connections are dropped soon, because a frozen Lambda misses their closing.
+        let mut builder =
+            Client::builder().timeout(TIMEOUT).pool_idle_timeout(TIMEOUT).redirect(Policy::none());
+        if is_plain_http {
+            builder = builder.no_proxy().tls_certs_only([]);
+        }
+        let client = builder.build()?;
+        Ok(cell.get_or_init(|| client))
     }
 }

@@ -1,5 +1,5 @@
-//! Outside services. Each is a [`Handle`](matinee_base::Handle), so a function that holds one is
-//! given its keys and its path to the internet.
+//! Clients of outside services. Each is a [`Handle`](matinee_base::Handle), so a Lambda that holds one
+//! is given its keys and access to the internet.
 
 pub mod admob;
 pub mod cdn;
@@ -18,7 +18,7 @@ mod public_keys;
 
 pub use self::{aws::AwsClient, http_client::HttpClient};
 
-/// Its text is for the log, and holds no secret and no phone number.
+/// A failed call to an outside service. Its text is logged, so it must hold no secret or phone number.
 #[derive(Debug, thiserror::Error)]
 #[error("{service} failed: {cause}")]
 pub struct Outage {

@@ -1,4 +1,4 @@
-//! Signed calls to the operator's own servers.
+//! Makes signed calls to the operator's own servers.
 
 use std::time::Duration;
 
@@ -18,7 +18,7 @@ handles! {
 }
 
 impl WebhookClient {
-    /// Only a 2xx is a success.
+    /// Posts `body` as JSON. Any status but a 2xx is an error.
     pub async fn call(
         &self,
         url: &str,
@@ -35,6 +35,6 @@ impl WebhookClient {
                 .body(body)
         };
         let (status, _) = self.http.call(SERVICE, (Method::POST, url), complete).await?;
-        status.is_success().then_some(()).ok_or_else(|| Outage::of(SERVICE, status))
+        if status.is_success() { Ok(()) } else { Err(Outage::of(SERVICE, status)) }
     }
 }

@@ -1,14 +1,14 @@
-//! The addresses of covers, banners, comic pages, avatars and other files on the stack's own CDN.
+//! The URLs of covers, banners, comic pages, avatars and other files on the stack's own CDN.
 //!
-//! The API and the rules work with whole addresses, but an item stores only the file's key, so that
+//! The API and the rules work with whole URLs, but an item stores only the file's key, so that
 //! the media domain can change. A table converts each item as it is written and as it is read.
 //!
 //! | Stored | Is read as |
 //! |---|---|
 //! | `media:<key>` | That file at today's domain |
-//! | An address that ends with one of our keys | The same. The first release stored its files so |
-//! | `external:<address>` | That address. It ends like ours, and belongs to another stack |
-//! | Any other address | Itself |
+//! | A URL that ends with one of our keys | The same. The first release stored its files so |
+//! | `external:<URL>` | That URL. It ends like ours, and belongs to another stack |
+//! | Any other URL | Itself |
 
 use std::sync::Arc;
 
@@ -21,18 +21,18 @@ use crate::dynamo::Item;
 
 const KEY_MARK: &str = "media:";
 const EXTERNAL_MARK: &str = "external:";
-/// The attributes, at any depth, that hold an address or a list of addresses. None holds free text.
-const ADDRESS_ATTRIBUTES: [&str; 7] =
+/// The attributes, at any depth, that hold a URL or a list of URLs. None holds free text.
+const URL_ATTRIBUTES: [&str; 7] =
     ["avatarUrl", "coverUrl", "imageUrl", "pages", "posterUrl", "still", "url"];
 /// A review keeps its proposed fields in this attribute, as JSON text.
 const JSON_ATTRIBUTE: &str = "fields";
 
-/// Gives the text that replaces an address, or `None` to leave it.
+/// Gives the text that replaces a URL, or `None` to leave it.
 type Convert<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 #[derive(Clone)]
 pub struct PublicMedia {
-    /// It ends with a slash.
+    /// The CDN's URL, with a slash at its end.
     base_url: Arc<str>,
 }
 
@@ -53,17 +53,17 @@ impl PublicMedia {
     }
 
     pub(crate) fn addresses_to_keys(&self, item: &mut Item) {
-        convert_item(item, &|address| match address.strip_prefix(&*self.base_url) {
+        convert_item(item, &|url| match url.strip_prefix(&*self.base_url) {
             Some(key) => Some(format!("{KEY_MARK}{key}")),
-            None if is_lookalike(address) => Some(format!("{EXTERNAL_MARK}{address}")),
+            None if is_lookalike(url) => Some(format!("{EXTERNAL_MARK}{url}")),
             None => None,
         });
     }
 
     pub(crate) fn keys_to_addresses(&self, item: &mut Item) {
         convert_item(item, &|stored| {
-            if let Some(address) = stored.strip_prefix(EXTERNAL_MARK) {
-                return Some(address.to_owned());
+            if let Some(url) = stored.strip_prefix(EXTERNAL_MARK) {
+                return Some(url.to_owned());
             }
             let key = stored.strip_prefix(KEY_MARK).or_else(|| key_in(stored))?;
             Some(self.url(key))
@@ -71,9 +71,9 @@ impl PublicMedia {
     }
 }
 
-fn is_lookalike(address: &str) -> bool {
-    let is_marked = address.starts_with(KEY_MARK) || address.starts_with(EXTERNAL_MARK);
-    !is_marked && key_in(address).is_some()
+fn is_lookalike(url: &str) -> bool {
+    let is_marked = url.starts_with(KEY_MARK) || url.starts_with(EXTERNAL_MARK);
+    !is_marked && key_in(url).is_some()
 }
 
 fn convert_item(item: &mut Item, convert: Convert<'_>) {
@@ -119,7 +119,7 @@ fn convert_json(name: &str, value: &mut Value, convert: Convert<'_>) {
 }
 
 fn convert_text(name: &str, text: &mut String, convert: Convert<'_>) {
-    if ADDRESS_ATTRIBUTES.contains(&name)
+    if URL_ATTRIBUTES.contains(&name)
         && let Some(converted) = convert(text)
     {
         *text = converted;

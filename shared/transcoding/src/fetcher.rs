@@ -1,4 +1,4 @@
-//! Copying a video from a host that the operator has allowed into the bucket.
+//! Copies a video into the bucket from a host that the operator has allowed.
 
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use matinee_store::{
 use reqwest::{Response, StatusCode};
 
 const MAX_REDIRECTS: usize = 3;
-const FETCH_WITHIN: Duration = Duration::from_mins(10);
+const FETCH_TIMEOUT: Duration = Duration::from_mins(10);
 
 handles! {
     pub struct SourceFetcher {
@@ -25,71 +25,72 @@ handles! {
 }
 
 fn too_large() -> TranscodeError {
-    TranscodeError::Unplayable("The source is over the limit of 5 GB.".to_owned())
+    TranscodeError::unplayable("The source is over the limit of 5 GB.")
 }
 
-/// Without the address, which may hold a signature.
-fn unreachable(error: reqwest::Error) -> TranscodeError {
+/// The URL is left out of the message, because it may hold a signature.
+fn request_failed(error: reqwest::Error) -> TranscodeError {
     TranscodeError::transient(format!("the source failed: {:?}", error.without_url()))
 }
 
 impl SourceFetcher {
+    /// Copies the video at `url` to `key` in the `uploads` folder, unless an earlier attempt has.
     pub async fn fetch(
         &self,
-        address: &str,
-        file: &str,
+        url: &str,
+        key: &str,
         settings: &UploadSettings,
     ) -> Result<FileType, TranscodeError> {
-        if let Some(head) =
-            self.files.head(file, FileType::HEAD_BYTES).await.map_err(TranscodeError::transient)?
-        {
+        let existing = self.files.head(key, FileType::HEAD_BYTES).await;
+        if let Some(head) = existing.map_err(TranscodeError::transient)? {
             return video_type(&head);
         }
-        let response = self.open(address, settings).await?;
+        let response = self.request(url, settings).await?;
         let multipart_id =
-            self.files.begin_multipart(file).await.map_err(TranscodeError::transient)?;
-        let copied = self.copy(response, (file, &multipart_id)).await;
+            self.files.begin_multipart(key).await.map_err(TranscodeError::transient)?;
+        let copied = self.copy(response, (key, &multipart_id)).await;
         if copied.is_err() {
-            // The bucket's own rule is behind this.
-            let _ = self.files.discard((file, &multipart_id)).await;
+            // An S3 lifecycle rule deletes the parts if this cleanup fails.
+            let _ = self.files.discard((key, &multipart_id)).await;
         }
         copied
     }
 
-    /// Each redirect must lead to an allowed host too.
-    async fn open(
+    /// Follows redirects, each of which must also lead to an allowed host.
+    async fn request(
         &self,
-        address: &str,
+        url: &str,
         settings: &UploadSettings,
     ) -> Result<Response, TranscodeError> {
-        let mut address = address.to_owned();
+        let mut next_url = url.to_owned();
         for _ in 0..=MAX_REDIRECTS {
             let url = settings
-                .source(&address)
+                .source(&next_url)
                 .map_err(|why| TranscodeError::Unplayable(format!("The source {why}.")))?;
-            let request = self.http.client(url.as_str()).map_err(unreachable)?.get(url.clone());
-            let response = request.timeout(FETCH_WITHIN).send().await.map_err(unreachable)?;
-            let location =
-                response.headers().get("location").and_then(|to| url.join(to.to_str().ok()?).ok());
-            match (response.status(), location) {
-                (StatusCode::OK, _) if response.content_length() > Some(MAX_UPLOAD_BYTES) => {
+            let client = self.http.client(url.as_str()).map_err(request_failed)?;
+            let request = client.get(url.clone()).timeout(FETCH_TIMEOUT);
+            let response = request.send().await.map_err(request_failed)?;
+            let status = response.status();
+            if status == StatusCode::OK {
+                if response.content_length() > Some(MAX_UPLOAD_BYTES) {
                     return Err(too_large());
                 }
-                (StatusCode::OK, _) => return Ok(response),
-                (status, Some(location)) if status.is_redirection() => address = location.into(),
-                (status, _)
-                    if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS =>
-                {
-                    return Err(TranscodeError::transient(format!("the source answered {status}")));
-                }
-                (status, _) => {
+                return Ok(response);
+            }
+            if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS {
+                return Err(TranscodeError::transient(format!("the source answered {status}")));
+            }
+            let location = response.headers().get("location");
+            match location.and_then(|location| url.join(location.to_str().ok()?).ok()) {
+                Some(location) if status.is_redirection() => next_url = location.into(),
+                _ => {
                     return Err(TranscodeError::Unplayable(format!(
                         "The source answered {status}."
                     )));
                 }
             }
         }
-        Err(TranscodeError::Unplayable("The source redirects too often.".to_owned()))
+        Err(TranscodeError::unplayable("The source redirects too often."))
     }
 
     async fn copy(
@@ -97,39 +98,43 @@ impl SourceFetcher {
         mut response: Response,
         multipart: (&str, &str),
     ) -> Result<FileType, TranscodeError> {
-        let (mut etags, mut file_type) = (Vec::new(), None);
-        for number in 1..=(MAX_UPLOAD_BYTES / PART_BYTES + 1) as u16 {
-            let mut part = Vec::new();
-            while (part.len() as u64) < PART_BYTES
-                && let Some(chunk) = response.chunk().await.map_err(unreachable)?
-            {
-                part.extend(chunk);
+        let mut part = read_part(&mut response).await?;
+        let file_type = video_type(&part)?;
+        let mut etags = Vec::new();
+        let mut number: u16 = 1;
+        while !part.is_empty() {
+            if u64::from(number) > MAX_UPLOAD_BYTES / PART_BYTES {
+                return Err(too_large());
             }
-            let known = *file_type.insert(file_type.map_or_else(|| video_type(&part), Ok)?);
-            if part.is_empty() {
-                return self
-                    .files
-                    .complete_multipart(multipart, &etags)
-                    .await
-                    .map(|()| known)
-                    .map_err(TranscodeError::transient);
-            }
-            etags.push(
-                self.files
-                    .write_part(multipart, number, part)
-                    .await
-                    .map_err(TranscodeError::transient)?,
-            );
+            let written = self.files.write_part(multipart, number, part).await;
+            etags.push(written.map_err(TranscodeError::transient)?);
+            part = read_part(&mut response).await?;
+            number += 1;
         }
-        Err(too_large())
+        self.files
+            .complete_multipart(multipart, &etags)
+            .await
+            .map_err(TranscodeError::transient)?;
+        Ok(file_type)
     }
 }
 
+/// Reads about one part's worth of the body. The result is empty once the body has ended.
+async fn read_part(response: &mut Response) -> Result<Vec<u8>, TranscodeError> {
+    let mut part = Vec::new();
+    while (part.len() as u64) < PART_BYTES
+        && let Some(chunk) = response.chunk().await.map_err(request_failed)?
+    {
+        part.extend(chunk);
+    }
+    Ok(part)
+}
+
 fn video_type(head: &[u8]) -> Result<FileType, TranscodeError> {
-    let file_type = FileType::of(head).filter(|file_type| file_type.kind() == FileKind::Video);
-    file_type.ok_or_else(|| {
-        TranscodeError::Unplayable(
-            "The source is not a video file. A page or a playlist will not do.".to_owned(),
-        )
-    })
+    match FileType::of(head) {
+        Some(file_type) if file_type.kind() == FileKind::Video => Ok(file_type),
+        _ => Err(TranscodeError::unplayable(
+            "The source is not a video file. A page or a playlist will not do.",
+        )),
+    }
 }

@@ -1,77 +1,30 @@
-//! Transcoding with the ffmpeg that is on `PATH`.
-//!
-//! Its arguments are constants and numbers. It reads one file, under a name of ours, as the one
-//! format that the file's first bytes showed, so a playlist in disguise opens nothing else.
+//! Transcodes a video with the ffmpeg that is on `PATH`.
 
 use std::{path::Path, process::Stdio, time::Duration};
 
 use futures::{StreamExt, TryStreamExt, stream};
 use matinee_base::handles;
 use matinee_domain::{
-    catalog::video::{
-        AUDIO_BITRATE, COVER_FILE, FIRST_TIMESTAMP_SECONDS, Rendition, SEGMENT_SECONDS,
-        duration_ms_of,
-    },
-    publishing::{FileType, Ladder, Size, TranscodeError, TranscodeOutput},
+    catalog::video::{COVER_FILE, Rendition},
+    publishing::{Ladder, TranscodeError, TranscodeOutput, hls::StoredPlaylist},
 };
 use matinee_store::{
     Read, Write,
     files::{Files, folder},
 };
-use serde::Deserialize;
 use tokio::{fs, io::AsyncWriteExt, process::Command};
 
-use super::TranscodeInput;
+use crate::{
+    ffmpeg_arguments::{INPUT_FILE, filter_graph, input_arguments, output_arguments},
+    ffprobe::{Probe, ProbedStream},
+    input::TranscodeInput,
+};
 
-const INPUT: &str = "input";
-const RUN_WITHIN: Duration = Duration::from_mins(13);
-const WRITE_WITHIN: Duration = Duration::from_secs(30);
+const RUN_TIMEOUT: Duration = Duration::from_mins(13);
+const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
 const PARALLEL_WRITES: usize = 8;
-/// 8K.
+/// The number of pixels in an 8K picture.
 const MAX_PIXELS: u64 = 8_192 * 4_352;
-const MAX_FRAME_RATE: u32 = 60;
-const TONE_MAP: &str = "zscale=t=linear:npl=100,format=gbrpf32le,zscale=p=bt709,tonemap=hable:desat=0,zscale=t=bt709:m=bt709:r=tv";
-
-#[derive(Deserialize)]
-struct Probe {
-    streams: Vec<ProbedStream>,
-    format: ProbedFormat,
-}
-
-#[derive(Deserialize)]
-struct ProbedFormat {
-    duration: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ProbedStream {
-    index: u32,
-    codec_type: String,
-    codec_name: Option<String>,
-    width: u32,
-    height: u32,
-    sample_aspect_ratio: String,
-    color_transfer: String,
-    duration: String,
-    disposition: serde_json::Value,
-    side_data_list: Vec<serde_json::Value>,
-}
-
-impl ProbedStream {
-    fn shown_size(&self) -> Size {
-        let pixel = self.sample_aspect_ratio.split_once(':');
-        let pixel =
-            pixel.and_then(|(width, height)| Some((width.parse().ok()?, height.parse().ok()?)));
-        let rotation = self.side_data_list.iter().find_map(|data| data["rotation"].as_i64());
-        Size { width: self.width, height: self.height }
-            .shown(pixel.unwrap_or((1, 1)), rotation.unwrap_or(0))
-    }
-
-    fn is_hdr(&self) -> bool {
-        ["arib-std-b67", "smpte2084"].contains(&&*self.color_transfer)
-    }
-}
 
 handles! {
     pub struct Ffmpeg {
@@ -81,69 +34,44 @@ handles! {
 }
 
 impl Ffmpeg {
-    /// Also returns the true duration.
+    /// Writes the renditions and the cover to the bucket. Returns them, with the video's true length
+    /// in milliseconds.
     pub async fn transcode(
         &self,
-        work: &TranscodeInput<'_>,
+        input: &TranscodeInput<'_>,
     ) -> Result<(TranscodeOutput, u64), TranscodeError> {
         let scratch = tempfile::tempdir().map_err(TranscodeError::transient)?;
-        let (scratch, input) = (scratch.path(), input_arguments(work.file_type)?);
-        self.download(work.file, &scratch.join(INPUT)).await?;
+        let directory = scratch.path();
+        let source = input_arguments(input.file_type)?;
+        self.download(input.file, &directory.join(INPUT_FILE)).await?;
 
-        let probe =
-            run("ffprobe", scratch, &format!("{input} -of json -show_streams -show_format"))
-                .await?;
-        let Probe { streams, format } =
-            serde_json::from_slice(&probe).map_err(|_| TranscodeError::damaged())?;
-        let of_type = |kind: &'static str| {
-            streams.iter().filter(move |one| one.codec_type == kind && one.codec_name.is_some())
-        };
-        // An album's cover is a picture too.
-        let picture = of_type("video")
-            .find(|one| one.disposition["attached_pic"] != 1)
-            .ok_or_else(TranscodeError::no_picture)?;
-        if !(1..=MAX_PIXELS).contains(&(u64::from(picture.width) * u64::from(picture.height))) {
-            return Err(TranscodeError::Unplayable(
-                "The picture has no size, or is larger than 8K.".to_owned(),
+        let arguments = format!("{source} -of json -show_streams -show_format");
+        let report = run("ffprobe", directory, &arguments).await?;
+        let probe: Probe =
+            serde_json::from_slice(&report).map_err(|_| TranscodeError::damaged())?;
+        let video = probe.video().ok_or_else(TranscodeError::no_picture)?;
+        if !(1..=MAX_PIXELS).contains(&video.pixel_count()) {
+            return Err(TranscodeError::unplayable(
+                "The picture has no size, or is larger than 8K.",
             ));
         }
-        let seconds =
-            format.duration.and_then(|seconds| seconds.parse::<f64>().ok()).unwrap_or(0.0);
-        TranscodeError::check_duration((seconds * 1_000.0) as u64)?;
+        TranscodeError::check_duration(probe.duration_ms())?;
 
-        let (sound, ladder) =
-            (of_type("audio").next(), Ladder::of(picture.shown_size(), work.transcode.wants_feed));
-        let outputs = output_arguments(&ladder, picture, sound);
+        let ladder = Ladder::of(video.displayed_size(), input.transcode.wants_feed);
+        let outputs = output_arguments(&ladder, video, probe.audio());
         // A Mac's ffmpeg may lack zscale, and pale colours are better than no video.
-        let can_tone_map = picture.is_hdr()
-            && run("ffmpeg", scratch, "-filters").await?.windows(6).any(|word| word == b"zscale");
-        let graph = filter_graph(&ladder, picture, can_tone_map);
-        run("ffmpeg", scratch, &format!("-nostdin {input} -filter_complex {graph} {outputs}"))
-            .await?;
+        let tone_maps = video.is_hdr() && has_zscale(directory).await?;
+        let graph = filter_graph(&ladder, video, tone_maps);
+        let arguments = format!("-nostdin {source} -filter_complex {graph} {outputs}");
+        run("ffmpeg", directory, &arguments).await?;
 
-        let first = ladder.renditions.first().map(Rendition::playlist_file).unwrap_or_default();
-        let duration_ms =
-            duration_ms_of(&fs::read_to_string(scratch.join(first)).await.unwrap_or_default());
-        if duration_ms == 0 || !scratch.join(COVER_FILE).exists() {
-            return Err(TranscodeError::damaged());
-        }
-        // ffmpeg ends without complaint where the file does, whatever its index promised.
-        if picture
-            .duration
-            .parse()
-            .is_ok_and(|seconds: f64| (duration_ms + 1_000) as f64 / 1_000.0 < 0.9 * seconds)
-        {
-            return Err(TranscodeError::Unplayable(
-                "The file is cut off before its end. Upload it again.".to_owned(),
-            ));
-        }
-        TranscodeError::check_duration(duration_ms)?;
-        self.upload(scratch, &work.transcode.folder()).await?;
-        Ok((TranscodeOutput { ladder, has_audio: sound.is_some() }, duration_ms))
+        let duration_ms = check_output(directory, &ladder, video).await?;
+        self.upload(directory, &input.transcode.folder()).await?;
+        Ok((TranscodeOutput { ladder, has_audio: probe.audio().is_some() }, duration_ms))
     }
 
-    async fn download(&self, file: &str, to: &Path) -> Result<(), TranscodeError> {
-        let chunks = self.uploads.chunks(file).await.map_err(TranscodeError::transient)?;
+    async fn download(&self, key: &str, to: &Path) -> Result<(), TranscodeError> {
+        let chunks = self.uploads.chunks(key).await.map_err(TranscodeError::transient)?;
         let mut chunks =
             chunks.ok_or_else(|| TranscodeError::transient("the uploaded file is gone"))?;
         let mut copy = fs::File::create(to).await.map_err(TranscodeError::transient)?;
@@ -153,108 +81,69 @@ impl Ffmpeg {
         copy.flush().await.map_err(TranscodeError::transient)
     }
 
-    async fn upload(&self, scratch: &Path, folder: &str) -> Result<(), TranscodeError> {
-        let files = std::fs::read_dir(scratch)
-            .and_then(Iterator::collect::<Result<Vec<_>, _>>)
-            .map_err(TranscodeError::transient)?;
-        let files = Vec::from_iter(files.into_iter().filter(|file| file.file_name() != INPUT));
+    /// Copies everything that ffmpeg wrote into a folder of the bucket.
+    async fn upload(&self, directory: &Path, folder: &str) -> Result<(), TranscodeError> {
+        let mut files = Vec::new();
+        for entry in std::fs::read_dir(directory).map_err(TranscodeError::transient)? {
+            let file = entry.map_err(TranscodeError::transient)?;
+            if file.file_name() != INPUT_FILE {
+                files.push(file);
+            }
+        }
         let write = |file: std::fs::DirEntry| async move {
             let content = fs::read(file.path()).await.map_err(TranscodeError::transient)?;
-            let name = format!("{folder}/{}", file.file_name().display());
-            self.media.write(&name, content, WRITE_WITHIN).await.map_err(TranscodeError::transient)
+            let key = format!("{folder}/{}", file.file_name().display());
+            self.media.write(&key, content, WRITE_TIMEOUT).await.map_err(TranscodeError::transient)
         };
         stream::iter(files).map(Ok).try_for_each_concurrent(PARALLEL_WRITES, write).await
     }
 }
 
-fn input_arguments(file_type: FileType) -> Result<String, TranscodeError> {
-    let demuxer = match file_type {
-        FileType::Mp4 => "mov",
-        FileType::Matroska => "matroska",
-        FileType::Avi => "avi",
-        FileType::Asf => "asf",
-        FileType::MpegTs => "mpegts",
-        FileType::MpegPs => "mpeg",
-        _ => return Err(TranscodeError::damaged()),
-    };
-    Ok(format!("-protocol_whitelist file -f {demuxer} -i {INPUT}"))
+async fn has_zscale(directory: &Path) -> Result<bool, TranscodeError> {
+    let filters = run("ffmpeg", directory, "-filters").await?;
+    Ok(String::from_utf8_lossy(&filters).contains("zscale"))
 }
 
-/// ffmpeg has turned the picture upright before the first filter.
-fn filter_graph(ladder: &Ladder, picture: &ProbedStream, tone_maps: bool) -> String {
-    let scale = |one: &Rendition| format!("scale={}:{},setsar=1", one.width, one.height);
-    let mut branches = Vec::from_iter(ladder.renditions.iter().map(|one| (&*one.name, scale(one))));
-    let middle = "crop='max(1,min(iw,ih*9/16/sar))':'max(1,min(ih,iw*sar*16/9))':exact=1";
-    branches.extend(ladder.feed.iter().map(|one| (&*one.name, format!("{middle},{}", scale(one)))));
-    // The most typical of the first frames, so that a fade from black is not the cover.
-    branches.extend(ladder.cover().map(|one| ("cover", format!("{},thumbnail=50", scale(one)))));
-
-    let colour = if tone_maps { TONE_MAP } else { "null" };
-    let inputs = String::from_iter(branches.iter().map(|(name, _)| format!("[in{name}]")));
-    let chains = branches.iter().map(|(name, filters)| format!(";[in{name}]{filters}[out{name}]"));
-    format!(
-        "[0:{}]{colour},format=yuv420p,split={}{inputs}{}",
-        picture.index,
-        branches.len(),
-        String::from_iter(chains)
-    )
-}
-
-fn output_arguments(
+/// Checks that ffmpeg wrote the whole video, and returns its length in milliseconds.
+async fn check_output(
+    directory: &Path,
     ladder: &Ladder,
-    picture: &ProbedStream,
-    sound: Option<&ProbedStream>,
-) -> String {
-    let sound = sound
-        .map(|sound| {
-            format!("-map 0:{} -c:a aac -b:a {AUDIO_BITRATE} -ac 2 -ar 48000", sound.index)
-        })
-        .unwrap_or_default();
-    let colour = if picture.is_hdr() {
-        "-color_primaries bt709 -color_trc bt709 -colorspace bt709"
-    } else {
-        ""
-    };
-    // No metadata is copied: a phone writes where it was.
-    let renditions = ladder.all().map(|rendition @ Rendition { name, bitrate, .. }| {
-        format!(
-            "-map [out{name}] {sound} -map_metadata -1 -c:v libx264 -preset veryfast -crf 23 {colour} \
-             -maxrate {bitrate} -bufsize {bitrate} -fpsmax {MAX_FRAME_RATE} -sc_threshold 0 \
-             -force_key_frames expr:gte(t,n_forced*{SEGMENT_SECONDS}) -muxdelay 0 \
-             -output_ts_offset {FIRST_TIMESTAMP_SECONDS} -f hls -hls_time {SEGMENT_SECONDS} \
-             -hls_playlist_type vod -hls_segment_filename hls-{name}_%05d.ts {} ",
-            rendition.playlist_file()
-        )
-    });
-    format!(
-        "{}-map [outcover] -frames:v 1 -q:v 3 -update 1 {COVER_FILE}",
-        String::from_iter(renditions)
-    )
+    video: &ProbedStream,
+) -> Result<u64, TranscodeError> {
+    let name = ladder.renditions.first().map(Rendition::playlist_file).unwrap_or_default();
+    let playlist = fs::read(directory.join(name)).await.unwrap_or_default();
+    let duration_ms = StoredPlaylist::parse(&playlist).map_or(0, |playlist| playlist.duration_ms());
+    if duration_ms == 0 || !directory.join(COVER_FILE).exists() {
+        return Err(TranscodeError::damaged());
+    }
+    // ffmpeg stops without an error where a file ends, even if the file's index promised more.
+    let seconds_with_margin = (duration_ms + 1_000) as f64 / 1_000.0;
+    if video.duration_seconds().is_some_and(|stated| seconds_with_margin < 0.9 * stated) {
+        let reason = "The file is cut off before its end. Upload it again.";
+        return Err(TranscodeError::unplayable(reason));
+    }
+    TranscodeError::check_duration(duration_ms)?;
+    Ok(duration_ms)
 }
 
-/// No argument holds a space, and no shell reads them.
-async fn run(program: &str, folder: &Path, arguments: &str) -> Result<Vec<u8>, TranscodeError> {
+/// Runs a program without a shell, and returns what it printed. No argument may contain a space.
+async fn run(program: &str, directory: &Path, arguments: &str) -> Result<Vec<u8>, TranscodeError> {
     let mut command = Command::new(program);
     command
         .args(["-v", "error"])
         .args(arguments.split_whitespace())
-        .current_dir(folder)
+        .current_dir(directory)
         .stdin(Stdio::null())
         .kill_on_drop(true);
-    let output = tokio::time::timeout(RUN_WITHIN, command.output()).await;
-    let output =
-        output.map_err(|_| TranscodeError::transient(format!("{program} ran out of time")))?;
-    let output = output
+    let output = tokio::time::timeout(RUN_TIMEOUT, command.output())
+        .await
+        .map_err(|_| TranscodeError::transient(format!("{program} ran out of time")))?
         .map_err(|error| TranscodeError::transient(format!("cannot run {program}: {error}")))?;
-    let complaint = String::from_utf8_lossy(&output.stderr);
+    let errors = String::from_utf8_lossy(&output.stderr);
     match output.status.code() {
         Some(0) => Ok(output.stdout),
-        Some(_) if !complaint.contains("No space left") => {
-            tracing::info!(
-                program,
-                last_words = complaint.lines().last(),
-                "could not read a video"
-            );
+        Some(_) if !errors.contains("No space left") => {
+            tracing::info!(program, last_error = errors.lines().last(), "could not read a video");
             Err(TranscodeError::damaged())
         }
         _ => Err(TranscodeError::transient(format!("{program} was stopped, or the disk is full"))),

@@ -1,22 +1,20 @@
-//! Turning an uploaded file into HLS: by ffmpeg on this machine, or by MediaConvert.
+//! Turns an uploaded video into HLS, with ffmpeg on this machine or with AWS MediaConvert.
 
 mod fetcher;
 mod ffmpeg;
+mod ffmpeg_arguments;
+mod ffprobe;
+mod input;
 mod mediaconvert;
+mod mediaconvert_job;
 
 use matinee_base::{ConfigError, Connections, Handle, Need, Needs, variable};
-use matinee_domain::publishing::{FileType, Transcode};
 
-pub use self::{fetcher::SourceFetcher, ffmpeg::Ffmpeg, mediaconvert::MediaConvert};
+pub use self::{
+    fetcher::SourceFetcher, ffmpeg::Ffmpeg, input::TranscodeInput, mediaconvert::MediaConvert,
+};
 
-/// One attempt, and the file in the bucket's `uploads` folder that it reads.
-pub struct TranscodeInput<'a> {
-    pub transcode: &'a Transcode,
-    pub file: &'a str,
-    pub file_type: FileType,
-}
-
-/// One finishes within the call, and the other reports by an event.
+/// ffmpeg finishes within the call. MediaConvert runs a job, and reports its end by an event.
 pub enum Transcoder {
     Ffmpeg(Box<Ffmpeg>),
     MediaConvert(MediaConvert),

@@ -1,8 +1,11 @@
-//! From a file to something that plays: uploads, review and transcoding.
+//! The rules that take a file to a playable video: uploads, review and transcoding.
 
+pub mod hls;
 pub mod public_file;
 pub mod webhook;
 
+mod announce;
+mod automatic_check;
 mod file_type;
 mod ladder;
 mod proposal;
@@ -12,14 +15,12 @@ mod transcode;
 mod upload;
 
 pub use self::{
-    file_type::{FileKind, FileType},
+    automatic_check::{AutomaticCheck, CheckVerdict},
+    file_type::{FileKind, FileType, MAX_UPLOAD_BYTES},
     ladder::{Ladder, Size},
     proposal::{MediaRequest, MediaSource, Proposal, ProposedVideo, SubtitleUpload},
-    review::{
-        AutomaticCheck, CheckVerdict, Review, ReviewClaim, ReviewError, ReviewHistoryEntry,
-        ReviewTarget, Step, Submitter,
-    },
+    review::{Review, ReviewClaim, ReviewError, ReviewHistoryEntry, ReviewTarget, Step, Submitter},
     subtitles::to_web_vtt,
     transcode::{Transcode, TranscodeError, TranscodeOutput, TranscodeState},
-    upload::{MAX_UPLOAD_BYTES, PART_BYTES, Upload, UploadQuota, UploadStatus, Uploader},
+    upload::{PART_BYTES, Upload, UploadQuota, UploadStatus, Uploader},
 };

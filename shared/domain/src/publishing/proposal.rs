@@ -1,4 +1,4 @@
-//! What is sent for review. Nothing of it reaches viewers before it is approved.
+//! The changes that a submission proposes. Viewers see none of them until they are approved.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -12,17 +12,18 @@ use crate::{
 };
 
 const MAX_SUBTITLES: usize = 20;
-/// With its history, a review stays within DynamoDB's 400 KB.
+/// This keeps a review, with its history, within DynamoDB's 400 KB for an item.
 const MAX_PROPOSAL_BYTES: usize = 300_000;
 
-/// The files that come with a video. Each is the id of an upload.
+/// The uploaded files that are submitted with a video.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct MediaRequest {
+    /// The upload of the video file.
     pub upload_id: Option<UploadId>,
-    /// Without one, a frame of the video is the cover.
+    /// The upload of the cover. Without it, a frame of the video is the cover.
     pub cover_upload_id: Option<UploadId>,
-    /// These replace the uploaded subtitles that the video has.
+    /// These subtitle files replace all of the video's uploaded subtitles.
     pub subtitle_uploads: Option<Vec<SubtitleUpload>>,
 }
 
@@ -36,12 +37,12 @@ pub struct SubtitleUpload {
 }
 
 impl MediaRequest {
-    /// Takes its own fields out of a request.
+    /// Removes the upload fields from a request's fields, and returns them.
     pub fn take_from(fields: &mut Fields) -> Result<Self, Invalid> {
-        let own = ["uploadId", "coverUploadId", "subtitleUploads"]
+        let upload_fields = ["uploadId", "coverUploadId", "subtitleUploads"]
             .into_iter()
             .filter_map(|name| fields.remove_entry(name));
-        patched(&Self::default(), &own.collect())?.checked()
+        patched(&Self::default(), &upload_fields.collect())?.checked()
     }
 
     pub fn checked(self) -> Result<Self, Invalid> {
@@ -54,20 +55,26 @@ impl MediaRequest {
             if !is_tag || !(2..=35).contains(&language.len()) {
                 invalid.add("subtitleUploads", "a language is a tag, such as en or zh-Hans");
             }
-            label.iter().for_each(|label| {
-                invalid.check_line("subtitleUploads", label, Subtitle::MAX_LABEL_CHARS)
-            });
+            if let Some(label) = label {
+                invalid.check_line("subtitleUploads", label, Subtitle::MAX_LABEL_CHARS);
+            }
         }
         invalid.or(self)
     }
 
-    /// Each with its field, and what it must be.
+    /// Lists each upload, with the field that names it and the kind of file that it must be.
     pub fn uploads(&self) -> Vec<(&'static str, &UploadId, FileKind)> {
-        let subtitles = self.subtitle_uploads.iter().flatten();
-        (self.upload_id.iter().map(|id| ("uploadId", id, FileKind::Video)))
-            .chain(self.cover_upload_id.iter().map(|id| ("coverUploadId", id, FileKind::Image)))
-            .chain(subtitles.map(|one| ("subtitleUploads", &one.upload_id, FileKind::Subtitles)))
-            .collect()
+        let mut uploads = Vec::new();
+        if let Some(id) = &self.upload_id {
+            uploads.push(("uploadId", id, FileKind::Video));
+        }
+        if let Some(id) = &self.cover_upload_id {
+            uploads.push(("coverUploadId", id, FileKind::Image));
+        }
+        for subtitle in self.subtitle_uploads.iter().flatten() {
+            uploads.push(("subtitleUploads", &subtitle.upload_id, FileKind::Subtitles));
+        }
+        uploads
     }
 }
 
@@ -75,28 +82,29 @@ impl MediaRequest {
 #[serde(rename_all = "camelCase")]
 pub enum MediaSource {
     Upload(UploadId),
-    /// On a host that the operator allows.
+    /// A URL on a host that the operator allows.
     Url(String),
 }
 
-/// What is proposed for one video.
+/// The changes that are proposed for one video.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ProposedVideo {
     pub video_id: VideoId,
-    /// It is not approved, and its status follows the review.
+    /// Whether the video is not yet approved, so that its status follows the review.
     pub goes_live: bool,
-    /// These wait for approval. A video that is new was written with its own.
+    /// The changed fields that wait for approval. A new video has none: it is stored with its
+    /// fields, and is hidden until it is approved.
     #[serde(with = "as_text")]
     pub fields: Fields,
     pub media: MediaRequest,
     pub source_url: Option<String>,
-    /// A drama's trailer and first episode stand for it in the feed.
+    /// Whether it needs a 9:16 rendition. A trailer or first episode represents its drama in the feed.
     pub wants_feed: bool,
 }
 
 impl ProposedVideo {
-    /// `video` is as it is stored.
+    /// `video` is the video as it is stored, before these changes.
     pub fn of(video: &Video, fields: Fields, media: MediaRequest) -> Self {
         Self {
             video_id: video.id.clone(),
@@ -108,25 +116,27 @@ impl ProposedVideo {
         }
     }
 
+    /// Where the new video file comes from. It is `None` if the media does not change.
     pub fn source(&self) -> Option<MediaSource> {
-        self.media
-            .upload_id
-            .clone()
-            .map(MediaSource::Upload)
-            .or(self.source_url.clone().map(MediaSource::Url))
+        if let Some(id) = &self.media.upload_id {
+            return Some(MediaSource::Upload(id.clone()));
+        }
+        self.source_url.clone().map(MediaSource::Url)
     }
 
-    /// The same media has the same transcode, so a mended title does not transcode it again, and a
-    /// result for other media is never this part's.
+    /// The id is derived from the media. So correcting a title does not transcode the video again,
+    /// and a result for other media is never mistaken for this one's.
     pub fn transcode_id(&self, review: &ReviewId) -> Option<TranscodeId> {
         let identity = serde_json::json!([review, self.video_id, self.source()?, self.wants_feed]);
         Some(Digest::of(&identity.to_string()).id())
     }
 
-    fn over(mut self, earlier: Self) -> Self {
+    /// Keeps whatever `earlier` proposed that this does not replace.
+    fn merged_onto(mut self, earlier: Self) -> Self {
         self.fields = earlier.fields.into_iter().chain(self.fields).collect();
         if self.source().is_none() {
-            (self.media.upload_id, self.source_url) = (earlier.media.upload_id, earlier.source_url);
+            self.media.upload_id = earlier.media.upload_id;
+            self.source_url = earlier.source_url;
         }
         self.media.cover_upload_id = self.media.cover_upload_id.or(earlier.media.cover_upload_id);
         self.media.subtitle_uploads =
@@ -138,62 +148,75 @@ impl ProposedVideo {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Proposal {
-    /// The first two are a drama's, as a part's are a video's.
+    /// Whether the drama is not yet approved, so that its status follows the review.
     pub goes_live: bool,
+    /// The drama's changed fields that wait for approval.
     #[serde(with = "as_text")]
     pub fields: Fields,
+    /// The one video, or the drama's episodes.
     pub parts: Vec<ProposedVideo>,
 }
 
 impl From<ProposedVideo> for Proposal {
-    fn from(part: ProposedVideo) -> Self {
-        Self { parts: vec![part], ..Self::default() }
+    fn from(video: ProposedVideo) -> Self {
+        Self { parts: vec![video], ..Self::default() }
     }
 }
 
 impl Proposal {
-    /// For what comes back after a takedown that came before its media was published.
+    pub fn video(&self, id: &VideoId) -> Option<&ProposedVideo> {
+        self.parts.iter().find(|video| video.video_id == *id)
+    }
+
+    /// Copies the media of a withdrawn proposal. A video that was taken down before its media was
+    /// published would otherwise come back with nothing to play.
     pub fn take_media_of(&mut self, withdrawn: &Self) {
-        for part in &mut self.parts {
-            if let Some(earlier) = withdrawn
-                .parts
-                .iter()
-                .find(|earlier| earlier.goes_live && earlier.video_id == part.video_id)
+        for video in &mut self.parts {
+            if let Some(earlier) = withdrawn.video(&video.video_id)
+                && earlier.goes_live
             {
-                (part.media, part.source_url) = (earlier.media.clone(), earlier.source_url.clone());
+                video.media = earlier.media.clone();
+                video.source_url = earlier.source_url.clone();
             }
         }
     }
 
-    /// This on top of one that has not gone live. Of a rejected one, only what has never been live is
-    /// kept: it has nothing else to show, while a live video simply stays as it was.
-    pub(super) fn over(mut self, mut earlier: Self, was_rejected: bool) -> Result<Self, Invalid> {
-        if was_rejected {
-            // A drama's rejected episode comes back only when it is sent again.
-            let is_named =
-                |part: &ProposedVideo| self.parts.iter().any(|own| own.video_id == part.video_id);
-            earlier.parts.retain(|part| part.goes_live && (earlier.goes_live || is_named(part)));
-            earlier.fields.retain(|_, _| earlier.goes_live);
+    /// The part of a rejected or failed proposal that carries over into `next`.
+    ///
+    /// Changes to something live are dropped, because it can stay as it was. Something that has never
+    /// been live has nothing else to show, so its changes are kept. A live drama's rejected episode
+    /// comes back only if `next` names it.
+    pub(super) fn kept_after_rejection(&self, next: &Self) -> Self {
+        let mut kept = self.clone();
+        kept.parts.retain(|video| {
+            video.goes_live && (self.goes_live || next.video(&video.video_id).is_some())
+        });
+        if !self.goes_live {
+            kept.fields.clear();
         }
+        kept
+    }
+
+    /// Keeps whatever `earlier` proposed that this does not replace.
+    pub(super) fn merged_onto(mut self, earlier: Self) -> Result<Self, Invalid> {
         self.fields = earlier.fields.into_iter().chain(self.fields).collect();
-        for part in self.parts {
-            match earlier.parts.iter_mut().find(|earlier| earlier.video_id == part.video_id) {
-                Some(earlier) => *earlier = part.over(earlier.clone()),
-                None => earlier.parts.push(part),
+        let mut videos = earlier.parts;
+        for video in self.parts {
+            match videos.iter_mut().find(|earlier| earlier.video_id == video.video_id) {
+                Some(earlier) => *earlier = video.merged_onto(earlier.clone()),
+                None => videos.push(video),
             }
         }
-        self.parts = earlier.parts;
+        self.parts = videos;
         if serde_json::json!(self).to_string().len() > MAX_PROPOSAL_BYTES {
-            return Err(Invalid::field(
-                "episodes",
-                "are too many to wait for review together; send fewer",
-            ));
+            let message = "are too many to wait for review together; send fewer";
+            return Err(Invalid::field("episodes", message));
         }
         Ok(self)
     }
 }
 
-/// Staff's JSON is stored as text, because DynamoDB refuses some numbers that JSON allows.
+/// Proposed fields are stored as JSON text, because DynamoDB refuses some numbers that JSON allows.
 mod as_text {
     use serde::{Deserialize, Deserializer, Serializer, de::Error};
 

@@ -21,9 +21,9 @@ pub fn image_key(folder: &str, id: &str, file_type: FileType) -> String {
     format!("{folder}/{id}/{PUBLIC_PREFIX}{}", file_type.extension())
 }
 
-/// The key that an address ends with, if it has one of the forms above. The host may be any.
-pub fn key_in(address: &str) -> Option<&str> {
-    let mut parts = address.rsplit('/');
+/// The key that a URL ends with, if it has one of the forms above. The host may be any.
+pub fn key_in(url: &str) -> Option<&str> {
+    let mut parts = url.rsplit('/');
     let name = parts.next()?;
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'.';
     if !name.starts_with(PUBLIC_PREFIX) || !name.bytes().all(is_plain) {
@@ -39,13 +39,13 @@ pub fn key_in(address: &str) -> Option<&str> {
         (IMAGES_FOLDER, _) => 3,
         _ => return None,
     };
-    let (slash, _) = address.rmatch_indices('/').nth(part_count - 1)?;
-    address.get(slash + 1..)
+    let (slash, _) = url.rmatch_indices('/').nth(part_count - 1)?;
+    url.get(slash + 1..)
 }
 
 /// Like [`key_in`], but only for a file under `folder`.
-pub fn key_under<'a>(folder: &str, address: &'a str) -> Option<&'a str> {
-    let key = key_in(address)?;
+pub fn key_under<'a>(folder: &str, url: &'a str) -> Option<&'a str> {
+    let key = key_in(url)?;
     key.strip_prefix(folder)?.starts_with('/').then_some(key)
 }
 
@@ -56,7 +56,7 @@ mod tests {
     const ID: &str = "0123456789abcdef0123456789abcdef";
 
     #[test]
-    fn a_key_is_found_behind_any_host_and_in_no_other_address() {
+    fn a_key_is_found_behind_any_host_and_in_no_other_url() {
         for key in [
             format!("videos/d-1/{ID}-2/public.0000000.jpg"),
             format!("videos/images/{ID}/public.png"),

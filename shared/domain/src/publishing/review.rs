@@ -6,22 +6,22 @@
 //!            REJECTED     FAILED ← ─ ─ ─ ┘      (a retry goes back to TRANSCODING)
 //! ```
 //!
-//! Every submission makes a new revision, which starts from the top. Whatever was said of an earlier
-//! one changes nothing.
+//! Every submission makes a new revision, which starts again from the first step. A claim or a
+//! decision that names an earlier revision is refused.
 
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Proposal;
+use super::{AutomaticCheck, CheckVerdict, Proposal};
 use crate::{
     Invalid, ReviewId, UserId,
     catalog::video::VideoStatus,
     settings::{ReviewSettings, ReviewSteps},
 };
 
-const CLAIM_LIFE: TimeDelta = TimeDelta::minutes(15);
-/// A step that has not reported for this long is run again.
+const CLAIM_TTL: TimeDelta = TimeDelta::minutes(15);
+/// If a step has not finished after this long, `publishing-sweep` runs it again.
 const STUCK_AFTER: TimeDelta = TimeDelta::minutes(5);
 const MAX_HISTORY: usize = 40;
 const MAX_REASON_CHARS: usize = 500;
@@ -37,9 +37,18 @@ pub enum ReviewTarget {
 #[serde(rename_all = "camelCase")]
 pub enum Submitter {
     Creator(UserId),
-    /// As in the audit log.
+    /// The member or key, named as in the audit log.
     Staff(String),
     Import,
+}
+
+impl Submitter {
+    pub fn creator_id(&self) -> Option<&UserId> {
+        match self {
+            Self::Creator(id) => Some(id),
+            Self::Staff(_) | Self::Import => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -47,14 +56,14 @@ pub enum Submitter {
 #[schema(as = ReviewStep)]
 pub enum Step {
     Checking,
-    /// For a reviewer.
+    /// The review is waiting for a reviewer.
     Waiting,
     Transcoding,
     Publishing,
     Live,
     Rejected,
     Failed,
-    /// The video or drama was taken down meanwhile.
+    /// The video or drama was taken down while it was in review.
     Withdrawn,
 }
 
@@ -63,7 +72,7 @@ impl Step {
         matches!(self, Self::Checking | Self::Waiting | Self::Transcoding | Self::Publishing)
     }
 
-    /// The status that goes with it, for what has not been live.
+    /// The status that a video or drama has at this step, unless it is already live.
     pub fn status(self) -> Option<VideoStatus> {
         match self {
             Self::Checking | Self::Waiting | Self::Transcoding => Some(VideoStatus::Pending),
@@ -73,37 +82,7 @@ impl Step {
     }
 }
 
-/// The later is the graver.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum CheckVerdict {
-    Passed,
-    /// There is no model and no filter word, or the model was down, slow or made no sense.
-    Unchecked,
-    Flagged,
-}
-
-/// The automatic check's advice.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct AutomaticCheck {
-    pub verdict: CheckVerdict,
-    pub notes: Vec<String>,
-}
-
-impl AutomaticCheck {
-    pub const PASSED: Self = Self { verdict: CheckVerdict::Passed, notes: Vec::new() };
-
-    pub fn noting(verdict: CheckVerdict, note: &str) -> Self {
-        Self { verdict, notes: vec![note.chars().take(MAX_REASON_CHARS).collect()] }
-    }
-
-    pub fn and(mut self, other: Self) -> Self {
-        self.notes.extend(other.notes);
-        self.notes.dedup();
-        Self { verdict: self.verdict.max(other.verdict), notes: self.notes }
-    }
-}
-
+/// A reviewer's hold on a review. Other reviewers cannot decide it until the claim expires.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ReviewClaim {
@@ -111,13 +90,13 @@ pub struct ReviewClaim {
     pub expires_at: DateTime<Utc>,
 }
 
-/// A review came to a step.
+/// Records that a review reached a step.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct ReviewHistoryEntry {
     pub at: DateTime<Utc>,
     pub revision: u64,
     pub step: Step,
-    /// `null` for the system.
+    /// Who caused the step. It is `null` if the system did.
     pub by: Option<String>,
     pub reason: Option<String>,
 }
@@ -137,7 +116,7 @@ pub enum ReviewError {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Review {
-    /// The video's or the drama's.
+    /// A review has the same id as its video or drama.
     pub id: ReviewId,
     pub target: ReviewTarget,
     pub submitter: Submitter,
@@ -150,17 +129,19 @@ pub struct Review {
     claim: Option<ReviewClaim>,
     /// Who decided this revision, and whether they approved.
     decision: Option<(String, bool)>,
-    /// Why it was rejected, or failed.
+    /// Why the review was rejected, or why it failed.
     pub reason: Option<String>,
-    /// How often it has been sent on to transcoding. A transcode that failed in an earlier round runs again.
+    /// How many times the review has entered `Transcoding`. A transcode that failed in an earlier
+    /// round is run again.
     pub round: u32,
     pub history: Vec<ReviewHistoryEntry>,
-    /// When the sweep wakes it. `None` while nothing is owed, or only a person can move it.
+    /// When `publishing-sweep` should run the current step again. It is `None` if the review is
+    /// finished, or is waiting for a person.
     pub due_at: Option<DateTime<Utc>>,
 }
 
 impl Review {
-    /// Before its first submission.
+    /// Creates a review that has had no submission yet.
     pub fn new(id: ReviewId, target: ReviewTarget, now: DateTime<Utc>) -> Self {
         Self {
             id,
@@ -181,7 +162,7 @@ impl Review {
         }
     }
 
-    /// Begins a new revision, unless this is what is under review already.
+    /// Begins a new revision. Submitting what is already under review changes nothing.
     pub fn submit(
         &mut self,
         proposal: Proposal,
@@ -189,64 +170,98 @@ impl Review {
         settings: &ReviewSettings,
         now: DateTime<Utc>,
     ) -> Result<(), Invalid> {
-        let is_over = matches!(self.step, Step::Live | Step::Withdrawn);
-        let earlier = if is_over { Proposal::default() } else { self.proposal.clone() };
-        let proposal =
-            proposal.over(earlier, matches!(self.step, Step::Rejected | Step::Failed))?;
+        let earlier = match self.step {
+            Step::Live | Step::Withdrawn => Proposal::default(),
+            Step::Rejected | Step::Failed => self.proposal.kept_after_rejection(&proposal),
+            _ => self.proposal.clone(),
+        };
+        let proposal = proposal.merged_onto(earlier)?;
         if self.step.is_open() && proposal == self.proposal {
             return Ok(());
         }
-        let (own, by) = match &submitter {
-            Submitter::Creator(id) => (settings.creators, format!("user:{id}")),
-            Submitter::Staff(actor) => (settings.staff, actor.clone()),
-            Submitter::Import => (settings.imports, "import".to_owned()),
+        let by = match &submitter {
+            Submitter::Creator(id) => format!("user:{id}"),
+            Submitter::Staff(actor) => actor.clone(),
+            Submitter::Import => "import".to_owned(),
         };
-        // What still waits for a reviewer, or was refused by one, does not slip past on another's ticket.
-        let is_owed = matches!(self.step, Step::Checking | Step::Waiting | Step::Rejected);
-        self.steps = if is_owed { own.and(self.steps) } else { own };
-        self.steps.human |= matches!(self.step, Step::Waiting | Step::Rejected);
-        // Nor does a creator's edit bring back what staff have withheld since it was last reviewed.
-        let is_comeback =
-            is_over && self.revision > 0 && proposal.parts.iter().any(|part| part.goes_live);
-        self.steps.human |= is_comeback && matches!(submitter, Submitter::Creator(_));
-        (self.proposal, self.submitter, self.revision) = (proposal, submitter, self.revision + 1);
-        (self.check, self.decision) = (None, None);
-        let first = match self.steps {
+        self.steps = self.required_steps(&proposal, &submitter, settings);
+        self.proposal = proposal;
+        self.submitter = submitter;
+        self.revision += 1;
+        self.check = None;
+        self.decision = None;
+        let first_step = match self.steps {
             ReviewSteps { automatic: true, .. } => Step::Checking,
             ReviewSteps { human: true, .. } => Step::Waiting,
             _ => Step::Transcoding,
         };
-        self.enter(first, Some(by), None, now);
+        self.enter(first_step, Some(by), None, now);
         Ok(())
     }
 
-    /// Only what has passed can go on without a reviewer.
-    pub fn note_check(&mut self, check: AutomaticCheck, now: DateTime<Utc>) {
-        let needs_reviewer = self.steps.human || check.verdict != CheckVerdict::Passed;
-        let claim = self.claim.take();
-        self.check = Some(check);
-        self.enter(if needs_reviewer { Step::Waiting } else { Step::Transcoding }, None, None, now);
-        self.claim = claim.filter(|_| needs_reviewer);
+    /// The checks that a new revision must pass.
+    fn required_steps(
+        &self,
+        proposal: &Proposal,
+        submitter: &Submitter,
+        settings: &ReviewSettings,
+    ) -> ReviewSteps {
+        let mut steps = match submitter {
+            Submitter::Creator(_) => settings.creators,
+            Submitter::Staff(_) => settings.staff,
+            Submitter::Import => settings.imports,
+        };
+        // The new revision includes what was not yet approved. So a submitter who needs fewer
+        // checks must not carry that content past the checks that it still needs.
+        if matches!(self.step, Step::Checking | Step::Waiting | Step::Rejected) {
+            steps = steps.and(self.steps);
+        }
+        if matches!(self.step, Step::Waiting | Step::Rejected) {
+            steps.human = true;
+        }
+        // If staff have unpublished a video since its last review, its creator cannot publish it
+        // again without a reviewer.
+        let was_finished = matches!(self.step, Step::Live | Step::Withdrawn) && self.revision > 0;
+        let publishes_again = was_finished && proposal.parts.iter().any(|video| video.goes_live);
+        if publishes_again && matches!(submitter, Submitter::Creator(_)) {
+            steps.human = true;
+        }
+        steps
     }
 
+    /// Moves on from `Checking`. Only a submission that passed can skip the reviewer.
+    pub fn record_check(&mut self, check: AutomaticCheck, now: DateTime<Utc>) {
+        let needs_reviewer = self.steps.human || check.verdict != CheckVerdict::Passed;
+        self.check = Some(check);
+        if needs_reviewer {
+            // A reviewer who claimed the review during the check keeps it.
+            let claim = self.claim.take();
+            self.enter(Step::Waiting, None, None, now);
+            self.claim = claim;
+        } else {
+            self.enter(Step::Transcoding, None, None, now);
+        }
+    }
+
+    /// The reviewer's claim, unless it has expired.
     pub fn claim_at(&self, now: DateTime<Utc>) -> Option<&ReviewClaim> {
         self.claim.as_ref().filter(|claim| now < claim.expires_at)
     }
 
-    /// Keeps other reviewers off for a while. Claiming again extends it.
+    /// Reserves the review for one reviewer. Claiming it again extends the claim.
     pub fn claim(
         &mut self,
         revision: u64,
         reviewer: &str,
         now: DateTime<Utc>,
     ) -> Result<(), ReviewError> {
-        self.admit(revision, reviewer, now)?;
+        self.check_can_review(revision, reviewer, now)?;
         self.claim =
-            Some(ReviewClaim { reviewer: reviewer.to_owned(), expires_at: now + CLAIM_LIFE });
+            Some(ReviewClaim { reviewer: reviewer.to_owned(), expires_at: now + CLAIM_TTL });
         Ok(())
     }
 
-    /// The same decision again changes nothing.
+    /// Approves or rejects a revision. Repeating the same decision changes nothing.
     pub fn decide(
         &mut self,
         revision: u64,
@@ -255,71 +270,87 @@ impl Review {
         reason: Option<&str>,
         now: DateTime<Utc>,
     ) -> Result<(), ReviewError> {
-        let (mut invalid, decision) = (Invalid::default(), Some((reviewer.to_owned(), approve)));
-        match reason {
-            _ if !approve => {
-                invalid.check_message("reason", reason.unwrap_or_default(), MAX_REASON_CHARS)
-            }
-            Some(reason) => invalid.check_text("reason", reason, MAX_REASON_CHARS),
-            None => {}
+        let mut invalid = Invalid::default();
+        if !approve {
+            invalid.check_message("reason", reason.unwrap_or_default(), MAX_REASON_CHARS);
+        } else if let Some(reason) = reason {
+            invalid.check_text("reason", reason, MAX_REASON_CHARS);
         }
         invalid.or(())?;
-        if (revision, &decision) == (self.revision, &self.decision) {
+
+        let decision = Some((reviewer.to_owned(), approve));
+        if revision == self.revision && decision == self.decision {
             return Ok(());
         }
-        self.admit(revision, reviewer, now)?;
+        self.check_can_review(revision, reviewer, now)?;
         self.decision = decision;
         let step = if approve { Step::Transcoding } else { Step::Rejected };
         self.enter(step, Some(reviewer.to_owned()), reason, now);
         Ok(())
     }
 
+    /// Sends a failed review back to `Transcoding`.
     pub fn retry(
         &mut self,
         revision: u64,
         by: &str,
         now: DateTime<Utc>,
     ) -> Result<(), ReviewError> {
-        self.expect(revision, &[Step::Failed])?;
+        self.check_revision_and_step(revision, &[Step::Failed])?;
         self.enter(Step::Transcoding, Some(by.to_owned()), None, now);
         Ok(())
     }
 
-    /// For the steps that the system takes by itself.
+    /// Moves to a step that the system takes without a person.
     pub fn advance(&mut self, step: Step, reason: Option<&str>, now: DateTime<Utc>) {
         self.enter(step, None, reason, now);
     }
 
-    /// Its step has done all that it can for now.
-    pub fn rest(&mut self, now: DateTime<Utc>) {
-        self.due_at =
-            (self.step.is_open() && self.step != Step::Waiting).then(|| now + STUCK_AFTER);
+    /// Records that the current step has just run, which postpones or cancels its next run.
+    pub fn record_run(&mut self, now: DateTime<Utc>) {
+        let has_work_left = self.step.is_open() && self.step != Step::Waiting;
+        self.due_at = if has_work_left { Some(now + STUCK_AFTER) } else { None };
     }
 
-    fn admit(&self, revision: u64, reviewer: &str, now: DateTime<Utc>) -> Result<(), ReviewError> {
-        // The check only advises, so a reviewer need not wait for it.
-        self.expect(revision, &[Step::Checking, Step::Waiting])?;
-        match self.claim_at(now) {
-            Some(claim) if claim.reviewer != reviewer => {
-                Err(ReviewError::Claimed(claim.reviewer.clone()))
-            }
-            _ => Ok(()),
+    fn check_can_review(
+        &self,
+        revision: u64,
+        reviewer: &str,
+        now: DateTime<Utc>,
+    ) -> Result<(), ReviewError> {
+        // The automatic check only advises, so a reviewer need not wait for it.
+        self.check_revision_and_step(revision, &[Step::Checking, Step::Waiting])?;
+        if let Some(claim) = self.claim_at(now)
+            && claim.reviewer != reviewer
+        {
+            return Err(ReviewError::Claimed(claim.reviewer.clone()));
         }
+        Ok(())
     }
 
-    fn expect(&self, revision: u64, steps: &[Step]) -> Result<(), ReviewError> {
+    fn check_revision_and_step(&self, revision: u64, steps: &[Step]) -> Result<(), ReviewError> {
         if revision != self.revision {
             return Err(ReviewError::Stale(self.revision));
         }
-        if steps.contains(&self.step) { Ok(()) } else { Err(ReviewError::WrongStep(self.step)) }
+        if !steps.contains(&self.step) {
+            return Err(ReviewError::WrongStep(self.step));
+        }
+        Ok(())
     }
 
     fn enter(&mut self, step: Step, by: Option<String>, reason: Option<&str>, now: DateTime<Utc>) {
         let reason = reason.map(|reason| reason.chars().take(MAX_REASON_CHARS).collect::<String>());
-        self.reason = reason.clone().filter(|_| matches!(step, Step::Rejected | Step::Failed));
-        (self.step, self.step_since, self.claim) = (step, now, None);
-        self.round += u32::from(step == Step::Transcoding);
+        self.reason = match step {
+            Step::Rejected | Step::Failed => reason.clone(),
+            _ => None,
+        };
+        self.step = step;
+        self.step_since = now;
+        self.claim = None;
         self.due_at = Some(now + STUCK_AFTER);
+        if step == Step::Transcoding {
+            self.round += 1;
+        }
         self.history.push(ReviewHistoryEntry {
             at: now,
             revision: self.revision,
@@ -327,7 +358,8 @@ impl Review {
             by,
             reason,
         });
-        self.history.drain(..self.history.len().saturating_sub(MAX_HISTORY));
+        let excess = self.history.len().saturating_sub(MAX_HISTORY);
+        self.history.drain(..excess);
     }
 }
 
@@ -345,10 +377,12 @@ mod tests {
         #[test]
         fn only_an_approved_revision_is_transcoded(moves in prop::collection::vec((0..7, 0..2u64, any::<bool>()), 0..60)) {
             let mut now = DateTime::UNIX_EPOCH;
-            let (mut review, mut approved) = (Review::new("v".parse().unwrap(), ReviewTarget::Video, now), None);
+            let mut review = Review::new("v".parse().unwrap(), ReviewTarget::Video, now);
+            let mut approved = None;
             for (number, (kind, lag, is_ann)) in moves.into_iter().enumerate() {
                 now += TimeDelta::minutes(4);
-                let (before, reviewer) = (review.clone(), if is_ann { "ann" } else { "bob" });
+                let before = review.clone();
+                let reviewer = if is_ann { "ann" } else { "bob" };
                 let revision = review.revision.wrapping_sub(lag);
                 let outcome = match kind {
                     0 => {
@@ -356,7 +390,7 @@ mod tests {
                         let proposal = Proposal { fields, ..Proposal::default() };
                         Ok(review.submit(proposal, Submitter::Staff("ed".into()), &ReviewSettings::default(), now)?)
                     }
-                    1 if review.step == Step::Checking => { review.note_check(AutomaticCheck::PASSED, now); Ok(()) }
+                    1 if review.step == Step::Checking => { review.record_check(AutomaticCheck::PASSED, now); Ok(()) }
                     2 => review.claim(revision, reviewer, now),
                     3 => review.decide(revision, reviewer, true, None, now).inspect(|()| approved = Some(revision)),
                     4 => review.decide(revision, reviewer, false, Some("No"), now),

@@ -1,47 +1,60 @@
-//! Subtitles as players want them.
+//! Converts subtitles to the WebVTT that HLS players expect.
 
 use std::fmt::Write;
 
 use crate::catalog::video::FIRST_TIMESTAMP_SECONDS;
 
-/// MPEG's clock.
+/// The rate of the clock in MPEG-TS timestamps.
 const TICKS_PER_SECOND: u32 = 90_000;
 
-/// Reads SubRip or WebVTT, and writes WebVTT that is in step with the stream. `None` if it has no cue.
+/// Reads SubRip or WebVTT, and writes WebVTT that is in step with the stream's timestamps. Returns
+/// `None` if the text has no cue.
 pub fn to_web_vtt(text: &str) -> Option<String> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let lines = Vec::from_iter(text.lines().map(str::trim));
     let mut cues = String::new();
-    for (place, line) in lines.iter().enumerate() {
-        let Some(timing) = timing(line) else { continue };
-        let rest = &lines[place + 1..];
-        let mut words = &rest[..rest
-            .iter()
-            .position(|line| line.is_empty() || line.contains("-->"))
-            .unwrap_or(rest.len())];
-        // Where the blank line between two cues is missing, the next one's number comes first.
-        if let ([before @ .., number], Some(next)) = (words, rest.get(words.len()))
-            && !next.is_empty()
-            && number.parse::<u32>().is_ok()
-        {
-            words = before;
-        }
-        write!(cues, "\n{timing}\n{}\n", words.join("\n")).ok()?;
+    for (index, line) in lines.iter().enumerate() {
+        let Some(timing) = parse_timing(line) else { continue };
+        let cue_text = cue_lines(&lines[index + 1..]).join("\n");
+        write!(cues, "\n{timing}\n{cue_text}\n").ok()?;
+    }
+    if cues.is_empty() {
+        return None;
     }
     let ticks = FIRST_TIMESTAMP_SECONDS * TICKS_PER_SECOND;
-    (!cues.is_empty())
-        .then(|| format!("WEBVTT\nX-TIMESTAMP-MAP=MPEGTS:{ticks},LOCAL:00:00:00.000\n{cues}"))
+    Some(format!("WEBVTT\nX-TIMESTAMP-MAP=MPEGTS:{ticks},LOCAL:00:00:00.000\n{cues}"))
 }
 
-/// With the settings that place a WebVTT cue on the screen.
-fn timing(line: &str) -> Option<String> {
-    let (from, rest) = line.split_once("-->")?;
+/// Returns a cue's text, from the lines that follow its timing.
+fn cue_lines<'a>(following: &'a [&'a str]) -> &'a [&'a str] {
+    let Some(end) = following.iter().position(|line| line.is_empty() || line.contains("-->"))
+    else {
+        return following;
+    };
+    let lines = &following[..end];
+    // If the blank line between two cues is missing, the last line is the next cue's number.
+    let runs_into_next_cue = !following[end].is_empty();
+    match lines {
+        [text @ .., last] if runs_into_next_cue && last.parse::<u32>().is_ok() => text,
+        _ => lines,
+    }
+}
+
+/// Returns a timing line as WebVTT writes it. Settings that position the cue are kept.
+fn parse_timing(line: &str) -> Option<String> {
+    let (start, rest) = line.split_once("-->")?;
     let mut words = rest.split_whitespace();
-    let (from, to) = (time(from.trim())?, time(words.next()?)?);
-    Some(words.fold(format!("{from} --> {to}"), |line, setting| format!("{line} {setting}")))
+    let start = parse_time(start.trim())?;
+    let end = parse_time(words.next()?)?;
+    let mut timing = format!("{start} --> {end}");
+    for setting in words {
+        timing.push(' ');
+        timing.push_str(setting);
+    }
+    Some(timing)
 }
 
-fn time(text: &str) -> Option<String> {
+fn parse_time(text: &str) -> Option<String> {
     let (clock, fraction) = text.split_once([',', '.']).unwrap_or((text, "0"));
     let millis: u16 = format!("{fraction:0<3}").get(..3)?.parse().ok()?;
     let numbers =

@@ -1,4 +1,4 @@
-//! One video's way through the transcoder.
+//! The state of one video's transcode, across its attempts and retries.
 
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
@@ -10,35 +10,37 @@ use crate::{
 };
 
 const MAX_TRIES: u32 = 3;
-/// Longer than a function can run.
+/// This is longer than a Lambda can run, so an attempt that outlasts it has died.
 const WORKER_LEASE: TimeDelta = TimeDelta::minutes(16);
-/// For a service that has its own queue, and reports when it is done.
+/// MediaConvert has its own queue, so a job there may take hours to report.
 const SERVICE_LEASE: TimeDelta = TimeDelta::hours(6);
 const RETRY_AFTER: TimeDelta = TimeDelta::minutes(1);
+const MAX_ERROR_CHARS: usize = 500;
 const MAX_DURATION_MS: u64 = 4 * 60 * 60 * 1_000;
 
-/// Why a try came to nothing.
+/// Why an attempt at transcoding failed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum TranscodeError {
-    /// It is the file's, in words for its creator.
+    /// The file is at fault, so a retry would fail too. The creator is shown the text.
     #[error("{0}")]
     Unplayable(String),
-    /// It is ours, and may pass. Its text is for staff.
+    /// Our side is at fault, so a retry may succeed. Only staff are shown the text.
     #[error("{0}")]
     Transient(String),
 }
 
 impl TranscodeError {
+    pub fn unplayable(reason: impl ToString) -> Self {
+        Self::Unplayable(reason.to_string())
+    }
+
     pub fn no_picture() -> Self {
-        Self::Unplayable(
-            "The file has no picture. Upload a video, not a sound recording.".to_owned(),
-        )
+        Self::unplayable("The file has no picture. Upload a video, not a sound recording.")
     }
 
     pub fn damaged() -> Self {
-        Self::Unplayable(
-            "The file is damaged, or in a format that cannot be read. Export it again as MP4."
-                .to_owned(),
+        Self::unplayable(
+            "The file is damaged, or in a format that cannot be read. Export it again as MP4.",
         )
     }
 
@@ -48,15 +50,13 @@ impl TranscodeError {
 
     pub fn check_duration(duration_ms: u64) -> Result<(), Self> {
         if duration_ms > MAX_DURATION_MS {
-            return Err(Self::Unplayable(
-                "The video is longer than the limit of four hours.".to_owned(),
-            ));
+            return Err(Self::unplayable("The video is longer than the limit of four hours."));
         }
         Ok(())
     }
 }
 
-/// What a transcoder makes of a file.
+/// The renditions that a transcoder makes from a file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TranscodeOutput {
@@ -68,7 +68,7 @@ pub struct TranscodeOutput {
 #[serde(rename_all = "camelCase")]
 pub enum TranscodeState {
     Queued,
-    /// With what is expected, once a service has been asked for it.
+    /// It holds the expected output once a MediaConvert job has been requested.
     Running(Option<TranscodeOutput>),
     Done(Stream),
     Failed(String),
@@ -83,25 +83,28 @@ pub struct Transcode {
     pub source: MediaSource,
     pub wants_feed: bool,
     pub state: TranscodeState,
-    /// The review's, when it last asked for this.
+    /// The review's round in which this transcode was last requested.
     pub round: u32,
-    /// Never repeats. Each attempt writes to a folder of its own, and only the latest is listened to.
+    /// The number of the latest attempt, which is never reset. Each attempt writes to its own folder,
+    /// and only the latest one's result counts.
     pub attempt: u32,
+    /// The attempts in this round.
     tries: u32,
-    /// What went wrong on our side, the last time that anything did.
+    /// The most recent transient error.
     pub last_fault: Option<String>,
+    /// When `publishing-sweep` should queue the transcode again.
     pub due_at: Option<DateTime<Utc>>,
 }
 
 impl Transcode {
-    /// `None` if the part brings no media.
-    pub fn of(review: &Review, part: &ProposedVideo, now: DateTime<Utc>) -> Option<Self> {
+    /// Returns `None` if no new media is proposed for the video.
+    pub fn of(review: &Review, proposed: &ProposedVideo, now: DateTime<Utc>) -> Option<Self> {
         Some(Self {
-            id: part.transcode_id(&review.id)?,
+            id: proposed.transcode_id(&review.id)?,
             review_id: review.id.clone(),
-            video_id: part.video_id.clone(),
-            source: part.source()?,
-            wants_feed: part.wants_feed,
+            video_id: proposed.video_id.clone(),
+            source: proposed.source()?,
+            wants_feed: proposed.wants_feed,
             state: TranscodeState::Queued,
             round: review.round,
             attempt: 0,
@@ -111,43 +114,48 @@ impl Transcode {
         })
     }
 
+    /// The folder that the latest attempt writes to.
     pub fn folder(&self) -> String {
         format!("{}/{}-{}", media_folder(&self.video_id), self.id, self.attempt)
     }
 
-    /// One that failed gets new tries in a later round.
-    pub fn ask_again(&mut self, round: u32, now: DateTime<Utc>) {
+    /// Queues a transcode that failed in an earlier round, with a full set of tries.
+    pub fn retry_in_round(&mut self, round: u32, now: DateTime<Utc>) {
         if matches!(self.state, TranscodeState::Failed(_)) && self.round < round {
-            (self.state, self.round, self.tries, self.due_at) =
-                (TranscodeState::Queued, round, 0, Some(now + WORKER_LEASE));
+            self.state = TranscodeState::Queued;
+            self.round = round;
+            self.tries = 0;
+            self.due_at = Some(now + WORKER_LEASE);
         }
     }
 
-    /// So that one in a long queue is not sent again at every sweep.
-    pub fn note_resent(&mut self, now: DateTime<Utc>) {
+    /// Records that the sweep has queued it again, so that a long queue does not get it every minute.
+    pub fn record_resend(&mut self, now: DateTime<Utc>) {
         if self.state == TranscodeState::Queued {
             self.due_at = Some(now + WORKER_LEASE);
         }
     }
 
-    /// Whether the caller now has it. One that is running is taken over only when its time is up.
-    pub fn begin(&mut self, now: DateTime<Utc>) -> bool {
+    /// Starts an attempt, and returns whether the caller should run it. A running attempt is replaced
+    /// only after its lease has expired.
+    pub fn begin_attempt(&mut self, now: DateTime<Utc>) -> bool {
         if matches!(self.state, TranscodeState::Running(_)) && self.due_at <= Some(now) {
-            self.note_fault(
-                TranscodeError::transient("the transcoder did not report in time"),
-                now,
-            );
+            let error = TranscodeError::transient("the transcoder did not report in time");
+            self.record_error(error, now);
         }
         if self.state != TranscodeState::Queued {
             return false;
         }
-        (self.attempt, self.tries) = (self.attempt + 1, self.tries + 1);
-        (self.state, self.due_at) = (TranscodeState::Running(None), Some(now + WORKER_LEASE));
+        self.attempt += 1;
+        self.tries += 1;
+        self.state = TranscodeState::Running(None);
+        self.due_at = Some(now + WORKER_LEASE);
         true
     }
 
-    /// Only its first try has come to nothing.
-    pub fn deserves_prompt_retry(&self) -> bool {
+    /// The second try follows the first at once. The third waits for the sweep, so that an outage has
+    /// time to end.
+    pub fn should_retry_at_once(&self) -> bool {
         self.state == TranscodeState::Queued && self.tries == 1
     }
 
@@ -155,40 +163,46 @@ impl Transcode {
         self.attempt == attempt && matches!(self.state, TranscodeState::Running(_))
     }
 
-    pub fn hand_over(&mut self, expected: TranscodeOutput, now: DateTime<Utc>) {
-        (self.state, self.due_at) =
-            (TranscodeState::Running(Some(expected)), Some(now + SERVICE_LEASE));
+    pub fn has_ended(&self) -> bool {
+        matches!(self.state, TranscodeState::Done(_) | TranscodeState::Failed(_))
     }
 
-    pub fn finish(
-        &mut self,
-        TranscodeOutput { ladder, has_audio }: TranscodeOutput,
-        duration_ms: u64,
-    ) {
-        let Ladder { renditions, feed } = ladder;
-        let stream = Stream {
+    /// Records that a MediaConvert job will make `expected`, and will report by an event.
+    pub fn wait_for_job(&mut self, expected: TranscodeOutput, now: DateTime<Utc>) {
+        self.state = TranscodeState::Running(Some(expected));
+        self.due_at = Some(now + SERVICE_LEASE);
+    }
+
+    pub fn finish(&mut self, output: TranscodeOutput, duration_ms: u64) {
+        self.state = TranscodeState::Done(Stream {
             transcode_id: self.id.clone(),
             folder: self.folder(),
             duration_ms,
-            has_audio,
-            renditions,
-            feed,
-        };
-        (self.state, self.due_at) = (TranscodeState::Done(stream), None);
+            has_audio: output.has_audio,
+            renditions: output.ladder.renditions,
+            feed: output.ladder.feed,
+        });
+        self.due_at = None;
     }
 
-    pub fn note_fault(&mut self, fault: TranscodeError, now: DateTime<Utc>) {
-        (self.state, self.due_at) = match fault {
-            TranscodeError::Unplayable(reason) => (TranscodeState::Failed(reason), None),
-            TranscodeError::Transient(cause) => {
-                self.last_fault = Some(cause.chars().take(500).collect());
-                if self.tries < MAX_TRIES {
-                    (TranscodeState::Queued, Some(now + RETRY_AFTER))
-                } else {
-                    let reason = "The video could not be processed, through no fault of the file. Staff can try again.";
-                    (TranscodeState::Failed(reason.to_owned()), None)
-                }
-            }
+    /// Queues another try after a transient error, if any is left. Otherwise the transcode fails.
+    pub fn record_error(&mut self, error: TranscodeError, now: DateTime<Utc>) {
+        let cause = match error {
+            TranscodeError::Unplayable(reason) => return self.fail(reason),
+            TranscodeError::Transient(cause) => cause,
         };
+        self.last_fault = Some(cause.chars().take(MAX_ERROR_CHARS).collect());
+        if self.tries < MAX_TRIES {
+            self.state = TranscodeState::Queued;
+            self.due_at = Some(now + RETRY_AFTER);
+        } else {
+            let reason = "The video could not be processed, through no fault of the file. Staff can try again.";
+            self.fail(reason.to_owned());
+        }
+    }
+
+    fn fail(&mut self, reason: String) {
+        self.state = TranscodeState::Failed(reason);
+        self.due_at = None;
     }
 }

@@ -1,14 +1,14 @@
-//! A file on its way into the bucket.
+//! The record of a file that is uploaded to the bucket in parts, and a creator's daily quota.
 
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{FileKind, FileType};
+use super::{FileKind, FileType, MAX_UPLOAD_BYTES};
 use crate::{Day, Digest, Invalid, UploadId, UserId, settings::UploadSettings};
 
-pub const MAX_UPLOAD_BYTES: u64 = 5 * 1024 * 1024 * 1024;
-/// Little to send again on a phone, and the largest file has under the 1,000 parts that S3 lists at once.
+/// A part this small is cheap for a phone to send again. The largest file still has fewer than the
+/// 1,000 parts that S3 lists in one call.
 pub const PART_BYTES: u64 = 8 * 1024 * 1024;
 const ABANDONED_AFTER: TimeDelta = TimeDelta::days(2);
 const UNUSED_AFTER: TimeDelta = TimeDelta::days(7);
@@ -18,7 +18,7 @@ const VERIFIED_WITHIN: TimeDelta = TimeDelta::minutes(20);
 #[serde(rename_all = "camelCase")]
 pub enum Uploader {
     Creator(UserId),
-    /// Editors share their files.
+    /// All editors share one set of uploads.
     Staff,
 }
 
@@ -26,7 +26,7 @@ pub enum Uploader {
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum UploadStatus {
     Uploading,
-    /// It is whole, and can be used. Its hash is being checked.
+    /// The whole file has arrived, and its hash is being checked.
     Verifying,
     Stored,
     Failed,
@@ -40,7 +40,8 @@ pub struct Upload {
     pub size_bytes: u64,
     pub sha256: String,
     pub status: UploadStatus,
-    /// New for each try, so that an earlier try's addresses cannot write to it.
+    /// The file's key in the `uploads` folder. Each try has a new key, so that the URLs of an earlier
+    /// try cannot write to it.
     pub file: String,
     pub multipart_id: String,
     pub file_type: Option<FileType>,
@@ -51,15 +52,15 @@ pub struct Upload {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub public_type: Option<FileType>,
     pub failure: Option<String>,
-    /// Whether anything has named it, after which it is kept.
+    /// Whether a submission has used the file. A used file is never cleaned up.
     pub is_used: bool,
     pub touched_at: DateTime<Utc>,
 }
 
 impl Upload {
-    /// The same file of the same uploader is the same upload, so asking again resumes it. Another
-    /// uploader's is another, so knowing a hash gives nobody a file. The same bytes in another
-    /// encoding are another text, and so another upload.
+    /// Derives the id from the file, so that beginning the same upload again resumes it. The uploader
+    /// is part of the id, so knowing a file's hash gives no access to someone else's copy. So is the
+    /// encoding, because the same bytes in another encoding are another text.
     pub fn id_of(
         uploader: &Uploader,
         size_bytes: u64,
@@ -82,7 +83,7 @@ impl Upload {
         invalid.or(Digest::of_all(&parts).id())
     }
 
-    /// Each part's number and length.
+    /// Lists each part's number and size in bytes.
     pub fn parts(&self) -> impl Iterator<Item = (u16, u64)> + use<> {
         let size_bytes = self.size_bytes;
         let starts = (0..size_bytes).step_by(PART_BYTES as usize);
@@ -90,11 +91,12 @@ impl Upload {
     }
 
     pub fn fail(&mut self, reason: impl ToString, now: DateTime<Utc>) {
-        (self.status, self.failure, self.touched_at) =
-            (UploadStatus::Failed, Some(reason.to_string()), now);
+        self.status = UploadStatus::Failed;
+        self.failure = Some(reason.to_string());
+        self.touched_at = now;
     }
 
-    /// When the sweep next has to do with it.
+    /// When `publishing-sweep` should delete the upload, or have its hash checked again.
     pub fn due_at(&self) -> Option<DateTime<Utc>> {
         let wait = match self.status {
             UploadStatus::Uploading | UploadStatus::Failed => ABANDONED_AFTER,
@@ -105,20 +107,20 @@ impl Upload {
         Some(self.touched_at + wait)
     }
 
-    /// Its type, or why it cannot serve as `kind`.
+    /// Returns the file's type, or the end of a sentence that says why it cannot be used as `kind`.
     pub fn usable_as(&self, kind: FileKind) -> Result<FileType, String> {
-        match (&self.failure, self.file_type) {
-            (Some(failure), _) => Err(format!("has failed: {failure}")),
-            (None, None) => Err("is not complete".to_owned()),
-            (None, Some(file_type)) if file_type.kind() == kind => Ok(file_type),
-            (None, Some(other)) => {
-                Err(format!("is {}, not {}", other.kind().in_words(), kind.in_words()))
-            }
+        if let Some(failure) = &self.failure {
+            return Err(format!("has failed: {failure}"));
         }
+        let Some(file_type) = self.file_type else { return Err("is not complete".to_owned()) };
+        if file_type.kind() != kind {
+            return Err(format!("is {}, not {}", file_type.kind().in_words(), kind.in_words()));
+        }
+        Ok(file_type)
     }
 }
 
-/// What a creator has begun to upload on one day.
+/// Counts the uploads that a creator has begun on one day.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct UploadQuota {
     day: Option<Day>,
@@ -136,15 +138,13 @@ impl UploadQuota {
         if self.day < Some(today) {
             *self = Self { day: Some(today), ..Self::default() };
         }
-        let UploadSettings {
-            creator_files_per_day: files,
-            creator_megabytes_per_day: megabytes,
-            ..
-        } = *settings;
+        let files = settings.creator_files_per_day;
+        let megabytes = settings.creator_megabytes_per_day;
         if self.files >= files || self.bytes + bytes > u64::from(megabytes) * 1024 * 1024 {
             return Err(format!("A creator may upload {files} files and {megabytes} MB a day."));
         }
-        (self.files, self.bytes) = (self.files + 1, self.bytes + bytes);
+        self.files += 1;
+        self.bytes += bytes;
         Ok(())
     }
 }

@@ -1,29 +1,25 @@
-//! What an operator's own servers are told.
+//! Webhooks, and the announcements that they send to the operator's own servers.
 
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    AnnouncementId, Digest, DramaId, Fields, Invalid, OrderId, PaymentId, ProductId, ReviewId,
-    UserId, VideoId, WebhookId,
-    event::Event,
-    patched,
-    publishing::{Review, ReviewTarget, Step, Submitter},
-    settings::check_secure_url,
-    wallet::commerce::{Money, Payment},
+    AnnouncementId, DramaId, Fields, Invalid, OrderId, PaymentId, ProductId, ReviewId, UserId,
+    VideoId, WebhookId, patched, publishing::ReviewTarget, settings::check_secure_url,
+    wallet::commerce::Money,
 };
 
 pub const MAX_WEBHOOKS: usize = 10;
-/// After this, nobody wants a push message about it.
-const TRIED_FOR: TimeDelta = TimeDelta::days(1);
+/// An announcement is retried for this long. After that it is too old to be of use.
+const RETRY_WINDOW: TimeDelta = TimeDelta::days(1);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Webhook {
     pub id: WebhookId,
     #[serde(flatten)]
     pub details: WebhookDetails,
-    /// Signs each call. It is made with the webhook, and lasts as long.
+    /// The key that signs each call. It is made with the webhook, and never changes.
     pub secret: String,
     pub version: u64,
 }
@@ -32,7 +28,7 @@ pub struct Webhook {
 #[serde(default)]
 pub struct WebhookDetails {
     pub url: String,
-    /// With none, it gets all.
+    /// The types of announcement to send. An empty list means all of them.
     pub events: Vec<AnnouncementType>,
     pub enabled: bool,
 }
@@ -45,7 +41,8 @@ impl Default for WebhookDetails {
 
 impl WebhookDetails {
     pub fn of(fields: &Fields) -> Result<Self, Invalid> {
-        let (details, mut invalid) = (patched(&Self::default(), fields)?, Invalid::default());
+        let details = patched(&Self::default(), fields)?;
+        let mut invalid = Invalid::default();
         check_secure_url(&mut invalid, "url", &details.url);
         invalid.check_distinct("events", &details.events);
         invalid.or(details)
@@ -65,14 +62,14 @@ pub enum AnnouncementType {
     EpisodesReleased,
     PaymentSucceeded,
     PaymentRefunded,
-    /// A part refund, or a price or an order that became known later.
+    /// A payment was partly refunded, or its price or order became known later.
     PaymentUpdated,
 }
 
 /// The body of a webhook's call.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Announcement {
-    /// The same in each try.
+    /// The id is the same in every attempt, so a receiver can ignore repeats.
     pub id: AnnouncementId,
     #[serde(rename = "type")]
     pub kind: AnnouncementType,
@@ -113,63 +110,6 @@ pub struct NewEpisode {
     pub number: u32,
 }
 
-impl Announcement {
-    pub fn event(kind: AnnouncementType, data: AnnouncementData, at: DateTime<Utc>) -> Event {
-        let id = Digest::of(&serde_json::json!([kind, data, at]).to_string()).id();
-        Event::Announced { announcement: Self { id, kind, at, data } }
-    }
-
-    /// For a review that has just come to its step.
-    pub fn of_review(review: &Review) -> Option<Event> {
-        let kind = match review.step {
-            Step::Live => AnnouncementType::ReviewPublished,
-            Step::Rejected => AnnouncementType::ReviewRejected,
-            Step::Failed => AnnouncementType::ReviewFailed,
-            _ => return None,
-        };
-        let creator_id =
-            if let Submitter::Creator(id) = &review.submitter { Some(id.clone()) } else { None };
-        let (id, reason) = (review.id.clone(), review.reason.clone());
-        let news = AnnouncementData::Review {
-            id,
-            target: review.target,
-            revision: review.revision,
-            creator_id,
-            reason,
-        };
-        Some(Self::event(kind, news, review.step_since))
-    }
-
-    pub fn of_payment(
-        payment: &Payment,
-        before: Option<&Payment>,
-        now: DateTime<Utc>,
-    ) -> Option<Event> {
-        let purchase = payment.purchase.as_ref().filter(|purchase| !purchase.predates_import)?;
-        let known = before.filter(|before| before.purchase.is_some());
-        let kind = match known {
-            Some(known) if known.is_refunded == payment.is_refunded => {
-                if !payment.differs_for_reports(known) {
-                    return None;
-                }
-                AnnouncementType::PaymentUpdated
-            }
-            _ if payment.is_refunded => AnnouncementType::PaymentRefunded,
-            _ => AnnouncementType::PaymentSucceeded,
-        };
-        let news = AnnouncementData::Payment {
-            payment_id: payment.id.clone(),
-            user_id: payment.user_id.clone()?,
-            product_id: purchase.product_id.clone(),
-            order_id: payment.order_id.clone(),
-            price: payment.price.clone(),
-            is_sandbox: purchase.is_sandbox,
-            refunded_minor: payment.refunded_minor,
-        };
-        Some(Self::event(kind, news, now))
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum DeliveryStatus {
@@ -178,7 +118,7 @@ pub enum DeliveryStatus {
     GivenUp,
 }
 
-/// How one announcement fared with one webhook.
+/// The result of sending one announcement to one webhook.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct WebhookDelivery {
@@ -192,7 +132,8 @@ pub struct WebhookDelivery {
 }
 
 impl WebhookDelivery {
-    pub fn after(
+    /// The record after one more attempt. `failure` is `None` if that attempt succeeded.
+    pub fn after_attempt(
         earlier: Option<&Self>,
         announcement: &Announcement,
         failure: Option<String>,
@@ -200,7 +141,7 @@ impl WebhookDelivery {
     ) -> Self {
         let status = match failure {
             None => DeliveryStatus::Delivered,
-            Some(_) if now - announcement.at < TRIED_FOR => DeliveryStatus::Retrying,
+            Some(_) if now - announcement.at < RETRY_WINDOW => DeliveryStatus::Retrying,
             Some(_) => DeliveryStatus::GivenUp,
         };
         let tries = earlier.map_or(1, |earlier| earlier.tries + 1);

@@ -1,7 +1,7 @@
-//! CloudFront's signed URLs, with a canned policy.
+//! Signs CloudFront URLs with a canned policy.
 //!
-//! The key is ECDSA P-256, which signs some thirty times faster than RSA: a playlist has an address
-//! for every two seconds of video.
+//! The key is ECDSA P-256, which signs about thirty times faster than RSA. That matters because a
+//! playlist has a URL for every two seconds of video.
 
 use aws_lc_rs::{
     encoding::AsDer,
@@ -16,11 +16,14 @@ use serde::Deserialize;
 
 use crate::Outage;
 
-fn unusable(_: impl std::error::Error) -> Outage {
+/// This many bytes fill a PEM line of 64 characters.
+const PEM_LINE_BYTES: usize = 48;
+
+fn invalid_key(_: impl std::error::Error) -> Outage {
     Outage::of("CloudFront", "the key is not a P-256 key from `matinee keys new`")
 }
 
-/// As text it is PKCS #8, in base 64.
+/// A private key, which is configured as PKCS #8 in base 64.
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
 pub struct SigningKey(EcdsaKeyPair);
@@ -29,10 +32,10 @@ impl TryFrom<String> for SigningKey {
     type Error = Outage;
 
     fn try_from(text: String) -> Result<Self, Outage> {
-        let pkcs8 = BASE64_STANDARD.decode(text.trim()).map_err(unusable)?;
+        let pkcs8 = BASE64_STANDARD.decode(text.trim()).map_err(invalid_key)?;
         EcdsaKeyPair::from_pkcs8(&ECDSA_P256_SHA256_ASN1_SIGNING, &pkcs8)
             .map(Self)
-            .map_err(unusable)
+            .map_err(invalid_key)
     }
 }
 
@@ -44,31 +47,26 @@ fn policy(url: &str, expires: i64) -> String {
 
 impl SigningKey {
     pub fn generate() -> Result<String, Outage> {
-        let pair = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_ASN1_SIGNING).map_err(unusable)?;
-        Ok(BASE64_STANDARD.encode(pair.to_pkcs8v1().map_err(unusable)?))
+        let pair = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_ASN1_SIGNING).map_err(invalid_key)?;
+        Ok(BASE64_STANDARD.encode(pair.to_pkcs8v1().map_err(invalid_key)?))
     }
 
-    /// Those between the first and the last line of its public key's PEM file.
+    /// The lines of the public key's PEM file, without its first and last.
     pub fn public_lines(&self) -> Result<Vec<String>, Outage> {
-        Ok(self
-            .0
-            .public_key()
-            .as_der()
-            .map_err(unusable)?
-            .as_ref()
-            .chunks(48)
-            .map(|line| BASE64_STANDARD.encode(line))
-            .collect())
+        let der = self.0.public_key().as_der().map_err(invalid_key)?;
+        Ok(der.as_ref().chunks(PEM_LINE_BYTES).map(|line| BASE64_STANDARD.encode(line)).collect())
     }
 
-    pub(super) fn signed(
+    pub(super) fn sign_url(
         &self,
         url: &str,
         key_pair_id: &str,
         expires: i64,
     ) -> Result<String, Outage> {
-        let signature =
-            self.0.sign(&SystemRandom::new(), policy(url, expires).as_bytes()).map_err(unusable)?;
+        let signature = self
+            .0
+            .sign(&SystemRandom::new(), policy(url, expires).as_bytes())
+            .map_err(invalid_key)?;
         let signature =
             BASE64_STANDARD.encode(signature).replace('+', "-").replace('=', "_").replace('/', "~");
         Ok(format!(
@@ -76,7 +74,7 @@ impl SigningKey {
         ))
     }
 
-    /// As CloudFront checks it. `url` is without its query.
+    /// Verifies a signature as CloudFront does. `url` must not include its query.
     pub fn has_signed(&self, url: &str, expires: i64, signature: &str) -> bool {
         let signature =
             BASE64_STANDARD.decode(signature.replace('-', "+").replace('_', "=").replace('~', "/"));

@@ -1,6 +1,6 @@
-//! The CDNs that media is served from, and their signed addresses.
+//! The CDNs that serve media, and how each one's URLs are signed.
 //!
-//! Each address is signed by itself, so none opens any other file.
+//! Every URL has its own signature, which opens only that file.
 
 pub mod cloudfront;
 mod purge;
@@ -22,12 +22,12 @@ use crate::{
 #[serde(rename_all = "camelCase")]
 pub struct Cdn {
     pub id: CdnId,
-    /// What a file's path in the bucket's `media` folder follows.
+    /// The CDN's base URL, which corresponds to the bucket's `media` folder.
     url: String,
     #[serde(flatten)]
     signing: Signing,
-    /// Is sent the paths to forget. The stack's own distribution needs none.
-    purge: Option<purge::Hook>,
+    /// The operator's endpoint that purges this CDN. The stack's own distribution needs none.
+    purge: Option<purge::PurgeHook>,
 }
 
 #[derive(Deserialize)]
@@ -37,8 +37,8 @@ enum Signing {
         key_pair_id: String,
         key: SigningKey,
     },
-    /// The scheme of Alibaba Cloud, Tencent Cloud and others. They add a period of their own to its
-    /// time, which must be set to the least that they allow.
+    /// The scheme of Alibaba Cloud, Tencent Cloud and others. These CDNs add their own validity period
+    /// to the signed time, so the operator must set that period as short as they allow.
     TypeA {
         key: Secret,
         #[serde(default)]
@@ -69,17 +69,17 @@ impl TryFrom<String> for ParameterName {
     }
 }
 
-/// The hash in a Type A signature. `fields` are the three before it.
+/// The hash in a Type A signature. `fields` is the text that precedes it: the time, `rand` and `uid`.
 pub fn type_a_hash(path: &str, fields: &str, key: &str) -> String {
     hex::encode(Md5::digest(format!("{path}-{fields}-{key}")))
 }
 
 impl Cdn {
     pub fn signed_url(&self, file: &str, expires_at: DateTime<Utc>) -> Result<String, Outage> {
-        let (url, seconds) =
-            (format!("{}/{file}", self.url.trim_end_matches('/')), expires_at.timestamp());
+        let url = format!("{}/{file}", self.url.trim_end_matches('/'));
+        let seconds = expires_at.timestamp();
         match &self.signing {
-            Signing::Cloudfront { key_pair_id, key } => key.signed(&url, key_pair_id, seconds),
+            Signing::Cloudfront { key_pair_id, key } => key.sign_url(&url, key_pair_id, seconds),
             Signing::TypeA { key, parameter } => {
                 let parsed =
                     reqwest::Url::parse(&url).map_err(|error| Outage::of("A CDN", error))?;
@@ -94,7 +94,7 @@ impl Cdn {
     }
 }
 
-/// The stack's own, and then any others.
+/// Every CDN. The stack's own distribution comes first.
 pub struct Cdns(Vec<Cdn>);
 
 impl Handle for Cdns {
@@ -105,11 +105,13 @@ impl Handle for Cdns {
     fn open(connections: &Connections) -> Result<Self, ConfigError> {
         let own: Option<Cdn> = config::read(connections, variable::CDN_CONFIG)?;
         let own = own.ok_or_else(|| ConfigError::invalid(variable::CDN_CONFIG, "it is not set"))?;
-        Ok(Self([own].into_iter().chain(others(connections)?).collect()))
+        let mut cdns = vec![own];
+        cdns.extend(other_cdns(connections)?);
+        Ok(Self(cdns))
     }
 }
 
-fn others(connections: &Connections) -> Result<Vec<Cdn>, ConfigError> {
+fn other_cdns(connections: &Connections) -> Result<Vec<Cdn>, ConfigError> {
     config::read(connections, variable::MORE_CDNS_CONFIG).map(Option::unwrap_or_default)
 }
 

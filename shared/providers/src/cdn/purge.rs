@@ -1,4 +1,4 @@
-//! Making every CDN forget a video.
+//! Purges a video from every CDN.
 //!
 //! CloudFront runs only 15 wildcard invalidations at a time, but 3,000 of single files. So it is
 //! given the files that need no signature, by name. The others need no purge there: CloudFront checks
@@ -20,9 +20,9 @@ const RETRY_PAUSES: [Duration; 4] = [
     Duration::from_secs(12),
 ];
 
-/// Each vendor has an API of its own for this, so the operator's server is asked to call it.
+/// Each CDN vendor has its own purge API, so the operator's server is asked to call it.
 #[derive(Deserialize)]
-pub(super) struct Hook {
+pub(super) struct PurgeHook {
     url: String,
     secret: Secret,
 }
@@ -31,7 +31,7 @@ pub struct CdnPurger {
     invalidations_url: String,
     others: Vec<super::Cdn>,
     aws: AwsClient,
-    caller: WebhookClient,
+    webhooks: WebhookClient,
 }
 
 impl Handle for CdnPurger {
@@ -49,16 +49,16 @@ impl Handle for CdnPurger {
             invalidations_url: format!(
                 "{endpoint}/2020-05-31/distribution/{distribution}/invalidation"
             ),
-            others: super::others(connections)?,
+            others: super::other_cdns(connections)?,
             aws: Handle::open(connections)?,
-            caller: Handle::open(connections)?,
+            webhooks: Handle::open(connections)?,
         })
     }
 }
 
 impl CdnPurger {
-    /// `folder` is made of ids, and `public_keys` are the files in it that need no signature. Asking
-    /// again with the same `reference` costs nothing more.
+    /// Purges a video's `folder`, in which `public_keys` are the files that need no signature.
+    /// Repeating a call with the same `reference` costs nothing more.
     pub async fn purge(
         &self,
         folder: &str,
@@ -66,15 +66,15 @@ impl CdnPurger {
         reference: &str,
     ) -> Result<(), Outage> {
         let mut outcome = self.invalidate(public_keys, reference).await;
-        // One that refuses does not keep the others from being asked.
+        // A CDN that fails does not stop the others from being purged.
         for cdn in &self.others {
-            let Some(Hook { url, secret }) = &cdn.purge else { continue };
+            let Some(PurgeHook { url, secret }) = &cdn.purge else { continue };
             let prefix = format!("{}/{folder}/", cdn.url.trim_end_matches('/'));
             let called = self
-                .caller
+                .webhooks
                 .call(url, &secret.0, &serde_json::json!({"cdn": cdn.id, "prefix": prefix}))
                 .await;
-            outcome = outcome.and(called.map(drop));
+            outcome = outcome.and(called);
         }
         outcome
     }

@@ -1,11 +1,11 @@
-//! What CDN scheduling goes by: each video's plays, and what players say of each host.
+//! The counts that a CDN is chosen by: each video's plays, and players' reports on each CDN.
 //!
-//! Both are estimates, which a lost Redis starts again from nothing.
+//! Both are estimates. If Redis loses them, they start again from zero.
 //!
 //! | Key | Holds |
 //! |---|---|
-//! | `{plays:<video>}:v1` | its plays by day, and a prediction |
-//! | `{cdn:<id>}:v1:<period>` | the reports of one period |
+//! | `{plays:<video>}:v1` | The video's plays by day, and a prediction |
+//! | `{cdn:<id>}:v1:<period>` | The CDN's reports in one period |
 
 use chrono::{DateTime, TimeDelta, Utc};
 use futures::future::try_join_all;
@@ -21,15 +21,23 @@ use crate::{
     redis::{Redis, SHORT_TIMEOUT, scripts},
 };
 
-/// Reports count in their own period and the next, so a host that is left alone returns by itself.
+/// A report counts in its own period and the next. So a CDN that gets no more traffic becomes
+/// healthy again by itself.
 const REPORT_PERIOD: TimeDelta = TimeDelta::minutes(5);
-/// Enough to judge by. Later ones in the period are not written.
+/// This many reports are enough to judge a CDN, so later ones in the period are dropped.
 const MAX_REPORTS_PER_PERIOD: u32 = 2_000;
-const REPORTS_LIFE: TimeDelta = TimeDelta::seconds(5);
+const REPORTS_CACHE_TTL: TimeDelta = TimeDelta::seconds(5);
 
 scripts! {
     PLAYS = "plays.lua";
     REPORT = "report.lua";
+}
+
+pub struct VideoPlays {
+    /// The plays in the last 30 days.
+    pub counted: u64,
+    /// A recent prediction of the video's plays, or 0 if there is none.
+    pub predicted: u64,
 }
 
 handles! {
@@ -47,18 +55,27 @@ fn day_of(at: DateTime<Utc>) -> i64 {
 }
 
 impl PlayCounts {
-    /// Adds `more`. Returns the plays before that, and the prediction if there is a recent one.
-    pub async fn add(&self, video: &VideoId, more: u8, now: DateTime<Utc>) -> Result<(u64, u64)> {
-        let mut plays = PLAYS.key(plays_key(video));
-        plays.arg(day_of(now)).arg(PLAY_WINDOW_DAYS).arg(more);
-        self.redis.script(SHORT_TIMEOUT, &plays).await
+    pub async fn get(&self, video: &VideoId, now: DateTime<Utc>) -> Result<VideoPlays> {
+        self.add(video, 0, now).await
     }
 
-    /// It stands for today and tomorrow, by when the video's own plays say more.
+    /// Counts one play, and returns the plays before it.
+    pub async fn count_play(&self, video: &VideoId, now: DateTime<Utc>) -> Result<VideoPlays> {
+        self.add(video, 1, now).await
+    }
+
+    /// Stores a prediction, which is used today and tomorrow. By then the video has plays of its own.
     pub async fn predict(&self, video: &VideoId, plays: u64, now: DateTime<Utc>) -> Result<()> {
-        let mut plays_of = PLAYS.key(plays_key(video));
-        plays_of.arg(day_of(now)).arg(PLAY_WINDOW_DAYS).arg(0).arg(plays);
-        self.redis.script(SHORT_TIMEOUT, &plays_of).await
+        let mut script = PLAYS.key(plays_key(video));
+        script.arg(day_of(now)).arg(PLAY_WINDOW_DAYS).arg(0).arg(plays);
+        self.redis.script(SHORT_TIMEOUT, &script).await
+    }
+
+    async fn add(&self, video: &VideoId, plays: u8, now: DateTime<Utc>) -> Result<VideoPlays> {
+        let mut script = PLAYS.key(plays_key(video));
+        script.arg(day_of(now)).arg(PLAY_WINDOW_DAYS).arg(plays);
+        let (counted, predicted): (u64, u64) = self.redis.script(SHORT_TIMEOUT, &script).await?;
+        Ok(VideoPlays { counted, predicted })
     }
 }
 
@@ -74,50 +91,56 @@ fn reports_key(cdn: &CdnId, at: DateTime<Utc>) -> String {
 }
 
 impl PlaybackReports {
-    /// Counts only if neither the viewer nor the address has been counted lately.
+    /// Counts a report, unless one from this viewer or this IP address still counts.
     pub async fn add(
         &self,
         cdn: &CdnId,
         viewer: &UserId,
-        address: &str,
+        ip: &str,
         is_bad: bool,
         now: DateTime<Utc>,
     ) -> Result<()> {
-        let mut report = REPORT.key(reports_key(cdn, now));
-        report.key(reports_key(cdn, now - REPORT_PERIOD));
-        report.arg(Fingerprint::of(&format!("viewer {viewer}")).0).arg(Fingerprint::of(address).0);
-        report
+        let mut script = REPORT.key(reports_key(cdn, now));
+        script
+            .key(reports_key(cdn, now - REPORT_PERIOD))
+            .arg(Fingerprint::of(&format!("viewer {viewer}")).0)
+            .arg(Fingerprint::of(ip).0)
             .arg(if is_bad { "bad" } else { "good" })
             .arg(MAX_REPORTS_PER_PERIOD)
             .arg(REPORT_PERIOD.num_seconds() * 2);
-        self.redis.script(SHORT_TIMEOUT, &report).await
+        self.redis.script(SHORT_TIMEOUT, &script).await
     }
 
-    /// For each host, as of the last five seconds. A process always asks for the same hosts.
+    /// Returns each CDN's counts, up to five seconds old. The cache has one entry, because a process
+    /// always asks for the same CDNs.
     pub async fn recent(
         &self,
         cdns: &[&CdnId],
         now: DateTime<Utc>,
     ) -> Result<Vec<PlaybackReportCounts>> {
-        let of_period = async |key: String| {
-            let (good, bad): (Option<u32>, Option<u32>) = self
-                .redis
-                .command(SHORT_TIMEOUT, redis::cmd("HMGET").arg(key).arg("good").arg("bad"))
-                .await?;
-            Ok::<_, crate::StoreError>((good.unwrap_or(0), bad.unwrap_or(0)))
-        };
-        let keys =
-            cdns.iter().flat_map(|cdn| [now, now - REPORT_PERIOD].map(|at| reports_key(cdn, at)));
-        let keys = Vec::from_iter(keys);
-        let load = async {
-            let periods = try_join_all(keys.into_iter().map(&of_period)).await?;
-            Ok(periods
-                .as_chunks()
-                .0
-                .iter()
-                .map(|[a, b]| PlaybackReportCounts { good: a.0 + b.0, bad: a.1 + b.1 })
-                .collect())
-        };
-        self.recent.get(REPORTS_LIFE, load).await
+        let mut reads = Vec::new();
+        for cdn in cdns {
+            reads.push(self.read_cdn(cdn, now));
+        }
+        self.recent.get(REPORTS_CACHE_TTL, try_join_all(reads)).await
+    }
+
+    async fn read_cdn(&self, cdn: &CdnId, now: DateTime<Utc>) -> Result<PlaybackReportCounts> {
+        let (current, previous) = futures::try_join!(
+            self.read_period(cdn, now),
+            self.read_period(cdn, now - REPORT_PERIOD)
+        )?;
+        Ok(PlaybackReportCounts {
+            good: current.good + previous.good,
+            bad: current.bad + previous.bad,
+        })
+    }
+
+    async fn read_period(&self, cdn: &CdnId, at: DateTime<Utc>) -> Result<PlaybackReportCounts> {
+        let mut read = redis::cmd("HMGET");
+        read.arg(reports_key(cdn, at)).arg("good").arg("bad");
+        let (good, bad): (Option<u32>, Option<u32>) =
+            self.redis.command(SHORT_TIMEOUT, &read).await?;
+        Ok(PlaybackReportCounts { good: good.unwrap_or(0), bad: bad.unwrap_or(0) })
     }
 }

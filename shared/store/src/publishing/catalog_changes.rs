@@ -1,4 +1,4 @@
-//! What has been done about the catalogue's changes: episodes announced, and takedowns purged.
+//! What `catalog-follow` remembers between runs, so that it acts on each change only once.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use matinee_domain::{DramaId, VideoId};
 use serde::{Deserialize, Serialize};
 
-use super::due;
+use super::due::due_entry;
 use crate::{
     Documents, Draft, Readable, Result,
     documents::{Document, IndexList},
@@ -18,10 +18,11 @@ pub type ChangeLogCursors<A> = Documents<ChangeLogCursor, A>;
 pub type AnnouncedDramas<A> = Documents<AnnouncedDrama, A>;
 pub type Takedowns<A> = Documents<Takedown, A>;
 
-/// How far the catalogue's log of changes has been acted on.
+/// The position in the catalogue's change log up to which changes have been handled.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct ChangeLogCursor {
-    pub place: String,
+    #[serde(rename = "place")]
+    pub position: String,
 }
 
 impl Document for ChangeLogCursor {
@@ -34,21 +35,22 @@ impl Document for ChangeLogCursor {
     }
 }
 
-/// A drama as it was last seen, with the episodes that are no longer news.
+/// A drama as `catalog-follow` last saw it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct AnnouncedDrama {
     pub drama_id: DramaId,
+    /// The numbers of the episodes that need no further announcement.
     pub numbers: BTreeSet<u32>,
     pub is_removed: bool,
-    /// When the drama itself comes out, which no write will mark.
+    /// When a scheduled drama comes out. Nothing is written then, so the change log will not show it.
     pub due_at: Option<DateTime<Utc>>,
 }
 
 impl AnnouncedDrama {
     const MAX_NUMBERS: usize = 5_000;
 
-    /// Renumbering episodes makes ever more numbers, so past a limit only those in use are kept.
+    /// Keeps the set bounded. Renumbering episodes would otherwise add to it without limit.
     pub fn forget_unused_numbers(&mut self, in_use: &BTreeSet<u32>) {
         if self.numbers.len() > Self::MAX_NUMBERS {
             self.numbers.retain(|number| in_use.contains(number));
@@ -66,11 +68,11 @@ impl Document for AnnouncedDrama {
     }
 
     fn index_entries(&self) -> Vec<(IndexList, String)> {
-        Vec::from_iter(due::<Self>(self.due_at, &self.drama_id))
+        Vec::from_iter(due_entry::<Self>(self.due_at, &self.drama_id))
     }
 }
 
-/// It exists while a video's media is known to be taken down.
+/// This record exists for as long as a video, or its drama, is taken down.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Takedown {
     pub at: DateTime<Utc>,
@@ -87,7 +89,7 @@ impl Document for Takedown {
 }
 
 impl<A: Readable> Takedowns<A> {
-    /// One draft for each, in order.
+    /// Loads one draft for each video, in the order given.
     pub async fn each(&self, videos: Vec<&VideoId>) -> Result<Vec<Draft<Takedown, A>>> {
         self.load_many(videos.into_iter().map(Takedown::key).collect(), Consistency::Strong).await
     }

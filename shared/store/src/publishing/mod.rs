@@ -1,13 +1,13 @@
-//! What creators and editors send in: uploads, reviews and transcodes. Each that has work owing is in
-//! a list by when that is due.
+//! The stored records of uploads, reviews and transcodes.
 
 pub mod webhooks;
 
 mod catalog_changes;
+mod due;
 
 use std::collections::BTreeSet;
 
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::TimeDelta;
 use matinee_domain::{
     ReviewId, TranscodeId, UploadId, UserId, VideoId, name_of,
     publishing::{Review, Step, Transcode, Upload, UploadQuota, Uploader},
@@ -17,11 +17,12 @@ use serde::{Deserialize, Serialize};
 pub use self::catalog_changes::{
     AnnouncedDrama, AnnouncedDramas, ChangeLogCursor, ChangeLogCursors, Takedown, Takedowns,
 };
+use self::due::due_entry;
 use crate::{
     Documents, Draft, PageRequest, Paged, Readable, Result,
     documents::{Document, IndexList, SortOrder, sortable_time},
     dynamo::{Consistency, Key},
-    schema::{DUE, LIST_A, PublishingTable},
+    schema::{LIST_A, PublishingTable},
 };
 
 pub type Uploads<A> = Documents<Upload, A>;
@@ -29,34 +30,6 @@ pub type UploadQuotas<A> = Documents<UploadQuota, A>;
 pub type PostedVideos<A> = Documents<PostedVideo, A>;
 pub type Reviews<A> = Documents<Review, A>;
 pub type Transcodes<A> = Documents<Transcode, A>;
-
-fn due<D: Document>(
-    at: Option<DateTime<Utc>>,
-    id: impl std::fmt::Display,
-) -> Option<(IndexList, String)> {
-    at.map(|at| (IndexList::new(&DUE, D::KIND.to_owned()), format!("{}#{id}", sortable_time(at))))
-}
-
-impl<D: Document<Table = PublishingTable>, A: Readable> Documents<D, A> {
-    /// The ids of up to `limit` that are due, the most overdue first.
-    pub async fn due<Id: std::str::FromStr>(
-        &self,
-        now: DateTime<Utc>,
-        limit: usize,
-    ) -> Result<Vec<Id>> {
-        let page = self
-            .table
-            .list(
-                IndexList::new(&DUE, D::KIND.to_owned()),
-                SortOrder::Ascending,
-                &PageRequest::first(limit),
-            )
-            .await?;
-        // `$` sorts just after the `#` that follows the time.
-        let end = format!("{}$", sortable_time(now));
-        Ok(page.sort_keys().filter(|place| *place < end).ids().into_items())
-    }
-}
 
 fn uploads_of(creator: &UserId) -> IndexList {
     IndexList::new(&LIST_A, format!("UPLOADS#{creator}"))
@@ -72,11 +45,11 @@ impl Document for Upload {
     }
 
     fn index_entries(&self) -> Vec<(IndexList, String)> {
-        let mut places = Vec::from_iter(due::<Self>(self.due_at(), &self.id));
+        let mut entries = Vec::from_iter(due_entry::<Self>(self.due_at(), &self.id));
         if let Uploader::Creator(creator) = &self.uploader {
-            places.push((uploads_of(creator), self.id.to_string()));
+            entries.push((uploads_of(creator), self.id.to_string()));
         }
-        places
+        entries
     }
 }
 
@@ -85,7 +58,7 @@ impl<A: Readable> Uploads<A> {
         self.list(uploads_of(creator), SortOrder::Ascending, page_request).await
     }
 
-    /// Those that exist.
+    /// Returns the uploads that exist.
     pub async fn each(&self, ids: BTreeSet<&UploadId>) -> Result<Vec<Upload>> {
         self.get_many(ids.into_iter().map(Upload::key).collect(), Consistency::Strong).await
     }
@@ -102,7 +75,7 @@ impl Document for UploadQuota {
     }
 }
 
-/// That a creator posted a video themselves, so that it goes with their account.
+/// Records that a creator posted a video themselves, so that it is erased with their account.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PostedVideo {
@@ -149,13 +122,13 @@ impl Document for Review {
     fn index_entries(&self) -> Vec<(IndexList, String)> {
         let in_queue =
             (at_step(self.step), format!("{}#{}", sortable_time(self.step_since), self.id));
-        [in_queue].into_iter().chain(due::<Self>(self.due_at, &self.id)).collect()
+        [in_queue].into_iter().chain(due_entry::<Self>(self.due_at, &self.id)).collect()
     }
 }
 
 impl<A: Readable> Reviews<A> {
-    /// Open ones come oldest first, and the others latest first. They are read again, so one that
-    /// was just decided is not shown as waiting.
+    /// Lists open reviews oldest first, and finished ones newest first. The index may lag, so each
+    /// review is read again, and one that has left the step is dropped.
     pub async fn at(&self, step: Step, page_request: &PageRequest) -> Result<Paged<Review>> {
         let order = if step.is_open() { SortOrder::Ascending } else { SortOrder::Descending };
         let ids: Paged<ReviewId> = self.table.list(at_step(step), order, page_request).await?.ids();
@@ -175,14 +148,14 @@ impl Document for Transcode {
     }
 
     fn index_entries(&self) -> Vec<(IndexList, String)> {
-        Vec::from_iter(due::<Self>(self.due_at, &self.id))
+        Vec::from_iter(due_entry::<Self>(self.due_at, &self.id))
     }
 }
 
 impl<A: Readable> Transcodes<A> {
-    /// One draft for each part that brings media, in order.
+    /// Loads one draft for each of the review's videos that has new media, in the proposal's order.
     pub async fn of(&self, review: &Review) -> Result<Vec<Draft<Transcode, A>>> {
-        let ids = review.proposal.parts.iter().filter_map(|part| part.transcode_id(&review.id));
+        let ids = review.proposal.parts.iter().filter_map(|video| video.transcode_id(&review.id));
         self.load_many(ids.map(|id| Transcode::key(&id)).collect(), Consistency::Strong).await
     }
 }

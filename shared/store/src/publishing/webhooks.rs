@@ -1,4 +1,4 @@
-//! Webhooks, and what was sent to each.
+//! The stored webhooks, and the record of what was sent to each.
 
 use chrono::TimeDelta;
 use matinee_domain::{
@@ -47,24 +47,19 @@ impl Document for WebhookDelivery {
     const KEPT_FOR: Option<TimeDelta> = Some(TimeDelta::days(30));
 
     fn key((webhook, announcement): Self::Id<'_>) -> Key {
-        deliveries(webhook).with_suffix(format!(
-            "{}#{}",
-            sortable_time(announcement.at),
-            announcement.id
-        ))
+        let suffix = format!("{}#{}", sortable_time(announcement.at), announcement.id);
+        deliveries(webhook).with_suffix(suffix)
     }
 }
 
 impl<A: Readable> WebhookDeliveries<A> {
-    /// The latest first.
+    /// Lists a webhook's deliveries, the newest first.
     pub async fn of(
         &self,
         webhook: &WebhookId,
         page_request: &PageRequest,
     ) -> Result<Paged<WebhookDelivery>> {
-        Ok(self
-            .range(deliveries(webhook), SortOrder::Descending, page_request)
-            .await?
-            .filter_map(Draft::into_value))
+        let page = self.range(deliveries(webhook), SortOrder::Descending, page_request).await?;
+        Ok(page.filter_map(Draft::into_value))
     }
 }

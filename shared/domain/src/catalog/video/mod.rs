@@ -16,7 +16,7 @@ pub use self::{
     edit::{Edit, EditError},
     hosted::{
         AUDIO_BITRATE, COVER_FILE, FIRST_TIMESTAMP_SECONDS, Hosted, PUBLIC_PREFIX, Rendition,
-        SEGMENT_SECONDS, Stream, Track, duration_ms_of, media_folder, with_addresses,
+        SEGMENT_SECONDS, Stream, Track, media_folder,
     },
     media::{Media, Subtitle},
     pricing_change::{IncomingMedia, PricingChange},

@@ -1,0 +1,76 @@
+//! Checks uploaded images, and publishes those of editors.
+
+use matinee_base::handles;
+use matinee_domain::publishing::{
+    FileKind, FileType, Upload, UploadStatus, Uploader,
+    public_file::{IMAGES_FOLDER, image_key},
+};
+use matinee_store::{
+    Write,
+    files::{Files, folder},
+    public_media::PublicMedia,
+};
+
+use crate::{
+    image_encoder::ImageEncoder,
+    publish_error::PublishError,
+    upload_files::{SMALL_FILE_TIMEOUT, UploadFiles},
+};
+
+handles! {
+    pub struct UploadImages {
+        upload_files: UploadFiles,
+        encoder: ImageEncoder,
+        media: Files<folder::Media, Write>,
+        public: PublicMedia,
+    }
+}
+
+impl UploadImages {
+    /// The URL of an editor's image, once it is stored. Other uploads have none.
+    pub fn public_url(&self, upload: &Upload) -> Option<String> {
+        Some(self.public.url(&published_key(upload)?))
+    }
+
+    /// Encodes an image that has just arrived. An editor's is published, and its new type is returned.
+    /// A creator's is encoded only so that a damaged one is refused before its review.
+    pub async fn accept(&self, upload: &Upload) -> Result<Option<FileType>, PublishError> {
+        let file = self.upload_files.read(upload).await?;
+        let image = self.encoder.for_display(file).await?;
+        if upload.uploader != Uploader::Staff {
+            return Ok(None);
+        }
+        let key = image_key(IMAGES_FOLDER, upload.id.as_str(), image.file_type);
+        self.media.write(&key, image.bytes, SMALL_FILE_TIMEOUT).await?;
+        Ok(Some(image.file_type))
+    }
+
+    /// The first release published an editor's image unchanged. When that file is uploaded again, it
+    /// is encoded as a new one would be.
+    pub async fn republish_if_raw(&self, upload: Upload) -> Result<Upload, PublishError> {
+        let Some(raw_key) = published_key(&upload) else { return Ok(upload) };
+        if upload.public_type.is_some() {
+            return Ok(upload);
+        }
+        let file = self.upload_files.read(&upload).await?;
+        let image = self.encoder.for_display(file).await?;
+        let key = image_key(IMAGES_FOLDER, upload.id.as_str(), image.file_type);
+        if key != raw_key {
+            // The old URL may be in use. Browsers go by an image's bytes, and not by its extension.
+            self.media.write(&raw_key, image.bytes.clone(), SMALL_FILE_TIMEOUT).await?;
+        }
+        let public_type = Some(image.file_type);
+        self.media.write(&key, image.bytes, SMALL_FILE_TIMEOUT).await?;
+        Ok(self.upload_files.update(&upload, |upload, _| upload.public_type = public_type).await?)
+    }
+}
+
+fn published_key(upload: &Upload) -> Option<String> {
+    let file_type = upload.public_type.or(upload.file_type)?;
+    let is_editors_image =
+        upload.uploader == Uploader::Staff && file_type.kind() == FileKind::Image;
+    if !is_editors_image || upload.status != UploadStatus::Stored {
+        return None;
+    }
+    Some(image_key(IMAGES_FOLDER, upload.id.as_str(), file_type))
+}

@@ -1,0 +1,39 @@
+//! The result of checking a submission's text against the filter words and a language model.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+const MAX_NOTE_CHARS: usize = 500;
+
+/// The automatic check's result. The values are ordered from the mildest to the most serious.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum CheckVerdict {
+    Passed,
+    /// There is no model and no filter word, or the model gave no usable answer.
+    Unchecked,
+    Flagged,
+}
+
+/// The automatic check's advice to the reviewer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct AutomaticCheck {
+    pub verdict: CheckVerdict,
+    /// The reasons why the text was flagged or not checked.
+    pub notes: Vec<String>,
+}
+
+impl AutomaticCheck {
+    pub const PASSED: Self = Self { verdict: CheckVerdict::Passed, notes: Vec::new() };
+
+    pub fn with_note(verdict: CheckVerdict, note: &str) -> Self {
+        Self { verdict, notes: vec![note.chars().take(MAX_NOTE_CHARS).collect()] }
+    }
+
+    /// Keeps the more serious verdict, and the notes of both.
+    pub fn combine(mut self, other: Self) -> Self {
+        self.notes.extend(other.notes);
+        self.notes.dedup();
+        Self { verdict: self.verdict.max(other.verdict), notes: self.notes }
+    }
+}
