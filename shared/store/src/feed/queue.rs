@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use chrono::TimeDelta;
-use matinee_base::handles;
+use matinee_base::{ProcessMemory, handles};
 use matinee_domain::{
     VideoId,
     feed::{CHUNK_LEN, Chunks, Manifest, QueueVersion},
@@ -12,7 +12,7 @@ use matinee_domain::{
 use super::keys::{CURRENT, queue_key};
 use crate::{
     Result,
-    cached::{Cached, Caching, ProcessMemory},
+    cached::{Cached, Caching},
     redis::{Redis, SHORT_TIMEOUT},
 };
 
