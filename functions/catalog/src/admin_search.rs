@@ -7,7 +7,7 @@ use utoipa::IntoParams;
 #[into_params(parameter_in = Query)]
 pub(crate) struct AdminSearch {
     /// Lists only items whose id or title contains this text, in any letter case. One request looks
-    /// at a few hundred items, so a short or empty page may not be the last.
+    /// at about a thousand items, so a short or empty page may not be the last.
     q: Option<String>,
 }
 
