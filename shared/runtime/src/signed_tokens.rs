@@ -2,14 +2,12 @@
 //!
 //! They are JWTs with a secret of their own, so a function that issues them cannot sign anyone in.
 
-use aws_lc_rs::hmac;
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use chrono::{DateTime, TimeDelta, Utc};
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
 use matinee_base::{Clock, ConfigError, Connections, Handle, Need, Needs, variable};
 use matinee_domain::{CdnId, Digest, UserId, VideoId, catalog::visibility::Surface};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
 const MIN_KEY_BYTES: usize = 32;
 const DEFAULT_TTL: TimeDelta = TimeDelta::minutes(10);
@@ -41,18 +39,13 @@ pub enum PlaybackAudience {
 }
 
 impl TokenScope<'_> {
-    fn parts(&self) -> Vec<Value> {
-        match self {
-            Self::SearchResult(viewer, video) => vec![json!("search"), json!(viewer), json!(video)],
-            Self::Playback(video, cdn, audience) => {
-                vec![json!("play"), json!(video), json!(cdn), json!(audience)]
-            }
-        }
-    }
-
     /// Returns the token's `aud`. It is a hash, so that a URL does not show the viewer's id.
     fn audience(&self) -> String {
-        Digest::of(&json!(self.parts()).to_string()).to_string()
+        let scope = match self {
+            Self::SearchResult(viewer, video) => json!(["search", viewer, video]),
+            Self::Playback(video, cdn, audience) => json!(["play", video, cdn, audience]),
+        };
+        Digest::of(&scope.to_string()).to_string()
     }
 }
 
@@ -68,7 +61,6 @@ struct ScopeClaims {
 pub struct SignedTokens {
     encoding_key: EncodingKey,
     decoding_key: DecodingKey,
-    first_format_key: hmac::Key,
     clock: Clock,
 }
 
@@ -92,7 +84,6 @@ impl SignedTokens {
         Ok(Self {
             encoding_key: EncodingKey::from_secret(secret)?,
             decoding_key: DecodingKey::from_secret(secret)?,
-            first_format_key: hmac::Key::new(hmac::HMAC_SHA256, secret),
             clock,
         })
     }
@@ -110,34 +101,16 @@ impl SignedTokens {
 
     /// Returns the token's expiry, or `None` if it has expired or is not for this scope.
     pub fn valid_until(&self, token: &str, scope: &TokenScope<'_>) -> Option<DateTime<Utc>> {
-        let expires_at =
-            self.jwt_expiry(token, scope).or_else(|| self.first_format_expiry(token, scope))?;
-        if self.clock.now() >= expires_at {
-            return None;
-        }
-        Some(expires_at)
-    }
-
-    fn jwt_expiry(&self, token: &str, scope: &TokenScope<'_>) -> Option<DateTime<Utc>> {
         let mut validation = Validation::new(Algorithm::HS256);
         validation.set_required_spec_claims(&["aud"]);
         validation.set_audience(&[scope.audience()]);
         validation.validate_exp = false;
-        let decoded =
-            jsonwebtoken::decode::<ScopeClaims>(token, &self.decoding_key, &validation).ok()?;
-        Some(decoded.claims.expires_at)
-    }
-
-    /// Reads the first release's `<expiry>.<HMAC>`, so that an upgrade stops no video that is playing.
-    fn first_format_expiry(&self, token: &str, scope: &TokenScope<'_>) -> Option<DateTime<Utc>> {
-        let (expiry, signature) = token.split_once('.')?;
-        let expires_at_ms: i64 = expiry.parse().ok()?;
-        let mut signed = scope.parts();
-        signed.push(json!(expires_at_ms));
-        let signature = BASE64.decode(signature).ok()?;
-        hmac::verify(&self.first_format_key, json!(signed).to_string().as_bytes(), &signature)
-            .ok()?;
-        DateTime::from_timestamp_millis(expires_at_ms)
+        let decoded = jsonwebtoken::decode::<ScopeClaims>(token, &self.decoding_key, &validation);
+        let expires_at = decoded.ok()?.claims.expires_at;
+        if self.clock.now() >= expires_at {
+            return None;
+        }
+        Some(expires_at)
     }
 
     /// Returns where the viewer found the video. A search token that is not valid is ignored.
@@ -160,7 +133,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_token_of_either_format_opens_only_its_own_scope() {
+    fn a_token_opens_only_its_own_scope_until_it_expires() {
         let tokens = SignedTokens::new(&[b'k'; MIN_KEY_BYTES], Clock::default()).unwrap();
         let video: VideoId = "v".parse().unwrap();
         let other_video: VideoId = "w".parse().unwrap();
@@ -168,11 +141,9 @@ mod tests {
         let other_scope = TokenScope::SearchResult(None, &other_video);
         let expires_at = DateTime::from_timestamp_millis(4_102_444_800_123).unwrap();
 
-        let first_format = "4102444800123.X4cwx75ADdKxHn9EHKchzfTiPjg6UoJSjliTJwEX-uQ".to_owned();
-        for token in [tokens.issue_until(&scope, expires_at), first_format] {
-            assert_eq!(tokens.valid_until(&token, &scope), Some(expires_at));
-            assert_eq!(tokens.valid_until(&token, &other_scope), None);
-        }
+        let token = tokens.issue_until(&scope, expires_at);
+        assert_eq!(tokens.valid_until(&token, &scope), Some(expires_at));
+        assert_eq!(tokens.valid_until(&token, &other_scope), None);
         let expired = tokens.issue_until(&scope, DateTime::UNIX_EPOCH);
         assert_eq!(tokens.valid_until(&expired, &scope), None);
     }

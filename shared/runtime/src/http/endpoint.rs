@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::{
     Router,
-    body::to_bytes,
+    body::HttpBody,
     http::HeaderValue,
     middleware::from_fn_with_state,
     response::{IntoResponse, Response},
@@ -35,7 +35,7 @@ use crate::{
 
 /// A larger reply could pass Lambda's limit of 6 MB once it is escaped or in base64, and the client
 /// would get a bare 500.
-const MAX_REPLY_BYTES: usize = 4_500_000;
+const MAX_REPLY_BYTES: u64 = 4_500_000;
 
 /// An endpoint's handlers, which share the state `S`.
 pub type Routes<S> = OpenApiRouter<Arc<S>>;
@@ -78,7 +78,6 @@ impl Function {
                 let guarded = Arc::new((SessionGate::open(connections)?, checked_routes.clone()));
                 router = router.route_layer(from_fn_with_state(guarded, session_gate::guard));
             }
-            let router = router.layer(gzip::layer());
             Ok(Endpoint { router, verifier: Arc::new(Verifier::open(connections)?) })
         })
     }
@@ -103,19 +102,6 @@ impl Handler for Endpoint {
     }
 }
 
-/// Reads the whole body, because a compressed one has no known length until then.
-async fn buffered(response: Response) -> Response {
-    let (parts, body) = response.into_parts();
-    match to_bytes(body, MAX_REPLY_BYTES).await {
-        Ok(bytes) => Response::from_parts(parts, bytes.into()),
-        // Every handler's body is in memory already, so only its length can be at fault.
-        Err(_) => {
-            let detail = "The reply would be over 4.5 MB. Give a lower `limit`, or accept gzip.";
-            Problem::new(ErrorCode::ReplyTooLarge, detail).into_response()
-        }
-    }
-}
-
 impl Endpoint {
     async fn respond(
         &self,
@@ -131,14 +117,22 @@ impl Endpoint {
         tracing::Span::current().record("requestId", &request_id);
         let method = request.method().clone();
         let path = request.uri().path().to_owned();
+        let takes_gzip = gzip::is_accepted(request.headers());
         request.extensions_mut().insert(Arc::clone(&self.verifier));
         request.extensions_mut().insert(RequestId(request_id.clone()));
 
         let routed = trace::within(request_id.clone(), self.router.clone().oneshot(request));
         let mut response = match timeout_at(deadline, routed).await {
-            Ok(response) => buffered(response?).await,
+            Ok(response) => response?,
             Err(_) => Problem::timed_out().into_response(),
         };
+        if takes_gzip {
+            response = gzip::compressed(response).await;
+        }
+        if response.body().size_hint().lower() > MAX_REPLY_BYTES {
+            let detail = "The reply would be over 4.5 MB. Give a lower `limit`, or accept gzip.";
+            response = Problem::new(ErrorCode::ReplyTooLarge, detail).into_response();
+        }
         let problem = response.extensions_mut().remove::<Problem>();
         let status = response.status().as_u16();
         let ms = started_at.elapsed().as_millis() as u64;
