@@ -1,16 +1,10 @@
 import { Alert, Anchor, Button, Group, PasswordInput, Stack, Text, TextInput } from '@mantine/core';
-import { useMutation } from '@tanstack/react-query';
 import { useRef, useState } from 'react';
-import { dataOf, hasCode } from '../../shared/api';
 import { describeError } from '../../shared/describe-error';
-import { client } from '../backend/api';
 import { Sheet } from '../shell/Sheet';
 import { useT } from '../translations';
-import { closeSignIn, finishSignIn, useIsSignInOpen } from './sign-in';
-import { useCountdown } from './use-countdown';
-
-/** A phone gets one code a minute. */
-const RESEND_SECONDS = 60;
+import { closeSignIn, useIsSignInOpen } from './sign-in';
+import { useSignIn } from './use-sign-in';
 
 export function SignInSheet() {
   const t = useT();
@@ -28,28 +22,11 @@ function SignInForm() {
   const [byCode, setByCode] = useState(true);
   const [phone, setPhone] = useState('');
   const [secret, setSecret] = useState('');
-  const [secondsLeft, countDown] = useCountdown();
+  const { signIn, sendCode, secondsLeft, error, isPhoneInvalid } = useSignIn(
+    { phone, secret, byCode },
+    () => codeInput.current?.focus(),
+  );
 
-  // Both sign-in requests carry the guest's token, so the server merges the guest's coins and
-  // history.
-  const signIn = useMutation({
-    mutationFn: () =>
-      byCode
-        ? dataOf(client.POST('/v1/auth/login', { body: { phone, code: secret } }))
-        : dataOf(client.POST('/v1/auth/password', { body: { phone, password: secret } })),
-    onSuccess: finishSignIn,
-  });
-  const sendCode = useMutation({
-    mutationFn: () => client.POST('/v1/auth/code', { body: { phone } }),
-    onSuccess() {
-      countDown(RESEND_SECONDS);
-      codeInput.current?.focus();
-    },
-  });
-
-  const { error } = signIn.submittedAt > sendCode.submittedAt ? signIn : sendCode;
-  const badPhone =
-    hasCode(error, 'INVALID_INPUT') && error.errors.some(({ field }) => field === 'phone');
   const field = { size: 'md', required: true, withAsterisk: false } as const;
   const secretField = {
     ...field,
@@ -74,7 +51,7 @@ function SignInForm() {
           autoComplete="tel"
           data-autofocus
           label={t('signIn.phone')}
-          error={badPhone && t('signIn.badPhone')}
+          error={isPhoneInvalid && t('signIn.badPhone')}
           value={phone}
           onChange={(event) => setPhone(event.currentTarget.value)}
         />
@@ -109,7 +86,7 @@ function SignInForm() {
             label={t('signIn.password')}
           />
         )}
-        {error && !badPhone && <Alert color="red">{describeError(error)}</Alert>}
+        {error && !isPhoneInvalid && <Alert color="red">{describeError(error)}</Alert>}
         <Button type="submit" size="md" loading={signIn.isPending}>
           {t('signIn.title')}
         </Button>

@@ -35,7 +35,6 @@ export function Reel({
   notice,
   lastSlide,
 }: ReelProps) {
-  const t = useT();
   const trackRef = useRef<HTMLDivElement>(null);
   const last = cards.length - (lastSlide ? 0 : 1);
 
@@ -87,28 +86,38 @@ export function Reel({
           {lastSlide && <div>{lastSlide}</div>}
         </div>
       </div>
-      <div className={css.steps}>
-        <ActionIcon
-          variant="default"
-          size={48}
-          radius="xl"
-          aria-label={t('reel.previous')}
-          disabled={active === 0}
-          onClick={() => step(-1)}
-        >
-          <IconChevronUp />
-        </ActionIcon>
-        <ActionIcon
-          variant="default"
-          size={48}
-          radius="xl"
-          aria-label={t('reel.next')}
-          disabled={active === last}
-          onClick={() => step(1)}
-        >
-          <IconChevronDown />
-        </ActionIcon>
-      </div>
+      <StepButtons isFirst={active === 0} isLast={active === last} onStep={step} />
+    </div>
+  );
+}
+
+interface StepButtonsProps {
+  isFirst: boolean;
+  isLast: boolean;
+  onStep: (by: number) => void;
+}
+
+function StepButtons({ isFirst, isLast, onStep }: StepButtonsProps) {
+  const t = useT();
+  const buttonProps = { variant: 'default', size: 48, radius: 'xl' };
+  return (
+    <div className={css.steps}>
+      <ActionIcon
+        {...buttonProps}
+        aria-label={t('reel.previous')}
+        disabled={isFirst}
+        onClick={() => onStep(-1)}
+      >
+        <IconChevronUp />
+      </ActionIcon>
+      <ActionIcon
+        {...buttonProps}
+        aria-label={t('reel.next')}
+        disabled={isLast}
+        onClick={() => onStep(1)}
+      >
+        <IconChevronDown />
+      </ActionIcon>
     </div>
   );
 }
