@@ -10,10 +10,12 @@ mod write;
 use std::{marker::PhantomData, sync::Arc};
 
 use aws_sdk_dynamodb::error::{ProvideErrorMetadata, SdkError};
-use matinee_base::{ConfigError, Connections, Handle, Need, Needs, Permission, variable};
+use matinee_base::{
+    Access, ConfigError, Connections, Handle, Need, Needs, Permission, TableId, variable,
+};
 
 pub use self::read::Readable;
-use self::schema::{Access, TableId, TableType};
+use self::schema::TableType;
 pub(crate) use self::{
     conditional::ConditionalWrite,
     item::{Item, Key, decode, decode_all, encode, number, text},

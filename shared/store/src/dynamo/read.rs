@@ -24,7 +24,7 @@ pub(crate) enum Consistency {
 }
 
 /// The kinds of access that include reading by key.
-pub trait Readable: schema::Access {}
+pub trait Readable: matinee_base::Access {}
 impl Readable for Read {}
 impl Readable for Write {}
 
