@@ -18,7 +18,7 @@ async fn main() -> ExitCode {
     let mut targets = Targets::default();
     read::with_redis_hanging(&small, &mut targets).await;
     for world in [&small, &large] {
-        world.bypass_the_wire().await;
+        world.bypass_fault_proxies().await;
     }
     read::warm(&small, &large, &mut targets).await;
     read::cold(&large, &mut targets).await;

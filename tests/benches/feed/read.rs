@@ -34,7 +34,7 @@ pub async fn warm(small: &World, large: &World, targets: &mut Targets) {
     let mut feed = large.start("feed-read", &[]).await;
     let mut uncached = large.start("feed-read", &[(variable::CACHES, "off")]).await;
     // Each has its own process. One that was called twice a round would find the CPU's caches warmer.
-    let mut of_veterans = large.start("feed-read", &[]).await;
+    let mut of_heavy_viewers = large.start("feed-read", &[]).await;
     let mut of_small = small.start("feed-read", &[]).await;
 
     let mut times = [const { Vec::new() }; 6];
@@ -51,7 +51,7 @@ pub async fn warm(small: &World, large: &World, targets: &mut Targets) {
                 1 => page(&mut peer, &large.viewers[viewer(0)], "PEER").await,
                 2 => page(&mut feed, &large.viewers[viewer(1)], "QUEUE").await,
                 3 => page(&mut uncached, &large.viewers[viewer(2)], "QUEUE").await,
-                4 => page(&mut of_veterans, &large.veterans[viewer(3)], "QUEUE").await,
+                4 => page(&mut of_heavy_viewers, &large.heavy_viewers[viewer(3)], "QUEUE").await,
                 _ => page(&mut of_small, &small.viewers[viewer(0)], "QUEUE").await,
             };
             if round >= WARM_UP {

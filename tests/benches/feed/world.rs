@@ -16,7 +16,7 @@ pub struct World {
     /// The tokens of viewers who have each liked ten videos.
     pub viewers: Vec<String>,
     /// The tokens of viewers who have also seen 5,000 videos.
-    pub veterans: Vec<String>,
+    pub heavy_viewers: Vec<String>,
 }
 
 impl World {
@@ -35,9 +35,9 @@ impl World {
             let push = ["RPUSH", "peer:queue"].into_iter().chain(ids.iter().map(String::as_str));
             app.redis::<()>(&Vec::from_iter(push)).await;
         }
-        let mut world = Self { app, videos, viewers: Vec::new(), veterans: Vec::new() };
+        let mut world = Self { app, videos, viewers: Vec::new(), heavy_viewers: Vec::new() };
         world.viewers = world.spread(&version, "viewer", 0).await;
-        world.veterans = world.spread(&version, "veteran", 5_000).await;
+        world.heavy_viewers = world.spread(&version, "veteran", 5_000).await;
         world
     }
 
@@ -61,7 +61,7 @@ impl World {
     }
 
     /// Connects directly to the engines, so that nothing passes through the fault proxies.
-    pub async fn bypass_the_wire(&self) {
+    pub async fn bypass_fault_proxies(&self) {
         self.app.redis::<()>(&["CONFIG", "SET", "cluster-announce-port", "0"]).await;
     }
 
