@@ -1,4 +1,4 @@
-//! `banners`: what a scene shows now.
+//! `banners`: lists the banners that a scene shows now.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use matinee_store::conversion::LivePromotions;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::payment_guides::InScene;
+use crate::payment_guides::ScenePath;
 
 pub fn function() -> Function {
     Function::endpoint("banners", Routes::new().routes(routes!(list_current_banners)))
@@ -47,7 +47,7 @@ struct ShownBanner {
 async fn list_current_banners(
     State(banners): State<Arc<Banners>>,
     _: Option<Viewer>,
-    Path(InScene { scene }): Path<InScene>,
+    Path(ScenePath { scene }): Path<ScenePath>,
 ) -> Reply<List<ShownBanner>> {
     let all = banners.banners.recent().await?;
     let shown = |banner: &Promotion<Banner>| {

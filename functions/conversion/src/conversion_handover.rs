@@ -1,6 +1,8 @@
-//! `conversion-handover`: gives a merged guest's impressions and episodes to their heir, or erases them.
+//! `conversion-handover`: moves a merged guest's guide impressions and funnel progress to their
+//! account, or erases a deleted account's.
 //!
-//! A deleted viewer stays in the sums, which name nobody. A merged one counts as one with their heir.
+//! A deleted viewer stays in the sums, which name nobody. A merged guest and their account count as
+//! one viewer.
 
 use std::sync::Arc;
 
@@ -26,16 +28,16 @@ handles! {
     struct ConversionHandover {
         handovers: HandoverRunner,
         impressions: ImpressionRecords<Write>,
-        reaches: FunnelProgressRecords<Write>,
+        funnel_progress: FunnelProgressRecords<Write>,
         report_sums: ReportSums<Write>,
     }
 }
 
-async fn consume(area: Arc<ConversionHandover>, messages: Vec<Message>) -> Result<(), Failure> {
+async fn consume(lambda: Arc<ConversionHandover>, messages: Vec<Message>) -> Result<(), Failure> {
     for message in &messages {
-        area.handovers.repeat(message, |closure| area.move_impressions(closure)).await?;
-        area.handovers.repeat(message, |closure| area.move_reach(closure)).await?;
-        area.handovers.finish(message).await?;
+        lambda.handovers.repeat(message, |closure| lambda.move_impressions(closure)).await?;
+        lambda.handovers.repeat(message, |closure| lambda.move_funnel_progress(closure)).await?;
+        lambda.handovers.finish(message).await?;
     }
     Ok(())
 }
@@ -47,7 +49,7 @@ fn nothing_left() -> HandoverStep {
 impl ConversionHandover {
     async fn move_impressions(
         &self,
-        AccountClosure { user, heir }: AccountClosure,
+        AccountClosure { user, heir: merged_into }: AccountClosure,
     ) -> Result<HandoverStep> {
         let Some(mut own) =
             self.impressions.of_viewer(&user, &PageRequest::first(1)).await?.into_items().pop()
@@ -55,33 +57,41 @@ impl ConversionHandover {
             return Ok(nothing_left());
         };
         let mut changes = Changes::default();
-        if let Some((seen, heir)) = own.take().zip(heir) {
-            let mut theirs = self.impressions.load((&heir, &seen.guide_id)).await?;
-            theirs.get_or_insert_with(|| seen.clone()).merge_guest(&seen);
-            changes = changes.and(&theirs);
+        if let Some(seen) = own.take()
+            && let Some(merged_into) = merged_into
+        {
+            let mut account_draft = self.impressions.load((&merged_into, &seen.guide_id)).await?;
+            account_draft.get_or_insert_with(|| seen.clone()).merge_guest(&seen);
+            changes = changes.and(&account_draft);
         }
         Ok(HandoverStep { changes: changes.and(&own), is_last: false })
     }
 
-    async fn move_reach(
+    async fn move_funnel_progress(
         &self,
-        AccountClosure { user, heir }: AccountClosure,
+        AccountClosure { user, heir: merged_into }: AccountClosure,
     ) -> Result<HandoverStep> {
         let Some(mut own) =
-            self.reaches.of_viewer(&user, &PageRequest::first(1)).await?.into_items().pop()
+            self.funnel_progress.of_viewer(&user, &PageRequest::first(1)).await?.into_items().pop()
         else {
             return Ok(nothing_left());
         };
         let mut changes = Changes::default();
-        if let Some((mut rest, heir)) = own.take().zip(heir) {
-            let (some, mut theirs) =
-                (rest.take_batch(), self.reaches.load((&heir, &rest.drama_id)).await?);
-            theirs.get_or_insert_with(|| some.clone()).merge(&some);
-            *own = Some(rest).filter(|rest| !rest.is_empty());
-            let delta = [&own, &theirs].into_iter().fold(ReportDelta::default(), |delta, draft| {
-                delta.change(draft.before(), draft.as_ref(), FunnelProgress::delta)
-            });
-            changes = self.report_sums.stage(changes.and(&theirs), delta);
+        if let Some(mut rest) = own.take()
+            && let Some(merged_into) = merged_into
+        {
+            let batch = rest.take_batch();
+            let mut account_draft =
+                self.funnel_progress.load((&merged_into, &rest.drama_id)).await?;
+            account_draft.get_or_insert_with(|| batch.clone()).merge(&batch);
+            if !rest.is_empty() {
+                *own = Some(rest);
+            }
+            let mut delta = ReportDelta::default();
+            for draft in [&own, &account_draft] {
+                delta = delta.change(draft.before(), draft.as_ref(), FunnelProgress::delta);
+            }
+            changes = self.report_sums.stage(changes.and(&account_draft), delta);
         }
         Ok(HandoverStep { changes: changes.and(&own), is_last: false })
     }

@@ -1,4 +1,5 @@
-//! `conversion-reports`: what an experiment found, where revenue came from, and where a drama loses viewers.
+//! `conversion-reports`: reports an experiment's results, where revenue came from, and where a
+//! drama loses viewers.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -32,15 +33,15 @@ pub fn function() -> Function {
     Function::endpoint("conversion-reports", routes).timeout_seconds(29).memory_mb(1024)
 }
 
-/// With a row for each variant and currency.
+/// The columns of an experiment's CSV, which has a row for each variant and currency.
 const EXPERIMENT_COLUMNS: &str = "key percent exposed cardShown.people cardShown.times productShown.people productShown.times \
     closedWithoutBuying.people closedWithoutBuying.times ordersCreated.people ordersCreated.times ordersPaid.people ordersPaid.times \
     ordersRefunded.people ordersRefunded.times conversion conversionDifference.estimate conversionDifference.low conversionDifference.high \
     revenue.currency revenue.netMinor revenue.perExposedMinor revenue.difference.estimate revenue.difference.low revenue.difference.high \
     confidence sampleRatioP sampleRatioAlarm";
 
-/// A payment is dated in the time zone of the moment. After a move of `timeZone` westwards, today's
-/// payments can therefore bear a date that has not come yet, by up to this many days.
+/// A payment is dated in the time zone that is set when it is counted. After `timeZone` moves
+/// westwards, today's payments can have a date up to this many days ahead.
 const MAX_DAYS_AHEAD: i64 = 2;
 
 handles! {
@@ -56,7 +57,7 @@ handles! {
 impl ConversionReports {
     async fn read(
         &self,
-        sheet: ReportKind,
+        report: ReportKind,
         days: Option<(Day, Day)>,
     ) -> Result<BTreeMap<RowKey, Sums>, Problem> {
         let too_many = || {
@@ -65,7 +66,7 @@ impl ConversionReports {
                 format!("It would read over {MAX_REPORT_ITEMS} sums. Ask for fewer days."),
             )
         };
-        self.report_sums.read(&sheet, days).await?.ok_or_else(too_many)
+        self.report_sums.read(&report, days).await?.ok_or_else(too_many)
     }
 }
 
@@ -81,17 +82,13 @@ async fn report_experiment(
 ) -> Result<Response, Problem> {
     let experiment =
         reports.experiments.get(&id).await?.ok_or_else(|| Problem::not_found("experiment"))?;
-    let (report, mut rows) = (
-        ExperimentReport::of(
-            &experiment,
-            &reports.read(ReportKind::Experiment(id.clone()), None).await?,
-        ),
-        Vec::new(),
-    );
+    let sums = reports.read(ReportKind::Experiment(id.clone()), None).await?;
+    let report = ExperimentReport::of(&experiment, &sums);
+    let mut rows = Vec::new();
     for variant in &report.variants {
-        for place in 0..variant.revenue.len().max(1) {
+        for index in 0..variant.revenue.len().max(1) {
             let row = rows.push_mut(json!(variant));
-            row["revenue"] = json!(variant.revenue.get(place));
+            row["revenue"] = json!(variant.revenue.get(index));
             row["confidence"] = json!(report.confidence);
             row["sampleRatioP"] = json!(report.sample_ratio_p);
             row["sampleRatioAlarm"] = json!(report.sample_ratio_alarm);
@@ -107,8 +104,8 @@ async fn report_experiment(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct RevenueChoice {
-    /// `DAY` unless given.
+struct RevenueQuery {
+    /// What to group by. The default is `DAY`.
     #[param(inline)]
     by: Option<Grouping>,
 }
@@ -118,24 +115,23 @@ struct RevenueChoice {
 /// A refund counts on the day of its purchase. A drama is that of the order's `videoId`.
 #[utoipa::path(
     get, path = "/v1/admin/revenue", tag = "Statistics", security(("staff" = ["editor", "support"])),
-    params(RevenueChoice, DayRangeQuery, FormatQuery), responses((status = 200, content((List<Revenue> = "application/json"), (String = "text/csv"))), (status = 422, description = "The report is too large")),
+    params(RevenueQuery, DayRangeQuery, FormatQuery), responses((status = 200, content((List<Revenue> = "application/json"), (String = "text/csv"))), (status = 422, description = "The report is too large")),
 )]
 async fn report_revenue(
     State(reports): State<Arc<ConversionReports>>,
-    Query(choice): Query<RevenueChoice>,
+    Query(query): Query<RevenueQuery>,
     Query(days): Query<DayRangeQuery>,
     Query(format): Query<FormatQuery>,
 ) -> Result<Response, Problem> {
     let today = Day::of(reports.clock.now(), reports.settings.recent().await?.time_zone);
     let (from, to) = days.first_and_last(today)?;
-    let grouping = choice.by.unwrap_or_default();
+    let grouping = query.by.unwrap_or_default();
     let last = if to == today { today.after(MAX_DAYS_AHEAD) } else { to };
-    let sheet = reports.read(ReportKind::Revenue(grouping), Some((from, last))).await?;
-    let rows = Revenue::rows(sheet, grouping, to);
-    let (columns, lines) = (
-        ["key", "currency", "payments", "refunds", "grossMinor", "refundedMinor", "netMinor"],
-        Vec::from_iter(rows.iter().map(|row| json!(row))),
-    );
+    let stored = reports.read(ReportKind::Revenue(grouping), Some((from, last))).await?;
+    let rows = Revenue::rows(stored, grouping, to);
+    let columns =
+        ["key", "currency", "payments", "refunds", "grossMinor", "refundedMinor", "netMinor"];
+    let lines = Vec::from_iter(rows.iter().map(|row| json!(row)));
     format.reply(&*List::single_page(rows), &format!("revenue-{from}-{to}"), &columns, &lines)
 }
 
@@ -144,9 +140,9 @@ async fn report_revenue(
 struct FunnelStep {
     episode_number: u32,
     video_id: VideoId,
-    /// The viewers who viewed or watched any of it.
+    /// How many viewers viewed or watched any of the episode.
     reached: u64,
-    /// The viewers who paid coins for it.
+    /// How many viewers paid coins for the episode.
     unlocked: u64,
 }
 
@@ -161,12 +157,12 @@ async fn report_funnel(
     Query(format): Query<FormatQuery>,
 ) -> Result<Response, Problem> {
     let drama = reports.dramas.get(&id).await?.ok_or_else(|| Problem::not_found("drama"))?;
-    let mut sheet = reports.read(ReportKind::Funnel(id.clone()), None).await?;
-    let steps = Vec::from_iter(drama.roster().iter().map(|slot| {
-        let sums = sheet.remove(&vec![slot.number.to_string()]).unwrap_or_default();
+    let mut stored = reports.read(ReportKind::Funnel(id.clone()), None).await?;
+    let steps = Vec::from_iter(drama.roster().iter().map(|episode| {
+        let sums = stored.remove(&vec![episode.number.to_string()]).unwrap_or_default();
         FunnelStep {
-            episode_number: slot.number,
-            video_id: slot.id.clone(),
+            episode_number: episode.number,
+            video_id: episode.id.clone(),
             reached: sums.count("reached"),
             unlocked: sums.count("unlocked"),
         }

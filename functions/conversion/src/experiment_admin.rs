@@ -1,4 +1,4 @@
-//! `experiment-admin`: editors draft, publish and retire experiments.
+//! `experiment-admin`: lets editors draft, publish and retire experiments.
 
 use std::sync::Arc;
 
@@ -80,9 +80,11 @@ async fn replace_experiment(
     Body(mut fields): Body<Fields>,
 ) -> Reply<Experiment> {
     take_id(&mut fields, id.as_str())?;
-    // Read-only, but one that was just read must be fit to send back.
+    // These fields are read-only, but they are ignored so that a client can send back what it has
+    // just read.
     fields.retain(|name, _| !["status", "publishedAt", "retiredAt"].contains(&&**name));
-    let (expected, details) = (take_version(&mut fields)?, ExperimentDetails::of(&fields)?);
+    let expected = take_version(&mut fields)?;
+    let details = ExperimentDetails::of(&fields)?;
     until_saved(|| async {
         let mut draft = admin.experiments.load(&id).await?;
         let experiment = draft.get_or_insert_with(|| Experiment::new(id.clone()));
@@ -97,7 +99,10 @@ async fn replace_experiment(
         }
         experiment.version += u64::from(experiment.details != details);
         experiment.details = details.clone();
-        Ok(draft.save().await?.then(|| draft.into_value().map(Json)).flatten())
+        if !draft.save().await? {
+            return Ok(None);
+        }
+        Ok(draft.into_value().map(Json))
     })
     .await
 }
@@ -112,11 +117,12 @@ async fn publish_experiment(
     Id(id): Id<ExperimentId>,
 ) -> Reply<Experiment> {
     until_saved(|| async {
-        // The slot first: if it is stale, so that the rest is, the commit fails on it.
-        let (mut slot, mut draft) =
-            (admin.active.load(()).await?, admin.experiments.load(&id).await?);
-        let (experiment, now) =
-            (draft.as_mut().ok_or_else(not_found)?, admin.clock.now().trunc_subsecs(3));
+        // The slot is read first. If anything that is read after it is out of date, so is the slot,
+        // and the commit fails.
+        let mut slot = admin.active.load(()).await?;
+        let mut draft = admin.experiments.load(&id).await?;
+        let experiment = draft.as_mut().ok_or_else(not_found)?;
+        let now = admin.clock.now().trunc_subsecs(3);
         match experiment.status {
             ExperimentStatus::Draft => admin.check_products(experiment).await?,
             ExperimentStatus::Active => return Ok(Some(Json(experiment.clone()))),
@@ -128,19 +134,17 @@ async fn publish_experiment(
             }
         }
         experiment.publish(now);
-        let (published, mut earlier) = (experiment.clone(), None);
-        if let Some(running) = slot.replace(ActiveSlot { experiment: published.clone() }) {
-            earlier
-                .insert(admin.experiments.load(&running.experiment.id).await?)
-                .iter_mut()
-                .for_each(|earlier| earlier.retire(now));
+        let published = experiment.clone();
+        let running = slot.replace(ActiveSlot { experiment: published.clone() });
+        let mut changes = Changes::of(&slot).and(&draft);
+        if let Some(running) = running {
+            let mut earlier = admin.experiments.load(&running.experiment.id).await?;
+            if let Some(earlier) = earlier.as_mut() {
+                earlier.retire(now);
+            }
+            changes = changes.and(&earlier);
         }
-        Ok(Changes::of(&slot)
-            .and(&draft)
-            .and_all(&earlier)
-            .commit()
-            .await?
-            .then_some(Json(published)))
+        Ok(changes.commit().await?.then_some(Json(published)))
     })
     .await
 }
@@ -157,34 +161,31 @@ async fn retire_experiment(
     Id(id): Id<ExperimentId>,
 ) -> Reply<Experiment> {
     until_saved(|| async {
-        let (mut slot, mut draft) =
-            (admin.active.load(()).await?, admin.experiments.load(&id).await?);
+        let mut slot = admin.active.load(()).await?;
+        let mut draft = admin.experiments.load(&id).await?;
         let experiment = draft.as_mut().ok_or_else(not_found)?;
         if experiment.status != ExperimentStatus::Retired {
             experiment.retire(admin.clock.now().trunc_subsecs(3));
         }
         slot.take_if(|running| running.experiment.id == id);
-        Ok(Changes::of(&slot)
-            .and(&draft)
-            .commit()
-            .await?
-            .then(|| draft.into_value().map(Json))
-            .flatten())
+        if !Changes::of(&slot).and(&draft).commit().await? {
+            return Ok(None);
+        }
+        Ok(draft.into_value().map(Json))
     })
     .await
 }
 
 impl ExperimentAdmin {
     async fn check_products(&self, experiment: &Experiment) -> Result<(), Problem> {
-        let (products, mut invalid) = (self.products.all().await?, Invalid::default());
-        for (place, variant) in experiment.details.variants.iter().enumerate() {
-            for id in variant
-                .product_ids
-                .iter()
-                .filter(|id| !products.iter().any(|one| one.id == **id && one.details.enabled))
-            {
+        let products = self.products.all().await?;
+        let mut invalid = Invalid::default();
+        for (index, variant) in experiment.details.variants.iter().enumerate() {
+            for id in variant.product_ids.iter().filter(|id| {
+                !products.iter().any(|product| product.id == **id && product.details.enabled)
+            }) {
                 invalid.add(
-                    format!("variants[{place}].productIds"),
+                    format!("variants[{index}].productIds"),
                     format!("{id} is not a product that is enabled"),
                 );
             }

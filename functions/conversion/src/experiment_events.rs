@@ -1,4 +1,4 @@
-//! `experiment-events`: the app says what a viewer saw of the VIP card.
+//! `experiment-events`: accepts the events that say what a viewer saw of the VIP card.
 
 use std::sync::Arc;
 
@@ -35,51 +35,49 @@ handles! {
 }
 
 #[derive(Deserialize, ToSchema)]
-struct CardEvents {
+struct CardEventsRequest {
     #[schema(max_items = 50)]
     events: Vec<CardEvent>,
 }
 
 /// Report what the viewer saw of the VIP card
 ///
-/// The server works out the variant. Events of an experiment that is not running are passed over.
-#[utoipa::path(post, path = "/v1/experiment-events", tag = "Conversion", security(("viewer" = [])), request_body = CardEvents, responses((status = 202)))]
+/// The server works out the viewer's variant. Events of an experiment that is not running are
+/// ignored.
+#[utoipa::path(post, path = "/v1/experiment-events", tag = "Conversion", security(("viewer" = [])), request_body = CardEventsRequest, responses((status = 202)))]
 async fn send_card_events(
-    State(intake): State<Arc<ExperimentEvents>>,
+    State(lambda): State<Arc<ExperimentEvents>>,
     Viewer(viewer_id): Viewer,
-    Body(CardEvents { mut events }): Body<CardEvents>,
+    Body(CardEventsRequest { mut events }): Body<CardEventsRequest>,
 ) -> EmptyReply {
     let mut invalid = Invalid::default();
     invalid.check_count("events", &events, MAX_EVENTS);
-    for (place, event) in events.iter().enumerate() {
-        invalid.check_line(&format!("events[{place}].eventId"), &event.event_id, 128);
+    for (index, event) in events.iter().enumerate() {
+        invalid.check_line(&format!("events[{index}].eventId"), &event.event_id, 128);
     }
     invalid.or(())?;
-    let running = intake.active.running().await?;
-    let Some((experiment, variant)) =
-        running.as_ref().and_then(|running| Some((running, running.variant_of(&viewer_id)?)))
-    else {
-        return Ok(StatusCode::ACCEPTED);
-    };
-    let is_foreign = |event: &CardEvent| {
+    let Some(experiment) = lambda.active.running().await? else { return Ok(StatusCode::ACCEPTED) };
+    let Some(variant) = experiment.variant_of(&viewer_id) else { return Ok(StatusCode::ACCEPTED) };
+    let is_outside_variant = |event: &CardEvent| {
         event.product_id.as_ref().is_some_and(|id| !variant.product_ids.contains(id))
     };
-    if let Some(place) =
-        events.iter().position(|event| event.experiment_id == experiment.id && is_foreign(event))
+    if let Some(index) = events
+        .iter()
+        .position(|event| event.experiment_id == experiment.id && is_outside_variant(event))
     {
         return Err(Invalid::field(
-            format!("events[{place}].productId"),
+            format!("events[{index}].productId"),
             "is not in this viewer's variant",
         )
         .into());
     }
     events.retain(|event| event.experiment_id == experiment.id);
     if !events.is_empty() {
-        intake
+        lambda
             .limiter
-            .spend(RateLimitKey::new(viewer_id.as_str(), intake.clock.now()), &[RATE])
+            .spend(RateLimitKey::new(viewer_id.as_str(), lambda.clock.now()), &[RATE])
             .await??;
-        intake
+        lambda
             .queue
             .publish(Event::CardSeen { viewer_id, variant: variant.key.clone(), events })
             .await?;

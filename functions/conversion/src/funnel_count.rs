@@ -32,13 +32,13 @@ handles! {
     struct FunnelCount {
         accounts: Accounts<Read>,
         catalog: Catalog<Read>,
-        reaches: FunnelProgressRecords<Write>,
+        funnel_progress: FunnelProgressRecords<Write>,
         report_sums: ReportSums<Write>,
         outbox_acks: OutboxAcks,
     }
 }
 
-/// The messages are all of one viewer.
+/// All the messages of a batch are from one viewer.
 async fn consume(funnel: Arc<FunnelCount>, messages: Vec<Message>) -> Result<(), Failure> {
     let mut viewings = Vec::new();
     for message in &messages {
@@ -49,12 +49,9 @@ async fn consume(funnel: Arc<FunnelCount>, messages: Vec<Message>) -> Result<(),
                     .filter(Behaviour::is_viewing),
             ),
             Event::EpisodesUnlocked { viewer_id, drama_id, numbers } => {
-                funnel
-                    .count(
-                        viewer_id,
-                        FunnelProgress::new(drama_id.clone(), BTreeSet::new(), numbers.clone()),
-                    )
-                    .await?;
+                let unlocked =
+                    FunnelProgress::new(drama_id.clone(), BTreeSet::new(), numbers.clone());
+                funnel.count(viewer_id, unlocked).await?;
                 funnel.outbox_acks.acknowledge(message).await?;
             }
             _ => return Err(Failure::unexpected_event()),
@@ -62,13 +59,12 @@ async fn consume(funnel: Arc<FunnelCount>, messages: Vec<Message>) -> Result<(),
     }
     let Some(Behaviour { user_id: viewer, .. }) = viewings.first() else { return Ok(()) };
     let mut reached = BTreeMap::<_, BTreeSet<_>>::new();
-    for outline in funnel
-        .catalog
-        .summaries(viewings.iter().map(|viewing| &viewing.video_id).collect())
-        .await?
-        .into_values()
-    {
-        if let Some((drama, number)) = outline.listing.drama_id.zip(outline.episode_number) {
+    let video_ids = Vec::from_iter(viewings.iter().map(|viewing| &viewing.video_id));
+    let videos = funnel.catalog.summaries(video_ids).await?;
+    for video in videos.into_values() {
+        if let Some(drama) = video.listing.drama_id
+            && let Some(number) = video.episode_number
+        {
             reached.entry(drama).or_default().insert(number);
         }
     }
@@ -79,18 +75,18 @@ async fn consume(funnel: Arc<FunnelCount>, messages: Vec<Message>) -> Result<(),
 }
 
 impl FunnelCount {
-    async fn count(&self, viewer: &UserId, mut more: FunnelProgress) -> Result<()> {
-        while !more.is_empty() {
-            let some = more.take_batch();
-            until_saved(|| self.attempt(viewer, &some)).await?;
+    async fn count(&self, viewer: &UserId, mut progress: FunnelProgress) -> Result<()> {
+        while !progress.is_empty() {
+            let batch = progress.take_batch();
+            until_saved(|| self.attempt(viewer, &batch)).await?;
         }
         Ok(())
     }
 
-    async fn attempt(&self, viewer: &UserId, some: &FunnelProgress) -> Result<Option<()>> {
+    async fn attempt(&self, viewer: &UserId, batch: &FunnelProgress) -> Result<Option<()>> {
         let Some(recipient) = self.accounts.recipient(viewer).await? else { return Ok(Some(())) };
-        let mut draft = self.reaches.load((&recipient.id, &some.drama_id)).await?;
-        draft.get_or_insert_with(|| some.clone()).merge(some);
+        let mut draft = self.funnel_progress.load((&recipient.id, &batch.drama_id)).await?;
+        draft.get_or_insert_with(|| batch.clone()).merge(batch);
         let delta =
             ReportDelta::default().change(draft.before(), draft.as_ref(), FunnelProgress::delta);
         Ok(self

@@ -1,11 +1,12 @@
-//! `payment-guides`: the prompt that a scene shows a viewer, and the app's word that it did.
+//! `payment-guides`: chooses the payment guide that a scene shows a viewer, and records that it was
+//! shown.
 
 use std::sync::Arc;
 
 use matinee_app::cards::{Card, Cards, VideoBatch};
 use matinee_base::{Clock, handles};
 use matinee_domain::{
-    Day, Invalid, ProductId, PromotionId, UserId,
+    Day, Invalid, ProductId, PromotionId, UserId, VideoId,
     catalog::{video::Access, visibility::Surface},
     conversion::{Guide, Impressions, Promotion, SceneName},
     wallet::{entitlement::terms, tier::Tier},
@@ -49,17 +50,18 @@ handles! {
 }
 
 #[derive(Deserialize)]
-pub(crate) struct InScene {
+pub(crate) struct ScenePath {
     pub scene: SceneName,
 }
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-#[schema(as = PaymentGuide)]
+
 struct PaymentGuide {
     show: bool,
     tier: Tier,
-    /// `null` if no guide fits. A guide that fits is named even while it is hidden.
+    /// The guide's id, or `null` if no guide fits. A guide that fits is named even while it is
+    /// hidden.
     #[schema(required)]
     config_id: Option<PromotionId>,
     #[schema(required)]
@@ -73,7 +75,7 @@ struct PaymentGuide {
     videos: Vec<Card>,
 }
 
-/// Ask whether a scene has a prompt for the viewer
+/// Ask whether a scene has a payment guide for the viewer
 ///
 /// Without a token, the viewer is new and unpaid, and has seen nothing.
 #[utoipa::path(
@@ -83,27 +85,25 @@ struct PaymentGuide {
 async fn get_guide(
     State(guides): State<Arc<PaymentGuides>>,
     viewer: Option<Viewer>,
-    Path(InScene { scene }): Path<InScene>,
+    Path(ScenePath { scene }): Path<ScenePath>,
 ) -> Reply<PaymentGuide> {
-    let (viewer, now) = (viewer.as_ref().map(|Viewer(id)| id), guides.clock.now());
+    let viewer = viewer.as_ref().map(|Viewer(id)| id);
+    let now = guides.clock.now();
     let (all, settings) = futures::try_join!(guides.guides.recent(), guides.settings.recent())?;
-    let (tier, free_views) = match viewer {
-        Some(viewer) => {
-            let (account, wallet) =
-                futures::try_join!(guides.accounts.get(viewer), guides.ledger.wallet(viewer))?;
-            let total = settings.free_trial.total_watch_count;
-            match account {
-                Some(account) => {
-                    (Tier::of(&account, &wallet, now), account.free_views(&wallet).remaining(total))
-                }
-                None => (Tier::NewUnpaid, total),
-            }
+    let mut tier = Tier::NewUnpaid;
+    let mut free_views = settings.free_trial.total_watch_count;
+    if let Some(viewer) = viewer {
+        let (account, wallet) =
+            futures::try_join!(guides.accounts.get(viewer), guides.ledger.wallet(viewer))?;
+        if let Some(account) = account {
+            tier = Tier::of(&account, &wallet, now);
+            free_views =
+                account.free_views(&wallet).remaining(settings.free_trial.total_watch_count);
         }
-        None => (Tier::NewUnpaid, settings.free_trial.total_watch_count),
-    };
+    }
     let chosen = Promotion::current(&all, &scene, now)
         .into_iter()
-        .find(|one| one.content.tiers.contains(&tier));
+        .find(|promotion| promotion.content.tiers.contains(&tier));
     let guide = chosen.map(|chosen| chosen.content.clone()).unwrap_or_default();
     let seen = async {
         let Some((viewer, chosen)) = viewer.zip(chosen) else { return Ok(None) };
@@ -113,8 +113,8 @@ async fn get_guide(
     let ids = Vec::from_iter(videos.iter().map(|card| &card.id));
     let show = chosen.is_some()
         && guide.shows(&ids, free_views > 0, seen.as_ref(), Day::of(now, settings.time_zone));
-    let (config_id, content_version) =
-        chosen.map(|chosen| (chosen.id.clone(), guide.content_version(&ids))).unzip();
+    let config_id = chosen.map(|chosen| chosen.id.clone());
+    let content_version = chosen.map(|chosen| chosen.content.content_version(&ids));
     let Guide { title, text, button_text, image_url, product_id, .. } = guide;
     Ok(Json(PaymentGuide {
         show,
@@ -132,40 +132,41 @@ async fn get_guide(
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Impression {
+struct ImpressionRequest {
     config_id: PromotionId,
     content_version: String,
-    /// With it, a showing that is reported twice counts once towards a daily cap.
+    /// With this id, a showing that is reported twice counts once towards a daily cap.
     event_id: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
-struct Recorded {
+struct ImpressionResponse {
     /// `false` if the viewer had been shown this version already.
     recorded: bool,
 }
 
-/// Say that a prompt was shown
+/// Record that a payment guide was shown
 #[utoipa::path(
     post, path = "/v1/payment-guides/{scene}/impressions", tag = "Conversion", security(("viewer" = [])),
-    params(("scene" = SceneName, Path)), request_body = Impression, responses((status = 200, body = Recorded)),
+    params(("scene" = SceneName, Path)), request_body = ImpressionRequest, responses((status = 200, body = ImpressionResponse)),
 )]
 async fn record_impression(
     State(guides): State<Arc<PaymentGuides>>,
     Viewer(viewer): Viewer,
-    Path(InScene { scene }): Path<InScene>,
-    Body(impression): Body<Impression>,
-) -> Reply<Recorded> {
-    let (Impression { config_id, content_version, event_id }, mut invalid) =
-        (impression, Invalid::default());
+    Path(ScenePath { scene }): Path<ScenePath>,
+    Body(impression): Body<ImpressionRequest>,
+) -> Reply<ImpressionResponse> {
+    let ImpressionRequest { config_id, content_version, event_id } = impression;
+    let mut invalid = Invalid::default();
     invalid.check_line("contentVersion", &content_version, 64);
     invalid.or(())?;
     let (all, settings) = futures::try_join!(guides.guides.recent(), guides.settings.recent())?;
-    let guide =
-        all.iter().find(|one| one.id == config_id && one.content.scene.as_ref() == Some(&scene));
+    let guide = all.iter().find(|promotion| {
+        promotion.id == config_id && promotion.content.scene.as_ref() == Some(&scene)
+    });
     let guide = &guide.ok_or_else(|| Problem::not_found("guide in this scene"))?.content;
     until_saved(|| async {
-        let (actor, mut draft) = futures::try_join!(
+        let (active, mut draft) = futures::try_join!(
             guides.accounts.load_active(&viewer),
             guides.impressions.load((&viewer, &config_id))
         )?;
@@ -177,16 +178,17 @@ async fn record_impression(
             Day::of(guides.clock.now(), settings.time_zone),
         );
         Ok(Changes::of(&draft)
-            .and(&actor?.guard)
+            .and(&active?.guard)
             .commit()
             .await?
-            .then_some(Json(Recorded { recorded })))
+            .then_some(Json(ImpressionResponse { recorded })))
     })
     .await
 }
 
 impl PaymentGuides {
-    /// A module that is kept out of the newest, or out of recommendations, is kept out of this too.
+    /// Returns the guide's newest VIP videos. A module that is excluded from the newest videos or
+    /// from recommendations is excluded here too.
     async fn videos(
         &self,
         viewer: Option<&UserId>,
@@ -194,29 +196,12 @@ impl PaymentGuides {
     ) -> Result<Vec<Card>, StoreError> {
         let Some(limit) = guide.videos_wanted() else { return Ok(Vec::new()) };
         let page = Paged::read_until_full(PageRequest::first(limit), |page_request| async {
-            let (page, mut video_batch, now) = (
-                self.sort_indexes.vip_videos(page_request).await?,
-                VideoBatch::new(viewer),
-                self.clock.now(),
-            );
+            let page = self.sort_indexes.vip_videos(page_request).await?;
+            let mut video_batch = VideoBatch::new(viewer);
+            let now = self.clock.now();
             self.cards.load(&mut video_batch, &Vec::from_iter(page.items().cloned())).await?;
             let page = page.filter(|id| {
-                video_batch.shows(id, Surface::Latest, now)
-                    && video_batch.video(id).is_some_and(|video| {
-                        let drama = video_batch
-                            .context
-                            .drama_of(&video.listing)
-                            .map(|drama| &drama.details);
-                        let modules = [
-                            video.listing.module_id.as_ref(),
-                            drama.and_then(|drama| drama.module_id.as_ref()),
-                        ];
-                        terms(&video.content, drama).0 == Access::Vip
-                            && modules
-                                .into_iter()
-                                .flatten()
-                                .all(|id| !guide.excluded_module_ids.contains(id))
-                    })
+                video_batch.shows(id, Surface::Latest, now) && fits_guide(&video_batch, id, guide)
             });
             Ok::<_, StoreError>(
                 self.cards
@@ -227,4 +212,16 @@ impl PaymentGuides {
         });
         Ok(page.await?.into_items())
     }
+}
+
+/// Returns whether the video needs VIP, and neither it nor its drama is in a module that the guide excludes.
+fn fits_guide(video_batch: &VideoBatch, id: &VideoId, guide: &Guide) -> bool {
+    let Some(video) = video_batch.video(id) else { return false };
+    let drama = video_batch.context.drama_of(&video.listing).map(|drama| &drama.details);
+    let (access, _) = terms(&video.content, drama);
+    let modules =
+        [video.listing.module_id.as_ref(), drama.and_then(|drama| drama.module_id.as_ref())];
+    let is_excluded =
+        modules.into_iter().flatten().any(|id| guide.excluded_module_ids.contains(id));
+    access == Access::Vip && !is_excluded
 }

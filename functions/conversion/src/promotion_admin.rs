@@ -1,4 +1,5 @@
-//! `promotion-admin`: editors write payment guides and banners. Viewers have a change within five seconds.
+//! `promotion-admin`: lets editors write payment guides and banners. Viewers see a change within
+//! five seconds.
 
 use std::sync::Arc;
 
@@ -54,7 +55,7 @@ async fn replace_guide(
     Id(id): Id<PromotionId>,
     Body(fields): Body<Fields>,
 ) -> Reply<Promotion<Guide>> {
-    admin.write(&admin.guides, id, fields, Writing::Replace).await
+    admin.write(&admin.guides, id, fields, WriteMode::Replace).await
 }
 
 /// Change some fields of a payment guide
@@ -68,7 +69,7 @@ async fn merge_guide(
     Id(id): Id<PromotionId>,
     Body(fields): Body<Fields>,
 ) -> Reply<Promotion<Guide>> {
-    admin.write(&admin.guides, id, fields, Writing::Merge).await
+    admin.write(&admin.guides, id, fields, WriteMode::Merge).await
 }
 
 /// Delete a payment guide
@@ -100,7 +101,7 @@ async fn replace_banner(
     Id(id): Id<PromotionId>,
     Body(fields): Body<Fields>,
 ) -> Reply<Promotion<Banner>> {
-    admin.write(&admin.banners, id, fields, Writing::Replace).await
+    admin.write(&admin.banners, id, fields, WriteMode::Replace).await
 }
 
 /// Change some fields of a banner
@@ -114,7 +115,7 @@ async fn merge_banner(
     Id(id): Id<PromotionId>,
     Body(fields): Body<Fields>,
 ) -> Reply<Promotion<Banner>> {
-    admin.write(&admin.banners, id, fields, Writing::Merge).await
+    admin.write(&admin.banners, id, fields, WriteMode::Merge).await
 }
 
 /// Delete a banner
@@ -130,7 +131,7 @@ async fn delete_banner(
 }
 
 #[derive(Clone, Copy)]
-enum Writing {
+enum WriteMode {
     Replace,
     Merge,
 }
@@ -141,29 +142,30 @@ impl PromotionAdmin {
         stored: &Promotions<C, Write>,
         id: PromotionId,
         mut fields: Fields,
-        writing: Writing,
+        mode: WriteMode,
     ) -> Reply<Promotion<C>> {
         take_id(&mut fields, id.as_str())?;
-        // Read-only, but one that was just read must be fit to send back.
+        // This field is read-only, but it is ignored so that a client can send back what it has
+        // just read.
         fields.remove("updatedAt");
         let expected = take_version(&mut fields)?;
         until_saved(|| async {
             let mut draft = stored.load(&id).await?;
-            let base = match (writing, draft.as_ref()) {
-                (Writing::Merge, current) => {
+            let base = match (mode, draft.as_ref()) {
+                (WriteMode::Merge, current) => {
                     current.ok_or_else(|| Problem::not_found(C::NAME))?.content.clone()
                 }
-                (Writing::Replace, None) if stored.all().await?.len() >= MAX_PROMOTIONS => {
+                (WriteMode::Replace, None) if stored.all().await?.len() >= MAX_PROMOTIONS => {
                     return Err(Problem::new(
                         ErrorCode::LimitReached,
                         format!("The limit on {}s is {MAX_PROMOTIONS}.", C::NAME),
                     ));
                 }
-                (Writing::Replace, None) => C::default(),
-                (Writing::Replace, Some(current)) => current.content.kept_by_replacement()?,
+                (WriteMode::Replace, None) => C::default(),
+                (WriteMode::Replace, Some(current)) => current.content.kept_by_replacement()?,
             };
-            let (content, version) =
-                (base.edited(&fields)?, draft.as_ref().map_or(0, |current| current.version));
+            let content = base.edited(&fields)?;
+            let version = draft.as_ref().map_or(0, |current| current.version);
             check_version(expected, version)?;
             if draft.as_ref().is_none_or(|current| current.content != content) {
                 *draft = Some(Promotion {
@@ -173,7 +175,10 @@ impl PromotionAdmin {
                     updated_at: self.clock.now().trunc_subsecs(3),
                 });
             }
-            Ok(draft.save().await?.then(|| draft.into_value().map(Json)).flatten())
+            if !draft.save().await? {
+                return Ok(None);
+            }
+            Ok(draft.into_value().map(Json))
         })
         .await
     }

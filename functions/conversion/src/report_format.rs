@@ -1,4 +1,4 @@
-//! A report as JSON, or as CSV that is safe to open in a spreadsheet.
+//! Sends a report as JSON, or as CSV that is safe to open in a spreadsheet.
 
 use axum::{
     http::header,
@@ -22,13 +22,14 @@ enum Format {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct FormatQuery {
-    /// `JSON` unless given.
+    /// The default is `JSON`.
     #[param(inline)]
     format: Option<Format>,
 }
 
 impl FormatQuery {
-    /// Each column is a path into a row, with dots between its names. `file` is made of ids.
+    /// Each column is a path into a row, with dots between the names. `file` must be safe in a
+    /// header, as ids and dates are.
     pub fn reply(
         self,
         report: &impl Serialize,
@@ -37,7 +38,7 @@ impl FormatQuery {
         rows: &[Value],
     ) -> Result<Response, Problem> {
         let Some(Format::Csv) = self.format else { return Ok(Json(report).into_response()) };
-        // Without the mark, Excel reads UTF-8 as the local code page.
+        // Without the byte order mark, Excel reads UTF-8 as the local code page.
         let mut csv = csv::Writer::from_writer(Vec::from("\u{FEFF}"));
         csv.write_record(columns).map_err(Problem::internal)?;
         for row in rows {
@@ -50,7 +51,8 @@ impl FormatQuery {
         }
         let headers = [
             (header::CONTENT_TYPE, "text/csv; charset=utf-8".to_owned()),
-            // Makes `lambda_http` pass the bytes on. As text, it would drop the mark and keep the length.
+            // This makes `lambda_http` pass the bytes on unchanged. If it took them for text, it
+            // would drop the byte order mark but keep the length.
             (header::CONTENT_ENCODING, "identity".to_owned()),
             (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{file}.csv\"")),
         ];

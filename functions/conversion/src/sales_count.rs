@@ -1,6 +1,7 @@
 //! `sales-count`: counts card events, orders and payments into the experiment and revenue reports.
 //!
-//! Each goes in together with the record that it has, so one that comes twice counts once.
+//! Each is counted in one transaction with the record that it was counted, so a repeated message
+//! counts once.
 
 use std::sync::Arc;
 
@@ -70,8 +71,8 @@ async fn consume(counter: Arc<SalesCount>, messages: Vec<Message>) -> Result<(),
     Ok(())
 }
 
-/// As it was fixed when the order was made.
-fn arm_of(order: &Order) -> Option<(ExperimentId, VariantKey)> {
+/// Returns the experiment and variant that the order was placed in, if any.
+fn assignment_of(order: &Order) -> Option<(ExperimentId, VariantKey)> {
     Some((
         order.attribution.experiment_id.as_ref()?.parse().ok()?,
         order.attribution.experiment_variant.as_ref()?.parse().ok()?,
@@ -97,42 +98,47 @@ impl SalesCount {
                 &event.event_id,
             ])
         }));
-        let arm = (first.experiment_id.clone(), variant.clone());
-        let (marks, mut participant, sender) = futures::try_join!(
+        let assignment = (first.experiment_id.clone(), variant.clone());
+        let (markers, mut participant, sender) = futures::try_join!(
             self.counted.each(&ids),
-            self.participant(viewer, arm),
+            self.participant(viewer, assignment),
             self.accounts.recipient(viewer)
         )?;
+        if sender.is_none() {
+            return Ok(Some(()));
+        }
         let mut changes = Changes::default();
-        for (event, mut mark) in
-            std::iter::zip(events, marks).filter(|(_, mark)| mark.is_none() && sender.is_some())
-        {
-            *mark = Some(CountedMarker {});
-            changes = changes.and(&mark);
-            participant.iter_mut().for_each(|participant| participant.note_event(event));
+        for (event, mut marker) in std::iter::zip(events, markers) {
+            if marker.is_some() {
+                continue;
+            }
+            *marker = Some(CountedMarker {});
+            changes = changes.and(&marker);
+            if let Some(participant) = participant.as_mut() {
+                participant.note_event(event);
+            }
         }
         if changes.is_empty() {
-            Ok(Some(()))
-        } else {
-            self.commit(changes, ReportDelta::default(), Some(participant)).await
+            return Ok(Some(()));
         }
+        self.commit(changes, ReportDelta::default(), Some(participant)).await
     }
 
     async fn count_order(&self, id: &OrderId) -> Result<Option<()>> {
-        let marked = Digest::of_all(&["order", id.as_str()]);
-        let (order, mut mark) =
-            futures::try_join!(self.orders.get(id), self.counted.load(&marked))?;
-        let Some((order, arm)) = order
-            .as_ref()
-            .and_then(|order| Some((order, arm_of(order)?)))
-            .filter(|_| mark.is_none())
-        else {
+        let marker_id = Digest::of_all(&["order", id.as_str()]);
+        let (order, mut marker) =
+            futures::try_join!(self.orders.get(id), self.counted.load(&marker_id))?;
+        if marker.is_some() {
             return Ok(Some(()));
-        };
-        let mut participant = self.participant(&order.user_id, arm).await?;
-        participant.iter_mut().for_each(|participant| participant.count(Participant::CREATED, 1));
-        *mark = Some(CountedMarker {});
-        self.commit(Changes::of(&mark), ReportDelta::default(), Some(participant)).await
+        }
+        let Some(order) = order else { return Ok(Some(())) };
+        let Some(assignment) = assignment_of(&order) else { return Ok(Some(())) };
+        let mut participant = self.participant(&order.user_id, assignment).await?;
+        if let Some(participant) = participant.as_mut() {
+            participant.count(Participant::CREATED, 1);
+        }
+        *marker = Some(CountedMarker {});
+        self.commit(Changes::of(&marker), ReportDelta::default(), Some(participant)).await
     }
 
     async fn count_payment(&self, id: &PaymentId) -> Result<()> {
@@ -147,7 +153,8 @@ impl SalesCount {
         Ok(())
     }
 
-    /// Returns what is known of the payment's subscription. That is nothing if it has none.
+    /// Records the payment under its subscription, and returns that record. The record is empty if
+    /// the payment has no subscription.
     async fn note_in_subscription(&self, payment: &Payment) -> Result<Option<SubscriptionOrigin>> {
         let Some(subscription_id) = payment.subscription_id.as_deref() else {
             return Ok(Some(SubscriptionOrigin::default()));
@@ -162,9 +169,11 @@ impl SalesCount {
         Ok(draft.save().await?.then_some(origin))
     }
 
-    /// From the payment as it is now, so a refund's notice may overtake the purchase's.
+    /// Counts the payment as it is now, so the notices of a purchase and its refund may come in
+    /// either order.
     async fn count_sale(&self, id: &PaymentId) -> Result<Option<()>> {
-        // In this order: a rival that read a later payment makes this commit fail.
+        // The sale is read before the payment. If another instance counts a later state of the
+        // payment, this commit then fails.
         let mut draft = self.sales.load(id).await?;
         let Some(payment) = self.payments.get(id).await? else { return Ok(Some(())) };
         let before = draft.before().cloned();
@@ -197,11 +206,13 @@ impl SalesCount {
 
         let mut participant = None;
         if let Some(order) = &order
-            && let Some(arm) = arm_of(order)
+            && let Some(assignment) = assignment_of(order)
         {
-            let mut buyer = self.participant(&order.user_id, arm).await?;
+            let mut buyer = self.participant(&order.user_id, assignment).await?;
             let counted = if was_credited { before.as_ref() } else { None };
-            buyer.iter_mut().for_each(|buyer| buyer.note_sale(counted, after.as_ref()));
+            if let Some(buyer) = buyer.as_mut() {
+                buyer.note_sale(counted, after.as_ref());
+            }
             participant = Some(buyer);
         }
         let delta = ReportDelta::default().change(before.as_ref(), after.as_ref(), Sale::delta);
@@ -209,7 +220,7 @@ impl SalesCount {
         self.commit(Changes::of(&draft), delta, participant).await
     }
 
-    /// The payment's own order, or else the one that began its subscription.
+    /// Returns the payment's own order, or else the order that began its subscription.
     async fn order_to_credit(&self, payment: &Payment) -> Result<Option<OrderId>> {
         if payment.order_id.is_some() {
             return Ok(payment.order_id.clone());
@@ -219,7 +230,8 @@ impl SalesCount {
         Ok(origin.and_then(|origin| origin.first_order))
     }
 
-    /// `None` for what is no revenue: a flagged payment, a test, a trial, or one of an unknown price.
+    /// Returns `None` for a payment that is not revenue: one that is flagged, a test or a trial, or
+    /// whose price is unknown.
     async fn sale_of(&self, payment: &Payment, order: Option<&Order>) -> Result<Option<Sale>> {
         let Some(purchase) = &payment.purchase else { return Ok(None) };
         if purchase.is_free {

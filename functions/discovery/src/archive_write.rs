@@ -1,5 +1,7 @@
-//! `archive-write`: the only writer of the archive. Its queue gives it one message at a time for each
-//! shard. A message is one step, and the next step's cursor travels in the next message.
+//! `archive-write`: moves old events to the archive in S3, and erases deleted accounts there.
+//!
+//! It is the archive's only writer, and its queue gives it one message at a time for each shard. A
+//! message is one step, and the next message says where to continue.
 
 use std::{collections::BTreeSet, ops::Range, sync::Arc};
 
@@ -38,39 +40,49 @@ handles! {
 }
 
 async fn consume(writer: Arc<ArchiveWrite>, message: Message) -> std::result::Result<(), Failure> {
-    let next = match message.event {
-        Event::ArchiveDue { shard, from, until } => writer
-            .step(shard, from..until)
-            .await?
-            .map(|from| Event::ArchiveDue { shard, from, until }),
+    match message.event {
+        Event::ArchiveDue { shard, from, until } => {
+            if let Some(from) = writer.step(shard, from..until).await? {
+                writer.publisher.publish(Event::ArchiveDue { shard, from, until }).await?;
+            }
+        }
         Event::ArchiveErasureDue { user_id } => {
-            writer.erase(&user_id).await?.then_some(Event::ArchiveErasureDue { user_id })
+            let has_more = writer.erase(&user_id).await?;
+            if has_more {
+                writer.publisher.publish(Event::ArchiveErasureDue { user_id }).await?;
+            }
         }
         _ => return Err(Failure::unexpected_event()),
-    };
-    Ok(writer.publisher.publish_all(next.as_slice()).await?)
+    }
+    Ok(())
 }
 
 impl ArchiveWrite {
-    /// Returns where the next step begins.
+    /// Archives the first events of the period, and returns when the next step begins if one is
+    /// needed.
     async fn step(
         &self,
         shard: u32,
         period: Range<DateTime<Utc>>,
     ) -> Result<Option<DateTime<Utc>>> {
-        let Some(from) = self.log.some(shard, period.clone(), 0).await?.1 else { return Ok(None) };
+        let (_, first_event_at) = self.log.read_batch(shard, period.clone(), 0).await?;
+        let Some(from) = first_event_at else { return Ok(None) };
         let until = period.end.min(from + TimeDelta::days(DAYS_PER_STEP as i64));
-        let (events, rest) = self.log.some(shard, from..until, EVENTS_PER_STEP).await?;
+        let (events, rest) = self.log.read_batch(shard, from..until, EVENTS_PER_STEP).await?;
         for of_day in events.chunk_by(|a, b| a.at.date_naive() == b.at.date_naive()) {
             self.move_day(shard, of_day).await?;
         }
-        Ok(rest.or((until < period.end).then_some(until)))
+        if rest.is_none() && until < period.end {
+            return Ok(Some(until));
+        }
+        Ok(rest)
     }
 
     async fn move_day(&self, shard: u32, events: &[Behaviour]) -> Result<()> {
         let Some(day) = events.first().map(|event| event.at.date_naive()) else { return Ok(()) };
         let viewers = BTreeSet::from_iter(events.iter().map(|event| &event.user_id));
-        // In this order, an erasure either is seen here, or comes after this message and finds the marks.
+        // The marks are set before the accounts are read. So an erasure is either noticed here, or
+        // finds the marks later.
         self.archive.set_marks(&viewers, day, true).await?;
         let erased = self.accounts.erased_among(&viewers).await?;
         self.archive.revise(day, shard, events, &erased).await?;
@@ -78,9 +90,10 @@ impl ArchiveWrite {
         self.log.remove(events).await
     }
 
-    /// Returns whether more days may be left.
+    /// Erases a few days of the viewer's archived events, and returns whether more may be left.
     async fn erase(&self, viewer: &UserId) -> Result<bool> {
-        let (days, viewers) = (self.archive.days_of(viewer, DAYS_PER_STEP).await?, [viewer].into());
+        let days = self.archive.days_of(viewer, DAYS_PER_STEP).await?;
+        let viewers = BTreeSet::from([viewer]);
         for day in &days {
             self.archive.revise(*day, shard_of(viewer), &[], &viewers).await?;
             self.archive.set_marks(&viewers, *day, false).await?;

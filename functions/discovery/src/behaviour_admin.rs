@@ -1,4 +1,4 @@
-//! `behaviour-admin`: history goes into the log in bulk, and the log comes out.
+//! `behaviour-admin`: imports past events into the behaviour log, and exports the log.
 
 use std::{collections::BTreeSet, sync::Arc};
 
@@ -24,7 +24,7 @@ use matinee_store::{
     catalog::Catalog,
     discovery::{
         behaviour::{BehaviourLog, DailyStatistics, EventIds},
-        trending::Gate,
+        trending::RefillState,
     },
     operations::settings::SettingsStore,
 };
@@ -46,13 +46,14 @@ handles! {
         log: BehaviourLog<Write>,
         event_ids: EventIds,
         statistics: DailyStatistics<Write>,
-        gate: Gate,
+        refill: RefillState,
     }
 }
 
 /// Import up to 1,000 events of the past
 ///
-/// They go only to the log, and change no count or history. Sent again, an event is not logged again.
+/// The events go only to the log, and change no count or history. An event that is sent again is
+/// not logged again.
 #[utoipa::path(
     post, path = "/v1/admin/imports/interactions", tag = "Moving", security(("staff" = ["admin"])),
     request_body = inline(Import<Behaviour>), responses((status = 200, body = ImportResults)),
@@ -62,7 +63,8 @@ async fn import_interactions(
     Body(import): Body<Import<Fields>, MAX_BODY_BYTES>,
 ) -> Reply<ImportResults> {
     import.check_len(MAX_INTERACTION_ROWS)?;
-    let (now, dry_run) = (admin.clock.now(), import.dry_run);
+    let now = admin.clock.now();
+    let dry_run = import.dry_run;
     let read = |fields| Ok(((), typed::<Behaviour>(fields)?.checked(now)?));
     import.by_group_within(1, read, |(), events| admin.load(events, dry_run)).await
 }
@@ -77,33 +79,40 @@ impl BehaviourAdmin {
             self.accounts.erased_among(&viewers),
             self.catalog.summaries(videos)
         )?;
-        let (mut results, mut new, mut taken) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let mut results = Vec::new();
+        let mut new_events = Vec::new();
+        let mut seen = BTreeSet::new();
         for ((event, is_logged), is_copy) in events.iter().zip(are_logged).zip(are_copies) {
             let stays_removed = erased.contains(&event.user_id);
             let is_new = !is_logged
                 && !is_copy
                 && !stays_removed
-                && taken.insert((&event.user_id, event.at, event.fingerprint().0));
+                && seen.insert((&event.user_id, event.at, event.fingerprint().0));
             let mut result = RowResult { stays_removed, ..RowResult::of(true, is_new) };
             result.count(Effect::UnknownVideos, (!known.contains_key(&event.video_id)).into());
-            new.extend(is_new.then(|| event.clone()));
+            if is_new {
+                new_events.push(event.clone());
+            }
             results.push(result);
         }
         if !dry_run {
-            let mut new = self.event_ids.claim(new).await?;
-            self.log.append(&new).await?;
-            // An account that was deleted meanwhile has had its erasure.
+            let mut new_events = self.event_ids.claim(new_events).await?;
+            self.log.append(&new_events).await?;
+            // If an account was deleted meanwhile, its erasure may have missed these events.
             let erased = self.accounts.erased_among(&viewers).await?;
-            new.retain(|event| erased.contains(&event.user_id));
-            self.log.remove(&new).await?;
-            self.have_recounted(&events).await?;
+            new_events.retain(|event| erased.contains(&event.user_id));
+            self.log.remove(&new_events).await?;
+            self.request_recount(&events).await?;
         }
         Ok(results)
     }
 
-    /// For all the rows, since an attempt that logged some may have ended before this.
-    async fn have_recounted(&self, events: &[Behaviour]) -> Result<(), Problem> {
-        let (settings, now) = (self.settings.recent().await?, self.clock.now());
+    /// Has the daily statistics and trending count these events' periods again. It covers all the
+    /// rows, not only the new ones, because an earlier attempt may have logged some and then
+    /// failed.
+    async fn request_recount(&self, events: &[Behaviour]) -> Result<(), Problem> {
+        let settings = self.settings.recent().await?;
+        let now = self.clock.now();
         self.statistics
             .set_counted(
                 events.iter().map(|event| Day::of(event.at, settings.time_zone)).collect(),
@@ -112,7 +121,7 @@ impl BehaviourAdmin {
             .await?;
         let recent = events.iter().filter(|event| now - event.at < settings.trending.window());
         let shards = BTreeSet::from_iter(recent.map(|event| shard_of(&event.user_id)));
-        if let Err(error) = self.gate.replay_again(Vec::from_iter(shards)).await {
+        if let Err(error) = self.refill.replay_again(Vec::from_iter(shards)).await {
             tracing::warn!(%error, "trending may miss some imported events");
         }
         Ok(())
@@ -131,9 +140,11 @@ async fn export_interactions(
     let (shard, from) =
         paging.cursor.map(|cursor| CURSOR.decode(&cursor)).transpose()?.unwrap_or_default();
     let until = admin.clock.now() + chrono::TimeDelta::days(2);
-    let (items, rest) = admin.log.some(shard, from..until, 5 * MAX_INTERACTION_ROWS).await?;
-    let next = rest
-        .map(|from| (shard, from))
-        .or((shard < SHARDS - 1).then(|| (shard + 1, DateTime::UNIX_EPOCH)));
+    let (items, rest) = admin.log.read_batch(shard, from..until, 5 * MAX_INTERACTION_ROWS).await?;
+    let next = match rest {
+        Some(from) => Some((shard, from)),
+        None if shard < SHARDS - 1 => Some((shard + 1, DateTime::UNIX_EPOCH)),
+        None => None,
+    };
     Ok(Json(List { items, next_cursor: next.map(|next| CURSOR.encode(&next)) }))
 }

@@ -1,4 +1,4 @@
-//! `behaviour-archive`: sets `archive-write` to work on each shard of the log.
+//! `behaviour-archive`: asks `archive-write` to archive the old events of each shard of the log.
 
 use std::sync::Arc;
 
@@ -31,13 +31,10 @@ struct Report {
 }
 
 async fn run(job: Arc<BehaviourArchive>) -> Result<Report, Failure> {
-    let (from, until) = (DateTime::UNIX_EPOCH, job.clock.now() - LOG_RETENTION);
-    job.publisher
-        .publish_all(&Vec::from_iter((0..SHARDS).map(|shard| Event::ArchiveDue {
-            shard,
-            from,
-            until,
-        })))
-        .await?;
+    let until = job.clock.now() - LOG_RETENTION;
+    let requests =
+        (0..SHARDS).map(|shard| Event::ArchiveDue { shard, from: DateTime::UNIX_EPOCH, until });
+    let requests = Vec::from_iter(requests);
+    job.publisher.publish_all(&requests).await?;
     Ok(Report { shards: SHARDS, until })
 }

@@ -1,4 +1,4 @@
-//! `behaviour-log`: writes down every event once, off the request's path.
+//! `behaviour-log`: writes each event to the behaviour log once.
 
 use std::sync::Arc;
 
@@ -40,7 +40,7 @@ handles! {
     }
 }
 
-/// The messages are all of one viewer.
+/// All the messages of a batch are from one viewer.
 async fn consume(logger: Arc<BehaviourLogLambda>, messages: Vec<Message>) -> Result<(), Failure> {
     // Only an event with the app's own id can be a copy, so the others need no claim.
     let mut events = Vec::new();
@@ -58,7 +58,8 @@ async fn consume(logger: Arc<BehaviourLogLambda>, messages: Vec<Message>) -> Res
             }
         }
     }
-    // Anyone can send any id, and must not be able to fill the log with them.
+    // Anyone can send any video id, so events of unknown videos are dropped to keep them from
+    // filling the log.
     let videos = Vec::from_iter(events.iter().chain(&with_app_ids).map(|event| &event.video_id));
     let known = logger.catalog.summaries(videos).await?;
     events.retain(|event| known.contains_key(&event.video_id));
@@ -67,14 +68,15 @@ async fn consume(logger: Arc<BehaviourLogLambda>, messages: Vec<Message>) -> Res
     let Some(viewer) = events.first().map(|event| &event.user_id) else { return Ok(()) };
     logger.log.append(&events).await?;
 
-    // In this order, an erasure either finds the events or is seen here.
+    // The account is read after the write. So an erasure either finds these events, or is noticed
+    // here.
     if logger.accounts.recipient(viewer).await?.is_none() {
         return Ok(logger.log.remove(&events).await?);
     }
     logger.gaps.note_late(&events).await?;
     let settings = logger.settings.recent().await?;
     let day_of = |at| Day::of(at, settings.time_zone);
-    // An event that comes late, as a redriven one does, has its day counted again.
+    // The day of a late event, such as a redriven one, is counted again.
     let past =
         events.iter().map(|event| day_of(event.at)).filter(|day| *day < day_of(logger.clock.now()));
     logger.statistics.set_counted(past.collect(), false).await?;

@@ -1,4 +1,4 @@
-//! `daily-stats`: each video's metrics for each day that has ended, counted from the log.
+//! `daily-stats`: counts each video's metrics, and the whole app's, for each day that has ended.
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -46,15 +46,18 @@ struct Report {
     rows: usize,
 }
 
-/// Also makes up for nights that failed, and for imports, on the days that are wholly in the log.
+/// Counts every uncounted day that is wholly in the log, which makes up for failed nights and for
+/// imports.
 async fn run(job: Arc<DailyStats>) -> std::result::Result<Report, Failure> {
-    let (settings, mut report) = (job.settings.latest().await?, Report::default());
+    let settings = job.settings.latest().await?;
+    let mut report = Report::default();
     let today = Day::of(job.clock.now(), settings.time_zone);
     let days = Vec::from_iter((1..LOG_RETENTION.num_days()).rev().map(|ago| today.before(ago)));
     for day in job.statistics.uncounted(days).await? {
         let period = job.period_of(day, &settings).await?;
         let (totals, videos) = job.count(day, period, &settings).await?;
-        (report.days, report.rows) = (report.days + 1, report.rows + videos.len());
+        report.days += 1;
+        report.rows += videos.len();
         job.statistics.write(totals, videos).await?;
         job.statistics.set_counted([day].into(), true).await?;
     }
@@ -87,7 +90,8 @@ impl DailyStats {
         settings: &Settings,
     ) -> Result<(DailyTotals, HashMap<VideoId, Metrics>)> {
         let mut totals = DailyTotals { day, views: 0, viewers: 0, stay_ms: 0 };
-        let (mut videos, mut durations) = (HashMap::<_, Metrics>::new(), HashMap::new());
+        let mut videos = HashMap::<_, Metrics>::new();
+        let mut durations = HashMap::new();
         for shard in 0..SHARDS {
             let events = self.log.pages(shard, period.clone()).try_concat().await?;
             let unknown = BTreeSet::from_iter(

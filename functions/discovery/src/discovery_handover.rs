@@ -1,7 +1,8 @@
-//! `discovery-handover`: erases a deleted account's behaviour, in the log and in the archive.
+//! `discovery-handover`: links a merged guest's events to their account, or erases a deleted
+//! account's events from the log and the archive.
 //!
-//! A merged guest's events stay under the guest's id, which is linked to their heir. They shape the
-//! heir's picks, and are erased with the heir.
+//! A merged guest's events stay under the guest's id. They shape the account's picks, and are
+//! erased with the account.
 
 use std::sync::Arc;
 
@@ -35,30 +36,31 @@ handles! {
 }
 
 async fn consume(
-    area: Arc<DiscoveryHandover>,
+    lambda: Arc<DiscoveryHandover>,
     messages: Vec<Message>,
 ) -> std::result::Result<(), Failure> {
     for message in &messages {
         let Event::AccountClosed { user_id, heir_id } = &message.event else {
             return Err(Failure::unexpected_event());
         };
-        area.lists.erase(user_id).await?;
+        lambda.lists.erase(user_id).await?;
         match heir_id {
-            Some(heir) => area.merge(user_id, heir).await?,
-            None => area.erase_with_guests(user_id).await?,
+            Some(account) => lambda.merge(user_id, account).await?,
+            None => lambda.erase_with_guests(user_id).await?,
         }
-        area.outbox_acks.acknowledge(message).await?;
+        lambda.outbox_acks.acknowledge(message).await?;
     }
     Ok(())
 }
 
 impl DiscoveryHandover {
-    async fn merge(&self, guest: &UserId, heir: &UserId) -> Result<()> {
-        // In this order, the heir's erasure either finds the link or is seen here.
-        self.log.link(heir, guest).await?;
-        self.lists.erase(heir).await?;
-        if self.accounts.load_merge_target(Some(heir)).await?.is_none() {
-            self.erase_with_guests(heir).await?;
+    async fn merge(&self, guest: &UserId, account: &UserId) -> Result<()> {
+        // The account is read after the link is written. So its erasure either finds the link, or
+        // is noticed here.
+        self.log.link(account, guest).await?;
+        self.lists.erase(account).await?;
+        if self.accounts.load_merge_target(Some(account)).await?.is_none() {
+            self.erase_with_guests(account).await?;
         }
         Ok(())
     }

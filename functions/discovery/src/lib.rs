@@ -1,4 +1,5 @@
-//! What to watch next: trending, picks, and the log of behaviour that they come from.
+//! Discovery tells viewers what to watch next. It has trending, picks, and the behaviour log that
+//! they are computed from.
 //!
 //! ```text
 //! interaction-ingest ─┬▶ trending-apply ─▶ Redis ◀─ trending-refresh
@@ -25,10 +26,10 @@ pub mod trending_refresh;
 mod picker;
 mod trending_counter;
 
+use matinee_runtime::Function;
+
 /// How many videos a list of picks holds.
 const LIST_LEN: usize = 200;
-
-use matinee_runtime::Function;
 
 /// Every Lambda of this area.
 pub fn functions() -> Vec<Function> {

@@ -1,4 +1,4 @@
-//! The published model, and one viewer's list from it.
+//! Loads the published model, and makes one viewer's list of picks from it.
 
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
@@ -18,35 +18,38 @@ use matinee_store::{
 
 use crate::LIST_LEN;
 
-/// Give it a new number when the file's format changes. Picks then go by affinity until the next build.
-const NAME: &str = "model-v1";
-const TRANSFER_WITHIN: Duration = Duration::from_secs(60);
-/// A viewer's request gives up sooner, and goes by affinity.
-const READ_WITHIN: Duration = Duration::from_secs(4);
-const TRUSTED_FOR: TimeDelta = TimeDelta::seconds(10);
-const NEWEST_KEPT_FOR: TimeDelta = TimeDelta::seconds(30);
+/// Give this file a new number when its format changes. Picks then use the affinity model until the
+/// next build.
+const MODEL_FILE: &str = "model-v1";
+const WRITE_TIMEOUT: Duration = Duration::from_secs(60);
+/// A viewer's request waits only this long, and then uses the affinity model.
+const READ_TIMEOUT: Duration = Duration::from_secs(4);
+const MODEL_TTL: TimeDelta = TimeDelta::seconds(10);
+const NEWEST_TTL: TimeDelta = TimeDelta::seconds(30);
 const EVENTS_READ: usize = 2_000;
-/// With fewer, a viewer is better served by the default list.
-const FEWEST_VIDEOS: usize = 2;
-const MOST_UNKNOWN_VIDEOS: usize = 50;
-const NIGHTLY_LIST_LIFE: TimeDelta = TimeDelta::hours(26);
-/// For someone new, whose next few watches say as much as all before.
-const FRESH_LIST_LIFE: TimeDelta = TimeDelta::seconds(45);
+/// A viewer who has interacted with fewer videos is better served by the default list.
+const MIN_VIDEOS: usize = 2;
+const MAX_UNKNOWN_VIDEOS: usize = 50;
+const NIGHTLY_LIST_TTL: TimeDelta = TimeDelta::hours(26);
+/// A list that is made on request expires quickly, because a new viewer's next few watches say as
+/// much as all before.
+const ON_REQUEST_LIST_TTL: TimeDelta = TimeDelta::seconds(45);
 
 pub async fn publish(files: &Files<folder::Picks, Write>, model: &Model) -> Result<usize> {
     let bytes = model.to_bytes();
     let len = bytes.len();
-    files.write(NAME, bytes, TRANSFER_WITHIN).await.map(|()| len)
+    files.write(MODEL_FILE, bytes, WRITE_TIMEOUT).await?;
+    Ok(len)
 }
 
 #[derive(Clone, Default)]
-struct Kept {
+struct CachedModel {
     model: Arc<Model>,
-    edition: String,
+    version_tag: String,
     checked_at: DateTime<Utc>,
 }
 
-type Newest = (Arc<[Item]>, DateTime<Utc>);
+type NewestItems = (Arc<[Item]>, DateTime<Utc>);
 
 handles! {
     pub struct Picker {
@@ -55,47 +58,53 @@ handles! {
         log: BehaviourLog<Read>,
         catalog: Catalog<Read>,
         visibility_loader: VisibilityLoader,
-        kept: ProcessMemory<Option<Kept>>,
-        newest: ProcessMemory<Option<Newest>>,
+        cached: ProcessMemory<Option<CachedModel>>,
+        newest: ProcessMemory<Option<NewestItems>>,
     }
 }
 
-fn is_within(since: DateTime<Utc>, life: TimeDelta, now: DateTime<Utc>) -> bool {
-    (since..since + life).contains(&now)
+fn is_fresh(since: DateTime<Utc>, ttl: TimeDelta, now: DateTime<Utc>) -> bool {
+    (since..since + ttl).contains(&now)
 }
 
 impl Picker {
-    /// The model as it is published now. It is empty before the first build.
+    /// Returns the model that is published now. It is empty before the first build.
     pub async fn latest_model(&self) -> Result<Arc<Model>> {
-        let (checked_at, kept) = (self.clock.now(), self.kept.lock().clone());
-        let Some(edition) = self.files.version_tag(NAME).await? else { return Ok(Arc::default()) };
-        let model = match kept.filter(|kept| kept.edition == edition) {
-            Some(kept) => kept.model,
+        let checked_at = self.clock.now();
+        let cached = self.cached.lock().clone();
+        let Some(version_tag) = self.files.version_tag(MODEL_FILE).await? else {
+            return Ok(Arc::default());
+        };
+        let model = match cached.filter(|cached| cached.version_tag == version_tag) {
+            Some(cached) => cached.model,
             None => {
-                let bytes = self.files.read(NAME, READ_WITHIN).await?.unwrap_or_default();
+                let bytes = self.files.read(MODEL_FILE, READ_TIMEOUT).await?.unwrap_or_default();
                 Arc::new(Model::from_bytes(&bytes).unwrap_or_else(|| {
                     tracing::error!("the model of picks cannot be read");
                     Model::default()
                 }))
             }
         };
-        *self.kept.lock() = Some(Kept { model: Arc::clone(&model), edition, checked_at });
+        *self.cached.lock() =
+            Some(CachedModel { model: Arc::clone(&model), version_tag, checked_at });
         Ok(model)
     }
 
-    /// The model as of a few seconds ago, or the last that could be read.
+    /// Returns the model as of a few seconds ago, or else the last one that could be read.
     pub async fn recent_model(&self) -> Arc<Model> {
-        let kept = self.kept.lock().clone();
-        if let Some(kept) =
-            kept.as_ref().filter(|kept| is_within(kept.checked_at, TRUSTED_FOR, self.clock.now()))
+        let cached = self.cached.lock().clone();
+        if let Some(cached) = cached
+            .as_ref()
+            .filter(|cached| is_fresh(cached.checked_at, MODEL_TTL, self.clock.now()))
         {
-            return Arc::clone(&kept.model);
+            return Arc::clone(&cached.model);
         }
         self.latest_model().await.unwrap_or_else(|error| {
             tracing::warn!(%error, "going on with the last model of picks");
-            // Remembered, so that only one request in a while waits for a bucket that hangs.
-            let kept = Kept { checked_at: self.clock.now(), ..kept.unwrap_or_default() };
-            Arc::clone(&self.kept.lock().insert(kept).model)
+            // The failed check is remembered, so that only one request in a while waits for a
+            // bucket that hangs.
+            let cached = CachedModel { checked_at: self.clock.now(), ..cached.unwrap_or_default() };
+            Arc::clone(&self.cached.lock().insert(cached).model)
         })
     }
 
@@ -103,7 +112,8 @@ impl Picker {
         self.log.latest_of(viewer, EVENTS_READ).await
     }
 
-    /// `None` if too little is known of the viewer.
+    /// Makes a viewer's list from their events, or returns `None` if too little is known about
+    /// them.
     pub async fn list(
         &self,
         model: &Model,
@@ -113,39 +123,45 @@ impl Picker {
     ) -> Result<Option<PickList>> {
         let rank = |model: &Model| {
             let history = ViewerHistory::of(events, &model.index);
-            (history.video_ids(&model.index).len() >= FEWEST_VIDEOS)
-                .then(|| model.rank(&history, wanted, LIST_LEN))
-        };
-        let met = BTreeSet::from_iter(events.iter().map(|event| &event.video_id));
-        let picks = match rank(model) {
-            None if met.len() >= FEWEST_VIDEOS => {
-                rank(&self.untrained(met.into_iter().take(MOST_UNKNOWN_VIDEOS).collect()).await?)
+            if history.video_ids(&model.index).len() < MIN_VIDEOS {
+                return None;
             }
+            Some(model.rank(&history, wanted, LIST_LEN))
+        };
+        let video_ids = BTreeSet::from_iter(events.iter().map(|event| &event.video_id));
+        let picks = match rank(model) {
+            None if video_ids.len() >= MIN_VIDEOS => rank(
+                &self.untrained(video_ids.into_iter().take(MAX_UNKNOWN_VIDEOS).collect()).await?,
+            ),
             picks => picks,
         };
         let fresh_until =
-            self.clock.now() + if is_nightly { NIGHTLY_LIST_LIFE } else { FRESH_LIST_LIFE };
+            self.clock.now() + if is_nightly { NIGHTLY_LIST_TTL } else { ON_REQUEST_LIST_TTL };
         Ok(picks.map(|Picks { model, videos }| PickList { videos, wanted, model, fresh_until }))
     }
 
-    /// For videos that are newer than the model: these and the catalogue's newest, with nothing learned.
+    /// Returns an untrained model of these videos and the catalogue's newest, for videos that the
+    /// published model does not know.
     pub async fn untrained(&self, videos: Vec<&VideoId>) -> Result<Model> {
-        let (now, kept) = (self.clock.now(), self.newest.lock().clone());
-        let newest = match kept.filter(|(_, read_at)| is_within(*read_at, NEWEST_KEPT_FOR, now)) {
+        let now = self.clock.now();
+        let cached = self.newest.lock().clone();
+        let newest = match cached.filter(|(_, read_at)| is_fresh(*read_at, NEWEST_TTL, now)) {
             Some((newest, _)) => newest,
             None => {
-                let newest = Arc::from(
+                let newest: Arc<[Item]> = Arc::from(
                     self.items(self.catalog.candidate_pool(now).await?.iter().collect()).await?,
                 );
                 Arc::clone(&self.newest.lock().insert((newest, now)).0)
             }
         };
-        Ok(Trainer::default()
-            .train(self.items(videos).await?.into_iter().chain(newest.iter().cloned()).collect()))
+        let mut items = self.items(videos).await?;
+        items.extend(newest.iter().cloned());
+        Ok(Trainer::default().train(items.into_iter().collect()))
     }
 
     async fn items(&self, ids: Vec<&VideoId>) -> Result<Vec<Item>> {
-        let (videos, mut context) = (self.catalog.shown(ids).await?, VisibilityContext::default());
+        let videos = self.catalog.shown(ids).await?;
+        let mut context = VisibilityContext::default();
         self.visibility_loader
             .extend(&mut context, videos.iter().map(|video| &video.listing).collect())
             .await?;

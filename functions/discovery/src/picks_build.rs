@@ -1,4 +1,5 @@
-//! `picks-build`: trains the model on the last 30 days, and has the active viewers' lists made.
+//! `picks-build`: trains the recommender on the last 30 days, and asks for the active viewers'
+//! lists of picks.
 
 use std::{
     cmp::Reverse,
@@ -61,11 +62,19 @@ struct Report {
     model_bytes: usize,
 }
 
+struct TrainingData {
+    trainer: Trainer,
+    events: usize,
+    active_viewers: Vec<UserId>,
+}
+
 async fn run(job: Arc<PicksBuild>) -> std::result::Result<Report, Failure> {
-    let (settings, now) = (job.settings.latest().await?, job.clock.now());
-    let (index, top_scored) = job.survey(now).await?;
-    let (videos, (trainer, events, active)) =
-        (index.items().len(), job.learn(&index, &settings, now).await?);
+    let settings = job.settings.latest().await?;
+    let now = job.clock.now();
+    let (index, top_scored) = job.read_catalog(now).await?;
+    let videos = index.items().len();
+    let TrainingData { trainer, events, active_viewers: active } =
+        job.read_log(&index, &settings, now).await?;
     let model = tokio::task::spawn_blocking(|| trainer.train(index))
         .await
         .map_err(|error| Failure::Retry(error.to_string()))?;
@@ -81,8 +90,9 @@ async fn run(job: Arc<PicksBuild>) -> std::result::Result<Report, Failure> {
 }
 
 impl PicksBuild {
-    /// What may be recommended now, and the best of it by score, with each drama once.
-    async fn survey(&self, now: DateTime<Utc>) -> Result<(ItemIndex, Vec<VideoId>)> {
+    /// Returns the index of what may be recommended now, and the best of it by score with each
+    /// drama once.
+    async fn read_catalog(&self, now: DateTime<Utc>) -> Result<(ItemIndex, Vec<VideoId>)> {
         let (modules, dramas) = futures::try_join!(
             self.visibility_loader.modules.recent(),
             self.visibility_loader.dramas.stream_all().try_collect::<Vec<_>>()
@@ -101,20 +111,17 @@ impl PicksBuild {
                 Some((Reverse(drama.score()), drama.lead_video_at(now)?.clone()))
             }));
 
-        let (mut pages, mut items) = (self.catalog.rankings(), Vec::new());
+        let mut pages = self.catalog.rankings();
+        let mut items = Vec::new();
         while let Some(page) = pages.try_next().await? {
             let shown = page.iter().filter(|video| {
                 context.shows(&video.id, &video.listing, Surface::Recommended, now)
             });
             for video in self.catalog.shown(shown.map(|video| &video.id).collect()).await? {
                 items.push(Item::new(&video, context.drama_of(&video.listing)));
-                scored.extend(
-                    video
-                        .listing
-                        .drama_id
-                        .is_none()
-                        .then(|| (Reverse(video.tally.score(video.baseline)), video.id)),
-                );
+                if video.listing.drama_id.is_none() {
+                    scored.push((Reverse(video.tally.score(video.baseline)), video.id));
+                }
             }
         }
         scored.sort_unstable();
@@ -124,32 +131,35 @@ impl PicksBuild {
         ))
     }
 
-    /// Also gives how many events there were, and who was active.
-    async fn learn(
+    /// Reads each viewer's history from the log.
+    async fn read_log(
         &self,
         index: &ItemIndex,
         settings: &Settings,
         now: DateTime<Utc>,
-    ) -> Result<(Trainer, usize, Vec<UserId>)> {
-        let (mut trainer, mut count, mut active) = (Trainer::default(), 0, Vec::new());
+    ) -> Result<TrainingData> {
+        let mut data =
+            TrainingData { trainer: Trainer::default(), events: 0, active_viewers: Vec::new() };
         let shards = Vec::from_iter((0..SHARDS).map(|shard| {
             self.log.pages(shard, now - LOG_RETENTION..now + LOG_RETENTION).try_concat()
         }));
         let mut shards = stream::iter(shards).buffer_unordered(PARALLEL_SHARDS);
         while let Some(events) = shards.try_next().await? {
-            let mut viewers = BTreeMap::<_, Vec<_>>::new();
-            events.iter().for_each(|event| viewers.entry(&event.user_id).or_default().push(event));
-            for (viewer, events) in viewers {
+            let mut by_viewer = BTreeMap::<_, Vec<_>>::new();
+            for event in &events {
+                by_viewer.entry(&event.user_id).or_default().push(event);
+            }
+            for (viewer, events) in by_viewer {
                 let days = BTreeSet::from_iter(
                     events.iter().map(|event| Day::of(event.at, settings.time_zone)),
                 );
-                active.extend(
-                    (days.len() >= settings.picks.min_active_days as usize).then(|| viewer.clone()),
-                );
-                trainer.add(viewer, ViewerHistory::of(events, index));
+                if days.len() >= settings.picks.min_active_days as usize {
+                    data.active_viewers.push(viewer.clone());
+                }
+                data.trainer.add(viewer, ViewerHistory::of(events, index));
             }
-            count += events.len();
+            data.events += events.len();
         }
-        Ok((trainer, count, active))
+        Ok(data)
     }
 }

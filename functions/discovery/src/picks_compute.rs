@@ -1,4 +1,4 @@
-//! `picks-compute`: makes the lists of a batch of viewers.
+//! `picks-compute`: makes the lists of picks for a batch of viewers.
 
 use std::sync::Arc;
 
@@ -35,24 +35,24 @@ handles! {
 }
 
 async fn consume(
-    area: Arc<PicksCompute>,
+    lambda: Arc<PicksCompute>,
     messages: Vec<Message>,
 ) -> std::result::Result<(), Failure> {
-    let wanted = area.settings.recent().await?.picks.model;
+    let wanted = lambda.settings.recent().await?.picks.model;
     for message in &messages {
         let Event::PicksWanted { viewer_ids, is_nightly } = &message.event else {
             return Err(Failure::unexpected_event());
         };
         let model = if *is_nightly {
-            area.picker.latest_model().await?
+            lambda.picker.latest_model().await?
         } else {
-            area.picker.recent_model().await
+            lambda.picker.recent_model().await
         };
         let work = Vec::from_iter(
-            viewer_ids.iter().map(|viewer| area.compute(viewer, &model, wanted, *is_nightly)),
+            viewer_ids.iter().map(|viewer| lambda.compute(viewer, &model, wanted, *is_nightly)),
         );
         match stream::iter(work).buffer_unordered(PARALLEL_VIEWERS).try_collect::<()>().await {
-            // The viewer's next event asks again.
+            // No retry is needed, because the viewer's next event asks for the list again.
             Err(error) if !is_nightly => {
                 tracing::warn!(%error, "left a viewer's picks as they were")
             }
@@ -70,22 +70,16 @@ impl PicksCompute {
         wanted: PicksModel,
         is_nightly: bool,
     ) -> Result<()> {
-        if !is_nightly
-            && self
-                .lists
-                .of(viewer)
-                .await?
-                .is_some_and(|list| list.is_fresh(wanted, self.clock.now()))
-        {
-            return Ok(());
+        if !is_nightly {
+            let stored = self.lists.of(viewer).await?;
+            if stored.is_some_and(|list| list.is_fresh(wanted, self.clock.now())) {
+                return Ok(());
+            }
         }
-        match self
-            .picker
-            .list(model, &self.picker.events_of(viewer).await?, wanted, is_nightly)
-            .await?
-        {
-            Some(list) => self.lists.set(viewer, &list).await,
-            None => Ok(()),
+        let events = self.picker.events_of(viewer).await?;
+        if let Some(list) = self.picker.list(model, &events, wanted, is_nightly).await? {
+            self.lists.set(viewer, &list).await?;
         }
+        Ok(())
     }
 }

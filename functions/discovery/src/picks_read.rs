@@ -1,4 +1,4 @@
-//! `picks-read`: a few videos for this viewer, from the best source that has any.
+//! `picks-read`: recommends a few videos to a viewer, from the best source that has any.
 
 use std::sync::Arc;
 
@@ -35,8 +35,8 @@ pub fn function() -> Function {
     Function::endpoint("picks-read", Routes::new().routes(routes!(read_picks))).memory_mb(1024)
 }
 
-const USUAL_LIMIT: usize = 4;
-const LOADED: &str = "{picks}:v1:loaded";
+const DEFAULT_LIMIT: usize = 4;
+const NEWEST_KEY: &str = "{picks}:v1:loaded";
 
 handles! {
     struct PicksRead {
@@ -55,7 +55,7 @@ handles! {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct HowMany {
+struct LimitQuery {
     #[param(value_type = Option<u32>, minimum = 1, maximum = 100, default = 4)]
     limit: Option<Limit>,
 }
@@ -69,7 +69,7 @@ enum PicksSource {
     Default,
     /// A draw from the feed's queue, the same for everyone for ten minutes.
     Random,
-    /// The newest videos, which one request loads for all.
+    /// A draw from the newest videos.
     Database,
     Empty,
 }
@@ -78,10 +78,10 @@ enum PicksSource {
 #[serde(rename_all = "camelCase")]
 struct PicksPage {
     items: Vec<Card>,
-    /// Always `null`. What the viewer watches gives way to the next best.
+    /// Always `null`. As the viewer watches these videos, the next best take their place.
     #[schema(required)]
     next_cursor: Option<String>,
-    /// Of the first card. The later sources fill a page that it leaves short.
+    /// Where the first card came from. If that source runs short, the later ones fill the page.
     source: PicksSource,
     /// For `PERSONAL`, the model that made the list.
     model: Option<PicksModel>,
@@ -89,70 +89,80 @@ struct PicksPage {
 
 /// Read a few videos that the viewer may like
 ///
-/// None is one that they have watched, liked or dismissed, or that the feed has lately served them.
+/// It leaves out what the viewer has watched, liked or dismissed, and what the feed has served them
+/// lately.
 #[utoipa::path(
     get, path = "/v1/picks", tag = "Discovery", security((), ("viewer" = [])),
-    params(HowMany), responses((status = 200, body = PicksPage)),
+    params(LimitQuery), responses((status = 200, body = PicksPage)),
 )]
 async fn read_picks(
     State(reader): State<Arc<PicksRead>>,
     viewer: Option<Viewer>,
-    Query(HowMany { limit }): Query<HowMany>,
+    Query(LimitQuery { limit }): Query<LimitQuery>,
 ) -> Reply<PicksPage> {
-    let (settings, viewer) =
-        (reader.settings.recent().await?, viewer.as_ref().map(|Viewer(id)| id));
-    let limit = limit.map_or(USUAL_LIMIT, Limit::get);
-    let mut search = Search { reader: &reader, has_redis: true, skips: SkipList::default() };
-    let own = match viewer {
-        Some(viewer) => search.own_list(viewer, &settings).await?,
+    let settings = reader.settings.recent().await?;
+    let viewer = viewer.as_ref().map(|Viewer(id)| id);
+    let limit = limit.map_or(DEFAULT_LIMIT, Limit::get);
+    let mut request = PicksRequest { reader: &reader, has_redis: true, skips: SkipList::default() };
+    let personal = match viewer {
+        Some(viewer) => request.personal_list(viewer, &settings).await?,
         None => None,
     };
 
-    let (mut video_batch, mut chosen, mut source) =
-        (VideoBatch::new(viewer), Vec::new(), PicksSource::Empty);
-    for tier in
+    let mut video_batch = VideoBatch::new(viewer);
+    let mut chosen = Vec::new();
+    let mut source = PicksSource::Empty;
+    for next_source in
         [PicksSource::Personal, PicksSource::Default, PicksSource::Random, PicksSource::Database]
     {
-        let candidates = match tier {
+        let candidates = match next_source {
             PicksSource::Personal => {
-                own.as_ref().map(|list| list.videos.clone()).unwrap_or_default()
+                personal.as_ref().map(|list| list.videos.clone()).unwrap_or_default()
             }
-            PicksSource::Default => {
-                search.in_redis(reader.lists.default()).await.flatten().unwrap_or_default().to_vec()
-            }
-            PicksSource::Random => {
-                search.in_redis(reader.lists.random(reader.draw())).await.unwrap_or_default()
-            }
-            _ => reader.loaded(search.has_redis).await?,
+            PicksSource::Default => request
+                .in_redis(reader.lists.default())
+                .await
+                .flatten()
+                .unwrap_or_default()
+                .to_vec(),
+            PicksSource::Random => request
+                .in_redis(reader.lists.random(reader.draw_from_queue()))
+                .await
+                .unwrap_or_default(),
+            _ => reader.draw_from_newest(request.has_redis).await?,
         };
-        // A viewer who has met nearly all has a short list, and the others would bring those back.
-        if let Some(viewer) = viewer.filter(|_| tier == PicksSource::Default && own.is_some()) {
-            reader
-                .picker
-                .events_of(viewer)
-                .await?
-                .iter()
-                .for_each(|event| search.skips.take((&event.video_id).into()));
+        // A viewer who has seen nearly everything has a short list. The shared lists would bring
+        // those videos back, so they are skipped.
+        if next_source == PicksSource::Default
+            && personal.is_some()
+            && let Some(viewer) = viewer
+        {
+            for event in reader.picker.events_of(viewer).await? {
+                request.skips.take((&event.video_id).into());
+            }
         }
         let found = reader
             .candidate_filter
             .choose(
                 &reader.cards,
                 &mut video_batch,
-                &mut search.skips,
+                &mut request.skips,
                 &candidates,
                 (Surface::Recommended, limit - chosen.len()),
             )
             .await?;
         if chosen.is_empty() && !found.is_empty() {
-            source = tier;
+            source = next_source;
         }
         chosen.extend(found);
         if chosen.len() == limit {
             break;
         }
     }
-    let model = own.map(|list| list.model).filter(|_| source == PicksSource::Personal);
+    let model = match personal {
+        Some(list) if source == PicksSource::Personal => Some(list.model),
+        _ => None,
+    };
     Ok(Json(PicksPage {
         items: reader.cards.present(video_batch, &chosen, Surface::Recommended).await,
         next_cursor: None,
@@ -161,26 +171,33 @@ async fn read_picks(
     }))
 }
 
-/// One request's search, which stops asking Redis once it has failed.
-struct Search<'a> {
+/// The state of one request. It stops calling Redis after the first failure.
+struct PicksRequest<'a> {
     reader: &'a PicksRead,
     has_redis: bool,
     skips: SkipList,
 }
 
-impl Search<'_> {
+impl PicksRequest<'_> {
     async fn in_redis<T>(&mut self, call: impl Future<Output = Result<T>>) -> Option<T> {
-        self.has_redis.then_some(())?;
+        if !self.has_redis {
+            return None;
+        }
         let outcome =
             call.await.inspect_err(|error| tracing::warn!(%error, "picking without Redis"));
         self.has_redis = outcome.is_ok();
         outcome.ok()
     }
 
-    /// The stored one if it is fresh, or else one that is made now.
-    async fn own_list(&mut self, viewer: &UserId, settings: &Settings) -> Result<Option<PickList>> {
+    /// Returns the viewer's stored list if it is fresh, or else makes a new one.
+    async fn personal_list(
+        &mut self,
+        viewer: &UserId,
+        settings: &Settings,
+    ) -> Result<Option<PickList>> {
         let PicksRead { clock, lists, picker, positions, .. } = self.reader;
-        let (wanted, now) = (settings.picks.model, clock.now());
+        let wanted = settings.picks.model;
+        let now = clock.now();
         let stored = self
             .in_redis(async { futures::try_join!(lists.of(viewer), positions.seen_log(viewer)) })
             .await;
@@ -190,7 +207,9 @@ impl Search<'_> {
             return Ok(Some(list));
         }
         let events = picker.events_of(viewer).await?;
-        events.iter().for_each(|event| self.skips.take((&event.video_id).into()));
+        for event in &events {
+            self.skips.take((&event.video_id).into());
+        }
         if events.is_empty() {
             return Ok(None);
         }
@@ -207,7 +226,7 @@ fn sample(videos: &[VideoId]) -> Vec<VideoId> {
 }
 
 impl PicksRead {
-    async fn draw(&self) -> Result<Vec<VideoId>> {
+    async fn draw_from_queue(&self) -> Result<Vec<VideoId>> {
         let Some(queue) = self.queues.current().await?.filter(|queue| queue.size > 0) else {
             return Ok(Vec::new());
         };
@@ -218,11 +237,12 @@ impl PicksRead {
             .unwrap_or_default())
     }
 
-    /// An empty catalogue is remembered too. Without Redis, each process loads for itself.
-    async fn loaded(&self, has_redis: bool) -> Result<Vec<VideoId>> {
+    /// Returns a draw from the newest videos. One request loads it for all, even when it is empty.
+    /// Without Redis, each process loads its own.
+    async fn draw_from_newest(&self, has_redis: bool) -> Result<Vec<VideoId>> {
         let load = async |_| Ok(sample(&self.catalog.candidate_pool(self.clock.now()).await?));
         if has_redis {
-            self.cache.get(LOADED, 10_000..=14_000, load).await
+            self.cache.get(NEWEST_KEY, 10_000..=14_000, load).await
         } else {
             load(false).await
         }

@@ -1,4 +1,4 @@
-//! `similar-read`: what the viewers of one video also watch.
+//! `similar-read`: lists the videos that the viewers of one video also watch.
 
 use std::sync::Arc;
 
@@ -34,7 +34,7 @@ handles! {
 
 /// List the videos that are most like one
 ///
-/// The best 200, with each drama once, and nothing of the video's own drama.
+/// The list has the best 200, with each drama once. It leaves out the video's own drama.
 #[utoipa::path(
     get, path = "/v1/videos/{id}/similar", tag = "Discovery", security((), ("viewer" = [])),
     params(("id" = VideoId, Path), Paging), responses((status = 200, body = List<Card>)),
@@ -45,8 +45,8 @@ async fn read_similar(
     Id(id): Id<VideoId>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<Card>> {
-    let (pager, viewer) =
-        (paging.of(format!("similar/{id}"))?, viewer.as_ref().map(|Viewer(id)| id));
+    let pager = paging.of(format!("similar/{id}"))?;
+    let viewer = viewer.as_ref().map(|Viewer(id)| id);
     let (video, settings, creators) = futures::try_join!(
         reader.visible_videos.video(&id),
         reader.settings.recent(),
@@ -54,15 +54,11 @@ async fn read_similar(
     )?;
     video.ok_or_else(|| Problem::not_found("video"))?;
     let list_len = if creators.blocked.count() == 0 { LIST_LEN } else { LIST_LEN_WITH_BLOCKS };
-    let similar =
-        match reader.picker.recent_model().await.similar(&id, settings.picks.model, list_len) {
-            None => reader.picker.untrained(vec![&id]).await?.similar(
-                &id,
-                settings.picks.model,
-                list_len,
-            ),
-            similar => similar,
-        };
+    let wanted = settings.picks.model;
+    let mut similar = reader.picker.recent_model().await.similar(&id, wanted, list_len);
+    if similar.is_none() {
+        similar = reader.picker.untrained(vec![&id]).await?.similar(&id, wanted, list_len);
+    }
     let videos = similar.map(|picks| picks.videos).unwrap_or_default();
     let page = Paged::read_until_full(pager.page_request.clone(), |page_request| {
         let page = Paged::from_ordered(videos.clone(), VideoId::to_string, &page_request);

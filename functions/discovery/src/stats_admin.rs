@@ -1,4 +1,4 @@
-//! `stats-admin`: staff read the daily statistics, and the log of abuse.
+//! `stats-admin`: lets staff read the daily statistics and trending's abuse log.
 
 use std::sync::Arc;
 
@@ -45,7 +45,7 @@ struct DailyStats {
     #[serde(flatten)]
     metrics: Metrics,
     average_stay_seconds: f64,
-    /// Likes, collects and shares together.
+    /// The sum of likes, collects and shares.
     interactions: i64,
 }
 
@@ -64,7 +64,7 @@ impl From<DayOfVideo> for DailyStats {
 
 /// List a video's days, the latest first
 ///
-/// A day is counted in the night after it. One without events has no row.
+/// A day is counted in the night after it. A day without events has no row.
 #[utoipa::path(
     get, path = "/v1/admin/videos/{id}/daily-stats", tag = "Statistics", security(("staff" = [])),
     params(("id" = VideoId, Path), Paging), responses((status = 200, body = List<DailyStats>)),
@@ -80,7 +80,7 @@ async fn list_days_of_video(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct OfDay {
+struct DayQuery {
     #[param(value_type = String, format = Date)]
     day: Day,
 }
@@ -88,11 +88,11 @@ struct OfDay {
 /// List a day's videos, the most viewed first
 #[utoipa::path(
     get, path = "/v1/admin/daily-stats", tag = "Statistics", security(("staff" = [])),
-    params(OfDay, Paging), responses((status = 200, body = List<DailyStats>)),
+    params(DayQuery, Paging), responses((status = 200, body = List<DailyStats>)),
 )]
 async fn list_videos_of_day(
     State(admin): State<Arc<StatsAdmin>>,
-    Query(OfDay { day }): Query<OfDay>,
+    Query(DayQuery { day }): Query<DayQuery>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<DailyStats>> {
     let pager = paging.of(format!("admin/daily-stats/day/{day}"))?;

@@ -1,9 +1,11 @@
-//! `trending-apply`: moves the ranking within seconds of an event.
+//! `trending-lambda`: counts each event towards trending within seconds, up to the limits for each
+//! viewer and IP address.
 
 use std::sync::Arc;
 
 use matinee_base::handles;
 use matinee_domain::{
+    UserId,
     discovery::{behaviour::Behaviour, trending::Abuse},
     event::{Event, Topic},
     settings::Settings,
@@ -14,7 +16,7 @@ use matinee_store::{
     accounts::Accounts,
     discovery::{
         behaviour::AbuseLog,
-        trending::{Gaps, Gate},
+        trending::{EventLimiter, Gaps, RefillState},
     },
     operations::settings::SettingsStore,
     sqs::Message,
@@ -32,7 +34,8 @@ handles! {
         settings: SettingsStore<Read>,
         accounts: Accounts<Read>,
         trending_counter: TrendingCounter,
-        gate: Gate,
+        limiter: EventLimiter,
+refill: RefillState,
         gaps: Gaps,
         abuse: AbuseLog<Write>,
     }
@@ -44,9 +47,16 @@ struct Request {
     events: Vec<Behaviour>,
 }
 
-/// The messages are all of one viewer.
+struct RateLimit {
+    sender: String,
+    per_minute: u32,
+    /// The viewer whose limit it is, or `None` if it is an IP address's.
+    user_id: Option<UserId>,
+}
+
+/// All the messages of a batch are from one viewer.
 async fn consume(
-    apply: Arc<TrendingApply>,
+    lambda: Arc<TrendingApply>,
     messages: Vec<Message>,
 ) -> std::result::Result<(), Failure> {
     let mut requests = Vec::new();
@@ -64,26 +74,31 @@ async fn consume(
     requests.sort_unstable_by(|a, b| a.id.cmp(&b.id));
     let events = || requests.iter().flat_map(|request| &request.events);
     let items =
-        apply.trending_counter.items(events().map(|event| &event.video_id).collect()).await?;
-    let Some(sender) = events().next().filter(|_| !items.is_empty()) else { return Ok(()) };
+        lambda.trending_counter.items(events().map(|event| &event.video_id).collect()).await?;
+    if items.is_empty() {
+        return Ok(());
+    }
+    let Some(sender) = events().next() else { return Ok(()) };
     let (viewer, settings) =
-        futures::try_join!(apply.accounts.recipient(&sender.user_id), apply.settings.recent())?;
+        futures::try_join!(lambda.accounts.recipient(&sender.user_id), lambda.settings.recent())?;
     let Some(viewer) = viewer else { return Ok(()) };
     let as_logged = Vec::from_iter(events().cloned());
-    requests
-        .iter_mut()
-        .flat_map(|request| &mut request.events)
-        .for_each(|event| event.user_id = viewer.id.clone());
+    // A merged guest's events count as their account's.
+    for request in &mut requests {
+        for event in &mut request.events {
+            event.user_id = viewer.id.clone();
+        }
+    }
 
     let mut abuses = Vec::new();
-    // Waiting for Redis would only fill the dead-letter queue.
-    if let Err(error) = apply.count(&requests, &items, &settings, &mut abuses).await {
+    // Retrying until Redis is back would only fill the dead-letter queue.
+    if let Err(error) = lambda.count(&requests, &items, &settings, &mut abuses).await {
         tracing::warn!(%error, "left events for trending to count from the log");
-        apply.gaps.note(&as_logged).await?;
+        lambda.gaps.note(&as_logged).await?;
     }
     for abuse in abuses {
         tracing::warn!(user = ?abuse.user_id, address = abuse.address, limit = abuse.limit, "events past the limit do not count for trending");
-        apply.abuse.create(&abuse, abuse.clone()).save().await?;
+        lambda.abuse.create(&abuse, abuse.clone()).save().await?;
     }
     Ok(())
 }
@@ -103,34 +118,46 @@ impl TrendingApply {
         self.trending_counter.count(admitted, items, settings).await
     }
 
-    /// What one viewer sends past their own limit does not use up their neighbours'.
+    /// Returns the request's events that are within both limits. The viewer's limit is applied first, so
+    /// what they send past it does not use up the limit of others at the same IP address.
     async fn admit<'a>(
         &self,
-        Request { id, address, events }: &'a Request,
+        request: &'a Request,
         settings: &Settings,
         abuses: &mut Vec<Abuse>,
     ) -> Result<&'a [Behaviour]> {
-        let Some(Behaviour { at, user_id, .. }) = events.first() else { return Ok(&[]) };
-        self.gate.note_live(*at).await?;
-        let by_viewer = (
-            format!("viewer {user_id}"),
-            settings.trending.viewer_events_per_minute,
-            Some(user_id),
-        );
-        let by_address = address.as_ref().map(|address| {
-            (format!("address {address}"), settings.trending.address_events_per_minute, None)
-        });
-        let mut events = events.as_slice();
-        for (who, limit, user_id) in [by_viewer].into_iter().chain(by_address) {
-            let admitted = self.gate.admit(&who, limit, *at, id, events.len()).await?;
-            let (within, past) = events.split_at(admitted.count.min(events.len()));
-            abuses.extend(past.first().filter(|_| admitted.is_first_excess).map(|first| Abuse {
-                at: first.at,
-                user_id: user_id.cloned(),
-                address: address.clone(),
-                video_id: first.video_id.clone(),
-                limit,
-            }));
+        let Some(first) = request.events.first() else { return Ok(&[]) };
+        self.refill.note_live(first.at).await?;
+        let mut limits = vec![RateLimit {
+            sender: format!("viewer {}", first.user_id),
+            per_minute: settings.trending.viewer_events_per_minute,
+            user_id: Some(first.user_id.clone()),
+        }];
+        if let Some(ip) = &request.address {
+            limits.push(RateLimit {
+                sender: format!("address {ip}"),
+                per_minute: settings.trending.address_events_per_minute,
+                user_id: None,
+            });
+        }
+        let mut events = request.events.as_slice();
+        for RateLimit { sender, per_minute, user_id } in limits {
+            let admitted = self
+                .limiter
+                .admit(&sender, per_minute, first.at, &request.id, events.len())
+                .await?;
+            let (within, excess) = events.split_at(admitted.count.min(events.len()));
+            if admitted.is_first_excess
+                && let Some(event) = excess.first()
+            {
+                abuses.push(Abuse {
+                    at: event.at,
+                    user_id,
+                    address: request.address.clone(),
+                    video_id: event.video_id.clone(),
+                    limit: per_minute,
+                });
+            }
             events = within;
         }
         Ok(events)

@@ -1,4 +1,4 @@
-//! Counting events towards trending, as they come or from the log.
+//! Counts events towards trending, either as they come or from the log.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -28,56 +28,49 @@ handles! {
     }
 }
 
-/// What a video's events count for, and how long it is.
+/// For each video, the item that its events count for and the video's length.
 pub type TrendingItems = BTreeMap<VideoId, (TrendingItem, Option<u64>)>;
 
 impl TrendingCounter {
-    /// Of those of the videos that viewers can see.
+    /// Returns the items of those of the videos that viewers can see.
     pub async fn items(&self, videos: BTreeSet<&VideoId>) -> Result<TrendingItems> {
-        let (summaries, mut context) =
-            (self.catalog.summaries(Vec::from_iter(videos)).await?, VisibilityContext::default());
+        let summaries = self.catalog.summaries(Vec::from_iter(videos)).await?;
+        let mut context = VisibilityContext::default();
         self.visibility_loader
             .extend(&mut context, summaries.values().map(|video| &video.listing).collect())
             .await?;
         let items = summaries.iter().filter_map(|(id, video)| {
-            let contender =
+            let item =
                 TrendingItem::of(id, video, context.drama_of(&video.listing), self.clock.now())?;
-            Some((id.clone(), (contender, video.duration_ms)))
+            Some((id.clone(), (item, video.duration_ms)))
         });
         Ok(items.collect())
     }
 
-    /// Uses only Redis.
+    /// Counts the events, and updates the places of their items. It calls only Redis.
     pub async fn count(
         &self,
         events: Vec<&Behaviour>,
         items: &TrendingItems,
         settings: &Settings,
     ) -> Result<()> {
-        let mut pairs = BTreeMap::<_, Vec<_>>::new();
+        let mut by_video_and_viewer = BTreeMap::<_, Vec<_>>::new();
         for event in events {
-            pairs.entry((&event.video_id, &event.user_id)).or_default().push(event);
+            by_video_and_viewer.entry((&event.video_id, &event.user_id)).or_default().push(event);
         }
-        let (mut counts, mut touched) = (Vec::new(), BTreeMap::<&Subject, _>::new());
-        for ((video, viewer), events) in &pairs {
-            let Some((contender, duration_ms)) = items.get(*video) else { continue };
-            counts.push(self.trending.count(
-                &contender.subject,
-                viewer,
-                events,
-                *duration_ms,
-                settings,
-            ));
-            touched.insert(&contender.subject, contender);
+        let mut counts = Vec::new();
+        let mut touched = BTreeMap::<&Subject, _>::new();
+        for ((video, viewer), events) in &by_video_and_viewer {
+            let Some((item, duration_ms)) = items.get(*video) else { continue };
+            counts.push(self.trending.count(&item.subject, viewer, events, *duration_ms, settings));
+            touched.insert(&item.subject, item);
         }
         stream::iter(counts).buffer_unordered(PARALLEL_CALLS).try_collect::<()>().await?;
-        let places = Vec::from_iter(touched.into_iter().map(|(subject, contender)| {
-            self.trending.place(subject, Some(contender), &settings.trending)
-        }));
-        stream::iter(places)
-            .buffer_unordered(PARALLEL_CALLS)
-            .try_collect::<Vec<_>>()
-            .await
-            .map(drop)
+        let placements =
+            Vec::from_iter(touched.into_iter().map(|(subject, item)| {
+                self.trending.place(subject, Some(item), &settings.trending)
+            }));
+        stream::iter(placements).buffer_unordered(PARALLEL_CALLS).try_collect::<Vec<_>>().await?;
+        Ok(())
     }
 }

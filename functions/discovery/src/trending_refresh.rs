@@ -1,5 +1,5 @@
-//! `trending-refresh`: moves the window, follows changes to weights and videos, counts from the log
-//! what Redis has lost or missed, and saves a snapshot of the ranking.
+//! `trending-refresh`: moves trending's window, counts from the log what Redis has lost or missed,
+//! and saves a snapshot of the ranking.
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
@@ -20,7 +20,7 @@ use matinee_store::{
     PageRequest, Read, Result, Write,
     discovery::{
         behaviour::BehaviourLog,
-        trending::{self, Gap, Gaps, Gate, Snapshots},
+        trending::{self, Gap, Gaps, RefillState, Snapshots},
     },
     operations::settings::SettingsStore,
 };
@@ -33,18 +33,18 @@ pub fn function() -> Function {
     Function::job("trending-refresh", 20, run).timeout_seconds(900).memory_mb(1024)
 }
 
-/// What a run leaves, the next takes up.
-const REPLAY_WITHIN: Duration = Duration::from_mins(10);
+/// A run stops replaying after this long, and the next run continues.
+const REPLAY_BUDGET: Duration = Duration::from_mins(10);
 const EVENTS_PER_STEP: usize = 20_000;
 const GAPS_PER_PAGE: usize = 100;
-/// Stands for a shard of the log that has been replayed to its end.
+/// This time marks a shard of the log that has been replayed to its end.
 const DONE: DateTime<Utc> = DateTime::<Utc>::MAX_UTC;
 
 handles! {
     struct TrendingRefresh {
         settings: SettingsStore<Read>,
         trending_counter: TrendingCounter,
-        gate: Gate,
+        refill: RefillState,
         gaps: Gaps,
         snapshots: Snapshots<Write>,
         log: BehaviourLog<Read>,
@@ -57,21 +57,26 @@ struct Report {
     ranked: usize,
     dropped: usize,
     replayed_events: usize,
-    /// The events of the minutes in which Redis was away.
+    /// How many events were counted from the minutes in which Redis was unavailable.
     gap_events: usize,
     is_behind: bool,
 }
 
 async fn run(job: Arc<TrendingRefresh>) -> std::result::Result<Report, Failure> {
-    let (settings, mut report, deadline) =
-        (job.settings.latest().await?, Report::default(), Instant::now() + REPLAY_WITHIN);
+    let settings = job.settings.latest().await?;
+    let deadline = Instant::now() + REPLAY_BUDGET;
+    let mut report = Report::default();
     for shard in 0..trending::SHARDS {
         for is_ranked in job.rescore(shard, &settings).await? {
-            *(if is_ranked { &mut report.ranked } else { &mut report.dropped }) += 1;
+            if is_ranked {
+                report.ranked += 1;
+            } else {
+                report.dropped += 1;
+            }
         }
     }
     let now = job.trending_counter.clock.now();
-    let (live_since, replayed) = job.gate.progress(now).await?;
+    let (live_since, replayed) = job.refill.progress(now).await?;
     job.replay(live_since, &replayed, &settings, deadline, &mut report).await?;
     let is_replayed = !report.is_behind;
     for shard in 0..behaviour::SHARDS {
@@ -84,10 +89,12 @@ async fn run(job: Arc<TrendingRefresh>) -> std::result::Result<Report, Failure> 
 }
 
 impl TrendingRefresh {
+    /// Applies the current window, weights and catalogue to a shard's entries. It returns for each
+    /// whether it is still ranked.
     async fn rescore(&self, shard: u32, settings: &Settings) -> Result<Vec<bool>> {
         let TrendingCounter { clock, visibility_loader, trending, .. } = &self.trending_counter;
         let entries = trending.entries(shard).await?;
-        let subjects = Vec::from_iter(entries.into_iter().map(|entry| entry.contender.subject));
+        let subjects = Vec::from_iter(entries.into_iter().map(|entry| entry.item.subject));
         let mut context = VisibilityContext::default();
         let videos = subjects
             .iter()
@@ -102,8 +109,8 @@ impl TrendingRefresh {
             visibility_loader.add_dramas(&mut context, dramas)
         )?;
         let work = subjects.iter().map(|subject| {
-            let contender = match subject {
-                Subject::Video(id) => items.get(id).map(|(contender, _)| contender.clone()),
+            let item = match subject {
+                Subject::Video(id) => items.get(id).map(|(item, _)| item.clone()),
                 Subject::Drama(id) => context
                     .dramas
                     .get(id)
@@ -112,11 +119,12 @@ impl TrendingRefresh {
             };
             async move {
                 trending.move_window(subject, &settings.trending).await?;
-                // A video that has joined a drama now counts there.
+                // A video that has joined a drama now counts for the drama, so its own entry is
+                // removed.
                 trending
                     .place(
                         subject,
-                        contender.as_ref().filter(|one| one.subject == *subject),
+                        item.as_ref().filter(|item| item.subject == *subject),
                         &settings.trending,
                     )
                     .await
@@ -147,7 +155,7 @@ impl TrendingRefresh {
                     report.is_behind = true;
                     return Ok(());
                 }
-                let (events, rest) = self.log.some(shard, from..now, EVENTS_PER_STEP).await?;
+                let (events, rest) = self.log.read_batch(shard, from..now, EVENTS_PER_STEP).await?;
                 let missed = Vec::from_iter(
                     within_viewer_rate(&events, settings)
                         .filter(|event| event.at < live_since || event.event_id.is_none()),
@@ -155,7 +163,7 @@ impl TrendingRefresh {
                 report.replayed_events += missed.len();
                 self.count(missed, settings).await?;
                 from = rest.unwrap_or(DONE);
-                if !self.gate.note_replayed(live_since, shard, from).await? {
+                if !self.refill.note_replayed(live_since, shard, from).await? {
                     report.is_behind = true;
                     return Ok(());
                 }
@@ -164,7 +172,8 @@ impl TrendingRefresh {
         Ok(())
     }
 
-    /// Counts the events that came while Redis was away. One that was counted already changes nothing.
+    /// Counts the events that came while Redis was unavailable. An event that was already counted
+    /// changes nothing.
     async fn fill_gaps(
         &self,
         shard: u32,
@@ -193,7 +202,7 @@ impl TrendingRefresh {
         }
     }
 
-    /// Returns how many events it had.
+    /// Counts a gap's events, and returns how many there were.
     async fn count_gap(&self, shard: u32, gap: &Gap, settings: &Settings) -> Result<usize> {
         let events = self.log.pages(shard, gap.period()).try_concat().await?;
         let admitted = Vec::from_iter(within_viewer_rate(&events, settings));
@@ -214,7 +223,7 @@ impl TrendingRefresh {
             entries.extend(self.trending_counter.trending.entries(shard).await?);
         }
         // If Redis lost its data during this run, the older snapshot is the better one.
-        if self.gate.note_refilled(live_since).await? {
+        if self.refill.note_refilled(live_since).await? {
             self.snapshots.save(entries, &settings.trending).await?;
         }
         Ok(())

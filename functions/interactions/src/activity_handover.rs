@@ -1,4 +1,5 @@
-//! `activity-handover`: moves a closed account's reactions and history to its heir, or erases them.
+//! `activity-handover`: moves a merged guest's reactions and history to their account, or erases a
+//! deleted account's.
 
 use std::{iter::zip, sync::Arc};
 
@@ -37,14 +38,14 @@ handles! {
 }
 
 async fn consume(
-    area: Arc<ActivityHandover>,
+    lambda: Arc<ActivityHandover>,
     messages: Vec<Message>,
 ) -> std::result::Result<(), Failure> {
     for message in &messages {
-        area.handovers.repeat(message, |closure| area.reactions(closure)).await?;
-        area.handovers.repeat(message, |closure| area.history(closure)).await?;
-        area.handovers.repeat(message, |closure| area.drama_reactions(closure)).await?;
-        area.handovers.finish(message).await?;
+        lambda.handovers.repeat(message, |closure| lambda.reactions(closure)).await?;
+        lambda.handovers.repeat(message, |closure| lambda.history(closure)).await?;
+        lambda.handovers.repeat(message, |closure| lambda.drama_reactions(closure)).await?;
+        lambda.handovers.finish(message).await?;
     }
     Ok(())
 }
@@ -52,96 +53,108 @@ async fn consume(
 impl ActivityHandover {
     async fn reactions(
         &self,
-        AccountClosure { user, heir }: AccountClosure,
+        AccountClosure { user, heir: merged_into }: AccountClosure,
     ) -> Result<HandoverStep> {
         let mut own_record = self.recent_reactions.load(&user).await?;
         let page =
             self.reactions.all_of(&user, &PageRequest::first(VIDEOS_PER_TRANSACTION)).await?;
-        let (is_last, mut drafts) = (page.next.is_none(), page.into_items());
-        let mut own_marks = own_record.take().unwrap_or_default();
+        let is_last = page.next.is_none();
+        let mut drafts = page.into_items();
+        let mut own_recent = own_record.take().unwrap_or_default();
         let taken = Vec::from_iter(drafts.iter_mut().filter_map(|draft| draft.take()));
         for mut reaction in taken.clone() {
-            own_marks
-                .track(&mut reaction, |gone| *gone = Reaction::new(None, gone.video_id.clone()));
+            own_recent.track(&mut reaction, |reaction| {
+                *reaction = Reaction::new(None, reaction.video_id.clone())
+            });
         }
 
         let mut changes = Changes::default().and_all(&drafts);
-        if let Some(heir) = heir {
+        if let Some(merged_into) = merged_into {
             let videos = Vec::from_iter(taken.iter().map(|reaction| &reaction.video_id));
-            let (mut record, mut heirs) = futures::try_join!(
-                self.recent_reactions.load(&heir),
-                self.reactions.load_each(&heir, &videos)
+            let (mut record, mut account_drafts) = futures::try_join!(
+                self.recent_reactions.load(&merged_into),
+                self.reactions.load_each(&merged_into, &videos)
             )?;
             let recent_reactions = record.get_or_insert_default();
-            for (guests, draft) in zip(taken, &mut heirs) {
+            for (guest, draft) in zip(taken, &mut account_drafts) {
                 let own = draft.get_or_insert_with(|| {
-                    Reaction::new(Some(heir.clone()), guests.video_id.clone())
+                    Reaction::new(Some(merged_into.clone()), guest.video_id.clone())
                 });
-                recent_reactions.track(own, |own| own.merge_guest(guests));
+                recent_reactions.track(own, |own| own.merge_guest(guest));
             }
             if is_last {
-                recent_reactions.dismissed.absorb(&own_marks.dismissed);
+                recent_reactions.dismissed.absorb(&own_recent.dismissed);
             }
-            changes = changes.and(&record).and_all(&heirs);
+            changes = changes.and(&record).and_all(&account_drafts);
         } else {
             for anonymized in taken.iter().filter_map(Reaction::anonymized) {
-                // A name of its own for each, so that they cannot be put together again.
-                let nobody: UserId = random_id();
+                // Each gets a random id of its own, so that they cannot be linked to each other.
+                let anonymous_id: UserId = random_id();
                 changes = changes.and(
-                    &self.reactions.create((&nobody, &anonymized.video_id), anonymized.clone()),
+                    &self
+                        .reactions
+                        .create((&anonymous_id, &anonymized.video_id), anonymized.clone()),
                 );
             }
         }
-        *own_record = (!is_last).then_some(own_marks);
+        *own_record = if is_last { None } else { Some(own_recent) };
         Ok(HandoverStep { changes: changes.and(&own_record), is_last })
     }
 
     async fn drama_reactions(
         &self,
-        AccountClosure { user, heir }: AccountClosure,
+        AccountClosure { user, heir: merged_into }: AccountClosure,
     ) -> Result<HandoverStep> {
         let page =
             self.drama_reactions.all_of(&user, &PageRequest::first(VIDEOS_PER_TRANSACTION)).await?;
-        let (is_last, mut changes) = (page.next.is_none(), Changes::default());
+        let is_last = page.next.is_none();
+        let mut changes = Changes::default();
         for mut draft in page.into_items() {
-            if let Some((guests, heir)) = draft.take().zip(heir.as_ref()) {
-                let mut heirs = self.drama_reactions.load((heir, &guests.drama_id)).await?;
-                heirs
+            if let Some(guest) = draft.take()
+                && let Some(merged_into) = &merged_into
+            {
+                let mut account_drafts =
+                    self.drama_reactions.load((merged_into, &guest.drama_id)).await?;
+                account_drafts
                     .get_or_insert_with(|| {
-                        DramaReaction::none(heir.clone(), guests.drama_id.clone())
+                        DramaReaction::none(merged_into.clone(), guest.drama_id.clone())
                     })
-                    .absorb(&guests);
-                changes = changes.and(&heirs);
+                    .absorb(&guest);
+                changes = changes.and(&account_drafts);
             }
             changes = changes.and(&draft);
         }
         Ok(HandoverStep { changes, is_last })
     }
 
-    async fn history(&self, AccountClosure { user, heir }: AccountClosure) -> Result<HandoverStep> {
+    async fn history(
+        &self,
+        AccountClosure { user, heir: merged_into }: AccountClosure,
+    ) -> Result<HandoverStep> {
         let mut own_record = self.histories.load(&user).await?;
         let page = self.watches.all_of(&user, &PageRequest::first(VIDEOS_PER_TRANSACTION)).await?;
-        let (is_last, mut drafts) = (page.next.is_none(), page.into_items());
+        let is_last = page.next.is_none();
+        let mut drafts = page.into_items();
         let mut own_history = own_record.take().unwrap_or_default();
         let taken = Vec::from_iter(drafts.iter_mut().filter_map(|draft| own_history.take(draft)));
 
         let mut changes = Changes::default().and_all(&drafts);
-        if let Some(heir) = heir {
+        if let Some(merged_into) = merged_into {
             let videos = Vec::from_iter(taken.iter().map(|watch| &watch.video_id));
-            let (mut record, mut heirs) = futures::try_join!(
-                self.histories.load(&heir),
-                self.watches.load_each(&heir, &videos)
+            let (mut record, mut account_drafts) = futures::try_join!(
+                self.histories.load(&merged_into),
+                self.watches.load_each(&merged_into, &videos)
             )?;
             let history = record.get_or_insert_default();
-            for (guests, entry) in zip(taken, &mut heirs) {
-                history.merge_guest_entry(entry, &heir, guests);
+            for (guest, entry) in zip(taken, &mut account_drafts) {
+                history.merge_guest_entry(entry, &merged_into, guest);
             }
             if is_last {
                 history.merge_guest_totals(&own_history);
             }
-            changes = changes.and(&record).and_all(&heirs);
+            changes = changes.and(&record).and_all(&account_drafts);
         }
-        *own_record = (!is_last).then_some(own_history);
+        *own_record = if is_last { None } else { Some(own_history) };
         Ok(HandoverStep { changes: changes.and(&own_record), is_last })
     }
 }

@@ -1,4 +1,4 @@
-//! `count-audit`: adds up every counter again, from what is stored.
+//! `count-audit`: recounts every counter from the stored records, and reports the differences.
 
 use std::sync::Arc;
 
@@ -29,10 +29,8 @@ async fn consume(auditor: Arc<CountAudit>, messages: Vec<Message>) -> Result<(),
         let Event::AuditRequested { audit_id } = message.event else {
             return Err(Failure::unexpected_event());
         };
-        auditor
-            .audits
-            .record(&audit_id, NAME, &auditor.recounter.audit(count_merge::NAME).await?)
-            .await?;
+        let findings = auditor.recounter.audit(count_merge::NAME).await?;
+        auditor.audits.record(&audit_id, NAME, &findings).await?;
     }
     Ok(())
 }

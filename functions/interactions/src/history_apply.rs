@@ -1,4 +1,4 @@
-//! `history-apply`: keeps each viewer's history and positions, and clears them when asked.
+//! `history-lambda`: records each viewer's watch history and positions, and clears them on request.
 
 use std::{iter::zip, sync::Arc};
 
@@ -37,18 +37,25 @@ handles! {
     }
 }
 
-async fn consume(apply: Arc<HistoryApply>, message: Message) -> std::result::Result<(), Failure> {
+/// How much of a history one transaction has cleared.
+enum Cleared {
+    All,
+    /// More entries follow this sort key.
+    UpTo(String),
+}
+
+async fn consume(lambda: Arc<HistoryApply>, message: Message) -> std::result::Result<(), Failure> {
     match message.event {
         Event::Interacted { viewer_id, mut interactions, .. } => {
-            interactions.retain(|one| Watch::records(one.interaction.action));
-            for some in interactions.chunks(ENTRIES_PER_TRANSACTION) {
-                until_saved(|| apply.record(&viewer_id, some)).await?;
+            interactions.retain(|report| Watch::records(report.interaction.action));
+            for batch in interactions.chunks(ENTRIES_PER_TRANSACTION) {
+                until_saved(|| lambda.record(&viewer_id, batch)).await?;
             }
         }
         Event::HistoryCleared { viewer_id, video_id, at } => {
             let mut page_request = PageRequest::first(ENTRIES_PER_TRANSACTION);
-            while let Some(next) =
-                until_saved(|| apply.clear(&viewer_id, video_id.as_ref(), at, &page_request))
+            while let Cleared::UpTo(next) =
+                until_saved(|| lambda.clear(&viewer_id, video_id.as_ref(), at, &page_request))
                     .await?
             {
                 page_request.after = Some(next);
@@ -61,7 +68,7 @@ async fn consume(apply: Arc<HistoryApply>, message: Message) -> std::result::Res
 
 impl HistoryApply {
     async fn record(&self, sender: &UserId, reports: &[StampedInteraction]) -> Result<Option<()>> {
-        let videos = reports.iter().map(|one| &one.interaction.video_id).collect();
+        let videos = reports.iter().map(|report| &report.interaction.video_id).collect();
         let summaries = self.catalog.summaries(videos).await?;
         if summaries.is_empty() {
             return Ok(Some(()));
@@ -76,41 +83,44 @@ impl HistoryApply {
         )?;
 
         let history = record.get_or_insert_default();
-        for ((video, outline), entry) in zip(&summaries, &mut entries) {
-            for report in reports.iter().filter(|one| one.interaction.video_id == *video) {
-                history.record(entry, &viewer.id, report, outline.duration_ms, &settings);
+        for ((video, summary), entry) in zip(&summaries, &mut entries) {
+            for report in reports.iter().filter(|report| report.interaction.video_id == *video) {
+                history.record(entry, &viewer.id, report, summary.duration_ms, &settings);
             }
         }
         Ok(Changes::of(&record).and_all(&entries).and(&viewer.guard).commit().await?.then_some(()))
     }
 
-    /// Clears one video, or one page of all. Returns where the next page begins.
+    /// Clears one video, or one page of the whole history.
     async fn clear(
         &self,
         sender: &UserId,
         video: Option<&VideoId>,
         at: DateTime<Utc>,
         page_request: &PageRequest,
-    ) -> Result<Option<Option<String>>> {
-        // A guest's wish is not forwarded: it was never about their heir's history.
+    ) -> Result<Option<Cleared>> {
+        // A guest's request is not passed on to the account that they merged into, because it was
+        // never about that account's history.
         let viewer = self.accounts.recipient(sender).await?.filter(|viewer| viewer.id == *sender);
-        let Some(viewer) = viewer else { return Ok(Some(None)) };
+        let Some(viewer) = viewer else { return Ok(Some(Cleared::All)) };
         let mut record = self.histories.load(&viewer.id).await?;
         let history = record.get_or_insert_default();
-        let (next, mut entries) = match video {
-            Some(video) => (None, self.watches.load_each(&viewer.id, &[video]).await?),
+        let mut cleared = Cleared::All;
+        let mut entries = match video {
+            Some(video) => self.watches.load_each(&viewer.id, &[video]).await?,
             None => {
                 history.begin_clearing(at);
                 let page = self.watches.all_of(&viewer.id, page_request).await?;
-                (page.next.clone(), page.into_items())
+                if let Some(next) = &page.next {
+                    cleared = Cleared::UpTo(next.clone());
+                }
+                page.into_items()
             }
         };
-        entries.iter_mut().for_each(|entry| history.clear(entry, at));
-        Ok(Changes::of(&record)
-            .and_all(&entries)
-            .and(&viewer.guard)
-            .commit()
-            .await?
-            .then_some(next))
+        for entry in &mut entries {
+            history.clear(entry, at);
+        }
+        let changes = Changes::of(&record).and_all(&entries).and(&viewer.guard);
+        Ok(changes.commit().await?.then_some(cleared))
     }
 }

@@ -1,6 +1,7 @@
-//! `interaction-apply`: applies each viewer's interactions to their own state, in order.
+//! `interaction-apply`: applies each viewer's likes, collects, shares and dismissals to their own
+//! records, in order.
 //!
-//! It never writes to a video, so a viral one cannot slow the ordered queue.
+//! It never writes to a video, so a viral video cannot slow the ordered queue.
 
 use std::{collections::BTreeSet, sync::Arc};
 
@@ -44,6 +45,7 @@ handles! {
     }
 }
 
+/// An interaction that changes the viewer's records, with its video's drama.
 struct Admitted {
     stamped: StampedInteraction,
     drama_id: Option<DramaId>,
@@ -56,19 +58,19 @@ impl Admitted {
 }
 
 async fn consume(
-    apply: Arc<InteractionApply>,
+    lambda: Arc<InteractionApply>,
     message: Message,
 ) -> std::result::Result<(), Failure> {
     let Event::Interacted { viewer_id, mut interactions, .. } = message.event else {
         return Err(Failure::unexpected_event());
     };
-    interactions.retain(|one| one.interaction.action != Action::Watch);
-    let videos = interactions.iter().map(|one| &one.interaction.video_id).collect();
-    let (summaries, mut context) =
-        (apply.catalog.summaries(videos).await?, VisibilityContext::default());
-    apply
+    interactions.retain(|event| event.interaction.action != Action::Watch);
+    let videos = interactions.iter().map(|event| &event.interaction.video_id).collect();
+    let summaries = lambda.catalog.summaries(videos).await?;
+    let mut context = VisibilityContext::default();
+    lambda
         .visibility_loader
-        .extend(&mut context, summaries.values().map(|one| &one.listing).collect())
+        .extend(&mut context, summaries.values().map(|video| &video.listing).collect())
         .await?;
 
     let admitted = interactions.into_iter().filter_map(|stamped| {
@@ -78,15 +80,18 @@ async fn consume(
         let shows = |surface| context.shows(video_id, listing, surface, stamped.stamp.at);
         let is_kept = match action {
             Action::NotInterested => true,
-            // What only search may find is not for sharing.
+            // A video that can be found only by search cannot be shared.
             Action::Share => shows(Surface::Browse) || !shows(Surface::Search),
             _ => Reaction::records(action, drama_id.is_some()),
         };
-        is_kept.then_some(Admitted { stamped, drama_id })
+        if !is_kept {
+            return None;
+        }
+        Some(Admitted { stamped, drama_id })
     });
     let interactions = Vec::from_iter(admitted);
-    for some in interactions.chunks(VIDEOS_PER_TRANSACTION) {
-        until_saved(|| apply.apply(&viewer_id, some)).await?;
+    for batch in interactions.chunks(VIDEOS_PER_TRANSACTION) {
+        until_saved(|| lambda.apply(&viewer_id, batch)).await?;
     }
     Ok(())
 }
@@ -96,8 +101,9 @@ impl InteractionApply {
         let Some(viewer) = self.accounts.recipient(sender).await? else { return Ok(Some(())) };
         let (reacting, dismissing): (Vec<_>, Vec<_>) = interactions
             .iter()
-            .partition(|one| one.stamped.interaction.action != Action::NotInterested);
-        let videos = Vec::from_iter(BTreeSet::from_iter(reacting.iter().map(|one| one.video())));
+            .partition(|event| event.stamped.interaction.action != Action::NotInterested);
+        let videos =
+            Vec::from_iter(BTreeSet::from_iter(reacting.iter().map(|event| event.video())));
         let (settings, mut record, mut drafts) = futures::try_join!(
             self.settings.recent(),
             self.recent_reactions.load(&viewer.id),
@@ -105,19 +111,19 @@ impl InteractionApply {
         )?;
 
         let recent_reactions = record.get_or_insert_default();
-        for one in dismissing {
-            recent_reactions.dismissed.insert(one.video().into());
+        for event in dismissing {
+            recent_reactions.dismissed.insert(event.video().into());
         }
-        for one in reacting {
-            let video = one.video();
+        for event in reacting {
+            let video = event.video();
             let Some(draft) = videos.binary_search(&video).ok().and_then(|at| drafts.get_mut(at))
             else {
                 continue;
             };
             let reaction =
                 draft.get_or_insert_with(|| Reaction::new(Some(viewer.id.clone()), video.clone()));
-            reaction.drama_id = reaction.drama_id.take().or(one.drama_id.clone());
-            recent_reactions.track(reaction, |reaction| reaction.apply(&one.stamped, &settings));
+            reaction.drama_id = reaction.drama_id.take().or(event.drama_id.clone());
+            recent_reactions.track(reaction, |reaction| reaction.apply(&event.stamped, &settings));
         }
         let changes = Changes::of(&record).and_all(&drafts).and(&viewer.guard);
         Ok(self.outbox.commit(changes).await?.then_some(()))

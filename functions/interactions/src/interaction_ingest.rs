@@ -1,4 +1,5 @@
-//! `interaction-ingest`: validates what a viewer did, stamps it, and puts it on SQS.
+//! `interaction-ingest`: validates the events that an app reports, gives them a time, and puts them
+//! on SQS.
 
 use std::sync::Arc;
 
@@ -38,52 +39,52 @@ handles! {
 }
 
 #[derive(Deserialize, ToSchema)]
-struct Interactions {
+struct InteractionsRequest {
     #[schema(min_items = 1, max_items = 100)]
     events: Vec<Interaction>,
 }
 
 #[derive(Serialize, ToSchema)]
-struct Accepted {
+struct InteractionsResponse {
     accepted: usize,
 }
 
 type Sender = (Viewer, ClientIp);
-type Reply = Result<(StatusCode, Json<Accepted>), Problem>;
+type Reply = Result<(StatusCode, Json<InteractionsResponse>), Problem>;
 
 impl InteractionIngest {
     async fn accept(
         &self,
-        (Viewer(viewer_id), ClientIp(address)): Sender,
+        (Viewer(viewer_id), ClientIp(ip)): Sender,
         events: Vec<Interaction>,
     ) -> Reply {
         let interactions = interaction::accept(events, &time_ordered_id(), self.clock.now())?;
         let accepted = interactions.len();
         self.publisher
-            .publish(Event::Interacted { viewer_id, interactions, address: Some(address) })
+            .publish(Event::Interacted { viewer_id, interactions, address: Some(ip) })
             .await?;
         Metric::Interactions.add(accepted as u64);
-        Ok((StatusCode::ACCEPTED, Json(Accepted { accepted })))
+        Ok((StatusCode::ACCEPTED, Json(InteractionsResponse { accepted })))
     }
 }
 
 /// Report what the viewer did
 ///
-/// The events are accepted all or none, and applied in order within seconds.
+/// Either all the events are accepted or none is. They are applied in order within seconds.
 #[utoipa::path(
     post, path = "/v1/interactions", tag = "Interactions", security(("viewer" = [])),
-    request_body = Interactions, responses((status = 202, body = Accepted)),
+    request_body = InteractionsRequest, responses((status = 202, body = InteractionsResponse)),
 )]
 async fn report_interactions(
     State(ingest): State<Arc<InteractionIngest>>,
     sender: Sender,
-    Body(Interactions { events }): Body<Interactions>,
+    Body(InteractionsRequest { events }): Body<InteractionsRequest>,
 ) -> Reply {
     ingest.accept(sender, events).await
 }
 
 #[derive(Deserialize, ToSchema)]
-struct LikeChange {
+struct LikeRequest {
     #[serde(default)]
     #[schema(inline)]
     action: LikeAction,
@@ -100,13 +101,13 @@ enum LikeAction {
 /// Like or unlike, by an older path
 #[utoipa::path(
     post, path = "/api/episodes/{id}/like", tag = "Compatibility", security(("viewer" = [])),
-    params(("id" = VideoId, Path)), request_body = LikeChange, responses((status = 202, body = Accepted)),
+    params(("id" = VideoId, Path)), request_body = LikeRequest, responses((status = 202, body = InteractionsResponse)),
 )]
 async fn like_episode(
     State(ingest): State<Arc<InteractionIngest>>,
     sender: Sender,
     Id(id): Id<VideoId>,
-    Body(LikeChange { action }): Body<LikeChange>,
+    Body(LikeRequest { action }): Body<LikeRequest>,
 ) -> Reply {
     let action = match action {
         LikeAction::Like => Action::Like,
@@ -118,7 +119,7 @@ async fn like_episode(
 /// Report a `VIEW`, by an older path
 #[utoipa::path(
     post, path = "/track/pv/{id}", tag = "Compatibility", security(("viewer" = [])),
-    params(("id" = VideoId, Path)), responses((status = 202, body = Accepted)),
+    params(("id" = VideoId, Path)), responses((status = 202, body = InteractionsResponse)),
 )]
 async fn track_view(
     State(ingest): State<Arc<InteractionIngest>>,
@@ -130,11 +131,11 @@ async fn track_view(
 
 /// Report a viewer, by an older path
 ///
-/// A `WATCH` of no stated length, so a client that also calls `/track/pv` makes one view. The
-/// viewer is the token's, whatever `userId` says.
+/// It records a `WATCH` with no length, so a client that also calls `/track/pv` makes only one
+/// view. The viewer is taken from the token, and `userId` is ignored.
 #[utoipa::path(
     post, path = "/track/uv/{id}", tag = "Compatibility", security(("viewer" = [])),
-    params(("id" = VideoId, Path)), responses((status = 202, body = Accepted)),
+    params(("id" = VideoId, Path)), responses((status = 202, body = InteractionsResponse)),
 )]
 async fn track_viewer(
     State(ingest): State<Arc<InteractionIngest>>,
@@ -146,20 +147,20 @@ async fn track_viewer(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Stay {
+struct StayQuery {
     seconds: u32,
 }
 
 /// Report a `WATCH`, by an older path
 #[utoipa::path(
     post, path = "/track/stay/{id}", tag = "Compatibility", security(("viewer" = [])),
-    params(("id" = VideoId, Path), Stay), responses((status = 202, body = Accepted)),
+    params(("id" = VideoId, Path), StayQuery), responses((status = 202, body = InteractionsResponse)),
 )]
 async fn track_stay(
     State(ingest): State<Arc<InteractionIngest>>,
     sender: Sender,
     Id(id): Id<VideoId>,
-    Query(Stay { seconds }): Query<Stay>,
+    Query(StayQuery { seconds }): Query<StayQuery>,
 ) -> Reply {
     let watch_ms = Some(u64::from(seconds) * 1000);
     ingest
@@ -169,7 +170,7 @@ async fn track_stay(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
-struct NamedInteraction {
+struct InteractionPath {
     id: VideoId,
     /// `like`, `fav` (or `collect`) or `share`.
     event: String,
@@ -178,12 +179,12 @@ struct NamedInteraction {
 /// Report a `LIKE`, `COLLECT` or `SHARE`, by an older path
 #[utoipa::path(
     post, path = "/track/int/{id}/{event}", tag = "Compatibility", security(("viewer" = [])),
-    params(NamedInteraction), responses((status = 202, body = Accepted)),
+    params(InteractionPath), responses((status = 202, body = InteractionsResponse)),
 )]
 async fn track_interaction(
     State(ingest): State<Arc<InteractionIngest>>,
     sender: Sender,
-    Path(NamedInteraction { id, event }): Path<NamedInteraction>,
+    Path(InteractionPath { id, event }): Path<InteractionPath>,
 ) -> Reply {
     let action = match event.to_ascii_lowercase().as_str() {
         "like" => Action::Like,

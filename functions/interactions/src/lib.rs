@@ -1,4 +1,5 @@
-//! What viewers do with videos, from the request to the counts and to their own library.
+//! These functions take what viewers do with videos, and update the counts and each viewer's own
+//! lists.
 //!
 //! ```text
 //! interaction-ingest ─┬ FIFO ─▶ interaction-apply ─ outbox ─▶ count-merge ─▶ the video
@@ -16,12 +17,14 @@ pub mod progress_export;
 pub mod progress_import;
 pub mod video_totals;
 
-/// A transaction holds 100 actions, and a video takes up to three and two for each subscriber.
-const VIDEOS_PER_TRANSACTION: usize = 18;
-/// With a history's own record and the account, these fill a transaction.
-const ENTRIES_PER_TRANSACTION: usize = 98;
-
 use matinee_runtime::Function;
+
+/// A transaction holds 100 actions. A video takes up to three of them, and two more for each
+/// subscriber.
+const VIDEOS_PER_TRANSACTION: usize = 18;
+/// This many history entries fill a transaction, together with the history's totals and the
+/// account.
+const ENTRIES_PER_TRANSACTION: usize = 98;
 
 /// Every Lambda of this area.
 pub fn functions() -> Vec<Function> {

@@ -1,4 +1,4 @@
-//! `library`: what a viewer has watched, collected, liked and shared.
+//! `library`: lists what a viewer has watched, collected, liked and shared.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -62,7 +62,8 @@ struct Position {
 
 impl From<Watch> for Position {
     fn from(watch: Watch) -> Self {
-        let (position_ms, finished) = (watch.position_ms(), watch.is_finished());
+        let position_ms = watch.position_ms();
+        let finished = watch.is_finished();
         Self { video_id: watch.video_id, position_ms, finished, watched_at: watch.watched_at }
     }
 }
@@ -80,7 +81,7 @@ struct WatchedCard {
 struct SavedCard {
     #[serde(flatten)]
     card: Card,
-    /// When it joined this list.
+    /// When the video joined this list.
     saved_at: Option<DateTime<Utc>>,
     /// For each platform, on how many days the viewer shared it there.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -227,7 +228,9 @@ impl Library {
             let reactions = self.reactions.saved(viewer, saved, &page_request).await?;
             let video_batch = VideoBatch::with_purchases(Some(viewer));
             self.cards
-                .attach_cards(video_batch, Surface::Browse, reactions, |one| &one.video_id)
+                .attach_cards(video_batch, Surface::Browse, reactions, |reaction| {
+                    &reaction.video_id
+                })
                 .await
         });
         Ok(pager.reply(page.await?.map(|(reaction, card)| SavedCard {
@@ -237,7 +240,7 @@ impl Library {
         })))
     }
 
-    /// It takes its turn in the viewer's queue, behind the reports that it is meant to clear.
+    /// Queues the request behind the viewer's earlier reports, which it is meant to clear.
     async fn clear(&self, viewer_id: UserId, video_id: Option<VideoId>) -> EmptyReply {
         self.publisher
             .publish(Event::HistoryCleared { viewer_id, video_id, at: self.clock.now() })

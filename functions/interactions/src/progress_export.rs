@@ -1,4 +1,4 @@
-//! `progress-export`: every viewer's history, for `matinee export progress`.
+//! `progress-export`: exports every viewer's watch history, for `matinee export progress`.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! `progress-import`: viewers' places in videos, from another system.
+//! `progress-import`: imports viewers' positions in videos from another system.
 
 use std::{collections::BTreeSet, iter::zip, sync::Arc};
 
@@ -35,7 +35,7 @@ handles! {
     }
 }
 
-/// Import up to 100 places in videos
+/// Import up to 100 positions in videos
 ///
 /// A row never replaces a newer position, so sending it again is safe.
 #[utoipa::path(
@@ -46,7 +46,8 @@ async fn import_progress(
     State(importer): State<Arc<ProgressImport>>,
     Body(import): Body<Import<Fields>, MAX_BODY_BYTES>,
 ) -> Reply<ImportResults> {
-    let (importer, dry_run) = (&importer, import.dry_run);
+    let importer = &importer;
+    let dry_run = import.dry_run;
     let read = |fields| match typed(fields)? {
         ProgressRow { video_id: None, episode_number: None, .. } => {
             Err(Invalid::field("videoId", "is required, or else dramaId and episodeNumber"))
@@ -83,13 +84,8 @@ impl ProgressImport {
         let account = match account {
             Err(invalid) => return Ok(Some(vec![invalid.into(); rows.len()])),
             Ok(account) if account.iter().any(Account::is_closed) => {
-                return Ok(Some(vec![
-                    RowResult {
-                        stays_removed: true,
-                        ..RowOutcome::Unchanged.into()
-                    };
-                    rows.len()
-                ]));
+                let skipped = RowResult { stays_removed: true, ..RowOutcome::Unchanged.into() };
+                return Ok(Some(vec![skipped; rows.len()]));
             }
             Ok(account) => account,
         };
@@ -98,13 +94,14 @@ impl ProgressImport {
         ));
         let mut entries = self.watches.load_each(user, &ids).await?;
 
-        let (history, now) = (record.clone().unwrap_or_default(), self.clock.now());
+        let history = record.clone().unwrap_or_default();
+        let now = self.clock.now();
         let results = zip(rows, &videos).map(|(row, found)| {
             let mut result = RowOutcome::Unchanged.into();
             for video in found.as_ref().map_err(Invalid::clone)? {
-                if videos.iter().flatten().flatten().filter(|other| other.id == video.id).count()
-                    > 1
-                {
+                let all_videos = videos.iter().flatten().flatten();
+                let mentions = all_videos.filter(|other| other.id == video.id).count();
+                if mentions > 1 {
                     return Err(Invalid::field(
                         "videoId",
                         "is the episode of another row of this user too",
@@ -118,7 +115,10 @@ impl ProgressImport {
             Ok::<_, Invalid>(result)
         });
         let results = Vec::from_iter(results.map(|result| result.unwrap_or_else(RowResult::from)));
-        Ok((dry_run || Changes::of(&account).and(&record).and_all(&entries).commit().await?)
-            .then_some(results))
+        if dry_run {
+            return Ok(Some(results));
+        }
+        let changes = Changes::of(&account).and(&record).and_all(&entries);
+        Ok(changes.commit().await?.then_some(results))
     }
 }

@@ -1,4 +1,4 @@
-//! `video-totals`: every counter of a video, beyond the four that its card has.
+//! `video-totals`: returns all of a video's counters, including those that its card lacks.
 
 use std::{collections::BTreeMap, sync::Arc};
 

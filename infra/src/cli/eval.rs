@@ -1,6 +1,7 @@
-//! `matinee eval`: the recommender that serves, trained on files and scored on later events.
+//! `matinee eval` trains the production recommender on files, and scores it on later events.
 
 use std::{
+    cmp::Reverse,
     collections::{BTreeMap, HashMap, HashSet},
     path::PathBuf,
     time::Instant,
@@ -29,26 +30,28 @@ pub struct Eval {
     /// Later events, to score the picks on
     #[arg(long, value_name = "FILE")]
     test: Option<PathBuf>,
-    /// Write userId,rank,videoId, 20 for each user
+    /// Write the top 20 picks of each user to this CSV file, as userId,rank,videoId
     #[arg(long, value_name = "FILE")]
     picks_out: Option<PathBuf>,
-    /// Whose picks to write
+    /// The model whose picks are written
     #[arg(long, default_value = "collaborative", ignore_case = true)]
-    model: Chosen,
-    /// The zone of times that name none
+    model: ModelName,
+    /// The time zone of times that do not name one
     #[arg(long, default_value = "UTC")]
     time_zone: Tz,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Chosen {
+enum ModelName {
     Collaborative,
     Affinity,
 }
 
 fn histories(events: &[Behaviour], index: &ItemIndex) -> BTreeMap<UserId, ViewerHistory> {
     let mut viewers = HashMap::<_, Vec<_>>::new();
-    events.iter().for_each(|event| viewers.entry(&event.user_id).or_default().push(event));
+    for event in events {
+        viewers.entry(&event.user_id).or_default().push(event);
+    }
     viewers
         .into_iter()
         .map(|(viewer, events)| (viewer.clone(), ViewerHistory::of(events, index)))
@@ -68,15 +71,19 @@ impl Eval {
             videos.filter(|video| video.listing.is_published() && video.listing.recommendable);
         let index = ItemIndex::from_iter(videos.map(|video| Item::new(&video.into(), None)));
 
-        let (began, mut trainer, known) =
-            (Instant::now(), Trainer::default(), histories(&events, &index));
+        let began = Instant::now();
+        let known = histories(&events, &index);
         ensure!(
             known.values().any(|history| !history.is_empty()),
             "no event is of a video that can be recommended"
         );
-        known.iter().for_each(|(viewer, history)| trainer.add(viewer, history.clone()));
+        let mut trainer = Trainer::default();
+        for (viewer, history) in &known {
+            trainer.add(viewer, history.clone());
+        }
         let model = trainer.train(index);
-        let (videos, seconds) = (model.index.items().len(), began.elapsed().as_secs_f64());
+        let videos = model.index.items().len();
+        let seconds = began.elapsed().as_secs_f64();
         say!(
             "Trained on {} events of {} users and {videos} videos in {seconds:.1} s.",
             events.len(),
@@ -95,8 +102,8 @@ impl Eval {
         let mut csv = csv::Writer::from_path(path)
             .with_context(|| format!("cannot write {}", path.display()))?;
         let wanted = match self.model {
-            Chosen::Collaborative => PicksModel::Collaborative,
-            Chosen::Affinity => PicksModel::Affinity,
+            ModelName::Collaborative => PicksModel::Collaborative,
+            ModelName::Affinity => PicksModel::Affinity,
         };
         csv.write_record(["userId", "rank", "videoId"])?;
         for (viewer, history) in &known {
@@ -108,60 +115,88 @@ impl Eval {
     }
 }
 
-/// Each user who liked something before is scored on what they liked later and had not met.
+/// One user to score the picks on.
+struct Case<'a> {
+    history: &'a ViewerHistory,
+    /// The videos in the training history.
+    seen: HashSet<&'a VideoId>,
+    /// The videos that the user liked later, and had not seen.
+    relevant: HashSet<&'a VideoId>,
+}
+
+impl Case<'_> {
+    fn ndcg(&self, picks: &[VideoId]) -> f64 {
+        let gain = |rank: usize| (rank as f64 + 2.0).log2().recip();
+        let hits = (0..picks.len()).filter(|rank| self.relevant.contains(&picks[*rank]));
+        let ideal: f64 = (0..self.relevant.len().min(TOP)).map(gain).sum();
+        hits.map(gain).sum::<f64>() / ideal
+    }
+
+    fn recall(&self, picks: &[VideoId]) -> f64 {
+        let hits = picks.iter().filter(|video| self.relevant.contains(*video)).count();
+        hits as f64 / self.relevant.len() as f64
+    }
+}
+
+/// Scores each user who liked something in training on the new videos that they liked later.
 fn report(
     model: &Model,
     known: &BTreeMap<UserId, ViewerHistory>,
     later: &BTreeMap<UserId, ViewerHistory>,
 ) -> Result<()> {
     let index = &model.index;
-    let cases = later.iter().filter_map(|(viewer, later)| {
-        let history = known.get(viewer).filter(|history| history.liked(index).next().is_some())?;
-        let met = HashSet::<_>::from_iter(history.video_ids(index));
-        let wanted =
-            HashSet::<_>::from_iter(later.liked(index).filter(|video| !met.contains(video)));
-        (!wanted.is_empty()).then_some((history, met, wanted))
-    });
-    let cases = Vec::from_iter(cases);
+    let mut cases = Vec::new();
+    for (viewer, later) in later {
+        let Some(history) = known.get(viewer) else { continue };
+        let seen: HashSet<&VideoId> = history.video_ids(index).collect();
+        let relevant: HashSet<&VideoId> =
+            later.liked(index).filter(|video| !seen.contains(*video)).collect();
+        if history.liked(index).next().is_some() && !relevant.is_empty() {
+            cases.push(Case { history, seen, relevant });
+        }
+    }
     ensure!(
         !cases.is_empty(),
         "no user has liked a video in both files, so there is nothing to score"
     );
 
-    let mut likes = HashMap::<_, i64>::new();
-    known
-        .values()
-        .flat_map(|history| history.liked(index))
-        .for_each(|video| *likes.entry(video).or_default() -= 1);
-    let mut popular = Vec::from_iter(likes.into_iter().map(|(video, likes)| (likes, video)));
-    popular.sort_unstable();
-
     say!("Scored on {} users.\n\n{:14} NDCG@{TOP}  recall@{TOP}  videos picked", cases.len(), "");
-    for used in [Some(PicksModel::Collaborative), Some(PicksModel::Affinity), None] {
-        let (mut ndcg, mut recall, mut picked) = (0.0, 0.0, HashSet::new());
-        for (history, met, wanted) in &cases {
-            let most_popular = || {
-                popular
-                    .iter()
-                    .map(|(_, video)| *video)
-                    .filter(|video| !met.contains(video))
-                    .take(TOP)
-                    .cloned()
-                    .collect()
-            };
-            let picks: Vec<VideoId> =
-                used.map_or_else(most_popular, |used| model.rank(history, used, TOP).videos);
-            let gain = |rank: usize| (rank as f64 + 2.0).log2().recip();
-            let hits =
-                Vec::from_iter((0..picks.len()).filter(|rank| wanted.contains(&picks[*rank])));
-            ndcg += hits.iter().copied().map(gain).sum::<f64>()
-                / (0..wanted.len().min(TOP)).map(gain).sum::<f64>();
-            recall += hits.len() as f64 / wanted.len() as f64;
-            picked.extend(picks);
-        }
-        let (name, users) =
-            (used.map_or("most popular".to_owned(), |used| name_of(&used)), cases.len() as f64);
-        say!("{name:14} {:7.4}  {:9.4}  {:13}", ndcg / users, recall / users, picked.len());
+    for wanted in [PicksModel::Collaborative, PicksModel::Affinity] {
+        print_scores(&name_of(&wanted), &cases, |case| {
+            model.rank(case.history, wanted, TOP).videos
+        });
     }
+    let popular = most_liked(known, index);
+    print_scores("most popular", &cases, |case| {
+        let unseen = popular.iter().copied().filter(|video| !case.seen.contains(*video));
+        unseen.take(TOP).cloned().collect()
+    });
     Ok(())
+}
+
+fn most_liked<'a>(
+    histories: &'a BTreeMap<UserId, ViewerHistory>,
+    index: &'a ItemIndex,
+) -> Vec<&'a VideoId> {
+    let mut likes = HashMap::<_, u64>::new();
+    for video in histories.values().flat_map(|history| history.liked(index)) {
+        *likes.entry(video).or_default() += 1;
+    }
+    let mut videos = Vec::from_iter(likes);
+    videos.sort_unstable_by_key(|(video, likes)| (Reverse(*likes), *video));
+    videos.into_iter().map(|(video, _)| video).collect()
+}
+
+fn print_scores(name: &str, cases: &[Case<'_>], pick: impl Fn(&Case<'_>) -> Vec<VideoId>) {
+    let mut ndcg = 0.0;
+    let mut recall = 0.0;
+    let mut picked = HashSet::new();
+    for case in cases {
+        let picks = pick(case);
+        ndcg += case.ndcg(&picks);
+        recall += case.recall(&picks);
+        picked.extend(picks);
+    }
+    let users = cases.len() as f64;
+    say!("{name:14} {:7.4}  {:9.4}  {:13}", ndcg / users, recall / users, picked.len());
 }

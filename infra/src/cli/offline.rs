@@ -1,4 +1,4 @@
-//! Videos and events from files, for the commands that need no server.
+//! Reads videos and events from files, for the commands that need no server.
 
 use std::path::Path;
 
@@ -22,27 +22,31 @@ fn read<T>(
     convert: impl Fn(Fields) -> Result<T, Invalid>,
 ) -> Result<Vec<T>> {
     let read_all = || {
-        let (sheet, mut all) = (Sheet::open(path, &ReadOptions::new(kind, zone, ""))?, Vec::new());
-        sheet.notices.iter().for_each(|notice| eprintln!("{notice}"));
+        let sheet = Sheet::open(path, &ReadOptions::new(kind, zone, ""))?;
+        for notice in &sheet.notices {
+            eprintln!("{notice}");
+        }
+        let mut values = Vec::new();
         for row in sheet.rows()? {
             let row = row?;
             let number = row.number();
             match row.faults.or(row.fields).and_then(&convert) {
-                Ok(one) => all.push(one),
+                Ok(value) => values.push(value),
                 Err(invalid) => bail!("row {number}, column {invalid}"),
             }
         }
-        Ok(all)
+        Ok(values)
     };
     read_all().with_context(|| format!("cannot read {}", path.display()))
 }
 
 pub fn events(path: &Path, zone: Tz) -> Result<Vec<Behaviour>> {
+    // No event is refused for being in the future, because these commands have no clock.
     let now = DateTime::<Utc>::from_timestamp(1 << 32, 0).unwrap_or_default();
     read(path, Kind::Interactions, zone, |fields| typed::<Behaviour>(fields)?.checked(now))
 }
 
-/// As an import at `now` would make them.
+/// Reads the videos as an import at `now` would create them.
 pub fn videos(path: &Path, zone: Tz, now: DateTime<Utc>) -> Result<Vec<Video>> {
     read(path, Kind::Videos, zone, |fields| {
         let id = fields.get("id").ok_or_else(|| Invalid::field("id", "is required"))?;

@@ -1,4 +1,4 @@
-//! `matinee replay`: how much a change of weights would change the trending ranking.
+//! `matinee replay` shows how much a change of weights would change the trending ranking.
 
 use std::{collections::HashMap, path::PathBuf, str::FromStr};
 
@@ -38,21 +38,22 @@ pub struct Replay {
     simulate: Option<u64>,
     /// Changes to the default weights, such as views=0.3,averageStay=0.25
     #[arg(long, value_name = "NAME=WEIGHT,...")]
-    weights: Changes,
+    weights: WeightChanges,
     /// The weights to compare them with, as changes to the defaults too
     #[arg(long, value_name = "NAME=WEIGHT,...", default_value = "")]
-    against: Changes,
+    against: WeightChanges,
+    /// How many days of events count
     #[arg(long, default_value = "3")]
     window_days: u32,
-    /// The zone of times that name none
+    /// The time zone of times that do not name one
     #[arg(long, default_value = "UTC")]
     time_zone: Tz,
 }
 
 #[derive(Clone)]
-struct Changes(Fields);
+struct WeightChanges(Fields);
 
-impl FromStr for Changes {
+impl FromStr for WeightChanges {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -75,28 +76,7 @@ type Videos = HashMap<VideoId, (DateTime<Utc>, Option<u64>)>;
 impl Replay {
     pub fn run(self) -> Result<()> {
         let sides = [self.settings(&self.weights)?, self.settings(&self.against)?];
-        let (videos, mut events) = match (&self.videos, &self.events) {
-            (Some(videos), Some(events)) => {
-                let events = offline::events(events, self.time_zone)?;
-                let began = events.iter().map(|event| event.at).min().unwrap_or_default();
-                let videos = offline::videos(videos, self.time_zone, began)?.into_iter();
-                (
-                    videos
-                        .map(|video| {
-                            (
-                                video.id,
-                                (
-                                    video.listing.approved_at.unwrap_or(began),
-                                    video.content.duration_ms,
-                                ),
-                            )
-                        })
-                        .collect(),
-                    events,
-                )
-            }
-            _ => simulate(self.simulate.unwrap_or_default()),
-        };
+        let (videos, mut events) = self.read_or_simulate()?;
         events.sort_by_key(|event| event.at);
         let now = events.last().context("the log is empty")?.at;
         events.retain(|event| hour_of(event.at) >= sides[0].trending.first_hour(now));
@@ -124,7 +104,21 @@ impl Replay {
         Ok(())
     }
 
-    fn settings(&self, Changes(weights): &Changes) -> Result<Settings> {
+    fn read_or_simulate(&self) -> Result<(Videos, Vec<Behaviour>)> {
+        let (Some(videos_path), Some(events_path)) = (&self.videos, &self.events) else {
+            return Ok(simulate(self.simulate.unwrap_or_default()));
+        };
+        let events = offline::events(events_path, self.time_zone)?;
+        let began = events.iter().map(|event| event.at).min().unwrap_or_default();
+        let mut videos = Videos::new();
+        for video in offline::videos(videos_path, self.time_zone, began)? {
+            let approved_at = video.listing.approved_at.unwrap_or(began);
+            videos.insert(video.id, (approved_at, video.content.duration_ms));
+        }
+        Ok((videos, events))
+    }
+
+    fn settings(&self, WeightChanges(weights): &WeightChanges) -> Result<Settings> {
         let defaults = Settings::defaults(self.time_zone, "CN".to_owned())?;
         let patch = Fields::from_iter([(
             "trending".to_owned(),
@@ -137,11 +131,11 @@ impl Replay {
     }
 }
 
-/// 60% of the events are views by someone who has been there, 30% are new viewers, and the rest are
-/// stays and interactions. A few videos draw most of them.
+/// Makes up a log. 60% of its events are views by returning viewers, 30% are new viewers, and the
+/// rest are stays and interactions. A few videos draw most of them.
 fn simulate(seed: u64) -> (Videos, Vec<Behaviour>) {
-    let (mut random, end) =
-        (StdRng::seed_from_u64(seed), DateTime::UNIX_EPOCH + TimeDelta::days(20_000));
+    let mut random = StdRng::seed_from_u64(seed);
+    let end = DateTime::UNIX_EPOCH + TimeDelta::days(20_000);
     let within = |random: &mut StdRng, period: TimeDelta| {
         end - TimeDelta::seconds(random.random_range(0..=period.num_seconds()))
     };
@@ -154,7 +148,8 @@ fn simulate(seed: u64) -> (Videos, Vec<Behaviour>) {
     let mut viewers = vec![0_u64; SIMULATED_VIDEOS];
     let events = (0..SIMULATED_EVENTS).map(|number| {
         let video = (random.random::<f64>().powi(2) * SIMULATED_VIDEOS as f64) as usize;
-        let ((approved_at, duration_ms), kind) = (videos[video], random.random_range(0..100));
+        let (approved_at, duration_ms) = videos[video];
+        let kind = random.random_range(0..100);
         let is_new_viewer = (60..90).contains(&kind) || viewers[video] == 0;
         viewers[video] += u64::from(is_new_viewer);
         let viewer =

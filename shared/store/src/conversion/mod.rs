@@ -1,10 +1,12 @@
-//! Guides, banners and experiments, which editors write, and what viewers do about them.
+//! The guides, banners and experiments that editors write, and the records behind their reports.
 
 mod promotions;
+mod records;
 mod report_sums;
 
 pub use promotions::{ActiveExperiment, ActiveSlot, Experiments, LivePromotions, Promotions};
-pub use report_sums::{
-    CountedEvents, CountedMarker, FunnelProgressRecords, ImpressionRecords, MAX_REPORT_ITEMS,
-    Participants, ReportSums, Sales, SubscriptionOrigins,
+pub use records::{
+    CountedEvents, CountedMarker, FunnelProgressRecords, ImpressionRecords, Participants, Sales,
+    SubscriptionOrigins,
 };
+pub use report_sums::{MAX_REPORT_ITEMS, ReportSums};

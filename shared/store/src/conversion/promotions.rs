@@ -1,4 +1,4 @@
-//! What editors arrange. It is in the catalogue's table.
+//! Guides, banners and experiments. They are stored in the catalogue's table.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ use crate::{
     schema::CatalogTable,
 };
 
-const CACHE_LIFE: TimeDelta = TimeDelta::seconds(5);
+const CACHE_TTL: TimeDelta = TimeDelta::seconds(5);
 
 pub type Promotions<C, A> = Documents<Promotion<C>, A>;
 pub type Experiments<A> = Documents<Experiment, A>;
@@ -39,13 +39,13 @@ impl<C: PromotionContent> Document for Promotion<C> {
 }
 
 impl<C: PromotionContent, A: Readable> Promotions<C, A> {
-    /// By id.
+    /// Returns them in order of id.
     pub async fn all(&self) -> Result<Vec<Promotion<C>>> {
         self.all_with_prefix(promotions::<C>(), MAX_PROMOTIONS).await
     }
 }
 
-/// As viewers get them.
+/// A cached copy of the promotions, for the routes that viewers call.
 pub struct LivePromotions<C: PromotionContent> {
     stored: Promotions<C, Read>,
     cache: Cached<Arc<[Promotion<C>]>>,
@@ -62,9 +62,9 @@ impl<C: PromotionContent> Handle for LivePromotions<C> {
 }
 
 impl<C: PromotionContent> LivePromotions<C> {
-    /// As of the last five seconds.
+    /// Returns the promotions as they were at most five seconds ago.
     pub async fn recent(&self) -> Result<Arc<[Promotion<C>]>> {
-        self.cache.get(CACHE_LIFE, async { Ok(self.stored.all().await?.into()) }).await
+        self.cache.get(CACHE_TTL, async { Ok(self.stored.all().await?.into()) }).await
     }
 }
 
@@ -83,7 +83,7 @@ impl Document for Experiment {
 }
 
 impl<A: Readable> Experiments<A> {
-    /// By id.
+    /// Returns them in order of id.
     pub async fn all(&self, page_request: &PageRequest) -> Result<Paged<Experiment>> {
         Ok(self
             .range(experiments(), SortOrder::Ascending, page_request)
@@ -92,7 +92,7 @@ impl<A: Readable> Experiments<A> {
     }
 }
 
-/// There is one of these, so there is at most one active experiment. It holds a copy, because an
+/// There is only one slot, so at most one experiment is active. It can hold a copy, because an
 /// experiment's variants do not change once it is published.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct ActiveSlot {
@@ -110,7 +110,7 @@ impl Document for ActiveSlot {
 }
 
 impl<A: Readable> ActiveExperiment<A> {
-    /// As of now.
+    /// Returns the experiment that is running now, without caching.
     pub async fn running(&self) -> Result<Option<Experiment>> {
         Ok(self.get(()).await?.map(|slot| slot.experiment))
     }

@@ -34,10 +34,12 @@ impl Document for Watch {
     }
 
     fn index_entries(&self) -> Vec<(IndexList, String)> {
-        let place = format!("{}#{}", sortable_time(self.watched_at), self.video_id);
-        let unfinished = self.can_be_continued().then(|| unfinished(&self.viewer_id));
-        let lists = [watched(&self.viewer_id)].into_iter().chain(unfinished);
-        lists.map(|list| (list, place.clone())).collect()
+        let sort_key = format!("{}#{}", sortable_time(self.watched_at), self.video_id);
+        let mut entries = vec![(watched(&self.viewer_id), sort_key.clone())];
+        if self.can_be_continued() {
+            entries.push((unfinished(&self.viewer_id), sort_key));
+        }
+        entries
     }
 }
 
@@ -52,7 +54,7 @@ impl Document for History {
 }
 
 impl<A: Readable> Watches<A> {
-    /// One draft for each video, in order. The videos differ.
+    /// Returns one draft for each video, in order. The videos must be distinct.
     pub async fn load_each(
         &self,
         viewer: &UserId,
@@ -62,7 +64,7 @@ impl<A: Readable> Watches<A> {
         self.load_many(keys, Consistency::Strong).await
     }
 
-    /// Those of the videos, which differ, that are in the viewer's history.
+    /// Returns those of the videos that are in the viewer's history. The videos must be distinct.
     pub async fn watched_among(&self, viewer: &UserId, videos: &[VideoId]) -> Result<Vec<VideoId>> {
         let keys = videos.iter().map(|video| Watch::key((viewer, video))).collect();
         Ok(self

@@ -1,4 +1,4 @@
-//! Each viewer's reactions to videos, and the marks that sum them up.
+//! Each viewer's reactions to videos, and the record of their recent ones.
 
 use chrono::{DateTime, Utc};
 use matinee_domain::{
@@ -18,7 +18,7 @@ pub type RecentReactionRecords<A> = Documents<RecentReactions, A>;
 
 pub(crate) const VIEWER_PREFIX: &str = "VIEWER#";
 
-/// In both tables that viewers write, all that is one viewer's is in one partition.
+/// In both tables that viewers write to, all of one viewer's items are in one partition.
 pub(crate) fn viewer_key(viewer: &UserId, sort: &str) -> Key {
     Key::new(format!("{VIEWER_PREFIX}{viewer}"), sort)
 }
@@ -32,7 +32,7 @@ pub enum SavedList {
 }
 
 impl SavedList {
-    /// When the reaction joined this list, if it is in it.
+    /// Returns when the reaction joined this list, if it is in it.
     pub fn since(self, reaction: &Reaction) -> Option<DateTime<Utc>> {
         match self {
             Self::Collections => reaction.collected_at(),
@@ -60,14 +60,17 @@ impl Document for Reaction {
     }
 
     fn index_entries(&self) -> Vec<(IndexList, String)> {
-        let place = |saved: SavedList| {
-            let place = format!("{}#{}", sortable_time(saved.since(self)?), self.video_id);
-            Some((saved.list(self.viewer_id.as_ref()?), place))
-        };
-        [SavedList::Collections, SavedList::Likes, SavedList::Shares]
-            .into_iter()
-            .filter_map(place)
-            .collect()
+        let Some(viewer) = &self.viewer_id else { return Vec::new() };
+        let mut entries = Vec::new();
+        for saved in [SavedList::Collections, SavedList::Likes, SavedList::Shares] {
+            if let Some(since) = saved.since(self) {
+                entries.push((
+                    saved.list(viewer),
+                    format!("{}#{}", sortable_time(since), self.video_id),
+                ));
+            }
+        }
+        entries
     }
 
     fn contribution(&self) -> Contribution {
@@ -86,7 +89,7 @@ impl Document for RecentReactions {
 }
 
 impl<A: Readable> Reactions<A> {
-    /// One draft for each video, in order. The videos differ.
+    /// Returns one draft for each video, in order. The videos must be distinct.
     pub async fn load_each(
         &self,
         viewer: &UserId,
@@ -96,7 +99,7 @@ impl<A: Readable> Reactions<A> {
         self.load_many(keys, Consistency::Strong).await
     }
 
-    /// The latest first.
+    /// Returns a page of one of the viewer's lists, the latest first.
     pub async fn saved(
         &self,
         viewer: &UserId,

@@ -42,7 +42,8 @@ handles! {
 }
 
 impl Recounter {
-    /// Changes in the outbox on their way to `merger` count as stored.
+    /// Compares every counter with its recount. A change that is still in the outbox, on its way to
+    /// the consumer `merger`, counts as stored.
     pub async fn audit(&self, merger: &str) -> Result<AuditFindings> {
         let first = self.recount(merger).await?;
         if first.suspects().next().is_none() {
@@ -58,7 +59,9 @@ impl Recounter {
             stream::select(self.catalog.scan(), self.community.scan()),
         );
         while let Some(page) = pages.try_next().await? {
-            page.into_iter().try_for_each(|item| add(&mut recounts, item, merger))?;
+            for item in page {
+                add(&mut recounts, item, merger)?;
+            }
         }
         Ok(recounts)
     }
@@ -113,7 +116,8 @@ fn add(recounts: &mut Recounts, item: Item, merger: &str) -> Result<()> {
     Ok(())
 }
 
-/// A counter is judged where viewers read it, which for these is the shards themselves.
+/// Returns the counters that viewers read from the shards. The others are audited on the video,
+/// drama or post that they are copied to.
 fn not_rolled_up(subject: &Subject, totals: Totals) -> Totals {
     match subject {
         Subject::Video(_) => totals.clone().minus(&Tally::from(&totals).into()),

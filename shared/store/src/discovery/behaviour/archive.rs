@@ -1,4 +1,5 @@
-//! Old events in S3, as gzipped JSON Lines: one file for each UTC day and shard.
+//! The archive holds old events in S3 as gzipped JSON Lines, with one file for each UTC day and
+//! shard.
 //!
 //! A file is a set of lines, and a write adds to what it holds. So any step can be done again after a
 //! crash without doubling a row. Only one writer may work on a shard at a time.
@@ -18,7 +19,7 @@ use matinee_domain::{
 };
 use serde_json::json;
 
-use super::viewer_key;
+use super::log::viewer_key;
 use crate::{
     PageRequest, Paged, Read, Result, StoreError, Write,
     documents::SortOrder,
@@ -28,10 +29,10 @@ use crate::{
 };
 
 const ARCHIVED: &str = "ARCHIVED#";
-const TRANSFER_WITHIN: Duration = Duration::from_mins(2);
+const TRANSFER_TIMEOUT: Duration = Duration::from_mins(2);
 /// A page of one viewer's events reads this many files at most, and begins none after this time.
 const FILES_PER_PAGE: usize = 30;
-const PAGE_WITHIN: Duration = Duration::from_secs(8);
+const PAGE_TIMEOUT: Duration = Duration::from_secs(8);
 
 handles! {
     pub struct Archive {
@@ -60,8 +61,8 @@ fn damaged(error: io::Error) -> StoreError {
     StoreError::Malformed(format!("a file of the archive: {error}"))
 }
 
-/// The text that is in every line of this viewer's. A quote inside a value is escaped, so it can only
-/// be the field itself.
+/// Returns the text that is in each of this viewer's lines and in no other. It cannot occur inside
+/// a value, where a quote would be escaped.
 fn user_field(viewer: &UserId) -> String {
     format!(r#""userId":"{viewer}""#)
 }
@@ -77,7 +78,8 @@ fn drop_copies(lines: &mut BTreeSet<String>) {
 }
 
 impl Archive {
-    /// Says whether these viewers may be in the day's files, which is how an erasure finds them.
+    /// Records whether these viewers may be in the day's files. An erasure and an export find the
+    /// files by these marks.
     pub async fn set_marks(
         &self,
         viewers: &BTreeSet<&UserId>,
@@ -91,7 +93,7 @@ impl Archive {
             .await
     }
 
-    /// Up to `limit` of the days that are marked for a viewer.
+    /// Returns up to `limit` of the days that are marked for a viewer.
     pub async fn days_of(&self, viewer: &UserId, limit: usize) -> Result<Vec<NaiveDate>> {
         Ok(self
             .table
@@ -101,7 +103,7 @@ impl Archive {
             .into_items())
     }
 
-    /// Adds these events to a file, and takes those viewers' out of it.
+    /// Adds the events to a file, and removes the erased viewers' events from it.
     pub async fn revise(
         &self,
         day: NaiveDate,
@@ -112,23 +114,26 @@ impl Archive {
         debug_assert!(
             events
                 .iter()
-                .all(|event| (event.at.date_naive(), shard_of(&event.user_id)) == (day, shard))
+                .all(|event| event.at.date_naive() == day && shard_of(&event.user_id) == shard)
         );
-        let (name, mut lines) = (name(day, shard), BTreeSet::from_iter(events.iter().map(line)));
-        if let Some(packed) = self.files.read(&name, TRANSFER_WITHIN).await? {
-            for line in BufReader::new(GzDecoder::new(packed.as_slice())).lines() {
+        let name = name(day, shard);
+        let mut lines = BTreeSet::from_iter(events.iter().map(line));
+        if let Some(compressed) = self.files.read(&name, TRANSFER_TIMEOUT).await? {
+            for line in BufReader::new(GzDecoder::new(compressed.as_slice())).lines() {
                 lines.insert(line.map_err(damaged)?);
             }
         }
         drop_copies(&mut lines);
-        let signs = Vec::from_iter(erased.iter().copied().map(user_field));
-        lines.retain(|line| !signs.iter().any(|sign| line.contains(sign)));
+        let erased_fields = Vec::from_iter(erased.iter().copied().map(user_field));
+        lines.retain(|line| !erased_fields.iter().any(|field| line.contains(field)));
         if lines.is_empty() {
             return self.files.delete(&name).await;
         }
-        let mut packer = GzEncoder::new(Vec::new(), Compression::default());
-        lines.iter().try_for_each(|line| writeln!(packer, "{line}")).map_err(damaged)?;
-        self.files.write(&name, packer.finish().map_err(damaged)?, TRANSFER_WITHIN).await
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+        for line in &lines {
+            writeln!(encoder, "{line}").map_err(damaged)?;
+        }
+        self.files.write(&name, encoder.finish().map_err(damaged)?, TRANSFER_TIMEOUT).await
     }
 }
 
@@ -140,16 +145,18 @@ handles! {
 }
 
 impl ArchiveReader {
-    /// One viewer's events, the earliest first. A page may be short, or empty, and not the last.
+    /// Returns a page of one viewer's events, the earliest first. A page may be short or empty
+    /// without being the last.
     ///
-    /// A place is the last day that is done, a space, and how many of the next day's events are done.
+    /// The cursor is the last finished day, a space, and how many events of the next day have been
+    /// returned.
     pub async fn page_of(
         &self,
         viewer: &UserId,
         page_request: &PageRequest,
     ) -> Result<Paged<Behaviour>> {
-        let place = page_request.after.as_deref().and_then(|place| place.split_once(' '));
-        let (done, skip) = place.unwrap_or_default();
+        let cursor = page_request.after.as_deref().and_then(|cursor| cursor.split_once(' '));
+        let (done, skip) = cursor.unwrap_or_default();
         let mut done = done.to_owned();
         let mut skip: usize = skip.parse().unwrap_or(0);
 
@@ -163,7 +170,7 @@ impl ArchiveReader {
         let began = Instant::now();
         let mut page = Paged::default();
         for day in days {
-            if began.elapsed() > PAGE_WITHIN {
+            if began.elapsed() > PAGE_TIMEOUT {
                 page.next = Some(format!("{done} 0"));
                 return Ok(page);
             }
@@ -184,12 +191,12 @@ impl ArchiveReader {
 
     async fn events_of(&self, viewer: &UserId, day: NaiveDate) -> Result<Vec<Behaviour>> {
         let name = name(day, shard_of(viewer));
-        let Some(packed) = self.files.read(&name, PAGE_WITHIN).await? else {
+        let Some(compressed) = self.files.read(&name, PAGE_TIMEOUT).await? else {
             return Ok(Vec::new());
         };
         let field = user_field(viewer);
         let mut events = Vec::new();
-        for line in BufReader::new(GzDecoder::new(packed.as_slice())).lines() {
+        for line in BufReader::new(GzDecoder::new(compressed.as_slice())).lines() {
             let line = line.map_err(damaged)?;
             if line.contains(&field) {
                 events.push(serde_json::from_str(&line)?);

@@ -1,4 +1,4 @@
-//! Which copy of an event is the one that is logged.
+//! Decides which copy of a repeated event is logged.
 //!
 //! An app sends an event again until it is accepted, and each copy gets a time of its own. The first
 //! copy to arrive claims the `eventId`. A claim names its copy, so a message that failed after its
@@ -12,7 +12,7 @@ use matinee_base::handles;
 use matinee_domain::{Digest, discovery::behaviour::Behaviour};
 use serde::{Deserialize, Serialize};
 
-use super::place_of;
+use super::log::sort_key_of;
 use crate::{
     Documents, Result, Write,
     documents::Document,
@@ -29,7 +29,7 @@ struct Claim {
 
 impl Claim {
     fn by(event: &Behaviour) -> Self {
-        Self { copy: Digest::of(&place_of(event)) }
+        Self { copy: Digest::of(&sort_key_of(event)) }
     }
 }
 
@@ -74,8 +74,8 @@ impl EventIds {
         Ok((key, stored.unwrap_or(own)))
     }
 
-    /// Whether each is a copy of an event that has claimed its id, or of an earlier one of these.
-    /// It claims nothing.
+    /// Returns for each event whether it is a copy, either of an event that has claimed its id or
+    /// of an earlier one in the slice. It claims nothing.
     pub async fn are_copies(&self, events: &[Behaviour]) -> Result<Vec<bool>> {
         let mut claims = first_claims(events);
         let ids = Vec::from_iter(claims.keys().cloned());
@@ -90,7 +90,7 @@ impl EventIds {
     }
 }
 
-/// By idempotency key.
+/// Claims, by the idempotency key of their event.
 type Claims = HashMap<Digest, Claim>;
 
 fn first_claims(events: &[Behaviour]) -> Claims {

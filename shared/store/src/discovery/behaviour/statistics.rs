@@ -1,27 +1,28 @@
-//! Each video's metrics for each day, and the log of abuse.
+//! The daily statistics hold each video's metrics for each day, and the whole app's totals.
 
 use std::{
     collections::{BTreeSet, HashMap},
     ops::Range,
 };
 
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::{DateTime, Utc};
 use futures::future::try_join_all;
 use matinee_base::handles;
 use matinee_domain::{
     Day, Fingerprint, VideoId,
-    discovery::trending::{Abuse, DailyTotals, Metrics},
+    discovery::trending::{DailyTotals, Metrics},
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Documents, Draft, PageRequest, Paged, Readable, Result, Write,
-    documents::{Document, IndexList, SortOrder, sortable_time},
+    PageRequest, Paged, Readable, Result, Write,
+    documents::{IndexList, SortOrder},
     dynamo::{Consistency, Item, Key, Table, decode, encode},
     schema::{BehaviourTable, LIST_A},
 };
 
-/// A day's rows are written at once, and one partition of an index takes 1,000 a second.
+/// A day's rows are sharded because they are written at once, and one partition of an index takes
+/// only 1,000 a second.
 const SHARDS: u32 = 8;
 
 #[derive(Serialize, Deserialize)]
@@ -68,7 +69,7 @@ handles! {
 }
 
 impl<A: Readable> DailyStatistics<A> {
-    /// The latest day first.
+    /// Returns a video's days, the latest first.
     pub async fn of_video(
         &self,
         video: &VideoId,
@@ -77,7 +78,7 @@ impl<A: Readable> DailyStatistics<A> {
         rows(self.table.range(days_of(video), SortOrder::Descending, page_request).await?)
     }
 
-    /// The most viewed first.
+    /// Returns a day's videos, the most viewed first.
     pub async fn of_day(&self, day: Day, page_request: &PageRequest) -> Result<Paged<DayOfVideo>> {
         let shards = try_join_all((0..SHARDS).map(|shard| {
             self.table.list(videos_of(day, shard), SortOrder::Descending, page_request)
@@ -85,7 +86,7 @@ impl<A: Readable> DailyStatistics<A> {
         rows(Paged::merged(shards.await?, SortOrder::Descending, page_request.limit))
     }
 
-    /// Of those days that have been counted, in order.
+    /// Returns the totals of those of the days that have been counted, in order.
     pub async fn totals(&self, days: Vec<Day>) -> Result<Vec<DailyTotals>> {
         let keys = days.into_iter().map(|day| totals().with_suffix(day)).collect();
         let found = self.table.get_many(keys, Consistency::Strong).await?.into_iter();
@@ -95,7 +96,7 @@ impl<A: Readable> DailyStatistics<A> {
         Ok(totals)
     }
 
-    /// The time that a day covered when it was counted.
+    /// Returns the period that a day covered when it was first counted.
     pub async fn period_of(&self, day: Day) -> Result<Option<Range<DateTime<Utc>>>> {
         let stored: Option<Stored<Range<DateTime<Utc>>>> =
             self.table.get(period_key(day), Consistency::Strong).await?;
@@ -118,20 +119,22 @@ impl DailyStatistics<Write> {
         self.table.write_all(vec![(period_key(day), Some(item))]).await
     }
 
-    pub async fn write(&self, whole: DailyTotals, videos: HashMap<VideoId, Metrics>) -> Result<()> {
-        let day = whole.day;
+    pub async fn write(
+        &self,
+        app_totals: DailyTotals,
+        videos: HashMap<VideoId, Metrics>,
+    ) -> Result<()> {
+        let day = app_totals.day;
         let puts = videos.into_iter().map(|(video_id, metrics)| {
-            let (key, list) = (
-                days_of(&video_id).with_suffix(day),
-                videos_of(day, Fingerprint::from(&video_id).shard(SHARDS)),
-            );
-            let place = format!("{:015}#{:015}#{video_id}", metrics.views, metrics.viewers);
+            let key = days_of(&video_id).with_suffix(day);
+            let list = videos_of(day, Fingerprint::from(&video_id).shard(SHARDS));
+            let sort_key = format!("{:015}#{:015}#{video_id}", metrics.views, metrics.viewers);
             let mut item = encode(&Stored { value: DayOfVideo { video_id, day, metrics } })?;
-            item.extend(list.attributes(place));
+            item.extend(list.attributes(sort_key));
             Ok((key, Some(item)))
         });
-        let whole = (totals().with_suffix(day), Some(encode(&Stored { value: whole })?));
-        self.table.write_all(puts.chain([Ok(whole)]).collect::<Result<Vec<_>>>()?).await
+        let app_totals = (totals().with_suffix(day), Some(encode(&Stored { value: app_totals })?));
+        self.table.write_all(puts.chain([Ok(app_totals)]).collect::<Result<Vec<_>>>()?).await
     }
 
     /// A day that is not marked as counted is counted at the next run.
@@ -141,36 +144,5 @@ impl DailyStatistics<Write> {
                 days.into_iter().map(|day| (counted(day), is_counted.then(Item::new))),
             ))
             .await
-    }
-}
-
-pub type AbuseLog<A> = Documents<Abuse, A>;
-
-fn abuses() -> Key {
-    Key::new("ABUSE", "AT#")
-}
-
-impl Document for Abuse {
-    type Table = BehaviourTable;
-    type Id<'a> = &'a Self;
-    const KIND: &'static str = "abuse";
-    const KEPT_FOR: Option<TimeDelta> = Some(TimeDelta::days(30));
-
-    fn key(Self { at, user_id, address, .. }: &Self) -> Key {
-        abuses().with_suffix(format!(
-            "{}#{:x}",
-            sortable_time(*at),
-            Fingerprint::of(&format!("{user_id:?} {address:?}")).0
-        ))
-    }
-}
-
-impl<A: Readable> AbuseLog<A> {
-    /// The newest first.
-    pub async fn page(&self, page_request: &PageRequest) -> Result<Paged<Abuse>> {
-        Ok(self
-            .range(abuses(), SortOrder::Descending, page_request)
-            .await?
-            .filter_map(Draft::into_value))
     }
 }

@@ -1,5 +1,6 @@
 #!lua
--- The value that is installed. If there is none, or its time is up, the given one is installed.
+-- Returns the stored value. If there is none, or it has expired, the given value is stored and
+-- returned.
 local key, now, life, given = KEYS[1], tonumber(ARGV[1]), tonumber(ARGV[2]), ARGV[3]
 
 local till, value = unpack(redis.call('HMGET', key, 'till', 'value'))

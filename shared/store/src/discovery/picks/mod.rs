@@ -1,4 +1,4 @@
-//! Lists of picks in Redis.
+//! The lists of picks are kept in Redis.
 //!
 //! | Key | Holds | Lives |
 //! |---|---|---|
@@ -21,11 +21,11 @@ use crate::{
 
 const DEFAULT: &str = "{picks}:v1:default";
 const RANDOM: &str = "{picks}:v1:random";
-/// Outlasts one night's failure.
-const LIST_LIFE: TimeDelta = TimeDelta::hours(49);
-const RANDOM_LIFE: TimeDelta = TimeDelta::minutes(10);
+/// A list outlasts one night's failed build.
+const LIST_TTL: TimeDelta = TimeDelta::hours(49);
+const RANDOM_TTL: TimeDelta = TimeDelta::minutes(10);
 /// Every anonymous reader wants the default list, so a process keeps it for a moment.
-const DEFAULT_KEPT_FOR: TimeDelta = TimeDelta::seconds(2);
+const DEFAULT_LIST_CACHE_TTL: TimeDelta = TimeDelta::seconds(2);
 
 scripts! {
     INSTALL = "install.lua";
@@ -35,10 +35,11 @@ scripts! {
 #[serde(rename_all = "camelCase")]
 pub struct PickList {
     pub videos: Vec<VideoId>,
-    /// The setting that it was made under, and the model that was used.
+    /// `wanted` is the setting that the list was made under, and `model` is the model that was
+    /// used.
     pub wanted: PicksModel,
     pub model: PicksModel,
-    /// After this it is made anew, if that is possible.
+    /// After this time the list is made again, if that is possible.
     pub fresh_until: DateTime<Utc>,
 }
 
@@ -74,7 +75,7 @@ impl PickLists {
     }
 
     pub async fn default(&self) -> Result<Option<Arc<[VideoId]>>> {
-        match self.default.fresh(DEFAULT_KEPT_FOR) {
+        match self.default.fresh(DEFAULT_LIST_CACHE_TTL) {
             Some(videos) => Ok(Some(videos)),
             None => self.default.reload(self.get(DEFAULT)).await,
         }
@@ -84,8 +85,8 @@ impl PickLists {
         self.put(DEFAULT, &videos).await
     }
 
-    /// The draw that is installed. Of many who find none and `draw` at once, the first installs
-    /// theirs, and all get that one.
+    /// Returns the shared random list, and stores the result of `draw` if there is none. When many
+    /// requests draw at once, the first result is stored and all of them get it.
     pub async fn random(
         &self,
         draw: impl Future<Output = Result<Vec<VideoId>>>,
@@ -93,17 +94,19 @@ impl PickLists {
         if let Some(installed) = self.install(None).await? {
             return Ok(installed);
         }
-        match draw.await? {
-            none if none.is_empty() => Ok(none),
-            drawn => Ok(self.install(Some(serde_json::to_string(&drawn)?)).await?.unwrap_or(drawn)),
+        let drawn = draw.await?;
+        if drawn.is_empty() {
+            return Ok(drawn);
         }
+        let installed = self.install(Some(serde_json::to_string(&drawn)?)).await?;
+        Ok(installed.unwrap_or(drawn))
     }
 
     async fn install(&self, drawn: Option<String>) -> Result<Option<Vec<VideoId>>> {
         let mut install = INSTALL.key(RANDOM);
         install
             .arg(self.clock.now().timestamp_millis())
-            .arg(RANDOM_LIFE.num_milliseconds())
+            .arg(RANDOM_TTL.num_milliseconds())
             .arg(drawn);
         let json: Option<String> = self.redis.script(SHORT_TIMEOUT, &install).await?;
         Ok(json.and_then(|json| serde_json::from_str(&json).ok()))
@@ -120,7 +123,7 @@ impl PickLists {
         self.redis
             .command(
                 SHORT_TIMEOUT,
-                redis::cmd("SET").arg(key).arg(json).arg("PX").arg(LIST_LIFE.num_milliseconds()),
+                redis::cmd("SET").arg(key).arg(json).arg("PX").arg(LIST_TTL.num_milliseconds()),
             )
             .await
     }

@@ -1,5 +1,5 @@
 #!lua
--- Spends some of a minute's allowance. Sent twice, it answers the same.
+-- Counts a request's events against a minute's limit. The same request always gets the same answer.
 local minute, request = KEYS[1], ARGV[1]
 local events, limit, life = tonumber(ARGV[2]), tonumber(ARGV[3]), ARGV[4]
 

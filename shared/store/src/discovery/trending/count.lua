@@ -1,5 +1,6 @@
 #!lua
--- Adds what one viewer has changed, unless their record has changed since it was read.
+-- Adds one viewer's changes to an item's metrics, unless the viewer's record has changed since it
+-- was read.
 local attention, counts, viewers = KEYS[1], KEYS[2], KEYS[3]
 local before, after, viewer, life, hours = unpack(ARGV)
 

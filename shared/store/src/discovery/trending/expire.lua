@@ -1,5 +1,6 @@
 #!lua
--- Takes the hours before the first out of the totals. The other keys are the window's hours' viewers.
+-- Subtracts the hours before `first` from the totals. The remaining keys hold the viewers of each
+-- hour in the window.
 local counts, viewers = KEYS[1], KEYS[2]
 local first, life = tonumber(ARGV[1]), ARGV[2]
 

@@ -1,5 +1,5 @@
-//! The minutes whose events Redis may lack. They are kept in DynamoDB, under the shard of the log
-//! that holds those events, until `trending-refresh` has counted them from there.
+//! A gap is a minute whose events Redis may lack. Gaps are kept in DynamoDB, under the shard of the
+//! log that holds their events, until `trending-refresh` has counted those events from the log.
 
 use std::ops::Range;
 
@@ -21,10 +21,12 @@ const LOG_LAG: TimeDelta = TimeDelta::minutes(15);
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Gap {
-    /// Not `shard`, which would put the item in the log's index.
+    /// This field is not named `shard`, because that attribute would put the item in the log's
+    /// index.
     log_shard: u32,
     minute: DateTime<Utc>,
-    /// It is part of the key, so a later failure in the same minute outlasts the removal of this one.
+    /// This time is part of the key, so removing this gap does not remove a later failure of the
+    /// same minute.
     noted_at: DateTime<Utc>,
 }
 
@@ -33,14 +35,14 @@ impl Gap {
         self.minute..self.minute + TimeDelta::minutes(1)
     }
 
-    /// Whether the log can be expected to hold all of its events.
+    /// Returns whether the log can be expected to hold all of the gap's events by now.
     pub fn is_logged_by(&self, now: DateTime<Utc>) -> bool {
         self.noted_at + LOG_LAG <= now
     }
 
     fn key(&self) -> Key {
-        let place = format!("{}#{}", sortable_time(self.minute), sortable_time(self.noted_at));
-        gaps_of(self.log_shard).with_suffix(place)
+        let sort_key = format!("{}#{}", sortable_time(self.minute), sortable_time(self.noted_at));
+        gaps_of(self.log_shard).with_suffix(sort_key)
     }
 }
 
@@ -60,7 +62,8 @@ handles! {
 }
 
 impl Gaps {
-    /// The events have the user id that they are logged under.
+    /// Records the minutes of these events as gaps. The events must have the user id that they are
+    /// logged under.
     pub async fn note(&self, events: &[Behaviour]) -> Result<()> {
         let noted_at = minute_of(self.clock.now());
         let mut puts = Vec::new();
@@ -72,14 +75,15 @@ impl Gaps {
         self.table.write_all(puts).await
     }
 
-    /// For events that have just been logged. A refill may have passed over those that came late.
+    /// Records gaps for those of these newly logged events that came late, because a refill may
+    /// already have passed their time.
     pub async fn note_late(&self, events: &[Behaviour]) -> Result<()> {
         let late_before = self.clock.now() - LOG_LAG / 2;
         let late = Vec::from_iter(events.iter().filter(|event| event.at < late_before).cloned());
         self.note(&late).await
     }
 
-    /// The earliest first.
+    /// Returns a shard's gaps, the earliest first.
     pub async fn of_shard(&self, shard: u32, page_request: &PageRequest) -> Result<Paged<Gap>> {
         self.table.range(gaps_of(shard), SortOrder::Ascending, page_request).await?.try_map(decode)
     }

@@ -1,5 +1,5 @@
 #!lua
--- A contender's revision, totals, viewers and present entry.
+-- Returns an item's revision, totals, number of viewers and current entry.
 local counts, viewers, entries = unpack(KEYS)
 
 local names = { 'views', 'stays', 'stayMs', 'likes', 'collects', 'shares' }

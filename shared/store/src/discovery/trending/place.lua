@@ -1,6 +1,6 @@
 #!lua
--- Puts a contender on the first boards and takes it off the rest. If its counts have changed since
--- they were measured, whoever changed them does this instead.
+-- Puts an item on the first `joined` boards and removes it from the rest. If its counts have
+-- changed since they were measured, this does nothing, because whoever changed them will place it.
 local counts, entries = KEYS[1], KEYS[2]
 local subject, revision, joined, life, entry, standing = unpack(ARGV)
 

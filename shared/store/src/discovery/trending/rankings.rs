@@ -1,8 +1,8 @@
-//! The ranking as viewers get it.
+//! Reads the ranking for viewers, with fallbacks.
 //!
-//! While Redis is away, that is the newer of the saved snapshot and the list that this process last
-//! read. After Redis has lost its data, the snapshot fills in for what is missing until the ranking
-//! has been refilled from the log.
+//! While Redis is unavailable, viewers get the newer of the saved snapshot and the list that this
+//! process last read. After Redis has lost its data, the snapshot fills in for what is missing
+//! until the ranking has been refilled from the log.
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -14,7 +14,8 @@ use matinee_base::{Clock, ProcessMemory, handles};
 use matinee_domain::settings::TrendingSettings;
 
 use super::{
-    Entry, Gate, Trending,
+    boards::{Entry, Trending},
+    refill::RefillState,
     snapshot::{Snapshot, Snapshots},
 };
 use crate::{
@@ -23,13 +24,13 @@ use crate::{
 };
 
 const MAX_KEPT_LISTS: usize = 200;
-const SNAPSHOT_KEPT_FOR: TimeDelta = TimeDelta::minutes(1);
+const SNAPSHOT_TTL: TimeDelta = TimeDelta::minutes(1);
 
 handles! {
     pub struct Rankings {
         clock: Clock,
         trending: Trending,
-        gate: Gate,
+        refill: RefillState,
         snapshots: Snapshots<Read>,
         snapshot: Cached<Arc<Snapshot>>,
         served: CachedMap<Option<String>, Arc<[Entry]>>,
@@ -38,7 +39,7 @@ handles! {
 }
 
 impl Rankings {
-    /// The best entries, in no order, as this process read them within `cacheSeconds`.
+    /// Returns the best entries, in no order. A process keeps them for `cacheSeconds`.
     pub async fn top(
         &self,
         category: Option<String>,
@@ -49,14 +50,14 @@ impl Rankings {
             let entries: Arc<[Entry]> = self.load(&category, settings).await.into();
             Ok(vec![(category, entries)])
         };
-        let life = TimeDelta::seconds(settings.cache_seconds.into());
-        let mut found = self.served.get(vec![&category], life, MAX_KEPT_LISTS, load).await?;
+        let ttl = TimeDelta::seconds(settings.cache_seconds.into());
+        let mut found = self.served.get(vec![&category], ttl, MAX_KEPT_LISTS, load).await?;
         Ok(found.remove(&category).unwrap_or_default())
     }
 
     async fn load(&self, category: &Option<String>, settings: &TrendingSettings) -> Vec<Entry> {
         let live =
-            futures::try_join!(self.trending.top(category.as_ref()), self.gate.is_refilled());
+            futures::try_join!(self.trending.top(category.as_ref()), self.refill.is_refilled());
         match live {
             Ok((entries, true)) => {
                 self.remember(category, &entries);
@@ -94,18 +95,18 @@ impl Rankings {
         }
     }
 
-    /// The snapshot's entries of one category. There are none if it cannot be read.
+    /// Returns the snapshot's entries of one category, or none if the snapshot cannot be read.
     async fn saved(&self, category: &Option<String>) -> Snapshot {
         let Some(snapshot) = self.recent_snapshot().await else { return Snapshot::default() };
         let mut entries = snapshot.entries.clone();
         if let Some(category) = category {
-            entries.retain(|entry| entry.contender.categories.contains(category));
+            entries.retain(|entry| entry.item.categories.contains(category));
         }
         Snapshot { taken_at: snapshot.taken_at, entries }
     }
 
     async fn recent_snapshot(&self) -> Option<Arc<Snapshot>> {
-        if let Some(snapshot) = self.snapshot.fresh(SNAPSHOT_KEPT_FOR) {
+        if let Some(snapshot) = self.snapshot.fresh(SNAPSHOT_TTL) {
             return Some(snapshot);
         }
         let read = async { Ok(self.snapshots.read().await?.map(Arc::new)) };
@@ -119,6 +120,6 @@ impl Rankings {
 fn best_of_each_subject(mut entries: Vec<Entry>, settings: &TrendingSettings) -> Vec<Entry> {
     entries.sort_by(|a, b| b.rank_key(settings).total_cmp(&a.rank_key(settings)));
     let mut seen = BTreeSet::new();
-    entries.retain(|entry| seen.insert(entry.contender.subject.clone()));
+    entries.retain(|entry| seen.insert(entry.item.subject.clone()));
     entries
 }

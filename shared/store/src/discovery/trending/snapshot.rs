@@ -7,7 +7,7 @@ use matinee_base::{Clock, handles};
 use matinee_domain::settings::TrendingSettings;
 use serde::{Deserialize, Serialize};
 
-use super::Entry;
+use super::boards::Entry;
 use crate::{
     Readable, Result, Write,
     files::{Files, folder},
@@ -18,9 +18,9 @@ const FILE: &str = "v1/ranking.json";
 const KEPT_OVERALL: usize = 500;
 const KEPT_PER_CATEGORY: usize = 100;
 const MAX_ENTRIES: usize = 5_000;
-/// A viewer waits for the read.
-const READ_WITHIN: Duration = Duration::from_secs(1);
-const WRITE_WITHIN: Duration = Duration::from_secs(30);
+/// The timeout is short, because a viewer is waiting.
+const READ_TIMEOUT: Duration = Duration::from_secs(1);
+const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -38,7 +38,7 @@ handles! {
 
 impl<A: Readable> Snapshots<A> {
     pub(super) async fn read(&self) -> Result<Option<Snapshot>> {
-        let Some(json) = self.files.read(FILE, READ_WITHIN).await? else { return Ok(None) };
+        let Some(json) = self.files.read(FILE, READ_TIMEOUT).await? else { return Ok(None) };
         Ok(Some(serde_json::from_slice(&json)?))
     }
 }
@@ -51,7 +51,7 @@ impl Snapshots<Write> {
         let mut ranks = HashMap::<String, usize>::new();
         for entry in entries {
             let mut is_kept = kept.len() < KEPT_OVERALL;
-            for category in &entry.contender.categories {
+            for category in &entry.item.categories {
                 let rank = ranks.entry(category.clone()).or_default();
                 *rank += 1;
                 is_kept |= *rank <= KEPT_PER_CATEGORY;
@@ -62,6 +62,6 @@ impl Snapshots<Write> {
         }
         kept.truncate(MAX_ENTRIES);
         let snapshot = Snapshot { taken_at: self.clock.now(), entries: kept };
-        self.files.write(FILE, serde_json::to_vec(&snapshot)?, WRITE_WITHIN).await
+        self.files.write(FILE, serde_json::to_vec(&snapshot)?, WRITE_TIMEOUT).await
     }
 }

@@ -1,5 +1,5 @@
 #!lua
--- The entries at the top of a board.
+-- Returns the entries at the top of a board.
 local board, entries = unpack(KEYS)
 
 local found = {}
