@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use chrono::{DateTime, Utc};
-use matinee_app::accounts::Person;
+use matinee_app::people::Person;
 use matinee_base::handles;
 use matinee_domain::{
     PostId, UserId, VideoId,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
-use matinee_app::accounts::Person;
+use matinee_app::people::Person;
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     Invalid, UserId,
