@@ -1,10 +1,7 @@
 //! What an account's identities carry with them when the account is deleted.
 
 use matinee_base::{Clock, handles};
-use matinee_domain::{
-    accounts::{Account, PriorUse},
-    wallet::Wallet,
-};
+use matinee_domain::{accounts::Account, wallet::Wallet};
 use matinee_store::{
     Changes, Read, Result, Write,
     accounts::{credentials::LoginRecords, former_identities::FormerIdentities},
