@@ -1,3 +1,5 @@
+//! The behaviour log and its archive in the bucket.
+
 use std::io::{BufRead, BufReader};
 
 use chrono::TimeDelta;
@@ -5,7 +7,7 @@ use flate2::read::GzDecoder;
 use matinee_tests::{App, pick, text_of};
 use serde_json::{Value, json};
 
-/// Every line of the archive with the name of its folder, read from the local bucket's files.
+/// Returns every line of the archive with the name of its folder, from the local bucket's files.
 fn archived(app: &App) -> Vec<(String, Value)> {
     let days = std::fs::read_dir(app.file("data/s3/media/archive/behaviour")).into_iter().flatten();
     let files = days
@@ -25,8 +27,9 @@ fn archived_column(app: &App, field: &str) -> Vec<Value> {
     archived(app).iter().map(|(_, line)| line[field].clone()).collect()
 }
 
-/// An event every 20 minutes from 40 days ago, numbered by its `watchMs`.
-fn history(app: &App, events: i64) -> String {
+/// Returns a CSV file with an event every 20 minutes from 40 days ago. Each is numbered by its
+/// `watchMs`.
+fn past_events(app: &App, events: i64) -> String {
     let at = |number| {
         (app.now() - TimeDelta::days(40) + TimeDelta::minutes(20 * number)).timestamp_millis()
     };
@@ -53,7 +56,7 @@ async fn logged(app: &App) -> usize {
 async fn old_events_move_to_files_by_day_and_importing_them_again_doubles_none() {
     let app = App::start().await;
     app.stop_clock(matinee_tests::NOON.parse().unwrap()).await;
-    let file = history(&app, 1_200);
+    let file = past_events(&app, 1_200);
     let (report, calls) = app.calls_during(app.load("interactions", &file, &[])).await;
     assert!(
         report.ok().contains("1200 created")
@@ -81,7 +84,7 @@ async fn old_events_move_to_files_by_day_and_importing_them_again_doubles_none()
 #[tokio::test]
 async fn whichever_step_fails_no_row_is_lost_or_doubled() {
     let app = App::start().await;
-    app.load("interactions", history(&app, 150), &[]).await.ok();
+    app.load("interactions", past_events(&app, 150), &[]).await.ok();
     let all = Vec::from_iter((0..150).map(Value::from));
 
     let attempt = async |fault: Value| {
@@ -92,7 +95,7 @@ async fn whichever_step_fails_no_row_is_lost_or_doubled() {
         (archived(&app).len(), logged(&app).await)
     };
     assert_eq!(attempt(json!({"target": "S3", "mode": "DOWN"})).await, (0, 150));
-    // The files are written, and the writer never hears so.
+    // The files are written, but the replies to the writer are lost.
     let (written, left) =
         attempt(json!({"target": "S3", "mode": "LOSE_REPLY", "operation": "PUT"})).await;
     assert!(written > 0 && left == 150);
@@ -112,7 +115,8 @@ async fn whichever_step_fails_no_row_is_lost_or_doubled() {
 async fn a_deleted_account_leaves_the_log_and_the_archive_with_the_guest_that_it_was() {
     let app = App::start().await;
     app.import(vec![json!({"id": "v"})]).await;
-    let (ann, guest) = (app.sign_in(&app.anonymous, "13900001001").await, app.guest().await);
+    let ann = app.sign_in(&app.anonymous, "13900001001").await;
+    let guest = app.guest().await;
     for (client, watch_ms) in [(&ann.client, 1), (&guest.client, 2), (&app.viewer("bob"), 3)] {
         client.watch(&["v"], watch_ms).await;
     }
@@ -130,7 +134,7 @@ async fn a_deleted_account_leaves_the_log_and_the_archive_with_the_guest_that_it
     assert_eq!(watches_of_kind(&exported, "GUEST_BEHAVIOUR"), [2]);
     assert!(ann.client.delete("/v1/me").await.status < 300);
     app.drain().await;
-    // A token outlasts its account by minutes, and an old file by years.
+    // Neither a token that is still valid nor an old import file brings the account's events back.
     ann.client.watch(&["v"], 5).await;
     let file = format!("userId,videoId,type,at\n{},v,VIEW,2030-01-01\n", guest.user_id);
     assert!(

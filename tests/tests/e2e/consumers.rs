@@ -1,5 +1,5 @@
-//! Batches as SQS delivers them. The local queue gives one message of a group at a time, so the
-//! batches here are made by hand.
+//! These tests deliver batches as SQS does. The local queue gives one message of a group at a time,
+//! so the batches are made by hand.
 
 use chrono::TimeDelta;
 use futures::{StreamExt, stream};
@@ -7,7 +7,8 @@ use matinee::local::fault_proxy::Call;
 use matinee_tests::App;
 use serde_json::{Value, json};
 
-/// A viewer's interaction with the video `v`, stamped `second` seconds into the test.
+/// Returns the message of a viewer's interaction with the video `v`, stamped `second` seconds into
+/// the test.
 fn interaction(viewer: &str, action: &str, second: u32) -> String {
     let stamp = json!({"at": format!("2030-05-01T04:00:{second:02}Z"), "id": format!("e{second}")});
     let interactions = json!([{"stamp": stamp, "interaction": {"type": action, "videoId": "v"}}]);
@@ -15,24 +16,24 @@ fn interaction(viewer: &str, action: &str, second: u32) -> String {
     json!({"format": 1, "id": format!("{viewer}{second}"), "event": event}).to_string()
 }
 
-/// Delivers `(group, body)` pairs, and returns the places of the messages that were reported.
+/// Delivers `(group, body)` pairs, and returns the indexes of the messages that failed.
 async fn deliver(app: &App, consumer: &str, messages: &[(&str, String)]) -> Vec<usize> {
     deliver_again(app, consumer, messages, 1).await
 }
 
-/// The same, as the messages' delivery of this number.
+/// Does the same, with the given number as the count of deliveries.
 async fn deliver_again(
     app: &App,
     consumer: &str,
     messages: &[(&str, String)],
     delivery: usize,
 ) -> Vec<usize> {
-    let records = messages.iter().enumerate().map(|(place, (group, body))| {
+    let records = messages.iter().enumerate().map(|(index, (group, body))| {
         let mut attributes = json!({"ApproximateReceiveCount": delivery.to_string()});
         if !group.is_empty() {
             attributes["MessageGroupId"] = json!(group);
         }
-        json!({"messageId": place.to_string(), "body": body, "attributes": attributes})
+        json!({"messageId": index.to_string(), "body": body, "attributes": attributes})
     });
     let event = json!({"Records": Vec::from_iter(records)});
     let reply: Value = app.stack.lambdas.get(consumer).unwrap().invoke(&event).await.unwrap();
@@ -55,7 +56,7 @@ async fn likes(app: &App) -> Value {
 }
 
 /// Has viewers like `v` while nothing can be sent, and returns the messages for `count-merge`.
-async fn strand_likes(app: &App, viewers: usize) -> Vec<(&'static str, String)> {
+async fn like_while_sqs_is_down(app: &App, viewers: usize) -> Vec<(&'static str, String)> {
     app.fault(json!({"target": "SQS", "mode": "DOWN"})).await;
     let like = async |number: usize| {
         let body = interaction(&format!("viewer{number}"), "LIKE", 1);
@@ -114,7 +115,7 @@ async fn a_failure_holds_up_only_its_own_viewer_and_is_the_only_dead_letter() {
     assert_eq!(dead["items"].as_array().unwrap().len(), 1);
     assert!(dead.to_string().contains("COLLECT"), "{dead}");
 
-    // One that had only waited is not given up at its own first failure.
+    // A message that had only waited does not become a dead letter at its own first failure.
     let both_fail = [batch[2].clone(), ("a", interaction("ann", "SHARE", 5))];
     assert_eq!(deliver_again(&app, "interaction-apply", &both_fail, 5).await, [1]);
 
@@ -160,7 +161,7 @@ async fn a_poison_message_is_set_aside_at_once_and_costs_nobody_an_event() {
 #[tokio::test]
 async fn a_viral_video_takes_one_write_for_a_whole_batch_however_often_it_is_delivered() {
     let app = app_with_video().await;
-    let changes = strand_likes(&app, 250).await;
+    let changes = like_while_sqs_is_down(&app, 250).await;
     assert_eq!(changes.len(), 250);
 
     let doubled = [&changes[..200], &changes[..50]].concat();
@@ -187,7 +188,7 @@ async fn a_viral_video_takes_one_write_for_a_whole_batch_however_often_it_is_del
 #[tokio::test]
 async fn a_merge_that_dies_before_its_roll_up_is_finished_by_the_redelivery() {
     let app = app_with_video().await;
-    let changes = strand_likes(&app, 2).await;
+    let changes = like_while_sqs_is_down(&app, 2).await;
     app.fault(json!({"target": "DYNAMODB", "mode": "DOWN", "operation": "UpdateItem"})).await;
     assert_eq!(deliver(&app, "count-merge", &changes).await, [0, 1]);
     assert_eq!(app.video("v").await["likeCount"], 0);
@@ -200,7 +201,7 @@ async fn a_merge_that_dies_before_its_roll_up_is_finished_by_the_redelivery() {
 #[tokio::test]
 async fn the_sweep_sends_what_was_lost_once_it_is_due() {
     let app = app_with_video().await;
-    strand_likes(&app, 3).await;
+    like_while_sqs_is_down(&app, 3).await;
     assert_eq!(app.run("outbox-sweep").await["resent"], 0);
     assert_eq!(app.command(&["audit"]).await.code, 0, "what waits in the outbox is accounted for");
 

@@ -1,3 +1,5 @@
+//! Likes, collects and shares, and the counts that follow them.
+
 use chrono::TimeDelta;
 use matinee_tests::{App, Client, Reply, ranked_ids};
 use reqwest::Method;
@@ -10,14 +12,14 @@ async fn app_with_video() -> (App, Client) {
     (app, ann)
 }
 
-/// A count of the video `v`, and its score, once everything has been applied.
-async fn settled(app: &App, count: &str) -> (u64, u64) {
+/// Returns a count of the video `v` and its score, once every event has been applied.
+async fn count_and_score(app: &App, count: &str) -> (u64, u64) {
     app.drain().await;
     let video = app.video("v").await;
     (video[count].as_u64().unwrap(), video["recommendScore"].as_u64().unwrap())
 }
 
-async fn marks(viewer: &Client, limit: usize) -> Vec<Value> {
+async fn liked_and_collected(viewer: &Client, limit: usize) -> Vec<Value> {
     let page = viewer.feed(limit).await.ok();
     page["items"]
         .as_array()
@@ -34,15 +36,15 @@ async fn likes_and_collects_are_states_that_the_counts_and_cards_follow() {
     ann.act(&[("LIKE", "v"), ("LIKE", "v"), ("COLLECT", "v")]).await;
     ann.act(&[("LIKE", "v")]).await;
     bob.act(&[("UNLIKE", "v"), ("UNCOLLECT", "v")]).await;
-    assert_eq!(settled(&app, "likeCount").await, (1, 3));
+    assert_eq!(count_and_score(&app, "likeCount").await, (1, 3));
     assert_eq!(
-        (marks(&ann, 1).await, marks(&bob, 1).await),
+        (liked_and_collected(&ann, 1).await, liked_and_collected(&bob, 1).await),
         (vec![json!([true, true])], vec![json!([false, false])])
     );
 
     ann.act(&[("UNLIKE", "v"), ("UNLIKE", "v")]).await;
-    assert_eq!(settled(&app, "likeCount").await, (0, 3), "undoing takes no credit back");
-    assert_eq!(marks(&ann, 1).await, [json!([false, true])]);
+    assert_eq!(count_and_score(&app, "likeCount").await, (0, 3), "undoing takes no credit back");
+    assert_eq!(liked_and_collected(&ann, 1).await, [json!([false, true])]);
     assert_eq!(app.anonymous.feed(1).await.ok()["items"][0]["collectCount"], 1);
 }
 
@@ -54,7 +56,7 @@ async fn counts_add_to_the_imported_baseline() {
     app.viewer("bob").act(&[("UNLIKE", "v")]).await;
     app.drain().await;
     app.import(vec![json!({"id": "v", "likeCount": 7, "title": "Again"})]).await;
-    assert_eq!(settled(&app, "likeCount").await, (101, 101));
+    assert_eq!(count_and_score(&app, "likeCount").await, (101, 101));
 }
 
 #[tokio::test]
@@ -62,16 +64,16 @@ async fn toggling_earns_three_credits_a_day() {
     let (app, ann) = app_with_video().await;
     let toggles = [("LIKE", "v"), ("UNLIKE", "v")].repeat(25);
     ann.act(&toggles).await;
-    assert_eq!(settled(&app, "likeCount").await, (0, 3));
+    assert_eq!(count_and_score(&app, "likeCount").await, (0, 3));
 
     app.set_clock("2030-05-01T15:59:00Z".parse().unwrap()).await;
     ann.act(&toggles).await;
-    assert_eq!(settled(&app, "likeCount").await, (0, 3));
+    assert_eq!(count_and_score(&app, "likeCount").await, (0, 3));
 
     app.configure(json!({"interactions": {"dailyCreditLimit": 5}})).await;
     app.set_clock("2030-05-01T16:00:00Z".parse().unwrap()).await;
     ann.act(&toggles).await;
-    assert_eq!(settled(&app, "likeCount").await, (0, 8));
+    assert_eq!(count_and_score(&app, "likeCount").await, (0, 8));
 }
 
 #[tokio::test]
@@ -80,13 +82,13 @@ async fn a_share_counts_once_a_day_and_an_event_id_once_for_good() {
     let share = |event_id| json!({"type": "SHARE", "videoId": "v", "eventId": event_id});
     ann.send_events(json!([share("first"), share("same day")])).await;
     app.viewer("bob").send_events(json!([share("first")])).await;
-    assert_eq!(settled(&app, "shareCount").await, (2, 10));
+    assert_eq!(count_and_score(&app, "shareCount").await, (2, 10));
 
     app.advance(TimeDelta::days(1)).await;
     ann.send_events(json!([share("first"), share("same day")])).await;
-    assert_eq!(settled(&app, "shareCount").await, (2, 10));
+    assert_eq!(count_and_score(&app, "shareCount").await, (2, 10));
     ann.act(&[("SHARE", "v"), ("SHARE", "v")]).await;
-    assert_eq!(settled(&app, "shareCount").await, (3, 15));
+    assert_eq!(count_and_score(&app, "shareCount").await, (3, 15));
 }
 
 #[tokio::test]
@@ -96,7 +98,7 @@ async fn a_retried_like_does_not_undo_the_unlike_after_it() {
     ann.send_events(like.clone()).await;
     ann.act(&[("UNLIKE", "v")]).await;
     ann.send_events(like).await;
-    assert_eq!(settled(&app, "likeCount").await, (0, 1));
+    assert_eq!(count_and_score(&app, "likeCount").await, (0, 1));
 }
 
 #[tokio::test]
@@ -105,7 +107,7 @@ async fn identical_requests_are_separate_events_and_apply_in_order() {
     for action in ["LIKE", "UNLIKE", "LIKE", "UNLIKE", "LIKE"] {
         ann.act(&[(action, "v")]).await;
     }
-    assert_eq!(settled(&app, "likeCount").await, (1, 3));
+    assert_eq!(count_and_score(&app, "likeCount").await, (1, 3));
 }
 
 #[tokio::test]
@@ -116,7 +118,7 @@ async fn requests_of_the_same_instant_apply_in_order_too() {
         ann.act(&[("VIEW", "v"), ("LIKE", "v")]).await;
         ann.act(&[("UNLIKE", "v")]).await;
     }
-    assert_eq!(settled(&app, "likeCount").await, (0, 3));
+    assert_eq!(count_and_score(&app, "likeCount").await, (0, 3));
 }
 
 #[tokio::test]
@@ -131,12 +133,12 @@ async fn an_event_for_an_unknown_video_changes_nothing() {
         .await;
     let mut operations = Vec::from_iter(calls.iter().map(|call| &call.operation));
     operations.sort_unstable();
-    // One of each for each of the five consumers.
+    // Each of the five consumers makes one of each call.
     assert_eq!(operations, [["BatchGetItem"; 5], ["SendMessageBatch"; 5]].concat());
 
     app.import(vec![json!({"id": "v"})]).await;
     ann.act(&[("LIKE", "v")]).await;
-    assert_eq!(settled(&app, "likeCount").await, (1, 1));
+    assert_eq!(count_and_score(&app, "likeCount").await, (1, 1));
 }
 
 #[tokio::test]
@@ -149,7 +151,7 @@ async fn cards_show_likes_older_than_the_viewers_record_holds() {
     ann.act(&[("UNLIKE", "v2"), ("COLLECT", "v3")]).await;
     app.drain().await;
     assert_eq!(
-        json!(marks(&ann, 4).await),
+        json!(liked_and_collected(&ann, 4).await),
         json!([[false, false], [true, false], [false, false], [true, true]])
     );
 }
@@ -183,14 +185,14 @@ async fn a_request_with_one_bad_event_is_refused_whole() {
         let reply = Reply::to(ann.request(Method::POST, "/v1/interactions").body(body)).await;
         assert_eq!(reply.faulty_fields(), ["body"]);
     }
-    assert_eq!(settled(&app, "likeCount").await, (0, 0));
+    assert_eq!(count_and_score(&app, "likeCount").await, (0, 0));
 
     ann.send_events(json!(vec![
         json!({"type": "LIKE", "videoId": "v", "eventId": "\u{ffff}\u{0}"});
         100
     ]))
     .await;
-    assert_eq!(settled(&app, "likeCount").await, (1, 1));
+    assert_eq!(count_and_score(&app, "likeCount").await, (1, 1));
 }
 
 #[tokio::test]
@@ -218,12 +220,12 @@ async fn the_compatibility_paths_act_for_the_tokens_viewer() {
     let accept =
         async |path: &str, body| assert_eq!(ann.post(path, body).await.status, 202, "{path}");
     accept("/api/episodes/v/like", json!({"action": "like"})).await;
-    assert_eq!(settled(&app, "likeCount").await, (1, 1));
+    assert_eq!(count_and_score(&app, "likeCount").await, (1, 1));
     accept("/api/episodes/v/like", json!({"action": "unlike"})).await;
     accept("/track/int/v/fav?userId=bob", json!({})).await;
     accept("/track/int/v/share", json!({})).await;
-    assert_eq!(settled(&app, "likeCount").await, (0, 8));
-    assert_eq!(marks(&ann, 1).await, [json!([false, true])]);
+    assert_eq!(count_and_score(&app, "likeCount").await, (0, 8));
+    assert_eq!(liked_and_collected(&ann, 1).await, [json!([false, true])]);
 
     for (path, sent) in
         [("/track/pv/v", "VIEW"), ("/track/uv/v", "WATCH"), ("/track/stay/v?seconds=12", "12000")]

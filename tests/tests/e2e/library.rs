@@ -1,3 +1,5 @@
+//! A viewer's history, positions and lists.
+
 use chrono::TimeDelta;
 use matinee_tests::{App, pick};
 use serde_json::{Value, json};
@@ -8,48 +10,47 @@ async fn with_videos() -> App {
     app
 }
 
-fn at(video: &str, position_ms: u64) -> Value {
+fn watch_at(video: &str, position_ms: u64) -> Value {
     json!({"type": "WATCH", "videoId": video, "positionMs": position_ms})
 }
 
 #[tokio::test]
 async fn a_position_follows_the_viewer_and_an_old_report_never_overwrites_a_newer() {
     let app = with_videos().await;
-    let (phone, tablet) = (app.viewer("ann"), app.viewer("ann"));
+    let phone = app.viewer("ann");
+    let tablet = app.viewer("ann");
     let position = async || {
         app.drain().await;
         tablet.get("/v1/me/history/a").await.ok()["positionMs"].clone()
     };
-    let mut retried = at("a", 70_000);
+    let mut retried = watch_at("a", 70_000);
     retried["eventId"] = "first".into();
     phone.send_events(json!([retried])).await;
     assert_eq!(position().await, 70_000);
 
-    let mut from_offline = at("a", 80_000);
+    let mut from_offline = watch_at("a", 80_000);
     from_offline["occurredAt"] = json!(app.now());
     app.advance(TimeDelta::minutes(1)).await;
-    tablet.send_events(json!([at("a", 20_000)])).await;
+    tablet.send_events(json!([watch_at("a", 20_000)])).await;
     phone.send_events(json!([retried, from_offline, {"type": "VIEW", "videoId": "a"}])).await;
     assert_eq!(position().await, 20_000);
 
-    let mut from_a_fast_clock = at("a", 30_000);
+    let mut from_a_fast_clock = watch_at("a", 30_000);
     from_a_fast_clock["occurredAt"] = json!(app.now() + TimeDelta::days(9));
     phone.send_events(json!([from_a_fast_clock])).await;
-    tablet.send_events(json!([at("a", 40_000)])).await;
+    tablet.send_events(json!([watch_at("a", 40_000)])).await;
     assert_eq!(position().await, 40_000);
 }
 
 #[tokio::test]
 async fn a_report_that_is_redriven_late_does_not_overwrite_a_newer() {
-    let (app, fault) = (
-        with_videos().await,
-        json!({"target": "DYNAMODB", "mode": "DOWN", "containing": "WATCH#"}),
-    );
+    let app = with_videos().await;
+    let fault = json!({"target": "DYNAMODB", "mode": "DOWN", "containing": "WATCH#"});
     app.fault(fault).await;
-    app.viewer("ann").send_events(json!([at("a", 10_000)])).await;
+    app.viewer("ann").send_events(json!([watch_at("a", 10_000)])).await;
     assert_eq!(app.drain_to_dead_letters().await, 1);
     app.clear_fault("DYNAMODB").await;
-    app.viewer("ann").send_events(json!([at("a", 50_000)])).await;
+    app.viewer("ann").send_events(json!([watch_at("a", 50_000)])).await;
     app.command(&["dead-letters", "redrive", "history-apply"]).await.ok();
     app.drain().await;
     assert_eq!(app.viewer("ann").column("/v1/me/history", "positionMs").await, json!([50_000]));
@@ -59,9 +60,13 @@ async fn a_report_that_is_redriven_late_does_not_overwrite_a_newer() {
 async fn continue_watching_is_the_unfinished_part_of_the_history_and_both_can_be_cleared() {
     let app = with_videos().await;
     let ann = app.viewer("ann");
-    for report in
-        [at("a", 1_000), at("b", 95_000), at("c", 94_000), at("unknown", 1), at("a", 2_000)]
-    {
+    for report in [
+        watch_at("a", 1_000),
+        watch_at("b", 95_000),
+        watch_at("c", 94_000),
+        watch_at("unknown", 1),
+        watch_at("a", 2_000),
+    ] {
         ann.send_events(json!([report])).await;
     }
     let lists = async || {
@@ -78,14 +83,15 @@ async fn continue_watching_is_the_unfinished_part_of_the_history_and_both_can_be
     ann.delete("/v1/me/history/a").await.is(202);
     assert_eq!(lists().await, json!([["b"], []]));
     ann.delete("/v1/me/history").await.is(202);
-    ann.send_events(json!([at("a", 5)])).await;
+    ann.send_events(json!([watch_at("a", 5)])).await;
     assert_eq!(lists().await, json!([["a"], ["a"]]));
 }
 
 #[tokio::test]
 async fn collections_likes_dislikes_and_shares_are_listed_and_totalled() {
     let app = with_videos().await;
-    let (ann, bob) = (app.member("ann").await, app.member("bob").await);
+    let ann = app.member("ann").await;
+    let bob = app.member("bob").await;
     for events in [
         [("COLLECT", "b"), ("LIKE", "a")],
         [("COLLECT", "a"), ("LIKE", "b")],

@@ -1,3 +1,5 @@
+//! Personal picks, similar videos and `matinee eval`.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
@@ -6,18 +8,20 @@ use matinee_tests::{App, Client, ids, pick, ranked_ids};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
 
-const CAMP_VIDEOS: usize = 40;
+const VIDEOS_PER_GROUP: usize = 40;
 
-fn video(camp: usize, number: usize) -> String {
-    format!("{}{number:02}", ["a", "b", "c"][camp % 3])
+fn video(group: usize, number: usize) -> String {
+    format!("{}{number:02}", ["a", "b", "c"][group % 3])
 }
 
-/// Three camps of videos, which nothing but their viewers tells apart. Viewer `u<n>` is of camp
-/// `n % 3`, and was active on 9 days if `n` is even and else on 3. Also writes the two files.
-async fn camps(viewers: usize) -> App {
-    let (app, random) = (App::start().await, &mut StdRng::seed_from_u64(1));
-    let videos = (0..3 * CAMP_VIDEOS).map(|place| {
-        format!("{},20000,{},k{},2020-01-01\n", video(place, place / 3), 1_000 - place, place % 7)
+/// Starts an app with three groups of videos that only their viewers tell apart. Viewer `u<n>`
+/// likes group `n % 3`, and was active on 9 days if `n` is even and on 3 otherwise. It also writes
+/// the files `videos` and `interactions`.
+async fn with_three_groups(viewers: usize) -> App {
+    let app = App::start().await;
+    let random = &mut StdRng::seed_from_u64(1);
+    let videos = (0..3 * VIDEOS_PER_GROUP).map(|index| {
+        format!("{},20000,{},k{},2020-01-01\n", video(index, index / 3), 1_000 - index, index % 7)
     });
     app.load(
         "videos",
@@ -30,10 +34,10 @@ async fn camps(viewers: usize) -> App {
     for (viewer, step) in (0..viewers).flat_map(|viewer| (0..9).map(move |step| (viewer, step))) {
         let at =
             app.now() - TimeDelta::days(1 + step % [9, 3][viewer % 2]) - TimeDelta::seconds(step);
-        let (camp, watch_ms) = if step < 7 { (viewer, 20_000) } else { (viewer + 1, 900) };
+        let (group, watch_ms) = if step < 7 { (viewer, 20_000) } else { (viewer + 1, 900) };
         events += &format!(
             "u{viewer},{},WATCH,{},{watch_ms}\n",
-            video(camp, random.random_range(0..CAMP_VIDEOS)),
+            video(group, random.random_range(0..VIDEOS_PER_GROUP)),
             at.timestamp_millis()
         );
     }
@@ -54,7 +58,7 @@ async fn picks(viewer: &Client, limit: usize) -> (Value, Vec<String>) {
 
 #[tokio::test]
 async fn the_route_returns_what_eval_ranks_under_either_model() {
-    let app = camps(420).await;
+    let app = with_three_groups(420).await;
     assert_eq!(
         pick(&build(&app).await, &["events", "activeViewers", "batches"]),
         json!([3_780, 210, 2])
@@ -93,12 +97,12 @@ async fn the_route_returns_what_eval_ranks_under_either_model() {
 
 #[tokio::test]
 async fn eval_scores_the_models_beside_the_most_popular_and_refuses_a_faulty_file() {
-    let app = camps(150).await;
+    let app = with_three_groups(150).await;
     let later = (0..150).flat_map(|viewer| {
         (0..9).map(move |step| {
             format!(
                 "u{viewer},{},LIKE,2030-05-02,\n",
-                video(viewer, (viewer + 4 * step) % CAMP_VIDEOS)
+                video(viewer, (viewer + 4 * step) % VIDEOS_PER_GROUP)
             )
         })
     });
@@ -134,10 +138,10 @@ async fn eval_scores_the_models_beside_the_most_popular_and_refuses_a_faulty_fil
 
 #[tokio::test]
 async fn a_new_viewer_has_personal_picks_after_a_few_watches_and_keeps_them_on_signing_in() {
-    let app = camps(150).await;
+    let app = with_three_groups(150).await;
     build(&app).await;
-    let (guest, ann) =
-        (app.guest().await.client, app.sign_in(&app.anonymous, "13900001001").await.client);
+    let guest = app.guest().await.client;
+    let ann = app.sign_in(&app.anonymous, "13900001001").await.client;
     let top_scored =
         (json!(["DEFAULT", null]), ["a00", "b00", "c00", "a01"].map(str::to_owned).to_vec());
     assert_eq!(
@@ -165,7 +169,7 @@ async fn a_new_viewer_has_personal_picks_after_a_few_watches_and_keeps_them_on_s
 
 #[tokio::test]
 async fn a_nightly_list_leaves_out_what_was_since_watched_dismissed_served_or_taken_down() {
-    let app = camps(60).await;
+    let app = with_three_groups(60).await;
     build(&app).await;
     app.rebuild().await;
     let viewer = app.viewer("u0");
@@ -251,7 +255,7 @@ async fn without_a_model_redis_or_s3_picks_and_similar_videos_go_by_affinity() {
 
 #[tokio::test]
 async fn picks_blend_into_the_feed_without_repeats_and_a_retry_gets_the_same_page() {
-    let app = camps(60).await;
+    let app = with_three_groups(60).await;
     build(&app).await;
     app.rebuild().await;
     app.configure(json!({"feed": {"personalPerPage": 2, "skipSeenDays": 0}})).await;

@@ -13,8 +13,8 @@ async fn guide(viewer: &Client, scene: &str) -> Value {
     viewer.get(&format!("/v1/payment-guides/{scene}")).await.ok()
 }
 
-/// Reports the guide as shown, and returns whether that was news.
-async fn shown(viewer: &Client, scene: &str, guide: &Value, event_id: &str) -> Value {
+/// Reports the guide as shown, and returns whether that was its first showing.
+async fn report_shown(viewer: &Client, scene: &str, guide: &Value, event_id: &str) -> Value {
     let impression = json!({"configId": guide["configId"], "contentVersion": guide["contentVersion"], "eventId": event_id});
     viewer.post(&format!("/v1/payment-guides/{scene}/impressions"), impression).await.ok()["recorded"].clone()
 }
@@ -22,7 +22,8 @@ async fn shown(viewer: &Client, scene: &str, guide: &Value, event_id: &str) -> V
 #[tokio::test]
 async fn a_guide_is_chosen_by_tier_window_and_sort() {
     let app = App::start().await;
-    let (in_an_hour, in_two) = (app.now() + TimeDelta::hours(1), app.now() + TimeDelta::hours(2));
+    let in_an_hour = app.now() + TimeDelta::hours(1);
+    let in_two = app.now() + TimeDelta::hours(2);
     for (id, fields) in [
         ("new", json!({"tiers": ["NEW_UNPAID"]})),
         ("old", json!({"tiers": ["OLD_UNPAID"]})),
@@ -74,7 +75,8 @@ async fn using_up_free_views_hides_only_the_free_trial_guide() {
     let app = App::start().await;
     app.configure(json!({"freeTrial": {"totalWatchCount": 1}})).await;
     app.import(vec![json!({"id": "v", "access": "VIP"})]).await;
-    let (ann, scenes) = (app.member("ann").await, ["HOME_NEW_USER_FREE_TRIAL", "PLAYER"]);
+    let ann = app.member("ann").await;
+    let scenes = ["HOME_NEW_USER_FREE_TRIAL", "PLAYER"];
     for scene in scenes {
         put(
             &app,
@@ -96,7 +98,8 @@ async fn using_up_free_views_hides_only_the_free_trial_guide() {
 
 #[tokio::test]
 async fn new_vip_videos_are_shown_once_for_each_version() {
-    let (app, scene) = (App::start().await, "VIP_CONTENT_UPDATE");
+    let app = App::start().await;
+    let scene = "VIP_CONTENT_UPDATE";
     let write = async |fields| {
         put(
             &app,
@@ -139,8 +142,10 @@ async fn new_vip_videos_are_shown_once_for_each_version() {
     assert_eq!(listed().await, ["v02", "v01", "v00", "v05"]);
 
     let first = guide(&guest, scene).await;
-    let reports =
-        futures::future::join_all(["a", "b", "c"].map(|id| shown(&guest, scene, &first, id))).await;
+    let reports = futures::future::join_all(
+        ["a", "b", "c"].map(|id| report_shown(&guest, scene, &first, id)),
+    )
+    .await;
     assert_eq!(reports.iter().filter(|recorded| **recorded == true).count(), 1);
     write(json!({"sort": 3})).await;
     let ann = app.sign_in(&app.anonymous, "13900001001").await.client;
@@ -176,7 +181,10 @@ async fn a_daily_cap_counts_showings_and_ends_with_the_day() {
     put(&app, "payment-guides", "g", json!({"scene": "PLAYER", "dailyCap": 2})).await;
     let ann = app.member("ann").await;
     for (event_id, recorded, show) in [("a", true, true), ("a", false, true), ("b", false, false)] {
-        assert_eq!(shown(&ann, "PLAYER", &guide(&ann, "PLAYER").await, event_id).await, recorded);
+        assert_eq!(
+            report_shown(&ann, "PLAYER", &guide(&ann, "PLAYER").await, event_id).await,
+            recorded
+        );
         assert_eq!(guide(&ann, "PLAYER").await["show"], show);
     }
     app.advance(TimeDelta::hours(12)).await;

@@ -30,7 +30,8 @@ async fn counts_equal_a_recount_whatever_fails() {
     for step in 0..150 {
         if step % 3 == 0 {
             let (target, mode) = FAULTS.choose(&mut random).unwrap();
-            let (count, skip) = (random.random_range(1..=4), random.random_range(0..4));
+            let count = random.random_range(1..=4);
+            let skip = random.random_range(0..4);
             app.fault(json!({"target": target, "mode": mode, "count": count, "skip": skip})).await;
         }
         let viewer = format!("viewer{}", random.random_range(0..8));
@@ -39,7 +40,8 @@ async fn counts_equal_a_recount_whatever_fails() {
             let video = videos.choose(&mut random).unwrap();
             let (action, count) =
                 [("LIKE", "likeCount"), ("COLLECT", "collectCount")].choose(&mut random).unwrap();
-            let (state, turns_on) = ((video, *count, viewer.clone()), random.random_bool(0.6));
+            let state = (video, *count, viewer.clone());
+            let turns_on = random.random_bool(0.6);
             events.push(json!({"type": format!("{}{action}", if turns_on { "" } else { "UN" }), "videoId": video}));
             if turns_on {
                 is_on.insert(state)
@@ -47,8 +49,10 @@ async fn counts_equal_a_recount_whatever_fails() {
                 is_on.remove(&state)
             };
         }
-        // As a client would, until it is accepted. A fault lasts four calls at most.
-        let (client, body) = (app.viewer(&viewer), json!({"events": events}));
+        // The request is repeated until it is accepted, as an app would repeat it. A fault lasts
+        // four calls at most.
+        let client = app.viewer(&viewer);
+        let body = json!({"events": events});
         let mut statuses = Vec::new();
         while statuses.last() != Some(&202) {
             assert!(statuses.len() < 5, "{statuses:?}");

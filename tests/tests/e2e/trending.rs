@@ -1,10 +1,13 @@
+//! Trending, the daily statistics and `matinee replay`.
+
 use chrono::TimeDelta;
 use matinee_tests::{App, NOON, Reply, pick};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-/// With a stopped clock, and videos of 30 seconds that were approved ten hours ago.
-async fn scene(videos: &[&str]) -> App {
+/// Starts an app with a stopped clock, and with videos of 30 seconds that were approved ten hours
+/// ago.
+async fn app_with_videos(videos: &[&str]) -> App {
     let app = App::start().await;
     app.stop_clock(NOON.parse().unwrap()).await;
     let approved_at = app.now() - TimeDelta::hours(10);
@@ -12,14 +15,15 @@ async fn scene(videos: &[&str]) -> App {
     app
 }
 
-async fn later(app: &App, by: TimeDelta) {
+async fn drain_and_advance(app: &App, by: TimeDelta) {
     app.drain().await;
     app.stop_clock(app.now() + by).await;
 }
 
-/// Ids and scores, to three decimals, once the events so far are counted and the cache is past.
+/// Returns the ids and scores, to three decimals, once the events so far are counted and the cache
+/// has expired.
 async fn ranking(app: &App, query: &str) -> Vec<(String, f64)> {
-    later(app, TimeDelta::seconds(5)).await;
+    drain_and_advance(app, TimeDelta::seconds(5)).await;
     let cards = app.anonymous.list_all(&format!("/v1/trending{query}")).await;
     cards
         .iter()
@@ -31,7 +35,7 @@ fn entry(id: &str, score: f64) -> (String, f64) {
     (id.to_owned(), (score * 1e3).round() / 1e3)
 }
 
-/// For a video with at least as many stays as viewers, or with none.
+/// Returns the expected score of a video that has at least as many stays as viewers, or none.
 fn formula(views: f64, viewers: f64, stay_seconds: f64, interactions: f64, age_hours: f64) -> f64 {
     let stay = stay_seconds * 3.0 * viewers / (stay_seconds + 3.0 * viewers);
     0.35 * (views + 1.0).ln() + 0.35 * viewers + 0.2 * stay + 0.1 * interactions - 0.02 * age_hours
@@ -41,9 +45,11 @@ fn stay(session: &str, watch_ms: u64) -> Value {
     json!({"type": "WATCH", "videoId": "a", "sessionId": session, "watchMs": watch_ms})
 }
 
-/// 3 views by 2 viewers, stays of 20, 60 and 10 seconds, a like, a collect and a share.
-async fn engage(app: &App) -> f64 {
-    let (ann, guest) = (app.viewer("ann"), app.guest().await.client);
+/// Gives the video `a` 3 views by 2 viewers, stays of 20, 60 and 10 seconds, a like, a collect and
+/// a share. It returns the expected score.
+async fn send_mixed_events(app: &App) -> f64 {
+    let ann = app.viewer("ann");
+    let guest = app.guest().await.client;
     let retried = json!([{"type": "VIEW", "videoId": "a", "eventId": "1"}, {"type": "SHARE", "videoId": "a", "eventId": "2"}]);
     for _ in 0..2 {
         ann.send_events(retried.clone()).await;
@@ -65,8 +71,8 @@ async fn engage(app: &App) -> f64 {
 
 #[tokio::test]
 async fn the_score_is_the_formula_of_what_counts_once() {
-    let app = scene(&["a", "b", "c"]).await;
-    let score = engage(&app).await;
+    let app = app_with_videos(&["a", "b", "c"]).await;
+    let score = send_mixed_events(&app).await;
     app.viewer("bob").act(&[("VIEW", "b")]).await;
     let expected = [entry("a", score), entry("b", formula(1.0, 1.0, 0.0, 0.0, 10.0))];
     assert_eq!(ranking(&app, "?limit=1").await, expected);
@@ -76,7 +82,7 @@ async fn the_score_is_the_formula_of_what_counts_once() {
 
 #[tokio::test]
 async fn a_message_that_is_delivered_again_counts_once_in_the_ranking_and_in_the_log() {
-    let app = scene(&["a"]).await;
+    let app = app_with_videos(&["a"]).await;
     let stamped = |id, action| json!({"stamp": {"at": NOON, "id": id}, "interaction": {"type": action, "videoId": "a"}});
     let event = json!({"type": "INTERACTED", "viewerId": "ann", "interactions": [stamped("1", "VIEW"), stamped("2", "VIEW"), stamped("3", "SHARE")]});
     for function in ["trending-apply", "behaviour-log"].repeat(2) {
@@ -89,33 +95,33 @@ async fn a_message_that_is_delivered_again_counts_once_in_the_ranking_and_in_the
 
 #[tokio::test]
 async fn an_idle_video_ages_and_an_old_hit_yields_when_the_window_moves() {
-    let app = scene(&["a", "b"]).await;
-    let score = engage(&app).await;
-    later(&app, TimeDelta::hours(50)).await;
+    let app = app_with_videos(&["a", "b"]).await;
+    let score = send_mixed_events(&app).await;
+    drain_and_advance(&app, TimeDelta::hours(50)).await;
     assert_eq!(ranking(&app, "").await, [entry("a", score - 1.0)]);
 
     app.viewer("ann").act(&[("VIEW", "a")]).await;
     app.viewer("bob").act(&[("VIEW", "b"), ("LIKE", "b")]).await;
-    later(&app, TimeDelta::hours(21)).await;
+    drain_and_advance(&app, TimeDelta::hours(21)).await;
     app.run("trending-refresh").await;
     assert_eq!(ranking(&app, "").await[0], entry("a", formula(4.0, 2.0, 30.0, 4.5, 81.0)));
 
-    later(&app, TimeDelta::hours(1)).await;
+    drain_and_advance(&app, TimeDelta::hours(1)).await;
     app.run("trending-refresh").await;
     // Taking back a like that has left the window takes nothing from the rest.
     app.viewer("ann").act(&[("UNLIKE", "a")]).await;
     let fresh = |interactions| formula(1.0, 1.0, 0.0, interactions, 82.0);
     assert_eq!(ranking(&app, "").await, [entry("b", fresh(1.0)), entry("a", fresh(0.0))]);
 
-    later(&app, TimeDelta::days(3)).await;
+    drain_and_advance(&app, TimeDelta::days(3)).await;
     assert_eq!(pick(&app.run("trending-refresh").await, &["ranked", "dropped"]), json!([0, 2]));
     assert_eq!(ranking(&app, "").await, []);
 }
 
 #[tokio::test]
 async fn new_weights_show_at_once_and_a_new_category_at_the_next_refresh() {
-    let app = scene(&["a"]).await;
-    let score = engage(&app).await;
+    let app = app_with_videos(&["a"]).await;
+    let score = send_mixed_events(&app).await;
     app.drain().await;
     app.admin
         .patch(
@@ -127,7 +133,7 @@ async fn new_weights_show_at_once_and_a_new_category_at_the_next_refresh() {
     assert_eq!(ranking(&app, "").await, [entry("a", score - 1.0 + 0.2)]);
 
     app.admin.patch("/v1/admin/videos/a", json!({"category": "美食 {x}"})).await.ok();
-    later(&app, TimeDelta::seconds(10)).await;
+    drain_and_advance(&app, TimeDelta::seconds(10)).await;
     app.run("trending-refresh").await;
     assert_eq!(
         (ranking(&app, "?category=a").await.len(), ranking(&app, "?category=美食 {x}").await.len()),
@@ -142,7 +148,7 @@ async fn new_weights_show_at_once_and_a_new_category_at_the_next_refresh() {
 
 #[tokio::test]
 async fn a_drama_is_one_entry_with_all_its_episodes_events() {
-    let app = scene(&[]).await;
+    let app = app_with_videos(&[]).await;
     app.admin.put("/v1/admin/categories/city", json!({"name": "City"})).await.ok();
     app.publish("d", json!({"categoryIds": ["city"]}), 3).await;
     app.viewer("ann").act(&[("VIEW", "d-2"), ("VIEW", "d-3")]).await;
@@ -154,9 +160,9 @@ async fn a_drama_is_one_entry_with_all_its_episodes_events() {
 
 #[tokio::test]
 async fn an_unchanged_list_answers_304_from_the_processes_cache() {
-    let app = scene(&["a"]).await;
-    engage(&app).await;
-    later(&app, TimeDelta::seconds(5)).await;
+    let app = app_with_videos(&["a"]).await;
+    send_mixed_events(&app).await;
+    drain_and_advance(&app, TimeDelta::seconds(5)).await;
     let first = app.anonymous.get("/v1/trending").await;
     assert_eq!(first.headers["cache-control"], "public, max-age=5");
     let tags = format!("\"other\", W/{}", first.headers["etag"].to_str().unwrap());
@@ -171,13 +177,13 @@ async fn an_unchanged_list_answers_304_from_the_processes_cache() {
         "private, max-age=5"
     );
     app.viewer("bob").act(&[("VIEW", "a")]).await;
-    later(&app, TimeDelta::seconds(5)).await;
+    drain_and_advance(&app, TimeDelta::seconds(5)).await;
     assert_eq!(again().await.status, 200);
 }
 
 #[tokio::test]
 async fn events_past_a_viewers_or_an_addresss_limit_do_not_count_and_are_reported_once() {
-    let app = scene(&["a"]).await;
+    let app = app_with_videos(&["a"]).await;
     app.admin
         .patch(
             "/v1/admin/settings",
@@ -185,34 +191,34 @@ async fn events_past_a_viewers_or_an_addresss_limit_do_not_count_and_are_reporte
         )
         .await
         .ok();
-    later(&app, TimeDelta::seconds(5)).await;
+    drain_and_advance(&app, TimeDelta::seconds(5)).await;
     for (viewer, views) in
         [("bot", 4), ("bot", 40), ("bot", 40), ("ann", 5), ("bob", 5), ("cat", 5)]
     {
         app.viewer(viewer).act(&vec![("VIEW", "a"); views]).await;
-        later(&app, TimeDelta::seconds(1)).await;
+        drain_and_advance(&app, TimeDelta::seconds(1)).await;
     }
     app.run("trending-refresh").await;
     assert_eq!(ranking(&app, "").await, [entry("a", formula(12.0, 3.0, 0.0, 0.0, 10.0))]);
     let abuse = app.admin.list_all("/v1/admin/trending/abuse").await;
     assert_eq!(
-        Value::from_iter(abuse.iter().map(|one| pick(one, &["userId", "address", "limit"]))),
+        Value::from_iter(abuse.iter().map(|row| pick(row, &["userId", "address", "limit"]))),
         json!([[null, "127.0.0.1", 12], ["bot", "127.0.0.1", 5]])
     );
 }
 
 #[tokio::test]
 async fn the_ranking_refills_from_the_log_after_redis_is_lost_and_takes_in_imports() {
-    let app = scene(&["a", "b"]).await;
+    let app = app_with_videos(&["a", "b"]).await;
     app.fault(json!({"target": "REDIS", "mode": "DOWN"})).await;
-    engage(&app).await;
+    send_mixed_events(&app).await;
     assert_eq!(ranking(&app, "").await, []);
     app.clear_fault("REDIS").await;
     app.redis::<()>(&["FLUSHALL"]).await;
 
-    later(&app, TimeDelta::seconds(10)).await;
+    drain_and_advance(&app, TimeDelta::seconds(10)).await;
     app.viewer("ann").act(&[("VIEW", "a"), ("LIKE", "a")]).await;
-    later(&app, TimeDelta::seconds(1)).await;
+    drain_and_advance(&app, TimeDelta::seconds(1)).await;
     app.run("trending-refresh").await;
     app.load(
         "interactions",
@@ -232,7 +238,7 @@ async fn the_ranking_refills_from_the_log_after_redis_is_lost_and_takes_in_impor
 
 #[tokio::test]
 async fn one_guests_long_watches_do_not_outrank_a_few_viewers() {
-    let app = scene(&["b"]).await;
+    let app = app_with_videos(&["b"]).await;
     let approved_at = app.now() - TimeDelta::hours(10);
     app.import(vec![json!({"id": "a", "durationMs": 600_000, "approvedAt": approved_at})]).await;
     let sessions = (0..50).map(|session| stay(&session.to_string(), 1_200_000));
@@ -250,9 +256,9 @@ async fn one_guests_long_watches_do_not_outrank_a_few_viewers() {
 
 #[tokio::test]
 async fn the_last_list_is_served_without_redis_and_the_outage_is_counted_afterwards() {
-    let app = scene(&["a", "b"]).await;
-    let only_a = [entry("a", engage(&app).await - 0.02)];
-    later(&app, TimeDelta::hours(1)).await;
+    let app = app_with_videos(&["a", "b"]).await;
+    let only_a = [entry("a", send_mixed_events(&app).await - 0.02)];
+    drain_and_advance(&app, TimeDelta::hours(1)).await;
     app.run("trending-refresh").await;
 
     // No process has read the list yet, so this is the snapshot.
@@ -276,7 +282,7 @@ async fn the_last_list_is_served_without_redis_and_the_outage_is_counted_afterwa
     app.viewer("cat").act(&[("VIEW", "b")]).await;
     assert_eq!(ranking(&app, "").await[0], both[0]);
 
-    later(&app, TimeDelta::minutes(30)).await;
+    drain_and_advance(&app, TimeDelta::minutes(30)).await;
     app.run("trending-refresh").await;
     assert_eq!(app.run("trending-refresh").await["gapEvents"], 0);
     assert_eq!(ranking(&app, "").await[1], entry("b", formula(2.0, 2.0, 0.0, 1.0, 11.5)));
@@ -284,8 +290,8 @@ async fn the_last_list_is_served_without_redis_and_the_outage_is_counted_afterwa
 
 #[tokio::test]
 async fn an_event_that_reaches_the_log_after_a_refill_still_counts() {
-    let app = scene(&["a"]).await;
-    later(&app, TimeDelta::hours(1)).await;
+    let app = app_with_videos(&["a"]).await;
+    drain_and_advance(&app, TimeDelta::hours(1)).await;
     app.run("trending-refresh").await;
     let view =
         json!({"stamp": {"at": NOON, "id": "1"}, "interaction": {"type": "VIEW", "videoId": "a"}});
@@ -299,17 +305,17 @@ async fn an_event_that_reaches_the_log_after_a_refill_still_counts() {
 
 #[tokio::test]
 async fn a_change_of_time_zone_leaves_no_view_out_of_the_days_and_counts_none_twice() {
-    let app = scene(&["a"]).await;
+    let app = app_with_videos(&["a"]).await;
     let zones = ["Asia/Shanghai", "America/Los_Angeles", "Asia/Shanghai"];
     for zone in zones {
         app.admin.patch("/v1/admin/settings", json!({"timeZone": zone})).await.ok();
         for _ in 0..6 {
             app.viewer("ann").act(&[("VIEW", "a")]).await;
-            later(&app, TimeDelta::hours(8)).await;
+            drain_and_advance(&app, TimeDelta::hours(8)).await;
             app.run("daily-stats").await;
         }
     }
-    later(&app, TimeDelta::days(1)).await;
+    drain_and_advance(&app, TimeDelta::days(1)).await;
     app.run("daily-stats").await;
     let days = app.admin.list_all("/v1/admin/daily-totals").await;
     let views: i64 = days.iter().map(|day| day["views"].as_i64().unwrap()).sum();
@@ -318,9 +324,9 @@ async fn a_change_of_time_zone_leaves_no_view_out_of_the_days_and_counts_none_tw
 
 #[tokio::test]
 async fn each_day_is_counted_once_it_has_ended_and_again_only_after_an_import() {
-    let app = scene(&["a", "b"]).await;
-    engage(&app).await;
-    later(&app, TimeDelta::hours(12)).await;
+    let app = app_with_videos(&["a", "b"]).await;
+    send_mixed_events(&app).await;
+    drain_and_advance(&app, TimeDelta::hours(12)).await;
     app.viewer("ann").act(&[("VIEW", "a")]).await;
     app.drain().await;
 
@@ -345,7 +351,7 @@ async fn each_day_is_counted_once_it_has_ended_and_again_only_after_an_import() 
     );
     assert_eq!(app.admin.list_all("/v1/admin/videos/a/daily-stats").await, days);
 
-    // Events that are redriven after their day was counted. A disabled account's are not logged.
+    // These events are redriven after their day was counted. A disabled account's are not logged.
     app.member("barred").await;
     app.admin.patch("/v1/admin/users/barred", json!({"status": "DISABLED"})).await.ok();
     app.fault(json!({"target": "DYNAMODB", "mode": "DOWN"})).await;
@@ -364,7 +370,7 @@ async fn each_day_is_counted_once_it_has_ended_and_again_only_after_an_import() 
 
 #[tokio::test]
 async fn replay_shows_that_modest_changes_of_weight_keep_the_order_and_wild_ones_do_not() {
-    let app = scene(&["a", "b"]).await;
+    let app = app_with_videos(&["a", "b"]).await;
     let tau = async |arguments: &[&str]| {
         let report = app.command(&[&["replay"], arguments].concat()).await.ok();
         report.trim().rsplit(' ').next().unwrap().parse::<f64>().unwrap()
@@ -373,7 +379,7 @@ async fn replay_shows_that_modest_changes_of_weight_keep_the_order_and_wild_ones
     assert!((0.7..1.0).contains(&tau(&["--simulate", "--weights", modest]).await));
     assert!(tau(&["--simulate", "2", "--weights", "ageHours=50"]).await < 0.7);
 
-    engage(&app).await;
+    send_mixed_events(&app).await;
     app.viewer("bob").act(&[("VIEW", "b"); 9]).await;
     app.drain().await;
     for kind in ["videos", "interactions"] {

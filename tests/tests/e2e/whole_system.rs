@@ -1,7 +1,7 @@
 //! Viewers and staff use everything at once, while everything fails. Afterwards the audit is clean,
 //! and whatever was accepted has had its effect, once.
 //!
-//! The seed fixes the deeds and the faults, but not how the threads interleave.
+//! The seed fixes the actions and the faults, but not how the threads interleave.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +12,7 @@ use rand::{prelude::*, rngs::StdRng};
 use serde_json::{Value, json};
 
 const VIEWERS: [&str; 5] = ["ann", "bob", "cat", "dan", "eve"];
-/// The last two cost coins.
+/// The last two of these videos cost coins.
 const VIDEOS: [&str; 5] = ["v0", "v1", "d-1", "d-2", "d-3"];
 const STAFF: usize = 2;
 const PACK: i64 = 100;
@@ -28,7 +28,7 @@ const FAULTS: [(&str, &[&str]); 4] = [
 ];
 
 #[derive(Clone, Copy, Debug)]
-enum Deed {
+enum Action {
     Event(&'static str),
     Comment,
     Follow { on: bool },
@@ -40,22 +40,22 @@ enum Deed {
     Run(&'static str),
 }
 
-/// The first viewer begins so. Every run then has an unlock that is refused, one that is paid for,
-/// and one of a video that is theirs already.
-const OPENING: [Deed; 4] = [Deed::Unlock, Deed::Buy, Deed::Unlock, Deed::Unlock];
+/// The first viewer begins with these actions. So every run has an unlock that is refused, one that
+/// is paid for, and one of a video that they already own.
+const OPENING: [Action; 4] = [Action::Unlock, Action::Buy, Action::Unlock, Action::Unlock];
 
 #[derive(Debug)]
 struct Operation {
-    deed: Deed,
+    action: Action,
     viewer: usize,
     video: &'static str,
     key: String,
 }
 
-/// What was accepted.
+/// The model holds what the system accepted, and so what it must show at the end.
 #[derive(Default)]
 struct Model {
-    /// A video's count, and who or what is in it.
+    /// For each video and count, the viewers or comments that it counts.
     counted: BTreeMap<(&'static str, &'static str), BTreeSet<String>>,
     events: BTreeSet<String>,
     follows_next: [bool; VIEWERS.len()],
@@ -76,7 +76,7 @@ fn next_of(viewer: usize) -> &'static str {
     VIEWERS[(viewer + 1) % VIEWERS.len()]
 }
 
-/// Unlike a set, it shows a row that is there twice.
+/// Returns a sorted list, which unlike a set shows a row that is there twice.
 fn sorted_column(rows: &[Value], field: &str) -> Vec<String> {
     let mut column = Vec::from_iter(rows.iter().map(|row| text_of(&row[field])));
     column.sort();
@@ -100,41 +100,42 @@ impl Simulation {
         }
     }
 
-    /// One for each viewer, whose own deeds come in order, and some for staff.
+    /// Chooses one action for each viewer, so that their own actions stay in order, and some for
+    /// staff.
     fn choose(&mut self, round: usize) -> Vec<Operation> {
         let random = &mut self.random;
         let choose = |actor: usize| {
-            let deed = match random.random_range(0..12) {
+            let action = match random.random_range(0..12) {
                 _ if actor >= VIEWERS.len() => {
-                    *[Deed::Grant, Deed::Retitle, Deed::Run(JOBS.choose(random).unwrap())]
+                    *[Action::Grant, Action::Retitle, Action::Run(JOBS.choose(random).unwrap())]
                         .choose(random)
                         .unwrap()
                 }
-                0..=4 => Deed::Event(
+                0..=4 => Action::Event(
                     ["LIKE", "LIKE", "UNLIKE", "COLLECT", "UNCOLLECT", "VIEW", "WATCH"]
                         .choose(random)
                         .unwrap(),
                 ),
-                5..=6 => Deed::Comment,
-                7 => Deed::Follow { on: random.random_bool(0.7) },
-                8 => Deed::Buy,
-                9 => Deed::Unlock,
-                _ => Deed::Browse(
+                5..=6 => Action::Comment,
+                7 => Action::Follow { on: random.random_bool(0.7) },
+                8 => Action::Buy,
+                9 => Action::Unlock,
+                _ => Action::Browse(
                     ["/v1/feed", "/v1/feed", "/v1/trending", "/v1/picks", "/v1/dramas/d"]
                         .choose(random)
                         .unwrap(),
                 ),
             };
-            let video = if matches!(deed, Deed::Unlock) { &VIDEOS[3..] } else { &VIDEOS[..3] }
+            let video = if matches!(action, Action::Unlock) { &VIDEOS[3..] } else { &VIDEOS[..3] }
                 .choose(random)
                 .unwrap();
             let viewer =
                 if actor < VIEWERS.len() { actor } else { random.random_range(0..VIEWERS.len()) };
-            Operation { deed, viewer, video, key: format!("key-{round}-{actor}") }
+            Operation { action, viewer, video, key: format!("key-{round}-{actor}") }
         };
         let mut operations = Vec::from_iter((0..VIEWERS.len() + STAFF).map(choose));
-        if let Some(deed) = OPENING.get(round) {
-            operations[0].deed = *deed;
+        if let Some(action) = OPENING.get(round) {
+            operations[0].action = *action;
             operations[0].video = VIDEOS[3];
             // A grant to that viewer could pay for the unlock that is to be refused.
             for operation in &mut operations[VIEWERS.len()..] {
@@ -144,15 +145,16 @@ impl Simulation {
         operations
     }
 
-    async fn attempt(&self, Operation { deed, viewer, video, key }: &Operation) -> Reply {
-        let (client, admin) = (&self.clients[*viewer], &self.app.admin);
+    async fn attempt(&self, Operation { action, viewer, video, key }: &Operation) -> Reply {
+        let client = &self.clients[*viewer];
+        let admin = &self.app.admin;
         let followed = format!("/v1/me/following/{}", next_of(*viewer));
-        match *deed {
-            Deed::Event(kind) => {
+        match *action {
+            Action::Event(kind) => {
                 let event = json!({"type": kind, "videoId": video, "eventId": key, "watchMs": (kind == "WATCH").then_some(4_000)});
                 client.post("/v1/interactions", json!({"events": [event]})).await
             }
-            Deed::Comment => {
+            Action::Comment => {
                 client
                     .post_with_key(
                         &format!("/v1/videos/{video}/comments"),
@@ -161,9 +163,9 @@ impl Simulation {
                     )
                     .await
             }
-            Deed::Follow { on: true } => client.put(&followed, json!({})).await,
-            Deed::Follow { on: false } => client.delete(&followed).await,
-            Deed::Buy => {
+            Action::Follow { on: true } => client.put(&followed, json!({})).await,
+            Action::Follow { on: false } => client.delete(&followed).await,
+            Action::Buy => {
                 match client.post_with_key("/v1/orders", key, json!({"productId": "pack"})).await {
                     order if order.status == 201 => {
                         admin
@@ -176,9 +178,9 @@ impl Simulation {
                     failure => failure,
                 }
             }
-            Deed::Unlock => client.unlock(video, key, PRICE.unsigned_abs()).await,
-            Deed::Browse(path) => client.with_request_id(key).get(path).await,
-            Deed::Grant => {
+            Action::Unlock => client.unlock(video, key, PRICE.unsigned_abs()).await,
+            Action::Browse(path) => client.with_request_id(key).get(path).await,
+            Action::Grant => {
                 let grant = json!({"kind": "BONUS", "amount": PRICE, "reason": key});
                 admin
                     .post_with_key(
@@ -188,31 +190,33 @@ impl Simulation {
                     )
                     .await
             }
-            Deed::Retitle => {
+            Action::Retitle => {
                 admin.patch(&format!("/v1/admin/videos/{video}"), json!({"title": key})).await
             }
-            Deed::Run(job) => admin.post(&format!("/_dev/run/{job}"), json!({})).await,
+            Action::Run(job) => admin.post(&format!("/_dev/run/{job}"), json!({})).await,
         }
     }
 
     async fn round(&mut self, number: usize) {
         let operations = self.choose(number);
         for (target, modes) in FAULTS {
-            let (mode, random) = (*modes.choose(&mut self.random).unwrap(), &mut self.random);
+            let mode = *modes.choose(&mut self.random).unwrap();
+            let random = &mut self.random;
             let count = if mode == "LAG" { 1_000 } else { random.random_range(1..10) };
             self.app.fault(json!({"target": target, "mode": mode, "skip": random.random_range(0..10), "count": count})).await;
         }
         let attempts = join_all(operations.iter().map(|operation| self.attempt(operation))).await;
         self.failures += attempts.iter().filter(|reply| reply.status >= 500).count();
-        self.upset_redis().await;
+        self.disrupt_redis().await;
 
-        // The faults that are left go on meeting the consumers, and these retries.
+        // The remaining faults go on to hit the consumers and these retries.
         let replies = join_all(
             std::iter::zip(&operations, attempts)
-                .map(|(operation, reply)| self.insist(operation, reply)),
+                .map(|(operation, reply)| self.retry(operation, reply)),
         )
         .await;
-        let grants = operations.iter().filter(|operation| matches!(operation.deed, Deed::Grant));
+        let grants =
+            operations.iter().filter(|operation| matches!(operation.action, Action::Grant));
         let granted = BTreeSet::from_iter(grants.map(|grant| grant.viewer));
         for (operation, reply) in std::iter::zip(operations, replies) {
             let meets_grant = granted.contains(&operation.viewer);
@@ -221,7 +225,7 @@ impl Simulation {
         self.app.advance(TimeDelta::seconds(20)).await;
     }
 
-    async fn upset_redis(&mut self) {
+    async fn disrupt_redis(&mut self) {
         let restart: [&[&str]; 3] =
             [&["FLUSHALL"], &["SCRIPT", "FLUSH"], &["CLIENT", "KILL", "TYPE", "normal"]];
         let commands =
@@ -232,10 +236,11 @@ impl Simulation {
         self.app.clear_fault("REDIS").await;
     }
 
-    /// As an app would: until the answer is definite. Nobody waits for a job or a list.
-    async fn insist(&self, operation: &Operation, mut reply: Reply) -> Reply {
+    /// Retries until the answer is definite, as an app would. A job or a list is not retried.
+    async fn retry(&self, operation: &Operation, mut reply: Reply) -> Reply {
         for _ in 0..40 {
-            if reply.status < 500 || matches!(operation.deed, Deed::Run(_) | Deed::Browse(_)) {
+            if reply.status < 500 || matches!(operation.action, Action::Run(_) | Action::Browse(_))
+            {
                 return reply;
             }
             reply = self.attempt(operation).await;
@@ -319,43 +324,42 @@ impl Model {
 
     fn note(
         &mut self,
-        Operation { deed, viewer, video, key }: Operation,
+        Operation { action, viewer, video, key }: Operation,
         reply: &Reply,
         meets_grant: bool,
     ) {
-        let (code, is_accepted) =
-            (reply.body.get("code").and_then(Value::as_str), reply.status < 300);
-        match deed {
-            Deed::Run(_) | Deed::Browse(_) => return,
-            Deed::Unlock => return self.note_unlock(viewer, video, reply, meets_grant),
-            _ => assert!(is_accepted, "{deed:?}: {code:?}"),
+        let code = reply.body.get("code").and_then(Value::as_str);
+        let is_accepted = reply.status < 300;
+        match action {
+            Action::Run(_) | Action::Browse(_) => return,
+            Action::Unlock => return self.note_unlock(viewer, video, reply, meets_grant),
+            _ => assert!(is_accepted, "{action:?}: {code:?}"),
         }
-        match deed {
-            Deed::Event(kind) => {
+        match action {
+            Action::Event(kind) => {
                 let count = [("LIKE", "likeCount"), ("COLLECT", "collectCount")]
                     .into_iter()
                     .find(|(name, _)| kind.ends_with(name));
                 if let Some((_, count)) = count {
-                    let (members, name) = (
-                        self.counted.entry((video, count)).or_default(),
-                        VIEWERS[viewer].to_owned(),
-                    );
-                    let _ = if kind.starts_with("UN") {
-                        members.remove(&name)
+                    let members = self.counted.entry((video, count)).or_default();
+                    let name = VIEWERS[viewer].to_owned();
+                    if kind.starts_with("UN") {
+                        members.remove(&name);
                     } else {
-                        members.insert(name)
-                    };
+                        members.insert(name);
+                    }
                 }
                 self.events.insert(key);
             }
-            Deed::Comment => {
-                _ = self.counted.entry((video, "commentCount")).or_default().insert(key)
+            Action::Comment => {
+                self.counted.entry((video, "commentCount")).or_default().insert(key);
             }
-            Deed::Follow { on } => self.follows_next[viewer] = on,
-            Deed::Buy => {
-                (self.coins[viewer], self.payments) = (self.coins[viewer] + PACK, self.payments + 1)
+            Action::Follow { on } => self.follows_next[viewer] = on,
+            Action::Buy => {
+                self.coins[viewer] += PACK;
+                self.payments += 1;
             }
-            Deed::Grant => self.coins[viewer] += PRICE,
+            Action::Grant => self.coins[viewer] += PRICE,
             _ => {}
         }
     }
@@ -381,7 +385,7 @@ async fn nothing_accepted_is_lost_whatever_fails() {
     simulate(0, 20).await;
 }
 
-/// `SEEDS=7..8` runs one again.
+/// Set `SEEDS=7..8` to run one seed again.
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "takes minutes; `make simulate` runs it"]
 async fn nothing_accepted_is_lost_over_a_hundred_seeds() {
