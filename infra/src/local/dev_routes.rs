@@ -20,7 +20,7 @@ use matinee_base::unique_id;
 use matinee_domain::{Invalid, accounts::Phone};
 use matinee_runtime::{
     Trigger,
-    http::{Body, ErrorCode, Json, Path, Problem, Query, Reply, State, StatusCode, bearer_token},
+    http::{Body, ErrorCode, Json, Path, Problem, Query, Reply, State, bearer_token},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
