@@ -39,7 +39,7 @@ fn document_again(table: &str, kind: &str, value: &Value) -> Option<Value> {
         "abuse" => through!(trending::Abuse, value),
         "account" => through!(account::Account, value),
         "activeExperiment" => through!(store::conversion::ActiveSlot, value),
-        "adReward" => through!(store::ledger::AdReward, value),
+        "adReward" => through!(store::wallet::AdReward, value),
         "authorship" if table == "matinee-community" => {
             through!(store::community::Authorship, value)
         }
@@ -77,7 +77,7 @@ fn document_again(table: &str, kind: &str, value: &Value) -> Option<Value> {
         "purge" => through!(store::publishing::Takedown, value),
         "reach" => through!(conversion::FunnelProgress, value),
         "reaction" => through!(Reaction, value),
-        "receipt" => through!(store::ledger::IdempotencyRecord, value),
+        "receipt" => through!(store::wallet::IdempotencyRecord, value),
         "relation" => through!(community::Relation, value),
         "release" => through!(store::publishing::AnnouncedDrama, value),
         "report" => through!(community::Report, value),
@@ -139,7 +139,7 @@ fn item_before_and_after(table: &str, item: &Value) -> Option<(Value, Value)> {
             let fields = fields_of(item, &[]);
             (fields_of(item, &["version"]), through!(StoredSettings, fields))
         }
-        "DAILY" => (value.clone(), through!(store::behaviour::DayOfVideo, value)),
+        "DAILY" => (value.clone(), through!(store::discovery::behaviour::DayOfVideo, value)),
         "TOTALS" => (value.clone(), through!(trending::DailyTotals, value)),
         "VIEWER" => {
             let text = item["event"]["S"].as_str()?;
