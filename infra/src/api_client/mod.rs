@@ -1,4 +1,4 @@
-//! The command's client of the admin API.
+//! The HTTP client that the `matinee` command uses to call the admin API.
 
 pub mod review;
 pub mod upload;
@@ -10,9 +10,9 @@ use matinee_runtime::http::ProblemDocument;
 use reqwest::{RequestBuilder, Response, StatusCode};
 use serde::{Serialize, de::DeserializeOwned};
 
-const ATTEMPTS: u32 = 4;
+const MAX_ATTEMPTS: u32 = 4;
 
-/// Every call that it is used for is safe to repeat.
+/// The client retries failed requests, so use it only for calls that are safe to repeat.
 pub struct ApiClient {
     http: reqwest::Client,
     url: String,
@@ -21,25 +21,28 @@ pub struct ApiClient {
 
 impl ApiClient {
     pub fn new(url: &str, token: &str) -> Result<Self> {
-        let address = reqwest::Url::parse(url).with_context(|| format!("{url} is not a URL"))?;
+        let parsed = reqwest::Url::parse(url).with_context(|| format!("{url} is not a URL"))?;
         let mut http = reqwest::Client::builder().timeout(Duration::from_secs(35));
-        if matches!(address.host_str(), Some("127.0.0.1" | "localhost" | "[::1]")) {
+        if matches!(parsed.host_str(), Some("127.0.0.1" | "localhost" | "[::1]")) {
             http = http.no_proxy();
         }
-        if address.scheme() == "http" {
-            // Spares loading the system's certificates, which some machines lack.
+        if parsed.scheme() == "http" {
+            // Plain HTTP does not need the system's certificates, and some machines have none.
             http = http.tls_certs_only([]);
         }
-        let (url, token) = (url.trim_end_matches('/').to_owned(), token.trim().to_owned());
-        Ok(Self { http: http.build()?, url, token })
+        Ok(Self {
+            http: http.build()?,
+            url: url.trim_end_matches('/').to_owned(),
+            token: token.trim().to_owned(),
+        })
     }
 
-    /// The same server, for a viewer. An empty token is none.
+    /// Returns a client of the same server with another token. An empty token is not sent.
     pub fn with_token(&self, token: &str) -> Self {
         Self { http: self.http.clone(), url: self.url.clone(), token: token.to_owned() }
     }
 
-    /// A signed address, to which no token must go.
+    /// Downloads a signed URL without sending the token. Errors leave out the URL.
     pub async fn fetch(&self, url: &str) -> Result<Vec<u8>> {
         let fetched = async { self.http.get(url).send().await?.error_for_status()?.bytes().await };
         Ok(fetched.await.map_err(reqwest::Error::without_url)?.into())
@@ -49,9 +52,10 @@ impl ApiClient {
         self.send(|| self.http.get(format!("{}{path}", self.url))).await
     }
 
-    /// `None` if there is no such thing.
+    /// Works like `get`, but returns `None` for a 404.
     pub async fn find<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>> {
-        let response = self.respond(|| self.http.get(format!("{}{path}", self.url))).await?;
+        let response =
+            self.send_with_retries(|| self.http.get(format!("{}{path}", self.url))).await?;
         if response.status() == StatusCode::NOT_FOUND {
             Ok(None)
         } else {
@@ -63,7 +67,7 @@ impl ApiClient {
         self.send(|| self.http.post(format!("{}{path}", self.url)).json(body)).await
     }
 
-    /// Under one `Idempotency-Key`, however often it is sent.
+    /// Works like `post`, but sends the same `Idempotency-Key` with every attempt.
     pub async fn post_once<T: DeserializeOwned>(
         &self,
         path: &str,
@@ -77,7 +81,8 @@ impl ApiClient {
     }
 
     pub async fn delete(&self, path: &str) -> Result<()> {
-        let response = self.respond(|| self.http.delete(format!("{}{path}", self.url))).await?;
+        let response =
+            self.send_with_retries(|| self.http.delete(format!("{}{path}", self.url))).await?;
         if response.status().is_success() { Ok(()) } else { self.read(response).await }
     }
 
@@ -86,21 +91,29 @@ impl ApiClient {
     }
 
     async fn send<T: DeserializeOwned>(&self, request: impl Fn() -> RequestBuilder) -> Result<T> {
-        self.read(self.respond(request).await?).await
+        self.read(self.send_with_retries(request).await?).await
     }
 
-    async fn respond(&self, request: impl Fn() -> RequestBuilder) -> Result<Response> {
+    async fn send_with_retries(
+        &self,
+        build_request: impl Fn() -> RequestBuilder,
+    ) -> Result<Response> {
         let mut attempt = 1;
         loop {
-            let request =
-                if self.token.is_empty() { request() } else { request().bearer_auth(&self.token) };
-            let outcome = request.send().await;
-            let may_pass = outcome.as_ref().map_or(true, |response| {
-                response.status().is_server_error()
-                    || response.status() == StatusCode::TOO_MANY_REQUESTS
-            });
-            if !may_pass || attempt == ATTEMPTS {
-                return outcome.with_context(|| format!("cannot reach {}", self.url));
+            let mut request = build_request();
+            if !self.token.is_empty() {
+                request = request.bearer_auth(&self.token);
+            }
+            let result = request.send().await;
+            let is_retryable = match &result {
+                Ok(response) => {
+                    let status = response.status();
+                    status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS
+                }
+                Err(_) => true,
+            };
+            if !is_retryable || attempt == MAX_ATTEMPTS {
+                return result.with_context(|| format!("cannot reach {}", self.url));
             }
             tokio::time::sleep(Duration::from_millis(100 << attempt)).await;
             attempt += 1;

@@ -1,4 +1,4 @@
-//! Taking a submission through review, as its own reviewer.
+//! Submits content for review, approves it, and waits until it is live.
 
 use std::time::Duration;
 
@@ -7,18 +7,29 @@ use serde_json::{Value, json};
 
 use super::ApiClient;
 
-const LIVE_WITHIN: Duration = Duration::from_mins(5);
+const GO_LIVE_TIMEOUT: Duration = Duration::from_mins(5);
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
-/// `kind` is `videos` or `dramas`.
+/// Submits a video or a drama and approves it. `kind` is `videos` or `dramas`.
 pub async fn submit(api: &ApiClient, kind: &str, id: &str, submission: &Value) -> Result<()> {
     let review: Value = api.post(&format!("/v1/admin/{kind}/{id}/submission"), submission).await?;
-    let approval = json!({"approve": true, "revision": review["revision"]});
-    if !matches!(review["step"].as_str(), Some("CHECKING" | "WAITING")) {
-        return Ok(());
+    if needs_decision(&review) {
+        approve(api, id, &review).await?;
     }
-    api.post::<Value>(&format!("/v1/admin/reviews/{id}/decision"), &approval).await.map(drop)
+    Ok(())
 }
 
+pub fn needs_decision(review: &Value) -> bool {
+    matches!(review["step"].as_str(), Some("CHECKING" | "WAITING"))
+}
+
+pub async fn approve(api: &ApiClient, id: &str, review: &Value) -> Result<()> {
+    let approval = json!({"approve": true, "revision": review["revision"]});
+    api.post::<Value>(&format!("/v1/admin/reviews/{id}/decision"), &approval).await?;
+    Ok(())
+}
+
+/// Waits until the submission is live, and fails if it never will be.
 pub async fn until_live(api: &ApiClient, id: &str) -> Result<()> {
     let wait = async {
         loop {
@@ -28,9 +39,9 @@ pub async fn until_live(api: &ApiClient, id: &str) -> Result<()> {
                 Some(step @ ("FAILED" | "REJECTED" | "WITHDRAWN")) => {
                     bail!("it is {step}: {}", review["reason"])
                 }
-                _ => tokio::time::sleep(Duration::from_millis(200)).await,
+                _ => tokio::time::sleep(POLL_INTERVAL).await,
             }
         }
     };
-    tokio::time::timeout(LIVE_WITHIN, wait).await.context("transcoding took too long")?
+    tokio::time::timeout(GO_LIVE_TIMEOUT, wait).await.context("transcoding took too long")?
 }

@@ -1,4 +1,4 @@
-//! Putting a file into the bucket. Running it again sends only what is missing.
+//! Uploads a file in parts. Uploading the same file again sends only the missing parts.
 
 use std::{io::SeekFrom, path::Path, time::Duration};
 
@@ -16,9 +16,9 @@ use tokio::{
 use super::ApiClient;
 
 const PARALLEL_PARTS: usize = 4;
-/// Each round asks for fresh addresses.
-const ROUNDS: u32 = 5;
-const PART_WITHIN: Duration = Duration::from_mins(10);
+/// Each attempt asks for newly signed URLs.
+const MAX_ATTEMPTS: u32 = 5;
+const PART_TIMEOUT: Duration = Duration::from_mins(10);
 
 #[derive(Deserialize)]
 struct Upload {
@@ -34,62 +34,69 @@ struct Part {
     url: String,
 }
 
-/// Returns the upload's id. `progress` moves on by the file's length.
+/// Returns the upload's id. `progress` advances by the file's size.
 pub async fn upload_file(api: &ApiClient, path: &Path, progress: &ProgressBar) -> Result<String> {
     upload_in_encoding(api, path, None, progress).await
 }
 
-/// `encoding` is that of a subtitle file which is not UTF-8.
+/// Works like `upload_file`. `encoding` names the text encoding of subtitles that are not UTF-8.
 pub async fn upload_in_encoding(
     api: &ApiClient,
     path: &Path,
     encoding: Option<&str>,
     progress: &ProgressBar,
 ) -> Result<String> {
-    let ((size_bytes, sha256), start) = (measure(path).await?, progress.position());
+    let (size_bytes, sha256) = size_and_sha256(path).await?;
     ensure!(size_bytes > 0, "it is empty");
-    let mut round = 1;
+    let request = json!({"sizeBytes": size_bytes, "sha256": sha256, "encoding": encoding});
+    let end_position = progress.position() + size_bytes;
+
+    let mut attempt = 1;
     loop {
-        let Upload { id, parts } = api
-            .post(
-                "/v1/admin/uploads",
-                &json!({"sizeBytes": size_bytes, "sha256": sha256, "encoding": encoding}),
-            )
-            .await?;
-        progress.set_position(
-            start + size_bytes - parts.iter().map(|part| part.size_bytes).sum::<u64>(),
-        );
-        let send = |part| async move { send(api, path, part).await.map(|sent| progress.inc(sent)) };
-        match stream::iter(parts).map(Ok).try_for_each_concurrent(PARALLEL_PARTS, send).await {
+        let Upload { id, parts } = api.post("/v1/admin/uploads", &request).await?;
+        let missing_bytes: u64 = parts.iter().map(|part| part.size_bytes).sum();
+        progress.set_position(end_position - missing_bytes);
+
+        let result = stream::iter(parts)
+            .map(Ok)
+            .try_for_each_concurrent(PARALLEL_PARTS, |part| send_part(api, path, part, progress))
+            .await;
+        match result {
             Ok(()) => {
-                return api
-                    .post::<Value>(&format!("/v1/admin/uploads/{id}/complete"), &json!({}))
-                    .await
-                    .map(|_| id);
+                api.post::<Value>(&format!("/v1/admin/uploads/{id}/complete"), &json!({})).await?;
+                return Ok(id);
             }
-            Err(error) if round == ROUNDS => return Err(error),
-            Err(_) => tokio::time::sleep(Duration::from_millis(200 << round)).await,
+            Err(error) if attempt == MAX_ATTEMPTS => return Err(error),
+            Err(_) => tokio::time::sleep(Duration::from_millis(200 << attempt)).await,
         }
-        round += 1;
+        attempt += 1;
     }
 }
 
-async fn measure(path: &Path) -> Result<(u64, String)> {
-    let (mut file, mut hash, mut buffer, mut size_bytes) =
-        (File::open(path).await?, Hash::new(&SHA256), vec![0; 1 << 20], 0);
-    while let len @ 1.. = file.read(&mut buffer).await? {
+async fn size_and_sha256(path: &Path) -> Result<(u64, String)> {
+    let mut file = File::open(path).await?;
+    let mut hash = Hash::new(&SHA256);
+    let mut buffer = vec![0; 1 << 20];
+    let mut size_bytes = 0;
+    loop {
+        let len = file.read(&mut buffer).await?;
+        if len == 0 {
+            return Ok((size_bytes, hex::encode(hash.finish())));
+        }
         hash.update(&buffer[..len]);
         size_bytes += len as u64;
     }
-    Ok((size_bytes, hex::encode(hash.finish())))
 }
 
-async fn send(api: &ApiClient, path: &Path, part: Part) -> Result<u64> {
-    let (mut file, mut content) = (File::open(path).await?, vec![0; part.size_bytes.try_into()?]);
+async fn send_part(api: &ApiClient, path: &Path, part: Part, progress: &ProgressBar) -> Result<()> {
+    let mut file = File::open(path).await?;
     file.seek(SeekFrom::Start(part.offset_bytes)).await?;
+    let mut content = vec![0; part.size_bytes.try_into()?];
     file.read_exact(&mut content).await.context("it changed while it was read")?;
-    let sent = api.http.put(part.url).timeout(PART_WITHIN).body(content).send().await;
-    // The address holds a signature.
-    sent.and_then(reqwest::Response::error_for_status).map_err(reqwest::Error::without_url)?;
-    Ok(part.size_bytes)
+
+    let response = api.http.put(part.url).timeout(PART_TIMEOUT).body(content).send().await;
+    // The URL holds a signature, so it must not appear in an error message.
+    response.and_then(reqwest::Response::error_for_status).map_err(reqwest::Error::without_url)?;
+    progress.inc(part.size_bytes);
+    Ok(())
 }

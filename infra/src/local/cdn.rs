@@ -1,4 +1,5 @@
-//! The CDNs' part. One checks signatures as CloudFront does, and two as the vendors of `TYPE_A` do.
+//! Stand-ins for three CDNs. One checks signatures as CloudFront does, and two check them as the
+//! vendors of `TYPE_A` signing do.
 
 use std::{
     collections::HashMap,
@@ -23,14 +24,14 @@ use matinee_store::{
 };
 use serde_json::json;
 
-const OWN: &str = "main";
-const OTHERS: [&str; 2] = ["second", "third"];
+const MAIN_CDN: &str = "main";
+const OTHER_CDNS: [&str; 2] = ["second", "third"];
 const KEY_PAIR_ID: &str = "LOCAL";
 const MAX_PURGES_KEPT: usize = 1_000;
 
 #[derive(Clone)]
 pub struct Hosts {
-    /// The stack's address, as a player reaches it.
+    /// The URL at which a player reaches the local stack.
     pub origin: String,
     pub media_key: String,
 }
@@ -45,11 +46,11 @@ impl Hosts {
     }
 
     pub fn media_url(&self) -> String {
-        self.url(OWN)
+        self.url(MAIN_CDN)
     }
 
     pub fn own_config(&self) -> String {
-        json!({"id": OWN, "url": self.url(OWN), "signing": "CLOUDFRONT", "keyPairId": KEY_PAIR_ID, "key": self.media_key}).to_string()
+        json!({"id": MAIN_CDN, "url": self.url(MAIN_CDN), "signing": "CLOUDFRONT", "keyPairId": KEY_PAIR_ID, "key": self.media_key}).to_string()
     }
 
     pub fn others_config(&self, purge_url: &str) -> String {
@@ -57,11 +58,11 @@ impl Hosts {
             let key = self.shared_key(host);
             json!({"id": host, "url": self.url(host), "signing": "TYPE_A", "key": key, "purge": {"url": purge_url, "secret": key}})
         };
-        json!(OTHERS.map(config)).to_string()
+        json!(OTHER_CDNS.map(config)).to_string()
     }
 }
 
-struct Edge {
+struct LocalCdn {
     hosts: Hosts,
     key: SigningKey,
     clock: Clock,
@@ -69,73 +70,87 @@ struct Edge {
 }
 
 pub fn router(hosts: Hosts, clock: Clock, files: Files<folder::Media, Read>) -> Result<Router> {
-    let edge = Edge { key: hosts.media_key.clone().try_into()?, hosts, clock, files };
-    Ok(Router::new().route("/_cdn/{host}/{*file}", get(serve)).with_state(Arc::new(edge)))
+    let cdn = LocalCdn { key: hosts.media_key.clone().try_into()?, hosts, clock, files };
+    Ok(Router::new().route("/_cdn/{host}/{*file}", get(serve)).with_state(Arc::new(cdn)))
 }
 
 async fn serve(
-    State(edge): State<Arc<Edge>>,
+    State(cdn): State<Arc<LocalCdn>>,
     Path((host, file)): Path<(String, String)>,
     Query(query): Query<HashMap<String, String>>,
     headers: HeaderMap,
 ) -> Response {
-    let anyone =
+    let common_headers =
         [(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")];
-    if !edge.admits(&host, &file, &query) {
-        return (StatusCode::FORBIDDEN, anyone).into_response();
+    if !cdn.is_allowed(&host, &file, &query) {
+        return (StatusCode::FORBIDDEN, common_headers).into_response();
     }
-    let content = match edge.files.read(&file, Duration::from_secs(10)).await {
+    let content = match cdn.files.read(&file, Duration::from_secs(10)).await {
         Ok(Some(content)) => content,
-        Ok(None) => return (StatusCode::NOT_FOUND, anyone).into_response(),
-        Err(_) => return (StatusCode::BAD_GATEWAY, anyone).into_response(),
+        Ok(None) => return (StatusCode::NOT_FOUND, common_headers).into_response(),
+        Err(_) => return (StatusCode::BAD_GATEWAY, common_headers).into_response(),
     };
-    let described = (anyone, [(header::CONTENT_TYPE, content_type(&file))]);
-    match range(&headers, content.len()) {
-        Some((first, last)) => {
-            let part = [(header::CONTENT_RANGE, format!("bytes {first}-{last}/{}", content.len()))];
-            (StatusCode::PARTIAL_CONTENT, described, part, content[first..=last].to_vec())
-                .into_response()
-        }
-        None => (described, content).into_response(),
+
+    let type_header = [(header::CONTENT_TYPE, content_type(&file))];
+    let Some((first, last)) = requested_range(&headers, content.len()) else {
+        return (common_headers, type_header, content).into_response();
+    };
+    let range_header = [(header::CONTENT_RANGE, format!("bytes {first}-{last}/{}", content.len()))];
+    let part = content[first..=last].to_vec();
+    (StatusCode::PARTIAL_CONTENT, common_headers, type_header, range_header, part).into_response()
+}
+
+/// Parses `bytes=FIRST-LAST` and `bytes=FIRST-`. Any other kind of range gives `None`, and is
+/// answered with the whole file, as HTTP allows.
+fn requested_range(headers: &HeaderMap, len: usize) -> Option<(usize, usize)> {
+    let range = headers.get(header::RANGE)?.to_str().ok()?;
+    let (first, last) = range.strip_prefix("bytes=")?.split_once('-')?;
+    let first = first.parse().ok()?;
+    let last = last.parse().unwrap_or(usize::MAX).min(len.checked_sub(1)?);
+    if first > last {
+        return None;
     }
+    Some((first, last))
 }
 
-/// Any other kind of range gets the whole file, as HTTP allows.
-fn range(headers: &HeaderMap, len: usize) -> Option<(usize, usize)> {
-    let (first, last) =
-        headers.get(header::RANGE)?.to_str().ok()?.strip_prefix("bytes=")?.split_once('-')?;
-    let (first, last) =
-        (first.parse().ok()?, last.parse().unwrap_or(usize::MAX).min(len.checked_sub(1)?));
-    (first <= last).then_some((first, last))
+fn is_plain_segment(segment: &str) -> bool {
+    !segment.starts_with('.')
+        && segment.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
 }
 
-impl Edge {
-    fn admits(&self, host: &str, file: &str, query: &HashMap<String, String>) -> bool {
-        let is_plain = |name: &str| {
-            !name.starts_with('.')
-                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
-        };
+impl LocalCdn {
+    fn is_allowed(&self, host: &str, file: &str, query: &HashMap<String, String>) -> bool {
+        if !file.split('/').all(is_plain_segment) {
+            return false;
+        }
         let is_public = file.rsplit('/').next().is_some_and(|name| name.starts_with(PUBLIC_PREFIX));
         let expires = match host {
-            _ if !file.split('/').all(is_plain) => None,
-            OWN if is_public => return true,
-            OWN => self.cloudfront_expiry(file, query),
-            _ if OTHERS.contains(&host) => self.type_a_expiry(host, file, query),
+            MAIN_CDN if is_public => return true,
+            MAIN_CDN => self.cloudfront_expiry(file, query),
+            _ if OTHER_CDNS.contains(&host) => self.type_a_expiry(host, file, query),
             _ => None,
         };
         expires.is_some_and(|expires| self.clock.now().timestamp() < expires)
     }
 
+    /// Returns when the URL expires, or `None` if its signature is not valid.
     fn cloudfront_expiry(&self, file: &str, query: &HashMap<String, String>) -> Option<i64> {
-        let (expires, url) =
-            (query.get("Expires")?.parse().ok()?, format!("{}/{file}", self.hosts.url(OWN)));
-        // Any other parameter would be part of what was signed.
-        let is_whole = query.len() == 4
-            && query.get("Key-Pair-Id")? == KEY_PAIR_ID
-            && query.get("Hash-Algorithm")? == "SHA256";
-        (is_whole && self.key.has_signed(&url, expires, query.get("Signature")?)).then_some(expires)
+        // CloudFront would count any parameter besides its own four as part of the signed URL.
+        if query.len() != 4
+            || query.get("Key-Pair-Id")? != KEY_PAIR_ID
+            || query.get("Hash-Algorithm")? != "SHA256"
+        {
+            return None;
+        }
+        let url = format!("{}/{file}", self.hosts.url(MAIN_CDN));
+        let expires = query.get("Expires")?.parse().ok()?;
+        if !self.key.has_signed(&url, expires, query.get("Signature")?) {
+            return None;
+        }
+        Some(expires)
     }
 
+    /// Returns when the URL expires, or `None` if its signature is not valid.
     fn type_a_expiry(
         &self,
         host: &str,
@@ -143,13 +158,15 @@ impl Edge {
         query: &HashMap<String, String>,
     ) -> Option<i64> {
         let (fields, hash) = query.get("auth_key")?.rsplit_once('-')?;
-        let is_signed = hash
-            == type_a_hash(&format!("/_cdn/{host}/{file}"), fields, &self.hosts.shared_key(host));
-        fields.split('-').next()?.parse().ok().filter(|_| is_signed)
+        let path = format!("/_cdn/{host}/{file}");
+        if hash != type_a_hash(&path, fields, &self.hosts.shared_key(host)) {
+            return None;
+        }
+        fields.split('-').next()?.parse().ok()
     }
 }
 
-/// The local CDNs cache nothing, so a request to purge is only noted.
+/// Records purge requests. The local CDNs cache nothing, so there is nothing to purge.
 #[derive(Clone, Default)]
 pub struct Purges(Arc<Mutex<Vec<String>>>);
 
@@ -164,7 +181,7 @@ impl Purges {
         })
     }
 
-    /// The body of each, the latest first.
+    /// Returns the body of each purge request, newest first.
     pub fn noted(&self) -> Vec<String> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }

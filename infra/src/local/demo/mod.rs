@@ -1,4 +1,4 @@
-//! A small catalogue, so that a first `matinee dev` has a feed to show.
+//! Creates a small demo catalogue, so that the first `matinee dev` has a feed to show.
 
 mod audience;
 mod clips;
@@ -24,19 +24,21 @@ const SERIES: [(&str, &str); 8] = [
     ("Rooftop gardens", "home"),
 ];
 const DRAMAS: [&str; 2] = ["Married to the night-shift baker", "我的室友是状元"];
-const VIDEOS: i64 = 24;
-const EPISODES: u32 = 6;
-/// These are new enough for the fresh slots of the first two blocks.
-const FRESH: i64 = 6;
+const VIDEO_COUNT: i64 = 24;
+const EPISODE_COUNT: u32 = 6;
+/// This many videos are new enough to fill the fresh slots of the feed's first two blocks.
+const FRESH_VIDEO_COUNT: i64 = 6;
 
-/// Does nothing to a catalogue that has videos.
+/// Creates the demo, unless the catalogue already has videos.
 pub async fn seed(stack: &DevFile) -> Result<()> {
     let api = ApiClient::new(&stack.url, &stack.admin_token)?;
     if !api.get::<List<Value>>("/v1/admin/videos?limit=1").await?.items.is_empty() {
         return Ok(());
     }
     tracing::info!("making the demo, which only the first start does");
-    let rows: Vec<_> = std::iter::zip(0..VIDEOS, SERIES.iter().cycle()).map(video).collect();
+    let rows: Vec<_> = std::iter::zip(0..VIDEO_COUNT, SERIES.iter().cycle())
+        .map(|(number, (series, category))| video(number, series, category))
+        .collect();
     let ImportResults { results } =
         api.post("/v1/admin/imports/videos", &json!({"rows": rows})).await?;
     ensure!(results.iter().all(|row| row.outcome == RowOutcome::Created), "the demo was refused");
@@ -52,19 +54,21 @@ pub async fn seed(stack: &DevFile) -> Result<()> {
     if let Err(error) = add_clips(&api).await {
         tracing::warn!(error = format!("{error:#}"), "the demo's videos have nothing to play");
     }
-    audience::seed(&api).await?;
-    api.post::<Value>("/v1/admin/feed/rebuild", &json!({})).await.map(drop)
+    audience::seed(&api, VIDEO_COUNT).await?;
+    api.post::<Value>("/v1/admin/feed/rebuild", &json!({})).await?;
+    Ok(())
 }
 
 async fn add_clips(api: &ApiClient) -> Result<()> {
-    let uploads = clips::upload(api).await?;
-    let (mut uploads, mut ids) = (uploads.iter().cycle(), Vec::new());
-    for id in (1..=VIDEOS).map(|number| format!("demo-{number:02}")) {
+    let upload_ids = clips::upload(api).await?;
+    let mut uploads = upload_ids.iter().cycle();
+    let mut ids = Vec::new();
+    for id in (1..=VIDEO_COUNT).map(|number| format!("demo-{number:02}")) {
         review::submit(api, "videos", &id, &json!({"uploadId": uploads.next()})).await?;
         ids.push(id);
     }
     for id in (1..=DRAMAS.len()).map(|number| format!("demo-drama-{number}")) {
-        let episodes = (1..=EPISODES)
+        let episodes = (1..=EPISODE_COUNT)
             .map(|number| json!({"episodeNumber": number, "uploadId": uploads.next()}));
         review::submit(api, "dramas", &id, &json!({"episodes": Vec::from_iter(episodes)})).await?;
         ids.push(id);
@@ -75,10 +79,16 @@ async fn add_clips(api: &ApiClient) -> Result<()> {
     promotions::add_banner(api).await
 }
 
-fn video((number, (series, category)): (i64, &(&str, &str))) -> Value {
-    let age = if number < FRESH { TimeDelta::hours(number) } else { TimeDelta::days(number) };
-    let likes = if number < FRESH { number } else { 40 + number * 7_919 % 9_000 };
-    let access = ["VIP", "COINS"].get(number as usize % 12).unwrap_or(&"FREE");
+fn video(number: i64, series: &str, category: &str) -> Value {
+    let age =
+        if number < FRESH_VIDEO_COUNT { TimeDelta::hours(number) } else { TimeDelta::days(number) };
+    let likes = if number < FRESH_VIDEO_COUNT { number } else { 40 + number * 7_919 % 9_000 };
+    let access = match number % 12 {
+        0 => "VIP",
+        1 => "COINS",
+        _ => "FREE",
+    };
+    let coin_price = if access == "COINS" { Some(30) } else { None };
     json!({
         "id": format!("demo-{:02}", number + 1),
         "title": format!("{series} #{}", number / SERIES.len() as i64 + 1),
@@ -89,7 +99,7 @@ fn video((number, (series, category)): (i64, &(&str, &str))) -> Value {
         "durationMs": 15_000 + number * 1_300,
         "approvedAt": Utc::now().trunc_subsecs(0) - age,
         "access": access,
-        "coinPrice": (*access == "COINS").then_some(30),
+        "coinPrice": coin_price,
         "likeCount": likes,
         "collectCount": likes / 9,
         "shareCount": likes / 40,
@@ -106,6 +116,6 @@ fn drama(title: &str) -> Value {
         "freeEpisodes": 2,
         "coinPrice": 30,
         "vipIncluded": true,
-        "episodes": Vec::from_iter((1..=EPISODES).map(episode)),
+        "episodes": Vec::from_iter((1..=EPISODE_COUNT).map(episode)),
     })
 }

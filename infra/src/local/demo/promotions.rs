@@ -1,4 +1,4 @@
-//! What the demo sells, and how it asks.
+//! Creates the demo's products, payment guide, experiment and banner.
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -6,39 +6,68 @@ use serde_json::{Value, json};
 use crate::api_client::ApiClient;
 
 pub async fn seed(api: &ApiClient) -> Result<()> {
-    let product = |title: &str, amount_minor: u32, goods: &str, amount: u32| json!({"title": title, "amountMinor": amount_minor, "currency": "USD", goods: amount});
-    let variant = |key: &str, default: &str, skin: &str, badges: Value| {
-        let ui_config =
-            json!({"badgeStyles": {"BEST": {"backgroundColor": "#ffc75f", "color": "#2b1055"}}});
-        json!({"key": key, "percent": 50, "productIds": ["vip-month", "vip-year"], "defaultProductId": default, "skinKey": skin, "uiConfig": ui_config, "badges": badges})
-    };
-    let best_value =
-        json!([{"productId": "vip-year", "badgeType": "BEST", "badgeText": "Best value"}]);
-    let variants = [
-        variant("plain", "vip-month", "plain", json!([])),
-        variant("gold", "vip-year", "gold", best_value),
-    ];
-    for (path, fields) in [
-        ("products/coins-300", product("300 coins", 499, "coins", 300)),
-        ("products/vip-month", product("VIP for 30 days", 999, "vipDays", 30)),
-        ("products/vip-year", product("VIP for a year", 5_999, "vipDays", 365)),
-        (
-            "payment-guides/vip-news",
-            json!({"scene": "VIP_CONTENT_UPDATE", "tiers": ["OLD_UNPAID"], "title": "New for VIPs", "buttonText": "Become a VIP"}),
-        ),
-        (
-            "experiments/gold-card",
-            json!({"title": "A gold card that leads with the year", "variants": variants}),
-        ),
-    ] {
-        api.put::<Value>(&format!("/v1/admin/{path}"), &fields).await?;
-    }
-    api.post::<Value>("/v1/admin/experiments/gold-card/publish", &json!({})).await.map(drop)
+    add_products(api).await?;
+
+    let guide = json!({
+        "scene": "VIP_CONTENT_UPDATE",
+        "tiers": ["OLD_UNPAID"],
+        "title": "New for VIPs",
+        "buttonText": "Become a VIP",
+    });
+    api.put::<Value>("/v1/admin/payment-guides/vip-news", &guide).await?;
+
+    add_experiment(api).await
 }
 
-/// It borrows the first drama's cover.
+async fn add_products(api: &ApiClient) -> Result<()> {
+    let coins = json!({"title": "300 coins", "amountMinor": 499, "currency": "USD", "coins": 300});
+    let month =
+        json!({"title": "VIP for 30 days", "amountMinor": 999, "currency": "USD", "vipDays": 30});
+    let year =
+        json!({"title": "VIP for a year", "amountMinor": 5_999, "currency": "USD", "vipDays": 365});
+    for (id, product) in [("coins-300", coins), ("vip-month", month), ("vip-year", year)] {
+        api.put::<Value>(&format!("/v1/admin/products/{id}"), &product).await?;
+    }
+    Ok(())
+}
+
+async fn add_experiment(api: &ApiClient) -> Result<()> {
+    let best_value =
+        json!({"productId": "vip-year", "badgeType": "BEST", "badgeText": "Best value"});
+    let experiment = json!({
+        "title": "A gold card that leads with the year",
+        "variants": [
+            variant("plain", "vip-month", &[]),
+            variant("gold", "vip-year", &[best_value]),
+        ],
+    });
+    api.put::<Value>("/v1/admin/experiments/gold-card", &experiment).await?;
+    api.post::<Value>("/v1/admin/experiments/gold-card/publish", &json!({})).await?;
+    Ok(())
+}
+
+fn variant(key: &str, default_product_id: &str, badges: &[Value]) -> Value {
+    json!({
+        "key": key,
+        "percent": 50,
+        "productIds": ["vip-month", "vip-year"],
+        "defaultProductId": default_product_id,
+        "skinKey": key,
+        "uiConfig": {"badgeStyles": {"BEST": {"backgroundColor": "#ffc75f", "color": "#2b1055"}}},
+        "badges": badges,
+    })
+}
+
+/// Adds a banner that shows the first drama's cover.
 pub async fn add_banner(api: &ApiClient) -> Result<()> {
     let drama: Value = api.get("/v1/admin/dramas/demo-drama-1").await?;
-    let banner = json!({"scene": "COMMENT_TOP", "imageUrl": drama["coverUrl"], "title": drama["title"], "linkType": "INTERNAL", "link": "/dramas/demo-drama-1"});
-    api.put::<Value>("/v1/admin/banners/baker", &banner).await.map(drop)
+    let banner = json!({
+        "scene": "COMMENT_TOP",
+        "imageUrl": drama["coverUrl"],
+        "title": drama["title"],
+        "linkType": "INTERNAL",
+        "link": "/dramas/demo-drama-1",
+    });
+    api.put::<Value>("/v1/admin/banners/baker", &banner).await?;
+    Ok(())
 }
