@@ -1,4 +1,4 @@
-//! What is sent to CloudFront, against botocore and against CloudFront's documented limits.
+//! Checks what is sent to CloudFront against botocore and against CloudFront's documented limits.
 
 use aws_lc_rs::signature::{ECDSA_P256_SHA256_ASN1, UnparsedPublicKey};
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -12,7 +12,7 @@ use matinee_tests::{
 };
 use serde_json::json;
 
-/// Prints the policy that botocore would sign, and its address around a given signature.
+/// Prints the policy that botocore would sign, and the URL that it builds around a given signature.
 const BOTOCORE_SIGNER: &str = r#"
 import base64, datetime, sys
 from botocore.signers import CloudFrontSigner
@@ -26,7 +26,7 @@ def sign(policy):
 expiry = datetime.datetime.fromtimestamp(int(seconds), datetime.timezone.utc)
 print(CloudFrontSigner("K2JCJMDEHXQW5F", sign).generate_presigned_url(url, date_less_than=expiry))
 "#;
-/// An uncompressed P-256 point ends a public key's DER form.
+/// The DER form of a P-256 public key ends with the uncompressed point, which has this length.
 const POINT_BYTES: usize = 65;
 
 #[tokio::test]
@@ -45,10 +45,10 @@ async fn a_signed_address_is_the_one_that_botocore_makes() {
     python.args(["-c", BOTOCORE_SIGNER]).arg(format!("https://d1.cloudfront.net/{file}"));
     python.arg(seconds.to_string()).arg(&signature);
     let printed = Run::of(&mut python).await.ok();
-    let (policy, their_address) = printed.trim().split_once('\n').unwrap();
+    let (policy, botocore_url) = printed.trim().split_once('\n').unwrap();
 
     // botocore leaves the hash to its caller, and CloudFront assumes SHA-1 unless it is named.
-    assert_eq!(address, format!("{their_address}&Hash-Algorithm=SHA256"));
+    assert_eq!(address, format!("{botocore_url}&Hash-Algorithm=SHA256"));
     let public_lines = SigningKey::try_from(key).unwrap().public_lines().unwrap();
     let public_key = BASE64_STANDARD.decode(public_lines.concat()).unwrap();
     let point = &public_key[public_key.len() - POINT_BYTES..];

@@ -1,4 +1,4 @@
-//! Many videos at a time: `matinee upload`, and an import's `sourceUrl`.
+//! Tests the two ways to publish many videos at once: `matinee upload`, and an import's `sourceUrl`.
 
 use std::fs;
 
@@ -77,10 +77,12 @@ async fn a_folder_becomes_a_drama_in_natural_order_and_a_second_run_sends_nothin
 
 #[tokio::test]
 async fn an_import_fetches_only_from_allowed_hosts_and_counts_unprotected_media() {
-    let (app, elsewhere, file) =
-        (App::start().await, Mock::start().await, clip("64x64", 1, "").await);
+    let app = App::start().await;
+    let elsewhere = Mock::start().await;
+    let file = clip("64x64", 1, "").await;
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let (host, other) = (listener.local_addr().unwrap().to_string(), elsewhere.url.clone());
+    let host = listener.local_addr().unwrap().to_string();
+    let other = elsewhere.url.clone();
     let routes = (Router::new().route("/a.mp4", get(file)).route("/page", get("<html>")))
         .route("/moved", get(Redirect::temporary("/a.mp4")))
         .route("/damaged", get(b"\0\0\0\x08ftyp and no more".to_vec()))

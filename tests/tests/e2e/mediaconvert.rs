@@ -1,4 +1,4 @@
-//! The MediaConvert provider, against a mock. Its requests are checked against AWS's model of the API.
+//! Tests the MediaConvert provider against a mock, and checks its requests against AWS's API model.
 
 use std::time::Duration;
 
@@ -15,8 +15,8 @@ use matinee_tests::{
 };
 use serde_json::{Value, json};
 
-/// The paths at which `body` does not fit the operation's `input` or `output`.
-async fn misfits(operation: &str, side: &str, body: &Value) -> Vec<String> {
+/// Returns the paths at which `body` does not match the operation's `input` or `output`.
+async fn model_violations(operation: &str, side: &str, body: &Value) -> Vec<String> {
     let root = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
     let mut python = tokio::process::Command::new(format!("{root}/.tools/bin/python"));
     let model =
@@ -29,20 +29,26 @@ async fn misfits(operation: &str, side: &str, body: &Value) -> Vec<String> {
     let model: Value =
         serde_json::from_reader(std::io::BufReader::new(flate2::read::GzDecoder::new(model)))
             .unwrap();
-    let mut faults = Vec::new();
-    find_faults(
+    let mut violations = Vec::new();
+    find_violations(
         &model["shapes"],
         &model["operations"][operation][side]["shape"],
         body,
         "",
-        &mut faults,
+        &mut violations,
     );
-    faults
+    violations
 }
 
-fn find_faults(shapes: &Value, name: &Value, value: &Value, path: &str, faults: &mut Vec<String>) {
+fn find_violations(
+    shapes: &Value,
+    name: &Value,
+    value: &Value,
+    path: &str,
+    violations: &mut Vec<String>,
+) {
     let shape = &shapes[name.as_str().unwrap()];
-    let fits = match (shape["type"].as_str().unwrap(), value) {
+    let is_valid = match (shape["type"].as_str().unwrap(), value) {
         ("structure", Value::Object(fields)) => {
             for (field, value) in fields {
                 match shape["members"]
@@ -51,14 +57,14 @@ fn find_faults(shapes: &Value, name: &Value, value: &Value, path: &str, faults: 
                     .values()
                     .find(|member| member["locationName"] == *field)
                 {
-                    Some(member) => find_faults(
+                    Some(member) => find_violations(
                         shapes,
                         &member["shape"],
                         value,
                         &format!("{path}.{field}"),
-                        faults,
+                        violations,
                     ),
-                    None => faults.push(format!("{path}.{field}")),
+                    None => violations.push(format!("{path}.{field}")),
                 }
             }
             let mut required = shape["required"].as_array().into_iter().flatten();
@@ -67,46 +73,46 @@ fn find_faults(shapes: &Value, name: &Value, value: &Value, path: &str, faults: 
             })
         }
         ("list", Value::Array(items)) => {
-            items.iter().for_each(|item| {
-                find_faults(shapes, &shape["member"]["shape"], item, path, faults)
-            });
+            for item in items {
+                find_violations(shapes, &shape["member"]["shape"], item, path, violations);
+            }
             true
         }
         ("map", Value::Object(entries)) => {
-            entries
-                .values()
-                .for_each(|item| find_faults(shapes, &shape["value"]["shape"], item, path, faults));
+            for item in entries.values() {
+                find_violations(shapes, &shape["value"]["shape"], item, path, violations);
+            }
             true
         }
         ("string", Value::String(_)) => {
             shape["enum"].as_array().is_none_or(|values| values.contains(value))
         }
         (kind @ ("integer" | "long" | "double"), Value::Number(number)) => {
-            let within = |bound: &str, is_so: fn(&f64, &f64) -> bool| {
-                shape[bound].as_f64().is_none_or(|bound| is_so(&number.as_f64().unwrap(), &bound))
-            };
+            let amount = number.as_f64().unwrap();
             (kind == "double" || number.is_i64())
-                && within("min", f64::ge)
-                && within("max", f64::le)
+                && shape["min"].as_f64().is_none_or(|min| amount >= min)
+                && shape["max"].as_f64().is_none_or(|max| amount <= max)
         }
         _ => false,
     };
-    faults.extend((!fits).then(|| path.to_owned()));
+    if !is_valid {
+        violations.push(path.to_owned());
+    }
 }
 
-struct Service {
+struct MockMediaConvert {
     app: App,
     mock: Mock,
 }
 
-impl Service {
+impl MockMediaConvert {
     async fn start() -> Self {
         let mock = Mock::start().await;
         let picture = json!({"width": 1920, "height": 1080, "rotation": 90, "sampleAspectRatio": {"numerator": 1, "denominator": 1}});
         let tracks =
             json!([{"trackType": "audio"}, {"trackType": "video", "videoProperties": picture}]);
         let probe = json!({"probeResults": [{"container": {"duration": 3.5, "tracks": tracks}}]});
-        assert_eq!(misfits("Probe", "output", &probe).await, [""; 0]);
+        assert_eq!(model_violations("Probe", "output", &probe).await, [""; 0]);
         mock.answer(200, probe);
         let app = App::start_with(&[
             (variable::MEDIACONVERT_ROLE, "arn:aws:iam::000000000000:role/transcode"),
@@ -116,7 +122,7 @@ impl Service {
         Self { app, mock }
     }
 
-    /// The one job that was asked for since the last call.
+    /// Returns the only job that was created since the last call.
     async fn job(&self) -> Value {
         self.app.drain().await;
         let requests = self.mock.take();
@@ -131,14 +137,15 @@ impl Service {
                 .contains("/us-east-1/mediaconvert/aws4_request")
         );
         assert_eq!(
-            misfits("Probe", "input", &serde_json::from_str(&requests[0].body).unwrap()).await,
+            model_violations("Probe", "input", &serde_json::from_str(&requests[0].body).unwrap())
+                .await,
             [""; 0]
         );
         serde_json::from_str(&requests[1].body).unwrap()
     }
 
     /// Writes a playlist as the job would, and sends its event as the template's rule would.
-    async fn end(&self, job: &Value, mut detail: Value) -> Value {
+    async fn finish_job(&self, job: &Value, mut detail: Value) -> Value {
         let destination = text_of(
             &job["settings"]["outputGroups"][0]["outputGroupSettings"]["hlsGroupSettings"]["destination"],
         );
@@ -178,12 +185,12 @@ impl Service {
 
 #[tokio::test]
 async fn a_job_fits_the_published_model_and_its_event_makes_the_video_live() {
-    let service = Service::start().await;
+    let service = MockMediaConvert::start().await;
     let job = service.submit(1).await;
-    assert_eq!(misfits("CreateJob", "input", &job).await, [""; 0]);
+    assert_eq!(model_violations("CreateJob", "input", &job).await, [""; 0]);
     let spoilt = job.to_string().replace("QVBR", "FAST").replace("gopSizeUnits", "gopUnits");
     assert_eq!(
-        misfits("CreateJob", "input", &serde_json::from_str(&spoilt).unwrap()).await.len(),
+        model_violations("CreateJob", "input", &serde_json::from_str(&spoilt).unwrap()).await.len(),
         8
     );
     let outputs = job["settings"]["outputGroups"][0]["outputs"].as_array().unwrap().iter();
@@ -206,7 +213,7 @@ async fn a_job_fits_the_published_model_and_its_event_makes_the_video_live() {
     assert_eq!(service.app.anonymous.play("v").await.status, 404);
 
     for status in ["COMPLETE", "COMPLETE", "ERROR"] {
-        assert_eq!(service.end(&job, json!({"status": status})).await["step"], "LIVE");
+        assert_eq!(service.finish_job(&job, json!({"status": status})).await["step"], "LIVE");
     }
     assert_eq!(service.app.video("v").await["durationMs"], 3_500);
     let url = text_of(&service.app.anonymous.play("v").await.ok()["url"]);
@@ -215,19 +222,20 @@ async fn a_job_fits_the_published_model_and_its_event_makes_the_video_live() {
 
 #[tokio::test]
 async fn the_result_of_an_earlier_attempt_or_revision_changes_nothing() {
-    let (service, complete) = (Service::start().await, json!({"status": "COMPLETE"}));
+    let service = MockMediaConvert::start().await;
+    let complete = json!({"status": "COMPLETE"});
     let replaced = service.submit(1).await;
     let silent = service.submit(2).await;
     assert_eq!(
-        pick(&service.end(&replaced, complete.clone()).await, &["revision", "step"]),
+        pick(&service.finish_job(&replaced, complete.clone()).await, &["revision", "step"]),
         json!([2, "TRANSCODING"])
     );
 
     service.app.advance(TimeDelta::hours(6)).await;
     service.app.run("publishing-sweep").await;
     let second = service.job().await;
-    assert_eq!(service.end(&silent, complete).await["step"], "TRANSCODING");
-    let failed = service.end(&second, json!({"status": "ERROR", "errorCode": 1010})).await;
+    assert_eq!(service.finish_job(&silent, complete).await["step"], "TRANSCODING");
+    let failed = service.finish_job(&second, json!({"status": "ERROR", "errorCode": 1010})).await;
     assert!(
         failed["step"] == "FAILED" && text_of(&failed["reason"]).contains("damaged"),
         "{failed}"
@@ -236,7 +244,7 @@ async fn the_result_of_an_earlier_attempt_or_revision_changes_nothing() {
 
 #[tokio::test]
 async fn being_throttled_uses_up_no_attempt() {
-    let Service { app, mock } = Service::start().await;
+    let MockMediaConvert { app, mock } = MockMediaConvert::start().await;
     mock.throttle(3);
     let fields = json!({"uploadId": app.upload(&clip("64x64", 1, "").await).await});
     app.admin.post("/v1/admin/videos/v/submission", fields).await.ok();

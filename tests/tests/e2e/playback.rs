@@ -1,4 +1,4 @@
-//! Addresses, who gets them, and the CDNs that they lead to.
+//! Tests signed playback URLs: who gets them, and which CDN they lead to.
 
 use std::collections::BTreeSet;
 
@@ -10,7 +10,7 @@ use matinee_tests::{
 };
 use serde_json::{Value, json};
 
-async fn with_drama() -> App {
+async fn app_with_drama() -> App {
     let app = App::start().await;
     let subtitles = encoding_rs::GBK
         .encode("1\r\n00:00:00,100 --> 00:00:00,900\r\n你好，今天我们一起去菜市场买菜\r\n")
@@ -29,7 +29,7 @@ async fn with_drama() -> App {
     app
 }
 
-async fn with_videos(ids: &[&str]) -> App {
+async fn app_with_videos(ids: &[&str]) -> App {
     let app = App::start().await;
     let upload = app.upload(&clip("64x64", 1, "").await).await;
     for id in ids {
@@ -38,8 +38,8 @@ async fn with_videos(ids: &[&str]) -> App {
     app
 }
 
-/// The master playlist, a subtitle playlist, a rendition's, the subtitles and a segment.
-async fn every_address(master: &Value) -> Vec<String> {
+/// Returns five URLs: the master, subtitle and rendition playlists, the subtitles, and a segment.
+async fn all_urls(master: &Value) -> Vec<String> {
     let mut addresses = [vec![text_of(master)], addresses_in(&text_of(master)).await].concat();
     for playlist in addresses.clone().iter().skip(1) {
         addresses.extend(addresses_in(playlist).await);
@@ -71,10 +71,9 @@ fn distinct(hosts: Vec<String>) -> String {
 
 #[tokio::test]
 async fn expired_altered_and_foreign_addresses_are_refused_on_every_host() {
-    let app = with_drama().await;
+    let app = app_with_drama().await;
     let play = app.anonymous.play("d-1").await.ok();
-    let addresses =
-        [every_address(&play["url"]).await, every_address(&play["backupUrl"]).await].concat();
+    let addresses = [all_urls(&play["url"]).await, all_urls(&play["backupUrl"]).await].concat();
     assert!(addresses[4].contains("Key-Pair-Id") && addresses[9].contains("auth_key"));
     assert_eq!(statuses(addresses.clone()).await, [200].into());
     assert!(
@@ -131,7 +130,7 @@ async fn expired_altered_and_foreign_addresses_are_refused_on_every_host() {
 
 #[tokio::test]
 async fn play_names_the_next_episode_and_no_other_reply_leads_to_paid_media() {
-    let app = with_drama().await;
+    let app = app_with_drama().await;
     let bob = app.member("bob").await;
     let next =
         async || pick(&bob.play("d-1").await.ok()["next"], &["id", "episodeNumber", "locked"]);
@@ -153,7 +152,7 @@ async fn play_names_the_next_episode_and_no_other_reply_leads_to_paid_media() {
             .iter()
             .all(|word| !json!(replies).to_string().contains(word))
     );
-    // A cover is public, and its neighbours are not.
+    // A cover is public, but the other files in its folder are not.
     let cover = text_of(&replies[2]["coverUrl"]);
     assert_eq!(
         (
@@ -168,16 +167,14 @@ async fn play_names_the_next_episode_and_no_other_reply_leads_to_paid_media() {
     assert_eq!(next().await, json!(["d-2", 2, false]));
     let last = bob.play("d-2").await.ok();
     assert_eq!(pick(&last, &["next", "feedUrl"]), json!([null, null]));
-    assert_eq!(statuses(every_address(&last["url"]).await).await, [200].into());
+    assert_eq!(statuses(all_urls(&last["url"]).await).await, [200].into());
 }
 
 #[tokio::test]
 async fn a_takedown_stops_playlists_hides_covers_and_purges_every_cdn_once() {
-    let app = with_drama().await;
-    let (url, cover) = (
-        text_of(&app.anonymous.play("d-1").await.ok()["url"]),
-        text_of(&app.video("d-1").await["coverUrl"]),
-    );
+    let app = app_with_drama().await;
+    let url = text_of(&app.anonymous.play("d-1").await.ok()["url"]);
+    let cover = text_of(&app.video("d-1").await["coverUrl"]);
     let purges = async || {
         app.run("catalog-follow").await;
         app.drain().await;
@@ -203,7 +200,7 @@ async fn a_takedown_stops_playlists_hides_covers_and_purges_every_cdn_once() {
 
 #[tokio::test]
 async fn a_video_goes_from_the_long_tail_host_to_its_own_and_then_to_all() {
-    let app = with_videos(&["old", "new"]).await;
+    let app = app_with_videos(&["old", "new"]).await;
     hosts(&app, "old", 2).await;
     let own = distinct(hosts(&app, "old", 98).await);
     assert!(!own.contains(' '), "{own}");
@@ -231,7 +228,7 @@ async fn a_video_goes_from_the_long_tail_host_to_its_own_and_then_to_all() {
 
 #[tokio::test]
 async fn many_viewers_take_a_host_out_of_the_rotation_and_one_cannot() {
-    let app = with_videos(&["v"]).await;
+    let app = app_with_videos(&["v"]).await;
     app.configure(json!({"playback": {"warmPlays": 100, "minBadReports": 3}})).await;
     let report = async |viewer: u8, address: u8, body: Value| {
         let token = app.viewer(&format!("u{viewer}")).token.unwrap();
@@ -246,10 +243,8 @@ async fn many_viewers_take_a_host_out_of_the_rotation_and_one_cannot() {
         app.advance(TimeDelta::seconds(5)).await;
         distinct(hosts(&app, "v", 3).await)
     };
-    let (failed, stalled) = (
-        json!({"cdn": "main", "failed": true}),
-        json!({"cdn": "main", "stalledMs": 3_000, "watchMs": 9_000}),
-    );
+    let failed = json!({"cdn": "main", "failed": true});
+    let stalled = json!({"cdn": "main", "stalledMs": 3_000, "watchMs": 9_000});
     for number in 1..8 {
         report(1, number, failed.clone()).await;
         report(number, 1, failed.clone()).await;
@@ -282,8 +277,9 @@ async fn many_viewers_take_a_host_out_of_the_rotation_and_one_cannot() {
 
 #[tokio::test]
 async fn a_private_video_plays_for_its_author_and_a_removed_one_only_for_staff() {
-    let app = with_videos(&["v"]).await;
-    let (ann, bob) = (app.member("ann").await, app.member("bob").await);
+    let app = app_with_videos(&["v"]).await;
+    let ann = app.member("ann").await;
+    let bob = app.member("bob").await;
     let segment_status = async |playback: Value| {
         let rendition = addresses_in(&text_of(&playback["url"])).await.remove(0);
         statuses(addresses_in(&rendition).await).await

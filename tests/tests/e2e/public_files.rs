@@ -1,4 +1,4 @@
-//! Covers, banners, avatars and subtitles: what is published of an upload, and at which address.
+//! Tests how covers, banners, avatars and subtitles are published, and at which URLs.
 
 use std::{net::Ipv4Addr, time::Duration};
 
@@ -20,9 +20,10 @@ use matinee_tests::{
 use reqwest::Method;
 use serde_json::{Value, json};
 
-const PLACE: &[u8] = b"31.2304N 121.4737E";
+const GPS_POSITION: &[u8] = b"31.2304N 121.4737E";
 
-/// Three frames of 16 by 8 pixels. Not every build of ffmpeg can write one.
+/// This WebP has three frames of 16 by 8 pixels. It is embedded because some builds of ffmpeg cannot
+/// write one.
 const ANIMATED_WEBP: &str = "UklGRrgAAABXRUJQVlA4WAoAAAACAAAADwAABwAAQU5JTQYAAAD/////AABBTk1GKAAAAAAAAAAAAA8AAAcAAGQAAAJWUDhMDwAAAC8PwAEABxDR//4HIqL/\
     AQBBTk1GKgAAAAAAAAAAAA8AAAcAAGQAAABWUDhMEQAAAC8PwAEAB9Cd8vS//4GI6H8AAEFOTUYqAAAAAAAAAAAADwAABwAAZAAAAFZQOEwRAAAALw/AAQAH0Lve9b//gYjofwAA";
 
@@ -30,22 +31,22 @@ fn holds(file: &[u8], part: &[u8]) -> bool {
     file.windows(part.len()).any(|window| window == part)
 }
 
-/// A JPEG that is to be turned a quarter clockwise. It names its place in its EXIF data, in a
-/// comment and after its end.
+/// Makes a JPEG whose orientation is a quarter turn clockwise. It holds a GPS position in its EXIF
+/// data, in a comment and after its end.
 async fn phone_photo(size: &str) -> Vec<u8> {
     let plain = picture(size, 1, "jpg").await;
     let segment =
         |marker: u8, data: &[u8]| [&[0xFF, marker, 0, data.len() as u8 + 2], data].concat();
     let orientation = b"Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
-    let exif = segment(0xE1, &[orientation.as_slice(), PLACE].concat());
-    let comment = segment(0xFE, PLACE);
-    [&plain[..2], &exif[..], &comment[..], &plain[2..], PLACE].concat()
+    let exif = segment(0xE1, &[orientation.as_slice(), GPS_POSITION].concat());
+    let comment = segment(0xFE, GPS_POSITION);
+    [&plain[..2], &exif[..], &comment[..], &plain[2..], GPS_POSITION].concat()
 }
 
-/// The codec, width, height and frames of a public image, which must not name its place.
+/// Returns a public image's codec, size and frame count, and asserts that it has no GPS position.
 async fn describe(app: &App, url: &Value) -> String {
     let image = download(&text_of(url)).await;
-    assert!(!holds(&image, PLACE) && !holds(&image, b"Exif"), "{url}");
+    assert!(!holds(&image, GPS_POSITION) && !holds(&image, b"Exif"), "{url}");
     let path = app.file("downloaded");
     std::fs::write(&path, image).unwrap();
     let entries = "stream=codec_name,width,height,nb_read_frames";
@@ -78,10 +79,10 @@ async fn every_public_image_is_encoded_again_or_refused_with_the_cause() {
         (picture("64x32", 3, "apng").await, "gif,64,32,3"),
         (BASE64_STANDARD.decode(ANIMATED_WEBP).unwrap(), "gif,16,8,3"),
     ] {
-        let upload = upload_as_editor(&app, &[file.as_slice(), PLACE].concat()).await.ok();
+        let upload = upload_as_editor(&app, &[file.as_slice(), GPS_POSITION].concat()).await.ok();
         assert_eq!(describe(&app, &upload["url"]).await, expected);
     }
-    // A lossless WebP of one transparent pixel.
+    // This is a lossless WebP of one transparent pixel.
     let webp = b"RIFF\x1a\0\0\0WEBPVP8L\x0d\0\0\0\x2f\0\0\0\x10\x07\x10\x11\x11\x88\x88\xfe\x07\0";
     let upload = upload_as_editor(&app, webp).await.ok();
     assert_eq!(describe(&app, &upload["url"]).await, "png,1,1,1");
@@ -119,7 +120,7 @@ async fn every_public_image_is_encoded_again_or_refused_with_the_cause() {
     let frame = &PIXEL[19..PIXEL.len() - 1];
     let endless = [&PIXEL[..19], &frame.repeat(1_001)[..], &b";"[..]].concat();
     for (file, cause) in [
-        ([&b"\xFF\xD8\xFF\xE1\0\x30Exif\0\0"[..], PLACE].concat(), "damaged"),
+        ([&b"\xFF\xD8\xFF\xE1\0\x30Exif\0\0"[..], GPS_POSITION].concat(), "damaged"),
         (png[..png.len() / 2].to_vec(), "damaged"),
         (jpeg[..jpeg.len() * 3 / 4].to_vec(), "cut off"),
         (huge_screen, "70 megapixels"),

@@ -1,4 +1,4 @@
-//! The review's steps, its revisions, and the automatic check.
+//! Tests the review's steps, its revisions, and the automatic check.
 
 use chrono::TimeDelta;
 use matinee_tests::{
@@ -17,14 +17,13 @@ fn steps(review: &Value) -> String {
 #[tokio::test]
 async fn two_reviewers_and_stale_revisions_give_one_outcome() {
     let app = App::start().await;
-    let (ann, one, other) = (
-        app.member("ann").await,
-        app.service_key("reviewer").await,
-        app.service_key("reviewer").await,
-    );
+    let ann = app.member("ann").await;
+    let one = app.service_key("reviewer").await;
+    let other = app.service_key("reviewer").await;
     let file = clip("64x64", 1, "").await;
     let id = ann.post_video("First", &file).await;
-    let (path, claim) = (format!("/v1/videos/{id}"), format!("/v1/admin/reviews/{id}/claim"));
+    let path = format!("/v1/videos/{id}");
+    let claim = format!("/v1/admin/reviews/{id}/claim");
     assert_eq!(
         fetch(&text_of(&app.review(&id).await["videos"][0]["sourceUrl"])).await.headers["content-length"],
         file.len().to_string()
@@ -82,7 +81,8 @@ async fn two_reviewers_and_stale_revisions_give_one_outcome() {
 #[tokio::test]
 async fn the_approved_version_stays_live_and_bought_while_an_edit_is_reviewed() {
     let app = App::start().await;
-    let (ann, bob) = (app.member("ann").await, app.member("bob").await);
+    let ann = app.member("ann").await;
+    let bob = app.member("bob").await;
     let work = json!({"title": "Old", "uploadId": ann.upload(&clip("64x64", 1, "").await).await, "access": "COINS", "coinPrice": 5});
     let id = text_of(&ann.post_with_key("/v1/videos", "key", work.clone()).await.is(201)["id"]);
     assert_eq!(
@@ -126,7 +126,8 @@ async fn the_approved_version_stays_live_and_bought_while_an_edit_is_reviewed() 
 
 #[tokio::test]
 async fn only_a_clear_word_from_the_model_is_a_pass() {
-    let (app, model) = (App::start().await, Mock::start().await);
+    let app = App::start().await;
+    let model = Mock::start().await;
     app.configure(json!({"review": {"staff": {"human": false}}})).await;
     let says = |content: &str| json!({"choices": [{"message": {"content": content}}]}).to_string();
     let fine = says(r#"{"flagged": false, "reason": "Fine"}"#);
@@ -184,7 +185,7 @@ async fn only_a_clear_word_from_the_model_is_a_pass() {
     let note = text_of(&app.review("warm").await["check"]["notes"][0]);
     assert!(note.ends_with("400 Bad Request: This model takes no temperature."), "{note}");
 
-    // What waits for a reviewer is not let through by a harmless edit.
+    // A harmless edit does not publish an earlier one that still waits for a reviewer.
     model.answer(200, fine);
     assert_eq!(check("v2", "Poor").await, "PASSED WAITING");
     let silent = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -271,10 +272,8 @@ async fn the_sweep_revives_lost_work_and_staff_retry_what_failed() {
 #[tokio::test]
 async fn a_drama_goes_live_only_when_every_episode_is_transcoded() {
     let app = App::start().await;
-    let (good, bad) = (
-        app.upload(&clip("64x64", 1, "").await).await,
-        app.upload(b"\0\0\0\x08ftyp and no more").await,
-    );
+    let good = app.upload(&clip("64x64", 1, "").await).await;
+    let bad = app.upload(b"\0\0\0\x08ftyp and no more").await;
     let submit =
         async |fields: Value| app.admin.post("/v1/admin/dramas/d/submission", fields).await;
     let episodes = |uploads: &[(u32, &str)]| {
@@ -343,7 +342,8 @@ async fn what_staff_wrote_as_pending_can_be_decided_too() {
 #[tokio::test]
 async fn what_comes_back_after_staff_withheld_it_meets_a_reviewer_with_its_media() {
     let app = App::start().await;
-    let (ann, file) = (app.member("ann").await, clip("64x64", 1, "").await);
+    let ann = app.member("ann").await;
+    let file = clip("64x64", 1, "").await;
     let video = ann.post_video("Mine", &file).await;
     let set_status = async |status| {
         app.admin.patch(&format!("/v1/admin/videos/{video}"), json!({"status": status})).await.ok()
@@ -355,7 +355,7 @@ async fn what_comes_back_after_staff_withheld_it_meets_a_reviewer_with_its_media
     assert_eq!(app.approve(&video).await["step"], "LIVE");
     assert!(text_of(&app.anonymous.play(&video).await.ok()["url"]).contains("m3u8"));
 
-    // With a filter word the check can pass, so only the comeback keeps the edit waiting.
+    // With a filter word the check can pass, so the edit waits only because staff withheld the video.
     app.admin.put("/v1/admin/filters/f", json!({"action": "HOLD", "words": ["turnip"]})).await.ok();
     app.configure(json!({"review": {"creators": {"human": false}}})).await;
     set_status("REJECTED").await;
@@ -377,7 +377,7 @@ async fn a_file_that_is_cut_off_fails_and_says_so() {
 #[tokio::test]
 async fn a_creators_submissions_are_limited_by_the_apps_own_day() {
     let app = App::start().await;
-    // An hour before midnight in Shanghai.
+    // The clock is set to an hour before midnight in Shanghai.
     app.stop_clock("2030-01-31T15:00:00Z".parse().unwrap()).await;
     let ann = app.member("ann").await;
     let work = json!({"title": "0", "uploadId": ann.upload(&clip("64x64", 1, "").await).await});

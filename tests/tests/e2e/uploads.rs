@@ -1,4 +1,4 @@
-//! Files on their way into the bucket.
+//! Tests uploads: parts, resuming, checks, quotas and cleanup.
 
 use chrono::TimeDelta;
 use matinee_tests::{
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 const MEGABYTE: usize = 1024 * 1024;
 
-fn numbers(upload: &Value) -> Vec<u64> {
+fn part_numbers(upload: &Value) -> Vec<u64> {
     upload["parts"]
         .as_array()
         .unwrap()
@@ -31,6 +31,42 @@ fn stored_files(app: &App, folder: &str) -> usize {
     files
 }
 
+/// Plays the rotated phone video with ffmpeg, and checks its renditions, sound and orientation.
+async fn assert_plays_upright(app: &App, url: &str) {
+    let probe: Value = serde_json::from_str(
+        &ffmpeg("ffprobe", &format!("-of json -count_frames -show_streams -show_format {url}"))
+            .await,
+    )
+    .unwrap();
+    let streams = probe["streams"].as_array().unwrap().iter();
+    let pictures = Vec::from_iter(
+        streams
+            .clone()
+            .filter(|one| one["codec_type"] == "video")
+            .map(|one| pick(one, &["width", "height", "nb_read_frames"])),
+    );
+    assert_eq!(json!(pictures), json!([[480, 854, "50"], [720, 1280, "50"]]));
+    assert!(
+        streams.filter(|one| one["codec_name"] == "aac").count() == 2
+            && !probe.to_string().contains("48.85")
+    );
+    assert_eq!(addresses_in(&addresses_in(url).await[0]).await.len(), 3, "two seconds each");
+
+    // The red half was on the left before the rotation, and must now be at the top.
+    let corners = app.file("corners.rgb");
+    ffmpeg(
+        "ffmpeg",
+        &format!(
+            "-i {url} -frames:v 1 -vf scale=2:2:flags=neighbor -f rawvideo -pix_fmt rgb24 {}",
+            corners.display()
+        ),
+    )
+    .await;
+    let is_red =
+        Vec::from_iter(std::fs::read(corners).unwrap().chunks(3).map(|pixel| pixel[0] > pixel[2]));
+    assert_eq!(is_red, [true, true, false, false]);
+}
+
 #[tokio::test]
 async fn a_phone_video_is_resumed_approved_and_plays_upright_by_its_address_alone() {
     let app = App::start().await;
@@ -39,7 +75,8 @@ async fn a_phone_video_is_resumed_approved_and_plays_upright_by_its_address_alon
     let file = padded(rotated(clip("1280x720", 5, sound).await), 17 * MEGABYTE);
 
     let begun = ann.post("/v1/uploads", declared(&file)).await.ok();
-    let (id, mut sent) = (text_of(&begun["id"]), vec![send_part(&begun["parts"][1], &file).await]);
+    let id = text_of(&begun["id"]);
+    let mut sent = vec![send_part(&begun["parts"][1], &file).await];
     let complete = format!("/v1/uploads/{id}/complete");
     assert_eq!(ann.post(&complete, json!({"parts": sent})).await.problem(), (409, "PARTS_MISSING"));
     assert_eq!(
@@ -48,7 +85,7 @@ async fn a_phone_video_is_resumed_approved_and_plays_upright_by_its_address_alon
     );
     let resumed = ann.post("/v1/uploads", declared(&file)).await.ok();
     assert_eq!(
-        (numbers(&begun), numbers(&resumed), &resumed["id"]),
+        (part_numbers(&begun), part_numbers(&resumed), &resumed["id"]),
         (vec![1, 2, 3], vec![1, 3], &begun["id"])
     );
     sent.push(send_part(&resumed["parts"][1], &file).await);
@@ -72,38 +109,7 @@ async fn a_phone_video_is_resumed_approved_and_plays_upright_by_its_address_alon
     assert_eq!(app.approve(&video).await["step"], "LIVE");
 
     let url = text_of(&app.anonymous.play(&video).await.ok()["url"]);
-    let probe: Value = serde_json::from_str(
-        &ffmpeg("ffprobe", &format!("-of json -count_frames -show_streams -show_format {url}"))
-            .await,
-    )
-    .unwrap();
-    let streams = probe["streams"].as_array().unwrap().iter();
-    let pictures = Vec::from_iter(
-        streams
-            .clone()
-            .filter(|one| one["codec_type"] == "video")
-            .map(|one| pick(one, &["width", "height", "nb_read_frames"])),
-    );
-    assert_eq!(json!(pictures), json!([[480, 854, "50"], [720, 1280, "50"]]));
-    assert!(
-        streams.filter(|one| one["codec_name"] == "aac").count() == 2
-            && !probe.to_string().contains("48.85")
-    );
-    assert_eq!(addresses_in(&addresses_in(&url).await[0]).await.len(), 3, "two seconds each");
-
-    // What was on the left is at the top.
-    let corners = app.file("corners.rgb");
-    ffmpeg(
-        "ffmpeg",
-        &format!(
-            "-i {url} -frames:v 1 -vf scale=2:2:flags=neighbor -f rawvideo -pix_fmt rgb24 {}",
-            corners.display()
-        ),
-    )
-    .await;
-    let is_red =
-        Vec::from_iter(std::fs::read(corners).unwrap().chunks(3).map(|pixel| pixel[0] > pixel[2]));
-    assert_eq!(is_red, [true, true, false, false]);
+    assert_plays_upright(&app, &url).await;
 
     let card = app.anonymous.get(&format!("/v1/videos/{video}")).await.ok();
     assert_eq!(card["durationMs"], 5_000);
@@ -117,15 +123,16 @@ async fn a_phone_video_is_resumed_approved_and_plays_upright_by_its_address_alon
 #[tokio::test]
 async fn only_ones_own_verified_file_completes_at_once() {
     let app = App::start().await;
-    let (ann, bob, file) =
-        (app.member("ann").await, app.member("bob").await, clip("64x64", 1, "").await);
+    let ann = app.member("ann").await;
+    let bob = app.member("bob").await;
+    let file = clip("64x64", 1, "").await;
     let id = ann.upload(&file).await;
     assert_eq!(
         pick(&ann.post("/v1/uploads", declared(&file)).await.ok(), &["id", "status", "parts"]),
         json!([id, "STORED", []])
     );
 
-    assert_eq!(numbers(&bob.post("/v1/uploads", declared(&file)).await.ok()), [1]);
+    assert_eq!(part_numbers(&bob.post("/v1/uploads", declared(&file)).await.ok()), [1]);
     assert_eq!(bob.get(&format!("/v1/uploads/{id}")).await.status, 404);
     assert_eq!(
         bob.post("/v1/videos", json!({"title": "Mine", "uploadId": id})).await.faulty_fields(),
@@ -144,7 +151,7 @@ async fn only_ones_own_verified_file_completes_at_once() {
         "STORED"
     );
 
-    // A large one is hashed off the request's path.
+    // A large file is hashed in the background.
     let large = padded(file, 65 * MEGABYTE);
     let whole = ann.try_upload("/v1/uploads", declared(&large), &large).await.ok();
     app.drain().await;
@@ -155,7 +162,8 @@ async fn only_ones_own_verified_file_completes_at_once() {
 #[tokio::test]
 async fn size_type_and_quota_are_checked() {
     let app = App::start().await;
-    let (ann, hash) = (app.member("ann").await, "ab".repeat(32));
+    let ann = app.member("ann").await;
+    let hash = "ab".repeat(32);
     let too_large = ann
         .post("/v1/uploads", json!({"sizeBytes": 5 * 1024 * MEGABYTE + 1, "sha256": "abc"}))
         .await;
@@ -188,13 +196,11 @@ async fn size_type_and_quota_are_checked() {
     let reply = ann.post("/v1/videos", json!({"title": "Still", "uploadId": image})).await;
     assert_eq!(reply.body["errors"][0]["message"], "is an image, not a video");
 
-    let (bob, largest) = (
-        app.member("bob").await,
-        |less| json!({"sizeBytes": 5 * 1024 * MEGABYTE - less, "sha256": hash}),
-    );
+    let bob = app.member("bob").await;
+    let largest = |less| json!({"sizeBytes": 5 * 1024 * MEGABYTE - less, "sha256": hash});
     for less in [0, 0, 1] {
         assert_eq!(
-            numbers(&bob.post("/v1/uploads", largest(less)).await.ok()).len(),
+            part_numbers(&bob.post("/v1/uploads", largest(less)).await.ok()).len(),
             640,
             "resuming costs nothing"
         );
@@ -209,8 +215,10 @@ async fn size_type_and_quota_are_checked() {
 #[tokio::test]
 async fn what_is_abandoned_is_cleaned_up_and_a_deleted_creator_leaves_no_file() {
     let app = App::start().await;
-    let (ann, file) = (app.member("ann").await, clip("64x64", 1, "").await);
-    let (video, unused) = (ann.post_video("Kept", &file).await, ann.upload(PIXEL).await);
+    let ann = app.member("ann").await;
+    let file = clip("64x64", 1, "").await;
+    let video = ann.post_video("Kept", &file).await;
+    let unused = ann.upload(PIXEL).await;
     let halfway = ann.post("/v1/uploads", declared(&vec![1; 9 * MEGABYTE])).await.ok();
     send_part(&halfway["parts"][1], &vec![1; 9 * MEGABYTE]).await;
     let parts_on_disk = || {
@@ -246,7 +254,8 @@ async fn what_is_abandoned_is_cleaned_up_and_a_deleted_creator_leaves_no_file() 
 #[tokio::test]
 async fn a_deletion_erases_what_was_taken_down_and_spares_what_staff_published() {
     let app = App::start().await;
-    let (ann, file) = (app.member("ann").await, clip("64x64", 1, "").await);
+    let ann = app.member("ann").await;
+    let file = clip("64x64", 1, "").await;
     let own = ann.post_video("Mine", &file).await;
     app.approve(&own).await;
     app.take_down(&[&own]).await;

@@ -1,4 +1,4 @@
-//! What an operator's server is told.
+//! Tests the webhook calls that an operator's server receives.
 
 use chrono::TimeDelta;
 use matinee_providers::signature::is_signed;
@@ -44,10 +44,8 @@ impl Receiver {
 #[tokio::test]
 async fn reviews_episodes_and_payments_are_each_announced_once() {
     let app = App::start().await;
-    let (all, refunds) = (
-        Receiver::start(&app, "all", &[]).await,
-        Receiver::start(&app, "refunds", &["PAYMENT_REFUNDED"]).await,
-    );
+    let all = Receiver::start(&app, "all", &[]).await;
+    let refunds = Receiver::start(&app, "refunds", &["PAYMENT_REFUNDED"]).await;
     assert_eq!(
         app.admin
             .put("/v1/admin/webhooks/x", json!({"url": "http://example.com"}))
@@ -101,11 +99,9 @@ async fn reviews_episodes_and_payments_are_each_announced_once() {
 #[tokio::test]
 async fn a_server_that_is_down_is_called_again_for_a_day_and_holds_up_no_other() {
     let app = App::start().await;
-    let (good, flaky, dead) = (
-        Receiver::start(&app, "good", &[]).await,
-        Receiver::start(&app, "flaky", &[]).await,
-        Receiver::start(&app, "dead", &[]).await,
-    );
+    let good = Receiver::start(&app, "good", &[]).await;
+    let flaky = Receiver::start(&app, "flaky", &[]).await;
+    let dead = Receiver::start(&app, "dead", &[]).await;
     flaky.mock.answer(500, "");
     dead.mock.answer(302, "");
     app.release("videos", "v", json!({})).await;
