@@ -44,29 +44,51 @@ impl Backoff {
     }
 }
 
-/// Repeats `attempt` until its write succeeds. An attempt returns `None` when someone else wrote
-/// first.
-pub async fn until_saved<T, E: From<StoreError>, Attempt>(
-    attempt: impl Fn() -> Attempt,
+/// How one attempt to load, decide and save has ended.
+#[must_use]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Attempt<T> {
+    Done(T),
+    /// Someone else wrote first, so the work must start again from its read.
+    Retry,
+}
+
+impl<T> Attempt<T> {
+    /// The attempt is done with `value` if its write succeeded.
+    pub fn if_saved(is_saved: bool, value: T) -> Self {
+        if is_saved { Self::Done(value) } else { Self::Retry }
+    }
+
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Attempt<U> {
+        match self {
+            Self::Done(value) => Attempt::Done(convert(value)),
+            Self::Retry => Attempt::Retry,
+        }
+    }
+}
+
+/// Repeats `attempt` until it is done.
+pub async fn until_saved<T, E: From<StoreError>, Work>(
+    attempt: impl Fn() -> Work,
 ) -> std::result::Result<T, E>
 where
-    Attempt: Future<Output = std::result::Result<Option<T>, E>>,
+    Work: Future<Output = std::result::Result<Attempt<T>, E>>,
 {
     // The delays of 16 retries add up to about three seconds at most.
     within_retries(16, attempt).await
 }
 
 /// Works like [`until_saved`], with a given number of retries.
-pub async fn within_retries<T, E: From<StoreError>, Attempt>(
+pub async fn within_retries<T, E: From<StoreError>, Work>(
     max_retries: u32,
-    attempt: impl Fn() -> Attempt,
+    attempt: impl Fn() -> Work,
 ) -> std::result::Result<T, E>
 where
-    Attempt: Future<Output = std::result::Result<Option<T>, E>>,
+    Work: Future<Output = std::result::Result<Attempt<T>, E>>,
 {
     let mut backoff = Backoff::new(max_retries as usize);
     loop {
-        if let Some(outcome) = attempt().await? {
+        if let Attempt::Done(outcome) = attempt().await? {
             return Ok(outcome);
         }
         backoff.wait().await?;

@@ -30,7 +30,7 @@ mod dynamo;
 mod error;
 mod redis;
 
-pub use backoff::{until_saved, within_retries};
+pub use backoff::{Attempt, until_saved, within_retries};
 pub use clients::StoreClients;
 pub use documents::{Changes, Documents, Draft, PageRequest, Paged};
 pub use dynamo::{Read, Readable, Write, schema};

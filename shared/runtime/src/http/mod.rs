@@ -42,9 +42,9 @@ pub type EmptyReply = Result<StatusCode, Problem>;
 
 /// Runs `attempt` again for as long as it returns `None`, which means that someone else wrote
 /// first. This is [`matinee_store::until_saved`] with a handler's error type.
-pub async fn until_saved<T, Attempt>(attempt: impl Fn() -> Attempt) -> Result<T, Problem>
+pub async fn until_saved<T, Work>(attempt: impl Fn() -> Work) -> Result<T, Problem>
 where
-    Attempt: Future<Output = Result<Option<T>, Problem>>,
+    Work: Future<Output = Result<matinee_store::Attempt<T>, Problem>>,
 {
     matinee_store::until_saved(attempt).await
 }
