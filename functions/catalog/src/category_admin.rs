@@ -7,7 +7,7 @@ use matinee_runtime::{
     Function,
     http::{Body, EmptyReply, Id, Json, Reply, Routes, State, StatusCode, routes, until_saved},
 };
-use matinee_store::{Write, catalog::CategoryTree};
+use matinee_store::{Attempt, Write, catalog::CategoryTree};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -51,7 +51,7 @@ async fn put_category(
         check_version(version, current)?;
         let category = Category { version: current + 1, ..category.clone() };
         categories.put(category.clone())?;
-        Ok(draft.save().await?.then_some(Json(category)))
+        Ok(Attempt::if_saved(draft.save().await?, Json(category)))
     })
     .await
 }
@@ -70,7 +70,7 @@ async fn delete_category(
     until_saved(|| async {
         let mut draft = tree.load(()).await?;
         draft.get_or_insert_default().remove(&id)?;
-        Ok(draft.save().await?.then_some(StatusCode::NO_CONTENT))
+        Ok(Attempt::if_saved(draft.save().await?, StatusCode::NO_CONTENT))
     })
     .await
 }

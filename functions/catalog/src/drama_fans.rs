@@ -16,7 +16,7 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Changes, Paged, Read, Write,
+    Attempt, Changes, Paged, Read, Write,
     accounts::Accounts,
     catalog::drama_reactions::{DramaReactionList, DramaReactions},
     limiter::{RateLimitKey, RateLimiter},
@@ -83,10 +83,8 @@ async fn mark_drama(
             *draft = Some(drama_reaction.clone());
         }
         let changes = Changes::of(&draft).and(&active?.guard);
-        if !fans.outbox.commit(changes).await? {
-            return Ok(None);
-        }
-        Ok(Some(Json(drama_reaction.into())))
+        let is_saved = fans.outbox.commit(changes).await?;
+        Ok(Attempt::if_saved(is_saved, Json(drama_reaction.into())))
     })
     .await
 }

@@ -16,7 +16,7 @@ use matinee_runtime::{
     Function,
     http::{Body, Import, Problem, Reply, Routes, State, routes, until_saved},
 };
-use matinee_store::{Write, catalog::CategoryTree};
+use matinee_store::{Attempt, Write, catalog::CategoryTree};
 use serde::Deserialize;
 use serde_json::json;
 use utoipa::ToSchema;
@@ -212,7 +212,7 @@ impl DramaImport {
         until_saved(|| async {
             let mut tree = self.categories.load(()).await?;
             tree.get_or_insert_default().add_missing(ids)?;
-            Ok(tree.save().await?.then_some(()))
+            Ok(Attempt::if_saved(tree.save().await?, ()))
         })
         .await
     }

@@ -8,7 +8,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use matinee_base::{Clock, handles};
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    StoreError, Write,
+    Attempt, StoreError, Write,
     catalog::{Dramas, SortIndexes},
     until_saved,
 };
@@ -44,7 +44,7 @@ async fn run(job: Arc<DramaRelease>) -> Result<Report, Failure> {
         until_saved(|| async {
             let mut draft = job.dramas.load(&id).await?;
             let is_saved = job.dramas.save(&mut draft, now).await?;
-            Ok::<_, StoreError>(is_saved.then_some(()))
+            Ok::<_, StoreError>(Attempt::if_saved(is_saved, ()))
         })
         .await
     };

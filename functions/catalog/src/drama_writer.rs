@@ -17,7 +17,7 @@ use matinee_domain::{
 };
 use matinee_runtime::http::{Problem, until_saved};
 use matinee_store::{
-    Read,
+    Attempt, Read,
     catalog::{CategoryTree, DramaCacheWriter},
 };
 
@@ -143,10 +143,12 @@ impl DramaWriter {
             let now = clock.now();
             drama.update_roster(&Vec::from_iter(&videos), now)?;
             *draft = Some(drama);
-            if !dramas.save(&mut draft, now).await? {
-                return Ok(None);
+            let is_saved = dramas.save(&mut draft, now).await?;
+            // Saving recomputes some of the drama's fields, so it is taken from the draft again.
+            match draft.into_value() {
+                Some(drama) => Ok(Attempt::if_saved(is_saved, drama)),
+                None => Err(Problem::internal("the saved drama is missing from its draft")),
             }
-            Ok(draft.into_value())
         });
         let drama = saved.await?;
         self.cache.forget(&edit.id, before.is_none()).await;

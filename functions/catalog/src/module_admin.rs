@@ -14,7 +14,7 @@ use matinee_runtime::{
         Versioned, routes, until_saved,
     },
 };
-use matinee_store::{Write, catalog::ModuleRecords};
+use matinee_store::{Attempt, Write, catalog::ModuleRecords};
 
 pub fn function() -> Function {
     let routes = Routes::new().routes(routes!(list_all_modules)).routes(routes!(
@@ -121,7 +121,7 @@ async fn write(
         let module = draft
             .insert(Module { id: id.clone(), details, version: version + u64::from(is_change) })
             .clone();
-        Ok(draft.save().await?.then_some(Json(module)))
+        Ok(Attempt::if_saved(draft.save().await?, Json(module)))
     })
     .await
 }

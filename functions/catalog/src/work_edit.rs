@@ -25,7 +25,7 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Changes, Read, Write,
+    Attempt, Changes, Read, Write,
     accounts::Accounts,
     limiter::{RateLimitKey, RateLimiter},
     publishing::{PostedVideo, PostedVideos},
@@ -317,8 +317,8 @@ impl WorkEdit {
             let fields = change(&video)?.into_iter().chain([("version", json!(video.version))]);
             let fields = Fields::from_iter(fields.map(|(name, value)| (name.to_owned(), value)));
             match self.editor.apply(id, Some(video), Edit::Merge(&fields), Mode::Whole).await? {
-                Err(EditError::Stale(_)) => Ok(None),
-                edited => Ok(Some(edited?.video)),
+                Err(EditError::Stale(_)) => Ok(Attempt::Retry),
+                edited => Ok(Attempt::Done(edited?.video)),
             }
         })
         .await
