@@ -21,7 +21,7 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Changes, Read, Write,
+    Attempt, Changes, Read, Write,
     accounts::{Accounts, credentials::LoginRecords},
     operations::settings::SettingsStore,
     wallet::Ledger,
@@ -128,16 +128,16 @@ async fn delete_user(State(lambda): State<Arc<AccountErase>>, Id(id): Id<UserId>
 }
 
 impl AccountErase {
-    /// Makes one attempt at the deletion. Returns `None` if someone else wrote first.
+    /// Makes one attempt at the deletion.
     async fn attempt(
         &self,
         id: &UserId,
         requester: Requester,
-    ) -> Result<Option<StatusCode>, Problem> {
+    ) -> Result<Attempt<StatusCode>, Problem> {
         let draft = self.accounts.load(id).await?;
         let account = draft.as_ref().ok_or_else(|| Problem::not_found("user"))?;
         if account.status == AccountStatus::Deleted {
-            return Ok(Some(StatusCode::ACCEPTED));
+            return Ok(Attempt::Done(StatusCode::ACCEPTED));
         }
         match account.check_active() {
             Ok(()) => {}
@@ -151,18 +151,20 @@ impl AccountErase {
         let mut wallet = self.ledger.load_wallet(id).await?;
         let mut changes = Changes::default();
         match reclaim {
-            ReclaimOutcome::Retry => return Ok(None),
+            ReclaimOutcome::Retry => return Ok(Attempt::Retry),
             ReclaimOutcome::NoAnswer if requester != Requester::Staff => {
                 return Err(Problem::unavailable("The partner does not answer."));
             }
             ReclaimOutcome::NoAnswer => {}
-            ReclaimOutcome::NotNeeded if self.must_reclaim(account, &wallet) => return Ok(None),
+            ReclaimOutcome::NotNeeded if self.must_reclaim(account, &wallet) => {
+                return Ok(Attempt::Retry);
+            }
             ReclaimOutcome::NotNeeded => {}
             ReclaimOutcome::Answered { id: transfer_id, amount_minor } => {
                 // While the withdrawal is pending no deposit can begin, so it ends together with
                 // the account. If another request has ended it, the partner must be asked again.
                 if wallet.pending().is_none_or(|pending| pending.id != transfer_id) {
-                    return Ok(None);
+                    return Ok(Attempt::Retry);
                 }
                 let settings = self.settings.recent().await?;
                 let transfer =
@@ -180,14 +182,15 @@ impl AccountErase {
         {
             let is_saved = self.ledger.stage(changes, wallet).commit().await?;
             if !is_saved {
-                return Ok(None);
+                return Ok(Attempt::Retry);
             }
             return Err(Problem::confirmation_required(losses));
         }
         let changes = self.identity_records.record_all(changes, account, &wallet).await?;
         let changes = self.ledger.stage(changes, wallet);
         let changes = self.closer.close(changes, draft, None).await?;
-        Ok(self.closer.outbox.commit(changes).await?.then_some(StatusCode::ACCEPTED))
+        let is_saved = self.closer.outbox.commit(changes).await?;
+        Ok(Attempt::if_saved(is_saved, StatusCode::ACCEPTED))
     }
 
     /// Returns whether the account may have a balance at the partner. An imported user may have

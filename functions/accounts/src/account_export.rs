@@ -59,7 +59,7 @@ async fn export_me(
     ViewerSession(user, session): ViewerSession,
     Query(ExportPaging { cursor }): Query<ExportPaging>,
 ) -> Reply<List<Record>> {
-    let mut account = lambda.accounts.load_active(&user).await??.account;
+    let mut account = lambda.accounts.load_active(&user).await?.account;
     account.prior_use.forget_accounts();
     let cursors = Cursor::<ExportPosition>::named(format!("export/records/{user}"));
     let mut position = cursor.map(|text| cursors.decode(&text)).transpose()?;

@@ -16,7 +16,7 @@ use matinee_runtime::{
     http::{Body, ClientIp, ErrorCode, Json, Problem, Reply, Routes, State, routes, until_saved},
 };
 use matinee_store::{
-    Read, Write,
+    Attempt, Read, Write,
     accounts::credentials::{Identities, PhoneCodes},
     limiter::{RateLimitKey, RateLimiter},
     operations::settings::SettingsStore,
@@ -132,7 +132,8 @@ impl CodeSend {
             let sent = draft.get_or_insert_default();
             sent.check_send_limits(now, zone)?;
             let expires_at = sent.issue(code, now);
-            Ok(draft.save().await?.then_some(expires_at))
+            let is_saved = draft.save().await?;
+            Ok(Attempt::if_saved(is_saved, expires_at))
         })
         .await
     }

@@ -15,7 +15,7 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Changes, Read, Write,
+    Attempt, Changes, Read, Write,
     accounts::{Accounts, DeviceLists},
 };
 
@@ -81,11 +81,13 @@ async fn forget_device(
 impl DevicesLambda {
     async fn change(&self, user: &UserId, change: impl Fn(&mut Devices)) -> Result<(), Problem> {
         until_saved(|| async {
-            let (active, mut devices) =
-                futures::try_join!(self.accounts.load_active(user), self.devices.load(user))?;
+            let (active, devices) =
+                futures::join!(self.accounts.load_active(user), self.devices.load(user));
+            let mut devices = devices?;
             change(devices.get_or_insert_default());
             let changes = Changes::of(&devices).and(&active?.guard);
-            Ok(changes.commit().await?.then_some(()))
+            let is_saved = changes.commit().await?;
+            Ok(Attempt::if_saved(is_saved, ()))
         })
         .await
     }

@@ -10,7 +10,7 @@ use matinee_runtime::{
     http::{Id, Json, List, Paging, Problem, Query, Reply, Routes, State, routes, until_saved},
 };
 use matinee_store::{
-    Changes, Read, Write,
+    Attempt, Changes, Read, Write,
     accounts::{Accounts, erasures::ErasureLog},
     wallet::Ledger,
 };
@@ -104,7 +104,7 @@ async fn replay_erasure(
             replay.identity_records.record_all(Changes::default(), account, &wallet).await?;
         let changes = replay.closer.close(changes, draft, merged_into.as_ref()).await?;
         let is_saved = replay.closer.outbox.commit(changes).await?;
-        Ok(is_saved.then_some(Json(ReplayedErasure { had_come_back })))
+        Ok(Attempt::if_saved(is_saved, Json(ReplayedErasure { had_come_back })))
     })
     .await
 }

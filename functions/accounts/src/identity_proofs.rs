@@ -11,7 +11,7 @@ use matinee_domain::{
 use matinee_providers::oidc::{IdToken, IdTokenError, IdTokens};
 use matinee_runtime::http::{ErrorCode, Problem, until_saved};
 use matinee_store::{
-    Changes, Write,
+    Attempt, Changes, Write,
     accounts::credentials::{PhoneCodes, SpentIdTokens},
 };
 use serde::Deserialize;
@@ -96,13 +96,15 @@ impl IdentityProofs {
         act: impl Fn(ProvenIdentity) -> Acted,
     ) -> Result<T, Problem>
     where
-        Acted: Future<Output = Result<Option<T>, Problem>>,
+        Acted: Future<Output = Result<Attempt<T>, Problem>>,
     {
         let phone = Phone::parse(&proof.phone, &settings.phone_region)?;
         until_saved(|| async {
-            let Some(proven) = self.try_code(&phone, &proof.code).await? else { return Ok(None) };
+            let Attempt::Done(proven) = self.try_code(&phone, &proof.code).await? else {
+                return Ok(Attempt::Retry);
+            };
             let outcome = act(proven).await;
-            if matches!(outcome, Ok(Some(_))) {
+            if matches!(outcome, Ok(Attempt::Done(_))) {
                 self.settle_code(&phone, PhoneCode::use_up).await;
             } else if outcome.as_ref().is_err_and(Problem::is_server_error) {
                 self.settle_code(&phone, PhoneCode::release).await;
@@ -112,18 +114,18 @@ impl IdentityProofs {
         .await
     }
 
-    /// Returns `None` if another try came first, and this one must be made again.
+    /// Checks the code. If another try came first, this one must be made again.
     async fn try_code(
         &self,
         phone: &Phone,
         typed: &str,
-    ) -> Result<Option<ProvenIdentity>, Problem> {
+    ) -> Result<Attempt<ProvenIdentity>, Problem> {
         let mut sent = self.codes.load(phone).await?;
         let first_used_at = sent.as_ref().and_then(PhoneCode::first_used_at);
         let outcome = sent.as_mut().map(|sent| sent.try_code(typed, self.clock.now()));
         let Err(error) = outcome.unwrap_or(Err(CodeError::Void)) else {
             let proven = ProvenIdentity::from(Identity::of_phone(phone));
-            return Ok(Some(ProvenIdentity {
+            return Ok(Attempt::Done(ProvenIdentity {
                 changes: Changes::of(&sent),
                 first_used_at,
                 ..proven
@@ -132,9 +134,9 @@ impl IdentityProofs {
         let code = match error {
             CodeError::Wrong => ErrorCode::CodeWrong,
             CodeError::Void => ErrorCode::CodeVoid,
-            CodeError::Held => return Ok(None),
+            CodeError::Held => return Ok(Attempt::Retry),
         };
-        if sent.save().await? { Err(Problem::new(code, error)) } else { Ok(None) }
+        if sent.save().await? { Err(Problem::new(code, error)) } else { Ok(Attempt::Retry) }
     }
 
     /// A failure here changes nothing for the caller: the hold on the code ends by itself.
@@ -144,7 +146,8 @@ impl IdentityProofs {
             if let Some(code) = sent.as_mut() {
                 settle(code);
             }
-            Ok(sent.save().await?.then_some(()))
+            let is_saved = sent.save().await?;
+            Ok(Attempt::if_saved(is_saved, ()))
         });
         if let Err(problem) = saved.await {
             tracing::warn!(code = problem.code(), "could not settle a sign-in code");

@@ -16,7 +16,7 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Changes, Draft, Read, Write,
+    Attempt, Changes, Draft, Read, Write,
     accounts::{
         Accounts,
         credentials::{Identities, LoginRecords},
@@ -72,7 +72,8 @@ async fn get_logins(
     ViewerSession(user, session): ViewerSession,
 ) -> Reply<LoginSummary> {
     let (active, logins) =
-        futures::try_join!(lambda.accounts.load_active(&user), lambda.logins.get(&user))?;
+        futures::join!(lambda.accounts.load_active(&user), lambda.logins.get(&user));
+    let logins = logins?;
     active?;
     Ok(Json(LoginSummary::of(logins.unwrap_or_default(), session.as_ref(), lambda.clock.now())))
 }
@@ -234,9 +235,10 @@ impl LoginsDraft {
         self.record.get_or_insert_default()
     }
 
-    async fn commit(self, changes: Changes) -> Result<Option<StatusCode>, Problem> {
+    async fn commit(self, changes: Changes) -> Result<Attempt<StatusCode>, Problem> {
         let changes = changes.and(&self.guard).and(&self.record);
-        Ok(changes.commit().await?.then_some(StatusCode::NO_CONTENT))
+        let is_saved = changes.commit().await?;
+        Ok(Attempt::if_saved(is_saved, StatusCode::NO_CONTENT))
     }
 }
 
@@ -246,7 +248,8 @@ impl LoginsLambda {
         ViewerSession(user, session): &ViewerSession,
     ) -> Result<LoginsDraft, Problem> {
         let (active, record) =
-            futures::try_join!(self.accounts.load_active(user), self.logins.load(user))?;
+            futures::join!(self.accounts.load_active(user), self.logins.load(user));
+        let record = record?;
         let active = active?;
         let now = self.clock.now();
         if active.account.is_guest {
@@ -267,7 +270,7 @@ impl LoginsLambda {
         &self,
         signed_in: &ViewerSession,
         proven: ProvenIdentity,
-    ) -> Result<Option<StatusCode>, Problem> {
+    ) -> Result<Attempt<StatusCode>, Problem> {
         let ViewerSession(user, _) = signed_in;
         let ProvenIdentity { identity, mut changes, .. } = proven;
         let mut draft = self.load_for_edit(signed_in).await?;

@@ -18,7 +18,7 @@ use matinee_runtime::{
     http::{Body, Id, Json, Problem, Reply, Routes, State, Viewer, routes, until_saved},
 };
 use matinee_store::{
-    Read, StoreError, Write,
+    Attempt, Read, StoreError, Write,
     accounts::Accounts,
     community::{Relations, WordFilters},
     interactions::{counters::Counters, history::Histories, reactions::RecentReactionRecords},
@@ -108,11 +108,13 @@ struct PublicUser {
     responses((status = 200, body = Me)),
 )]
 async fn get_me(State(lambda): State<Arc<ProfileLambda>>, Viewer(id): Viewer) -> Reply<Me> {
-    let (active, totals, wallet) = futures::try_join!(
+    let (active, totals, wallet) = futures::join!(
         lambda.accounts.load_active(&id),
         lambda.totals(&id),
         lambda.ledger.wallet(&id)
-    )?;
+    );
+    let totals = totals?;
+    let wallet = wallet?;
     Ok(Json(Me::new(active?.account, totals, &wallet, lambda.clock.now())))
 }
 
@@ -140,7 +142,7 @@ async fn edit_me(
     let (filter, totals, wallet) =
         futures::try_join!(lambda.filters.recent(), lambda.totals(&id), lambda.ledger.wallet(&id))?;
     let edited = until_saved(|| async {
-        let mut active = lambda.accounts.load_active(&id).await??;
+        let mut active = lambda.accounts.load_active(&id).await?;
         let before = active.account.clone();
         let account = &mut active.account;
         check_version(version, account.version)?;
@@ -154,7 +156,8 @@ async fn edit_me(
         }
         *active.guard = Some(active.account.clone());
         let replaced = active.account.avatar_replaced_since(&before);
-        Ok(lambda.purges.save(&active.guard, replaced).await?.then_some(active.account))
+        let is_saved = lambda.purges.save(&active.guard, replaced).await?;
+        Ok(Attempt::if_saved(is_saved, active.account))
     });
     Ok(Json(Me::new(edited.await?, totals, &wallet, now)))
 }

@@ -16,7 +16,7 @@ use matinee_runtime::{
     tokens::Signer,
 };
 use matinee_store::{
-    Read, Write,
+    Attempt, Read, Write,
     accounts::{Accounts, credentials::LoginRecords, sessions::SessionWriter},
     operations::settings::SettingsStore,
 };
@@ -85,9 +85,9 @@ async fn refresh(
         }
         // A token that was reused has ended its session, so the record is saved in both cases.
         if !lambda.writer.save(&token.user_id, &record).await? {
-            return Ok(None);
+            return Ok(Attempt::Retry);
         }
-        Ok(Some(successor.map_err(refused)?))
+        Ok(Attempt::Done(successor.map_err(refused)?))
     });
     let successor = successor.await?;
     Ok(Json(SessionTokens::new(&successor, &lambda.signer, &settings, now)?))

@@ -20,9 +20,9 @@ use matinee_runtime::{
     tokens::Signer,
 };
 use matinee_store::{
-    Changes, Draft, Read, Write,
+    Attempt, Changes, Draft, Read, Write,
     accounts::{
-        Accounts,
+        Accounts, ActiveAccountError,
         credentials::{Identities, LoginRecords},
         former_identities::FormerIdentities,
         sessions::SessionLists,
@@ -63,14 +63,13 @@ pub fn wrong_credentials() -> Problem {
 
 impl SignInService {
     /// Opens a session for a proven identity. `bearer` is the token that came with the request.
-    /// Returns `None` if someone else wrote first.
     pub async fn sign_in(
         &self,
         proven: ProvenIdentity,
         requirement: AccountRequirement<'_>,
         bearer: Option<&ViewerSession>,
         settings: &Settings,
-    ) -> Result<Option<SessionTokens>, Problem> {
+    ) -> Result<Attempt<SessionTokens>, Problem> {
         let ProvenIdentity { identity, mut changes, session_seed, has_session, first_used_at } =
             proven;
         let now = self.clock.now();
@@ -84,10 +83,10 @@ impl SignInService {
             }
             None => guest.take().unwrap_or_else(|| self.new_account(now, settings)),
         };
-        let Some(account) = draft.as_mut() else { return Ok(None) };
+        let Some(account) = draft.as_mut() else { return Ok(Attempt::Retry) };
         if account.status == AccountStatus::Deleted {
             // It was deleted after its identity was read. The next attempt finds the identity free.
-            return Ok(None);
+            return Ok(Attempt::Retry);
         }
         account.check_active()?;
 
@@ -120,10 +119,10 @@ impl SignInService {
         let open_sessions = self.session_lists.matching(&account.id, &record).await?;
         let changes = changes.and(&owner).and(&draft).and(&record).and_if_changed(&open_sessions);
         if !self.closer.outbox.commit(changes).await? {
-            return Ok(None);
+            return Ok(Attempt::Retry);
         }
         Metric::SignIns.count();
-        Ok(Some(tokens))
+        Ok(Attempt::Done(tokens))
     }
 
     fn new_account(&self, now: DateTime<Utc>, settings: &Settings) -> Draft<Account> {
@@ -170,7 +169,11 @@ impl SignInService {
         bearer: Option<&ViewerSession>,
     ) -> Result<Option<Draft<Account>>, Problem> {
         let Some(ViewerSession(user, session)) = bearer else { return Ok(None) };
-        let Ok(active) = self.accounts.load_active(user).await? else { return Ok(None) };
+        let active = match self.accounts.load_active(user).await {
+            Ok(active) => active,
+            Err(ActiveAccountError::Inactive(_)) => return Ok(None),
+            Err(ActiveAccountError::Store(error)) => return Err(error.into()),
+        };
         if !active.account.is_guest {
             return Ok(None);
         }

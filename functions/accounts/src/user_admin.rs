@@ -14,7 +14,7 @@ use matinee_runtime::{
     http::{Body, Id, Json, List, Problem, Query, Reply, Routes, State, routes, until_saved},
 };
 use matinee_store::{
-    Changes, Read, StoreError, Write,
+    Attempt, Changes, Read, StoreError, Write,
     accounts::{
         Accounts, DeviceLists,
         credentials::{Identities, LoginRecords},
@@ -143,7 +143,8 @@ async fn edit_user(
         {
             changes = changes.with_event(replaced);
         }
-        Ok(admin.purges.commit(changes.and(&draft)).await?.then_some(()))
+        let is_saved = admin.purges.commit(changes.and(&draft)).await?;
+        Ok(Attempt::if_saved(is_saved, ()))
     })
     .await?;
     if status == Some(AccountStatus::Disabled) {

@@ -14,7 +14,7 @@ use matinee_runtime::{
     http::{Body, Import, Problem, Reply, Routes, State, routes, until_saved},
 };
 use matinee_store::{
-    Changes, Read, Write,
+    Attempt, Changes, Read, Write,
     accounts::{
         Accounts,
         credentials::{Identities, LoginRecords},
@@ -83,7 +83,7 @@ impl UserImport {
         row: &UserRow,
         settings: &Settings,
         dry_run: bool,
-    ) -> Result<Option<RowResult>, Problem> {
+    ) -> Result<Attempt<RowResult>, Problem> {
         let identities = row.identities(settings)?;
         let now = self.clock.now();
         let (mut draft, mut record) =
@@ -94,7 +94,7 @@ impl UserImport {
         });
         let stays_removed = row.would_revive(account);
         if account.is_closed() {
-            return Ok(Some(RowResult { stays_removed, ..RowOutcome::Unchanged.into() }));
+            return Ok(Attempt::Done(RowResult { stays_removed, ..RowOutcome::Unchanged.into() }));
         }
         row.apply(account, is_new, now)?;
 
@@ -105,8 +105,8 @@ impl UserImport {
                 continue;
             }
             match self.link(changes, account, logins, field, identity).await? {
-                Some(with_identity) => changes = with_identity,
-                None => return Ok(None),
+                Attempt::Done(with_identity) => changes = with_identity,
+                Attempt::Retry => return Ok(Attempt::Retry),
             }
         }
         if account.status == AccountStatus::Disabled {
@@ -128,13 +128,14 @@ impl UserImport {
         };
         result.count(Effect::UnreachablePhones, row.has_unreachable_phone(settings).into());
         if dry_run {
-            return Ok(Some(result));
+            return Ok(Attempt::Done(result));
         }
         let changes = changes.and(&draft).and(&record);
-        Ok(self.purges.commit(changes).await?.then_some(result))
+        let is_saved = self.purges.commit(changes).await?;
+        Ok(Attempt::if_saved(is_saved, result))
     }
 
-    /// Adds to `changes` the writes that give the account an identity. Returns `None` if a copy of
+    /// Adds to `changes` the writes that give the account an identity. The row is retried if a copy of
     /// this request has just done so.
     async fn link(
         &self,
@@ -143,11 +144,11 @@ impl UserImport {
         logins: &mut Logins,
         field: &'static str,
         identity: Identity,
-    ) -> Result<Option<Changes>, Problem> {
+    ) -> Result<Attempt<Changes>, Problem> {
         let mut owner = self.identities.load(&identity).await?;
         if let Some(IdentityOwner { user_id }) = owner.as_ref() {
             if *user_id == account.id {
-                return Ok(None);
+                return Ok(Attempt::Retry);
             }
             let message = format!("opens the account {user_id} already");
             return Err(Invalid::field(field, message).into());
@@ -159,6 +160,6 @@ impl UserImport {
         for replaced in linked.map_err(|reason| Invalid::field(field, reason))? {
             changes = changes.and(&self.identities.removal(&replaced).await?);
         }
-        Ok(Some(changes.and(&owner)))
+        Ok(Attempt::Done(changes.and(&owner)))
     }
 }

@@ -10,7 +10,9 @@ use matinee_runtime::{
     http::{Body, ErrorCode, Id, Json, Problem, Reply, Routes, State, routes, until_saved},
     tokens::{Claims, Signer, TokenSubject},
 };
-use matinee_store::{Read, Write, accounts::Accounts, operations::settings::SettingsStore};
+use matinee_store::{
+    Attempt, Read, Write, accounts::Accounts, operations::settings::SettingsStore,
+};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -62,7 +64,8 @@ async fn issue_token(
         account
             .check_active()
             .map_err(|inactive| Problem::new(ErrorCode::AccountNotActive, inactive))?;
-        Ok(draft.save().await?.then_some(()))
+        let is_saved = draft.save().await?;
+        Ok(Attempt::if_saved(is_saved, ()))
     })
     .await?;
     let holder = TokenSubject::Viewer { id: id.clone(), session: None };

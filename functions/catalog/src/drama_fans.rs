@@ -72,10 +72,11 @@ async fn mark_drama(
         }
     }
     until_saved(|| async {
-        let (active, mut draft) = futures::try_join!(
+        let (active, draft) = futures::join!(
             fans.accounts.load_active(&viewer),
             fans.drama_reactions.load((&viewer, &id))
-        )?;
+        );
+        let mut draft = draft?;
         let mut drama_reaction =
             draft.take().unwrap_or_else(|| DramaReaction::none(viewer.clone(), id.clone()));
         drama_reaction.apply(change, now)?;

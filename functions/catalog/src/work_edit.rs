@@ -160,7 +160,7 @@ async fn post_work(
     IdempotencyKey(key): IdempotencyKey,
     Body(request): Body<PostWorkRequest>,
 ) -> Created<OwnWork> {
-    let active = work.accounts.load_active(&viewer).await??;
+    let active = work.accounts.load_active(&viewer).await?;
     if request.kind == Some(VideoKind::Episode) {
         return Err(Invalid::field("kind", "must be SHORT or LONG").into());
     }
@@ -208,7 +208,7 @@ async fn edit_work(
     Id(id): Id<VideoId>,
     Body(change): Body<EditWorkRequest>,
 ) -> Reply<OwnWork> {
-    work.accounts.load_active(&viewer).await??;
+    work.accounts.load_active(&viewer).await?;
     let (reviewed, media) = fields_and_media(&change)?;
     let needs_review = !reviewed.is_empty() || media != MediaRequest::default();
     if needs_review {
@@ -266,7 +266,7 @@ async fn take_down_work(
     Viewer(viewer): Viewer,
     Id(id): Id<VideoId>,
 ) -> EmptyReply {
-    work.accounts.load_active(&viewer).await??;
+    work.accounts.load_active(&viewer).await?;
     work.change_own(&viewer, &id, |video| match video.listing.drama_id {
         Some(_) => Err(Problem::new(
             ErrorCode::NotYours,

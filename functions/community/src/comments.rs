@@ -317,7 +317,7 @@ impl Comments {
     }
 
     async fn pin(&self, viewer: &UserId, id: &PostId, pinned: bool) -> EmptyReply {
-        self.writer.accounts.load_active(viewer).await??;
+        self.writer.accounts.load_active(viewer).await?;
         until_saved(|| async {
             let mut draft = self.writer.posts.load(id).await?;
             let post = draft

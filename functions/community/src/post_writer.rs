@@ -78,10 +78,11 @@ impl PostWriter {
         self.check_not_blocked(author, video, parent_author.as_ref()).await?;
 
         until_saved(|| async {
-            let (active, mut credits) = futures::try_join!(
+            let (active, credits) = futures::join!(
                 self.accounts.load_active(author),
                 self.credits.load((author, &video.id))
-            )?;
+            );
+            let mut credits = credits?;
             let active = active?;
             let mut post = post.clone();
             if active.account.is_guest && !settings.community.guests_may_post {
@@ -128,7 +129,7 @@ impl PostWriter {
     }
 
     pub async fn delete(&self, author: &UserId, id: &PostId, kind: PostKind) -> EmptyReply {
-        self.accounts.load_active(author).await??;
+        self.accounts.load_active(author).await?;
         until_saved(|| async {
             let mut draft = self.posts.load(id).await?;
             let post = draft

@@ -191,12 +191,15 @@ impl RelationsLambda {
         let now = self.clock.now();
         self.limiter.spend(RateLimitKey::new(user.as_str(), now), &[RATE]).await??;
         until_saved(|| async {
-            let (active, other_account, mut pair, mut blocklist_draft) = futures::try_join!(
+            let (active, other_account, pair, blocklist_draft) = futures::join!(
                 self.accounts.load_active(user),
                 self.accounts.get(other),
                 RelationPair::load(&self.relations, user, other),
-                self.blocklists.load(user),
-            )?;
+                self.blocklists.load(user)
+            );
+            let other_account = other_account?;
+            let mut pair = pair?;
+            let mut blocklist_draft = blocklist_draft?;
             let active = active?;
             let before = pair.relation.mine;
             change(&mut pair.relation, now).map_err(to_problem)?;

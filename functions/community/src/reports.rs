@@ -83,10 +83,9 @@ async fn file_report(
         decided_by: None,
     };
     let filed = until_saved(|| async {
-        let (active, mut draft) = futures::try_join!(
-            state.accounts.load_active(&reporter),
-            state.reports.load(&report.id)
-        )?;
+        let (active, draft) =
+            futures::join!(state.accounts.load_active(&reporter), state.reports.load(&report.id));
+        let mut draft = draft?;
         let active = active?;
         if let Some(earlier) = draft.take() {
             return Ok(Some(earlier));

@@ -99,10 +99,11 @@ impl VotesLambda {
         until_saved(|| async {
             // A vote is found by its post, so the choice here does not matter.
             let vote_key = Vote::on(&post, VoteChoice::Like);
-            let (active, mut vote) = futures::try_join!(
+            let (active, vote) = futures::join!(
                 self.accounts.load_active(voter),
                 self.votes.load((voter, &vote_key))
-            )?;
+            );
+            let mut vote = vote?;
             *vote = choice.map(|choice| Vote::on(&post, choice));
             let changes = Changes::of(&vote).and(&active?.guard);
             Ok(self.outbox.commit(changes).await?.then_some(StatusCode::NO_CONTENT))

@@ -166,10 +166,11 @@ async fn record_impression(
     });
     let guide = &guide.ok_or_else(|| Problem::not_found("guide in this scene"))?.content;
     until_saved(|| async {
-        let (active, mut draft) = futures::try_join!(
+        let (active, draft) = futures::join!(
             guides.accounts.load_active(&viewer),
             guides.impressions.load((&viewer, &config_id))
-        )?;
+        );
+        let mut draft = draft?;
         let seen = draft.get_or_insert_with(|| Impressions::new(config_id.clone()));
         let recorded = seen.record(
             guide,

@@ -12,7 +12,7 @@ use matinee_domain::{
 use matinee_runtime::http::{ErrorCode, Problem};
 use matinee_store::{
     Result, StoreError, Write,
-    accounts::Accounts,
+    accounts::{Accounts, ActiveAccountError},
     files::{Files, folder},
     limiter::{RateLimitKey, RateLimiter},
     outbox::Outbox,
@@ -42,7 +42,7 @@ handles! {
 impl AvatarUploads {
     /// Stores the image as the viewer's avatar, and returns its URL.
     pub async fn replace(&self, viewer: &UserId, file: Vec<u8>) -> Result<String, Problem> {
-        self.accounts.load_active(viewer).await??;
+        self.accounts.load_active(viewer).await?;
         let limit_key = RateLimitKey::new(viewer.as_str(), self.clock.now());
         self.limiter.spend(limit_key, &[UPLOAD_RATE]).await??;
         let encoded = self.encoder.for_avatar(file).await;
@@ -54,9 +54,10 @@ impl AvatarUploads {
 
     /// Returns `None` if someone else wrote first.
     async fn try_set_avatar(&self, viewer: &UserId, key: &str) -> Result<Option<String>, Problem> {
-        let mut active = match self.accounts.load_active(viewer).await? {
+        let mut active = match self.accounts.load_active(viewer).await {
             Ok(active) => active,
-            Err(barred) => {
+            Err(ActiveAccountError::Store(error)) => return Err(error.into()),
+            Err(ActiveAccountError::Inactive(barred)) => {
                 // The account was closed meanwhile, and its folder may have been erased already.
                 self.media.delete(key).await?;
                 return Err(barred.into());

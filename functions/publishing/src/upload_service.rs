@@ -87,7 +87,7 @@ struct AcceptedFile {
 impl UploadService {
     /// Returns the viewer as an uploader. A guest is refused.
     pub async fn creator(&self, viewer: UserId) -> Result<Uploader, Problem> {
-        if self.accounts.load_active(&viewer).await??.account.is_guest {
+        if self.accounts.load_active(&viewer).await?.account.is_guest {
             return Err(Problem::sign_up_required());
         }
         Ok(Uploader::Creator(viewer))

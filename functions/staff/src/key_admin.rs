@@ -20,7 +20,7 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Read, Write,
+    Attempt, Read, Write,
     staff::{
         ServiceKeys, StaffMembers,
         key_makers::{KeyMakers, MAX_KEY_CHAIN},
@@ -150,7 +150,8 @@ async fn revoke_key(State(admin): State<Arc<KeyAdmin>>, Id(id): Id<KeyId>) -> Re
         let key = draft.as_mut().ok_or_else(|| Problem::not_found("key"))?;
         key.revoked_at.get_or_insert(admin.clock.now());
         let revoked = key.clone();
-        Ok(draft.save().await?.then_some(revoked))
+        let is_saved = draft.save().await?;
+        Ok(Attempt::if_saved(is_saved, revoked))
     })
     .await?;
     Ok(Json(admin.document(revoked).await?))
@@ -185,7 +186,8 @@ async fn adopt_key(
         }
         key.maker = Some(maker.clone());
         let adopted = key.clone();
-        Ok(draft.save().await?.then_some(adopted))
+        let is_saved = draft.save().await?;
+        Ok(Attempt::if_saved(is_saved, adopted))
     })
     .await?;
     Ok(Json(admin.document(adopted).await?))

@@ -20,7 +20,9 @@ use matinee_runtime::{
         routes, until_saved,
     },
 };
-use matinee_store::{Changes, Write, accounts::credentials::StaffPasswords, staff::StaffMembers};
+use matinee_store::{
+    Attempt, Changes, Write, accounts::credentials::StaffPasswords, staff::StaffMembers,
+};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -164,7 +166,8 @@ impl StaffAdmin {
                 ));
             }
             let document = Json(member.clone().into());
-            Ok(Changes::of(&draft).and(&stored).commit().await?.then_some(document))
+            let is_saved = Changes::of(&draft).and(&stored).commit().await?;
+            Ok(Attempt::if_saved(is_saved, document))
         })
         .await
     }

@@ -19,7 +19,7 @@ use matinee_runtime::{
     tokens::{Claims, Signer, TokenSubject},
 };
 use matinee_store::{
-    Changes, Read, Write, accounts::credentials::StaffPasswords,
+    Attempt, Changes, Read, Write, accounts::credentials::StaffPasswords,
     operations::settings::SettingsStore, staff::StaffMembers,
 };
 use serde::{Deserialize, Serialize};
@@ -134,7 +134,8 @@ async fn sign_out(State(lambda): State<Arc<StaffSignIn>>, staff: Staff) -> Empty
         if let Some(member) = draft.as_mut() {
             member.end_token(staff.session.as_ref(), lambda.clock.now());
         }
-        Ok(draft.save().await?.then_some(StatusCode::NO_CONTENT))
+        let is_saved = draft.save().await?;
+        Ok(Attempt::if_saved(is_saved, StatusCode::NO_CONTENT))
     })
     .await
 }
@@ -194,7 +195,8 @@ impl StaffSignIn {
                 let old = stored.take();
                 *stored = Some(StaffPassword::replacing(old, hash));
             }
-            Ok(Changes::of(&member).and(&stored).commit().await?.then_some(StatusCode::NO_CONTENT))
+            let is_saved = Changes::of(&member).and(&stored).commit().await?;
+            Ok(Attempt::if_saved(is_saved, StatusCode::NO_CONTENT))
         })
         .await
     }

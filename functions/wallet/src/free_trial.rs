@@ -108,11 +108,13 @@ async fn consume_free_view(
     Body(ConsumeFreeViewRequest { video_id }): Body<ConsumeFreeViewRequest>,
 ) -> Reply<ConsumeFreeViewResponse> {
     let WalletService { clock, accounts, ledger } = &trial.wallets;
-    let (settings, actor, mut found) = futures::try_join!(
+    let (settings, actor, found) = futures::join!(
         trial.settings.recent(),
         accounts.load_active(&viewer),
         trial.visible_videos.on_surface(&video_id, Surface::Browse)
-    )?;
+    );
+    let settings = settings?;
+    let mut found = found?;
     if found.is_none() {
         found = trial.visible_videos.on_surface(&video_id, Surface::Search).await?;
     }

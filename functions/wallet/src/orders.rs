@@ -162,11 +162,13 @@ impl OrdersLambda {
     ) -> Result<Option<Order>, Problem> {
         let CreateOrderRequest { product_id, channel, attribution } = request;
         let now = self.clock.now();
-        let (actor, product, mut draft) = futures::try_join!(
+        let (actor, product, draft) = futures::join!(
             self.accounts.load_active(viewer),
             self.products.get(product_id),
             self.orders.load(id)
-        )?;
+        );
+        let product = product?;
+        let mut draft = draft?;
         actor?;
         let mut attribution = attribution.clone();
         if let Some(first) = draft.take() {

@@ -82,7 +82,7 @@ async fn sync_own_purchases(
     State(sync): State<Arc<PurchaseSync>>,
     Viewer(viewer): Viewer,
 ) -> Reply<PurchaseSyncResponse> {
-    sync.settlement.accounts.load_active(&viewer).await??;
+    sync.settlement.accounts.load_active(&viewer).await?;
     let limit_key = RateLimitKey::new(viewer.as_str(), sync.settlement.clock.now());
     sync.limiter.spend(limit_key, &[RATE]).await??;
     sync.run(&viewer, None).await

@@ -9,7 +9,7 @@ use matinee_domain::{
     rate::RateExceeded,
     wallet::WalletError,
 };
-use matinee_store::StoreError;
+use matinee_store::{StoreError, accounts::ActiveAccountError};
 
 use super::{ErrorCode, Problem};
 
@@ -68,6 +68,15 @@ impl From<InactiveAccount> for Problem {
             InactiveAccount::Disabled => Self::new(ErrorCode::AccountDisabled, inactive),
             InactiveAccount::Merged => Self::new(ErrorCode::AccountMerged, inactive),
             InactiveAccount::Deleted => Self::new(ErrorCode::AccountDeleted, inactive),
+        }
+    }
+}
+
+impl From<ActiveAccountError> for Problem {
+    fn from(error: ActiveAccountError) -> Self {
+        match error {
+            ActiveAccountError::Inactive(inactive) => inactive.into(),
+            ActiveAccountError::Store(error) => error.into(),
         }
     }
 }

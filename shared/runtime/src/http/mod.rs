@@ -40,8 +40,8 @@ pub type Created<T> = Result<(StatusCode, Json<T>), Problem>;
 /// A handler's reply with a status and no body.
 pub type EmptyReply = Result<StatusCode, Problem>;
 
-/// Runs `attempt` again for as long as it returns `None`, which means that someone else wrote
-/// first. This is [`matinee_store::until_saved`] with a handler's error type.
+/// Repeats `attempt` until it is done. This is [`matinee_store::until_saved`] with a handler's
+/// error type.
 pub async fn until_saved<T, Work>(attempt: impl Fn() -> Work) -> Result<T, Problem>
 where
     Work: Future<Output = Result<matinee_store::Attempt<T>, Problem>>,

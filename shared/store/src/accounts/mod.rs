@@ -13,7 +13,7 @@ use matinee_domain::{
 };
 
 use crate::{
-    Documents, Draft, Readable, Result,
+    Documents, Draft, Readable, Result, StoreError,
     documents::Document,
     dynamo::{Consistency, Key},
     schema::AccountsTable,
@@ -49,6 +49,15 @@ pub struct ActiveAccount<A> {
     pub guard: Draft<Account, A>,
 }
 
+/// Why an [`ActiveAccount`] could not be loaded.
+#[derive(Debug, thiserror::Error)]
+pub enum ActiveAccountError {
+    #[error(transparent)]
+    Inactive(#[from] InactiveAccount),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
 /// The account that a queued event now belongs to.
 pub struct Recipient<A> {
     pub id: UserId,
@@ -56,17 +65,15 @@ pub struct Recipient<A> {
 }
 
 impl<A: Readable> Accounts<A> {
-    /// Loads an account that may write. The inner error says why it may not.
+    /// Loads an account that may write.
     pub async fn load_active(
         &self,
         id: &UserId,
-    ) -> Result<std::result::Result<ActiveAccount<A>, InactiveAccount>> {
+    ) -> std::result::Result<ActiveAccount<A>, ActiveAccountError> {
         let guard = self.load(id).await?;
-        let Some(account) = guard.clone() else { return Ok(Err(InactiveAccount::Deleted)) };
-        if let Err(inactive) = account.check_active() {
-            return Ok(Err(inactive));
-        }
-        Ok(Ok(ActiveAccount { account, guard }))
+        let account = guard.clone().ok_or(InactiveAccount::Deleted)?;
+        account.check_active()?;
+        Ok(ActiveAccount { account, guard })
     }
 
     /// Returns the account that an event of this user belongs to, or `None` if that is disabled or

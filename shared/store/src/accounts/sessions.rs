@@ -11,7 +11,7 @@ use matinee_domain::{
 };
 
 use crate::{
-    Changes, Documents, Draft, Result, Write, accounts::credentials::LoginRecords,
+    Attempt, Changes, Documents, Draft, Result, Write, accounts::credentials::LoginRecords,
     documents::Document, dynamo::Key, schema::AccountsTable, until_saved,
 };
 
@@ -73,7 +73,8 @@ impl SessionWriter {
             if let Some(logins) = record.as_mut() {
                 logins.sessions.end(&is_ended);
             }
-            Ok(self.save(user, &record).await?.then_some(()))
+            let is_saved = self.save(user, &record).await?;
+            Ok(Attempt::if_saved(is_saved, ()))
         })
         .await
     }

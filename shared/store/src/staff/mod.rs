@@ -11,7 +11,7 @@ use matinee_domain::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Changes, Documents, Draft, PageRequest, Paged, Readable, Result, Write,
+    Attempt, Changes, Documents, Draft, PageRequest, Paged, Readable, Result, Write,
     documents::{Document, IndexList, SortOrder, sortable_time},
     dynamo::{Key, Update, number, text},
     schema::{LIST_A, StaffLogTable, StaffTable},
@@ -143,12 +143,12 @@ impl StaffLog<Write> {
                     let update = Update::of(LogEntry::key(&first))
                         .set("value.lastRepeatedAt", text(entry.at.to_rfc3339()));
                     self.table.update(update.if_exists()).await?;
-                    return Ok(Some(first));
+                    return Ok(Attempt::Done(first));
                 }
             }
             *request = Some(LoggedRequest { id: entry.id.clone(), at: entry.at });
             let changes = Changes::of(&request).and(&self.create(entry, entry.clone()));
-            Ok(changes.commit().await?.then(|| entry.clone()))
+            Ok(Attempt::if_saved(changes.commit().await?, entry.clone()))
         })
         .await
     }
