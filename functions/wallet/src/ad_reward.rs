@@ -11,7 +11,7 @@ use matinee_runtime::{
     http::{Json, Problem, Reply, Routes, State, routes, until_saved},
 };
 use matinee_store::{
-    Changes, Read, Write,
+    Attempt, Changes, Read, Write,
     operations::settings::SettingsStore,
     wallet::{AdReward, AdRewards},
 };
@@ -77,7 +77,8 @@ async fn reward_ad(State(lambda): State<Arc<AdRewardLambda>>, uri: Uri) -> Reply
         let outcome = Json(AdRewardResponse {
             granted: record.as_ref().is_some_and(|record| record.is_granted),
         });
-        Ok(ledger.stage(Changes::of(&record), wallet).commit().await?.then_some(outcome))
+        let is_saved = ledger.stage(Changes::of(&record), wallet).commit().await?;
+        Ok(Attempt::if_saved(is_saved, outcome))
     })
     .await
 }

@@ -8,7 +8,7 @@ use matinee_runtime::{
     Function,
     http::{IdempotencyKey, Json, Problem, Reply, Routes, State, Viewer, routes, until_saved},
 };
-use matinee_store::{Changes, Read, operations::settings::SettingsStore};
+use matinee_store::{Attempt, Changes, Read, operations::settings::SettingsStore};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -85,7 +85,7 @@ async fn check_in(
         let mut attempt = lambda.wallets.begin_for_viewer(&viewer, &idempotent).await?;
         let now = lambda.wallets.clock.now();
         if let Some(first) = attempt.earlier_outcome()? {
-            return Ok(Some(first));
+            return Ok(Attempt::Done(first));
         }
         if attempt.account.is_guest {
             return Err(Problem::sign_up_required());
@@ -99,7 +99,7 @@ async fn check_in(
         };
         match earned {
             Some(_) => lambda.wallets.commit(attempt, Changes::default(), outcome).await,
-            None => Ok(Some(Json(outcome))),
+            None => Ok(Attempt::Done(Json(outcome))),
         }
     })
     .await

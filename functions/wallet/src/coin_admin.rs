@@ -17,7 +17,7 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Changes, Read, Write, operations::settings::SettingsStore, wallet::GrantRecords,
+    Attempt, Changes, Read, Write, operations::settings::SettingsStore, wallet::GrantRecords,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -150,7 +150,7 @@ async fn adjust(
         let mut attempt =
             wallets.begin(user, idempotent).await?.ok_or_else(|| Problem::not_found("user"))?;
         if let Some(first) = attempt.earlier_outcome()? {
-            return Ok(Some(first));
+            return Ok(Attempt::Done(first));
         }
         if attempt.account.is_closed() || attempt.wallet.merged_into.is_some() {
             return Err(Problem::new(

@@ -17,7 +17,8 @@ use matinee_runtime::{
     http::{Body, Json, Problem, Reply, Routes, State, Viewer, routes},
 };
 use matinee_store::{
-    Changes, Read, operations::settings::SettingsStore, wallet::EntitlementsReader, within_retries,
+    Attempt, Changes, Read, operations::settings::SettingsStore, wallet::EntitlementsReader,
+    within_retries,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -152,7 +153,8 @@ async fn consume_free_view(
             consumed,
             remaining: entitlements.free_views_left - u32::from(consumed),
         });
-        Ok(ledger.stage(Changes::default(), wallet).commit_once().await?.then_some(outcome))
+        let is_saved = ledger.stage(Changes::default(), wallet).commit_once().await?;
+        Ok(Attempt::if_saved(is_saved, outcome))
     })
     .await
 }

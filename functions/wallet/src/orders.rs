@@ -19,7 +19,7 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Changes, Read, Write,
+    Attempt, Changes, Read, Write,
     accounts::Accounts,
     conversion::ActiveExperiment,
     limiter::{RateLimitKey, RateLimiter},
@@ -142,16 +142,15 @@ impl OrdersLambda {
         id: &OrderId,
         checkout_id: &str,
         url: &str,
-    ) -> Result<Option<Order>, Problem> {
+    ) -> Result<Attempt<Order>, Problem> {
         let mut draft = self.orders.load(id).await?;
         if let Some(order) = draft.as_mut() {
             order.checkout_id = Some(checkout_id.to_owned());
             order.checkout_url = Some(url.to_owned());
         }
-        if !draft.save().await? {
-            return Ok(None);
-        }
-        Ok(draft.into_value())
+        let is_saved = draft.save().await?;
+        let order = draft.into_value().ok_or_else(|| Problem::internal("an order is missing"))?;
+        Ok(Attempt::if_saved(is_saved, order))
     }
 
     async fn place(
@@ -159,7 +158,7 @@ impl OrdersLambda {
         id: &OrderId,
         viewer: &UserId,
         request: &CreateOrderRequest,
-    ) -> Result<Option<Order>, Problem> {
+    ) -> Result<Attempt<Order>, Problem> {
         let CreateOrderRequest { product_id, channel, attribution } = request;
         let now = self.clock.now();
         let (actor, product, draft) = futures::join!(
@@ -180,7 +179,7 @@ impl OrdersLambda {
             if !is_same {
                 return Err(Problem::key_reused());
             }
-            return Ok(Some(first));
+            return Ok(Attempt::Done(first));
         }
         let product = product.map(|product| product.details).filter(|details| details.enabled);
         let product = product.ok_or_else(|| Problem::not_found("product"))?;
@@ -219,9 +218,7 @@ impl OrdersLambda {
         } else {
             draft.save().await?
         };
-        if !is_saved {
-            return Ok(None);
-        }
-        Ok(draft.into_value())
+        let order = draft.into_value().ok_or_else(|| Problem::internal("an order is missing"))?;
+        Ok(Attempt::if_saved(is_saved, order))
     }
 }

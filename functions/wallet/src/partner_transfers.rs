@@ -7,7 +7,7 @@ use matinee_base::handles;
 use matinee_domain::{TransferId, UserId, wallet::Transfer};
 use matinee_providers::partner::{DepositResult, Partner};
 use matinee_runtime::http::{Problem, until_saved};
-use matinee_store::{Changes, Read, operations::settings::SettingsStore};
+use matinee_store::{Attempt, Changes, Read, operations::settings::SettingsStore};
 
 use crate::wallet_service::WalletService;
 
@@ -52,7 +52,8 @@ impl PartnerTransfers {
                 wallet.end_withdrawal(id, amount_minor, &settings.transfer, clock.now())?;
             let record = transfer.map(|transfer| ledger.transfers.create((user, id), transfer));
             let changes = ledger.stage(Changes::default().and_all(&record), wallet);
-            Ok(changes.commit().await?.then_some(TransferProgress::Ended))
+            let is_saved = changes.commit().await?;
+            Ok(Attempt::if_saved(is_saved, TransferProgress::Ended))
         })
         .await
     }
@@ -77,7 +78,8 @@ impl PartnerTransfers {
                 transfer.url.get_or_insert(url.clone());
             }
             let transfer = transfer.clone();
-            Ok(ledger.stage(Changes::of(&record), wallet).commit().await?.then_some(transfer))
+            let is_saved = ledger.stage(Changes::of(&record), wallet).commit().await?;
+            Ok(Attempt::if_saved(is_saved, transfer))
         })
         .await
     }

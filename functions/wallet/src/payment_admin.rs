@@ -15,7 +15,7 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Read, Write,
+    Attempt, Read, Write,
     wallet::{Callbacks, Ledger, PaymentList, Payments, Reconciliations},
 };
 use serde::Deserialize;
@@ -142,7 +142,8 @@ async fn resolve_payment(
         }
         payment.resolved_at.get_or_insert(admin.clock.now());
         let payment = payment.clone();
-        Ok(draft.save().await?.then_some(Json(payment)))
+        let is_saved = draft.save().await?;
+        Ok(Attempt::if_saved(is_saved, Json(payment)))
     })
     .await
 }

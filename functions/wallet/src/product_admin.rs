@@ -16,7 +16,7 @@ use matinee_runtime::{
         until_saved,
     },
 };
-use matinee_store::{Write, wallet::ProductRecords};
+use matinee_store::{Attempt, Write, wallet::ProductRecords};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -121,7 +121,10 @@ async fn write(
         check_version(expected, version)?;
         let product =
             draft.insert(Product { id: id.clone(), details, version: version + 1 }).clone();
-        Ok(draft.save().await?.then(|| Json(SavedProduct::of(product))))
+        if !draft.save().await? {
+            return Ok(Attempt::Retry);
+        }
+        Ok(Attempt::Done(Json(SavedProduct::of(product))))
     })
     .await
 }

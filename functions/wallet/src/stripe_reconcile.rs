@@ -16,7 +16,7 @@ use matinee_runtime::{
     Failure, Function,
     http::{Problem, until_saved},
 };
-use matinee_store::{PageRequest, Write, wallet::Reconciliations};
+use matinee_store::{Attempt, PageRequest, Write, wallet::Reconciliations};
 
 use crate::settlement::{Settlement, not_understood};
 
@@ -275,7 +275,8 @@ impl Comparison<'_> {
                 payment.set_flag(flag);
                 flagged = Some(discrepancy(DiscrepancyKind::Flagged, payment));
             }
-            Ok(draft.save().await?.then_some(flagged))
+            let is_saved = draft.save().await?;
+            Ok(Attempt::if_saved(is_saved, flagged))
         })
         .await
     }

@@ -14,7 +14,7 @@ use matinee_runtime::{
     Failure, Function,
     http::{Problem, until_saved},
 };
-use matinee_store::{PageRequest, wallet::RenewalBackfill};
+use matinee_store::{Attempt, PageRequest, wallet::RenewalBackfill};
 use serde::Serialize;
 
 use crate::settlement::{Settlement, not_understood};
@@ -135,7 +135,8 @@ impl SubscriptionCheck {
             if let Some(payment) = draft.as_mut() {
                 payment.renewal_checked_at = Some(at);
             }
-            Ok(draft.save().await?.then_some(()))
+            let is_saved = draft.save().await?;
+            Ok(Attempt::if_saved(is_saved, ()))
         })
         .await
     }

@@ -26,7 +26,7 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Changes, Read, StoreError,
+    Attempt, Changes, Read, StoreError,
     catalog::{Catalog, Dramas, ModuleSnapshot},
     community::CreatorFilters,
     operations::settings::SettingsStore,
@@ -111,7 +111,7 @@ async fn unlock_video(
         );
         let attempt = attempt?;
         if let Some(first) = attempt.earlier_outcome()? {
-            return Ok(Some(first));
+            return Ok(Attempt::Done(first));
         }
         let video = video?.ok_or_else(|| Problem::not_found("video"))?;
         let drama = async {
@@ -190,7 +190,7 @@ async fn unlock_drama(
         );
         let attempt = attempt?;
         if let Some(first) = attempt.earlier_outcome()? {
-            return Ok(Some(first));
+            return Ok(Attempt::Done(first));
         }
         let basket = lambda.add_episodes(basket?, &id, &attempt.wallet).await?;
         lambda.buy(attempt, basket, expected_coins, id.as_str()).await
@@ -274,7 +274,7 @@ impl UnlockLambda {
         basket: Basket,
         expected: Coins,
         reference: &str,
-    ) -> Result<Option<Json<UnlockResponse>>, Problem> {
+    ) -> Result<Attempt<Json<UnlockResponse>>, Problem> {
         self.check_on_sale(&basket).await?;
         let funnel_event = basket.funnel_event(&attempt.account.id);
         let Basket { scope, mut owned, videos, price, .. } = basket;
@@ -304,9 +304,9 @@ impl UnlockLambda {
         }
         let changes = self.wallets.stage(attempt, changes, &unlocked);
         if !self.outbox.commit(changes).await? {
-            return Ok(None);
+            return Ok(Attempt::Retry);
         }
         Metric::Unlocks.count();
-        Ok(Some(Json(unlocked)))
+        Ok(Attempt::Done(Json(unlocked)))
     }
 }

@@ -12,7 +12,7 @@ use matinee_domain::{
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Changes, PageRequest, Read, Result, StoreError, Write,
+    Attempt, Changes, PageRequest, Read, Result, StoreError, Write,
     operations::settings::SettingsStore,
     outbox::OutboxAcks,
     sqs::Message,
@@ -57,7 +57,7 @@ async fn consume(
 }
 
 impl WalletHandover {
-    async fn merge_wallet(&self, guest_id: &UserId, account_id: &UserId) -> Result<Option<()>> {
+    async fn merge_wallet(&self, guest_id: &UserId, account_id: &UserId) -> Result<Attempt<()>> {
         let (settings, mut guest, mut account, has_bought) = futures::try_join!(
             self.settings.recent(),
             self.ledger.load_wallet(guest_id),
@@ -74,7 +74,8 @@ impl WalletHandover {
         }
         let changes = self.ledger.stage(Changes::default(), guest);
         let changes = self.ledger.stage(changes, account);
-        Ok(changes.commit().await?.then_some(()))
+        let is_saved = changes.commit().await?;
+        Ok(Attempt::if_saved(is_saved, ()))
     }
 
     async fn has_bought(&self, guest: &UserId) -> Result<bool> {
@@ -87,7 +88,7 @@ impl WalletHandover {
     }
 
     /// Moves one page of unlocks, and returns whether more are left.
-    async fn merge_unlocks(&self, guest: &UserId, account: &UserId) -> Result<Option<bool>> {
+    async fn merge_unlocks(&self, guest: &UserId, account: &UserId) -> Result<Attempt<bool>> {
         let page = self.ledger.unlocks_of(guest, &PAGE).await?;
         let has_more = page.next.is_some();
         let mut changes = Changes::default();
@@ -97,6 +98,7 @@ impl WalletHandover {
             target.get_or_insert_with(|| Unlocks::new(moved.scope.clone())).merge_guest(moved);
             changes = changes.and(&draft).and(&target);
         }
-        Ok(changes.commit().await?.then_some(has_more))
+        let is_saved = changes.commit().await?;
+        Ok(Attempt::if_saved(is_saved, has_more))
     }
 }

@@ -24,7 +24,7 @@ use matinee_runtime::{
     http::{Body, Import, Problem, Reply, Routes, State, routes, until_saved},
 };
 use matinee_store::{
-    Changes, Draft, Read, Write,
+    Attempt, Changes, Draft, Read, Write,
     wallet::{Ledger, WalletDraft},
 };
 
@@ -110,25 +110,26 @@ impl WalletImport {
         user: &UserId,
         row: &BalanceRow,
         dry_run: bool,
-    ) -> Result<Option<RowResult>, Problem> {
+    ) -> Result<Attempt<RowResult>, Problem> {
         let (account, mut wallet) =
             futures::try_join!(self.lookup.user(user), self.ledger.load_wallet(user))?;
         let account = match account {
             Ok(account) => account,
-            Err(invalid) => return Ok(Some(invalid.into())),
+            Err(invalid) => return Ok(Attempt::Done(invalid.into())),
         };
         let result = match wallet.import_balance(row, self.clock.now()) {
             Ok(result) => result,
-            Err(invalid) => return Ok(Some(invalid.into())),
+            Err(invalid) => return Ok(Attempt::Done(invalid.into())),
         };
         if result.outcome != RowOutcome::Unchanged && is_closed(&account) {
-            return Ok(Some(closed_account().into()));
+            return Ok(Attempt::Done(closed_account().into()));
         }
         if dry_run {
-            return Ok(Some(result));
+            return Ok(Attempt::Done(result));
         }
         let changes = self.ledger.stage(Changes::of(&account), wallet);
-        Ok(changes.commit().await?.then_some(result))
+        let is_saved = changes.commit().await?;
+        Ok(Attempt::if_saved(is_saved, result))
     }
 
     async fn apply_entitlements(
@@ -136,7 +137,7 @@ impl WalletImport {
         user: &UserId,
         rows: &[EntitlementRow],
         dry_run: bool,
-    ) -> Result<Option<Vec<RowResult>>, Problem> {
+    ) -> Result<Attempt<Vec<RowResult>>, Problem> {
         let references = Vec::from_iter(rows.iter().map(|row| VideoReference {
             video: row.video_id.as_ref(),
             drama: row.drama_id.as_ref(),
@@ -147,7 +148,8 @@ impl WalletImport {
             self.ledger.load_wallet(user),
             self.lookup.videos(&references)
         )?;
-        let refuse_all = |invalid: Invalid| Some(vec![RowResult::from(invalid); rows.len()]);
+        let refuse_all =
+            |invalid: Invalid| Attempt::Done(vec![RowResult::from(invalid); rows.len()]);
         let account = match account {
             Ok(account) if is_closed(&account) => return Ok(refuse_all(closed_account())),
             Ok(account) => account,
@@ -166,12 +168,13 @@ impl WalletImport {
             }
         }
         if dry_run {
-            return Ok(Some(results));
+            return Ok(Attempt::Done(results));
         }
         let changes = Changes::of(&account)
             .and_all(grants.unlocks.values())
             .and_all(grants.subscribers.values());
-        Ok(self.ledger.stage(changes, wallet).commit().await?.then_some(results))
+        let is_saved = self.ledger.stage(changes, wallet).commit().await?;
+        Ok(Attempt::if_saved(is_saved, results))
     }
 
     /// A row that is refused has changed nothing, unless it ran into the limit of unlocks.

@@ -8,7 +8,7 @@ use matinee_domain::{
 };
 use matinee_runtime::http::{IdempotencyKey, Json, Problem};
 use matinee_store::{
-    Changes, Draft, Read, StoreError, Write,
+    Attempt, Changes, Draft, Read, StoreError, Write,
     accounts::Accounts,
     wallet::{IdempotencyRecord, Ledger, WalletDraft},
 };
@@ -92,15 +92,16 @@ impl WalletService {
         Ok(attempt)
     }
 
-    /// Commits the wallet, `changes` and the outcome together. Returns `None` if someone else wrote
-    /// first. A refused request is never committed, so its key can be used again.
+    /// Commits the wallet, `changes` and the outcome together. A refused request is never committed,
+    /// so its key can be used again.
     pub async fn commit<T: Serialize>(
         &self,
         attempt: WalletAttempt,
         changes: Changes,
         outcome: T,
-    ) -> Result<Option<Json<T>>, Problem> {
-        Ok(self.stage(attempt, changes, &outcome).commit().await?.then_some(Json(outcome)))
+    ) -> Result<Attempt<Json<T>>, Problem> {
+        let is_saved = self.stage(attempt, changes, &outcome).commit().await?;
+        Ok(Attempt::if_saved(is_saved, Json(outcome)))
     }
 
     /// Prepares the same changes as [`commit`](Self::commit), for an outbox to commit.

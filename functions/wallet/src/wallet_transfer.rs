@@ -14,7 +14,7 @@ use matinee_runtime::{
         StatusCode, Viewer, routes, until_saved,
     },
 };
-use matinee_store::Changes;
+use matinee_store::{Attempt, Changes};
 use tokio::time::Instant;
 
 use crate::{
@@ -90,12 +90,12 @@ async fn reclaim(
     until_saved(|| async {
         let attempt = request.attempt().await?;
         if let Some(first) = attempt.earlier_outcome()? {
-            return Ok(Some(first));
+            return Ok(Attempt::Done(first));
         }
         let wallet = WalletView::of(&attempt.wallet, transfers.wallets.clock.now());
         // The reclaim has not finished, so its key stays unused for another try.
         if attempt.wallet.pending().is_some() {
-            return Ok(Some(Json(wallet)));
+            return Ok(Attempt::Done(Json(wallet)));
         }
         transfers.wallets.commit(attempt, Changes::default(), wallet).await
     })
@@ -168,18 +168,19 @@ impl<'a> TransferRequest<'a> {
         }
     }
 
-    async fn begin_withdrawal(&self, id: &TransferId) -> Result<Option<WithdrawalStart>, Problem> {
+    async fn begin_withdrawal(&self, id: &TransferId) -> Result<Attempt<WithdrawalStart>, Problem> {
         let PartnerTransfers { wallets, partner, .. } = self.transfers;
         let attempt = self.attempt().await?;
         // Without this check, the second request of a double tap would withdraw what the first deposited.
         let is_done = attempt.earlier_outcome::<serde::de::IgnoredAny>()?.is_some();
         let WalletAttempt { account, mut wallet, .. } = attempt;
         if is_done || account.is_guest || !partner.is_configured() {
-            return Ok(Some(WithdrawalStart::NotNeeded));
+            return Ok(Attempt::Done(WithdrawalStart::NotNeeded));
         }
         let pending = wallet.begin_withdrawal(id.clone(), wallets.clock.now());
         let changes = wallets.ledger.stage(Changes::default(), wallet);
-        Ok(changes.commit().await?.then_some(WithdrawalStart::Pending(pending)))
+        let is_saved = changes.commit().await?;
+        Ok(Attempt::if_saved(is_saved, WithdrawalStart::Pending(pending)))
     }
 
     async fn deposit(&self) -> Created<Transfer> {
@@ -223,7 +224,7 @@ impl<'a> TransferRequest<'a> {
         let held = until_saved(|| async {
             let mut attempt = self.attempt().await?;
             if let Some(first) = attempt.earlier_outcome()? {
-                return Ok(Some(first));
+                return Ok(Attempt::Done(first));
             }
             match &reclaimed {
                 Reclaimed::NoAnswer => {

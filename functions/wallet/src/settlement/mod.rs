@@ -15,7 +15,7 @@ use matinee_domain::{
 use matinee_providers::payments::{NotUnderstood, Notices};
 use matinee_runtime::http::{ErrorCode, Problem, until_saved};
 use matinee_store::{
-    Read, Write,
+    Attempt, Read, Write,
     accounts::Accounts,
     operations::settings::SettingsStore,
     outbox::Outbox,
@@ -101,15 +101,16 @@ impl Settlement {
         &self,
         id: &OrderId,
         state: UnpaidCheckout,
-    ) -> Result<Option<Settled>, Problem> {
+    ) -> Result<Attempt<Settled>, Problem> {
         let mut draft = self.orders.load(id).await?;
         let Some(order) = draft.as_mut() else {
-            return Ok(Some(Settled::without_payment(Outcome::Ignored, None)));
+            return Ok(Attempt::Done(Settled::without_payment(Outcome::Ignored, None)));
         };
         order.record_unpaid(state);
         let buyer = order.user_id.clone();
         let outcome = if draft.is_changed() { Outcome::Recorded } else { Outcome::AlreadyKnown };
-        Ok(draft.save().await?.then(|| Settled::without_payment(outcome, Some(buyer))))
+        let is_saved = draft.save().await?;
+        Ok(Attempt::if_saved(is_saved, Settled::without_payment(outcome, Some(buyer))))
     }
 
     async fn attempt(
@@ -117,7 +118,7 @@ impl Settlement {
         provider: Provider,
         transaction_id: &str,
         notice: &Notice,
-    ) -> Result<Option<Settled>, Problem> {
+    ) -> Result<Attempt<Settled>, Problem> {
         let now = self.clock.now();
         let mut draft = self.payments.load(&provider.payment_id(transaction_id)).await?;
         let payment = draft.get_or_insert_with(|| Payment::new(provider, transaction_id, now));

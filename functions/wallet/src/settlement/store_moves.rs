@@ -7,7 +7,7 @@ use matinee_domain::{
     wallet::commerce::{Outcome, Payment, SaleEvidence, StoreSale},
 };
 use matinee_runtime::http::{Problem, until_saved};
-use matinee_store::{Changes, StoreError};
+use matinee_store::{Attempt, Changes, StoreError};
 
 use super::{Settled, Settlement, transaction::Transaction};
 
@@ -94,7 +94,7 @@ impl Settlement {
         &self,
         former: &UserId,
         next: Ownership,
-    ) -> Result<Option<FormerWallet>, Problem> {
+    ) -> Result<Attempt<FormerWallet>, Problem> {
         let mut wallet = self.ledger.load_current_wallet(former).await?;
         let payments = wallet.vip.payments().cloned().collect();
         let is_merged_guest = wallet.user_id != *former;
@@ -103,7 +103,8 @@ impl Settlement {
             wallet.subscriptions_moved_to = Some(next);
         }
         let changes = self.ledger.stage(Changes::default(), wallet);
-        Ok(changes.commit().await?.then_some(FormerWallet { payments, is_merged_guest }))
+        let is_saved = changes.commit().await?;
+        Ok(Attempt::if_saved(is_saved, FormerWallet { payments, is_merged_guest }))
     }
 
     async fn move_one(
@@ -111,10 +112,10 @@ impl Settlement {
         id: &PaymentId,
         moves: impl Fn(&Payment) -> bool,
         (new_owner, at): Ownership,
-    ) -> Result<Option<()>, Problem> {
+    ) -> Result<Attempt<()>, Problem> {
         let mut draft = self.payments.load(id).await?;
         let Some(payment) = draft.as_mut().filter(|payment| moves(payment)) else {
-            return Ok(Some(()));
+            return Ok(Attempt::Done(()));
         };
         let mut transaction = Transaction::new(self, self.clock.now());
         transaction.former_holder = payment.holder().cloned();

@@ -9,7 +9,7 @@ use matinee_domain::{
     wallet::commerce::{Order, Outcome, Payment, PaymentFlag, link_plan_changes},
 };
 use matinee_runtime::http::Problem;
-use matinee_store::{Changes, Draft, Read, StoreError, wallet::WalletDraft};
+use matinee_store::{Attempt, Changes, Draft, Read, StoreError, wallet::WalletDraft};
 
 use super::{Settled, Settlement};
 
@@ -55,10 +55,10 @@ impl<'a> Transaction<'a> {
         self.wallets.iter().position(|wallet| wallet.user_id == *user)
     }
 
-    /// Updates the order and the wallets to match the payment. Returns `None` if someone else wrote first.
-    pub async fn commit(mut self, mut draft: Draft<Payment>) -> Result<Option<Settled>, Problem> {
+    /// Updates the order and the wallets to match the payment, and commits them all.
+    pub async fn commit(mut self, mut draft: Draft<Payment>) -> Result<Attempt<Settled>, Problem> {
         let related = self.link_periods(&mut draft).await?;
-        let Some(payment) = draft.as_ref() else { return Ok(None) };
+        let Some(payment) = draft.as_ref() else { return Ok(Attempt::Retry) };
         let former_holder = self.former_holder.take();
         let mut changes = self.apply(Changes::default(), &draft, former_holder).await?;
         for other in &related {
@@ -72,7 +72,7 @@ impl<'a> Transaction<'a> {
             changes = self.settlement.ledger.stage(changes, wallet);
         }
         if !self.settlement.outbox.commit(changes).await? {
-            return Ok(None);
+            return Ok(Attempt::Retry);
         }
 
         let outcome = payment.outcome_since(draft.before());
@@ -90,7 +90,7 @@ impl<'a> Transaction<'a> {
             tracing::error!(payment = %payment.id, flag = ?payment.flag, "a payment needs attention");
             Metric::PaymentsNeedAttention.count();
         }
-        Ok(Some(Settled {
+        Ok(Attempt::Done(Settled {
             outcome,
             user_id: payment.user_id.clone(),
             payment: Some(payment.clone()),

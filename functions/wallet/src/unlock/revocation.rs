@@ -12,7 +12,7 @@ use matinee_domain::{
 use matinee_runtime::http::{
     Body, ErrorCode, Id, IdempotencyKey, Problem, Reply, Routes, State, routes, until_saved,
 };
-use matinee_store::{Changes, Draft, PageRequest, StoreError};
+use matinee_store::{Attempt, Changes, Draft, PageRequest, StoreError};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -85,7 +85,7 @@ async fn revoke_unlocks(
         let attempt = wallets.begin(&user, &idempotent).await?;
         let mut attempt = attempt.ok_or_else(|| Problem::not_found("user"))?;
         if let Some(first) = attempt.earlier_outcome()? {
-            return Ok(Some(first));
+            return Ok(Attempt::Done(first));
         }
         if attempt.account.is_closed() || attempt.wallet.merged_into.is_some() {
             let detail = "The account was merged or deleted.";

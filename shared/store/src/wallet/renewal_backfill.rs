@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Payments;
 use crate::{
-    Documents, Result, Write,
+    Attempt, Documents, Result, Write,
     documents::{Document, value_of},
     dynamo::{Key, Scan, Table},
     schema::LedgerTable,
@@ -76,7 +76,8 @@ impl RenewalBackfill {
             if let Some(payment) = draft.as_mut() {
                 payment.renewal_checked_at.get_or_insert(DateTime::UNIX_EPOCH);
             }
-            Ok(draft.save().await?.then_some(()))
+            let is_saved = draft.save().await?;
+            Ok(Attempt::if_saved(is_saved, ()))
         })
         .await
     }

@@ -76,12 +76,15 @@ impl Person {
     pub fn choose_identity_change(&self, may_delete: bool, random: &mut StdRng) -> Option<Step> {
         if self.guest.is_some() {
             let may_merge = self.merges_since_check < MAX_MERGES_BETWEEN_CHECKS;
-            return (may_merge && random.random_bool(0.3)).then_some(Step::Merge);
+            if may_merge && random.random_bool(0.3) {
+                return Some(Step::Merge);
+            }
+            return None;
         }
         if may_delete && !self.account.model.has_open_dispute() && random.random_bool(0.12) {
             return Some(Step::DeleteAccount);
         }
-        random.random_bool(0.15).then_some(Step::StartGuest)
+        if random.random_bool(0.15) { Some(Step::StartGuest) } else { None }
     }
 
     pub fn start_guest(&mut self, id: String, now: DateTime<Utc>) {
