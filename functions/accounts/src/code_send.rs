@@ -125,7 +125,7 @@ impl CodeSend {
         let zone = settings.time_zone;
         self.codes.get(phone).await?.unwrap_or_default().check_send_limits(now, zone)?;
         let by_ip = RateLimitKey::new(ip, now).in_zone(zone);
-        self.limiter.spend(by_ip, &settings.sms.address_rates()).await??;
+        self.limiter.spend(by_ip, &settings.sms.address_rates()).await?;
         self.spend_daily_limit(phone, now, settings).await?;
         until_saved(|| async {
             let mut draft = self.codes.load(phone).await?;
@@ -151,7 +151,8 @@ impl CodeSend {
         let limit = if is_known { per_day } else { settings.sms.per_day_for_new_phones() };
         let rate = Rate::per_day(limit, WHOLE_APP);
         let everyone = RateLimitKey::new("everyone", now).in_zone(settings.time_zone);
-        let outcome = self.limiter.spend(everyone, &[rate]).await?;
+        // A refusal is returned only after the alarm's metric has been raised.
+        let outcome = self.limiter.spend(everyone, &[rate]).await;
 
         let spent = self.limiter.spent(everyone, rate).await?;
         if per_day > 0 && 2 * spent >= i64::from(per_day) {

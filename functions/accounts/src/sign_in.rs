@@ -207,7 +207,7 @@ async fn sign_in_as_guest(
         Some(secret) => (secret, AccountRequirement::Existence),
         None => {
             let limit_key = RateLimitKey::new(&ip, lambda.clock.now()).in_zone(settings.time_zone);
-            lambda.limiter.spend(limit_key, &settings.accounts.guest_rates()).await??;
+            lambda.limiter.spend(limit_key, &settings.accounts.guest_rates()).await?;
             (random_secret(), AccountRequirement::Nothing)
         }
     };

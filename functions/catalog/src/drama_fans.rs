@@ -64,7 +64,7 @@ async fn mark_drama(
     Body(change): Body<DramaReactionChange>,
 ) -> Reply<OwnDramaReaction> {
     let now = fans.dramas.clock.now();
-    fans.limiter.spend(RateLimitKey::new(viewer.as_str(), now), &[RATE]).await??;
+    fans.limiter.spend(RateLimitKey::new(viewer.as_str(), now), &[RATE]).await?;
     if change.adds_anything() {
         let ids = Paged::of(vec![(String::new(), id.clone())], 1);
         if fans.dramas.shown_to(None, ids).await?.is_empty() {

@@ -334,7 +334,7 @@ impl WorkEdit {
             .await??;
         let zone = self.submissions.settings.recent().await?.time_zone;
         let limit_key = RateLimitKey::new(viewer.as_str(), self.editor.clock.now()).in_zone(zone);
-        Ok(self.limiter.spend(limit_key, &[SUBMISSIONS]).await??)
+        Ok(self.limiter.spend(limit_key, &[SUBMISSIONS]).await?)
     }
 
     async fn submit(&self, viewer: UserId, proposed: ProposedVideo) -> Result<Review, Problem> {

@@ -70,7 +70,7 @@ impl PostWriter {
 
         let (settings, filter) = futures::try_join!(self.settings.recent(), self.filters.recent())?;
         let limit_key = RateLimitKey::new(author.as_str(), now).in_zone(settings.time_zone);
-        self.limiter.spend(limit_key, &settings.community.rates(post.kind())).await??;
+        self.limiter.spend(limit_key, &settings.community.rates(post.kind())).await?;
         let filter_action = filter.judge(&post.text);
         if filter_action == Some(FilterAction::Refuse) {
             return Err(TextRefused { field: "text" }.into());

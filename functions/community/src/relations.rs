@@ -189,7 +189,7 @@ impl RelationsLambda {
             return Err(Invalid::field("id", "must be another user").into());
         }
         let now = self.clock.now();
-        self.limiter.spend(RateLimitKey::new(user.as_str(), now), &[RATE]).await??;
+        self.limiter.spend(RateLimitKey::new(user.as_str(), now), &[RATE]).await?;
         until_saved(|| async {
             let (active, other_account, pair, blocklist_draft) = futures::join!(
                 self.accounts.load_active(user),

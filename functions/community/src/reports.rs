@@ -68,7 +68,7 @@ async fn file_report(
     let now = state.clock.now();
     invalid.check_text("note", &note, Report::MAX_NOTE_CHARS);
     invalid.or(())?;
-    state.limiter.spend(RateLimitKey::new(reporter.as_str(), now), &[RATE]).await??;
+    state.limiter.spend(RateLimitKey::new(reporter.as_str(), now), &[RATE]).await?;
     let report = Report {
         id: Report::id_of(&reporter, target_type, &target_id),
         reporter_id: Some(reporter.clone()),

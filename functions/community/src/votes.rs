@@ -91,7 +91,8 @@ impl VotesLambda {
     ) -> EmptyReply {
         let spend =
             self.limiter.spend(RateLimitKey::new(voter.as_str(), self.clock.now()), &[RATE]);
-        let (post, allowance) = futures::try_join!(self.posts.get(id), spend)?;
+        let (post, allowance) = futures::join!(self.posts.get(id), spend);
+        let post = post?;
         allowance?;
         let post =
             post.filter(|post| post.kind() == kind && (post.is_visible() || choice.is_none()));

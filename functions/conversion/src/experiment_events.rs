@@ -76,7 +76,7 @@ async fn send_card_events(
         lambda
             .limiter
             .spend(RateLimitKey::new(viewer_id.as_str(), lambda.clock.now()), &[RATE])
-            .await??;
+            .await?;
         lambda
             .queue
             .publish(Event::CardSeen { viewer_id, variant: variant.key.clone(), events })

@@ -12,7 +12,7 @@ use matinee_runtime::{
     http::{Body, Json, Problem, Reply, Routes, State, routes, until_saved},
 };
 use matinee_store::{
-    Write,
+    Attempt, Write,
     operations::settings::{SettingsStore, StoredSettings},
 };
 use serde::Serialize;
@@ -72,7 +72,7 @@ async fn change_settings(
         let changed =
             StoredSettings { overrides: store.defaults().patch(&overrides, &patch)?, version };
         let document = document(&store, &changed.overrides, version + 1)?;
-        Ok(store.save(&changed).await?.then_some(document))
+        Ok(Attempt::if_saved(store.save(&changed).await?, document))
     })
     .await
 }

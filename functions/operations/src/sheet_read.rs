@@ -119,8 +119,8 @@ async fn read_sheet(
         let suspect_cells = suspect_cells_of(&sheet, kind, now).map_err(unreadable)?;
         Ok::<_, Problem>((contents, suspect_cells))
     };
-    let (contents, suspect_cells) =
-        tokio::task::spawn_blocking(work).await.map_err(Problem::internal)??;
+    let outcome = tokio::task::spawn_blocking(work).await.map_err(Problem::internal)?;
+    let (contents, suspect_cells) = outcome?;
     check_exposure(&lambda.catalog, suspect_cells).await?;
     Ok(Json(contents))
 }

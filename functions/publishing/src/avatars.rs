@@ -44,7 +44,7 @@ impl AvatarUploads {
     pub async fn replace(&self, viewer: &UserId, file: Vec<u8>) -> Result<String, Problem> {
         self.accounts.load_active(viewer).await?;
         let limit_key = RateLimitKey::new(viewer.as_str(), self.clock.now());
-        self.limiter.spend(limit_key, &[UPLOAD_RATE]).await??;
+        self.limiter.spend(limit_key, &[UPLOAD_RATE]).await?;
         let encoded = self.encoder.for_avatar(file).await;
         let image = encoded.map_err(|error| Problem::new(ErrorCode::ImageRefused, error))?;
         let key = image_key(&avatar_folder(viewer), &unique_id(), image.file_type);

@@ -193,7 +193,7 @@ impl OrdersLambda {
                 &mut attribution,
             )?;
         }
-        self.limiter.spend(RateLimitKey::new(viewer.as_str(), now), &[RATE]).await??;
+        self.limiter.spend(RateLimitKey::new(viewer.as_str(), now), &[RATE]).await?;
         *draft = Some(Order {
             id: id.clone(),
             user_id: viewer.clone(),

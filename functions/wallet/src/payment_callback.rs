@@ -17,7 +17,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Write,
-    limiter::{RateLimitKey, RateLimiter},
+    limiter::{RateLimitError, RateLimitKey, RateLimiter},
     wallet::Callbacks,
 };
 use serde::Serialize;
@@ -112,10 +112,11 @@ impl PaymentCallback {
             outcome: Outcome::BadSignature,
         };
         if !is_genuine {
-            let allowance =
-                self.limiter.spend(RateLimitKey::new("anyone", now), &[UNSIGNED_LOG_RATE]).await?;
-            if allowance.is_ok() {
-                self.log(callback).await?;
+            let anyone = RateLimitKey::new("anyone", now);
+            match self.limiter.spend(anyone, &[UNSIGNED_LOG_RATE]).await {
+                Ok(()) => self.log(callback).await?,
+                Err(RateLimitError::Exceeded(_)) => {}
+                Err(RateLimitError::Store(error)) => return Err(error.into()),
             }
             return Err(Problem::bad_signature());
         }

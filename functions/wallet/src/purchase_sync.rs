@@ -84,7 +84,7 @@ async fn sync_own_purchases(
 ) -> Reply<PurchaseSyncResponse> {
     sync.settlement.accounts.load_active(&viewer).await?;
     let limit_key = RateLimitKey::new(viewer.as_str(), sync.settlement.clock.now());
-    sync.limiter.spend(limit_key, &[RATE]).await??;
+    sync.limiter.spend(limit_key, &[RATE]).await?;
     sync.run(&viewer, None).await
 }
 

@@ -98,7 +98,8 @@ impl Lambda {
             ensure!(fault != Mode::LoseReply, "the reply of {name} was lost");
             reply.map_err(|error| anyhow!("{name} failed: {error}"))
         });
-        Ok(serde_json::from_str(invocation.await??.get())?)
+        let outcome = invocation.await.context("the invocation's task stopped")?;
+        Ok(serde_json::from_str(outcome?.get())?)
     }
 
     /// Runs a scheduled function, and returns its report.

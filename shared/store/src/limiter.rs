@@ -12,7 +12,7 @@ use matinee_domain::{
 };
 
 use crate::{
-    Result, Write,
+    Result, StoreError, Write,
     dynamo::{Consistency, Key, Table, Update, number},
     schema::{ActivityTable, TTL_ATTRIBUTE},
 };
@@ -23,6 +23,15 @@ handles! {
     pub struct RateLimiter {
         table: Table<ActivityTable, Write>,
     }
+}
+
+/// Why a use was not allowed.
+#[derive(Debug, thiserror::Error)]
+pub enum RateLimitError {
+    #[error("{0}")]
+    Exceeded(RateExceeded),
+    #[error(transparent)]
+    Store(#[from] StoreError),
 }
 
 /// Names whose count a limit applies to, and the time that selects the window.
@@ -58,17 +67,17 @@ impl RateLimiter {
         &self,
         limit_key: RateLimitKey<'_>,
         rates: &[Rate],
-    ) -> Result<std::result::Result<(), RateExceeded>> {
+    ) -> Result<(), RateLimitError> {
         for &rate in rates {
             let update = (Update::of(limit_key.key(rate)).with_format())
                 .set(TTL_ATTRIBUTE, number((Utc::now() + KEPT_FOR).timestamp()))
                 .if_counting_up_to("spent", rate.limit);
             if rate.limit == 0 || !self.table.update(update).await? {
                 let wait = rate.window_end(limit_key.now, limit_key.zone) - limit_key.now;
-                return Ok(Err(RateExceeded { rate, wait }));
+                return Err(RateLimitError::Exceeded(RateExceeded { rate, wait }));
             }
         }
-        Ok(Ok(()))
+        Ok(())
     }
 
     /// Returns how many uses were counted in the current window.

@@ -9,7 +9,7 @@ use matinee_domain::{
     rate::RateExceeded,
     wallet::WalletError,
 };
-use matinee_store::{StoreError, accounts::ActiveAccountError};
+use matinee_store::{StoreError, accounts::ActiveAccountError, limiter::RateLimitError};
 
 use super::{ErrorCode, Problem};
 
@@ -52,6 +52,15 @@ impl From<ReviewError> for Problem {
             ReviewError::Stale(_) => Self::new(ErrorCode::RevisionStale, error),
             ReviewError::Claimed(_) => Self::new(ErrorCode::ReviewClaimed, error),
             ReviewError::WrongStep(_) => Self::new(ErrorCode::WrongStep, error),
+        }
+    }
+}
+
+impl From<RateLimitError> for Problem {
+    fn from(error: RateLimitError) -> Self {
+        match error {
+            RateLimitError::Exceeded(exceeded) => exceeded.into(),
+            RateLimitError::Store(error) => error.into(),
         }
     }
 }

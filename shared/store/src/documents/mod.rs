@@ -5,7 +5,8 @@
 //! until_saved(|| async {
 //!     let mut draft = documents.load(id).await?;      // load
 //!     *draft = decide(draft.take())?;                 // decide
-//!     Ok(draft.save().await?.then_some(()))           // save
+//!     let is_saved = draft.save().await?;             // save
+//!     Ok(Attempt::if_saved(is_saved, ()))
 //! })
 //! ```
 //!
@@ -33,7 +34,7 @@ pub(crate) use self::{
     paged::SortOrder,
 };
 use crate::{
-    Result, Write,
+    Attempt, Result, Write,
     dynamo::{Consistency, Key, Readable, Table, decode},
     until_saved,
 };
@@ -108,7 +109,7 @@ impl<D: Document> Documents<D, Write> {
         until_saved(|| async {
             let mut draft = self.load(id).await?;
             *draft = None;
-            Ok(draft.save().await?.then_some(()))
+            Ok(Attempt::if_saved(draft.save().await?, ()))
         })
         .await
     }
