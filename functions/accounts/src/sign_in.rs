@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use matinee_app::passwords::{Attempt, Passwords};
+use matinee_app::passwords::{PasswordAttempt, Passwords};
 use matinee_base::{Clock, handles, random_secret};
 use matinee_domain::accounts::{Identity, Phone};
 use matinee_runtime::{
@@ -156,14 +156,14 @@ async fn sign_in_by_password(
         None => None,
     };
     let logins = record.as_ref().and_then(|record| record.before().cloned()).unwrap_or_default();
-    let password_attempt = Attempt {
+    let password_attempt = PasswordAttempt {
         name: &identity.subject,
         source: &ip,
         password: &password,
         guard: &logins.password_guard,
     };
     let is_right =
-        lambda.passwords.check(password_attempt, logins.password_hash.as_deref()).await??;
+        lambda.passwords.check(password_attempt, logins.password_hash.as_deref()).await?;
     let hash = match logins.password_hash {
         Some(hash) if is_right => hash,
         _ => return Err(wrong_credentials()),

@@ -50,5 +50,5 @@ pub async fn check_pricing(
     let Some(before) = before else { return Ok(()) };
     let named: Vec<VideoId> =
         checked.episodes.iter().map(|episode| episode.after.id.clone()).collect();
-    Ok(editor.check_repricing(before, &checked.drama.details, &named).await??)
+    Ok(editor.check_repricing(before, &checked.drama.details, &named).await?)
 }

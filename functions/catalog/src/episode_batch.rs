@@ -213,7 +213,7 @@ impl CheckedBatch {
         let writes =
             stream::iter(self.episodes).map(|Episode { before, after, fields }| async move {
                 let id = after.id;
-                editor.apply(&id, before, Edit::Import(&fields), Mode::OffRoster).await??;
+                editor.apply(&id, before, Edit::Import(&fields), Mode::OffRoster).await?;
                 Ok(id)
             });
         writes.buffer_unordered(PARALLEL_WRITES).try_collect().await

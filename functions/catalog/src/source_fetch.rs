@@ -8,7 +8,7 @@ use matinee_domain::{
     operations::import::RowResult,
     publishing::{MediaRequest, ProposedVideo, Review, ReviewTarget, Step, Submitter},
 };
-use matinee_store::Result;
+use matinee_store::{OperationError, Result};
 use serde_json::Value;
 
 /// What a row says about where its media comes from.
@@ -98,8 +98,10 @@ impl SourceFetches {
         }
         let submitted =
             self.submissions.submit(&id, ReviewTarget::Video, proposed.into(), Submitter::Import);
-        if let Err(invalid) = submitted.await? {
-            *result = invalid.into();
+        match submitted.await {
+            Ok(_) => {}
+            Err(OperationError::Refused(invalid)) => *result = invalid.into(),
+            Err(OperationError::Store(error)) => return Err(error),
         }
         Ok(())
     }

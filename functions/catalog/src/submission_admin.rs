@@ -79,15 +79,15 @@ async fn submit_video(
     let incoming = incoming_media(&media);
     let preview = editor
         .apply_with_media(&id, current.clone(), Edit::Import(&fields), Mode::DryRun, incoming)
-        .await??
+        .await?
         .video;
-    admin.submissions.check_id(&review_id, ReviewTarget::Video).await??;
-    admin.submissions.reserve(&Uploader::Staff, &[(String::new(), &media)]).await??;
+    admin.submissions.check_id(&review_id, ReviewTarget::Video).await?;
+    admin.submissions.reserve(&Uploader::Staff, &[(String::new(), &media)]).await?;
 
     let mut episode = Episode { before: current, after: preview, fields };
     let proposed = defer_to_review(&mut episode, media);
     let edit = Edit::Import(&episode.fields);
-    editor.apply_with_media(&id, episode.before, edit, Mode::Whole, incoming).await??;
+    editor.apply_with_media(&id, episode.before, edit, Mode::Whole, incoming).await?;
     admin.submit(&review_id, ReviewTarget::Video, proposed.into(), staff).await
 }
 
@@ -116,11 +116,11 @@ async fn submit_drama(
     }
     let incoming: EpisodeMedia = requests.iter().map(incoming_media).enumerate().collect();
     let mut plan = admin.writer.plan(&id, fields, WriteMode::Import, &incoming).await?;
-    admin.submissions.check_id(&review_id, ReviewTarget::Drama).await??;
+    admin.submissions.check_id(&review_id, ReviewTarget::Drama).await?;
     let named = Vec::from_iter(
         requests.iter().enumerate().map(|(index, media)| (format!("episodes[{index}]."), media)),
     );
-    admin.submissions.reserve(&Uploader::Staff, &named).await??;
+    admin.submissions.reserve(&Uploader::Staff, &named).await?;
 
     let mut fields = if plan.before.is_some() { plan.take_drama_fields() } else { Fields::new() };
     fields.remove("status");
@@ -202,7 +202,7 @@ impl SubmissionAdmin {
         staff: Staff,
     ) -> Reply<ReviewState> {
         let submitter = Submitter::Staff(staff.actor);
-        let review = self.submissions.submit(id, target, proposal, submitter).await??;
+        let review = self.submissions.submit(id, target, proposal, submitter).await?;
         Ok(Json(review.into()))
     }
 }

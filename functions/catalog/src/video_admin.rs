@@ -109,6 +109,6 @@ async fn take_down_video(
 
 async fn edit(editor: &Editor, id: &VideoId, edit: Edit<'_>) -> Reply<VideoDocument> {
     let current = editor.catalog.video(id).await?;
-    let edited = editor.apply(id, current, edit, Mode::Whole).await??;
+    let edited = editor.apply(id, current, edit, Mode::Whole).await?;
     Ok(Json(edited.video.into()))
 }

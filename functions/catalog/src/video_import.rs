@@ -20,7 +20,7 @@ use matinee_runtime::{
     Function,
     http::{Body, Json, Reply, Routes, State, routes},
 };
-use matinee_store::{StoreError, catalog::MAX_CREATED_AT_ONCE};
+use matinee_store::{OperationError, StoreError, catalog::MAX_CREATED_AT_ONCE};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -158,13 +158,16 @@ impl VideoImportLambda {
                 let edit = Edit::Import(&row.fields);
                 self.editor
                     .apply_with_media(&row.id, row.before.clone(), edit, mode, incoming)
-                    .await?
+                    .await
             }
         };
         let edited = match outcome {
             Ok(edited) => edited,
-            Err(EditError::Invalid(invalid)) => return Ok(invalid.into()),
-            Err(error) => return Ok(Invalid::field("version", error).into()),
+            Err(OperationError::Refused(EditError::Invalid(invalid))) => return Ok(invalid.into()),
+            Err(OperationError::Refused(error)) => {
+                return Ok(Invalid::field("version", error).into());
+            }
+            Err(OperationError::Store(error)) => return Err(error),
         };
         let now = self.editor.clock.now();
         let mut result = row_result(&row.fields, row.before.as_ref(), &edited, dramas, now);

@@ -25,7 +25,7 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Attempt, Changes, Read, Write,
+    Attempt, Changes, OperationError, Read, Write,
     accounts::Accounts,
     limiter::{RateLimitKey, RateLimiter},
     publishing::{PostedVideo, PostedVideos},
@@ -316,8 +316,8 @@ impl WorkEdit {
             // checked.
             let fields = change(&video)?.into_iter().chain([("version", json!(video.version))]);
             let fields = Fields::from_iter(fields.map(|(name, value)| (name.to_owned(), value)));
-            match self.editor.apply(id, Some(video), Edit::Merge(&fields), Mode::Whole).await? {
-                Err(EditError::Stale(_)) => Ok(Attempt::Retry),
+            match self.editor.apply(id, Some(video), Edit::Merge(&fields), Mode::Whole).await {
+                Err(OperationError::Refused(EditError::Stale(_))) => Ok(Attempt::Retry),
                 edited => Ok(Attempt::Done(edited?.video)),
             }
         })
@@ -331,7 +331,7 @@ impl WorkEdit {
     ) -> Result<(), Problem> {
         self.submissions
             .reserve(&Uploader::Creator(viewer.clone()), &[(String::new(), media)])
-            .await??;
+            .await?;
         let zone = self.submissions.settings.recent().await?.time_zone;
         let limit_key = RateLimitKey::new(viewer.as_str(), self.editor.clock.now()).in_zone(zone);
         Ok(self.limiter.spend(limit_key, &[SUBMISSIONS]).await?)
@@ -342,6 +342,6 @@ impl WorkEdit {
         Ok(self
             .submissions
             .submit(&id, ReviewTarget::Video, proposed.into(), Submitter::Creator(viewer))
-            .await??)
+            .await?)
     }
 }

@@ -16,7 +16,7 @@ use matinee_runtime::{
         Paging, Problem, Query, Reply, Routes, State, StatusCode, Viewer, routes, until_saved,
     },
 };
-use matinee_store::{PageRequest, Paged, StoreError, community::CommentOrder};
+use matinee_store::{Attempt, PageRequest, Paged, StoreError, community::CommentOrder};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
@@ -331,7 +331,8 @@ impl Comments {
                 ));
             }
             post.pin(pinned)?;
-            Ok(draft.save().await?.then_some(StatusCode::NO_CONTENT))
+            let is_saved = draft.save().await?;
+            Ok(Attempt::if_saved(is_saved, StatusCode::NO_CONTENT))
         })
         .await
     }

@@ -14,7 +14,7 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Draft, PageRequest,
+    Attempt, Draft, PageRequest,
     community::{FilterEditor, SaveFilterOutcome},
 };
 use serde::Deserialize;
@@ -72,7 +72,8 @@ async fn put_filter(
         let current = draft.as_ref().map_or(0, |current| current.version);
         check_version(version, current)?;
         let list = draft.insert(FilterList { version: current + 1, ..list.clone() }).clone();
-        Ok(save(&editor, &list.id, &draft).await?.then_some(Json(list)))
+        let is_saved = save(&editor, &list.id, &draft).await?;
+        Ok(Attempt::if_saved(is_saved, Json(list)))
     })
     .await
 }
@@ -89,7 +90,8 @@ async fn delete_filter(
     until_saved(|| async {
         let mut draft = editor.lists.load(&id).await?;
         *draft = None;
-        Ok(save(&editor, &id, &draft).await?.then_some(StatusCode::NO_CONTENT))
+        let is_saved = save(&editor, &id, &draft).await?;
+        Ok(Attempt::if_saved(is_saved, StatusCode::NO_CONTENT))
     })
     .await
 }

@@ -13,7 +13,7 @@ use matinee_runtime::{
     http::{Body, Id, Json, List, Paging, Query, Reply, Routes, State, routes, until_saved},
 };
 use matinee_store::{
-    Changes, Read, Write,
+    Attempt, Changes, Read, Write,
     community::{Authorships, CreditRecords, Posts},
     operations::settings::SettingsStore,
     outbox::Outbox,
@@ -204,7 +204,8 @@ impl PostAdmin {
                 post.pin(pinned)?;
             }
             let document = Json(post.clone().into());
-            Ok(self.outbox.commit(changes.and(&draft)).await?.then_some(document))
+            let is_saved = self.outbox.commit(changes.and(&draft)).await?;
+            Ok(Attempt::if_saved(is_saved, document))
         })
         .await
     }

@@ -8,7 +8,7 @@ use matinee_domain::{
 };
 use matinee_runtime::http::{EmptyReply, ErrorCode, Problem, StatusCode, until_saved};
 use matinee_store::{
-    Changes, Read, Write,
+    Attempt, Changes, Read, Write,
     accounts::Accounts,
     community::{Authorships, Blocklists, CreditRecords, Posts, WordFilters},
     limiter::{RateLimitKey, RateLimiter},
@@ -96,9 +96,12 @@ impl PostWriter {
                 .and_if_changed(&credits)
                 .and(&active.guard);
             if self.outbox.commit(changes).await? {
-                Ok(Some(post))
-            } else {
-                self.find_earlier(&post).await
+                return Ok(Attempt::Done(post));
+            }
+            // A concurrent request with the same idempotency key may have saved the post.
+            match self.find_earlier(&post).await? {
+                Some(earlier) => Ok(Attempt::Done(earlier)),
+                None => Ok(Attempt::Retry),
             }
         })
         .await
@@ -140,7 +143,8 @@ impl PostWriter {
                 return Err(Problem::new(ErrorCode::NotYours, "Only its author may delete it."));
             }
             post.delete();
-            Ok(self.outbox.commit(Changes::of(&draft)).await?.then_some(StatusCode::NO_CONTENT))
+            let is_saved = self.outbox.commit(Changes::of(&draft)).await?;
+            Ok(Attempt::if_saved(is_saved, StatusCode::NO_CONTENT))
         })
         .await
     }

@@ -19,7 +19,7 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Changes, PageRequest, Paged, Read, StoreError, Write,
+    Attempt, Changes, PageRequest, Paged, Read, StoreError, Write,
     accounts::Accounts,
     community::{Blocklists, RelationList, Relations},
     limiter::{RateLimitKey, RateLimiter},
@@ -225,7 +225,8 @@ impl RelationsLambda {
             blocklist.track(&pair.relation);
 
             let changes = pair.add_to(Changes::of(&active.guard)).and_if_changed(&blocklist_draft);
-            Ok(self.outbox.commit(changes).await?.then_some(StatusCode::NO_CONTENT))
+            let is_saved = self.outbox.commit(changes).await?;
+            Ok(Attempt::if_saved(is_saved, StatusCode::NO_CONTENT))
         })
         .await
     }

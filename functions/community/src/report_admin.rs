@@ -15,7 +15,7 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Changes, Write,
+    Attempt, Changes, Write,
     community::{Posts, Reports},
     outbox::Outbox,
     sqs::topic,
@@ -115,7 +115,7 @@ async fn decide_report(
         let report = admin.reports.get(&id).await?.ok_or_else(|| Problem::not_found("report"))?;
         match report.status {
             ReportStatus::Open => {}
-            decided if decided == status => return Ok(Some(Json(report))),
+            decided if decided == status => return Ok(Attempt::Done(Json(report))),
             _ => {
                 return Err(Problem::new(
                     ErrorCode::AlreadyDecided,
@@ -134,7 +134,7 @@ async fn decide_report(
             Some(draft) if draft.is_changed() => (*draft).clone(),
             _ => None,
         };
-        let Some(decided) = decided else { return Ok(None) };
+        let Some(decided) = decided else { return Ok(Attempt::Retry) };
         let mut changes = Changes::default().and_all(&drafts);
         if uphold && let Some(post_id) = report.post_id() {
             let mut draft = admin.posts.load(&post_id).await?;
@@ -143,7 +143,8 @@ async fn decide_report(
             }
             changes = changes.and(&draft);
         }
-        Ok(admin.outbox.commit(changes).await?.then_some(Json(decided)))
+        let is_saved = admin.outbox.commit(changes).await?;
+        Ok(Attempt::if_saved(is_saved, Json(decided)))
     })
     .await
 }

@@ -15,7 +15,7 @@ use matinee_runtime::{
     http::{Body, Created, Json, Problem, Routes, State, StatusCode, Viewer, routes, until_saved},
 };
 use matinee_store::{
-    Changes, Read, Write,
+    Attempt, Changes, Read, Write,
     accounts::Accounts,
     community::{Posts, ReporterLinks, Reports},
     limiter::{RateLimitKey, RateLimiter},
@@ -88,13 +88,13 @@ async fn file_report(
         let mut draft = draft?;
         let active = active?;
         if let Some(earlier) = draft.take() {
-            return Ok(Some(earlier));
+            return Ok(Attempt::Done(earlier));
         }
         *draft = Some(Report { quote: state.check_and_quote(&report).await?, ..report.clone() });
         let changes = Changes::of(&draft)
             .and(&state.reporter_links.link(&reporter, &report.id))
             .and(&active.guard);
-        Ok(changes.commit().await?.then(|| report.clone()))
+        Ok(Attempt::if_saved(changes.commit().await?, report.clone()))
     });
     Ok((StatusCode::CREATED, Json(filed.await?.for_reporter())))
 }

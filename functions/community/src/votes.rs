@@ -13,7 +13,7 @@ use matinee_runtime::{
     http::{Body, EmptyReply, Id, Routes, State, StatusCode, Viewer, routes, until_saved},
 };
 use matinee_store::{
-    Changes, Read, Write,
+    Attempt, Changes, Read, Write,
     accounts::Accounts,
     community::{Posts, Votes},
     limiter::{RateLimitKey, RateLimiter},
@@ -107,7 +107,8 @@ impl VotesLambda {
             let mut vote = vote?;
             *vote = choice.map(|choice| Vote::on(&post, choice));
             let changes = Changes::of(&vote).and(&active?.guard);
-            Ok(self.outbox.commit(changes).await?.then_some(StatusCode::NO_CONTENT))
+            let is_saved = self.outbox.commit(changes).await?;
+            Ok(Attempt::if_saved(is_saved, StatusCode::NO_CONTENT))
         })
         .await
     }

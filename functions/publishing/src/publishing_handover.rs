@@ -14,7 +14,7 @@ use matinee_domain::{
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    PageRequest, Result, Write,
+    OperationError, PageRequest, Result, Write,
     files::{Files, folder},
     outbox::OutboxAcks,
     publishing::{PostedVideo, PostedVideos, Reviews},
@@ -86,8 +86,11 @@ impl PublishingHandover {
         }
         fields.insert("status".to_owned(), json!("REMOVED"));
         let video = self.editor.catalog.video(id).await?;
-        // The editor never refuses these fields, so its outcome is not checked.
-        let _ = self.editor.apply(id, video, Edit::Merge(&fields), Mode::Whole).await?;
+        // The editor never refuses these fields, so only a store's error matters.
+        let edited = self.editor.apply(id, video, Edit::Merge(&fields), Mode::Whole).await;
+        if let Err(OperationError::Store(error)) = edited {
+            return Err(error);
+        }
         self.reviews.delete(&id.into()).await
     }
 

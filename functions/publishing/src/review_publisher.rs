@@ -14,7 +14,7 @@ use matinee_domain::{
     },
 };
 use matinee_store::{
-    Read, Result, StoreError, Write,
+    OperationError, Read, Result, StoreError, Write,
     catalog::CategoryTree,
     files::{Files, folder},
     public_media::PublicMedia,
@@ -70,11 +70,11 @@ impl ReviewPublisher {
             ("version".to_owned(), json!(video.version)),
         ]);
         let edit = Edit::Merge(&fields);
-        let outcome = self.editor.apply(&video.id, Some(video.clone()), edit, Mode::Whole).await?;
-        if matches!(outcome, Err(EditError::Stale(_))) {
-            return Err(StoreError::Contended);
+        match self.editor.apply(&video.id, Some(video.clone()), edit, Mode::Whole).await {
+            Err(OperationError::Refused(EditError::Stale(_))) => Err(StoreError::Contended),
+            Err(OperationError::Store(error)) => Err(error),
+            Ok(_) | Err(OperationError::Refused(_)) => Ok(()),
         }
-        Ok(())
     }
 
     /// Publishes an approved review. The episodes come first, so that a new drama appears complete.
@@ -126,9 +126,12 @@ impl ReviewPublisher {
             fields.insert("status".to_owned(), json!(VideoStatus::Approved));
         }
         let edit = Edit::Release(&fields, &hosted);
-        match self.editor.apply(id, Some(video.clone()), edit, Mode::Whole).await? {
+        match self.editor.apply(id, Some(video.clone()), edit, Mode::Whole).await {
             Ok(edited) => Ok(edited.video),
-            Err(error) => Err(PublishError::Refused(format!("{id} cannot be changed so: {error}"))),
+            Err(OperationError::Store(error)) => Err(PublishError::Store(error)),
+            Err(OperationError::Refused(error)) => {
+                Err(PublishError::Refused(format!("{id} cannot be changed so: {error}")))
+            }
         }
     }
 
@@ -223,7 +226,11 @@ impl ReviewPublisher {
             }
             drama.edit(&before.details, &fields, &categories, now).map_err(refused)?;
             // An episode may have been given a `playUrl` while these prices waited for review.
-            self.editor.check_repricing(&before, &drama.details, &[]).await?.map_err(refused)?;
+            match self.editor.check_repricing(&before, &drama.details, &[]).await {
+                Ok(()) => {}
+                Err(OperationError::Refused(invalid)) => return Err(refused(invalid)),
+                Err(OperationError::Store(error)) => return Err(PublishError::Store(error)),
+            }
             Ok(self.editor.dramas.save(&mut draft, now).await?.then_some(()))
         })
         .await

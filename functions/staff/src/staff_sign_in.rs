@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
-use matinee_app::passwords::{self, Attempt, Passwords};
+use matinee_app::passwords::{self, PasswordAttempt, Passwords};
 use matinee_base::{Clock, handles, random_id};
 use matinee_domain::{
     StaffId,
@@ -167,8 +167,9 @@ impl StaffSignIn {
         let mut stored = self.stored_passwords.load(id).await?;
         let hash = stored.as_ref().map(|stored| stored.hash.clone());
         let guard = stored.as_ref().map(|stored| stored.guard.clone()).unwrap_or_default();
-        let attempt = Attempt { name: &format!("staff:{id}"), source: ip, password, guard: &guard };
-        let is_right = self.passwords.check(attempt, hash.as_deref()).await??;
+        let attempt =
+            PasswordAttempt { name: &format!("staff:{id}"), source: ip, password, guard: &guard };
+        let is_right = self.passwords.check(attempt, hash.as_deref()).await?;
         let member = match member {
             Some(member) if is_right => member,
             _ => {

@@ -9,7 +9,7 @@ use matinee_domain::{
     },
 };
 use matinee_store::{
-    Changes, Read, Result, Write,
+    Attempt, Changes, OperationError, Read, StoreError, Write,
     catalog::{Catalog, Dramas},
     operations::settings::SettingsStore,
     until_saved,
@@ -46,26 +46,6 @@ impl Edited {
     }
 }
 
-pub type Outcome = std::result::Result<Edited, EditError>;
-
-/// How one try at saving an edit ended.
-enum Attempt {
-    Saved(Box<Edited>),
-    Refused(EditError),
-    /// Someone else wrote first.
-    Retry,
-}
-
-impl Attempt {
-    fn into_outcome(self) -> Option<Outcome> {
-        match self {
-            Self::Saved(edited) => Some(Ok(*edited)),
-            Self::Refused(error) => Some(Err(error)),
-            Self::Retry => None,
-        }
-    }
-}
-
 impl Editor {
     /// Applies the edit to `current`, the video as the caller read it. If someone else writes
     /// first, the edit is applied again to their version. An edit that names the old version is
@@ -76,7 +56,7 @@ impl Editor {
         current: Option<Video>,
         edit: Edit<'_>,
         mode: Mode,
-    ) -> Result<Outcome> {
+    ) -> Result<Edited, OperationError<EditError>> {
         self.apply_with_media(id, current, edit, mode, IncomingMedia::None).await
     }
 
@@ -88,14 +68,14 @@ impl Editor {
         edit: Edit<'_>,
         mode: Mode,
         incoming: IncomingMedia,
-    ) -> Result<Outcome> {
+    ) -> Result<Edited, OperationError<EditError>> {
         let first = self.attempt(id, current, edit, mode, incoming).await?;
-        if let Some(outcome) = first.into_outcome() {
-            return Ok(outcome);
+        if let Attempt::Done(edited) = first {
+            return Ok(edited);
         }
         until_saved(|| async {
             let latest = self.catalog.video(id).await?;
-            self.attempt(id, latest, edit, mode, incoming).await.map(Attempt::into_outcome)
+            self.attempt(id, latest, edit, mode, incoming).await
         })
         .await
     }
@@ -107,8 +87,8 @@ impl Editor {
         before: &Drama,
         after: &DramaDetails,
         except: &[VideoId],
-    ) -> Result<std::result::Result<(), Invalid>> {
-        let Some(field) = before.details.changed_price(after) else { return Ok(Ok(())) };
+    ) -> Result<(), OperationError<Invalid>> {
+        let Some(field) = before.details.changed_price(after) else { return Ok(()) };
         let mut ids: Vec<VideoId> = before.roster().iter().map(|entry| entry.id.clone()).collect();
         ids.retain(|id| !except.contains(id));
         let (episodes, settings) =
@@ -121,7 +101,7 @@ impl Editor {
                 invalid.add(field, format!("the playUrl of {} {why}", episode.id));
             }
         }
-        Ok(invalid.or(()))
+        invalid.or(()).map_err(OperationError::Refused)
     }
 
     /// Refuses an edit that makes a video free by accident, or that sells an unprotected URL.
@@ -130,14 +110,12 @@ impl Editor {
         change: PricingChange<'_>,
         edit: Edit<'_>,
         incoming: IncomingMedia,
-    ) -> Result<std::result::Result<(), Invalid>> {
-        let Some(fields) = edit.fields() else { return Ok(Ok(())) };
-        if let Err(invalid) = change.check_nulls(fields) {
-            return Ok(Err(invalid));
-        }
-        let Some(url) = change.newly_sold_url(incoming) else { return Ok(Ok(())) };
+    ) -> Result<(), OperationError<EditError>> {
+        let Some(fields) = edit.fields() else { return Ok(()) };
+        change.check_nulls(fields).map_err(refused)?;
+        let Some(url) = change.newly_sold_url(incoming) else { return Ok(()) };
         let playback = self.settings.latest().await?.playback;
-        Ok(playback.check_paid_url(url).map_err(|why| Invalid::field("playUrl", why)))
+        playback.check_paid_url(url).map_err(|why| refused(Invalid::field("playUrl", why)))
     }
 
     async fn attempt(
@@ -147,18 +125,15 @@ impl Editor {
         edit: Edit<'_>,
         mode: Mode,
         incoming: IncomingMedia,
-    ) -> Result<Attempt> {
+    ) -> Result<Attempt<Edited>, OperationError<EditError>> {
         let now = self.clock.now();
-        let video = match edit.apply(id, current.as_ref(), now) {
-            Ok(video) => video,
-            Err(error) => return Ok(Attempt::Refused(error)),
-        };
+        let video = edit.apply(id, current.as_ref(), now).map_err(OperationError::Refused)?;
         let old_drama_id = current.as_ref().and_then(|video| video.listing.drama_id.as_ref());
         let new_drama_id = video.listing.drama_id.as_ref();
         if old_drama_id.is_some() && new_drama_id.is_some() && old_drama_id != new_drama_id {
             let invalid =
                 Invalid::field("dramaId", "must be cleared before it names another drama");
-            return Ok(Attempt::Refused(invalid.into()));
+            return Err(refused(invalid));
         }
 
         let mut changes = Changes::default();
@@ -171,7 +146,7 @@ impl Editor {
             if let Some(drama) = draft.as_mut()
                 && let Err(invalid) = drama.update_roster(&[&video], now)
             {
-                return Ok(Attempt::Refused(invalid.into()));
+                return Err(refused(invalid));
             }
             // An unchanged video is not written, so no condition would notice a concurrent edit.
             let is_unchanged = current.as_ref().is_some_and(|old| old.version == video.version);
@@ -187,20 +162,22 @@ impl Editor {
             };
             let change =
                 PricingChange::new(current.as_ref(), drama_before.as_ref(), (&video, pricing));
-            if let Err(invalid) = self.check_pricing(change, edit, incoming).await? {
-                return Ok(Attempt::Refused(invalid.into()));
-            }
+            self.check_pricing(change, edit, incoming).await?;
         }
 
         if mode != Mode::DryRun && !self.catalog.save(current.as_ref(), &video, changes).await? {
             return Ok(Attempt::Retry);
         }
         let version_before = current.map_or(0, |video| video.version);
-        Ok(Attempt::Saved(Box::new(Edited { version_before, video })))
+        Ok(Attempt::Done(Edited { version_before, video }))
     }
 
-    async fn has_newer_version(&self, video: &Video) -> Result<bool> {
+    async fn has_newer_version(&self, video: &Video) -> Result<bool, StoreError> {
         let stored = self.catalog.video(&video.id).await?;
         Ok(stored.is_some_and(|stored| stored.version != video.version))
     }
+}
+
+fn refused(invalid: Invalid) -> OperationError<EditError> {
+    OperationError::Refused(invalid.into())
 }

@@ -7,7 +7,7 @@
 use matinee_base::handles;
 use matinee_domain::{UserId, event::Event};
 use matinee_store::{
-    Changes, Read, Result, StoreError,
+    Attempt, Changes, Read, Result, StoreError,
     accounts::Accounts,
     outbox::{Outbox, OutboxAcks},
     sqs::{Message, topic},
@@ -59,7 +59,8 @@ impl HandoverRunner {
             // The transaction checks the receiving account, so that nothing reaches it once its own
             // erasure has begun.
             let changes = changes.and_all(target.iter().map(|target| &target.guard));
-            Ok::<_, StoreError>(self.outbox.commit(changes).await?.then_some(is_last))
+            let is_saved = self.outbox.commit(changes).await?;
+            Ok::<_, StoreError>(Attempt::if_saved(is_saved, is_last))
         };
         loop {
             let was_last = until_saved(attempt).await?;

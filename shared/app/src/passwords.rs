@@ -9,11 +9,11 @@ use argon2::{Argon2, PasswordHasher, PasswordVerifier, password_hash::phc::Passw
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     accounts::PasswordGuard,
-    rate::{Rate, RateExceeded},
+    rate::Rate,
 };
 use matinee_store::{
     Result, StoreError,
-    limiter::{RateLimitKey, RateLimiter},
+    limiter::{RateLimitError, RateLimitKey, RateLimiter},
 };
 use tokio::task::spawn_blocking;
 
@@ -37,7 +37,7 @@ fn malformed(error: impl ToString) -> StoreError {
     StoreError::Malformed(error.to_string())
 }
 
-pub struct Attempt<'a> {
+pub struct PasswordAttempt<'a> {
     /// The account that is being tried, whether or not it exists.
     pub name: &'a str,
     /// The IP address that the try comes from.
@@ -58,9 +58,9 @@ impl Passwords {
     /// it succeeds, so that parallel guesses cannot get past the limits.
     pub async fn check(
         &self,
-        attempt: Attempt<'_>,
+        attempt: PasswordAttempt<'_>,
         stored_hash: Option<&str>,
-    ) -> Result<std::result::Result<bool, RateExceeded>> {
+    ) -> Result<bool, RateLimitError> {
         let now = self.clock.now();
         let name = format!("{} {}", attempt.name, attempt.guard.resets);
         let name_and_source = format!("{name} {}", attempt.source);
@@ -79,9 +79,7 @@ impl Passwords {
             }
         }
         for (limit_key, rate) in limits.clone() {
-            if let Err(exceeded) = self.limiter.spend(limit_key, &[rate]).await? {
-                return Ok(Err(exceeded));
-            }
+            self.limiter.spend(limit_key, &[rate]).await?;
         }
         let is_right = match stored_hash {
             Some(stored_hash) => verify(attempt.password, stored_hash).await?,
@@ -96,7 +94,7 @@ impl Passwords {
                 self.limiter.give_back(limit_key, rate).await?;
             }
         }
-        Ok(Ok(is_right))
+        Ok(is_right)
     }
 }
 

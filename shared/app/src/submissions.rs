@@ -13,7 +13,7 @@ use matinee_domain::{
     },
 };
 use matinee_store::{
-    Changes, Draft, Read, Result, StoreError, Write,
+    Attempt, Changes, Draft, OperationError, Read, Result, Write,
     operations::settings::SettingsStore,
     outbox::Outbox,
     publishing::{Reviews, Uploads},
@@ -90,7 +90,7 @@ impl Submissions {
         &self,
         uploader: &Uploader,
         requests: &[(String, &MediaRequest)],
-    ) -> Result<Result<(), Invalid>> {
+    ) -> Result<(), OperationError<Invalid>> {
         let mut references = Vec::new();
         for (prefix, media) in requests {
             for (field, id, kind) in media.uploads() {
@@ -114,7 +114,7 @@ impl Submissions {
             }
         }
         if !invalid.0.is_empty() {
-            return Ok(Err(invalid));
+            return Err(OperationError::Refused(invalid));
         }
         uploads.retain(|upload| !upload.is_used);
         let unused = Vec::from_iter(uploads.into_iter().map(|upload| upload.id));
@@ -122,7 +122,7 @@ impl Submissions {
             .map(Ok)
             .try_for_each_concurrent(PARALLEL_WRITES, |id| self.mark_used(id))
             .await?;
-        Ok(Ok(()))
+        Ok(())
     }
 
     /// Reads the uploads, and waits a few seconds for any whose hash is still being checked.
@@ -148,7 +148,7 @@ impl Submissions {
             if let Some(upload) = draft.as_mut() {
                 upload.is_used = true;
             }
-            Ok(draft.save().await?.then_some(()))
+            Ok(Attempt::if_saved(draft.save().await?, ()))
         })
         .await
     }
@@ -159,8 +159,9 @@ impl Submissions {
         &self,
         id: &ReviewId,
         target: ReviewTarget,
-    ) -> Result<Result<(), Invalid>> {
-        Ok(check_target(self.review_writer.reviews.get(id).await?.as_ref(), target))
+    ) -> Result<(), OperationError<Invalid>> {
+        let review = self.review_writer.reviews.get(id).await?;
+        check_target(review.as_ref(), target).map_err(OperationError::Refused)
     }
 
     pub async fn submit(
@@ -169,23 +170,19 @@ impl Submissions {
         target: ReviewTarget,
         proposal: Proposal,
         submitter: Submitter,
-    ) -> Result<Result<Review, Invalid>> {
+    ) -> Result<Review, OperationError<Invalid>> {
         let settings = self.settings.recent().await?;
         until_saved(|| async {
             let mut draft = self.review_writer.reviews.load(id).await?;
             let now = self.review_writer.clock.now();
             let review = draft.get_or_insert_with(|| Review::new(id.clone(), target, now));
-            if let Err(invalid) = check_target(Some(review), target) {
-                return Ok(Some(Err(invalid)));
-            }
-            if let Err(invalid) =
-                review.submit(proposal.clone(), submitter.clone(), &settings.review, now)
-            {
-                return Ok(Some(Err(invalid)));
-            }
+            check_target(Some(review), target).map_err(OperationError::Refused)?;
+            review
+                .submit(proposal.clone(), submitter.clone(), &settings.review, now)
+                .map_err(OperationError::Refused)?;
             let review = review.clone();
             let is_saved = self.review_writer.save(&draft).await?;
-            Ok::<_, StoreError>(is_saved.then_some(Ok(review)))
+            Ok::<_, OperationError<Invalid>>(Attempt::if_saved(is_saved, review))
         })
         .await
     }

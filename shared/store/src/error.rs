@@ -66,3 +66,17 @@ malformed_from!(
     serde_dynamo::Error,
     serde_json::Error
 );
+
+/// The error of an operation that checks a rule and also uses a store.
+#[derive(Debug)]
+pub enum OperationError<E> {
+    /// The rule does not allow the operation.
+    Refused(E),
+    Store(StoreError),
+}
+
+impl<E> From<StoreError> for OperationError<E> {
+    fn from(error: StoreError) -> Self {
+        Self::Store(error)
+    }
+}

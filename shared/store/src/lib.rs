@@ -34,7 +34,7 @@ pub use backoff::{Attempt, until_saved, within_retries};
 pub use clients::StoreClients;
 pub use documents::{Changes, Documents, Draft, PageRequest, Paged};
 pub use dynamo::{Read, Readable, Write, schema};
-pub use error::{Result, StoreError};
+pub use error::{OperationError, Result, StoreError};
 
 /// The version of every item and message that this release writes, and the newest that it reads.
 pub const FORMAT: u32 = 1;

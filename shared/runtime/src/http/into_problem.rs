@@ -9,7 +9,7 @@ use matinee_domain::{
     rate::RateExceeded,
     wallet::WalletError,
 };
-use matinee_store::{StoreError, accounts::ActiveAccountError, limiter::RateLimitError};
+use matinee_store::{OperationError, StoreError, accounts::ActiveAccountError, limiter::RateLimitError};
 
 use super::{ErrorCode, Problem};
 
@@ -104,6 +104,15 @@ impl From<TextRefused> for Problem {
     fn from(refused: TextRefused) -> Self {
         let errors = Invalid::field(refused.field, "holds a word that is not allowed");
         Self::new(ErrorCode::TextRefused, refused).with_errors(errors)
+    }
+}
+
+impl<E: Into<Problem>> From<OperationError<E>> for Problem {
+    fn from(error: OperationError<E>) -> Self {
+        match error {
+            OperationError::Refused(refusal) => refusal.into(),
+            OperationError::Store(error) => error.into(),
+        }
     }
 }
 

@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Blocklists;
 use crate::{
-    Changes, Documents, Read, Result, Write,
+    Attempt, Changes, Documents, Read, Result, Write,
     accounts::Accounts,
     cached::Cached,
     documents::{Document, is, value_of},
@@ -241,10 +241,10 @@ impl HiddenCreatorBackfill {
     }
 
     /// The account is read again and checked in the transaction, because staff may be enabling it.
-    async fn add(&self, id: &UserId) -> Result<Option<()>> {
+    async fn add(&self, id: &UserId) -> Result<Attempt<()>> {
         let guard = self.accounts.load(id).await?;
-        let Some(account) = guard.as_ref() else { return Ok(Some(())) };
+        let Some(account) = guard.as_ref() else { return Ok(Attempt::Done(())) };
         let changes = self.index.track(Changes::of(&guard), account).await?;
-        Ok(changes.commit().await?.then_some(()))
+        Ok(Attempt::if_saved(changes.commit().await?, ()))
     }
 }
