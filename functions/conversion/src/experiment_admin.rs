@@ -17,7 +17,7 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Changes, Read, Write,
+    Attempt, Changes, Read, Write,
     conversion::{ActiveExperiment, ActiveSlot, Experiments},
     wallet::ProductRecords,
 };
@@ -100,9 +100,10 @@ async fn replace_experiment(
         experiment.version += u64::from(experiment.details != details);
         experiment.details = details.clone();
         if !draft.save().await? {
-            return Ok(None);
+            return Ok(Attempt::Retry);
         }
-        Ok(draft.into_value().map(Json))
+        let saved = draft.into_value().ok_or_else(not_found)?;
+        Ok(Attempt::Done(Json(saved)))
     })
     .await
 }
@@ -125,7 +126,7 @@ async fn publish_experiment(
         let now = admin.clock.now().trunc_subsecs(3);
         match experiment.status {
             ExperimentStatus::Draft => admin.check_products(experiment).await?,
-            ExperimentStatus::Active => return Ok(Some(Json(experiment.clone()))),
+            ExperimentStatus::Active => return Ok(Attempt::Done(Json(experiment.clone()))),
             ExperimentStatus::Retired => {
                 return Err(Problem::new(
                     ErrorCode::ExperimentRetired,
@@ -144,7 +145,8 @@ async fn publish_experiment(
             }
             changes = changes.and(&earlier);
         }
-        Ok(changes.commit().await?.then_some(Json(published)))
+        let is_saved = changes.commit().await?;
+        Ok(Attempt::if_saved(is_saved, Json(published)))
     })
     .await
 }
@@ -169,9 +171,10 @@ async fn retire_experiment(
         }
         slot.take_if(|running| running.experiment.id == id);
         if !Changes::of(&slot).and(&draft).commit().await? {
-            return Ok(None);
+            return Ok(Attempt::Retry);
         }
-        Ok(draft.into_value().map(Json))
+        let saved = draft.into_value().ok_or_else(not_found)?;
+        Ok(Attempt::Done(Json(saved)))
     })
     .await
 }

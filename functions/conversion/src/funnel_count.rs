@@ -14,7 +14,7 @@ use matinee_domain::{
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Changes, Read, Result, Write,
+    Attempt, Changes, Read, Result, Write,
     accounts::Accounts,
     catalog::Catalog,
     conversion::{FunnelProgressRecords, ReportSums},
@@ -83,17 +83,19 @@ impl FunnelCount {
         Ok(())
     }
 
-    async fn attempt(&self, viewer: &UserId, batch: &FunnelProgress) -> Result<Option<()>> {
-        let Some(recipient) = self.accounts.recipient(viewer).await? else { return Ok(Some(())) };
+    async fn attempt(&self, viewer: &UserId, batch: &FunnelProgress) -> Result<Attempt<()>> {
+        let Some(recipient) = self.accounts.recipient(viewer).await? else {
+            return Ok(Attempt::Done(()));
+        };
         let mut draft = self.funnel_progress.load((&recipient.id, &batch.drama_id)).await?;
         draft.get_or_insert_with(|| batch.clone()).merge(batch);
         let delta =
             ReportDelta::default().change(draft.before(), draft.as_ref(), FunnelProgress::delta);
-        Ok(self
+        let is_saved = self
             .report_sums
             .stage(Changes::of(&draft).and(&recipient.guard), delta)
             .commit()
-            .await?
-            .then_some(()))
+            .await?;
+        Ok(Attempt::if_saved(is_saved, ()))
     }
 }

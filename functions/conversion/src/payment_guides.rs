@@ -18,7 +18,7 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Changes, PageRequest, Paged, Read, StoreError, Write,
+    Attempt, Changes, PageRequest, Paged, Read, StoreError, Write,
     accounts::Accounts,
     catalog::SortIndexes,
     conversion::{ImpressionRecords, LivePromotions},
@@ -178,11 +178,8 @@ async fn record_impression(
             event_id.as_deref(),
             Day::of(guides.clock.now(), settings.time_zone),
         );
-        Ok(Changes::of(&draft)
-            .and(&active?.guard)
-            .commit()
-            .await?
-            .then_some(Json(ImpressionResponse { recorded })))
+        let is_saved = Changes::of(&draft).and(&active?.guard).commit().await?;
+        Ok(Attempt::if_saved(is_saved, Json(ImpressionResponse { recorded })))
     })
     .await
 }

@@ -17,7 +17,7 @@ use matinee_runtime::{
         Versioned, routes, until_saved,
     },
 };
-use matinee_store::{Write, conversion::Promotions};
+use matinee_store::{Attempt, Write, conversion::Promotions};
 
 pub fn function() -> Function {
     let routes = (Routes::new().routes(routes!(list_guides)).routes(routes!(
@@ -176,9 +176,10 @@ impl PromotionAdmin {
                 });
             }
             if !draft.save().await? {
-                return Ok(None);
+                return Ok(Attempt::Retry);
             }
-            Ok(draft.into_value().map(Json))
+            let saved = draft.into_value().ok_or_else(|| Problem::not_found(C::NAME))?;
+            Ok(Attempt::Done(Json(saved)))
         })
         .await
     }

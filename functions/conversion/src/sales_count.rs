@@ -15,7 +15,7 @@ use matinee_domain::{
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Changes, Draft, Read, Result, Write,
+    Attempt, Changes, Draft, Read, Result, Write,
     accounts::Accounts,
     catalog::Catalog,
     conversion::{
@@ -85,11 +85,11 @@ impl SalesCount {
         viewer: &UserId,
         variant: &VariantKey,
         events: &[CardEvent],
-    ) -> Result<Option<()>> {
+    ) -> Result<Attempt<()>> {
         let mut events = Vec::from_iter(events);
         events.sort_by_key(|event| &event.event_id);
         events.dedup_by_key(|event| &event.event_id);
-        let Some(first) = events.first() else { return Ok(Some(())) };
+        let Some(first) = events.first() else { return Ok(Attempt::Done(())) };
         let ids = Vec::from_iter(events.iter().map(|event| {
             Digest::of_all(&[
                 "event",
@@ -105,7 +105,7 @@ impl SalesCount {
             self.accounts.recipient(viewer)
         )?;
         if sender.is_none() {
-            return Ok(Some(()));
+            return Ok(Attempt::Done(()));
         }
         let mut changes = Changes::default();
         for (event, mut marker) in std::iter::zip(events, markers) {
@@ -119,20 +119,20 @@ impl SalesCount {
             }
         }
         if changes.is_empty() {
-            return Ok(Some(()));
+            return Ok(Attempt::Done(()));
         }
         self.commit(changes, ReportDelta::default(), Some(participant)).await
     }
 
-    async fn count_order(&self, id: &OrderId) -> Result<Option<()>> {
+    async fn count_order(&self, id: &OrderId) -> Result<Attempt<()>> {
         let marker_id = Digest::of_all(&["order", id.as_str()]);
         let (order, mut marker) =
             futures::try_join!(self.orders.get(id), self.counted.load(&marker_id))?;
         if marker.is_some() {
-            return Ok(Some(()));
+            return Ok(Attempt::Done(()));
         }
-        let Some(order) = order else { return Ok(Some(())) };
-        let Some(assignment) = assignment_of(&order) else { return Ok(Some(())) };
+        let Some(order) = order else { return Ok(Attempt::Done(())) };
+        let Some(assignment) = assignment_of(&order) else { return Ok(Attempt::Done(())) };
         let mut participant = self.participant(&order.user_id, assignment).await?;
         if let Some(participant) = participant.as_mut() {
             participant.count(Participant::CREATED, 1);
@@ -155,9 +155,9 @@ impl SalesCount {
 
     /// Records the payment under its subscription, and returns that record. The record is empty if
     /// the payment has no subscription.
-    async fn note_in_subscription(&self, payment: &Payment) -> Result<Option<SubscriptionOrigin>> {
+    async fn note_in_subscription(&self, payment: &Payment) -> Result<Attempt<SubscriptionOrigin>> {
         let Some(subscription_id) = payment.subscription_id.as_deref() else {
-            return Ok(Some(SubscriptionOrigin::default()));
+            return Ok(Attempt::Done(SubscriptionOrigin::default()));
         };
         let first_id = payment.provider.payment_id(subscription_id);
         let (mut draft, first_period) =
@@ -166,16 +166,17 @@ impl SalesCount {
         let mut origin = draft.take().unwrap_or_default();
         origin.note_payment(&payment.id, order);
         *draft = Some(origin.clone());
-        Ok(draft.save().await?.then_some(origin))
+        let is_saved = draft.save().await?;
+        Ok(Attempt::if_saved(is_saved, origin))
     }
 
     /// Counts the payment as it is now, so the notices of a purchase and its refund may come in
     /// either order.
-    async fn count_sale(&self, id: &PaymentId) -> Result<Option<()>> {
+    async fn count_sale(&self, id: &PaymentId) -> Result<Attempt<()>> {
         // The sale is read before the payment. If another instance counts a later state of the
         // payment, this commit then fails.
         let mut draft = self.sales.load(id).await?;
-        let Some(payment) = self.payments.get(id).await? else { return Ok(Some(())) };
+        let Some(payment) = self.payments.get(id).await? else { return Ok(Attempt::Done(())) };
         let before = draft.before().cloned();
         let earlier_order_id =
             before.as_ref().and_then(|sale| sale.credited_order(payment.order_id.as_ref()));
@@ -201,7 +202,7 @@ impl SalesCount {
             }
         }
         if after == before {
-            return Ok(Some(()));
+            return Ok(Attempt::Done(()));
         }
 
         let mut participant = None;
@@ -273,15 +274,12 @@ impl SalesCount {
         changes: Changes,
         mut delta: ReportDelta,
         participant: Option<Draft<Participant>>,
-    ) -> Result<Option<()>> {
+    ) -> Result<Attempt<()>> {
         if let Some(draft) = &participant {
             delta = delta.change(draft.before(), draft.as_ref(), Participant::delta);
         }
-        Ok(self
-            .report_sums
-            .stage(changes.and_all(&participant), delta)
-            .commit()
-            .await?
-            .then_some(()))
+        let is_saved =
+            self.report_sums.stage(changes.and_all(&participant), delta).commit().await?;
+        Ok(Attempt::if_saved(is_saved, ()))
     }
 }

@@ -11,7 +11,7 @@ use matinee_domain::{
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Changes, PageRequest, Read, Result, Write,
+    Attempt, Changes, PageRequest, Read, Result, Write,
     accounts::Accounts,
     catalog::Catalog,
     interactions::history::{Histories, Watches},
@@ -67,15 +67,15 @@ async fn consume(lambda: Arc<HistoryApply>, message: Message) -> std::result::Re
 }
 
 impl HistoryApply {
-    async fn record(&self, sender: &UserId, reports: &[StampedInteraction]) -> Result<Option<()>> {
+    async fn record(&self, sender: &UserId, reports: &[StampedInteraction]) -> Result<Attempt<()>> {
         let videos = reports.iter().map(|report| &report.interaction.video_id).collect();
         let summaries = self.catalog.summaries(videos).await?;
         if summaries.is_empty() {
-            return Ok(Some(()));
+            return Ok(Attempt::Done(()));
         }
         let (viewer, settings) =
             futures::try_join!(self.accounts.recipient(sender), self.settings.recent())?;
-        let Some(viewer) = viewer else { return Ok(Some(())) };
+        let Some(viewer) = viewer else { return Ok(Attempt::Done(())) };
         let videos = Vec::from_iter(summaries.keys());
         let (mut record, mut entries) = futures::try_join!(
             self.histories.load(&viewer.id),
@@ -88,7 +88,8 @@ impl HistoryApply {
                 history.record(entry, &viewer.id, report, summary.duration_ms, &settings);
             }
         }
-        Ok(Changes::of(&record).and_all(&entries).and(&viewer.guard).commit().await?.then_some(()))
+        let is_saved = Changes::of(&record).and_all(&entries).and(&viewer.guard).commit().await?;
+        Ok(Attempt::if_saved(is_saved, ()))
     }
 
     /// Clears one video, or one page of the whole history.
@@ -98,11 +99,11 @@ impl HistoryApply {
         video: Option<&VideoId>,
         at: DateTime<Utc>,
         page_request: &PageRequest,
-    ) -> Result<Option<Cleared>> {
+    ) -> Result<Attempt<Cleared>> {
         // A guest's request is not passed on to the account that they merged into, because it was
         // never about that account's history.
         let viewer = self.accounts.recipient(sender).await?.filter(|viewer| viewer.id == *sender);
-        let Some(viewer) = viewer else { return Ok(Some(Cleared::All)) };
+        let Some(viewer) = viewer else { return Ok(Attempt::Done(Cleared::All)) };
         let mut record = self.histories.load(&viewer.id).await?;
         let history = record.get_or_insert_default();
         let mut cleared = Cleared::All;
@@ -121,6 +122,7 @@ impl HistoryApply {
             history.clear(entry, at);
         }
         let changes = Changes::of(&record).and_all(&entries).and(&viewer.guard);
-        Ok(changes.commit().await?.then_some(cleared))
+        let is_saved = changes.commit().await?;
+        Ok(Attempt::if_saved(is_saved, cleared))
     }
 }

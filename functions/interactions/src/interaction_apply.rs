@@ -17,7 +17,7 @@ use matinee_domain::{
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Changes, Read, Result, Write,
+    Attempt, Changes, Read, Result, Write,
     accounts::Accounts,
     catalog::{Catalog, VisibilityLoader},
     interactions::reactions::{Reactions, RecentReactionRecords},
@@ -97,8 +97,10 @@ async fn consume(
 }
 
 impl InteractionApply {
-    async fn apply(&self, sender: &UserId, interactions: &[Admitted]) -> Result<Option<()>> {
-        let Some(viewer) = self.accounts.recipient(sender).await? else { return Ok(Some(())) };
+    async fn apply(&self, sender: &UserId, interactions: &[Admitted]) -> Result<Attempt<()>> {
+        let Some(viewer) = self.accounts.recipient(sender).await? else {
+            return Ok(Attempt::Done(()));
+        };
         let (reacting, dismissing): (Vec<_>, Vec<_>) = interactions
             .iter()
             .partition(|event| event.stamped.interaction.action != Action::NotInterested);
@@ -126,6 +128,7 @@ impl InteractionApply {
             recent_reactions.track(reaction, |reaction| reaction.apply(&event.stamped, &settings));
         }
         let changes = Changes::of(&record).and_all(&drafts).and(&viewer.guard);
-        Ok(self.outbox.commit(changes).await?.then_some(()))
+        let is_saved = self.outbox.commit(changes).await?;
+        Ok(Attempt::if_saved(is_saved, ()))
     }
 }

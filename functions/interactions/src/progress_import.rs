@@ -15,7 +15,7 @@ use matinee_runtime::{
     http::{Body, Import, Problem, Reply, Routes, State, routes, until_saved},
 };
 use matinee_store::{
-    Changes, Write,
+    Attempt, Changes, Write,
     interactions::history::{Histories, Watches},
 };
 
@@ -70,7 +70,7 @@ impl ProgressImport {
         user: &UserId,
         rows: &[ProgressRow],
         dry_run: bool,
-    ) -> Result<Option<Vec<RowResult>>, Problem> {
+    ) -> Result<Attempt<Vec<RowResult>>, Problem> {
         let references = Vec::from_iter(rows.iter().map(|row| VideoReference {
             video: row.video_id.as_ref(),
             drama: row.drama_id.as_ref(),
@@ -82,10 +82,10 @@ impl ProgressImport {
             self.lookup.videos(&references)
         )?;
         let account = match account {
-            Err(invalid) => return Ok(Some(vec![invalid.into(); rows.len()])),
+            Err(invalid) => return Ok(Attempt::Done(vec![invalid.into(); rows.len()])),
             Ok(account) if account.iter().any(Account::is_closed) => {
                 let skipped = RowResult { stays_removed: true, ..RowOutcome::Unchanged.into() };
-                return Ok(Some(vec![skipped; rows.len()]));
+                return Ok(Attempt::Done(vec![skipped; rows.len()]));
             }
             Ok(account) => account,
         };
@@ -116,9 +116,10 @@ impl ProgressImport {
         });
         let results = Vec::from_iter(results.map(|result| result.unwrap_or_else(RowResult::from)));
         if dry_run {
-            return Ok(Some(results));
+            return Ok(Attempt::Done(results));
         }
         let changes = Changes::of(&account).and(&record).and_all(&entries);
-        Ok(changes.commit().await?.then_some(results))
+        let is_saved = changes.commit().await?;
+        Ok(Attempt::if_saved(is_saved, results))
     }
 }

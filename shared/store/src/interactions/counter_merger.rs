@@ -11,7 +11,7 @@ use matinee_domain::interactions::{
 
 use super::counters::{CounterShard, Counters, partition};
 use crate::{
-    Documents, Result, Write,
+    Attempt, Documents, Result, Write,
     backoff::Backoff,
     catalog::{Catalog, Dramas},
     community::Posts,
@@ -101,7 +101,8 @@ async fn roll_up_onto<'a, Id: Sync + 'a, D: Document<Id<'a> = &'a Id>>(
             *stored_totals = totals.clone();
             *stored_merges = merges;
         }
-        Ok(draft.save().await?.then_some(()))
+        let is_saved = draft.save().await?;
+        Ok(Attempt::if_saved(is_saved, ()))
     })
     .await
 }

@@ -36,8 +36,8 @@ pub struct ProgressRow {
 
 impl From<Watch> for ProgressRow {
     fn from(Watch { viewer_id, video_id, watched_at, progress, .. }: Watch) -> Self {
-        let (position_ms, is_finished) =
-            progress.map(|at| (at.position_ms, at.is_finished)).unzip();
+        let position_ms = progress.as_ref().map(|progress| progress.position_ms);
+        let is_finished = progress.map(|progress| progress.is_finished);
         Self {
             user_id: viewer_id,
             video_id: Some(video_id),

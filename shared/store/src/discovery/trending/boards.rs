@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::{
-    Result,
+    Attempt, Result,
     redis::{Redis, SHORT_TIMEOUT, scripts},
     until_saved,
 };
@@ -137,7 +137,7 @@ impl Trending {
                 }
             }
             if hours.is_empty() && before.as_deref() == Some(&serde_json::to_string(&activity)?) {
-                return Ok(Some(()));
+                return Ok(Attempt::Done(()));
             }
             let mut count = COUNT.key(&activity_key);
             count
@@ -150,7 +150,8 @@ impl Trending {
             count
                 .arg(ttl_ms(&settings.trending))
                 .arg(serde_json::to_string(&Vec::from_iter(hours))?);
-            Ok(self.redis.script::<bool>(LONG_TIMEOUT, &count).await?.then_some(()))
+            let is_saved = self.redis.script::<bool>(LONG_TIMEOUT, &count).await?;
+            Ok(Attempt::if_saved(is_saved, ()))
         })
         .await
     }
