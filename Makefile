@@ -33,7 +33,7 @@ test-one: tools
 	cargo test $(ALL) --test e2e $(T)
 
 simulate: tools
-	cargo test $(ALL) $(TESTS) _over_ -- --ignored --nocapture --test-threads 1
+	MATINEE_LOG=warn cargo test $(ALL) $(TESTS) _over_ -- --ignored --nocapture --test-threads 1
 
 fuzz: build
 	@infra/setup.sh schemathesis

@@ -129,9 +129,22 @@ impl App {
         self.admin.post(&format!("/_dev/run/{job}"), json!({})).await.ok()
     }
 
-    /// Drains the queues, and expects no dead letter.
+    /// Drains the queues, and fails with the dead letters if there are any.
     pub async fn drain(&self) {
-        assert_eq!(self.drain_to_dead_letters().await, 0);
+        let count = self.drain_to_dead_letters().await;
+        if count == 0 {
+            return;
+        }
+        let mut letters = String::new();
+        let queues = self.admin.get("/v1/admin/dead-letters").await.ok();
+        for queue in queues["items"].as_array().unwrap() {
+            if queue["count"] != 0 {
+                let consumer = queue["consumer"].as_str().unwrap();
+                let reply = self.admin.get(&format!("/v1/admin/dead-letters/{consumer}")).await;
+                letters += &format!("\n{consumer}: {}", reply.body);
+            }
+        }
+        panic!("the queues have {count} dead letters:{letters}");
     }
 
     pub async fn drain_to_dead_letters(&self) -> u64 {

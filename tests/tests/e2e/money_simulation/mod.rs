@@ -9,6 +9,8 @@
 //! - `MATINEE_SIMULATION_OPERATIONS` is the least number of operations.
 //! - `MATINEE_SIMULATION_SEED` is the seed of the first cohort, or of the first person.
 //! - `MATINEE_SIMULATION_WITHOUT` names steps for the whole stack to leave out, such as `Trial,DeleteAccount`.
+//!
+//! The long run on the whole stack writes the functions' log to stderr. `MATINEE_LOG` sets its level.
 
 mod checks;
 mod cohort;
@@ -65,6 +67,7 @@ async fn nobody_gains_or_loses_value() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "takes minutes; `make simulate` runs it"]
 async fn nobody_gains_or_loses_value_over_a_hundred_thousand_operations() {
+    matinee_runtime::telemetry::init(std::io::stderr);
     let seed = variable("SEED").map_or(2, |text| text.parse().unwrap());
     let operations = variable("OPERATIONS").map_or(100_000, |text| text.parse().unwrap());
     let left_out = variable("WITHOUT").unwrap_or_default();
