@@ -3,7 +3,7 @@
 use std::{hint::black_box, process::ExitCode, time::Instant};
 
 use chrono::{TimeDelta, Utc};
-use matinee_domain::feed::{Candidate, assemble};
+use matinee_domain::feed::{FeedCandidate, assemble};
 use matinee_tests::Targets;
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
@@ -27,7 +27,7 @@ fn main() -> ExitCode {
     for _ in 0..CANDIDATES {
         let id = format!("{:036x}", random.random::<u128>()).parse().unwrap();
         let approved_at = now - TimeDelta::seconds(random.random_range(0..50 * 86_400));
-        candidates.push(Candidate::new(id, score(), Some(approved_at)));
+        candidates.push(FeedCandidate::new(id, score(), Some(approved_at)));
     }
     let began = Instant::now();
     let bytes: usize = assemble(&mut candidates, now).map(|id| black_box(id.as_str()).len()).sum();

@@ -11,7 +11,7 @@ use std::{
 
 use aws_sdk_dynamodb::types::{PutRequest, WriteRequest};
 use futures::{StreamExt, stream};
-use matinee_sheet::{Kind, ReadOptions, Sheet};
+use matinee_sheet::{ReadOptions, Sheet, SheetKind};
 use matinee_store::StoreClients;
 use matinee_tests::{App, Targets, peak_memory_mb};
 
@@ -49,9 +49,11 @@ async fn main() -> ExitCode {
     write_videos(&path, PARSED);
     println!("\nReading {PARSED} videos, {} MB, both passes", path.metadata().unwrap().len() >> 20);
     let began = Instant::now();
-    let sheet =
-        Sheet::open(&path, &ReadOptions::new(Kind::Videos, "Asia/Shanghai".parse().unwrap(), "CN"))
-            .unwrap();
+    let sheet = Sheet::open(
+        &path,
+        &ReadOptions::new(SheetKind::Videos, "Asia/Shanghai".parse().unwrap(), "CN"),
+    )
+    .unwrap();
     assert_eq!(
         sheet.rows().unwrap().filter(|row| row.as_ref().unwrap().is_valid()).count(),
         PARSED

@@ -2,7 +2,7 @@ use std::{net::Ipv4Addr, ops::Range, path::PathBuf, time::Duration};
 
 use chrono::{DateTime, TimeDelta, Utc};
 use matinee::local::{
-    Options, Stack,
+    Stack, StackOptions,
     fault_proxy::{Call, Target},
 };
 use matinee_base::{Connections, variable};
@@ -40,7 +40,7 @@ impl App {
             variables.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
         let folder = TempDir::new().unwrap();
         let data = folder.path().join("data");
-        let options = Options {
+        let options = StackOptions {
             data,
             host: Ipv4Addr::LOCALHOST.into(),
             port: 0,

@@ -6,9 +6,9 @@ use matinee_domain::{UserId, accounts::Account};
 use matinee_store::{
     Changes, Draft, Result, Write,
     accounts::{
-        DeviceLists,
-        credentials::{Identities, LoginRecords},
-        sessions::SessionLists,
+        DeviceRecords,
+        credentials::{IdentityOwnerRecords, LoginRecords},
+        sessions::OpenSessionRecords,
     },
     outbox::Outbox,
     sqs::topic,
@@ -16,10 +16,10 @@ use matinee_store::{
 
 handles! {
     pub struct AccountCloser {
-        identities: Identities<Write>,
+        identities: IdentityOwnerRecords<Write>,
         logins: LoginRecords<Write>,
-        session_lists: SessionLists<Write>,
-        devices: DeviceLists<Write>,
+        session_lists: OpenSessionRecords<Write>,
+        devices: DeviceRecords<Write>,
         pub outbox: Outbox<topic::Closures>,
     }
 }
@@ -38,7 +38,7 @@ impl AccountCloser {
             futures::try_join!(self.logins.load(&account.id), self.devices.load(&account.id))?;
 
         for identity in logins.take().unwrap_or_default().identities {
-            changes = changes.and(&self.identities.removal(&identity).await?);
+            changes = changes.and(&self.identities.draft_removal(&identity).await?);
         }
         if let Some(guest_devices) = devices.take()
             && let Some(target) = merged_into
@@ -49,7 +49,8 @@ impl AccountCloser {
             }
             changes = changes.and(&target_devices);
         }
-        changes = changes.and_if_changed(&self.session_lists.matching(&account.id, &logins).await?);
+        changes = changes
+            .and_if_changed(&self.session_lists.draft_in_step_with(&account.id, &logins).await?);
         let closed = account.close(merged_into);
         Ok(changes.and(&draft).and(&logins).and(&devices).with_event(closed))
     }

@@ -10,7 +10,7 @@ use matinee_base::{Clock, handles, random_id};
 use matinee_domain::{
     TransferId, UserId,
     accounts::{Account, AccountStatus, InactiveAccount},
-    wallet::{TransferDirection, Wallet},
+    wallet::{PartnerTransferDirection, Wallet},
 };
 use matinee_providers::partner::Partner;
 use matinee_runtime::{
@@ -22,14 +22,14 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Attempt, Changes, Read, Write,
-    accounts::{Accounts, credentials::LoginRecords},
+    accounts::{AccountRecords, credentials::LoginRecords},
     operations::settings::SettingsStore,
     wallet::Ledger,
 };
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use crate::{account_closer::AccountCloser, identity_records::IdentityRecords};
+use crate::{account_closer::AccountCloser, identity_records::IdentityHistoryWriter};
 
 pub fn function() -> Function {
     // `delete_me` checks the session itself, so that repeating a deletion still succeeds.
@@ -46,9 +46,9 @@ handles! {
     struct AccountErase {
         clock: Clock,
         settings: SettingsStore<Read>,
-        accounts: Accounts<Write>,
+        accounts: AccountRecords<Write>,
         logins: LoginRecords<Read>,
-        identity_records: IdentityRecords,
+        identity_records: IdentityHistoryWriter,
         ledger: Ledger<Write>,
         partner: Partner,
         closer: AccountCloser,
@@ -163,7 +163,7 @@ impl AccountErase {
             ReclaimOutcome::Answered { id: transfer_id, amount_minor } => {
                 // While the withdrawal is pending no deposit can begin, so it ends together with
                 // the account. If another request has ended it, the partner must be asked again.
-                if wallet.pending().is_none_or(|pending| pending.id != transfer_id) {
+                if wallet.pending_transfer().is_none_or(|pending| pending.id != transfer_id) {
                     return Ok(Attempt::Retry);
                 }
                 let settings = self.settings.recent().await?;
@@ -175,7 +175,7 @@ impl AccountErase {
                 }
             }
         }
-        self.ledger.inherit(&mut wallet, account, now).await?;
+        self.ledger.inherit_debts_and_limits(&mut wallet, account, now).await?;
 
         if requester == Requester::Owner
             && let Some(losses) = wallet.losses(now)
@@ -186,7 +186,8 @@ impl AccountErase {
             }
             return Err(Problem::confirmation_required(losses));
         }
-        let changes = self.identity_records.record_all(changes, account, &wallet).await?;
+        let changes =
+            self.identity_records.stage_former_identities(changes, account, &wallet).await?;
         let changes = self.ledger.stage(changes, wallet);
         let changes = self.closer.close(changes, draft, None).await?;
         let is_saved = self.closer.outbox.commit(changes).await?;
@@ -198,7 +199,7 @@ impl AccountErase {
     fn must_reclaim(&self, account: &Account, wallet: &Wallet) -> bool {
         let is_imported_user = account.imported_at.is_some() && !account.is_guest;
         let may_have_balance =
-            wallet.has_transferred() || wallet.pending().is_some() || is_imported_user;
+            wallet.has_transferred() || wallet.pending_transfer().is_some() || is_imported_user;
         may_have_balance && self.partner.is_configured()
     }
 
@@ -209,7 +210,7 @@ impl AccountErase {
             return Ok(ReclaimOutcome::NotNeeded);
         }
         let pending = wallet.begin_withdrawal(random_id(), self.clock.now());
-        if pending.direction == TransferDirection::ToPartner {
+        if pending.direction == PartnerTransferDirection::ToPartner {
             return Err(Problem::transfer_pending());
         }
         if !self.ledger.stage(Changes::default(), wallet).commit().await? {

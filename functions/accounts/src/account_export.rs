@@ -9,7 +9,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Read,
-    accounts::{Accounts, DeviceLists, credentials::LoginRecords},
+    accounts::{AccountRecords, DeviceRecords, credentials::LoginRecords},
 };
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -33,9 +33,9 @@ const PAGE_LEN: usize = 200;
 handles! {
     struct AccountExport {
         clock: Clock,
-        accounts: Accounts<Read>,
+        accounts: AccountRecords<Read>,
         logins: LoginRecords<Read>,
-        devices: DeviceLists<Read>,
+        devices: DeviceRecords<Read>,
         records: RecordReader,
     }
 }

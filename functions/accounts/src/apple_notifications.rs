@@ -3,12 +3,12 @@
 use chrono::TimeDelta;
 use matinee_base::handles;
 use matinee_domain::{SessionId, accounts::Identity, settings::Settings};
-use matinee_providers::oidc::{IdTokenError, IdTokens, Revocation};
+use matinee_providers::oidc::{AppleRevocation, IdTokenError, IdTokenVerifier};
 use matinee_runtime::http::Problem;
 use matinee_store::{
     Read,
     accounts::{
-        credentials::{Identities, LoginRecords},
+        credentials::{IdentityOwnerRecords, LoginRecords},
         sessions::SessionWriter,
     },
 };
@@ -20,8 +20,8 @@ const ROUNDING: TimeDelta = TimeDelta::seconds(1);
 
 handles! {
     pub struct AppleNotifications {
-        id_tokens: IdTokens,
-        identities: Identities<Read>,
+        id_tokens: IdTokenVerifier,
+        identities: IdentityOwnerRecords<Read>,
         logins: LoginRecords<Read>,
         sessions: SessionWriter,
     }
@@ -34,7 +34,7 @@ impl AppleNotifications {
         match self.id_tokens.revocation(issuer, payload.trim()).await {
             Ok(Some(revocation)) => self.end_sessions(revocation).await,
             Ok(None) => Ok(()),
-            Err(IdTokenError::Outage(outage)) => Err(Problem::outage(outage)),
+            Err(IdTokenError::Outage(outage)) => Err(Problem::log_outage(outage)),
             Err(error) => {
                 tracing::warn!(%error, "refused a notification from Apple");
                 Err(Problem::bad_signature())
@@ -44,7 +44,7 @@ impl AppleNotifications {
 
     /// Sessions that began after the event stay open, so a late or copied notification does no harm.
     /// The identity stays too, because it may be the only way back to what the viewer has bought.
-    async fn end_sessions(&self, revocation: Revocation) -> Result<(), Problem> {
+    async fn end_sessions(&self, revocation: AppleRevocation) -> Result<(), Problem> {
         let identity = Identity { provider: APPLE.to_owned(), subject: revocation.subject };
         let Some(owner) = self.identities.get(&identity).await? else { return Ok(()) };
         let logins = self.logins.get(&owner.user_id).await?.unwrap_or_default();

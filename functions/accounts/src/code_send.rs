@@ -17,7 +17,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Attempt, Read, Write,
-    accounts::credentials::{Identities, PhoneCodes},
+    accounts::credentials::{IdentityOwnerRecords, PhoneCodeRecords},
     limiter::{RateLimitKey, RateLimiter},
     operations::settings::SettingsStore,
 };
@@ -35,8 +35,8 @@ handles! {
     struct CodeSend {
         clock: Clock,
         settings: SettingsStore<Read>,
-        codes: PhoneCodes<Write>,
-        identities: Identities<Read>,
+        codes: PhoneCodeRecords<Write>,
+        identities: IdentityOwnerRecords<Read>,
         limiter: RateLimiter,
         sms: Sms,
     }
@@ -94,7 +94,7 @@ async fn send_code(
             let detail = "The SMS provider's limit for this phone is reached.";
             Err(Problem::rate_limited(detail, TimeDelta::minutes(1)))
         }
-        Err(SmsError::Outage(outage)) => Err(Problem::outage(outage)),
+        Err(SmsError::Outage(outage)) => Err(Problem::log_outage(outage)),
     }
 }
 
@@ -125,7 +125,7 @@ impl CodeSend {
         let zone = settings.time_zone;
         self.codes.get(phone).await?.unwrap_or_default().check_send_limits(now, zone)?;
         let by_ip = RateLimitKey::new(ip, now).in_zone(zone);
-        self.limiter.spend(by_ip, &settings.sms.address_rates()).await?;
+        self.limiter.count_use(by_ip, &settings.sms.address_rates()).await?;
         self.spend_daily_limit(phone, now, settings).await?;
         until_saved(|| async {
             let mut draft = self.codes.load(phone).await?;
@@ -152,9 +152,9 @@ impl CodeSend {
         let rate = Rate::per_day(limit, WHOLE_APP);
         let everyone = RateLimitKey::new("everyone", now).in_zone(settings.time_zone);
         // A refusal is returned only after the alarm's metric has been raised.
-        let outcome = self.limiter.spend(everyone, &[rate]).await;
+        let outcome = self.limiter.count_use(everyone, &[rate]).await;
 
-        let spent = self.limiter.spent(everyone, rate).await?;
+        let spent = self.limiter.uses_counted(everyone, rate).await?;
         if per_day > 0 && 2 * spent >= i64::from(per_day) {
             tracing::error!(spent, per_day, "half of the day's sign-in codes are used");
             Metric::SmsPastHalfOfDailyLimit.count();

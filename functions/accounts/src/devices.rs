@@ -16,7 +16,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Attempt, Changes, Read, Write,
-    accounts::{Accounts, DeviceLists},
+    accounts::{AccountRecords, DeviceRecords},
 };
 
 pub fn function() -> Function {
@@ -28,8 +28,8 @@ pub fn function() -> Function {
 handles! {
     struct DevicesLambda {
         clock: Clock,
-        accounts: Accounts<Read>,
-        devices: DeviceLists<Write>,
+        accounts: AccountRecords<Read>,
+        devices: DeviceRecords<Write>,
     }
 }
 

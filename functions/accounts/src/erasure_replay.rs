@@ -11,13 +11,13 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Attempt, Changes, Read, Write,
-    accounts::{Accounts, erasures::ErasureLog},
+    accounts::{AccountRecords, erasures::ErasureLog},
     wallet::Ledger,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{account_closer::AccountCloser, identity_records::IdentityRecords};
+use crate::{account_closer::AccountCloser, identity_records::IdentityHistoryWriter};
 
 pub fn function() -> Function {
     let routes = Routes::new().routes(routes!(list_erasures)).routes(routes!(replay_erasure));
@@ -28,9 +28,9 @@ handles! {
     struct ErasureReplay {
         clock: Clock,
         log: ErasureLog<Read>,
-        accounts: Accounts<Write>,
+        accounts: AccountRecords<Write>,
         ledger: Ledger<Read>,
-        identity_records: IdentityRecords,
+        identity_records: IdentityHistoryWriter,
         closer: AccountCloser,
     }
 }
@@ -87,7 +87,7 @@ async fn replay_erasure(
     State(replay): State<Arc<ErasureReplay>>,
     Id(id): Id<UserId>,
 ) -> Reply<ReplayedErasure> {
-    if replay.log.day_of(&id).await?.is_none() {
+    if replay.log.deletion_day_of(&id).await?.is_none() {
         return Err(Problem::not_found("deleted account"));
     }
     until_saved(|| async {
@@ -100,8 +100,10 @@ async fn replay_erasure(
         // A merged guest stays merged, because late payments follow that pointer.
         let merged_into = account.merged_into.clone();
         let wallet = replay.ledger.wallet(&id).await?;
-        let changes =
-            replay.identity_records.record_all(Changes::default(), account, &wallet).await?;
+        let changes = replay
+            .identity_records
+            .stage_former_identities(Changes::default(), account, &wallet)
+            .await?;
         let changes = replay.closer.close(changes, draft, merged_into.as_ref()).await?;
         let is_saved = replay.closer.outbox.commit(changes).await?;
         Ok(Attempt::if_saved(is_saved, Json(ReplayedErasure { had_come_back })))

@@ -5,14 +5,14 @@ use chrono::{DateTime, Utc};
 use matinee_base::{Clock, handles, random_secret};
 use matinee_domain::{
     Invalid,
-    accounts::{CodeError, Identity, Phone, PhoneCode, SpentIdToken},
+    accounts::{Identity, Phone, PhoneCode, PhoneCodeError, SpentIdToken},
     settings::Settings,
 };
-use matinee_providers::oidc::{IdToken, IdTokenError, IdTokens};
+use matinee_providers::oidc::{IdToken, IdTokenError, IdTokenVerifier};
 use matinee_runtime::http::{ErrorCode, Problem, until_saved};
 use matinee_store::{
     Attempt, Changes, Write,
-    accounts::credentials::{PhoneCodes, SpentIdTokens},
+    accounts::credentials::{PhoneCodeRecords, SpentIdTokenRecords},
 };
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -79,9 +79,9 @@ pub fn id_token_used() -> Problem {
 handles! {
     pub struct IdentityProofs {
         clock: Clock,
-        codes: PhoneCodes<Write>,
-        id_tokens: IdTokens,
-        spent_tokens: SpentIdTokens<Write>,
+        codes: PhoneCodeRecords<Write>,
+        id_tokens: IdTokenVerifier,
+        spent_tokens: SpentIdTokenRecords<Write>,
     }
 }
 
@@ -123,7 +123,7 @@ impl IdentityProofs {
         let mut sent = self.codes.load(phone).await?;
         let first_used_at = sent.as_ref().and_then(PhoneCode::first_used_at);
         let outcome = sent.as_mut().map(|sent| sent.try_code(typed, self.clock.now()));
-        let Err(error) = outcome.unwrap_or(Err(CodeError::Void)) else {
+        let Err(error) = outcome.unwrap_or(Err(PhoneCodeError::Void)) else {
             let proven = ProvenIdentity::from(Identity::of_phone(phone));
             return Ok(Attempt::Done(ProvenIdentity {
                 changes: Changes::of(&sent),
@@ -132,9 +132,9 @@ impl IdentityProofs {
             }));
         };
         let code = match error {
-            CodeError::Wrong => ErrorCode::CodeWrong,
-            CodeError::Void => ErrorCode::CodeVoid,
-            CodeError::Held => return Ok(Attempt::Retry),
+            PhoneCodeError::Wrong => ErrorCode::CodeWrong,
+            PhoneCodeError::Void => ErrorCode::CodeVoid,
+            PhoneCodeError::Held => return Ok(Attempt::Retry),
         };
         if sent.save().await? { Err(Problem::new(code, error)) } else { Ok(Attempt::Retry) }
     }
@@ -165,7 +165,7 @@ impl IdentityProofs {
             .ok_or_else(|| Invalid::field("provider", "has no clientIds in the oidc settings"))?;
         match self.id_tokens.verify(issuer, id_token.trim(), nonce.as_deref()).await {
             Ok(token) => Ok(VerifiedIdToken { provider, token }),
-            Err(IdTokenError::Outage(outage)) => Err(Problem::outage(outage)),
+            Err(IdTokenError::Outage(outage)) => Err(Problem::log_outage(outage)),
             Err(error) => Err(Problem::new(ErrorCode::IdTokenInvalid, error)),
         }
     }

@@ -18,10 +18,10 @@ use matinee_runtime::{
 use matinee_store::{
     Attempt, Changes, Draft, Read, Write,
     accounts::{
-        Accounts,
-        credentials::{Identities, LoginRecords},
-        former_identities::FormerIdentities,
-        sessions::{SessionLists, SessionWriter},
+        AccountRecords,
+        credentials::{IdentityOwnerRecords, LoginRecords},
+        former_identities::FormerIdentityRecords,
+        sessions::{OpenSessionRecords, SessionWriter},
     },
     operations::settings::SettingsStore,
     wallet::Ledger,
@@ -51,13 +51,13 @@ handles! {
     struct LoginsLambda {
         clock: Clock,
         settings: SettingsStore<Read>,
-        accounts: Accounts<Write>,
-        former_identities: FormerIdentities<Write>,
+        accounts: AccountRecords<Write>,
+        former_identities: FormerIdentityRecords<Write>,
         ledger: Ledger<Read>,
-        identities: Identities<Write>,
+        identities: IdentityOwnerRecords<Write>,
         logins: LoginRecords<Write>,
         sessions: SessionWriter,
-        session_lists: SessionLists<Write>,
+        session_lists: OpenSessionRecords<Write>,
         proofs: IdentityProofs,
     }
 }
@@ -187,7 +187,7 @@ async fn set_password(
         }
         logins.set_password(passwords::hash(&password).await?);
         logins.sessions.end(|id| Some(id) != current_session.as_ref());
-        let open_sessions = lambda.session_lists.matching(user, &draft.record).await?;
+        let open_sessions = lambda.session_lists.draft_in_step_with(user, &draft.record).await?;
         draft.commit(Changes::of(&open_sessions)).await
     })
     .await
@@ -257,7 +257,7 @@ impl LoginsLambda {
         }
         let is_recent = record.as_ref().is_some_and(|logins| {
             let mut open = logins.sessions.live(now);
-            open.any(|live| Some(&live.id) == session.as_ref() && live.is_recent(now))
+            open.any(|live| Some(&live.id) == session.as_ref() && live.signed_in_recently(now))
         });
         if !is_recent {
             let detail = "This needs a sign-in within the last 10 minutes.";
@@ -302,9 +302,12 @@ impl LoginsLambda {
         draft: &LoginsDraft,
         identity: &Identity,
     ) -> Result<Changes, Problem> {
-        let changes = changes.and(&self.identities.removal(identity).await?);
+        let changes = changes.and(&self.identities.draft_removal(identity).await?);
         let Some(account) = draft.guard.as_ref() else { return Ok(changes) };
         let prior_use = account.prior_use_to_pass_on(&self.ledger.wallet(&account.id).await?);
-        Ok(self.former_identities.record(changes, identity, prior_use, self.clock.now()).await?)
+        Ok(self
+            .former_identities
+            .stage_record(changes, identity, prior_use, self.clock.now())
+            .await?)
     }
 }

@@ -19,9 +19,9 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Attempt, Read, StoreError, Write,
-    accounts::Accounts,
-    community::{Relations, WordFilters},
-    interactions::{counters::Counters, history::Histories, reactions::RecentReactionRecords},
+    accounts::AccountRecords,
+    community::{RelationRecords, WordFilters},
+    interactions::{counters::Counters, history::HistoryRecords, reactions::RecentReactionRecords},
     operations::settings::SettingsStore,
     outbox::Outbox,
     sqs::topic,
@@ -42,11 +42,11 @@ handles! {
     struct ProfileLambda {
         clock: Clock,
         settings: SettingsStore<Read>,
-        accounts: Accounts<Write>,
+        accounts: AccountRecords<Write>,
         counters: Counters<Read>,
         recent_reactions: RecentReactionRecords<Read>,
-        histories: Histories<Read>,
-        relations: Relations<Read>,
+        histories: HistoryRecords<Read>,
+        relations: RelationRecords<Read>,
         ledger: Ledger<Read>,
         filters: WordFilters,
         purges: Outbox<topic::Purges>,
@@ -149,10 +149,10 @@ async fn edit_me(
         account.edit_own(&patch, now)?;
         // A word that was listed later does not block an edit of something else.
         if account.profile.nickname != before.profile.nickname {
-            filter.admit("nickname", &account.profile.nickname)?;
+            filter.refuse_if_listed("nickname", &account.profile.nickname)?;
         }
         if account.profile.bio != before.profile.bio {
-            filter.admit("bio", &account.profile.bio)?;
+            filter.refuse_if_listed("bio", &account.profile.bio)?;
         }
         *active.guard = Some(active.account.clone());
         let replaced = active.account.avatar_replaced_since(&before);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use matinee_base::{Clock, handles, random_secret};
 use matinee_domain::{
     Invalid,
-    accounts::{RefreshError, RefreshToken},
+    accounts::{RefreshToken, RefreshTokenError},
 };
 use matinee_runtime::{
     Function,
@@ -17,7 +17,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Attempt, Read, Write,
-    accounts::{Accounts, credentials::LoginRecords, sessions::SessionWriter},
+    accounts::{AccountRecords, credentials::LoginRecords, sessions::SessionWriter},
     operations::settings::SettingsStore,
 };
 use serde::Deserialize;
@@ -36,17 +36,17 @@ handles! {
     struct SessionRefresh {
         clock: Clock,
         settings: SettingsStore<Read>,
-        accounts: Accounts<Read>,
+        accounts: AccountRecords<Read>,
         logins: LoginRecords<Write>,
         writer: SessionWriter,
         signer: Signer,
     }
 }
 
-fn refused(error: RefreshError) -> Problem {
+fn refused(error: RefreshTokenError) -> Problem {
     let code = match error {
-        RefreshError::Unknown => ErrorCode::SessionEnded,
-        RefreshError::Reused => ErrorCode::RefreshTokenReused,
+        RefreshTokenError::Unknown => ErrorCode::SessionEnded,
+        RefreshTokenError::Reused => ErrorCode::RefreshTokenReused,
     };
     Problem::new(code, error)
 }
@@ -72,11 +72,11 @@ async fn refresh(
     let token: RefreshToken = refresh_token.parse().map_err(refused)?;
     let (settings, account) =
         futures::try_join!(lambda.settings.recent(), lambda.accounts.get(&token.user_id))?;
-    let account = account.ok_or_else(|| refused(RefreshError::Unknown))?;
+    let account = account.ok_or_else(|| refused(RefreshTokenError::Unknown))?;
     let now = lambda.clock.now();
     let successor = until_saved(|| async {
         let mut record = lambda.logins.load(&token.user_id).await?;
-        let Some(logins) = record.as_mut() else { return Err(refused(RefreshError::Unknown)) };
+        let Some(logins) = record.as_mut() else { return Err(refused(RefreshTokenError::Unknown)) };
         let ttl = settings.accounts.session_life();
         let successor = logins.sessions.refresh(&token, random_secret(), now, ttl);
         // Only the holder of a live session learns that the account is disabled.

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use matinee_app::passwords::{PasswordAttempt, Passwords};
+use matinee_app::passwords::{PasswordAttempt, PasswordChecker};
 use matinee_base::{Clock, handles, random_secret};
 use matinee_domain::accounts::{Identity, Phone};
 use matinee_runtime::{
@@ -44,7 +44,7 @@ handles! {
         clock: Clock,
         settings: SettingsStore<Read>,
         proofs: IdentityProofs,
-        passwords: Passwords,
+        passwords: PasswordChecker,
         limiter: RateLimiter,
         service: SignInService,
         apple: AppleNotifications,
@@ -169,7 +169,7 @@ async fn sign_in_by_password(
         _ => return Err(wrong_credentials()),
     };
     if let Some(mut record) = record {
-        record.get_or_insert_default().password_guard.remember(&ip);
+        record.get_or_insert_default().password_guard.remember_ip(&ip);
         // If another write came first, the address is remembered at the next sign-in.
         record.save().await?;
     }
@@ -207,7 +207,7 @@ async fn sign_in_as_guest(
         Some(secret) => (secret, AccountRequirement::Existence),
         None => {
             let limit_key = RateLimitKey::new(&ip, lambda.clock.now()).in_zone(settings.time_zone);
-            lambda.limiter.spend(limit_key, &settings.accounts.guest_rates()).await?;
+            lambda.limiter.count_use(limit_key, &settings.accounts.guest_rates()).await?;
             (random_secret(), AccountRequirement::Nothing)
         }
     };

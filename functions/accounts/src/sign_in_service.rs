@@ -22,10 +22,10 @@ use matinee_runtime::{
 use matinee_store::{
     Attempt, Changes, Draft, Read, Write,
     accounts::{
-        Accounts, ActiveAccountError,
-        credentials::{Identities, LoginRecords},
-        former_identities::FormerIdentities,
-        sessions::SessionLists,
+        AccountRecords, ActiveAccountError,
+        credentials::{IdentityOwnerRecords, LoginRecords},
+        former_identities::FormerIdentityRecords,
+        sessions::OpenSessionRecords,
     },
 };
 
@@ -47,11 +47,11 @@ pub enum AccountRequirement<'a> {
 handles! {
     pub struct SignInService {
         clock: Clock,
-        accounts: Accounts<Write>,
-        pub identities: Identities<Write>,
+        accounts: AccountRecords<Write>,
+        pub identities: IdentityOwnerRecords<Write>,
         pub logins: LoginRecords<Write>,
-        session_lists: SessionLists<Write>,
-        former_identities: FormerIdentities<Read>,
+        session_lists: OpenSessionRecords<Write>,
+        former_identities: FormerIdentityRecords<Read>,
         closer: AccountCloser,
         signer: Signer,
     }
@@ -116,7 +116,7 @@ impl SignInService {
         let mut tokens = SessionTokens::new(&refresh_token, &self.signer, settings, now)?;
         // A retry says what the reply that was lost would have said.
         tokens.is_new = is_new || first_used_at.is_some_and(|at| at <= account.registered_at);
-        let open_sessions = self.session_lists.matching(&account.id, &record).await?;
+        let open_sessions = self.session_lists.draft_in_step_with(&account.id, &record).await?;
         let changes = changes.and(&owner).and(&draft).and(&record).and_if_changed(&open_sessions);
         if !self.closer.outbox.commit(changes).await? {
             return Ok(Attempt::Retry);
@@ -143,7 +143,7 @@ impl SignInService {
         let prior_use = self.former_identities.prior_use(&identity, self.clock.now()).await?;
         account.prior_use.include(&prior_use);
         for replaced in logins.link(identity) {
-            changes = changes.and(&self.identities.removal(&replaced).await?);
+            changes = changes.and(&self.identities.draft_removal(&replaced).await?);
         }
         Ok(changes)
     }

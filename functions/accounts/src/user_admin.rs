@@ -16,8 +16,8 @@ use matinee_runtime::{
 use matinee_store::{
     Attempt, Changes, Read, StoreError, Write,
     accounts::{
-        Accounts, DeviceLists,
-        credentials::{Identities, LoginRecords},
+        AccountRecords, DeviceRecords,
+        credentials::{IdentityOwnerRecords, LoginRecords},
         sessions::SessionWriter,
     },
     community::HiddenCreatorIndex,
@@ -39,12 +39,12 @@ handles! {
     struct UserAdmin {
         clock: Clock,
         settings: SettingsStore<Read>,
-        accounts: Accounts<Write>,
+        accounts: AccountRecords<Write>,
         hidden_creators: HiddenCreatorIndex,
-        identities: Identities<Read>,
+        identities: IdentityOwnerRecords<Read>,
         logins: LoginRecords<Read>,
         sessions: SessionWriter,
-        devices: DeviceLists<Read>,
+        devices: DeviceRecords<Read>,
         purges: Outbox<topic::Purges>,
     }
 }
@@ -83,7 +83,7 @@ async fn find_user(
     State(admin): State<Arc<UserAdmin>>,
     Query(PhoneQuery { phone }): Query<PhoneQuery>,
 ) -> Reply<List<UserDocument>> {
-    let phone = Phone::in_query(&phone, &admin.settings.recent().await?.phone_region)?;
+    let phone = Phone::parse_from_query(&phone, &admin.settings.recent().await?.phone_region)?;
     let Some(owner) = admin.identities.get(&Identity::of_phone(&phone)).await? else {
         return Ok(List::single_page(None));
     };
@@ -136,7 +136,7 @@ async fn edit_user(
         check_version(version, account.version)?;
         account.edit(&profile, admin.clock.now())?;
         account.set_status(status, keep_works)?;
-        let mut changes = admin.hidden_creators.track(Changes::default(), account).await?;
+        let mut changes = admin.hidden_creators.stage_update(Changes::default(), account).await?;
         if let Some(after) = draft.as_ref()
             && let Some(before) = draft.before()
             && let Some(replaced) = after.avatar_replaced_since(before)

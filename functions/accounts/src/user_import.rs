@@ -6,7 +6,9 @@ use matinee_base::{Clock, handles, random_six_digits};
 use matinee_domain::{
     Fields, Invalid,
     accounts::{Account, AccountStatus, Identity, IdentityOwner, Logins, UserRow},
-    operations::import::{Effect, ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, typed},
+    operations::import::{
+        ImportEffect, ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, parse_row,
+    },
     settings::Settings,
 };
 use matinee_runtime::{
@@ -16,10 +18,10 @@ use matinee_runtime::{
 use matinee_store::{
     Attempt, Changes, Read, Write,
     accounts::{
-        Accounts,
-        credentials::{Identities, LoginRecords},
-        former_identities::FormerIdentities,
-        sessions::SessionLists,
+        AccountRecords,
+        credentials::{IdentityOwnerRecords, LoginRecords},
+        former_identities::FormerIdentityRecords,
+        sessions::OpenSessionRecords,
     },
     community::HiddenCreatorIndex,
     operations::settings::SettingsStore,
@@ -36,12 +38,12 @@ handles! {
     struct UserImport {
         clock: Clock,
         settings: SettingsStore<Read>,
-        accounts: Accounts<Write>,
+        accounts: AccountRecords<Write>,
         hidden_creators: HiddenCreatorIndex,
-        identities: Identities<Write>,
-        former_identities: FormerIdentities<Read>,
+        identities: IdentityOwnerRecords<Write>,
+        former_identities: FormerIdentityRecords<Read>,
         logins: LoginRecords<Write>,
-        session_lists: SessionLists<Write>,
+        session_lists: OpenSessionRecords<Write>,
         purges: Outbox<topic::Purges>,
     }
 }
@@ -61,7 +63,7 @@ async fn import_users(
     let lambda = &lambda;
     let settings = &lambda.settings.recent().await?;
     let dry_run = import.dry_run;
-    let read = |fields| typed(fields).map(|row: UserRow| (row.id.clone(), row));
+    let read = |fields| parse_row(fields).map(|row: UserRow| (row.id.clone(), row));
     let apply = |_, rows: Vec<UserRow>| async move {
         let mut results = Vec::new();
         for row in &rows {
@@ -92,7 +94,7 @@ impl UserImport {
         let account = draft.get_or_insert_with(|| {
             Account::new(row.id.clone(), now, &settings.accounts, &random_six_digits())
         });
-        let stays_removed = row.would_revive(account);
+        let stays_removed = row.would_undo_ban_or_deletion(account);
         if account.is_closed() {
             return Ok(Attempt::Done(RowResult { stays_removed, ..RowOutcome::Unchanged.into() }));
         }
@@ -110,11 +112,12 @@ impl UserImport {
             }
         }
         if account.status == AccountStatus::Disabled {
-            changes = self.hidden_creators.track(changes, account).await?;
+            changes = self.hidden_creators.stage_update(changes, account).await?;
             if let Some(logins) = record.as_mut() {
                 logins.sessions.end(|_| true);
             }
-            changes = changes.and_if_changed(&self.session_lists.matching(&row.id, &record).await?);
+            changes = changes
+                .and_if_changed(&self.session_lists.draft_in_step_with(&row.id, &record).await?);
         }
         if let Some(after) = draft.as_ref()
             && let Some(before) = draft.before()
@@ -126,7 +129,7 @@ impl UserImport {
             stays_removed,
             ..RowResult::of(is_new, draft.is_changed() || record.is_changed())
         };
-        result.count(Effect::UnreachablePhones, row.has_unreachable_phone(settings).into());
+        result.count(ImportEffect::UnreachablePhones, row.has_unreachable_phone(settings).into());
         if dry_run {
             return Ok(Attempt::Done(result));
         }
@@ -158,7 +161,7 @@ impl UserImport {
         account.prior_use.include(&prior_use);
         let linked = logins.link_imported(account, identity);
         for replaced in linked.map_err(|reason| Invalid::field(field, reason))? {
-            changes = changes.and(&self.identities.removal(&replaced).await?);
+            changes = changes.and(&self.identities.draft_removal(&replaced).await?);
         }
         Ok(Attempt::Done(changes.and(&owner)))
     }

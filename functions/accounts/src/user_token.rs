@@ -11,7 +11,7 @@ use matinee_runtime::{
     tokens::{Claims, Signer, TokenSubject},
 };
 use matinee_store::{
-    Attempt, Read, Write, accounts::Accounts, operations::settings::SettingsStore,
+    Attempt, Read, Write, accounts::AccountRecords, operations::settings::SettingsStore,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -24,7 +24,7 @@ handles! {
     struct UserToken {
         clock: Clock,
         settings: SettingsStore<Read>,
-        accounts: Accounts<Write>,
+        accounts: AccountRecords<Write>,
         signer: Signer,
     }
 }

@@ -7,7 +7,7 @@ use matinee_runtime::{
     Function,
     http::{Body, EmptyReply, Id, Json, Reply, Routes, State, StatusCode, routes, until_saved},
 };
-use matinee_store::{Attempt, Write, catalog::CategoryTree};
+use matinee_store::{Attempt, Write, catalog::CategoryRecords};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -39,7 +39,7 @@ struct CategoryFields {
     responses((status = 200, body = Category), (status = 409, description = "`version` is stale")),
 )]
 async fn put_category(
-    State(tree): State<Arc<CategoryTree<Write>>>,
+    State(tree): State<Arc<CategoryRecords<Write>>>,
     Id(id): Id<CategoryId>,
     Body(CategoryFields { name, parent_id, sort, version, .. }): Body<CategoryFields>,
 ) -> Reply<Category> {
@@ -64,7 +64,7 @@ async fn put_category(
     params(("id" = CategoryId, Path)), responses((status = 204)),
 )]
 async fn delete_category(
-    State(tree): State<Arc<CategoryTree<Write>>>,
+    State(tree): State<Arc<CategoryRecords<Write>>>,
     Id(id): Id<CategoryId>,
 ) -> EmptyReply {
     until_saved(|| async {

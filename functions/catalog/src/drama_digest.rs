@@ -11,7 +11,7 @@ use matinee_domain::catalog::{
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Read, Write,
-    catalog::{DramaCacheWriter, Dramas, HotTags, ModuleSnapshot},
+    catalog::{DramaCacheWriter, DramaRecords, ModuleCache, TagHeatRecords},
 };
 use serde::Serialize;
 
@@ -22,9 +22,9 @@ pub fn function() -> Function {
 handles! {
     struct DramaDigest {
         clock: Clock,
-        dramas: Dramas<Read>,
-        modules: ModuleSnapshot,
-        tags: HotTags<Write>,
+        dramas: DramaRecords<Read>,
+        modules: ModuleCache,
+        tags: TagHeatRecords<Write>,
         cache: DramaCacheWriter,
     }
 }
@@ -43,7 +43,7 @@ async fn run(job: Arc<DramaDigest>) -> Result<Report, Failure> {
     let mut tags = BTreeMap::new();
     while let Some(drama) = dramas.try_next().await? {
         if context.shows_drama(&drama, Surface::Browse, job.clock.now()) {
-            TagHeats::count(&mut tags, &drama);
+            TagHeats::add_drama(&mut tags, &drama);
         }
         ids.push(drama.id);
     }
@@ -53,6 +53,6 @@ async fn run(job: Arc<DramaDigest>) -> Result<Report, Failure> {
     *stored = Some(TagHeats::hottest(tags));
     // If another run saved first, its counts are just as recent, so a conflict is ignored.
     stored.save().await?;
-    job.cache.publish_filter(&ids).await?;
+    job.cache.publish_bloom_filter(&ids).await?;
     Ok(report)
 }

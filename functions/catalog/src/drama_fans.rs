@@ -17,8 +17,8 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Attempt, Changes, Paged, Read, Write,
-    accounts::Accounts,
-    catalog::drama_reactions::{DramaReactionList, DramaReactions},
+    accounts::AccountRecords,
+    catalog::drama_reactions::{DramaReactionList, DramaReactionRecords},
     limiter::{RateLimitKey, RateLimiter},
     outbox::Outbox,
     sqs::topic,
@@ -42,9 +42,9 @@ const RATE: Rate = Rate::per_minute(120, "one viewer's marks on dramas");
 
 handles! {
     struct DramaFans {
-        accounts: Accounts<Read>,
+        accounts: AccountRecords<Read>,
         dramas: DramaLoader,
-        drama_reactions: DramaReactions<Write>,
+        drama_reactions: DramaReactionRecords<Write>,
         limiter: RateLimiter,
         outbox: Outbox<topic::Counts>,
     }
@@ -64,7 +64,7 @@ async fn mark_drama(
     Body(change): Body<DramaReactionChange>,
 ) -> Reply<OwnDramaReaction> {
     let now = fans.dramas.clock.now();
-    fans.limiter.spend(RateLimitKey::new(viewer.as_str(), now), &[RATE]).await?;
+    fans.limiter.count_use(RateLimitKey::new(viewer.as_str(), now), &[RATE]).await?;
     if change.adds_anything() {
         let ids = Paged::of(vec![(String::new(), id.clone())], 1);
         if fans.dramas.shown_to(None, ids).await?.is_empty() {
@@ -80,7 +80,7 @@ async fn mark_drama(
         let mut drama_reaction =
             draft.take().unwrap_or_else(|| DramaReaction::none(viewer.clone(), id.clone()));
         drama_reaction.apply(change, now)?;
-        if !drama_reaction.is_none() {
+        if !drama_reaction.is_empty() {
             *draft = Some(drama_reaction.clone());
         }
         let changes = Changes::of(&draft).and(&active?.guard);

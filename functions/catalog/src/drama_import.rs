@@ -10,13 +10,15 @@ use matinee_domain::{
         drama::{Categories, DramaDetails},
         video::{Edit, IncomingMedia, Video},
     },
-    operations::import::{Effect, ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, typed},
+    operations::import::{
+        ImportEffect, ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, parse_row,
+    },
 };
 use matinee_runtime::{
     Function,
     http::{Body, Import, Problem, Reply, Routes, State, routes, until_saved},
 };
-use matinee_store::{Attempt, Write, catalog::CategoryTree};
+use matinee_store::{Attempt, Write, catalog::CategoryRecords};
 use serde::Deserialize;
 use serde_json::json;
 use utoipa::ToSchema;
@@ -42,7 +44,7 @@ const PARALLEL_DRAMAS: usize = 1;
 handles! {
     struct DramaImport {
         writer: DramaWriter,
-        categories: CategoryTree<Write>,
+        categories: CategoryRecords<Write>,
         sources: SourceFetches,
     }
 }
@@ -79,7 +81,7 @@ async fn import_dramas(
     import.check_len(MAX_EPISODES)?;
     let importer = &*importer;
     let dry_run = import.dry_run;
-    let read = |fields| typed(fields).map(|row: DramaRow| (row.drama_id.clone(), row));
+    let read = |fields| parse_row(fields).map(|row: DramaRow| (row.drama_id.clone(), row));
     let apply = |id, rows: Vec<DramaRow>| async move {
         match importer.import_drama(&id, &rows, dry_run).await {
             Ok(results) => Ok(results),
@@ -137,7 +139,7 @@ impl DramaImport {
         if !is_continued(rows) {
             count_drama(&self.writer, &plan, &mut results[first_valid]).await?;
         }
-        results[first_valid].count(Effect::NewCategories, new_categories);
+        results[first_valid].count(ImportEffect::NewCategories, new_categories);
 
         if !dry_run {
             if new_categories > 0 {
@@ -264,8 +266,8 @@ fn row_results(
     }
     for (&row_index, episode) in std::iter::zip(episodes.valid.keys(), &plan.checked.episodes) {
         let Episode { before, after, .. } = episode;
-        let was_on_roster = plan.before.as_ref().is_some_and(|drama| drama.has(&after.id));
-        let is_on_roster = plan.checked.drama.has(&after.id);
+        let was_on_roster = plan.before.as_ref().is_some_and(|drama| drama.has_episode(&after.id));
+        let is_on_roster = plan.checked.drama.has_episode(&after.id);
         let is_change = before.as_ref() != Some(after) || was_on_roster != is_on_roster;
         let mut result = RowResult::of(before.is_none(), is_change);
         let old_drama = if was_on_roster { old_details } else { None };
@@ -325,7 +327,7 @@ async fn count_drama(
     let details = &plan.checked.drama.details;
     let Some(before) = &plan.before else {
         result.outcome = RowOutcome::Created;
-        result.count(Effect::NewDramas, 1);
+        result.count(ImportEffect::NewDramas, 1);
         return Ok(());
     };
     if before.details == *details {

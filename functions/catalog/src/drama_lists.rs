@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use matinee_app::cards::{Card, Cards};
+use matinee_app::cards::{Card, CardLoader};
 use matinee_base::handles;
 use matinee_domain::{
     ActorId, CategoryId, Invalid,
@@ -17,7 +17,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     PageRequest, Paged, Read,
-    catalog::{CategoryTree, HotTags, SortIndexes},
+    catalog::{CategoryRecords, SortIndexes, TagHeatRecords},
 };
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -38,9 +38,9 @@ handles! {
     struct DramaLists {
         sort_indexes: SortIndexes,
         dramas: DramaLoader,
-        cards: Cards,
-        categories: CategoryTree<Read>,
-        tags: HotTags<Read>,
+        cards: CardLoader,
+        categories: CategoryRecords<Read>,
+        tags: TagHeatRecords<Read>,
     }
 }
 
@@ -127,7 +127,7 @@ async fn list_dramas(
     responses((status = 200, body = List<Category>)),
 )]
 async fn list_categories(State(lists): State<Arc<DramaLists>>) -> Reply<List<Category>> {
-    Ok(List::single_page(lists.categories.get(()).await?.unwrap_or_default().in_order()))
+    Ok(List::single_page(lists.categories.get(()).await?.unwrap_or_default().into_sorted()))
 }
 
 /// List the dramas' tags, the hottest first

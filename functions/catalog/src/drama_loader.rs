@@ -78,8 +78,9 @@ impl DramaLoader {
         if creators.is_empty() {
             return Ok(dramas);
         }
-        let source_ids = Vec::from_iter(dramas.items().flat_map(|drama| drama.creator_sources()));
-        let sources = self.catalog.shown(source_ids).await?;
+        let source_ids =
+            Vec::from_iter(dramas.items().flat_map(|drama| drama.videos_naming_creator()));
+        let sources = self.catalog.list_fields_of(source_ids).await?;
         let mut excluded = BTreeSet::new();
         let mut hidden = Vec::new();
         for drama in dramas.items() {

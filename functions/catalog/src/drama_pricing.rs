@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use matinee_app::editor::Editor;
+use matinee_app::editor::VideoEditor;
 use matinee_domain::{
     Invalid, VideoId,
     catalog::{
@@ -18,7 +18,7 @@ use crate::episode_batch::CheckedBatch;
 pub type EpisodeMedia = BTreeMap<usize, IncomingMedia>;
 
 pub async fn check_pricing(
-    editor: &Editor,
+    editor: &VideoEditor,
     before: Option<&Drama>,
     checked: &CheckedBatch,
     media: &EpisodeMedia,

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use matinee_app::cards::{Card, Cards, VideoBatch};
+use matinee_app::cards::{Card, CardLoader, VideoBatch};
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     DramaId,
     catalog::{
         drama::{Category, Drama},
-        gone::Gone,
+        gone::GoneReason,
         visibility::{Surface, VisibilityContext},
     },
     wallet::unlocks::Unlocks,
@@ -19,7 +19,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     PageRequest, Paged, Read,
-    catalog::{DramaCache, DramaPage, EpisodeGrid, drama_reactions::DramaReactions},
+    catalog::{DramaCache, DramaPage, EpisodeGrid, drama_reactions::DramaReactionRecords},
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -39,8 +39,8 @@ handles! {
     struct DramaRead {
         clock: Clock,
         cache: DramaCache,
-        drama_reactions: DramaReactions<Read>,
-        cards: Cards,
+        drama_reactions: DramaReactionRecords<Read>,
+        cards: CardLoader,
     }
 }
 
@@ -147,7 +147,9 @@ impl DramaRead {
         drama: &Drama,
     ) -> Result<(), Problem> {
         let Some(Viewer(viewer)) = viewer else { return Ok(()) };
-        let Some(gone) = Gone::of_drama(&drama.details, self.clock.now()) else { return Ok(()) };
+        let Some(gone) = GoneReason::of_drama(&drama.details, self.clock.now()) else {
+            return Ok(());
+        };
         let scopes = vec![Unlocks::scope_of_drama(&drama.id)];
         if self.cards.entitlements.of(viewer, scopes).await?.has_unlocks() {
             return Err(gone.into());
@@ -176,7 +178,7 @@ impl DramaRead {
         page_request: &PageRequest,
     ) -> Result<Paged<Card>, Problem> {
         let EpisodeGrid { drama, episodes } =
-            self.cache.grid(id).await?.ok_or_else(no_such_drama)?;
+            self.cache.episode_grid(id).await?.ok_or_else(no_such_drama)?;
         self.tell_buyer_if_gone(viewer, &drama).await?;
         let viewer = viewer.map(|Viewer(id)| id);
         let mut ids = episodes_by_number(&drama);

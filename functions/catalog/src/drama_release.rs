@@ -9,7 +9,7 @@ use matinee_base::{Clock, handles};
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Attempt, StoreError, Write,
-    catalog::{Dramas, SortIndexes},
+    catalog::{DramaRecords, SortIndexes},
     until_saved,
 };
 use serde::Serialize;
@@ -25,7 +25,7 @@ handles! {
     struct DramaRelease {
         clock: Clock,
         sort_indexes: SortIndexes,
-        dramas: Dramas<Write>,
+        dramas: DramaRecords<Write>,
     }
 }
 

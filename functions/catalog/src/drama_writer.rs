@@ -5,7 +5,7 @@
 //! from the request, so sending it again finishes the job and creates no duplicates.
 
 use chrono::{DateTime, SubsecRound, Utc};
-use matinee_app::editor::Editor;
+use matinee_app::editor::VideoEditor;
 use matinee_base::handles;
 use matinee_domain::{
     DramaId, Fields,
@@ -18,7 +18,7 @@ use matinee_domain::{
 use matinee_runtime::http::{Problem, until_saved};
 use matinee_store::{
     Attempt, Read,
-    catalog::{CategoryTree, DramaCacheWriter},
+    catalog::{CategoryRecords, DramaCacheWriter},
 };
 
 use crate::{
@@ -28,8 +28,8 @@ use crate::{
 
 handles! {
     pub struct DramaWriter {
-        pub editor: Editor,
-        categories: CategoryTree<Read>,
+        pub editor: VideoEditor,
+        categories: CategoryRecords<Read>,
         cache: DramaCacheWriter,
     }
 }
@@ -132,7 +132,7 @@ impl DramaWriter {
         &self,
         WritePlan { edit, before, checked }: WritePlan,
     ) -> Result<Drama, Problem> {
-        let Editor { clock, catalog, dramas, .. } = &self.editor;
+        let VideoEditor { clock, catalog, dramas, .. } = &self.editor;
         let episodes = checked.write(&self.editor).await?;
         let saved = until_saved(|| async {
             // The drama is read before its episodes, so that the save fails if an episode changes
@@ -151,7 +151,7 @@ impl DramaWriter {
             }
         });
         let drama = saved.await?;
-        self.cache.forget(&edit.id, before.is_none()).await;
+        self.cache.invalidate_drama(&edit.id, before.is_none()).await;
         Ok(drama)
     }
 }

@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 
 use futures::{StreamExt, TryStreamExt, stream};
-use matinee_app::editor::{Editor, Mode};
+use matinee_app::editor::{SaveMode, VideoEditor};
 use matinee_domain::{
     Digest, Fields, Invalid, VideoId,
     catalog::{
-        drama::{Drama, Schedule},
+        drama::{Drama, ReleaseSchedule},
         video::{Edit, EditError, Video, VideoStatus},
     },
     patched,
@@ -32,7 +32,7 @@ pub struct EpisodeBatch {
     #[schema(value_type = Vec<VideoFields>, max_items = 400)]
     episodes: Vec<Fields>,
     /// Sets the `onlineAt` of each episode in this request that does not give one.
-    schedule: Option<Schedule>,
+    schedule: Option<ReleaseSchedule>,
 }
 
 /// Episodes that were checked against their drama, and are ready to write.
@@ -78,7 +78,7 @@ impl EpisodeBatch {
     /// changes.
     pub async fn check(
         self,
-        editor: &Editor,
+        editor: &VideoEditor,
         mut drama: Drama,
         is_new: bool,
         settings: &Settings,
@@ -153,7 +153,7 @@ impl EpisodeBatch {
             }
         }
         if let Some(schedule) = self.schedule
-            && let Some(online_at) = schedule.time_of(number, settings.time_zone)
+            && let Some(online_at) = schedule.release_time_of(number, settings.time_zone)
         {
             row.entry("onlineAt").or_insert(json!(online_at));
         }
@@ -191,7 +191,7 @@ fn complete_id(row: &mut Fields, drama: &Drama, number: u32) -> Result<VideoId, 
             let name = format!("{}-{number}", drama.id);
             // A name that is too long for an id is replaced by its hash.
             let id: VideoId = name.parse().unwrap_or_else(|_| Digest::of(&name).id());
-            if drama.has(&id) {
+            if drama.has_episode(&id) {
                 return Err(Invalid::field("id", format!("is required: {id} has another number")));
             }
             id
@@ -209,11 +209,11 @@ fn changes_removed_video(before: Option<&Video>, after: &Video) -> bool {
 
 impl CheckedBatch {
     /// Writes the episodes. Viewers see no new episode until the caller has put it on the roster.
-    pub async fn write(self, editor: &Editor) -> Result<Vec<VideoId>, Problem> {
+    pub async fn write(self, editor: &VideoEditor) -> Result<Vec<VideoId>, Problem> {
         let writes =
             stream::iter(self.episodes).map(|Episode { before, after, fields }| async move {
                 let id = after.id;
-                editor.apply(&id, before, Edit::Import(&fields), Mode::OffRoster).await?;
+                editor.apply(&id, before, Edit::Import(&fields), SaveMode::OffRoster).await?;
                 Ok(id)
             });
         writes.buffer_unordered(PARALLEL_WRITES).try_collect().await

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use matinee_app::cards::{Card, Cards};
+use matinee_app::cards::{Card, CardLoader};
 use matinee_base::{handles, unique_id};
 use matinee_domain::{
     DramaId, Fingerprint, ModuleId, VideoId,
     catalog::{
-        module::{CuratedPick, Module, Sort, SortRule},
+        module::{CuratedPick, Module, ModuleSort, SortRule},
         visibility::Surface,
     },
 };
@@ -37,7 +37,7 @@ handles! {
     struct ModuleRead {
         sort_indexes: SortIndexes,
         dramas: DramaLoader,
-        cards: Cards,
+        cards: CardLoader,
     }
 }
 
@@ -56,7 +56,7 @@ struct ModuleSummary {
 struct SortQuery {
     /// The order of the list. The default is the module's first sort rule.
     #[param(inline)]
-    sort: Option<Sort>,
+    sort: Option<ModuleSort>,
     /// With `RANDOM_TOP_N`, the same seed gives the same order. Without a seed, the order is new
     /// each time.
     #[serde(alias = "refreshToken")]
@@ -159,7 +159,7 @@ fn dramas_among(picks: &Paged<CuratedPick>) -> Paged<DramaId> {
 /// One request for one of a module's lists.
 struct ModuleListRequest {
     module: Module,
-    sort: Sort,
+    sort: ModuleSort,
     seed: Option<String>,
     pager: Pager,
 }
@@ -168,16 +168,16 @@ impl ModuleListRequest {
     /// Returns the stored list to read, or `None` for the curated list.
     fn order(&self) -> Option<ModuleOrder> {
         match self.sort {
-            Sort::Latest => Some(ModuleOrder::Latest),
-            Sort::Hot | Sort::RandomTopN => Some(ModuleOrder::Hot),
-            Sort::Pinned => Some(ModuleOrder::Pinned),
-            Sort::Curated => None,
+            ModuleSort::Latest => Some(ModuleOrder::Latest),
+            ModuleSort::Hot | ModuleSort::RandomTopN => Some(ModuleOrder::Hot),
+            ModuleSort::Pinned => Some(ModuleOrder::Pinned),
+            ModuleSort::Curated => None,
         }
     }
 
     fn page_request(&self) -> PageRequest {
         match self.sort {
-            Sort::RandomTopN => PageRequest::first(self.module.details.random_candidate_n),
+            ModuleSort::RandomTopN => PageRequest::first(self.module.details.random_candidate_n),
             _ => self.pager.page_request.clone(),
         }
     }
@@ -186,7 +186,7 @@ impl ModuleListRequest {
     /// moves no other. Each sort key begins with the seed's hash, so the cursor carries it to the
     /// next page.
     fn shuffle_if_random<T>(&self, page: Paged<T>, id_of: fn(&T) -> &str) -> Paged<T> {
-        if self.sort != Sort::RandomTopN {
+        if self.sort != ModuleSort::RandomTopN {
             return page;
         }
         let hash = |text: &str| format!("{:016x}", Fingerprint::of(text).0);

@@ -1,6 +1,6 @@
 //! Has an imported row's `sourceUrl` fetched and transcoded, by submitting it for review.
 
-use matinee_app::submissions::Submissions;
+use matinee_app::submissions::ReviewSubmitter;
 use matinee_base::handles;
 use matinee_domain::{
     Fields, Invalid, ReviewId,
@@ -45,7 +45,7 @@ impl PendingFetch {
 
 handles! {
     pub struct SourceFetches {
-        submissions: Submissions,
+        submissions: ReviewSubmitter,
     }
 }
 
@@ -58,7 +58,7 @@ impl SourceFetches {
             Some(_) => return Ok(RowSource::Refused(Invalid::field("sourceUrl", "must be text"))),
         };
         let settings = self.submissions.settings.recent().await?;
-        match settings.uploads.source(&url) {
+        match settings.uploads.parse_source_url(&url) {
             Ok(_) => Ok(RowSource::Allowed(url)),
             Err(why) => Ok(RowSource::Refused(Invalid::field("sourceUrl", why))),
         }

@@ -5,12 +5,12 @@
 
 use std::sync::Arc;
 
-use matinee_app::{editor::Mode, submissions::Submissions};
+use matinee_app::{editor::SaveMode, submissions::ReviewSubmitter};
 use matinee_base::handles;
 use matinee_domain::{
     DramaId, Fields, Invalid, ReviewId, VideoId,
     catalog::video::{Edit, IncomingMedia, VideoStatus},
-    publishing::{MediaRequest, Proposal, ProposedVideo, ReviewTarget, Submitter, Uploader},
+    publishing::{MediaRequest, ProposedVideo, ReviewProposal, ReviewTarget, Submitter, Uploader},
 };
 use matinee_runtime::{
     Function,
@@ -36,7 +36,7 @@ pub fn function() -> Function {
 handles! {
     struct SubmissionAdmin {
         writer: DramaWriter,
-        submissions: Submissions,
+        submissions: ReviewSubmitter,
     }
 }
 
@@ -54,7 +54,7 @@ struct DramaSubmission {
     details: matinee_domain::catalog::drama::DramaDetails,
     /// Each episode needs an `episodeNumber`. The drama's other episodes are left as they are.
     episodes: Vec<VideoSubmission>,
-    schedule: Option<matinee_domain::catalog::drama::Schedule>,
+    schedule: Option<matinee_domain::catalog::drama::ReleaseSchedule>,
 }
 
 /// Send a video for review
@@ -78,16 +78,16 @@ async fn submit_video(
     check_not_removed(current.as_ref().map(|video| video.listing.status))?;
     let incoming = incoming_media(&media);
     let preview = editor
-        .apply_with_media(&id, current.clone(), Edit::Import(&fields), Mode::DryRun, incoming)
+        .apply_with_media(&id, current.clone(), Edit::Import(&fields), SaveMode::DryRun, incoming)
         .await?
         .video;
     admin.submissions.check_id(&review_id, ReviewTarget::Video).await?;
-    admin.submissions.reserve(&Uploader::Staff, &[(String::new(), &media)]).await?;
+    admin.submissions.reserve_uploads(&Uploader::Staff, &[(String::new(), &media)]).await?;
 
     let mut episode = Episode { before: current, after: preview, fields };
     let proposed = defer_to_review(&mut episode, media);
     let edit = Edit::Import(&episode.fields);
-    editor.apply_with_media(&id, episode.before, edit, Mode::Whole, incoming).await?;
+    editor.apply_with_media(&id, episode.before, edit, SaveMode::Whole, incoming).await?;
     admin.submit(&review_id, ReviewTarget::Video, proposed.into(), staff).await
 }
 
@@ -120,13 +120,13 @@ async fn submit_drama(
     let named = Vec::from_iter(
         requests.iter().enumerate().map(|(index, media)| (format!("episodes[{index}]."), media)),
     );
-    admin.submissions.reserve(&Uploader::Staff, &named).await?;
+    admin.submissions.reserve_uploads(&Uploader::Staff, &named).await?;
 
     let mut fields = if plan.before.is_some() { plan.take_drama_fields() } else { Fields::new() };
     fields.remove("status");
     let parts = std::iter::zip(&mut plan.checked.episodes, requests)
         .map(|(episode, media)| defer_to_review(episode, media));
-    let proposal = Proposal {
+    let proposal = ReviewProposal {
         goes_live: status != Some(VideoStatus::Approved),
         fields,
         parts: parts.collect(),
@@ -198,7 +198,7 @@ impl SubmissionAdmin {
         &self,
         id: &ReviewId,
         target: ReviewTarget,
-        proposal: Proposal,
+        proposal: ReviewProposal,
         staff: Staff,
     ) -> Reply<ReviewState> {
         let submitter = Submitter::Staff(staff.actor);

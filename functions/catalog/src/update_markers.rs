@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
-use matinee_app::cards::{Cards, VideoBatch};
+use matinee_app::cards::{CardLoader, VideoBatch};
 use matinee_base::handles;
 use matinee_domain::{Day, ModuleId, VideoId, catalog::visibility::Surface};
 use matinee_runtime::{
@@ -44,7 +44,7 @@ handles! {
         cache: SharedCache,
         sort_indexes: SortIndexes,
         dramas: DramaLoader,
-        cards: Cards,
+        cards: CardLoader,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use matinee_app::editor::{Editor, Mode};
+use matinee_app::editor::{SaveMode, VideoEditor};
 use matinee_domain::{Fields, VideoId, catalog::video::Edit};
 use matinee_runtime::{
     Function,
@@ -31,7 +31,7 @@ pub fn function() -> Function {
     params(AdminSearch, Paging), responses((status = 200, body = List<VideoDocument>)),
 )]
 async fn list_videos(
-    State(editor): State<Arc<Editor>>,
+    State(editor): State<Arc<VideoEditor>>,
     Query(search): Query<AdminSearch>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<VideoDocument>> {
@@ -55,7 +55,10 @@ async fn list_videos(
     get, path = "/v1/admin/videos/{id}", tag = "Videos", security(("staff" = [])),
     params(("id" = VideoId, Path)), responses((status = 200, body = VideoDocument)),
 )]
-async fn get_video(State(editor): State<Arc<Editor>>, Id(id): Id<VideoId>) -> Reply<VideoDocument> {
+async fn get_video(
+    State(editor): State<Arc<VideoEditor>>,
+    Id(id): Id<VideoId>,
+) -> Reply<VideoDocument> {
     let video = editor.catalog.video(&id).await?;
     Ok(Json(video.ok_or_else(|| Problem::not_found("video"))?.into()))
 }
@@ -71,7 +74,7 @@ async fn get_video(State(editor): State<Arc<Editor>>, Id(id): Id<VideoId>) -> Re
     responses((status = 200, body = VideoDocument), (status = 409, description = "`version` is stale")),
 )]
 async fn replace_video(
-    State(editor): State<Arc<Editor>>,
+    State(editor): State<Arc<VideoEditor>>,
     Id(id): Id<VideoId>,
     Body(fields): Body<Fields>,
 ) -> Reply<VideoDocument> {
@@ -85,7 +88,7 @@ async fn replace_video(
     responses((status = 200, body = VideoDocument), (status = 409, description = "`version` is stale")),
 )]
 async fn merge_video(
-    State(editor): State<Arc<Editor>>,
+    State(editor): State<Arc<VideoEditor>>,
     Id(id): Id<VideoId>,
     Body(fields): Body<Fields>,
 ) -> Reply<VideoDocument> {
@@ -101,14 +104,14 @@ async fn merge_video(
     params(("id" = VideoId, Path)), responses((status = 200, body = VideoDocument)),
 )]
 async fn take_down_video(
-    State(editor): State<Arc<Editor>>,
+    State(editor): State<Arc<VideoEditor>>,
     Id(id): Id<VideoId>,
 ) -> Reply<VideoDocument> {
     edit(&editor, &id, Edit::TakeDown).await
 }
 
-async fn edit(editor: &Editor, id: &VideoId, edit: Edit<'_>) -> Reply<VideoDocument> {
+async fn edit(editor: &VideoEditor, id: &VideoId, edit: Edit<'_>) -> Reply<VideoDocument> {
     let current = editor.catalog.video(id).await?;
-    let edited = editor.apply(id, current, edit, Mode::Whole).await?;
+    let edited = editor.apply(id, current, edit, SaveMode::Whole).await?;
     Ok(Json(edited.video.into()))
 }

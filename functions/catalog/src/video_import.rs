@@ -7,7 +7,7 @@ use std::{
 
 use chrono::{DateTime, Utc};
 use futures::{StreamExt, TryStreamExt, future::try_join_all, stream};
-use matinee_app::editor::{Edited, Editor, Mode};
+use matinee_app::editor::{EditedVideo, SaveMode, VideoEditor};
 use matinee_base::handles;
 use matinee_domain::{
     DramaId, Fields, Invalid, VideoId,
@@ -42,7 +42,7 @@ const PARALLEL_WRITES: usize = 8;
 
 handles! {
     struct VideoImportLambda {
-        editor: Editor,
+        editor: VideoEditor,
         sources: SourceFetches,
     }
 }
@@ -150,9 +150,9 @@ impl VideoImportLambda {
         dry_run: bool,
     ) -> Result<RowResult, StoreError> {
         let outcome = match created {
-            Some(video) => Ok(Edited { version_before: 0, video }),
+            Some(video) => Ok(EditedVideo { version_before: 0, video }),
             None => {
-                let mode = if dry_run { Mode::DryRun } else { Mode::Whole };
+                let mode = if dry_run { SaveMode::DryRun } else { SaveMode::Whole };
                 let incoming =
                     if row.fetch.is_some() { IncomingMedia::Source } else { IncomingMedia::None };
                 let edit = Edit::Import(&row.fields);
@@ -204,7 +204,7 @@ fn drama_ids_of(rows: &[PreparedRow]) -> Vec<DramaId> {
 /// Creates simple new videos, many to a transaction, and returns them. The caller imports the other
 /// rows one at a time, including those of a transaction that lost a race.
 async fn create_in_bulk(
-    editor: &Editor,
+    editor: &VideoEditor,
     rows: &[PreparedRow],
 ) -> Result<HashMap<VideoId, Video>, StoreError> {
     let now = editor.clock.now();
@@ -243,7 +243,7 @@ fn can_be_created_in_bulk(video: &Video) -> bool {
 fn row_result(
     row: &Fields,
     before: Option<&Video>,
-    edited: &Edited,
+    edited: &EditedVideo,
     dramas: &[Drama],
     now: DateTime<Utc>,
 ) -> RowResult {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use matinee_app::{
-    cards::{Card, Cards, VideoBatch},
+    cards::{Card, CardLoader, VideoBatch},
     gone::GoneVideos,
     visible_videos::VisibleVideos,
 };
@@ -12,7 +12,7 @@ use matinee_domain::{VideoId, catalog::visibility::Surface};
 use matinee_runtime::{
     Function,
     http::{Id, Json, Problem, Query, Reply, Routes, State, Viewer, routes},
-    signed_tokens::{SearchAccess, SignedTokens},
+    signed_tokens::{ScopedTokenSigner, SearchAccess},
 };
 
 pub fn function() -> Function {
@@ -22,8 +22,8 @@ pub fn function() -> Function {
 handles! {
     struct VideoRead {
         visible_videos: VisibleVideos,
-        cards: Cards,
-        signed_tokens: SignedTokens,
+        cards: CardLoader,
+        signed_tokens: ScopedTokenSigner,
         gone: GoneVideos,
     }
 }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use matinee_app::{
-    editor::{Editor, Mode},
-    submissions::Submissions,
+    editor::{SaveMode, VideoEditor},
+    submissions::ReviewSubmitter,
 };
 use matinee_base::{handles, random_id};
 use matinee_domain::{
@@ -26,9 +26,9 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Attempt, Changes, OperationError, Read, Write,
-    accounts::Accounts,
+    accounts::AccountRecords,
     limiter::{RateLimitKey, RateLimiter},
-    publishing::{PostedVideo, PostedVideos},
+    publishing::{PostedVideo, PostedVideoRecords},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -49,10 +49,10 @@ const SUBMISSIONS: Rate = Rate::per_day(200, "one creator's submissions");
 
 handles! {
     struct WorkEdit {
-        accounts: Accounts<Read>,
-        editor: Editor,
-        submissions: Submissions,
-        posted: PostedVideos<Write>,
+        accounts: AccountRecords<Read>,
+        editor: VideoEditor,
+        submissions: ReviewSubmitter,
+        posted: PostedVideoRecords<Write>,
         limiter: RateLimiter,
     }
 }
@@ -316,7 +316,7 @@ impl WorkEdit {
             // checked.
             let fields = change(&video)?.into_iter().chain([("version", json!(video.version))]);
             let fields = Fields::from_iter(fields.map(|(name, value)| (name.to_owned(), value)));
-            match self.editor.apply(id, Some(video), Edit::Merge(&fields), Mode::Whole).await {
+            match self.editor.apply(id, Some(video), Edit::Merge(&fields), SaveMode::Whole).await {
                 Err(OperationError::Refused(EditError::Stale(_))) => Ok(Attempt::Retry),
                 edited => Ok(Attempt::Done(edited?.video)),
             }
@@ -330,11 +330,11 @@ impl WorkEdit {
         media: &MediaRequest,
     ) -> Result<(), Problem> {
         self.submissions
-            .reserve(&Uploader::Creator(viewer.clone()), &[(String::new(), media)])
+            .reserve_uploads(&Uploader::Creator(viewer.clone()), &[(String::new(), media)])
             .await?;
         let zone = self.submissions.settings.recent().await?.time_zone;
         let limit_key = RateLimitKey::new(viewer.as_str(), self.editor.clock.now()).in_zone(zone);
-        Ok(self.limiter.spend(limit_key, &[SUBMISSIONS]).await?)
+        Ok(self.limiter.count_use(limit_key, &[SUBMISSIONS]).await?)
     }
 
     async fn submit(&self, viewer: UserId, proposed: ProposedVideo) -> Result<Review, Problem> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures::future::try_join_all;
-use matinee_app::cards::{Card, Cards, VideoBatch};
+use matinee_app::cards::{Card, CardLoader, VideoBatch};
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     ActivityId, UserId, VideoId,
@@ -17,7 +17,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Paged, Read, StoreError,
-    catalog::{Catalog, SortIndexes, Works},
+    catalog::{Catalog, CreatorVideoLists, SortIndexes},
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -34,10 +34,10 @@ pub fn function() -> Function {
 handles! {
     struct WorksLambda {
         clock: Clock,
-        works: Works,
+        works: CreatorVideoLists,
         sort_indexes: SortIndexes,
         catalog: Catalog<Read>,
-        cards: Cards,
+        cards: CardLoader,
     }
 }
 

@@ -13,8 +13,8 @@ use matinee_domain::{
 };
 use matinee_store::{
     Read, Result,
-    accounts::Accounts,
-    community::{Posts, Votes},
+    accounts::AccountRecords,
+    community::{PostRecords, VoteRecords},
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -50,9 +50,9 @@ pub struct Comment {
 
 handles! {
     pub struct CommentViews {
-        accounts: Accounts<Read>,
-        posts: Posts<Read>,
-        votes: Votes<Read>,
+        accounts: AccountRecords<Read>,
+        posts: PostRecords<Read>,
+        votes: VoteRecords<Read>,
     }
 }
 

@@ -7,7 +7,7 @@ use matinee_base::handles;
 use matinee_domain::{
     Invalid, PostId, UserId, VideoId,
     catalog::video::Video,
-    community::{Blocklist, MAX_COMMENT_CHARS, Placement, Post, PostKind, PostStatus},
+    community::{Blocklist, MAX_COMMENT_CHARS, Post, PostKind, PostPlacement, PostStatus},
 };
 use matinee_runtime::{
     Function,
@@ -186,7 +186,7 @@ async fn write_comment(
     };
     let placement = match &parent {
         Some(parent) => parent.reply(),
-        None => Placement::Comment { pinned: false },
+        None => PostPlacement::Comment { pinned: false },
     };
     let parent_author = parent.and_then(|parent| parent.author_id);
     let new_post =

@@ -10,7 +10,8 @@ use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Changes, Draft, PageRequest, Result, Write,
     community::{
-        Authorships, Blocklists, CreditRecords, Posts, Relations, ReporterLinks, Reports, Votes,
+        AuthorshipRecords, BlocklistRecords, CreditRecords, PostRecords, RelationRecords,
+        ReportRecords, ReporterLinkRecords, VoteRecords,
     },
     sqs::Message,
 };
@@ -29,14 +30,14 @@ const PAGE: PageRequest = PageRequest::first(10);
 handles! {
     struct CommunityHandover {
         handovers: HandoverRunner,
-        posts: Posts<Write>,
-        authorships: Authorships<Write>,
+        posts: PostRecords<Write>,
+        authorships: AuthorshipRecords<Write>,
         credits: CreditRecords<Write>,
-        votes: Votes<Write>,
-        relations: Relations<Write>,
-        blocklists: Blocklists<Write>,
-        reports: Reports<Write>,
-        reporter_links: ReporterLinks<Write>,
+        votes: VoteRecords<Write>,
+        relations: RelationRecords<Write>,
+        blocklists: BlocklistRecords<Write>,
+        reports: ReportRecords<Write>,
+        reporter_links: ReporterLinkRecords<Write>,
     }
 }
 
@@ -45,11 +46,11 @@ async fn consume(
     messages: Vec<Message>,
 ) -> std::result::Result<(), Failure> {
     for message in &messages {
-        state.handovers.repeat(message, |closure| state.move_posts(closure)).await?;
-        state.handovers.repeat(message, |closure| state.erase_credits(closure)).await?;
-        state.handovers.repeat(message, |closure| state.move_votes(closure)).await?;
-        state.handovers.repeat(message, |closure| state.move_relations(closure)).await?;
-        state.handovers.repeat(message, |closure| state.move_reports(closure)).await?;
+        state.handovers.repeat_until_last(message, |closure| state.move_posts(closure)).await?;
+        state.handovers.repeat_until_last(message, |closure| state.erase_credits(closure)).await?;
+        state.handovers.repeat_until_last(message, |closure| state.move_votes(closure)).await?;
+        state.handovers.repeat_until_last(message, |closure| state.move_relations(closure)).await?;
+        state.handovers.repeat_until_last(message, |closure| state.move_reports(closure)).await?;
         state.handovers.finish(message).await?;
     }
     Ok(())
@@ -162,7 +163,7 @@ impl CommunityHandover {
     ) -> Result<Changes> {
         let mut blocklist = self.blocklists.load(owner).await?;
         for relation in relations {
-            blocklist.get_or_insert_default().track(relation);
+            blocklist.get_or_insert_default().update_from(relation);
         }
         Ok(changes.and_if_changed(&blocklist))
     }

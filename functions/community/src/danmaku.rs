@@ -10,7 +10,7 @@ use matinee_domain::{
     PostId, UserId, VideoId,
     accounts::Account,
     community::{
-        Blocklist, DanmakuLayout, Placement, Post, PostKind, PostStatus, SLICES_PER_SEGMENT,
+        Blocklist, DanmakuLayout, Post, PostKind, PostPlacement, PostStatus, SLICES_PER_SEGMENT,
         VoteChoice,
     },
     interactions::totals::Counter,
@@ -22,7 +22,7 @@ use matinee_runtime::{
         State, StatusCode, Viewer, routes,
     },
 };
-use matinee_store::{PageRequest, Paged, Read, StoreError, community::Votes};
+use matinee_store::{PageRequest, Paged, Read, StoreError, community::VoteRecords};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -38,7 +38,7 @@ handles! {
     struct DanmakuLambda {
         visible_videos: VisibleVideos,
         writer: PostWriter,
-        votes: Votes<Read>,
+        votes: VoteRecords<Read>,
     }
 }
 
@@ -197,7 +197,7 @@ async fn send_danmaku(
     let video =
         state.visible_videos.video(&id).await?.ok_or_else(|| Problem::not_found("video"))?;
     layout.check(&text, video.content.duration_ms)?;
-    let placement = Placement::Danmaku(layout);
+    let placement = PostPlacement::Danmaku(layout);
     let new_post = NewPost {
         author: &author,
         video: &video,

@@ -14,7 +14,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Attempt, Changes, Read, Write,
-    community::{Authorships, CreditRecords, Posts},
+    community::{AuthorshipRecords, CreditRecords, PostRecords},
     operations::settings::SettingsStore,
     outbox::Outbox,
     sqs::topic,
@@ -38,8 +38,8 @@ handles! {
     struct PostAdmin {
         clock: Clock,
         settings: SettingsStore<Read>,
-        posts: Posts<Write>,
-        authorships: Authorships<Read>,
+        posts: PostRecords<Write>,
+        authorships: AuthorshipRecords<Read>,
         credits: CreditRecords<Write>,
         outbox: Outbox<topic::Counts>,
     }

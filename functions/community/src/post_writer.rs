@@ -4,13 +4,13 @@ use matinee_base::{Clock, handles, random_id};
 use matinee_domain::{
     Digest, PostId, UserId,
     catalog::video::Video,
-    community::{FilterAction, Placement, Post, PostKind, TextRefused},
+    community::{FilterAction, Post, PostKind, PostPlacement, TextRefused},
 };
 use matinee_runtime::http::{EmptyReply, ErrorCode, Problem, StatusCode, until_saved};
 use matinee_store::{
     Attempt, Changes, Read, Write,
-    accounts::Accounts,
-    community::{Authorships, Blocklists, CreditRecords, Posts, WordFilters},
+    accounts::AccountRecords,
+    community::{AuthorshipRecords, BlocklistRecords, CreditRecords, PostRecords, WordFilters},
     limiter::{RateLimitKey, RateLimiter},
     operations::settings::SettingsStore,
     outbox::Outbox,
@@ -21,7 +21,7 @@ pub struct NewPost<'a> {
     pub author: &'a UserId,
     pub video: &'a Video,
     pub text: String,
-    pub placement: Placement,
+    pub placement: PostPlacement,
     /// The author of the comment that the post replies to.
     pub parent_author: Option<UserId>,
     pub idempotency_key: Option<String>,
@@ -31,10 +31,10 @@ handles! {
     pub struct PostWriter {
         clock: Clock,
         pub settings: SettingsStore<Read>,
-        pub accounts: Accounts<Read>,
-        pub blocklists: Blocklists<Read>,
-        pub posts: Posts<Write>,
-        pub authorships: Authorships<Write>,
+        pub accounts: AccountRecords<Read>,
+        pub blocklists: BlocklistRecords<Read>,
+        pub posts: PostRecords<Write>,
+        pub authorships: AuthorshipRecords<Write>,
         credits: CreditRecords<Write>,
         filters: WordFilters,
         limiter: RateLimiter,
@@ -70,8 +70,8 @@ impl PostWriter {
 
         let (settings, filter) = futures::try_join!(self.settings.recent(), self.filters.recent())?;
         let limit_key = RateLimitKey::new(author.as_str(), now).in_zone(settings.time_zone);
-        self.limiter.spend(limit_key, &settings.community.rates(post.kind())).await?;
-        let filter_action = filter.judge(&post.text);
+        self.limiter.count_use(limit_key, &settings.community.rates(post.kind())).await?;
+        let filter_action = filter.action_for(&post.text);
         if filter_action == Some(FilterAction::Refuse) {
             return Err(TextRefused { field: "text" }.into());
         }
@@ -111,7 +111,9 @@ impl PostWriter {
     /// one.
     async fn find_earlier(&self, repeat: &Post) -> Result<Option<Post>, Problem> {
         match self.posts.get(&repeat.id).await? {
-            Some(earlier) if !earlier.is_repeated_by(repeat) => Err(Problem::key_reused()),
+            Some(earlier) if !earlier.is_repeated_by(repeat) => {
+                Err(Problem::idempotency_key_reused())
+            }
             earlier => Ok(earlier),
         }
     }

@@ -2,7 +2,7 @@
 //! together.
 
 use matinee_domain::{UserId, community::Relation};
-use matinee_store::{Changes, Draft, Result, Write, community::Relations};
+use matinee_store::{Changes, Draft, Result, Write, community::RelationRecords};
 
 pub struct RelationPair {
     pub relation: Relation,
@@ -11,7 +11,11 @@ pub struct RelationPair {
 }
 
 impl RelationPair {
-    pub async fn load(relations: &Relations<Write>, user: &UserId, other: &UserId) -> Result<Self> {
+    pub async fn load(
+        relations: &RelationRecords<Write>,
+        user: &UserId,
+        other: &UserId,
+    ) -> Result<Self> {
         let (mine, theirs) =
             futures::try_join!(relations.load((user, other)), relations.load((other, user)))?;
         let relation = mine.clone().unwrap_or_else(|| Relation::none(user.clone(), other.clone()));

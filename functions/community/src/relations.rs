@@ -20,8 +20,8 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Attempt, Changes, PageRequest, Paged, Read, StoreError, Write,
-    accounts::Accounts,
-    community::{Blocklists, RelationList, Relations},
+    accounts::AccountRecords,
+    community::{BlocklistRecords, RelationList, RelationRecords},
     limiter::{RateLimitKey, RateLimiter},
     outbox::Outbox,
     sqs::topic,
@@ -46,9 +46,9 @@ const RATE: Rate = Rate::per_hour(1_000, "one viewer's follows and blocks");
 handles! {
     struct RelationsLambda {
         clock: Clock,
-        accounts: Accounts<Read>,
-        relations: Relations<Write>,
-        blocklists: Blocklists<Write>,
+        accounts: AccountRecords<Read>,
+        relations: RelationRecords<Write>,
+        blocklists: BlocklistRecords<Write>,
         limiter: RateLimiter,
         outbox: Outbox<topic::Counts>,
     }
@@ -189,7 +189,7 @@ impl RelationsLambda {
             return Err(Invalid::field("id", "must be another user").into());
         }
         let now = self.clock.now();
-        self.limiter.spend(RateLimitKey::new(user.as_str(), now), &[RATE]).await?;
+        self.limiter.count_use(RateLimitKey::new(user.as_str(), now), &[RATE]).await?;
         until_saved(|| async {
             let (active, other_account, pair, blocklist_draft) = futures::join!(
                 self.accounts.load_active(user),
@@ -222,7 +222,7 @@ impl RelationsLambda {
             {
                 return Err(to_problem(RelationRefusal::BlocklistFull));
             }
-            blocklist.track(&pair.relation);
+            blocklist.update_from(&pair.relation);
 
             let changes = pair.add_to(Changes::of(&active.guard)).and_if_changed(&blocklist_draft);
             let is_saved = self.outbox.commit(changes).await?;

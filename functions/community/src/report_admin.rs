@@ -16,7 +16,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Attempt, Changes, Write,
-    community::{Posts, Reports},
+    community::{PostRecords, ReportRecords},
     outbox::Outbox,
     sqs::topic,
 };
@@ -39,8 +39,8 @@ const MAX_SAME_TARGET: usize = 80;
 handles! {
     struct ReportAdmin {
         clock: Clock,
-        reports: Reports<Write>,
-        posts: Posts<Write>,
+        reports: ReportRecords<Write>,
+        posts: PostRecords<Write>,
         outbox: Outbox<topic::Counts>,
     }
 }

@@ -16,8 +16,8 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Attempt, Changes, Read, Write,
-    accounts::Accounts,
-    community::{Posts, ReporterLinks, Reports},
+    accounts::AccountRecords,
+    community::{PostRecords, ReportRecords, ReporterLinkRecords},
     limiter::{RateLimitKey, RateLimiter},
 };
 use serde::Deserialize;
@@ -32,11 +32,11 @@ const RATE: Rate = Rate::per_hour(60, "one viewer's reports");
 handles! {
     struct ReportsLambda {
         clock: Clock,
-        accounts: Accounts<Read>,
+        accounts: AccountRecords<Read>,
         visible_videos: VisibleVideos,
-        posts: Posts<Read>,
-        reports: Reports<Write>,
-        reporter_links: ReporterLinks<Write>,
+        posts: PostRecords<Read>,
+        reports: ReportRecords<Write>,
+        reporter_links: ReporterLinkRecords<Write>,
         limiter: RateLimiter,
     }
 }
@@ -68,7 +68,7 @@ async fn file_report(
     let now = state.clock.now();
     invalid.check_text("note", &note, Report::MAX_NOTE_CHARS);
     invalid.or(())?;
-    state.limiter.spend(RateLimitKey::new(reporter.as_str(), now), &[RATE]).await?;
+    state.limiter.count_use(RateLimitKey::new(reporter.as_str(), now), &[RATE]).await?;
     let report = Report {
         id: Report::id_of(&reporter, target_type, &target_id),
         reporter_id: Some(reporter.clone()),

@@ -14,8 +14,8 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Attempt, Changes, Read, Write,
-    accounts::Accounts,
-    community::{Posts, Votes},
+    accounts::AccountRecords,
+    community::{PostRecords, VoteRecords},
     limiter::{RateLimitKey, RateLimiter},
     outbox::Outbox,
     sqs::topic,
@@ -35,9 +35,9 @@ const RATE: Rate = Rate::per_minute(300, "one viewer's votes");
 handles! {
     struct VotesLambda {
         clock: Clock,
-        accounts: Accounts<Read>,
-        posts: Posts<Read>,
-        votes: Votes<Write>,
+        accounts: AccountRecords<Read>,
+        posts: PostRecords<Read>,
+        votes: VoteRecords<Write>,
         limiter: RateLimiter,
         outbox: Outbox<topic::Counts>,
     }
@@ -90,7 +90,7 @@ impl VotesLambda {
         choice: Option<VoteChoice>,
     ) -> EmptyReply {
         let spend =
-            self.limiter.spend(RateLimitKey::new(voter.as_str(), self.clock.now()), &[RATE]);
+            self.limiter.count_use(RateLimitKey::new(voter.as_str(), self.clock.now()), &[RATE]);
         let (post, allowance) = futures::join!(self.posts.get(id), spend);
         let post = post?;
         allowance?;

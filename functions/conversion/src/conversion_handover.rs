@@ -35,8 +35,14 @@ handles! {
 
 async fn consume(lambda: Arc<ConversionHandover>, messages: Vec<Message>) -> Result<(), Failure> {
     for message in &messages {
-        lambda.handovers.repeat(message, |closure| lambda.move_impressions(closure)).await?;
-        lambda.handovers.repeat(message, |closure| lambda.move_funnel_progress(closure)).await?;
+        lambda
+            .handovers
+            .repeat_until_last(message, |closure| lambda.move_impressions(closure))
+            .await?;
+        lambda
+            .handovers
+            .repeat_until_last(message, |closure| lambda.move_funnel_progress(closure))
+            .await?;
         lambda.handovers.finish(message).await?;
     }
     Ok(())
@@ -89,7 +95,11 @@ impl ConversionHandover {
             }
             let mut delta = ReportDelta::default();
             for draft in [&own, &account_draft] {
-                delta = delta.change(draft.before(), draft.as_ref(), FunnelProgress::delta);
+                delta = delta.with_difference(
+                    draft.before(),
+                    draft.as_ref(),
+                    FunnelProgress::report_contribution,
+                );
             }
             changes = self.report_sums.stage(changes.and(&account_draft), delta);
         }

@@ -7,7 +7,7 @@ use axum::response::Response;
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     Day, DayRangeQuery, DramaId, ExperimentId, VideoId,
-    conversion::{ExperimentReport, Grouping, ReportKind, Revenue, RowKey, Sums},
+    conversion::{ExperimentReport, ReportKind, Revenue, RevenueGrouping, RowKey, RowSums},
 };
 use matinee_runtime::{
     Function,
@@ -15,8 +15,8 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Read,
-    catalog::Dramas,
-    conversion::{Experiments, MAX_REPORT_ITEMS, ReportSums},
+    catalog::DramaRecords,
+    conversion::{ExperimentRecords, MAX_REPORT_ITEMS, ReportSums},
     operations::settings::SettingsStore,
 };
 use serde::{Deserialize, Serialize};
@@ -48,8 +48,8 @@ handles! {
     struct ConversionReports {
         clock: Clock,
         settings: SettingsStore<Read>,
-        experiments: Experiments<Read>,
-        dramas: Dramas<Read>,
+        experiments: ExperimentRecords<Read>,
+        dramas: DramaRecords<Read>,
         report_sums: ReportSums<Read>,
     }
 }
@@ -59,7 +59,7 @@ impl ConversionReports {
         &self,
         report: ReportKind,
         days: Option<(Day, Day)>,
-    ) -> Result<BTreeMap<RowKey, Sums>, Problem> {
+    ) -> Result<BTreeMap<RowKey, RowSums>, Problem> {
         let too_many = || {
             Problem::new(
                 ErrorCode::ReportTooLarge,
@@ -107,7 +107,7 @@ async fn report_experiment(
 struct RevenueQuery {
     /// What to group by. The default is `DAY`.
     #[param(inline)]
-    by: Option<Grouping>,
+    by: Option<RevenueGrouping>,
 }
 
 /// Read revenue by day, by the page that sold, or by drama

@@ -18,7 +18,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Attempt, Changes, Read, Write,
-    conversion::{ActiveExperiment, ActiveSlot, Experiments},
+    conversion::{ActiveExperimentRecords, ActiveSlot, ExperimentRecords},
     wallet::ProductRecords,
 };
 
@@ -34,8 +34,8 @@ pub fn function() -> Function {
 handles! {
     struct ExperimentAdmin {
         clock: Clock,
-        experiments: Experiments<Write>,
-        active: ActiveExperiment<Write>,
+        experiments: ExperimentRecords<Write>,
+        active: ActiveExperimentRecords<Write>,
         products: ProductRecords<Read>,
     }
 }

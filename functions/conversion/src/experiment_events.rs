@@ -10,9 +10,9 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Read,
-    conversion::ActiveExperiment,
+    conversion::ActiveExperimentRecords,
     limiter::{RateLimitKey, RateLimiter},
-    sqs::{Publisher, topic},
+    sqs::{EventPublisher, topic},
 };
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -28,9 +28,9 @@ const RATE: Rate = Rate::per_minute(120, "one viewer's requests with experiment 
 handles! {
     struct ExperimentEvents {
         clock: Clock,
-        active: ActiveExperiment<Read>,
+        active: ActiveExperimentRecords<Read>,
         limiter: RateLimiter,
-        queue: Publisher<topic::Exposures>,
+        queue: EventPublisher<topic::Exposures>,
     }
 }
 
@@ -75,7 +75,7 @@ async fn send_card_events(
     if !events.is_empty() {
         lambda
             .limiter
-            .spend(RateLimitKey::new(viewer_id.as_str(), lambda.clock.now()), &[RATE])
+            .count_use(RateLimitKey::new(viewer_id.as_str(), lambda.clock.now()), &[RATE])
             .await?;
         lambda
             .queue

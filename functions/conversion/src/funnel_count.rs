@@ -15,7 +15,7 @@ use matinee_domain::{
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Attempt, Changes, Read, Result, Write,
-    accounts::Accounts,
+    accounts::AccountRecords,
     catalog::Catalog,
     conversion::{FunnelProgressRecords, ReportSums},
     outbox::OutboxAcks,
@@ -30,7 +30,7 @@ pub fn function() -> Function {
 
 handles! {
     struct FunnelCount {
-        accounts: Accounts<Read>,
+        accounts: AccountRecords<Read>,
         catalog: Catalog<Read>,
         funnel_progress: FunnelProgressRecords<Write>,
         report_sums: ReportSums<Write>,
@@ -84,13 +84,16 @@ impl FunnelCount {
     }
 
     async fn attempt(&self, viewer: &UserId, batch: &FunnelProgress) -> Result<Attempt<()>> {
-        let Some(recipient) = self.accounts.recipient(viewer).await? else {
+        let Some(recipient) = self.accounts.load_event_recipient(viewer).await? else {
             return Ok(Attempt::Done(()));
         };
         let mut draft = self.funnel_progress.load((&recipient.id, &batch.drama_id)).await?;
         draft.get_or_insert_with(|| batch.clone()).merge(batch);
-        let delta =
-            ReportDelta::default().change(draft.before(), draft.as_ref(), FunnelProgress::delta);
+        let delta = ReportDelta::default().with_difference(
+            draft.before(),
+            draft.as_ref(),
+            FunnelProgress::report_contribution,
+        );
         let is_saved = self
             .report_sums
             .stage(Changes::of(&draft).and(&recipient.guard), delta)

@@ -3,13 +3,13 @@
 
 use std::sync::Arc;
 
-use matinee_app::cards::{Card, Cards, VideoBatch};
+use matinee_app::cards::{Card, CardLoader, VideoBatch};
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     Day, Invalid, ProductId, PromotionId, UserId, VideoId,
     catalog::{video::Access, visibility::Surface},
     conversion::{Guide, Impressions, Promotion, SceneName},
-    wallet::{entitlement::terms, tier::Tier},
+    wallet::{entitlement::effective_pricing, tier::Tier},
 };
 use matinee_runtime::{
     Function,
@@ -19,7 +19,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Attempt, Changes, PageRequest, Paged, Read, StoreError, Write,
-    accounts::Accounts,
+    accounts::AccountRecords,
     catalog::SortIndexes,
     conversion::{ImpressionRecords, LivePromotions},
     operations::settings::SettingsStore,
@@ -41,11 +41,11 @@ handles! {
         clock: Clock,
         settings: SettingsStore<Read>,
         guides: LivePromotions<Guide>,
-        accounts: Accounts<Read>,
+        accounts: AccountRecords<Read>,
         ledger: Ledger<Read>,
         impressions: ImpressionRecords<Write>,
         sort_indexes: SortIndexes,
-        cards: Cards,
+        cards: CardLoader,
     }
 }
 
@@ -216,7 +216,7 @@ impl PaymentGuides {
 fn fits_guide(video_batch: &VideoBatch, id: &VideoId, guide: &Guide) -> bool {
     let Some(video) = video_batch.video(id) else { return false };
     let drama = video_batch.context.drama_of(&video.listing).map(|drama| &drama.details);
-    let (access, _) = terms(&video.content, drama);
+    let (access, _) = effective_pricing(&video.content, drama);
     let modules =
         [video.listing.module_id.as_ref(), drama.and_then(|drama| drama.module_id.as_ref())];
     let is_excluded =

@@ -17,7 +17,7 @@ use matinee_runtime::{
         Versioned, routes, until_saved,
     },
 };
-use matinee_store::{Attempt, Write, conversion::Promotions};
+use matinee_store::{Attempt, Write, conversion::PromotionRecords};
 
 pub fn function() -> Function {
     let routes = (Routes::new().routes(routes!(list_guides)).routes(routes!(
@@ -33,8 +33,8 @@ pub fn function() -> Function {
 handles! {
     struct PromotionAdmin {
         clock: Clock,
-        guides: Promotions<Guide, Write>,
-        banners: Promotions<Banner, Write>,
+        guides: PromotionRecords<Guide, Write>,
+        banners: PromotionRecords<Banner, Write>,
     }
 }
 
@@ -139,7 +139,7 @@ enum WriteMode {
 impl PromotionAdmin {
     async fn write<C: PromotionContent>(
         &self,
-        stored: &Promotions<C, Write>,
+        stored: &PromotionRecords<C, Write>,
         id: PromotionId,
         mut fields: Fields,
         mode: WriteMode,
@@ -185,7 +185,10 @@ impl PromotionAdmin {
     }
 }
 
-async fn delete<C: PromotionContent>(stored: &Promotions<C, Write>, id: PromotionId) -> EmptyReply {
+async fn delete<C: PromotionContent>(
+    stored: &PromotionRecords<C, Write>,
+    id: PromotionId,
+) -> EmptyReply {
     stored.delete(&id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use matinee_base::handles;
 use matinee_domain::{
     Day, Digest, ExperimentId, OrderId, PaymentId, UserId, VariantKey,
-    conversion::{CardEvent, Credit, Participant, ReportDelta, Sale, SubscriptionOrigin},
+    conversion::{CardEvent, CreditedOrder, Participant, ReportDelta, Sale, SubscriptionOrigin},
     event::{Event, Topic},
     publishing::webhook::{Announcement, AnnouncementData},
     wallet::commerce::{Order, Payment},
@@ -16,16 +16,17 @@ use matinee_domain::{
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Attempt, Changes, Draft, Read, Result, Write,
-    accounts::Accounts,
+    accounts::AccountRecords,
     catalog::Catalog,
     conversion::{
-        CountedEvents, CountedMarker, Participants, ReportSums, Sales, SubscriptionOrigins,
+        CountedMarker, CountedMarkerRecords, ParticipantRecords, ReportSums, SaleRecords,
+        SubscriptionOriginRecords,
     },
     operations::settings::SettingsStore,
     outbox::OutboxAcks,
     sqs::Message,
     until_saved,
-    wallet::{Orders, Payments},
+    wallet::{OrderRecords, PaymentRecords},
 };
 
 pub fn function() -> Function {
@@ -36,14 +37,14 @@ pub fn function() -> Function {
 handles! {
     struct SalesCount {
         settings: SettingsStore<Read>,
-        accounts: Accounts<Read>,
+        accounts: AccountRecords<Read>,
         catalog: Catalog<Read>,
-        orders: Orders<Read>,
-        payments: Payments<Read>,
-        counted: CountedEvents<Write>,
-        participants: Participants<Write>,
-        sales: Sales<Write>,
-        origins: SubscriptionOrigins<Write>,
+        orders: OrderRecords<Read>,
+        payments: PaymentRecords<Read>,
+        counted: CountedMarkerRecords<Write>,
+        participants: ParticipantRecords<Write>,
+        sales: SaleRecords<Write>,
+        origins: SubscriptionOriginRecords<Write>,
         report_sums: ReportSums<Write>,
         outbox_acks: OutboxAcks,
     }
@@ -102,7 +103,7 @@ impl SalesCount {
         let (markers, mut participant, sender) = futures::try_join!(
             self.counted.each(&ids),
             self.participant(viewer, assignment),
-            self.accounts.recipient(viewer)
+            self.accounts.load_event_recipient(viewer)
         )?;
         if sender.is_none() {
             return Ok(Attempt::Done(()));
@@ -216,7 +217,11 @@ impl SalesCount {
             }
             participant = Some(buyer);
         }
-        let delta = ReportDelta::default().change(before.as_ref(), after.as_ref(), Sale::delta);
+        let delta = ReportDelta::default().with_difference(
+            before.as_ref(),
+            after.as_ref(),
+            Sale::report_contribution,
+        );
         *draft = after;
         self.commit(Changes::of(&draft), delta, participant).await
     }
@@ -245,12 +250,13 @@ impl SalesCount {
             (None, _) => return Ok(None),
         };
         let attribution = order.map(|order| order.attribution.clone()).unwrap_or_default();
-        let videos = self.catalog.shown(Vec::from_iter(&attribution.video_id)).await?;
+        let videos = self.catalog.list_fields_of(Vec::from_iter(&attribution.video_id)).await?;
         let settings = self.settings.recent().await?;
         Ok(Some(Sale {
             day: Day::of(purchase.purchased_at, settings.time_zone),
             paid_at: Some(purchase.purchased_at),
-            credit: order.map_or(Credit::NoOrder, |order| Credit::Order(order.id.clone())),
+            credit: order
+                .map_or(CreditedOrder::NoOrder, |order| CreditedOrder::Order(order.id.clone())),
             source_page: attribution.source_page.unwrap_or_else(|| "UNKNOWN".to_owned()),
             drama_id: videos.into_iter().next().and_then(|video| video.listing.drama_id),
             is_refunded: payment.is_refunded,
@@ -276,7 +282,11 @@ impl SalesCount {
         participant: Option<Draft<Participant>>,
     ) -> Result<Attempt<()>> {
         if let Some(draft) = &participant {
-            delta = delta.change(draft.before(), draft.as_ref(), Participant::delta);
+            delta = delta.with_difference(
+                draft.before(),
+                draft.as_ref(),
+                Participant::report_contribution,
+            );
         }
         let is_saved =
             self.report_sums.stage(changes.and_all(&participant), delta).commit().await?;

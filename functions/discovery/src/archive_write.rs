@@ -15,9 +15,9 @@ use matinee_domain::{
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Read, Result, Write,
-    accounts::Accounts,
-    discovery::behaviour::{Archive, BehaviourLog},
-    sqs::{Message, Publisher, topic},
+    accounts::AccountRecords,
+    discovery::behaviour::{ArchiveWriter, BehaviourLog},
+    sqs::{EventPublisher, Message, topic},
 };
 
 pub fn function() -> Function {
@@ -32,10 +32,10 @@ const DAYS_PER_STEP: usize = 7;
 
 handles! {
     struct ArchiveWrite {
-        accounts: Accounts<Read>,
+        accounts: AccountRecords<Read>,
         log: BehaviourLog<Write>,
-        archive: Archive,
-        publisher: Publisher<topic::Archive>,
+        archive: ArchiveWriter,
+        publisher: EventPublisher<topic::Archive>,
     }
 }
 
@@ -85,7 +85,7 @@ impl ArchiveWrite {
         // finds the marks later.
         self.archive.set_marks(&viewers, day, true).await?;
         let erased = self.accounts.erased_among(&viewers).await?;
-        self.archive.revise(day, shard, events, &erased).await?;
+        self.archive.rewrite_file(day, shard, events, &erased).await?;
         self.archive.set_marks(&erased, day, false).await?;
         self.log.remove(events).await
     }
@@ -95,7 +95,7 @@ impl ArchiveWrite {
         let days = self.archive.days_of(viewer, DAYS_PER_STEP).await?;
         let viewers = BTreeSet::from([viewer]);
         for day in &days {
-            self.archive.revise(*day, shard_of(viewer), &[], &viewers).await?;
+            self.archive.rewrite_file(*day, shard_of(viewer), &[], &viewers).await?;
             self.archive.set_marks(&viewers, *day, false).await?;
         }
         Ok(days.len() == DAYS_PER_STEP)

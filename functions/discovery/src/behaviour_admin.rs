@@ -8,7 +8,7 @@ use matinee_domain::{
     Day, Fields,
     discovery::behaviour::{Behaviour, SHARDS, shard_of},
     operations::import::{
-        Effect, ImportResults, MAX_BODY_BYTES, MAX_INTERACTION_ROWS, RowResult, typed,
+        ImportEffect, ImportResults, MAX_BODY_BYTES, MAX_INTERACTION_ROWS, RowResult, parse_row,
     },
 };
 use matinee_runtime::{
@@ -20,11 +20,11 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Read, Write,
-    accounts::Accounts,
+    accounts::AccountRecords,
     catalog::Catalog,
     discovery::{
-        behaviour::{BehaviourLog, DailyStatistics, EventIds},
-        trending::RefillState,
+        behaviour::{BehaviourLog, DailyStatistics, EventIdClaims},
+        trending::TrendingRefillState,
     },
     operations::settings::SettingsStore,
 };
@@ -41,12 +41,12 @@ handles! {
     struct BehaviourAdmin {
         clock: Clock,
         settings: SettingsStore<Read>,
-        accounts: Accounts<Read>,
+        accounts: AccountRecords<Read>,
         catalog: Catalog<Read>,
         log: BehaviourLog<Write>,
-        event_ids: EventIds,
+        event_ids: EventIdClaims,
         statistics: DailyStatistics<Write>,
-        refill: RefillState,
+        refill: TrendingRefillState,
     }
 }
 
@@ -65,7 +65,7 @@ async fn import_interactions(
     import.check_len(MAX_INTERACTION_ROWS)?;
     let now = admin.clock.now();
     let dry_run = import.dry_run;
-    let read = |fields| Ok(((), typed::<Behaviour>(fields)?.checked(now)?));
+    let read = |fields| Ok(((), parse_row::<Behaviour>(fields)?.checked(now)?));
     import.by_group_within(1, read, |(), events| admin.load(events, dry_run)).await
 }
 
@@ -74,7 +74,7 @@ impl BehaviourAdmin {
         let viewers = BTreeSet::from_iter(events.iter().map(|event| &event.user_id));
         let videos = Vec::from_iter(events.iter().map(|event| &event.video_id));
         let (are_logged, are_copies, erased, known) = futures::try_join!(
-            self.log.holds(&events),
+            self.log.are_logged(&events),
             self.event_ids.are_copies(&events),
             self.accounts.erased_among(&viewers),
             self.catalog.summaries(videos)
@@ -89,7 +89,8 @@ impl BehaviourAdmin {
                 && !stays_removed
                 && seen.insert((&event.user_id, event.at, event.fingerprint().0));
             let mut result = RowResult { stays_removed, ..RowResult::of(true, is_new) };
-            result.count(Effect::UnknownVideos, (!known.contains_key(&event.video_id)).into());
+            result
+                .count(ImportEffect::UnknownVideos, (!known.contains_key(&event.video_id)).into());
             if is_new {
                 new_events.push(event.clone());
             }

@@ -9,7 +9,7 @@ use matinee_domain::{
     event::Event,
 };
 use matinee_runtime::{Failure, Function};
-use matinee_store::sqs::{Publisher, topic};
+use matinee_store::sqs::{EventPublisher, topic};
 use serde::Serialize;
 
 pub fn function() -> Function {
@@ -19,7 +19,7 @@ pub fn function() -> Function {
 handles! {
     struct BehaviourArchive {
         clock: Clock,
-        publisher: Publisher<topic::Archive>,
+        publisher: EventPublisher<topic::Archive>,
     }
 }
 

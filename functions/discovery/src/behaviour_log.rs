@@ -11,14 +11,14 @@ use matinee_domain::{
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Read, Write,
-    accounts::Accounts,
+    accounts::AccountRecords,
     catalog::Catalog,
     discovery::{
-        behaviour::{BehaviourLog, DailyStatistics, EventIds},
-        trending::Gaps,
+        behaviour::{BehaviourLog, DailyStatistics, EventIdClaims},
+        trending::TrendingGapStore,
     },
     operations::settings::SettingsStore,
-    sqs::{Message, Publisher, topic},
+    sqs::{EventPublisher, Message, topic},
 };
 
 pub fn function() -> Function {
@@ -29,14 +29,14 @@ pub fn function() -> Function {
 handles! {
     struct BehaviourLogLambda {
         settings: SettingsStore<Read>,
-        accounts: Accounts<Read>,
+        accounts: AccountRecords<Read>,
         catalog: Catalog<Read>,
         clock: Clock,
         log: BehaviourLog<Write>,
-        event_ids: EventIds,
-        gaps: Gaps,
+        event_ids: EventIdClaims,
+        gaps: TrendingGapStore,
         statistics: DailyStatistics<Write>,
-        picks: Publisher<topic::Picks>,
+        picks: EventPublisher<topic::Picks>,
     }
 }
 
@@ -70,7 +70,7 @@ async fn consume(logger: Arc<BehaviourLogLambda>, messages: Vec<Message>) -> Res
 
     // The account is read after the write. So an erasure either finds these events, or is noticed
     // here.
-    if logger.accounts.recipient(viewer).await?.is_none() {
+    if logger.accounts.load_event_recipient(viewer).await?.is_none() {
         return Ok(logger.log.remove(&events).await?);
     }
     logger.gaps.note_late(&events).await?;

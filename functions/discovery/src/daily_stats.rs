@@ -13,7 +13,7 @@ use matinee_domain::{
     Day, VideoId,
     discovery::{
         behaviour::{LOG_RETENTION, SHARDS},
-        trending::{DailyTotals, Metrics, metrics_by_video},
+        trending::{DailyTotals, VideoMetrics, metrics_by_video},
     },
     settings::Settings,
 };
@@ -53,7 +53,7 @@ async fn run(job: Arc<DailyStats>) -> std::result::Result<Report, Failure> {
     let mut report = Report::default();
     let today = Day::of(job.clock.now(), settings.time_zone);
     let days = Vec::from_iter((1..LOG_RETENTION.num_days()).rev().map(|ago| today.before(ago)));
-    for day in job.statistics.uncounted(days).await? {
+    for day in job.statistics.uncounted_days(days).await? {
         let period = job.period_of(day, &settings).await?;
         let (totals, videos) = job.count(day, period, &settings).await?;
         report.days += 1;
@@ -88,19 +88,19 @@ impl DailyStats {
         day: Day,
         period: Range<DateTime<Utc>>,
         settings: &Settings,
-    ) -> Result<(DailyTotals, HashMap<VideoId, Metrics>)> {
+    ) -> Result<(DailyTotals, HashMap<VideoId, VideoMetrics>)> {
         let mut totals = DailyTotals { day, views: 0, viewers: 0, stay_ms: 0 };
-        let mut videos = HashMap::<_, Metrics>::new();
+        let mut videos = HashMap::<_, VideoMetrics>::new();
         let mut durations = HashMap::new();
         for shard in 0..SHARDS {
-            let events = self.log.pages(shard, period.clone()).try_concat().await?;
+            let events = self.log.stream_shard(shard, period.clone()).try_concat().await?;
             let unknown = BTreeSet::from_iter(
                 events
                     .iter()
                     .map(|event| &event.video_id)
                     .filter(|id| !durations.contains_key(*id)),
             );
-            let found = self.catalog.shown(Vec::from_iter(unknown)).await?;
+            let found = self.catalog.list_fields_of(Vec::from_iter(unknown)).await?;
             durations.extend(found.into_iter().map(|video| (video.id, video.content.duration_ms)));
             let viewers =
                 events.iter().filter(|event| event.is_viewing()).map(|event| &event.user_id);

@@ -14,10 +14,10 @@ use matinee_domain::{
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     PageRequest, Read, Result, Write,
-    accounts::Accounts,
+    accounts::AccountRecords,
     discovery::{behaviour::BehaviourLog, picks::PickLists},
     outbox::OutboxAcks,
-    sqs::{Message, Publisher, topic},
+    sqs::{EventPublisher, Message, topic},
 };
 
 pub fn function() -> Function {
@@ -27,10 +27,10 @@ pub fn function() -> Function {
 
 handles! {
     struct DiscoveryHandover {
-        accounts: Accounts<Read>,
+        accounts: AccountRecords<Read>,
         log: BehaviourLog<Write>,
         lists: PickLists,
-        archive: Publisher<topic::Archive>,
+        archive: EventPublisher<topic::Archive>,
         outbox_acks: OutboxAcks,
     }
 }
@@ -57,7 +57,7 @@ impl DiscoveryHandover {
     async fn merge(&self, guest: &UserId, account: &UserId) -> Result<()> {
         // The account is read after the link is written. So its erasure either finds the link, or
         // is noticed here.
-        self.log.link(account, guest).await?;
+        self.log.link_guest(account, guest).await?;
         self.lists.erase(account).await?;
         if self.accounts.load_merge_target(Some(account)).await?.is_none() {
             self.erase_with_guests(account).await?;
@@ -72,7 +72,7 @@ impl DiscoveryHandover {
         {
             for guest in &guests {
                 self.erase(guest).await?;
-                self.log.unlink(user, guest).await?;
+                self.log.unlink_guest(user, guest).await?;
             }
         }
         self.erase(user).await

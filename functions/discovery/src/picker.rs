@@ -35,7 +35,7 @@ const NIGHTLY_LIST_TTL: TimeDelta = TimeDelta::hours(26);
 /// much as all before.
 const ON_REQUEST_LIST_TTL: TimeDelta = TimeDelta::seconds(45);
 
-pub async fn publish(files: &Files<folder::Picks, Write>, model: &Model) -> Result<usize> {
+pub async fn publish_model(files: &Files<folder::Picks, Write>, model: &Model) -> Result<usize> {
     let bytes = model.to_bytes();
     let len = bytes.len();
     files.write(MODEL_FILE, bytes, WRITE_TIMEOUT).await?;
@@ -52,7 +52,7 @@ struct CachedModel {
 type NewestItems = (Arc<[Item]>, DateTime<Utc>);
 
 handles! {
-    pub struct Picker {
+    pub struct PicksGenerator {
         clock: Clock,
         files: Files<folder::Picks, Read>,
         log: BehaviourLog<Read>,
@@ -67,7 +67,7 @@ fn is_fresh(since: DateTime<Utc>, ttl: TimeDelta, now: DateTime<Utc>) -> bool {
     (since..since + ttl).contains(&now)
 }
 
-impl Picker {
+impl PicksGenerator {
     /// Returns the model that is published now. It is empty before the first build.
     pub async fn latest_model(&self) -> Result<Arc<Model>> {
         let checked_at = self.clock.now();
@@ -114,7 +114,7 @@ impl Picker {
 
     /// Makes a viewer's list from their events, or returns `None` if too little is known about
     /// them.
-    pub async fn list(
+    pub async fn generate_list(
         &self,
         model: &Model,
         events: &[Behaviour],
@@ -131,7 +131,9 @@ impl Picker {
         let video_ids = BTreeSet::from_iter(events.iter().map(|event| &event.video_id));
         let picks = match rank(model) {
             None if video_ids.len() >= MIN_VIDEOS => rank(
-                &self.untrained(video_ids.into_iter().take(MAX_UNKNOWN_VIDEOS).collect()).await?,
+                &self
+                    .cold_start_model(video_ids.into_iter().take(MAX_UNKNOWN_VIDEOS).collect())
+                    .await?,
             ),
             picks => picks,
         };
@@ -142,7 +144,7 @@ impl Picker {
 
     /// Returns an untrained model of these videos and the catalogue's newest, for videos that the
     /// published model does not know.
-    pub async fn untrained(&self, videos: Vec<&VideoId>) -> Result<Model> {
+    pub async fn cold_start_model(&self, videos: Vec<&VideoId>) -> Result<Model> {
         let now = self.clock.now();
         let cached = self.newest.lock().clone();
         let newest = match cached.filter(|(_, read_at)| is_fresh(*read_at, NEWEST_TTL, now)) {
@@ -160,7 +162,7 @@ impl Picker {
     }
 
     async fn items(&self, ids: Vec<&VideoId>) -> Result<Vec<Item>> {
-        let videos = self.catalog.shown(ids).await?;
+        let videos = self.catalog.list_fields_of(ids).await?;
         let mut context = VisibilityContext::default();
         self.visibility_loader
             .extend(&mut context, videos.iter().map(|video| &video.listing).collect())

@@ -25,7 +25,7 @@ use matinee_store::{
     discovery::{behaviour::BehaviourLog, picks::PickLists},
     files::{Files, folder},
     operations::settings::SettingsStore,
-    sqs::{Publisher, topic},
+    sqs::{EventPublisher, topic},
 };
 use serde::Serialize;
 
@@ -48,7 +48,7 @@ handles! {
         log: BehaviourLog<Read>,
         files: Files<folder::Picks, Write>,
         lists: PickLists,
-        publisher: Publisher<topic::Picks>,
+        publisher: EventPublisher<topic::Picks>,
     }
 }
 
@@ -78,7 +78,7 @@ async fn run(job: Arc<PicksBuild>) -> std::result::Result<Report, Failure> {
     let model = tokio::task::spawn_blocking(|| trainer.train(index))
         .await
         .map_err(|error| Failure::Retry(error.to_string()))?;
-    let model_bytes = picker::publish(&job.files, &model).await?;
+    let model_bytes = picker::publish_model(&job.files, &model).await?;
 
     job.lists.set_default(&top_scored).await?;
     let batches = active
@@ -115,9 +115,10 @@ impl PicksBuild {
         let mut items = Vec::new();
         while let Some(page) = pages.try_next().await? {
             let shown = page.iter().filter(|video| {
-                context.shows(&video.id, &video.listing, Surface::Recommended, now)
+                context.shows_ignoring_creator(&video.id, &video.listing, Surface::Recommended, now)
             });
-            for video in self.catalog.shown(shown.map(|video| &video.id).collect()).await? {
+            for video in self.catalog.list_fields_of(shown.map(|video| &video.id).collect()).await?
+            {
                 items.push(Item::new(&video, context.drama_of(&video.listing)));
                 if video.listing.drama_id.is_none() {
                     scored.push((Reverse(video.tally.score(video.baseline)), video.id));
@@ -141,7 +142,7 @@ impl PicksBuild {
         let mut data =
             TrainingData { trainer: Trainer::default(), events: 0, active_viewers: Vec::new() };
         let shards = Vec::from_iter((0..SHARDS).map(|shard| {
-            self.log.pages(shard, now - LOG_RETENTION..now + LOG_RETENTION).try_concat()
+            self.log.stream_shard(shard, now - LOG_RETENTION..now + LOG_RETENTION).try_concat()
         }));
         let mut shards = stream::iter(shards).buffer_unordered(PARALLEL_SHARDS);
         while let Some(events) = shards.try_next().await? {

@@ -15,7 +15,7 @@ use matinee_store::{
     Read, Result, discovery::picks::PickLists, operations::settings::SettingsStore, sqs::Message,
 };
 
-use crate::picker::Picker;
+use crate::picker::PicksGenerator;
 
 pub fn function() -> Function {
     Function::batch_consumer("picks-compute", &[Topic::Picks], 5, consume)
@@ -29,7 +29,7 @@ handles! {
     struct PicksCompute {
         clock: Clock,
         settings: SettingsStore<Read>,
-        picker: Picker,
+        picker: PicksGenerator,
         lists: PickLists,
     }
 }
@@ -77,7 +77,7 @@ impl PicksCompute {
             }
         }
         let events = self.picker.events_of(viewer).await?;
-        if let Some(list) = self.picker.list(model, &events, wanted, is_nightly).await? {
+        if let Some(list) = self.picker.generate_list(model, &events, wanted, is_nightly).await? {
             self.lists.set(viewer, &list).await?;
         }
         Ok(())

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use matinee_app::{
     candidate_filter::CandidateFilter,
-    cards::{Card, Cards, VideoBatch},
+    cards::{Card, CardLoader, VideoBatch},
 };
 use matinee_base::{Clock, handles};
 use matinee_domain::{
@@ -29,7 +29,7 @@ use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{LIST_LEN, picker::Picker};
+use crate::{LIST_LEN, picker::PicksGenerator};
 
 pub fn function() -> Function {
     Function::endpoint("picks-read", Routes::new().routes(routes!(read_picks))).memory_mb(1024)
@@ -43,13 +43,13 @@ handles! {
         clock: Clock,
         settings: SettingsStore<Read>,
         lists: PickLists,
-        picker: Picker,
+        picker: PicksGenerator,
         queues: FeedQueue,
         positions: FeedPositions,
         cache: SharedCache,
         catalog: Catalog<Read>,
         candidate_filter: CandidateFilter,
-        cards: Cards,
+        cards: CardLoader,
     }
 }
 
@@ -120,13 +120,13 @@ async fn read_picks(
                 personal.as_ref().map(|list| list.videos.clone()).unwrap_or_default()
             }
             PicksSource::Default => request
-                .in_redis(reader.lists.default())
+                .in_redis(reader.lists.default_list())
                 .await
                 .flatten()
                 .unwrap_or_default()
                 .to_vec(),
             PicksSource::Random => request
-                .in_redis(reader.lists.random(reader.draw_from_queue()))
+                .in_redis(reader.lists.get_or_store_random_list(reader.draw_from_queue()))
                 .await
                 .unwrap_or_default(),
             _ => reader.draw_from_newest(request.has_redis).await?,
@@ -202,7 +202,7 @@ impl PicksRequest<'_> {
             .in_redis(async { futures::try_join!(lists.of(viewer), positions.seen_log(viewer)) })
             .await;
         let (stored, seen_log) = stored.unwrap_or_default();
-        self.skips = SkipList::new(&seen_log, settings.feed.remembered_days(), now);
+        self.skips = SkipList::new(&seen_log, settings.feed.days_to_remember_served(), now);
         if let Some(list) = stored.filter(|list| list.is_fresh(wanted, now)) {
             return Ok(Some(list));
         }
@@ -213,7 +213,8 @@ impl PicksRequest<'_> {
         if events.is_empty() {
             return Ok(None);
         }
-        let list = picker.list(&*picker.recent_model().await, &events, wanted, false).await?;
+        let list =
+            picker.generate_list(&*picker.recent_model().await, &events, wanted, false).await?;
         if let Some(list) = &list {
             self.in_redis(lists.set(viewer, list)).await;
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use matinee_app::{
-    cards::{Card, Cards, VideoBatch},
+    cards::{Card, CardLoader, VideoBatch},
     visible_videos::VisibleVideos,
 };
 use matinee_base::handles;
@@ -14,7 +14,7 @@ use matinee_runtime::{
 };
 use matinee_store::{Paged, Read, operations::settings::SettingsStore};
 
-use crate::{LIST_LEN, picker::Picker};
+use crate::{LIST_LEN, picker::PicksGenerator};
 
 pub fn function() -> Function {
     Function::endpoint("similar-read", Routes::new().routes(routes!(read_similar))).memory_mb(1024)
@@ -27,8 +27,8 @@ handles! {
     struct SimilarRead {
         settings: SettingsStore<Read>,
         visible_videos: VisibleVideos,
-        picker: Picker,
-        cards: Cards,
+        picker: PicksGenerator,
+        cards: CardLoader,
     }
 }
 
@@ -57,7 +57,7 @@ async fn read_similar(
     let wanted = settings.picks.model;
     let mut similar = reader.picker.recent_model().await.similar(&id, wanted, list_len);
     if similar.is_none() {
-        similar = reader.picker.untrained(vec![&id]).await?.similar(&id, wanted, list_len);
+        similar = reader.picker.cold_start_model(vec![&id]).await?.similar(&id, wanted, list_len);
     }
     let videos = similar.map(|picks| picks.videos).unwrap_or_default();
     let page = Paged::read_until_full(pager.page_request.clone(), |page_request| {

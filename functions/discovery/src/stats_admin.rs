@@ -5,7 +5,7 @@ use std::sync::Arc;
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     Day, DayRangeQuery, VideoId,
-    discovery::trending::{Abuse, DailyTotals, Metrics},
+    discovery::trending::{Abuse, DailyTotals, VideoMetrics},
 };
 use matinee_runtime::{
     Function,
@@ -13,7 +13,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Read,
-    discovery::behaviour::{AbuseLog, DailyStatistics, DayOfVideo},
+    discovery::behaviour::{AbuseRecords, DailyStatistics, VideoDayMetrics},
     operations::settings::SettingsStore,
 };
 use serde::{Deserialize, Serialize};
@@ -33,7 +33,7 @@ handles! {
         clock: Clock,
         settings: SettingsStore<Read>,
         statistics: DailyStatistics<Read>,
-        abuse: AbuseLog<Read>,
+        abuse: AbuseRecords<Read>,
     }
 }
 
@@ -43,14 +43,14 @@ struct DailyStats {
     video_id: VideoId,
     day: Day,
     #[serde(flatten)]
-    metrics: Metrics,
+    metrics: VideoMetrics,
     average_stay_seconds: f64,
     /// The sum of likes, collects and shares.
     interactions: i64,
 }
 
-impl From<DayOfVideo> for DailyStats {
-    fn from(DayOfVideo { video_id, day, metrics }: DayOfVideo) -> Self {
+impl From<VideoDayMetrics> for DailyStats {
+    fn from(VideoDayMetrics { video_id, day, metrics }: VideoDayMetrics) -> Self {
         let interactions = metrics.likes + metrics.collects + metrics.shares;
         Self {
             video_id,

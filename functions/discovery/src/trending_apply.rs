@@ -13,10 +13,10 @@ use matinee_domain::{
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Read, Result, Write,
-    accounts::Accounts,
+    accounts::AccountRecords,
     discovery::{
-        behaviour::AbuseLog,
-        trending::{EventLimiter, Gaps, RefillState},
+        behaviour::AbuseRecords,
+        trending::{TrendingEventLimiter, TrendingGapStore, TrendingRefillState},
     },
     operations::settings::SettingsStore,
     sqs::Message,
@@ -32,12 +32,12 @@ pub fn function() -> Function {
 handles! {
     struct TrendingApply {
         settings: SettingsStore<Read>,
-        accounts: Accounts<Read>,
+        accounts: AccountRecords<Read>,
         trending_counter: TrendingCounter,
-        limiter: EventLimiter,
-refill: RefillState,
-        gaps: Gaps,
-        abuse: AbuseLog<Write>,
+        limiter: TrendingEventLimiter,
+refill: TrendingRefillState,
+        gaps: TrendingGapStore,
+        abuse: AbuseRecords<Write>,
     }
 }
 
@@ -79,8 +79,10 @@ async fn consume(
         return Ok(());
     }
     let Some(sender) = events().next() else { return Ok(()) };
-    let (viewer, settings) =
-        futures::try_join!(lambda.accounts.recipient(&sender.user_id), lambda.settings.recent())?;
+    let (viewer, settings) = futures::try_join!(
+        lambda.accounts.load_event_recipient(&sender.user_id),
+        lambda.settings.recent()
+    )?;
     let Some(viewer) = viewer else { return Ok(()) };
     let as_logged = Vec::from_iter(events().cloned());
     // A merged guest's events count as their account's.

@@ -14,7 +14,7 @@ use matinee_domain::{
 use matinee_store::{
     Read, Result,
     catalog::{Catalog, VisibilityLoader},
-    discovery::trending::Trending,
+    discovery::trending::TrendingBoards,
 };
 
 pub const PARALLEL_CALLS: usize = 16;
@@ -24,7 +24,7 @@ handles! {
         pub clock: Clock,
         pub catalog: Catalog<Read>,
         pub visibility_loader: VisibilityLoader,
-        pub trending: Trending,
+        pub trending: TrendingBoards,
     }
 }
 
@@ -66,10 +66,9 @@ impl TrendingCounter {
             touched.insert(&item.subject, item);
         }
         stream::iter(counts).buffer_unordered(PARALLEL_CALLS).try_collect::<()>().await?;
-        let placements =
-            Vec::from_iter(touched.into_iter().map(|(subject, item)| {
-                self.trending.place(subject, Some(item), &settings.trending)
-            }));
+        let placements = Vec::from_iter(touched.into_iter().map(|(subject, item)| {
+            self.trending.update_rank(subject, Some(item), &settings.trending)
+        }));
         stream::iter(placements).buffer_unordered(PARALLEL_CALLS).try_collect::<Vec<_>>().await?;
         Ok(())
     }

@@ -7,7 +7,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use chrono::{DurationRound, TimeDelta};
-use matinee_app::cards::{Card, Cards, VideoBatch};
+use matinee_app::cards::{Card, CardLoader, VideoBatch};
 use matinee_base::{Clock, handles};
 use matinee_domain::{Fingerprint, VideoId, catalog::visibility::Surface};
 use matinee_runtime::{
@@ -16,7 +16,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Paged, Read, StoreError,
-    discovery::trending::{Entry, Rankings},
+    discovery::trending::{RankedEntry, TrendingReader},
     operations::settings::SettingsStore,
 };
 use serde::{Deserialize, Serialize};
@@ -37,8 +37,8 @@ handles! {
     struct TrendingRead {
         clock: Clock,
         settings: SettingsStore<Read>,
-        rankings: Rankings,
-        cards: Cards,
+        rankings: TrendingReader,
+        cards: CardLoader,
     }
 }
 
@@ -124,7 +124,7 @@ impl TrendingRead {
         // its ETag stays valid.
         let minute = now.duration_trunc(TimeDelta::minutes(1)).unwrap_or(now);
         let weights = &settings.trending.weights;
-        let ranking = entries.iter().map(|Entry { item, metrics }| {
+        let ranking = entries.iter().map(|RankedEntry { item, metrics }| {
             // The rank key is not negative, so its bits sort in the same order as its value.
             let sort_key = format!(
                 "{:016x}#{}",

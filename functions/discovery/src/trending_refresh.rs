@@ -20,7 +20,9 @@ use matinee_store::{
     PageRequest, Read, Result, Write,
     discovery::{
         behaviour::BehaviourLog,
-        trending::{self, Gap, Gaps, RefillState, Snapshots},
+        trending::{
+            self, TrendingGap, TrendingGapStore, TrendingRefillState, TrendingSnapshotStore,
+        },
     },
     operations::settings::SettingsStore,
 };
@@ -44,9 +46,9 @@ handles! {
     struct TrendingRefresh {
         settings: SettingsStore<Read>,
         trending_counter: TrendingCounter,
-        refill: RefillState,
-        gaps: Gaps,
-        snapshots: Snapshots<Write>,
+        refill: TrendingRefillState,
+        gaps: TrendingGapStore,
+        snapshots: TrendingSnapshotStore<Write>,
         log: BehaviourLog<Read>,
     }
 }
@@ -76,7 +78,7 @@ async fn run(job: Arc<TrendingRefresh>) -> std::result::Result<Report, Failure> 
         }
     }
     let now = job.trending_counter.clock.now();
-    let (live_since, replayed) = job.refill.progress(now).await?;
+    let (live_since, replayed) = job.refill.start_or_read_progress(now).await?;
     job.replay(live_since, &replayed, &settings, deadline, &mut report).await?;
     let is_replayed = !report.is_behind;
     for shard in 0..behaviour::SHARDS {
@@ -122,7 +124,7 @@ impl TrendingRefresh {
                 // A video that has joined a drama now counts for the drama, so its own entry is
                 // removed.
                 trending
-                    .place(
+                    .update_rank(
                         subject,
                         item.as_ref().filter(|item| item.subject == *subject),
                         &settings.trending,
@@ -203,8 +205,8 @@ impl TrendingRefresh {
     }
 
     /// Counts a gap's events, and returns how many there were.
-    async fn count_gap(&self, shard: u32, gap: &Gap, settings: &Settings) -> Result<usize> {
-        let events = self.log.pages(shard, gap.period()).try_concat().await?;
+    async fn count_gap(&self, shard: u32, gap: &TrendingGap, settings: &Settings) -> Result<usize> {
+        let events = self.log.stream_shard(shard, gap.period()).try_concat().await?;
         let admitted = Vec::from_iter(within_viewer_rate(&events, settings));
         let count = admitted.len();
         self.count(admitted, settings).await?;

@@ -1,6 +1,6 @@
 //! Mixes a viewer's personal picks into a page of the feed.
 
-use matinee_app::{candidate_filter::CandidateFilter, cards::Cards};
+use matinee_app::{candidate_filter::CandidateFilter, cards::CardLoader};
 use matinee_base::handles;
 use matinee_domain::VideoId;
 use matinee_store::{Result, discovery::picks::PickLists};
@@ -20,7 +20,7 @@ impl PicksBlender {
     pub async fn choose_picks(
         &self,
         page_scan: &mut PageScan<'_>,
-        cards: &Cards,
+        cards: &CardLoader,
         wanted: usize,
     ) -> Result<Vec<VideoId>> {
         if wanted == 0 {

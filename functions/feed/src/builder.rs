@@ -8,13 +8,13 @@ use matinee_base::{Clock, handles};
 use matinee_domain::{
     Day, VideoId,
     catalog::{module::Modules, visibility::VisibilityContext},
-    feed::{Manifest, QueueHealth, QueueVersion, assemble},
+    feed::{QueueHealth, QueueManifest, QueueVersion, assemble},
     settings::Settings,
 };
 use matinee_store::{
     Read, Result, Write,
-    catalog::{Catalog, Dramas, ModuleRecords},
-    feed::{BuildLock, MANIFEST_CACHE_TTL, QueuePublisher},
+    catalog::{Catalog, DramaRecords, ModuleRecords},
+    feed::{BuildLock, FeedQueuePublisher, MANIFEST_CACHE_TTL},
 };
 use serde::Serialize;
 use tokio::time::{Instant, sleep_until, timeout_at};
@@ -25,12 +25,12 @@ use crate::candidate_collector::CandidateCollector;
 const PARALLEL_SCORE_WRITES: usize = 16;
 
 handles! {
-    pub struct QueueBuilder {
+    pub struct FeedQueueBuilder {
         clock: Clock,
         catalog: Catalog<Write>,
-        dramas: Dramas<Read>,
+        dramas: DramaRecords<Read>,
         modules: ModuleRecords<Read>,
-        queues: QueuePublisher,
+        queues: FeedQueuePublisher,
     }
 }
 
@@ -52,9 +52,12 @@ pub struct BuildCounts {
     scores_deferred: usize,
 }
 
-impl QueueBuilder {
+impl FeedQueueBuilder {
     /// Returns the queue that is being served, if there is one, and its health.
-    pub async fn inspect(&self, settings: &Settings) -> Result<(Option<Manifest>, QueueHealth)> {
+    pub async fn inspect(
+        &self,
+        settings: &Settings,
+    ) -> Result<(Option<QueueManifest>, QueueHealth)> {
         let now = self.clock.now();
         let Some(queue) = self.queues.current().await?.filter(|queue| queue.is_live(now)) else {
             return Ok((None, QueueHealth::Missing));
@@ -83,14 +86,14 @@ impl QueueBuilder {
     /// miss a video from just before it ran, because the index that it reads lags.
     async fn misses_video_older_than(
         &self,
-        queue: &Manifest,
+        queue: &QueueManifest,
         limit: DateTime<Utc>,
     ) -> Result<bool> {
         if limit < queue.read_at {
             return Ok(false);
         }
         let since_the_build = queue.read_at + TimeDelta::milliseconds(1)..=limit;
-        let index_lag_period = Manifest::index_lag_period(queue.read_at);
+        let index_lag_period = QueueManifest::index_lag_period(queue.read_at);
         Ok(self.catalog.has_more_candidates_than(0, since_the_build).await?
             || self
                 .catalog
@@ -164,7 +167,7 @@ impl QueueBuilder {
         self.queues.stage(version, assemble(&mut candidates, read_at)).await?;
 
         let published_at = self.clock.now().trunc_subsecs(3);
-        let queue = Manifest {
+        let queue = QueueManifest {
             version,
             size,
             read_at,

@@ -8,7 +8,7 @@ use matinee_domain::{
         video::VideoRanking,
         visibility::{Surface, VisibilityContext},
     },
-    feed::{Candidate, Manifest},
+    feed::{FeedCandidate, QueueManifest},
     settings::FeedSettings,
 };
 
@@ -21,8 +21,8 @@ pub struct CandidateCollector {
     /// How many more videos may get their first stored score in this build.
     first_writes_left: u32,
     pub videos_read: usize,
-    pub candidates: Vec<Candidate>,
-    /// How many candidates date from the index's lag period. See `Manifest::recent_candidates`.
+    pub candidates: Vec<FeedCandidate>,
+    /// How many candidates date from the index's lag period. See `QueueManifest::recent_candidates`.
     pub recent_candidates: usize,
     pub scores_changed: usize,
     pub scores_to_write: Vec<(VideoId, u64)>,
@@ -60,8 +60,13 @@ impl CandidateCollector {
             }
         }
         self.count_if_recent(video.candidate_since);
-        if self.context.shows(&video.id, &video.listing, self.surface, self.read_at) {
-            self.candidates.push(Candidate::new(video.id, score, video.listing.approved_at));
+        if self.context.shows_ignoring_creator(
+            &video.id,
+            &video.listing,
+            self.surface,
+            self.read_at,
+        ) {
+            self.candidates.push(FeedCandidate::new(video.id, score, video.listing.approved_at));
         }
     }
 
@@ -71,12 +76,12 @@ impl CandidateCollector {
         let is_shown = self.context.shows_drama(drama, self.surface, self.read_at);
         if is_shown && let Some(lead) = drama.lead_video_at(self.read_at) {
             let published_at = drama.latest_published_at(self.read_at);
-            self.candidates.push(Candidate::new(lead.clone(), drama.score(), published_at));
+            self.candidates.push(FeedCandidate::new(lead.clone(), drama.score(), published_at));
         }
     }
 
     fn count_if_recent(&mut self, since: Option<DateTime<Utc>>) {
-        let period = Manifest::index_lag_period(self.read_at);
+        let period = QueueManifest::index_lag_period(self.read_at);
         if since.is_some_and(|since| period.contains(&since)) {
             self.recent_candidates += 1;
         }

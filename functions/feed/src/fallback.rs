@@ -1,7 +1,7 @@
 //! Serves the feed when there is no queue to read. The page is a random choice of recent videos,
 //! and needs no Redis.
 
-use matinee_app::cards::{Card, Cards, VideoBatch};
+use matinee_app::cards::{Card, CardLoader, VideoBatch};
 use matinee_base::{Clock, handles};
 use matinee_domain::{Fingerprint, VideoId};
 use matinee_store::{Read, Result, catalog::Catalog, operations::settings::SettingsStore};
@@ -18,7 +18,7 @@ handles! {
         clock: Clock,
         settings: SettingsStore<Read>,
         catalog: Catalog<Read>,
-        cards: Cards,
+        cards: CardLoader,
     }
 }
 

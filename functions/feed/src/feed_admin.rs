@@ -16,7 +16,7 @@ use matinee_store::{Read, operations::settings::SettingsStore};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::builder::{BuildCounts, BuildOutcome, QueueBuilder};
+use crate::builder::{BuildCounts, BuildOutcome, FeedQueueBuilder};
 
 pub fn function() -> Function {
     let routes = Routes::new().routes(routes!(inspect_feed)).routes(routes!(rebuild_feed));
@@ -29,7 +29,7 @@ const BUILD_TIMEOUT: Duration = Duration::from_secs(20);
 handles! {
     struct FeedAdmin {
         settings: SettingsStore<Read>,
-        builder: QueueBuilder,
+        builder: FeedQueueBuilder,
     }
 }
 

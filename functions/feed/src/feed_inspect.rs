@@ -10,7 +10,7 @@ use matinee_domain::{
         video::Video,
         visibility::{Surface, VisibilityContext},
     },
-    feed::{CHUNK_LEN, Manifest, Obstacle, Pool},
+    feed::{CHUNK_LEN, Obstacle, Pool, QueueManifest},
     interactions::counts::Counts,
 };
 use matinee_runtime::{
@@ -21,7 +21,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Read,
-    catalog::{Catalog, Dramas, ModuleRecords},
+    catalog::{Catalog, DramaRecords, ModuleRecords},
     feed::FeedQueue,
     operations::settings::SettingsStore,
 };
@@ -41,7 +41,7 @@ handles! {
         clock: Clock,
         settings: SettingsStore<Read>,
         catalog: Catalog<Read>,
-        dramas: Dramas<Read>,
+        dramas: DramaRecords<Read>,
         modules: ModuleRecords<Read>,
         queues: FeedQueue,
     }
@@ -115,15 +115,15 @@ impl FeedEntry {
 }
 
 impl FeedInspect {
-    async fn queue(&self) -> Result<Option<Manifest>, Problem> {
+    async fn queue(&self) -> Result<Option<QueueManifest>, Problem> {
         Ok(self.queues.latest().await?.filter(|queue| queue.is_live(self.clock.now())))
     }
 
-    async fn chunk(&self, queue: &Manifest, number: usize) -> Result<Arc<[VideoId]>, Problem> {
-        if let Some(chunk) = self.queues.chunks(queue.version).get(&number) {
+    async fn chunk(&self, queue: &QueueManifest, number: usize) -> Result<Arc<[VideoId]>, Problem> {
+        if let Some(chunk) = self.queues.cached_chunks(queue.version).get(&number) {
             return Ok(Arc::clone(chunk));
         }
-        let chunks = self.queues.load(queue, number).await?;
+        let chunks = self.queues.load_chunks(queue, number).await?;
         let chunk = chunks.and_then(|chunks| chunks.get(&number).cloned());
         chunk.ok_or_else(|| {
             Problem::new(
@@ -133,7 +133,11 @@ impl FeedInspect {
         })
     }
 
-    async fn position(&self, queue: &Manifest, video: &VideoId) -> Result<Option<usize>, Problem> {
+    async fn position(
+        &self,
+        queue: &QueueManifest,
+        video: &VideoId,
+    ) -> Result<Option<usize>, Problem> {
         for number in 0..queue.chunk_count() {
             if let Some(index) = self.chunk(queue, number).await?.iter().position(|id| id == video)
             {
@@ -146,7 +150,7 @@ impl FeedInspect {
     async fn describe(
         &self,
         videos: Vec<(Video, Option<usize>)>,
-        queue: Option<&Manifest>,
+        queue: Option<&QueueManifest>,
     ) -> Result<Vec<FeedEntry>, Problem> {
         let drama_ids =
             videos.iter().filter_map(|(video, _)| video.listing.drama_id.as_ref()).collect();

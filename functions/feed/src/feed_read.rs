@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::http::HeaderMap;
 use matinee_app::cards::Card;
 use matinee_base::{handles, metrics::Metric};
-use matinee_domain::feed::{Position, QueueVersion};
+use matinee_domain::feed::{QueuePosition, QueueVersion};
 use matinee_runtime::{
     Function,
     http::{
@@ -37,7 +37,7 @@ handles! {
     }
 }
 
-const CURSOR: Cursor<Option<Position>> = Cursor::of("feed");
+const CURSOR: Cursor<Option<QueuePosition>> = Cursor::of("feed");
 const MAX_REQUEST_ID_BYTES: usize = 128;
 
 #[derive(Serialize, ToSchema)]
@@ -103,7 +103,7 @@ impl FeedRead {
 }
 
 impl FeedPage {
-    fn new(items: Vec<Card>, next: Option<Position>, source: FeedSource) -> Self {
+    fn new(items: Vec<Card>, next: Option<QueuePosition>, source: FeedSource) -> Self {
         Self { items, next_cursor: CURSOR.encode(&next), queue_version: None, source }
     }
 }

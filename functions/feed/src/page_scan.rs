@@ -1,13 +1,13 @@
-//! Scans the queue for one request. The domain's [`Scan`] decides what goes on the page, and this
+//! Scans the queue for one request. The domain's [`QueueScan`] decides what goes on the page, and this
 //! module loads the chunks and videos that it asks for.
 
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
-use matinee_app::cards::{Cards, VideoBatch};
+use matinee_app::cards::{CardLoader, VideoBatch};
 use matinee_domain::{
     catalog::visibility::Surface,
-    feed::{Manifest, MissingChunk, Position, Scan, ScanBudget, SkipList},
+    feed::{MissingChunk, QueueManifest, QueuePosition, QueueScan, ScanBudget, SkipList},
 };
 use matinee_store::{
     Result, StoreError,
@@ -21,8 +21,8 @@ const SCAN_TIMEOUT: Duration = Duration::from_secs(4);
 const MAX_EXTRA_READS: usize = 12;
 
 pub struct PageScan<'a> {
-    pub queue: Manifest,
-    pub from: Option<Position>,
+    pub queue: QueueManifest,
+    pub from: Option<QueuePosition>,
     pub budget: ScanBudget,
     pub surface: Surface,
     pub skips: SkipList,
@@ -33,7 +33,11 @@ pub struct PageScan<'a> {
 impl PageScan<'_> {
     /// Returns the page, or `None` if Redis has lost the queue. Afterwards the page's videos are in
     /// `video_batch`.
-    pub async fn run(&mut self, queues: &FeedQueue, cards: &Cards) -> Result<Option<ServedPage>> {
+    pub async fn run(
+        &mut self,
+        queues: &FeedQueue,
+        cards: &CardLoader,
+    ) -> Result<Option<ServedPage>> {
         if self.from.is_some_and(|from| from.version.revision > self.queue.version.revision) {
             // Another process has seen a switch that this one has not.
             let Some(latest) = queues.latest().await? else { return Ok(None) };
@@ -43,18 +47,20 @@ impl PageScan<'_> {
         page.unwrap_or(Err(StoreError::TimedOut { store: "the catalogue" }))
     }
 
-    async fn fill(&mut self, queues: &FeedQueue, cards: &Cards) -> Result<Option<ServedPage>> {
+    async fn fill(&mut self, queues: &FeedQueue, cards: &CardLoader) -> Result<Option<ServedPage>> {
         let Self { queue, from, budget, surface, skips, video_batch, now } = self;
-        let start = || Scan::new(queue.size, Position::offset_in(*from, queue), *budget);
+        let start = || QueueScan::new(queue.size, QueuePosition::offset_in(*from, queue), *budget);
         let mut scan = start();
-        let mut chunks = queues.chunks(queue.version);
+        let mut chunks = queues.cached_chunks(queue.version);
         let mut extra_reads = 0;
         loop {
             let batch = match scan.propose(&chunks, skips) {
                 Ok(batch) if batch.is_empty() => break,
                 Ok(batch) => batch,
                 Err(MissingChunk(number)) => {
-                    let Some(more) = queues.load(queue, number).await? else { return Ok(None) };
+                    let Some(more) = queues.load_chunks(queue, number).await? else {
+                        return Ok(None);
+                    };
                     chunks = more;
                     continue;
                 }
@@ -78,6 +84,6 @@ impl PageScan<'_> {
             }
         }
         let (videos, offset) = scan.finish();
-        Ok(Some(ServedPage { videos, next: Position { version: queue.version, offset } }))
+        Ok(Some(ServedPage { videos, next: QueuePosition { version: queue.version, offset } }))
     }
 }

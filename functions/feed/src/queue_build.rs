@@ -14,7 +14,7 @@ use matinee_runtime::{Failure, Function};
 use matinee_store::{Read, community::HiddenCreatorBackfill, operations::settings::SettingsStore};
 use serde::Serialize;
 
-use crate::builder::{BuildCounts, BuildOutcome, QueueBuilder};
+use crate::builder::{BuildCounts, BuildOutcome, FeedQueueBuilder};
 
 pub fn function() -> Function {
     Function::job("queue-build", 10, run).timeout_seconds(600).memory_mb(2048)
@@ -27,7 +27,7 @@ const BACKFILL_TIMEOUT: Duration = Duration::from_secs(40);
 handles! {
     struct QueueBuild {
         settings: SettingsStore<Read>,
-        builder: QueueBuilder,
+        builder: FeedQueueBuilder,
         backfill: HiddenCreatorBackfill,
     }
 }

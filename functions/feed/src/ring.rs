@@ -5,17 +5,20 @@
 
 use std::time::Duration;
 
-use matinee_app::cards::{Card, Cards, VideoBatch};
+use matinee_app::cards::{Card, CardLoader, VideoBatch};
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     UserId,
     catalog::visibility::Surface,
-    feed::{Manifest, Position, ScanBudget, SkipList},
+    feed::{QueueManifest, QueuePosition, ScanBudget, SkipList},
     settings::FeedSettings,
 };
 use matinee_store::{
     Read, StoreError,
-    feed::{Commit, FeedPositions, FeedQueue, Lease, Reservation, ReserveOutcome, ServedPage},
+    feed::{
+        FeedPositions, FeedQueue, PageCommit, ReserveOutcome, ReservedPosition, ServedPage,
+        ViewerLease,
+    },
     operations::settings::SettingsStore,
 };
 use tokio::{
@@ -33,15 +36,15 @@ const LEASE_WAIT_TIMEOUT: Duration = Duration::from_secs(2);
 pub struct FeedRequest<'a> {
     pub viewer: Option<&'a UserId>,
     pub limit: usize,
-    pub cursor: Option<Position>,
+    pub cursor: Option<QueuePosition>,
     /// The client's own id for the request.
     pub request_id: Option<&'a [u8]>,
 }
 
 pub enum RingPage {
-    Page(Vec<Card>, Position),
+    Page(Vec<Card>, QueuePosition),
     /// The position has moved on, but every video within the scan's bounds was gone.
-    Empty(Position),
+    Empty(QueuePosition),
     /// There is no queue, serving is off, or Redis failed before anything was reserved.
     NoQueue,
 }
@@ -65,7 +68,7 @@ handles! {
         settings: SettingsStore<Read>,
         queues: FeedQueue,
         positions: FeedPositions,
-        cards: Cards,
+        cards: CardLoader,
         blender: PicksBlender,
     }
 }
@@ -104,7 +107,7 @@ impl RingReader {
     async fn read_with_lease(
         &self,
         request: &FeedRequest<'_>,
-        lease: &Lease,
+        lease: &ViewerLease,
     ) -> Result<RingPage, RingError> {
         let (settings, queue, reserved) =
             join!(self.settings.recent(), self.queues.current(), self.positions.reserve(lease));
@@ -132,7 +135,7 @@ impl RingReader {
         &self,
         request: &FeedRequest<'a>,
         settings: &FeedSettings,
-        queue: Result<Option<Manifest>, StoreError>,
+        queue: Result<Option<QueueManifest>, StoreError>,
     ) -> Option<PageScan<'a>> {
         let now = self.clock.now();
         let queue = ok_or_warn(queue).flatten()?;
@@ -155,7 +158,7 @@ impl RingReader {
     /// Tries to reserve again for as long as another request holds the lease, up to a timeout.
     async fn wait_for_lease(
         &self,
-        lease: &Lease,
+        lease: &ViewerLease,
         mut reserved: Result<ReserveOutcome, StoreError>,
     ) -> Result<ReserveOutcome, StoreError> {
         let began = Instant::now();
@@ -171,12 +174,12 @@ impl RingReader {
     async fn scan_and_commit(
         &self,
         request: &FeedRequest<'_>,
-        lease: &Lease,
-        Reservation { position, seen_log, dismissed }: Reservation,
+        lease: &ViewerLease,
+        ReservedPosition { position, seen_log, dismissed }: ReservedPosition,
         settings: &FeedSettings,
         mut page_scan: PageScan<'_>,
     ) -> Result<RingPage, RingError> {
-        let skip_seen_days = settings.remembered_days();
+        let skip_seen_days = settings.days_to_remember_served();
         page_scan.from = position;
         page_scan.skips = SkipList::new(&seen_log, skip_seen_days, page_scan.now);
         page_scan.skips.set_dismissed(&dismissed);
@@ -191,7 +194,7 @@ impl RingReader {
 
         let latest_dismissed = page_scan.skips.dismissed();
         let has_new_dismissals = latest_dismissed != dismissed;
-        let commit = Commit {
+        let commit = PageCommit {
             page: &page,
             queue_expires_at: page_scan.queue.expires_at(),
             skip_seen_days,

@@ -11,10 +11,10 @@ use matinee_domain::{
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Changes, PageRequest, Result, Write,
-    catalog::drama_reactions::DramaReactions,
+    catalog::drama_reactions::DramaReactionRecords,
     interactions::{
-        history::{Histories, Watches},
-        reactions::{Reactions, RecentReactionRecords},
+        history::{HistoryRecords, WatchRecords},
+        reactions::{ReactionRecords, RecentReactionRecords},
     },
     sqs::Message,
 };
@@ -29,11 +29,11 @@ pub fn function() -> Function {
 handles! {
     struct ActivityHandover {
         handovers: HandoverRunner,
-        reactions: Reactions<Write>,
+        reactions: ReactionRecords<Write>,
         recent_reactions: RecentReactionRecords<Write>,
-        drama_reactions: DramaReactions<Write>,
-        watches: Watches<Write>,
-        histories: Histories<Write>,
+        drama_reactions: DramaReactionRecords<Write>,
+        watches: WatchRecords<Write>,
+        histories: HistoryRecords<Write>,
     }
 }
 
@@ -42,9 +42,12 @@ async fn consume(
     messages: Vec<Message>,
 ) -> std::result::Result<(), Failure> {
     for message in &messages {
-        lambda.handovers.repeat(message, |closure| lambda.reactions(closure)).await?;
-        lambda.handovers.repeat(message, |closure| lambda.history(closure)).await?;
-        lambda.handovers.repeat(message, |closure| lambda.drama_reactions(closure)).await?;
+        lambda.handovers.repeat_until_last(message, |closure| lambda.reactions(closure)).await?;
+        lambda.handovers.repeat_until_last(message, |closure| lambda.history(closure)).await?;
+        lambda
+            .handovers
+            .repeat_until_last(message, |closure| lambda.drama_reactions(closure))
+            .await?;
         lambda.handovers.finish(message).await?;
     }
     Ok(())
@@ -63,7 +66,7 @@ impl ActivityHandover {
         let mut own_recent = own_record.take().unwrap_or_default();
         let taken = Vec::from_iter(drafts.iter_mut().filter_map(|draft| draft.take()));
         for mut reaction in taken.clone() {
-            own_recent.track(&mut reaction, |reaction| {
+            own_recent.apply_change(&mut reaction, |reaction| {
                 *reaction = Reaction::new(None, reaction.video_id.clone())
             });
         }
@@ -80,7 +83,7 @@ impl ActivityHandover {
                 let own = draft.get_or_insert_with(|| {
                     Reaction::new(Some(merged_into.clone()), guest.video_id.clone())
                 });
-                recent_reactions.track(own, |own| own.merge_guest(guest));
+                recent_reactions.apply_change(own, |own| own.merge_guest(guest));
             }
             if is_last {
                 recent_reactions.dismissed.absorb(&own_recent.dismissed);

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use matinee_base::handles;
 use matinee_domain::event::{Event, Topic};
 use matinee_runtime::{Failure, Function};
-use matinee_store::{interactions::recount::Recounter, operations::audits::Audits, sqs::Message};
+use matinee_store::{
+    interactions::recount::CounterAuditor, operations::audits::Audits, sqs::Message,
+};
 
 use crate::count_merge;
 
@@ -19,7 +21,7 @@ pub fn function() -> Function {
 
 handles! {
     struct CountAudit {
-        recounter: Recounter,
+        recounter: CounterAuditor,
         audits: Audits,
     }
 }

@@ -12,9 +12,9 @@ use matinee_domain::{
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Attempt, Changes, PageRequest, Read, Result, Write,
-    accounts::Accounts,
+    accounts::AccountRecords,
     catalog::Catalog,
-    interactions::history::{Histories, Watches},
+    interactions::history::{HistoryRecords, WatchRecords},
     operations::settings::SettingsStore,
     sqs::Message,
     until_saved,
@@ -31,9 +31,9 @@ handles! {
     struct HistoryApply {
         settings: SettingsStore<Read>,
         catalog: Catalog<Read>,
-        accounts: Accounts<Read>,
-        watches: Watches<Write>,
-        histories: Histories<Write>,
+        accounts: AccountRecords<Read>,
+        watches: WatchRecords<Write>,
+        histories: HistoryRecords<Write>,
     }
 }
 
@@ -47,7 +47,7 @@ enum Cleared {
 async fn consume(lambda: Arc<HistoryApply>, message: Message) -> std::result::Result<(), Failure> {
     match message.event {
         Event::Interacted { viewer_id, mut interactions, .. } => {
-            interactions.retain(|report| Watch::records(report.interaction.action));
+            interactions.retain(|report| Watch::records_action(report.interaction.action));
             for batch in interactions.chunks(ENTRIES_PER_TRANSACTION) {
                 until_saved(|| lambda.record(&viewer_id, batch)).await?;
             }
@@ -74,7 +74,7 @@ impl HistoryApply {
             return Ok(Attempt::Done(()));
         }
         let (viewer, settings) =
-            futures::try_join!(self.accounts.recipient(sender), self.settings.recent())?;
+            futures::try_join!(self.accounts.load_event_recipient(sender), self.settings.recent())?;
         let Some(viewer) = viewer else { return Ok(Attempt::Done(())) };
         let videos = Vec::from_iter(summaries.keys());
         let (mut record, mut entries) = futures::try_join!(
@@ -102,7 +102,8 @@ impl HistoryApply {
     ) -> Result<Attempt<Cleared>> {
         // A guest's request is not passed on to the account that they merged into, because it was
         // never about that account's history.
-        let viewer = self.accounts.recipient(sender).await?.filter(|viewer| viewer.id == *sender);
+        let viewer =
+            self.accounts.load_event_recipient(sender).await?.filter(|viewer| viewer.id == *sender);
         let Some(viewer) = viewer else { return Ok(Attempt::Done(Cleared::All)) };
         let mut record = self.histories.load(&viewer.id).await?;
         let history = record.get_or_insert_default();

@@ -18,9 +18,9 @@ use matinee_domain::{
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Attempt, Changes, Read, Result, Write,
-    accounts::Accounts,
+    accounts::AccountRecords,
     catalog::{Catalog, VisibilityLoader},
-    interactions::reactions::{Reactions, RecentReactionRecords},
+    interactions::reactions::{ReactionRecords, RecentReactionRecords},
     operations::settings::SettingsStore,
     outbox::Outbox,
     sqs::{Message, topic},
@@ -38,8 +38,8 @@ handles! {
         settings: SettingsStore<Read>,
         catalog: Catalog<Read>,
         visibility_loader: VisibilityLoader,
-        accounts: Accounts<Read>,
-        reactions: Reactions<Write>,
+        accounts: AccountRecords<Read>,
+        reactions: ReactionRecords<Write>,
         recent_reactions: RecentReactionRecords<Write>,
         outbox: Outbox<topic::Counts>,
     }
@@ -77,12 +77,13 @@ async fn consume(
         let Interaction { action, ref video_id, .. } = stamped.interaction;
         let listing = &summaries.get(video_id)?.listing;
         let drama_id = context.drama_of(listing).map(|drama| drama.id.clone());
-        let shows = |surface| context.shows(video_id, listing, surface, stamped.stamp.at);
+        let shows =
+            |surface| context.shows_ignoring_creator(video_id, listing, surface, stamped.stamp.at);
         let is_kept = match action {
             Action::NotInterested => true,
             // A video that can be found only by search cannot be shared.
             Action::Share => shows(Surface::Browse) || !shows(Surface::Search),
-            _ => Reaction::records(action, drama_id.is_some()),
+            _ => Reaction::records_action(action, drama_id.is_some()),
         };
         if !is_kept {
             return None;
@@ -98,7 +99,7 @@ async fn consume(
 
 impl InteractionApply {
     async fn apply(&self, sender: &UserId, interactions: &[Admitted]) -> Result<Attempt<()>> {
-        let Some(viewer) = self.accounts.recipient(sender).await? else {
+        let Some(viewer) = self.accounts.load_event_recipient(sender).await? else {
             return Ok(Attempt::Done(()));
         };
         let (reacting, dismissing): (Vec<_>, Vec<_>) = interactions
@@ -125,7 +126,8 @@ impl InteractionApply {
             let reaction =
                 draft.get_or_insert_with(|| Reaction::new(Some(viewer.id.clone()), video.clone()));
             reaction.drama_id = reaction.drama_id.take().or(event.drama_id.clone());
-            recent_reactions.track(reaction, |reaction| reaction.apply(&event.stamped, &settings));
+            recent_reactions
+                .apply_change(reaction, |reaction| reaction.apply(&event.stamped, &settings));
         }
         let changes = Changes::of(&record).and_all(&drafts).and(&viewer.guard);
         let is_saved = self.outbox.commit(changes).await?;

@@ -16,7 +16,7 @@ use matinee_runtime::{
         Viewer, routes,
     },
 };
-use matinee_store::sqs::{Publisher, topic};
+use matinee_store::sqs::{EventPublisher, topic};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -34,7 +34,7 @@ pub fn function() -> Function {
 handles! {
     struct InteractionIngest {
         clock: Clock,
-        publisher: Publisher<topic::Interactions>,
+        publisher: EventPublisher<topic::Interactions>,
     }
 }
 
@@ -58,7 +58,8 @@ impl InteractionIngest {
         (Viewer(viewer_id), ClientIp(ip)): Sender,
         events: Vec<Interaction>,
     ) -> Reply {
-        let interactions = interaction::accept(events, &time_ordered_id(), self.clock.now())?;
+        let interactions =
+            interaction::validate_and_stamp(events, &time_ordered_id(), self.clock.now())?;
         let accepted = interactions.len();
         self.publisher
             .publish(Event::Interacted { viewer_id, interactions, address: Some(ip) })

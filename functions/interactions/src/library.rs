@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use chrono::{DateTime, Utc};
-use matinee_app::cards::{Card, Cards, VideoBatch};
+use matinee_app::cards::{Card, CardLoader, VideoBatch};
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     UserId, VideoId,
@@ -21,10 +21,10 @@ use matinee_runtime::{
 use matinee_store::{
     Paged, Read, StoreError,
     interactions::{
-        history::Watches,
-        reactions::{Reactions, SavedList},
+        history::WatchRecords,
+        reactions::{ReactionRecords, SavedList},
     },
-    sqs::{Publisher, topic},
+    sqs::{EventPublisher, topic},
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -43,10 +43,10 @@ pub fn function() -> Function {
 handles! {
     struct Library {
         clock: Clock,
-        watches: Watches<Read>,
-        reactions: Reactions<Read>,
-        cards: Cards,
-        publisher: Publisher<topic::History>,
+        watches: WatchRecords<Read>,
+        reactions: ReactionRecords<Read>,
+        cards: CardLoader,
+        publisher: EventPublisher<topic::History>,
     }
 }
 

@@ -7,7 +7,7 @@ use matinee_runtime::{
     Function,
     http::{ExportPaging, List, Query, Reply, Routes, State, routes},
 };
-use matinee_store::operations::exports::WatchScan;
+use matinee_store::operations::exports::WatchHistoryScan;
 
 pub fn function() -> Function {
     Function::endpoint("progress-export", Routes::new().routes(routes!(export_progress)))
@@ -20,7 +20,7 @@ pub fn function() -> Function {
     params(ExportPaging), responses((status = 200, body = List<ProgressRow>)),
 )]
 async fn export_progress(
-    State(watches): State<Arc<WatchScan>>,
+    State(watches): State<Arc<WatchHistoryScan>>,
     Query(paging): Query<ExportPaging>,
 ) -> Reply<List<ProgressRow>> {
     let pager = paging.of("progress")?;

@@ -8,7 +8,7 @@ use matinee_domain::{
     Fields, Invalid, UserId,
     accounts::Account,
     interactions::history::ProgressRow,
-    operations::import::{ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, typed},
+    operations::import::{ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, parse_row},
 };
 use matinee_runtime::{
     Function,
@@ -16,7 +16,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Attempt, Changes, Write,
-    interactions::history::{Histories, Watches},
+    interactions::history::{HistoryRecords, WatchRecords},
 };
 
 use crate::ENTRIES_PER_TRANSACTION;
@@ -30,8 +30,8 @@ handles! {
     struct ProgressImport {
         clock: Clock,
         lookup: ImportLookup,
-        watches: Watches<Write>,
-        histories: Histories<Write>,
+        watches: WatchRecords<Write>,
+        histories: HistoryRecords<Write>,
     }
 }
 
@@ -48,7 +48,7 @@ async fn import_progress(
 ) -> Reply<ImportResults> {
     let importer = &importer;
     let dry_run = import.dry_run;
-    let read = |fields| match typed(fields)? {
+    let read = |fields| match parse_row(fields)? {
         ProgressRow { video_id: None, episode_number: None, .. } => {
             Err(Invalid::field("videoId", "is required, or else dramaId and episodeNumber"))
         }

@@ -10,7 +10,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     operations::audits::Audits,
-    sqs::{Publisher, topic},
+    sqs::{EventPublisher, topic},
 };
 
 pub fn function() -> Function {
@@ -22,7 +22,7 @@ handles! {
     struct AuditAdminLambda {
         clock: Clock,
         audits: Audits,
-        publisher: Publisher<topic::Audits>,
+        publisher: EventPublisher<topic::Audits>,
     }
 }
 

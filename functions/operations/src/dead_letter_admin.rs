@@ -65,7 +65,7 @@ pub struct RedriveResult {
 }
 
 fn queue_of<'a>(dead_letters: &'a DeadLetters, consumer: &str) -> Result<&'a QueueName, Problem> {
-    let queue = dead_letters.sources().iter().find(|queue| queue.consumer() == consumer);
+    let queue = dead_letters.consumer_queues().iter().find(|queue| queue.consumer() == consumer);
     queue.ok_or_else(|| Problem::not_found("consumer"))
 }
 
@@ -78,8 +78,9 @@ async fn count_dead_letters(
     State(dead_letters): State<Arc<DeadLetters>>,
 ) -> Reply<List<DeadLetterCount>> {
     let counts =
-        try_join_all(dead_letters.sources().iter().map(|queue| dead_letters.count(queue))).await?;
-    let items = std::iter::zip(dead_letters.sources(), counts)
+        try_join_all(dead_letters.consumer_queues().iter().map(|queue| dead_letters.count(queue)))
+            .await?;
+    let items = std::iter::zip(dead_letters.consumer_queues(), counts)
         .map(|(queue, count)| DeadLetterCount { consumer: queue.consumer().to_owned(), count });
     Ok(Json(List { items: items.collect(), next_cursor: None }))
 }

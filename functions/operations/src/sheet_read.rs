@@ -11,8 +11,8 @@ use matinee_runtime::{
     http::{ErrorCode, Json, Path, Problem, Query, RawBody, Reply, Routes, State, routes},
 };
 use matinee_sheet::{
-    DateOrder, DecimalMark, DuplicatePolicy, ExposureCheck, Kind, Mapping, PhoneStyle, ReadOptions,
-    Row, Sheet, SuspectCell, SuspectColumns, batches,
+    ColumnMapping, DateOrder, DecimalMark, DuplicatePolicy, ExposureCheck, PhoneStyle, ReadOptions,
+    Row, Sheet, SheetKind, SuspectCell, SuspectColumns, batches,
 };
 use matinee_store::{Read, catalog::Catalog, operations::settings::SettingsStore};
 use serde::{Deserialize, Serialize};
@@ -39,7 +39,7 @@ handles! {
 
 #[derive(Deserialize)]
 struct KindPath {
-    kind: Kind,
+    kind: SheetKind,
 }
 
 /// These match the flags of `matinee import`, and error messages call them by the flags' names.
@@ -99,7 +99,7 @@ struct RefusedRow {
 /// It stores nothing. The file has at most 2 MB and 10,000 rows.
 #[utoipa::path(
     post, path = "/v1/admin/sheets/{kind}", tag = "Moving", security(("staff" = ["editor"])),
-    params(("kind" = inline(Kind), Path), ReadQuery),
+    params(("kind" = inline(SheetKind), Path), ReadQuery),
     request_body(content = Vec<u8>, content_type = "application/octet-stream", description = "CSV, TSV, JSON, JSON Lines or xlsx, gzipped or not"),
     responses((status = 200, body = SheetContents), (status = 422, description = "The file cannot be read, or holds too much")),
 )]
@@ -133,7 +133,7 @@ struct SuspectVideo {
 
 fn suspect_cells_of(
     sheet: &Sheet,
-    kind: Kind,
+    kind: SheetKind,
     now: DateTime<Utc>,
 ) -> anyhow::Result<Vec<SuspectVideo>> {
     let check = ExposureCheck::new(sheet, kind, now)?;
@@ -156,7 +156,7 @@ async fn check_exposure(
     suspect_cells: Vec<SuspectVideo>,
 ) -> Result<(), Problem> {
     let ids: Vec<&VideoId> = suspect_cells.iter().filter_map(|video| video.id.as_ref()).collect();
-    let stored = catalog.shown(ids).await?;
+    let stored = catalog.list_fields_of(ids).await?;
     let stored: BTreeSet<VideoId> = stored.into_iter().map(|video| video.id).collect();
     let mut confirmed = SuspectColumns::default();
     for SuspectVideo { id, suspect_cell } in suspect_cells {
@@ -181,12 +181,12 @@ impl ReadQuery {
     fn open(
         &self,
         path: &std::path::Path,
-        kind: Kind,
+        kind: SheetKind,
         settings: &Settings,
     ) -> Result<Sheet, Problem> {
         let lines =
             self.map.iter().flat_map(|text| text.lines()).filter(|line| !line.trim().is_empty());
-        let mappings: Vec<Mapping> = lines
+        let mappings: Vec<ColumnMapping> = lines
             .map(str::parse)
             .collect::<Result<_, _>>()
             .map_err(|cause| Invalid::field("map", cause))?;
@@ -209,7 +209,7 @@ impl ReadQuery {
     }
 }
 
-fn contents(sheet: &Sheet, kind: Kind) -> Result<SheetContents, Problem> {
+fn contents(sheet: &Sheet, kind: SheetKind) -> Result<SheetContents, Problem> {
     if sheet.row_count > MAX_ROWS {
         return Err(too_large());
     }

@@ -12,7 +12,7 @@ use matinee_runtime::{
         routes,
     },
 };
-use matinee_store::{Read, operations::settings::SettingsStore, playback::PlaybackReports};
+use matinee_store::{Read, operations::settings::SettingsStore, playback::PlaybackReportStore};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -29,7 +29,7 @@ handles! {
         clock: Clock,
         settings: SettingsStore<Read>,
         cdns: Cdns,
-        reports: PlaybackReports,
+        reports: PlaybackReportStore,
     }
 }
 
@@ -67,7 +67,8 @@ async fn report_playback(
         .get(&report.cdn)
         .ok_or_else(|| Invalid::field("cdn", "is not one that play gives"))?;
     let is_bad = PlaybackReportCounts::is_bad(report.failed, report.stalled_ms, report.watch_ms);
-    if let Err(error) = health.reports.add(&cdn.id, &viewer, &ip, is_bad, health.clock.now()).await
+    if let Err(error) =
+        health.reports.add_once_per_client(&cdn.id, &viewer, &ip, is_bad, health.clock.now()).await
     {
         tracing::warn!(%error, "dropped a playback report");
     }
@@ -90,7 +91,7 @@ struct CdnStatus {
 async fn list_cdns(State(health): State<Arc<CdnHealth>>) -> Reply<List<CdnStatus>> {
     let ids = health.cdns.ids();
     let settings = health.settings.latest().await?.playback;
-    let reports = health.reports.recent(&ids, health.clock.now()).await?;
+    let reports = health.reports.recent_counts(&ids, health.clock.now()).await?;
     let status = |(id, reports): (&CdnId, PlaybackReportCounts)| CdnStatus {
         id: id.clone(),
         weight: settings.weight_of(id),

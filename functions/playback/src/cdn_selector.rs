@@ -11,8 +11,8 @@ use matinee_domain::{
 use matinee_providers::cdn::{Cdn, Cdns};
 use matinee_store::{
     Result,
-    catalog::Works,
-    playback::{PlayCounts, PlaybackReports},
+    catalog::CreatorVideoLists,
+    playback::{PlayCountStore, PlaybackReportStore},
 };
 
 /// A new video's plays are predicted from this many earlier videos.
@@ -22,15 +22,15 @@ handles! {
     pub struct CdnSelector {
         clock: Clock,
         cdns: Cdns,
-        plays: PlayCounts,
-        reports: PlaybackReports,
-        works: Works,
+        plays: PlayCountStore,
+        reports: PlaybackReportStore,
+        works: CreatorVideoLists,
     }
 }
 
 impl CdnSelector {
     /// Counts a play, and returns the CDNs with the best for it first.
-    pub async fn select(
+    pub async fn count_play_and_rank(
         &self,
         video: &Video,
         drama: Option<&Drama>,
@@ -53,7 +53,7 @@ impl CdnSelector {
         ids: &[&'a CdnId],
         settings: &PlaybackSettings,
     ) -> Vec<(&'a CdnId, bool)> {
-        let reports = self.reports.recent(ids, self.clock.now()).await.unwrap_or_default();
+        let reports = self.reports.recent_counts(ids, self.clock.now()).await.unwrap_or_default();
         let mut cdns = Vec::new();
         for (index, id) in ids.iter().enumerate() {
             let counts = reports.get(index).copied().unwrap_or_default();
@@ -89,14 +89,16 @@ impl CdnSelector {
         let earlier_plays = try_join_all(reads).await?;
         let predicted = predicted_plays(earlier_plays.iter().map(|plays| plays.counted).collect());
         if predicted > 0 {
-            self.plays.predict(&video.id, predicted, now).await?;
+            self.plays.set_predicted_plays(&video.id, predicted, now).await?;
         }
         Ok(predicted)
     }
 
     /// An episode is compared with its drama's earlier episodes, and another video with its creator's.
     async fn earlier_videos(&self, video: &Video, drama: Option<&Drama>) -> Result<Vec<VideoId>> {
-        let Some(drama) = drama else { return self.works.before(video, EARLIER_VIDEOS).await };
+        let Some(drama) = drama else {
+            return self.works.earlier_videos(video, EARLIER_VIDEOS).await;
+        };
         let newest_first = drama.roster().iter().rev();
         let earlier =
             newest_first.filter(|entry| Some(entry.number) < video.content.episode_number);

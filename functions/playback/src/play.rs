@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
 use matinee_app::{
-    cards::{Card, Cards, VideoBatch},
+    cards::{Card, CardLoader, VideoBatch},
     gone::GoneVideos,
     visible_videos::VisibleVideos,
 };
@@ -26,10 +26,10 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{ApiBaseUrl, Body, Id, Json, Problem, Query, Reply, Routes, State, Viewer, routes},
-    signed_tokens::{PlaybackAudience, SearchAccess, SignedTokens, TokenScope},
+    signed_tokens::{PlaybackAudience, ScopedTokenSigner, SearchAccess, TokenScope},
 };
 use matinee_store::{
-    Read, interactions::history::Watches, operations::settings::SettingsStore, wallet::Ledger,
+    Read, interactions::history::WatchRecords, operations::settings::SettingsStore, wallet::Ledger,
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -51,10 +51,10 @@ handles! {
         clock: Clock,
         settings: SettingsStore<Read>,
         visible_videos: VisibleVideos,
-        cards: Cards,
-        signed_tokens: SignedTokens,
+        cards: CardLoader,
+        signed_tokens: ScopedTokenSigner,
         cdn_selector: CdnSelector,
-        watches: Watches<Read>,
+        watches: WatchRecords<Read>,
         gone: GoneVideos,
         ledger: Ledger<Read>,
     }
@@ -185,7 +185,7 @@ impl Play {
         let Entitlement::Locked(unlock) = judge(ViewerEntitlements::not_loaded(viewer)) else {
             return Ok(());
         };
-        let Some(viewer) = viewer else { return Err(Problem::locked(unlock)) };
+        let Some(viewer) = viewer else { return Err(Problem::video_locked(unlock)) };
 
         let scopes = Unlocks::scopes_of(id, listing, &video.former_scopes);
         let Entitlement::Locked(unlock) = judge(self.cards.entitlements.of(viewer, scopes).await?)
@@ -201,7 +201,7 @@ impl Play {
                 return Ok(());
             }
         }
-        Err(Problem::locked(unlock))
+        Err(Problem::video_locked(unlock))
     }
 
     /// Builds the reply, with signed URLs for whatever is in the stack's own bucket.
@@ -227,7 +227,7 @@ impl Play {
         let ttl = TimeDelta::minutes(settings.playback.address_minutes.into())
             + TimeDelta::milliseconds(duration_ms);
         let expires_at = (self.clock.now() + ttl).trunc_subsecs(0);
-        let cdns = self.cdn_selector.select(video, drama, &settings.playback).await;
+        let cdns = self.cdn_selector.count_play_and_rank(video, drama, &settings.playback).await;
         let primary = cdns.first().ok_or_else(|| Problem::internal("there is no CDN"))?;
 
         for Track { language, label, file } in hosted.tracks.iter().cloned() {
@@ -275,7 +275,7 @@ impl Play {
     ) -> Option<Card> {
         let drama = context.drama_of(&video.listing)?;
         let (next, _) = drama
-            .released(self.clock.now())
+            .released_episodes(self.clock.now())
             .find(|(entry, _)| Some(entry.number) > video.content.episode_number)?;
         let ids = [next.id.clone()];
         let mut video_batch = VideoBatch::with_purchases(viewer);

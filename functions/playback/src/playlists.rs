@@ -12,7 +12,7 @@ use matinee_base::handles;
 use matinee_domain::{
     CdnId, VideoId,
     catalog::{
-        video::{Hosted, Stream, Video},
+        video::{HostedMedia, Stream, Video},
         visibility::Surface,
     },
     publishing::hls::{self, StoredPlaylist},
@@ -21,7 +21,7 @@ use matinee_providers::cdn::{Cdn, Cdns};
 use matinee_runtime::{
     Function,
     http::{ErrorCode, Path, Problem, Query, Routes, State, routes},
-    signed_tokens::{PlaybackAudience, SignedTokens, TokenScope},
+    signed_tokens::{PlaybackAudience, ScopedTokenSigner, TokenScope},
 };
 use matinee_store::{
     Read,
@@ -43,7 +43,7 @@ const READ_TIMEOUT: Duration = Duration::from_secs(3);
 handles! {
     struct Playlists {
         visible_videos: VisibleVideos,
-        signed_tokens: SignedTokens,
+        signed_tokens: ScopedTokenSigner,
         cdns: Cdns,
         files: Files<folder::Media, Read>,
     }
@@ -150,7 +150,7 @@ impl Playlists {
 
     async fn render(
         &self,
-        hosted: &Hosted,
+        hosted: &HostedMedia,
         name: &str,
         access: &Access<'_>,
     ) -> Result<String, Problem> {

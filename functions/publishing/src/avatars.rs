@@ -6,13 +6,13 @@
 use matinee_base::{Clock, handles, unique_id};
 use matinee_domain::{
     UserId,
-    publishing::public_file::{avatar_folder, image_key, key_under},
+    publishing::public_file::{avatar_folder, file_key_in_folder, image_key},
     rate::Rate,
 };
 use matinee_runtime::http::{ErrorCode, Problem};
 use matinee_store::{
     Result, StoreError, Write,
-    accounts::{Accounts, ActiveAccountError},
+    accounts::{AccountRecords, ActiveAccountError},
     files::{Files, folder},
     limiter::{RateLimitKey, RateLimiter},
     outbox::Outbox,
@@ -30,7 +30,7 @@ const UPLOAD_RATE: Rate = Rate::per_day(20, "new avatars");
 handles! {
     pub struct AvatarUploads {
         clock: Clock,
-        accounts: Accounts<Write>,
+        accounts: AccountRecords<Write>,
         limiter: RateLimiter,
         encoder: ImageEncoder,
         media: Files<folder::Media, Write>,
@@ -44,7 +44,7 @@ impl AvatarUploads {
     pub async fn replace(&self, viewer: &UserId, file: Vec<u8>) -> Result<String, Problem> {
         self.accounts.load_active(viewer).await?;
         let limit_key = RateLimitKey::new(viewer.as_str(), self.clock.now());
-        self.limiter.spend(limit_key, &[UPLOAD_RATE]).await?;
+        self.limiter.count_use(limit_key, &[UPLOAD_RATE]).await?;
         let encoded = self.encoder.for_avatar(file).await;
         let image = encoded.map_err(|error| Problem::new(ErrorCode::ImageRefused, error))?;
         let key = image_key(&avatar_folder(viewer), &unique_id(), image.file_type);
@@ -74,7 +74,7 @@ impl AvatarUploads {
 
 handles! {
     pub struct AvatarHandover {
-        accounts: Accounts<Write>,
+        accounts: AccountRecords<Write>,
         media: Files<folder::Media, Write>,
         public: PublicMedia,
     }
@@ -82,7 +82,7 @@ handles! {
 
 impl AvatarHandover {
     /// Erases a closed account's avatars. If `merged_into` has inherited one, that moves to its folder.
-    pub async fn close(&self, user: &UserId, merged_into: Option<&UserId>) -> Result<()> {
+    pub async fn move_or_erase(&self, user: &UserId, merged_into: Option<&UserId>) -> Result<()> {
         let folder = avatar_folder(user);
         for key in self.media.names_in(&folder).await? {
             if let Some(member) = merged_into {
@@ -108,7 +108,7 @@ impl AvatarHandover {
         if shown_url == new_url {
             return Ok(Some(()));
         }
-        if key_under(folder, shown_url) != Some(key) {
+        if file_key_in_folder(folder, shown_url) != Some(key) {
             // An earlier try may have made the copy.
             self.media.delete(&new_key).await?;
             return Ok(Some(()));

@@ -11,7 +11,7 @@ use matinee_domain::{
     DramaId, VideoId,
     catalog::{
         drama::Drama,
-        video::{Hosted, Video, VideoStatus, media_folder},
+        video::{HostedMedia, Video, VideoStatus, media_folder},
     },
     event::Event,
     publishing::webhook::{Announcement, AnnouncementData, AnnouncementType, NewEpisode},
@@ -19,10 +19,11 @@ use matinee_domain::{
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Changes, PageRequest, Read, Result, StoreError, Write,
-    catalog::{Catalog, CatalogChange, ChangeLogWatermark, Dramas, SortIndexes},
+    catalog::{Catalog, CatalogChange, ChangeLogWatermark, DramaRecords, SortIndexes},
     outbox::Outbox,
     publishing::{
-        AnnouncedDrama, AnnouncedDramas, ChangeLogCursor, ChangeLogCursors, Takedown, Takedowns,
+        AnnouncedDrama, AnnouncedDramaRecords, ChangeLogCursor, ChangeLogCursorRecords, Takedown,
+        TakedownRecords,
     },
     sqs::topic,
 };
@@ -42,10 +43,10 @@ handles! {
         clock: Clock,
         sort_indexes: SortIndexes,
         catalog: Catalog<Read>,
-        dramas: Dramas<Read>,
-        cursors: ChangeLogCursors<Write>,
-        announced_dramas: AnnouncedDramas<Write>,
-        takedowns: Takedowns<Write>,
+        dramas: DramaRecords<Read>,
+        cursors: ChangeLogCursorRecords<Write>,
+        announced_dramas: AnnouncedDramaRecords<Write>,
+        takedowns: TakedownRecords<Write>,
         announcement_outbox: Outbox<topic::Announcements>,
         purge_outbox: Outbox<topic::Purges>,
     }
@@ -57,7 +58,7 @@ struct Report {
 }
 
 async fn run(job: Arc<CatalogFollow>) -> Result<Report, Failure> {
-    let due_dramas = job.announced_dramas.due(job.clock.now(), PAGE_LEN).await?;
+    let due_dramas = job.announced_dramas.due_ids(job.clock.now(), PAGE_LEN).await?;
     job.handle_dramas(due_dramas).await?;
 
     let watermark = ChangeLogWatermark::now();
@@ -164,7 +165,7 @@ fn take_new_episodes(
     now: DateTime<Utc>,
 ) -> Vec<NewEpisode> {
     let mut episodes = Vec::new();
-    for (entry, released_at) in drama.released(now) {
+    for (entry, released_at) in drama.released_episodes(now) {
         let is_new = known.numbers.insert(entry.number);
         if is_new && now - released_at < ANNOUNCE_WITHIN {
             episodes.push(NewEpisode { id: entry.id.clone(), number: entry.number });
@@ -176,7 +177,7 @@ fn take_new_episodes(
 
 fn has_files_in_bucket(video: &Video) -> bool {
     let cover_url = video.content.cover_url.as_deref().unwrap_or_default();
-    cover_url.contains(&media_folder(&video.id)) || video.hosted != Hosted::default()
+    cover_url.contains(&media_folder(&video.id)) || video.hosted != HostedMedia::default()
 }
 
 fn is_removed(drama: &Drama) -> bool {

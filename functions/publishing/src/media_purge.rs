@@ -10,7 +10,7 @@ use matinee_domain::{
     VideoId,
     catalog::video::{PUBLIC_PREFIX, media_folder},
     event::{Event, Topic},
-    publishing::public_file::key_under,
+    publishing::public_file::file_key_in_folder,
 };
 use matinee_providers::cdn::CdnPurger;
 use matinee_runtime::{Failure, Function};
@@ -19,7 +19,7 @@ use matinee_store::{
     catalog::Catalog,
     files::{Files, folder},
     outbox::OutboxAcks,
-    publishing::Takedowns,
+    publishing::TakedownRecords,
     sqs::Message,
 };
 
@@ -33,7 +33,7 @@ const HIDDEN_PREFIX: &str = "hidden.";
 
 handles! {
     struct MediaPurge {
-        takedowns: Takedowns<Read>,
+        takedowns: TakedownRecords<Read>,
         catalog: Catalog<Read>,
         files: Files<folder::Media, Write>,
         cdns: CdnPurger,
@@ -91,7 +91,7 @@ impl MediaPurge {
         // A deleted creator's files are gone already, and only the video still names its covers.
         if let Some(video) = self.catalog.video(id).await? {
             for url in [video.content.cover_url, video.hosted.still].into_iter().flatten() {
-                public_keys.extend(key_under(&folder, &url).map(str::to_owned));
+                public_keys.extend(file_key_in_folder(&folder, &url).map(str::to_owned));
             }
         }
         if let Err(outage) = self.cdns.purge(&folder, &public_keys, &message.id).await {

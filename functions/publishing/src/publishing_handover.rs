@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use matinee_app::editor::{Editor, Mode};
+use matinee_app::editor::{SaveMode, VideoEditor};
 use matinee_base::handles;
 use matinee_domain::{
     Fields, UserId, VideoId,
@@ -17,7 +17,7 @@ use matinee_store::{
     OperationError, PageRequest, Result, Write,
     files::{Files, folder},
     outbox::OutboxAcks,
-    publishing::{PostedVideo, PostedVideos, Reviews},
+    publishing::{PostedVideo, PostedVideoRecords, ReviewRecords},
     sqs::Message,
 };
 use serde_json::json;
@@ -33,9 +33,9 @@ const PAGE_LEN: usize = 100;
 
 handles! {
     struct PublishingHandover {
-        posted_videos: PostedVideos<Write>,
-        editor: Editor,
-        reviews: Reviews<Write>,
+        posted_videos: PostedVideoRecords<Write>,
+        editor: VideoEditor,
+        reviews: ReviewRecords<Write>,
         upload_files: UploadFiles,
         media: Files<folder::Media, Write>,
         avatars: AvatarHandover,
@@ -48,7 +48,7 @@ async fn consume(handover: Arc<PublishingHandover>, messages: Vec<Message>) -> R
         let Event::AccountClosed { user_id, heir_id: merged_into } = &message.event else {
             return Err(Failure::unexpected_event());
         };
-        handover.avatars.close(user_id, merged_into.as_ref()).await?;
+        handover.avatars.move_or_erase(user_id, merged_into.as_ref()).await?;
         if merged_into.is_none() {
             handover.erase_works(user_id).await?;
             handover.erase_uploads(user_id).await?;
@@ -63,7 +63,8 @@ impl PublishingHandover {
     async fn erase_works(&self, user: &UserId) -> Result<()> {
         loop {
             // Each page is deleted as it is handled, so the first page is always the next one.
-            let page = self.posted_videos.of(user, &PageRequest::first(PAGE_LEN)).await?;
+            let page =
+                self.posted_videos.list_by_creator(user, &PageRequest::first(PAGE_LEN)).await?;
             if page.is_empty() {
                 return Ok(());
             }
@@ -87,7 +88,7 @@ impl PublishingHandover {
         fields.insert("status".to_owned(), json!("REMOVED"));
         let video = self.editor.catalog.video(id).await?;
         // The editor never refuses these fields, so only a store's error matters.
-        let edited = self.editor.apply(id, video, Edit::Merge(&fields), Mode::Whole).await;
+        let edited = self.editor.apply(id, video, Edit::Merge(&fields), SaveMode::Whole).await;
         if let Err(OperationError::Store(error)) = edited {
             return Err(error);
         }
@@ -97,7 +98,7 @@ impl PublishingHandover {
     async fn erase_uploads(&self, user: &UserId) -> Result<()> {
         let mut page_request = PageRequest::first(PAGE_LEN);
         loop {
-            let page = self.upload_files.uploads.of(user, &page_request).await?;
+            let page = self.upload_files.uploads.list_by_creator(user, &page_request).await?;
             page_request.after = page.next.clone();
             for upload in page.into_items() {
                 self.upload_files.discard(&upload).await?;

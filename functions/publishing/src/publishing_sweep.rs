@@ -8,8 +8,8 @@ use matinee_domain::{ReviewId, TranscodeId, UploadId, event::Event, publishing::
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Read, Result,
-    publishing::Reviews,
-    sqs::{Publisher, topic},
+    publishing::ReviewRecords,
+    sqs::{EventPublisher, topic},
 };
 use serde::Serialize;
 
@@ -24,12 +24,12 @@ const MAX_PER_RUN: usize = 200;
 
 handles! {
     struct PublishingSweep {
-        reviews: Reviews<Read>,
+        reviews: ReviewRecords<Read>,
         review_queue: ReviewQueue,
         tracker: TranscodeTracker,
-        transcode_queue: Publisher<topic::Transcodes>,
+        transcode_queue: EventPublisher<topic::Transcodes>,
         upload_files: UploadFiles,
-        verify_queue: Publisher<topic::Uploads>,
+        verify_queue: EventPublisher<topic::Uploads>,
     }
 }
 
@@ -43,9 +43,9 @@ struct Report {
 async fn run(sweep: Arc<PublishingSweep>) -> Result<Report, Failure> {
     let now = sweep.upload_files.clock.now();
     let (reviews, transcodes, uploads) = futures::try_join!(
-        sweep.reviews.due::<ReviewId>(now, MAX_PER_RUN),
-        sweep.tracker.transcodes.due::<TranscodeId>(now, MAX_PER_RUN),
-        sweep.upload_files.uploads.due::<UploadId>(now, MAX_PER_RUN),
+        sweep.reviews.due_ids::<ReviewId>(now, MAX_PER_RUN),
+        sweep.tracker.transcodes.due_ids::<TranscodeId>(now, MAX_PER_RUN),
+        sweep.upload_files.uploads.due_ids::<UploadId>(now, MAX_PER_RUN),
     )?;
     let report =
         Report { reviews: reviews.len(), transcodes: transcodes.len(), uploads: uploads.len() };

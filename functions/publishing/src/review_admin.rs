@@ -10,7 +10,8 @@ use matinee_domain::{
     Fields, ReviewId, VideoId,
     catalog::video::{Video, VideoStatus},
     publishing::{
-        MediaRequest, Proposal, ProposedVideo, Review, ReviewError, ReviewTarget, Step, Submitter,
+        MediaRequest, ProposedVideo, Review, ReviewError, ReviewProposal, ReviewTarget, Step,
+        Submitter,
     },
     settings::{ReviewSettings, ReviewSteps},
 };
@@ -83,7 +84,7 @@ async fn list_reviews(
 ) -> Reply<List<ReviewSummary>> {
     let step = step.unwrap_or(Step::Waiting);
     let pager = paging.of(format!("admin/reviews/{step:?}"))?;
-    let page = admin.review_writer.reviews.at(step, &pager.page_request).await?;
+    let page = admin.review_writer.reviews.list_at_step(step, &pager.page_request).await?;
     let reads = Vec::from_iter(page.items().map(|review| admin.presenter.summary(review)));
     let mut summaries = try_join_all(reads).await?.into_iter();
     Ok(pager.reply(page.filter_map(|_| summaries.next())))
@@ -161,7 +162,7 @@ async fn retry_review(
 struct Unsubmitted {
     target: ReviewTarget,
     version: u64,
-    proposal: Proposal,
+    proposal: ReviewProposal,
 }
 
 impl ReviewAdmin {
@@ -218,7 +219,7 @@ impl ReviewAdmin {
             let ids = Vec::from_iter(drama.roster().iter().map(|entry| entry.id.clone()));
             let episodes = self.pending_videos(&ids).await?;
             let parts = episodes.iter().map(proposed_unchanged).collect();
-            let proposal = Proposal { goes_live: true, parts, ..Proposal::default() };
+            let proposal = ReviewProposal { goes_live: true, parts, ..ReviewProposal::default() };
             let target = ReviewTarget::Drama;
             return Ok(Some(Unsubmitted { target, version: drama.version, proposal }));
         }

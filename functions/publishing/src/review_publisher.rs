@@ -1,21 +1,21 @@
 //! Writes a review's changes to the catalogue. Every write is safe to repeat.
 
-use matinee_app::editor::{Editor, Mode};
+use matinee_app::editor::{SaveMode, VideoEditor};
 use matinee_base::handles;
 use matinee_domain::{
     DramaId, Fields, Invalid, UploadId,
     catalog::video::{
-        COVER_FILE, Edit, EditError, Hosted, Stream, Track, Video, VideoStatus, media_folder,
+        COVER_FILE, Edit, EditError, HostedMedia, Stream, Track, Video, VideoStatus, media_folder,
     },
     publishing::{
         FileKind, MediaSource, ProposedVideo, Review, SubtitleUpload, Transcode, TranscodeState,
         Upload,
-        public_file::{image_key, key_under},
+        public_file::{file_key_in_folder, image_key},
     },
 };
 use matinee_store::{
     OperationError, Read, Result, StoreError, Write,
-    catalog::CategoryTree,
+    catalog::CategoryRecords,
     files::{Files, folder},
     public_media::PublicMedia,
     until_saved,
@@ -31,8 +31,8 @@ use crate::{
 
 handles! {
     pub struct ReviewPublisher {
-        pub editor: Editor,
-        categories: CategoryTree<Read>,
+        pub editor: VideoEditor,
+        categories: CategoryRecords<Read>,
         upload_files: UploadFiles,
         media: Files<folder::Media, Write>,
         public: PublicMedia,
@@ -70,7 +70,7 @@ impl ReviewPublisher {
             ("version".to_owned(), json!(video.version)),
         ]);
         let edit = Edit::Merge(&fields);
-        match self.editor.apply(&video.id, Some(video.clone()), edit, Mode::Whole).await {
+        match self.editor.apply(&video.id, Some(video.clone()), edit, SaveMode::Whole).await {
             Err(OperationError::Refused(EditError::Stale(_))) => Err(StoreError::Contended),
             Err(OperationError::Store(error)) => Err(error),
             Ok(_) | Err(OperationError::Refused(_)) => Ok(()),
@@ -126,7 +126,7 @@ impl ReviewPublisher {
             fields.insert("status".to_owned(), json!(VideoStatus::Approved));
         }
         let edit = Edit::Release(&fields, &hosted);
-        match self.editor.apply(id, Some(video.clone()), edit, Mode::Whole).await {
+        match self.editor.apply(id, Some(video.clone()), edit, SaveMode::Whole).await {
             Ok(edited) => Ok(edited.video),
             Err(OperationError::Store(error)) => Err(PublishError::Store(error)),
             Err(OperationError::Refused(error)) => {
@@ -136,7 +136,13 @@ impl ReviewPublisher {
     }
 
     /// Makes `stream` the video's media. Its still frame becomes the cover, unless one was chosen.
-    fn use_stream(&self, video: &Video, stream: &Stream, fields: &mut Fields, hosted: &mut Hosted) {
+    fn use_stream(
+        &self,
+        video: &Video,
+        stream: &Stream,
+        fields: &mut Fields,
+        hosted: &mut HostedMedia,
+    ) {
         let still_url = self.public.url(&format!("{}/{COVER_FILE}", stream.folder));
         let cover_url = &video.content.cover_url;
         if cover_url.is_none() || *cover_url == hosted.still {
@@ -152,7 +158,7 @@ impl ReviewPublisher {
         let folder = media_folder(&video.id);
         // A long drama may take several runs, so a cover that an earlier run published is skipped.
         if let Some(url) = &video.content.cover_url
-            && let Some(key) = key_under(&format!("{folder}/{id}"), url)
+            && let Some(key) = file_key_in_folder(&format!("{folder}/{id}"), url)
         {
             return Ok(self.public.url(key));
         }

@@ -14,14 +14,14 @@ use matinee_domain::{
         AutomaticCheck, CheckVerdict, Review, ReviewTarget, Step, Transcode, TranscodeState,
     },
 };
-use matinee_providers::moderation::Moderator;
+use matinee_providers::moderation::ModerationClient;
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Draft, Read, Result, Write,
     community::WordFilters,
     operations::settings::SettingsStore,
-    publishing::Transcodes,
-    sqs::{Message, Publisher, topic},
+    publishing::TranscodeRecords,
+    sqs::{EventPublisher, Message, topic},
     until_saved,
 };
 
@@ -46,9 +46,9 @@ handles! {
         settings: SettingsStore<Read>,
         review_writer: ReviewWriter,
         filters: WordFilters,
-        moderator: Moderator,
-        transcodes: Transcodes<Write>,
-        transcode_queue: Publisher<topic::Transcodes>,
+        moderator: ModerationClient,
+        transcodes: TranscodeRecords<Write>,
+        transcode_queue: EventPublisher<topic::Transcodes>,
         publisher: ReviewPublisher,
     }
 }
@@ -72,7 +72,7 @@ impl ReviewStepLambda {
         review.record_run(clock.now());
         match review.step {
             step if step.is_open() && subject.is_taken_down(review) => {
-                review.advance(Step::Withdrawn, None, clock.now());
+                review.move_to_step(Step::Withdrawn, None, clock.now());
             }
             Step::Checking => {
                 let check = self.check(review, &subject).await?;
@@ -87,9 +87,9 @@ impl ReviewStepLambda {
 
     async fn check(&self, review: &Review, subject: &ReviewSubject) -> Result<AutomaticCheck> {
         let (filter, settings) = futures::try_join!(self.filters.recent(), self.settings.recent())?;
-        let texts = subject.texts(review);
+        let texts = subject.texts_to_check(review);
         let mut by_words = AutomaticCheck::PASSED;
-        let flagged = texts.iter().filter(|(_, text)| filter.judge(text).is_some());
+        let flagged = texts.iter().filter(|(_, text)| filter.action_for(text).is_some());
         for (field, _) in flagged.take(MAX_FILTER_NOTES) {
             let note = format!("A filter word is in the {field}.");
             by_words = by_words.combine(AutomaticCheck::with_note(CheckVerdict::Flagged, &note));
@@ -111,7 +111,7 @@ impl ReviewStepLambda {
         let wanted = Vec::from_iter(
             review.proposal.parts.iter().filter_map(|video| Transcode::of(review, video, now)),
         );
-        let drafts = self.transcodes.of(review).await?;
+        let drafts = self.transcodes.load_for_review(review).await?;
         let videos = subject.videos(review);
         let mut events = Vec::new();
         let mut failures = Vec::new();
@@ -141,21 +141,23 @@ impl ReviewStepLambda {
             return Ok(());
         }
         if failures.is_empty() {
-            review.advance(Step::Publishing, None, now);
+            review.move_to_step(Step::Publishing, None, now);
         } else {
-            review.advance(Step::Failed, Some(&failures.join(" ")), now);
+            review.move_to_step(Step::Failed, Some(&failures.join(" ")), now);
         }
         Ok(())
     }
 
     async fn publish(&self, review: &mut Review, subject: &ReviewSubject) -> Result<()> {
-        let drafts = self.transcodes.of(review).await?;
+        let drafts = self.transcodes.load_for_review(review).await?;
         let transcodes = Vec::from_iter(drafts.into_iter().filter_map(Draft::into_value));
         let outcome = self.publisher.publish(review, subject, &transcodes).await;
         let now = self.review_writer.clock.now();
         match outcome {
-            Ok(()) => review.advance(Step::Live, None, now),
-            Err(PublishError::Refused(reason)) => review.advance(Step::Failed, Some(&reason), now),
+            Ok(()) => review.move_to_step(Step::Live, None, now),
+            Err(PublishError::Refused(reason)) => {
+                review.move_to_step(Step::Failed, Some(&reason), now)
+            }
             Err(PublishError::Store(error)) => return Err(error),
         }
         Ok(())

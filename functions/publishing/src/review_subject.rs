@@ -10,7 +10,7 @@ use matinee_domain::{
 };
 use matinee_store::{
     Readable, Result,
-    catalog::{Catalog, Dramas},
+    catalog::{Catalog, DramaRecords},
 };
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -38,7 +38,7 @@ impl ReviewSubject {
     pub async fn load<A: Readable>(
         review: &Review,
         catalog: &Catalog<A>,
-        dramas: &Dramas<A>,
+        dramas: &DramaRecords<A>,
     ) -> Result<Self> {
         let ids = Vec::from_iter(review.proposal.parts.iter().map(|video| video.video_id.clone()));
         let drama = match review.target {
@@ -69,7 +69,7 @@ impl ReviewSubject {
     }
 
     /// Lists each text that viewers would see, with the name of its field.
-    pub fn texts(&self, review: &Review) -> Vec<(&'static str, String)> {
+    pub fn texts_to_check(&self, review: &Review) -> Vec<(&'static str, String)> {
         let mut texts = Vec::new();
         if let Some(drama) = &self.drama {
             texts.extend(texts_in(&as_proposed(&drama.details, &review.proposal.fields)));

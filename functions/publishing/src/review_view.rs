@@ -14,9 +14,9 @@ use matinee_domain::{
 };
 use matinee_store::{
     Draft, Read, Result,
-    catalog::{Catalog, Dramas},
+    catalog::{Catalog, DramaRecords},
     files::{Files, folder},
-    publishing::{Transcodes, Uploads},
+    publishing::{TranscodeRecords, UploadRecords},
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -100,9 +100,9 @@ handles! {
     pub struct ReviewPresenter {
         clock: Clock,
         pub catalog: Catalog<Read>,
-        pub dramas: Dramas<Read>,
-        transcodes: Transcodes<Read>,
-        uploads: Uploads<Read>,
+        pub dramas: DramaRecords<Read>,
+        transcodes: TranscodeRecords<Read>,
+        uploads: UploadRecords<Read>,
         files: Files<folder::Uploads, Read>,
     }
 }
@@ -118,7 +118,7 @@ impl ReviewPresenter {
             step: review.step,
             step_since: review.step_since,
             check: review.check.clone(),
-            claim: review.claim_at(self.clock.now()).cloned(),
+            claim: review.active_claim(self.clock.now()).cloned(),
             reason: review.reason.clone(),
         })
     }
@@ -153,7 +153,7 @@ impl ReviewPresenter {
         let (summary, subject, transcodes, uploads) = futures::try_join!(
             self.summary(&review),
             ReviewSubject::load(&review, &self.catalog, &self.dramas),
-            self.transcodes.of(&review),
+            self.transcodes.load_for_review(&review),
             self.uploads.each(upload_ids),
         )?;
         let transcodes = Vec::from_iter(transcodes.into_iter().filter_map(Draft::into_value));

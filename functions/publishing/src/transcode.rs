@@ -10,7 +10,7 @@ use matinee_domain::{
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Read, Result, operations::settings::SettingsStore, publishing::Reviews, sqs::Message,
+    Read, Result, operations::settings::SettingsStore, publishing::ReviewRecords, sqs::Message,
 };
 use matinee_transcoding::{Ffmpeg, MediaConvert, SourceFetcher, TranscodeInput, Transcoder};
 
@@ -28,7 +28,7 @@ pub fn function() -> Function {
 handles! {
     struct TranscodeLambda {
         settings: SettingsStore<Read>,
-        reviews: Reviews<Read>,
+        reviews: ReviewRecords<Read>,
         tracker: TranscodeTracker,
         upload_files: UploadFiles,
         fetcher: SourceFetcher,
@@ -109,7 +109,7 @@ impl TranscodeLambda {
         service: &MediaConvert,
         input: &TranscodeInput<'_>,
     ) -> Result<(), TranscodeError> {
-        let expected = service.plan(input).await?;
+        let expected = service.probe_and_plan(input).await?;
         let Transcode { id, attempt, .. } = input.transcode;
         // The expected output is stored before the job starts, so the job's event cannot come first.
         let is_running = self

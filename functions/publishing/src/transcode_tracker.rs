@@ -6,17 +6,17 @@ use matinee_base::{Clock, handles};
 use matinee_domain::{TranscodeId, event::Event, publishing::Transcode};
 use matinee_store::{
     Result, StoreError, Write,
-    publishing::Transcodes,
-    sqs::{Publisher, topic},
+    publishing::TranscodeRecords,
+    sqs::{EventPublisher, topic},
     until_saved,
 };
 
 handles! {
     pub struct TranscodeTracker {
         clock: Clock,
-        pub transcodes: Transcodes<Write>,
+        pub transcodes: TranscodeRecords<Write>,
         review_queue: ReviewQueue,
-        transcode_queue: Publisher<topic::Transcodes>,
+        transcode_queue: EventPublisher<topic::Transcodes>,
     }
 }
 

@@ -10,7 +10,7 @@ use matinee_domain::publishing::{FileKind, FileType, Upload, UploadStatus};
 use matinee_store::{
     Result, StoreError, Write,
     files::{Files, folder},
-    publishing::Uploads,
+    publishing::UploadRecords,
     until_saved,
 };
 
@@ -29,7 +29,7 @@ fn file_missing() -> StoreError {
 handles! {
     pub struct UploadFiles {
         pub clock: Clock,
-        pub uploads: Uploads<Write>,
+        pub uploads: UploadRecords<Write>,
         pub files: Files<folder::Uploads, Write>,
     }
 }

@@ -34,7 +34,10 @@ impl UploadImages {
 
     /// Encodes an image that has just arrived. An editor's is published, and its new type is returned.
     /// A creator's is encoded only so that a damaged one is refused before its review.
-    pub async fn accept(&self, upload: &Upload) -> Result<Option<FileType>, PublishError> {
+    pub async fn encode_and_publish_if_staff(
+        &self,
+        upload: &Upload,
+    ) -> Result<Option<FileType>, PublishError> {
         let file = self.upload_files.read(upload).await?;
         let image = self.encoder.for_display(file).await?;
         if upload.uploader != Uploader::Staff {

@@ -11,10 +11,10 @@ use matinee_domain::{
 use matinee_runtime::http::{ErrorCode, Json, Problem, Reply, until_saved};
 use matinee_store::{
     Changes, Draft, Read, Write,
-    accounts::Accounts,
+    accounts::AccountRecords,
     operations::settings::SettingsStore,
-    publishing::UploadQuotas,
-    sqs::{Publisher, topic},
+    publishing::UploadQuotaRecords,
+    sqs::{EventPublisher, topic},
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -33,11 +33,11 @@ const MAX_INLINE_HASH_BYTES: u64 = 64 * 1024 * 1024;
 handles! {
     pub struct UploadService {
         settings: SettingsStore<Read>,
-        accounts: Accounts<Read>,
-        quotas: UploadQuotas<Write>,
+        accounts: AccountRecords<Read>,
+        quotas: UploadQuotaRecords<Write>,
         upload_files: UploadFiles,
         images: UploadImages,
-        verify_queue: Publisher<topic::Uploads>,
+        verify_queue: EventPublisher<topic::Uploads>,
     }
 }
 
@@ -229,7 +229,7 @@ impl UploadService {
     async fn inspect(&self, upload: &Upload) -> Result<AcceptedFile, PublishError> {
         let file_type = self.upload_files.identify(upload).await?;
         let public_type = match file_type.kind() {
-            FileKind::Image => self.images.accept(upload).await?,
+            FileKind::Image => self.images.encode_and_publish_if_staff(upload).await?,
             FileKind::Video | FileKind::Subtitles => None,
         };
         Ok(AcceptedFile { file_type, public_type })

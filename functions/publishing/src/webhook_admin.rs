@@ -17,7 +17,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Read, Write,
-    publishing::webhooks::{WebhookDeliveries, Webhooks},
+    publishing::webhooks::{WebhookDeliveryRecords, WebhookRecords},
 };
 
 pub fn function() -> Function {
@@ -30,8 +30,8 @@ pub fn function() -> Function {
 
 handles! {
     struct WebhookAdmin {
-        webhooks: Webhooks<Write>,
-        deliveries: WebhookDeliveries<Read>,
+        webhooks: WebhookRecords<Write>,
+        deliveries: WebhookDeliveryRecords<Read>,
     }
 }
 
@@ -99,5 +99,5 @@ async fn list_deliveries(
     Query(paging): Query<Paging>,
 ) -> Reply<List<WebhookDelivery>> {
     let pager = paging.of(format!("admin/deliveries/{id}"))?;
-    Ok(pager.reply(admin.deliveries.of(&id, &pager.page_request).await?))
+    Ok(pager.reply(admin.deliveries.list_by_webhook(&id, &pager.page_request).await?))
 }

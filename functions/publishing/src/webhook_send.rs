@@ -16,7 +16,7 @@ use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Read, Result, Write,
     outbox::OutboxAcks,
-    publishing::webhooks::{WebhookDeliveries, Webhooks},
+    publishing::webhooks::{WebhookDeliveryRecords, WebhookRecords},
     sqs::Message,
 };
 
@@ -27,8 +27,8 @@ pub fn function() -> Function {
 handles! {
     struct WebhookSend {
         clock: Clock,
-        webhooks: Webhooks<Read>,
-        deliveries: WebhookDeliveries<Write>,
+        webhooks: WebhookRecords<Read>,
+        deliveries: WebhookDeliveryRecords<Write>,
         client: WebhookClient,
         outbox_acks: OutboxAcks,
     }

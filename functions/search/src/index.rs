@@ -102,7 +102,7 @@ impl Entry {
 
 /// How much of the catalogue's log of changes an index holds.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Bookmark {
+pub struct ChangeLogPosition {
     /// The index holds every change up to this sort key.
     pub settled: Option<String>,
     /// The index also holds these later changes. They are so recent that another change may still
@@ -114,12 +114,12 @@ pub struct SearchIndex {
     pub directory: RamDirectory,
     pub index: Index,
     pub searcher: Searcher,
-    pub bookmark: Bookmark,
+    pub bookmark: ChangeLogPosition,
 }
 
 impl SearchIndex {
     /// An empty directory makes an empty index.
-    pub fn open(directory: RamDirectory, bookmark: Bookmark) -> Result<Self> {
+    pub fn open(directory: RamDirectory, bookmark: ChangeLogPosition) -> Result<Self> {
         let mut schema = Schema::builder();
         schema.add_text_field("key", STRING);
         schema.add_text_field(CARD_FIELD_NAME, FAST);
@@ -139,7 +139,7 @@ impl SearchIndex {
     }
 
     pub fn empty() -> Result<Self> {
-        Self::open(RamDirectory::create(), Bookmark::default())
+        Self::open(RamDirectory::create(), ChangeLogPosition::default())
     }
 
     /// Replaces or removes entries. Merging segments can take seconds, so only the job sets

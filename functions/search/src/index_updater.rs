@@ -3,7 +3,7 @@
 use matinee_base::handles;
 use matinee_store::{
     PageRequest, Read, Result,
-    catalog::{Catalog, CatalogChange, ChangeLogWatermark, Dramas, SortIndexes},
+    catalog::{Catalog, CatalogChange, ChangeLogWatermark, DramaRecords, SortIndexes},
 };
 
 use crate::index::{Entry, SearchIndex, index_error};
@@ -12,7 +12,7 @@ handles! {
     pub struct IndexUpdater {
         sort_indexes: SortIndexes,
         catalog: Catalog<Read>,
-        dramas: Dramas<Read>,
+        dramas: DramaRecords<Read>,
     }
 }
 

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use chrono::{DateTime, TimeDelta, Utc};
-use matinee_app::cards::{Card, Cards};
+use matinee_app::cards::{Card, CardLoader};
 use matinee_base::{Clock, ProcessMemory, handles};
 use matinee_domain::{Invalid, catalog::visibility::Surface};
 use matinee_runtime::{
     Function,
     http::{Cursor, Json, List, Paging, Query, Reply, Routes, State, Viewer, routes},
-    signed_tokens::{SignedTokens, TokenScope},
+    signed_tokens::{ScopedTokenSigner, TokenScope},
 };
 use matinee_store::{
     PageRequest, Read, Result,
@@ -48,8 +48,8 @@ handles! {
         files: Files<folder::Search, Read>,
         index_updater: IndexUpdater,
         cached: ProcessMemory<Option<CachedIndex>>,
-        cards: Cards,
-        signed_tokens: SignedTokens,
+        cards: CardLoader,
+        signed_tokens: ScopedTokenSigner,
     }
 }
 

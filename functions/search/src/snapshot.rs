@@ -13,7 +13,7 @@ use matinee_store::{
 use serde::{Deserialize, Serialize};
 use tantivy::{Directory, directory::RamDirectory};
 
-use crate::index::{Bookmark, SearchIndex, index_error};
+use crate::index::{ChangeLogPosition, SearchIndex, index_error};
 
 /// Give the name a new number when the terms, the schema or tantivy's format change. `search-index`
 /// then builds a new index from the catalogue.
@@ -22,7 +22,7 @@ const TRANSFER_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Serialize, Deserialize)]
 struct Header {
-    bookmark: Bookmark,
+    bookmark: ChangeLogPosition,
     files: Vec<(PathBuf, usize)>,
 }
 

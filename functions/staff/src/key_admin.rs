@@ -22,8 +22,8 @@ use matinee_runtime::{
 use matinee_store::{
     Attempt, Read, Write,
     staff::{
-        ServiceKeys, StaffMembers,
-        key_makers::{KeyMakers, MAX_KEY_CHAIN},
+        ServiceKeyRecords, StaffMemberRecords,
+        key_makers::{MAX_KEY_CHAIN, ServiceKeyChecker},
     },
 };
 use serde::{Deserialize, Serialize};
@@ -46,9 +46,9 @@ const MAX_NAME_CHARS: usize = 100;
 handles! {
     struct KeyAdmin {
         clock: Clock,
-        keys: ServiceKeys<Write>,
-        members: StaffMembers<Read>,
-        makers: KeyMakers,
+        keys: ServiceKeyRecords<Write>,
+        members: StaffMemberRecords<Read>,
+        makers: ServiceKeyChecker,
     }
 }
 
@@ -181,7 +181,7 @@ async fn adopt_key(
     let adopted = until_saved(|| async {
         let mut draft = admin.keys.load(&id).await?;
         let key = draft.as_mut().ok_or_else(|| Problem::not_found("key"))?;
-        if key.own_status(admin.clock.now()) != KeyStatus::Active {
+        if key.status_ignoring_maker(admin.clock.now()) != KeyStatus::Active {
             return Err(Problem::new(ErrorCode::KeyEnded, "The key was revoked, or has expired."));
         }
         key.maker = Some(maker.clone());

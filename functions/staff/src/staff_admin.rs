@@ -21,7 +21,7 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Attempt, Changes, Write, accounts::credentials::StaffPasswords, staff::StaffMembers,
+    Attempt, Changes, Write, accounts::credentials::StaffPasswordRecords, staff::StaffMemberRecords,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -37,8 +37,8 @@ pub fn function() -> Function {
 handles! {
     struct StaffAdmin {
         clock: Clock,
-        members: StaffMembers<Write>,
-        stored_passwords: StaffPasswords<Write>,
+        members: StaffMemberRecords<Write>,
+        stored_passwords: StaffPasswordRecords<Write>,
     }
 }
 

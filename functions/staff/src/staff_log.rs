@@ -7,7 +7,7 @@ use matinee_runtime::{
     Function,
     http::{List, Paging, Query, Reply, Routes, State, routes},
 };
-use matinee_store::{Read, staff::StaffLog};
+use matinee_store::{Read, staff::AuditLogRecords};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -32,7 +32,7 @@ struct ActorFilter {
     params(ActorFilter, Paging), responses((status = 200, body = List<LogEntry>)),
 )]
 async fn list_staff_writes(
-    State(log): State<Arc<StaffLog<Read>>>,
+    State(log): State<Arc<AuditLogRecords<Read>>>,
     Query(ActorFilter { actor }): Query<ActorFilter>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<LogEntry>> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
-use matinee_app::passwords::{self, PasswordAttempt, Passwords};
+use matinee_app::passwords::{self, PasswordAttempt, PasswordChecker};
 use matinee_base::{Clock, handles, random_id};
 use matinee_domain::{
     StaffId,
@@ -19,8 +19,8 @@ use matinee_runtime::{
     tokens::{Claims, Signer, TokenSubject},
 };
 use matinee_store::{
-    Attempt, Changes, Read, Write, accounts::credentials::StaffPasswords,
-    operations::settings::SettingsStore, staff::StaffMembers,
+    Attempt, Changes, Read, Write, accounts::credentials::StaffPasswordRecords,
+    operations::settings::SettingsStore, staff::StaffMemberRecords,
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -39,9 +39,9 @@ handles! {
     struct StaffSignIn {
         clock: Clock,
         settings: SettingsStore<Read>,
-        members: StaffMembers<Write>,
-        stored_passwords: StaffPasswords<Write>,
-        passwords: Passwords,
+        members: StaffMemberRecords<Write>,
+        stored_passwords: StaffPasswordRecords<Write>,
+        passwords: PasswordChecker,
         signer: Signer,
     }
 }
@@ -178,7 +178,7 @@ impl StaffSignIn {
             }
         };
         if let Some(stored) = stored.as_mut() {
-            stored.guard.remember(ip);
+            stored.guard.remember_ip(ip);
         }
         // If another write came first, the address is remembered at the next sign-in.
         stored.save().await?;

@@ -13,7 +13,7 @@ use matinee_runtime::{
 use matinee_store::{
     Attempt, Changes, Read, Write,
     operations::settings::SettingsStore,
-    wallet::{AdReward, AdRewards},
+    wallet::{AdReward, AdRewardRecords},
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -28,7 +28,7 @@ handles! {
     struct AdRewardLambda {
         settings: SettingsStore<Read>,
         admob: AdMob,
-        rewards: AdRewards<Write>,
+        rewards: AdRewardRecords<Write>,
         wallets: WalletService,
     }
 }
@@ -51,7 +51,7 @@ async fn reward_ad(State(lambda): State<Arc<AdRewardLambda>>, uri: Uri) -> Reply
     let ad =
         lambda.admob.verify(&settings.rewards.ad_keys_url, uri.query().unwrap_or_default()).await;
     let WatchedAd { ad_unit, transaction_id, user_id } =
-        ad.map_err(Problem::outage)?.ok_or_else(Problem::bad_signature)?;
+        ad.map_err(Problem::log_outage)?.ok_or_else(Problem::bad_signature)?;
 
     // AdMob would retry anything but a 200, and its own test callback names none of our users.
     let is_ours = settings.rewards.ad_units.contains(&ad_unit) && !transaction_id.is_empty();
@@ -61,7 +61,7 @@ async fn reward_ad(State(lambda): State<Arc<AdRewardLambda>>, uri: Uri) -> Reply
     };
     until_saved(|| async {
         let (viewer, mut wallet, mut record) = futures::try_join!(
-            accounts.recipient(&user),
+            accounts.load_event_recipient(&user),
             ledger.load_current_wallet(&user),
             lambda.rewards.load(&transaction_id)
         )?;
@@ -69,7 +69,7 @@ async fn reward_ad(State(lambda): State<Arc<AdRewardLambda>>, uri: Uri) -> Reply
         if record.is_none()
             && let Some(account) = &account
         {
-            ledger.inherit(&mut wallet, account, clock.now()).await?;
+            ledger.inherit_debts_and_limits(&mut wallet, account, clock.now()).await?;
             *record = Some(AdReward {
                 is_granted: wallet.reward_ad(&transaction_id, clock.now(), &settings)?,
             });

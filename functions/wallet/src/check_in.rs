@@ -61,7 +61,7 @@ async fn get_streak(
         lambda.wallets.ledger.wallet_with_inheritance(&viewer, account.as_ref(), now).await?;
     let today = Day::of(now, settings.time_zone);
     Ok(Json(CheckInStreak {
-        streak: wallet.streak(today),
+        streak: wallet.check_in_streak(today),
         checked_in_today: wallet.has_checked_in(today),
         check_in_coins: settings.rewards.check_in_coins.clone(),
     }))
@@ -91,7 +91,7 @@ async fn check_in(
             return Err(Problem::sign_up_required());
         }
         let earned = attempt.wallet.check_in(now, &settings)?;
-        let streak = attempt.wallet.streak(Day::of(now, settings.time_zone));
+        let streak = attempt.wallet.check_in_streak(Day::of(now, settings.time_zone));
         let outcome = CheckInResponse {
             coins_earned: earned.unwrap_or(0),
             streak,

@@ -129,7 +129,7 @@ async fn adjust_vip(
     adjust(&admin, &staff, grant, &user, &idempotent, |wallet, now| {
         match adjustment.days {
             0 => wallet.vip.take_gifts_back(now),
-            days => wallet.vip.give(days, now)?,
+            days => wallet.vip.give_days(days, now)?,
         }
         Ok(())
     })

@@ -153,7 +153,7 @@ async fn consume_free_view(
             consumed,
             remaining: entitlements.free_views_left - u32::from(consumed),
         });
-        let is_saved = ledger.stage(Changes::default(), wallet).commit_once().await?;
+        let is_saved = ledger.stage(Changes::default(), wallet).commit_without_retry().await?;
         Ok(Attempt::if_saved(is_saved, outcome))
     })
     .await

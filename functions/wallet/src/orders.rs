@@ -8,7 +8,7 @@ use matinee_domain::{
     conversion::Experiment,
     event::Event,
     rate::Rate,
-    wallet::commerce::{Attribution, Channel, Order, OrderStatus},
+    wallet::commerce::{Attribution, Order, OrderChannel, OrderStatus},
 };
 use matinee_providers::payments::{CheckoutError, PaymentProviders};
 use matinee_runtime::{
@@ -20,12 +20,12 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Attempt, Changes, Read, Write,
-    accounts::Accounts,
-    conversion::ActiveExperiment,
+    accounts::AccountRecords,
+    conversion::ActiveExperimentRecords,
     limiter::{RateLimitKey, RateLimiter},
     outbox::Outbox,
     sqs::topic,
-    wallet::{Orders, ProductRecords},
+    wallet::{OrderRecords, ProductRecords},
 };
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -42,12 +42,12 @@ const RATE: Rate = Rate::per_hour(300, "one viewer's orders");
 handles! {
     struct OrdersLambda {
         clock: Clock,
-        accounts: Accounts<Read>,
+        accounts: AccountRecords<Read>,
         products: ProductRecords<Read>,
-        orders: Orders<Write>,
+        orders: OrderRecords<Write>,
         providers: PaymentProviders,
         limiter: RateLimiter,
-        experiment: ActiveExperiment<Read>,
+        experiment: ActiveExperimentRecords<Read>,
         outbox: Outbox<topic::Exposures>,
     }
 }
@@ -57,7 +57,7 @@ handles! {
 struct CreateOrderRequest {
     product_id: ProductId,
     #[serde(default)]
-    channel: Channel,
+    channel: OrderChannel,
     #[serde(flatten)]
     attribution: Attribution,
 }
@@ -82,9 +82,9 @@ async fn create_order(
 ) -> Created<Order> {
     let request = CreateOrderRequest { attribution: request.attribution.checked()?, ..request };
     let stripe = match (request.channel, &lambda.providers.stripe) {
-        (Channel::Store, _) => None,
-        (Channel::Checkout, Some(stripe)) => Some(stripe),
-        (Channel::Checkout, None) => {
+        (OrderChannel::Store, _) => None,
+        (OrderChannel::Checkout, Some(stripe)) => Some(stripe),
+        (OrderChannel::Checkout, None) => {
             return Err(Problem::new(
                 ErrorCode::CheckoutOff,
                 "This deployment has no web checkout.",
@@ -109,7 +109,7 @@ async fn create_order(
 
 fn checkout_problem(order: &Order, error: CheckoutError) -> Problem {
     if let CheckoutError::Outage(outage) = error {
-        return Problem::outage(outage);
+        return Problem::log_outage(outage);
     }
     tracing::error!(product = %order.product_id, %error, "Stripe refused a checkout");
     Problem::new(ErrorCode::CheckoutRefused, error)
@@ -177,7 +177,7 @@ impl OrdersLambda {
                 && first.channel == *channel
                 && first.attribution == attribution;
             if !is_same {
-                return Err(Problem::key_reused());
+                return Err(Problem::idempotency_key_reused());
             }
             return Ok(Attempt::Done(first));
         }
@@ -186,14 +186,14 @@ impl OrdersLambda {
         let price = product.price().ok_or_else(|| Problem::not_found("product"))?;
         let is_in_experiment = attribution.experiment_id.is_some();
         if is_in_experiment {
-            Experiment::attribute(
+            Experiment::check_order_and_set_variant(
                 self.experiment.running().await?.as_ref(),
                 viewer,
                 product_id,
                 &mut attribution,
             )?;
         }
-        self.limiter.spend(RateLimitKey::new(viewer.as_str(), now), &[RATE]).await?;
+        self.limiter.count_use(RateLimitKey::new(viewer.as_str(), now), &[RATE]).await?;
         *draft = Some(Order {
             id: id.clone(),
             user_id: viewer.clone(),

@@ -16,7 +16,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Attempt, Read, Write,
-    wallet::{Callbacks, Ledger, PaymentList, Payments, Reconciliations},
+    wallet::{CallbackRecords, Ledger, PaymentList, PaymentRecords, ReconciliationRecords},
 };
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
@@ -36,9 +36,9 @@ handles! {
     struct PaymentAdmin {
         clock: Clock,
         ledger: Ledger<Read>,
-        payments: Payments<Write>,
-        callbacks: Callbacks<Read>,
-        reconciliations: Reconciliations<Read>,
+        payments: PaymentRecords<Write>,
+        callbacks: CallbackRecords<Read>,
+        reconciliations: ReconciliationRecords<Read>,
     }
 }
 

@@ -8,7 +8,7 @@ use axum::http::HeaderMap;
 use matinee_base::{handles, time_ordered_id};
 use matinee_domain::{
     rate::Rate,
-    wallet::commerce::{Callback, Notice, Outcome, Provider},
+    wallet::commerce::{Callback, Outcome, PaymentNotice, PaymentProvider},
 };
 use matinee_providers::payments::{ParsedCallback, PaymentProviders, RevenueCat, Stripe};
 use matinee_runtime::{
@@ -18,7 +18,7 @@ use matinee_runtime::{
 use matinee_store::{
     Write,
     limiter::{RateLimitError, RateLimitKey, RateLimiter},
-    wallet::Callbacks,
+    wallet::CallbackRecords,
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -37,7 +37,7 @@ handles! {
     struct PaymentCallback {
         providers: PaymentProviders,
         settlement: Settlement,
-        callbacks: Callbacks<Write>,
+        callbacks: CallbackRecords<Write>,
         limiter: RateLimiter,
     }
 }
@@ -69,7 +69,7 @@ async fn hear_stripe(
     let stripe = lambda.providers.stripe.as_ref().ok_or_else(Problem::no_such_route)?;
     let now = lambda.settlement.clock.now();
     let is_genuine = stripe.is_signed(&body, header(&headers, "stripe-signature"), now);
-    lambda.handle(Provider::Stripe, Stripe::parse_callback(&body, now), is_genuine).await
+    lambda.handle(PaymentProvider::Stripe, Stripe::parse_callback(&body, now), is_genuine).await
 }
 
 /// RevenueCat's webhook
@@ -89,13 +89,13 @@ async fn hear_revenuecat(
 ) -> Reply<CallbackResponse> {
     let revenuecat = lambda.providers.revenue_cat.as_ref().ok_or_else(Problem::no_such_route)?;
     let is_genuine = revenuecat.is_authorized(header(&headers, "authorization"));
-    lambda.handle(Provider::Revenuecat, RevenueCat::parse_callback(&body), is_genuine).await
+    lambda.handle(PaymentProvider::Revenuecat, RevenueCat::parse_callback(&body), is_genuine).await
 }
 
 impl PaymentCallback {
     async fn handle(
         &self,
-        provider: Provider,
+        provider: PaymentProvider,
         parsed: ParsedCallback,
         is_genuine: bool,
     ) -> Reply<CallbackResponse> {
@@ -105,7 +105,7 @@ impl PaymentCallback {
             id: time_ordered_id(),
             provider,
             at: now,
-            transaction_id: first_notice.and_then(Notice::transaction_id).map(str::to_owned),
+            transaction_id: first_notice.and_then(PaymentNotice::transaction_id).map(str::to_owned),
             event_id: parsed.event_id,
             event_type: parsed.event_type,
             user_id: None,
@@ -113,7 +113,7 @@ impl PaymentCallback {
         };
         if !is_genuine {
             let anyone = RateLimitKey::new("anyone", now);
-            match self.limiter.spend(anyone, &[UNSIGNED_LOG_RATE]).await {
+            match self.limiter.count_use(anyone, &[UNSIGNED_LOG_RATE]).await {
                 Ok(()) => self.log(callback).await?,
                 Err(RateLimitError::Exceeded(_)) => {}
                 Err(RateLimitError::Store(error)) => return Err(error.into()),

@@ -12,7 +12,7 @@ use matinee_runtime::{
     Function,
     http::{Json, Reply, Routes, State, Viewer, routes},
 };
-use matinee_store::{Read, conversion::ActiveExperiment, wallet::ProductRecords};
+use matinee_store::{Read, conversion::ActiveExperimentRecords, wallet::ProductRecords};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -27,7 +27,7 @@ pub fn function() -> Function {
 handles! {
     struct ProductsLambda {
         products: ProductRecords<Read>,
-        experiment: ActiveExperiment<Read>,
+        experiment: ActiveExperimentRecords<Read>,
     }
 }
 

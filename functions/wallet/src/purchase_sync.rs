@@ -7,11 +7,11 @@ use matinee_base::handles;
 use matinee_domain::{
     Invalid, OrderId, UserId,
     rate::Rate,
-    wallet::commerce::{Order, OrderStatus, Outcome, Payment, Provider},
+    wallet::commerce::{Order, OrderStatus, Outcome, Payment, PaymentProvider},
 };
 use matinee_providers::{
     Outage,
-    payments::{Notices, PaymentProviders},
+    payments::{ParsedNotices, PaymentProviders},
 };
 use matinee_runtime::{
     Function,
@@ -84,7 +84,7 @@ async fn sync_own_purchases(
 ) -> Reply<PurchaseSyncResponse> {
     sync.settlement.accounts.load_active(&viewer).await?;
     let limit_key = RateLimitKey::new(viewer.as_str(), sync.settlement.clock.now());
-    sync.limiter.spend(limit_key, &[RATE]).await?;
+    sync.limiter.count_use(limit_key, &[RATE]).await?;
     sync.run(&viewer, None).await
 }
 
@@ -117,7 +117,7 @@ async fn sync_users_purchases(
 }
 
 /// What one provider said of one purchase, if it answered.
-type ProviderAnswer = (Provider, Result<Notices, Outage>);
+type ProviderAnswer = (PaymentProvider, Result<ParsedNotices, Outage>);
 
 impl PurchaseSync {
     /// Purchases from one provider are granted even if the other cannot be reached or understood.
@@ -132,7 +132,7 @@ impl PurchaseSync {
         let mut failure = None;
         for (provider, answer) in answers {
             match answer {
-                Err(outage) => failure = Some(Problem::outage(outage)),
+                Err(outage) => failure = Some(Problem::log_outage(outage)),
                 Ok(Err(cause)) => failure = Some(not_understood(provider, cause)),
                 Ok(notices) => {
                     let settled = self.settlement.settle_all(provider, notices).await?;
@@ -182,7 +182,11 @@ impl PurchaseSync {
                 calls.push(stripe.fetch_checkout(&order.id, checkout_id, now));
             }
         }
-        Ok(join_all(calls).await.into_iter().map(|answer| (Provider::Stripe, answer)).collect())
+        Ok(join_all(calls)
+            .await
+            .into_iter()
+            .map(|answer| (PaymentProvider::Stripe, answer))
+            .collect())
     }
 
     async fn ask_revenuecat(&self, buyers: &[UserId]) -> Vec<ProviderAnswer> {
@@ -191,10 +195,11 @@ impl PurchaseSync {
         for buyer in buyers.iter().take(MAX_SUBSCRIBERS_ASKED) {
             match revenuecat.fetch_purchases(buyer).await {
                 Ok(purchases) => {
-                    answers
-                        .extend(purchases.into_iter().map(|one| (Provider::Revenuecat, Ok(one))));
+                    answers.extend(
+                        purchases.into_iter().map(|one| (PaymentProvider::Revenuecat, Ok(one))),
+                    );
                 }
-                Err(outage) => answers.push((Provider::Revenuecat, Err(outage))),
+                Err(outage) => answers.push((PaymentProvider::Revenuecat, Err(outage))),
             }
         }
         answers
@@ -277,10 +282,10 @@ impl PurchaseSync {
             return Ok(Some(order));
         }
         let Some(stripe) = &self.providers.stripe else { return Ok(None) };
-        if payment.is_some_and(|payment| payment.provider != Provider::Stripe) {
+        if payment.is_some_and(|payment| payment.provider != PaymentProvider::Stripe) {
             return Ok(None);
         }
-        match stripe.find_order(id).await.map_err(Problem::outage)? {
+        match stripe.find_order(id).await.map_err(Problem::log_outage)? {
             Some(order_id) => Ok(orders.get(&order_id).await?),
             None => Ok(None),
         }

@@ -9,14 +9,17 @@ use chrono::{DateTime, TimeDelta, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
 use matinee_base::{handles, metrics::Metric, time_ordered_id};
 use matinee_domain::wallet::commerce::{
-    Discrepancy, DiscrepancyKind, Notice, Outcome, Payment, PaymentFlag, Provider, Reconciliation,
+    Discrepancy, DiscrepancyKind, Outcome, Payment, PaymentFlag, PaymentNotice, PaymentProvider,
+    Reconciliation,
 };
-use matinee_providers::payments::{ListEntry, ListKind, Notices, PaymentProviders, Stripe};
+use matinee_providers::payments::{
+    ParsedNotices, PaymentProviders, Stripe, StripeListEntry, StripeListKind,
+};
 use matinee_runtime::{
     Failure, Function,
     http::{Problem, until_saved},
 };
-use matinee_store::{Attempt, PageRequest, Write, wallet::Reconciliations};
+use matinee_store::{Attempt, PageRequest, Write, wallet::ReconciliationRecords};
 
 use crate::settlement::{Settlement, not_understood};
 
@@ -41,7 +44,7 @@ handles! {
     struct StripeReconcile {
         providers: PaymentProviders,
         settlement: Settlement,
-        reports: Reconciliations<Write>,
+        reports: ReconciliationRecords<Write>,
     }
 }
 
@@ -119,16 +122,16 @@ impl Comparison<'_> {
         // Stripe's times are whole seconds, and the present one is included.
         let now = self.now + TimeDelta::seconds(1);
         let disputes =
-            self.compare_list(ListKind::Disputes, &(now - DISPUTES_BACK..now), run).await?;
+            self.compare_list(StripeListKind::Disputes, &(now - DISPUTES_BACK..now), run).await?;
         run.report.disputes = disputes.count;
         let refunds =
-            self.compare_list(ListKind::Refunds, &(now - FURTHEST_BACK..now), run).await?;
+            self.compare_list(StripeListKind::Refunds, &(now - FURTHEST_BACK..now), run).await?;
         run.report.refunds = refunds.count;
 
         let mut oldest_pending = now;
         loop {
             let step = run.report.to..now.min(run.report.to + STEP);
-            let seen = self.compare_list(ListKind::Charges, &step, run).await?;
+            let seen = self.compare_list(StripeListKind::Charges, &step, run).await?;
             self.compare_unlisted(&step, &seen, run).await?;
             oldest_pending = oldest_pending.min(seen.oldest_pending.unwrap_or(now));
             run.report.payments += seen.count;
@@ -142,7 +145,7 @@ impl Comparison<'_> {
 
     async fn compare_list(
         &self,
-        listing: ListKind,
+        listing: StripeListKind,
         period: &Range<DateTime<Utc>>,
         run: &mut Run,
     ) -> Result<Seen, Problem> {
@@ -150,12 +153,12 @@ impl Comparison<'_> {
         let mut after = None;
         loop {
             let page = self.stripe.list(listing, period, after.as_deref(), self.now).await;
-            let (entries, next) = page.map_err(Problem::outage)?;
+            let (entries, next) = page.map_err(Problem::log_outage)?;
             let pending = entries.iter().filter_map(|entry| entry.pending_since);
             seen.oldest_pending = pending.chain(seen.oldest_pending).min();
 
             let comparisons = stream::iter(entries)
-                .map(|ListEntry { id, notices, .. }| self.compare_entry(id, notices));
+                .map(|StripeListEntry { id, notices, .. }| self.compare_entry(id, notices));
             let mut comparisons = comparisons.buffered(PARALLEL).boxed();
             while let Some(mut compared) = comparisons.try_next().await? {
                 seen.count += 1;
@@ -169,11 +172,11 @@ impl Comparison<'_> {
         }
     }
 
-    async fn compare_entry(&self, id: String, notices: Notices) -> Result<Compared, Problem> {
+    async fn compare_entry(&self, id: String, notices: ParsedNotices) -> Result<Compared, Problem> {
         let mut notices = match notices {
             Ok(notices) => notices,
             Err(cause) => {
-                not_understood(Provider::Stripe, cause);
+                not_understood(PaymentProvider::Stripe, cause);
                 let kind = DiscrepancyKind::NotUnderstood;
                 let discrepancy =
                     Discrepancy { kind, transaction_id: id, user_id: None, flag: None };
@@ -181,13 +184,13 @@ impl Comparison<'_> {
             }
         };
         if self.was_refunded_by_hand(&notices).await? {
-            notices.retain(|notice| !matches!(notice, Notice::PartRefund { .. }));
+            notices.retain(|notice| !matches!(notice, PaymentNotice::PartRefund { .. }));
         }
         let checkout = notices.iter().find_map(|notice| match notice {
-            Notice::CheckoutPaid(checkout) => Some(checkout.clone()),
+            PaymentNotice::CheckoutPaid(checkout) => Some(checkout.clone()),
             _ => None,
         });
-        let settled = self.settlement.settle_all(Provider::Stripe, Ok(notices)).await?;
+        let settled = self.settlement.settle_all(PaymentProvider::Stripe, Ok(notices)).await?;
         let Some(payment) = settled.payment else { return Ok(Compared::default()) };
 
         let kind = match settled.outcome {
@@ -214,14 +217,14 @@ impl Comparison<'_> {
 
     /// A payment without `granted_at` was stored when a part refund took nothing back, and staff
     /// deducted its coins by hand. Taking them now would take them twice.
-    async fn was_refunded_by_hand(&self, notices: &[Notice]) -> Result<bool, Problem> {
+    async fn was_refunded_by_hand(&self, notices: &[PaymentNotice]) -> Result<bool, Problem> {
         let Some(transaction_id) = notices.iter().find_map(|notice| match notice {
-            Notice::PartRefund { transaction_id, .. } => Some(transaction_id),
+            PaymentNotice::PartRefund { transaction_id, .. } => Some(transaction_id),
             _ => None,
         }) else {
             return Ok(false);
         };
-        let id = Provider::Stripe.payment_id(transaction_id);
+        let id = PaymentProvider::Stripe.payment_id(transaction_id);
         let Some(payment) = self.settlement.payments.get(&id).await? else { return Ok(false) };
         let is_old = payment.purchase.is_some_and(|purchase| purchase.granted_at.is_none());
         Ok(is_old && payment.refunded_minor == 0)
@@ -254,7 +257,7 @@ impl Comparison<'_> {
 
     async fn compare_by_id(&self, payment: &Payment) -> Result<Compared, Problem> {
         let id = &payment.transaction_id;
-        let notices = self.stripe.fetch_payment(id, self.now).await.map_err(Problem::outage)?;
+        let notices = self.stripe.fetch_payment(id, self.now).await.map_err(Problem::log_outage)?;
         if notices.as_ref().is_ok_and(Vec::is_empty) {
             let discrepancy = self.flag(payment, PaymentFlag::NotAtProvider).await?;
             return Ok(Compared { discrepancy, ..Compared::default() });

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use chrono::{DateTime, TimeDelta, Utc};
 use futures::{StreamExt, stream};
 use matinee_base::handles;
-use matinee_domain::wallet::commerce::{Outcome, Payment, Provider};
+use matinee_domain::wallet::commerce::{Outcome, Payment, PaymentProvider};
 use matinee_providers::payments::{PaymentProviders, RevenueCat};
 use matinee_runtime::{
     Failure, Function,
@@ -47,7 +47,7 @@ async fn run(job: Arc<SubscriptionCheck>) -> Result<Report, Failure> {
     let mut report = Report::default();
     let Some(revenuecat) = &job.providers.revenue_cat else { return Ok(report) };
     let job = &*job;
-    job.backfill.advance(job.settlement.clock.now()).await?;
+    job.backfill.continue_scan(job.settlement.clock.now()).await?;
     let now = job.settlement.clock.now();
     let mut page_request = PageRequest::first(PAGE_LEN);
     let mut failed = 0;
@@ -97,12 +97,12 @@ impl SubscriptionCheck {
             return Ok(0);
         }
         let mut granted = 0;
-        for notices in revenuecat.fetch_purchases(holder).await.map_err(Problem::outage)? {
+        for notices in revenuecat.fetch_purchases(holder).await.map_err(Problem::log_outage)? {
             if let Err(cause) = notices {
-                not_understood(Provider::Revenuecat, cause);
+                not_understood(PaymentProvider::Revenuecat, cause);
                 continue;
             }
-            let settled = self.settlement.settle_all(Provider::Revenuecat, notices).await?;
+            let settled = self.settlement.settle_all(PaymentProvider::Revenuecat, notices).await?;
             granted += usize::from(settled.outcome == Outcome::Granted);
         }
         self.note_check(&payment, now).await?;

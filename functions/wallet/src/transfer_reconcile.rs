@@ -10,7 +10,7 @@ use futures::{StreamExt, stream};
 use matinee_base::metrics::Metric;
 use matinee_domain::{
     UserId,
-    wallet::{PendingTransfer, TransferDirection},
+    wallet::{PartnerTransferDirection, PendingTransfer},
 };
 use matinee_runtime::{Failure, Function, http::Problem};
 use matinee_store::PageRequest;
@@ -39,16 +39,16 @@ async fn run(transfers: Arc<PartnerTransfers>) -> Result<Report, Failure> {
     let mut report = Report::default();
     let mut page_request = PageRequest::first(PAGE_LEN);
     for _ in 0..MAX_PAGES {
-        let page = transfers.wallets.ledger.pending(&page_request).await?;
+        let page = transfers.wallets.ledger.with_pending_transfers(&page_request).await?;
         page_request.after = page.next.clone();
         let pending = page
-            .filter_map(|wallet| Some((wallet.pending()?.clone(), wallet.user_id)))
+            .filter_map(|wallet| Some((wallet.pending_transfer()?.clone(), wallet.user_id)))
             .into_items();
         // Cancelling is always safe, but it would fail a deposit whose request is still in progress.
         let now = transfers.wallets.clock.now();
         let oldest_in_progress = now - TimeDelta::from_std(REQUEST_TIMEOUT).unwrap_or_default();
         let has_request_in_progress = pending.iter().any(|(transfer, _)| {
-            transfer.direction == TransferDirection::ToPartner
+            transfer.direction == PartnerTransferDirection::ToPartner
                 && transfer.began_at > oldest_in_progress
         });
         if has_request_in_progress {
@@ -77,10 +77,11 @@ async fn resolve(
     user: &UserId,
     PendingTransfer { id, direction, .. }: &PendingTransfer,
 ) -> Result<TransferProgress, Problem> {
-    if *direction == TransferDirection::FromPartner {
+    if *direction == PartnerTransferDirection::FromPartner {
         return transfers.withdraw(user, id, CALL_TIMEOUT).await;
     }
-    let answer = transfers.partner.cancel(user, id, CALL_TIMEOUT).await.map_err(Problem::outage)?;
+    let answer =
+        transfers.partner.cancel(user, id, CALL_TIMEOUT).await.map_err(Problem::log_outage)?;
     transfers.end_deposit(user, id, &answer).await?;
     Ok(TransferProgress::Ended)
 }

@@ -27,7 +27,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Attempt, Changes, Read, StoreError,
-    catalog::{Catalog, Dramas, ModuleSnapshot},
+    catalog::{Catalog, DramaRecords, ModuleCache},
     community::CreatorFilters,
     operations::settings::SettingsStore,
     outbox::Outbox,
@@ -36,7 +36,7 @@ use matinee_store::{
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use self::basket::{Basket, SOLD_IN};
+use self::basket::{SOLD_IN, UnlockBasket};
 use crate::wallet_service::{IdempotentRequest, WalletAttempt, WalletService};
 
 pub fn function() -> Function {
@@ -53,8 +53,8 @@ handles! {
     struct UnlockLambda {
         wallets: WalletService,
         catalog: Catalog<Read>,
-        dramas: Dramas<Read>,
-        modules: ModuleSnapshot,
+        dramas: DramaRecords<Read>,
+        modules: ModuleCache,
         creators: CreatorFilters,
         settings: SettingsStore<Read>,
         outbox: Outbox<topic::Unlocks>,
@@ -129,7 +129,7 @@ async fn unlock_video(
 
         let context =
             VisibilityContext { modules: modules?, creators, ..VisibilityContext::default() };
-        let mut basket = Basket::new(context, drama, scope, owned);
+        let mut basket = UnlockBasket::new(context, drama, scope, owned);
         basket.owned_elsewhere = owned_elsewhere;
         match basket.add(&video.into(), &attempt.wallet, lambda.wallets.clock.now()) {
             None => Err(Problem::not_found("video")),
@@ -199,7 +199,11 @@ async fn unlock_drama(
 }
 
 impl UnlockLambda {
-    async fn empty_basket(&self, viewer: &UserId, id: &DramaId) -> Result<Basket, StoreError> {
+    async fn empty_basket(
+        &self,
+        viewer: &UserId,
+        id: &DramaId,
+    ) -> Result<UnlockBasket, StoreError> {
         let scope = Unlocks::scope_of_drama(id);
         let (drama, modules, owned) = futures::try_join!(
             self.dramas.get(id),
@@ -207,22 +211,22 @@ impl UnlockLambda {
             self.wallets.ledger.unlocks.load((viewer, &scope))
         )?;
         let context = VisibilityContext { modules, ..VisibilityContext::default() };
-        Ok(Basket::new(context, drama, scope, owned))
+        Ok(UnlockBasket::new(context, drama, scope, owned))
     }
 
     async fn add_episodes(
         &self,
-        mut basket: Basket,
+        mut basket: UnlockBasket,
         id: &DramaId,
         wallet: &Wallet,
-    ) -> Result<Basket, Problem> {
+    ) -> Result<UnlockBasket, Problem> {
         let now = self.wallets.clock.now();
         let drama = basket.context.dramas.get(id).filter(|drama| {
             SOLD_IN.iter().any(|surface| basket.context.shows_drama(drama, *surface, now))
         });
         let roster = drama.ok_or_else(|| Problem::not_found("drama"))?.roster();
         let mut episodes =
-            self.catalog.shown(roster.iter().map(|entry| &entry.id).collect()).await?;
+            self.catalog.list_fields_of(roster.iter().map(|entry| &entry.id).collect()).await?;
         episodes.sort_by_key(|episode| episode.content.episode_number);
         let authors = Vec::from_iter(episodes.iter().flat_map(|one| &one.content.author_id));
         basket.context.creators = self.creators.current(authors, None).await?;
@@ -253,7 +257,7 @@ impl UnlockLambda {
     }
 
     /// Refuses to sell episodes that would be gone before the buyer has had time to watch them.
-    async fn check_on_sale(&self, basket: &Basket) -> Result<(), Problem> {
+    async fn check_on_sale(&self, basket: &UnlockBasket) -> Result<(), Problem> {
         if basket.videos.is_empty() {
             return Ok(());
         }
@@ -271,13 +275,13 @@ impl UnlockLambda {
     async fn buy(
         &self,
         mut attempt: WalletAttempt,
-        basket: Basket,
+        basket: UnlockBasket,
         expected: Coins,
         reference: &str,
     ) -> Result<Attempt<Json<UnlockResponse>>, Problem> {
         self.check_on_sale(&basket).await?;
         let funnel_event = basket.funnel_event(&attempt.account.id);
-        let Basket { scope, mut owned, videos, price, .. } = basket;
+        let UnlockBasket { scope, mut owned, videos, price, .. } = basket;
         if !videos.is_empty() {
             if price != expected {
                 return Err(Problem::new(

@@ -17,7 +17,7 @@ use matinee_store::{
     outbox::OutboxAcks,
     sqs::Message,
     until_saved,
-    wallet::{Ledger, Orders, PaymentList, Payments},
+    wallet::{Ledger, OrderRecords, PaymentList, PaymentRecords},
 };
 
 pub fn function() -> Function {
@@ -32,8 +32,8 @@ handles! {
         clock: Clock,
         settings: SettingsStore<Read>,
         ledger: Ledger<Write>,
-        orders: Orders<Read>,
-        payments: Payments<Read>,
+        orders: OrderRecords<Read>,
+        payments: PaymentRecords<Read>,
         outbox_acks: OutboxAcks,
     }
 }

@@ -13,9 +13,11 @@ use matinee_domain::{
     Fields, Invalid, UserId,
     accounts::Account,
     catalog::video::Video,
-    operations::import::{Effect, ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, typed},
+    operations::import::{
+        ImportEffect, ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, parse_row,
+    },
     wallet::{
-        BalanceRow, EntitlementRow, Subscriber,
+        BalanceRow, EntitlementRow, ImportedSubscriber,
         unlocks::{MAX_UNLOCKS, Unlocks},
     },
 };
@@ -59,7 +61,7 @@ async fn import_balances(
 ) -> Reply<ImportResults> {
     let importer = &importer;
     let dry_run = import.dry_run;
-    let read = |fields| typed(fields).map(|row: BalanceRow| (row.user_id.clone(), row));
+    let read = |fields| parse_row(fields).map(|row: BalanceRow| (row.user_id.clone(), row));
     let apply = |user, rows: Vec<BalanceRow>| async move {
         match rows.as_slice() {
             [row] => Ok(vec![until_saved(|| importer.apply_balance(&user, row, dry_run)).await?]),
@@ -83,7 +85,7 @@ async fn import_entitlements(
     let importer = &importer;
     let dry_run = import.dry_run;
     let read = |fields| {
-        let row: EntitlementRow = typed(fields)?;
+        let row: EntitlementRow = parse_row(fields)?;
         row.check().map(|()| (row.user_id.clone(), row))
     };
     let apply = |user, rows: Vec<EntitlementRow>| async move {
@@ -101,7 +103,7 @@ async fn import_entitlements(
 #[derive(Default)]
 struct Grants {
     unlocks: BTreeMap<String, Draft<Unlocks>>,
-    subscribers: BTreeMap<String, Draft<Subscriber>>,
+    subscribers: BTreeMap<String, Draft<ImportedSubscriber>>,
 }
 
 impl WalletImport {
@@ -203,7 +205,7 @@ impl WalletImport {
         }
         let mut result = wallet.import_vip(row, self.clock.now())?;
         if let Some(draft) = subscriber {
-            **draft = Some(Subscriber { user_id: row.user_id.clone() });
+            **draft = Some(ImportedSubscriber { user_id: row.user_id.clone() });
         }
         for Video { id, listing, former_scopes, .. } in videos {
             if self.ledger.unlocked_in(&row.user_id, former_scopes).await?.contains(id) {
@@ -223,7 +225,7 @@ impl WalletImport {
             }
             if unlocks.videos.insert(id.clone()) {
                 result.outcome = RowOutcome::Created;
-                result.count(Effect::NewUnlocks, 1);
+                result.count(ImportEffect::NewUnlocks, 1);
             }
         }
         Ok(result)

@@ -7,7 +7,8 @@ use matinee_base::{Clock, handles};
 use matinee_domain::{
     DramaId, TransferId, UserId, VideoId,
     wallet::{
-        Entry, LedgerAccount, PendingTransfer, Transfer, TransferDirection, Wallet, commerce::Order,
+        Entry, LedgerAccount, PartnerTransferDirection, PendingTransfer, Transfer, Wallet,
+        commerce::Order,
     },
 };
 use matinee_runtime::{
@@ -16,8 +17,8 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Draft, Read,
-    accounts::Accounts,
-    wallet::{Ledger, Orders},
+    accounts::AccountRecords,
+    wallet::{Ledger, OrderRecords},
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -39,9 +40,9 @@ pub fn function() -> Function {
 handles! {
     struct WalletRead {
         clock: Clock,
-        accounts: Accounts<Read>,
+        accounts: AccountRecords<Read>,
         ledger: Ledger<Read>,
-        orders: Orders<Read>,
+        orders: OrderRecords<Read>,
     }
 }
 
@@ -82,7 +83,7 @@ impl WalletView {
             held_coins: balances.get(LedgerAccount::Held),
             debt_coins: -balances.get(LedgerAccount::Debt),
             remainder_minor: wallet.remainder_minor(),
-            transfer_pending: wallet.pending().is_some(),
+            transfer_pending: wallet.pending_transfer().is_some(),
             is_frozen: wallet.is_frozen(),
             is_vip: vip_until.is_some(),
             vip_until,
@@ -225,7 +226,7 @@ async fn inspect_unlocks(
 struct HeldTransfer {
     id: TransferId,
     user_id: UserId,
-    direction: TransferDirection,
+    direction: PartnerTransferDirection,
     held_coins: i64,
     began_at: DateTime<Utc>,
 }
@@ -240,9 +241,11 @@ async fn list_held_transfers(
     Query(paging): Query<Paging>,
 ) -> Reply<List<HeldTransfer>> {
     let pager = paging.of("admin/transfers".to_owned())?;
-    Ok(pager.reply(read.ledger.pending(&pager.page_request).await?.filter_map(|wallet| {
-        let PendingTransfer { id, direction, began_at } = wallet.pending()?.clone();
-        let held_coins = wallet.balances().get(LedgerAccount::Held);
-        Some(HeldTransfer { id, user_id: wallet.user_id, direction, held_coins, began_at })
-    })))
+    Ok(pager.reply(read.ledger.with_pending_transfers(&pager.page_request).await?.filter_map(
+        |wallet| {
+            let PendingTransfer { id, direction, began_at } = wallet.pending_transfer()?.clone();
+            let held_coins = wallet.balances().get(LedgerAccount::Held);
+            Some(HeldTransfer { id, user_id: wallet.user_id, direction, held_coins, began_at })
+        },
+    )))
 }

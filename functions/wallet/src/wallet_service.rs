@@ -9,7 +9,7 @@ use matinee_domain::{
 use matinee_runtime::http::{IdempotencyKey, Json, Problem};
 use matinee_store::{
     Attempt, Changes, Draft, Read, StoreError, Write,
-    accounts::Accounts,
+    accounts::AccountRecords,
     wallet::{IdempotencyRecord, Ledger, WalletDraft},
 };
 use serde::{Serialize, de::DeserializeOwned};
@@ -46,7 +46,7 @@ impl IdempotentRequest {
 handles! {
     pub struct WalletService {
         pub clock: Clock,
-        pub accounts: Accounts<Read>,
+        pub accounts: AccountRecords<Read>,
         pub ledger: Ledger<Write>,
     }
 }
@@ -73,7 +73,7 @@ impl WalletService {
             self.ledger.idempotency_records.load((user, &idempotent.key)),
         )?;
         let Some(account) = account else { return Ok(None) };
-        self.ledger.inherit(&mut wallet, &account, self.clock.now()).await?;
+        self.ledger.inherit_debts_and_limits(&mut wallet, &account, self.clock.now()).await?;
         Ok(Some(WalletAttempt { account, wallet, record, request: idempotent.request.clone() }))
     }
 
@@ -123,7 +123,7 @@ impl WalletAttempt {
     pub fn earlier_outcome<T: DeserializeOwned>(&self) -> Result<Option<Json<T>>, Problem> {
         let Some(record) = self.record.as_ref() else { return Ok(None) };
         if record.request != self.request {
-            return Err(Problem::key_reused());
+            return Err(Problem::idempotency_key_reused());
         }
         serde_json::from_str(&record.outcome)
             .map(|outcome| Some(Json(outcome)))

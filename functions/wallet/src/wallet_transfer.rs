@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use matinee_base::random_id;
 use matinee_domain::{
     TransferId, UserId,
-    wallet::{PendingTransfer, Transfer, TransferDirection, TransferStatus},
+    wallet::{PartnerTransferDirection, PartnerTransferStatus, PendingTransfer, Transfer},
 };
 use matinee_runtime::{
     Function,
@@ -94,7 +94,7 @@ async fn reclaim(
         }
         let wallet = WalletView::of(&attempt.wallet, transfers.wallets.clock.now());
         // The reclaim has not finished, so its key stays unused for another try.
-        if attempt.wallet.pending().is_some() {
+        if attempt.wallet.pending_transfer().is_some() {
             return Ok(Attempt::Done(Json(wallet)));
         }
         transfers.wallets.commit(attempt, Changes::default(), wallet).await
@@ -159,7 +159,7 @@ impl<'a> TransferRequest<'a> {
         let id = random_id::<TransferId>();
         let start = until_saved(|| self.begin_withdrawal(&id)).await?;
         let WithdrawalStart::Pending(pending) = start else { return Ok(Reclaimed::Done) };
-        if pending.direction == TransferDirection::ToPartner {
+        if pending.direction == PartnerTransferDirection::ToPartner {
             return Ok(Reclaimed::DepositPending);
         }
         match self.transfers.withdraw(self.viewer, &pending.id, self.time_left()).await? {
@@ -198,7 +198,7 @@ impl<'a> TransferRequest<'a> {
         };
         let transfer = self.transfers.wallets.ledger.transfers.get((self.viewer, &id)).await?;
         let mut transfer = transfer.ok_or_else(|| Problem::internal("a deposit has no log"))?;
-        if transfer.status == TransferStatus::Pending {
+        if transfer.status == PartnerTransferStatus::Pending {
             let partner = &self.transfers.partner;
             match partner.deposit(self.viewer, &id, transfer.amount_minor, self.time_left()).await {
                 Ok(answer) => {
@@ -207,7 +207,7 @@ impl<'a> TransferRequest<'a> {
                 Err(error) => tracing::warn!(%error, %id, "coins stay held"),
             }
         }
-        let status = if transfer.status == TransferStatus::Pending {
+        let status = if transfer.status == PartnerTransferStatus::Pending {
             StatusCode::ACCEPTED
         } else {
             StatusCode::OK

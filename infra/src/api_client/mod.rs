@@ -68,7 +68,7 @@ impl ApiClient {
     }
 
     /// Works like `post`, but sends the same `Idempotency-Key` with every attempt.
-    pub async fn post_once<T: DeserializeOwned>(
+    pub async fn post_idempotent<T: DeserializeOwned>(
         &self,
         path: &str,
         body: &impl Serialize,

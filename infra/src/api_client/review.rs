@@ -11,7 +11,12 @@ const GO_LIVE_TIMEOUT: Duration = Duration::from_mins(5);
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
 /// Submits a video or a drama and approves it. `kind` is `videos` or `dramas`.
-pub async fn submit(api: &ApiClient, kind: &str, id: &str, submission: &Value) -> Result<()> {
+pub async fn submit_and_approve(
+    api: &ApiClient,
+    kind: &str,
+    id: &str,
+    submission: &Value,
+) -> Result<()> {
     let review: Value = api.post(&format!("/v1/admin/{kind}/{id}/submission"), submission).await?;
     if needs_decision(&review) {
         approve(api, id, &review).await?;
@@ -30,7 +35,7 @@ pub async fn approve(api: &ApiClient, id: &str, review: &Value) -> Result<()> {
 }
 
 /// Waits until the submission is live, and fails if it never will be.
-pub async fn until_live(api: &ApiClient, id: &str) -> Result<()> {
+pub async fn wait_until_live(api: &ApiClient, id: &str) -> Result<()> {
     let wait = async {
         loop {
             let review: Value = api.get(&format!("/v1/admin/reviews/{id}")).await?;

@@ -14,7 +14,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use super::DEFAULT_DATA;
 use crate::{
     api_client::ApiClient,
-    local::{DevFile, Options, Pages, Stack, demo},
+    local::{DevFile, Stack, StackOptions, WebPages, demo},
 };
 
 #[derive(Args)]
@@ -47,7 +47,7 @@ impl Dev {
         let mut interrupt = signal(SignalKind::interrupt())?;
         let mut terminate = signal(SignalKind::terminate())?;
 
-        let stack = Stack::start(Options {
+        let stack = Stack::start(StackOptions {
             data: self.data.clone(),
             host: self.host.unwrap_or(Ipv4Addr::LOCALHOST.into()),
             port: self.port,
@@ -75,7 +75,7 @@ impl Dev {
 
     fn pages(&self) -> PathBuf {
         let packaged = std::env::current_exe().ok().map(|program| program.with_file_name("web"));
-        let named = self.web.clone().or(packaged.filter(|folder| Pages::are_built(folder)));
+        let named = self.web.clone().or(packaged.filter(|folder| WebPages::are_built(folder)));
         named.unwrap_or_else(|| concat!(env!("CARGO_MANIFEST_DIR"), "/../web/dist").into())
     }
 
@@ -86,7 +86,7 @@ impl Dev {
     ) {
         say!("\nMatinee is running. Read the feed:\n");
         say!("  curl '{url}/v1/feed?limit=3'\n");
-        if Pages::are_built(&self.pages()) {
+        if WebPages::are_built(&self.pages()) {
             say!("  Viewer         {url}/");
             say!("  Console        {url}/console");
         } else {

@@ -10,7 +10,7 @@ use clap::Args;
 use futures::{Stream, TryStreamExt, stream};
 use matinee_domain::Fields;
 use matinee_runtime::http::List;
-use matinee_sheet::{Kind, SheetWriter};
+use matinee_sheet::{SheetKind, SheetWriter};
 use serde_json::{Value, json};
 
 use super::Server;
@@ -18,7 +18,7 @@ use crate::api_client::ApiClient;
 
 #[derive(Args)]
 pub struct Export {
-    kind: Kind,
+    kind: SheetKind,
     /// Write to this file, as a workbook if it ends in .xlsx [default: CSV on standard output]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -50,15 +50,15 @@ impl Export {
     }
 }
 
-async fn write(api: &ApiClient, kind: Kind, mut sheet: SheetWriter) -> Result<()> {
+async fn write(api: &ApiClient, kind: SheetKind, mut sheet: SheetWriter) -> Result<()> {
     match kind {
-        Kind::Videos => {
+        SheetKind::Videos => {
             let mut videos = items(api, "/v1/admin/videos?limit=100&");
             while let Some(video) = videos.try_next().await? {
                 sheet.write(&video)?;
             }
         }
-        Kind::Dramas => {
+        SheetKind::Dramas => {
             let mut dramas = items(api, "/v1/admin/dramas?limit=100&");
             while let Some(drama) = dramas.try_next().await? {
                 write_drama(api, drama, &mut sheet).await?;
@@ -70,9 +70,9 @@ async fn write(api: &ApiClient, kind: Kind, mut sheet: SheetWriter) -> Result<()
 }
 
 /// Writes a kind whose rows the API returns in no order.
-async fn write_sorted(api: &ApiClient, kind: Kind, sheet: &mut SheetWriter) -> Result<()> {
+async fn write_sorted(api: &ApiClient, kind: SheetKind, sheet: &mut SheetWriter) -> Result<()> {
     let sort_fields =
-        if kind == Kind::Interactions { &["userId", "at"] } else { kind.layout().key };
+        if kind == SheetKind::Interactions { &["userId", "at"] } else { kind.layout().key };
     let path = format!("/v1/admin/exports/{}?", kind.name());
     let mut unsorted = items(api, &path);
     let mut rows = Vec::new();

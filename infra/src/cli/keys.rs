@@ -33,8 +33,10 @@ impl Keys {
             Self::New => {
                 let mut keys = serde_json::json!(KeyPair::generate()?);
                 let media_key = SigningKey::generate()?;
-                keys["mediaPublicKey"] =
-                    SigningKey::try_from(media_key.clone())?.public_lines()?.join(",").into();
+                keys["mediaPublicKey"] = SigningKey::try_from(media_key.clone())?
+                    .public_key_pem_lines()?
+                    .join(",")
+                    .into();
                 keys["mediaKey"] = media_key.into();
                 say!("{keys:#}");
             }

@@ -9,15 +9,15 @@ use matinee_domain::{
     Fields, Invalid, VideoId,
     catalog::video::{Edit, EditError, Video},
     discovery::behaviour::Behaviour,
-    operations::import::typed,
+    operations::import::parse_row,
 };
-use matinee_sheet::{Kind, ReadOptions, Sheet};
+use matinee_sheet::{ReadOptions, Sheet, SheetKind};
 use serde::Deserialize;
 
 /// A figure from part of a file would mislead, so any faulty row is an error.
 fn read<T>(
     path: &Path,
-    kind: Kind,
+    kind: SheetKind,
     zone: Tz,
     convert: impl Fn(Fields) -> Result<T, Invalid>,
 ) -> Result<Vec<T>> {
@@ -43,12 +43,12 @@ fn read<T>(
 pub fn events(path: &Path, zone: Tz) -> Result<Vec<Behaviour>> {
     // No event is refused for being in the future, because these commands have no clock.
     let now = DateTime::<Utc>::from_timestamp(1 << 32, 0).unwrap_or_default();
-    read(path, Kind::Interactions, zone, |fields| typed::<Behaviour>(fields)?.checked(now))
+    read(path, SheetKind::Interactions, zone, |fields| parse_row::<Behaviour>(fields)?.checked(now))
 }
 
 /// Reads the videos as an import at `now` would create them.
 pub fn videos(path: &Path, zone: Tz, now: DateTime<Utc>) -> Result<Vec<Video>> {
-    read(path, Kind::Videos, zone, |fields| {
+    read(path, SheetKind::Videos, zone, |fields| {
         let id = fields.get("id").ok_or_else(|| Invalid::field("id", "is required"))?;
         let id = VideoId::deserialize(id).map_err(|error| Invalid::field("id", error))?;
         Edit::Import(&fields).apply(&id, None, now).map_err(|error| match error {

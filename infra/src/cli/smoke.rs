@@ -170,9 +170,11 @@ impl Guest {
     async fn buy(&self, staff: &ApiClient) -> Result<()> {
         ensure!(self.card().await?["locked"] == true, "it is not locked");
         let grant = json!({"amount": PRICE, "kind": "BONUS", "reason": "matinee smoke"});
-        staff.post_once::<Value>(&format!("/v1/admin/users/{}/coins", self.id), &grant).await?;
+        staff
+            .post_idempotent::<Value>(&format!("/v1/admin/users/{}/coins", self.id), &grant)
+            .await?;
         self.api
-            .post_once::<Value>(
+            .post_idempotent::<Value>(
                 &format!("/v1/videos/{VIDEO}/unlock"),
                 &json!({"expectedCoins": PRICE}),
             )
@@ -193,8 +195,8 @@ impl Guest {
 
     async fn play(&self, staff: &ApiClient, clip: &Path) -> Result<()> {
         let upload = upload_file(staff, clip, &ProgressBar::hidden()).await?;
-        review::submit(staff, "videos", VIDEO, &json!({"uploadId": upload})).await?;
-        review::until_live(staff, VIDEO).await?;
+        review::submit_and_approve(staff, "videos", VIDEO, &json!({"uploadId": upload})).await?;
+        review::wait_until_live(staff, VIDEO).await?;
         let playback: Value =
             self.api.post(&format!("/v1/videos/{VIDEO}/play"), &json!({})).await?;
         let mut url = Url::parse(text(&playback, "url")?)?;

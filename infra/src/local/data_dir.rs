@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Context, Result, anyhow};
 use matinee_providers::cdn::cloudfront::SigningKey;
 use matinee_runtime::tokens::KeyPair;
-use matinee_store::sqs::Outgoing;
+use matinee_store::sqs::OutgoingMessage;
 use rand::distr::{Alphanumeric, SampleString};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -98,11 +98,11 @@ impl DataDir {
     }
 
     /// The local SQS is in memory, so the messages that are left are saved here between runs.
-    pub fn save_messages(&self, messages: &[Outgoing]) -> Result<()> {
+    pub fn save_messages(&self, messages: &[OutgoingMessage]) -> Result<()> {
         self.write(MESSAGES_FILE, &serde_json::to_string(messages)?)
     }
 
-    pub fn saved_messages(&self) -> Result<Vec<Outgoing>> {
+    pub fn saved_messages(&self) -> Result<Vec<OutgoingMessage>> {
         Ok(read_json(&self.file(MESSAGES_FILE))?.unwrap_or_default())
     }
 

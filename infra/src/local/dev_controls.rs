@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use matinee_base::Clock;
-use matinee_store::{Read, operations::settings::SettingsStore, wallet::Orders};
+use matinee_store::{Read, operations::settings::SettingsStore, wallet::OrderRecords};
 
 use super::{
     cdn::Purges,
@@ -11,10 +11,10 @@ use super::{
     lambdas::Lambdas,
     pollers::Pollers,
     sandbox::{checkout::Checkout, partner::Partner},
-    sms::Inbox,
+    sms::SmsInbox,
 };
 
-pub struct Controls {
+pub struct DevControls {
     pub admin_token: String,
     /// Whether the web viewer is built, so that a checkout has a page to return to.
     pub has_pages: bool,
@@ -23,8 +23,8 @@ pub struct Controls {
     pub lambdas: Arc<Lambdas>,
     pub pollers: Arc<Pollers>,
     pub settings: SettingsStore<Read>,
-    pub orders: Orders<Read>,
-    pub inbox: Inbox,
+    pub orders: OrderRecords<Read>,
+    pub inbox: SmsInbox,
     pub checkout: Arc<Checkout>,
     pub partner: Arc<Partner>,
     pub purges: Purges,

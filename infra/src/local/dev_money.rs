@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    dev_controls::Controls,
+    dev_controls::DevControls,
     sandbox::checkout::{Checkout, SandboxOptions, Webhook},
 };
 
@@ -23,10 +23,10 @@ const STYLE: &str = "body{font:16px/1.5 system-ui;max-width:22rem;margin:15vh au
 
 type SandboxAction = fn(&Checkout, &Order, &SandboxOptions) -> Result<Webhook, Problem>;
 
-pub fn controls() -> Router<Arc<Controls>> {
+pub fn controls() -> Router<Arc<DevControls>> {
     let route_for = |action: SandboxAction| {
         post(
-            async move |State(controls): State<Arc<Controls>>,
+            async move |State(controls): State<Arc<DevControls>>,
                         Id(id): Id<OrderId>,
                         Body(options): Body<SandboxOptions>| {
                 simulate(&controls, &id, &options, action).await.map(Json)
@@ -41,23 +41,23 @@ pub fn controls() -> Router<Arc<Controls>> {
 }
 
 /// Anyone who has an order's id can open its page, as with a real checkout.
-pub fn pages() -> Router<Arc<Controls>> {
-    let show = async |State(controls): State<Arc<Controls>>, Id(id): Id<OrderId>| {
+pub fn pages() -> Router<Arc<DevControls>> {
+    let show = async |State(controls): State<Arc<DevControls>>, Id(id): Id<OrderId>| {
         page(&controls, &id, false).await
     };
-    let pay = async |State(controls): State<Arc<Controls>>, Id(id): Id<OrderId>| {
+    let pay = async |State(controls): State<Arc<DevControls>>, Id(id): Id<OrderId>| {
         page(&controls, &id, true).await
     };
     Router::new().route("/sandbox/checkout/{id}", get(show).post(pay))
 }
 
-async fn order(controls: &Controls, id: &OrderId) -> Result<Order, Problem> {
+async fn order(controls: &DevControls, id: &OrderId) -> Result<Order, Problem> {
     controls.orders.get(id).await?.ok_or_else(|| Problem::not_found("order"))
 }
 
 /// Performs an action in the sandbox, sends its signed callback, and returns the reply.
 async fn simulate(
-    controls: &Controls,
+    controls: &DevControls,
     id: &OrderId,
     options: &SandboxOptions,
     action: SandboxAction,
@@ -87,7 +87,7 @@ async fn simulate(
 }
 
 /// The page shows no text that anyone typed, so nothing needs escaping.
-async fn page(controls: &Controls, id: &OrderId, pays: bool) -> Response {
+async fn page(controls: &DevControls, id: &OrderId, pays: bool) -> Response {
     let shown = async {
         if pays {
             simulate(controls, id, &SandboxOptions::default(), Checkout::pay).await?;
@@ -116,12 +116,15 @@ struct Balance {
     balance_minor: u64,
 }
 
-async fn get_balance(State(controls): State<Arc<Controls>>, Id(user): Id<UserId>) -> Json<Balance> {
+async fn get_balance(
+    State(controls): State<Arc<DevControls>>,
+    Id(user): Id<UserId>,
+) -> Json<Balance> {
     Json(Balance { balance_minor: controls.partner.balance(&user) })
 }
 
 async fn set_balance(
-    State(controls): State<Arc<Controls>>,
+    State(controls): State<Arc<DevControls>>,
     Id(user): Id<UserId>,
     Body(balance): Body<Balance>,
 ) -> Reply<Balance> {

@@ -26,12 +26,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    dev_controls::Controls, dev_money, fault_proxy::Fault, pollers::DrainReport, sms::SmsMessage,
+    dev_controls::DevControls, dev_money, fault_proxy::Fault, pollers::DrainReport, sms::SmsMessage,
 };
 
 const DRAIN_TIMEOUT: Duration = Duration::from_mins(5);
 
-pub fn router(controls: Controls) -> Router {
+pub fn router(controls: DevControls) -> Router {
     let controls = Arc::new(controls);
     (Router::new().route("/_dev/clock", post(set_clock)))
         .route("/_dev/run/{function}", post(run_scheduled_job))
@@ -40,7 +40,7 @@ pub fn router(controls: Controls) -> Router {
         .route("/_dev/sms", get(last_sms))
         .route(
             "/_dev/purges",
-            get(async |State(controls): State<Arc<Controls>>| Json(controls.purges.noted())),
+            get(async |State(controls): State<Arc<DevControls>>| Json(controls.purges.noted())),
         )
         .merge(dev_money::controls())
         .route_layer(from_fn_with_state(Arc::clone(&controls), require_local_admin))
@@ -49,7 +49,7 @@ pub fn router(controls: Controls) -> Router {
 }
 
 async fn require_local_admin(
-    State(controls): State<Arc<Controls>>,
+    State(controls): State<Arc<DevControls>>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     request: Request,
     next: Next,
@@ -86,7 +86,7 @@ struct ClockSetting {
 }
 
 async fn set_clock(
-    State(controls): State<Arc<Controls>>,
+    State(controls): State<Arc<DevControls>>,
     Body(setting): Body<ClockSetting>,
 ) -> Reply<ClockSetting> {
     if !(1971..=9998).contains(&setting.now.year()) {
@@ -106,7 +106,7 @@ struct FunctionPath {
 }
 
 async fn run_scheduled_job(
-    State(controls): State<Arc<Controls>>,
+    State(controls): State<Arc<DevControls>>,
     Path(FunctionPath { function }): Path<FunctionPath>,
 ) -> Reply<Value> {
     let job = (controls.lambdas.get(&function))
@@ -115,12 +115,12 @@ async fn run_scheduled_job(
     job.run_job().await.map(Json).map_err(Problem::unavailable)
 }
 
-async fn drain(State(controls): State<Arc<Controls>>) -> Reply<DrainReport> {
+async fn drain(State(controls): State<Arc<DevControls>>) -> Reply<DrainReport> {
     controls.pollers.drain(DRAIN_TIMEOUT).await.map(Json).map_err(Problem::unavailable)
 }
 
 async fn set_fault(
-    State(controls): State<Arc<Controls>>,
+    State(controls): State<Arc<DevControls>>,
     Body(fault): Body<Fault>,
 ) -> Reply<Fault> {
     controls.fault_proxy.set(fault.clone())?;
@@ -133,10 +133,10 @@ struct PhoneQuery {
 }
 
 async fn last_sms(
-    State(controls): State<Arc<Controls>>,
+    State(controls): State<Arc<DevControls>>,
     Query(PhoneQuery { phone }): Query<PhoneQuery>,
 ) -> Reply<SmsMessage> {
-    let phone = Phone::in_query(&phone, &controls.settings.latest().await?.phone_region)?;
+    let phone = Phone::parse_from_query(&phone, &controls.settings.latest().await?.phone_region)?;
     controls
         .inbox
         .last_to(&phone)

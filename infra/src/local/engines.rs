@@ -17,7 +17,7 @@ use super::{
     sqs,
 };
 
-pub struct Engines {
+pub struct StorageEngines {
     pub dynamodb: DynamoDb,
     pub redis: RedisServer,
     pub sqs: SocketAddr,
@@ -29,7 +29,7 @@ pub struct Engines {
     pub direct: BTreeMap<String, String>,
 }
 
-impl Engines {
+impl StorageEngines {
     pub async fn start(
         data: &DataDir,
         fault_proxy: &Arc<FaultProxy>,

@@ -31,7 +31,7 @@ use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use super::{
     lambdas::{Lambda, Lambdas},
-    pages::Pages,
+    pages::WebPages,
 };
 use crate::{
     functions,
@@ -67,7 +67,7 @@ pub async fn serve(listener: TcpListener, router: Router, stopping: Cancellation
     let _ = axum::serve(listener, service).with_graceful_shutdown(stopping.cancelled_owned()).await;
 }
 
-pub fn router(lambdas: &Lambdas, pages: Pages) -> Result<Router> {
+pub fn router(lambdas: &Lambdas, pages: WebPages) -> Result<Router> {
     let mut router = Router::new();
     for lambda in lambdas.iter() {
         for Route { method, path } in openapi::routes(&lambda.function) {

@@ -38,7 +38,7 @@ use anyhow::{Context, Result};
 use chrono::{DateTime, Utc};
 use matinee_base::{Clock, Connections, Environment, Handle, variable};
 use matinee_runtime::tokens::{Claims, KeyPair, Signer, TokenSubject};
-use matinee_store::{StoreClients, feed::QueuePublisher};
+use matinee_store::{StoreClients, feed::FeedQueuePublisher};
 use tokio::task::JoinSet;
 use tokio_util::sync::DropGuard;
 
@@ -46,12 +46,12 @@ pub use self::{
     credentials::{ACCESS_KEY_ID, REGION, SECRET_ACCESS_KEY},
     data_dir::DevFile,
     lambdas::Lambdas,
-    pages::Pages,
+    pages::WebPages,
     s3::BUCKET,
 };
 use self::{
-    data_dir::DataDir, dev_controls::Controls, engines::Engines, fault_proxy::FaultProxy,
-    intake::Intake, pollers::Pollers, providers::Providers, server::http_url,
+    data_dir::DataDir, dev_controls::DevControls, engines::StorageEngines, fault_proxy::FaultProxy,
+    intake::Intake, pollers::Pollers, providers::LocalProviders, server::http_url,
 };
 use crate::functions::{self, StackConfig};
 
@@ -59,7 +59,7 @@ use crate::functions::{self, StackConfig};
 const STAFF_NAME: &str = "admin";
 const DRAIN_AT_EXIT_TIMEOUT: Duration = Duration::from_secs(20);
 
-pub struct Options {
+pub struct StackOptions {
     pub data: PathBuf,
     pub host: IpAddr,
     /// Port 0 picks a free one.
@@ -84,12 +84,12 @@ pub struct Stack {
     intake: Intake,
     _polling: DropGuard,
     _services: JoinSet<()>,
-    engines: Engines,
+    engines: StorageEngines,
     data: DataDir,
 }
 
 impl Stack {
-    pub async fn start(options: Options) -> Result<Self> {
+    pub async fn start(options: StackOptions) -> Result<Self> {
         // Each function instance keeps its own connections, and each of those takes four sockets.
         let _ = rlimit::increase_nofile_limit(u64::MAX);
         let data = DataDir::open(&options.data)?;
@@ -98,13 +98,14 @@ impl Stack {
         let url = http_url(SocketAddr::new(Ipv4Addr::LOCALHOST.into(), port));
         let hosts =
             cdn::Hosts { origin: media_origin(options.host, port), media_key: data.media_key()? };
-        let pages = Pages::new(options.pages.clone(), &hosts.origin)?;
+        let pages = WebPages::new(options.pages.clone(), &hosts.origin)?;
 
         let clock = Clock::default();
         let fault_proxy = Arc::<FaultProxy>::default();
         let mut services = JoinSet::new();
-        let engines = Engines::start(&data, &fault_proxy, &mut services).await?;
-        let providers = Providers::start(&data, &url, &clock, &fault_proxy, &mut services).await?;
+        let engines = StorageEngines::start(&data, &fault_proxy, &mut services).await?;
+        let providers =
+            LocalProviders::start(&data, &url, &clock, &fault_proxy, &mut services).await?;
 
         let config = stack_config(data.keys()?, &engines, &providers, &hosts);
         let mut variables = engines.proxied.clone();
@@ -118,9 +119,9 @@ impl Stack {
         let pollers = provision(&direct, &clock, &lambdas, &data).await?;
 
         let dev = dev_file(url, &config, &engines, &data)?;
-        let controls = Controls {
+        let controls = DevControls {
             admin_token: dev.admin_token.clone(),
-            has_pages: Pages::are_built(&options.pages),
+            has_pages: WebPages::are_built(&options.pages),
             clock: clock.clone(),
             fault_proxy: Arc::clone(&fault_proxy),
             lambdas: Arc::clone(&lambdas),
@@ -189,8 +190,8 @@ fn media_origin(host: IpAddr, port: u16) -> String {
 
 fn stack_config(
     keys: KeyPair,
-    engines: &Engines,
-    providers: &Providers,
+    engines: &StorageEngines,
+    providers: &LocalProviders,
     hosts: &cdn::Hosts,
 ) -> StackConfig {
     StackConfig {
@@ -219,7 +220,7 @@ fn stack_config(
 fn dev_file(
     url: String,
     config: &StackConfig,
-    engines: &Engines,
+    engines: &StorageEngines,
     data: &DataDir,
 ) -> Result<DevFile> {
     Ok(DevFile {
@@ -244,7 +245,7 @@ async fn provision(
     let sqs = connections(direct, clock).sqs()?;
     sqs::create_queues(&sqs, lambdas).await?;
     // The last run may have ended in the middle of a build of the feed's queue.
-    let queue_publisher = QueuePublisher::open(&connections(direct, clock))?;
+    let queue_publisher = FeedQueuePublisher::open(&connections(direct, clock))?;
     queue_publisher.break_lock().await?;
 
     let pollers = Pollers::start(&connections(direct, clock), lambdas)?;

@@ -26,12 +26,12 @@ fn is_api_path(first_segment: &str) -> bool {
 }
 
 #[derive(Clone)]
-pub struct Pages {
+pub struct WebPages {
     folder: PathBuf,
     policy: HeaderValue,
 }
 
-impl Pages {
+impl WebPages {
     /// `origin` is the origin of media URLs. It differs from the page's own if the page is opened
     /// as `localhost`.
     pub fn new(folder: PathBuf, origin: &str) -> anyhow::Result<Self> {

@@ -18,7 +18,7 @@ use matinee_base::{Connections, Handle};
 use matinee_runtime::Subscription;
 use matinee_store::{
     outbox::OutboxSweeper,
-    sqs::{Outgoing, QueueName, Queues, Received},
+    sqs::{OutgoingMessage, QueueName, Queues, ReceivedMessage},
 };
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -43,7 +43,7 @@ pub struct Pollers {
     sources: Vec<QueueName>,
     sweeper: OutboxSweeper,
     /// The failed messages that are waiting to be delivered again.
-    delayed: Mutex<Vec<(QueueName, Received)>>,
+    delayed: Mutex<Vec<(QueueName, ReceivedMessage)>>,
     batches_done: AtomicU64,
     stopping: CancellationToken,
     tasks: TaskTracker,
@@ -182,7 +182,7 @@ impl Pollers {
     }
 
     /// Stops polling, and removes and returns every message that is left, including dead letters.
-    pub async fn stop(&self) -> Result<Vec<Outgoing>> {
+    pub async fn stop(&self) -> Result<Vec<OutgoingMessage>> {
         self.stopping.cancel();
         self.tasks.close();
         self.tasks.wait().await;
@@ -201,12 +201,12 @@ impl Pollers {
         Ok(left)
     }
 
-    pub async fn restore(&self, messages: &[Outgoing]) -> Result<()> {
+    pub async fn restore(&self, messages: &[OutgoingMessage]) -> Result<()> {
         Ok(self.queues.send(messages).await?)
     }
 }
 
-fn event(queue: &QueueName, batch: &[Received]) -> Value {
+fn event(queue: &QueueName, batch: &[ReceivedMessage]) -> Value {
     let records = batch.iter().map(|message| {
         json!({
             "messageId": message.id,

@@ -13,22 +13,22 @@ use super::{
     fault_proxy::{self, FaultProxy, Target},
     sandbox::{checkout::Checkout, partner::Partner},
     server::{self, http_url},
-    sms::Inbox,
+    sms::SmsInbox,
 };
 
 /// Each stand-in, with the configuration by which a function reaches it.
-pub struct Providers {
+pub struct LocalProviders {
     pub checkout: Arc<Checkout>,
     pub payments_config: String,
     pub partner: Arc<Partner>,
     pub partner_config: String,
-    pub inbox: Inbox,
+    pub inbox: SmsInbox,
     pub sms_config: String,
     pub purges: Purges,
     pub purge_url: String,
 }
 
-impl Providers {
+impl LocalProviders {
     pub async fn start(
         data: &DataDir,
         api_url: &str,
@@ -44,7 +44,7 @@ impl Providers {
         let partner = Partner::open(&data.file("partner.jsonl"), clock.clone())?;
         let partner_config = start_partner(&partner, fault_proxy, services).await?;
 
-        let inbox = Inbox::default();
+        let inbox = SmsInbox::default();
         let sms_config = inbox.start(services).await?;
 
         let purges = Purges::default();

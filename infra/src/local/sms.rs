@@ -23,9 +23,9 @@ pub struct SmsMessage {
 }
 
 #[derive(Clone, Default)]
-pub struct Inbox(Arc<Mutex<HashMap<String, SmsMessage>>>);
+pub struct SmsInbox(Arc<Mutex<HashMap<String, SmsMessage>>>);
 
-impl Inbox {
+impl SmsInbox {
     /// Starts the webhook, and returns the configuration by which `code-send` reaches it.
     pub async fn start(&self, services: &mut JoinSet<()>) -> Result<String> {
         let inbox = self.clone();

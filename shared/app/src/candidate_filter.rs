@@ -2,9 +2,9 @@
 
 use matinee_base::{Clock, handles};
 use matinee_domain::{Fingerprint, UserId, VideoId, catalog::visibility::Surface, feed::SkipList};
-use matinee_store::{Read, Result, interactions::history::Watches};
+use matinee_store::{Read, Result, interactions::history::WatchRecords};
 
-use crate::cards::{Cards, VideoBatch};
+use crate::cards::{CardLoader, VideoBatch};
 
 const MAX_READS: usize = 3;
 const MAX_READ_LEN: usize = 99;
@@ -12,7 +12,7 @@ const MAX_READ_LEN: usize = 99;
 handles! {
     pub struct CandidateFilter {
         clock: Clock,
-        watches: Watches<Read>,
+        watches: WatchRecords<Read>,
     }
 }
 
@@ -22,7 +22,7 @@ impl CandidateFilter {
     /// candidates fail.
     pub async fn choose(
         &self,
-        cards: &Cards,
+        cards: &CardLoader,
         video_batch: &mut VideoBatch<'_>,
         skips: &mut SkipList,
         candidates: &[VideoId],

@@ -13,7 +13,7 @@ use matinee_domain::{
     },
     interactions::{counts::Counts, recent_reactions::ReactionFlags},
     wallet::{
-        entitlement::{Entitlement, Unlock, entitlement, terms},
+        entitlement::{Entitlement, Unlock, effective_pricing, entitlement},
         unlocks::{Unlocks, ViewerEntitlements},
     },
     without_unsafe_bidi,
@@ -80,7 +80,7 @@ impl Card {
         let video_access = entitlements.access(&id);
         let pricing = drama.map(|drama| &drama.details);
         let entitlement = entitlement(listing.kind, &content, pricing, video_access);
-        let (access, coin_price) = terms(&content, pricing);
+        let (access, coin_price) = effective_pricing(&content, pricing);
         content.access = Some(access);
         content.coin_price = coin_price;
         if let Some(Drama { details, .. }) = drama {
@@ -131,15 +131,15 @@ impl Card {
 
 handles! {
     /// A list loads its candidate videos into a [`VideoBatch`], chooses among them, and then calls
-    /// [`Cards::present`] to turn its choice into cards.
-    pub struct Cards {
+    /// [`CardLoader::present`] to turn its choice into cards.
+    pub struct CardLoader {
         clock: Clock,
         pub loader: VideoLoader,
         pub entitlements: EntitlementsReader,
     }
 }
 
-impl Cards {
+impl CardLoader {
     /// Loads the videos into the batch. If the batch shows purchases, it also finds which of the
     /// hidden videos the viewer has bought.
     pub async fn load(&self, video_batch: &mut VideoBatch<'_>, ids: &[VideoId]) -> Result<()> {
@@ -252,7 +252,7 @@ impl Cards {
         for id in ids {
             let Some(video) = video_batch.video(id) else { continue };
             let pricing = video_batch.context.drama_of(&video.listing).map(|drama| &drama.details);
-            let (access, _) = terms(&video.content, pricing);
+            let (access, _) = effective_pricing(&video.content, pricing);
             if access != Access::Free {
                 scopes.extend(Unlocks::scopes_of(id, &video.listing, &video.former_scopes));
             }

@@ -10,22 +10,22 @@ use matinee_domain::{
 };
 use matinee_store::{
     Attempt, Changes, OperationError, Read, StoreError, Write,
-    catalog::{Catalog, Dramas},
+    catalog::{Catalog, DramaRecords},
     operations::settings::SettingsStore,
     until_saved,
 };
 
 handles! {
-    pub struct Editor {
+    pub struct VideoEditor {
         pub clock: Clock,
         pub catalog: Catalog<Write>,
-        pub dramas: Dramas<Write>,
+        pub dramas: DramaRecords<Write>,
         pub settings: SettingsStore<Read>,
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mode {
+pub enum SaveMode {
     /// Saves the video and updates its drama's roster.
     Whole,
     /// Checks the edit, but writes nothing.
@@ -34,19 +34,19 @@ pub enum Mode {
     OffRoster,
 }
 
-pub struct Edited {
+pub struct EditedVideo {
     /// The video's version before the edit, or 0 if the edit created it.
     pub version_before: u64,
     pub video: Video,
 }
 
-impl Edited {
+impl EditedVideo {
     pub fn is_change(&self) -> bool {
         self.video.version != self.version_before
     }
 }
 
-impl Editor {
+impl VideoEditor {
     /// Applies the edit to `current`, the video as the caller read it. If someone else writes
     /// first, the edit is applied again to their version. An edit that names the old version is
     /// then refused.
@@ -55,8 +55,8 @@ impl Editor {
         id: &VideoId,
         current: Option<Video>,
         edit: Edit<'_>,
-        mode: Mode,
-    ) -> Result<Edited, OperationError<EditError>> {
+        mode: SaveMode,
+    ) -> Result<EditedVideo, OperationError<EditError>> {
         self.apply_with_media(id, current, edit, mode, IncomingMedia::None).await
     }
 
@@ -66,9 +66,9 @@ impl Editor {
         id: &VideoId,
         current: Option<Video>,
         edit: Edit<'_>,
-        mode: Mode,
+        mode: SaveMode,
         incoming: IncomingMedia,
-    ) -> Result<Edited, OperationError<EditError>> {
+    ) -> Result<EditedVideo, OperationError<EditError>> {
         let first = self.attempt(id, current, edit, mode, incoming).await?;
         if let Attempt::Done(edited) = first {
             return Ok(edited);
@@ -88,7 +88,7 @@ impl Editor {
         after: &DramaDetails,
         except: &[VideoId],
     ) -> Result<(), OperationError<Invalid>> {
-        let Some(field) = before.details.changed_price(after) else { return Ok(()) };
+        let Some(field) = before.details.first_changed_price_field(after) else { return Ok(()) };
         let mut ids: Vec<VideoId> = before.roster().iter().map(|entry| entry.id.clone()).collect();
         ids.retain(|id| !except.contains(id));
         let (episodes, settings) =
@@ -123,9 +123,9 @@ impl Editor {
         id: &VideoId,
         current: Option<Video>,
         edit: Edit<'_>,
-        mode: Mode,
+        mode: SaveMode,
         incoming: IncomingMedia,
-    ) -> Result<Attempt<Edited>, OperationError<EditError>> {
+    ) -> Result<Attempt<EditedVideo>, OperationError<EditError>> {
         let now = self.clock.now();
         let video = edit.apply(id, current.as_ref(), now).map_err(OperationError::Refused)?;
         let old_drama_id = current.as_ref().and_then(|video| video.listing.drama_id.as_ref());
@@ -138,7 +138,7 @@ impl Editor {
 
         let mut changes = Changes::default();
         let mut drama_before: Option<Drama> = None;
-        if mode != Mode::OffRoster
+        if mode != SaveMode::OffRoster
             && let Some(drama_id) = new_drama_id.or(old_drama_id)
         {
             let mut draft = self.dramas.load(drama_id).await?;
@@ -155,7 +155,7 @@ impl Editor {
             }
             changes = self.dramas.stage(changes, &mut draft, now).await?;
         }
-        if mode != Mode::OffRoster {
+        if mode != SaveMode::OffRoster {
             let pricing = match &drama_before {
                 Some(drama) if new_drama_id.is_some() => Some(&drama.details),
                 _ => None,
@@ -165,11 +165,12 @@ impl Editor {
             self.check_pricing(change, edit, incoming).await?;
         }
 
-        if mode != Mode::DryRun && !self.catalog.save(current.as_ref(), &video, changes).await? {
+        if mode != SaveMode::DryRun && !self.catalog.save(current.as_ref(), &video, changes).await?
+        {
             return Ok(Attempt::Retry);
         }
         let version_before = current.map_or(0, |video| video.version);
-        Ok(Attempt::Done(Edited { version_before, video }))
+        Ok(Attempt::Done(EditedVideo { version_before, video }))
     }
 
     async fn has_newer_version(&self, video: &Video) -> Result<bool, StoreError> {

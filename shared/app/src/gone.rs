@@ -1,10 +1,10 @@
 //! Tells a buyer why a video that they unlocked is no longer available.
 
 use matinee_base::{Clock, handles};
-use matinee_domain::{UserId, VideoId, catalog::gone::Gone, wallet::unlocks::Unlocks};
+use matinee_domain::{UserId, VideoId, catalog::gone::GoneReason, wallet::unlocks::Unlocks};
 use matinee_store::{
     Read, Result,
-    catalog::{Catalog, Dramas},
+    catalog::{Catalog, DramaRecords},
     wallet::EntitlementsReader,
 };
 
@@ -12,7 +12,7 @@ handles! {
     pub struct GoneVideos {
         clock: Clock,
         catalog: Catalog<Read>,
-        dramas: Dramas<Read>,
+        dramas: DramaRecords<Read>,
         entitlements: EntitlementsReader,
     }
 }
@@ -20,7 +20,11 @@ handles! {
 impl GoneVideos {
     /// Returns why a video was not shown. It returns `None` for anyone but a buyer, so that others
     /// do not learn that the video exists.
-    pub async fn reason(&self, viewer: Option<&UserId>, id: &VideoId) -> Result<Option<Gone>> {
+    pub async fn reason(
+        &self,
+        viewer: Option<&UserId>,
+        id: &VideoId,
+    ) -> Result<Option<GoneReason>> {
         let Some(viewer) = viewer else { return Ok(None) };
         let Some(video) = self.catalog.video(id).await? else { return Ok(None) };
         let scopes = Unlocks::scopes_of(id, &video.listing, &video.former_scopes);
@@ -32,12 +36,12 @@ impl GoneVideos {
             None => None,
         };
         let details = drama.as_ref().map(|drama| &drama.details);
-        if let Some(gone) = Gone::of_video(&video.listing, details, self.clock.now()) {
+        if let Some(gone) = GoneReason::of_video(&video.listing, details, self.clock.now()) {
             return Ok(Some(gone));
         }
         // The video and its drama are live, so only a module can have hidden it.
         let has_module = video.listing.module_id.is_some()
             || details.is_some_and(|details| details.module_id.is_some());
-        Ok(has_module.then_some(Gone::SearchOnly))
+        Ok(has_module.then_some(GoneReason::SearchOnly))
     }
 }

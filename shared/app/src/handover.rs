@@ -8,7 +8,7 @@ use matinee_base::handles;
 use matinee_domain::{UserId, event::Event};
 use matinee_store::{
     Attempt, Changes, Read, Result, StoreError,
-    accounts::Accounts,
+    accounts::AccountRecords,
     outbox::{Outbox, OutboxAcks},
     sqs::{Message, topic},
     until_saved,
@@ -29,7 +29,7 @@ pub struct HandoverStep {
 
 handles! {
     pub struct HandoverRunner {
-        accounts: Accounts<Read>,
+        accounts: AccountRecords<Read>,
         outbox: Outbox<topic::Counts>,
         outbox_acks: OutboxAcks,
     }
@@ -38,7 +38,7 @@ handles! {
 impl HandoverRunner {
     /// Calls `step` and commits its changes, again and again, until a step says that it is the
     /// last.
-    pub async fn repeat<Step>(
+    pub async fn repeat_until_last<Step>(
         &self,
         message: &Message,
         step: impl Fn(AccountClosure) -> Step,

@@ -10,15 +10,15 @@ use matinee_domain::{
 };
 use matinee_store::{
     Draft, Read, Result,
-    accounts::Accounts,
-    catalog::{Catalog, Dramas},
+    accounts::AccountRecords,
+    catalog::{Catalog, DramaRecords},
 };
 
 handles! {
     pub struct ImportLookup {
-        accounts: Accounts<Read>,
+        accounts: AccountRecords<Read>,
         catalog: Catalog<Read>,
-        dramas: Dramas<Read>,
+        dramas: DramaRecords<Read>,
     }
 }
 

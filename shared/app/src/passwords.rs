@@ -7,10 +7,7 @@
 
 use argon2::{Argon2, PasswordHasher, PasswordVerifier, password_hash::phc::PasswordHash};
 use matinee_base::{Clock, handles};
-use matinee_domain::{
-    accounts::PasswordGuard,
-    rate::Rate,
-};
+use matinee_domain::{accounts::PasswordThrottleState, rate::Rate};
 use matinee_store::{
     Result, StoreError,
     limiter::{RateLimitError, RateLimitKey, RateLimiter},
@@ -43,17 +40,17 @@ pub struct PasswordAttempt<'a> {
     /// The IP address that the try comes from.
     pub source: &'a str,
     pub password: &'a str,
-    pub guard: &'a PasswordGuard,
+    pub guard: &'a PasswordThrottleState,
 }
 
 handles! {
-    pub struct Passwords {
+    pub struct PasswordChecker {
         clock: Clock,
         limiter: RateLimiter,
     }
 }
 
-impl Passwords {
+impl PasswordChecker {
     /// Returns whether the password is right. The try is counted before the check and given back if
     /// it succeeds, so that parallel guesses cannot get past the limits.
     pub async fn check(
@@ -70,8 +67,8 @@ impl Passwords {
         // The narrowest limit comes first, so that a refused try does not use up a wider one.
         let by_source = RateLimitKey::new(attempt.source, now);
         let mut limits = vec![(by_name_and_source, BY_NAME_AND_SOURCE), (by_source, BY_SOURCE)];
-        if !attempt.guard.knows(attempt.source) {
-            if self.limiter.spent(by_name, BY_NAME).await? < i64::from(BY_NAME.limit) {
+        if !attempt.guard.knows_ip(attempt.source) {
+            if self.limiter.uses_counted(by_name, BY_NAME).await? < i64::from(BY_NAME.limit) {
                 limits.push((by_name, BY_NAME));
             } else {
                 limits.push((by_name_and_source, ONE_TRY_UNDER_ATTACK));
@@ -79,7 +76,7 @@ impl Passwords {
             }
         }
         for (limit_key, rate) in limits.clone() {
-            self.limiter.spend(limit_key, &[rate]).await?;
+            self.limiter.count_use(limit_key, &[rate]).await?;
         }
         let is_right = match stored_hash {
             Some(stored_hash) => verify(attempt.password, stored_hash).await?,
@@ -91,7 +88,7 @@ impl Passwords {
         };
         if is_right {
             for (limit_key, rate) in limits {
-                self.limiter.give_back(limit_key, rate).await?;
+                self.limiter.take_back_use(limit_key, rate).await?;
             }
         }
         Ok(is_right)

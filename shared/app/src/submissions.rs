@@ -8,16 +8,16 @@ use matinee_domain::{
     Invalid, ReviewId, UploadId,
     event::Event,
     publishing::{
-        MediaRequest, Proposal, Review, ReviewTarget, Submitter, Upload, UploadStatus, Uploader,
-        webhook::Announcement,
+        MediaRequest, Review, ReviewProposal, ReviewTarget, Submitter, Upload, UploadStatus,
+        Uploader, webhook::Announcement,
     },
 };
 use matinee_store::{
     Attempt, Changes, Draft, OperationError, Read, Result, Write,
     operations::settings::SettingsStore,
     outbox::Outbox,
-    publishing::{Reviews, Uploads},
-    sqs::{Publisher, topic},
+    publishing::{ReviewRecords, UploadRecords},
+    sqs::{EventPublisher, topic},
     until_saved,
 };
 use tokio::time::{Instant, sleep};
@@ -27,7 +27,7 @@ const VERIFICATION_TIMEOUT: Duration = Duration::from_secs(5);
 
 handles! {
     pub struct ReviewQueue {
-        queue: Publisher<topic::Reviews>,
+        queue: EventPublisher<topic::Reviews>,
     }
 }
 
@@ -44,7 +44,7 @@ impl ReviewQueue {
 handles! {
     pub struct ReviewWriter {
         pub clock: Clock,
-        pub reviews: Reviews<Write>,
+        pub reviews: ReviewRecords<Write>,
         pub review_queue: ReviewQueue,
         outbox: Outbox<topic::Announcements>,
     }
@@ -75,18 +75,18 @@ impl ReviewWriter {
 }
 
 handles! {
-    pub struct Submissions {
+    pub struct ReviewSubmitter {
         pub settings: SettingsStore<Read>,
         pub review_writer: ReviewWriter,
-        uploads: Uploads<Write>,
+        uploads: UploadRecords<Write>,
     }
 }
 
-impl Submissions {
+impl ReviewSubmitter {
     /// Checks that each upload belongs to the uploader and is of the right kind, and marks it as
     /// used so that it is not cleaned up. Each request is paired with the prefix of its field names
     /// in errors.
-    pub async fn reserve(
+    pub async fn reserve_uploads(
         &self,
         uploader: &Uploader,
         requests: &[(String, &MediaRequest)],
@@ -168,7 +168,7 @@ impl Submissions {
         &self,
         id: &ReviewId,
         target: ReviewTarget,
-        proposal: Proposal,
+        proposal: ReviewProposal,
         submitter: Submitter,
     ) -> Result<Review, OperationError<Invalid>> {
         let settings = self.settings.recent().await?;

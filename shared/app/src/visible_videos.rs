@@ -16,7 +16,7 @@ use matinee_store::{
     community::CreatorFilters,
 };
 
-use crate::cards::Cards;
+use crate::cards::CardLoader;
 
 handles! {
     pub struct VisibleVideos {
@@ -50,7 +50,7 @@ impl VisibleVideos {
         id: &VideoId,
         surface: Surface,
         viewer: Option<&UserId>,
-        cards: &Cards,
+        cards: &CardLoader,
     ) -> Result<Option<(Video, VisibilityContext)>> {
         let Some((video, mut context)) = self.for_buyer(id, surface).await? else {
             return Ok(None);
@@ -87,7 +87,7 @@ impl VisibleVideos {
             context.creators.trailer_creators.insert(id.clone(), author);
         }
         self.visibility_loader.extend(&mut context, vec![&video.listing]).await?;
-        if !context.shows(id, &video.listing, surface, self.clock.now()) {
+        if !context.shows_ignoring_creator(id, &video.listing, surface, self.clock.now()) {
             return Ok(None);
         }
         Ok(Some((video, context)))

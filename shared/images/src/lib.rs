@@ -15,7 +15,7 @@ use image::ImageFormat;
 use matinee_domain::publishing::{FileKind, FileType};
 
 pub use self::output::{ImageError, PublicImage};
-use self::{size::MAX_SHORT_EDGE, still::Still};
+use self::{size::MAX_SHORT_EDGE, still::StillImage};
 
 const AVATAR_EDGE: u32 = 512;
 
@@ -24,7 +24,7 @@ pub fn for_display(file: &[u8]) -> Result<PublicImage, ImageError> {
     let format = format_of(file)?;
     let image = match animation::open(file, format)? {
         Some(animation) => animation.into_gif()?,
-        None => Still::decode(file, format)?.shrunk(MAX_SHORT_EDGE).encode()?,
+        None => StillImage::decode(file, format)?.shrunk(MAX_SHORT_EDGE).encode()?,
     };
     if image.bytes.len() as u64 > FileKind::Image.max_bytes() {
         return Err(ImageError::TooManyBytes);
@@ -34,7 +34,7 @@ pub fn for_display(file: &[u8]) -> Result<PublicImage, ImageError> {
 
 /// Makes a square of the picture's middle. Of an animation it takes the first frame.
 pub fn for_avatar(file: &[u8]) -> Result<PublicImage, ImageError> {
-    Still::decode(file, format_of(file)?)?.squared().shrunk(AVATAR_EDGE).encode()
+    StillImage::decode(file, format_of(file)?)?.squared().shrunk(AVATAR_EDGE).encode()
 }
 
 fn format_of(file: &[u8]) -> Result<ImageFormat, ImageError> {

@@ -22,7 +22,7 @@ const JPEG_START_OF_SCAN: u8 = 0xDA;
 const JPEG_END: [u8; 2] = [0xFF, 0xD9];
 const MAX_PROFILE_BYTES: usize = 16 * 1024;
 
-pub struct Still {
+pub struct StillImage {
     picture: DynamicImage,
     format: ImageFormat,
     /// The orientation is applied last, when there are fewer pixels to turn.
@@ -31,7 +31,7 @@ pub struct Still {
     profile: Option<Vec<u8>>,
 }
 
-impl Still {
+impl StillImage {
     pub fn decode(file: &[u8], format: ImageFormat) -> Result<Self, ImageError> {
         if format == ImageFormat::Jpeg && !jpeg_has_end(file) {
             return Err(ImageError::Damaged("the file is cut off".to_owned()));

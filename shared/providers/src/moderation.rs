@@ -27,12 +27,12 @@ struct ModelAnswer {
     reason: String,
 }
 
-pub struct Moderator {
+pub struct ModerationClient {
     key: Option<String>,
     http: HttpClient,
 }
 
-impl Handle for Moderator {
+impl Handle for ModerationClient {
     fn needs() -> Needs {
         [Need::Moderation, Need::Internet].into()
     }
@@ -43,7 +43,7 @@ impl Handle for Moderator {
     }
 }
 
-impl Moderator {
+impl ModerationClient {
     /// Returns `None` if no model is set. The text passes only if the model clearly passes all of it.
     pub async fn check(&self, text: &str, settings: &ReviewSettings) -> Option<AutomaticCheck> {
         let url = settings.model_url.as_ref()?;

@@ -39,7 +39,7 @@ pub struct IdToken {
 }
 
 /// Apple's notice that a person has stopped using their Apple account with the app.
-pub struct Revocation {
+pub struct AppleRevocation {
     pub subject: String,
     pub at: DateTime<Utc>,
 }
@@ -79,13 +79,13 @@ fn decoding_key(published: Value) -> Option<DecodingKey> {
 }
 
 handles! {
-    pub struct IdTokens {
+    pub struct IdTokenVerifier {
         clock: Clock,
         keys: PublicKeys,
     }
 }
 
-impl IdTokens {
+impl IdTokenVerifier {
     /// Accepts an ID token that the issuer signed for one of our apps.
     pub async fn verify(
         &self,
@@ -116,7 +116,7 @@ impl IdTokens {
         &self,
         issuer: &Issuer,
         payload: &str,
-    ) -> Result<Option<Revocation>, IdTokenError> {
+    ) -> Result<Option<AppleRevocation>, IdTokenError> {
         let NotificationClaims { events, iat } = self.claims(issuer, payload).await?;
         let event: serde_json::Result<NotificationEvent> = match events {
             Value::String(text) => serde_json::from_str(&text),
@@ -127,7 +127,7 @@ impl IdTokens {
             return Ok(None);
         }
         let at = event.event_time.or(iat).and_then(time_of).unwrap_or_else(|| self.clock.now());
-        Ok(Some(Revocation { subject: event.sub, at }))
+        Ok(Some(AppleRevocation { subject: event.sub, at }))
     }
 
     /// Checks the signature, the issuer and the audience.

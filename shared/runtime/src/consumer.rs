@@ -287,7 +287,7 @@ impl Consumer {
 
     async fn send_to_dead_letters(&self, sqs_id: &str, body: &str, cause: &str) -> bool {
         tracing::error!(messageId = sqs_id, error = cause, "making a message a dead letter");
-        let outcome = self.dead_letters.set_aside(&self.queue, body.to_owned()).await;
+        let outcome = self.dead_letters.send_to_dead_letters(&self.queue, body.to_owned()).await;
         outcome.inspect_err(|error| tracing::warn!(%error, "could not set it aside")).is_ok()
     }
 }

@@ -58,13 +58,13 @@ struct ScopeClaims {
 }
 
 /// Issues and checks scoped tokens.
-pub struct SignedTokens {
+pub struct ScopedTokenSigner {
     encoding_key: EncodingKey,
     decoding_key: DecodingKey,
     clock: Clock,
 }
 
-impl Handle for SignedTokens {
+impl Handle for ScopedTokenSigner {
     fn needs() -> Needs {
         [Need::Tickets].into()
     }
@@ -79,7 +79,7 @@ impl Handle for SignedTokens {
     }
 }
 
-impl SignedTokens {
+impl ScopedTokenSigner {
     fn new(secret: &[u8], clock: Clock) -> jsonwebtoken::errors::Result<Self> {
         Ok(Self {
             encoding_key: EncodingKey::from_secret(secret)?,
@@ -134,7 +134,7 @@ mod tests {
 
     #[test]
     fn a_token_opens_only_its_own_scope_until_it_expires() {
-        let tokens = SignedTokens::new(&[b'k'; MIN_KEY_BYTES], Clock::default()).unwrap();
+        let tokens = ScopedTokenSigner::new(&[b'k'; MIN_KEY_BYTES], Clock::default()).unwrap();
         let video: VideoId = "v".parse().unwrap();
         let other_video: VideoId = "w".parse().unwrap();
         let scope = TokenScope::SearchResult(None, &video);

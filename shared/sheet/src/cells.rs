@@ -4,9 +4,9 @@ use matinee_domain::is_formula;
 use serde_json::{Value, json};
 
 use crate::{
-    dates::Dates,
-    numbers::{Numbers, is_digits},
-    phones::Phones,
+    dates::DateReader,
+    numbers::{NumberReader, is_digits},
+    phones::PhoneReader,
 };
 
 const TAG_SEPARATORS: [char; 6] = ['|', ',', ';', '，', '；', '、'];
@@ -43,9 +43,9 @@ pub enum CellKind {
 /// How one column writes its dates, numbers and phones.
 #[derive(Clone)]
 pub struct Notation {
-    pub dates: Dates,
-    pub numbers: Numbers,
-    pub phones: Phones,
+    pub dates: DateReader,
+    pub numbers: NumberReader,
+    pub phones: PhoneReader,
 }
 
 impl CellKind {
@@ -211,9 +211,9 @@ mod tests {
     use super::*;
 
     fn read(kind: CellKind, cell: &str) -> Result<Option<Value>, String> {
-        let dates = Dates { zone: chrono_tz::UTC, order: None };
-        let phones = Phones::new("CN".to_owned(), None);
-        kind.read(cell, &Notation { dates, numbers: Numbers::default(), phones })
+        let dates = DateReader { zone: chrono_tz::UTC, order: None };
+        let phones = PhoneReader::new("CN".to_owned(), None);
+        kind.read(cell, &Notation { dates, numbers: NumberReader::default(), phones })
     }
 
     #[test]

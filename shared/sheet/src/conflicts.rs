@@ -97,7 +97,7 @@ impl RowGroup {
 
 /// The default finds no conflicts.
 #[derive(Default)]
-pub struct Conflicts {
+pub struct ConflictFinder {
     rules: Vec<Rule>,
     /// Every row's keys, during the first pass.
     keys: Vec<u64>,
@@ -106,7 +106,7 @@ pub struct Conflicts {
     policy: Option<DuplicatePolicy>,
 }
 
-impl Conflicts {
+impl ConflictFinder {
     pub fn new(layout: &Layout, header: &Header, policy: Option<DuplicatePolicy>) -> Self {
         let mut present: Vec<&'static str> =
             layout.columns.iter().map(|column| column.field).collect();
@@ -140,7 +140,7 @@ impl Conflicts {
     }
 
     /// Ends the first pass, and returns whether any key repeats.
-    pub fn find_shared_keys(&mut self) -> bool {
+    pub fn finish_key_pass(&mut self) -> bool {
         let mut keys = std::mem::take(&mut self.keys);
         keys.sort_unstable();
         for [key, next] in keys.array_windows() {

@@ -34,7 +34,7 @@ pub enum DateOrder {
 }
 
 #[derive(Clone, Copy)]
-pub struct Dates {
+pub struct DateReader {
     /// The time zone of any time that does not name one.
     pub zone: Tz,
     pub order: Option<DateOrder>,
@@ -53,7 +53,7 @@ impl DateOrder {
     }
 }
 
-impl Dates {
+impl DateReader {
     pub fn read(self, cell: &str) -> Result<DateTime<Utc>, &'static str> {
         let local = if let Some(local) = from_a_database(cell) {
             local
@@ -212,7 +212,9 @@ mod tests {
     use super::*;
 
     fn read(cell: &str, order: Option<DateOrder>) -> Result<String, &'static str> {
-        Dates { zone: chrono_tz::Asia::Shanghai, order }.read(cell).map(|time| time.to_rfc3339())
+        DateReader { zone: chrono_tz::Asia::Shanghai, order }
+            .read(cell)
+            .map(|time| time.to_rfc3339())
     }
 
     #[test]
@@ -247,7 +249,8 @@ mod tests {
 
     #[test]
     fn an_end_date_includes_its_day_and_an_end_time_is_exact() {
-        let end = |zone, cell| Dates { zone, order: None }.read_end(cell).unwrap().to_rfc3339();
+        let end =
+            |zone, cell| DateReader { zone, order: None }.read_end(cell).unwrap().to_rfc3339();
         let shanghai = chrono_tz::Asia::Shanghai;
         for cell in ["2024-03-31", "31/03/2024", "2024年3月31日", "20240331", "45382"] {
             assert_eq!(end(shanghai, cell), "2024-03-31T16:00:00+00:00", "{cell}");

@@ -21,12 +21,12 @@ const MAX_LISTED_BYTES: usize = 500;
 
 /// One `--map theirs=ours` flag.
 #[derive(Clone)]
-pub struct Mapping {
+pub struct ColumnMapping {
     theirs: String,
     ours: String,
 }
 
-impl FromStr for Mapping {
+impl FromStr for ColumnMapping {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -35,7 +35,7 @@ impl FromStr for Mapping {
     }
 }
 
-impl Mapping {
+impl ColumnMapping {
     pub fn check(&self, layout: &Layout) -> Result<()> {
         let is_field = layout.columns.iter().any(|column| has_name(column, &self.ours));
         if is_field || self.ours == IGNORE {
@@ -73,7 +73,11 @@ pub(crate) struct FileColumn {
 
 impl Header {
     /// Reads a record as if it were the header.
-    pub(crate) fn read(record: &Record, layout: &'static Layout, mappings: &[Mapping]) -> Self {
+    pub(crate) fn read(
+        record: &Record,
+        layout: &'static Layout,
+        mappings: &[ColumnMapping],
+    ) -> Self {
         let mut columns = Vec::new();
         for cell in &record.cells {
             let name = String::from_utf8_lossy(cell).replace(char::is_control, " ");
@@ -94,7 +98,7 @@ impl Header {
     }
 
     /// An alias counts only for a field that no column has under the field's own name.
-    fn match_aliases(&mut self, mappings: &[Mapping]) {
+    fn match_aliases(&mut self, mappings: &[ColumnMapping]) {
         for index in 0..self.columns.len() {
             let theirs = &self.columns[index];
             if theirs.known.is_some() {
@@ -115,11 +119,11 @@ impl Header {
     }
 
     /// Refuses a header that lacks a column which the layout needs, or that is ambiguous.
-    pub(crate) fn check(&self, mappings: &[Mapping]) -> Result<()> {
+    pub(crate) fn check(&self, mappings: &[ColumnMapping]) -> Result<()> {
         let names: Vec<&str> = self.columns.iter().map(|column| column.name.as_str()).collect();
         let listed = names.join(", ");
         let listed = &listed[..listed.floor_char_boundary(MAX_LISTED_BYTES)];
-        for Mapping { theirs, .. } in mappings {
+        for ColumnMapping { theirs, .. } in mappings {
             let is_present = names.iter().any(|name| is_same_name(name, theirs));
             ensure!(is_present, "--map names `{theirs}`, and the columns are {listed}");
         }
@@ -149,7 +153,8 @@ impl Header {
             return Ok(());
         }
         let is_plain = |name: &str| PLAIN_COIN_NAMES.iter().any(|plain| is_same_name(plain, name));
-        let Some((_, theirs)) = self.unknown().into_iter().find(|(_, name)| is_plain(name)) else {
+        let Some((_, theirs)) = self.unknown_columns().into_iter().find(|(_, name)| is_plain(name))
+        else {
             return Ok(());
         };
         match (self.has("paidCoins"), self.has("bonusCoins")) {
@@ -203,7 +208,7 @@ impl Header {
     }
 
     /// Returns the index and name of each column that is neither read nor meant to be ignored.
-    pub(crate) fn unknown(&self) -> Vec<(usize, &str)> {
+    pub(crate) fn unknown_columns(&self) -> Vec<(usize, &str)> {
         let mut unknown = Vec::new();
         for (index, column) in self.columns.iter().enumerate() {
             if column.known.is_none() && !column.name.is_empty() && !column.is_ignored {
@@ -227,7 +232,7 @@ fn has_name(column: &Column, name: &str) -> bool {
 
 /// Applies `--map` to a column's name. It returns `None` if `--map` gives that name to another
 /// column.
-fn mapped_name<'a>(name: &'a str, mappings: &'a [Mapping]) -> Option<&'a str> {
+fn mapped_name<'a>(name: &'a str, mappings: &'a [ColumnMapping]) -> Option<&'a str> {
     if let Some(mapping) = mappings.iter().find(|mapping| is_same_name(&mapping.theirs, name)) {
         return Some(&mapping.ours);
     }

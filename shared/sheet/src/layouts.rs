@@ -10,7 +10,7 @@ use crate::{
 /// The kinds of file, in the order in which to import them.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, serde::Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum SheetKind {
     Videos,
     /// A row for each episode
     Dramas,
@@ -25,7 +25,7 @@ pub enum Kind {
     Interactions,
 }
 
-impl Kind {
+impl SheetKind {
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }

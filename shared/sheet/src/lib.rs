@@ -38,11 +38,11 @@ mod writer;
 
 pub use self::{
     conflicts::DuplicatePolicy,
-    dates::{DateOrder, Dates},
+    dates::{DateOrder, DateReader},
     exposure::{ExposureCheck, SuspectCell, SuspectColumns},
-    header::{Header, Mapping},
+    header::{ColumnMapping, Header},
     layout::{Column, Layout},
-    layouts::Kind,
+    layouts::SheetKind,
     numbers::DecimalMark,
     options::ReadOptions,
     phones::PhoneStyle,

@@ -6,9 +6,9 @@ use crate::{
     cells::{CellKind, Notation, digits, text_of},
     dates::DateOrder,
     header::Header,
-    numbers::{DecimalMark, Numbers},
+    numbers::{DecimalMark, NumberReader},
     options::ReadOptions,
-    phones::{PhoneStyle, Phones},
+    phones::{PhoneReader, PhoneStyle},
     record::Record,
 };
 
@@ -58,8 +58,8 @@ impl NotationDetector {
     pub fn new(header: &Header, options: &ReadOptions<'_>, has_semicolons: bool) -> Self {
         let given = Notation {
             dates: options.dates(),
-            numbers: Numbers { given: options.decimal, shown: None, has_semicolons },
-            phones: Phones::new(options.phone_region.to_owned(), options.phones),
+            numbers: NumberReader { given: options.decimal, shown: None, has_semicolons },
+            phones: PhoneReader::new(options.phone_region.to_owned(), options.phones),
         };
         let columns = header.columns.iter().map(|column| ColumnEvidence {
             kind: column.known.map(|known| known.kind),

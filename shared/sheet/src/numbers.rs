@@ -19,7 +19,7 @@ pub enum DecimalMark {
 
 /// What is known of a file's decimal mark.
 #[derive(Clone, Copy, Default)]
-pub struct Numbers {
+pub struct NumberReader {
     /// The mark that `--decimal` gives.
     pub given: Option<DecimalMark>,
     /// The mark that all of the unambiguous numbers in the file agree on.
@@ -66,7 +66,7 @@ fn ambiguous_mark(cell: &str) -> Option<(DecimalMark, &str)> {
     }
 }
 
-impl Numbers {
+impl NumberReader {
     pub fn read(self, cell: &str) -> Result<i64, &'static str> {
         if let Ok(number) = cell.parse() {
             return Ok(number);
@@ -167,7 +167,7 @@ mod tests {
 
     #[test]
     fn whole_numbers_as_spreadsheets_write_them() {
-        let read = |cell| Numbers::default().read(cell);
+        let read = |cell| NumberReader::default().read(cell);
         for cell in [
             "1234000",
             "1,234,000",
@@ -198,7 +198,8 @@ mod tests {
     #[test]
     fn three_digits_after_a_mark_go_by_what_else_is_known() {
         let read = |given, shown, has_semicolons| {
-            ["1.000", "1,000"].map(|cell| Numbers { given, shown, has_semicolons }.read(cell).ok())
+            ["1.000", "1,000"]
+                .map(|cell| NumberReader { given, shown, has_semicolons }.read(cell).ok())
         };
         assert_eq!(read(Some(Point), None, true), [Some(1), Some(1_000)]);
         assert_eq!(read(Some(Comma), None, false), [Some(1_000), Some(1)]);

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use crate::{
     conflicts::DuplicatePolicy,
-    dates::{DateOrder, Dates},
-    header::Mapping,
-    layouts::Kind,
+    dates::{DateOrder, DateReader},
+    header::ColumnMapping,
+    layouts::SheetKind,
     numbers::DecimalMark,
     phones::PhoneStyle,
 };
@@ -17,12 +17,12 @@ use crate::{
 pub const MOVED_AT: &str = "movedAt";
 
 pub struct ReadOptions<'a> {
-    pub kind: Kind,
+    pub kind: SheetKind,
     /// The time zone of any time that does not name one.
     pub zone: Tz,
     /// The country of any phone number that has no prefix.
     pub phone_region: &'a str,
-    pub mappings: &'a [Mapping],
+    pub mappings: &'a [ColumnMapping],
     /// The name of the sheet to read, in a workbook that has several.
     pub sheet: Option<&'a str>,
     /// Without it, the file is UTF-8 unless it begins with a byte order mark.
@@ -37,7 +37,7 @@ pub struct ReadOptions<'a> {
 
 impl<'a> ReadOptions<'a> {
     /// Returns the options of a command that was given no flags.
-    pub fn new(kind: Kind, zone: Tz, phone_region: &'a str) -> Self {
+    pub fn new(kind: SheetKind, zone: Tz, phone_region: &'a str) -> Self {
         Self {
             kind,
             zone,
@@ -53,8 +53,8 @@ impl<'a> ReadOptions<'a> {
         }
     }
 
-    pub(crate) fn dates(&self) -> Dates {
-        Dates { zone: self.zone, order: self.date_order }
+    pub(crate) fn dates(&self) -> DateReader {
+        DateReader { zone: self.zone, order: self.date_order }
     }
 
     pub(crate) fn read_moved_at(&self) -> Result<Option<Value>> {

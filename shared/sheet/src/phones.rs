@@ -15,7 +15,7 @@ pub enum PhoneStyle {
 }
 
 #[derive(Clone)]
-pub struct Phones {
+pub struct PhoneReader {
     region: String,
     given: Option<PhoneStyle>,
     /// The style that all of the unambiguous numbers in the column agree on.
@@ -28,7 +28,7 @@ struct Readings {
     with_plus: Option<Phone>,
 }
 
-impl Phones {
+impl PhoneReader {
     pub fn new(region: String, given: Option<PhoneStyle>) -> Self {
         Self { region, given, shown: None }
     }

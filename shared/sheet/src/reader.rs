@@ -10,8 +10,8 @@ use serde_json::Value;
 use crate::{
     ambiguity::AMBIGUOUS_MARK,
     cells::{self, CellKind, Notation},
-    conflicts::{Conflicts, RuleKind},
-    dates::Dates,
+    conflicts::{ConflictFinder, RuleKind},
+    dates::DateReader,
     grid::Grid,
     header::Header,
     json,
@@ -59,7 +59,7 @@ pub struct Sheet {
     notations: Vec<Notation>,
     /// The number of cells in the shortest row.
     min_cell_count: usize,
-    conflicts: Conflicts,
+    conflicts: ConflictFinder,
     moved_at: Option<Value>,
 }
 
@@ -79,7 +79,8 @@ impl Sheet {
             header.check(options.mappings).context(json::SHAPES)?;
         }
         header.check(options.mappings)?;
-        let unknown: Vec<&str> = header.unknown().into_iter().map(|(_, name)| name).collect();
+        let unknown: Vec<&str> =
+            header.unknown_columns().into_iter().map(|(_, name)| name).collect();
         if !unknown.is_empty() {
             let unknown = unknown.join(", ");
             notices.push(format!(
@@ -88,7 +89,7 @@ impl Sheet {
         }
 
         let detector = NotationDetector::new(&header, options, grid.has_semicolons());
-        let mut conflicts = Conflicts::new(layout, &header, options.duplicates);
+        let mut conflicts = ConflictFinder::new(layout, &header, options.duplicates);
         let mut sheet = Self {
             grid,
             header,
@@ -97,7 +98,7 @@ impl Sheet {
             layout,
             notations: detector.notations(),
             min_cell_count: 0,
-            conflicts: Conflicts::default(),
+            conflicts: ConflictFinder::default(),
             moved_at: options.read_moved_at()?,
         };
         sheet.scan(detector, &mut conflicts, options)?;
@@ -110,7 +111,7 @@ impl Sheet {
     fn scan(
         &mut self,
         mut detector: NotationDetector,
-        conflicts: &mut Conflicts,
+        conflicts: &mut ConflictFinder,
         options: &ReadOptions<'_>,
     ) -> Result<()> {
         let mut key_indexes = Vec::new();
@@ -140,8 +141,8 @@ impl Sheet {
     }
 
     /// Duplicates are compared first, because a row that is left out contradicts nothing.
-    fn compare_rows_with_shared_keys(&self, conflicts: &mut Conflicts) -> Result<()> {
-        if !conflicts.find_shared_keys() {
+    fn compare_rows_with_shared_keys(&self, conflicts: &mut ConflictFinder) -> Result<()> {
+        if !conflicts.finish_key_pass() {
             return Ok(());
         }
         let mut passes = vec![RuleKind::Identity];
@@ -158,7 +159,7 @@ impl Sheet {
     }
 
     /// Returns how the column at this index writes its dates.
-    pub(crate) fn dates_of(&self, index: usize) -> Dates {
+    pub(crate) fn dates_of(&self, index: usize) -> DateReader {
         self.notations[index].dates
     }
 

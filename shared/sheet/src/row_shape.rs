@@ -7,7 +7,7 @@ use crate::{
     grid::Grid,
     header::Header,
     limits::{MAX_CELL_BYTES, MAX_ROW_BYTES},
-    numbers::Numbers,
+    numbers::NumberReader,
     record::Record,
 };
 
@@ -111,5 +111,5 @@ fn is_totals_row(cells: &ByteRecord) -> bool {
         .filter(|text| !text.is_empty());
     let Some(first) = texts.next() else { return false };
     let is_total = TOTAL_WORDS.iter().any(|word| first.eq_ignore_ascii_case(word));
-    is_total && texts.all(|text| Numbers::default().read(text).is_ok())
+    is_total && texts.all(|text| NumberReader::default().read(text).is_ok())
 }

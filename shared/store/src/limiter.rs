@@ -63,7 +63,7 @@ impl<'a> RateLimitKey<'a> {
 impl RateLimiter {
     /// Counts one use against each rate, and stops at the first that is used up. A retried call may
     /// count twice.
-    pub async fn spend(
+    pub async fn count_use(
         &self,
         limit_key: RateLimitKey<'_>,
         rates: &[Rate],
@@ -81,7 +81,7 @@ impl RateLimiter {
     }
 
     /// Returns how many uses were counted in the current window.
-    pub async fn spent(&self, limit_key: RateLimitKey<'_>, rate: Rate) -> Result<i64> {
+    pub async fn uses_counted(&self, limit_key: RateLimitKey<'_>, rate: Rate) -> Result<i64> {
         #[derive(serde::Deserialize)]
         struct Count {
             spent: i64,
@@ -91,7 +91,7 @@ impl RateLimiter {
     }
 
     /// Takes back one use, such as for a password attempt that turned out to be right.
-    pub async fn give_back(&self, limit_key: RateLimitKey<'_>, rate: Rate) -> Result<()> {
+    pub async fn take_back_use(&self, limit_key: RateLimitKey<'_>, rate: Rate) -> Result<()> {
         self.table
             .update(Update::of(limit_key.key(rate)).add("spent", -1).if_exists())
             .await

@@ -19,7 +19,7 @@ use crate::{
         Key, QueryPage, Table, TransactionOutcome, Update, decode_all, encode, number, transact,
     },
     schema::ActivityTable,
-    sqs::{Message, Outgoing, Publisher, Resender, topic::TopicType},
+    sqs::{EventPublisher, Message, OutgoingMessage, Resender, topic::TopicType},
 };
 
 /// The number of shards is part of the stored keys. At 5,000 likes a second, each shard takes about
@@ -41,19 +41,19 @@ pub(crate) fn outbox_key(message_id: &str) -> Key {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct OutboxItem {
-    pub outgoing: Outgoing,
+    pub outgoing: OutgoingMessage,
     resend_at_ms: i64,
 }
 
 pub struct Outbox<T> {
     table: Table<ActivityTable, Write>,
-    publisher: Publisher<T>,
+    publisher: EventPublisher<T>,
     clock: Clock,
 }
 
 impl<T: TopicType> Handle for Outbox<T> {
     fn needs() -> Needs {
-        &Table::<ActivityTable, Write>::needs() | &Publisher::<T>::needs()
+        &Table::<ActivityTable, Write>::needs() | &EventPublisher::<T>::needs()
     }
 
     fn open(connections: &Connections) -> std::result::Result<Self, ConfigError> {
@@ -147,7 +147,7 @@ impl OutboxSweeper {
         Ok(sent)
     }
 
-    async fn postpone(&self, message: Outgoing) -> Result<()> {
+    async fn postpone(&self, message: OutgoingMessage) -> Result<()> {
         let resend_at = number((self.clock.now() + NEXT_RESEND_AFTER).timestamp_millis());
         let update = Update::of(outbox_key(&message.id)).set("resendAtMs", resend_at).if_exists();
         self.table.update(update).await.map(drop)

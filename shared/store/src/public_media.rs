@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use aws_sdk_dynamodb::types::AttributeValue;
 use matinee_base::{ConfigError, Connections, Handle, Need, Needs, variable};
-use matinee_domain::publishing::public_file::key_in;
+use matinee_domain::publishing::public_file::file_key_from_url;
 use serde_json::Value;
 
 use crate::dynamo::Item;
@@ -52,7 +52,7 @@ impl PublicMedia {
         format!("{}{key}", self.base_url)
     }
 
-    pub(crate) fn addresses_to_keys(&self, item: &mut Item) {
+    pub(crate) fn urls_to_keys(&self, item: &mut Item) {
         convert_item(item, &|url| match url.strip_prefix(&*self.base_url) {
             Some(key) => Some(format!("{KEY_MARK}{key}")),
             None if is_lookalike(url) => Some(format!("{EXTERNAL_MARK}{url}")),
@@ -60,12 +60,12 @@ impl PublicMedia {
         });
     }
 
-    pub(crate) fn keys_to_addresses(&self, item: &mut Item) {
+    pub(crate) fn keys_to_urls(&self, item: &mut Item) {
         convert_item(item, &|stored| {
             if let Some(url) = stored.strip_prefix(EXTERNAL_MARK) {
                 return Some(url.to_owned());
             }
-            let key = stored.strip_prefix(KEY_MARK).or_else(|| key_in(stored))?;
+            let key = stored.strip_prefix(KEY_MARK).or_else(|| file_key_from_url(stored))?;
             Some(self.url(key))
         });
     }
@@ -73,7 +73,7 @@ impl PublicMedia {
 
 fn is_lookalike(url: &str) -> bool {
     let is_marked = url.starts_with(KEY_MARK) || url.starts_with(EXTERNAL_MARK);
-    !is_marked && key_in(url).is_some()
+    !is_marked && file_key_from_url(url).is_some()
 }
 
 fn convert_item(item: &mut Item, convert: Convert<'_>) {

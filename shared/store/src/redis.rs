@@ -63,7 +63,7 @@ impl Redis {
 
     /// Sends the command on the same connection as the calls that timed out. A stalled server runs
     /// those calls when it recovers, and then this command, even if nobody waits for the reply.
-    pub async fn follow_up(&self, timeout: Duration, command: &Cmd) -> Result<()> {
+    pub async fn send_after_timed_out_calls(&self, timeout: Duration, command: &Cmd) -> Result<()> {
         if let Some(cached) = &mut *self.cached.lock().await {
             cached.has_failed = false;
         }

@@ -65,7 +65,7 @@ impl SourceFetcher {
         let mut next_url = url.to_owned();
         for _ in 0..=MAX_REDIRECTS {
             let url = settings
-                .source(&next_url)
+                .parse_source_url(&next_url)
                 .map_err(|why| TranscodeError::Unplayable(format!("The source {why}.")))?;
             let client = self.http.client(url.as_str()).map_err(request_failed)?;
             let request = client.get(url.clone()).timeout(FETCH_TIMEOUT);

@@ -6,7 +6,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use matinee_base::handles;
 use matinee_domain::{
     catalog::video::{COVER_FILE, Rendition},
-    publishing::{Ladder, TranscodeError, TranscodeOutput, hls::StoredPlaylist},
+    publishing::{RenditionLadder, TranscodeError, TranscodeOutput, hls::StoredPlaylist},
 };
 use matinee_store::{
     Read, Write,
@@ -16,7 +16,7 @@ use tokio::{fs, io::AsyncWriteExt, process::Command};
 
 use crate::{
     ffmpeg_arguments::{INPUT_FILE, filter_graph, input_arguments, output_arguments},
-    ffprobe::{Probe, ProbedStream},
+    ffprobe::{ProbeResult, ProbedStream},
     input::TranscodeInput,
 };
 
@@ -47,7 +47,7 @@ impl Ffmpeg {
 
         let arguments = format!("{source} -of json -show_streams -show_format");
         let report = run("ffprobe", directory, &arguments).await?;
-        let probe: Probe =
+        let probe: ProbeResult =
             serde_json::from_slice(&report).map_err(|_| TranscodeError::damaged())?;
         let video = probe.video().ok_or_else(TranscodeError::no_picture)?;
         if !(1..=MAX_PIXELS).contains(&video.pixel_count()) {
@@ -57,7 +57,7 @@ impl Ffmpeg {
         }
         TranscodeError::check_duration(probe.duration_ms())?;
 
-        let ladder = Ladder::of(video.displayed_size(), input.transcode.wants_feed);
+        let ladder = RenditionLadder::of(video.displayed_size(), input.transcode.wants_feed);
         let outputs = output_arguments(&ladder, video, probe.audio());
         // A Mac's ffmpeg may lack zscale, and pale colours are better than no video.
         let tone_maps = video.is_hdr() && has_zscale(directory).await?;
@@ -107,7 +107,7 @@ async fn has_zscale(directory: &Path) -> Result<bool, TranscodeError> {
 /// Checks that ffmpeg wrote the whole video, and returns its length in milliseconds.
 async fn check_output(
     directory: &Path,
-    ladder: &Ladder,
+    ladder: &RenditionLadder,
     video: &ProbedStream,
 ) -> Result<u64, TranscodeError> {
     let name = ladder.renditions.first().map(Rendition::playlist_file).unwrap_or_default();

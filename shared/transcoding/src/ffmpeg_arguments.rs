@@ -7,7 +7,7 @@ use matinee_domain::{
     catalog::video::{
         AUDIO_BITRATE, COVER_FILE, FIRST_TIMESTAMP_SECONDS, Rendition, SEGMENT_SECONDS,
     },
-    publishing::{FileType, Ladder, TranscodeError},
+    publishing::{FileType, RenditionLadder, TranscodeError},
 };
 
 use crate::ffprobe::ProbedStream;
@@ -35,7 +35,7 @@ pub fn input_arguments(file_type: FileType) -> Result<String, TranscodeError> {
 
 /// Splits the picture into one branch for each rendition, and one for the cover. ffmpeg has already
 /// turned the picture upright.
-pub fn filter_graph(ladder: &Ladder, video: &ProbedStream, tone_maps: bool) -> String {
+pub fn filter_graph(ladder: &RenditionLadder, video: &ProbedStream, tone_maps: bool) -> String {
     let scale = |size: &Rendition| format!("scale={}:{},setsar=1", size.width, size.height);
     let mut branches = Vec::new();
     for rendition in &ladder.renditions {
@@ -61,7 +61,7 @@ pub fn filter_graph(ladder: &Ladder, video: &ProbedStream, tone_maps: bool) -> S
 }
 
 pub fn output_arguments(
-    ladder: &Ladder,
+    ladder: &RenditionLadder,
     video: &ProbedStream,
     audio: Option<&ProbedStream>,
 ) -> String {

@@ -1,10 +1,10 @@
 //! What ffprobe reports about a file.
 
-use matinee_domain::publishing::Size;
+use matinee_domain::publishing::PictureSize;
 use serde::Deserialize;
 
 #[derive(Deserialize)]
-pub struct Probe {
+pub struct ProbeResult {
     streams: Vec<ProbedStream>,
     format: ProbedFormat,
 }
@@ -29,7 +29,7 @@ pub struct ProbedStream {
     side_data_list: Vec<serde_json::Value>,
 }
 
-impl Probe {
+impl ProbeResult {
     /// The first video stream. An album's cover is a video stream too, and is skipped.
     pub fn video(&self) -> Option<&ProbedStream> {
         self.streams
@@ -61,9 +61,9 @@ impl ProbedStream {
         self.duration.parse().ok()
     }
 
-    pub fn displayed_size(&self) -> Size {
+    pub fn displayed_size(&self) -> PictureSize {
         let rotation = self.side_data_list.iter().find_map(|data| data["rotation"].as_i64());
-        let stored = Size { width: self.width, height: self.height };
+        let stored = PictureSize { width: self.width, height: self.height };
         stored.displayed(self.pixel_ratio().unwrap_or((1, 1)), rotation.unwrap_or(0))
     }
 

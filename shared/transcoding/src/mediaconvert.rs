@@ -6,7 +6,9 @@
 use std::time::Duration;
 
 use matinee_base::{ConfigError, Connections, Handle, variable};
-use matinee_domain::publishing::{Ladder, Size, Transcode, TranscodeError, TranscodeOutput};
+use matinee_domain::publishing::{
+    PictureSize, RenditionLadder, Transcode, TranscodeError, TranscodeOutput,
+};
 use matinee_providers::AwsClient;
 use matinee_store::files::folder::{Folder, Media, Uploads};
 use reqwest::StatusCode;
@@ -53,7 +55,7 @@ impl MediaConvert {
     }
 
     /// Probes the file, and returns the renditions that a job should make from it.
-    pub async fn plan(
+    pub async fn probe_and_plan(
         &self,
         input: &TranscodeInput<'_>,
     ) -> Result<TranscodeOutput, TranscodeError> {
@@ -65,7 +67,7 @@ impl MediaConvert {
         TranscodeError::check_duration((seconds * 1_000.0) as u64)?;
 
         let size = displayed_size(&video["videoProperties"]).ok_or_else(TranscodeError::damaged)?;
-        let ladder = Ladder::of(size, input.transcode.wants_feed);
+        let ladder = RenditionLadder::of(size, input.transcode.wants_feed);
         if ladder.all().any(|rendition| rendition.width.min(rendition.height) < MIN_EDGE) {
             return Err(TranscodeError::unplayable("The picture is too small to play."));
         }
@@ -125,8 +127,8 @@ fn first_track<'a>(container: &'a Value, track_type: &str) -> Option<&'a Value> 
     container["tracks"].as_array()?.iter().find(|track| track["trackType"] == track_type)
 }
 
-fn displayed_size(video: &Value) -> Option<Size> {
-    let stored = Size { width: as_u32(&video["width"])?, height: as_u32(&video["height"])? };
+fn displayed_size(video: &Value) -> Option<PictureSize> {
+    let stored = PictureSize { width: as_u32(&video["width"])?, height: as_u32(&video["height"])? };
     let ratio = pixel_ratio(video).or_else(|| pixel_ratio(&video["codecMetadata"]));
     Some(stored.displayed(ratio.unwrap_or((1, 1)), video["rotation"].as_i64().unwrap_or(0)))
 }

@@ -49,7 +49,7 @@ async fn a_signed_address_is_the_one_that_botocore_makes() {
 
     // botocore leaves the hash to its caller, and CloudFront assumes SHA-1 unless it is named.
     assert_eq!(address, format!("{botocore_url}&Hash-Algorithm=SHA256"));
-    let public_lines = SigningKey::try_from(key).unwrap().public_lines().unwrap();
+    let public_lines = SigningKey::try_from(key).unwrap().public_key_pem_lines().unwrap();
     let public_key = BASE64_STANDARD.decode(public_lines.concat()).unwrap();
     let point = &public_key[public_key.len() - POINT_BYTES..];
     UnparsedPublicKey::new(&ECDSA_P256_SHA256_ASN1, point)

@@ -9,7 +9,7 @@ use std::{
 
 use encoding_rs::{Encoding, GBK};
 use flate2::{Compression, write::GzEncoder};
-use matinee_sheet::{Kind, ReadOptions, Sheet, batches};
+use matinee_sheet::{ReadOptions, Sheet, SheetKind, batches};
 use rand::{prelude::*, rngs::StdRng};
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Formula, Workbook};
 use serde_json::{Value, json};
@@ -172,11 +172,11 @@ fn mutated(original: &[u8], random: &mut StdRng) -> Vec<u8> {
 
 /// Returns the number of rows that would be sent, or `None` if the file is refused.
 fn count_valid_rows(path: &Path, encoding: Option<&'static Encoding>) -> Option<usize> {
-    let mut options = ReadOptions::new(Kind::Videos, "Asia/Shanghai".parse().unwrap(), "CN");
+    let mut options = ReadOptions::new(SheetKind::Videos, "Asia/Shanghai".parse().unwrap(), "CN");
     options.encoding = encoding;
     let sheet = Sheet::open(path, &options).ok()?;
     let mut rows = 0;
-    for batch in batches::of(&sheet, Kind::Videos).ok()? {
+    for batch in batches::of(&sheet, SheetKind::Videos).ok()? {
         rows += batch.ok()?.iter().filter(|entry| entry.request.is_some()).count();
     }
     Some(rows)

@@ -17,8 +17,8 @@ use matinee_base::{Connections, Environment, Handle, variable};
 use matinee_domain::UserId;
 use matinee_store::{
     Read, StoreClients,
-    accounts::Accounts,
-    sqs::{Outgoing, QueueName, Queues},
+    accounts::AccountRecords,
+    sqs::{OutgoingMessage, QueueName, Queues},
 };
 use matinee_tests::{App, Client};
 use reqwest::{Method, RequestBuilder};
@@ -134,12 +134,12 @@ async fn batches_that_are_limited_by_bytes_are_finished() {
     let proxied = Connections::new(Environment(variables), Default::default(), timeout);
 
     let users: Vec<UserId> = (0..20_u128).map(UserId::from).collect();
-    let accounts = Accounts::<Read>::open(&proxied).unwrap();
+    let accounts = AccountRecords::<Read>::open(&proxied).unwrap();
     assert!(accounts.closed_among(&users).await.unwrap().is_empty());
 
     let queues = Queues::open(&proxied).unwrap();
     let queue = QueueName::of("webhook-send", false).dead_letters();
-    let message = |number: usize| Outgoing {
+    let message = |number: usize| OutgoingMessage {
         queue: queue.clone(),
         id: format!("m{number}"),
         group: String::new(),

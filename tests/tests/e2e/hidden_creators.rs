@@ -3,7 +3,7 @@
 use aws_sdk_dynamodb::types::AttributeValue;
 use matinee_base::Handle;
 use matinee_domain::{UserId, accounts::AccountStatus};
-use matinee_store::{StoreClients, Write, accounts::Accounts};
+use matinee_store::{StoreClients, Write, accounts::AccountRecords};
 use matinee_tests::{
     App, Client, ids,
     media::{clip, fetch},
@@ -200,7 +200,7 @@ async fn accounts_that_were_imported_disabled_or_disabled_before_the_index_are_h
     app.import(videos.into()).await;
 
     // The first release changed the account, and nothing else.
-    let accounts = Accounts::<Write>::open(&app.engines()).unwrap();
+    let accounts = AccountRecords::<Write>::open(&app.engines()).unwrap();
     let older: UserId = "older".parse().unwrap();
     let mut draft = accounts.load(&older).await.unwrap();
     draft.as_mut().unwrap().status = AccountStatus::Disabled;

@@ -198,14 +198,14 @@ async fn a_process_loads_the_modules_once_in_fifteen_seconds_however_many_ask() 
     );
 
     use matinee_base::Handle;
-    use matinee_store::catalog::ModuleSnapshot;
+    use matinee_store::catalog::ModuleCache;
     let proxied = matinee_base::Environment(app.stack.lambdas.all_variables());
     let connections = matinee_base::Connections::new(
         proxied,
         app.stack.clock.clone(),
         std::time::Duration::from_secs(5),
     );
-    let snapshot = ModuleSnapshot::open(&connections).unwrap();
+    let snapshot = ModuleCache::open(&connections).unwrap();
     let (_, calls) = app.calls_during(join_all((0..50).map(|_| snapshot.recent()))).await;
     assert_eq!(calls.len(), 1);
 }

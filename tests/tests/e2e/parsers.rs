@@ -7,15 +7,15 @@ use chrono::DateTime;
 use matinee_base::{Clock, Connections, Environment, Handle, variable};
 use matinee_domain::{
     accounts::{Phone, RefreshToken},
-    feed::{Position, QueueVersion},
+    feed::{QueuePosition, QueueVersion},
     publishing::to_web_vtt,
     staff::ServiceKey,
 };
 use matinee_runtime::{
     http::Cursor,
-    signed_tokens::{SignedTokens, TokenScope},
+    signed_tokens::{ScopedTokenSigner, TokenScope},
 };
-use matinee_sheet::{Kind, ReadOptions, Sheet, batches};
+use matinee_sheet::{ReadOptions, Sheet, SheetKind, batches};
 use rand::{prelude::*, rngs::StdRng};
 use serde_json::json;
 
@@ -23,14 +23,14 @@ const FRAGMENTS: &str = "0 9 - + . , : / ; ' \" = [ ] { } % e E+ T Z 00 1e999 -0
     4294967296 262143 年 月 日 万 是 １ ٣ ½ \u{a0} \u{200b} \u{feff} \u{301} \u{202e} 😀 \0 \t \n \r --> PM +08:00 -23:59 \\u0000";
 const CELLS: &str = "007|=\"007\"|1,234.00|1.234,5|1.38E+10|2024-03-04T05:06:07.8+08:00|03/04/2024 5:06 PM|2024年3月4日|45355.25|1709500000000|\
     +86 138 0013 8000|8613800138000|TRUE|是|APPROVED|[\"a\", \"b\"]|[{\"name\": \"a\"}]|a;b|01:30:00";
-const KINDS: [Kind; 7] = [
-    Kind::Videos,
-    Kind::Dramas,
-    Kind::Users,
-    Kind::Balances,
-    Kind::Entitlements,
-    Kind::Progress,
-    Kind::Interactions,
+const KINDS: [SheetKind; 7] = [
+    SheetKind::Videos,
+    SheetKind::Dramas,
+    SheetKind::Users,
+    SheetKind::Balances,
+    SheetKind::Entitlements,
+    SheetKind::Progress,
+    SheetKind::Interactions,
 ];
 const ROWS_PER_FILE: usize = 10;
 
@@ -46,12 +46,12 @@ fn mutated(text: &str, random: &mut StdRng) -> String {
 }
 
 fn fuzz_tokens(rounds: usize, random: &mut StdRng) {
-    let cursors = Cursor::<Position>::of("feed");
+    let cursors = Cursor::<QueuePosition>::of("feed");
     let position = json!({"version": "20300501-7", "offset": 20});
     let cursor = cursors.encode(&serde_json::from_value(position.clone()).unwrap());
     let environment = Environment([(variable::TICKET_KEY.to_owned(), "k".repeat(32))].into());
     let signed_tokens =
-        SignedTokens::open(&Connections::new(environment, Clock::default(), Duration::ZERO))
+        ScopedTokenSigner::open(&Connections::new(environment, Clock::default(), Duration::ZERO))
             .unwrap();
     let video = "v".parse().unwrap();
     let scope = TokenScope::SearchResult(None, &video);

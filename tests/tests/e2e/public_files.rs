@@ -5,12 +5,12 @@ use std::{net::Ipv4Addr, time::Duration};
 use aws_sdk_dynamodb::types::AttributeValue;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use chrono::TimeDelta;
-use matinee::local::{Options, Stack};
+use matinee::local::{Stack, StackOptions};
 use matinee_base::Handle;
 use matinee_store::{
     StoreClients, Write,
     files::{Files, folder},
-    publishing::Uploads,
+    publishing::UploadRecords,
 };
 use matinee_tests::{
     App, Client, Reply,
@@ -90,7 +90,7 @@ async fn every_public_image_is_encoded_again_or_refused_with_the_cause() {
     // The first release published an editor's photo as it came. Sending it again cleans it.
     let photo = phone_photo("32x16").await;
     let id = app.upload(&photo).await;
-    let uploads: Uploads<Write> = Handle::open(&app.engines()).unwrap();
+    let uploads: UploadRecords<Write> = Handle::open(&app.engines()).unwrap();
     let mut stored = uploads.load(&id.parse().unwrap()).await.unwrap();
     stored.as_mut().unwrap().public_type = None;
     assert!(stored.save().await.unwrap());
@@ -234,7 +234,7 @@ async fn store_whole_cover_url(app: &App, video: &str, url: &str) {
 
 async fn restarted_on_another_port(mut app: App) -> App {
     let later = app.now() + TimeDelta::minutes(1);
-    let options = Options {
+    let options = StackOptions {
         data: app.file("data"),
         host: Ipv4Addr::LOCALHOST.into(),
         port: 0,

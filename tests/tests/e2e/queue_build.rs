@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use matinee::local::fault_proxy::{Call, Target};
 use matinee_base::Handle;
-use matinee_store::feed::QueuePublisher;
+use matinee_store::feed::FeedQueuePublisher;
 use matinee_tests::{App, ranked_ids};
 use serde_json::{Value, json};
 
@@ -288,7 +288,7 @@ async fn a_build_reads_no_further_than_the_ids_it_found_at_its_start() {
 #[tokio::test]
 async fn the_schedule_takes_up_a_rebuild_that_was_left_to_it() {
     let app = App::with_feed(5).await;
-    let publisher = QueuePublisher::open(&app.engines()).unwrap();
+    let publisher = FeedQueuePublisher::open(&app.engines()).unwrap();
     publisher.request_rebuild().await.unwrap();
     assert_eq!(outcome(&app).await, built("REBUILD_REQUESTED"));
     assert_eq!(outcome(&app).await, not_needed());

@@ -2,7 +2,7 @@
 
 use matinee_base::Handle;
 use matinee_domain::UserId;
-use matinee_store::{Write, accounts::Accounts};
+use matinee_store::{Write, accounts::AccountRecords};
 use matinee_tests::{App, Reply};
 use reqwest::Method;
 use serde_json::json;
@@ -37,7 +37,7 @@ async fn invisible_text_is_refused_and_no_text_can_reorder_what_is_around_it() {
     }
 
     // The first release stored such a nickname. It is shown safely, and staff can still act.
-    let accounts = Accounts::<Write>::open(&app.engines()).unwrap();
+    let accounts = AccountRecords::<Write>::open(&app.engines()).unwrap();
     let id: UserId = "ann".parse().unwrap();
     let mut draft = accounts.load(&id).await.unwrap();
     draft.as_mut().unwrap().profile.nickname = "\u{202E}\u{3164}".to_owned();

@@ -10,49 +10,51 @@ mod transaction;
 use matinee_base::{Clock, handles, metrics::Metric};
 use matinee_domain::{
     OrderId, UserId,
-    wallet::commerce::{Notice, Outcome, Payment, PaymentFlag, Provider, UnpaidCheckout},
+    wallet::commerce::{
+        Outcome, Payment, PaymentFlag, PaymentNotice, PaymentProvider, UnpaidCheckout,
+    },
 };
-use matinee_providers::payments::{NotUnderstood, Notices};
+use matinee_providers::payments::{NotUnderstood, ParsedNotices};
 use matinee_runtime::http::{ErrorCode, Problem, until_saved};
 use matinee_store::{
     Attempt, Read, Write,
-    accounts::Accounts,
+    accounts::AccountRecords,
     operations::settings::SettingsStore,
     outbox::Outbox,
     sqs::topic,
-    wallet::{Ledger, Orders, Payments, ProductRecords},
+    wallet::{Ledger, OrderRecords, PaymentRecords, ProductRecords},
 };
 
-use self::transaction::Transaction;
+use self::transaction::PaymentTransaction;
 
 handles! {
     pub struct Settlement {
         pub clock: Clock,
         settings: SettingsStore<Read>,
-        pub accounts: Accounts<Read>,
+        pub accounts: AccountRecords<Read>,
         products: ProductRecords<Read>,
-        pub orders: Orders<Write>,
-        pub payments: Payments<Write>,
+        pub orders: OrderRecords<Write>,
+        pub payments: PaymentRecords<Write>,
         pub ledger: Ledger<Write>,
         outbox: Outbox<topic::Announcements>,
     }
 }
 
-pub struct Settled {
+pub struct SettlementResult {
     pub outcome: Outcome,
     pub user_id: Option<UserId>,
     /// The payment after the notice, if the notice was about one.
     pub payment: Option<Payment>,
 }
 
-impl Settled {
+impl SettlementResult {
     fn without_payment(outcome: Outcome, user_id: Option<UserId>) -> Self {
         Self { outcome, user_id, payment: None }
     }
 }
 
 /// Raises the alarm, and returns the error that makes a provider send the event again.
-pub fn not_understood(provider: Provider, cause: NotUnderstood) -> Problem {
+pub fn not_understood(provider: PaymentProvider, cause: NotUnderstood) -> Problem {
     tracing::error!(?provider, %cause, "a provider's event or record was not understood");
     Metric::PaymentsNeedAttention.count();
     Problem::new(ErrorCode::EventNotUnderstood, format!("In what the provider sent, {cause}."))
@@ -62,16 +64,16 @@ impl Settlement {
     /// Settles the notices of one event or one purchase, and returns the most significant outcome.
     pub async fn settle_all(
         &self,
-        provider: Provider,
-        notices: Notices,
-    ) -> Result<Settled, Problem> {
+        provider: PaymentProvider,
+        notices: ParsedNotices,
+    ) -> Result<SettlementResult, Problem> {
         let significance = |outcome| match outcome {
             Outcome::Ignored => 0,
             Outcome::AlreadyKnown => 1,
             Outcome::Recorded => 2,
             _ => 3,
         };
-        let mut all = Settled::without_payment(Outcome::Ignored, None);
+        let mut all = SettlementResult::without_payment(Outcome::Ignored, None);
         for notice in notices.map_err(|cause| not_understood(provider, cause))? {
             let mut settled = self.settle(provider, &notice).await?;
             if significance(settled.outcome) <= significance(all.outcome) {
@@ -82,18 +84,22 @@ impl Settlement {
         Ok(all)
     }
 
-    async fn settle(&self, provider: Provider, notice: &Notice) -> Result<Settled, Problem> {
+    async fn settle(
+        &self,
+        provider: PaymentProvider,
+        notice: &PaymentNotice,
+    ) -> Result<SettlementResult, Problem> {
         match (notice, notice.transaction_id()) {
-            (Notice::StoreMoved { from, to, at }, _) => {
+            (PaymentNotice::StoreMoved { from, to, at }, _) => {
                 self.move_subscriptions(from, to, *at).await
             }
-            (Notice::CheckoutUnpaid { order_id, state }, _) => {
+            (PaymentNotice::CheckoutUnpaid { order_id, state }, _) => {
                 until_saved(|| self.record_unpaid_checkout(order_id, *state)).await
             }
             (_, Some(transaction_id)) => {
                 until_saved(|| self.attempt(provider, transaction_id, notice)).await
             }
-            (_, None) => Ok(Settled::without_payment(Outcome::Ignored, None)),
+            (_, None) => Ok(SettlementResult::without_payment(Outcome::Ignored, None)),
         }
     }
 
@@ -101,48 +107,48 @@ impl Settlement {
         &self,
         id: &OrderId,
         state: UnpaidCheckout,
-    ) -> Result<Attempt<Settled>, Problem> {
+    ) -> Result<Attempt<SettlementResult>, Problem> {
         let mut draft = self.orders.load(id).await?;
         let Some(order) = draft.as_mut() else {
-            return Ok(Attempt::Done(Settled::without_payment(Outcome::Ignored, None)));
+            return Ok(Attempt::Done(SettlementResult::without_payment(Outcome::Ignored, None)));
         };
         order.record_unpaid(state);
         let buyer = order.user_id.clone();
         let outcome = if draft.is_changed() { Outcome::Recorded } else { Outcome::AlreadyKnown };
         let is_saved = draft.save().await?;
-        Ok(Attempt::if_saved(is_saved, Settled::without_payment(outcome, Some(buyer))))
+        Ok(Attempt::if_saved(is_saved, SettlementResult::without_payment(outcome, Some(buyer))))
     }
 
     async fn attempt(
         &self,
-        provider: Provider,
+        provider: PaymentProvider,
         transaction_id: &str,
-        notice: &Notice,
-    ) -> Result<Attempt<Settled>, Problem> {
+        notice: &PaymentNotice,
+    ) -> Result<Attempt<SettlementResult>, Problem> {
         let now = self.clock.now();
         let mut draft = self.payments.load(&provider.payment_id(transaction_id)).await?;
         let payment = draft.get_or_insert_with(|| Payment::new(provider, transaction_id, now));
         let is_new = payment.purchase.is_none();
         payment.record_notice(notice);
 
-        let mut transaction = Transaction::new(self, now);
+        let mut transaction = PaymentTransaction::new(self, now);
         let order_id = match notice {
-            Notice::CheckoutPaid(checkout) if is_new => Some(&checkout.order_id),
+            PaymentNotice::CheckoutPaid(checkout) if is_new => Some(&checkout.order_id),
             _ => payment.order_id.as_ref(),
         };
         if let Some(id) = order_id {
             transaction.order = Some(self.orders.load(id).await?);
         }
         match notice {
-            Notice::CheckoutPaid(checkout) if is_new => {
+            PaymentNotice::CheckoutPaid(checkout) if is_new => {
                 let order = transaction.order.as_ref().and_then(|draft| draft.as_ref());
                 payment.accept_checkout(checkout, order, now);
                 self.screen_purchase(payment, &mut transaction).await?;
             }
-            Notice::StoreSold(sale) if is_new => {
+            PaymentNotice::StoreSold(sale) if is_new => {
                 self.accept_sale(payment, sale, &mut transaction).await?;
             }
-            Notice::StoreSold(sale) => self.restore(payment, sale, &mut transaction).await?,
+            PaymentNotice::StoreSold(sale) => self.restore(payment, sale, &mut transaction).await?,
             _ => {}
         }
         transaction.commit(draft).await
@@ -152,7 +158,7 @@ impl Settlement {
     async fn screen_purchase(
         &self,
         payment: &mut Payment,
-        transaction: &mut Transaction<'_>,
+        transaction: &mut PaymentTransaction<'_>,
     ) -> Result<(), Problem> {
         let Some(buyer) = payment.user_id.clone() else { return Ok(()) };
         let Some(purchase) = &payment.purchase else {
@@ -171,7 +177,7 @@ impl Settlement {
             let settings = self.settings.recent().await?;
             let wallet = transaction.wallet(&buyer).await?;
             if let Some(account) = account.as_ref() {
-                self.ledger.inherit(wallet, account, self.clock.now()).await?;
+                self.ledger.inherit_debts_and_limits(wallet, account, self.clock.now()).await?;
             }
             payment.limit_test_purchase(wallet, &settings.payments);
         }

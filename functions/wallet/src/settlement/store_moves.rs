@@ -9,7 +9,7 @@ use matinee_domain::{
 use matinee_runtime::http::{Problem, until_saved};
 use matinee_store::{Attempt, Changes, StoreError};
 
-use super::{Settled, Settlement, transaction::Transaction};
+use super::{Settlement, SettlementResult, transaction::PaymentTransaction};
 
 /// The user who has a store account, and since when.
 type Ownership = (UserId, DateTime<Utc>);
@@ -27,9 +27,9 @@ impl Settlement {
         from: &[UserId],
         to: &[UserId],
         at: DateTime<Utc>,
-    ) -> Result<Settled, Problem> {
+    ) -> Result<SettlementResult, Problem> {
         let Some(new_owner) = self.first_known(to).await? else {
-            return Ok(Settled::without_payment(Outcome::Ignored, None));
+            return Ok(SettlementResult::without_payment(Outcome::Ignored, None));
         };
         let last = self.follow_moves((new_owner.clone(), at)).await?;
         for former in from.iter().filter(|former| **former != new_owner) {
@@ -43,7 +43,7 @@ impl Settlement {
                 until_saved(|| self.move_one(&id, moves, last.clone())).await?;
             }
         }
-        Ok(Settled::without_payment(Outcome::Recorded, Some(new_owner)))
+        Ok(SettlementResult::without_payment(Outcome::Recorded, Some(new_owner)))
     }
 
     /// Moves a subscription to the user whose record shows it, in case the notice of the transfer was missed.
@@ -51,7 +51,7 @@ impl Settlement {
         &self,
         payment: &mut Payment,
         sale: &StoreSale,
-        transaction: &mut Transaction<'_>,
+        transaction: &mut PaymentTransaction<'_>,
     ) -> Result<(), StoreError> {
         let is_live = sale.expires_at.max(sale.grace_until) > Some(sale.as_of);
         if sale.evidence != SaleEvidence::Record || !is_live || !payment.moves_at(sale.as_of) {
@@ -96,7 +96,7 @@ impl Settlement {
         next: Ownership,
     ) -> Result<Attempt<FormerWallet>, Problem> {
         let mut wallet = self.ledger.load_current_wallet(former).await?;
-        let payments = wallet.vip.payments().cloned().collect();
+        let payments = wallet.vip.payment_ids().cloned().collect();
         let is_merged_guest = wallet.user_id != *former;
         let is_latest = wallet.subscriptions_moved_to.as_ref().is_none_or(|(_, at)| *at < next.1);
         if !is_merged_guest && is_latest {
@@ -117,7 +117,7 @@ impl Settlement {
         let Some(payment) = draft.as_mut().filter(|payment| moves(payment)) else {
             return Ok(Attempt::Done(()));
         };
-        let mut transaction = Transaction::new(self, self.clock.now());
+        let mut transaction = PaymentTransaction::new(self, self.clock.now());
         transaction.former_holder = payment.holder().cloned();
         payment.moved_to = Some(new_owner);
         payment.moved_at = Some(at);

@@ -6,12 +6,12 @@ use std::collections::BTreeSet;
 use chrono::{DateTime, TimeDelta, Utc};
 use matinee_domain::{
     UserId,
-    wallet::commerce::{Channel, Order, Payment, Purchase, StoreSale},
+    wallet::commerce::{Order, OrderChannel, Payment, Purchase, StoreSale},
 };
 use matinee_runtime::http::Problem;
 use matinee_store::{Draft, PageRequest, StoreError};
 
-use super::{Settlement, transaction::Transaction};
+use super::{Settlement, transaction::PaymentTransaction};
 
 /// A store's purchase takes the attribution of an order that was made this shortly before it.
 const ATTRIBUTED_WITHIN: TimeDelta = TimeDelta::days(1);
@@ -22,7 +22,7 @@ impl Settlement {
         &self,
         payment: &mut Payment,
         sale: &StoreSale,
-        transaction: &mut Transaction<'_>,
+        transaction: &mut PaymentTransaction<'_>,
     ) -> Result<(), Problem> {
         let (products, buyer) = futures::try_join!(self.products.all(), self.buyer_of(sale))?;
         let imported_at = match &buyer {
@@ -54,7 +54,7 @@ impl Settlement {
         purchase: &Purchase,
     ) -> Result<Option<Draft<Order>>, StoreError> {
         let fits = |order: &Order| {
-            order.channel == Channel::Store
+            order.channel == OrderChannel::Store
                 && order.product_id == purchase.product_id
                 && order.transaction_id.is_none()
                 && (purchase.purchased_at - order.created_at).abs() < ATTRIBUTED_WITHIN

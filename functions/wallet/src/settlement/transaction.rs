@@ -11,9 +11,9 @@ use matinee_domain::{
 use matinee_runtime::http::Problem;
 use matinee_store::{Attempt, Changes, Draft, Read, StoreError, wallet::WalletDraft};
 
-use super::{Settled, Settlement};
+use super::{Settlement, SettlementResult};
 
-pub struct Transaction<'a> {
+pub struct PaymentTransaction<'a> {
     settlement: &'a Settlement,
     now: DateTime<Utc>,
     pub order: Option<Draft<Order>>,
@@ -25,7 +25,7 @@ pub struct Transaction<'a> {
     wallets: Vec<WalletDraft>,
 }
 
-impl<'a> Transaction<'a> {
+impl<'a> PaymentTransaction<'a> {
     pub fn new(settlement: &'a Settlement, now: DateTime<Utc>) -> Self {
         Self {
             settlement,
@@ -56,7 +56,10 @@ impl<'a> Transaction<'a> {
     }
 
     /// Updates the order and the wallets to match the payment, and commits them all.
-    pub async fn commit(mut self, mut draft: Draft<Payment>) -> Result<Attempt<Settled>, Problem> {
+    pub async fn commit(
+        mut self,
+        mut draft: Draft<Payment>,
+    ) -> Result<Attempt<SettlementResult>, Problem> {
         let related = self.link_periods(&mut draft).await?;
         let Some(payment) = draft.as_ref() else { return Ok(Attempt::Retry) };
         let former_holder = self.former_holder.take();
@@ -90,7 +93,7 @@ impl<'a> Transaction<'a> {
             tracing::error!(payment = %payment.id, flag = ?payment.flag, "a payment needs attention");
             Metric::PaymentsNeedAttention.count();
         }
-        Ok(Attempt::Done(Settled {
+        Ok(Attempt::Done(SettlementResult {
             outcome,
             user_id: payment.user_id.clone(),
             payment: Some(payment.clone()),

@@ -13,7 +13,7 @@ use matinee_domain::{
     event::Event,
     wallet::{
         Wallet,
-        entitlement::{Entitlement, Unlock, VideoAccess, entitlement},
+        entitlement::{Entitlement, Unlock, ViewerHoldings, entitlement},
         unlocks::Unlocks,
     },
 };
@@ -22,7 +22,7 @@ use matinee_store::Draft;
 /// A video that only a search finds is for sale too. Playing it still needs the search's token.
 pub const SOLD_IN: [Surface; 2] = [Surface::Browse, Surface::Search];
 
-pub struct Basket {
+pub struct UnlockBasket {
     pub context: VisibilityContext,
     pub scope: String,
     pub owned: Draft<Unlocks>,
@@ -33,7 +33,7 @@ pub struct Basket {
     pub price: Coins,
 }
 
-impl Basket {
+impl UnlockBasket {
     pub fn new(
         mut context: VisibilityContext,
         drama: Option<Drama>,
@@ -81,11 +81,11 @@ impl Basket {
         }
         let ShownVideo { id, listing, content, .. } = video;
         let is_owned = self.owned.as_ref().is_some_and(|owned| owned.videos.contains(id));
-        let access = VideoAccess {
+        let access = ViewerHoldings {
             viewer: Some(&wallet.user_id),
             is_vip: wallet.vip.until(now).is_some(),
             has_unlocked: is_owned || self.owned_elsewhere.contains(id),
-            ..VideoAccess::default()
+            ..ViewerHoldings::default()
         };
         let pricing = self.context.drama_of(listing).map(|drama| &drama.details);
         let entitlement = entitlement(listing.kind, content, pricing, access);

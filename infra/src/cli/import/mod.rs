@@ -15,8 +15,8 @@ use matinee_domain::{
     settings::Settings,
 };
 use matinee_sheet::{
-    DateOrder, DecimalMark, DuplicatePolicy, ExposureCheck, Kind, Mapping, PhoneStyle, ReadOptions,
-    RefusedRows, Row, Sheet, SuspectColumns,
+    ColumnMapping, DateOrder, DecimalMark, DuplicatePolicy, ExposureCheck, PhoneStyle, ReadOptions,
+    RefusedRows, Row, Sheet, SheetKind, SuspectColumns,
     batches::{self, Entry},
 };
 use serde_json::json;
@@ -31,7 +31,7 @@ const MAX_FAULTS_SHOWN: usize = 200;
 
 #[derive(Args)]
 pub struct Import {
-    kind: Kind,
+    kind: SheetKind,
     /// CSV, TSV, JSON, JSON Lines or xlsx, gzipped or not
     file: PathBuf,
     /// Say what would change, and change nothing
@@ -51,7 +51,7 @@ pub struct Import {
 struct ReadFlags {
     /// Read the file's column THEIRS as the field OURS, or leave it out with THEIRS=ignore. May be repeated
     #[arg(long = "map", value_name = "THEIRS=OURS")]
-    mappings: Vec<Mapping>,
+    mappings: Vec<ColumnMapping>,
     /// The sheet of a workbook that has several
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
@@ -96,7 +96,7 @@ impl Import {
 
         // Dramas go one batch at a time. Two parts of one drama must not race, and new dramas
         // would conflict over the count of dramas.
-        let parallel_batches = if self.kind == Kind::Dramas { 1 } else { PARALLEL_BATCHES };
+        let parallel_batches = if self.kind == SheetKind::Dramas { 1 } else { PARALLEL_BATCHES };
         let batches = stream::iter(batches::of(&sheet, self.kind)?);
         let mut sent = batches
             .map(async |batch| self.send(&api, batch?, self.dry_run).await)

@@ -3,21 +3,21 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use matinee_domain::{
-    operations::import::{Effect, RowOutcome, RowResult, typed},
+    operations::import::{ImportEffect, RowOutcome, RowResult, parse_row},
     wallet::BalanceRow,
 };
-use matinee_sheet::{Kind, Row};
+use matinee_sheet::{Row, SheetKind};
 
 use crate::cli::Verdict;
 
-const BALANCES: [(&str, Effect); 3] = [
-    ("Paid coins", Effect::PaidCoins),
-    ("Bonus coins", Effect::BonusCoins),
-    ("Coins owed", Effect::DebtCoins),
+const BALANCES: [(&str, ImportEffect); 3] = [
+    ("Paid coins", ImportEffect::PaidCoins),
+    ("Bonus coins", ImportEffect::BonusCoins),
+    ("Coins owed", ImportEffect::DebtCoins),
 ];
 
 pub struct Totals {
-    kind: Kind,
+    kind: SheetKind,
     is_dry_run: bool,
     pub rows: u64,
     created: u64,
@@ -27,7 +27,7 @@ pub struct Totals {
     redundant: u64,
     stay_removed: u64,
     /// The effects that the server reported.
-    effects: BTreeMap<Effect, u128>,
+    effects: BTreeMap<ImportEffect, u128>,
     /// The coins in the file, for each of the three balances.
     coins_in_file: [u128; 3],
     coins_refused: [u128; 3],
@@ -36,7 +36,7 @@ pub struct Totals {
 }
 
 impl Totals {
-    pub fn new(kind: Kind, is_dry_run: bool) -> Self {
+    pub fn new(kind: SheetKind, is_dry_run: bool) -> Self {
         Self {
             kind,
             is_dry_run,
@@ -69,7 +69,7 @@ impl Totals {
         let is_refused = result.outcome == RowOutcome::Refused;
         if row.is_redundant && !is_refused {
             self.redundant += 1;
-        } else if self.kind == Kind::Balances {
+        } else if self.kind == SheetKind::Balances {
             self.add_coins(row, is_refused);
         }
     }
@@ -78,7 +78,8 @@ impl Totals {
         let mut fields = row.fields.clone();
         // The coins are counted even if the row's user id is faulty.
         fields.insert("userId".to_owned(), "anyone".into());
-        let amounts = typed::<BalanceRow>(fields).and_then(|row| row.amounts()).unwrap_or_default();
+        let amounts =
+            parse_row::<BalanceRow>(fields).and_then(|row| row.amounts()).unwrap_or_default();
         self.unread += u64::from(is_refused && amounts == [None; 3]);
         for (balance, coins) in amounts.into_iter().enumerate() {
             let coins = u128::from(coins.unwrap_or(0).unsigned_abs());
@@ -89,7 +90,7 @@ impl Totals {
         }
     }
 
-    fn effect(&self, effect: Effect) -> u128 {
+    fn effect(&self, effect: ImportEffect) -> u128 {
         self.effects.get(&effect).copied().unwrap_or(0)
     }
 
@@ -110,22 +111,24 @@ impl Totals {
         let would = if self.is_dry_run { "would " } else { "" };
         let mut is_balanced = true;
         match self.kind {
-            Kind::Videos | Kind::Dramas => self.report_exposure(would),
-            Kind::Balances => is_balanced = self.report_coins(would),
-            Kind::Entitlements => say!("New unlocks: {}.", self.effect(Effect::NewUnlocks)),
-            Kind::Users if self.effect(Effect::UnreachablePhones) > 0 => {
-                let count = self.effect(Effect::UnreachablePhones);
+            SheetKind::Videos | SheetKind::Dramas => self.report_exposure(would),
+            SheetKind::Balances => is_balanced = self.report_coins(would),
+            SheetKind::Entitlements => {
+                say!("New unlocks: {}.", self.effect(ImportEffect::NewUnlocks))
+            }
+            SheetKind::Users if self.effect(ImportEffect::UnreachablePhones) > 0 => {
+                let count = self.effect(ImportEffect::UnreachablePhones);
                 say!(
                     "{count} users cannot sign in by phone until `sms.countries` has their country."
                 );
             }
-            Kind::Interactions if self.effect(Effect::UnknownVideos) > 0 => {
+            SheetKind::Interactions if self.effect(ImportEffect::UnknownVideos) > 0 => {
                 say!(
                     "{} events are of videos that the catalogue lacks. They are logged too.",
-                    self.effect(Effect::UnknownVideos)
+                    self.effect(ImportEffect::UnknownVideos)
                 );
             }
-            Kind::Users | Kind::Progress | Kind::Interactions => {}
+            SheetKind::Users | SheetKind::Progress | SheetKind::Interactions => {}
         }
         if refused > 0
             && let Some(path) = refused_rows
@@ -137,7 +140,7 @@ impl Totals {
         }
         if self.is_dry_run {
             say!("This was a dry run, and nothing was written.");
-        } else if self.effect(Effect::GoesLive) > 0 {
+        } else if self.effect(ImportEffect::GoesLive) > 0 {
             say!(
                 "New videos join the feed at its next build. For one now, run `matinee feed rebuild`."
             );
@@ -146,14 +149,14 @@ impl Totals {
     }
 
     fn report_exposure(&self, would: &str) {
-        let live = self.effect(Effect::GoesLive);
-        let dark = self.effect(Effect::GoesDark);
-        let turn_free = self.effect(Effect::TurnsFree);
-        let start_free = self.effect(Effect::StartsFree);
-        if self.kind == Kind::Dramas {
-            say!("New dramas: {}.", self.effect(Effect::NewDramas));
+        let live = self.effect(ImportEffect::GoesLive);
+        let dark = self.effect(ImportEffect::GoesDark);
+        let turn_free = self.effect(ImportEffect::TurnsFree);
+        let start_free = self.effect(ImportEffect::StartsFree);
+        if self.kind == SheetKind::Dramas {
+            say!("New dramas: {}.", self.effect(ImportEffect::NewDramas));
         }
-        if self.effect(Effect::NewCategories) > 0 {
+        if self.effect(ImportEffect::NewCategories) > 0 {
             say!("Unknown categoryIds {would}become categories, named by their ids.");
         }
         say!("{live} videos {would}go live, and {dark} out of sight.");
@@ -161,12 +164,12 @@ impl Totals {
             "{} videos {would}become free: {turn_free} that were paid for, and {start_free} new.",
             turn_free + start_free
         );
-        if let fetched @ 1.. = self.effect(Effect::Fetched) {
+        if let fetched @ 1.. = self.effect(ImportEffect::Fetched) {
             say!(
                 "{fetched} videos {would}have their sourceUrl fetched. New ones go live once they are transcoded."
             );
         }
-        if let unprotected @ 1.. = self.effect(Effect::Unprotected) {
+        if let unprotected @ 1.. = self.effect(ImportEffect::Unprotected) {
             say!(
                 "{unprotected} paid videos play from a playUrl, so only its host can protect them."
             );
@@ -192,8 +195,8 @@ impl Totals {
         if self.unread > 0 {
             say!("The coins of {} refused rows could not be read.", self.unread);
         }
-        let added = self.effect(Effect::CoinsAdded);
-        let removed = self.effect(Effect::CoinsRemoved);
+        let added = self.effect(ImportEffect::CoinsAdded);
+        let removed = self.effect(ImportEffect::CoinsRemoved);
         say!("Wallets {would}gain {added} coins by this run, and lose {removed}.");
         is_balanced
     }

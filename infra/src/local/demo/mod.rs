@@ -64,17 +64,24 @@ async fn add_clips(api: &ApiClient) -> Result<()> {
     let mut uploads = upload_ids.iter().cycle();
     let mut ids = Vec::new();
     for id in (1..=VIDEO_COUNT).map(|number| format!("demo-{number:02}")) {
-        review::submit(api, "videos", &id, &json!({"uploadId": uploads.next()})).await?;
+        review::submit_and_approve(api, "videos", &id, &json!({"uploadId": uploads.next()}))
+            .await?;
         ids.push(id);
     }
     for id in (1..=DRAMAS.len()).map(|number| format!("demo-drama-{number}")) {
         let episodes = (1..=EPISODE_COUNT)
             .map(|number| json!({"episodeNumber": number, "uploadId": uploads.next()}));
-        review::submit(api, "dramas", &id, &json!({"episodes": Vec::from_iter(episodes)})).await?;
+        review::submit_and_approve(
+            api,
+            "dramas",
+            &id,
+            &json!({"episodes": Vec::from_iter(episodes)}),
+        )
+        .await?;
         ids.push(id);
     }
     for id in &ids {
-        review::until_live(api, id).await?;
+        review::wait_until_live(api, id).await?;
     }
     promotions::add_banner(api).await
 }

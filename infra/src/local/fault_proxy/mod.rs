@@ -75,7 +75,7 @@ pub struct Call {
 
 /// What AWS would bill for.
 #[derive(Clone, Debug, Default)]
-pub struct Usage {
+pub struct BilledUsage {
     pub calls: HashMap<Target, u64>,
     /// DynamoDB's capacity units as the engine counts them, including those of indexes and
     /// transactions.
@@ -96,7 +96,7 @@ struct State {
     faults: HashMap<Target, (Fault, u64)>,
     last_serial: u64,
     recording: Option<Vec<Call>>,
-    usage: Option<Usage>,
+    usage: Option<BilledUsage>,
     /// While indexes lag, the first reply that each query of an index got.
     stale_replies: HashMap<Bytes, Value>,
 }
@@ -142,11 +142,11 @@ impl FaultProxy {
 
     /// Starts counting usage from zero.
     pub fn meter(&self) {
-        self.state().usage = Some(Usage::default());
+        self.state().usage = Some(BilledUsage::default());
     }
 
     /// Returns the usage since [`FaultProxy::meter`].
-    pub fn metered(&self) -> Usage {
+    pub fn metered(&self) -> BilledUsage {
         self.state().usage.clone().unwrap_or_default()
     }
 

@@ -7,7 +7,7 @@ use super::Account;
 use crate::{
     Fields, Invalid,
     event::Event,
-    publishing::public_file::{avatar_folder, key_under},
+    publishing::public_file::{avatar_folder, file_key_in_folder},
 };
 
 const AVATAR_URL: &str = "avatarUrl";
@@ -54,7 +54,8 @@ impl Account {
         if self.profile.avatar_url == before.profile.avatar_url {
             return None;
         }
-        let key = key_under(&avatar_folder(&self.id), before.profile.avatar_url.as_deref()?)?;
+        let key =
+            file_key_in_folder(&avatar_folder(&self.id), before.profile.avatar_url.as_deref()?)?;
         Some(Event::AvatarReplaced { key: key.to_owned() })
     }
 }

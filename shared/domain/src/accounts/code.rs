@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Day,
     common::unicode::is_invisible,
-    rate::{Period, Rate, RateExceeded},
+    rate::{Rate, RateExceeded, RatePeriod},
     with_ascii_digits,
 };
 
@@ -38,7 +38,7 @@ pub struct PhoneCode {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum CodeError {
+pub enum PhoneCodeError {
     #[error("The code is wrong.")]
     Wrong,
     #[error("The code has expired, was used, or was mistyped five times. Ask for a new one.")]
@@ -59,9 +59,9 @@ impl PhoneCode {
     fn exceeded(&self, rate: Rate, now: DateTime<Utc>, zone: Tz) -> Option<RateExceeded> {
         let oldest_counted = *self.sent_at.iter().nth_back(rate.limit as usize - 1)?;
         let allowed_at = match rate.period {
-            Period::Minute => oldest_counted + TimeDelta::minutes(1),
-            Period::Hour => oldest_counted + TimeDelta::hours(1),
-            Period::Day => Day::of(oldest_counted, zone).end(zone),
+            RatePeriod::Minute => oldest_counted + TimeDelta::minutes(1),
+            RatePeriod::Hour => oldest_counted + TimeDelta::hours(1),
+            RatePeriod::Day => Day::of(oldest_counted, zone).end(zone),
         };
         if now >= allowed_at {
             return None;
@@ -83,13 +83,13 @@ impl PhoneCode {
     /// Checks a typed code. Do not reveal the outcome until this change is stored, or parallel
     /// tries would go uncounted. A right code is held until its request calls [`Self::use_up`] or
     /// [`Self::release`].
-    pub fn try_code(&mut self, typed: &str, now: DateTime<Utc>) -> Result<(), CodeError> {
+    pub fn try_code(&mut self, typed: &str, now: DateTime<Utc>) -> Result<(), PhoneCodeError> {
         let is_fresh = self.sent_at.last().is_some_and(|sent_at| now < *sent_at + CODE_TTL);
         if !is_fresh || self.digits.is_none() || self.wrong_tries >= MAX_WRONG_TRIES {
-            return Err(CodeError::Void);
+            return Err(PhoneCodeError::Void);
         }
         if self.held_until.is_some_and(|until| now < until) {
-            return Err(CodeError::Held);
+            return Err(PhoneCodeError::Held);
         }
         // A code that is pasted from a message may bring spaces and marks of direction with it.
         let typed = with_ascii_digits(&typed.replace(is_invisible, ""));
@@ -99,7 +99,7 @@ impl PhoneCode {
             return Ok(());
         }
         self.wrong_tries += 1;
-        Err(CodeError::Wrong)
+        Err(PhoneCodeError::Wrong)
     }
 
     pub fn first_used_at(&self) -> Option<DateTime<Utc>> {

@@ -160,7 +160,7 @@ impl UserRow {
     }
 
     /// Returns whether the row asks to undo a deletion or a ban, which an import never does.
-    pub fn would_revive(&self, account: &Account) -> bool {
+    pub fn would_undo_ban_or_deletion(&self, account: &Account) -> bool {
         let would_show_works = account.hides_works() && self.keep_works == Some(true);
         let would_enable = account.is_disabled() && self.status == Some(AccountStatus::Active);
         account.is_closed() || would_show_works || would_enable

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{PasswordGuard, Phone, Sessions};
+use super::{PasswordThrottleState, Phone, Sessions};
 use crate::{Digest, Invalid, UserId};
 
 /// The limit exists because closing an account frees all its identities in one transaction.
@@ -46,8 +46,8 @@ pub struct Logins {
     /// An account has at most one identity for each provider.
     pub identities: Vec<Identity>,
     pub password_hash: Option<String>,
-    #[serde(default, skip_serializing_if = "PasswordGuard::is_empty")]
-    pub password_guard: PasswordGuard,
+    #[serde(default, skip_serializing_if = "PasswordThrottleState::is_empty")]
+    pub password_guard: PasswordThrottleState,
     pub sessions: Sessions,
     /// Whether the user has signed in here. Until they have, an import may change their identities.
     #[serde(default)]

@@ -16,15 +16,15 @@ mod session;
 
 pub use self::{
     account::{Account, AccountStatus, InactiveAccount},
-    code::{CodeError, PhoneCode},
+    code::{PhoneCode, PhoneCodeError},
     device::{Device, DeviceDetails, Devices, MAX_DEVICES},
     id_token::SpentIdToken,
     import::UserRow,
     level::LevelProgress,
     logins::{Identity, IdentityOwner, Logins, check_password},
-    password_guard::PasswordGuard,
+    password_guard::PasswordThrottleState,
     phone::Phone,
     prior_use::{FormerIdentity, PriorUse},
     profile::{Gender, Preferences, Profile},
-    session::{OpenSessions, RefreshError, RefreshToken, Session, Sessions},
+    session::{OpenSessionIds, RefreshToken, RefreshTokenError, Session, Sessions},
 };

@@ -8,7 +8,7 @@ const MAX_KNOWN_IPS: usize = 10;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct PasswordGuard {
+pub struct PasswordThrottleState {
     /// How often the password was replaced. Wrong tries are counted afresh each time.
     pub resets: u32,
     /// Hashes of the IP addresses that gave the right password, the newest first.
@@ -16,7 +16,7 @@ pub struct PasswordGuard {
     known_ips: Vec<Digest>,
 }
 
-impl PasswordGuard {
+impl PasswordThrottleState {
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
@@ -25,11 +25,11 @@ impl PasswordGuard {
         self.resets = self.resets.wrapping_add(1);
     }
 
-    pub fn knows(&self, ip: &str) -> bool {
+    pub fn knows_ip(&self, ip: &str) -> bool {
         self.known_ips.contains(&Digest::of(ip))
     }
 
-    pub fn remember(&mut self, ip: &str) {
+    pub fn remember_ip(&mut self, ip: &str) {
         let ip = Digest::of(ip);
         self.known_ips.retain(|known| *known != ip);
         self.known_ips.insert(0, ip);

@@ -60,7 +60,7 @@ impl Phone {
     }
 
     /// Parses a number from a query string, in which a `+` that was not escaped has become a space.
-    pub fn in_query(typed: &str, region: &str) -> Result<Self, Invalid> {
+    pub fn parse_from_query(typed: &str, region: &str) -> Result<Self, Invalid> {
         if let Some(rest) = typed.strip_prefix(' ')
             && let Ok(phone) = Self::parse(&format!("+{rest}"), region)
         {

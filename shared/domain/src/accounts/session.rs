@@ -54,19 +54,19 @@ impl fmt::Display for RefreshToken {
 }
 
 impl FromStr for RefreshToken {
-    type Err = RefreshError;
+    type Err = RefreshTokenError;
 
-    fn from_str(text: &str) -> Result<Self, RefreshError> {
+    fn from_str(text: &str) -> Result<Self, RefreshTokenError> {
         let [user, family, secret] = Vec::from_iter(text.trim().splitn(4, '.'))[..] else {
-            return Err(RefreshError::Unknown);
+            return Err(RefreshTokenError::Unknown);
         };
-        let user_id = user.parse().map_err(|_| RefreshError::Unknown)?;
+        let user_id = user.parse().map_err(|_| RefreshTokenError::Unknown)?;
         Ok(Self::new(user_id, family.to_owned(), secret.to_owned()))
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum RefreshError {
+pub enum RefreshTokenError {
     #[error("The refresh token has expired, or its session has ended. Sign in again.")]
     Unknown,
     #[error("The refresh token was used before, so its session has been ended. Sign in again.")]
@@ -97,7 +97,7 @@ struct Rotation {
 impl Session {
     /// Returns whether the viewer signed in lately. Changing an account's credentials requires
     /// that, so a stolen token is not enough.
-    pub fn is_recent(&self, now: DateTime<Utc>) -> bool {
+    pub fn signed_in_recently(&self, now: DateTime<Utc>) -> bool {
         now < self.signed_in_at + RECENT_SIGN_IN
     }
 
@@ -180,11 +180,11 @@ impl Sessions {
         new_salt: String,
         now: DateTime<Utc>,
         ttl: TimeDelta,
-    ) -> Result<RefreshToken, RefreshError> {
+    ) -> Result<RefreshToken, RefreshTokenError> {
         let id = token.session_id();
         let session = (self.0.iter_mut())
             .find(|session| session.id == id && now < session.expires_at)
-            .ok_or(RefreshError::Unknown)?;
+            .ok_or(RefreshTokenError::Unknown)?;
 
         if session.is_current(token) {
             session.expires_at = now + ttl;
@@ -194,7 +194,7 @@ impl Sessions {
             return Ok(current);
         }
         self.end(|other| *other == id);
-        Err(RefreshError::Reused)
+        Err(RefreshTokenError::Reused)
     }
 
     /// Returns whether this is the newest token of an open session.
@@ -209,11 +209,11 @@ impl Sessions {
 
 /// The ids of an account's sessions. It holds no secret, so any function may read it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct OpenSessions {
+pub struct OpenSessionIds {
     ids: BTreeSet<SessionId>,
 }
 
-impl OpenSessions {
+impl OpenSessionIds {
     pub fn of(sessions: &Sessions) -> Self {
         Self { ids: sessions.0.iter().map(|session| session.id.clone()).collect() }
     }
@@ -263,7 +263,7 @@ mod tests {
             let outcome = sessions.refresh(old, "salt".to_owned(), now, TTL);
             let is_in_time = now - *replaced_at < RETRY_GRACE;
             prop_assert_eq!(sessions.is_current(&current, now), is_in_time);
-            let expected = if is_in_time { Ok(current) } else { Err(RefreshError::Reused) };
+            let expected = if is_in_time { Ok(current) } else { Err(RefreshTokenError::Reused) };
             prop_assert!(outcome == expected);
         }
     }

@@ -5,7 +5,7 @@ use chrono::{DateTime, SecondsFormat, Utc};
 use crate::catalog::{drama::DramaDetails, video::Listing};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Gone {
+pub enum GoneReason {
     /// The drama's `offlineAt` has passed.
     #[error("You unlocked this, but it was only available until {}.", rfc_3339(.0))]
     Expired(DateTime<Utc>),
@@ -17,7 +17,7 @@ pub enum Gone {
     SearchOnly,
 }
 
-impl Gone {
+impl GoneReason {
     pub fn of_drama(drama: &DramaDetails, now: DateTime<Utc>) -> Option<Self> {
         match drama.offline_at {
             Some(offline_at) if offline_at <= now => Some(Self::Expired(offline_at)),

@@ -57,7 +57,9 @@ impl Default for ModuleDetails {
             exclude_latest: false,
             exclude_recommend: false,
             search_only_when_inactive: false,
-            sort_rules: [Sort::Latest, Sort::Hot].map(|sort| SortRule { sort, title: None }).into(),
+            sort_rules: [ModuleSort::Latest, ModuleSort::Hot]
+                .map(|sort| SortRule { sort, title: None })
+                .into(),
             random_candidate_n: 30,
             curated: Vec::new(),
         }
@@ -75,8 +77,7 @@ pub enum CuratedPick {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-#[schema(as = ModuleSort)]
-pub enum Sort {
+pub enum ModuleSort {
     #[default]
     Latest,
     Hot,
@@ -91,7 +92,7 @@ pub enum Sort {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(try_from = "Value")]
 pub struct SortRule {
-    pub sort: Sort,
+    pub sort: ModuleSort,
     /// The name that the app shows for this order.
     pub title: Option<String>,
 }
@@ -102,8 +103,8 @@ impl TryFrom<Value> for SortRule {
     fn try_from(rule: Value) -> Result<Self, Self::Error> {
         let named = ["sort", "refreshMode", "val"].iter().find_map(|name| rule.get(name));
         let sort = match named.unwrap_or(&rule) {
-            Value::Number(number) => Sort::deserialize(Value::from(number.to_string()))?,
-            other => Sort::deserialize(other)?,
+            Value::Number(number) => ModuleSort::deserialize(Value::from(number.to_string()))?,
+            other => ModuleSort::deserialize(other)?,
         };
         Ok(Self { sort, title: Option::deserialize(&rule["title"])? })
     }
@@ -145,7 +146,7 @@ impl Module {
         is_within(self.details.online_at, self.details.offline_at, now)
     }
 
-    pub fn default_sort(&self) -> Sort {
+    pub fn default_sort(&self) -> ModuleSort {
         self.details.sort_rules.first().map(|rule| rule.sort).unwrap_or_default()
     }
 

@@ -59,14 +59,14 @@ impl VisibilityContext {
 
     /// Applies the whole visibility rule: the video, its drama, its module and its creator.
     pub fn shows_video(&self, video: &ShownVideo, surface: Surface, now: DateTime<Utc>) -> bool {
-        self.shows(&video.id, &video.listing, surface, now)
+        self.shows_ignoring_creator(&video.id, &video.listing, surface, now)
             && self.creators.shows(&video.id, video.content.author_id.as_ref())
     }
 
     /// Applies the visibility rule without looking at the creator. Builds of the feed and of picks
     /// use this, so that they need not run again when an account is enabled. A video must also pass
     /// `creators` before it reaches a viewer.
-    pub fn shows(
+    pub fn shows_ignoring_creator(
         &self,
         id: &VideoId,
         listing: &Listing,
@@ -81,9 +81,9 @@ impl VisibilityContext {
             (None, Surface::Recommended) => listing.recommendable,
             (None, _) => true,
             // Viewers can see an episode only once it is on its drama's roster.
-            (Some(_), _) => self
-                .drama_of(listing)
-                .is_some_and(|drama| drama.has(id) && self.shows_drama(drama, surface, now)),
+            (Some(_), _) => self.drama_of(listing).is_some_and(|drama| {
+                drama.has_episode(id) && self.shows_drama(drama, surface, now)
+            }),
         };
         fits_surface
             && listing.is_live(now)

@@ -8,7 +8,7 @@ use chrono_tz::Tz;
 use crate::Day;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Period {
+pub enum RatePeriod {
     Minute,
     Hour,
     Day,
@@ -20,29 +20,29 @@ pub struct Rate {
     /// stored key, so changing it resets the counts.
     pub what: &'static str,
     pub limit: u32,
-    pub period: Period,
+    pub period: RatePeriod,
 }
 
 impl Rate {
     pub const fn per_minute(limit: u32, what: &'static str) -> Self {
-        Self { what, limit, period: Period::Minute }
+        Self { what, limit, period: RatePeriod::Minute }
     }
 
     pub const fn per_hour(limit: u32, what: &'static str) -> Self {
-        Self { what, limit, period: Period::Hour }
+        Self { what, limit, period: RatePeriod::Hour }
     }
 
     pub const fn per_day(limit: u32, what: &'static str) -> Self {
-        Self { what, limit, period: Period::Day }
+        Self { what, limit, period: RatePeriod::Day }
     }
 
     /// Returns the end of the current minute, hour or calendar day.
     pub fn window_end(self, now: DateTime<Utc>, zone: Tz) -> DateTime<Utc> {
         let next = |length| now.duration_trunc(length).unwrap_or(now) + length;
         match self.period {
-            Period::Minute => next(TimeDelta::minutes(1)),
-            Period::Hour => next(TimeDelta::hours(1)),
-            Period::Day => Day::of(now, zone).end(zone),
+            RatePeriod::Minute => next(TimeDelta::minutes(1)),
+            RatePeriod::Hour => next(TimeDelta::hours(1)),
+            RatePeriod::Day => Day::of(now, zone).end(zone),
         }
     }
 }
@@ -57,9 +57,9 @@ impl fmt::Display for RateExceeded {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Rate { what, limit, period } = self.rate;
         let period = match period {
-            Period::Minute => "a minute",
-            Period::Hour => "an hour",
-            Period::Day => "a day",
+            RatePeriod::Minute => "a minute",
+            RatePeriod::Hour => "an hour",
+            RatePeriod::Day => "a day",
         };
         write!(formatter, "The limit on {what} is {limit} {period}.")
     }

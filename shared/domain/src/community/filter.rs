@@ -97,15 +97,15 @@ impl WordFilter {
 
     /// Refuses text that contains any listed word. It is for text such as a nickname, which cannot
     /// be held for review.
-    pub fn admit(&self, field: &'static str, text: &str) -> Result<(), TextRefused> {
-        match self.judge(text) {
+    pub fn refuse_if_listed(&self, field: &'static str, text: &str) -> Result<(), TextRefused> {
+        match self.action_for(text) {
             Some(_) => Err(TextRefused { field }),
             None => Ok(()),
         }
     }
 
     /// Returns the strictest action among the listed words that the text contains.
-    pub fn judge(&self, text: &str) -> Option<FilterAction> {
+    pub fn action_for(&self, text: &str) -> Option<FilterAction> {
         let folded = FoldedText::new(text);
         let mut strictest = None;
         for found in self.automaton.find_overlapping_iter(&folded.text) {
@@ -209,9 +209,9 @@ mod tests {
             ("a 's c a m', l'scam", Some(Refuse)),
             ("", None),
         ] {
-            assert_eq!(filter(false).judge(text), action, "{text}");
+            assert_eq!(filter(false).action_for(text), action, "{text}");
         }
-        assert_eq!(filter(true).judge("a classic"), Some(Hold));
+        assert_eq!(filter(true).action_for("a classic"), Some(Hold));
     }
 
     proptest! {
@@ -221,7 +221,7 @@ mod tests {
         fn no_mix_of_case_width_and_spaces_hides_a_word(
             text in "[a-z]{0,3} [sSｓＳ][ \u{3000}\u{200D}\n]{0,2}[cCｃＣ][ \t]{0,2}[aAａＡ] ?[mMｍＭ] [a-z]{0,3}"
         ) {
-            prop_assert_eq!(filter(false).judge(&text), Some(Refuse));
+            prop_assert_eq!(filter(false).action_for(&text), Some(Refuse));
         }
     }
 }

@@ -11,7 +11,7 @@ mod vote;
 pub use self::{
     danmaku::{DanmakuLayout, SEGMENT_MS, SLICES_PER_SEGMENT},
     filter::{FilterAction, FilterList, MAX_FILTER_LISTS, TextRefused, WordFilter},
-    post::{CommentCredits, MAX_COMMENT_CHARS, Placement, Post, PostStatus, Thread},
+    post::{CommentCredits, MAX_COMMENT_CHARS, Post, PostPlacement, PostStatus, Thread},
     post_kind::PostKind,
     relation::{Blocklist, MAX_BLOCKED, Relation, RelationRefusal, RelationSide},
     report::{Report, ReportReason, ReportStatus, TargetType},

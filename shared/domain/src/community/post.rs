@@ -30,7 +30,7 @@ pub struct Post {
     pub author_id: Option<UserId>,
     #[serde(deserialize_with = "crate::common::unicode::deserialize_user_text")]
     pub text: String,
-    pub placement: Placement,
+    pub placement: PostPlacement,
     pub status: PostStatus,
     pub created_at: DateTime<Utc>,
     /// Whether the post raised the video's score. It is `None` until the post is first published.
@@ -43,7 +43,7 @@ pub struct Post {
 /// Where a post appears: among the comments, in a thread of replies, or over the video.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Placement {
+pub enum PostPlacement {
     Comment { pinned: bool },
     Reply(Thread),
     Danmaku(DanmakuLayout),
@@ -77,7 +77,7 @@ impl Post {
         video_id: VideoId,
         author_id: UserId,
         text: String,
-        placement: Placement,
+        placement: PostPlacement,
         created_at: DateTime<Utc>,
     ) -> Self {
         Self {
@@ -97,8 +97,8 @@ impl Post {
 
     pub fn kind(&self) -> PostKind {
         match self.placement {
-            Placement::Comment { .. } | Placement::Reply(_) => PostKind::Comment,
-            Placement::Danmaku(_) => PostKind::Danmaku,
+            PostPlacement::Comment { .. } | PostPlacement::Reply(_) => PostKind::Comment,
+            PostPlacement::Danmaku(_) => PostKind::Danmaku,
         }
     }
 
@@ -107,20 +107,20 @@ impl Post {
     }
 
     pub fn is_pinned(&self) -> bool {
-        self.placement == Placement::Comment { pinned: true }
+        self.placement == PostPlacement::Comment { pinned: true }
     }
 
     pub fn thread(&self) -> Option<&Thread> {
-        if let Placement::Reply(thread) = &self.placement { Some(thread) } else { None }
+        if let PostPlacement::Reply(thread) = &self.placement { Some(thread) } else { None }
     }
 
     pub fn layout(&self) -> Option<&DanmakuLayout> {
-        if let Placement::Danmaku(layout) = &self.placement { Some(layout) } else { None }
+        if let PostPlacement::Danmaku(layout) = &self.placement { Some(layout) } else { None }
     }
 
     /// Returns the placement of a reply to this comment.
-    pub fn reply(&self) -> Placement {
-        Placement::Reply(Thread {
+    pub fn reply(&self) -> PostPlacement {
+        PostPlacement::Reply(Thread {
             root_id: self.thread().map_or(&self.id, |thread| &thread.root_id).clone(),
             parent_id: self.id.clone(),
         })
@@ -157,7 +157,7 @@ impl Post {
     }
 
     pub fn pin(&mut self, is_pinned: bool) -> Result<(), Invalid> {
-        let Placement::Comment { pinned } = &mut self.placement else {
+        let PostPlacement::Comment { pinned } = &mut self.placement else {
             return Err(Invalid::field("pinned", "is only for a comment that is not a reply"));
         };
         *pinned = is_pinned;

@@ -122,7 +122,7 @@ impl Blocklist {
     }
 
     /// Adds or removes the other user, according to one of the owner's relations.
-    pub fn track(&mut self, relation: &Relation) {
+    pub fn update_from(&mut self, relation: &Relation) {
         let other = Fingerprint::of(relation.other_id.as_str());
         if relation.mine.blocks_since.is_some() {
             self.0.insert(other);

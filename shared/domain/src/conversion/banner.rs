@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::promotion::{PromotionContent, SceneName, Timing};
+use super::promotion::{PromotionContent, PromotionSchedule, SceneName};
 use crate::Invalid;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -60,8 +60,8 @@ impl PromotionContent for Banner {
         self.scene.as_ref()
     }
 
-    fn timing(&self) -> Timing {
-        Timing { enabled: self.enabled, start_at: self.start_at, end_at: self.end_at }
+    fn timing(&self) -> PromotionSchedule {
+        PromotionSchedule { enabled: self.enabled, start_at: self.start_at, end_at: self.end_at }
     }
 
     fn sort(&self) -> i32 {

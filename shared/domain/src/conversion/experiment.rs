@@ -230,7 +230,7 @@ impl Experiment {
     }
 
     /// Checks an order that names an experiment against the one that is running, and fills in its variant.
-    pub fn attribute(
+    pub fn check_order_and_set_variant(
         active: Option<&Self>,
         user: &UserId,
         product: &ProductId,

@@ -56,7 +56,7 @@ impl FunnelProgress {
         }
     }
 
-    pub fn delta(&self) -> ReportDelta {
+    pub fn report_contribution(&self) -> ReportDelta {
         let mut delta = ReportDelta::default();
         for (name, numbers) in [("reached", &self.reached), ("unlocked", &self.unlocked)] {
             for number in numbers {

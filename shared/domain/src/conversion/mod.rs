@@ -19,9 +19,9 @@ pub use self::{
     funnel::FunnelProgress,
     guide::{Guide, Impressions, is_listed_as_vip_content},
     participant::{CardEvent, CardEventType, Participant},
-    promotion::{MAX_PROMOTIONS, Promotion, PromotionContent, SceneName, Timing},
+    promotion::{MAX_PROMOTIONS, Promotion, PromotionContent, PromotionSchedule, SceneName},
     report::ExperimentReport,
-    report_sums::{Grouping, ReportDelta, ReportKind, RowKey, Sums},
+    report_sums::{ReportDelta, ReportKind, RevenueGrouping, RowKey, RowSums},
     revenue::Revenue,
-    sale::{Credit, Sale, SubscriptionOrigin},
+    sale::{CreditedOrder, Sale, SubscriptionOrigin},
 };

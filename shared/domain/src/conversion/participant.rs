@@ -77,7 +77,7 @@ impl Participant {
         }
     }
 
-    pub fn delta(&self) -> ReportDelta {
+    pub fn report_contribution(&self) -> ReportDelta {
         let mut delta = ReportDelta::default();
         let mut add = |name: &str, amount: i128| {
             delta.add(

@@ -35,13 +35,13 @@ impl SceneName {
 }
 
 /// When a promotion is shown.
-pub struct Timing {
+pub struct PromotionSchedule {
     pub enabled: bool,
     pub start_at: Option<DateTime<Utc>>,
     pub end_at: Option<DateTime<Utc>>,
 }
 
-impl Timing {
+impl PromotionSchedule {
     fn is_on(&self, now: DateTime<Utc>) -> bool {
         let has_started = self.start_at.is_none_or(|start| start <= now);
         let has_ended = self.end_at.is_some_and(|end| end <= now);
@@ -57,14 +57,14 @@ pub trait PromotionContent:
     const NAME: &'static str;
 
     fn scene(&self) -> Option<&SceneName>;
-    fn timing(&self) -> Timing;
+    fn timing(&self) -> PromotionSchedule;
     fn sort(&self) -> i32;
     fn check(&self, invalid: &mut Invalid);
 
     /// Returns the value that a `PUT` starts from. It keeps the timing, so that a `PUT` does not
     /// turn the promotion on again.
     fn kept_by_replacement(&self) -> Result<Self, Invalid> {
-        let Timing { enabled, start_at, end_at } = self.timing();
+        let PromotionSchedule { enabled, start_at, end_at } = self.timing();
         let timing = Fields::from_iter([
             ("enabled".to_owned(), serde_json::json!(enabled)),
             ("startAt".to_owned(), serde_json::json!(start_at)),
@@ -79,7 +79,7 @@ pub trait PromotionContent:
         if edited.scene().is_none() {
             invalid.add("scene", "is required");
         }
-        if let Timing { start_at: Some(start), end_at: Some(end), .. } = edited.timing()
+        if let PromotionSchedule { start_at: Some(start), end_at: Some(end), .. } = edited.timing()
             && end <= start
         {
             invalid.add("endAt", "must be after startAt");

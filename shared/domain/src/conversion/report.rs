@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use super::{
     experiment::{Experiment, Variant},
     participant::{CardEventType, Participant},
-    report_sums::{RowKey, Sums},
+    report_sums::{RowKey, RowSums},
     statistics::{
         Difference, MIN_BUYERS, Sample, difference_of_means, difference_of_shares, sample_ratio_p,
     },
@@ -77,21 +77,21 @@ pub struct ExperimentReport {
     pub variants: Vec<VariantReport>,
 }
 
-fn buyers(sums: &Sums) -> Sample {
+fn buyers(sums: &RowSums) -> Sample {
     let paid = sums.count(&format!("people:{}", Participant::PAID)) as f64;
     Sample { count: sums.count("exposed") as f64, sum: paid, sum_of_squares: paid }
 }
 
-fn revenue(sums: &Sums, currency: &str) -> Sample {
+fn revenue(sums: &RowSums, currency: &str) -> Sample {
     let [sum, sum_of_squares] =
         ["net", "squares"].map(|name| sums.get(&format!("{name}:{currency}")) as f64);
     Sample { count: sums.count("exposed") as f64, sum, sum_of_squares }
 }
 
 impl ExperimentReport {
-    pub fn of(experiment: &Experiment, stored: &BTreeMap<RowKey, Sums>) -> Self {
+    pub fn of(experiment: &Experiment, stored: &BTreeMap<RowKey, RowSums>) -> Self {
         let variants = &experiment.details.variants;
-        let no_sums = Sums::default();
+        let no_sums = RowSums::default();
         let sums_of =
             |variant: &Variant| stored.get(&vec![variant.key.to_string()]).unwrap_or(&no_sums);
         let sum_names = stored.values().flat_map(|sums| sums.0.keys());
@@ -120,9 +120,9 @@ impl ExperimentReport {
 }
 
 impl VariantRevenue {
-    fn of(currency: &str, sums: &Sums, control: Option<&Sums>, confidence: f64) -> Self {
+    fn of(currency: &str, sums: &RowSums, control: Option<&RowSums>, confidence: f64) -> Self {
         let has_enough_buyers =
-            |sums: &Sums| sums.count(&format!("buyers:{currency}")) >= MIN_BUYERS;
+            |sums: &RowSums| sums.count(&format!("buyers:{currency}")) >= MIN_BUYERS;
         let sample = revenue(sums, currency);
         let difference = match control {
             Some(control) if has_enough_buyers(sums) && has_enough_buyers(control) => {
@@ -142,8 +142,8 @@ impl VariantRevenue {
 impl VariantReport {
     fn of(
         variant: &Variant,
-        sums: &Sums,
-        control: Option<&Sums>,
+        sums: &RowSums,
+        control: Option<&RowSums>,
         currencies: &BTreeSet<&str>,
         confidence: f64,
     ) -> Self {
@@ -189,7 +189,7 @@ mod tests {
             json!({"key": "B", "percent": 50, "productIds": ["p"], "defaultProductId": "p"});
         let variant: Variant = serde_json::from_value(variant).unwrap();
         let arm = |buyers: i128| {
-            let mut sums = Sums::default();
+            let mut sums = RowSums::default();
             for (name, amount) in [
                 ("exposed", 1_000),
                 ("buyers:USD", buyers),

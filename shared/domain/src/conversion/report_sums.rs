@@ -14,8 +14,7 @@ use crate::{DramaId, ExperimentId};
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema,
 )]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-#[schema(as = RevenueGrouping)]
-pub enum Grouping {
+pub enum RevenueGrouping {
     #[default]
     Day,
     SourcePage,
@@ -27,7 +26,7 @@ pub enum Grouping {
 #[serde(rename_all = "camelCase")]
 pub enum ReportKind {
     Experiment(ExperimentId),
-    Revenue(Grouping),
+    Revenue(RevenueGrouping),
     Funnel(DramaId),
 }
 
@@ -37,9 +36,9 @@ pub type RowKey = Vec<String>;
 /// The named sums of one row. They are 128 bits wide, because the square of an amount of money
 /// needs more than 64.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Sums(pub BTreeMap<String, i128>);
+pub struct RowSums(pub BTreeMap<String, i128>);
 
-impl Sums {
+impl RowSums {
     pub fn get(&self, name: &str) -> i128 {
         self.0.get(name).copied().unwrap_or(0)
     }
@@ -64,7 +63,7 @@ impl Sums {
 
 /// The amounts that one write adds to the rows of reports.
 #[derive(Debug, Default, PartialEq)]
-pub struct ReportDelta(pub BTreeMap<(ReportKind, RowKey), Sums>);
+pub struct ReportDelta(pub BTreeMap<(ReportKind, RowKey), RowSums>);
 
 impl ReportDelta {
     pub(super) fn add(
@@ -79,7 +78,7 @@ impl ReportDelta {
     }
 
     /// Adds what a record contributes after a write, and subtracts what it contributed before.
-    pub fn change<T>(
+    pub fn with_difference<T>(
         mut self,
         before: Option<&T>,
         after: Option<&T>,

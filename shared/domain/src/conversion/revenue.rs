@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::report_sums::{Grouping, RowKey, Sums};
+use super::report_sums::{RevenueGrouping, RowKey, RowSums};
 use crate::Day;
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -26,11 +26,15 @@ pub struct Revenue {
 impl Revenue {
     /// Adds up the days into one row for each label and currency. A payment that is dated after
     /// `last_day` is shown on that day.
-    pub fn rows(stored: BTreeMap<RowKey, Sums>, grouping: Grouping, last_day: Day) -> Vec<Self> {
-        let mut totals = BTreeMap::<_, Sums>::new();
+    pub fn rows(
+        stored: BTreeMap<RowKey, RowSums>,
+        grouping: RevenueGrouping,
+        last_day: Day,
+    ) -> Vec<Self> {
+        let mut totals = BTreeMap::<_, RowSums>::new();
         for (labels, sums) in stored {
             let Ok([_day, mut key, currency]) = <[String; 3]>::try_from(labels) else { continue };
-            if grouping == Grouping::Day {
+            if grouping == RevenueGrouping::Day {
                 key = key.min(last_day.to_string());
             }
             totals.entry((key, currency)).or_default().add_all(&sums);
@@ -40,7 +44,7 @@ impl Revenue {
         totals.into_iter().map(|((key, currency), sums)| Self::of(key, currency, &sums)).collect()
     }
 
-    fn of(key: String, currency: String, sums: &Sums) -> Self {
+    fn of(key: String, currency: String, sums: &RowSums) -> Self {
         let gross_minor = sums.count("gross");
         let refunded_minor = sums.count("refunded");
         Self {

@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::report_sums::{Grouping, ReportDelta, ReportKind};
+use super::report_sums::{ReportDelta, ReportKind, RevenueGrouping};
 use crate::{Day, DramaId, OrderId, PaymentId, wallet::commerce::Money};
 
 /// A payment as the reports have counted it. A refund goes against the day of the purchase.
@@ -15,7 +15,7 @@ pub struct Sale {
     #[serde(default)]
     pub paid_at: Option<DateTime<Utc>>,
     #[serde(default)]
-    pub credit: Credit,
+    pub credit: CreditedOrder,
     pub source_page: String,
     pub drama_id: Option<DramaId>,
     pub price: Money,
@@ -28,7 +28,7 @@ pub struct Sale {
 /// The order whose page, drama and experiment a sale is counted under.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Credit {
+pub enum CreditedOrder {
     /// The payment's own order, if it has one. Sales that were stored without this field mean this.
     #[default]
     OwnOrder,
@@ -40,9 +40,9 @@ impl Sale {
     /// Returns the order that the sale was counted under. `own_order` is the order of its payment.
     pub fn credited_order(&self, own_order: Option<&OrderId>) -> Option<OrderId> {
         match &self.credit {
-            Credit::OwnOrder => own_order.cloned(),
-            Credit::Order(id) => Some(id.clone()),
-            Credit::NoOrder => None,
+            CreditedOrder::OwnOrder => own_order.cloned(),
+            CreditedOrder::Order(id) => Some(id.clone()),
+            CreditedOrder::NoOrder => None,
         }
     }
 
@@ -58,13 +58,13 @@ impl Sale {
         self.price.amount_minor.saturating_sub(self.refunded_minor)
     }
 
-    pub fn delta(&self) -> ReportDelta {
+    pub fn report_contribution(&self) -> ReportDelta {
         let day = self.day.to_string();
         let drama = self.drama_id.as_ref().map_or("", DramaId::as_str);
         let labels = [
-            (Grouping::Day, day.as_str()),
-            (Grouping::SourcePage, self.source_page.as_str()),
-            (Grouping::Drama, drama),
+            (RevenueGrouping::Day, day.as_str()),
+            (RevenueGrouping::SourcePage, self.source_page.as_str()),
+            (RevenueGrouping::Drama, drama),
         ];
         let gross = self.price.amount_minor;
         let amounts = [

@@ -11,13 +11,13 @@ const FRESH_FOR: TimeDelta = TimeDelta::hours(24);
 /// A video that may go in the queue. It is kept small because a build holds every candidate in
 /// memory.
 #[derive(Clone, Debug)]
-pub struct Candidate {
+pub struct FeedCandidate {
     id: VideoId,
     score: u64,
     approved_at_ms: i64,
 }
 
-impl Candidate {
+impl FeedCandidate {
     pub fn new(id: VideoId, score: u64, approved_at: Option<DateTime<Utc>>) -> Self {
         Self { id, score, approved_at_ms: approved_at.map_or(i64::MIN, |at| at.timestamp_millis()) }
     }
@@ -54,11 +54,11 @@ fn freshness_ms(now: DateTime<Utc>) -> std::ops::RangeInclusive<i64> {
 ///
 /// The candidates are sorted in place, to avoid a copy.
 pub fn assemble(
-    candidates: &mut [Candidate],
+    candidates: &mut [FeedCandidate],
     now: DateTime<Utc>,
 ) -> impl Iterator<Item = &VideoId> + Send {
     let freshness = freshness_ms(now);
-    let is_fresh = |candidate: &Candidate| freshness.contains(&candidate.approved_at_ms);
+    let is_fresh = |candidate: &FeedCandidate| freshness.contains(&candidate.approved_at_ms);
 
     candidates.sort_unstable_by_key(is_fresh);
     let scored_count = candidates.partition_point(|candidate| !is_fresh(candidate));
@@ -89,9 +89,9 @@ mod tests {
     use super::*;
     use crate::testing::{noon, seeded, video_id};
 
-    fn candidates(scores_and_ages: &[(u64, i64)]) -> Vec<Candidate> {
+    fn candidates(scores_and_ages: &[(u64, i64)]) -> Vec<FeedCandidate> {
         let candidate = |(number, &(score, hours)): (usize, &(u64, i64))| {
-            Candidate::new(video_id(number), score, Some(noon() - TimeDelta::hours(hours)))
+            FeedCandidate::new(video_id(number), score, Some(noon() - TimeDelta::hours(hours)))
         };
         scores_and_ages.iter().enumerate().map(candidate).collect()
     }

@@ -7,8 +7,8 @@ mod queue;
 mod scan;
 mod skip_list;
 
-pub use assemble::{Candidate, Pool, assemble};
+pub use assemble::{FeedCandidate, Pool, assemble};
 pub use obstacles::Obstacle;
-pub use queue::{CHUNK_LEN, Manifest, Position, QUEUE_TTL, QueueHealth, QueueVersion};
-pub use scan::{Chunks, MissingChunk, Scan, ScanBudget};
+pub use queue::{CHUNK_LEN, QUEUE_TTL, QueueHealth, QueueManifest, QueuePosition, QueueVersion};
+pub use scan::{Chunks, MissingChunk, QueueScan, ScanBudget};
 pub use skip_list::{MAX_SEEN, SEEN_ENTRY_BYTES, SkipList, seen_entries};

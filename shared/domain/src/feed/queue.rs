@@ -58,7 +58,7 @@ impl TryFrom<String> for QueueVersion {
 /// Describes a published queue. It is stored in Redis beside the queue's chunks.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Manifest {
+pub struct QueueManifest {
     pub version: QueueVersion,
     pub size: usize,
     /// When the build began to read the catalogue. Videos that became candidates later may be
@@ -73,7 +73,7 @@ pub struct Manifest {
     pub published_at: DateTime<Utc>,
 }
 
-impl Manifest {
+impl QueueManifest {
     pub fn chunk_count(&self) -> usize {
         self.size.div_ceil(CHUNK_LEN)
     }
@@ -113,16 +113,16 @@ pub enum QueueHealth {
 
 /// A viewer's position in the queue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Position {
+pub struct QueuePosition {
     pub version: QueueVersion,
     /// How many entries the viewer has passed. At or above the queue's size, they are on a later
     /// lap.
     pub offset: usize,
 }
 
-impl Position {
+impl QueuePosition {
     /// Returns the offset to start from. A position in an older version restarts at the beginning.
-    pub fn offset_in(position: Option<Self>, queue: &Manifest) -> usize {
+    pub fn offset_in(position: Option<Self>, queue: &QueueManifest) -> usize {
         match position {
             Some(position) if position.version == queue.version => position.offset,
             _ => 0,

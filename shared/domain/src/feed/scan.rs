@@ -50,7 +50,7 @@ impl ScanBudget {
 }
 
 #[derive(Debug)]
-pub struct Scan {
+pub struct QueueScan {
     size: usize,
     start: usize,
     remaining: ScanBudget,
@@ -65,7 +65,7 @@ pub struct Scan {
     page: Vec<VideoId>,
 }
 
-impl Scan {
+impl QueueScan {
     pub fn new(size: usize, offset: usize, budget: ScanBudget) -> Self {
         let start = normalize_offset(offset, size);
         Self {
@@ -211,7 +211,7 @@ mod tests {
 
             let mut chunks = Chunks::new();
             let mut batch_lens = Vec::new();
-            let mut scan = Scan::new(self.size, offset, budget);
+            let mut scan = QueueScan::new(self.size, offset, budget);
             loop {
                 match scan.propose(&chunks, &skips) {
                     Ok(batch) if batch.is_empty() => break,

@@ -86,9 +86,9 @@ pub(crate) fn video_contribution(
     let Some(drama) = drama else { return vec![(Subject::Video(video.clone()), totals)] };
     let credits = Tally { live: Counts::default(), ..Tally::from(&totals) };
     let mut drama_totals = Totals::default();
-    drama_totals.add(Counter::Score, credits.score(Counts::default()).cast_signed());
+    drama_totals.add_to_counter(Counter::Score, credits.score(Counts::default()).cast_signed());
     for counter in [Counter::Plays, Counter::Comments, Counter::Shares] {
-        drama_totals.add(counter, totals.get(counter));
+        drama_totals.add_to_counter(counter, totals.get(counter));
     }
     vec![(Subject::Video(video.clone()), totals), (Subject::Drama(drama.clone()), drama_totals)]
 }

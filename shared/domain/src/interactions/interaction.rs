@@ -132,7 +132,7 @@ pub struct StampedInteraction {
 
 /// Validates one request's interactions, all or none, and stamps them in the order given.
 /// `time_ordered_id` is unique, and orders requests that are accepted at the same instant.
-pub fn accept(
+pub fn validate_and_stamp(
     interactions: Vec<Interaction>,
     time_ordered_id: &str,
     now: DateTime<Utc>,

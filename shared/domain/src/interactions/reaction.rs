@@ -55,7 +55,7 @@ impl Reaction {
     }
 
     /// Returns whether a reaction records this action. Views are recorded only for episodes.
-    pub fn records(action: Action, is_episode: bool) -> bool {
+    pub fn records_action(action: Action, is_episode: bool) -> bool {
         match action {
             Action::View => is_episode,
             Action::Watch | Action::NotInterested => false,
@@ -72,7 +72,7 @@ impl Reaction {
         let action = interaction.action;
         // A view counts once a day whatever its id. Remembering its id would only push out the ids
         // of likes and shares.
-        if Self::records(action, false) && !interaction.is_new_to(&mut self.event_ids) {
+        if Self::records_action(action, false) && !interaction.is_new_to(&mut self.event_ids) {
             return;
         }
         let day = Day::of(stamp.at, settings.time_zone);

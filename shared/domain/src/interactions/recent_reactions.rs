@@ -40,7 +40,7 @@ impl RecentReactions {
     }
 
     /// Applies `change` to one of the viewer's reactions, and updates this record to match.
-    pub fn track(&mut self, reaction: &mut Reaction, change: impl FnOnce(&mut Reaction)) {
+    pub fn apply_change(&mut self, reaction: &mut Reaction, change: impl FnOnce(&mut Reaction)) {
         let before = reaction.viewer_totals();
         change(reaction);
         self.totals += &reaction.viewer_totals().minus(&before);

@@ -98,7 +98,7 @@ impl Totals {
         self.get(counter).try_into().unwrap_or(0)
     }
 
-    pub fn add(&mut self, counter: Counter, amount: i64) {
+    pub fn add_to_counter(&mut self, counter: Counter, amount: i64) {
         match self.get(counter).saturating_add(amount) {
             0 => self.0.remove(&counter),
             sum => self.0.insert(counter, sum),
@@ -107,7 +107,7 @@ impl Totals {
 
     pub fn minus(mut self, other: &Self) -> Self {
         for (counter, amount) in other.iter() {
-            self.add(counter, amount.saturating_neg());
+            self.add_to_counter(counter, amount.saturating_neg());
         }
         self
     }
@@ -124,7 +124,7 @@ impl Totals {
 impl AddAssign<&Totals> for Totals {
     fn add_assign(&mut self, other: &Self) {
         for (counter, amount) in other.iter() {
-            self.add(counter, amount);
+            self.add_to_counter(counter, amount);
         }
     }
 }
@@ -133,7 +133,7 @@ impl FromIterator<(Counter, i64)> for Totals {
     fn from_iter<I: IntoIterator<Item = (Counter, i64)>>(amounts: I) -> Self {
         let mut totals = Self::default();
         for (counter, amount) in amounts {
-            totals.add(counter, amount);
+            totals.add_to_counter(counter, amount);
         }
         totals
     }

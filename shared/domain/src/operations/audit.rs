@@ -77,9 +77,9 @@ impl Recount {
 
 /// The result of one pass over all the stored data.
 #[derive(Default)]
-pub struct Recounts(HashMap<Subject, Recount>);
+pub struct CounterRecounts(HashMap<Subject, Recount>);
 
-impl Recounts {
+impl CounterRecounts {
     /// Adds counters as they are stored, or a change that is still waiting to be stored.
     pub fn add_stored(&mut self, subject: Subject, totals: &Totals) {
         self.0.entry(subject).or_default().stored += totals;
@@ -102,7 +102,7 @@ impl Recounts {
 
     /// Compares this pass with a second one. A pass is not a snapshot, so during traffic it can
     /// disagree by chance. A disagreement counts as a difference only if both passes find the same.
-    pub fn confirmed_by(&self, second: &Self) -> AuditFindings {
+    pub fn findings_confirmed_by(&self, second: &Self) -> AuditFindings {
         let suspects: BTreeMap<_, _> =
             self.0.iter().filter(|(_, recount)| !recount.agrees()).collect();
         let mut findings = AuditFindings { checked: self.0.len(), ..AuditFindings::default() };
@@ -130,8 +130,8 @@ mod tests {
     use super::*;
     use crate::{interactions::totals::Counter, testing::video_id};
 
-    fn recounts(likes: [(i64, i64); 4]) -> Recounts {
-        let mut recounts = Recounts::default();
+    fn recounts(likes: [(i64, i64); 4]) -> CounterRecounts {
+        let mut recounts = CounterRecounts::default();
         for (number, (stored, recounted)) in likes.into_iter().enumerate() {
             let video = Subject::Video(video_id(number));
             recounts.add_stored(video.clone(), &[(Counter::Likes, stored)].into());
@@ -142,12 +142,8 @@ mod tests {
 
     #[test]
     fn only_a_lasting_disagreement_is_a_difference() {
-        let findings = recounts([(1, 1), (1, 2), (1, 2), (1, 2)]).confirmed_by(&recounts([
-            (1, 1),
-            (2, 2),
-            (3, 4),
-            (1, 2),
-        ]));
+        let findings = recounts([(1, 1), (1, 2), (1, 2), (1, 2)])
+            .findings_confirmed_by(&recounts([(1, 1), (2, 2), (3, 4), (1, 2)]));
         assert_eq!((findings.checked, findings.busy, findings.differing), (4, 1, 1));
         assert_eq!(findings.differences[0].subject, "video v00003");
     }

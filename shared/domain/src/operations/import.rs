@@ -14,7 +14,7 @@ use crate::{
         drama::DramaDetails,
         video::{Access, Video},
     },
-    wallet::entitlement::terms,
+    wallet::entitlement::effective_pricing,
 };
 
 pub const MAX_ROWS: usize = 100;
@@ -39,7 +39,7 @@ pub struct RowResult {
     pub errors: Vec<FieldError>,
     /// What the row changes, as a count for each kind of effect.
     #[serde(default)]
-    pub effects: BTreeMap<Effect, u64>,
+    pub effects: BTreeMap<ImportEffect, u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -53,8 +53,7 @@ pub enum RowOutcome {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-#[schema(as = ImportEffect)]
-pub enum Effect {
+pub enum ImportEffect {
     /// Videos that viewers could not see, and now can.
     GoesLive,
     GoesDark,
@@ -106,7 +105,7 @@ impl RowResult {
         }
     }
 
-    pub fn count(&mut self, effect: Effect, amount: u64) {
+    pub fn count(&mut self, effect: ImportEffect, amount: u64) {
         if amount > 0 {
             *self.effects.entry(effect).or_default() += amount;
         }
@@ -114,8 +113,8 @@ impl RowResult {
 
     /// Counts a fetch of a `sourceUrl`. The fetched media will replace any `playUrl`.
     pub fn count_fetch(&mut self) {
-        self.effects.remove(&Effect::Unprotected);
-        self.count(Effect::Fetched, 1);
+        self.effects.remove(&ImportEffect::Unprotected);
+        self.count(ImportEffect::Fetched, 1);
         if self.outcome == RowOutcome::Unchanged {
             self.outcome = RowOutcome::Updated;
         }
@@ -130,14 +129,14 @@ impl RowResult {
     ) {
         let was_live = before.is_some_and(|before| is_live(before, now));
         match (was_live, is_live(after, now)) {
-            (false, true) => self.count(Effect::GoesLive, 1),
-            (true, false) => self.count(Effect::GoesDark, 1),
+            (false, true) => self.count(ImportEffect::GoesLive, 1),
+            (true, false) => self.count(ImportEffect::GoesDark, 1),
             _ => {}
         }
         let (video, _) = after;
         if !is_free(after) {
             if video.content.play_url.is_some() && video.hosted.stream.is_none() {
-                self.count(Effect::Unprotected, 1);
+                self.count(ImportEffect::Unprotected, 1);
             }
             return;
         }
@@ -146,15 +145,15 @@ impl RowResult {
         }
         match before {
             Some(before) if has_terms(before) => {
-                self.count(Effect::TurnsFree, u64::from(!is_free(before)));
+                self.count(ImportEffect::TurnsFree, u64::from(!is_free(before)));
             }
-            _ => self.count(Effect::StartsFree, 1),
+            _ => self.count(ImportEffect::StartsFree, 1),
         }
     }
 }
 
 fn is_free((video, drama): VideoWithDrama<'_>) -> bool {
-    let (access, _) = terms(&video.content, drama);
+    let (access, _) = effective_pricing(&video.content, drama);
     access == Access::Free
 }
 
@@ -169,7 +168,7 @@ fn has_terms((video, drama): VideoWithDrama<'_>) -> bool {
 }
 
 /// Reads a row as a type, or names the field that is at fault.
-pub fn typed<T: DeserializeOwned>(row: Fields) -> Result<T, Invalid> {
+pub fn parse_row<T: DeserializeOwned>(row: Fields) -> Result<T, Invalid> {
     serde_path_to_error::deserialize(Value::Object(row)).map_err(|error| {
         let message = error.inner().to_string();
         match message.strip_prefix("missing field `").and_then(|rest| rest.strip_suffix('`')) {

@@ -4,18 +4,18 @@ use crate::catalog::video::Rendition;
 
 /// Each rung is a rendition's short edge in pixels, and its highest bitrate for a 16:9 picture.
 const RUNGS: [(u32, u32); 3] = [(1_080, 4_500_000), (720, 2_500_000), (480, 1_200_000)];
-const FEED_SIZE: Size = Size { width: 720, height: 1_280 };
+const FEED_SIZE: PictureSize = PictureSize { width: 720, height: 1_280 };
 /// Phones' H.264 decoders do not play anything longer.
 const MAX_LONG_EDGE: u32 = 4_096;
 const MIN_BITRATE: u32 = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Size {
+pub struct PictureSize {
     pub width: u32,
     pub height: u32,
 }
 
-impl Size {
+impl PictureSize {
     /// The size at which a stored picture is displayed: upright, and with square pixels.
     pub fn displayed(self, (pixel_width, pixel_height): (u32, u32), rotation_degrees: i64) -> Self {
         let has_pixel_ratio = pixel_width > 0 && pixel_height > 0;
@@ -61,16 +61,16 @@ fn round_down_to_even(edge: u32) -> u32 {
 }
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Ladder {
+pub struct RenditionLadder {
     /// The renditions, the largest first. There is at least one.
     pub renditions: Vec<Rendition>,
     /// A 9:16 crop of the middle of the picture, for the feed.
     pub feed: Option<Rendition>,
 }
 
-impl Ladder {
+impl RenditionLadder {
     /// Uses each rung that needs no upscaling. A picture below every rung keeps its own size.
-    pub fn of(picture: Size, wants_feed: bool) -> Self {
+    pub fn of(picture: PictureSize, wants_feed: bool) -> Self {
         let short_edge = picture.short_edge();
         let mut sizes = Vec::new();
         for (edge, _) in RUNGS {
@@ -89,7 +89,7 @@ impl Ladder {
     }
 
     /// The largest 9:16 size that fits inside the picture, up to `FEED_SIZE`.
-    fn feed_rendition(picture: Size) -> Rendition {
+    fn feed_rendition(picture: PictureSize) -> Rendition {
         let by_width = f64::from(round_down_to_even(picture.width)) / f64::from(FEED_SIZE.width);
         let by_height = f64::from(round_down_to_even(picture.height)) / f64::from(FEED_SIZE.height);
         FEED_SIZE.scaled(by_width.min(by_height).min(1.0)).rendition("feed".to_owned())
@@ -116,18 +116,18 @@ mod tests {
 
     #[test]
     fn renditions_are_named_by_their_short_edge() {
-        let sizes = |size: Size| {
-            let ladder = Ladder::of(size, true);
+        let sizes = |size: PictureSize| {
+            let ladder = RenditionLadder::of(size, true);
             Vec::from_iter(ladder.all().map(|rendition| {
                 format!("{} {}x{}", rendition.name, rendition.width, rendition.height)
             }))
             .join(", ")
         };
-        let phone = Size { width: 1_920, height: 1_080 }.displayed((1, 1), -90);
+        let phone = PictureSize { width: 1_920, height: 1_080 }.displayed((1, 1), -90);
         assert_eq!(sizes(phone), "1080p 1080x1920, 720p 720x1280, 480p 480x854, feed 720x1280");
-        let stretched = Size { width: 960, height: 720 }.displayed((4, 3), 180);
+        let stretched = PictureSize { width: 960, height: 720 }.displayed((4, 3), 180);
         assert_eq!(sizes(stretched), "720p 1280x720, 480p 854x480, feed 406x720");
-        assert_eq!(sizes(Size { width: 1, height: 1 }), "2p 2x2, feed 2x2");
+        assert_eq!(sizes(PictureSize { width: 1, height: 1 }), "2p 2x2, feed 2x2");
     }
 
     proptest! {
@@ -135,7 +135,7 @@ mod tests {
 
         #[test]
         fn no_rendition_is_odd_upscaled_or_out_of_proportion(width in 2..9_000u32, height in 2..9_000u32) {
-            let ladder = Ladder::of(Size { width, height }, true);
+            let ladder = RenditionLadder::of(PictureSize { width, height }, true);
             prop_assert!(!ladder.renditions.is_empty());
             for rendition in ladder.all() {
                 prop_assert!(rendition.width % 2 == 0 && rendition.height % 2 == 0 && rendition.width <= width && rendition.height <= height);

@@ -17,8 +17,8 @@ mod upload;
 pub use self::{
     automatic_check::{AutomaticCheck, CheckVerdict},
     file_type::{FileKind, FileType, MAX_UPLOAD_BYTES},
-    ladder::{Ladder, Size},
-    proposal::{MediaRequest, MediaSource, Proposal, ProposedVideo, SubtitleUpload},
+    ladder::{PictureSize, RenditionLadder},
+    proposal::{MediaRequest, MediaSource, ProposedVideo, ReviewProposal, SubtitleUpload},
     review::{Review, ReviewClaim, ReviewError, ReviewHistoryEntry, ReviewTarget, Step, Submitter},
     subtitles::to_web_vtt,
     transcode::{Transcode, TranscodeError, TranscodeOutput, TranscodeState},

@@ -86,7 +86,7 @@ pub enum MediaSource {
     Url(String),
 }
 
-/// The changes that are proposed for one video.
+/// A submission's changes to one video, which wait for approval.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ProposedVideo {
@@ -147,7 +147,7 @@ impl ProposedVideo {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Proposal {
+pub struct ReviewProposal {
     /// Whether the drama is not yet approved, so that its status follows the review.
     pub goes_live: bool,
     /// The drama's changed fields that wait for approval.
@@ -157,13 +157,13 @@ pub struct Proposal {
     pub parts: Vec<ProposedVideo>,
 }
 
-impl From<ProposedVideo> for Proposal {
+impl From<ProposedVideo> for ReviewProposal {
     fn from(video: ProposedVideo) -> Self {
         Self { parts: vec![video], ..Self::default() }
     }
 }
 
-impl Proposal {
+impl ReviewProposal {
     pub fn video(&self, id: &VideoId) -> Option<&ProposedVideo> {
         self.parts.iter().find(|video| video.video_id == *id)
     }

@@ -22,7 +22,7 @@ pub fn image_key(folder: &str, id: &str, file_type: FileType) -> String {
 }
 
 /// The key that a URL ends with, if it has one of the forms above. The host may be any.
-pub fn key_in(url: &str) -> Option<&str> {
+pub fn file_key_from_url(url: &str) -> Option<&str> {
     let mut parts = url.rsplit('/');
     let name = parts.next()?;
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'.';
@@ -43,9 +43,9 @@ pub fn key_in(url: &str) -> Option<&str> {
     url.get(slash + 1..)
 }
 
-/// Like [`key_in`], but only for a file under `folder`.
-pub fn key_under<'a>(folder: &str, url: &'a str) -> Option<&'a str> {
-    let key = key_in(url)?;
+/// Like [`file_key_from_url`], but only for a file under `folder`.
+pub fn file_key_in_folder<'a>(folder: &str, url: &'a str) -> Option<&'a str> {
+    let key = file_key_from_url(url)?;
     key.strip_prefix(folder)?.starts_with('/').then_some(key)
 }
 
@@ -64,7 +64,7 @@ mod tests {
             format!("avatars/ann/{ID}/public.jpg"),
         ] {
             for host in ["https://d1.cloudfront.net", "http://127.0.0.1:4000/_cdn/main"] {
-                assert_eq!(key_in(&format!("{host}/{key}")), Some(key.as_str()));
+                assert_eq!(file_key_from_url(&format!("{host}/{key}")), Some(key.as_str()));
             }
         }
         for path in [
@@ -74,10 +74,10 @@ mod tests {
             format!("photos/{ID}/public.jpg"),
             format!("avatars/../{ID}/public.jpg"),
         ] {
-            assert_eq!(key_in(&format!("https://media.example/{path}")), None, "{path}");
+            assert_eq!(file_key_from_url(&format!("https://media.example/{path}")), None, "{path}");
         }
         let avatar = format!("https://media.example/avatars/anna/{ID}/public.jpg");
-        assert!(key_under("avatars/anna", &avatar).is_some());
-        assert_eq!(key_under("avatars/ann", &avatar), None);
+        assert!(file_key_in_folder("avatars/anna", &avatar).is_some());
+        assert_eq!(file_key_in_folder("avatars/ann", &avatar), None);
     }
 }

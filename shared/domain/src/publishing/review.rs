@@ -13,7 +13,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{AutomaticCheck, CheckVerdict, Proposal};
+use super::{AutomaticCheck, CheckVerdict, ReviewProposal};
 use crate::{
     Invalid, ReviewId, UserId,
     catalog::video::VideoStatus,
@@ -121,7 +121,7 @@ pub struct Review {
     pub target: ReviewTarget,
     pub submitter: Submitter,
     pub revision: u64,
-    pub proposal: Proposal,
+    pub proposal: ReviewProposal,
     steps: ReviewSteps,
     pub step: Step,
     pub step_since: DateTime<Utc>,
@@ -148,7 +148,7 @@ impl Review {
             target,
             submitter: Submitter::Import,
             revision: 0,
-            proposal: Proposal::default(),
+            proposal: ReviewProposal::default(),
             steps: ReviewSteps::ALL,
             step: Step::Withdrawn,
             step_since: now,
@@ -165,13 +165,13 @@ impl Review {
     /// Begins a new revision. Submitting what is already under review changes nothing.
     pub fn submit(
         &mut self,
-        proposal: Proposal,
+        proposal: ReviewProposal,
         submitter: Submitter,
         settings: &ReviewSettings,
         now: DateTime<Utc>,
     ) -> Result<(), Invalid> {
         let earlier = match self.step {
-            Step::Live | Step::Withdrawn => Proposal::default(),
+            Step::Live | Step::Withdrawn => ReviewProposal::default(),
             Step::Rejected | Step::Failed => self.proposal.kept_after_rejection(&proposal),
             _ => self.proposal.clone(),
         };
@@ -202,7 +202,7 @@ impl Review {
     /// The checks that a new revision must pass.
     fn required_steps(
         &self,
-        proposal: &Proposal,
+        proposal: &ReviewProposal,
         submitter: &Submitter,
         settings: &ReviewSettings,
     ) -> ReviewSteps {
@@ -244,7 +244,7 @@ impl Review {
     }
 
     /// The reviewer's claim, unless it has expired.
-    pub fn claim_at(&self, now: DateTime<Utc>) -> Option<&ReviewClaim> {
+    pub fn active_claim(&self, now: DateTime<Utc>) -> Option<&ReviewClaim> {
         self.claim.as_ref().filter(|claim| now < claim.expires_at)
     }
 
@@ -302,7 +302,7 @@ impl Review {
     }
 
     /// Moves to a step that the system takes without a person.
-    pub fn advance(&mut self, step: Step, reason: Option<&str>, now: DateTime<Utc>) {
+    pub fn move_to_step(&mut self, step: Step, reason: Option<&str>, now: DateTime<Utc>) {
         self.enter(step, None, reason, now);
     }
 
@@ -320,7 +320,7 @@ impl Review {
     ) -> Result<(), ReviewError> {
         // The automatic check only advises, so a reviewer need not wait for it.
         self.check_revision_and_step(revision, &[Step::Checking, Step::Waiting])?;
-        if let Some(claim) = self.claim_at(now)
+        if let Some(claim) = self.active_claim(now)
             && claim.reviewer != reviewer
         {
             return Err(ReviewError::Claimed(claim.reviewer.clone()));
@@ -387,14 +387,14 @@ mod tests {
                 let outcome = match kind {
                     0 => {
                         let fields = Fields::from_iter([("title".to_owned(), number.into())]);
-                        let proposal = Proposal { fields, ..Proposal::default() };
+                        let proposal = ReviewProposal { fields, ..ReviewProposal::default() };
                         Ok(review.submit(proposal, Submitter::Staff("ed".into()), &ReviewSettings::default(), now)?)
                     }
                     1 if review.step == Step::Checking => { review.record_check(AutomaticCheck::PASSED, now); Ok(()) }
                     2 => review.claim(revision, reviewer, now),
                     3 => review.decide(revision, reviewer, true, None, now).inspect(|()| approved = Some(revision)),
                     4 => review.decide(revision, reviewer, false, Some("No"), now),
-                    5 if review.step == Step::Transcoding => { review.advance(Step::Failed, Some("Broken"), now); Ok(()) }
+                    5 if review.step == Step::Transcoding => { review.move_to_step(Step::Failed, Some("Broken"), now); Ok(()) }
                     _ => review.retry(revision, reviewer, now),
                 };
                 prop_assert!(outcome.is_ok() || review == before);

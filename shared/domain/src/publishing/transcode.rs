@@ -3,7 +3,7 @@
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{Ladder, MediaSource, ProposedVideo, Review};
+use super::{MediaSource, ProposedVideo, RenditionLadder, Review};
 use crate::{
     ReviewId, TranscodeId, VideoId,
     catalog::video::{Stream, media_folder},
@@ -60,7 +60,7 @@ impl TranscodeError {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TranscodeOutput {
-    pub ladder: Ladder,
+    pub ladder: RenditionLadder,
     pub has_audio: bool,
 }
 

@@ -55,7 +55,7 @@ impl FeedSettings {
 
     /// Returns for how many days served videos are remembered. With picks in the feed it is at
     /// least one, or the same picks would be on every page.
-    pub fn remembered_days(&self) -> u32 {
+    pub fn days_to_remember_served(&self) -> u32 {
         self.skip_seen_days.max(self.personal_per_page.min(1))
     }
 

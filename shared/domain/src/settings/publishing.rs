@@ -31,7 +31,7 @@ impl Default for UploadSettings {
 
 impl UploadSettings {
     /// Parses a `sourceUrl`, or says why it may not be fetched.
-    pub fn source(&self, text: &str) -> Result<Url, String> {
+    pub fn parse_source_url(&self, text: &str) -> Result<Url, String> {
         check_web_address(text)?;
         let url = Url::parse(text).map_err(|error| format!("is not an address: {error}"))?;
         let host = host_of(&url);

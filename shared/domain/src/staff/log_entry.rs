@@ -40,7 +40,7 @@ impl LogEntry {
     }
 
     /// Returns whether this could be the request that made the key.
-    pub fn may_have_made(&self, key: &ServiceKey) -> bool {
+    pub fn may_have_created_key(&self, key: &ServiceKey) -> bool {
         if self.method != "POST" || !self.path.ends_with("/v1/admin/keys") {
             return false;
         }
@@ -53,7 +53,7 @@ impl LogEntry {
 
     /// Returns the body to log. It is kept as text, because DynamoDB refuses some numbers and
     /// depths that JSON allows.
-    pub fn loggable(body: &[u8]) -> Option<String> {
+    pub fn redacted_body(body: &[u8]) -> Option<String> {
         let body = body.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(body);
         if body.len() > MAX_LOGGED_BODY_BYTES {
             return None;

@@ -4,7 +4,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{KeyMaker, Role, Roles};
-use crate::{SessionId, StaffId, accounts::PasswordGuard};
+use crate::{SessionId, StaffId, accounts::PasswordThrottleState};
 
 const MAX_ENDED_TOKENS: usize = 50;
 /// This is the most that the setting `accounts.staffTokenMinutes` allows.
@@ -88,7 +88,7 @@ impl StaffMember {
 
     /// Returns whether a key that this member made still works. A key can do no more than its maker
     /// can now.
-    pub fn supports_key(&self, maker: &KeyMaker, key_roles: &Roles) -> bool {
+    pub fn keeps_key_active(&self, maker: &KeyMaker, key_roles: &Roles) -> bool {
         let has_roles = self.roles.contains(&Role::Admin) || key_roles.is_subset(&self.roles);
         !self.disabled && self.key_generation == maker.generation && has_roles
     }
@@ -99,8 +99,12 @@ impl StaffMember {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StaffPassword {
     pub hash: String,
-    #[serde(default, rename = "passwordGuard", skip_serializing_if = "PasswordGuard::is_empty")]
-    pub guard: PasswordGuard,
+    #[serde(
+        default,
+        rename = "passwordGuard",
+        skip_serializing_if = "PasswordThrottleState::is_empty"
+    )]
+    pub guard: PasswordThrottleState,
 }
 
 impl StaffPassword {

@@ -66,7 +66,7 @@ impl ServiceKey {
     }
 
     /// Returns the status of the key itself, whatever has become of its maker.
-    pub fn own_status(&self, now: DateTime<Utc>) -> KeyStatus {
+    pub fn status_ignoring_maker(&self, now: DateTime<Utc>) -> KeyStatus {
         if self.revoked_at.is_some() {
             KeyStatus::Revoked
         } else if self.expires_at.is_some_and(|expires_at| expires_at <= now) {

@@ -13,7 +13,7 @@ use crate::{
 
 /// What a viewer holds that bears on one video.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct VideoAccess<'a> {
+pub struct ViewerHoldings<'a> {
     pub viewer: Option<&'a UserId>,
     pub is_vip: bool,
     pub has_unlocked: bool,
@@ -40,7 +40,10 @@ pub enum Entitlement {
 }
 
 /// Returns the `access` and `coinPrice` that apply to a video, given its drama's pricing.
-pub fn terms(content: &Content, drama: Option<&DramaDetails>) -> (Access, Option<Coins>) {
+pub fn effective_pricing(
+    content: &Content,
+    drama: Option<&DramaDetails>,
+) -> (Access, Option<Coins>) {
     let Some(drama) = drama else {
         return (content.access.unwrap_or_default(), content.coin_price);
     };
@@ -64,13 +67,13 @@ pub fn entitlement(
     kind: VideoKind,
     content: &Content,
     drama: Option<&DramaDetails>,
-    viewer_access: VideoAccess<'_>,
+    holdings: ViewerHoldings<'_>,
 ) -> Entitlement {
-    let (access, coin_price) = terms(content, drama);
+    let (access, coin_price) = effective_pricing(content, drama);
     let unlock = match access {
         Access::Free => return Entitlement::Free,
         Access::Vip => {
-            let free_trial = viewer_access.has_free_views_left && kind != VideoKind::Episode;
+            let free_trial = holdings.has_free_views_left && kind != VideoKind::Episode;
             Unlock { vip: true, coin_price: None, free_trial }
         }
         Access::Coins => {
@@ -78,15 +81,10 @@ pub fn entitlement(
             Unlock { vip, coin_price, free_trial: false }
         }
     };
-    let used_free_view = access == Access::Vip && viewer_access.spent_free_view_today;
-    let is_author =
-        viewer_access.viewer.is_some() && viewer_access.viewer == content.author_id.as_ref();
+    let used_free_view = access == Access::Vip && holdings.spent_free_view_today;
+    let is_author = holdings.viewer.is_some() && holdings.viewer == content.author_id.as_ref();
     // An unlock lasts, even if the video's price or `access` has changed since.
-    if is_author
-        || used_free_view
-        || viewer_access.has_unlocked
-        || (unlock.vip && viewer_access.is_vip)
-    {
+    if is_author || used_free_view || holdings.has_unlocked || (unlock.vip && holdings.is_vip) {
         Entitlement::Granted
     } else {
         Entitlement::Locked(unlock)
@@ -106,18 +104,17 @@ mod tests {
             episode_number: Some(3),
             ..Content::default()
         };
-        let nobody = VideoAccess::default();
+        let nobody = ViewerHoldings::default();
         [
             ("nobody", nobody),
-            ("author", VideoAccess { viewer: Some(&author), ..nobody }),
-            ("vip", VideoAccess { is_vip: true, ..nobody }),
-            ("buyer", VideoAccess { has_unlocked: true, ..nobody }),
-            ("trial", VideoAccess { spent_free_view_today: true, ..nobody }),
+            ("author", ViewerHoldings { viewer: Some(&author), ..nobody }),
+            ("vip", ViewerHoldings { is_vip: true, ..nobody }),
+            ("buyer", ViewerHoldings { has_unlocked: true, ..nobody }),
+            ("trial", ViewerHoldings { spent_free_view_today: true, ..nobody }),
         ]
         .into_iter()
-        .filter(|(_, viewer_access)| {
-            let entitlement =
-                entitlement(VideoKind::Episode, &content, drama.as_ref(), *viewer_access);
+        .filter(|(_, holdings)| {
+            let entitlement = entitlement(VideoKind::Episode, &content, drama.as_ref(), *holdings);
             !matches!(entitlement, Entitlement::Locked(_))
         })
         .map(|(name, _)| name)
@@ -145,7 +142,7 @@ mod tests {
     fn an_anonymous_viewer_is_not_the_author_of_a_video_without_one() {
         let content = Content { access: Some(Access::Vip), ..Content::default() };
         assert_eq!(
-            entitlement(VideoKind::Short, &content, None, VideoAccess::default()),
+            entitlement(VideoKind::Short, &content, None, ViewerHoldings::default()),
             Entitlement::Locked(Unlock { vip: true, coin_price: None, free_trial: false })
         );
     }

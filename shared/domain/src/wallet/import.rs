@@ -9,12 +9,12 @@ use utoipa::ToSchema;
 use super::{
     EntryKind,
     LedgerAccount::{Bonus, Debt, Held, Paid},
-    Term, Wallet,
+    VipTerm, Wallet,
 };
 use crate::{
     Digest, DramaId, Invalid, PaymentId, UserId, VideoId,
     catalog::video::MAX_AMOUNT,
-    operations::import::{Effect, RowResult, check_past},
+    operations::import::{ImportEffect, RowResult, check_past},
 };
 
 const MAX_SUBSCRIPTIONS: usize = 20;
@@ -44,7 +44,7 @@ type Amounts = [i64; 3];
 /// The user who owns an imported store subscription.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Subscriber {
+pub struct ImportedSubscriber {
     pub user_id: UserId,
 }
 
@@ -237,13 +237,13 @@ impl Wallet {
 
         let on_record = if is_own_export { self.amounts() } else { self.opening_amounts() };
         let mut result = RowResult::of(is_first_import, is_change);
-        let effects = [Effect::PaidCoins, Effect::BonusCoins, Effect::DebtCoins];
+        let effects = [ImportEffect::PaidCoins, ImportEffect::BonusCoins, ImportEffect::DebtCoins];
         for (kind, effect) in effects.into_iter().enumerate() {
             let coins = if given[kind].is_some() { on_record[kind] } else { 0 };
             result.count(effect, coins.unsigned_abs());
         }
         let change = self.coins() - coins_before;
-        let effect = if change < 0 { Effect::CoinsRemoved } else { Effect::CoinsAdded };
+        let effect = if change < 0 { ImportEffect::CoinsRemoved } else { ImportEffect::CoinsAdded };
         result.count(effect, change.unsigned_abs());
         Ok(result)
     }
@@ -314,8 +314,8 @@ impl Wallet {
         }
         if let Some(until) = until {
             // The period starts before everything else, so days that were bought here wait for its end.
-            let term = Term::Period { from: DateTime::UNIX_EPOCH, until };
-            self.vip.set(&self.imported_term(&subscription), Some(term), now);
+            let term = VipTerm::Period { from: DateTime::UNIX_EPOCH, until };
+            self.vip.set_term(&self.imported_term(&subscription), Some(term), now);
             self.imported.vip_until.insert(subscription, until);
         }
         Ok(RowResult::of(first.is_none(), is_new_subscription || until.is_some()))
@@ -329,7 +329,7 @@ impl Wallet {
     fn vip_end_with_purchases(&self, now: DateTime<Utc>) -> Option<DateTime<Utc>> {
         let imported =
             Vec::from_iter(self.imported.vip_until.keys().map(|id| self.imported_term(id)));
-        let has_purchases = self.vip.payments().any(|id| !imported.contains(id));
+        let has_purchases = self.vip.payment_ids().any(|id| !imported.contains(id));
         if has_purchases { self.vip.until(now) } else { None }
     }
 

@@ -133,7 +133,7 @@ impl Entry {
     /// Returns what this entry adds to its wallet's totals, for an audit.
     pub fn recounted(&self) -> Totals {
         let mut balances = self.postings.wallet_totals();
-        balances.add(Counter::Entries, 1);
+        balances.add_to_counter(Counter::Entries, 1);
         balances
     }
 

@@ -30,7 +30,7 @@ impl Wallet {
         let (test_coins, test_payments) = self.rewards.merge_test_purchases(&guest.rewards, limit);
         self.take_bonus_back(EntryKind::Refund, test_coins, &guest_id, now)?;
         for payment in &test_payments {
-            guest.vip.set(payment, None, now);
+            guest.vip.set_term(payment, None, now);
         }
 
         self.vip.merge_guest(take(&mut guest.vip), now);

@@ -36,11 +36,11 @@ pub use self::{
     error::WalletError,
     free_views::FreeViews,
     grants::{DailyGrants, GrantLimitReached},
-    import::{BalanceRow, EntitlementRow, Subscriber},
+    import::{BalanceRow, EntitlementRow, ImportedSubscriber},
     ledger::{Entry, EntryKind, LedgerAccount, Postings},
     losses::{LiveSubscription, Losses},
-    transfer::{PendingTransfer, Transfer, TransferDirection, TransferStatus},
-    vip::{Term, Vip},
+    transfer::{PartnerTransferDirection, PartnerTransferStatus, PendingTransfer, Transfer},
+    vip::{Vip, VipTerm},
 };
 use crate::{
     Coins, PaymentId, UserId,
@@ -169,7 +169,7 @@ impl Wallet {
     /// Returns the totals that an audit compares with the sum of the wallet's entries.
     pub fn totals(&self) -> Totals {
         let mut totals = self.balances.wallet_totals();
-        totals.add(Counter::Entries, self.sequence.cast_signed());
+        totals.add_to_counter(Counter::Entries, self.sequence.cast_signed());
         totals
     }
 

@@ -130,7 +130,7 @@ impl Rewards {
 
 impl Wallet {
     /// Returns the number of consecutive check-in days that end today or yesterday.
-    pub fn streak(&self, today: Day) -> u32 {
+    pub fn check_in_streak(&self, today: Day) -> u32 {
         let Some(last) = self.rewards.checked_in_on else { return 0 };
         let is_unbroken = last >= today || last.0.succ_opt() == Some(today.0);
         if is_unbroken { self.rewards.streak } else { 0 }
@@ -150,7 +150,7 @@ impl Wallet {
         if self.has_checked_in(today) {
             return Ok(None);
         }
-        let streak = self.streak(today);
+        let streak = self.check_in_streak(today);
         let table = &settings.rewards.check_in_coins;
         let coins = table.get(streak as usize % table.len().max(1)).copied().unwrap_or(0);
         self.post(EntryKind::CheckIn, &today.0.to_string(), &[(Bonus, coins.into())], now)?;

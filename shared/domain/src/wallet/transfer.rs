@@ -34,20 +34,20 @@ impl PartnerState {
 #[serde(rename_all = "camelCase")]
 pub struct PendingTransfer {
     pub id: TransferId,
-    pub direction: TransferDirection,
+    pub direction: PartnerTransferDirection,
     pub began_at: DateTime<Utc>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum TransferDirection {
+pub enum PartnerTransferDirection {
     ToPartner,
     FromPartner,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum TransferStatus {
+pub enum PartnerTransferStatus {
     /// The partner has not answered, so the coins are held.
     Pending,
     Completed,
@@ -61,8 +61,8 @@ pub enum TransferStatus {
 pub struct Transfer {
     pub id: TransferId,
     pub user_id: UserId,
-    pub direction: TransferDirection,
-    pub status: TransferStatus,
+    pub direction: PartnerTransferDirection,
+    pub status: PartnerTransferStatus,
     /// The number of coins that moved.
     pub coins: i64,
     pub amount_minor: i64,
@@ -76,7 +76,7 @@ pub struct Transfer {
 }
 
 impl Wallet {
-    pub fn pending(&self) -> Option<&PendingTransfer> {
+    pub fn pending_transfer(&self) -> Option<&PendingTransfer> {
         self.partner.pending.as_ref()
     }
 
@@ -96,7 +96,7 @@ impl Wallet {
         settings: &TransferSettings,
         now: DateTime<Utc>,
     ) -> Result<Option<Transfer>, WalletError> {
-        if self.pending().is_some() {
+        if self.pending_transfer().is_some() {
             return Ok(None);
         }
         if self.is_frozen() {
@@ -110,10 +110,10 @@ impl Wallet {
         }
         self.post(EntryKind::TransferHold, id.as_str(), &[(Paid, -coins), (Held, coins)], now)?;
         let pending =
-            PendingTransfer { id, direction: TransferDirection::ToPartner, began_at: now };
+            PendingTransfer { id, direction: PartnerTransferDirection::ToPartner, began_at: now };
         self.partner.pending = Some(pending.clone());
         self.partner.minor_per_coin = Some(rate);
-        Ok(Some(self.transfer_record(pending, TransferStatus::Pending, coins, amount_minor)))
+        Ok(Some(self.transfer_record(pending, PartnerTransferStatus::Pending, coins, amount_minor)))
     }
 
     /// Applies the partner's answer. It does nothing unless this transfer is the one that is pending.
@@ -130,10 +130,10 @@ impl Wallet {
         let coins = transfer.coins;
         transfer.status = if is_accepted {
             self.post(EntryKind::TransferOut, id, &[(Held, -coins)], now)?;
-            TransferStatus::Completed
+            PartnerTransferStatus::Completed
         } else {
             self.post(EntryKind::TransferRelease, id, &[(Held, -coins), (Paid, coins)], now)?;
-            TransferStatus::Cancelled
+            PartnerTransferStatus::Cancelled
         };
         transfer.balance = self.coins();
         Ok(())
@@ -142,7 +142,7 @@ impl Wallet {
     /// Returns the pending transfer, which is this withdrawal unless another was there first.
     pub fn begin_withdrawal(&mut self, id: TransferId, now: DateTime<Utc>) -> PendingTransfer {
         let withdrawal =
-            PendingTransfer { id, direction: TransferDirection::FromPartner, began_at: now };
+            PendingTransfer { id, direction: PartnerTransferDirection::FromPartner, began_at: now };
         self.partner.pending.get_or_insert(withdrawal).clone()
     }
 
@@ -169,7 +169,7 @@ impl Wallet {
         }
         Ok(Some(self.transfer_record(
             pending,
-            TransferStatus::Completed,
+            PartnerTransferStatus::Completed,
             total_minor / rate,
             amount_minor,
         )))
@@ -178,7 +178,7 @@ impl Wallet {
     fn transfer_record(
         &self,
         PendingTransfer { id, direction, began_at }: PendingTransfer,
-        status: TransferStatus,
+        status: PartnerTransferStatus,
         coins: i64,
         amount_minor: i64,
     ) -> Transfer {

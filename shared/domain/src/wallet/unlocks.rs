@@ -9,7 +9,7 @@ use crate::{
     accounts::Account,
     catalog::video::Listing,
     settings::Settings,
-    wallet::{Wallet, entitlement::VideoAccess},
+    wallet::{Wallet, entitlement::ViewerHoldings},
 };
 
 /// The most unlocks in one scope. With the longest ids and their costs, they take about 320 KB.
@@ -147,12 +147,12 @@ impl<'a> ViewerEntitlements<'a> {
         !self.unlocked.is_empty()
     }
 
-    pub fn access(&self, video: &VideoId) -> VideoAccess<'a> {
+    pub fn access(&self, video: &VideoId) -> ViewerHoldings<'a> {
         let spent_free_view_today = match &self.free_views {
             Some((views, today)) => views.covers(video, *today),
             None => false,
         };
-        VideoAccess {
+        ViewerHoldings {
             viewer: self.viewer,
             is_vip: self.is_vip,
             has_unlocked: self.unlocked.contains(video),

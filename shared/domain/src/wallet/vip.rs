@@ -31,7 +31,7 @@ fn is_gift(id: &PaymentId) -> bool {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum Term {
+pub enum VipTerm {
     /// Bought or given days, which wait in the queue.
     Days { from: DateTime<Utc>, days: u32 },
     /// A period of a store's subscription. Under a gift's id, it is instead the time that the gift
@@ -41,7 +41,7 @@ pub enum Term {
     Remainder { from: DateTime<Utc>, milliseconds: i64, since: DateTime<Utc> },
 }
 
-impl Term {
+impl VipTerm {
     pub fn from(self) -> DateTime<Utc> {
         let (Self::Days { from, .. } | Self::Period { from, .. } | Self::Remainder { from, .. }) =
             self;
@@ -60,7 +60,7 @@ impl Term {
 /// A term, with the times at which it begins to run and ends.
 struct Scheduled {
     id: PaymentId,
-    term: Term,
+    term: VipTerm,
     start: DateTime<Utc>,
     end: DateTime<Utc>,
 }
@@ -72,7 +72,7 @@ struct Schedule {
 }
 
 impl Schedule {
-    fn of(terms: &BTreeMap<PaymentId, Term>) -> Self {
+    fn of(terms: &BTreeMap<PaymentId, VipTerm>) -> Self {
         let mut terms = Vec::from_iter(terms.clone());
         terms.sort_by_key(|(_, term)| term.from());
 
@@ -80,7 +80,7 @@ impl Schedule {
         let mut waiting = Vec::new();
         for (id, term) in terms {
             match term {
-                Term::Period { from, until } if !is_gift(&id) => {
+                VipTerm::Period { from, until } if !is_gift(&id) => {
                     schedule.periods.push(Scheduled { id, term, start: from, end: until });
                 }
                 _ => waiting.push((id, term)),
@@ -90,7 +90,7 @@ impl Schedule {
         for (id, term) in waiting {
             let start = queue_end.max(term.from());
             queue_end = match term {
-                Term::Period { until, .. } => queue_end.max(until),
+                VipTerm::Period { until, .. } => queue_end.max(until),
                 _ => schedule.end_of(start, term.queued_time()),
             };
             schedule.queue.push(Scheduled { id, term, start, end: queue_end });
@@ -135,7 +135,7 @@ impl Schedule {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Vip(BTreeMap<PaymentId, Term>);
+pub struct Vip(BTreeMap<PaymentId, VipTerm>);
 
 impl Vip {
     /// Returns when VIP ends, or `None` if the viewer is not a VIP now.
@@ -157,12 +157,12 @@ impl Vip {
         periods.filter(|period| period.end > now).map(|period| (period.id, period.end)).collect()
     }
 
-    pub fn payments(&self) -> impl Iterator<Item = &PaymentId> {
+    pub fn payment_ids(&self) -> impl Iterator<Item = &PaymentId> {
         self.0.keys()
     }
 
     /// Gives, changes or takes away one payment's term.
-    pub fn set(&mut self, payment: &PaymentId, term: Option<Term>, now: DateTime<Utc>) {
+    pub fn set_term(&mut self, payment: &PaymentId, term: Option<VipTerm>, now: DateTime<Utc>) {
         match term {
             Some(term) => self.0.insert(payment.clone(), term),
             None => self.0.remove(payment),
@@ -170,24 +170,24 @@ impl Vip {
         self.compact(now);
     }
 
-    /// Does the same as [`set`](Self::set), for a payment whose days may have been combined with others.
-    pub fn change(
+    /// Does the same as [`set_term`](Self::set_term), for a payment whose days may have been combined with others.
+    pub fn change_term(
         &mut self,
         payment: &PaymentId,
-        before: Option<Term>,
-        after: Option<Term>,
+        before: Option<VipTerm>,
+        after: Option<VipTerm>,
         now: DateTime<Utc>,
     ) {
-        let Some(before @ Term::Days { from: bought_at, .. }) = before else {
-            return self.set(payment, after, now);
+        let Some(before @ VipTerm::Days { from: bought_at, .. }) = before else {
+            return self.set_term(payment, after, now);
         };
         if self.0.contains_key(payment) {
-            return self.set(payment, after, now);
+            return self.set_term(payment, after, now);
         }
-        let kept = after.map_or(TimeDelta::zero(), Term::queued_time);
+        let kept = after.map_or(TimeDelta::zero(), VipTerm::queued_time);
         let mut lost = (before.queued_time() - kept).num_milliseconds();
         for (id, term) in &mut self.0 {
-            if let Term::Remainder { from, milliseconds, since } = term
+            if let VipTerm::Remainder { from, milliseconds, since } = term
                 && !is_gift(id)
                 && (*since..=*from).contains(&bought_at)
             {
@@ -199,11 +199,11 @@ impl Vip {
     }
 
     /// Gives days from staff, which begin when the viewer's present VIP ends.
-    pub fn give(&mut self, days: u32, now: DateTime<Utc>) -> Result<(), Invalid> {
+    pub fn give_days(&mut self, days: u32, now: DateTime<Utc>) -> Result<(), Invalid> {
         if !(1..=MAX_GIVEN_DAYS).contains(&days) {
             return Err(Invalid::field("days", format!("must be from 1 to {MAX_GIVEN_DAYS}")));
         }
-        self.insert_among(GIFT_IDS, Term::Days { from: now, days });
+        self.insert_among(GIFT_IDS, VipTerm::Days { from: now, days });
         self.compact(now);
         Ok(())
     }
@@ -215,7 +215,7 @@ impl Vip {
                 continue;
             }
             if start <= now {
-                self.0.insert(id, Term::Period { from: term.from(), until: end.min(now) });
+                self.0.insert(id, VipTerm::Period { from: term.from(), until: end.min(now) });
             } else {
                 self.0.remove(&id);
             }
@@ -240,7 +240,7 @@ impl Vip {
     }
 
     /// Stores a term under a free id. Each range has more ids than two wallets have terms.
-    fn insert_among(&mut self, ids: std::ops::Range<u128>, term: Term) {
+    fn insert_among(&mut self, ids: std::ops::Range<u128>, term: VipTerm) {
         if let Some(id) = ids.map(PaymentId::from).find(|id| !self.0.contains_key(id)) {
             self.0.insert(id, term);
         }
@@ -292,13 +292,13 @@ impl Vip {
             for scheduled in schedule.queue.iter().filter(|one| is_gift(&one.id) == of_gifts) {
                 left += schedule.uncovered(scheduled.start.max(now), scheduled.end);
                 since = match scheduled.term {
-                    Term::Remainder { since: earlier, .. } => since.min(earlier),
+                    VipTerm::Remainder { since: earlier, .. } => since.min(earlier),
                     term => since.min(term.from()),
                 };
             }
             let milliseconds = left.num_milliseconds();
             if milliseconds > 0 {
-                self.insert_among(ids, Term::Remainder { from: now, milliseconds, since });
+                self.insert_among(ids, VipTerm::Remainder { from: now, milliseconds, since });
             }
         }
     }
@@ -322,17 +322,17 @@ mod tests {
         Digest::of(&number.to_string()).id()
     }
 
-    fn days(bought_on: i64, days: u32) -> Option<Term> {
-        Some(Term::Days { from: day(bought_on), days })
+    fn days(bought_on: i64, days: u32) -> Option<VipTerm> {
+        Some(VipTerm::Days { from: day(bought_on), days })
     }
 
     #[test]
     fn taking_a_gift_back_leaves_every_bought_day() {
         for (taken_back_on, ends_on) in [(20, 50), (45, 60)] {
             let mut vip = Vip::default();
-            vip.give(30, day(0)).unwrap();
-            vip.set(&payment(1), days(10, 30), day(10));
-            vip.give(7, day(15)).unwrap();
+            vip.give_days(30, day(0)).unwrap();
+            vip.set_term(&payment(1), days(10, 30), day(10));
+            vip.give_days(7, day(15)).unwrap();
             vip.take_gifts_back(day(taken_back_on));
             assert_eq!(vip.until(day(taken_back_on)), Some(day(ends_on)));
         }
@@ -343,14 +343,14 @@ mod tests {
         let mut lapsing = Vip::default();
         let mut piling = Vip::default();
         for number in 0..5_000 {
-            lapsing.set(&payment(number), days(2 * number, 1), day(2 * number));
-            piling.set(&payment(number), days(number, 2), day(number));
+            lapsing.set_term(&payment(number), days(2 * number, 1), day(2 * number));
+            piling.set_term(&payment(number), days(number, 2), day(number));
             assert!(lapsing.0.len() <= MAX_TERMS && piling.0.len() <= MAX_TERMS);
         }
         assert_eq!(lapsing.until(day(9_998)), Some(day(9_999)));
         assert_eq!(piling.until(day(5_000)), Some(day(10_000)));
 
-        piling.change(&payment(4_000), days(4_000, 2), None, day(5_000));
+        piling.change_term(&payment(4_000), days(4_000, 2), None, day(5_000));
         assert_eq!(piling.until(day(5_000)), Some(day(9_998)));
     }
 
@@ -376,12 +376,12 @@ mod tests {
                 let term = if is_period {
                     let until = today + i64::from(length);
                     covered_until = covered_until.max(until);
-                    Some(Term::Period { from: day(today), until: day(until) })
+                    Some(VipTerm::Period { from: day(today), until: day(until) })
                 } else {
                     waiting += i64::from(length);
                     days(today, length)
                 };
-                vip.set(&payment(number), term, day(today));
+                vip.set_term(&payment(number), term, day(today));
                 prop_assert_eq!(vip.until(day(today)), Some(day(covered_until.max(today) + waiting)));
                 prop_assert!(vip.0.len() <= MAX_TERMS);
             }

@@ -52,7 +52,7 @@ impl SigningKey {
     }
 
     /// The lines of the public key's PEM file, without its first and last.
-    pub fn public_lines(&self) -> Result<Vec<String>, Outage> {
+    pub fn public_key_pem_lines(&self) -> Result<Vec<String>, Outage> {
         let der = self.0.public_key().as_der().map_err(invalid_key)?;
         Ok(der.as_ref().chunks(PEM_LINE_BYTES).map(|line| BASE64_STANDARD.encode(line)).collect())
     }

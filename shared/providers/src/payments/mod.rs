@@ -8,9 +8,9 @@ use matinee_base::{ConfigError, Connections, Handle, Need, Needs, variable};
 use serde::Deserialize;
 
 pub use self::{
-    parsing::{NotUnderstood, Notices, ParsedCallback},
+    parsing::{NotUnderstood, ParsedCallback, ParsedNotices},
     revenuecat::RevenueCat,
-    stripe::{CheckoutError, ListEntry, ListKind, Stripe},
+    stripe::{CheckoutError, Stripe, StripeListEntry, StripeListKind},
 };
 use crate::config;
 

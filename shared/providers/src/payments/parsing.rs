@@ -1,6 +1,6 @@
 //! What both providers' events are parsed into, and helpers that read their JSON fields.
 
-use matinee_domain::wallet::commerce::Notice;
+use matinee_domain::wallet::commerce::PaymentNotice;
 use serde_json::Value;
 
 const MAX_ID_BYTES: usize = 255;
@@ -11,13 +11,13 @@ const MAX_ID_BYTES: usize = 255;
 pub struct NotUnderstood(pub(super) &'static str);
 
 /// The list is empty for an event that gives and takes nothing.
-pub type Notices = Result<Vec<Notice>, NotUnderstood>;
+pub type ParsedNotices = Result<Vec<PaymentNotice>, NotUnderstood>;
 
 /// What a callback says. Its signature has not been checked.
 pub struct ParsedCallback {
     pub event_id: Option<String>,
     pub event_type: Option<String>,
-    pub notices: Notices,
+    pub notices: ParsedNotices,
 }
 
 /// Reads an id or a name. A store's transaction id may come as a number.

@@ -4,13 +4,15 @@ use aws_lc_rs::constant_time;
 use chrono::{DateTime, Utc};
 use matinee_domain::{
     UserId,
-    wallet::commerce::{Money, Notice, SaleEvidence, SaleKind, StoreSale},
+    wallet::commerce::{Money, PaymentNotice, SaleEvidence, SaleKind, StoreSale},
 };
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::parsing::{NotUnderstood, Notices, ParsedCallback, optional, required, short_text};
+use super::parsing::{
+    NotUnderstood, ParsedCallback, ParsedNotices, optional, required, short_text,
+};
 use crate::{Outage, config::Secret, http_client::HttpClient};
 
 const SERVICE: &str = "RevenueCat";
@@ -49,7 +51,7 @@ impl RevenueCat {
     }
 
     /// Returns the notices of each of the user's latest purchases, the oldest first.
-    pub async fn fetch_purchases(&self, user: &UserId) -> Result<Vec<Notices>, Outage> {
+    pub async fn fetch_purchases(&self, user: &UserId) -> Result<Vec<ParsedNotices>, Outage> {
         let endpoint = self.endpoint.as_deref().unwrap_or("https://api.revenuecat.com");
         let url = format!("{endpoint}/v1/subscribers/{user}");
         let reply: Value = self
@@ -79,36 +81,40 @@ impl RevenueCat {
 
 /// A cancellation takes nothing away: like an expiry, it only states when the period ends. A refund
 /// arrives as a cancellation or an expiry whose reason is customer support.
-fn notice_of_event(event: &Value) -> Result<Option<Notice>, NotUnderstood> {
+fn notice_of_event(event: &Value) -> Result<Option<PaymentNotice>, NotUnderstood> {
     let kind = required(event, "type", short_text)?;
     let reason = event["cancel_reason"].as_str().or(event["expiration_reason"].as_str());
     let at = || required(event, "event_timestamp_ms", time_ms);
     let transaction_id = || required(event, "transaction_id", short_text);
     let notice = match (kind.as_str(), reason) {
-        ("TRANSFER", _) => Notice::StoreMoved {
+        ("TRANSFER", _) => PaymentNotice::StoreMoved {
             from: required(event, "transferred_from", users)?,
             to: required(event, "transferred_to", users)?,
             at: at()?,
         },
-        ("CANCELLATION" | "EXPIRATION", Some("CUSTOMER_SUPPORT")) => {
-            Notice::Refund { transaction_id: transaction_id()?, is_refunded: true, at: at()? }
-        }
-        ("REFUND_REVERSED", _) => {
-            Notice::Refund { transaction_id: transaction_id()?, is_refunded: false, at: at()? }
-        }
+        ("CANCELLATION" | "EXPIRATION", Some("CUSTOMER_SUPPORT")) => PaymentNotice::Refund {
+            transaction_id: transaction_id()?,
+            is_refunded: true,
+            at: at()?,
+        },
+        ("REFUND_REVERSED", _) => PaymentNotice::Refund {
+            transaction_id: transaction_id()?,
+            is_refunded: false,
+            at: at()?,
+        },
         // This event comes with `BILLING_ISSUE`, and only that one has the grace period.
         ("CANCELLATION", Some("BILLING_ERROR")) => return Ok(None),
-        ("PRODUCT_CHANGE", _) => Notice::PlanChanged {
+        ("PRODUCT_CHANGE", _) => PaymentNotice::PlanChanged {
             transaction_id: transaction_id()?,
             new_store_product_id: short_text(&event["new_product_id"]),
         },
         ("INITIAL_PURCHASE" | "RENEWAL" | "NON_RENEWING_PURCHASE", _) => {
-            Notice::StoreSold(sale_of_event(event, SaleEvidence::Purchase)?)
+            PaymentNotice::StoreSold(sale_of_event(event, SaleEvidence::Purchase)?)
         }
         ("CANCELLATION" | "UNCANCELLATION" | "BILLING_ISSUE" | "SUBSCRIPTION_EXTENDED", _) => {
-            Notice::StoreSold(sale_of_event(event, SaleEvidence::Update)?)
+            PaymentNotice::StoreSold(sale_of_event(event, SaleEvidence::Update)?)
         }
-        ("EXPIRATION", _) => Notice::StoreSold(sale_of_event(event, SaleEvidence::Expiry)?),
+        ("EXPIRATION", _) => PaymentNotice::StoreSold(sale_of_event(event, SaleEvidence::Expiry)?),
         // `TEMPORARY_ENTITLEMENT_GRANT` is ignored too. A purchase follows it if the store confirms it.
         _ => return Ok(None),
     };
@@ -140,7 +146,7 @@ fn notices_of_record(
     product: &str,
     record: &Value,
     as_of: DateTime<Utc>,
-) -> Notices {
+) -> ParsedNotices {
     let store_product_id = match record["product_plan_identifier"].as_str() {
         Some(plan) if !product.contains(':') => format!("{product}:{plan}"),
         _ => product.to_owned(),
@@ -162,9 +168,9 @@ fn notices_of_record(
     let mut notices = Vec::new();
     if let Some(at) = optional(record, "refunded_at", time)? {
         let transaction_id = sale.transaction_id.clone();
-        notices.push(Notice::Refund { transaction_id, is_refunded: true, at });
+        notices.push(PaymentNotice::Refund { transaction_id, is_refunded: true, at });
     }
-    notices.push(Notice::StoreSold(sale));
+    notices.push(PaymentNotice::StoreSold(sale));
     Ok(notices)
 }
 

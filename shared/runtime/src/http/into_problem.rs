@@ -3,13 +3,15 @@
 use matinee_domain::{
     Invalid, Stale,
     accounts::InactiveAccount,
-    catalog::{gone::Gone, video::EditError},
+    catalog::{gone::GoneReason, video::EditError},
     community::TextRefused,
     publishing::ReviewError,
     rate::RateExceeded,
     wallet::WalletError,
 };
-use matinee_store::{OperationError, StoreError, accounts::ActiveAccountError, limiter::RateLimitError};
+use matinee_store::{
+    OperationError, StoreError, accounts::ActiveAccountError, limiter::RateLimitError,
+};
 
 use super::{ErrorCode, Problem};
 
@@ -36,11 +38,11 @@ impl From<EditError> for Problem {
     }
 }
 
-impl From<Gone> for Problem {
-    fn from(gone: Gone) -> Self {
+impl From<GoneReason> for Problem {
+    fn from(gone: GoneReason) -> Self {
         match gone {
-            Gone::Expired(_) => Self::new(ErrorCode::NoLongerAvailable, gone),
-            Gone::Withdrawn | Gone::SearchOnly => Self::new(ErrorCode::Withdrawn, gone),
+            GoneReason::Expired(_) => Self::new(ErrorCode::NoLongerAvailable, gone),
+            GoneReason::Withdrawn | GoneReason::SearchOnly => Self::new(ErrorCode::Withdrawn, gone),
         }
     }
 }

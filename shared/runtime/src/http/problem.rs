@@ -75,7 +75,7 @@ impl Problem {
         Self::new(ErrorCode::SessionEnded, "The token's session has ended. Sign in again.")
     }
 
-    pub fn locked(unlock: Unlock) -> Self {
+    pub fn video_locked(unlock: Unlock) -> Self {
         let problem = Self::new(ErrorCode::VideoLocked, "This video is locked.");
         Self { unlock: Some(unlock), ..problem }
     }
@@ -94,7 +94,7 @@ impl Problem {
             .with_retry_after()
     }
 
-    pub fn key_reused() -> Self {
+    pub fn idempotency_key_reused() -> Self {
         Self::new(
             ErrorCode::IdempotencyKeyReused,
             "This Idempotency-Key was used for something else.",
@@ -116,7 +116,7 @@ impl Problem {
     }
 
     /// Logs the failure of an outside service, and answers 503.
-    pub fn outage(cause: impl std::fmt::Display) -> Self {
+    pub fn log_outage(cause: impl std::fmt::Display) -> Self {
         tracing::error!(error = %cause, "an outside service failed");
         Self::unavailable("An outside service that this request needs is not available.")
     }

@@ -16,7 +16,7 @@ use matinee_base::handles;
 use matinee_domain::{SessionId, UserId};
 use matinee_store::{
     Read,
-    accounts::{Accounts, sessions::SessionLists},
+    accounts::{AccountRecords, sessions::OpenSessionRecords},
 };
 use serde_json::json;
 use utoipa::openapi::OpenApi;
@@ -57,8 +57,8 @@ pub(super) fn checked_routes(api: &OpenApi, check: SessionCheck) -> CheckedRoute
 
 handles! {
     pub(super) struct SessionGate {
-        accounts: Accounts<Read>,
-        lists: SessionLists<Read>,
+        accounts: AccountRecords<Read>,
+        lists: OpenSessionRecords<Read>,
     }
 }
 

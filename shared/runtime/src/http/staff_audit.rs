@@ -3,7 +3,7 @@
 use axum::{body::Bytes, http::request::Parts};
 use matinee_base::{Clock, handles, time_ordered_id};
 use matinee_domain::{Digest, staff::LogEntry};
-use matinee_store::{Result, Write, staff::StaffLog};
+use matinee_store::{Result, Write, staff::AuditLogRecords};
 use serde_json::json;
 use utoipa::openapi::path::Operation;
 
@@ -37,7 +37,7 @@ impl StaffWrite<'_> {
 handles! {
     pub(super) struct StaffAudit {
         clock: Clock,
-        log: StaffLog<Write>,
+        log: AuditLogRecords<Write>,
     }
 }
 
@@ -50,7 +50,7 @@ impl StaffAudit {
             actor: write.actor.to_owned(),
             method: write.parts.method.to_string(),
             path: write.parts.uri.path().to_owned(),
-            body: LogEntry::loggable(write.body),
+            body: LogEntry::redacted_body(write.body),
             body_bytes: write.body.len(),
             status,
             request_id: request_id.unwrap_or_default(),
@@ -82,7 +82,7 @@ impl StaffAudit {
         if entry.has_succeeded() {
             return;
         }
-        if let Err(error) = self.log.note_outcome(entry, status).await {
+        if let Err(error) = self.log.record_status(entry, status).await {
             tracing::warn!(%error, "could not note the outcome of a staff write");
         }
     }

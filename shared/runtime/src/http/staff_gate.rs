@@ -17,7 +17,7 @@ use matinee_domain::{
 };
 use matinee_store::{
     Read,
-    staff::{ServiceKeys, StaffMembers, key_makers::KeyMakers},
+    staff::{ServiceKeyRecords, StaffMemberRecords, key_makers::ServiceKeyChecker},
 };
 use serde_json::json;
 use utoipa::openapi::{OpenApi, path::Operation};
@@ -87,9 +87,9 @@ fn required_roles(operation: &Operation) -> Option<Roles> {
 handles! {
     pub(super) struct StaffGate {
         clock: Clock,
-        members: StaffMembers<Read>,
-        keys: ServiceKeys<Read>,
-        key_makers: KeyMakers,
+        members: StaffMemberRecords<Read>,
+        keys: ServiceKeyRecords<Read>,
+        key_makers: ServiceKeyChecker,
         audit: StaffAudit,
     }
 }

@@ -11,15 +11,15 @@ use serde_json::value::to_raw_value;
 
 use self::entry::FULL_AT_BYTES;
 pub use self::entry::{Batches, Entry};
-use crate::{layouts::Kind, reader::Sheet};
+use crate::{layouts::SheetKind, reader::Sheet};
 
 /// Returns the sheet's rows in batches, each of which is one request.
-pub fn of(sheet: &Sheet, kind: Kind) -> Result<Batches<'_>> {
+pub fn of(sheet: &Sheet, kind: SheetKind) -> Result<Batches<'_>> {
     let groups = match kind {
-        Kind::Dramas => dramas::group_by_drama(sheet)?,
+        SheetKind::Dramas => dramas::group_by_drama(sheet)?,
         _ => one_group_per_row(sheet)?,
     };
-    let max_rows = if kind == Kind::Interactions { MAX_INTERACTION_ROWS } else { MAX_ROWS };
+    let max_rows = if kind == SheetKind::Interactions { MAX_INTERACTION_ROWS } else { MAX_ROWS };
     let mut groups = groups.peekable();
     Ok(Box::new(std::iter::from_fn(move || next_batch(&mut groups, max_rows).transpose())))
 }

@@ -14,8 +14,8 @@ use chrono::{DateTime, Utc};
 use self::words::{Concern, Name, Sense, closed_value, is_open_value};
 use crate::{
     cells::{flag, is_empty},
-    dates::Dates,
-    layouts::Kind,
+    dates::DateReader,
+    layouts::SheetKind,
     reader::{Row, Sheet},
     record::Record,
 };
@@ -68,8 +68,8 @@ impl SuspectColumns {
 }
 
 impl<'a> ExposureCheck<'a> {
-    pub fn new(sheet: &'a Sheet, kind: Kind, now: DateTime<Utc>) -> Result<Self> {
-        let has_videos = matches!(kind, Kind::Videos | Kind::Dramas);
+    pub fn new(sheet: &'a Sheet, kind: SheetKind, now: DateTime<Utc>) -> Result<Self> {
+        let has_videos = matches!(kind, SheetKind::Videos | SheetKind::Dramas);
         let suspects = if has_videos { find_suspects(sheet)? } else { Vec::new() };
         Ok(Self { sheet, now, suspects })
     }
@@ -123,7 +123,7 @@ impl SuspectCell {
 
 impl SuspectColumn {
     /// Returns what the cell restricts, if it restricts anything.
-    fn concern_of(&self, cell: &str, dates: Dates, now: DateTime<Utc>) -> Option<Concern> {
+    fn concern_of(&self, cell: &str, dates: DateReader, now: DateTime<Utc>) -> Option<Concern> {
         if let Some(concern) = closed_value(cell) {
             return Some(concern);
         }
@@ -145,7 +145,7 @@ impl SuspectColumn {
 
 fn find_suspects(sheet: &Sheet) -> Result<Vec<SuspectColumn>> {
     let mut suspects = Vec::new();
-    for (index, name) in sheet.header.unknown() {
+    for (index, name) in sheet.header.unknown_columns() {
         let words = Name::new(name);
         if !words.has_other_subject() {
             suspects.push(SuspectColumn { index, name: name.to_owned(), senses: words.senses() });
@@ -197,10 +197,10 @@ mod tests {
         }
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, text).unwrap();
-        let options = ReadOptions::new(Kind::Videos, chrono_tz::UTC, "US");
+        let options = ReadOptions::new(SheetKind::Videos, chrono_tz::UTC, "US");
         let sheet = Sheet::open(file.path(), &options).unwrap();
         let now = "2030-01-01T00:00:00Z".parse().unwrap();
-        let check = ExposureCheck::new(&sheet, Kind::Videos, now).unwrap();
+        let check = ExposureCheck::new(&sheet, SheetKind::Videos, now).unwrap();
         sheet.rows().unwrap().any(|row| !check.suspect_cells(&row.unwrap()).is_empty())
     }
 

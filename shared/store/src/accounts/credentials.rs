@@ -17,10 +17,10 @@ use crate::{
 };
 
 pub type LoginRecords<A> = Documents<Logins, A>;
-pub type Identities<A> = Documents<IdentityOwner, A>;
-pub type PhoneCodes<A> = Documents<PhoneCode, A>;
-pub type SpentIdTokens<A> = Documents<SpentIdToken, A>;
-pub type StaffPasswords<A> = Documents<StaffPassword, A>;
+pub type IdentityOwnerRecords<A> = Documents<IdentityOwner, A>;
+pub type PhoneCodeRecords<A> = Documents<PhoneCode, A>;
+pub type SpentIdTokenRecords<A> = Documents<SpentIdToken, A>;
+pub type StaffPasswordRecords<A> = Documents<StaffPassword, A>;
 
 impl Document for Logins {
     type Table = CredentialsTable;
@@ -81,9 +81,9 @@ impl Document for StaffPassword {
     }
 }
 
-impl Identities<Write> {
+impl IdentityOwnerRecords<Write> {
     /// Returns the draft that frees an identity for another account.
-    pub async fn removal(&self, identity: &Identity) -> Result<Draft<IdentityOwner>> {
+    pub async fn draft_removal(&self, identity: &Identity) -> Result<Draft<IdentityOwner>> {
         let mut owner = self.load(identity).await?;
         *owner = None;
         Ok(owner)

@@ -32,7 +32,7 @@ pub struct Erasure {
 
 impl<A: Readable> ErasureLog<A> {
     /// Returns the day on which the account was deleted, if it was.
-    pub async fn day_of(&self, user: &UserId) -> Result<Option<NaiveDate>> {
+    pub async fn deletion_day_of(&self, user: &UserId) -> Result<Option<NaiveDate>> {
         let name = format!("accounts/{user}");
         let Some(content) = self.files.read(&name, TIMEOUT).await? else { return Ok(None) };
         let day = String::from_utf8_lossy(&content).parse().map_err(|_| malformed(&name))?;
@@ -76,7 +76,7 @@ impl ErasureLog<Write> {
     ) -> Result<()> {
         // In this order, the account's deletion either finds the guest or is seen here.
         self.files.write(&format!("guests/{merged_into}/{guest}"), Vec::new(), TIMEOUT).await?;
-        if self.day_of(merged_into).await?.is_some() {
+        if self.deletion_day_of(merged_into).await?.is_some() {
             self.add(guest, today).await?;
         }
         Ok(())
@@ -84,7 +84,7 @@ impl ErasureLog<Write> {
 
     /// An account that is logged again, as after a replay, keeps its first day.
     async fn add(&self, user: &UserId, today: NaiveDate) -> Result<()> {
-        let day = match self.day_of(user).await? {
+        let day = match self.deletion_day_of(user).await? {
             Some(day) => day,
             None => {
                 let content = today.to_string().into_bytes();

@@ -8,7 +8,7 @@ use crate::{
     schema::CredentialsTable,
 };
 
-pub type FormerIdentities<A> = Documents<FormerIdentity, A>;
+pub type FormerIdentityRecords<A> = Documents<FormerIdentity, A>;
 
 impl Document for FormerIdentity {
     type Table = CredentialsTable;
@@ -21,7 +21,7 @@ impl Document for FormerIdentity {
     }
 }
 
-impl<A: Readable> FormerIdentities<A> {
+impl<A: Readable> FormerIdentityRecords<A> {
     /// Returns what passes to an account that takes this identity now.
     pub async fn prior_use(&self, identity: &Identity, now: DateTime<Utc>) -> Result<PriorUse> {
         // Anyone can make a new guest, so a record of a guest's secret would stop nobody.
@@ -33,9 +33,9 @@ impl<A: Readable> FormerIdentities<A> {
     }
 }
 
-impl FormerIdentities<Write> {
+impl FormerIdentityRecords<Write> {
     /// Adds a record to the `changes` that free the identity.
-    pub async fn record(
+    pub async fn stage_record(
         &self,
         changes: Changes,
         identity: &Identity,

@@ -19,8 +19,8 @@ use crate::{
     schema::AccountsTable,
 };
 
-pub type Accounts<A> = Documents<Account, A>;
-pub type DeviceLists<A> = Documents<Devices, A>;
+pub type AccountRecords<A> = Documents<Account, A>;
+pub type DeviceRecords<A> = Documents<Devices, A>;
 
 impl Document for Account {
     type Table = AccountsTable;
@@ -59,12 +59,12 @@ pub enum ActiveAccountError {
 }
 
 /// The account that a queued event now belongs to.
-pub struct Recipient<A> {
+pub struct EventRecipient<A> {
     pub id: UserId,
     pub guard: Draft<Account, A>,
 }
 
-impl<A: Readable> Accounts<A> {
+impl<A: Readable> AccountRecords<A> {
     /// Loads an account that may write.
     pub async fn load_active(
         &self,
@@ -79,10 +79,10 @@ impl<A: Readable> Accounts<A> {
     /// Returns the account that an event of this user belongs to, or `None` if that is disabled or
     /// deleted. A guest is followed to the account that they were merged into, which is never
     /// itself a guest.
-    pub async fn recipient(&self, id: &UserId) -> Result<Option<Recipient<A>>> {
-        let mut recipient = Recipient { id: id.clone(), guard: self.load(id).await? };
+    pub async fn load_event_recipient(&self, id: &UserId) -> Result<Option<EventRecipient<A>>> {
+        let mut recipient = EventRecipient { id: id.clone(), guard: self.load(id).await? };
         if let Some(target) = recipient.guard.as_ref().and_then(|guest| guest.merged_into.clone()) {
-            recipient = Recipient { guard: self.load(&target).await?, id: target };
+            recipient = EventRecipient { guard: self.load(&target).await?, id: target };
         }
         if recipient.guard.as_ref().is_some_and(|account| account.check_active().is_err()) {
             return Ok(None);
@@ -92,13 +92,16 @@ impl<A: Readable> Accounts<A> {
 
     /// Returns the account that a guest was merged into, or `None` if there is none or it has since
     /// been deleted.
-    pub async fn load_merge_target(&self, id: Option<&UserId>) -> Result<Option<Recipient<A>>> {
+    pub async fn load_merge_target(
+        &self,
+        id: Option<&UserId>,
+    ) -> Result<Option<EventRecipient<A>>> {
         let Some(id) = id else { return Ok(None) };
         let guard = self.load(id).await?;
         if guard.as_ref().is_none_or(Account::is_closed) {
             return Ok(None);
         }
-        Ok(Some(Recipient { id: id.clone(), guard }))
+        Ok(Some(EventRecipient { id: id.clone(), guard }))
     }
 
     pub async fn closed_among<'a>(

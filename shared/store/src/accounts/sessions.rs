@@ -7,7 +7,7 @@
 use matinee_base::handles;
 use matinee_domain::{
     SessionId, UserId,
-    accounts::{Logins, OpenSessions},
+    accounts::{Logins, OpenSessionIds},
 };
 
 use crate::{
@@ -15,9 +15,9 @@ use crate::{
     documents::Document, dynamo::Key, schema::AccountsTable, until_saved,
 };
 
-pub type SessionLists<A> = Documents<OpenSessions, A>;
+pub type OpenSessionRecords<A> = Documents<OpenSessionIds, A>;
 
-impl Document for OpenSessions {
+impl Document for OpenSessionIds {
     type Table = AccountsTable;
     type Id<'a> = &'a UserId;
     const KIND: &'static str = "openSessions";
@@ -27,19 +27,19 @@ impl Document for OpenSessions {
     }
 }
 
-impl SessionLists<Write> {
+impl OpenSessionRecords<Write> {
     /// Returns the list as it must be after `record` is saved. Commit the two together.
-    pub async fn matching(
+    pub async fn draft_in_step_with(
         &self,
         user: &UserId,
         record: &Draft<Logins>,
-    ) -> Result<Draft<OpenSessions>> {
+    ) -> Result<Draft<OpenSessionIds>> {
         let mut list = self.load(user).await?;
         let Some(logins) = record.as_ref() else {
             *list = None;
             return Ok(list);
         };
-        let open = OpenSessions::of(&logins.sessions);
+        let open = OpenSessionIds::of(&logins.sessions);
         let has_ended_one = record.before().is_some_and(|before| !open.has_all(&before.sessions));
         if list.is_some() || has_ended_one {
             *list = Some(open);
@@ -52,14 +52,14 @@ handles! {
     /// Saves changes to a viewer's sessions, and keeps the list of open ones in step.
     pub struct SessionWriter {
         logins: LoginRecords<Write>,
-        lists: SessionLists<Write>,
+        lists: OpenSessionRecords<Write>,
     }
 }
 
 impl SessionWriter {
     /// Returns `false` if someone else wrote first.
     pub async fn save(&self, user: &UserId, record: &Draft<Logins>) -> Result<bool> {
-        let list = self.lists.matching(user, record).await?;
+        let list = self.lists.draft_in_step_with(user, record).await?;
         if list.is_changed() {
             Changes::of(record).and(&list).commit().await
         } else {

@@ -22,7 +22,7 @@ use matinee_domain::{
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Catalog, CategoryTree, Dramas, HotTags, dramas::DramaCount};
+use super::{Catalog, CategoryRecords, DramaRecords, TagHeatRecords, dramas::DramaCount};
 use crate::{
     Documents, Read, Result,
     cached::{Cached, CachedMap},
@@ -78,10 +78,10 @@ handles! {
         drama_count: Documents<DramaCount, Read>,
         last_drama_count: Cached<u64>,
         long_grids: CachedMap<DramaId, EpisodeGrid>,
-        dramas: Dramas<Read>,
+        dramas: DramaRecords<Read>,
         catalog: Catalog<Read>,
-        categories: CategoryTree<Read>,
-        tags: HotTags<Read>,
+        categories: CategoryRecords<Read>,
+        tags: TagHeatRecords<Read>,
     }
 }
 
@@ -94,8 +94,9 @@ impl DramaCache {
             let details = &drama.details;
             let categories =
                 details.category_ids.iter().filter_map(|id| tree.get(id).cloned()).collect();
-            let tag_heat = details.tags.iter().map(|tag| (tag.clone(), tags.of(tag))).collect();
-            let sources = self.catalog.shown(drama.creator_sources()).await?;
+            let tag_heat =
+                details.tags.iter().map(|tag| (tag.clone(), tags.heat_of(tag))).collect();
+            let sources = self.catalog.list_fields_of(drama.videos_naming_creator()).await?;
             let creator_id = drama.creator(&sources).cloned();
             Ok(DramaPage { drama, categories, tag_heat, creator_id })
         })
@@ -104,7 +105,7 @@ impl DramaCache {
 
     /// Returns a drama with its episodes. A long drama is also cached in the process for a moment,
     /// because one key of Redis serves only about 30 MB a second.
-    pub async fn grid(&self, id: &DramaId) -> Result<Option<EpisodeGrid>> {
+    pub async fn episode_grid(&self, id: &DramaId) -> Result<Option<EpisodeGrid>> {
         let mut short = None;
         let found = &mut short;
         let load = |missing: Vec<DramaId>| async move {
@@ -122,8 +123,10 @@ impl DramaCache {
 
     async fn shared_grid(&self, id: &DramaId) -> Result<Option<EpisodeGrid>> {
         self.through_cache(id, "episodes", |drama| async move {
-            let episodes =
-                self.catalog.shown(drama.roster().iter().map(|entry| &entry.id).collect()).await?;
+            let episodes = self
+                .catalog
+                .list_fields_of(drama.roster().iter().map(|entry| &entry.id).collect())
+                .await?;
             Ok(EpisodeGrid { drama, episodes })
         })
         .await
@@ -170,7 +173,7 @@ handles! {
 
 impl DramaCacheWriter {
     /// Replaces the filter in one write. Its first 16 bytes say how many ids it holds.
-    pub async fn publish_filter(&self, ids: &[DramaId]) -> Result<()> {
+    pub async fn publish_bloom_filter(&self, ids: &[DramaId]) -> Result<()> {
         let mut bits = vec![0_u8; (ids.len() * BITS_PER_ID / 8).max(128)];
         for probe in ids.iter().flat_map(probes) {
             let bit = probe as usize % (bits.len() * 8);
@@ -184,7 +187,7 @@ impl DramaCacheWriter {
 
     /// Deletes a drama's cached copies, so that an edit shows sooner. If that fails, they expire
     /// anyway.
-    pub async fn forget(&self, id: &DramaId, is_new: bool) {
+    pub async fn invalidate_drama(&self, id: &DramaId, is_new: bool) {
         // The filter is in another hash slot, so it needs its own command.
         let mut key_groups = Vec::new();
         if is_new {

@@ -13,7 +13,7 @@ use crate::{
     schema::{ActivityTable, LIST_A, LIST_B, LIST_C},
 };
 
-pub type DramaReactions<A> = Documents<DramaReaction, A>;
+pub type DramaReactionRecords<A> = Documents<DramaReaction, A>;
 
 /// The lists of dramas that a viewer has reacted to.
 #[derive(Clone, Copy, Debug)]
@@ -68,7 +68,7 @@ impl Document for DramaReaction {
     }
 }
 
-impl<A: Readable> DramaReactions<A> {
+impl<A: Readable> DramaReactionRecords<A> {
     /// Returns the dramas in one of a viewer's lists, the latest first.
     pub async fn drama_ids(
         &self,

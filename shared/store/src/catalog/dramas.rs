@@ -16,9 +16,9 @@ use crate::{
     schema::CatalogTable,
 };
 
-pub type Dramas<A> = Documents<Drama, A>;
-pub type CategoryTree<A> = Documents<Categories, A>;
-pub type HotTags<A> = Documents<TagHeats, A>;
+pub type DramaRecords<A> = Documents<Drama, A>;
+pub type CategoryRecords<A> = Documents<Categories, A>;
+pub type TagHeatRecords<A> = Documents<TagHeats, A>;
 
 impl Document for Drama {
     type Table = CatalogTable;
@@ -111,7 +111,7 @@ impl FacetListing {
     }
 }
 
-impl<A: Readable> Dramas<A> {
+impl<A: Readable> DramaRecords<A> {
     /// Returns the dramas that exist, in order of their ids.
     pub async fn each(&self, mut ids: Vec<&DramaId>) -> Result<Vec<Drama>> {
         ids.sort_unstable();
@@ -142,7 +142,7 @@ impl<A: Readable> Dramas<A> {
     }
 }
 
-impl Dramas<Write> {
+impl DramaRecords<Write> {
     /// Adds the drama to `changes`, together with its entries in the lists that it is browsed by.
     pub async fn stage(
         &self,

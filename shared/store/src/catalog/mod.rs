@@ -12,14 +12,14 @@ mod visibility_loader;
 mod works;
 
 pub use drama_cache::{DramaCache, DramaCacheWriter, DramaPage, EpisodeGrid};
-pub use dramas::{CategoryTree, Dramas, HotTags};
-pub use modules::{ModuleRecords, ModuleSnapshot};
+pub use dramas::{CategoryRecords, DramaRecords, TagHeatRecords};
+pub use modules::{ModuleCache, ModuleRecords};
 pub use sort_indexes::{CatalogChange, ChangeLogWatermark, ModuleOrder, SortIndexes};
 pub use videos::{Catalog, MAX_CREATED_AT_ONCE};
 pub(crate) use videos::{SHOWN, is_video, video_key};
 pub use visibility_loader::VisibilityLoader;
-pub use works::Works;
-pub(crate) use works::is_counts;
+pub use works::CreatorVideoLists;
+pub(crate) use works::is_creator_counts_item;
 
 /// An index of the whole catalogue is spread over this many partitions. Each stored item names its
 /// shard, so this cannot change.

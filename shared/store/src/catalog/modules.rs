@@ -40,13 +40,13 @@ impl<A: Readable> ModuleRecords<A> {
 }
 
 handles! {
-    pub struct ModuleSnapshot {
+    pub struct ModuleCache {
         records: ModuleRecords<Read>,
         cache: Cached<Arc<Modules>>,
     }
 }
 
-impl ModuleSnapshot {
+impl ModuleCache {
     /// Returns the modules as they were at most 15 seconds ago.
     pub async fn recent(&self) -> Result<Arc<Modules>> {
         self.cache

@@ -87,14 +87,14 @@ impl<A: Readable> Catalog<A> {
     /// video's item is not read for each like.
     pub async fn summaries(&self, ids: Vec<&VideoId>) -> Result<HashMap<VideoId, VideoSummary>> {
         let load = |missing: Vec<VideoId>| async move {
-            let found = self.shown(missing.iter().collect()).await?.into_iter();
+            let found = self.list_fields_of(missing.iter().collect()).await?.into_iter();
             Ok(found.map(|video| (video.id.clone(), video.into())).collect())
         };
         self.summaries.get(ids, SUMMARY_TTL, MAX_SUMMARIES, load).await
     }
 
     /// Returns the videos that exist, in any order, with only the fields that a list needs.
-    pub async fn shown(&self, ids: Vec<&VideoId>) -> Result<Vec<ShownVideo>> {
+    pub async fn list_fields_of(&self, ids: Vec<&VideoId>) -> Result<Vec<ShownVideo>> {
         let wanted = self.table.keys(ids.into_iter().map(video_key).collect()).only(SHOWN);
         decode_all(read_across([wanted], Consistency::Strong).await?)
     }

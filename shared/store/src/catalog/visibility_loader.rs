@@ -10,7 +10,7 @@ use matinee_domain::{
     catalog::{drama::Drama, video::Listing, visibility::VisibilityContext},
 };
 
-use super::{Dramas, ModuleSnapshot};
+use super::{DramaRecords, ModuleCache};
 use crate::{Read, Result, cached::CachedMap, documents::Document, dynamo::Consistency};
 
 /// A list may lag by 15 seconds. This leaves some of them for the read itself to be stale.
@@ -19,8 +19,8 @@ const MAX_CACHED_DRAMAS: usize = 2_000;
 
 handles! {
     pub struct VisibilityLoader {
-        pub modules: ModuleSnapshot,
-        pub dramas: Dramas<Read>,
+        pub modules: ModuleCache,
+        pub dramas: DramaRecords<Read>,
         drama_cache: CachedMap<DramaId, Arc<Drama>>,
     }
 }

@@ -37,7 +37,7 @@ fn scheduled_prefix(author: &UserId, kind: VideoKind) -> Key {
     key(author, format!("SCHEDULED#{}#", name_of(&kind)))
 }
 
-pub(crate) fn is_counts(item: &Item) -> bool {
+pub(crate) fn is_creator_counts_item(item: &Item) -> bool {
     Key::of(item).1.starts_with(COUNTS)
 }
 
@@ -84,7 +84,7 @@ pub(super) fn actions(
         matinee_domain::interactions::totals::difference(old_counts.collect(), new_counts.collect())
     {
         let Subject::User(author) = &subject else { continue };
-        actions.push(table.update_action(CounterShard::adding(
+        actions.push(table.update_action(CounterShard::add_update(
             key(author, COUNTS),
             &subject,
             &change,
@@ -94,12 +94,12 @@ pub(super) fn actions(
 }
 
 handles! {
-    pub struct Works {
+    pub struct CreatorVideoLists {
         table: Table<CatalogTable, Read>,
     }
 }
 
-impl Works {
+impl CreatorVideoLists {
     /// Returns a creator's pinned videos and then their newest. Each of `ranges` is a kind, and
     /// whether it is published.
     pub async fn page(
@@ -125,7 +125,7 @@ impl Works {
 
     /// Returns up to `limit` published videos of the same creator and kind that came before this
     /// one.
-    pub async fn before(&self, video: &Video, limit: usize) -> Result<Vec<VideoId>> {
+    pub async fn earlier_videos(&self, video: &Video, limit: usize) -> Result<Vec<VideoId>> {
         let Some(author) = video.creator() else { return Ok(Vec::new()) };
         let after = Some(format!("0#{}#{}", sortable_time(video.shown_from()), video.id));
         Ok(self

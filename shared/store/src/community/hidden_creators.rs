@@ -20,10 +20,10 @@ use matinee_domain::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::Blocklists;
+use super::BlocklistRecords;
 use crate::{
     Attempt, Changes, Documents, Read, Result, Write,
-    accounts::Accounts,
+    accounts::AccountRecords,
     cached::Cached,
     documents::{Document, is, value_of},
     dynamo::{Consistency, Key, Scan, Table, read_across},
@@ -78,7 +78,7 @@ handles! {
 impl HiddenCreatorIndex {
     /// Adds to `changes` whatever brings the index into line with the account. The account's own
     /// draft must be in the same transaction.
-    pub async fn track(&self, changes: Changes, account: &Account) -> Result<Changes> {
+    pub async fn stage_update(&self, changes: Changes, account: &Account) -> Result<Changes> {
         let fingerprint = Fingerprint::of(account.id.as_str());
         let mut shard = self.shards.load(fingerprint.shard(SHARDS)).await?;
         if account.hides_works() {
@@ -106,7 +106,7 @@ handles! {
     /// Reads what a request needs to know about creators.
     pub struct CreatorFilters {
         accounts: Table<AccountsTable, Read>,
-        blocklists: Blocklists<Read>,
+        blocklists: BlocklistRecords<Read>,
         shards: Documents<Shard, Read>,
         revisions: Documents<Revision, Read>,
         snapshot: Cached<Snapshot>,
@@ -209,7 +209,7 @@ handles! {
     /// Adds the accounts that were disabled before the index existed, by one scan of the table.
     pub struct HiddenCreatorBackfill {
         every_account: Table<AccountsTable, Scan>,
-        accounts: Accounts<Read>,
+        accounts: AccountRecords<Read>,
         progress: Documents<BackfillProgress, Write>,
         index: HiddenCreatorIndex,
     }
@@ -244,7 +244,7 @@ impl HiddenCreatorBackfill {
     async fn add(&self, id: &UserId) -> Result<Attempt<()>> {
         let guard = self.accounts.load(id).await?;
         let Some(account) = guard.as_ref() else { return Ok(Attempt::Done(())) };
-        let changes = self.index.track(Changes::of(&guard), account).await?;
+        let changes = self.index.stage_update(Changes::of(&guard), account).await?;
         Ok(Attempt::if_saved(changes.commit().await?, ()))
     }
 }

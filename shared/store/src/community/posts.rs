@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use matinee_domain::{
     PostId, UserId, VideoId,
-    community::{CommentCredits, Placement, Post, PostKind, PostStatus},
+    community::{CommentCredits, Post, PostKind, PostPlacement, PostStatus},
     interactions::totals::{Contribution, Counter},
     name_of,
 };
@@ -17,8 +17,8 @@ use crate::{
     schema::{CommunityTable, LIST_A, LIST_B},
 };
 
-pub type Posts<A> = Documents<Post, A>;
-pub type Authorships<A> = Documents<Authorship, A>;
+pub type PostRecords<A> = Documents<Post, A>;
+pub type AuthorshipRecords<A> = Documents<Authorship, A>;
 pub type CreditRecords<A> = Documents<CommentCredits, A>;
 
 #[derive(Clone, Copy, Debug)]
@@ -65,11 +65,11 @@ impl Document for Post {
             PostStatus::Visible => {}
         }
         match &self.placement {
-            Placement::Reply(thread) => vec![(replies_list(&thread.root_id), by_time)],
-            Placement::Danmaku(layout) => {
+            PostPlacement::Reply(thread) => vec![(replies_list(&thread.root_id), by_time)],
+            PostPlacement::Danmaku(layout) => {
                 vec![(danmaku_list(&self.video_id, layout.slice()), by_likes)]
             }
-            Placement::Comment { pinned } => {
+            PostPlacement::Comment { pinned } => {
                 // The lists are read in descending order, so a leading 1 puts pinned comments first.
                 let pinned = u8::from(*pinned);
                 let latest = comments_list(&self.video_id, CommentOrder::Latest);
@@ -84,7 +84,7 @@ impl Document for Post {
     }
 }
 
-impl<A: Readable> Posts<A> {
+impl<A: Readable> PostRecords<A> {
     /// Lists a video's comments, with the pinned ones first.
     pub async fn comments(
         &self,
@@ -152,7 +152,7 @@ impl Document for Authorship {
     }
 }
 
-impl<A: Readable> Authorships<A> {
+impl<A: Readable> AuthorshipRecords<A> {
     pub fn link(&self, author: &UserId, post: &Post) -> Draft<Authorship, A> {
         let authorship = Authorship { post_id: post.id.clone(), created_at: post.created_at };
         self.create((author, &authorship), authorship.clone())

@@ -15,8 +15,8 @@ use crate::{
     schema::{CommunityTable, LIST_A, LIST_B},
 };
 
-pub type Relations<A> = Documents<Relation, A>;
-pub type Blocklists<A> = Documents<Blocklist, A>;
+pub type RelationRecords<A> = Documents<Relation, A>;
+pub type BlocklistRecords<A> = Documents<Blocklist, A>;
 
 /// The three lists that a user's relations appear in.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,7 +81,7 @@ impl Document for Blocklist {
     }
 }
 
-impl<A: Readable> Relations<A> {
+impl<A: Readable> RelationRecords<A> {
     /// Reads a page of one of the user's lists, latest first.
     pub async fn page(
         &self,
@@ -101,7 +101,7 @@ impl<A: Readable> Relations<A> {
     }
 }
 
-impl<A: Readable> Blocklists<A> {
+impl<A: Readable> BlocklistRecords<A> {
     /// Reads the viewer's blocklist. A request without a token gets an empty one.
     pub async fn of(&self, reader: Option<&UserId>) -> Result<Blocklist> {
         let Some(reader) = reader else { return Ok(Blocklist::default()) };

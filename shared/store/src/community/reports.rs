@@ -15,8 +15,8 @@ use crate::{
     schema::{CommunityTable, LIST_A, LIST_B},
 };
 
-pub type Reports<A> = Documents<Report, A>;
-pub type ReporterLinks<A> = Documents<ReporterLink, A>;
+pub type ReportRecords<A> = Documents<Report, A>;
+pub type ReporterLinkRecords<A> = Documents<ReporterLink, A>;
 
 fn status_list(status: ReportStatus, target: Option<&TargetId>) -> IndexList {
     match target {
@@ -42,7 +42,7 @@ impl Document for Report {
     }
 }
 
-impl<A: Readable> Reports<A> {
+impl<A: Readable> ReportRecords<A> {
     /// Lists reports by status: open ones oldest first, and decided ones latest first. The index
     /// can lag, so each report is read again and left out if its status has just changed.
     pub async fn queue(
@@ -97,7 +97,7 @@ impl Document for ReporterLink {
     }
 }
 
-impl<A: Readable> ReporterLinks<A> {
+impl<A: Readable> ReporterLinkRecords<A> {
     pub fn link(&self, reporter: &UserId, report: &ReportId) -> Draft<ReporterLink, A> {
         self.create((reporter, report), ReporterLink { report_id: report.clone() })
     }

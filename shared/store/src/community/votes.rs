@@ -19,7 +19,7 @@ use crate::{
 /// At most this many of a viewer's votes are read for one segment of danmaku.
 const MAX_SHOWN_PER_SEGMENT: usize = 1_200;
 
-pub type Votes<A> = Documents<Vote, A>;
+pub type VoteRecords<A> = Documents<Vote, A>;
 
 fn key_prefix(viewer: &UserId, video: &VideoId, segment: Option<u64>) -> Key {
     let segment = segment.map(|segment| segment.to_string()).unwrap_or_default();
@@ -45,7 +45,7 @@ fn by_post(votes: impl IntoIterator<Item = Vote>) -> HashMap<PostId, VoteChoice>
     votes.into_iter().map(|vote| (vote.post_id, vote.choice)).collect()
 }
 
-impl<A: Readable> Votes<A> {
+impl<A: Readable> VoteRecords<A> {
     /// Reads the viewer's votes on these posts in one call.
     pub async fn on_each(
         &self,

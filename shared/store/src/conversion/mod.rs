@@ -4,9 +4,11 @@ mod promotions;
 mod records;
 mod report_sums;
 
-pub use promotions::{ActiveExperiment, ActiveSlot, Experiments, LivePromotions, Promotions};
+pub use promotions::{
+    ActiveExperimentRecords, ActiveSlot, ExperimentRecords, LivePromotions, PromotionRecords,
+};
 pub use records::{
-    CountedEvents, CountedMarker, FunnelProgressRecords, ImpressionRecords, Participants, Sales,
-    SubscriptionOrigins,
+    CountedMarker, CountedMarkerRecords, FunnelProgressRecords, ImpressionRecords,
+    ParticipantRecords, SaleRecords, SubscriptionOriginRecords,
 };
 pub use report_sums::{MAX_REPORT_ITEMS, ReportSums};

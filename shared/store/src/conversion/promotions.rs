@@ -20,9 +20,9 @@ use crate::{
 
 const CACHE_TTL: TimeDelta = TimeDelta::seconds(5);
 
-pub type Promotions<C, A> = Documents<Promotion<C>, A>;
-pub type Experiments<A> = Documents<Experiment, A>;
-pub type ActiveExperiment<A> = Documents<ActiveSlot, A>;
+pub type PromotionRecords<C, A> = Documents<Promotion<C>, A>;
+pub type ExperimentRecords<A> = Documents<Experiment, A>;
+pub type ActiveExperimentRecords<A> = Documents<ActiveSlot, A>;
 
 fn promotions<C: PromotionContent>() -> Key {
     Key::new(format!("PROMOTIONS#{}", C::NAME), "ID#")
@@ -38,7 +38,7 @@ impl<C: PromotionContent> Document for Promotion<C> {
     }
 }
 
-impl<C: PromotionContent, A: Readable> Promotions<C, A> {
+impl<C: PromotionContent, A: Readable> PromotionRecords<C, A> {
     /// Returns them in order of id.
     pub async fn all(&self) -> Result<Vec<Promotion<C>>> {
         self.all_with_prefix(promotions::<C>(), MAX_PROMOTIONS).await
@@ -47,13 +47,13 @@ impl<C: PromotionContent, A: Readable> Promotions<C, A> {
 
 /// A cached copy of the promotions, for the routes that viewers call.
 pub struct LivePromotions<C: PromotionContent> {
-    stored: Promotions<C, Read>,
+    stored: PromotionRecords<C, Read>,
     cache: Cached<Arc<[Promotion<C>]>>,
 }
 
 impl<C: PromotionContent> Handle for LivePromotions<C> {
     fn needs() -> Needs {
-        Promotions::<C, Read>::needs()
+        PromotionRecords::<C, Read>::needs()
     }
 
     fn open(connections: &Connections) -> Result<Self, ConfigError> {
@@ -82,7 +82,7 @@ impl Document for Experiment {
     }
 }
 
-impl<A: Readable> Experiments<A> {
+impl<A: Readable> ExperimentRecords<A> {
     /// Returns them in order of id.
     pub async fn all(&self, page_request: &PageRequest) -> Result<Paged<Experiment>> {
         Ok(self
@@ -109,7 +109,7 @@ impl Document for ActiveSlot {
     }
 }
 
-impl<A: Readable> ActiveExperiment<A> {
+impl<A: Readable> ActiveExperimentRecords<A> {
     /// Returns the experiment that is running now, without caching.
     pub async fn running(&self) -> Result<Option<Experiment>> {
         Ok(self.get(()).await?.map(|slot| slot.experiment))

@@ -17,10 +17,10 @@ use crate::{
 
 pub type ImpressionRecords<A> = Documents<Impressions, A>;
 pub type FunnelProgressRecords<A> = Documents<FunnelProgress, A>;
-pub type Participants<A> = Documents<Participant, A>;
-pub type CountedEvents<A> = Documents<CountedMarker, A>;
-pub type Sales<A> = Documents<Sale, A>;
-pub type SubscriptionOrigins<A> = Documents<SubscriptionOrigin, A>;
+pub type ParticipantRecords<A> = Documents<Participant, A>;
+pub type CountedMarkerRecords<A> = Documents<CountedMarker, A>;
+pub type SaleRecords<A> = Documents<Sale, A>;
+pub type SubscriptionOriginRecords<A> = Documents<SubscriptionOrigin, A>;
 
 fn of_viewer<D: Document>(viewer: &UserId) -> Key {
     Key::new(format!("VIEWER#{viewer}"), format!("{}#", D::KIND))
@@ -88,7 +88,7 @@ impl Document for CountedMarker {
     }
 }
 
-impl<A: Readable> CountedEvents<A> {
+impl<A: Readable> CountedMarkerRecords<A> {
     /// Returns one draft for each id, in order. The ids must be distinct.
     pub async fn each(&self, ids: &[Digest]) -> Result<Vec<Draft<CountedMarker, A>>> {
         self.load_many(ids.iter().map(CountedMarker::key).collect(), Consistency::Strong).await

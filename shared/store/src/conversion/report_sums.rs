@@ -6,7 +6,7 @@ use futures::{TryStreamExt, stream};
 use matinee_base::handles;
 use matinee_domain::{
     Day,
-    conversion::{ReportDelta, ReportKind, RowKey, Sums},
+    conversion::{ReportDelta, ReportKind, RowKey, RowSums},
 };
 use serde_json::json;
 
@@ -41,7 +41,7 @@ impl<A: Readable> ReportSums<A> {
         &self,
         report: &ReportKind,
         days: Option<(Day, Day)>,
-    ) -> Result<Option<BTreeMap<RowKey, Sums>>> {
+    ) -> Result<Option<BTreeMap<RowKey, RowSums>>> {
         let mut pages = stream::select_all((0..SHARDS).map(|shard| {
             let mut query = self.table.partition(partition(report, shard)).consistent_read(true);
             if let Some((from, to)) = days {
@@ -53,7 +53,7 @@ impl<A: Readable> ReportSums<A> {
             }
             QueryPage::all(query)
         }));
-        let mut rows = BTreeMap::<RowKey, Sums>::new();
+        let mut rows = BTreeMap::<RowKey, RowSums>::new();
         let mut items = 0;
         while let Some(page) = pages.try_next().await? {
             items += page.items.len();

@@ -81,7 +81,7 @@ impl Changes {
 
     /// Commits without retrying a conflict, and returns `false` for one. This is for a caller that
     /// counts its own retries.
-    pub async fn commit_once(self) -> Result<bool> {
+    pub async fn commit_without_retry(self) -> Result<bool> {
         match self.commit_with(Backoff::none()).await {
             Err(StoreError::Contended) => Ok(false),
             outcome => outcome,

@@ -68,7 +68,7 @@ impl<T, A> Table<T, A> {
     /// Replaces the item's media URLs with their keys, before it is stored.
     pub fn with_media_keys(&self, mut item: Item) -> Item {
         if let Some(media) = &self.media {
-            media.addresses_to_keys(&mut item);
+            media.urls_to_keys(&mut item);
         }
         item
     }
@@ -76,7 +76,7 @@ impl<T, A> Table<T, A> {
     /// Replaces a stored item's media keys with URLs, before it is decoded.
     pub fn with_media_addresses(&self, mut item: Item) -> Item {
         if let Some(media) = &self.media {
-            media.keys_to_addresses(&mut item);
+            media.keys_to_urls(&mut item);
         }
         item
     }

@@ -215,7 +215,7 @@ pub(crate) async fn read_across<const TABLES: usize>(
         stream::iter(reads).buffer_unordered(PARALLEL_READS).try_concat().await?;
     if let Some(media) = tables.iter().find_map(|table| table.media) {
         for item in &mut items {
-            media.keys_to_addresses(item);
+            media.keys_to_urls(item);
         }
     }
     Ok(items)

@@ -18,6 +18,8 @@ mod positions;
 mod queue;
 mod queue_publisher;
 
-pub use positions::{Commit, FeedPositions, Lease, Reservation, ReserveOutcome, ServedPage};
+pub use positions::{
+    FeedPositions, PageCommit, ReserveOutcome, ReservedPosition, ServedPage, ViewerLease,
+};
 pub use queue::{FeedQueue, MANIFEST_CACHE_TTL};
-pub use queue_publisher::{BuildLock, QueuePublisher};
+pub use queue_publisher::{BuildLock, FeedQueuePublisher};

@@ -7,7 +7,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use matinee_base::{Clock, handles, unique_id};
 use matinee_domain::{
     Fingerprint, UserId, VideoId,
-    feed::{MAX_SEEN, Position, SEEN_ENTRY_BYTES, seen_entries},
+    feed::{MAX_SEEN, QueuePosition, SEEN_ENTRY_BYTES, seen_entries},
 };
 use redis::{Script, ScriptInvocation};
 use serde::{Deserialize, Serialize};
@@ -38,7 +38,7 @@ handles! {
 }
 
 /// One request's claim on a viewer's position.
-pub struct Lease {
+pub struct ViewerLease {
     key_prefix: String,
     /// The value that is stored while the lease is held: `<deadline>:<token>`.
     value: String,
@@ -48,7 +48,7 @@ pub struct Lease {
     is_retryable: bool,
 }
 
-impl Lease {
+impl ViewerLease {
     fn key(&self, name: &str) -> String {
         format!("{}{name}", self.key_prefix)
     }
@@ -64,15 +64,15 @@ impl Lease {
 }
 
 pub enum ReserveOutcome {
-    Held(Reservation),
+    Held(ReservedPosition),
     /// A request with the same client id was just served, and this is its page.
     Served(ServedPage),
     /// Another request of the viewer holds the lease.
     Busy,
 }
 
-pub struct Reservation {
-    pub position: Option<Position>,
+pub struct ReservedPosition {
+    pub position: Option<QueuePosition>,
     pub seen_log: Vec<u8>,
     /// A copy of the viewer's dismissed videos, as of their last page.
     pub dismissed: Vec<u8>,
@@ -81,10 +81,10 @@ pub struct Reservation {
 #[derive(Serialize, Deserialize)]
 pub struct ServedPage {
     pub videos: Vec<VideoId>,
-    pub next: Position,
+    pub next: QueuePosition,
 }
 
-pub struct Commit<'a> {
+pub struct PageCommit<'a> {
     pub page: &'a ServedPage,
     pub queue_expires_at: DateTime<Utc>,
     pub skip_seen_days: u32,
@@ -94,13 +94,13 @@ pub struct Commit<'a> {
 
 impl FeedPositions {
     /// Prepares a lease for one request. Nothing is written until [`reserve`](Self::reserve).
-    pub fn lease(&self, viewer: &UserId, client_request_id: Option<&[u8]>) -> Lease {
+    pub fn lease(&self, viewer: &UserId, client_request_id: Option<&[u8]>) -> ViewerLease {
         let token = unique_id();
         let served_page_name = match client_request_id {
             Some(id) => format!("receipt:{:x}", Fingerprint::of_bytes(id).0),
             None => format!("receipt:{token}"),
         };
-        Lease {
+        ViewerLease {
             key_prefix: format!("{{viewer:{viewer}}}:v1:"),
             value: format!("{}:{token}", (self.clock.now() + LEASE_TTL).timestamp_millis()),
             served_page_name,
@@ -123,7 +123,7 @@ impl FeedPositions {
     }
 
     /// Takes the lease, and reads the viewer's position and the videos to skip.
-    pub async fn reserve(&self, lease: &Lease) -> Result<ReserveOutcome> {
+    pub async fn reserve(&self, lease: &ViewerLease) -> Result<ReserveOutcome> {
         let mut reserve = lease.invoke(&RESERVE, self.clock.now());
         reserve.arg(LEASE_TTL.num_milliseconds());
         let (outcome, json, seen_log, dismissed): (String, String, Vec<u8>, Vec<u8>) =
@@ -133,15 +133,15 @@ impl FeedPositions {
             "BUSY" => ReserveOutcome::Busy,
             _ => {
                 let position = serde_json::from_str(&json).ok();
-                ReserveOutcome::Held(Reservation { position, seen_log, dismissed })
+                ReserveOutcome::Held(ReservedPosition { position, seen_log, dismissed })
             }
         })
     }
 
     /// Stores the new position and releases the lease. If the lease has expired, it changes nothing
     /// and returns `false`.
-    pub async fn commit(&self, lease: &Lease, commit: Commit<'_>) -> Result<bool> {
-        let Commit { page, queue_expires_at, skip_seen_days, dismissed } = commit;
+    pub async fn commit(&self, lease: &ViewerLease, commit: PageCommit<'_>) -> Result<bool> {
+        let PageCommit { page, queue_expires_at, skip_seen_days, dismissed } = commit;
         let now = self.clock.now();
         let page_json =
             if lease.is_retryable { serde_json::to_string(page)? } else { String::new() };
@@ -161,9 +161,9 @@ impl FeedPositions {
 
     /// Releases the lease without moving the position. If this fails too, the lease expires by
     /// itself.
-    pub async fn abort(&self, lease: &Lease) {
+    pub async fn abort(&self, lease: &ViewerLease) {
         let release = release(&lease.key("lease"), &lease.value);
-        if let Err(error) = self.redis.follow_up(ABORT_TIMEOUT, &release).await {
+        if let Err(error) = self.redis.send_after_timed_out_calls(ABORT_TIMEOUT, &release).await {
             tracing::warn!(%error, "could not free a viewer's lease");
         }
     }

@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use matinee_base::{ProcessMemory, handles};
 use matinee_domain::{
     VideoId,
-    feed::{CHUNK_LEN, Chunks, Manifest, QueueVersion},
+    feed::{CHUNK_LEN, Chunks, QueueManifest, QueueVersion},
 };
 
 use super::keys::{CURRENT, queue_key};
@@ -27,18 +27,21 @@ handles! {
     pub struct FeedQueue {
         redis: Redis,
         caching: Caching,
-        manifest_cache: Cached<Manifest>,
+        manifest_cache: Cached<QueueManifest>,
         chunk_cache: ProcessMemory<Option<(QueueVersion, Arc<Chunks>)>>,
     }
 }
 
-pub(super) async fn read_manifest(redis: &Redis, timeout: Duration) -> Result<Option<Manifest>> {
+pub(super) async fn read_manifest(
+    redis: &Redis,
+    timeout: Duration,
+) -> Result<Option<QueueManifest>> {
     let json: Option<String> = redis.command(timeout, redis::cmd("GET").arg(CURRENT)).await?;
     Ok(json.and_then(|json| serde_json::from_str(&json).ok()))
 }
 
 impl FeedQueue {
-    pub async fn current(&self) -> Result<Option<Manifest>> {
+    pub async fn current(&self) -> Result<Option<QueueManifest>> {
         match self.manifest_cache.fresh(MANIFEST_CACHE_TTL) {
             Some(manifest) => Ok(Some(manifest)),
             None => self.latest().await,
@@ -46,20 +49,20 @@ impl FeedQueue {
     }
 
     /// Reads the current manifest from Redis, bypassing the process's cache.
-    pub async fn latest(&self) -> Result<Option<Manifest>> {
+    pub async fn latest(&self) -> Result<Option<QueueManifest>> {
         self.manifest_cache.reload(read_manifest(&self.redis, SHORT_TIMEOUT)).await
     }
 
     /// Returns the cached chunks of this version. They cannot be stale, because a chunk never
     /// changes.
-    pub fn chunks(&self, version: QueueVersion) -> Arc<Chunks> {
+    pub fn cached_chunks(&self, version: QueueVersion) -> Arc<Chunks> {
         if !self.caching.0 {
             *self.chunk_cache.lock() = None;
         }
-        self.cached_chunks(version)
+        self.chunks_in_memory(version)
     }
 
-    fn cached_chunks(&self, version: QueueVersion) -> Arc<Chunks> {
+    fn chunks_in_memory(&self, version: QueueVersion) -> Arc<Chunks> {
         match &*self.chunk_cache.lock() {
             Some((cached_version, chunks)) if *cached_version == version => Arc::clone(chunks),
             _ => Arc::default(),
@@ -68,8 +71,12 @@ impl FeedQueue {
 
     /// Reads chunk `first` and the next few, and returns them with the cached chunks. Returns
     /// `None` if Redis has lost any of them.
-    pub async fn load(&self, queue: &Manifest, first: usize) -> Result<Option<Arc<Chunks>>> {
-        let mut chunks = Chunks::clone(&self.cached_chunks(queue.version));
+    pub async fn load_chunks(
+        &self,
+        queue: &QueueManifest,
+        first: usize,
+    ) -> Result<Option<Arc<Chunks>>> {
+        let mut chunks = Chunks::clone(&self.chunks_in_memory(queue.version));
         if chunks.len() >= MAX_CACHED_CHUNKS {
             chunks.clear();
         }

@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use matinee_base::{Clock, handles, unique_id};
 use matinee_domain::{
     Fingerprint, VideoId,
-    feed::{CHUNK_LEN, Manifest, QUEUE_TTL, QueueVersion},
+    feed::{CHUNK_LEN, QUEUE_TTL, QueueManifest, QueueVersion},
 };
 
 use super::{
@@ -36,7 +36,7 @@ fn building_key(version: QueueVersion) -> String {
 }
 
 handles! {
-    pub struct QueuePublisher {
+    pub struct FeedQueuePublisher {
         redis: Redis,
         clock: Clock,
     }
@@ -45,12 +45,12 @@ handles! {
 /// The lock that lets one builder publish. Its stored value is `<deadline>:<token>`.
 pub struct BuildLock(String);
 
-impl QueuePublisher {
-    pub async fn current(&self) -> Result<Option<Manifest>> {
+impl FeedQueuePublisher {
+    pub async fn current(&self) -> Result<Option<QueueManifest>> {
         read_manifest(&self.redis, LONG_TIMEOUT).await
     }
 
-    pub async fn is_complete(&self, queue: &Manifest) -> Result<bool> {
+    pub async fn is_complete(&self, queue: &QueueManifest) -> Result<bool> {
         let mut count = redis::cmd("HLEN");
         let stored: usize =
             self.redis.command(LONG_TIMEOUT, count.arg(queue_key(queue.version))).await?;
@@ -88,7 +88,9 @@ impl QueuePublisher {
 
     /// Releases the build lock. If this fails, the lock expires by itself.
     pub async fn unlock(&self, lock: &BuildLock) {
-        if let Err(error) = self.redis.follow_up(LONG_TIMEOUT, &release(LOCK, &lock.0)).await {
+        if let Err(error) =
+            self.redis.send_after_timed_out_calls(LONG_TIMEOUT, &release(LOCK, &lock.0)).await
+        {
             tracing::warn!(%error, "could not free the build lock");
         }
     }
@@ -138,7 +140,7 @@ impl QueuePublisher {
 
     /// Makes the staged queue current. An empty one leaves no queue at all. If the lock has expired
     /// or passed to another builder, it changes nothing and returns `false`.
-    pub async fn publish(&self, lock: &BuildLock, queue: &Manifest) -> Result<bool> {
+    pub async fn publish(&self, lock: &BuildLock, queue: &QueueManifest) -> Result<bool> {
         let mut publish = PUBLISH.key(LOCK);
         publish.key(building_key(queue.version)).key(queue_key(queue.version));
         publish.key(CURRENT).key(REQUESTED);

@@ -39,7 +39,7 @@ pub struct StoredPart {
 }
 
 /// A multipart upload: the file's name, and S3's id for the upload.
-pub type Multipart<'a> = (&'a str, &'a str);
+pub type MultipartUploadRef<'a> = (&'a str, &'a str);
 
 impl<F: Folder, A: Readable> Files<F, A> {
     /// Reads the file as a stream. Returns `None` if there is no such file.
@@ -80,7 +80,7 @@ impl<F: Folder> Files<F, Write> {
     /// nobody can store more than they declared.
     pub fn presigned_part_url(
         &self,
-        (name, id): Multipart<'_>,
+        (name, id): MultipartUploadRef<'_>,
         number: u16,
         size_bytes: u64,
         ttl: Duration,
@@ -94,7 +94,7 @@ impl<F: Folder> Files<F, Write> {
     /// Uploads a part, and returns its ETag.
     pub async fn write_part(
         &self,
-        (name, id): Multipart<'_>,
+        (name, id): MultipartUploadRef<'_>,
         number: u16,
         content: Vec<u8>,
     ) -> Result<String> {
@@ -109,7 +109,10 @@ impl<F: Folder> Files<F, Write> {
     }
 
     /// Lists up to 1,000 parts. There are none once the upload is completed or aborted.
-    pub async fn stored_parts(&self, (name, id): Multipart<'_>) -> Result<Vec<StoredPart>> {
+    pub async fn stored_parts(
+        &self,
+        (name, id): MultipartUploadRef<'_>,
+    ) -> Result<Vec<StoredPart>> {
         let url = self
             .bucket
             .list_parts(Some(&self.credentials), &path::<F>(name), id)
@@ -125,7 +128,7 @@ impl<F: Folder> Files<F, Write> {
     /// Joins the parts. `etags` must be in order, from part 1.
     pub async fn complete_multipart(
         &self,
-        (name, id): Multipart<'_>,
+        (name, id): MultipartUploadRef<'_>,
         etags: &[String],
     ) -> Result<()> {
         let (url, body) = {
@@ -144,7 +147,7 @@ impl<F: Folder> Files<F, Write> {
     }
 
     /// Aborts the upload if it is unfinished, and deletes the file if it exists.
-    pub async fn discard(&self, (name, id): Multipart<'_>) -> Result<()> {
+    pub async fn discard(&self, (name, id): MultipartUploadRef<'_>) -> Result<()> {
         if !self.stored_parts((name, id)).await?.is_empty() {
             let url = self
                 .bucket

@@ -13,8 +13,8 @@ use super::counters::{CounterShard, Counters, partition};
 use crate::{
     Attempt, Documents, Result, Write,
     backoff::Backoff,
-    catalog::{Catalog, Dramas},
-    community::Posts,
+    catalog::{Catalog, DramaRecords},
+    community::PostRecords,
     documents::Document,
     dynamo::{Key, TransactionOutcome, transact},
     outbox::outbox_key,
@@ -28,8 +28,8 @@ handles! {
     pub struct CounterMerger {
         counters: Counters<Write>,
         catalog: Catalog<Write>,
-        dramas: Dramas<Write>,
-        posts: Posts<Write>,
+        dramas: DramaRecords<Write>,
+        posts: PostRecords<Write>,
     }
 }
 
@@ -46,7 +46,7 @@ impl CounterMerger {
                 actions.push(table.delete_existing_action(outbox_key(message_id))?);
             }
             let sum = batch.iter().flat_map(|(_, change)| change.iter()).collect();
-            actions.push(table.update_action(CounterShard::adding(
+            actions.push(table.update_action(CounterShard::add_update(
                 Key::new(partition(subject), ""),
                 subject,
                 &sum,

@@ -54,7 +54,7 @@ impl CounterShard {
 
     /// Returns an update that adds `change` to a random one of the shards whose keys begin with
     /// `prefix`.
-    pub fn adding(prefix: Key, subject: &Subject, change: &Totals) -> Result<Update> {
+    pub fn add_update(prefix: Key, subject: &Subject, change: &Totals) -> Result<Update> {
         let key = prefix.with_suffix(rand::random_range(0..SHARDS));
         let mut update = Update::of(key).with_format().add("merges", 1);
         update = update.set("subject", serde_dynamo::to_attribute_value(subject)?);

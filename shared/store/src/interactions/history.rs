@@ -13,8 +13,8 @@ use crate::{
     schema::{ActivityTable, LIST_A, LIST_B},
 };
 
-pub type Watches<A> = Documents<Watch, A>;
-pub type Histories<A> = Documents<History, A>;
+pub type WatchRecords<A> = Documents<Watch, A>;
+pub type HistoryRecords<A> = Documents<History, A>;
 
 fn watched(viewer: &UserId) -> IndexList {
     IndexList::new(&LIST_A, format!("HISTORY#{viewer}"))
@@ -53,7 +53,7 @@ impl Document for History {
     }
 }
 
-impl<A: Readable> Watches<A> {
+impl<A: Readable> WatchRecords<A> {
     /// Returns one draft for each video, in order. The videos must be distinct.
     pub async fn load_each(
         &self,

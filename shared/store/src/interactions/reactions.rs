@@ -13,7 +13,7 @@ use crate::{
     schema::{ActivityTable, LIST_A, LIST_B, LIST_C},
 };
 
-pub type Reactions<A> = Documents<Reaction, A>;
+pub type ReactionRecords<A> = Documents<Reaction, A>;
 pub type RecentReactionRecords<A> = Documents<RecentReactions, A>;
 
 pub(crate) const VIEWER_PREFIX: &str = "VIEWER#";
@@ -88,7 +88,7 @@ impl Document for RecentReactions {
     }
 }
 
-impl<A: Readable> Reactions<A> {
+impl<A: Readable> ReactionRecords<A> {
     /// Returns one draft for each video, in order. The videos must be distinct.
     pub async fn load_each(
         &self,

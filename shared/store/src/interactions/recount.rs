@@ -16,12 +16,12 @@ use matinee_domain::{
         recent_reactions::RecentReactions,
         totals::{Subject, Totals},
     },
-    operations::audit::{AuditFindings, Recounts},
+    operations::audit::{AuditFindings, CounterRecounts},
 };
 
 use crate::{
     Result,
-    catalog::{is_counts, is_video},
+    catalog::{is_creator_counts_item, is_video},
     documents::{is, value_of},
     dynamo::{Item, Key, Scan, Table, decode},
     interactions::{
@@ -34,26 +34,26 @@ use crate::{
 };
 
 handles! {
-    pub struct Recounter {
+    pub struct CounterAuditor {
         activity: Table<ActivityTable, Scan>,
         catalog: Table<CatalogTable, Scan>,
         community: Table<CommunityTable, Scan>,
     }
 }
 
-impl Recounter {
+impl CounterAuditor {
     /// Compares every counter with its recount. A change that is still in the outbox, on its way to
     /// the consumer `merger`, counts as stored.
     pub async fn audit(&self, merger: &str) -> Result<AuditFindings> {
         let first = self.recount(merger).await?;
         if first.suspects().next().is_none() {
-            return Ok(first.confirmed_by(&first));
+            return Ok(first.findings_confirmed_by(&first));
         }
-        Ok(first.confirmed_by(&self.recount(merger).await?))
+        Ok(first.findings_confirmed_by(&self.recount(merger).await?))
     }
 
-    async fn recount(&self, merger: &str) -> Result<Recounts> {
-        let mut recounts = Recounts::default();
+    async fn recount(&self, merger: &str) -> Result<CounterRecounts> {
+        let mut recounts = CounterRecounts::default();
         let mut pages = stream::select(
             self.activity.scan(),
             stream::select(self.catalog.scan(), self.community.scan()),
@@ -67,7 +67,7 @@ impl Recounter {
     }
 }
 
-fn add(recounts: &mut Recounts, item: Item, merger: &str) -> Result<()> {
+fn add(recounts: &mut CounterRecounts, item: Item, merger: &str) -> Result<()> {
     let partition = Key::of(&item).0.to_owned();
     let owner =
         || -> Result<_> { Ok(Subject::User(partition.trim_start_matches(VIEWER_PREFIX).parse()?)) };
@@ -101,7 +101,7 @@ fn add(recounts: &mut Recounts, item: Item, merger: &str) -> Result<()> {
         recounts.add_stored(owner()?, &value_of::<RecentReactions>(item)?.totals);
     } else if is::<History>(&item) {
         recounts.add_stored(owner()?, &value_of::<History>(item)?.totals);
-    } else if partition.starts_with(COUNTERS_PREFIX) || is_counts(&item) {
+    } else if partition.starts_with(COUNTERS_PREFIX) || is_creator_counts_item(&item) {
         let CounterShard { subject, totals, .. } = CounterShard::read(item)?;
         let totals = not_rolled_up(&subject, totals);
         recounts.add_stored(subject, &totals);

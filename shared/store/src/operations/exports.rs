@@ -107,12 +107,12 @@ impl HoldingScan {
 }
 
 handles! {
-    pub struct WatchScan {
+    pub struct WatchHistoryScan {
         activity: Table<ActivityTable, Scan>,
     }
 }
 
-impl WatchScan {
+impl WatchHistoryScan {
     pub async fn page(&self, page_request: &PageRequest) -> Result<Paged<Watch>> {
         page(&self.activity, &[Watch::KIND], page_request, value_of).await
     }

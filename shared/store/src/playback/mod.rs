@@ -41,7 +41,7 @@ pub struct VideoPlays {
 }
 
 handles! {
-    pub struct PlayCounts {
+    pub struct PlayCountStore {
         redis: Redis,
     }
 }
@@ -54,7 +54,7 @@ fn day_of(at: DateTime<Utc>) -> i64 {
     at.timestamp().div_euclid(TimeDelta::days(1).num_seconds())
 }
 
-impl PlayCounts {
+impl PlayCountStore {
     pub async fn get(&self, video: &VideoId, now: DateTime<Utc>) -> Result<VideoPlays> {
         self.add(video, 0, now).await
     }
@@ -65,7 +65,12 @@ impl PlayCounts {
     }
 
     /// Stores a prediction, which is used today and tomorrow. By then the video has plays of its own.
-    pub async fn predict(&self, video: &VideoId, plays: u64, now: DateTime<Utc>) -> Result<()> {
+    pub async fn set_predicted_plays(
+        &self,
+        video: &VideoId,
+        plays: u64,
+        now: DateTime<Utc>,
+    ) -> Result<()> {
         let mut script = PLAYS.key(plays_key(video));
         script.arg(day_of(now)).arg(PLAY_WINDOW_DAYS).arg(0).arg(plays);
         self.redis.script(SHORT_TIMEOUT, &script).await
@@ -80,7 +85,7 @@ impl PlayCounts {
 }
 
 handles! {
-    pub struct PlaybackReports {
+    pub struct PlaybackReportStore {
         redis: Redis,
         recent: Cached<Vec<PlaybackReportCounts>>,
     }
@@ -90,9 +95,9 @@ fn reports_key(cdn: &CdnId, at: DateTime<Utc>) -> String {
     format!("{{cdn:{cdn}}}:v1:{}", at.timestamp().div_euclid(REPORT_PERIOD.num_seconds()))
 }
 
-impl PlaybackReports {
+impl PlaybackReportStore {
     /// Counts a report, unless one from this viewer or this IP address still counts.
-    pub async fn add(
+    pub async fn add_once_per_client(
         &self,
         cdn: &CdnId,
         viewer: &UserId,
@@ -113,7 +118,7 @@ impl PlaybackReports {
 
     /// Returns each CDN's counts, up to five seconds old. The cache has one entry, because a process
     /// always asks for the same CDNs.
-    pub async fn recent(
+    pub async fn recent_counts(
         &self,
         cdns: &[&CdnId],
         now: DateTime<Utc>,

@@ -14,9 +14,9 @@ use crate::{
     schema::PublishingTable,
 };
 
-pub type ChangeLogCursors<A> = Documents<ChangeLogCursor, A>;
-pub type AnnouncedDramas<A> = Documents<AnnouncedDrama, A>;
-pub type Takedowns<A> = Documents<Takedown, A>;
+pub type ChangeLogCursorRecords<A> = Documents<ChangeLogCursor, A>;
+pub type AnnouncedDramaRecords<A> = Documents<AnnouncedDrama, A>;
+pub type TakedownRecords<A> = Documents<Takedown, A>;
 
 /// The position in the catalogue's change log up to which changes have been handled.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -50,7 +50,8 @@ pub struct AnnouncedDrama {
 impl AnnouncedDrama {
     const MAX_NUMBERS: usize = 5_000;
 
-    /// Keeps the set bounded. Renumbering episodes would otherwise add to it without limit.
+    /// Drops the numbers that no episode has any more, once more than 5,000 are stored. Renumbering
+    /// episodes would otherwise grow the set without limit.
     pub fn forget_unused_numbers(&mut self, in_use: &BTreeSet<u32>) {
         if self.numbers.len() > Self::MAX_NUMBERS {
             self.numbers.retain(|number| in_use.contains(number));
@@ -88,7 +89,7 @@ impl Document for Takedown {
     }
 }
 
-impl<A: Readable> Takedowns<A> {
+impl<A: Readable> TakedownRecords<A> {
     /// Loads one draft for each video, in the order given.
     pub async fn each(&self, videos: Vec<&VideoId>) -> Result<Vec<Draft<Takedown, A>>> {
         self.load_many(videos.into_iter().map(Takedown::key).collect(), Consistency::Strong).await

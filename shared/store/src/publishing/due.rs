@@ -24,7 +24,7 @@ pub(super) fn due_entry<D: Document>(
 
 impl<D: Document<Table = PublishingTable>, A: Readable> Documents<D, A> {
     /// Returns the ids of up to `limit` documents that are due, the most overdue first.
-    pub async fn due<Id: FromStr>(&self, now: DateTime<Utc>, limit: usize) -> Result<Vec<Id>> {
+    pub async fn due_ids<Id: FromStr>(&self, now: DateTime<Utc>, limit: usize) -> Result<Vec<Id>> {
         let page_request = PageRequest::first(limit);
         let page = self.table.list(due_list::<D>(), SortOrder::Ascending, &page_request).await?;
         // `$` sorts just after the `#` that follows the time.

@@ -15,7 +15,8 @@ use matinee_domain::{
 use serde::{Deserialize, Serialize};
 
 pub use self::catalog_changes::{
-    AnnouncedDrama, AnnouncedDramas, ChangeLogCursor, ChangeLogCursors, Takedown, Takedowns,
+    AnnouncedDrama, AnnouncedDramaRecords, ChangeLogCursor, ChangeLogCursorRecords, Takedown,
+    TakedownRecords,
 };
 use self::due::due_entry;
 use crate::{
@@ -25,11 +26,11 @@ use crate::{
     schema::{LIST_A, PublishingTable},
 };
 
-pub type Uploads<A> = Documents<Upload, A>;
-pub type UploadQuotas<A> = Documents<UploadQuota, A>;
-pub type PostedVideos<A> = Documents<PostedVideo, A>;
-pub type Reviews<A> = Documents<Review, A>;
-pub type Transcodes<A> = Documents<Transcode, A>;
+pub type UploadRecords<A> = Documents<Upload, A>;
+pub type UploadQuotaRecords<A> = Documents<UploadQuota, A>;
+pub type PostedVideoRecords<A> = Documents<PostedVideo, A>;
+pub type ReviewRecords<A> = Documents<Review, A>;
+pub type TranscodeRecords<A> = Documents<Transcode, A>;
 
 fn uploads_of(creator: &UserId) -> IndexList {
     IndexList::new(&LIST_A, format!("UPLOADS#{creator}"))
@@ -53,8 +54,12 @@ impl Document for Upload {
     }
 }
 
-impl<A: Readable> Uploads<A> {
-    pub async fn of(&self, creator: &UserId, page_request: &PageRequest) -> Result<Paged<Upload>> {
+impl<A: Readable> UploadRecords<A> {
+    pub async fn list_by_creator(
+        &self,
+        creator: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Upload>> {
         self.list(uploads_of(creator), SortOrder::Ascending, page_request).await
     }
 
@@ -96,8 +101,8 @@ impl Document for PostedVideo {
     }
 }
 
-impl<A: Readable> PostedVideos<A> {
-    pub async fn of(
+impl<A: Readable> PostedVideoRecords<A> {
+    pub async fn list_by_creator(
         &self,
         creator: &UserId,
         page_request: &PageRequest,
@@ -126,10 +131,14 @@ impl Document for Review {
     }
 }
 
-impl<A: Readable> Reviews<A> {
+impl<A: Readable> ReviewRecords<A> {
     /// Lists open reviews oldest first, and finished ones newest first. The index may lag, so each
     /// review is read again, and one that has left the step is dropped.
-    pub async fn at(&self, step: Step, page_request: &PageRequest) -> Result<Paged<Review>> {
+    pub async fn list_at_step(
+        &self,
+        step: Step,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Review>> {
         let order = if step.is_open() { SortOrder::Ascending } else { SortOrder::Descending };
         let ids: Paged<ReviewId> = self.table.list(at_step(step), order, page_request).await?.ids();
         let keys = BTreeSet::from_iter(ids.items().map(Review::key));
@@ -152,9 +161,9 @@ impl Document for Transcode {
     }
 }
 
-impl<A: Readable> Transcodes<A> {
+impl<A: Readable> TranscodeRecords<A> {
     /// Loads one draft for each of the review's videos that has new media, in the proposal's order.
-    pub async fn of(&self, review: &Review) -> Result<Vec<Draft<Transcode, A>>> {
+    pub async fn load_for_review(&self, review: &Review) -> Result<Vec<Draft<Transcode, A>>> {
         let ids = review.proposal.parts.iter().filter_map(|video| video.transcode_id(&review.id));
         self.load_many(ids.map(|id| Transcode::key(&id)).collect(), Consistency::Strong).await
     }

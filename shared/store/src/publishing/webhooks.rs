@@ -13,8 +13,8 @@ use crate::{
     schema::WebhooksTable,
 };
 
-pub type Webhooks<A> = Documents<Webhook, A>;
-pub type WebhookDeliveries<A> = Documents<WebhookDelivery, A>;
+pub type WebhookRecords<A> = Documents<Webhook, A>;
+pub type WebhookDeliveryRecords<A> = Documents<WebhookDelivery, A>;
 
 fn webhooks() -> Key {
     Key::new("WEBHOOKS", "ID#")
@@ -30,7 +30,7 @@ impl Document for Webhook {
     }
 }
 
-impl<A: Readable> Webhooks<A> {
+impl<A: Readable> WebhookRecords<A> {
     pub async fn all(&self) -> Result<Vec<Webhook>> {
         self.all_with_prefix(webhooks(), MAX_WEBHOOKS).await
     }
@@ -52,9 +52,9 @@ impl Document for WebhookDelivery {
     }
 }
 
-impl<A: Readable> WebhookDeliveries<A> {
+impl<A: Readable> WebhookDeliveryRecords<A> {
     /// Lists a webhook's deliveries, the newest first.
-    pub async fn of(
+    pub async fn list_by_webhook(
         &self,
         webhook: &WebhookId,
         page_request: &PageRequest,

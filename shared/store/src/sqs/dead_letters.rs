@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use chrono::{DateTime, Utc};
 use matinee_base::{ConfigError, Connections, Handle, Need, Needs, unique_id, variable};
 
-use super::{Outgoing, QueueName, Queues, Received};
+use super::{OutgoingMessage, QueueName, Queues, ReceivedMessage};
 use crate::Result;
 
 const HIDDEN_WHILE_HANDLED_SECONDS: i32 = 30;
@@ -24,10 +24,12 @@ impl Handle for DeadLetterSender {
 }
 
 impl DeadLetterSender {
-    pub async fn set_aside(&self, from: &QueueName, body: String) -> Result<()> {
+    pub async fn send_to_dead_letters(&self, from: &QueueName, body: String) -> Result<()> {
         // Each dead letter gets its own group, so that it hides no other from a listing.
         let group = unique_id();
-        self.0.send(&[Outgoing { queue: from.dead_letters(), id: unique_id(), group, body }]).await
+        self.0
+            .send(&[OutgoingMessage { queue: from.dead_letters(), id: unique_id(), group, body }])
+            .await
     }
 }
 
@@ -56,7 +58,7 @@ impl Handle for DeadLetters {
 
 impl DeadLetters {
     /// Returns the consumers' queues. Each has a dead-letter queue.
-    pub fn sources(&self) -> &[QueueName] {
+    pub fn consumer_queues(&self) -> &[QueueName] {
         &self.sources
     }
 
@@ -77,7 +79,7 @@ impl DeadLetters {
             held.extend(batch);
         }
         self.queues.release(&queue, &held, 0).await?;
-        let letters = held.into_iter().map(|Received { id, body, attributes, .. }| {
+        let letters = held.into_iter().map(|ReceivedMessage { id, body, attributes, .. }| {
             let sent_ms = attributes.get("SentTimestamp").and_then(|ms| ms.parse().ok());
             DeadLetter { id, sent_at: sent_ms.and_then(DateTime::from_timestamp_millis), body }
         });
@@ -108,7 +110,7 @@ impl DeadLetters {
         Ok(moved)
     }
 
-    async fn receive(&self, queue: &QueueName, at_most: usize) -> Result<Vec<Received>> {
+    async fn receive(&self, queue: &QueueName, at_most: usize) -> Result<Vec<ReceivedMessage>> {
         self.queues.receive(queue, at_most, 1, HIDDEN_WHILE_HANDLED_SECONDS).await
     }
 }

@@ -73,7 +73,7 @@ impl Message {
 
 /// A message that is ready to send.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Outgoing {
+pub struct OutgoingMessage {
     pub queue: QueueName,
     /// An ordered queue drops a second message with this id within five minutes.
     pub id: String,

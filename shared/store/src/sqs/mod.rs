@@ -6,7 +6,7 @@ mod publisher;
 mod queues;
 
 pub use dead_letters::{DeadLetter, DeadLetterSender, DeadLetters};
-pub use message::{Message, Outgoing, QueueName};
+pub use message::{Message, OutgoingMessage, QueueName};
 pub(crate) use publisher::Resender;
-pub use publisher::{Publisher, topic};
-pub use queues::{Queues, Received};
+pub use publisher::{EventPublisher, topic};
+pub use queues::{Queues, ReceivedMessage};

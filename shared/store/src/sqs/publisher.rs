@@ -6,14 +6,14 @@ use matinee_base::{ConfigError, Connections, Handle, Need, Needs, variable};
 use matinee_domain::{Fingerprint, event::Event};
 
 use self::topic::TopicType;
-use super::{Message, Outgoing, QueueName, Queues};
+use super::{Message, OutgoingMessage, QueueName, Queues};
 use crate::{Result, StoreError};
 
 /// Ordering keys are hashed into this many FIFO message groups. SQS delivers one batch of a group
 /// at a time, so this limits an ordered consumer's parallelism. Very many groups slow SQS down.
 const GROUPS: u32 = 2_048;
 
-/// Each topic as a type, so that a handle can name it: `Publisher<topic::Counts>`.
+/// Each topic as a type, so that a handle can name it: `EventPublisher<topic::Counts>`.
 pub mod topic {
     use matinee_domain::event::Topic;
 
@@ -36,13 +36,13 @@ pub mod topic {
 }
 
 /// Sends each event of one topic to every queue that subscribes to it.
-pub struct Publisher<T> {
+pub struct EventPublisher<T> {
     queues: Queues,
     subscribers: Vec<QueueName>,
     topic: PhantomData<T>,
 }
 
-impl<T: TopicType> Handle for Publisher<T> {
+impl<T: TopicType> Handle for EventPublisher<T> {
     fn needs() -> Needs {
         [Need::Publish(T::TOPIC)].into()
     }
@@ -55,7 +55,7 @@ impl<T: TopicType> Handle for Publisher<T> {
     }
 }
 
-impl<T: TopicType> Publisher<T> {
+impl<T: TopicType> EventPublisher<T> {
     pub async fn publish(&self, event: Event) -> Result<()> {
         self.send(&self.prepare(&[event])?).await
     }
@@ -70,7 +70,7 @@ impl<T: TopicType> Publisher<T> {
     }
 
     /// Makes one message for each event and each subscriber.
-    pub(crate) fn prepare(&self, events: &[Event]) -> Result<Vec<Outgoing>> {
+    pub(crate) fn prepare(&self, events: &[Event]) -> Result<Vec<OutgoingMessage>> {
         let mut messages = Vec::new();
         for event in events {
             if event.topic() != T::TOPIC {
@@ -81,13 +81,18 @@ impl<T: TopicType> Publisher<T> {
                 let message = Message::new(event.clone());
                 let body = message.to_body()?;
                 let group = group.clone();
-                messages.push(Outgoing { queue: queue.clone(), id: message.id, group, body });
+                messages.push(OutgoingMessage {
+                    queue: queue.clone(),
+                    id: message.id,
+                    group,
+                    body,
+                });
             }
         }
         Ok(messages)
     }
 
-    pub(crate) async fn send(&self, messages: &[Outgoing]) -> Result<()> {
+    pub(crate) async fn send(&self, messages: &[OutgoingMessage]) -> Result<()> {
         self.queues.send(messages).await
     }
 }
@@ -106,7 +111,7 @@ impl Handle for Resender {
 }
 
 impl Resender {
-    pub async fn send(&self, messages: &[Outgoing]) -> Result<()> {
+    pub async fn send(&self, messages: &[OutgoingMessage]) -> Result<()> {
         self.0.send(messages).await
     }
 }

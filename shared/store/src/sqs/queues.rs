@@ -9,7 +9,7 @@ use aws_sdk_sqs::{
 };
 use matinee_base::{ConfigError, Connections, unique_id, variable};
 
-use super::{Outgoing, QueueName};
+use super::{OutgoingMessage, QueueName};
 use crate::{Result, StoreClients, StoreError, backoff::Backoff};
 
 const MAX_BATCH_LEN: usize = 10;
@@ -26,7 +26,7 @@ pub struct Queues {
 
 /// A message that is hidden from other receivers until it is deleted or released.
 #[derive(Clone, Debug)]
-pub struct Received {
+pub struct ReceivedMessage {
     pub id: String,
     pub receipt: String,
     pub body: String,
@@ -34,12 +34,12 @@ pub struct Received {
     pub attributes: std::collections::HashMap<String, String>,
 }
 
-impl Received {
+impl ReceivedMessage {
     /// Copies the message for `queue`. The copy has a new id, so that SQS does not drop it as a
     /// duplicate.
-    pub fn forwarded_to(&self, queue: &QueueName) -> Outgoing {
+    pub fn forwarded_to(&self, queue: &QueueName) -> OutgoingMessage {
         let group = self.attributes.get("MessageGroupId").unwrap_or(&self.id).clone();
-        Outgoing { queue: queue.clone(), id: unique_id(), group, body: self.body.clone() }
+        OutgoingMessage { queue: queue.clone(), id: unique_id(), group, body: self.body.clone() }
     }
 }
 
@@ -53,7 +53,7 @@ impl Queues {
         format!("{}{queue}", self.url_prefix)
     }
 
-    pub async fn send(&self, messages: &[Outgoing]) -> Result<()> {
+    pub async fn send(&self, messages: &[OutgoingMessage]) -> Result<()> {
         let mut messages = Vec::from_iter(messages);
         messages.sort_by_key(|message| &message.queue);
         let sends = messages.chunk_by(|a, b| a.queue == b.queue).map(|of_one_queue| async move {
@@ -66,9 +66,9 @@ impl Queues {
     }
 
     /// SQS answers 200 even when some entries fail, so this sends the failed ones again.
-    async fn send_batch(&self, mut batch: Vec<&Outgoing>) -> Result<()> {
+    async fn send_batch(&self, mut batch: Vec<&OutgoingMessage>) -> Result<()> {
         let mut backoff = Backoff::brief();
-        while let Some(Outgoing { queue, .. }) = batch.first() {
+        while let Some(OutgoingMessage { queue, .. }) = batch.first() {
             let mut request = self.client.send_message_batch().queue_url(self.url(queue));
             for message in &batch {
                 let mut entry = SendMessageBatchRequestEntry::builder()
@@ -107,14 +107,14 @@ impl Queues {
         at_most: usize,
         wait_seconds: i32,
         hide_seconds: i32,
-    ) -> Result<Vec<Received>> {
+    ) -> Result<Vec<ReceivedMessage>> {
         let request = (self.client.receive_message().queue_url(self.url(queue)))
             .max_number_of_messages(at_most.min(MAX_BATCH_LEN) as i32)
             .wait_time_seconds(wait_seconds)
             .visibility_timeout(hide_seconds)
             .message_system_attribute_names(MessageSystemAttributeName::All);
         let messages = request.send().await.map_err(failed)?.messages.unwrap_or_default();
-        let received = messages.into_iter().map(|message| Received {
+        let received = messages.into_iter().map(|message| ReceivedMessage {
             id: message.message_id.unwrap_or_default(),
             receipt: message.receipt_handle.unwrap_or_default(),
             body: message.body.unwrap_or_default(),
@@ -126,7 +126,7 @@ impl Queues {
     }
 
     /// A message that SQS fails to delete is delivered again, which every consumer allows for.
-    pub async fn delete(&self, queue: &QueueName, messages: &[Received]) -> Result<()> {
+    pub async fn delete(&self, queue: &QueueName, messages: &[ReceivedMessage]) -> Result<()> {
         for batch in messages.chunks(MAX_BATCH_LEN) {
             let mut request = self.client.delete_message_batch().queue_url(self.url(queue));
             for (index, message) in batch.iter().enumerate() {
@@ -142,7 +142,7 @@ impl Queues {
     pub async fn release(
         &self,
         queue: &QueueName,
-        messages: &[Received],
+        messages: &[ReceivedMessage],
         seconds: i32,
     ) -> Result<()> {
         for batch in messages.chunks(MAX_BATCH_LEN) {
@@ -170,7 +170,7 @@ impl Queues {
 }
 
 /// Keeps the messages in order. A message that is larger than a batch goes alone.
-fn split_into_batches<'a>(messages: &[&'a Outgoing]) -> Vec<Vec<&'a Outgoing>> {
+fn split_into_batches<'a>(messages: &[&'a OutgoingMessage]) -> Vec<Vec<&'a OutgoingMessage>> {
     let mut batches = Vec::new();
     let mut batch = Vec::new();
     let mut bytes = 0;

@@ -12,7 +12,7 @@ use matinee_domain::{
 use crate::{
     PageRequest, Read, Result, Write,
     documents::sortable_time,
-    staff::{LOG_KEPT_FOR, ServiceKeys, StaffLog, StaffMembers},
+    staff::{AuditLogRecords, LOG_KEPT_FOR, ServiceKeyRecords, StaffMemberRecords},
 };
 
 /// A key may make a key. This many keys, counting the first, may stand between a request and a person.
@@ -22,34 +22,34 @@ const LOGGED_WITHIN: TimeDelta = TimeDelta::minutes(1);
 const LOG_PAGE_LEN: usize = 20;
 const MAX_LOG_PAGES: usize = 25;
 
-pub struct KeyCheck {
+pub struct ServiceKeyCheck {
     pub status: KeyStatus,
     /// The member at the end of an active key's chain of makers, if it ends in one.
     pub member_id: Option<StaffId>,
 }
 
-impl KeyCheck {
+impl ServiceKeyCheck {
     fn without_member(status: KeyStatus) -> Self {
         Self { status, member_id: None }
     }
 }
 
 handles! {
-    pub struct KeyMakers {
-        members: StaffMembers<Read>,
-        keys: ServiceKeys<Read>,
+    pub struct ServiceKeyChecker {
+        members: StaffMemberRecords<Read>,
+        keys: ServiceKeyRecords<Read>,
         /// The log is only read here. Every staff route may write it, so this handle adds nothing
         /// to a role.
-        log: StaffLog<Write>,
+        log: AuditLogRecords<Write>,
         found_in_log: ProcessMemory<HashMap<KeyId, Option<KeyMaker>>>,
     }
 }
 
-impl KeyMakers {
-    pub async fn check(&self, key: &ServiceKey, now: DateTime<Utc>) -> Result<KeyCheck> {
-        let own_status = key.own_status(now);
-        if own_status != KeyStatus::Active {
-            return Ok(KeyCheck::without_member(own_status));
+impl ServiceKeyChecker {
+    pub async fn check(&self, key: &ServiceKey, now: DateTime<Utc>) -> Result<ServiceKeyCheck> {
+        let status_ignoring_maker = key.status_ignoring_maker(now);
+        if status_ignoring_maker != KeyStatus::Active {
+            return Ok(ServiceKeyCheck::without_member(status_ignoring_maker));
         }
         let mut key = key.clone();
         for _ in 0..MAX_KEY_CHAIN {
@@ -58,25 +58,30 @@ impl KeyMakers {
                 if now - key.created_at >= LOG_KEPT_FOR {
                     break;
                 }
-                return Ok(KeyCheck::without_member(KeyStatus::Active));
+                return Ok(ServiceKeyCheck::without_member(KeyStatus::Active));
             };
             if let Some(member_id) = maker.member_id() {
                 let member = self.members.get(&member_id).await?;
-                if member.is_some_and(|member| member.supports_key(&maker, &key.roles)) {
-                    return Ok(KeyCheck { status: KeyStatus::Active, member_id: Some(member_id) });
+                if member.is_some_and(|member| member.keeps_key_active(&maker, &key.roles)) {
+                    return Ok(ServiceKeyCheck {
+                        status: KeyStatus::Active,
+                        member_id: Some(member_id),
+                    });
                 }
                 break;
             }
             // A token that was signed by hand belongs to the deployment, which never leaves.
             let Some(parent_id) = maker.key_id() else {
-                return Ok(KeyCheck::without_member(KeyStatus::Active));
+                return Ok(ServiceKeyCheck::without_member(KeyStatus::Active));
             };
             match self.keys.get(&parent_id).await? {
-                Some(parent) if parent.own_status(now) == KeyStatus::Active => key = parent,
+                Some(parent) if parent.status_ignoring_maker(now) == KeyStatus::Active => {
+                    key = parent
+                }
                 _ => break,
             }
         }
-        Ok(KeyCheck::without_member(KeyStatus::Orphaned))
+        Ok(ServiceKeyCheck::without_member(KeyStatus::Orphaned))
     }
 
     /// Returns the key's maker. For a key that was stored without one, it is found in the audit
@@ -104,7 +109,7 @@ impl KeyMakers {
                 if entry.at < key.created_at - LOGGED_WITHIN {
                     return Ok(None);
                 }
-                if entry.may_have_made(key) {
+                if entry.may_have_created_key(key) {
                     return Ok(Some(KeyMaker { actor: entry.actor.clone(), generation: 0 }));
                 }
             }

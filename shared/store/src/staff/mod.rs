@@ -23,9 +23,9 @@ use crate::{
 const LOG_SHARDS: u32 = 8;
 pub(crate) const LOG_KEPT_FOR: TimeDelta = TimeDelta::days(731);
 
-pub type StaffMembers<A> = Documents<StaffMember, A>;
-pub type ServiceKeys<A> = Documents<ServiceKey, A>;
-pub type StaffLog<A> = Documents<LogEntry, A>;
+pub type StaffMemberRecords<A> = Documents<StaffMember, A>;
+pub type ServiceKeyRecords<A> = Documents<ServiceKey, A>;
+pub type AuditLogRecords<A> = Documents<LogEntry, A>;
 
 fn members() -> Key {
     Key::new("MEMBERS", "MEMBER#")
@@ -55,14 +55,14 @@ impl Document for ServiceKey {
     }
 }
 
-impl<A: Readable> StaffMembers<A> {
+impl<A: Readable> StaffMemberRecords<A> {
     pub async fn all(&self, page_request: &PageRequest) -> Result<Paged<StaffMember>> {
         let page = self.range(members(), SortOrder::Ascending, page_request).await?;
         Ok(page.filter_map(Draft::into_value))
     }
 }
 
-impl<A: Readable> ServiceKeys<A> {
+impl<A: Readable> ServiceKeyRecords<A> {
     pub async fn all(&self, page_request: &PageRequest) -> Result<Paged<ServiceKey>> {
         let page = self.range(service_keys(), SortOrder::Ascending, page_request).await?;
         Ok(page.filter_map(Draft::into_value))
@@ -96,7 +96,7 @@ impl Document for LogEntry {
     }
 }
 
-impl<A: Readable> StaffLog<A> {
+impl<A: Readable> AuditLogRecords<A> {
     /// Returns the entries, the newest first.
     pub async fn entries(
         &self,
@@ -131,7 +131,7 @@ impl Document for LoggedRequest {
     }
 }
 
-impl StaffLog<Write> {
+impl AuditLogRecords<Write> {
     /// Appends the entry, unless a request with this fingerprint has one. Returns the one in the log.
     pub async fn append_once(&self, fingerprint: &Digest, entry: &LogEntry) -> Result<LogEntry> {
         let requests = self.sibling::<LoggedRequest>();
@@ -157,7 +157,7 @@ impl StaffLog<Write> {
         self.create(entry, entry.clone()).save().await.map(drop)
     }
 
-    pub async fn note_outcome(&self, entry: &LogEntry, status: u16) -> Result<()> {
+    pub async fn record_status(&self, entry: &LogEntry, status: u16) -> Result<()> {
         let update = Update::of(LogEntry::key(entry)).set("value.status", number(status));
         self.table.update(update.if_exists()).await.map(drop)
     }

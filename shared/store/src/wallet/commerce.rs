@@ -5,7 +5,7 @@ use futures::future::try_join_all;
 use matinee_domain::{
     Digest, OrderId, PaymentId, ProductId, UserId,
     wallet::commerce::{
-        Callback, MAX_PRODUCTS, Order, Outcome, Payment, Product, Provider, Reconciliation,
+        Callback, MAX_PRODUCTS, Order, Outcome, Payment, PaymentProvider, Product, Reconciliation,
     },
 };
 
@@ -17,10 +17,10 @@ use crate::{
 };
 
 pub type ProductRecords<A> = Documents<Product, A>;
-pub type Orders<A> = Documents<Order, A>;
-pub type Payments<A> = Documents<Payment, A>;
-pub type Callbacks<A> = Documents<Callback, A>;
-pub type Reconciliations<A> = Documents<Reconciliation, A>;
+pub type OrderRecords<A> = Documents<Order, A>;
+pub type PaymentRecords<A> = Documents<Payment, A>;
+pub type CallbackRecords<A> = Documents<Callback, A>;
+pub type ReconciliationRecords<A> = Documents<Reconciliation, A>;
 
 const NEWEST_FIRST: documents::SortOrder = documents::SortOrder::Descending;
 
@@ -63,7 +63,7 @@ impl Document for Order {
     }
 }
 
-impl<A: Readable> Orders<A> {
+impl<A: Readable> OrderRecords<A> {
     /// Lists a user's orders, the newest first.
     pub async fn of(&self, user: &UserId, page_request: &PageRequest) -> Result<Paged<Order>> {
         self.list(orders_of(user), NEWEST_FIRST, page_request).await
@@ -135,7 +135,7 @@ impl Document for Payment {
         } else if let Some(due_at) = self.next_renewal_check() {
             entries.push((renewal_checks(), position(due_at)));
         } else if let Some(purchase) = &self.purchase
-            && self.provider == Provider::Stripe
+            && self.provider == PaymentProvider::Stripe
             && !purchase.is_sandbox
         {
             entries.push((stripe_payments(), position(purchase.purchased_at)));
@@ -152,7 +152,7 @@ fn stripe_payments() -> IndexList {
     IndexList::new(&LIST_B, "STRIPE_PAYMENTS".to_owned())
 }
 
-impl<A: Readable> Payments<A> {
+impl<A: Readable> PaymentRecords<A> {
     /// Lists payments, the newest first.
     pub async fn page(
         &self,
@@ -162,7 +162,7 @@ impl<A: Readable> Payments<A> {
         let PaymentList::OfTransaction(id) = list else {
             return self.list(list.list("PAYMENTS"), NEWEST_FIRST, page_request).await;
         };
-        let keys = Provider::ALL.map(|provider| Payment::key(&provider.payment_id(id)));
+        let keys = PaymentProvider::ALL.map(|provider| Payment::key(&provider.payment_id(id)));
         let found = self.get_many(keys.into(), Consistency::Strong).await?;
         Ok(Paged::from_ordered(found, |payment| payment.id.to_string(), page_request))
     }
@@ -224,7 +224,7 @@ impl Document for Callback {
     }
 }
 
-impl<A: Readable> Callbacks<A> {
+impl<A: Readable> CallbackRecords<A> {
     /// Lists callbacks, the newest first.
     pub async fn page(
         &self,
@@ -260,7 +260,7 @@ impl Document for Reconciliation {
     }
 }
 
-impl<A: Readable> Reconciliations<A> {
+impl<A: Readable> ReconciliationRecords<A> {
     /// Lists the reports, the newest first.
     pub async fn page(&self, page_request: &PageRequest) -> Result<Paged<Reconciliation>> {
         Ok(self

@@ -7,10 +7,13 @@ mod recount;
 mod renewal_backfill;
 mod wallets;
 
-pub use commerce::{Callbacks, Orders, PaymentList, Payments, ProductRecords, Reconciliations};
+pub use commerce::{
+    CallbackRecords, OrderRecords, PaymentList, PaymentRecords, ProductRecords,
+    ReconciliationRecords,
+};
 pub use entitlements::EntitlementsReader;
 pub use grants::GrantRecords;
 pub use recount::LedgerRecounter;
 pub use renewal_backfill::RenewalBackfill;
 pub(crate) use wallets::WALLET_PREFIX;
-pub use wallets::{AdReward, AdRewards, IdempotencyRecord, Ledger, WalletDraft};
+pub use wallets::{AdReward, AdRewardRecords, IdempotencyRecord, Ledger, WalletDraft};

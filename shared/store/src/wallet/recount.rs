@@ -10,7 +10,7 @@ use matinee_base::handles;
 use matinee_domain::{
     UserId,
     interactions::totals::{Counter, Subject, Totals},
-    operations::audit::{AuditFindings, Recounts},
+    operations::audit::{AuditFindings, CounterRecounts},
     wallet::{Entry, LedgerAccount, Wallet},
 };
 
@@ -48,7 +48,7 @@ impl Merges {
 
 impl LedgerRecounter {
     pub async fn audit(&self) -> Result<AuditFindings> {
-        let mut recounts = Recounts::default();
+        let mut recounts = CounterRecounts::default();
         let mut merges = Merges::default();
         let mut pages = self.table.scan();
         while let Some(page) = pages.try_next().await? {
@@ -83,7 +83,7 @@ impl LedgerRecounter {
                 recounts.add_recounted(vec![(Subject::Ledger, totals)]);
             }
         }
-        Ok(recounts.confirmed_by(&recounts))
+        Ok(recounts.findings_confirmed_by(&recounts))
     }
 
     /// Returns what the wallet holds, and what its entries add up to.

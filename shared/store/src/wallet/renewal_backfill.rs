@@ -5,7 +5,7 @@ use matinee_base::handles;
 use matinee_domain::wallet::commerce::Payment;
 use serde::{Deserialize, Serialize};
 
-use super::Payments;
+use super::PaymentRecords;
 use crate::{
     Attempt, Documents, Result, Write,
     documents::{Document, value_of},
@@ -39,14 +39,14 @@ impl Document for Progress {
 handles! {
     pub struct RenewalBackfill {
         table: Table<LedgerTable, Scan>,
-        payments: Payments<Write>,
+        payments: PaymentRecords<Write>,
         progress: Documents<Progress, Write>,
     }
 }
 
 impl RenewalBackfill {
     /// Continues the scan after the last finished page. The table is scanned only once.
-    pub async fn advance(&self, now: DateTime<Utc>) -> Result<()> {
+    pub async fn continue_scan(&self, now: DateTime<Utc>) -> Result<()> {
         for _ in 0..PAGES_PER_RUN {
             let mut draft = self.progress.load(()).await?;
             let progress = draft.get_or_insert_default();

@@ -7,7 +7,7 @@ use matinee_base::handles;
 use matinee_domain::{
     Digest, TransferId, UserId,
     accounts::Account,
-    wallet::{Entry, Subscriber, Transfer, Wallet, unlocks::Unlocks},
+    wallet::{Entry, ImportedSubscriber, Transfer, Wallet, unlocks::Unlocks},
 };
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +20,7 @@ use crate::{
 
 pub(crate) const WALLET_PREFIX: &str = "WALLET#";
 
-pub type AdRewards<A> = Documents<AdReward, A>;
+pub type AdRewardRecords<A> = Documents<AdReward, A>;
 
 fn wallet_key(user: &UserId, sort: &str) -> Key {
     Key::new(format!("{WALLET_PREFIX}{user}"), sort)
@@ -45,7 +45,7 @@ impl Document for Wallet {
     }
 
     fn index_entries(&self) -> Vec<(IndexList, String)> {
-        let Some(transfer) = self.pending() else { return Vec::new() };
+        let Some(transfer) = self.pending_transfer() else { return Vec::new() };
         vec![(pending(), format!("{}#{}", sortable_time(transfer.began_at), self.user_id))]
     }
 }
@@ -87,7 +87,7 @@ impl Document for Transfer {
     }
 }
 
-impl Document for Subscriber {
+impl Document for ImportedSubscriber {
     type Table = LedgerTable;
     type Id<'a> = &'a str;
     const KIND: &'static str = "subscriber";
@@ -174,7 +174,7 @@ handles! {
         pub unlocks: Documents<Unlocks, A>,
         pub transfers: Documents<Transfer, A>,
         pub idempotency_records: Documents<IdempotencyRecord, A>,
-        pub subscribers: Documents<Subscriber, A>,
+        pub subscribers: Documents<ImportedSubscriber, A>,
     }
 }
 
@@ -190,7 +190,7 @@ impl<A: Readable> Ledger<A> {
         Ok(Vec::from_iter(closed))
     }
 
-    /// Returns the wallet as it will be after [`inherit`](Ledger::inherit), without writing anything.
+    /// Returns the wallet as it will be after [`Ledger::inherit_debts_and_limits`], without writing anything.
     pub async fn wallet_with_inheritance(
         &self,
         user: &UserId,
@@ -237,7 +237,10 @@ impl<A: Readable> Ledger<A> {
     }
 
     /// Lists the wallets that are waiting for the partner, the longest wait first.
-    pub async fn pending(&self, page_request: &PageRequest) -> Result<Paged<Wallet>> {
+    pub async fn with_pending_transfers(
+        &self,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Wallet>> {
         self.wallets.list(pending(), SortOrder::Ascending, page_request).await
     }
 }
@@ -250,7 +253,7 @@ impl Ledger<Write> {
     /// Gives the account's wallet the debts and used allowances of its owner's deleted accounts.
     /// It runs before each use of the wallet, because a refund can reach a deleted account at any
     /// time. For an owner with no deleted account it reads nothing.
-    pub async fn inherit(
+    pub async fn inherit_debts_and_limits(
         &self,
         current: &mut WalletDraft,
         account: &Account,

@@ -85,7 +85,7 @@ fn document_again(table: &str, kind: &str, value: &Value) -> Option<Value> {
         "sale" => through!(conversion::Sale, value),
         "serviceKey" => through!(staff::ServiceKey, value),
         "staffPassword" => through!(staff::StaffPassword, value),
-        "subscriber" => through!(wallet::Subscriber, value),
+        "subscriber" => through!(wallet::ImportedSubscriber, value),
         "tagHeats" => through!(drama::TagHeats, value),
         "transcode" => through!(publishing::Transcode, value),
         "transfer" => through!(wallet::Transfer, value),

@@ -16,7 +16,7 @@ import { useNewId } from './use-new-id';
 
 type Batch = Schemas['DramaDetails'] & {
   firstEpisode?: number;
-  schedule?: Schemas['Schedule'];
+  schedule?: Schemas['ReleaseSchedule'];
 };
 
 const Field = typedFields<Batch>();
@@ -108,7 +108,7 @@ export function AddEpisodes({ id }: { id: string }) {
 
 function EpisodeFiles({ uploads, first = 1 }: { uploads: Uploads; first?: number }) {
   const t = useT();
-  const [schedule, setSchedule] = useField<Partial<Schemas['Schedule']>>({ name: 'schedule' });
+  const [schedule, setSchedule] = useField<Partial<Schemas['ReleaseSchedule']>>({ name: 'schedule' });
   const numbers = numbersOf(uploads.videos, first);
   const labelAt = (index: number) =>
     numbers[index] ? t('dramas.episode', { number: numbers[index] }) : t('dramas.trailer');

@@ -48,7 +48,7 @@ export default function Payments() {
 
 function HeldTransfers() {
   const t = useT();
-  const directions = useEnum('TransferDirection');
+  const directions = useEnum('PartnerTransferDirection');
   const transfers = useList(['held-transfers'], (query) =>
     client.GET('/v1/admin/transfers', { params: { query } }),
   );

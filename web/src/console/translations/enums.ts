@@ -361,11 +361,11 @@ export const enums = {
     DONE: ['Done', '已完成'],
     FAILED: ['Failed', '失败'],
   },
-  TransferDirection: {
+  PartnerTransferDirection: {
     TO_PARTNER: ['To the partner', '转出到合作方'],
     FROM_PARTNER: ['From the partner', '从合作方转回'],
   },
-  TransferStatus: {
+  PartnerTransferStatus: {
     PENDING: ['Held', '处理中'],
     COMPLETED: ['Completed', '已完成'],
     CANCELLED: ['Cancelled', '已取消'],

@@ -99,7 +99,7 @@ export function Unlocks({ id }: Props) {
 
 export function Transfers({ id }: Props) {
   const t = useT();
-  const directions = useEnum('TransferDirection');
+  const directions = useEnum('PartnerTransferDirection');
   const transfers = useList(['transfers', id], (query) =>
     client.GET('/v1/admin/users/{id}/transfers', { params: { path: { id }, query } }),
   );
@@ -112,7 +112,7 @@ export function Transfers({ id }: Props) {
           time: ({ createdAt }) => <Time at={createdAt} />,
           id: ({ id }) => <Code>{id}</Code>,
           direction: ({ direction }) => directions.nameOf(direction),
-          status: ({ status }) => <EnumBadge of="TransferStatus" value={status} />,
+          status: ({ status }) => <EnumBadge of="PartnerTransferStatus" value={status} />,
           coins: (transfer) => transfer.coins,
           balance: (transfer) => transfer.balance,
         }}

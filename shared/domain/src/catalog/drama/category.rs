@@ -30,7 +30,7 @@ impl Categories {
         self.0.iter().find(|category| category.id == *id)
     }
 
-    pub fn in_order(mut self) -> Vec<Category> {
+    pub fn into_sorted(mut self) -> Vec<Category> {
         self.0.sort_by(|a, b| (Reverse(a.sort), &a.id).cmp(&(Reverse(b.sort), &b.id)));
         self.0
     }

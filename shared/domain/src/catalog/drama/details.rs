@@ -211,7 +211,7 @@ impl DramaDetails {
     }
 
     /// Returns the name of the first of the three prices that differs in `other`.
-    pub fn changed_price(&self, other: &Self) -> Option<&'static str> {
+    pub fn first_changed_price_field(&self, other: &Self) -> Option<&'static str> {
         if self.coin_price != other.coin_price {
             Some("coinPrice")
         } else if self.free_episodes != other.free_episodes {

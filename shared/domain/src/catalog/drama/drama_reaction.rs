@@ -50,7 +50,7 @@ impl DramaReaction {
         }
     }
 
-    pub fn is_none(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.liked_at.or(self.collected_at).or(self.followed_at).is_none() && self.rating.is_none()
     }
 

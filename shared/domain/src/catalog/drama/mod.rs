@@ -15,6 +15,6 @@ pub use self::{
     drama_reaction::{DramaReaction, DramaReactionChange},
     model::Drama,
     roster_entry::RosterEntry,
-    schedule::Schedule,
+    schedule::ReleaseSchedule,
     tag_heat::{TagHeat, TagHeats},
 };

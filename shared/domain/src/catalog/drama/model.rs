@@ -90,7 +90,7 @@ impl Drama {
         for (name, counter) in BASELINES {
             let Some(count) = fields.get(name).filter(|count| !count.is_null()) else { continue };
             match count.as_i64().filter(|count| (0..=MAX_AMOUNT).contains(count)) {
-                Some(count) => baseline.add(counter, count),
+                Some(count) => baseline.add_to_counter(counter, count),
                 None => invalid.add(name, format!("must be a whole number from 0 to {MAX_AMOUNT}")),
             }
         }

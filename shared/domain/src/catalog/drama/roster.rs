@@ -16,7 +16,7 @@ impl Drama {
         &self.roster
     }
 
-    pub fn has(&self, episode: &VideoId) -> bool {
+    pub fn has_episode(&self, episode: &VideoId) -> bool {
         self.roster.iter().any(|entry| entry.id == *episode)
     }
 
@@ -38,21 +38,21 @@ impl Drama {
 
     /// Returns the videos that say who made the drama: the one that stands for it, and then its
     /// first episode.
-    pub fn creator_sources(&self) -> Vec<&VideoId> {
+    pub fn videos_naming_creator(&self) -> Vec<&VideoId> {
         self.lead.iter().chain(self.first_episode()).collect()
     }
 
-    /// Returns the first author that the drama's `creator_sources` name. `videos` must include
+    /// Returns the first author that the drama's `videos_naming_creator` name. `videos` must include
     /// them.
     pub fn creator<'a>(&self, videos: &'a [ShownVideo]) -> Option<&'a UserId> {
-        self.creator_sources().into_iter().find_map(|id| {
+        self.videos_naming_creator().into_iter().find_map(|id| {
             let video = videos.iter().find(|video| video.id == *id)?;
             video.content.author_id.as_ref()
         })
     }
 
     /// Returns the episodes that viewers can see, each with the time at which it came out.
-    pub fn released(
+    pub fn released_episodes(
         &self,
         now: DateTime<Utc>,
     ) -> impl Iterator<Item = (&RosterEntry, DateTime<Utc>)> {

@@ -29,7 +29,7 @@ pub struct TagHeats(pub Vec<TagHeat>);
 
 impl TagHeats {
     /// Adds one drama's plays to each of its tags.
-    pub fn count(all: &mut BTreeMap<String, TagHeat>, drama: &Drama) {
+    pub fn add_drama(all: &mut BTreeMap<String, TagHeat>, drama: &Drama) {
         for name in BTreeSet::from_iter(&drama.details.tags) {
             let tag = all.entry(name.clone()).or_insert_with(|| TagHeat {
                 name: name.clone(),
@@ -48,7 +48,7 @@ impl TagHeats {
         Self(tags)
     }
 
-    pub fn of(&self, name: &str) -> u64 {
+    pub fn heat_of(&self, name: &str) -> u64 {
         self.0.iter().find(|tag| tag.name == name).map_or(0, |tag| tag.heat)
     }
 }

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde_json::Value;
 
 use super::{
-    Access, Content, Hosted, Listing, MAX_AMOUNT, MAX_PIN_RANK, Media, Video, VideoKind,
+    Access, Content, HostedMedia, Listing, MAX_AMOUNT, MAX_PIN_RANK, Media, Video, VideoKind,
     VideoStatus,
     field_values::{MAX_LABEL_CHARS, count, read, tags, text, time, web_address, whole},
 };
@@ -170,7 +170,7 @@ impl VideoDraft {
 
     /// An approved video without an `approvedAt` keeps the one that it had, or else gets the
     /// current time.
-    pub fn date_approval(&mut self, was: Option<&Listing>, now: DateTime<Utc>) {
+    pub fn set_approval_time(&mut self, was: Option<&Listing>, now: DateTime<Utc>) {
         if self.listing.status == VideoStatus::Approved && self.listing.approved_at.is_none() {
             self.listing.approved_at = was.and_then(|was| was.approved_at).or(Some(now));
         }
@@ -180,7 +180,7 @@ impl VideoDraft {
         self,
         id: &VideoId,
         current: Option<&Video>,
-        hosted: Hosted,
+        hosted: HostedMedia,
         now: DateTime<Utc>,
     ) -> Video {
         let Self { listing, mut content, media, baseline, .. } = self;

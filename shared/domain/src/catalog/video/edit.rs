@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, SubsecRound, Utc};
 
-use super::{Hosted, Listing, Video, VideoStatus, draft::VideoDraft};
+use super::{HostedMedia, Listing, Video, VideoStatus, draft::VideoDraft};
 use crate::{Fields, Invalid, Stale, VideoId, check_version, wallet::unlocks::Unlocks};
 
 /// Each former scope is one more key to read when a viewer's unlock is looked up.
@@ -18,7 +18,7 @@ pub enum Edit<'a> {
     /// Creates the video or changes the given fields, but never undoes a takedown.
     Import(&'a Fields),
     /// Applies the fields and the media that a review has approved. It never undoes a takedown.
-    Release(&'a Fields, &'a Hosted),
+    Release(&'a Fields, &'a HostedMedia),
     TakeDown,
 }
 
@@ -78,7 +78,7 @@ impl<'a> Edit<'a> {
             let why = "is required when an episode leaves the drama that priced it";
             return Err(Invalid::field("access", why).into());
         }
-        draft.date_approval(was, now);
+        draft.set_approval_time(was, now);
         let hosted = match self {
             Self::Release(_, hosted) => hosted.clone(),
             _ => current.map(|video| video.hosted.clone()).unwrap_or_default(),

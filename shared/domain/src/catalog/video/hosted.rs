@@ -23,7 +23,7 @@ pub fn media_folder(video: &VideoId) -> String {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Hosted {
+pub struct HostedMedia {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stream: Option<Stream>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -15,7 +15,7 @@ use utoipa::ToSchema;
 pub use self::{
     edit::{Edit, EditError},
     hosted::{
-        AUDIO_BITRATE, COVER_FILE, FIRST_TIMESTAMP_SECONDS, Hosted, PUBLIC_PREFIX, Rendition,
+        AUDIO_BITRATE, COVER_FILE, FIRST_TIMESTAMP_SECONDS, HostedMedia, PUBLIC_PREFIX, Rendition,
         SEGMENT_SECONDS, Stream, Track, media_folder,
     },
     media::{Media, Subtitle},
@@ -44,7 +44,7 @@ pub struct Video {
     pub media: Media,
     /// The media that Matinee itself hosts. Only a review sets it.
     #[serde(default)]
-    pub hosted: Hosted,
+    pub hosted: HostedMedia,
     /// The scopes in which its unlocks were stored before it moved into or out of a drama.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub former_scopes: Vec<String>,

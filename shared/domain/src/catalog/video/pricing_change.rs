@@ -9,7 +9,7 @@ use crate::{
     catalog::drama::{Drama, DramaDetails},
     common::patch::refuse_null,
     operations::import::VideoWithDrama,
-    wallet::entitlement::terms,
+    wallet::entitlement::effective_pricing,
 };
 
 /// Media that comes with an edit, and will play in place of any `playUrl`.
@@ -80,11 +80,11 @@ fn pricing_for<'a>(video: &Video, drama: Option<&'a Drama>) -> Option<&'a DramaD
     let drama = drama?;
     let is_taken_down = video.listing.status == VideoStatus::Removed
         && video.listing.drama_id.as_ref() == Some(&drama.id);
-    if drama.has(&video.id) || is_taken_down { Some(&drama.details) } else { None }
+    if drama.has_episode(&video.id) || is_taken_down { Some(&drama.details) } else { None }
 }
 
 fn is_paid((video, drama): VideoWithDrama<'_>) -> bool {
-    let (access, _) = terms(&video.content, drama);
+    let (access, _) = effective_pricing(&video.content, drama);
     access != Access::Free
 }
 

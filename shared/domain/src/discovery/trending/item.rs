@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::score::{Metrics, Weights};
+use super::score::{VideoMetrics, Weights};
 use crate::{
     VideoId,
     catalog::{drama::Drama, video::VideoSummary},
@@ -62,7 +62,7 @@ impl TrendingItem {
     /// Returns the score that the entry would have had in 1970. All scores fall at the same rate,
     /// so this key gives the right order at any time, and an idle video ages without being written
     /// to.
-    pub fn rank_key(&self, metrics: &Metrics, weights: &Weights) -> f64 {
+    pub fn rank_key(&self, metrics: &VideoMetrics, weights: &Weights) -> f64 {
         weights.score(metrics, DateTime::UNIX_EPOCH - self.since)
     }
 }

@@ -13,6 +13,6 @@ pub use self::{
     item::TrendingItem,
     kendall::kendall_tau,
     reports::{Abuse, DailyTotals},
-    score::{Hour, Metrics, Weights, hour_of},
+    score::{Hour, VideoMetrics, Weights, hour_of},
     viewer_activity::{ViewerActivity, metrics_by_video, within_viewer_rate},
 };

@@ -19,7 +19,7 @@ pub fn hour_of(at: DateTime<Utc>) -> Hour {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", default)]
-pub struct Metrics {
+pub struct VideoMetrics {
     pub views: i64,
     pub viewers: i64,
     /// A stay is one session of watching. `stayMs` is the length of all the stays together.
@@ -30,7 +30,7 @@ pub struct Metrics {
     pub shares: i64,
 }
 
-impl Metrics {
+impl VideoMetrics {
     pub fn average_stay_seconds(&self) -> f64 {
         if self.stays > 0 { self.stay_ms as f64 / self.stays as f64 / 1_000.0 } else { 0.0 }
     }
@@ -48,7 +48,7 @@ impl Metrics {
     }
 }
 
-impl AddAssign for Metrics {
+impl AddAssign for VideoMetrics {
     fn add_assign(&mut self, more: Self) {
         self.views += more.views;
         self.viewers += more.viewers;
@@ -101,7 +101,7 @@ impl Default for Weights {
 }
 
 impl Weights {
-    pub fn score(&self, metrics: &Metrics, age: TimeDelta) -> f64 {
+    pub fn score(&self, metrics: &VideoMetrics, age: TimeDelta) -> f64 {
         let count = |count: i64| count.max(0) as f64;
         let interactions = self.like * count(metrics.likes)
             + self.collect * count(metrics.collects)

@@ -5,15 +5,15 @@ use proptest::prelude::*;
 
 use super::{
     item::TrendingItem,
-    score::{Metrics, Weights},
+    score::{VideoMetrics, Weights},
 };
 use crate::{
     interactions::totals::Subject,
     testing::{noon, seeded, video_id},
 };
 
-fn metrics([views, viewers, stay_ms, likes, collects, shares]: [i64; 6]) -> Metrics {
-    Metrics { views, viewers, stays: 7, stay_ms, likes, collects, shares }
+fn metrics([views, viewers, stay_ms, likes, collects, shares]: [i64; 6]) -> VideoMetrics {
+    VideoMetrics { views, viewers, stays: 7, stay_ms, likes, collects, shares }
 }
 
 fn weights() -> impl Strategy<Value = Weights> {
@@ -38,15 +38,15 @@ proptest! {
 
     #[test]
     fn one_viewers_stays_of_any_length_score_less_than_three_viewers(stays in 1..5_000_i64, each_ms in 0..86_400_000_i64) {
-        let lone = Metrics { viewers: 1, stays, stay_ms: stays * each_ms, ..Metrics::default() };
-        let three = Metrics { viewers: 3, ..Metrics::default() };
+        let lone = VideoMetrics { viewers: 1, stays, stay_ms: stays * each_ms, ..VideoMetrics::default() };
+        let three = VideoMetrics { viewers: 3, ..VideoMetrics::default() };
         let score = |metrics| Weights::default().score(metrics, TimeDelta::zero());
         prop_assert!(score(&lone) < score(&three));
     }
 
     #[test]
     fn a_large_audiences_stay_counts_almost_whole(viewers in 2_000..1_000_000_i64, each_ms in 1_000..60_000_i64) {
-        let metrics = Metrics { viewers, stays: viewers, stay_ms: viewers * each_ms, ..Metrics::default() };
+        let metrics = VideoMetrics { viewers, stays: viewers, stay_ms: viewers * each_ms, ..VideoMetrics::default() };
         prop_assert!(metrics.weighted_stay_seconds() > 0.99 * metrics.average_stay_seconds());
     }
 

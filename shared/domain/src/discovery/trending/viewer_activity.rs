@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::score::{Hour, Metrics, hour_of};
+use super::score::{Hour, VideoMetrics, hour_of};
 use crate::{
     Day, Fingerprint, RecentFingerprints, VideoId, common::day::DailyCount,
     discovery::behaviour::Behaviour, interactions::interaction::Action, name_of,
@@ -78,9 +78,9 @@ impl ViewerActivity {
         event: &Behaviour,
         duration_ms: Option<u64>,
         settings: &Settings,
-    ) -> Option<(Hour, Metrics)> {
+    ) -> Option<(Hour, VideoMetrics)> {
         let mut hour = hour_of(event.at);
-        let mut change = Metrics::default();
+        let mut change = VideoMetrics::default();
         match event.action {
             Action::View => change.views = self.remember(event).into(),
             Action::Share => {
@@ -101,7 +101,7 @@ impl ViewerActivity {
             Action::Watch => (hour, change) = self.count_stay(event, duration_ms)?,
             Action::Undislike | Action::NotInterested => {}
         }
-        if change == Metrics::default() {
+        if change == VideoMetrics::default() {
             return None;
         }
         Some((hour, change))
@@ -119,7 +119,7 @@ impl ViewerActivity {
         &mut self,
         event: &Behaviour,
         duration_ms: Option<u64>,
-    ) -> Option<(Hour, Metrics)> {
+    ) -> Option<(Hour, VideoMetrics)> {
         let max_stay_ms =
             2 * duration_ms.filter(|duration_ms| *duration_ms > 0).unwrap_or(ASSUMED_DURATION_MS);
         let ms = event.watch_ms?.min(max_stay_ms).cast_signed();
@@ -133,7 +133,10 @@ impl ViewerActivity {
         let (hour, longest) = self.stays.entry(session).or_insert((hour_of(event.at), 0));
         let added_ms = (ms - *longest).clamp(0, room_ms);
         *longest += added_ms;
-        Some((*hour, Metrics { stays: is_new.into(), stay_ms: added_ms, ..Metrics::default() }))
+        Some((
+            *hour,
+            VideoMetrics { stays: is_new.into(), stay_ms: added_ms, ..VideoMetrics::default() },
+        ))
     }
 }
 
@@ -159,10 +162,10 @@ pub fn metrics_by_video(
     events: &[Behaviour],
     durations: &HashMap<VideoId, Option<u64>>,
     settings: &Settings,
-) -> HashMap<VideoId, Metrics> {
+) -> HashMap<VideoId, VideoMetrics> {
     let mut activities = HashMap::<_, ViewerActivity>::new();
     let mut counted_viewers = HashSet::new();
-    let mut videos = HashMap::<_, Metrics>::new();
+    let mut videos = HashMap::<_, VideoMetrics>::new();
     for event in within_viewer_rate(events, settings) {
         let Some(duration_ms) = durations.get(&event.video_id) else { continue };
         let viewer_and_video = (&event.user_id, &event.video_id);

@@ -57,7 +57,7 @@ impl Watch {
         }
     }
 
-    pub fn records(action: Action) -> bool {
+    pub fn records_action(action: Action) -> bool {
         matches!(action, Action::View | Action::Watch)
     }
 

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Provider;
+use super::PaymentProvider;
 use crate::UserId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -28,7 +28,7 @@ pub enum Outcome {
 #[serde(rename_all = "camelCase")]
 pub struct Callback {
     pub id: String,
-    pub provider: Provider,
+    pub provider: PaymentProvider,
     pub at: DateTime<Utc>,
     /// The provider's own id of the event.
     pub event_id: Option<String>,

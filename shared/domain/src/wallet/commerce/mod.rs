@@ -14,10 +14,10 @@ pub use self::{
     callback::{Callback, Outcome},
     money::{Currency, Money},
     notice::{
-        CheckoutPayment, DisputeState, Fraction, Notice, Provider, SaleEvidence, SaleKind,
-        StoreSale, UnpaidCheckout,
+        CheckoutPayment, DisputeState, Fraction, PaymentNotice, PaymentProvider, SaleEvidence,
+        SaleKind, StoreSale, UnpaidCheckout,
     },
-    order::{Attribution, Channel, Order, OrderStatus},
+    order::{Attribution, Order, OrderChannel, OrderStatus},
     payment::{Payment, PaymentFlag, Purchase},
     plan_change::link_plan_changes,
     product::{Goods, MAX_PRODUCTS, Product, ProductDetails},

@@ -9,13 +9,12 @@ use crate::{Digest, OrderId, PaymentId, UserId, name_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-#[schema(as = PaymentProvider)]
-pub enum Provider {
+pub enum PaymentProvider {
     Stripe,
     Revenuecat,
 }
 
-impl Provider {
+impl PaymentProvider {
     pub const ALL: [Self; 2] = [Self::Stripe, Self::Revenuecat];
 
     pub fn payment_id(self, transaction_id: &str) -> PaymentId {
@@ -24,7 +23,7 @@ impl Provider {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Notice {
+pub enum PaymentNotice {
     CheckoutPaid(CheckoutPayment),
     CheckoutUnpaid {
         order_id: OrderId,
@@ -63,7 +62,7 @@ pub enum Notice {
     },
 }
 
-impl Notice {
+impl PaymentNotice {
     pub fn transaction_id(&self) -> Option<&str> {
         match self {
             Self::CheckoutPaid(CheckoutPayment { transaction_id, .. })

@@ -20,7 +20,7 @@ pub struct Order {
     pub product_id: ProductId,
     pub title: String,
     pub status: OrderStatus,
-    pub channel: Channel,
+    pub channel: OrderChannel,
     #[serde(flatten)]
     pub price: Money,
     #[serde(flatten)]
@@ -79,8 +79,7 @@ pub enum OrderStatus {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-#[schema(as = OrderChannel)]
-pub enum Channel {
+pub enum OrderChannel {
     /// The viewer pays on a web page: Stripe's, or the local sandbox's.
     #[default]
     Checkout,

@@ -7,15 +7,15 @@ mod objects;
 use chrono::{DateTime, Utc};
 use matinee_domain::{
     OrderId,
-    wallet::commerce::{Currency, Money, Notice, Order, UnpaidCheckout},
+    wallet::commerce::{Currency, Money, Order, PaymentNotice, UnpaidCheckout},
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::{Method, RequestBuilder, StatusCode};
 use serde::Deserialize;
 use serde_json::Value;
 
-pub use self::lists::{ListEntry, ListKind};
-use super::parsing::{Notices, ParsedCallback, short_text};
+pub use self::lists::{StripeListEntry, StripeListKind};
+use super::parsing::{ParsedCallback, ParsedNotices, short_text};
 use crate::{Outage, config::Secret, http_client::HttpClient, signature};
 
 const SERVICE: &str = "Stripe";
@@ -103,13 +103,13 @@ impl Stripe {
         order_id: &OrderId,
         checkout_id: &str,
         now: DateTime<Utc>,
-    ) -> Result<Notices, Outage> {
+    ) -> Result<ParsedNotices, Outage> {
         let path = path_of("checkout/sessions", checkout_id);
         let session = self.get(&path, &[("expand[]", "payment_intent.latest_charge")]).await?;
         let Some(session) = session else {
             // The checkout was opened under another API key, such as test mode's, and will never be found.
             let order_id = order_id.clone();
-            return Ok(Ok(vec![Notice::CheckoutUnpaid {
+            return Ok(Ok(vec![PaymentNotice::CheckoutUnpaid {
                 order_id,
                 state: UnpaidCheckout::Closed,
             }]));
@@ -122,7 +122,7 @@ impl Stripe {
         &self,
         transaction_id: &str,
         now: DateTime<Utc>,
-    ) -> Result<Notices, Outage> {
+    ) -> Result<ParsedNotices, Outage> {
         let path = path_of("payment_intents", transaction_id);
         let intent = self.get(&path, &[("expand[]", "latest_charge")]).await?.unwrap_or_default();
         Ok(objects::notices_of_charge(&intent["latest_charge"], now))

@@ -5,14 +5,16 @@
 use chrono::{DateTime, Utc};
 use matinee_domain::{
     OrderId,
-    wallet::commerce::{CheckoutPayment, DisputeState, Fraction, Money, Notice, UnpaidCheckout},
+    wallet::commerce::{
+        CheckoutPayment, DisputeState, Fraction, Money, PaymentNotice, UnpaidCheckout,
+    },
 };
 use serde_json::Value;
 
 use super::amounts::from_stripe;
-use crate::payments::parsing::{NotUnderstood, Notices, optional, required, short_text};
+use crate::payments::parsing::{NotUnderstood, ParsedNotices, optional, required, short_text};
 
-pub fn notices_of_event(event: &Value, now: DateTime<Utc>) -> Notices {
+pub fn notices_of_event(event: &Value, now: DateTime<Utc>) -> ParsedNotices {
     let kind = required(event, "type", short_text)?;
     let at = time(&event["created"]).unwrap_or(now);
     let object = || {
@@ -31,8 +33,9 @@ pub fn notices_of_event(event: &Value, now: DateTime<Utc>) -> Notices {
         "charge.dispute.created" | "charge.dispute.updated" | "charge.dispute.closed" => {
             dispute(object()?)?
         }
-        "charge.dispute.funds_reinstated" => transaction_id(object()?)?
-            .map(|transaction_id| Notice::Dispute { transaction_id, state: DisputeState::Won }),
+        "charge.dispute.funds_reinstated" => transaction_id(object()?)?.map(|transaction_id| {
+            PaymentNotice::Dispute { transaction_id, state: DisputeState::Won }
+        }),
         _ => None,
     };
     Ok(Vec::from_iter(notice))
@@ -40,7 +43,7 @@ pub fn notices_of_event(event: &Value, now: DateTime<Utc>) -> Notices {
 
 /// Reads a session whose `payment_intent.latest_charge` is expanded. Any refund is returned first,
 /// so that nothing is given and then taken back.
-pub fn notices_of_session(session: &Value, now: DateTime<Utc>) -> Notices {
+pub fn notices_of_session(session: &Value, now: DateTime<Utc>) -> ParsedNotices {
     let intent = &session["payment_intent"];
     if session["payment_status"] != "paid" {
         let has_failed = intent["status"] == "requires_payment_method";
@@ -62,7 +65,7 @@ pub fn notices_of_session(session: &Value, now: DateTime<Utc>) -> Notices {
 }
 
 /// A charge has the metadata of its PaymentIntent, and so names its order.
-pub fn notices_of_charge(charge: &Value, now: DateTime<Utc>) -> Notices {
+pub fn notices_of_charge(charge: &Value, now: DateTime<Utc>) -> ParsedNotices {
     let Some(order_id) = order_id(charge)? else { return Ok(Vec::new()) };
     if required(charge, "status", short_text)? != "succeeded" {
         return Ok(Vec::new());
@@ -71,7 +74,7 @@ pub fn notices_of_charge(charge: &Value, now: DateTime<Utc>) -> Notices {
     if has_refund(charge) {
         notices.extend(refund_of_charge(charge, now)?);
     }
-    notices.push(Notice::CheckoutPaid(CheckoutPayment {
+    notices.push(PaymentNotice::CheckoutPaid(CheckoutPayment {
         transaction_id: required(charge, "payment_intent", id_of)?,
         order_id,
         price: price(charge, "amount")?,
@@ -81,15 +84,15 @@ pub fn notices_of_charge(charge: &Value, now: DateTime<Utc>) -> Notices {
     Ok(notices)
 }
 
-pub fn failed_refund(refund: &Value) -> Result<Option<Notice>, NotUnderstood> {
+pub fn failed_refund(refund: &Value) -> Result<Option<PaymentNotice>, NotUnderstood> {
     let status = required(refund, "status", short_text)?;
     if status != "failed" && status != "canceled" {
         return Ok(None);
     }
-    Ok(transaction_id(refund)?.map(|transaction_id| Notice::RefundFailed { transaction_id }))
+    Ok(transaction_id(refund)?.map(|transaction_id| PaymentNotice::RefundFailed { transaction_id }))
 }
 
-pub fn dispute(dispute: &Value) -> Result<Option<Notice>, NotUnderstood> {
+pub fn dispute(dispute: &Value) -> Result<Option<PaymentNotice>, NotUnderstood> {
     let state = match required(dispute, "status", short_text)?.as_str() {
         "warning_needs_response" | "warning_under_review" => DisputeState::Inquiry,
         "warning_closed" | "prevented" => DisputeState::InquiryClosed,
@@ -99,7 +102,8 @@ pub fn dispute(dispute: &Value) -> Result<Option<Notice>, NotUnderstood> {
         "lost" => DisputeState::Lost,
         _ => return Err(NotUnderstood("status")),
     };
-    Ok(transaction_id(dispute)?.map(|transaction_id| Notice::Dispute { transaction_id, state }))
+    Ok(transaction_id(dispute)?
+        .map(|transaction_id| PaymentNotice::Dispute { transaction_id, state }))
 }
 
 pub fn order_id(object: &Value) -> Result<Option<OrderId>, NotUnderstood> {
@@ -114,14 +118,14 @@ pub fn time(value: &Value) -> Option<DateTime<Utc>> {
 fn completed_checkout(
     session: &Value,
     paid_at: DateTime<Utc>,
-) -> Result<Option<Notice>, NotUnderstood> {
+) -> Result<Option<PaymentNotice>, NotUnderstood> {
     let Some(order_id) = order_id(session)? else { return Ok(None) };
     match required(session, "payment_status", short_text)?.as_str() {
         "paid" => {}
         "unpaid" => return unpaid_checkout(session, UnpaidCheckout::Processing),
         _ => return Err(NotUnderstood("payment_status")),
     }
-    Ok(Some(Notice::CheckoutPaid(CheckoutPayment {
+    Ok(Some(PaymentNotice::CheckoutPaid(CheckoutPayment {
         transaction_id: required(session, "payment_intent", id_of)?,
         order_id,
         price: price(session, "amount_total")?,
@@ -133,24 +137,27 @@ fn completed_checkout(
 fn unpaid_checkout(
     session: &Value,
     state: UnpaidCheckout,
-) -> Result<Option<Notice>, NotUnderstood> {
-    Ok(order_id(session)?.map(|order_id| Notice::CheckoutUnpaid { order_id, state }))
+) -> Result<Option<PaymentNotice>, NotUnderstood> {
+    Ok(order_id(session)?.map(|order_id| PaymentNotice::CheckoutUnpaid { order_id, state }))
 }
 
 fn has_refund(charge: &Value) -> bool {
     charge["refunded"] == true || charge["amount_refunded"].as_u64().is_some_and(|part| part > 0)
 }
 
-fn refund_of_charge(charge: &Value, at: DateTime<Utc>) -> Result<Option<Notice>, NotUnderstood> {
+fn refund_of_charge(
+    charge: &Value,
+    at: DateTime<Utc>,
+) -> Result<Option<PaymentNotice>, NotUnderstood> {
     let Some(transaction_id) = transaction_id(charge)? else { return Ok(None) };
     if charge["refunded"] == true {
-        return Ok(Some(Notice::Refund { transaction_id, is_refunded: true, at }));
+        return Ok(Some(PaymentNotice::Refund { transaction_id, is_refunded: true, at }));
     }
     let refunded = Fraction {
         part: required(charge, "amount_refunded", Value::as_u64)?,
         whole: required(charge, "amount", Value::as_u64)?,
     };
-    Ok(Some(Notice::PartRefund { transaction_id, refunded }))
+    Ok(Some(PaymentNotice::PartRefund { transaction_id, refunded }))
 }
 
 /// Returns `None` for a charge that has no PaymentIntent, which is never one of ours.

@@ -10,7 +10,7 @@ use crate::{
     schema::BehaviourTable,
 };
 
-pub type AbuseLog<A> = Documents<Abuse, A>;
+pub type AbuseRecords<A> = Documents<Abuse, A>;
 
 fn abuses() -> Key {
     Key::new("ABUSE", "AT#")
@@ -31,7 +31,7 @@ impl Document for Abuse {
     }
 }
 
-impl<A: Readable> AbuseLog<A> {
+impl<A: Readable> AbuseRecords<A> {
     /// Returns a page of the log, the newest first.
     pub async fn page(&self, page_request: &PageRequest) -> Result<Paged<Abuse>> {
         Ok(self

@@ -35,7 +35,7 @@ const FILES_PER_PAGE: usize = 30;
 const PAGE_TIMEOUT: Duration = Duration::from_secs(8);
 
 handles! {
-    pub struct Archive {
+    pub struct ArchiveWriter {
         table: Table<BehaviourTable, Write>,
         files: Files<folder::Archive, Write>,
     }
@@ -77,7 +77,7 @@ fn drop_copies(lines: &mut BTreeSet<String>) {
     });
 }
 
-impl Archive {
+impl ArchiveWriter {
     /// Records whether these viewers may be in the day's files. An erasure and an export find the
     /// files by these marks.
     pub async fn set_marks(
@@ -104,7 +104,7 @@ impl Archive {
     }
 
     /// Adds the events to a file, and removes the erased viewers' events from it.
-    pub async fn revise(
+    pub async fn rewrite_file(
         &self,
         day: NaiveDate,
         shard: u32,

@@ -45,12 +45,12 @@ impl Document for Claim {
 }
 
 handles! {
-    pub struct EventIds {
+    pub struct EventIdClaims {
         claims: Documents<Claim, Write>,
     }
 }
 
-impl EventIds {
+impl EventIdClaims {
     /// Claims the ids of these events, and returns the events that hold their claims.
     pub async fn claim(&self, mut events: Vec<Behaviour>) -> Result<Vec<Behaviour>> {
         events.sort_by_key(|event| event.at);

@@ -100,7 +100,7 @@ impl<A: Readable> BehaviourLog<A> {
 
     /// Streams one shard's events of a period, the earliest first. The index may lag a write,
     /// usually by under a second.
-    pub fn pages(
+    pub fn stream_shard(
         &self,
         shard: u32,
         period: Range<DateTime<Utc>>,
@@ -124,7 +124,7 @@ impl<A: Readable> BehaviourLog<A> {
         period: Range<DateTime<Utc>>,
         limit: usize,
     ) -> Result<(Vec<Behaviour>, Option<DateTime<Utc>>)> {
-        let mut pages = self.pages(shard, period);
+        let mut pages = self.stream_shard(shard, period);
         let mut events = Vec::<Behaviour>::new();
         while let Some(page) = pages.try_next().await? {
             for event in page {
@@ -138,7 +138,7 @@ impl<A: Readable> BehaviourLog<A> {
     }
 
     /// Returns for each event whether it is in the log.
-    pub async fn holds(&self, events: &[Behaviour]) -> Result<Vec<bool>> {
+    pub async fn are_logged(&self, events: &[Behaviour]) -> Result<Vec<bool>> {
         let keys = Vec::from_iter(events.iter().map(key_of));
         let found = self.table.get_many(keys.clone(), Consistency::Strong).await?;
         let found = BTreeSet::from_iter(found.iter().map(Key::from));
@@ -174,7 +174,7 @@ impl BehaviourLog<Write> {
         }
     }
 
-    pub async fn link(&self, account: &UserId, guest: &UserId) -> Result<()> {
+    pub async fn link_guest(&self, account: &UserId, guest: &UserId) -> Result<()> {
         self.table
             .write_all(vec![(
                 viewer_key(account, MERGED_GUEST).with_suffix(guest),
@@ -183,7 +183,7 @@ impl BehaviourLog<Write> {
             .await
     }
 
-    pub async fn unlink(&self, account: &UserId, guest: &UserId) -> Result<()> {
+    pub async fn unlink_guest(&self, account: &UserId, guest: &UserId) -> Result<()> {
         self.table.delete(viewer_key(account, MERGED_GUEST).with_suffix(guest)).await
     }
 }

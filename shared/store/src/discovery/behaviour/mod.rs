@@ -14,9 +14,9 @@ mod log;
 mod statistics;
 
 pub use self::{
-    abuse::AbuseLog,
-    archive::{Archive, ArchiveReader},
-    event_ids::EventIds,
+    abuse::AbuseRecords,
+    archive::{ArchiveReader, ArchiveWriter},
+    event_ids::EventIdClaims,
     log::BehaviourLog,
-    statistics::{DailyStatistics, DayOfVideo},
+    statistics::{DailyStatistics, VideoDayMetrics},
 };

@@ -10,7 +10,7 @@ use futures::future::try_join_all;
 use matinee_base::handles;
 use matinee_domain::{
     Day, Fingerprint, VideoId,
-    discovery::trending::{DailyTotals, Metrics},
+    discovery::trending::{DailyTotals, VideoMetrics},
 };
 use serde::{Deserialize, Serialize};
 
@@ -27,10 +27,10 @@ const SHARDS: u32 = 8;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct DayOfVideo {
+pub struct VideoDayMetrics {
     pub video_id: VideoId,
     pub day: Day,
-    pub metrics: Metrics,
+    pub metrics: VideoMetrics,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,7 +58,7 @@ fn totals() -> Key {
     Key::new("TOTALS", "DAY#")
 }
 
-fn rows(page: Paged<Item>) -> Result<Paged<DayOfVideo>> {
+fn rows(page: Paged<Item>) -> Result<Paged<VideoDayMetrics>> {
     page.try_map(|item| Ok(decode::<Stored<_>>(item)?.value))
 }
 
@@ -74,12 +74,16 @@ impl<A: Readable> DailyStatistics<A> {
         &self,
         video: &VideoId,
         page_request: &PageRequest,
-    ) -> Result<Paged<DayOfVideo>> {
+    ) -> Result<Paged<VideoDayMetrics>> {
         rows(self.table.range(days_of(video), SortOrder::Descending, page_request).await?)
     }
 
     /// Returns a day's videos, the most viewed first.
-    pub async fn of_day(&self, day: Day, page_request: &PageRequest) -> Result<Paged<DayOfVideo>> {
+    pub async fn of_day(
+        &self,
+        day: Day,
+        page_request: &PageRequest,
+    ) -> Result<Paged<VideoDayMetrics>> {
         let shards = try_join_all((0..SHARDS).map(|shard| {
             self.table.list(videos_of(day, shard), SortOrder::Descending, page_request)
         }));
@@ -103,7 +107,7 @@ impl<A: Readable> DailyStatistics<A> {
         Ok(stored.map(|stored| stored.value))
     }
 
-    pub async fn uncounted(&self, mut days: Vec<Day>) -> Result<Vec<Day>> {
+    pub async fn uncounted_days(&self, mut days: Vec<Day>) -> Result<Vec<Day>> {
         let found = self
             .table
             .get_many(days.iter().copied().map(counted).collect(), Consistency::Strong)
@@ -122,14 +126,14 @@ impl DailyStatistics<Write> {
     pub async fn write(
         &self,
         app_totals: DailyTotals,
-        videos: HashMap<VideoId, Metrics>,
+        videos: HashMap<VideoId, VideoMetrics>,
     ) -> Result<()> {
         let day = app_totals.day;
         let puts = videos.into_iter().map(|(video_id, metrics)| {
             let key = days_of(&video_id).with_suffix(day);
             let list = videos_of(day, Fingerprint::from(&video_id).shard(SHARDS));
             let sort_key = format!("{:015}#{:015}#{video_id}", metrics.views, metrics.viewers);
-            let mut item = encode(&Stored { value: DayOfVideo { video_id, day, metrics } })?;
+            let mut item = encode(&Stored { value: VideoDayMetrics { video_id, day, metrics } })?;
             item.extend(list.attributes(sort_key));
             Ok((key, Some(item)))
         });

@@ -74,7 +74,7 @@ impl PickLists {
         self.redis.command(SHORT_TIMEOUT, redis::cmd("DEL").arg(key(viewer))).await
     }
 
-    pub async fn default(&self) -> Result<Option<Arc<[VideoId]>>> {
+    pub async fn default_list(&self) -> Result<Option<Arc<[VideoId]>>> {
         match self.default.fresh(DEFAULT_LIST_CACHE_TTL) {
             Some(videos) => Ok(Some(videos)),
             None => self.default.reload(self.get(DEFAULT)).await,
@@ -87,7 +87,7 @@ impl PickLists {
 
     /// Returns the shared random list, and stores the result of `draw` if there is none. When many
     /// requests draw at once, the first result is stored and all of them get it.
-    pub async fn random(
+    pub async fn get_or_store_random_list(
         &self,
         draw: impl Future<Output = Result<Vec<VideoId>>>,
     ) -> Result<Vec<VideoId>> {

@@ -10,7 +10,7 @@ use matinee_domain::{
     Fingerprint, UserId,
     discovery::{
         behaviour::Behaviour,
-        trending::{Hour, Metrics, TrendingItem, ViewerActivity, hour_of},
+        trending::{Hour, TrendingItem, VideoMetrics, ViewerActivity, hour_of},
     },
     interactions::totals::Subject,
     settings::{Settings, TrendingSettings},
@@ -38,20 +38,20 @@ scripts! {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Entry {
+pub struct RankedEntry {
     #[serde(rename = "contender")]
     pub item: TrendingItem,
-    pub metrics: Metrics,
+    pub metrics: VideoMetrics,
 }
 
-impl Entry {
+impl RankedEntry {
     pub(super) fn rank_key(&self, settings: &TrendingSettings) -> f64 {
         self.item.rank_key(&self.metrics, &settings.weights)
     }
 }
 
 handles! {
-    pub struct Trending {
+    pub struct TrendingBoards {
         clock: Clock,
         redis: Redis,
     }
@@ -86,7 +86,7 @@ impl Keys {
     }
 
     /// Returns the keys of the boards that an entry is on.
-    fn boards_of(&self, entry: Option<&Entry>) -> Vec<String> {
+    fn boards_of(&self, entry: Option<&RankedEntry>) -> Vec<String> {
         let Some(entry) = entry else { return Vec::new() };
         let mut boards = vec![board(self.shard, None)];
         for category in &entry.item.categories {
@@ -100,9 +100,9 @@ impl Keys {
     }
 }
 
-impl Trending {
+impl TrendingBoards {
     /// Counts one viewer's events of one video. An event that was counted before changes nothing.
-    /// The ranking shows the result after the next [`place`](Self::place).
+    /// The ranking shows the result after the next [`update_rank`](Self::update_rank).
     pub async fn count(
         &self,
         subject: &Subject,
@@ -127,7 +127,7 @@ impl Trending {
                 .and_then(|json| serde_json::from_str(json).ok())
                 .unwrap_or_default();
             activity.forget_before(first_hour);
-            let mut hours = BTreeMap::<Hour, Metrics>::new();
+            let mut hours = BTreeMap::<Hour, VideoMetrics>::new();
             for event in &events {
                 if let Some((hour, change)) = activity.count(event, duration_ms, settings) {
                     *hours.entry(hour).or_default() += change;
@@ -171,7 +171,7 @@ impl Trending {
 
     /// Puts an item on its boards by its metrics, and returns whether it is ranked. It is removed
     /// if `item` is `None`, or if it has no events in the window.
-    pub async fn place(
+    pub async fn update_rank(
         &self,
         subject: &Subject,
         item: Option<&TrendingItem>,
@@ -183,14 +183,14 @@ impl Trending {
         measure.key(&entries).arg(&keys.subject);
         let (revision, totals, viewers, previous_json): (String, String, i64, String) =
             self.redis.script(LONG_TIMEOUT, &measure).await?;
-        let metrics = Metrics { viewers, ..serde_json::from_str(&totals)? };
+        let metrics = VideoMetrics { viewers, ..serde_json::from_str(&totals)? };
         let entry = match item {
-            Some(item) if metrics != Metrics::default() => {
-                Some(Entry { item: item.clone(), metrics })
+            Some(item) if metrics != VideoMetrics::default() => {
+                Some(RankedEntry { item: item.clone(), metrics })
             }
             _ => None,
         };
-        let previous: Option<Entry> = serde_json::from_str(&previous_json).ok();
+        let previous: Option<RankedEntry> = serde_json::from_str(&previous_json).ok();
         let joined = keys.boards_of(entry.as_ref());
         let mut left = keys.boards_of(previous.as_ref());
         left.retain(|board| !joined.contains(board));
@@ -213,7 +213,7 @@ impl Trending {
     }
 
     /// Returns every entry of one shard.
-    pub async fn entries(&self, shard: u32) -> Result<Vec<Entry>> {
+    pub async fn entries(&self, shard: u32) -> Result<Vec<RankedEntry>> {
         let entries: Vec<String> = self
             .redis
             .command(5 * LONG_TIMEOUT, redis::cmd("HVALS").arg(key(shard, "entries")))
@@ -222,7 +222,7 @@ impl Trending {
     }
 
     /// Returns the best entries of each shard, in no order.
-    pub(super) async fn top(&self, category: Option<&String>) -> Result<Vec<Entry>> {
+    pub(super) async fn top(&self, category: Option<&String>) -> Result<Vec<RankedEntry>> {
         let shards = try_join_all((0..SHARDS).map(|shard| self.top_of(shard, category))).await?;
         Ok(shards.concat().iter().filter_map(|json| serde_json::from_str(json).ok()).collect())
     }

@@ -20,7 +20,7 @@ const LOG_LAG: TimeDelta = TimeDelta::minutes(15);
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Gap {
+pub struct TrendingGap {
     /// This field is not named `shard`, because that attribute would put the item in the log's
     /// index.
     log_shard: u32,
@@ -30,7 +30,7 @@ pub struct Gap {
     noted_at: DateTime<Utc>,
 }
 
-impl Gap {
+impl TrendingGap {
     pub fn period(&self) -> Range<DateTime<Utc>> {
         self.minute..self.minute + TimeDelta::minutes(1)
     }
@@ -55,13 +55,13 @@ fn minute_of(at: DateTime<Utc>) -> DateTime<Utc> {
 }
 
 handles! {
-    pub struct Gaps {
+    pub struct TrendingGapStore {
         clock: Clock,
         table: Table<BehaviourTable, Write>,
     }
 }
 
-impl Gaps {
+impl TrendingGapStore {
     /// Records the minutes of these events as gaps. The events must have the user id that they are
     /// logged under.
     pub async fn note(&self, events: &[Behaviour]) -> Result<()> {
@@ -69,7 +69,7 @@ impl Gaps {
         let mut puts = Vec::new();
         for event in events {
             let log_shard = shard_of(&event.user_id);
-            let gap = Gap { log_shard, minute: minute_of(event.at), noted_at };
+            let gap = TrendingGap { log_shard, minute: minute_of(event.at), noted_at };
             puts.push((gap.key(), Some(encode(&gap)?)));
         }
         self.table.write_all(puts).await
@@ -84,11 +84,15 @@ impl Gaps {
     }
 
     /// Returns a shard's gaps, the earliest first.
-    pub async fn of_shard(&self, shard: u32, page_request: &PageRequest) -> Result<Paged<Gap>> {
+    pub async fn of_shard(
+        &self,
+        shard: u32,
+        page_request: &PageRequest,
+    ) -> Result<Paged<TrendingGap>> {
         self.table.range(gaps_of(shard), SortOrder::Ascending, page_request).await?.try_map(decode)
     }
 
-    pub async fn remove(&self, gap: &Gap) -> Result<()> {
+    pub async fn remove(&self, gap: &TrendingGap) -> Result<()> {
         self.table.delete(gap.key()).await
     }
 }

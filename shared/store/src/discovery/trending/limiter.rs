@@ -18,18 +18,18 @@ scripts! {
 }
 
 handles! {
-    pub struct EventLimiter {
+    pub struct TrendingEventLimiter {
         redis: Redis,
     }
 }
 
-pub struct Admitted {
+pub struct AdmittedEvents {
     pub count: usize,
     /// Whether this is the first request of the minute to pass the limit.
     pub is_first_excess: bool,
 }
 
-impl EventLimiter {
+impl TrendingEventLimiter {
     /// Returns how many of a request's events fit in the minute of `at`. The same request always
     /// gets the same answer.
     pub async fn admit(
@@ -39,7 +39,7 @@ impl EventLimiter {
         at: DateTime<Utc>,
         request: &str,
         events: usize,
-    ) -> Result<Admitted> {
+    ) -> Result<AdmittedEvents> {
         let mut admit = ADMIT.key(format!(
             "{{rate:{:x}}}:v1:{}",
             Fingerprint::of(sender).0,
@@ -47,6 +47,6 @@ impl EventLimiter {
         ));
         admit.arg(request).arg(events).arg(limit).arg(MINUTE_TTL.num_milliseconds());
         let (count, is_first_excess) = self.redis.script(LONG_TIMEOUT, &admit).await?;
-        Ok(Admitted { count, is_first_excess })
+        Ok(AdmittedEvents { count, is_first_excess })
     }
 }

@@ -21,10 +21,10 @@ mod refill;
 mod snapshot;
 
 pub use self::{
-    boards::{Entry, SHARDS, Trending},
-    gaps::{Gap, Gaps},
-    limiter::{Admitted, EventLimiter},
-    rankings::Rankings,
-    refill::RefillState,
-    snapshot::Snapshots,
+    boards::{RankedEntry, SHARDS, TrendingBoards},
+    gaps::{TrendingGap, TrendingGapStore},
+    limiter::{AdmittedEvents, TrendingEventLimiter},
+    rankings::TrendingReader,
+    refill::TrendingRefillState,
+    snapshot::TrendingSnapshotStore,
 };

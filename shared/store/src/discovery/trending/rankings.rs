@@ -14,9 +14,9 @@ use matinee_base::{Clock, ProcessMemory, handles};
 use matinee_domain::settings::TrendingSettings;
 
 use super::{
-    boards::{Entry, Trending},
-    refill::RefillState,
-    snapshot::{Snapshot, Snapshots},
+    boards::{RankedEntry, TrendingBoards},
+    refill::TrendingRefillState,
+    snapshot::{Snapshot, TrendingSnapshotStore},
 };
 use crate::{
     Read, Result,
@@ -27,27 +27,27 @@ const MAX_KEPT_LISTS: usize = 200;
 const SNAPSHOT_TTL: TimeDelta = TimeDelta::minutes(1);
 
 handles! {
-    pub struct Rankings {
+    pub struct TrendingReader {
         clock: Clock,
-        trending: Trending,
-        refill: RefillState,
-        snapshots: Snapshots<Read>,
+        trending: TrendingBoards,
+        refill: TrendingRefillState,
+        snapshots: TrendingSnapshotStore<Read>,
         snapshot: Cached<Arc<Snapshot>>,
-        served: CachedMap<Option<String>, Arc<[Entry]>>,
+        served: CachedMap<Option<String>, Arc<[RankedEntry]>>,
         last_read: ProcessMemory<HashMap<Option<String>, Snapshot>>,
     }
 }
 
-impl Rankings {
+impl TrendingReader {
     /// Returns the best entries, in no order. A process keeps them for `cacheSeconds`.
     pub async fn top(
         &self,
         category: Option<String>,
         settings: &TrendingSettings,
-    ) -> Result<Arc<[Entry]>> {
+    ) -> Result<Arc<[RankedEntry]>> {
         let load = |missing: Vec<Option<String>>| async move {
             let Some(category) = missing.into_iter().next() else { return Ok(Vec::new()) };
-            let entries: Arc<[Entry]> = self.load(&category, settings).await.into();
+            let entries: Arc<[RankedEntry]> = self.load(&category, settings).await.into();
             Ok(vec![(category, entries)])
         };
         let ttl = TimeDelta::seconds(settings.cache_seconds.into());
@@ -55,7 +55,11 @@ impl Rankings {
         Ok(found.remove(&category).unwrap_or_default())
     }
 
-    async fn load(&self, category: &Option<String>, settings: &TrendingSettings) -> Vec<Entry> {
+    async fn load(
+        &self,
+        category: &Option<String>,
+        settings: &TrendingSettings,
+    ) -> Vec<RankedEntry> {
         let live =
             futures::try_join!(self.trending.top(category.as_ref()), self.refill.is_refilled());
         match live {
@@ -77,7 +81,7 @@ impl Rankings {
         }
     }
 
-    fn remember(&self, category: &Option<String>, entries: &[Entry]) {
+    fn remember(&self, category: &Option<String>, entries: &[RankedEntry]) {
         let mut last_read = self.last_read.lock();
         if last_read.len() >= MAX_KEPT_LISTS {
             last_read.clear();
@@ -86,7 +90,7 @@ impl Rankings {
         last_read.insert(category.clone(), list);
     }
 
-    async fn last_list(&self, category: &Option<String>) -> Vec<Entry> {
+    async fn last_list(&self, category: &Option<String>) -> Vec<RankedEntry> {
         let saved = self.saved(category).await;
         let last_read = self.last_read.lock();
         match last_read.get(category) {
@@ -117,7 +121,10 @@ impl Rankings {
     }
 }
 
-fn best_of_each_subject(mut entries: Vec<Entry>, settings: &TrendingSettings) -> Vec<Entry> {
+fn best_of_each_subject(
+    mut entries: Vec<RankedEntry>,
+    settings: &TrendingSettings,
+) -> Vec<RankedEntry> {
     entries.sort_by(|a, b| b.rank_key(settings).total_cmp(&a.rank_key(settings)));
     let mut seen = BTreeSet::new();
     entries.retain(|entry| seen.insert(entry.item.subject.clone()));

@@ -25,13 +25,13 @@ scripts! {
 }
 
 handles! {
-    pub struct RefillState {
+    pub struct TrendingRefillState {
         redis: Redis,
         noted: Cached<()>,
     }
 }
 
-impl RefillState {
+impl TrendingRefillState {
     /// Records that events are counted as they come from `at` on, unless Redis knows an earlier
     /// time.
     pub async fn note_live(&self, at: DateTime<Utc>) -> Result<()> {
@@ -50,7 +50,7 @@ impl RefillState {
     /// Returns since when events have been counted as they came, and how far each shard of the log
     /// has been replayed. After Redis has lost its data, the first is `now` and the second is
     /// empty.
-    pub async fn progress(
+    pub async fn start_or_read_progress(
         &self,
         now: DateTime<Utc>,
     ) -> Result<(DateTime<Utc>, BTreeMap<u32, DateTime<Utc>>)> {
@@ -65,7 +65,7 @@ impl RefillState {
         Ok((since, replayed.collect()))
     }
 
-    /// Records how far a shard has been replayed. `since` is what [`progress`](Self::progress)
+    /// Records how far a shard has been replayed. `since` is what [`Self::start_or_read_progress`]
     /// returned. The result is `false` if Redis has lost its data since then, and the replay must
     /// begin again.
     pub async fn note_replayed(

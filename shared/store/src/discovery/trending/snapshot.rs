@@ -7,7 +7,7 @@ use matinee_base::{Clock, handles};
 use matinee_domain::settings::TrendingSettings;
 use serde::{Deserialize, Serialize};
 
-use super::boards::Entry;
+use super::boards::RankedEntry;
 use crate::{
     Readable, Result, Write,
     files::{Files, folder},
@@ -26,26 +26,30 @@ const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
 #[serde(rename_all = "camelCase")]
 pub(super) struct Snapshot {
     pub taken_at: DateTime<Utc>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<RankedEntry>,
 }
 
 handles! {
-    pub struct Snapshots<A> {
+    pub struct TrendingSnapshotStore<A> {
         clock: Clock,
         files: Files<folder::Trending, A>,
     }
 }
 
-impl<A: Readable> Snapshots<A> {
+impl<A: Readable> TrendingSnapshotStore<A> {
     pub(super) async fn read(&self) -> Result<Option<Snapshot>> {
         let Some(json) = self.files.read(FILE, READ_TIMEOUT).await? else { return Ok(None) };
         Ok(Some(serde_json::from_slice(&json)?))
     }
 }
 
-impl Snapshots<Write> {
+impl TrendingSnapshotStore<Write> {
     /// Saves the best of these entries: the top overall, and the top of each category.
-    pub async fn save(&self, mut entries: Vec<Entry>, settings: &TrendingSettings) -> Result<()> {
+    pub async fn save(
+        &self,
+        mut entries: Vec<RankedEntry>,
+        settings: &TrendingSettings,
+    ) -> Result<()> {
         entries.sort_by(|a, b| b.rank_key(settings).total_cmp(&a.rank_key(settings)));
         let mut kept = Vec::new();
         let mut ranks = HashMap::<String, usize>::new();

@@ -8,7 +8,7 @@ use matinee_domain::{
     settings::Settings,
     wallet::{
         CoinKind, LedgerAccount, Transfer, Wallet, WalletError,
-        commerce::{Notice, Payment, Provider, SaleEvidence},
+        commerce::{Payment, PaymentNotice, PaymentProvider, SaleEvidence},
     },
 };
 use matinee_tests::NOON;
@@ -47,7 +47,7 @@ pub struct Life<'a> {
     deleted: Option<usize>,
     transactions: HashMap<String, Transaction>,
     /// Stripe's notices that are still to come, some for the second time.
-    late_notices: Vec<Notice>,
+    late_notices: Vec<PaymentNotice>,
     pending_deposit: Option<Transfer>,
     at_partner_minor: i64,
 }
@@ -176,11 +176,13 @@ impl<'a> Life<'a> {
                 let kind = if kind == "PAID" { CoinKind::Paid } else { CoinKind::Bonus };
                 wallet.grant(kind, Coins(coins.unsigned_abs()), &key, now).unwrap();
             }
-            Request::GiveVip { days } => wallet.vip.give(days.try_into().unwrap(), now).unwrap(),
+            Request::GiveVip { days } => {
+                wallet.vip.give_days(days.try_into().unwrap(), now).unwrap()
+            }
             Request::Order(product) => {
                 holder.note_order(key.clone(), product);
                 self.person.note(now, format_args!("the {} is order {key}", product.id));
-                self.begin_transaction(Provider::Stripe, &key, product, place);
+                self.begin_transaction(PaymentProvider::Stripe, &key, product, place);
             }
             Request::Stripe { order, action, is_lost } => self.notify(&order, action, is_lost),
             Request::PayAfterRefund { order } => {
@@ -189,7 +191,7 @@ impl<'a> Life<'a> {
             }
             Request::StoreEvent(event) => {
                 self.begin_transaction(
-                    Provider::Revenuecat,
+                    PaymentProvider::Revenuecat,
                     &event.purchase.id,
                     event.purchase.product,
                     place,
@@ -198,7 +200,7 @@ impl<'a> Life<'a> {
             }
             Request::HeldBack(event) => {
                 self.begin_transaction(
-                    Provider::Revenuecat,
+                    PaymentProvider::Revenuecat,
                     &event.purchase.id,
                     event.purchase.product,
                     place,
@@ -225,7 +227,13 @@ impl<'a> Life<'a> {
         }
     }
 
-    fn begin_transaction(&mut self, provider: Provider, id: &str, product: Product, wallet: usize) {
+    fn begin_transaction(
+        &mut self,
+        provider: PaymentProvider,
+        id: &str,
+        product: Product,
+        wallet: usize,
+    ) {
         if !self.transactions.contains_key(id) {
             let payment = Payment::new(provider, id, self.now);
             self.transactions.insert(id.to_owned(), Transaction { payment, product, wallet });
@@ -253,7 +261,7 @@ impl<'a> Life<'a> {
         }
     }
 
-    fn deliver(&mut self, notice: &Notice) {
+    fn deliver(&mut self, notice: &PaymentNotice) {
         self.person.note(self.now, format_args!("deliver {notice:?}"));
         let transaction = self.transactions.get_mut(notice.transaction_id().unwrap()).unwrap();
         let place = transaction.wallet;

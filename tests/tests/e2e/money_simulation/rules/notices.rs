@@ -4,8 +4,8 @@ use chrono::{DateTime, Utc};
 use matinee_domain::wallet::{
     Wallet,
     commerce::{
-        self, CheckoutPayment, DisputeState, Fraction, Money, Notice, Order, Payment, SaleEvidence,
-        SaleKind, StoreSale,
+        self, CheckoutPayment, DisputeState, Fraction, Money, Order, Payment, PaymentNotice,
+        SaleEvidence, SaleKind, StoreSale,
     },
 };
 use serde_json::{Value, json};
@@ -44,10 +44,10 @@ impl Catalogue {
         product: Product,
         action: StripeAction,
         at: DateTime<Utc>,
-    ) -> Notice {
+    ) -> PaymentNotice {
         let transaction_id = order.to_owned();
         match action {
-            StripeAction::Pay => Notice::CheckoutPaid(CheckoutPayment {
+            StripeAction::Pay => PaymentNotice::CheckoutPaid(CheckoutPayment {
                 transaction_id,
                 order_id: product.id.parse().unwrap(),
                 price: self.price.clone(),
@@ -55,12 +55,12 @@ impl Catalogue {
                 is_sandbox: false,
             }),
             StripeAction::Refund | StripeAction::PartRefund { total: PRICE_MINOR, .. } => {
-                Notice::Refund { transaction_id, is_refunded: true, at }
+                PaymentNotice::Refund { transaction_id, is_refunded: true, at }
             }
             StripeAction::PartRefund { total, .. } => {
                 let refunded =
                     Fraction { part: total.unsigned_abs(), whole: self.price.amount_minor };
-                Notice::PartRefund { transaction_id, refunded }
+                PaymentNotice::PartRefund { transaction_id, refunded }
             }
             StripeAction::Dispute { status } => {
                 let state = match status {
@@ -68,19 +68,21 @@ impl Catalogue {
                     "lost" => DisputeState::Lost,
                     _ => DisputeState::Open,
                 };
-                Notice::Dispute { transaction_id, state }
+                PaymentNotice::Dispute { transaction_id, state }
             }
         }
     }
 
-    pub fn store_notice(&self, event: &StoreEvent) -> Notice {
+    pub fn store_notice(&self, event: &StoreEvent) -> PaymentNotice {
         let StoreEvent { kind, purchase, at } = event;
         match kind {
             StoreEventKind::Purchase => self.sale(purchase, SaleEvidence::Purchase, *at),
             StoreEventKind::Cancellation => self.sale(purchase, SaleEvidence::Update, *at),
-            StoreEventKind::Refund => {
-                Notice::Refund { transaction_id: purchase.id.clone(), is_refunded: true, at: *at }
-            }
+            StoreEventKind::Refund => PaymentNotice::Refund {
+                transaction_id: purchase.id.clone(),
+                is_refunded: true,
+                at: *at,
+            },
         }
     }
 
@@ -89,13 +91,13 @@ impl Catalogue {
         purchase: &Purchase,
         evidence: SaleEvidence,
         as_of: DateTime<Utc>,
-    ) -> Notice {
+    ) -> PaymentNotice {
         let mut price = self.price.clone();
         if purchase.is_trial() || evidence == SaleEvidence::Update {
             price.amount_minor = 0;
         }
         let subscription = purchase.subscription.as_ref();
-        Notice::StoreSold(StoreSale {
+        PaymentNotice::StoreSold(StoreSale {
             transaction_id: purchase.id.clone(),
             original_transaction_id: subscription.map(|period| period.original_id.clone()),
             buyers: Vec::new(),
@@ -114,7 +116,7 @@ impl Catalogue {
     /// Calls the rules in the order that the payment functions do, without their reads and writes.
     pub fn settle(
         &self,
-        notice: &Notice,
+        notice: &PaymentNotice,
         payment: &mut Payment,
         wallet: &mut Wallet,
         now: DateTime<Utc>,
@@ -122,11 +124,11 @@ impl Catalogue {
         let before = payment.clone();
         payment.record_notice(notice);
         match notice {
-            Notice::CheckoutPaid(checkout) if before.purchase.is_none() => {
+            PaymentNotice::CheckoutPaid(checkout) if before.purchase.is_none() => {
                 let order = self.orders.iter().find(|order| order.id == checkout.order_id);
                 payment.accept_checkout(checkout, order, now);
             }
-            Notice::StoreSold(sale) if before.purchase.is_none() => {
+            PaymentNotice::StoreSold(sale) if before.purchase.is_none() => {
                 payment.user_id = Some(wallet.user_id.clone());
                 payment.accept_sale(sale, &self.products, None);
             }

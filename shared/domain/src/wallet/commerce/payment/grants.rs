@@ -7,7 +7,7 @@ use crate::{
     Coins, Digest,
     settings::PaymentSettings,
     wallet::{
-        PurchasedCoins, Term, Wallet, WalletError,
+        PurchasedCoins, VipTerm, Wallet, WalletError,
         commerce::{DisputeState, Order, OrderStatus},
     },
 };
@@ -36,7 +36,7 @@ impl Payment {
     }
 
     /// Returns the VIP that the payment grants, given all that is known of it.
-    pub fn term(&self) -> Option<Term> {
+    pub fn term(&self) -> Option<VipTerm> {
         let purchase = self.purchase.as_ref()?;
         if self.is_refunded || purchase.goods.vip_days == 0 {
             return None;
@@ -44,7 +44,7 @@ impl Payment {
         if let Some(expires_at) = purchase.expires_at {
             let from = purchase.purchased_at.max(self.moved_at.unwrap_or(purchase.purchased_at));
             let until = expires_at.min(purchase.replaced_at.unwrap_or(expires_at));
-            return Some(Term::Period { from, until });
+            return Some(VipTerm::Period { from, until });
         }
         // Days from before the import are already in the imported VIP, and would count twice.
         if purchase.predates_import {
@@ -55,7 +55,7 @@ impl Payment {
         if days == 0 {
             return None;
         }
-        Some(Term::Days { from, days })
+        Some(VipTerm::Days { from, days })
     }
 
     /// Refuses a new test purchase that the settings do not allow, and counts one that they do.
@@ -104,7 +104,7 @@ impl Payment {
         if granted == self.term() {
             return;
         }
-        holder.vip.change(&self.id, granted, self.term(), now);
+        holder.vip.change_term(&self.id, granted, self.term(), now);
         if let Some(id) = &self.subscription_id {
             holder.note_subscription(id);
         }
@@ -113,10 +113,14 @@ impl Payment {
     /// Takes the VIP from its former holder, when the subscription moved to another user at `at`.
     /// They keep the elapsed part of a period, or bought days that waited behind it would count as used.
     pub fn remove_vip_from(&self, former: &mut Wallet, at: DateTime<Utc>, now: DateTime<Utc>) {
-        former.vip.change(&self.id, self.term(), None, now);
-        if let Some(Term::Period { from, until }) = self.term() {
+        former.vip.change_term(&self.id, self.term(), None, now);
+        if let Some(VipTerm::Period { from, until }) = self.term() {
             let id = Digest::of_all(&["left", self.id.as_str(), &at.to_rfc3339()]).id();
-            former.vip.set(&id, Some(Term::Period { from, until: until.min(at).min(now) }), now);
+            former.vip.set_term(
+                &id,
+                Some(VipTerm::Period { from, until: until.min(at).min(now) }),
+                now,
+            );
         }
         if let Some(id) = &self.subscription_id {
             former.forget_subscription(id);

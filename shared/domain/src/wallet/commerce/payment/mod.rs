@@ -12,7 +12,9 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{DisputeState, Fraction, Goods, Money, Outcome, Provider, store_facts::StoreFacts};
+use super::{
+    DisputeState, Fraction, Goods, Money, Outcome, PaymentProvider, store_facts::StoreFacts,
+};
 use crate::{Coins, OrderId, PaymentId, ProductId, UserId};
 
 /// These are the times, relative to a period's end, at which the store is asked about a missing renewal.
@@ -70,7 +72,7 @@ pub struct Purchase {
 #[serde(rename_all = "camelCase")]
 pub struct Payment {
     pub id: PaymentId,
-    pub provider: Provider,
+    pub provider: PaymentProvider,
     pub transaction_id: String,
     /// The original transaction id of the subscription that this payment is a period of.
     #[serde(default)]
@@ -112,7 +114,7 @@ pub struct Payment {
 }
 
 impl Payment {
-    pub fn new(provider: Provider, transaction_id: &str, created_at: DateTime<Utc>) -> Self {
+    pub fn new(provider: PaymentProvider, transaction_id: &str, created_at: DateTime<Utc>) -> Self {
         Self {
             id: provider.payment_id(transaction_id),
             provider,
@@ -148,7 +150,7 @@ impl Payment {
     /// Whether a transfer of the subscription at this time applies to this payment, and is the latest known.
     pub fn moves_at(&self, at: DateTime<Utc>) -> bool {
         let was_bought = self.purchase.as_ref().is_some_and(|purchase| purchase.purchased_at <= at);
-        self.provider == Provider::Revenuecat && was_bought && self.moved_at < Some(at)
+        self.provider == PaymentProvider::Revenuecat && was_bought && self.moved_at < Some(at)
     }
 
     /// Returns how much of `price` has been refunded.

@@ -6,8 +6,8 @@ use super::{Payment, PaymentFlag, Purchase};
 use crate::{
     ProductId,
     wallet::commerce::{
-        CheckoutPayment, DisputeState, Goods, Notice, Order, Product, SaleEvidence, SaleKind,
-        StoreSale, store_facts::StoreFacts,
+        CheckoutPayment, DisputeState, Goods, Order, PaymentNotice, Product, SaleEvidence,
+        SaleKind, StoreSale, store_facts::StoreFacts,
     },
 };
 
@@ -16,13 +16,13 @@ const PROMOTIONAL: &str = "promotional";
 
 impl Payment {
     /// Records the facts of a notice. One of the `accept` methods then makes a purchase of them.
-    pub fn record_notice(&mut self, notice: &Notice) {
+    pub fn record_notice(&mut self, notice: &PaymentNotice) {
         match notice {
-            Notice::CheckoutPaid(checkout) => {
+            PaymentNotice::CheckoutPaid(checkout) => {
                 self.price.get_or_insert_with(|| checkout.price.clone());
             }
-            Notice::StoreSold(sale) => self.record_sale(sale),
-            Notice::Refund { is_refunded, at, .. } => {
+            PaymentNotice::StoreSold(sale) => self.record_sale(sale),
+            PaymentNotice::Refund { is_refunded, at, .. } => {
                 // The newest notice wins. If a refund and its reversal have the same time, the refund wins.
                 let is_newer = Some(*at) > self.refund_as_of;
                 let wins_tie = Some(*at) == self.refund_as_of && *is_refunded;
@@ -31,18 +31,18 @@ impl Payment {
                     self.refund_as_of = Some(*at);
                 }
             }
-            Notice::PartRefund { refunded, .. } => {
+            PaymentNotice::PartRefund { refunded, .. } => {
                 if self.part_refunded.is_none_or(|known| known.part < refunded.part) {
                     self.part_refunded = Some(*refunded);
                 }
             }
-            Notice::RefundFailed { .. } => self.has_failed_refund = true,
-            Notice::Dispute { state, .. } => {
+            PaymentNotice::RefundFailed { .. } => self.has_failed_refund = true,
+            PaymentNotice::Dispute { state, .. } => {
                 self.dispute = self.dispute.max(Some(*state));
                 self.has_won_dispute |= *state == DisputeState::Won;
                 self.is_refunded |= *state == DisputeState::Lost;
             }
-            Notice::PlanChanged { new_store_product_id, .. } => {
+            PaymentNotice::PlanChanged { new_store_product_id, .. } => {
                 let facts = self.store_facts();
                 if !facts.has_plan_change {
                     facts.next_store_product_id = new_store_product_id.clone();
@@ -52,7 +52,7 @@ impl Payment {
                 }
                 facts.has_plan_change = true;
             }
-            Notice::CheckoutUnpaid { .. } | Notice::StoreMoved { .. } => {}
+            PaymentNotice::CheckoutUnpaid { .. } | PaymentNotice::StoreMoved { .. } => {}
         }
         self.update_derived_fields();
     }
