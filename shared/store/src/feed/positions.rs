@@ -24,6 +24,8 @@ const DISMISSED_TTL: TimeDelta = TimeDelta::days(30);
 /// A failed commit fails the request, so it gets a longer timeout than other commands.
 const COMMIT_TIMEOUT: Duration = Duration::from_secs(1);
 const ABORT_TIMEOUT: Duration = Duration::from_millis(200);
+/// No viewer waits for an erasure, and one that keeps timing out becomes a dead letter.
+const ERASE_TIMEOUT: Duration = Duration::from_secs(5);
 
 scripts! {
     RESERVE = "reserve.lua";
@@ -113,7 +115,7 @@ impl FeedPositions {
     pub async fn erase(&self, viewer: &UserId) -> Result<()> {
         let prefix = self.lease(viewer, None).key_prefix;
         let keys = ["position", "seen", "dismissed"].map(|name| format!("{prefix}{name}"));
-        self.redis.command(SHORT_TIMEOUT, redis::cmd("DEL").arg(&keys)).await
+        self.redis.command(ERASE_TIMEOUT, redis::cmd("DEL").arg(&keys)).await
     }
 
     /// Reads the log of the videos that the feed has served the viewer.

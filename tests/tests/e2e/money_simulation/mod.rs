@@ -45,11 +45,10 @@ async fn simulate(first_seed: u64, operations: usize, left_out: Vec<String>) {
     let mut total = Report::default();
     while let Some(report) = reports.next().await {
         total.extend(report);
-        println!(
-            "{} operations and {} failed attempts so far",
-            total.operations(),
-            total.failed_attempts
-        );
+        let verdict = if total.has_violations() { "VIOLATIONS" } else { "no violation" };
+        let operations = total.operations();
+        let failed = total.failed_attempts;
+        println!("{operations} operations, {failed} failed attempts and {verdict} so far");
     }
     total.assert_no_violation();
     assert!(total.failed_attempts > 0, "no fault reached an operation");
