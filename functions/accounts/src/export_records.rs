@@ -251,7 +251,8 @@ impl RecordReader {
 
     /// Returns each posted video, with its text and the state of its review.
     async fn posted_videos(&self, user: &UserId, request: &PageRequest) -> Result<Paged<Value>> {
-        let postings = self.posted.of(user, request).await?.filter_map(Draft::into_value);
+        let postings =
+            self.posted.list_by_creator(user, request).await?.filter_map(Draft::into_value);
         let ids = postings.map(|posting| posting.video_id);
         let mut found = HashMap::new();
         for id in ids.clone().into_items() {
@@ -317,7 +318,7 @@ impl RecordReader {
     }
 
     async fn uploads(&self, user: &UserId, request: &PageRequest) -> Result<Paged<Value>> {
-        Ok(self.uploads.of(user, request).await?.map(|upload| {
+        Ok(self.uploads.list_by_creator(user, request).await?.map(|upload| {
             json!({
                 "id": upload.id,
                 "sizeBytes": upload.size_bytes,
