@@ -11,7 +11,7 @@ use matinee_domain::{
 };
 use matinee_runtime::http::{ErrorCode, Problem};
 use matinee_store::{
-    Result, StoreError, Write,
+    Attempt, Result, StoreError, Write,
     accounts::{AccountRecords, ActiveAccountError},
     files::{Files, folder},
     limiter::{RateLimitKey, RateLimiter},
@@ -52,8 +52,7 @@ impl AvatarUploads {
         until_saved(|| self.try_set_avatar(viewer, &key)).await
     }
 
-    /// Returns `None` if someone else wrote first.
-    async fn try_set_avatar(&self, viewer: &UserId, key: &str) -> Result<Option<String>, Problem> {
+    async fn try_set_avatar(&self, viewer: &UserId, key: &str) -> Result<Attempt<String>, Problem> {
         let mut active = match self.accounts.load_active(viewer).await {
             Ok(active) => active,
             Err(ActiveAccountError::Store(error)) => return Err(error.into()),
@@ -68,7 +67,8 @@ impl AvatarUploads {
         account.set_avatar(url.clone());
         let replaced = account.avatar_replaced_since(&active.account);
         *active.guard = Some(account);
-        Ok(self.purge_outbox.save(&active.guard, replaced).await?.then_some(url))
+        let is_saved = self.purge_outbox.save(&active.guard, replaced).await?;
+        Ok(Attempt::if_saved(is_saved, url))
     }
 }
 
@@ -93,29 +93,28 @@ impl AvatarHandover {
         Ok(())
     }
 
-    /// Returns `None` if someone else wrote first.
     async fn try_move_avatar(
         &self,
         folder: &str,
         key: &str,
         member: &UserId,
-    ) -> Result<Option<()>> {
+    ) -> Result<Attempt<()>> {
         let new_key = key.replacen(folder, &avatar_folder(member), 1);
         let new_url = self.public.url(&new_key);
         let mut draft = self.accounts.load(member).await?;
-        let Some(account) = draft.as_mut() else { return Ok(Some(())) };
+        let Some(account) = draft.as_mut() else { return Ok(Attempt::Done(())) };
         let shown_url = account.profile.avatar_url.as_deref().unwrap_or_default();
         if shown_url == new_url {
-            return Ok(Some(()));
+            return Ok(Attempt::Done(()));
         }
         if file_key_in_folder(folder, shown_url) != Some(key) {
             // An earlier try may have made the copy.
             self.media.delete(&new_key).await?;
-            return Ok(Some(()));
+            return Ok(Attempt::Done(()));
         }
         let image = self.media.read(key, SMALL_FILE_TIMEOUT).await?.ok_or(StoreError::Contended)?;
         self.media.write(&new_key, image, SMALL_FILE_TIMEOUT).await?;
         account.set_avatar(new_url);
-        Ok(draft.save().await?.then_some(()))
+        Ok(Attempt::if_saved(draft.save().await?, ()))
     }
 }

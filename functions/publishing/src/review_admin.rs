@@ -22,7 +22,7 @@ use matinee_runtime::{
         until_saved,
     },
 };
-use matinee_store::Draft;
+use matinee_store::{Attempt, Draft};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
@@ -175,10 +175,8 @@ impl ReviewAdmin {
             let mut draft = self.load(id).await?;
             let review = draft.as_mut().ok_or_else(|| Problem::not_found("review"))?;
             change(review, self.review_writer.clock.now())?;
-            if !self.review_writer.save(&draft).await? {
-                return Ok(None);
-            }
-            Ok(draft.into_value())
+            let review = review.clone();
+            Ok(Attempt::if_saved(self.review_writer.save(&draft).await?, review))
         })
         .await?;
         Ok(Json(self.presenter.document(review).await?))

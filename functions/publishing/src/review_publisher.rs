@@ -14,7 +14,7 @@ use matinee_domain::{
     },
 };
 use matinee_store::{
-    OperationError, Read, Result, StoreError, Write,
+    Attempt, OperationError, Read, Result, StoreError, Write,
     catalog::CategoryRecords,
     files::{Files, folder},
     public_media::PublicMedia,
@@ -217,7 +217,9 @@ impl ReviewPublisher {
         until_saved(|| async {
             let mut draft = self.editor.dramas.load(id).await?;
             let now = self.editor.clock.now();
-            let Some(drama) = draft.as_mut() else { return Ok::<_, PublishError>(Some(())) };
+            let Some(drama) = draft.as_mut() else {
+                return Ok::<_, PublishError>(Attempt::Done(()));
+            };
             let before = drama.clone();
             let mut fields = fields.clone();
             if let Some(status) = status
@@ -237,7 +239,8 @@ impl ReviewPublisher {
                 Err(OperationError::Refused(invalid)) => return Err(refused(invalid)),
                 Err(OperationError::Store(error)) => return Err(PublishError::Store(error)),
             }
-            Ok(self.editor.dramas.save(&mut draft, now).await?.then_some(()))
+            let is_saved = self.editor.dramas.save(&mut draft, now).await?;
+            Ok(Attempt::if_saved(is_saved, ()))
         })
         .await
     }

@@ -17,7 +17,7 @@ use matinee_domain::{
 use matinee_providers::moderation::ModerationClient;
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Draft, Read, Result, Write,
+    Attempt, Draft, Read, Result, Write,
     community::WordFilters,
     operations::settings::SettingsStore,
     publishing::TranscodeRecords,
@@ -61,10 +61,9 @@ async fn consume(lambda: Arc<ReviewStepLambda>, message: Message) -> Result<(), 
 }
 
 impl ReviewStepLambda {
-    /// Returns `None` if someone else changed the review first.
-    async fn try_step(&self, id: &ReviewId) -> Result<Option<()>> {
+    async fn try_step(&self, id: &ReviewId) -> Result<Attempt<()>> {
         let mut draft = self.review_writer.reviews.load(id).await?;
-        let Some(review) = draft.as_mut() else { return Ok(Some(())) };
+        let Some(review) = draft.as_mut() else { return Ok(Attempt::Done(())) };
         let editor = &self.publisher.editor;
         let clock = &self.review_writer.clock;
         let subject = ReviewSubject::load(review, &editor.catalog, &editor.dramas).await?;
@@ -82,7 +81,7 @@ impl ReviewStepLambda {
             Step::Publishing => self.publish(review, &subject).await?,
             Step::Waiting | Step::Live | Step::Rejected | Step::Failed | Step::Withdrawn => {}
         }
-        Ok(self.review_writer.save(&draft).await?.then_some(()))
+        Ok(Attempt::if_saved(self.review_writer.save(&draft).await?, ()))
     }
 
     async fn check(&self, review: &Review, subject: &ReviewSubject) -> Result<AutomaticCheck> {

@@ -5,7 +5,7 @@ use matinee_app::submissions::ReviewQueue;
 use matinee_base::{Clock, handles};
 use matinee_domain::{TranscodeId, event::Event, publishing::Transcode};
 use matinee_store::{
-    Result, StoreError, Write,
+    Attempt, Result, StoreError, Write,
     publishing::TranscodeRecords,
     sqs::{EventPublisher, topic},
     until_saved,
@@ -70,9 +70,9 @@ impl TranscodeTracker {
                 None => false,
             };
             if !draft.save().await? {
-                return Ok::<_, StoreError>(None);
+                return Ok::<_, StoreError>(Attempt::Retry);
             }
-            Ok(Some((was_accepted, draft.into_value())))
+            Ok(Attempt::Done((was_accepted, draft.into_value())))
         })
         .await?;
         if let Some(transcode) = &saved

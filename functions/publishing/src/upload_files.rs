@@ -8,7 +8,7 @@ use futures::TryStreamExt;
 use matinee_base::{Clock, handles};
 use matinee_domain::publishing::{FileKind, FileType, Upload, UploadStatus};
 use matinee_store::{
-    Result, StoreError, Write,
+    Attempt, Result, StoreError, Write,
     files::{Files, folder},
     publishing::UploadRecords,
     until_saved,
@@ -107,10 +107,8 @@ impl UploadFiles {
             if upload.file == seen.file && upload.status == seen.status {
                 change(upload, self.clock.now());
             }
-            if !draft.save().await? {
-                return Ok(None);
-            }
-            Ok(draft.into_value())
+            let upload = upload.clone();
+            Ok(Attempt::if_saved(draft.save().await?, upload))
         })
         .await
     }

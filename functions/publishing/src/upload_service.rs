@@ -10,7 +10,7 @@ use matinee_domain::{
 };
 use matinee_runtime::http::{ErrorCode, Json, Problem, Reply, until_saved};
 use matinee_store::{
-    Changes, Draft, Read, Write,
+    Attempt, Changes, Draft, Read, Write,
     accounts::AccountRecords,
     operations::settings::SettingsStore,
     publishing::UploadQuotaRecords,
@@ -116,8 +116,7 @@ impl UploadService {
         }
     }
 
-    /// Resumes the upload, or starts it if it is new or has failed. Returns `None` if someone else
-    /// wrote first.
+    /// Resumes the upload, or starts it if it is new or has failed.
     async fn try_begin(
         &self,
         id: &UploadId,
@@ -125,7 +124,7 @@ impl UploadService {
         request: &BeginUploadRequest,
         encoding: Option<&str>,
         settings: &Settings,
-    ) -> Result<Option<Upload>, Problem> {
+    ) -> Result<Attempt<Upload>, Problem> {
         let mut draft = self.upload_files.uploads.load(id).await?;
         let now = self.upload_files.clock.now();
         if let Some(existing) = draft.as_mut() {
@@ -134,8 +133,8 @@ impl UploadService {
                 if existing.status != UploadStatus::Verifying {
                     existing.touched_at = now;
                 }
-                let is_saved = draft.save().await?;
-                return Ok(if is_saved { draft.into_value() } else { None });
+                let upload = existing.clone();
+                return Ok(Attempt::if_saved(draft.save().await?, upload));
             }
             self.upload_files.discard(existing).await?;
         }
@@ -146,7 +145,7 @@ impl UploadService {
             changes = changes.and(&quota);
         }
         let file = format!("{id}-{}", unique_id());
-        *draft = Some(Upload {
+        let upload = Upload {
             id: id.clone(),
             uploader: uploader.clone(),
             size_bytes: request.size_bytes,
@@ -160,9 +159,10 @@ impl UploadService {
             failure: None,
             is_used: false,
             touched_at: now,
-        });
+        };
+        *draft = Some(upload.clone());
         let is_saved = changes.and(&draft).commit().await?;
-        Ok(if is_saved { draft.into_value() } else { None })
+        Ok(Attempt::if_saved(is_saved, upload))
     }
 
     /// Returns the creator's quota with this file counted, to be saved with the new upload.

@@ -16,7 +16,7 @@ use matinee_runtime::{
     },
 };
 use matinee_store::{
-    Read, Write,
+    Attempt, Read, Write,
     publishing::webhooks::{WebhookDeliveryRecords, WebhookRecords},
 };
 
@@ -70,7 +70,7 @@ async fn replace_webhook(
         let webhook =
             Webhook { id: id.clone(), details: details.clone(), secret, version: version + 1 };
         *draft = Some(webhook.clone());
-        Ok(draft.save().await?.then_some(Json(webhook)))
+        Ok(Attempt::if_saved(draft.save().await?, Json(webhook)))
     })
     .await
 }
