@@ -232,7 +232,7 @@ impl PicksRead {
             return Ok(Vec::new());
         };
         let number = rand::random_range(0..queue.size) / matinee_domain::feed::CHUNK_LEN;
-        let chunks = self.queues.load(&queue, number).await?;
+        let chunks = self.queues.load_chunks(&queue, number).await?;
         Ok(chunks
             .and_then(|chunks| chunks.get(&number).map(|videos| sample(videos)))
             .unwrap_or_default())
