@@ -1,4 +1,4 @@
-//! `trending-lambda`: counts each event towards trending within seconds, up to the limits for each
+//! `trending-apply`: counts each event towards trending within seconds, up to the limits for each
 //! viewer and IP address.
 
 use std::sync::Arc;

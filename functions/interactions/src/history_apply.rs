@@ -1,4 +1,4 @@
-//! `history-lambda`: records each viewer's watch history and positions, and clears them on request.
+//! `history-apply`: records each viewer's watch history and positions, and clears them on request.
 
 use std::{iter::zip, sync::Arc};
 

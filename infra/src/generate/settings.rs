@@ -31,7 +31,10 @@ impl Reference<'_> {
     fn rows(&self, path: &[&str], field: &Value, default: &Value) -> String {
         let schema = self.resolve(field);
         let Some(properties) = schema["properties"].as_object() else {
-            let description = field["description"].as_str().or(schema["description"].as_str());
+            // An optional reference has its description on one of its alternatives.
+            let alternatives = field["oneOf"].as_array().into_iter().flatten();
+            let mut candidates = [field].into_iter().chain(alternatives).chain([schema]);
+            let description = candidates.find_map(|candidate| candidate["description"].as_str());
             return format!(
                 "| `{}` | {} | {} | {} |\n",
                 path.join("."),

@@ -1,3 +1,4 @@
+// `make generate` writes this file.
 fn main() -> std::process::ExitCode {
     matinee_runtime::main(matinee_accounts::account_erase::function())
 }
