@@ -139,7 +139,7 @@ fn item_before_and_after(table: &str, item: &Value) -> Option<(Value, Value)> {
             let fields = fields_of(item, &[]);
             (fields_of(item, &["version"]), through!(StoredSettings, fields))
         }
-        "DAILY" => (value.clone(), through!(store::discovery::behaviour::DayOfVideo, value)),
+        "DAILY" => (value.clone(), through!(store::discovery::behaviour::VideoDayMetrics, value)),
         "TOTALS" => (value.clone(), through!(trending::DailyTotals, value)),
         "VIEWER" => {
             let text = item["event"]["S"].as_str()?;
