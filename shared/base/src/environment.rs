@@ -11,6 +11,8 @@ pub mod variable {
 
     pub const CACHES: &str = "MATINEE_CACHES";
     pub const REDIS_URL: &str = "MATINEE_REDIS_URL";
+    /// Raises the time that a call waits for Redis, for a machine that is slow or busy.
+    pub const REDIS_MIN_TIMEOUT_MS: &str = "MATINEE_REDIS_MIN_TIMEOUT_MS";
     /// A queue's URL is this, followed by the queue's name.
     pub const QUEUE_URL_PREFIX: &str = "MATINEE_QUEUE_URL_PREFIX";
     /// The names of all the consumers' queues.

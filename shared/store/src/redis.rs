@@ -25,6 +25,8 @@ const IDLE_CONNECTION_TIMEOUT: Duration = Duration::from_secs(120);
 #[derive(Clone)]
 pub(crate) struct Redis {
     client: ClusterClient,
+    /// No call gives up sooner than this.
+    min_timeout: Duration,
     cached: Arc<Mutex<Option<CachedConnection>>>,
 }
 
@@ -37,7 +39,7 @@ struct CachedConnection {
 }
 
 impl Redis {
-    pub fn new(url: &str) -> RedisResult<Self> {
+    fn new(url: &str, min_timeout: Duration) -> RedisResult<Self> {
         // This fails only if a provider is installed already, which serves as well.
         let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
         // The driver's default of 16 slow retries would outlast any request.
@@ -46,7 +48,7 @@ impl Redis {
             .min_retry_wait(5)
             .max_retry_wait(20)
             .build()?;
-        Ok(Self { client, cached: Arc::default() })
+        Ok(Self { client, min_timeout, cached: Arc::default() })
     }
 
     pub async fn command<T: FromRedisValue>(&self, timeout: Duration, command: &Cmd) -> Result<T> {
@@ -88,7 +90,7 @@ impl Redis {
             self.mark_failed();
             attempt().await
         };
-        let error = match tokio::time::timeout(timeout, attempts).await {
+        let error = match tokio::time::timeout(timeout.max(self.min_timeout), attempts).await {
             Ok(Ok(reply)) => return Ok(reply),
             Ok(Err(error)) if !error.is_timeout() => {
                 StoreError::Failed { store: "Redis", cause: error.to_string() }
@@ -131,7 +133,13 @@ impl Handle for Redis {
 
     fn open(connections: &Connections) -> std::result::Result<Self, ConfigError> {
         connections.shared_client(|| {
-            Self::new(connections.environment.required(variable::REDIS_URL)?)
+            let environment = &connections.environment;
+            let mut min_timeout = Duration::ZERO;
+            if environment.optional(variable::REDIS_MIN_TIMEOUT_MS).is_some() {
+                min_timeout =
+                    Duration::from_millis(environment.parsed(variable::REDIS_MIN_TIMEOUT_MS)?);
+            }
+            Self::new(environment.required(variable::REDIS_URL)?, min_timeout)
                 .map_err(|cause| ConfigError::invalid(variable::REDIS_URL, cause))
         })
     }

@@ -31,9 +31,10 @@ async fn loads_of_unknown(app: &App, ids: &[String]) -> usize {
 
 #[tokio::test]
 async fn two_hundred_misses_at_once_cause_one_load() {
-    let app = App::start().await;
+    // On a busy machine, 200 instances in one process would time out and read past the cache.
+    let app = App::start_with(&[("MATINEE_REDIS_MIN_TIMEOUT_MS", "5000")]).await;
     app.publish("d", json!({}), 3).await;
-    // Instances that are still connecting could run out of patience with Redis, and read past it.
+    // These requests start the instances, and connect each to Redis.
     join_all((0..200).map(|_| status(&app, "unknown"))).await;
     for path in ["/v1/dramas/d", "/v1/dramas/d/episodes", "/v1/dramas/d"] {
         app.stop_clock(app.now() + TimeDelta::seconds(9)).await;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use chrono::TimeDelta;
 use matinee_tests::{
     App,
@@ -69,6 +70,15 @@ fn distinct(hosts: Vec<String>) -> String {
     Vec::from_iter(BTreeSet::from_iter(hosts)).join(" ")
 }
 
+/// A CDN's URL has its expiry in the query, and a playlist's has it inside its token.
+fn with_later_expiry(url: &str, seconds: i64) -> String {
+    let extend = |text: &str| text.replace(&seconds.to_string(), &(seconds + 3_600).to_string());
+    let Some((_, token)) = url.split_once("ticket=") else { return extend(url) };
+    let payload = token.split('.').nth(1).unwrap();
+    let claims = String::from_utf8(BASE64_URL_SAFE_NO_PAD.decode(payload).unwrap()).unwrap();
+    url.replace(payload, &BASE64_URL_SAFE_NO_PAD.encode(extend(&claims)))
+}
+
 #[tokio::test]
 async fn expired_altered_and_foreign_addresses_are_refused_on_every_host() {
     let app = app_with_drama().await;
@@ -94,7 +104,7 @@ async fn expired_altered_and_foreign_addresses_are_refused_on_every_host() {
     let seconds = expires_at.timestamp();
     let changes: [&dyn Fn(&String) -> String; 4] = [
         &|url| url.split('?').next().unwrap().to_owned(),
-        &|url| url.replace(&seconds.to_string(), &(seconds + 3_600).to_string()),
+        &|url| with_later_expiry(url, seconds),
         &|url| format!("{}{}", &url[..url.len() - 1], if url.ends_with('0') { 1 } else { 0 }),
         &|url| url.replace("/d-1/", "/d-2/"),
     ];
