@@ -167,6 +167,9 @@ async fn a_play_url_is_not_sold_by_way_of_a_failed_fetch_or_of_prices_that_waite
     assert_eq!(app.review("v").await["step"], "FAILED");
     let approved = app.admin.patch(VIDEO, json!({"status": "APPROVED"})).await;
     assert_eq!(approved.faulty_fields(), ["playUrl"]);
+    app.take_down(&["v"]).await;
+    let restored = app.admin.patch(VIDEO, json!({"status": "APPROVED"})).await;
+    assert_eq!(restored.faulty_fields(), ["playUrl"]);
 
     app.publish("d", json!({"episodes": [{}]}), 0).await;
     app.admin.post("/v1/admin/dramas/d/submission", json!({"freeEpisodes": 0})).await.ok();

@@ -67,11 +67,14 @@ impl<'a> PricingChange<'a> {
         Some(url)
     }
 
-    /// A video that awaits approval sells nothing yet. It may have been let in for the sake of media
-    /// that never came.
+    /// A video that awaits approval, or never had it, has sold nothing yet. It may have been let in
+    /// for the sake of media that never came.
     fn is_approval(&self) -> bool {
-        let awaited = self.before.is_some_and(|(video, _)| video.listing.status.awaits_approval());
-        awaited && self.after.0.listing.status == VideoStatus::Approved
+        let Some((before, _)) = self.before else { return false };
+        let was_never_approved =
+            before.listing.status != VideoStatus::Approved && before.listing.approved_at.is_none();
+        let was_unsold = before.listing.status.awaits_approval() || was_never_approved;
+        was_unsold && self.after.0.listing.status == VideoStatus::Approved
     }
 }
 
