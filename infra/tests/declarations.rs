@@ -130,7 +130,7 @@ fn a_role_holds_only_what_its_function_needs() {
         ["CdnHealthFunction", "PlayFunction", "PlaylistsFunction"]
     );
     assert_eq!(resources_with(&["WebhooksTable.Arn"]), ["WebhookAdminRole", "WebhookSendRole"]);
-    assert_eq!(resources_with(&["/archive/"]), ["ArchiveWriteRole"]);
+    assert_eq!(resources_with(&["/archive/"]), ["AccountExportRole", "ArchiveWriteRole"]);
     assert_eq!(
         resources_with(&["${TicketKey}"]),
         ["PlayFunction", "PlaylistsFunction", "SearchFunction", "VideoReadFunction"]
@@ -148,6 +148,7 @@ fn a_role_holds_only_what_its_function_needs() {
             "ReviewStepRole",
             "SearchIndexRole",
             "TranscodeRole",
+            "TrendingRefreshRole",
             "UploadVerifyRole",
             "UploadsRole"
         ]

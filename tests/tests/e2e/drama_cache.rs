@@ -15,6 +15,11 @@ fn loads(calls: &[Call], key: &str) -> usize {
         .count()
 }
 
+/// On a busy machine, many instances in one process would time out and read past the cache.
+async fn start_waiting_for_redis() -> App {
+    App::start_with(&[("MATINEE_REDIS_MIN_TIMEOUT_MS", "5000")]).await
+}
+
 async fn status(app: &App, id: &str) -> u16 {
     app.anonymous.get(&format!("/v1/dramas/{id}")).await.status
 }
@@ -31,8 +36,7 @@ async fn loads_of_unknown(app: &App, ids: &[String]) -> usize {
 
 #[tokio::test]
 async fn two_hundred_misses_at_once_cause_one_load() {
-    // On a busy machine, 200 instances in one process would time out and read past the cache.
-    let app = App::start_with(&[("MATINEE_REDIS_MIN_TIMEOUT_MS", "5000")]).await;
+    let app = start_waiting_for_redis().await;
     app.publish("d", json!({}), 3).await;
     // These requests start the instances, and connect each to Redis.
     join_all((0..200).map(|_| status(&app, "unknown"))).await;
@@ -88,7 +92,7 @@ async fn the_filter_never_hides_a_real_drama() {
 
 #[tokio::test]
 async fn entries_that_were_filled_together_expire_apart() {
-    let app = App::start().await;
+    let app = start_waiting_for_redis().await;
     let start = app.now();
     let dramas = ranked_ids(0..30);
     app.stop_clock(start).await;

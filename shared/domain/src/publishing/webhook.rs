@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use crate::{
     AnnouncementId, DramaId, Fields, Invalid, OrderId, PaymentId, ProductId, ReviewId, UserId,
-    VideoId, WebhookId, patched, publishing::ReviewTarget, settings::check_secure_url,
+    VideoId, WebhookId, patched, publishing::ReviewTarget, settings::checks::check_secure_url,
     wallet::commerce::Money,
 };
 

@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{check_country, check_ranges, check_secure_url};
+use super::checks::{check_country, check_ranges, check_secure_url};
 use crate::{Invalid, accounts::Identity, common::id::is_id, rate::Rate};
 
 const MAX_LEVELS: usize = 200;

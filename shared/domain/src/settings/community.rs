@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::check_ranges;
+use super::checks::check_ranges;
 use crate::{Invalid, community::PostKind, rate::Rate};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::check_ranges;
+use super::checks::check_ranges;
 use crate::{Invalid, catalog::surface::Surface};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -3,6 +3,8 @@
 //! Only the operator's overrides are stored, so a setting that was never changed follows its
 //! default. The doc comment of each field becomes its row in `docs/settings.md`.
 
+pub(crate) mod checks;
+
 mod accounts;
 mod community;
 mod discovery;
@@ -18,6 +20,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
+use self::checks::check_country;
 pub use self::{
     accounts::{AccountSettings, ExperienceSettings, Issuer, SmsSender, SmsSettings},
     community::CommunitySettings,
@@ -161,32 +164,5 @@ impl Settings {
         self.rewards.check(&mut invalid);
         self.transfer.check(&mut invalid);
         invalid.or(self)
-    }
-}
-
-/// Checks settings that are given as their name, value, minimum and maximum.
-fn check_ranges(invalid: &mut Invalid, area: &str, ranges: &[(&str, u32, u32, u32)]) {
-    for (name, value, min, max) in ranges {
-        if !(min..=max).contains(&value) {
-            invalid.add(format!("{area}.{name}"), format!("must be from {min} to {max}"));
-        }
-    }
-}
-
-/// Requires https, because anyone could read or answer plain HTTP. A URL on this machine is exempt.
-pub(crate) fn check_secure_url(invalid: &mut Invalid, field: &str, url: &str) {
-    let is_secure = url::Url::parse(url).is_ok_and(|url| {
-        url.scheme() == "https" || (url.scheme(), url.host_str()) == ("http", Some("127.0.0.1"))
-    });
-    if is_secure {
-        invalid.check_web_address(field, Some(url));
-    } else {
-        invalid.add(field, "must be an https address, or one at http://127.0.0.1");
-    }
-}
-
-fn check_country(invalid: &mut Invalid, field: &str, code: &str) {
-    if code.parse::<phonenumber::country::Id>().is_err() {
-        invalid.add(field, "must be a two-letter country code, such as CN");
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{check_ranges, check_secure_url};
+use super::checks::{check_ranges, check_secure_url};
 use crate::{Invalid, UserId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 use utoipa::ToSchema;
 
-use super::{check_ranges, check_secure_url};
+use super::checks::{check_ranges, check_secure_url};
 use crate::{CdnId, Invalid, common::text::check_web_address};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

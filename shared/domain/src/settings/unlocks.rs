@@ -4,7 +4,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::check_ranges;
+use super::checks::check_ranges;
 use crate::Invalid;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
