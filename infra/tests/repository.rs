@@ -1,6 +1,6 @@
 //! The shape of the repository: its generated files, the layers of its crates, and its manual's links.
 
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::panic, clippy::unwrap_used)]
 
 use std::{
     collections::BTreeSet,

@@ -56,7 +56,6 @@ pub(crate) struct ScenePath {
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-
 struct PaymentGuide {
     show: bool,
     tier: Tier,
