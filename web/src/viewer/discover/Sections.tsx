@@ -12,7 +12,7 @@ export function Latest() {
   return <CardGrid query={latest} empty={<Empty title={t('nothingYet')} />} />;
 }
 
-export function Module({ module }: { module: Schemas['List_Section']['items'][number] }) {
+export function Module({ module }: { module: Schemas['List_ModuleSummary']['items'][number] }) {
   const t = useT();
   // The seed keeps a random order stable across pages. Choosing the order again makes a new seed.
   const [query, setQuery] = useState(() => ({
