@@ -25,7 +25,7 @@ use crate::{
     Attempt, Changes, Documents, Read, Result, Write,
     accounts::AccountRecords,
     cached::Cached,
-    documents::{Document, is, value_of},
+    documents::{Document, ScanPosition, is, value_of},
     dynamo::{Consistency, Key, Scan, Table, read_across},
     schema::{AccountsTable, CommunityTable},
     until_saved,
@@ -36,7 +36,6 @@ const SHARDS: u32 = 16;
 /// A full shard is 200 KB. It then forgets its oldest account, whose works still do not open.
 const MAX_PER_SHARD: usize = 25_000;
 const SNAPSHOT_TTL: TimeDelta = TimeDelta::seconds(10);
-const BACKFILL_PAGE_LEN: i32 = 2_000;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Shard(RecentFingerprints<MAX_PER_SHARD>);
@@ -188,12 +187,7 @@ impl CreatorFilters {
 
 /// How far the backfill has scanned the accounts.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct BackfillProgress {
-    /// The partition and sort key of the last item that was scanned.
-    after: Option<(String, String)>,
-    is_done: bool,
-}
+struct BackfillProgress(ScanPosition);
 
 impl Document for BackfillProgress {
     type Table = CommunityTable;
@@ -220,21 +214,15 @@ impl HiddenCreatorBackfill {
     pub async fn run(&self) -> Result<()> {
         loop {
             let mut draft = self.progress.load(()).await?;
-            let progress = draft.get_or_insert_default();
-            if progress.is_done {
+            let BackfillProgress(position) = draft.get_or_insert_default();
+            if position.is_done() {
                 return Ok(());
             }
-            let after = progress.after.take().map(|(partition, sort)| Key::new(partition, sort));
-            let (items, next) =
-                self.every_account.scan_page(&[Account::KIND], after, BACKFILL_PAGE_LEN).await?;
-            for item in items {
-                let account: Account = value_of(item)?;
+            for account in position.next_page::<Account>(&self.every_account).await? {
                 if account.hides_works() {
                     until_saved(|| self.add(&account.id)).await?;
                 }
             }
-            progress.is_done = next.is_none();
-            progress.after = next.map(|key| (key.partition, key.sort));
             // If another run saved first, the next turn goes on from its place.
             draft.save().await?;
         }

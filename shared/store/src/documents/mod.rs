@@ -18,6 +18,7 @@ mod document;
 mod draft;
 mod lists;
 mod paged;
+mod scan;
 
 use std::marker::PhantomData;
 
@@ -32,6 +33,7 @@ pub use self::{
 pub(crate) use self::{
     document::{IndexList, is, sortable_time, value_of},
     paged::SortOrder,
+    scan::ScanPosition,
 };
 use crate::{
     Attempt, Result, Write,

@@ -8,23 +8,17 @@ use serde::{Deserialize, Serialize};
 use super::PaymentRecords;
 use crate::{
     Attempt, Documents, Result, Write,
-    documents::{Document, value_of},
+    documents::{Document, ScanPosition},
     dynamo::{Key, Scan, Table},
     schema::LedgerTable,
     until_saved,
 };
 
-const PAGE_LEN: i32 = 2_000;
 /// The rest of a large table waits for the next run, so that this run's checks are not late.
 const PAGES_PER_RUN: usize = 200;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Progress {
-    /// The partition and sort key of the last item that was scanned.
-    after: Option<(String, String)>,
-    is_done: bool,
-}
+struct Progress(ScanPosition);
 
 impl Document for Progress {
     type Table = LedgerTable;
@@ -49,17 +43,13 @@ impl RenewalBackfill {
     pub async fn continue_scan(&self, now: DateTime<Utc>) -> Result<()> {
         for _ in 0..PAGES_PER_RUN {
             let mut draft = self.progress.load(()).await?;
-            let progress = draft.get_or_insert_default();
-            if progress.is_done {
+            let Progress(position) = draft.get_or_insert_default();
+            if position.is_done() {
                 break;
             }
-            let after = progress.after.take().map(|(partition, sort)| Key::new(partition, sort));
-            let (items, next) = self.table.scan_page(&[Payment::KIND], after, PAGE_LEN).await?;
-            for item in items {
-                self.add_to_list(value_of(item)?, now).await?;
+            for payment in position.next_page::<Payment>(&self.table).await? {
+                self.add_to_list(payment, now).await?;
             }
-            progress.is_done = next.is_none();
-            progress.after = next.map(|key| (key.partition, key.sort));
             draft.save().await?;
         }
         Ok(())
