@@ -8,7 +8,7 @@ use matinee_domain::{
     Fields, Invalid, ProductId, check_version, take_id, take_version,
     wallet::commerce::{MAX_PRODUCTS, Product, ProductDetails},
 };
-use matinee_providers::payments::Stripe;
+use matinee_providers::payments::stripe_amounts;
 use matinee_runtime::{
     Function,
     http::{
@@ -39,7 +39,7 @@ struct SavedProduct {
 
 impl SavedProduct {
     fn of(product: Product) -> Self {
-        let problem = product.details.price().and_then(|price| Stripe::price_problem(&price));
+        let problem = product.details.price().and_then(|price| stripe_amounts::price_problem(&price));
         Self { product, warnings: Vec::from_iter(problem) }
     }
 }

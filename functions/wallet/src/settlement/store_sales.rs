@@ -11,7 +11,7 @@ use matinee_domain::{
 use matinee_runtime::http::Problem;
 use matinee_store::{Draft, PageRequest, StoreError};
 
-use super::{Settlement, transaction::PaymentTransaction};
+use super::{service::Settlement, transaction::PaymentTransaction};
 
 /// A store's purchase takes the attribution of an order that was made this shortly before it.
 const ATTRIBUTED_WITHIN: TimeDelta = TimeDelta::days(1);

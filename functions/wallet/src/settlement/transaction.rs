@@ -11,7 +11,7 @@ use matinee_domain::{
 use matinee_runtime::http::Problem;
 use matinee_store::{Attempt, Changes, Draft, Read, StoreError, wallet::WalletDraft};
 
-use super::{Settlement, SettlementResult};
+use super::service::{Settlement, SettlementResult};
 
 pub struct PaymentTransaction<'a> {
     settlement: &'a Settlement,

@@ -21,7 +21,7 @@ use matinee_domain::{
     Invalid,
     wallet::commerce::{Currency, Money, Order},
 };
-use matinee_providers::{payments::Stripe, signature};
+use matinee_providers::{payments::stripe_amounts, signature};
 use matinee_runtime::http::Problem;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -235,15 +235,15 @@ impl Checkout {
 }
 
 fn stripe_amount(price: &Money) -> Result<u64, Invalid> {
-    Stripe::amount_of(price)
+    stripe_amounts::to_stripe(price)
         .ok_or_else(|| Invalid::field("amountMinor", "is not one that Stripe takes"))
 }
 
 async fn open_session(State(checkout): State<Arc<Checkout>>, form: String) -> StripeReply {
     let session: NewSession = serde_urlencoded::from_str(&form)
         .map_err(|_| error(StatusCode::BAD_REQUEST, "parameter_missing"))?;
-    let price = Stripe::price_of(session.amount, session.currency);
-    if price.is_none_or(|price| Stripe::price_problem(&price).is_some()) {
+    let price = stripe_amounts::from_stripe(session.amount, session.currency);
+    if price.is_none_or(|price| stripe_amounts::price_problem(&price).is_some()) {
         return Err(error(StatusCode::BAD_REQUEST, "amount_too_small"));
     }
     let order = session.client_reference_id;

@@ -10,7 +10,7 @@ use serde::Deserialize;
 pub use self::{
     parsing::{NotUnderstood, ParsedCallback, ParsedNotices},
     revenuecat::RevenueCat,
-    stripe::{CheckoutError, Stripe, StripeListEntry, StripeListKind},
+    stripe::{CheckoutError, Stripe, StripeListEntry, StripeListKind, amounts as stripe_amounts},
 };
 use crate::config;
 

@@ -48,6 +48,7 @@ fn rescale(amount: u64, from_digits: u32, to_digits: u32) -> Option<u64> {
     u64::try_from(scaled / divisor).ok()
 }
 
+/// Converts a price to Stripe's units. Returns `None` if Stripe cannot express it.
 pub fn to_stripe(price: &Money) -> Option<u64> {
     rescale(price.amount_minor, price.currency.minor_digits(), stripe_digits(&price.currency))
 }

@@ -1,13 +1,13 @@
 //! Stripe Checkout. A payment's transaction id is its PaymentIntent's.
 
-mod amounts;
+pub mod amounts;
 mod lists;
 mod objects;
 
 use chrono::{DateTime, Utc};
 use matinee_domain::{
     OrderId,
-    wallet::commerce::{Currency, Money, Order, PaymentNotice, UnpaidCheckout},
+    wallet::commerce::{Order, PaymentNotice, UnpaidCheckout},
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::{Method, RequestBuilder, StatusCode};
@@ -50,20 +50,6 @@ pub enum CheckoutError {
 }
 
 impl Stripe {
-    /// Returns why Stripe would refuse to charge this price, if that is known without asking.
-    pub fn price_problem(price: &Money) -> Option<String> {
-        amounts::price_problem(price)
-    }
-
-    /// Converts a price to Stripe's units. Returns `None` if Stripe cannot express it.
-    pub fn amount_of(price: &Money) -> Option<u64> {
-        amounts::to_stripe(price)
-    }
-
-    pub fn price_of(amount: u64, currency: Currency) -> Option<Money> {
-        amounts::from_stripe(amount, currency)
-    }
-
     /// For the same order, Stripe answers with the same checkout for a day.
     pub async fn open_checkout(&self, order: &Order) -> Result<Checkout, CheckoutError> {
         let id = order.id.as_str();
