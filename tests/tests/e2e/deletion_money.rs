@@ -128,3 +128,23 @@ async fn debts_and_used_allowances_follow_a_phone_for_180_days() {
     app.advance(TimeDelta::days(180)).await;
     assert_eq!(free_views(&app.sign_in(&app.anonymous, PHONE).await.client).await, 3);
 }
+
+#[tokio::test]
+async fn an_open_dispute_freezes_the_same_persons_next_account_until_it_closes() {
+    let app = App::start().await;
+    app.import(vec![json!({"id": "paid", "access": "COINS", "coinPrice": 30})]).await;
+    app.sell_coins("pack", 30).await;
+    let first = app.sign_in(&app.anonymous, PHONE).await.client;
+    let order = first.order("pack").await;
+    app.sandbox("pay", &order, json!({})).await;
+    app.sandbox("dispute", &order, json!({"status": "needs_response"})).await;
+    first.delete("/v1/me?confirm=true").await.is(202);
+
+    let second = app.sign_in(&app.anonymous, PHONE).await;
+    app.grant(&second.user_id, "BONUS", 30).await;
+    assert_eq!(second.client.wallet().await["isFrozen"], true);
+    assert_eq!(second.client.unlock("paid", "key", 30).await.problem(), (403, "WALLET_FROZEN"));
+
+    app.sandbox("dispute", &order, json!({"status": "won"})).await;
+    second.client.unlock("paid", "key", 30).await.ok();
+}

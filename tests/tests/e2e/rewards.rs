@@ -81,6 +81,37 @@ async fn the_daily_cap_on_ads_holds_for_an_account_and_all_its_guests() {
 }
 
 #[tokio::test]
+async fn the_daily_cap_on_ads_holds_when_a_guest_takes_a_deleted_accounts_phone() {
+    const PHONE: &str = "+8613800138000";
+    let app = App::start().await;
+    let sign = admob(&app, 3).await;
+    let watch = async |user: &str, number: u32| {
+        let callback = sign("123", &format!("{user}-{number}"), user);
+        app.anonymous.get(&callback).await.ok()["granted"].clone()
+    };
+    // Each guest watches two ads on the same day, signs in and deletes the account.
+    for coins_kept in [20, 10, 0] {
+        let guest = app.guest().await;
+        for number in 0..2 {
+            assert_eq!(watch(&guest.user_id, number).await, true);
+        }
+        let account = app.sign_in(&guest.client, PHONE).await;
+        assert_eq!(account.client.balances().await, json!([0, coins_kept, 0, 0]));
+        if coins_kept < 20 {
+            assert_eq!(watch(&account.user_id, 2).await, false);
+            assert_eq!(account.client.balances().await, json!([0, coins_kept, 0, 0]));
+        }
+        account.client.delete("/v1/me").await.is(202);
+    }
+
+    app.advance(TimeDelta::days(1)).await;
+    let account = app.sign_in(&app.anonymous, PHONE).await;
+    assert_eq!(watch(&account.user_id, 0).await, true);
+    assert_eq!(account.client.balances().await, json!([0, 10, 0, 0]));
+    app.audit().await;
+}
+
+#[tokio::test]
 async fn a_signed_ad_earns_once_up_to_the_daily_cap() {
     let app = App::start().await;
     let sign = admob(&app, 2).await;

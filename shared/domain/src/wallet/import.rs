@@ -1,7 +1,5 @@
 //! A wallet's coins and VIP as rows of an import or an export.
 
-use std::collections::BTreeMap;
-
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -10,6 +8,7 @@ use super::{
     EntryKind,
     LedgerAccount::{Bonus, Debt, Held, Paid},
     VipTerm, Wallet,
+    imported_state::{CoinAmounts, OpeningBalance},
 };
 use crate::{
     Digest, DramaId, Invalid, PaymentId, UserId, VideoId,
@@ -22,24 +21,6 @@ const MAX_TRANSACTION_ID_CHARS: usize = 200;
 /// This takes the place of a subscription's id for VIP that no store renews.
 const NO_STORE: &str = "-";
 const REFERENCE: &str = "Opening balance";
-
-/// What was imported into a wallet, so that the same rows add nothing a second time.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub(super) struct ImportedState {
-    opening: Option<Opening>,
-    /// The end of each imported VIP period, by its original transaction id or [`NO_STORE`].
-    vip_until: BTreeMap<String, DateTime<Utc>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Opening {
-    coins: Amounts,
-    at: DateTime<Utc>,
-}
-
-/// The paid, bonus and owed coins, in that order.
-type Amounts = [i64; 3];
 
 /// The user who owns an imported store subscription.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -201,7 +182,7 @@ impl EntitlementRow {
 }
 
 impl Wallet {
-    fn amounts(&self) -> Amounts {
+    fn amounts(&self) -> CoinAmounts {
         [self.balances.get(Paid), self.balances.get(Bonus), -self.balances.get(Debt)]
     }
 
@@ -226,7 +207,7 @@ impl Wallet {
         let given = row.amounts()?;
         let is_first_import = self.imported.opening.is_none();
         let old = self.opening_amounts();
-        let new: Amounts = std::array::from_fn(|kind| given[kind].unwrap_or(old[kind]));
+        let new: CoinAmounts = std::array::from_fn(|kind| given[kind].unwrap_or(old[kind]));
         let is_own_export = row.is_whole_wallet == Some(true) && new == self.amounts();
         let is_change = new != old && !is_own_export;
         let coins_before = self.coins();
@@ -248,14 +229,14 @@ impl Wallet {
         Ok(result)
     }
 
-    fn opening_amounts(&self) -> Amounts {
+    fn opening_amounts(&self) -> CoinAmounts {
         self.imported.opening.map_or([0; 3], |opening| opening.coins)
     }
 
     fn replace_opening(
         &mut self,
         row: &BalanceRow,
-        new: Amounts,
+        new: CoinAmounts,
         now: DateTime<Utc>,
     ) -> Result<(), Invalid> {
         let old = self.opening_amounts();
@@ -279,9 +260,9 @@ impl Wallet {
         }
         let moves =
             [(Paid, new_paid - old_paid), (Bonus, new_bonus - old_bonus), (Debt, debt_removed)];
-        self.post(EntryKind::Opening, REFERENCE, &moves, now).map_err(|_| already_used())?;
+        self.post(EntryKind::OpeningBalance, REFERENCE, &moves, now).map_err(|_| already_used())?;
         let at = row.moved_at.or(self.opened_at()).unwrap_or(now);
-        self.imported.opening = Some(Opening { coins: new, at });
+        self.imported.opening = Some(OpeningBalance { coins: new, at });
         Ok(())
     }
 
@@ -345,7 +326,7 @@ impl Wallet {
 }
 
 /// Refuses a file that was imported before with its one column mapped to the other kind of coins.
-fn check_kinds_are_not_swapped(given: [Option<i64>; 3], old: Amounts) -> Result<(), Invalid> {
+fn check_kinds_are_not_swapped(given: [Option<i64>; 3], old: CoinAmounts) -> Result<(), Invalid> {
     let [paid, bonus, _] = given;
     let [old_paid, old_bonus, _] = old;
     let coins = if paid == Some(old_bonus) && bonus.is_none() && old_paid == 0 {

@@ -48,13 +48,15 @@ impl Wallet {
         Ok(())
     }
 
-    /// Takes over the debt and the used allowances of the same person's deleted account, but not its
-    /// coins. Repeating this changes nothing, unless a refund has added a debt since.
+    /// Takes over the debt, the disputes and the used allowances of the same person's deleted
+    /// account, but not its coins. Repeating this changes nothing, unless a refund has added a debt since.
     pub fn inherit(&mut self, deleted: &mut Self, now: DateTime<Utc>) -> Result<(), WalletError> {
         self.partner.inherit(&deleted.partner);
         self.move_from(deleted, &[(Debt, deleted.balances.get(Debt))], now)?;
+        self.has_inherited_dispute |= deleted.open_disputes > 0;
+        let ad_coins = self.rewards.inherit_ads(&deleted.user_id, &deleted.rewards);
         self.rewards.inherit(&deleted.rewards);
-        Ok(())
+        self.take_bonus_back(EntryKind::AdReward, ad_coins, &deleted.user_id, now)
     }
 
     /// Remembers a merged guest who has orders or payments.

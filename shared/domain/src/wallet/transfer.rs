@@ -11,39 +11,10 @@ use super::{
     EntryKind,
     LedgerAccount::{Held, Paid},
     Wallet, WalletError,
+    error::MAX_BALANCE,
+    partner_state::{PartnerTransferDirection, PendingTransfer},
 };
 use crate::{TransferId, UserId, settings::TransferSettings};
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct PartnerState {
-    pending: Option<PendingTransfer>,
-    remainder_minor: i64,
-    /// The exchange rate of the last deposit. Coins come back at the same rate.
-    minor_per_coin: Option<i64>,
-}
-
-impl PartnerState {
-    /// A person who transferred coins from a deleted account still counts as having transferred.
-    pub(super) fn inherit(&mut self, deleted: &Self) {
-        self.minor_per_coin = self.minor_per_coin.or(deleted.minor_per_coin);
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct PendingTransfer {
-    pub id: TransferId,
-    pub direction: PartnerTransferDirection,
-    pub began_at: DateTime<Utc>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum PartnerTransferDirection {
-    ToPartner,
-    FromPartner,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -84,11 +55,6 @@ impl Wallet {
         self.partner.remainder_minor
     }
 
-    /// Whether the wallet has ever begun a deposit, and so may have coins at the partner.
-    pub fn has_transferred(&self) -> bool {
-        self.partner.minor_per_coin.is_some()
-    }
-
     /// Holds all the paid coins for a deposit. Returns `None` while another transfer is pending.
     pub fn begin_deposit(
         &mut self,
@@ -105,7 +71,7 @@ impl Wallet {
         let coins = self.balances.get(Paid);
         let rate = settings.minor_per_coin();
         let amount_minor = coins.checked_mul(rate).ok_or(WalletError::Overflow)?;
-        if amount_minor > super::MAX_BALANCE {
+        if amount_minor > MAX_BALANCE {
             return Err(WalletError::Overflow);
         }
         self.post(EntryKind::TransferHold, id.as_str(), &[(Paid, -coins), (Held, coins)], now)?;
