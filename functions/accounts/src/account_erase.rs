@@ -57,7 +57,7 @@ handles! {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Confirmation {
+struct DeletionQuery {
     /// Whether the viewer has agreed to the `losses` of an earlier 409.
     #[serde(default)]
     #[param(required = false)]
@@ -92,7 +92,7 @@ enum ReclaimOutcome {
 /// is 409 `CONFIRMATION_REQUIRED`: show its `losses`, and send the request again with
 /// `confirm=true`.
 #[utoipa::path(
-    delete, path = "/v1/me", tag = "Account", security(("viewer" = [])), params(Confirmation),
+    delete, path = "/v1/me", tag = "Account", security(("viewer" = [])), params(DeletionQuery),
     responses(
         (status = 202),
         (status = 404, description = "The token's user has no account"),
@@ -102,7 +102,7 @@ enum ReclaimOutcome {
 async fn delete_me(
     State(lambda): State<Arc<AccountErase>>,
     ViewerSession(id, session): ViewerSession,
-    Query(Confirmation { confirm }): Query<Confirmation>,
+    Query(DeletionQuery { confirm }): Query<DeletionQuery>,
 ) -> EmptyReply {
     // A token outlives its session by minutes, and must not delete the account in that time.
     if let Some(session) = session

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     Day, DayRangeQuery, VideoId,
-    discovery::trending::{Abuse, DailyTotals, VideoMetrics},
+    discovery::trending::{AbuseLogEntry, DailyTotals, VideoMetrics},
 };
 use matinee_runtime::{
     Function,
@@ -123,12 +123,12 @@ async fn list_daily_totals(
 /// List who has passed trending's limits in the last 30 days, the latest first
 #[utoipa::path(
     get, path = "/v1/admin/trending/abuse", tag = "Statistics", security(("staff" = ["support", "reviewer"])),
-    params(Paging), responses((status = 200, body = List<Abuse>)),
+    params(Paging), responses((status = 200, body = List<AbuseLogEntry>)),
 )]
 async fn list_abuse(
     State(admin): State<Arc<StatsAdmin>>,
     Query(paging): Query<Paging>,
-) -> Reply<List<Abuse>> {
+) -> Reply<List<AbuseLogEntry>> {
     let pager = paging.of("admin/abuse".to_owned())?;
     Ok(pager.reply(admin.abuse.page(&pager.page_request).await?))
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use matinee_base::handles;
 use matinee_domain::{
     UserId,
-    discovery::{behaviour::Behaviour, trending::Abuse},
+    discovery::{behaviour::Behaviour, trending::AbuseLogEntry},
     event::{Event, Topic},
     settings::Settings,
 };
@@ -111,7 +111,7 @@ impl TrendingApply {
         requests: &[Request],
         items: &TrendingItems,
         settings: &Settings,
-        abuses: &mut Vec<Abuse>,
+        abuses: &mut Vec<AbuseLogEntry>,
     ) -> Result<()> {
         let mut admitted = Vec::new();
         for request in requests {
@@ -126,7 +126,7 @@ impl TrendingApply {
         &self,
         request: &'a Request,
         settings: &Settings,
-        abuses: &mut Vec<Abuse>,
+        abuses: &mut Vec<AbuseLogEntry>,
     ) -> Result<&'a [Behaviour]> {
         let Some(first) = request.events.first() else { return Ok(&[]) };
         self.refill.note_live(first.at).await?;
@@ -152,7 +152,7 @@ impl TrendingApply {
             if admitted.is_first_excess
                 && let Some(event) = excess.first()
             {
-                abuses.push(Abuse {
+                abuses.push(AbuseLogEntry {
                     at: event.at,
                     user_id,
                     address: request.address.clone(),

@@ -39,7 +39,8 @@ struct SavedProduct {
 
 impl SavedProduct {
     fn of(product: Product) -> Self {
-        let problem = product.details.price().and_then(|price| stripe_amounts::price_problem(&price));
+        let problem =
+            product.details.price().and_then(|price| stripe_amounts::price_problem(&price));
         Self { product, warnings: Vec::from_iter(problem) }
     }
 }

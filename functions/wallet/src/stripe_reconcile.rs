@@ -56,10 +56,11 @@ async fn run(job: Arc<StripeReconcile>) -> Result<Option<Reconciliation>, Failur
     let earliest = now - FURTHEST_BACK;
     let from = last.map_or(earliest, |last| last.next_from.min(now).max(earliest));
 
-    let mut run = Run { report: Reconciliation::new(time_ordered_id(), from, now), alarms: 0 };
-    let comparison = Comparison { settlement: &job.settlement, stripe, now };
-    let outcome = tokio::time::timeout(TIME_LIMIT, comparison.compare_all(&mut run)).await;
-    let mut report = run.report;
+    let mut draft =
+        ReportDraft { report: Reconciliation::new(time_ordered_id(), from, now), alarms: 0 };
+    let reconciler = Reconciler { settlement: &job.settlement, stripe, now };
+    let outcome = tokio::time::timeout(TIME_LIMIT, reconciler.compare_all(&mut draft)).await;
+    let mut report = draft.report;
     report.error = match outcome {
         Ok(Ok(())) => None,
         Ok(Err(problem)) => {
@@ -70,9 +71,9 @@ async fn run(job: Arc<StripeReconcile>) -> Result<Option<Reconciliation>, Failur
     report.is_complete = report.error.is_none();
     job.reports.create(&report.id, report.clone()).save().await?;
 
-    if run.alarms > 0 {
-        tracing::error!(differences = run.alarms, "Stripe's books differ from ours");
-        Metric::PaymentsNeedAttention.add(run.alarms);
+    if draft.alarms > 0 {
+        tracing::error!(differences = draft.alarms, "Stripe's books differ from ours");
+        Metric::PaymentsNeedAttention.add(draft.alarms);
     }
     match &report.error {
         Some(error) => Err(Failure::Retry(error.clone())),
@@ -80,21 +81,21 @@ async fn run(job: Arc<StripeReconcile>) -> Result<Option<Reconciliation>, Failur
     }
 }
 
-struct Run {
+struct ReportDraft {
     report: Reconciliation,
     alarms: u64,
 }
 
 /// The result of comparing one of Stripe's entries.
 #[derive(Default)]
-struct Compared {
+struct EntryComparison {
     transaction_id: Option<String>,
     discrepancy: Option<Discrepancy>,
     is_recent: bool,
 }
 
-impl Run {
-    fn add(&mut self, compared: Compared) {
+impl ReportDraft {
+    fn add(&mut self, compared: EntryComparison) {
         if let Some(discrepancy) = compared.discrepancy {
             self.alarms += u64::from(!compared.is_recent);
             self.report.add(discrepancy);
@@ -104,39 +105,39 @@ impl Run {
 
 /// What one of Stripe's lists contained.
 #[derive(Default)]
-struct Seen {
+struct ListSummary {
     count: u64,
     transaction_ids: HashSet<String>,
     oldest_pending: Option<DateTime<Utc>>,
 }
 
-struct Comparison<'a> {
+struct Reconciler<'a> {
     settlement: &'a Settlement,
     stripe: &'a Stripe,
     now: DateTime<Utc>,
 }
 
-impl Comparison<'_> {
+impl Reconciler<'_> {
     /// Disputes and refunds come first, so that nothing is given and then taken back.
-    async fn compare_all(&self, run: &mut Run) -> Result<(), Problem> {
+    async fn compare_all(&self, draft: &mut ReportDraft) -> Result<(), Problem> {
         // Stripe's times are whole seconds, and the present one is included.
         let now = self.now + TimeDelta::seconds(1);
         let disputes =
-            self.compare_list(StripeListKind::Disputes, &(now - DISPUTES_BACK..now), run).await?;
-        run.report.disputes = disputes.count;
+            self.compare_list(StripeListKind::Disputes, &(now - DISPUTES_BACK..now), draft).await?;
+        draft.report.disputes = disputes.count;
         let refunds =
-            self.compare_list(StripeListKind::Refunds, &(now - FURTHEST_BACK..now), run).await?;
-        run.report.refunds = refunds.count;
+            self.compare_list(StripeListKind::Refunds, &(now - FURTHEST_BACK..now), draft).await?;
+        draft.report.refunds = refunds.count;
 
         let mut oldest_pending = now;
         loop {
-            let step = run.report.to..now.min(run.report.to + STEP);
-            let seen = self.compare_list(StripeListKind::Charges, &step, run).await?;
-            self.compare_unlisted(&step, &seen, run).await?;
-            oldest_pending = oldest_pending.min(seen.oldest_pending.unwrap_or(now));
-            run.report.payments += seen.count;
-            run.report.to = step.end;
-            run.report.next_from = oldest_pending.min(step.end - OVERLAP);
+            let step = draft.report.to..now.min(draft.report.to + STEP);
+            let summary = self.compare_list(StripeListKind::Charges, &step, draft).await?;
+            self.compare_unlisted(&step, &summary, draft).await?;
+            oldest_pending = oldest_pending.min(summary.oldest_pending.unwrap_or(now));
+            draft.report.payments += summary.count;
+            draft.report.to = step.end;
+            draft.report.next_from = oldest_pending.min(step.end - OVERLAP);
             if step.end >= now {
                 return Ok(());
             }
@@ -147,32 +148,36 @@ impl Comparison<'_> {
         &self,
         listing: StripeListKind,
         period: &Range<DateTime<Utc>>,
-        run: &mut Run,
-    ) -> Result<Seen, Problem> {
-        let mut seen = Seen::default();
+        draft: &mut ReportDraft,
+    ) -> Result<ListSummary, Problem> {
+        let mut summary = ListSummary::default();
         let mut after = None;
         loop {
             let page = self.stripe.list(listing, period, after.as_deref(), self.now).await;
             let (entries, next) = page.map_err(Problem::log_outage)?;
             let pending = entries.iter().filter_map(|entry| entry.pending_since);
-            seen.oldest_pending = pending.chain(seen.oldest_pending).min();
+            summary.oldest_pending = pending.chain(summary.oldest_pending).min();
 
             let comparisons = stream::iter(entries)
                 .map(|StripeListEntry { id, notices, .. }| self.compare_entry(id, notices));
             let mut comparisons = comparisons.buffered(PARALLEL).boxed();
             while let Some(mut compared) = comparisons.try_next().await? {
-                seen.count += 1;
-                seen.transaction_ids.extend(compared.transaction_id.take());
-                run.add(compared);
+                summary.count += 1;
+                summary.transaction_ids.extend(compared.transaction_id.take());
+                draft.add(compared);
             }
             if next.is_none() {
-                return Ok(seen);
+                return Ok(summary);
             }
             after = next;
         }
     }
 
-    async fn compare_entry(&self, id: String, notices: ParsedNotices) -> Result<Compared, Problem> {
+    async fn compare_entry(
+        &self,
+        id: String,
+        notices: ParsedNotices,
+    ) -> Result<EntryComparison, Problem> {
         let mut notices = match notices {
             Ok(notices) => notices,
             Err(cause) => {
@@ -180,7 +185,10 @@ impl Comparison<'_> {
                 let kind = DiscrepancyKind::NotUnderstood;
                 let discrepancy =
                     Discrepancy { kind, transaction_id: id, user_id: None, flag: None };
-                return Ok(Compared { discrepancy: Some(discrepancy), ..Compared::default() });
+                return Ok(EntryComparison {
+                    discrepancy: Some(discrepancy),
+                    ..EntryComparison::default()
+                });
             }
         };
         if self.was_refunded_by_hand(&notices).await? {
@@ -191,7 +199,7 @@ impl Comparison<'_> {
             _ => None,
         });
         let settled = self.settlement.settle_all(PaymentProvider::Stripe, Ok(notices)).await?;
-        let Some(payment) = settled.payment else { return Ok(Compared::default()) };
+        let Some(payment) = settled.payment else { return Ok(EntryComparison::default()) };
 
         let kind = match settled.outcome {
             Outcome::Granted => Some(DiscrepancyKind::Granted),
@@ -200,7 +208,7 @@ impl Comparison<'_> {
             Outcome::Recorded => Some(DiscrepancyKind::Updated),
             _ => None,
         };
-        let mut compared = Compared {
+        let mut compared = EntryComparison {
             transaction_id: Some(payment.transaction_id.clone()),
             discrepancy: kind.map(|kind| discrepancy(kind, &payment)),
             is_recent: false,
@@ -234,8 +242,8 @@ impl Comparison<'_> {
     async fn compare_unlisted(
         &self,
         period: &Range<DateTime<Utc>>,
-        seen: &Seen,
-        run: &mut Run,
+        summary: &ListSummary,
+        draft: &mut ReportDraft,
     ) -> Result<(), Problem> {
         let mut page_request = PageRequest::first(500);
         loop {
@@ -245,8 +253,8 @@ impl Comparison<'_> {
                 if payment.purchase.as_ref().is_some_and(|one| one.purchased_at > period.end) {
                     return Ok(());
                 }
-                if !seen.transaction_ids.contains(&payment.transaction_id) {
-                    run.add(self.compare_by_id(&payment).await?);
+                if !summary.transaction_ids.contains(&payment.transaction_id) {
+                    draft.add(self.compare_by_id(&payment).await?);
                 }
             }
             if page_request.after.is_none() {
@@ -255,12 +263,12 @@ impl Comparison<'_> {
         }
     }
 
-    async fn compare_by_id(&self, payment: &Payment) -> Result<Compared, Problem> {
+    async fn compare_by_id(&self, payment: &Payment) -> Result<EntryComparison, Problem> {
         let id = &payment.transaction_id;
         let notices = self.stripe.fetch_payment(id, self.now).await.map_err(Problem::log_outage)?;
         if notices.as_ref().is_ok_and(Vec::is_empty) {
             let discrepancy = self.flag(payment, PaymentFlag::NotAtProvider).await?;
-            return Ok(Compared { discrepancy, ..Compared::default() });
+            return Ok(EntryComparison { discrepancy, ..EntryComparison::default() });
         }
         self.compare_entry(id.clone(), notices).await
     }

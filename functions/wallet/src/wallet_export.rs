@@ -8,7 +8,7 @@ use matinee_runtime::{
     Function,
     http::{ExportPaging, Json, List, Query, Reply, Routes, State, routes},
 };
-use matinee_store::operations::exports::{Holding, HoldingScan};
+use matinee_store::operations::exports::{HoldingScan, WalletRecord};
 
 pub fn function() -> Function {
     let routes =
@@ -35,8 +35,8 @@ async fn export_balances(
     let pager = paging.of("balances")?;
     let page = export.holdings.page(&pager.page_request).await?;
     let rows = page.filter_map(|holding| match holding {
-        Holding::Wallet(wallet) => BalanceRow::of(&wallet),
-        Holding::Unlocks(..) => None,
+        WalletRecord::Wallet(wallet) => BalanceRow::of(&wallet),
+        WalletRecord::Unlocks(..) => None,
     });
     Ok(pager.reply(rows))
 }
@@ -55,8 +55,8 @@ async fn export_entitlements(
     let Json(List { items, next_cursor }) =
         pager.reply(export.holdings.page(&pager.page_request).await?);
     let rows = items.into_iter().flat_map(|holding| match holding {
-        Holding::Wallet(wallet) => EntitlementRow::of_vip(&wallet, now),
-        Holding::Unlocks(user, videos) => {
+        WalletRecord::Wallet(wallet) => EntitlementRow::of_vip(&wallet, now),
+        WalletRecord::Unlocks(user, videos) => {
             videos.into_iter().map(|video| EntitlementRow::of_unlock(user.clone(), video)).collect()
         }
     });

@@ -125,7 +125,7 @@ struct TransferRequest<'a> {
     deadline: Instant,
 }
 
-enum Reclaimed {
+enum WithdrawalOutcome {
     Done,
     NoAnswer,
     DepositPending,
@@ -155,16 +155,16 @@ impl<'a> TransferRequest<'a> {
     }
 
     /// Withdraws the balance at the partner. A withdrawal that is already pending is resumed under its own id.
-    async fn withdraw_balance(&self) -> Result<Reclaimed, Problem> {
+    async fn withdraw_balance(&self) -> Result<WithdrawalOutcome, Problem> {
         let id = random_id::<TransferId>();
         let start = until_saved(|| self.begin_withdrawal(&id)).await?;
-        let WithdrawalStart::Pending(pending) = start else { return Ok(Reclaimed::Done) };
+        let WithdrawalStart::Pending(pending) = start else { return Ok(WithdrawalOutcome::Done) };
         if pending.direction == PartnerTransferDirection::ToPartner {
-            return Ok(Reclaimed::DepositPending);
+            return Ok(WithdrawalOutcome::DepositPending);
         }
         match self.transfers.withdraw(self.viewer, &pending.id, self.time_left()).await? {
-            TransferProgress::Ended => Ok(Reclaimed::Done),
-            TransferProgress::StillPending => Ok(Reclaimed::NoAnswer),
+            TransferProgress::Ended => Ok(WithdrawalOutcome::Done),
+            TransferProgress::StillPending => Ok(WithdrawalOutcome::NoAnswer),
         }
     }
 
@@ -227,11 +227,11 @@ impl<'a> TransferRequest<'a> {
                 return Ok(Attempt::Done(first));
             }
             match &reclaimed {
-                Reclaimed::NoAnswer => {
+                WithdrawalOutcome::NoAnswer => {
                     return Err(Problem::unavailable("The partner does not answer."));
                 }
-                Reclaimed::DepositPending => return Err(Problem::transfer_pending()),
-                Reclaimed::Done => {}
+                WithdrawalOutcome::DepositPending => return Err(Problem::transfer_pending()),
+                WithdrawalOutcome::Done => {}
             }
             let transfer = attempt.wallet.begin_deposit(
                 id.clone(),

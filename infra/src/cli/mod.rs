@@ -72,7 +72,7 @@ enum Command {
     #[command(subcommand)]
     Keys(keys::Keys),
     /// Make the files that are derived from the code
-    Generate { file: Generated },
+    Generate { file: GenerateTarget },
 }
 
 #[derive(Subcommand)]
@@ -84,7 +84,7 @@ enum Feed {
 }
 
 #[derive(Clone, ValueEnum)]
-enum Generated {
+enum GenerateTarget {
     /// Print the SAM template
     Template,
     /// Print the API's reference
@@ -182,13 +182,13 @@ impl Command {
                     server.client()?.post::<Value>("/v1/admin/feed/rebuild", &json!({})).await?
                 );
             }
-            Self::Generate { file: Generated::Template } => {
+            Self::Generate { file: GenerateTarget::Template } => {
                 say!("{}", template::render(&functions::all())?.trim_end())
             }
-            Self::Generate { file: Generated::Openapi } => {
+            Self::Generate { file: GenerateTarget::Openapi } => {
                 say!("{}", openapi::render(&functions::all()).trim_end())
             }
-            Self::Generate { file: Generated::All } => {
+            Self::Generate { file: GenerateTarget::All } => {
                 generate::write_files(".".as_ref(), command())?
             }
         }

@@ -14,7 +14,6 @@ mod dynamodb;
 mod engines;
 pub mod fault_proxy;
 mod gateway;
-mod intake;
 mod lambdas;
 mod pages;
 mod pollers;
@@ -25,6 +24,7 @@ mod sandbox;
 mod server;
 mod sms;
 mod sqs;
+mod triggers;
 
 use std::{
     collections::BTreeMap,
@@ -51,7 +51,7 @@ pub use self::{
 };
 use self::{
     data_dir::DataDir, dev_controls::DevControls, engines::StorageEngines, fault_proxy::FaultProxy,
-    intake::Intake, pollers::Pollers, providers::LocalProviders, server::http_url,
+    pollers::Pollers, providers::LocalProviders, server::http_url, triggers::Triggers,
 };
 use crate::functions::{self, StackConfig};
 
@@ -81,7 +81,7 @@ pub struct Stack {
     /// Every function's variables together, with endpoints that bypass the fault proxy.
     pub direct: Environment,
     pollers: Arc<Pollers>,
-    intake: Intake,
+    triggers: Triggers,
     _polling: DropGuard,
     _services: JoinSet<()>,
     engines: StorageEngines,
@@ -139,10 +139,10 @@ impl Stack {
             .merge(cdn::router(hosts, clock.clone(), media_files)?)
             .merge(s3::uploads_router(engines.s3));
 
-        let mut intake = Intake::default();
-        intake.serve(listeners, &router);
+        let mut triggers = Triggers::default();
+        triggers.serve(listeners, &router);
         if options.schedules {
-            intake.start_schedules(&lambdas);
+            triggers.start_schedules(&lambdas);
         }
         // If this build fails, the job logs why, and the feed uses its fallback.
         let _ = lambdas.get("queue-build").context("queue-build is not declared")?.run_job().await;
@@ -155,7 +155,7 @@ impl Stack {
             lambdas,
             direct,
             pollers,
-            intake,
+            triggers,
             _services: services,
             engines,
             data,
@@ -170,7 +170,7 @@ impl Stack {
     /// Finishes the requests that have begun, drains the queues, and saves the messages that are left.
     pub async fn stop(self) -> Result<()> {
         self.fault_proxy.clear_faults();
-        self.intake.stop().await;
+        self.triggers.stop().await;
         if let Err(error) = self.pollers.drain(DRAIN_AT_EXIT_TIMEOUT).await {
             tracing::warn!(%error, "keeping the undelivered messages for the next start");
         }

@@ -31,10 +31,10 @@ pub enum Metric {
     Refunds,
 }
 
-pub type Measures = BTreeMap<Metric, u64>;
+pub type MetricValues = BTreeMap<Metric, u64>;
 
 tokio::task_local! {
-    static MEASURES: RefCell<Measures>;
+    static MEASURES: RefCell<MetricValues>;
 }
 
 impl Metric {
@@ -64,6 +64,6 @@ impl fmt::Display for Metric {
 }
 
 /// Runs `work`, and returns its result with all that it counted.
-pub async fn measured<T>(work: impl Future<Output = T>) -> (T, Measures) {
+pub async fn measured<T>(work: impl Future<Output = T>) -> (T, MetricValues) {
     MEASURES.scope(RefCell::default(), async { (work.await, MEASURES.with(RefCell::take)) }).await
 }

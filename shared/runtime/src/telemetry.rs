@@ -1,7 +1,7 @@
 //! Logs and metrics, as one JSON object to a line. They never hold a header, a query or a body.
 
 use chrono::{DateTime, Utc};
-use matinee_base::metrics::Measures;
+use matinee_base::metrics::MetricValues;
 use serde_json::{Value, json};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, fmt::MakeWriter, prelude::*};
@@ -30,7 +30,7 @@ pub const STACK_VARIABLE: &str = "MATINEE_STACK";
 pub fn embedded_metrics(
     stack: &str,
     function: &str,
-    measures: &Measures,
+    measures: &MetricValues,
     at: DateTime<Utc>,
 ) -> Value {
     let metrics = Vec::from_iter(

@@ -48,7 +48,7 @@ const SCRAPS: [&[u8]; 20] = [
 
 /// What is done to a file's bytes after they are mutated, so that they get past its checksums.
 #[derive(Clone, Copy)]
-enum Packing {
+enum Container {
     None,
     Gzip,
     /// They take the place of this file in the workbook.
@@ -58,7 +58,7 @@ enum Packing {
 struct Sample {
     name: &'static str,
     bytes: Vec<u8>,
-    packing: Packing,
+    packing: Container,
 }
 
 fn delimited(delimiter: u8) -> String {
@@ -129,22 +129,22 @@ fn samples(workbook: &[u8]) -> Vec<Sample> {
         ("xlsx", workbook.to_vec()),
     ];
     let mut samples =
-        Vec::from(plain.map(|(name, bytes)| Sample { name, bytes, packing: Packing::None }));
-    samples.push(Sample { name: "CSV in gzip", bytes: csv.into_bytes(), packing: Packing::Gzip });
+        Vec::from(plain.map(|(name, bytes)| Sample { name, bytes, packing: Container::None }));
+    samples.push(Sample { name: "CSV in gzip", bytes: csv.into_bytes(), packing: Container::Gzip });
     for name in
         ["xl/worksheets/sheet1.xml", "xl/sharedStrings.xml", "xl/styles.xml", "xl/workbook.xml"]
     {
         let bytes = part_of(workbook, name);
-        samples.push(Sample { name, bytes, packing: Packing::WorkbookPart(name) });
+        samples.push(Sample { name, bytes, packing: Container::WorkbookPart(name) });
     }
     samples
 }
 
-fn packed(bytes: Vec<u8>, packing: Packing, workbook: &[u8]) -> Vec<u8> {
+fn packed(bytes: Vec<u8>, packing: Container, workbook: &[u8]) -> Vec<u8> {
     match packing {
-        Packing::None => bytes,
-        Packing::Gzip => gzipped(&bytes),
-        Packing::WorkbookPart(name) => with_part(workbook, name, &bytes),
+        Container::None => bytes,
+        Container::Gzip => gzipped(&bytes),
+        Container::WorkbookPart(name) => with_part(workbook, name, &bytes),
     }
 }
 

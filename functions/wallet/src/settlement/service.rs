@@ -39,4 +39,3 @@ impl SettlementResult {
         Self { outcome, user_id, payment: None }
     }
 }
-

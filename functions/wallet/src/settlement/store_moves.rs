@@ -9,7 +9,10 @@ use matinee_domain::{
 use matinee_runtime::http::{Problem, until_saved};
 use matinee_store::{Attempt, Changes, StoreError};
 
-use super::{service::{Settlement, SettlementResult}, transaction::PaymentTransaction};
+use super::{
+    service::{Settlement, SettlementResult},
+    transaction::PaymentTransaction,
+};
 
 /// The user who has a store account, and since when.
 type Ownership = (UserId, DateTime<Utc>);

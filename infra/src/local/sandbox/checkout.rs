@@ -35,10 +35,10 @@ pub struct Checkout {
     /// The URL of the local API, which serves the page to pay on.
     api_url: String,
     clock: Clock,
-    books: Mutex<Books>,
+    records: Mutex<CheckoutRecords>,
 }
 
-struct Books {
+struct CheckoutRecords {
     /// The charges, by transaction id.
     charges: BTreeMap<String, Charge>,
     /// The transaction that first paid each order.
@@ -49,7 +49,7 @@ struct Books {
     journal: File,
 }
 
-impl Books {
+impl CheckoutRecords {
     fn apply(&mut self, charge: Charge) {
         let transaction_id = charge.transaction_id.clone();
         self.paid_by.entry(charge.order_id.clone()).or_insert_with(|| transaction_id.clone());
@@ -106,16 +106,21 @@ impl Checkout {
     pub fn open(path: &std::path::Path, api_url: String, clock: Clock) -> Result<Arc<Self>> {
         let journal = File::options().create(true).append(true).read(true).open(path)?;
         let reader = BufReader::new(journal.try_clone()?);
-        let mut books = Books {
+        let mut records = CheckoutRecords {
             charges: BTreeMap::new(),
             paid_by: HashMap::new(),
             opened_at: HashMap::new(),
             journal,
         };
         for charge in serde_json::Deserializer::from_reader(reader).into_iter() {
-            books.apply(charge.with_context(|| format!("cannot read {}", path.display()))?);
+            records.apply(charge.with_context(|| format!("cannot read {}", path.display()))?);
         }
-        Ok(Arc::new(Self { webhook_secret: random_secret(), api_url, clock, books: books.into() }))
+        Ok(Arc::new(Self {
+            webhook_secret: random_secret(),
+            api_url,
+            clock,
+            records: records.into(),
+        }))
     }
 
     /// Returns the functions' configuration, given where [`router`](Self::router) is served.
@@ -187,7 +192,7 @@ impl Checkout {
     /// A refund may be simulated before its payment, as happens when their callbacks cross.
     fn charge_of(&self, order: &Order, options: &SandboxOptions) -> Result<Charge, Problem> {
         let named = options.transaction_id.clone().or_else(|| order.transaction_id.clone());
-        let paid_by = self.books().paid_by.get(order.id.as_str()).cloned();
+        let paid_by = self.records().paid_by.get(order.id.as_str()).cloned();
         let transaction_id = named.or(paid_by).unwrap_or_else(|| format!("sandbox_{}", order.id));
         self.new_charge(transaction_id, order, &order.price)
     }
@@ -212,12 +217,12 @@ impl Checkout {
 
     /// Edits and stores the charge with the transaction id of `new`, or else `new` itself.
     fn change(&self, new: Charge, edit: impl FnOnce(&mut Charge)) -> Result<Charge, Problem> {
-        let mut books = self.books();
-        let mut charge = books.charges.get(&new.transaction_id).cloned().unwrap_or(new);
+        let mut records = self.records();
+        let mut charge = records.charges.get(&new.transaction_id).cloned().unwrap_or(new);
         edit(&mut charge);
         let line = format!("{}\n", json!(charge));
-        books.journal.write_all(line.as_bytes()).map_err(Problem::internal)?;
-        books.apply(charge.clone());
+        records.journal.write_all(line.as_bytes()).map_err(Problem::internal)?;
+        records.apply(charge.clone());
         Ok(charge)
     }
 
@@ -229,8 +234,8 @@ impl Checkout {
         Webhook(body, signature)
     }
 
-    fn books(&self) -> MutexGuard<'_, Books> {
-        self.books.lock().unwrap_or_else(PoisonError::into_inner)
+    fn records(&self) -> MutexGuard<'_, CheckoutRecords> {
+        self.records.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -247,7 +252,7 @@ async fn open_session(State(checkout): State<Arc<Checkout>>, form: String) -> St
         return Err(error(StatusCode::BAD_REQUEST, "amount_too_small"));
     }
     let order = session.client_reference_id;
-    checkout.books().opened_at.insert(order.clone(), checkout.clock.now());
+    checkout.records().opened_at.insert(order.clone(), checkout.clock.now());
     Ok(Json(json!({"id": order, "url": format!("{}/sandbox/checkout/{order}", checkout.api_url)})))
 }
 
@@ -255,11 +260,11 @@ async fn show_session(
     State(checkout): State<Arc<Checkout>>,
     Path(order): Path<String>,
 ) -> Json<Value> {
-    let books = checkout.books();
-    if let Some(charge) = books.paid_by.get(&order).and_then(|id| books.charges.get(id)) {
+    let records = checkout.records();
+    if let Some(charge) = records.paid_by.get(&order).and_then(|id| records.charges.get(id)) {
         return Json(charge.as_session());
     }
-    let opened_at = books.opened_at.get(&order);
+    let opened_at = records.opened_at.get(&order);
     let is_open = opened_at.is_some_and(|at| checkout.clock.now() < *at + SESSION_LIFE);
     let status = if is_open { "open" } else { "expired" };
     Json(
@@ -271,7 +276,7 @@ async fn show_payment_intent(
     State(checkout): State<Arc<Checkout>>,
     Path(id): Path<String>,
 ) -> StripeReply {
-    let intent = checkout.books().charges.get(&id).map(Charge::as_payment_intent);
+    let intent = checkout.records().charges.get(&id).map(Charge::as_payment_intent);
     intent.map(Json).ok_or_else(|| error(StatusCode::NOT_FOUND, "resource_missing"))
 }
 
@@ -283,7 +288,7 @@ async fn list(
 ) -> Json<Value> {
     let period = query.from..query.to;
     let mut entries = Vec::new();
-    for charge in checkout.books().charges.values() {
+    for charge in checkout.records().charges.values() {
         entries.extend(charge.entries(&list, &period));
     }
     entries.sort_by_key(|entry| std::cmp::Reverse(entry["created"].as_i64()));

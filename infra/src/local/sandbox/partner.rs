@@ -34,13 +34,13 @@ struct Record {
     answer: Option<(TransferId, Value)>,
 }
 
-struct Books {
+struct PartnerAccounts {
     balances: HashMap<UserId, u64>,
     answers: HashMap<TransferId, Value>,
     journal: File,
 }
 
-impl Books {
+impl PartnerAccounts {
     fn apply(&mut self, Record { user, balance, answer }: Record) {
         self.balances.insert(user, balance);
         self.answers.extend(answer);
@@ -56,21 +56,22 @@ impl Books {
 pub struct Partner {
     pub secret: String,
     clock: Clock,
-    books: Mutex<Books>,
+    accounts: Mutex<PartnerAccounts>,
 }
 
 impl Partner {
     pub fn open(path: &Path, clock: Clock) -> Result<Arc<Self>> {
         let journal = File::options().create(true).append(true).read(true).open(path)?;
         let lines = BufReader::new(journal.try_clone()?).lines();
-        let mut books = Books { balances: HashMap::new(), answers: HashMap::new(), journal };
+        let mut accounts =
+            PartnerAccounts { balances: HashMap::new(), answers: HashMap::new(), journal };
         for line in lines {
-            books.apply(
+            accounts.apply(
                 serde_json::from_str(&line?)
                     .with_context(|| format!("cannot read {}", path.display()))?,
             );
         }
-        Ok(Arc::new(Self { secret: random_secret(), clock, books: Mutex::new(books) }))
+        Ok(Arc::new(Self { secret: random_secret(), clock, accounts: Mutex::new(accounts) }))
     }
 
     pub fn router(self: &Arc<Self>) -> Router {
@@ -78,12 +79,12 @@ impl Partner {
     }
 
     pub fn balance(&self, user: &UserId) -> u64 {
-        self.books().balances.get(user).copied().unwrap_or(0)
+        self.accounts().balances.get(user).copied().unwrap_or(0)
     }
 
     /// Sets the balance, as if the viewer had won or spent.
     pub fn set_balance(&self, user: UserId, balance: u64) -> Result<()> {
-        self.books().write(Record { user, balance, answer: None })
+        self.accounts().write(Record { user, balance, answer: None })
     }
 
     /// A repeated id always gets its first answer.
@@ -91,11 +92,11 @@ impl Partner {
         &self,
         PartnerRequest { operation, id, user_id: user }: PartnerRequest,
     ) -> Result<Value> {
-        let mut books = self.books();
-        if let Some(first) = books.answers.get(&id) {
+        let mut accounts = self.accounts();
+        if let Some(first) = accounts.answers.get(&id) {
             return Ok(first.clone());
         }
-        let held = books.balances.get(&user).copied().unwrap_or(0);
+        let held = accounts.balances.get(&user).copied().unwrap_or(0);
         let (balance, answer) = match operation {
             Operation::Deposit { amount_minor } => {
                 let url = Some(format!("https://partner.example/play?user={user}&ticket={id}"));
@@ -105,12 +106,12 @@ impl Partner {
             Operation::Cancel => (held, json!(DepositResult::Cancelled)),
             Operation::Withdraw => (0, json!(WithdrawalResult { amount_minor: held })),
         };
-        books.write(Record { user, balance, answer: Some((id, answer.clone())) })?;
+        accounts.write(Record { user, balance, answer: Some((id, answer.clone())) })?;
         Ok(answer)
     }
 
-    fn books(&self) -> MutexGuard<'_, Books> {
-        self.books.lock().unwrap_or_else(PoisonError::into_inner)
+    fn accounts(&self) -> MutexGuard<'_, PartnerAccounts> {
+        self.accounts.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

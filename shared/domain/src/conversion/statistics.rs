@@ -197,12 +197,12 @@ mod tests {
     }
 
     #[derive(Clone, Copy, Default)]
-    struct Arm {
+    struct VariantSample {
         buyers: Sample,
         revenue: Sample,
     }
 
-    impl Arm {
+    impl VariantSample {
         fn add(&mut self, amount: f64) {
             for (sample, value) in
                 [(&mut self.buyers, amount.min(1.0)), (&mut self.revenue, amount)]
@@ -228,8 +228,8 @@ mod tests {
     fn look_daily(experiments: u64, variant_percent: u64, lift: f64) -> Findings {
         let mut findings = Findings::default();
         for experiment in 0..experiments {
-            let mut control = Arm::default();
-            let mut variant = Arm::default();
+            let mut control = VariantSample::default();
+            let mut variant = VariantSample::default();
             let mut shown = [false; 4];
             for day in 0..DAYS {
                 for viewer in 0..VIEWERS_PER_DAY {
@@ -267,7 +267,7 @@ mod tests {
     }
 
     /// What one look shows, in the order of the fields of [`Findings`].
-    fn look(variant: Arm, control: Arm, variant_percent: u64) -> [bool; 4] {
+    fn look(variant: VariantSample, control: VariantSample, variant_percent: u64) -> [bool; 4] {
         let is_significant =
             |difference: Option<Difference>| difference.is_some_and(|one| one.significant);
         let has_enough_buyers = variant.buyers.sum.min(control.buyers.sum) >= MIN_BUYERS as f64;

@@ -22,4 +22,3 @@ pub(super) struct OpeningBalance {
 
 /// The paid, bonus and owed coins, in that order.
 pub(super) type CoinAmounts = [i64; 3];
-

@@ -36,4 +36,3 @@ pub enum PartnerTransferDirection {
     ToPartner,
     FromPartner,
 }
-

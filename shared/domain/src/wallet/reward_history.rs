@@ -103,7 +103,12 @@ impl RewardHistory {
     }
 
     /// Counts a test purchase, and returns whether the lifetime cap allows it.
-    pub(super) fn allow_test_purchase(&mut self, payment: &PaymentId, coins: Coins, limit: u32) -> bool {
+    pub(super) fn allow_test_purchase(
+        &mut self,
+        payment: &PaymentId,
+        coins: Coins,
+        limit: u32,
+    ) -> bool {
         if self.test_purchases.times >= u64::from(limit) {
             return false;
         }

@@ -58,7 +58,7 @@ impl VipTerm {
 }
 
 /// A term, with the times at which it begins to run and ends.
-struct Scheduled {
+struct ScheduledTerm {
     id: PaymentId,
     term: VipTerm,
     start: DateTime<Utc>,
@@ -67,8 +67,8 @@ struct Scheduled {
 
 /// The store periods and the queue, each in order.
 struct Schedule {
-    periods: Vec<Scheduled>,
-    queue: Vec<Scheduled>,
+    periods: Vec<ScheduledTerm>,
+    queue: Vec<ScheduledTerm>,
 }
 
 impl Schedule {
@@ -81,7 +81,7 @@ impl Schedule {
         for (id, term) in terms {
             match term {
                 VipTerm::Period { from, until } if !is_gift(&id) => {
-                    schedule.periods.push(Scheduled { id, term, start: from, end: until });
+                    schedule.periods.push(ScheduledTerm { id, term, start: from, end: until });
                 }
                 _ => waiting.push((id, term)),
             }
@@ -93,7 +93,7 @@ impl Schedule {
                 VipTerm::Period { until, .. } => queue_end.max(until),
                 _ => schedule.end_of(start, term.queued_time()),
             };
-            schedule.queue.push(Scheduled { id, term, start, end: queue_end });
+            schedule.queue.push(ScheduledTerm { id, term, start, end: queue_end });
         }
         schedule
     }
@@ -129,7 +129,7 @@ impl Schedule {
         total + (end - at).max(TimeDelta::zero())
     }
 
-    fn all(&self) -> impl Iterator<Item = &Scheduled> {
+    fn all(&self) -> impl Iterator<Item = &ScheduledTerm> {
         self.periods.iter().chain(&self.queue)
     }
 }
@@ -210,7 +210,7 @@ impl Vip {
 
     /// Takes back the unused part of each gift. The used part stays, so that bought days behind it keep their dates.
     pub fn take_gifts_back(&mut self, now: DateTime<Utc>) {
-        for Scheduled { id, term, start, end } in Schedule::of(&self.0).queue {
+        for ScheduledTerm { id, term, start, end } in Schedule::of(&self.0).queue {
             if !is_gift(&id) {
                 continue;
             }

@@ -71,10 +71,10 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Id<T> {
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
         #[derive(serde::Deserialize)]
-        struct Named<T> {
+        struct IdParameter<T> {
             id: T,
         }
-        Path::from_request_parts(parts, state).await.map(|Path(Named { id })| Self(id))
+        Path::from_request_parts(parts, state).await.map(|Path(IdParameter { id })| Self(id))
     }
 }
 

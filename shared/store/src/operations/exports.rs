@@ -67,12 +67,12 @@ impl UserScan {
     }
 }
 
-pub enum Holding {
+pub enum WalletRecord {
     Wallet(Box<Wallet>),
     Unlocks(UserId, Vec<VideoId>),
 }
 
-impl Holding {
+impl WalletRecord {
     fn owner(&self) -> &UserId {
         match self {
             Self::Wallet(wallet) => &wallet.user_id,
@@ -91,17 +91,17 @@ handles! {
 impl HoldingScan {
     /// Reads a page of wallets and unlocks. Those of closed accounts stay in the ledger, but are
     /// left out.
-    pub async fn page(&self, page_request: &PageRequest) -> Result<Paged<Holding>> {
+    pub async fn page(&self, page_request: &PageRequest) -> Result<Paged<WalletRecord>> {
         let read = |item: Item| {
             if is::<Wallet>(&item) {
-                return Ok(Holding::Wallet(Box::new(value_of(item)?)));
+                return Ok(WalletRecord::Wallet(Box::new(value_of(item)?)));
             }
             let owner = Key::of(&item).0.trim_start_matches(WALLET_PREFIX).parse()?;
-            Ok(Holding::Unlocks(owner, Vec::from_iter(value_of::<Unlocks>(item)?.videos)))
+            Ok(WalletRecord::Unlocks(owner, Vec::from_iter(value_of::<Unlocks>(item)?.videos)))
         };
         let holdings =
             page(&self.ledger, &[Wallet::KIND, Unlocks::KIND], page_request, read).await?;
-        let closed = self.accounts.closed_among(holdings.items().map(Holding::owner)).await?;
+        let closed = self.accounts.closed_among(holdings.items().map(WalletRecord::owner)).await?;
         Ok(holdings.filter(|holding| !closed.contains(holding.owner())))
     }
 }

@@ -31,11 +31,11 @@ handles! {
 
 /// The coins that merges have moved between each pair of wallets. The two sides must sum to zero.
 #[derive(Default)]
-struct Merges(HashMap<[String; 2], i64>);
+struct MergeBalances(HashMap<[String; 2], i64>);
 
-impl Merges {
+impl MergeBalances {
     fn add(&mut self, owner: &UserId, entry: &Entry) {
-        let coins = entry.postings.get(LedgerAccount::Merges);
+        let coins = entry.postings.get(LedgerAccount::MergeBalances);
         if coins == 0 {
             return;
         }
@@ -49,7 +49,7 @@ impl Merges {
 impl LedgerRecounter {
     pub async fn audit(&self) -> Result<AuditFindings> {
         let mut recounts = CounterRecounts::default();
-        let mut merges = Merges::default();
+        let mut merges = MergeBalances::default();
         let mut pages = self.table.scan();
         while let Some(page) = pages.try_next().await? {
             for item in page {
@@ -102,7 +102,7 @@ impl LedgerRecounter {
 
     /// Reads both wallets again, because the scan may have seen only one side of a merge.
     async fn recount_merges(&self, pair: &[String; 2]) -> Result<i64> {
-        let mut merges = Merges::default();
+        let mut merges = MergeBalances::default();
         for user in pair {
             let Ok(user) = user.parse::<UserId>() else { continue };
             for entry in self.entries(&user).await? {

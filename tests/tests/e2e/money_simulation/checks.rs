@@ -6,14 +6,14 @@ use matinee_tests::text_of;
 
 use super::{
     person::Person,
+    stack::SimulationStack,
     steps::Holder,
     store,
     violations::{Balances, Violation},
-    world::World,
 };
 
 /// Has the product learn what lost callbacks would have told it.
-pub async fn restore_purchases(world: &World, holder: &mut Holder) {
+pub async fn restore_purchases(stack: &SimulationStack, holder: &mut Holder) {
     let listed = store::listed(&holder.id, &holder.model.purchases);
     let mut needs_sync = holder.has_lost_payment;
     for issued in holder.store_events.iter_mut().filter(|issued| !issued.is_known) {
@@ -21,13 +21,13 @@ pub async fn restore_purchases(world: &World, holder: &mut Holder) {
             needs_sync = true;
         } else {
             // No record shows this one, so only the store's own retry can bring it.
-            world.store.send(&issued.event).await.ok();
+            stack.store.send(&issued.event).await.ok();
         }
         issued.is_known = true;
     }
-    world.store.publish(&holder.model.purchases);
+    stack.store.publish(&holder.model.purchases);
     if needs_sync {
-        world.store.sync(&world.app.viewer(&holder.id).token.unwrap()).await.ok();
+        stack.store.sync(&stack.app.viewer(&holder.id).token.unwrap()).await.ok();
     }
     holder.has_lost_payment = false;
     for order in &mut holder.unpaid_orders {
@@ -36,21 +36,25 @@ pub async fn restore_purchases(world: &World, holder: &mut Holder) {
 }
 
 /// Returns the violations, each with the person's history.
-pub async fn check(world: &World, person: &mut Person, is_last: bool) -> Vec<(Violation, String)> {
-    let now = world.app.now();
+pub async fn check(
+    stack: &SimulationStack,
+    person: &mut Person,
+    is_last: bool,
+) -> Vec<(Violation, String)> {
+    let now = stack.app.now();
     let mut found = Vec::new();
     for holder in person.holders() {
-        found.extend(balances(world, &holder.id).await.compare(&mut holder.model, now));
+        found.extend(balances(stack, &holder.id).await.compare(&mut holder.model, now));
         if is_last {
-            found.extend(check_unlocks(world, holder).await);
+            found.extend(check_unlocks(stack, holder).await);
         }
     }
     person.note_check(now, &mut found);
     found
 }
 
-async fn balances(world: &World, user: &str) -> Balances {
-    let wallet = world.app.viewer(user).wallet().await;
+async fn balances(stack: &SimulationStack, user: &str) -> Balances {
+    let wallet = stack.app.viewer(user).wallet().await;
     let amount = |field: &str| wallet[field].as_i64().unwrap();
     Balances {
         paid: amount("paidCoins"),
@@ -58,15 +62,15 @@ async fn balances(world: &World, user: &str) -> Balances {
         held: amount("heldCoins"),
         debt: amount("debtCoins"),
         remainder_minor: amount("remainderMinor"),
-        at_partner_minor: world.app.partner_balance(user).await,
+        at_partner_minor: stack.app.partner_balance(user).await,
         vip_until: wallet["vipUntil"].as_str().map(|text| text.parse().unwrap()),
         is_frozen: wallet["isFrozen"] == true,
     }
 }
 
-async fn check_unlocks(world: &World, holder: &Holder) -> Option<(Violation, String)> {
+async fn check_unlocks(stack: &SimulationStack, holder: &Holder) -> Option<(Violation, String)> {
     let mut unlocked = BTreeSet::new();
-    for group in world.app.admin.list_all(&format!("/v1/admin/users/{}/unlocks", holder.id)).await {
+    for group in stack.app.admin.list_all(&format!("/v1/admin/users/{}/unlocks", holder.id)).await {
         unlocked.extend(group["videoIds"].as_array().unwrap().iter().map(text_of));
     }
     if unlocked == holder.model.unlocked {

@@ -10,9 +10,9 @@ use super::{
     checks,
     person::Person,
     request::Request,
+    stack::{Attempt, Operation, SimulationStack},
     steps::{DAYS_AFTER_CHECKS, Step, WEIGHTS},
     violations::Report,
-    world::{Attempt, Operation, World},
 };
 
 const ROUNDS_BETWEEN_CHECKS: usize = 4;
@@ -23,7 +23,7 @@ pub const OPERATIONS_FOR_A_PERSON: usize =
     DAYS_AFTER_CHECKS.len() * ROUNDS_BETWEEN_CHECKS * STEPS_FOR_A_PERSON_IN_A_ROUND;
 
 pub struct Cohort {
-    world: World,
+    stack: SimulationStack,
     people: Vec<Person>,
     random: StdRng,
     left_out: Vec<String>,
@@ -43,12 +43,12 @@ async fn in_parallel<T>(work: Vec<impl Future<Output = T>>) -> Vec<T> {
 
 impl Cohort {
     pub async fn run(seed: u64, size: usize, left_out: Vec<String>) -> Report {
-        let world = World::start().await;
+        let stack = SimulationStack::start().await;
         let people =
-            in_parallel(Vec::from_iter((0..size).map(|number| register(&world, number)))).await;
+            in_parallel(Vec::from_iter((0..size).map(|number| register(&stack, number)))).await;
         let random = StdRng::seed_from_u64(seed);
         let mut cohort = Self {
-            world,
+            stack,
             people,
             random,
             left_out,
@@ -59,17 +59,17 @@ impl Cohort {
 
         for (number, days) in DAYS_AFTER_CHECKS.into_iter().enumerate() {
             for round in 0..ROUNDS_BETWEEN_CHECKS {
-                cohort.world.advance(TimeDelta::minutes(1)).await;
+                cohort.stack.advance(TimeDelta::minutes(1)).await;
                 cohort.change_identities(round == 0 && number > 0).await;
                 let operations = cohort.plan_round();
                 cohort.send_round(operations).await;
             }
             cohort.check(number + 1 == DAYS_AFTER_CHECKS.len()).await;
             cohort.play_at_the_partner().await;
-            cohort.world.app.redis::<()>(&["FLUSHALL"]).await;
-            cohort.world.advance(TimeDelta::days(days) + TimeDelta::hours(1)).await;
+            cohort.stack.app.redis::<()>(&["FLUSHALL"]).await;
+            cohort.stack.advance(TimeDelta::days(days) + TimeDelta::hours(1)).await;
         }
-        cohort.world.app.audit().await;
+        cohort.stack.app.audit().await;
         cohort.report
     }
 
@@ -85,7 +85,7 @@ impl Cohort {
             };
             if !self.left_out.contains(&format!("{step:?}")) {
                 self.report.count(step);
-                work.push(change_identity(&self.world, person, phone_of(number), step));
+                work.push(change_identity(&self.stack, person, phone_of(number), step));
             }
         }
         in_parallel(work).await;
@@ -114,7 +114,7 @@ impl Cohort {
     fn plan(&mut self, number: usize, step: Step, as_guest: bool) -> Option<Operation> {
         let key = format!("op{}", self.report.operations());
         let person = &mut self.people[number];
-        let request = person.plan(step, as_guest, &key, self.world.app.now(), &mut self.random)?;
+        let request = person.plan(step, as_guest, &key, self.stack.app.now(), &mut self.random)?;
         let user_id = person.holder(as_guest)?.id.clone();
         self.report.count(step);
         self.has_unheard_stripe_events |=
@@ -145,18 +145,18 @@ impl Cohort {
 
     async fn send_round(&mut self, operations: Vec<Operation>) {
         for fault in self.faults(operations.len()) {
-            self.world.app.fault(fault).await;
+            self.stack.app.fault(fault).await;
         }
-        let world = &self.world;
+        let stack = &self.stack;
         let mut work = Vec::new();
         for operation in &operations {
             let is_repeatable = operation.request.is_repeatable();
             let copies = if is_repeatable && self.random.random_bool(0.1) { 2 } else { 1 };
-            work.push(join_all(Vec::from_iter((0..copies).map(|_| world.attempt(operation)))));
+            work.push(join_all(Vec::from_iter((0..copies).map(|_| stack.attempt(operation)))));
         }
         let attempts = in_parallel(work).await;
-        world.app.clear_fault("DYNAMODB").await;
-        world.app.clear_fault("PARTNER").await;
+        stack.app.clear_fault("DYNAMODB").await;
+        stack.app.clear_fault("PARTNER").await;
 
         for (operation, mut attempts) in operations.into_iter().zip(attempts) {
             let failures =
@@ -178,7 +178,7 @@ impl Cohort {
 
     async fn retry(&self, operation: &Operation) -> Attempt {
         for _ in 0..10 {
-            let attempt = self.world.attempt(operation).await;
+            let attempt = self.stack.attempt(operation).await;
             if !matches!(attempt, Attempt::Failed) {
                 return attempt;
             }
@@ -188,7 +188,7 @@ impl Cohort {
 
     /// The model takes two things from replies: an order's id, and whether an unlock was refused.
     fn learn(&mut self, operation: &Operation, reply: &Value) {
-        let now = self.world.app.now();
+        let now = self.stack.app.now();
         let person = &mut self.people[operation.person];
         let holder = person.holders().find(|holder| holder.id == operation.user_id).unwrap();
         match &operation.request {
@@ -207,18 +207,18 @@ impl Cohort {
     }
 
     async fn check(&mut self, is_last: bool) {
-        let world = &self.world;
-        world.advance(TimeDelta::minutes(1)).await;
-        world.app.drain().await;
-        assert_eq!(world.app.run("transfer-reconcile").await["stillPending"], 0);
+        let stack = &self.stack;
+        stack.advance(TimeDelta::minutes(1)).await;
+        stack.app.drain().await;
+        assert_eq!(stack.app.run("transfer-reconcile").await["stillPending"], 0);
         let holders = self.people.iter_mut().flat_map(Person::holders);
-        in_parallel(Vec::from_iter(holders.map(|holder| checks::restore_purchases(world, holder))))
+        in_parallel(Vec::from_iter(holders.map(|holder| checks::restore_purchases(stack, holder))))
             .await;
         if std::mem::take(&mut self.has_unheard_stripe_events) {
-            world.app.run("stripe-reconcile").await;
+            stack.app.run("stripe-reconcile").await;
         }
         let work = Vec::from_iter(
-            self.people.iter_mut().map(|person| checks::check(world, person, is_last)),
+            self.people.iter_mut().map(|person| checks::check(stack, person, is_last)),
         );
         for (violation, example) in in_parallel(work).await.into_iter().flatten() {
             self.report.add(violation, format!("with seed {}, {example}", self.seed));
@@ -227,7 +227,7 @@ impl Cohort {
 
     /// Some people win or lose at the partner, by amounts that are seldom whole coins.
     async fn play_at_the_partner(&mut self) {
-        let app = &self.world.app;
+        let app = &self.stack.app;
         for person in &mut self.people {
             if !self.random.random_bool(0.2) {
                 continue;
@@ -245,24 +245,24 @@ fn phone_of(person: usize) -> String {
     format!("+86138{person:08}")
 }
 
-async fn register(world: &World, number: usize) -> Person {
-    Person::new(world.sign_in(&world.app.anonymous, &phone_of(number)).await, true)
+async fn register(stack: &SimulationStack, number: usize) -> Person {
+    Person::new(stack.sign_in(&stack.app.anonymous, &phone_of(number)).await, true)
 }
 
 /// The request itself meets no fault. The work that it leaves in the queues meets the next round's.
-async fn change_identity(world: &World, person: &mut Person, phone: String, step: Step) {
-    let app = &world.app;
+async fn change_identity(stack: &SimulationStack, person: &mut Person, phone: String, step: Step) {
+    let app = &stack.app;
     match step {
         Step::StartGuest => person.start_guest(app.guest().await.user_id, app.now()),
         Step::Merge => {
             let guest = app.viewer(&person.guest.as_ref().unwrap().id);
-            assert_eq!(world.sign_in(&guest, &phone).await, person.account.id);
+            assert_eq!(stack.sign_in(&guest, &phone).await, person.account.id);
             person.merge(app.now());
         }
         Step::DeleteAccount => {
             let reply = app.viewer(&person.account.id).delete("/v1/me?confirm=true").await;
             assert!(reply.status < 300, "{reply:?}");
-            person.delete_account(world.sign_in(&app.anonymous, &phone).await, app.now());
+            person.delete_account(stack.sign_in(&app.anonymous, &phone).await, app.now());
         }
         _ => panic!("{step:?} changes no identity"),
     }

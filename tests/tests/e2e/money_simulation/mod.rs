@@ -18,10 +18,10 @@ mod model;
 mod person;
 mod request;
 mod rules;
+mod stack;
 mod steps;
 mod store;
 mod violations;
-mod world;
 
 use futures::{StreamExt, stream};
 

@@ -14,7 +14,7 @@ use super::Samples;
 
 /// Where a consumer's effect shows.
 #[derive(Clone, Copy)]
-enum Place<'a> {
+enum EffectLocation<'a> {
     /// A route, as an admin reads it.
     Route(&'a str),
     Table(&'a str),
@@ -22,11 +22,13 @@ enum Place<'a> {
 }
 
 impl Samples<'_> {
-    async fn read(&self, place: Place<'_>) -> String {
+    async fn read(&self, place: EffectLocation<'_>) -> String {
         match place {
-            Place::Route(path) => self.app.admin.get(path).await.body.to_string(),
-            Place::Table(table) => self.app.dump(&[table]).await.concat(),
-            Place::RedisKeys => self.app.redis::<Vec<String>>(&["KEYS", "*"]).await.join(" "),
+            EffectLocation::Route(path) => self.app.admin.get(path).await.body.to_string(),
+            EffectLocation::Table(table) => self.app.dump(&[table]).await.concat(),
+            EffectLocation::RedisKeys => {
+                self.app.redis::<Vec<String>>(&["KEYS", "*"]).await.join(" ")
+            }
         }
     }
 
@@ -37,7 +39,7 @@ impl Samples<'_> {
         self.check(reply == json!({"batchItemFailures": []}), format!("{name}: {reply}"));
     }
 
-    async fn expect_more(&mut self, name: &'static str, place: Place<'_>, text: &str) {
+    async fn expect_more(&mut self, name: &'static str, place: EffectLocation<'_>, text: &str) {
         let before = self.read(place).await.matches(text).count();
         self.deliver(name).await;
         let after = self.read(place).await;
@@ -45,7 +47,7 @@ impl Samples<'_> {
         self.check(has_more, format!("{name}: no new {text} in {after}"));
     }
 
-    async fn expect_gone(&mut self, name: &'static str, place: Place<'_>, text: &str) {
+    async fn expect_gone(&mut self, name: &'static str, place: EffectLocation<'_>, text: &str) {
         let was_there = self.read(place).await.contains(text);
         self.check(was_there, format!("{name}: there was no {text} to remove"));
         self.deliver(name).await;
@@ -100,27 +102,29 @@ async fn give_bob_something_in_each_area(app: &App) -> String {
 
 async fn check_activity(samples: &mut Samples<'_>) {
     let app = samples.app;
-    samples.expect_more("interaction-apply", Place::Table("activity"), "REACTION#demo-01").await;
-    samples.expect_more("history-apply", Place::Table("activity"), "WATCH#demo-01").await;
-    samples.expect_more("trending-apply", Place::RedisKeys, "demo-01").await;
-    samples.expect_more("funnel-count", Place::Table("conversion"), "baker").await;
-    samples.expect_more("sales-count", Place::Table("conversion"), "gold-card").await;
+    samples
+        .expect_more("interaction-apply", EffectLocation::Table("activity"), "REACTION#demo-01")
+        .await;
+    samples.expect_more("history-apply", EffectLocation::Table("activity"), "WATCH#demo-01").await;
+    samples.expect_more("trending-apply", EffectLocation::RedisKeys, "demo-01").await;
+    samples.expect_more("funnel-count", EffectLocation::Table("conversion"), "baker").await;
+    samples.expect_more("sales-count", EffectLocation::Table("conversion"), "gold-card").await;
 
     // A change of counts is merged only while its message is in the outbox, as the like's now is.
     let (_, message_id) = &keys_in(app, "activity", "OUTBOX#").await[0];
     samples.fill("$MESSAGE_ID", message_id);
-    let video = Place::Route("/v1/admin/videos/demo-01");
+    let video = EffectLocation::Route("/v1/admin/videos/demo-01");
     samples.expect_more("count-merge", video, r#""likeCount":1"#).await;
 
-    samples.expect_more("behaviour-log", Place::Table("behaviour"), "demo-01").await;
+    samples.expect_more("behaviour-log", EffectLocation::Table("behaviour"), "demo-01").await;
     samples.fill("$SHARD", &shard_of(&"ann".parse().unwrap()).to_string());
-    samples.expect_gone("archive-write", Place::Table("behaviour"), "demo-01").await;
+    samples.expect_gone("archive-write", EffectLocation::Table("behaviour"), "demo-01").await;
 
     let watch = |video: &str| json!({"userId": "ann", "videoId": video, "type": "WATCH", "at": app.now(), "watchMs": 9_000});
     let rows = json!({"rows": [watch("other"), watch("third")]});
     app.admin.post("/v1/admin/imports/interactions", rows).await.ok();
     app.run("picks-build").await;
-    samples.expect_more("picks-compute", Place::RedisKeys, "{viewer:ann}:v1:picks").await;
+    samples.expect_more("picks-compute", EffectLocation::RedisKeys, "{viewer:ann}:v1:picks").await;
 }
 
 async fn check_audits(samples: &mut Samples<'_>) {
@@ -128,19 +132,29 @@ async fn check_audits(samples: &mut Samples<'_>) {
     let id = text_of(&audit["id"]);
     samples.fill("$AUDIT_ID", &id);
     let path = format!("/v1/admin/audits/{id}");
-    samples.expect_more("count-audit", Place::Route(&path), "checked").await;
-    samples.expect_more("ledger-audit", Place::Route(&path), "checked").await;
+    samples.expect_more("count-audit", EffectLocation::Route(&path), "checked").await;
+    samples.expect_more("ledger-audit", EffectLocation::Route(&path), "checked").await;
 }
 
 async fn check_closures(samples: &mut Samples<'_>, bobs_upload: &str) {
-    samples.expect_gone("activity-handover", Place::Table("activity"), "WATCH#other").await;
-    samples.expect_gone("community-handover", Place::Table("community"), "Bob was here").await;
-    samples.expect_gone("conversion-handover", Place::Table("conversion"), "VIEWER#bob").await;
-    samples.expect_gone("discovery-handover", Place::Table("behaviour"), "heiress-1").await;
-    samples.expect_gone("feed-handover", Place::RedisKeys, "{viewer:bob}:v1:seen").await;
-    samples.expect_gone("publishing-handover", Place::Table("publishing"), bobs_upload).await;
-    samples.expect_more("erasure-log", Place::Route("/v1/admin/erasures"), "bob").await;
-    let wallet = Place::Route("/v1/admin/users/ann/wallet");
+    samples
+        .expect_gone("activity-handover", EffectLocation::Table("activity"), "WATCH#other")
+        .await;
+    samples
+        .expect_gone("community-handover", EffectLocation::Table("community"), "Bob was here")
+        .await;
+    samples
+        .expect_gone("conversion-handover", EffectLocation::Table("conversion"), "VIEWER#bob")
+        .await;
+    samples
+        .expect_gone("discovery-handover", EffectLocation::Table("behaviour"), "heiress-1")
+        .await;
+    samples.expect_gone("feed-handover", EffectLocation::RedisKeys, "{viewer:bob}:v1:seen").await;
+    samples
+        .expect_gone("publishing-handover", EffectLocation::Table("publishing"), bobs_upload)
+        .await;
+    samples.expect_more("erasure-log", EffectLocation::Route("/v1/admin/erasures"), "bob").await;
+    let wallet = EffectLocation::Route("/v1/admin/users/ann/wallet");
     samples.expect_more("wallet-handover", wallet, r#""bonusCoins":77"#).await;
 }
 
@@ -149,19 +163,19 @@ async fn check_publishing(samples: &mut Samples<'_>) {
     let upload_id = upload_without_verifying(app, &clip("64x64", 1, "").await).await;
     samples.fill("$UPLOAD_ID", &upload_id);
     let path = format!("/v1/admin/uploads/{upload_id}");
-    samples.expect_more("upload-verify", Place::Route(&path), "STORED").await;
+    samples.expect_more("upload-verify", EffectLocation::Route(&path), "STORED").await;
 
     let submission = json!({"uploadId": upload_id});
     app.admin.post("/v1/admin/videos/demo-01/submission", submission).await.ok();
     let review = "/v1/admin/reviews/demo-01";
-    samples.expect_more("review-step", Place::Route(review), "WAITING").await;
+    samples.expect_more("review-step", EffectLocation::Route(review), "WAITING").await;
 
     let revision = app.admin.get(review).await.ok()["revision"].as_u64().unwrap();
     app.admin.decide("demo-01", revision, None).await.ok();
     samples.deliver("review-step").await;
     let (transcode_id, _) = &keys_in(app, "publishing", "TRANSCODE#").await[0];
     samples.fill("$TRANSCODE_ID", transcode_id);
-    samples.expect_more("transcode", Place::Table("publishing"), "renditions").await;
+    samples.expect_more("transcode", EffectLocation::Table("publishing"), "renditions").await;
     // Its effect needs a job at MediaConvert, and `mediaconvert.rs` shows it with this sample.
     samples.deliver("transcode-finish").await;
 
@@ -171,7 +185,7 @@ async fn check_publishing(samples: &mut Samples<'_>) {
     assert_eq!(app.admin.get(review).await.ok()["step"], "LIVE");
     app.take_down(&["demo-01"]).await;
     app.run("catalog-follow").await;
-    samples.expect_more("media-purge", Place::Route("/_dev/purges"), "demo-01").await;
+    samples.expect_more("media-purge", EffectLocation::Route("/_dev/purges"), "demo-01").await;
 
     let receiver = Mock::start().await;
     app.admin.put("/v1/admin/webhooks/all", json!({"url": receiver.url})).await.ok();

@@ -36,7 +36,7 @@ macro_rules! through {
 /// Returns `None` for the two kinds whose types are private to the store. The stack's test reads those.
 fn document_again(table: &str, kind: &str, value: &Value) -> Option<Value> {
     let again = match kind {
-        "abuse" => through!(trending::Abuse, value),
+        "abuse" => through!(trending::AbuseLogEntry, value),
         "account" => through!(account::Account, value),
         "activeExperiment" => through!(store::conversion::ActiveSlot, value),
         "adReward" => through!(store::wallet::AdReward, value),

@@ -12,7 +12,7 @@ mod viewer_activity;
 pub use self::{
     item::TrendingItem,
     kendall::kendall_tau,
-    reports::{Abuse, DailyTotals},
+    reports::{AbuseLogEntry, DailyTotals},
     score::{Hour, VideoMetrics, Weights, hour_of},
     viewer_activity::{ViewerActivity, metrics_by_video, within_viewer_rate},
 };

@@ -20,7 +20,7 @@ pub struct DailyTotals {
 /// A minute in which a viewer or an IP address sent more events than trending counts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Abuse {
+pub struct AbuseLogEntry {
     /// When the limit was passed.
     pub at: DateTime<Utc>,
     /// The viewer who passed their limit, or `null` if the IP address passed its own.

@@ -1,7 +1,7 @@
 //! The log of viewers and IP addresses that passed trending's limits.
 
 use chrono::TimeDelta;
-use matinee_domain::{Fingerprint, discovery::trending::Abuse};
+use matinee_domain::{Fingerprint, discovery::trending::AbuseLogEntry};
 
 use crate::{
     Documents, Draft, PageRequest, Paged, Readable, Result,
@@ -10,13 +10,13 @@ use crate::{
     schema::BehaviourTable,
 };
 
-pub type AbuseRecords<A> = Documents<Abuse, A>;
+pub type AbuseRecords<A> = Documents<AbuseLogEntry, A>;
 
 fn abuses() -> Key {
     Key::new("ABUSE", "AT#")
 }
 
-impl Document for Abuse {
+impl Document for AbuseLogEntry {
     type Table = BehaviourTable;
     type Id<'a> = &'a Self;
     const KIND: &'static str = "abuse";
@@ -33,7 +33,7 @@ impl Document for Abuse {
 
 impl<A: Readable> AbuseRecords<A> {
     /// Returns a page of the log, the newest first.
-    pub async fn page(&self, page_request: &PageRequest) -> Result<Paged<Abuse>> {
+    pub async fn page(&self, page_request: &PageRequest) -> Result<Paged<AbuseLogEntry>> {
         Ok(self
             .range(abuses(), SortOrder::Descending, page_request)
             .await?

@@ -1,13 +1,13 @@
 //! The simulation's steps on the pure rules, with no stack, which is fast enough for millions.
 
-mod life;
 mod notices;
+mod person_simulation;
 
 use std::thread;
 
 use matinee_domain::settings::Settings;
 
-use self::{life::Life, notices::Catalogue};
+use self::{notices::Catalogue, person_simulation::PersonSimulation};
 use super::{model::ADS_PER_DAY, variable, violations::Report};
 
 const THREADS: usize = 2;
@@ -19,10 +19,10 @@ fn live_until(operations: usize, seeds: impl Iterator<Item = u64>) -> Report {
     settings.rewards.ads_per_day = ADS_PER_DAY.try_into().unwrap();
     let mut total = Report::default();
     for seed in seeds {
-        let mut report = Life::run(seed, &catalogue, &settings, false);
+        let mut report = PersonSimulation::run(seed, &catalogue, &settings, false);
         // Writing a history is slow, so only a life that went wrong is lived again with one.
         if report.has_violations() {
-            report = Life::run(seed, &catalogue, &settings, true);
+            report = PersonSimulation::run(seed, &catalogue, &settings, true);
         }
         total.extend(report);
         if total.operations() >= operations {

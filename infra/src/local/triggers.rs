@@ -14,12 +14,12 @@ const NIGHTLY_JOB_MINUTES: u32 = 10;
 const STOP_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
-pub struct Intake {
+pub struct Triggers {
     stopping: CancellationToken,
     tasks: JoinSet<()>,
 }
 
-impl Intake {
+impl Triggers {
     pub fn serve(&mut self, listeners: Vec<TcpListener>, router: &Router) {
         for listener in listeners {
             self.tasks.spawn(gateway::serve(listener, router.clone(), self.stopping.clone()));

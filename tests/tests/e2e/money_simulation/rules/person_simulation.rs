@@ -1,4 +1,4 @@
-//! One person's ten days, lived on the pure rules. The seed fixes all of it.
+//! Simulates ten days of one person on the pure rules. The seed fixes all of it.
 
 use std::collections::HashMap;
 
@@ -33,7 +33,7 @@ struct Transaction {
     wallet: usize,
 }
 
-pub struct Life<'a> {
+pub struct PersonSimulation<'a> {
     catalogue: &'a Catalogue,
     settings: &'a Settings,
     random: StdRng,
@@ -52,7 +52,7 @@ pub struct Life<'a> {
     at_partner_minor: i64,
 }
 
-impl<'a> Life<'a> {
+impl<'a> PersonSimulation<'a> {
     pub fn run(
         seed: u64,
         catalogue: &'a Catalogue,

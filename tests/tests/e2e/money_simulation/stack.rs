@@ -33,13 +33,13 @@ pub enum Attempt {
 }
 
 /// A stack with things to buy, and the providers that it deals with.
-pub struct World {
+pub struct SimulationStack {
     pub app: App,
     pub store: Store,
     ad_key: EcdsaKeyPair,
 }
 
-impl World {
+impl SimulationStack {
     pub async fn start() -> Self {
         let app = App::start().await;
         for product in [PACK, BUNDLE, PASS, PLAN] {
