@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::{
     Router,
-    body::HttpBody,
+    body::{Body, to_bytes},
     http::HeaderValue,
     middleware::from_fn_with_state,
     response::{IntoResponse, Response},
@@ -19,10 +19,14 @@ use matinee_base::{Handle, metrics::Metric, trace, unique_id};
 use serde_json::value::{RawValue, to_raw_value};
 use tokio::time::{Instant, timeout_at};
 use tower::{Service, ServiceExt};
+use tower_http::{
+    CompressionLevel,
+    compression::{Compression, predicate::SizeAbove},
+};
 use utoipa_axum::router::OpenApiRouter;
 
 use super::{
-    ErrorCode, Problem, gzip,
+    ErrorCode, Problem,
     request_id::{REQUEST_ID, RequestId},
     session_gate::{self, SessionCheck, SessionGate},
     staff_gate::{self, StaffGate},
@@ -35,7 +39,9 @@ use crate::{
 
 /// A larger reply could pass Lambda's limit of 6 MB once it is escaped or in base64, and the client
 /// would get a bare 500.
-const MAX_REPLY_BYTES: u64 = 4_500_000;
+const MAX_REPLY_BYTES: usize = 4_500_000;
+/// A shorter reply fits in one packet anyway.
+const MIN_COMPRESSED_BYTES: u16 = 1_200;
 
 /// An endpoint's handlers, which share the state `S`.
 pub type Routes<S> = OpenApiRouter<Arc<S>>;
@@ -78,13 +84,17 @@ impl Function {
                 let guarded = Arc::new((SessionGate::open(connections)?, checked_routes.clone()));
                 router = router.route_layer(from_fn_with_state(guarded, session_gate::guard));
             }
+            // API Gateway compresses nothing and bills each byte, and a page of cards shrinks to a tenth.
+            let router = Compression::new(router)
+                .quality(CompressionLevel::Fastest)
+                .compress_when(SizeAbove::new(MIN_COMPRESSED_BYTES));
             Ok(Endpoint { router, verifier: Arc::new(Verifier::open(connections)?) })
         })
     }
 }
 
 struct Endpoint {
-    router: Router,
+    router: Compression<Router, SizeAbove>,
     verifier: Arc<Verifier>,
 }
 
@@ -117,22 +127,14 @@ impl Endpoint {
         tracing::Span::current().record("requestId", &request_id);
         let method = request.method().clone();
         let path = request.uri().path().to_owned();
-        let takes_gzip = gzip::is_accepted(request.headers());
         request.extensions_mut().insert(Arc::clone(&self.verifier));
         request.extensions_mut().insert(RequestId(request_id.clone()));
 
         let routed = trace::within(request_id.clone(), self.router.clone().oneshot(request));
         let mut response = match timeout_at(deadline, routed).await {
-            Ok(response) => response?,
+            Ok(response) => buffered(response?.map(Body::new)).await,
             Err(_) => Problem::timed_out().into_response(),
         };
-        if takes_gzip {
-            response = gzip::compressed(response).await;
-        }
-        if response.body().size_hint().lower() > MAX_REPLY_BYTES {
-            let detail = "The reply would be over 4.5 MB. Give a lower `limit`, or accept gzip.";
-            response = Problem::new(ErrorCode::ReplyTooLarge, detail).into_response();
-        }
         let problem = response.extensions_mut().remove::<Problem>();
         let status = response.status().as_u16();
         let ms = started_at.elapsed().as_millis() as u64;
@@ -150,5 +152,17 @@ impl Endpoint {
             response.headers_mut().insert(REQUEST_ID, request_id);
         }
         Ok(response)
+    }
+}
+
+/// Collects a reply's body, and refuses one that is too large for Lambda to return.
+async fn buffered(response: Response) -> Response {
+    let (parts, body) = response.into_parts();
+    match to_bytes(body, MAX_REPLY_BYTES).await {
+        Ok(bytes) => Response::from_parts(parts, Body::from(bytes)),
+        Err(_) => {
+            let detail = "The reply would be over 4.5 MB. Give a lower `limit`, or accept gzip.";
+            Problem::new(ErrorCode::ReplyTooLarge, detail).into_response()
+        }
     }
 }

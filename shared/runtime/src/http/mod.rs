@@ -6,7 +6,6 @@ mod documented_routes;
 mod endpoint;
 mod error_code;
 mod extract;
-mod gzip;
 mod import;
 mod into_problem;
 mod list;
