@@ -49,6 +49,7 @@ mod playback;
 mod profiles;
 mod promotions;
 mod public_files;
+mod publishing_simulation;
 mod queue_build;
 mod refunds;
 mod restoring;

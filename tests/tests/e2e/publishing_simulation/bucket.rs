@@ -1,0 +1,119 @@
+//! Reads the local bucket from its disk, and checks that each file in it has an owner.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use super::{
+    checks::first_segment,
+    model::{File, Presence},
+    sequence::Sequence,
+    violations::Violation,
+    world::World,
+};
+
+pub struct StoredFile {
+    /// Its key in the bucket, which begins with `uploads/` or `media/`.
+    pub key: String,
+    /// The file that it is, or was made from. It is `None` if nobody in the simulation made it.
+    pub source: Option<File>,
+}
+
+pub fn stored_files(world: &World) -> Vec<StoredFile> {
+    let bucket = world.app.file("data/s3/media");
+    let mut files = Vec::new();
+    for key in keys_under(&bucket, "uploads") {
+        let source = File::parse(&std::fs::read(bucket.join(&key)).unwrap());
+        files.push(StoredFile { key, source });
+    }
+    let outputs = world.transcoder.outputs.borrow();
+    for key in keys_under(&bucket, "media") {
+        let mut folders = outputs.iter();
+        let output = folders.find(|(folder, _)| key.starts_with(&format!("media/{folder}/")));
+        files.push(StoredFile { key, source: output.map(|(_, file)| *file) });
+    }
+    files
+}
+
+fn keys_under(bucket: &Path, folder: &str) -> Vec<String> {
+    let Ok(entries) = std::fs::read_dir(bucket.join(folder)) else { return Vec::new() };
+    let mut keys = Vec::new();
+    for entry in entries {
+        let entry = entry.unwrap();
+        let key = format!("{folder}/{}", entry.file_name().to_str().unwrap());
+        if entry.path().is_dir() {
+            keys.extend(keys_under(bucket, &key));
+        } else {
+            keys.push(key);
+        }
+    }
+    keys
+}
+
+/// What a sequence's videos and drama still use, long after its last step.
+#[derive(Default)]
+struct Owned {
+    /// The originals of what is live, which must be kept.
+    live: Vec<File>,
+    /// The URL paths of the live streams' segments, and of the covers.
+    paths: Vec<String>,
+    /// The files that failed or were withdrawn. They may be kept, so that a person can take them up.
+    proposed: Vec<File>,
+}
+
+impl Owned {
+    fn includes(&self, stored: &StoredFile, source: File) -> bool {
+        if self.proposed.contains(&source) {
+            return true;
+        }
+        let Some(key) = stored.key.strip_prefix("media/") else {
+            return self.live.contains(&source);
+        };
+        let (folder, _) = key.rsplit_once('/').unwrap();
+        self.paths.iter().any(|path| path.contains(&format!("{folder}/")))
+    }
+}
+
+impl Sequence<'_> {
+    /// Asks staff's routes what is live, because a taken-down video keeps its media.
+    async fn owned(&self) -> Owned {
+        let admin = &self.world.app.admin;
+        let mut owned = Owned::default();
+        for video in self.videos.iter().filter(|video| video.presence != Presence::Erased) {
+            let play = admin.post(&format!("/v1/admin/videos/{}/play", video.id), json!({})).await;
+            let mut live = None;
+            if let Some(url) = play.body["url"].as_str()
+                && let Some(segment) = first_segment(url).await
+            {
+                live = Some(segment.file);
+                owned.live.push(segment.file);
+                owned.paths.push(segment.url.path().to_owned());
+            }
+            if !video.is_rejected && live != Some(video.file) {
+                owned.proposed.push(video.file);
+            }
+        }
+        if self.drama.is_some() {
+            let drama = admin.get(&format!("/v1/admin/dramas/{}", self.id)).await;
+            owned.paths.extend(drama.body["coverUrl"].as_str().map(str::to_owned));
+        }
+        owned
+    }
+
+    pub async fn check_files(&mut self, bucket: &[StoredFile]) {
+        let owned = self.owned().await;
+        for stored in bucket {
+            let Some(source) = stored.source else { continue };
+            if source.seed == self.seed && !owned.includes(stored, source) {
+                let what = format!("{} of {source} stays", stored.key);
+                self.violate(Violation::FileWithoutOwner, &what);
+            }
+        }
+        for file in owned.live {
+            let mut originals = bucket.iter().filter(|stored| stored.key.starts_with("uploads/"));
+            if !originals.any(|stored| stored.source == Some(file)) {
+                self.violate(Violation::FileLost, &format!("the original of live {file} is gone"));
+            }
+        }
+    }
+}
