@@ -59,6 +59,12 @@ impl FeedSettings {
         self.skip_seen_days.max(self.personal_per_page.min(1))
     }
 
+    /// Returns for how many days For You and picks skip a video that was shown. It is at least one,
+    /// because a ranked list has no position, and would otherwise offer the same videos again.
+    pub fn days_to_remember_shown(&self) -> u32 {
+        self.skip_seen_days.max(1)
+    }
+
     pub fn fresh_wait(&self) -> TimeDelta {
         TimeDelta::minutes(self.fresh_wait_minutes.into())
     }

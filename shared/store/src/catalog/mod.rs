@@ -2,6 +2,7 @@
 
 pub mod drama_reactions;
 pub mod video_batch;
+pub(crate) mod video_revision;
 
 mod drama_cache;
 mod dramas;

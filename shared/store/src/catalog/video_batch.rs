@@ -24,7 +24,7 @@ use crate::{
     catalog::{Catalog, SHOWN, VisibilityLoader, video_key},
     community::{CreatorFilters, HiddenCreatorsRevision},
     documents::{Document, is, value_of},
-    dynamo::{Consistency, Table, decode, read_across},
+    dynamo::{Consistency, Item, Key, Table, TableKeys, decode, read_across},
     schema::{ActivityTable, CatalogTable, CommunityTable},
 };
 
@@ -108,8 +108,20 @@ impl VideoLoader {
     /// reactions and blocks. Dramas, modules and hidden creators usually come from the process's
     /// caches.
     pub async fn load(&self, video_batch: &mut VideoBatch<'_>, ids: &[VideoId]) -> Result<()> {
+        self.load_with(video_batch, ids, Vec::new(), None).await.map(drop)
+    }
+
+    /// Also reads other keys in the same call, and returns their items. `other_keys` must be of a
+    /// table that this loader does not read.
+    pub(crate) async fn load_with(
+        &self,
+        video_batch: &mut VideoBatch<'_>,
+        ids: &[VideoId],
+        mut catalog_keys: Vec<Key>,
+        other_keys: Option<TableKeys<'_>>,
+    ) -> Result<Vec<Item>> {
         let missing = ids.iter().filter(|id| !video_batch.videos.contains_key(id));
-        let video_keys = missing.map(video_key).collect();
+        catalog_keys.extend(missing.map(video_key));
         let mut activity_keys = Vec::new();
         if let Some(viewer) = video_batch.viewer
             && video_batch.recent_reactions.is_none()
@@ -126,13 +138,15 @@ impl VideoLoader {
             }
         }
         let wanted = [
-            self.catalog.keys(video_keys).only(SHOWN),
+            self.catalog.keys(catalog_keys).only(SHOWN),
             self.activity.keys(activity_keys),
             self.community.keys(community_keys),
+            other_keys.unwrap_or_else(|| self.catalog.keys(Vec::new())),
         ];
 
         let mut blocked = Blocklist::default();
         let mut revision = None;
+        let mut other_items = Vec::new();
         video_batch.videos.reserve(ids.len());
         for item in read_across(wanted, Consistency::Eventual).await? {
             if is::<RecentReactions>(&item) {
@@ -145,6 +159,10 @@ impl VideoLoader {
             }
             if is::<HiddenCreatorsRevision>(&item) {
                 revision = Some(value_of(item)?);
+                continue;
+            }
+            if !Key::of(&item).0.starts_with("VIDEO#") {
+                other_items.push(item);
                 continue;
             }
             match decode::<ShownVideo>(item) {
@@ -166,7 +184,8 @@ impl VideoLoader {
         let listings =
             ids.iter().filter_map(|id| Some(&video_batch.videos.get(id)?.listing)).collect();
         self.visibility_loader.extend(&mut video_batch.context, listings).await?;
-        self.add_trailer_creators(video_batch, ids).await
+        self.add_trailer_creators(video_batch, ids).await?;
+        Ok(other_items)
     }
 
     /// Finds the creator of each trailer that names no author. The answers are cached for as long

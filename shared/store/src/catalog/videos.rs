@@ -16,7 +16,7 @@ use matinee_domain::{
 };
 use serde::Deserialize;
 
-use super::{SHARDS, sort_indexes, works};
+use super::{SHARDS, sort_indexes, video_revision, works};
 use crate::{
     Changes, PageRequest, Paged, Result, StoreError, Write,
     cached::{Cached, CachedMap},
@@ -194,6 +194,22 @@ impl<A: Readable> Catalog<A> {
 impl Catalog<Write> {
     /// Writes an edit together with `changes`, unless someone else wrote first.
     pub async fn save(
+        &self,
+        before: Option<&Video>,
+        video: &Video,
+        changes: Changes,
+    ) -> Result<bool> {
+        let is_saved = self.write_edit(before, video, changes).await?;
+        if is_saved
+            && let Some(before) = before
+            && before.version != video.version
+        {
+            video_revision::note_edit(&self.table, before, video).await;
+        }
+        Ok(is_saved)
+    }
+
+    async fn write_edit(
         &self,
         before: Option<&Video>,
         video: &Video,

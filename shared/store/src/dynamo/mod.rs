@@ -19,7 +19,7 @@ use self::schema::TableType;
 pub(crate) use self::{
     conditional::ConditionalWrite,
     item::{Item, Key, decode, decode_all, encode, number, text},
-    read::{Consistency, QueryPage, read_across},
+    read::{Consistency, QueryPage, TableKeys, read_across},
     write::{TransactionOutcome, Update, transact},
 };
 use crate::{StoreClients, StoreError, public_media::PublicMedia};

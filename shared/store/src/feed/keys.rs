@@ -1,8 +1,13 @@
-//! The Redis keys and the command that reading and building the queue share.
+//! The Redis keys and the command that several parts of the feed share.
 
-use matinee_domain::feed::QueueVersion;
+use matinee_domain::{UserId, feed::QueueVersion};
 
 pub(super) const CURRENT: &str = "{feed}:v1:current";
+pub(super) const SHOWN: &str = "shown";
+
+pub(super) fn viewer_key(viewer: &UserId, name: &str) -> String {
+    format!("{{viewer:{viewer}}}:v1:{name}")
+}
 
 pub(super) fn queue_key(version: QueueVersion) -> String {
     format!("{{feed}}:v1:queue:{version}")

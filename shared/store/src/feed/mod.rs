@@ -12,14 +12,19 @@
 //! | `{viewer:<id>}:v1:receipt:<id>` | a served page, for a retry of its request | 30 seconds |
 //! | `{viewer:<id>}:v1:seen` | the log of served videos | `feed.skipSeenDays` |
 //! | `{viewer:<id>}:v1:dismissed` | a copy of what the viewer dismissed | 30 days |
+//! | `{viewer:<id>}:v1:shown` | the log of videos that the app reported | `feed.skipSeenDays` |
 
 mod keys;
 mod positions;
 mod queue;
 mod queue_publisher;
+mod shown_log;
+mod video_cache;
 
 pub use positions::{
     FeedPositions, PageCommit, ReserveOutcome, ReservedPosition, ServedPage, ViewerLease,
 };
 pub use queue::{FeedQueue, MANIFEST_CACHE_TTL};
 pub use queue_publisher::{BuildLock, FeedQueuePublisher};
+pub use shown_log::ShownLog;
+pub use video_cache::{CachedBatch, VideoCache};
