@@ -31,5 +31,6 @@ pub use common::{
     patch::{Fields, Stale, check_version, patched, take_id, take_version},
     rate,
     text::{is_formula, name_of},
+    typed_patch::{Patch, patch_as_text},
     unicode::{is_blank, with_ascii_digits, without_unsafe_bidi},
 };

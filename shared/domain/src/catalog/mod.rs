@@ -4,6 +4,8 @@ pub mod creators;
 pub mod drama;
 pub mod gone;
 pub mod module;
+mod size;
 pub mod surface;
+pub mod texts;
 pub mod video;
 pub mod visibility;

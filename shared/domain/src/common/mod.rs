@@ -8,6 +8,8 @@ pub(crate) mod text;
 
 pub(crate) mod patch;
 
+pub(crate) mod typed_patch;
+
 pub(crate) mod invalid;
 
 pub(crate) mod id;

@@ -68,12 +68,3 @@ pub(crate) fn report_unknown(known: &Value, patch: &Fields, prefix: &str, invali
         }
     }
 }
-
-/// Refuses `null` in fields whose default would publish a document or make it free.
-pub(crate) fn refuse_null(patch: &Fields, names: &[&str], invalid: &mut Invalid) {
-    for name in names {
-        if patch.get(*name).is_some_and(Value::is_null) {
-            invalid.add(*name, "cannot be null; give a value, or leave it out to keep its value");
-        }
-    }
-}

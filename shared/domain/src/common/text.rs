@@ -65,6 +65,11 @@ impl Invalid {
         }
     }
 
+    /// Checks one line that is not blank, whose length is checked elsewhere.
+    pub(crate) fn check_one_line(&mut self, field: &str, text: &str) {
+        self.check_line(field, text, usize::MAX);
+    }
+
     pub fn check_web_address(&mut self, field: &str, url: Option<&str>) {
         if let Some(url) = url {
             self.note(field, check_web_address(url));

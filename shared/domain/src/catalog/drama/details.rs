@@ -5,18 +5,18 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{
-    ActorId, CategoryId, Coins, Fields, Invalid, ModuleId,
+    ActorId, CategoryId, Coins, Invalid, ModuleId,
     catalog::{
         module::is_within,
+        size::check_size,
+        texts::Texts,
         video::{MAX_AMOUNT, MAX_PIN_RANK, VideoStatus, Visibility},
     },
-    patched,
+    is_blank,
 };
 
-const MAX_TITLE_CHARS: usize = 200;
-const MAX_LABEL_CHARS: usize = 200;
-const MAX_TEXT_CHARS: usize = 5_000;
-const MAX_BIO_CHARS: usize = 300;
+/// The drama's item must also hold the longest roster, within DynamoDB's 400 KB.
+const MAX_DETAILS_BYTES: usize = 200_000;
 const MAX_IMAGE_URL_BYTES: usize = 500;
 // Each tag, actor and category is an item in the drama's transaction, which holds 100 items.
 const MAX_TAGS: usize = 20;
@@ -69,6 +69,8 @@ pub struct DramaDetails {
     pub coin_price: Option<Coins>,
     /// Whether VIPs can play the episodes that cost coins.
     pub vip_included: Option<bool>,
+    /// Whether episodes must be unlocked in order.
+    pub sequential_unlock: bool,
 
     pub module_id: Option<ModuleId>,
     pub status: VideoStatus,
@@ -114,6 +116,7 @@ impl Default for DramaDetails {
             free_episodes: None,
             coin_price: None,
             vip_included: None,
+            sequential_unlock: false,
             module_id: None,
             status: VideoStatus::default(),
             visibility: Visibility::default(),
@@ -200,6 +203,7 @@ impl DramaDetails {
             free_episodes: self.free_episodes,
             coin_price: self.coin_price,
             vip_included: self.vip_included,
+            sequential_unlock: self.sequential_unlock,
             module_id: self.module_id.clone(),
             status: self.status,
             visibility: self.visibility,
@@ -223,47 +227,36 @@ impl DramaDetails {
         }
     }
 
-    pub(super) fn edited(&self, fields: &Fields) -> Result<Self, Invalid> {
-        let details = patched(self, fields)?;
+    /// Checks details that are to replace `stored`.
+    pub(super) fn check(&self, stored: &Self) -> Result<(), Invalid> {
         let mut invalid = Invalid::default();
-        details.check_texts(&mut invalid);
-        details.check_lists(&mut invalid);
+        self.check_texts(&mut invalid);
+        self.check_lists(&mut invalid);
         for (field, is_set) in [
-            ("freeEpisodes", details.free_episodes.is_some()),
-            ("coinPrice", details.coin_price.is_some()),
-            ("vipIncluded", details.vip_included.is_some()),
+            ("freeEpisodes", self.free_episodes.is_some()),
+            ("coinPrice", self.coin_price.is_some()),
+            ("vipIncluded", self.vip_included.is_some()),
         ] {
             if !is_set {
                 invalid.add(field, "is required");
             }
         }
-        if details.coin_price > Some(Coins(MAX_AMOUNT.unsigned_abs())) {
+        if self.coin_price > Some(Coins(MAX_AMOUNT.unsigned_abs())) {
             invalid.add("coinPrice", format!("must be at most {MAX_AMOUNT}"));
         }
-        if details.pin_rank.is_some_and(|rank| !(-MAX_PIN_RANK..=MAX_PIN_RANK).contains(&rank)) {
+        if self.pin_rank.is_some_and(|rank| !(-MAX_PIN_RANK..=MAX_PIN_RANK).contains(&rank)) {
             invalid.add("pinRank", format!("must be within {MAX_PIN_RANK} of 0"));
         }
-        invalid.check_window(details.online_at, details.offline_at);
-        invalid.or(details)
+        invalid.check_window(self.online_at, self.offline_at);
+        invalid.or(())?;
+        check_size("cast", stored, self, MAX_DETAILS_BYTES)
     }
 
     fn check_texts(&self, invalid: &mut Invalid) {
-        invalid.check_message("title", &self.title, MAX_TITLE_CHARS);
-        for (field, text, max_chars) in [
-            ("subtitle", &self.subtitle, MAX_TITLE_CHARS),
-            ("description", &self.description, MAX_TEXT_CHARS),
-            ("storyLine", &self.story_line, MAX_TEXT_CHARS),
-            ("director", &self.director, MAX_LABEL_CHARS),
-            ("screenwriter", &self.screenwriter, MAX_LABEL_CHARS),
-            ("productionCompany", &self.production_company, MAX_LABEL_CHARS),
-            ("licenceNumber", &self.licence_number, MAX_LABEL_CHARS),
-            ("language", &self.language, MAX_LABEL_CHARS),
-            ("region", &self.region, MAX_LABEL_CHARS),
-            ("quality", &self.quality, MAX_LABEL_CHARS),
-            ("ageRating", &self.age_rating, MAX_LABEL_CHARS),
-        ] {
-            invalid.check_text(field, text.as_deref().unwrap_or_default(), max_chars);
+        if is_blank(&self.title) {
+            invalid.add("title", "must not be blank");
         }
+        self.check_text_lengths(invalid);
         invalid.check_web_address("coverUrl", self.cover_url.as_deref());
         invalid.check_web_address("posterUrl", self.poster_url.as_deref());
         invalid.check_web_address("trailerUrl", self.trailer_url.as_deref());
@@ -273,20 +266,14 @@ impl DramaDetails {
         invalid.check_count("categoryIds", &self.category_ids, MAX_CATEGORIES);
         invalid.check_count("tags", &self.tags, MAX_TAGS);
         for tag in &self.tags {
-            invalid.check_line("tags", tag, Facet::MAX_TAG_CHARS);
+            invalid.check_one_line("tags", tag);
         }
         invalid.check_count("cast", &self.cast, MAX_CAST);
         for (index, member) in self.cast.iter().enumerate() {
             let field = |name| format!("cast[{index}].{name}");
-            invalid.check_line(&field("name"), &member.name, 100);
-            for (name, text, max_chars) in [
-                ("bio", &member.bio, MAX_BIO_CHARS),
-                ("nationality", &member.nationality, 50),
-                ("roleName", &member.role_name, 100),
-                ("imageUrl", &member.image_url, MAX_IMAGE_URL_BYTES),
-            ] {
-                invalid.check_text(&field(name), text.as_deref().unwrap_or_default(), max_chars);
-            }
+            invalid.check_one_line(&field("name"), &member.name);
+            let image_url = member.image_url.as_deref().unwrap_or_default();
+            invalid.check_text(&field("imageUrl"), image_url, MAX_IMAGE_URL_BYTES);
             invalid.check_web_address(&field("imageUrl"), member.image_url.as_deref());
         }
     }

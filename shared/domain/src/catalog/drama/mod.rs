@@ -4,6 +4,7 @@ mod category;
 mod details;
 mod drama_reaction;
 mod model;
+mod patch;
 mod roster;
 mod roster_entry;
 mod schedule;
@@ -14,6 +15,7 @@ pub use self::{
     details::{CastMember, DramaDetails, Facet, MediaType},
     drama_reaction::{DramaReaction, DramaReactionChange},
     model::Drama,
+    patch::DramaPatch,
     roster_entry::RosterEntry,
     schedule::ReleaseSchedule,
     tag_heat::{TagHeat, TagHeats},

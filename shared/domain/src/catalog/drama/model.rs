@@ -6,35 +6,14 @@ use serde::{Deserialize, Serialize};
 use super::{
     category::Categories,
     details::{DramaDetails, Facet},
+    patch::DramaPatch,
     roster_entry::RosterEntry,
 };
 use crate::{
-    DramaId, Fields, Invalid, VideoId,
+    DramaId, Invalid, VideoId,
     catalog::video::{MAX_AMOUNT, VideoStatus},
-    common::patch::refuse_null,
     interactions::totals::{Counter, Totals},
-    patched,
 };
-
-/// These are the counts that an imported drama may bring with it.
-const BASELINES: [(&str, Counter); 4] = [
-    ("playCount", Counter::Plays),
-    ("likeCount", Counter::Likes),
-    ("collectCount", Counter::Collects),
-    ("followCount", Counter::Followers),
-];
-/// An edit ignores these fields, so that a drama that was just read can be sent back unchanged.
-const READ_ONLY: [&str; 9] = [
-    "episodeCount",
-    "commentCount",
-    "shareCount",
-    "rating",
-    "ratingCount",
-    "recommendScore",
-    "updatedAt",
-    "createdAt",
-    "latestPublishedAt",
-];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -69,29 +48,23 @@ pub struct Drama {
     pub logged_at: DateTime<Utc>,
 }
 
-/// Only a drama's first write may give these times, for a drama that comes from another system.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct ImportedTimes {
-    created_at: Option<DateTime<Utc>>,
-    latest_published_at: Option<DateTime<Utc>>,
-}
-
 impl Drama {
     /// Returns the drama as it is before its first [`edit`](Self::edit), which must be given the
     /// same fields.
-    pub fn new(id: DramaId, fields: &Fields, now: DateTime<Utc>) -> Result<Self, Invalid> {
-        let mut times = fields.clone();
-        times.retain(|name, _| ["createdAt", "latestPublishedAt"].contains(&name.as_str()));
-        let ImportedTimes { created_at, latest_published_at } =
-            patched(&ImportedTimes::default(), &times)?;
+    pub fn new(id: DramaId, patch: &DramaPatch, now: DateTime<Utc>) -> Result<Self, Invalid> {
         let mut invalid = Invalid::default();
         let mut baseline = Totals::default();
-        for (name, counter) in BASELINES {
-            let Some(count) = fields.get(name).filter(|count| !count.is_null()) else { continue };
-            match count.as_i64().filter(|count| (0..=MAX_AMOUNT).contains(count)) {
-                Some(count) => baseline.add_to_counter(counter, count),
-                None => invalid.add(name, format!("must be a whole number from 0 to {MAX_AMOUNT}")),
+        for (name, counter, count) in [
+            ("playCount", Counter::Plays, patch.play_count),
+            ("likeCount", Counter::Likes, patch.like_count),
+            ("collectCount", Counter::Collects, patch.collect_count),
+            ("followCount", Counter::Followers, patch.follow_count),
+        ] {
+            let Some(&count) = count.value() else { continue };
+            if (0..=MAX_AMOUNT).contains(&count) {
+                baseline.add_to_counter(counter, count);
+            } else {
+                invalid.add(name, format!("must be a whole number from 0 to {MAX_AMOUNT}"));
             }
         }
         if id.as_str() == "featured" {
@@ -103,14 +76,14 @@ impl Drama {
             details: DramaDetails::default(),
             roster: Vec::new(),
             all_category_ids: Vec::new(),
-            published_at: latest_published_at,
+            published_at: patch.latest_published_at.value().copied(),
             lead: None,
             next_release_at: None,
             candidate_since: None,
             baseline,
             totals: Totals::default(),
             merges: 0,
-            created_at: created_at.unwrap_or(now),
+            created_at: patch.created_at.value().copied().unwrap_or(now),
             updated_at: now,
             logged_at: now,
         })
@@ -121,20 +94,18 @@ impl Drama {
     pub fn edit(
         &mut self,
         base: &DramaDetails,
-        fields: &Fields,
+        patch: &DramaPatch,
         categories: &Categories,
         now: DateTime<Utc>,
     ) -> Result<(), Invalid> {
         if self.version > 0 {
             let mut invalid = Invalid::default();
-            refuse_null(fields, &["status", "visibility"], &mut invalid);
+            patch.status.refuse_null("status", &mut invalid);
+            patch.visibility.refuse_null("visibility", &mut invalid);
             invalid.or(())?;
         }
-        let mut fields = fields.clone();
-        fields.retain(|name, _| {
-            !READ_ONLY.contains(&name.as_str()) && BASELINES.iter().all(|(count, _)| count != name)
-        });
-        let mut details = base.edited(&fields)?;
+        let mut details = base.patched(patch);
+        details.check(&self.details)?;
         if details.status == VideoStatus::Approved {
             details.approved_at =
                 details.approved_at.or(self.details.approved_at).or(Some(self.edit_time(now)));

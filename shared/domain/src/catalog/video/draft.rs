@@ -1,21 +1,18 @@
 //! A video's editable fields, while an edit is being applied to them.
 
 use chrono::{DateTime, Utc};
-use serde_json::Value;
 
 use super::{
-    Access, Content, HostedMedia, Listing, MAX_AMOUNT, MAX_PIN_RANK, Media, Video, VideoKind,
-    VideoStatus,
-    field_values::{MAX_LABEL_CHARS, count, read, tags, text, time, web_address, whole},
+    Access, Content, HostedMedia, Listing, Media, Video, VideoKind, VideoPatch, VideoStatus,
 };
 use crate::{
-    Coins, Fields, Invalid, VideoId,
-    common::patch::refuse_null,
+    Coins, Invalid, VideoId,
+    catalog::size::check_size,
     interactions::counts::{Counts, Tally},
 };
 
-const MAX_TITLE_CHARS: usize = 2_200;
-const MAX_DESCRIPTION_CHARS: usize = 5_000;
+/// The rest of an item's 400 KB is for the video's hosted media, its counts and its index keys.
+const MAX_VIDEO_BYTES: usize = 350_000;
 
 #[derive(Default)]
 pub struct VideoDraft {
@@ -23,7 +20,6 @@ pub struct VideoDraft {
     pub content: Content,
     media: Media,
     baseline: Counts,
-    pub expected_version: Option<u64>,
 }
 
 impl VideoDraft {
@@ -38,7 +34,7 @@ impl VideoDraft {
 
     /// Returns the draft that a `PUT` starts from. Resetting any field that is kept here could show
     /// the video to more viewers, or lower its price.
-    pub fn replacing(video: &Video, fields: &Fields) -> Self {
+    pub fn replacing(video: &Video, patch: &VideoPatch) -> Self {
         let listing =
             Listing { approved_at: None, pin_rank: None, pinned_at: None, ..video.listing.clone() };
         let mut content = Content {
@@ -47,51 +43,51 @@ impl VideoDraft {
             coin_price: video.content.coin_price,
             ..Content::default()
         };
-        let leaves_drama = fields.get("dramaId").is_some_and(Value::is_null);
+        let leaves_drama = patch.drama_id.is_null();
         if listing.drama_id.is_some() && !leaves_drama {
             content.episode_number = video.content.episode_number;
         }
         Self { listing, content, ..Self::default() }
     }
 
-    pub fn fill(
-        &mut self,
-        id: &VideoId,
-        fields: &Fields,
-        current: Option<&Video>,
-    ) -> Result<(), Invalid> {
+    pub fn fill(&mut self, patch: &VideoPatch, current: Option<&Video>) -> Result<(), Invalid> {
+        patch.apply_to_listing(&mut self.listing);
+        patch.apply_to_content(&mut self.content);
+        patch.apply_to_media(&mut self.media);
+        self.baseline = patch.baseline();
+
         let mut invalid = Invalid::default();
-        for (field, value) in fields {
-            if let Err(message) = self.set(id, field, value) {
-                invalid.add(field, message);
-            }
-        }
+        patch.check(&mut invalid);
         if current.is_some() {
-            refuse_null(fields, &["status", "visibility"], &mut invalid);
+            patch.status.refuse_null("status", &mut invalid);
+            patch.visibility.refuse_null("visibility", &mut invalid);
             // For an episode, `null` asks for its drama's price.
             if self.listing.drama_id.is_none() {
-                refuse_null(fields, &["access"], &mut invalid);
+                patch.access.refuse_null("access", &mut invalid);
             }
         }
         // A field that was refused would be reported a second time, as missing.
         invalid.or(())?;
         match current {
-            Some(video) => self.take_drama_price_on_joining(&video.listing, fields),
+            Some(video) => self.take_drama_price_on_joining(&video.listing, patch),
             None => self.sell_if_priced(),
         }
-        self.check_combinations()
+        self.check_combinations()?;
+        let before = current.map(|video| (&video.content, &video.media));
+        let field = if self.media.pages.is_empty() { "subtitles" } else { "pages" };
+        check_size(field, &before, &(&self.content, &self.media), MAX_VIDEO_BYTES)
     }
 
     /// A video that joins a drama drops its own terms, unless the request gives them.
-    fn take_drama_price_on_joining(&mut self, was: &Listing, fields: &Fields) {
+    fn take_drama_price_on_joining(&mut self, was: &Listing, patch: &VideoPatch) {
         let joins_drama = was.drama_id.is_none() && self.listing.drama_id.is_some();
         if !joins_drama {
             return;
         }
-        if !fields.contains_key("access") {
+        if patch.access.is_absent() {
             self.content.access = None;
         }
-        if self.content.access.is_none() && !fields.contains_key("coinPrice") {
+        if self.content.access.is_none() && patch.coin_price.is_absent() {
             self.content.coin_price = None;
         }
     }
@@ -104,55 +100,8 @@ impl VideoDraft {
         }
     }
 
-    fn set(&mut self, id: &VideoId, field: &str, value: &Value) -> Result<(), String> {
-        let Self { listing, content, media, baseline, expected_version } = self;
-        match field {
-            "id" if value.as_str() == Some(id.as_str()) => {}
-            "id" => return Err(format!("must be `{id}`, as in the path")),
-            "version" => *expected_version = read(value)?,
-            "kind" => listing.kind = read(value)?,
-            "status" => listing.status = read(value)?,
-            "visibility" => listing.visibility = read(value)?,
-            "recommendable" => listing.recommendable = read::<Option<_>>(value)?.unwrap_or(true),
-            "approvedAt" => listing.approved_at = time(value)?,
-            "onlineAt" => listing.online_at = time(value)?,
-            "moduleId" => listing.module_id = read(value)?,
-            "dramaId" => listing.drama_id = read(value)?,
-            "pinRank" => {
-                listing.pin_rank = whole(value, -MAX_PIN_RANK..=MAX_PIN_RANK)?;
-            }
-            "pinnedAt" => listing.pinned_at = time(value)?,
-            "pages" => media.pages = read(value)?,
-            "subtitles" => media.subtitles = read(value)?,
-            "title" => content.title = text(value, MAX_TITLE_CHARS)?.unwrap_or_default(),
-            "description" => {
-                content.description = text(value, MAX_DESCRIPTION_CHARS)?.unwrap_or_default();
-            }
-            "authorId" => content.author_id = read(value)?,
-            "category" => content.category = text(value, MAX_LABEL_CHARS)?,
-            "zone" => content.zone = text(value, MAX_LABEL_CHARS)?,
-            "tags" => content.tags = tags(value)?,
-            "durationMs" => content.duration_ms = whole(value, 0..=MAX_AMOUNT)?,
-            "coverUrl" => content.cover_url = web_address(value)?,
-            "playUrl" => content.play_url = web_address(value)?,
-            "access" => content.access = read(value)?,
-            "coinPrice" => content.coin_price = whole(value, 0..=MAX_AMOUNT)?.map(Coins),
-            "activityId" => content.activity_id = read(value)?,
-            "episodeNumber" => content.episode_number = whole(value, 0..=100_000)?,
-            "likeCount" => baseline.likes = count(value)?,
-            "collectCount" => baseline.collects = count(value)?,
-            "commentCount" => baseline.comments = count(value)?,
-            "shareCount" => baseline.shares = count(value)?,
-            // These are ignored, so that a video that was just read can be sent back unchanged.
-            "renditions" | "recommendScore" | "storedScore" | "createdAt" | "updatedAt" => {}
-            _ => return Err("is not a field of a video".to_owned()),
-        }
-        Ok(())
-    }
-
     fn check_combinations(&self) -> Result<(), Invalid> {
         let mut invalid = Invalid::default();
-        self.media.check(&mut invalid);
         if self.content.access == Some(Access::Coins) && self.content.coin_price < Some(Coins(1)) {
             invalid.add("coinPrice", "must be at least 1 when access is COINS");
         }
@@ -183,7 +132,7 @@ impl VideoDraft {
         hosted: HostedMedia,
         now: DateTime<Utc>,
     ) -> Video {
-        let Self { listing, mut content, media, baseline, .. } = self;
+        let Self { listing, mut content, media, baseline } = self;
         if listing.drama_id.is_none() {
             content.access.get_or_insert_default();
         }

@@ -2,8 +2,8 @@
 
 use chrono::{DateTime, SubsecRound, Utc};
 
-use super::{HostedMedia, Listing, Video, VideoStatus, draft::VideoDraft};
-use crate::{Fields, Invalid, Stale, VideoId, check_version, wallet::unlocks::Unlocks};
+use super::{HostedMedia, Listing, Video, VideoPatch, VideoStatus, draft::VideoDraft};
+use crate::{Invalid, Stale, VideoId, catalog::texts::Texts, check_version, wallet::unlocks::Unlocks};
 
 /// Each former scope is one more key to read when a viewer's unlock is looked up.
 const MAX_FORMER_SCOPES: usize = 20;
@@ -12,14 +12,16 @@ const MAX_FORMER_SCOPES: usize = 20;
 pub enum Edit<'a> {
     /// Creates the video, or resets the descriptive fields that are not given. The fields that
     /// decide who may see it and who must pay keep their values.
-    Replace(&'a Fields),
+    Replace(&'a VideoPatch),
     /// Changes the given fields of an existing video.
-    Merge(&'a Fields),
+    Merge(&'a VideoPatch),
     /// Creates the video or changes the given fields, but never undoes a takedown.
-    Import(&'a Fields),
+    Import(&'a VideoPatch),
     /// Applies the fields and the media that a review has approved. It never undoes a takedown.
-    Release(&'a Fields, &'a HostedMedia),
+    Release(&'a VideoPatch, &'a HostedMedia),
     TakeDown,
+    /// Takes the video down and erases every text in it, when its author's account is deleted.
+    Erase,
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -34,13 +36,13 @@ pub enum EditError {
 
 impl<'a> Edit<'a> {
     /// Returns the fields that the request gave. A takedown has none.
-    pub fn fields(self) -> Option<&'a Fields> {
+    pub fn fields(self) -> Option<&'a VideoPatch> {
         match self {
             Self::Replace(fields)
             | Self::Merge(fields)
             | Self::Import(fields)
             | Self::Release(fields, _) => Some(fields),
-            Self::TakeDown => None,
+            Self::TakeDown | Self::Erase => None,
         }
     }
 
@@ -53,19 +55,26 @@ impl<'a> Edit<'a> {
     ) -> Result<Video, EditError> {
         let now = now.trunc_subsecs(3);
         let mut draft = match (self, current) {
-            (Self::Merge(_) | Self::Release(..) | Self::TakeDown, None) => {
+            (Self::Merge(_) | Self::Release(..) | Self::TakeDown | Self::Erase, None) => {
                 return Err(EditError::NotFound);
             }
+            (Self::Erase, Some(video)) => return Ok(erased(video, now)),
             (Self::Replace(_) | Self::Import(_), None) => VideoDraft::default(),
             (Self::Replace(fields), Some(video)) => VideoDraft::replacing(video, fields),
             (_, Some(video)) => VideoDraft::of(video),
         };
         match self.fields() {
-            Some(fields) => draft.fill(id, fields, current)?,
+            Some(patch) => {
+                if patch.id.value().is_some_and(|given| given != id) {
+                    let why = format!("must be `{id}`, as in the path");
+                    return Err(Invalid::field("id", why).into());
+                }
+                draft.fill(patch, current)?;
+                let version = current.map_or(0, |video| video.version);
+                check_version(patch.version.value().copied(), version)?;
+            }
             None => draft.listing.status = VideoStatus::Removed,
         }
-        let version = current.map_or(0, |video| video.version);
-        check_version(draft.expected_version, version)?;
         let was = current.map(|video| &video.listing);
         if matches!(self, Self::Import(_) | Self::Release(..))
             && was.is_some_and(|was| was.status == VideoStatus::Removed)
@@ -89,6 +98,13 @@ impl<'a> Edit<'a> {
         }
         Ok(video)
     }
+}
+
+fn erased(video: &Video, now: DateTime<Utc>) -> Video {
+    let mut blank = video.clone();
+    blank.erase_texts();
+    blank.listing.status = VideoStatus::Removed;
+    VideoDraft::of(&blank).into_video(&video.id, Some(video), blank.hosted, now)
 }
 
 /// Buyers' unlocks stay where they were stored, so a video that moves remembers where that is.

@@ -3,10 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{
-    Invalid,
-    common::text::{check_length, check_web_address},
-};
+use crate::{Invalid, catalog::texts::Texts, common::text::check_web_address};
 
 const MAX_PAGES: usize = 500;
 const MAX_SUBTITLES: usize = 50;
@@ -44,12 +41,9 @@ impl Media {
         }
         invalid.note("pages", self.pages.iter().try_for_each(|page| check_web_address(page)));
         invalid.check_count("subtitles", &self.subtitles, MAX_SUBTITLES);
-        for Subtitle { language, label, url } in &self.subtitles {
+        self.check_text_lengths(invalid);
+        for Subtitle { language, url, .. } in &self.subtitles {
             invalid.check_line("subtitles", language, Subtitle::MAX_LABEL_CHARS);
-            invalid.note(
-                "subtitles",
-                check_length(label.as_deref().unwrap_or_default(), Subtitle::MAX_LABEL_CHARS),
-            );
             invalid.check_web_address("subtitles", Some(url));
         }
     }

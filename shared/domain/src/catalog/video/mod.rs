@@ -5,6 +5,7 @@ mod edit;
 mod field_values;
 mod hosted;
 mod media;
+mod patch;
 mod pricing_change;
 mod work;
 
@@ -19,6 +20,7 @@ pub use self::{
         SEGMENT_SECONDS, Stream, Track, media_folder,
     },
     media::{Media, Subtitle},
+    patch::VideoPatch,
     pricing_change::{IncomingMedia, PricingChange},
 };
 use crate::{

@@ -3,11 +3,10 @@
 //! They look at the change and not at the result. A paid video that is stored with an unprotected
 //! `playUrl` therefore keeps playing, and its other fields can still be edited.
 
-use super::{Access, Video, VideoStatus};
+use super::{Access, Video, VideoPatch, VideoStatus};
 use crate::{
-    Fields, Invalid,
+    Invalid,
     catalog::drama::{Drama, DramaDetails},
-    common::patch::refuse_null,
     operations::import::VideoWithDrama,
     wallet::entitlement::effective_pricing,
 };
@@ -40,12 +39,13 @@ impl<'a> PricingChange<'a> {
     }
 
     /// Refuses a `null` that would make a paid episode free, by way of its drama's price.
-    pub fn check_nulls(&self, fields: &Fields) -> Result<(), Invalid> {
+    pub fn check_nulls(&self, patch: &VideoPatch) -> Result<(), Invalid> {
         let mut invalid = Invalid::default();
         let turns_free = self.before.is_some_and(is_paid) && !is_paid(self.after);
         let asks_for_free = self.after.0.content.access == Some(Access::Free);
         if turns_free && !asks_for_free {
-            refuse_null(fields, &["access", "coinPrice"], &mut invalid);
+            patch.access.refuse_null("access", &mut invalid);
+            patch.coin_price.refuse_null("coinPrice", &mut invalid);
         }
         invalid.or(())
     }
