@@ -24,7 +24,7 @@ const VIEWERS_HELD_OF_ALL: usize = SHARDS as usize / 4;
 fn index(videos: usize) -> ItemIndex {
     let items = (0..videos).map(|number| {
         let row = json!({"authorId": format!("a{}", number % 9_000), "category": format!("c{}", number % 50), "durationMs": 30_000});
-        let video = Edit::Import(row.as_object().unwrap()).apply(&(number as u128).into(), None, DateTime::UNIX_EPOCH);
+        let video = Edit::Import(&serde_json::from_value(row.clone()).unwrap()).apply(&(number as u128).into(), None, DateTime::UNIX_EPOCH);
         Item::new(&video.unwrap().into(), None)
     });
     items.collect()

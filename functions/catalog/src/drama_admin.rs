@@ -5,8 +5,11 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
 use matinee_domain::{
-    DramaId, Fields, Invalid,
-    catalog::drama::{Drama, DramaDetails},
+    DramaId, Fields, Invalid, Patch,
+    catalog::{
+        drama::{Drama, DramaPatch},
+        video::{VideoStatus, Visibility},
+    },
 };
 use matinee_runtime::{
     Function,
@@ -19,9 +22,9 @@ use utoipa::ToSchema;
 use crate::{
     admin_search::AdminSearch,
     drama_pricing::EpisodeMedia,
+    drama_request::DramaRequest,
     drama_view::{DramaView, episodes_by_number},
     drama_writer::{DramaWriter, WriteMode},
-    episode_batch::EpisodeBatch,
     video_document::VideoDocument,
 };
 
@@ -48,18 +51,6 @@ struct DramaDocument {
     version: u64,
     created_at: DateTime<Utc>,
     updated_at: DateTime<Utc>,
-}
-
-/// The first write may also give `createdAt`, `latestPublishedAt`, `playCount`, `likeCount`,
-/// `collectCount` and `followCount`, for a drama that moves in from elsewhere.
-#[derive(Serialize, ToSchema)]
-struct DramaFields {
-    #[serde(flatten)]
-    details: DramaDetails,
-    #[serde(flatten)]
-    batch: EpisodeBatch,
-    /// An edit that sends any version but the current one is refused.
-    version: Option<u64>,
 }
 
 /// List every drama, by id
@@ -118,7 +109,7 @@ async fn list_all_episodes(
 /// what is new, or none. After a failure, send it again.
 #[utoipa::path(
     put, path = "/v1/admin/dramas/{id}", tag = "Catalogue", security(("staff" = ["editor"])),
-    params(("id" = DramaId, Path)), request_body = DramaFields,
+    params(("id" = DramaId, Path)), request_body = DramaRequest,
     responses((status = 200, body = DramaDocument), (status = 409, description = "`version` is stale")),
 )]
 async fn publish_drama(
@@ -126,13 +117,13 @@ async fn publish_drama(
     Id(id): Id<DramaId>,
     Body(fields): Body<Fields, MAX_BODY_BYTES>,
 ) -> Reply<DramaDocument> {
-    admin.write(&id, fields, WriteMode::Replace).await.map(Json)
+    admin.write(&id, DramaRequest::parse(fields)?, WriteMode::Replace).await.map(Json)
 }
 
 /// Change some fields of a drama, or add episodes to it
 #[utoipa::path(
     patch, path = "/v1/admin/dramas/{id}", tag = "Catalogue", security(("staff" = ["editor"])),
-    params(("id" = DramaId, Path)), request_body = DramaFields,
+    params(("id" = DramaId, Path)), request_body = DramaRequest,
     responses((status = 200, body = DramaDocument), (status = 409, description = "`version` is stale")),
 )]
 async fn merge_drama(
@@ -140,7 +131,7 @@ async fn merge_drama(
     Id(id): Id<DramaId>,
     Body(fields): Body<Fields, MAX_BODY_BYTES>,
 ) -> Reply<DramaDocument> {
-    admin.write(&id, fields, WriteMode::Merge).await.map(Json)
+    admin.write(&id, DramaRequest::parse(fields)?, WriteMode::Merge).await.map(Json)
 }
 
 /// Take down a drama and all of its episodes
@@ -152,7 +143,8 @@ async fn take_down_drama(
     State(admin): State<Arc<DramaWriter>>,
     Id(id): Id<DramaId>,
 ) -> Reply<DramaDocument> {
-    admin.write(&id, text_fields(&[("status", "REMOVED")]), WriteMode::Merge).await.map(Json)
+    let fields = DramaPatch { status: Patch::Value(VideoStatus::Removed), ..DramaPatch::default() };
+    admin.write(&id, fields.into(), WriteMode::Merge).await.map(Json)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -182,15 +174,15 @@ async fn activate_dramas(
     }
     let admin = &admin;
     let writes = stream::iter(ids).map(|id| async move {
-        let fields = text_fields(&[("status", "APPROVED"), ("visibility", "PUBLIC")]);
-        admin.write(&id, fields, WriteMode::Merge).await
+        let fields = DramaPatch {
+            status: Patch::Value(VideoStatus::Approved),
+            visibility: Patch::Value(Visibility::Public),
+            ..DramaPatch::default()
+        };
+        admin.write(&id, fields.into(), WriteMode::Merge).await
     });
     let dramas: Vec<DramaDocument> = writes.buffered(PARALLEL_WRITES).try_collect().await?;
     Ok(List::single_page(dramas))
-}
-
-fn text_fields(fields: &[(&str, &str)]) -> Fields {
-    fields.iter().map(|(name, value)| ((*name).to_owned(), (*value).into())).collect()
 }
 
 impl DramaWriter {
@@ -211,10 +203,10 @@ impl DramaWriter {
     async fn write(
         &self,
         id: &DramaId,
-        fields: Fields,
+        request: DramaRequest,
         mode: WriteMode,
     ) -> Result<DramaDocument, Problem> {
-        let plan = self.plan(id, fields, mode, &EpisodeMedia::new()).await?;
+        let plan = self.plan(id, request, mode, &EpisodeMedia::new()).await?;
         Ok(self.document(&self.execute(plan).await?))
     }
 }

@@ -7,11 +7,12 @@ use matinee_base::handles;
 use matinee_domain::{
     CategoryId, DramaId, FieldError, Fields, Invalid, VideoId,
     catalog::{
-        drama::{Categories, DramaDetails},
-        video::{Edit, IncomingMedia, Video},
+        drama::{Categories, DramaPatch},
+        video::{Edit, IncomingMedia, Video, VideoPatch},
     },
     operations::import::{
-        ImportEffect, ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, parse_row,
+        ImportEffect, ImportResults, MAX_BODY_BYTES, MAX_EPISODE_ROWS, RowOutcome, RowResult,
+        parse_row,
     },
 };
 use matinee_runtime::{
@@ -20,15 +21,14 @@ use matinee_runtime::{
 };
 use matinee_store::{Attempt, Write, catalog::CategoryRecords};
 use serde::Deserialize;
-use serde_json::json;
 use utoipa::ToSchema;
 
 use crate::{
     drama_pricing::EpisodeMedia,
+    drama_request::DramaRequest,
     drama_writer::{DramaWriter, WriteMode, WritePlan},
-    episode_batch::{CheckedBatch, Episode, MAX_EPISODES},
+    episode_batch::{CheckedBatch, Episode},
     source_fetch::{PendingFetch, RowSource, SourceFetches},
-    video_document::VideoFields,
     video_import::stays_removed,
 };
 
@@ -55,10 +55,10 @@ struct DramaRow {
     drama_id: DramaId,
     /// The drama's own fields. Any of its rows may give them, and the rows that do must agree.
     #[serde(default)]
-    #[schema(value_type = Option<DramaDetails>)]
+    #[schema(value_type = Option<DramaPatch>)]
     drama: Fields,
     /// The episode needs an `episodeNumber`, or the `id` of one of the drama's episodes.
-    #[schema(value_type = Option<VideoFields>)]
+    #[schema(value_type = Option<VideoPatch>)]
     episode: Option<Fields>,
     /// Set this if an earlier request had the same `drama`, so that its effects are not reported
     /// twice.
@@ -78,7 +78,7 @@ async fn import_dramas(
     State(importer): State<Arc<DramaImport>>,
     Body(import): Body<Import<Fields>, MAX_BODY_BYTES>,
 ) -> Reply<ImportResults> {
-    import.check_len(MAX_EPISODES)?;
+    import.check_len(MAX_EPISODE_ROWS)?;
     let importer = &*importer;
     let dry_run = import.dry_run;
     let read = |fields| parse_row(fields).map(|row: DramaRow| (row.drama_id.clone(), row));
@@ -98,7 +98,7 @@ async fn import_dramas(
 #[derive(Default)]
 struct RowEpisodes {
     /// The episodes in which no fault has been found.
-    valid: BTreeMap<usize, Fields>,
+    valid: BTreeMap<usize, VideoPatch>,
     source_urls: BTreeMap<usize, String>,
     refused: BTreeMap<usize, RowResult>,
 }
@@ -119,7 +119,7 @@ impl DramaImport {
         dry_run: bool,
     ) -> Result<Vec<RowResult>, Problem> {
         let details = agreed_details(rows)?;
-        let category_ids = category_ids_of(&details);
+        let category_ids = details.category_ids.value().cloned().unwrap_or_default();
         let mut categories = self.categories.get(()).await?.unwrap_or_default();
         let new_categories = categories.add_missing(&category_ids)?;
 
@@ -135,7 +135,7 @@ impl DramaImport {
 
         let mut results = row_results(rows, &plan, episodes, now);
         let status = plan.checked.drama.details.status;
-        results[first_valid].stays_removed |= stays_removed(status, Some(&details));
+        results[first_valid].stays_removed |= stays_removed(status, details.status);
         if !is_continued(rows) {
             count_drama(&self.writer, &plan, &mut results[first_valid]).await?;
         }
@@ -167,7 +167,14 @@ impl DramaImport {
                     continue;
                 }
             }
-            episodes.valid.insert(index, episode);
+            match VideoPatch::parse(episode) {
+                Ok(episode) => {
+                    episodes.valid.insert(index, episode);
+                }
+                Err(invalid) => {
+                    episodes.refused.insert(index, within("episode", invalid).into());
+                }
+            }
         }
         Ok(episodes)
     }
@@ -177,7 +184,7 @@ impl DramaImport {
     async fn plan_valid_episodes(
         &self,
         id: &DramaId,
-        details: &Fields,
+        details: &DramaPatch,
         categories: &Categories,
         episodes: &mut RowEpisodes,
     ) -> Result<WritePlan, Problem> {
@@ -189,11 +196,14 @@ impl DramaImport {
                     media.insert(batch_index, IncomingMedia::Source);
                 }
             }
-            let mut fields = details.clone();
-            fields.insert("episodes".to_owned(), json!(Vec::from_iter(episodes.valid.values())));
+            let request = DramaRequest {
+                details: details.clone(),
+                episodes: episodes.valid.values().cloned().collect(),
+                schedule: None,
+            };
             let planned = self
                 .writer
-                .plan_with_categories(categories.clone(), id, fields, WriteMode::Import, &media)
+                .plan_with_categories(categories.clone(), id, request, WriteMode::Import, &media)
                 .await;
             let invalid = match planned {
                 Ok(plan) => return Ok(plan),
@@ -218,12 +228,6 @@ impl DramaImport {
         })
         .await
     }
-}
-
-/// A malformed list counts as empty here, because planning the write reports it.
-fn category_ids_of(details: &Fields) -> Vec<CategoryId> {
-    let Some(ids) = details.get("categoryIds") else { return Vec::new() };
-    Vec::deserialize(ids).unwrap_or_default()
 }
 
 fn is_continued(rows: &[DramaRow]) -> bool {
@@ -264,7 +268,7 @@ fn row_results(
         // An earlier request has already reported what the drama's own fields change.
         old_details = Some(new_details);
     }
-    for (&row_index, episode) in std::iter::zip(episodes.valid.keys(), &plan.checked.episodes) {
+    for ((&row_index, asked), episode) in std::iter::zip(&episodes.valid, &plan.checked.episodes) {
         let Episode { before, after, .. } = episode;
         let was_on_roster = plan.before.as_ref().is_some_and(|drama| drama.has_episode(&after.id));
         let is_on_roster = plan.checked.drama.has_episode(&after.id);
@@ -273,15 +277,14 @@ fn row_results(
         let old_drama = if was_on_roster { old_details } else { None };
         let before = before.as_ref().map(|video| (video, old_drama));
         result.count_exposure(before, (after, Some(new_details)), now);
-        result.stays_removed =
-            stays_removed(after.listing.status, rows[row_index].episode.as_ref());
+        result.stays_removed = stays_removed(after.listing.status, asked.status);
         results[row_index] = result;
     }
     results
 }
 
 /// Collects the drama's own fields from its rows, which must not contradict each other.
-fn agreed_details(rows: &[DramaRow]) -> Result<Fields, Invalid> {
+fn agreed_details(rows: &[DramaRow]) -> Result<DramaPatch, Invalid> {
     let mut details = Fields::new();
     for (field, value) in rows.iter().flat_map(|row| &row.drama) {
         if details.entry(field).or_insert_with(|| value.clone()) != value {
@@ -291,7 +294,13 @@ fn agreed_details(rows: &[DramaRow]) -> Result<Fields, Invalid> {
             ));
         }
     }
-    Ok(details)
+    DramaPatch::parse(details).map_err(|invalid| within("drama", invalid))
+}
+
+fn within(part: &str, errors: Invalid) -> Invalid {
+    let mut invalid = Invalid::default();
+    invalid.add_within(part, errors);
+    invalid
 }
 
 /// Returns each error with the index of its episode in the batch. If any error is about the drama

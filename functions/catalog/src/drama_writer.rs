@@ -1,28 +1,30 @@
 //! Writes a drama together with its episodes.
 //!
-//! One transaction cannot hold that much. So the episodes are written first, while viewers cannot
-//! see them, and then a single write of the drama puts them all on its roster. Every id is derived
-//! from the request, so sending it again finishes the job and creates no duplicates.
+//! One transaction cannot hold that much. So the whole request is checked first, and claims the
+//! version that it names. Then the episodes are written, while viewers cannot see the new ones, and
+//! a single write of the drama puts them all on its roster. Every id is derived from the request,
+//! so sending it again finishes the job and creates no duplicates.
 
 use chrono::{DateTime, SubsecRound, Utc};
 use matinee_app::editor::VideoEditor;
 use matinee_base::handles;
 use matinee_domain::{
-    DramaId, Fields,
+    Digest, DramaId, Invalid, Patch,
     catalog::{
-        drama::{Categories, Drama},
+        drama::{Categories, Drama, DramaPatch, VersionClaim},
         video::VideoStatus,
     },
-    check_version, take_id, take_version,
+    check_version,
 };
-use matinee_runtime::http::{Problem, until_saved};
+use matinee_runtime::http::{ErrorCode, Problem, until_saved};
 use matinee_store::{
-    Attempt, Read,
-    catalog::{CategoryRecords, DramaCacheWriter},
+    Attempt, Read, Write,
+    catalog::{CategoryRecords, DramaCacheWriter, VersionClaimRecords},
 };
 
 use crate::{
     drama_pricing::{EpisodeMedia, check_pricing},
+    drama_request::DramaRequest,
     episode_batch::{CheckedBatch, EpisodeBatch},
 };
 
@@ -30,6 +32,7 @@ handles! {
     pub struct DramaWriter {
         pub editor: VideoEditor,
         categories: CategoryRecords<Read>,
+        claims: VersionClaimRecords<Write>,
         cache: DramaCacheWriter,
     }
 }
@@ -47,9 +50,8 @@ pub enum WriteMode {
 /// One request's edit of a drama's own fields.
 struct DramaEdit {
     id: DramaId,
-    fields: Fields,
+    fields: DramaPatch,
     mode: WriteMode,
-    version: Option<u64>,
     categories: Categories,
     began_at: DateTime<Utc>,
 }
@@ -61,7 +63,6 @@ impl DramaEdit {
             (None, WriteMode::Merge) => return Err(Problem::not_found("drama")),
             (None, _) => Drama::new(self.id.clone(), &self.fields, self.began_at)?,
         };
-        check_version(self.version, drama.version)?;
         let base = if self.mode == WriteMode::Replace {
             drama.details.kept_by_replacement()
         } else {
@@ -69,23 +70,35 @@ impl DramaEdit {
         };
         let mut fields = self.fields.clone();
         if self.mode == WriteMode::Import && base.status == VideoStatus::Removed {
-            fields.remove("status");
+            fields.status = Patch::Absent;
         }
         drama.edit(&base, &fields, &self.categories, self.began_at)?;
         Ok(drama)
+    }
+
+    /// Applies an edit that has claimed the version `before`. It counts as made at that time, so it
+    /// leaves alone whatever has changed since, such as the status after a takedown.
+    fn apply_as_of(&self, before: &Drama, mut current: Drama) -> Result<Drama, Problem> {
+        let planned = self.apply(Some(before.clone()))?;
+        let changed_since = DramaPatch::between(&before.details, &current.details);
+        let fields = DramaPatch::between(&before.details, &planned.details).without(&changed_since);
+        current.edit(&current.details.clone(), &fields, &self.categories, self.began_at)?;
+        Ok(current)
     }
 }
 
 /// A write that has been checked, and is ready to execute.
 pub struct WritePlan {
     edit: DramaEdit,
+    /// A request that names a version makes this claim before it writes.
+    claim: Option<VersionClaim>,
     pub before: Option<Drama>,
     pub checked: CheckedBatch,
 }
 
 impl WritePlan {
     /// Takes the drama's own fields out of the write.
-    pub fn take_drama_fields(&mut self) -> Fields {
+    pub fn take_drama_fields(&mut self) -> DramaPatch {
         std::mem::take(&mut self.edit.fields)
     }
 }
@@ -95,43 +108,62 @@ impl DramaWriter {
     pub async fn plan(
         &self,
         id: &DramaId,
-        fields: Fields,
+        request: DramaRequest,
         mode: WriteMode,
         media: &EpisodeMedia,
     ) -> Result<WritePlan, Problem> {
         let categories = self.categories.get(()).await?.unwrap_or_default();
-        self.plan_with_categories(categories, id, fields, mode, media).await
+        self.plan_with_categories(categories, id, request, mode, media).await
     }
 
     pub async fn plan_with_categories(
         &self,
         categories: Categories,
         id: &DramaId,
-        mut fields: Fields,
+        mut request: DramaRequest,
         mode: WriteMode,
         media: &EpisodeMedia,
     ) -> Result<WritePlan, Problem> {
-        take_id(&mut fields, id.as_str())?;
-        let version = take_version(&mut fields)?;
-        let mut batch = EpisodeBatch::take_from(&mut fields)?;
+        if request.details.id.value().is_some_and(|given| given != id) {
+            return Err(Invalid::field("id", format!("must be `{id}`, as in the path")).into());
+        }
         if mode == WriteMode::Replace {
-            batch.number_by_position();
+            request.number_by_position();
         }
         let (settings, before) =
             futures::try_join!(self.editor.settings.recent(), self.editor.dramas.get(id))?;
+        if before.is_none() && mode == WriteMode::Merge {
+            return Err(Problem::not_found("drama"));
+        }
+        let version = before.as_ref().map_or(0, |drama| drama.version);
+        check_version(request.details.version.value().copied(), version)?;
         let began_at = self.editor.clock.now().trunc_subsecs(3);
-        let edit = DramaEdit { id: id.clone(), fields, mode, version, categories, began_at };
-        let checked = batch
-            .check(&self.editor, edit.apply(before.clone())?, before.is_none(), &settings)
-            .await?;
+        let mut claim = None;
+        if request.names_a_version() {
+            let digest = Digest::of(&serde_json::json!(request).to_string());
+            claim = Some(VersionClaim::new(version, digest, began_at));
+        }
+
+        let DramaRequest { details, episodes, schedule } = request;
+        let fields = DramaPatch { id: Patch::Absent, version: Patch::Absent, ..details };
+        let edit = DramaEdit { id: id.clone(), fields, mode, categories, began_at };
+        let drama = edit.apply(before.clone())?;
+        let batch = EpisodeBatch { episodes, schedule };
+        let checked = batch.check(&self.editor, drama, before.is_none(), &settings).await?;
         check_pricing(&self.editor, before.as_ref(), &checked, media).await?;
-        Ok(WritePlan { edit, before, checked })
+        Ok(WritePlan { edit, claim, before, checked })
     }
 
-    pub async fn execute(
-        &self,
-        WritePlan { edit, before, checked }: WritePlan,
-    ) -> Result<Drama, Problem> {
+    pub async fn execute(&self, plan: WritePlan) -> Result<Drama, Problem> {
+        let WritePlan { edit, claim, before, checked } = plan;
+        let mut must_raise_version = checked.changes_episodes();
+        if let Some(claim) = &claim {
+            let planned = edit.apply(before.clone())?;
+            let changes_details = before.as_ref().is_none_or(|old| old.version != planned.version);
+            let is_change = must_raise_version || changes_details;
+            must_raise_version = self.claim_version(&edit.id, claim, is_change).await?;
+        }
+
         let VideoEditor { clock, catalog, dramas, .. } = &self.editor;
         let episodes = checked.write(&self.editor).await?;
         let saved = until_saved(|| async {
@@ -139,9 +171,18 @@ impl DramaWriter {
             // after it was read.
             let mut draft = dramas.load(&edit.id).await?;
             let videos = catalog.videos(&episodes).await?;
-            let mut drama = edit.apply(draft.take())?;
+            let stored_version = draft.as_ref().map_or(0, |drama| drama.version);
+            let mut drama = match (draft.take(), &before) {
+                (Some(current), Some(before)) if claim.is_some() => {
+                    edit.apply_as_of(before, current)?
+                }
+                (current, _) => edit.apply(current)?,
+            };
             let now = clock.now();
             drama.update_roster(&Vec::from_iter(&videos), now)?;
+            if must_raise_version {
+                drama.version = stored_version + 1;
+            }
             *draft = Some(drama);
             let is_saved = dramas.save(&mut draft, now).await?;
             // Saving recomputes some of the drama's fields, so it is taken from the draft again.
@@ -153,5 +194,29 @@ impl DramaWriter {
         let drama = saved.await?;
         self.cache.invalidate_drama(&edit.id, before.is_none()).await;
         Ok(drama)
+    }
+
+    /// Returns whether the edit holds the claim. One that changes nothing makes no claim, but may
+    /// still hold that of an earlier try, which failed after it had written the episodes.
+    async fn claim_version(
+        &self,
+        id: &DramaId,
+        claim: &VersionClaim,
+        is_change: bool,
+    ) -> Result<bool, Problem> {
+        until_saved(|| async {
+            let mut draft = self.claims.load(id).await?;
+            if draft.as_ref().is_some_and(|held| held.blocks(claim, self.editor.clock.now())) {
+                let detail = "Another edit of this version came first. Read the drama again.";
+                return Err(Problem::new(ErrorCode::VersionConflict, detail));
+            }
+            if !is_change {
+                let is_held = draft.as_ref().is_some_and(|held| held.is_same_edit(claim));
+                return Ok(Attempt::Done(is_held));
+            }
+            *draft = Some(claim.clone());
+            Ok(Attempt::if_saved(draft.save().await?, true))
+        })
+        .await
     }
 }

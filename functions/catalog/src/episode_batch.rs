@@ -3,36 +3,23 @@
 use std::collections::{BTreeSet, HashMap};
 
 use futures::{StreamExt, TryStreamExt, stream};
-use matinee_app::editor::{SaveMode, VideoEditor};
+use matinee_app::editor::{EditedVideo, SaveMode, VideoEditor};
 use matinee_domain::{
-    Digest, Fields, Invalid, VideoId,
+    Digest, Invalid, Patch, VideoId,
     catalog::{
         drama::{Drama, ReleaseSchedule},
-        video::{Edit, EditError, Video, VideoStatus},
+        video::{Edit, EditError, Video, VideoKind, VideoPatch, VideoStatus},
     },
-    patched,
     settings::Settings,
 };
 use matinee_runtime::http::Problem;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
-use utoipa::ToSchema;
+use matinee_store::OperationError;
 
-use crate::video_document::VideoFields;
-
-pub const MAX_EPISODES: usize = matinee_domain::operations::import::MAX_EPISODE_ROWS;
 const PARALLEL_WRITES: usize = 8;
 
-#[derive(Default, Serialize, Deserialize, ToSchema)]
-#[serde(default)]
 pub struct EpisodeBatch {
-    /// Each episode is created, or has the given fields changed. In a `PUT`, an episode without
-    /// `episodeNumber` is numbered by its position here. The default `id` is `<drama>-<number>`.
-    /// The drama's other episodes are left as they are.
-    #[schema(value_type = Vec<VideoFields>, max_items = 400)]
-    episodes: Vec<Fields>,
-    /// Sets the `onlineAt` of each episode in this request that does not give one.
-    schedule: Option<ReleaseSchedule>,
+    pub episodes: Vec<VideoPatch>,
+    pub schedule: Option<ReleaseSchedule>,
 }
 
 /// Episodes that were checked against their drama, and are ready to write.
@@ -46,34 +33,10 @@ pub struct CheckedBatch {
 pub struct Episode {
     pub before: Option<Video>,
     pub after: Video,
-    pub fields: Fields,
+    pub fields: VideoPatch,
 }
 
 impl EpisodeBatch {
-    /// Takes `episodes` and `schedule` out of a request.
-    pub fn take_from(fields: &mut Fields) -> Result<Self, Invalid> {
-        let own = ["episodes", "schedule"].into_iter().filter_map(|name| fields.remove_entry(name));
-        let batch: Self = patched(&Self::default(), &own.collect())?;
-        if batch.episodes.len() > MAX_EPISODES {
-            return Err(Invalid::field(
-                "episodes",
-                format!("must hold at most {MAX_EPISODES} in one call"),
-            ));
-        }
-        if batch.schedule.is_some() && batch.episodes.is_empty() {
-            return Err(Invalid::field("schedule", "applies only to the episodes sent with it"));
-        }
-        Ok(batch)
-    }
-
-    /// Numbers the episodes that have no number. It is only for a request that holds the whole
-    /// drama, because in any other a position means nothing.
-    pub fn number_by_position(&mut self) {
-        for (row, number) in self.episodes.iter_mut().zip(1..) {
-            row.entry("episodeNumber").or_insert(json!(number));
-        }
-    }
-
     /// Finds every fault before anything is written. `drama` already has the request's other
     /// changes.
     pub async fn check(
@@ -121,7 +84,7 @@ impl EpisodeBatch {
         drama: &Drama,
         is_new: bool,
         settings: &Settings,
-    ) -> Result<Vec<(VideoId, Fields)>, Invalid> {
+    ) -> Result<Vec<(VideoId, VideoPatch)>, Invalid> {
         let mut invalid = Invalid::default();
         let mut rows = Vec::new();
         for (index, mut row) in self.episodes.iter().cloned().enumerate() {
@@ -140,50 +103,51 @@ impl EpisodeBatch {
     /// Fills in the fields that follow from the drama and the schedule, and returns the episode's id.
     fn complete(
         &self,
-        row: &mut Fields,
+        row: &mut VideoPatch,
         drama: &Drama,
         is_new: bool,
         settings: &Settings,
     ) -> Result<VideoId, Invalid> {
         let number = complete_number(row, drama)?;
         let id = complete_id(row, drama, number)?;
-        for (field, value) in [("kind", json!("EPISODE")), ("dramaId", json!(drama.id))] {
-            if *row.entry(field).or_insert(value.clone()) != value {
-                return Err(Invalid::field(field, format!("must be {value}")));
-            }
+        row.kind.set_if_absent(VideoKind::Episode);
+        if row.kind != Patch::Value(VideoKind::Episode) {
+            return Err(Invalid::field("kind", "must be EPISODE"));
+        }
+        row.drama_id.set_if_absent(drama.id.clone());
+        if row.drama_id.value() != Some(&drama.id) {
+            return Err(Invalid::field("dramaId", format!("must be `{}`", drama.id)));
         }
         if let Some(schedule) = self.schedule
             && let Some(online_at) = schedule.release_time_of(number, settings.time_zone)
         {
-            row.entry("onlineAt").or_insert(json!(online_at));
+            row.online_at.set_if_absent(online_at);
         }
         // The episodes of a new drama share its date of approval.
-        let is_approved = row.get("status").is_none_or(|status| status == "APPROVED");
+        let is_approved = row.status.value().is_none_or(|status| *status == VideoStatus::Approved);
         if is_new
             && is_approved
             && let Some(approved_at) = drama.details.approved_at
         {
-            row.entry("approvedAt").or_insert(json!(approved_at));
+            row.approved_at.set_if_absent(approved_at);
         }
         Ok(id)
     }
 }
 
 /// A row that names one of the drama's episodes by its id may leave out the number.
-fn complete_number(row: &mut Fields, drama: &Drama) -> Result<u32, Invalid> {
-    let named = drama.roster().iter().find(|entry| row.get("id") == Some(&json!(entry.id)));
-    let number = row.entry("episodeNumber").or_insert(json!(named.map(|entry| entry.number)));
-    match Option::<u32>::deserialize(&*number) {
-        Ok(Some(number)) => Ok(number),
-        Ok(None) => Err(Invalid::field("episodeNumber", "is required to add an episode")),
-        Err(error) => Err(Invalid::field("episodeNumber", error)),
+fn complete_number(row: &mut VideoPatch, drama: &Drama) -> Result<u32, Invalid> {
+    if let Some(entry) = drama.roster().iter().find(|entry| row.id.value() == Some(&entry.id)) {
+        row.episode_number.set_if_absent(entry.number);
     }
+    let number = row.episode_number.value().copied();
+    number.ok_or_else(|| Invalid::field("episodeNumber", "is required to add an episode"))
 }
 
 /// A row without an id means the episode that has its number, or else a new `<drama>-<number>`.
-fn complete_id(row: &mut Fields, drama: &Drama, number: u32) -> Result<VideoId, Invalid> {
-    if let Some(given) = row.get("id") {
-        return VideoId::deserialize(given).map_err(|error| Invalid::field("id", error));
+fn complete_id(row: &mut VideoPatch, drama: &Drama, number: u32) -> Result<VideoId, Invalid> {
+    if let Some(given) = row.id.value() {
+        return Ok(given.clone());
     }
     let id = match drama.roster().iter().find(|entry| entry.number == number) {
         Some(entry) => entry.id.clone(),
@@ -197,7 +161,7 @@ fn complete_id(row: &mut Fields, drama: &Drama, number: u32) -> Result<VideoId, 
             id
         }
     };
-    row.insert("id".to_owned(), json!(id));
+    row.id = Patch::Value(id.clone());
     Ok(id)
 }
 
@@ -208,14 +172,37 @@ fn changes_removed_video(before: Option<&Video>, after: &Video) -> bool {
 }
 
 impl CheckedBatch {
+    /// Whether writing the batch would create or change any episode. An episode whose fields were
+    /// taken out for review is not changed.
+    pub fn changes_episodes(&self) -> bool {
+        self.episodes.iter().any(|episode| {
+            !episode.fields.is_empty() && episode.before.as_ref() != Some(&episode.after)
+        })
+    }
+
     /// Writes the episodes. Viewers see no new episode until the caller has put it on the roster.
     pub async fn write(self, editor: &VideoEditor) -> Result<Vec<VideoId>, Problem> {
-        let writes =
-            stream::iter(self.episodes).map(|Episode { before, after, fields }| async move {
-                let id = after.id;
-                editor.apply(&id, before, Edit::Import(&fields), SaveMode::OffRoster).await?;
-                Ok(id)
-            });
+        let writes = stream::iter(self.episodes)
+            .map(|episode| async move { Ok(episode.write(editor).await?.video.id) });
         writes.buffer_unordered(PARALLEL_WRITES).try_collect().await
+    }
+}
+
+impl Episode {
+    /// The request's versions were checked before anything was written, and it is too late to
+    /// refuse it now. So it counts as made at that time, and leaves alone what has changed since.
+    async fn write(self, editor: &VideoEditor) -> Result<EditedVideo, Problem> {
+        let id = &self.after.id;
+        let edit = Edit::Import(&self.fields);
+        match editor.apply(id, self.before.clone(), edit, SaveMode::OffRoster).await {
+            Err(OperationError::Refused(EditError::Stale(_))) => {}
+            edited => return Ok(edited?),
+        }
+        let latest = editor.catalog.video(id).await?;
+        let mut fields = VideoPatch { version: Patch::Absent, ..self.fields };
+        if let (Some(before), Some(latest)) = (&self.before, &latest) {
+            fields = fields.without(&VideoPatch::between(before, latest));
+        }
+        Ok(editor.apply(id, latest, Edit::Import(&fields), SaveMode::OffRoster).await?)
     }
 }

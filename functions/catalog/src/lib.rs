@@ -21,6 +21,7 @@ pub mod works;
 mod admin_search;
 mod drama_loader;
 mod drama_pricing;
+mod drama_request;
 mod drama_view;
 mod drama_writer;
 mod episode_batch;

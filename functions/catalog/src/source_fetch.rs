@@ -3,8 +3,8 @@
 use matinee_app::submissions::ReviewSubmitter;
 use matinee_base::handles;
 use matinee_domain::{
-    Fields, Invalid, ReviewId,
-    catalog::video::{Video, VideoStatus},
+    Fields, Invalid, Patch, ReviewId,
+    catalog::video::{Video, VideoPatch, VideoStatus},
     operations::import::RowResult,
     publishing::{MediaRequest, ProposedVideo, Review, ReviewTarget, Step, Submitter},
 };
@@ -27,17 +27,17 @@ pub struct PendingFetch {
 
 impl PendingFetch {
     /// If the row would approve a video that has no media yet, this sets it to `PENDING` instead.
-    pub fn new(url: String, row: &mut Fields, before: Option<&Video>) -> Self {
+    pub fn new(url: String, row: &mut VideoPatch, before: Option<&Video>) -> Self {
         let was_approved =
             before.is_some_and(|video| video.listing.status == VideoStatus::Approved);
-        let approves = match row.get("status") {
-            None | Some(Value::Null) => before.is_none(),
-            Some(status) => status == "APPROVED" && !was_approved,
+        let approves = match row.status.value() {
+            None => before.is_none(),
+            Some(status) => *status == VideoStatus::Approved && !was_approved,
         };
         let has_stream = before.is_some_and(|video| video.hosted.stream.is_some());
         let goes_live = approves && !has_stream;
         if goes_live {
-            row.insert("status".to_owned(), "PENDING".into());
+            row.status = Patch::Value(VideoStatus::Pending);
         }
         Self { url, goes_live }
     }
@@ -83,7 +83,7 @@ impl SourceFetches {
         let proposed = ProposedVideo {
             source_url: Some(fetch.url),
             goes_live: fetch.goes_live || still_waits,
-            ..ProposedVideo::of(video, Fields::new(), MediaRequest::default())
+            ..ProposedVideo::of(video, VideoPatch::default(), MediaRequest::default())
         };
         let current_transcode = video.hosted.stream.as_ref().map(|stream| &stream.transcode_id);
         if current_transcode == proposed.transcode_id(&id).as_ref() {

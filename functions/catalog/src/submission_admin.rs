@@ -8,8 +8,11 @@ use std::sync::Arc;
 use matinee_app::{editor::SaveMode, submissions::ReviewSubmitter};
 use matinee_base::handles;
 use matinee_domain::{
-    DramaId, Fields, Invalid, ReviewId, VideoId,
-    catalog::video::{Edit, IncomingMedia, VideoStatus},
+    DramaId, Fields, Invalid, Patch, ReviewId, VideoId,
+    catalog::{
+        drama::DramaPatch,
+        video::{Edit, IncomingMedia, VideoPatch, VideoStatus},
+    },
     publishing::{MediaRequest, ProposedVideo, ReviewProposal, ReviewTarget, Submitter, Uploader},
 };
 use matinee_runtime::{
@@ -22,9 +25,9 @@ use utoipa::ToSchema;
 
 use crate::{
     drama_pricing::EpisodeMedia,
+    drama_request::DramaRequest,
     drama_writer::{DramaWriter, WriteMode},
     episode_batch::Episode,
-    video_document::VideoFields,
     work_view::ReviewState,
 };
 
@@ -43,7 +46,7 @@ handles! {
 #[derive(Serialize, ToSchema)]
 struct VideoSubmission {
     #[serde(flatten)]
-    fields: VideoFields,
+    fields: VideoPatch,
     #[serde(flatten)]
     media: MediaRequest,
 }
@@ -51,7 +54,7 @@ struct VideoSubmission {
 #[derive(Serialize, ToSchema)]
 struct DramaSubmission {
     #[serde(flatten)]
-    details: matinee_domain::catalog::drama::DramaDetails,
+    details: DramaPatch,
     /// Each episode needs an `episodeNumber`. The drama's other episodes are left as they are.
     episodes: Vec<VideoSubmission>,
     schedule: Option<matinee_domain::catalog::drama::ReleaseSchedule>,
@@ -72,6 +75,7 @@ async fn submit_video(
     Body(mut fields): Body<Fields>,
 ) -> Reply<ReviewState> {
     let media = take_media(&mut fields)?;
+    let fields = VideoPatch::parse_for(&id, fields)?;
     let editor = &admin.writer.editor;
     let review_id = ReviewId::from(&id);
     let current = editor.catalog.video(&id).await?;
@@ -107,23 +111,25 @@ async fn submit_drama(
 ) -> Reply<ReviewState> {
     check_no_status(&fields)?;
     let requests = take_episode_media(&mut fields)?;
+    let mut request = DramaRequest::parse(fields)?;
     let review_id = ReviewId::from(&id);
 
     let status = admin.writer.editor.dramas.get(&id).await?.map(|drama| drama.details.status);
     check_not_removed(status)?;
     if status.is_none() {
-        fields.insert("status".to_owned(), "PENDING".into());
+        request.details.status = Patch::Value(VideoStatus::Pending);
     }
     let incoming: EpisodeMedia = requests.iter().map(incoming_media).enumerate().collect();
-    let mut plan = admin.writer.plan(&id, fields, WriteMode::Import, &incoming).await?;
+    let mut plan = admin.writer.plan(&id, request, WriteMode::Import, &incoming).await?;
     admin.submissions.check_id(&review_id, ReviewTarget::Drama).await?;
     let named = Vec::from_iter(
         requests.iter().enumerate().map(|(index, media)| (format!("episodes[{index}]."), media)),
     );
     admin.submissions.reserve_uploads(&Uploader::Staff, &named).await?;
 
-    let mut fields = if plan.before.is_some() { plan.take_drama_fields() } else { Fields::new() };
-    fields.remove("status");
+    let mut fields =
+        if plan.before.is_some() { plan.take_drama_fields() } else { DramaPatch::default() };
+    fields.status = Patch::Absent;
     let parts = std::iter::zip(&mut plan.checked.episodes, requests)
         .map(|(episode, media)| defer_to_review(episode, media));
     let proposal = ReviewProposal {
@@ -180,12 +186,12 @@ fn defer_to_review(
     Episode { before, after, fields }: &mut Episode,
     media: MediaRequest,
 ) -> ProposedVideo {
-    fields.remove("version");
+    fields.version = Patch::Absent;
     let deferred = match before {
         Some(_) => std::mem::take(fields),
         None => {
-            fields.insert("status".to_owned(), "PENDING".into());
-            Fields::new()
+            fields.status = Patch::Value(VideoStatus::Pending);
+            VideoPatch::default()
         }
     };
     let goes_live =

@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use matinee_app::editor::{SaveMode, VideoEditor};
-use matinee_domain::{Fields, VideoId, catalog::video::Edit};
+use matinee_domain::{
+    Fields, VideoId,
+    catalog::video::{Edit, VideoPatch},
+};
 use matinee_runtime::{
     Function,
     http::{Body, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, routes},
 };
 use matinee_store::Paged;
 
-use crate::{
-    admin_search::AdminSearch,
-    video_document::{VideoDocument, VideoFields},
-};
+use crate::{admin_search::AdminSearch, video_document::VideoDocument};
 
 pub fn function() -> Function {
     let routes = Routes::new().routes(routes!(list_videos)).routes(routes!(
@@ -70,7 +70,7 @@ async fn get_video(
 /// and its place in a drama unless they are given.
 #[utoipa::path(
     put, path = "/v1/admin/videos/{id}", tag = "Videos", security(("staff" = ["editor"])),
-    params(("id" = VideoId, Path)), request_body = VideoFields,
+    params(("id" = VideoId, Path)), request_body = VideoPatch,
     responses((status = 200, body = VideoDocument), (status = 409, description = "`version` is stale")),
 )]
 async fn replace_video(
@@ -78,13 +78,14 @@ async fn replace_video(
     Id(id): Id<VideoId>,
     Body(fields): Body<Fields>,
 ) -> Reply<VideoDocument> {
-    edit(&editor, &id, Edit::Replace(&fields)).await
+    let patch = VideoPatch::parse_for(&id, fields)?;
+    edit(&editor, &id, Edit::Replace(&patch)).await
 }
 
 /// Change some fields of a video
 #[utoipa::path(
     patch, path = "/v1/admin/videos/{id}", tag = "Videos", security(("staff" = ["editor"])),
-    params(("id" = VideoId, Path)), request_body = VideoFields,
+    params(("id" = VideoId, Path)), request_body = VideoPatch,
     responses((status = 200, body = VideoDocument), (status = 409, description = "`version` is stale")),
 )]
 async fn merge_video(
@@ -92,7 +93,8 @@ async fn merge_video(
     Id(id): Id<VideoId>,
     Body(fields): Body<Fields>,
 ) -> Reply<VideoDocument> {
-    edit(&editor, &id, Edit::Merge(&fields)).await
+    let patch = VideoPatch::parse_for(&id, fields)?;
+    edit(&editor, &id, Edit::Merge(&patch)).await
 }
 
 /// Take a video down

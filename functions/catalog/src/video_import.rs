@@ -10,10 +10,12 @@ use futures::{StreamExt, TryStreamExt, future::try_join_all, stream};
 use matinee_app::editor::{EditedVideo, SaveMode, VideoEditor};
 use matinee_base::handles;
 use matinee_domain::{
-    DramaId, Fields, Invalid, VideoId,
+    DramaId, Fields, Invalid, Patch, VideoId,
     catalog::{
         drama::Drama,
-        video::{Edit, EditError, IncomingMedia, Media, PricingChange, Video, VideoStatus},
+        video::{
+            Edit, EditError, IncomingMedia, Media, PricingChange, Video, VideoPatch, VideoStatus,
+        },
     },
 };
 use matinee_runtime::{
@@ -28,10 +30,7 @@ pub use matinee_domain::operations::import::{
     ImportResults, MAX_BODY_BYTES, MAX_ROWS, RowOutcome, RowResult,
 };
 
-use crate::{
-    source_fetch::{PendingFetch, RowSource, SourceFetches},
-    video_document::VideoFields,
-};
+use crate::source_fetch::{PendingFetch, RowSource, SourceFetches};
 
 pub fn function() -> Function {
     Function::endpoint("video-import", Routes::new().routes(routes!(import_videos)))
@@ -52,7 +51,7 @@ handles! {
 pub struct VideoImport {
     /// Each row has an `id` and the fields to set. A row may also have a `sourceUrl` to fetch its
     /// media from.
-    #[schema(value_type = Vec<VideoFields>, max_items = 100)]
+    #[schema(value_type = Vec<VideoPatch>, max_items = 100)]
     pub rows: Vec<Fields>,
     /// Reports what would happen, and writes nothing.
     #[serde(default)]
@@ -98,7 +97,7 @@ async fn import_videos(
 /// A row whose id and source have been checked.
 struct VideoRow {
     id: VideoId,
-    fields: Fields,
+    fields: VideoPatch,
     /// The stored video, if there is one.
     before: Option<Video>,
     fetch: Option<PendingFetch>,
@@ -126,16 +125,22 @@ impl VideoImportLambda {
                 }
             };
             let before = stored.remove(&id);
-            let fetch = match self.sources.take_from(&mut fields).await? {
+            let url = match self.sources.take_from(&mut fields).await? {
                 RowSource::Absent => None,
-                RowSource::Allowed(url) => {
-                    Some(PendingFetch::new(url, &mut fields, before.as_ref()))
-                }
+                RowSource::Allowed(url) => Some(url),
                 RowSource::Refused(invalid) => {
                     prepared.push(Err(invalid));
                     continue;
                 }
             };
+            let mut fields = match VideoPatch::parse(fields) {
+                Ok(fields) => fields,
+                Err(invalid) => {
+                    prepared.push(Err(invalid));
+                    continue;
+                }
+            };
+            let fetch = url.map(|url| PendingFetch::new(url, &mut fields, before.as_ref()));
             prepared.push(Ok(VideoRow { id, fields, before, fetch }));
         }
         Ok(prepared)
@@ -191,9 +196,7 @@ fn id_of(row: &Fields, seen: &mut HashSet<VideoId>) -> Result<VideoId, Invalid> 
 fn drama_ids_of(rows: &[PreparedRow]) -> Vec<DramaId> {
     let mut ids = Vec::new();
     for row in rows.iter().flatten() {
-        if let Some(given) = row.fields.get("dramaId") {
-            ids.extend(DramaId::deserialize(given).ok());
-        }
+        ids.extend(row.fields.drama_id.value().cloned());
         if let Some(before) = &row.before {
             ids.extend(before.listing.drama_id.clone());
         }
@@ -241,7 +244,7 @@ fn can_be_created_in_bulk(video: &Video) -> bool {
 }
 
 fn row_result(
-    row: &Fields,
+    row: &VideoPatch,
     before: Option<&Video>,
     edited: &EditedVideo,
     dramas: &[Drama],
@@ -256,12 +259,11 @@ fn row_result(
     let mut result = RowResult::of(edited.version_before == 0, edited.is_change());
     let before = before.map(|video| (video, details_for(video)));
     result.count_exposure(before, (&edited.video, details_for(&edited.video)), now);
-    result.stays_removed = stays_removed(edited.video.listing.status, Some(row));
+    result.stays_removed = stays_removed(edited.video.listing.status, row.status);
     result
 }
 
 /// Whether the row asks for a status that it does not get, because an import never undoes a takedown.
-pub(crate) fn stays_removed(status: VideoStatus, row: Option<&Fields>) -> bool {
-    let asked = row.and_then(|row| row.get("status"));
-    status == VideoStatus::Removed && asked.is_some_and(|asked| asked != "REMOVED")
+pub(crate) fn stays_removed(status: VideoStatus, asked: Patch<VideoStatus>) -> bool {
+    status == VideoStatus::Removed && asked.value().is_some_and(|asked| *asked != status)
 }

@@ -8,8 +8,10 @@ use matinee_app::{
 };
 use matinee_base::{handles, random_id};
 use matinee_domain::{
-    ActivityId, Coins, Digest, Fields, Invalid, ReviewId, UploadId, UserId, VideoId,
-    catalog::video::{Access, Content, Edit, EditError, Video, VideoKind, VideoStatus, Visibility},
+    ActivityId, Coins, Digest, Fields, Invalid, Patch, ReviewId, UploadId, UserId, VideoId,
+    catalog::video::{
+        Access, Content, Edit, EditError, Video, VideoKind, VideoPatch, VideoStatus, Visibility,
+    },
     check_version, is_blank,
     publishing::{
         MediaRequest, ProposedVideo, Review, ReviewTarget, Submitter, SubtitleUpload, Uploader,
@@ -125,7 +127,7 @@ impl OwnWork {
 }
 
 /// Splits a request into the fields that it gave and its uploads.
-fn fields_and_media(request: &impl Serialize) -> Result<(Fields, MediaRequest), Invalid> {
+fn fields_and_media(request: &impl Serialize) -> Result<(VideoPatch, MediaRequest), Invalid> {
     let mut fields =
         if let Value::Object(fields) = json!(request) { fields } else { Fields::new() };
     fields.retain(|_, value| !value.is_null());
@@ -134,7 +136,7 @@ fn fields_and_media(request: &impl Serialize) -> Result<(Fields, MediaRequest), 
     }
     fields.values_mut().for_each(remove_unsafe_bidi);
     let media = MediaRequest::take_from(&mut fields)?;
-    Ok((fields, media))
+    Ok((VideoPatch::parse(fields)?, media))
 }
 
 /// Cleans every text in a creator's request: the title, the description, tags and labels.
@@ -168,8 +170,8 @@ async fn post_work(
         Digest::of_all(&["work", viewer.as_str(), &key, &json!(request).to_string()]).id()
     });
     let (mut fields, media) = fields_and_media(&request)?;
-    fields.insert("authorId".to_owned(), json!(viewer));
-    fields.insert("status".to_owned(), json!("PENDING"));
+    fields.author_id = Patch::Value(viewer.clone());
+    fields.status = Patch::Value(VideoStatus::Pending);
     let video = Edit::Import(&fields).apply(&id, None, work.editor.clock.now())?;
 
     let stored = work.editor.catalog.video(&id).await?;
@@ -192,7 +194,8 @@ async fn post_work(
             return Err(matinee_store::StoreError::Contended.into());
         }
     }
-    let review = work.submit(viewer, ProposedVideo::of(&video, Fields::new(), media)).await?;
+    let review =
+        work.submit(viewer, ProposedVideo::of(&video, VideoPatch::default(), media)).await?;
     Ok((StatusCode::CREATED, OwnWork::of(video, Some(review))))
 }
 
@@ -227,7 +230,11 @@ async fn edit_work(
                 None => video.listing.pinned_at,
             };
             let visibility = change.visibility.unwrap_or(video.listing.visibility);
-            Ok(vec![("pinnedAt", json!(pinned_at)), ("visibility", json!(visibility))])
+            Ok(VideoPatch {
+                pinned_at: pinned_at.into(),
+                visibility: Patch::Value(visibility),
+                ..VideoPatch::default()
+            })
         })
         .await?;
     let review = if needs_review {
@@ -272,7 +279,9 @@ async fn take_down_work(
             ErrorCode::NotYours,
             "An episode is taken down by its drama's editors.",
         )),
-        None => Ok(vec![("status", json!("REMOVED"))]),
+        None => {
+            Ok(VideoPatch { status: Patch::Value(VideoStatus::Removed), ..VideoPatch::default() })
+        }
     })
     .await?;
     work.submissions.review_writer.review_queue.enqueue(&(&id).into()).await;
@@ -308,14 +317,13 @@ impl WorkEdit {
         &self,
         viewer: &UserId,
         id: &VideoId,
-        change: impl Fn(&Video) -> Result<Vec<(&'static str, Value)>, Problem>,
+        change: impl Fn(&Video) -> Result<VideoPatch, Problem>,
     ) -> Result<Video, Problem> {
         until_saved(|| async {
             let video = self.own_video(viewer, id).await?;
             // The version makes the edit fail if the video has changed since its author was
             // checked.
-            let fields = change(&video)?.into_iter().chain([("version", json!(video.version))]);
-            let fields = Fields::from_iter(fields.map(|(name, value)| (name.to_owned(), value)));
+            let fields = VideoPatch { version: Patch::Value(video.version), ..change(&video)? };
             match self.editor.apply(id, Some(video), Edit::Merge(&fields), SaveMode::Whole).await {
                 Err(OperationError::Refused(EditError::Stale(_))) => Ok(Attempt::Retry),
                 edited => Ok(Attempt::Done(edited?.video)),

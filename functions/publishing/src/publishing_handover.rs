@@ -8,7 +8,7 @@ use std::sync::Arc;
 use matinee_app::editor::{SaveMode, VideoEditor};
 use matinee_base::handles;
 use matinee_domain::{
-    Fields, UserId, VideoId,
+    UserId, VideoId,
     catalog::video::{Edit, media_folder},
     event::{Event, Topic},
 };
@@ -20,7 +20,6 @@ use matinee_store::{
     publishing::{PostedVideo, PostedVideoRecords, ReviewRecords},
     sqs::Message,
 };
-use serde_json::json;
 
 use crate::{avatars::AvatarHandover, upload_files::UploadFiles};
 
@@ -81,14 +80,9 @@ impl PublishingHandover {
         for name in self.media.names_in(&media_folder(id)).await? {
             self.media.delete(&name).await?;
         }
-        let mut fields = Fields::new();
-        for text_field in ["title", "description", "tags", "category", "zone"] {
-            fields.insert(text_field.to_owned(), json!(null));
-        }
-        fields.insert("status".to_owned(), json!("REMOVED"));
         let video = self.editor.catalog.video(id).await?;
-        // The editor never refuses these fields, so only a store's error matters.
-        let edited = self.editor.apply(id, video, Edit::Merge(&fields), SaveMode::Whole).await;
+        // The editor refuses this only if there is no video, so only a store's error matters.
+        let edited = self.editor.apply(id, video, Edit::Erase, SaveMode::Whole).await;
         if let Err(OperationError::Store(error)) = edited {
             return Err(error);
         }

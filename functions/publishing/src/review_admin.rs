@@ -7,7 +7,7 @@ use futures::future::try_join_all;
 use matinee_app::submissions::ReviewWriter;
 use matinee_base::handles;
 use matinee_domain::{
-    Fields, ReviewId, VideoId,
+    ReviewId, VideoId,
     catalog::video::{Video, VideoStatus},
     publishing::{
         MediaRequest, ProposedVideo, Review, ReviewError, ReviewProposal, ReviewTarget, Step,
@@ -246,5 +246,5 @@ impl ReviewAdmin {
 }
 
 fn proposed_unchanged(video: &Video) -> ProposedVideo {
-    ProposedVideo::of(video, Fields::new(), MediaRequest::default())
+    ProposedVideo::of(video, Default::default(), MediaRequest::default())
 }

@@ -3,9 +3,13 @@
 use matinee_app::editor::{SaveMode, VideoEditor};
 use matinee_base::handles;
 use matinee_domain::{
-    DramaId, Fields, Invalid, UploadId,
-    catalog::video::{
-        COVER_FILE, Edit, EditError, HostedMedia, Stream, Track, Video, VideoStatus, media_folder,
+    DramaId, Invalid, Patch, UploadId,
+    catalog::{
+        drama::DramaPatch,
+        video::{
+            COVER_FILE, Edit, EditError, HostedMedia, Stream, Track, Video, VideoPatch,
+            VideoStatus, media_folder,
+        },
     },
     publishing::{
         FileKind, MediaSource, ProposedVideo, Review, SubtitleUpload, Transcode, TranscodeState,
@@ -20,7 +24,6 @@ use matinee_store::{
     public_media::PublicMedia,
     until_saved,
 };
-use serde_json::json;
 
 use crate::{
     image_encoder::ImageEncoder,
@@ -55,7 +58,8 @@ impl ReviewPublisher {
             && needs_update(drama.details.status)
         {
             // A change of status alone is never refused, so only a store's error matters.
-            let edited = self.edit_drama(&drama.id, &Fields::new(), Some(status), None).await;
+            let edited =
+                self.edit_drama(&drama.id, &DramaPatch::default(), Some(status), None).await;
             if let Err(PublishError::Store(error)) = edited {
                 return Err(error);
             }
@@ -65,10 +69,11 @@ impl ReviewPublisher {
 
     async fn set_video_status(&self, video: &Video, status: VideoStatus) -> Result<()> {
         // The edit names the version, so that it cannot overwrite an editor's own change of status.
-        let fields = Fields::from_iter([
-            ("status".to_owned(), json!(status)),
-            ("version".to_owned(), json!(video.version)),
-        ]);
+        let fields = VideoPatch {
+            status: Patch::Value(status),
+            version: Patch::Value(video.version),
+            ..VideoPatch::default()
+        };
         let edit = Edit::Merge(&fields);
         match self.editor.apply(&video.id, Some(video.clone()), edit, SaveMode::Whole).await {
             Err(OperationError::Refused(EditError::Stale(_))) => Err(StoreError::Contended),
@@ -112,18 +117,18 @@ impl ReviewPublisher {
             self.use_stream(video, stream, &mut fields, &mut hosted);
             // Cards would otherwise go on offering the media that the upload replaces.
             if matches!(source, MediaSource::Upload(_)) {
-                fields.insert("playUrl".to_owned(), json!(null));
+                fields.play_url = Patch::Null;
             }
         }
         if let Some(upload_id) = &proposed.media.cover_upload_id {
             let cover_url = self.publish_cover(video, upload_id).await?;
-            fields.insert("coverUrl".to_owned(), json!(cover_url));
+            fields.cover_url = Patch::Value(cover_url);
         }
         if let Some(subtitles) = &proposed.media.subtitle_uploads {
             hosted.tracks = self.publish_subtitles(video, subtitles).await?;
         }
         if proposed.goes_live {
-            fields.insert("status".to_owned(), json!(VideoStatus::Approved));
+            fields.status = Patch::Value(VideoStatus::Approved);
         }
         let edit = Edit::Release(&fields, &hosted);
         match self.editor.apply(id, Some(video.clone()), edit, SaveMode::Whole).await {
@@ -140,15 +145,15 @@ impl ReviewPublisher {
         &self,
         video: &Video,
         stream: &Stream,
-        fields: &mut Fields,
+        fields: &mut VideoPatch,
         hosted: &mut HostedMedia,
     ) {
         let still_url = self.public.url(&format!("{}/{COVER_FILE}", stream.folder));
         let cover_url = &video.content.cover_url;
         if cover_url.is_none() || *cover_url == hosted.still {
-            fields.entry("coverUrl").or_insert(json!(still_url));
+            fields.cover_url.set_if_absent(still_url.clone());
         }
-        fields.insert("durationMs".to_owned(), json!(stream.duration_ms));
+        fields.duration_ms = Patch::Value(stream.duration_ms);
         hosted.stream = Some(stream.clone());
         hosted.still = Some(still_url);
     }
@@ -206,7 +211,7 @@ impl ReviewPublisher {
     async fn edit_drama(
         &self,
         id: &DramaId,
-        fields: &Fields,
+        fields: &DramaPatch,
         status: Option<VideoStatus>,
         default_cover_url: Option<String>,
     ) -> Result<(), PublishError> {
@@ -225,12 +230,12 @@ impl ReviewPublisher {
             if let Some(status) = status
                 && before.details.status.awaits_approval()
             {
-                fields.insert("status".to_owned(), json!(status));
+                fields.status = Patch::Value(status);
             }
             if let Some(url) = &default_cover_url
                 && before.details.cover_url.is_none()
             {
-                fields.entry("coverUrl").or_insert(json!(url));
+                fields.cover_url.set_if_absent(url.clone());
             }
             drama.edit(&before.details, &fields, &categories, now).map_err(refused)?;
             // An episode may have been given a `playUrl` while these prices waited for review.

@@ -4,6 +4,7 @@ use matinee_domain::{
     Fields,
     catalog::{
         drama::Drama,
+        texts::Texts,
         video::{Video, VideoStatus},
     },
     publishing::{ProposedVideo, Review, ReviewTarget},
@@ -15,22 +16,19 @@ use matinee_store::{
 use serde::Serialize;
 use serde_json::{Value, json};
 
-/// The fields that the automatic check reads.
-const CHECKED_FIELDS: [&str; 7] =
-    ["title", "subtitle", "description", "storyLine", "tags", "category", "zone"];
-
 pub struct ReviewSubject {
     pub drama: Option<Drama>,
     videos: Vec<Video>,
 }
 
 /// Returns a document's fields as they would be after the proposed changes.
-pub fn as_proposed(current: &impl Serialize, proposed: &Fields) -> Fields {
-    let mut fields = match json!(current) {
-        Value::Object(fields) => fields,
-        _ => Fields::new(),
-    };
-    fields.extend(proposed.clone());
+pub fn as_proposed(current: &impl Serialize, proposed: &impl Serialize) -> Fields {
+    let mut fields = Fields::new();
+    for part in [json!(current), json!(proposed)] {
+        if let Value::Object(part) = part {
+            fields.extend(part);
+        }
+    }
     fields
 }
 
@@ -69,37 +67,23 @@ impl ReviewSubject {
     }
 
     /// Lists each text that viewers would see, with the name of its field.
-    pub fn texts_to_check(&self, review: &Review) -> Vec<(&'static str, String)> {
-        let mut texts = Vec::new();
+    pub fn texts_to_check(&self, review: &Review) -> Vec<(String, String)> {
+        let mut found = Vec::new();
         if let Some(drama) = &self.drama {
-            texts.extend(texts_in(&as_proposed(&drama.details, &review.proposal.fields)));
+            found.extend(drama.details.patched(&review.proposal.fields).texts());
         }
         for (proposed, video) in self.videos(review) {
-            texts.extend(texts_in(&as_proposed(&video.content, &proposed.fields)));
+            found.extend(video.patched(&proposed.fields).texts());
         }
+        let mut texts = Vec::from_iter(found.into_iter().map(|text| (text.field, text.text)));
         for proposed in &review.proposal.parts {
             for subtitle in proposed.media.subtitle_uploads.iter().flatten() {
                 if let Some(label) = &subtitle.label {
-                    texts.push(("label", label.clone()));
+                    texts.push(("label".to_owned(), label.clone()));
                 }
             }
         }
         texts.retain(|(_, text)| !text.trim().is_empty());
         texts
     }
-}
-
-fn texts_in(fields: &Fields) -> Vec<(&'static str, String)> {
-    let mut texts = Vec::new();
-    for name in CHECKED_FIELDS {
-        let values = match fields.get(name) {
-            Some(Value::Array(values)) => values.as_slice(),
-            Some(value) => std::slice::from_ref(value),
-            None => continue,
-        };
-        for text in values.iter().filter_map(Value::as_str) {
-            texts.push((name, text.to_owned()));
-        }
-    }
-    texts
 }

@@ -125,12 +125,14 @@ impl ReviewPresenter {
 
     /// Returns the proposed title, or the current one if the review does not change it.
     async fn proposed_title(&self, review: &Review) -> Result<String> {
-        let proposed_fields = match review.target {
-            ReviewTarget::Drama => Some(&review.proposal.fields),
-            ReviewTarget::Video => review.proposal.parts.first().map(|video| &video.fields),
+        let proposed_title = match review.target {
+            ReviewTarget::Drama => review.proposal.fields.title.value(),
+            ReviewTarget::Video => {
+                review.proposal.parts.first().and_then(|video| video.fields.title.value())
+            }
         };
-        if let Some(title) = proposed_fields.and_then(|fields| fields.get("title")?.as_str()) {
-            return Ok(title.to_owned());
+        if let Some(title) = proposed_title {
+            return Ok(title.clone());
         }
         let current = match review.target {
             ReviewTarget::Drama => {
@@ -179,7 +181,7 @@ impl ReviewPresenter {
         ReviewedVideo {
             id: video.id.clone(),
             proposed: as_proposed(&video.content, &proposed.fields),
-            changed: proposed.fields.keys().cloned().collect(),
+            changed: proposed.fields.field_names(),
             source_url: media
                 .upload_id
                 .as_ref()

@@ -4,7 +4,11 @@ use std::collections::BTreeSet;
 
 use matinee_domain::{
     VideoId,
-    catalog::{drama::Drama, video::Video},
+    catalog::{
+        drama::Drama,
+        texts::{TextRole, Texts},
+        video::Video,
+    },
 };
 use matinee_store::{Result, StoreError, catalog::CatalogChange};
 use serde::{Deserialize, Serialize};
@@ -76,27 +80,24 @@ impl Entry {
         if !listing.is_published() || listing.drama_id.is_some() {
             return None;
         }
-        let tags = Vec::from_iter(content.tags.into_iter().chain(content.category)).join(" ");
-        Some(Self { card: id, texts: [content.title, tags, String::new(), content.description] })
+        Some(Self::new(id, &content))
     }
 
     pub fn from_drama(Drama { lead, details, .. }: Drama) -> Option<Self> {
         if !details.is_published() {
             return None;
         }
-        let card = lead?;
-        let mut title = vec![details.title];
-        title.extend(details.subtitle);
-        let mut actors = Vec::new();
-        for member in details.cast {
-            actors.push(member.name);
-            actors.extend(member.role_name);
-        }
-        actors.extend(details.director);
-        let description = Vec::from_iter(details.description.into_iter().chain(details.story_line));
-        let texts =
-            [title.join(" "), details.tags.join(" "), actors.join(" "), description.join(" ")];
-        Some(Self { card, texts })
+        Some(Self::new(lead?, &details))
+    }
+
+    fn new(card: VideoId, document: &impl Texts) -> Self {
+        let texts = document.texts();
+        let roles = [TextRole::Title, TextRole::Tag, TextRole::Person, TextRole::Description];
+        let texts = roles.map(|role| {
+            let in_role = texts.iter().filter(|text| text.role == role);
+            Vec::from_iter(in_role.map(|text| text.text.as_str())).join(" ")
+        });
+        Self { card, texts }
     }
 }
 

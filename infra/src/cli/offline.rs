@@ -6,13 +6,12 @@ use anyhow::{Context, Result, bail};
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use matinee_domain::{
-    Fields, Invalid, VideoId,
-    catalog::video::{Edit, EditError, Video},
+    Fields, Invalid,
+    catalog::video::{Edit, EditError, Video, VideoPatch},
     discovery::behaviour::Behaviour,
     operations::import::parse_row,
 };
 use matinee_sheet::{ReadOptions, Sheet, SheetKind};
-use serde::Deserialize;
 
 /// A figure from part of a file would mislead, so any faulty row is an error.
 fn read<T>(
@@ -49,9 +48,9 @@ pub fn events(path: &Path, zone: Tz) -> Result<Vec<Behaviour>> {
 /// Reads the videos as an import at `now` would create them.
 pub fn videos(path: &Path, zone: Tz, now: DateTime<Utc>) -> Result<Vec<Video>> {
     read(path, SheetKind::Videos, zone, |fields| {
-        let id = fields.get("id").ok_or_else(|| Invalid::field("id", "is required"))?;
-        let id = VideoId::deserialize(id).map_err(|error| Invalid::field("id", error))?;
-        Edit::Import(&fields).apply(&id, None, now).map_err(|error| match error {
+        let patch = VideoPatch::parse(fields)?;
+        let id = patch.id.value().ok_or_else(|| Invalid::field("id", "is required"))?;
+        Edit::Import(&patch).apply(id, None, now).map_err(|error| match error {
             EditError::Invalid(invalid) => invalid,
             other => Invalid::field("id", other),
         })

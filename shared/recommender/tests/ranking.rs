@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 fn index(rows: impl IntoIterator<Item = Value>) -> ItemIndex {
     let video = |row: Value| {
-        Edit::Import(row.as_object().unwrap()).apply(
+        Edit::Import(&serde_json::from_value(row.clone()).unwrap()).apply(
             &row["id"].as_str().unwrap().parse().unwrap(),
             None,
             chrono::DateTime::UNIX_EPOCH,

@@ -139,6 +139,7 @@ const DRAMAS: Layout = Layout {
         drama!("freeEpisodes", Whole),
         drama!("coinPrice", Whole),
         drama!("vipIncluded", Flag),
+        drama!("sequentialUnlock", Flag),
         drama!("status", Choice),
         drama!("visibility", Choice),
         drama!("recommendable", Flag),

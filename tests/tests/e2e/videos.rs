@@ -105,7 +105,7 @@ async fn every_faulty_field_is_named_and_nothing_is_written() {
     let faulty = json!({
         "approvedAt": "yesterday", "authorId": "a b", "colour": "red", "durationMs": 1.5, "id": "other",
         "kind": "short", "likeCount": -1, "onlineAt": "0001-01-01T00:00:00Z",
-        "playUrl": "javascript:alert(1)", "tags": vec!["tag"; 51], "title": "字".repeat(2_201),
+        "playUrl": "javascript:alert(1)", "tags": vec!["tag"; 251], "title": "字".repeat(2_201),
     });
     let mut fields = Vec::from_iter(faulty.as_object().unwrap().keys().cloned());
     fields.sort();

@@ -13,14 +13,14 @@ pub(super) fn check_size(
     after: &impl Serialize,
     max_bytes: usize,
 ) -> Result<(), Invalid> {
-    let bytes = size_of(after);
-    if bytes <= max_bytes || bytes <= size_of(before) {
+    let bytes = json_len(after);
+    if bytes <= max_bytes || bytes <= json_len(before) {
         return Ok(());
     }
     let why = format!("the fields come to {bytes} bytes together, and the limit is {max_bytes}");
     Err(Invalid::field(field, why))
 }
 
-fn size_of(document: &impl Serialize) -> usize {
+fn json_len(document: &impl Serialize) -> usize {
     serde_json::to_vec(document).map_or(0, |json| json.len())
 }

@@ -1,13 +1,15 @@
 //! The changes that a submission proposes. Viewers see none of them until they are approved.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::FileKind;
 use crate::{
     Digest, Fields, Invalid, ReviewId, TranscodeId, UploadId, VideoId,
-    catalog::video::{Subtitle, Video, VideoStatus},
+    catalog::{
+        drama::DramaPatch,
+        video::{Subtitle, Video, VideoPatch, VideoStatus},
+    },
     patched,
 };
 
@@ -95,8 +97,8 @@ pub struct ProposedVideo {
     pub goes_live: bool,
     /// The changed fields that wait for approval. A new video has none: it is stored with its
     /// fields, and is hidden until it is approved.
-    #[serde(with = "as_text")]
-    pub fields: Fields,
+    #[serde(with = "crate::patch_as_text")]
+    pub fields: VideoPatch,
     pub media: MediaRequest,
     pub source_url: Option<String>,
     /// Whether it needs a 9:16 rendition. A trailer or first episode represents its drama in the feed.
@@ -105,7 +107,7 @@ pub struct ProposedVideo {
 
 impl ProposedVideo {
     /// `video` is the video as it is stored, before these changes.
-    pub fn of(video: &Video, fields: Fields, media: MediaRequest) -> Self {
+    pub fn of(video: &Video, fields: VideoPatch, media: MediaRequest) -> Self {
         Self {
             video_id: video.id.clone(),
             goes_live: video.listing.status != VideoStatus::Approved,
@@ -133,7 +135,7 @@ impl ProposedVideo {
 
     /// Keeps whatever `earlier` proposed that this does not replace.
     fn merged_onto(mut self, earlier: Self) -> Self {
-        self.fields = earlier.fields.into_iter().chain(self.fields).collect();
+        self.fields = std::mem::take(&mut self.fields).merged_onto(earlier.fields);
         if self.source().is_none() {
             self.media.upload_id = earlier.media.upload_id;
             self.source_url = earlier.source_url;
@@ -151,8 +153,8 @@ pub struct ReviewProposal {
     /// Whether the drama is not yet approved, so that its status follows the review.
     pub goes_live: bool,
     /// The drama's changed fields that wait for approval.
-    #[serde(with = "as_text")]
-    pub fields: Fields,
+    #[serde(with = "crate::patch_as_text")]
+    pub fields: DramaPatch,
     /// The one video, or the drama's episodes.
     pub parts: Vec<ProposedVideo>,
 }
@@ -192,14 +194,14 @@ impl ReviewProposal {
             video.goes_live && (self.goes_live || next.video(&video.video_id).is_some())
         });
         if !self.goes_live {
-            kept.fields.clear();
+            kept.fields = DramaPatch::default();
         }
         kept
     }
 
     /// Keeps whatever `earlier` proposed that this does not replace.
     pub(super) fn merged_onto(mut self, earlier: Self) -> Result<Self, Invalid> {
-        self.fields = earlier.fields.into_iter().chain(self.fields).collect();
+        self.fields = std::mem::take(&mut self.fields).merged_onto(earlier.fields);
         let mut videos = earlier.parts;
         for video in self.parts {
             match videos.iter_mut().find(|earlier| earlier.video_id == video.video_id) {
@@ -213,20 +215,5 @@ impl ReviewProposal {
             return Err(Invalid::field("episodes", message));
         }
         Ok(self)
-    }
-}
-
-/// Proposed fields are stored as JSON text, because DynamoDB refuses some numbers that JSON allows.
-mod as_text {
-    use serde::{Deserialize, Deserializer, Serializer, de::Error};
-
-    use super::{Fields, Value};
-
-    pub fn serialize<S: Serializer>(fields: &Fields, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&Value::Object(fields.clone()).to_string())
-    }
-
-    pub fn deserialize<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Fields, D::Error> {
-        serde_json::from_str(&String::deserialize(deserializer)?).map_err(Error::custom)
     }
 }

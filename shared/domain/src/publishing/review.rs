@@ -368,7 +368,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::Fields;
+    use crate::{Patch, catalog::drama::DramaPatch};
 
     proptest! {
         #![proptest_config(crate::testing::seeded())]
@@ -386,7 +386,7 @@ mod tests {
                 let revision = review.revision.wrapping_sub(lag);
                 let outcome = match kind {
                     0 => {
-                        let fields = Fields::from_iter([("title".to_owned(), number.into())]);
+                        let fields = DramaPatch { title: Patch::Value(number.to_string()), ..DramaPatch::default() };
                         let proposal = ReviewProposal { fields, ..ReviewProposal::default() };
                         Ok(review.submit(proposal, Submitter::Staff("ed".into()), &ReviewSettings::default(), now)?)
                     }

@@ -1,10 +1,10 @@
 //! Stores dramas, the list of their ids, and the categories and tags that they are browsed by.
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use futures::{Stream, TryStreamExt, stream};
 use matinee_domain::{
     DramaId, Fingerprint,
-    catalog::drama::{Categories, Drama, Facet, TagHeats},
+    catalog::drama::{Categories, Drama, Facet, TagHeats, VersionClaim},
 };
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +19,7 @@ use crate::{
 pub type DramaRecords<A> = Documents<Drama, A>;
 pub type CategoryRecords<A> = Documents<Categories, A>;
 pub type TagHeatRecords<A> = Documents<TagHeats, A>;
+pub type VersionClaimRecords<A> = Documents<VersionClaim, A>;
 
 impl Document for Drama {
     type Table = CatalogTable;
@@ -44,6 +45,17 @@ impl Document for Drama {
             ("leadId", text(lead)),
         ];
         attributes.map(|(name, value)| (name.to_owned(), value)).into()
+    }
+}
+
+impl Document for VersionClaim {
+    type Table = CatalogTable;
+    type Id<'a> = &'a DramaId;
+    const KIND: &'static str = "versionClaim";
+    const KEPT_FOR: Option<TimeDelta> = Some(TimeDelta::days(1));
+
+    fn key(id: &DramaId) -> Key {
+        Key::new(Drama::key(id).partition, "VERSION-CLAIM")
     }
 }
 

@@ -9,6 +9,7 @@ mod roster;
 mod roster_entry;
 mod schedule;
 mod tag_heat;
+mod version_claim;
 
 pub use self::{
     category::{Categories, Category},
@@ -19,4 +20,5 @@ pub use self::{
     roster_entry::RosterEntry,
     schedule::ReleaseSchedule,
     tag_heat::{TagHeat, TagHeats},
+    version_claim::VersionClaim,
 };

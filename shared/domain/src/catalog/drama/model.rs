@@ -19,7 +19,8 @@ use crate::{
 #[serde(rename_all = "camelCase")]
 pub struct Drama {
     pub id: DramaId,
-    /// The version rises with each edit of the details. Episodes and counts do not change it.
+    /// The version rises with each edit of the details, and with each request to the drama that
+    /// changes its episodes. Counts do not change it.
     pub version: u64,
     pub details: DramaDetails,
     /// The drama's episodes, in order of their numbers.

@@ -118,7 +118,48 @@ impl DramaDetails {
     #[must_use]
     pub fn patched(&self, patch: &DramaPatch) -> Self {
         let mut details = self.clone();
-        let Self { title, subtitle, media_type, description, story_line, cover_url, poster_url, trailer_url, director, screenwriter, production_company, licence_number, release_date, year, language, region, quality, age_rating, total_episodes, episode_duration_ms, total_duration_ms, is_finished, is_new, is_hot, is_recommended, cast, category_ids, tags, free_episodes, coin_price, vip_included, sequential_unlock, module_id, status, visibility, recommendable, pin_rank, approved_at, online_at, offline_at } = &mut details;
+        let Self {
+            title,
+            subtitle,
+            media_type,
+            description,
+            story_line,
+            cover_url,
+            poster_url,
+            trailer_url,
+            director,
+            screenwriter,
+            production_company,
+            licence_number,
+            release_date,
+            year,
+            language,
+            region,
+            quality,
+            age_rating,
+            total_episodes,
+            episode_duration_ms,
+            total_duration_ms,
+            is_finished,
+            is_new,
+            is_hot,
+            is_recommended,
+            cast,
+            category_ids,
+            tags,
+            free_episodes,
+            coin_price,
+            vip_included,
+            sequential_unlock,
+            module_id,
+            status,
+            visibility,
+            recommendable,
+            pin_rank,
+            approved_at,
+            online_at,
+            offline_at,
+        } = &mut details;
         patch.title.apply(title);
         patch.subtitle.apply_optional(subtitle);
         patch.media_type.apply(media_type);

@@ -3,7 +3,9 @@
 use chrono::{DateTime, SubsecRound, Utc};
 
 use super::{HostedMedia, Listing, Video, VideoPatch, VideoStatus, draft::VideoDraft};
-use crate::{Invalid, Stale, VideoId, catalog::texts::Texts, check_version, wallet::unlocks::Unlocks};
+use crate::{
+    Invalid, Stale, VideoId, catalog::texts::Texts, check_version, wallet::unlocks::Unlocks,
+};
 
 /// Each former scope is one more key to read when a viewer's unlock is looked up.
 const MAX_FORMER_SCOPES: usize = 20;

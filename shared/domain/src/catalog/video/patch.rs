@@ -17,8 +17,9 @@ use crate::{
 /// YouTube allows 500 characters of tags with their commas, which is at most 250 tags.
 const MAX_TAGS: usize = 250;
 /// An edit ignores these fields, so that a video that was just read can be sent back unchanged.
-const READ_ONLY: [&str; 9] = [
+const READ_ONLY: [&str; 10] = [
     "renditions",
+    "subtitleTracks",
     "recommendScore",
     "storedScore",
     "createdAt",
