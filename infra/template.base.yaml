@@ -364,6 +364,58 @@ Resources:
           AccessControlAllowCredentials: false
           OriginOverride: true
 
+  # Checks the playback token of a request under /edge, as PlaybackTokenKey and the local CDN do. The
+  # token is in the path or the query. Once its last check is too old, the API must check it again.
+  CdnGate:
+    Type: AWS::CloudFront::Function
+    Properties:
+      Name: { Fn::Sub: "${AWS::StackName}-${AWS::Region}-media" }
+      AutoPublish: true
+      FunctionConfig: { Comment: Playback tokens, Runtime: cloudfront-js-2.0 }
+      FunctionCode:
+        Fn::Sub: |
+          var crypto = require("crypto");
+          var KEY = "{{resolve:secretsmanager:${TicketKey}}}";
+          var PATH = /^\/edge(?:\/([\w.-]+))?(\/videos\/([\w-]+)\/(?:([\w-]+)\/)?([\w-]+\.[\w-]+))$/;
+
+          function answer(statusCode, location) {
+            var headers = { "access-control-allow-origin": { value: "*" }, "cache-control": { value: "no-store" } };
+            if (location) headers.location = { value: location };
+            return { statusCode: statusCode, headers: headers };
+          }
+
+          function equalInConstantTime(expected, given) {
+            var difference = expected.length ^ given.length;
+            for (var index = 0; index < expected.length; index++) {
+              difference |= expected.charCodeAt(index) ^ given.charCodeAt(index);
+            }
+            return difference === 0;
+          }
+
+          function handler(event) {
+            var request = event.request;
+            var path = PATH.exec(request.uri);
+            if (!path) return answer(403);
+            var token = path[1] || (request.querystring.ticket || {}).value || "";
+            var video = path[3];
+            var name = path[5];
+
+            var fields = token.split(".");
+            var signature = fields.pop();
+            var hmac = crypto.createHmac("sha256", KEY).update("play/" + video + "/" + fields.join("."));
+            if (!equalInConstantTime(hmac.digest("hex").slice(0, 32), signature)) return answer(403);
+
+            var isInScope = name.endsWith(".vtt") ? !path[4] : path[4] === fields[3];
+            var now = Date.now() / 1000;
+            if (!isInScope || now >= Number(fields[0])) return answer(403);
+            if (now >= Number(fields[1])) {
+              var api = Buffer.from(fields[5], "base64url").toString();
+              return answer(302, api + "/v1/videos/" + video + "/files/" + name + "?ticket=" + token);
+            }
+            request.uri = path[2];
+            return request;
+          }
+
   # The cache policy is AWS's CachingOptimized, which leaves the signature out of the cache's key.
   Cdn:
     Type: AWS::CloudFront::Distribution
@@ -384,6 +436,13 @@ Resources:
           CachePolicyId: 658327ea-f89d-4fab-a63d-7e88639e58f6
           ResponseHeadersPolicyId: { Ref: CdnHeaders }
         CacheBehaviors:
+          - PathPattern: "/edge/*"
+            TargetOriginId: media
+            ViewerProtocolPolicy: https-only
+            CachePolicyId: 658327ea-f89d-4fab-a63d-7e88639e58f6
+            ResponseHeadersPolicyId: { Ref: CdnHeaders }
+            FunctionAssociations:
+              - { EventType: viewer-request, FunctionARN: { Fn::GetAtt: CdnGate.FunctionARN } }
           - PathPattern: "*/public.*"
             TargetOriginId: media
             ViewerProtocolPolicy: https-only

@@ -8,7 +8,7 @@ use matinee_domain::{
     playback::{Popularity, predicted_plays, rank_cdns},
     settings::PlaybackSettings,
 };
-use matinee_providers::cdn::{Cdn, Cdns};
+use matinee_providers::cdn::Cdns;
 use matinee_store::{
     Result,
     catalog::CreatorVideoLists,
@@ -35,7 +35,7 @@ impl CdnSelector {
         video: &Video,
         drama: Option<&Drama>,
         settings: &PlaybackSettings,
-    ) -> Vec<&Cdn> {
+    ) -> Vec<&CdnId> {
         let mut ids = self.cdns.ids();
         if ids.len() > 1 {
             let (popularity, cdns) = futures::join!(
@@ -44,7 +44,23 @@ impl CdnSelector {
             );
             ids = rank_cdns(&cdns, &video.id, popularity, rand::random(), settings);
         }
-        ids.into_iter().filter_map(|id| self.cdns.get(id)).collect()
+        ids
+    }
+
+    /// Only the stack's own CDN can serve playlists, so it comes first unless it is out of the rotation.
+    /// The play is not counted, because its popularity decides nothing.
+    pub async fn rank_for_edge(&self, video: &Video, settings: &PlaybackSettings) -> Vec<&CdnId> {
+        let ids = self.cdns.ids();
+        if ids.len() == 1 {
+            return ids;
+        }
+        let cdns = self.with_health(&ids, settings).await;
+        let mut ranked = rank_cdns(&cdns, &video.id, Popularity::Warm, 0, settings);
+        let main = CdnId::main();
+        if cdns.contains(&(&main, true)) && settings.weight_of(&main) > 0 {
+            ranked.sort_by_key(|id| !id.is_main());
+        }
+        ranked
     }
 
     /// Pairs each CDN with whether it is healthy.

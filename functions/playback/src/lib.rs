@@ -5,6 +5,9 @@ pub mod play;
 pub mod playlists;
 
 mod cdn_selector;
+mod file_urls;
+mod play_access;
+mod playback_urls;
 
 use matinee_runtime::Function;
 

@@ -1,82 +1,72 @@
-//! `playlists`: serves a video's HLS playlists, with every URL in them signed.
+//! `playlists`: checks a playback URL afresh, and serves its playlist or redirects to its file.
 //!
 //! A player sends no header, and a segment's URL does not inherit its playlist's query. So the signed
-//! token is written into each playlist's URL, and a CDN's signature into each segment's.
+//! token is written into every URL of a playlist.
 
 use std::{sync::Arc, time::Duration};
 
-use axum::{http::header, response::IntoResponse};
-use chrono::{DateTime, Utc};
-use matinee_app::visible_videos::VisibleVideos;
+use axum::{
+    http::{StatusCode, header},
+    response::IntoResponse,
+};
+use matinee_app::playback::{
+    Holder, MASTER_PLAYLIST, PORTRAIT_PLAYLIST, PlaybackToken, PlaybackUrls,
+};
 use matinee_base::handles;
 use matinee_domain::{
-    CdnId, VideoId,
-    catalog::{
-        video::{HostedMedia, Stream, Video},
-        visibility::Surface,
-    },
-    publishing::hls::{self, StoredPlaylist},
+    VideoId,
+    catalog::video::{HostedMedia, Stream, folder_name},
+    publishing::hls::{self, StoredPlaylist, Variants},
 };
-use matinee_providers::cdn::{Cdn, Cdns};
 use matinee_runtime::{
     Function,
-    http::{ErrorCode, Path, Problem, Query, Routes, State, routes},
-    signed_tokens::{PlaybackAudience, ScopedTokenSigner, TokenScope},
+    http::{Path, Problem, Query, Routes, State, routes},
 };
 use matinee_store::{
     Read,
     files::{Files, folder},
+    operations::settings::SettingsStore,
 };
 use serde::Deserialize;
 use utoipa::IntoParams;
 
+use crate::{
+    file_urls::{FileUrls, invalid_url},
+    play_access::PlayAccess,
+};
+
 pub fn function() -> Function {
-    Function::endpoint("playlists", Routes::new().routes(routes!(get_playlist)))
+    Function::endpoint(
+        "playlists",
+        Routes::new().routes(routes!(get_playlist)).routes(routes!(get_media_file)),
+    )
 }
 
-/// The name of the playlist that lists every rendition.
-pub(crate) const MASTER: &str = "master";
-/// The name of the playlist that lists only the 9:16 crop.
-pub(crate) const PORTRAIT: &str = "portrait";
 const READ_TIMEOUT: Duration = Duration::from_secs(3);
+const NOT_CACHED: &str = "private, no-store";
 
 handles! {
     struct Playlists {
-        visible_videos: VisibleVideos,
-        signed_tokens: ScopedTokenSigner,
-        cdns: Cdns,
+        settings: SettingsStore<Read>,
+        access: PlayAccess,
+        file_urls: FileUrls,
         files: Files<folder::Media, Read>,
     }
 }
 
 #[derive(Deserialize)]
-struct PlaylistPath {
+struct FilePath {
     id: VideoId,
     name: String,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct PlaylistQuery {
-    /// The CDN that the playlist's segments come from.
+struct TokenQuery {
+    /// The CDN that the segments come from.
     cdn: Option<String>,
     /// The signed token that `play` issued for this video and CDN.
     ticket: Option<String>,
-}
-
-/// What a valid token allows.
-struct Access<'a> {
-    cdn: &'a Cdn,
-    audience: PlaybackAudience,
-    expires_at: DateTime<Utc>,
-    /// The query that gives the same access to the video's other playlists.
-    query: String,
-}
-
-impl Access<'_> {
-    fn signed_url(&self, file: &str) -> Result<String, Problem> {
-        self.cdn.signed_url(file, self.expires_at).map_err(Problem::internal)
-    }
 }
 
 /// Read a playlist
@@ -84,97 +74,114 @@ impl Access<'_> {
 /// A player reaches this route through the `url` that `play` returned. Do not build such a URL yourself.
 #[utoipa::path(
     get, path = "/v1/videos/{id}/hls/{name}", tag = "Playback", security(()),
-    params(("id" = VideoId, Path), ("name" = String, Path), PlaylistQuery),
-    responses((status = 200, body = String, content_type = "application/vnd.apple.mpegurl"), (status = 403, description = "The address has expired, or is not as it was given")),
+    params(("id" = VideoId, Path), ("name" = String, Path), TokenQuery),
+    responses((status = 200, body = String, content_type = "application/vnd.apple.mpegurl"), (status = 402, description = "The viewer may no longer play it"), (status = 403, description = "The address has expired, or is not as it was given"), (status = 410, description = "The viewer unlocked it, and it has gone")),
 )]
 async fn get_playlist(
     State(playlists): State<Arc<Playlists>>,
-    Path(PlaylistPath { id, name }): Path<PlaylistPath>,
-    Query(query): Query<PlaylistQuery>,
+    Path(FilePath { id, name }): Path<FilePath>,
+    Query(query): Query<TokenQuery>,
 ) -> Result<impl IntoResponse, Problem> {
-    let Some(access) = playlists.verify(&id, query) else {
-        let detail = "The address has expired, or is not as it was given. Call play again.";
-        return Err(Problem::new(ErrorCode::AddressInvalid, detail));
-    };
-    let video = playlists.load_video(&id, access.audience).await?.ok_or_else(not_found)?;
+    let (mut token, hosted) = playlists.check_again(&id, query).await?;
     let name = name.strip_suffix(".m3u8").ok_or_else(not_found)?;
-    let text = playlists.render(&video.hosted, name, &access).await?;
+    let stream = hosted.stream.as_ref().ok_or_else(not_found)?;
+    // If the file was replaced since `play`, the playlist is the new file's.
+    token.stream = folder_name(&stream.folder).to_owned();
+    let urls = playlists.file_urls.signer.sign(token);
+    let text = playlists.render(&hosted, stream, name, &urls).await?;
     let headers = [
         (header::CONTENT_TYPE, "application/vnd.apple.mpegurl"),
-        (header::CACHE_CONTROL, "private, no-store"),
+        (header::CACHE_CONTROL, NOT_CACHED),
     ];
     Ok((headers, text))
 }
 
+/// Be sent to a file of a video
+///
+/// A playlist or the CDN sends a player here when its URL must be checked again. Do not build such a URL
+/// yourself.
+#[utoipa::path(
+    get, path = "/v1/videos/{id}/files/{name}", tag = "Playback", security(()),
+    params(("id" = VideoId, Path), ("name" = String, Path), TokenQuery),
+    responses((status = 302, description = "`Location` is the file at a CDN"), (status = 402, description = "The viewer may no longer play it"), (status = 403, description = "The address has expired, or is not as it was given"), (status = 410, description = "The viewer unlocked it, and it has gone")),
+)]
+async fn get_media_file(
+    State(playlists): State<Arc<Playlists>>,
+    Path(FilePath { id, name }): Path<FilePath>,
+    Query(query): Query<TokenQuery>,
+) -> Result<impl IntoResponse, Problem> {
+    let (token, hosted) = playlists.check_again(&id, query).await?;
+    let key = token.file_key(&name).ok_or_else(not_found)?;
+    // A file that was replaced stops as one that was taken down does. Staff may preview any.
+    if token.holder != Holder::Staff && !hosted.plays_file(&key) {
+        return Err(invalid_url());
+    }
+    let urls = playlists.file_urls.signer.sign(token);
+    let location = playlists.file_urls.at_cdn(&urls, &key)?;
+    let headers = [(header::LOCATION, location), (header::CACHE_CONTROL, NOT_CACHED.to_owned())];
+    Ok((StatusCode::FOUND, headers))
+}
+
 fn not_found() -> Problem {
-    Problem::not_found("playlist")
+    Problem::not_found("playlist or file")
 }
 
 impl Playlists {
-    /// A token does not say which audience it was issued for, so each is tried.
-    fn verify(&self, id: &VideoId, query: PlaylistQuery) -> Option<Access<'_>> {
-        let cdn_id: CdnId = query.cdn?.parse().ok()?;
-        let cdn = self.cdns.get(&cdn_id)?;
-        let token = query.ticket?;
-        for audience in [
-            PlaybackAudience::Public,
-            PlaybackAudience::Buyer,
-            PlaybackAudience::Author,
-            PlaybackAudience::Staff,
-        ] {
-            let scope = TokenScope::Playback(id, &cdn_id, audience);
-            if let Some(expires_at) = self.signed_tokens.valid_until(&token, &scope) {
-                let query = format!("cdn={cdn_id}&ticket={token}");
-                return Some(Access { cdn, audience, expires_at, query });
-            }
-        }
-        None
-    }
-
-    /// Returns the video if the audience may still see it, so that a takedown stops its playlists.
-    async fn load_video(
+    /// Checks that the token's holder may still play the video. Returns the token as checked now,
+    /// and the video's media.
+    async fn check_again(
         &self,
         id: &VideoId,
-        audience: PlaybackAudience,
-    ) -> Result<Option<Video>, Problem> {
-        let videos = &self.visible_videos;
-        // `play` has already checked where the viewer came from, so the widest surface is used.
-        let found = match audience {
-            PlaybackAudience::Public => videos.on_surface(id, Surface::Search).await?,
-            PlaybackAudience::Buyer => videos.for_buyer(id, Surface::Search).await?,
-            PlaybackAudience::Author => videos.on_surface(id, Surface::Owner).await?,
-            PlaybackAudience::Staff => return Ok(videos.catalog.video(id).await?),
-        };
-        Ok(found.map(|(video, _)| video))
+        query: TokenQuery,
+    ) -> Result<(PlaybackToken, HostedMedia), Problem> {
+        let signer = &self.file_urls.signer;
+        let text = query.ticket.ok_or_else(invalid_url)?;
+        let mut token = signer.verify(&text, id).ok_or_else(invalid_url)?;
+        if query.cdn.is_some_and(|cdn| cdn != token.cdn.as_str()) {
+            return Err(invalid_url());
+        }
+        let playable = self.access.for_holder(id, &token.holder).await?;
+        token.checked_until = signer.checked_until(&self.settings.recent().await?.playback);
+        Ok((token, playable.video.hosted))
     }
 
     async fn render(
         &self,
         hosted: &HostedMedia,
+        stream: &Stream,
         name: &str,
-        access: &Access<'_>,
+        urls: &PlaybackUrls<'_>,
     ) -> Result<String, Problem> {
-        let stream = hosted.stream.as_ref().ok_or_else(not_found)?;
         let tracks = &hosted.tracks;
-        if name == MASTER {
-            return Ok(hls::master_playlist(stream, &stream.renditions, tracks, &access.query));
+        let query = urls.query();
+        let master = |variants: Variants| {
+            hls::master_playlist(
+                stream,
+                variants,
+                tracks,
+                |rendition| format!("{}.m3u8?{query}", rendition.name),
+                |index| format!("subtitles-{index}.m3u8?{query}"),
+            )
+        };
+        if name == MASTER_PLAYLIST {
+            return Ok(master(Variants::All));
         }
-        if name == PORTRAIT && stream.feed.is_some() {
-            return Ok(hls::master_playlist(stream, stream.feed.as_slice(), tracks, &access.query));
+        if name == PORTRAIT_PLAYLIST && stream.feed.is_some() {
+            return Ok(master(Variants::Portrait));
         }
         if let Some(index) = name.strip_prefix("subtitles-") {
             let index: usize = index.parse().map_err(|_| not_found())?;
             let track = tracks.get(index).ok_or_else(not_found)?;
-            return Ok(hls::subtitle_playlist(stream, access.signed_url(&track.file)?));
+            return Ok(hls::subtitle_playlist(stream, self.file_urls.lasting(urls, &track.file)?));
         }
-        self.render_rendition(stream, name, access).await
+        self.render_rendition(stream, name, urls).await
     }
 
     async fn render_rendition(
         &self,
         stream: &Stream,
         name: &str,
-        access: &Access<'_>,
+        urls: &PlaybackUrls<'_>,
     ) -> Result<String, Problem> {
         let mut renditions = stream.renditions.iter().chain(&stream.feed);
         let rendition =
@@ -183,6 +190,7 @@ impl Playlists {
         let file = self.files.read(&key, READ_TIMEOUT).await?.ok_or_else(not_found)?;
         let playlist = StoredPlaylist::parse(&file)
             .ok_or_else(|| Problem::internal(format!("{key} is not a playlist")))?;
-        playlist.with_urls(|segment| access.signed_url(&format!("{}/{segment}", stream.folder)))
+        playlist
+            .with_urls(|name| self.file_urls.lasting(urls, &format!("{}/{name}", stream.folder)))
     }
 }

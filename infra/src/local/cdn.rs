@@ -1,5 +1,5 @@
-//! Stand-ins for three CDNs. One checks signatures as CloudFront does, and two check them as the
-//! vendors of `TYPE_A` signing do.
+//! Stand-ins for three CDNs. One checks requests as CloudFront and the template's `CdnGate` do, and two
+//! check signatures as the vendors of `TYPE_A` signing do.
 
 use std::{
     collections::HashMap,
@@ -15,8 +15,9 @@ use axum::{
     response::{IntoResponse, Response},
     routing::get,
 };
+use matinee_app::playback::PlaybackTokenKey;
 use matinee_base::Clock;
-use matinee_domain::{Digest, catalog::video::PUBLIC_PREFIX};
+use matinee_domain::{Digest, VideoId, catalog::video::PUBLIC_PREFIX, playback::EDGE_FOLDER};
 use matinee_providers::cdn::{cloudfront::SigningKey, type_a_hash};
 use matinee_store::{
     Read,
@@ -65,26 +66,45 @@ impl Hosts {
 struct LocalCdn {
     hosts: Hosts,
     key: SigningKey,
+    token_key: PlaybackTokenKey,
     clock: Clock,
     files: Files<folder::Media, Read>,
 }
 
-pub fn router(hosts: Hosts, clock: Clock, files: Files<folder::Media, Read>) -> Result<Router> {
-    let cdn = LocalCdn { key: hosts.media_key.clone().try_into()?, hosts, clock, files };
+/// What a CDN does with a request.
+enum Verdict {
+    /// It serves the file with this key.
+    Serve(String),
+    Redirect(String),
+    Refuse,
+}
+
+pub fn router(
+    hosts: Hosts,
+    clock: Clock,
+    token_key: PlaybackTokenKey,
+    files: Files<folder::Media, Read>,
+) -> Result<Router> {
+    let key = hosts.media_key.clone().try_into()?;
+    let cdn = LocalCdn { key, token_key, hosts, clock, files };
     Ok(Router::new().route("/_cdn/{host}/{*file}", get(serve)).with_state(Arc::new(cdn)))
 }
 
 async fn serve(
     State(cdn): State<Arc<LocalCdn>>,
-    Path((host, file)): Path<(String, String)>,
+    Path((host, path)): Path<(String, String)>,
     Query(query): Query<HashMap<String, String>>,
     headers: HeaderMap,
 ) -> Response {
     let common_headers =
         [(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")];
-    if !cdn.is_allowed(&host, &file, &query) {
-        return (StatusCode::FORBIDDEN, common_headers).into_response();
-    }
+    let file = match cdn.judge(&host, path, &query) {
+        Verdict::Serve(file) => file,
+        Verdict::Redirect(url) => {
+            return (StatusCode::FOUND, common_headers, [(header::LOCATION, url)]).into_response();
+        }
+        Verdict::Refuse => return (StatusCode::FORBIDDEN, common_headers).into_response(),
+    };
     let content = match cdn.files.read(&file, Duration::from_secs(10)).await {
         Ok(Some(content)) => content,
         Ok(None) => return (StatusCode::NOT_FOUND, common_headers).into_response(),
@@ -119,6 +139,35 @@ fn is_plain_segment(segment: &str) -> bool {
 }
 
 impl LocalCdn {
+    fn judge(&self, host: &str, path: String, query: &HashMap<String, String>) -> Verdict {
+        if host == MAIN_CDN
+            && let Some((EDGE_FOLDER, rest)) = path.split_once('/')
+        {
+            return self.judge_token(rest, query).unwrap_or(Verdict::Refuse);
+        }
+        if self.is_allowed(host, &path, query) { Verdict::Serve(path) } else { Verdict::Refuse }
+    }
+
+    /// Returns `None` unless the token is valid for the file.
+    fn judge_token(&self, path: &str, query: &HashMap<String, String>) -> Option<Verdict> {
+        let (text, file) = match path.split_once('/')? {
+            ("videos", _) => (query.get("ticket")?.as_str(), path),
+            token_and_file => token_and_file,
+        };
+        let video: VideoId = file.split('/').nth(1)?.parse().ok()?;
+        let now = self.clock.now();
+        let token = self.token_key.verify(text, &video, now)?;
+        let name = file.rsplit('/').next()?;
+        if token.file_key(name)? != file {
+            return None;
+        }
+        if now < token.checked_until {
+            return Some(Verdict::Serve(file.to_owned()));
+        }
+        let api_url = token.api_url;
+        Some(Verdict::Redirect(format!("{api_url}/v1/videos/{video}/files/{name}?ticket={text}")))
+    }
+
     fn is_allowed(&self, host: &str, file: &str, query: &HashMap<String, String>) -> bool {
         if !file.split('/').all(is_plain_segment) {
             return false;

@@ -133,10 +133,11 @@ impl Stack {
             partner: providers.partner,
             purges: providers.purges,
         };
+        let token_key = Handle::open(&connections(&direct, &clock))?;
         let media_files = Handle::open(&connections(&direct, &clock))?;
         let router = gateway::router(&lambdas, pages)?
             .merge(dev_routes::router(controls))
-            .merge(cdn::router(hosts, clock.clone(), media_files)?)
+            .merge(cdn::router(hosts, clock.clone(), token_key, media_files)?)
             .merge(s3::uploads_router(engines.s3));
 
         let mut triggers = Triggers::default();

@@ -8,10 +8,11 @@ use matinee_domain::{
     DramaId, ModuleId, UserId, VideoId,
     catalog::{
         drama::Drama,
-        video::{Access, Content, ShownVideo, VideoKind},
+        video::{Access, Content, ShownMedia, ShownVideo, VideoKind},
         visibility::Surface,
     },
     interactions::{counts::Counts, recent_reactions::ReactionFlags},
+    playback::CardPlayback,
     wallet::{
         entitlement::{Entitlement, Unlock, effective_pricing, entitlement},
         unlocks::{Unlocks, ViewerEntitlements},
@@ -58,6 +59,12 @@ pub struct Card {
     pub show_free_trial_badge: bool,
     /// How many free views the viewer has left. It is 0 on the card of a free video.
     pub free_trial_remaining: u32,
+    /// A URL that plays with no further call. It is present with `include=playback`, for a hosted
+    /// video that is not locked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub playback: Option<CardPlayback>,
+    #[serde(skip)]
+    pub hosted: ShownMedia,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -76,7 +83,7 @@ impl Card {
         reactions: ReactionFlags,
         now: DateTime<Utc>,
     ) -> Self {
-        let ShownVideo { id, listing, mut content, baseline, tally, .. } = video;
+        let ShownVideo { id, listing, mut content, hosted, baseline, tally, .. } = video;
         let video_access = entitlements.access(&id);
         let pricing = drama.map(|drama| &drama.details);
         let entitlement = entitlement(listing.kind, &content, pricing, video_access);
@@ -125,6 +132,8 @@ impl Card {
             } else {
                 entitlements.free_views_left
             },
+            playback: None,
+            hosted,
         }
     }
 }

@@ -8,5 +8,6 @@ pub mod handover;
 pub mod import_lookup;
 pub mod passwords;
 pub mod people;
+pub mod playback;
 pub mod submissions;
 pub mod visible_videos;

@@ -5,12 +5,46 @@
 
 use std::cmp::Ordering;
 
-use serde::Serialize;
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::{CdnId, Fingerprint, VideoId, settings::PlaybackSettings};
 
 pub const PLAY_WINDOW_DAYS: i64 = 30;
+/// The stack's own CDN checks a playback token for the paths under this one.
+pub const EDGE_FOLDER: &str = "edge";
+
+/// Where a play's playlists come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Delivery {
+    /// The API writes them for each play, and any CDN may serve the segments.
+    #[default]
+    Api,
+    /// The stack's own CDN serves them, so a play takes only one call to the API.
+    Edge,
+}
+
+/// A URL that plays a card's video.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CardPlayback {
+    /// The HLS playlist, which needs no header and no cookie.
+    pub url: String,
+    pub expires_at: DateTime<Utc>,
+    /// The CDN that serves `url`. Name it in a playback report.
+    pub cdn: CdnId,
+}
+
+/// The key of a playlist that is stored for [`Delivery::Edge`].
+pub fn edge_playlist_key(stream_folder: &str, name: &str, version: &str) -> String {
+    format!("{stream_folder}/{}", edge_playlist_file(name, version))
+}
+
+pub fn edge_playlist_file(name: &str, version: &str) -> String {
+    format!("{name}-{version}.m3u8")
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Popularity {

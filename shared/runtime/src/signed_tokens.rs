@@ -5,7 +5,7 @@
 use chrono::{DateTime, TimeDelta, Utc};
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
 use matinee_base::{Clock, ConfigError, Connections, Handle, Need, Needs, variable};
-use matinee_domain::{CdnId, Digest, UserId, VideoId, catalog::visibility::Surface};
+use matinee_domain::{Digest, UserId, VideoId, catalog::visibility::Surface};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -24,18 +24,6 @@ pub struct SearchAccess {
 pub enum TokenScope<'a> {
     /// Lifts a module's restriction on one video, for one viewer or for anonymous callers.
     SearchResult(Option<&'a UserId>, &'a VideoId),
-    /// Opens one video's playlists on one CDN.
-    Playback(&'a VideoId, &'a CdnId, PlaybackAudience),
-}
-
-/// Who a video must still be visible to for its playlists to be served.
-#[derive(Clone, Copy, Serialize)]
-pub enum PlaybackAudience {
-    Public,
-    /// A viewer who bought a video whose creator is hidden.
-    Buyer,
-    Author,
-    Staff,
 }
 
 impl TokenScope<'_> {
@@ -43,7 +31,6 @@ impl TokenScope<'_> {
     fn audience(&self) -> String {
         let scope = match self {
             Self::SearchResult(viewer, video) => json!(["search", viewer, video]),
-            Self::Playback(video, cdn, audience) => json!(["play", video, cdn, audience]),
         };
         Digest::of(&scope.to_string()).to_string()
     }

@@ -52,8 +52,13 @@ impl PublicMedia {
         format!("{}{key}", self.base_url)
     }
 
+    /// Returns the file's key, if the URL is at the stack's own CDN.
+    pub fn key_of<'a>(&self, url: &'a str) -> Option<&'a str> {
+        url.strip_prefix(&*self.base_url)
+    }
+
     pub(crate) fn urls_to_keys(&self, item: &mut Item) {
-        convert_item(item, &|url| match url.strip_prefix(&*self.base_url) {
+        convert_item(item, &|url| match self.key_of(url) {
             Some(key) => Some(format!("{KEY_MARK}{key}")),
             None if is_lookalike(url) => Some(format!("{EXTERNAL_MARK}{url}")),
             None => None,

@@ -67,6 +67,19 @@ ids!(OrderId, PaymentId, ProductId, TransferId);
 ids!(ExperimentId, PromotionId, VariantKey);
 ids!(AnnouncementId, CdnId, ReviewId, TranscodeId, UploadId, WebhookId);
 
+impl CdnId {
+    const MAIN: &str = "main";
+
+    /// The id of the stack's own CloudFront distribution.
+    pub fn main() -> Self {
+        Self(Self::MAIN.into())
+    }
+
+    pub fn is_main(&self) -> bool {
+        self.as_str() == Self::MAIN
+    }
+}
+
 /// A review has the same id as the video or drama that it reviews.
 macro_rules! review_id_conversions {
     ($($name:ident),*) => {$(

@@ -9,52 +9,80 @@ use crate::catalog::video::{AUDIO_BITRATE, Rendition, Stream, Track};
 
 const HLS_VERSION: usize = 3;
 const SUBTITLE_GROUP: &str = "subtitles";
+const AAC_CODEC: &str = "mp4a.40.2";
+/// The language of subtitles whose language nobody gave.
+pub const UNKNOWN_LANGUAGE: &str = "und";
 
-/// Lists `renditions` and subtitle `tracks`. `query` is added to the URL of each of their playlists.
+/// The renditions that a master playlist lists.
+#[derive(Clone, Copy)]
+pub enum Variants {
+    All,
+    /// Only the 9:16 crop.
+    Portrait,
+}
+
+/// Lists the renditions and the subtitle `tracks`. `track_url` is given a track's index.
 pub fn master_playlist(
     stream: &Stream,
-    renditions: &[Rendition],
+    variants: Variants,
     tracks: &[Track],
-    query: &str,
+    rendition_url: impl Fn(&Rendition) -> String,
+    track_url: impl Fn(usize) -> String,
 ) -> String {
-    let audio_bitrate = if stream.has_audio { AUDIO_BITRATE } else { 0 };
+    let renditions = match variants {
+        Variants::All => stream.renditions.as_slice(),
+        Variants::Portrait => stream.feed.as_slice(),
+    };
     let subtitles = if tracks.is_empty() { None } else { Some(SUBTITLE_GROUP.to_owned()) };
-    let mut variants = Vec::new();
-    // A player starts with the first variant, so the smallest comes first.
-    for rendition in renditions.iter().rev() {
-        variants.push(VariantStream {
-            uri: format!("{}.m3u8?{query}", rendition.name),
-            // The container adds about a tenth.
-            bandwidth: u64::from(rendition.bitrate + audio_bitrate) / 10 * 11,
-            resolution: Some(Resolution {
-                width: rendition.width.into(),
-                height: rendition.height.into(),
-            }),
-            subtitles: subtitles.clone(),
-            ..VariantStream::default()
-        });
-    }
-    let playlist = MasterPlaylist {
+    let mut playlist = MasterPlaylist {
         version: Some(HLS_VERSION),
         independent_segments: true,
-        variants,
-        alternatives: subtitle_entries(tracks, query),
+        alternatives: subtitle_entries(tracks, track_url),
         ..MasterPlaylist::default()
     };
+    // A player starts with the first variant, so the smallest comes first.
+    for rendition in renditions.iter().rev() {
+        playlist.variants.push(VariantStream {
+            uri: rendition_url(rendition),
+            subtitles: subtitles.clone(),
+            ..describe(rendition, stream.has_audio)
+        });
+    }
     to_text(|text| playlist.write_to(text))
 }
 
-fn subtitle_entries(tracks: &[Track], query: &str) -> Vec<AlternativeMedia> {
+fn describe(rendition: &Rendition, has_audio: bool) -> VariantStream {
+    let resolution = Resolution { width: rendition.width.into(), height: rendition.height.into() };
+    let mut variant = VariantStream { resolution: Some(resolution), ..VariantStream::default() };
+    let Some(measured) = &rendition.measured else {
+        let audio_bitrate = if has_audio { AUDIO_BITRATE } else { 0 };
+        // The container adds about a tenth.
+        variant.bandwidth = u64::from(rendition.bitrate + audio_bitrate) / 10 * 11;
+        return variant;
+    };
+    variant.bandwidth = measured.peak_bitrate;
+    variant.average_bandwidth = Some(measured.average_bitrate);
+    if let Some(video_codec) = &measured.video_codec {
+        let codecs =
+            if has_audio { format!("{video_codec},{AAC_CODEC}") } else { video_codec.clone() };
+        variant.codecs = Some(codecs);
+    }
+    variant
+}
+
+fn subtitle_entries(tracks: &[Track], url: impl Fn(usize) -> String) -> Vec<AlternativeMedia> {
     let mut entries: Vec<AlternativeMedia> = Vec::new();
     for (index, Track { language, label, .. }) in tracks.iter().enumerate() {
+        let default_name =
+            if language == UNKNOWN_LANGUAGE { "Subtitles" } else { language.as_str() };
         // HLS cannot escape a quote in a name, and requires the names in a group to differ.
-        let mut name = label.as_ref().unwrap_or(language).replace('"', "'");
+        let mut name = label.as_deref().unwrap_or(default_name).replace('"', "'");
         if entries.iter().any(|entry| entry.name == name) {
             name = format!("{name} {}", index + 1);
         }
         entries.push(AlternativeMedia {
             media_type: AlternativeMediaType::Subtitles,
-            uri: Some(format!("subtitles-{index}.m3u8?{query}")),
+            uri: Some(url(index)),
             group_id: SUBTITLE_GROUP.to_owned(),
             language: Some(language.clone()),
             name,
@@ -91,6 +119,15 @@ impl StoredPlaylist {
     pub fn duration_ms(&self) -> u64 {
         let seconds: f64 = self.0.segments.iter().map(|segment| f64::from(segment.duration)).sum();
         (seconds * 1_000.0).round() as u64
+    }
+
+    /// Lists each segment's file name and its length in seconds.
+    pub fn segments(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.0.segments.iter().map(|segment| (segment.uri.as_str(), f64::from(segment.duration)))
+    }
+
+    pub fn target_seconds(&self) -> f64 {
+        self.0.target_duration as f64
     }
 
     /// Writes the playlist with each file's name replaced by its URL, in tags as well as segments.

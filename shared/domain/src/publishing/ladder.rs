@@ -52,7 +52,7 @@ impl PictureSize {
         let rung_pixels = rung_edge * rung_edge * 16 / 9;
         let share = f64::from(self.width * self.height) / f64::from(rung_pixels);
         let bitrate = ((f64::from(rung_bitrate) * share.min(1.5)) as u32).max(MIN_BITRATE);
-        Rendition { name, width: self.width, height: self.height, bitrate }
+        Rendition { name, width: self.width, height: self.height, bitrate, measured: None }
     }
 }
 

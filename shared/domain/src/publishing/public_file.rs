@@ -5,10 +5,15 @@
 //! | A video's cover | `videos/<video>/<upload or transcode>/public.<extension>` |
 //! | An editor's image | `images/<upload>/public.<extension>` |
 //! | An avatar | `avatars/<user>/<random id>/public.<extension>` |
+//!
+//! A comic's protected page is `images/<upload>/page.<extension>`, which does need a signature.
 
-use crate::{UserId, catalog::video::PUBLIC_PREFIX, common::id::is_id, publishing::FileType};
+use crate::{
+    UploadId, UserId, catalog::video::PUBLIC_PREFIX, common::id::is_id, publishing::FileType,
+};
 
 pub const IMAGES_FOLDER: &str = "images";
+const PAGE_PREFIX: &str = "page.";
 /// The length of an id that the server makes.
 const GENERATED_ID_LEN: usize = 32;
 
@@ -19,6 +24,16 @@ pub fn avatar_folder(user: &UserId) -> String {
 /// The key of a public image. `id` is one that the server made.
 pub fn image_key(folder: &str, id: &str, file_type: FileType) -> String {
     format!("{folder}/{id}/{PUBLIC_PREFIX}{}", file_type.extension())
+}
+
+pub fn protected_page_key(upload: &UploadId, file_type: FileType) -> String {
+    format!("{IMAGES_FOLDER}/{upload}/{PAGE_PREFIX}{}", file_type.extension())
+}
+
+pub fn is_protected_page(key: &str) -> bool {
+    let parts = Vec::from_iter(key.split('/'));
+    let [IMAGES_FOLDER, upload, name] = parts[..] else { return false };
+    is_id(upload) && name.strip_prefix(PAGE_PREFIX).is_some_and(is_id)
 }
 
 /// The key that a URL ends with, if it has one of the forms above. The host may be any.

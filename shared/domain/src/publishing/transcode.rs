@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{MediaSource, ProposedVideo, RenditionLadder, Review};
 use crate::{
     ReviewId, TranscodeId, VideoId,
-    catalog::video::{Stream, media_folder},
+    catalog::video::{MAX_DURATION_MS, Stream, media_folder},
 };
 
 const MAX_TRIES: u32 = 3;
@@ -16,7 +16,6 @@ const WORKER_LEASE: TimeDelta = TimeDelta::minutes(16);
 const SERVICE_LEASE: TimeDelta = TimeDelta::hours(6);
 const RETRY_AFTER: TimeDelta = TimeDelta::minutes(1);
 const MAX_ERROR_CHARS: usize = 500;
-const MAX_DURATION_MS: u64 = 4 * 60 * 60 * 1_000;
 
 /// Why an attempt at transcoding failed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -1,11 +1,12 @@
 //! Settings for uploads, review and playback.
 
+use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use url::Url;
 use utoipa::ToSchema;
 
 use super::checks::{check_ranges, check_secure_url};
-use crate::{CdnId, Invalid, common::text::check_web_address};
+use crate::{CdnId, Invalid, catalog::video::MAX_DURATION_MS, common::text::check_web_address};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -17,6 +18,8 @@ pub struct UploadSettings {
     /// Up to 50 hosts that an import may fetch a `sourceUrl` from. Give each host's whole name,
     /// with its port if that is not the usual one.
     pub source_hosts: Vec<String>,
+    /// For how long a file is kept after it was replaced, rejected or otherwise left unused.
+    pub keep_unused_days: u32,
 }
 
 impl Default for UploadSettings {
@@ -25,6 +28,7 @@ impl Default for UploadSettings {
             creator_files_per_day: 50,
             creator_megabytes_per_day: 10_240,
             source_hosts: Vec::new(),
+            keep_unused_days: 7,
         }
     }
 }
@@ -45,6 +49,7 @@ impl UploadSettings {
         let ranges = [
             ("creatorFilesPerDay", self.creator_files_per_day, 0, 10_000),
             ("creatorMegabytesPerDay", self.creator_megabytes_per_day, 0, 1_000_000),
+            ("keepUnusedDays", self.keep_unused_days, 1, 3_650),
         ];
         check_ranges(invalid, "uploads", &ranges);
         check_hosts(invalid, "uploads.sourceHosts", &self.source_hosts);
@@ -134,6 +139,11 @@ impl ReviewSettings {
     }
 }
 
+/// An editor may state any length, so it is capped at the longest that can be transcoded.
+fn length_of(duration_ms: u64) -> TimeDelta {
+    TimeDelta::milliseconds(duration_ms.min(MAX_DURATION_MS) as i64)
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct CdnWeight {
     pub id: CdnId,
@@ -145,6 +155,9 @@ pub struct CdnWeight {
 pub struct PlaybackSettings {
     /// A playback URL lasts for this long, plus the length of the video.
     pub address_minutes: u32,
+    /// For how long a URL that was already given out may still fetch a video that has been taken down,
+    /// replaced or refunded. A player that goes on for longer is checked again by the API.
+    pub takedown_minutes: u32,
     /// The plays in 30 days at which a video stops being cold and becomes warm. It can be at most
     /// `hotPlays`.
     pub warm_plays: u32,
@@ -169,7 +182,8 @@ pub struct PlaybackSettings {
 impl Default for PlaybackSettings {
     fn default() -> Self {
         Self {
-            address_minutes: 30,
+            address_minutes: 90,
+            takedown_minutes: 10,
             warm_plays: 2,
             hot_plays: 100,
             long_tail_cdn: None,
@@ -182,6 +196,24 @@ impl Default for PlaybackSettings {
 }
 
 impl PlaybackSettings {
+    pub fn takedown_delay(&self) -> TimeDelta {
+        TimeDelta::minutes(self.takedown_minutes.into())
+    }
+
+    pub fn url_lifetime(&self, duration_ms: u64) -> TimeDelta {
+        TimeDelta::minutes(self.address_minutes.into()) + length_of(duration_ms)
+    }
+
+    /// Only the stack's own CDN can have a URL checked again. At another, a URL that outlasts the
+    /// takedown's delay costs a call to the API for each segment. So a short video's does not.
+    pub fn url_lifetime_at_other_cdn(&self, duration_ms: u64) -> TimeDelta {
+        let lifetime = self.url_lifetime(duration_ms);
+        if length_of(duration_ms) * 2 > self.takedown_delay() {
+            return lifetime;
+        }
+        lifetime.min(self.takedown_delay())
+    }
+
     /// Refuses a URL as a paid video's `playUrl`, unless its host is trusted.
     pub fn check_paid_url(&self, text: &str) -> Result<(), String> {
         let url = Url::parse(text).map_err(|error| format!("is not an address: {error}"))?;
@@ -202,6 +234,7 @@ impl PlaybackSettings {
     pub(super) fn check(&self, invalid: &mut Invalid) {
         let ranges = [
             ("addressMinutes", self.address_minutes, 1, 1_440),
+            ("takedownMinutes", self.takedown_minutes, 1, 1_440),
             ("warmPlays", self.warm_plays, 0, self.hot_plays),
             ("hotPlays", self.hot_plays, 0, 1_000_000_000),
             ("minBadReports", self.min_bad_reports, 2, 500),

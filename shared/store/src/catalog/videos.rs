@@ -39,8 +39,18 @@ const SUMMARY_TTL: TimeDelta = TimeDelta::seconds(10);
 const MAX_SUMMARIES: usize = 50_000;
 
 /// These attributes are enough to decode a [`ShownVideo`].
-pub(crate) const SHOWN: &[&str] =
-    &["pk", "format", "id", "listing", "content", "formerScopes", "baseline", "tally"];
+pub(crate) const SHOWN: &[&str] = &[
+    "pk",
+    "format",
+    "id",
+    "listing",
+    "content",
+    "hosted.stream.folder",
+    "hosted.playlistVersion",
+    "formerScopes",
+    "baseline",
+    "tally",
+];
 
 handles! {
     pub struct Catalog<A> {

@@ -174,11 +174,11 @@ impl TableKeys<'_> {
     fn request(&self, keys: Vec<Item>, consistency: Consistency) -> Result<KeysAndAttributes> {
         let mut request = KeysAndAttributes::builder().set_keys(Some(keys));
         if !self.attributes.is_empty() {
-            let placeholders =
-                Vec::from_iter(self.attributes.iter().map(|name| format!("#{name}")));
-            request = request.projection_expression(placeholders.join(","));
-            for (placeholder, name) in std::iter::zip(placeholders, self.attributes) {
-                request = request.expression_attribute_names(placeholder, *name);
+            // An attribute may be a path into a map, such as `hosted.stream`.
+            let paths = self.attributes.iter().map(|path| format!("#{}", path.replace('.', ".#")));
+            request = request.projection_expression(Vec::from_iter(paths).join(","));
+            for name in self.attributes.iter().flat_map(|path| path.split('.')) {
+                request = request.expression_attribute_names(format!("#{name}"), name);
             }
         }
         Ok(request.consistent_read(consistency == Consistency::Strong).build()?)

@@ -149,6 +149,7 @@ async fn send_for_text(request: RequestBuilder, timeout: Duration) -> Result<Str
 /// Returns the `Content-Type` that a CDN serves the file with.
 pub fn content_type(name: &str) -> &'static str {
     match name.rsplit('.').next().unwrap_or_default() {
+        "m3u8" => "application/vnd.apple.mpegurl",
         "ts" => "video/mp2t",
         "vtt" => "text/vtt; charset=utf-8",
         "jpg" => "image/jpeg",

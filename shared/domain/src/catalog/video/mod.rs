@@ -16,8 +16,9 @@ use utoipa::ToSchema;
 pub use self::{
     edit::{Edit, EditError},
     hosted::{
-        AUDIO_BITRATE, COVER_FILE, FIRST_TIMESTAMP_SECONDS, HostedMedia, PUBLIC_PREFIX, Rendition,
-        SEGMENT_SECONDS, Stream, Track, media_folder,
+        AUDIO_BITRATE, COVER_FILE, FIRST_TIMESTAMP_SECONDS, HostedMedia, MAX_DURATION_MS,
+        PUBLIC_PREFIX, Rendition, RenditionMeasurement, SEGMENT_SECONDS, ShownMedia, ShownStream,
+        Stream, Track, folder_name, media_folder,
     },
     media::{Media, Subtitle},
     patch::VideoPatch,
@@ -97,6 +98,8 @@ pub struct ShownVideo {
     pub id: VideoId,
     pub listing: Listing,
     pub content: Content,
+    #[serde(default)]
+    pub hosted: ShownMedia,
     #[serde(default, rename = "formerScopes", skip_serializing_if = "Vec::is_empty")]
     pub former_scopes: Vec<String>,
     pub baseline: Counts,
@@ -105,8 +108,9 @@ pub struct ShownVideo {
 }
 
 impl From<Video> for ShownVideo {
-    fn from(Video { id, listing, content, former_scopes, baseline, tally, .. }: Video) -> Self {
-        Self { id, listing, content, former_scopes, baseline, tally }
+    fn from(video: Video) -> Self {
+        let Video { id, listing, content, hosted, former_scopes, baseline, tally, .. } = video;
+        Self { id, listing, content, hosted: hosted.into(), former_scopes, baseline, tally }
     }
 }
 

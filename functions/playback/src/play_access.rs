@@ -1,0 +1,140 @@
+//! Decides whether a viewer may play a video now.
+//!
+//! It reads the video and the viewer's purchases afresh, so a takedown or a refund applies at once.
+
+use matinee_app::{
+    cards::CardLoader, gone::GoneVideos, playback::Holder, visible_videos::VisibleVideos,
+};
+use matinee_base::handles;
+use matinee_domain::{
+    UserId, VideoId,
+    catalog::{
+        drama::Drama,
+        video::Video,
+        visibility::{Surface, VisibilityContext},
+    },
+    wallet::{
+        entitlement::{Entitlement, entitlement},
+        unlocks::{Unlocks, ViewerEntitlements},
+    },
+};
+use matinee_runtime::http::Problem;
+use matinee_store::{Read, wallet::Ledger};
+
+handles! {
+    pub struct PlayAccess {
+        visible_videos: VisibleVideos,
+        pub cards: CardLoader,
+        gone: GoneVideos,
+        ledger: Ledger<Read>,
+    }
+}
+
+/// A video that the caller may play.
+pub struct Playable {
+    pub video: Video,
+    /// It is empty for staff, and for an author whose video others cannot see.
+    pub context: VisibilityContext,
+    /// Who may play it. The viewer is named only if not everyone may.
+    pub holder: Holder,
+}
+
+impl Playable {
+    pub fn drama(&self) -> Option<&Drama> {
+        self.context.drama_of(&self.video.listing)
+    }
+}
+
+/// An author may play their own transcoded video while others cannot see it. An episode is excluded,
+/// because staff decide who sees a drama.
+fn is_playable_by_author(video: &Video, viewer: &UserId) -> bool {
+    video.content.author_id.as_ref() == Some(viewer)
+        && video.listing.drama_id.is_none()
+        && video.hosted.stream.is_some()
+}
+
+impl PlayAccess {
+    /// Answers 402 for a locked video, and 404 or 410 for one that the viewer cannot see.
+    pub async fn for_viewer(
+        &self,
+        id: &VideoId,
+        surface: Surface,
+        viewer: Option<&UserId>,
+    ) -> Result<Playable, Problem> {
+        let found = self.visible_videos.for_viewer(id, surface, viewer, &self.cards).await?;
+        let Some((video, context)) = found else { return self.for_author(id, viewer).await };
+        let mut holder =
+            self.check_entitlement(viewer, &video, context.drama_of(&video.listing)).await?;
+        if let Some(viewer) = viewer
+            && context.creators.purchased.contains(id)
+        {
+            holder = Holder::Viewer(viewer.clone());
+        }
+        Ok(Playable { video, context, holder })
+    }
+
+    pub async fn for_staff(&self, id: &VideoId) -> Result<Playable, Problem> {
+        let video = self.visible_videos.catalog.video(id).await?;
+        let video = video.ok_or_else(|| Problem::not_found("video"))?;
+        Ok(Playable { video, context: VisibilityContext::default(), holder: Holder::Staff })
+    }
+
+    /// Checks a token's holder again. `play` has already checked where they came from, so the widest
+    /// surface is used.
+    pub async fn for_holder(&self, id: &VideoId, holder: &Holder) -> Result<Playable, Problem> {
+        match holder {
+            Holder::Anyone => self.for_viewer(id, Surface::Search, None).await,
+            Holder::Viewer(viewer) => self.for_viewer(id, Surface::Search, Some(viewer)).await,
+            Holder::Staff => self.for_staff(id).await,
+        }
+    }
+
+    /// Answers for a video that the public cannot see.
+    async fn for_author(&self, id: &VideoId, viewer: Option<&UserId>) -> Result<Playable, Problem> {
+        if let Some(viewer) = viewer
+            && let Some((video, _)) = self.visible_videos.on_surface(id, Surface::Owner).await?
+            && is_playable_by_author(&video, viewer)
+        {
+            let holder = Holder::Viewer(viewer.clone());
+            return Ok(Playable { video, context: VisibilityContext::default(), holder });
+        }
+        match self.gone.reason(viewer, id).await? {
+            Some(reason) => Err(reason.into()),
+            None => Err(Problem::not_found("video")),
+        }
+    }
+
+    /// The viewer's purchases are read only if the video is not free.
+    async fn check_entitlement(
+        &self,
+        viewer: Option<&UserId>,
+        video: &Video,
+        drama: Option<&Drama>,
+    ) -> Result<Holder, Problem> {
+        let Video { id, listing, content, .. } = video;
+        let pricing = drama.map(|drama| &drama.details);
+        let judge = |entitlements: ViewerEntitlements<'_>| {
+            entitlement(listing.kind, content, pricing, entitlements.access(id))
+        };
+        let Entitlement::Locked(unlock) = judge(ViewerEntitlements::not_loaded(viewer)) else {
+            return Ok(Holder::Anyone);
+        };
+        let Some(viewer) = viewer else { return Err(Problem::video_locked(unlock)) };
+
+        let scopes = Unlocks::scopes_of(id, listing, &video.former_scopes);
+        let Entitlement::Locked(unlock) = judge(self.cards.entitlements.of(viewer, scopes).await?)
+        else {
+            return Ok(Holder::Viewer(viewer.clone()));
+        };
+        // The viewer may have bought the video while it was in a drama that it no longer records.
+        if video.may_have_moved() {
+            let scopes = self.ledger.scopes_holding(viewer, std::slice::from_ref(id)).await?;
+            if !scopes.is_empty()
+                && judge(self.cards.entitlements.of(viewer, scopes).await?) == Entitlement::Granted
+            {
+                return Ok(Holder::Viewer(viewer.clone()));
+            }
+        }
+        Err(Problem::video_locked(unlock))
+    }
+}
