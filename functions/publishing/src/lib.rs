@@ -14,6 +14,7 @@ pub mod webhook_admin;
 pub mod webhook_send;
 
 mod avatars;
+mod folder_plan;
 mod image_encoder;
 mod publish_error;
 mod review_publisher;

@@ -4,7 +4,10 @@
 use std::sync::Arc;
 
 use matinee_base::handles;
-use matinee_domain::{UploadId, publishing::Uploader};
+use matinee_domain::{
+    UploadId,
+    publishing::{Uploader, folder::FolderPlan},
+};
 use matinee_runtime::{
     Function,
     http::{Body, Id, Json, RawBody, Reply, Routes, State, Viewer, routes},
@@ -14,6 +17,7 @@ use utoipa::ToSchema;
 
 use crate::{
     avatars::{AvatarUploads, MAX_AVATAR_BYTES},
+    folder_plan::{FolderPlanRequest, FolderPlanner},
     upload_service::{BeginUploadRequest, CompleteUploadRequest, UploadDocument, UploadService},
 };
 
@@ -25,6 +29,7 @@ pub fn function() -> Function {
         .routes(routes!(begin_staff_upload))
         .routes(routes!(get_staff_upload))
         .routes(routes!(complete_staff_upload))
+        .routes(routes!(plan_folder))
         .routes(routes!(upload_avatar));
     // This much memory comes with a whole core, which encoding an animation needs.
     Function::endpoint("uploads", routes).timeout_seconds(29).memory_mb(1769)
@@ -34,6 +39,7 @@ handles! {
     struct UploadsLambda {
         uploads: UploadService,
         avatars: AvatarUploads,
+        folders: FolderPlanner,
     }
 }
 
@@ -124,6 +130,21 @@ async fn complete_staff_upload(
     Body(request): Body<CompleteUploadRequest>,
 ) -> Reply<UploadDocument> {
     lambda.uploads.complete(&Uploader::Staff, &id, request).await
+}
+
+/// Work out which file of a folder is which episode
+///
+/// It reads only the files' names, and changes nothing. Show the plan before you upload, and upload
+/// nothing while it has `errors`.
+#[utoipa::path(
+    post, path = "/v1/admin/folder-plans", tag = "Review", security(("staff" = ["editor"])),
+    request_body = FolderPlanRequest, responses((status = 200, body = FolderPlan)),
+)]
+async fn plan_folder(
+    State(lambda): State<Arc<UploadsLambda>>,
+    Body(request): Body<FolderPlanRequest>,
+) -> Reply<FolderPlan> {
+    lambda.folders.plan(request).await
 }
 
 #[derive(Serialize, ToSchema)]

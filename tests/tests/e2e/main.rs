@@ -25,6 +25,7 @@ mod feed_failures;
 mod feed_paging;
 mod feed_retries;
 mod feed_skipping;
+mod folders;
 mod hidden_creators;
 mod identities;
 mod import_export;

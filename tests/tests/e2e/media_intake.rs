@@ -1,6 +1,4 @@
-//! Tests the two ways to publish many videos at once: `matinee upload`, and an import's `sourceUrl`.
-
-use std::fs;
+//! Tests an import's `sourceUrl`.
 
 use axum::{Router, response::Redirect, routing::get};
 use matinee_base::Handle;
@@ -8,72 +6,8 @@ use matinee_store::{
     Read,
     files::{Files, folder},
 };
-use matinee_tests::{
-    App, Mock,
-    media::{PIXEL, clip},
-    pick, text_of,
-};
+use matinee_tests::{App, Mock, media::clip, text_of};
 use serde_json::json;
-
-#[tokio::test]
-async fn a_folder_becomes_a_drama_in_natural_order_and_a_second_run_sends_nothing_again() {
-    let app = App::start().await;
-    let folder = app.file("Night Baker");
-    fs::create_dir(&folder).unwrap();
-    for (name, seconds) in [("ep10.MP4", 3), ("ep2.mp4", 2), ("Ep1.mov", 1), ("trailer.mp4", 4)] {
-        fs::write(folder.join(name), clip("64x64", seconds, "").await).unwrap();
-    }
-    for (name, content) in [("._ep2.mp4", "junk"), ("notes.txt", ""), ("ep3.mp4", "Not a video")] {
-        fs::write(folder.join(name), content).unwrap();
-    }
-    fs::write(folder.join("Cover.gif"), PIXEL).unwrap();
-    fs::write(folder.join("Ep1.en.srt"), b"1\n00:00:00,000 --> 00:00:01,000\nCaf\xE9\n").unwrap();
-    let upload = ["upload", "Night Baker", "--free-episodes", "1", "--encoding", "latin1"];
-    let stopped = app.command(&upload).await;
-    assert!(
-        stopped.code == 2
-            && ["notes.txt", "cannot upload ep3.mp4", "not a video"]
-                .iter()
-                .all(|word| stopped.stderr.contains(word)),
-        "{stopped:?}"
-    );
-    assert_eq!(app.admin.get("/v1/admin/dramas/night-baker").await.status, 404);
-
-    fs::remove_file(folder.join("ep3.mp4")).unwrap();
-    assert!(
-        app.command(&upload)
-            .await
-            .ok()
-            .contains("4 episodes of the drama night-baker wait for review")
-    );
-    assert_eq!(app.review("night-baker").await["step"], "WAITING");
-    let again = app.command(&upload).await;
-    assert!(again.code == 2 && again.stderr.contains("add --id night-baker"), "{again:?}");
-    fs::rename(folder.join("ep10.MP4"), app.file("aside")).unwrap();
-    let shorter = app.command(&[&upload[..], &["--id", "night-baker"]].concat()).await;
-    assert!(
-        shorter.code == 2 && shorter.stderr.contains("night-baker-3 is in the review"),
-        "{shorter:?}"
-    );
-    fs::rename(app.file("aside"), folder.join("ep10.MP4")).unwrap();
-    let (run, calls) = app
-        .calls_during(app.command(&[&upload[..], &["--approve", "--id", "night-baker"]].concat()))
-        .await;
-    assert!(run.ok().contains("go live") && !calls.iter().any(|call| call.operation == "POST"));
-    app.drain().await;
-    app.let_lists_catch_up().await;
-    let episodes = app.anonymous.list_all("/v1/dramas/night-baker/episodes").await;
-    let episodes = Vec::from_iter(
-        episodes.iter().map(|one| pick(one, &["episodeNumber", "durationMs", "locked"])),
-    );
-    assert_eq!(
-        json!(episodes),
-        json!([[0, 4_000, false], [1, 1_000, false], [2, 2_000, true], [3, 3_000, true]])
-    );
-    let drama = app.anonymous.get("/v1/dramas/night-baker").await.ok();
-    assert!(drama["title"] == "Night Baker" && text_of(&drama["coverUrl"]).ends_with("public.gif"));
-    assert_eq!(app.anonymous.play("night-baker-1").await.ok()["subtitles"][0]["language"], "en");
-}
 
 #[tokio::test]
 async fn an_import_fetches_only_from_allowed_hosts_and_counts_unprotected_media() {

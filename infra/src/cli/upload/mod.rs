@@ -1,25 +1,28 @@
 //! `matinee upload` uploads a folder of episodes and submits them for review as a drama.
 
 mod folder;
+mod uploader;
 
-use std::path::{Path, PathBuf};
+use std::{collections::BTreeSet, path::PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
-use matinee_domain::{Digest, DramaId, Fields};
+use matinee_domain::{
+    Digest, DramaId, Fields,
+    publishing::folder::{FolderPlan, MAX_EPISODE_NUMBER, PlannedSubtitles},
+};
 use serde_json::{Value, json};
 
-use self::folder::{Episode, Folder, SubtitleFile, file_name};
+use self::{folder::Folder, uploader::FolderUploader};
 use super::Server;
-use crate::api_client::{ApiClient, review, upload::upload_in_encoding};
+use crate::api_client::{ApiClient, review};
 
 const DEFAULT_FREE_EPISODES: u32 = 3;
 const DEFAULT_COIN_PRICE: u64 = 30;
 
 #[derive(Args)]
 pub struct Upload {
-    /// A folder with one video for each episode. It may also hold trailer.mp4, cover.jpg, and subtitles such as 01.en.srt
+    /// A folder of videos with their episode numbers in their names. It may also hold a trailer, covers, and subtitles such as 01.en.srt
     folder: PathBuf,
     /// The drama's id [default: made from the folder's name]
     #[arg(long)]
@@ -36,9 +39,9 @@ pub struct Upload {
     /// Whether VIPs watch without coins [default for a new drama: true]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
     vip_included: Option<bool>,
-    /// The number of the folder's first episode
-    #[arg(long, value_name = "NUMBER", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=100_000))]
-    first_episode: u32,
+    /// The number of the folder's first episode, with which the others move [default: the number in its name]
+    #[arg(long, value_name = "NUMBER", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_EPISODE_NUMBER)))]
+    first_episode: Option<u32>,
     /// The subtitle files' text encoding, such as gbk or windows-1252 [default: UTF-8]
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
@@ -54,8 +57,12 @@ pub struct Upload {
 
 impl Upload {
     pub async fn run(self) -> Result<()> {
-        let folder = Folder::read(&self.folder, self.first_episode)?;
-        print_contents(&folder);
+        let folder = Folder::read(&self.folder)?;
+        let plan = self.plan(&folder).await?;
+        print_plan(&plan);
+        let errors = Vec::from_iter(plan.errors.iter().map(|error| error.message.as_str()));
+        ensure!(errors.is_empty(), "nothing was uploaded. {}", errors.join(" "));
+        let size_bytes = folder.size_bytes(&plan)?;
         if self.dry_run {
             return Ok(());
         }
@@ -69,26 +76,44 @@ impl Upload {
             is_new || self.id.is_some(),
             "a drama has the id {id} already. To change it, add --id {id}; for a new one, give another id"
         );
-        check_no_leftover_episodes(&api, &id, &folder).await?;
 
         let mut submission = self.drama_fields(&folder.name, is_new);
-        submission.extend(upload_folder(&api, &folder, self.encoding.as_deref()).await?);
+        let uploader = FolderUploader::new(&api, &folder, self.encoding.as_deref(), size_bytes)?;
+        submission.extend(uploader.upload(&plan).await?);
         let review: Value =
             api.post(&format!("/v1/admin/dramas/{id}/submission"), &submission).await?;
 
         let mut is_approved = !review::needs_decision(&review);
         if self.approve && !is_approved {
+            check_review_holds_only(&api, &id, &plan).await?;
             review::approve(&api, id.as_str(), &review).await?;
             is_approved = true;
         }
 
-        let count = folder.episodes.len();
+        let count = plan.episodes.len();
         let revision = &review["revision"];
         let next = if is_approved { "go live once they are transcoded" } else { "wait for review" };
         say!(
             "{count} episodes of the drama {id} {next}, as revision {revision}. See /v1/admin/reviews/{id}."
         );
         Ok(())
+    }
+
+    /// Only the plan for an existing drama needs the server, which knows its episodes.
+    async fn plan(&self, folder: &Folder) -> Result<FolderPlan> {
+        let as_new = || FolderPlan::new(&folder.files, &BTreeSet::new(), self.first_episode);
+        let Some(id) = &self.id else { return Ok(as_new()) };
+        let api = match self.server.client() {
+            Ok(api) => api,
+            Err(error) if self.dry_run => {
+                eprintln!("This is the plan for a new drama, because {error}.");
+                return Ok(as_new());
+            }
+            Err(error) => return Err(error),
+        };
+        let request =
+            json!({"files": folder.files, "dramaId": id, "firstEpisode": self.first_episode});
+        api.post("/v1/admin/folder-plans", &request).await
     }
 
     /// Returns the fields that the flags set. A new drama gets defaults for the others, and an
@@ -113,15 +138,25 @@ impl Upload {
     }
 }
 
-fn print_contents(folder: &Folder) {
-    for Episode { number, video, .. } in &folder.episodes {
-        say!("{number:>4}  {}", file_name(video));
+fn print_plan(plan: &FolderPlan) {
+    for episode in &plan.episodes {
+        let video = episode.video.as_deref().unwrap_or("(its video stays)");
+        say!("{:>4}  {video}", episode.episode_number);
+        if let Some(cover) = &episode.cover {
+            say!("        {cover}: its cover");
+        }
+        for PlannedSubtitles { file, language, .. } in &episode.subtitles {
+            say!("        {file}: subtitles in {language}");
+        }
     }
-    for path in &folder.skipped {
-        eprintln!(
-            "Passed over {}, which is no episode, cover or subtitles of one.",
-            file_name(path)
-        );
+    if let Some(cover) = &plan.cover {
+        say!("      {cover}: the drama's cover");
+    }
+    for name in &plan.skipped {
+        eprintln!("Passed over {name}, which is no episode, cover or subtitles of one.");
+    }
+    for warning in &plan.warnings {
+        eprintln!("Warning: {}", warning.message);
     }
 }
 
@@ -130,87 +165,15 @@ fn id_from_name(name: &str) -> DramaId {
     name.to_lowercase().replace(' ', "-").parse().unwrap_or_else(|_| Digest::of(name).id())
 }
 
-/// Uploads the folder's files, and returns the fields of the submission that refer to them.
-async fn upload_folder(api: &ApiClient, folder: &Folder, encoding: Option<&str>) -> Result<Fields> {
-    let style =
-        ProgressStyle::with_template("{bar:40} {bytes} of {total_bytes}  {eta} left  {msg}")?;
-    let progress = ProgressBar::new(folder.size_bytes()?).with_style(style);
-    let mut fields = Fields::new();
-
-    if let Some(cover) = &folder.cover {
-        let upload_id = upload_file(api, cover, None, &progress).await?;
-        let upload: Value = api.get(&format!("/v1/admin/uploads/{upload_id}")).await?;
-        fields.insert("coverUrl".to_owned(), upload["url"].clone());
-    }
-
-    let mut episodes = Vec::new();
-    for episode in &folder.episodes {
-        episodes.push(upload_episode(api, episode, encoding, &progress).await?);
-    }
-    fields.insert("episodes".to_owned(), episodes.into());
-
-    progress.finish_and_clear();
-    Ok(fields)
-}
-
-async fn upload_episode(
-    api: &ApiClient,
-    Episode { number, video, subtitles }: &Episode,
-    encoding: Option<&str>,
-    progress: &ProgressBar,
-) -> Result<Value> {
-    let upload_id = upload_file(api, video, None, progress).await?;
-    let mut episode = json!({"episodeNumber": number, "uploadId": upload_id});
-
-    let mut tracks = Vec::new();
-    for SubtitleFile { language, path } in subtitles {
-        let upload_id = upload_file(api, path, encoding, progress).await?;
-        tracks.push(json!({"language": language, "uploadId": upload_id}));
-    }
-    if !tracks.is_empty() {
-        episode["subtitleUploads"] = tracks.into();
-    }
-    Ok(episode)
-}
-
-/// Returns the upload's id.
-async fn upload_file(
-    api: &ApiClient,
-    path: &Path,
-    encoding: Option<&str>,
-    progress: &ProgressBar,
-) -> Result<String> {
-    let name = file_name(path);
-    progress.set_message(name.clone());
-    let id = upload_in_encoding(api, path, encoding, progress).await.with_context(|| {
-        format!("cannot upload {name}; what has arrived is kept for the next run")
-    })?;
-    // The progress bar is hidden when the output goes to a log, so print a line instead.
-    if progress.is_hidden() {
-        eprintln!("Uploaded {name}");
-    }
-    Ok(id)
-}
-
-/// Fails if an earlier run submitted more episodes than the folder holds now. When a file is
-/// removed, the later episodes move up, and the last one would be in the review twice.
-async fn check_no_leftover_episodes(api: &ApiClient, id: &DramaId, folder: &Folder) -> Result<()> {
-    let Some(review) = api.find::<Value>(&format!("/v1/admin/reviews/{id}")).await? else {
-        return Ok(());
-    };
-    if review["step"] == "LIVE" {
-        return Ok(());
-    }
-    let Some(videos) = review["videos"].as_array() else {
-        return Ok(());
-    };
-
-    let last_episode = folder.episodes.iter().map(|episode| u64::from(episode.number)).max();
-    for video in videos {
-        let video_id = video["id"].as_str().unwrap_or_default();
+/// An approval covers all that waits in the drama's review, and nobody here has seen the episodes that
+/// came from elsewhere.
+async fn check_review_holds_only(api: &ApiClient, id: &DramaId, plan: &FolderPlan) -> Result<()> {
+    let review: Value = api.get(&format!("/v1/admin/reviews/{id}")).await?;
+    for video in review["videos"].as_array().into_iter().flatten() {
+        let number = &video["proposed"]["episodeNumber"];
         ensure!(
-            video["proposed"]["episodeNumber"].as_u64() <= last_episode,
-            "{video_id} is in the review from an earlier run, and not in the folder. Take that video down first"
+            plan.episodes.iter().any(|episode| *number == episode.episode_number),
+            "the folder is submitted, but not approved: episode {number} waits in the same review, and is not in the folder. Decide it in the console"
         );
     }
     Ok(())

@@ -1,5 +1,6 @@
 //! The rules that take a file to a playable video: uploads, review and transcoding.
 
+pub mod folder;
 pub mod hls;
 pub mod public_file;
 pub mod webhook;

@@ -1,0 +1,63 @@
+//! Makes the plan for a folder that an editor is about to upload.
+
+use std::collections::BTreeSet;
+
+use matinee_base::handles;
+use matinee_domain::{
+    DramaId, Invalid,
+    publishing::folder::{FolderPlan, MAX_EPISODE_NUMBER},
+};
+use matinee_runtime::http::{Json, Reply};
+use matinee_store::{Read, catalog::DramaRecords};
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+const MAX_FILES: usize = 10_000;
+const MAX_NAME_CHARS: usize = 255;
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct FolderPlanRequest {
+    /// The names of the folder's files, without their paths.
+    #[schema(max_items = 10000)]
+    files: Vec<String>,
+    /// The drama that the files are for, if it may have episodes already.
+    drama_id: Option<DramaId>,
+    /// The lowest number in the names becomes this one, and the others move with it. Names that have no
+    /// numbers at all are taken in alphabetical order.
+    #[schema(minimum = 1, maximum = 100000)]
+    first_episode: Option<u32>,
+}
+
+impl FolderPlanRequest {
+    fn check(&self) -> Result<(), Invalid> {
+        let mut invalid = Invalid::default();
+        invalid.check_count("files", &self.files, MAX_FILES);
+        if self.files.iter().any(|name| name.chars().count() > MAX_NAME_CHARS) {
+            invalid.add("files", format!("a name has at most {MAX_NAME_CHARS} characters"));
+        }
+        if self.first_episode.is_some_and(|number| !(1..=MAX_EPISODE_NUMBER).contains(&number)) {
+            invalid.add("firstEpisode", format!("must be from 1 to {MAX_EPISODE_NUMBER}"));
+        }
+        invalid.or(())
+    }
+}
+
+handles! {
+    pub struct FolderPlanner {
+        dramas: DramaRecords<Read>,
+    }
+}
+
+impl FolderPlanner {
+    pub async fn plan(&self, request: FolderPlanRequest) -> Reply<FolderPlan> {
+        request.check()?;
+        let mut existing = BTreeSet::new();
+        if let Some(id) = &request.drama_id
+            && let Some(drama) = self.dramas.get(id).await?
+        {
+            existing.extend(drama.roster().iter().map(|episode| episode.number));
+        }
+        Ok(Json(FolderPlan::new(&request.files, &existing, request.first_episode)))
+    }
+}
