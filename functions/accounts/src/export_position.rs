@@ -9,6 +9,7 @@ pub enum Section {
     MergedGuest,
     Reaction,
     Watch,
+    ResumePoint,
     ActivityTotals,
     Drama,
     Post,
@@ -41,6 +42,7 @@ impl Section {
     pub const OF_ACCOUNT: &[Self] = &[
         Self::Reaction,
         Self::Watch,
+        Self::ResumePoint,
         Self::ActivityTotals,
         Self::Drama,
         Self::Post,

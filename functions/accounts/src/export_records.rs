@@ -16,6 +16,7 @@ use matinee_store::{
     discovery::behaviour::{AbuseRecords, ArchiveReader, BehaviourLog},
     interactions::{
         history::{HistoryRecords, WatchRecords},
+        resume_points::ResumePointRecords,
         reactions::{ReactionRecords, RecentReactionRecords},
     },
     publishing::{PostedVideoRecords, ReviewRecords, UploadQuotaRecords, UploadRecords},
@@ -54,6 +55,7 @@ handles! {
     pub struct RecordReader {
         reactions: ReactionRecords<Read>,
         watches: WatchRecords<Read>,
+        resume_points: ResumePointRecords<Read>,
         drama_reactions: DramaReactionRecords<Read>,
         authorships: AuthorshipRecords<Read>,
         posts: PostRecords<Read>,
@@ -167,6 +169,9 @@ impl RecordReader {
             Section::Experiment => self.experiments(user, request).await?,
             Section::Reaction => self.reactions(user, request).await?,
             Section::Watch => self.watches(user, request).await?,
+            Section::ResumePoint => {
+                self.resume_points.all_of(user, request).await?.map(|item| json!(*item))
+            }
             Section::Drama => {
                 self.drama_reactions.all_of(user, request).await?.map(|item| json!(*item))
             }

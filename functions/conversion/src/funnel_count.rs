@@ -24,7 +24,7 @@ use matinee_store::{
 };
 
 pub fn function() -> Function {
-    Function::batch_consumer("funnel-count", &[Topic::Interactions, Topic::Unlocks], 100, consume)
+    Function::batch_consumer("funnel-count", &[Topic::EpisodeViews, Topic::Unlocks], 100, consume)
         .timeout_seconds(60)
 }
 
@@ -43,7 +43,8 @@ async fn consume(funnel: Arc<FunnelCount>, messages: Vec<Message>) -> Result<(),
     let mut viewings = Vec::new();
     for message in &messages {
         match &message.event {
-            Event::Interacted { viewer_id, interactions, .. } => viewings.extend(
+            Event::EpisodesViewed { viewer_id, interactions }
+            | Event::Interacted { viewer_id, interactions, .. } => viewings.extend(
                 Behaviour::of_request(viewer_id, interactions)
                     .into_iter()
                     .filter(Behaviour::is_viewing),

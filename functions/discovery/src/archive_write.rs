@@ -9,14 +9,14 @@ use chrono::{DateTime, TimeDelta, Utc};
 use matinee_base::handles;
 use matinee_domain::{
     UserId,
-    discovery::behaviour::{Behaviour, shard_of},
+    discovery::behaviour::shard_of,
     event::{Event, Topic},
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Read, Result, Write,
     accounts::AccountRecords,
-    discovery::behaviour::{ArchiveWriter, BehaviourLog},
+    discovery::behaviour::{ArchiveWriter, BehaviourLog, LogEntry},
     sqs::{EventPublisher, Message, topic},
 };
 
@@ -68,8 +68,8 @@ impl ArchiveWrite {
         let (_, first_event_at) = self.log.read_batch(shard, period.clone(), 0).await?;
         let Some(from) = first_event_at else { return Ok(None) };
         let until = period.end.min(from + TimeDelta::days(DAYS_PER_STEP as i64));
-        let (events, rest) = self.log.read_batch(shard, from..until, EVENTS_PER_STEP).await?;
-        for of_day in events.chunk_by(|a, b| a.at.date_naive() == b.at.date_naive()) {
+        let (entries, rest) = self.log.read_entries(shard, from..until, EVENTS_PER_STEP).await?;
+        for of_day in entries.chunk_by(|a, b| a.at.date_naive() == b.at.date_naive()) {
             self.move_day(shard, of_day).await?;
         }
         if rest.is_none() && until < period.end {
@@ -78,16 +78,17 @@ impl ArchiveWrite {
         Ok(rest)
     }
 
-    async fn move_day(&self, shard: u32, events: &[Behaviour]) -> Result<()> {
-        let Some(day) = events.first().map(|event| event.at.date_naive()) else { return Ok(()) };
+    async fn move_day(&self, shard: u32, entries: &[LogEntry]) -> Result<()> {
+        let Some(day) = entries.first().map(|entry| entry.at.date_naive()) else { return Ok(()) };
+        let events = LogEntry::events_of(entries.to_vec());
         let viewers = BTreeSet::from_iter(events.iter().map(|event| &event.user_id));
         // The marks are set before the accounts are read. So an erasure is either noticed here, or
         // finds the marks later.
         self.archive.set_marks(&viewers, day, true).await?;
         let erased = self.accounts.erased_among(&viewers).await?;
-        self.archive.rewrite_file(day, shard, events, &erased).await?;
+        self.archive.rewrite_file(day, shard, &events, &erased).await?;
         self.archive.set_marks(&erased, day, false).await?;
-        self.log.remove(events).await
+        self.log.remove(entries).await
     }
 
     /// Erases a few days of the viewer's archived events, and returns whether more may be left.

@@ -23,7 +23,7 @@ use matinee_store::{
     accounts::AccountRecords,
     catalog::Catalog,
     discovery::{
-        behaviour::{BehaviourLog, DailyStatistics, EventIdClaims},
+        behaviour::{BehaviourLog, DailyStatistics, EventIdClaims, LogEntry},
         trending::TrendingRefillState,
     },
     operations::settings::SettingsStore,
@@ -97,12 +97,13 @@ impl BehaviourAdmin {
             results.push(result);
         }
         if !dry_run {
-            let mut new_events = self.event_ids.claim(new_events).await?;
-            self.log.append(&new_events).await?;
+            let new_events = self.event_ids.claim(new_events).await?;
+            let mut entries = Vec::from_iter(new_events.into_iter().map(LogEntry::of_event));
+            self.log.append(&entries).await?;
             // If an account was deleted meanwhile, its erasure may have missed these events.
             let erased = self.accounts.erased_among(&viewers).await?;
-            new_events.retain(|event| erased.contains(&event.user_id));
-            self.log.remove(&new_events).await?;
+            entries.retain(|entry| entry.events.iter().any(|event| erased.contains(&event.user_id)));
+            self.log.remove(&entries).await?;
             self.request_recount(&events).await?;
         }
         Ok(results)

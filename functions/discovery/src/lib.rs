@@ -24,7 +24,6 @@ pub mod trending_read;
 pub mod trending_refresh;
 
 mod picker;
-mod trending_counter;
 
 use matinee_runtime::Function;
 

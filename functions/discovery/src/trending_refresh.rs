@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use chrono::{DateTime, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
+use matinee_app::trending::{PARALLEL_CALLS, TrendingCounter};
 use matinee_base::handles;
 use matinee_domain::{
     catalog::visibility::VisibilityContext,
@@ -29,7 +30,6 @@ use matinee_store::{
 use serde::Serialize;
 use tokio::time::Instant;
 
-use crate::trending_counter::{PARALLEL_CALLS, TrendingCounter};
 
 pub fn function() -> Function {
     Function::job("trending-refresh", 20, run).timeout_seconds(900).memory_mb(1024)

@@ -12,14 +12,11 @@ use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Changes, PageRequest, Result, Write,
     catalog::drama_reactions::DramaReactionRecords,
-    interactions::{
-        history::{HistoryRecords, WatchRecords},
-        reactions::{ReactionRecords, RecentReactionRecords},
-    },
+    interactions::reactions::{ReactionRecords, RecentReactionRecords},
     sqs::Message,
 };
 
-use crate::VIDEOS_PER_TRANSACTION;
+use crate::{VIDEOS_PER_TRANSACTION, history_handover::HistoryHandover};
 
 pub fn function() -> Function {
     Function::batch_consumer("activity-handover", &[Topic::Closures], 1, consume)
@@ -32,8 +29,7 @@ handles! {
         reactions: ReactionRecords<Write>,
         recent_reactions: RecentReactionRecords<Write>,
         drama_reactions: DramaReactionRecords<Write>,
-        watches: WatchRecords<Write>,
-        histories: HistoryRecords<Write>,
+        history: HistoryHandover,
     }
 }
 
@@ -43,7 +39,7 @@ async fn consume(
 ) -> std::result::Result<(), Failure> {
     for message in &messages {
         lambda.handovers.repeat_until_last(message, |closure| lambda.reactions(closure)).await?;
-        lambda.handovers.repeat_until_last(message, |closure| lambda.history(closure)).await?;
+        lambda.history.run(message).await?;
         lambda
             .handovers
             .repeat_until_last(message, |closure| lambda.drama_reactions(closure))
@@ -128,36 +124,5 @@ impl ActivityHandover {
             changes = changes.and(&draft);
         }
         Ok(HandoverStep { changes, is_last })
-    }
-
-    async fn history(
-        &self,
-        AccountClosure { user, heir: merged_into }: AccountClosure,
-    ) -> Result<HandoverStep> {
-        let mut own_record = self.histories.load(&user).await?;
-        let page = self.watches.all_of(&user, &PageRequest::first(VIDEOS_PER_TRANSACTION)).await?;
-        let is_last = page.next.is_none();
-        let mut drafts = page.into_items();
-        let mut own_history = own_record.take().unwrap_or_default();
-        let taken = Vec::from_iter(drafts.iter_mut().filter_map(|draft| own_history.take(draft)));
-
-        let mut changes = Changes::default().and_all(&drafts);
-        if let Some(merged_into) = merged_into {
-            let videos = Vec::from_iter(taken.iter().map(|watch| &watch.video_id));
-            let (mut record, mut account_drafts) = futures::try_join!(
-                self.histories.load(&merged_into),
-                self.watches.load_each(&merged_into, &videos)
-            )?;
-            let history = record.get_or_insert_default();
-            for (guest, entry) in zip(taken, &mut account_drafts) {
-                history.merge_guest_entry(entry, &merged_into, guest);
-            }
-            if is_last {
-                history.merge_guest_totals(&own_history);
-            }
-            changes = changes.and(&record).and_all(&account_drafts);
-        }
-        *own_record = if is_last { None } else { Some(own_history) };
-        Ok(HandoverStep { changes: changes.and(&own_record), is_last })
     }
 }

@@ -1,65 +1,65 @@
-//! `history-apply`: records each viewer's watch history and positions, and clears them on request.
+//! `history-apply`: records each view in the viewer's history, the behaviour log and trending, and
+//! clears histories on request.
+//!
+//! One consumer does all of this, because each further queue would add a seventh to what a report of
+//! views costs.
 
-use std::{iter::zip, sync::Arc};
+use std::{collections::HashMap, sync::Arc};
 
 use chrono::{DateTime, Utc};
+use matinee_app::{
+    behaviour::BehaviourRecorder,
+    trending::{TrendingRecorder, TrendingRequest},
+};
 use matinee_base::handles;
 use matinee_domain::{
     UserId, VideoId,
+    catalog::video::VideoSummary,
+    discovery::behaviour::Behaviour,
     event::{Event, Topic},
-    interactions::{history::Watch, interaction::StampedInteraction},
+    interactions::interaction::StampedInteraction,
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Attempt, Changes, PageRequest, Read, Result, Write,
+    Read, Result,
     accounts::AccountRecords,
     catalog::Catalog,
-    interactions::history::{HistoryRecords, WatchRecords},
-    operations::settings::SettingsStore,
-    sqs::Message,
-    until_saved,
+    discovery::behaviour::LogEntry,
+    sqs::{EventPublisher, Message, topic},
 };
 
-use crate::ENTRIES_PER_TRANSACTION;
+use crate::{history_handover::HistoryHandover, history_writer::HistoryWriter};
 
 pub fn function() -> Function {
-    Function::ordered_consumer("history-apply", &[Topic::Interactions, Topic::History], consume)
-        .timeout_seconds(120)
+    Function::ordered_consumer("history-apply", &[Topic::History], consume).timeout_seconds(120)
 }
 
 handles! {
     struct HistoryApply {
-        settings: SettingsStore<Read>,
         catalog: Catalog<Read>,
         accounts: AccountRecords<Read>,
-        watches: WatchRecords<Write>,
-        histories: HistoryRecords<Write>,
+        history: HistoryWriter,
+        handover: HistoryHandover,
+        behaviour: BehaviourRecorder,
+        trending: TrendingRecorder,
+        episode_views: EventPublisher<topic::EpisodeViews>,
     }
 }
 
-/// How much of a history one transaction has cleared.
-enum Cleared {
-    All,
-    /// More entries follow this sort key.
-    UpTo(String),
-}
+type Videos = HashMap<VideoId, VideoSummary>;
 
 async fn consume(lambda: Arc<HistoryApply>, message: Message) -> std::result::Result<(), Failure> {
     match message.event {
+        Event::Viewed { viewer_id, interactions, address } => {
+            lambda.record_views(&viewer_id, &interactions, address).await?;
+        }
+        // The first release queued this, and gave the log and trending copies of their own.
         Event::Interacted { viewer_id, mut interactions, .. } => {
-            interactions.retain(|report| Watch::records_action(report.interaction.action));
-            for batch in interactions.chunks(ENTRIES_PER_TRANSACTION) {
-                until_saved(|| lambda.record(&viewer_id, batch)).await?;
-            }
+            interactions.retain(|report| report.interaction.action.is_viewing());
+            lambda.record_history(&viewer_id, &interactions).await?;
         }
         Event::HistoryCleared { viewer_id, video_id, at } => {
-            let mut page_request = PageRequest::first(ENTRIES_PER_TRANSACTION);
-            while let Cleared::UpTo(next) =
-                until_saved(|| lambda.clear(&viewer_id, video_id.as_ref(), at, &page_request))
-                    .await?
-            {
-                page_request.after = Some(next);
-            }
+            lambda.clear(&viewer_id, video_id, at).await?;
         }
         _ => return Err(Failure::unexpected_event()),
     }
@@ -67,63 +67,95 @@ async fn consume(lambda: Arc<HistoryApply>, message: Message) -> std::result::Re
 }
 
 impl HistoryApply {
-    async fn record(&self, sender: &UserId, reports: &[StampedInteraction]) -> Result<Attempt<()>> {
-        let videos = reports.iter().map(|report| &report.interaction.video_id).collect();
-        let summaries = self.catalog.summaries(videos).await?;
-        if summaries.is_empty() {
-            return Ok(Attempt::Done(()));
-        }
-        let (viewer, settings) =
-            futures::try_join!(self.accounts.load_event_recipient(sender), self.settings.recent())?;
-        let Some(viewer) = viewer else { return Ok(Attempt::Done(())) };
-        let videos = Vec::from_iter(summaries.keys());
-        let (mut record, mut entries) = futures::try_join!(
-            self.histories.load(&viewer.id),
-            self.watches.load_each(&viewer.id, &videos)
-        )?;
-
-        let history = record.get_or_insert_default();
-        for ((video, summary), entry) in zip(&summaries, &mut entries) {
-            for report in reports.iter().filter(|report| report.interaction.video_id == *video) {
-                history.record(entry, &viewer.id, report, summary.duration_ms, &settings);
-            }
-        }
-        let is_saved = Changes::of(&record).and_all(&entries).and(&viewer.guard).commit().await?;
-        Ok(Attempt::if_saved(is_saved, ()))
-    }
-
-    /// Clears one video, or one page of the whole history.
-    async fn clear(
+    async fn record_views(
         &self,
         sender: &UserId,
-        video: Option<&VideoId>,
-        at: DateTime<Utc>,
-        page_request: &PageRequest,
-    ) -> Result<Attempt<Cleared>> {
+        views: &[StampedInteraction],
+        address: Option<String>,
+    ) -> Result<()> {
+        let videos = self.videos_of(views).await?;
+        if videos.is_empty() {
+            return Ok(());
+        }
+        let admitted = self.behaviour.admit(sender, views, &videos).await?;
+        let entries = LogEntry::of_request(&Behaviour::of_request(sender, views), &admitted);
+        if let Some(viewer) = self.accounts.load_event_recipient(sender).await? {
+            let requests = vec![TrendingRequest::new(sender, views, address)];
+            // Each runs to its end, so that a failure of one does not hold the others back.
+            let (history, behaviour, trending, episodes) = futures::join!(
+                self.history.record(&viewer.id, views, &videos),
+                self.behaviour.record(&entries),
+                self.trending.record(&viewer.id, requests, &videos),
+                self.publish_episode_views(sender, views, &videos),
+            );
+            history.and(behaviour).and(trending).and(episodes)?;
+        }
+        let is_deleted = self.hand_over_if_closed(sender).await?;
+        if is_deleted {
+            self.behaviour.undo(&entries).await?;
+        }
+        Ok(())
+    }
+
+    async fn record_history(&self, sender: &UserId, views: &[StampedInteraction]) -> Result<()> {
+        let videos = self.videos_of(views).await?;
+        if let Some(viewer) = self.accounts.load_event_recipient(sender).await? {
+            self.history.record(&viewer.id, views, &videos).await?;
+        }
+        self.hand_over_if_closed(sender).await.map(drop)
+    }
+
+    async fn clear(&self, sender: &UserId, video: Option<VideoId>, at: DateTime<Utc>) -> Result<()> {
         // A guest's request is not passed on to the account that they merged into, because it was
         // never about that account's history.
-        let viewer =
-            self.accounts.load_event_recipient(sender).await?.filter(|viewer| viewer.id == *sender);
-        let Some(viewer) = viewer else { return Ok(Attempt::Done(Cleared::All)) };
-        let mut record = self.histories.load(&viewer.id).await?;
-        let history = record.get_or_insert_default();
-        let mut cleared = Cleared::All;
-        let mut entries = match video {
-            Some(video) => self.watches.load_each(&viewer.id, &[video]).await?,
-            None => {
-                history.begin_clearing(at);
-                let page = self.watches.all_of(&viewer.id, page_request).await?;
-                if let Some(next) = &page.next {
-                    cleared = Cleared::UpTo(next.clone());
-                }
-                page.into_items()
+        let recipient = self.accounts.load_event_recipient(sender).await?;
+        if recipient.is_some_and(|recipient| recipient.id == *sender) {
+            match video {
+                Some(video) => self.history.clear_video(sender, &video, at).await?,
+                None => self.history.clear_all(sender, at).await?,
             }
-        };
-        for entry in &mut entries {
-            history.clear(entry, at);
         }
-        let changes = Changes::of(&record).and_all(&entries).and(&viewer.guard);
-        let is_saved = changes.commit().await?;
-        Ok(Attempt::if_saved(is_saved, cleared))
+        self.hand_over_if_closed(sender).await.map(drop)
+    }
+
+    async fn videos_of(&self, views: &[StampedInteraction]) -> Result<Videos> {
+        let ids = Vec::from_iter(views.iter().map(|view| &view.interaction.video_id));
+        self.catalog.summaries(ids).await
+    }
+
+    async fn publish_episode_views(
+        &self,
+        sender: &UserId,
+        views: &[StampedInteraction],
+        videos: &Videos,
+    ) -> Result<()> {
+        let mut interactions = views.to_vec();
+        interactions.retain(|view| {
+            let video = videos.get(&view.interaction.video_id);
+            video.is_some_and(|video| video.listing.drama_id.is_some())
+        });
+        if interactions.is_empty() {
+            return Ok(());
+        }
+        let event = Event::EpisodesViewed { viewer_id: sender.clone(), interactions };
+        self.episode_views.publish(event).await
+    }
+
+    /// Moves or erases the history of an account that has closed, and returns whether the sender's
+    /// data is to be erased. The account is read after the writes, so its own handover either finds
+    /// them, or is noticed here.
+    async fn hand_over_if_closed(&self, sender: &UserId) -> Result<bool> {
+        let mut user_id = sender.clone();
+        // This ends, because a guest is never merged into another guest.
+        loop {
+            let Some(account) = self.accounts.get(&user_id).await? else { return Ok(false) };
+            if !account.is_closed() {
+                return Ok(false);
+            }
+            let heir_id = account.merged_into.clone();
+            self.handover.run(&Message::new(Event::AccountClosed { user_id, heir_id })).await?;
+            let Some(merged_into) = account.merged_into else { return Ok(true) };
+            user_id = merged_into;
+        }
     }
 }

@@ -30,7 +30,7 @@ use matinee_store::{
 use crate::VIDEOS_PER_TRANSACTION;
 
 pub fn function() -> Function {
-    Function::ordered_consumer("interaction-apply", &[Topic::Interactions], consume)
+    Function::ordered_consumer("interaction-apply", &[Topic::Interactions, Topic::EpisodeViews], consume)
 }
 
 handles! {
@@ -61,7 +61,9 @@ async fn consume(
     lambda: Arc<InteractionApply>,
     message: Message,
 ) -> std::result::Result<(), Failure> {
-    let Event::Interacted { viewer_id, mut interactions, .. } = message.event else {
+    let (Event::Interacted { viewer_id, mut interactions, .. }
+    | Event::EpisodesViewed { viewer_id, mut interactions }) = message.event
+    else {
         return Err(Failure::unexpected_event());
     };
     interactions.retain(|event| event.interaction.action != Action::Watch);

@@ -34,7 +34,8 @@ pub fn function() -> Function {
 handles! {
     struct InteractionIngest {
         clock: Clock,
-        publisher: EventPublisher<topic::Interactions>,
+        reactions: EventPublisher<topic::Interactions>,
+        views: EventPublisher<topic::History>,
     }
 }
 
@@ -61,9 +62,18 @@ impl InteractionIngest {
         let interactions =
             interaction::validate_and_stamp(events, &time_ordered_id(), self.clock.now())?;
         let accepted = interactions.len();
-        self.publisher
-            .publish(Event::Interacted { viewer_id, interactions, address: Some(ip) })
-            .await?;
+        let (views, reactions): (Vec<_>, Vec<_>) =
+            interactions.into_iter().partition(|event| event.interaction.action.is_viewing());
+        let address = Some(ip);
+        if !views.is_empty() {
+            let viewer_id = viewer_id.clone();
+            let address = address.clone();
+            self.views.publish(Event::Viewed { viewer_id, interactions: views, address }).await?;
+        }
+        if !reactions.is_empty() {
+            let event = Event::Interacted { viewer_id, interactions: reactions, address };
+            self.reactions.publish(event).await?;
+        }
         Metric::Interactions.add(accepted as u64);
         Ok((StatusCode::ACCEPTED, Json(InteractionsResponse { accepted })))
     }

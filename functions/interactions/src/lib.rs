@@ -2,8 +2,9 @@
 //! lists.
 //!
 //! ```text
-//! interaction-ingest ─┬ FIFO ─▶ interaction-apply ─ outbox ─▶ count-merge ─▶ the video
-//!                     └ FIFO ─▶ history-apply
+//! interaction-ingest ─┬ reactions ─▶ interaction-apply ─ outbox ─▶ count-merge ─▶ the video
+//!                     │                ▲ views of episodes
+//!                     └ views ─────▶ history-apply ─▶ the history, the log and trending
 //! ```
 
 pub mod activity_handover;
@@ -17,14 +18,18 @@ pub mod progress_export;
 pub mod progress_import;
 pub mod video_totals;
 
+mod history_handover;
+mod history_writer;
+mod resume_writer;
+
 use matinee_runtime::Function;
 
 /// A transaction holds 100 actions. A video takes up to three of them, and two more for each
 /// subscriber.
 const VIDEOS_PER_TRANSACTION: usize = 18;
-/// This many history entries fill a transaction, together with the history's totals and the
-/// account.
-const ENTRIES_PER_TRANSACTION: usize = 98;
+/// This many history entries fill a transaction, each with a resume point, and together with the
+/// history's totals, the started dramas and the account.
+const ENTRIES_PER_TRANSACTION: usize = 48;
 
 /// Every Lambda of this area.
 pub fn functions() -> Vec<Function> {

@@ -1,6 +1,6 @@
 //! `library`: lists what a viewer has watched, collected, liked and shared.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::{BTreeMap, BTreeSet}, sync::Arc};
 
 use chrono::{DateTime, Utc};
 use matinee_app::cards::{Card, CardLoader, VideoBatch};
@@ -9,7 +9,7 @@ use matinee_domain::{
     UserId, VideoId,
     catalog::visibility::Surface,
     event::Event,
-    interactions::{history::Watch, interaction::Platform},
+    interactions::{history::{NextEpisode, ResumePoint, Watch}, interaction::Platform},
 };
 use matinee_runtime::{
     Function,
@@ -23,6 +23,7 @@ use matinee_store::{
     interactions::{
         history::WatchRecords,
         reactions::{ReactionRecords, SavedList},
+        resume_points::page_of_unfinished,
     },
     sqs::{EventPublisher, topic},
 };
@@ -108,6 +109,8 @@ async fn list_history(
 }
 
 /// List what one has begun and not finished, the latest first
+///
+/// A drama has one row, which is the episode to watch next.
 #[utoipa::path(
     get, path = "/v1/me/continue-watching", tag = "Library", security(("viewer" = [])),
     params(Paging), responses((status = 200, body = List<WatchedCard>)),
@@ -118,11 +121,15 @@ async fn list_unfinished(
     Query(paging): Query<Paging>,
 ) -> Reply<List<WatchedCard>> {
     let pager = paging.of(format!("continue-watching/{viewer}"))?;
+    let resume = &library.cards.resume;
+    let unstored = resume.unstored(&viewer).await?;
     let page = Paged::read_until_full(pager.page_request.clone(), |page_request| async {
         let page_request = page_request;
-        library
-            .present(&viewer, library.watches.latest_unfinished(&viewer, &page_request).await?)
-            .await
+        let points = match &unstored {
+            Some(points) => page_of_unfinished(points.clone(), &page_request),
+            None => resume.points.latest_unfinished(&viewer, &page_request).await?,
+        };
+        library.present_next(&viewer, points).await
     });
     Ok(pager.reply(page.await?))
 }
@@ -215,6 +222,37 @@ impl Library {
             |watch| &watch.video_id,
         );
         Ok(page.await?.map(|(watch, card)| WatchedCard { card, position: watch.into() }))
+    }
+
+    /// Turns each point into the card of what to watch next, and leaves out a drama that has nothing.
+    async fn present_next(
+        &self,
+        viewer: &UserId,
+        points: Paged<ResumePoint>,
+    ) -> Result<Paged<WatchedCard>, StoreError> {
+        let mut video_batch = VideoBatch::with_purchases(Some(viewer));
+        let dramas = BTreeSet::from_iter(points.items().filter_map(ResumePoint::drama_id));
+        self.cards.loader.visibility_loader.add_dramas(&mut video_batch.context, dramas).await?;
+        let now = self.clock.now();
+        let positions = points.filter_map(|point| {
+            let mut position = Position {
+                video_id: point.video_id.clone(),
+                position_ms: point.position_ms,
+                finished: false,
+                watched_at: point.watched_at,
+            };
+            let Some(drama_id) = point.drama_id() else { return Some(position) };
+            let drama = video_batch.context.dramas.get(drama_id)?;
+            let resume = NextEpisode::of(Some(&point), drama, now).into_resume()?;
+            position.video_id = resume.video_id;
+            position.position_ms = resume.position_ms;
+            video_batch.resume_points.insert(drama_id.clone(), Some(point.clone()));
+            Some(position)
+        });
+        let page = self.cards.attach_cards(video_batch, Surface::Browse, positions, |position| {
+            &position.video_id
+        });
+        Ok(page.await?.map(|(position, card)| WatchedCard { card, position }))
     }
 
     async fn saved(

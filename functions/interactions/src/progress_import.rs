@@ -19,7 +19,7 @@ use matinee_store::{
     interactions::history::{HistoryRecords, WatchRecords},
 };
 
-use crate::ENTRIES_PER_TRANSACTION;
+use crate::{ENTRIES_PER_TRANSACTION, resume_writer::ResumeWriter};
 
 pub fn function() -> Function {
     Function::endpoint("progress-import", Routes::new().routes(routes!(import_progress)))
@@ -32,6 +32,7 @@ handles! {
         lookup: ImportLookup,
         watches: WatchRecords<Write>,
         histories: HistoryRecords<Write>,
+        resume: ResumeWriter,
     }
 }
 
@@ -118,7 +119,15 @@ impl ProgressImport {
         if dry_run {
             return Ok(Attempt::Done(results));
         }
-        let changes = Changes::of(&account).and(&record).and_all(&entries);
+        let mut imported = Vec::new();
+        for entry in entries.iter().filter(|entry| entry.is_changed()) {
+            imported.extend(entry.iter().filter(|watch| watch.is_imported()).cloned());
+        }
+        let mut changes = Changes::of(&account).and(&record).and_all(&entries);
+        if !changes.is_empty() {
+            let points = self.resume.reader.of_watches(&imported).await?;
+            changes = self.resume.add(user, points).await?.added_to(changes);
+        }
         let is_saved = changes.commit().await?;
         Ok(Attempt::if_saved(is_saved, results))
     }

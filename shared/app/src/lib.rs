@@ -1,5 +1,6 @@
 //! Use cases that more than one area needs.
 
+pub mod behaviour;
 pub mod candidate_filter;
 pub mod cards;
 pub mod editor;
@@ -9,5 +10,7 @@ pub mod import_lookup;
 pub mod passwords;
 pub mod people;
 pub mod playback;
+pub mod resume;
 pub mod submissions;
+pub mod trending;
 pub mod visible_videos;

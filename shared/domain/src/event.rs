@@ -22,7 +22,8 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "SCREAMING_SNAKE_CASE", rename_all_fields = "camelCase")]
 pub enum Event {
-    /// A viewer sent these interactions in one request.
+    /// A viewer sent these interactions in one request. Its views go in a `Viewed`, though those
+    /// that the first release queued are here too.
     Interacted {
         viewer_id: UserId,
         interactions: Vec<StampedInteraction>,
@@ -30,6 +31,11 @@ pub enum Event {
         #[serde(default)]
         address: Option<String>,
     },
+    /// A viewer sent these `VIEW` and `WATCH` events in one request. They are most of all events,
+    /// and each subscriber costs a message, so they have only one.
+    Viewed { viewer_id: UserId, interactions: Vec<StampedInteraction>, address: Option<String> },
+    /// These events of a `Viewed` are about episodes.
+    EpisodesViewed { viewer_id: UserId, interactions: Vec<StampedInteraction> },
     /// A viewer cleared one video from their history, or all of it.
     HistoryCleared { viewer_id: UserId, video_id: Option<VideoId>, at: DateTime<Utc> },
     /// A write changed the counters of a video, a drama, a post or a user.
@@ -72,6 +78,7 @@ pub enum Event {
 pub enum Topic {
     Interactions,
     History,
+    EpisodeViews,
     Counts,
     Closures,
     Audits,
@@ -91,7 +98,8 @@ impl Event {
     pub fn topic(&self) -> Topic {
         match self {
             Self::Interacted { .. } => Topic::Interactions,
-            Self::HistoryCleared { .. } => Topic::History,
+            Self::Viewed { .. } | Self::HistoryCleared { .. } => Topic::History,
+            Self::EpisodesViewed { .. } => Topic::EpisodeViews,
             Self::CountsChanged { .. } => Topic::Counts,
             Self::AccountClosed { .. } => Topic::Closures,
             Self::AuditRequested { .. } => Topic::Audits,
@@ -113,6 +121,8 @@ impl Event {
     pub fn ordering_key(&self) -> String {
         match self {
             Self::Interacted { viewer_id: user, .. }
+            | Self::Viewed { viewer_id: user, .. }
+            | Self::EpisodesViewed { viewer_id: user, .. }
             | Self::HistoryCleared { viewer_id: user, .. }
             | Self::CardSeen { viewer_id: user, .. }
             | Self::EpisodesUnlocked { viewer_id: user, .. }

@@ -42,8 +42,11 @@ impl Behaviour {
     /// Converts the events of one request. Their times are set a microsecond apart, so that they
     /// keep their order.
     pub fn of_request(viewer: &UserId, interactions: &[StampedInteraction]) -> Vec<Self> {
-        let events = std::iter::zip(interactions, 0..).map(
-            |(StampedInteraction { stamp, interaction }, index)| Self {
+        let mut events = Vec::new();
+        for (StampedInteraction { stamp, interaction }, index) in std::iter::zip(interactions, 0..) {
+            // A request's views and its other events travel apart, so the stamp knows better.
+            let index = stamp.index_in_request().map_or(index, i64::from);
+            events.push(Self {
                 at: stamp.at.trunc_subsecs(6) + TimeDelta::microseconds(index),
                 user_id: viewer.clone(),
                 video_id: interaction.video_id.clone(),
@@ -52,9 +55,9 @@ impl Behaviour {
                 position_ms: interaction.position_ms,
                 session_id: interaction.session_id.clone(),
                 event_id: Some(interaction.event_id.clone().unwrap_or_else(|| stamp.id.clone())),
-            },
-        );
-        events.collect()
+            });
+        }
+        events
     }
 
     /// Validates an imported event, and cuts its time to the microseconds that are stored.
@@ -86,7 +89,7 @@ impl Behaviour {
     }
 
     pub fn is_viewing(&self) -> bool {
-        matches!(self.action, Action::View | Action::Watch)
+        self.action.is_viewing()
     }
 }
 

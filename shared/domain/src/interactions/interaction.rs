@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use crate::{Fingerprint, Invalid, RecentFingerprints, VideoId, name_of};
 
-const MAX_PER_REQUEST: usize = 100;
+pub const MAX_PER_REQUEST: usize = 100;
 const MAX_CLIENT_ID_BYTES: usize = 128;
 pub(crate) const MAX_PLAYBACK_MS: u64 = 7 * 24 * 60 * 60 * 1000;
 
@@ -24,6 +24,12 @@ pub enum Action {
     View,
     Watch,
     NotInterested,
+}
+
+impl Action {
+    pub fn is_viewing(self) -> bool {
+        matches!(self, Self::View | Self::Watch)
+    }
 }
 
 /// Where a video was shared to.
@@ -122,6 +128,14 @@ impl Interaction {
 pub struct Stamp {
     pub at: DateTime<Utc>,
     pub id: String,
+}
+
+impl Stamp {
+    /// Returns the interaction's place in its request, which `validate_and_stamp` puts last in the id.
+    pub(crate) fn index_in_request(&self) -> Option<u8> {
+        let (_, index) = self.id.rsplit_once('-')?;
+        index.parse().ok()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -97,8 +97,15 @@ impl<A: Readable> Catalog<A> {
     /// video's item is not read for each like.
     pub async fn summaries(&self, ids: Vec<&VideoId>) -> Result<HashMap<VideoId, VideoSummary>> {
         let load = |missing: Vec<VideoId>| async move {
-            let found = self.list_fields_of(missing.iter().collect()).await?.into_iter();
-            Ok(found.map(|video| (video.id.clone(), video.into())).collect())
+            let wanted = self.table.keys(missing.iter().map(video_key).collect()).only(SHOWN);
+            let mut found: Vec<ShownVideo> =
+                decode_all(read_across([wanted], Consistency::Eventual).await?)?;
+            // That read costs half as much as a strong one, but can miss a video that is brand new.
+            let absent = missing.iter().filter(|id| found.iter().all(|video| video.id != **id));
+            let absent = Vec::from_iter(absent);
+            let new = self.list_fields_of(absent).await?;
+            found.extend(new);
+            Ok(found.into_iter().map(|video| (video.id.clone(), video.into())).collect())
         };
         self.summaries.get(ids, SUMMARY_TTL, MAX_SUMMARIES, load).await
     }

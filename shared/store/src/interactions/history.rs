@@ -10,7 +10,7 @@ use crate::{
     documents::{Document, IndexList, SortOrder, sortable_time},
     dynamo::{Consistency, Key},
     interactions::reactions::viewer_key,
-    schema::{ActivityTable, LIST_A, LIST_B},
+    schema::{ActivityTable, LIST_A},
 };
 
 pub type WatchRecords<A> = Documents<Watch, A>;
@@ -18,10 +18,6 @@ pub type HistoryRecords<A> = Documents<History, A>;
 
 fn watched(viewer: &UserId) -> IndexList {
     IndexList::new(&LIST_A, format!("HISTORY#{viewer}"))
-}
-
-fn unfinished(viewer: &UserId) -> IndexList {
-    IndexList::new(&LIST_B, format!("UNFINISHED#{viewer}"))
 }
 
 impl Document for Watch {
@@ -35,11 +31,7 @@ impl Document for Watch {
 
     fn index_entries(&self) -> Vec<(IndexList, String)> {
         let sort_key = format!("{}#{}", sortable_time(self.watched_at), self.video_id);
-        let mut entries = vec![(watched(&self.viewer_id), sort_key.clone())];
-        if self.can_be_continued() {
-            entries.push((unfinished(&self.viewer_id), sort_key));
-        }
-        entries
+        vec![(watched(&self.viewer_id), sort_key)]
     }
 }
 
@@ -64,15 +56,17 @@ impl<A: Readable> WatchRecords<A> {
         self.load_many(keys, Consistency::Strong).await
     }
 
+    /// Returns the entries that exist, perhaps without the last second's writes. The videos must be
+    /// distinct.
+    pub async fn get_each(&self, viewer: &UserId, videos: &[VideoId]) -> Result<Vec<Watch>> {
+        let keys = videos.iter().map(|video| Watch::key((viewer, video))).collect();
+        self.get_many(keys, Consistency::Eventual).await
+    }
+
     /// Returns those of the videos that are in the viewer's history. The videos must be distinct.
     pub async fn watched_among(&self, viewer: &UserId, videos: &[VideoId]) -> Result<Vec<VideoId>> {
-        let keys = videos.iter().map(|video| Watch::key((viewer, video))).collect();
-        Ok(self
-            .get_many(keys, Consistency::Eventual)
-            .await?
-            .into_iter()
-            .map(|watch| watch.video_id)
-            .collect())
+        let watches = self.get_each(viewer, videos).await?;
+        Ok(watches.into_iter().map(|watch| watch.video_id).collect())
     }
 
     pub async fn latest(
@@ -81,14 +75,6 @@ impl<A: Readable> WatchRecords<A> {
         page_request: &PageRequest,
     ) -> Result<Paged<Watch>> {
         self.list(watched(viewer), SortOrder::Descending, page_request).await
-    }
-
-    pub async fn latest_unfinished(
-        &self,
-        viewer: &UserId,
-        page_request: &PageRequest,
-    ) -> Result<Paged<Watch>> {
-        self.list(unfinished(viewer), SortOrder::Descending, page_request).await
     }
 
     pub async fn all_of(

@@ -5,3 +5,4 @@ pub mod counters;
 pub mod history;
 pub mod reactions;
 pub mod recount;
+pub mod resume_points;

@@ -31,7 +31,7 @@ pub mod topic {
         )*};
     }
 
-    topic_types!(Archive, Audits, Closures, Counts, History, Interactions, Picks);
+    topic_types!(Archive, Audits, Closures, Counts, EpisodeViews, History, Interactions, Picks);
     topic_types!(Announcements, Exposures, Purges, Reviews, Transcodes, Unlocks, Uploads);
 }
 

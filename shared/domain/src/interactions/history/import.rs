@@ -4,16 +4,13 @@ use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::watch::{History, Progress, Watch, is_at_end};
+use super::watch::{History, IMPORTED, Progress, Watch, is_at_end};
 use crate::{
     DramaId, Invalid, UserId, VideoId,
     catalog::video::Video,
     interactions::interaction::{MAX_PLAYBACK_MS, Stamp},
     operations::import::check_past,
 };
-
-/// The stamp id of a position that came from an import.
-const IMPORTED: &str = "imported";
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]

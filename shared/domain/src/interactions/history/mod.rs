@@ -1,9 +1,12 @@
-//! Watch history, and the rows in which it is imported and exported.
+//! Watch history, the points at which viewers would resume, and the rows in which history is
+//! imported and exported.
 
 mod import;
+mod resume;
 mod watch;
 
 pub use self::{
     import::ProgressRow,
+    resume::{NextEpisode, Resumable, Resume, ResumePoint, StartedDramas},
     watch::{History, Watch},
 };

@@ -7,7 +7,7 @@ use crate::{
     Day, RecentFingerprints, UserId, VideoId,
     common::day::DailyCount,
     interactions::{
-        interaction::{Action, Stamp, StampedInteraction},
+        interaction::{Stamp, StampedInteraction},
         totals::{Counter, Totals},
     },
     settings::Settings,
@@ -18,6 +18,10 @@ const REMEMBERED_EVENT_IDS: usize = 64;
 const EARNING_STAY_MS: u64 = 5_000;
 /// A video counts as finished from this point, because the rest is usually its closing credits.
 const FINISHED_PERCENT: u64 = 95;
+/// This is twice what one request can earn.
+const MAX_UNCONFIRMED: usize = 200;
+/// The stamp id of a position that came from an import.
+pub(super) const IMPORTED: &str = "imported";
 
 /// One video in one viewer's history.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,6 +49,12 @@ pub(super) fn is_at_end(position_ms: u64, duration_ms: Option<u64>) -> bool {
     duration_ms.is_some_and(|length| length > 0 && position_ms * 100 >= length * FINISHED_PERCENT)
 }
 
+/// Returns when a report happened. A device's clock may say that it is old, but not that it is from
+/// the future.
+pub(super) fn time_of(StampedInteraction { stamp, interaction }: &StampedInteraction) -> DateTime<Utc> {
+    interaction.occurred_at.map_or(stamp.at, |at| at.min(stamp.at))
+}
+
 impl Watch {
     pub(super) fn new(viewer: &UserId, video: &VideoId, watched_at: DateTime<Utc>) -> Self {
         Self {
@@ -57,16 +67,17 @@ impl Watch {
         }
     }
 
-    pub fn records_action(action: Action) -> bool {
-        matches!(action, Action::View | Action::Watch)
-    }
-
     pub fn position_ms(&self) -> u64 {
         self.progress.as_ref().map_or(0, |progress| progress.position_ms)
     }
 
     pub fn is_finished(&self) -> bool {
         self.progress.as_ref().is_some_and(|progress| progress.is_finished)
+    }
+
+    /// Whether the position came from an import.
+    pub fn is_imported(&self) -> bool {
+        self.progress.as_ref().is_some_and(|progress| progress.stamp.id == IMPORTED)
     }
 
     pub fn can_be_continued(&self) -> bool {
@@ -81,6 +92,10 @@ impl Watch {
 
 /// The totals of a viewer's history. Every change to an entry goes through this record, which keeps
 /// them right.
+///
+/// A transaction would double the cost of a report, so a report saves this record first and its
+/// entries afterwards. A video that earns is listed as unconfirmed until its entry is seen to say so,
+/// and so it counts once even if saving the entry fails.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct History {
@@ -91,6 +106,9 @@ pub struct History {
     retired: u64,
     earned: DailyCount,
     pub(super) cleared_at: Option<DateTime<Utc>>,
+    /// The videos that `totals` counts, and whose entries may not say so yet.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unconfirmed: Vec<VideoId>,
 }
 
 impl History {
@@ -99,24 +117,25 @@ impl History {
         self.totals.shown(Counter::Watched) + self.retired
     }
 
-    /// Records a `VIEW` or a `WATCH`. A report that is older than the stored position does not
-    /// change it.
+    /// Records a `VIEW` or a `WATCH`, and returns whether it is new. A report that is older than the
+    /// stored position does not change it.
     pub fn record(
         &mut self,
         entry: &mut Option<Watch>,
         viewer: &UserId,
-        StampedInteraction { stamp, interaction }: &StampedInteraction,
+        report: &StampedInteraction,
         duration_ms: Option<u64>,
         settings: &Settings,
-    ) {
-        // A device's clock may say that a report is old, but not that it is from the future.
-        let at = interaction.occurred_at.map_or(stamp.at, |at| at.min(stamp.at));
+    ) -> bool {
+        let StampedInteraction { stamp, interaction } = report;
+        let at = time_of(report);
         if self.cleared_at > Some(at) {
-            return;
+            return false;
         }
         let watch = entry.get_or_insert_with(|| Watch::new(viewer, &interaction.video_id, at));
+        watch.has_earned |= self.unconfirmed.contains(&watch.video_id);
         if !interaction.is_new_to(&mut watch.event_ids) {
-            return;
+            return false;
         }
         let duration_ms = duration_ms.filter(|duration_ms| *duration_ms > 0);
         let progress = interaction.position_ms.map(|position_ms| Progress {
@@ -134,6 +153,22 @@ impl History {
         if has_stayed && !watch.has_earned && self.earned.take(day, limit) {
             watch.has_earned = true;
             self.totals += &watch.viewer_totals();
+            if self.unconfirmed.len() >= MAX_UNCONFIRMED {
+                self.unconfirmed.remove(0);
+            }
+            self.unconfirmed.push(watch.video_id.clone());
+        }
+        true
+    }
+
+    pub fn unconfirmed(&self) -> &[VideoId] {
+        &self.unconfirmed
+    }
+
+    /// Takes a video off the unconfirmed list if its stored entry says that it has earned.
+    pub fn confirm(&mut self, stored: &Watch) {
+        if stored.has_earned {
+            self.unconfirmed.retain(|video| *video != stored.video_id);
         }
     }
 
@@ -151,9 +186,14 @@ impl History {
 
     /// Removes an entry, and subtracts its experience.
     pub fn take(&mut self, entry: &mut Option<Watch>) -> Option<Watch> {
-        let watch = entry.take()?;
+        Some(self.subtract(entry.take()?))
+    }
+
+    fn subtract(&mut self, mut watch: Watch) -> Watch {
+        watch.has_earned |= self.unconfirmed.contains(&watch.video_id);
+        self.confirm(&watch);
         self.totals = std::mem::take(&mut self.totals).minus(&watch.viewer_totals());
-        Some(watch)
+        watch
     }
 
     /// Merges in a guest's entry for the same video. The later position wins.
@@ -163,12 +203,14 @@ impl History {
         viewer: &UserId,
         mut guest: Watch,
     ) {
-        if let Some(own) = self.take(entry) {
-            guest.watched_at = guest.watched_at.max(own.watched_at);
-            guest.progress = guest.progress.max(own.progress);
-            guest.has_earned |= own.has_earned;
-            guest.event_ids.absorb(&own.event_ids);
-        }
+        // The video may be unconfirmed even if it has no entry.
+        let own = entry.take();
+        let own = own.unwrap_or_else(|| Watch::new(viewer, &guest.video_id, guest.watched_at));
+        let own = self.subtract(own);
+        guest.watched_at = guest.watched_at.max(own.watched_at);
+        guest.progress = guest.progress.max(own.progress);
+        guest.has_earned |= own.has_earned;
+        guest.event_ids.absorb(&own.event_ids);
         self.totals += &guest.viewer_totals();
         *entry = Some(Watch { viewer_id: viewer.clone(), ..guest });
     }
@@ -186,7 +228,7 @@ mod tests {
 
     use super::*;
     use crate::{
-        interactions::interaction::Interaction,
+        interactions::interaction::{Action, Interaction},
         testing::{noon, seeded, settings, video_id},
     };
 
@@ -211,6 +253,30 @@ mod tests {
                 history.record(&mut entry, &"ann".parse().unwrap(), &report, None, &settings());
             }
             prop_assert_eq!((entry.unwrap().position_ms(), history.watched()), (9, 1));
+        }
+
+        #[test]
+        fn a_video_earns_once_however_many_saves_of_entries_fail(
+            attempts in prop::collection::vec((0..4_usize, any::<bool>()), 0..30)
+        ) {
+            let mut history = History::default();
+            let mut stored: [Option<Watch>; 4] = Default::default();
+            let last_attempts = (0..4).map(|video| (video, true));
+            for (video, is_entry_saved) in attempts.into_iter().chain(last_attempts) {
+                let blank = Interaction::new(Action::Watch, format!("v{video}").parse().unwrap());
+                let interaction = Interaction { watch_ms: Some(9_000), ..blank };
+                let report = StampedInteraction { stamp: Stamp { at: noon(), id: "e".into() }, interaction };
+                let mut entry = stored[video].clone();
+                history.record(&mut entry, &"ann".parse().unwrap(), &report, None, &settings());
+                for watch in stored.iter().flatten() {
+                    history.confirm(watch);
+                }
+                if is_entry_saved {
+                    stored[video] = entry;
+                }
+            }
+            prop_assert_eq!(history.watched(), 4);
+            prop_assert!(stored.iter().flatten().all(|watch| watch.has_earned));
         }
     }
 }

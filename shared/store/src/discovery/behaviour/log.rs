@@ -2,54 +2,27 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use chrono::{DateTime, Utc};
-use futures::{Stream, StreamExt, TryStreamExt, future::try_join_all};
+use chrono::{DateTime, TimeDelta, Utc};
+use futures::{Stream, StreamExt, TryStreamExt, future::try_join_all, stream};
 use matinee_base::handles;
-use matinee_domain::{
-    UserId,
-    discovery::behaviour::{Behaviour, shard_of},
-};
-use serde::{Deserialize, Serialize};
+use matinee_domain::{UserId, discovery::behaviour::Behaviour};
 
+use super::log_entry::{EVENT, LogEntry, MAX_SPAN, sort_key_at};
+pub(crate) use super::log_entry::viewer_key;
 use crate::{
     PageRequest, Paged, Readable, Result, Write,
-    documents::{SortOrder, sortable_time},
-    dynamo::{Consistency, Item, Key, QueryPage, Table, decode, encode, number, text},
+    documents::SortOrder,
+    dynamo::{Consistency, Item, Key, QueryPage, Table, number, text},
     schema::{BY_SHARD, BehaviourTable},
 };
 
-const EVENT: &str = "EVENT#";
 const MERGED_GUEST: &str = "FOREBEAR#";
 /// Picks use the events of only the first few guests who were merged into a viewer.
 const GUESTS_READ: PageRequest = PageRequest::first(3);
 const ERASE_BATCH: PageRequest = PageRequest::first(1_000);
-
-#[derive(Serialize, Deserialize)]
-struct Stored {
-    /// The event is stored as JSON, which decodes in a third of the time that attributes take.
-    event: String,
-}
-
-pub(super) fn viewer_key(viewer: &UserId, sort: &str) -> Key {
-    Key::new(format!("VIEWER#{viewer}"), sort)
-}
-
-/// Returns a sort key that comes just before every event of that time.
-fn sort_key_at(at: DateTime<Utc>) -> String {
-    format!("{EVENT}{}", sortable_time(at))
-}
-
-pub(super) fn sort_key_of(event: &Behaviour) -> String {
-    format!("{}#{:016x}", sort_key_at(event.at), event.fingerprint().0)
-}
-
-fn key_of(event: &Behaviour) -> Key {
-    viewer_key(&event.user_id, &sort_key_of(event))
-}
-
-fn event_of(item: Item) -> Result<Behaviour> {
-    Ok(serde_json::from_str(&decode::<Stored>(item)?.event)?)
-}
+/// An entry may hold 100 events, so a long page of events is read in steps of this many entries.
+const ENTRIES_PER_READ: usize = 200;
+const PARALLEL_QUERIES: usize = 16;
 
 handles! {
     pub struct BehaviourLog<A> {
@@ -58,19 +31,45 @@ handles! {
 }
 
 impl<A: Readable> BehaviourLog<A> {
-    /// Returns a page of the viewer's events, the newest first.
+    /// Returns a page of the viewer's events, the newest first. An entry is never split, so the page
+    /// may be longer than was asked.
     pub async fn page_of(
         &self,
         viewer: &UserId,
         page_request: &PageRequest,
     ) -> Result<Paged<Behaviour>> {
+        let limit = page_request.limit;
+        let mut page = Paged { entries: Vec::new(), next: page_request.after.clone() };
+        loop {
+            let step = PageRequest { after: page.next.take(), limit: limit.min(ENTRIES_PER_READ) };
+            let read = self.entries_of(viewer, &step).await?;
+            for (sort_key, entry) in read.entries {
+                if page.entries.len() >= limit {
+                    page.next = page.entries.last().map(|(last, _)| last.clone());
+                    return Ok(page);
+                }
+                let events = entry.events.into_iter().rev();
+                page.entries.extend(events.map(|event| (sort_key.clone(), event)));
+            }
+            page.next = read.next;
+            if page.next.is_none() || page.entries.len() >= limit {
+                return Ok(page);
+            }
+        }
+    }
+
+    async fn entries_of(
+        &self,
+        viewer: &UserId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<LogEntry>> {
         self.table
             .range(viewer_key(viewer, EVENT), SortOrder::Descending, page_request)
             .await?
-            .try_map(event_of)
+            .try_map(LogEntry::decode)
     }
 
-    /// Returns up to `limit` of the viewer's latest events, and as many for each of their first
+    /// Returns about `limit` of the viewer's latest events, and as many for each of their first
     /// merged guests.
     pub async fn latest_of(&self, viewer: &UserId, limit: usize) -> Result<Vec<Behaviour>> {
         let page_request = PageRequest::first(limit);
@@ -105,6 +104,15 @@ impl<A: Readable> BehaviourLog<A> {
         shard: u32,
         period: Range<DateTime<Utc>>,
     ) -> impl Stream<Item = Result<Vec<Behaviour>>> + Send + Unpin + use<A> {
+        self.stream_entries(shard, period).map_ok(LogEntry::events_of)
+    }
+
+    /// An entry belongs to the period in which its first event is.
+    fn stream_entries(
+        &self,
+        shard: u32,
+        period: Range<DateTime<Utc>>,
+    ) -> impl Stream<Item = Result<Vec<LogEntry>>> + Send + Unpin + use<A> {
         let query =
             (self.table.index(&BY_SHARD, number(shard), Some("#sort BETWEEN :from AND :to")))
                 .expression_attribute_values(
@@ -112,60 +120,94 @@ impl<A: Readable> BehaviourLog<A> {
                     text(sort_key_at(period.start.min(period.end))),
                 )
                 .expression_attribute_values(":to", text(sort_key_at(period.end)));
-        QueryPage::all(query).map(|page| page?.items.into_iter().map(event_of).collect())
+        QueryPage::all(query).map(|page| page?.items.into_iter().map(LogEntry::decode).collect())
     }
 
-    /// Returns about `limit` events from the start of a period, and the time of the next event if
-    /// there is one. Events of the same time are never split, so that time is enough to continue
-    /// from.
+    /// Returns about `limit` events from the start of a period, and the time to continue from if
+    /// there are more.
     pub async fn read_batch(
         &self,
         shard: u32,
         period: Range<DateTime<Utc>>,
         limit: usize,
     ) -> Result<(Vec<Behaviour>, Option<DateTime<Utc>>)> {
-        let mut pages = self.stream_shard(shard, period);
-        let mut events = Vec::<Behaviour>::new();
+        let (entries, rest) = self.read_entries(shard, period, limit).await?;
+        Ok((LogEntry::events_of(entries), rest))
+    }
+
+    /// Returns the entries of about `limit` events from the start of a period, and the time of the
+    /// next entry if there is one. Entries of the same time are never split, so that time is enough
+    /// to continue from.
+    pub async fn read_entries(
+        &self,
+        shard: u32,
+        period: Range<DateTime<Utc>>,
+        limit: usize,
+    ) -> Result<(Vec<LogEntry>, Option<DateTime<Utc>>)> {
+        let mut pages = self.stream_entries(shard, period);
+        let mut entries = Vec::<LogEntry>::new();
+        let mut events = 0;
         while let Some(page) = pages.try_next().await? {
-            for event in page {
-                if events.len() >= limit && events.last().is_none_or(|last| last.at < event.at) {
-                    return Ok((events, Some(event.at)));
+            for entry in page {
+                if events >= limit && entries.last().is_none_or(|last| last.at < entry.at) {
+                    return Ok((entries, Some(entry.at)));
                 }
-                events.push(event);
+                events += entry.events.len();
+                entries.push(entry);
             }
         }
-        Ok((events, None))
+        Ok((entries, None))
     }
 
     /// Returns for each event whether it is in the log.
     pub async fn are_logged(&self, events: &[Behaviour]) -> Result<Vec<bool>> {
-        let keys = Vec::from_iter(events.iter().map(key_of));
+        let keys = Vec::from_iter(events.iter().map(|event| LogEntry::of_event(event.clone()).key));
         let found = self.table.get_many(keys.clone(), Consistency::Strong).await?;
         let found = BTreeSet::from_iter(found.iter().map(Key::from));
-        Ok(keys.iter().map(|key| found.contains(key)).collect())
+        let mut checks = Vec::new();
+        for (event, key) in std::iter::zip(events, &keys) {
+            checks.push(self.is_logged(event, found.contains(key)));
+        }
+        stream::iter(checks).buffered(PARALLEL_QUERIES).try_collect().await
+    }
+
+    async fn is_logged(&self, event: &Behaviour, has_own_entry: bool) -> Result<bool> {
+        // Only views that an app reported share an entry, and each of those has an id.
+        if has_own_entry || !event.is_viewing() || event.event_id.is_none() {
+            return Ok(has_own_entry);
+        }
+        let partition = viewer_key(&event.user_id, EVENT).partition;
+        let until = event.at + TimeDelta::microseconds(1);
+        let query = (self.table.partition(partition).consistent_read(true))
+            .key_condition_expression("pk = :partition AND sk BETWEEN :from AND :to")
+            .expression_attribute_values(":from", text(sort_key_at(event.at - MAX_SPAN)))
+            .expression_attribute_values(":to", text(sort_key_at(until)));
+        for item in QueryPage::first(query).await?.items {
+            if LogEntry::decode(item)?.events.contains(event) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 
 impl BehaviourLog<Write> {
-    /// An event's key follows from its content, so logging it again changes nothing.
-    pub async fn append(&self, events: &[Behaviour]) -> Result<()> {
-        let puts = events.iter().map(|event| {
-            let mut item = encode(&Stored { event: serde_json::to_string(event)? })?;
-            item.insert(BY_SHARD.partition.name().to_owned(), number(shard_of(&event.user_id)));
-            Ok((key_of(event), Some(item)))
-        });
+    /// An entry's key follows from its content, so logging it again changes nothing.
+    pub async fn append(&self, entries: &[LogEntry]) -> Result<()> {
+        let puts = entries.iter().map(|entry| Ok((entry.key.clone(), Some(entry.encode()?))));
         self.table.write_all(puts.collect::<Result<Vec<_>>>()?).await
     }
 
-    pub async fn remove(&self, events: &[Behaviour]) -> Result<()> {
-        self.table.write_all(Vec::from_iter(events.iter().map(|event| (key_of(event), None)))).await
+    pub async fn remove(&self, entries: &[LogEntry]) -> Result<()> {
+        let deletes = Vec::from_iter(entries.iter().map(|entry| (entry.key.clone(), None)));
+        self.table.write_all(deletes).await
     }
 
     /// Erases the viewer's own events. Those of their merged guests stay.
     pub async fn erase(&self, viewer: &UserId) -> Result<()> {
         let page_request = ERASE_BATCH;
         loop {
-            let page = self.page_of(viewer, &page_request).await?;
+            let page = self.entries_of(viewer, &page_request).await?;
             let is_last = page.next.is_none();
             self.remove(&page.into_items()).await?;
             if is_last {

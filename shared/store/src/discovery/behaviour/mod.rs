@@ -3,6 +3,7 @@
 //! | Key | Holds |
 //! |---|---|
 //! | `VIEWER#<id>`, `EVENT#<time>#<fingerprint>` | one event; an index orders each shard's by time |
+//! | `VIEWER#<id>`, `EVENT#<time>#<fingerprint>#REQUEST` | the views of one request, in the same index |
 //! | `VIEWER#<id>`, `ARCHIVED#<day>` | that the archive of that day may hold the viewer's events |
 //! | `VIEWER#<id>`, `FOREBEAR#<id>` | a guest who was merged into them, and whose events are theirs |
 //! | `EVENT_ID#<hash>`, `CLAIM` | which copy of an event that was sent again is the logged one |
@@ -11,6 +12,7 @@ mod abuse;
 mod archive;
 mod event_ids;
 mod log;
+mod log_entry;
 mod statistics;
 
 pub use self::{
@@ -18,5 +20,6 @@ pub use self::{
     archive::{ArchiveReader, ArchiveWriter},
     event_ids::EventIdClaims,
     log::BehaviourLog,
+    log_entry::LogEntry,
     statistics::{DailyStatistics, VideoDayMetrics},
 };

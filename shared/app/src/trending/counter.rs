@@ -1,12 +1,12 @@
 //! Counts events towards trending, either as they come or from the log.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use futures::{StreamExt, TryStreamExt, stream};
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     VideoId,
-    catalog::visibility::VisibilityContext,
+    catalog::{video::VideoSummary, visibility::VisibilityContext},
     discovery::{behaviour::Behaviour, trending::TrendingItem},
     interactions::totals::Subject,
     settings::Settings,
@@ -35,6 +35,10 @@ impl TrendingCounter {
     /// Returns the items of those of the videos that viewers can see.
     pub async fn items(&self, videos: BTreeSet<&VideoId>) -> Result<TrendingItems> {
         let summaries = self.catalog.summaries(Vec::from_iter(videos)).await?;
+        self.items_of(&summaries).await
+    }
+
+    pub(super) async fn items_of(&self, summaries: &HashMap<VideoId, VideoSummary>) -> Result<TrendingItems> {
         let mut context = VisibilityContext::default();
         self.visibility_loader
             .extend(&mut context, summaries.values().map(|video| &video.listing).collect())

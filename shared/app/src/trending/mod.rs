@@ -1,0 +1,9 @@
+//! Counts events towards trending.
+
+mod counter;
+mod recorder;
+
+pub use self::{
+    counter::{PARALLEL_CALLS, TrendingCounter},
+    recorder::{TrendingRecorder, TrendingRequest},
+};
