@@ -16,8 +16,8 @@ use matinee_store::{
     discovery::behaviour::{AbuseRecords, ArchiveReader, BehaviourLog},
     interactions::{
         history::{HistoryRecords, WatchRecords},
-        resume_points::ResumePointRecords,
         reactions::{ReactionRecords, RecentReactionRecords},
+        resume_points::ResumePointRecords,
     },
     publishing::{PostedVideoRecords, ReviewRecords, UploadQuotaRecords, UploadRecords},
     wallet::{CallbackRecords, Ledger, OrderRecords, PaymentList, PaymentRecords},

@@ -128,6 +128,6 @@ async fn list_own_dramas(
         let ids = fans.drama_reactions.drama_ids(&viewer, reaction_list, page_request).await?;
         fans.dramas.shown_in_library(&viewer, ids).await
     });
-    let now = fans.dramas.clock.now();
-    Ok(pager.reply(page.await?.map(|drama| DramaView::of(&drama, now))))
+    let page = page.await?;
+    Ok(pager.reply(fans.dramas.views(Some(&viewer), page).await))
 }

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use matinee_app::resume::ResumeReader;
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     DramaId, UserId,
@@ -34,6 +35,7 @@ handles! {
         catalog: Catalog<Read>,
         creators: CreatorFilters,
         entitlements: EntitlementsReader,
+        resume: ResumeReader,
     }
 }
 
@@ -121,6 +123,18 @@ impl DramaLoader {
             self.shown_to(viewer, ids(page_request).await?).await
         })
         .await?;
-        Ok(page.map(|drama| DramaView::of(&drama, self.clock.now())))
+        Ok(self.views(viewer, page).await)
+    }
+
+    /// Shows each drama with where the viewer would resume it.
+    pub async fn views(
+        &self,
+        viewer: Option<&UserId>,
+        page: Paged<Arc<Drama>>,
+    ) -> Paged<DramaView> {
+        let dramas: Vec<&Drama> = page.items().map(Arc::as_ref).collect();
+        let points = self.resume.in_dramas(viewer, &dramas).await;
+        let now = self.clock.now();
+        page.map(|drama| DramaView::for_viewer(&drama, points.get(&drama.id), now))
     }
 }

@@ -69,8 +69,10 @@ async fn get_drama(
 ) -> Reply<DramaDetail> {
     let DramaPage { drama, categories, tag_heat, creator_id } =
         read.cache.page(&id).await?.ok_or_else(no_such_drama)?;
-    let view = DramaView::of(&drama, read.clock.now());
     read.tell_buyer_if_gone(viewer.as_ref(), &drama).await?;
+    let viewer_id = viewer.as_ref().map(|Viewer(id)| id);
+    let points = read.cards.resume.in_dramas(viewer_id, &[&drama]).await;
+    let view = DramaView::for_viewer(&drama, points.get(&id), read.clock.now());
     read.context_of(drama).await?;
     let creators = read.cards.loader.creators.current(Vec::from_iter(&creator_id), None).await?;
     if creators.is_hidden(creator_id.as_ref()) {

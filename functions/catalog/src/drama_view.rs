@@ -4,7 +4,10 @@ use chrono::{DateTime, Utc};
 use matinee_domain::{
     DramaId, VideoId,
     catalog::drama::{Drama, DramaDetails, DramaReaction},
-    interactions::totals::Counter,
+    interactions::{
+        history::{NextEpisode, Resume, ResumePoint},
+        totals::Counter,
+    },
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -32,6 +35,10 @@ pub struct DramaView {
     /// The mean of viewers' ratings, from 1 to 10.
     rating: Option<f64>,
     rating_count: u64,
+    /// What the viewer would watch next. It is absent if they have not begun, or have finished all
+    /// that is out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    resume: Option<Resume>,
 }
 
 impl DramaView {
@@ -49,7 +56,12 @@ impl DramaView {
             share_count: drama.count(Counter::Shares),
             rating: drama.rating(),
             rating_count: drama.count(Counter::Ratings),
+            resume: None,
         }
+    }
+
+    pub fn for_viewer(drama: &Drama, point: Option<&ResumePoint>, now: DateTime<Utc>) -> Self {
+        Self { resume: NextEpisode::of(point, drama, now).into_resume(), ..Self::of(drama, now) }
     }
 }
 

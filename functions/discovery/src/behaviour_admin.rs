@@ -102,7 +102,8 @@ impl BehaviourAdmin {
             self.log.append(&entries).await?;
             // If an account was deleted meanwhile, its erasure may have missed these events.
             let erased = self.accounts.erased_among(&viewers).await?;
-            entries.retain(|entry| entry.events.iter().any(|event| erased.contains(&event.user_id)));
+            entries
+                .retain(|entry| entry.events.iter().any(|event| erased.contains(&event.user_id)));
             self.log.remove(&entries).await?;
             self.request_recount(&events).await?;
         }

@@ -30,7 +30,6 @@ use matinee_store::{
 use serde::Serialize;
 use tokio::time::Instant;
 
-
 pub fn function() -> Function {
     Function::job("trending-refresh", 20, run).timeout_seconds(900).memory_mb(1024)
 }

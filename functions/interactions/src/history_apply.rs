@@ -105,7 +105,12 @@ impl HistoryApply {
         self.hand_over_if_closed(sender).await.map(drop)
     }
 
-    async fn clear(&self, sender: &UserId, video: Option<VideoId>, at: DateTime<Utc>) -> Result<()> {
+    async fn clear(
+        &self,
+        sender: &UserId,
+        video: Option<VideoId>,
+        at: DateTime<Utc>,
+    ) -> Result<()> {
         // A guest's request is not passed on to the account that they merged into, because it was
         // never about that account's history.
         let recipient = self.accounts.load_event_recipient(sender).await?;

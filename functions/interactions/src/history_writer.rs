@@ -116,7 +116,11 @@ impl HistoryWriter {
     }
 
     /// Shortens the list of unconfirmed videos, if the record has to be written anyway.
-    async fn confirm_earlier_entries(&self, viewer: &UserId, record: &mut Draft<History>) -> Result<()> {
+    async fn confirm_earlier_entries(
+        &self,
+        viewer: &UserId,
+        record: &mut Draft<History>,
+    ) -> Result<()> {
         let Some(before) = record.before() else { return Ok(()) };
         if !record.is_changed() {
             return Ok(());
@@ -167,7 +171,12 @@ impl HistoryWriter {
     }
 
     /// Clears one video, unless it was watched after `at`.
-    pub async fn clear_video(&self, viewer: &UserId, id: &VideoId, at: DateTime<Utc>) -> Result<()> {
+    pub async fn clear_video(
+        &self,
+        viewer: &UserId,
+        id: &VideoId,
+        at: DateTime<Utc>,
+    ) -> Result<()> {
         self.resume.complete(viewer).await?;
         let videos = self.catalog.summaries(vec![id]).await?;
         let removed = videos.get(id).and_then(Resumable::of).unwrap_or(Resumable::Video);

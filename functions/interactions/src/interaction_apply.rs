@@ -30,7 +30,11 @@ use matinee_store::{
 use crate::VIDEOS_PER_TRANSACTION;
 
 pub fn function() -> Function {
-    Function::ordered_consumer("interaction-apply", &[Topic::Interactions, Topic::EpisodeViews], consume)
+    Function::ordered_consumer(
+        "interaction-apply",
+        &[Topic::Interactions, Topic::EpisodeViews],
+        consume,
+    )
 }
 
 handles! {

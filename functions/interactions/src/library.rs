@@ -1,6 +1,9 @@
 //! `library`: lists what a viewer has watched, collected, liked and shared.
 
-use std::{collections::{BTreeMap, BTreeSet}, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use chrono::{DateTime, Utc};
 use matinee_app::cards::{Card, CardLoader, VideoBatch};
@@ -9,7 +12,10 @@ use matinee_domain::{
     UserId, VideoId,
     catalog::visibility::Surface,
     event::Event,
-    interactions::{history::{NextEpisode, ResumePoint, Watch}, interaction::Platform},
+    interactions::{
+        history::{NextEpisode, ResumePoint, Watch},
+        interaction::Platform,
+    },
 };
 use matinee_runtime::{
     Function,
@@ -249,9 +255,9 @@ impl Library {
             video_batch.resume_points.insert(drama_id.clone(), Some(point.clone()));
             Some(position)
         });
-        let page = self.cards.attach_cards(video_batch, Surface::Browse, positions, |position| {
-            &position.video_id
-        });
+        let page = self
+            .cards
+            .attach_cards(video_batch, Surface::Browse, positions, |position| &position.video_id);
         Ok(page.await?.map(|(position, card)| WatchedCard { card, position }))
     }
 

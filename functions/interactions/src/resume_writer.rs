@@ -59,8 +59,10 @@ impl ResumeWriter {
         let mut subjects = Vec::from_iter(points.iter().map(ResumePoint::subject));
         subjects.sort_unstable();
         subjects.dedup();
-        let (mut drafts, mut record) =
-            futures::try_join!(self.points.load_each(viewer, &subjects), self.started.load(viewer))?;
+        let (mut drafts, mut record) = futures::try_join!(
+            self.points.load_each(viewer, &subjects),
+            self.started.load(viewer)
+        )?;
         let is_new_viewer = record.is_none() && self.has_no_history(viewer).await?;
         let started = record.get_or_insert_default();
         started.is_complete |= is_new_viewer;

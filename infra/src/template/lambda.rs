@@ -16,7 +16,8 @@ use crate::{
 };
 
 /// The topics that get a message for most of what viewers do.
-const BUSY_TOPICS: [Topic; 5] = [Topic::Interactions, Topic::History, Topic::EpisodeViews, Topic::Counts, Topic::Exposures];
+const BUSY_TOPICS: [Topic; 5] =
+    [Topic::Interactions, Topic::History, Topic::EpisodeViews, Topic::Counts, Topic::Exposures];
 
 const CDN_CONFIG: &str = concat!(
     r#"{"id":"main","url":"https://${Cdn.DomainName}","signing":"CLOUDFRONT","keyPairId":"${CdnKey}","#,

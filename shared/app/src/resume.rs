@@ -73,7 +73,8 @@ impl ResumeReader {
         for drama in dramas {
             for entry in drama.roster().iter().filter(|entry| entry.number > 0) {
                 let Some(watch) = watches.get(&entry.id) else { continue };
-                let episode = Resumable::Episode { drama_id: drama.id.clone(), number: entry.number };
+                let episode =
+                    Resumable::Episode { drama_id: drama.id.clone(), number: entry.number };
                 points.extend(ResumePoint::of_watch(watch, episode));
             }
         }

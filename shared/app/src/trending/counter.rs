@@ -38,7 +38,10 @@ impl TrendingCounter {
         self.items_of(&summaries).await
     }
 
-    pub(super) async fn items_of(&self, summaries: &HashMap<VideoId, VideoSummary>) -> Result<TrendingItems> {
+    pub(super) async fn items_of(
+        &self,
+        summaries: &HashMap<VideoId, VideoSummary>,
+    ) -> Result<TrendingItems> {
         let mut context = VisibilityContext::default();
         self.visibility_loader
             .extend(&mut context, summaries.values().map(|video| &video.listing).collect())

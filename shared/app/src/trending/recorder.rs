@@ -40,7 +40,11 @@ pub struct TrendingRequest {
 }
 
 impl TrendingRequest {
-    pub fn new(sender: &UserId, interactions: &[StampedInteraction], address: Option<String>) -> Self {
+    pub fn new(
+        sender: &UserId,
+        interactions: &[StampedInteraction],
+        address: Option<String>,
+    ) -> Self {
         let id = interactions.first().map(|first| first.stamp.id.clone()).unwrap_or_default();
         Self { id, address, events: Behaviour::of_request(sender, interactions) }
     }

@@ -43,7 +43,8 @@ impl Behaviour {
     /// keep their order.
     pub fn of_request(viewer: &UserId, interactions: &[StampedInteraction]) -> Vec<Self> {
         let mut events = Vec::new();
-        for (StampedInteraction { stamp, interaction }, index) in std::iter::zip(interactions, 0..) {
+        for (StampedInteraction { stamp, interaction }, index) in std::iter::zip(interactions, 0..)
+        {
             // A request's views and its other events travel apart, so the stamp knows better.
             let index = stamp.index_in_request().map_or(index, i64::from);
             events.push(Self {

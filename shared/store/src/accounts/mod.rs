@@ -1,5 +1,6 @@
 //! Viewers' accounts, and their devices.
 
+pub mod authors;
 pub mod credentials;
 pub mod erasures;
 pub mod former_identities;

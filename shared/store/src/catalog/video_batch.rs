@@ -6,14 +6,16 @@ use std::collections::HashMap;
 use chrono::{DateTime, Utc};
 use matinee_base::handles;
 use matinee_domain::{
-    UserId, VideoId,
+    DramaId, UserId, VideoId,
     catalog::{
         creators::CreatorFilter,
+        drama::Drama,
         video::ShownVideo,
         visibility::{Surface, VisibilityContext},
     },
     community::Blocklist,
     interactions::{
+        history::{NextEpisode, ResumePoint},
         reaction::Reaction,
         recent_reactions::{ReactionFlags, RecentReactions},
     },
@@ -49,6 +51,8 @@ pub struct VideoBatch<'a> {
     has_creators: bool,
     /// Whether the hidden works that the viewer has bought are shown.
     pub shows_purchases: bool,
+    /// The viewer's point in each drama that has been looked up, if they have one.
+    pub resume_points: HashMap<DramaId, Option<ResumePoint>>,
 }
 
 impl<'a> VideoBatch<'a> {
@@ -60,6 +64,7 @@ impl<'a> VideoBatch<'a> {
             context: VisibilityContext::default(),
             has_creators: false,
             shows_purchases: false,
+            resume_points: HashMap::new(),
         }
     }
 
@@ -91,6 +96,11 @@ impl<'a> VideoBatch<'a> {
     pub fn excludes_creator_of(&self, id: &VideoId) -> bool {
         let Some(video) = self.video(id) else { return false };
         !self.context.creators.shows(id, video.content.author_id.as_ref())
+    }
+
+    /// Returns what the viewer would watch next in a drama whose resume point has been looked up.
+    pub fn next_in(&self, drama: &Drama, now: DateTime<Utc>) -> NextEpisode {
+        NextEpisode::of(self.resume_points.get(&drama.id).and_then(Option::as_ref), drama, now)
     }
 
     pub fn take(&mut self, id: &VideoId) -> Option<ShownVideo> {

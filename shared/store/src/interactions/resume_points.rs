@@ -31,7 +31,10 @@ fn sort_key(point: &ResumePoint) -> String {
 
 /// Makes the page that [`ResumePointRecords::latest_unfinished`] would return if these points were
 /// stored.
-pub fn page_of_unfinished(points: Vec<ResumePoint>, page_request: &PageRequest) -> Paged<ResumePoint> {
+pub fn page_of_unfinished(
+    points: Vec<ResumePoint>,
+    page_request: &PageRequest,
+) -> Paged<ResumePoint> {
     let unfinished = points.into_iter().filter(ResumePoint::can_be_continued);
     Paged::from_unsorted(unfinished.map(|point| (sort_key(&point), point)).collect(), page_request)
 }
@@ -76,7 +79,11 @@ impl<A: Readable> ResumePointRecords<A> {
 
     /// Returns the points that exist, perhaps without the last second's writes. The subjects must be
     /// distinct.
-    pub async fn get_each(&self, viewer: &UserId, subjects: &[Subject]) -> Result<Vec<ResumePoint>> {
+    pub async fn get_each(
+        &self,
+        viewer: &UserId,
+        subjects: &[Subject],
+    ) -> Result<Vec<ResumePoint>> {
         let keys = subjects.iter().map(|subject| ResumePoint::key((viewer, subject))).collect();
         self.get_many(keys, Consistency::Eventual).await
     }
@@ -102,7 +109,8 @@ impl<A: Readable> StartedDramaRecords<A> {
     /// Returns the record if the viewer's points are all stored. It may miss the last second's
     /// writes.
     pub async fn get_if_complete(&self, viewer: &UserId) -> Result<Option<StartedDramas>> {
-        let mut found = self.get_many(vec![StartedDramas::key(viewer)], Consistency::Eventual).await?;
+        let mut found =
+            self.get_many(vec![StartedDramas::key(viewer)], Consistency::Eventual).await?;
         Ok(found.pop().filter(|started| started.is_complete))
     }
 }

@@ -158,7 +158,7 @@ impl ResumePoint {
             viewer_id: watch.viewer_id.clone(),
             video_id: watch.video_id.clone(),
             of,
-            position_ms: if watch.can_be_continued() { watch.position_ms() } else { 0 },
+            position_ms: 0,
             watched_at: time_of(report),
             is_finished: false,
             stay: Stay::of(interaction.watch_ms.unwrap_or(0), duration_ms),
@@ -168,6 +168,10 @@ impl ResumePoint {
         let Some(position_ms) = interaction.position_ms else {
             if point.of == Resumable::Video {
                 return None;
+            }
+            point.is_finished = is_at_end(interaction.watch_ms.unwrap_or(0), duration_ms);
+            if point.stay == Stay::Long && watch.can_be_continued() {
+                point.position_ms = watch.position_ms();
             }
             return Some(point);
         };

@@ -51,7 +51,9 @@ pub(super) fn is_at_end(position_ms: u64, duration_ms: Option<u64>) -> bool {
 
 /// Returns when a report happened. A device's clock may say that it is old, but not that it is from
 /// the future.
-pub(super) fn time_of(StampedInteraction { stamp, interaction }: &StampedInteraction) -> DateTime<Utc> {
+pub(super) fn time_of(
+    StampedInteraction { stamp, interaction }: &StampedInteraction,
+) -> DateTime<Utc> {
     interaction.occurred_at.map_or(stamp.at, |at| at.min(stamp.at))
 }
 

@@ -7,8 +7,8 @@ use futures::{Stream, StreamExt, TryStreamExt, future::try_join_all, stream};
 use matinee_base::handles;
 use matinee_domain::{UserId, discovery::behaviour::Behaviour};
 
-use super::log_entry::{EVENT, LogEntry, MAX_SPAN, sort_key_at};
 pub(crate) use super::log_entry::viewer_key;
+use super::log_entry::{EVENT, LogEntry, MAX_SPAN, sort_key_at};
 use crate::{
     PageRequest, Paged, Readable, Result, Write,
     documents::SortOrder,

@@ -1,142 +1,27 @@
-//! Builds cards. A card is a video as one viewer sees it in a list, with their likes and locks.
+//! Reads what a page of cards needs.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use chrono::{DateTime, Utc};
 use matinee_base::{Clock, handles};
 use matinee_domain::{
-    DramaId, ModuleId, UserId, VideoId,
-    catalog::{
-        drama::Drama,
-        video::{Access, Content, ShownMedia, ShownVideo, VideoKind},
-        visibility::Surface,
-    },
-    interactions::{counts::Counts, recent_reactions::ReactionFlags},
-    playback::CardPlayback,
+    DramaId, UserId, VideoId,
+    catalog::{drama::Drama, video::Access, visibility::Surface},
+    interactions::{history::ResumePoint, recent_reactions::ReactionFlags},
     wallet::{
-        entitlement::{Entitlement, Unlock, effective_pricing, entitlement},
+        entitlement::effective_pricing,
         unlocks::{Unlocks, ViewerEntitlements},
     },
-    without_unsafe_bidi,
 };
 use matinee_store::{
-    PageRequest, Paged, Result, catalog::video_batch::VideoLoader, wallet::EntitlementsReader,
+    PageRequest, Paged, Read, Result,
+    accounts::authors::{Author, AuthorCache},
+    catalog::video_batch::{VideoBatch, VideoLoader},
+    operations::settings::SettingsStore,
+    wallet::EntitlementsReader,
 };
-use serde::Serialize;
-use utoipa::ToSchema;
 
-pub use matinee_store::catalog::video_batch::VideoBatch;
-
-/// A video as one viewer sees it in a list.
-#[derive(Debug, Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Card {
-    pub id: VideoId,
-    pub kind: VideoKind,
-    #[serde(flatten)]
-    pub content: Content,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub module_id: Option<ModuleId>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub drama_id: Option<DramaId>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub drama: Option<DramaBrief>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub pin_rank: Option<i64>,
-    pub approved_at: Option<DateTime<Utc>>,
-    #[serde(flatten)]
-    pub counts: Counts,
-    pub liked: bool,
-    pub collected: bool,
-    pub locked: bool,
-    /// The ways to unlock the video. It is present only when the video is locked.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub unlock: Option<Unlock>,
-    /// Whether the viewer can open the video now with a free view.
-    pub can_use_free_trial: bool,
-    /// Whether to show the free view badge. It equals `canUseFreeTrial`, unless
-    /// `freeTrial.badgeEnabled` is off.
-    pub show_free_trial_badge: bool,
-    /// How many free views the viewer has left. It is 0 on the card of a free video.
-    pub free_trial_remaining: u32,
-    /// A URL that plays with no further call. It is present with `include=playback`, for a hosted
-    /// video that is not locked.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub playback: Option<CardPlayback>,
-    #[serde(skip)]
-    pub hosted: ShownMedia,
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct DramaBrief {
-    pub id: DramaId,
-    pub title: String,
-    pub episode_count: usize,
-}
-
-impl Card {
-    fn new(
-        video: ShownVideo,
-        drama: Option<&Drama>,
-        entitlements: &ViewerEntitlements<'_>,
-        reactions: ReactionFlags,
-        now: DateTime<Utc>,
-    ) -> Self {
-        let ShownVideo { id, listing, mut content, hosted, baseline, tally, .. } = video;
-        let video_access = entitlements.access(&id);
-        let pricing = drama.map(|drama| &drama.details);
-        let entitlement = entitlement(listing.kind, &content, pricing, video_access);
-        let (access, coin_price) = effective_pricing(&content, pricing);
-        content.access = Some(access);
-        content.coin_price = coin_price;
-        if let Some(Drama { details, .. }) = drama {
-            content.cover_url = content.cover_url.or_else(|| details.cover_url.clone());
-        }
-        // A creator's text may have been stored before it was cleaned on the way in.
-        if content.author_id.is_some() {
-            content.title = without_unsafe_bidi(content.title);
-            content.description = without_unsafe_bidi(content.description);
-            content.tags = content.tags.into_iter().map(without_unsafe_bidi).collect();
-        }
-        if entitlement != Entitlement::Free {
-            content.play_url = None;
-        }
-        let unlock = match entitlement {
-            Entitlement::Locked(unlock) => Some(unlock),
-            Entitlement::Free | Entitlement::Granted => None,
-        };
-        let can_use_free_trial = unlock.is_some_and(|unlock| unlock.free_trial);
-        Self {
-            id,
-            kind: listing.kind,
-            content,
-            module_id: listing.module_id,
-            drama_id: listing.drama_id,
-            drama: drama.map(|drama| DramaBrief {
-                id: drama.id.clone(),
-                title: drama.details.title.clone(),
-                episode_count: drama.episode_count(now),
-            }),
-            pin_rank: listing.pin_rank,
-            approved_at: listing.approved_at,
-            counts: tally.shown(baseline),
-            liked: reactions.liked,
-            collected: reactions.collected,
-            locked: unlock.is_some(),
-            unlock,
-            can_use_free_trial,
-            show_free_trial_badge: can_use_free_trial && entitlements.shows_badge,
-            free_trial_remaining: if access == Access::Free {
-                0
-            } else {
-                entitlements.free_views_left
-            },
-            playback: None,
-            hosted,
-        }
-    }
-}
+use super::card::Card;
+use crate::{people::Person, resume::ResumeReader};
 
 handles! {
     /// A list loads its candidate videos into a [`VideoBatch`], chooses among them, and then calls
@@ -145,6 +30,9 @@ handles! {
         clock: Clock,
         pub loader: VideoLoader,
         pub entitlements: EntitlementsReader,
+        pub resume: ResumeReader,
+        authors: AuthorCache,
+        settings: SettingsStore<Read>,
     }
 }
 
@@ -230,10 +118,13 @@ impl CardLoader {
         ids: &[VideoId],
         surface: Surface,
     ) -> Vec<Card> {
-        let (recent_reactions, entitlements) = futures::join!(
+        let (recent_reactions, entitlements, authors, resume_points) = futures::join!(
             self.recent_reactions(&video_batch, ids),
-            self.entitlements(&video_batch, ids)
+            self.entitlements(&video_batch, ids),
+            self.authors(&video_batch, ids),
+            self.missing_resume_points(&video_batch, ids)
         );
+        video_batch.resume_points.extend(resume_points);
         let now = self.clock.now();
         let mut cards = Vec::with_capacity(ids.len());
         for id in ids {
@@ -243,14 +134,78 @@ impl CardLoader {
             let Some(video) = video_batch.take(id) else { continue };
             let drama = video_batch.context.drama_of(&video.listing);
             let reactions = recent_reactions.get(id).copied().unwrap_or_default();
-            cards.push(Card::new(video, drama, &entitlements, reactions, now));
+            let mut card = Card::new(video, drama, &entitlements, reactions, now);
+            card.author = card.content.author_id.as_ref().and_then(|id| authors.get(id)).cloned();
+            if let Some(drama) = drama {
+                card.resume = video_batch.next_in(drama, now).into_resume();
+                if self.has_sale_ended(drama).await {
+                    card.end_sale();
+                }
+            }
+            cards.push(card);
         }
         cards
     }
 
+    /// Reads where the viewer would resume in the dramas of these loaded videos, for
+    /// [`VideoBatch::next_in`].
+    pub async fn load_resume_points(&self, video_batch: &mut VideoBatch<'_>, ids: &[VideoId]) {
+        let resume_points = self.missing_resume_points(video_batch, ids).await;
+        video_batch.resume_points.extend(resume_points);
+    }
+
+    async fn missing_resume_points(
+        &self,
+        video_batch: &VideoBatch<'_>,
+        ids: &[VideoId],
+    ) -> Vec<(DramaId, Option<ResumePoint>)> {
+        let mut missing = BTreeMap::new();
+        for id in ids {
+            if let Some(video) = video_batch.video(id)
+                && let Some(drama) = video_batch.context.drama_of(&video.listing)
+                && !video_batch.resume_points.contains_key(&drama.id)
+            {
+                missing.insert(&drama.id, drama);
+            }
+        }
+        let dramas = Vec::from_iter(missing.into_values());
+        let mut found = self.resume.in_dramas(video_batch.viewer, &dramas).await;
+        dramas.iter().map(|drama| (drama.id.clone(), found.remove(&drama.id))).collect()
+    }
+
+    /// If the read fails, the cards have no `author`, which is better than failing the page.
+    async fn authors(
+        &self,
+        video_batch: &VideoBatch<'_>,
+        ids: &[VideoId],
+    ) -> HashMap<UserId, Person> {
+        let mut author_ids = BTreeSet::new();
+        for id in ids {
+            author_ids
+                .extend(video_batch.video(id).and_then(|video| video.content.author_id.as_ref()));
+        }
+        let found = self.authors.get(author_ids).await.unwrap_or_else(|error| {
+            tracing::warn!(%error, "could not read the authors of a page");
+            HashMap::new()
+        });
+        let mut authors = HashMap::new();
+        for (id, author) in found {
+            if let Some(Author { nickname, avatar_url }) = author {
+                authors.insert(id.clone(), Person { id, nickname, avatar_url });
+            }
+        }
+        authors
+    }
+
+    /// If the settings cannot be read, the price is shown, and a sale checks again.
+    pub async fn has_sale_ended(&self, drama: &Drama) -> bool {
+        let Some(offline_at) = drama.details.offline_at else { return false };
+        let Ok(settings) = self.settings.recent().await else { return false };
+        !settings.unlocks.is_on_sale(offline_at, self.clock.now())
+    }
+
     /// Reads what the viewer owns, once for the whole page, and not at all if every video is free. If
     /// the read fails, their videos are shown as locked but still play.
-    /// viewer owns is drawn as locked, and still plays.
     async fn entitlements<'a>(
         &self,
         video_batch: &VideoBatch<'a>,
