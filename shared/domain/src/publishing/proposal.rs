@@ -1,94 +1,43 @@
-//! The changes that a submission proposes. Viewers see none of them until they are approved.
+//! A video's one proposed version. Viewers see nothing of it until it is approved.
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
-use super::FileKind;
+use super::{MediaRequest, MediaSource, SubtitleUpload};
 use crate::{
-    Digest, Fields, Invalid, ReviewId, TranscodeId, UploadId, VideoId,
+    Digest, Patch, ReviewId, TranscodeId, VideoId,
     catalog::{
         drama::DramaPatch,
-        video::{Subtitle, Video, VideoPatch, VideoStatus},
+        video::{Video, VideoPatch, VideoStatus},
     },
-    patched,
 };
 
-const MAX_SUBTITLES: usize = 20;
-/// This keeps a review, with its history, within DynamoDB's 400 KB for an item.
-const MAX_PROPOSAL_BYTES: usize = 300_000;
-
-/// The uploaded files that are submitted with a video.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase", default)]
-pub struct MediaRequest {
-    /// The upload of the video file.
-    pub upload_id: Option<UploadId>,
-    /// The upload of the cover. Without it, a frame of the video is the cover.
-    pub cover_upload_id: Option<UploadId>,
-    /// These subtitle files replace all of the video's uploaded subtitles.
-    pub subtitle_uploads: Option<Vec<SubtitleUpload>>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct SubtitleUpload {
-    #[schema(example = "zh-Hans")]
-    pub language: String,
-    pub label: Option<String>,
-    pub upload_id: UploadId,
-}
-
-impl MediaRequest {
-    /// Removes the upload fields from a request's fields, and returns them.
-    pub fn take_from(fields: &mut Fields) -> Result<Self, Invalid> {
-        let upload_fields = ["uploadId", "coverUploadId", "subtitleUploads"]
-            .into_iter()
-            .filter_map(|name| fields.remove_entry(name));
-        patched(&Self::default(), &upload_fields.collect())?.checked()
-    }
-
-    pub fn checked(self) -> Result<Self, Invalid> {
-        let mut invalid = Invalid::default();
-        let subtitles = self.subtitle_uploads.as_deref().unwrap_or_default();
-        invalid.check_count("subtitleUploads", subtitles, MAX_SUBTITLES);
-        for SubtitleUpload { language, label, .. } in subtitles {
-            let is_tag =
-                language.bytes().all(|letter| letter.is_ascii_alphanumeric() || letter == b'-');
-            if !is_tag || !(2..=35).contains(&language.len()) {
-                invalid.add("subtitleUploads", "a language is a tag, such as en or zh-Hans");
-            }
-            if let Some(label) = label {
-                invalid.check_line("subtitleUploads", label, Subtitle::MAX_LABEL_CHARS);
-            }
-        }
-        invalid.or(self)
-    }
-
-    /// Lists each upload, with the field that names it and the kind of file that it must be.
-    pub fn uploads(&self) -> Vec<(&'static str, &UploadId, FileKind)> {
-        let mut uploads = Vec::new();
-        if let Some(id) = &self.upload_id {
-            uploads.push(("uploadId", id, FileKind::Video));
-        }
-        if let Some(id) = &self.cover_upload_id {
-            uploads.push(("coverUploadId", id, FileKind::Image));
-        }
-        for subtitle in self.subtitle_uploads.iter().flatten() {
-            uploads.push(("subtitleUploads", &subtitle.upload_id, FileKind::Subtitles));
-        }
-        uploads
-    }
-}
-
+/// The only stored copy of what is proposed for a video. Reviews refer to it by its revision.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum MediaSource {
-    Upload(UploadId),
-    /// A URL on a host that the operator allows.
-    Url(String),
+pub struct Proposal {
+    /// The revision rises with each submission that changes the proposal, and is never reset.
+    pub revision: u64,
+    /// The review that it was last submitted to: the video's own, or its drama's.
+    pub review_id: ReviewId,
+    pub state: ProposalState,
+    pub changes: ProposedVideo,
+    /// When it was last submitted, or last left a review.
+    pub updated_at: DateTime<Utc>,
 }
 
-/// A submission's changes to one video, which wait for approval.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum ProposalState {
+    /// Its review says how far it has come.
+    Submitted,
+    /// The video was taken down. Restoring it sends the proposal back to review.
+    Withdrawn,
+    /// It is the live version, so nothing is proposed.
+    Published,
+}
+
+/// A submission's changes to one video.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ProposedVideo {
@@ -118,6 +67,11 @@ impl ProposedVideo {
         }
     }
 
+    /// Proposes the video as it is stored.
+    pub fn unchanged(video: &Video) -> Self {
+        Self::of(video, VideoPatch::default(), MediaRequest::default())
+    }
+
     /// Where the new video file comes from. It is `None` if the media does not change.
     pub fn source(&self) -> Option<MediaSource> {
         if let Some(id) = &self.media.upload_id {
@@ -133,27 +87,52 @@ impl ProposedVideo {
         Some(Digest::of(&identity.to_string()).id())
     }
 
+    /// Returns all the uploaded subtitles that the video will have, or `None` if they do not change.
+    pub fn subtitles_of(&self, video: &Video) -> Option<Vec<SubtitleUpload>> {
+        let live = video.hosted.tracks.iter().filter_map(SubtitleUpload::of_track);
+        self.media.subtitles_after(live.collect())
+    }
+
+    pub(super) fn has_changes(&self) -> bool {
+        !self.fields.is_empty()
+            || self.media != MediaRequest::default()
+            || self.source_url.is_some()
+    }
+
+    /// Drops the fields that only say which video is meant. An approval would otherwise undo a
+    /// renumbering that came after the submission.
+    pub(super) fn drop_identifying_fields(&mut self, video: &Video) {
+        let fields = &mut self.fields;
+        fields.id = Patch::Absent;
+        if fields.kind == Patch::Value(video.listing.kind) {
+            fields.kind = Patch::Absent;
+        }
+        if fields.drama_id == Patch::from(video.listing.drama_id.clone()) {
+            fields.drama_id = Patch::Absent;
+        }
+        if fields.episode_number == Patch::from(video.content.episode_number) {
+            fields.episode_number = Patch::Absent;
+        }
+    }
+
     /// Keeps whatever `earlier` proposed that this does not replace.
-    fn merged_onto(mut self, earlier: Self) -> Self {
-        self.fields = std::mem::take(&mut self.fields).merged_onto(earlier.fields);
+    pub(super) fn merged_onto(mut self, earlier: Self) -> Self {
+        self.fields = self.fields.merged_onto(earlier.fields);
         if self.source().is_none() {
-            self.media.upload_id = earlier.media.upload_id;
+            self.media.upload_id.clone_from(&earlier.media.upload_id);
             self.source_url = earlier.source_url;
         }
-        self.media.cover_upload_id = self.media.cover_upload_id.or(earlier.media.cover_upload_id);
-        self.media.subtitle_uploads =
-            self.media.subtitle_uploads.or(earlier.media.subtitle_uploads);
+        self.media.keep_extras_of(earlier.media);
         self
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+/// What one request submits for review.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ReviewProposal {
     /// Whether the drama is not yet approved, so that its status follows the review.
     pub goes_live: bool,
-    /// The drama's changed fields that wait for approval.
-    #[serde(with = "crate::patch_as_text")]
+    /// The drama's changed fields.
     pub fields: DramaPatch,
     /// The one video, or the drama's episodes.
     pub parts: Vec<ProposedVideo>,
@@ -166,54 +145,8 @@ impl From<ProposedVideo> for ReviewProposal {
 }
 
 impl ReviewProposal {
-    pub fn video(&self, id: &VideoId) -> Option<&ProposedVideo> {
-        self.parts.iter().find(|video| video.video_id == *id)
-    }
-
-    /// Copies the media of a withdrawn proposal. A video that was taken down before its media was
-    /// published would otherwise come back with nothing to play.
-    pub fn take_media_of(&mut self, withdrawn: &Self) {
-        for video in &mut self.parts {
-            if let Some(earlier) = withdrawn.video(&video.video_id)
-                && earlier.goes_live
-            {
-                video.media = earlier.media.clone();
-                video.source_url = earlier.source_url.clone();
-            }
-        }
-    }
-
-    /// The part of a rejected or failed proposal that carries over into `next`.
-    ///
-    /// Changes to something live are dropped, because it can stay as it was. Something that has never
-    /// been live has nothing else to show, so its changes are kept. A live drama's rejected episode
-    /// comes back only if `next` names it.
-    pub(super) fn kept_after_rejection(&self, next: &Self) -> Self {
-        let mut kept = self.clone();
-        kept.parts.retain(|video| {
-            video.goes_live && (self.goes_live || next.video(&video.video_id).is_some())
-        });
-        if !self.goes_live {
-            kept.fields = DramaPatch::default();
-        }
-        kept
-    }
-
-    /// Keeps whatever `earlier` proposed that this does not replace.
-    pub(super) fn merged_onto(mut self, earlier: Self) -> Result<Self, Invalid> {
-        self.fields = std::mem::take(&mut self.fields).merged_onto(earlier.fields);
-        let mut videos = earlier.parts;
-        for video in self.parts {
-            match videos.iter_mut().find(|earlier| earlier.video_id == video.video_id) {
-                Some(earlier) => *earlier = video.merged_onto(earlier.clone()),
-                None => videos.push(video),
-            }
-        }
-        self.parts = videos;
-        if serde_json::json!(self).to_string().len() > MAX_PROPOSAL_BYTES {
-            let message = "are too many to wait for review together; send fewer";
-            return Err(Invalid::field("episodes", message));
-        }
-        Ok(self)
+    /// A drama's submission that names nothing sends what was rejected for review again.
+    pub fn is_empty(&self) -> bool {
+        self.fields.is_empty() && self.parts.is_empty()
     }
 }

@@ -1,116 +1,50 @@
-//! The state machine of a review.
+//! The stored review of a video or a drama, and its moves from step to step.
 //!
-//! ```text
-//! CHECKING → WAITING → TRANSCODING → PUBLISHING → LIVE
-//!               ↓           ↓            ↓
-//!            REJECTED     FAILED ← ─ ─ ─ ┘      (a retry goes back to TRANSCODING)
-//! ```
-//!
-//! Every submission makes a new revision, which starts again from the first step. A claim or a
-//! decision that names an earlier revision is refused.
+//! A review holds no video's changes. It names the revision of each proposal that it covers, and
+//! [`ReviewCase`](super::ReviewCase) keeps those names true.
 
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
-use super::{AutomaticCheck, CheckVerdict, ReviewProposal};
+use super::{
+    AutomaticCheck, CheckVerdict, ProposedVideo, ReviewClaim, ReviewError, ReviewHistoryEntry,
+    ReviewTarget, Step, Submitter,
+};
 use crate::{
-    Invalid, ReviewId, UserId,
-    catalog::video::VideoStatus,
-    settings::{ReviewSettings, ReviewSteps},
+    Digest, Invalid, ReviewId, VideoId, catalog::drama::DramaPatch, settings::ReviewSteps,
 };
 
 const CLAIM_TTL: TimeDelta = TimeDelta::minutes(15);
 /// If a step has not finished after this long, `publishing-sweep` runs it again.
 const STUCK_AFTER: TimeDelta = TimeDelta::minutes(5);
+const RETRY_AFTER: TimeDelta = TimeDelta::minutes(1);
+const MAX_TRIES: u32 = 5;
 const MAX_HISTORY: usize = 40;
 const MAX_REASON_CHARS: usize = 500;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum ReviewTarget {
-    Video,
-    Drama,
+/// What a review proposes for a drama itself. A video's review leaves this empty.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DramaProposal {
+    /// Whether the drama is not yet approved, so that its status follows the review.
+    pub goes_live: bool,
+    /// The drama's changed fields that wait for approval.
+    #[serde(with = "crate::patch_as_text")]
+    pub fields: DramaPatch,
+    /// The first release stored videos' changes here. They become proposals when they are read.
+    #[serde(rename = "parts")]
+    pub(super) copies: Vec<ProposedVideo>,
 }
 
+/// One video as a revision of a review covers it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Submitter {
-    Creator(UserId),
-    /// The member or key, named as in the audit log.
-    Staff(String),
-    Import,
-}
-
-impl Submitter {
-    pub fn creator_id(&self) -> Option<&UserId> {
-        match self {
-            Self::Creator(id) => Some(id),
-            Self::Staff(_) | Self::Import => None,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-#[schema(as = ReviewStep)]
-pub enum Step {
-    Checking,
-    /// The review is waiting for a reviewer.
-    Waiting,
-    Transcoding,
-    Publishing,
-    Live,
-    Rejected,
-    Failed,
-    /// The video or drama was taken down while it was in review.
-    Withdrawn,
-}
-
-impl Step {
-    pub fn is_open(self) -> bool {
-        matches!(self, Self::Checking | Self::Waiting | Self::Transcoding | Self::Publishing)
-    }
-
-    /// The status that a video or drama has at this step, unless it is already live.
-    pub fn status(self) -> Option<VideoStatus> {
-        match self {
-            Self::Checking | Self::Waiting | Self::Transcoding => Some(VideoStatus::Pending),
-            Self::Rejected | Self::Failed => Some(VideoStatus::Rejected),
-            Self::Publishing | Self::Live | Self::Withdrawn => None,
-        }
-    }
-}
-
-/// A reviewer's hold on a review. Other reviewers cannot decide it until the claim expires.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct ReviewClaim {
-    pub reviewer: String,
-    pub expires_at: DateTime<Utc>,
-}
-
-/// Records that a review reached a step.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct ReviewHistoryEntry {
-    pub at: DateTime<Utc>,
+pub(super) struct CoveredVideo {
+    pub video_id: VideoId,
+    /// The revision of the video's proposal.
     pub revision: u64,
-    pub step: Step,
-    /// Who caused the step. It is `null` if the system did.
-    pub by: Option<String>,
-    pub reason: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum ReviewError {
-    #[error(transparent)]
-    Invalid(#[from] Invalid),
-    #[error("It has been edited, and is at revision {0}. Read it again.")]
-    Stale(u64),
-    #[error("{0} is reviewing it.")]
-    Claimed(String),
-    #[error("It is {}, where that cannot be done.", crate::name_of(.0))]
-    WrongStep(Step),
+    /// A hash of the stored video, which staff can edit without a submission.
+    pub content: Option<Digest>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -120,9 +54,15 @@ pub struct Review {
     pub id: ReviewId,
     pub target: ReviewTarget,
     pub submitter: Submitter,
+    /// The revision rises whenever anything that the review covers changes.
     pub revision: u64,
-    pub proposal: ReviewProposal,
-    steps: ReviewSteps,
+    pub proposal: DramaProposal,
+    #[serde(default)]
+    pub(super) covered: Vec<CoveredVideo>,
+    /// A hash of the stored drama, as this revision covers it.
+    #[serde(default)]
+    pub(super) drama_content: Option<Digest>,
+    pub(super) steps: ReviewSteps,
     pub step: Step,
     pub step_since: DateTime<Utc>,
     pub check: Option<AutomaticCheck>,
@@ -134,6 +74,12 @@ pub struct Review {
     /// How many times the review has entered `Transcoding`. A transcode that failed in an earlier
     /// round is run again.
     pub round: u32,
+    /// How many runs of the current step have met a fault, one after another.
+    #[serde(default)]
+    faults: u32,
+    /// The most recent error of this revision that was not the fault of the submission.
+    #[serde(default)]
+    pub last_fault: Option<String>,
     pub history: Vec<ReviewHistoryEntry>,
     /// When `publishing-sweep` should run the current step again. It is `None` if the review is
     /// finished, or is waiting for a person.
@@ -148,7 +94,9 @@ impl Review {
             target,
             submitter: Submitter::Import,
             revision: 0,
-            proposal: ReviewProposal::default(),
+            proposal: DramaProposal::default(),
+            covered: Vec::new(),
+            drama_content: None,
             steps: ReviewSteps::ALL,
             step: Step::Withdrawn,
             step_since: now,
@@ -157,76 +105,56 @@ impl Review {
             decision: None,
             reason: None,
             round: 0,
+            faults: 0,
+            last_fault: None,
             history: Vec::new(),
             due_at: None,
         }
     }
 
-    /// Begins a new revision. Submitting what is already under review changes nothing.
-    pub fn submit(
-        &mut self,
-        proposal: ReviewProposal,
-        submitter: Submitter,
-        settings: &ReviewSettings,
-        now: DateTime<Utc>,
-    ) -> Result<(), Invalid> {
-        let earlier = match self.step {
-            Step::Live | Step::Withdrawn => ReviewProposal::default(),
-            Step::Rejected | Step::Failed => self.proposal.kept_after_rejection(&proposal),
-            _ => self.proposal.clone(),
-        };
-        let proposal = proposal.merged_onto(earlier)?;
-        if self.step.is_open() && proposal == self.proposal {
-            return Ok(());
+    pub fn has_been_submitted(&self) -> bool {
+        self.revision > 0
+    }
+
+    /// Lists the videos that the review refers to, in the order in which they were submitted.
+    pub fn video_ids(&self) -> impl Iterator<Item = &VideoId> {
+        let copied = self.proposal.copies.iter().map(|copy| &copy.video_id);
+        self.covered.iter().map(|covered| &covered.video_id).chain(copied)
+    }
+
+    pub(super) fn proposes_nothing(&self) -> bool {
+        self.covered.is_empty() && self.proposal == DramaProposal::default()
+    }
+
+    /// The checks that what this review covers has yet to pass, whoever submits it next.
+    pub(super) fn steps_owed(&self) -> ReviewSteps {
+        match self.step {
+            Step::Checking => self.steps,
+            Step::Withdrawn if self.proposes_nothing() => ReviewSteps::NONE,
+            Step::Waiting | Step::Rejected | Step::Withdrawn => self.steps.and(ReviewSteps::HUMAN),
+            Step::Transcoding | Step::Publishing | Step::Live | Step::Failed => ReviewSteps::NONE,
         }
-        let by = match &submitter {
-            Submitter::Creator(id) => format!("user:{id}"),
-            Submitter::Staff(actor) => actor.clone(),
-            Submitter::Import => "import".to_owned(),
-        };
-        self.steps = self.required_steps(&proposal, &submitter, settings);
-        self.proposal = proposal;
-        self.submitter = submitter;
+    }
+
+    /// Starts again from the first of `steps`. No earlier check, claim or decision counts.
+    pub(super) fn begin_revision(
+        &mut self,
+        steps: ReviewSteps,
+        by: Option<String>,
+        reason: Option<&str>,
+        now: DateTime<Utc>,
+    ) {
+        self.steps = steps;
         self.revision += 1;
         self.check = None;
         self.decision = None;
-        let first_step = match self.steps {
+        self.last_fault = None;
+        let first_step = match steps {
             ReviewSteps { automatic: true, .. } => Step::Checking,
             ReviewSteps { human: true, .. } => Step::Waiting,
             _ => Step::Transcoding,
         };
-        self.enter(first_step, Some(by), None, now);
-        Ok(())
-    }
-
-    /// The checks that a new revision must pass.
-    fn required_steps(
-        &self,
-        proposal: &ReviewProposal,
-        submitter: &Submitter,
-        settings: &ReviewSettings,
-    ) -> ReviewSteps {
-        let mut steps = match submitter {
-            Submitter::Creator(_) => settings.creators,
-            Submitter::Staff(_) => settings.staff,
-            Submitter::Import => settings.imports,
-        };
-        // The new revision includes what was not yet approved. So a submitter who needs fewer
-        // checks must not carry that content past the checks that it still needs.
-        if matches!(self.step, Step::Checking | Step::Waiting | Step::Rejected) {
-            steps = steps.and(self.steps);
-        }
-        if matches!(self.step, Step::Waiting | Step::Rejected) {
-            steps.human = true;
-        }
-        // If staff have unpublished a video since its last review, its creator cannot publish it
-        // again without a reviewer.
-        let was_finished = matches!(self.step, Step::Live | Step::Withdrawn) && self.revision > 0;
-        let publishes_again = was_finished && proposal.parts.iter().any(|video| video.goes_live);
-        if publishes_again && matches!(submitter, Submitter::Creator(_)) {
-            steps.human = true;
-        }
-        steps
+        self.enter(first_step, by, reason, now);
     }
 
     /// Moves on from `Checking`. Only a submission that passed can skip the reviewer.
@@ -282,7 +210,13 @@ impl Review {
         if revision == self.revision && decision == self.decision {
             return Ok(());
         }
-        self.check_can_review(revision, reviewer, now)?;
+        // A review that cannot succeed is given up by rejecting it.
+        let gives_up = !approve && self.step == Step::Failed;
+        if gives_up {
+            self.check_revision_and_step(revision, &[Step::Failed])?;
+        } else {
+            self.check_can_review(revision, reviewer, now)?;
+        }
         self.decision = decision;
         let step = if approve { Step::Transcoding } else { Step::Rejected };
         self.enter(step, Some(reviewer.to_owned()), reason, now);
@@ -310,6 +244,37 @@ impl Review {
     pub fn record_run(&mut self, now: DateTime<Utc>) {
         let has_work_left = self.step.is_open() && self.step != Step::Waiting;
         self.due_at = if has_work_left { Some(now + STUCK_AFTER) } else { None };
+        self.faults = 0;
+    }
+
+    /// Records that the current step could not run. After its last try, a person takes over.
+    pub fn record_fault(&mut self, cause: &str, now: DateTime<Utc>) {
+        self.last_fault = Some(cause.chars().take(MAX_REASON_CHARS).collect());
+        self.faults += 1;
+        if self.faults < MAX_TRIES {
+            self.due_at = Some(now + RETRY_AFTER);
+            return;
+        }
+        match self.step {
+            Step::Checking => {
+                let note = "Not checked: the check could not be run.";
+                self.record_check(AutomaticCheck::with_note(CheckVerdict::Unchecked, note), now);
+            }
+            Step::Transcoding | Step::Publishing => {
+                let reason = "It could not be published, because a store kept failing. Staff can \
+                    try again.";
+                self.enter(Step::Failed, None, Some(reason), now);
+            }
+            Step::Waiting | Step::Live | Step::Rejected | Step::Failed | Step::Withdrawn => {
+                self.due_at = None;
+            }
+        }
+    }
+
+    /// The second try follows the first at once. The others wait for the sweep, so that an outage
+    /// has time to end.
+    pub fn should_retry_at_once(&self) -> bool {
+        self.faults == 1
     }
 
     fn check_can_review(
@@ -347,6 +312,7 @@ impl Review {
         self.step = step;
         self.step_since = now;
         self.claim = None;
+        self.faults = 0;
         self.due_at = Some(now + STUCK_AFTER);
         if step == Step::Transcoding {
             self.round += 1;
@@ -360,47 +326,5 @@ impl Review {
         });
         let excess = self.history.len().saturating_sub(MAX_HISTORY);
         self.history.drain(..excess);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::{Patch, catalog::drama::DramaPatch};
-
-    proptest! {
-        #![proptest_config(crate::testing::seeded())]
-
-        /// Each move is an edit, a check, a claim, an approval, a rejection, a failure or a retry.
-        #[test]
-        fn only_an_approved_revision_is_transcoded(moves in prop::collection::vec((0..7, 0..2u64, any::<bool>()), 0..60)) {
-            let mut now = DateTime::UNIX_EPOCH;
-            let mut review = Review::new("v".parse().unwrap(), ReviewTarget::Video, now);
-            let mut approved = None;
-            for (number, (kind, lag, is_ann)) in moves.into_iter().enumerate() {
-                now += TimeDelta::minutes(4);
-                let before = review.clone();
-                let reviewer = if is_ann { "ann" } else { "bob" };
-                let revision = review.revision.wrapping_sub(lag);
-                let outcome = match kind {
-                    0 => {
-                        let fields = DramaPatch { title: Patch::Value(number.to_string()), ..DramaPatch::default() };
-                        let proposal = ReviewProposal { fields, ..ReviewProposal::default() };
-                        Ok(review.submit(proposal, Submitter::Staff("ed".into()), &ReviewSettings::default(), now)?)
-                    }
-                    1 if review.step == Step::Checking => { review.record_check(AutomaticCheck::PASSED, now); Ok(()) }
-                    2 => review.claim(revision, reviewer, now),
-                    3 => review.decide(revision, reviewer, true, None, now).inspect(|()| approved = Some(revision)),
-                    4 => review.decide(revision, reviewer, false, Some("No"), now),
-                    5 if review.step == Step::Transcoding => { review.move_to_step(Step::Failed, Some("Broken"), now); Ok(()) }
-                    _ => review.retry(revision, reviewer, now),
-                };
-                prop_assert!(outcome.is_ok() || review == before);
-                prop_assert!(review.step != Step::Transcoding || approved == Some(review.revision));
-                prop_assert!(review.step != Step::Rejected || approved != Some(review.revision));
-            }
-        }
     }
 }
