@@ -133,7 +133,14 @@ fn a_role_holds_only_what_its_function_needs() {
     assert_eq!(resources_with(&["/archive/"]), ["AccountExportRole", "ArchiveWriteRole"]);
     assert_eq!(
         resources_with(&["${TicketKey}"]),
-        ["CdnGate", "PlayFunction", "PlaylistsFunction", "SearchFunction", "VideoReadFunction"]
+        [
+            "CdnGate",
+            "PlayFunction",
+            "PlaylistsFunction",
+            "ReviewAdminFunction",
+            "SearchFunction",
+            "VideoReadFunction"
+        ]
     );
     assert_eq!(
         resources_with(&["s3:PutObject"]),

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use matinee_app::proposals::ProposalReader;
 use matinee_base::handles;
 use matinee_domain::{ReviewId, UserId, VideoId, wallet::Transfer};
 use matinee_store::{
@@ -80,6 +81,7 @@ handles! {
         upload_quotas: UploadQuotaRecords<Read>,
         catalog: Catalog<Read>,
         reviews: ReviewRecords<Read>,
+        proposals: ProposalReader,
         impressions: ImpressionRecords<Read>,
         experiments: ExperimentRecords<Read>,
         participants: ParticipantRecords<Read>,
@@ -271,6 +273,12 @@ impl RecordReader {
         let review_id = ReviewId::from(id);
         let (video, review) =
             futures::try_join!(self.catalog.video(id), self.reviews.get(&review_id))?;
+        let mut submitted = Vec::new();
+        if let Some(video) = &video
+            && let Some(pending) = self.proposals.pending(video).await?
+        {
+            submitted.push(pending.changes.fields);
+        }
         let video = video.map(|video| {
             json!({
                 "title": video.content.title,
@@ -284,7 +292,6 @@ impl RecordReader {
             })
         });
         let review = review.map(|review| {
-            let submitted = Vec::from_iter(review.proposal.parts.iter().map(|part| &part.fields));
             json!({
                 "step": review.step,
                 "since": review.step_since,

@@ -207,6 +207,8 @@ impl DramaWriter {
         mode: WriteMode,
     ) -> Result<DramaDocument, Problem> {
         let plan = self.plan(id, request, mode, &EpisodeMedia::new()).await?;
-        Ok(self.document(&self.execute(plan).await?))
+        let drama = self.execute(plan).await?;
+        self.editor.review_guard.notify(&[], &[id]).await;
+        Ok(self.document(&drama))
     }
 }

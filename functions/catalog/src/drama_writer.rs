@@ -145,11 +145,20 @@ impl DramaWriter {
         }
 
         let DramaRequest { details, episodes, schedule } = request;
-        let fields = DramaPatch { id: Patch::Absent, version: Patch::Absent, ..details };
+        let mut fields = DramaPatch { id: Patch::Absent, version: Patch::Absent, ..details };
+        let review_guard = &self.editor.review_guard;
+        if let (Some(before), Patch::Value(status)) = (&before, &mut fields.status) {
+            *status = review_guard.drama_status(before, *status).await?;
+        }
         let edit = DramaEdit { id: id.clone(), fields, mode, categories, began_at };
         let drama = edit.apply(before.clone())?;
         let batch = EpisodeBatch { episodes, schedule };
         let checked = batch.check(&self.editor, drama, before.is_none(), &settings).await?;
+        for episode in &checked.episodes {
+            if let Some(before) = &episode.before {
+                review_guard.video_status(before, &episode.after).await?;
+            }
+        }
         check_pricing(&self.editor, before.as_ref(), &checked, media).await?;
         Ok(WritePlan { edit, claim, before, checked })
     }

@@ -6,7 +6,7 @@ use matinee_domain::{
     Fields, Invalid, Patch, ReviewId,
     catalog::video::{Video, VideoPatch, VideoStatus},
     operations::import::RowResult,
-    publishing::{MediaRequest, ProposedVideo, Review, ReviewTarget, Step, Submitter},
+    publishing::{PendingProposal, ProposedVideo, ReviewTarget, Step, Submitter},
 };
 use matinee_store::{OperationError, Result};
 use serde_json::Value;
@@ -77,19 +77,19 @@ impl SourceFetches {
             return Ok(());
         }
         let id = ReviewId::from(&video.id);
-        let review = self.submissions.review_writer.reviews.get(&id).await?;
+        let pending = self.submissions.proposals.pending(video).await?;
         let still_waits = video.listing.status.awaits_approval()
-            && review.as_ref().is_some_and(was_held_by_import);
+            && pending.as_ref().is_some_and(was_held_by_import);
         let proposed = ProposedVideo {
             source_url: Some(fetch.url),
             goes_live: fetch.goes_live || still_waits,
-            ..ProposedVideo::of(video, VideoPatch::default(), MediaRequest::default())
+            ..ProposedVideo::unchanged(video)
         };
         let current_transcode = video.hosted.stream.as_ref().map(|stream| &stream.transcode_id);
         if current_transcode == proposed.transcode_id(&id).as_ref() {
             return Ok(());
         }
-        if review.is_some_and(|review| is_pending_or_rejected(&review, &proposed)) {
+        if pending.is_some_and(|pending| is_pending_or_rejected(&pending, &proposed)) {
             return Ok(());
         }
         result.count_fetch();
@@ -108,14 +108,12 @@ impl SourceFetches {
 }
 
 /// Whether an earlier import made the video wait for media that never came.
-fn was_held_by_import(review: &Review) -> bool {
-    review.submitter == Submitter::Import
-        && review.step != Step::Live
-        && review.proposal.parts.iter().any(|proposed| proposed.goes_live)
+fn was_held_by_import(pending: &PendingProposal) -> bool {
+    pending.submitter == Submitter::Import && pending.changes.goes_live
 }
 
-/// Whether the review is working on the same source, or has rejected it.
-fn is_pending_or_rejected(review: &Review, proposed: &ProposedVideo) -> bool {
-    let has_source = review.proposal.parts.iter().any(|other| other.source() == proposed.source());
-    has_source && (review.step.is_open() || review.step == Step::Rejected)
+/// Whether a review is working on the same source, or has rejected it.
+fn is_pending_or_rejected(pending: &PendingProposal, proposed: &ProposedVideo) -> bool {
+    let has_source = pending.changes.source() == proposed.source();
+    has_source && (pending.step.is_open() || pending.step == Step::Rejected)
 }

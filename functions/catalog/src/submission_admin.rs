@@ -3,14 +3,14 @@
 //! A new video or drama is written at once, as `PENDING`. Changes to an existing one wait in the
 //! review.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use matinee_app::{editor::SaveMode, submissions::ReviewSubmitter};
 use matinee_base::handles;
 use matinee_domain::{
-    DramaId, Fields, Invalid, Patch, ReviewId, VideoId,
+    Digest, DramaId, Fields, Invalid, Patch, ReviewId, VideoId,
     catalog::{
-        drama::DramaPatch,
+        drama::{Drama, DramaPatch},
         video::{Edit, IncomingMedia, VideoPatch, VideoStatus},
     },
     publishing::{MediaRequest, ProposedVideo, ReviewProposal, ReviewTarget, Submitter, Uploader},
@@ -35,6 +35,9 @@ pub fn function() -> Function {
     let routes = Routes::new().routes(routes!(submit_video)).routes(routes!(submit_drama));
     Function::endpoint("submission-admin", routes).timeout_seconds(29).memory_mb(1024)
 }
+
+/// After this many episodes with one number have been taken down, the next must be given an `id`.
+const MAX_EPISODES_OF_A_NUMBER: u32 = 10;
 
 handles! {
     struct SubmissionAdmin {
@@ -98,7 +101,8 @@ async fn submit_video(
 /// Send a drama for review, with up to 400 episodes
 ///
 /// It goes live when it is approved and every episode is transcoded. A drama that is live stays as it
-/// is meanwhile, so this also adds episodes to one. After a failure, send it again.
+/// is meanwhile, so this also adds episodes to one. After a failure, send it again. An empty
+/// submission sends whatever was rejected for review again.
 #[utoipa::path(
     post, path = "/v1/admin/dramas/{id}/submission", tag = "Review", security(("staff" = ["editor"])),
     params(("id" = DramaId, Path)), request_body = DramaSubmission, responses((status = 200, body = ReviewState), (status = 409, description = "It was taken down, or has changed meanwhile")),
@@ -114,13 +118,18 @@ async fn submit_drama(
     let mut request = DramaRequest::parse(fields)?;
     let review_id = ReviewId::from(&id);
 
-    let status = admin.writer.editor.dramas.get(&id).await?.map(|drama| drama.details.status);
+    let drama = admin.writer.editor.dramas.get(&id).await?;
+    let status = drama.as_ref().map(|drama| drama.details.status);
     check_not_removed(status)?;
+    if let Some(drama) = &drama {
+        admin.name_successors(drama, &mut request.episodes).await?;
+    }
     if status.is_none() {
         request.details.status = Patch::Value(VideoStatus::Pending);
     }
     let incoming: EpisodeMedia = requests.iter().map(incoming_media).enumerate().collect();
     let mut plan = admin.writer.plan(&id, request, WriteMode::Import, &incoming).await?;
+    check_none_removed(&plan.checked.episodes)?;
     admin.submissions.check_id(&review_id, ReviewTarget::Drama).await?;
     let named = Vec::from_iter(
         requests.iter().enumerate().map(|(index, media)| (format!("episodes[{index}]."), media)),
@@ -139,6 +148,12 @@ async fn submit_drama(
     };
     admin.writer.execute(plan).await?;
     admin.submit(&review_id, ReviewTarget::Drama, proposal, staff).await
+}
+
+fn episode_id(name: &str, generation: u32) -> VideoId {
+    let name = if generation == 1 { name.to_owned() } else { format!("{name}-{generation}") };
+    // A name that is too long for an id is replaced by its hash.
+    name.parse().unwrap_or_else(|_| Digest::of(&name).id())
 }
 
 fn take_episode_media(fields: &mut Fields) -> Result<Vec<MediaRequest>, Invalid> {
@@ -181,6 +196,18 @@ fn check_not_removed(status: Option<VideoStatus>) -> Result<(), Problem> {
     }
 }
 
+/// No viewer would ever see a file that was submitted for an episode that was taken down.
+fn check_none_removed(episodes: &[Episode]) -> Result<(), Invalid> {
+    let mut invalid = Invalid::default();
+    for (index, Episode { after, .. }) in episodes.iter().enumerate() {
+        if after.listing.status == VideoStatus::Removed {
+            let why = format!("{} was taken down; use another", after.id);
+            invalid.add(format!("episodes[{index}].id"), why);
+        }
+    }
+    invalid.or(())
+}
+
 /// Leaves in the episode the fields to write now, and returns the changes that wait for review.
 fn defer_to_review(
     Episode { before, after, fields }: &mut Episode,
@@ -200,6 +227,36 @@ fn defer_to_review(
 }
 
 impl SubmissionAdmin {
+    /// An episode that was taken down gives up its number, but keeps its id. So a new episode with
+    /// that number gets the first free one of `<drama>-<number>-2`, `<drama>-<number>-3` and so on.
+    async fn name_successors(&self, drama: &Drama, rows: &mut [VideoPatch]) -> Result<(), Problem> {
+        let mut unnamed = Vec::new();
+        for row in rows {
+            if let Patch::Value(number) = row.episode_number
+                && row.id.is_absent()
+                && drama.roster().iter().all(|entry| entry.number != number)
+            {
+                unnamed.push((row, format!("{}-{number}", drama.id)));
+            }
+        }
+        for generation in 1..=MAX_EPISODES_OF_A_NUMBER {
+            let ids = Vec::from_iter(unnamed.iter().map(|(_, name)| episode_id(name, generation)));
+            let distinct = Vec::from_iter(BTreeSet::from_iter(ids.iter().cloned()));
+            let mut removed = self.writer.editor.catalog.videos(&distinct).await?;
+            removed.retain(|video| video.listing.status == VideoStatus::Removed);
+            let mut still_unnamed = Vec::new();
+            for ((row, name), id) in std::iter::zip(unnamed, ids) {
+                if removed.iter().any(|video| video.id == id) {
+                    still_unnamed.push((row, name));
+                } else if generation > 1 && !drama.has_episode(&id) {
+                    row.id = Patch::Value(id);
+                }
+            }
+            unnamed = still_unnamed;
+        }
+        Ok(())
+    }
+
     async fn submit(
         &self,
         id: &ReviewId,

@@ -5,6 +5,7 @@ use matinee_domain::{
     VideoId,
     catalog::video::{Content, Listing, Media, Rendition, Video},
     interactions::counts::Counts,
+    publishing::SubtitleUpload,
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -27,6 +28,8 @@ pub(crate) struct VideoDocument {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schema(required = false)]
     renditions: Vec<Rendition>,
+    /// The subtitles that were uploaded. A submission changes them, with `subtitleUploads`.
+    subtitle_tracks: Vec<SubtitleUpload>,
     /// The score that the next build of the feed will rank the video by.
     recommend_score: u64,
     /// The score that the last build of the feed stored.
@@ -44,6 +47,12 @@ impl From<Video> for VideoDocument {
             media: video.media,
             counts: video.tally.shown(video.baseline),
             version: video.version,
+            subtitle_tracks: video
+                .hosted
+                .tracks
+                .iter()
+                .filter_map(SubtitleUpload::of_track)
+                .collect(),
             renditions: video.hosted.stream.map(|stream| stream.renditions).unwrap_or_default(),
             recommend_score: video.tally.score(video.baseline),
             stored_score: video.stored_score,

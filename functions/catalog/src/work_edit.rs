@@ -97,6 +97,8 @@ struct EditWorkRequest {
     upload_id: Option<UploadId>,
     cover_upload_id: Option<UploadId>,
     subtitle_uploads: Option<Vec<SubtitleUpload>>,
+    /// With `true`, `subtitleUploads` replace only the tracks of the same language and label.
+    keep_subtitles: Option<bool>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -176,7 +178,8 @@ async fn post_work(
 
     let stored = work.editor.catalog.video(&id).await?;
     if let Some(video) = stored.clone()
-        && let Some(review) = work.submissions.review_writer.reviews.get(&(&id).into()).await?
+        && let Some(review) =
+            work.submissions.review_writer.cases.reviews.get(&(&id).into()).await?
     {
         return Ok((StatusCode::CREATED, OwnWork::of(video, Some(review))));
     }
@@ -284,7 +287,6 @@ async fn take_down_work(
         }
     })
     .await?;
-    work.submissions.review_writer.review_queue.enqueue(&(&id).into()).await;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -299,7 +301,7 @@ async fn get_own_review(
     Id(id): Id<VideoId>,
 ) -> Reply<ReviewState> {
     work.own_video(&viewer, &id).await?;
-    let review = work.submissions.review_writer.reviews.get(&ReviewId::from(&id)).await?;
+    let review = work.submissions.review_writer.cases.reviews.get(&ReviewId::from(&id)).await?;
     match review {
         Some(review) if review.target == ReviewTarget::Video => Ok(Json(review.into())),
         _ => Err(Problem::not_found("review")),

@@ -6,6 +6,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use chrono::{DateTime, TimeDelta, Utc};
+use matinee_app::review_guard::ReviewGuard;
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     DramaId, VideoId,
@@ -44,6 +45,7 @@ handles! {
         sort_indexes: SortIndexes,
         catalog: Catalog<Read>,
         dramas: DramaRecords<Read>,
+        review_guard: ReviewGuard,
         cursors: ChangeLogCursorRecords<Write>,
         announced_dramas: AnnouncedDramaRecords<Write>,
         takedowns: TakedownRecords<Write>,
@@ -79,7 +81,9 @@ async fn run(job: Arc<CatalogFollow>) -> Result<Report, Failure> {
                 CatalogChange::Drama(id) => dramas.push(id),
             }
         }
-        job.update_takedowns(Vec::from_iter(videos)).await?;
+        let videos = Vec::from_iter(videos);
+        job.notify_reviews(&videos, &dramas).await?;
+        job.update_takedowns(videos).await?;
         job.handle_dramas(dramas).await?;
 
         let mut cursor = job.cursors.load(()).await?;
@@ -93,6 +97,12 @@ async fn run(job: Arc<CatalogFollow>) -> Result<Report, Failure> {
 }
 
 impl CatalogFollow {
+    /// Has the reviews of these videos and dramas catch up with their edits.
+    async fn notify_reviews(&self, video_ids: &[VideoId], drama_ids: &[DramaId]) -> Result<()> {
+        let videos = self.catalog.videos(video_ids).await?;
+        self.review_guard.try_to_notify(&Vec::from_iter(&videos), &Vec::from_iter(drama_ids)).await
+    }
+
     /// Tells `media-purge` of each video that has been taken down or restored.
     async fn update_takedowns(&self, ids: Vec<VideoId>) -> Result<()> {
         let mut videos = self.catalog.videos(&ids).await?;

@@ -17,7 +17,7 @@ use matinee_store::{
     OperationError, PageRequest, Result, Write,
     files::{Files, folder},
     outbox::OutboxAcks,
-    publishing::{PostedVideo, PostedVideoRecords, ReviewRecords},
+    publishing::{PostedVideo, PostedVideoRecords, ProposalRecords, ReviewRecords},
     sqs::Message,
 };
 
@@ -35,6 +35,7 @@ handles! {
         posted_videos: PostedVideoRecords<Write>,
         editor: VideoEditor,
         reviews: ReviewRecords<Write>,
+        proposals: ProposalRecords<Write>,
         upload_files: UploadFiles,
         media: Files<folder::Media, Write>,
         avatars: AvatarHandover,
@@ -86,7 +87,8 @@ impl PublishingHandover {
         if let Err(OperationError::Store(error)) = edited {
             return Err(error);
         }
-        self.reviews.delete(&id.into()).await
+        self.reviews.delete(&id.into()).await?;
+        self.proposals.delete(id).await
     }
 
     async fn erase_uploads(&self, user: &UserId) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use matinee_app::submissions::ReviewQueue;
+use matinee_app::review_writer::ReviewQueue;
 use matinee_base::handles;
 use matinee_domain::{ReviewId, TranscodeId, UploadId, event::Event, publishing::UploadStatus};
 use matinee_runtime::{Failure, Function};

@@ -1,37 +1,40 @@
-//! `review-admin`: lists reviews, and lets staff claim, decide and retry them.
+//! `review-admin`: lists reviews, and lets staff preview, claim, decide and retry them.
 
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use futures::future::try_join_all;
-use matinee_app::submissions::ReviewWriter;
+use matinee_app::{
+    review_cases::{CaseDraft, OtherEpisodes},
+    review_writer::ReviewWriter,
+};
 use matinee_base::handles;
 use matinee_domain::{
     ReviewId, VideoId,
-    catalog::video::{Video, VideoStatus},
-    publishing::{
-        MediaRequest, ProposedVideo, Review, ReviewError, ReviewProposal, ReviewTarget, Step,
-        Submitter,
-    },
-    settings::{ReviewSettings, ReviewSteps},
+    catalog::video::VideoStatus,
+    publishing::{Review, ReviewCase, ReviewError, ReviewTarget, Step},
 };
 use matinee_runtime::{
     Function,
     http::{
-        Body, Id, Json, List, Paging, Problem, Query, Reply, Routes, Staff, State, routes,
-        until_saved,
+        ApiBaseUrl, Body, Id, Json, List, Paging, Path, Problem, Query, Reply, Routes, Staff,
+        State, routes, until_saved,
     },
 };
-use matinee_store::{Attempt, Draft};
+use matinee_store::Attempt;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::review_view::{ReviewDocument, ReviewPresenter, ReviewSummary};
+use crate::{
+    review_preview::{ReviewPreview, ReviewPreviews},
+    review_view::{ReviewDocument, ReviewPresenter, ReviewSummary},
+};
 
 pub fn function() -> Function {
     let routes = Routes::new()
         .routes(routes!(list_reviews))
         .routes(routes!(get_review))
+        .routes(routes!(preview_video))
         .routes(routes!(claim_review))
         .routes(routes!(decide_review))
         .routes(routes!(retry_review));
@@ -42,6 +45,7 @@ handles! {
     struct ReviewAdmin {
         review_writer: ReviewWriter,
         presenter: ReviewPresenter,
+        previews: ReviewPreviews,
     }
 }
 
@@ -51,6 +55,13 @@ struct StepQuery {
     /// The step whose reviews are listed. The default is `WAITING`.
     #[param(inline)]
     step: Option<Step>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PreviewPath {
+    id: ReviewId,
+    video_id: VideoId,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -84,10 +95,10 @@ async fn list_reviews(
 ) -> Reply<List<ReviewSummary>> {
     let step = step.unwrap_or(Step::Waiting);
     let pager = paging.of(format!("admin/reviews/{step:?}"))?;
-    let page = admin.review_writer.reviews.list_at_step(step, &pager.page_request).await?;
-    let reads = Vec::from_iter(page.items().map(|review| admin.presenter.summary(review)));
+    let page = admin.review_writer.cases.reviews.list_at_step(step, &pager.page_request).await?;
+    let reads = Vec::from_iter(page.items().map(|review| admin.presenter.listed(review)));
     let mut summaries = try_join_all(reads).await?.into_iter();
-    Ok(pager.reply(page.filter_map(|_| summaries.next())))
+    Ok(pager.reply(page.filter_map(|_| summaries.next().flatten())))
 }
 
 /// Read a video's or a drama's review, with what is proposed and its history
@@ -99,8 +110,25 @@ async fn get_review(
     State(admin): State<Arc<ReviewAdmin>>,
     Id(id): Id<ReviewId>,
 ) -> Reply<ReviewDocument> {
-    let review = admin.load(&id).await?.into_value().ok_or_else(|| Problem::not_found("review"))?;
-    Ok(Json(admin.presenter.document(review).await?))
+    let case = admin.current_case(&id).await?;
+    Ok(Json(admin.presenter.document(&case).await?))
+}
+
+/// Transcode a submitted file, to watch it before deciding
+///
+/// This is for a format that a browser cannot play. Call it again until `status` is `DONE`.
+#[utoipa::path(
+    post, path = "/v1/admin/reviews/{id}/videos/{videoId}/preview", tag = "Review", security(("staff" = ["reviewer", "editor"])),
+    params(("id" = ReviewId, Path), ("videoId" = VideoId, Path)),
+    responses((status = 200, body = ReviewPreview), (status = 409, description = "The review is not open")),
+)]
+async fn preview_video(
+    State(admin): State<Arc<ReviewAdmin>>,
+    ApiBaseUrl(api_url): ApiBaseUrl,
+    Path(PreviewPath { id, video_id }): Path<PreviewPath>,
+) -> Reply<ReviewPreview> {
+    let case = admin.current_case(&id).await?;
+    Ok(Json(admin.previews.request(&case, &video_id, &api_url).await?))
 }
 
 /// Claim a review
@@ -117,13 +145,13 @@ async fn claim_review(
     Id(id): Id<ReviewId>,
     Body(RevisionRequest { revision }): Body<RevisionRequest>,
 ) -> Reply<ReviewDocument> {
-    admin.change(&id, |review, now| review.claim(revision, &staff.actor, now)).await
+    admin.change(&id, revision, |review, now| review.claim(revision, &staff.actor, now)).await
 }
 
 /// Approve or reject a review
 ///
 /// The caller needs no claim, but is refused while another reviewer has one. An approved video or
-/// drama goes live once it is transcoded.
+/// drama goes live once it is transcoded. A review that has failed can be rejected, to give it up.
 #[utoipa::path(
     post, path = "/v1/admin/reviews/{id}/decision", tag = "Review", security(("staff" = ["reviewer"])),
     params(("id" = ReviewId, Path)), request_body = ReviewDecision,
@@ -137,7 +165,7 @@ async fn decide_review(
 ) -> Reply<ReviewDocument> {
     let ReviewDecision { approve, revision, reason } = decision;
     admin
-        .change(&id, |review, now| {
+        .change(&id, revision, |review, now| {
             review.decide(revision, &staff.actor, approve, reason.as_deref(), now)
         })
         .await
@@ -155,96 +183,61 @@ async fn retry_review(
     Id(id): Id<ReviewId>,
     Body(RevisionRequest { revision }): Body<RevisionRequest>,
 ) -> Reply<ReviewDocument> {
-    admin.change(&id, |review, now| review.retry(revision, &staff.actor, now)).await
-}
-
-/// A video or drama that staff saved as `PENDING` without submitting it.
-struct Unsubmitted {
-    target: ReviewTarget,
-    version: u64,
-    proposal: ReviewProposal,
+    admin.change(&id, revision, |review, now| review.retry(revision, &staff.actor, now)).await
 }
 
 impl ReviewAdmin {
+    /// Applies a reviewer's move to the revision that they name.
     async fn change(
         &self,
         id: &ReviewId,
+        revision: u64,
         change: impl Fn(&mut Review, DateTime<Utc>) -> Result<(), ReviewError>,
     ) -> Reply<ReviewDocument> {
-        let review = until_saved(|| async {
-            let mut draft = self.load(id).await?;
-            let review = draft.as_mut().ok_or_else(|| Problem::not_found("review"))?;
-            change(review, self.review_writer.clock.now())?;
-            let review = review.clone();
-            Ok(Attempt::if_saved(self.review_writer.save(&draft).await?, review))
+        let case = until_saved(|| async {
+            let Attempt::Done(mut draft) = self.try_to_load(id).await? else {
+                return Ok(Attempt::Retry);
+            };
+            let now = self.review_writer.cases.clock.now();
+            change(&mut draft.case.review, now)?;
+            // A failed review follows its episodes' proposals only once it is retried.
+            draft.case.refresh(now);
+            let case = draft.case.clone();
+            Ok(Attempt::if_saved(self.review_writer.save(draft).await?, case))
         })
         .await?;
-        Ok(Json(self.presenter.document(review).await?))
+        if case.review.revision != revision {
+            return Err(ReviewError::Stale(case.review.revision).into());
+        }
+        Ok(Json(self.presenter.document(&case).await?))
     }
 
-    /// Loads a review. A video or drama that is `PENDING` without one is given an unsaved review, so
-    /// that it can be decided too. That review's revision rises with each edit.
-    async fn load(&self, id: &ReviewId) -> Result<Draft<Review>, Problem> {
-        let mut draft = self.review_writer.reviews.load(id).await?;
-        if draft.as_ref().is_some_and(|review| !matches!(review.step, Step::Live | Step::Withdrawn))
-        {
-            return Ok(draft);
-        }
-        let Some(Unsubmitted { target, version, mut proposal }) = self.find_unsubmitted(id).await?
-        else {
-            return Ok(draft);
+    async fn current_case(&self, id: &ReviewId) -> Result<ReviewCase, Problem> {
+        Ok(until_saved(|| self.try_to_load(id)).await?.case)
+    }
+
+    /// Loads a review that is up to date. One that is not is refreshed and saved, and must be loaded
+    /// again. It is saved before anyone sees it, so that a revision never stands for two things.
+    async fn try_to_load(&self, id: &ReviewId) -> Result<Attempt<CaseDraft>, Problem> {
+        let cases = &self.review_writer.cases;
+        let drama = cases.dramas.get(&id.into()).await?;
+        let is_pending_drama =
+            drama.is_some_and(|drama| drama.details.status == VideoStatus::Pending);
+        let mut draft = if is_pending_drama {
+            cases.load(id, ReviewTarget::Drama, OtherEpisodes::All).await?
+        } else {
+            cases.load(id, ReviewTarget::Video, OtherEpisodes::None).await?
         };
-        let now = self.review_writer.clock.now();
-        let review = draft.get_or_insert_with(|| Review::new(id.clone(), target, now));
-        if review.step == Step::Withdrawn {
-            proposal.take_media_of(&review.proposal);
+        let now = cases.clock.now();
+        draft.case.refresh(now);
+        if draft.is_changed() {
+            self.review_writer.save(draft).await?;
+            return Ok(Attempt::Retry);
         }
-        review.target = target;
-        // Submitting adds the remaining 1.
-        review.revision += version - 1;
-        let settings = ReviewSettings {
-            imports: ReviewSteps { automatic: false, human: true },
-            ..ReviewSettings::default()
-        };
-        review.submit(proposal, Submitter::Import, &settings, now)?;
-        Ok(draft)
-    }
-
-    async fn find_unsubmitted(&self, id: &ReviewId) -> Result<Option<Unsubmitted>, Problem> {
-        if let Some(drama) = self.presenter.dramas.get(&id.into()).await?
-            && drama.details.status == VideoStatus::Pending
-        {
-            let ids = Vec::from_iter(drama.roster().iter().map(|entry| entry.id.clone()));
-            let episodes = self.pending_videos(&ids).await?;
-            let parts = episodes.iter().map(proposed_unchanged).collect();
-            let proposal = ReviewProposal { goes_live: true, parts, ..ReviewProposal::default() };
-            let target = ReviewTarget::Drama;
-            return Ok(Some(Unsubmitted { target, version: drama.version, proposal }));
+        draft.case.submit_if_saved_as_pending(now)?;
+        if !draft.case.review.has_been_submitted() {
+            return Err(Problem::not_found("review"));
         }
-        let Some(video) = self.pending_videos(&[id.into()]).await?.pop() else { return Ok(None) };
-        if self.is_in_its_dramas_review(&video).await? {
-            return Ok(None);
-        }
-        let proposal = proposed_unchanged(&video).into();
-        Ok(Some(Unsubmitted { target: ReviewTarget::Video, version: video.version, proposal }))
+        Ok(Attempt::Done(draft))
     }
-
-    async fn pending_videos(&self, ids: &[VideoId]) -> Result<Vec<Video>, Problem> {
-        let mut videos = self.presenter.catalog.videos(ids).await?;
-        videos.retain(|video| video.listing.status == VideoStatus::Pending);
-        Ok(videos)
-    }
-
-    /// Such an episode must be decided with its drama, because the drama's review holds its media.
-    async fn is_in_its_dramas_review(&self, video: &Video) -> Result<bool, Problem> {
-        let Some(drama_id) = &video.listing.drama_id else { return Ok(false) };
-        let Some(review) = self.review_writer.reviews.get(&drama_id.into()).await? else {
-            return Ok(false);
-        };
-        Ok(review.step != Step::Live && review.proposal.video(&video.id).is_some())
-    }
-}
-
-fn proposed_unchanged(video: &Video) -> ProposedVideo {
-    ProposedVideo::of(video, Default::default(), MediaRequest::default())
 }

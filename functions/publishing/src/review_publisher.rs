@@ -12,13 +12,13 @@ use matinee_domain::{
         },
     },
     publishing::{
-        FileKind, MediaSource, ProposedVideo, Review, SubtitleUpload, Transcode, TranscodeState,
-        Upload,
+        FileKind, MediaSource, ProposedVideo, ReviewCase, SubtitleUpload, Transcode,
+        TranscodeState, Upload,
         public_file::{file_key_in_folder, image_key},
     },
 };
 use matinee_store::{
-    Attempt, OperationError, Read, Result, StoreError, Write,
+    Attempt, OperationError, Read, Result, Write,
     catalog::CategoryRecords,
     files::{Files, folder},
     public_media::PublicMedia,
@@ -28,9 +28,17 @@ use matinee_store::{
 use crate::{
     image_encoder::ImageEncoder,
     publish_error::PublishError,
-    review_subject::ReviewSubject,
     upload_files::{SMALL_FILE_TIMEOUT, UploadFiles},
 };
+
+/// A run publishes at most this many videos, so that it ends well within its time.
+const VIDEOS_PER_RUN: usize = 25;
+
+pub enum Progress {
+    Finished,
+    /// Videos are left for another run, or one was edited while this run was working on it.
+    Unfinished,
+}
 
 handles! {
     pub struct ReviewPublisher {
@@ -45,59 +53,60 @@ handles! {
 
 impl ReviewPublisher {
     /// Sets the status of videos and dramas that are not yet live to match the review's step.
-    pub async fn sync_statuses(&self, review: &Review, subject: &ReviewSubject) -> Result<()> {
-        let Some(status) = review.step.status() else { return Ok(()) };
-        let needs_update = |current: VideoStatus| current.awaits_approval() && current != status;
-        for (proposed, video) in subject.videos(review) {
-            if proposed.goes_live && needs_update(video.listing.status) {
-                self.set_video_status(video, status).await?;
+    pub async fn sync_statuses(&self, case: &ReviewCase) -> Result<Attempt<()>> {
+        for (video, status) in case.videos_out_of_step() {
+            let fields = VideoPatch { status: Patch::Value(status), ..VideoPatch::default() };
+            match self.release(video, fields, &video.hosted).await {
+                Ok(Attempt::Retry) => return Ok(Attempt::Retry),
+                Err(PublishError::Store(error)) => return Err(error),
+                // A change of status alone is never refused.
+                Ok(Attempt::Done(_)) | Err(PublishError::Refused(_)) => {}
             }
         }
-        if let Some(drama) = &subject.drama
-            && review.proposal.goes_live
-            && needs_update(drama.details.status)
-        {
-            // A change of status alone is never refused, so only a store's error matters.
-            let edited =
-                self.edit_drama(&drama.id, &DramaPatch::default(), Some(status), None).await;
+        if let Some(status) = case.drama_status_due() {
+            let id = DramaId::from(&case.review.id);
+            let edited = self.edit_drama(&id, &DramaPatch::default(), Some(status), None).await;
             if let Err(PublishError::Store(error)) = edited {
                 return Err(error);
             }
         }
-        Ok(())
-    }
-
-    async fn set_video_status(&self, video: &Video, status: VideoStatus) -> Result<()> {
-        // The edit names the version, so that it cannot overwrite an editor's own change of status.
-        let fields = VideoPatch {
-            status: Patch::Value(status),
-            version: Patch::Value(video.version),
-            ..VideoPatch::default()
-        };
-        let edit = Edit::Merge(&fields);
-        match self.editor.apply(&video.id, Some(video.clone()), edit, SaveMode::Whole).await {
-            Err(OperationError::Refused(EditError::Stale(_))) => Err(StoreError::Contended),
-            Err(OperationError::Store(error)) => Err(error),
-            Ok(_) | Err(OperationError::Refused(_)) => Ok(()),
-        }
+        Ok(Attempt::Done(()))
     }
 
     /// Publishes an approved review. The episodes come first, so that a new drama appears complete.
     pub async fn publish(
         &self,
-        review: &Review,
-        subject: &ReviewSubject,
+        case: &mut ReviewCase,
         transcodes: &[Transcode],
-    ) -> Result<(), PublishError> {
-        let mut first_cover_url = None;
-        for (proposed, video) in subject.videos(review) {
-            let transcode = transcodes.iter().find(|transcode| transcode.video_id == video.id);
-            let published = self.publish_video(proposed, video, transcode).await?;
-            first_cover_url = first_cover_url.or(published.content.cover_url);
+    ) -> Result<Progress, PublishError> {
+        let mut unpublished = Vec::new();
+        for covered in case.covered_videos() {
+            if !covered.is_published {
+                unpublished.push((covered.changes, covered.video.clone()));
+            }
         }
-        let Some(drama) = &subject.drama else { return Ok(()) };
-        let status = if review.proposal.goes_live { Some(VideoStatus::Approved) } else { None };
-        self.edit_drama(&drama.id, &review.proposal.fields, status, first_cover_url).await
+        for (changes, video) in unpublished.iter().take(VIDEOS_PER_RUN) {
+            let transcode = transcodes.iter().find(|transcode| transcode.video_id == video.id);
+            if self.publish_video(changes, video, transcode).await? == Attempt::Retry {
+                return Ok(Progress::Unfinished);
+            }
+            case.record_published(&video.id);
+        }
+        if unpublished.len() > VIDEOS_PER_RUN {
+            return Ok(Progress::Unfinished);
+        }
+
+        let Some(drama) = &case.drama else { return Ok(Progress::Finished) };
+        let mut first_cover_url = None;
+        if let Some(first) = drama.roster().first() {
+            let video = self.editor.catalog.video(&first.id).await?;
+            let approved = video.filter(|video| video.listing.status == VideoStatus::Approved);
+            first_cover_url = approved.and_then(|video| video.content.cover_url);
+        }
+        let proposal = &case.review.proposal;
+        let status = if proposal.goes_live { Some(VideoStatus::Approved) } else { None };
+        self.edit_drama(&drama.id, &proposal.fields, status, first_cover_url).await?;
+        Ok(Progress::Finished)
     }
 
     async fn publish_video(
@@ -105,7 +114,7 @@ impl ReviewPublisher {
         proposed: &ProposedVideo,
         video: &Video,
         transcode: Option<&Transcode>,
-    ) -> Result<Video, PublishError> {
+    ) -> Result<Attempt<()>, PublishError> {
         let id = &video.id;
         let mut fields = proposed.fields.clone();
         let mut hosted = video.hosted.clone();
@@ -124,15 +133,29 @@ impl ReviewPublisher {
             let cover_url = self.publish_cover(video, upload_id).await?;
             fields.cover_url = Patch::Value(cover_url);
         }
-        if let Some(subtitles) = &proposed.media.subtitle_uploads {
-            hosted.tracks = self.publish_subtitles(video, subtitles).await?;
+        if let Some(subtitles) = proposed.subtitles_of(video) {
+            hosted.tracks = self.publish_subtitles(video, &subtitles).await?;
         }
         if proposed.goes_live {
             fields.status = Patch::Value(VideoStatus::Approved);
         }
-        let edit = Edit::Release(&fields, &hosted);
+        self.release(video, fields, &hosted).await
+    }
+
+    /// Writes the video only if it is still as it was read. An editor may have taken it down since,
+    /// or another review may have published a later proposal.
+    async fn release(
+        &self,
+        video: &Video,
+        fields: VideoPatch,
+        hosted: &HostedMedia,
+    ) -> Result<Attempt<()>, PublishError> {
+        let id = &video.id;
+        let fields = VideoPatch { version: Patch::Value(video.version), ..fields };
+        let edit = Edit::Release(&fields, hosted);
         match self.editor.apply(id, Some(video.clone()), edit, SaveMode::Whole).await {
-            Ok(edited) => Ok(edited.video),
+            Ok(_) => Ok(Attempt::Done(())),
+            Err(OperationError::Refused(EditError::Stale(_))) => Ok(Attempt::Retry),
             Err(OperationError::Store(error)) => Err(PublishError::Store(error)),
             Err(OperationError::Refused(error)) => {
                 Err(PublishError::Refused(format!("{id} cannot be changed so: {error}")))

@@ -3,30 +3,32 @@
 //! A message only says which review to look at. So a repeated or late message does no harm, and
 //! `publishing-sweep` restarts a stuck review by sending another.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
-use matinee_app::submissions::ReviewWriter;
+use matinee_app::{review_cases::OtherEpisodes, review_writer::ReviewWriter};
 use matinee_base::handles;
 use matinee_domain::{
     ReviewId,
     event::{Event, Topic},
     publishing::{
-        AutomaticCheck, CheckVerdict, Review, ReviewTarget, Step, Transcode, TranscodeState,
+        AutomaticCheck, CheckVerdict, ReviewCase, ReviewTarget, Step, Transcode, TranscodeState,
     },
 };
 use matinee_providers::moderation::ModerationClient;
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Attempt, Draft, Read, Result, Write,
+    Attempt, Draft, Read, Result, StoreError, Write,
     community::WordFilters,
     operations::settings::SettingsStore,
     publishing::TranscodeRecords,
     sqs::{EventPublisher, Message, topic},
     until_saved,
 };
+use tokio::time::timeout;
 
 use crate::{
-    publish_error::PublishError, review_publisher::ReviewPublisher, review_subject::ReviewSubject,
+    publish_error::PublishError,
+    review_publisher::{Progress, ReviewPublisher},
 };
 
 pub fn function() -> Function {
@@ -35,6 +37,9 @@ pub fn function() -> Function {
         .timeout_seconds(120)
         .memory_mb(1024)
 }
+
+/// This leaves the Lambda time to record that a step has run out of it.
+const STEP_TIMEOUT: Duration = Duration::from_secs(100);
 
 const NOTHING_TO_CHECK_WITH: &str = "Not checked: no model is set, and there are no filter words.";
 
@@ -57,44 +62,62 @@ async fn consume(lambda: Arc<ReviewStepLambda>, message: Message) -> Result<(), 
     let Event::ReviewDue { review_id } = message.event else {
         return Err(Failure::unexpected_event());
     };
-    Ok(until_saved(|| lambda.try_step(&review_id)).await?)
+    let cause = match timeout(STEP_TIMEOUT, until_saved(|| lambda.try_step(&review_id))).await {
+        Ok(Ok(())) => return Ok(()),
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => "the step did not finish in time".to_owned(),
+    };
+    // The review counts its own tries, so that it ends where a person can see and retry it.
+    tracing::warn!(review = %review_id, error = cause, "a step of a review failed");
+    let recorded = until_saved(|| async {
+        let is_saved = lambda.review_writer.save_fault(&review_id, &cause).await?;
+        Ok::<_, StoreError>(Attempt::if_saved(is_saved, ()))
+    });
+    Ok(recorded.await?)
 }
 
 impl ReviewStepLambda {
     async fn try_step(&self, id: &ReviewId) -> Result<Attempt<()>> {
-        let mut draft = self.review_writer.reviews.load(id).await?;
-        let Some(review) = draft.as_mut() else { return Ok(Attempt::Done(())) };
-        let editor = &self.publisher.editor;
-        let clock = &self.review_writer.clock;
-        let subject = ReviewSubject::load(review, &editor.catalog, &editor.dramas).await?;
-        self.publisher.sync_statuses(review, &subject).await?;
-        review.record_run(clock.now());
-        match review.step {
-            step if step.is_open() && subject.is_taken_down(review) => {
-                review.move_to_step(Step::Withdrawn, None, clock.now());
-            }
+        let cases = &self.review_writer.cases;
+        // An episode that was restored gets a review of its own, which may not exist yet.
+        let mut draft = cases.load(id, ReviewTarget::Video, OtherEpisodes::None).await?;
+        draft.case.refresh(cases.clock.now());
+        // A review that the refresh has changed is saved before anything is done in its name.
+        if draft.is_changed() {
+            self.review_writer.save(draft).await?;
+            return Ok(Attempt::Retry);
+        }
+        let case = &mut draft.case;
+        if case.review.due_at.is_none() {
+            return Ok(Attempt::Done(()));
+        }
+        if self.publisher.sync_statuses(case).await? == Attempt::Retry {
+            return Ok(Attempt::Retry);
+        }
+        case.review.record_run(cases.clock.now());
+        match case.review.step {
             Step::Checking => {
-                let check = self.check(review, &subject).await?;
-                review.record_check(check, clock.now());
+                let check = self.check(case).await?;
+                case.review.record_check(check, cases.clock.now());
             }
-            Step::Transcoding => self.transcode(review, &subject).await?,
-            Step::Publishing => self.publish(review, &subject).await?,
+            Step::Transcoding => self.transcode(case).await?,
+            Step::Publishing => self.publish(case).await?,
             Step::Waiting | Step::Live | Step::Rejected | Step::Failed | Step::Withdrawn => {}
         }
-        Ok(Attempt::if_saved(self.review_writer.save(&draft).await?, ()))
+        Ok(Attempt::if_saved(self.review_writer.save(draft).await?, ()))
     }
 
-    async fn check(&self, review: &Review, subject: &ReviewSubject) -> Result<AutomaticCheck> {
+    async fn check(&self, case: &ReviewCase) -> Result<AutomaticCheck> {
         let (filter, settings) = futures::try_join!(self.filters.recent(), self.settings.recent())?;
-        let texts = subject.texts_to_check(review);
+        let texts = case.proposed_texts();
         let mut by_words = AutomaticCheck::PASSED;
-        let flagged = texts.iter().filter(|(_, text)| filter.action_for(text).is_some());
-        for (field, _) in flagged.take(MAX_FILTER_NOTES) {
-            let note = format!("A filter word is in the {field}.");
+        let flagged = texts.iter().filter(|one| filter.action_for(&one.text).is_some());
+        for one in flagged.take(MAX_FILTER_NOTES) {
+            let note = format!("A filter word is in the {}.", one.field);
             by_words = by_words.combine(AutomaticCheck::with_note(CheckVerdict::Flagged, &note));
         }
         let all_text =
-            String::from_iter(texts.iter().map(|(field, text)| format!("{field}: {text}\n")));
+            String::from_iter(texts.iter().map(|one| format!("{}: {}\n", one.field, one.text)));
         Ok(match self.moderator.check(&all_text, &settings.review).await {
             Some(by_model) => by_words.combine(by_model),
             None if filter.is_empty() => {
@@ -105,19 +128,21 @@ impl ReviewStepLambda {
     }
 
     /// Queues the transcodes that have not started, and moves the review on once all have ended.
-    async fn transcode(&self, review: &mut Review, subject: &ReviewSubject) -> Result<()> {
-        let now = self.review_writer.clock.now();
-        let wanted = Vec::from_iter(
-            review.proposal.parts.iter().filter_map(|video| Transcode::of(review, video, now)),
-        );
-        let drafts = self.transcodes.load_for_review(review).await?;
-        let videos = subject.videos(review);
+    async fn transcode(&self, case: &mut ReviewCase) -> Result<()> {
+        let now = self.review_writer.cases.clock.now();
+        let drafts = self.transcodes.load_for_case(case).await?;
+        let mut wanted = Vec::new();
+        for covered in case.covered_videos() {
+            if let Some(transcode) = Transcode::of(&case.review, &covered.changes, now) {
+                wanted.push((transcode, covered.is_published));
+            }
+        }
+        let review = &mut case.review;
         let mut events = Vec::new();
         let mut failures = Vec::new();
         let mut is_waiting = false;
-        for (wanted, mut draft) in std::iter::zip(wanted, drafts) {
-            let is_taken_down = videos.iter().all(|(_, video)| video.id != wanted.video_id);
-            if is_taken_down {
+        for ((wanted, is_published), mut draft) in std::iter::zip(wanted, drafts) {
+            if is_published {
                 continue;
             }
             let transcode = draft.get_or_insert(wanted);
@@ -147,15 +172,18 @@ impl ReviewStepLambda {
         Ok(())
     }
 
-    async fn publish(&self, review: &mut Review, subject: &ReviewSubject) -> Result<()> {
-        let drafts = self.transcodes.load_for_review(review).await?;
+    async fn publish(&self, case: &mut ReviewCase) -> Result<()> {
+        let drafts = self.transcodes.load_for_case(case).await?;
         let transcodes = Vec::from_iter(drafts.into_iter().filter_map(Draft::into_value));
-        let outcome = self.publisher.publish(review, subject, &transcodes).await;
-        let now = self.review_writer.clock.now();
+        let outcome = self.publisher.publish(case, &transcodes).await;
+        let now = self.review_writer.cases.clock.now();
         match outcome {
-            Ok(()) => review.move_to_step(Step::Live, None, now),
+            Ok(Progress::Finished) => case.review.move_to_step(Step::Live, None, now),
+            Ok(Progress::Unfinished) => {
+                self.review_writer.review_queue.enqueue(&case.review.id).await
+            }
             Err(PublishError::Refused(reason)) => {
-                review.move_to_step(Step::Failed, Some(&reason), now)
+                case.review.move_to_step(Step::Failed, Some(&reason), now);
             }
             Err(PublishError::Store(error)) => return Err(error),
         }

@@ -3,25 +3,27 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use chrono::{DateTime, Utc};
-use matinee_base::{Clock, handles};
+use matinee_app::review_cases::ReviewCases;
+use matinee_base::handles;
 use matinee_domain::{
     Fields, ReviewId, UploadId, UserId, VideoId,
-    catalog::video::{Rendition, Video},
+    catalog::{
+        drama::DramaDetails,
+        video::{Rendition, VideoStatus},
+    },
     publishing::{
-        AutomaticCheck, ProposedVideo, Review, ReviewClaim, ReviewHistoryEntry, ReviewTarget, Step,
-        Transcode, TranscodeState, Upload, UploadStatus,
+        AutomaticCheck, CaseVideo, FileType, Review, ReviewCase, ReviewClaim, ReviewHistoryEntry,
+        ReviewTarget, Step, Transcode, TranscodeState, Upload, UploadStatus,
     },
 };
 use matinee_store::{
     Draft, Read, Result,
-    catalog::{Catalog, DramaRecords},
     files::{Files, folder},
     publishing::{TranscodeRecords, UploadRecords},
 };
 use serde::Serialize;
+use serde_json::{Value, json};
 use utoipa::ToSchema;
-
-use crate::review_subject::{ReviewSubject, as_proposed};
 
 const PREVIEW_URL_TTL: Duration = Duration::from_hours(1);
 
@@ -40,6 +42,8 @@ pub struct ReviewSummary {
     claim: Option<ReviewClaim>,
     /// Why the review was rejected, or why it failed.
     reason: Option<String>,
+    /// The most recent error of this revision that was not the fault of the submission.
+    last_fault: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -48,8 +52,8 @@ pub struct ReviewDocument {
     #[serde(flatten)]
     summary: ReviewSummary,
     /// The drama's fields as they would be after approval. It is `null` for a video's review.
-    #[schema(value_type = Option<matinee_domain::catalog::drama::DramaDetails>)]
-    drama: Option<Fields>,
+    drama: Option<DramaDetails>,
+    /// These are all the videos that a decision on this revision covers.
     videos: Vec<ReviewedVideo>,
     /// The review's last 40 steps, the oldest first.
     history: Vec<ReviewHistoryEntry>,
@@ -64,17 +68,31 @@ struct ReviewedVideo {
     proposed: Fields,
     /// The names of the fields whose changes wait for approval.
     changed: Vec<String>,
+    /// When the video is scheduled to come out.
+    online_at: Option<DateTime<Utc>>,
     /// A URL of the submitted file, which for an upload works for an hour. It is `null` if the media
     /// does not change, or its hash is not yet checked.
     source_url: Option<String>,
+    /// The format of an uploaded file. One that a browser cannot play needs a preview.
+    source_type: Option<FileType>,
     cover_source_url: Option<String>,
     subtitle_source_urls: Vec<String>,
+    /// The submitted subtitle files.
+    subtitles: Vec<ReviewedSubtitle>,
     transcode: Option<TranscodeView>,
 }
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct TranscodeView {
+struct ReviewedSubtitle {
+    language: String,
+    label: Option<String>,
+    source_url: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct TranscodeView {
     /// One of `QUEUED`, `RUNNING`, `DONE` and `FAILED`.
     status: &'static str,
     attempts: u32,
@@ -98,9 +116,7 @@ impl From<Transcode> for TranscodeView {
 
 handles! {
     pub struct ReviewPresenter {
-        clock: Clock,
-        pub catalog: Catalog<Read>,
-        pub dramas: DramaRecords<Read>,
+        cases: ReviewCases<Read>,
         transcodes: TranscodeRecords<Read>,
         uploads: UploadRecords<Read>,
         files: Files<folder::Uploads, Read>,
@@ -108,89 +124,107 @@ handles! {
 }
 
 impl ReviewPresenter {
-    pub async fn summary(&self, review: &Review) -> Result<ReviewSummary> {
-        Ok(ReviewSummary {
+    /// Returns a review's line in a list. An open review of something that has just been taken down
+    /// has none, even if it has yet to learn of that.
+    pub async fn listed(&self, review: &Review) -> Result<Option<ReviewSummary>> {
+        let mut title = String::new();
+        let mut status = None;
+        match review.target {
+            // A drama's case holds all of its episodes, which a list has no need of.
+            ReviewTarget::Drama => {
+                if let Some(drama) = self.cases.dramas.get(&(&review.id).into()).await? {
+                    title = drama.details.patched(&review.proposal.fields).title;
+                    status = Some(drama.details.status);
+                }
+            }
+            ReviewTarget::Video => {
+                let id = VideoId::from(&review.id);
+                let case = self.cases.of_video(&id).await?;
+                title = case.proposed_title();
+                status = case.videos.get(&id).map(|video| video.listing.status);
+            }
+        }
+        if review.step.is_open() && status == Some(VideoStatus::Removed) {
+            return Ok(None);
+        }
+        Ok(Some(self.summary(review, title)))
+    }
+
+    fn summary(&self, review: &Review, title: String) -> ReviewSummary {
+        ReviewSummary {
             id: review.id.clone(),
             target: review.target,
-            title: self.proposed_title(review).await?,
+            title,
             creator_id: review.submitter.creator_id().cloned(),
             revision: review.revision,
             step: review.step,
             step_since: review.step_since,
             check: review.check.clone(),
-            claim: review.active_claim(self.clock.now()).cloned(),
+            claim: review.active_claim(self.cases.clock.now()).cloned(),
             reason: review.reason.clone(),
-        })
-    }
-
-    /// Returns the proposed title, or the current one if the review does not change it.
-    async fn proposed_title(&self, review: &Review) -> Result<String> {
-        let proposed_title = match review.target {
-            ReviewTarget::Drama => review.proposal.fields.title.value(),
-            ReviewTarget::Video => {
-                review.proposal.parts.first().and_then(|video| video.fields.title.value())
-            }
-        };
-        if let Some(title) = proposed_title {
-            return Ok(title.clone());
+            last_fault: review.last_fault.clone(),
         }
-        let current = match review.target {
-            ReviewTarget::Drama => {
-                self.dramas.get(&(&review.id).into()).await?.map(|drama| drama.details.title)
-            }
-            ReviewTarget::Video => {
-                self.catalog.video(&(&review.id).into()).await?.map(|video| video.content.title)
-            }
-        };
-        Ok(current.unwrap_or_default())
     }
 
-    pub async fn document(&self, review: Review) -> Result<ReviewDocument> {
+    pub async fn document(&self, case: &ReviewCase) -> Result<ReviewDocument> {
+        let covered = case.covered_videos();
         let mut upload_ids = BTreeSet::new();
-        for proposed in &review.proposal.parts {
-            for (_, id, _) in proposed.media.uploads() {
+        for one in &covered {
+            for (_, id, _) in one.changes.media.uploads() {
                 upload_ids.insert(id);
             }
         }
-        let (summary, subject, transcodes, uploads) = futures::try_join!(
-            self.summary(&review),
-            ReviewSubject::load(&review, &self.catalog, &self.dramas),
-            self.transcodes.load_for_review(&review),
-            self.uploads.each(upload_ids),
-        )?;
+        let (transcodes, uploads) =
+            futures::try_join!(self.transcodes.load_for_case(case), self.uploads.each(upload_ids))?;
         let transcodes = Vec::from_iter(transcodes.into_iter().filter_map(Draft::into_value));
-        let mut videos = Vec::new();
-        for (proposed, video) in subject.videos(&review) {
-            videos.push(self.reviewed_video(proposed, video, &uploads, &transcodes));
-        }
-        let drama = subject.drama.map(|drama| as_proposed(&drama.details, &review.proposal.fields));
-        Ok(ReviewDocument { summary, drama, videos, history: review.history })
+        let videos = covered.iter().map(|one| self.reviewed_video(one, &uploads, &transcodes));
+        Ok(ReviewDocument {
+            summary: self.summary(&case.review, case.proposed_title()),
+            drama: case.proposed_drama(),
+            videos: videos.collect(),
+            history: case.review.history.clone(),
+        })
     }
 
     fn reviewed_video(
         &self,
-        proposed: &ProposedVideo,
-        video: &Video,
+        CaseVideo { video, changes, .. }: &CaseVideo<'_>,
         uploads: &[Upload],
         transcodes: &[Transcode],
     ) -> ReviewedVideo {
-        let media = &proposed.media;
+        let media = &changes.media;
         let preview_url = |id: &UploadId| self.preview_url(uploads, id);
-        let subtitles = media.subtitle_uploads.iter().flatten();
+        let mut subtitles = Vec::new();
+        for subtitle in media.subtitle_uploads.iter().flatten() {
+            subtitles.push(ReviewedSubtitle {
+                language: subtitle.language.clone(),
+                label: subtitle.label.clone(),
+                source_url: preview_url(&subtitle.upload_id),
+            });
+        }
+        let proposed = video.patched(&changes.fields);
+        let mut fields = Fields::new();
+        for part in [json!(changes.fields), json!(proposed.media), json!(proposed.content)] {
+            if let Value::Object(part) = part {
+                fields.extend(part);
+            }
+        }
+        let source = uploads.iter().find(|upload| Some(&upload.id) == media.upload_id.as_ref());
+        let upload_url = media.upload_id.as_ref().and_then(preview_url);
         let transcode = transcodes.iter().find(|transcode| transcode.video_id == video.id);
         ReviewedVideo {
             id: video.id.clone(),
-            proposed: as_proposed(&video.content, &proposed.fields),
-            changed: proposed.fields.field_names(),
-            source_url: media
-                .upload_id
-                .as_ref()
-                .and_then(preview_url)
-                .or(proposed.source_url.clone()),
+            proposed: fields,
+            changed: changes.fields.field_names(),
+            online_at: proposed.listing.online_at,
+            source_url: upload_url.or(changes.source_url.clone()),
+            source_type: source.and_then(|upload| upload.file_type),
             cover_source_url: media.cover_upload_id.as_ref().and_then(preview_url),
             subtitle_source_urls: subtitles
-                .filter_map(|subtitle| preview_url(&subtitle.upload_id))
+                .iter()
+                .filter_map(|one| one.source_url.clone())
                 .collect(),
+            subtitles,
             transcode: transcode.cloned().map(TranscodeView::from),
         }
     }

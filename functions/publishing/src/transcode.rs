@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use matinee_app::proposals::ProposalReader;
 use matinee_base::handles;
 use matinee_domain::{
     TranscodeId, UploadId,
@@ -9,9 +10,7 @@ use matinee_domain::{
     publishing::{FileKind, FileType, MediaSource, Transcode, TranscodeError},
 };
 use matinee_runtime::{Failure, Function};
-use matinee_store::{
-    Read, Result, operations::settings::SettingsStore, publishing::ReviewRecords, sqs::Message,
-};
+use matinee_store::{Read, Result, operations::settings::SettingsStore, sqs::Message};
 use matinee_transcoding::{Ffmpeg, MediaConvert, SourceFetcher, TranscodeInput, Transcoder};
 
 use crate::{transcode_tracker::TranscodeTracker, upload_files::UploadFiles};
@@ -28,7 +27,7 @@ pub fn function() -> Function {
 handles! {
     struct TranscodeLambda {
         settings: SettingsStore<Read>,
-        reviews: ReviewRecords<Read>,
+        proposals: ProposalReader,
         tracker: TranscodeTracker,
         upload_files: UploadFiles,
         fetcher: SourceFetcher,
@@ -66,7 +65,7 @@ impl TranscodeLambda {
     }
 
     async fn attempt(&self, transcode: &Transcode) -> Result<(), TranscodeError> {
-        if !self.is_still_wanted(transcode).await.map_err(TranscodeError::transient)? {
+        if !self.proposals.wants(transcode).await.map_err(TranscodeError::transient)? {
             return Err(TranscodeError::unplayable("The video was replaced or withdrawn."));
         }
         let source = match &transcode.source {
@@ -78,14 +77,6 @@ impl TranscodeLambda {
             Transcoder::Ffmpeg(ffmpeg) => self.run_ffmpeg(ffmpeg, &input).await,
             Transcoder::MediaConvert(service) => self.start_job(service, &input).await,
         }
-    }
-
-    /// Whether the review is still open, and still proposes this transcode's media.
-    async fn is_still_wanted(&self, transcode: &Transcode) -> Result<bool> {
-        let Some(review) = self.reviews.get(&transcode.review_id).await? else { return Ok(false) };
-        let mut ids =
-            review.proposal.parts.iter().filter_map(|video| video.transcode_id(&review.id));
-        Ok(review.step.is_open() && ids.any(|id| id == transcode.id))
     }
 
     async fn run_ffmpeg(

@@ -1,7 +1,7 @@
 //! Records the progress of a transcode's attempts, and sends the message for whatever comes next.
 
 use chrono::{DateTime, Utc};
-use matinee_app::submissions::ReviewQueue;
+use matinee_app::review_writer::ReviewQueue;
 use matinee_base::{Clock, handles};
 use matinee_domain::{TranscodeId, event::Event, publishing::Transcode};
 use matinee_store::{

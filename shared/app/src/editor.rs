@@ -1,11 +1,12 @@
 //! Applies an edit to a stored video, and updates its drama's roster in the same transaction.
 
+use chrono::{DateTime, Utc};
 use matinee_base::{Clock, handles};
 use matinee_domain::{
-    Invalid, VideoId,
+    Invalid, Patch, VideoId,
     catalog::{
         drama::{Drama, DramaDetails},
-        video::{Edit, EditError, IncomingMedia, PricingChange, Video},
+        video::{Edit, EditError, IncomingMedia, PricingChange, Video, VideoPatch},
     },
 };
 use matinee_store::{
@@ -15,12 +16,15 @@ use matinee_store::{
     until_saved,
 };
 
+use crate::review_guard::ReviewGuard;
+
 handles! {
     pub struct VideoEditor {
         pub clock: Clock,
         pub catalog: Catalog<Write>,
         pub dramas: DramaRecords<Write>,
         pub settings: SettingsStore<Read>,
+        pub review_guard: ReviewGuard,
     }
 }
 
@@ -127,7 +131,7 @@ impl VideoEditor {
         incoming: IncomingMedia,
     ) -> Result<Attempt<EditedVideo>, OperationError<EditError>> {
         let now = self.clock.now();
-        let video = edit.apply(id, current.as_ref(), now).map_err(OperationError::Refused)?;
+        let video = self.edited_within_review(id, current.as_ref(), edit, now).await?;
         let old_drama_id = current.as_ref().and_then(|video| video.listing.drama_id.as_ref());
         let new_drama_id = video.listing.drama_id.as_ref();
         if old_drama_id.is_some() && new_drama_id.is_some() && old_drama_id != new_drama_id {
@@ -170,7 +174,36 @@ impl VideoEditor {
             return Ok(Attempt::Retry);
         }
         let version_before = current.map_or(0, |video| video.version);
+        let is_direct_edit = matches!(edit, Edit::Replace(_) | Edit::Merge(_) | Edit::TakeDown);
+        if mode == SaveMode::Whole && is_direct_edit && video.version != version_before {
+            self.review_guard.notify(&[&video], &[]).await;
+        }
         Ok(Attempt::Done(EditedVideo { version_before, video }))
+    }
+
+    /// Applies the edit, but gives the video no status that would take the place of its review.
+    async fn edited_within_review(
+        &self,
+        id: &VideoId,
+        current: Option<&Video>,
+        edit: Edit<'_>,
+        now: DateTime<Utc>,
+    ) -> Result<Video, OperationError<EditError>> {
+        let video = edit.apply(id, current, now).map_err(OperationError::Refused)?;
+        let Some(before) = current else { return Ok(video) };
+        let (Edit::Replace(fields) | Edit::Merge(fields) | Edit::Import(fields)) = edit else {
+            return Ok(video);
+        };
+        let status = match self.review_guard.video_status(before, &video).await {
+            Ok(status) if status == video.listing.status => return Ok(video),
+            Ok(status) => status,
+            Err(OperationError::Refused(invalid)) => return Err(refused(invalid)),
+            Err(OperationError::Store(error)) => return Err(error.into()),
+        };
+        let fields = VideoPatch { status: Patch::Value(status), ..fields.clone() };
+        let is_replacement = matches!(edit, Edit::Replace(_));
+        let edit = if is_replacement { Edit::Replace(&fields) } else { Edit::Merge(&fields) };
+        edit.apply(id, current, now).map_err(OperationError::Refused)
     }
 
     async fn has_newer_version(&self, video: &Video) -> Result<bool, StoreError> {

@@ -1,83 +1,32 @@
-//! Submits videos and dramas for review, and saves each step of a review.
+//! Submits videos and dramas for review.
 
 use std::{collections::BTreeSet, time::Duration};
 
 use futures::{StreamExt, TryStreamExt, stream};
-use matinee_base::{Clock, handles};
+use matinee_base::handles;
 use matinee_domain::{
     Invalid, ReviewId, UploadId,
-    event::Event,
     publishing::{
         MediaRequest, Review, ReviewProposal, ReviewTarget, Submitter, Upload, UploadStatus,
-        Uploader, webhook::Announcement,
+        Uploader,
     },
 };
 use matinee_store::{
-    Attempt, Changes, Draft, OperationError, Read, Result, Write,
-    operations::settings::SettingsStore,
-    outbox::Outbox,
-    publishing::{ReviewRecords, UploadRecords},
-    sqs::{EventPublisher, topic},
-    until_saved,
+    Attempt, OperationError, Read, Result, Write, operations::settings::SettingsStore,
+    publishing::UploadRecords, until_saved,
 };
 use tokio::time::{Instant, sleep};
+
+use crate::{proposals::ProposalReader, review_cases::OtherEpisodes, review_writer::ReviewWriter};
 
 const PARALLEL_WRITES: usize = 8;
 const VERIFICATION_TIMEOUT: Duration = Duration::from_secs(5);
 
 handles! {
-    pub struct ReviewQueue {
-        queue: EventPublisher<topic::Reviews>,
-    }
-}
-
-impl ReviewQueue {
-    /// Queues the review's next step. A failure is only logged, because the review stays due until
-    /// the step has run, and the sweep queues it again.
-    pub async fn enqueue(&self, id: &ReviewId) {
-        if let Err(error) = self.queue.publish(Event::ReviewDue { review_id: id.clone() }).await {
-            tracing::warn!(%error, "left a review for the sweep");
-        }
-    }
-}
-
-handles! {
-    pub struct ReviewWriter {
-        pub clock: Clock,
-        pub reviews: ReviewRecords<Write>,
-        pub review_queue: ReviewQueue,
-        outbox: Outbox<topic::Announcements>,
-    }
-}
-
-impl ReviewWriter {
-    /// Saves the review. If it has reached a new step, this also announces the step and queues it.
-    /// Returns `false` if someone else wrote first.
-    pub async fn save(&self, draft: &Draft<Review>) -> Result<bool> {
-        let Some(review) = draft.as_ref() else { return draft.save().await };
-        let is_same_step = draft
-            .before()
-            .is_some_and(|before| before.revision == review.revision && before.step == review.step);
-        if is_same_step {
-            return draft.save().await;
-        }
-        let is_saved = match Announcement::of_review(review) {
-            Some(announcement) => {
-                self.outbox.commit(Changes::of(draft).with_event(announcement)).await?
-            }
-            None => draft.save().await?,
-        };
-        if is_saved {
-            self.review_queue.enqueue(&review.id).await;
-        }
-        Ok(is_saved)
-    }
-}
-
-handles! {
     pub struct ReviewSubmitter {
         pub settings: SettingsStore<Read>,
         pub review_writer: ReviewWriter,
+        pub proposals: ProposalReader,
         uploads: UploadRecords<Write>,
     }
 }
@@ -160,7 +109,7 @@ impl ReviewSubmitter {
         id: &ReviewId,
         target: ReviewTarget,
     ) -> Result<(), OperationError<Invalid>> {
-        let review = self.review_writer.reviews.get(id).await?;
+        let review = self.review_writer.cases.reviews.get(id).await?;
         check_target(review.as_ref(), target).map_err(OperationError::Refused)
     }
 
@@ -172,16 +121,19 @@ impl ReviewSubmitter {
         submitter: Submitter,
     ) -> Result<Review, OperationError<Invalid>> {
         let settings = self.settings.recent().await?;
+        let steps = submitter.required_steps(&settings.review);
+        let named = Vec::from_iter(proposal.parts.iter().map(|part| part.video_id.clone()));
+        let others =
+            if proposal.is_empty() { OtherEpisodes::All } else { OtherEpisodes::Named(&named) };
+        let cases = &self.review_writer.cases;
         until_saved(|| async {
-            let mut draft = self.review_writer.reviews.load(id).await?;
-            let now = self.review_writer.clock.now();
-            let review = draft.get_or_insert_with(|| Review::new(id.clone(), target, now));
-            check_target(Some(review), target).map_err(OperationError::Refused)?;
-            review
-                .submit(proposal.clone(), submitter.clone(), &settings.review, now)
+            let mut draft = cases.load(id, target, others).await?;
+            let case = &mut draft.case;
+            check_target(Some(&case.review), target).map_err(OperationError::Refused)?;
+            case.submit(proposal.clone(), submitter.clone(), steps, cases.clock.now())
                 .map_err(OperationError::Refused)?;
-            let review = review.clone();
-            let is_saved = self.review_writer.save(&draft).await?;
+            let review = case.review.clone();
+            let is_saved = self.review_writer.save(draft).await?;
             Ok::<_, OperationError<Invalid>>(Attempt::if_saved(is_saved, review))
         })
         .await

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::PostKind;
-use crate::{Digest, PostId, ReportId, TargetId, UserId, name_of};
+use crate::{Digest, PostId, ReportId, TargetId, UserId, VideoId, name_of};
 
 /// A viewer's report. A viewer can report each target only once.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -79,6 +79,22 @@ impl Report {
         match self.target_type {
             TargetType::Comment | TargetType::Danmaku => self.target_id.as_str().parse().ok(),
             TargetType::Video | TargetType::User => None,
+        }
+    }
+
+    pub fn video_id(&self) -> Option<VideoId> {
+        if self.target_type == TargetType::Video {
+            self.target_id.as_str().parse().ok()
+        } else {
+            None
+        }
+    }
+
+    pub fn user_id(&self) -> Option<UserId> {
+        if self.target_type == TargetType::User {
+            self.target_id.as_str().parse().ok()
+        } else {
+            None
         }
     }
 

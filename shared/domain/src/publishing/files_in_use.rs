@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use chrono::{DateTime, Utc};
 
-use super::{MediaSource, PendingProposal, SubtitleUpload};
+use super::{MediaSource, PendingProposal, Step, SubtitleUpload};
 use crate::{TranscodeId, UploadId, catalog::video::Video};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -12,6 +12,7 @@ pub struct FilesInUse {
     pub live: FileSet,
     pub proposed: FileSet,
     /// Since when no review has been open for what is proposed. It can still be submitted again.
+    /// A proposal that has failed is not idle, because it waits for staff to retry or reject it.
     pub idle_since: Option<DateTime<Utc>>,
 }
 
@@ -33,7 +34,8 @@ impl FilesInUse {
     ) -> Self {
         let live = FileSet::live(video, live_source);
         let Some(pending) = pending else { return Self { live, ..Self::default() } };
-        Self { live, proposed: FileSet::proposed(&pending), idle_since: pending.idle_since }
+        let idle_since = if pending.step == Step::Failed { None } else { pending.idle_since };
+        Self { live, proposed: FileSet::proposed(&pending), idle_since }
     }
 }
 

@@ -8,9 +8,13 @@ pub mod webhook;
 mod announce;
 mod automatic_check;
 mod file_type;
+mod files_in_use;
 mod ladder;
+mod media_request;
 mod proposal;
 mod review;
+mod review_case;
+mod review_terms;
 mod subtitles;
 mod transcode;
 mod upload;
@@ -18,9 +22,13 @@ mod upload;
 pub use self::{
     automatic_check::{AutomaticCheck, CheckVerdict},
     file_type::{FileKind, FileType, MAX_UPLOAD_BYTES},
+    files_in_use::{FileSet, FilesInUse},
     ladder::{PictureSize, RenditionLadder},
-    proposal::{MediaRequest, MediaSource, ProposedVideo, ReviewProposal, SubtitleUpload},
-    review::{Review, ReviewClaim, ReviewError, ReviewHistoryEntry, ReviewTarget, Step, Submitter},
+    media_request::{MediaRequest, MediaSource, SubtitleUpload},
+    proposal::{Proposal, ProposalState, ProposedVideo, ReviewProposal},
+    review::{DramaProposal, Review},
+    review_case::{CaseVideo, PendingProposal, ReviewCase},
+    review_terms::{ReviewClaim, ReviewError, ReviewHistoryEntry, ReviewTarget, Step, Submitter},
     subtitles::to_web_vtt,
     transcode::{Transcode, TranscodeError, TranscodeOutput, TranscodeState},
     upload::{PART_BYTES, Upload, UploadQuota, UploadStatus, Uploader},

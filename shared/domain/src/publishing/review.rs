@@ -3,6 +3,8 @@
 //! A review holds no video's changes. It names the revision of each proposal that it covers, and
 //! [`ReviewCase`](super::ReviewCase) keeps those names true.
 
+use std::collections::BTreeSet;
+
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
@@ -59,6 +61,10 @@ pub struct Review {
     pub proposal: DramaProposal,
     #[serde(default)]
     pub(super) covered: Vec<CoveredVideo>,
+    /// The rejected episodes that this revision left out before their status said so. The next run
+    /// of a step sets it.
+    #[serde(default)]
+    pub(super) left_out: Vec<VideoId>,
     /// A hash of the stored drama, as this revision covers it.
     #[serde(default)]
     pub(super) drama_content: Option<Digest>,
@@ -96,6 +102,7 @@ impl Review {
             revision: 0,
             proposal: DramaProposal::default(),
             covered: Vec::new(),
+            left_out: Vec::new(),
             drama_content: None,
             steps: ReviewSteps::ALL,
             step: Step::Withdrawn,
@@ -120,6 +127,11 @@ impl Review {
     pub fn video_ids(&self) -> impl Iterator<Item = &VideoId> {
         let copied = self.proposal.copies.iter().map(|copy| &copy.video_id);
         self.covered.iter().map(|covered| &covered.video_id).chain(copied)
+    }
+
+    /// Lists the videos that the review's case must hold.
+    pub fn ids_to_load(&self) -> BTreeSet<VideoId> {
+        self.video_ids().chain(&self.left_out).cloned().collect()
     }
 
     pub(super) fn proposes_nothing(&self) -> bool {
@@ -245,6 +257,7 @@ impl Review {
         let has_work_left = self.step.is_open() && self.step != Step::Waiting;
         self.due_at = if has_work_left { Some(now + STUCK_AFTER) } else { None };
         self.faults = 0;
+        self.left_out.clear();
     }
 
     /// Records that the current step could not run. After its last try, a person takes over.

@@ -79,6 +79,8 @@ pub struct ReviewSteps {
 
 impl ReviewSteps {
     pub const ALL: Self = Self { automatic: true, human: true };
+    pub const HUMAN: Self = Self { automatic: false, human: true };
+    pub const NONE: Self = Self { automatic: false, human: false };
 
     pub fn and(self, other: Self) -> Self {
         Self { automatic: self.automatic || other.automatic, human: self.human || other.human }

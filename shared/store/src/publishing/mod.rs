@@ -1,4 +1,4 @@
-//! The stored records of uploads, reviews and transcodes.
+//! The stored records of uploads, proposals, reviews and transcodes.
 
 pub mod webhooks;
 
@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use chrono::TimeDelta;
 use matinee_domain::{
     ReviewId, TranscodeId, UploadId, UserId, VideoId, name_of,
-    publishing::{Review, Step, Transcode, Upload, UploadQuota, Uploader},
+    publishing::{Proposal, Review, ReviewCase, Step, Transcode, Upload, UploadQuota, Uploader},
 };
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +29,7 @@ use crate::{
 pub type UploadRecords<A> = Documents<Upload, A>;
 pub type UploadQuotaRecords<A> = Documents<UploadQuota, A>;
 pub type PostedVideoRecords<A> = Documents<PostedVideo, A>;
+pub type ProposalRecords<A> = Documents<Proposal, A>;
 pub type ReviewRecords<A> = Documents<Review, A>;
 pub type TranscodeRecords<A> = Documents<Transcode, A>;
 
@@ -111,6 +112,23 @@ impl<A: Readable> PostedVideoRecords<A> {
     }
 }
 
+impl Document for Proposal {
+    type Table = PublishingTable;
+    type Id<'a> = &'a VideoId;
+    const KIND: &'static str = "proposal";
+
+    fn key(id: &VideoId) -> Key {
+        Key::new(format!("PROPOSAL#{id}"), "PROPOSAL")
+    }
+}
+
+impl<A: Readable> ProposalRecords<A> {
+    /// Loads one draft for each video, in the order given. The ids must be distinct.
+    pub async fn load_each(&self, ids: &[VideoId]) -> Result<Vec<Draft<Proposal, A>>> {
+        self.load_many(ids.iter().map(Proposal::key).collect(), Consistency::Strong).await
+    }
+}
+
 fn at_step(step: Step) -> IndexList {
     IndexList::new(&LIST_A, format!("REVIEWS#{}", name_of(&step)))
 }
@@ -132,6 +150,11 @@ impl Document for Review {
 }
 
 impl<A: Readable> ReviewRecords<A> {
+    /// Returns the reviews that exist.
+    pub async fn each(&self, ids: &BTreeSet<ReviewId>) -> Result<Vec<Review>> {
+        self.get_many(ids.iter().map(Review::key).collect(), Consistency::Strong).await
+    }
+
     /// Lists open reviews oldest first, and finished ones newest first. The index may lag, so each
     /// review is read again, and one that has left the step is dropped.
     pub async fn list_at_step(
@@ -162,9 +185,11 @@ impl Document for Transcode {
 }
 
 impl<A: Readable> TranscodeRecords<A> {
-    /// Loads one draft for each of the review's videos that has new media, in the proposal's order.
-    pub async fn load_for_review(&self, review: &Review) -> Result<Vec<Draft<Transcode, A>>> {
-        let ids = review.proposal.parts.iter().filter_map(|video| video.transcode_id(&review.id));
-        self.load_many(ids.map(|id| Transcode::key(&id)).collect(), Consistency::Strong).await
+    /// Loads one draft for each of the covered videos that has new media, in the review's order.
+    pub async fn load_for_case(&self, case: &ReviewCase) -> Result<Vec<Draft<Transcode, A>>> {
+        let videos = case.covered_videos();
+        let ids = videos.iter().filter_map(|video| video.changes.transcode_id(&case.review.id));
+        let keys = Vec::from_iter(ids.map(|id| Transcode::key(&id)));
+        self.load_many(keys, Consistency::Strong).await
     }
 }

@@ -23,9 +23,8 @@ impl ReviewCase {
         }
 
         // Those reviews have no hashes, so the time of the last edit has to tell.
-        let was_edited = |at: DateTime<Utc>| {
-            self.review.step == Step::Waiting && at > self.review.step_since
-        };
+        let was_edited =
+            |at: DateTime<Utc>| self.review.step == Step::Waiting && at > self.review.step_since;
         let mut covered = Vec::new();
         for copy in &self.review.proposal.copies {
             let id = &copy.video_id;

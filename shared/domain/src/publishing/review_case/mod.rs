@@ -68,11 +68,8 @@ impl ReviewCase {
                 continue;
             }
             let is_current = proposal.revision == covered.revision;
-            let changes = if is_current {
-                proposal.changes.clone()
-            } else {
-                ProposedVideo::unchanged(video)
-            };
+            let changes =
+                if is_current { proposal.changes.clone() } else { ProposedVideo::unchanged(video) };
             let is_published = !is_current || proposal.state == ProposalState::Published;
             videos.push(CaseVideo { video, changes, is_published });
         }
@@ -82,6 +79,18 @@ impl ReviewCase {
     /// The drama's details as they would be after approval.
     pub fn proposed_drama(&self) -> Option<DramaDetails> {
         Some(self.drama.as_ref()?.details.patched(&self.review.proposal.fields))
+    }
+
+    /// The drama's or the video's title as it would be after approval.
+    pub fn proposed_title(&self) -> String {
+        if let Some(drama) = self.proposed_drama() {
+            return drama.title;
+        }
+        if let Some(covered) = self.covered_videos().first() {
+            return covered.video.patched(&covered.changes.fields).content.title;
+        }
+        let video = self.videos.get(&VideoId::from(&self.review.id));
+        video.map(|video| video.content.title.clone()).unwrap_or_default()
     }
 
     /// Lists each text that viewers would see after approval.
@@ -102,8 +111,15 @@ impl ReviewCase {
 
     /// Lists the videos that are not yet live, and whose status does not match the review's step.
     pub fn videos_out_of_step(&self) -> Vec<(&Video, VideoStatus)> {
-        let Some(status) = self.review.step.status() else { return Vec::new() };
         let mut videos = Vec::new();
+        for video in self.review.left_out.iter().filter_map(|id| self.videos.get(id)) {
+            let pending = self.pending_proposal(&video.id);
+            let is_rejected = pending.is_some_and(|pending| pending.step == Step::Rejected);
+            if is_rejected && video.listing.status == VideoStatus::Pending {
+                videos.push((video, VideoStatus::Rejected));
+            }
+        }
+        let Some(status) = self.review.step.status() else { return videos };
         for CaseVideo { video, changes, is_published } in self.covered_videos() {
             let current = video.listing.status;
             let follows_review = changes.goes_live && !is_published && self.owns(&video.id);

@@ -58,7 +58,8 @@ impl ReviewCase {
             return Ok(asked);
         }
         if before.listing.status == VideoStatus::Removed {
-            let is_turned_down = pending.step.is_rejected_or_failed() && pending.idle_since.is_some();
+            let is_turned_down =
+                pending.step.is_rejected_or_failed() && pending.idle_since.is_some();
             return Ok(if is_turned_down { VideoStatus::Rejected } else { VideoStatus::Pending });
         }
         let has_media = after.hosted.stream.is_some()

@@ -9,7 +9,7 @@ use crate::{
     catalog::{drama::DramaPatch, video::VideoStatus},
     publishing::{
         Proposal, ProposalState, ProposedVideo, ReviewProposal, ReviewTarget, Step, Submitter,
-        media_request::MAX_SUBTITLES,
+        media_request::MAX_SUBTITLES, review::CoveredVideo,
     },
     settings::ReviewSteps,
 };
@@ -93,7 +93,8 @@ impl ReviewCase {
             submission.goes_live = drama.details.status == VideoStatus::Pending;
             edits += drama.version.saturating_sub(1);
         }
-        let is_pending = if self.is_drama() { submission.goes_live } else { !submission.is_empty() };
+        let is_pending =
+            if self.is_drama() { submission.goes_live } else { !submission.is_empty() };
         if !is_pending {
             return Ok(());
         }
@@ -103,7 +104,7 @@ impl ReviewCase {
 
     /// Merges the changes into the video's proposal, and gives that to this review. Returns the
     /// checks that the earlier changes in it have yet to pass.
-    pub(super) fn propose(
+    fn propose(
         &mut self,
         mut changes: ProposedVideo,
         now: DateTime<Utc>,
@@ -173,12 +174,15 @@ impl ReviewCase {
 
     /// A rejected proposal that the next revision leaves out has been idle since the rejection.
     fn record_left_out(&mut self, kept: &[VideoId]) {
-        for covered in &self.review.covered {
-            if let Some(proposal) = self.proposals.get_mut(&covered.video_id)
-                && proposal.state == ProposalState::Submitted
-                && !kept.contains(&covered.video_id)
-            {
-                proposal.updated_at = proposal.updated_at.max(self.review.step_since);
+        for CoveredVideo { video_id: id, .. } in &self.review.covered {
+            let Some(proposal) = self.proposals.get_mut(id) else { continue };
+            if kept.contains(id) || proposal.state != ProposalState::Submitted {
+                continue;
+            }
+            proposal.updated_at = proposal.updated_at.max(self.review.step_since);
+            let status = self.videos.get(id).map(|video| video.listing.status);
+            if status == Some(VideoStatus::Pending) && !self.review.left_out.contains(id) {
+                self.review.left_out.push(id.clone());
             }
         }
     }

@@ -24,16 +24,25 @@ const DRAMA: usize = EPISODES;
 #[derive(Clone, Copy, Debug)]
 enum Move {
     /// Sends a new file for an episode, by itself or with its drama.
-    SubmitFile { episode: usize, with_drama: bool },
+    SubmitFile {
+        episode: usize,
+        with_drama: bool,
+    },
     SubmitAgain(usize),
     EditTitle(usize),
     TakeDown(usize),
     Restore(usize),
     /// A reviewer opens a review, and remembers what it showed.
     Read(usize),
-    Decide { review: usize, approve: bool },
+    Decide {
+        review: usize,
+        approve: bool,
+    },
     Retry(usize),
-    RunStep { review: usize, has_fault: bool },
+    RunStep {
+        review: usize,
+        has_fault: bool,
+    },
 }
 
 fn moves() -> impl Strategy<Value = Vec<Move>> {
@@ -323,7 +332,8 @@ proptest! {
         }
         world.approve_all();
         for video in world.videos.values() {
-            prop_assert_ne!(video.listing.status, VideoStatus::Pending, "it waits in no review");
+            let is_in_a_review = world.load(DRAMA).reviews_of(&video.id).next().is_some();
+            prop_assert!(video.listing.status != VideoStatus::Pending || is_in_a_review);
         }
         for review in 0..=DRAMA {
             world.apply(Move::SubmitAgain(review));
