@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use matinee_domain::{
     FilterListId, check_version,
-    community::{FilterAction, FilterList, MAX_FILTER_LISTS},
+    community::{FilterAction, FilterList, MAX_FILTER_LISTS, split_words},
 };
 use matinee_runtime::{
     Function,
@@ -30,6 +30,7 @@ pub fn function() -> Function {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct FilterEdit {
     action: FilterAction,
+    /// Words and phrases. An entry with commas, semicolons or line breaks is split at them.
     #[schema(max_items = 10000)]
     words: Vec<String>,
     /// Whether `ass` is found in `class`. Chinese and Japanese words are found anywhere regardless.
@@ -65,7 +66,7 @@ async fn put_filter(
     Id(id): Id<FilterListId>,
     Body(FilterEdit { action, words, inside_words, version, .. }): Body<FilterEdit>,
 ) -> Reply<FilterList> {
-    let list = FilterList { id, action, words, inside_words, version: 0 };
+    let list = FilterList { id, action, words: split_words(&words), inside_words, version: 0 };
     list.check()?;
     until_saved(|| async {
         let mut draft = editor.lists.load(&list.id).await?;

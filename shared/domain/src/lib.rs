@@ -22,6 +22,7 @@ mod common;
 mod testing;
 
 pub use common::{
+    chinese::simplified,
     coins::Coins,
     day::{Day, DayRangeQuery},
     digest::Digest,

@@ -19,7 +19,7 @@ async fn the_filter_refuses_or_holds_and_sees_through_disguises() {
     let (app, ann, reviewer) = set_up().await;
     ann.comment("v", "a scam, before it was listed").await;
     let many = (0..9_990).map(|number| format!("word{number}x"));
-    let words = Vec::from_iter(many.chain(["scam".to_owned(), "赌博".to_owned()]));
+    let words = Vec::from_iter(many.chain(["scam, puta; penis".to_owned(), "赌博".to_owned()]));
     reviewer
         .put("/v1/admin/filters/banned", json!({"action": "REFUSE", "words": words}))
         .await
@@ -36,6 +36,9 @@ async fn the_filter_refuses_or_holds_and_sees_through_disguises() {
         "a s c a m here",
         "s\u{200B}cam",
         "来赌　博吧",
+        "賭博",
+        "赌-博",
+        "hijo de puta",
         "free coins scam",
         "Word9989X",
     ] {
@@ -49,7 +52,7 @@ async fn the_filter_refuses_or_holds_and_sees_through_disguises() {
         ann.patch("/v1/me", json!({"nickname": "Free Coins"})).await.problem(),
         (422, "TEXT_REFUSED")
     );
-    ann.comment("v", "scampi and his camera").await;
+    ann.comment("v", "Scampi and his camera. Put a ring on it. This pen is great").await;
 
     let held = ann.post(LIST, json!({"text": "ＦＲＥＥ  coins"})).await.is(201);
     ann.post("/v1/videos/v/danmaku", json!({"text": "freecoins", "positionMs": 0})).await.is(201);
@@ -97,7 +100,8 @@ async fn a_list_of_words_is_checked_and_versioned() {
         put("a", json!({"action": "HOLD", "words": ["ok", " \u{200B}"]})).await.faulty_fields(),
         ["words[1]"]
     );
-    let read = put("a", json!({"action": "HOLD", "words": ["ok"]})).await.ok();
+    let read = put("a", json!({"action": "HOLD", "words": ["casino, poker"]})).await.ok();
+    assert_eq!(read["words"], json!(["casino", "poker"]));
     put("a", read.clone()).await.ok();
     assert_eq!(put("a", read).await.problem(), (409, "VERSION_CONFLICT"));
     for number in 1..20 {

@@ -21,3 +21,5 @@ pub(crate) mod digest;
 pub(crate) mod day;
 
 pub(crate) mod coins;
+
+pub(crate) mod chinese;

@@ -1,21 +1,20 @@
 //! The word filter, which holds or refuses text that contains a listed word.
 //!
-//! Both the words and the text are folded first: to lower case and normal width, without spaces or
-//! invisible characters. One pass of an Aho-Corasick automaton then finds every word.
+//! Both the words and the text are [folded](super::folded_text) first, which removes their spaces. One
+//! pass of an Aho-Corasick automaton then finds every word, and each is checked against where the
+//! spaces were. A second pass does the same without the text's punctuation.
 
 use aho_corasick::AhoCorasick;
 use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
 use utoipa::ToSchema;
 
-use crate::{
-    FilterListId, Invalid,
-    common::unicode::{is_invisible, is_space},
-};
+use super::folded_text::FoldedText;
+use crate::{FilterListId, Invalid, is_blank};
 
 pub const MAX_FILTER_LISTS: usize = 20;
 const MAX_WORDS: usize = 10_000;
 const MAX_WORD_CHARS: usize = 100;
+const WORD_SEPARATORS: [char; 7] = [',', '，', '、', ';', '；', '\n', '\r'];
 
 /// What happens to text that contains a word. `REFUSE` wins over `HOLD` when both match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
@@ -55,6 +54,40 @@ impl FilterList {
     }
 }
 
+/// Splits entries such as "casino, poker" into their words. A blank entry is kept, for
+/// [`FilterList::check`] to name.
+pub fn split_words(entries: &[String]) -> Vec<String> {
+    let mut words = Vec::new();
+    for entry in entries {
+        let count_before = words.len();
+        let mut start = 0;
+        for (offset, separator) in entry.match_indices(WORD_SEPARATORS) {
+            if !is_thousands_separator(entry, offset) {
+                push_unless_blank(&mut words, &entry[start..offset]);
+                start = offset + separator.len();
+            }
+        }
+        push_unless_blank(&mut words, &entry[start..]);
+        if words.len() == count_before {
+            words.push(entry.clone());
+        }
+    }
+    words
+}
+
+fn push_unless_blank(words: &mut Vec<String>, word: &str) {
+    if !is_blank(word) {
+        words.push(word.trim().to_owned());
+    }
+}
+
+/// Whether this is the comma of "1,000 coins".
+fn is_thousands_separator(entry: &str, offset: usize) -> bool {
+    let Some(after) = entry[offset..].strip_prefix(',') else { return false };
+    let follows_a_digit = entry[..offset].ends_with(|letter: char| letter.is_ascii_digit());
+    follows_a_digit && after.bytes().take_while(u8::is_ascii_digit).count() == 3
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[error("The {field} holds a word that is not allowed.")]
 pub struct TextRefused {
@@ -67,10 +100,11 @@ pub struct WordFilter {
     rules: Vec<WordRule>,
 }
 
-#[derive(Clone, Copy)]
 struct WordRule {
     action: FilterAction,
     inside_words: bool,
+    /// Where the word, if it is a phrase, has its own spaces.
+    gaps: Vec<usize>,
 }
 
 impl WordFilter {
@@ -79,11 +113,15 @@ impl WordFilter {
         let mut rules = Vec::new();
         for list in lists {
             for word in &list.words {
-                let folded = FoldedText::new(word).text;
+                let FoldedText { text, gaps } = FoldedText::new(word);
                 // A stored word may be entirely invisible, and an empty pattern matches every text.
-                if !folded.is_empty() {
-                    words.push(folded);
-                    rules.push(WordRule { action: list.action, inside_words: list.inside_words });
+                if !text.is_empty() {
+                    words.push(text);
+                    rules.push(WordRule {
+                        action: list.action,
+                        inside_words: list.inside_words,
+                        gaps,
+                    });
                 }
             }
         }
@@ -106,72 +144,25 @@ impl WordFilter {
 
     /// Returns the strictest action among the listed words that the text contains.
     pub fn action_for(&self, text: &str) -> Option<FilterAction> {
+        if self.is_empty() {
+            return None;
+        }
+        // A listed word may have punctuation of its own, as "t.me" has, so both forms are searched.
         let folded = FoldedText::new(text);
+        self.action_in(&folded).max(self.action_in(&folded.without_punctuation()))
+    }
+
+    fn action_in(&self, folded: &FoldedText) -> Option<FilterAction> {
         let mut strictest = None;
         for found in self.automaton.find_overlapping_iter(&folded.text) {
             let Some(rule) = self.rules.get(found.pattern().as_usize()) else { continue };
-            let is_whole_word = folded.is_boundary(found.start())
-                && !folded.ends_a_contraction(found.start())
-                && folded.is_boundary(found.end());
-            if rule.inside_words || is_whole_word {
+            let is_whole = folded.is_boundary(found.start()) && folded.is_boundary(found.end());
+            if (rule.inside_words || is_whole) && folded.reads_as_one(found.range(), &rule.gaps) {
                 strictest = strictest.max(Some(rule.action));
             }
         }
         strictest
     }
-}
-
-/// Text in the form in which words are matched.
-struct FoldedText {
-    text: String,
-    /// The byte offsets in `text` at which a space was removed, in ascending order.
-    gaps: Vec<usize>,
-}
-
-impl FoldedText {
-    fn new(text: &str) -> Self {
-        let mut folded = Self { text: String::new(), gaps: Vec::new() };
-        // Going through upper case first makes ß match ss, and ς match σ.
-        let letters = text.nfkc().flat_map(char::to_uppercase).flat_map(char::to_lowercase);
-        for letter in letters {
-            if is_space(letter) {
-                folded.gaps.push(folded.text.len());
-            } else if !is_invisible(letter) {
-                folded.text.push(letter);
-            }
-        }
-        folded
-    }
-
-    /// Returns whether the letters at this offset end a contraction, like the s of "Bob's cam".
-    /// They do not begin a word, so that text does not contain "scam".
-    fn ends_a_contraction(&self, offset: usize) -> bool {
-        let Some(before) = self.text.get(..offset) else { return false };
-        let Some(stem) = before.strip_suffix(['\'', '’']) else { return false };
-        let follows_a_word = stem.ends_with(is_spaced_letter) && !self.has_gap_at(stem.len());
-        let ends_soon = self.has_gap_at(offset + 1) || self.has_gap_at(offset + 2);
-        follows_a_word && ends_soon
-    }
-
-    /// Returns whether a word may begin or end at this offset.
-    fn is_boundary(&self, offset: usize) -> bool {
-        let (before, after) = self.text.split_at_checked(offset).unwrap_or_default();
-        let Some(previous) = before.chars().next_back() else { return true };
-        let Some(next) = after.chars().next() else { return true };
-        let is_inside_word = is_spaced_letter(previous) && is_spaced_letter(next);
-        let is_inside_number = previous.is_numeric() && next.is_numeric();
-        !(is_inside_word || is_inside_number) || self.has_gap_at(offset)
-    }
-
-    fn has_gap_at(&self, offset: usize) -> bool {
-        self.gaps.binary_search(&offset).is_ok()
-    }
-}
-
-/// Returns whether the letter belongs to a script that puts spaces between words. Those are the
-/// scripts before Thai in Unicode, and the extended Latin and Greek letters, such as Vietnamese.
-fn is_spaced_letter(letter: char) -> bool {
-    letter.is_alphabetic() && matches!(letter, ..'\u{0E00}' | '\u{1E00}'..'\u{2000}')
 }
 
 #[cfg(test)]
@@ -190,8 +181,9 @@ mod tests {
             inside_words,
             version: 1,
         };
-        WordFilter::new(&[list(Hold, &["Free Coins", "加微信", "ass"]), list(Refuse, &["scam"])])
-            .unwrap()
+        let held = ["Free Coins", "加微信", "ass", "c++", "13800138000", "詐騙", "कम", "ბანკი"];
+        let refused = ["scam", "puta", "penis", "赌博"];
+        WordFilter::new(&[list(Hold, &held), list(Refuse, &refused)]).unwrap()
     }
 
     #[test]
@@ -208,18 +200,53 @@ mod tests {
             ("Bob's cam", None),
             ("a 's c a m', l'scam", Some(Refuse)),
             ("", None),
+            ("Put a ring on it", None),
+            ("This pen is great, this pen-is-great", None),
+            ("p.u.t.a", Some(Refuse)),
+            ("s\u{332}c\u{332}a\u{332}m\u{332}", Some(Refuse)),
+            ("free-coins", Some(Hold)),
+            ("fre ecoins", None),
+            ("I like C++", Some(Hold)),
+            ("plan C", None),
+            ("138-0013 8000", Some(Hold)),
+            ("113800138000", None),
+            ("यह कम है", Some(Hold)),
+            ("रुक्कम, कमी", None),
+            ("ბანკის", None),
+            ("賭博", Some(Refuse)),
+            ("来赌-博吧", Some(Refuse)),
+            ("賭 🎲*博", Some(Refuse)),
+            ("这是诈骗", Some(Hold)),
+            ("赌气的博士", None),
         ] {
             assert_eq!(filter(false).action_for(text), action, "{text}");
         }
         assert_eq!(filter(true).action_for("a classic"), Some(Hold));
+        assert_eq!(filter(true).action_for("was sad"), None);
+    }
+
+    #[test]
+    fn a_line_of_words_is_split() {
+        let entries = ["casino, poker,", "赌博、诈骗，加微信", "win 1,000 coins;1,2", " "];
+        assert_eq!(
+            split_words(&entries.map(str::to_owned)),
+            ["casino", "poker", "赌博", "诈骗", "加微信", "win 1,000 coins", "1", "2", " "]
+        );
     }
 
     proptest! {
         #![proptest_config(seeded())]
 
         #[test]
-        fn no_mix_of_case_width_and_spaces_hides_a_word(
-            text in "[a-z]{0,3} [sSｓＳ][ \u{3000}\u{200D}\n]{0,2}[cCｃＣ][ \t]{0,2}[aAａＡ] ?[mMｍＭ] [a-z]{0,3}"
+        fn no_mix_of_case_width_and_invisible_characters_hides_a_word(
+            text in "[a-z]{0,3} [sSｓＳ][\u{200D}\u{AD}]{0,2}[cCｃＣ]\u{200B}?[aAａＡ][mMｍＭ] [a-z]{0,3}"
+        ) {
+            prop_assert_eq!(filter(false).action_for(&text), Some(Refuse));
+        }
+
+        #[test]
+        fn no_separators_hide_a_word_that_is_spelt_out_or_chinese(
+            text in "[a-z]{0,3} ([sSｓ][ \u{3000}\n.*_-]{1,2}[cC][ \t.]{1,2}[aＡ][ -]m|[赌賭][ ，。~/🎲-]{0,3}博) [a-z]{0,3}"
         ) {
             prop_assert_eq!(filter(false).action_for(&text), Some(Refuse));
         }
