@@ -184,7 +184,7 @@ fn a_role_holds_only_what_its_function_needs() {
     assert_eq!(
         ingest["PolicyDocument"]["Statement"].as_array().unwrap()[1..],
         [
-            json!({"Effect": "Allow", "Action": ["sqs:SendMessage"], "Resource": [{"Fn::GetAtt": "FunnelCountQueue.Arn"}, {"Fn::GetAtt": "BehaviourLogQueue.Arn"}, {"Fn::GetAtt": "TrendingApplyQueue.Arn"}, {"Fn::GetAtt": "HistoryApplyQueue.Arn"}, {"Fn::GetAtt": "InteractionApplyQueue.Arn"}]})
+            json!({"Effect": "Allow", "Action": ["sqs:SendMessage"], "Resource": [{"Fn::GetAtt": "BehaviourLogQueue.Arn"}, {"Fn::GetAtt": "TrendingApplyQueue.Arn"}, {"Fn::GetAtt": "InteractionApplyQueue.Arn"}, {"Fn::GetAtt": "HistoryApplyQueue.Arn"}]})
         ]
     );
 }
@@ -206,7 +206,7 @@ fn only_the_functions_that_move_money_can_write_the_ledger() {
     writers.sort_unstable();
     assert_eq!(
         writers.join(" "),
-        "AccountErase AdReward CheckIn CoinAdmin FreeTrial Orders PaymentAdmin PaymentCallback ProductAdmin PurchaseSync \
+        "AccountErase AdReward CheckIn CoinAdmin FreeTrial Orders PaymentAdmin PaymentCallback Play ProductAdmin PurchaseSync \
          StripeReconcile SubscriptionCheck \
          TransferReconcile Unlock WalletHandover WalletImport WalletTransfer"
     );

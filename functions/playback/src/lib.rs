@@ -7,6 +7,7 @@ pub mod playlists;
 mod cdn_selector;
 mod file_urls;
 mod play_access;
+mod play_unlock;
 mod playback_urls;
 
 use matinee_runtime::Function;

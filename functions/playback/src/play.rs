@@ -1,13 +1,20 @@
-//! `play`: checks that a viewer may play a video, and returns its expiring URLs.
+//! `play`: checks that a viewer may play a video, unlocks it if asked, and returns its expiring URLs.
 
 use std::sync::Arc;
 
-use matinee_app::cards::{Card, VideoBatch};
+use matinee_app::{
+    cards::{Card, VideoBatch},
+    unlocking::{UnlockOutcome, UnlockRequest},
+    wallet_service::IdempotentRequest,
+};
 use matinee_base::{Clock, handles, metrics::Metric};
 use matinee_domain::{UserId, VideoId, catalog::visibility::Surface, playback::Delivery};
 use matinee_runtime::{
     Function,
-    http::{ApiBaseUrl, Body, Id, Json, Query, Reply, Routes, State, Viewer, routes},
+    http::{
+        ApiBaseUrl, Body, ErrorCode, Id, IdempotencyKey, Json, Problem, Query, Reply, Routes,
+        State, ViewerSession, routes,
+    },
     signed_tokens::{ScopedTokenSigner, SearchAccess},
 };
 use matinee_store::{Read, interactions::history::WatchRecords};
@@ -16,6 +23,7 @@ use utoipa::ToSchema;
 
 use crate::{
     play_access::{PlayAccess, Playable},
+    play_unlock::{Payment, PlayUnlock},
     playback_urls::{MediaUrlBuilder, MediaUrls},
 };
 
@@ -30,6 +38,7 @@ handles! {
     struct Play {
         clock: Clock,
         access: PlayAccess,
+        unlock: PlayUnlock,
         media_urls: MediaUrlBuilder,
         signed_tokens: ScopedTokenSigner,
         watches: WatchRecords<Read>,
@@ -43,6 +52,10 @@ struct PlayRequest {
     search_access_token: Option<String>,
     /// Where the playlists should come from. The default is `API`.
     delivery: Option<Delivery>,
+    /// Buys the video with coins if it is locked. It needs a token and an `Idempotency-Key`.
+    unlock: Option<UnlockRequest>,
+    /// Send `false` when preloading, so that the viewer's `autoUnlock` spends nothing.
+    auto_unlock: Option<bool>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -56,26 +69,52 @@ struct Playback {
     /// The next episode's card, which says whether it is locked.
     #[serde(skip_serializing_if = "Option::is_none")]
     next: Option<Card>,
+    /// What the request's `unlock`, or the viewer's `autoUnlock`, has spent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unlock: Option<UnlockOutcome>,
 }
 
 /// Get the URLs that play a video
 #[utoipa::path(
     post, path = "/v1/videos/{id}/play", tag = "Playback", security((), ("viewer" = [])),
-    params(("id" = VideoId, Path), SearchAccess), request_body = PlayRequest,
-    responses((status = 200, body = Playback), (status = 402, description = "It is locked; `unlock` says what opens it"), (status = 410, description = "The viewer unlocked it, and its drama has gone offline")),
+    params(("id" = VideoId, Path), SearchAccess, ("Idempotency-Key" = Option<String>, Header)), request_body = PlayRequest,
+    responses((status = 200, body = Playback), (status = 402, description = "It is locked, and `unlock` says what opens it; or the wallet has too few coins"), (status = 409, description = "The request's `unlock` is refused, as the unlock route would refuse it"), (status = 410, description = "The viewer unlocked it, and its drama has gone offline")),
 )]
 async fn play_video(
     State(play): State<Arc<Play>>,
-    viewer: Option<Viewer>,
+    session: Option<ViewerSession>,
     ApiBaseUrl(api_url): ApiBaseUrl,
     Id(id): Id<VideoId>,
+    key: IdempotencyKey,
     Query(in_query): Query<SearchAccess>,
     Body(request): Body<PlayRequest>,
 ) -> Reply<Playback> {
-    let viewer = viewer.as_ref().map(|Viewer(id)| id);
+    let viewer = session.as_ref().map(|ViewerSession(id, _)| id);
+    let payment = match request.unlock {
+        Some(_) if viewer.is_none() => {
+            return Err(Problem::new(
+                ErrorCode::TokenRequired,
+                "An unlock needs a viewer's token.",
+            ));
+        }
+        Some(UnlockRequest { expected_coins: expected }) => {
+            let idempotent = IdempotentRequest::to_unlock_video(key, &id, expected)?;
+            Payment::Agreed { expected, idempotent }
+        }
+        None if request.auto_unlock == Some(false) => Payment::Never,
+        None => Payment::ByPreference,
+    };
     let search_token = request.search_access_token.or(in_query.search_access_token);
     let surface = play.signed_tokens.surface(search_token.as_deref(), viewer, &id);
-    let playable = play.access.for_viewer(&id, surface, viewer).await?;
+    let mut access = play.access.for_viewer(&id, surface, viewer).await;
+    let mut unlock = None;
+    if let Some(session) = &session {
+        unlock = play.unlock.pay(session, &id, payment, &access).await?;
+    }
+    if unlock.is_some() && access.is_err() {
+        access = play.access.for_viewer(&id, surface, viewer).await;
+    }
+    let playable = access?;
     let (position_ms, urls, next) = futures::join!(
         play.position_ms(viewer, &id),
         play.media_urls.build(&playable, request.delivery.unwrap_or_default(), &api_url),
@@ -83,7 +122,7 @@ async fn play_video(
     );
     let urls = urls?;
     Metric::Plays.count();
-    Ok(Json(Playback { urls, position_ms, next }))
+    Ok(Json(Playback { urls, position_ms, next, unlock }))
 }
 
 /// Get the URLs that play a video, whatever its price or status
@@ -98,7 +137,7 @@ async fn preview_video(
 ) -> Reply<Playback> {
     let playable = play.access.for_staff(&id).await?;
     let urls = play.media_urls.build(&playable, Delivery::Api, &api_url).await?;
-    Ok(Json(Playback { urls, position_ms: None, next: None }))
+    Ok(Json(Playback { urls, position_ms: None, next: None, unlock: None }))
 }
 
 impl Play {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use axum::http::Uri;
+use matinee_app::wallet_service::WalletService;
 use matinee_base::handles;
 use matinee_domain::UserId;
 use matinee_providers::admob::{AdMob, WatchedAd};
@@ -17,8 +18,6 @@ use matinee_store::{
 };
 use serde::Serialize;
 use utoipa::ToSchema;
-
-use crate::wallet_service::WalletService;
 
 pub fn function() -> Function {
     Function::endpoint("ad-reward", Routes::new().routes(routes!(reward_ad)))

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use matinee_app::wallet_service::{IdempotentRequest, WalletService};
 use matinee_base::handles;
 use matinee_domain::Day;
 use matinee_runtime::{
@@ -11,8 +12,6 @@ use matinee_runtime::{
 use matinee_store::{Attempt, Changes, Read, operations::settings::SettingsStore};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-
-use crate::wallet_service::{IdempotentRequest, WalletService};
 
 pub fn function() -> Function {
     Function::endpoint("check-in", Routes::new().routes(routes!(get_streak, check_in)))
@@ -85,7 +84,7 @@ async fn check_in(
         let mut attempt = lambda.wallets.begin_for_viewer(&viewer, &idempotent).await?;
         let now = lambda.wallets.clock.now();
         if let Some(first) = attempt.earlier_outcome()? {
-            return Ok(Attempt::Done(first));
+            return Ok(Attempt::Done(Json(first)));
         }
         if attempt.account.is_guest {
             return Err(Problem::sign_up_required());
@@ -98,7 +97,9 @@ async fn check_in(
             coins: attempt.wallet.coins(),
         };
         match earned {
-            Some(_) => lambda.wallets.commit(attempt, Changes::default(), outcome).await,
+            Some(_) => {
+                Ok(lambda.wallets.commit(attempt, Changes::default(), outcome).await?.map(Json))
+            }
             None => Ok(Attempt::Done(Json(outcome))),
         }
     })

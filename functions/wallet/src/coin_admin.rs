@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
+use matinee_app::wallet_service::{IdempotentRequest, WalletService};
 use matinee_base::handles;
 use matinee_domain::{
     Coins, Day, Invalid, UserId,
@@ -12,7 +13,7 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Body, ErrorCode, Id, IdempotencyKey, Problem, Reply, Routes, Staff, State, routes,
+        Body, ErrorCode, Id, IdempotencyKey, Json, Problem, Reply, Routes, Staff, State, routes,
         until_saved,
     },
 };
@@ -22,10 +23,7 @@ use matinee_store::{
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{
-    wallet_read::WalletView,
-    wallet_service::{IdempotentRequest, WalletService},
-};
+use crate::wallet_read::WalletView;
 
 pub fn function() -> Function {
     Function::endpoint(
@@ -150,7 +148,7 @@ async fn adjust(
         let mut attempt =
             wallets.begin(user, idempotent).await?.ok_or_else(|| Problem::not_found("user"))?;
         if let Some(first) = attempt.earlier_outcome()? {
-            return Ok(Attempt::Done(first));
+            return Ok(Attempt::Done(Json(first)));
         }
         if attempt.account.is_closed() || attempt.wallet.merged_into.is_some() {
             return Err(Problem::new(
@@ -170,7 +168,10 @@ async fn adjust(
             *record = Some(total);
         }
         let wallet = WalletView::of(&attempt.wallet, now);
-        wallets.commit(attempt, Changes::default().and_if_changed(&record), wallet).await
+        Ok(wallets
+            .commit(attempt, Changes::default().and_if_changed(&record), wallet)
+            .await?
+            .map(Json))
     })
     .await
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use matinee_app::visible_videos::VisibleVideos;
+use matinee_app::wallet_service::WalletService;
 use matinee_base::handles;
 use matinee_domain::{
     Day, VideoId,
@@ -22,8 +23,6 @@ use matinee_store::{
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-
-use crate::wallet_service::WalletService;
 
 pub fn function() -> Function {
     let routes = Routes::new()

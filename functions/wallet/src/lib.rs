@@ -25,7 +25,6 @@ pub mod wallet_transfer;
 mod currencies;
 mod partner_transfers;
 mod settlement;
-mod wallet_service;
 
 use matinee_runtime::Function;
 

@@ -3,13 +3,12 @@
 
 use std::time::Duration;
 
+use matinee_app::wallet_service::WalletService;
 use matinee_base::handles;
 use matinee_domain::{TransferId, UserId, wallet::Transfer};
 use matinee_providers::partner::{DepositResult, Partner};
 use matinee_runtime::http::{Problem, until_saved};
 use matinee_store::{Attempt, Changes, Read, operations::settings::SettingsStore};
-
-use crate::wallet_service::WalletService;
 
 /// A viewer's request waits this long for all of its calls to the partner, and so answers within three seconds.
 pub const REQUEST_TIMEOUT: Duration = Duration::from_secs(2);

@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use matinee_app::wallet_service::{IdempotentRequest, WalletAttempt};
 use matinee_base::random_id;
 use matinee_domain::{
     TransferId, UserId,
@@ -20,7 +21,6 @@ use tokio::time::Instant;
 use crate::{
     partner_transfers::{PartnerTransfers, REQUEST_TIMEOUT, TransferProgress},
     wallet_read::WalletView,
-    wallet_service::{IdempotentRequest, WalletAttempt},
 };
 
 pub fn function() -> Function {
@@ -84,20 +84,20 @@ async fn reclaim(
     let idempotent = IdempotentRequest::required(key, "reclaim")?;
     let request = TransferRequest::new(&transfers, &viewer, idempotent);
     if let Some(first) = request.attempt().await?.earlier_outcome()? {
-        return Ok(first);
+        return Ok(Json(first));
     }
     request.withdraw_balance().await?;
     until_saved(|| async {
         let attempt = request.attempt().await?;
         if let Some(first) = attempt.earlier_outcome()? {
-            return Ok(Attempt::Done(first));
+            return Ok(Attempt::Done(Json(first)));
         }
         let wallet = WalletView::of(&attempt.wallet, transfers.wallets.clock.now());
         // The reclaim has not finished, so its key stays unused for another try.
         if attempt.wallet.pending_transfer().is_some() {
             return Ok(Attempt::Done(Json(wallet)));
         }
-        transfers.wallets.commit(attempt, Changes::default(), wallet).await
+        Ok(transfers.wallets.commit(attempt, Changes::default(), wallet).await?.map(Json))
     })
     .await
 }
@@ -151,7 +151,7 @@ impl<'a> TransferRequest<'a> {
     }
 
     async fn attempt(&self) -> Result<WalletAttempt, Problem> {
-        self.transfers.wallets.begin_for_viewer(self.viewer, &self.idempotent).await
+        Ok(self.transfers.wallets.begin_for_viewer(self.viewer, &self.idempotent).await?)
     }
 
     /// Withdraws the balance at the partner. A withdrawal that is already pending is resumed under its own id.
@@ -193,7 +193,7 @@ impl<'a> TransferRequest<'a> {
             return Err(Problem::sign_up_required());
         }
         let id = match attempt.earlier_outcome()? {
-            Some(Json(id)) => id,
+            Some(id) => id,
             None => self.hold().await?,
         };
         let transfer = self.transfers.wallets.ledger.transfers.get((self.viewer, &id)).await?;
@@ -241,8 +241,8 @@ impl<'a> TransferRequest<'a> {
             let transfer = transfer.ok_or_else(Problem::transfer_pending)?;
             let changes =
                 Changes::of(&wallets.ledger.transfers.create((self.viewer, &id), transfer));
-            wallets.commit(attempt, changes, id.clone()).await
+            Ok(wallets.commit(attempt, changes, id.clone()).await?)
         });
-        Ok(held.await?.0)
+        held.await
     }
 }

@@ -17,4 +17,6 @@ pub mod review_guard;
 pub mod review_writer;
 pub mod submissions;
 pub mod trending;
+pub mod unlocking;
 pub mod visible_videos;
+pub mod wallet_service;

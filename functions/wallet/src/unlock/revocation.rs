@@ -5,19 +5,19 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use matinee_app::wallet_service::IdempotentRequest;
 use matinee_domain::{
     Coins, DramaId, Invalid, UserId, VideoId,
     wallet::unlocks::{UnlockCost, Unlocks},
 };
 use matinee_runtime::http::{
-    Body, ErrorCode, Id, IdempotencyKey, Problem, Reply, Routes, State, routes, until_saved,
+    Body, ErrorCode, Id, IdempotencyKey, Json, Problem, Reply, Routes, State, routes, until_saved,
 };
 use matinee_store::{Attempt, Changes, Draft, PageRequest, StoreError};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::UnlockLambda;
-use crate::wallet_service::IdempotentRequest;
 
 pub(super) fn routes() -> Routes<UnlockLambda> {
     Routes::new().routes(routes!(revoke_unlocks))
@@ -80,12 +80,12 @@ async fn revoke_unlocks(
 ) -> Reply<RevokedUnlocks> {
     let idempotent = IdempotentRequest::required(key, ("revoke unlocks", &request))?.by_staff();
     request.check()?;
-    let wallets = &lambda.wallets;
+    let wallets = &lambda.sales.wallets;
     until_saved(|| async {
         let attempt = wallets.begin(&user, &idempotent).await?;
         let mut attempt = attempt.ok_or_else(|| Problem::not_found("user"))?;
         if let Some(first) = attempt.earlier_outcome()? {
-            return Ok(Attempt::Done(first));
+            return Ok(Attempt::Done(Json(first)));
         }
         if attempt.account.is_closed() || attempt.wallet.merged_into.is_some() {
             let detail = "The account was merged or deleted.";
@@ -102,7 +102,7 @@ async fn revoke_unlocks(
             )?;
         }
         let changes = Changes::default().and_all(&selection.drafts);
-        wallets.commit(attempt, changes, revoked).await
+        Ok(wallets.commit(attempt, changes, revoked).await?.map(Json))
     })
     .await
 }
@@ -117,7 +117,7 @@ async fn select(
     let mut video_count = 0;
     let mut page_request = PageRequest::first(PAGE_LEN);
     loop {
-        let page = lambda.wallets.ledger.unlocks_of(user, &page_request).await?;
+        let page = lambda.sales.wallets.ledger.unlocks_of(user, &page_request).await?;
         page_request.after = page.next.clone();
         for draft in page.into_items() {
             let Some(unlocks) = draft.before() else { continue };

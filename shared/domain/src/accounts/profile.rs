@@ -35,11 +35,14 @@ pub enum Gender {
     Other,
 }
 
-/// The server acts on `hideFollows`, and keeps the others for the app.
+/// The server acts on `autoUnlock` and `hideFollows`, and keeps the others for the app.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Preferences {
     pub auto_play: bool,
+    /// If true, playing a locked episode buys it with coins, provided that the viewer can play the one
+    /// before it.
+    pub auto_unlock: bool,
     pub show_danmaku: bool,
     pub push_notifications: bool,
     /// If true, others cannot list whom the viewer follows or who follows the viewer.
@@ -52,6 +55,7 @@ impl Default for Preferences {
     fn default() -> Self {
         Self {
             auto_play: true,
+            auto_unlock: false,
             show_danmaku: true,
             push_notifications: true,
             hide_follows: false,

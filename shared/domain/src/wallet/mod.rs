@@ -21,6 +21,7 @@ mod model;
 mod partner_state;
 mod reward_history;
 mod rewards;
+mod sale_refusal;
 mod transfer;
 mod vip;
 
@@ -33,6 +34,7 @@ pub use self::{
     losses::{LiveSubscription, Losses},
     model::{CoinKind, PurchasedCoins, Wallet},
     partner_state::{PartnerTransferDirection, PendingTransfer},
+    sale_refusal::{KeyReused, SaleRefusal},
     transfer::{PartnerTransferStatus, Transfer},
     vip::{Vip, VipTerm},
 };

@@ -161,6 +161,8 @@ error_codes! {
     TakenDown = (CONFLICT, "TAKEN_DOWN"),
     /// An earlier transfer is waiting for the partner. Retry after `Retry-After`.
     TransferPending = (CONFLICT, "TRANSFER_PENDING"),
+    /// The drama is unlocked in order, and an earlier episode is still locked. Offer that one.
+    UnlockOutOfOrder = (CONFLICT, "UNLOCK_OUT_OF_ORDER"),
     /// Someone else has edited the document since `version`. Read it again, and repeat the edit.
     VersionConflict = (CONFLICT, "VERSION_CONFLICT"),
     /// The review is not at a step that allows this. Read it again.

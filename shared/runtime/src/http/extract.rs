@@ -34,6 +34,12 @@ pub struct Id<T>(pub T);
 /// The header by which a client makes a `POST` safe to send again.
 pub struct IdempotencyKey(pub Option<String>);
 
+impl From<IdempotencyKey> for Option<String> {
+    fn from(IdempotencyKey(key): IdempotencyKey) -> Self {
+        key
+    }
+}
+
 /// The query, as a struct with a field for each parameter. Other parameters are ignored.
 pub struct Query<T>(pub T);
 

@@ -7,7 +7,7 @@ use matinee_domain::{
     community::TextRefused,
     publishing::ReviewError,
     rate::RateExceeded,
-    wallet::WalletError,
+    wallet::{KeyReused, SaleRefusal, WalletError},
 };
 use matinee_store::{
     OperationError, StoreError, accounts::ActiveAccountError, limiter::RateLimitError,
@@ -99,6 +99,32 @@ impl From<WalletError> for Problem {
             WalletError::Overflow => Self::new(ErrorCode::LimitReached, error),
             WalletError::Frozen => Self::new(ErrorCode::WalletFrozen, error),
         }
+    }
+}
+
+impl From<KeyReused> for Problem {
+    fn from(_: KeyReused) -> Self {
+        Self::idempotency_key_reused()
+    }
+}
+
+impl From<SaleRefusal> for Problem {
+    fn from(refusal: SaleRefusal) -> Self {
+        let code = match refusal {
+            SaleRefusal::NoSuchVideo => return Self::not_found("video"),
+            SaleRefusal::NoSuchDrama => return Self::not_found("drama"),
+            SaleRefusal::KeyReused => return Self::idempotency_key_reused(),
+            SaleRefusal::Wallet(error) => return error.into(),
+            SaleRefusal::Inactive(inactive) => return inactive.into(),
+            SaleRefusal::NotForCoins => ErrorCode::NotForCoins,
+            SaleRefusal::SaleEnded { .. } => ErrorCode::SaleEnded,
+            SaleRefusal::OutOfOrder { .. } => ErrorCode::UnlockOutOfOrder,
+            SaleRefusal::PriceChanged { .. } | SaleRefusal::EpisodesChanged => {
+                ErrorCode::PriceChanged
+            }
+            SaleRefusal::TooManyUnlocks => ErrorCode::LimitReached,
+        };
+        Self::new(code, refusal)
     }
 }
 

@@ -26,7 +26,7 @@ pub use import::{ExportPaging, Import};
 pub use list::{Limit, List, PageNumberPaging, Pager, Paging};
 pub use problem::{Problem, ProblemDocument};
 pub use request_id::REQUEST_ID;
-pub use session_gate::SessionCheck;
+pub use session_gate::{SessionCheck, SessionGate};
 pub use staff_gate::Staff;
 pub use utoipa_axum::routes;
 

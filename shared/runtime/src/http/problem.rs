@@ -80,6 +80,10 @@ impl Problem {
         Self { unlock: Some(unlock), ..problem }
     }
 
+    pub fn is_video_locked(&self) -> bool {
+        matches!(self.code, ErrorCode::VideoLocked)
+    }
+
     pub fn confirmation_required(losses: Losses) -> Self {
         let detail =
             "The account has paid coins or VIP that was bought. Send confirm=true to delete it.";

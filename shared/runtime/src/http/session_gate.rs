@@ -13,7 +13,6 @@ use axum::{
     response::Response,
 };
 use matinee_base::handles;
-use matinee_domain::{SessionId, UserId};
 use matinee_store::{
     Read,
     accounts::{AccountRecords, sessions::OpenSessionRecords},
@@ -56,7 +55,8 @@ pub(super) fn checked_routes(api: &OpenApi, check: SessionCheck) -> CheckedRoute
 }
 
 handles! {
-    pub(super) struct SessionGate {
+    /// A route whose token is optional passes no gate by itself, so it must ask this before it writes.
+    pub struct SessionGate {
         accounts: AccountRecords<Read>,
         lists: OpenSessionRecords<Read>,
     }
@@ -71,17 +71,19 @@ pub(super) async fn guard(
     let (gate, routes) = &*guarded;
     let (parts, body) = request.into_parts();
     if routes.contains(&route_key(&parts.method, &path)) {
-        let ViewerSession(user, session) = ViewerSession::required(&parts)?;
-        // A token that staff issued has no session to end.
-        if let Some(session) = session {
-            gate.check(&user, &session).await?;
-        }
+        let session = ViewerSession::required(&parts)?;
+        gate.check_open(&session).await?;
     }
     Ok(next.run(Request::from_parts(parts, body)).await)
 }
 
 impl SessionGate {
-    async fn check(&self, user: &UserId, session: &SessionId) -> Result<(), Problem> {
+    pub async fn check_open(
+        &self,
+        ViewerSession(user, session): &ViewerSession,
+    ) -> Result<(), Problem> {
+        // A token that staff issued has no session to end.
+        let Some(session) = session else { return Ok(()) };
         let (account, list) = futures::try_join!(self.accounts.get(user), self.lists.get(user))?;
         // Disabling or deleting an account ends its sessions too, and is the more useful answer. A
         // merged guest is left to the handler, which refuses it or drops its late request.

@@ -5,11 +5,11 @@ use matinee_base::{Clock, handles, unique_id};
 use matinee_domain::{
     Digest, Invalid, UserId,
     accounts::{Account, InactiveAccount},
+    wallet::KeyReused,
 };
-use matinee_runtime::http::{IdempotencyKey, Json, Problem};
 use matinee_store::{
-    Attempt, Changes, Draft, Read, StoreError, Write,
-    accounts::AccountRecords,
+    Attempt, Changes, Draft, OperationError, Read, StoreError, Write,
+    accounts::{AccountRecords, ActiveAccountError},
     wallet::{IdempotencyRecord, Ledger, WalletDraft},
 };
 use serde::{Serialize, de::DeserializeOwned};
@@ -23,16 +23,18 @@ pub struct IdempotentRequest {
 impl IdempotentRequest {
     /// `request` holds everything that tells this request from another with the same key.
     pub fn required(
-        IdempotencyKey(key): IdempotencyKey,
+        key: impl Into<Option<String>>,
         request: impl Serialize,
     ) -> Result<Self, Invalid> {
+        let key: Option<String> = key.into();
         let key = key.ok_or_else(|| {
             Invalid::field("Idempotency-Key", "is required, because this moves coins")
         })?;
-        Ok(Self::optional(IdempotencyKey(Some(key)), request))
+        Ok(Self::optional(Some(key), request))
     }
 
-    pub fn optional(IdempotencyKey(key): IdempotencyKey, request: impl Serialize) -> Self {
+    pub fn optional(key: impl Into<Option<String>>, request: impl Serialize) -> Self {
+        let key: Option<String> = key.into();
         let request = Digest::of(&serde_json::json!(request).to_string());
         Self { key: Digest::of(&key.unwrap_or_else(unique_id)), request }
     }
@@ -83,7 +85,7 @@ impl WalletService {
         &self,
         user: &UserId,
         idempotent: &IdempotentRequest,
-    ) -> Result<WalletAttempt, Problem> {
+    ) -> Result<WalletAttempt, ActiveAccountError> {
         let attempt = self.begin(user, idempotent).await?.ok_or(InactiveAccount::Deleted)?;
         attempt.account.check_active()?;
         if attempt.wallet.merged_into.is_some() {
@@ -99,9 +101,9 @@ impl WalletService {
         attempt: WalletAttempt,
         changes: Changes,
         outcome: T,
-    ) -> Result<Attempt<Json<T>>, Problem> {
+    ) -> Result<Attempt<T>, StoreError> {
         let is_saved = self.stage(attempt, changes, &outcome).commit().await?;
-        Ok(Attempt::if_saved(is_saved, Json(outcome)))
+        Ok(Attempt::if_saved(is_saved, outcome))
     }
 
     /// Prepares the same changes as [`commit`](Self::commit), for an outbox to commit.
@@ -120,13 +122,13 @@ impl WalletService {
 
 impl WalletAttempt {
     /// Returns the stored outcome, if this request has succeeded before.
-    pub fn earlier_outcome<T: DeserializeOwned>(&self) -> Result<Option<Json<T>>, Problem> {
+    pub fn earlier_outcome<T: DeserializeOwned>(
+        &self,
+    ) -> Result<Option<T>, OperationError<KeyReused>> {
         let Some(record) = self.record.as_ref() else { return Ok(None) };
         if record.request != self.request {
-            return Err(Problem::idempotency_key_reused());
+            return Err(OperationError::Refused(KeyReused));
         }
-        serde_json::from_str(&record.outcome)
-            .map(|outcome| Some(Json(outcome)))
-            .map_err(Problem::internal)
+        Ok(Some(serde_json::from_str(&record.outcome).map_err(StoreError::from)?))
     }
 }

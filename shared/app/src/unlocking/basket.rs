@@ -1,6 +1,6 @@
 //! Collects the videos that one request would unlock, and adds up their price.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use chrono::{DateTime, Utc};
 use matinee_domain::{
@@ -13,7 +13,7 @@ use matinee_domain::{
     event::Event,
     wallet::{
         Wallet,
-        entitlement::{Entitlement, Unlock, ViewerHoldings, entitlement},
+        entitlement::{Entitlement, ViewerHoldings, entitlement},
         unlocks::Unlocks,
     },
 };
@@ -58,7 +58,7 @@ impl UnlockBasket {
         if self.videos.is_empty() {
             return None;
         }
-        let drama = self.context.dramas.values().next()?;
+        let drama = self.drama()?;
         let bought =
             drama.roster().iter().filter(|entry| self.videos.iter().any(|(id, _)| *id == entry.id));
         Some(Event::EpisodesUnlocked {
@@ -68,10 +68,22 @@ impl UnlockBasket {
         })
     }
 
-    /// Adds the video only if coins would unlock it, so nobody pays for what they can already play.
-    /// Returns `None` if the video is not visible.
-    pub fn add(
-        &mut self,
+    pub fn drama(&self) -> Option<&Drama> {
+        self.context.dramas.values().next().map(Arc::as_ref)
+    }
+
+    pub fn video_ids(&self) -> Vec<VideoId> {
+        self.videos.iter().map(|(id, _)| id.clone()).collect()
+    }
+
+    pub fn is_owned(&self, id: &VideoId) -> bool {
+        let is_in_scope = self.owned.as_ref().is_some_and(|owned| owned.videos.contains(id));
+        is_in_scope || self.owned_elsewhere.contains(id)
+    }
+
+    /// Returns whether the viewer may play the video, or `None` if it is not visible.
+    pub fn judge(
+        &self,
         video: &ShownVideo,
         wallet: &Wallet,
         now: DateTime<Utc>,
@@ -80,19 +92,32 @@ impl UnlockBasket {
             return None;
         }
         let ShownVideo { id, listing, content, .. } = video;
-        let is_owned = self.owned.as_ref().is_some_and(|owned| owned.videos.contains(id));
         let access = ViewerHoldings {
             viewer: Some(&wallet.user_id),
             is_vip: wallet.vip.until(now).is_some(),
-            has_unlocked: is_owned || self.owned_elsewhere.contains(id),
+            has_unlocked: self.is_owned(id),
             ..ViewerHoldings::default()
         };
         let pricing = self.context.drama_of(listing).map(|drama| &drama.details);
-        let entitlement = entitlement(listing.kind, content, pricing, access);
-        if let Entitlement::Locked(Unlock { coin_price: Some(price), .. }) = entitlement {
-            self.videos.push((id.clone(), price));
-            self.price.0 = self.price.0.saturating_add(price.0);
+        Some(entitlement(listing.kind, content, pricing, access))
+    }
+
+    /// Returns a price only if coins would unlock the video, so nobody pays for what they can already
+    /// play.
+    pub fn price_of(
+        &self,
+        video: &ShownVideo,
+        wallet: &Wallet,
+        now: DateTime<Utc>,
+    ) -> Option<Coins> {
+        match self.judge(video, wallet, now)? {
+            Entitlement::Locked(unlock) => unlock.coin_price,
+            Entitlement::Free | Entitlement::Granted => None,
         }
-        Some(entitlement)
+    }
+
+    pub fn add(&mut self, id: VideoId, price: Coins) {
+        self.videos.push((id, price));
+        self.price.0 = self.price.0.saturating_add(price.0);
     }
 }
