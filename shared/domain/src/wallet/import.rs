@@ -260,7 +260,7 @@ impl Wallet {
         }
         let moves =
             [(Paid, new_paid - old_paid), (Bonus, new_bonus - old_bonus), (Debt, debt_removed)];
-        self.post(EntryKind::OpeningBalance, REFERENCE, &moves, now).map_err(|_| already_used())?;
+        self.post(EntryKind::Opening, REFERENCE, &moves, now).map_err(|_| already_used())?;
         let at = row.moved_at.or(self.opened_at()).unwrap_or(now);
         self.imported.opening = Some(OpeningBalance { coins: new, at });
         Ok(())
