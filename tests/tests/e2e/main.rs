@@ -55,6 +55,8 @@ mod queue_build;
 mod refunds;
 mod restoring;
 mod review;
+mod review_crossings;
+mod review_tools;
 mod rewards;
 mod samples;
 mod search;

@@ -6,6 +6,7 @@
 //! Never edit or remake a released fixture: a new format gets a new one.
 
 mod fixture;
+mod open_reviews;
 mod round_trip;
 mod scenario;
 mod stored_types;

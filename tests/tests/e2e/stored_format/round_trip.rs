@@ -74,6 +74,7 @@ fn document_again(table: &str, kind: &str, value: &Value) -> Option<Value> {
         "payment" => through!(commerce::Payment, value),
         "post" => through!(community::Post, value),
         "product" => through!(commerce::Product, value),
+        "proposal" => through!(publishing::Proposal, value),
         "purge" => through!(store::publishing::Takedown, value),
         "reach" => through!(conversion::FunnelProgress, value),
         "reaction" => through!(Reaction, value),

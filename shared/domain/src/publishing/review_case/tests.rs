@@ -316,6 +316,28 @@ fn page_of(case: &ReviewCase) -> Page {
     Page { drama_title: case.proposed_drama().map(|drama| drama.title), episodes }
 }
 
+#[test]
+fn two_copies_from_the_first_release_become_one_proposal_whichever_is_read_first() {
+    let mut world = World::new();
+    let id = video_id(0);
+    let rejected = world.proposals[&id].changes.clone();
+    world.apply(Move::Read(DRAMA));
+    world.apply(Move::Decide { review: DRAMA, approve: false });
+    world.apply(Move::SubmitFile { episode: 0, with_drama: false });
+    let replacement = world.proposals[&id].changes.clone();
+    world.proposals.clear();
+    for (review, copy) in [(DRAMA, rejected), (0, replacement.clone())] {
+        world.reviews[review].covered.clear();
+        world.reviews[review].proposal.copies = vec![copy];
+    }
+    for review in [DRAMA, 0] {
+        let mut case = world.load(review);
+        case.replace_copies();
+        assert_eq!(case.proposals[&id].changes, replacement);
+        assert_eq!(case.proposals[&id].review_id, ReviewId::from(&id));
+    }
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
