@@ -17,7 +17,11 @@ fn episodes(files: &[(u32, &str)]) -> Value {
 }
 
 fn new_drama(files: &[(u32, &str)]) -> Value {
-    App::drama_fields("Baker", matinee_tests::merged(episodes(files), json!({"freeEpisodes": 9})), 0)
+    App::drama_fields(
+        "Baker",
+        matinee_tests::merged(episodes(files), json!({"freeEpisodes": 9})),
+        0,
+    )
 }
 
 async fn submit_drama(app: &App, fields: Value) -> Value {

@@ -49,9 +49,12 @@ async fn a_reviewer_sees_the_schedule_the_subtitles_and_a_file_that_no_browser_p
 
     // Tracks are added one at a time, also while an earlier one waits.
     let corrected = upload_subtitles(&app, "Hello!").await;
-    for (language, upload) in [("zh", upload_subtitles(&app, "你好").await), ("en", corrected.clone())] {
+    for (language, upload) in
+        [("zh", upload_subtitles(&app, "你好").await), ("en", corrected.clone())]
+    {
         let track = json!({"language": language, "uploadId": upload});
-        let episode = json!({"episodeNumber": 1, "subtitleUploads": [track], "keepSubtitles": true});
+        let episode =
+            json!({"episodeNumber": 1, "subtitleUploads": [track], "keepSubtitles": true});
         app.admin.post("/v1/admin/dramas/d/submission", json!({"episodes": [episode]})).await.ok();
     }
     app.approve("d").await;

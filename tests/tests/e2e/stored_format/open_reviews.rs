@@ -30,7 +30,10 @@ async fn a_review_that_was_open_in_format_1_follows_edits_takedowns_and_replacem
     app.take_down(&[&waiting]).await;
     assert_eq!(app.review(&waiting).await["step"], "WITHDRAWN");
     let path = format!("/v1/admin/videos/{waiting}");
-    assert_eq!(app.admin.patch(&path, json!({"status": "APPROVED"})).await.ok()["status"], "PENDING");
+    assert_eq!(
+        app.admin.patch(&path, json!({"status": "APPROVED"})).await.ok()["status"],
+        "PENDING"
+    );
     app.approve(&waiting).await;
     assert!(text_of(&app.anonymous.play(&waiting).await.ok()["url"]).contains("m3u8"));
 }
