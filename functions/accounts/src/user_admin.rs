@@ -8,6 +8,7 @@ use matinee_domain::{
     Fields, UserId,
     accounts::{AccountStatus, Device, Identity, Phone, Profile},
     check_version,
+    event::Event,
 };
 use matinee_runtime::{
     Function,
@@ -23,7 +24,7 @@ use matinee_store::{
     community::HiddenCreatorIndex,
     operations::settings::SettingsStore,
     outbox::Outbox,
-    sqs::topic,
+    sqs::{EventPublisher, topic},
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -46,6 +47,7 @@ handles! {
         sessions: SessionWriter,
         devices: DeviceRecords<Read>,
         purges: Outbox<topic::Purges>,
+        statuses: EventPublisher<topic::AccountStatuses>,
     }
 }
 
@@ -149,6 +151,10 @@ async fn edit_user(
     .await?;
     if status == Some(AccountStatus::Disabled) {
         admin.sessions.end(&id, |_| true).await?;
+    }
+    // This is sent even if the status is unchanged, so that repeating a request that failed finishes it.
+    if status.is_some() {
+        admin.statuses.publish(Event::AccountStatusSet { user_id: id.clone() }).await?;
     }
     inspect_user(State(admin), Id(id)).await
 }

@@ -6,6 +6,7 @@ use matinee_base::{Clock, handles, random_six_digits};
 use matinee_domain::{
     Fields, Invalid,
     accounts::{Account, AccountStatus, Identity, IdentityOwner, Logins, UserRow},
+    event::Event,
     operations::import::{
         ImportEffect, ImportResults, MAX_BODY_BYTES, RowOutcome, RowResult, parse_row,
     },
@@ -26,7 +27,7 @@ use matinee_store::{
     community::HiddenCreatorIndex,
     operations::settings::SettingsStore,
     outbox::Outbox,
-    sqs::topic,
+    sqs::{EventPublisher, topic},
 };
 
 pub fn function() -> Function {
@@ -45,6 +46,7 @@ handles! {
         logins: LoginRecords<Write>,
         session_lists: OpenSessionRecords<Write>,
         purges: Outbox<topic::Purges>,
+        statuses: EventPublisher<topic::AccountStatuses>,
     }
 }
 
@@ -111,7 +113,8 @@ impl UserImport {
                 Attempt::Retry => return Ok(Attempt::Retry),
             }
         }
-        if account.status == AccountStatus::Disabled {
+        let is_disabled = account.status == AccountStatus::Disabled;
+        if is_disabled {
             changes = self.hidden_creators.stage_update(changes, account).await?;
             if let Some(logins) = record.as_mut() {
                 logins.sessions.end(|_| true);
@@ -135,6 +138,9 @@ impl UserImport {
         }
         let changes = changes.and(&draft).and(&record);
         let is_saved = self.purges.commit(changes).await?;
+        if is_saved && is_disabled && !is_new {
+            self.statuses.publish(Event::AccountStatusSet { user_id: row.id.clone() }).await?;
+        }
         Ok(Attempt::if_saved(is_saved, result))
     }
 

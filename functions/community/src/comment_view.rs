@@ -25,10 +25,11 @@ pub struct Comment {
     id: PostId,
     video_id: VideoId,
     text: String,
-    /// `null` while a closed account's comments are being moved or erased.
+    /// `null` for a `DELETED` comment, and while a closed account's comments are being moved or erased.
     #[schema(required)]
     author: Option<Person>,
-    /// Only the author ever sees a comment that is not `VISIBLE`.
+    /// Only its author sees a comment that is `HELD` or `REMOVED`. A `DELETED` one has no text, and is listed
+    /// only to hold its replies.
     status: PostStatus,
     /// The comment that this one replies to.
     #[schema(required)]
@@ -77,7 +78,10 @@ impl CommentViews {
         let parent_ids: BTreeSet<_> = threads.map(|thread| &thread.parent_id).collect();
         let mut parent_authors = HashMap::new();
         for parent in self.posts.each(parent_ids.into_iter()).await? {
-            if let Some(author) = parent.author_id {
+            // A reply must not name the author of a comment that shows as deleted.
+            if parent.is_visible()
+                && let Some(author) = parent.author_id
+            {
                 parent_authors.insert(parent.id, author);
             }
         }
@@ -93,9 +97,27 @@ impl CommentViews {
 }
 
 impl CommentDetails {
-    pub fn is_author_disabled(&self, post: &Post) -> bool {
+    /// Returns the comment as everybody sees it. One that is deleted, removed or by a disabled account
+    /// is left out, unless it has replies. Then it shows as deleted, whatever the reason.
+    pub fn show_in_public(&self, post: Post) -> Option<Comment> {
         let author = post.author_id.as_ref().and_then(|id| self.accounts.get(id));
-        author.is_some_and(Account::is_disabled)
+        if post.is_visible() && !author.is_some_and(Account::is_disabled) {
+            return Some(self.show(post));
+        }
+        if !post.has_replies() {
+            return None;
+        }
+        Some(Comment {
+            text: String::new(),
+            author: None,
+            status: PostStatus::Deleted,
+            pinned: false,
+            like_count: 0,
+            dislike_count: 0,
+            liked: false,
+            disliked: false,
+            ..self.show(post)
+        })
     }
 
     pub fn show(&self, post: Post) -> Comment {

@@ -63,7 +63,8 @@ enum Sort {
 
 /// List a video's comments
 ///
-/// The pinned ones come first. Replies are listed under their comment.
+/// The pinned ones come first. Replies are listed under their comment. A comment that is gone, and has
+/// replies, is listed as `DELETED`.
 #[utoipa::path(
     get, path = "/v1/videos/{id}/comments", tag = "Comments", security((), ("viewer" = [])),
     params(("id" = VideoId, Path), SortQuery, Paging), responses((status = 200, body = List<Comment>)),
@@ -112,12 +113,14 @@ async fn list_replies(
     let (root, blocklist) =
         futures::try_join!(comments.writer.posts.get(&id), comments.blocklist(reader.as_ref()))?;
     let root = root
-        .filter(|root| root.kind() == PostKind::Comment && root.status != PostStatus::Removed)
+        .filter(|root| {
+            root.kind() == PostKind::Comment && (root.is_visible() || root.has_replies())
+        })
         .ok_or_else(|| post_not_found(PostKind::Comment))?;
     let (video, is_hidden) =
         futures::join!(comments.video(&root.video_id), comments.is_author_disabled(&root));
     video?;
-    if is_hidden? {
+    if is_hidden? && !root.has_replies() {
         return Err(post_not_found(PostKind::Comment));
     }
     let page = Paged::read_until_full(pager.page_request.clone(), |page_request| async {
@@ -148,7 +151,8 @@ async fn list_own_comments(
     let page = posts.resolve(post_ids).await?;
     let page =
         page.filter(|post| post.kind() == PostKind::Comment && post.status != PostStatus::Deleted);
-    Ok(pager.reply(comments.to_visible_comments(Some(&author), &Blocklist::default(), page).await?))
+    let details = comments.views.load_details(Some(&author), page.items().collect()).await?;
+    Ok(pager.reply(page.map(|post| details.show(post))))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -198,7 +202,7 @@ async fn write_comment(
 
 /// Delete one's own comment
 ///
-/// The replies to the comment are not deleted.
+/// Its replies stay, under a comment that shows as `DELETED`.
 #[utoipa::path(
     delete, path = "/v1/comments/{id}", tag = "Comments", security(("viewer" = [])),
     params(("id" = PostId, Path)), responses((status = 204)),
@@ -303,7 +307,7 @@ impl Comments {
         Ok(pager.reply(page.await?.slice(skip, pager.page_request.limit)))
     }
 
-    /// Leaves out the comments of blocked users and of disabled accounts.
+    /// Leaves out the comments of blocked users, and those that nobody may see.
     async fn to_visible_comments(
         &self,
         reader: Option<&UserId>,
@@ -312,8 +316,7 @@ impl Comments {
     ) -> Result<Paged<Comment>, StoreError> {
         let page = page.filter(|post| !blocklist.hides(post));
         let details = self.views.load_details(reader, page.items().collect()).await?;
-        let page = page.filter(|post| !details.is_author_disabled(post));
-        Ok(page.map(|post| details.show(post)))
+        Ok(page.filter_map(|post| details.show_in_public(post)))
     }
 
     async fn pin(&self, viewer: &UserId, id: &PostId, pinned: bool) -> EmptyReply {

@@ -1,11 +1,16 @@
 //! `community-handover`: moves a closed account's posts, votes, relations and reports to the
-//! account that it was merged into, or erases them.
+//! account that it was merged into, or erases them. It also takes a disabled account's posts out of
+//! the counts.
 
 use std::sync::Arc;
 
 use matinee_app::handover::{AccountClosure, HandoverRunner, HandoverStep};
 use matinee_base::handles;
-use matinee_domain::{UserId, community::Relation, event::Topic};
+use matinee_domain::{
+    UserId,
+    community::Relation,
+    event::{Event, Topic},
+};
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Changes, Draft, PageRequest, Result, Write,
@@ -16,11 +21,16 @@ use matinee_store::{
     sqs::Message,
 };
 
-use crate::relation_pair::RelationPair;
+use crate::{disabled_authors::DisabledAuthors, relation_pair::RelationPair};
 
 pub fn function() -> Function {
-    Function::batch_consumer("community-handover", &[Topic::Closures], 1, consume)
-        .timeout_seconds(900)
+    Function::batch_consumer(
+        "community-handover",
+        &[Topic::Closures, Topic::AccountStatuses],
+        1,
+        consume,
+    )
+    .timeout_seconds(900)
 }
 
 /// A transaction holds at most 100 actions. One item takes up to five, and three more for each
@@ -30,6 +40,7 @@ const PAGE: PageRequest = PageRequest::first(10);
 handles! {
     struct CommunityHandover {
         handovers: HandoverRunner,
+        disabled_authors: DisabledAuthors,
         posts: PostRecords<Write>,
         authorships: AuthorshipRecords<Write>,
         credits: CreditRecords<Write>,
@@ -46,6 +57,10 @@ async fn consume(
     messages: Vec<Message>,
 ) -> std::result::Result<(), Failure> {
     for message in &messages {
+        if let Event::AccountStatusSet { user_id } = &message.event {
+            state.disabled_authors.mark_posts(user_id).await?;
+            continue;
+        }
         state.handovers.repeat_until_last(message, |closure| state.move_posts(closure)).await?;
         state.handovers.repeat_until_last(message, |closure| state.erase_credits(closure)).await?;
         state.handovers.repeat_until_last(message, |closure| state.move_votes(closure)).await?;

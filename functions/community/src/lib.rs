@@ -12,6 +12,7 @@ pub mod reports;
 pub mod votes;
 
 mod comment_view;
+mod disabled_authors;
 mod post_writer;
 mod relation_pair;
 

@@ -1,4 +1,4 @@
-//! `post-admin`: staff publish, remove and pin comments and danmaku.
+//! `post-admin`: staff list, publish, remove, restore and pin comments and danmaku.
 
 use std::sync::Arc;
 
@@ -7,6 +7,7 @@ use matinee_base::{Clock, handles};
 use matinee_domain::{
     Invalid, PostId, UserId, VideoId,
     community::{Post, PostKind, PostStatus},
+    interactions::totals::Counter,
 };
 use matinee_runtime::{
     Function,
@@ -14,13 +15,13 @@ use matinee_runtime::{
 };
 use matinee_store::{
     Attempt, Changes, Read, Write,
-    community::{AuthorshipRecords, CreditRecords, PostRecords},
+    community::{AuthorshipRecords, CommentOrder, CreditRecords, PostRecords},
     operations::settings::SettingsStore,
     outbox::Outbox,
     sqs::topic,
 };
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 use crate::post_writer::post_not_found;
 
@@ -29,6 +30,8 @@ pub fn function() -> Function {
         .routes(routes!(list_held_comments))
         .routes(routes!(list_held_danmaku))
         .routes(routes!(list_posts_of_user))
+        .routes(routes!(list_comments_for_staff))
+        .routes(routes!(list_replies_for_staff))
         .routes(routes!(moderate_comment, remove_comment))
         .routes(routes!(moderate_danmaku, remove_danmaku));
     Function::endpoint("post-admin", routes)
@@ -56,6 +59,9 @@ pub(crate) struct PostDocument {
     text: String,
     status: PostStatus,
     pinned: bool,
+    /// The top-level comment in whose thread this reply is.
+    root_id: Option<PostId>,
+    reply_count: u64,
     created_at: DateTime<Utc>,
 }
 
@@ -63,8 +69,21 @@ impl From<Post> for PostDocument {
     fn from(post: Post) -> Self {
         let kind = post.kind();
         let pinned = post.is_pinned();
+        let root_id = post.thread().map(|thread| thread.root_id.clone());
+        let reply_count = post.totals.shown(Counter::Replies);
         let Post { id, video_id, author_id, text, status, created_at, .. } = post;
-        Self { id, kind, video_id, author_id, text, status, pinned, created_at }
+        Self {
+            id,
+            kind,
+            video_id,
+            author_id,
+            text,
+            status,
+            pinned,
+            root_id,
+            reply_count,
+            created_at,
+        }
     }
 }
 
@@ -116,6 +135,51 @@ async fn list_posts_of_user(
     let pager = paging.of(format!("admin/posts/{user}"))?;
     let ids = admin.authorships.post_ids(&user, &pager.page_request).await?;
     Ok(pager.reply(admin.posts.resolve(ids).await?.map(Into::into)))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct RemovedQuery {
+    /// Lists the comments and replies that staff removed, except those that still hold replies.
+    #[serde(default)]
+    #[param(required = false)]
+    removed: bool,
+}
+
+/// List a video's comments, the pinned and then the newest first
+///
+/// A removed comment that has replies is listed with its text. The video need not be public.
+#[utoipa::path(
+    get, path = "/v1/admin/videos/{id}/comments", tag = "Moderation", security(("staff" = ["reviewer", "editor", "support"])),
+    params(("id" = VideoId, Path), RemovedQuery, Paging), responses((status = 200, body = List<PostDocument>)),
+)]
+async fn list_comments_for_staff(
+    State(admin): State<Arc<PostAdmin>>,
+    Id(video): Id<VideoId>,
+    Query(RemovedQuery { removed }): Query<RemovedQuery>,
+    Query(paging): Query<Paging>,
+) -> Reply<List<PostDocument>> {
+    let pager = paging.of(format!("admin/comments/{video}/{removed}"))?;
+    let page = if removed {
+        admin.posts.removed(&video, &pager.page_request).await?
+    } else {
+        admin.posts.comments(&video, CommentOrder::Latest, &pager.page_request).await?
+    };
+    Ok(pager.reply(page.map(Into::into)))
+}
+
+/// List a comment's replies, the oldest first
+#[utoipa::path(
+    get, path = "/v1/admin/comments/{id}/replies", tag = "Moderation", security(("staff" = ["reviewer", "editor", "support"])),
+    params(("id" = PostId, Path), Paging), responses((status = 200, body = List<PostDocument>)),
+)]
+async fn list_replies_for_staff(
+    State(admin): State<Arc<PostAdmin>>,
+    Id(id): Id<PostId>,
+    Query(paging): Query<Paging>,
+) -> Reply<List<PostDocument>> {
+    let pager = paging.of(format!("admin/replies/{id}"))?;
+    Ok(pager.reply(admin.posts.replies(&id, &pager.page_request).await?.map(Into::into)))
 }
 
 /// Publish, restore, remove or pin a comment

@@ -42,6 +42,8 @@ pub enum Event {
     CountsChanged { subject: Subject, change: Totals },
     /// An account was merged into another or deleted. Each area moves or erases its data.
     AccountClosed { user_id: UserId, heir_id: Option<UserId> },
+    /// Staff disabled or enabled an account. The stored account says which.
+    AccountStatusSet { user_id: UserId },
     /// Staff asked for everything to be recounted.
     AuditRequested { audit_id: AuditId },
     /// One shard of the behaviour log has events to archive in this period.
@@ -81,6 +83,7 @@ pub enum Topic {
     EpisodeViews,
     Counts,
     Closures,
+    AccountStatuses,
     Audits,
     Archive,
     Picks,
@@ -102,6 +105,7 @@ impl Event {
             Self::EpisodesViewed { .. } => Topic::EpisodeViews,
             Self::CountsChanged { .. } => Topic::Counts,
             Self::AccountClosed { .. } => Topic::Closures,
+            Self::AccountStatusSet { .. } => Topic::AccountStatuses,
             Self::AuditRequested { .. } => Topic::Audits,
             Self::ArchiveDue { .. } | Self::ArchiveErasureDue { .. } => Topic::Archive,
             Self::PicksWanted { .. } => Topic::Picks,
@@ -126,6 +130,7 @@ impl Event {
             | Self::HistoryCleared { viewer_id: user, .. }
             | Self::CardSeen { viewer_id: user, .. }
             | Self::EpisodesUnlocked { viewer_id: user, .. }
+            | Self::AccountStatusSet { user_id: user }
             | Self::AccountClosed { user_id: user, .. } => user.to_string(),
             Self::CountsChanged { subject, .. } => subject.to_string(),
             Self::AuditRequested { audit_id } => audit_id.to_string(),

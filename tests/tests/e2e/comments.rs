@@ -135,7 +135,67 @@ async fn replies_form_one_thread_under_their_comment() {
 
     app.admin.delete(&format!("/v1/admin/comments/{root}")).await.ok();
     let late = reply(&bob, &text_of(&second["id"]), "too late").await;
-    assert_eq!((bob.get(&replies).await.status, late.status), (404, 404));
+    assert_eq!(late.status, 404);
+}
+
+#[tokio::test]
+async fn a_comment_that_is_gone_shows_as_deleted_while_it_has_replies() {
+    let (app, ann, bob) = set_up().await;
+    app.configure(json!({"community": {"postsPerMinute": 100}})).await;
+    let cat = app.member("cat").await;
+    let reviewer = app.service_key("reviewer").await;
+    let mut roots = Vec::new();
+    let mut answers = Vec::new();
+    for (author, text) in [(&ann, "deleted"), (&ann, "removed"), (&cat, "disabled")] {
+        let root = author.comment("v", text).await;
+        answers.push(text_of(&reply(&bob, &root, "answer").await.is(201)["id"]));
+        roots.push(root);
+    }
+    // Cat has more posts than one transaction marks.
+    for _ in 0..11 {
+        reply(&cat, &roots[0], "spam").await.is(201);
+    }
+    let set_status = async |path: String, status: &str| {
+        app.admin.patch(&format!("/v1/admin/{path}"), json!({"status": status})).await.ok();
+    };
+    ann.delete(&format!("/v1/comments/{}", roots[0])).await.is(204);
+    set_status(format!("comments/{}", roots[1]), "REMOVED").await;
+    set_status("users/cat".to_owned(), "DISABLED").await;
+
+    let seen = async || {
+        app.audit().await;
+        let comments = app.anonymous.list_all(&format!("{LIST}?sort=LATEST")).await;
+        let shown = |one: &Value| {
+            json!([one["status"], one["text"], one["author"]["id"], one["replyCount"]])
+        };
+        json!([Value::from_iter(comments.iter().map(shown)), app.video("v").await["commentCount"]])
+    };
+    let placeholder = json!(["DELETED", "", null, 1]);
+    assert_eq!(seen().await, json!([[placeholder, placeholder, placeholder], 3]));
+    for root in &roots {
+        let replies = app.anonymous.list_all(&format!("/v1/comments/{root}/replies")).await;
+        let shown = replies.iter().map(|one| pick(one, &["text", "replyTo"]));
+        assert_eq!(Value::from_iter(shown), json!([["answer", null]]));
+    }
+
+    // Staff see what viewers do not, and can find what they removed.
+    let for_staff = "/v1/admin/videos/v/comments";
+    assert_eq!(reviewer.column(for_staff, "text").await, json!(["disabled", "removed", ""]));
+    let thread = format!("/v1/admin/comments/{}/replies", roots[1]);
+    assert_eq!(reviewer.column(&thread, "id").await, json!([answers[1]]));
+    set_status(format!("comments/{}", answers[1]), "REMOVED").await;
+    assert_eq!(seen().await, json!([[placeholder, placeholder], 2]));
+    let removed = reviewer.column(&format!("{for_staff}?removed=true"), "id").await;
+    assert_eq!(removed, json!([answers[1], roots[1]]));
+
+    set_status(format!("comments/{}", roots[1]), "VISIBLE").await;
+    set_status("users/cat".to_owned(), "ACTIVE").await;
+    let restored = json!([
+        ["VISIBLE", "disabled", "cat", 1],
+        ["VISIBLE", "removed", "ann", 0],
+        ["DELETED", "", null, 12]
+    ]);
+    assert_eq!(seen().await, json!([restored, 15]));
 }
 
 #[tokio::test]

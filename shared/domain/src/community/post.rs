@@ -32,6 +32,10 @@ pub struct Post {
     pub text: String,
     pub placement: PostPlacement,
     pub status: PostStatus,
+    /// Whether the author's account is disabled, which keeps the post out of the counts. It follows the
+    /// account within seconds, so a list asks the account itself.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_author_disabled: bool,
     pub created_at: DateTime<Utc>,
     /// Whether the post raised the video's score. It is `None` until the post is first published.
     pub is_credited: Option<bool>,
@@ -88,6 +92,7 @@ impl Post {
             text: without_unsafe_bidi(text),
             placement,
             status: PostStatus::Held,
+            is_author_disabled: false,
             created_at,
             is_credited: None,
             totals: Totals::default(),
@@ -104,6 +109,12 @@ impl Post {
 
     pub fn is_visible(&self) -> bool {
         self.status == PostStatus::Visible
+    }
+
+    /// Whether viewers can read replies under it. Such a comment keeps its place in the list when it is
+    /// deleted or removed.
+    pub fn has_replies(&self) -> bool {
+        self.totals.shown(Counter::Replies) > 0
     }
 
     pub fn is_pinned(&self) -> bool {
@@ -178,7 +189,7 @@ impl Post {
 
     /// Returns what the post adds to the counters of its video, its author and its thread.
     pub fn contribution(&self) -> Contribution {
-        let visible = i64::from(self.is_visible());
+        let visible = i64::from(self.is_visible() && !self.is_author_disabled);
         let credited = i64::from(self.is_credited == Some(true));
         let counter = match self.kind() {
             PostKind::Comment => Counter::Comments,

@@ -1,4 +1,4 @@
-//! Stores comments and danmaku. A post is in its video's lists only while it is visible.
+//! Stores comments and danmaku. A post is in its video's lists while it is visible, or has replies.
 
 use chrono::{DateTime, Utc};
 use matinee_domain::{
@@ -43,6 +43,10 @@ fn danmaku_list(video: &VideoId, slice: u64) -> IndexList {
     IndexList::new(&LIST_B, format!("DANMAKU#{video}#{slice}"))
 }
 
+fn removed_list(video: &VideoId) -> IndexList {
+    IndexList::new(&LIST_A, format!("REMOVED#{video}"))
+}
+
 fn held_list(kind: PostKind) -> IndexList {
     IndexList::new(&LIST_A, format!("HELD#{}", name_of(&kind)))
 }
@@ -60,9 +64,13 @@ impl Document for Post {
         let by_time = format!("{}#{}", sortable_time(self.created_at), self.id);
         let by_likes = format!("{:012}#{by_time}", self.totals.shown(Counter::Likes));
         match self.status {
-            PostStatus::Removed | PostStatus::Deleted => return Vec::new(),
-            PostStatus::Held => return vec![(held_list(self.kind()), by_time)],
             PostStatus::Visible => {}
+            PostStatus::Held => return vec![(held_list(self.kind()), by_time)],
+            PostStatus::Removed | PostStatus::Deleted if self.has_replies() => {}
+            PostStatus::Removed if self.kind() == PostKind::Comment => {
+                return vec![(removed_list(&self.video_id), by_time)];
+            }
+            PostStatus::Removed | PostStatus::Deleted => return Vec::new(),
         }
         match &self.placement {
             PostPlacement::Reply(thread) => vec![(replies_list(&thread.root_id), by_time)],
@@ -71,7 +79,7 @@ impl Document for Post {
             }
             PostPlacement::Comment { pinned } => {
                 // The lists are read in descending order, so a leading 1 puts pinned comments first.
-                let pinned = u8::from(*pinned);
+                let pinned = u8::from(*pinned && self.is_visible());
                 let latest = comments_list(&self.video_id, CommentOrder::Latest);
                 let hot = comments_list(&self.video_id, CommentOrder::Hot);
                 vec![(latest, format!("{pinned}#{by_time}")), (hot, format!("{pinned}#{by_likes}"))]
@@ -98,6 +106,16 @@ impl<A: Readable> PostRecords<A> {
     /// Lists a thread's replies, oldest first.
     pub async fn replies(&self, root: &PostId, page_request: &PageRequest) -> Result<Paged<Post>> {
         self.list(replies_list(root), SortOrder::Ascending, page_request).await
+    }
+
+    /// Lists the comments and replies that staff removed from a video, newest first. One that has replies
+    /// is in the video's own list instead.
+    pub async fn removed(
+        &self,
+        video: &VideoId,
+        page_request: &PageRequest,
+    ) -> Result<Paged<Post>> {
+        self.list(removed_list(video), SortOrder::Descending, page_request).await
     }
 
     /// Lists the danmaku of one slice of a video, by likes and then newest first.

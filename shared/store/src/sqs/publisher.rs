@@ -31,6 +31,7 @@ pub mod topic {
         )*};
     }
 
+    topic_types!(AccountStatuses);
     topic_types!(Archive, Audits, Closures, Counts, EpisodeViews, History, Interactions, Picks);
     topic_types!(Announcements, Exposures, Purges, Reviews, Transcodes, Unlocks, Uploads);
 }
