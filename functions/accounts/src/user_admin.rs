@@ -145,16 +145,15 @@ async fn edit_user(
         {
             changes = changes.with_event(replaced);
         }
-        let is_saved = admin.purges.commit(changes.and(&draft)).await?;
+        if status.is_some() {
+            changes = changes.with_event(Event::AccountStatusSet { user_id: id.clone() });
+        }
+        let is_saved = admin.purges.commit_also_to(&admin.statuses, changes.and(&draft)).await?;
         Ok(Attempt::if_saved(is_saved, ()))
     })
     .await?;
     if status == Some(AccountStatus::Disabled) {
         admin.sessions.end(&id, |_| true).await?;
-    }
-    // This is sent even if the status is unchanged, so that repeating a request that failed finishes it.
-    if status.is_some() {
-        admin.statuses.publish(Event::AccountStatusSet { user_id: id.clone() }).await?;
     }
     inspect_user(State(admin), Id(id)).await
 }

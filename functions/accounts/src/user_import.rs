@@ -113,8 +113,10 @@ impl UserImport {
                 Attempt::Retry => return Ok(Attempt::Retry),
             }
         }
-        let is_disabled = account.status == AccountStatus::Disabled;
-        if is_disabled {
+        if account.status == AccountStatus::Disabled {
+            if !is_new {
+                changes = changes.with_event(Event::AccountStatusSet { user_id: row.id.clone() });
+            }
             changes = self.hidden_creators.stage_update(changes, account).await?;
             if let Some(logins) = record.as_mut() {
                 logins.sessions.end(|_| true);
@@ -137,10 +139,7 @@ impl UserImport {
             return Ok(Attempt::Done(result));
         }
         let changes = changes.and(&draft).and(&record);
-        let is_saved = self.purges.commit(changes).await?;
-        if is_saved && is_disabled && !is_new {
-            self.statuses.publish(Event::AccountStatusSet { user_id: row.id.clone() }).await?;
-        }
+        let is_saved = self.purges.commit_also_to(&self.statuses, changes).await?;
         Ok(Attempt::if_saved(is_saved, result))
     }
 

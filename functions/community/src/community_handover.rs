@@ -59,6 +59,7 @@ async fn consume(
     for message in &messages {
         if let Event::AccountStatusSet { user_id } = &message.event {
             state.disabled_authors.mark_posts(user_id).await?;
+            state.handovers.finish(message).await?;
             continue;
         }
         state.handovers.repeat_until_last(message, |closure| state.move_posts(closure)).await?;

@@ -69,12 +69,24 @@ impl<T: TopicType> Outbox<T> {
     /// Commits the changes together with their events, then sends the events. Returns `false` if
     /// someone else wrote first.
     pub async fn commit(&self, changes: Changes) -> Result<bool> {
+        self.commit_also_to(&self.publisher, changes).await
+    }
+
+    /// Works like `commit`, for changes that may also have events of the topic of `other`.
+    pub async fn commit_also_to<U: TopicType>(
+        &self,
+        other: &EventPublisher<U>,
+        changes: Changes,
+    ) -> Result<bool> {
         if changes.is_empty() {
             return Ok(true);
         }
         let (mut actions, events) = changes.into_parts()?;
         let resend_at_ms = (self.clock.now() + FIRST_RESEND_AFTER).timestamp_millis();
-        let messages = self.publisher.prepare(&events)?;
+        let (own, others): (Vec<_>, Vec<_>) =
+            events.into_iter().partition(|event| event.topic() == T::TOPIC);
+        let mut messages = self.publisher.prepare(&own)?;
+        messages.extend(other.prepare(&others)?);
         for outgoing in &messages {
             let item = encode(&OutboxItem { outgoing: outgoing.clone(), resend_at_ms })?;
             actions.push(
