@@ -12,7 +12,7 @@ use matinee_runtime::{
 };
 use matinee_sheet::{
     ColumnMapping, DateOrder, DecimalMark, DuplicatePolicy, ExposureCheck, PhoneStyle, ReadOptions,
-    Row, Sheet, SheetKind, SuspectCell, SuspectColumns, batches,
+    Row, Sheet, SheetKind, SizeLimits, SuspectCell, SuspectColumns, TooManyRows, batches,
 };
 use matinee_store::{Read, catalog::Catalog, operations::settings::SettingsStore};
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,8 @@ pub fn function() -> Function {
 
 const MAX_FILE_BYTES: usize = 2 * 1024 * 1024;
 const MAX_ROWS: u64 = 10_000;
+/// The unpacked file is written to Lambda's small disk, and read several times within one request.
+const MAX_UNPACKED_BYTES: u64 = 64 * 1024 * 1024;
 /// Lambda's 6 MB must hold the reply as a string, with every quote escaped.
 const MAX_REPLY_BYTES: usize = 3 * 1024 * 1024;
 
@@ -203,6 +205,7 @@ impl ReadQuery {
             phones: self.phones,
             duplicates: self.duplicates,
             moved_at: self.moved_at.as_deref(),
+            limits: SizeLimits { max_rows: MAX_ROWS, max_unpacked_bytes: MAX_UNPACKED_BYTES },
             ..ReadOptions::new(kind, settings.time_zone, &settings.phone_region)
         };
         Sheet::open(path, &options).map_err(unreadable)
@@ -210,9 +213,6 @@ impl ReadQuery {
 }
 
 fn contents(sheet: &Sheet, kind: SheetKind) -> Result<SheetContents, Problem> {
-    if sheet.row_count > MAX_ROWS {
-        return Err(too_large());
-    }
     let mut contents = SheetContents {
         row_count: sheet.row_count,
         notices: sheet.notices.clone(),
@@ -247,6 +247,9 @@ fn contents(sheet: &Sheet, kind: SheetKind) -> Result<SheetContents, Problem> {
 }
 
 fn unreadable(cause: anyhow::Error) -> Problem {
+    if cause.is::<TooManyRows>() {
+        return too_large();
+    }
     Problem::new(ErrorCode::UnreadableFile, format!("The file cannot be read: {cause:#}"))
 }
 

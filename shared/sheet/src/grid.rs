@@ -11,9 +11,10 @@ use crate::{
     limits::MAX_COLUMNS,
     options::ReadOptions,
     record::Records,
-    temp_rows::TempRows,
+    temp_rows::{TempRows, TempRowsWriter},
     text::{DELIMITERS, TextFile, wrong_encoding_message},
-    unpack, workbook,
+    unpack::{self, UnpackBudget},
+    workbook,
 };
 
 const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
@@ -33,26 +34,32 @@ impl Grid {
         options: &ReadOptions<'_>,
         notices: &mut Vec<String>,
     ) -> Result<(Self, Header)> {
-        let mut file = unpack::open(path)?;
+        let (mut file, budget) = unpack::open(path, options.limits)?;
         let signature = unpack::first_bytes(&mut file, 4)?;
         if signature == OLD_OFFICE_SIGNATURE {
             bail!("it is an .xls workbook, or has a password; save it as .xlsx or CSV");
         }
         if signature == ZIP_SIGNATURE {
-            let rows = workbook::read(file, options, notices)?;
+            let rows = workbook::read(file, budget, options, notices)?;
             let header = likeliest_header(rows.records()?, options).with_context(no_header)?;
             return Ok((Self::Workbook(rows), header));
         }
+        let text_bytes = file.metadata()?.len();
         let text = TextFile::new(file, options.encoding);
         if json::is_json(text.decoded()?)? {
-            Self::open_json(&text, options)
+            // A plain file is as large as it is. Only what its rows add to that is limited.
+            Self::open_json(&text, budget.plus(text_bytes), options)
         } else {
             Self::open_csv(text, options)
         }
     }
 
-    fn open_json(text: &TextFile, options: &ReadOptions<'_>) -> Result<(Self, Header)> {
-        let json = json::read(text)?;
+    fn open_json(
+        text: &TextFile,
+        budget: UnpackBudget,
+        options: &ReadOptions<'_>,
+    ) -> Result<(Self, Header)> {
+        let json = json::read(text, TempRowsWriter::new(budget, options.limits)?)?;
         if json.keys.is_blank() {
             bail!(no_header());
         }
@@ -111,7 +118,6 @@ fn likeliest_header(records: Records<'_>, options: &ReadOptions<'_>) -> Option<H
         .map_while(Result::ok)
         .filter(|record| !record.is_blank())
         .take(MAX_ROWS_ABOVE + 1)
-        .filter(|record| record.cells.len() <= MAX_COLUMNS)
         .map(|record| Header::read(&record, options.kind.layout(), options.mappings))
         .max_by_key(Header::likelihood)
 }

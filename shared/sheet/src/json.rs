@@ -19,8 +19,8 @@ use serde::{
 use serde_json::value::RawValue;
 
 use crate::{
-    limits::{MAX_COLUMNS, MAX_UNENDED_ROW_BYTES, unended_row_message},
-    record::{ABSENT, Record, RecordFault},
+    limits::{BlankRowCounter, MAX_COLUMNS, MAX_UNENDED_ROW_BYTES, unended_row_message},
+    record::{ABSENT, Record, RecordFault, is_blank_cell},
     temp_rows::{TempRows, TempRowsWriter},
     text::{TextFile, wrong_encoding_message},
 };
@@ -44,9 +44,10 @@ pub fn is_json(text: impl Read) -> Result<bool> {
     Ok(matches!(start.get(..2), Some(b"{\"" | b"{}" | b"[{" | b"[]")))
 }
 
-pub fn read(text: &TextFile) -> Result<JsonRows> {
+pub fn read(text: &TextFile, rows: TempRowsWriter) -> Result<JsonRows> {
     let mut collector = RowCollector {
-        rows: TempRowsWriter::new()?,
+        rows,
+        blank_rows: BlankRowCounter::for_json(),
         key_indexes: HashMap::new(),
         keys: Record::default(),
         count: 0,
@@ -54,8 +55,7 @@ pub fn read(text: &TextFile) -> Result<JsonRows> {
     if is_json_lines(text.decoded()?)? {
         read_lines(text.decoded()?, &mut collector)?;
     } else {
-        read_document(text.decoded()?, &mut collector)
-            .with_context(|| format!("it is not a JSON list of rows ({SHAPES})"))?;
+        read_document(text.decoded()?, &mut collector)?;
     }
     Ok(JsonRows { rows: collector.rows.finish()?, keys: collector.keys })
 }
@@ -104,17 +104,25 @@ fn lines_in(chunk: &[u8]) -> impl Iterator<Item = &[u8]> {
     chunk.trim_ascii_end().split(|byte| *byte == b'\r')
 }
 
-fn read_document(text: impl Read, collector: &mut RowCollector) -> serde_json::Result<()> {
+fn read_document(text: impl Read, collector: &mut RowCollector) -> Result<()> {
     let row_bytes = Cell::new(0);
     let limited = RowLimitedReader { text, row_bytes: &row_bytes };
     let mut json = serde_json::Deserializer::from_reader(BufReader::new(limited));
-    json.deserialize_any(DocumentVisitor { collector, row_bytes: &row_bytes })?;
-    json.end()
+    let mut refusal = None;
+    let visitor = DocumentVisitor { collector, row_bytes: &row_bytes, refusal: &mut refusal };
+    let parsed = json.deserialize_any(visitor);
+    if let Some(refusal) = refusal {
+        return Err(refusal);
+    }
+    parsed
+        .and_then(|()| json.end())
+        .with_context(|| format!("it is not a JSON list of rows ({SHAPES})"))
 }
 
 /// Turns JSON objects into records, and gives each new key the next cell.
 struct RowCollector {
     rows: TempRowsWriter,
+    blank_rows: BlankRowCounter,
     key_indexes: HashMap<String, usize>,
     keys: Record,
     count: u64,
@@ -124,7 +132,7 @@ impl RowCollector {
     fn add(&mut self, json: &[u8]) -> Result<()> {
         self.count += 1;
         if json.trim_ascii().is_empty() {
-            return Ok(());
+            return self.blank_rows.count(true);
         }
         let pairs = match serde_json::from_slice(json) {
             Ok(Pairs(pairs)) => pairs,
@@ -142,7 +150,9 @@ impl RowCollector {
             }
             cells[index] = cell_of(&value);
         }
-        self.rows.push(self.count, &cells, fault)
+        let is_blank = fault.is_none() && cells.iter().all(|cell| is_blank_cell(cell));
+        self.blank_rows.count(is_blank)?;
+        if is_blank { Ok(()) } else { self.rows.push(self.count, &cells, fault) }
     }
 
     fn add_unreadable(&mut self, json: &[u8], error: &serde_json::Error) -> Result<()> {
@@ -175,7 +185,8 @@ fn cell_of(value: &RawValue) -> Vec<u8> {
     }
 }
 
-/// An object's keys and values in order, including any key that repeats.
+/// An object's keys and values in order, including any key that repeats. It stops at one more than a
+/// row may have, which is enough for the row to be refused.
 struct Pairs(Vec<(String, Box<RawValue>)>);
 
 impl<'de> Deserialize<'de> for Pairs {
@@ -193,7 +204,9 @@ impl<'de> Visitor<'de> for Pairs {
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut object: A) -> Result<Self, A::Error> {
         while let Some(pair) = object.next_entry()? {
-            self.0.push(pair);
+            if self.0.len() <= MAX_COLUMNS {
+                self.0.push(pair);
+            }
         }
         Ok(self)
     }
@@ -203,6 +216,8 @@ impl<'de> Visitor<'de> for Pairs {
 struct DocumentVisitor<'a> {
     collector: &'a mut RowCollector,
     row_bytes: &'a Cell<usize>,
+    /// Why the collector refused the file. A parser's error could carry only the text of it.
+    refusal: &'a mut Option<anyhow::Error>,
 }
 
 impl<'de> Visitor<'de> for DocumentVisitor<'_> {
@@ -215,7 +230,10 @@ impl<'de> Visitor<'de> for DocumentVisitor<'_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
         while let Some(row) = list.next_element::<Box<RawValue>>()? {
             self.row_bytes.set(0);
-            self.collector.add(row.get().as_bytes()).map_err(de::Error::custom)?;
+            if let Err(refusal) = self.collector.add(row.get().as_bytes()) {
+                *self.refusal = Some(refusal);
+                return Err(de::Error::custom("a limit was passed"));
+            }
         }
         Ok(())
     }

@@ -43,6 +43,7 @@ pub use self::{
     header::{ColumnMapping, Header},
     layout::{Column, Layout},
     layouts::SheetKind,
+    limits::{SizeLimits, TooManyRows},
     numbers::DecimalMark,
     options::ReadOptions,
     phones::PhoneStyle,

@@ -10,6 +10,7 @@ use crate::{
     dates::{DateOrder, DateReader},
     header::ColumnMapping,
     layouts::SheetKind,
+    limits::SizeLimits,
     numbers::DecimalMark,
     phones::PhoneStyle,
 };
@@ -33,6 +34,7 @@ pub struct ReadOptions<'a> {
     pub duplicates: Option<DuplicatePolicy>,
     /// The `movedAt` for rows that have none, as the user typed it.
     pub moved_at: Option<&'a str>,
+    pub limits: SizeLimits,
 }
 
 impl<'a> ReadOptions<'a> {
@@ -50,6 +52,7 @@ impl<'a> ReadOptions<'a> {
             phones: None,
             duplicates: None,
             moved_at: None,
+            limits: SizeLimits::default(),
         }
     }
 

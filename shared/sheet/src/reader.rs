@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use encoding_rs::UTF_8;
 use matinee_domain::{Fields, Invalid};
 use serde_json::Value;
@@ -16,6 +16,7 @@ use crate::{
     header::Header,
     json,
     layout::Layout,
+    limits::TooManyRows,
     notation_detector::NotationDetector,
     options::{MOVED_AT, ReadOptions},
     record::{ABSENT, Record},
@@ -128,6 +129,7 @@ impl Sheet {
             let (key_fields, _) = self.read_cells(&record, key_indexes.iter().copied());
             conflicts.collect_keys(&key_fields);
             row_count += 1;
+            ensure!(row_count <= options.limits.max_rows, TooManyRows);
             min_cell_count = min_cell_count.min(record.cells.len());
         }
         self.row_count = row_count;

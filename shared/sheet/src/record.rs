@@ -36,8 +36,10 @@ impl RecordFault {
 
 impl Record {
     pub fn is_blank(&self) -> bool {
-        let is_filler =
-            |byte: &u8| byte.is_ascii_whitespace() || *byte == CTRL_Z || *byte == ABSENT[0];
-        self.fault.is_none() && self.cells.as_slice().iter().all(is_filler)
+        self.fault.is_none() && is_blank_cell(self.cells.as_slice())
     }
+}
+
+pub fn is_blank_cell(cell: &[u8]) -> bool {
+    cell.iter().all(|byte| byte.is_ascii_whitespace() || *byte == CTRL_Z || *byte == ABSENT[0])
 }

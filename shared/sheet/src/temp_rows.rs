@@ -2,19 +2,33 @@
 
 use std::{fs::File, io::Seek};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use crate::record::{Record, RecordFault, Records};
+use crate::{
+    header::MAX_ROWS_ABOVE,
+    limits::{SizeLimits, TooManyRows},
+    record::{Record, RecordFault, Records},
+    unpack::UnpackBudget,
+};
 
 /// The file is CSV. The first field of each row is its number and its fault, as JSON.
 pub struct TempRows(File);
 
-pub struct TempRowsWriter(csv::Writer<File>);
+/// Rows can be far larger than their file, as when many cells name one shared string. So they have a
+/// budget of their own.
+pub struct TempRowsWriter {
+    csv: csv::Writer<File>,
+    pub budget: UnpackBudget,
+    rows_left: u64,
+}
 
 impl TempRowsWriter {
-    pub fn new() -> Result<Self> {
+    pub fn new(budget: UnpackBudget, limits: SizeLimits) -> Result<Self> {
         let file = tempfile::tempfile().context("cannot make a temporary file")?;
-        Ok(Self(csv::WriterBuilder::new().flexible(true).from_writer(file)))
+        let csv = csv::WriterBuilder::new().flexible(true).from_writer(file);
+        // The header is not known yet, so the exact count comes later.
+        let rows_left = limits.max_rows.saturating_add(MAX_ROWS_ABOVE as u64 + 1);
+        Ok(Self { csv, budget, rows_left })
     }
 
     pub fn push(
@@ -23,12 +37,15 @@ impl TempRowsWriter {
         cells: &[Vec<u8>],
         fault: Option<RecordFault>,
     ) -> Result<()> {
-        self.0.write_field(serde_json::to_vec(&(number, fault))?)?;
-        Ok(self.0.write_record(cells)?)
+        ensure!(self.rows_left > 0, TooManyRows);
+        self.rows_left -= 1;
+        self.budget.spend(cells.iter().map(|cell| cell.len() as u64 + 1).sum())?;
+        self.csv.write_field(serde_json::to_vec(&(number, fault))?)?;
+        Ok(self.csv.write_record(cells)?)
     }
 
     pub fn finish(self) -> Result<TempRows> {
-        Ok(TempRows(self.0.into_inner()?))
+        Ok(TempRows(self.csv.into_inner()?))
     }
 }
 

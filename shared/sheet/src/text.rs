@@ -9,13 +9,15 @@ use std::{
     io::{self, Read, Seek},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use csv::ByteRecord;
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::{
-    limits::{MAX_UNENDED_ROW_BYTES, unended_row_message},
+    limits::{
+        BlankRowCounter, MAX_COLUMNS, MAX_ROW_BYTES, MAX_UNENDED_ROW_BYTES, unended_row_message,
+    },
     record::{Record, RecordFault, Records},
 };
 
@@ -65,13 +67,23 @@ pub fn wrong_encoding_message(encoding: &'static Encoding) -> String {
 
 fn read_records<'a>(text: impl Read + 'a, delimiter: u8) -> Records<'a> {
     // The added line end puts a line break into any cell whose quote is never closed.
-    let source = RetainedSource { text: text.chain(&b"\n"[..]), unparsed: VecDeque::new() };
+    let source = RetainedSource {
+        text: text.chain(&b"\n"[..]),
+        unparsed: VecDeque::new(),
+        delimiter,
+        delimiters_in_row: 0,
+    };
     let parser = csv::ReaderBuilder::new()
         .delimiter(delimiter)
         .has_headers(false)
         .flexible(true)
         .from_reader(source);
-    let mut reader = RecordReader { parser, cells: ByteRecord::new(), number: 0 };
+    let mut reader = RecordReader {
+        parser,
+        cells: ByteRecord::new(),
+        number: 0,
+        blank_rows: BlankRowCounter::for_csv(),
+    };
     Box::new(std::iter::from_fn(move || reader.read_next().transpose()))
 }
 
@@ -79,6 +91,9 @@ fn read_records<'a>(text: impl Read + 'a, delimiter: u8) -> Records<'a> {
 struct RetainedSource<R> {
     text: R,
     unparsed: VecDeque<u8>,
+    delimiter: u8,
+    /// Roughly how many delimiters were read since the last row ended, in quotes or not.
+    delimiters_in_row: usize,
 }
 
 impl<R: Read> Read for RetainedSource<R> {
@@ -87,6 +102,14 @@ impl<R: Read> Read for RetainedSource<R> {
         self.unparsed.extend(&buffer[..count]);
         if self.unparsed.len() > MAX_UNENDED_ROW_BYTES {
             return Err(io::Error::other(unended_row_message()));
+        }
+        // The parser keeps every cell until its row ends. A row with this many delimiters is over the
+        // limit on its size even if they are all in quotes.
+        self.delimiters_in_row +=
+            buffer[..count].iter().filter(|byte| **byte == self.delimiter).count();
+        if self.delimiters_in_row > MAX_ROW_BYTES + buffer.len() {
+            let cause = format!("a row has over {MAX_COLUMNS} columns, or a quote is left open");
+            return Err(io::Error::other(cause));
         }
         Ok(count)
     }
@@ -97,6 +120,7 @@ struct RecordReader<R> {
     cells: ByteRecord,
     /// The number of the last row that was read.
     number: u64,
+    blank_rows: BlankRowCounter,
 }
 
 impl<R: Read> RecordReader<R> {
@@ -112,7 +136,13 @@ impl<R: Read> RecordReader<R> {
         let lines = end.line() - start.line();
         let breaks_in_cells = self.cells.as_slice().iter().filter(|byte| **byte == b'\n').count();
         self.number += lines.saturating_sub(breaks_in_cells as u64).max(1);
+        ensure!(
+            self.cells.len() <= MAX_COLUMNS,
+            "row {} has over {MAX_COLUMNS} columns",
+            self.number
+        );
 
+        self.parser.get_mut().delimiters_in_row = 0;
         let unparsed = &mut self.parser.get_mut().unparsed;
         let row_len = unparsed.len().min((end.byte() - start.byte()) as usize);
         let source = unparsed.drain(..row_len);
@@ -121,7 +151,9 @@ impl<R: Read> RecordReader<R> {
             let source: Vec<u8> = source.collect();
             fault = find_quote_fault(&self.cells, &String::from_utf8_lossy(&source));
         }
-        Ok(Some(Record { number: self.number, cells: self.cells.clone(), fault }))
+        let record = Record { number: self.number, cells: self.cells.clone(), fault };
+        self.blank_rows.count(record.is_blank())?;
+        Ok(Some(record))
     }
 }
 

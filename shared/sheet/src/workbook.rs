@@ -1,18 +1,19 @@
 //! Reads one sheet of an xlsx workbook, and turns each cell into text without losing any of it.
 
 use std::{
+    collections::BTreeMap,
     fs::File,
     io::{self, BufReader, Seek},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx};
 
 use crate::{
     header::is_same_name,
-    limits::MAX_COLUMNS,
+    limits::{MAX_COLUMNS, MAX_ROW_BYTES, MAX_UNENDED_ROW_BYTES},
     options::ReadOptions,
-    record::RecordFault,
+    record::{RecordFault, is_blank_cell},
     temp_rows::{TempRows, TempRowsWriter},
     unpack::UnpackBudget,
 };
@@ -26,17 +27,19 @@ type Book = Xlsx<BufReader<File>>;
 
 pub fn read(
     mut file: File,
+    budget: UnpackBudget,
     options: &ReadOptions<'_>,
     notices: &mut Vec<String>,
 ) -> Result<TempRows> {
-    check_size(&mut file)?;
+    check_size(&mut file, budget.clone())?;
     let mut book = Book::new(BufReader::new(file)).context(NOT_XLSX)?;
     let name = choose_sheet(&mut book, options, notices)?;
     let mut builder = RowBuilder {
-        rows: TempRowsWriter::new()?,
+        rows: TempRowsWriter::new(budget, options.limits)?,
         merged: MergedCells::new(book.merge_cells_by_sheet_name(&name)?),
         row: 0,
         texts: Vec::new(),
+        row_bytes: 0,
         fault: None,
     };
     let mut cells = book.worksheet_cells_reader(&name)?;
@@ -51,6 +54,8 @@ pub fn read(
             builder.end_row()?;
             builder.row = row;
         }
+        // Many cells can share one formula too, and the reader writes it out for each.
+        builder.rows.budget.spend(cell.formula.as_ref().map_or(0, String::len) as u64)?;
         if cell.formula.is_some() && cell.value == DataRef::Empty {
             let cause = "its formula has no value yet; open the workbook and save it";
             builder.fault = Some(RecordFault::in_cell(index, cause));
@@ -70,6 +75,7 @@ struct RowBuilder {
     /// The row that is being collected, counted from 0.
     row: u32,
     texts: Vec<Vec<u8>>,
+    row_bytes: usize,
     fault: Option<RecordFault>,
 }
 
@@ -82,7 +88,20 @@ impl RowBuilder {
             let number = u64::from(self.row) + 1;
             bail!("row {number} has a cell beyond the limit of {MAX_COLUMNS} columns");
         }
+        self.add_to_row(text.len())?;
         *cell_at(&mut self.texts, index) = text.into_bytes();
+        Ok(())
+    }
+
+    fn add_to_row(&mut self, bytes: usize) -> Result<()> {
+        self.row_bytes += bytes;
+        ensure!(
+            self.row_bytes <= MAX_UNENDED_ROW_BYTES,
+            "row {} holds over {} MB, and the limit is {} KB",
+            u64::from(self.row) + 1,
+            MAX_UNENDED_ROW_BYTES >> 20,
+            MAX_ROW_BYTES >> 10
+        );
         Ok(())
     }
 
@@ -90,9 +109,16 @@ impl RowBuilder {
         if self.texts.is_empty() {
             return Ok(());
         }
-        self.merged.fill_down(self.row, &mut self.texts);
-        self.rows.push(u64::from(self.row) + 1, &self.texts, self.fault.take())?;
+        self.merged.move_to(self.row, &self.texts);
+        self.add_to_row(self.merged.bytes_from_above(self.row))?;
+        self.merged.fill(&mut self.texts);
+        if self.fault.is_some() || !self.texts.iter().all(|text| is_blank_cell(text)) {
+            self.rows.push(u64::from(self.row) + 1, &self.texts, self.fault.take())?;
+        } else {
+            self.rows.budget.spend(self.row_bytes as u64)?;
+        }
         self.texts.clear();
+        self.row_bytes = 0;
         Ok(())
     }
 }
@@ -103,8 +129,7 @@ fn cell_at(texts: &mut Vec<Vec<u8>>, index: usize) -> &mut Vec<u8> {
 }
 
 /// Checks the size that the archive declares, which is quick, and then the size that it really has.
-fn check_size(file: &mut File) -> Result<()> {
-    let mut budget = UnpackBudget::for_packed(file.metadata()?.len());
+fn check_size(file: &mut File, mut budget: UnpackBudget) -> Result<()> {
     let mut archive = zip::ZipArchive::new(BufReader::new(&*file)).context(NOT_XLSX)?;
     budget.check(
         archive.decompressed_size().map_or(0, |bytes| bytes.try_into().unwrap_or(u64::MAX)),
@@ -181,8 +206,8 @@ fn text_of(value: &DataRef<'_>) -> String {
 struct MergedCells {
     /// The regions that have not begun yet. The next one to begin is at the end.
     upcoming: Vec<Dimensions>,
-    /// The regions that cover the current row, each with its text.
-    open: Vec<(Dimensions, Vec<u8>)>,
+    /// The regions that cover the current row, by their columns, each with its text.
+    open: BTreeMap<usize, (Dimensions, Vec<u8>)>,
 }
 
 impl MergedCells {
@@ -191,21 +216,32 @@ impl MergedCells {
             region.start.0 < region.end.0 && (region.start.1 as usize) < MAX_COLUMNS
         });
         regions.sort_by_key(|region| std::cmp::Reverse(region.start));
-        Self { upcoming: regions, open: Vec::new() }
+        regions.dedup_by_key(|region| region.start);
+        Self { upcoming: regions, open: BTreeMap::new() }
     }
 
-    fn fill_down(&mut self, row: u32, texts: &mut Vec<Vec<u8>>) {
+    /// Opens the regions that begin by this row, whose cells are `texts`, and closes those that ended.
+    fn move_to(&mut self, row: u32, texts: &[Vec<u8>]) {
         while let Some(region) = self.upcoming.pop_if(|region| region.start.0 <= row) {
+            let column = region.start.1 as usize;
             // A region that began in a row without any value is empty.
             let mut text = Vec::new();
             if region.start.0 == row {
-                text = texts.get(region.start.1 as usize).cloned().unwrap_or_default();
+                text = texts.get(column).cloned().unwrap_or_default();
             }
-            self.open.push((region, text));
+            self.open.insert(column, (region, text));
         }
-        self.open.retain(|(region, _)| region.end.0 >= row);
-        for (region, text) in &self.open {
-            cell_at(texts, region.start.1 as usize).clone_from(text);
+        self.open.retain(|_, (region, _)| region.end.0 >= row);
+    }
+
+    fn bytes_from_above(&self, row: u32) -> usize {
+        let above = self.open.values().filter(|(region, _)| region.start.0 < row);
+        above.map(|(_, text)| text.len()).sum()
+    }
+
+    fn fill(&self, texts: &mut Vec<Vec<u8>>) {
+        for (column, (_, text)) in &self.open {
+            cell_at(texts, *column).clone_from(text);
         }
     }
 }

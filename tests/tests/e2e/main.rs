@@ -61,6 +61,7 @@ mod rewards;
 mod samples;
 mod search;
 mod sessions;
+mod sheet_limits;
 mod simulation;
 mod sms_providers;
 mod staff;

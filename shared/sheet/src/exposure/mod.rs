@@ -11,7 +11,9 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail};
 use chrono::{DateTime, Utc};
 
-use self::words::{Concern, Name, Sense, closed_value, is_open_value};
+use self::words::{
+    ColumnName, RestrictedWhen, Restriction, is_unrestricted_value, restriction_named_by,
+};
 use crate::{
     cells::{flag, is_empty},
     dates::DateReader,
@@ -34,7 +36,7 @@ struct SuspectColumn {
     index: usize,
     name: String,
     /// What the column's name suggests. It is empty if only the cells make the column suspect.
-    senses: Vec<(Concern, Sense)>,
+    rules: Vec<(Restriction, RestrictedWhen)>,
 }
 
 /// The unknown columns of one sheet that may bear on who can watch its videos.
@@ -84,8 +86,8 @@ impl<'a> ExposureCheck<'a> {
         for suspect in &self.suspects {
             let Some(cell) = short_cell(&row.record, suspect.index) else { continue };
             let dates = self.sheet.dates_of(suspect.index);
-            let Some(concern) = suspect.concern_of(cell, dates, self.now) else { continue };
-            if !self.is_settled(concern, row) {
+            let Some(restriction) = suspect.restriction_in(cell, dates, self.now) else { continue };
+            if !self.is_decided_by_known_column(restriction, row) {
                 let column = suspect.name.clone();
                 suspect_cells.push(SuspectCell {
                     column,
@@ -97,16 +99,16 @@ impl<'a> ExposureCheck<'a> {
         suspect_cells
     }
 
-    fn is_settled(&self, concern: Concern, row: &Row) -> bool {
+    fn is_decided_by_known_column(&self, restriction: Restriction, row: &Row) -> bool {
         let given = |field: &str| {
             row.fields.get(field).or_else(|| row.fields.get(&format!("episode.{field}")))
         };
         // A drama's own fields are often in only one of its rows.
-        let is_in_drama_column = self.sheet.header.has(&format!("drama.{}", concern.field()));
-        if given(concern.field()).is_some() || is_in_drama_column {
+        let is_in_drama_column = self.sheet.header.has(&format!("drama.{}", restriction.field()));
+        if given(restriction.field()).is_some() || is_in_drama_column {
             return true;
         }
-        if concern == Concern::Price {
+        if restriction == Restriction::Price {
             return given("coinPrice").is_some();
         }
         given("visibility").is_some_and(|visibility| visibility != "PUBLIC")
@@ -123,53 +125,64 @@ impl SuspectCell {
 
 impl SuspectColumn {
     /// Returns what the cell restricts, if it restricts anything.
-    fn concern_of(&self, cell: &str, dates: DateReader, now: DateTime<Utc>) -> Option<Concern> {
-        if let Some(concern) = closed_value(cell) {
-            return Some(concern);
+    fn restriction_in(
+        &self,
+        cell: &str,
+        dates: DateReader,
+        now: DateTime<Utc>,
+    ) -> Option<Restriction> {
+        if let Some(restriction) = restriction_named_by(cell) {
+            return Some(restriction);
         }
-        if is_open_value(cell) {
+        if is_unrestricted_value(cell) {
             return None;
         }
         let flag = flag(cell).ok();
         let has_amount = cell.chars().any(|digit| digit.is_numeric() && digit != '0');
-        let restricts = |sense: Sense| match sense {
-            Sense::Restricts => flag.unwrap_or(has_amount),
-            Sense::Opens => flag == Some(false),
-            Sense::Level => true,
-            Sense::Code => flag.is_some() || cell.parse::<i16>().is_ok(),
-            Sense::Time => dates.read(cell).is_ok_and(|time| time > now),
+        let restricts = |condition: RestrictedWhen| match condition {
+            RestrictedWhen::YesOrAmount => flag.unwrap_or(has_amount),
+            RestrictedWhen::No => flag == Some(false),
+            RestrictedWhen::AnyValue => true,
+            RestrictedWhen::NumberOrFlag => flag.is_some() || cell.parse::<i16>().is_ok(),
+            RestrictedWhen::FutureTime => dates.read(cell).is_ok_and(|time| time > now),
         };
-        self.senses.iter().find(|(_, sense)| restricts(*sense)).map(|(concern, _)| *concern)
+        self.rules
+            .iter()
+            .find(|(_, condition)| restricts(*condition))
+            .map(|(restriction, _)| *restriction)
     }
 }
 
 fn find_suspects(sheet: &Sheet) -> Result<Vec<SuspectColumn>> {
     let mut suspects = Vec::new();
     for (index, name) in sheet.header.unknown_columns() {
-        let words = Name::new(name);
+        let words = ColumnName::new(name);
         if !words.has_other_subject() {
-            suspects.push(SuspectColumn { index, name: name.to_owned(), senses: words.senses() });
+            suspects.push(SuspectColumn { index, name: name.to_owned(), rules: words.rules() });
         }
     }
-    if suspects.iter().all(|suspect| !suspect.senses.is_empty()) {
+    if suspects.iter().all(|suspect| !suspect.rules.is_empty()) {
         return Ok(suspects);
     }
     // A column with any other name is suspect if at least half of its cells are words such as
     // `public` and `private`. One stray `Premium` among channel names is not enough.
-    let mut leads = vec![0_i64; suspects.len()];
-    let mut has_closed_value = vec![false; suspects.len()];
+    let mut known_minus_other_values = vec![0_i64; suspects.len()];
+    let mut has_restricting_value = vec![false; suspects.len()];
     for record in sheet.records()? {
         let record = record?;
         for (index, suspect) in suspects.iter().enumerate() {
             let Some(cell) = short_cell(&record, suspect.index) else { continue };
-            let is_closed = closed_value(cell).is_some();
-            has_closed_value[index] |= is_closed;
-            leads[index] += if is_closed || is_open_value(cell) { 1 } else { -1 };
+            let is_restricting = restriction_named_by(cell).is_some();
+            has_restricting_value[index] |= is_restricting;
+            known_minus_other_values[index] +=
+                if is_restricting || is_unrestricted_value(cell) { 1 } else { -1 };
         }
     }
     let mut kept = Vec::new();
     for (index, suspect) in suspects.into_iter().enumerate() {
-        if !suspect.senses.is_empty() || (has_closed_value[index] && leads[index] >= 0) {
+        if !suspect.rules.is_empty()
+            || (has_restricting_value[index] && known_minus_other_values[index] >= 0)
+        {
             kept.push(suspect);
         }
     }
