@@ -46,7 +46,7 @@ impl ReviewGuard {
             return Ok(asked);
         }
         let review = self.cases.reviews.get(&ReviewId::from(&before.id)).await?;
-        Ok(review.map_or(asked, |review| review.restored_drama_status(asked)))
+        Ok(review.map_or(asked, |review| review.restored_drama_status(before, asked)))
     }
 
     /// Queues the reviews that may have to follow an edit of these videos and dramas. A failure is

@@ -5,7 +5,10 @@ use chrono::{DateTime, Utc};
 use super::ReviewCase;
 use crate::{
     Invalid, ReviewId, VideoId,
-    catalog::video::{Video, VideoStatus},
+    catalog::{
+        drama::Drama,
+        video::{Video, VideoStatus},
+    },
     publishing::{ProposalState, ProposedVideo, Review, Step, Submitter},
 };
 
@@ -57,14 +60,15 @@ impl ReviewCase {
         if !pending.changes.goes_live {
             return Ok(asked);
         }
-        if before.listing.status == VideoStatus::Removed {
+        let has_media = after.hosted.stream.is_some()
+            || after.content.play_url.is_some()
+            || !after.media.pages.is_empty();
+        let has_been_live = has_media && before.listing.approved_at.is_some();
+        if before.listing.status == VideoStatus::Removed && !has_been_live {
             let is_turned_down =
                 pending.step.is_rejected_or_failed() && pending.idle_since.is_some();
             return Ok(if is_turned_down { VideoStatus::Rejected } else { VideoStatus::Pending });
         }
-        let has_media = after.hosted.stream.is_some()
-            || after.content.play_url.is_some()
-            || !after.media.pages.is_empty();
         if asked == VideoStatus::Approved && !has_media && pending.changes.source().is_some() {
             let why = "cannot be APPROVED until the video's file has passed its review";
             return Err(Invalid::field("status", why));
@@ -75,8 +79,9 @@ impl ReviewCase {
 
 impl Review {
     /// Returns the status to store when staff restore the drama of this review.
-    pub fn restored_drama_status(&self, asked: VideoStatus) -> VideoStatus {
-        if !self.proposal.goes_live || self.step == Step::Live {
+    pub fn restored_drama_status(&self, drama: &Drama, asked: VideoStatus) -> VideoStatus {
+        let has_been_live = drama.details.approved_at.is_some();
+        if !self.proposal.goes_live || has_been_live {
             return asked;
         }
         if self.step.is_rejected_or_failed() { VideoStatus::Rejected } else { VideoStatus::Pending }

@@ -228,7 +228,7 @@ impl World {
                 let fields = VideoPatch { status: Patch::Value(asked), ..VideoPatch::default() };
                 self.load(item).allowed_status(before, &before.patched(&fields)).unwrap()
             }
-            None => self.reviews[DRAMA].restored_drama_status(asked),
+            None => self.reviews[DRAMA].restored_drama_status(&self.drama, asked),
         };
     }
 
@@ -269,6 +269,7 @@ impl World {
         let Some(changes) = next.map(|covered| covered.changes) else {
             if case.review.proposal.goes_live {
                 self.drama.details.status = VideoStatus::Approved;
+                self.drama.details.approved_at = Some(self.now);
             }
             return case.review.move_to_step(Step::Live, None, self.now);
         };
