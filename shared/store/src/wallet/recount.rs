@@ -35,7 +35,7 @@ struct MergeBalances(HashMap<[String; 2], i64>);
 
 impl MergeBalances {
     fn add(&mut self, owner: &UserId, entry: &Entry) {
-        let coins = entry.postings.get(LedgerAccount::MergeBalances);
+        let coins = entry.postings.get(LedgerAccount::Merges);
         if coins == 0 {
             return;
         }
