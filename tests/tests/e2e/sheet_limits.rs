@@ -22,7 +22,7 @@ fn workbook_with_long_text(bytes: usize, fill: impl FnOnce(&mut Worksheet)) -> V
     fill(book.add_worksheet().write_row(0, 0, ["id", "title"]).unwrap());
     let mut archive = ZipArchive::new(Cursor::new(book.save_to_buffer().unwrap())).unwrap();
     let mut copy = ZipWriter::new(Cursor::new(Vec::new()));
-    for name in Vec::from_iter(archive.file_names().map(|name| name.to_string())) {
+    for name in Vec::from_iter(archive.file_names().map(|name| name.unwrap().into_owned())) {
         let mut xml = String::new();
         archive.by_name(&name).unwrap().read_to_string(&mut xml).unwrap();
         copy.start_file(name, SimpleFileOptions::default()).unwrap();
