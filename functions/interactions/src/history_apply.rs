@@ -82,11 +82,12 @@ impl HistoryApply {
         if let Some(viewer) = self.accounts.load_event_recipient(sender).await? {
             let requests = vec![TrendingRequest::new(sender, views, address)];
             // Each runs to its end, so that a failure of one does not hold the others back.
-            let (history, behaviour, trending, episodes) = futures::join!(
+            let (history, behaviour, trending, episodes, ()) = futures::join!(
                 self.history.record(&viewer.id, views, &videos),
                 self.behaviour.record(&entries),
                 self.trending.record(&viewer.id, requests, &videos),
                 self.publish_episode_views(sender, views, &videos),
+                self.behaviour.note_shown(&viewer.id, &videos),
             );
             history.and(behaviour).and(trending).and(episodes)?;
         }

@@ -13,6 +13,7 @@ use matinee_store::{
         behaviour::{BehaviourLog, DailyStatistics, EventIdClaims, LogEntry},
         trending::TrendingGapStore,
     },
+    feed::ShownLog,
     operations::settings::SettingsStore,
 };
 
@@ -24,6 +25,7 @@ handles! {
         event_ids: EventIdClaims,
         gaps: TrendingGapStore,
         statistics: DailyStatistics<Write>,
+        shown: ShownLog,
     }
 }
 
@@ -66,6 +68,15 @@ impl BehaviourRecorder {
         let days = events.iter().map(|event| Day::of(event.at, settings.time_zone));
         let past_days = days.filter(|day| *day < today).collect();
         self.statistics.set_counted(past_days, false).await
+    }
+
+    /// Keeps these videos out of the viewer's feed. Redis may lose that at any time, so a failure is
+    /// only logged.
+    pub async fn note_shown(&self, viewer: &UserId, videos: &HashMap<VideoId, VideoSummary>) {
+        let ids = Vec::from_iter(videos.keys());
+        if let Err(error) = self.shown.append(viewer, &ids).await {
+            tracing::warn!(%error, "could not note what a viewer was shown");
+        }
     }
 
     pub async fn undo(&self, entries: &[LogEntry]) -> Result<()> {

@@ -16,6 +16,7 @@ use serde_json::{Value, json};
 
 const VIEWERS: usize = 20;
 const VIDEOS: usize = 1_000;
+pub const PLAYS_A_DAY: f64 = 30.0;
 
 #[derive(Clone, Copy, Default)]
 pub struct Use {
@@ -66,6 +67,8 @@ pub struct Action {
     /// How often one viewer is assumed to do this in a day.
     pub times_a_day: f64,
     pub each: Use,
+    /// The most that a million should cost, all in.
+    pub target_dollars: Option<f64>,
 }
 
 /// Measures `work`, which returns the requests that it made through the gateway.
@@ -105,13 +108,18 @@ async fn ask(client: &Client, path: &str, body: Option<Value>) -> Use {
     }
 }
 
-struct Audience {
-    app: App,
+struct Audience<'a> {
+    app: &'a App,
     viewers: Vec<Client>,
     actions: Vec<Action>,
 }
 
-impl Audience {
+impl Audience<'_> {
+    /// Gives the action that was last measured a target.
+    fn should_cost_at_most(&mut self, dollars: f64) {
+        self.actions.last_mut().unwrap().target_dollars = Some(dollars);
+    }
+
     /// Each viewer does the action twice. Only the second round is measured, when the functions are warm.
     async fn measure(
         &mut self,
@@ -128,13 +136,13 @@ impl Audience {
                 }
                 asked
             };
-            each = metered(&self.app, by_all).await * (1.0 / VIEWERS as f64);
+            each = metered(self.app, by_all).await * (1.0 / VIEWERS as f64);
         }
-        self.actions.push(Action { name, times_a_day, each });
+        self.actions.push(Action { name, times_a_day, each, target_dollars: None });
     }
 }
 
-/// Measures every action, with the feed page first, and what the schedules use on an idle day.
+/// Measures every action, and what the schedules use on an idle day.
 pub async fn measure() -> (Vec<Action>, Use) {
     let app = App::start().await;
     app.import(
@@ -146,6 +154,8 @@ pub async fn measure() -> (Vec<Action>, Use) {
     )
     .await;
     app.publish("d", json!({}), 60).await;
+    let episode = json!({"playUrl": "https://media.example/episode", "durationMs": 60_000});
+    app.publish("free", json!({"freeEpisodes": 10, "episodes": vec![episode; 10]}), 0).await;
     app.release(
         "videos",
         "hosted",
@@ -167,34 +177,11 @@ pub async fn measure() -> (Vec<Action>, Use) {
     let playlists = [addresses_in(&master).await.remove(0), master];
     let idle = schedules(&app).await;
 
-    let mut audience = Audience { app, viewers, actions: Vec::new() };
+    let mut audience = Audience { app: &app, viewers, actions: Vec::new() };
     let events = |events: Vec<Value>| Some(json!({"events": events}));
-    audience
-        .measure("A feed page of 20", 2.0, async |viewer, _| ask(viewer, "/v1/feed", None).await)
-        .await;
-    let play = async |viewer: &Client, _| {
-        let mut asked = ask(viewer, "/v1/videos/hosted/play", Some(json!({}))).await;
-        for playlist in &playlists {
-            asked = asked + ask(&Client::new(playlist, None), "", None).await;
-        }
-        asked
-    };
-    audience.measure("A play, with its two playlists", 30.0, play).await;
-    let report = async |viewer: &Client, turn: usize| {
-        let of_video = |id: String| {
-            [
-                json!({"type": "VIEW", "videoId": id}),
-                json!({"type": "WATCH", "videoId": id, "watchMs": 20_000, "positionMs": 20_000, "sessionId": "s"}),
-            ]
-        };
-        ask(
-            viewer,
-            "/v1/interactions",
-            events(ranked_ids(turn * 5..turn * 5 + 5).into_iter().flat_map(of_video).collect()),
-        )
-        .await
-    };
-    audience.measure("A report of 5 views with their watch times", 6.0, report).await;
+    measure_plays(&mut audience, &playlists).await;
+    measure_reports(&mut audience).await;
+    measure_feed_pages(&mut audience).await;
     let like = async |viewer: &Client, turn| {
         ask(
             viewer,
@@ -233,6 +220,78 @@ pub async fn measure() -> (Vec<Action>, Use) {
         })
         .await;
     (audience.actions, idle)
+}
+
+async fn measure_plays(audience: &mut Audience<'_>, playlists: &[String]) {
+    let path = "/v1/videos/hosted/play";
+    let from_the_edge =
+        async |viewer: &Client, _| ask(viewer, path, Some(json!({"delivery": "EDGE"}))).await;
+    audience.measure("A play", PLAYS_A_DAY, from_the_edge).await;
+    audience.should_cost_at_most(2.5);
+    let from_the_api = async |viewer: &Client, _| {
+        let mut asked = ask(viewer, path, Some(json!({}))).await;
+        for playlist in playlists {
+            asked = asked + ask(&Client::new(playlist, None), "", None).await;
+        }
+        asked
+    };
+    audience.measure("A play, with its two playlists from the API", 0.0, from_the_api).await;
+}
+
+/// Returns a `VIEW` and a `WATCH` of each video.
+fn views_of(videos: Vec<String>) -> Vec<Value> {
+    let of_video = |id: String| {
+        [
+            json!({"type": "VIEW", "videoId": id}),
+            json!({"type": "WATCH", "videoId": id, "watchMs": 20_000, "positionMs": 20_000, "sessionId": "s"}),
+        ]
+    };
+    videos.into_iter().flat_map(of_video).collect()
+}
+
+async fn measure_reports(audience: &mut Audience<'_>) {
+    let report = async |viewer: &Client, events: Vec<Value>| {
+        ask(viewer, "/v1/interactions", Some(json!({"events": events}))).await
+    };
+    let of_shorts = async |viewer: &Client, turn: usize| {
+        report(viewer, views_of(ranked_ids(turn * 5..turn * 5 + 5))).await
+    };
+    audience.measure("A report of 5 views with their watch times", 6.0, of_shorts).await;
+    audience.should_cost_at_most(15.0);
+    let with_ids = async |viewer: &Client, turn: usize| {
+        let mut events = views_of(ranked_ids(200 + turn * 5..205 + turn * 5));
+        for event in &mut events {
+            event["eventId"] = matinee_base::unique_id().into();
+        }
+        report(viewer, events).await
+    };
+    audience.measure("The same, with an `eventId` on each event", 0.0, with_ids).await;
+    let of_episodes = async |viewer: &Client, turn: usize| {
+        let first = turn / VIEWERS * 5 + 1;
+        let episodes = (first..first + 5).map(|number| format!("free-{number}"));
+        report(viewer, views_of(episodes.collect())).await
+    };
+    audience.measure("The same, of 5 episodes", 0.0, of_episodes).await;
+}
+
+/// Viewers who come within ten seconds share the videos and authors that a process has cached. So each
+/// feed is also measured with nothing to share.
+async fn measure_feed_pages(audience: &mut Audience<'_>) {
+    let app = audience.app;
+    app.run("picks-build").await;
+    app.let_lists_catch_up().await;
+    for (path, times_a_day, name) in [
+        ("/v1/feed", 0.0, "A page of 20 from the queue"),
+        ("/v1/feed/for-you", 2.0, "A For You page of 20"),
+    ] {
+        audience.measure(name, times_a_day, async |viewer, _| ask(viewer, path, None).await).await;
+        audience.should_cost_at_most(2.5);
+        let uncached = async |viewer: &Client, _| {
+            app.let_lists_catch_up().await;
+            ask(viewer, path, None).await
+        };
+        audience.measure("The same, with nothing cached", 0.0, uncached).await;
+    }
 }
 
 async fn schedules(app: &App) -> Use {

@@ -2,7 +2,7 @@
 
 use matinee_tests::Targets;
 
-use crate::actions::{Action, Use};
+use crate::actions::{Action, PLAYS_A_DAY, Use};
 
 const MILLION: f64 = 1e6;
 const GIGABYTE: f64 = 1e9;
@@ -18,7 +18,7 @@ const LOG_BYTES_PER_INVOCATION: f64 = 650.0;
 const SQS_CALLS_PER_SEND: f64 = 3.0;
 /// A Redis script is billed by its bytes and its time.
 const ECPUS_PER_REDIS_CALL: f64 = 5.0;
-const WATCHED_SECONDS_A_DAY: f64 = 30.0 * 20.0;
+const WATCHED_SECONDS_A_DAY: f64 = PLAYS_A_DAY * 20.0;
 const MEGABITS_A_SECOND: f64 = 1.5;
 /// The minutes uploaded in a month: the minimum, and the amount for each daily viewer.
 const UPLOADED_MINUTES_A_MONTH: (f64, f64) = (1_000.0, 0.02);
@@ -49,6 +49,10 @@ fn running_dollars(used: Use) -> [(&'static str, f64); 3] {
         ("Logs", used.invocations * LOG_BYTES_PER_INVOCATION / GIGABYTE * 0.53),
         ("Replies to the internet", used.reply_bytes / GIGABYTE * 0.09),
     ]
+}
+
+fn dollars_a_million(each: Use) -> Vec<(&'static str, f64)> {
+    [&counted_dollars(each * MILLION)[..], &running_dollars(each * MILLION)].concat()
 }
 
 /// Prices an amount by tiers. Each tier has a size and a price.
@@ -101,6 +105,9 @@ fn month(viewers: f64, a_viewers_day: Use, idle: Use) -> Vec<(&'static str, f64)
         (f64::MAX, 0.02),
     ];
     let segments = seconds / 2.0;
+    let playlists = viewers * DAYS * PLAYS_A_DAY * 2.0;
+    // A request costs a dollar a million, and the function that checks its ticket a tenth of that.
+    let request_dollars = (segments + playlists) * 1.1 / MILLION;
     let minutes = UPLOADED_MINUTES_A_MONTH.0.max(UPLOADED_MINUTES_A_MONTH.1 * viewers);
     let stored = |bytes: f64, price: f64| viewers * bytes / GIGABYTE * price;
     let others = [
@@ -112,7 +119,7 @@ fn month(viewers: f64, a_viewers_day: Use, idle: Use) -> Vec<(&'static str, f64)
         (
             "Video delivery",
             tiered(seconds * MEGABITS_A_SECOND * MILLION / 8.0 / GIGABYTE, &cloudfront)
-                + segments / MILLION,
+                + request_dollars,
         ),
         // A video has two HD renditions and one SD. A year's output is stored, at 70 MB a minute.
         (
@@ -129,11 +136,10 @@ pub fn print(actions: &[Action], idle: &Use, targets: &mut Targets) {
     println!(
         "\n| Action | A day | Invocations | Read units | Write units | SQS sends | Redis calls | Reply, KB | $ a million |\n|---|---|---|---|---|---|---|---|---|"
     );
-    for Action { name, times_a_day, each } in actions {
+    for Action { name, times_a_day, each, .. } in actions {
         let Use { invocations, read_units, write_units, sqs_sends, redis_calls, .. } = each;
-        let million = *each * MILLION;
         let kilobytes = each.reply_bytes / 1e3;
-        let dollars = sum(&counted_dollars(million)) + sum(&running_dollars(million));
+        let dollars = sum(&dollars_a_million(*each));
         println!(
             "| {name} | {times_a_day} | {invocations:.1} | {read_units:.1} | {write_units:.1} | {sqs_sends:.1} | {redis_calls:.1} | {kilobytes:.1} | {dollars:.2} |"
         );
@@ -162,15 +168,13 @@ pub fn print(actions: &[Action], idle: &Use, targets: &mut Targets) {
         row(name, DAILY_VIEWERS.map(|viewers| a_day * viewers / 86_400.0 * PEAK));
     }
 
-    let pages = actions[0].each * MILLION;
-    println!();
-    targets.check(
-        "a million feed pages, in dollars, from counted calls and units",
-        sum(&counted_dollars(pages)),
-        3.0,
-    );
-    println!(
-        "  with assumed Lambda time, logs and replies: {:.2}",
-        sum(&counted_dollars(pages)) + sum(&running_dollars(pages))
-    );
+    for Action { name, each, target_dollars, .. } in actions {
+        let Some(target) = target_dollars else { continue };
+        let lines = dollars_a_million(*each);
+        println!();
+        targets.check(&format!("{name}, in dollars a million"), sum(&lines), *target);
+        for (line, dollars) in lines {
+            println!("  {dollars:5.2} {line}");
+        }
+    }
 }

@@ -133,8 +133,8 @@ async fn an_event_for_an_unknown_video_changes_nothing() {
         .await;
     let mut operations = Vec::from_iter(calls.iter().map(|call| &call.operation));
     operations.sort_unstable();
-    // Each of the five consumers makes one of each call.
-    assert_eq!(operations, [["BatchGetItem"; 5], ["SendMessageBatch"; 5]].concat());
+    // Each of the four consumers gets a message, and looks for the video twice.
+    assert_eq!(operations, [vec!["BatchGetItem"; 8], vec!["SendMessageBatch"; 4]].concat());
 
     app.import(vec![json!({"id": "v"})]).await;
     ann.act(&[("LIKE", "v")]).await;

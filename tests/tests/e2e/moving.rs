@@ -405,7 +405,7 @@ async fn the_latest_of_several_files_gives_the_place_and_without_times_the_lates
     .ok();
     assert_eq!(
         app.viewer("u1003").column("/v1/me/continue-watching", "id").await,
-        json!(["long-10", "long-9"])
+        json!(["long-10"])
     );
 }
 

@@ -362,7 +362,7 @@ async fn each_day_is_counted_once_it_has_ended_and_again_only_after_an_import() 
     app.clear_fault("DYNAMODB").await;
     app.advance(TimeDelta::days(1)).await;
     app.run("daily-stats").await;
-    app.command(&["dead-letters", "redrive", "behaviour-log"]).await.ok();
+    app.command(&["dead-letters", "redrive", "history-apply"]).await.ok();
     app.drain_to_dead_letters().await;
     app.run("daily-stats").await;
     assert_eq!(app.admin.column("/v1/admin/videos/b/daily-stats", "views").await, json!([1, 1]));

@@ -197,9 +197,11 @@ impl Cohort {
                 holder.note_order(id.clone(), *product);
                 person.note(now, format_args!("the {} is order {id}", product.id));
             }
-            Request::Unlock { video } => {
-                holder.model.unlock(video);
-                person.note(now, format_args!("{video} is unlocked"));
+            Request::Unlock(unlock) => {
+                for video in unlock.videos() {
+                    holder.model.unlock(&video);
+                }
+                person.note(now, format_args!("{:?} are unlocked", unlock.videos()));
                 self.report.unlocks += 1;
             }
             _ => {}

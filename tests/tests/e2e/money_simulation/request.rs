@@ -4,7 +4,7 @@ use std::fmt;
 
 use chrono::{DateTime, Utc};
 
-use super::model::{Product, Purchase};
+use super::model::{Product, Purchase, UNLOCK_COINS};
 
 #[derive(Clone, Copy, Debug)]
 pub enum StripeAction {
@@ -41,6 +41,46 @@ impl StoreEvent {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum UnlockWay {
+    UnlockRoute,
+    Play,
+    AutoUnlock,
+    NextTwo,
+}
+
+/// One of the things for sale. Its number says whether it is a video or a drama, and how it is bought.
+#[derive(Clone, Copy)]
+pub struct Unlock(pub usize);
+
+impl Unlock {
+    pub fn way(self) -> UnlockWay {
+        use UnlockWay::*;
+        [UnlockRoute, Play, AutoUnlock, NextTwo][self.0 % 4]
+    }
+
+    pub fn drama(self) -> Option<String> {
+        match self.way() {
+            UnlockWay::UnlockRoute | UnlockWay::Play => None,
+            UnlockWay::AutoUnlock | UnlockWay::NextTwo => Some(format!("d{}", self.0)),
+        }
+    }
+
+    /// Returns the videos that it buys. A drama's first episode is free.
+    pub fn videos(self) -> Vec<String> {
+        let Self(number) = self;
+        match self.way() {
+            UnlockWay::UnlockRoute | UnlockWay::Play => vec![format!("v{number}")],
+            UnlockWay::AutoUnlock => vec![format!("d{number}-2")],
+            UnlockWay::NextTwo => vec![format!("d{number}-2"), format!("d{number}-3")],
+        }
+    }
+
+    pub fn coins(self) -> i64 {
+        UNLOCK_COINS * self.videos().len() as i64
+    }
+}
+
 pub enum Request {
     Grant {
         kind: &'static str,
@@ -62,9 +102,7 @@ pub enum Request {
     StoreEvent(StoreEvent),
     /// The store has acted, and sends nothing for now.
     HeldBack(StoreEvent),
-    Unlock {
-        video: String,
-    },
+    Unlock(Unlock),
     CheckIn,
     Ad,
     Transfer,
@@ -93,7 +131,9 @@ impl fmt::Display for Request {
             Self::PayAfterRefund { order } => write!(out, "refund and then pay {order}"),
             Self::StoreEvent(event) => write!(out, "send {event}"),
             Self::HeldBack(event) => write!(out, "hold back {event}"),
-            Self::Unlock { video } => write!(out, "unlock {video}"),
+            Self::Unlock(unlock) => {
+                write!(out, "unlock {:?} by {:?}", unlock.videos(), unlock.way())
+            }
             Self::CheckIn => out.write_str("check in"),
             Self::Ad => out.write_str("watch an ad"),
             Self::Transfer => out.write_str("transfer"),

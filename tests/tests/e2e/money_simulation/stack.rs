@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::{
     model::{ADS_PER_DAY, BUNDLE, PACK, PASS, PLAN, UNLOCK_COINS},
-    request::{Request, StripeAction},
+    request::{Request, StripeAction, Unlock, UnlockWay},
     steps::VIDEOS,
     store::Store,
 };
@@ -48,6 +48,11 @@ impl SimulationStack {
         }
         let video = |number| json!({"id": format!("v{number}"), "access": "COINS", "coinPrice": UNLOCK_COINS});
         app.import((0..VIDEOS).map(video).collect()).await;
+        let pricing =
+            json!({"coinPrice": UNLOCK_COINS, "vipIncluded": false, "sequentialUnlock": true});
+        for drama in (0..VIDEOS).filter_map(|number| Unlock(number).drama()) {
+            app.publish(&drama, pricing.clone(), 4).await;
+        }
 
         let google = Mock::start().await;
         let ad_key = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_ASN1_SIGNING).unwrap();
@@ -109,9 +114,7 @@ impl SimulationStack {
             }
             Request::StoreEvent(event) => self.store.send(event).await,
             Request::HeldBack(_) => return None,
-            Request::Unlock { video } => {
-                client.unlock(video, key, UNLOCK_COINS.unsigned_abs()).await
-            }
+            Request::Unlock(unlock) => send_unlock(&client, *unlock, key).await,
             Request::CheckIn => client.post_with_key("/v1/check-ins", key, json!({})).await,
             Request::Ad => self.reward_ad(user_id, key).await,
             Request::Transfer => client.post_with_key("/v1/wallet/transfers", key, json!({})).await,
@@ -150,9 +153,33 @@ impl SimulationStack {
     }
 }
 
+async fn send_unlock(client: &Client, unlock: Unlock, key: &str) -> Reply {
+    let video = &unlock.videos()[0];
+    let price = json!({"expectedCoins": unlock.coins()});
+    match unlock.way() {
+        UnlockWay::UnlockRoute => client.unlock(video, key, unlock.coins().unsigned_abs()).await,
+        UnlockWay::Play => {
+            client
+                .post_with_key(&format!("/v1/videos/{video}/play"), key, json!({"unlock": price}))
+                .await
+        }
+        UnlockWay::AutoUnlock => {
+            let edit = client.patch("/v1/me", json!({"preferences": {"autoUnlock": true}})).await;
+            if edit.status != 200 {
+                return edit;
+            }
+            client.play(video).await
+        }
+        UnlockWay::NextTwo => {
+            let path = format!("/v1/dramas/{}/unlock?count=2", unlock.drama().unwrap());
+            client.post_with_key(&path, key, price).await
+        }
+    }
+}
+
 fn may_be_refused(request: &Request, status: u16) -> bool {
     match request {
-        Request::Unlock { .. } => [402, 403].contains(&status),
+        Request::Unlock(_) => [402, 403].contains(&status),
         Request::Transfer | Request::Reclaim => [403, 409].contains(&status),
         _ => false,
     }

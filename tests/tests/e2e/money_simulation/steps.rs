@@ -8,12 +8,12 @@ use super::{
         BUNDLE, Dispute, MINOR_PER_COIN, Model, PACK, PASS, PLAN, PRICE_MINOR, Product, Purchase,
         Subscription,
     },
-    request::{Request, StoreEvent, StoreEventKind, StripeAction},
+    request::{Request, StoreEvent, StoreEventKind, StripeAction, Unlock},
 };
 
 /// How far the clock moves after each check. Two checks on one day let a deletion meet the day's caps.
 pub const DAYS_AFTER_CHECKS: [i64; 7] = [0, 2, 3, 0, 2, 3, 0];
-/// How many paid videos there are. Nobody asks for one twice.
+/// How many paid videos and dramas there are. Nobody asks for one twice.
 pub const VIDEOS: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -213,7 +213,7 @@ impl Holder {
             }
             Step::Unlock if *planner.next_video < VIDEOS => {
                 *planner.next_video += 1;
-                Some(Request::Unlock { video: format!("v{}", *planner.next_video - 1) })
+                Some(Request::Unlock(Unlock(*planner.next_video - 1)))
             }
             Step::CheckIn if !self.is_guest => {
                 self.model.check_in_days.insert(planner.day());

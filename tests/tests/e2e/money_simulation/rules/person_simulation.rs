@@ -16,7 +16,7 @@ use rand::{prelude::*, rngs::StdRng};
 
 use super::notices::Catalogue;
 use crate::money_simulation::{
-    model::{Product, UNLOCK_COINS},
+    model::Product,
     person::Person,
     request::{Request, StoreEventKind, StripeAction},
     steps::{DAYS_AFTER_CHECKS, Step, WEIGHTS},
@@ -206,13 +206,15 @@ impl<'a> PersonSimulation<'a> {
                     place,
                 );
             }
-            Request::Unlock { video } => {
-                let must_refuse = wallet.is_frozen() || wallet.coins() < UNLOCK_COINS;
-                let outcome = wallet.spend(Coins(UNLOCK_COINS.unsigned_abs()), &video, now);
+            Request::Unlock(unlock) => {
+                let must_refuse = wallet.is_frozen() || wallet.coins() < unlock.coins();
+                let outcome = wallet.spend(Coins(unlock.coins().unsigned_abs()), &key, now);
                 assert_eq!(outcome.is_err(), must_refuse, "{outcome:?}");
                 if outcome.is_ok() {
-                    holder.model.unlock(&video);
-                    self.person.note(now, format_args!("{video} is unlocked"));
+                    for video in unlock.videos() {
+                        holder.model.unlock(&video);
+                    }
+                    self.person.note(now, format_args!("{:?} are unlocked", unlock.videos()));
                     self.report.unlocks += 1;
                 }
             }
