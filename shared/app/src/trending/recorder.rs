@@ -6,7 +6,7 @@ use matinee_base::handles;
 use matinee_domain::{
     UserId, VideoId,
     catalog::video::VideoSummary,
-    discovery::{behaviour::Behaviour, trending::Abuse},
+    discovery::{behaviour::Behaviour, trending::AbuseLogEntry},
     interactions::interaction::StampedInteraction,
     settings::Settings,
 };
