@@ -2,20 +2,37 @@
 
 use std::sync::Arc;
 
-use matinee_domain::{CategoryId, catalog::drama::Category, check_version};
+use futures::{StreamExt, TryStreamExt, stream};
+use matinee_base::handles;
+use matinee_domain::{CategoryId, catalog::drama::{Category, Facet}, check_version};
 use matinee_runtime::{
     Function,
     http::{Body, EmptyReply, Id, Json, Reply, Routes, State, StatusCode, routes, until_saved},
 };
-use matinee_store::{Attempt, Write, catalog::CategoryRecords};
+use matinee_store::{Attempt, PageRequest, Write, catalog::{CategoryRecords, SortIndexes}};
 use serde::Deserialize;
 use utoipa::ToSchema;
+
+use crate::category_cleaner::CategoryCleaner;
 
 pub fn function() -> Function {
     Function::endpoint(
         "category-admin",
         Routes::new().routes(routes!(put_category, delete_category)),
     )
+    .timeout_seconds(29)
+}
+
+/// `drama-digest` takes a deleted category off any further dramas.
+const MAX_CLEANED_AT_ONCE: usize = 500;
+const PARALLEL_WRITES: usize = 8;
+
+handles! {
+    struct CategoryAdmin {
+        tree: CategoryRecords<Write>,
+        sort_indexes: SortIndexes,
+        cleaner: CategoryCleaner,
+    }
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -39,13 +56,13 @@ struct CategoryFields {
     responses((status = 200, body = Category), (status = 409, description = "`version` is stale")),
 )]
 async fn put_category(
-    State(tree): State<Arc<CategoryRecords<Write>>>,
+    State(admin): State<Arc<CategoryAdmin>>,
     Id(id): Id<CategoryId>,
     Body(CategoryFields { name, parent_id, sort, version, .. }): Body<CategoryFields>,
 ) -> Reply<Category> {
     let category = Category { id, name, parent_id, sort, version: 0 };
     until_saved(|| async {
-        let mut draft = tree.load(()).await?;
+        let mut draft = admin.tree.load(()).await?;
         let categories = draft.get_or_insert_default();
         let current = categories.get(&category.id).map_or(0, |current| current.version);
         check_version(version, current)?;
@@ -58,19 +75,26 @@ async fn put_category(
 
 /// Delete a category that has none under it
 ///
-/// The category's dramas stay, and no longer show it.
+/// The category is taken off its dramas, which stay.
 #[utoipa::path(
     delete, path = "/v1/admin/categories/{id}", tag = "Catalogue", security(("staff" = ["editor"])),
     params(("id" = CategoryId, Path)), responses((status = 204)),
 )]
 async fn delete_category(
-    State(tree): State<Arc<CategoryRecords<Write>>>,
+    State(admin): State<Arc<CategoryAdmin>>,
     Id(id): Id<CategoryId>,
 ) -> EmptyReply {
     until_saved(|| async {
-        let mut draft = tree.load(()).await?;
+        let mut draft = admin.tree.load(()).await?;
         draft.get_or_insert_default().remove(&id)?;
-        Ok(Attempt::if_saved(draft.save().await?, StatusCode::NO_CONTENT))
+        Ok(Attempt::if_saved(draft.save().await?, ()))
     })
-    .await
+    .await?;
+    let facet = Facet::Category(id);
+    let page_request = PageRequest::first(MAX_CLEANED_AT_ONCE);
+    let listed = admin.sort_indexes.dramas(Some(&facet), page_request).await?;
+    let cleaner = &admin.cleaner;
+    let clean = |id| async move { cleaner.clean(&id).await };
+    stream::iter(listed.into_items()).map(Ok).try_for_each_concurrent(PARALLEL_WRITES, clean).await?;
+    Ok(StatusCode::NO_CONTENT)
 }

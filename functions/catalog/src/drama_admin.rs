@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
+use matinee_base::handles;
 use matinee_domain::{
     DramaId, Fields, Invalid, Patch,
     catalog::{
-        drama::{Drama, DramaPatch},
+        drama::{Categories, Drama, DramaPatch}, placement::{Placement, PlacementContext},
         video::{VideoStatus, Visibility},
     },
 };
@@ -15,7 +16,7 @@ use matinee_runtime::{
     Function,
     http::{Body, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, routes},
 };
-use matinee_store::Paged;
+use matinee_store::{Paged, Read, catalog::CategoryRecords};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -25,6 +26,7 @@ use crate::{
     drama_request::DramaRequest,
     drama_view::{DramaView, episodes_by_number},
     drama_writer::{DramaWriter, WriteMode},
+    placement_loader::PlacementLoader,
     video_document::VideoDocument,
 };
 
@@ -41,12 +43,22 @@ const MAX_BODY_BYTES: usize = 4 * 1024 * 1024;
 const MAX_ACTIVATED: usize = 100;
 const PARALLEL_WRITES: usize = 8;
 
+handles! {
+    struct DramaAdmin {
+        writer: DramaWriter,
+        categories: CategoryRecords<Read>,
+        placements: PlacementLoader,
+    }
+}
+
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[schema(as = AdminDrama)]
 struct DramaDocument {
     #[serde(flatten)]
     drama: DramaView,
+    /// Where viewers are shown the drama, and why not. `BROWSE` comes first.
+    placements: Vec<Placement>,
     recommend_score: u64,
     version: u64,
     created_at: DateTime<Utc>,
@@ -59,18 +71,19 @@ struct DramaDocument {
     params(AdminSearch, Paging), responses((status = 200, body = List<DramaDocument>)),
 )]
 async fn list_all_dramas(
-    State(admin): State<Arc<DramaWriter>>,
+    State(admin): State<Arc<DramaAdmin>>,
     Query(search): Query<AdminSearch>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<DramaDocument>> {
     let pager = paging.of("admin/dramas".to_owned())?;
-    let dramas = &admin.editor.dramas;
+    let dramas = &admin.writer.editor.dramas;
     let is_wanted = |drama: &Drama| search.matches(drama.id.as_str(), &drama.details.title);
     let read = |page_request| async move {
         dramas.all(&page_request).await.map(|page| page.filter(is_wanted))
     };
     let page = Paged::read_until_full(pager.page_request.clone(), read).await?;
-    Ok(pager.reply(page.map(|drama| admin.document(&drama))))
+    let presenter = admin.presenter(&Vec::from_iter(page.items().cloned())).await?;
+    Ok(pager.reply(page.map(|drama| presenter.document(drama))))
 }
 
 /// Read a drama
@@ -79,10 +92,11 @@ async fn list_all_dramas(
     params(("id" = DramaId, Path)), responses((status = 200, body = DramaDocument)),
 )]
 async fn inspect_drama(
-    State(admin): State<Arc<DramaWriter>>,
+    State(admin): State<Arc<DramaAdmin>>,
     Id(id): Id<DramaId>,
 ) -> Reply<DramaDocument> {
-    Ok(Json(admin.document(&admin.drama(&id).await?)))
+    let drama = admin.drama(&id).await?;
+    admin.document(drama).await.map(Json)
 }
 
 /// List a drama's episodes by number, including those that are not out yet
@@ -91,15 +105,16 @@ async fn inspect_drama(
     params(("id" = DramaId, Path), Paging), responses((status = 200, body = List<VideoDocument>)),
 )]
 async fn list_all_episodes(
-    State(admin): State<Arc<DramaWriter>>,
+    State(admin): State<Arc<DramaAdmin>>,
     Id(id): Id<DramaId>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<VideoDocument>> {
     let pager = paging.of(format!("admin/episodes/{id}"))?;
     let drama = admin.drama(&id).await?;
     let ids = Paged::from_unsorted(episodes_by_number(&drama), &pager.page_request);
-    let videos = admin.editor.catalog.videos(&Vec::from_iter(ids.items().cloned())).await?;
-    Ok(pager.reply(ids.resolve_ids(videos, |video| &video.id).map(Into::into)))
+    let videos = admin.writer.editor.catalog.videos(&Vec::from_iter(ids.items().cloned())).await?;
+    let page = ids.resolve_ids(videos, |video| &video.id);
+    Ok(pager.reply(admin.placements.video_documents(page).await?))
 }
 
 /// Create or replace a drama, with up to 400 episodes
@@ -113,7 +128,7 @@ async fn list_all_episodes(
     responses((status = 200, body = DramaDocument), (status = 409, description = "`version` is stale")),
 )]
 async fn publish_drama(
-    State(admin): State<Arc<DramaWriter>>,
+    State(admin): State<Arc<DramaAdmin>>,
     Id(id): Id<DramaId>,
     Body(fields): Body<Fields, MAX_BODY_BYTES>,
 ) -> Reply<DramaDocument> {
@@ -121,13 +136,16 @@ async fn publish_drama(
 }
 
 /// Change some fields of a drama, or add episodes to it
+///
+/// A change to any episode raises the drama's `version` too. A request that is refused changes
+/// nothing.
 #[utoipa::path(
     patch, path = "/v1/admin/dramas/{id}", tag = "Catalogue", security(("staff" = ["editor"])),
     params(("id" = DramaId, Path)), request_body = DramaRequest,
     responses((status = 200, body = DramaDocument), (status = 409, description = "`version` is stale")),
 )]
 async fn merge_drama(
-    State(admin): State<Arc<DramaWriter>>,
+    State(admin): State<Arc<DramaAdmin>>,
     Id(id): Id<DramaId>,
     Body(fields): Body<Fields, MAX_BODY_BYTES>,
 ) -> Reply<DramaDocument> {
@@ -140,7 +158,7 @@ async fn merge_drama(
     params(("id" = DramaId, Path)), responses((status = 200, body = DramaDocument)),
 )]
 async fn take_down_drama(
-    State(admin): State<Arc<DramaWriter>>,
+    State(admin): State<Arc<DramaAdmin>>,
     Id(id): Id<DramaId>,
 ) -> Reply<DramaDocument> {
     let fields = DramaPatch { status: Patch::Value(VideoStatus::Removed), ..DramaPatch::default() };
@@ -160,7 +178,7 @@ struct DramaActivationRequest {
     request_body = DramaActivationRequest, responses((status = 200, body = List<DramaDocument>)),
 )]
 async fn activate_dramas(
-    State(admin): State<Arc<DramaWriter>>,
+    State(admin): State<Arc<DramaAdmin>>,
     Body(DramaActivationRequest { mut ids }): Body<DramaActivationRequest>,
 ) -> Reply<List<DramaDocument>> {
     ids.sort_unstable();
@@ -168,7 +186,7 @@ async fn activate_dramas(
     if ids.len() > MAX_ACTIVATED {
         return Err(Invalid::field("ids", format!("must hold at most {MAX_ACTIVATED}")).into());
     }
-    let found = admin.editor.dramas.each(Vec::from_iter(&ids)).await?;
+    let found = admin.writer.editor.dramas.each(Vec::from_iter(&ids)).await?;
     if let Some(unknown) = ids.iter().find(|id| found.iter().all(|drama| drama.id != **id)) {
         return Err(Invalid::field("ids", format!("{unknown} is not a drama")).into());
     }
@@ -185,19 +203,40 @@ async fn activate_dramas(
     Ok(List::single_page(dramas))
 }
 
-impl DramaWriter {
-    async fn drama(&self, id: &DramaId) -> Result<Drama, Problem> {
-        self.editor.dramas.get(id).await?.ok_or_else(|| Problem::not_found("drama"))
-    }
+struct DramaPresenter {
+    context: PlacementContext,
+    categories: Categories,
+}
 
-    fn document(&self, drama: &Drama) -> DramaDocument {
+impl DramaPresenter {
+    fn document(&self, mut drama: Drama) -> DramaDocument {
+        // A drama that is not published keeps a deleted category until `drama-digest` has run.
+        drama.drop_deleted_categories(&self.categories);
         DramaDocument {
-            drama: DramaView::of(drama, self.editor.clock.now()),
+            drama: DramaView::of(&drama, self.context.now),
+            placements: self.context.of_drama(&drama),
             recommend_score: drama.score(),
             version: drama.version,
             created_at: drama.created_at,
             updated_at: drama.updated_at,
         }
+    }
+}
+
+impl DramaAdmin {
+    async fn drama(&self, id: &DramaId) -> Result<Drama, Problem> {
+        self.writer.editor.dramas.get(id).await?.ok_or_else(|| Problem::not_found("drama"))
+    }
+
+    async fn presenter(&self, dramas: &[Drama]) -> Result<DramaPresenter, Problem> {
+        let (context, categories) =
+            futures::try_join!(self.placements.load(&[], dramas), self.categories.get(()))?;
+        Ok(DramaPresenter { context, categories: categories.unwrap_or_default() })
+    }
+
+    async fn document(&self, drama: Drama) -> Result<DramaDocument, Problem> {
+        let presenter = self.presenter(std::slice::from_ref(&drama)).await?;
+        Ok(presenter.document(drama))
     }
 
     async fn write(
@@ -206,9 +245,9 @@ impl DramaWriter {
         request: DramaRequest,
         mode: WriteMode,
     ) -> Result<DramaDocument, Problem> {
-        let plan = self.plan(id, request, mode, &EpisodeMedia::new()).await?;
-        let drama = self.execute(plan).await?;
-        self.editor.review_guard.notify(&[], &[id]).await;
-        Ok(self.document(&drama))
+        let plan = self.writer.plan(id, request, mode, &EpisodeMedia::new()).await?;
+        let drama = self.writer.execute(plan).await?;
+        self.writer.editor.review_guard.notify(&[], &[id]).await;
+        self.document(drama).await
     }
 }

@@ -1,4 +1,5 @@
-//! `drama-digest`: rebuilds the Bloom filter of drama ids, and counts the heat of tags.
+//! `drama-digest`: rebuilds the Bloom filter of drama ids, counts the heat of tags, and takes
+//! deleted categories off dramas.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -15,6 +16,8 @@ use matinee_store::{
 };
 use serde::Serialize;
 
+use crate::category_cleaner::CategoryCleaner;
+
 pub fn function() -> Function {
     Function::job("drama-digest", 10, run).timeout_seconds(300)
 }
@@ -26,6 +29,7 @@ handles! {
         modules: ModuleCache,
         tags: TagHeatRecords<Write>,
         cache: DramaCacheWriter,
+        cleaner: CategoryCleaner,
     }
 }
 
@@ -38,12 +42,16 @@ struct Report {
 async fn run(job: Arc<DramaDigest>) -> Result<Report, Failure> {
     let context =
         VisibilityContext { modules: job.modules.recent().await?, ..VisibilityContext::default() };
+    let categories = job.cleaner.categories.get(()).await?.unwrap_or_default();
     let mut dramas = job.dramas.stream_all();
     let mut ids = Vec::new();
     let mut tags = BTreeMap::new();
     while let Some(drama) = dramas.try_next().await? {
         if context.shows_drama(&drama, Surface::Browse, job.clock.now()) {
             TagHeats::add_drama(&mut tags, &drama);
+        }
+        if drama.has_deleted_category(&categories) {
+            job.cleaner.clean(&drama.id).await?;
         }
         ids.push(drama.id);
     }

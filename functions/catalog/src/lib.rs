@@ -19,12 +19,15 @@ pub mod work_edit;
 pub mod works;
 
 mod admin_search;
+mod category_cleaner;
 mod drama_loader;
 mod drama_pricing;
 mod drama_request;
 mod drama_view;
 mod drama_writer;
 mod episode_batch;
+mod module_members;
+mod placement_loader;
 mod source_fetch;
 mod video_document;
 mod work_view;

@@ -2,22 +2,25 @@
 
 use std::sync::Arc;
 
+use matinee_base::handles;
 use matinee_domain::{
     Fields, ModuleId,
-    catalog::module::{MAX_MODULES, Module, ModuleDetails},
-    check_version, take_id, take_version,
+    catalog::module::{MAX_MODULES, Module, ModuleDetails, ModulePatch},
+    check_version, take_id,
 };
 use matinee_runtime::{
     Function,
     http::{
-        Body, EmptyReply, ErrorCode, Id, Json, List, Problem, Reply, Routes, State, StatusCode,
-        Versioned, routes, until_saved,
+        Body, EmptyReply, ErrorCode, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, StatusCode,
+        routes, until_saved,
     },
 };
 use matinee_store::{Attempt, Write, catalog::ModuleRecords};
 
+use crate::module_members::{ModuleMember, ModuleMembers};
+
 pub fn function() -> Function {
-    let routes = Routes::new().routes(routes!(list_all_modules)).routes(routes!(
+    let routes = Routes::new().routes(routes!(list_all_modules)).routes(routes!(list_module_members)).routes(routes!(
         inspect_module,
         replace_module,
         merge_module,
@@ -26,15 +29,20 @@ pub fn function() -> Function {
     Function::endpoint("module-admin", routes)
 }
 
-type Records = ModuleRecords<Write>;
+handles! {
+    struct ModuleAdmin {
+        records: ModuleRecords<Write>,
+        members: ModuleMembers,
+    }
+}
 
 /// List every module, by id
 #[utoipa::path(
     get, path = "/v1/admin/modules", tag = "Catalogue", security(("staff" = [])),
     responses((status = 200, body = List<Module>)),
 )]
-async fn list_all_modules(State(records): State<Arc<Records>>) -> Reply<List<Module>> {
-    Ok(List::single_page(records.all().await?))
+async fn list_all_modules(State(admin): State<Arc<ModuleAdmin>>) -> Reply<List<Module>> {
+    Ok(List::single_page(admin.records.all().await?))
 }
 
 /// Read a module
@@ -43,34 +51,53 @@ async fn list_all_modules(State(records): State<Arc<Records>>) -> Reply<List<Mod
     params(("id" = ModuleId, Path)), responses((status = 200, body = Module)),
 )]
 async fn inspect_module(
-    State(records): State<Arc<Records>>,
+    State(admin): State<Arc<ModuleAdmin>>,
     Id(id): Id<ModuleId>,
 ) -> Reply<Module> {
-    records.get(&id).await?.map(Json).ok_or_else(|| Problem::not_found("module"))
+    admin.records.get(&id).await?.map(Json).ok_or_else(|| Problem::not_found("module"))
+}
+
+/// List what is in a module
+///
+/// Its curated items come first, in their order. Then come the approved and public videos and dramas
+/// whose `moduleId` it is.
+#[utoipa::path(
+    get, path = "/v1/admin/modules/{id}/members", tag = "Catalogue", security(("staff" = [])),
+    params(("id" = ModuleId, Path), Paging), responses((status = 200, body = List<ModuleMember>)),
+)]
+async fn list_module_members(
+    State(admin): State<Arc<ModuleAdmin>>,
+    Id(id): Id<ModuleId>,
+    Query(paging): Query<Paging>,
+) -> Reply<List<ModuleMember>> {
+    let pager = paging.of(format!("admin/modules/{id}/members"))?;
+    let module = admin.records.get(&id).await?.ok_or_else(|| Problem::not_found("module"))?;
+    let page = admin.members.page(&module, &pager.page_request).await?;
+    Ok(pager.reply(page))
 }
 
 /// Create or replace a module
 ///
-/// One that exists keeps its `onlineAt` and `offlineAt` unless they are given, and with them
-/// `searchOnlyWhenInactive`. Viewers see the change within 15 seconds.
+/// One that exists keeps `excludeLatest`, `excludeRecommend`, `onlineAt` and `offlineAt` unless they
+/// are given, and with the times `searchOnlyWhenInactive`. Viewers see the change within 15 seconds.
 #[utoipa::path(
     put, path = "/v1/admin/modules/{id}", tag = "Catalogue", security(("staff" = ["editor"])),
-    params(("id" = ModuleId, Path)), request_body = Versioned<ModuleDetails>,
+    params(("id" = ModuleId, Path)), request_body = ModulePatch,
     responses((status = 200, body = Module), (status = 409, description = "`version` is stale")),
 )]
 async fn replace_module(
-    State(records): State<Arc<Records>>,
+    State(admin): State<Arc<ModuleAdmin>>,
     Id(id): Id<ModuleId>,
     Body(fields): Body<Fields>,
 ) -> Reply<Module> {
-    let others = records.all().await?.into_iter().filter(|other| other.id != id);
+    let others = admin.records.all().await?.into_iter().filter(|other| other.id != id);
     if others.count() >= MAX_MODULES {
         return Err(Problem::new(
             ErrorCode::LimitReached,
             format!("The limit on modules is {MAX_MODULES}."),
         ));
     }
-    write(&records, &id, fields, |current| {
+    write(&admin.records, &id, fields, |current| {
         Some(current.map(|module| module.details.kept_by_replacement()).unwrap_or_default())
     })
     .await
@@ -79,15 +106,15 @@ async fn replace_module(
 /// Change some fields of a module
 #[utoipa::path(
     patch, path = "/v1/admin/modules/{id}", tag = "Catalogue", security(("staff" = ["editor"])),
-    params(("id" = ModuleId, Path)), request_body = Versioned<ModuleDetails>,
+    params(("id" = ModuleId, Path)), request_body = ModulePatch,
     responses((status = 200, body = Module), (status = 409, description = "`version` is stale")),
 )]
 async fn merge_module(
-    State(records): State<Arc<Records>>,
+    State(admin): State<Arc<ModuleAdmin>>,
     Id(id): Id<ModuleId>,
     Body(fields): Body<Fields>,
 ) -> Reply<Module> {
-    write(&records, &id, fields, |current| Some(current?.details.clone())).await
+    write(&admin.records, &id, fields, |current| Some(current?.details.clone())).await
 }
 
 /// Delete a module
@@ -97,26 +124,26 @@ async fn merge_module(
     delete, path = "/v1/admin/modules/{id}", tag = "Catalogue", security(("staff" = ["editor"])),
     params(("id" = ModuleId, Path)), responses((status = 204)),
 )]
-async fn delete_module(State(records): State<Arc<Records>>, Id(id): Id<ModuleId>) -> EmptyReply {
-    records.delete(&id).await?;
+async fn delete_module(State(admin): State<Arc<ModuleAdmin>>, Id(id): Id<ModuleId>) -> EmptyReply {
+    admin.records.delete(&id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// Merges the fields into the details that `base` returns for the stored module.
 async fn write(
-    records: &Records,
+    records: &ModuleRecords<Write>,
     id: &ModuleId,
     mut fields: Fields,
     base: fn(Option<&Module>) -> Option<ModuleDetails>,
 ) -> Reply<Module> {
-    let expected = take_version(&mut fields)?;
     take_id(&mut fields, id.as_str())?;
+    let patch = ModulePatch::parse(fields)?;
     until_saved(|| async {
         let mut draft = records.load(id).await?;
         let base = base(draft.as_ref()).ok_or_else(|| Problem::not_found("module"))?;
-        let details = base.edited(&fields)?;
+        let details = base.edited(&patch)?;
         let version = draft.as_ref().map_or(0, |module| module.version);
-        check_version(expected, version)?;
+        check_version(patch.version.value().copied(), version)?;
         let is_change = draft.as_ref().is_none_or(|module| module.details != details);
         let module = draft
             .insert(Module { id: id.clone(), details, version: version + u64::from(is_change) })

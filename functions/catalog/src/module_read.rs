@@ -22,7 +22,7 @@ use matinee_store::{
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{drama_loader::DramaLoader, drama_view::DramaView};
+use crate::{drama_loader::DramaLoader, drama_view::DramaView, module_members::curated_page};
 
 pub fn function() -> Function {
     let routes = Routes::new()
@@ -123,7 +123,7 @@ async fn list_module_dramas(
         let page_request = page_request;
         match request.order() {
             Some(order) => read.sort_indexes.module_dramas(&id, order, page_request).await,
-            None => Ok(dramas_among(&curated(&request.module, &page_request))),
+            None => Ok(dramas_among(&curated_page(&request.module, &page_request))),
         }
     };
     let viewer = viewer.as_ref().map(|Viewer(id)| id);
@@ -229,22 +229,16 @@ impl ModuleRead {
         module: &Module,
         page_request: PageRequest,
     ) -> Result<Paged<VideoId>, StoreError> {
-        let picks = curated(module, &page_request);
+        let picks = curated_page(module, &page_request);
         let dramas = self.dramas.shown(dramas_among(&picks)).await?;
         let now = self.dramas.clock.now();
         Ok(picks.filter_map(|pick| match pick {
             CuratedPick::Video(id) => Some(id),
             CuratedPick::Drama(id) => {
-                dramas.items().find(|drama| drama.id == id)?.lead_video_at(now).cloned()
+                let lead = dramas.items().find(|drama| drama.id == id)?.lead_video_at(now)?;
+                let is_listed_itself = module.details.curated.contains(&CuratedPick::Video(lead.clone()));
+                if is_listed_itself { None } else { Some(lead.clone()) }
             }
         }))
     }
-}
-
-fn curated(module: &Module, page_request: &PageRequest) -> Paged<CuratedPick> {
-    Paged::from_ordered(
-        module.details.curated.clone(),
-        |pick| serde_json::json!(pick).to_string(),
-        page_request,
-    )
 }

@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use matinee_app::editor::{SaveMode, VideoEditor};
+use matinee_base::handles;
 use matinee_domain::{
     Fields, VideoId,
-    catalog::video::{Edit, VideoPatch},
+    catalog::video::{Edit, Video, VideoPatch},
 };
 use matinee_runtime::{
     Function,
     http::{Body, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, routes},
 };
-use matinee_store::Paged;
+use matinee_store::{PageRequest, Paged, StoreError};
 
-use crate::{admin_search::AdminSearch, video_document::VideoDocument};
+use crate::{admin_search::AdminSearch, placement_loader::PlacementLoader, video_document::VideoDocument};
 
 pub fn function() -> Function {
     let routes = Routes::new().routes(routes!(list_videos)).routes(routes!(
@@ -25,29 +26,27 @@ pub fn function() -> Function {
     Function::endpoint("video-admin", routes)
 }
 
+handles! {
+    struct VideoAdmin {
+        editor: VideoEditor,
+        placements: PlacementLoader,
+    }
+}
+
 /// List every video, by id
 #[utoipa::path(
     get, path = "/v1/admin/videos", tag = "Videos", security(("staff" = [])),
     params(AdminSearch, Paging), responses((status = 200, body = List<VideoDocument>)),
 )]
 async fn list_videos(
-    State(editor): State<Arc<VideoEditor>>,
+    State(admin): State<Arc<VideoAdmin>>,
     Query(search): Query<AdminSearch>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<VideoDocument>> {
     let pager = paging.of("admin/videos".to_owned())?;
-    let catalog = &editor.catalog;
-    let search = &search;
-    let read = |page_request| async move {
-        let ids = catalog.ids(&page_request).await?;
-        let videos = catalog.videos(&Vec::from_iter(ids.items().cloned())).await?;
-        let page = ids.resolve_ids(videos, |video| &video.id);
-        Ok::<_, Problem>(
-            page.filter(|video| search.matches(video.id.as_str(), &video.content.title)),
-        )
-    };
+    let read = |page_request| admin.matching(&search, page_request);
     let page = Paged::read_until_full(pager.page_request.clone(), read).await?;
-    Ok(pager.reply(page.map(VideoDocument::from)))
+    Ok(pager.reply(admin.placements.video_documents(page).await?))
 }
 
 /// Read a video
@@ -56,11 +55,11 @@ async fn list_videos(
     params(("id" = VideoId, Path)), responses((status = 200, body = VideoDocument)),
 )]
 async fn get_video(
-    State(editor): State<Arc<VideoEditor>>,
+    State(admin): State<Arc<VideoAdmin>>,
     Id(id): Id<VideoId>,
 ) -> Reply<VideoDocument> {
-    let video = editor.catalog.video(&id).await?;
-    Ok(Json(video.ok_or_else(|| Problem::not_found("video"))?.into()))
+    let video = admin.editor.catalog.video(&id).await?.ok_or_else(|| Problem::not_found("video"))?;
+    Ok(Json(admin.placements.video_document(video).await?))
 }
 
 /// Create or replace a video
@@ -74,12 +73,12 @@ async fn get_video(
     responses((status = 200, body = VideoDocument), (status = 409, description = "`version` is stale")),
 )]
 async fn replace_video(
-    State(editor): State<Arc<VideoEditor>>,
+    State(admin): State<Arc<VideoAdmin>>,
     Id(id): Id<VideoId>,
     Body(fields): Body<Fields>,
 ) -> Reply<VideoDocument> {
     let patch = VideoPatch::parse_for(&id, fields)?;
-    edit(&editor, &id, Edit::Replace(&patch)).await
+    admin.edit(&id, Edit::Replace(&patch)).await
 }
 
 /// Change some fields of a video
@@ -89,12 +88,12 @@ async fn replace_video(
     responses((status = 200, body = VideoDocument), (status = 409, description = "`version` is stale")),
 )]
 async fn merge_video(
-    State(editor): State<Arc<VideoEditor>>,
+    State(admin): State<Arc<VideoAdmin>>,
     Id(id): Id<VideoId>,
     Body(fields): Body<Fields>,
 ) -> Reply<VideoDocument> {
     let patch = VideoPatch::parse_for(&id, fields)?;
-    edit(&editor, &id, Edit::Merge(&patch)).await
+    admin.edit(&id, Edit::Merge(&patch)).await
 }
 
 /// Take a video down
@@ -106,14 +105,39 @@ async fn merge_video(
     params(("id" = VideoId, Path)), responses((status = 200, body = VideoDocument)),
 )]
 async fn take_down_video(
-    State(editor): State<Arc<VideoEditor>>,
+    State(admin): State<Arc<VideoAdmin>>,
     Id(id): Id<VideoId>,
 ) -> Reply<VideoDocument> {
-    edit(&editor, &id, Edit::TakeDown).await
+    admin.edit(&id, Edit::TakeDown).await
 }
 
-async fn edit(editor: &VideoEditor, id: &VideoId, edit: Edit<'_>) -> Reply<VideoDocument> {
-    let current = editor.catalog.video(id).await?;
-    let edited = editor.apply(id, current, edit, SaveMode::Whole).await?;
-    Ok(Json(edited.video.into()))
+impl VideoAdmin {
+    async fn edit(&self, id: &VideoId, edit: Edit<'_>) -> Reply<VideoDocument> {
+        let current = self.editor.catalog.video(id).await?;
+        let edited = self.editor.apply(id, current, edit, SaveMode::Whole).await?;
+        Ok(Json(self.placements.video_document(edited.video).await?))
+    }
+
+    /// Reads one page of all videos, and keeps those that match.
+    async fn matching(
+        &self,
+        search: &AdminSearch,
+        page_request: PageRequest,
+    ) -> Result<Paged<Video>, StoreError> {
+        let catalog = &self.editor.catalog;
+        let ids = catalog.ids(&page_request).await?;
+        let videos = catalog.videos(&Vec::from_iter(ids.items().cloned())).await?;
+        let page = ids.resolve_ids(videos, |video| &video.id);
+        if !search.is_given() {
+            return Ok(page);
+        }
+        let drama_ids: Vec<_> = page.items().filter_map(|video| video.listing.drama_id.as_ref()).collect();
+        let mut dramas = self.editor.dramas.each(drama_ids).await?;
+        dramas.retain(|drama| search.matches(drama.id.as_str(), &drama.details.title));
+        Ok(page.filter(|video| {
+            let drama_id = video.listing.drama_id.as_ref();
+            search.matches(video.id.as_str(), &video.content.title)
+                || dramas.iter().any(|drama| Some(&drama.id) == drama_id)
+        }))
+    }
 }

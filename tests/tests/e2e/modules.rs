@@ -156,8 +156,8 @@ async fn each_exclusion_affects_only_its_own_scene() {
     app.rebuild().await;
     for (flags, in_latest, in_feed) in [
         (json!({"excludeLatest": true}), 1, 3),
-        (json!({"excludeRecommend": true}), 3, 1),
-        (json!({"searchOnlyWhenInactive": true}), 3, 3),
+        (json!({"excludeLatest": false, "excludeRecommend": true}), 3, 1),
+        (json!({"excludeRecommend": false, "searchOnlyWhenInactive": true}), 3, 3),
     ] {
         app.module("m", flags).await;
         assert_eq!(

@@ -3,7 +3,10 @@
 pub mod creators;
 pub mod drama;
 pub mod gone;
+pub mod hidden_reason;
 pub mod module;
+pub mod placement;
+pub mod price;
 mod size;
 pub mod surface;
 pub mod texts;

@@ -8,7 +8,9 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::{
-    DramaId, Fields, Fingerprint, Invalid, ModuleId, VideoId, catalog::surface::Surface, patched,
+    DramaId, Fields, Fingerprint, Invalid, ModuleId, VideoId,
+    catalog::{hidden_reason::HiddenReason, surface::Surface},
+    common::typed_patch::{patch_struct, read_patch},
 };
 
 pub const MAX_MODULES: usize = 200;
@@ -66,6 +68,33 @@ impl Default for ModuleDetails {
     }
 }
 
+patch_struct! {
+    /// The fields that staff write. A field that is left out keeps its value, and `null` resets it.
+    pub struct ModulePatch {
+        /// An edit that sends any version but the current one is refused.
+        version: u64,
+        title: String,
+        sort: i32,
+        online_at: DateTime<Utc>,
+        offline_at: DateTime<Utc>,
+        exclude_latest: bool,
+        exclude_recommend: bool,
+        search_only_when_inactive: bool,
+        sort_rules: Vec<SortRule>,
+        random_candidate_n: usize,
+        /// If `sortRules` is at its default, giving any items puts `CURATED` first in it.
+        curated: Vec<CuratedPick>,
+    }
+}
+
+impl ModulePatch {
+    pub fn parse(fields: Fields) -> Result<Self, Invalid> {
+        let mut invalid = Invalid::default();
+        let patch: Self = read_patch(fields, &mut invalid);
+        invalid.or(patch)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum CuratedPick {
@@ -111,20 +140,53 @@ impl TryFrom<Value> for SortRule {
 }
 
 impl ModuleDetails {
-    /// Returns the details that a `PUT` starts from. Resetting the times could bring back a module
-    /// and its content.
+    /// Returns the details that a `PUT` starts from. Resetting any field that is kept here could
+    /// show the module or its content to more viewers.
     pub fn kept_by_replacement(&self) -> Self {
         let has_window = self.online_at.is_some() || self.offline_at.is_some();
         Self {
             online_at: self.online_at,
             offline_at: self.offline_at,
+            exclude_latest: self.exclude_latest,
+            exclude_recommend: self.exclude_recommend,
             search_only_when_inactive: has_window && self.search_only_when_inactive,
             ..Self::default()
         }
     }
 
-    pub fn edited(&self, patch: &Fields) -> Result<Self, Invalid> {
-        let details = patched(self, patch)?;
+    fn patched(&self, patch: &ModulePatch) -> Self {
+        let defaults = Self::default();
+        let mut details = self.clone();
+        let Self { title, sort, online_at, offline_at, exclude_latest, exclude_recommend, search_only_when_inactive, sort_rules, random_candidate_n, curated } = &mut details;
+        patch.title.apply(title);
+        patch.sort.apply(sort);
+        patch.online_at.apply_optional(online_at);
+        patch.offline_at.apply_optional(offline_at);
+        patch.exclude_latest.apply(exclude_latest);
+        patch.exclude_recommend.apply(exclude_recommend);
+        patch.search_only_when_inactive.apply(search_only_when_inactive);
+        patch.sort_rules.apply_with_default(sort_rules, defaults.sort_rules);
+        patch.random_candidate_n.apply_with_default(random_candidate_n, defaults.random_candidate_n);
+        patch.curated.apply(curated);
+        details
+    }
+
+    /// Unless an editor has chosen other orders, a module opens on its curated list exactly when
+    /// that has items.
+    fn follow_curated_list(&mut self) {
+        let plain_rules = Self::default().sort_rules;
+        let mut curated_rules = vec![SortRule { sort: ModuleSort::Curated, title: None }];
+        curated_rules.extend(plain_rules.clone());
+        if self.sort_rules == plain_rules || self.sort_rules == curated_rules {
+            self.sort_rules = if self.curated.is_empty() { plain_rules } else { curated_rules };
+        }
+    }
+
+    pub fn edited(&self, patch: &ModulePatch) -> Result<Self, Invalid> {
+        let mut details = self.patched(patch);
+        if patch.curated.is_given() {
+            details.follow_curated_list();
+        }
         let mut invalid = Invalid::default();
         invalid.check_line("title", &details.title, MAX_TITLE_CHARS);
         invalid.check_window(details.online_at, details.offline_at);
@@ -151,13 +213,25 @@ impl Module {
     }
 
     pub(crate) fn admits(&self, surface: Surface, now: DateTime<Utc>) -> bool {
+        self.reasons_to_hide(surface, now).is_empty()
+    }
+
+    /// Returns the reasons why the module keeps its content off the surface.
+    pub(super) fn reasons_to_hide(&self, surface: Surface, now: DateTime<Utc>) -> Vec<HiddenReason> {
+        let mut reasons = Vec::new();
         let is_excluded = match surface {
-            Surface::Search | Surface::Owner => return true,
+            Surface::Search | Surface::Owner => return reasons,
             Surface::Browse => false,
             Surface::Latest => self.details.exclude_latest,
             Surface::Feed { .. } | Surface::Recommended => self.details.exclude_recommend,
         };
-        !is_excluded && (self.is_active(now) || !self.details.search_only_when_inactive)
+        if is_excluded {
+            reasons.push(HiddenReason::ModuleExcluded);
+        }
+        if self.details.search_only_when_inactive && !self.is_active(now) {
+            reasons.push(HiddenReason::ModuleInactive);
+        }
+        reasons
     }
 }
 

@@ -15,3 +15,10 @@ pub enum Surface {
     /// A creator's own list of their videos.
     Owner,
 }
+
+impl Surface {
+    /// Whether the app chooses what is shown here, so that `recommendable` applies.
+    pub(super) fn recommends(self) -> bool {
+        matches!(self, Self::Feed { .. } | Self::Recommended)
+    }
+}

@@ -1,5 +1,6 @@
 //! Decides whether a video or a drama may be shown. Every route that lists, shows or plays one uses
-//! these functions, so that no route can disagree with another.
+//! these functions, so that no route can disagree with another. The rule gives its reasons, so that
+//! what staff are told cannot disagree with it either.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -11,6 +12,7 @@ use crate::{
     catalog::{
         creators::CreatorFilter,
         drama::Drama,
+        hidden_reason::HiddenReason,
         module::Modules,
         video::{Content, Listing, ShownVideo, VideoKind, VideoStatus, Visibility},
     },
@@ -73,37 +75,145 @@ impl VisibilityContext {
         surface: Surface,
         now: DateTime<Utc>,
     ) -> bool {
-        if surface == Surface::Owner {
-            return listing.status != VideoStatus::Removed;
-        }
-        let fits_surface = match (&listing.drama_id, surface) {
-            (None, Surface::Feed { .. }) => listing.is_feed_candidate(now),
-            (None, Surface::Recommended) => listing.recommendable,
-            (None, _) => true,
-            // Viewers can see an episode only once it is on its drama's roster.
-            (Some(_), _) => self.drama_of(listing).is_some_and(|drama| {
-                drama.has_episode(id) && self.shows_drama(drama, surface, now)
-            }),
-        };
-        fits_surface
-            && listing.is_live(now)
-            && self.module_admits(listing.module_id.as_ref(), surface, now)
+        self.reasons_to_hide_video(id, listing, surface, now).is_empty()
     }
 
     pub fn shows_drama(&self, drama: &Drama, surface: Surface, now: DateTime<Utc>) -> bool {
-        let details = &drama.details;
-        let fits_surface = match surface {
-            Surface::Feed { includes_dramas } => includes_dramas && details.recommendable,
-            Surface::Recommended => details.recommendable,
-            _ => true,
-        };
-        fits_surface
-            && details.is_live(now)
-            && self.module_admits(details.module_id.as_ref(), surface, now)
+        self.reasons_to_hide_drama(drama, surface, now).is_empty()
     }
 
-    /// Returns whether the module allows its videos on the surface. An unknown module allows all.
-    fn module_admits(&self, id: Option<&ModuleId>, surface: Surface, now: DateTime<Utc>) -> bool {
-        id.and_then(|id| self.modules.get(id)).is_none_or(|module| module.admits(surface, now))
+    /// Returns every reason, apart from its creator, why a list would not have the video. Besides
+    /// the rule itself, most lists hold a drama only once.
+    pub fn reasons_to_leave_out(
+        &self,
+        id: &VideoId,
+        listing: &Listing,
+        surface: Surface,
+        now: DateTime<Utc>,
+    ) -> Vec<HiddenReason> {
+        let mut reasons = self.reasons_to_hide_video(id, listing, surface, now);
+        let holds_drama_once =
+            matches!(surface, Surface::Feed { .. } | Surface::Latest | Surface::Search);
+        if holds_drama_once
+            && self.drama_of(listing).is_some_and(|drama| drama.lead_video_at(now) != Some(id))
+        {
+            reasons.push(HiddenReason::NotTheLead);
+        }
+        reasons.sort_unstable();
+        reasons.dedup();
+        reasons
     }
+
+    fn reasons_to_hide_video(
+        &self,
+        id: &VideoId,
+        listing: &Listing,
+        surface: Surface,
+        now: DateTime<Utc>,
+    ) -> Vec<HiddenReason> {
+        let mut reasons =
+            reasons_not_live(listing.status, listing.visibility, listing.online_at, now);
+        if surface == Surface::Owner {
+            reasons.retain(|reason| *reason == HiddenReason::TakenDown);
+            return reasons;
+        }
+        if surface.recommends() && !listing.recommendable {
+            reasons.push(HiddenReason::NotRecommendable);
+        }
+        reasons.extend(self.module_reasons(listing.module_id.as_ref(), surface, now));
+        if listing.drama_id.is_none() {
+            if matches!(surface, Surface::Feed { .. }) && listing.kind != VideoKind::Short {
+                reasons.push(HiddenReason::NotAShort);
+            }
+            return reasons;
+        }
+
+        let drama = self.drama_of(listing);
+        // Viewers can see an episode only once it is on its drama's roster.
+        // A takedown takes it off the roster, which is no second reason.
+        let is_on_roster = drama.is_some_and(|drama| drama.has_episode(id));
+        if !is_on_roster && listing.status != VideoStatus::Removed {
+            reasons.push(HiddenReason::NotInDrama);
+        }
+        if let Some(drama) = drama {
+            if !drama.details.is_live(now) {
+                reasons.push(HiddenReason::DramaNotLive);
+            }
+            reasons.extend(self.drama_surface_reasons(drama, surface, now));
+        }
+        reasons
+    }
+
+    /// Returns every reason, apart from its creator, why the drama is not shown.
+    pub(super) fn reasons_to_hide_drama(
+        &self,
+        drama: &Drama,
+        surface: Surface,
+        now: DateTime<Utc>,
+    ) -> Vec<HiddenReason> {
+        let details = &drama.details;
+        let mut reasons =
+            reasons_not_live(details.status, details.visibility, details.online_at, now);
+        if details.offline_at.is_some_and(|offline_at| offline_at <= now) {
+            reasons.push(HiddenReason::Offline);
+        }
+        reasons.extend(self.drama_surface_reasons(drama, surface, now));
+        reasons
+    }
+
+    /// Returns the reasons why this surface does not take the drama, even if it is live.
+    fn drama_surface_reasons(
+        &self,
+        drama: &Drama,
+        surface: Surface,
+        now: DateTime<Utc>,
+    ) -> Vec<HiddenReason> {
+        let mut reasons = self.module_reasons(drama.details.module_id.as_ref(), surface, now);
+        if surface.recommends() && !drama.details.recommendable {
+            reasons.push(HiddenReason::NotRecommendable);
+        }
+        if let Surface::Feed { includes_dramas } = surface {
+            if drama.has_unrecommendable_lead(now) {
+                reasons.push(HiddenReason::NotRecommendable);
+            }
+            if !includes_dramas {
+                reasons.push(HiddenReason::DramasSwitchedOff);
+            }
+        }
+        reasons
+    }
+
+    /// An unknown module hides nothing.
+    fn module_reasons(
+        &self,
+        id: Option<&ModuleId>,
+        surface: Surface,
+        now: DateTime<Utc>,
+    ) -> Vec<HiddenReason> {
+        match id.and_then(|id| self.modules.get(id)) {
+            Some(module) => module.reasons_to_hide(surface, now),
+            None => Vec::new(),
+        }
+    }
+}
+
+fn reasons_not_live(
+    status: VideoStatus,
+    visibility: Visibility,
+    online_at: Option<DateTime<Utc>>,
+    now: DateTime<Utc>,
+) -> Vec<HiddenReason> {
+    let mut reasons = Vec::new();
+    if status == VideoStatus::Removed {
+        reasons.push(HiddenReason::TakenDown);
+    } else if status != VideoStatus::Approved {
+        reasons.push(HiddenReason::NotApproved);
+    }
+    if visibility != Visibility::Public {
+        reasons.push(HiddenReason::Private);
+    }
+    if online_at.is_some_and(|online_at| now < online_at) {
+        reasons.push(HiddenReason::NotOnlineYet);
+    }
+    reasons
 }

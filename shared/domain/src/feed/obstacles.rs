@@ -7,7 +7,8 @@ use utoipa::ToSchema;
 use crate::{
     VideoId,
     catalog::{
-        video::{Listing, VideoKind, VideoStatus, Visibility},
+        hidden_reason::HiddenReason,
+        video::Listing,
         visibility::{Surface, VisibilityContext},
     },
 };
@@ -45,37 +46,26 @@ impl Obstacle {
         surface: Surface,
         now: DateTime<Utc>,
     ) -> Vec<Self> {
-        let drama = context.drama_of(listing);
-        let is_episode = listing.drama_id.is_some();
-        let module_ids =
-            [listing.module_id.as_ref(), drama.and_then(|drama| drama.details.module_id.as_ref())];
-        let modules = Vec::from_iter(
-            module_ids.into_iter().flatten().filter_map(|id| context.modules.get(id)),
-        );
-        let checks = [
-            (Self::NotApproved, listing.status != VideoStatus::Approved),
-            (Self::Private, listing.visibility != Visibility::Public),
-            (Self::NotOnlineYet, listing.online_at.is_some_and(|at| now < at)),
-            (Self::NotAShort, !is_episode && listing.kind != VideoKind::Short),
-            (
-                Self::NotRecommendable,
-                !drama.map_or(listing.recommendable, |drama| drama.details.recommendable),
-            ),
-            (Self::ModuleExcluded, modules.iter().any(|module| module.details.exclude_recommend)),
-            (
-                Self::ModuleInactive,
-                modules.iter().any(|module| !module.admits(Surface::Browse, now)),
-            ),
-            (
-                Self::DramaNotLive,
-                is_episode && drama.is_none_or(|drama| !drama.details.is_live(now)),
-            ),
-            (
-                Self::DramasSwitchedOff,
-                is_episode && surface != Surface::Feed { includes_dramas: true },
-            ),
-            (Self::NotTheLead, drama.is_some_and(|drama| drama.lead_video_at(now) != Some(id))),
-        ];
-        checks.into_iter().filter_map(|(obstacle, applies)| applies.then_some(obstacle)).collect()
+        let reasons = context.reasons_to_leave_out(id, listing, surface, now);
+        let mut obstacles = Vec::from_iter(reasons.into_iter().filter_map(Self::of));
+        obstacles.dedup();
+        obstacles
+    }
+
+    fn of(reason: HiddenReason) -> Option<Self> {
+        match reason {
+            HiddenReason::TakenDown | HiddenReason::NotApproved => Some(Self::NotApproved),
+            HiddenReason::Private => Some(Self::Private),
+            HiddenReason::NotOnlineYet => Some(Self::NotOnlineYet),
+            HiddenReason::NotAShort => Some(Self::NotAShort),
+            HiddenReason::NotRecommendable => Some(Self::NotRecommendable),
+            HiddenReason::ModuleExcluded => Some(Self::ModuleExcluded),
+            HiddenReason::ModuleInactive => Some(Self::ModuleInactive),
+            HiddenReason::NotInDrama | HiddenReason::DramaNotLive => Some(Self::DramaNotLive),
+            HiddenReason::DramasSwitchedOff => Some(Self::DramasSwitchedOff),
+            HiddenReason::NotTheLead => Some(Self::NotTheLead),
+            // A build does not look at creators, and the other two are said only of a drama.
+            HiddenReason::CreatorHidden | HiddenReason::Offline | HiddenReason::NoEpisodes => None,
+        }
     }
 }

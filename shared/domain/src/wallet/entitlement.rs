@@ -48,9 +48,7 @@ pub fn effective_pricing(
         return (content.access.unwrap_or_default(), content.coin_price);
     };
     let price = content.coin_price.or(drama.coin_price);
-    if let Some(number) = content.episode_number
-        && drama.free_episodes.is_some_and(|free| number <= free)
-    {
+    if drama.is_free_episode(content.episode_number) {
         return (Access::Free, None);
     }
     let access = match content.access {

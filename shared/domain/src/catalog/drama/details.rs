@@ -196,6 +196,10 @@ impl DramaDetails {
         self.is_published() && is_within(self.online_at, self.offline_at, now)
     }
 
+    pub fn is_free_episode(&self, number: Option<u32>) -> bool {
+        number.is_some() && number <= self.free_episodes
+    }
+
     /// Returns the details that a `PUT` starts from. Resetting any field that is kept here could
     /// show the drama to more viewers, or lower its price.
     pub fn kept_by_replacement(&self) -> Self {

@@ -9,6 +9,7 @@ mod roster;
 mod roster_entry;
 mod schedule;
 mod tag_heat;
+mod texts;
 mod version_claim;
 
 pub use self::{

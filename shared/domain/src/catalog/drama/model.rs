@@ -107,6 +107,11 @@ impl Drama {
         }
         let mut details = base.patched(patch);
         details.check(&self.details)?;
+        if patch.category_ids.is_given() {
+            // A category that was deleted while it was on the drama is no fault of this edit.
+            let stored_ids = &self.details.category_ids;
+            details.category_ids.retain(|id| categories.get(id).is_some() || !stored_ids.contains(id));
+        }
         if details.status == VideoStatus::Approved {
             details.approved_at =
                 details.approved_at.or(self.details.approved_at).or(Some(self.edit_time(now)));
@@ -123,6 +128,18 @@ impl Drama {
         self.details = details;
         self.version += 1;
         Ok(())
+    }
+
+    pub fn has_deleted_category(&self, categories: &Categories) -> bool {
+        self.details.category_ids.iter().any(|id| categories.get(id).is_none())
+    }
+
+    /// This is not an edit of the drama, so its version stays.
+    pub fn drop_deleted_categories(&mut self, categories: &Categories) {
+        self.details.category_ids.retain(|id| categories.get(id).is_some());
+        if let Ok(ids) = categories.with_ancestors(&self.details.category_ids) {
+            self.all_category_ids = ids;
+        }
     }
 
     /// Moves the drama up the lists if the new details list it, or give it a new start in the future.

@@ -31,6 +31,12 @@ impl Drama {
         self.roster.iter().find(|entry| entry.is_released(now)).map(|entry| &entry.id)
     }
 
+    /// Whether the video that stands for the drama has `recommendable` off.
+    pub(crate) fn has_unrecommendable_lead(&self, now: DateTime<Utc>) -> bool {
+        let lead = self.roster.iter().find(|entry| entry.is_released(now));
+        lead.is_some_and(|lead| lead.is_not_recommendable)
+    }
+
     /// Returns the first episode after the trailer, whether or not it is out.
     pub fn first_episode(&self) -> Option<&VideoId> {
         self.roster.iter().find(|entry| entry.number > 0).map(|entry| &entry.id)
@@ -120,7 +126,7 @@ impl Drama {
         lead: &RosterEntry,
         now: DateTime<Utc>,
     ) -> Option<DateTime<Utc>> {
-        if !self.details.is_listed(now) || !self.details.recommendable {
+        if !self.details.is_listed(now) || !self.details.recommendable || lead.is_not_recommendable {
             return None;
         }
         let since = match self.candidate_since {

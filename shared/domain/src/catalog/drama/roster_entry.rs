@@ -18,6 +18,10 @@ pub struct RosterEntry {
     /// The score of the counts that the episode was imported with.
     #[serde(rename = "s")]
     pub(super) baseline_score: u64,
+    /// Whether the episode has `recommendable` off, which keeps its drama out of the feed while it
+    /// stands for the drama.
+    #[serde(rename = "nr", default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_not_recommendable: bool,
 }
 
 impl RosterEntry {
@@ -33,7 +37,8 @@ impl RosterEntry {
             live_from = Some(from.trunc_subsecs(3));
         }
         let baseline_score = Tally::default().score(video.baseline);
-        Self { number, id: video.id.clone(), live_from, baseline_score }
+        let is_not_recommendable = !listing.recommendable;
+        Self { number, id: video.id.clone(), live_from, baseline_score, is_not_recommendable }
     }
 
     pub(super) fn is_released(&self, now: DateTime<Utc>) -> bool {

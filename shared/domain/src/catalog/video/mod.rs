@@ -7,6 +7,7 @@ mod hosted;
 mod media;
 mod patch;
 mod pricing_change;
+mod texts;
 mod work;
 
 use chrono::{DateTime, Utc};
@@ -71,6 +72,11 @@ impl Video {
     /// release did not record moves, and any edit may have been one.
     pub fn may_have_moved(&self) -> bool {
         self.version > 1
+    }
+
+    /// Whether the video has anything to play or to read.
+    pub fn has_media(&self) -> bool {
+        self.hosted.stream.is_some() || self.content.play_url.is_some() || !self.media.pages.is_empty()
     }
 
     /// Returns the time that lists of the newest videos are sorted by.
