@@ -4,12 +4,19 @@ use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use matinee_base::handles;
-use matinee_domain::{CategoryId, catalog::drama::{Category, Facet}, check_version};
+use matinee_domain::{
+    CategoryId,
+    catalog::drama::{Category, Facet},
+    check_version,
+};
 use matinee_runtime::{
     Function,
     http::{Body, EmptyReply, Id, Json, Reply, Routes, State, StatusCode, routes, until_saved},
 };
-use matinee_store::{Attempt, PageRequest, Write, catalog::{CategoryRecords, SortIndexes}};
+use matinee_store::{
+    Attempt, PageRequest, Write,
+    catalog::{CategoryRecords, SortIndexes},
+};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -95,6 +102,9 @@ async fn delete_category(
     let listed = admin.sort_indexes.dramas(Some(&facet), page_request).await?;
     let cleaner = &admin.cleaner;
     let clean = |id| async move { cleaner.clean(&id).await };
-    stream::iter(listed.into_items()).map(Ok).try_for_each_concurrent(PARALLEL_WRITES, clean).await?;
+    stream::iter(listed.into_items())
+        .map(Ok)
+        .try_for_each_concurrent(PARALLEL_WRITES, clean)
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -8,7 +8,8 @@ use matinee_base::handles;
 use matinee_domain::{
     DramaId, Fields, Invalid, Patch,
     catalog::{
-        drama::{Categories, Drama, DramaPatch}, placement::{Placement, PlacementContext},
+        drama::{Categories, Drama, DramaPatch},
+        placement::{Placement, PlacementContext},
         video::{VideoStatus, Visibility},
     },
 };

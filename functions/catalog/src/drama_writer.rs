@@ -18,7 +18,7 @@ use matinee_domain::{
 };
 use matinee_runtime::http::{ErrorCode, Problem, until_saved};
 use matinee_store::{
-    Attempt, Read, Write,
+    Attempt, OperationError, Read, Write,
     catalog::{CategoryRecords, DramaCacheWriter, VersionClaimRecords},
 };
 
@@ -154,13 +154,25 @@ impl DramaWriter {
         let drama = edit.apply(before.clone())?;
         let batch = EpisodeBatch { episodes, schedule };
         let checked = batch.check(&self.editor, drama, before.is_none(), &settings).await?;
-        for episode in &checked.episodes {
-            if let Some(before) = &episode.before {
-                review_guard.video_status(before, &episode.after).await?;
-            }
-        }
+        self.check_reviews(&checked).await?;
         check_pricing(&self.editor, before.as_ref(), &checked, media).await?;
         Ok(WritePlan { edit, claim, before, checked })
+    }
+
+    /// Refuses an episode's status that would take the place of its review.
+    async fn check_reviews(&self, checked: &CheckedBatch) -> Result<(), Problem> {
+        let mut invalid = Invalid::default();
+        for (index, episode) in checked.episodes.iter().enumerate() {
+            let Some(before) = &episode.before else { continue };
+            match self.editor.review_guard.video_status(before, &episode.after).await {
+                Ok(_) => {}
+                Err(OperationError::Refused(errors)) => {
+                    invalid.add_within(&format!("episodes[{index}]"), errors);
+                }
+                Err(OperationError::Store(error)) => return Err(error.into()),
+            }
+        }
+        Ok(invalid.or(())?)
     }
 
     pub async fn execute(&self, plan: WritePlan) -> Result<Drama, Problem> {

@@ -20,12 +20,14 @@ pub mod works;
 
 mod admin_search;
 mod category_cleaner;
+mod drama_import_rows;
 mod drama_loader;
 mod drama_pricing;
 mod drama_request;
 mod drama_view;
 mod drama_writer;
 mod episode_batch;
+mod import_row;
 mod module_members;
 mod placement_loader;
 mod source_fetch;

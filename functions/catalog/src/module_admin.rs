@@ -11,8 +11,8 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Body, EmptyReply, ErrorCode, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, StatusCode,
-        routes, until_saved,
+        Body, EmptyReply, ErrorCode, Id, Json, List, Paging, Problem, Query, Reply, Routes, State,
+        StatusCode, routes, until_saved,
     },
 };
 use matinee_store::{Attempt, Write, catalog::ModuleRecords};
@@ -20,12 +20,10 @@ use matinee_store::{Attempt, Write, catalog::ModuleRecords};
 use crate::module_members::{ModuleMember, ModuleMembers};
 
 pub fn function() -> Function {
-    let routes = Routes::new().routes(routes!(list_all_modules)).routes(routes!(list_module_members)).routes(routes!(
-        inspect_module,
-        replace_module,
-        merge_module,
-        delete_module
-    ));
+    let routes = Routes::new()
+        .routes(routes!(list_all_modules))
+        .routes(routes!(list_module_members))
+        .routes(routes!(inspect_module, replace_module, merge_module, delete_module));
     Function::endpoint("module-admin", routes)
 }
 

@@ -2,7 +2,13 @@
 //! name it as their module.
 
 use matinee_base::handles;
-use matinee_domain::{DramaId, VideoId, catalog::{module::{CuratedPick, Module}, placement::Placement}};
+use matinee_domain::{
+    DramaId, VideoId,
+    catalog::{
+        module::{CuratedPick, Module},
+        placement::Placement,
+    },
+};
 use matinee_store::{
     PageRequest, Paged, Result,
     catalog::{ModuleOrder, SortIndexes},
@@ -44,7 +50,11 @@ handles! {
 }
 
 impl ModuleMembers {
-    pub async fn page(&self, module: &Module, request: &PageRequest) -> Result<Paged<ModuleMember>> {
+    pub async fn page(
+        &self,
+        module: &Module,
+        request: &PageRequest,
+    ) -> Result<Paged<ModuleMember>> {
         let picks = self.picks(module, request).await?;
         let mut video_ids = Vec::new();
         let mut drama_ids = Vec::new();

@@ -236,7 +236,8 @@ impl ModuleRead {
             CuratedPick::Video(id) => Some(id),
             CuratedPick::Drama(id) => {
                 let lead = dramas.items().find(|drama| drama.id == id)?.lead_video_at(now)?;
-                let is_listed_itself = module.details.curated.contains(&CuratedPick::Video(lead.clone()));
+                let is_listed_itself =
+                    module.details.curated.contains(&CuratedPick::Video(lead.clone()));
                 if is_listed_itself { None } else { Some(lead.clone()) }
             }
         }))

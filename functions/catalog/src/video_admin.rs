@@ -14,7 +14,9 @@ use matinee_runtime::{
 };
 use matinee_store::{PageRequest, Paged, StoreError};
 
-use crate::{admin_search::AdminSearch, placement_loader::PlacementLoader, video_document::VideoDocument};
+use crate::{
+    admin_search::AdminSearch, placement_loader::PlacementLoader, video_document::VideoDocument,
+};
 
 pub fn function() -> Function {
     let routes = Routes::new().routes(routes!(list_videos)).routes(routes!(
@@ -58,7 +60,8 @@ async fn get_video(
     State(admin): State<Arc<VideoAdmin>>,
     Id(id): Id<VideoId>,
 ) -> Reply<VideoDocument> {
-    let video = admin.editor.catalog.video(&id).await?.ok_or_else(|| Problem::not_found("video"))?;
+    let video =
+        admin.editor.catalog.video(&id).await?.ok_or_else(|| Problem::not_found("video"))?;
     Ok(Json(admin.placements.video_document(video).await?))
 }
 
@@ -131,7 +134,8 @@ impl VideoAdmin {
         if !search.is_given() {
             return Ok(page);
         }
-        let drama_ids: Vec<_> = page.items().filter_map(|video| video.listing.drama_id.as_ref()).collect();
+        let drama_ids: Vec<_> =
+            page.items().filter_map(|video| video.listing.drama_id.as_ref()).collect();
         let mut dramas = self.editor.dramas.each(drama_ids).await?;
         dramas.retain(|drama| search.matches(drama.id.as_str(), &drama.details.title));
         Ok(page.filter(|video| {

@@ -3,7 +3,11 @@
 use chrono::{DateTime, Utc};
 use matinee_domain::{
     VideoId,
-    catalog::{placement::{Placement, PlacementContext}, price::EffectivePrice, video::{Content, Listing, Media, Rendition, ShownVideo, Video}},
+    catalog::{
+        placement::{Placement, PlacementContext},
+        price::EffectivePrice,
+        video::{Content, Listing, Media, Rendition, ShownVideo, Video},
+    },
     interactions::counts::Counts,
     publishing::SubtitleUpload,
 };

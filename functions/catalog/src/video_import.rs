@@ -1,36 +1,38 @@
 //! `video-import`: creates or changes many videos at a time, for `matinee import videos`.
+//!
+//! Every request is first planned: its rows are checked in order, each against the dramas as the
+//! rows before it leave them. A dry run reports that plan, and a real run writes it.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::Arc,
 };
 
-use chrono::{DateTime, Utc};
 use futures::{StreamExt, TryStreamExt, future::try_join_all, stream};
-use matinee_app::editor::{EditedVideo, SaveMode, VideoEditor};
+use matinee_app::editor::{SaveMode, VideoEditor};
 use matinee_base::handles;
 use matinee_domain::{
-    DramaId, Fields, Invalid, Patch, VideoId,
+    DramaId, Fields, Invalid, VideoId,
     catalog::{
         drama::Drama,
-        video::{
-            Edit, EditError, IncomingMedia, Media, PricingChange, Video, VideoPatch, VideoStatus,
-        },
+        video::{Edit, EditError, Media, Video, VideoPatch},
     },
+    operations::import::ImportEffect,
 };
 use matinee_runtime::{
     Function,
     http::{Body, Json, Reply, Routes, State, routes},
 };
 use matinee_store::{OperationError, StoreError, catalog::MAX_CREATED_AT_ONCE};
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 pub use matinee_domain::operations::import::{
     ImportResults, MAX_BODY_BYTES, MAX_ROWS, RowOutcome, RowResult,
 };
 
-use crate::source_fetch::{PendingFetch, RowSource, SourceFetches};
+use crate::{
+    import_row::{CatalogImport, ImportedVideo},
+    source_fetch::{PendingFetch, SourceFetches},
+};
 
 pub fn function() -> Function {
     Function::endpoint("video-import", Routes::new().routes(routes!(import_videos)))
@@ -46,224 +48,239 @@ handles! {
     }
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct VideoImport {
-    /// Each row has an `id` and the fields to set. A row may also have a `sourceUrl` to fetch its
-    /// media from.
-    #[schema(value_type = Vec<VideoPatch>, max_items = 100)]
-    pub rows: Vec<Fields>,
-    /// Reports what would happen, and writes nothing.
-    #[serde(default)]
-    pub dry_run: bool,
-}
-
 /// Import up to 100 videos
 ///
-/// Each row succeeds or fails by itself, and changes only the fields that it has. Sending it again
-/// is safe.
+/// Each row has an `id` and the fields to set, and may have a `sourceUrl` to fetch its media from.
+/// It succeeds or fails by itself, and changes only the fields that it has. Sending it again is safe.
 #[utoipa::path(
     post, path = "/v1/admin/imports/videos", tag = "Moving", security(("staff" = ["editor"])),
-    request_body = VideoImport, responses((status = 200, body = ImportResults)),
+    request_body = inline(CatalogImport<VideoPatch>),
+    responses((status = 200, body = ImportResults)),
 )]
 async fn import_videos(
     State(importer): State<Arc<VideoImportLambda>>,
-    Body(VideoImport { rows, dry_run }): Body<VideoImport, MAX_BODY_BYTES>,
+    Body(import): Body<CatalogImport<Fields>, MAX_BODY_BYTES>,
 ) -> Reply<ImportResults> {
-    if rows.len() > MAX_ROWS {
+    if import.rows.len() > MAX_ROWS {
         return Err(Invalid::field("rows", format!("must hold at most {MAX_ROWS} rows")).into());
     }
-    let importer = &*importer;
-    let rows = importer.prepare(rows).await?;
-    let mut created = HashMap::new();
-    if !dry_run {
-        created = create_in_bulk(&importer.editor, &rows).await?;
+    let mut plan = importer.plan(import.rows, import.hold_without_media).await?;
+    if !import.dry_run {
+        importer.write(&mut plan).await?;
     }
-    let drama_ids = drama_ids_of(&rows);
-    let dramas = &importer.editor.dramas.each(Vec::from_iter(&drama_ids)).await?;
-    let imports = stream::iter(rows).map(|row| {
-        let created = row.as_ref().ok().and_then(|row| created.remove(&row.id));
-        async move {
-            match row {
-                Ok(row) => importer.import_row(row, created, dramas, dry_run).await,
-                Err(invalid) => Ok(RowResult::from(invalid)),
-            }
-        }
-    });
-    let results = imports.buffered(PARALLEL_WRITES).try_collect().await?;
-    Ok(Json(ImportResults { results }))
+    Ok(Json(importer.finish(plan, import.dry_run).await?))
 }
 
-/// A row whose id and source have been checked.
-struct VideoRow {
-    id: VideoId,
-    fields: VideoPatch,
-    /// The stored video, if there is one.
-    before: Option<Video>,
+/// A row that has passed every check.
+struct PlannedRow {
+    /// The row's position in the request.
+    index: usize,
+    row: ImportedVideo,
     fetch: Option<PendingFetch>,
+    is_held: bool,
+    before: Option<Video>,
+    after: Video,
+    /// The video's version before the row, or 0 if the row creates it.
+    version_before: u64,
 }
 
-/// A row that is ready to import, or the reason why it is refused.
-type PreparedRow = Result<VideoRow, Invalid>;
+struct ImportPlan {
+    rows: Vec<PlannedRow>,
+    /// The refused rows, by their positions in the request.
+    refused: BTreeMap<usize, Invalid>,
+    /// The dramas that the rows' videos are in, before or after the import.
+    dramas: Vec<Drama>,
+}
 
 impl VideoImportLambda {
-    async fn prepare(&self, rows: Vec<Fields>) -> Result<Vec<PreparedRow>, StoreError> {
-        let mut seen = HashSet::new();
-        let ids: Vec<_> = rows.iter().map(|row| id_of(row, &mut seen)).collect();
-        let mut stored = HashMap::new();
-        for video in self.editor.catalog.videos(&Vec::from_iter(seen)).await? {
-            stored.insert(video.id.clone(), video);
+    async fn plan(&self, rows: Vec<Fields>, hold: bool) -> Result<ImportPlan, StoreError> {
+        let mut refused = BTreeMap::new();
+        let mut readable = Vec::new();
+        let mut ids = HashSet::new();
+        for (index, fields) in rows.into_iter().enumerate() {
+            let row = ImportedVideo::read(fields, &self.sources).await?;
+            match row.and_then(|row| with_distinct_id(row, &mut ids)) {
+                Ok((id, row)) => readable.push((index, id, row)),
+                Err(invalid) => {
+                    refused.insert(index, invalid);
+                }
+            }
         }
+        let stored = self.editor.catalog.videos(&Vec::from_iter(ids)).await?;
+        let mut drama_ids: Vec<&DramaId> = Vec::new();
+        drama_ids.extend(stored.iter().filter_map(|video| video.listing.drama_id.as_ref()));
+        drama_ids.extend(readable.iter().filter_map(|(_, _, row)| row.fields.drama_id.value()));
+        let mut dramas = self.editor.dramas.each(drama_ids).await?;
+        let mut stored: HashMap<VideoId, Video> =
+            stored.into_iter().map(|video| (video.id.clone(), video)).collect();
 
-        let mut prepared = Vec::new();
-        for (id, mut fields) in std::iter::zip(ids, rows) {
-            let id = match id {
-                Ok(id) => id,
-                Err(invalid) => {
-                    prepared.push(Err(invalid));
-                    continue;
-                }
-            };
+        let mut rows = Vec::new();
+        for (index, id, mut row) in readable {
             let before = stored.remove(&id);
-            let url = match self.sources.take_from(&mut fields).await? {
-                RowSource::Absent => None,
-                RowSource::Allowed(url) => Some(url),
-                RowSource::Refused(invalid) => {
-                    prepared.push(Err(invalid));
-                    continue;
+            let is_held = hold && before.is_none() && row.hold_if_without_media();
+            let source_url = row.source_url.clone();
+            let fetch =
+                source_url.map(|url| PendingFetch::new(url, &mut row.fields, before.as_ref()));
+            let edit = Edit::Import(&row.fields);
+            let incoming = row.incoming_media();
+            match self.editor.preview(&id, before.as_ref(), edit, incoming, &mut dramas).await {
+                Ok(after) => {
+                    let version_before = before.as_ref().map_or(0, |video| video.version);
+                    rows.push(PlannedRow {
+                        index,
+                        row,
+                        fetch,
+                        is_held,
+                        before,
+                        after,
+                        version_before,
+                    });
                 }
-            };
-            let mut fields = match VideoPatch::parse(fields) {
-                Ok(fields) => fields,
-                Err(invalid) => {
-                    prepared.push(Err(invalid));
-                    continue;
+                Err(error) => {
+                    refused.insert(index, into_invalid(error)?);
                 }
-            };
-            let fetch = url.map(|url| PendingFetch::new(url, &mut fields, before.as_ref()));
-            prepared.push(Ok(VideoRow { id, fields, before, fetch }));
+            }
         }
-        Ok(prepared)
+        Ok(ImportPlan { rows, refused, dramas })
     }
 
-    /// `created` is the row's video, if it has already been created in bulk.
-    async fn import_row(
+    /// Writes the planned rows. One can still be refused, if someone else has changed its video.
+    async fn write(&self, plan: &mut ImportPlan) -> Result<(), StoreError> {
+        let created = self.create_in_bulk(&plan.rows).await?;
+        // A drama's episodes are written in the order of the plan, because one may take the number
+        // that another has given up.
+        let mut groups = Vec::new();
+        let mut by_drama: BTreeMap<DramaId, Vec<&mut PlannedRow>> = BTreeMap::new();
+        for row in &mut plan.rows {
+            if created.contains(&row.after.id) {
+                continue;
+            }
+            match row.drama_id().cloned() {
+                Some(drama_id) => by_drama.entry(drama_id).or_default().push(row),
+                None => groups.push(vec![row]),
+            }
+        }
+        groups.extend(by_drama.into_values());
+
+        let mut writes = Vec::new();
+        for group in groups {
+            writes.push(self.write_in_order(group));
+        }
+        let refused = stream::iter(writes).buffer_unordered(PARALLEL_WRITES).try_concat().await?;
+        plan.refused.extend(refused);
+        plan.rows.retain(|row| !plan.refused.contains_key(&row.index));
+        Ok(())
+    }
+
+    /// Returns the rows that were refused.
+    async fn write_in_order(
         &self,
-        row: VideoRow,
-        created: Option<Video>,
+        rows: Vec<&mut PlannedRow>,
+    ) -> Result<Vec<(usize, Invalid)>, StoreError> {
+        let mut refused = Vec::new();
+        for planned in rows {
+            let id = planned.after.id.clone();
+            let before = planned.before.clone();
+            let edit = Edit::Import(&planned.row.fields);
+            let incoming = planned.row.incoming_media();
+            match self.editor.apply_with_media(&id, before, edit, SaveMode::Whole, incoming).await {
+                Ok(edited) => {
+                    planned.version_before = edited.version_before;
+                    planned.after = edited.video;
+                }
+                Err(error) => refused.push((planned.index, into_invalid(error)?)),
+            }
+        }
+        Ok(refused)
+    }
+
+    /// Creates simple new videos, many to a transaction, and returns their ids. The caller writes
+    /// the other rows one at a time, including those of a transaction that lost a race.
+    async fn create_in_bulk(&self, rows: &[PlannedRow]) -> Result<HashSet<VideoId>, StoreError> {
+        let mut videos = Vec::new();
+        for row in rows {
+            // A comic's pages could take a transaction past its 4 MB.
+            let is_small = row.after.media == Media::default();
+            if row.before.is_none() && row.drama_id().is_none() && is_small {
+                videos.push(row.after.clone());
+            }
+        }
+        let mut writes = Vec::new();
+        for chunk in videos.chunks(MAX_CREATED_AT_ONCE) {
+            writes.push(self.editor.catalog.create_all(chunk));
+        }
+        let outcomes = try_join_all(writes).await?;
+
+        let mut created = HashSet::new();
+        for (chunk, is_created) in std::iter::zip(videos.chunks(MAX_CREATED_AT_ONCE), outcomes) {
+            if is_created {
+                created.extend(chunk.iter().map(|video| video.id.clone()));
+            }
+        }
+        Ok(created)
+    }
+
+    /// Starts the fetches, unless this is a dry run, and reports what each row does.
+    async fn finish(&self, plan: ImportPlan, dry_run: bool) -> Result<ImportResults, StoreError> {
+        let mut reports = Vec::new();
+        for row in plan.rows {
+            reports.push(self.finish_row(row, &plan.dramas, dry_run));
+        }
+        let mut results: BTreeMap<usize, RowResult> =
+            stream::iter(reports).buffer_unordered(PARALLEL_WRITES).try_collect().await?;
+        for (index, invalid) in plan.refused {
+            results.insert(index, invalid.into());
+        }
+        Ok(ImportResults { results: results.into_values().collect() })
+    }
+
+    async fn finish_row(
+        &self,
+        planned: PlannedRow,
         dramas: &[Drama],
         dry_run: bool,
-    ) -> Result<RowResult, StoreError> {
-        let outcome = match created {
-            Some(video) => Ok(EditedVideo { version_before: 0, video }),
-            None => {
-                let mode = if dry_run { SaveMode::DryRun } else { SaveMode::Whole };
-                let incoming =
-                    if row.fetch.is_some() { IncomingMedia::Source } else { IncomingMedia::None };
-                let edit = Edit::Import(&row.fields);
-                self.editor
-                    .apply_with_media(&row.id, row.before.clone(), edit, mode, incoming)
-                    .await
-            }
+    ) -> Result<(usize, RowResult), StoreError> {
+        let PlannedRow { index, row, fetch, is_held, before, after, version_before } = planned;
+        let details_for = |video: &Video| {
+            let id = video.listing.drama_id.as_ref();
+            dramas.iter().find(|drama| Some(&drama.id) == id).map(|drama| &drama.details)
         };
-        let edited = match outcome {
-            Ok(edited) => edited,
-            Err(OperationError::Refused(EditError::Invalid(invalid))) => return Ok(invalid.into()),
-            Err(OperationError::Refused(error)) => {
-                return Ok(Invalid::field("version", error).into());
-            }
-            Err(OperationError::Store(error)) => return Err(error),
-        };
-        let now = self.editor.clock.now();
-        let mut result = row_result(&row.fields, row.before.as_ref(), &edited, dramas, now);
-        if let Some(fetch) = row.fetch {
-            self.sources.begin(fetch, &edited.video, dry_run, &mut result).await?;
+        let mut result = RowResult::of(version_before == 0, after.version != version_before);
+        let before = before.as_ref().map(|video| (video, details_for(video)));
+        result.count_exposure(before, (&after, details_for(&after)), self.editor.clock.now());
+        result.count(ImportEffect::Held, u64::from(is_held));
+        result.stays_removed = row.stays_removed(&after);
+        if let Some(fetch) = fetch {
+            self.sources.begin(fetch, &after, dry_run, &mut result).await?;
         }
-        Ok(result)
+        Ok((index, result))
     }
 }
 
-fn id_of(row: &Fields, seen: &mut HashSet<VideoId>) -> Result<VideoId, Invalid> {
-    let id = row.get("id").filter(|id| !id.is_null()).ok_or(Invalid::field("id", "is required"))?;
-    let id = VideoId::deserialize(id).map_err(|error| Invalid::field("id", error))?;
+impl PlannedRow {
+    /// Returns the drama that the video is in, joins or leaves.
+    fn drama_id(&self) -> Option<&DramaId> {
+        let old_id = self.before.as_ref().and_then(|video| video.listing.drama_id.as_ref());
+        self.after.listing.drama_id.as_ref().or(old_id)
+    }
+}
+
+fn with_distinct_id(
+    row: ImportedVideo,
+    seen: &mut HashSet<VideoId>,
+) -> Result<(VideoId, ImportedVideo), Invalid> {
+    let id = row.fields.id.value().cloned().ok_or(Invalid::field("id", "is required"))?;
     if !seen.insert(id.clone()) {
         return Err(Invalid::field("id", "is in an earlier row too"));
     }
-    Ok(id)
+    Ok((id, row))
 }
 
-/// Returns the dramas that the rows' videos are in, before or after the import.
-fn drama_ids_of(rows: &[PreparedRow]) -> Vec<DramaId> {
-    let mut ids = Vec::new();
-    for row in rows.iter().flatten() {
-        ids.extend(row.fields.drama_id.value().cloned());
-        if let Some(before) = &row.before {
-            ids.extend(before.listing.drama_id.clone());
-        }
+/// A refusal concerns one row, and a store's error the whole request.
+fn into_invalid(error: OperationError<EditError>) -> Result<Invalid, StoreError> {
+    match error {
+        OperationError::Refused(EditError::Invalid(invalid)) => Ok(invalid),
+        OperationError::Refused(error) => Ok(Invalid::field("version", error)),
+        OperationError::Store(error) => Err(error),
     }
-    ids
-}
-
-/// Creates simple new videos, many to a transaction, and returns them. The caller imports the other
-/// rows one at a time, including those of a transaction that lost a race.
-async fn create_in_bulk(
-    editor: &VideoEditor,
-    rows: &[PreparedRow],
-) -> Result<HashMap<VideoId, Video>, StoreError> {
-    let now = editor.clock.now();
-    let mut videos = Vec::new();
-    for row in rows.iter().flatten() {
-        if row.before.is_none()
-            && let Ok(video) = Edit::Import(&row.fields).apply(&row.id, None, now)
-            && can_be_created_in_bulk(&video)
-        {
-            videos.push(video);
-        }
-    }
-    let mut writes = Vec::new();
-    for chunk in videos.chunks(MAX_CREATED_AT_ONCE) {
-        writes.push(editor.catalog.create_all(chunk));
-    }
-    let outcomes = try_join_all(writes).await?;
-
-    let mut created = HashMap::new();
-    for (chunk, is_created) in std::iter::zip(videos.chunks(MAX_CREATED_AT_ONCE), outcomes) {
-        if is_created {
-            created.extend(chunk.iter().map(|video| (video.id.clone(), video.clone())));
-        }
-    }
-    Ok(created)
-}
-
-fn can_be_created_in_bulk(video: &Video) -> bool {
-    // A comic's pages could take a transaction past its 4 MB.
-    let is_small = video.media == Media::default();
-    let change = PricingChange::new(None, None, (video, None));
-    let needs_trusted_host = change.newly_sold_url(IncomingMedia::None).is_some();
-    video.listing.drama_id.is_none() && is_small && !needs_trusted_host
-}
-
-fn row_result(
-    row: &VideoPatch,
-    before: Option<&Video>,
-    edited: &EditedVideo,
-    dramas: &[Drama],
-    now: DateTime<Utc>,
-) -> RowResult {
-    let details_for = |video: &Video| {
-        dramas
-            .iter()
-            .find(|drama| Some(&drama.id) == video.listing.drama_id.as_ref())
-            .map(|drama| &drama.details)
-    };
-    let mut result = RowResult::of(edited.version_before == 0, edited.is_change());
-    let before = before.map(|video| (video, details_for(video)));
-    result.count_exposure(before, (&edited.video, details_for(&edited.video)), now);
-    result.stays_removed = stays_removed(edited.video.listing.status, row.status);
-    result
-}
-
-/// Whether the row asks for a status that it does not get, because an import never undoes a takedown.
-pub(crate) fn stays_removed(status: VideoStatus, asked: Patch<VideoStatus>) -> bool {
-    status == VideoStatus::Removed && asked.value().is_some_and(|asked| *asked != status)
 }

@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use matinee_base::{Clock, handles};
 use matinee_domain::{
-    Invalid, Patch, VideoId,
+    DramaId, Invalid, Patch, VideoId,
     catalog::{
         drama::{Drama, DramaDetails},
         video::{Edit, EditError, IncomingMedia, PricingChange, Video, VideoPatch},
@@ -84,6 +84,45 @@ impl VideoEditor {
         .await
     }
 
+    /// Checks an edit as `apply` does, and returns the video that it would store. It updates the
+    /// roster in `dramas` instead of the stored one, so that later edits are checked against it.
+    pub async fn preview(
+        &self,
+        id: &VideoId,
+        current: Option<&Video>,
+        edit: Edit<'_>,
+        incoming: IncomingMedia,
+        dramas: &mut [Drama],
+    ) -> Result<Video, OperationError<EditError>> {
+        let video = self.edited_within_review(id, current, edit, self.clock.now()).await?;
+        let drama_id = drama_id_of(current, &video)?;
+        let drama = dramas.iter_mut().find(|drama| Some(&drama.id) == drama_id);
+        self.check_with_drama(current, &video, edit, incoming, drama).await?;
+        Ok(video)
+    }
+
+    /// Makes the checks that depend on the video's drama. If they pass, it updates the roster.
+    async fn check_with_drama(
+        &self,
+        current: Option<&Video>,
+        video: &Video,
+        edit: Edit<'_>,
+        incoming: IncomingMedia,
+        drama: Option<&mut Drama>,
+    ) -> Result<(), OperationError<EditError>> {
+        let stored = drama.as_deref();
+        let mut pricing = None;
+        if video.listing.drama_id.is_some() {
+            pricing = stored.map(|drama| &drama.details);
+        }
+        let change = PricingChange::new(current, stored, (video, pricing));
+        self.check_pricing(change, edit, incoming).await?;
+        match drama {
+            Some(drama) => drama.update_roster(&[video], self.clock.now()).map_err(refused),
+            None => Ok(()),
+        }
+    }
+
     /// Refuses new prices for a drama if they would sell an episode's unprotected `playUrl`. It
     /// skips the episodes in `except`, which the caller checks.
     pub async fn check_repricing(
@@ -132,41 +171,25 @@ impl VideoEditor {
     ) -> Result<Attempt<EditedVideo>, OperationError<EditError>> {
         let now = self.clock.now();
         let video = self.edited_within_review(id, current.as_ref(), edit, now).await?;
-        let old_drama_id = current.as_ref().and_then(|video| video.listing.drama_id.as_ref());
-        let new_drama_id = video.listing.drama_id.as_ref();
-        if old_drama_id.is_some() && new_drama_id.is_some() && old_drama_id != new_drama_id {
-            let invalid =
-                Invalid::field("dramaId", "must be cleared before it names another drama");
-            return Err(refused(invalid));
-        }
 
+        let drama_id = drama_id_of(current.as_ref(), &video)?;
         let mut changes = Changes::default();
-        let mut drama_before: Option<Drama> = None;
-        if mode != SaveMode::OffRoster
-            && let Some(drama_id) = new_drama_id.or(old_drama_id)
-        {
-            let mut draft = self.dramas.load(drama_id).await?;
-            drama_before = draft.before().cloned();
-            if let Some(drama) = draft.as_mut()
-                && let Err(invalid) = drama.update_roster(&[&video], now)
-            {
-                return Err(refused(invalid));
+        match drama_id {
+            _ if mode == SaveMode::OffRoster => {}
+            None => {
+                self.check_with_drama(current.as_ref(), &video, edit, incoming, None).await?;
             }
-            // An unchanged video is not written, so no condition would notice a concurrent edit.
-            let is_unchanged = current.as_ref().is_some_and(|old| old.version == video.version);
-            if is_unchanged && self.has_newer_version(&video).await? {
-                return Ok(Attempt::Retry);
+            Some(drama_id) => {
+                let mut draft = self.dramas.load(drama_id).await?;
+                let drama = draft.as_mut();
+                self.check_with_drama(current.as_ref(), &video, edit, incoming, drama).await?;
+                // An unchanged video is not written, so no condition would notice a concurrent edit.
+                let is_unchanged = current.as_ref().is_some_and(|old| old.version == video.version);
+                if is_unchanged && self.has_newer_version(&video).await? {
+                    return Ok(Attempt::Retry);
+                }
+                changes = self.dramas.stage(changes, &mut draft, now).await?;
             }
-            changes = self.dramas.stage(changes, &mut draft, now).await?;
-        }
-        if mode != SaveMode::OffRoster {
-            let pricing = match &drama_before {
-                Some(drama) if new_drama_id.is_some() => Some(&drama.details),
-                _ => None,
-            };
-            let change =
-                PricingChange::new(current.as_ref(), drama_before.as_ref(), (&video, pricing));
-            self.check_pricing(change, edit, incoming).await?;
         }
 
         if mode != SaveMode::DryRun && !self.catalog.save(current.as_ref(), &video, changes).await?
@@ -210,6 +233,20 @@ impl VideoEditor {
         let stored = self.catalog.video(&video.id).await?;
         Ok(stored.is_some_and(|stored| stored.version != video.version))
     }
+}
+
+/// Returns the drama that the video is in, joins or leaves.
+fn drama_id_of<'a>(
+    before: Option<&'a Video>,
+    after: &'a Video,
+) -> Result<Option<&'a DramaId>, OperationError<EditError>> {
+    let old_id = before.and_then(|video| video.listing.drama_id.as_ref());
+    let new_id = after.listing.drama_id.as_ref();
+    if old_id.is_some() && new_id.is_some() && old_id != new_id {
+        let why = "must be cleared before it names another drama";
+        return Err(refused(Invalid::field("dramaId", why)));
+    }
+    Ok(new_id.or(old_id))
 }
 
 fn refused(invalid: Invalid) -> OperationError<EditError> {

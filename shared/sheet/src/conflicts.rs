@@ -31,17 +31,23 @@ struct Rule {
     number: usize,
     key: &'static [&'static str],
     fields: Vec<&'static str>,
+    applies: fn(&Fields) -> bool,
 }
 
 impl Rule {
-    /// Returns the fingerprint of a row's key, or `None` if the row lacks the key's first field.
+    /// Returns the fingerprint of a row's key, or `None` if the row lacks the key's first field or
+    /// the rule does not apply to it.
     fn key_of(&self, fields: &Fields) -> Option<u64> {
         let mut values = Vec::new();
         for field in self.key {
             values.push(fields.get(*field).filter(|value| !value.is_null()));
         }
         let has_key = values.first().is_some_and(Option::is_some);
-        if has_key { Some(fingerprint(&(self.number, values))) } else { None }
+        if has_key && (self.applies)(fields) {
+            Some(fingerprint(&(self.number, values)))
+        } else {
+            None
+        }
     }
 }
 
@@ -112,14 +118,25 @@ impl ConflictFinder {
             layout.columns.iter().map(|column| column.field).collect();
         present.retain(|field| header.has(field));
 
-        let identity =
-            Rule { kind: RuleKind::Identity, number: 0, key: layout.key, fields: present.clone() };
+        let identity = Rule {
+            kind: RuleKind::Identity,
+            number: 0,
+            key: layout.key,
+            fields: present.clone(),
+            applies: |_| true,
+        };
         let mut rules = vec![identity];
         for agreement in layout.rules {
             let mut fields = present.clone();
             fields.retain(|field| agreement.fields.iter().any(|start| field.starts_with(start)));
             let number = rules.len();
-            rules.push(Rule { kind: RuleKind::Agreement, number, key: agreement.key, fields });
+            rules.push(Rule {
+                kind: RuleKind::Agreement,
+                number,
+                key: agreement.key,
+                fields,
+                applies: agreement.applies,
+            });
         }
         rules.retain(|rule| {
             let has_key = rule.key.first().is_some_and(|field| header.has(field));

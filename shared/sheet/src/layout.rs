@@ -1,5 +1,7 @@
 //! How a kind of file is described: its columns, and the rules that its rows must follow.
 
+use matinee_domain::Fields;
+
 use crate::cells::CellKind;
 
 /// One column that a kind of file may have.
@@ -36,4 +38,12 @@ pub struct Layout {
 pub(crate) struct Agreement {
     pub key: &'static [&'static str],
     pub fields: &'static [&'static str],
+    /// Returns whether the rule applies to a row.
+    pub applies: fn(&Fields) -> bool,
+}
+
+impl Agreement {
+    pub const fn new(key: &'static [&'static str], fields: &'static [&'static str]) -> Self {
+        Self { key, fields, applies: |_| true }
+    }
 }

@@ -1,5 +1,7 @@
 //! The columns of each kind of file.
 
+use matinee_domain::Fields;
+
 use crate::{
     cells::CellKind::{
         self, Choice, Day, End, Flag, Id, Objects, People, Phone, Tags, Text, Time, Whole,
@@ -74,11 +76,20 @@ macro_rules! drama {
     };
 }
 
+/// An episode that is taken down has given up its number.
+fn holds_episode_number(row: &Fields) -> bool {
+    row.contains_key("episodeNumber") && row.get("status").is_none_or(|status| status != "REMOVED")
+}
+
 const VIDEOS: Layout = Layout {
     required: "id",
     one_of: &[],
     key: &["id"],
-    rules: &[],
+    rules: &[Agreement {
+        key: &["dramaId", "episodeNumber"],
+        fields: &["id"],
+        applies: holds_episode_number,
+    }],
     columns: &[
         kept_if_empty("id", Id),
         kept_if_empty("kind", Choice),
@@ -119,9 +130,9 @@ const DRAMAS: Layout = Layout {
     one_of: &[],
     key: &["dramaId", "episode.episodeNumber", "episode.id"],
     rules: &[
-        Agreement { key: &["dramaId"], fields: &["drama."] },
-        Agreement { key: &["episode.id"], fields: &["dramaId", "episode.episodeNumber"] },
-        Agreement { key: &["dramaId", "episode.episodeNumber"], fields: &["episode."] },
+        Agreement::new(&["dramaId"], &["drama."]),
+        Agreement::new(&["episode.id"], &["dramaId", "episode.episodeNumber"]),
+        Agreement::new(&["dramaId", "episode.episodeNumber"], &["episode."]),
     ],
     columns: &[
         kept_if_empty("dramaId", Id).with_aliases(&["id"]),
@@ -204,9 +215,9 @@ const USERS: Layout = Layout {
     one_of: &[],
     key: &["id"],
     rules: &[
-        Agreement { key: &["phone"], fields: &["id"] },
-        Agreement { key: &["appleSubject"], fields: &["id"] },
-        Agreement { key: &["googleSubject"], fields: &["id"] },
+        Agreement::new(&["phone"], &["id"]),
+        Agreement::new(&["appleSubject"], &["id"]),
+        Agreement::new(&["googleSubject"], &["id"]),
     ],
     columns: &[
         kept_if_empty("id", Id).with_aliases(&["userId"]),
@@ -250,8 +261,8 @@ const ENTITLEMENTS: Layout = Layout {
     one_of: &["vipUntil", "originalTransactionId", "videoId", "dramaId"],
     key: &["userId", "videoId", "dramaId", "episodeNumber", "originalTransactionId"],
     rules: &[
-        Agreement { key: &["originalTransactionId"], fields: &["userId"] },
-        Agreement { key: &["userId", "originalTransactionId"], fields: &["vipUntil"] },
+        Agreement::new(&["originalTransactionId"], &["userId"]),
+        Agreement::new(&["userId", "originalTransactionId"], &["vipUntil"]),
     ],
     columns: &[
         kept_if_empty("userId", Id),

@@ -22,6 +22,7 @@ mod json;
 mod layout;
 mod layouts;
 mod limits;
+mod media_column;
 mod notation_detector;
 mod numbers;
 mod options;

@@ -105,6 +105,8 @@ impl Sheet {
         sheet.scan(detector, &mut conflicts, options)?;
         sheet.compare_rows_with_shared_keys(&mut conflicts)?;
         sheet.conflicts = conflicts;
+        let warning = crate::media_column::suggest(&sheet, options.kind)?;
+        sheet.notices.extend(warning);
         Ok(sheet)
     }
 

@@ -37,6 +37,9 @@ pub struct Import {
     /// Say what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
+    /// Create new videos that have no media as drafts, so that viewers are not shown them
+    #[arg(long)]
+    hold_without_media: bool,
     /// Where to write the refused rows [default: NAME.refused.csv, and none in a dry run]
     #[arg(long, value_name = "FILE")]
     refused: Option<PathBuf>,
@@ -81,6 +84,11 @@ fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
 
 impl Import {
     pub async fn run(self) -> Result<Verdict> {
+        let has_videos = matches!(self.kind, SheetKind::Videos | SheetKind::Dramas);
+        ensure!(
+            has_videos || !self.hold_without_media,
+            "--hold-without-media is only for videos and dramas"
+        );
         let api = self.server.client()?;
         let sheet = self.open(&api.get("/v1/admin/settings").await?)?;
         self.check_exposure(&api, &sheet).await?;
@@ -208,7 +216,10 @@ impl Import {
         let path = format!("/v1/admin/imports/{}", self.kind.name());
         let mut results = Vec::new();
         if !rows.is_empty() {
-            let request = json!({"rows": rows, "dryRun": dry_run});
+            let mut request = json!({"rows": rows, "dryRun": dry_run});
+            if self.hold_without_media {
+                request["holdWithoutMedia"] = true.into();
+            }
             results = api.post::<ImportResults>(&path, &request).await?.results;
         }
         let mut results = results.into_iter();

@@ -169,6 +169,14 @@ impl Totals {
                 "{fetched} videos {would}have their sourceUrl fetched. New ones go live once they are transcoded."
             );
         }
+        if let unplayable @ 1.. = self.effect(ImportEffect::NoMedia) {
+            say!(
+                "WARNING: {unplayable} videos {would}have nothing to play. Give them a playUrl or a sourceUrl, or pass --hold-without-media."
+            );
+        }
+        if let held @ 1.. = self.effect(ImportEffect::Held) {
+            say!("{held} new videos have no media, so they {would}stay drafts.");
+        }
         if let unprotected @ 1.. = self.effect(ImportEffect::Unprotected) {
             say!(
                 "{unprotected} paid videos play from a playUrl, so only its host can protect them."

@@ -157,7 +157,18 @@ impl ModuleDetails {
     fn patched(&self, patch: &ModulePatch) -> Self {
         let defaults = Self::default();
         let mut details = self.clone();
-        let Self { title, sort, online_at, offline_at, exclude_latest, exclude_recommend, search_only_when_inactive, sort_rules, random_candidate_n, curated } = &mut details;
+        let Self {
+            title,
+            sort,
+            online_at,
+            offline_at,
+            exclude_latest,
+            exclude_recommend,
+            search_only_when_inactive,
+            sort_rules,
+            random_candidate_n,
+            curated,
+        } = &mut details;
         patch.title.apply(title);
         patch.sort.apply(sort);
         patch.online_at.apply_optional(online_at);
@@ -166,7 +177,9 @@ impl ModuleDetails {
         patch.exclude_recommend.apply(exclude_recommend);
         patch.search_only_when_inactive.apply(search_only_when_inactive);
         patch.sort_rules.apply_with_default(sort_rules, defaults.sort_rules);
-        patch.random_candidate_n.apply_with_default(random_candidate_n, defaults.random_candidate_n);
+        patch
+            .random_candidate_n
+            .apply_with_default(random_candidate_n, defaults.random_candidate_n);
         patch.curated.apply(curated);
         details
     }
@@ -217,7 +230,11 @@ impl Module {
     }
 
     /// Returns the reasons why the module keeps its content off the surface.
-    pub(super) fn reasons_to_hide(&self, surface: Surface, now: DateTime<Utc>) -> Vec<HiddenReason> {
+    pub(super) fn reasons_to_hide(
+        &self,
+        surface: Surface,
+        now: DateTime<Utc>,
+    ) -> Vec<HiddenReason> {
         let mut reasons = Vec::new();
         let is_excluded = match surface {
             Surface::Search | Surface::Owner => return reasons,

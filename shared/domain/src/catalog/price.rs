@@ -40,7 +40,9 @@ impl EffectivePrice {
         let (access, _) = effective_pricing(content, drama);
         let has_own_price = content.access.is_some() || content.coin_price.is_some();
         let source = match drama {
-            Some(drama) if drama.is_free_episode(content.episode_number) => PriceSource::FreeEpisode,
+            Some(drama) if drama.is_free_episode(content.episode_number) => {
+                PriceSource::FreeEpisode
+            }
             Some(_) if !has_own_price => PriceSource::Drama,
             _ => PriceSource::Own,
         };

@@ -65,6 +65,10 @@ pub enum ImportEffect {
     Unprotected,
     /// Videos whose media is fetched from a `sourceUrl`.
     Fetched,
+    /// Videos that become published with nothing to play.
+    NoMedia,
+    /// New videos that `holdWithoutMedia` made drafts.
+    Held,
     NewDramas,
     NewCategories,
     NewUnlocks,
@@ -114,6 +118,7 @@ impl RowResult {
     /// Counts a fetch of a `sourceUrl`. The fetched media will replace any `playUrl`.
     pub fn count_fetch(&mut self) {
         self.effects.remove(&ImportEffect::Unprotected);
+        self.effects.remove(&ImportEffect::NoMedia);
         self.count(ImportEffect::Fetched, 1);
         if self.outcome == RowOutcome::Unchanged {
             self.outcome = RowOutcome::Updated;
@@ -134,6 +139,9 @@ impl RowResult {
             _ => {}
         }
         let (video, _) = after;
+        if is_unplayable(video) && !before.is_some_and(|(before, _)| is_unplayable(before)) {
+            self.count(ImportEffect::NoMedia, 1);
+        }
         if !is_free(after) {
             if video.content.play_url.is_some() && video.hosted.stream.is_none() {
                 self.count(ImportEffect::Unprotected, 1);
@@ -150,6 +158,10 @@ impl RowResult {
             _ => self.count(ImportEffect::StartsFree, 1),
         }
     }
+}
+
+fn is_unplayable(video: &Video) -> bool {
+    video.listing.is_published() && !video.has_media()
 }
 
 fn is_free((video, drama): VideoWithDrama<'_>) -> bool {

@@ -110,7 +110,9 @@ impl Drama {
         if patch.category_ids.is_given() {
             // A category that was deleted while it was on the drama is no fault of this edit.
             let stored_ids = &self.details.category_ids;
-            details.category_ids.retain(|id| categories.get(id).is_some() || !stored_ids.contains(id));
+            details
+                .category_ids
+                .retain(|id| categories.get(id).is_some() || !stored_ids.contains(id));
         }
         if details.status == VideoStatus::Approved {
             details.approved_at =

@@ -126,7 +126,8 @@ impl Drama {
         lead: &RosterEntry,
         now: DateTime<Utc>,
     ) -> Option<DateTime<Utc>> {
-        if !self.details.is_listed(now) || !self.details.recommendable || lead.is_not_recommendable {
+        if !self.details.is_listed(now) || !self.details.recommendable || lead.is_not_recommendable
+        {
             return None;
         }
         let since = match self.candidate_since {

@@ -76,7 +76,9 @@ impl Video {
 
     /// Whether the video has anything to play or to read.
     pub fn has_media(&self) -> bool {
-        self.hosted.stream.is_some() || self.content.play_url.is_some() || !self.media.pages.is_empty()
+        self.hosted.stream.is_some()
+            || self.content.play_url.is_some()
+            || !self.media.pages.is_empty()
     }
 
     /// Returns the time that lists of the newest videos are sorted by.
