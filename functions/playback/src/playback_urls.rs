@@ -5,7 +5,7 @@ use matinee_app::playback::{MASTER_PLAYLIST, PORTRAIT_PLAYLIST, PlaybackToken, P
 use matinee_base::handles;
 use matinee_domain::{
     CdnId,
-    catalog::video::{Media, Subtitle, Track, folder_name},
+    catalog::video::{Media, Subtitle, Track, base_name},
     playback::Delivery,
     publishing::public_file::is_protected_page,
     settings::PlaybackSettings,
@@ -113,10 +113,7 @@ impl MediaUrlBuilder {
         let Some(stream) = &hosted.stream else { return Ok(()) };
 
         let edge_version = if primary.is_main() { edge_version } else { None };
-        let playlist_url = |name: &str| match edge_version {
-            Some(version) => urls.edge_playlist(name, &stream.folder, version),
-            None => urls.api_playlist(name),
-        };
+        let playlist_url = |name: &str| urls.playlist(name, &stream.folder, edge_version);
         reply.url = Some(playlist_url(MASTER_PLAYLIST));
         reply.expires_at = Some(urls.token.expires_at);
         reply.delivery = Some(if edge_version.is_some() { Delivery::Edge } else { Delivery::Api });
@@ -152,7 +149,7 @@ impl MediaUrlBuilder {
         let expires_at = signer.expiry_after(lifetime);
         signer.sign(PlaybackToken {
             video: playable.video.id.clone(),
-            stream: stream.map_or("", |stream| folder_name(&stream.folder)).to_owned(),
+            stream: stream.map_or("", |stream| base_name(&stream.folder)).to_owned(),
             cdn: cdn.clone(),
             holder: playable.holder.clone(),
             api_url: api_url.to_owned(),

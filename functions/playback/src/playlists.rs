@@ -15,7 +15,7 @@ use matinee_app::playback::{
 use matinee_base::handles;
 use matinee_domain::{
     VideoId,
-    catalog::video::{HostedMedia, Stream, folder_name},
+    catalog::video::{HostedMedia, Stream, base_name},
     publishing::hls::{self, StoredPlaylist, Variants},
 };
 use matinee_runtime::{
@@ -86,7 +86,7 @@ async fn get_playlist(
     let name = name.strip_suffix(".m3u8").ok_or_else(not_found)?;
     let stream = hosted.stream.as_ref().ok_or_else(not_found)?;
     // If the file was replaced since `play`, the playlist is the new file's.
-    token.stream = folder_name(&stream.folder).to_owned();
+    token.stream = base_name(&stream.folder).to_owned();
     let urls = playlists.file_urls.signer.sign(token);
     let text = playlists.render(&hosted, stream, name, &urls).await?;
     let headers = [

@@ -113,12 +113,13 @@ impl CatalogFollow {
         for (video, mut takedown) in std::iter::zip(videos, takedowns) {
             let drama =
                 dramas.iter().find(|drama| Some(&drama.id) == video.listing.drama_id.as_ref());
-            let is_down =
-                video.listing.status == VideoStatus::Removed || drama.is_some_and(is_removed);
+            let now = self.clock.now();
+            let is_down = video.listing.status == VideoStatus::Removed
+                || drama.is_some_and(|drama| is_drama_down(drama, now));
             if is_down == takedown.is_some() {
                 continue;
             }
-            *takedown = if is_down { Some(Takedown { at: self.clock.now() }) } else { None };
+            *takedown = if is_down { Some(Takedown { at: now }) } else { None };
             let changes = Changes::of(&takedown).with_event(Event::PurgeDue { video_id: video.id });
             if !self.purge_outbox.commit(changes).await? {
                 return Err(StoreError::Contended);
@@ -140,15 +141,17 @@ impl CatalogFollow {
         let known = draft.get_or_insert_with(|| AnnouncedDrama {
             drama_id: drama.id.clone(),
             numbers: BTreeSet::new(),
-            is_removed: false,
+            is_down: false,
             due_at: None,
         });
-        if known.is_removed != is_removed(&drama) {
+        let is_down = is_drama_down(&drama, now);
+        if known.is_down != is_down {
             let episode_ids = drama.roster().iter().map(|entry| entry.id.clone()).collect();
             self.update_takedowns(episode_ids).await?;
         }
-        known.is_removed = is_removed(&drama);
-        known.due_at = drama.details.online_at.filter(|at| *at > now);
+        known.is_down = is_down;
+        let times = [drama.details.online_at, drama.details.offline_at];
+        known.due_at = times.into_iter().flatten().filter(|at| *at > now).min();
         let episodes = take_new_episodes(known, &drama, now);
 
         let mut changes = Changes::of(&draft);
@@ -190,6 +193,8 @@ fn has_files_in_bucket(video: &Video) -> bool {
     cover_url.contains(&media_folder(&video.id)) || video.hosted != HostedMedia::default()
 }
 
-fn is_removed(drama: &Drama) -> bool {
+/// A drama whose `offlineAt` has passed is treated as one that was taken down.
+fn is_drama_down(drama: &Drama, now: DateTime<Utc>) -> bool {
     drama.details.status == VideoStatus::Removed
+        || drama.details.offline_at.is_some_and(|offline_at| offline_at <= now)
 }

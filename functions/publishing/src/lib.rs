@@ -2,6 +2,7 @@
 
 pub mod catalog_follow;
 pub mod media_purge;
+pub mod media_sweep;
 pub mod publishing_handover;
 pub mod publishing_sweep;
 pub mod review_admin;
@@ -15,6 +16,8 @@ pub mod webhook_send;
 
 mod avatars;
 mod folder_plan;
+mod covers;
+mod edge_playlists;
 mod image_encoder;
 mod publish_error;
 mod review_preview;
@@ -34,6 +37,7 @@ pub fn functions() -> Vec<Function> {
     vec![
         catalog_follow::function(),
         media_purge::function(),
+        media_sweep::function(),
         publishing_handover::function(),
         publishing_sweep::function(),
         review_admin::function(),

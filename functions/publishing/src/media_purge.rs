@@ -1,14 +1,13 @@
 //! `media-purge`: purges a video that was taken down from every CDN, and deletes replaced avatars.
 //!
-//! A video's files are kept, because a takedown can be undone. But its covers need no signature, so a
-//! CDN would fetch them again. They are renamed until the video is restored.
+//! A video's files are kept, because a takedown can be undone. Its covers are hidden until it is.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
 use matinee_base::handles;
 use matinee_domain::{
     VideoId,
-    catalog::video::{PUBLIC_PREFIX, media_folder},
+    catalog::video::media_folder,
     event::{Event, Topic},
     publishing::public_file::file_key_in_folder,
 };
@@ -23,19 +22,18 @@ use matinee_store::{
     sqs::Message,
 };
 
-use crate::upload_files::SMALL_FILE_TIMEOUT;
+use crate::covers::Covers;
 
 pub fn function() -> Function {
     Function::ordered_consumer("media-purge", &[Topic::Purges], consume).timeout_seconds(120)
 }
-
-const HIDDEN_PREFIX: &str = "hidden.";
 
 handles! {
     struct MediaPurge {
         takedowns: TakedownRecords<Read>,
         catalog: Catalog<Read>,
         files: Files<folder::Media, Write>,
+        covers: Covers,
         cdns: CdnPurger,
         outbox_acks: OutboxAcks,
     }
@@ -53,41 +51,17 @@ async fn consume(lambda: Arc<MediaPurge>, message: Message) -> Result<(), Failur
     Ok(())
 }
 
-/// The two keys that one of a video's covers may be stored under.
-struct Cover {
-    public_key: String,
-    hidden_key: String,
-}
-
-impl Cover {
-    fn stored_as(key: &str) -> Option<Self> {
-        let (folder, name) = key.rsplit_once('/')?;
-        let rest = name.strip_prefix(PUBLIC_PREFIX).or_else(|| name.strip_prefix(HIDDEN_PREFIX))?;
-        Some(Self {
-            public_key: format!("{folder}/{PUBLIC_PREFIX}{rest}"),
-            hidden_key: format!("{folder}/{HIDDEN_PREFIX}{rest}"),
-        })
-    }
-}
-
 impl MediaPurge {
     async fn apply_takedown(&self, id: &VideoId, message: &Message) -> Result<()> {
         let is_down = self.takedowns.get(id).await?.is_some();
         let folder = media_folder(id);
-        let keys = self.files.names_in(&folder).await?;
-        let covers = Vec::from_iter(keys.iter().filter_map(|key| Cover::stored_as(key)));
+        let covers = self.covers.list(&folder).await?;
         if !is_down {
-            for cover in &covers {
-                self.rename(&cover.hidden_key, &cover.public_key).await?;
-            }
+            self.covers.restore(&covers).await?;
             return self.outbox_acks.acknowledge(message).await;
         }
 
-        let mut public_keys = BTreeSet::new();
-        for cover in covers {
-            self.rename(&cover.public_key, &cover.hidden_key).await?;
-            public_keys.insert(cover.public_key);
-        }
+        let mut public_keys = self.covers.hide(&covers).await?;
         // A deleted creator's files are gone already, and only the video still names its covers.
         if let Some(video) = self.catalog.video(id).await? {
             for url in [video.content.cover_url, video.hosted.still].into_iter().flatten() {
@@ -100,14 +74,5 @@ impl MediaPurge {
             return Ok(());
         }
         self.outbox_acks.acknowledge(message).await
-    }
-
-    /// Renames a file, and does nothing if it does not exist.
-    async fn rename(&self, from: &str, to: &str) -> Result<()> {
-        if let Some(image) = self.files.read(from, SMALL_FILE_TIMEOUT).await? {
-            self.files.write(to, image, SMALL_FILE_TIMEOUT).await?;
-            self.files.delete(from).await?;
-        }
-        Ok(())
     }
 }

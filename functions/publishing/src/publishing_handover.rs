@@ -78,9 +78,6 @@ impl PublishingHandover {
     }
 
     async fn erase_work(&self, id: &VideoId) -> Result<()> {
-        for name in self.media.names_in(&media_folder(id)).await? {
-            self.media.delete(&name).await?;
-        }
         let video = self.editor.catalog.video(id).await?;
         // The editor refuses this only if there is no video, so only a store's error matters.
         let edited = self.editor.apply(id, video, Edit::Erase, SaveMode::Whole).await;
@@ -88,7 +85,9 @@ impl PublishingHandover {
             return Err(error);
         }
         self.reviews.delete(&id.into()).await?;
-        self.proposals.delete(id).await
+        self.proposals.delete(id).await?;
+        // The files go last. A transcode that ends after this finds no proposal, and deletes its own.
+        self.media.delete_all(self.media.names_in(&media_folder(id)).await?).await
     }
 
     async fn erase_uploads(&self, user: &UserId) -> Result<()> {

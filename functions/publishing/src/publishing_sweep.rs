@@ -77,16 +77,7 @@ impl PublishingSweep {
             draft.save().await?;
             return self.verify_queue.publish(Event::UploadCompleted { upload_id }).await;
         }
-        // The upload is marked as failed before its file is deleted, so that no submission can use
-        // it meanwhile. Its time is kept, so that it is still due if this run stops here.
-        upload.fail("It was left unused for too long. Upload it again.", upload.touched_at);
-        let abandoned = upload.clone();
-        if draft.save().await? {
-            self.upload_files.discard(&abandoned).await?;
-            let mut draft = self.upload_files.uploads.load(&upload_id).await?;
-            draft.take_if(|upload| upload.file == abandoned.file);
-            draft.save().await?;
-        }
+        self.upload_files.delete_unused(draft).await?;
         Ok(())
     }
 }

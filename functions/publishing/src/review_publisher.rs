@@ -26,6 +26,7 @@ use matinee_store::{
 };
 
 use crate::{
+    edge_playlists::EdgePlaylists,
     image_encoder::ImageEncoder,
     publish_error::PublishError,
     upload_files::{SMALL_FILE_TIMEOUT, UploadFiles},
@@ -48,6 +49,7 @@ handles! {
         media: Files<folder::Media, Write>,
         public: PublicMedia,
         encoder: ImageEncoder,
+        edge_playlists: EdgePlaylists,
     }
 }
 
@@ -139,6 +141,7 @@ impl ReviewPublisher {
         if proposed.goes_live {
             fields.status = Patch::Value(VideoStatus::Approved);
         }
+        self.edge_playlists.write(&mut hosted).await?;
         self.release(video, fields, &hosted).await
     }
 

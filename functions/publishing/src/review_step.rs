@@ -148,7 +148,9 @@ impl ReviewStepLambda {
             let transcode = draft.get_or_insert(wanted);
             transcode.retry_in_round(review.round, now);
             match &transcode.state {
-                TranscodeState::Queued | TranscodeState::Running(_) => is_waiting = true,
+                TranscodeState::Queued | TranscodeState::Running(_) | TranscodeState::Discarded => {
+ is_waiting = true;
+ }
                 TranscodeState::Failed(reason) => failures.push(match review.target {
                     ReviewTarget::Video => reason.clone(),
                     ReviewTarget::Drama => format!("{}: {reason}", transcode.video_id),

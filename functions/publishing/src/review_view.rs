@@ -105,7 +105,8 @@ pub struct TranscodeView {
 impl From<Transcode> for TranscodeView {
     fn from(Transcode { state, attempt, last_fault, .. }: Transcode) -> Self {
         let (status, renditions, failure) = match state {
-            TranscodeState::Queued => ("QUEUED", Vec::new(), None),
+            // A discarded transcode is queued again if its file is approved.
+            TranscodeState::Queued | TranscodeState::Discarded => ("QUEUED", Vec::new(), None),
             TranscodeState::Running(_) => ("RUNNING", Vec::new(), None),
             TranscodeState::Done(stream) => ("DONE", stream.renditions, None),
             TranscodeState::Failed(reason) => ("FAILED", Vec::new(), Some(reason)),

@@ -11,9 +11,9 @@ use matinee_domain::{
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{Read, Result, operations::settings::SettingsStore, sqs::Message};
-use matinee_transcoding::{Ffmpeg, MediaConvert, SourceFetcher, TranscodeInput, Transcoder};
+use matinee_transcoding::{Ffmpeg, MediaConvert, SourceFetcher, StoredOutput, TranscodeInput, Transcoder};
 
-use crate::{transcode_tracker::TranscodeTracker, upload_files::UploadFiles};
+use crate::{transcode_tracker::TranscodeTracker, upload_files::{FETCHED_FOLDER, UploadFiles}};
 
 pub fn function() -> Function {
     Function::batch_consumer("transcode", &[Topic::Transcodes], 1, consume)
@@ -32,6 +32,7 @@ handles! {
         upload_files: UploadFiles,
         fetcher: SourceFetcher,
         transcoder: Transcoder,
+        stored_output: StoredOutput,
     }
 }
 
@@ -66,7 +67,7 @@ impl TranscodeLambda {
 
     async fn attempt(&self, transcode: &Transcode) -> Result<(), TranscodeError> {
         if !self.proposals.wants(transcode).await.map_err(TranscodeError::transient)? {
-            return Err(TranscodeError::unplayable("The video was replaced or withdrawn."));
+            return Err(TranscodeError::not_wanted());
         }
         let source = match &transcode.source {
             MediaSource::Upload(id) => self.verified_upload(id).await?,
@@ -84,7 +85,16 @@ impl TranscodeLambda {
         ffmpeg: &Ffmpeg,
         input: &TranscodeInput<'_>,
     ) -> Result<(), TranscodeError> {
-        let (output, duration_ms) = ffmpeg.transcode(input).await?;
+        let transcoded = ffmpeg.transcode(input).await;
+        // The creator's account may have been deleted meanwhile, and then no file may stay.
+        let folder = input.transcode.folder();
+        if !self.proposals.wants(input.transcode).await.map_err(TranscodeError::transient)? {
+            self.stored_output.delete(&folder).await.map_err(TranscodeError::transient)?;
+            return Err(TranscodeError::not_wanted());
+        }
+        let (mut output, duration_ms) = transcoded?;
+        let measured = self.stored_output.measure(&folder, output.ladder.all_mut()).await;
+        measured.map_err(TranscodeError::transient)?;
         let Transcode { id, attempt, .. } = input.transcode;
         self.tracker
             .update_attempt(id, *attempt, |transcode, _| {
@@ -100,18 +110,18 @@ impl TranscodeLambda {
         service: &MediaConvert,
         input: &TranscodeInput<'_>,
     ) -> Result<(), TranscodeError> {
-        let expected = service.probe_and_plan(input).await?;
+        let plan = service.probe_and_plan(input).await?;
         let Transcode { id, attempt, .. } = input.transcode;
         // The expected output is stored before the job starts, so the job's event cannot come first.
         let is_running = self
             .tracker
             .update_attempt(id, *attempt, |transcode, now| {
-                transcode.wait_for_job(expected.clone(), now)
+                transcode.wait_for_job(plan.output.clone(), now)
             })
             .await
             .map_err(TranscodeError::transient)?;
         if is_running {
-            service.start(input, &expected).await?;
+            service.start(input, &plan).await?;
         }
         Ok(())
     }
@@ -134,7 +144,7 @@ impl TranscodeLambda {
         transcode: &Transcode,
         url: &str,
     ) -> Result<SourceFile, TranscodeError> {
-        let folder = format!("fetched/{}", transcode.id);
+        let folder = format!("{FETCHED_FOLDER}/{}", transcode.id);
         let key = format!("{folder}/{}", transcode.round);
         let settings = self.settings.recent().await.map_err(TranscodeError::transient)?;
         let file_type = self.fetcher.fetch(url, &key, &settings.uploads).await?;

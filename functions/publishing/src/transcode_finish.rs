@@ -2,32 +2,31 @@
 
 use std::sync::Arc;
 
+use matinee_app::proposals::ProposalReader;
 use matinee_base::handles;
 use matinee_domain::{
     TranscodeId,
-    catalog::video::Rendition,
     event::{Event, Topic},
-    publishing::{Transcode, TranscodeError, TranscodeOutput, TranscodeState, hls::StoredPlaylist},
+    publishing::{Transcode, TranscodeError, TranscodeOutput, TranscodeState},
 };
 use matinee_runtime::{Failure, Function};
-use matinee_store::{
-    Read, Result,
-    files::{Files, folder},
-    sqs::Message,
-};
-use matinee_transcoding::MediaConvert;
+use matinee_store::{Result, sqs::Message};
+use matinee_transcoding::{MediaConvert, StoredOutput};
 use serde::Deserialize;
 
-use crate::{transcode_tracker::TranscodeTracker, upload_files::SMALL_FILE_TIMEOUT};
+use crate::transcode_tracker::TranscodeTracker;
 
 pub fn function() -> Function {
-    Function::batch_consumer("transcode-finish", &[Topic::TranscoderReports], 10, consume)
+    Function::batch_consumer("transcode-finish", &[Topic::TranscoderReports], 1, consume)
+        // A long video has tens of thousands of segments to list or delete.
+        .timeout_seconds(300)
 }
 
 handles! {
     struct TranscodeFinish {
         tracker: TranscodeTracker,
-        files: Files<folder::Media, Read>,
+        proposals: ProposalReader,
+        stored_output: StoredOutput,
     }
 }
 
@@ -37,6 +36,7 @@ handles! {
 struct JobEvent {
     status: String,
     error_code: Option<u64>,
+    error_message: Option<String>,
     user_metadata: JobMetadata,
 }
 
@@ -46,6 +46,11 @@ struct JobEvent {
 struct JobMetadata {
     transcode_id: TranscodeId,
     attempt: String,
+}
+
+enum JobOutcome {
+    Done { output: TranscodeOutput, duration_ms: u64 },
+    Failed(TranscodeError),
 }
 
 async fn consume(lambda: Arc<TranscodeFinish>, messages: Vec<Message>) -> Result<(), Failure> {
@@ -68,39 +73,57 @@ impl TranscodeFinish {
             return Ok(());
         }
         let TranscodeState::Running(Some(expected)) = &transcode.state else { return Ok(()) };
-        let outcome = match event.status.as_str() {
-            "COMPLETE" => checked_duration_ms(&self.read_playlist(&transcode, expected).await?),
-            "ERROR" | "CANCELED" => Err(MediaConvert::error_for_code(event.error_code)),
-            _ => return Ok(()),
+        if !["COMPLETE", "ERROR", "CANCELED"].contains(&event.status.as_str()) {
+            return Ok(());
+        }
+        let mut outcome = if event.status == "COMPLETE" {
+            self.complete(&transcode, expected.clone()).await?
+        } else {
+            let message = event.error_message.unwrap_or_default();
+            let code = event.error_code;
+            tracing::warn!(video = %transcode.video_id, code, cause = message, "a MediaConvert job failed");
+            JobOutcome::Failed(MediaConvert::error_for_code(code, &message))
         };
-        self.tracker
+        // The creator's account may have been deleted meanwhile, and then no file may stay.
+        let is_wanted = self.proposals.wants(&transcode).await?;
+        if !is_wanted {
+            outcome = JobOutcome::Failed(TranscodeError::not_wanted());
+        }
+        let was_running = self
+            .tracker
             .update_attempt(&id, transcode.attempt, |transcode, now| match &outcome {
-                Ok(duration_ms) => transcode.finish(expected.clone(), *duration_ms),
-                Err(error) => transcode.record_error(error.clone(), now),
+                JobOutcome::Done { output, duration_ms } => transcode.finish(output.clone(), *duration_ms),
+                JobOutcome::Failed(error) => transcode.record_error(error.clone(), now),
             })
             .await?;
+        // If the event came twice, the other copy may have finished the transcode and had it published.
+        if was_running && !is_wanted {
+            self.stored_output.delete(&transcode.folder()).await?;
+        }
         Ok(())
     }
 
-    /// Reads the largest rendition's playlist, which is empty if the job did not write it where
-    /// players will look.
-    async fn read_playlist(
+    /// Checks and measures what the job wrote, and chooses the cover. 
+    async fn complete(
         &self,
         transcode: &Transcode,
-        expected: &TranscodeOutput,
-    ) -> Result<Vec<u8>> {
-        let largest = expected.ladder.renditions.first();
-        let name = largest.map(Rendition::playlist_file).unwrap_or_default();
-        let key = format!("{}/{name}", transcode.folder());
-        Ok(self.files.read(&key, SMALL_FILE_TIMEOUT).await?.unwrap_or_default())
+        mut output: TranscodeOutput,
+    ) -> Result<JobOutcome> {
+        let folder = transcode.folder();
+        let mut duration_ms = 0;
+        if let Some(largest) = output.ladder.renditions.first()
+            && let Some(playlist) = self.stored_output.playlist(&folder, largest).await?
+        {
+            duration_ms = playlist.duration_ms();
+        }
+        if duration_ms == 0 {
+            return Ok(JobOutcome::Failed(TranscodeError::transient("MediaConvert wrote no playlist")));
+        }
+        if let Err(error) = TranscodeError::check_duration(duration_ms) {
+            return Ok(JobOutcome::Failed(error));
+        }
+        self.stored_output.choose_cover(&folder).await?;
+        self.stored_output.measure(&folder, output.ladder.all_mut()).await?;
+        Ok(JobOutcome::Done { output, duration_ms })
     }
-}
-
-fn checked_duration_ms(playlist: &[u8]) -> Result<u64, TranscodeError> {
-    let duration_ms = StoredPlaylist::parse(playlist).map_or(0, |playlist| playlist.duration_ms());
-    if duration_ms == 0 {
-        return Err(TranscodeError::transient("MediaConvert wrote no playlist"));
-    }
-    TranscodeError::check_duration(duration_ms)?;
-    Ok(duration_ms)
 }

@@ -8,7 +8,7 @@ use futures::TryStreamExt;
 use matinee_base::{Clock, handles};
 use matinee_domain::publishing::{FileKind, FileType, Upload, UploadStatus};
 use matinee_store::{
-    Attempt, Result, StoreError, Write,
+    Attempt, Draft, Result, StoreError, Write,
     files::{Files, folder},
     publishing::UploadRecords,
     until_saved,
@@ -18,6 +18,9 @@ use crate::{publish_error::PublishError, subtitle_file};
 
 /// The time allowed for reading or writing an image, subtitles or a playlist.
 pub const SMALL_FILE_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// The subfolder that holds the copies of `sourceUrl`s.
+pub const FETCHED_FOLDER: &str = "fetched";
 
 const WRONG_HASH: &str =
     "The file that arrived does not have the SHA-256 that was declared. Upload it again.";
@@ -49,6 +52,24 @@ impl UploadFiles {
     /// Deletes the file, or its parts if it is unfinished.
     pub async fn discard(&self, upload: &Upload) -> Result<()> {
         self.files.discard((&upload.file, &upload.multipart_id)).await
+    }
+
+    /// Deletes an upload with its file. Returns `false` if anyone else has written to it since it was
+    /// read, because it is then in use.
+    pub async fn delete_unused(&self, mut draft: Draft<Upload>) -> Result<bool> {
+        let Some(upload) = draft.as_mut() else { return Ok(false) };
+        // The upload is marked as failed before its file is deleted, so that no submission can use
+        // it meanwhile. Its time is kept, so that it is still due if this stops here.
+        upload.fail("It was left unused for too long. Upload it again.", upload.touched_at);
+        let unused = upload.clone();
+        if !draft.save().await? {
+            return Ok(false);
+        }
+        self.discard(&unused).await?;
+        let mut draft = self.uploads.load(&unused.id).await?;
+        draft.take_if(|upload| upload.file == unused.file);
+        draft.save().await?;
+        Ok(true)
     }
 
     /// Finds the file's type from its content, and checks its size against that type's limit.

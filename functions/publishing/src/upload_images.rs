@@ -3,7 +3,7 @@
 use matinee_base::handles;
 use matinee_domain::publishing::{
     FileKind, FileType, Upload, UploadStatus, Uploader,
-    public_file::{IMAGES_FOLDER, image_key},
+    public_file::{IMAGES_FOLDER, image_key, protected_page_key},
 };
 use matinee_store::{
     Write,
@@ -43,7 +43,7 @@ impl UploadImages {
         if upload.uploader != Uploader::Staff {
             return Ok(None);
         }
-        let key = image_key(IMAGES_FOLDER, upload.id.as_str(), image.file_type);
+        let key = key_of(upload, image.file_type);
         self.media.write(&key, image.bytes, SMALL_FILE_TIMEOUT).await?;
         Ok(Some(image.file_type))
     }
@@ -57,7 +57,7 @@ impl UploadImages {
         }
         let file = self.upload_files.read(&upload).await?;
         let image = self.encoder.for_display(file).await?;
-        let key = image_key(IMAGES_FOLDER, upload.id.as_str(), image.file_type);
+        let key = key_of(&upload, image.file_type);
         if key != raw_key {
             // The old URL may be in use. Browsers go by an image's bytes, and not by its extension.
             self.media.write(&raw_key, image.bytes.clone(), SMALL_FILE_TIMEOUT).await?;
@@ -75,5 +75,12 @@ fn published_key(upload: &Upload) -> Option<String> {
     if !is_editors_image || upload.status != UploadStatus::Stored {
         return None;
     }
-    Some(image_key(IMAGES_FOLDER, upload.id.as_str(), file_type))
+    Some(key_of(upload, file_type))
+}
+
+fn key_of(upload: &Upload, file_type: FileType) -> String {
+    if upload.is_protected {
+        return protected_page_key(&upload.id, file_type);
+    }
+    image_key(IMAGES_FOLDER, upload.id.as_str(), file_type)
 }

@@ -50,6 +50,9 @@ pub struct BeginUploadRequest {
     /// The text encoding of a subtitle file that is not UTF-8 and has no byte order mark.
     #[schema(example = "gbk")]
     encoding: Option<String>,
+    /// Whether an editor's image is a page of a paid comic. Its `url` then opens only as `play` signs it.
+    #[serde(default)]
+    protected: bool,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -73,7 +76,7 @@ pub struct UploadDocument {
     file_type: Option<FileType>,
     /// Why the file was refused.
     failure: Option<String>,
-    /// The public URL of an editor's image, for use as a cover or a banner.
+    /// The URL of an editor's image, for use as a cover, a banner or a page.
     url: Option<String>,
 }
 
@@ -103,7 +106,7 @@ impl UploadService {
         request: BeginUploadRequest,
     ) -> Reply<UploadDocument> {
         let encoding = request.encoding.as_deref().map(subtitle_file::encoding_name).transpose()?;
-        let id = Upload::id_of(uploader, request.size_bytes, &request.sha256, encoding)?;
+        let id = Upload::id_of(uploader, request.size_bytes, &request.sha256, encoding, request.protected)?;
         let settings = self.settings.recent().await?;
         let upload =
             until_saved(|| self.try_begin(&id, uploader, &request, encoding, &settings)).await?;
@@ -132,6 +135,7 @@ impl UploadService {
                 // Resuming postpones the cleanup. It must not postpone a stuck check of the hash.
                 if existing.status != UploadStatus::Verifying {
                     existing.touched_at = now;
+                    existing.used_at = Some(now);
                 }
                 let upload = existing.clone();
                 return Ok(Attempt::if_saved(draft.save().await?, upload));
@@ -158,6 +162,8 @@ impl UploadService {
             public_type: None,
             failure: None,
             is_used: false,
+            used_at: Some(now),
+            is_protected: request.protected,
             touched_at: now,
         };
         *draft = Some(upload.clone());

@@ -12,7 +12,7 @@ use matinee_domain::{
     },
 };
 use matinee_store::{
-    Attempt, OperationError, Read, Result, Write, operations::settings::SettingsStore,
+    Attempt, OperationError, Read, Result, StoreError, Write, operations::settings::SettingsStore,
     publishing::UploadRecords, until_saved,
 };
 use tokio::time::{Instant, sleep};
@@ -65,9 +65,8 @@ impl ReviewSubmitter {
         if !invalid.0.is_empty() {
             return Err(OperationError::Refused(invalid));
         }
-        uploads.retain(|upload| !upload.is_used);
-        let unused = Vec::from_iter(uploads.into_iter().map(|upload| upload.id));
-        stream::iter(unused)
+        let ids = Vec::from_iter(uploads.into_iter().map(|upload| upload.id));
+        stream::iter(ids)
             .map(Ok)
             .try_for_each_concurrent(PARALLEL_WRITES, |id| self.mark_used(id))
             .await?;
@@ -91,15 +90,10 @@ impl ReviewSubmitter {
         Ok(uploads)
     }
 
+    /// If the upload was cleaned up a moment ago, the caller is told to try again, and then learns so.
     async fn mark_used(&self, id: UploadId) -> Result<()> {
-        until_saved(|| async {
-            let mut draft = self.uploads.load(&id).await?;
-            if let Some(upload) = draft.as_mut() {
-                upload.is_used = true;
-            }
-            Ok(Attempt::if_saved(draft.save().await?, ()))
-        })
-        .await
+        let now = self.review_writer.cases.clock.now();
+        if self.uploads.record_use(&id, now).await? { Ok(()) } else { Err(StoreError::Contended) }
     }
 
     /// Checks that the id is free for this target. Reviews of videos and of dramas share one set of

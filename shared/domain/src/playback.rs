@@ -9,7 +9,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{CdnId, Fingerprint, VideoId, settings::PlaybackSettings};
+use crate::{CdnId, Fingerprint, VideoId, catalog::video::Subtitle, settings::PlaybackSettings};
 
 pub const PLAY_WINDOW_DAYS: i64 = 30;
 /// The stack's own CDN checks a playback token for the paths under this one.
@@ -35,6 +35,12 @@ pub struct CardPlayback {
     pub expires_at: DateTime<Utc>,
     /// The CDN that serves `url`. Name it in a playback report.
     pub cdn: CdnId,
+    /// A URL of the 9:16 crop that the feed plays. Only a trailer or a first episode has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub feed_url: Option<String>,
+    /// The uploaded subtitles, which the playlists list too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub subtitles: Vec<Subtitle>,
 }
 
 /// The key of a playlist that is stored for [`Delivery::Edge`].

@@ -7,6 +7,7 @@
 //! Here they can be optimised in a development build too.
 
 mod animation;
+mod cover;
 mod output;
 mod size;
 mod still;
@@ -14,7 +15,10 @@ mod still;
 use image::ImageFormat;
 use matinee_domain::publishing::{FileKind, FileType};
 
-pub use self::output::{ImageError, PublicImage};
+pub use self::{
+    cover::choose_cover,
+    output::{ImageError, PublicImage},
+};
 use self::{size::MAX_SHORT_EDGE, still::StillImage};
 
 const AVATAR_EDGE: u32 = 512;

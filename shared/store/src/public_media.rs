@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use aws_sdk_dynamodb::types::AttributeValue;
 use matinee_base::{ConfigError, Connections, Handle, Need, Needs, variable};
-use matinee_domain::publishing::public_file::file_key_from_url;
+use matinee_domain::publishing::public_file::{file_key_from_url, is_protected_page};
 use serde_json::Value;
 
 use crate::dynamo::Item;
@@ -55,6 +55,17 @@ impl PublicMedia {
     /// Returns the file's key, if the URL is at the stack's own CDN.
     pub fn key_of<'a>(&self, url: &'a str) -> Option<&'a str> {
         url.strip_prefix(&*self.base_url)
+    }
+
+    /// Returns the keys of the public images and protected pages whose URLs a text holds anywhere.
+    pub fn keys_in(&self, text: &str) -> Vec<String> {
+        let ends_url = |letter: char| letter.is_whitespace() || "\"'\\()<>?#,".contains(letter);
+        let mut keys = Vec::new();
+        for url in text.split(ends_url) {
+            let page = self.key_of(url).filter(|key| is_protected_page(key));
+            keys.extend(page.or_else(|| file_key_from_url(url)).map(str::to_owned));
+        }
+        keys
     }
 
     pub(crate) fn urls_to_keys(&self, item: &mut Item) {

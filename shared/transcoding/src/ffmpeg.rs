@@ -15,14 +15,17 @@ use matinee_store::{
 use tokio::{fs, io::AsyncWriteExt, process::Command};
 
 use crate::{
-    ffmpeg_arguments::{INPUT_FILE, filter_graph, input_arguments, output_arguments},
-    ffprobe::{ProbeResult, ProbedStream},
+    cover_frames::frame_files,
+    ffmpeg_arguments::{INPUT_FILE, PicturePlan, filter_graph, input_arguments, output_arguments},
+    ffprobe::{PACKET_ARGUMENTS, ProbeResult, ProbedStream},
     input::TranscodeInput,
 };
 
 const RUN_TIMEOUT: Duration = Duration::from_mins(13);
 const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
 const PARALLEL_WRITES: usize = 8;
+/// Sound that outlasts the picture by less than this is only the padding of its last packets.
+const MIN_HOLD_SECONDS: f64 = 0.25;
 /// The number of pixels in an 8K picture.
 const MAX_PIXELS: u64 = 8_192 * 4_352;
 
@@ -59,13 +62,13 @@ impl Ffmpeg {
 
         let ladder = RenditionLadder::of(video.displayed_size(), input.transcode.wants_feed);
         let outputs = output_arguments(&ladder, video, probe.audio());
-        // A Mac's ffmpeg may lack zscale, and pale colours are better than no video.
-        let tone_maps = video.is_hdr() && has_zscale(directory).await?;
-        let graph = filter_graph(&ladder, video, tone_maps);
+        let plan = plan_picture(directory, &source, video, probe.audio()).await?;
+        let graph = filter_graph(&ladder, video, &plan);
         let arguments = format!("-nostdin {source} -filter_complex {graph} {outputs}");
         run("ffmpeg", directory, &arguments).await?;
 
-        let duration_ms = check_output(directory, &ladder, video).await?;
+        let duration_ms = check_output(directory, &ladder, video, &plan).await?;
+        choose_cover(directory).await?;
         self.upload(directory, &input.transcode.folder()).await?;
         Ok((TranscodeOutput { ladder, has_audio: probe.audio().is_some() }, duration_ms))
     }
@@ -99,6 +102,39 @@ impl Ffmpeg {
     }
 }
 
+async fn plan_picture(
+    directory: &Path,
+    source: &str,
+    video: &ProbedStream,
+    audio: Option<&ProbedStream>,
+) -> Result<PicturePlan, TranscodeError> {
+    let packets = run("ffprobe", directory, &format!("{source} {PACKET_ARGUMENTS}")).await?;
+    let packets = String::from_utf8_lossy(&packets);
+    let picture_end = video.end_seconds(&packets);
+    let sound_end = audio.map_or(0.0, |audio| audio.end_seconds(&packets));
+    let overrun = sound_end - picture_end;
+    let hold_ms = if overrun < MIN_HOLD_SECONDS { 0 } else { (overrun * 1_000.0) as u64 };
+    TranscodeError::check_duration(hold_ms)?;
+    Ok(PicturePlan {
+        // A Mac's ffmpeg may lack zscale, and pale colours are better than no video.
+        tone_maps: video.is_hdr() && has_zscale(directory).await?,
+        hold_ms,
+        duration_ms: (picture_end * 1_000.0) as u64,
+    })
+}
+
+/// Makes one of the captured frames the cover, and deletes the frames.
+async fn choose_cover(directory: &Path) -> Result<(), TranscodeError> {
+    let mut frames = Vec::new();
+    for path in frame_files().map(|name| directory.join(name)) {
+        let Ok(frame) = fs::read(&path).await else { break };
+        frames.push(frame);
+        fs::remove_file(&path).await.map_err(TranscodeError::transient)?;
+    }
+    let cover = matinee_images::choose_cover(&frames).ok_or_else(TranscodeError::damaged)?;
+    fs::write(directory.join(COVER_FILE), cover).await.map_err(TranscodeError::transient)
+}
+
 async fn has_zscale(directory: &Path) -> Result<bool, TranscodeError> {
     let filters = run("ffmpeg", directory, "-filters").await?;
     Ok(String::from_utf8_lossy(&filters).contains("zscale"))
@@ -109,15 +145,16 @@ async fn check_output(
     directory: &Path,
     ladder: &RenditionLadder,
     video: &ProbedStream,
+    plan: &PicturePlan,
 ) -> Result<u64, TranscodeError> {
     let name = ladder.renditions.first().map(Rendition::playlist_file).unwrap_or_default();
     let playlist = fs::read(directory.join(name)).await.unwrap_or_default();
     let duration_ms = StoredPlaylist::parse(&playlist).map_or(0, |playlist| playlist.duration_ms());
-    if duration_ms == 0 || !directory.join(COVER_FILE).exists() {
+    if duration_ms == 0 {
         return Err(TranscodeError::damaged());
     }
     // ffmpeg stops without an error where a file ends, even if the file's index promised more.
-    let seconds_with_margin = (duration_ms + 1_000) as f64 / 1_000.0;
+    let seconds_with_margin = (duration_ms.saturating_sub(plan.hold_ms) + 1_000) as f64 / 1_000.0;
     if video.duration_seconds().is_some_and(|stated| seconds_with_margin < 0.9 * stated) {
         let reason = "The file is cut off before its end. Upload it again.";
         return Err(TranscodeError::unplayable(reason));

@@ -5,12 +5,15 @@
 
 use matinee_domain::{
     catalog::video::{
-        AUDIO_BITRATE, COVER_FILE, FIRST_TIMESTAMP_SECONDS, Rendition, SEGMENT_SECONDS,
+        AUDIO_BITRATE, FIRST_TIMESTAMP_SECONDS, Rendition, SEGMENT_SECONDS,
     },
     publishing::{FileType, RenditionLadder, TranscodeError},
 };
 
-use crate::ffprobe::ProbedStream;
+use crate::{
+    cover_frames::{FRAME_COUNT, FRAME_NAME, span_ms},
+    ffprobe::ProbedStream,
+};
 
 pub const INPUT_FILE: &str = "input";
 const MAX_FRAME_RATE: u32 = 60;
@@ -19,6 +22,15 @@ const TONE_MAP: &str = "zscale=t=linear:npl=100,format=gbrpf32le,zscale=p=bt709,
 /// This filter crops the middle of the picture to 9:16.
 const CROP_TO_PORTRAIT: &str =
     "crop='max(1,min(iw,ih*9/16/sar))':'max(1,min(ih,iw*sar*16/9))':exact=1";
+
+/// How the picture is treated before it is scaled.
+pub struct PicturePlan {
+    pub tone_maps: bool,
+    /// For how long the last frame is held, because the sound goes on.
+    pub hold_ms: u64,
+    /// The length of the picture without that hold.
+    pub duration_ms: u64,
+}
 
 pub fn input_arguments(file_type: FileType) -> Result<String, TranscodeError> {
     let demuxer = match file_type {
@@ -35,7 +47,7 @@ pub fn input_arguments(file_type: FileType) -> Result<String, TranscodeError> {
 
 /// Splits the picture into one branch for each rendition, and one for the cover. ffmpeg has already
 /// turned the picture upright.
-pub fn filter_graph(ladder: &RenditionLadder, video: &ProbedStream, tone_maps: bool) -> String {
+pub fn filter_graph(ladder: &RenditionLadder, video: &ProbedStream, plan: &PicturePlan) -> String {
     let scale = |size: &Rendition| format!("scale={}:{},setsar=1", size.width, size.height);
     let mut branches = Vec::new();
     for rendition in &ladder.renditions {
@@ -45,12 +57,21 @@ pub fn filter_graph(ladder: &RenditionLadder, video: &ProbedStream, tone_maps: b
         branches.push((feed.name.as_str(), format!("{CROP_TO_PORTRAIT},{}", scale(feed))));
     }
     if let Some(size) = ladder.cover() {
-        // The most typical of the first 50 frames is chosen, so that a fade from black is not.
-        branches.push(("cover", format!("{},thumbnail=50", scale(size))));
+        let rate = format!("{}/{}", FRAME_COUNT * 1_000, span_ms(plan.duration_ms));
+        branches.push(("cover", format!("fps={rate}:eof_action=pass,{}", scale(size))));
     }
 
-    let colour = if tone_maps { TONE_MAP } else { "null" };
-    let mut graph = format!("[0:{}]{colour},format=yuv420p,split={}", video.index, branches.len());
+    let mut graph = format!("[0:{}]", video.index);
+    if video.is_interlaced() {
+        graph += "yadif,";
+    }
+    if plan.tone_maps {
+        graph += &format!("{TONE_MAP},");
+    }
+    if plan.hold_ms > 0 {
+        graph += &format!("tpad=stop_mode=clone:stop_duration={}ms,", plan.hold_ms);
+    }
+    graph += &format!("format=yuv420p,split={}", branches.len());
     for (name, _) in &branches {
         graph += &format!("[in{name}]");
     }
@@ -89,5 +110,7 @@ pub fn output_arguments(
              -hls_playlist_type vod -hls_segment_filename hls-{name}_%05d.ts {playlist} "
         );
     }
-    format!("{arguments}-map [outcover] -frames:v 1 -q:v 3 -update 1 {COVER_FILE}")
+    format!(
+        "{arguments}-map [outcover] -frames:v {FRAME_COUNT} -q:v 3 -start_number 0 {FRAME_NAME}.%07d.jpg"
+    )
 }

@@ -3,6 +3,10 @@
 use matinee_domain::publishing::PictureSize;
 use serde::Deserialize;
 
+/// These arguments make ffprobe print the times of every packet.
+pub const PACKET_ARGUMENTS: &str =
+    "-of csv=p=0 -show_entries packet=stream_index,pts_time,dts_time,duration_time";
+
 #[derive(Deserialize)]
 pub struct ProbeResult {
     streams: Vec<ProbedStream>,
@@ -24,6 +28,7 @@ pub struct ProbedStream {
     height: u32,
     sample_aspect_ratio: String,
     color_transfer: String,
+    field_order: String,
     duration: String,
     disposition: serde_json::Value,
     side_data_list: Vec<serde_json::Value>,
@@ -37,8 +42,10 @@ impl ProbeResult {
             .find(|stream| stream.is("video") && stream.disposition["attached_pic"] != 1)
     }
 
+    /// The sound track that is marked as the default, or else the first.
     pub fn audio(&self) -> Option<&ProbedStream> {
-        self.streams.iter().find(|stream| stream.is("audio"))
+        let tracks = || self.streams.iter().filter(|stream| stream.is("audio"));
+        tracks().find(|track| track.disposition["default"] == 1).or(tracks().next())
     }
 
     /// The length that the file states, or 0 if it states none.
@@ -70,6 +77,26 @@ impl ProbedStream {
     fn pixel_ratio(&self) -> Option<(u32, u32)> {
         let (width, height) = self.sample_aspect_ratio.split_once(':')?;
         Some((width.parse().ok()?, height.parse().ok()?))
+    }
+
+    pub fn is_interlaced(&self) -> bool {
+        matches!(self.field_order.as_str(), "tt" | "bb" | "tb" | "bt")
+    }
+
+    /// The time in seconds at which the stream's last packet ends. `packets` is what ffprobe prints
+    /// for [`PACKET_ARGUMENTS`]. Many files state no length for a stream, or a wrong one.
+    pub fn end_seconds(&self, packets: &str) -> f64 {
+        let index = self.index.to_string();
+        let mut end: f64 = 0.0;
+        for line in packets.lines() {
+            let fields = Vec::from_iter(line.split(','));
+            let [stream, shown_at, decoded_at, duration, ..] = fields[..] else { continue };
+            if stream == index {
+                let start = shown_at.parse::<f64>().or(decoded_at.parse()).unwrap_or(0.0);
+                end = end.max(start + duration.parse().unwrap_or(0.0));
+            }
+        }
+        end
     }
 
     pub fn is_hdr(&self) -> bool {

@@ -3,13 +3,13 @@
 use matinee_base::handles;
 use matinee_domain::{
     CdnId, UserId, VideoId,
-    catalog::video::{Access, Stream, folder_name},
+    catalog::video::{Access, Stream, Subtitle, Track, base_name},
     playback::CardPlayback,
     settings::PlaybackSettings,
 };
 use matinee_store::{Read, Result, operations::settings::SettingsStore};
 
-use super::{Holder, MASTER_PLAYLIST, PlaybackSigner, PlaybackToken};
+use super::{Holder, MASTER_PLAYLIST, PORTRAIT_PLAYLIST, PlaybackSigner, PlaybackToken};
 use crate::cards::Card;
 
 handles! {
@@ -50,7 +50,7 @@ impl CardPlaybacks {
         if card.locked {
             return None;
         }
-        let folder = &card.hosted.stream.as_ref()?.folder;
+        let stream = card.hosted.stream.as_ref()?;
         let holder = match card.content.access {
             Some(Access::Free) => Holder::Anyone,
             _ => Holder::Viewer(viewer?.clone()),
@@ -58,18 +58,26 @@ impl CardPlaybacks {
         let lifetime = settings.url_lifetime(card.content.duration_ms.unwrap_or(0));
         let urls = self.signer.sign(PlaybackToken {
             video: card.id.clone(),
-            stream: folder_name(folder).to_owned(),
+            stream: base_name(&stream.folder).to_owned(),
             cdn: CdnId::main(),
             holder,
             api_url: api_url.to_owned(),
             checked_until: self.signer.checked_until(settings),
             expires_at: self.signer.expiry_after(lifetime),
         });
-        let url = match &card.hosted.playlist_version {
-            Some(version) => urls.edge_playlist(MASTER_PLAYLIST, folder, version),
-            None => urls.api_playlist(MASTER_PLAYLIST),
-        };
-        Some(CardPlayback { url, expires_at: urls.token.expires_at, cdn: urls.token.cdn })
+        let version = card.hosted.playlist_version.as_deref();
+        let playlist_url = |name: &str| urls.playlist(name, &stream.folder, version);
+        let mut subtitles = Vec::new();
+        for Track { language, label, file } in card.hosted.tracks.iter().cloned() {
+            subtitles.push(Subtitle { language, label, url: urls.edge_file_with_query(&file) });
+        }
+        Some(CardPlayback {
+            url: playlist_url(MASTER_PLAYLIST),
+            expires_at: urls.token.expires_at,
+            cdn: CdnId::main(),
+            feed_url: stream.feed.as_ref().map(|_| playlist_url(PORTRAIT_PLAYLIST)),
+            subtitles,
+        })
     }
 
     /// Returns a URL at which staff can play a stream that may not be live.
@@ -78,7 +86,7 @@ impl CardPlaybacks {
         let lifetime = settings.playback.url_lifetime(stream.duration_ms);
         let urls = self.signer.sign(PlaybackToken {
             video: video.clone(),
-            stream: folder_name(&stream.folder).to_owned(),
+            stream: base_name(&stream.folder).to_owned(),
             cdn: CdnId::main(),
             holder: Holder::Staff,
             api_url: api_url.to_owned(),

@@ -4,6 +4,7 @@ use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     VideoId,
+    catalog::video::base_name,
     playback::{EDGE_FOLDER, edge_playlist_key},
     settings::PlaybackSettings,
 };
@@ -65,13 +66,16 @@ impl PlaybackUrls<'_> {
     /// The API checks the token afresh at this URL, and redirects to the file.
     pub fn api_file(&self, key: &str) -> String {
         let PlaybackToken { api_url, video, .. } = &self.token;
-        let name = key.rsplit('/').next().unwrap_or(key);
+        let name = base_name(key);
         format!("{api_url}/v1/videos/{video}/files/{name}?ticket={}", self.text)
     }
 
-    /// A stored playlist, at the stack's own CDN. `version` is the video's `playlist_version`.
-    pub fn edge_playlist(&self, name: &str, stream_folder: &str, version: &str) -> String {
-        self.edge_file(&edge_playlist_key(stream_folder, name, version))
+    /// The playlist at the stack's own CDN, or at the API if there is no `version` of it stored.
+    pub fn playlist(&self, name: &str, stream_folder: &str, version: Option<&str>) -> String {
+        match version {
+            Some(version) => self.edge_file(&edge_playlist_key(stream_folder, name, version)),
+            None => self.api_playlist(name),
+        }
     }
 
     /// The token is in the path, so the files that a playlist names inherit it.

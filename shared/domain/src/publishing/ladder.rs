@@ -99,6 +99,10 @@ impl RenditionLadder {
         self.renditions.iter().chain(&self.feed)
     }
 
+    pub fn all_mut(&mut self) -> Vec<&mut Rendition> {
+        self.renditions.iter_mut().chain(&mut self.feed).collect()
+    }
+
     /// The rendition whose size the cover takes: the largest that is at most 720p.
     pub fn cover(&self) -> Option<&Rendition> {
         self.renditions

@@ -7,9 +7,11 @@ pub mod webhook;
 
 mod announce;
 mod automatic_check;
+mod cue_text;
 mod file_type;
 mod files_in_use;
 mod ladder;
+mod measurement;
 mod media_request;
 mod proposal;
 mod review;
@@ -24,6 +26,7 @@ pub use self::{
     file_type::{FileKind, FileType, MAX_UPLOAD_BYTES},
     files_in_use::{FileSet, FilesInUse},
     ladder::{PictureSize, RenditionLadder},
+    measurement::SegmentSize,
     media_request::{MediaRequest, MediaSource, SubtitleUpload},
     proposal::{Proposal, ProposalState, ProposedVideo, ReviewProposal},
     review::{DramaProposal, Review},

@@ -2,21 +2,28 @@
 
 use std::fmt::Write;
 
+use super::cue_text::{SubtitleFormat, to_web_vtt_text};
 use crate::catalog::video::FIRST_TIMESTAMP_SECONDS;
 
 /// The rate of the clock in MPEG-TS timestamps.
 const TICKS_PER_SECOND: u32 = 90_000;
 
 /// Reads SubRip or WebVTT, and writes WebVTT that is in step with the stream's timestamps. Returns
-/// `None` if the text has no cue.
+/// `None` if the text has no cue with words in it.
 pub fn to_web_vtt(text: &str) -> Option<String> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let lines = Vec::from_iter(text.lines().map(str::trim));
+    // A file whose line ends were converted twice has CR CR LF.
+    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
+    let is_web_vtt = text.trim_start().starts_with("WEBVTT");
+    let format = if is_web_vtt { SubtitleFormat::WebVtt } else { SubtitleFormat::SubRip };
     let mut cues = String::new();
-    for (index, line) in lines.iter().enumerate() {
-        let Some(timing) = parse_timing(line) else { continue };
-        let cue_text = cue_lines(&lines[index + 1..]).join("\n");
-        write!(cues, "\n{timing}\n{cue_text}\n").ok()?;
+    for cue in split_into_cues(&text, format) {
+        let converted = cue.lines.iter().map(|line| to_web_vtt_text(line, format));
+        let converted = Vec::from_iter(converted).join("\n");
+        // A blank line would end the cue.
+        let lines = Vec::from_iter(converted.lines().map(str::trim).filter(|line| !line.is_empty()));
+        if !lines.is_empty() {
+            write!(cues, "\n{}\n{}\n", cue.timing, lines.join("\n")).ok()?;
+        }
     }
     if cues.is_empty() {
         return None;
@@ -25,19 +32,34 @@ pub fn to_web_vtt(text: &str) -> Option<String> {
     Some(format!("WEBVTT\nX-TIMESTAMP-MAP=MPEGTS:{ticks},LOCAL:00:00:00.000\n{cues}"))
 }
 
-/// Returns a cue's text, from the lines that follow its timing.
-fn cue_lines<'a>(following: &'a [&'a str]) -> &'a [&'a str] {
-    let Some(end) = following.iter().position(|line| line.is_empty() || line.contains("-->"))
-    else {
-        return following;
-    };
-    let lines = &following[..end];
-    // If the blank line between two cues is missing, the last line is the next cue's number.
-    let runs_into_next_cue = !following[end].is_empty();
-    match lines {
-        [text @ .., last] if runs_into_next_cue && last.parse::<u32>().is_ok() => text,
-        _ => lines,
+struct Cue<'a> {
+    timing: String,
+    lines: Vec<&'a str>,
+}
+
+/// In WebVTT a blank line ends a cue, as a comment or a name may follow. SubRip files have stray blank
+/// lines, so there a cue runs up to the next one's number.
+fn split_into_cues(text: &str, format: SubtitleFormat) -> Vec<Cue<'_>> {
+    let is_number = |line: &str| line.parse::<u32>().is_ok();
+    let first_line = text.trim_start().lines().next().unwrap_or_default();
+    let has_numbers = format == SubtitleFormat::WebVtt || parse_timing(first_line).is_none();
+    let mut cues: Vec<Cue<'_>> = Vec::new();
+    let mut is_in_cue = false;
+    for line in text.lines().map(str::trim) {
+        let open_cue = if is_in_cue { cues.last_mut() } else { None };
+        if let Some(timing) = parse_timing(line) {
+            if has_numbers && let Some(cue) = open_cue {
+                cue.lines.pop_if(|last| is_number(last));
+            }
+            cues.push(Cue { timing, lines: Vec::new() });
+            is_in_cue = true;
+        } else if line.is_empty() {
+            is_in_cue = is_in_cue && format == SubtitleFormat::SubRip;
+        } else if let Some(cue) = open_cue {
+            cue.lines.push(line);
+        }
     }
+    cues
 }
 
 /// Returns a timing line as WebVTT writes it. Settings that position the cue are kept.
@@ -78,6 +100,9 @@ mod tests {
         for text in [
             "1\r\n00:00:01,500 --> 00:00:02,000\r\nOne\r\n1984\r\n\r\n2\r\n00:01:02,000 --> 01:00:00,250\r\n二",
             "1\r0:0:1,5-->0:0:2\rOne\r1984\r2\r00:01:02,000 --> 01:00:00,250 \r二\r\r",
+            "1\n\n00:00:01,500 --> 00:00:02,000\n\nOne\n\n1984\n\n\n\n2\n\n00:01:02,000 --> 01:00:00,250\n\n二\n\n",
+            "1\r\r\n00:00:01,500 --> 00:00:02,000\r\r\nOne\r\r\n1984\r\r\n\r\r\n2\r\r\n00:01:02,000 --> 01:00:00,250\r\r\n二",
+            "00:00:01,500 --> 00:00:02,000\n{\\an8}\nOne\n1984\n\n00:01:02,000 --> 01:00:00,250\n二",
             "WEBVTT\n\nNOTE hello\n\nfirst\n00:01.500 --> 00:02.000\nOne\n1984\n\n01:02.000 --> 01:00:00.250\n二\n",
         ] {
             let expected =
@@ -85,5 +110,6 @@ mod tests {
             assert_eq!(to_web_vtt(text), Some(expected), "{text}");
         }
         assert_eq!(to_web_vtt("<!-- a page -->\nWEBVTT"), None);
+        assert_eq!(to_web_vtt("1\n00:00:01,000 --> 00:00:02,000\n\n"), None);
     }
 }

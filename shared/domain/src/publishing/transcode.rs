@@ -37,6 +37,10 @@ impl TranscodeError {
         Self::unplayable("The file has no picture. Upload a video, not a sound recording.")
     }
 
+    pub fn not_wanted() -> Self {
+        Self::unplayable("The video was replaced or withdrawn.")
+    }
+
     pub fn damaged() -> Self {
         Self::unplayable(
             "The file is damaged, or in a format that cannot be read. Export it again as MP4.",
@@ -71,6 +75,8 @@ pub enum TranscodeState {
     Running(Option<TranscodeOutput>),
     Done(Stream),
     Failed(String),
+    /// It was done, and its files have been deleted because they were not used.
+    Discarded,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -118,9 +124,10 @@ impl Transcode {
         format!("{}/{}-{}", media_folder(&self.video_id), self.id, self.attempt)
     }
 
-    /// Queues a transcode that failed in an earlier round, with a full set of tries.
+    /// Queues a transcode that was discarded or failed in an earlier round, with a full set of tries.
     pub fn retry_in_round(&mut self, round: u32, now: DateTime<Utc>) {
-        if matches!(self.state, TranscodeState::Failed(_)) && self.round < round {
+        let failed_earlier = matches!(self.state, TranscodeState::Failed(_)) && self.round < round;
+        if failed_earlier || self.state == TranscodeState::Discarded {
             self.state = TranscodeState::Queued;
             self.round = round;
             self.tries = 0;
@@ -182,6 +189,13 @@ impl Transcode {
             feed: output.ladder.feed,
         });
         self.due_at = None;
+    }
+
+    /// Records that the latest attempt's files are about to be deleted.
+    pub fn discard_output(&mut self) {
+        if matches!(self.state, TranscodeState::Done(_)) {
+            self.state = TranscodeState::Discarded;
+        }
     }
 
     /// Queues another try after a transient error, if any is left. Otherwise the transcode fails.

@@ -52,20 +52,28 @@ pub struct Upload {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub public_type: Option<FileType>,
     pub failure: Option<String>,
-    /// Whether a submission has used the file. A used file is never cleaned up.
+    /// Whether a submission has used the file. If so, it is kept until nothing uses it.
     pub is_used: bool,
+    /// When the file was last sent or submitted, or was seen to be live or proposed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub used_at: Option<DateTime<Utc>>,
+    /// Whether it is a comic's page that opens only with a signature.
+    #[serde(default)]
+    pub is_protected: bool,
     pub touched_at: DateTime<Utc>,
 }
 
 impl Upload {
     /// Derives the id from the file, so that beginning the same upload again resumes it. The uploader
     /// is part of the id, so knowing a file's hash gives no access to someone else's copy. So is the
-    /// encoding, because the same bytes in another encoding are another text.
+    /// encoding, because the same bytes in another encoding are another text. So is the protection,
+    /// because a protected page must not share its URL with a public image.
     pub fn id_of(
         uploader: &Uploader,
         size_bytes: u64,
         sha256: &str,
         encoding: Option<&str>,
+        is_protected: bool,
     ) -> Result<UploadId, Invalid> {
         let mut invalid = Invalid::default();
         if !(1..=MAX_UPLOAD_BYTES).contains(&size_bytes) {
@@ -80,6 +88,12 @@ impl Upload {
         let hash = sha256.to_lowercase();
         let mut parts = vec![owner.as_str(), size.as_str(), hash.as_str()];
         parts.extend(encoding);
+        if is_protected {
+            parts.push("protected");
+            if *uploader != Uploader::Staff {
+                invalid.add("protected", "is only for an editor's image");
+            }
+        }
         invalid.or(Digest::of_all(&parts).id())
     }
 

@@ -46,6 +46,8 @@ pub(crate) const SHOWN: &[&str] = &[
     "listing",
     "content",
     "hosted.stream.folder",
+    "hosted.stream.feed",
+    "hosted.tracks",
     "hosted.playlistVersion",
     "formerScopes",
     "baseline",

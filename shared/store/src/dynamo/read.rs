@@ -91,20 +91,22 @@ impl<T, A: Readable> Table<T, A> {
 
 impl<T> Table<T, Scan> {
     /// Looks at the next `len` items of the table, and returns the documents of these kinds among
-    /// them. Also returns the key to continue from.
+    /// them, or every item if no kind is given. Also returns the key to continue from.
     pub async fn scan_page(
         &self,
         kinds: &[&str],
         after: Option<Key>,
         len: i32,
     ) -> Result<(Vec<Item>, Option<Key>)> {
-        let names = Vec::from_iter(kinds.iter().map(|kind| format!(":{kind}")));
-        let values = std::iter::zip(names.clone(), kinds.iter().map(super::text));
-        let scan = (self.client.scan().table_name(&*self.name).consistent_read(true).limit(len))
-            .filter_expression(format!("#kind IN ({})", names.join(", ")))
-            .expression_attribute_names("#kind", "kind")
-            .set_expression_attribute_values(Some(values.collect()))
+        let mut scan = (self.client.scan().table_name(&*self.name).consistent_read(true).limit(len))
             .set_exclusive_start_key(after.map(Item::from));
+        if !kinds.is_empty() {
+            let names = Vec::from_iter(kinds.iter().map(|kind| format!(":{kind}")));
+            let values = std::iter::zip(names.clone(), kinds.iter().map(super::text));
+            scan = (scan.filter_expression(format!("#kind IN ({})", names.join(", "))))
+                .expression_attribute_names("#kind", "kind")
+                .set_expression_attribute_values(Some(values.collect()));
+        }
         let page = scan.send().await.map_err(failed)?;
         let items = page.items.into_iter().flatten().map(|item| self.with_media_addresses(item));
         Ok((items.collect(), page.last_evaluated_key.as_ref().map(Key::from)))

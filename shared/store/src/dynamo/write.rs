@@ -112,6 +112,12 @@ impl Update {
         self.set("version", number(version + 1)).when(expected)
     }
 
+    /// Applies the update only if the item is at `version`, and leaves it there.
+    pub fn if_still_at_version(mut self, version: u64) -> Self {
+        let condition = format!("{} = {}", self.name("version"), self.value(number(version)));
+        self.when(condition)
+    }
+
     fn when(self, condition: String) -> Self {
         Self { condition: Some(condition), ..self }
     }

@@ -1,20 +1,23 @@
 //! Files in the stack's private S3 bucket.
 
+mod listing;
 mod multipart;
 
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
+use futures::{StreamExt, TryStreamExt, stream};
 use matinee_base::{ConfigError, Connections, Handle, Need, Needs, variable};
 use reqwest::{Client, RequestBuilder, Response, StatusCode};
-use rusty_s3::{Bucket, Credentials, S3Action, UrlStyle, actions::ListObjectsV2};
+use rusty_s3::{Bucket, Credentials, S3Action, UrlStyle};
 
 use self::folder::Folder;
-pub use self::multipart::StoredPart;
+pub use self::{listing::FolderPage, multipart::StoredPart};
 use crate::{Result, StoreError, Write};
 
 const STORE: &str = "S3";
 const SIGNATURE_TTL: Duration = Duration::from_mins(10);
+const PARALLEL_DELETES: usize = 16;
 const SHORT_TIMEOUT: Duration = Duration::from_secs(3);
 /// S3 closes idle connections, and a frozen Lambda does not notice.
 const IDLE_CONNECTION_TIMEOUT: Duration = Duration::from_secs(4);
@@ -190,60 +193,6 @@ impl<F: Folder, A: crate::Readable> Files<F, A> {
         self.public_bucket.get_object(Some(&self.credentials), &path::<F>(name)).sign(ttl).into()
     }
 
-    /// Lists every file in a subfolder.
-    pub async fn names_in(&self, folder: &str) -> Result<Vec<String>> {
-        let root = path::<F>("");
-        let mut names = Vec::new();
-        let mut token: Option<String> = None;
-        loop {
-            let url = {
-                let mut list = self.bucket.list_objects_v2(Some(&self.credentials));
-                list.with_prefix(format!("{root}{folder}/"));
-                if let Some(token) = token {
-                    list.with_continuation_token(token);
-                }
-                list.sign(SIGNATURE_TTL)
-            };
-            let page = ListObjectsV2::parse_response(
-                &send_for_text(self.client.get(url), SHORT_TIMEOUT).await?,
-            )
-            .map_err(s3_error)?;
-            names.extend(
-                page.contents
-                    .iter()
-                    .filter_map(|file| file.key.strip_prefix(&root))
-                    .map(str::to_owned),
-            );
-            token = page.next_continuation_token;
-            if token.is_none() {
-                return Ok(names);
-            }
-        }
-    }
-
-    /// Lists up to `limit` files of a subfolder whose names sort after `after`.
-    pub async fn names_after(
-        &self,
-        folder: &str,
-        after: Option<&str>,
-        limit: usize,
-    ) -> Result<Vec<String>> {
-        let root = path::<F>("");
-        let url = {
-            let mut list = self.bucket.list_objects_v2(Some(&self.credentials));
-            list.with_prefix(format!("{root}{folder}/"));
-            list.with_max_keys(limit);
-            if let Some(after) = after {
-                list.with_start_after(path::<F>(after));
-            }
-            list.sign(SIGNATURE_TTL)
-        };
-        let text = send_for_text(self.client.get(url), SHORT_TIMEOUT).await?;
-        let page = ListObjectsV2::parse_response(&text).map_err(s3_error)?;
-        let names = page.contents.iter().filter_map(|file| file.key.strip_prefix(&root));
-        Ok(names.map(str::to_owned).collect())
-    }
-
     fn signed_get(&self, name: &str) -> reqwest::Url {
         self.bucket.get_object(Some(&self.credentials), &path::<F>(name)).sign(SIGNATURE_TTL)
     }
@@ -256,6 +205,11 @@ impl<F: Folder> Files<F, Write> {
             .delete_object(Some(&self.credentials), &path::<F>(name))
             .sign(SIGNATURE_TTL);
         send(self.client.delete(url), SHORT_TIMEOUT).await.map(drop)
+    }
+
+    pub async fn delete_all(&self, names: Vec<String>) -> Result<()> {
+        let delete = |name: String| async move { self.delete(&name).await };
+        stream::iter(names).map(Ok).try_for_each_concurrent(PARALLEL_DELETES, delete).await
     }
 
     /// Replaces the file atomically: a reader gets either the old content or the new.

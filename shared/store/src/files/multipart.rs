@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use futures::{Stream, stream};
 use instant_xml::FromXml;
+use reqwest::StatusCode;
 use rusty_s3::{
     S3Action,
     actions::{CompleteMultipartUploadResponse, CreateMultipartUpload},
@@ -11,12 +12,13 @@ use rusty_s3::{
 
 use super::{
     Files, SHORT_TIMEOUT, SIGNATURE_TTL, failed, folder::Folder, path, s3_error, send,
-    send_for_text,
+    send_for_text, send_with_retries,
 };
 use crate::{Readable, Result, Write};
 
 const S3_NAMESPACE: &str = "http://s3.amazonaws.com/doc/2006-03-01/";
 const TRANSFER_TIMEOUT: Duration = Duration::from_mins(14);
+const PART_TIMEOUT: Duration = Duration::from_secs(10);
 /// S3 may take this long to join the parts.
 const COMPLETE_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -55,12 +57,22 @@ impl<F: Folder, A: Readable> Files<F, A> {
         }))
     }
 
+    /// Reads up to `len` bytes from `offset`. Returns `None` if the file does not reach that far.
+    pub async fn part(&self, name: &str, offset: u64, len: u64) -> Result<Option<Vec<u8>>> {
+        let last = offset.saturating_add(len).saturating_sub(1);
+        let request = self.client.get(self.signed_get(name));
+        let request = request.header("range", format!("bytes={offset}-{last}"));
+        let response = send_with_retries(request.timeout(PART_TIMEOUT)).await.map_err(failed)?;
+        if [StatusCode::NOT_FOUND, StatusCode::RANGE_NOT_SATISFIABLE].contains(&response.status()) {
+            return Ok(None);
+        }
+        let response = response.error_for_status().map_err(failed)?;
+        Ok(Some(response.bytes().await.map_err(failed)?.into()))
+    }
+
     /// Reads the first `len` bytes of the file.
     pub async fn head(&self, name: &str, len: usize) -> Result<Option<Vec<u8>>> {
-        let request =
-            self.client.get(self.signed_get(name)).header("range", format!("bytes=0-{}", len - 1));
-        let Some(response) = send(request, SHORT_TIMEOUT).await? else { return Ok(None) };
-        Ok(Some(response.bytes().await.map_err(failed)?.into()))
+        self.part(name, 0, len as u64).await
     }
 }
 

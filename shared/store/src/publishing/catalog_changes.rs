@@ -42,8 +42,10 @@ pub struct AnnouncedDrama {
     pub drama_id: DramaId,
     /// The numbers of the episodes that need no further announcement.
     pub numbers: BTreeSet<u32>,
-    pub is_removed: bool,
-    /// When a scheduled drama comes out. Nothing is written then, so the change log will not show it.
+    /// Whether it was taken down or has gone offline.
+    #[serde(rename = "isRemoved")]
+    pub is_down: bool,
+    /// When it next comes out or goes offline. Nothing is written then, so the change log will not show it.
     pub due_at: Option<DateTime<Utc>>,
 }
 
@@ -73,7 +75,7 @@ impl Document for AnnouncedDrama {
     }
 }
 
-/// This record exists for as long as a video, or its drama, is taken down.
+/// This record exists for as long as a video, or its drama, is taken down or offline.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Takedown {
     pub at: DateTime<Utc>,

@@ -4,10 +4,11 @@ pub mod webhooks;
 
 mod catalog_changes;
 mod due;
+mod media_sweep;
 
 use std::collections::BTreeSet;
 
-use chrono::TimeDelta;
+use chrono::{DateTime, TimeDelta, Utc};
 use matinee_domain::{
     ReviewId, TranscodeId, UploadId, UserId, VideoId, name_of,
     publishing::{Proposal, Review, ReviewCase, Step, Transcode, Upload, UploadQuota, Uploader},
@@ -19,8 +20,11 @@ pub use self::catalog_changes::{
     TakedownRecords,
 };
 use self::due::due_entry;
+pub use self::media_sweep::{
+    CatalogPage, LastUse, LastUseRecords, SweepPass, SweepPassRecords, SweepStage, SweptCatalog,
+};
 use crate::{
-    Documents, Draft, PageRequest, Paged, Readable, Result,
+    Attempt, Documents, Draft, PageRequest, Paged, Readable, Result, StoreError, Write, until_saved,
     documents::{Document, IndexList, SortOrder, sortable_time},
     dynamo::{Consistency, Key},
     schema::{LIST_A, PublishingTable},
@@ -67,6 +71,22 @@ impl<A: Readable> UploadRecords<A> {
     /// Returns the uploads that exist.
     pub async fn each(&self, ids: BTreeSet<&UploadId>) -> Result<Vec<Upload>> {
         self.get_many(ids.into_iter().map(Upload::key).collect(), Consistency::Strong).await
+    }
+}
+
+impl UploadRecords<Write> {
+    /// Records that a submission or a video used the upload then. Returns `false` if it is gone.
+    pub async fn record_use(&self, id: &UploadId, at: DateTime<Utc>) -> Result<bool> {
+        until_saved(|| async {
+            let mut draft = self.load(id).await?;
+            let Some(upload) = draft.as_mut().filter(|upload| upload.failure.is_none()) else {
+                return Ok::<_, StoreError>(Attempt::Done(false));
+            };
+            upload.is_used = true;
+            upload.used_at = upload.used_at.max(Some(at));
+            Ok(Attempt::if_saved(draft.save().await?, true))
+        })
+        .await
     }
 }
 

@@ -68,5 +68,12 @@ async fn every_job_does_the_work_that_is_waiting() {
     app.drain().await;
     samples.check(archive.exists(), "behaviour-archive: nothing was archived".to_owned());
 
+    let orphan = app.file("data/s3/media/media/videos/gone/left.vtt");
+    std::fs::create_dir_all(orphan.parent().unwrap()).unwrap();
+    std::fs::write(orphan, "WEBVTT").unwrap();
+    samples.expect_count("media-sweep", "deletedFiles", 0).await;
+    app.advance(TimeDelta::days(7)).await;
+    samples.expect_count("media-sweep", "deletedFiles", 1).await;
+
     samples.finish(|trigger| matches!(trigger, Trigger::Schedule { .. }));
 }

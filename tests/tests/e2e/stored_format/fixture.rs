@@ -15,6 +15,7 @@ const MAY_DIFFER: &[&str] = &[
     "/v1/search?q=lighthouse.items[0].searchAccessToken",
     "/v1/admin/settings.accounts.guestsPerAddressPerHour",
     "/v1/admin/settings.community.guestsMayPost",
+    "/v1/admin/settings.playback.addressMinutes",
     "/v1/admin/settings.sms.perAddressPerHour",
     // An order that has been unpaid for a day is now shown as expired.
     "/v1/admin/users/ann/orders.items[0].status",

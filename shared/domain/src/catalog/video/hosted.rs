@@ -17,14 +17,16 @@ pub const PUBLIC_PREFIX: &str = "public.";
 /// The name of the still frame in a stream's folder.
 pub const COVER_FILE: &str = "public.0000000.jpg";
 
+pub const VIDEOS_FOLDER: &str = "videos";
+
 /// The folder that holds all of a video's files.
 pub fn media_folder(video: &VideoId) -> String {
-    format!("videos/{video}")
+    format!("{VIDEOS_FOLDER}/{video}")
 }
 
-/// The last part of a folder's path.
-pub fn folder_name(folder: &str) -> &str {
-    folder.rsplit('/').next().unwrap_or(folder)
+/// The last part of a file's or a folder's path.
+pub fn base_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -57,18 +59,21 @@ impl HostedMedia {
 #[serde(default, rename_all = "camelCase")]
 pub struct ShownMedia {
     pub stream: Option<ShownStream>,
+    pub tracks: Vec<Track>,
     pub playlist_version: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ShownStream {
     pub folder: String,
+    #[serde(default)]
+    pub feed: Option<Rendition>,
 }
 
 impl From<HostedMedia> for ShownMedia {
     fn from(hosted: HostedMedia) -> Self {
-        let stream = hosted.stream.map(|stream| ShownStream { folder: stream.folder });
-        Self { stream, playlist_version: hosted.playlist_version }
+        let stream = hosted.stream.map(|stream| ShownStream { folder: stream.folder, feed: stream.feed });
+        Self { stream, tracks: hosted.tracks, playlist_version: hosted.playlist_version }
     }
 }
 

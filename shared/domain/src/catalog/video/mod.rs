@@ -19,7 +19,7 @@ pub use self::{
     hosted::{
         AUDIO_BITRATE, COVER_FILE, FIRST_TIMESTAMP_SECONDS, HostedMedia, MAX_DURATION_MS,
         PUBLIC_PREFIX, Rendition, RenditionMeasurement, SEGMENT_SECONDS, ShownMedia, ShownStream,
-        Stream, Track, folder_name, media_folder,
+        Stream, Track, VIDEOS_FOLDER, base_name, media_folder,
     },
     media::{Media, Subtitle},
     patch::VideoPatch,

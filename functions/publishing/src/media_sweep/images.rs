@@ -1,0 +1,37 @@
+//! Deletes the editors' images that nothing names.
+
+use matinee_base::handles;
+use matinee_domain::{UploadId, catalog::video::base_name};
+use matinee_store::{Read, Result, publishing::UploadRecords};
+
+use super::{
+    grace::{Grace, GracePeriods},
+    media_deleter::MediaDeleter,
+};
+
+handles! {
+    pub struct ImageSweep {
+        uploads: UploadRecords<Read>,
+        periods: GracePeriods,
+        deleter: MediaDeleter,
+    }
+}
+
+impl ImageSweep {
+    /// An image stays as long as its upload does, because sending that file again only returns its URL.
+    pub async fn sweep(&self, folder: &str, grace: Grace) -> Result<usize> {
+        if let Ok(id) = base_name(folder).parse::<UploadId>()
+            && self.uploads.get(&id).await?.is_some()
+        {
+            return Ok(0);
+        }
+        // The local bucket lists a folder after its last file has gone.
+        let keys = self.deleter.files.names_in(folder).await?;
+        if keys.is_empty() || !self.periods.has_ended(folder, grace.pass_began_at, grace).await? {
+            return Ok(0);
+        }
+        let deleted = self.deleter.delete(folder, keys).await?;
+        self.periods.forget(folder).await?;
+        Ok(deleted)
+    }
+}
