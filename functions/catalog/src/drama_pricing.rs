@@ -33,15 +33,16 @@ pub async fn check_pricing(
             invalid.add_within(&part, errors);
         }
         let incoming = media.get(&index).copied().unwrap_or_default();
-        if let Some(url) = change.newly_sold_url(incoming) {
-            sold.push((format!("{part}.playUrl"), url));
+        let urls = change.newly_sold(incoming);
+        if !urls.is_empty() {
+            sold.push((part, urls));
         }
     }
     if !sold.is_empty() {
         let playback = editor.settings.latest().await?.playback;
-        for (field, url) in sold {
-            if let Err(why) = playback.check_paid_url(url) {
-                invalid.add(field, why);
+        for (part, urls) in sold {
+            if let Err(url) = urls.check(&playback, editor.public.base_url()) {
+                invalid.add(format!("{part}.{}", url.field), url.why);
             }
         }
     }

@@ -15,9 +15,9 @@ pub mod webhook_admin;
 pub mod webhook_send;
 
 mod avatars;
-mod folder_plan;
 mod covers;
 mod edge_playlists;
+mod folder_plan;
 mod image_encoder;
 mod publish_error;
 mod review_preview;

@@ -149,8 +149,8 @@ impl ReviewStepLambda {
             transcode.retry_in_round(review.round, now);
             match &transcode.state {
                 TranscodeState::Queued | TranscodeState::Running(_) | TranscodeState::Discarded => {
- is_waiting = true;
- }
+                    is_waiting = true;
+                }
                 TranscodeState::Failed(reason) => failures.push(match review.target {
                     ReviewTarget::Video => reason.clone(),
                     ReviewTarget::Drama => format!("{}: {reason}", transcode.video_id),

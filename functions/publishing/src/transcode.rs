@@ -11,9 +11,14 @@ use matinee_domain::{
 };
 use matinee_runtime::{Failure, Function};
 use matinee_store::{Read, Result, operations::settings::SettingsStore, sqs::Message};
-use matinee_transcoding::{Ffmpeg, MediaConvert, SourceFetcher, StoredOutput, TranscodeInput, Transcoder};
+use matinee_transcoding::{
+    Ffmpeg, MediaConvert, SourceFetcher, StoredOutput, TranscodeInput, Transcoder,
+};
 
-use crate::{transcode_tracker::TranscodeTracker, upload_files::{FETCHED_FOLDER, UploadFiles}};
+use crate::{
+    transcode_tracker::TranscodeTracker,
+    upload_files::{FETCHED_FOLDER, UploadFiles},
+};
 
 pub fn function() -> Function {
     Function::batch_consumer("transcode", &[Topic::Transcodes], 1, consume)

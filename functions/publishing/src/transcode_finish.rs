@@ -92,7 +92,9 @@ impl TranscodeFinish {
         let was_running = self
             .tracker
             .update_attempt(&id, transcode.attempt, |transcode, now| match &outcome {
-                JobOutcome::Done { output, duration_ms } => transcode.finish(output.clone(), *duration_ms),
+                JobOutcome::Done { output, duration_ms } => {
+                    transcode.finish(output.clone(), *duration_ms)
+                }
                 JobOutcome::Failed(error) => transcode.record_error(error.clone(), now),
             })
             .await?;
@@ -103,7 +105,7 @@ impl TranscodeFinish {
         Ok(())
     }
 
-    /// Checks and measures what the job wrote, and chooses the cover. 
+    /// Checks and measures what the job wrote, and chooses the cover.
     async fn complete(
         &self,
         transcode: &Transcode,
@@ -117,7 +119,9 @@ impl TranscodeFinish {
             duration_ms = playlist.duration_ms();
         }
         if duration_ms == 0 {
-            return Ok(JobOutcome::Failed(TranscodeError::transient("MediaConvert wrote no playlist")));
+            return Ok(JobOutcome::Failed(TranscodeError::transient(
+                "MediaConvert wrote no playlist",
+            )));
         }
         if let Err(error) = TranscodeError::check_duration(duration_ms) {
             return Ok(JobOutcome::Failed(error));

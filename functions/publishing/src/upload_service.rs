@@ -106,7 +106,13 @@ impl UploadService {
         request: BeginUploadRequest,
     ) -> Reply<UploadDocument> {
         let encoding = request.encoding.as_deref().map(subtitle_file::encoding_name).transpose()?;
-        let id = Upload::id_of(uploader, request.size_bytes, &request.sha256, encoding, request.protected)?;
+        let id = Upload::id_of(
+            uploader,
+            request.size_bytes,
+            &request.sha256,
+            encoding,
+            request.protected,
+        )?;
         let settings = self.settings.recent().await?;
         let upload =
             until_saved(|| self.try_begin(&id, uploader, &request, encoding, &settings)).await?;

@@ -13,6 +13,7 @@ use matinee_store::{
     Attempt, Changes, OperationError, Read, StoreError, Write,
     catalog::{Catalog, DramaRecords},
     operations::settings::SettingsStore,
+    public_media::PublicMedia,
     until_saved,
 };
 
@@ -25,6 +26,7 @@ handles! {
         pub dramas: DramaRecords<Write>,
         pub settings: SettingsStore<Read>,
         pub review_guard: ReviewGuard,
+        pub public: PublicMedia,
     }
 }
 
@@ -139,9 +141,9 @@ impl VideoEditor {
         let mut invalid = Invalid::default();
         for episode in &episodes {
             let change = PricingChange::new(Some(episode), Some(before), (episode, Some(after)));
-            let Some(url) = change.newly_sold_url(IncomingMedia::None) else { continue };
-            if let Err(why) = settings.playback.check_paid_url(url) {
-                invalid.add(field, format!("the playUrl of {} {why}", episode.id));
+            let sold = change.newly_sold(IncomingMedia::None);
+            if let Err(url) = sold.check(&settings.playback, self.public.base_url()) {
+                invalid.add(field, format!("the {} of {} {}", url.field, episode.id, url.why));
             }
         }
         invalid.or(()).map_err(OperationError::Refused)
@@ -156,9 +158,13 @@ impl VideoEditor {
     ) -> Result<(), OperationError<EditError>> {
         let Some(fields) = edit.fields() else { return Ok(()) };
         change.check_nulls(fields).map_err(refused)?;
-        let Some(url) = change.newly_sold_url(incoming) else { return Ok(()) };
+        let sold = change.newly_sold(incoming);
+        if sold.is_empty() {
+            return Ok(());
+        }
         let playback = self.settings.latest().await?.playback;
-        playback.check_paid_url(url).map_err(|why| refused(Invalid::field("playUrl", why)))
+        let checked = sold.check(&playback, self.public.base_url());
+        checked.map_err(|url| refused(Invalid::field(url.field, url.why)))
     }
 
     async fn attempt(

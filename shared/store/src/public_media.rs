@@ -48,6 +48,10 @@ impl Handle for PublicMedia {
 }
 
 impl PublicMedia {
+    pub fn base_url(&self) -> &str {
+        &self.base_url
+    }
+
     pub fn url(&self, key: &str) -> String {
         format!("{}{key}", self.base_url)
     }

@@ -4,9 +4,7 @@
 //! format that the file's first bytes showed. So a playlist disguised as a video opens no other file.
 
 use matinee_domain::{
-    catalog::video::{
-        AUDIO_BITRATE, FIRST_TIMESTAMP_SECONDS, Rendition, SEGMENT_SECONDS,
-    },
+    catalog::video::{AUDIO_BITRATE, FIRST_TIMESTAMP_SECONDS, Rendition, SEGMENT_SECONDS},
     publishing::{FileType, RenditionLadder, TranscodeError},
 };
 

@@ -14,7 +14,8 @@ mod stored_output;
 use matinee_base::{ConfigError, Connections, Handle, Need, Needs, variable};
 
 pub use self::{
-    fetcher::SourceFetcher, ffmpeg::Ffmpeg, input::TranscodeInput, mediaconvert::MediaConvert, mediaconvert_job::JobPlan, stored_output::StoredOutput,
+    fetcher::SourceFetcher, ffmpeg::Ffmpeg, input::TranscodeInput, mediaconvert::MediaConvert,
+    mediaconvert_job::JobPlan, stored_output::StoredOutput,
 };
 
 /// ffmpeg finishes within the call. MediaConvert runs a job, and reports its end by an event.

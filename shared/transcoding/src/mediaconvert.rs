@@ -20,7 +20,11 @@ use matinee_store::{
 use reqwest::StatusCode;
 use serde_json::{Value, json};
 
-use crate::{input::TranscodeInput, mediaconvert_job::{JobPlan, job_settings}, mp4_tracks::default_sound_track};
+use crate::{
+    input::TranscodeInput,
+    mediaconvert_job::{JobPlan, job_settings},
+    mp4_tracks::default_sound_track,
+};
 
 /// MediaConvert's error codes for an input that it cannot decode or find a track in. 1010, for one that
 /// it cannot open, is not among them, because our own role or path may be the cause.
@@ -49,7 +53,13 @@ impl MediaConvert {
             None => format!("https://mediaconvert.{}.amazonaws.com", aws.region),
         };
         let bucket = environment.required(variable::BUCKET)?.to_owned();
-        Ok(Self { endpoint, role: role.to_owned(), bucket, aws, uploads: Handle::open(connections)? })
+        Ok(Self {
+            endpoint,
+            role: role.to_owned(),
+            bucket,
+            aws,
+            uploads: Handle::open(connections)?,
+        })
     }
 
     /// Decides from a failed job's code whether the file was at fault.

@@ -1,9 +1,7 @@
 //! Builds the `settings` of a MediaConvert job.
 
 use matinee_domain::{
-    catalog::video::{
-        AUDIO_BITRATE, FIRST_TIMESTAMP_SECONDS, Rendition, SEGMENT_SECONDS,
-    },
+    catalog::video::{AUDIO_BITRATE, FIRST_TIMESTAMP_SECONDS, Rendition, SEGMENT_SECONDS},
     publishing::TranscodeOutput,
 };
 use serde_json::{Value, json};

@@ -164,7 +164,8 @@ impl VideoFolderSweep {
     async fn discard_transcode(&self, folder: &str) -> Result<bool> {
         let Some(id) = transcode_of(folder) else { return Ok(true) };
         let mut draft = self.transcodes.load(&id).await?;
-        let Some(transcode) = draft.as_mut().filter(|transcode| transcode.folder() == folder) else {
+        let Some(transcode) = draft.as_mut().filter(|transcode| transcode.folder() == folder)
+        else {
             return Ok(true);
         };
         if transcode.is_running(transcode.attempt) {

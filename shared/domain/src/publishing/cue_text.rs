@@ -59,7 +59,8 @@ fn is_entity(name: &str) -> bool {
         return ["amp", "apos", "gt", "lrm", "lt", "nbsp", "quot", "rlm"].contains(&name);
     };
     let digits = number.strip_prefix('x').unwrap_or(number);
-    (1..MAX_ENTITY_LEN).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
+    (1..MAX_ENTITY_LEN).contains(&digits.len())
+        && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 /// Returns `None` if the text between the angle brackets is not a tag.
@@ -76,8 +77,8 @@ fn convert_tag(inside: &str, format: SubtitleFormat) -> Option<String> {
         return Some(String::new());
     }
     let name = bare.split([' ', '.']).next()?;
-    let is_time =
-        bare.contains(':') && bare.bytes().all(|byte| byte.is_ascii_digit() || b":.".contains(&byte));
+    let is_time = bare.contains(':')
+        && bare.bytes().all(|byte| byte.is_ascii_digit() || b":.".contains(&byte));
     // A cue may not contain an arrow, which `--` at the end of a tag would make.
     let is_web_vtt_tag = (WEB_VTT_TAGS.contains(&name) || is_time) && !inside.ends_with("--");
     if format == SubtitleFormat::WebVtt && is_web_vtt_tag {

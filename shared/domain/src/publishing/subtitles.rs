@@ -20,7 +20,8 @@ pub fn to_web_vtt(text: &str) -> Option<String> {
         let converted = cue.lines.iter().map(|line| to_web_vtt_text(line, format));
         let converted = Vec::from_iter(converted).join("\n");
         // A blank line would end the cue.
-        let lines = Vec::from_iter(converted.lines().map(str::trim).filter(|line| !line.is_empty()));
+        let lines =
+            Vec::from_iter(converted.lines().map(str::trim).filter(|line| !line.is_empty()));
         if !lines.is_empty() {
             write!(cues, "\n{}\n{}\n", cue.timing, lines.join("\n")).ok()?;
         }

@@ -176,8 +176,8 @@ pub struct PlaybackSettings {
     pub min_bad_reports: u32,
     /// The share of a CDN's playback reports that must be bad before it leaves the rotation.
     pub max_bad_percent: u32,
-    /// Up to 50 hosts that check each viewer themselves, so that a paid video's `playUrl` may be on
-    /// them. Give each host's whole name, with its port if that is not the usual one.
+    /// Up to 50 hosts that check each viewer themselves, so that a paid video's `playUrl` or `pages`
+    /// may be on them. Give each host's whole name, with its port if that is not the usual one.
     pub trusted_hosts: Vec<String>,
 }
 
@@ -216,17 +216,13 @@ impl PlaybackSettings {
         lifetime.min(self.takedown_delay())
     }
 
-    /// Refuses a URL as a paid video's `playUrl`, unless its host is trusted.
-    pub fn check_paid_url(&self, text: &str) -> Result<(), String> {
-        let url = Url::parse(text).map_err(|error| format!("is not an address: {error}"))?;
+    /// Returns the URL's host, unless it is trusted to check each viewer.
+    pub fn untrusted_host(&self, text: &str) -> Option<String> {
+        let Ok(url) = Url::parse(text) else { return Some(text.to_owned()) };
         let host = host_of(&url);
-        if self.trusted_hosts.iter().any(|trusted| trusted.eq_ignore_ascii_case(host)) {
-            return Ok(());
-        }
-        Err(format!(
-            "would let anyone who learns it play a paid video; upload the video or import a \
-             sourceUrl first, or add {host} to the setting playback.trustedHosts"
-        ))
+        let is_trusted =
+            self.trusted_hosts.iter().any(|trusted| trusted.eq_ignore_ascii_case(host));
+        if is_trusted { None } else { Some(host.to_owned()) }
     }
 
     pub fn weight_of(&self, cdn: &CdnId) -> u16 {

@@ -98,8 +98,9 @@ impl<T> Table<T, Scan> {
         after: Option<Key>,
         len: i32,
     ) -> Result<(Vec<Item>, Option<Key>)> {
-        let mut scan = (self.client.scan().table_name(&*self.name).consistent_read(true).limit(len))
-            .set_exclusive_start_key(after.map(Item::from));
+        let mut scan =
+            (self.client.scan().table_name(&*self.name).consistent_read(true).limit(len))
+                .set_exclusive_start_key(after.map(Item::from));
         if !kinds.is_empty() {
             let names = Vec::from_iter(kinds.iter().map(|kind| format!(":{kind}")));
             let values = std::iter::zip(names.clone(), kinds.iter().map(super::text));

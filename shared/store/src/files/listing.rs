@@ -72,7 +72,8 @@ impl<F: Folder, A: Readable> Files<F, A> {
         token: Option<&str>,
         limit: usize,
     ) -> Result<FolderPage> {
-        let options = ListOptions { token, after: None, limit: Some(limit), stops_at_folders: true };
+        let options =
+            ListOptions { token, after: None, limit: Some(limit), stops_at_folders: true };
         let page = self.list(folder, options).await?;
         let folders = page.common_prefixes.iter().filter_map(|found| name_of::<F>(&found.prefix));
         Ok(FolderPage {

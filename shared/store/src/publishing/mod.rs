@@ -24,10 +24,11 @@ pub use self::media_sweep::{
     CatalogPage, LastUse, LastUseRecords, SweepPass, SweepPassRecords, SweepStage, SweptCatalog,
 };
 use crate::{
-    Attempt, Documents, Draft, PageRequest, Paged, Readable, Result, StoreError, Write, until_saved,
+    Attempt, Documents, Draft, PageRequest, Paged, Readable, Result, StoreError, Write,
     documents::{Document, IndexList, SortOrder, sortable_time},
     dynamo::{Consistency, Key},
     schema::{LIST_A, PublishingTable},
+    until_saved,
 };
 
 pub type UploadRecords<A> = Documents<Upload, A>;

@@ -72,7 +72,8 @@ pub struct ShownStream {
 
 impl From<HostedMedia> for ShownMedia {
     fn from(hosted: HostedMedia) -> Self {
-        let stream = hosted.stream.map(|stream| ShownStream { folder: stream.folder, feed: stream.feed });
+        let stream =
+            hosted.stream.map(|stream| ShownStream { folder: stream.folder, feed: stream.feed });
         Self { stream, tracks: hosted.tracks, playlist_version: hosted.playlist_version }
     }
 }

@@ -23,7 +23,7 @@ pub use self::{
     },
     media::{Media, Subtitle},
     patch::VideoPatch,
-    pricing_change::{IncomingMedia, PricingChange},
+    pricing_change::{IncomingMedia, PricingChange, SoldUrls, UnprotectedUrl},
 };
 use crate::{
     ActivityId, Coins, DramaId, ModuleId, UserId, VideoId,

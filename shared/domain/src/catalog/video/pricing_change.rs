@@ -1,13 +1,17 @@
 //! The checks of an edit that depend on what a video costs, and so on its drama too.
 //!
 //! They look at the change and not at the result. A paid video that is stored with an unprotected
-//! `playUrl` therefore keeps playing, and its other fields can still be edited.
+//! `playUrl` or page therefore keeps playing, and its other fields can still be edited.
+
+use std::collections::BTreeSet;
 
 use super::{Access, Video, VideoPatch, VideoStatus};
 use crate::{
     Invalid,
     catalog::drama::{Drama, DramaDetails},
     operations::import::VideoWithDrama,
+    publishing::public_file::is_protected_page,
+    settings::PlaybackSettings,
     wallet::entitlement::effective_pricing,
 };
 
@@ -20,6 +24,52 @@ pub enum IncomingMedia {
     Upload,
     /// A `sourceUrl`. A video that is live plays its `playUrl` until the file has been fetched.
     Source,
+}
+
+/// URLs that only a video's buyers should be able to open.
+pub struct SoldUrls<'a> {
+    play_url: Option<&'a str>,
+    pages: BTreeSet<&'a String>,
+}
+
+/// A field that would sell a URL which anyone can open.
+pub struct UnprotectedUrl {
+    pub field: &'static str,
+    pub why: String,
+}
+
+impl SoldUrls<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.play_url.is_none() && self.pages.is_empty()
+    }
+
+    /// `media_url` is the base URL of the stack's own CDN, with a slash at its end.
+    pub fn check(
+        &self,
+        settings: &PlaybackSettings,
+        media_url: &str,
+    ) -> Result<(), UnprotectedUrl> {
+        if let Some(url) = self.play_url
+            && let Some(host) = settings.untrusted_host(url)
+        {
+            let why = format!(
+                "would let anyone who learns it play a paid video; upload the video or import a \
+                 sourceUrl first, or add {host} to the setting playback.trustedHosts"
+            );
+            return Err(UnprotectedUrl { field: "playUrl", why });
+        }
+        for page in &self.pages {
+            let is_protected = page.strip_prefix(media_url).is_some_and(is_protected_page);
+            if !is_protected && let Some(host) = settings.untrusted_host(page) {
+                let why = format!(
+                    "would let anyone who learns them read a paid comic; upload each page with \
+                     `protected: true`, or add {host} to the setting playback.trustedHosts"
+                );
+                return Err(UnprotectedUrl { field: "pages", why });
+            }
+        }
+        Ok(())
+    }
 }
 
 /// One video before and after an edit of it, of its drama, or of both.
@@ -50,9 +100,18 @@ impl<'a> PricingChange<'a> {
         invalid.or(())
     }
 
-    /// Returns the `playUrl` that buyers would be given after this change, if they were not given
-    /// it before.
-    pub fn newly_sold_url(&self, incoming: IncomingMedia) -> Option<&'a str> {
+    /// Returns the URLs that buyers would be given after this change, and were not given before.
+    pub fn newly_sold(&self, incoming: IncomingMedia) -> SoldUrls<'a> {
+        let mut pages = BTreeSet::from_iter(sold_pages(self.after));
+        if !self.is_approval() {
+            for page in self.before.map(sold_pages).unwrap_or_default() {
+                pages.remove(page);
+            }
+        }
+        SoldUrls { play_url: self.newly_sold_play_url(incoming), pages }
+    }
+
+    fn newly_sold_play_url(&self, incoming: IncomingMedia) -> Option<&'a str> {
         let was_approved =
             self.before.is_some_and(|(video, _)| video.listing.status == VideoStatus::Approved);
         match incoming {
@@ -96,4 +155,8 @@ fn sold_url<'a>((video, drama): VideoWithDrama<'a>) -> Option<&'a str> {
         return None;
     }
     video.content.play_url.as_deref()
+}
+
+fn sold_pages<'a>((video, drama): VideoWithDrama<'a>) -> &'a [String] {
+    if is_paid((video, drama)) { &video.media.pages } else { &[] }
 }
