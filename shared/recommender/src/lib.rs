@@ -1,23 +1,44 @@
-//! The recommender makes personal picks. Like `domain`, it does no I/O. It is a separate crate so
-//! that even a debug build optimises it.
+//! The recommender ranks videos for a viewer. Like `domain`, it does no I/O. It is a separate crate
+//! so that even a debug build optimises it.
 //!
-//! A model holds a few hundred bytes for each video and nothing about any viewer. A list is worked out
-//! from the model and the viewer's own events, so someone who came after the training gets one too.
+//! Ranking reads three things, which change at three speeds. The model is trained each night, and
+//! holds nothing about any viewer. The live data is seconds old, and has the new videos and what is
+//! popular. The viewer's record of interests changes with each of their events.
 //!
 //! ```text
-//! ItemIndex ─▶ a ViewerHistory for each viewer ─▶ Trainer ─▶ Model ─▶ rank(history)
+//! Interests of all ─▶ Trainer ─▶ Model ─┐
+//!                                 Live ─┼▶ sources ─▶ filter ─▶ scorer ─▶ mixer ─▶ a page
+//!            Interests of one ─▶ Taste ─┘
 //! ```
 
-mod factors;
+mod candidates;
+mod clusters;
 mod file;
 mod item_index;
+mod live;
+mod mixer;
 mod model;
-mod trainer;
-mod viewer_history;
+mod ranking;
+mod replay;
+mod request;
+mod scorer;
+mod similar;
+mod sources;
+mod taste;
+mod training;
+mod vector;
+
+pub use matinee_domain::discovery::labels::{author_label, drama_label};
 
 pub use self::{
+    candidates::SourceSet,
     item_index::{Item, ItemIndex},
-    model::{Model, Picks},
-    trainer::Trainer,
-    viewer_history::ViewerHistory,
+    live::{Live, LiveData},
+    mixer::mix,
+    model::Model,
+    ranking::{Scored, model_used, score},
+    replay::Replay,
+    request::{QUEUE_CANDIDATES, RankRequest, page_seed},
+    similar::similar,
+    training::Trainer,
 };

@@ -1,30 +1,24 @@
-//! The model ranks the videos for one viewer.
+//! The model is what the nightly build has learned about each video, with lists to find them by.
 
-use matinee_domain::{DramaId, VideoId, settings::PicksModel};
-use rustc_hash::{FxHashMap, FxHashSet};
+use matinee_domain::{Fingerprint, VideoId};
+use rustc_hash::FxHashMap;
 
 use crate::{
-    Item, ItemIndex, ViewerHistory,
+    ItemIndex,
+    clusters::{self, Cluster},
     item_index::Label,
-    viewer_history::{Interaction, LIKED, REJECTED},
+    vector::add_scaled,
 };
 
-/// The weights of a matching creator or drama, category and zone in the affinity model.
-const AFFINITY: [f32; 3] = [0.5, 0.3, 0.2];
-/// The same weights in the collaborative model, where they matter only for videos that few have
-/// seen.
-const COLLABORATIVE_AFFINITY: [f32; 3] = [0.5, 0.1, 0.0];
-const SIMILAR_AFFINITY: f32 = 0.1;
-/// The weight of popularity for a viewer with one liked video. It fades as they like more.
-const POPULARITY: f32 = 0.3;
-/// This weight of popularity is small enough that it only breaks ties.
-const TIE_BREAK: f32 = 1e-5;
-/// If no video is more similar to a viewer than this, the factors know nothing about them.
-const MIN_SIMILARITY: f32 = 1e-4;
+/// A video's magnitude counts as at least this share of the mean, so that one which few have
+/// watched can still rise.
+const MIN_MAGNITUDE: f32 = 0.1;
+/// A list by label or author holds at most this many videos.
+const MAX_LIST_LEN: usize = 2_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct ItemPrior {
-    /// How much the video's direction counts.
+    /// How much the video's direction counts. It is 0 if nobody has watched the video.
     pub magnitude: f32,
     /// A multiplier for the video's trend and its rate of long watches.
     pub boost: f32,
@@ -32,215 +26,148 @@ pub(crate) struct ItemPrior {
     pub popularity: f32,
 }
 
+/// What training produces, and the model's file holds.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Model {
-    pub index: ItemIndex,
-    pub(crate) factor_count: usize,
+pub(crate) struct Learned {
+    pub factor_count: usize,
     /// Each video has a vector here. Its length is 1, or 0 if nobody has watched the video.
-    pub(crate) directions: Vec<f32>,
-    pub(crate) priors: Vec<ItemPrior>,
+    pub directions: Vec<f32>,
+    pub priors: Vec<ItemPrior>,
+    /// The cluster of each video.
+    pub assignments: Vec<u8>,
 }
 
-#[derive(Debug, PartialEq)]
-pub struct Picks {
-    /// The model that was used, which may be the fallback.
-    pub model: PicksModel,
-    pub videos: Vec<VideoId>,
-}
-
-/// A drama's best score, and the earliest of its episodes that may be offered.
-#[derive(Clone, Copy)]
-struct DramaCandidate {
-    score: f32,
-    number: u32,
-    position: usize,
-}
-
-impl DramaCandidate {
-    fn include(&mut self, episode: Self) {
-        self.score = self.score.max(episode.score);
-        if episode.number < self.number {
-            self.number = episode.number;
-            self.position = episode.position;
-        }
-    }
-}
-
-impl Model {
-    /// Returns the best videos that the viewer has not interacted with, with each drama once.
-    pub fn rank(&self, history: &ViewerHistory, wanted: PicksModel, len: usize) -> Picks {
-        if wanted == PicksModel::Collaborative
-            && let Some(scores) = self.collaborative(history)
-        {
-            return Picks { model: wanted, videos: self.best(&scores, history, len) };
-        }
-        let scores = self.by_affinity(history);
-        Picks { model: PicksModel::Affinity, videos: self.best(&scores, history, len) }
-    }
-
-    /// Returns what this video's viewers also watch, or else videos with the same labels. It returns
-    /// `None` if the video is not in the index.
-    pub fn similar(&self, video: &VideoId, wanted: PicksModel, len: usize) -> Option<Picks> {
-        let position = self.index.position_of(video)?;
-        let liked = Interaction { position: position as u32, weight: LIKED, at: 0 };
-        let history = ViewerHistory(vec![liked]);
-        let mut scores = self.by_affinity(&history);
-        let mut model = PicksModel::Affinity;
-        if wanted == PicksModel::Collaborative
-            && let Some(similarities) = self.similarity(&history)
-        {
-            for (score, similarity) in std::iter::zip(&mut scores, similarities) {
-                *score = similarity + SIMILAR_AFFINITY * *score;
-            }
-            model = wanted;
-        }
-        // Treating the video as rejected keeps the rest of its drama out of the list too.
-        let excluded = ViewerHistory(vec![Interaction { weight: REJECTED, ..liked }]);
-        Some(Picks { model, videos: self.best(&scores, &excluded, len) })
-    }
-
+impl Learned {
     fn direction(&self, position: usize) -> &[f32] {
+        if self.priors[position].magnitude == 0.0 {
+            return &[];
+        }
         &self.directions[position * self.factor_count..][..self.factor_count]
     }
 
-    /// Scores every video, or returns `None` if the factors know nothing about the viewer.
-    fn collaborative(&self, history: &ViewerHistory) -> Option<Vec<f32>> {
-        let liked = history.0.iter().filter(|interaction| interaction.weight == LIKED).count();
-        if liked == 0 {
-            return None;
-        }
-        let mut scores = self.similarity(history)?;
-        let affinities = self.affinity(history, COLLABORATIVE_AFFINITY);
-        for ((score, affinity), prior) in scores.iter_mut().zip(affinities).zip(&self.priors) {
-            *score = (*score + affinity) * prior.boost;
-        }
-        let mut scores = normalised(scores, history)?;
-        for (score, prior) in scores.iter_mut().zip(&self.priors) {
-            *score += POPULARITY * prior.popularity / liked as f32;
-        }
-        Some(scores)
+    pub fn assign_clusters(&mut self) {
+        let directions = Vec::from_iter((0..self.priors.len()).map(|video| self.direction(video)));
+        self.assignments = clusters::assign(&directions);
+    }
+}
+
+/// How a video compares with the rest of the catalogue. The default is for one that the model does
+/// not know.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Baseline {
+    /// The logarithm of how much a match with this video is worth, against the average.
+    pub strength: f32,
+    /// The logarithm of its popularity, against the median.
+    pub popularity: f32,
+    /// Its share of all popularity, from which its live audience is expected.
+    pub share: f32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Model {
+    pub index: ItemIndex,
+    pub(crate) learned: Learned,
+    pub(crate) top_scored: Vec<VideoId>,
+    pub(crate) baselines: Vec<Baseline>,
+    pub(crate) clusters: Vec<Cluster>,
+    /// These lists hold positions, the most popular first, with each drama once.
+    pub(crate) by_popularity: Vec<u32>,
+    pub(crate) by_label: FxHashMap<Label, Vec<u32>>,
+    pub(crate) by_author: FxHashMap<Fingerprint, Vec<u32>>,
+}
+
+impl Model {
+    pub(crate) fn new(index: ItemIndex, learned: Learned) -> Self {
+        let baselines = baselines(&learned.priors);
+        let mut model = Self { index, learned, baselines, ..Self::default() };
+        model.clusters = model.gather_clusters();
+        model.fill_lists();
+        model
     }
 
-    fn similarity(&self, history: &ViewerHistory) -> Option<Vec<f32>> {
-        let mut viewer = vec![0.0_f32; self.factor_count];
-        for &Interaction { position, weight, .. } in &history.0 {
-            // The weight is squared so that a skip says next to nothing, because the feed shows
-            // everyone the same videos.
-            let weight = weight * weight.abs();
-            for (sum, value) in std::iter::zip(&mut viewer, self.direction(position as usize)) {
-                *sum += weight * value;
+    /// Adds the videos with the best `recommendScore`, for viewers of whom nothing is known.
+    pub fn with_top_scored(self, top_scored: Vec<VideoId>) -> Self {
+        Self { top_scored, ..self }
+    }
+
+    pub fn top_scored(&self) -> &[VideoId] {
+        &self.top_scored
+    }
+
+    /// Returns the video's direction, which is empty if nobody has watched it.
+    pub(crate) fn direction(&self, position: u32) -> &[f32] {
+        self.learned.direction(position as usize)
+    }
+
+    fn positions_by(&self, value: fn(&Baseline) -> f32) -> Vec<u32> {
+        let mut ranked = Vec::from_iter(std::iter::zip(self.baselines.iter().map(value), 0_u32..));
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ranked.into_iter().map(|(_, position)| position).collect()
+    }
+
+    fn gather_clusters(&self) -> Vec<Cluster> {
+        let mut members = vec![Vec::new(); usize::from(u8::MAX) + 1];
+        for position in self.positions_by(|baseline| baseline.strength) {
+            if !self.direction(position).is_empty() {
+                members[usize::from(self.learned.assignments[position as usize])].push(position);
             }
         }
-        let similarity = self.priors.iter().enumerate().map(|(position, prior)| {
-            dot(&viewer, self.direction(position)).max(0.0) * prior.magnitude
-        });
-        normalised(similarity.collect(), history)
-    }
-
-    fn by_affinity(&self, history: &ViewerHistory) -> Vec<f32> {
-        let scores = self.affinity(history, AFFINITY).into_iter().zip(&self.priors);
-        scores.map(|(score, prior)| score + TIE_BREAK * prior.popularity).collect()
-    }
-
-    /// Scores every video by the shares of the viewer's liked videos that have its labels. For a viewer
-    /// who has liked none, the videos that they began are used.
-    fn affinity(&self, history: &ViewerHistory, weights: [f32; 3]) -> Vec<f32> {
-        let labels = |item: &Item| [item.creator, item.category, item.zone];
-        let mut evidence = Vec::from_iter(history.0.iter().filter(|video| video.weight == LIKED));
-        if evidence.is_empty() {
-            evidence.extend(history.0.iter().filter(|video| video.weight > 0.0));
+        let mut clusters = Vec::new();
+        for mut positions in members.into_iter().filter(|positions| !positions.is_empty()) {
+            self.index.keep_each_drama_once(&mut positions);
+            let mut cluster =
+                Cluster { centre: vec![0.0; self.learned.factor_count], members: Vec::new() };
+            for &position in &positions {
+                let share = 1.0 / positions.len() as f32;
+                add_scaled(&mut cluster.centre, share, self.direction(position));
+                cluster.members.push((position, self.baselines[position as usize].strength));
+            }
+            clusters.push(cluster);
         }
-        let total: f32 = evidence.iter().map(|interaction| interaction.weight).sum();
-        let mut shares = <[FxHashMap<u64, f32>; 3]>::default();
-        for interaction in evidence {
-            let item = &self.index.0[interaction.position as usize];
-            for (shares, label) in shares.iter_mut().zip(labels(item)) {
-                if let Some(label) = label {
-                    *shares.entry(label).or_default() += interaction.weight / total;
+        clusters
+    }
+
+    fn fill_lists(&mut self) {
+        let mut by_popularity = self.positions_by(|baseline| baseline.popularity);
+        self.index.keep_each_drama_once(&mut by_popularity);
+        for &position in &by_popularity {
+            let item = self.index.item(position);
+            let push = |list: &mut Vec<u32>| {
+                if list.len() < MAX_LIST_LEN {
+                    list.push(position);
                 }
-            }
-        }
-        let label_score = |(kind, label): (usize, Label)| {
-            let share = label.and_then(|label| shares[kind].get(&label));
-            share.map_or(0.0, |share| weights[kind] * share)
-        };
-        let score =
-            |item: &Item| labels(item).into_iter().enumerate().map(label_score).sum::<f32>();
-        self.index.0.iter().map(score).collect()
-    }
-
-    /// Returns the `len` best videos that are not in the history. A drama has the score of its best
-    /// episode, and is offered by the episode after the last that the viewer interacted with.
-    fn best(&self, scores: &[f32], history: &ViewerHistory, len: usize) -> Vec<VideoId> {
-        let items = &self.index.0;
-        let seen = FxHashSet::from_iter(history.0.iter().map(|video| video.position as usize));
-        let first_allowed = self.first_allowed_episodes(history);
-
-        let mut candidates = Vec::new();
-        let mut dramas = FxHashMap::<&DramaId, DramaCandidate>::default();
-        for (position, (item, &score)) in items.iter().zip(scores).enumerate() {
-            if seen.contains(&position) {
-                continue;
-            }
-            let Some((drama, number)) = &item.episode else {
-                candidates.push((score, position));
-                continue;
             };
-            if first_allowed.get(drama).is_some_and(|first| number < first) {
-                continue;
+            for label in item.labels().into_iter().flatten() {
+                push(self.by_label.entry(label).or_default());
             }
-            let episode = DramaCandidate { score, number: *number, position };
-            dramas.entry(drama).or_insert(episode).include(episode);
+            if let Some(author) = item.author() {
+                push(self.by_author.entry(author).or_default());
+            }
         }
-        candidates.extend(dramas.into_values().map(|drama| (drama.score, drama.position)));
-
-        let order = |a: &(f32, usize), b: &(f32, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
-        if candidates.len() > len {
-            candidates.select_nth_unstable_by(len, order);
-            candidates.truncate(len);
-        }
-        candidates.sort_unstable_by(order);
-        candidates.into_iter().map(|(_, position)| items[position].id.clone()).collect()
-    }
-
-    /// Returns the lowest episode number that may be offered of each drama in the history. No episode
-    /// may be offered once the viewer has rejected one.
-    fn first_allowed_episodes(&self, history: &ViewerHistory) -> FxHashMap<&DramaId, u32> {
-        let mut first_allowed = FxHashMap::<&DramaId, u32>::default();
-        for interaction in &history.0 {
-            let item = &self.index.0[interaction.position as usize];
-            let Some((drama, number)) = &item.episode else { continue };
-            let first = first_allowed.entry(drama).or_default();
-            *first = if interaction.weight < 0.0 { u32::MAX } else { (*first).max(number + 1) };
-        }
-        first_allowed
+        self.by_popularity = by_popularity;
     }
 }
 
-/// Computes a dot product in eight parallel sums, which the compiler can turn into vector
-/// instructions.
-fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let (a, a_rest) = a.as_chunks::<8>();
-    let (b, b_rest) = b.as_chunks::<8>();
-    let mut sums = [0.0_f32; 8];
-    for (a, b) in std::iter::zip(a, b) {
-        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
-    }
-    sums.iter().sum::<f32>() + std::iter::zip(a_rest, b_rest).map(|(a, b)| a * b).sum::<f32>()
-}
+fn baselines(priors: &[ItemPrior]) -> Vec<Baseline> {
+    let total = |part: fn(&ItemPrior) -> f32| {
+        let sum: f64 = priors.iter().map(|prior| f64::from(part(prior))).sum();
+        (sum as f32).max(f32::MIN_POSITIVE)
+    };
+    let watched = priors.iter().filter(|prior| prior.magnitude > 0.0).count().max(1);
+    let mean_magnitude = total(|prior| prior.magnitude) / watched as f32;
+    let mean_boost = total(|prior| prior.boost) / priors.len() as f32;
+    let total_popularity = total(|prior| prior.popularity);
+    let mut popularities = Vec::from_iter(priors.iter().map(|prior| prior.popularity));
+    popularities.sort_unstable_by(f32::total_cmp);
+    let median_popularity = popularities.get(priors.len() / 2).copied().unwrap_or(1.0);
 
-/// Scales the scores so that the best video outside the history has 1. It returns `None` if every
-/// score is too small to choose by.
-fn normalised(mut scores: Vec<f32>, history: &ViewerHistory) -> Option<Vec<f32>> {
-    for interaction in &history.0 {
-        scores[interaction.position as usize] = 0.0;
-    }
-    let best = scores.iter().copied().fold(0.0, f32::max);
-    if best <= MIN_SIMILARITY {
-        return None;
-    }
-    for score in &mut scores {
-        *score /= best;
-    }
-    Some(scores)
+    let baseline = |prior: &ItemPrior| {
+        let magnitude = prior.magnitude / mean_magnitude + MIN_MAGNITUDE;
+        Baseline {
+            strength: (magnitude * prior.boost / mean_boost).ln(),
+            popularity: (prior.popularity / median_popularity).ln(),
+            share: prior.popularity / total_popularity,
+        }
+    };
+    priors.iter().map(baseline).collect()
 }

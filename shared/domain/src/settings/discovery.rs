@@ -84,21 +84,37 @@ pub enum PicksModel {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PicksSettings {
-    /// The model behind picks and similar videos: `COLLABORATIVE` or `AFFINITY`.
+    /// The model behind For You, picks and similar videos: `COLLABORATIVE` or `AFFINITY`.
     pub model: PicksModel,
-    /// Picks are computed each night for viewers who were active on this many of the last 30 days.
-    /// Other viewers' picks are computed on request.
+    /// This has no effect, because every viewer's picks are now ranked on request.
     pub min_active_days: u32,
+    /// How many times For You shows a new video on trial. Each viewer who enjoys it earns it five
+    /// more, up to ten times this number.
+    pub trial_impressions: u32,
+    /// A video's trial ends this many hours after it went live, if it has not ended before.
+    pub trial_hours: u32,
 }
 
 impl Default for PicksSettings {
     fn default() -> Self {
-        Self { model: PicksModel::Collaborative, min_active_days: 7 }
+        Self {
+            model: PicksModel::Collaborative,
+            min_active_days: 7,
+            trial_impressions: 50,
+            trial_hours: 48,
+        }
     }
 }
 
 impl PicksSettings {
+    pub const MAX_TRIAL_HOURS: u32 = 7 * 24;
+
     pub(super) fn check(&self, invalid: &mut Invalid) {
-        check_ranges(invalid, "picks", &[("minActiveDays", self.min_active_days, 1, 30)]);
+        let ranges = [
+            ("minActiveDays", self.min_active_days, 1, 30),
+            ("trialImpressions", self.trial_impressions, 0, 100_000),
+            ("trialHours", self.trial_hours, 1, Self::MAX_TRIAL_HOURS),
+        ];
+        check_ranges(invalid, "picks", &ranges);
     }
 }

@@ -1,0 +1,92 @@
+//! How many viewers have opened and enjoyed each video lately.
+//!
+//! The counts fade, yet no job has to lower them. Each is kept as a level: its logarithm, plus the
+//! number of half-lives since 1970. A level changes only when something is added, and levels sort
+//! as the faded counts do.
+
+use chrono::{DateTime, Utc};
+
+use super::interests::Firsts;
+use crate::{Fingerprint, VideoId};
+
+/// The counts are spread over this many shards, so that no key is written by every report.
+pub const POPULARITY_SHARDS: u32 = 8;
+/// Ranking reads this many of each shard's leaders by recent views, and as many by views.
+pub const LEADERS_PER_SHARD: usize = 192;
+
+/// The half-lives of recent views, views and enjoyment, in the order of [`Popularity::levels`].
+const HALF_LIFE_SECONDS: [f64; 3] = [2.0 * 3_600.0, 86_400.0, 86_400.0];
+/// A count is forgotten once it is this many half-lives below one.
+const FORGOTTEN_AFTER: f64 = 20.0;
+/// A clock that was set back must not make a count infinite.
+const MAX_COUNT: f64 = 1e9;
+
+pub fn popularity_shard(video: &VideoId) -> u32 {
+    Fingerprint::from(video).shard(POPULARITY_SHARDS)
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Popularity {
+    /// The levels of recent views, views and enjoyment. A count of zero has none.
+    pub levels: [Option<f64>; 3],
+}
+
+/// The faded counts at one time.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Audience {
+    pub recent_views: f32,
+    pub views: f32,
+    pub enjoyed: f32,
+}
+
+fn levels_of_one(at: DateTime<Utc>) -> [f64; 3] {
+    HALF_LIFE_SECONDS.map(|half_life| at.timestamp() as f64 / half_life)
+}
+
+impl Popularity {
+    pub fn count(&mut self, firsts: Firsts, at: DateTime<Utc>) {
+        let is_counted = [firsts.is_first_view, firsts.is_first_view, firsts.is_first_enjoyment];
+        for (index, one) in levels_of_one(at).into_iter().enumerate() {
+            if !is_counted[index] {
+                continue;
+            }
+            self.levels[index] = Some(match self.levels[index] {
+                Some(level) => level.max(one) + (1.0 + (-(level - one).abs()).exp2()).log2(),
+                None => one,
+            });
+        }
+    }
+
+    pub fn at(&self, now: DateTime<Utc>) -> Audience {
+        let ones = levels_of_one(now);
+        let count = |index: usize| match self.levels[index] {
+            Some(level) => (level - ones[index]).exp2().min(MAX_COUNT) as f32,
+            None => 0.0,
+        };
+        Audience { recent_views: count(0), views: count(1), enjoyed: count(2) }
+    }
+
+    /// Returns the levels below which counts may be deleted.
+    pub fn forgotten_levels(now: DateTime<Utc>) -> [f64; 3] {
+        levels_of_one(now).map(|one| one - FORGOTTEN_AFTER)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use chrono::TimeDelta;
+
+    use super::*;
+    use crate::testing::noon;
+
+    #[test]
+    fn counts_add_up_and_halve_with_each_half_life() {
+        let mut popularity = Popularity::default();
+        for is_first_enjoyment in [true, false, false, true] {
+            popularity.count(Firsts { is_first_view: true, is_first_enjoyment }, noon());
+        }
+        assert_eq!(popularity.at(noon()), Audience { recent_views: 4.0, views: 4.0, enjoyed: 2.0 });
+        let faded = Audience { recent_views: 4.0 / 4_096.0, views: 2.0, enjoyed: 1.0 };
+        assert_eq!(popularity.at(noon() + TimeDelta::days(1)), faded);
+    }
+}

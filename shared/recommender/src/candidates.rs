@@ -1,0 +1,154 @@
+//! The candidates of one page. Every source offers its videos here, so all pass the same filter.
+
+use matinee_domain::{
+    Fingerprint, VideoId,
+    discovery::{labels::VideoKey, ranking::CandidateSource},
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{
+    Item, RankRequest,
+    request::{Video, Videos},
+    taste::Taste,
+};
+
+/// A source looks through at most this many times the videos that it wants, and then some more, so
+/// that it gets past what a heavy viewer has seen.
+const MAX_OFFERS_PER_WANTED: usize = 5;
+const EXTRA_OFFERS: usize = 200;
+const USUAL_CANDIDATES: usize = 2_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct SourceSet(u16);
+
+impl SourceSet {
+    pub fn contains(self, source: CandidateSource) -> bool {
+        self.0 & (1 << source as u16) != 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = CandidateSource> {
+        CandidateSource::ALL.into_iter().filter(move |source| self.contains(*source))
+    }
+
+    pub(crate) fn insert(&mut self, source: CandidateSource) {
+        self.0 |= 1 << source as u16;
+    }
+
+    pub(crate) fn insert_all(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+pub(crate) struct Candidate<'a> {
+    /// The video that is scored.
+    pub video: Video<'a>,
+    /// The video that goes on the page. For a drama, it is the viewer's next episode.
+    pub offered_id: &'a VideoId,
+    pub offered: Option<&'a Item>,
+    pub sources: SourceSet,
+    /// How many candidates were taken before it. The places that a page keeps go in this order.
+    pub turn: u32,
+    pub queue_position: Option<u32>,
+}
+
+pub(crate) struct Candidates<'a> {
+    pub request: &'a RankRequest<'a>,
+    pub videos: Videos<'a>,
+    pub taste: &'a Taste<'a>,
+    pub followed: FxHashSet<Fingerprint>,
+    pub list: Vec<Candidate<'a>>,
+    /// Each offered video's position in the list, or `None` if the filter refused it.
+    positions: FxHashMap<VideoKey, Option<u32>>,
+}
+
+impl<'a> Candidates<'a> {
+    pub fn new(request: &'a RankRequest<'a>, taste: &'a Taste<'a>) -> Self {
+        Self {
+            request,
+            videos: Videos::of(request),
+            taste,
+            followed: request.followed.iter().copied().collect(),
+            list: Vec::with_capacity(USUAL_CANDIDATES),
+            positions: FxHashMap::with_capacity_and_hasher(USUAL_CANDIDATES, Default::default()),
+        }
+    }
+
+    /// Takes the first `wanted` of a source's videos that pass the filter.
+    pub fn take(
+        &mut self,
+        source: CandidateSource,
+        wanted: usize,
+        videos: impl IntoIterator<Item = Video<'a>>,
+    ) {
+        let mut taken = 0;
+        for video in videos.into_iter().take(wanted * MAX_OFFERS_PER_WANTED + EXTRA_OFFERS) {
+            if taken == wanted {
+                break;
+            }
+            let Some(position) = self.position_of(video) else { continue };
+            let candidate = &mut self.list[position as usize];
+            candidate.sources.insert(source);
+            if source == CandidateSource::Queue {
+                candidate.queue_position.get_or_insert(taken as u32);
+            }
+            taken += 1;
+        }
+    }
+
+    pub fn is_followed(&self, item: &Item) -> bool {
+        [item.author(), item.drama()].iter().flatten().any(|label| self.followed.contains(label))
+    }
+
+    fn position_of(&mut self, video: Video<'a>) -> Option<u32> {
+        if let Some(position) = self.positions.get(&video.key()) {
+            return *position;
+        }
+        let mut position = None;
+        if let Some(candidate) = self.filter(video) {
+            position = Some(self.list.len() as u32);
+            self.list.push(candidate);
+        }
+        self.positions.insert(video.key(), position);
+        position
+    }
+
+    fn filter(&self, video: Video<'a>) -> Option<Candidate<'a>> {
+        let mut offered = video;
+        if let Some(item) = video.item
+            && let Some(drama) = item.drama()
+        {
+            offered = Video::unlearned(self.next_episode(item, drama)?);
+        } else if self.taste.met.contains(&video.key()) {
+            return None;
+        }
+        if !(self.request.admits)(offered.fingerprint, offered.item) {
+            return None;
+        }
+        Some(Candidate {
+            video,
+            offered_id: offered.id,
+            offered: offered.item,
+            sources: SourceSet::default(),
+            turn: self.list.len() as u32,
+            queue_position: None,
+        })
+    }
+
+    /// Returns the episode by which to offer a drama. There is none if the viewer has rejected the
+    /// drama, has only skipped it, or has reached its end.
+    fn next_episode(&self, episode: &'a Item, drama: Fingerprint) -> Option<&'a Item> {
+        let [creator, ..] = episode.labels();
+        let Some(progress) = self.taste.progress.get(&creator?) else {
+            return self.videos.episode_from(drama, 0);
+        };
+        if progress.is_rejected {
+            return None;
+        }
+        let next = self.videos.episode_from(drama, progress.last_watched?.saturating_add(1));
+        // A followed drama may have an episode that is newer than the model. The caller finds it.
+        if next.is_none() && self.followed.contains(&drama) {
+            return Some(episode);
+        }
+        next
+    }
+}

@@ -1,0 +1,150 @@
+//! The scorer judges one candidate for one viewer.
+//!
+//! The terms are logarithms, so their weights are the powers of a product. Each compares the video
+//! with the rest of the catalogue, so the same weights suit a small audience and a large one. The
+//! default weights were fitted to a public log: see `docs/discovery.md`.
+
+use matinee_domain::{
+    discovery::ranking::{CandidateSource, FeedWeights, Terms},
+    settings::PicksModel,
+};
+
+use crate::{
+    Live, QUEUE_CANDIDATES,
+    candidates::{Candidate, Candidates},
+    item_index::{LABEL_WEIGHTS, LabelSet, label_likeness},
+    live::recently_enjoyed,
+    request::Video,
+    taste::{LabelTaste, Taste},
+    vector::dot,
+};
+
+/// A perfect match is worth this many times more than no match at all.
+const MATCH_GAIN: f32 = 10.0;
+/// A match must be this good to be given as the reason for a card.
+const MIN_MATCH: f32 = 0.05;
+/// These are added to an audience and to what was expected, so that one viewer is not a trend.
+const LAST_HOURS_PRIOR: f32 = 0.3;
+const LAST_DAY_PRIOR: f32 = 0.5;
+/// A video's rate starts at the average, as if it had had this many views.
+const RATE_PRIOR: f32 = 10.0;
+/// Under the affinity model, what everyone else does is scaled by this, and only breaks ties.
+const TIE_BREAK: f32 = 1e-3;
+
+pub(crate) fn interest_term(likeness: f32) -> f32 {
+    (1.0 + MATCH_GAIN * likeness.max(0.0)).ln()
+}
+
+/// Returns the share of the viewer's interest that went to videos with these labels, from 0 to 1.
+pub(crate) fn affinity(taste: &Taste<'_>, labels: &LabelSet) -> f32 {
+    weighted(&label_tastes(taste, labels), |taste| taste.share)
+}
+
+fn label_tastes(taste: &Taste<'_>, labels: &LabelSet) -> [LabelTaste; 3] {
+    labels.map(|label| label.and_then(|label| taste.labels.get(&label).copied()).unwrap_or_default())
+}
+
+fn weighted(tastes: &[LabelTaste; 3], part: impl Fn(&LabelTaste) -> f32) -> f32 {
+    std::iter::zip(tastes, LABEL_WEIGHTS).map(|(taste, weight)| weight * part(taste)).sum()
+}
+
+/// Returns the terms of the candidate's score, and the reason for offering it.
+pub(crate) fn judge(
+    candidates: &Candidates<'_>,
+    candidate: &Candidate<'_>,
+) -> (Terms, CandidateSource) {
+    let Candidates { request, taste, .. } = candidates;
+    let weights = request.weights;
+    let video = &candidate.video;
+    let labels = video.item.map(|item| item.labels()).unwrap_or_default();
+    let label_tastes = label_tastes(taste, &labels);
+
+    let matches = [
+        (weights.model as f32 * dot(&taste.direction, video.direction), CandidateSource::Model),
+        (weights.neighbours as f32 * nearness(taste, video, &labels), CandidateSource::Neighbours),
+        (
+            weights.affinity as f32 * weighted(&label_tastes, |taste| taste.share),
+            CandidateSource::Affinity,
+        ),
+    ];
+    let (best_match, match_source) =
+        matches.into_iter().fold(matches[0], |best, next| if next.0 > best.0 { next } else { best });
+    let skips = weighted(&label_tastes, |taste| taste.skips.max(0.0))
+        .max(dot(&taste.skipped, video.direction));
+    let is_followed = video.item.is_some_and(|item| candidates.is_followed(item));
+    // A video's strength says what a match with it is worth, so it needs a viewer to match.
+    let baseline =
+        if taste.direction.is_empty() { video.baseline.popularity } else { video.baseline.strength };
+
+    let mut terms = Terms {
+        interest: interest_term(best_match),
+        creator: weights.creator as f32 * (1.0 + label_tastes[0].enjoyed).ln(),
+        following: weights.following as f32 * f32::from(is_followed),
+        skips: -weights.skips as f32 * (1.0 + skips).ln(),
+        popularity: weights.popularity as f32 * baseline,
+        ..live_terms(request.live, weights, video)
+    };
+    if let Some(position) = candidate.queue_position
+        && !taste.has_enjoyed
+    {
+        terms.queue = weights.queue as f32 * (1.0 - position as f32 / QUEUE_CANDIDATES as f32).max(0.0);
+    }
+    if request.picks.model == PicksModel::Affinity {
+        terms.creator = 0.0;
+        for term in [&mut terms.popularity, &mut terms.trend, &mut terms.quality] {
+            *term *= TIE_BREAK;
+        }
+    }
+
+    let is_popular = match request.live.audience(video.key()) {
+        Some(audience) if audience.enjoyed > 0.0 => true,
+        _ => video.baseline.popularity > 0.0,
+    };
+    let reason = if is_followed {
+        CandidateSource::Following
+    } else if best_match >= MIN_MATCH {
+        match_source
+    } else if is_popular {
+        CandidateSource::Popular
+    } else if candidate.queue_position.is_some() {
+        CandidateSource::Queue
+    } else {
+        CandidateSource::Exploration
+    };
+    (terms, reason)
+}
+
+/// Returns the video's likeness to the nearest of those that the viewer has just enjoyed.
+fn nearness(taste: &Taste<'_>, video: &Video<'_>, labels: &LabelSet) -> f32 {
+    let mut nearest = 0.0_f32;
+    for enjoyed in &taste.just_enjoyed {
+        let likeness = if enjoyed.direction.is_empty() || video.direction.is_empty() {
+            label_likeness(&enjoyed.labels, labels)
+        } else {
+            dot(enjoyed.direction, video.direction)
+        };
+        nearest = nearest.max(enjoyed.freshness * likeness);
+    }
+    nearest
+}
+
+/// The model has already counted a video's usual audience, so only the surprise is added.
+fn live_terms(live: &Live, weights: &FeedWeights, video: &Video<'_>) -> Terms {
+    let surprise = |count: f32, total: f32, prior: f32| {
+        ((count + prior) / (total * video.baseline.share + prior)).ln()
+    };
+    let audience = live.audience(video.key()).copied().unwrap_or_default();
+    let last_hours =
+        surprise(recently_enjoyed(&audience), live.total_recently_enjoyed, LAST_HOURS_PRIOR);
+    let last_day = surprise(audience.enjoyed, live.total_enjoyed, LAST_DAY_PRIOR);
+    let mut terms = Terms {
+        trend: weights.last_hours as f32 * last_hours + weights.last_day as f32 * last_day,
+        ..Terms::default()
+    };
+    if audience.views > 0.0 {
+        let expected = live.average_rate * (audience.views + RATE_PRIOR);
+        let enjoyed = audience.enjoyed + live.average_rate * RATE_PRIOR;
+        terms.quality = weights.quality as f32 * (enjoyed / expected).ln();
+    }
+    terms
+}

@@ -1,0 +1,28 @@
+//! Offers a few videos at random, so that every video has a chance and a viewer's taste can widen.
+
+use matinee_domain::{Fingerprint, discovery::ranking::CandidateSource};
+
+use crate::{candidates::Candidates, request::Video};
+
+/// The best of these gets the page's place.
+const WANTED: usize = 8;
+
+pub(super) fn offer(candidates: &mut Candidates<'_>) {
+    let request = candidates.request;
+    let videos = candidates.videos;
+    let learned = videos.model.index.items().len();
+    let unlearned = videos.live.index.items();
+    let count = learned + unlearned.len();
+    if count == 0 || request.weights.exploration_share == 0.0 {
+        return;
+    }
+    let draws = (0..).map(|draw: u64| {
+        let random = Fingerprint::of_bytes(&request.seed.wrapping_add(draw).to_le_bytes());
+        let position = random.shard(count as u32);
+        match (position as usize).checked_sub(learned) {
+            Some(position) => Video::unlearned(&unlearned[position]),
+            None => videos.learned(position),
+        }
+    });
+    candidates.take(CandidateSource::Exploration, WANTED, draws);
+}
