@@ -1,25 +1,35 @@
-//! Times training on 100,000 videos and 10 million events, fed a shard at a time as `picks-build`
-//! does. A second run on a tenth of both shows how the time grows.
+//! Times training on 100,000 videos and 10 million events, and then the ranking of a page. A second
+//! run on a tenth of both shows how the times grow.
 
 use std::{process::ExitCode, time::Instant};
 
-use chrono::{DateTime, TimeDelta};
+use chrono::{DateTime, TimeDelta, Utc};
 use matinee_domain::{
-    UserId,
+    UserId, VideoId,
     catalog::video::Edit,
-    discovery::behaviour::{Behaviour, SHARDS},
+    discovery::{
+        behaviour::{Behaviour, SHARDS},
+        interests::{Firsts, Interests},
+        labels::VideoTraits,
+        popularity::Popularity,
+        ranking::FeedWeights,
+    },
     interactions::interaction::Action,
-    settings::PicksModel,
+    settings::PicksSettings,
 };
-use matinee_recommender::{Item, ItemIndex, Trainer, ViewerHistory};
+use matinee_recommender::{
+    Item, ItemIndex, Live, LiveData, Model, QUEUE_CANDIDATES, RankRequest, Trainer, mix, score,
+};
 use matinee_tests::{Targets, peak_memory_mb};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::json;
 
 const EVENTS_PER_VIEWER: usize = 50;
 const TASTE_GROUPS: usize = 200;
-/// `picks-build` holds four shards' events at a time.
+/// `picks-build` holds four shards' records at a time.
 const VIEWERS_HELD_OF_ALL: usize = SHARDS as usize / 4;
+const RANKED_PAGES: usize = 1_000;
+const POPULAR_VIDEOS: usize = 2_000;
 
 fn index(videos: usize) -> ItemIndex {
     let items = (0..videos).map(|number| {
@@ -53,42 +63,81 @@ fn events(random: &mut StdRng, viewer: usize, videos: usize) -> Vec<Behaviour> {
     events.collect()
 }
 
+fn record(events: &[Behaviour]) -> Interests {
+    let mut interests = Interests::default();
+    for event in events {
+        interests.apply(event, VideoTraits::default());
+    }
+    interests
+}
+
 fn train(videos: usize, all_events: usize) -> f64 {
-    let index = index(videos);
     let random = &mut StdRng::seed_from_u64(1);
     let viewers = Vec::from_iter(0..all_events / EVENTS_PER_VIEWER);
-    let mut trainer = Trainer::default();
+    let mut trainer = Trainer::new(index(videos));
     let mut seconds = 0.0;
     for some in viewers.chunks(viewers.len() / VIEWERS_HELD_OF_ALL) {
-        let held = Vec::from_iter(some.iter().map(|viewer| events(random, *viewer, videos)));
+        let held = Vec::from_iter(some.iter().map(|viewer| {
+            (UserId::from(*viewer as u128), record(&events(random, *viewer, videos)))
+        }));
         let began = Instant::now();
-        for events in &held {
-            trainer.add(&events[0].user_id, ViewerHistory::of(events, &index));
+        for (viewer, interests) in &held {
+            trainer.add(viewer, interests);
         }
         seconds += began.elapsed().as_secs_f64();
     }
     let began = Instant::now();
-    let model = trainer.train(index);
+    let model = trainer.train();
     seconds += began.elapsed().as_secs_f64();
 
-    let histories = Vec::from_iter(
-        (0..200).map(|viewer| ViewerHistory::of(&events(random, viewer, videos), &model.index)),
-    );
-    let began = Instant::now();
-    assert!(
-        histories.iter().all(|history| model
-            .rank(history, PicksModel::Collaborative, 200)
-            .videos
-            .len()
-            == 200)
-    );
-    let list_ms = began.elapsed().as_secs_f64() * 5.0;
+    let page_ms = time_pages(&model, random);
     let model_mb = model.to_bytes().len() as f64 / 1e6;
     let peak_mb = peak_memory_mb(std::process::id()).unwrap_or(f64::NAN);
     println!(
-        "  {videos} videos, {all_events} events: {seconds:.1} s, peak {peak_mb:.0} MB, model {model_mb:.0} MB, a list {list_ms:.1} ms"
+        "  {videos} videos, {all_events} events: {seconds:.2} s, peak {peak_mb:.0} MB, model {model_mb:.0} MB, a page {page_ms:.2} ms"
     );
     seconds
+}
+
+/// Returns the milliseconds that it takes to score and mix a page, for viewers who are in the middle
+/// of watching, so that every source has work to do.
+fn time_pages(model: &Model, random: &mut StdRng) -> f64 {
+    let now: DateTime<Utc> = DateTime::UNIX_EPOCH + TimeDelta::days(30);
+    let videos = model.index.items().len();
+    let mut any_video = || VideoId::from(random.random_range(0..videos) as u128);
+    let mut counts = Popularity::default();
+    counts.count(Firsts { is_first_view: true, is_first_enjoyment: true }, now);
+    let popularity = (0..POPULAR_VIDEOS).map(|_| (any_video(), counts)).collect();
+    let live = Live::new(model, LiveData { popularity, ..LiveData::default() }, now);
+    let queue = Vec::from_iter((0..QUEUE_CANDIDATES).map(|_| any_video()));
+    let records = Vec::from_iter((0..RANKED_PAGES).map(|viewer| {
+        let mut events = events(random, viewer, videos);
+        for (event, minutes) in std::iter::zip(&mut events, 0..) {
+            event.at = now - TimeDelta::minutes(minutes);
+        }
+        record(&events)
+    }));
+    let weights = FeedWeights::default();
+
+    let began = Instant::now();
+    for (interests, seed) in std::iter::zip(&records, 0..) {
+        let request = RankRequest {
+            model,
+            live: &live,
+            interests,
+            followed: &[],
+            queue: &queue,
+            boosted: &[],
+            weights: &weights,
+            picks: &PicksSettings::default(),
+            adjustments: &|_, _| 1.0,
+            admits: &|_, _| true,
+            now,
+            seed,
+        };
+        assert_eq!(mix(&score(&request), 20, &weights).len(), 20);
+    }
+    began.elapsed().as_secs_f64() * 1e3 / RANKED_PAGES as f64
 }
 
 fn main() -> ExitCode {
@@ -96,8 +145,8 @@ fn main() -> ExitCode {
     let tenth = train(10_000, 1_000_000);
     let whole = train(100_000, 10_000_000);
     let mut targets = Targets::default();
-    // Linear growth would give 10, and quadratic 100. The larger run misses the CPU's caches.
-    targets.check_known_miss("the whole's time / the tenth's", whole / tenth, 25.0, 36.0);
+    // Linear growth would give 10, and quadratic 100.
+    targets.check("the whole's time / the tenth's", whole / tenth, 15.0);
     targets.check("the share of a Lambda's 900 s", whole / 900.0, 0.25);
     if let Some(megabytes) = peak_memory_mb(std::process::id()) {
         targets.check("the share of its 3,008 MB", megabytes / 3_008.0, 0.5);

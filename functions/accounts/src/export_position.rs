@@ -28,6 +28,7 @@ pub enum Section {
     /// missed.
     Behaviour,
     ArchivedBehaviour,
+    Interest,
     Abuse,
     Upload,
     UploadAllowance,
@@ -59,6 +60,7 @@ impl Section {
         Self::Transfer,
         Self::Behaviour,
         Self::ArchivedBehaviour,
+        Self::Interest,
         Self::Abuse,
         Self::Upload,
         Self::UploadAllowance,

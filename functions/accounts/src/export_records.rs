@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use matinee_app::interests::InterestReader;
 use matinee_app::proposals::ProposalReader;
 use matinee_base::handles;
 use matinee_domain::{ReviewId, UserId, VideoId, wallet::Transfer};
@@ -77,6 +78,7 @@ handles! {
         credits: CreditRecords<Read>,
         callbacks: CallbackRecords<Read>,
         archive: ArchiveReader,
+        interests: InterestReader,
         abuse: AbuseRecords<Read>,
         upload_quotas: UploadQuotaRecords<Read>,
         catalog: Catalog<Read>,
@@ -204,6 +206,7 @@ impl RecordReader {
             Section::ArchivedBehaviour => {
                 self.archive.page_of(user, request).await?.map(|item| json!(item))
             }
+            Section::Interest => at_most_one(self.interests.export(user).await?),
             Section::Upload => self.uploads(user, request).await?,
             Section::PostedVideo => self.posted_videos(user, request).await?,
             Section::EpisodesReached => {

@@ -3,6 +3,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use chrono::{DateTime, Utc};
+use matinee_app::interests::InterestUpdater;
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     Day, Fields,
@@ -45,6 +46,7 @@ handles! {
         catalog: Catalog<Read>,
         log: BehaviourLog<Write>,
         event_ids: EventIdClaims,
+        interests: InterestUpdater,
         statistics: DailyStatistics<Write>,
         refill: TrendingRefillState,
     }
@@ -52,8 +54,8 @@ handles! {
 
 /// Import up to 1,000 events of the past
 ///
-/// The events go only to the log, and change no count or history. An event that is sent again is
-/// not logged again.
+/// The events go to the log and shape recommendations, but change no count or history. An event that
+/// is sent again is not logged again.
 #[utoipa::path(
     post, path = "/v1/admin/imports/interactions", tag = "Moving", security(("staff" = ["admin"])),
     request_body = inline(Import<Behaviour>), responses((status = 200, body = ImportResults)),
@@ -106,6 +108,9 @@ impl BehaviourAdmin {
                 .retain(|entry| entry.events.iter().any(|event| erased.contains(&event.user_id)));
             self.log.remove(&entries).await?;
             self.request_recount(&events).await?;
+            let mut kept = events.clone();
+            kept.retain(|event| !erased.contains(&event.user_id));
+            self.interests.import(kept, &known).await?;
         }
         Ok(results)
     }

@@ -1,8 +1,9 @@
-//! `behaviour-log`: writes each like, share and other reaction to the behaviour log once.
+//! `behaviour-log`: writes each like, share and other reaction to the behaviour log once, and into
+//! the viewer's record of interests.
 
 use std::sync::Arc;
 
-use matinee_app::behaviour::BehaviourRecorder;
+use matinee_app::{behaviour::BehaviourRecorder, interests::InterestUpdater};
 use matinee_base::handles;
 use matinee_domain::event::{Event, Topic};
 use matinee_runtime::{Failure, Function};
@@ -20,6 +21,7 @@ handles! {
         accounts: AccountRecords<Read>,
         catalog: Catalog<Read>,
         behaviour: BehaviourRecorder,
+        interests: InterestUpdater,
     }
 }
 
@@ -49,8 +51,11 @@ async fn consume(lambda: Arc<BehaviourLogLambda>, messages: Vec<Message>) -> Res
         return Ok(());
     }
     lambda.behaviour.record(&entries).await?;
-    if lambda.accounts.load_event_recipient(sender).await?.is_none() {
-        lambda.behaviour.undo(&entries).await?;
+    match lambda.accounts.load_event_recipient(sender).await? {
+        Some(viewer) => {
+            lambda.interests.apply(&viewer.id, &LogEntry::events_of(entries), &videos).await?;
+        }
+        None => lambda.behaviour.undo(&entries).await?,
     }
     Ok(())
 }

@@ -1,11 +1,11 @@
-//! `discovery-handover`: links a merged guest's events to their account, or erases a deleted
-//! account's events from the log and the archive.
+//! `discovery-handover`: moves a merged guest's interests to their account and links their events to
+//! it, or erases a deleted account's interests and its events from the log and the archive.
 //!
-//! A merged guest's events stay under the guest's id. They shape the account's picks, and are
-//! erased with the account.
+//! A merged guest's events stay under the guest's id, and are erased with the account.
 
 use std::sync::Arc;
 
+use matinee_app::interests::InterestUpdater;
 use matinee_base::handles;
 use matinee_domain::{
     UserId,
@@ -15,7 +15,7 @@ use matinee_runtime::{Failure, Function};
 use matinee_store::{
     PageRequest, Read, Result, Write,
     accounts::AccountRecords,
-    discovery::{behaviour::BehaviourLog, picks::PickLists},
+    discovery::behaviour::BehaviourLog,
     outbox::OutboxAcks,
     sqs::{EventPublisher, Message, topic},
 };
@@ -29,7 +29,7 @@ handles! {
     struct DiscoveryHandover {
         accounts: AccountRecords<Read>,
         log: BehaviourLog<Write>,
-        lists: PickLists,
+        interests: InterestUpdater,
         archive: EventPublisher<topic::Archive>,
         outbox_acks: OutboxAcks,
     }
@@ -43,7 +43,6 @@ async fn consume(
         let Event::AccountClosed { user_id, heir_id } = &message.event else {
             return Err(Failure::unexpected_event());
         };
-        lambda.lists.erase(user_id).await?;
         match heir_id {
             Some(account) => lambda.merge(user_id, account).await?,
             None => lambda.erase_with_guests(user_id).await?,
@@ -58,7 +57,7 @@ impl DiscoveryHandover {
         // The account is read after the link is written. So its erasure either finds the link, or
         // is noticed here.
         self.log.link_guest(account, guest).await?;
-        self.lists.erase(account).await?;
+        self.interests.merge(guest, account).await?;
         if self.accounts.load_merge_target(Some(account)).await?.is_none() {
             self.erase_with_guests(account).await?;
         }
@@ -80,6 +79,7 @@ impl DiscoveryHandover {
 
     async fn erase(&self, user: &UserId) -> Result<()> {
         self.log.erase(user).await?;
+        self.interests.erase(user).await?;
         self.archive.publish(Event::ArchiveErasureDue { user_id: user.clone() }).await
     }
 }

@@ -3,9 +3,9 @@
 //!
 //! ```text
 //! interaction-ingest ─┬▶ trending-apply ─▶ Redis ◀─ trending-refresh
-//!                     └▶ behaviour-log ─▶ the log ─┬▶ picks-build ─▶ picks-compute ─▶ Redis
-//!                                                  ├▶ daily-stats
-//!                                                  └▶ behaviour-archive ─▶ archive-write ─▶ S3
+//!                     └▶ behaviour-log ─┬▶ interests ─▶ picks-build ─▶ the model in S3
+//!                                       └▶ the log ─┬▶ daily-stats
+//!                                                   └▶ behaviour-archive ─▶ archive-write ─▶ S3
 //! ```
 
 pub mod archive_write;
@@ -15,15 +15,12 @@ pub mod behaviour_log;
 pub mod daily_stats;
 pub mod discovery_handover;
 pub mod picks_build;
-pub mod picks_compute;
 pub mod picks_read;
 pub mod similar_read;
 pub mod stats_admin;
 pub mod trending_apply;
 pub mod trending_read;
 pub mod trending_refresh;
-
-mod picker;
 
 use matinee_runtime::Function;
 
@@ -40,7 +37,6 @@ pub fn functions() -> Vec<Function> {
         daily_stats::function(),
         discovery_handover::function(),
         picks_build::function(),
-        picks_compute::function(),
         picks_read::function(),
         similar_read::function(),
         stats_admin::function(),

@@ -1,54 +1,59 @@
-//! `picks-build`: trains the recommender on the last 30 days, and asks for the active viewers'
-//! lists of picks.
+//! `picks-build`: trains the recommender on every viewer's record of interests.
 
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, HashSet},
+    ops::Range,
     sync::Arc,
+    time::Duration,
 };
 
 use chrono::{DateTime, Utc};
 use futures::{StreamExt, TryStreamExt, stream};
+use matinee_app::ranking_data::MODEL_FILE;
 use matinee_base::{Clock, handles};
 use matinee_domain::{
-    Day, UserId, VideoId,
+    UserId, VideoId,
     catalog::visibility::{Surface, VisibilityContext},
-    discovery::behaviour::{LOG_RETENTION, SHARDS},
-    event::Event,
-    settings::Settings,
+    discovery::{
+        behaviour::{Behaviour, LOG_RETENTION, SHARDS},
+        interests::Interests,
+    },
 };
-use matinee_recommender::{Item, ItemIndex, Trainer, ViewerHistory};
+use matinee_recommender::{BUILD_HOUR, Item, ItemIndex, Trainer};
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Read, Result, Write,
     catalog::{Catalog, VisibilityLoader},
-    discovery::{behaviour::BehaviourLog, picks::PickLists},
+    discovery::{behaviour::BehaviourLog, interests::InterestRecords},
     files::{Files, folder},
-    operations::settings::SettingsStore,
-    sqs::{EventPublisher, topic},
 };
 use serde::Serialize;
 
-use crate::{LIST_LEN, picker};
+use crate::LIST_LEN;
 
 pub fn function() -> Function {
-    Function::nightly_job("picks-build", 3, run).memory_mb(3008)
+    Function::nightly_job("picks-build", BUILD_HOUR, run).memory_mb(3008)
 }
 
-const VIEWERS_PER_MESSAGE: usize = 200;
-/// Only this many shards' events are in memory at a time.
+/// This file holds the time of the first build that read records. Whoever has had an event since
+/// then has a record.
+const RECORDS_SINCE_FILE: &str = "records-since";
+const FILE_TIMEOUT: Duration = Duration::from_secs(60);
+/// Only this many shards' records are in memory at a time.
 const PARALLEL_SHARDS: usize = 4;
+/// No further shard is read after this many pairs of a viewer and a video. A shard is a random
+/// sample of the viewers, so a larger audience still gives a fair model within the job's limits.
+const MAX_INTERACTIONS: usize = 30_000_000;
 
 handles! {
     struct PicksBuild {
         clock: Clock,
-        settings: SettingsStore<Read>,
         catalog: Catalog<Read>,
         visibility_loader: VisibilityLoader,
+        records: InterestRecords<Read>,
         log: BehaviourLog<Read>,
         files: Files<folder::Picks, Write>,
-        lists: PickLists,
-        publisher: EventPublisher<topic::Picks>,
     }
 }
 
@@ -56,37 +61,32 @@ handles! {
 #[serde(rename_all = "camelCase")]
 struct Report {
     videos: usize,
+    /// A viewer's events about one video count as one.
     events: usize,
     active_viewers: usize,
-    batches: usize,
     model_bytes: usize,
 }
 
-struct TrainingData {
-    trainer: Trainer,
-    events: usize,
-    active_viewers: Vec<UserId>,
+struct Shard {
+    records: Vec<(UserId, Interests)>,
+    /// The events of viewers who have no record, in order of time.
+    unrecorded: Vec<Behaviour>,
 }
 
 async fn run(job: Arc<PicksBuild>) -> std::result::Result<Report, Failure> {
-    let settings = job.settings.latest().await?;
     let now = job.clock.now();
     let (index, top_scored) = job.read_catalog(now).await?;
     let videos = index.items().len();
-    let TrainingData { trainer, events, active_viewers: active } =
-        job.read_log(&index, &settings, now).await?;
-    let model = tokio::task::spawn_blocking(|| trainer.train(index))
-        .await
-        .map_err(|error| Failure::Retry(error.to_string()))?;
-    let model_bytes = picker::publish_model(&job.files, &model).await?;
-
-    job.lists.set_default(&top_scored).await?;
-    let batches = active
-        .chunks(VIEWERS_PER_MESSAGE)
-        .map(|viewers| Event::PicksWanted { viewer_ids: viewers.to_vec(), is_nightly: true });
-    let batches = Vec::from_iter(batches);
-    job.publisher.publish_all(&batches).await?;
-    Ok(Report { videos, events, active_viewers: active.len(), batches: batches.len(), model_bytes })
+    let trainer = job.read_interests(index, now).await?;
+    let events = trainer.interactions();
+    let active_viewers = trainer.viewers();
+    let bytes =
+        tokio::task::spawn_blocking(|| trainer.train().with_top_scored(top_scored).to_bytes())
+            .await
+            .map_err(|error| Failure::Retry(error.to_string()))?;
+    let model_bytes = bytes.len();
+    job.files.write(MODEL_FILE, bytes, FILE_TIMEOUT).await?;
+    Ok(Report { videos, events, active_viewers, model_bytes })
 }
 
 impl PicksBuild {
@@ -132,35 +132,51 @@ impl PicksBuild {
         ))
     }
 
-    /// Reads each viewer's history from the log.
-    async fn read_log(
-        &self,
-        index: &ItemIndex,
-        settings: &Settings,
-        now: DateTime<Utc>,
-    ) -> Result<TrainingData> {
-        let mut data =
-            TrainingData { trainer: Trainer::default(), events: 0, active_viewers: Vec::new() };
-        let shards = Vec::from_iter((0..SHARDS).map(|shard| {
-            self.log.stream_shard(shard, now - LOG_RETENTION..now + LOG_RETENTION).try_concat()
-        }));
-        let mut shards = stream::iter(shards).buffer_unordered(PARALLEL_SHARDS);
-        while let Some(events) = shards.try_next().await? {
-            let mut by_viewer = BTreeMap::<_, Vec<_>>::new();
-            for event in &events {
-                by_viewer.entry(&event.user_id).or_default().push(event);
+    async fn read_interests(&self, index: ItemIndex, now: DateTime<Utc>) -> Result<Trainer> {
+        let before_records = now - LOG_RETENTION..self.records_since(now).await?;
+        let shards =
+            Vec::from_iter((0..SHARDS).map(|shard| self.read_shard(shard, before_records.clone())));
+        let mut shards = stream::iter(shards).buffered(PARALLEL_SHARDS);
+        let mut trainer = Trainer::new(index);
+        while trainer.interactions() < MAX_INTERACTIONS
+            && let Some(Shard { records, unrecorded }) = shards.try_next().await?
+        {
+            let mut from_log = BTreeMap::<UserId, Interests>::new();
+            for event in &unrecorded {
+                let traits = trainer.index().get(&event.video_id).map(Item::traits);
+                let interests = from_log.entry(event.user_id.clone()).or_default();
+                interests.apply(event, traits.unwrap_or_default());
             }
-            for (viewer, events) in by_viewer {
-                let days = BTreeSet::from_iter(
-                    events.iter().map(|event| Day::of(event.at, settings.time_zone)),
-                );
-                if days.len() >= settings.picks.min_active_days as usize {
-                    data.active_viewers.push(viewer.clone());
-                }
-                data.trainer.add(viewer, ViewerHistory::of(events, index));
+            for (viewer, interests) in records.into_iter().chain(from_log) {
+                trainer.add(&viewer, &interests);
             }
-            data.events += events.len();
         }
-        Ok(data)
+        Ok(trainer)
+    }
+
+    /// The log is read only for the period before there were records. That ends 30 days after an
+    /// upgrade from the first release.
+    async fn read_shard(&self, shard: u32, before_records: Range<DateTime<Utc>>) -> Result<Shard> {
+        let records = self.records.of_shard(shard).await?;
+        let mut unrecorded = Vec::new();
+        if !before_records.is_empty() {
+            let recorded: HashSet<&UserId> = records.iter().map(|(viewer, _)| viewer).collect();
+            let mut pages = self.log.stream_shard(shard, before_records);
+            while let Some(mut events) = pages.try_next().await? {
+                events.retain(|event| !recorded.contains(&event.user_id));
+                unrecorded.append(&mut events);
+            }
+        }
+        Ok(Shard { records, unrecorded })
+    }
+
+    async fn records_since(&self, now: DateTime<Utc>) -> Result<DateTime<Utc>> {
+        if let Some(bytes) = self.files.read(RECORDS_SINCE_FILE, FILE_TIMEOUT).await?
+            && let Ok(since) = serde_json::from_slice(&bytes)
+        {
+            return Ok(since);
+        }
+        self.files.write(RECORDS_SINCE_FILE, serde_json::to_vec(&now)?, FILE_TIMEOUT).await?;
+        Ok(now)
     }
 }

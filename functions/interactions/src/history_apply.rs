@@ -9,6 +9,7 @@ use std::{collections::HashMap, sync::Arc};
 use chrono::{DateTime, Utc};
 use matinee_app::{
     behaviour::BehaviourRecorder,
+    interests::InterestUpdater,
     trending::{TrendingRecorder, TrendingRequest},
 };
 use matinee_base::handles;
@@ -41,6 +42,7 @@ handles! {
         history: HistoryWriter,
         handover: HistoryHandover,
         behaviour: BehaviourRecorder,
+        interests: InterestUpdater,
         trending: TrendingRecorder,
         episode_views: EventPublisher<topic::EpisodeViews>,
     }
@@ -82,14 +84,15 @@ impl HistoryApply {
         if let Some(viewer) = self.accounts.load_event_recipient(sender).await? {
             let requests = vec![TrendingRequest::new(sender, views, address)];
             // Each runs to its end, so that a failure of one does not hold the others back.
-            let (history, behaviour, trending, episodes, ()) = futures::join!(
+            let (history, behaviour, interests, trending, episodes, ()) = futures::join!(
                 self.history.record(&viewer.id, views, &videos),
                 self.behaviour.record(&entries),
+                self.interests.apply(&viewer.id, &admitted, &videos),
                 self.trending.record(&viewer.id, requests, &videos),
                 self.publish_episode_views(sender, views, &videos),
                 self.behaviour.note_shown(&viewer.id, &videos),
             );
-            history.and(behaviour).and(trending).and(episodes)?;
+            history.and(behaviour).and(interests).and(trending).and(episodes)?;
         }
         let is_deleted = self.hand_over_if_closed(sender).await?;
         if is_deleted {

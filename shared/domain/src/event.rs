@@ -50,8 +50,6 @@ pub enum Event {
     ArchiveDue { shard: u32, from: DateTime<Utc>, until: DateTime<Utc> },
     /// A deleted account's events must be removed from the archive.
     ArchiveErasureDue { user_id: UserId },
-    /// These viewers need picks. A nightly list is computed even if the viewer has a fresh one.
-    PicksWanted { viewer_ids: Vec<UserId>, is_nightly: bool },
     /// A large upload is whole, and its hash must be checked.
     UploadCompleted { upload_id: UploadId },
     /// A review may have a step to take. The stored review says which.
@@ -86,7 +84,6 @@ pub enum Topic {
     AccountStatuses,
     Audits,
     Archive,
-    Picks,
     Uploads,
     Reviews,
     Transcodes,
@@ -108,7 +105,6 @@ impl Event {
             Self::AccountStatusSet { .. } => Topic::AccountStatuses,
             Self::AuditRequested { .. } => Topic::Audits,
             Self::ArchiveDue { .. } | Self::ArchiveErasureDue { .. } => Topic::Archive,
-            Self::PicksWanted { .. } => Topic::Picks,
             Self::UploadCompleted { .. } => Topic::Uploads,
             Self::ReviewDue { .. } => Topic::Reviews,
             Self::TranscodeDue { .. } => Topic::Transcodes,
@@ -144,9 +140,6 @@ impl Event {
             Self::Announced { announcement } => announcement.id.to_string(),
             Self::ArchiveDue { shard, .. } => shard.to_string(),
             Self::ArchiveErasureDue { user_id } => shard_of(user_id).to_string(),
-            Self::PicksWanted { viewer_ids, .. } => {
-                viewer_ids.first().map(UserId::to_string).unwrap_or_default()
-            }
         }
     }
 }

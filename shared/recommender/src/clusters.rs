@@ -11,7 +11,8 @@ const ROUNDS: usize = 3;
 
 /// Returns the cluster of each direction, by spherical k-means.
 pub fn assign(directions: &[&[f32]]) -> Vec<u8> {
-    let known = Vec::from_iter(directions.iter().filter(|direction| dot(direction, direction) > 0.0));
+    let known =
+        Vec::from_iter(directions.iter().filter(|direction| dot(direction, direction) > 0.0));
     let count = known.len().div_ceil(VIDEOS_PER_CLUSTER).min(MAX_CLUSTERS);
     let mut centres = Vec::from_iter((0..count).map(|n| known[n * known.len() / count].to_vec()));
     let mut assignments = vec![0; directions.len()];
@@ -55,7 +56,8 @@ pub fn search<'a>(
         let estimate = ((promises[cluster] + strength_weight * strength) * 1e4) as i32;
         Some((estimate, cluster, member))
     };
-    let mut heap = BinaryHeap::from_iter((0..clusters.len()).filter_map(|cluster| entry(cluster, 0)));
+    let mut heap =
+        BinaryHeap::from_iter((0..clusters.len()).filter_map(|cluster| entry(cluster, 0)));
     std::iter::from_fn(move || {
         let (_, cluster, member) = heap.pop()?;
         heap.extend(entry(cluster, member + 1));

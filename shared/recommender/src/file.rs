@@ -26,7 +26,8 @@ impl Model {
         let header = (factor_count, self.index.items(), assignments, &self.top_scored);
         let mut bytes = serde_json::to_vec(&header).unwrap_or_default();
         bytes.push(b'\n');
-        let priors = priors.iter().flat_map(|prior| [prior.magnitude, prior.boost, prior.popularity]);
+        let priors =
+            priors.iter().flat_map(|prior| [prior.magnitude, prior.boost, prior.popularity]);
         bytes.extend(priors.chain(directions.iter().copied()).flat_map(f32::to_le_bytes));
         bytes
     }
@@ -48,7 +49,8 @@ impl Model {
             ItemPrior { magnitude, boost, popularity }
         });
         let directions = directions.iter().copied().map(f32::from_le_bytes).collect();
-        let mut learned = Learned { factor_count, directions, priors: priors.collect(), assignments };
+        let mut learned =
+            Learned { factor_count, directions, priors: priors.collect(), assignments };
         if learned.assignments.len() != video_count {
             learned.assign_clusters();
         }

@@ -190,7 +190,8 @@ impl ItemIndex {
     /// Keeps only the first episode of each drama, so that a long drama does not use up a list.
     pub(crate) fn keep_each_drama_once(&self, positions: &mut Vec<u32>) {
         let mut dramas = FxHashSet::default();
-        positions
-            .retain(|position| self.item(*position).drama().is_none_or(|drama| dramas.insert(drama)));
+        positions.retain(|position| {
+            self.item(*position).drama().is_none_or(|drama| dramas.insert(drama))
+        });
     }
 }

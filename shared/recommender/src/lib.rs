@@ -40,5 +40,5 @@ pub use self::{
     replay::Replay,
     request::{QUEUE_CANDIDATES, RankRequest, page_seed},
     similar::similar,
-    training::Trainer,
+    training::{BUILD_HOUR, Trainer},
 };

@@ -72,6 +72,7 @@ pub struct Model {
     pub(crate) clusters: Vec<Cluster>,
     /// These lists hold positions, the most popular first, with each drama once.
     pub(crate) by_popularity: Vec<u32>,
+    pub(crate) best_of_each_author: Vec<u32>,
     pub(crate) by_label: FxHashMap<Label, Vec<u32>>,
     pub(crate) by_author: FxHashMap<Fingerprint, Vec<u32>>,
 }
@@ -139,6 +140,9 @@ impl Model {
             };
             for label in item.labels().into_iter().flatten() {
                 push(self.by_label.entry(label).or_default());
+            }
+            if item.author().is_none_or(|author| !self.by_author.contains_key(&author)) {
+                push(&mut self.best_of_each_author);
             }
             if let Some(author) = item.author() {
                 push(self.by_author.entry(author).or_default());

@@ -10,7 +10,7 @@ use matinee_domain::{
     Fingerprint, UserId, VideoId,
     discovery::{
         behaviour::Behaviour,
-        interests::Interests,
+        interests::{Firsts, Interests},
         popularity::{LEADERS_PER_SHARD, POPULARITY_SHARDS, Popularity, popularity_shard},
         ranking::{CandidateSource, FeedWeights},
     },
@@ -69,12 +69,13 @@ impl Replay {
     }
 
     /// Does what the consumer of events does.
-    pub fn apply(&mut self, event: &Behaviour) {
-        let Some(item) = self.catalogue.get(&event.video_id) else { return };
+    pub fn apply(&mut self, event: &Behaviour) -> Firsts {
+        let Some(item) = self.catalogue.get(&event.video_id) else { return Firsts::default() };
         let viewer = self.viewers.entry(event.user_id.clone()).or_default();
         viewer.shown_at.insert(item.fingerprint(), event.at);
         let firsts = viewer.interests.apply(event, item.traits());
         self.popularity.entry(item.id.clone()).or_default().count(firsts, event.at);
+        firsts
     }
 
     fn live_items(&self, now: DateTime<Utc>) -> impl Iterator<Item = &Item> {
@@ -125,7 +126,8 @@ impl Replay {
         let mut leaders = Vec::new();
         for shard in &mut shards {
             for counter in 0..2 {
-                let level = |popularity: &Popularity| popularity.levels[counter].unwrap_or(f64::MIN);
+                let level =
+                    |popularity: &Popularity| popularity.levels[counter].unwrap_or(f64::MIN);
                 shard.sort_unstable_by(|a, b| level(b.1).total_cmp(&level(a.1)).then(b.0.cmp(a.0)));
                 leaders.extend(shard.iter().take(LEADERS_PER_SHARD).map(|(id, _)| *id));
             }

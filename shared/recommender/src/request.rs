@@ -108,7 +108,9 @@ impl<'a> Videos<'a> {
         let fingerprint = Fingerprint::from(id);
         match self.find(fingerprint.into()) {
             Some(video) if video.id == id => video,
-            _ => Video { id, fingerprint, item: None, direction: &[], baseline: Baseline::default() },
+            _ => {
+                Video { id, fingerprint, item: None, direction: &[], baseline: Baseline::default() }
+            }
         }
     }
 

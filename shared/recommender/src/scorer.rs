@@ -41,7 +41,8 @@ pub(crate) fn affinity(taste: &Taste<'_>, labels: &LabelSet) -> f32 {
 }
 
 fn label_tastes(taste: &Taste<'_>, labels: &LabelSet) -> [LabelTaste; 3] {
-    labels.map(|label| label.and_then(|label| taste.labels.get(&label).copied()).unwrap_or_default())
+    labels
+        .map(|label| label.and_then(|label| taste.labels.get(&label).copied()).unwrap_or_default())
 }
 
 fn weighted(tastes: &[LabelTaste; 3], part: impl Fn(&LabelTaste) -> f32) -> f32 {
@@ -67,14 +68,18 @@ pub(crate) fn judge(
             CandidateSource::Affinity,
         ),
     ];
-    let (best_match, match_source) =
-        matches.into_iter().fold(matches[0], |best, next| if next.0 > best.0 { next } else { best });
+    let (best_match, match_source) = matches
+        .into_iter()
+        .fold(matches[0], |best, next| if next.0 > best.0 { next } else { best });
     let skips = weighted(&label_tastes, |taste| taste.skips.max(0.0))
         .max(dot(&taste.skipped, video.direction));
     let is_followed = video.item.is_some_and(|item| candidates.is_followed(item));
     // A video's strength says what a match with it is worth, so it needs a viewer to match.
-    let baseline =
-        if taste.direction.is_empty() { video.baseline.popularity } else { video.baseline.strength };
+    let baseline = if taste.direction.is_empty() {
+        video.baseline.popularity
+    } else {
+        video.baseline.strength
+    };
 
     let mut terms = Terms {
         interest: interest_term(best_match),
@@ -87,7 +92,8 @@ pub(crate) fn judge(
     if let Some(position) = candidate.queue_position
         && !taste.has_enjoyed
     {
-        terms.queue = weights.queue as f32 * (1.0 - position as f32 / QUEUE_CANDIDATES as f32).max(0.0);
+        terms.queue =
+            weights.queue as f32 * (1.0 - position as f32 / QUEUE_CANDIDATES as f32).max(0.0);
     }
     if request.picks.model == PicksModel::Affinity {
         terms.creator = 0.0;

@@ -20,7 +20,13 @@ const TIE_BREAK: f32 = 1e-5;
 
 /// Returns what this video's viewers also watch, or else videos with the same labels. Each drama
 /// comes once, by its first episode, and the video's own drama is left out.
-pub fn similar(model: &Model, live: &Live, seed: &Item, wanted: PicksModel, len: usize) -> Vec<Scored> {
+pub fn similar(
+    model: &Model,
+    live: &Live,
+    seed: &Item,
+    wanted: PicksModel,
+    len: usize,
+) -> Vec<Scored> {
     let videos = Videos { model, live };
     let direction = match wanted {
         PicksModel::Collaborative => videos.named(&seed.id).direction,

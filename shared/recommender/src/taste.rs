@@ -222,8 +222,8 @@ fn direction(evidence: &[Evidence<'_>], factor_count: usize) -> Vec<f32> {
             Verdict::Left(watched) => watched,
             Verdict::Opened => 0.0,
         };
-        let weight =
-            (LEFT_WEIGHT * (1.0 - video.freshness) + PARTIAL_WATCH_WEIGHT * watched) * video.recency;
+        let weight = (LEFT_WEIGHT * (1.0 - video.freshness) + PARTIAL_WATCH_WEIGHT * watched)
+            * video.recency;
         left_weight += weight;
         add_scaled(&mut left, weight, video.direction);
     }

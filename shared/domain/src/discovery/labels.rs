@@ -78,6 +78,9 @@ impl From<&VideoSummary> for VideoTraits {
             None => video.author_id.as_ref().map(author_label),
         };
         let category = video.category.as_deref().map(Fingerprint::of);
-        Self { long_watch_ms: long_watch_ms(video.duration_ms), labels: Labels::new(creator, category) }
+        Self {
+            long_watch_ms: long_watch_ms(video.duration_ms),
+            labels: Labels::new(creator, category),
+        }
     }
 }

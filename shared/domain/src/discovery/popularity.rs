@@ -46,14 +46,16 @@ fn levels_of_one(at: DateTime<Utc>) -> [f64; 3] {
 impl Popularity {
     pub fn count(&mut self, firsts: Firsts, at: DateTime<Utc>) {
         let is_counted = [firsts.is_first_view, firsts.is_first_view, firsts.is_first_enjoyment];
-        for (index, one) in levels_of_one(at).into_iter().enumerate() {
-            if !is_counted[index] {
-                continue;
-            }
-            self.levels[index] = Some(match self.levels[index] {
-                Some(level) => level.max(one) + (1.0 + (-(level - one).abs()).exp2()).log2(),
-                None => one,
-            });
+        let ones = levels_of_one(at);
+        self.add(Self { levels: std::array::from_fn(|n| is_counted[n].then_some(ones[n])) });
+    }
+
+    pub fn add(&mut self, other: Self) {
+        for (level, added) in std::iter::zip(&mut self.levels, other.levels) {
+            *level = match (*level, added) {
+                (Some(a), Some(b)) => Some(a.max(b) + (1.0 + (-(a - b).abs()).exp2()).log2()),
+                (a, b) => a.or(b),
+            };
         }
     }
 

@@ -19,7 +19,8 @@ pub(super) fn offer(candidates: &mut Candidates<'_>) {
     let videos = candidates.videos;
     let taste = candidates.taste;
     let liked = taste.labels.iter().filter(|(_, taste)| taste.share > 0.0);
-    let mut labels = Vec::from_iter(liked.map(|(label, taste)| (taste.share * weight(*label), *label)));
+    let mut labels =
+        Vec::from_iter(liked.map(|(label, taste)| (taste.share * weight(*label), *label)));
     if labels.is_empty() {
         return;
     }

@@ -15,8 +15,12 @@ pub(super) fn offer(candidates: &mut Candidates<'_>) {
         return;
     }
     for enjoyed in taste.just_enjoyed.iter().filter(|video| !video.direction.is_empty()) {
-        let found =
-            clusters::search(&videos.model.clusters, enjoyed.direction, interest_term, STRENGTH_WEIGHT);
+        let found = clusters::search(
+            &videos.model.clusters,
+            enjoyed.direction,
+            interest_term,
+            STRENGTH_WEIGHT,
+        );
         let found = found.map(|position| videos.learned(position));
         candidates.take(CandidateSource::Neighbours, WANTED_EACH, found);
     }

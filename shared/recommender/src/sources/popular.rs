@@ -6,6 +6,9 @@ use matinee_domain::discovery::ranking::CandidateSource;
 use crate::candidates::Candidates;
 
 const WANTED: usize = 400;
+/// This many come from different authors, so that a page can be mixed even if one author has made
+/// everything that is popular.
+const WANTED_OF_DIFFERENT_AUTHORS: usize = 100;
 
 pub(super) fn offer(candidates: &mut Candidates<'_>) {
     let videos = candidates.videos;
@@ -15,4 +18,8 @@ pub(super) fn offer(candidates: &mut Candidates<'_>) {
         videos.live.audience(video.key()).is_none_or(|audience| audience.enjoyed == 0.0)
     });
     candidates.take(CandidateSource::Popular, WANTED, live.chain(others));
+
+    let by_author =
+        videos.model.best_of_each_author.iter().map(|position| videos.learned(*position));
+    candidates.take(CandidateSource::Popular, WANTED_OF_DIFFERENT_AUTHORS, by_author);
 }

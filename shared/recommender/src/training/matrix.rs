@@ -30,7 +30,8 @@ impl WeightMatrix {
         let mut histories = histories.into_iter();
         while histories.len() > 0 {
             let mut block = Vec::new();
-            for (viewer, history) in std::iter::zip(0.., histories.by_ref().take(VIEWERS_PER_BLOCK)) {
+            for (viewer, history) in std::iter::zip(0.., histories.by_ref().take(VIEWERS_PER_BLOCK))
+            {
                 let total: f32 = history.iter().map(|interaction| interaction.weight).sum();
                 let scale = total.max(SKIPPED).powf(-VIEWER_DAMPING);
                 for interaction in history {
@@ -39,7 +40,9 @@ impl WeightMatrix {
                     block.push(Entry { video, viewer, weight });
                 }
             }
-            block.sort_unstable_by_key(|entry| u64::from(entry.video) << 32 | u64::from(entry.viewer));
+            block.sort_unstable_by_key(|entry| {
+                u64::from(entry.video) << 32 | u64::from(entry.viewer)
+            });
             block.shrink_to_fit();
             blocks.push(block);
         }
@@ -58,7 +61,11 @@ impl WeightMatrix {
                 add_scaled(&mut viewers[row(entry.viewer)], entry.weight, &basis[row(entry.video)]);
             }
             for entry in block {
-                add_scaled(&mut product[row(entry.video)], entry.weight, &viewers[row(entry.viewer)]);
+                add_scaled(
+                    &mut product[row(entry.video)],
+                    entry.weight,
+                    &viewers[row(entry.viewer)],
+                );
             }
         }
         product

@@ -13,6 +13,9 @@ use crate::{
     vector::normalise,
 };
 
+/// The model is trained each night at this hour, in the operator's time zone.
+pub const BUILD_HOUR: u32 = 3;
+
 /// This is added to each video's sum of weights, so that one watch does not define a video.
 const AUDIENCE_PRIOR: f64 = 5.0;
 /// A video's rate of long watches starts at the average, as if it had had this many interactions.

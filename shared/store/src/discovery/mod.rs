@@ -1,5 +1,7 @@
 //! What viewers did, and the rankings that are made from it.
 
 pub mod behaviour;
+pub mod interests;
 pub mod picks;
+pub mod popularity;
 pub mod trending;

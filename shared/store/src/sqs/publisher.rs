@@ -32,7 +32,7 @@ pub mod topic {
     }
 
     topic_types!(AccountStatuses);
-    topic_types!(Archive, Audits, Closures, Counts, EpisodeViews, History, Interactions, Picks);
+    topic_types!(Archive, Audits, Closures, Counts, EpisodeViews, History, Interactions);
     topic_types!(Announcements, Exposures, Purges, Reviews, Transcodes, Unlocks, Uploads);
 }
 

@@ -119,12 +119,6 @@ async fn check_activity(samples: &mut Samples<'_>) {
     samples.expect_more("behaviour-log", EffectLocation::Table("behaviour"), "demo-01").await;
     samples.fill("$SHARD", &shard_of(&"ann".parse().unwrap()).to_string());
     samples.expect_gone("archive-write", EffectLocation::Table("behaviour"), "demo-01").await;
-
-    let watch = |video: &str| json!({"userId": "ann", "videoId": video, "type": "WATCH", "at": app.now(), "watchMs": 9_000});
-    let rows = json!({"rows": [watch("other"), watch("third")]});
-    app.admin.post("/v1/admin/imports/interactions", rows).await.ok();
-    app.run("picks-build").await;
-    samples.expect_more("picks-compute", EffectLocation::RedisKeys, "{viewer:ann}:v1:picks").await;
 }
 
 async fn check_audits(samples: &mut Samples<'_>) {

@@ -173,7 +173,8 @@ impl Interests {
     }
 
     fn insert(&mut self, entry: Interest) {
-        let index = self.0.partition_point(|other| (other.at, other.video) > (entry.at, entry.video));
+        let index =
+            self.0.partition_point(|other| (other.at, other.video) > (entry.at, entry.video));
         self.0.insert(index, entry);
         if self.0.len() > MAX_INTERESTS {
             self.drop_one();

@@ -1,4 +1,0 @@
-// `make generate` writes this file.
-fn main() -> std::process::ExitCode {
-    matinee_runtime::main(matinee_discovery::picks_compute::function())
-}
