@@ -14,7 +14,7 @@ use matinee_domain::{
         visibility::{Surface, VisibilityContext},
     },
     wallet::{
-        entitlement::{Entitlement, entitlement},
+        entitlement::{Entitlement, Unlock, entitlement},
         unlocks::{Unlocks, ViewerEntitlements},
     },
 };
@@ -119,7 +119,7 @@ impl PlayAccess {
         let Entitlement::Locked(unlock) = judge(ViewerEntitlements::not_loaded(viewer)) else {
             return Ok(Holder::Anyone);
         };
-        let Some(viewer) = viewer else { return Err(Problem::video_locked(unlock)) };
+        let Some(viewer) = viewer else { return Err(self.locked(unlock, drama).await) };
 
         let scopes = Unlocks::scopes_of(id, listing, &video.former_scopes);
         let Entitlement::Locked(unlock) = judge(self.cards.entitlements.of(viewer, scopes).await?)
@@ -135,6 +135,16 @@ impl PlayAccess {
                 return Ok(Holder::Viewer(viewer.clone()));
             }
         }
-        Err(Problem::video_locked(unlock))
+        Err(self.locked(unlock, drama).await)
+    }
+
+    /// Names a price only while the drama is on sale, as its cards do.
+    async fn locked(&self, mut unlock: Unlock, drama: Option<&Drama>) -> Problem {
+        if let Some(drama) = drama
+            && self.cards.has_sale_ended(drama).await
+        {
+            unlock.coin_price = None;
+        }
+        Problem::video_locked(unlock)
     }
 }

@@ -216,6 +216,7 @@ async fn a_card_names_its_author_and_drops_its_price_when_the_sale_ends() {
     app.admin.patch("/v1/admin/dramas/d", json!({"offlineAt": offline_at})).await.ok();
     app.let_lists_catch_up().await;
     assert_eq!(card("v").await["author"]["nickname"], "Lin");
+    assert_eq!(maker.play("d-3").await.is(402)["unlock"]["coinPrice"], Value::Null);
     let ended = card("d-3").await;
     assert_eq!(
         json!([ended["locked"], ended["coinPrice"], ended["unlock"]["coinPrice"]]),
