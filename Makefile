@@ -56,7 +56,7 @@ lint: check-format tools web/node_modules
 # Runs them all, and fails if any figure has become worse than it may be. For some: make bench BENCHES="feed cost"
 bench: tools $(PEER)/node_modules
 	npm --prefix $(PEER) run build
-	cargo build $(ALL) --release --bin matinee --bin feed-read --bin queue-build --bin search --examples
+	cargo build $(ALL) --release --bin matinee --bin feed-read --bin for-you-read --bin queue-build --bin search --examples
 	@missed=0; for bench in $(BENCHES); do $(TARGET)/release/examples/$$bench-bench || missed=1; done; exit $$missed
 
 # `matinee` finds the pages beside itself.

@@ -7,6 +7,8 @@ use aws_sdk_dynamodb::types::{AttributeValue, KeysAndAttributes};
 use lambda_http::{Error, Request, RequestExt, service_fn};
 use matinee_base::{Clock, Connections, Environment, TableId, variable};
 use matinee_store::StoreClients;
+// Linking the runtime makes its allocator the floor's too.
+use matinee_runtime as _;
 use redis::{AsyncTypedCommands, cluster::ClusterClient};
 
 #[tokio::main(flavor = "current_thread")]

@@ -76,6 +76,13 @@ impl LambdaProcess {
     pub fn peak_memory_mb(&self) -> Option<f64> {
         peak_memory_mb(self.process.id()?)
     }
+
+    /// Returns how long the main thread has run, or `None` on a system without `/proc`.
+    pub fn cpu_time(&self) -> Option<Duration> {
+        let path = format!("/proc/{}/schedstat", self.process.id()?);
+        let figures = std::fs::read_to_string(path).ok()?;
+        Some(Duration::from_nanos(figures.split(' ').next()?.parse().ok()?))
+    }
 }
 
 /// Returns the process's peak memory, or `None` on a system without `/proc`.

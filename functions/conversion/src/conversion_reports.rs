@@ -7,7 +7,9 @@ use axum::response::Response;
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     Day, DayRangeQuery, DramaId, ExperimentId, VideoId,
-    conversion::{ExperimentReport, ReportKind, Revenue, RevenueGrouping, RowKey, RowSums},
+    conversion::{
+        ExperimentKind, ExperimentReport, ReportKind, Revenue, RevenueGrouping, RowKey, RowSums,
+    },
 };
 use matinee_runtime::{
     Function,
@@ -38,6 +40,12 @@ const EXPERIMENT_COLUMNS: &str = "key percent exposed cardShown.people cardShown
     closedWithoutBuying.people closedWithoutBuying.times ordersCreated.people ordersCreated.times ordersPaid.people ordersPaid.times \
     ordersRefunded.people ordersRefunded.times conversion conversionDifference.estimate conversionDifference.low conversionDifference.high \
     revenue.currency revenue.netMinor revenue.perExposedMinor revenue.difference.estimate revenue.difference.low revenue.difference.high \
+    confidence sampleRatioP sampleRatioAlarm";
+
+const FEED_EXPERIMENT_COLUMNS: &str = "key percent exposed \
+    feed.watchMs.value feed.watchMs.difference.estimate feed.watchMs.difference.low feed.watchMs.difference.high \
+    feed.retainedAfterDay.value feed.retainedAfterDay.difference.estimate feed.retainedAfterDay.difference.low feed.retainedAfterDay.difference.high \
+    feed.retainedAfterWeek.value feed.retainedAfterWeek.difference.estimate feed.retainedAfterWeek.difference.low feed.retainedAfterWeek.difference.high \
     confidence sampleRatioP sampleRatioAlarm";
 
 /// A payment is dated in the time zone that is set when it is counted. After `timeZone` moves
@@ -94,12 +102,11 @@ async fn report_experiment(
             row["sampleRatioAlarm"] = json!(report.sample_ratio_alarm);
         }
     }
-    format.reply(
-        &report,
-        &format!("experiment-{id}"),
-        &Vec::from_iter(EXPERIMENT_COLUMNS.split(' ')),
-        &rows,
-    )
+    let columns = match experiment.details.kind {
+        ExperimentKind::Vip => EXPERIMENT_COLUMNS,
+        ExperimentKind::Feed => FEED_EXPERIMENT_COLUMNS,
+    };
+    format.reply(&report, &format!("experiment-{id}"), &Vec::from_iter(columns.split(' ')), &rows)
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -89,12 +89,12 @@ async fn replace_experiment(
         let mut draft = admin.experiments.load(&id).await?;
         let experiment = draft.get_or_insert_with(|| Experiment::new(id.clone()));
         check_version(expected, experiment.version)?;
-        if experiment.status != ExperimentStatus::Draft
-            && experiment.details.variants != details.variants
-        {
+        let changes_the_test = experiment.details.kind != details.kind
+            || experiment.details.variants != details.variants;
+        if experiment.status != ExperimentStatus::Draft && changes_the_test {
             return Err(Problem::new(
                 ErrorCode::ExperimentPublished,
-                "A published experiment's variants cannot change. Make another.",
+                "A published experiment's kind and variants cannot change. Make another.",
             ));
         }
         experiment.version += u64::from(experiment.details != details);
@@ -108,7 +108,7 @@ async fn replace_experiment(
     .await
 }
 
-/// Start an experiment, and retire the one that is running
+/// Start an experiment, and retire the one of its kind that is running
 #[utoipa::path(
     post, path = "/v1/admin/experiments/{id}/publish", tag = "Promotions", security(("staff" = ["editor"])),
     params(("id" = ExperimentId, Path)), responses((status = 200, body = Experiment), (status = 409, description = "It has been retired")),
@@ -118,11 +118,9 @@ async fn publish_experiment(
     Id(id): Id<ExperimentId>,
 ) -> Reply<Experiment> {
     until_saved(|| async {
-        // The slot is read first. If anything that is read after it is out of date, so is the slot,
-        // and the commit fails.
-        let mut slot = admin.active.load(()).await?;
         let mut draft = admin.experiments.load(&id).await?;
         let experiment = draft.as_mut().ok_or_else(not_found)?;
+        let mut slot = admin.active.load(experiment.details.kind).await?;
         let now = admin.clock.now().trunc_subsecs(3);
         match experiment.status {
             ExperimentStatus::Draft => admin.check_products(experiment).await?,
@@ -139,6 +137,10 @@ async fn publish_experiment(
         let running = slot.replace(ActiveSlot { experiment: published.clone() });
         let mut changes = Changes::of(&slot).and(&draft);
         if let Some(running) = running {
+            // Another request has published this experiment since it was read.
+            if running.experiment.id == id {
+                return Ok(Attempt::Retry);
+            }
             let mut earlier = admin.experiments.load(&running.experiment.id).await?;
             if let Some(earlier) = earlier.as_mut() {
                 earlier.retire(now);
@@ -153,7 +155,7 @@ async fn publish_experiment(
 
 /// End an experiment
 ///
-/// Every viewer is offered every product again. Its orders still count when they are paid or refunded.
+/// Every viewer gets every product, or the setting `feed.weights`, again. Its orders still count when they are paid or refunded.
 #[utoipa::path(
     post, path = "/v1/admin/experiments/{id}/retire", tag = "Promotions", security(("staff" = ["editor"])),
     params(("id" = ExperimentId, Path)), responses((status = 200, body = Experiment)),
@@ -163,9 +165,9 @@ async fn retire_experiment(
     Id(id): Id<ExperimentId>,
 ) -> Reply<Experiment> {
     until_saved(|| async {
-        let mut slot = admin.active.load(()).await?;
         let mut draft = admin.experiments.load(&id).await?;
         let experiment = draft.as_mut().ok_or_else(not_found)?;
+        let mut slot = admin.active.load(experiment.details.kind).await?;
         if experiment.status != ExperimentStatus::Retired {
             experiment.retire(admin.clock.now().trunc_subsecs(3));
         }

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use matinee_app::{
-    candidate_filter::CandidateFilter,
-    cards::{Card, CardLoader, VideoBatch},
+use chrono::{DateTime, Utc};
+use matinee_app::pipeline::{
+    DramaRule, ListSource, PageDraft, Pipeline, Ranking, RecommendedCard, Rules, Source,
 };
-use matinee_base::{Clock, handles};
+use matinee_base::handles;
 use matinee_domain::{
-    UserId, VideoId,
+    Fingerprint, VideoId,
     catalog::visibility::Surface,
-    feed::SkipList,
-    settings::{PicksModel, Settings},
+    discovery::ranking::CandidateSource,
+    feed::CHUNK_LEN,
+    settings::{FeedSettings, PicksModel},
 };
 use matinee_runtime::{
     Function,
@@ -20,16 +21,12 @@ use matinee_runtime::{
 use matinee_store::{
     Read, Result,
     catalog::Catalog,
-    discovery::picks::{PickList, PickLists},
     feed::{FeedPositions, FeedQueue},
     operations::settings::SettingsStore,
     shared_cache::SharedCache,
 };
-use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
-
-use crate::{LIST_LEN, picker::PicksGenerator};
 
 pub fn function() -> Function {
     Function::endpoint("picks-read", Routes::new().routes(routes!(read_picks))).memory_mb(1024)
@@ -37,19 +34,18 @@ pub fn function() -> Function {
 
 const DEFAULT_LIMIT: usize = 4;
 const NEWEST_KEY: &str = "{picks}:v1:loaded";
+/// A random draw is the same for everyone for this long, so that its videos stay in the caches.
+const DRAW_SECONDS: i64 = 10 * 60;
 
 handles! {
     struct PicksRead {
-        clock: Clock,
         settings: SettingsStore<Read>,
-        lists: PickLists,
-        picker: PicksGenerator,
         queues: FeedQueue,
         positions: FeedPositions,
         cache: SharedCache,
         catalog: Catalog<Read>,
-        candidate_filter: CandidateFilter,
-        cards: CardLoader,
+        pipeline: Pipeline,
+        ranking: Ranking,
     }
 }
 
@@ -63,7 +59,7 @@ struct LimitQuery {
 #[derive(Clone, Copy, PartialEq, Serialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 enum PicksSource {
-    /// The viewer's own list.
+    /// The videos are ranked for this viewer.
     Personal,
     /// The top-scored videos.
     Default,
@@ -77,105 +73,65 @@ enum PicksSource {
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct PicksPage {
-    items: Vec<Card>,
+    items: Vec<RecommendedCard>,
     /// Always `null`. As the viewer watches these videos, the next best take their place.
     #[schema(required)]
     next_cursor: Option<String>,
     /// Where the first card came from. If that source runs short, the later ones fill the page.
     source: PicksSource,
-    /// For `PERSONAL`, the model that made the list.
+    /// For `PERSONAL`, the model that ranked the videos.
     model: Option<PicksModel>,
 }
 
 /// Read a few videos that the viewer may like
 ///
-/// It leaves out what the viewer has watched, liked or dismissed, and what the feed has served them
+/// It leaves out what the viewer has watched, liked or dismissed, and what a feed has served them
 /// lately.
 #[utoipa::path(
     get, path = "/v1/picks", tag = "Discovery", security((), ("viewer" = [])),
     params(LimitQuery), responses((status = 200, body = PicksPage)),
 )]
 async fn read_picks(
-    State(reader): State<Arc<PicksRead>>,
+    State(lambda): State<Arc<PicksRead>>,
     viewer: Option<Viewer>,
     Query(LimitQuery { limit }): Query<LimitQuery>,
 ) -> Reply<PicksPage> {
-    let settings = reader.settings.recent().await?;
+    let settings = lambda.settings.recent().await?;
     let viewer = viewer.as_ref().map(|Viewer(id)| id);
     let limit = limit.map_or(DEFAULT_LIMIT, Limit::get);
-    let mut request = PicksRequest { reader: &reader, has_redis: true, skips: SkipList::default() };
-    let personal = match viewer {
-        Some(viewer) => request.personal_list(viewer, &settings).await?,
-        None => None,
-    };
+    let rules = Rules::new(Surface::Recommended, DramaRule::NextEpisode).skipping_known();
+    let page = lambda.pipeline.start(viewer, limit, rules);
+    let mut request =
+        PicksRequest { lambda: &lambda, page, source: PicksSource::Empty, has_redis: true };
+    request.skip_seen(&settings.feed).await;
 
-    let mut video_batch = VideoBatch::new(viewer);
-    let mut chosen = Vec::new();
-    let mut source = PicksSource::Empty;
-    for next_source in
-        [PicksSource::Personal, PicksSource::Default, PicksSource::Random, PicksSource::Database]
-    {
-        let candidates = match next_source {
-            PicksSource::Personal => {
-                personal.as_ref().map(|list| list.videos.clone()).unwrap_or_default()
-            }
-            PicksSource::Default => request
-                .in_redis(reader.lists.default_list())
-                .await
-                .flatten()
-                .unwrap_or_default()
-                .to_vec(),
-            PicksSource::Random => request
-                .in_redis(reader.lists.get_or_store_random_list(reader.draw_from_queue()))
-                .await
-                .unwrap_or_default(),
-            _ => reader.draw_from_newest(request.has_redis).await?,
-        };
-        // A viewer who has seen nearly everything has a short list. The shared lists would bring
-        // those videos back, so they are skipped.
-        if next_source == PicksSource::Default
-            && personal.is_some()
-            && let Some(viewer) = viewer
-        {
-            for event in reader.picker.events_of(viewer).await? {
-                request.skips.take((&event.video_id).into());
-            }
-        }
-        let found = reader
-            .candidate_filter
-            .choose(
-                &reader.cards,
-                &mut video_batch,
-                &mut request.skips,
-                &candidates,
-                (Surface::Recommended, limit - chosen.len()),
-            )
-            .await?;
-        if chosen.is_empty() && !found.is_empty() {
-            source = next_source;
-        }
-        chosen.extend(found);
-        if chosen.len() == limit {
-            break;
-        }
-    }
-    let model = match personal {
-        Some(list) if source == PicksSource::Personal => Some(list.model),
-        _ => None,
-    };
+    let mut ranked = lambda.ranking.source(&lambda.pipeline, &mut request.page, &settings).await?;
+    ranked.score_picks(&request.page);
+    request.fill(PicksSource::Personal, &mut ranked).await?;
+
+    let top_scored = ranked.model().top_scored().to_vec();
+    let mut default = ListSource::new(top_scored, CandidateSource::Popular);
+    request.fill(PicksSource::Default, &mut default).await?;
+    request.fill_from_queue().await?;
+    request.fill_from_newest().await?;
+
+    let PicksRequest { page, source, .. } = request;
+    let placements = page.placements.clone();
+    let cards = lambda.pipeline.present(page).await;
     Ok(Json(PicksPage {
-        items: reader.cards.present(video_batch, &chosen, Surface::Recommended).await,
+        items: RecommendedCard::of_placements(cards, &placements),
         next_cursor: None,
         source,
-        model,
+        model: (source == PicksSource::Personal).then_some(ranked.model_used),
     }))
 }
 
 /// The state of one request. It stops calling Redis after the first failure.
 struct PicksRequest<'a> {
-    reader: &'a PicksRead,
+    lambda: &'a PicksRead,
+    page: PageDraft<'a>,
+    source: PicksSource,
     has_redis: bool,
-    skips: SkipList,
 }
 
 impl PicksRequest<'_> {
@@ -189,63 +145,61 @@ impl PicksRequest<'_> {
         outcome.ok()
     }
 
-    /// Returns the viewer's stored list if it is fresh, or else makes a new one.
-    async fn personal_list(
-        &mut self,
-        viewer: &UserId,
-        settings: &Settings,
-    ) -> Result<Option<PickList>> {
-        let PicksRead { clock, lists, picker, positions, .. } = self.reader;
-        let wanted = settings.picks.model;
-        let now = clock.now();
-        let stored = self
-            .in_redis(async { futures::try_join!(lists.of(viewer), positions.seen_log(viewer)) })
-            .await;
-        let (stored, seen_log) = stored.unwrap_or_default();
-        self.skips = SkipList::new(&seen_log, settings.feed.days_to_remember_served(), now);
-        if let Some(list) = stored.filter(|list| list.is_fresh(wanted, now)) {
-            return Ok(Some(list));
+    async fn skip_seen(&mut self, settings: &FeedSettings) {
+        let Some(viewer) = self.page.viewer() else { return };
+        let logs = self.in_redis(self.lambda.positions.logs(viewer)).await.unwrap_or_default();
+        let now = self.page.now;
+        let skips = &mut self.page.skips;
+        skips.add_seen(&logs.served_by_queue, settings.days_to_remember_served(), now);
+        skips.add_seen(&logs.served_by_for_you, settings.days_to_remember_shown(), now);
+        skips.add_seen(&logs.shown, settings.days_to_remember_shown(), now);
+    }
+
+    async fn fill(&mut self, name: PicksSource, source: &mut impl Source) -> Result<()> {
+        self.lambda.pipeline.fill(&mut self.page, source).await?;
+        if self.source == PicksSource::Empty && !self.page.is_empty() {
+            self.source = name;
         }
-        let events = picker.events_of(viewer).await?;
-        for event in &events {
-            self.skips.take((&event.video_id).into());
+        Ok(())
+    }
+
+    async fn fill_from_queue(&mut self) -> Result<()> {
+        if self.page.room() == 0 {
+            return Ok(());
         }
-        if events.is_empty() {
-            return Ok(None);
+        let seed = draw_seed(self.page.now);
+        let chunk = self.in_redis(self.lambda.random_chunk(seed)).await.unwrap_or_default();
+        self.fill(PicksSource::Random, &mut ListSource::shuffled(&chunk, seed)).await
+    }
+
+    /// One request loads the newest videos for all, even when there are none. Without Redis, each
+    /// process loads its own.
+    async fn fill_from_newest(&mut self) -> Result<()> {
+        if self.page.room() == 0 {
+            return Ok(());
         }
-        let list =
-            picker.generate_list(&*picker.recent_model().await, &events, wanted, false).await?;
-        if let Some(list) = &list {
-            self.in_redis(lists.set(viewer, list)).await;
-        }
-        Ok(list)
+        let PicksRead { catalog, cache, .. } = self.lambda;
+        let now = self.page.now;
+        let load = async |_| Ok(catalog.candidate_pool(now).await?.to_vec());
+        let newest: Vec<VideoId> = if self.has_redis {
+            cache.get(NEWEST_KEY, 10_000..=14_000, load).await?
+        } else {
+            load(false).await?
+        };
+        self.fill(PicksSource::Database, &mut ListSource::shuffled(&newest, draw_seed(now))).await
     }
 }
 
-fn sample(videos: &[VideoId]) -> Vec<VideoId> {
-    videos.sample(&mut rand::rng(), LIST_LEN).cloned().collect()
+fn draw_seed(now: DateTime<Utc>) -> u64 {
+    Fingerprint::of_bytes(&(now.timestamp() / DRAW_SECONDS).to_le_bytes()).0
 }
 
 impl PicksRead {
-    async fn draw_from_queue(&self) -> Result<Vec<VideoId>> {
+    async fn random_chunk(&self, seed: u64) -> Result<Vec<VideoId>> {
         let Some(queue) = self.queues.current().await?.filter(|queue| queue.size > 0) else {
             return Ok(Vec::new());
         };
-        let number = rand::random_range(0..queue.size) / matinee_domain::feed::CHUNK_LEN;
-        let chunks = self.queues.load_chunks(&queue, number).await?;
-        Ok(chunks
-            .and_then(|chunks| chunks.get(&number).map(|videos| sample(videos)))
-            .unwrap_or_default())
-    }
-
-    /// Returns a draw from the newest videos. One request loads it for all, even when it is empty.
-    /// Without Redis, each process loads its own.
-    async fn draw_from_newest(&self, has_redis: bool) -> Result<Vec<VideoId>> {
-        let load = async |_| Ok(sample(&self.catalog.candidate_pool(self.clock.now()).await?));
-        if has_redis {
-            self.cache.get(NEWEST_KEY, 10_000..=14_000, load).await
-        } else {
-            load(false).await
-        }
+        let number = seed as usize % queue.size / CHUNK_LEN;
+        Ok(self.queues.chunk(&queue, number).await?.unwrap_or_default().to_vec())
     }
 }

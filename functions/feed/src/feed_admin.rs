@@ -1,25 +1,37 @@
-//! `feed-admin`: staff check the health of the feed's queue, and rebuild it.
+//! `feed-admin`: staff check and rebuild the feed's queue, and boost or bury videos and dramas.
 
 use std::{sync::Arc, time::Duration};
 
 use chrono::{DateTime, Utc};
 use matinee_base::handles;
 use matinee_domain::{
-    feed::{QueueHealth, QueueVersion},
+    DramaId, VideoId,
+    feed::{AdjustedItem, FeedAdjustment, QueueHealth, QueueVersion},
     settings::Settings,
 };
 use matinee_runtime::{
     Function,
-    http::{ErrorCode, Json, Problem, Reply, Routes, State, StatusCode, routes},
+    http::{
+        Body, EmptyReply, ErrorCode, Id, Json, List, Problem, Reply, Routes, State, StatusCode,
+        routes,
+    },
 };
 use matinee_store::{Read, operations::settings::SettingsStore};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::builder::{BuildCounts, BuildOutcome, FeedQueueBuilder};
+use crate::{
+    adjustments::{FeedAdjuster, FeedAdjustmentEntry},
+    builder::{BuildCounts, BuildOutcome, FeedQueueBuilder},
+};
 
 pub fn function() -> Function {
-    let routes = Routes::new().routes(routes!(inspect_feed)).routes(routes!(rebuild_feed));
+    let routes = Routes::new()
+        .routes(routes!(inspect_feed))
+        .routes(routes!(rebuild_feed))
+        .routes(routes!(list_feed_adjustments))
+        .routes(routes!(adjust_video, unadjust_video))
+        .routes(routes!(adjust_drama, unadjust_drama));
     Function::endpoint("feed-admin", routes).timeout_seconds(29).memory_mb(2048)
 }
 
@@ -30,6 +42,7 @@ handles! {
     struct FeedAdmin {
         settings: SettingsStore<Read>,
         builder: FeedQueueBuilder,
+        adjuster: FeedAdjuster,
     }
 }
 
@@ -108,4 +121,63 @@ async fn rebuild_feed(
             Ok((StatusCode::ACCEPTED, admin.status(&settings, None).await?))
         }
     }
+}
+
+/// List the boosted and buried videos and dramas
+#[utoipa::path(
+    get, path = "/v1/admin/feed/adjustments", tag = "Feed", security(("staff" = [])),
+    responses((status = 200, body = List<FeedAdjustmentEntry>)),
+)]
+async fn list_feed_adjustments(
+    State(admin): State<Arc<FeedAdmin>>,
+) -> Reply<List<FeedAdjustmentEntry>> {
+    Ok(List::single_page(admin.adjuster.all().await?))
+}
+
+/// Boost or bury a video in For You and picks
+#[utoipa::path(
+    put, path = "/v1/admin/feed/adjustments/videos/{id}", tag = "Feed", security(("staff" = ["editor"])),
+    params(("id" = VideoId, Path)), request_body = FeedAdjustment,
+    responses((status = 200, body = FeedAdjustmentEntry)),
+)]
+async fn adjust_video(
+    State(admin): State<Arc<FeedAdmin>>,
+    Id(id): Id<VideoId>,
+    Body(adjustment): Body<FeedAdjustment>,
+) -> Reply<FeedAdjustmentEntry> {
+    Ok(Json(admin.adjuster.set(AdjustedItem::Video(id), adjustment).await?))
+}
+
+/// End a video's boost or burial
+#[utoipa::path(
+    delete, path = "/v1/admin/feed/adjustments/videos/{id}", tag = "Feed", security(("staff" = ["editor"])),
+    params(("id" = VideoId, Path)), responses((status = 204)),
+)]
+async fn unadjust_video(State(admin): State<Arc<FeedAdmin>>, Id(id): Id<VideoId>) -> EmptyReply {
+    admin.adjuster.remove(AdjustedItem::Video(id)).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Boost or bury a drama in For You and picks
+#[utoipa::path(
+    put, path = "/v1/admin/feed/adjustments/dramas/{id}", tag = "Feed", security(("staff" = ["editor"])),
+    params(("id" = DramaId, Path)), request_body = FeedAdjustment,
+    responses((status = 200, body = FeedAdjustmentEntry)),
+)]
+async fn adjust_drama(
+    State(admin): State<Arc<FeedAdmin>>,
+    Id(id): Id<DramaId>,
+    Body(adjustment): Body<FeedAdjustment>,
+) -> Reply<FeedAdjustmentEntry> {
+    Ok(Json(admin.adjuster.set(AdjustedItem::Drama(id), adjustment).await?))
+}
+
+/// End a drama's boost or burial
+#[utoipa::path(
+    delete, path = "/v1/admin/feed/adjustments/dramas/{id}", tag = "Feed", security(("staff" = ["editor"])),
+    params(("id" = DramaId, Path)), responses((status = 204)),
+)]
+async fn unadjust_drama(State(admin): State<Arc<FeedAdmin>>, Id(id): Id<DramaId>) -> EmptyReply {
+    admin.adjuster.remove(AdjustedItem::Drama(id)).await?;
+    Ok(StatusCode::NO_CONTENT)
 }

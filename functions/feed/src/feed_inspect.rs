@@ -1,11 +1,11 @@
-//! `feed-inspect`: staff read the queue, and ask why a video is where it is.
+//! `feed-inspect`: staff read the queue, ask why a video is where it is, and see a viewer's For You.
 
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
-use matinee_base::{Clock, handles};
+use matinee_base::handles;
 use matinee_domain::{
-    DramaId, VideoId,
+    DramaId, UserId, VideoId,
     catalog::{
         video::Video,
         visibility::{Surface, VisibilityContext},
@@ -16,34 +16,36 @@ use matinee_domain::{
 use matinee_runtime::{
     Function,
     http::{
-        Cursor, ErrorCode, Id, Json, List, Paging, Problem, Query, Reply, Routes, State, routes,
+        Cursor, ErrorCode, Id, Json, Limit, List, Paging, Problem, Query, Reply, Routes, State,
+        routes,
     },
 };
 use matinee_store::{
     Read,
-    catalog::{Catalog, DramaRecords, ModuleRecords},
-    feed::FeedQueue,
-    operations::settings::SettingsStore,
+    accounts::AccountRecords,
+    catalog::{DramaRecords, ModuleRecords},
 };
-use serde::Serialize;
-use utoipa::ToSchema;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::{preview::FeedPreview, reader::FeedReader};
 
 pub fn function() -> Function {
-    let routes =
-        Routes::new().routes(routes!(list_feed_entries)).routes(routes!(explain_feed_video));
-    Function::endpoint("feed-inspect", routes).timeout_seconds(29)
+    let routes = Routes::new()
+        .routes(routes!(list_feed_entries))
+        .routes(routes!(explain_feed_video))
+        .routes(routes!(preview_for_you));
+    Function::endpoint("feed-inspect", routes).timeout_seconds(29).memory_mb(1024)
 }
 
 const CURSOR: Cursor<usize> = Cursor::of("admin/feed/entries");
 
 handles! {
     struct FeedInspect {
-        clock: Clock,
-        settings: SettingsStore<Read>,
-        catalog: Catalog<Read>,
+        reader: FeedReader,
+        accounts: AccountRecords<Read>,
         dramas: DramaRecords<Read>,
         modules: ModuleRecords<Read>,
-        queues: FeedQueue,
     }
 }
 
@@ -116,15 +118,16 @@ impl FeedEntry {
 
 impl FeedInspect {
     async fn queue(&self) -> Result<Option<QueueManifest>, Problem> {
-        Ok(self.queues.latest().await?.filter(|queue| queue.is_live(self.clock.now())))
+        Ok(self
+            .reader
+            .queues
+            .latest()
+            .await?
+            .filter(|queue| queue.is_live(self.reader.clock.now())))
     }
 
     async fn chunk(&self, queue: &QueueManifest, number: usize) -> Result<Arc<[VideoId]>, Problem> {
-        if let Some(chunk) = self.queues.cached_chunks(queue.version).get(&number) {
-            return Ok(Arc::clone(chunk));
-        }
-        let chunks = self.queues.load_chunks(queue, number).await?;
-        let chunk = chunks.and_then(|chunks| chunks.get(&number).cloned());
+        let chunk = self.reader.queues.chunk(queue, number).await?;
         chunk.ok_or_else(|| {
             Problem::new(
                 ErrorCode::QueueIncomplete,
@@ -155,7 +158,7 @@ impl FeedInspect {
         let drama_ids =
             videos.iter().filter_map(|(video, _)| video.listing.drama_id.as_ref()).collect();
         let (settings, modules, dramas) = futures::try_join!(
-            self.settings.latest(),
+            self.reader.settings.latest(),
             self.modules.all(),
             self.dramas.each(drama_ids)
         )?;
@@ -164,7 +167,7 @@ impl FeedInspect {
             dramas: dramas.into_iter().map(|drama| (drama.id.clone(), Arc::new(drama))).collect(),
             ..VisibilityContext::default()
         };
-        let now = self.clock.now();
+        let now = self.reader.clock.now();
         let surface = settings.feed.surface();
         let mut entries = Vec::new();
         for (video, position) in videos {
@@ -201,7 +204,7 @@ async fn list_feed_entries(
         ids.extend(chunk.get(offset % CHUNK_LEN).cloned());
     }
     let mut videos = Vec::new();
-    for video in state.catalog.videos(&ids).await? {
+    for video in state.reader.catalog.videos(&ids).await? {
         let position = ids.iter().position(|id| *id == video.id).map(|index| first + index + 1);
         videos.push((video, position));
     }
@@ -220,7 +223,7 @@ async fn explain_feed_video(
     Id(id): Id<VideoId>,
 ) -> Reply<FeedEntry> {
     let not_found = || Problem::not_found("video");
-    let video = state.catalog.video(&id).await?.ok_or_else(not_found)?;
+    let video = state.reader.catalog.video(&id).await?.ok_or_else(not_found)?;
     let queue = state.queue().await?;
     let position = match &queue {
         Some(queue) => state.position(queue, &id).await?,
@@ -228,4 +231,28 @@ async fn explain_feed_video(
     };
     let mut entries = state.describe(vec![(video, position)], queue.as_ref()).await?;
     entries.pop().map(Json).ok_or_else(not_found)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct PreviewQuery {
+    #[serde(default)]
+    #[param(value_type = Option<u32>, minimum = 1, maximum = 100, default = 20)]
+    limit: Limit,
+}
+
+/// See a viewer's next page of For You, with its sources and scores
+///
+/// It changes nothing: the viewer still gets these videos.
+#[utoipa::path(
+    get, path = "/v1/admin/feed/viewers/{id}", tag = "Feed", security(("staff" = ["editor", "support"])),
+    params(("id" = UserId, Path), PreviewQuery), responses((status = 200, body = FeedPreview)),
+)]
+async fn preview_for_you(
+    State(state): State<Arc<FeedInspect>>,
+    Id(id): Id<UserId>,
+    Query(PreviewQuery { limit }): Query<PreviewQuery>,
+) -> Reply<FeedPreview> {
+    state.accounts.get(&id).await?.ok_or_else(|| Problem::not_found("user"))?;
+    Ok(Json(state.reader.preview(&id, limit.get()).await?))
 }

@@ -1,25 +1,25 @@
-//! `feed-read`: serves the next page of the feed.
+//! `feed-read`: serves the next page of the queue that all viewers share.
 
 use std::sync::Arc;
 
 use axum::http::HeaderMap;
-use matinee_app::cards::Card;
+use matinee_app::{
+    cards::{Card, Include},
+    playback::CardPlaybacks,
+};
 use matinee_base::{handles, metrics::Metric};
 use matinee_domain::feed::{QueuePosition, QueueVersion};
 use matinee_runtime::{
     Function,
-    http::{
-        Cursor, ErrorCode, Json, Limit, Paging, Problem, Query, REQUEST_ID, Reply, Routes, State,
-        Viewer, routes,
-    },
+    http::{ApiBaseUrl, Json, Limit, Paging, Query, Reply, Routes, State, Viewer, routes},
 };
 use matinee_store::StoreError;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    fallback::FallbackFeed,
-    ring::{FeedRequest, RingError, RingPage, RingReader},
+    reader::{CURSOR, FeedError, FeedReader, FeedRequest},
+    ring::{RingPage, ring_rules},
 };
 
 pub fn function() -> Function {
@@ -32,13 +32,10 @@ pub fn function() -> Function {
 
 handles! {
     struct FeedRead {
-        ring: RingReader,
-        fallback_feed: FallbackFeed,
+        reader: FeedReader,
+        playbacks: CardPlaybacks,
     }
 }
-
-const CURSOR: Cursor<Option<QueuePosition>> = Cursor::of("feed");
-const MAX_REQUEST_ID_BYTES: usize = 128;
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -67,7 +64,7 @@ enum FeedSource {
 #[utoipa::path(
     get, path = "/v1/feed", tag = "Feed", security((), ("viewer" = [])),
     params(
-        Paging,
+        Paging, Include,
         ("X-Request-ID" = Option<String>, Header,
             description = "1 to 128 bytes. Sent again within 30 seconds, it gets the same page."),
     ),
@@ -80,16 +77,22 @@ async fn read_feed(
     State(feed): State<Arc<FeedRead>>,
     viewer: Option<Viewer>,
     headers: HeaderMap,
+    ApiBaseUrl(api_url): ApiBaseUrl,
     Query(paging): Query<Paging>,
+    Query(include): Query<Include>,
 ) -> Reply<FeedPage> {
-    let request = parse_request(viewer.as_ref(), &headers, paging)?;
-    Ok(Json(feed.page(&request).await?))
+    let request = FeedRequest::parse(viewer.as_ref(), &headers, paging)?;
+    let mut page = feed.page(&request).await?;
+    if include.has_playback() {
+        feed.playbacks.attach(&mut page.items, request.viewer, &api_url).await;
+    }
+    Ok(Json(page))
 }
 
 impl FeedRead {
-    async fn page(&self, request: &FeedRequest<'_>) -> Result<FeedPage, RingError> {
+    async fn page(&self, request: &FeedRequest<'_>) -> Result<FeedPage, FeedError> {
         Metric::FeedPages.count();
-        let next = match self.ring.read(request).await? {
+        let next = match self.reader.ring_page(request).await? {
             RingPage::Page(items, next) => {
                 let page = FeedPage::new(items, Some(next), FeedSource::Queue);
                 return Ok(FeedPage { queue_version: Some(next.version), ..page });
@@ -97,8 +100,10 @@ impl FeedRead {
             RingPage::Empty(next) => Some(next),
             RingPage::NoQueue => request.cursor,
         };
-        Metric::Fallbacks.count();
-        Ok(FeedPage::new(self.fallback_feed.page(request).await?, next, FeedSource::Fallback))
+        let rules = ring_rules(&self.reader.settings.recent().await?.feed);
+        let mut page = self.reader.pipeline.start(request.viewer, request.limit, rules);
+        self.reader.fill_fallback(&mut page, request).await?;
+        Ok(FeedPage::new(self.reader.pipeline.present(page).await, next, FeedSource::Fallback))
     }
 }
 
@@ -106,20 +111,6 @@ impl FeedPage {
     fn new(items: Vec<Card>, next: Option<QueuePosition>, source: FeedSource) -> Self {
         Self { items, next_cursor: CURSOR.encode(&next), queue_version: None, source }
     }
-}
-
-fn parse_request<'a>(
-    viewer: Option<&'a Viewer>,
-    headers: &'a HeaderMap,
-    Paging { limit, cursor }: Paging,
-) -> Result<FeedRequest<'a>, Problem> {
-    let cursor = match cursor {
-        Some(cursor) => CURSOR.decode(&cursor)?,
-        None => None,
-    };
-    let request_id = headers.get(REQUEST_ID).map(|id| id.as_bytes().trim_ascii());
-    let request_id = request_id.filter(|id| (1..=MAX_REQUEST_ID_BYTES).contains(&id.len()));
-    Ok(FeedRequest { viewer: viewer.map(|Viewer(id)| id), limit: limit.get(), cursor, request_id })
 }
 
 /// `pageNum` is ignored, because the server keeps the position.
@@ -147,9 +138,9 @@ async fn read_recommended_list(
     Query(CompatiblePaging { page_size }): Query<CompatiblePaging>,
 ) -> Reply<FeedPage> {
     let paging = Paging { limit: page_size.unwrap_or(paging.limit), ..paging };
-    let request = parse_request(viewer.as_ref(), &headers, paging)?;
+    let request = FeedRequest::parse(viewer.as_ref(), &headers, paging)?;
     match feed.page(&request).await {
-        Err(RingError::LeaseExpired | RingError::Store(StoreError::TimedOut { .. })) => {
+        Err(FeedError::LeaseExpired | FeedError::Store(StoreError::TimedOut { .. })) => {
             tracing::warn!("out of time, so the page is empty");
             Ok(Json(FeedPage::new(Vec::new(), request.cursor, FeedSource::Queue)))
         }
@@ -170,17 +161,4 @@ async fn read_all_shorts(
     compatible: Query<CompatiblePaging>,
 ) -> Reply<FeedPage> {
     read_recommended_list(feed, viewer, headers, paging, compatible).await
-}
-
-impl From<RingError> for Problem {
-    fn from(error: RingError) -> Self {
-        match error {
-            RingError::Busy => {
-                let detail = "Another request of this viewer is still being served.";
-                Self::new(ErrorCode::FeedBusy, detail).with_retry_after()
-            }
-            RingError::LeaseExpired => Self::timed_out(),
-            RingError::Store(error) => error.into(),
-        }
-    }
 }

@@ -3,43 +3,26 @@
 //!
 //! With warm caches that is three round trips. Any other read runs concurrently with one of them.
 
-use std::time::Duration;
+use std::sync::Arc;
 
-use matinee_app::cards::{Card, CardLoader, VideoBatch};
-use matinee_base::{Clock, handles};
+use chrono::TimeDelta;
+use matinee_app::{
+    cards::Card,
+    pipeline::{DramaRule, PageDraft, Placement, QueueSource, Rules},
+};
 use matinee_domain::{
-    UserId,
-    catalog::visibility::Surface,
-    feed::{QueueManifest, QueuePosition, ScanBudget, SkipList},
-    settings::FeedSettings,
+    Fingerprint, VideoId,
+    feed::{QueueManifest, QueuePosition, ScanBudget},
+    settings::{FeedSettings, Settings},
 };
 use matinee_store::{
-    Read, StoreError,
-    feed::{
-        FeedPositions, FeedQueue, PageCommit, ReserveOutcome, ReservedPosition, ServedPage,
-        ViewerLease,
-    },
-    operations::settings::SettingsStore,
+    StoreError,
+    feed::{FeedKeys, PageCommit, ReserveOutcome, ViewerLease, ViewerPlace},
 };
-use tokio::{
-    join,
-    time::{Instant, sleep},
-};
+use serde::{Deserialize, Serialize};
+use tokio::join;
 
-use crate::{
-    blend::{PicksBlender, interleave},
-    page_scan::PageScan,
-};
-
-const LEASE_WAIT_TIMEOUT: Duration = Duration::from_secs(2);
-
-pub struct FeedRequest<'a> {
-    pub viewer: Option<&'a UserId>,
-    pub limit: usize,
-    pub cursor: Option<QueuePosition>,
-    /// The client's own id for the request.
-    pub request_id: Option<&'a [u8]>,
-}
+use crate::reader::{FeedError, FeedReader, FeedRequest, in_time, ok_or_warn};
 
 pub enum RingPage {
     Page(Vec<Card>, QueuePosition),
@@ -49,172 +32,192 @@ pub enum RingPage {
     NoQueue,
 }
 
-pub enum RingError {
-    /// Another request of the viewer kept the lease.
-    Busy,
-    LeaseExpired,
-    Store(StoreError),
+/// What a retry of the request is answered from.
+#[derive(Serialize, Deserialize)]
+struct ServedPage {
+    videos: Vec<VideoId>,
+    next: QueuePosition,
 }
 
-impl From<StoreError> for RingError {
-    fn from(error: StoreError) -> Self {
-        Self::Store(error)
+impl ServedPage {
+    fn with_cards(&self, cards: Vec<Card>) -> RingPage {
+        if self.videos.is_empty() {
+            return RingPage::Empty(self.next);
+        }
+        RingPage::Page(cards, self.next)
     }
 }
 
-handles! {
-    pub struct RingReader {
-        clock: Clock,
-        settings: SettingsStore<Read>,
-        queues: FeedQueue,
-        positions: FeedPositions,
-        cards: CardLoader,
-        blender: PicksBlender,
-    }
+pub fn ring_rules(settings: &FeedSettings) -> Rules {
+    Rules::new(settings.surface(), DramaRule::Once)
 }
 
-impl RingReader {
-    pub async fn read(&self, request: &FeedRequest<'_>) -> Result<RingPage, RingError> {
+impl FeedReader {
+    pub async fn ring_page(&self, request: &FeedRequest<'_>) -> Result<RingPage, FeedError> {
         // While serving is off, Redis is left alone.
         let was_off = self.settings.last_read().is_some_and(|last| !last.feed.serve_enabled);
         if was_off && !self.settings.recent().await?.feed.serve_enabled {
             return Ok(RingPage::NoQueue);
         }
-        let Some(viewer) = request.viewer else { return Ok(self.read_by_cursor(request).await?) };
+        let Some(viewer) = request.viewer else {
+            let settings = &self.settings.recent().await?.feed;
+            let page = self.pipeline.start(None, request.limit, ring_rules(settings));
+            return Ok(self.ring_page_at(request.cursor, page, settings).await);
+        };
 
-        let lease = self.positions.lease(viewer, request.request_id);
+        let lease = self.positions.lease(&FeedKeys::QUEUE, viewer, request.request_id);
         let ring_page = self.read_with_lease(request, &lease).await;
-        if matches!(ring_page, Ok(RingPage::NoQueue) | Err(RingError::Store(_))) {
+        if matches!(ring_page, Ok(RingPage::NoQueue) | Err(FeedError::Store(_))) {
             // Even a reserve that failed may have taken the lease.
             self.positions.abort(&lease).await;
         }
         ring_page
     }
 
-    async fn read_by_cursor(&self, request: &FeedRequest<'_>) -> Result<RingPage, StoreError> {
-        let (settings, queue) = join!(self.settings.recent(), self.queues.current());
-        let settings = &settings?.feed;
-        let Some(mut page_scan) = self.new_scan(request, settings, queue) else {
-            return Ok(RingPage::NoQueue);
-        };
+    /// Fills the page of a reader without a token, whose position is in their cursor.
+    pub async fn ring_page_at(
+        &self,
+        cursor: Option<QueuePosition>,
+        mut page: PageDraft<'_>,
+        settings: &FeedSettings,
+    ) -> RingPage {
+        if !settings.serve_enabled {
+            return RingPage::NoQueue;
+        }
+        let Some(queue) = self.live_queue().await else { return RingPage::NoQueue };
+        let scanned = in_time(self.scan(&mut page, queue, cursor, settings)).await;
         // Nothing is reserved, so the fallback feed can still answer after any failure.
-        Ok(match ok_or_warn(page_scan.run(&self.queues, &self.cards).await).flatten() {
-            Some(page) => self.present(page_scan.video_batch, &page).await,
-            None => RingPage::NoQueue,
-        })
+        let Some((next, _)) = ok_or_warn(scanned).flatten() else { return RingPage::NoQueue };
+        let served = ServedPage { videos: page.video_ids(), next };
+        served.with_cards(self.pipeline.present(page).await)
     }
 
     async fn read_with_lease(
         &self,
         request: &FeedRequest<'_>,
         lease: &ViewerLease,
-    ) -> Result<RingPage, RingError> {
-        let (settings, queue, reserved) =
-            join!(self.settings.recent(), self.queues.current(), self.positions.reserve(lease));
-        let settings = &settings?.feed;
-        let Some(mut page_scan) = self.new_scan(request, settings, queue) else {
+    ) -> Result<RingPage, FeedError> {
+        let reserve = self.positions.reserve::<QueuePosition, ServedPage>(lease);
+        let (settings, queue, reserved) = join!(self.settings.recent(), self.live_queue(), reserve);
+        let settings = settings?;
+        let Some(queue) = queue else { return Ok(RingPage::NoQueue) };
+        if !settings.feed.serve_enabled {
             return Ok(RingPage::NoQueue);
-        };
+        }
+        let page = self.pipeline.start(request.viewer, request.limit, ring_rules(&settings.feed));
 
-        match ok_or_warn(self.wait_for_lease(lease, reserved).await) {
-            Some(ReserveOutcome::Held(reservation)) => {
-                self.scan_and_commit(request, lease, reservation, settings, page_scan).await
+        match ok_or_warn(reserved) {
+            Some(ReserveOutcome::Held(place)) => {
+                self.scan_and_commit(page, lease, place, queue, &settings).await
             }
-            Some(ReserveOutcome::Served(page)) => {
-                self.cards.load(&mut page_scan.video_batch, &page.videos).await?;
-                Ok(self.present(page_scan.video_batch, &page).await)
+            Some(ReserveOutcome::Served(served)) => {
+                let cards = self.pipeline.present_again(page, &served.videos).await?;
+                Ok(served.with_cards(cards))
             }
-            Some(ReserveOutcome::Busy) => Err(RingError::Busy),
+            Some(ReserveOutcome::Busy) => Err(FeedError::Busy),
             None => Ok(RingPage::NoQueue),
         }
     }
 
-    /// Returns a scan that starts at the request's cursor and skips nothing, or `None` if there is
-    /// no queue to serve.
-    fn new_scan<'a>(
-        &self,
-        request: &FeedRequest<'a>,
-        settings: &FeedSettings,
-        queue: Result<Option<QueueManifest>, StoreError>,
-    ) -> Option<PageScan<'a>> {
-        let now = self.clock.now();
-        let queue = ok_or_warn(queue).flatten()?;
-        if !settings.serve_enabled || !queue.is_live(now) {
-            return None;
-        }
-        let budget = ScanBudget::new(request.limit, settings);
-        let video_batch = VideoBatch::new(request.viewer);
-        Some(PageScan {
-            queue,
-            from: request.cursor,
-            budget,
-            surface: settings.surface(),
-            skips: SkipList::default(),
-            video_batch,
-            now,
-        })
-    }
-
-    /// Tries to reserve again for as long as another request holds the lease, up to a timeout.
-    async fn wait_for_lease(
-        &self,
-        lease: &ViewerLease,
-        mut reserved: Result<ReserveOutcome, StoreError>,
-    ) -> Result<ReserveOutcome, StoreError> {
-        let began = Instant::now();
-        let mut longest_pause_ms = 5;
-        while matches!(reserved, Ok(ReserveOutcome::Busy)) && began.elapsed() < LEASE_WAIT_TIMEOUT {
-            longest_pause_ms = (longest_pause_ms * 2).min(60);
-            sleep(Duration::from_millis(rand::random_range(2..=longest_pause_ms))).await;
-            reserved = self.positions.reserve(lease).await;
-        }
-        reserved
-    }
-
     async fn scan_and_commit(
         &self,
-        request: &FeedRequest<'_>,
+        mut page: PageDraft<'_>,
         lease: &ViewerLease,
-        ReservedPosition { position, seen_log, dismissed }: ReservedPosition,
-        settings: &FeedSettings,
-        mut page_scan: PageScan<'_>,
-    ) -> Result<RingPage, RingError> {
-        let skip_seen_days = settings.days_to_remember_served();
-        page_scan.from = position;
-        page_scan.skips = SkipList::new(&seen_log, skip_seen_days, page_scan.now);
-        page_scan.skips.set_dismissed(&dismissed);
-        let wanted = (settings.personal_per_page as usize).min(request.limit - 1);
-        let picks =
-            ok_or_warn(self.blender.choose_picks(&mut page_scan, &self.cards, wanted).await)
-                .unwrap_or_default();
-        let Some(mut page) = page_scan.run(&self.queues, &self.cards).await? else {
-            return Ok(RingPage::NoQueue);
-        };
-        page.videos = interleave(page.videos, picks);
+        ViewerPlace { position, served_log, skipped: dismissed }: ViewerPlace<QueuePosition>,
+        queue: QueueManifest,
+        settings: &Arc<Settings>,
+    ) -> Result<RingPage, FeedError> {
+        let skip_seen_days = settings.feed.days_to_remember_served();
+        page.skips.add_seen(&served_log, skip_seen_days, page.now);
+        page.skips.set_dismissed(&dismissed);
+        self.add_picks(&mut page, settings).await;
+        let pick_count = page.placements.len();
+        let scanned = in_time(self.scan(&mut page, queue, position, &settings.feed)).await?;
+        let Some((next, queue)) = scanned else { return Ok(RingPage::NoQueue) };
+        spread_picks(&mut page.placements, pick_count);
 
-        let latest_dismissed = page_scan.skips.dismissed();
-        let has_new_dismissals = latest_dismissed != dismissed;
+        let served = ServedPage { videos: page.video_ids(), next };
+        let mut logged = Vec::new();
+        if skip_seen_days > 0 {
+            logged.extend(served.videos.iter().map(Fingerprint::from));
+        }
+        let mut new_dismissed = None;
+        if page.skips.dismissed() != dismissed {
+            new_dismissed = Some(page.skips.dismissed().to_vec());
+        }
         let commit = PageCommit {
-            page: &page,
-            queue_expires_at: page_scan.queue.expires_at(),
-            skip_seen_days,
-            dismissed: has_new_dismissals.then_some(latest_dismissed),
+            page: &served,
+            position: &next,
+            position_ttl: queue.expires_at() - page.now,
+            served: &logged,
+            served_ttl: TimeDelta::days(skip_seen_days.into()),
+            clears_served_log: false,
+            dismissed: new_dismissed.as_deref(),
         };
-        let (is_committed, ring_page) =
-            join!(self.positions.commit(lease, commit), self.present(page_scan.video_batch, &page));
-        if is_committed? { Ok(ring_page) } else { Err(RingError::LeaseExpired) }
+        let (is_committed, cards) =
+            join!(self.positions.commit(lease, commit), self.pipeline.present(page));
+        if is_committed? { Ok(served.with_cards(cards)) } else { Err(FeedError::LeaseExpired) }
     }
 
-    async fn present(&self, video_batch: VideoBatch<'_>, page: &ServedPage) -> RingPage {
-        if page.videos.is_empty() {
-            return RingPage::Empty(page.next);
+    /// Fills the rest of the page from the queue. Returns the next position and the queue that it is
+    /// in, or `None` if Redis has lost the queue.
+    async fn scan(
+        &self,
+        page: &mut PageDraft<'_>,
+        mut queue: QueueManifest,
+        from: Option<QueuePosition>,
+        settings: &FeedSettings,
+    ) -> Result<Option<(QueuePosition, QueueManifest)>, StoreError> {
+        if from.is_some_and(|from| from.version.revision > queue.version.revision) {
+            // Another process has seen a switch that this one has not.
+            let Some(latest) = self.queues.latest().await? else { return Ok(None) };
+            queue = latest;
         }
-        let cards = self.cards.present(video_batch, &page.videos, Surface::Browse).await;
-        RingPage::Page(cards, page.next)
+        let budget = ScanBudget::new(page.room(), page.limit, settings);
+        let mut source = QueueSource::new(&self.queues, queue.clone(), from, budget);
+        self.pipeline.fill(page, &mut source).await?;
+        Ok(source.next_position().map(|next| (next, queue)))
+    }
+
+    /// Puts up to `feed.personalPerPage` picks on the page, and leaves at least one place to the
+    /// queue. If that fails, the queue fills the whole page.
+    async fn add_picks(&self, page: &mut PageDraft<'_>, settings: &Arc<Settings>) {
+        let limit = page.limit;
+        let wanted = (settings.feed.personal_per_page as usize).min(limit - 1);
+        if wanted == 0 {
+            return;
+        }
+        page.limit = wanted;
+        // The queue has each drama's lead video, so any other episode would bring a drama twice.
+        page.rules = Rules::new(settings.feed.surface(), DramaRule::LeadOnly).skipping_known();
+        ok_or_warn(in_time(self.fill_with_picks(page, settings)).await);
+        page.limit = limit;
+        page.controls = None;
+        page.rules = ring_rules(&settings.feed);
+    }
+
+    async fn fill_with_picks(
+        &self,
+        page: &mut PageDraft<'_>,
+        settings: &Arc<Settings>,
+    ) -> Result<(), StoreError> {
+        let mut picks = self.ranking.source(&self.pipeline, page, settings).await?;
+        picks.score_picks(page);
+        let filled = self.pipeline.fill(page, &mut picks).await;
+        // A video that is no pick, such as one that the viewer has liked, still has its turn in
+        // the queue.
+        page.forget_refusals();
+        filled
     }
 }
 
-/// Logs an error and returns `None`, for a read that the feed can do without.
-fn ok_or_warn<T>(outcome: Result<T, StoreError>) -> Option<T> {
-    outcome.inspect_err(|error| tracing::warn!(%error, "falling back")).ok()
+/// Spreads the picks, which are at the start, evenly through the page. The queue's first video stays
+/// first, because it may be pinned or new.
+fn spread_picks(page: &mut Vec<Placement>, pick_count: usize) {
+    let picks = Vec::from_iter(page.drain(..pick_count));
+    let queued_count = page.len();
+    for (picks_before, pick) in picks.into_iter().enumerate() {
+        let index = 1 + picks_before + picks_before * queued_count / pick_count;
+        page.insert(index.min(page.len()), pick);
+    }
 }

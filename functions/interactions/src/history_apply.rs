@@ -9,6 +9,7 @@ use std::{collections::HashMap, sync::Arc};
 use chrono::{DateTime, Utc};
 use matinee_app::{
     behaviour::BehaviourRecorder,
+    feed_experiment::FeedExperimentCounter,
     interests::InterestUpdater,
     trending::{TrendingRecorder, TrendingRequest},
 };
@@ -44,6 +45,7 @@ handles! {
         behaviour: BehaviourRecorder,
         interests: InterestUpdater,
         trending: TrendingRecorder,
+        feed_experiment: FeedExperimentCounter,
         episode_views: EventPublisher<topic::EpisodeViews>,
     }
 }
@@ -84,15 +86,16 @@ impl HistoryApply {
         if let Some(viewer) = self.accounts.load_event_recipient(sender).await? {
             let requests = vec![TrendingRequest::new(sender, views, address)];
             // Each runs to its end, so that a failure of one does not hold the others back.
-            let (history, behaviour, interests, trending, episodes, ()) = futures::join!(
+            let (history, behaviour, interests, trending, experiment, episodes, ()) = futures::join!(
                 self.history.record(&viewer.id, views, &videos),
                 self.behaviour.record(&entries),
                 self.interests.apply(&viewer.id, &admitted, &videos),
                 self.trending.record(&viewer.id, requests, &videos),
+                self.feed_experiment.count(&viewer.id, &admitted),
                 self.publish_episode_views(sender, views, &videos),
                 self.behaviour.note_shown(&viewer.id, &videos),
             );
-            history.and(behaviour).and(interests).and(trending).and(episodes)?;
+            history.and(behaviour).and(interests).and(trending).and(experiment).and(episodes)?;
         }
         let is_deleted = self.hand_over_if_closed(sender).await?;
         if is_deleted {

@@ -133,7 +133,9 @@ impl Shop {
             experiment.details.variants.iter().any(|variant| variant.product_ids.contains(id))
         };
         products.retain(|product| product.details.vip_days == 0 && !is_in_a_variant(&product.id));
-        let default = items.iter().find(|offer| offer.product.id == variant.default_product_id);
+        let default = items
+            .iter()
+            .find(|offer| Some(&offer.product.id) == variant.default_product_id.as_ref());
         Self {
             default_product_id: default.map(|offer| offer.product.id.clone()),
             items,

@@ -1,15 +1,16 @@
 //! Use cases that more than one area needs.
 
 pub mod behaviour;
-pub mod candidate_filter;
 pub mod cards;
 pub mod editor;
+pub mod feed_experiment;
 pub mod gone;
 pub mod handover;
 pub mod import_lookup;
 pub mod interests;
 pub mod passwords;
 pub mod people;
+pub mod pipeline;
 pub mod playback;
 pub mod proposals;
 pub mod ranking_data;

@@ -1,26 +1,32 @@
-//! Compares the release `feed-read` and `queue-build` with the floor (`floor.rs`) and a Node
-//! function. They take turns, so a change in the machine's speed affects them all alike.
+//! Compares the release `feed-read`, `for-you-read` and `queue-build` with the floor (`floor.rs`)
+//! and a Node function. They take turns, so a change in the machine's speed affects them all alike.
+//!
+//! The targets are for 100,000 videos. To try the benchmark itself, pass a smaller number.
 
+mod audience;
 mod build;
 mod read;
+mod warm;
 mod world;
 
 use std::process::ExitCode;
 
 use matinee_tests::Targets;
 
-use self::world::World;
+use self::{audience::Audience, world::World};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
-    let small = World::of(10_000).await;
-    let large = World::of(100_000).await;
+    let videos = std::env::args().nth(1).map_or(100_000, |videos| videos.parse().unwrap());
+    let small = World::of(videos / 10).await;
+    let large = World::of(videos).await;
+    let audience = Audience::of(&large).await;
     let mut targets = Targets::default();
     read::with_redis_hanging(&small, &mut targets).await;
     for world in [&small, &large] {
         world.bypass_fault_proxies().await;
     }
-    read::warm(&small, &large, &mut targets).await;
+    warm::measure(&small, &large, &audience, &mut targets).await;
     read::cold(&large, &mut targets).await;
     build::measure(&small, &large, &mut targets).await;
     targets.verdict()

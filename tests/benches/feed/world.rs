@@ -1,4 +1,4 @@
-//! Sets up a catalogue, its queue, and viewers who are spread evenly around the ring.
+//! Sets up a catalogue, its queue, and viewers at different places in the ring.
 
 use std::{path::Path, time::Duration};
 
@@ -8,15 +8,21 @@ use matinee_runtime::telemetry::STACK_VARIABLE;
 use matinee_tests::{App, LambdaProcess, built_program, ranked_ids};
 use serde_json::{Value, json};
 
-pub const VIEWERS: usize = 200;
+const VIEWERS: usize = 200;
+/// Everyone starts each new queue at its head, and skips what they were served in the last week. At
+/// the two pages a day that `docs/costs.md` assumes, that is up to this many videos.
+const SERVED_IN_A_WEEK: usize = 280;
 
 pub struct World {
     pub app: App,
     pub videos: usize,
-    /// The tokens of viewers who have each liked ten videos.
+    /// The tokens of viewers who have each liked ten videos. They are spread evenly around the
+    /// ring, so no two share a video, and a cache of videos never helps.
     pub viewers: Vec<String>,
     /// The tokens of viewers who have also seen 5,000 videos.
     pub heavy_viewers: Vec<String>,
+    /// The tokens of viewers who start within a week's viewing of the ring's head.
+    pub viewers_near_head: Vec<String>,
 }
 
 impl World {
@@ -35,18 +41,27 @@ impl World {
             let push = ["RPUSH", "peer:queue"].into_iter().chain(ids.iter().map(String::as_str));
             app.redis::<()>(&Vec::from_iter(push)).await;
         }
-        let mut world = Self { app, videos, viewers: Vec::new(), heavy_viewers: Vec::new() };
-        world.viewers = world.spread(&version, "viewer", 0).await;
-        world.heavy_viewers = world.spread(&version, "veteran", 5_000).await;
+        let mut world = Self {
+            app,
+            videos,
+            viewers: Vec::new(),
+            heavy_viewers: Vec::new(),
+            viewers_near_head: Vec::new(),
+        };
+        world.viewers = world.spread(&version, "viewer", videos, 0).await;
+        world.heavy_viewers = world.spread(&version, "veteran", videos, 5_000).await;
+        let head = SERVED_IN_A_WEEK.min(videos);
+        world.viewers_near_head = world.spread(&version, "regular", head, 0).await;
         world
     }
 
-    async fn spread(&self, version: &Value, name: &str, seen: usize) -> Vec<String> {
+    /// Returns viewers who are spread evenly over the first `span` videos of the ring.
+    async fn spread(&self, version: &Value, name: &str, span: usize, seen: usize) -> Vec<String> {
         let app = &self.app;
         let mut tokens = Vec::new();
         for number in 0..VIEWERS {
             let id = format!("{name}{number}");
-            let offset = number * (self.videos / VIEWERS);
+            let offset = number * span / VIEWERS;
             let viewer = app.member(&id).await;
             let liked = ranked_ids(offset..offset + 10);
             viewer.act(&Vec::from_iter(liked.iter().map(|video| ("LIKE", video.as_str())))).await;
@@ -89,9 +104,12 @@ impl World {
     }
 }
 
-pub fn event(token: &str, query: &str) -> Value {
+pub fn event(path: &str, token: &str, query: &str) -> Value {
     let mut event: Value =
         serde_json::from_str(include_str!("../../../events/feed-read.json")).unwrap();
+    event["routeKey"] = format!("GET {path}").into();
+    event["rawPath"] = path.into();
+    event["requestContext"]["http"]["path"] = path.into();
     event["rawQueryString"] = query.into();
     event["headers"]["authorization"] = format!("Bearer {token}").into();
     event

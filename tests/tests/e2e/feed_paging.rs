@@ -203,3 +203,29 @@ async fn the_compatibility_paths_read_the_same_ring() {
     let second = ann.get("/api/app/vid/module/short/all?pageSize=2").await.ok();
     assert_eq!([ids(&first), ids(&second), ann.page(1).await].concat(), ranked_ids(0..6));
 }
+
+#[tokio::test]
+async fn viewers_share_the_reads_of_videos_and_an_edit_still_applies_at_once() {
+    let app = App::with_feed(10).await;
+    let began = app.now();
+    app.stop_clock(began).await;
+    let first_card = async || {
+        let (page, calls) = app.calls_during(app.anonymous.feed(5)).await;
+        let reads: usize = calls.iter().map(|call| call.request.matches("VIDEO#").count()).sum();
+        (page.ok()["items"][0].clone(), reads)
+    };
+    assert_eq!((first_card().await.1, first_card().await.1), (5, 0));
+
+    app.admin.patch("/v1/admin/videos/v0", json!({"title": "Edited"})).await.ok();
+    assert_eq!(first_card().await.0["title"], "Edited");
+    first_card().await;
+    app.take_down(&["v0"]).await;
+    let (card, _) = first_card().await;
+    assert_eq!(card["id"], "v1");
+
+    first_card().await;
+    app.viewer("ann").act(&[("LIKE", "v1")]).await;
+    app.drain().await;
+    app.stop_clock(began + TimeDelta::seconds(10)).await;
+    assert_eq!(first_card().await.0["likeCount"], card["likeCount"].as_u64().unwrap() + 1);
+}

@@ -85,6 +85,7 @@ async fn dismissed_videos_are_skipped_on_every_lap_and_outside_the_scan_bound() 
     app.drain().await;
 
     assert_eq!(ann.page(3).await, ["v100", "v101", "v102"]);
+    app.let_lists_catch_up().await;
     let (page, calls) = app.calls_during(ann.page(3)).await;
     assert_eq!(
         (page, videos_read(&calls)),

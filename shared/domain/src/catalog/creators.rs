@@ -64,6 +64,12 @@ impl CreatorFilter {
         !self.is_hidden(author) || self.purchased.contains(id)
     }
 
+    /// Returns a fast test of whether the creator with a fingerprint is hidden or blocked.
+    pub fn excluded(&self) -> impl Fn(Fingerprint) -> bool {
+        let blocked = FxHashSet::from_iter(self.blocked.fingerprints());
+        move |creator| blocked.contains(&creator) || self.hidden.0.contains(&creator)
+    }
+
     /// Returns whether the filter hides nobody, in which case a list need not look up any author.
     pub fn is_empty(&self) -> bool {
         self.hidden.0.is_empty() && self.blocked.count() == 0

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Post;
 use crate::{
     Fingerprint, RecentFingerprints, UserId,
+    common::fingerprint::unpack,
     interactions::totals::{Contribution, Counter, Subject},
 };
 
@@ -111,6 +112,10 @@ pub struct Blocklist(RecentFingerprints<MAX_BLOCKED>);
 impl Blocklist {
     pub fn holds(&self, user: &UserId) -> bool {
         self.0.holds(Fingerprint::of(user.as_str())) == Some(true)
+    }
+
+    pub fn fingerprints(&self) -> impl Iterator<Item = Fingerprint> {
+        unpack(self.0.as_bytes()).map(Fingerprint)
     }
 
     pub fn hides(&self, post: &Post) -> bool {

@@ -1,5 +1,5 @@
-//! An experiment tests variants of the VIP card. A hash of the viewer's id decides which variant
-//! they get.
+//! An experiment tests variants of the VIP card, or sets of feed weights. A hash of the viewer's id
+//! decides which variant they get.
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -7,8 +7,8 @@ use serde_json::{Number, Value};
 use utoipa::ToSchema;
 
 use crate::{
-    ExperimentId, Fields, Invalid, ProductId, UserId, VariantKey, patched,
-    wallet::commerce::Attribution,
+    ExperimentId, Fields, Invalid, ProductId, UserId, VariantKey, discovery::ranking::FeedWeights,
+    patched, wallet::commerce::Attribution,
 };
 
 const BUCKETS: u32 = 10_000;
@@ -45,15 +45,21 @@ pub struct Variant {
     #[schema(value_type = f64)]
     #[serde(deserialize_with = "normalized_percent")]
     pub percent: Number,
-    /// The products, in the order in which to show them.
+    /// The products, in the order in which to show them. Only a `VIP` experiment has any.
+    #[serde(default)]
     pub product_ids: Vec<ProductId>,
-    pub default_product_id: ProductId,
+    /// A variant of a `VIP` experiment must have one.
+    pub default_product_id: Option<ProductId>,
     pub skin_key: Option<String>,
     /// Settings for the app: `backgroundImage`, `badgeStyles` and whatever else it reads.
     #[schema(value_type = Option<HashMap<String, Value>>)]
     pub ui_config: Option<Fields>,
     #[serde(default)]
     pub badges: Vec<Badge>,
+    /// The weights of a `FEED` experiment's variant. A weight that is left out has its default. A
+    /// variant without any uses the setting `feed.weights`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub feed_weights: Option<FeedWeights>,
 }
 
 /// Reads 50.0 as 50, so that the two compare equal.
@@ -76,15 +82,44 @@ impl Variant {
         self.hundredths().round() as u32
     }
 
-    fn check(&self) -> Invalid {
+    fn check(&self, kind: ExperimentKind) -> Invalid {
         let mut invalid = Invalid::default();
         if self.buckets() > BUCKETS || (self.hundredths() - f64::from(self.buckets())).abs() > 1e-6
         {
             invalid.add("percent", "must be from 0 to 100, with at most two decimals");
         }
+        match kind {
+            ExperimentKind::Vip => self.check_vip_card(&mut invalid),
+            ExperimentKind::Feed => self.check_feed_weights(&mut invalid),
+        }
+        invalid
+    }
+
+    fn check_feed_weights(&self, invalid: &mut Invalid) {
+        if let Some(weights) = &self.feed_weights {
+            weights.check(invalid, "feedWeights");
+        }
+        let card_fields = [
+            ("productIds", !self.product_ids.is_empty()),
+            ("defaultProductId", self.default_product_id.is_some()),
+            ("skinKey", self.skin_key.is_some()),
+            ("uiConfig", self.ui_config.is_some()),
+            ("badges", !self.badges.is_empty()),
+        ];
+        for (field, is_set) in card_fields {
+            if is_set {
+                invalid.add(field, "is only for a VIP experiment");
+            }
+        }
+    }
+
+    fn check_vip_card(&self, invalid: &mut Invalid) {
+        if self.feed_weights.is_some() {
+            invalid.add("feedWeights", "is only for a FEED experiment");
+        }
         invalid.check_count("productIds", &self.product_ids, MAX_PRODUCTS);
         invalid.check_distinct("productIds", &self.product_ids);
-        if !self.product_ids.contains(&self.default_product_id) {
+        if self.default_product_id.as_ref().is_none_or(|id| !self.product_ids.contains(id)) {
             invalid.add("defaultProductId", "must be one of the variant's productIds");
         }
         invalid.check_text("skinKey", self.skin_key.as_deref().unwrap_or_default(), 100);
@@ -114,7 +149,6 @@ impl Variant {
             "uiConfig.backgroundImage",
             ui_config["backgroundImage"].as_str().filter(|image| image.contains(':')),
         );
-        invalid
     }
 }
 
@@ -137,10 +171,22 @@ fn is_storable(value: &Value, depth: usize) -> bool {
     }
 }
 
+/// What an experiment tests. One experiment of each kind can run at a time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum ExperimentKind {
+    /// The products and the look of the VIP card.
+    #[default]
+    Vip,
+    /// The weights of For You and picks.
+    Feed,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
 pub struct ExperimentDetails {
     pub title: String,
+    pub kind: ExperimentKind,
     /// The first variant is the control, which the report compares the others with.
     pub variants: Vec<Variant>,
 }
@@ -156,7 +202,7 @@ impl ExperimentDetails {
             &Vec::from_iter(details.variants.iter().map(|variant| &variant.key)),
         );
         for (index, variant) in details.variants.iter().enumerate() {
-            invalid.add_within(&format!("variants[{index}]"), variant.check());
+            invalid.add_within(&format!("variants[{index}]"), variant.check(details.kind));
         }
         let total: u64 = details.variants.iter().map(|variant| u64::from(variant.buckets())).sum();
         if total != u64::from(BUCKETS) {

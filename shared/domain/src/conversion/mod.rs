@@ -3,6 +3,8 @@
 
 mod banner;
 mod experiment;
+mod feed_participant;
+mod feed_results;
 mod funnel;
 mod guide;
 mod participant;
@@ -15,7 +17,10 @@ pub mod statistics;
 
 pub use self::{
     banner::{Banner, LinkType},
-    experiment::{Badge, Experiment, ExperimentDetails, ExperimentStatus, Variant, bucket},
+    experiment::{
+        Badge, Experiment, ExperimentDetails, ExperimentKind, ExperimentStatus, Variant, bucket,
+    },
+    feed_participant::FeedParticipant,
     funnel::FunnelProgress,
     guide::{Guide, Impressions, is_listed_as_vip_content},
     participant::{CardEvent, CardEventType, Participant},

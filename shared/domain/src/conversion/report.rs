@@ -6,7 +6,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
-    experiment::{Experiment, Variant},
+    experiment::{Experiment, ExperimentKind, Variant},
+    feed_results::FeedResults,
     participant::{CardEventType, Participant},
     report_sums::{RowKey, RowSums},
     statistics::{
@@ -41,7 +42,8 @@ pub struct VariantRevenue {
 pub struct VariantReport {
     pub key: VariantKey,
     pub percent: f64,
-    /// How many viewers sent an event of the experiment, or ordered in it.
+    /// How many viewers sent an event of the experiment, or ordered in it. In a `FEED` experiment,
+    /// it is how many viewed anything while it ran.
     pub exposed: u64,
     pub card_shown: Occurrences,
     pub product_shown: Occurrences,
@@ -58,6 +60,9 @@ pub struct VariantReport {
     pub conversion: f64,
     pub conversion_difference: Option<Difference>,
     pub revenue: Vec<VariantRevenue>,
+    /// The results of a `FEED` experiment, which counts no cards and no orders.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub feed: Option<FeedResults>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -106,7 +111,12 @@ impl ExperimentReport {
             let sums = sums_of(variant);
             let control = if index == 0 { None } else { variants.first().map(sums_of) };
             split.push((sums.count("exposed"), variant.buckets()));
-            reports.push(VariantReport::of(variant, sums, control, &currencies, confidence));
+            let mut report = VariantReport::of(variant, sums, control, &currencies, confidence);
+            if experiment.details.kind == ExperimentKind::Feed {
+                report.feed = Some(FeedResults::of(sums, control, confidence));
+                report.conversion_difference = None;
+            }
+            reports.push(report);
         }
         let sample_ratio_p = sample_ratio_p(&split);
         Self {
@@ -173,6 +183,7 @@ impl VariantReport {
                 difference_of_shares(buyers(sums), buyers(control), confidence)
             }),
             revenue: currencies.iter().map(in_currency).collect(),
+            feed: None,
         }
     }
 }

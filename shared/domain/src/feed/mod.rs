@@ -1,14 +1,18 @@
-//! The feed is one ranked queue for everyone. Each viewer reads it as a ring, from their own
-//! position.
+//! The rules of the feeds that need no model: the ranked queue that each viewer reads as a ring,
+//! what a feed skips, and staff's adjustments.
 
+mod adjustments;
 mod assemble;
 mod obstacles;
 mod queue;
 mod scan;
+mod session;
 mod skip_list;
 
+pub use adjustments::{AdjustedItem, FeedAdjustment, FeedAdjustments};
 pub use assemble::{FeedCandidate, Pool, assemble};
 pub use obstacles::Obstacle;
 pub use queue::{CHUNK_LEN, QUEUE_TTL, QueueHealth, QueueManifest, QueuePosition, QueueVersion};
 pub use scan::{Chunks, MissingChunk, QueueScan, ScanBudget};
-pub use skip_list::{MAX_SEEN, SEEN_ENTRY_BYTES, SkipList, seen_entries};
+pub use session::{FeedSession, SESSION_TIMEOUT};
+pub use skip_list::{MAX_SEEN, SEEN_ENTRY_BYTES, SkipList, log_entries, seen_entries};

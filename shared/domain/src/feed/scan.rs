@@ -35,17 +35,13 @@ pub struct ScanBudget {
 }
 
 impl ScanBudget {
-    pub fn new(limit: usize, settings: &FeedSettings) -> Self {
+    /// Returns the budget of a page of `limit` cards, `slots` of which are still empty.
+    pub fn new(slots: usize, limit: usize, settings: &FeedSettings) -> Self {
         Self {
-            slots: limit,
+            slots,
             checks: limit * settings.scan_multiplier as usize,
             batches: settings.max_batches as usize,
         }
-    }
-
-    /// Returns the budget for a page that already has this many cards.
-    pub fn without_slots(self, cards: usize) -> Self {
-        Self { slots: self.slots.saturating_sub(cards), ..self }
     }
 }
 
@@ -62,7 +58,7 @@ pub struct QueueScan {
     proposed: FxHashSet<usize>,
     batch: Vec<(usize, VideoId)>,
     skips_dismissed: bool,
-    page: Vec<VideoId>,
+    has_accepted_any: bool,
 }
 
 impl QueueScan {
@@ -77,7 +73,7 @@ impl QueueScan {
             proposed: FxHashSet::default(),
             batch: Vec::new(),
             skips_dismissed: true,
-            page: Vec::new(),
+            has_accepted_any: false,
         }
     }
 
@@ -89,7 +85,7 @@ impl QueueScan {
     ) -> Result<Vec<VideoId>, MissingChunk> {
         let wanted = self.batch_len();
         self.fill_batch(wanted, chunks, skips)?;
-        let found_nothing = wanted > 0 && self.batch.is_empty() && self.page.is_empty();
+        let found_nothing = wanted > 0 && self.batch.is_empty() && !self.has_accepted_any;
         if found_nothing && self.skips_dismissed {
             // The viewer has dismissed everything that is left, but the feed must not be empty.
             self.skips_dismissed = false;
@@ -99,9 +95,9 @@ impl QueueScan {
         Ok(self.batch.iter().map(|(_, video)| video.clone()).collect())
     }
 
-    /// Adds the proposed videos that can be served to the page. Once the page is full, the rest
-    /// stay unscanned, so the next page starts with them.
-    pub fn accept(&mut self, is_servable: impl Fn(&VideoId) -> bool) {
+    /// Offers each proposed video to `add_to_page`, which returns whether it took it. Once the page
+    /// is full, the rest stay unscanned, so the next page starts with them.
+    pub fn accept(&mut self, mut add_to_page: impl FnMut(&VideoId) -> bool) {
         self.remaining.batches = self.remaining.batches.saturating_sub(1);
         self.remaining.checks -= self.batch.len();
         for (offset, video) in std::mem::take(&mut self.batch) {
@@ -109,9 +105,9 @@ impl QueueScan {
                 break;
             }
             self.scanned = offset + 1;
-            if is_servable(&video) {
+            if add_to_page(&video) {
                 self.remaining.slots -= 1;
-                self.page.push(video);
+                self.has_accepted_any = true;
             }
         }
     }
@@ -122,9 +118,9 @@ impl QueueScan {
         self.remaining.checks += MAX_BATCH_LEN;
     }
 
-    /// Returns the page, and the offset at which the next page starts.
-    pub fn finish(self) -> (Vec<VideoId>, usize) {
-        (self.page, normalize_offset(self.scanned, self.size))
+    /// Returns the offset at which the next page starts.
+    pub fn next_offset(&self) -> usize {
+        normalize_offset(self.scanned, self.size)
     }
 
     /// Returns how many videos to propose. The first read asks for exactly one page. Each later
@@ -203,7 +199,8 @@ mod tests {
         fn read(&self, offset: usize, budget: ScanBudget) -> Read {
             let number = |video: &VideoId| video.as_str()[1..].parse::<usize>().unwrap();
             let ids = |set: &BTreeSet<usize>| set.iter().copied().map(video_id).collect::<Vec<_>>();
-            let mut skips = SkipList::new(&seen_entries(ids(&self.seen).iter(), noon()), 7, noon());
+            let mut skips = SkipList::default();
+            skips.add_seen(&seen_entries(ids(&self.seen).iter(), noon()), 7, noon());
             let pack = |video| Fingerprint::from(&video).0.to_le_bytes();
             skips.set_dismissed(
                 &ids(&self.dismissed).into_iter().flat_map(pack).collect::<Vec<_>>(),
@@ -211,13 +208,20 @@ mod tests {
 
             let mut chunks = Chunks::new();
             let mut batch_lens = Vec::new();
+            let mut page = Vec::new();
             let mut scan = QueueScan::new(self.size, offset, budget);
             loop {
                 match scan.propose(&chunks, &skips) {
                     Ok(batch) if batch.is_empty() => break,
                     Ok(batch) => {
                         batch_lens.push(batch.len());
-                        scan.accept(|video| !self.removed.contains(&number(video)));
+                        scan.accept(|video| {
+                            let is_servable = !self.removed.contains(&number(video));
+                            if is_servable {
+                                page.push(number(video));
+                            }
+                            is_servable
+                        });
                     }
                     Err(MissingChunk(chunk)) => {
                         let indexes = chunk * CHUNK_LEN..self.size.min((chunk + 1) * CHUNK_LEN);
@@ -225,8 +229,7 @@ mod tests {
                     }
                 }
             }
-            let (page, offset) = scan.finish();
-            Read { page: page.iter().map(number).collect(), offset, batch_lens }
+            Read { page, offset: scan.next_offset(), batch_lens }
         }
     }
 

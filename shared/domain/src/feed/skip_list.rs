@@ -1,6 +1,6 @@
 //! The videos that the feed skips for one viewer: those seen, dismissed, or already on the page.
 //!
-//! Served videos are kept in a log of eight-byte entries, oldest first. An entry has 40 bits of the
+//! Served and shown videos are each kept in a log of eight-byte entries, oldest first. An entry has 40 bits of the
 //! video's fingerprint and 24 bits of the minute. With a full log, about one unseen video in 90
 //! million is wrongly taken as seen.
 
@@ -21,10 +21,14 @@ fn minute(at: DateTime<Utc>) -> u64 {
     at.timestamp().div_euclid(60).cast_unsigned() & MINUTE_MASK
 }
 
-/// Returns the bytes to append to the log for videos that are served now.
+/// Returns the bytes to append to a log for videos or dramas that are served or shown now.
+pub fn log_entries(items: impl Iterator<Item = Fingerprint>, now: DateTime<Utc>) -> Vec<u8> {
+    let entry = |item: Fingerprint| (item.0 & !MINUTE_MASK) | minute(now);
+    items.map(entry).flat_map(u64::to_le_bytes).collect()
+}
+
 pub fn seen_entries<'a>(videos: impl Iterator<Item = &'a VideoId>, now: DateTime<Utc>) -> Vec<u8> {
-    let entry = |video| (Fingerprint::from(video).0 & !MINUTE_MASK) | minute(now);
-    videos.map(entry).flat_map(u64::to_le_bytes).collect()
+    log_entries(videos.map(Fingerprint::from), now)
 }
 
 #[derive(Debug, Default)]
@@ -32,13 +36,15 @@ pub struct SkipList {
     seen: FxHashSet<u64>,
     dismissed: FxHashSet<u64>,
     dismissed_packed: Vec<u8>,
-    /// Videos that this page must not repeat on any lap, such as the picks that are already on it.
+    /// What this page must not offer again on any lap: its own videos and dramas, and the videos
+    /// that it has read and refused.
     taken: FxHashSet<u64>,
 }
 
 impl SkipList {
-    pub fn new(seen_log: &[u8], skip_seen_days: u32, now: DateTime<Utc>) -> Self {
-        let window = u64::from(skip_seen_days) * 24 * 60;
+    /// Adds the entries of a log that are from the last `days`.
+    pub fn add_seen(&mut self, log: &[u8], days: u32, now: DateTime<Utc>) {
+        let window = u64::from(days) * 24 * 60;
         let now = minute(now);
         let is_recent = |entry: &u64| {
             let age = now.wrapping_sub(*entry) & MINUTE_MASK;
@@ -46,10 +52,21 @@ impl SkipList {
             // one.
             age < window || (window > 0 && age > MINUTE_MASK / 2)
         };
-        let mut seen = FxHashSet::default();
-        seen.reserve(seen_log.len() / SEEN_ENTRY_BYTES);
-        seen.extend(unpack(seen_log).filter(is_recent).map(|entry| entry >> MINUTE_BITS));
-        Self { seen, ..Self::default() }
+        self.seen.reserve(log.len() / SEEN_ENTRY_BYTES);
+        self.seen.extend(unpack(log).filter(is_recent).map(|entry| entry >> MINUTE_BITS));
+    }
+
+    pub fn forget_seen(&mut self) {
+        self.seen.clear();
+    }
+
+    pub fn forget_taken(&mut self) {
+        self.taken.clear();
+    }
+
+    /// Returns whether the video is seen, dismissed or taken.
+    pub fn skips(&self, video: Fingerprint) -> bool {
+        self.has_seen(video) || self.has_dismissed(video) || self.has_taken(video)
     }
 
     /// Sets the dismissed videos from the bytes of [`crate::RecentFingerprints::as_bytes`]. Returns
@@ -71,7 +88,7 @@ impl SkipList {
         self.seen.contains(&(video.0 >> MINUTE_BITS))
     }
 
-    /// Notes that the video is on the page, so that it is not chosen again.
+    /// Notes that the page must not choose this video or drama again.
     pub fn take(&mut self, video: Fingerprint) {
         self.taken.insert(video.0);
     }
@@ -96,7 +113,8 @@ mod tests {
     fn a_served_video_is_seen_for_the_set_number_of_days() {
         let log = seen_entries([video_id(1)].iter(), noon());
         let is_seen = |number, days, minutes_later| {
-            let skips = SkipList::new(&log, days, noon() + TimeDelta::minutes(minutes_later));
+            let mut skips = SkipList::default();
+            skips.add_seen(&log, days, noon() + TimeDelta::minutes(minutes_later));
             skips.has_seen((&video_id(number)).into())
         };
         assert!(is_seen(1, 7, 0) && is_seen(1, 7, 7 * 1440 - 1) && is_seen(1, 7, -1));

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::checks::check_ranges;
-use crate::{Invalid, catalog::surface::Surface};
+use crate::{Invalid, catalog::surface::Surface, discovery::ranking::FeedWeights};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -17,7 +17,8 @@ pub struct FeedSettings {
     pub serve_enabled: bool,
     /// Whether each drama has an entry in the feed.
     pub include_dramas: bool,
-    /// For how many days the feed skips a video that the viewer was served. 0 turns skipping off.
+    /// For how many days the queue skips a video that it served, and For You one that was shown. 0
+    /// turns skipping off in the queue, and means one day in For You.
     pub skip_seen_days: u32,
     /// How long a newly approved video may wait before the queue is rebuilt to include it.
     pub fresh_wait_minutes: u32,
@@ -30,6 +31,8 @@ pub struct FeedSettings {
     /// How many cards of each page come from the viewer's picks. At least one card always comes
     /// from the queue.
     pub personal_per_page: u32,
+    /// How For You and picks score and mix their candidates.
+    pub weights: FeedWeights,
 }
 
 impl Default for FeedSettings {
@@ -44,6 +47,7 @@ impl Default for FeedSettings {
             max_batches: 5,
             max_initialization_writes: 10_000,
             personal_per_page: 0,
+            weights: FeedWeights::default(),
         }
     }
 }
@@ -79,6 +83,7 @@ impl FeedSettings {
             ("maxInitializationWrites", self.max_initialization_writes, 0, 1_000_000),
         ];
         check_ranges(invalid, "feed", &ranges);
+        self.weights.check(invalid, "feed.weights");
     }
 }
 

@@ -8,7 +8,7 @@ pub use promotions::{
     ActiveExperimentRecords, ActiveSlot, ExperimentRecords, LivePromotions, PromotionRecords,
 };
 pub use records::{
-    CountedMarker, CountedMarkerRecords, FunnelProgressRecords, ImpressionRecords,
-    ParticipantRecords, SaleRecords, SubscriptionOriginRecords,
+    CountedMarker, CountedMarkerRecords, FeedParticipantRecords, FunnelProgressRecords,
+    ImpressionRecords, ParticipantRecords, SaleRecords, SubscriptionOriginRecords,
 };
 pub use report_sums::{MAX_REPORT_ITEMS, ReportSums};

@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use matinee_base::{ConfigError, Connections, Handle, Needs};
 use matinee_domain::{
     ExperimentId, PromotionId,
-    conversion::{Experiment, MAX_PROMOTIONS, Promotion, PromotionContent},
+    conversion::{Experiment, ExperimentKind, MAX_PROMOTIONS, Promotion, PromotionContent},
 };
 use serde::{Deserialize, Serialize};
 
@@ -92,7 +92,7 @@ impl<A: Readable> ExperimentRecords<A> {
     }
 }
 
-/// There is only one slot, so at most one experiment is active. It can hold a copy, because an
+/// Each kind of experiment has one slot, so at most one is active. It can hold a copy, because an
 /// experiment's variants do not change once it is published.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct ActiveSlot {
@@ -101,17 +101,21 @@ pub struct ActiveSlot {
 
 impl Document for ActiveSlot {
     type Table = CatalogTable;
-    type Id<'a> = ();
+    type Id<'a> = ExperimentKind;
     const KIND: &'static str = "activeExperiment";
 
-    fn key((): ()) -> Key {
-        Key::new("ACTIVE_EXPERIMENT", "SLOT")
+    fn key(kind: ExperimentKind) -> Key {
+        let slot = match kind {
+            ExperimentKind::Vip => "SLOT",
+            ExperimentKind::Feed => "FEED",
+        };
+        Key::new("ACTIVE_EXPERIMENT", slot)
     }
 }
 
 impl<A: Readable> ActiveExperimentRecords<A> {
-    /// Returns the experiment that is running now, without caching.
+    /// Returns the VIP experiment that is running now, without caching.
     pub async fn running(&self) -> Result<Option<Experiment>> {
-        Ok(self.get(()).await?.map(|slot| slot.experiment))
+        Ok(self.get(ExperimentKind::Vip).await?.map(|slot| slot.experiment))
     }
 }

@@ -4,7 +4,9 @@
 use chrono::TimeDelta;
 use matinee_domain::{
     Digest, DramaId, ExperimentId, PaymentId, PromotionId, UserId,
-    conversion::{FunnelProgress, Impressions, Participant, Sale, SubscriptionOrigin},
+    conversion::{
+        FeedParticipant, FunnelProgress, Impressions, Participant, Sale, SubscriptionOrigin,
+    },
 };
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +20,7 @@ use crate::{
 pub type ImpressionRecords<A> = Documents<Impressions, A>;
 pub type FunnelProgressRecords<A> = Documents<FunnelProgress, A>;
 pub type ParticipantRecords<A> = Documents<Participant, A>;
+pub type FeedParticipantRecords<A> = Documents<FeedParticipant, A>;
 pub type CountedMarkerRecords<A> = Documents<CountedMarker, A>;
 pub type SaleRecords<A> = Documents<Sale, A>;
 pub type SubscriptionOriginRecords<A> = Documents<SubscriptionOrigin, A>;
@@ -70,6 +73,18 @@ impl Document for Participant {
             format!("PARTICIPANT#{}", Digest::of_all(&[viewer.as_str(), experiment.as_str()])),
             "PARTICIPANT",
         )
+    }
+}
+
+/// It is stored under a hash as a participant is, and names no viewer and no video.
+impl Document for FeedParticipant {
+    type Table = ConversionTable;
+    type Id<'a> = (&'a UserId, &'a ExperimentId);
+    const KIND: &'static str = "feedParticipant";
+    const KEPT_FOR: Option<TimeDelta> = Some(TimeDelta::days(365));
+
+    fn key(id: Self::Id<'_>) -> Key {
+        Key { sort: "FEED".to_owned(), ..Participant::key(id) }
     }
 }
 

@@ -2,6 +2,5 @@
 
 pub mod behaviour;
 pub mod interests;
-pub mod picks;
 pub mod popularity;
 pub mod trending;

@@ -1,8 +1,8 @@
 #!lua
 -- Moves a viewer's position and remembers the page, if their lease still holds.
-local lease, receipt, position, seen, dismissed = unpack(KEYS)
+local lease, receipt, position, log, dismissed = unpack(KEYS)
 local mine, now, page, receipt_until, receipt_ttl, new_position, position_ttl,
-  served, seen_ttl, seen_bytes, dismissed_ttl, new_dismissed = unpack(ARGV)
+  clears_log, served, log_ttl, log_bytes, dismissed_ttl, new_dismissed = unpack(ARGV)
 
 if redis.call('HGET', receipt, 'lease') == mine then
   return 1 -- This call was sent twice, and the first one succeeded.
@@ -16,12 +16,15 @@ redis.call('HSET', receipt, 'lease', mine, 'until', receipt_until, 'page', page)
 redis.call('PEXPIRE', receipt, receipt_ttl)
 redis.call('DEL', lease)
 
+if clears_log == '1' then
+  redis.call('DEL', log)
+end
 if served ~= '' then
   -- The log may exceed its limit by a tenth, so that it is rarely trimmed.
-  if redis.call('APPEND', seen, served) > tonumber(seen_bytes) * 1.1 then
-    redis.call('SET', seen, redis.call('GETRANGE', seen, '-' .. seen_bytes, -1))
+  if redis.call('APPEND', log, served) > tonumber(log_bytes) * 1.1 then
+    redis.call('SET', log, redis.call('GETRANGE', log, '-' .. log_bytes, -1))
   end
-  redis.call('PEXPIRE', seen, seen_ttl)
+  redis.call('PEXPIRE', log, log_ttl)
 end
 if new_dismissed then
   redis.call('SET', dismissed, new_dismissed, 'PX', dismissed_ttl)

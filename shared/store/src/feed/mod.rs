@@ -13,7 +13,13 @@
 //! | `{viewer:<id>}:v1:seen` | the log of served videos | `feed.skipSeenDays` |
 //! | `{viewer:<id>}:v1:dismissed` | a copy of what the viewer dismissed | 30 days |
 //! | `{viewer:<id>}:v1:shown` | the log of videos that the app reported | `feed.skipSeenDays` |
+//! | `{viewer:<id>}:v1:for-you:session` | the time of the last page, and whom they follow | 30 minutes |
+//! | `{viewer:<id>}:v1:for-you:served` | the log of the session's videos and dramas | 30 minutes |
+//!
+//! For You also has a lease and receipts of its own.
 
+mod controls;
+mod follows;
 mod keys;
 mod positions;
 mod queue;
@@ -21,8 +27,10 @@ mod queue_publisher;
 mod shown_log;
 mod video_cache;
 
+pub use controls::{FeedAdjustmentRecords, FeedControls, FeedControlsCache};
+pub use follows::{Followed, FollowsReader};
 pub use positions::{
-    FeedPositions, PageCommit, ReserveOutcome, ReservedPosition, ServedPage, ViewerLease,
+    FeedKeys, FeedPositions, PageCommit, ReserveOutcome, ViewerLease, ViewerLogs, ViewerPlace,
 };
 pub use queue::{FeedQueue, MANIFEST_CACHE_TTL};
 pub use queue_publisher::{BuildLock, FeedQueuePublisher};

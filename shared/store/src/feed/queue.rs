@@ -69,6 +69,19 @@ impl FeedQueue {
         }
     }
 
+    /// Returns one chunk, or `None` if Redis has lost it.
+    pub async fn chunk(
+        &self,
+        queue: &QueueManifest,
+        number: usize,
+    ) -> Result<Option<Arc<[VideoId]>>> {
+        if let Some(chunk) = self.cached_chunks(queue.version).get(&number) {
+            return Ok(Some(Arc::clone(chunk)));
+        }
+        let chunks = self.load_chunks(queue, number).await?;
+        Ok(chunks.and_then(|chunks| chunks.get(&number).cloned()))
+    }
+
     /// Reads chunk `first` and the next few, and returns them with the cached chunks. Returns
     /// `None` if Redis has lost any of them.
     pub async fn load_chunks(

@@ -1,7 +1,7 @@
 #!lua
--- Takes a viewer's lease, and returns what a scan needs. A lease is "<deadline>:<token>".
+-- Takes a viewer's lease, and returns their place. A lease is "<deadline>:<token>".
 -- If the call is sent twice, it finds its own lease and gives the same answer.
-local lease, receipt, position, seen, dismissed = unpack(KEYS)
+local lease, receipt, position, served, skipped = unpack(KEYS)
 local mine, now, ttl = ARGV[1], tonumber(ARGV[2]), ARGV[3]
 
 local kept_until, page = unpack(redis.call('HMGET', receipt, 'until', 'page'))
@@ -18,4 +18,4 @@ redis.call('SET', lease, mine, 'PX', ttl)
 local function get(key)
   return redis.call('GET', key) or ''
 end
-return { 'RESERVED', get(position), get(seen), get(dismissed) }
+return { 'RESERVED', get(position), get(served), get(skipped) }

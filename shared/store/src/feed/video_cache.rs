@@ -8,15 +8,18 @@ use std::collections::HashMap;
 
 use chrono::{DateTime, TimeDelta, Utc};
 use matinee_base::{Clock, ProcessMemory, handles, metrics::Metric};
-use matinee_domain::{UserId, VideoId, catalog::video::ShownVideo};
+use matinee_domain::{
+    UserId, VideoId, catalog::video::ShownVideo, discovery::interests::Interests,
+};
 
 use crate::{
-    Result,
+    Read, Result,
     cached::Caching,
     catalog::{
         video_batch::{VideoBatch, VideoLoader},
         video_revision::{self, VideoRevision},
     },
+    discovery::interests::{self, InterestRecords},
     dynamo::{Item, TableKeys},
 };
 
@@ -62,8 +65,21 @@ impl VideoCache {
         self.load_with(loader, batch, ids, None).await.map(drop)
     }
 
+    /// Loads everything that does not depend on the videos, and reads the viewer's interests in the
+    /// same call.
+    pub async fn load_viewer(
+        &self,
+        loader: &VideoLoader,
+        batch: &mut CachedBatch<'_>,
+        records: &InterestRecords<Read>,
+    ) -> Result<Option<Interests>> {
+        let keys = batch.videos.viewer.map(|viewer| records.keys(viewer));
+        let items = self.load_with(loader, batch, &[], keys).await?;
+        items.into_iter().find(interests::is_record).map(interests::decode_record).transpose()
+    }
+
     /// Also reads `other_keys` in the same call, and returns their items.
-    pub(super) async fn load_with(
+    async fn load_with(
         &self,
         loader: &VideoLoader,
         batch: &mut CachedBatch<'_>,

@@ -71,6 +71,8 @@ const EFFECTS: &[(&str, Effect)] = &[
     ("experiment-admin", Replies("gold-card")),
     ("feed-inspect", Replies("demo-01")),
     ("feed-read", Replies("demo-01")),
+    ("following-read", Replies(r#""items":["#)),
+    ("for-you-read", Replies(r#""reason":"#)),
     ("free-trial", Replies(r#""remaining":3"#)),
     ("health", Replies(r#""status":"OK""#)),
     ("key-admin", Replies("EDITOR")),
