@@ -366,6 +366,58 @@ Resources:
           AccessControlAllowCredentials: false
           OriginOverride: true
 
+  # Checks the playback token of a request under /edge, as PlaybackTokenKey and the local CDN do. The
+  # token is in the path or the query. Once its last check is too old, the API must check it again.
+  CdnGate:
+    Type: AWS::CloudFront::Function
+    Properties:
+      Name: { Fn::Sub: "${AWS::StackName}-${AWS::Region}-media" }
+      AutoPublish: true
+      FunctionConfig: { Comment: Playback tokens, Runtime: cloudfront-js-2.0 }
+      FunctionCode:
+        Fn::Sub: |
+          var crypto = require("crypto");
+          var KEY = "{{resolve:secretsmanager:${TicketKey}}}";
+          var PATH = /^\/edge(?:\/([\w.-]+))?(\/videos\/([\w-]+)\/(?:([\w-]+)\/)?([\w-]+\.[\w-]+))$/;
+
+          function answer(statusCode, location) {
+            var headers = { "access-control-allow-origin": { value: "*" }, "cache-control": { value: "no-store" } };
+            if (location) headers.location = { value: location };
+            return { statusCode: statusCode, headers: headers };
+          }
+
+          function equalInConstantTime(expected, given) {
+            var difference = expected.length ^ given.length;
+            for (var index = 0; index < expected.length; index++) {
+              difference |= expected.charCodeAt(index) ^ given.charCodeAt(index);
+            }
+            return difference === 0;
+          }
+
+          function handler(event) {
+            var request = event.request;
+            var path = PATH.exec(request.uri);
+            if (!path) return answer(403);
+            var token = path[1] || (request.querystring.ticket || {}).value || "";
+            var video = path[3];
+            var name = path[5];
+
+            var fields = token.split(".");
+            var signature = fields.pop();
+            var hmac = crypto.createHmac("sha256", KEY).update("play/" + video + "/" + fields.join("."));
+            if (!equalInConstantTime(hmac.digest("hex").slice(0, 32), signature)) return answer(403);
+
+            var isInScope = name.endsWith(".vtt") ? !path[4] : path[4] === fields[3];
+            var now = Date.now() / 1000;
+            if (!isInScope || now >= Number(fields[0])) return answer(403);
+            if (now >= Number(fields[1])) {
+              var api = Buffer.from(fields[5], "base64url").toString();
+              return answer(302, api + "/v1/videos/" + video + "/files/" + name + "?ticket=" + token);
+            }
+            request.uri = path[2];
+            return request;
+          }
+
   # The cache policy is AWS's CachingOptimized, which leaves the signature out of the cache's key.
   Cdn:
     Type: AWS::CloudFront::Distribution
@@ -386,6 +438,13 @@ Resources:
           CachePolicyId: 658327ea-f89d-4fab-a63d-7e88639e58f6
           ResponseHeadersPolicyId: { Ref: CdnHeaders }
         CacheBehaviors:
+          - PathPattern: "/edge/*"
+            TargetOriginId: media
+            ViewerProtocolPolicy: https-only
+            CachePolicyId: 658327ea-f89d-4fab-a63d-7e88639e58f6
+            ResponseHeadersPolicyId: { Ref: CdnHeaders }
+            FunctionAssociations:
+              - { EventType: viewer-request, FunctionARN: { Fn::GetAtt: CdnGate.FunctionARN } }
           - PathPattern: "*/public.*"
             TargetOriginId: media
             ViewerProtocolPolicy: https-only
@@ -3046,6 +3105,11 @@ Resources:
             - sqs:SendMessage
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CommunityHandoverQueue.Arn
+          - Action:
+            - sqs:SendMessage
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: MediaPurgeQueue.Arn
           Version: '2012-10-17'
         PolicyName: needs
@@ -3064,6 +3128,7 @@ Resources:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_SUBSCRIBERS_ACCOUNT_STATUSES: community-handover
           MATINEE_SUBSCRIBERS_PURGES: media-purge.fifo
           MATINEE_TABLE_ACCOUNTS:
             Fn::Sub: ${AccountsTable}
@@ -3294,6 +3359,11 @@ Resources:
             - sqs:SendMessage
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CommunityHandoverQueue.Arn
+          - Action:
+            - sqs:SendMessage
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: MediaPurgeQueue.Arn
           Version: '2012-10-17'
         PolicyName: needs
@@ -3312,6 +3382,7 @@ Resources:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_SUBSCRIBERS_ACCOUNT_STATUSES: community-handover
           MATINEE_SUBSCRIBERS_PURGES: media-purge.fifo
           MATINEE_TABLE_ACCOUNTS:
             Fn::Sub: ${AccountsTable}
@@ -3571,6 +3642,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: PublishingTable.Arn
+            - Fn::Sub: ${PublishingTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: StaffTable.Arn
           - Action:
             - dynamodb:BatchGetItem
@@ -3595,6 +3675,11 @@ Resources:
             Effect: Allow
             Resource:
             - '*'
+          - Action:
+            - sqs:SendMessage
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ReviewStepQueue.Arn
           Version: '2012-10-17'
         PolicyName: needs
 
@@ -3608,14 +3693,19 @@ Resources:
             Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
+          MATINEE_QUEUE_URL_PREFIX:
+            Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_REDIS_URL:
             Fn::Sub: rediss://${Redis.Endpoint.Address}:${Redis.Endpoint.Port}
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_SUBSCRIBERS_REVIEWS: review-step.fifo
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
           MATINEE_TABLE_OPERATIONS:
             Fn::Sub: ${OperationsTable}
+          MATINEE_TABLE_PUBLISHING:
+            Fn::Sub: ${PublishingTable}
           MATINEE_TABLE_STAFF:
             Fn::Sub: ${StaffTable}
           MATINEE_TABLE_STAFF_LOG:
@@ -3757,6 +3847,15 @@ Resources:
             Effect: Allow
             Resource:
             - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ActivityTable.Arn
+            - Fn::Sub: ${ActivityTable.Arn}/index/*
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -3913,6 +4012,15 @@ Resources:
             Effect: Allow
             Resource:
             - Fn::GetAtt: OperationsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: PublishingTable.Arn
+            - Fn::Sub: ${PublishingTable.Arn}/index/*
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -4586,6 +4694,15 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: PublishingTable.Arn
+            - Fn::Sub: ${PublishingTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -4837,6 +4954,15 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -4860,6 +4986,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: PublishingTable.Arn
+            - Fn::Sub: ${PublishingTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: StaffTable.Arn
           - Action:
             - dynamodb:BatchGetItem
@@ -4874,6 +5009,11 @@ Resources:
             Resource:
             - Fn::GetAtt: StaffLogTable.Arn
             - Fn::Sub: ${StaffLogTable.Arn}/index/*
+          - Action:
+            - sqs:SendMessage
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ReviewStepQueue.Arn
           Version: '2012-10-17'
         PolicyName: needs
 
@@ -4887,12 +5027,17 @@ Resources:
             Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
+          MATINEE_QUEUE_URL_PREFIX:
+            Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_SUBSCRIBERS_REVIEWS: review-step.fifo
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
           MATINEE_TABLE_OPERATIONS:
             Fn::Sub: ${OperationsTable}
+          MATINEE_TABLE_PUBLISHING:
+            Fn::Sub: ${PublishingTable}
           MATINEE_TABLE_STAFF:
             Fn::Sub: ${StaffTable}
           MATINEE_TABLE_STAFF_LOG:
@@ -4945,6 +5090,15 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -4961,6 +5115,15 @@ Resources:
             Effect: Allow
             Resource:
             - Fn::GetAtt: OperationsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: PublishingTable.Arn
+            - Fn::Sub: ${PublishingTable.Arn}/index/*
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -5204,6 +5367,15 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -5220,6 +5392,15 @@ Resources:
             Effect: Allow
             Resource:
             - Fn::GetAtt: OperationsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: PublishingTable.Arn
+            - Fn::Sub: ${PublishingTable.Arn}/index/*
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -5564,6 +5745,15 @@ Resources:
             Resource:
             - Fn::GetAtt: ActivityTable.Arn
             - Fn::Sub: ${ActivityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -6070,6 +6260,14 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -6083,6 +6281,28 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -6091,6 +6311,23 @@ Resources:
             Resource:
             - Fn::GetAtt: CommunityTable.Arn
             - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: OperationsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: PublishingTable.Arn
+            - Fn::Sub: ${PublishingTable.Arn}/index/*
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -6117,6 +6354,11 @@ Resources:
             Effect: Allow
             Resource:
             - Fn::GetAtt: CountMergeQueue.Arn
+          - Action:
+            - sqs:SendMessage
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ReviewStepQueue.Arn
           Version: '2012-10-17'
         PolicyName: needs
 
@@ -6126,19 +6368,34 @@ Resources:
       CodeUri: target/lambda/report-admin
       Environment:
         Variables:
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
+          MATINEE_PHONE_REGION:
+            Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_SUBSCRIBERS_COUNTS: count-merge
+          MATINEE_SUBSCRIBERS_REVIEWS: review-step.fifo
+          MATINEE_TABLE_ACCOUNTS:
+            Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_ACTIVITY:
             Fn::Sub: ${ActivityTable}
+          MATINEE_TABLE_CATALOG:
+            Fn::Sub: ${CatalogTable}
           MATINEE_TABLE_COMMUNITY:
             Fn::Sub: ${CommunityTable}
+          MATINEE_TABLE_OPERATIONS:
+            Fn::Sub: ${OperationsTable}
+          MATINEE_TABLE_PUBLISHING:
+            Fn::Sub: ${PublishingTable}
           MATINEE_TABLE_STAFF:
             Fn::Sub: ${StaffTable}
           MATINEE_TABLE_STAFF_LOG:
             Fn::Sub: ${StaffLogTable}
+          MATINEE_TIME_ZONE:
+            Fn::Sub: ${TimeZone}
           MATINEE_TOKEN_PUBLIC_KEYS:
             Fn::Sub: ${TokenPublicKeys}
       FunctionName:
@@ -7619,10 +7876,15 @@ Resources:
             Resource:
             - Fn::GetAtt: OperationsTable.Arn
           - Action:
-            - sqs:SendMessage
+            - ec2:AssignPrivateIpAddresses
+            - ec2:CreateNetworkInterface
+            - ec2:DeleteNetworkInterface
+            - ec2:DescribeNetworkInterfaces
+            - ec2:DescribeSubnets
+            - ec2:UnassignPrivateIpAddresses
             Effect: Allow
             Resource:
-            - Fn::GetAtt: PicksComputeQueue.Arn
+            - '*'
           - Action:
             - sqs:SendMessage
             Effect: Allow
@@ -7643,9 +7905,10 @@ Resources:
             Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
+          MATINEE_REDIS_URL:
+            Fn::Sub: rediss://${Redis.Endpoint.Address}:${Redis.Endpoint.Port}
           MATINEE_STACK:
             Ref: AWS::StackName
-          MATINEE_SUBSCRIBERS_PICKS: picks-compute
           MATINEE_TABLE_ACCOUNTS:
             Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_BEHAVIOUR:
@@ -7662,6 +7925,12 @@ Resources:
       Role:
         Fn::GetAtt: BehaviourLogRole.Arn
       Timeout: 60
+      VpcConfig:
+        SecurityGroupIds:
+        - Ref: FunctionsGroup
+        SubnetIds:
+        - Ref: SubnetA
+        - Ref: SubnetB
 
   BehaviourLogTrigger:
     Type: AWS::Lambda::EventSourceMapping
@@ -9574,6 +9843,15 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ActivityTable.Arn
+            - Fn::Sub: ${ActivityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -9582,6 +9860,15 @@ Resources:
             Resource:
             - Fn::GetAtt: ActivityTable.Arn
             - Fn::Sub: ${ActivityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
           - Action:
             - sqs:SendMessage
             Effect: Allow
@@ -9612,6 +9899,8 @@ Resources:
             Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_ACTIVITY:
             Fn::Sub: ${ActivityTable}
+          MATINEE_TABLE_CATALOG:
+            Fn::Sub: ${CatalogTable}
       FunctionName:
         Fn::Sub: ${AWS::StackName}_activity-handover
       MemorySize: 512
@@ -9893,6 +10182,15 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ActivityTable.Arn
+            - Fn::Sub: ${ActivityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -9901,6 +10199,19 @@ Resources:
             Resource:
             - Fn::GetAtt: ActivityTable.Arn
             - Fn::Sub: ${ActivityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: BehaviourTable.Arn
+            - Fn::Sub: ${BehaviourTable.Arn}/index/*
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -9918,6 +10229,27 @@ Resources:
             Effect: Allow
             Resource:
             - Fn::GetAtt: OperationsTable.Arn
+          - Action:
+            - ec2:AssignPrivateIpAddresses
+            - ec2:CreateNetworkInterface
+            - ec2:DeleteNetworkInterface
+            - ec2:DescribeNetworkInterfaces
+            - ec2:DescribeSubnets
+            - ec2:UnassignPrivateIpAddresses
+            Effect: Allow
+            Resource:
+            - '*'
+          - Action:
+            - sqs:SendMessage
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: FunnelCountQueue.Arn
+            - Fn::GetAtt: InteractionApplyQueue.Arn
+          - Action:
+            - sqs:SendMessage
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CountMergeQueue.Arn
           - Action:
             - sqs:SendMessage
             Effect: Allow
@@ -9938,12 +10270,18 @@ Resources:
             Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
+          MATINEE_REDIS_URL:
+            Fn::Sub: rediss://${Redis.Endpoint.Address}:${Redis.Endpoint.Port}
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_SUBSCRIBERS_COUNTS: count-merge
+          MATINEE_SUBSCRIBERS_EPISODE_VIEWS: funnel-count,interaction-apply.fifo
           MATINEE_TABLE_ACCOUNTS:
             Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_ACTIVITY:
             Fn::Sub: ${ActivityTable}
+          MATINEE_TABLE_BEHAVIOUR:
+            Fn::Sub: ${BehaviourTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
           MATINEE_TABLE_OPERATIONS:
@@ -9956,6 +10294,12 @@ Resources:
       Role:
         Fn::GetAtt: HistoryApplyRole.Arn
       Timeout: 120
+      VpcConfig:
+        SecurityGroupIds:
+        - Ref: FunctionsGroup
+        SubnetIds:
+        - Ref: SubnetA
+        - Ref: SubnetB
 
   HistoryApplyTrigger:
     Type: AWS::Lambda::EventSourceMapping
@@ -10118,11 +10462,14 @@ Resources:
             - sqs:SendMessage
             Effect: Allow
             Resource:
-            - Fn::GetAtt: FunnelCountQueue.Arn
             - Fn::GetAtt: BehaviourLogQueue.Arn
             - Fn::GetAtt: TrendingApplyQueue.Arn
-            - Fn::GetAtt: HistoryApplyQueue.Arn
             - Fn::GetAtt: InteractionApplyQueue.Arn
+          - Action:
+            - sqs:SendMessage
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: HistoryApplyQueue.Arn
           Version: '2012-10-17'
         PolicyName: needs
 
@@ -10136,7 +10483,8 @@ Resources:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
             Ref: AWS::StackName
-          MATINEE_SUBSCRIBERS_INTERACTIONS: funnel-count,behaviour-log,trending-apply,history-apply.fifo,interaction-apply.fifo
+          MATINEE_SUBSCRIBERS_HISTORY: history-apply.fifo
+          MATINEE_SUBSCRIBERS_INTERACTIONS: behaviour-log,trending-apply,interaction-apply.fifo
           MATINEE_TOKEN_PUBLIC_KEYS:
             Fn::Sub: ${TokenPublicKeys}
       FunctionName:
@@ -10362,6 +10710,15 @@ Resources:
             Effect: Allow
             Resource:
             - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ActivityTable.Arn
+            - Fn::Sub: ${ActivityTable.Arn}/index/*
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -11219,6 +11576,19 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ActivityTable.Arn
+            - Fn::Sub: ${ActivityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             Effect: Allow
             Resource:
             - Fn::GetAtt: CatalogTable.Arn
@@ -11237,6 +11607,19 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: LedgerTable.Arn
+            - Fn::Sub: ${LedgerTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
             Effect: Allow
             Resource:
             - Fn::GetAtt: LedgerTable.Arn
@@ -11280,6 +11663,11 @@ Resources:
             Effect: Allow
             Resource:
             - '*'
+          - Action:
+            - sqs:SendMessage
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: FunnelCountQueue.Arn
           Version: '2012-10-17'
         PolicyName: needs
 
@@ -11300,10 +11688,13 @@ Resources:
             - Ref: AWS::NoValue
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
+          MATINEE_QUEUE_URL_PREFIX:
+            Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_REDIS_URL:
             Fn::Sub: rediss://${Redis.Endpoint.Address}:${Redis.Endpoint.Port}
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_SUBSCRIBERS_UNLOCKS: funnel-count
           MATINEE_TABLE_ACCOUNTS:
             Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_ACTIVITY:
@@ -11373,6 +11764,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: ActivityTable.Arn
+            - Fn::Sub: ${ActivityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: CatalogTable.Arn
             - Fn::Sub: ${CatalogTable.Arn}/index/*
           - Action:
@@ -11384,6 +11784,23 @@ Resources:
             Resource:
             - Fn::GetAtt: CommunityTable.Arn
             - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: LedgerTable.Arn
+            - Fn::Sub: ${LedgerTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: OperationsTable.Arn
           - Action:
             - s3:GetObject
             - s3:ListBucket
@@ -11411,16 +11828,26 @@ Resources:
             - HasMoreCdns
             - Fn::Sub: '{{resolve:secretsmanager:${MoreCdnsConfigId}}}'
             - Ref: AWS::NoValue
+          MATINEE_PHONE_REGION:
+            Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_ACCOUNTS:
             Fn::Sub: ${AccountsTable}
+          MATINEE_TABLE_ACTIVITY:
+            Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
           MATINEE_TABLE_COMMUNITY:
             Fn::Sub: ${CommunityTable}
+          MATINEE_TABLE_LEDGER:
+            Fn::Sub: ${LedgerTable}
+          MATINEE_TABLE_OPERATIONS:
+            Fn::Sub: ${OperationsTable}
           MATINEE_TICKET_KEY:
             Fn::Sub: '{{resolve:secretsmanager:${TicketKey}}}'
+          MATINEE_TIME_ZONE:
+            Fn::Sub: ${TimeZone}
           MATINEE_TOKEN_PUBLIC_KEYS:
             Fn::Sub: ${TokenPublicKeys}
       FunctionName:
@@ -11476,6 +11903,15 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: PublishingTable.Arn
+            - Fn::Sub: ${PublishingTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -11484,6 +11920,11 @@ Resources:
             Resource:
             - Fn::GetAtt: PublishingTable.Arn
             - Fn::Sub: ${PublishingTable.Arn}/index/*
+          - Action:
+            - sqs:SendMessage
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ReviewStepQueue.Arn
           - Action:
             - sqs:SendMessage
             Effect: Allow
@@ -11512,6 +11953,7 @@ Resources:
             Ref: AWS::StackName
           MATINEE_SUBSCRIBERS_ANNOUNCEMENTS: sales-count,webhook-send
           MATINEE_SUBSCRIBERS_PURGES: media-purge.fifo
+          MATINEE_SUBSCRIBERS_REVIEWS: review-step.fifo
           MATINEE_TABLE_ACTIVITY:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CATALOG:
@@ -11724,6 +12166,15 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -11740,6 +12191,15 @@ Resources:
             Effect: Allow
             Resource:
             - Fn::GetAtt: OperationsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: PublishingTable.Arn
+            - Fn::Sub: ${PublishingTable.Arn}/index/*
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -11779,6 +12239,11 @@ Resources:
             - sqs:SendMessage
             Effect: Allow
             Resource:
+            - Fn::GetAtt: ReviewStepQueue.Arn
+          - Action:
+            - sqs:SendMessage
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: PublishingHandoverDeadQueue.Arn
           Version: '2012-10-17'
         PolicyName: needs
@@ -11799,6 +12264,7 @@ Resources:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_SUBSCRIBERS_REVIEWS: review-step.fifo
           MATINEE_TABLE_ACCOUNTS:
             Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_ACTIVITY:
@@ -11988,6 +12454,14 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: OperationsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: PublishingTable.Arn
             - Fn::Sub: ${PublishingTable.Arn}/index/*
           - Action:
@@ -12040,6 +12514,11 @@ Resources:
             - sqs:SendMessage
             Effect: Allow
             Resource:
+            - Fn::GetAtt: TranscodeQueue.Arn
+          - Action:
+            - sqs:SendMessage
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: SalesCountQueue.Arn
             - Fn::GetAtt: WebhookSendQueue.Arn
           Version: '2012-10-17'
@@ -12055,22 +12534,31 @@ Resources:
             Fn::Sub: ${Files}
           MATINEE_MEDIA_URL:
             Fn::Sub: https://${Cdn.DomainName}
+          MATINEE_PHONE_REGION:
+            Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_SUBSCRIBERS_ANNOUNCEMENTS: sales-count,webhook-send
           MATINEE_SUBSCRIBERS_REVIEWS: review-step.fifo
+          MATINEE_SUBSCRIBERS_TRANSCODES: transcode
           MATINEE_TABLE_ACTIVITY:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_OPERATIONS:
+            Fn::Sub: ${OperationsTable}
           MATINEE_TABLE_PUBLISHING:
             Fn::Sub: ${PublishingTable}
           MATINEE_TABLE_STAFF:
             Fn::Sub: ${StaffTable}
           MATINEE_TABLE_STAFF_LOG:
             Fn::Sub: ${StaffLogTable}
+          MATINEE_TICKET_KEY:
+            Fn::Sub: '{{resolve:secretsmanager:${TicketKey}}}'
+          MATINEE_TIME_ZONE:
+            Fn::Sub: ${TimeZone}
           MATINEE_TOKEN_PUBLIC_KEYS:
             Fn::Sub: ${TokenPublicKeys}
       FunctionName:
@@ -12159,6 +12647,15 @@ Resources:
             Effect: Allow
             Resource:
             - Fn::GetAtt: OperationsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: PublishingTable.Arn
+            - Fn::Sub: ${PublishingTable.Arn}/index/*
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -12315,6 +12812,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: OperationsTable.Arn
           - Action:
             - dynamodb:BatchGetItem
@@ -12411,6 +12917,8 @@ Resources:
             Ref: AWS::StackName
           MATINEE_SUBSCRIBERS_REVIEWS: review-step.fifo
           MATINEE_SUBSCRIBERS_TRANSCODES: transcode
+          MATINEE_TABLE_CATALOG:
+            Fn::Sub: ${CatalogTable}
           MATINEE_TABLE_OPERATIONS:
             Fn::Sub: ${OperationsTable}
           MATINEE_TABLE_PUBLISHING:
@@ -12697,6 +13205,15 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: OperationsTable.Arn
           - Action:
             - dynamodb:BatchGetItem
@@ -12789,6 +13306,8 @@ Resources:
             Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_ACTIVITY:
             Fn::Sub: ${ActivityTable}
+          MATINEE_TABLE_CATALOG:
+            Fn::Sub: ${CatalogTable}
           MATINEE_TABLE_OPERATIONS:
             Fn::Sub: ${OperationsTable}
           MATINEE_TABLE_PUBLISHING:
@@ -16811,6 +17330,19 @@ Resources:
                   description: The reply
               x-amazon-apigateway-integration:
                 $ref: '#/components/x-amazon-apigateway-integrations/PostAdminFunction'
+          /v1/admin/comments/{id}/replies:
+            get:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/PostAdminFunction'
+            parameters:
+            - in: path
+              name: id
+              required: true
+              schema:
+                type: string
           /v1/admin/daily-stats:
             get:
               responses:
@@ -17141,6 +17673,13 @@ Resources:
                   description: The reply
               x-amazon-apigateway-integration:
                 $ref: '#/components/x-amazon-apigateway-integrations/FilterAdminFunction'
+          /v1/admin/folder-plans:
+            post:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/UploadsFunction'
           /v1/admin/held-comments:
             get:
               responses:
@@ -17494,6 +18033,24 @@ Resources:
                   description: The reply
               x-amazon-apigateway-integration:
                 $ref: '#/components/x-amazon-apigateway-integrations/ReviewAdminFunction'
+          /v1/admin/reviews/{id}/videos/{videoId}/preview:
+            parameters:
+            - in: path
+              name: id
+              required: true
+              schema:
+                type: string
+            - in: path
+              name: videoId
+              required: true
+              schema:
+                type: string
+            post:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/ReviewAdminFunction'
           /v1/admin/settings:
             get:
               responses:
@@ -17806,6 +18363,19 @@ Resources:
                   description: The reply
               x-amazon-apigateway-integration:
                 $ref: '#/components/x-amazon-apigateway-integrations/VideoAdminFunction'
+          /v1/admin/videos/{id}/comments:
+            get:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/PostAdminFunction'
+            parameters:
+            - in: path
+              name: id
+              required: true
+              schema:
+                type: string
           /v1/admin/videos/{id}/daily-stats:
             get:
               responses:
@@ -18754,6 +19324,24 @@ Resources:
                   description: The reply
               x-amazon-apigateway-integration:
                 $ref: '#/components/x-amazon-apigateway-integrations/DanmakuFunction'
+          /v1/videos/{id}/files/{name}:
+            get:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/PlaylistsFunction'
+            parameters:
+            - in: path
+              name: id
+              required: true
+              schema:
+                type: string
+            - in: path
+              name: name
+              required: true
+              schema:
+                type: string
           /v1/videos/{id}/hls/{name}:
             get:
               responses:
