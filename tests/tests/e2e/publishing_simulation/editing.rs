@@ -82,6 +82,7 @@ impl Sequence<'_> {
     async fn submit(&mut self, step: Step, what: &str, submission: Submission) -> Answer {
         let Submission { client, method, path, body } = submission;
         let answer = self.world.send(&client, method, &path, body).await;
+        assert!(step != Step::Create || answer.is_accepted(), "{path}: {}", answer.body);
         self.record_submission(step, &format!("{what} at {path}"), &answer);
         answer
     }
@@ -104,7 +105,9 @@ impl Sequence<'_> {
         let title = self.new_title();
         if self.kind == Kind::Drama {
             self.drama = Some(Drama { title: Title::new(title.clone()), ..Drama::default() });
-            return self.submit_episodes(Step::Create, json!({"title": title})).await;
+            let body =
+                json!({"title": title, "freeEpisodes": 0, "coinPrice": 0, "vipIncluded": false});
+            return self.submit_episodes(Step::Create, body).await;
         }
         let file = self.new_file();
         let body = json!({"title": title, "uploadId": self.upload(file).await});
