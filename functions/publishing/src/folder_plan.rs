@@ -1,11 +1,11 @@
 //! Makes the plan for a folder that an editor is about to upload.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use matinee_base::handles;
 use matinee_domain::{
     DramaId, Invalid,
-    publishing::folder::{FolderPlan, MAX_EPISODE_NUMBER},
+    publishing::folder::{FolderOptions, FolderPlan, MAX_EPISODE_NUMBER},
 };
 use matinee_runtime::http::{Json, Reply};
 use matinee_store::{Read, catalog::DramaRecords};
@@ -27,6 +27,10 @@ pub struct FolderPlanRequest {
     /// numbers at all are taken in alphabetical order.
     #[schema(minimum = 1, maximum = 100000)]
     first_episode: Option<u32>,
+    /// Episode numbers for some of the videos, by their names. These win over the names and over
+    /// `firstEpisode`. The trailer is 0.
+    #[serde(default)]
+    numbers: BTreeMap<String, u32>,
 }
 
 impl FolderPlanRequest {
@@ -38,6 +42,9 @@ impl FolderPlanRequest {
         }
         if self.first_episode.is_some_and(|number| !(1..=MAX_EPISODE_NUMBER).contains(&number)) {
             invalid.add("firstEpisode", format!("must be from 1 to {MAX_EPISODE_NUMBER}"));
+        }
+        if self.numbers.values().any(|number| *number > MAX_EPISODE_NUMBER) {
+            invalid.add("numbers", format!("a number is at most {MAX_EPISODE_NUMBER}"));
         }
         invalid.or(())
     }
@@ -58,6 +65,11 @@ impl FolderPlanner {
         {
             existing.extend(drama.roster().iter().map(|episode| episode.number));
         }
-        Ok(Json(FolderPlan::new(&request.files, &existing, request.first_episode)))
+        let options = FolderOptions {
+            existing,
+            first_episode: request.first_episode,
+            chosen: request.numbers,
+        };
+        Ok(Json(FolderPlan::new(&request.files, &options)))
     }
 }

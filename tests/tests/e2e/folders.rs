@@ -108,7 +108,7 @@ async fn later_deliveries_add_to_a_live_drama() {
 
     let editor = app.service_key("editor").await;
     let request =
-        json!({"files": ["01.mp4", "01.jpg", "a.txt"], "dramaId": "d", "firstEpisode": 5});
+        json!({"files": ["01.mp4", "01.jpg", "a.txt"], "dramaId": "d", "numbers": {"01.mp4": 5}});
     let plan = editor.post("/v1/admin/folder-plans", request).await.ok();
     let episode = json!({"episodeNumber": 5, "video": "01.mp4", "exists": false, "cover": "01.jpg", "subtitles": []});
     let gap = json!({"code": "GAP", "message": "There is no episode 4.", "files": [], "episodeNumbers": [4]});

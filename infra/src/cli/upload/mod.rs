@@ -3,13 +3,13 @@
 mod folder;
 mod uploader;
 
-use std::{collections::BTreeSet, path::PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
 use matinee_domain::{
     Digest, DramaId, Fields,
-    publishing::folder::{FolderPlan, MAX_EPISODE_NUMBER, PlannedSubtitles},
+    publishing::folder::{FolderOptions, FolderPlan, MAX_EPISODE_NUMBER, PlannedSubtitles},
 };
 use serde_json::{Value, json};
 
@@ -101,7 +101,9 @@ impl Upload {
 
     /// Only the plan for an existing drama needs the server, which knows its episodes.
     async fn plan(&self, folder: &Folder) -> Result<FolderPlan> {
-        let as_new = || FolderPlan::new(&folder.files, &BTreeSet::new(), self.first_episode);
+        let options =
+            FolderOptions { first_episode: self.first_episode, ..FolderOptions::default() };
+        let as_new = || FolderPlan::new(&folder.files, &options);
         let Some(id) = &self.id else { return Ok(as_new()) };
         let api = match self.server.client() {
             Ok(api) => api,

@@ -58,17 +58,27 @@ pub struct PlannedSubtitles {
     pub label: Option<String>,
 }
 
+/// What is known of a folder besides its names.
+#[derive(Default)]
+pub struct FolderOptions {
+    /// The numbers of the episodes that the drama has.
+    pub existing: BTreeSet<u32>,
+    /// The lowest number in the names becomes this one, and the others move with it.
+    pub first_episode: Option<u32>,
+    /// The numbers that an editor chose for some videos, by their names.
+    pub chosen: BTreeMap<String, u32>,
+}
+
 impl FolderPlan {
-    /// `existing` holds the numbers of the drama's episodes. With `first_episode`, the lowest number in
-    /// the names becomes that one, and the others move with it.
-    pub fn new(names: &[String], existing: &BTreeSet<u32>, first_episode: Option<u32>) -> Self {
+    pub fn new(names: &[String], options: &FolderOptions) -> Self {
         // macOS writes a hidden `._01.mp4` beside each file.
         let visible = names.iter().filter(|name| !name.starts_with('.'));
         let mut files = Vec::from_iter(visible.map(|name| FileName::new(name)));
         files.sort_by(|one, other| (&one.stem, one.name).cmp(&(&other.stem, other.name)));
         let videos = Vec::from_iter(files.iter().filter(|file| file.kind == Some(FileKind::Video)));
-        let numbering = Numbering::new(&videos, existing, first_episode);
+        let numbering = Numbering::new(&videos, options);
 
+        let existing = &options.existing;
         let mut planner = Planner { existing, episodes: BTreeMap::new(), plan: Self::default() };
         planner.add_videos(&numbering);
         let mut covers = Vec::new();

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    MAX_EPISODE_NUMBER,
+    FolderOptions, MAX_EPISODE_NUMBER,
     file_name::FileName,
     video_name::{BareNumber, Role, VideoName},
 };
@@ -22,6 +22,9 @@ pub struct Numbering<'a> {
     has_several_episodes: bool,
     /// What is added to the number in a name.
     shift: i64,
+    chosen: BTreeMap<String, u32>,
+    /// The chosen numbers, by the numbers that their videos would have had.
+    renumbered: BTreeMap<u32, u32>,
 }
 
 struct Video<'a> {
@@ -31,12 +34,10 @@ struct Video<'a> {
 
 impl<'a> Numbering<'a> {
     /// `files` are in alphabetical order.
-    pub fn new(
-        files: &[&'a FileName<'a>],
-        existing: &BTreeSet<u32>,
-        first_episode: Option<u32>,
-    ) -> Self {
-        let mut numbering = Self::default();
+    pub fn new(files: &[&'a FileName<'a>], options: &FolderOptions) -> Self {
+        let FolderOptions { existing, first_episode, chosen } = options;
+        let first_episode = *first_episode;
+        let mut numbering = Self { chosen: chosen.clone(), ..Self::default() };
         let mut episodes = Vec::new();
         let mut finales = Vec::new();
         for &file in files {
@@ -45,6 +46,7 @@ impl<'a> Numbering<'a> {
                 Role::Episode => episodes.push(Video { file, name }),
                 Role::Finale => finales.push(Video { file, name }),
                 Role::Trailer => numbering.add(file, Some(TRAILER)),
+                Role::Extra if chosen.contains_key(file.name) => numbering.add(file, None),
                 Role::Extra => {
                     numbering.extras.insert(file.name);
                 }
@@ -90,7 +92,11 @@ impl<'a> Numbering<'a> {
     }
 
     fn add(&mut self, file: &'a FileName<'a>, number: Option<u32>) {
-        match number {
+        let chosen = self.chosen.get(file.name).copied();
+        if let (Some(number), Some(chosen)) = (number, chosen) {
+            self.renumbered.insert(number, chosen);
+        }
+        match chosen.or(number) {
             Some(number) if number <= MAX_EPISODE_NUMBER => {
                 self.videos.entry(number).or_default().push(file);
             }
@@ -169,14 +175,20 @@ impl<'a> Numbering<'a> {
     pub fn number_in(&self, file: &FileName<'_>) -> Option<u32> {
         let name = VideoName::read(&file.stem);
         match name.role {
-            Role::Episode | Role::Finale => self.shifted(self.own_number(&name)),
+            Role::Episode | Role::Finale => self.episode_for(self.own_number(&name)),
             Role::Trailer => Some(TRAILER),
             Role::Extra => None,
         }
     }
 
     pub fn marked_number_in(&self, file: &FileName<'_>) -> Option<u32> {
-        self.shifted(VideoName::read(&file.stem).marked)
+        self.episode_for(VideoName::read(&file.stem).marked)
+    }
+
+    /// Returns the episode that became of the video with this number in its name.
+    fn episode_for(&self, in_name: Option<u32>) -> Option<u32> {
+        let number = self.shifted(in_name)?;
+        Some(self.renumbered.get(&number).copied().unwrap_or(number))
     }
 }
 

@@ -10,7 +10,8 @@ use crate::{
 /// `names` are separated by `|`.
 fn plan_for(names: &str, existing: &[u32], first_episode: Option<u32>) -> FolderPlan {
     let names = Vec::from_iter(names.split('|').map(str::to_owned));
-    FolderPlan::new(&names, &existing.iter().copied().collect(), first_episode)
+    let existing = existing.iter().copied().collect();
+    FolderPlan::new(&names, &FolderOptions { existing, first_episode, ..FolderOptions::default() })
 }
 
 fn plan(names: &str) -> FolderPlan {
@@ -89,8 +90,12 @@ fn a_gap_is_a_warning_and_a_clash_is_an_error() {
         assert_eq!(codes(&errors), [Clash], "{copy}");
         assert!(errors[0].message.contains(copy) && errors[0].episode_numbers == [2]);
     }
-    for clashing in ["第1集上.mp4|第1集下.mp4", "S1E1.mp4|S2E1.mp4", "trailer 1.mp4|trailer 2.mp4"]
-    {
+    for clashing in [
+        "1.mp4|1.mp4",
+        "第1集上.mp4|第1集下.mp4",
+        "S1E1.mp4|S2E1.mp4",
+        "trailer 1.mp4|trailer 2.mp4",
+    ] {
         assert_eq!(codes(&plan(clashing).errors), [Clash], "{clashing}");
     }
 }
@@ -132,6 +137,20 @@ fn what_cannot_be_ordered_is_refused_unless_its_start_is_given() {
     assert_eq!(codes(&plan("notes.txt|._01.mp4").errors), [NoVideo]);
     let many = Vec::from_iter((1..=401).map(|number| format!("{number}.mp4")));
     assert_eq!(codes(&plan(&many.join("|")).errors), [TooMany]);
+}
+
+#[test]
+fn a_number_that_the_editor_chose_wins_and_takes_the_subtitles_along() {
+    let names = ["1.mp4", "EP2 HD.mp4", "EP2.srt", "Wedding.mp4", "花絮.mp4", "Finale.mp4"];
+    let chosen = [("EP2 HD.mp4", 3), ("Wedding.mp4", 2), ("花絮.mp4", 0)];
+    let chosen = chosen.map(|(name, number)| (name.to_owned(), number)).into();
+    let options = FolderOptions { chosen, ..FolderOptions::default() };
+    let plan = FolderPlan::new(&names.map(str::to_owned), &options);
+    let videos =
+        Vec::from_iter(plan.episodes.iter().filter_map(|episode| episode.video.as_deref()));
+    assert_eq!(videos, ["花絮.mp4", "1.mp4", "Wedding.mp4", "EP2 HD.mp4", "Finale.mp4"]);
+    assert_eq!(plan.episodes[3].subtitles[0].file, "EP2.srt");
+    assert!(plan.errors.is_empty() && plan.warnings.is_empty());
 }
 
 #[test]
@@ -187,10 +206,10 @@ proptest! {
         first_episode in prop::option::of(1..4_u32),
     ) {
         let mut names = Vec::from_iter(names.into_iter().filter(|name| !name.starts_with('.')));
-        let existing = BTreeSet::from([1]);
-        let plan = FolderPlan::new(&names, &existing, first_episode);
+        let options = FolderOptions { existing: [1].into(), first_episode, ..FolderOptions::default() };
+        let plan = FolderPlan::new(&names, &options);
         names.reverse();
-        prop_assert_eq!(&plan, &FolderPlan::new(&names, &existing, first_episode));
+        prop_assert_eq!(&plan, &FolderPlan::new(&names, &options));
 
         let mut listed = BTreeSet::from_iter(plan.skipped.iter().chain(&plan.cover));
         listed.extend(plan.errors.iter().flat_map(|error| &error.files));
