@@ -229,8 +229,7 @@ impl ReviewAdmin {
             cases.load(id, ReviewTarget::Video, OtherEpisodes::None).await?
         };
         let now = cases.clock.now();
-        draft.case.refresh(now);
-        if draft.is_changed() {
+        if draft.refresh(now) {
             self.review_writer.save(draft).await?;
             return Ok(Attempt::Retry);
         }

@@ -81,9 +81,8 @@ impl ReviewStepLambda {
         let cases = &self.review_writer.cases;
         // An episode that was restored gets a review of its own, which may not exist yet.
         let mut draft = cases.load(id, ReviewTarget::Video, OtherEpisodes::None).await?;
-        draft.case.refresh(cases.clock.now());
         // A review that the refresh has changed is saved before anything is done in its name.
-        if draft.is_changed() {
+        if draft.refresh(cases.clock.now()) {
             self.review_writer.save(draft).await?;
             return Ok(Attempt::Retry);
         }

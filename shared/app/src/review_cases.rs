@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use chrono::{DateTime, Utc};
 use matinee_base::{Clock, handles};
 use matinee_domain::{
     ReviewId, VideoId,
@@ -29,6 +30,16 @@ pub struct CaseDraft<A = Write> {
     pub case: ReviewCase,
     pub(crate) review: Draft<Review, A>,
     pub(crate) proposals: Vec<(VideoId, Draft<Proposal, A>)>,
+}
+
+impl<A> CaseDraft<A> {
+    /// Refreshes the case, and returns whether that changed anything.
+    pub fn refresh(&mut self, now: DateTime<Utc>) -> bool {
+        let review = self.case.review.clone();
+        let proposals = self.case.proposals.clone();
+        self.case.refresh(now);
+        self.case.review != review || self.case.proposals != proposals
+    }
 }
 
 /// The episodes that a drama's case holds besides those that its review refers to.

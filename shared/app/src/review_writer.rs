@@ -50,19 +50,6 @@ handles! {
     }
 }
 
-impl CaseDraft {
-    /// Whether saving the case would write anything.
-    pub fn is_changed(&self) -> bool {
-        let review = &self.case.review;
-        let is_review_changed = review.has_been_submitted() && self.review.before() != Some(review);
-        is_review_changed
-            || self
-                .proposals
-                .iter()
-                .any(|(id, draft)| draft.before() != self.case.proposals.get(id))
-    }
-}
-
 impl ReviewWriter {
     /// Saves the case. Returns `false` if someone else wrote first.
     ///
