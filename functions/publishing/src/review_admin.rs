@@ -34,7 +34,7 @@ pub fn function() -> Function {
     let routes = Routes::new()
         .routes(routes!(list_reviews))
         .routes(routes!(get_review))
-        .routes(routes!(preview_video))
+        .routes(routes!(preview_submitted_file))
         .routes(routes!(claim_review))
         .routes(routes!(decide_review))
         .routes(routes!(retry_review));
@@ -122,7 +122,7 @@ async fn get_review(
     params(("id" = ReviewId, Path), ("videoId" = VideoId, Path)),
     responses((status = 200, body = ReviewPreview), (status = 409, description = "The review is not open")),
 )]
-async fn preview_video(
+async fn preview_submitted_file(
     State(admin): State<Arc<ReviewAdmin>>,
     ApiBaseUrl(api_url): ApiBaseUrl,
     Path(PreviewPath { id, video_id }): Path<PreviewPath>,

@@ -63,8 +63,9 @@ impl ReviewCase {
         let has_media = after.hosted.stream.is_some()
             || after.content.play_url.is_some()
             || !after.media.pages.is_empty();
-        let has_been_live = has_media && before.listing.approved_at.is_some();
-        if before.listing.status == VideoStatus::Removed && !has_been_live {
+        let was_approved = before.listing.approved_at.is_some() || pending.step == Step::Failed;
+        let can_come_back = has_media && was_approved;
+        if before.listing.status == VideoStatus::Removed && !can_come_back {
             let is_turned_down =
                 pending.step.is_rejected_or_failed() && pending.idle_since.is_some();
             return Ok(if is_turned_down { VideoStatus::Rejected } else { VideoStatus::Pending });
