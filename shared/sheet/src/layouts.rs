@@ -307,3 +307,24 @@ const INTERACTIONS: Layout = Layout {
         cleared_if_empty("eventId", Text),
     ],
 };
+
+#[cfg(test)]
+mod tests {
+    use matinee_domain::catalog::{drama::DramaDetails, texts::Texts, video::Content};
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn every_field_of_a_drama_and_every_text_of_a_video_has_a_column() {
+        let has = |layout: &Layout, field: &str| {
+            layout.columns.iter().any(|column| column.field == field)
+        };
+        for field in json!(DramaDetails::default()).as_object().unwrap().keys() {
+            assert!(has(&DRAMAS, &format!("drama.{field}")), "{field}");
+        }
+        for field in Content::default().text_field_names() {
+            assert!(has(&VIDEOS, &field), "{field}");
+        }
+    }
+}

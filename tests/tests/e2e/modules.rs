@@ -245,3 +245,49 @@ async fn update_markers_count_new_episodes_and_are_kept_for_thirty_seconds() {
     assert_eq!(markers("2030-05-01T05:00:30Z").await, json!([now, now, null, yesterday, now]));
     assert_eq!(ids(&app.anonymous.get("/v1/latest").await.ok()), ["w", "v"]);
 }
+
+#[tokio::test]
+async fn a_new_modules_chosen_items_show_once_each_and_staff_see_its_members() {
+    let app = App::start().await;
+    app.import(vec![
+        json!({"id": "x"}),
+        in_module("y", 1, json!({})),
+        in_module("own", 2, json!({})),
+    ])
+    .await;
+    app.publish("a", json!({}), 2).await;
+    app.publish("b", json!({}), 2).await;
+    app.publish("c", json!({"moduleId": "m"}), 1).await;
+    let curated = json!([{"videoId": "y"}, {"videoId": "x"}, {"dramaId": "b"}, {"dramaId": "a"}]);
+    app.module("m", json!({"curated": curated, "excludeLatest": true, "excludeRecommend": true}))
+        .await;
+    assert_eq!(app.listed("/v1/modules/m/videos").await, json!(["y", "x", "b-1", "a-1"]));
+    for limit in [1, 4, 50] {
+        let members =
+            app.admin.list_all(&format!("/v1/admin/modules/m/members?limit={limit}")).await;
+        let members =
+            members.iter().map(|member| pick(member, &["videoId", "dramaId", "isCurated"]));
+        let expected = json!([
+            ["y", null, true],
+            ["x", null, true],
+            [null, "b", true],
+            [null, "a", true],
+            ["own", null, false],
+            [null, "c", false],
+        ]);
+        assert_eq!(Value::from_iter(members), expected, "{limit}");
+    }
+
+    let path = "/v1/admin/modules/m";
+    let twice = json!({"title": "M", "curated": [{"videoId": "a-1"}, {"dramaId": "a"}]});
+    let replaced = app.admin.put(path, twice).await.ok();
+    assert_eq!(pick(&replaced, &["excludeLatest", "excludeRecommend"]), json!([true, true]));
+    assert_eq!(app.admin.put(path, replaced.clone()).await.ok(), replaced);
+    app.let_lists_catch_up().await;
+    assert_eq!(app.listed("/v1/modules/m/videos").await, json!(["a-1"]));
+
+    let first_order =
+        async |edit| app.admin.patch(path, edit).await.ok()["sortRules"][0]["sort"].clone();
+    assert_eq!(first_order(json!({"curated": []})).await, "LATEST");
+    assert_eq!(first_order(json!({"curated": curated, "sortRules": ["HOT"]})).await, "HOT");
+}

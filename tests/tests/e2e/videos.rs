@@ -11,14 +11,18 @@ const PATH: &str = "/v1/admin/videos/v";
 async fn only_the_id_is_required() {
     let app = App::start().await;
     app.stop_clock(NOON.parse().unwrap()).await;
+    let placements = ["BROWSE", "LATEST", "FEED", "RECOMMENDED", "SEARCH"].map(
+        |surface| json!({"surface": surface, "shown": true, "reason": null, "explanation": null}),
+    );
     assert_eq!(
         app.admin.put(PATH, json!({})).await.ok(),
         json!({
             "id": "v", "kind": "SHORT", "title": "", "description": "", "tags": [],
             "status": "APPROVED", "approvedAt": NOON, "access": "FREE", "recommendable": true,
             "visibility": "PUBLIC", "likeCount": 0, "collectCount": 0, "commentCount": 0,
-            "shareCount": 0, "recommendScore": 0, "storedScore": null, "version": 1,
-            "createdAt": NOON, "updatedAt": NOON,
+            "shareCount": 0, "recommendScore": 0, "storedScore": null, "version": 1, "subtitleTracks": [],
+            "createdAt": NOON, "updatedAt": NOON, "hasMedia": false, "placements": placements,
+            "effectivePrice": {"access": "FREE", "coinPrice": null, "vipIncluded": false, "source": "OWN"},
         })
     );
 }
@@ -157,4 +161,17 @@ async fn the_list_pages_through_every_video_by_id() {
     let mut expected = ranked_ids(0..45);
     expected.sort();
     assert_eq!(pages, Vec::from_iter(expected.chunks(15)));
+}
+
+#[test]
+fn the_schemas_of_patches_have_no_default_and_no_required_field() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/openapi.json");
+    let reference: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+    for name in ["VideoPatch", "DramaPatch", "ModulePatch"] {
+        let schema = &reference["components"]["schemas"][name];
+        assert_eq!(schema["required"], Value::Null, "{name}");
+        for (field, property) in schema["properties"].as_object().unwrap() {
+            assert_eq!(property.get("default"), None, "{name}.{field}");
+        }
+    }
 }

@@ -6,6 +6,8 @@ mod field_values;
 mod hosted;
 mod media;
 mod patch;
+#[cfg(test)]
+mod patch_tests;
 mod pricing_change;
 mod texts;
 mod work;

@@ -112,9 +112,12 @@ impl VideoPatch {
     /// Returns the patch that gives `before` the fields of `after`.
     pub fn between(before: &Video, after: &Video) -> Self {
         let listing: Self = difference(&before.listing, &after.listing);
-        listing
-            .or(difference(&before.content, &after.content))
-            .or(difference(&before.media, &after.media))
+        let mut content: Self = difference(&before.content, &after.content);
+        if content.access.is_null() {
+            // That would reset the price too.
+            content.coin_price = after.content.coin_price.into();
+        }
+        listing.or(content).or(difference(&before.media, &after.media))
     }
 
     /// Returns one patch that does what `earlier` and then this one would.
