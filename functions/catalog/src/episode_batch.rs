@@ -152,9 +152,7 @@ fn complete_id(row: &mut VideoPatch, drama: &Drama, number: u32) -> Result<Video
     let id = match drama.roster().iter().find(|entry| entry.number == number) {
         Some(entry) => entry.id.clone(),
         None => {
-            let name = format!("{}-{number}", drama.id);
-            // A name that is too long for an id is replaced by its hash.
-            let id: VideoId = name.parse().unwrap_or_else(|_| Digest::of(&name).id());
+            let id = id_from_name(&format!("{}-{number}", drama.id));
             if drama.has_episode(&id) {
                 return Err(Invalid::field("id", format!("is required: {id} has another number")));
             }
@@ -163,6 +161,11 @@ fn complete_id(row: &mut VideoPatch, drama: &Drama, number: u32) -> Result<Video
     };
     row.id = Patch::Value(id.clone());
     Ok(id)
+}
+
+/// A name that is too long for an id is replaced by its hash.
+pub fn id_from_name(name: &str) -> VideoId {
+    name.parse().unwrap_or_else(|_| Digest::of(name).id())
 }
 
 /// A batch never undoes a takedown, so no viewer would ever see such a change.

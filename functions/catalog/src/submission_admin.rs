@@ -8,7 +8,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use matinee_app::{editor::SaveMode, submissions::ReviewSubmitter};
 use matinee_base::handles;
 use matinee_domain::{
-    Digest, DramaId, Fields, Invalid, Patch, ReviewId, VideoId,
+    DramaId, Fields, Invalid, Patch, ReviewId, VideoId,
     catalog::{
         drama::{Drama, DramaPatch},
         video::{Edit, IncomingMedia, VideoPatch, VideoStatus},
@@ -27,7 +27,7 @@ use crate::{
     drama_pricing::EpisodeMedia,
     drama_request::DramaRequest,
     drama_writer::{DramaWriter, WriteMode},
-    episode_batch::Episode,
+    episode_batch::{Episode, id_from_name},
     work_view::ReviewState,
 };
 
@@ -151,9 +151,7 @@ async fn submit_drama(
 }
 
 fn episode_id(name: &str, generation: u32) -> VideoId {
-    let name = if generation == 1 { name.to_owned() } else { format!("{name}-{generation}") };
-    // A name that is too long for an id is replaced by its hash.
-    name.parse().unwrap_or_else(|_| Digest::of(&name).id())
+    if generation == 1 { id_from_name(name) } else { id_from_name(&format!("{name}-{generation}")) }
 }
 
 fn take_episode_media(fields: &mut Fields) -> Result<Vec<MediaRequest>, Invalid> {

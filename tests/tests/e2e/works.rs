@@ -69,6 +69,9 @@ async fn a_filter_reads_none_of_what_it_leaves_out() {
         assert_eq!(page.ok()["items"][0]["id"], "rare");
         (calls.len(), calls.iter().map(|call| call.request.len()).sum::<usize>())
     };
+    // The first page fills the caches, and a stopped clock keeps them fresh.
+    app.stop_clock(app.now()).await;
+    cost().await;
     let alone = cost().await;
     let crowd = ranked_ids(0..300)
         .into_iter()

@@ -60,9 +60,7 @@ impl ReviewCase {
         if !pending.changes.goes_live {
             return Ok(asked);
         }
-        let has_media = after.hosted.stream.is_some()
-            || after.content.play_url.is_some()
-            || !after.media.pages.is_empty();
+        let has_media = after.has_media();
         let was_approved = before.listing.approved_at.is_some() || pending.step == Step::Failed;
         let can_come_back = has_media && was_approved;
         if before.listing.status == VideoStatus::Removed && !can_come_back {
