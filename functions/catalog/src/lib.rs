@@ -32,6 +32,7 @@ mod module_members;
 mod placement_loader;
 mod source_fetch;
 mod video_document;
+mod work_request;
 mod work_view;
 
 use matinee_runtime::Function;

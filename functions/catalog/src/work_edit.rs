@@ -8,16 +8,11 @@ use matinee_app::{
 };
 use matinee_base::{handles, random_id};
 use matinee_domain::{
-    ActivityId, Coins, Digest, Fields, Invalid, Patch, ReviewId, UploadId, UserId, VideoId,
-    catalog::video::{
-        Access, Content, Edit, EditError, Video, VideoKind, VideoPatch, VideoStatus, Visibility,
-    },
-    check_version, is_blank,
-    publishing::{
-        MediaRequest, ProposedVideo, Review, ReviewTarget, Submitter, SubtitleUpload, Uploader,
-    },
+    Digest, Invalid, Patch, ReviewId, UserId, VideoId,
+    catalog::video::{Content, Edit, EditError, Video, VideoKind, VideoPatch, VideoStatus},
+    check_version,
+    publishing::{MediaRequest, ProposedVideo, Review, ReviewTarget, Submitter, Uploader},
     rate::Rate,
-    without_unsafe_bidi,
 };
 use matinee_runtime::{
     Function,
@@ -32,11 +27,14 @@ use matinee_store::{
     limiter::{RateLimitKey, RateLimiter},
     publishing::{PostedVideo, PostedVideoRecords},
 };
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::json;
 use utoipa::ToSchema;
 
-use crate::work_view::{ReviewState, WorkState};
+use crate::{
+    work_request::{EditWorkRequest, PostWorkRequest},
+    work_view::{ReviewState, WorkState},
+};
 
 pub fn function() -> Function {
     let routes = Routes::new()
@@ -57,48 +55,6 @@ handles! {
         posted: PostedVideoRecords<Write>,
         limiter: RateLimiter,
     }
-}
-
-#[derive(Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct PostWorkRequest {
-    title: String,
-    upload_id: UploadId,
-    description: Option<String>,
-    tags: Option<Vec<String>>,
-    category: Option<String>,
-    zone: Option<String>,
-    cover_upload_id: Option<UploadId>,
-    subtitle_uploads: Option<Vec<SubtitleUpload>>,
-    /// The kind is `SHORT` or `LONG`.
-    kind: Option<VideoKind>,
-    visibility: Option<Visibility>,
-    access: Option<Access>,
-    coin_price: Option<Coins>,
-    activity_id: Option<ActivityId>,
-}
-
-/// `pinned` and `visibility` take effect at once. The other changes go to review, and viewers see
-/// the approved version meanwhile.
-#[derive(Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct EditWorkRequest {
-    #[serde(skip_serializing)]
-    pinned: Option<bool>,
-    #[serde(skip_serializing)]
-    visibility: Option<Visibility>,
-    #[serde(skip_serializing)]
-    version: Option<u64>,
-    title: Option<String>,
-    description: Option<String>,
-    tags: Option<Vec<String>>,
-    category: Option<String>,
-    zone: Option<String>,
-    upload_id: Option<UploadId>,
-    cover_upload_id: Option<UploadId>,
-    subtitle_uploads: Option<Vec<SubtitleUpload>>,
-    /// With `true`, `subtitleUploads` replace only the tracks of the same language and label.
-    keep_subtitles: Option<bool>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -128,29 +84,6 @@ impl OwnWork {
     }
 }
 
-/// Splits a request into the fields that it gave and its uploads.
-fn fields_and_media(request: &impl Serialize) -> Result<(VideoPatch, MediaRequest), Invalid> {
-    let mut fields =
-        if let Value::Object(fields) = json!(request) { fields } else { Fields::new() };
-    fields.retain(|_, value| !value.is_null());
-    if fields.get("title").and_then(Value::as_str).is_some_and(is_blank) {
-        return Err(Invalid::field("title", "must not be blank"));
-    }
-    fields.values_mut().for_each(remove_unsafe_bidi);
-    let media = MediaRequest::take_from(&mut fields)?;
-    Ok((VideoPatch::parse(fields)?, media))
-}
-
-/// Cleans every text in a creator's request: the title, the description, tags and labels.
-fn remove_unsafe_bidi(value: &mut Value) {
-    match value {
-        Value::String(text) => *text = without_unsafe_bidi(std::mem::take(text)),
-        Value::Array(items) => items.iter_mut().for_each(remove_unsafe_bidi),
-        Value::Object(fields) => fields.values_mut().for_each(remove_unsafe_bidi),
-        _ => {}
-    }
-}
-
 /// Post a video
 ///
 /// The video is `PENDING` until it has been approved and transcoded.
@@ -171,7 +104,7 @@ async fn post_work(
     let id: VideoId = key.map_or_else(random_id, |key| {
         Digest::of_all(&["work", viewer.as_str(), &key, &json!(request).to_string()]).id()
     });
-    let (mut fields, media) = fields_and_media(&request)?;
+    let (mut fields, media) = request.into_fields_and_media()?;
     fields.author_id = Patch::Value(viewer.clone());
     fields.status = Patch::Value(VideoStatus::Pending);
     let video = Edit::Import(&fields).apply(&id, None, work.editor.clock.now())?;
@@ -215,11 +148,12 @@ async fn edit_work(
     Body(change): Body<EditWorkRequest>,
 ) -> Reply<OwnWork> {
     work.accounts.load_active(&viewer).await?;
-    let (reviewed, media) = fields_and_media(&change)?;
+    let (reviewed, media) = change.fields_and_media()?;
     let needs_review = !reviewed.is_empty() || media != MediaRequest::default();
     if needs_review {
         let video = work.own_video(&viewer, &id).await?;
         check_episode_change(&video, &change, needs_review)?;
+        check_version(change.version, video.version)?;
         Edit::Merge(&reviewed).apply(&id, Some(&video), work.editor.clock.now())?;
         work.reserve_uploads_and_quota(&viewer, &media).await?;
     }

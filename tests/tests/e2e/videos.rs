@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 use futures::future::join_all;
-use matinee_tests::{App, NOON, ids, ranked_ids};
+use matinee_tests::{App, NOON, ids, pick, ranked_ids};
 use serde_json::{Value, json};
 
 const PATH: &str = "/v1/admin/videos/v";
@@ -174,4 +174,19 @@ fn the_schemas_of_patches_have_no_default_and_no_required_field() {
             assert_eq!(property.get("default"), None, "{name}.{field}");
         }
     }
+}
+
+#[tokio::test]
+async fn a_creators_null_clears_a_field_and_what_they_leave_out_stays() {
+    let app = App::start().await;
+    let ann = app.member("ann").await;
+    let fields = json!({"authorId": "ann", "title": "T", "zone": "north", "category": "food", "tags": ["a"]});
+    app.admin.put(PATH, fields).await.ok();
+    ann.patch("/v1/videos/v", json!({"zone": null, "tags": ["\u{202E}b"]})).await.ok();
+    app.approve("v").await;
+    let video = app.video("v").await;
+    assert_eq!(
+        pick(&video, &["title", "zone", "category", "tags"]),
+        json!(["T", null, "food", ["b"]])
+    );
 }

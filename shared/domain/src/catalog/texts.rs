@@ -76,6 +76,14 @@ pub trait Texts: Clone {
         texts
     }
 
+    fn change_texts(&mut self, change: impl Fn(String) -> String) {
+        for mut field in self.text_fields() {
+            for text in field.strings() {
+                *text = change(std::mem::take(text));
+            }
+        }
+    }
+
     fn text_field_names(&self) -> Vec<String> {
         self.clone().text_fields().into_iter().map(|field| field.name).collect()
     }

@@ -129,6 +129,16 @@ impl VideoPatch {
         self.or(earlier)
     }
 
+    /// Changes each text that the patch gives the video's content.
+    pub fn change_texts(&mut self, change: impl Fn(String) -> String) {
+        let mut given = Content::default();
+        self.apply_to_content(&mut given);
+        let mut changed = given.clone();
+        changed.change_texts(change);
+        let changes: Self = difference(&given, &changed);
+        *self = changes.or(std::mem::take(self));
+    }
+
     /// Checks each field that is given by itself. Stored values are not checked again.
     pub(super) fn check(&self, invalid: &mut Invalid) {
         let mut content = Content::default();
