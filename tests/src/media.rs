@@ -1,6 +1,14 @@
 //! Helpers that make clips and images, upload them, and take them through review.
 
+use std::collections::BTreeSet;
+
 use aws_lc_rs::digest::{SHA256, digest};
+use futures::future::join_all;
+use matinee_base::Handle;
+use matinee_store::{
+    Read,
+    files::{Files, folder},
+};
 use reqwest::Method;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -21,11 +29,15 @@ pub async fn ffmpeg(program: &str, arguments: &str) -> String {
 
 /// Makes an MP4 that is red on the left and blue on the right. `more` is passed to ffmpeg.
 pub async fn clip(size: &str, seconds: u32, more: &str) -> Vec<u8> {
-    let folder = TempDir::new().unwrap();
-    let path = folder.path().join("clip.mp4");
     let picture = format!("color=blue:s={size}:r=10:d={seconds},drawbox=w=iw/2:c=red:t=fill");
-    ffmpeg("ffmpeg", &format!("-f lavfi -i {picture} {more} -preset ultrafast {}", path.display()))
-        .await;
+    encode(&format!("-f lavfi -i {picture} {more}"), "mp4").await
+}
+
+/// Runs ffmpeg with these inputs and options, and returns the video that it writes.
+pub async fn encode(arguments: &str, extension: &str) -> Vec<u8> {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join(format!("clip.{extension}"));
+    ffmpeg("ffmpeg", &format!("{arguments} -preset ultrafast {}", path.display())).await;
     std::fs::read(path).unwrap()
 }
 
@@ -85,6 +97,35 @@ pub async fn addresses_in(url: &str) -> Vec<String> {
         }
     });
     names.map(|name| base.join(name).unwrap().into()).collect()
+}
+
+/// Returns the URL of a master playlist, of each playlist that it names, and of the first file in each.
+pub async fn files_of(master: &str) -> Vec<String> {
+    let playlists = addresses_in(master).await;
+    let mut urls = [vec![master.to_owned()], playlists.clone()].concat();
+    for playlist in &playlists {
+        urls.push(addresses_in(playlist).await.remove(0));
+    }
+    urls
+}
+
+/// Returns the different statuses that these URLs end in, after any redirects.
+pub async fn statuses(urls: impl IntoIterator<Item = String>) -> BTreeSet<u16> {
+    let fetches = urls.into_iter().map(async |url| fetch(&url).await.status);
+    join_all(fetches).await.into_iter().collect()
+}
+
+/// Lists the files under a path of the bucket. The names leave out its first folder.
+pub async fn stored_files(app: &App, path: &str) -> Vec<String> {
+    let engines = app.engines();
+    match path.split_once('/').unwrap_or((path, "")) {
+        ("uploads", rest) => {
+            Files::<folder::Uploads, Read>::open(&engines).unwrap().names_in(rest).await.unwrap()
+        }
+        (_, rest) => {
+            Files::<folder::Media, Read>::open(&engines).unwrap().names_in(rest).await.unwrap()
+        }
+    }
 }
 
 /// Sends one of an upload's `parts`, and returns its entry for `complete`.

@@ -140,6 +140,8 @@ impl DramaImport {
             if new_categories > 0 {
                 self.save_categories(&category_ids).await?;
             }
+            let held = Vec::from_iter(fetches.iter().map(|one| (&one.fetch, &one.video)));
+            self.sources.record_holds(held).await?;
             self.writer.execute(plan).await?;
         }
         for EpisodeFetch { row_index, fetch, video } in fetches {

@@ -1,5 +1,6 @@
 //! Has an imported row's `sourceUrl` fetched and transcoded, by submitting it for review.
 
+use futures::future::try_join_all;
 use matinee_app::submissions::ReviewSubmitter;
 use matinee_base::handles;
 use matinee_domain::{
@@ -8,7 +9,10 @@ use matinee_domain::{
     operations::import::RowResult,
     publishing::{PendingProposal, ProposedVideo, ReviewTarget, Step, Submitter},
 };
-use matinee_store::{OperationError, Result};
+use matinee_store::{
+    OperationError, Result, Write,
+    publishing::{ImportHold, ImportHoldRecords},
+};
 use serde_json::Value;
 
 /// What a row says about where its media comes from.
@@ -46,6 +50,7 @@ impl PendingFetch {
 handles! {
     pub struct SourceFetches {
         submissions: ReviewSubmitter,
+        holds: ImportHoldRecords<Write>,
     }
 }
 
@@ -64,6 +69,21 @@ impl SourceFetches {
         }
     }
 
+    /// Call this before the rows are written. If the import then stops, running it again finds that it
+    /// was the import which made these videos `PENDING`.
+    pub async fn record_holds(&self, fetches: Vec<(&PendingFetch, &Video)>) -> Result<()> {
+        let mut drafts = Vec::new();
+        for (fetch, video) in fetches {
+            if fetch.goes_live {
+                drafts
+                    .push(self.holds.create(&video.id, ImportHold { video_id: video.id.clone() }));
+            }
+        }
+        // A hold that exists already is not saved again, and need not be.
+        try_join_all(Vec::from_iter(drafts.iter().map(|draft| draft.save()))).await?;
+        Ok(())
+    }
+
     /// Starts a fetch, and records that in `result`. It does nothing if the video already has this
     /// source or is waiting for it. A source that failed is tried again.
     pub async fn begin(
@@ -78,26 +98,39 @@ impl SourceFetches {
         }
         let id = ReviewId::from(&video.id);
         let pending = self.submissions.proposals.pending(video).await?;
-        let still_waits = video.listing.status.awaits_approval()
-            && pending.as_ref().is_some_and(was_held_by_import);
+        let mut hold = self.holds.load(&video.id).await?;
+        let was_held = (hold.is_some() && video.listing.status == VideoStatus::Pending)
+            || pending.as_ref().is_some_and(was_held_by_import);
+        let still_waits = was_held && video.listing.status.awaits_approval();
         let proposed = ProposedVideo {
             source_url: Some(fetch.url),
             goes_live: fetch.goes_live || still_waits,
             ..ProposedVideo::unchanged(video)
         };
         let current_transcode = video.hosted.stream.as_ref().map(|stream| &stream.transcode_id);
-        if current_transcode == proposed.transcode_id(&id).as_ref() {
-            return Ok(());
+        let is_needed = current_transcode != proposed.transcode_id(&id).as_ref()
+            && !pending.is_some_and(|pending| is_pending_or_rejected(&pending, &proposed));
+        if is_needed {
+            result.count_fetch();
         }
-        if pending.is_some_and(|pending| is_pending_or_rejected(&pending, &proposed)) {
-            return Ok(());
-        }
-        result.count_fetch();
         if is_dry_run {
             return Ok(());
         }
+        if is_needed {
+            self.submit(&id, proposed, result).await?;
+        }
+        *hold = None;
+        hold.save().await.map(drop)
+    }
+
+    async fn submit(
+        &self,
+        id: &ReviewId,
+        proposed: ProposedVideo,
+        result: &mut RowResult,
+    ) -> Result<()> {
         let submitted =
-            self.submissions.submit(&id, ReviewTarget::Video, proposed.into(), Submitter::Import);
+            self.submissions.submit(id, ReviewTarget::Video, proposed.into(), Submitter::Import);
         match submitted.await {
             Ok(_) => {}
             Err(OperationError::Refused(invalid)) => *result = invalid.into(),

@@ -146,6 +146,9 @@ impl VideoImportLambda {
 
     /// Writes the planned rows. One can still be refused, if someone else has changed its video.
     async fn write(&self, plan: &mut ImportPlan) -> Result<(), StoreError> {
+        let fetches = plan.rows.iter().filter_map(|row| Some((row.fetch.as_ref()?, &row.after)));
+        let fetches = Vec::from_iter(fetches);
+        self.sources.record_holds(fetches).await?;
         let created = self.create_in_bulk(&plan.rows).await?;
         // A drama's episodes are written in the order of the plan, because one may take the number
         // that another has given up.

@@ -10,7 +10,7 @@ use matinee_store::{
 };
 use matinee_tests::{
     App, Mock, Run,
-    media::{addresses_in, clip},
+    media::{addresses_in, clip, download, encode, picture, stored_files},
     pick, text_of,
 };
 use serde_json::{Value, json};
@@ -144,8 +144,14 @@ impl MockMediaConvert {
         serde_json::from_str(&requests[1].body).unwrap()
     }
 
+    /// Ends a job of the video `v`, and returns its review.
+    async fn finish_job(&self, job: &Value, detail: Value) -> Value {
+        self.send_result(job, detail).await;
+        self.app.review("v").await
+    }
+
     /// Writes a playlist as the job would, and sends its event as the template's rule would.
-    async fn finish_job(&self, job: &Value, mut detail: Value) -> Value {
+    async fn send_result(&self, job: &Value, mut detail: Value) {
         let destination = text_of(
             &job["settings"]["outputGroups"][0]["outputGroupSettings"]["hlsGroupSettings"]["destination"],
         );
@@ -172,7 +178,6 @@ impl MockMediaConvert {
             })
             .await;
         assert_eq!(reply, json!({"batchItemFailures": []}));
-        self.app.review("v").await
     }
 
     async fn submit(&self, seconds: u32) -> Value {
@@ -235,7 +240,7 @@ async fn the_result_of_an_earlier_attempt_or_revision_changes_nothing() {
     service.app.run("publishing-sweep").await;
     let second = service.job().await;
     assert_eq!(service.finish_job(&silent, complete).await["step"], "TRANSCODING");
-    let failed = service.finish_job(&second, json!({"status": "ERROR", "errorCode": 1010})).await;
+    let failed = service.finish_job(&second, json!({"status": "ERROR", "errorCode": 1030})).await;
     assert!(
         failed["step"] == "FAILED" && text_of(&failed["reason"]).contains("damaged"),
         "{failed}"
@@ -250,4 +255,82 @@ async fn being_throttled_uses_up_no_attempt() {
     app.admin.post("/v1/admin/videos/v/submission", fields).await.ok();
     assert_eq!(app.approve("v").await["videos"][0]["transcode"]["attempts"], 1);
     assert_eq!(mock.take().last().unwrap().uri.path(), "/2017-08-29/jobs");
+}
+
+#[tokio::test]
+async fn a_file_that_cannot_be_opened_is_tried_again_and_not_called_damaged() {
+    let service = MockMediaConvert::start().await;
+    let error = json!({"status": "ERROR", "errorCode": 1010, "errorMessage": "Access denied"});
+    let first = service.submit(1).await;
+    let review = service.finish_job(&first, error.clone()).await;
+    assert_eq!(review["step"], "TRANSCODING");
+    assert!(
+        text_of(&review["videos"][0]["transcode"]["lastFault"]).contains("1010: Access denied")
+    );
+
+    service.finish_job(&service.job().await, error.clone()).await;
+    service.app.advance(TimeDelta::minutes(1)).await;
+    service.app.run("publishing-sweep").await;
+    let failed = service.finish_job(&service.job().await, error).await;
+    assert!(text_of(&failed["reason"]).contains("no fault of the file"), "{failed}");
+}
+
+#[tokio::test]
+async fn a_job_follows_the_files_rotation_fields_and_default_sound_and_skips_a_black_cover() {
+    let service = MockMediaConvert::start().await;
+    let video = json!({"width": 1920, "height": 1080, "rotation": 270, "codecMetadata": {"fieldOrder": "TopFieldFirst"}});
+    let tracks = json!([{"trackType": "video", "videoProperties": video}, {"trackType": "audio"}, {"trackType": "audio"}]);
+    let probe = json!({"probeResults": [{"container": {"duration": 6.0, "tracks": tracks}}]});
+    assert_eq!(model_violations("Probe", "output", &probe).await, [""; 0]);
+    service.mock.answer(200, probe);
+    let inputs = "-f lavfi -i color=s=64x64:d=1 -f lavfi -i sine=d=1:r=8000 -map 0 -map 1 -map 1";
+    let file =
+        encode(&format!("{inputs} -disposition:a:0 0 -disposition:a:1 default"), "mp4").await;
+    let app = &service.app;
+    app.admin
+        .post("/v1/admin/videos/v/submission", json!({"uploadId": app.upload(&file).await}))
+        .await
+        .ok();
+    app.approve("v").await;
+
+    let job = service.job().await;
+    assert_eq!(model_violations("CreateJob", "input", &job).await, [""; 0]);
+    let input = &job["settings"]["inputs"][0];
+    assert_eq!(input["videoSelector"], json!({"rotate": "DEGREES_270", "padVideo": "BLACK"}));
+    assert_eq!(input["audioSelectors"]["Audio Selector 1"]["tracks"], json!([2]));
+    let groups = &job["settings"]["outputGroups"];
+    assert!(
+        groups[0]["outputs"][0]["videoDescription"]["videoPreprocessors"]["deinterlacer"]
+            .is_object()
+    );
+
+    let destination =
+        text_of(&groups[1]["outputGroupSettings"]["fileGroupSettings"]["destination"]);
+    let name = destination.strip_prefix("s3://media/media/").unwrap();
+    let black = encode("-f lavfi -i color=s=64x64 -frames:v 1", "jpg").await;
+    let coloured = picture("64x64", 1, "jpg").await;
+    let files = Files::<folder::Media, Write>::open(&app.engines()).unwrap();
+    for (number, frame) in [black, coloured.clone()].into_iter().enumerate() {
+        files
+            .write(&format!("{name}.{number:07}.jpg"), frame, Duration::from_secs(5))
+            .await
+            .unwrap();
+    }
+    service.finish_job(&job, json!({"status": "COMPLETE"})).await;
+    assert_eq!(download(&text_of(&app.video("v").await["coverUrl"])).await, coloured);
+    assert!(!stored_files(app, "media/videos").await.concat().contains("frame."));
+}
+
+#[tokio::test]
+async fn a_job_that_ends_after_its_account_was_deleted_leaves_no_file() {
+    let service = MockMediaConvert::start().await;
+    let app = &service.app;
+    let ann = app.member("ann").await;
+    let id = ann.post_video("Mine", &clip("64x64", 1, "").await).await;
+    app.approve(&id).await;
+    let job = service.job().await;
+    ann.delete("/v1/me").await.is(202);
+    app.drain().await;
+    service.send_result(&job, json!({"status": "COMPLETE"})).await;
+    assert_eq!(stored_files(app, "media/videos").await, [""; 0]);
 }

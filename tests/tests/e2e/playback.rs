@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use chrono::TimeDelta;
+use chrono::{DateTime, TimeDelta, Utc};
 use matinee_tests::{
     App,
-    media::{addresses_in, clip, declared, fetch, ffmpeg},
+    media::{addresses_in, clip, declared, fetch, ffmpeg, files_of, statuses},
     merged, pick, text_of,
 };
 use serde_json::{Value, json};
@@ -41,19 +40,9 @@ async fn app_with_videos(ids: &[&str]) -> App {
 
 /// Returns five URLs: the master, subtitle and rendition playlists, the subtitles, and a segment.
 async fn all_urls(master: &Value) -> Vec<String> {
-    let mut addresses = [vec![text_of(master)], addresses_in(&text_of(master)).await].concat();
-    for playlist in addresses.clone().iter().skip(1) {
-        addresses.extend(addresses_in(playlist).await);
-    }
+    let addresses = files_of(&text_of(master)).await;
     assert_eq!(addresses.len(), 5);
     addresses
-}
-
-async fn statuses(addresses: impl IntoIterator<Item = String>) -> BTreeSet<u16> {
-    futures::future::join_all(addresses.into_iter().map(async |url| fetch(&url).await.status))
-        .await
-        .into_iter()
-        .collect()
 }
 
 async fn hosts(app: &App, video: &str, plays: usize) -> Vec<String> {
@@ -70,13 +59,12 @@ fn distinct(hosts: Vec<String>) -> String {
     Vec::from_iter(BTreeSet::from_iter(hosts)).join(" ")
 }
 
-/// A CDN's URL has its expiry in the query, and a playlist's has it inside its token.
-fn with_later_expiry(url: &str, seconds: i64) -> String {
-    let extend = |text: &str| text.replace(&seconds.to_string(), &(seconds + 3_600).to_string());
-    let Some((_, token)) = url.split_once("ticket=") else { return extend(url) };
-    let payload = token.split('.').nth(1).unwrap();
-    let claims = String::from_utf8(BASE64_URL_SAFE_NO_PAD.decode(payload).unwrap()).unwrap();
-    url.replace(payload, &BASE64_URL_SAFE_NO_PAD.encode(extend(&claims)))
+fn with_later_expiry(url: &str, expiries: [DateTime<Utc>; 2]) -> String {
+    let mut url = url.to_owned();
+    for seconds in expiries.map(|expiry| expiry.timestamp()) {
+        url = url.replace(&seconds.to_string(), &(seconds + 60).to_string());
+    }
+    url
 }
 
 #[tokio::test]
@@ -84,7 +72,7 @@ async fn expired_altered_and_foreign_addresses_are_refused_on_every_host() {
     let app = app_with_drama().await;
     let play = app.anonymous.play("d-1").await.ok();
     let addresses = [all_urls(&play["url"]).await, all_urls(&play["backupUrl"]).await].concat();
-    assert!(addresses[4].contains("Key-Pair-Id") && addresses[9].contains("auth_key"));
+    assert!(addresses[4].contains("/_cdn/main/edge/") && addresses[9].contains("auth_key"));
     assert_eq!(statuses(addresses.clone()).await, [200].into());
     assert!(
         text_of(&fetch(&addresses[3]).await.ok())
@@ -100,11 +88,11 @@ async fn expired_altered_and_foreign_addresses_are_refused_on_every_host() {
     assert_eq!(start.trim(), "10.000000", "where the subtitles' clock begins");
     assert!(text_of(&fetch(&text_of(&play["feedUrl"])).await.ok()).contains("RESOLUTION=102x180"));
 
-    let expires_at: chrono::DateTime<chrono::Utc> = text_of(&play["expiresAt"]).parse().unwrap();
-    let seconds = expires_at.timestamp();
+    let expiries: [DateTime<Utc>; 2] =
+        ["expiresAt", "backupExpiresAt"].map(|field| text_of(&play[field]).parse().unwrap());
     let changes: [&dyn Fn(&String) -> String; 4] = [
         &|url| url.split('?').next().unwrap().to_owned(),
-        &|url| with_later_expiry(url, seconds),
+        &|url| with_later_expiry(url, expiries),
         &|url| format!("{}{}", &url[..url.len() - 1], if url.ends_with('0') { 1 } else { 0 }),
         &|url| url.replace("/d-1/", "/d-2/"),
     ];
@@ -116,26 +104,26 @@ async fn expired_altered_and_foreign_addresses_are_refused_on_every_host() {
             change(&addresses[4])
         );
     }
-    let swapped = |host: usize| {
-        addresses[host + 3].split('?').next().unwrap().to_owned()
-            + "?"
-            + addresses[host + 4].split('?').nth(1).unwrap()
-    };
+    // A signature opens no file but its own, and a token none of another attempt at transcoding.
+    let (subtitles_path, _) = addresses[8].split_once('?').unwrap();
+    let (_, segment_query) = addresses[9].split_once('?').unwrap();
+    let foreign =
+        [format!("{subtitles_path}?{segment_query}"), addresses[4].replace("-1/hls", "-2/hls")];
     let unsigned = [
         "/media/media/videos/d-1",
         "/media/uploads/..%2Fmedia",
         "/_cdn/main/videos/d-1/..%2F..%2F..%2Fpublic.x",
     ]
     .map(|path| format!("{}{path}", app.stack.dev.url));
-    assert_eq!(
-        statuses([swapped(0), swapped(5)].into_iter().chain(unsigned)).await,
-        [403, 404].into()
-    );
+    assert_eq!(statuses(foreign.into_iter().chain(unsigned)).await, [403, 404].into());
 
-    app.stop_clock(expires_at - TimeDelta::seconds(1)).await;
-    assert_eq!(statuses(addresses.clone()).await, [200].into());
-    app.stop_clock(expires_at).await;
-    assert_eq!(statuses(addresses).await, [403].into());
+    for (expires_at, addresses) in [(expiries[1], &addresses[5..]), (expiries[0], &addresses[..5])]
+    {
+        app.stop_clock(expires_at - TimeDelta::seconds(1)).await;
+        assert_eq!(statuses(addresses.to_vec()).await, [200].into());
+        app.stop_clock(expires_at).await;
+        assert_eq!(statuses(addresses.to_vec()).await, [403].into());
+    }
 }
 
 #[tokio::test]

@@ -39,7 +39,7 @@ pub struct SubtitleUpload {
 }
 
 fn unknown_language() -> String {
-    "und".to_owned()
+    super::hls::UNKNOWN_LANGUAGE.to_owned()
 }
 
 impl SubtitleUpload {

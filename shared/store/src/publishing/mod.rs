@@ -4,6 +4,7 @@ pub mod webhooks;
 
 mod catalog_changes;
 mod due;
+mod import_holds;
 mod media_sweep;
 
 use std::collections::BTreeSet;
@@ -20,6 +21,7 @@ pub use self::catalog_changes::{
     TakedownRecords,
 };
 use self::due::due_entry;
+pub use self::import_holds::{ImportHold, ImportHoldRecords};
 pub use self::media_sweep::{
     CatalogPage, LastUse, LastUseRecords, SweepPass, SweepPassRecords, SweepStage, SweptCatalog,
 };
