@@ -82,6 +82,11 @@ impl Grid {
         if header.is_garbled {
             bail!("it {}", wrong_encoding_message(text.encoding));
         }
+        if !header.has(options.kind.layout().required)
+            && let Some(line) = json::first_json_line(text.decoded()?)?
+        {
+            bail!("it holds JSON from line {line}; delete what is above that, and any comment");
+        }
         Ok((Self::Text { text, delimiter }, header))
     }
 

@@ -38,10 +38,34 @@ pub struct JsonRows {
 /// Whether the text begins as JSON does. A title above a CSV header may begin with a bracket too,
 /// so the first two characters are looked at.
 pub fn is_json(text: impl Read) -> Result<bool> {
+    Ok(begins_as_json(&start_of(text)?))
+}
+
+/// Returns the number of an early line at which JSON begins, as it does under a comment.
+pub fn first_json_line(text: impl Read) -> Result<Option<usize>> {
+    let start = start_of(text)?;
+    let mut offset = 0;
+    for (index, line) in start.split_inclusive(|byte| *byte == b'\n').enumerate() {
+        if begins_as_json(&start[offset..]) {
+            return Ok(Some(index + 1));
+        }
+        offset += line.len();
+    }
+    Ok(None)
+}
+
+fn start_of(text: impl Read) -> io::Result<Vec<u8>> {
     let mut start = Vec::new();
     text.take(4_096).read_to_end(&mut start)?;
-    start.retain(|byte| !byte.is_ascii_whitespace());
-    Ok(matches!(start.get(..2), Some(b"{\"" | b"{}" | b"[{" | b"[]")))
+    Ok(start)
+}
+
+fn begins_as_json(text: &[u8]) -> bool {
+    let mut marks = text.iter().filter(|byte| !byte.is_ascii_whitespace());
+    matches!(
+        (marks.next(), marks.next()),
+        (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b']'))
+    )
 }
 
 pub fn read(text: &TextFile, rows: TempRowsWriter) -> Result<JsonRows> {

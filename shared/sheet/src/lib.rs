@@ -31,6 +31,7 @@ mod reader;
 mod record;
 mod refused;
 mod row_shape;
+mod sheet_choice;
 mod temp_rows;
 mod text;
 mod unpack;

@@ -7,13 +7,13 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{DataRef, Dimensions, Reader, Xlsx};
 
 use crate::{
-    header::is_same_name,
     limits::{MAX_COLUMNS, MAX_ROW_BYTES, MAX_UNENDED_ROW_BYTES},
     options::ReadOptions,
     record::{RecordFault, is_blank_cell},
+    sheet_choice::choose_sheet,
     temp_rows::{TempRows, TempRowsWriter},
     unpack::UnpackBudget,
 };
@@ -138,43 +138,6 @@ fn check_size(file: &mut File, mut budget: UnpackBudget) -> Result<()> {
         budget.copy(archive.by_index(index).context(NOT_XLSX)?, &mut io::sink())?;
     }
     Ok(file.rewind()?)
-}
-
-/// Chooses the sheet that was asked for, the only one that is not empty, or the one named after the kind.
-fn choose_sheet(
-    book: &mut Book,
-    options: &ReadOptions<'_>,
-    notices: &mut Vec<String>,
-) -> Result<String> {
-    let all = book.sheets_metadata().to_vec();
-    if let Some(asked) = options.sheet {
-        let names = Vec::from_iter(all.iter().map(|sheet| sheet.name.clone()));
-        let found = names.iter().find(|name| *name == asked).cloned();
-        return found.with_context(|| {
-            format!("--sheet names `{asked}`, and its sheets are {}", names.join(", "))
-        });
-    }
-    let mut filled = Vec::new();
-    for sheet in all
-        .into_iter()
-        .filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible)
-    {
-        let mut cells = book.worksheet_cells_reader(&sheet.name)?;
-        if std::iter::from_fn(|| cells.next_cell().ok()?)
-            .any(|cell| *cell.get_value() != DataRef::Empty)
-        {
-            filled.push(sheet.name);
-        }
-    }
-    match (filled.as_slice(), filled.iter().find(|name| is_same_name(name, &options.kind.name()))) {
-        ([], _) => bail!("it is empty"),
-        ([only], _) => Ok(only.clone()),
-        (_, Some(named)) => {
-            notices.push(format!("Only the sheet `{named}` is read. Use --sheet for another."));
-            Ok(named.clone())
-        }
-        _ => bail!("it has the sheets {}; name one with --sheet", filled.join(", ")),
-    }
 }
 
 fn text_of(value: &DataRef<'_>) -> String {

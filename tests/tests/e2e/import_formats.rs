@@ -117,12 +117,10 @@ async fn a_workbooks_merged_cells_are_read_and_its_damaged_ones_refused() {
     sheet.write(3, 6, 1_234_567_890_123_456_789_f64).unwrap();
     let file = book.save_to_buffer().unwrap();
 
-    assert!(
-        app.load("dramas", &file, &[])
-            .await
-            .stderr
-            .contains("it has the sheets Sheet2, 第一季; name one with --sheet")
-    );
+    let has_two_sheets_with_ids = app.load("users", &file, &[]).await;
+    assert!(has_two_sheets_with_ids.stderr.contains("it has the sheets Sheet2, 第一季; name one"));
+    let has_one = app.load("dramas", &file, &["--dry-run"]).await;
+    assert!(has_one.stderr.contains("Only the sheet `第一季` is read"), "{has_one:?}");
     let run = app.load("dramas", &file, &["--sheet", "第一季"]).await;
     assert!(
         run.stderr.starts_with("row 4, column authorId: `1.23456789012346E18` has lost digits"),
@@ -177,6 +175,9 @@ async fn in_json_an_absent_key_changes_nothing_and_a_broken_line_costs_only_itse
         json!(["Old", "z", 15])
     );
     assert_eq!(app.video("b").await["title"], "B");
+
+    let commented = app.load("videos", "// Exported today\n[\n  {\"id\": \"a\"}\n]", &[]).await;
+    assert!(commented.stderr.contains("it holds JSON from line 2"), "{commented:?}");
 }
 
 #[tokio::test]
