@@ -125,6 +125,8 @@ impl<'a> Cohort<'a> {
                 must_be_live.push(sequence.seed);
             }
         }
+        // The reviewers are away for weeks, and nothing that is live or waits for them may be deleted.
+        self.world.sweep_media(2).await;
         self.settle().await;
         for sequence in &mut self.sequences {
             if must_be_live.contains(&sequence.seed) {
@@ -180,10 +182,8 @@ impl<'a> Cohort<'a> {
     }
 
     async fn check_files(&mut self, report: &mut Report) {
-        // Each job handles a bounded number of files in a run, and one deletion may lead to another.
-        for _ in 0..8 {
-            self.world.pass_time(TimeDelta::days(10)).await;
-        }
+        // One pass finds that a file is unused, the next deletes it, and that may free another.
+        self.world.sweep_media(4).await;
         let bucket = stored_files(self.world);
         for sequence in &mut self.sequences {
             sequence.check_streams().await;

@@ -108,6 +108,15 @@ impl World {
         self.app.drain_to_dead_letters().await;
     }
 
+    /// Lets more than a grace period pass before each pass of the job that deletes unused files.
+    pub async fn sweep_media(&self, passes: usize) {
+        for _ in 0..passes {
+            self.pass_time(TimeDelta::days(10)).await;
+            let report = self.app.run("media-sweep").await;
+            assert!(report["isFinished"] == true && report["failed"] == 0, "{report}");
+        }
+    }
+
     /// Returns the ids in the reviewers' list of one step.
     pub async fn reviews_at(&self, step: &str) -> Vec<String> {
         let reviews = self.reviewers[0].list_all(&format!("/v1/admin/reviews?step={step}")).await;
