@@ -1373,27 +1373,6 @@ Resources:
         Fn::Sub: ${AWS::StackName}_discovery-handover-dead
       SqsManagedSseEnabled: true
 
-  PicksComputeQueue:
-    Type: AWS::SQS::Queue
-    Properties:
-      MessageRetentionPeriod: 1036800
-      QueueName:
-        Fn::Sub: ${AWS::StackName}_picks-compute
-      RedrivePolicy:
-        deadLetterTargetArn:
-          Fn::GetAtt: PicksComputeDeadQueue.Arn
-        maxReceiveCount: 5
-      SqsManagedSseEnabled: true
-      VisibilityTimeout: 1800
-
-  PicksComputeDeadQueue:
-    Type: AWS::SQS::Queue
-    Properties:
-      MessageRetentionPeriod: 1209600
-      QueueName:
-        Fn::Sub: ${AWS::StackName}_picks-compute-dead
-      SqsManagedSseEnabled: true
-
   TrendingApplyQueue:
     Type: AWS::SQS::Queue
     Properties:
@@ -1668,7 +1647,7 @@ Resources:
           Fn::GetAtt: TranscodeFinishDeadQueue.Arn
         maxReceiveCount: 5
       SqsManagedSseEnabled: true
-      VisibilityTimeout: 180
+      VisibilityTimeout: 1800
 
   TranscodeFinishDeadQueue:
     Type: AWS::SQS::Queue
@@ -3529,6 +3508,15 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -3584,7 +3572,7 @@ Resources:
       MemorySize: 512
       Role:
         Fn::GetAtt: CategoryAdminRole.Arn
-      Timeout: 10
+      Timeout: 29
 
   DramaAdminRole:
     Type: AWS::IAM::Role
@@ -3612,6 +3600,14 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: CatalogTable.Arn
             - Fn::Sub: ${CatalogTable.Arn}/index/*
           - Action:
@@ -3627,6 +3623,15 @@ Resources:
             Resource:
             - Fn::GetAtt: CatalogTable.Arn
             - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -3700,8 +3705,12 @@ Resources:
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_SUBSCRIBERS_REVIEWS: review-step.fifo
+          MATINEE_TABLE_ACCOUNTS:
+            Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_OPERATIONS:
             Fn::Sub: ${OperationsTable}
           MATINEE_TABLE_PUBLISHING:
@@ -4461,6 +4470,23 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -4469,6 +4495,23 @@ Resources:
             Resource:
             - Fn::GetAtt: CatalogTable.Arn
             - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: OperationsTable.Arn
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -4501,14 +4544,24 @@ Resources:
         Variables:
           MATINEE_MEDIA_URL:
             Fn::Sub: https://${Cdn.DomainName}
+          MATINEE_PHONE_REGION:
+            Fn::Sub: ${PhoneRegion}
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_TABLE_ACCOUNTS:
+            Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
+          MATINEE_TABLE_OPERATIONS:
+            Fn::Sub: ${OperationsTable}
           MATINEE_TABLE_STAFF:
             Fn::Sub: ${StaffTable}
           MATINEE_TABLE_STAFF_LOG:
             Fn::Sub: ${StaffLogTable}
+          MATINEE_TIME_ZONE:
+            Fn::Sub: ${TimeZone}
           MATINEE_TOKEN_PUBLIC_KEYS:
             Fn::Sub: ${TokenPublicKeys}
       FunctionName:
@@ -4956,6 +5009,14 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: CatalogTable.Arn
             - Fn::Sub: ${CatalogTable.Arn}/index/*
           - Action:
@@ -4971,6 +5032,15 @@ Resources:
             Resource:
             - Fn::GetAtt: CatalogTable.Arn
             - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -5032,8 +5102,12 @@ Resources:
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_SUBSCRIBERS_REVIEWS: review-step.fifo
+          MATINEE_TABLE_ACCOUNTS:
+            Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
           MATINEE_TABLE_OPERATIONS:
             Fn::Sub: ${OperationsTable}
           MATINEE_TABLE_PUBLISHING:
@@ -7649,6 +7723,15 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: BehaviourTable.Arn
+            - Fn::Sub: ${BehaviourTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -7845,6 +7928,15 @@ Resources:
             Effect: Allow
             Resource:
             - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: BehaviourTable.Arn
+            - Fn::Sub: ${BehaviourTable.Arn}/index/*
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -8102,6 +8194,15 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: BehaviourTable.Arn
+            - Fn::Sub: ${BehaviourTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -8110,6 +8211,15 @@ Resources:
             Resource:
             - Fn::GetAtt: BehaviourTable.Arn
             - Fn::Sub: ${BehaviourTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
           - Action:
             - ec2:AssignPrivateIpAddresses
             - ec2:CreateNetworkInterface
@@ -8154,6 +8264,8 @@ Resources:
             Fn::Sub: ${ActivityTable}
           MATINEE_TABLE_BEHAVIOUR:
             Fn::Sub: ${BehaviourTable}
+          MATINEE_TABLE_CATALOG:
+            Fn::Sub: ${CatalogTable}
       FunctionName:
         Fn::Sub: ${AWS::StackName}_discovery-handover
       MemorySize: 512
@@ -8219,24 +8331,6 @@ Resources:
             - Fn::GetAtt: CatalogTable.Arn
             - Fn::Sub: ${CatalogTable.Arn}/index/*
           - Action:
-            - dynamodb:BatchGetItem
-            - dynamodb:ConditionCheckItem
-            - dynamodb:GetItem
-            - dynamodb:Query
-            Effect: Allow
-            Resource:
-            - Fn::GetAtt: OperationsTable.Arn
-          - Action:
-            - ec2:AssignPrivateIpAddresses
-            - ec2:CreateNetworkInterface
-            - ec2:DeleteNetworkInterface
-            - ec2:DescribeNetworkInterfaces
-            - ec2:DescribeSubnets
-            - ec2:UnassignPrivateIpAddresses
-            Effect: Allow
-            Resource:
-            - '*'
-          - Action:
             - s3:GetObject
             - s3:ListBucket
             - s3:PutObject
@@ -8247,11 +8341,6 @@ Resources:
             Resource:
             - Fn::GetAtt: Files.Arn
             - Fn::Sub: ${Files.Arn}/picks/*
-          - Action:
-            - sqs:SendMessage
-            Effect: Allow
-            Resource:
-            - Fn::GetAtt: PicksComputeQueue.Arn
           Version: '2012-10-17'
         PolicyName: needs
 
@@ -8265,35 +8354,18 @@ Resources:
             Fn::Sub: ${Files}
           MATINEE_MEDIA_URL:
             Fn::Sub: https://${Cdn.DomainName}
-          MATINEE_PHONE_REGION:
-            Fn::Sub: ${PhoneRegion}
-          MATINEE_QUEUE_URL_PREFIX:
-            Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
-          MATINEE_REDIS_URL:
-            Fn::Sub: rediss://${Redis.Endpoint.Address}:${Redis.Endpoint.Port}
           MATINEE_STACK:
             Ref: AWS::StackName
-          MATINEE_SUBSCRIBERS_PICKS: picks-compute
           MATINEE_TABLE_BEHAVIOUR:
             Fn::Sub: ${BehaviourTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
-          MATINEE_TABLE_OPERATIONS:
-            Fn::Sub: ${OperationsTable}
-          MATINEE_TIME_ZONE:
-            Fn::Sub: ${TimeZone}
       FunctionName:
         Fn::Sub: ${AWS::StackName}_picks-build
       MemorySize: 3008
       Role:
         Fn::GetAtt: PicksBuildRole.Arn
       Timeout: 900
-      VpcConfig:
-        SecurityGroupIds:
-        - Ref: FunctionsGroup
-        SubnetIds:
-        - Ref: SubnetA
-        - Ref: SubnetB
 
   PicksBuildTrigger:
     Type: AWS::Scheduler::Schedule
@@ -8308,137 +8380,6 @@ Resources:
           Fn::GetAtt: PicksBuildFunction.Arn
         RoleArn:
           Fn::GetAtt: SchedulerRole.Arn
-
-  PicksComputeRole:
-    Type: AWS::IAM::Role
-    Properties:
-      AssumeRolePolicyDocument:
-        Statement:
-        - Action: sts:AssumeRole
-          Effect: Allow
-          Principal:
-            Service: lambda.amazonaws.com
-        Version: '2012-10-17'
-      Policies:
-      - PolicyDocument:
-          Statement:
-          - Action:
-            - logs:CreateLogStream
-            - logs:PutLogEvents
-            Effect: Allow
-            Resource:
-            - Fn::GetAtt: Logs.Arn
-          - Action:
-            - sqs:ChangeMessageVisibility
-            - sqs:DeleteMessage
-            - sqs:GetQueueAttributes
-            - sqs:ReceiveMessage
-            Effect: Allow
-            Resource:
-            - Fn::GetAtt: PicksComputeQueue.Arn
-          - Action:
-            - dynamodb:BatchGetItem
-            - dynamodb:ConditionCheckItem
-            - dynamodb:GetItem
-            - dynamodb:Query
-            Effect: Allow
-            Resource:
-            - Fn::GetAtt: BehaviourTable.Arn
-            - Fn::Sub: ${BehaviourTable.Arn}/index/*
-          - Action:
-            - dynamodb:BatchGetItem
-            - dynamodb:ConditionCheckItem
-            - dynamodb:GetItem
-            - dynamodb:Query
-            Effect: Allow
-            Resource:
-            - Fn::GetAtt: CatalogTable.Arn
-            - Fn::Sub: ${CatalogTable.Arn}/index/*
-          - Action:
-            - dynamodb:BatchGetItem
-            - dynamodb:ConditionCheckItem
-            - dynamodb:GetItem
-            - dynamodb:Query
-            Effect: Allow
-            Resource:
-            - Fn::GetAtt: OperationsTable.Arn
-          - Action:
-            - ec2:AssignPrivateIpAddresses
-            - ec2:CreateNetworkInterface
-            - ec2:DeleteNetworkInterface
-            - ec2:DescribeNetworkInterfaces
-            - ec2:DescribeSubnets
-            - ec2:UnassignPrivateIpAddresses
-            Effect: Allow
-            Resource:
-            - '*'
-          - Action:
-            - s3:GetObject
-            - s3:ListBucket
-            Effect: Allow
-            Resource:
-            - Fn::GetAtt: Files.Arn
-            - Fn::Sub: ${Files.Arn}/picks/*
-          - Action:
-            - sqs:SendMessage
-            Effect: Allow
-            Resource:
-            - Fn::GetAtt: PicksComputeDeadQueue.Arn
-          Version: '2012-10-17'
-        PolicyName: needs
-
-  PicksComputeFunction:
-    Type: AWS::Serverless::Function
-    Properties:
-      CodeUri: target/lambda/picks-compute
-      Environment:
-        Variables:
-          MATINEE_BUCKET:
-            Fn::Sub: ${Files}
-          MATINEE_MEDIA_URL:
-            Fn::Sub: https://${Cdn.DomainName}
-          MATINEE_PHONE_REGION:
-            Fn::Sub: ${PhoneRegion}
-          MATINEE_QUEUE_URL_PREFIX:
-            Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
-          MATINEE_REDIS_URL:
-            Fn::Sub: rediss://${Redis.Endpoint.Address}:${Redis.Endpoint.Port}
-          MATINEE_STACK:
-            Ref: AWS::StackName
-          MATINEE_TABLE_BEHAVIOUR:
-            Fn::Sub: ${BehaviourTable}
-          MATINEE_TABLE_CATALOG:
-            Fn::Sub: ${CatalogTable}
-          MATINEE_TABLE_OPERATIONS:
-            Fn::Sub: ${OperationsTable}
-          MATINEE_TIME_ZONE:
-            Fn::Sub: ${TimeZone}
-      FunctionName:
-        Fn::Sub: ${AWS::StackName}_picks-compute
-      MemorySize: 1769
-      Role:
-        Fn::GetAtt: PicksComputeRole.Arn
-      Timeout: 300
-      VpcConfig:
-        SecurityGroupIds:
-        - Ref: FunctionsGroup
-        SubnetIds:
-        - Ref: SubnetA
-        - Ref: SubnetB
-
-  PicksComputeTrigger:
-    Type: AWS::Lambda::EventSourceMapping
-    Properties:
-      BatchSize: 5
-      EventSourceArn:
-        Fn::GetAtt: PicksComputeQueue.Arn
-      FunctionName:
-        Ref: PicksComputeFunction
-      FunctionResponseTypes:
-      - ReportBatchItemFailures
-      ScalingConfig:
-        MaximumConcurrency:
-          Ref: BackgroundConcurrency
 
   PicksReadRole:
     Type: AWS::IAM::Role
@@ -8630,15 +8571,6 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
-            - Fn::GetAtt: BehaviourTable.Arn
-            - Fn::Sub: ${BehaviourTable.Arn}/index/*
-          - Action:
-            - dynamodb:BatchGetItem
-            - dynamodb:ConditionCheckItem
-            - dynamodb:GetItem
-            - dynamodb:Query
-            Effect: Allow
-            Resource:
             - Fn::GetAtt: CatalogTable.Arn
             - Fn::Sub: ${CatalogTable.Arn}/index/*
           - Action:
@@ -8668,6 +8600,16 @@ Resources:
             Resource:
             - Fn::GetAtt: OperationsTable.Arn
           - Action:
+            - ec2:AssignPrivateIpAddresses
+            - ec2:CreateNetworkInterface
+            - ec2:DeleteNetworkInterface
+            - ec2:DescribeNetworkInterfaces
+            - ec2:DescribeSubnets
+            - ec2:UnassignPrivateIpAddresses
+            Effect: Allow
+            Resource:
+            - '*'
+          - Action:
             - s3:GetObject
             - s3:ListBucket
             Effect: Allow
@@ -8689,14 +8631,14 @@ Resources:
             Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
+          MATINEE_REDIS_URL:
+            Fn::Sub: rediss://${Redis.Endpoint.Address}:${Redis.Endpoint.Port}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_ACCOUNTS:
             Fn::Sub: ${AccountsTable}
           MATINEE_TABLE_ACTIVITY:
             Fn::Sub: ${ActivityTable}
-          MATINEE_TABLE_BEHAVIOUR:
-            Fn::Sub: ${BehaviourTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
           MATINEE_TABLE_COMMUNITY:
@@ -8715,6 +8657,12 @@ Resources:
       Role:
         Fn::GetAtt: SimilarReadRole.Arn
       Timeout: 10
+      VpcConfig:
+        SecurityGroupIds:
+        - Ref: FunctionsGroup
+        SubnetIds:
+        - Ref: SubnetA
+        - Ref: SubnetB
 
   StatsAdminRole:
     Type: AWS::IAM::Role
@@ -9372,6 +9320,14 @@ Resources:
             - Fn::GetAtt: ActivityTable.Arn
             - Fn::Sub: ${ActivityTable.Arn}/index/*
           - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: OperationsTable.Arn
+          - Action:
             - ec2:AssignPrivateIpAddresses
             - ec2:CreateNetworkInterface
             - ec2:DeleteNetworkInterface
@@ -9395,6 +9351,8 @@ Resources:
       CodeUri: target/lambda/feed-handover
       Environment:
         Variables:
+          MATINEE_PHONE_REGION:
+            Fn::Sub: ${PhoneRegion}
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_REDIS_URL:
@@ -9403,6 +9361,10 @@ Resources:
             Ref: AWS::StackName
           MATINEE_TABLE_ACTIVITY:
             Fn::Sub: ${ActivityTable}
+          MATINEE_TABLE_OPERATIONS:
+            Fn::Sub: ${OperationsTable}
+          MATINEE_TIME_ZONE:
+            Fn::Sub: ${TimeZone}
       FunctionName:
         Fn::Sub: ${AWS::StackName}_feed-handover
       MemorySize: 512
@@ -9456,8 +9418,52 @@ Resources:
             - dynamodb:Query
             Effect: Allow
             Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ActivityTable.Arn
+            - Fn::Sub: ${ActivityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: BehaviourTable.Arn
+            - Fn::Sub: ${BehaviourTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
             - Fn::GetAtt: CatalogTable.Arn
             - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: LedgerTable.Arn
+            - Fn::Sub: ${LedgerTable.Arn}/index/*
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -9497,6 +9503,13 @@ Resources:
             Effect: Allow
             Resource:
             - '*'
+          - Action:
+            - s3:GetObject
+            - s3:ListBucket
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: Files.Arn
+            - Fn::Sub: ${Files.Arn}/picks/*
           Version: '2012-10-17'
         PolicyName: needs
 
@@ -9506,6 +9519,8 @@ Resources:
       CodeUri: target/lambda/feed-inspect
       Environment:
         Variables:
+          MATINEE_BUCKET:
+            Fn::Sub: ${Files}
           MATINEE_MEDIA_URL:
             Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
@@ -9514,8 +9529,18 @@ Resources:
             Fn::Sub: rediss://${Redis.Endpoint.Address}:${Redis.Endpoint.Port}
           MATINEE_STACK:
             Ref: AWS::StackName
+          MATINEE_TABLE_ACCOUNTS:
+            Fn::Sub: ${AccountsTable}
+          MATINEE_TABLE_ACTIVITY:
+            Fn::Sub: ${ActivityTable}
+          MATINEE_TABLE_BEHAVIOUR:
+            Fn::Sub: ${BehaviourTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
+          MATINEE_TABLE_LEDGER:
+            Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_OPERATIONS:
             Fn::Sub: ${OperationsTable}
           MATINEE_TABLE_STAFF:
@@ -9528,7 +9553,7 @@ Resources:
             Fn::Sub: ${TokenPublicKeys}
       FunctionName:
         Fn::Sub: ${AWS::StackName}_feed-inspect
-      MemorySize: 512
+      MemorySize: 1024
       Role:
         Fn::GetAtt: FeedInspectRole.Arn
       Timeout: 29
@@ -9540,6 +9565,155 @@ Resources:
         - Ref: SubnetB
 
   FeedReadRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Statement:
+        - Action: sts:AssumeRole
+          Effect: Allow
+          Principal:
+            Service: lambda.amazonaws.com
+        Version: '2012-10-17'
+      Policies:
+      - PolicyDocument:
+          Statement:
+          - Action:
+            - logs:CreateLogStream
+            - logs:PutLogEvents
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: Logs.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ActivityTable.Arn
+            - Fn::Sub: ${ActivityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: BehaviourTable.Arn
+            - Fn::Sub: ${BehaviourTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: LedgerTable.Arn
+            - Fn::Sub: ${LedgerTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: OperationsTable.Arn
+          - Action:
+            - ec2:AssignPrivateIpAddresses
+            - ec2:CreateNetworkInterface
+            - ec2:DeleteNetworkInterface
+            - ec2:DescribeNetworkInterfaces
+            - ec2:DescribeSubnets
+            - ec2:UnassignPrivateIpAddresses
+            Effect: Allow
+            Resource:
+            - '*'
+          - Action:
+            - s3:GetObject
+            - s3:ListBucket
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: Files.Arn
+            - Fn::Sub: ${Files.Arn}/picks/*
+          Version: '2012-10-17'
+        PolicyName: needs
+
+  FeedReadFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: target/lambda/feed-read
+      Environment:
+        Variables:
+          MATINEE_BUCKET:
+            Fn::Sub: ${Files}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
+          MATINEE_PHONE_REGION:
+            Fn::Sub: ${PhoneRegion}
+          MATINEE_REDIS_URL:
+            Fn::Sub: rediss://${Redis.Endpoint.Address}:${Redis.Endpoint.Port}
+          MATINEE_STACK:
+            Ref: AWS::StackName
+          MATINEE_TABLE_ACCOUNTS:
+            Fn::Sub: ${AccountsTable}
+          MATINEE_TABLE_ACTIVITY:
+            Fn::Sub: ${ActivityTable}
+          MATINEE_TABLE_BEHAVIOUR:
+            Fn::Sub: ${BehaviourTable}
+          MATINEE_TABLE_CATALOG:
+            Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
+          MATINEE_TABLE_LEDGER:
+            Fn::Sub: ${LedgerTable}
+          MATINEE_TABLE_OPERATIONS:
+            Fn::Sub: ${OperationsTable}
+          MATINEE_TICKET_KEY:
+            Fn::Sub: '{{resolve:secretsmanager:${TicketKey}}}'
+          MATINEE_TIME_ZONE:
+            Fn::Sub: ${TimeZone}
+          MATINEE_TOKEN_PUBLIC_KEYS:
+            Fn::Sub: ${TokenPublicKeys}
+      FunctionName:
+        Fn::Sub: ${AWS::StackName}_feed-read
+      MemorySize: 1024
+      Role:
+        Fn::GetAtt: FeedReadRole.Arn
+      Timeout: 10
+      VpcConfig:
+        SecurityGroupIds:
+        - Ref: FunctionsGroup
+        SubnetIds:
+        - Ref: SubnetA
+        - Ref: SubnetB
+
+  FollowingReadRole:
     Type: AWS::IAM::Role
     Properties:
       AssumeRolePolicyDocument:
@@ -9610,31 +9784,19 @@ Resources:
             Effect: Allow
             Resource:
             - Fn::GetAtt: OperationsTable.Arn
-          - Action:
-            - ec2:AssignPrivateIpAddresses
-            - ec2:CreateNetworkInterface
-            - ec2:DeleteNetworkInterface
-            - ec2:DescribeNetworkInterfaces
-            - ec2:DescribeSubnets
-            - ec2:UnassignPrivateIpAddresses
-            Effect: Allow
-            Resource:
-            - '*'
           Version: '2012-10-17'
         PolicyName: needs
 
-  FeedReadFunction:
+  FollowingReadFunction:
     Type: AWS::Serverless::Function
     Properties:
-      CodeUri: target/lambda/feed-read
+      CodeUri: target/lambda/following-read
       Environment:
         Variables:
           MATINEE_MEDIA_URL:
             Fn::Sub: https://${Cdn.DomainName}
           MATINEE_PHONE_REGION:
             Fn::Sub: ${PhoneRegion}
-          MATINEE_REDIS_URL:
-            Fn::Sub: rediss://${Redis.Endpoint.Address}:${Redis.Endpoint.Port}
           MATINEE_STACK:
             Ref: AWS::StackName
           MATINEE_TABLE_ACCOUNTS:
@@ -9649,15 +9811,160 @@ Resources:
             Fn::Sub: ${LedgerTable}
           MATINEE_TABLE_OPERATIONS:
             Fn::Sub: ${OperationsTable}
+          MATINEE_TICKET_KEY:
+            Fn::Sub: '{{resolve:secretsmanager:${TicketKey}}}'
           MATINEE_TIME_ZONE:
             Fn::Sub: ${TimeZone}
           MATINEE_TOKEN_PUBLIC_KEYS:
             Fn::Sub: ${TokenPublicKeys}
       FunctionName:
-        Fn::Sub: ${AWS::StackName}_feed-read
+        Fn::Sub: ${AWS::StackName}_following-read
       MemorySize: 1024
       Role:
-        Fn::GetAtt: FeedReadRole.Arn
+        Fn::GetAtt: FollowingReadRole.Arn
+      Timeout: 10
+
+  ForYouReadRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Statement:
+        - Action: sts:AssumeRole
+          Effect: Allow
+          Principal:
+            Service: lambda.amazonaws.com
+        Version: '2012-10-17'
+      Policies:
+      - PolicyDocument:
+          Statement:
+          - Action:
+            - logs:CreateLogStream
+            - logs:PutLogEvents
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: Logs.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: AccountsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ActivityTable.Arn
+            - Fn::Sub: ${ActivityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: BehaviourTable.Arn
+            - Fn::Sub: ${BehaviourTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CommunityTable.Arn
+            - Fn::Sub: ${CommunityTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: LedgerTable.Arn
+            - Fn::Sub: ${LedgerTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: OperationsTable.Arn
+          - Action:
+            - ec2:AssignPrivateIpAddresses
+            - ec2:CreateNetworkInterface
+            - ec2:DeleteNetworkInterface
+            - ec2:DescribeNetworkInterfaces
+            - ec2:DescribeSubnets
+            - ec2:UnassignPrivateIpAddresses
+            Effect: Allow
+            Resource:
+            - '*'
+          - Action:
+            - s3:GetObject
+            - s3:ListBucket
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: Files.Arn
+            - Fn::Sub: ${Files.Arn}/picks/*
+          Version: '2012-10-17'
+        PolicyName: needs
+
+  ForYouReadFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: target/lambda/for-you-read
+      Environment:
+        Variables:
+          MATINEE_BUCKET:
+            Fn::Sub: ${Files}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
+          MATINEE_PHONE_REGION:
+            Fn::Sub: ${PhoneRegion}
+          MATINEE_REDIS_URL:
+            Fn::Sub: rediss://${Redis.Endpoint.Address}:${Redis.Endpoint.Port}
+          MATINEE_STACK:
+            Ref: AWS::StackName
+          MATINEE_TABLE_ACCOUNTS:
+            Fn::Sub: ${AccountsTable}
+          MATINEE_TABLE_ACTIVITY:
+            Fn::Sub: ${ActivityTable}
+          MATINEE_TABLE_BEHAVIOUR:
+            Fn::Sub: ${BehaviourTable}
+          MATINEE_TABLE_CATALOG:
+            Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_COMMUNITY:
+            Fn::Sub: ${CommunityTable}
+          MATINEE_TABLE_LEDGER:
+            Fn::Sub: ${LedgerTable}
+          MATINEE_TABLE_OPERATIONS:
+            Fn::Sub: ${OperationsTable}
+          MATINEE_TICKET_KEY:
+            Fn::Sub: '{{resolve:secretsmanager:${TicketKey}}}'
+          MATINEE_TIME_ZONE:
+            Fn::Sub: ${TimeZone}
+          MATINEE_TOKEN_PUBLIC_KEYS:
+            Fn::Sub: ${TokenPublicKeys}
+      FunctionName:
+        Fn::Sub: ${AWS::StackName}_for-you-read
+      MemorySize: 1024
+      Role:
+        Fn::GetAtt: ForYouReadRole.Arn
       Timeout: 10
       VpcConfig:
         SecurityGroupIds:
@@ -10204,6 +10511,15 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: BehaviourTable.Arn
+            - Fn::Sub: ${BehaviourTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -10221,6 +10537,18 @@ Resources:
             Resource:
             - Fn::GetAtt: CatalogTable.Arn
             - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: ConversionTable.Arn
           - Action:
             - dynamodb:BatchGetItem
             - dynamodb:ConditionCheckItem
@@ -10284,6 +10612,8 @@ Resources:
             Fn::Sub: ${BehaviourTable}
           MATINEE_TABLE_CATALOG:
             Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_CONVERSION:
+            Fn::Sub: ${ConversionTable}
           MATINEE_TABLE_OPERATIONS:
             Fn::Sub: ${OperationsTable}
           MATINEE_TIME_ZONE:
@@ -11017,7 +11347,6 @@ Resources:
             - Fn::GetAtt: ArchiveWriteQueue.Arn
             - Fn::GetAtt: BehaviourLogQueue.Arn
             - Fn::GetAtt: DiscoveryHandoverQueue.Arn
-            - Fn::GetAtt: PicksComputeQueue.Arn
             - Fn::GetAtt: TrendingApplyQueue.Arn
             - Fn::GetAtt: FeedHandoverQueue.Arn
             - Fn::GetAtt: ActivityHandoverQueue.Arn
@@ -11049,7 +11378,6 @@ Resources:
             - Fn::GetAtt: ArchiveWriteDeadQueue.Arn
             - Fn::GetAtt: BehaviourLogDeadQueue.Arn
             - Fn::GetAtt: DiscoveryHandoverDeadQueue.Arn
-            - Fn::GetAtt: PicksComputeDeadQueue.Arn
             - Fn::GetAtt: TrendingApplyDeadQueue.Arn
             - Fn::GetAtt: FeedHandoverDeadQueue.Arn
             - Fn::GetAtt: ActivityHandoverDeadQueue.Arn
@@ -11075,7 +11403,7 @@ Resources:
       CodeUri: target/lambda/dead-letter-admin
       Environment:
         Variables:
-          MATINEE_QUEUES: erasure-log,community-handover,conversion-handover,funnel-count,sales-count,archive-write.fifo,behaviour-log,discovery-handover,picks-compute,trending-apply,feed-handover,activity-handover,count-audit,count-merge,history-apply.fifo,interaction-apply.fifo,media-purge.fifo,publishing-handover,review-step.fifo,transcode,transcode-finish,upload-verify,webhook-send,ledger-audit,wallet-handover
+          MATINEE_QUEUES: erasure-log,community-handover,conversion-handover,funnel-count,sales-count,archive-write.fifo,behaviour-log,discovery-handover,trending-apply,feed-handover,activity-handover,count-audit,count-merge,history-apply.fifo,interaction-apply.fifo,media-purge.fifo,publishing-handover,review-step.fifo,transcode,transcode-finish,upload-verify,webhook-send,ledger-audit,wallet-handover
           MATINEE_QUEUE_URL_PREFIX:
             Fn::Sub: https://sqs.${AWS::Region}.${AWS::URLSuffix}/${AWS::AccountId}/${AWS::StackName}_
           MATINEE_STACK:
@@ -11208,7 +11536,6 @@ Resources:
             - Fn::GetAtt: ArchiveWriteQueue.Arn
             - Fn::GetAtt: BehaviourLogQueue.Arn
             - Fn::GetAtt: DiscoveryHandoverQueue.Arn
-            - Fn::GetAtt: PicksComputeQueue.Arn
             - Fn::GetAtt: TrendingApplyQueue.Arn
             - Fn::GetAtt: FeedHandoverQueue.Arn
             - Fn::GetAtt: ActivityHandoverQueue.Arn
@@ -12109,6 +12436,175 @@ Resources:
         MaximumConcurrency:
           Ref: BackgroundConcurrency
 
+  MediaSweepRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Statement:
+        - Action: sts:AssumeRole
+          Effect: Allow
+          Principal:
+            Service: lambda.amazonaws.com
+        Version: '2012-10-17'
+      Policies:
+      - PolicyDocument:
+          Statement:
+          - Action:
+            - logs:CreateLogStream
+            - logs:PutLogEvents
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: Logs.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:Scan
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: OperationsTable.Arn
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: PublishingTable.Arn
+            - Fn::Sub: ${PublishingTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            - dynamodb:BatchWriteItem
+            - dynamodb:DeleteItem
+            - dynamodb:PutItem
+            - dynamodb:UpdateItem
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: PublishingTable.Arn
+            - Fn::Sub: ${PublishingTable.Arn}/index/*
+          - Action:
+            - s3:GetObject
+            - s3:ListBucket
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: Files.Arn
+            - Fn::Sub: ${Files.Arn}/media/*
+          - Action:
+            - s3:GetObject
+            - s3:ListBucket
+            - s3:PutObject
+            - s3:DeleteObject
+            - s3:AbortMultipartUpload
+            - s3:ListMultipartUploadParts
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: Files.Arn
+            - Fn::Sub: ${Files.Arn}/media/*
+          - Action:
+            - s3:GetObject
+            - s3:ListBucket
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: Files.Arn
+            - Fn::Sub: ${Files.Arn}/uploads/*
+          - Action:
+            - s3:GetObject
+            - s3:ListBucket
+            - s3:PutObject
+            - s3:DeleteObject
+            - s3:AbortMultipartUpload
+            - s3:ListMultipartUploadParts
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: Files.Arn
+            - Fn::Sub: ${Files.Arn}/uploads/*
+          - Action:
+            - cloudfront:CreateInvalidation
+            Effect: Allow
+            Resource:
+            - Fn::Sub: arn:${AWS::Partition}:cloudfront::${AWS::AccountId}:distribution/${Cdn}
+          Version: '2012-10-17'
+        PolicyName: needs
+
+  MediaSweepFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: target/lambda/media-sweep
+      Environment:
+        Variables:
+          MATINEE_BUCKET:
+            Fn::Sub: ${Files}
+          MATINEE_DISTRIBUTION_ID:
+            Fn::Sub: ${Cdn}
+          MATINEE_MEDIA_URL:
+            Fn::Sub: https://${Cdn.DomainName}
+          MATINEE_MORE_CDNS_CONFIG:
+            Fn::If:
+            - HasMoreCdns
+            - Fn::Sub: '{{resolve:secretsmanager:${MoreCdnsConfigId}}}'
+            - Ref: AWS::NoValue
+          MATINEE_PHONE_REGION:
+            Fn::Sub: ${PhoneRegion}
+          MATINEE_STACK:
+            Ref: AWS::StackName
+          MATINEE_TABLE_CATALOG:
+            Fn::Sub: ${CatalogTable}
+          MATINEE_TABLE_OPERATIONS:
+            Fn::Sub: ${OperationsTable}
+          MATINEE_TABLE_PUBLISHING:
+            Fn::Sub: ${PublishingTable}
+          MATINEE_TIME_ZONE:
+            Fn::Sub: ${TimeZone}
+      FunctionName:
+        Fn::Sub: ${AWS::StackName}_media-sweep
+      MemorySize: 512
+      Role:
+        Fn::GetAtt: MediaSweepRole.Arn
+      Timeout: 840
+
+  MediaSweepTrigger:
+    Type: AWS::Scheduler::Schedule
+    Properties:
+      FlexibleTimeWindow:
+        Mode: 'OFF'
+      ScheduleExpression: rate(15 minutes)
+      Target:
+        Arn:
+          Fn::GetAtt: MediaSweepFunction.Arn
+        RoleArn:
+          Fn::GetAtt: SchedulerRole.Arn
+
   PublishingHandoverRole:
     Type: AWS::IAM::Role
     Properties:
@@ -12978,6 +13474,24 @@ Resources:
             - dynamodb:ConditionCheckItem
             - dynamodb:GetItem
             - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: CatalogTable.Arn
+            - Fn::Sub: ${CatalogTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
+            Effect: Allow
+            Resource:
+            - Fn::GetAtt: PublishingTable.Arn
+            - Fn::Sub: ${PublishingTable.Arn}/index/*
+          - Action:
+            - dynamodb:BatchGetItem
+            - dynamodb:ConditionCheckItem
+            - dynamodb:GetItem
+            - dynamodb:Query
             - dynamodb:BatchWriteItem
             - dynamodb:DeleteItem
             - dynamodb:PutItem
@@ -12989,6 +13503,10 @@ Resources:
           - Action:
             - s3:GetObject
             - s3:ListBucket
+            - s3:PutObject
+            - s3:DeleteObject
+            - s3:AbortMultipartUpload
+            - s3:ListMultipartUploadParts
             Effect: Allow
             Resource:
             - Fn::GetAtt: Files.Arn
@@ -13027,6 +13545,8 @@ Resources:
             Ref: AWS::StackName
           MATINEE_SUBSCRIBERS_REVIEWS: review-step.fifo
           MATINEE_SUBSCRIBERS_TRANSCODES: transcode
+          MATINEE_TABLE_CATALOG:
+            Fn::Sub: ${CatalogTable}
           MATINEE_TABLE_PUBLISHING:
             Fn::Sub: ${PublishingTable}
       FunctionName:
@@ -13034,12 +13554,12 @@ Resources:
       MemorySize: 512
       Role:
         Fn::GetAtt: TranscodeFinishRole.Arn
-      Timeout: 30
+      Timeout: 300
 
   TranscodeFinishTrigger:
     Type: AWS::Lambda::EventSourceMapping
     Properties:
-      BatchSize: 10
+      BatchSize: 1
       EventSourceArn:
         Fn::GetAtt: TranscodeFinishQueue.Arn
       FunctionName:
@@ -16550,6 +17070,22 @@ Resources:
               type: aws_proxy
               uri:
                 Fn::GetAtt: FilterAdminFunction.Arn
+            FollowingReadFunction:
+              credentials:
+                Fn::GetAtt: GatewayRole.Arn
+              httpMethod: POST
+              payloadFormatVersion: '2.0'
+              type: aws_proxy
+              uri:
+                Fn::GetAtt: FollowingReadFunction.Arn
+            ForYouReadFunction:
+              credentials:
+                Fn::GetAtt: GatewayRole.Arn
+              httpMethod: POST
+              payloadFormatVersion: '2.0'
+              type: aws_proxy
+              uri:
+                Fn::GetAtt: ForYouReadFunction.Arn
             FreeTrialFunction:
               credentials:
                 Fn::GetAtt: GatewayRole.Arn
@@ -17620,6 +18156,51 @@ Resources:
                   description: The reply
               x-amazon-apigateway-integration:
                 $ref: '#/components/x-amazon-apigateway-integrations/FeedAdminFunction'
+          /v1/admin/feed/adjustments:
+            get:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/FeedAdminFunction'
+          /v1/admin/feed/adjustments/dramas/{id}:
+            delete:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/FeedAdminFunction'
+            parameters:
+            - in: path
+              name: id
+              required: true
+              schema:
+                type: string
+            put:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/FeedAdminFunction'
+          /v1/admin/feed/adjustments/videos/{id}:
+            delete:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/FeedAdminFunction'
+            parameters:
+            - in: path
+              name: id
+              required: true
+              schema:
+                type: string
+            put:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/FeedAdminFunction'
           /v1/admin/feed/entries:
             get:
               responses:
@@ -17635,6 +18216,19 @@ Resources:
               x-amazon-apigateway-integration:
                 $ref: '#/components/x-amazon-apigateway-integrations/FeedAdminFunction'
           /v1/admin/feed/videos/{id}:
+            get:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/FeedInspectFunction'
+            parameters:
+            - in: path
+              name: id
+              required: true
+              schema:
+                type: string
+          /v1/admin/feed/viewers/{id}:
             get:
               responses:
                 default:
@@ -17848,6 +18442,19 @@ Resources:
                   description: The reply
               x-amazon-apigateway-integration:
                 $ref: '#/components/x-amazon-apigateway-integrations/ModuleAdminFunction'
+          /v1/admin/modules/{id}/members:
+            get:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/ModuleAdminFunction'
+            parameters:
+            - in: path
+              name: id
+              required: true
+              schema:
+                type: string
           /v1/admin/payment-callbacks:
             get:
               responses:
@@ -18735,6 +19342,20 @@ Resources:
                   description: The reply
               x-amazon-apigateway-integration:
                 $ref: '#/components/x-amazon-apigateway-integrations/FeedReadFunction'
+          /v1/feed/following:
+            get:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/FollowingReadFunction'
+          /v1/feed/for-you:
+            get:
+              responses:
+                default:
+                  description: The reply
+              x-amazon-apigateway-integration:
+                $ref: '#/components/x-amazon-apigateway-integrations/ForYouReadFunction'
           /v1/free-trial:
             get:
               responses:
@@ -19475,7 +20096,7 @@ Resources:
     Type: AWS::CloudWatch::Dashboard
     Properties:
       DashboardBody:
-        Fn::Sub: '{"widgets":[{"height":6,"properties":{"metrics":[["AWS/ApiGateway","Count","ApiId","${Api}",{"stat":"Sum"}],["AWS/ApiGateway","4xx","ApiId","${Api}",{"stat":"Sum"}],["AWS/ApiGateway","5xx","ApiId","${Api}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Requests"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","Latency","Stack","${AWS::StackName}",{"stat":"p50"}],["Matinee","Latency","Stack","${AWS::StackName}",{"stat":"p99"}]],"period":300,"region":"${AWS::Region}","title":"Latency, in ms"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","Errors","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Fallbacks","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","FeedQueueLost","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Errors and fallbacks"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","CacheHits","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","CacheMisses","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Caches"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","FeedPages","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Plays","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Interactions","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Viewers"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","SignIns","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Unlocks","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Payments","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Refunds","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Sign-ins and sales"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","QueueAge","Stack","${AWS::StackName}",{"stat":"p50"}],["Matinee","QueueAge","Stack","${AWS::StackName}",{"stat":"Maximum"}]],"period":300,"region":"${AWS::Region}","title":"Wait of handled messages, in seconds"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${ErasureLogQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${CommunityHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${ConversionHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${FunnelCountQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${SalesCountQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${ArchiveWriteQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${BehaviourLogQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${DiscoveryHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${PicksComputeQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${TrendingApplyQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${FeedHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${ActivityHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${CountAuditQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${CountMergeQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${HistoryApplyQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${InteractionApplyQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${MediaPurgeQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${PublishingHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${ReviewStepQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${TranscodeQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${TranscodeFinishQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${UploadVerifyQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${WebhookSendQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${LedgerAuditQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${WalletHandoverQueue.QueueName}",{"stat":"Maximum"}]],"period":300,"region":"${AWS::Region}","title":"Oldest message, in seconds"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${ErasureLogDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${CommunityHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${ConversionHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${FunnelCountDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${SalesCountDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${ArchiveWriteDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${BehaviourLogDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${DiscoveryHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${PicksComputeDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${TrendingApplyDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${FeedHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${ActivityHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${CountAuditDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${CountMergeDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${HistoryApplyDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${InteractionApplyDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${MediaPurgeDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${PublishingHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${ReviewStepDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${TranscodeDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${TranscodeFinishDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${UploadVerifyDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${WebhookSendDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${LedgerAuditDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${WalletHandoverDeadQueue.QueueName}",{"stat":"Maximum"}]],"period":300,"region":"${AWS::Region}","title":"Dead letters"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_drama-digest",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_drama-release",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_behaviour-archive",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_daily-stats",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_picks-build",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_trending-refresh",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_queue-build",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_outbox-sweep",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_catalog-follow",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_publishing-sweep",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_search-index",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_ledger-daily",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_stripe-reconcile",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_subscription-check",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_transfer-reconcile",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Failed jobs"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","HeldTransfers","Stack","${AWS::StackName}",{"stat":"Maximum"}]],"period":300,"region":"${AWS::Region}","title":"Held transfers"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","PaymentsNeedAttention","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Payments that need attention"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","SmsPastHalfOfDailyLimit","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Codes past half of the daily limit"},"type":"metric","width":8}]}'
+        Fn::Sub: '{"widgets":[{"height":6,"properties":{"metrics":[["AWS/ApiGateway","Count","ApiId","${Api}",{"stat":"Sum"}],["AWS/ApiGateway","4xx","ApiId","${Api}",{"stat":"Sum"}],["AWS/ApiGateway","5xx","ApiId","${Api}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Requests"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","Latency","Stack","${AWS::StackName}",{"stat":"p50"}],["Matinee","Latency","Stack","${AWS::StackName}",{"stat":"p99"}]],"period":300,"region":"${AWS::Region}","title":"Latency, in ms"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","Errors","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Fallbacks","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","FeedQueueLost","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Errors and fallbacks"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","CacheHits","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","CacheMisses","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Caches"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","FeedPages","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Plays","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Interactions","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Viewers"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","SignIns","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Unlocks","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Payments","Stack","${AWS::StackName}",{"stat":"Sum"}],["Matinee","Refunds","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Sign-ins and sales"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","QueueAge","Stack","${AWS::StackName}",{"stat":"p50"}],["Matinee","QueueAge","Stack","${AWS::StackName}",{"stat":"Maximum"}]],"period":300,"region":"${AWS::Region}","title":"Wait of handled messages, in seconds"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${ErasureLogQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${CommunityHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${ConversionHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${FunnelCountQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${SalesCountQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${ArchiveWriteQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${BehaviourLogQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${DiscoveryHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${TrendingApplyQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${FeedHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${ActivityHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${CountAuditQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${CountMergeQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${HistoryApplyQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${InteractionApplyQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${MediaPurgeQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${PublishingHandoverQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${ReviewStepQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${TranscodeQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${TranscodeFinishQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${UploadVerifyQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${WebhookSendQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${LedgerAuditQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateAgeOfOldestMessage","QueueName","${WalletHandoverQueue.QueueName}",{"stat":"Maximum"}]],"period":300,"region":"${AWS::Region}","title":"Oldest message, in seconds"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${ErasureLogDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${CommunityHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${ConversionHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${FunnelCountDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${SalesCountDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${ArchiveWriteDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${BehaviourLogDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${DiscoveryHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${TrendingApplyDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${FeedHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${ActivityHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${CountAuditDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${CountMergeDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${HistoryApplyDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${InteractionApplyDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${MediaPurgeDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${PublishingHandoverDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${ReviewStepDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${TranscodeDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${TranscodeFinishDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${UploadVerifyDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${WebhookSendDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${LedgerAuditDeadQueue.QueueName}",{"stat":"Maximum"}],["AWS/SQS","ApproximateNumberOfMessagesVisible","QueueName","${WalletHandoverDeadQueue.QueueName}",{"stat":"Maximum"}]],"period":300,"region":"${AWS::Region}","title":"Dead letters"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_drama-digest",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_drama-release",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_behaviour-archive",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_daily-stats",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_picks-build",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_trending-refresh",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_queue-build",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_outbox-sweep",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_catalog-follow",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_media-sweep",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_publishing-sweep",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_search-index",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_ledger-daily",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_stripe-reconcile",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_subscription-check",{"stat":"Sum"}],["AWS/Lambda","Errors","FunctionName","${AWS::StackName}_transfer-reconcile",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Failed jobs"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","HeldTransfers","Stack","${AWS::StackName}",{"stat":"Maximum"}]],"period":300,"region":"${AWS::Region}","title":"Held transfers"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","PaymentsNeedAttention","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Payments that need attention"},"type":"metric","width":8},{"height":6,"properties":{"metrics":[["Matinee","SmsPastHalfOfDailyLimit","Stack","${AWS::StackName}",{"stat":"Sum"}]],"period":300,"region":"${AWS::Region}","title":"Codes past half of the daily limit"},"type":"metric","width":8}]}'
       DashboardName:
         Fn::Sub: ${AWS::StackName}-${AWS::Region}
 
@@ -19795,7 +20416,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${PicksComputeDeadQueue.QueueName}
+                Fn::Sub: ${TrendingApplyDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -19807,7 +20428,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${TrendingApplyDeadQueue.QueueName}
+                Fn::Sub: ${FeedHandoverDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -19836,7 +20457,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${FeedHandoverDeadQueue.QueueName}
+                Fn::Sub: ${ActivityHandoverDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -19848,7 +20469,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${ActivityHandoverDeadQueue.QueueName}
+                Fn::Sub: ${CountAuditDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -19860,7 +20481,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${CountAuditDeadQueue.QueueName}
+                Fn::Sub: ${CountMergeDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -19872,7 +20493,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${CountMergeDeadQueue.QueueName}
+                Fn::Sub: ${HistoryApplyDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -19884,7 +20505,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${HistoryApplyDeadQueue.QueueName}
+                Fn::Sub: ${InteractionApplyDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -19896,7 +20517,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${InteractionApplyDeadQueue.QueueName}
+                Fn::Sub: ${MediaPurgeDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -19908,7 +20529,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${MediaPurgeDeadQueue.QueueName}
+                Fn::Sub: ${PublishingHandoverDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -19920,7 +20541,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${PublishingHandoverDeadQueue.QueueName}
+                Fn::Sub: ${ReviewStepDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -19932,7 +20553,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${ReviewStepDeadQueue.QueueName}
+                Fn::Sub: ${TranscodeDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -19944,7 +20565,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${TranscodeDeadQueue.QueueName}
+                Fn::Sub: ${TranscodeFinishDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -19973,7 +20594,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${TranscodeFinishDeadQueue.QueueName}
+                Fn::Sub: ${UploadVerifyDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -19985,7 +20606,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${UploadVerifyDeadQueue.QueueName}
+                Fn::Sub: ${WebhookSendDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
@@ -19997,25 +20618,13 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${WebhookSendDeadQueue.QueueName}
-            MetricName: ApproximateNumberOfMessagesVisible
-            Namespace: AWS/SQS
-          Period: 300
-          Stat: Maximum
-        ReturnData: false
-      - Id: m3
-        MetricStat:
-          Metric:
-            Dimensions:
-            - Name: QueueName
-              Value:
                 Fn::Sub: ${LedgerAuditDeadQueue.QueueName}
             MetricName: ApproximateNumberOfMessagesVisible
             Namespace: AWS/SQS
           Period: 300
           Stat: Maximum
         ReturnData: false
-      - Id: m4
+      - Id: m3
         MetricStat:
           Metric:
             Dimensions:
@@ -20146,7 +20755,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${PicksComputeQueue.QueueName}
+                Fn::Sub: ${TrendingApplyQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -20158,7 +20767,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${TrendingApplyQueue.QueueName}
+                Fn::Sub: ${FeedHandoverQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -20187,7 +20796,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${FeedHandoverQueue.QueueName}
+                Fn::Sub: ${ActivityHandoverQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -20199,7 +20808,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${ActivityHandoverQueue.QueueName}
+                Fn::Sub: ${CountAuditQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -20211,7 +20820,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${CountAuditQueue.QueueName}
+                Fn::Sub: ${CountMergeQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -20223,7 +20832,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${CountMergeQueue.QueueName}
+                Fn::Sub: ${HistoryApplyQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -20235,7 +20844,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${HistoryApplyQueue.QueueName}
+                Fn::Sub: ${InteractionApplyQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -20247,7 +20856,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${InteractionApplyQueue.QueueName}
+                Fn::Sub: ${MediaPurgeQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -20259,7 +20868,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${MediaPurgeQueue.QueueName}
+                Fn::Sub: ${PublishingHandoverQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -20271,7 +20880,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${PublishingHandoverQueue.QueueName}
+                Fn::Sub: ${ReviewStepQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -20283,7 +20892,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${ReviewStepQueue.QueueName}
+                Fn::Sub: ${TranscodeQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -20295,7 +20904,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${TranscodeQueue.QueueName}
+                Fn::Sub: ${TranscodeFinishQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -20324,7 +20933,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${TranscodeFinishQueue.QueueName}
+                Fn::Sub: ${UploadVerifyQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -20336,7 +20945,7 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${UploadVerifyQueue.QueueName}
+                Fn::Sub: ${WebhookSendQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
@@ -20348,25 +20957,13 @@ Resources:
             Dimensions:
             - Name: QueueName
               Value:
-                Fn::Sub: ${WebhookSendQueue.QueueName}
-            MetricName: ApproximateAgeOfOldestMessage
-            Namespace: AWS/SQS
-          Period: 300
-          Stat: Maximum
-        ReturnData: false
-      - Id: m3
-        MetricStat:
-          Metric:
-            Dimensions:
-            - Name: QueueName
-              Value:
                 Fn::Sub: ${LedgerAuditQueue.QueueName}
             MetricName: ApproximateAgeOfOldestMessage
             Namespace: AWS/SQS
           Period: 300
           Stat: Maximum
         ReturnData: false
-      - Id: m4
+      - Id: m3
         MetricStat:
           Metric:
             Dimensions:
@@ -20509,7 +21106,7 @@ Resources:
             Dimensions:
             - Name: FunctionName
               Value:
-                Fn::Sub: ${AWS::StackName}_publishing-sweep
+                Fn::Sub: ${AWS::StackName}_media-sweep
             MetricName: Errors
             Namespace: AWS/Lambda
           Period: 300
@@ -20538,7 +21135,7 @@ Resources:
             Dimensions:
             - Name: FunctionName
               Value:
-                Fn::Sub: ${AWS::StackName}_search-index
+                Fn::Sub: ${AWS::StackName}_publishing-sweep
             MetricName: Errors
             Namespace: AWS/Lambda
           Period: 300
@@ -20550,7 +21147,7 @@ Resources:
             Dimensions:
             - Name: FunctionName
               Value:
-                Fn::Sub: ${AWS::StackName}_ledger-daily
+                Fn::Sub: ${AWS::StackName}_search-index
             MetricName: Errors
             Namespace: AWS/Lambda
           Period: 300
@@ -20562,7 +21159,7 @@ Resources:
             Dimensions:
             - Name: FunctionName
               Value:
-                Fn::Sub: ${AWS::StackName}_stripe-reconcile
+                Fn::Sub: ${AWS::StackName}_ledger-daily
             MetricName: Errors
             Namespace: AWS/Lambda
           Period: 300
@@ -20574,13 +21171,25 @@ Resources:
             Dimensions:
             - Name: FunctionName
               Value:
-                Fn::Sub: ${AWS::StackName}_subscription-check
+                Fn::Sub: ${AWS::StackName}_stripe-reconcile
             MetricName: Errors
             Namespace: AWS/Lambda
           Period: 300
           Stat: Sum
         ReturnData: false
       - Id: m4
+        MetricStat:
+          Metric:
+            Dimensions:
+            - Name: FunctionName
+              Value:
+                Fn::Sub: ${AWS::StackName}_subscription-check
+            MetricName: Errors
+            Namespace: AWS/Lambda
+          Period: 300
+          Stat: Sum
+        ReturnData: false
+      - Id: m5
         MetricStat:
           Metric:
             Dimensions:
