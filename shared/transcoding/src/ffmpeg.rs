@@ -115,11 +115,12 @@ async fn plan_picture(
     let overrun = sound_end - picture_end;
     let hold_ms = if overrun < MIN_HOLD_SECONDS { 0 } else { (overrun * 1_000.0) as u64 };
     TranscodeError::check_duration(hold_ms)?;
+    let picture_ms = (picture_end * 1_000.0) as u64;
     Ok(PicturePlan {
         // A Mac's ffmpeg may lack zscale, and pale colours are better than no video.
         tone_maps: video.is_hdr() && has_zscale(directory).await?,
         hold_ms,
-        duration_ms: (picture_end * 1_000.0) as u64,
+        duration_ms: picture_ms.saturating_add(hold_ms),
     })
 }
 

@@ -26,7 +26,7 @@ pub struct PicturePlan {
     pub tone_maps: bool,
     /// For how long the last frame is held, because the sound goes on.
     pub hold_ms: u64,
-    /// The length of the picture without that hold.
+    /// The length of the picture with that hold.
     pub duration_ms: u64,
 }
 

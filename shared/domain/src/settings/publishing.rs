@@ -155,7 +155,8 @@ pub struct CdnWeight {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PlaybackSettings {
-    /// A playback URL lasts for this long, plus the length of the video.
+    /// A playback URL lasts for this long, plus the length of the video. On a CDN other than `main`,
+    /// a short video's lasts only for `takedownMinutes`.
     pub address_minutes: u32,
     /// For how long a URL that was already given out may still fetch a video that has been taken down,
     /// replaced or refunded. A player that goes on for longer is checked again by the API.
