@@ -15,7 +15,7 @@ use super::{
 pub struct StoredFile {
     /// Its key in the bucket, which begins with `uploads/` or `media/`.
     pub key: String,
-    /// The file that it is, or was made from. It is `None` if nobody in the simulation made it.
+    /// The video file that it is, or was made from.
     pub source: Option<File>,
 }
 
@@ -59,6 +59,8 @@ struct Owned {
     paths: Vec<String>,
     /// The files that failed or were withdrawn. They may be kept, so that a person can take them up.
     proposed: Vec<File>,
+    /// What staff read of the videos and the drama, which names their live covers and subtitles.
+    documents: String,
 }
 
 impl Owned {
@@ -89,20 +91,40 @@ impl Sequence<'_> {
                 owned.live.push(segment.file);
                 owned.paths.push(segment.url.path().to_owned());
             }
+            if !self.attachment_ids.is_empty() {
+                owned.documents += &self.world.app.video(&video.id).await.to_string();
+            }
             if !video.is_rejected && live != Some(video.file) {
                 owned.proposed.push(video.file);
             }
         }
         if self.drama.is_some() {
             let drama = admin.get(&format!("/v1/admin/dramas/{}", self.id)).await;
+            owned.documents += &drama.body.to_string();
             owned.paths.extend(drama.body["coverUrl"].as_str().map(str::to_owned));
         }
         owned
     }
 
+    /// Returns the id of the cover or subtitles that a file is of, if they are this sequence's.
+    pub fn attachment_in(&self, key: &str) -> Option<&str> {
+        self.attachment_ids.iter().map(String::as_str).find(|id| key.contains(id))
+    }
+
+    fn may_be_proposed(&self, upload_id: &str) -> bool {
+        let mut videos = self.videos.iter().filter(|video| video.presence != Presence::Erased);
+        videos.any(|video| video.attachments.is_latest(upload_id))
+    }
+
     pub async fn check_files(&mut self, bucket: &[StoredFile]) {
         let owned = self.owned().await;
         for stored in bucket {
+            if let Some(upload_id) = self.attachment_in(&stored.key)
+                && !owned.documents.contains(upload_id)
+                && !self.may_be_proposed(upload_id)
+            {
+                self.violate(Violation::FileWithoutOwner, &format!("{} stays", stored.key));
+            }
             let Some(source) = stored.source else { continue };
             if source.seed == self.seed && !owned.includes(stored, source) {
                 let what = format!("{} of {source} stays", stored.key);

@@ -2,7 +2,7 @@
 
 use matinee_tests::{media::fetch, text_of};
 use reqwest::Url;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     model::{File, Presence},
@@ -31,10 +31,10 @@ pub async fn first_segment(url: &str) -> Option<Segment> {
     }
 }
 
-/// Returns the URL that a viewer is given to play, if they are given one.
-async fn play(world: &World, id: &str) -> Option<String> {
+/// Returns the reply that a viewer gets, if they may play the video.
+async fn play(world: &World, id: &str) -> Option<Value> {
     let reply = world.post(&world.app.anonymous, &format!("/v1/videos/{id}/play"), json!({})).await;
-    if reply.is_accepted() { Some(text_of(&reply.body["url"])) } else { None }
+    if reply.is_accepted() { Some(reply.body) } else { None }
 }
 
 impl Sequence<'_> {
@@ -73,6 +73,7 @@ impl Sequence<'_> {
         if !self.videos[index].title.approved.contains(&title) {
             self.violate(Violation::UnapprovedPlays, &format!("{id} is called `{title}`"));
         }
+        self.check_is_approved(index, card.body["coverUrl"].as_str().unwrap_or_default());
         let duration_ms = card.body["durationMs"].as_u64().unwrap_or(0);
         let what = format!("{id} plays file {}", duration_ms / 1_000);
         let video = &mut self.videos[index];
@@ -119,11 +120,12 @@ impl Sequence<'_> {
             let video = &self.videos[index];
             let (Presence::Up, Some(expected)) = (video.presence, video.playing) else { continue };
             let id = video.id.clone();
-            let Some(url) = play(self.world, &id).await else {
+            let Some(reply) = play(self.world, &id).await else {
                 self.violate(Violation::StoppedPlaying, &format!("{id} does not play"));
                 continue;
             };
-            match first_segment(&url).await {
+            self.check_attachments(index, &reply).await;
+            match first_segment(&text_of(&reply["url"])).await {
                 Some(segment) if segment.file == expected => {}
                 Some(Segment { file, .. }) if self.videos[index].replaced_files.contains(&file) => {
                     self.violate(Violation::ReplacedFilePlays, &format!("{id} streams {file}"));

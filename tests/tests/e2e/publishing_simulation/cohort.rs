@@ -190,7 +190,9 @@ impl<'a> Cohort<'a> {
             sequence.check_files(&bucket).await;
         }
         for stored in bucket.iter().filter(|stored| stored.source.is_none()) {
-            report.add(Violation::FileWithoutOwner, format!("nobody made {}", stored.key));
+            if self.sequences.iter().all(|sequence| sequence.attachment_in(&stored.key).is_none()) {
+                report.add(Violation::FileWithoutOwner, format!("nobody made {}", stored.key));
+            }
         }
     }
 

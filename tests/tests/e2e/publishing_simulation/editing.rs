@@ -46,11 +46,15 @@ impl Sequence<'_> {
 
     pub async fn upload(&mut self, file: File) -> String {
         self.had_setback |= file.is_damaged;
+        self.upload_content(&file.content()).await
+    }
+
+    pub async fn upload_content(&mut self, content: &[u8]) -> String {
         if let Some(creator) = &self.creator {
-            return self.world.upload(creator, "/v1/uploads", file).await;
+            return self.world.upload(creator, "/v1/uploads", content).await;
         }
         let editor = self.editor();
-        self.world.upload(&editor, "/v1/admin/uploads", file).await
+        self.world.upload(&editor, "/v1/admin/uploads", content).await
     }
 
     fn staff_submission(&mut self, kind: &str, id: &str, body: Value) -> Submission {
@@ -79,7 +83,7 @@ impl Sequence<'_> {
         self.staff_submission("videos", &id, body)
     }
 
-    async fn submit(&mut self, step: Step, what: &str, submission: Submission) -> Answer {
+    pub async fn submit(&mut self, step: Step, what: &str, submission: Submission) -> Answer {
         let Submission { client, method, path, body } = submission;
         let answer = self.world.send(&client, method, &path, body).await;
         assert!(step != Step::Create || answer.is_accepted(), "{path}: {}", answer.body);

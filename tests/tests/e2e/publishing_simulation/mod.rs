@@ -11,6 +11,7 @@
 //! fixes the choices and the faults, but not how the threads interleave. The long run reads
 //! `MATINEE_SIMULATION_SEQUENCES`, and `MATINEE_SIMULATION_SEED` for the seed of its first sequence.
 
+mod attachments;
 mod bucket;
 mod checks;
 mod cohort;

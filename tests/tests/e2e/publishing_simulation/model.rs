@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeSet, fmt};
 
+use super::attachments::Attachments;
+
 const MP4_HEADER: &str = "\0\0\0\x14ftypisom\0\0\0\0isom";
 
 /// A video file. Its content names it, and it lasts `number` seconds.
@@ -87,6 +89,7 @@ pub struct Video {
     pub replaced_files: Vec<File>,
     /// The file that it was last seen to play.
     pub playing: Option<File>,
+    pub attachments: Attachments,
 }
 
 impl Video {
@@ -101,6 +104,7 @@ impl Video {
             approved_files: Vec::new(),
             replaced_files: Vec::new(),
             playing: None,
+            attachments: Attachments::default(),
         }
     }
 

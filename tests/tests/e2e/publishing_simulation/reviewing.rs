@@ -5,6 +5,7 @@ use rand::prelude::*;
 use serde_json::json;
 
 use super::{
+    attachments::urls_in_review,
     editing::Submission,
     model::{File, Presence},
     sequence::{Sequence, Step},
@@ -34,6 +35,7 @@ struct ShownVideo {
     title: String,
     /// The new file, if the review has one for this video.
     file: Option<File>,
+    attachment_urls: Vec<String>,
 }
 
 impl OpenedReview {
@@ -56,7 +58,8 @@ impl Sequence<'_> {
         }
         for shown in &review.videos {
             let video = &self.videos[shown.index];
-            covered.push(format!("{}, {}", video.title.latest, video.file));
+            let attached = [&video.attachments.cover, &video.attachments.subtitles];
+            covered.push(format!("{}, {}, {attached:?}", video.title.latest, video.file));
         }
         covered
     }
@@ -91,11 +94,9 @@ impl Sequence<'_> {
             }
             let name = file.map_or("no file".to_owned(), |file| file.to_string());
             names.push(format!("{video_id} with {name}"));
-            review.videos.push(ShownVideo {
-                index,
-                title: text_of(&shown["proposed"]["title"]),
-                file,
-            });
+            let title = text_of(&shown["proposed"]["title"]);
+            let attachment_urls = urls_in_review(shown);
+            review.videos.push(ShownVideo { index, title, file, attachment_urls });
         }
         review.covered = self.covered_by(&review);
         self.note(format!("Reviewer {reviewer} opens {id} at {}: {names:?}", review.revision));
@@ -192,6 +193,7 @@ impl Sequence<'_> {
         for shown in &review.videos {
             let video = &mut self.videos[shown.index];
             video.title.approved.insert(shown.title.clone());
+            video.attachments.approve(&shown.attachment_urls);
             match shown.file {
                 Some(file) if file == video.file => video.approved_files.push(file),
                 Some(file) => video.replaced_files.push(file),

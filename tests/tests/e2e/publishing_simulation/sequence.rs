@@ -19,6 +19,8 @@ pub enum Step {
     Create,
     AddEpisodes,
     ReplaceFile,
+    /// A cover or subtitles are sent for review.
+    Attach,
     /// A new title is sent for review.
     SubmitTitle,
     /// Staff write a title, which skips review.
@@ -51,6 +53,8 @@ pub struct Sequence<'a> {
     pub videos: Vec<Video>,
     /// The ids of the reviews that submissions have returned.
     pub review_ids: Vec<String>,
+    /// The ids of every cover and subtitle file that was uploaded.
+    pub attachment_ids: Vec<String>,
     /// What each reviewer has on their screen.
     pub opened: [Option<OpenedReview>; 2],
     /// Whether anything was rejected, damaged or taken down, so that it may need to be sent again.
@@ -83,6 +87,7 @@ impl<'a> Sequence<'a> {
             drama: None,
             videos: Vec::new(),
             review_ids: Vec::new(),
+            attachment_ids: Vec::new(),
             opened: [None, None],
             had_setback: false,
             last_number: 0,
@@ -113,6 +118,7 @@ impl<'a> Sequence<'a> {
                 let file = self.choose_replacement(video);
                 self.replace_file(video, file).await;
             }
+            Step::Attach => self.attach(video).await,
             Step::SubmitTitle => self.submit_title(video).await,
             Step::EditTitle => self.edit_title(video).await,
             Step::SubmitAgain => self.submit_again().await,
@@ -132,6 +138,7 @@ impl<'a> Sequence<'a> {
     fn weights(&self) -> Vec<(Step, u32)> {
         let mut weights = vec![
             (Step::ReplaceFile, 16),
+            (Step::Attach, 7),
             (Step::SubmitTitle, 6),
             (Step::EditTitle, 5),
             (Step::SubmitAgain, 6),

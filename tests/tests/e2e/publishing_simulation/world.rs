@@ -12,7 +12,7 @@ use matinee_tests::{
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::{model::File, transcoder::Transcoder};
+use super::transcoder::Transcoder;
 
 /// Every fault ends after fewer calls than this.
 const MAX_ATTEMPTS: usize = 30;
@@ -83,16 +83,15 @@ impl World {
     }
 
     /// Uploads a file through a creator's or an editor's `route`, and returns the upload's id.
-    pub async fn upload(&self, client: &Client, route: &str, file: File) -> String {
-        let content = file.content();
-        let upload = self.post(client, route, declared(&content)).await;
+    pub async fn upload(&self, client: &Client, route: &str, content: &[u8]) -> String {
+        let upload = self.post(client, route, declared(content)).await;
         assert!(upload.is_accepted(), "{}", upload.body);
         let id = text_of(&upload.body["id"]);
         if upload.body["status"] == "STORED" {
             return id;
         }
         for part in upload.body["parts"].as_array().unwrap() {
-            send_part(part, &content).await;
+            send_part(part, content).await;
         }
         let completed = self.post(client, &format!("{route}/{id}/complete"), json!({})).await;
         assert!(completed.is_accepted(), "{}", completed.body);
