@@ -14,7 +14,7 @@ use matinee_store::{
         AuthorshipRecords, CreditRecords, PostRecords, RelationRecords, ReportRecords,
         ReporterLinkRecords, VoteRecords,
     },
-    conversion::{ExperimentRecords, FunnelProgressRecords, ImpressionRecords, ParticipantRecords},
+    conversion::{ExperimentRecords, FeedParticipantRecords, FunnelProgressRecords, ImpressionRecords, ParticipantRecords},
     discovery::behaviour::{AbuseRecords, ArchiveReader, BehaviourLog},
     interactions::{
         history::{HistoryRecords, WatchRecords},
@@ -86,6 +86,7 @@ handles! {
         proposals: ProposalReader,
         impressions: ImpressionRecords<Read>,
         experiments: ExperimentRecords<Read>,
+        feed_participants: FeedParticipantRecords<Read>,
         participants: ParticipantRecords<Read>,
     }
 }
@@ -253,6 +254,8 @@ impl RecordReader {
         let mut found = HashMap::new();
         for id in experiments.clone().map(|experiment| experiment.id).into_items() {
             if let Some(participant) = self.participants.get((user, &id)).await? {
+                found.insert(id, json!(participant));
+            } else if let Some(participant) = self.feed_participants.get((user, &id)).await? {
                 found.insert(id, json!(participant));
             }
         }

@@ -105,7 +105,8 @@ impl FeedReader {
         let select = self.select(&mut page, &mut ranked, place, queue.as_ref(), &settings.feed);
         let (selection, update) = in_time(select).await?;
 
-        let served = std::mem::take(&mut page.served);
+        // A refused drama is logged too, so that only one page of a session has to read it.
+        let served = [page.served.as_slice(), &page.refused_dramas].concat();
         let commit = PageCommit {
             page: &selection,
             position: &update.session,

@@ -121,7 +121,12 @@ impl<'a> Candidates<'a> {
         } else if self.taste.met.contains(&video.key()) {
             return None;
         }
-        if !(self.request.admits)(offered.fingerprint, offered.item) {
+        // An episode that the viewer has met only stands for its drama, so the drama is judged.
+        let judged = match offered.item.and_then(Item::drama) {
+            Some(drama) if self.taste.met.contains(&offered.key()) => drama,
+            _ => offered.fingerprint,
+        };
+        if !(self.request.admits)(judged, offered.item) {
             return None;
         }
         Some(Candidate {
@@ -145,8 +150,9 @@ impl<'a> Candidates<'a> {
             return None;
         }
         let next = self.videos.episode_from(drama, progress.last_watched?.saturating_add(1));
-        // A followed drama may have an episode that is newer than the model. The caller finds it.
-        if next.is_none() && self.followed.contains(&drama) {
+        // A new or followed drama may have an episode that the model lacks. The caller finds it.
+        let is_new = self.videos.model.index.episodes_of(drama).is_empty();
+        if next.is_none() && (is_new || self.followed.contains(&drama)) {
             return Some(episode);
         }
         next

@@ -66,6 +66,8 @@ pub struct PageDraft<'a> {
     pub placements: Vec<Placement>,
     /// The fingerprints of the page's videos, of their dramas, and of the videos that they replaced.
     pub served: Vec<Fingerprint>,
+    /// The dramas that were read and had nothing to show, such as those that the viewer has finished.
+    pub refused_dramas: Vec<Fingerprint>,
     pub(super) batch: CachedBatch<'a>,
     watched: HashSet<VideoId>,
     allows_finished_dramas: bool,
@@ -88,6 +90,7 @@ impl<'a> PageDraft<'a> {
             controls: None,
             placements: Vec::new(),
             served: Vec::new(),
+            refused_dramas: Vec::new(),
             batch: CachedBatch::new(viewer),
             watched: HashSet::new(),
             allows_finished_dramas: false,
@@ -120,6 +123,15 @@ impl<'a> PageDraft<'a> {
     pub fn multiplier(&self, id: &VideoId) -> f32 {
         let Some(controls) = &self.controls else { return 1.0 };
         controls.adjustments.multiplier(id, self.drama_of(id).map(|drama| &drama.id))
+    }
+
+    /// Keeps the sources from proposing a video that the filter did not admit, or its drama, again.
+    pub(super) fn refuse(&mut self, id: &VideoId) {
+        self.skips.take(id.into());
+        if let Some(drama) = self.drama_of(id).map(|drama| drama_label(&drama.id)) {
+            self.skips.take(drama);
+            self.refused_dramas.push(drama);
+        }
     }
 
     /// Lets the sources offer again what an earlier source read and could not put on the page.

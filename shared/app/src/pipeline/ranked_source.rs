@@ -17,7 +17,7 @@ use matinee_recommender::{
 use matinee_store::{Result, feed::FeedControls};
 
 use super::{
-    draft::{DramaRule, PageDraft},
+    draft::PageDraft,
     source::{MAX_READ_LEN, Source},
 };
 
@@ -97,16 +97,10 @@ impl RankedSource {
         let RankingInputs { model, live, interests, controls, settings } = &self.inputs;
         let is_excluded_creator = page.videos().context.creators.excluded();
         let admits = |video: Fingerprint, item: Option<&Item>| {
-            if item.and_then(Item::author).is_some_and(&is_excluded_creator) {
-                return false;
-            }
-            match item.and_then(Item::drama) {
-                // The episode only stands for its drama, and the page will show another.
-                Some(drama) if page.rules.dramas == DramaRule::NextEpisode => {
-                    !page.skips.skips(drama) && !page.skips.has_taken(video)
-                }
-                _ => !page.skips.skips(video),
-            }
+            let has_excluded_author = item.and_then(Item::author).is_some_and(&is_excluded_creator);
+            let has_skipped_drama =
+                item.and_then(Item::drama).is_some_and(|drama| page.skips.skips(drama));
+            !has_excluded_author && !has_skipped_drama && !page.skips.skips(video)
         };
         let adjustments = |id: &VideoId, item: Option<&Item>| {
             controls.adjustments.multiplier(id, item.and_then(Item::drama_id))
@@ -145,7 +139,7 @@ impl RankedSource {
                 continue;
             }
             if page.admitted(&candidate.id).is_none() {
-                page.skips.take((&candidate.id).into());
+                page.refuse(&candidate.id);
                 self.refused_count += 1;
                 continue;
             }
@@ -208,7 +202,7 @@ impl Source for RankedSource {
             if page.offer(&candidate.id, candidate.source) {
                 self.chosen.push(candidate);
             } else {
-                page.skips.take((&candidate.id).into());
+                page.refuse(&candidate.id);
                 self.refused_count += 1;
             }
         }
