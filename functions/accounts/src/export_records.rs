@@ -14,7 +14,10 @@ use matinee_store::{
         AuthorshipRecords, CreditRecords, PostRecords, RelationRecords, ReportRecords,
         ReporterLinkRecords, VoteRecords,
     },
-    conversion::{ExperimentRecords, FeedParticipantRecords, FunnelProgressRecords, ImpressionRecords, ParticipantRecords},
+    conversion::{
+        ExperimentRecords, FeedParticipantRecords, FunnelProgressRecords, ImpressionRecords,
+        ParticipantRecords,
+    },
     discovery::behaviour::{AbuseRecords, ArchiveReader, BehaviourLog},
     interactions::{
         history::{HistoryRecords, WatchRecords},

@@ -105,24 +105,26 @@ async fn read_picks(
         PicksRequest { lambda: &lambda, page, source: PicksSource::Empty, has_redis: true };
     request.skip_seen(&settings.feed).await;
 
-    let mut ranked = lambda.ranking.source(&lambda.pipeline, &mut request.page, &settings).await?;
-    ranked.score_picks(&request.page);
-    request.fill(PicksSource::Personal, &mut ranked).await?;
-
-    let top_scored = ranked.model().top_scored().to_vec();
-    let mut default = ListSource::new(top_scored, CandidateSource::Popular);
-    request.fill(PicksSource::Default, &mut default).await?;
+    let mut picks = lambda.ranking.picks(&lambda.pipeline, &mut request.page, &settings).await?;
+    if let Some(picks) = &mut picks {
+        request.fill(PicksSource::Personal, picks).await?;
+    }
+    request.fill_from_top_scored().await?;
     request.fill_from_queue().await?;
     request.fill_from_newest().await?;
 
     let PicksRequest { page, source, .. } = request;
     let placements = page.placements.clone();
     let cards = lambda.pipeline.present(page).await;
+    let model = match picks {
+        Some(picks) if source == PicksSource::Personal => Some(picks.model_used),
+        _ => None,
+    };
     Ok(Json(PicksPage {
         items: RecommendedCard::of_placements(cards, &placements),
         next_cursor: None,
         source,
-        model: (source == PicksSource::Personal).then_some(ranked.model_used),
+        model,
     }))
 }
 
@@ -161,6 +163,15 @@ impl PicksRequest<'_> {
             self.source = name;
         }
         Ok(())
+    }
+
+    async fn fill_from_top_scored(&mut self) -> Result<()> {
+        if self.page.room() == 0 {
+            return Ok(());
+        }
+        let top_scored = self.lambda.ranking.data.recent_model().await.top_scored().to_vec();
+        let mut source = ListSource::new(top_scored, CandidateSource::Popular);
+        self.fill(PicksSource::Default, &mut source).await
     }
 
     async fn fill_from_queue(&mut self) -> Result<()> {

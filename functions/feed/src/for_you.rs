@@ -83,10 +83,10 @@ impl FeedReader {
         let settings = self.settings.recent().await?;
         let rules = for_you_rules(&settings.feed);
         let mut page = self.pipeline.start(request.viewer, request.limit, rules);
-        let (reserved, queue, ranked) = join!(
+        let (reserved, queue, inputs) = join!(
             self.positions.reserve::<FeedSession, Selection>(lease),
             self.live_queue(),
-            in_time(self.ranking.source(&self.pipeline, &mut page, &settings))
+            in_time(self.ranking.viewer_inputs(&self.pipeline, &mut page))
         );
         let mut place = match ok_or_warn(reserved) {
             Some(ReserveOutcome::Held(place)) => place,
@@ -101,7 +101,7 @@ impl FeedReader {
         if restarts {
             place.position = None;
         }
-        let mut ranked = ranked?;
+        let mut ranked = self.ranking.source(inputs?, &page, &settings).await;
         let select = self.select(&mut page, &mut ranked, place, queue.as_ref(), &settings.feed);
         let (selection, update) = in_time(select).await?;
 

@@ -80,7 +80,8 @@ impl FeedReader {
         let mut page = self.pipeline.start(Some(viewer), limit, for_you_rules(&settings.feed));
         let place = self.positions.peek(&FeedKeys::FOR_YOU, viewer).await?;
         let queue = self.live_queue().await;
-        let mut ranked = self.ranking.source(&self.pipeline, &mut page, &settings).await?;
+        let inputs = self.ranking.viewer_inputs(&self.pipeline, &mut page).await?;
+        let mut ranked = self.ranking.source(inputs, &page, &settings).await;
         let (selection, _) =
             self.select(&mut page, &mut ranked, place, queue.as_ref(), &settings.feed).await?;
 

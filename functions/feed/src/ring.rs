@@ -190,7 +190,7 @@ impl FeedReader {
         page.limit = wanted;
         // The queue has each drama's lead video, so any other episode would bring a drama twice.
         page.rules = Rules::new(settings.feed.surface(), DramaRule::LeadOnly).skipping_known();
-        ok_or_warn(in_time(self.fill_with_picks(page, settings)).await);
+        ok_or_warn(self.fill_with_picks(page, settings).await);
         page.limit = limit;
         page.controls = None;
         page.rules = ring_rules(&settings.feed);
@@ -201,9 +201,10 @@ impl FeedReader {
         page: &mut PageDraft<'_>,
         settings: &Arc<Settings>,
     ) -> Result<(), StoreError> {
-        let mut picks = self.ranking.source(&self.pipeline, page, settings).await?;
-        picks.score_picks(page);
-        let filled = self.pipeline.fill(page, &mut picks).await;
+        let Some(mut picks) = self.ranking.picks(&self.pipeline, page, settings).await? else {
+            return Ok(());
+        };
+        let filled = in_time(self.pipeline.fill(page, &mut picks)).await;
         // A video that is no pick, such as one that the viewer has liked, still has its turn in
         // the queue.
         page.forget_refusals();

@@ -35,6 +35,7 @@ const MAX_POPULAR_ITEMS: usize = 400;
 struct Snapshot {
     model: Arc<Model>,
     version_tag: Option<String>,
+    model_checked_at: Option<DateTime<Utc>>,
     live: Arc<Live>,
     read_at: Option<DateTime<Utc>>,
 }
@@ -66,9 +67,7 @@ impl RankingData {
         if snapshot.read_at.is_some_and(|read_at| is_fresh(read_at, TTL, now)) {
             return (snapshot.model, snapshot.live);
         }
-        if let Err(error) = self.refresh_model(&mut snapshot).await {
-            tracing::warn!(%error, "ranking goes on with the last model");
-        }
+        self.check_model(&mut snapshot, now).await;
         match self.read_live(&snapshot.model, now).await {
             Ok(data) => snapshot.live = Arc::new(Live::new(&snapshot.model, data, now)),
             Err(error) => tracing::warn!(%error, "ranking goes on without the newest videos"),
@@ -77,6 +76,24 @@ impl RankingData {
         snapshot.read_at = Some(now);
         *self.snapshot.lock() = snapshot.clone();
         (snapshot.model, snapshot.live)
+    }
+
+    /// Returns the model alone, for a caller that ranks nothing.
+    pub async fn recent_model(&self) -> Arc<Model> {
+        let now = self.clock.now();
+        let mut snapshot = self.snapshot.lock().clone();
+        if !snapshot.model_checked_at.is_some_and(|checked_at| is_fresh(checked_at, TTL, now)) {
+            self.check_model(&mut snapshot, now).await;
+            *self.snapshot.lock() = snapshot.clone();
+        }
+        snapshot.model
+    }
+
+    async fn check_model(&self, snapshot: &mut Snapshot, now: DateTime<Utc>) {
+        if let Err(error) = self.refresh_model(snapshot).await {
+            tracing::warn!(%error, "ranking goes on with the last model");
+        }
+        snapshot.model_checked_at = Some(now);
     }
 
     /// Counts the impressions of the videos that a page has on trial.

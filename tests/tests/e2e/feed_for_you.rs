@@ -35,13 +35,22 @@ pub async fn add_works(app: &App, author: &str, category: &str, count: usize, li
     app.import((0..count).map(video).collect()).await;
 }
 
+/// Concurrent requests each start a function. On a busy machine that could time out a call to Redis,
+/// and the page would be the fallback.
+async fn with_patient_feed(videos: usize) -> App {
+    let app = App::start_with(&[("MATINEE_REDIS_MIN_TIMEOUT_MS", "5000")]).await;
+    app.add_ranked(0..videos).await;
+    app.rebuild().await;
+    app
+}
+
 fn count_of(prefix: &str, ids: &[String]) -> usize {
     ids.iter().filter(|id| id.starts_with(prefix)).count()
 }
 
 #[tokio::test]
 async fn nothing_repeats_until_everything_was_served_and_the_feed_never_ends() {
-    let app = App::with_feed(200).await;
+    let app = with_patient_feed(200).await;
     let ann = app.viewer("ann");
     let first = for_you(&ann, 20).await;
     assert_eq!(first["source"], "QUEUE");
@@ -116,7 +125,7 @@ async fn only_what_was_shown_counts_as_seen_and_it_follows_a_guest_into_their_ac
 
 #[tokio::test]
 async fn a_retry_gets_the_same_page_and_a_failure_loses_none() {
-    let app = App::with_feed(40).await;
+    let app = with_patient_feed(40).await;
     let ann = app.viewer("ann");
     app.stop_clock(app.now()).await;
     let retrying = ann.with_request_id("r1");

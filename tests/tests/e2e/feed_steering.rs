@@ -79,7 +79,7 @@ async fn a_boost_lifts_and_a_burial_sinks_until_it_ends() {
     assert_eq!(app.admin.column(ADJUSTMENTS, "id").await, json!(["v1"]));
 
     let refused = adjust("videos/v0", json!({"multiplier": -1, "expiresAt": in_an_hour})).await;
-    assert_eq!(refused.faulty_fields(), ["multiplier", "expiresAt"]);
+    assert_eq!(refused.faulty_fields(), ["expiresAt", "multiplier"]);
     assert_eq!(adjust("videos/d-2", json!({"multiplier": 2})).await.faulty_fields(), ["id"]);
     assert_eq!(adjust("dramas/nothing", json!({"multiplier": 2})).await.status, 404);
 }
@@ -104,7 +104,7 @@ async fn a_feed_experiment_runs_beside_a_vip_one_and_compares_watch_time_and_ret
     let refused = app.admin.put(&path("e"), feed(json!({"queue": -1}))).await;
     assert_eq!(refused.faulty_fields(), ["variants[1].feedWeights.queue"]);
     let refused = app.admin.put(&path("e"), json!({"kind": "FEED", "variants": card})).await;
-    assert_eq!(refused.faulty_fields(), ["variants[0].productIds", "variants[0].defaultProductId"]);
+    assert_eq!(refused.faulty_fields(), ["variants[0].defaultProductId", "variants[0].productIds"]);
     start("e", feed(json!({"queue": 0.125}))).await;
     assert_eq!(app.viewer("ann").get("/v1/products").await.ok()["experimentId"], "card");
 

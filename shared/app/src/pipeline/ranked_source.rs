@@ -22,8 +22,6 @@ use super::{
 };
 
 const MAX_READS: u32 = 4;
-/// A viewer who has interacted with fewer videos is better served by the default picks.
-const MIN_VIDEOS_FOR_PICKS: usize = 2;
 
 pub(super) struct RankingInputs {
     pub model: Arc<Model>,
@@ -76,19 +74,6 @@ impl RankedSource {
     /// Returns whether anything of the viewer's own goes into the scores.
     pub fn is_personal(&self) -> bool {
         !self.inputs.interests.is_empty() || !self.followed.is_empty()
-    }
-
-    pub fn model(&self) -> &Model {
-        &self.inputs.model
-    }
-
-    /// Scores the viewer's picks, which have no queue, trials or exploration. A viewer of whom too
-    /// little is known gets none.
-    pub fn score_picks(&mut self, page: &PageDraft<'_>) {
-        if self.inputs.interests.len() >= MIN_VIDEOS_FOR_PICKS {
-            self.weights = self.weights.without_exploration();
-            self.score(page, &[]);
-        }
     }
 
     /// Gathers and scores the candidates that the page does not skip. `queue` holds the next videos

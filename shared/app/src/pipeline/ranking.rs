@@ -1,17 +1,24 @@
-//! Loads what ranking needs for one viewer.
+//! Loads what ranking needs: a viewer's own inputs, and the model and live data that all share.
 
 use std::sync::Arc;
 
 use matinee_base::handles;
 use matinee_domain::{discovery::interests::Interests, settings::Settings};
-use matinee_store::{Read, Result, discovery::interests::InterestRecords, feed::FeedControlsCache};
+use matinee_store::{
+    Read, Result,
+    discovery::interests::InterestRecords,
+    feed::{FeedControls, FeedControlsCache},
+};
 
 use super::{
-    Pipeline,
     draft::PageDraft,
+    fill::Pipeline,
     ranked_source::{RankedSource, RankingInputs},
 };
 use crate::{interests::InterestReader, ranking_data::RankingData};
+
+/// A viewer who has interacted with fewer videos is better served by the default picks.
+const MIN_VIDEOS_FOR_PICKS: usize = 2;
 
 handles! {
     pub struct Ranking {
@@ -22,29 +29,53 @@ handles! {
     }
 }
 
+pub struct ViewerInputs {
+    interests: Interests,
+    controls: Arc<FeedControls>,
+}
+
 impl Ranking {
-    /// Prepares the ranked source of the page's viewer. With warm caches it makes one read.
+    /// Reads what is known of the page's viewer. With warm caches that is one call.
+    pub async fn viewer_inputs(
+        &self,
+        pipeline: &Pipeline,
+        page: &mut PageDraft<'_>,
+    ) -> Result<ViewerInputs> {
+        let (interests, controls) =
+            futures::try_join!(self.interests(pipeline, page), self.controls.recent())?;
+        page.controls = Some(Arc::clone(&controls));
+        Ok(ViewerInputs { interests, controls })
+    }
+
+    /// Prepares the viewer's ranked source. A new process loads the model here, which keeps its one
+    /// thread busy, so no call with a short timeout may be waiting meanwhile.
     pub async fn source(
+        &self,
+        ViewerInputs { interests, controls }: ViewerInputs,
+        page: &PageDraft<'_>,
+        settings: &Arc<Settings>,
+    ) -> RankedSource {
+        let (model, live) = self.data.recent().await;
+        let settings = Arc::clone(settings);
+        RankedSource::new(RankingInputs { model, live, interests, controls, settings }, page)
+    }
+
+    /// Scores the viewer's picks, which have no queue, trials or exploration. Returns `None` if too
+    /// little is known of the viewer.
+    pub async fn picks(
         &self,
         pipeline: &Pipeline,
         page: &mut PageDraft<'_>,
         settings: &Arc<Settings>,
-    ) -> Result<RankedSource> {
-        let (interests, controls, (model, live)) = futures::join!(
-            self.interests(pipeline, page),
-            self.controls.recent(),
-            self.data.recent()
-        );
-        let controls = controls?;
-        page.controls = Some(Arc::clone(&controls));
-        let inputs = RankingInputs {
-            model,
-            live,
-            interests: interests?,
-            controls,
-            settings: Arc::clone(settings),
-        };
-        Ok(RankedSource::new(inputs, page))
+    ) -> Result<Option<RankedSource>> {
+        let inputs = self.viewer_inputs(pipeline, page).await?;
+        if inputs.interests.len() < MIN_VIDEOS_FOR_PICKS {
+            return Ok(None);
+        }
+        let mut source = self.source(inputs, page, settings).await;
+        source.weights = source.weights.without_exploration();
+        source.score(page, &[]);
+        Ok(Some(source))
     }
 
     /// Keeps what staff have buried wholly off a page that is not ranked.
