@@ -141,7 +141,7 @@ async fn check_closures(samples: &mut Samples<'_>, bobs_upload: &str) {
         .expect_gone("conversion-handover", EffectLocation::Table("conversion"), "VIEWER#bob")
         .await;
     samples
-        .expect_gone("discovery-handover", EffectLocation::Table("behaviour"), "heiress-1")
+        .expect_gone("discovery-handover", EffectLocation::Table("behaviour"), "VIEWER#bob")
         .await;
     samples.expect_gone("feed-handover", EffectLocation::RedisKeys, "{viewer:bob}:v1:seen").await;
     samples
