@@ -247,18 +247,24 @@ impl Library {
                 finished: false,
                 watched_at: point.watched_at,
             };
-            let Some(drama_id) = point.drama_id() else { return Some(position) };
-            let drama = video_batch.context.dramas.get(drama_id)?;
-            let resume = NextEpisode::of(Some(&point), drama, now).into_resume()?;
-            position.video_id = resume.video_id;
-            position.position_ms = resume.position_ms;
-            video_batch.resume_points.insert(drama_id.clone(), Some(point.clone()));
-            Some(position)
+            if let Some(drama_id) = point.drama_id() {
+                let drama = video_batch.context.dramas.get(drama_id)?;
+                let resume = NextEpisode::of(Some(&point), drama, now).into_resume()?;
+                position.video_id = resume.video_id;
+                position.position_ms = resume.position_ms;
+                video_batch.resume_points.insert(drama_id.clone(), Some(point.clone()));
+            }
+            Some((point, position))
         });
         let page = self
             .cards
-            .attach_cards(video_batch, Surface::Browse, positions, |position| &position.video_id);
-        Ok(page.await?.map(|(position, card)| WatchedCard { card, position }))
+            .attach_cards(video_batch, Surface::Browse, positions, |(_, position)| {
+                &position.video_id
+            })
+            .await?;
+        // A video that has joined a drama since it was watched must not give that drama a second row.
+        let page = page.filter(|((point, _), card)| point.drama_id() == card.drama_id.as_ref());
+        Ok(page.map(|((_, position), card)| WatchedCard { card, position }))
     }
 
     async fn saved(
