@@ -248,7 +248,13 @@ async fn a_drama_is_served_once_at_the_episode_that_the_viewer_would_watch_next(
     assert_eq!(pick(card.unwrap(), &["id", "locked"]), json!(["d-3", true]));
     watch("d-3", 60_000).await;
     assert_eq!(episodes_in(reload(&ann, 20).await), [""; 0], "a drama that is finished");
-    assert_eq!(episodes_in(reload(&app.viewer("bob"), 20).await), ["d-1"]);
+
+    let bob = app.member("bob").await;
+    assert_eq!(episodes_in(reload(&bob, 20).await), ["d-1"]);
+    let swipe = json!({"type": "WATCH", "videoId": "d-1", "watchMs": 2_000, "positionMs": 2_000});
+    bob.send_events(json!([swipe])).await;
+    app.drain().await;
+    assert_eq!(episodes_in(reload(&bob, 20).await), [""; 0], "a drama that was swiped past");
 }
 
 #[tokio::test]

@@ -16,6 +16,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::cards::VideoBatch;
 
+/// A viewer who left an episode before this position only swiped past it.
+const MIN_RESUME_MS: u64 = 5_000;
+
 /// How the filter differs from one route to another.
 #[derive(Clone, Copy)]
 pub struct Rules {
@@ -215,7 +218,7 @@ impl<'a> PageDraft<'a> {
         }
         // An episode that the viewer left halfway has been shown, but they have not seen it all.
         let is_seen = self.skips.has_seen(fingerprint) || self.is_known(&episode);
-        if is_seen && position_ms == 0 {
+        if is_seen && position_ms < MIN_RESUME_MS {
             return None;
         }
         Some(episode)
