@@ -253,6 +253,10 @@ impl ReviewPublisher {
             };
             let before = drama.clone();
             let mut fields = fields.clone();
+            // A category may have been deleted while these fields waited for review.
+            if let Patch::Value(ids) = &mut fields.category_ids {
+                ids.retain(|id| categories.get(id).is_some());
+            }
             if let Some(status) = status
                 && before.details.status.awaits_approval()
             {

@@ -258,3 +258,16 @@ async fn a_drama_too_long_for_one_transaction_or_one_run_goes_live_whole() {
     app.release("dramas", "d", App::drama_fields("Long", fields, 0)).await;
     assert_eq!(app.admin.get(DRAMA).await.ok()["episodeCount"], 92);
 }
+
+#[tokio::test]
+async fn a_category_that_is_deleted_during_a_review_does_not_fail_it() {
+    let app = App::start().await;
+    app.publish("d", json!({}), 1).await;
+    for id in ["city", "office"] {
+        app.admin.put(&format!("/v1/admin/categories/{id}"), json!({"name": id})).await.ok();
+    }
+    submit_drama(&app, json!({"categoryIds": ["city", "office"]})).await;
+    app.admin.delete("/v1/admin/categories/office").await.is(204);
+    assert_eq!(app.approve("d").await["step"], "LIVE");
+    assert_eq!(app.admin.get(DRAMA).await.ok()["categoryIds"], json!(["city"]));
+}
