@@ -6,6 +6,7 @@ use aws_sdk_dynamodb::types::AttributeValue;
 use axum::{Router, routing::get};
 use chrono::TimeDelta;
 use matinee::local::fault_proxy::Target;
+use matinee_store::StoreClients;
 use matinee_tests::{
     App,
     media::{clip, declared, fetch, files_of, picture, statuses, stored_files},
