@@ -111,7 +111,12 @@ impl SourceFetches {
         let is_needed = current_transcode != proposed.transcode_id(&id).as_ref()
             && !pending.is_some_and(|pending| is_pending_or_rejected(&pending, &proposed));
         if is_needed {
-            result.count_fetch();
+            // Submitting checks this too, but a dry run must find it as well.
+            match self.submissions.check_id(&id, ReviewTarget::Video).await {
+                Ok(()) => result.count_fetch(),
+                Err(OperationError::Refused(invalid)) => *result = invalid.into(),
+                Err(OperationError::Store(error)) => return Err(error),
+            }
         }
         if is_dry_run {
             return Ok(());
