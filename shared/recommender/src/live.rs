@@ -26,6 +26,8 @@ const MAX_TRIAL_GROWTH: f32 = 10.0;
 /// The average share of viewers who enjoy a video counts as at least this. Otherwise a video that
 /// everyone skips would look average whenever it is all that has been shown.
 const MIN_AVERAGE_RATE: f32 = 0.2;
+/// By chance alone, this many predicted long watches may fail to come.
+const CHANCE_SHORTFALL: f32 = 3.0;
 
 /// What [`Live`] is made from.
 #[derive(Default)]
@@ -65,12 +67,15 @@ pub struct Live {
 }
 
 /// Estimates how many enjoyed the video in the last hours. Views are several times as many as long
-/// watches, so they show a rise sooner.
+/// watches, so they show a rise sooner. They are not trusted once far fewer have enjoyed the video
+/// than its rate of the last day predicts, or a video would rise by being skipped.
 pub(crate) fn recently_enjoyed(audience: &Audience) -> f32 {
     if audience.views <= 0.0 {
         return 0.0;
     }
-    audience.recent_views * (audience.enjoyed / audience.views).min(1.0)
+    let predicted = audience.recent_views * (audience.enjoyed / audience.views).min(1.0);
+    let is_plausible = predicted <= 2.0 * audience.recently_enjoyed + CHANCE_SHORTFALL;
+    if is_plausible { predicted } else { audience.recently_enjoyed }
 }
 
 impl Live {

@@ -15,6 +15,7 @@ use crate::{
 const MIN_MAGNITUDE: f32 = 0.1;
 /// A list by label or author holds at most this many videos.
 const MAX_LIST_LEN: usize = 2_000;
+const BEST_OF_AN_AUTHOR: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct ItemPrior {
@@ -141,7 +142,8 @@ impl Model {
             for label in item.labels().into_iter().flatten() {
                 push(self.by_label.entry(label).or_default());
             }
-            if item.author().is_none_or(|author| !self.by_author.contains_key(&author)) {
+            let better_of_author = item.author().and_then(|author| self.by_author.get(&author));
+            if better_of_author.map_or(0, Vec::len) < BEST_OF_AN_AUTHOR {
                 push(&mut self.best_of_each_author);
             }
             if let Some(author) = item.author() {

@@ -2,7 +2,7 @@
 //!
 //! The terms are logarithms, so their weights are the powers of a product. Each compares the video
 //! with the rest of the catalogue, so the same weights suit a small audience and a large one. The
-//! default weights were fitted to a public log: see `docs/discovery.md`.
+//! default weights were fitted to a public log: see `docs/benchmarks.md`.
 
 use matinee_domain::{
     discovery::ranking::{CandidateSource, FeedWeights, Terms},

@@ -37,10 +37,10 @@ const LASTING_DISMISSAL: f32 = 0.5;
 const SKIPS_PER_DISMISSAL: f32 = 3.0;
 const SKIPS_FORGIVEN: f32 = 2.0;
 /// A video that was left long ago still says a little about which audience the viewer belongs to.
-const LEFT_WEIGHT: f32 = 0.1;
+const LEFT_WEIGHT: f32 = 0.2;
 const PARTIAL_WATCH_WEIGHT: f32 = 0.3;
 /// All such videos together have at most this share of the weight of the enjoyed ones.
-const MAX_LEFT_SHARE: f32 = 0.25;
+const MAX_LEFT_SHARE: f32 = 0.35;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct LabelTaste {

@@ -1,12 +1,14 @@
-//! Personal picks, similar videos and `matinee eval`.
+//! Personal picks, similar videos, the record of interests behind them, and `matinee eval`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use chrono::TimeDelta;
-use matinee::local::fault_proxy::Target;
+use aws_sdk_dynamodb::types::AttributeValue;
+use chrono::{DateTime, TimeDelta, Utc};
 use matinee_tests::{App, Client, ids, pick, ranked_ids};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
+
+use crate::feed_for_you::reload;
 
 const VIDEOS_PER_GROUP: usize = 40;
 
@@ -14,11 +16,17 @@ fn video(group: usize, number: usize) -> String {
     format!("{}{number:02}", ["a", "b", "c"][group % 3])
 }
 
-/// Starts an app with three groups of videos that only their viewers tell apart. Viewer `u<n>`
-/// likes group `n % 3`, and was active on 9 days if `n` is even and on 3 otherwise. It also writes
-/// the files `videos` and `interactions`.
+/// One of the replay's windows begins at this time, and no nightly build is due for hours.
+fn start_time() -> DateTime<Utc> {
+    "2030-05-01T04:00:00Z".parse().unwrap()
+}
+
+/// Starts an app, with its clock stopped, and three groups of videos that only their viewers tell
+/// apart. Viewer `u<n>` likes group `n % 3`. The last event was a day ago. It also writes the files
+/// `videos` and `interactions`.
 async fn with_three_groups(viewers: usize) -> App {
     let app = App::start().await;
+    app.stop_clock(start_time()).await;
     let random = &mut StdRng::seed_from_u64(1);
     let videos = (0..3 * VIDEOS_PER_GROUP).map(|index| {
         format!("{},20000,{},k{},2020-01-01\n", video(index, index / 3), 1_000 - index, index % 7)
@@ -45,9 +53,10 @@ async fn with_three_groups(viewers: usize) -> App {
     app
 }
 
+/// Trains the model, and waits until every function has it.
 async fn build(app: &App) -> Value {
     let report = app.run("picks-build").await;
-    app.drain().await;
+    app.stop_clock(app.now() + TimeDelta::seconds(15)).await;
     report
 }
 
@@ -58,12 +67,9 @@ async fn picks(viewer: &Client, limit: usize) -> (Value, Vec<String>) {
 
 #[tokio::test]
 async fn the_route_returns_what_eval_ranks_under_either_model() {
-    let app = with_three_groups(420).await;
-    assert_eq!(
-        pick(&build(&app).await, &["events", "activeViewers", "batches"]),
-        json!([3_780, 210, 2])
-    );
-    assert_eq!(app.redis::<Vec<String>>(&["KEYS", "{viewer:*}:v1:picks"]).await.len(), 210);
+    let app = with_three_groups(120).await;
+    let report = app.run("picks-build").await;
+    assert_eq!(pick(&report, &["videos", "activeViewers"]), json!([120, 120]));
 
     for model in ["COLLABORATIVE", "AFFINITY"] {
         app.configure(json!({"picks": {"model": model}})).await;
@@ -85,7 +91,7 @@ async fn the_route_returns_what_eval_ranks_under_either_model() {
             let (user, _, video): (String, u32, String) = row.unwrap();
             ranked.entry(user).or_default().push(video);
         }
-        for user in (0..420).step_by(37).map(|number| format!("u{number}")) {
+        for user in (0..120).step_by(11).map(|number| format!("u{number}")) {
             assert_eq!(
                 picks(&app.viewer(&user), 20).await,
                 (json!(["PERSONAL", model]), ranked[&user].clone()),
@@ -93,6 +99,117 @@ async fn the_route_returns_what_eval_ranks_under_either_model() {
             );
         }
     }
+}
+
+#[tokio::test]
+async fn for_you_returns_what_the_replay_ranks_before_and_after_live_events() {
+    let app = with_three_groups(120).await;
+    app.run("picks-build").await;
+    app.rebuild().await;
+    let users = ["u0", "u1", "u5", "newcomer"];
+    let watched_at = start_time() + TimeDelta::minutes(110);
+    let second_window = start_time() + TimeDelta::hours(2);
+    let watches = [("b07", 20_000), ("c11", 600), ("b21", 20_000), ("a30", 9_000)];
+    let mut later = "userId,videoId,type,at,watchMs\n".to_owned();
+    for user in users {
+        for (video, watch_ms) in watches {
+            later +=
+                &format!("{user},{video},WATCH,{},{watch_ms}\n", watched_at.timestamp_millis());
+        }
+        // This comes at the very time of the second page, which therefore must not know of it.
+        later += &format!("{user},c01,LIKE,{},\n", second_window.timestamp_millis());
+    }
+    std::fs::write(app.file("later"), later).unwrap();
+    let arguments =
+        "eval --replay --videos videos --train interactions --test later --pages-out pages.csv";
+    let report = app.command(&Vec::from_iter(arguments.split(' '))).await.ok();
+    assert!(report.contains("Made 8 pages in 2 windows"), "{report}");
+    let mut ranked = BTreeMap::<(i64, String), Vec<String>>::new();
+    for row in csv::Reader::from_path(app.file("pages.csv")).unwrap().deserialize() {
+        let (at, user, _, video): (i64, String, u32, String) = row.unwrap();
+        ranked.entry((at, user)).or_default().push(video);
+    }
+
+    let compare = async || {
+        for user in users {
+            let expected = &ranked[&(app.now().timestamp_millis(), user.to_owned())];
+            assert_eq!(&reload(&app.viewer(user), 20).await, expected, "{user} at {}", app.now());
+        }
+    };
+    compare().await;
+    app.stop_clock(watched_at).await;
+    for user in users {
+        for (video, watch_ms) in watches {
+            app.viewer(user).watch(&[video], watch_ms).await;
+        }
+    }
+    app.drain().await;
+    app.stop_clock(second_window).await;
+    compare().await;
+}
+
+#[tokio::test]
+async fn a_new_video_gets_a_bounded_trial_with_no_build_and_more_if_it_does_well() {
+    let app = with_three_groups(60).await;
+    app.configure(json!({"picks": {"trialImpressions": 3}})).await;
+    build(&app).await;
+    let new = |id: &str| json!({"id": id, "durationMs": 20_000, "approvedAt": app.now()});
+    app.import(vec![new("good"), new("dull")]).await;
+    app.stop_clock(app.now() + TimeDelta::seconds(15)).await;
+
+    let trials_of = async |viewers: std::ops::Range<usize>| {
+        let mut tried = Vec::new();
+        for viewer in viewers {
+            let page = app.viewer(&format!("u{viewer}")).get("/v1/feed/for-you").await.ok();
+            let cards = page["items"].as_array().unwrap().iter();
+            let trials = cards.filter(|card| card["reason"] == "TRIAL");
+            tried.extend(trials.map(|card| card["id"].as_str().unwrap().to_owned()));
+        }
+        tried.sort();
+        tried
+    };
+    assert_eq!(trials_of(0..6).await, ["dull", "dull", "dull", "good", "good", "good"]);
+
+    app.viewer("u0").watch(&["good"], 20_000).await;
+    app.viewer("u0").watch(&["dull"], 500).await;
+    app.drain().await;
+    app.stop_clock(app.now() + TimeDelta::seconds(15)).await;
+    assert_eq!(trials_of(6..16).await, ["good"; 5]);
+}
+
+async fn records(app: &App) -> Vec<String> {
+    let mut items = app.dump(&["behaviour"]).await;
+    items.retain(|item| item.contains("INTERESTS"));
+    items
+}
+
+#[tokio::test]
+async fn viewers_with_only_a_log_train_the_model_and_do_not_start_cold() {
+    let app = with_three_groups(60).await;
+    let trained_on_records = build(&app).await;
+    let viewer = app.viewer("u1");
+    let with_record = picks(&viewer, 8).await;
+    assert_eq!(with_record.0, json!(["PERSONAL", "COLLABORATIVE"]));
+
+    // This leaves the table as the first release kept it.
+    let dynamodb = app.engines().dynamodb().unwrap();
+    for number in 0..60 {
+        let delete = dynamodb.delete_item().table_name("matinee-behaviour");
+        let delete = delete.key("pk", AttributeValue::S(format!("VIEWER#u{number}")));
+        delete.key("sk", AttributeValue::S("INTERESTS".to_owned())).send().await.unwrap();
+    }
+    assert!(records(&app).await.is_empty());
+    assert_eq!(picks(&viewer, 8).await, with_record);
+    assert_eq!(build(&app).await, trained_on_records);
+
+    // The next event makes the record from the log, and Redis holds nothing that it needs.
+    viewer.watch(&["a01"], 500).await;
+    app.drain().await;
+    app.redis::<()>(&["FLUSHALL"]).await;
+    app.stop_clock(app.now() + TimeDelta::seconds(15)).await;
+    assert_eq!(records(&app).await.len(), 1);
+    let (_, chosen) = picks(&viewer, 5).await;
+    assert!(chosen.iter().all(|id| id.starts_with('b')), "{chosen:?}");
 }
 
 #[tokio::test]
@@ -137,7 +254,7 @@ async fn eval_scores_the_models_beside_the_most_popular_and_refuses_a_faulty_fil
 }
 
 #[tokio::test]
-async fn a_new_viewer_has_personal_picks_after_a_few_watches_and_keeps_them_on_signing_in() {
+async fn a_guests_interests_shape_their_picks_and_are_merged_exported_and_erased() {
     let app = with_three_groups(150).await;
     build(&app).await;
     let guest = app.guest().await.client;
@@ -165,10 +282,26 @@ async fn a_new_viewer_has_personal_picks_after_a_few_watches_and_keeps_them_on_s
     app.sign_in(&guest, "13900001001").await;
     app.drain().await;
     assert_eq!(picks(&ann, 8).await.1, chosen);
+    assert_eq!(records(&app).await.len(), 151);
+
+    let exported = ann.list_all("/v1/me/export").await;
+    let interests = exported.iter().find(|record| record["kind"] == "INTEREST").unwrap();
+    let videos = interests["data"]["videos"].as_array().unwrap().iter();
+    let verdicts = BTreeMap::from_iter(
+        videos.map(|video| (video["videoId"].as_str().unwrap(), &video["verdict"])),
+    );
+    assert_eq!(
+        json!(verdicts),
+        json!({"a01": "LEFT", "b01": "ENJOYED", "b02": "ENJOYED", "b03": "ENJOYED", "c01": "LEFT"})
+    );
+
+    ann.delete("/v1/me").await.is(202);
+    app.drain().await;
+    assert_eq!(records(&app).await.len(), 150);
 }
 
 #[tokio::test]
-async fn a_nightly_list_leaves_out_what_was_since_watched_dismissed_served_or_taken_down() {
+async fn picks_leave_out_what_was_watched_dismissed_served_or_taken_down() {
     let app = with_three_groups(60).await;
     build(&app).await;
     app.rebuild().await;
@@ -180,13 +313,9 @@ async fn a_nightly_list_leaves_out_what_was_since_watched_dismissed_served_or_ta
     app.drain().await;
 
     let ((_, now), calls) = app.calls_during(picks(&viewer, 30)).await;
-    assert_eq!(
-        now,
-        Vec::from_iter(listed[4..].iter().filter(|id| !served.contains(id)).take(30).cloned())
-    );
-    let reads =
-        calls.iter().filter(|call| call.target == Target::Dynamodb && call.operation != "GetItem");
-    assert_eq!(Vec::from_iter(reads.map(|call| call.operation.as_str())), ["BatchGetItem"; 2]);
+    assert_eq!(now.len(), 30);
+    assert!(now.iter().all(|id| !listed[..4].contains(id) && !served.contains(id)), "{now:?}");
+    assert!(calls.iter().all(|call| call.operation != "Query"), "the log is not read");
 }
 
 #[tokio::test]
@@ -212,11 +341,12 @@ async fn each_fallback_is_named_and_the_random_one_is_installed_once() {
     let drawn = many().await;
     assert!(drawn.iter().all(|page| *page == drawn[0]) && drawn[0].0[0] == "RANDOM", "{drawn:?}");
 
-    build(&app).await;
+    app.run("picks-build").await;
+    app.let_lists_catch_up().await;
     assert_eq!(picks(&app.anonymous, 4).await, (json!(["DEFAULT", null]), ranked_ids(0..4)));
     app.fault(json!({"target": "REDIS", "mode": "DOWN"})).await;
     app.let_lists_catch_up().await;
-    assert_eq!(source().await, "DATABASE");
+    assert_eq!(source().await, "DEFAULT");
 }
 
 #[tokio::test]

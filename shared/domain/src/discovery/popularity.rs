@@ -14,8 +14,9 @@ pub const POPULARITY_SHARDS: u32 = 8;
 /// Ranking reads this many of each shard's leaders by recent views, and as many by views.
 pub const LEADERS_PER_SHARD: usize = 192;
 
-/// The half-lives of recent views, views and enjoyment, in the order of [`Popularity::levels`].
-const HALF_LIFE_SECONDS: [f64; 3] = [2.0 * 3_600.0, 86_400.0, 86_400.0];
+/// The half-lives of recent views, views, recent enjoyment and enjoyment, in the order of
+/// [`Popularity::levels`].
+const HALF_LIFE_SECONDS: [f64; 4] = [7_200.0, 86_400.0, 7_200.0, 86_400.0];
 /// A count is forgotten once it is this many half-lives below one.
 const FORGOTTEN_AFTER: f64 = 20.0;
 /// A clock that was set back must not make a count infinite.
@@ -27,8 +28,8 @@ pub fn popularity_shard(video: &VideoId) -> u32 {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Popularity {
-    /// The levels of recent views, views and enjoyment. A count of zero has none.
-    pub levels: [Option<f64>; 3],
+    /// The levels of the counts in [`Audience`], in its order. A count of zero has none.
+    pub levels: [Option<f64>; 4],
 }
 
 /// The faded counts at one time.
@@ -36,16 +37,18 @@ pub struct Popularity {
 pub struct Audience {
     pub recent_views: f32,
     pub views: f32,
+    pub recently_enjoyed: f32,
     pub enjoyed: f32,
 }
 
-fn levels_of_one(at: DateTime<Utc>) -> [f64; 3] {
+fn levels_of_one(at: DateTime<Utc>) -> [f64; 4] {
     HALF_LIFE_SECONDS.map(|half_life| at.timestamp() as f64 / half_life)
 }
 
 impl Popularity {
     pub fn count(&mut self, firsts: Firsts, at: DateTime<Utc>) {
-        let is_counted = [firsts.is_first_view, firsts.is_first_view, firsts.is_first_enjoyment];
+        let Firsts { is_first_view, is_first_enjoyment } = firsts;
+        let is_counted = [is_first_view, is_first_view, is_first_enjoyment, is_first_enjoyment];
         let ones = levels_of_one(at);
         self.add(Self { levels: std::array::from_fn(|n| is_counted[n].then_some(ones[n])) });
     }
@@ -65,11 +68,16 @@ impl Popularity {
             Some(level) => (level - ones[index]).exp2().min(MAX_COUNT) as f32,
             None => 0.0,
         };
-        Audience { recent_views: count(0), views: count(1), enjoyed: count(2) }
+        Audience {
+            recent_views: count(0),
+            views: count(1),
+            recently_enjoyed: count(2),
+            enjoyed: count(3),
+        }
     }
 
     /// Returns the levels below which counts may be deleted.
-    pub fn forgotten_levels(now: DateTime<Utc>) -> [f64; 3] {
+    pub fn forgotten_levels(now: DateTime<Utc>) -> [f64; 4] {
         levels_of_one(now).map(|one| one - FORGOTTEN_AFTER)
     }
 }
@@ -87,8 +95,10 @@ mod tests {
         for is_first_enjoyment in [true, false, false, true] {
             popularity.count(Firsts { is_first_view: true, is_first_enjoyment }, noon());
         }
-        assert_eq!(popularity.at(noon()), Audience { recent_views: 4.0, views: 4.0, enjoyed: 2.0 });
-        let faded = Audience { recent_views: 4.0 / 4_096.0, views: 2.0, enjoyed: 1.0 };
-        assert_eq!(popularity.at(noon() + TimeDelta::days(1)), faded);
+        let counted =
+            Audience { recent_views: 4.0, views: 4.0, recently_enjoyed: 2.0, enjoyed: 2.0 };
+        assert_eq!(popularity.at(noon()), counted);
+        let faded = popularity.at(noon() + TimeDelta::days(1));
+        assert_eq!([faded.recent_views, faded.views, faded.enjoyed], [4.0 / 4_096.0, 2.0, 1.0]);
     }
 }

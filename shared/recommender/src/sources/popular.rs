@@ -6,9 +6,9 @@ use matinee_domain::discovery::ranking::CandidateSource;
 use crate::candidates::Candidates;
 
 const WANTED: usize = 400;
-/// This many come from different authors, so that a page can be mixed even if one author has made
+/// This many come from many authors, so that a page can be mixed even if one author has made
 /// everything that is popular.
-const WANTED_OF_DIFFERENT_AUTHORS: usize = 100;
+const WANTED_OF_MANY_AUTHORS: usize = 100;
 
 pub(super) fn offer(candidates: &mut Candidates<'_>) {
     let videos = candidates.videos;
@@ -21,5 +21,5 @@ pub(super) fn offer(candidates: &mut Candidates<'_>) {
 
     let by_author =
         videos.model.best_of_each_author.iter().map(|position| videos.learned(*position));
-    candidates.take(CandidateSource::Popular, WANTED_OF_DIFFERENT_AUTHORS, by_author);
+    candidates.take(CandidateSource::Popular, WANTED_OF_MANY_AUTHORS, by_author);
 }

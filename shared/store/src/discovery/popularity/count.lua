@@ -1,5 +1,5 @@
 #!lua
--- Adds to the three counts of some videos, and deletes the counts that have faded away.
+-- Adds to the counts of some videos, and deletes the counts that have faded away.
 -- ARGV has the keys' life, each key's lowest level, and then a key's number, a video and a level
 -- for each addition. A level is a logarithm, so levels are added as `Popularity::add` adds them.
 for at = #KEYS + 2, #ARGV, 3 do

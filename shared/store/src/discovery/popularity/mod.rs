@@ -2,7 +2,7 @@
 //!
 //! | Key | Holds | Lives |
 //! |---|---|---|
-//! | `{popularity:<shard>}:v1:recent`, `:views`, `:enjoyed` | the level of each video's fading count | 20 days |
+//! | `{popularity:<shard>}:v1:<count>`, for four counts | the level of each video's fading count | 20 days |
 //! | `{popularity:<shard>}:v1:trial:<video>` | how often a new video was shown on trial | 7 days |
 //!
 //! These counts only steer ranking, so they are estimates: a call that is sent twice counts twice,
@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// The names of the counts, in the order of [`Popularity::levels`].
-const COUNTS: [&str; 3] = ["recent", "views", "enjoyed"];
+const COUNTS: [&str; 4] = ["recent-views", "views", "recently-enjoyed", "enjoyed"];
 const COUNTS_TTL: TimeDelta = TimeDelta::days(20);
 const TRIAL_TTL: TimeDelta = TimeDelta::hours(PicksSettings::MAX_TRIAL_HOURS as i64);
 
@@ -105,13 +105,12 @@ impl PopularityCounts {
             read.arg(video.as_str());
             get_impressions.arg(trial_key(video));
         }
-        let (videos, recent, views, enjoyed): (Vec<String>, Levels, Levels, Levels) =
+        let (videos, by_count): (Vec<String>, Vec<Levels>) =
             self.redis.script(SHORT_TIMEOUT, &read).await?;
 
         let mut counts = RecentCounts::default();
         for (index, video) in videos.into_iter().enumerate() {
-            let levels =
-                [&recent, &views, &enjoyed].map(|levels| levels.get(index).copied().flatten());
+            let levels = std::array::from_fn(|count| *by_count.get(count)?.get(index)?);
             if let Ok(video) = VideoId::try_from(video) {
                 counts.popularity.push((video, Popularity { levels }));
             }

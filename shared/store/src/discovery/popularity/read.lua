@@ -17,8 +17,8 @@ for _, list in ipairs(lists) do
   end
 end
 
-local reply = { videos }
-for _, key in ipairs(KEYS) do
-  reply[#reply + 1] = #videos > 0 and redis.call('ZMSCORE', key, unpack(videos)) or {}
+local levels = {}
+for number, key in ipairs(KEYS) do
+  levels[number] = #videos > 0 and redis.call('ZMSCORE', key, unpack(videos)) or {}
 end
-return reply
+return { videos, levels }
