@@ -91,7 +91,7 @@ export function createQueryClient() {
   const networkMode = 'always';
   return new QueryClient({
     defaultOptions: {
-      queries: { ...retryTransient, networkMode, refetchOnWindowFocus: false },
+      queries: { ...retryTransient, networkMode },
       mutations: { networkMode },
     },
   });

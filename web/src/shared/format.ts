@@ -1,3 +1,4 @@
+import { createContext, use } from 'react';
 import { useLanguage, type Language } from './i18n';
 
 /** Formats a duration as `1:05` or `1:01:05`. */
@@ -17,13 +18,16 @@ const UNIT_SECONDS = [
   ['minute', 60],
 ] as const;
 
-function formatsOf(language: Language) {
+/** The zone in which times are shown. It is the browser's, unless the page provides another. */
+export const TimeZone = createContext(new Intl.DateTimeFormat().resolvedOptions().timeZone);
+
+function formatsOf(language: Language, timeZone: string) {
   const numbers = (options: Intl.NumberFormatOptions) => {
     const formatter = new Intl.NumberFormat(language, options);
     return (value: number) => formatter.format(value);
   };
   const times = (options: Intl.DateTimeFormatOptions) => {
-    const formatter = new Intl.DateTimeFormat(language, options);
+    const formatter = new Intl.DateTimeFormat(language, { ...options, timeZone });
     return (time: string) => formatter.format(new Date(time));
   };
   const relative = new Intl.RelativeTimeFormat(language, { numeric: 'auto' });
@@ -44,10 +48,18 @@ function formatsOf(language: Language) {
   };
 }
 
-const formats = { en: formatsOf('en'), 'zh-CN': formatsOf('zh-CN') };
+/** Making a formatter is slow, and every cell of a table asks for one. */
+const formats = new Map<string, ReturnType<typeof formatsOf>>();
+
+function cachedFormatsOf(language: Language, timeZone: string) {
+  const key = `${language} ${timeZone}`;
+  const found = formats.get(key) ?? formatsOf(language, timeZone);
+  formats.set(key, found);
+  return found;
+}
 
 /** Returns the formatters of numbers and times for the current language. */
 export function useFormat() {
   const [language] = useLanguage();
-  return formats[language];
+  return cachedFormatsOf(language, use(TimeZone));
 }

@@ -1,4 +1,5 @@
 import { Route, Switch } from 'wouter';
+import { AuthorPage } from './account/AuthorPage';
 import { MePage } from './account/MePage';
 import { SignInSheet } from './account/SignInSheet';
 import { DiscoverPage } from './discover/DiscoverPage';
@@ -16,7 +17,13 @@ export function App() {
   return (
     <Shell>
       <Switch>
-        <Route path="/" component={FeedPage} />
+        <Route path="/">
+          <FeedPage name="forYou" key="forYou" />
+        </Route>
+        <Route path="/following">
+          <FeedPage name="following" key="following" />
+        </Route>
+        <Route path="/users/:id">{({ id }) => <AuthorPage id={id} key={id} />}</Route>
         <Route path="/videos/:id">{({ id }) => <VideoPage id={id} />}</Route>
         <Route path="/dramas/:id">{({ id }) => <DramaPage id={id} key={id} />}</Route>
         <Route path="/discover/*?" component={DiscoverPage} />

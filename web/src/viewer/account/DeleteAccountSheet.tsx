@@ -4,7 +4,7 @@ import { useState } from 'react';
 import { hasCode, type ApiError } from '../../shared/api';
 import { useFormat } from '../../shared/format';
 import { client } from '../backend/api';
-import { forgetSession, requireAccount } from '../backend/session';
+import { forgetSession } from '../backend/session';
 import { showError, useAction } from '../backend/use-action';
 import { Sheet, type Openable } from '../shell/Sheet';
 import { useT } from '../translations';
@@ -12,24 +12,21 @@ import { forgetViewer } from './sign-in';
 
 type Losses = NonNullable<ApiError['losses']>;
 
-export function DeleteAccountSheet({ userId, ...sheet }: Openable & { userId: string }) {
+export function DeleteAccountSheet(sheet: Openable) {
   const t = useT();
   return (
     <Sheet title={t('deletion.title')} {...sheet}>
-      <Confirmation userId={userId} onCancel={sheet.onClose} />
+      <Confirmation onCancel={sheet.onClose} />
     </Sheet>
   );
 }
 
 /** The server refuses the first request if something paid for would be lost, and says what. */
-function Confirmation({ userId, onCancel }: { userId: string; onCancel: () => void }) {
+function Confirmation({ onCancel }: { onCancel: () => void }) {
   const t = useT();
   const [losses, setLosses] = useState<Losses>();
   const deletion = useAction(
-    (confirm: boolean) => {
-      requireAccount(userId);
-      return client.DELETE('/v1/me', { params: { query: { confirm } } });
-    },
+    (confirm: boolean) => client.DELETE('/v1/me', { params: { query: { confirm } } }),
     {
       onSuccess() {
         notifications.show({ color: 'teal', message: t('deletion.done') });

@@ -1,6 +1,5 @@
 import { Button } from '@mantine/core';
-import { useState } from 'react';
-import { Link } from 'wouter';
+import { Link, useSearchParams } from 'wouter';
 import { byCursor } from '../../shared/api';
 import { Empty } from '../../shared/states';
 import { api } from '../backend/api';
@@ -13,13 +12,14 @@ type List = (typeof LISTS)[number];
 
 export function Library() {
   const t = useT();
-  const [list, setList] = useState<List>('history');
+  const [params, setParams] = useSearchParams();
+  const list = LISTS.find((one) => one === params.get('list')) ?? 'history';
   return (
     <>
       <SegmentedButtons
         options={LISTS.map((value) => ({ value, label: t(`library.${value}`) }))}
         value={list}
-        onChange={setList}
+        onChange={(chosen) => setParams({ list: chosen }, { replace: true })}
       />
       {list === 'dramas' ? <FollowedDramas /> : <Videos list={list} />}
     </>

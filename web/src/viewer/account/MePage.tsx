@@ -1,11 +1,11 @@
 import { Badge, Button, Group, Stack, Text } from '@mantine/core';
-import { useDisclosure } from '@mantine/hooks';
 import { IconLanguage } from '@tabler/icons-react';
 import type { Schemas } from '../../shared/api';
 import { LANGUAGES, useLanguage } from '../../shared/i18n';
 import { Loaded } from '../../shared/states';
 import { api } from '../backend/api';
 import { useAction } from '../backend/use-action';
+import { openSheet, useSheet } from '../shell/history';
 import { Page, PageTitle } from '../shell/Page';
 import { useT } from '../translations';
 import { DeleteAccountSheet } from './DeleteAccountSheet';
@@ -51,8 +51,8 @@ export function MePage() {
 function Profile({ me }: { me: Schemas['Me'] }) {
   const t = useT();
   const nameOf = useNameOf();
-  const [editing, editor] = useDisclosure();
-  const [deleting, deletion] = useDisclosure();
+  const profileSheet = useSheet('profile');
+  const deletionSheet = useSheet('deletion');
   const leave = useAction(signOut);
 
   return (
@@ -66,15 +66,15 @@ function Profile({ me }: { me: Schemas['Me'] }) {
           {me.isVip && <Badge color="yellow.4">VIP</Badge>}
         </Group>
         <Text size="sm" c="dimmed">
-          {me.isGuest ? t('signIn.why') : t('me.level', { level: me.level })}
+          {me.isGuest ? t('signIn.reasons.keep') : t('me.level', { level: me.level })}
         </Text>
         {me.isGuest ? (
-          <Button mt={6} onClick={openSignIn}>
+          <Button mt={6} onClick={() => openSignIn()}>
             {t('signIn.title')}
           </Button>
         ) : (
           <Group gap="xs" mt={6}>
-            <Button variant="default" size="xs" onClick={editor.open}>
+            <Button variant="default" size="xs" onClick={() => openSheet('profile')}>
               {t('me.edit')}
             </Button>
             <Button
@@ -85,14 +85,14 @@ function Profile({ me }: { me: Schemas['Me'] }) {
             >
               {t('me.signOut')}
             </Button>
-            <Button variant="subtle" color="gray" size="xs" onClick={deletion.open}>
+            <Button variant="subtle" color="gray" size="xs" onClick={() => openSheet('deletion')}>
               {t('deletion.title')}
             </Button>
           </Group>
         )}
       </Stack>
-      <ProfileSheet me={me} opened={editing} onClose={editor.close} />
-      <DeleteAccountSheet userId={me.id} opened={deleting} onClose={deletion.close} />
+      <ProfileSheet me={me} {...profileSheet} />
+      <DeleteAccountSheet {...deletionSheet} />
     </Group>
   );
 }

@@ -1,16 +1,26 @@
 import { Alert, Anchor, Button, Group, PasswordInput, Stack, Text, TextInput } from '@mantine/core';
 import { useRef, useState } from 'react';
 import { describeError } from '../../shared/describe-error';
+import { closeSheet, useSheetValue } from '../shell/history';
 import { Sheet } from '../shell/Sheet';
 import { useT } from '../translations';
-import { closeSignIn, useIsSignInOpen } from './sign-in';
+import { SIGN_IN_REASONS } from './sign-in';
 import { useSignIn } from './use-sign-in';
 
 export function SignInSheet() {
   const t = useT();
-  const opened = useIsSignInOpen();
+  const asked = useSheetValue('signIn');
+  const reason = SIGN_IN_REASONS.find((one) => one === asked) ?? 'keep';
   return (
-    <Sheet title={t('signIn.title')} onTop opened={opened} onClose={closeSignIn}>
+    <Sheet
+      title={t('signIn.title')}
+      onTop
+      opened={asked !== null}
+      onClose={() => void closeSheet('signIn')}
+    >
+      <Text size="sm" c="dimmed">
+        {t(`signIn.reasons.${reason}`)}
+      </Text>
       <SignInForm />
     </Sheet>
   );
@@ -42,9 +52,6 @@ function SignInForm() {
       }}
     >
       <Stack>
-        <Text size="sm" c="dimmed">
-          {t('signIn.why')}
-        </Text>
         <TextInput
           {...field}
           type="tel"

@@ -1,22 +1,24 @@
-import { create } from 'zustand';
 import type { Schemas } from '../../shared/api';
 import { queryClient, refreshViewer } from '../backend/api';
-import { flush } from '../backend/interactions';
+import { dropUnsent, flush } from '../backend/interactions';
 import { beginSession, endSession } from '../backend/session';
-import { positions } from '../player/positions';
-import { useFeedIndex } from '../reel/use-feed';
+import { forgetPositions } from '../player/positions';
+import { restartFeeds, restartFollowing } from '../reel/use-feed';
+import { closeSheet, openSheet } from '../shell/history';
 
 /** A guest's coins and history take about this long to reach an existing account. */
 const MERGE_MS = 3000;
 
-export const useIsSignInOpen = create(() => false);
+export const SIGN_IN_REASONS = ['keep', 'needed', 'again'] as const;
 
-export const openSignIn = () => useIsSignInOpen.setState(true);
-export const closeSignIn = () => useIsSignInOpen.setState(false);
+/** Opens the sign-in sheet, which says why the viewer is asked. */
+export const openSignIn = (reason: (typeof SIGN_IN_REASONS)[number] = 'keep') =>
+  openSheet('signIn', reason);
 
 export function finishSignIn(tokens: Schemas['SessionTokens']) {
   beginSession(tokens);
-  closeSignIn();
+  void closeSheet('signIn');
+  void restartFollowing();
   void refreshViewer();
   if (!tokens.isNew) setTimeout(() => void refreshViewer(), MERGE_MS);
 }
@@ -27,9 +29,13 @@ export async function signOut() {
   await forgetViewer();
 }
 
-/** Clears what is cached for the account, so that the next guest sees none of it. */
+/** Clears what is kept for the account, so that the next user sees and continues none of it. */
 export async function forgetViewer() {
-  positions.clear();
-  useFeedIndex.setState(0);
+  dropUnsent();
+  forgetPositions();
+  restartFeeds();
+  for (const sheet of ['shop', 'profile', 'deletion'] as const) void closeSheet(sheet);
+  // A card would be reset to the copy that it began as, which has the last user's likes.
+  queryClient.removeQueries({ queryKey: ['card'] });
   await queryClient.resetQueries();
 }

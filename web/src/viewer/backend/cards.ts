@@ -16,6 +16,8 @@ export const cardQuery = (id: string) =>
     // The server takes a few seconds to apply a like, so an immediate refetch would undo it on
     // screen.
     staleTime: 60_000,
+    // The feed keeps its older copy of the card for the whole visit, so this one must outlast it.
+    gcTime: Infinity,
   });
 
 /**

@@ -1,5 +1,7 @@
-// Everyone has a token: a guest's from the first request, and an account's after signing in.
+// Everyone has a token: a guest's from the first request, and an account's after signing in. All
+// tabs share it through the browser's storage.
 
+import { create } from 'zustand';
 import { ApiError, createApi, dataOf, hasCode, send, type Schemas } from '../../shared/api';
 import { stored } from '../../shared/storage';
 
@@ -9,6 +11,35 @@ const { client: anonymous } = createApi();
 // These are read anew for each request, because another tab may have replaced them.
 const tokens = stored<Tokens>('viewer.tokens');
 const deviceSecret = stored<string>('viewer.deviceSecret');
+const hasLapsed = stored<true>('viewer.hasLapsed');
+
+/** Whether the session ended without the viewer asking for that in this tab. */
+export const useWasSignedOut = create(() => hasLapsed.get() ?? false);
+
+export function dismissSignedOut() {
+  hasLapsed.set(undefined);
+  useWasSignedOut.setState(false);
+}
+
+/** The user whose data this tab shows. */
+let shownUserId = tokens.get()?.userId;
+let onUserReplaced: () => unknown = () => undefined;
+
+/** Calls `listener` when another tab, or the end of the session, replaces this tab's user. */
+export function watchSession(listener: () => unknown) {
+  onUserReplaced = listener;
+  addEventListener('storage', followStoredUser);
+}
+
+function followStoredUser() {
+  const previous = shownUserId;
+  shownUserId = tokens.get()?.userId;
+  if (previous === undefined || previous === shownUserId) return;
+  // Only a guest has a device secret.
+  const isSignedIn = shownUserId !== undefined && deviceSecret.get() === undefined;
+  useWasSignedOut.setState(!isSignedIn);
+  onUserReplaced();
+}
 
 /**
  * Ignores a 401 and rethrows any other error. A network failure must not cost a guest their coins.
@@ -35,27 +66,31 @@ async function replace(stale: Tokens | undefined) {
     );
   const refreshed = current ? await refresh(current) : undefined;
   const fresh = refreshed ?? (await signInAsGuest());
+  if (current && current.userId !== fresh.userId) hasLapsed.set(true);
   tokens.set(fresh);
-  if (current && current.userId !== fresh.userId) {
-    // The session has ended and a new guest has begun, so the page must not go on with the old
-    // user's state.
-    location.reload();
-    throw new ApiError({ code: 'SESSION_ENDED' });
-  }
   return fresh;
+}
+
+/** Runs `work` in one tab at a time. Browsers have no locks over plain HTTP. */
+async function inOneTab(work: () => Promise<Tokens>) {
+  return isSecureContext ? navigator.locks.request('matinee.viewer.session', work) : work();
 }
 
 let renewal: Promise<Tokens> | undefined;
 
 /** A refresh token works once, so all the requests that need a new token wait for the same one. */
 function renew(stale?: Tokens) {
-  renewal ??= replace(stale).finally(() => (renewal = undefined));
+  renewal ??= inOneTab(() => replace(stale)).finally(() => (renewal = undefined));
   return renewal;
 }
 
 /** Sends a request with the viewer's token. The server's clock says when that has expired, not ours. */
 export async function sendAsViewer(request: Request) {
-  const sendWith = ({ token }: Tokens) => {
+  const intendedUserId = shownUserId;
+  const sendWith = ({ token, userId }: Tokens) => {
+    followStoredUser();
+    // What was meant for one user, such as a purchase, must not be done for another.
+    if (intendedUserId && intendedUserId !== userId) throw new ApiError({ code: 'SESSION_ENDED' });
     request.headers.set('Authorization', `Bearer ${token}`);
     return send(request.clone());
   };
@@ -64,8 +99,14 @@ export async function sendAsViewer(request: Request) {
     return await sendWith(current);
   } catch (error) {
     const stale = ['TOKEN_EXPIRED', 'TOKEN_INVALID', 'TOKEN_REVOKED'];
-    if (!hasCode(error, ...stale, 'SESSION_ENDED', 'ACCOUNT_MERGED', 'ACCOUNT_DELETED'))
-      throw error;
+    const isRefused = hasCode(
+      error,
+      ...stale,
+      'SESSION_ENDED',
+      'ACCOUNT_MERGED',
+      'ACCOUNT_DELETED',
+    );
+    if (!isRefused) throw error;
     return sendWith(await renew(current));
   }
 }
@@ -75,8 +116,10 @@ export async function sendAsViewer(request: Request) {
  * dropped.
  */
 export function beginSession(account: Tokens) {
-  tokens.set(account);
   deviceSecret.set(undefined);
+  tokens.set(account);
+  shownUserId = account.userId;
+  dismissSignedOut();
 }
 
 export async function endSession() {
@@ -87,11 +130,5 @@ export async function endSession() {
 
 export function forgetSession() {
   tokens.set(undefined);
-}
-
-/** Reloads the page if another tab has switched accounts, so that an act cannot hit the wrong one. */
-export function requireAccount(userId: string) {
-  if (tokens.get()?.userId === userId) return;
-  location.reload();
-  throw new Error('The account has changed.');
+  shownUserId = undefined;
 }

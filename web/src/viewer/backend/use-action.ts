@@ -6,7 +6,8 @@ import { describeError } from '../../shared/describe-error';
 import { openSignIn } from '../account/sign-in';
 
 export function showError(error: unknown) {
-  if (hasCode(error, 'SIGN_UP_REQUIRED', 'RECENT_SIGN_IN_REQUIRED')) openSignIn();
+  if (hasCode(error, 'SIGN_UP_REQUIRED')) openSignIn('needed');
+  else if (hasCode(error, 'RECENT_SIGN_IN_REQUIRED')) openSignIn('again');
   else notifications.show({ color: 'red', message: describeError(error) });
 }
 

@@ -17,12 +17,7 @@ export function Banners({ scene }: { scene: string }) {
     <div className={css.banners}>
       {banners.data.items.map(({ id, imageUrl, title, link }) => {
         const target = safeLink(link);
-        const content = (
-          <>
-            <Cover id={id} url={imageUrl} />
-            {title && <span>{title}</span>}
-          </>
-        );
+        const content = <Cover id={id} url={imageUrl} alt={title} />;
         if (!target) return <div key={id}>{content}</div>;
         return target.internal ? (
           <Link key={id} href={target.href}>

@@ -14,9 +14,12 @@ export type Comment = Schemas['Comment'];
 export function CommentRow({
   comment,
   onReply,
+  onDeleted,
 }: {
   comment: Comment;
-  onReply: (comment: Comment) => void;
+  /** Absent in a deleted comment's thread, which takes no new replies. */
+  onReply: ((comment: Comment) => void) | undefined;
+  onDeleted?: () => void;
 }) {
   const t = useT();
   const format = useFormat();
@@ -24,6 +27,7 @@ export function CommentRow({
   const me = api.useQuery('get', '/v1/me', undefined, { staleTime: Infinity }).data;
   const remove = api.useMutation('delete', '/v1/comments/{id}', {
     onSuccess() {
+      onDeleted?.();
       if (comment.status === 'VISIBLE') countComment(comment.videoId, false);
     },
     onError: showError,
@@ -66,9 +70,11 @@ export function CommentRow({
           <Text size="xs" c="dimmed">
             {format.ago(comment.createdAt)}
           </Text>
-          <Anchor {...linkProps} onClick={() => onReply(comment)}>
-            {t('comments.reply')}
-          </Anchor>
+          {onReply && (
+            <Anchor {...linkProps} onClick={() => onReply(comment)}>
+              {t('comments.reply')}
+            </Anchor>
+          )}
           {me && comment.author?.id === me.id && (
             <Anchor {...linkProps} onClick={() => remove.mutate(byId(comment.id))}>
               {t('comments.delete')}

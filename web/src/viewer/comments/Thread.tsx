@@ -19,17 +19,20 @@ interface ThreadProps {
 export function Thread({ root, ownComments, onReply }: ThreadProps) {
   const t = useT();
   const [isExpanded, setIsExpanded] = useState(false);
+  const [isDeleted, setIsDeleted] = useState(root.status === 'DELETED');
   const replies = api.useInfiniteQuery('get', '/v1/comments/{id}/replies', byId(root.id), {
     ...byCursor,
     enabled: isExpanded,
     gcTime: 0,
   });
   const rows = (comments: Comment[]) =>
-    comments.map((comment) => <CommentRow key={comment.id} comment={comment} onReply={onReply} />);
+    comments.map((comment) => (
+      <CommentRow key={comment.id} comment={comment} onReply={isDeleted ? undefined : onReply} />
+    ));
 
   return (
     <Stack gap="xs">
-      {rows([root])}
+      <CommentRow comment={root} onReply={onReply} onDeleted={() => setIsDeleted(true)} />
       {(root.replyCount > 0 || ownComments.length > 0) && (
         <Stack gap="xs" pl={48}>
           {isExpanded && (

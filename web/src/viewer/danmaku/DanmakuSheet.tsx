@@ -1,8 +1,9 @@
+import { notifications } from '@mantine/notifications';
 import { useRef } from 'react';
 import { dataOf, type Schemas } from '../../shared/api';
 import { client, queryClient } from '../backend/api';
 import { useAction } from '../backend/use-action';
-import { positions } from '../player/positions';
+import { positionOf } from '../player/positions';
 import { useDanmakuShown } from '../player/preferences';
 import { Composer } from '../shell/Composer';
 import { Sheet, type Openable } from '../shell/Sheet';
@@ -18,7 +19,7 @@ export function DanmakuSheet({ videoId, ...sheet }: Openable & { videoId: string
     (text: string, header) => {
       const key = header['Idempotency-Key'];
       if (draft.current.key !== key) {
-        draft.current = { key, positionMs: positions.get(videoId)?.positionMs ?? 0 };
+        draft.current = { key, positionMs: positionOf(videoId) ?? 0 };
       }
       const body = { text, positionMs: draft.current.positionMs };
       const params = { path: { id: videoId }, header };
@@ -32,6 +33,8 @@ export function DanmakuSheet({ videoId, ...sheet }: Openable & { videoId: string
           (list) => list && { ...list, items: [...list.items, sent] },
         );
         setDanmakuShown(true);
+        // Nothing moves across a paused video, so the danmaku itself is no confirmation.
+        notifications.show({ color: 'teal', message: t('danmaku.sent') });
         sheet.onClose();
       },
     },

@@ -1,10 +1,12 @@
-import { useState } from 'react';
+import { useSearchParams } from 'wouter';
 import { byCursor, randomId, type Schemas } from '../../shared/api';
 import { Empty } from '../../shared/states';
 import { api } from '../backend/api';
 import { SegmentedButtons } from '../shell/SegmentedButtons';
 import { useT } from '../translations';
 import { CardGrid, DramaGrid } from './Tiles';
+
+const VISIT_SEED = randomId();
 
 export function Latest() {
   const t = useT();
@@ -15,12 +17,19 @@ export function Latest() {
 export function Module({ module }: { module: Schemas['List_ModuleSummary']['items'][number] }) {
   const t = useT();
   // The seed keeps a random order stable across pages. Choosing the order again makes a new seed.
-  const [query, setQuery] = useState(() => ({
-    sort: module.sortRules[0]?.sort ?? 'LATEST',
-    seed: randomId(),
-  }));
+  const [search, setSearch] = useSearchParams();
+  const rule =
+    module.sortRules.find(({ sort }) => sort === search.get('sort')) ?? module.sortRules[0];
+  const query = { sort: rule?.sort ?? 'LATEST', seed: search.get('seed') ?? VISIT_SEED };
   const params = { path: { id: module.id }, query };
-  const dramas = api.useInfiniteQuery('get', '/v1/modules/{id}/dramas', { params }, byCursor);
+  // The curated list of videos already holds its dramas, each in its place.
+  const enabled = query.sort !== 'CURATED';
+  const dramas = api.useInfiniteQuery(
+    'get',
+    '/v1/modules/{id}/dramas',
+    { params },
+    { ...byCursor, enabled },
+  );
   const videos = api.useInfiniteQuery('get', '/v1/modules/{id}/videos', { params }, byCursor);
   const hasDramas = dramas.isError || dramas.data?.pages.some(({ items }) => items.length > 0);
 
@@ -33,13 +42,13 @@ export function Module({ module }: { module: Schemas['List_ModuleSummary']['item
             label: title ?? t(`sorts.${sort}`),
           }))}
           value={query.sort}
-          onChange={(sort) => setQuery({ sort, seed: randomId() })}
+          onChange={(sort) => setSearch({ sort, seed: randomId() }, { replace: true })}
         />
       )}
       {hasDramas && <DramaGrid query={dramas} empty={null} />}
       <CardGrid
         query={videos}
-        empty={dramas.isSuccess && !hasDramas && <Empty title={t('nothingYet')} />}
+        empty={!dramas.isLoading && !hasDramas && <Empty title={t('nothingYet')} />}
       />
     </>
   );

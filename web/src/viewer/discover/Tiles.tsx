@@ -63,11 +63,12 @@ export function CardTile({ card, rank, asEpisode }: CardTileProps) {
   };
   // A search result's token opens only that video, so the tile must not link to the drama's page.
   const opensDrama = drama && !asEpisode && !searchAccessToken;
+  const videoId = asEpisode ? id : (card.resume?.videoId ?? id);
 
   return (
     <Tile
       id={id}
-      href={opensDrama ? `/dramas/${drama.id}` : `/videos/${id}`}
+      href={opensDrama ? `/dramas/${drama.id}` : `/videos/${videoId}`}
       coverUrl={card.coverUrl}
       title={titleOf(card)}
       detail={series ?? likes}

@@ -1,82 +1,71 @@
 import { Button, Group, Stack, Text } from '@mantine/core';
-import { IconCheck, IconPlayerPlayFilled, IconPlus } from '@tabler/icons-react';
+import { IconPlayerPlayFilled } from '@tabler/icons-react';
 import { Link } from 'wouter';
 import type { Schemas } from '../../shared/api';
 import { useFormat } from '../../shared/format';
 import { Loaded } from '../../shared/states';
 import { UserAvatar } from '../account/Person';
-import { api, byId, client } from '../backend/api';
-import { useAction } from '../backend/use-action';
+import { api, byId } from '../backend/api';
 import { Tags } from '../discover/Tags';
 import { Cover } from '../shell/Cover';
 import { BackButton, Page, PageTitle, Section } from '../shell/Page';
 import { useT } from '../translations';
 import css from './Drama.module.css';
 import { EpisodeGrid } from './EpisodeGrid';
+import { FollowDrama } from './FollowDrama';
 import { useEpisodeName } from './use-episodes';
 import { useNextEpisode } from './use-next-episode';
 
 export function DramaPage({ id }: { id: string }) {
   const t = useT();
-  const episodeName = useEpisodeName();
   const drama = api.useQuery('get', '/v1/dramas/{id}', byId(id));
-  const { episode, resumes } = useNextEpisode(id);
-  const follow = useAction(
-    (followed: boolean) => client.PATCH('/v1/me/dramas/{id}', { ...byId(id), body: { followed } }),
-    { onSuccess: () => drama.refetch() },
-  );
-
   return (
     <Page
       title={drama.data?.title ?? t('discover.dramas')}
       header={<BackButton fallback="/discover" />}
       narrow
     >
-      <Loaded query={drama}>
-        {(data) => (
-          <>
-            <Hero drama={data} />
-            <Group gap="xs" wrap="nowrap">
-              {episode && (
-                <Button
-                  component={Link}
-                  href={`/videos/${episode.id}`}
-                  flex={1}
-                  size="md"
-                  leftSection={<IconPlayerPlayFilled size={18} />}
-                >
-                  {t(resumes ? 'drama.continue' : 'drama.play', { name: episodeName(episode) })}
-                </Button>
-              )}
-              <Button
-                variant="default"
-                size="md"
-                px="md"
-                loading={follow.isPending}
-                leftSection={data.followed ? <IconCheck size={18} /> : <IconPlus size={18} />}
-                onClick={() => follow.mutate(!data.followed)}
-              >
-                {t(data.followed ? 'drama.following' : 'drama.follow')}
-              </Button>
-            </Group>
-            {data.description && (
-              <Text size="sm" c="dark.1" style={{ whiteSpace: 'pre-wrap' }}>
-                {data.description}
-              </Text>
-            )}
-            <Section title={t('drama.episodes')}>
-              <EpisodeGrid dramaId={id} currentId={resumes ? episode?.id : undefined} />
-            </Section>
-            <Cast cast={data.cast ?? []} />
-            {data.licenceNumber && (
-              <Text size="xs" c="dimmed">
-                {data.licenceNumber}
-              </Text>
-            )}
-          </>
-        )}
-      </Loaded>
+      <Loaded query={drama}>{(data) => <Drama drama={data} />}</Loaded>
     </Page>
+  );
+}
+
+function Drama({ drama }: { drama: Schemas['DramaDetail'] }) {
+  const t = useT();
+  const episodeName = useEpisodeName();
+  const { episode, resumes } = useNextEpisode(drama);
+  return (
+    <>
+      <Hero drama={drama} />
+      <Group gap="xs" wrap="nowrap">
+        {episode && (
+          <Button
+            component={Link}
+            href={`/videos/${episode.id}`}
+            flex={1}
+            size="md"
+            leftSection={<IconPlayerPlayFilled size={18} />}
+          >
+            {t(resumes ? 'drama.continue' : 'drama.play', { name: episodeName(episode) })}
+          </Button>
+        )}
+        <FollowDrama drama={drama} />
+      </Group>
+      {drama.description && (
+        <Text size="sm" c="dark.1" style={{ whiteSpace: 'pre-wrap' }}>
+          {drama.description}
+        </Text>
+      )}
+      <Section title={t('drama.episodes')}>
+        <EpisodeGrid dramaId={drama.id} currentId={resumes ? episode?.id : undefined} />
+      </Section>
+      <Cast cast={drama.cast ?? []} />
+      {drama.licenceNumber && (
+        <Text size="xs" c="dimmed">
+          {drama.licenceNumber}
+        </Text>
+      )}
+    </>
   );
 }
 

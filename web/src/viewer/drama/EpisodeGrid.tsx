@@ -12,11 +12,8 @@ const RANGE = 30;
 interface EpisodeGridProps {
   dramaId: string;
   currentId: string | undefined;
-  /**
-   * Called when an episode is chosen in the player. The link then replaces the browser's history
-   * entry.
-   */
-  onSwitch?: () => void;
+  /** Called instead of following an episode's link. */
+  onSwitch?: (videoId: string) => void;
 }
 
 export function EpisodeGrid({ dramaId, currentId, onSwitch }: EpisodeGridProps) {
@@ -47,8 +44,11 @@ export function EpisodeGrid({ dramaId, currentId, onSwitch }: EpisodeGridProps) 
                 <Link
                   key={episode.id}
                   href={`/videos/${episode.id}`}
-                  replace={Boolean(onSwitch)}
-                  onClick={onSwitch}
+                  onClick={(event) => {
+                    if (!onSwitch) return;
+                    event.preventDefault();
+                    onSwitch(episode.id);
+                  }}
                   aria-label={
                     episode.locked
                       ? t('drama.locked', { name: episodeName(episode) })

@@ -1,4 +1,5 @@
 import type { Schemas } from '../../shared/api';
+import { closeSheet, go } from '../shell/history';
 import { Sheet, type Openable } from '../shell/Sheet';
 import { EpisodeGrid } from './EpisodeGrid';
 
@@ -7,10 +8,16 @@ interface EpisodesSheetProps extends Openable {
   currentId: string;
 }
 
+/** The episode takes the place of the one that was playing, so that Back leaves the player. */
+async function switchTo(videoId: string) {
+  await closeSheet('episodes');
+  go(`/videos/${videoId}`, { replace: true });
+}
+
 export function EpisodesSheet({ drama, currentId, ...sheet }: EpisodesSheetProps) {
   return (
     <Sheet title={drama.title} {...sheet}>
-      <EpisodeGrid dramaId={drama.id} currentId={currentId} onSwitch={sheet.onClose} />
+      <EpisodeGrid dramaId={drama.id} currentId={currentId} onSwitch={(id) => void switchTo(id)} />
     </Sheet>
   );
 }

@@ -1,6 +1,7 @@
-import { skipToken, useQuery } from '@tanstack/react-query';
+import { queryOptions, skipToken, useQuery } from '@tanstack/react-query';
 import { dataOf } from '../../shared/api';
-import { client, type Card } from '../backend/api';
+import { client, queryClient, type Card } from '../backend/api';
+import { go } from '../shell/history';
 import { useT } from '../translations';
 
 async function allEpisodes(id: string) {
@@ -15,13 +16,23 @@ async function allEpisodes(id: string) {
   return episodes;
 }
 
-/** Loads all of a drama's episodes in order, each with whether it is locked. */
-export function useEpisodes(dramaId: string | undefined) {
-  return useQuery({
+const episodesQuery = (dramaId: string | undefined) =>
+  queryOptions({
     queryKey: ['episodes', dramaId],
     queryFn: dramaId ? () => allEpisodes(dramaId) : skipToken,
     staleTime: 60_000,
   });
+
+/** Loads all of a drama's episodes in order, each with whether it is locked. */
+export const useEpisodes = (dramaId: string | undefined) => useQuery(episodesQuery(dramaId));
+
+/** Opens the episode after this one, or the drama's end. */
+export async function continueDrama({ id, drama }: Card) {
+  const from = location.href;
+  const episodes = await queryClient.fetchQuery(episodesQuery(drama?.id));
+  if (location.href !== from) return;
+  const next = episodes[episodes.findIndex((episode) => episode.id === id) + 1];
+  go(next ? `/videos/${next.id}` : `/videos/${id}?end`);
 }
 
 export function useEpisodeName() {

@@ -1,13 +1,12 @@
 import { Button, Loader, Text } from '@mantine/core';
 import { IconCircleCheck, IconClockX, IconHourglass, IconReceiptRefund } from '@tabler/icons-react';
-import { Link } from 'wouter';
 import { useMoney } from '../../shared/money';
 import { Empty, Loaded } from '../../shared/states';
 import { api, byId, client, refreshViewer } from '../backend/api';
 import { useAction } from '../backend/use-action';
 import { Page } from '../shell/Page';
 import { useT } from '../translations';
-import { goToCheckout, returnPath } from './checkout';
+import { goToCheckout, leaveOrder } from './checkout';
 
 const ICONS = {
   PENDING: IconHourglass,
@@ -66,11 +65,15 @@ export function OrderPage({ id }: { id: string }) {
                   >
                     {t('order.sync')}
                   </Button>
+                  {sync.isSuccess && (
+                    <Text size="sm" maw={320}>
+                      {t('order.notReceived')}
+                    </Text>
+                  )}
                 </>
               )}
               <Button
-                component={Link}
-                href={returnPath(data)}
+                onClick={() => leaveOrder(data)}
                 w={240}
                 mt="xs"
                 size="md"

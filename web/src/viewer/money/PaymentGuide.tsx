@@ -16,6 +16,13 @@ interface PaymentGuideProps {
   sourcePage: ShopRequest['sourcePage'];
 }
 
+/** An experiment may keep a guide's product from this viewer, who must not be promised its price. */
+function useIsOnSale(productId: string | null | undefined) {
+  const shop = api.useQuery('get', '/v1/products', undefined, { enabled: Boolean(productId) }).data;
+  if (!productId) return true;
+  return [...(shop?.items ?? []), ...(shop?.otherItems ?? [])].some(({ id }) => id === productId);
+}
+
 /**
  * Shows the purchase prompt that staff have set for a scene. The server decides who sees it, and
  * how often.
@@ -33,7 +40,8 @@ export function PaymentGuide({ scene, sourcePage }: PaymentGuideProps) {
     { staleTime: 'static', gcTime: 0 },
   ).data;
   const isDismissed = useDismissedScenes((dismissed) => dismissed[scene]);
-  const { configId, contentVersion } = guide?.show && !isDismissed ? guide : {};
+  const isOnSale = useIsOnSale(guide?.productId);
+  const { configId, contentVersion } = guide?.show && isOnSale && !isDismissed ? guide : {};
 
   useEffect(() => {
     if (!configId || !contentVersion) return;

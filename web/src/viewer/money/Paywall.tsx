@@ -1,46 +1,64 @@
-import { Button, Stack, Text, ThemeIcon } from '@mantine/core';
-import { IconCoinFilled, IconCrown, IconLockFilled, IconTicket } from '@tabler/icons-react';
-import { dataOf, hasCode, type Schemas } from '../../shared/api';
-import { describeError } from '../../shared/describe-error';
+import { Button, Text, ThemeIcon } from '@mantine/core';
+import { IconCrown, IconLockFilled, IconTicket } from '@tabler/icons-react';
+import type { Schemas } from '../../shared/api';
+import { Loading } from '../../shared/states';
 import { openSignIn } from '../account/sign-in';
-import { api, byId, client, refreshViewer, type Card } from '../backend/api';
-import { showError, useAction } from '../backend/use-action';
+import { api, client, refreshViewer, type Card } from '../backend/api';
+import { useAction } from '../backend/use-action';
+import { useEpisodeName } from '../drama/use-episodes';
+import type { Mode } from '../player/use-playback';
 import { useT } from '../translations';
+import { AutoUnlockSwitch, useAutoUnlock } from './AutoUnlock';
+import { CoinOffers } from './CoinOffers';
+import css from './Money.module.css';
 import { openShop } from './shop-request';
 
+interface PaywallProps {
+  card: Card;
+  mode: Mode;
+  unlock: Schemas['Unlock'];
+}
+
 /** Offers each way that `unlock` names. Any one of them opens the video. */
-export function Paywall({ card, unlock }: { card: Card; unlock: Schemas['Unlock'] }) {
+export function Paywall({ card, mode, unlock }: PaywallProps) {
   const t = useT();
+  const episodeName = useEpisodeName();
+  const price = unlock.coinPrice ?? 0;
+  const isPaidEpisode = Boolean(card.drama) && price > 0;
+  // Coming across an episode in a feed must never spend coins.
+  const isUnlocking = useAutoUnlock(card, isPaidEpisode && mode === 'watch');
   const kind = card.drama ? 'episode' : 'video';
-  const reason = unlock.coinPrice ? kind : 'vipOnly';
   const buyVip = () => openShop({ goods: 'vip', sourcePage: 'PAYWALL', videoId: card.id });
 
+  if (isUnlocking) return <Loading />;
   return (
-    <Stack
-      component="section"
-      aria-label={t('paywall.label')}
-      w={264}
-      mx="auto"
-      mb={120}
-      gap={10}
-      ta="center"
-    >
-      <ThemeIcon size={56} radius="xl" color="rgba(255, 255, 255, 0.14)" c="var(--gold)" mx="auto">
-        <IconLockFilled size={26} />
-      </ThemeIcon>
-      <Text fz={19} fw={700} mb={6}>
-        {t(`paywall.${reason}`)}
-      </Text>
-      {unlock.freeTrial && <FreeView videoId={card.id} />}
-      {unlock.coinPrice ? <CoinOffers card={card} price={unlock.coinPrice} /> : null}
-      {unlock.vip && (
-        <Button size="md" color="yellow.4" leftSection={<IconCrown size={20} />} onClick={buyVip}>
-          {t('wallet.becomeVip')}
-        </Button>
-      )}
-      {unlock.coinPrice ? <Balance /> : null}
-      <GuestHint />
-    </Stack>
+    <section className={css.paywall} aria-label={t('paywall.label')} data-paywall>
+      <div className={css.ways}>
+        <ThemeIcon
+          className={css.lock}
+          size={56}
+          radius="xl"
+          color="rgba(255, 255, 255, 0.14)"
+          c="var(--gold)"
+          mx="auto"
+        >
+          <IconLockFilled size={26} />
+        </ThemeIcon>
+        <Text fz={19} fw={700} mb={6} component="h3">
+          {t(price > 0 ? `paywall.${kind}` : 'paywall.vipOnly', { name: episodeName(card) })}
+        </Text>
+        {unlock.freeTrial && <FreeView videoId={card.id} />}
+        {price > 0 && <CoinOffers card={card} mode={mode} price={price} />}
+        {unlock.vip && (
+          <Button size="md" color="yellow.4" leftSection={<IconCrown size={20} />} onClick={buyVip}>
+            {t('wallet.becomeVip')}
+          </Button>
+        )}
+        {isPaidEpisode && <AutoUnlockSwitch />}
+        {price > 0 && <Balance />}
+        <GuestHint isVipVideo={card.access === 'VIP'} />
+      </div>
+    </section>
   );
 }
 
@@ -51,83 +69,18 @@ function FreeView({ videoId }: { videoId: string }) {
     onSuccess: refreshViewer,
   });
   return (
-    <Button
-      size="md"
-      leftSection={<IconTicket size={20} />}
-      loading={spend.isPending || left === undefined}
-      onClick={() => spend.mutate()}
-    >
-      {t('paywall.freeView', { left: left ?? 0 })}
-    </Button>
-  );
-}
-
-interface Purchase {
-  of: 'videos' | 'dramas';
-  id: string;
-  /** The price on the button. If it has changed since, nothing is spent. */
-  expectedCoins: number;
-}
-
-function CoinOffers({ card, price }: { card: Card; price: number }) {
-  const t = useT();
-  const dramaId = card.drama?.id ?? '';
-  const quote = api.useQuery('get', '/v1/dramas/{id}/unlock', byId(dramaId), {
-    enabled: dramaId !== '',
-  });
-  const rest = quote.data;
-  const coins = api.useQuery('get', '/v1/wallet').data?.coins;
-  const getCoins = (missingCoins?: number) =>
-    openShop({ goods: 'coins', sourcePage: 'PAYWALL', videoId: card.id, missingCoins });
-
-  const unlock = useAction(
-    ({ of, id, expectedCoins }: Purchase, header) =>
-      dataOf(
-        client.POST(`/v1/${of}/{id}/unlock`, {
-          params: { path: { id }, header },
-          body: { expectedCoins },
-        }),
-      ),
-    {
-      onSuccess: refreshViewer,
-      onError(error) {
-        if (hasCode(error, 'INSUFFICIENT_COINS')) getCoins();
-        else showError(error);
-        return refreshViewer();
-      },
-    },
-  );
-  const offer = (purchase: Purchase) => ({
-    size: 'md',
-    disabled: unlock.isPending,
-    loading: unlock.isPending && unlock.variables.of === purchase.of,
-    onClick() {
-      const missing = purchase.expectedCoins - (coins ?? Infinity);
-      if (missing > 0) getCoins(missing);
-      else unlock.mutate(purchase);
-    },
-  });
-
-  // Nobody should be sent to buy coins for what is no longer sold.
-  if (hasCode(quote.error, 'SALE_ENDED'))
-    return <Text size="sm">{describeError(quote.error)}</Text>;
-  return (
     <>
       <Button
-        {...offer({ of: 'videos', id: card.id, expectedCoins: price })}
-        leftSection={<IconCoinFilled size={20} />}
+        size="md"
+        leftSection={<IconTicket size={20} />}
+        loading={spend.isPending || left === undefined}
+        onClick={() => spend.mutate()}
       >
-        {t('paywall.unlock', { count: price })}
+        {t('paywall.freeView', { left: left ?? 0 })}
       </Button>
-      {rest && rest.videoIds.length > 1 && (
-        <Button
-          {...offer({ of: 'dramas', id: dramaId, expectedCoins: rest.expectedCoins })}
-          color="rgba(255, 255, 255, 0.18)"
-          c="white"
-        >
-          {t('paywall.unlockAll', { episodes: rest.videoIds.length, price: rest.expectedCoins })}
-        </Button>
-      )}
+      <Text size="xs" c="dark.1">
+        {t('paywall.freeViewLasts')}
+      </Text>
     </>
   );
 }
@@ -143,12 +96,26 @@ function Balance() {
 }
 
 /** A guest has no free views, and may have bought this under an account. */
-function GuestHint() {
+function GuestHint({ isVipVideo }: { isVipVideo: boolean }) {
   const t = useT();
-  if (!api.useQuery('get', '/v1/me').data?.isGuest) return null;
+  const isGuest = api.useQuery('get', '/v1/me').data?.isGuest ?? false;
+  const freeViews = api.useQuery('get', '/v1/free-trial', undefined, {
+    enabled: isGuest && isVipVideo,
+  });
+  const count = (isVipVideo && freeViews.data?.totalWatchCount) || 0;
+  if (!isGuest) return null;
   return (
-    <Button variant="transparent" c="white" td="underline" size="compact-sm" onClick={openSignIn}>
-      {t('paywall.signIn')}
-    </Button>
+    <>
+      {count > 0 && <Text size="sm">{t('paywall.signInForFreeViews', { count })}</Text>}
+      <Button
+        variant="transparent"
+        c="white"
+        td="underline"
+        size="compact-sm"
+        onClick={() => openSignIn()}
+      >
+        {t(count > 0 ? 'signIn.title' : 'paywall.signIn')}
+      </Button>
+    </>
   );
 }

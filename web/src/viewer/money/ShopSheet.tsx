@@ -30,21 +30,18 @@ export function ShopSheet() {
     ),
   );
   useEffect(() => {
-    if (experimentId)
-      reportToExperiment(experimentId, [{ type: 'CARD_SHOWN' }, ...productsShown()]);
+    if (!experimentId) return;
+    reportToExperiment(experimentId, [{ type: 'CARD_SHOWN' }, ...productsShown()]);
+    // Back closes the shop too. Leaving for the checkout unloads the page, so this does not run.
+    return () => reportToExperiment(experimentId, [{ type: 'CLOSED_WITHOUT_BUYING' }]);
   }, [experimentId]);
-
-  function close() {
-    if (experimentId) reportToExperiment(experimentId, [{ type: 'CLOSED_WITHOUT_BUYING' }]);
-    closeShop();
-  }
 
   const wantsVip = shown?.wantsVip ?? request?.goods === 'vip';
   return (
     <Sheet
       title={request ? t(wantsVip ? 'wallet.becomeVip' : 'wallet.getCoins') : ''}
       opened={Boolean(request)}
-      onClose={close}
+      onClose={() => void closeShop()}
     >
       {request && <Loaded query={shop}>{(data) => <Shop shop={data} request={request} />}</Loaded>}
     </Sheet>

@@ -9,7 +9,9 @@ import { api, client, refreshViewer } from '../backend/api';
 import { useAction } from '../backend/use-action';
 import { Page, PageTitle, Section } from '../shell/Page';
 import { useT } from '../translations';
+import { AutoUnlockSwitch } from './AutoUnlock';
 import { CheckIn } from './CheckIn';
+import { Payments } from './Payments';
 import { openShop, type ShopRequest } from './shop-request';
 import { Statement } from './Statement';
 
@@ -47,9 +49,11 @@ export function WalletPage() {
         {(data) => (
           <>
             <Balances wallet={data} />
+            <AutoUnlockSwitch />
             <Section title={t('checkIn.title')}>
               <CheckIn />
             </Section>
+            <Payments />
             <Section title={t('statement.title')}>
               <Statement />
             </Section>

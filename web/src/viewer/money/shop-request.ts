@@ -1,4 +1,4 @@
-import { create } from 'zustand';
+import { closeSheet, openSheet, useEntry, useSheetValue } from '../shell/history';
 
 /** The pages that open the shop, each with the path to return to after the checkout. */
 export const SOURCE_PAGES = { FEED: '/', DISCOVER: '/discover', WALLET: '/wallet', PAYWALL: '/' };
@@ -17,7 +17,13 @@ export interface ShopRequest {
   missingCoins?: number;
 }
 
-export const useShopRequest = create<ShopRequest | undefined>(() => undefined);
+export const openShop = (request: ShopRequest) => openSheet('shop', request.goods, request);
+export const closeShop = () => closeSheet('shop');
 
-export const openShop = (request: ShopRequest) => useShopRequest.setState(request, true);
-export const closeShop = () => useShopRequest.setState(undefined, true);
+/** Returns what the shop is open for. A copied link says only which goods to show. */
+export function useShopRequest(): ShopRequest | undefined {
+  const goods = useSheetValue('shop');
+  const request = useEntry().requests?.shop as ShopRequest | undefined;
+  if (goods !== 'vip' && goods !== 'coins') return undefined;
+  return request ?? { goods, sourcePage: 'WALLET' };
+}

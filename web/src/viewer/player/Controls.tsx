@@ -14,6 +14,13 @@ type VideoRef = RefObject<HTMLVideoElement | null>;
 const SEEK_MS = 5000;
 const CHANGES = ['timeupdate', 'durationchange', 'play', 'pause', 'waiting', 'canplay', 'seeking'];
 
+const progressOf = (video: HTMLVideoElement) => ({
+  positionMs: video.currentTime * 1000,
+  durationMs: video.duration * 1000 || 0,
+  paused: video.paused && video.readyState >= video.HAVE_METADATA,
+  waiting: video.readyState < video.HAVE_FUTURE_DATA,
+});
+
 function useProgress(ref: VideoRef) {
   const [progress, setProgress] = useState({
     positionMs: 0,
@@ -24,18 +31,21 @@ function useProgress(ref: VideoRef) {
   useEffect(() => {
     const video = ref.current;
     if (!video) return;
-    const read = () =>
-      setProgress({
-        positionMs: video.currentTime * 1000,
-        durationMs: video.duration * 1000 || 0,
-        paused: video.paused && video.readyState >= video.HAVE_METADATA,
-        waiting: video.readyState < video.HAVE_FUTURE_DATA,
-      });
+    const read = () => setProgress(progressOf(video));
     const left = new AbortController();
     for (const change of CHANGES) video.addEventListener(change, read, { signal: left.signal });
     return () => left.abort();
   }, [ref]);
-  return progress;
+
+  function seek(toMs: number) {
+    const video = ref.current;
+    if (!video) return;
+    video.currentTime = toMs / 1000;
+    // Without this, React would put the slider back until the video's next event, and the end of
+    // the same tap would then seek to there.
+    setProgress(progressOf(video));
+  }
+  return { ...progress, seek };
 }
 
 /**
@@ -44,15 +54,12 @@ function useProgress(ref: VideoRef) {
  */
 export function Controls({ videoRef, videoId }: { videoRef: VideoRef; videoId: string }) {
   const t = useT();
-  const { positionMs, durationMs, paused, waiting } = useProgress(videoRef);
+  const { positionMs, durationMs, paused, waiting, seek } = useProgress(videoRef);
   const [showsDanmaku] = useDanmakuShown();
 
   function toggle() {
     if (videoRef.current?.paused) play(videoRef.current);
     else videoRef.current?.pause();
-  }
-  function seek(toMs: number) {
-    if (videoRef.current) videoRef.current.currentTime = toMs / 1000;
   }
   useKeys({
     ' ': toggle,

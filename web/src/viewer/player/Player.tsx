@@ -2,7 +2,6 @@ import { Button } from '@mantine/core';
 import { IconVideoOff } from '@tabler/icons-react';
 import { useRef } from 'react';
 import { useTranslation } from 'react-i18next';
-import type { Schemas } from '../../shared/api';
 import { Empty } from '../../shared/states';
 import { useVideoSource } from '../../shared/use-video-source';
 import type { Card } from '../backend/api';
@@ -10,83 +9,74 @@ import { Controls } from './Controls';
 import css from './Player.module.css';
 import { savePosition } from './positions';
 import { useIsMuted } from './preferences';
+import { HiddenTrack, useSubtitleChoice } from './Subtitles';
 import { useAutoplay } from './use-autoplay';
+import { useCatchUp } from './use-catch-up';
 import { useCdnFailover } from './use-cdn-failover';
+import type { Media } from './use-playback';
 import { useWatchReports } from './use-watch-reports';
 
 interface PlayerProps {
   card: Card;
-  playback: Schemas['Playback'];
-  preferFeedCut: boolean;
-  startMs: number;
+  media: Media;
+  /** Whether the viewer opened this video, and did not just come across it in a feed. */
+  isChosen: boolean;
   /** Whether the slide is on screen. An inactive player only preloads. */
   active: boolean;
   onEnded: (() => void) | undefined;
+  onSubtitle: (text: string) => void;
   /** Asks the server for newly signed URLs. */
-  onRefreshUrls: () => void;
+  renew: () => Promise<Media | undefined>;
 }
 
-export function Player({
-  card,
-  playback,
-  preferFeedCut,
-  startMs,
-  active,
-  onEnded,
-  onRefreshUrls,
-}: PlayerProps) {
-  const { t, i18n } = useTranslation();
+export function Player({ card, media, isChosen, active, onEnded, onSubtitle, renew }: PlayerProps) {
+  const { t } = useTranslation();
   const ref = useRef<HTMLVideoElement>(null);
-  // The position in seconds at which a source starts, so that the backup resumes where the first
-  // failed.
-  const resumeAt = useRef(startMs / 1000);
+  // The position in seconds at which a source starts, so that a new URL resumes where the last
+  // one failed.
+  const resumeAt = useRef(media.startMs / 1000);
   const isMuted = useIsMuted();
-  const { url, cdn, onFailure } = useCdnFailover(playback, preferFeedCut, onRefreshUrls);
-  useVideoSource(ref, url, { onFailure, preloadOnly: !active });
+  const [track] = useSubtitleChoice(media.subtitles ?? []);
+  const { url, cdn, onFailure, retry } = useCdnFailover(media, renew);
+  useVideoSource(ref, url, { onFailure, preloadOnly: !active, startAt: resumeAt });
   useWatchReports(ref, card.id, cdn, active);
   useAutoplay(ref, active);
+  useCatchUp(ref, card.id, active && isChosen);
 
-  if (!url) {
-    return (
-      <Empty icon={IconVideoOff} title={t('playbackFailed')}>
-        <Button variant="default" onClick={onRefreshUrls}>
-          {t('retry')}
-        </Button>
-      </Empty>
-    );
-  }
-
-  const subtitles = playback.subtitles ?? [];
-  const preferred = subtitles.find(({ language }) =>
-    i18n.language.startsWith(language.slice(0, 2)),
-  );
   return (
     <>
       <video
         ref={ref}
         className={css.video}
+        hidden={!url}
         poster={card.coverUrl ?? undefined}
         playsInline
         preload="auto"
         muted={isMuted}
         loop={!onEnded}
         // Subtitles need CORS, which a plain file's host need not offer.
-        crossOrigin={preferred && 'anonymous'}
+        crossOrigin={track && 'anonymous'}
         onEnded={onEnded}
         onLoadedMetadata={({ currentTarget: video }) => {
           video.dataset.upright = String(video.videoHeight > video.videoWidth * 1.5);
-          if (resumeAt.current > 0) video.currentTime = resumeAt.current;
         }}
         onTimeUpdate={({ currentTarget: video }) => {
           // A source that is being removed reports a time of 0, which must not be saved.
-          if (video.readyState < video.HAVE_METADATA) return;
-          resumeAt.current = video.currentTime;
+          if (video.readyState < video.HAVE_CURRENT_DATA || !active) return;
+          resumeAt.current = video.ended ? 0 : video.currentTime;
           savePosition(card.id, video);
         }}
       >
-        {preferred && <track default src={preferred.url} srcLang={preferred.language} />}
+        {track && <HiddenTrack key={track.url} track={track} onText={onSubtitle} />}
       </video>
-      {active && <Controls videoRef={ref} videoId={card.id} />}
+      {active && url && <Controls videoRef={ref} videoId={card.id} />}
+      {!url && (
+        <Empty icon={IconVideoOff} title={t('playbackFailed')}>
+          <Button variant="default" onClick={retry}>
+            {t('retry')}
+          </Button>
+        </Empty>
+      )}
     </>
   );
 }

@@ -1,32 +1,38 @@
-import { useState } from 'react';
-import type { Schemas } from '../../shared/api';
+import { useRef, useState } from 'react';
+import type { Media } from './use-playback';
 import { reportQuality } from './use-watch-reports';
 
-/** Returns the URL to play: the first CDN's, the backup's after one failure, and none after two. */
-export function useCdnFailover(
-  playback: Schemas['Playback'],
-  preferFeedCut: boolean,
-  onExpired: () => void,
-) {
-  const [failures, setFailures] = useState(0);
-  const [receivedAt] = useState(Date.now);
-  const hosts = [
-    { url: (preferFeedCut ? playback.feedUrl : null) ?? playback.url, cdn: playback.cdn },
-    { url: playback.backupUrl, cdn: playback.backupCdn },
-  ];
-  const { url, cdn } = hosts[failures] ?? {};
+/** A URL that fails this soon after it was signed has not expired, so its host is at fault. */
+export const RENEW_EVERY_MS = 60_000;
 
-  function onFailure() {
-    // A URL that expired during a long pause is renewed, and is not reported against the CDN. One
-    // that seemed expired on arrival only shows that this device's clock is wrong.
-    const expiresAt = playback.expiresAt ? Date.parse(playback.expiresAt) : Infinity;
-    if (receivedAt < expiresAt && expiresAt < Date.now()) {
-      onExpired();
-      return;
+/**
+ * Returns the URL to play. After a failure that is a newly signed one, then the backup CDN's, and
+ * then none. `renew` asks the server again, which also tells of a refund or a takedown.
+ */
+export function useCdnFailover(media: Media, renew: () => Promise<Media | undefined>) {
+  const [failedUrls, setFailedUrls] = useState<string[]>([]);
+  const renewedAt = useRef(-Infinity);
+  const hosts = [
+    { url: media.url, cdn: media.cdn },
+    { url: media.backupUrl, cdn: media.backupCdn },
+  ];
+  const { url, cdn } = hosts.find((host) => host.url && !failedUrls.includes(host.url)) ?? {};
+
+  async function onFailure() {
+    if (!url) return;
+    let isHostAtFault = true;
+    if (performance.now() - renewedAt.current > RENEW_EVERY_MS) {
+      renewedAt.current = performance.now();
+      isHostAtFault = (await renew())?.url === url;
     }
-    reportQuality(cdn, { failed: true });
-    setFailures(failures + 1);
+    if (isHostAtFault) reportQuality(cdn, { failed: true });
+    setFailedUrls((earlier) => [...earlier, url]);
   }
 
-  return { url, cdn, onFailure };
+  async function retry() {
+    await renew();
+    setFailedUrls([]);
+  }
+
+  return { url, cdn, onFailure: () => void onFailure(), retry: () => void retry() };
 }

@@ -1,8 +1,8 @@
 import { useEffect, useEffectEvent, type RefObject } from 'react';
 import { randomId, type Schemas } from '../../shared/api';
 import { client, inBackground } from '../backend/api';
-import { report } from '../backend/interactions';
-import { positions } from './positions';
+import { flush, report } from '../backend/interactions';
+import { learnPosition, positionOf } from './positions';
 
 type Cdn = string | null | undefined;
 
@@ -59,7 +59,9 @@ export function useWatchReports(
     const sendProgress = () => {
       if (watched.read() === reportedMs) return;
       reportedMs = watched.read();
-      send('WATCH', { watchMs: reportedMs, positionMs: positions.get(videoId)?.positionMs });
+      const positionMs = positionOf(videoId);
+      if (positionMs !== undefined) learnPosition(videoId, positionMs);
+      send('WATCH', { watchMs: reportedMs, positionMs });
     };
     const onPlaying = () => {
       if (!started) send('VIEW');
@@ -78,11 +80,17 @@ export function useWatchReports(
       sendProgress();
     };
 
+    // Someone who pauses may go on with another device.
+    const onPause = () => {
+      onStop();
+      if (!video.ended) void flush();
+    };
+
     const left = new AbortController();
     const { signal } = left;
     video.addEventListener('playing', onPlaying, { signal });
     video.addEventListener('waiting', onWaiting, { signal });
-    video.addEventListener('pause', onStop, { signal });
+    video.addEventListener('pause', onPause, { signal });
     video.addEventListener('emptied', onStop, { signal });
     document.addEventListener('visibilitychange', sendProgress, { signal });
     const timer = setInterval(sendProgress, REPORT_EVERY_MS);

@@ -11,18 +11,17 @@ import {
 import { useFormat } from '../../shared/format';
 import type { Card } from '../backend/api';
 import { setCollected, setLiked } from '../backend/cards';
+import { openSheet } from '../shell/history';
 import { useT } from '../translations';
 import { share } from './share';
-import type { SheetName } from './Slide';
 import css from './Slide.module.css';
 
 interface ActionsProps {
   card: Card;
   acceptsDanmaku: boolean;
-  onOpen: (sheet: SheetName) => void;
 }
 
-export function Actions({ card, acceptsDanmaku, onOpen }: ActionsProps) {
+export function Actions({ card, acceptsDanmaku }: ActionsProps) {
   const t = useT();
   const { count } = useFormat();
 
@@ -47,7 +46,7 @@ export function Actions({ card, acceptsDanmaku, onOpen }: ActionsProps) {
         icon={IconMessageCircleFilled}
         label={t('comments.title')}
         text={count(card.commentCount ?? 0)}
-        onClick={() => onOpen('comments')}
+        onClick={() => openSheet('comments', card.id)}
       />
       <Action
         icon={IconBookmarkFilled}
@@ -68,7 +67,7 @@ export function Actions({ card, acceptsDanmaku, onOpen }: ActionsProps) {
           icon={IconPencilFilled}
           label={t('danmaku.write')}
           text={t('danmaku.title')}
-          onClick={() => onOpen('danmaku')}
+          onClick={() => openSheet('danmaku', card.id)}
         />
       )}
     </div>

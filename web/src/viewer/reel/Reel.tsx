@@ -1,16 +1,19 @@
 import { ActionIcon } from '@mantine/core';
 import { IconChevronDown, IconChevronUp } from '@tabler/icons-react';
-import { useLayoutEffect, useRef, type ReactNode } from 'react';
-import type { Card } from '../backend/api';
+import { useEffect, useLayoutEffect, useRef, type ReactNode } from 'react';
+import { inBackground } from '../backend/api';
+import { flush } from '../backend/interactions';
+import { continueDrama } from '../drama/use-episodes';
 import { PlayerToggles } from '../player/PlayerToggles';
 import { useKeys } from '../player/use-keys';
+import type { Mode } from '../player/use-playback';
 import { useT } from '../translations';
 import css from './Reel.module.css';
-import { Slide, type Mode } from './Slide';
+import { Slide, type ReelCard } from './Slide';
 
 interface ReelProps {
   mode: Mode;
-  cards: Card[];
+  cards: ReelCard[];
   active: number;
   onActiveChange: (index: number) => void;
   header: ReactNode;
@@ -50,6 +53,15 @@ export function Reel({
   };
   useKeys({ ArrowUp: () => step(-1), ArrowDown: () => step(1) });
 
+  // The next page may show how far the viewer got. The player reports that as it is removed.
+  useEffect(() => () => queueMicrotask(() => void flush()), []);
+
+  /** An episode runs into the next, even from a feed. Any other video loops. */
+  const afterEnd = (card: ReelCard, index: number) => {
+    if (mode === 'watch') return index < last ? () => step(1) : undefined;
+    return card.drama ? () => inBackground(continueDrama(card)) : undefined;
+  };
+
   return (
     <div className={css.stage}>
       <div className={css.screen}>
@@ -78,12 +90,17 @@ export function Reel({
                   mode={mode}
                   listed={card}
                   active={index === active}
-                  onEnded={mode === 'watch' && index < last ? () => step(1) : undefined}
+                  onEnded={afterEnd(card, index)}
+                  onSkip={() => step(1)}
                 />
               )}
             </div>
           ))}
-          {lastSlide && <div>{lastSlide}</div>}
+          {lastSlide && (
+            <div className={css.last} inert={active !== last} aria-hidden={active !== last}>
+              {lastSlide}
+            </div>
+          )}
         </div>
       </div>
       <StepButtons isFirst={active === 0} isLast={active === last} onStep={step} />

@@ -1,39 +1,46 @@
 import { useState } from 'react';
+import { useSearchParams } from 'wouter';
+import type { Schemas } from '../../shared/api';
 import type { Card } from '../backend/api';
 import { titleOf, useCard } from '../backend/cards';
 import { CommentsSheet } from '../comments/CommentsSheet';
 import { DanmakuSheet } from '../danmaku/DanmakuSheet';
 import { EpisodesSheet } from '../drama/EpisodesSheet';
 import { SlideContent } from '../player/SlideContent';
-import { usePlayback } from '../player/use-playback';
+import { SubtitlesSheet } from '../player/Subtitles';
+import { usePlayback, type Mode } from '../player/use-playback';
+import { closeSheet, useIsAnySheetOpen, type SheetName } from '../shell/history';
 import { Actions } from './Actions';
-import { Caption } from './Caption';
+import { Caption, Reason } from './Caption';
 import css from './Slide.module.css';
 
-/** In `feed` mode each video starts from its beginning. In `watch` mode it resumes. */
-export type Mode = 'feed' | 'watch';
-export type SheetName = 'comments' | 'danmaku' | 'episodes';
+/** A card, with why a feed chose it. */
+export type ReelCard = Card & { reason?: Schemas['CandidateSource'] };
 
 interface SlideProps {
   mode: Mode;
-  listed: Card;
+  listed: ReelCard;
   active: boolean;
   /** Called when the video ends. If it is absent, the video loops. */
   onEnded: (() => void) | undefined;
+  onSkip: () => void;
 }
 
-export function Slide({ mode, listed, active, onEnded }: SlideProps) {
+export function Slide({ mode, listed, active, onEnded, onSkip }: SlideProps) {
   const card = useCard(listed);
-  const playResult = usePlayback(card.id, { resume: mode === 'watch' });
-  const plays = playResult.data && 'playback' in playResult.data && playResult.data.playback.url;
-  const [sheet, setSheet] = useState<SheetName>();
+  const playResult = usePlayback(listed, mode);
+  const media = playResult.data && 'media' in playResult.data ? playResult.data.media : undefined;
+  const tracks = media?.subtitles ?? [];
+  const [subtitle, setSubtitle] = useState('');
+  const [params] = useSearchParams();
+  const isCovered = useIsAnySheetOpen();
   const openable = (name: SheetName) => ({
-    opened: active && sheet === name,
-    onClose: () => setSheet(undefined),
+    opened: active && params.get(name) === card.id,
+    onClose: () => void closeSheet(name),
   });
 
   return (
-    <article aria-label={titleOf(card)}>
+    <article aria-label={titleOf(card)} className={css.slide}>
       {active && <title>{`${titleOf(card)} · Matinee`}</title>}
       {/* The video loops while a sheet is open, because moving on would close the sheet. */}
       <SlideContent
@@ -41,14 +48,24 @@ export function Slide({ mode, listed, active, onEnded }: SlideProps) {
         card={card}
         playResult={playResult}
         active={active}
-        onEnded={sheet ? undefined : onEnded}
+        onEnded={isCovered ? undefined : onEnded}
+        onSubtitle={setSubtitle}
       />
       <div className={css.overlay}>
-        <Caption mode={mode} card={card} onOpen={setSheet} />
-        <Actions card={card} acceptsDanmaku={Boolean(plays)} onOpen={setSheet} />
+        <div className={css.texts}>
+          {subtitle && (
+            <p className={css.subtitle} dir="auto">
+              {subtitle}
+            </p>
+          )}
+          {listed.reason && <Reason videoId={card.id} reason={listed.reason} onSkip={onSkip} />}
+          <Caption mode={mode} card={card} hasSubtitles={tracks.length > 0} />
+        </div>
+        <Actions card={card} acceptsDanmaku={Boolean(media?.url)} />
       </div>
       <CommentsSheet videoId={card.id} {...openable('comments')} />
       <DanmakuSheet videoId={card.id} {...openable('danmaku')} />
+      <SubtitlesSheet tracks={tracks} {...openable('subtitles')} />
       {card.drama && (
         <EpisodesSheet drama={card.drama} currentId={card.id} {...openable('episodes')} />
       )}

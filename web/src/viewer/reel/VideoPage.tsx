@@ -1,8 +1,10 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { useLocation } from 'wouter';
+import { useSearchParams } from 'wouter';
 import { Loaded, Loading } from '../../shared/states';
 import { cardQuery } from '../backend/cards';
+import { DramaEnd } from '../drama/DramaEnd';
 import { useEpisodes } from '../drama/use-episodes';
+import { go } from '../shell/history';
 import { BackButton } from '../shell/Page';
 import { Reel } from './Reel';
 
@@ -10,7 +12,7 @@ import { Reel } from './Reel';
  * Shows one video. An episode is shown among its drama's others, and the URL follows the swipes.
  */
 export function VideoPage({ id }: { id: string }) {
-  const [, navigate] = useLocation();
+  const [params] = useSearchParams();
   // The previous episode's card is kept while the next one loads, so that the reel is not
   // unmounted.
   const card = useQuery({ ...cardQuery(id), placeholderData: keepPreviousData });
@@ -21,17 +23,24 @@ export function VideoPage({ id }: { id: string }) {
       {(opened) => {
         const series = episodes.data?.some((episode) => episode.id === id) && episodes.data;
         const cards = series || [opened];
-        const active = cards.findIndex((one) => one.id === id);
-        if (episodes.isLoading || active < 0) return <Loading />;
+        const index = cards.findIndex((one) => one.id === id);
+        if (episodes.isLoading || index < 0) return <Loading />;
+
+        const drama = series && opened.drama;
+        const active = drama && params.has('end') ? cards.length : index;
+        const pathAt = (index: number) =>
+          cards[index] ? `/videos/${cards[index].id}` : `/videos/${id}?end`;
+        const isNearEnd = active >= cards.length - 1;
         return (
           <Reel
             mode="watch"
             cards={cards}
             active={active}
-            onActiveChange={(index) =>
-              navigate(`/videos/${cards[index]?.id ?? id}`, { replace: true })
-            }
+            onActiveChange={(index) => go(pathAt(index), { replace: true })}
             header={<BackButton fallback={opened.drama ? `/dramas/${opened.drama.id}` : '/'} />}
+            lastSlide={
+              drama && <>{isNearEnd && <DramaEnd dramaId={drama.id} lastVideoId={id} />}</>
+            }
           />
         );
       }}

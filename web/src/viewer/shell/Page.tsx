@@ -1,8 +1,9 @@
 import { ActionIcon, Box, Container, Group, Stack, Title } from '@mantine/core';
 import { IconChevronLeft } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
-import { useLocation } from 'wouter';
 import { useT } from '../translations';
+import { goBack } from './history';
+import { useScrollMemory } from './use-scroll-memory';
 
 interface PageProps {
   title: string;
@@ -13,8 +14,9 @@ interface PageProps {
 }
 
 export function Page({ title, header, narrow, children }: PageProps) {
+  const scrolling = useScrollMemory();
   return (
-    <Box h="100%" pos="relative" style={{ overflowY: 'auto', isolation: 'isolate' }}>
+    <Box {...scrolling} h="100%" pos="relative" style={{ overflowY: 'auto', isolation: 'isolate' }}>
       <title>{`${title} · Matinee`}</title>
       <Container size={narrow ? 620 : 1040} py="md">
         <Stack gap="lg">
@@ -47,16 +49,16 @@ export function Section({ title, children }: { title: string; children: ReactNod
   );
 }
 
-const initialHistoryLength = history.length;
-
-/** Goes back, or to `fallback` for someone who came straight here from another site. */
 export function BackButton({ fallback }: { fallback: string }) {
   const t = useT();
-  const [, navigate] = useLocation();
-  const back = () =>
-    history.length === initialHistoryLength ? navigate(fallback) : history.back();
   return (
-    <ActionIcon variant="transparent" c="white" size={40} aria-label={t('back')} onClick={back}>
+    <ActionIcon
+      variant="transparent"
+      c="white"
+      size={40}
+      aria-label={t('back')}
+      onClick={() => goBack(fallback)}
+    >
       <IconChevronLeft size={28} />
     </ActionIcon>
   );

@@ -2,12 +2,13 @@ import { Indicator } from '@mantine/core';
 import { IconCompass, IconHome, IconUser, IconWallet } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
+import { SignedOutNotice } from '../account/SignedOutNotice';
 import { useUpdates } from '../discover/updates';
 import { useT } from '../translations';
 import css from './Shell.module.css';
 
 const TABS = [
-  { name: 'home', href: '/', Icon: IconHome, covers: /^\/$/ },
+  { name: 'home', href: '/', Icon: IconHome, covers: /^\/(following)?$/ },
   { name: 'discover', href: '/discover', Icon: IconCompass, covers: /^\/(discover|search|dramas)/ },
   { name: 'wallet', href: '/wallet', Icon: IconWallet, covers: /^\/(wallet|orders)/ },
   { name: 'me', href: '/me', Icon: IconUser, covers: /^\/me/ },
@@ -40,7 +41,10 @@ export function Shell({ children }: { children: ReactNode }) {
           </Link>
         ))}
       </nav>
-      <main className={css.main}>{children}</main>
+      <main className={css.main}>
+        <SignedOutNotice />
+        <div className={css.page}>{children}</div>
+      </main>
     </div>
   );
 }
