@@ -12,8 +12,8 @@ import { Router } from 'wouter';
 import { setUpI18n } from '../shared/i18n';
 import { mount } from '../shared/mount';
 import { queryClient } from './api';
-import { confirmLeave } from './form/unsaved';
 import { App } from './shell/App';
+import { go } from './shell/history';
 import { theme } from './shell/theme';
 import { translations } from './translations';
 
@@ -23,7 +23,7 @@ mount(
   <MantineProvider theme={theme} defaultColorScheme="auto">
     <QueryClientProvider client={queryClient}>
       <ModalsProvider modalProps={{ zIndex: 250 }}>
-        <Router base="/console" aroundNav={(go, to, how) => confirmLeave(() => go(to, how))}>
+        <Router base="/console" aroundNav={(_navigate, to, how) => go(to, how)}>
           <App />
         </Router>
       </ModalsProvider>

@@ -1,6 +1,8 @@
+import { notifications } from '@mantine/notifications';
 import { byId, client } from '../api';
 import { ActionButton } from '../components/ActionButton';
 import { DialogButton } from '../components/Dialog';
+import { AdjustButton } from '../feed/Adjustments';
 import { Form, typedFields } from '../form';
 import { useHasRole } from '../roles';
 import { useT } from '../translations';
@@ -24,8 +26,16 @@ export function ContentActions({
     client.PATCH(path, { ...byId(id), body });
   const isLive = status === 'APPROVED';
 
+  const publish = async () => {
+    // What has not passed review goes back to it, so only the reply says what happened.
+    const { data } = await change({ status: 'APPROVED' });
+    const message = t(data?.status === 'APPROVED' ? 'content.published' : 'content.backInReview');
+    notifications.show({ color: 'teal', message });
+  };
+
   return (
     <>
+      {hasRole('EDITOR') && isLive && <AdjustButton item={{ kind, id }} />}
       {hasRole('EDITOR') && pinRank != null && (
         <ActionButton run={() => change({ pinRank: null })} done={t('content.unpinned')}>
           {t('content.unpin')}
@@ -48,9 +58,8 @@ export function ContentActions({
       )}
       {hasRole('EDITOR') && (status === 'REMOVED' || status === 'DRAFT') && (
         <ActionButton
-          run={() => change({ status: 'APPROVED' })}
+          run={publish}
           ask={{ title: t('content.askPublish', { name }), body: t('content.publishWarning') }}
-          done={t('content.published')}
         >
           {t(status === 'DRAFT' ? 'content.publish' : 'content.restore')}
         </ActionButton>

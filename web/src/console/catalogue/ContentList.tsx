@@ -36,7 +36,7 @@ export function ContentList<Row extends Content>({ kind, find, columns, uploadPa
             title: ({ id, title, coverUrl }) => (
               <TitleCell id={id} title={title} picture={coverUrl ?? null} to={`/${kind}/${id}`} />
             ),
-            status: (row) => <ContentStatus of={row} />,
+            status: (row) => <ContentStatus of={row} explained />,
             ...columns,
             score: (row) => row.recommendScore,
             updatedAt: (row) => <Time at={row.updatedAt} ago />,

@@ -17,7 +17,8 @@ import { ContentStatus } from './content';
 import { ContentActions } from './ContentActions';
 import { DramaBasics, DramaExtras } from './fields';
 import { AddEpisodes } from './NewDrama';
-import { EpisodePrice } from './Price';
+import { Placements } from './Placements';
+import { EffectivePrice } from './Price';
 import { ReviewNotice } from './ReviewNotice';
 
 // The funnel loads lazily, because it imports the chart library.
@@ -81,8 +82,8 @@ function Episodes({ drama }: Props) {
           title: ({ id, title, coverUrl }) => (
             <TitleCell id={id} title={title} picture={coverUrl ?? null} to={`/videos/${id}`} />
           ),
-          status: (episode) => <ContentStatus of={episode} />,
-          access: (episode) => <EpisodePrice of={episode} drama={drama} />,
+          status: (episode) => <ContentStatus of={episode} explained />,
+          access: (episode) => <EffectivePrice of={episode} />,
           duration: ({ durationMs }) => durationMs != null && clockTime(durationMs),
           onlineAt: (episode) => <Time at={episode.onlineAt ?? episode.approvedAt} />,
         }}
@@ -113,7 +114,14 @@ function Details({ drama }: Props) {
     </Panel>
   );
   return (
-    <SidebarLayout aside={aside}>
+    <SidebarLayout
+      aside={
+        <>
+          {aside}
+          <Placements placements={drama.placements} />
+        </>
+      }
+    >
       <Panel>
         <Form
           saved={drama}

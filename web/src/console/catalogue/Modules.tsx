@@ -1,3 +1,4 @@
+import { Alert } from '@mantine/core';
 import type { Schemas } from '../../shared/api';
 import { byId, client } from '../api';
 import { TitleCell } from '../components/cells';
@@ -27,7 +28,7 @@ export default function Modules() {
       patch={(id, body) => client.PATCH(PATH, { ...byId(id), body })}
       remove={{ run: (id) => client.DELETE(PATH, byId(id)), warning: t('modules.deleteWarning') }}
       columns={{
-        title: ({ id, title }) => <TitleCell id={id} title={title} />,
+        title: ({ id, title }) => <TitleCell id={id} title={title} to={`/modules/${id}`} />,
         status: ({ onlineAt, offlineAt }) => (
           <ScheduleStatus startAt={onlineAt} endAt={offlineAt} />
         ),
@@ -75,7 +76,13 @@ export default function Modules() {
 function Curated() {
   const t = useT();
   const [picks = [], setPicks] = useField<Pick[]>({ name: 'curated' });
-  const add = (pick: Pick) => setPicks([...picks, pick]);
+  const [rules = [], setRules] = useField<Schemas['SortRule'][]>({ name: 'sortRules' });
+  const isOffered = rules.some(({ sort }) => sort === 'CURATED');
+  const add = (pick: Pick) => {
+    setPicks([...picks, pick]);
+    // Only the curated order shows the picks, so the first pick makes it the default.
+    if (picks.length === 0 && !isOffered) setRules([{ sort: 'CURATED' }, ...rules]);
+  };
   const names = picks.map((pick) =>
     'videoId' in pick ? (
       <ContentName kind="videos" id={pick.videoId} />
@@ -86,6 +93,7 @@ function Curated() {
   return (
     <>
       <Field.RowList name="curated">{(index) => names[index]}</Field.RowList>
+      {picks.length > 0 && !isOffered && <Alert color="yellow">{t('modules.notOffered')}</Alert>}
       {/* Changing the key remounts the search boxes, which empties them after each pick. */}
       <FieldRow key={picks.length}>
         <ContentPicker

@@ -10,13 +10,15 @@ import { VideoBasics } from './fields';
 import { Submission } from './Submission';
 import { useNewId } from './use-new-id';
 
-const BLANK: Schemas['VideoFields'] & { id?: string } = { kind: 'SHORT', access: 'FREE' };
+const BLANK: Schemas['VideoPatch'] & { id?: string } = { kind: 'SHORT', access: 'FREE' };
 
-async function submitVideo(id: string, fields: Schemas['VideoFields'], uploads: Uploads) {
-  const [media] = await uploads.send();
+async function submitVideo(id: string, fields: Schemas['VideoPatch'], uploads: Uploads) {
+  const { episodes, cover } = await uploads.send();
+  const media = episodes[0]?.media;
+  const coverUploadId = media?.coverUploadId ?? cover?.id;
   return client.POST('/v1/admin/videos/{id}/submission', {
     ...byId(id),
-    body: { ...fields, ...media },
+    body: { ...fields, ...media, coverUploadId },
   });
 }
 
@@ -33,7 +35,7 @@ export default function NewVideo() {
         single
         initial={BLANK}
         submit={async ({ id, ...fields }, uploads) =>
-          submitVideo(await newId(id, fields.title), fields, uploads)
+          submitVideo(await newId(id, fields.title ?? ''), fields, uploads)
         }
       >
         {(values, uploads) => (

@@ -1,6 +1,8 @@
+import { Text } from '@mantine/core';
 import type { Schemas } from '../../shared/api';
 import { useT } from '../translations';
 
+/** Prints the price that is set on a video itself, which its drama may overrule. */
 export function VideoPrice({ of: { access, coinPrice } }: { of: Schemas['Content'] }) {
   const t = useT();
   if (!access) return t('videos.asDrama');
@@ -22,14 +24,19 @@ export function DramaPrice({
   return freeEpisodes ? t('dramas.freeThen', { free: freeEpisodes, price }) : price;
 }
 
-export function EpisodePrice({
-  of: episode,
-  drama,
-}: {
-  of: Schemas['Content'];
-  drama: Schemas['DramaDetails'];
-}) {
-  if (episode.access) return <VideoPrice of={episode} />;
-  const isFree = (episode.episodeNumber ?? 0) <= (drama.freeEpisodes ?? 0);
-  return <DramaPrice of={isFree ? {} : { ...drama, freeEpisodes: 0 }} />;
+/** Prints what viewers pay for a video, as the server works it out, and where that comes from. */
+export function EffectivePrice({ of: video }: { of: Schemas['Video'] }) {
+  const t = useT();
+  const { access, coinPrice, vipIncluded, source } = video.effectivePrice;
+  const ways = [t('coins', { count: coinPrice ?? 0 }), vipIncluded && t('enums.Access.VIP')];
+  return (
+    <>
+      {access === 'COINS' ? ways.filter(Boolean).join(t('or')) : t(`enums.Access.${access}`)}
+      {video.dramaId && (
+        <Text size="xs" c="dimmed">
+          {t(`enums.PriceSource.${source}`)}
+        </Text>
+      )}
+    </>
+  );
 }

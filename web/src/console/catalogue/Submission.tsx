@@ -4,10 +4,10 @@ import type { Schemas } from '../../shared/api';
 import { Panel } from '../components/Page';
 import { Form } from '../form';
 import { useT } from '../translations';
+import type { PlanOptions } from '../upload/use-plan';
 import { useUploads, type Uploads } from '../upload/use-uploads';
 
-interface Props<T> {
-  single?: boolean;
+interface Props<T> extends PlanOptions {
   initial: T;
   submit: (values: T, uploads: Uploads) => Promise<{ data?: Schemas['ReviewState'] }>;
   children: (values: T, uploads: Uploads) => ReactNode;
@@ -15,19 +15,19 @@ interface Props<T> {
 
 /** Uploads the chosen files, submits them for review, and then opens that review. */
 export function Submission<T extends object>({
-  single = false,
   initial,
   submit,
   children,
+  ...planOptions
 }: Props<T>) {
   const t = useT();
   const [, navigate] = useLocation();
-  const uploads = useUploads({ single });
+  const uploads = useUploads(planOptions);
   return (
     <Panel>
       <Form
         saved={initial}
-        hasUnsavedFiles={uploads.videos.length > 0}
+        hasUnsavedFiles={uploads.plan.files.length > 0}
         submit={({ values }) => submit(values, uploads)}
         label={t('upload.submit')}
         done={t('upload.submitted')}

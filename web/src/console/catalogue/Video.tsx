@@ -16,8 +16,11 @@ import { ContentStatus } from './content';
 import { ContentActions } from './ContentActions';
 import { VideoBasics, VideoExtras } from './fields';
 import { ReplaceFile } from './NewVideo';
+import { Placements } from './Placements';
 import { Player } from './Player';
+import { EffectivePrice } from './Price';
 import { ReviewNotice } from './ReviewNotice';
+import { SubtitleTracks } from './SubtitleTracks';
 
 export default function Video() {
   const t = useT();
@@ -31,7 +34,7 @@ export default function Video() {
           title={video.title || id}
           parent={
             video.dramaId
-              ? { to: `/dramas/${video.dramaId}`, title: t('labels.episodes') }
+              ? { to: `/dramas/${video.dramaId}`, title: video.dramaTitle ?? t('labels.episodes') }
               : { to: '/videos', title: t('videos.title') }
           }
           status={<ContentStatus of={video} />}
@@ -41,6 +44,11 @@ export default function Video() {
           <Tabs
             tabs={[
               { value: 'details', label: t('content.details'), content: <Details video={video} /> },
+              {
+                value: 'subtitles',
+                label: t('labels.subtitles'),
+                content: <SubtitleTracks video={video} />,
+              },
               {
                 value: 'comments',
                 label: t('labels.comments'),
@@ -71,6 +79,7 @@ function Details({ video }: { video: Schemas['Video'] }) {
       <DescriptionList
         of={{
           id,
+          viewersPay: <EffectivePrice of={video} />,
           duration: durationMs != null && clockTime(durationMs),
           renditions: renditions?.map(({ name }) => name).join(', '),
           likes: format.number(likeCount),
@@ -84,7 +93,14 @@ function Details({ video }: { video: Schemas['Video'] }) {
     </Panel>
   );
   return (
-    <SidebarLayout aside={aside}>
+    <SidebarLayout
+      aside={
+        <>
+          {aside}
+          <Placements placements={video.placements} />
+        </>
+      }
+    >
       <Panel>
         <Form
           saved={video}

@@ -1,10 +1,12 @@
 import { clockTime } from '../../shared/format';
 import { client } from '../api';
-import { useEnum } from '../translations';
+import { TextLink, WrappingText } from '../components/cells';
+import { useEnum, useT } from '../translations';
 import { ContentList } from './ContentList';
-import { VideoPrice } from './Price';
+import { EffectivePrice } from './Price';
 
 export default function Videos() {
+  const t = useT();
   const kinds = useEnum('VideoKind');
   return (
     <ContentList
@@ -12,8 +14,16 @@ export default function Videos() {
       uploadPath="/upload/video"
       find={(q) => (page) => client.GET('/v1/admin/videos', { params: { query: { ...page, q } } })}
       columns={{
-        kind: ({ kind = 'SHORT' }) => kinds.nameOf(kind),
-        access: (video) => <VideoPrice of={video} />,
+        kind: ({ kind = 'SHORT', dramaId, dramaTitle, episodeNumber }) =>
+          dramaId ? (
+            <WrappingText>
+              <TextLink to={`/dramas/${dramaId}`}>{dramaTitle ?? dramaId}</TextLink> ·{' '}
+              {episodeNumber ? t('dramas.episode', { number: episodeNumber }) : t('dramas.trailer')}
+            </WrappingText>
+          ) : (
+            kinds.nameOf(kind)
+          ),
+        access: (video) => <EffectivePrice of={video} />,
         duration: ({ durationMs }) => durationMs != null && clockTime(durationMs),
         likes: (video) => video.likeCount,
       }}

@@ -10,24 +10,34 @@ import { TitleCell } from '../components/cells';
 import { EnumBadge } from '../components/EnumBadge';
 import { useList } from '../components/use-list';
 import { errorMessage, useT } from '../translations';
+import { WhyHidden } from './Placements';
 
 /** A kind of content is also the first segment of its paths, in the API and in the console. */
 export type ContentKind = 'videos' | 'dramas';
 
 export type Content = Schemas['Video'] | Schemas['AdminDrama'];
 
-export function ContentStatus({ of: { status, visibility, pinRank } }: { of: Content }) {
+export function ContentStatus({ of: content, explained }: { of: Content; explained?: boolean }) {
   const t = useT();
+  const { status, visibility, pinRank, placements } = content;
+  // Any other status, or being private, is itself the reason.
+  const looksShown = status === 'APPROVED' && visibility !== 'PRIVATE';
   return (
-    <Group gap={4} wrap="nowrap">
-      <EnumBadge of="VideoStatus" value={status} />
-      {visibility === 'PRIVATE' && <EnumBadge of="Visibility" value={visibility} />}
-      {pinRank != null && (
-        <Badge color="grape" leftSection={<IconPinned size={12} />}>
-          {t('content.pinnedAt', { rank: pinRank })}
-        </Badge>
-      )}
-    </Group>
+    <>
+      <Group gap={4} wrap="nowrap">
+        <EnumBadge of="VideoStatus" value={status} />
+        {visibility === 'PRIVATE' && <EnumBadge of="Visibility" value={visibility} />}
+        {pinRank != null && (
+          <Badge color="grape" leftSection={<IconPinned size={12} />}>
+            {t('content.pinnedAt', { rank: pinRank })}
+          </Badge>
+        )}
+        {'hasMedia' in content && !content.hasMedia && status === 'APPROVED' && (
+          <Badge color="red">{t('videos.cannotPlay')}</Badge>
+        )}
+      </Group>
+      {explained && looksShown && <WhyHidden placements={placements} />}
+    </>
   );
 }
 

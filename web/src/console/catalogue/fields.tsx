@@ -5,7 +5,7 @@ import { FieldRow, IdInput, Section, typedFields } from '../form';
 import { toOptions, useCategories, useModules } from '../lists';
 import { useT } from '../translations';
 
-const Video = typedFields<Schemas['VideoFields']>();
+const Video = typedFields<Schemas['VideoPatch']>();
 const Drama = typedFields<Schemas['DramaDetails']>();
 
 export function ModuleField() {
@@ -20,7 +20,7 @@ export function ModuleField() {
   );
 }
 
-export function VideoBasics({ values: { access, dramaId } }: { values: Schemas['VideoFields'] }) {
+export function VideoBasics({ values: { access, dramaId } }: { values: Schemas['VideoPatch'] }) {
   const t = useT();
   const kinds = (['SHORT', 'LONG'] as const).map((value) => ({
     value,
@@ -104,6 +104,7 @@ export function DramaBasics({ isNew }: { isNew?: boolean }) {
         />
       </FieldRow>
       <Drama.Toggle name="vipIncluded" />
+      <Drama.Toggle name="sequentialUnlock" />
     </>
   );
 }

@@ -15,8 +15,9 @@ export function useWrite<Input, Reply>(
     mutationFn: write,
     onError,
     async onSettled(_reply, error) {
-      const isConflict = error instanceof ApiError && error.status === 409;
-      if (!error || isConflict) await queryClient.invalidateQueries();
+      // A conflict shows that the document has changed, and a 403 that the member's roles have.
+      const showsStalePage = error instanceof ApiError && [403, 409].includes(error.status);
+      if (!error || showsStalePage) await queryClient.invalidateQueries();
       if (!error && done) notifications.show({ color: 'teal', message: done });
     },
   });

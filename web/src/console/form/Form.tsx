@@ -1,6 +1,9 @@
 import { Button, Fieldset, Group, Stack } from '@mantine/core';
+import { notifications } from '@mantine/notifications';
 import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from 'react';
 import { ApiError, hasCode } from '../../shared/api';
+import { showError } from '../components/ActionButton';
+import { confirm, type Confirmation } from '../components/confirm';
 import { useWrite } from '../components/use-write';
 import { useT } from '../translations';
 import { assignErrors, FormContext } from './field';
@@ -15,6 +18,13 @@ export interface Submission<T> {
   changes: Partial<T>;
 }
 
+interface NextAction {
+  label: string;
+  ask: Confirmation;
+  done: string;
+  run: () => Promise<unknown>;
+}
+
 interface Props<T, Reply> {
   /**
    * The document as the server has it now, or the values to start from. A new one has version 0.
@@ -27,7 +37,16 @@ interface Props<T, Reply> {
   readOnly?: boolean;
   /** Whether the form holds unsaved work outside its fields, such as chosen files. */
   hasUnsavedFiles?: boolean;
+  /** Whether leaving loses nothing worth a question, as with a search or a sign-in. */
+  isDisposable?: boolean;
+  /** An action on the saved document. Its button saves first, so it acts on what is on screen. */
+  nextAction?: NextAction;
   children: ReactNode | ((values: T) => ReactNode);
+}
+
+/** The save has succeeded whatever happens here, so a failure is not the form's. */
+async function runAfterSaving({ run, done }: NextAction) {
+  await run().then(() => notifications.show({ color: 'teal', message: done }), showError);
 }
 
 const NO_FIELD_ERRORS = assignErrors([], null);
@@ -35,23 +54,26 @@ const NO_FIELD_ERRORS = assignErrors([], null);
 /** Submits a document, shows the server's errors on their fields, and handles edit conflicts. */
 export function Form<T extends object, Reply>(props: Props<T, Reply>) {
   const { saved, submit, label, done, onDone, readOnly, hasUnsavedFiles = false, children } = props;
+  const { isDisposable, nextAction } = props;
   const t = useT();
   const element = useRef<HTMLFormElement>(null);
   const draft = useDraft(saved);
-  const { values, changes } = draft;
+  const { values } = draft;
   const version = versionOf(draft.base);
   const [fieldErrors, setFieldErrors] = useState(NO_FIELD_ERRORS);
 
   const isIdTaken = (error: unknown) =>
     hasCode(error, 'VERSION_CONFLICT') && version === 0 && 'id' in values;
 
-  const send = async (version: number | undefined) => {
+  const send = async ({ version, then }: { version: number | undefined; then?: NextAction }) => {
     draft.setErrors({});
+    const { values, changes } = await draft.afterUploads();
     const reply = await submit({
       values: { ...values, version },
       changes: { ...changes, version },
     });
     draft.resetTo(values);
+    if (then) await runAfterSaving(then);
     return reply;
   };
   const onError = (error: unknown) => {
@@ -63,8 +85,7 @@ export function Form<T extends object, Reply>(props: Props<T, Reply>) {
   };
   const write = useWrite(send, { done, onError });
 
-  const isUnsaved =
-    (draft.isEdited && version !== undefined) || (hasUnsavedFiles && !write.isSuccess);
+  const isUnsaved = (draft.isEdited && !isDisposable) || (hasUnsavedFiles && !write.isSuccess);
 
   // This runs in an effect, because the fields are enabled again only after the next render.
   const onSettled = useEffectEvent(() => {
@@ -76,6 +97,11 @@ export function Form<T extends object, Reply>(props: Props<T, Reply>) {
   });
   useEffect(() => onSettled(), [write.status]);
 
+  const saveThen = (then: NextAction) => {
+    if (!element.current?.reportValidity()) return;
+    confirm(then.ask, then.label, () => write.mutate({ version, then }));
+  };
+
   const isStale = hasCode(write.error, 'VERSION_CONFLICT') && !isIdTaken(write.error);
 
   return (
@@ -86,12 +112,14 @@ export function Form<T extends object, Reply>(props: Props<T, Reply>) {
         event.preventDefault();
         // React would otherwise bubble the event out of a dialog, to the form beneath it.
         event.stopPropagation();
-        write.mutate(version);
+        write.mutate({ version });
       }}
     >
       <Stack>
         <Fieldset variant="unstyled" miw={0} disabled={readOnly || write.isPending}>
-          <FormContext value={{ values, errors: draft.errors, set: draft.set }}>
+          <FormContext
+            value={{ values, errors: draft.errors, set: draft.set, waitFor: draft.waitFor }}
+          >
             <Stack>{typeof children === 'function' ? children(values) : children}</Stack>
           </FormContext>
         </Fieldset>
@@ -99,7 +127,7 @@ export function Form<T extends object, Reply>(props: Props<T, Reply>) {
           <Conflict
             theirs={mergePatch(draft.base, saved)}
             onOverwrite={() => {
-              if (element.current?.reportValidity()) write.mutate(versionOf(saved));
+              if (element.current?.reportValidity()) write.mutate({ version: versionOf(saved) });
             }}
             onReload={() => {
               draft.resetTo(saved);
@@ -111,9 +139,14 @@ export function Form<T extends object, Reply>(props: Props<T, Reply>) {
         )}
         {!readOnly && !isStale && (
           <Group justify="flex-end" className="form-actions">
-            <Button type="submit" loading={write.isPending}>
+            <Button type="submit" variant={nextAction && 'default'} loading={write.isPending}>
               {label ?? t('save')}
             </Button>
+            {nextAction && (
+              <Button disabled={write.isPending} onClick={() => saveThen(nextAction)}>
+                {nextAction.label}
+              </Button>
+            )}
           </Group>
         )}
       </Stack>

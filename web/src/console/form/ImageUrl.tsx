@@ -1,25 +1,29 @@
 import { Avatar, Button, FileButton, Group, TextInput } from '@mantine/core';
 import { IconPhoto } from '@tabler/icons-react';
 import { useMutation } from '@tanstack/react-query';
+import { use } from 'react';
+import { ApiError } from '../../shared/api';
 import { errorMessage, useT } from '../translations';
 import { upload } from '../upload/upload';
-import { useField, type FieldProps } from './field';
+import { FormContext, useField, type FieldProps } from './field';
 
 /** Edits an image's URL, which can be typed or come from uploading a file. */
 export function ImageUrl(field: FieldProps) {
   const t = useT();
   const [value = '', set, props] = useField<string>(field);
+  const { waitFor } = use(FormContext);
   const sending = useMutation({
-    mutationFn: (file: File) => upload(file),
-    onSuccess: ({ url }) => set(url ?? value),
+    async mutationFn(file: File) {
+      const { url } = await upload(file);
+      if (!url) throw new ApiError({ code: 'NOT_AN_IMAGE' });
+      set(url);
+    },
   });
-  const fault = sending.error
-    ? errorMessage(sending.error)
-    : sending.data && !sending.data.url && t('upload.notAnImage');
   return (
     <TextInput
       {...props}
-      error={props.error ?? fault}
+      required={props.required && !sending.isPending}
+      error={props.error ?? (sending.error && errorMessage(sending.error))}
       placeholder="https://"
       value={value}
       onChange={(event) => set(event.currentTarget.value || undefined)}
@@ -32,7 +36,7 @@ export function ImageUrl(field: FieldProps) {
           {input}
           <FileButton
             accept="image/jpeg,image/png,image/gif,image/webp"
-            onChange={(file) => file && sending.mutate(file)}
+            onChange={(file) => file && waitFor(sending.mutateAsync(file))}
           >
             {(button) => (
               <Button {...button} variant="default" loading={sending.isPending}>

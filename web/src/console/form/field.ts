@@ -9,12 +9,15 @@ export interface FormState {
   /** The error messages, keyed by each field's path. */
   errors: FormErrors;
   set: (path: string, value: unknown) => void;
+  /** Makes a submission wait for an upload that will fill a field. */
+  waitFor: (upload: Promise<unknown>) => void;
 }
 
 export const FormContext = createContext<FormState>({
   values: {},
   errors: {},
   set: () => undefined,
+  waitFor: () => undefined,
 });
 
 export interface FieldProps {

@@ -11,10 +11,13 @@ import {
   Textarea,
   TextInput,
 } from '@mantine/core';
+import { use } from 'react';
+import { TimeZone } from '../../shared/format';
 import { useEnum, useT, type EnumName } from '../translations';
 import { useField, type FieldProps } from './field';
 import { readNumber, type NumberRules } from './numbers';
 import { useTypedText, type TextCodec } from './use-typed-text';
+import { fromWallTime, toWallTime } from './zoned-time';
 
 export interface Option {
   value: string;
@@ -100,19 +103,20 @@ export function Toggle({ fallback = false, ...field }: FieldProps & { fallback?:
   );
 }
 
-/** Edits a date and time, in the browser's time zone. */
+/** Edits a date and time in the app's time zone, which it names. */
 export function DateTime(field: FieldProps) {
+  const t = useT();
+  const timeZone = use(TimeZone);
   const [value, set, props] = useField<string>(field);
-  const local = (time: Date) =>
-    new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
   return (
     <TextInput
       {...props}
+      description={[t('inZone', { timeZone }), props.description].filter(Boolean).join(' ')}
       type="datetime-local"
       max="9999-12-31T23:59"
-      value={value ? local(new Date(value)) : ''}
+      value={value ? toWallTime(value, timeZone) : ''}
       onChange={({ currentTarget: { value } }) =>
-        set(value ? new Date(value).toISOString() : undefined)
+        set(value ? fromWallTime(value, timeZone) : undefined)
       }
     />
   );
@@ -203,16 +207,16 @@ export function ParsedText<Value>({ print, parse, rows = 1, ...field }: ParsedTe
   return <Textarea {...inputProps} autosize minRows={rows} maxRows={16} />;
 }
 
-/** Edits a list of strings, one on each line. */
-export function LineList(field: FieldProps & { rows?: number }) {
+/** Edits a list of words and phrases. A line break, a comma or a semicolon ends each one. */
+export function WordList(field: FieldProps & { rows?: number }) {
   return (
     <ParsedText<string[]>
       {...field}
-      print={(lines = []) => lines.join('\n')}
+      print={(words = []) => words.join('\n')}
       parse={(text) =>
         text
-          .split('\n')
-          .map((line) => line.trim())
+          .split(/[\n\t,;，；、،]/)
+          .map((word) => word.trim())
           .filter(Boolean)
       }
     />

@@ -1,17 +1,26 @@
-// A `Form` marks itself `data-unsaved` while it holds work that the server does not have.
+// An element marks itself `data-unsaved` while it holds work that the server does not have, or a
+// secret that the server will not show again.
 
 import { confirm } from '../components/confirm';
 import { translate } from '../translations';
 
-const hasUnsaved = (within: string) => !!document.querySelector(`${within} [data-unsaved]`);
+const findUnsaved = (within: string) =>
+  document.querySelector<HTMLElement>(`${within} [data-unsaved]`);
+
+export const hasUnsaved = () => findUnsaved('body') !== null;
 
 addEventListener('beforeunload', (event) => {
-  if (hasUnsaved('body')) event.preventDefault();
+  if (hasUnsaved()) event.preventDefault();
 });
 
 /** Calls `leave`, but asks first if that part of the page has unsaved work. */
 export function confirmLeave(leave: () => void, within = 'body') {
-  const question = { title: translate('unsaved.title'), body: translate('unsaved.body') };
-  if (hasUnsaved(within)) confirm(question, translate('unsaved.discard'), leave);
-  else leave();
+  const unsaved = findUnsaved(within);
+  if (!unsaved) {
+    leave();
+    return;
+  }
+  const kind = unsaved.dataset.unsaved === 'secret' ? 'uncopied' : 'unsaved';
+  const question = { title: translate(`${kind}.title`), body: translate(`${kind}.body`) };
+  confirm(question, translate(`${kind}.discard`), leave);
 }

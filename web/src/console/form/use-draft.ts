@@ -1,5 +1,5 @@
 import { useForm } from '@mantine/form';
-import { useEffectEvent, useLayoutEffect } from 'react';
+import { useEffectEvent, useLayoutEffect, useRef } from 'react';
 import { mergePatch, valueAt } from './values';
 
 export const versionOf = (document: object) => valueAt(document, 'version') as number | undefined;
@@ -9,8 +9,7 @@ export function useDraft<T extends object>(saved: T) {
   const form = useForm({ initialValues: saved as Record<string, unknown> });
   const base = form.getInitialValues() as T;
   const values = form.values as T;
-  const changes = mergePatch(base, values) as Partial<T>;
-  const isEdited = Object.keys(changes).length > 0;
+  const isEdited = Object.keys(mergePatch(base, values)).length > 0;
 
   const resetTo = (document: T) => {
     form.setInitialValues(document as Record<string, unknown>);
@@ -32,6 +31,19 @@ export function useDraft<T extends object>(saved: T) {
     form.setFieldValue(path, value);
   };
 
+  const uploads = useRef(new Set<Promise<unknown>>());
+  const waitFor = (upload: Promise<unknown>) => {
+    uploads.current.add(upload);
+    const forget = () => uploads.current.delete(upload);
+    upload.then(forget, forget);
+  };
+  /** Returns the draft once the running uploads have filled their fields. It fails if one does. */
+  const afterUploads = async () => {
+    await Promise.all(uploads.current);
+    const latest = form.getValues() as T;
+    return { values: latest, changes: mergePatch(base, latest) as Partial<T> };
+  };
+
   const { errors, setErrors } = form;
-  return { base, values, changes, isEdited, errors, setErrors, set, resetTo };
+  return { base, values, isEdited, errors, setErrors, set, resetTo, waitFor, afterUploads };
 }

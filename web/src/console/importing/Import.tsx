@@ -18,7 +18,7 @@ import {
   type Totals,
 } from './run-import';
 
-type Choices = ReadOptions & { kind: Kind };
+type Choices = ReadOptions & { kind: Kind; holdWithoutMedia: boolean };
 
 /**
  * The result of a preview. The import sends exactly these rows, even if the form has changed since.
@@ -27,13 +27,15 @@ interface Preview {
   file: File;
   kind: Kind;
   sheet: Sheet;
+  holdWithoutMedia: boolean;
   totals: Totals;
   isDone?: boolean;
 }
 
 const Field = typedFields<Choices>();
-const INITIAL: Choices = { kind: 'videos' };
+const INITIAL: Choices = { kind: 'videos', holdWithoutMedia: true };
 
+const isCatalogue = (kind: Kind) => kind === 'videos' || kind === 'dramas';
 const takesMovedAt = (kind: Kind) => kind === 'users' || kind === 'balances';
 
 export default function Import() {
@@ -42,16 +44,19 @@ export default function Import() {
   const [run, setRun] = useState<Preview>();
   const [progress, setProgress] = useState<number>();
 
-  const send = (kind: Kind, sheet: Sheet, dryRun: boolean) =>
-    runImport(kind, sheet, dryRun, setProgress).finally(() => setProgress(undefined));
+  const send = ({ kind, sheet, holdWithoutMedia }: Omit<Preview, 'totals'>, dryRun: boolean) => {
+    const options = isCatalogue(kind) ? { dryRun, holdWithoutMedia } : { dryRun };
+    return runImport(kind, sheet, options, setProgress).finally(() => setProgress(undefined));
+  };
 
   const preview = async (choices: Choices) => {
     setRun(undefined);
     if (!file) throw new ApiError({ code: 'NO_FILE' });
-    const { kind, movedAt, ...readOptions } = choices;
+    const { kind, movedAt, holdWithoutMedia, ...readOptions } = choices;
     const query = takesMovedAt(kind) ? { ...readOptions, movedAt } : readOptions;
     const sheet = await readSheet(kind, file, query);
-    setRun({ file, kind, sheet, totals: await send(kind, sheet, true) });
+    const planned = { file, kind, sheet, holdWithoutMedia };
+    setRun({ ...planned, totals: await send(planned, true) });
   };
 
   const choose = ([chosen]: File[]) => {
@@ -63,6 +68,7 @@ export default function Import() {
     <Page title={t('importing.title')} hint={t('importing.hint')}>
       <Panel>
         <Form
+          isDisposable
           saved={INITIAL}
           submit={({ values }) => preview(values)}
           label={t('importing.preview')}
@@ -91,9 +97,7 @@ export default function Import() {
             run.totals.outcomes.CREATED + run.totals.outcomes.UPDATED > 0 && (
               <ActionButton
                 variant="filled"
-                run={async () =>
-                  setRun({ ...run, totals: await send(run.kind, run.sheet, false), isDone: true })
-                }
+                run={async () => setRun({ ...run, totals: await send(run, false), isDone: true })}
                 ask={{
                   title: t('importing.ask', { name: run.file.name }),
                   body: t('importing.warning', run.totals.outcomes),
@@ -113,18 +117,16 @@ function KindField() {
   const t = useT();
   const isAdmin = useHasRole()('ADMIN');
   const [kind = 'videos'] = useField<Kind>({ name: 'kind' });
-  const kinds = useEnum('ImportKind').options.filter(
-    ({ value }) => isAdmin || value === 'videos' || value === 'dramas',
-  );
+  const kinds = useEnum('ImportKind').options.filter(({ value }) => isAdmin || isCatalogue(value));
   return (
     <>
-      {' '}
       <Field.SingleSelect
         name="kind"
         label={t('importing.kind')}
         hint={t(`importing.columns.${kind}`)}
         options={kinds}
       />
+      {isCatalogue(kind) && <Field.Toggle name="holdWithoutMedia" />}
       {takesMovedAt(kind) && <Field.DateTime name="movedAt" />}
     </>
   );

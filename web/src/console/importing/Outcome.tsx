@@ -1,4 +1,5 @@
 import { Alert, List, Stack } from '@mantine/core';
+import { IconAlertTriangle } from '@tabler/icons-react';
 import { useState, type ReactNode } from 'react';
 import { useFormat } from '../../shared/format';
 import { WrappingText } from '../components/cells';
@@ -9,7 +10,7 @@ import { useEnum, useT } from '../translations';
 import type { Totals } from './run-import';
 
 /** These effects are highlighted, because they lose money or viewers if they are unintended. */
-const RISKY_EFFECTS = ['TURNS_FREE', 'GOES_DARK', 'UNPROTECTED', 'COINS_REMOVED'];
+const RISKY_EFFECTS = ['TURNS_FREE', 'GOES_DARK', 'NO_MEDIA', 'UNPROTECTED', 'COINS_REMOVED'];
 const REFUSED_ROWS_PER_PAGE = 100;
 
 interface Props {
@@ -42,6 +43,7 @@ export function Outcome({ title, notices, totals, action }: Props) {
               />
             ))}
           </div>
+          <NoMedia effects={totals.effects} />
           {counted.length > 0 && (
             <List size="sm">
               {counted.map(([effect, count]) => (
@@ -63,6 +65,22 @@ export function Outcome({ title, notices, totals, action }: Props) {
       </Panel>
       {totals.refused.length > 0 && <RefusedRows rows={totals.refused} />}
     </>
+  );
+}
+
+/** Warns of videos with nothing to play. The usual cause is a column with a name of its own. */
+function NoMedia({ effects: { NO_MEDIA: listed = 0, HELD: held = 0 } }: Pick<Totals, 'effects'>) {
+  const t = useT();
+  if (listed + held === 0) return null;
+  return (
+    <Alert
+      color={listed > 0 ? 'red' : 'yellow'}
+      icon={<IconAlertTriangle />}
+      title={t('importing.noMedia', { count: listed + held })}
+    >
+      {t(listed > 0 ? 'importing.noMediaListed' : 'importing.noMediaHeld')}{' '}
+      {t('importing.noMediaHint')}
+    </Alert>
   );
 }
 

@@ -34,7 +34,7 @@ export function readSheet(kind: Kind, file: File, query: ReadOptions) {
 export async function runImport(
   kind: Kind,
   sheet: Sheet,
-  dryRun: boolean,
+  options: { dryRun: boolean; holdWithoutMedia?: boolean },
   onProgress: (share: number) => void,
 ) {
   const outcomes = { CREATED: 0, UPDATED: 0, UNCHANGED: 0, REFUSED: 0 };
@@ -43,7 +43,7 @@ export async function runImport(
   for (const [index, { rows, rowNumbers }] of sheet.batches.entries()) {
     onProgress(index / sheet.batches.length);
     // The cast is safe, because the server built these rows for this route.
-    const body = { dryRun, rows: rows as never[] };
+    const body = { ...options, rows: rows as never[] };
     const { results } = await dataOf(client.POST(`/v1/admin/imports/${kind}`, { body }));
     results.forEach(({ outcome, errors, effects = {}, staysRemoved }, row) => {
       outcomes[outcome]++;

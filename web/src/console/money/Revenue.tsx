@@ -1,8 +1,8 @@
 import { Group, SegmentedControl, TextInput } from '@mantine/core';
-import { useFormat } from '../../shared/format';
+import { use } from 'react';
+import { TimeZone, useFormat } from '../../shared/format';
 import { useMoney } from '../../shared/money';
-import { Loaded } from '../../shared/states';
-import { client, hooks } from '../api';
+import { client } from '../api';
 import { ContentName } from '../catalogue/content';
 import { Money } from '../components/cells';
 import { CsvDownload } from '../components/CsvDownload';
@@ -15,12 +15,8 @@ import { useLastDays, type Days } from './days';
 import { RevenueChart, totalsOf, useRevenue } from './RevenueChart';
 
 export default function Revenue() {
-  const settings = hooks.useQuery('get', '/v1/admin/settings');
-  return <Loaded query={settings}>{({ timeZone }) => <Report timeZone={timeZone} />}</Loaded>;
-}
-
-function Report({ timeZone }: { timeZone: string }) {
   const t = useT();
+  const timeZone = use(TimeZone);
   const format = useFormat();
   const money = useMoney();
   const usual = useLastDays(30, timeZone);

@@ -1,7 +1,8 @@
 import { AreaChart } from '@mantine/charts';
 import { SegmentedControl, SimpleGrid } from '@mantine/core';
 import { IconChartLine } from '@tabler/icons-react';
-import { useFormat } from '../../shared/format';
+import { use } from 'react';
+import { TimeZone, useFormat } from '../../shared/format';
 import { useMoney } from '../../shared/money';
 import { Empty, Loaded } from '../../shared/states';
 import { client, hooks } from '../api';
@@ -18,11 +19,7 @@ import { useT } from '../translations';
 import { WorkQueues } from './WorkQueues';
 
 export default function Overview() {
-  const settings = hooks.useQuery('get', '/v1/admin/settings');
-  return <Loaded query={settings}>{({ timeZone }) => <Dashboard timeZone={timeZone} />}</Loaded>;
-}
-
-function Dashboard({ timeZone }: { timeZone: string }) {
+  const timeZone = use(TimeZone);
   const t = useT();
   const seesRevenue = useHasRole()('EDITOR', 'SUPPORT');
   const spans = [30, 7, 90].map((count) => ({ value: String(count), label: t('days', { count }) }));

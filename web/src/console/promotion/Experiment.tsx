@@ -51,22 +51,24 @@ export default function Experiment() {
   );
 }
 
-function Actions({ experiment: { id, status, variants } }: { experiment: Schemas['Experiment'] }) {
+function Actions({
+  experiment: { id, kind = 'VIP', status, variants },
+}: {
+  experiment: Schemas['Experiment'];
+}) {
   const t = useT();
-  const next = ({ DRAFT: 'publish', ACTIVE: 'retire', RETIRED: undefined } as const)[status];
   return (
     <>
-      <DialogButton wide label={t('experiments.copy')} title={t('experiments.create')}>
-        {() => <NewExperiment variants={variants} />}
+      <DialogButton wide label={t('experiments.copy')} title={t(`experiments.create.${kind}`)}>
+        {() => <NewExperiment kind={kind} variants={variants} />}
       </DialogButton>
-      {next && (
+      {status === 'ACTIVE' && (
         <ActionButton
-          variant={next === 'publish' ? 'filled' : 'default'}
-          run={() => client.POST(`/v1/admin/experiments/{id}/${next}`, byId(id))}
-          ask={{ title: t(`experiments.${next}.ask`), body: t(`experiments.${next}.warning`) }}
-          done={t(`experiments.${next}.done`)}
+          run={() => client.POST('/v1/admin/experiments/{id}/retire', byId(id))}
+          ask={{ title: t('experiments.retire.ask'), body: t('experiments.retire.warning') }}
+          done={t('experiments.retire.done')}
         >
-          {t(`experiments.${next}.label`)}
+          {t('experiments.retire.label')}
         </ActionButton>
       )}
     </>

@@ -1,8 +1,10 @@
-import { Fieldset, Stack, Text } from '@mantine/core';
+import { Fieldset, Stack, Switch, Text } from '@mantine/core';
 import { useLocation } from 'wouter';
 import type { Schemas } from '../../shared/api';
-import { byId, client } from '../api';
+import { byId, client, hooks } from '../api';
+import { WeightFields } from '../feed/WeightFields';
 import { FieldRow, Form, IdInput, typedFields } from '../form';
+import { useField } from '../form/field';
 import { ImageUrl } from '../form/ImageUrl';
 import { ParsedText } from '../form/inputs';
 import { toOptions, useProducts } from '../lists';
@@ -13,18 +15,22 @@ type Variant = Schemas['Variant'];
 
 const Field = typedFields<Experiment>();
 
-const blankVariant = (key: string, percent: number): Variant => ({
-  key,
-  percent,
-  productIds: [],
-  defaultProductId: '',
-});
+type Kind = Schemas['ExperimentKind'];
 
-export function NewExperiment({ variants = [blankVariant('A', 50), blankVariant('B', 50)] }) {
+const blankVariant = (key: string, percent: number): Variant => ({ key, percent });
+const EVEN_SPLIT = [blankVariant('A', 50), blankVariant('B', 50)];
+
+export function NewExperiment({
+  kind,
+  variants = EVEN_SPLIT,
+}: {
+  kind: Kind;
+  variants?: Variant[];
+}) {
   const [, navigate] = useLocation();
   return (
     <ExperimentForm
-      saved={{ id: '', status: 'DRAFT', version: 0, variants }}
+      saved={{ id: '', kind, status: 'DRAFT', version: 0, variants }}
       onSaved={(id) => navigate(`/experiments/${id}`)}
     />
   );
@@ -39,6 +45,12 @@ interface Props {
 export function ExperimentForm({ saved, readOnly, onSaved }: Props) {
   const t = useT();
   const isDraft = saved.status === 'DRAFT';
+  const publish = {
+    label: t('experiments.publish.label'),
+    ask: { title: t('experiments.publish.ask'), body: t('experiments.publish.warning') },
+    done: t('experiments.publish.done'),
+    run: () => client.POST('/v1/admin/experiments/{id}/publish', byId(saved.id)),
+  };
   return (
     <Form
       saved={saved}
@@ -47,6 +59,7 @@ export function ExperimentForm({ saved, readOnly, onSaved }: Props) {
         client.PUT('/v1/admin/experiments/{id}', { ...byId(values.id), body: values })
       }
       done={t('saved')}
+      nextAction={isDraft && saved.version > 0 ? publish : undefined}
       onDone={({ data }) => data && onSaved?.(data.id)}
     >
       {({ variants = [] }) => (
@@ -60,9 +73,13 @@ export function ExperimentForm({ saved, readOnly, onSaved }: Props) {
           )}
           <Fieldset variant="unstyled" miw={0} disabled={!isDraft}>
             <Field.RowList name="variants" blank={isDraft ? blankVariant('', 0) : undefined}>
-              {(index) => (
-                <VariantFields index={index} productIds={variants[index]?.productIds ?? []} />
-              )}
+              {(index) =>
+                saved.kind === 'FEED' ? (
+                  <FeedVariant index={index} />
+                ) : (
+                  <VipVariant index={index} productIds={variants[index]?.productIds ?? []} />
+                )
+              }
             </Field.RowList>
           </Fieldset>
         </>
@@ -71,7 +88,30 @@ export function ExperimentForm({ saved, readOnly, onSaved }: Props) {
   );
 }
 
-function VariantFields({ index, productIds }: { index: number; productIds: string[] }) {
+function FeedVariant({ index }: { index: number }) {
+  const t = useT();
+  const variant = `variants.${index}` as const;
+  const path = `${variant}.feedWeights`;
+  const [weights, setWeights] = useField<Schemas['FeedWeights']>({ name: path });
+  const usual = hooks.useQuery('get', '/v1/admin/settings').data?.feed.weights ?? {};
+  return (
+    <Stack gap="sm">
+      <FieldRow>
+        <Field.Text name={`${variant}.key`} required />
+        <Field.NumberField name={`${variant}.percent`} decimals={2} required />
+      </FieldRow>
+      <Switch
+        label={t('experiments.ownWeights')}
+        description={t('experiments.ownWeightsHint')}
+        checked={weights !== undefined}
+        onChange={() => setWeights(weights ? undefined : usual)}
+      />
+      {weights && <WeightFields path={path} usual={usual} />}
+    </Stack>
+  );
+}
+
+function VipVariant({ index, productIds }: { index: number; productIds: string[] }) {
   const products = toOptions(useProducts());
   const own = products.filter(({ value }) => productIds.includes(value));
   const variant = `variants.${index}` as const;

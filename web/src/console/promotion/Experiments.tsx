@@ -7,7 +7,7 @@ import { Page, Panel } from '../components/Page';
 import { ListTable } from '../components/Table';
 import { useList } from '../components/use-list';
 import { useHasRole } from '../roles';
-import { useT } from '../translations';
+import { useEnum, useT } from '../translations';
 import { NewExperiment } from './ExperimentForm';
 
 export default function Experiments() {
@@ -15,16 +15,20 @@ export default function Experiments() {
   const experiments = useList(['experiments'], (query) =>
     client.GET('/v1/admin/experiments', { params: { query } }),
   );
-  const create = useHasRole()('EDITOR') && (
-    <DialogButton
-      wide
-      variant="filled"
-      label={t('experiments.create')}
-      leftSection={<IconPlus size={16} />}
-    >
-      {() => <NewExperiment />}
-    </DialogButton>
-  );
+  const kinds = useEnum('ExperimentKind');
+  const create =
+    useHasRole()('EDITOR') &&
+    kinds.options.map(({ value: kind }) => (
+      <DialogButton
+        key={kind}
+        wide
+        variant="filled"
+        label={t(`experiments.create.${kind}`)}
+        leftSection={<IconPlus size={16} />}
+      >
+        {() => <NewExperiment kind={kind} />}
+      </DialogButton>
+    ));
   return (
     <Page title={t('experiments.title')} hint={t('experiments.hint')} actions={create}>
       <Panel flush>
@@ -33,6 +37,7 @@ export default function Experiments() {
           empty={t('experiments.empty')}
           columns={{
             title: ({ id, title }) => <TitleCell id={id} title={title} to={`/experiments/${id}`} />,
+            kind: ({ kind = 'VIP' }) => kinds.nameOf(kind),
             status: ({ status }) => <EnumBadge of="ExperimentStatus" value={status} />,
             variants: ({ variants = [] }) =>
               variants.map(({ key, percent }) => `${key} ${percent}%`).join(' · '),

@@ -38,7 +38,7 @@ export default function Guides() {
     >
       {({ scene }) => (
         <>
-          <Field.Text name="title" />
+          <Field.Text name="title" required />
           <Field.LongText name="text" />
           <FieldRow>
             <Field.Text name="buttonText" />

@@ -10,11 +10,14 @@ import { CsvDownload } from '../components/CsvDownload';
 import { Panel } from '../components/Page';
 import { Table } from '../components/Table';
 import { useT } from '../translations';
+import { FeedResults } from './FeedResults';
 import { Intervals } from './Intervals';
 
 type Report = Schemas['ExperimentReport'];
 
 const PATH = '/v1/admin/experiments/{id}/report';
+
+const isOfFeed = ({ variants }: Report) => variants.some(({ feed }) => feed);
 
 export function Results({ id }: { id: string }) {
   const report = useQuery({
@@ -26,7 +29,7 @@ export function Results({ id }: { id: string }) {
       {(report) => (
         <Stack>
           <SampleRatio report={report} />
-          <Differences report={report} />
+          {isOfFeed(report) ? <FeedResults report={report} /> : <Differences report={report} />}
           <Counts report={report} />
         </Stack>
       )}
@@ -88,7 +91,8 @@ function Differences({ report: { variants, confidence, sampleRatioAlarm } }: { r
   );
 }
 
-function Counts({ report: { experimentId: id, variants } }: { report: Report }) {
+function Counts({ report }: { report: Report }) {
+  const { experimentId: id, variants } = report;
   const t = useT();
   const format = useFormat();
   const money = useMoney();
@@ -105,22 +109,24 @@ function Counts({ report: { experimentId: id, variants } }: { report: Report }) 
     <Panel
       flush
       title={t('experiments.counts')}
-      hint={t('experiments.countsHint')}
+      hint={isOfFeed(report) ? undefined : t('experiments.countsHint')}
       actions={download}
     >
-      <Table
+      <Table<Report['variants'][number]>
         rows={variants}
         columns={{
           key: ({ key, percent }) => `${key} (${percent}%)`,
           exposed: (variant) => format.number(variant.exposed),
-          cardShown: (variant) => both(variant.cardShown),
-          productShown: (variant) => both(variant.productShown),
-          closedWithoutBuying: (variant) => both(variant.closedWithoutBuying),
-          ordersCreated: (variant) => both(variant.ordersCreated),
-          ordersPaid: (variant) => both(variant.ordersPaid),
-          ordersRefunded: (variant) => both(variant.ordersRefunded),
-          net: ({ revenue }) =>
-            revenue.map(({ netMinor, currency }) => money(netMinor, currency)).join(' + '),
+          ...(!isOfFeed(report) && {
+            cardShown: (variant) => both(variant.cardShown),
+            productShown: (variant) => both(variant.productShown),
+            closedWithoutBuying: (variant) => both(variant.closedWithoutBuying),
+            ordersCreated: (variant) => both(variant.ordersCreated),
+            ordersPaid: (variant) => both(variant.ordersPaid),
+            ordersRefunded: (variant) => both(variant.ordersRefunded),
+            net: ({ revenue }) =>
+              revenue.map(({ netMinor, currency }) => money(netMinor, currency)).join(' + '),
+          }),
         }}
       />
     </Panel>

@@ -6,7 +6,7 @@ import { CollectionPage } from '../components/CollectionPage';
 import { EnumBadge } from '../components/EnumBadge';
 import { useList } from '../components/use-list';
 import { typedFields } from '../form';
-import { LineList } from '../form/inputs';
+import { WordList } from '../form/inputs';
 import { useT } from '../translations';
 
 const Field = typedFields<Schemas['FilterList']>();
@@ -34,7 +34,7 @@ export default function Filters() {
       }}
     >
       <Field.EnumSelect name="action" of="FilterAction" />
-      <LineList name="words" rows={6} required />
+      <WordList name="words" rows={6} required />
       <Field.Toggle name="insideWords" />
     </CollectionPage>
   );

@@ -3,13 +3,16 @@
 import { Anchor, Button, Group, Image, SimpleGrid, Stack } from '@mantine/core';
 import { useState } from 'react';
 import type { Schemas } from '../../shared/api';
-import { HlsVideo } from '../../shared/HlsVideo';
 import { safeLink } from '../../shared/links';
 import { Player } from '../catalogue/Player';
 import { DramaPrice, VideoPrice } from '../catalogue/Price';
+import { useTrackName } from '../catalogue/tracks';
+import { Time } from '../components/cells';
 import { DescriptionList, Panel } from '../components/Page';
+import { Table } from '../components/Table';
 import { labelOf } from '../form/field';
 import { useEnum, useT } from '../translations';
+import { Preview } from './Preview';
 
 type Video = Schemas['ReviewedVideo'];
 
@@ -21,10 +24,13 @@ const IDENTITY_FIELDS = ['id', 'kind', 'dramaId', 'episodeNumber'];
 const unselectedVariant = (transcode: Video['transcode']) =>
   transcode?.failure ? 'outline' : 'default';
 
-export function ProposedVideos({ videos }: { videos: Video[] }) {
+export function ProposedVideos({ reviewId, videos }: { reviewId: string; videos: Video[] }) {
   const t = useT();
   const [chosenId, choose] = useState<string>();
-  const chosen = videos.find(({ id }) => id === chosenId) ?? videos[0];
+  const chosen =
+    videos.find(({ id }) => id === chosenId) ??
+    videos.find(({ transcode }) => transcode?.failure) ??
+    videos[0];
   if (!chosen) return null;
   return (
     <Panel>
@@ -36,6 +42,7 @@ export function ProposedVideos({ videos }: { videos: Video[] }) {
                 key={id}
                 size="xs"
                 variant={id === chosen.id ? 'filled' : unselectedVariant(transcode)}
+                color={transcode?.failure ? 'red' : undefined}
                 aria-pressed={id === chosen.id}
                 onClick={() => choose(id)}
               >
@@ -44,7 +51,7 @@ export function ProposedVideos({ videos }: { videos: Video[] }) {
             ))}
           </Group>
         )}
-        <ProposedVideo key={chosen.id} video={chosen} />
+        <ProposedVideo key={chosen.id} reviewId={reviewId} video={chosen} />
       </Stack>
     </Panel>
   );
@@ -63,10 +70,11 @@ function FileLink({ href, children }: { href: string; children: string }) {
   );
 }
 
-function ProposedVideo({ video }: { video: Video }) {
+function ProposedVideo({ reviewId, video }: { reviewId: string; video: Video }) {
+  const trackName = useTrackName();
   const t = useT();
   const states = useEnum('TranscodeStatus');
-  const { id, proposed, changed, transcode, subtitleSourceUrls } = video;
+  const { id, proposed, changed, transcode, subtitles, onlineAt } = video;
   // The first URL is kept, because each reply signs a new one, which would restart the video.
   const [source] = useState(
     video.sourceUrl ?? (changed.includes('playUrl') ? proposed.playUrl : null),
@@ -74,7 +82,16 @@ function ProposedVideo({ video }: { video: Video }) {
   const cover = video.coverSourceUrl ?? proposed.coverUrl;
   return (
     <SimpleGrid cols={{ base: 1, sm: 2 }}>
-      {source ? <HlsVideo src={source} className="player" /> : <Player id={id} />}
+      {source ? (
+        <Preview
+          reviewId={reviewId}
+          videoId={id}
+          source={source}
+          isUpload={Boolean(video.sourceUrl)}
+        />
+      ) : (
+        <Player id={id} />
+      )}
       <DescriptionList
         of={{
           id,
@@ -82,6 +99,7 @@ function ProposedVideo({ video }: { video: Video }) {
           description: proposed.description,
           tags: proposed.tags?.join(', '),
           access: <VideoPrice of={proposed} />,
+          onlineAt: onlineAt && <Time at={onlineAt} />,
           coverUrl: cover && <Cover src={cover} />,
           changed: changed
             .filter((name) => !IDENTITY_FIELDS.includes(name))
@@ -91,9 +109,11 @@ function ProposedVideo({ video }: { video: Video }) {
             <FileLink href={video.sourceUrl ?? source}>{t('reviews.original')}</FileLink>
           ),
           subtitles:
-            subtitleSourceUrls.length > 0 &&
-            subtitleSourceUrls.map((url, index) => (
-              <FileLink key={index} href={url}>{`${t('labels.file')} ${index + 1}`}</FileLink>
+            subtitles.length > 0 &&
+            subtitles.map((track, index) => (
+              <FileLink key={index} href={track.sourceUrl ?? ''}>
+                {trackName(track)}
+              </FileLink>
             )),
           transcode: transcode && states.nameOf(transcode.status),
           renditions: transcode?.renditions.map(({ name }) => name).join(', '),
@@ -118,6 +138,23 @@ export function ProposedDrama({ drama }: { drama: Schemas['DramaDetails'] }) {
           cast: drama.cast?.map(({ name }) => name).join(', '),
           coverUrl: coverUrl && <Cover src={coverUrl} />,
           posterUrl: posterUrl && <Cover src={posterUrl} />,
+        }}
+      />
+    </Panel>
+  );
+}
+
+/** Lists when each episode comes out, if any of them waits for its time. */
+export function ReleaseSchedule({ videos }: { videos: Video[] }) {
+  const t = useT();
+  if (videos.length < 2 || videos.every(({ onlineAt }) => !onlineAt)) return null;
+  return (
+    <Panel flush title={t('reviews.schedule')}>
+      <Table
+        rows={videos}
+        columns={{
+          episode: ({ proposed }) => String(proposed.episodeNumber || t('dramas.trailer')),
+          onlineAt: ({ onlineAt }) => (onlineAt ? <Time at={onlineAt} /> : t('reviews.onApproval')),
         }}
       />
     </Panel>

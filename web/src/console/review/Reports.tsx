@@ -1,15 +1,17 @@
 import { Text } from '@mantine/core';
+import { notifications } from '@mantine/notifications';
+import { dataOf } from '../../shared/api';
 import { byId, client, type ItemOf } from '../api';
 import { ContentName } from '../catalogue/content';
 import { ActionButton, rowButtonProps } from '../components/ActionButton';
-import { Time, UserLink, WrappingText } from '../components/cells';
+import { TextLink, Time, UserLink, WrappingText } from '../components/cells';
 import { Page, Panel } from '../components/Page';
 import { ListTable } from '../components/Table';
 import { Tabs } from '../components/Tabs';
 import { useList } from '../components/use-list';
 import { nameOfActor } from '../roles';
 import { useEnum, useT } from '../translations';
-import { Posts } from './posts';
+import { PostActions, Posts } from './posts';
 
 type Report = ItemOf<'List_QueuedReport'>;
 
@@ -64,41 +66,64 @@ function ReportTable({ status }: Pick<Report, 'status'>) {
           reporter: ({ reporterId }) => <UserLink id={reporterId} />,
           time: ({ createdAt }) => <Time at={createdAt} ago />,
           decidedBy: status !== 'OPEN' && (({ decidedBy }) => decidedBy && nameOfActor(decidedBy)),
-          actions: status === 'OPEN' && ((report) => <ReportActions report={report} />),
+          actions: (report) =>
+            status === 'OPEN' ? (
+              <ReportActions report={report} />
+            ) : (
+              report.post && <PostActions post={report.post} />
+            ),
         }}
       />
     </Panel>
   );
 }
 
-function Target({ report: { targetType, targetId, quote, post } }: { report: Report }) {
+function Target({ report }: { report: Report }) {
+  const t = useT();
+  const { targetType, targetId, quote, post, author, video } = report;
   if (targetType === 'VIDEO') return <ContentName kind="videos" id={targetId} />;
-  if (targetType === 'USER') return <UserLink id={targetId} />;
-  return <WrappingText>{quote ?? post?.text}</WrappingText>;
+  if (targetType === 'USER') return <UserLink id={targetId} name={author?.nickname || targetId} />;
+  return (
+    <WrappingText>
+      {quote ?? post?.text}
+      <Text size="xs" c="dimmed">
+        {author ? (
+          <UserLink id={author.id} name={author.nickname || author.id} />
+        ) : (
+          t('posts.noAuthor')
+        )}
+        {video && (
+          <>
+            {' · '}
+            <TextLink to={`/videos/${video.id}?tab=comments`}>{video.title || video.id}</TextLink>
+          </>
+        )}
+      </Text>
+    </WrappingText>
+  );
 }
 
-function ReportActions({ report: { id, targetType, targetId } }: { report: Report }) {
+function ReportActions({ report: { id, targetType } }: { report: Report }) {
   const t = useT();
-  const decide = (uphold: boolean) =>
-    client.POST('/v1/admin/reports/{id}/decision', { ...byId(id), body: { uphold } });
-  const uphold = async () => {
-    // Upholding a report removes only comments and danmaku, so a video is taken down here. That
-    // happens first, so that a failure leaves the report open.
-    if (targetType === 'VIDEO') await client.DELETE('/v1/admin/videos/{id}', byId(targetId));
-    await decide(true);
+  const decide = async (uphold: boolean) => {
+    const body = { uphold, takeDown: uphold && targetType === 'VIDEO' };
+    const { action } = await dataOf(
+      client.POST('/v1/admin/reports/{id}/decision', { ...byId(id), body }),
+    );
+    const message = uphold ? t(`enums.ReportAction.${action}`) : t('reports.dismissed');
+    notifications.show({ color: 'teal', message });
   };
   return (
     <>
-      <ActionButton {...rowButtonProps} run={() => decide(false)} done={t('reports.dismissed')}>
+      <ActionButton {...rowButtonProps} run={() => decide(false)}>
         {t('reports.dismiss')}
       </ActionButton>
       <ActionButton
         {...rowButtonProps}
-        run={uphold}
+        run={() => decide(true)}
         ask={{ title: t('reports.askUphold'), body: t(`reports.upholding.${targetType}`) }}
-        done={t('reports.upheld')}
       >
-        {t('reports.uphold')}
+        {t(targetType === 'VIDEO' ? 'reports.upholdAndTakeDown' : 'reports.uphold')}
       </ActionButton>
     </>
   );

@@ -9,7 +9,7 @@ import { useRouteId } from '../components/url-state';
 import { nameOfActor } from '../roles';
 import { useEnum, useT } from '../translations';
 import { Decision } from './Decision';
-import { ProposedDrama, ProposedVideos } from './Proposal';
+import { ProposedDrama, ProposedVideos, ReleaseSchedule } from './Proposal';
 
 /** These steps finish without a reviewer, so the page polls while a review is in one. */
 const AUTOMATIC_STEPS: unknown[] = [
@@ -49,6 +49,11 @@ export default function Review() {
               {review.reason}
             </Alert>
           )}
+          {review.lastFault && (
+            <Alert color="yellow" title={t('reviews.lastFault')}>
+              {review.lastFault}
+            </Alert>
+          )}
           <SidebarLayout
             aside={
               <>
@@ -58,8 +63,9 @@ export default function Review() {
               </>
             }
           >
-            <ProposedVideos key={review.revision} videos={review.videos} />
+            <ProposedVideos key={review.revision} reviewId={id} videos={review.videos} />
             {review.drama && <ProposedDrama drama={review.drama} />}
+            <ReleaseSchedule videos={review.videos} />
           </SidebarLayout>
         </Page>
       )}

@@ -1,14 +1,17 @@
 // This module has the tables of comments and danmaku that staff moderate.
 
+import { SegmentedControl } from '@mantine/core';
 import type { QueryKey } from '@tanstack/react-query';
-import { hasCode, type Schemas } from '../../shared/api';
+import type { Schemas } from '../../shared/api';
 import { byId, client } from '../api';
 import { ActionButton, rowButtonProps } from '../components/ActionButton';
 import { TextLink, Time, UserLink, WrappingText } from '../components/cells';
+import { DialogButton } from '../components/Dialog';
 import { EnumBadge } from '../components/EnumBadge';
 import { Panel } from '../components/Page';
 import { ListTable } from '../components/Table';
-import { useList, type ReadPage } from '../components/use-list';
+import { useParamOption } from '../components/url-state';
+import { useList, type List, type ReadPage } from '../components/use-list';
 import { useHasRole } from '../roles';
 import { useEnum, useT } from '../translations';
 
@@ -20,7 +23,7 @@ const change = ({ id, kind }: Post, body: Schemas['PostEdit']) =>
     body,
   });
 
-function PostActions({ post }: { post: Post }) {
+export function PostActions({ post }: { post: Post }) {
   const t = useT();
   const { status, text } = post;
   return (
@@ -76,43 +79,75 @@ export function Posts({ name, read, empty }: PostsProps) {
   );
 }
 
-/** Lists the comments that viewers see under a video. */
+const FILTERS = ['all', 'removed'] as const;
+
+/** Lists a video's top-level comments, or those comments and replies that staff removed. */
 export function VideoComments({ id }: { id: string }) {
   const t = useT();
-  const mayModerate = useHasRole()('REVIEWER');
-  const comments = useList(['comments', id], (page) =>
-    client.GET('/v1/videos/{id}/comments', {
-      params: { path: { id }, query: { ...page, sort: 'LATEST' } },
+  const filters = FILTERS.map((value) => ({ value, label: t(`posts.filters.${value}`) }));
+  const [filter, setFilter] = useParamOption('show', filters);
+  const comments = useList(['comments', id, filter], (page) =>
+    client.GET('/v1/admin/videos/{id}/comments', {
+      params: { path: { id }, query: { ...page, removed: filter === 'removed' } },
     }),
   );
-  const actions = (comment: Schemas['Comment']) => {
-    const post = { ...comment, kind: 'COMMENT' } as const;
-    return (
-      <>
+  return (
+    <Panel
+      flush
+      actions={
+        <SegmentedControl
+          aria-label={t('labels.status')}
+          data={filters}
+          value={filter}
+          onChange={setFilter}
+        />
+      }
+    >
+      <CommentTable list={comments} />
+    </Panel>
+  );
+}
+
+function Replies({ id }: { id: string }) {
+  const replies = useList(['replies', id], (query) =>
+    client.GET('/v1/admin/comments/{id}/replies', { params: { path: { id }, query } }),
+  );
+  return <CommentTable list={replies} />;
+}
+
+function CommentTable({ list }: { list: List<Schemas['Post']> }) {
+  const t = useT();
+  const mayModerate = useHasRole()('REVIEWER');
+  const actions = (post: Schemas['Post']) => (
+    <>
+      {post.replyCount > 0 && (
+        <DialogButton
+          {...rowButtonProps}
+          wide
+          label={t('posts.replies', { count: post.replyCount })}
+        >
+          {() => <Replies id={post.id} />}
+        </DialogButton>
+      )}
+      {mayModerate && !post.rootId && post.status === 'VISIBLE' && (
         <ActionButton {...rowButtonProps} run={() => change(post, { pinned: !post.pinned })}>
           {t(post.pinned ? 'content.unpin' : 'content.pin')}
         </ActionButton>
-        <PostActions post={post} />
-      </>
-    );
-  };
+      )}
+      {mayModerate && <PostActions post={post} />}
+    </>
+  );
   return (
-    <Panel flush>
-      <ListTable
-        // Viewers cannot read the comments of a video that is not live.
-        list={
-          hasCode(comments.error, 'NOT_FOUND') ? { ...comments, data: [], error: null } : comments
-        }
-        empty={t('posts.noComments')}
-        columns={{
-          text: ({ text }) => <WrappingText>{text}</WrappingText>,
-          user: ({ author }) => author && <UserLink id={author.id} name={author.nickname} />,
-          time: ({ createdAt }) => <Time at={createdAt} ago />,
-          likes: (comment) => comment.likeCount,
-          replies: (comment) => comment.replyCount,
-          actions: mayModerate && actions,
-        }}
-      />
-    </Panel>
+    <ListTable
+      list={list}
+      empty={t('posts.noComments')}
+      columns={{
+        text: ({ text }) => <WrappingText>{text}</WrappingText>,
+        status: ({ status }) => <EnumBadge of="PostStatus" value={status} />,
+        user: ({ authorId }) => <UserLink id={authorId} />,
+        time: ({ createdAt }) => <Time at={createdAt} ago />,
+        actions,
+      }}
+    />
   );
 }

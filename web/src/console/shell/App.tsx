@@ -1,4 +1,5 @@
 import { Modal, Text } from '@mantine/core';
+import { TimeZone } from '../../shared/format';
 import { Loaded } from '../../shared/states';
 import { hooks } from '../api';
 import { CurrentMember } from '../roles';
@@ -11,14 +12,22 @@ export function App() {
   const t = useT();
   const session = useSession();
   const hasLapsed = session?.hasLapsed ?? false;
-  const me = hooks.useQuery('get', '/v1/admin/me', {}, { enabled: !!session && !hasLapsed });
+  const enabled = !!session && !hasLapsed;
+  const me = hooks.useQuery('get', '/v1/admin/me', {}, { enabled });
+  const settings = hooks.useQuery('get', '/v1/admin/settings', {}, { enabled });
 
   if (!session || (hasLapsed && !me.data)) return <SignInPage />;
   return (
     <Loaded query={me}>
       {(member) => (
         <CurrentMember value={member}>
-          <Shell key={member.actor} />
+          <Loaded query={settings}>
+            {({ timeZone }) => (
+              <TimeZone value={timeZone}>
+                <Shell key={member.actor} />
+              </TimeZone>
+            )}
+          </Loaded>
           <Modal
             opened={hasLapsed}
             onClose={() => undefined}

@@ -1,17 +1,22 @@
-import { AppShell, Box, Burger, Button, Group } from '@mantine/core';
+import { AppShell, Box, Burger, Button, Group, Text } from '@mantine/core';
 import { useDidUpdate, useDisclosure } from '@mantine/hooks';
-import { useRef } from 'react';
+import { use, useRef } from 'react';
 import { useLocation } from 'wouter';
+import { TimeZone } from '../../shared/format';
+import { hooks, queryClient } from '../api';
 import { useT } from '../translations';
 import { AccountMenu } from './AccountMenu';
 import { Brand, LanguageMenu } from './header';
+import { useHistoryDepth } from './history';
 import { Navigation } from './Navigation';
 import { RouteOutlet } from './RouteOutlet';
 
 export function Shell() {
   const t = useT();
   const [location] = useLocation();
+  const depth = useHistoryDepth();
   const [isMenuOpen, menu] = useDisclosure();
+  const timeZone = use(TimeZone);
   const main = useRef<HTMLElement>(null);
   const focusMain = () => main.current?.focus({ preventScroll: true });
 
@@ -19,6 +24,8 @@ export function Shell() {
   useDidUpdate(() => {
     scrollTo(0, 0);
     focusMain();
+    // An admin may have changed this member's roles, and with them the menu.
+    void queryClient.invalidateQueries(hooks.queryOptions('get', '/v1/admin/me', {}));
   }, [location]);
 
   return (
@@ -54,10 +61,13 @@ export function Shell() {
         p="xs"
       >
         <Navigation onChoose={menu.close} />
+        <Text size="xs" c="dimmed" px="sm" mt="auto" pt="md">
+          {t('timesIn', { timeZone })}
+        </Text>
       </AppShell.Navbar>
       <AppShell.Main ref={main} tabIndex={-1}>
         <Box maw={1280} mx="auto">
-          <RouteOutlet key={location} />
+          <RouteOutlet key={`${depth} ${location}`} />
         </Box>
       </AppShell.Main>
     </AppShell>

@@ -14,6 +14,7 @@ export function SignInForm() {
   return (
     <Form
       saved={{ id: '', password: '' }}
+      isDisposable
       label={t('account.signIn')}
       submit={async ({ values: { id, password } }) => {
         const body = { id: id.trim(), password };

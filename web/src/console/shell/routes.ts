@@ -228,6 +228,7 @@ export const ROUTES: Route[] = [
   ...MENU_SECTIONS.flatMap(({ pages }) => pages),
   { path: '/dramas/:id', screen: lazy(() => import('../catalogue/Drama')) },
   { path: '/videos/:id', screen: lazy(() => import('../catalogue/Video')) },
+  { path: '/modules/:id', screen: lazy(() => import('../catalogue/ModuleMembers')) },
   { path: '/upload/drama', screen: lazy(() => import('../catalogue/NewDrama')), roles: ['EDITOR'] },
   { path: '/upload/video', screen: lazy(() => import('../catalogue/NewVideo')), roles: ['EDITOR'] },
   {

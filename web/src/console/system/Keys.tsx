@@ -74,7 +74,7 @@ function NewKey() {
   const [key, setKey] = useState<string>();
   if (key) {
     return (
-      <Stack>
+      <Stack data-unsaved="secret">
         <Alert color="yellow">{t('keys.shownOnce')}</Alert>
         <CopyField label={t('keys.key')} value={key} />
       </Stack>

@@ -24,6 +24,7 @@ import { readNumberList } from '../form/numbers';
 import { isRecord, valueAt } from '../form/values';
 import { useHasRole } from '../roles';
 import { findTranslation, useT } from '../translations';
+import { TIME_ZONES } from './time-zones';
 
 type Document = Schemas['SettingsDocument'];
 
@@ -37,8 +38,6 @@ const TABS = {
   signIn: ['accounts', 'sms', 'oidc'],
 } satisfies Record<string, (keyof Document)[]>;
 
-const TIME_ZONES = Intl.supportedValuesOf('timeZone').map((value) => ({ value, label: value }));
-
 /** The inputs of the settings whose type cannot be inferred from their value. */
 const CUSTOM_INPUTS: Partial<Record<string, (field: FieldProps) => ReactNode>> = {
   timeZone: (field) => <SingleSelect {...field} options={TIME_ZONES} searchable />,
@@ -47,7 +46,7 @@ const CUSTOM_INPUTS: Partial<Record<string, (field: FieldProps) => ReactNode>> =
     <ParsedText<number[]>
       {...field}
       print={(coins = []) => coins.join(', ')}
-      parse={readNumberList}
+      parse={(text) => (text.trim() ? readNumberList(text) : undefined)}
     />
   ),
   'review.modelTemperature': (field) => <NumberField {...field} decimals={2} />,

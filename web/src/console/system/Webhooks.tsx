@@ -28,6 +28,7 @@ export default function Webhooks() {
       columns={{
         url: ({ id, url }) => <TitleCell id={id} title={url} />,
         status: ({ enabled }) => <ScheduleStatus enabled={enabled} />,
+        lastDelivery: ({ id }) => <LastDelivery id={id} />,
         events: ({ events = [] }) =>
           events.length > 0 ? (
             <EnumBadges of="AnnouncementType" values={events} />
@@ -53,12 +54,19 @@ export default function Webhooks() {
   );
 }
 
+const useDeliveries = (id: string) =>
+  useList(['deliveries', id], (query) =>
+    client.GET('/v1/admin/webhooks/{id}/deliveries', { params: { path: { id }, query } }),
+  );
+
+function LastDelivery({ id }: { id: string }) {
+  return <EnumBadge of="DeliveryStatus" value={useDeliveries(id).data?.[0]?.status} />;
+}
+
 function Deliveries({ id }: { id: string }) {
   const t = useT();
   const types = useEnum('AnnouncementType');
-  const deliveries = useList(['deliveries', id], (query) =>
-    client.GET('/v1/admin/webhooks/{id}/deliveries', { params: { path: { id }, query } }),
-  );
+  const deliveries = useDeliveries(id);
   return (
     <ListTable
       list={deliveries}

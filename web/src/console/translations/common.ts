@@ -114,19 +114,28 @@ export const common = {
     many: {
       label: ['Choose episode files', '选择剧集文件'],
       hint: [
-        'Or drop a folder here. Episodes are ordered by name, 2 before 10. A file named “trailer” is the trailer, and 01.en.srt goes with 01.mp4.',
-        '或把文件夹拖放到这里。按文件名排序，2 在 10 之前；名为“预告”的文件作为预告片，01.zh.srt 作为 01.mp4 的字幕。',
+        'Or drop a folder here. Episode numbers, the trailer, covers and subtitles are read from the names. You see the plan before anything is sent.',
+        '或把文件夹拖放到这里。集数、预告片、封面和字幕会根据文件名识别，上传前可先核对。',
       ],
     },
     passedOver: [
-      'Left out, as neither a video nor the subtitles of one: {{names, list}}',
-      '以下文件不是视频或对应的字幕，已忽略：{{names, list}}',
+      'Left out, as they belong to no video: {{names, list}}',
+      '以下文件不属于任何视频，已忽略：{{names, list}}',
     ],
     encoding: ['Subtitles’ encoding', '字幕编码'],
     image: ['Upload', '上传'],
-    notAnImage: ['That file is not an image.', '该文件不是图片。'],
     submit: ['Upload and submit for review', '上传并提交审核'],
     submitted: ['Submitted for review', '已提交审核'],
+    plan: ['Plan', '上传计划'],
+    asNamed: ['As in the names', '按文件名'],
+    removeAll: ['Remove all', '全部移除'],
+    numberOf: ['Episode number of {{name}}', '{{name}} 的集数'],
+    replaces: ['Replaces', '替换'],
+    badNumber: ['Type a whole number, or 0 for the trailer.', '请填写整数，预告片填 0。'],
+    oneVideo: [
+      'Only one video can be sent here. Remove the others.',
+      '此处只能上传一个视频，请移除其余视频。',
+    ],
   },
   content: {
     search: ['Search by title or ID', '按标题或 ID 搜索'],
@@ -144,13 +153,19 @@ export const common = {
     restore: ['Restore', '恢复'],
     askPublish: ['Put “{{name}}” live?', '上线“{{name}}”？'],
     publishWarning: [
-      'It becomes approved at once, without a review.',
-      '将直接变为已通过，不再经过审核。',
+      'It goes live at once. A file that has not passed review goes back to it.',
+      '将立即上线。尚未通过审核的文件会重新进入审核。',
     ],
     published: ['It is live', '已上线'],
     inReview: ['There are changes that are not live yet.', '有修改尚未上线。'],
     resubmit: ['Submit again', '重新提交审核'],
     openReview: ['Open the review', '查看审核'],
+    whereShown: ['Where viewers see it', '观众在哪里能看到'],
+    shown: ['Shown', '展示中'],
+    backInReview: [
+      'It is not live, because it has not passed review.',
+      '尚未通过审核，因此未上线。',
+    ],
   },
   posts: {
     remove: ['Remove', '移除'],
@@ -158,6 +173,20 @@ export const common = {
     removed: ['Removed', '已移除'],
     published: ['Viewers can see it', '已对观众可见'],
     noComments: ['No comments', '暂无评论'],
+    noAuthor: ['A deleted account', '已注销用户'],
+    filters: {
+      all: ['Comments', '评论'],
+      removed: ['Removed by staff', '已被移除'],
+    },
+    replies_one: ['{{count}} reply', '{{count}} 条回复'],
+    replies_other: ['{{count, number}} replies', '{{count, number}} 条回复'],
+  },
+  timesIn: ['Times are in {{timeZone}}', '时间按 {{timeZone}} 时区显示'],
+  inZone: ['In {{timeZone}}.', '时区：{{timeZone}}。'],
+  uncopied: {
+    title: ['Have you copied the key?', '密钥复制好了吗？'],
+    body: ['It cannot be shown again.', '关闭后将无法再次查看。'],
+    discard: ['I have copied it', '已复制'],
   },
 } satisfies Phrases;
 
@@ -207,6 +236,7 @@ export const problems = {
   ],
   BODY_TOO_LARGE: ['That is too large to send at once.', '内容过大，无法一次提交。'],
   NO_FILE: ['Choose a file first.', '请先选择文件。'],
+  NOT_AN_IMAGE: ['That file is not an image.', '该文件不是图片。'],
   FILE_EMPTY: ['The file is empty.', '文件是空的。'],
   FILE_GONE: [
     'The file was moved or changed. Choose it again.',
@@ -215,5 +245,9 @@ export const problems = {
   UPLOAD_BROKEN: [
     'The upload broke off. Submit again, and it goes on from where it stopped.',
     '上传中断。再次提交即可从中断处继续。',
+  ],
+  PLAN_REFUSED: [
+    'Nothing was sent. Mend what is marked in the list of files.',
+    '尚未上传任何文件，请先处理文件列表中标出的问题。',
   ],
 } satisfies Phrases;

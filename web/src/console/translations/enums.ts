@@ -36,6 +36,17 @@ export const enums = {
     BAD_SIGNATURE: ['Bad signature', '签名错误'],
     FAILED: ['Failed', '失败'],
   },
+  CandidateSource: {
+    MODEL: ['Learned model', '推荐模型'],
+    NEIGHBOURS: ['Like what they enjoyed', '与喜欢的内容相似'],
+    AFFINITY: ['Creator or category', '偏好的作者或分类'],
+    FOLLOWING: ['Followed', '已关注'],
+    POPULAR: ['Popular now', '近期热门'],
+    QUEUE: ['The queue', '排序队列'],
+    BOOSTED: ['Boosted', '人工加权'],
+    TRIAL: ['New, on trial', '新内容试投'],
+    EXPLORATION: ['Exploration', '探索'],
+  },
   CheckVerdict: {
     PASSED: ['Passed', '通过'],
     UNCHECKED: ['Not checked', '未检查'],
@@ -88,6 +99,10 @@ export const enums = {
     MERGE: ['Account merge', '账号合并'],
     OPENING: ['Opening balance', '期初余额'],
   },
+  ExperimentKind: {
+    VIP: ['VIP card', 'VIP 卡片'],
+    FEED: ['Feed weights', '推荐权重'],
+  },
   ExperimentStatus: {
     DRAFT: ['Draft', '草稿'],
     ACTIVE: ['Running', '进行中'],
@@ -120,10 +135,61 @@ export const enums = {
     HOLD: ['Hold for review', '转人工审核'],
     REFUSE: ['Refuse', '直接拒绝'],
   },
+  FolderProblemCode: {
+    GAP: ['These episodes are missing: {{numbers, list}}.', '缺少以下集数：{{numbers, list}}。'],
+    REPLACES: [
+      'These episodes exist, and are replaced once approved: {{numbers, list}}.',
+      '以下集数已存在，审核通过后将被替换：{{numbers, list}}。',
+    ],
+    NO_VIDEO: ['None of these files is a video.', '所选文件中没有视频。'],
+    NO_NUMBER: [
+      'No episode number can be read from {{files, list}}. Type one beside each, or give the first file’s number to take them in the order of their names.',
+      '无法从 {{files, list}} 中识别集数。请在文件旁填写，或填写起始集数以按文件名排序。',
+    ],
+    CLASH: [
+      '{{files, list}} are the same episode, {{numbers, list}}. Remove one, or type another number.',
+      '{{files, list}} 同为第 {{numbers, list}} 集，请移除其一或修改集数。',
+    ],
+    TOO_MANY: [
+      'These are too many episodes to send at once. Send them in parts.',
+      '剧集过多，请分批上传。',
+    ],
+  },
   Grouping: {
     DAY: ['By day', '按日期'],
     SOURCE_PAGE: ['By page', '按页面'],
     DRAMA: ['By drama', '按短剧'],
+  },
+  HiddenReason: {
+    TAKEN_DOWN: ['It was taken down.', '已下架。'],
+    NOT_APPROVED: ['It is not approved.', '尚未通过审核。'],
+    PRIVATE: ['It is private.', '已设为私密。'],
+    NOT_ONLINE_YET: ['Its time to go online has not come.', '尚未到上线时间。'],
+    OFFLINE: ['Its time to go offline has passed.', '已过下线时间。'],
+    CREATOR_HIDDEN: ['Its creator’s works are hidden.', '其作者的作品已被隐藏。'],
+    NOT_A_SHORT: ['The feed holds only shorts and dramas.', '推荐流只包含短视频和短剧。'],
+    NOT_RECOMMENDABLE: [
+      'It, its drama or its lead episode may not be recommended.',
+      '该内容、所属短剧或代表剧集不允许推荐。',
+    ],
+    MODULE_EXCLUDED: [
+      'Its module keeps its content out of this list.',
+      '所属模块的内容不进入此列表。',
+    ],
+    MODULE_INACTIVE: [
+      'Its module is offline, and only search finds it.',
+      '所属模块已下线，仅可通过搜索找到。',
+    ],
+    NOT_IN_DRAMA: ['Its drama does not list it.', '所属短剧未收录该集。'],
+    DRAMA_NOT_LIVE: ['Its drama is not live.', '所属短剧未上线。'],
+    DRAMAS_SWITCHED_OFF: ['The settings keep dramas out of the feed.', '设置中已关闭短剧推荐。'],
+    NO_EPISODES: ['None of its episodes is out.', '还没有已上线的剧集。'],
+    NOT_THE_LEAD: ['Another episode stands for its drama.', '该短剧由另一集代表展示。'],
+  },
+  PriceSource: {
+    OWN: ['Its own price', '单独定价'],
+    DRAMA: ['As its drama', '按短剧定价'],
+    FREE_EPISODE: ['One of the free episodes', '属于免费集数'],
   },
   QueueHealth: {
     HEALTHY: ['Healthy', '正常'],
@@ -155,6 +221,8 @@ export const enums = {
     COINS_ADDED: ['Coins added', '增加的金币'],
     COINS_REMOVED: ['Coins removed', '减少的金币'],
     STAYS_REMOVED: ['Rows that stay taken down', '保持下架或停用的行'],
+    NO_MEDIA: ['Videos that viewers see and cannot play', '观众可见但无法播放的视频'],
+    HELD: ['Videos with no media, kept as drafts', '没有媒体、存为草稿的视频'],
   },
   ImportKind: {
     videos: ['Videos', '视频'],
@@ -269,6 +337,11 @@ export const enums = {
     REMOVED: ['Removed', '已移除'],
     DELETED: ['Deleted', '作者已删除'],
   },
+  ReportAction: {
+    NONE: ['Upheld', '举报已成立'],
+    POST_REMOVED: ['Upheld, and the post is removed', '举报已成立，内容已移除'],
+    VIDEO_TAKEN_DOWN: ['Upheld, and the video is taken down', '举报已成立，视频已下架'],
+  },
   ReportReason: {
     SPAM: ['Spam', '垃圾信息'],
     ABUSE: ['Abuse', '辱骂骚扰'],
@@ -326,11 +399,28 @@ export const enums = {
     VIP_CONTENT_UPDATE: ['New VIP videos', 'VIP 内容上新'],
     HOME_NEW_USER_FREE_TRIAL: ['Free views, on the home page', '首页新用户免费试看'],
   },
+  ScoreTerm: {
+    interest: ['Interest', '兴趣'],
+    creator: ['Creator', '作者'],
+    following: ['Followed', '关注'],
+    skips: ['Skips', '划走'],
+    popularity: ['Popularity', '热度'],
+    trend: ['Trend', '趋势'],
+    quality: ['Quality', '质量'],
+    queue: ['Queue', '队列'],
+  },
   Showing: {
     ON: ['On', '生效中'],
     OFF: ['Off', '已停用'],
     SCHEDULED: ['Scheduled', '未开始'],
     ENDED: ['Ended', '已结束'],
+  },
+  PlacementSurface: {
+    BROWSE: ['Its own page and lists', '详情页与列表'],
+    LATEST: ['Latest', '最新'],
+    FEED: ['The feed', '推荐流'],
+    RECOMMENDED: ['Recommendations', '个性化推荐'],
+    SEARCH: ['Search', '搜索'],
   },
   TextEncoding: {
     gbk: ['Simplified Chinese (GBK)', '简体中文（GBK）'],

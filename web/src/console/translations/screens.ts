@@ -67,6 +67,19 @@ export const screens = {
       'The present file stays live until the new one is approved and transcoded. Purchases stay valid.',
       '新文件审核通过并转码完成前，原文件保持在线。已购买的权益不受影响。',
     ],
+    noLanguage: ['No language given', '未指定语言'],
+    cannotPlay: ['No media', '无媒体'],
+    noTracks: ['No subtitles have been uploaded', '还没有上传字幕'],
+    addTrack: ['Add subtitles', '添加字幕'],
+    trackHint: [
+      'The change goes live once it is approved. The other tracks stay.',
+      '审核通过后生效，其他字幕不受影响。',
+    ],
+    chooseTrack: ['Choose a subtitle file', '选择字幕文件'],
+    trackFormats: [
+      'SRT or WebVTT. It replaces a track with the same language and name.',
+      '支持 SRT 和 WebVTT。语言和名称相同的字幕会被替换。',
+    ],
   },
   importing: {
     title: ['Import', '表格导入'],
@@ -124,6 +137,17 @@ export const screens = {
       'Mend them in the file, and import it again. The other rows do not wait for them.',
       '请在文件中修正后重新导入，其余行不受影响。',
     ],
+    noMedia_one: ['{{count}} video has nothing to play', '{{count}} 个视频没有可播放的媒体'],
+    noMedia_other: [
+      '{{count, number}} videos have nothing to play',
+      '{{count, number}} 个视频没有可播放的媒体',
+    ],
+    noMediaListed: ['Viewers would see them in lists.', '观众会在列表中看到它们。'],
+    noMediaHeld: ['They stay out of lists, as drafts.', '它们将存为草稿，不进入列表。'],
+    noMediaHint: [
+      'If the sheet has their addresses under another name, give that under “How to read the file”, such as Video URL=playUrl.',
+      '如果表格用其他列名存放地址，请在“读取选项”中填写列名对应，如 视频地址=playUrl。',
+    ],
   },
   modules: {
     title: ['Modules', '模块'],
@@ -136,6 +160,16 @@ export const screens = {
     ],
     addDrama: ['Add a drama to the list', '添加短剧到精选'],
     addVideo: ['Add a video to the list', '添加视频到精选'],
+    membersHint: [
+      'Its curated list, and then the videos and dramas that name it as their module.',
+      '先列出精选列表，再列出归属于该模块的视频和短剧。',
+    ],
+    noMembers: ['Nothing is in this module', '该模块还没有内容'],
+    ownModule: ['Its module', '归属模块'],
+    notOffered: [
+      'Viewers do not see this list until “Curated” is among the orders on offer.',
+      '“可选排序”中加入“精选”后，观众才能看到此列表。',
+    ],
   },
   categories: {
     title: ['Categories', '分类'],
@@ -150,6 +184,11 @@ export const screens = {
   feed: {
     title: ['Feed', '推荐流'],
     hint: [
+      'For You mixes each viewer’s interests with the queue, new videos and your boosts.',
+      '“推荐”会综合观众的兴趣、排序队列、新内容和人工加权。',
+    ],
+    order: ['The order', '队列顺序'],
+    queueHint: [
       'One ranked queue serves everyone. Each viewer skips what they have seen.',
       '所有观众共用一个排序队列，各自跳过已看过的内容。',
     ],
@@ -189,6 +228,41 @@ export const screens = {
     formula: [
       'Score = likes + 2 × collects + 3 × comments + 5 × shares. A drama has those of all its episodes.',
       '推荐分 = 点赞 + 2 × 收藏 + 3 × 评论 + 5 × 分享。短剧按全部剧集合计。',
+    ],
+    adjust: ['Boost or bury', '加权或降权'],
+    adjustHint: [
+      'Its score in For You and in picks is multiplied, for every viewer.',
+      '对所有观众生效：其在推荐中的得分将乘以该倍数。',
+    ],
+    findDrama: ['Find a drama', '查找短剧'],
+    noAdjustments: ['Nothing is boosted or buried', '没有加权或降权的内容'],
+    unadjust: ['Remove', '取消'],
+    unadjusted: ['It is ranked as usual again', '已恢复正常排序'],
+    boosted: ['Boosted ×{{value}}', '加权 ×{{value}}'],
+    buried: ['Buried ×{{value}}', '降权 ×{{value}}'],
+    keptOut: ['Kept out', '不推荐'],
+    viewerPage: ['A viewer’s page', '观众的推荐页'],
+    boosts: ['Boosts', '加权与降权'],
+    showPage: ['Show the page', '查看推荐页'],
+    nextPage: ['Their next For You page', '该观众的下一页推荐'],
+    nextPageHint: [
+      'Looking changes nothing for them. The places that are kept for new and random videos may differ.',
+      '查看不会影响该观众。留给新内容和随机内容的位置可能有所不同。',
+    ],
+    emptyPage: ['There is nothing to show them', '没有可推荐的内容'],
+    notPersonal: {
+      QUEUE: [
+        'Nothing is known of their interests yet, so this page is not personal.',
+        '尚不了解其兴趣，因此本页不是个性化推荐。',
+      ],
+      FALLBACK: [
+        'Ranking is unavailable, so this page is a random choice.',
+        '排序暂不可用，本页为随机内容。',
+      ],
+    },
+    inVariant: [
+      'They are in variant {{variant}} of the running experiment.',
+      '该观众在当前实验的 {{variant}} 组。',
     ],
   },
   reviews: {
@@ -236,6 +310,18 @@ export const screens = {
       'If the file itself is at fault, upload another.',
       '若是文件本身的问题，请重新上传。',
     ],
+    convert: ['No picture or sound? Convert it', '没有画面或声音？转码后预览'],
+    converting: ['Converting the file for a preview', '正在转码以供预览'],
+    unplayable: ['This file cannot be played', '该文件无法播放'],
+    schedule: ['Release schedule', '更新排期'],
+    onApproval: ['On approval', '审核通过后'],
+    lastFault: ['The last try failed', '最近一次尝试失败'],
+    changed: ['It was edited while you looked at it', '内容在你审核期间被修改'],
+    changedHint: [
+      'You opened revision {{seenRevision}}, and the page now shows revision {{revision}}. Nothing has been decided about it.',
+      '你打开的是第 {{seenRevision}} 版，页面已更新为第 {{revision}} 版，尚未作出任何决定。',
+    ],
+    lookedAgain: ['I have checked revision {{revision}}', '我已查看第 {{revision}} 版'],
   },
   reports: {
     title: ['Reports', '举报'],
@@ -252,7 +338,7 @@ export const screens = {
     dismiss: ['Dismiss', '驳回'],
     dismissed: ['Dismissed', '已驳回'],
     uphold: ['Uphold', '举报成立'],
-    upheld: ['Upheld', '已处理'],
+    upholdAndTakeDown: ['Uphold and take down', '成立并下架'],
     askUphold: ['Uphold this report?', '确认举报成立？'],
     upholding: {
       VIDEO: [
@@ -308,10 +394,13 @@ export const screens = {
   experiments: {
     title: ['Experiments', '实验'],
     hint: [
-      'Try variants of the VIP card. One experiment runs at a time.',
-      '对 VIP 卡片做分组实验，同一时间只运行一个。',
+      'Try variants of the VIP card, or of the feed’s weights. One of each kind runs at a time.',
+      '对 VIP 卡片或推荐权重做分组实验，每种同一时间只运行一个。',
     ],
-    create: ['New experiment', '新建实验'],
+    create: {
+      VIP: ['New VIP experiment', '新建 VIP 实验'],
+      FEED: ['New feed experiment', '新建推荐实验'],
+    },
     copy: ['Copy', '复制'],
     empty: ['No experiments yet', '还没有实验'],
     results: ['Results', '实验结果'],
@@ -324,8 +413,8 @@ export const screens = {
       label: ['Publish', '发布'],
       ask: ['Start this experiment?', '开始该实验？'],
       warning: [
-        'The one that is running is retired, and these variants can no longer change.',
-        '正在运行的实验将结束，本实验的分组不能再修改。',
+        'Any of its kind that is running is retired, and these variants can no longer change.',
+        '正在运行的同类实验将结束，本实验的分组不能再修改。',
       ],
       done: ['The experiment is running', '实验已开始'],
     },
@@ -333,8 +422,8 @@ export const screens = {
       label: ['Retire', '结束实验'],
       ask: ['End this experiment?', '结束该实验？'],
       warning: [
-        'Every viewer is offered every product again. It cannot be restarted.',
-        '所有观众将重新看到全部商品，且实验不能再次开始。',
+        'Every viewer gets the usual products or feed again. It cannot be restarted.',
+        '所有观众将恢复常规的商品或推荐，且实验不能再次开始。',
       ],
       done: ['The experiment has ended', '实验已结束'],
     },
@@ -368,6 +457,14 @@ export const screens = {
     },
     counts: ['Events', '事件统计'],
     countsHint: ['People / times', '人数 / 次数'],
+    ownWeights: ['Its own weights', '使用单独的权重'],
+    ownWeightsHint: ['Without them, it uses the settings.', '否则使用设置中的权重。'],
+    minutes: ['{{minutes}} min', '{{minutes}} 分钟'],
+    measures: {
+      watchMs: ['Watch time per viewer', '人均观看时长'],
+      retainedAfterDay: ['Came back after a day', '一天后留存'],
+      retainedAfterWeek: ['Came back after a week', '一周后留存'],
+    },
   },
   guides: {
     title: ['Payment guides', '付费引导'],

@@ -17,6 +17,27 @@ export const settingNames = {
     scanMultiplier: ['Videos checked for each one served', '每返回一条最多检查的视频数'],
     maxBatches: ['Catalogue reads for a page', '每页最多读取次数'],
     maxInitializationWrites: ['New scores stored by one build', '单次构建最多写入的新分数'],
+    weights: {
+      section: [
+        'For You’s weights (0 to 10) and shares of a page (0 to 1)',
+        '“推荐”的权重（0 至 10）与页面占比（0 至 1）',
+      ],
+      model: ['The learned model', '推荐模型'],
+      neighbours: ['Like what they just enjoyed', '与刚喜欢的内容相似'],
+      affinity: ['Same creator, drama or category', '相同的作者、短剧或分类'],
+      creator: ['A creator they enjoy', '喜欢的作者'],
+      following: ['Followed', '已关注'],
+      skips: ['Against what is like their skips', '抑制与划走内容相似的'],
+      popularity: ['Popularity', '整体热度'],
+      lastHours: ['Audience of the last hours', '最近几小时的热度'],
+      lastDay: ['Audience of the last day', '最近一天的热度'],
+      quality: ['How many enjoyed it', '观众喜爱比例'],
+      queue: ['Place in the queue, for a newcomer', '队列位置（新观众）'],
+      trialShare: ['Share for new videos', '新内容占比'],
+      followingShare: ['Share for what they follow', '关注内容占比'],
+      explorationShare: ['Share drawn at random', '随机探索占比'],
+      authorShare: ['Most for one author', '单个作者的占比上限'],
+    },
   },
   interactions: {
     section: ['Interactions', '互动'],
@@ -52,10 +73,9 @@ export const settingNames = {
   picks: {
     section: ['Personal picks', '个性化推荐'],
     model: ['Model', '模型'],
-    minActiveDays: [
-      'Active days in 30 that earn a nightly list',
-      '每晚预生成所需的 30 天内活跃天数',
-    ],
+    minActiveDays: ['Active days (has no effect)', '活跃天数（已不起作用）'],
+    trialImpressions: ['Showings of a new video on trial', '新视频的试投曝光次数'],
+    trialHours: ['Hours that a trial may last', '试投最长小时数'],
   },
   review: {
     section: ['Review', '审核'],
@@ -87,6 +107,7 @@ export const settingNames = {
     ],
     creatorMegabytesPerDay: ['Megabytes per creator and day', '创作者每日容量（MB）'],
     sourceHosts: ['Hosts that imports may fetch from', '允许导入拉取的域名'],
+    keepUnusedDays: ['Days to keep a replaced or rejected file', '被替换或驳回的文件保留天数'],
   },
   playback: {
     section: ['Playback', '播放'],
@@ -98,6 +119,10 @@ export const settingNames = {
     maxBadPercent: ['Share of bad reports that takes it out (%)', '摘除 CDN 所需的差评占比（%）'],
     trustedHosts: ['Hosts that protect paid videos themselves', '可自行保护付费视频的域名'],
     cdnWeights: ['CDN weights (100 unless given)', 'CDN 权重（默认 100）'],
+    takedownMinutes: [
+      'Minutes a takedown or refund may take to stop a player',
+      '下架或退款后仍可播放的最长分钟数',
+    ],
   },
   unlocks: {
     section: ['Unlocks', '解锁'],

@@ -1,90 +1,70 @@
 import { useEffect, useRef, useState } from 'react';
 import { ApiError } from '../../shared/api';
-import {
-  isOneOf,
-  isTrailer,
-  naturalOrder,
-  SUBTITLE_TYPES,
-  subtitlesOf,
-  VIDEO_TYPES,
-} from './files';
 import { upload, type Progress } from './upload';
+import { usePlan, type PlannedEpisode, type PlanOptions } from './use-plan';
 
 export type Uploads = ReturnType<typeof useUploads>;
 
-/** Keeps the chosen videos in order with their subtitles, and uploads them. */
-export function useUploads({ single }: { single: boolean }) {
-  const [videos, setVideos] = useState<File[]>([]);
-  const [subtitles, setSubtitles] = useState<File[]>([]);
+/** Names a planned episode by its first file. One that only gains subtitles has no video. */
+export const mainFileOf = ({ video, subtitles, cover }: PlannedEpisode) =>
+  video ?? subtitles[0]?.file ?? cover ?? '';
+
+/** Keeps the chosen files with their plan, and uploads them as it says. */
+export function useUploads(options: PlanOptions) {
+  const plan = usePlan(options);
   const [encoding, setEncoding] = useState<string>();
-  const [lastChosen, setLastChosen] = useState<File[]>([]);
-  const [progress, setProgress] = useState(new Map<File, Progress & { error?: unknown }>());
+  const [progress, setProgress] = useState(new Map<string, Progress & { error?: unknown }>());
   const running = useRef<AbortController>(null);
   useEffect(() => () => running.current?.abort(), []);
 
-  function add(files: File[]) {
-    const merged = (earlier: File[], types: string[]) => [
-      ...earlier.filter((file) => !files.some(({ name }) => name === file.name)),
-      ...files.filter(isOneOf(types)),
-    ];
-    const all = merged(videos, VIDEO_TYPES);
-    const order = (a: File, b: File) =>
-      Number(isTrailer(b)) - Number(isTrailer(a)) || naturalOrder(a, b);
-    setVideos(single ? all.slice(-1) : all.sort(order));
-    setSubtitles(merged(subtitles, SUBTITLE_TYPES));
-    setLastChosen(files);
+  function fileNamed(name: string) {
+    const file = plan.files.find((file) => file.name === name);
+    if (!file) throw new ApiError({ code: 'FILE_GONE' });
+    return file;
   }
 
-  async function sendOne(video: File, signal: AbortSignal) {
+  async function sendEpisode(episode: PlannedEpisode, signal: AbortSignal) {
+    const { video, cover, subtitles } = episode;
     const report = (update: Progress & { error?: unknown }) =>
-      setProgress((all) => new Map(all).set(video, update));
+      setProgress((all) => new Map(all).set(mainFileOf(episode), update));
+    const send = async (name: string, how: Parameters<typeof upload>[1] = {}) =>
+      (await upload(fileNamed(name), { ...how, signal })).id;
     try {
-      const { id } = await upload(video, { onProgress: report, signal });
-      const tracks = subtitlesOf(video, subtitles).map(async ({ file, language }) => ({
-        language,
-        uploadId: (await upload(file, { signal, encoding })).id,
-      }));
-      const subtitleUploads = tracks.length > 0 ? await Promise.all(tracks) : undefined;
+      const uploadId = video ? await send(video, { onProgress: report }) : undefined;
+      const coverUploadId = cover ? await send(cover) : undefined;
+      const tracks = [];
+      for (const { file, language, label } of subtitles) {
+        tracks.push({ language, label, uploadId: await send(file, { encoding }) });
+      }
       report({ stage: 'DONE', share: 1 });
-      return { uploadId: id, subtitleUploads };
+      if (tracks.length === 0) return { uploadId, coverUploadId };
+      return { uploadId, coverUploadId, subtitleUploads: tracks, keepSubtitles: !video };
     } catch (error) {
       report({ stage: 'FAILED', share: 0, error });
       throw error;
     }
   }
 
-  /**
-   * Uploads the files, and returns each video's upload ids in order. A second call sends only what
-   * is missing.
-   */
+  /** Uploads the plan's files, unless it has a fault. A second call sends only what is missing. */
   async function send() {
-    if (videos.length === 0) throw new ApiError({ code: 'NO_FILE' });
+    if (plan.files.length === 0) throw new ApiError({ code: 'NO_FILE' });
+    const { episodes, cover, errors } = await plan.settled();
+    if (errors.length > 0) throw new ApiError({ code: 'PLAN_REFUSED' });
+
     running.current = new AbortController();
     const { signal } = running.current;
-    const media = [];
-    for (const video of videos) media.push(await sendOne(video, signal));
-    return media;
+    const sent = [];
+    for (const episode of episodes) {
+      sent.push({
+        episodeNumber: episode.episodeNumber,
+        media: await sendEpisode(episode, signal),
+      });
+    }
+    return {
+      episodes: sent,
+      cover: cover ? await upload(fileNamed(cover), { signal }) : undefined,
+    };
   }
 
-  const used = videos.flatMap((video) => [
-    video,
-    ...subtitlesOf(video, subtitles).map(({ file }) => file),
-  ]);
-  const passedOver = lastChosen.filter((file) => !used.includes(file));
-  const reorder = (files: File[]) => {
-    setVideos(files);
-    setLastChosen([]);
-  };
-  return {
-    single,
-    videos,
-    subtitles,
-    encoding,
-    setEncoding,
-    passedOver,
-    progress,
-    add,
-    reorder,
-    send,
-  };
+  return { plan, encoding, setEncoding, progress, send };
 }

@@ -9,6 +9,7 @@ import { Page } from '../components/Page';
 import { StatTile } from '../components/StatTile';
 import { Tabs } from '../components/Tabs';
 import { useRouteId } from '../components/url-state';
+import { ViewerPage } from '../feed/ViewerPage';
 import { Callbacks, PaymentRecords } from '../money/records';
 import { Posts } from '../review/posts';
 import { useT } from '../translations';
@@ -65,6 +66,7 @@ function UserPage({ user }: { user: Schemas['User'] }) {
           { value: 'unlocks', label: t('users.unlocks'), content: <Unlocks id={id} /> },
           { value: 'transfers', label: t('users.transfers'), content: <Transfers id={id} /> },
           { value: 'posts', label: t('users.posts'), content: posts },
+          { value: 'feed', label: t('feed.title'), content: <ViewerPage userId={id} /> },
           { value: 'account', label: t('users.account'), content: <Account user={user} /> },
         ]}
       />

@@ -41,6 +41,7 @@ export default function Users() {
           <Form
             saved={{ lookup: '' }}
             submit={({ values }) => findPage(values.lookup.trim())}
+            isDisposable
             label={t('users.find')}
             onDone={(page) => navigate(page)}
           >
