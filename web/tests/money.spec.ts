@@ -55,6 +55,9 @@ test('support finds a buyer by their order, and a grant whose reply is lost is m
     await button(support, 'Find').click();
     await button(support, 'Sync purchases').click();
     await expect(support.getByText('No purchase was missing')).toBeVisible();
+    const price = support.getByRole('tabpanel').getByRole('cell', { name: '$4.99' });
+    await price.evaluate((cell) => scrollTo(0, cell.getBoundingClientRect().top + scrollY - 300));
+    await expect(price, 'the orders fit the page').toBeInViewport({ ratio: 1 });
   });
 
   await test.step('the grant keeps its key through a reload', async () => {

@@ -1,5 +1,5 @@
 import { expect } from '@playwright/test';
-import { button, field, link, signIn, test } from './support/fixtures.ts';
+import { button, field, link, signIn, slideOf, test } from './support/fixtures.ts';
 import { expectToPlay, makeClip } from './support/media.ts';
 
 const TITLE = 'The tea heir';
@@ -17,8 +17,7 @@ test('a drama is uploaded, approved, watched and paid for', async ({
     await makeClip(testInfo.outputPath('ep2.mp4'), 'orange'),
   ];
   const editor = await consoleAs('EDITOR');
-  // Only the slide on the screen has a role; its neighbours are hidden.
-  const slide = viewer.getByRole('article');
+  const slide = slideOf(viewer);
   const paywall = slide.getByRole('region', { name: 'Unlock' });
 
   await test.step('an editor uploads a drama of two episodes', async () => {
@@ -71,7 +70,7 @@ test('a drama is uploaded, approved, watched and paid for', async ({
     await button(viewer, 'Buy for $4.99').click();
     await button(viewer, 'Pay').click();
     await expect(viewer.getByText('Payment received')).toBeVisible();
-    await link(viewer, 'Continue').click();
+    await button(viewer, 'Continue').click();
     await expect(paywall).toContainText('You have 100 coins');
   });
 
@@ -79,6 +78,12 @@ test('a drama is uploaded, approved, watched and paid for', async ({
     await button(viewer, 'Unlock for 30 coins').click();
     await expect(slide).toContainText('Episode 2');
     await expectToPlay(slide.locator('video'));
+  });
+
+  await test.step('Back leads to the drama, and not to the receipt', async () => {
+    await button(viewer, 'Back').click();
+    await expect(viewer.getByRole('heading', { name: TITLE, level: 1 })).toBeVisible();
+    await link(viewer, 'Episode 2').click();
   });
 
   await test.step('comments, and the markup stays text', async () => {

@@ -12,6 +12,8 @@ interface Fixtures {
   faults: string[];
   /** A blank page in a browser the size of a phone. */
   viewer: Page;
+  /** Opens a blank page in another phone's browser, which shares nothing with the first. */
+  newPhone: () => Promise<Page>;
   /**
    * Opens the console in a browser of its own, signed in as a new member who has only this role.
    */
@@ -57,17 +59,23 @@ export const test = base.extend<Fixtures>({
     expect(faults).toEqual([]);
   },
 
-  async viewer({ browser, stack, faults }, use) {
-    const context = await browser.newContext({
-      baseURL: stack.url,
-      viewport: { width: 390, height: 800 },
-      isMobile: true,
-      hasTouch: true,
+  async newPhone({ browser, stack, faults }, use) {
+    const contexts: BrowserContext[] = [];
+    await use(async () => {
+      const context = await browser.newContext({
+        baseURL: stack.url,
+        viewport: { width: 390, height: 800 },
+        isMobile: true,
+        hasTouch: true,
+      });
+      contexts.push(context);
+      await watch(context, stack, faults);
+      return context.newPage();
     });
-    await watch(context, stack, faults);
-    await use(await context.newPage());
-    await context.close();
+    for (const context of contexts) await context.close();
   },
+
+  viewer: async ({ newPhone }, use) => use(await newPhone()),
 
   async consoleAs({ browser, stack, faults }, use) {
     const contexts: BrowserContext[] = [];
@@ -97,6 +105,15 @@ export const link = (page: Page, name: string) => page.getByRole('link', { name,
 /** Finds an input by its label, which ends in a star if the field is required. */
 export const field = (page: Page, label: string) =>
   page.getByLabel(new RegExp(`^${label}( \\*)?$`));
+
+/** Finds the slide on the screen. Its neighbours are hidden, and so have no role. */
+export const slideOf = (viewer: Page) => viewer.getByRole('article');
+
+/** Saves a picture of the page in the folder that `SCREENSHOTS` names, for a person to look at. */
+export async function screenshot(page: Page, name: string) {
+  const folder = process.env.SCREENSHOTS;
+  if (folder) await page.screenshot({ path: `${folder}/${name}.png`, fullPage: true });
+}
 
 const PHONE = '+8613800138000';
 

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -25,11 +26,16 @@ export class Stack {
   }
 
   /** Calls the API as an admin. */
-  async call<Reply>(method: string, path: string, body?: object) {
+  call<Reply>(method: string, path: string, body?: object) {
+    return this.callAs<Reply>(this.dev.adminToken, method, path, body);
+  }
+
+  async callAs<Reply>(token: string, method: string, path: string, body?: object) {
     const response = await fetch(this.url + path, {
       method,
       headers: {
-        Authorization: `Bearer ${this.dev.adminToken}`,
+        Authorization: `Bearer ${token}`,
+        'Idempotency-Key': randomUUID(),
         'Content-Type': 'application/json',
       },
       body: body && JSON.stringify(body),
