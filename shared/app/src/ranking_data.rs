@@ -28,6 +28,8 @@ const READ_TIMEOUT: Duration = Duration::from_secs(4);
 const TTL: TimeDelta = TimeDelta::seconds(10);
 /// The labels of a video that the model does not know are read again after this long.
 const ITEM_TTL: TimeDelta = TimeDelta::minutes(10);
+/// A video that may not be recommended is read again sooner, since it may be about to go live.
+const HIDDEN_ITEM_TTL: TimeDelta = TimeDelta::seconds(30);
 /// At most this many popular videos that the model does not know are read.
 const MAX_POPULAR_ITEMS: usize = 400;
 
@@ -40,8 +42,18 @@ struct Snapshot {
     read_at: Option<DateTime<Utc>>,
 }
 
-/// Items that the model does not have, each with the time at which it was read.
-type CachedItems = HashMap<VideoId, (Item, DateTime<Utc>)>;
+/// A video that the model does not have.
+struct CachedItem {
+    /// It is `None` if the video may not be recommended.
+    item: Option<Item>,
+    read_at: DateTime<Utc>,
+}
+
+impl CachedItem {
+    fn is_fresh(&self, now: DateTime<Utc>) -> bool {
+        is_fresh(self.read_at, if self.item.is_some() { ITEM_TTL } else { HIDDEN_ITEM_TTL }, now)
+    }
+}
 
 handles! {
     pub struct RankingData {
@@ -51,7 +63,7 @@ handles! {
         visibility_loader: VisibilityLoader,
         counts: PopularityCounts,
         snapshot: ProcessMemory<Snapshot>,
-        items: ProcessMemory<CachedItems>,
+        items: ProcessMemory<HashMap<VideoId, CachedItem>>,
     }
 }
 
@@ -165,10 +177,10 @@ impl RankingData {
         let mut missing = Vec::new();
         {
             let mut cached = self.items.lock();
-            cached.retain(|_, (_, read_at)| is_fresh(*read_at, ITEM_TTL, now));
+            cached.retain(|_, video| video.is_fresh(now));
             for id in ids {
                 match cached.get(id) {
-                    Some((item, _)) => items.push(item.clone()),
+                    Some(video) => items.extend(video.item.clone()),
                     None => missing.push(id),
                 }
             }
@@ -179,12 +191,11 @@ impl RankingData {
         let listings = videos.iter().map(|video| &video.listing).collect();
         self.visibility_loader.extend(&mut context, listings).await?;
         for video in &videos {
-            if context.shows_ignoring_creator(&video.id, &video.listing, Surface::Recommended, now)
-            {
-                let item = Item::new(video, context.drama_of(&video.listing));
-                self.items.lock().insert(item.id.clone(), (item.clone(), now));
-                items.push(item);
-            }
+            let is_shown =
+                context.shows_ignoring_creator(&video.id, &video.listing, Surface::Recommended, now);
+            let item = is_shown.then(|| Item::new(video, context.drama_of(&video.listing)));
+            items.extend(item.clone());
+            self.items.lock().insert(video.id.clone(), CachedItem { item, read_at: now });
         }
         Ok(items)
     }

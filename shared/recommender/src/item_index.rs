@@ -34,7 +34,8 @@ pub(crate) fn label_set(Labels { creator, category }: Labels, zone: Option<u64>)
 /// Returns how alike two videos are by their labels, from 0 to 1.
 pub(crate) fn label_likeness(a: &LabelSet, b: &LabelSet) -> f32 {
     let shared = (0..a.len()).filter(|&kind| a[kind].is_some() && a[kind] == b[kind]);
-    shared.map(|kind| LABEL_WEIGHTS[kind]).sum()
+    // An empty sum of floats is -0.0, whose bits would sort above every positive number.
+    shared.fold(0.0, |sum, kind| sum + LABEL_WEIGHTS[kind])
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,7 +99,7 @@ impl Item {
 
     pub fn traits(&self) -> VideoTraits {
         let labels = Labels::new(self.creator.map(Fingerprint), self.category.map(Fingerprint));
-        VideoTraits { long_watch_ms: self.long_watch_ms, labels }
+        VideoTraits { long_watch_ms: self.long_watch_ms, labels, is_episode: self.episode.is_some() }
     }
 
     /// Whether the video is new enough to be on trial under some settings.

@@ -1,5 +1,7 @@
 //! Ranks the videos that are most like one video. The list is the same for every viewer.
 
+use std::{cmp::Reverse, collections::BinaryHeap};
+
 use matinee_domain::{
     discovery::ranking::{CandidateSource, Terms},
     settings::PicksModel,
@@ -9,7 +11,7 @@ use rustc_hash::FxHashSet;
 use crate::{
     Item, Live, Model, Scored, SourceSet,
     item_index::label_likeness,
-    request::{Video, Videos},
+    request::Videos,
     vector::dot,
 };
 
@@ -17,6 +19,8 @@ use crate::{
 const LABEL_WEIGHT: f32 = 0.1;
 /// This weight of popularity is small enough that it only breaks ties.
 const TIE_BREAK: f32 = 1e-5;
+/// If no video is more alike than this, the factors know nothing about the seed.
+const MIN_LIKENESS: f32 = 1e-4;
 
 /// Returns what this video's viewers also watch, or else videos with the same labels. Each drama
 /// comes once, by its first episode, and the video's own drama is left out.
@@ -32,37 +36,41 @@ pub fn similar(
         PicksModel::Collaborative => videos.named(&seed.id).direction,
         PicksModel::Affinity => &[],
     };
-    let labels = seed.labels();
-    let priors = &model.learned.priors;
-    let learned = std::iter::zip(0.., priors).map(|(position, prior)| {
-        let video = videos.learned(position);
-        (dot(direction, video.direction).max(0.0) * prior.magnitude, video)
-    });
-    let is_other = |video: &Video<'_>| {
-        let drama = video.item.and_then(Item::drama);
-        *video.id != seed.id && (drama.is_none() || drama != seed.drama())
+    let is_other = |item: &Item| {
+        item.id != seed.id && (item.drama().is_none() || item.drama() != seed.drama())
     };
-    let all = learned.chain(videos.unlearned().map(|video| (0.0, video)));
-    let all = Vec::from_iter(all.filter(|(_, video)| is_other(video)));
-    let best = all.iter().map(|(likeness, _)| *likeness).fold(0.0, f32::max);
-
-    let mut ranked = Vec::with_capacity(all.len());
-    for (likeness, video) in all {
-        let Some(item) = video.item else { continue };
-        let mut score = label_likeness(&labels, &item.labels());
-        if best > 0.0 {
-            score = likeness / best + LABEL_WEIGHT * score;
+    let items = Vec::from_iter(model.index.items().iter().chain(live.index.items()));
+    let mut likenesses = vec![0.0; items.len()];
+    for (position, prior) in model.learned.priors.iter().enumerate() {
+        if is_other(items[position]) {
+            let likeness = dot(direction, model.direction(position as u32));
+            likenesses[position] = likeness.max(0.0) * prior.magnitude;
         }
-        ranked.push((score + TIE_BREAK * video.baseline.popularity, item));
     }
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let best = likenesses.iter().copied().fold(0.0, f32::max);
+    let is_learned = best > MIN_LIKENESS;
 
-    let source = if best > 0.0 { CandidateSource::Neighbours } else { CandidateSource::Affinity };
+    let labels = seed.labels();
+    let mut scores = Vec::with_capacity(items.len());
+    for (position, item) in items.iter().enumerate() {
+        let mut score = label_likeness(&labels, &item.labels());
+        if is_learned {
+            score = likenesses[position] / best + LABEL_WEIGHT * score;
+        }
+        let popularity = model.learned.priors.get(position).map_or(0.0, |prior| prior.popularity);
+        // Positive floats sort as their bits do.
+        scores.push(((score + TIE_BREAK * popularity).to_bits(), Reverse(position)));
+    }
+
+    let source = if is_learned { CandidateSource::Neighbours } else { CandidateSource::Affinity };
     let mut sources = SourceSet::default();
     sources.insert(source);
+    let mut heap = BinaryHeap::from(scores);
     let mut dramas = FxHashSet::default();
-    ranked.retain(|(_, item)| item.drama().is_none_or(|drama| dramas.insert(drama)));
-    let scored = ranked.into_iter().take(len).map(|(score, item)| {
+    let ranked = std::iter::from_fn(|| heap.pop())
+        .map(|(bits, Reverse(position))| (f32::from_bits(bits), items[position]))
+        .filter(|(_, item)| is_other(item) && item.drama().is_none_or(|drama| dramas.insert(drama)));
+    let scored = ranked.take(len).map(|(score, item)| {
         let first_episode = item.drama().and_then(|drama| videos.episode_from(drama, 0));
         let item = first_episode.unwrap_or(item);
         Scored {

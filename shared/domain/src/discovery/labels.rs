@@ -55,6 +55,7 @@ impl Labels {
 pub struct VideoTraits {
     pub long_watch_ms: u32,
     pub labels: Labels,
+    pub is_episode: bool,
 }
 
 pub fn long_watch_ms(duration_ms: Option<u64>) -> u32 {
@@ -67,7 +68,7 @@ pub fn long_watch_ms(duration_ms: Option<u64>) -> u32 {
 /// These stand in for a video that the catalogue does not have yet.
 impl Default for VideoTraits {
     fn default() -> Self {
-        Self { long_watch_ms: long_watch_ms(None), labels: Labels::default() }
+        Self { long_watch_ms: long_watch_ms(None), labels: Labels::default(), is_episode: false }
     }
 }
 
@@ -80,7 +81,7 @@ impl From<&VideoSummary> for VideoTraits {
         let category = video.category.as_deref().map(Fingerprint::of);
         Self {
             long_watch_ms: long_watch_ms(video.duration_ms),
-            labels: Labels::new(creator, category),
+            labels: Labels::new(creator, category), is_episode: video.listing.drama_id.is_some(),
         }
     }
 }

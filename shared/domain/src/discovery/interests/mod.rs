@@ -18,6 +18,8 @@ pub const MAX_INTERESTS: usize = 72;
 const UNDECIDED_KEPT: usize = 24;
 /// Only the latest entries keep their labels. The model knows the older videos by then.
 const LABELLED: usize = 20;
+/// A binge keeps only this many episodes, or one drama would push everything else out.
+const EPISODES_KEPT: usize = 3;
 
 const LIKED: u8 = 1;
 const DISLIKED: u8 = 1 << 1;
@@ -145,7 +147,11 @@ impl Interests {
             entry.flags |= COUNTED;
         }
         self.insert(entry);
-        // An event that is too old for a full record would count again each time that it came.
+        if traits.is_episode {
+            self.thin_out_drama(traits.labels.creator);
+        }
+        self.trim();
+        // An event that is too old to be kept would count again each time that it came.
         if !self.0.iter().any(|entry| entry.video == video) {
             return Firsts::default();
         }
@@ -164,6 +170,7 @@ impl Interests {
                 }
             }
             self.insert(entry);
+            self.trim();
         }
     }
 
@@ -176,6 +183,20 @@ impl Interests {
         let index =
             self.0.partition_point(|other| (other.at, other.video) > (entry.at, entry.video));
         self.0.insert(index, entry);
+    }
+
+    /// Keeps the latest episodes, which say where the viewer is, and the earliest, which is the one
+    /// that most other viewers have watched too.
+    fn thin_out_drama(&mut self, drama: u32) {
+        let is_episode =
+            |entry: &Interest| entry.labels.creator == drama && entry.verdict() != Verdict::Rejected;
+        let episodes = Vec::from_iter((0..self.0.len()).filter(|index| is_episode(&self.0[*index])));
+        if episodes.len() > EPISODES_KEPT {
+            self.0.remove(episodes[episodes.len() - 2]);
+        }
+    }
+
+    fn trim(&mut self) {
         if self.0.len() > MAX_INTERESTS {
             self.drop_one();
         }

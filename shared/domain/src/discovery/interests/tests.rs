@@ -5,7 +5,7 @@ use super::*;
 use crate::testing::{noon, seeded, video_id};
 
 const TRAITS: VideoTraits =
-    VideoTraits { long_watch_ms: 18_000, labels: Labels { creator: 0xAB_CDEF, category: 0x1234 } };
+    VideoTraits { long_watch_ms: 18_000, labels: Labels { creator: 0xAB_CDEF, category: 0x1234 }, is_episode: false };
 
 fn event(second: i64, video: usize, action: Action, watch_ms: u64) -> Behaviour {
     Behaviour {
@@ -90,4 +90,19 @@ fn a_long_run_of_skips_does_not_push_out_what_was_enjoyed() {
     assert_eq!(enjoyed.count(), 40);
     assert_eq!(interests.len(), MAX_INTERESTS);
     assert_eq!(interests.entries()[0].video, VideoKey::from(&video_id(499)));
+}
+
+#[test]
+fn a_binge_keeps_its_first_and_latest_episodes_and_counts_each_once() {
+    let mut interests = record([&event(0, 0, Action::Like, 0)]);
+    let labels = Labels { creator: 7, category: 0 };
+    let episode = VideoTraits { labels, is_episode: true, ..TRAITS };
+    let watches = Vec::from_iter((1..=100).map(|n| event(n as i64, n, Action::Watch, 18_000)));
+    for is_new in [true, false] {
+        for watch in &watches {
+            assert_eq!(interests.apply(watch, episode).is_first_enjoyment, is_new);
+        }
+    }
+    let kept = Vec::from_iter(interests.entries().iter().map(|entry| entry.video));
+    assert_eq!(kept, [100, 99, 1, 0].map(|number| VideoKey::from(&video_id(number))));
 }
