@@ -66,7 +66,7 @@ impl FeedReader {
         restarts: bool,
     ) -> Result<Option<(Selection, Vec<Card>)>, FeedError> {
         let lease = self.positions.lease(&FeedKeys::FOR_YOU, viewer, request.request_id);
-        let page = self.rank_with_lease(request, &lease, restarts).await;
+        let page = self.rank_with_lease(request, viewer, &lease, restarts).await;
         if matches!(page, Ok(None) | Err(FeedError::Store(_))) {
             // Even a reserve that failed may have taken the lease.
             self.positions.abort(&lease).await;
@@ -77,6 +77,7 @@ impl FeedReader {
     async fn rank_with_lease(
         &self,
         request: &FeedRequest<'_>,
+        viewer: &UserId,
         lease: &ViewerLease,
         restarts: bool,
     ) -> Result<Option<(Selection, Vec<Card>)>, FeedError> {
@@ -119,7 +120,7 @@ impl FeedReader {
         let (is_committed, cards, ()) = join!(
             self.positions.commit(lease, commit),
             self.pipeline.present(page),
-            self.ranking.data.note_served(&ranked.chosen)
+            self.ranking.data.note_served(viewer, &ranked.chosen)
         );
         if is_committed? { Ok(Some((selection, cards))) } else { Err(FeedError::LeaseExpired) }
     }

@@ -8,7 +8,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use futures::future::join_all;
 use matinee_base::{Clock, ProcessMemory, handles};
 use matinee_domain::{
-    VideoId,
+    UserId, VideoId,
     catalog::visibility::{Surface, VisibilityContext},
     discovery::ranking::CandidateSource,
 };
@@ -109,18 +109,18 @@ impl RankingData {
     }
 
     /// Counts the impressions of the videos that a page has on trial.
-    pub async fn note_served(&self, page: &[Scored]) {
+    pub async fn note_served(&self, viewer: &UserId, page: &[Scored]) {
         let mut counts = Vec::new();
         for video in page {
             if video.source == CandidateSource::Trial {
-                counts.push(self.count_impression(&video.id));
+                counts.push(self.count_impression(&video.id, viewer));
             }
         }
         join_all(counts).await;
     }
 
-    async fn count_impression(&self, video: &VideoId) {
-        let impressions = self.counts.add_impression(video).await.unwrap_or_else(|error| {
+    async fn count_impression(&self, video: &VideoId, viewer: &UserId) {
+        let impressions = self.counts.add_impression(video, viewer).await.unwrap_or_else(|error| {
             tracing::warn!(%error, "a trial is paused, because its impressions cannot be counted");
             u32::MAX
         });
@@ -191,8 +191,12 @@ impl RankingData {
         let listings = videos.iter().map(|video| &video.listing).collect();
         self.visibility_loader.extend(&mut context, listings).await?;
         for video in &videos {
-            let is_shown =
-                context.shows_ignoring_creator(&video.id, &video.listing, Surface::Recommended, now);
+            let is_shown = context.shows_ignoring_creator(
+                &video.id,
+                &video.listing,
+                Surface::Recommended,
+                now,
+            );
             let item = is_shown.then(|| Item::new(video, context.drama_of(&video.listing)));
             items.extend(item.clone());
             self.items.lock().insert(video.id.clone(), CachedItem { item, read_at: now });

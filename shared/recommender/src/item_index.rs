@@ -99,7 +99,11 @@ impl Item {
 
     pub fn traits(&self) -> VideoTraits {
         let labels = Labels::new(self.creator.map(Fingerprint), self.category.map(Fingerprint));
-        VideoTraits { long_watch_ms: self.long_watch_ms, labels, is_episode: self.episode.is_some() }
+        VideoTraits {
+            long_watch_ms: self.long_watch_ms,
+            labels,
+            is_episode: self.episode.is_some(),
+        }
     }
 
     /// Whether the video is new enough to be on trial under some settings.

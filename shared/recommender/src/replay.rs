@@ -16,7 +16,7 @@ use matinee_domain::{
     },
     settings::PicksSettings,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     Item, ItemIndex, Live, LiveData, Model, QUEUE_CANDIDATES, RankRequest, Scored, Trainer, mix,
@@ -43,7 +43,8 @@ pub struct Replay {
     catalogue: ItemIndex,
     viewers: FxHashMap<UserId, Viewer>,
     popularity: FxHashMap<VideoId, Popularity>,
-    impressions: FxHashMap<VideoId, u32>,
+    /// The viewers who were served each video on trial.
+    impressions: FxHashMap<VideoId, FxHashSet<UserId>>,
     model: Model,
     live: Live,
 }
@@ -103,7 +104,8 @@ impl Replay {
         let mut data = LiveData::default();
         let mut counted = self.leaders();
         for id in new {
-            data.impressions.push((id.clone(), self.impressions.get(id).copied().unwrap_or(0)));
+            let impressions = self.impressions.get(id).map_or(0, |viewers| viewers.len() as u32);
+            data.impressions.push((id.clone(), impressions));
             counted.push(id);
         }
         counted.sort_unstable();
@@ -163,9 +165,9 @@ impl Replay {
 
     /// Counts a page's impressions of videos on trial. They take effect at the next refresh, so the
     /// pages of one moment do not depend on each other.
-    pub fn note_served(&mut self, page: &[Scored]) {
+    pub fn note_served(&mut self, viewer: &UserId, page: &[Scored]) {
         for video in page.iter().filter(|video| video.source == CandidateSource::Trial) {
-            *self.impressions.entry(video.id.clone()).or_default() += 1;
+            self.impressions.entry(video.id.clone()).or_default().insert(viewer.clone());
         }
     }
 }

@@ -9,10 +9,7 @@ use matinee_domain::{
 use rustc_hash::FxHashSet;
 
 use crate::{
-    Item, Live, Model, Scored, SourceSet,
-    item_index::label_likeness,
-    request::Videos,
-    vector::dot,
+    Item, Live, Model, Scored, SourceSet, item_index::label_likeness, request::Videos, vector::dot,
 };
 
 /// Labels count for this much beside the model, so they matter only for videos that few have seen.
@@ -69,7 +66,9 @@ pub fn similar(
     let mut dramas = FxHashSet::default();
     let ranked = std::iter::from_fn(|| heap.pop())
         .map(|(bits, Reverse(position))| (f32::from_bits(bits), items[position]))
-        .filter(|(_, item)| is_other(item) && item.drama().is_none_or(|drama| dramas.insert(drama)));
+        .filter(|(_, item)| {
+            is_other(item) && item.drama().is_none_or(|drama| dramas.insert(drama))
+        });
     let scored = ranked.take(len).map(|(score, item)| {
         let first_episode = item.drama().and_then(|drama| videos.episode_from(drama, 0));
         let item = first_episode.unwrap_or(item);

@@ -233,7 +233,7 @@ fn a_trial_is_bounded_and_lasts_longer_for_a_video_that_does_well() {
         let viewer = format!("u{number}");
         replay.refresh(now());
         let page = page(&replay, &viewer, 20);
-        replay.note_served(&page);
+        replay.note_served(&viewer.parse().unwrap(), &page);
         for video in page.iter().filter(|video| video.source == CandidateSource::Trial) {
             let watch_ms = if video.id.as_str() == "good" { 20_000 } else { 300 };
             act(&mut replay, &viewer, &[video.id.as_str()], json!(watch_ms));

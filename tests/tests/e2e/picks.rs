@@ -168,7 +168,11 @@ async fn a_new_video_gets_a_bounded_trial_with_no_build_and_more_if_it_does_well
         tried.sort();
         tried
     };
-    assert_eq!(trials_of(0..6).await, ["dull", "dull", "dull", "good", "good", "good"]);
+    // One viewer's reloads use up one impression.
+    for _ in 0..4 {
+        reload(&app.viewer("u59"), 20).await;
+    }
+    assert_eq!(trials_of(0..6).await, ["dull", "dull", "good", "good"]);
 
     app.viewer("u0").watch(&["good"], 20_000).await;
     app.viewer("u0").watch(&["dull"], 500).await;

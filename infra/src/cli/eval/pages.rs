@@ -66,7 +66,7 @@ pub fn run(eval: &Eval) -> Result<()> {
         let mut pages = Vec::new();
         for user in users {
             let page = replay.page(user, TOP, start);
-            replay.note_served(&page);
+            replay.note_served(user, &page);
             pages.push((user, Vec::from_iter(page.into_iter().map(|video| video.id))));
         }
         let enjoyed = log.apply_until(start + WINDOW, &mut replay);

@@ -81,7 +81,8 @@ impl From<&VideoSummary> for VideoTraits {
         let category = video.category.as_deref().map(Fingerprint::of);
         Self {
             long_watch_ms: long_watch_ms(video.duration_ms),
-            labels: Labels::new(creator, category), is_episode: video.listing.drama_id.is_some(),
+            labels: Labels::new(creator, category),
+            is_episode: video.listing.drama_id.is_some(),
         }
     }
 }

@@ -88,7 +88,7 @@ pub struct PicksSettings {
     pub model: PicksModel,
     /// This has no effect, because every viewer's picks are now ranked on request.
     pub min_active_days: u32,
-    /// How many times For You shows a new video on trial. Each viewer who enjoys it earns it five
+    /// How many viewers For You serves a new video to on trial. Each viewer who enjoys it earns it five
     /// more, up to ten times this number.
     pub trial_impressions: u32,
     /// A video's trial ends this many hours after it went live, if it has not ended before.

@@ -188,9 +188,11 @@ impl Interests {
     /// Keeps the latest episodes, which say where the viewer is, and the earliest, which is the one
     /// that most other viewers have watched too.
     fn thin_out_drama(&mut self, drama: u32) {
-        let is_episode =
-            |entry: &Interest| entry.labels.creator == drama && entry.verdict() != Verdict::Rejected;
-        let episodes = Vec::from_iter((0..self.0.len()).filter(|index| is_episode(&self.0[*index])));
+        let is_episode = |entry: &Interest| {
+            entry.labels.creator == drama && entry.verdict() != Verdict::Rejected
+        };
+        let episodes =
+            Vec::from_iter((0..self.0.len()).filter(|index| is_episode(&self.0[*index])));
         if episodes.len() > EPISODES_KEPT {
             self.0.remove(episodes[episodes.len() - 2]);
         }

@@ -4,8 +4,11 @@ use proptest::prelude::*;
 use super::*;
 use crate::testing::{noon, seeded, video_id};
 
-const TRAITS: VideoTraits =
-    VideoTraits { long_watch_ms: 18_000, labels: Labels { creator: 0xAB_CDEF, category: 0x1234 }, is_episode: false };
+const TRAITS: VideoTraits = VideoTraits {
+    long_watch_ms: 18_000,
+    labels: Labels { creator: 0xAB_CDEF, category: 0x1234 },
+    is_episode: false,
+};
 
 fn event(second: i64, video: usize, action: Action, watch_ms: u64) -> Behaviour {
     Behaviour {

@@ -3,9 +3,9 @@
 //! | Key | Holds | Lives |
 //! |---|---|---|
 //! | `{popularity:<shard>}:v1:<count>`, for four counts | the level of each video's fading count | 20 days |
-//! | `{popularity:<shard>}:v1:trial:<video>` | how often a new video was shown on trial | 7 days |
+//! | `{popularity:<shard>}:v1:trial:<video>` | a short hash for each viewer who was served a new video on trial | 7 days |
 //!
-//! These counts only steer ranking, so they are estimates: a call that is sent twice counts twice,
+//! The audiences only steer ranking, so they are estimates: a call that is sent twice counts twice,
 //! and one that fails is lost.
 
 use std::collections::{BTreeMap, HashMap};
@@ -14,7 +14,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use futures::future::try_join_all;
 use matinee_base::handles;
 use matinee_domain::{
-    VideoId,
+    Fingerprint, UserId, VideoId,
     discovery::popularity::{LEADERS_PER_SHARD, POPULARITY_SHARDS, Popularity, popularity_shard},
     settings::PicksSettings,
 };
@@ -32,7 +32,8 @@ const TRIAL_TTL: TimeDelta = TimeDelta::hours(PicksSettings::MAX_TRIAL_HOURS as 
 scripts! {
     COUNT = "count.lua";
     READ = "read.lua";
-    IMPRESSION = "impression.lua";
+    ADD_IMPRESSION = "add_impression.lua";
+    IMPRESSIONS = "impressions.lua";
 }
 
 handles! {
@@ -100,10 +101,8 @@ impl PopularityCounts {
         new_videos.retain(|video| popularity_shard(video) == shard);
         let mut read = READ.key(count_keys(shard));
         read.arg(LEADERS_PER_SHARD);
-        let mut get_impressions = redis::cmd("MGET");
         for video in &new_videos {
             read.arg(video.as_str());
-            get_impressions.arg(trial_key(video));
         }
         let (videos, by_count): (Vec<String>, Vec<Levels>) =
             self.redis.script(SHORT_TIMEOUT, &read).await?;
@@ -116,19 +115,20 @@ impl PopularityCounts {
             }
         }
         if !new_videos.is_empty() {
-            let impressions: Vec<Option<u32>> =
-                self.redis.command(SHORT_TIMEOUT, &get_impressions).await?;
-            for (video, count) in std::iter::zip(new_videos, impressions) {
-                counts.impressions.push((video.clone(), count.unwrap_or(0)));
-            }
+            let keys = Vec::from_iter(new_videos.iter().map(|video| trial_key(video)));
+            let read_impressions = IMPRESSIONS.key(keys);
+            let impressions: Vec<u32> = self.redis.script(SHORT_TIMEOUT, &read_impressions).await?;
+            counts.impressions.extend(std::iter::zip(new_videos.into_iter().cloned(), impressions));
         }
         Ok(counts)
     }
 
-    /// Counts one impression of a video on trial, and returns how many it has had.
-    pub async fn add_impression(&self, video: &VideoId) -> Result<u32> {
-        let mut call = IMPRESSION.key(trial_key(video));
-        call.arg(TRIAL_TTL.num_seconds());
+    /// Counts an impression of a video on trial, and returns how many it has had. A viewer counts
+    /// once, so that they cannot use up a trial by reloading.
+    pub async fn add_impression(&self, video: &VideoId, viewer: &UserId) -> Result<u32> {
+        let hash = Fingerprint::of(&format!("{video} {viewer}")).0 as u32;
+        let mut call = ADD_IMPRESSION.key(trial_key(video));
+        call.arg(hash).arg(TRIAL_TTL.num_seconds());
         self.redis.script(SHORT_TIMEOUT, &call).await
     }
 }
