@@ -1,5 +1,7 @@
 //! Shows staff a viewer's next page of For You, with the sources and the score of each card.
 
+use std::sync::Arc;
+
 use matinee_app::pipeline::{PageDraft, Placement, RankedSource};
 use matinee_domain::{
     DramaId, UserId, VariantKey, VideoId,
@@ -76,7 +78,9 @@ impl FeedPreviewItem {
 
 impl FeedReader {
     pub async fn preview(&self, viewer: &UserId, limit: usize) -> Result<FeedPreview> {
-        let settings = self.settings.recent().await?;
+        // Staff look here to see what a change has done, so it must not wait for the caches.
+        let settings = Arc::new(self.settings.latest().await?);
+        self.ranking.controls.refresh().await?;
         let mut page = self.pipeline.start(Some(viewer), limit, for_you_rules(&settings.feed));
         let place = self.positions.peek(&FeedKeys::FOR_YOU, viewer).await?;
         let queue = self.live_queue().await;

@@ -51,17 +51,18 @@ async fn a_boost_lifts_and_a_burial_sinks_until_it_ends() {
         |page: &[String]| ["v0", "v1", "v199", "d-1"].map(|id| page.iter().any(|one| one == id));
     assert_eq!(has(&reload(&ann, 10).await), [true, true, false, false]);
 
+    preview(&app, "ann").await;
     let in_an_hour = app.now() + TimeDelta::hours(1);
     adjust("videos/v199", json!({"multiplier": 100, "expiresAt": in_an_hour})).await.ok();
     adjust("dramas/d", json!({"multiplier": 50})).await.ok();
     adjust("videos/v0", json!({"multiplier": 0})).await.ok();
     adjust("videos/v1", json!({"multiplier": 0.01})).await.ok();
     assert_eq!(app.admin.column(ADJUSTMENTS, "id").await, json!(["v199", "d", "v1", "v0"]));
-    app.let_lists_catch_up().await;
     let shown = preview(&app, "ann").await;
     let boosted = shown["items"].as_array().unwrap().iter().find(|item| item["id"] == "v199");
     assert_eq!(boosted.unwrap()["multiplier"], 100.0);
 
+    app.let_lists_catch_up().await;
     let mut served = reload(&ann, 10).await;
     assert_eq!(has(&served), [false, false, true, true]);
     for _ in 0..2 {

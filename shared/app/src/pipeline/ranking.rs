@@ -23,7 +23,7 @@ const MIN_VIDEOS_FOR_PICKS: usize = 2;
 handles! {
     pub struct Ranking {
         pub data: RankingData,
-        controls: FeedControlsCache,
+        pub controls: FeedControlsCache,
         interest_records: InterestRecords<Read>,
         interest_reader: InterestReader,
     }

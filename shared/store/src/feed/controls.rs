@@ -59,10 +59,15 @@ impl FeedControlsCache {
         self.cache.get(CACHE_TTL, async { Ok(Arc::new(self.read().await?)) }).await
     }
 
+    /// Reads the controls into the cache now, for staff who have just changed them.
+    pub async fn refresh(&self) -> Result<()> {
+        self.cache.reload(async { Ok(Some(Arc::new(self.read().await?))) }).await.map(drop)
+    }
+
     async fn read(&self) -> Result<FeedControls> {
         let keys = vec![FeedAdjustments::key(()), ActiveSlot::key(ExperimentKind::Feed)];
         let mut controls = FeedControls::default();
-        for item in self.table.get_many(keys, Consistency::Eventual).await? {
+        for item in self.table.get_many(keys, Consistency::Strong).await? {
             if is::<ActiveSlot>(&item) {
                 controls.experiment = Some(value_of::<ActiveSlot>(item)?.experiment);
             } else {
