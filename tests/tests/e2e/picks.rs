@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use aws_sdk_dynamodb::types::AttributeValue;
 use chrono::{DateTime, TimeDelta, Utc};
+use matinee_store::StoreClients;
 use matinee_tests::{App, Client, ids, pick, ranked_ids};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
