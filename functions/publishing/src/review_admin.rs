@@ -120,7 +120,7 @@ async fn get_review(
 #[utoipa::path(
     post, path = "/v1/admin/reviews/{id}/videos/{videoId}/preview", tag = "Review", security(("staff" = ["reviewer", "editor"])),
     params(("id" = ReviewId, Path), ("videoId" = VideoId, Path)),
-    responses((status = 200, body = ReviewPreview), (status = 409, description = "The review is not open")),
+    responses((status = 200, body = ReviewPreview), (status = 409, description = "The review is live, rejected or withdrawn")),
 )]
 async fn preview_submitted_file(
     State(admin): State<Arc<ReviewAdmin>>,

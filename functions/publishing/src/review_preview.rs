@@ -8,7 +8,7 @@ use matinee_base::{Clock, handles};
 use matinee_domain::{
     VideoId,
     event::Event,
-    publishing::{ReviewCase, ReviewError, Transcode, TranscodeState},
+    publishing::{ReviewCase, ReviewError, Step, Transcode, TranscodeState},
 };
 use matinee_runtime::http::{Problem, until_saved};
 use matinee_store::{
@@ -47,8 +47,10 @@ impl ReviewPreviews {
         video_id: &VideoId,
         api_url: &str,
     ) -> Result<ReviewPreview, Problem> {
-        if !case.review.step.is_open() {
-            return Err(ReviewError::WrongStep(case.review.step).into());
+        // A failed review still waits for a person, and its other episodes have been transcoded.
+        let step = case.review.step;
+        if !step.is_open() && step != Step::Failed {
+            return Err(ReviewError::WrongStep(step).into());
         }
         let now = self.clock.now();
         let covered = case.covered_videos().into_iter().find(|one| one.video.id == *video_id);

@@ -88,6 +88,8 @@ async fn a_retry_publishes_a_damaged_files_replacement_only_once_that_is_approve
     };
     submit_drama(&app, new_drama(&[(1, &good), (2, &damaged)])).await;
     assert_eq!(app.approve("d").await["step"], "FAILED");
+    let preview = app.admin.post("/v1/admin/reviews/d/videos/d-1/preview", json!({})).await.ok();
+    assert_eq!(preview["status"], "DONE");
     submit_video(&app, "d-2", json!({"uploadId": replacement})).await;
     app.approve("d-2").await;
     retry(1).await.ok();
