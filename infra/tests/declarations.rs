@@ -135,6 +135,9 @@ fn a_role_holds_only_what_its_function_needs() {
         resources_with(&["${TicketKey}"]),
         [
             "CdnGate",
+            "FeedReadFunction",
+            "FollowingReadFunction",
+            "ForYouReadFunction",
             "PlayFunction",
             "PlaylistsFunction",
             "ReviewAdminFunction",
