@@ -40,8 +40,7 @@ impl<'a> Numbering<'a> {
         let mut numbering = Self { chosen: chosen.clone(), ..Self::default() };
         let mut episodes = Vec::new();
         let mut finales = Vec::new();
-        for &file in files {
-            let name = VideoName::read(&file.stem);
+        for Video { file, name } in read_names(files) {
             match name.role {
                 Role::Episode => episodes.push(Video { file, name }),
                 Role::Finale => finales.push(Video { file, name }),
@@ -190,6 +189,21 @@ impl<'a> Numbering<'a> {
         let number = self.shifted(in_name)?;
         Some(self.renumbered.get(&number).copied().unwrap_or(number))
     }
+}
+
+/// If every video seems to be a trailer or a finale, as in "The Promo 01" and so on, then the word is
+/// the title's. Two trailers alone are more likely just that.
+fn read_names<'a>(files: &[&'a FileName<'a>]) -> Vec<Video<'a>> {
+    let read = |&file: &&'a FileName<'a>| Video { file, name: VideoName::read(&file.stem) };
+    let mut videos = Vec::from_iter(files.iter().map(read));
+    let [first, _, _, ..] = videos.as_slice() else { return videos };
+    let role = first.name.role;
+    if role != Role::Extra && videos.iter().all(|video| video.name.role == role) {
+        for video in videos.iter_mut().filter(|video| !video.name.bare.is_empty()) {
+            video.name.role = Role::Episode;
+        }
+    }
+    videos
 }
 
 /// Returns the value of the one number that passes the test, if exactly one does.

@@ -52,6 +52,7 @@ fn one_name_gives_its_episodes_number() {
         "Heiress (12).mp4",
         "Heiress 2 - 012.mp4",
         "Trailer Park Bride 12.mp4",
+        "S01E12 - Making of a Queen.mp4",
         "第12集.mp4",
         "第 十二 話.mp4",
         "三生三世 第二季 第十二集（全80集）.mp4",
@@ -114,6 +115,7 @@ fn a_later_folder_adds_to_the_drama_and_says_what_it_replaces() {
 fn the_finale_is_last_and_the_trailer_is_first() {
     for (names, expected) in [
         ("第1集.mp4|第2集.mp4|大结局.mp4|Heiress Trailer.mp4", [1, 2, 3, 0]),
+        ("The Promo 01.mp4|The Promo 02.mp4|The Promo 03.mp4|The Promo Trailer.mp4", [1, 2, 3, 0]),
         ("1.mp4|2.mp4|5 大結局.mp4|预告片30s.mp4", [1, 2, 5, 0]),
         ("18岁奶奶1.mp4|18岁奶奶2.mp4|18岁奶奶大结局.mp4|18岁奶奶预告.mp4", [1, 2, 3, 0]),
         ("Heiress 2 E1.mp4|Heiress 2 E2.mp4|Heiress 2 Finale.mp4|00.mp4", [1, 2, 3, 0]),

@@ -139,9 +139,17 @@ fn role_of(text: &str, number_start: Option<usize>) -> Role {
         let Some(word) = words.find_iter(text).last() else { continue };
         // In "Trailer Park Bride 01", more words come before the number, so the word is the title's.
         let between = number_start.and_then(|start| text.get(word.end()..start));
-        if !between.is_some_and(|between| between.contains(char::is_alphabetic)) {
-            return *role;
+        if between.is_some_and(|between| between.contains(char::is_alphabetic)) {
+            continue;
         }
+        // In "03 - Making of a Queen", more words follow, so the word is in the episode's own title.
+        let follows_number = number_start.is_some_and(|start| start < word.start());
+        let has_more_words =
+            text[word.end()..].contains(|letter: char| letter.is_ascii_alphabetic());
+        if *role == Role::Extra && follows_number && has_more_words {
+            continue;
+        }
+        return *role;
     }
     Role::Episode
 }
