@@ -102,7 +102,7 @@ async fn entries_that_sqs_fails_within_a_successful_batch_are_sent_again() {
     let sends = calls.iter().filter(|call| call.operation == "SendMessageBatch");
     assert_eq!(
         Vec::from_iter(sends.map(|call| call.request.matches("MessageBody").count())),
-        [1, 1, 1, 1, 1, 4, 2, 1]
+        [1, 1, 1, 4, 2, 1]
     );
 }
 

@@ -187,7 +187,7 @@ async fn every_endpoint_returns_or_changes_what_its_request_names() {
 
 async fn add_videos_and_activity(samples: &mut Samples<'_>, ann: &Client) {
     let app = samples.app;
-    let video = |id: &str, title: &str| json!({"id": id, "title": title, "authorId": "ann", "tags": ["night"], "durationMs": 60_000});
+    let video = |id: &str, title: &str| json!({"id": id, "title": title, "authorId": "ann", "tags": ["night"], "durationMs": 90_000});
     app.import(vec![video("demo-01", "Night trains"), video("demo-02", "An heiress")]).await;
     let upload = app.upload(&clip("64x64", 1, "").await).await;
     app.release("videos", "demo-01", json!({"uploadId": upload})).await;
