@@ -53,7 +53,7 @@ impl DramaRequest {
         let mut invalid = Invalid::default();
         let mut episodes = Vec::new();
         for (index, row) in rows.into_iter().enumerate() {
-            match VideoPatch::parse(row) {
+            match VideoPatch::parse_unchecked(row) {
                 Ok(episode) => episodes.push(episode),
                 Err(errors) => invalid.add_within(&format!("episodes[{index}]"), errors),
             }

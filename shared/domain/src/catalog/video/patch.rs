@@ -101,9 +101,21 @@ impl VideoPatch {
         Self::parse_after(fields, invalid)
     }
 
-    fn parse_after(mut fields: Fields, mut invalid: Invalid) -> Result<Self, Invalid> {
+    /// Reads only the names and types of a request's fields. An [`Edit`](super::Edit) checks their
+    /// values, so a caller can report those faults together with its own.
+    pub fn parse_unchecked(fields: Fields) -> Result<Self, Invalid> {
+        let mut invalid = Invalid::default();
+        let patch = Self::read(fields, &mut invalid);
+        invalid.or(patch)
+    }
+
+    fn read(mut fields: Fields, invalid: &mut Invalid) -> Self {
         fields.retain(|name, _| !READ_ONLY.contains(&name.as_str()));
-        let patch: Self = read_patch(fields, &mut invalid);
+        read_patch(fields, invalid)
+    }
+
+    fn parse_after(fields: Fields, mut invalid: Invalid) -> Result<Self, Invalid> {
+        let patch = Self::read(fields, &mut invalid);
         patch.check(&mut invalid);
         invalid.0.sort_by(|a, b| a.field.cmp(&b.field));
         invalid.or(patch)
