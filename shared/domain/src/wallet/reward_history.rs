@@ -169,6 +169,9 @@ impl RewardHistory {
         let limit = self.ads_per_day.unwrap_or(u32::MAX);
         // The deleted account's coins are gone, so only this account's own ads can be taken back.
         let own = std::mem::replace(&mut self.ad_history, deleted.ad_history.clone());
+        for range in &mut self.ad_history {
+            range.earned.coins = 0;
+        }
         Coins(own.into_iter().map(|range| self.add_ads(range, limit)).sum())
     }
 }

@@ -184,10 +184,11 @@ impl<A: Readable> Ledger<A> {
     }
 
     /// Returns the owner's earlier accounts that are deleted. One that is still open keeps its own debts.
+    /// The latest account comes first, because it has already inherited from those before it.
     async fn deleted_predecessors(&self, account: &Account) -> Result<Vec<UserId>> {
-        let earlier = Vec::from_iter(account.prior_use.account_ids());
-        let closed = self.accounts.closed_among(earlier).await?;
-        Ok(Vec::from_iter(closed))
+        let earlier = account.prior_use.account_ids();
+        let closed = self.accounts.closed_among(Vec::from_iter(earlier)).await?;
+        Ok(earlier.iter().filter(|id| closed.contains(*id)).cloned().collect())
     }
 
     /// Returns the wallet as it will be after [`Ledger::inherit_debts_and_limits`], without writing anything.
