@@ -84,7 +84,7 @@ impl<'a> Cohort<'a> {
         let consumer = ["review-step", "transcode"].choose(random);
         let ending = ["CUT_SHORT", "LOSE_REPLY"].choose(random);
         vec![
-            json!({"target": "DYNAMODB", "mode": mode, "operation": operation, "skip": random.random_range(0..calls), "count": random.random_range(1..12)}),
+            json!({"target": "DYNAMODB", "mode": mode, "operation": operation, "skip": random.random_range(0..calls), "count": random.random_range(1..24)}),
             json!({"target": other, "mode": "DOWN", "skip": random.random_range(0..calls), "count": random.random_range(1..6)}),
             json!({"target": "LAMBDA", "mode": ending, "operation": consumer, "count": random.random_range(1..4)}),
         ]

@@ -25,7 +25,7 @@ mod world;
 
 use self::{cohort::Cohort, violations::Report};
 
-const COHORT_SIZE: u64 = 50;
+const COHORT_SIZE: u64 = 100;
 
 async fn simulate(first_seed: u64, sequences: u64) {
     let end = first_seed + sequences;
