@@ -19,6 +19,7 @@ mod editing;
 mod model;
 mod reviewing;
 mod sequence;
+mod takedowns;
 mod transcoder;
 mod violations;
 mod world;

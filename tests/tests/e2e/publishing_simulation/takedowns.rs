@@ -1,0 +1,83 @@
+//! Staff take things down and restore them, and creators delete their videos and their accounts.
+
+use rand::prelude::*;
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use super::{
+    model::{Kind, Presence},
+    sequence::{Sequence, Step},
+};
+
+impl Sequence<'_> {
+    fn set_presence(&mut self, video: Option<usize>, presence: Presence) {
+        self.had_setback = true;
+        match video {
+            Some(video) => self.videos[video].presence = presence,
+            None => self.drama.as_mut().unwrap().presence = presence,
+        }
+    }
+
+    pub async fn take_down_any(&mut self, video: usize) {
+        if self.videos[video].presence == Presence::Deleted {
+            return;
+        }
+        let is_drama = self.kind == Kind::Drama && self.random.random_bool(0.25);
+        let target = if is_drama { None } else { Some(video) };
+        let path = self.path_of(target);
+        let editor = self.editor();
+        let answer = self.world.send(&editor, Method::DELETE, &path, Value::Null).await;
+        self.record(Step::TakeDown, &path, &answer);
+        if answer.is_accepted() {
+            self.set_presence(target, Presence::TakenDown);
+        }
+    }
+
+    /// Returns what staff have taken down, with `None` for the drama.
+    pub fn taken_down(&self) -> Vec<Option<usize>> {
+        let mut targets = if self.is_drama_down() { vec![None] } else { Vec::new() };
+        for (index, video) in self.videos.iter().enumerate() {
+            if video.presence == Presence::TakenDown {
+                targets.push(Some(index));
+            }
+        }
+        targets
+    }
+
+    pub async fn restore_any(&mut self) {
+        let target = *self.taken_down().choose(&mut self.random).unwrap();
+        self.restore(target).await;
+    }
+
+    pub async fn restore(&mut self, target: Option<usize>) {
+        let path = self.path_of(target);
+        let editor = self.editor();
+        let body = json!({"status": "APPROVED"});
+        let answer = self.world.send(&editor, Method::PATCH, &path, body).await;
+        self.record(Step::Restore, &path, &answer);
+        if answer.is_accepted() {
+            self.set_presence(target, Presence::Up);
+        }
+    }
+
+    pub async fn delete(&mut self) {
+        let path = format!("/v1/videos/{}", self.id);
+        self.delete_as_creator(Step::Delete, &path, Presence::Deleted).await;
+    }
+
+    pub async fn delete_account(&mut self) {
+        self.delete_as_creator(Step::DeleteAccount, "/v1/me", Presence::Erased).await;
+    }
+
+    async fn delete_as_creator(&mut self, step: Step, path: &str, presence: Presence) {
+        let creator = self.creator.clone().unwrap();
+        let answer = self.world.send(&creator, Method::DELETE, path, Value::Null).await;
+        self.record(step, path, &answer);
+        // A repeated deletion is refused if the first attempt had its effect.
+        let was_up = self.videos[0].presence == Presence::Up;
+        if answer.is_accepted() || (answer.was_repeated && (was_up || presence == Presence::Erased))
+        {
+            self.set_presence(Some(0), presence);
+        }
+    }
+}
