@@ -11,14 +11,14 @@ use matinee_base::{handles, metrics::Metric};
 use matinee_domain::feed::{QueuePosition, QueueVersion};
 use matinee_runtime::{
     Function,
-    http::{ApiBaseUrl, Json, Limit, Paging, Query, Reply, Routes, State, Viewer, routes},
+    http::{ApiBaseUrl, Cursor, Json, Limit, Paging, Query, Reply, Routes, State, Viewer, routes},
 };
 use matinee_store::StoreError;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    reader::{CURSOR, FeedError, FeedReader, FeedRequest},
+    reader::{FeedCursor, FeedError, FeedReader, FeedRequest},
     ring::{RingPage, ring_rules},
 };
 
@@ -29,6 +29,8 @@ pub fn function() -> Function {
         .routes(routes!(read_all_shorts));
     Function::endpoint("feed-read", routes).memory_mb(1024)
 }
+
+const CURSOR: FeedCursor = Cursor::of("feed");
 
 handles! {
     struct FeedRead {
@@ -81,7 +83,7 @@ async fn read_feed(
     Query(paging): Query<Paging>,
     Query(include): Query<Include>,
 ) -> Reply<FeedPage> {
-    let request = FeedRequest::parse(viewer.as_ref(), &headers, paging)?;
+    let request = FeedRequest::parse(viewer.as_ref(), &headers, paging, &CURSOR)?;
     let mut page = feed.page(&request).await?;
     if include.has_playback() {
         feed.playbacks.attach(&mut page.items, request.viewer, &api_url).await;
@@ -138,7 +140,7 @@ async fn read_recommended_list(
     Query(CompatiblePaging { page_size }): Query<CompatiblePaging>,
 ) -> Reply<FeedPage> {
     let paging = Paging { limit: page_size.unwrap_or(paging.limit), ..paging };
-    let request = FeedRequest::parse(viewer.as_ref(), &headers, paging)?;
+    let request = FeedRequest::parse(viewer.as_ref(), &headers, paging, &CURSOR)?;
     match feed.page(&request).await {
         Err(FeedError::LeaseExpired | FeedError::Store(StoreError::TimedOut { .. })) => {
             tracing::warn!("out of time, so the page is empty");

@@ -161,7 +161,7 @@ impl FeedReader {
             page.allow_repeats();
             page.skips.add_seen(&served_log, SERVED_DAYS, now);
             self.fill_at_random(page, rand::random()).await?;
-            if page.is_empty() {
+            if page.room() > 0 {
                 self.fill_with_anything(page, rand::random()).await?;
                 clears_served_log = true;
             }

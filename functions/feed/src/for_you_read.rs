@@ -14,20 +14,22 @@ use matinee_domain::{
 };
 use matinee_runtime::{
     Function,
-    http::{ApiBaseUrl, Json, Paging, Query, Reply, Routes, State, Viewer, routes},
+    http::{ApiBaseUrl, Cursor, Json, Paging, Query, Reply, Routes, State, Viewer, routes},
 };
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     for_you::{ForYouSource, Selection, for_you_rules},
-    reader::{CURSOR, FeedError, FeedReader, FeedRequest},
+    reader::{FeedCursor, FeedError, FeedReader, FeedRequest},
     ring::{RingPage, ring_rules},
 };
 
 pub fn function() -> Function {
     Function::endpoint("for-you-read", Routes::new().routes(routes!(read_for_you))).memory_mb(1024)
 }
+
+const CURSOR: FeedCursor = Cursor::of("feed/for-you");
 
 handles! {
     struct ForYouRead {
@@ -88,7 +90,7 @@ async fn read_for_you(
     Query(include): Query<Include>,
     Query(RestartQuery { restart }): Query<RestartQuery>,
 ) -> Reply<ForYouPage> {
-    let request = FeedRequest::parse(viewer.as_ref(), &headers, paging)?;
+    let request = FeedRequest::parse(viewer.as_ref(), &headers, paging, &CURSOR)?;
     let mut page = lambda.page(&request, restart).await?;
     if include.has_playback() {
         let cards = Vec::from_iter(page.items.iter_mut().map(|item| &mut item.card));

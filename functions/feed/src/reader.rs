@@ -17,7 +17,9 @@ use matinee_store::{
     operations::settings::SettingsStore,
 };
 
-pub const CURSOR: Cursor<Option<QueuePosition>> = Cursor::of("feed");
+/// The position is `None` until a page has come from the queue.
+pub type FeedCursor = Cursor<Option<QueuePosition>>;
+
 const MAX_REQUEST_ID_BYTES: usize = 128;
 /// The timeout is well inside the viewer's lease, and leaves the Lambda time to release the lease.
 const FILL_TIMEOUT: Duration = Duration::from_secs(4);
@@ -56,9 +58,10 @@ impl<'a> FeedRequest<'a> {
         viewer: Option<&'a Viewer>,
         headers: &'a HeaderMap,
         Paging { limit, cursor }: Paging,
+        codec: &FeedCursor,
     ) -> Result<Self, Problem> {
         let cursor = match cursor {
-            Some(cursor) => CURSOR.decode(&cursor)?,
+            Some(cursor) => codec.decode(&cursor)?,
             None => None,
         };
         let request_id = headers.get(REQUEST_ID).map(|id| id.as_bytes().trim_ascii());

@@ -16,9 +16,12 @@ enum Contents {
 
 /// The list of picks has one page, and holds only videos that its reader has not watched.
 const PICKS: &str = "/v1/picks";
+const FOR_YOU: &str = "/v1/feed/for-you";
 
 const LISTS: &[(&str, &str, Contents)] = &[
     ("/v1/feed", "/v1/feed?", Contents::Both),
+    (FOR_YOU, "/v1/feed/for-you?restart=true&", Contents::Both),
+    ("/v1/feed/following", "/v1/feed/following?", Contents::Both),
     ("/v1/latest", "/v1/latest?", Contents::Both),
     ("/v1/trending", "/v1/trending?", Contents::Both),
     (PICKS, "/v1/picks?", Contents::Both),
@@ -55,7 +58,9 @@ async fn set_up(videos: &[String]) -> (App, Client) {
     let picks = videos.iter().map(|id| json!({"videoId": id})).chain([json!({"dramaId": "d"})]);
     app.module("open", json!({"curated": Value::from_iter(picks)})).await;
     app.module("m", json!({"randomCandidateN": 100})).await;
+    app.member("maker").await;
     let ann = app.member("ann").await;
+    ann.put("/v1/me/following/maker", json!({})).await.is(204);
     for id in videos.iter().map(String::as_str).chain(["d-1"]) {
         ann.act(&[("LIKE", id), ("COLLECT", id), ("SHARE", id)]).await;
         ann.send_events(json!([{"type": "WATCH", "videoId": id, "positionMs": 1}])).await;
@@ -147,7 +152,7 @@ async fn paging_through_ties_returns_each_survivor_once_while_others_come_and_go
     let videos = ranked_ids(10..34);
     let (app, ann) = set_up(&videos).await;
     let paged = LISTS.iter().filter(|(route, _, holds)| {
-        *holds != Contents::Episodes && !["/v1/feed", PICKS].contains(route)
+        *holds != Contents::Episodes && !["/v1/feed", FOR_YOU, PICKS].contains(route)
     });
     let mut walks =
         Vec::from_iter(paged.map(|(_, path, _)| (*path, Some(String::new()), Vec::new())));
@@ -241,9 +246,9 @@ async fn a_curated_list_pages_on_while_an_editor_adds_and_removes_picks() {
 #[tokio::test]
 async fn a_blocked_or_disabled_creator_is_in_no_list_until_that_is_undone() {
     let (app, ann) = set_up(&ranked_ids(0..3)).await;
-    app.member("maker").await;
-    // Ann has met every video, so picks are read by a viewer who has not.
+    // Ann has met every video, so picks and a ranked For You are read by viewers who have not.
     let bob = app.member("bob").await;
+    let cat = app.member("cat").await;
     ann.patch("/v1/me/dramas/d", json!({"followed": true})).await.ok();
     let places = async || {
         let mut places = lists_with(&ann, "v0").await;
@@ -252,6 +257,10 @@ async fn a_blocked_or_disabled_creator_is_in_no_list_until_that_is_undone() {
         if ids(&bob.get("/v1/picks?limit=100").await.ok()).iter().any(|id| id == "v0") {
             places.push(PICKS);
         }
+        let ranked = ids(&cat.get("/v1/feed/for-you?restart=true").await.ok());
+        places.extend(
+            ranked.iter().filter(|id| ["v0", "d-1"].contains(&id.as_str())).map(|_| FOR_YOU),
+        );
         for path in ["/v1/dramas", "/v1/modules/m/dramas", "/v1/me/dramas"] {
             if ann.column(path, "id").await == json!(["d"]) {
                 places.push(path);
@@ -262,18 +271,20 @@ async fn a_blocked_or_disabled_creator_is_in_no_list_until_that_is_undone() {
     let everywhere = places().await;
     let memberships =
         LISTS.iter().map(|(_, _, holds)| if *holds == Contents::Both { 2 } else { 1 });
-    // Picks are counted once and not twice, and there are three lists of dramas.
-    assert_eq!(everywhere.len(), memberships.sum::<usize>() - 1 + 3, "{everywhere:?}");
+    // Picks are counted once and not twice, Cat's For You adds two, and there are three lists of dramas.
+    assert_eq!(everywhere.len(), memberships.sum::<usize>() - 1 + 2 + 3, "{everywhere:?}");
 
-    for viewer in [&ann, &bob] {
+    for viewer in [&ann, &bob, &cat] {
         viewer.put("/v1/me/blocks/maker", json!({})).await.is(204);
     }
     assert_eq!(places().await, [""; 0]);
     assert_eq!(app.listed("/v1/dramas").await, json!(["d"]), "a block is one viewer's own");
     ann.get("/v1/videos/v0").await.ok();
-    for viewer in [&ann, &bob] {
+    for viewer in [&ann, &bob, &cat] {
         viewer.delete("/v1/me/blocks/maker").await.is(204);
     }
+    // The block ended the follow.
+    ann.put("/v1/me/following/maker", json!({})).await.is(204);
     assert_eq!(places().await, everywhere);
 
     app.admin.patch("/v1/admin/users/maker", json!({"status": "DISABLED"})).await.ok();
