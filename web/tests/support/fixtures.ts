@@ -112,7 +112,9 @@ export const slideOf = (viewer: Page) => viewer.getByRole('article');
 /** Saves a picture of the page in the folder that `SCREENSHOTS` names, for a person to look at. */
 export async function screenshot(page: Page, name: string) {
   const folder = process.env.SCREENSHOTS;
-  if (folder) await page.screenshot({ path: `${folder}/${name}.png`, fullPage: true });
+  if (!folder) return;
+  await page.evaluate(() => scrollTo(0, 0));
+  await page.screenshot({ path: `${folder}/${name}.png`, fullPage: true });
 }
 
 const PHONE = '+8613800138000';

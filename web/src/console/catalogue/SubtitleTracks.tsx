@@ -32,7 +32,7 @@ export function SubtitleTracks({ video }: { video: Schemas['Video'] }) {
   const t = useT();
   const trackName = useTrackName();
   const mayEdit = useHasRole()('EDITOR');
-  const { id, subtitleTracks: tracks = [] } = video;
+  const { id, subtitleTracks: tracks } = video;
   const remove = (track: Track) => (
     <ActionButton
       {...rowButtonProps}

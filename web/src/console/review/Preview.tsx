@@ -2,7 +2,7 @@ import { Button, Stack } from '@mantine/core';
 import { IconHourglass, IconVideoOff } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
-import { dataOf } from '../../shared/api';
+import { dataOf, hasCode } from '../../shared/api';
 import { HlsVideo } from '../../shared/HlsVideo';
 import { Empty, Loaded } from '../../shared/states';
 import { client } from '../api';
@@ -59,6 +59,8 @@ function Converted({ reviewId: id, videoId }: Props) {
     staleTime: ({ state }) => (state.data?.url ? 'static' : 0),
     gcTime: 0,
   });
+  // The server converts files only while they wait for a decision.
+  if (hasCode(preview.error, 'WRONG_STEP')) return <Empty icon={IconVideoOff} title={t('reviews.unplayable')} />;
   return (
     <Loaded query={preview}>
       {({ status, url, failure }) => {

@@ -312,7 +312,7 @@ export const screens = {
     ],
     convert: ['No picture or sound? Convert it', '没有画面或声音？转码后预览'],
     converting: ['Converting the file for a preview', '正在转码以供预览'],
-    unplayable: ['This file cannot be played', '该文件无法播放'],
+    unplayable: ['This file cannot be played here', '无法在此播放该文件'],
     schedule: ['Release schedule', '更新排期'],
     onApproval: ['On approval', '审核通过后'],
     lastFault: ['The last try failed', '最近一次尝试失败'],

@@ -68,7 +68,7 @@ function PlanView({ plan, uploads }: { plan: Plan; uploads: Uploads }) {
           <NumberBox
             label={t('labels.firstEpisode')}
             placeholder={t('upload.asNamed')}
-            width={180}
+            width={220}
             value={firstEpisode}
             onChange={(number) => setFirstEpisode(number || undefined)}
           />
@@ -142,6 +142,7 @@ function FileRow({ name, episode, uploads: { plan, progress } }: FileRowProps) {
           <NumberBox
             aria-label={t('upload.numberOf', { name })}
             width={64}
+isMarked={!episode}
             disabled={episode?.video === null}
             value={plan.numbers[name] ?? episode?.episodeNumber}
             onChange={(number) => plan.setNumber(name, number)}

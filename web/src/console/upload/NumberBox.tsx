@@ -4,6 +4,8 @@ import { useT } from '../translations';
 
 interface Props extends Omit<TextInputProps, 'value' | 'onChange'> {
   width: number;
+  /** Whether the box is marked as needing a number. */
+  isMarked?: boolean;
   value: number | undefined;
   onChange: (number: number | undefined) => void;
 }
@@ -12,7 +14,7 @@ interface Props extends Omit<TextInputProps, 'value' | 'onChange'> {
  * Edits an episode's number. It takes effect on Enter or on leaving the box, so that the row does
  * not move while it is typed. Enter does not submit, because the new plan is yet to be seen.
  */
-export function NumberBox({ width, value, onChange, ...restProps }: Props) {
+export function NumberBox({ width, isMarked, value, onChange, ...restProps }: Props) {
   const t = useT();
   const [typed, setTyped] = useState<string>();
   const digits = typed?.normalize('NFKC').trim();
@@ -32,7 +34,7 @@ export function NumberBox({ width, value, onChange, ...restProps }: Props) {
       flex="none"
       inputMode="numeric"
       autoComplete="off"
-      error={!isReadable}
+      error={isMarked || !isReadable}
       value={typed ?? value?.toString() ?? ''}
       onChange={(event) => setTyped(event.currentTarget.value)}
       onBlur={commit}

@@ -57,7 +57,7 @@ export function usePlan({ single = false, dramaId }: PlanOptions) {
   }
 
   /** Returns the plan of the files as they are now. It waits if that is still on its way. */
-  const settled = () => queryClient.ensureQueryData(options);
+  const settled = () => queryClient.query({ ...options, staleTime: 'static' });
 
   return {
     single,

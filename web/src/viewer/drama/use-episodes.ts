@@ -29,7 +29,7 @@ export const useEpisodes = (dramaId: string | undefined) => useQuery(episodesQue
 /** Opens the episode after this one, or the drama's end. */
 export async function continueDrama({ id, drama }: Card) {
   const from = location.href;
-  const episodes = await queryClient.fetchQuery(episodesQuery(drama?.id));
+  const episodes = await queryClient.query(episodesQuery(drama?.id));
   if (location.href !== from) return;
   const next = episodes[episodes.findIndex((episode) => episode.id === id) + 1];
   go(next ? `/videos/${next.id}` : `/videos/${id}?end`);

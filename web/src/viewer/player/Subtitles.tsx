@@ -21,7 +21,7 @@ const baseOf = (language: string) => language.split(/[- ]/)[0];
  */
 export function useSubtitleChoice(tracks: Track[]) {
   const [language] = useLanguage();
-  const [choice = language, setChoice] = useLocalStorage<string>({
+  const [choice = language, setChoice] = useLocalStorage({
     key: 'matinee.viewer.subtitles',
     getInitialValueInEffect: false,
   });

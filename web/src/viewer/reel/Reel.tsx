@@ -46,7 +46,7 @@ export function Reel({
     if (track && indexAt(track) !== active) {
       track.scrollTo({ top: active * track.clientHeight, behavior: 'instant' });
     }
-  }, [active]);
+  }, [active, cards.length]);
 
   const step = (by: number) => {
     trackRef.current?.scrollTo({ top: (active + by) * trackRef.current.clientHeight });
@@ -97,7 +97,8 @@ export function Reel({
             </div>
           ))}
           {lastSlide && (
-            <div className={css.last} inert={active !== last} aria-hidden={active !== last}>
+            // The browser would follow this slide when cards arrive before it, unless it is replaced.
+<div key={cards.length} className={css.last} inert={active !== last} aria-hidden={active !== last}>
               {lastSlide}
             </div>
           )}

@@ -11,45 +11,36 @@ const PAGE_SIZE = 8;
 /** Each feed's active card is kept here, so that the viewer returns to the video that they left. */
 export const useFeedIndexes = create<Record<FeedName, number>>(() => ({ forYou: 0, following: 0 }));
 
-interface PageRequest {
-  requestId: string;
-  cursor?: string;
-  isFirst: boolean;
-}
+/** What names a page after the first: a request id in For You, and a cursor in Following. */
+type PageKey = string | null;
 
-const firstRequest: PageRequest = { requestId: randomId(), isFirst: true };
+let firstRequestId = randomId();
 
 /**
- * Every read of For You advances it. A retry therefore sends the same `X-Request-ID`, and gets the
- * page that was lost instead of the next one.
+ * The server keeps the viewer's position in For You, and every read advances it. A retry therefore
+ * sends the same `X-Request-ID`, and gets the page that was lost instead of the next one.
  */
-async function readForYou({ requestId, cursor, isFirst }: PageRequest) {
+async function readForYou(requestId: PageKey) {
   // `restart` gives back the cards that an earlier visit was sent and never showed.
-  const query = { limit: PAGE_SIZE, include: 'playback', cursor, restart: isFirst } as const;
-  const params = { query, header: { 'X-Request-ID': requestId } };
-  const { items, nextCursor } = await dataOf(client.GET('/v1/feed/for-you', { params }));
+  const query = { limit: PAGE_SIZE, include: 'playback', restart: requestId === null } as const;
+  const params = { query, header: { 'X-Request-ID': requestId ?? firstRequestId } };
+  const { items } = await dataOf(client.GET('/v1/feed/for-you', { params }));
+  firstRequestId = randomId();
   // For You repeats in the end, so it stops only if it is empty.
-  return { items, nextCursor, hasMore: items.length > 0 };
+  return { items, next: items.length > 0 ? randomId() : null };
 }
 
-async function readFollowing({ cursor }: PageRequest) {
-  const query = { limit: PAGE_SIZE, include: 'playback', cursor } as const;
-  const { items, nextCursor } = await dataOf(
-    client.GET('/v1/feed/following', { params: { query } }),
-  );
-  return { items, nextCursor, hasMore: Boolean(nextCursor) };
+async function readFollowing(cursor: PageKey) {
+  const query = { limit: PAGE_SIZE, include: 'playback', cursor: cursor ?? undefined } as const;
+  const { items, nextCursor } = await dataOf(client.GET('/v1/feed/following', { params: { query } }));
+  return { items, next: nextCursor };
 }
 
 export function useFeed(name: FeedName) {
   return useInfiniteQuery({
     queryKey: ['feed', name],
-    async queryFn({ pageParam }) {
-      const read = name === 'forYou' ? readForYou : readFollowing;
-      const { items, nextCursor, hasMore } = await read(pageParam);
-      const next = { requestId: randomId(), cursor: nextCursor ?? undefined, isFirst: false };
-      return { items, next: hasMore ? next : undefined };
-    },
-    initialPageParam: firstRequest,
+    queryFn: ({ pageParam }) => (name === 'forYou' ? readForYou : readFollowing)(pageParam),
+    initialPageParam: null as PageKey,
     getNextPageParam: (page) => page.next,
     // A feed keeps its cards and its place. Only an empty one is read again.
     staleTime: ({ state }) => (state.data?.pages[0]?.items.length ? 'static' : 0),
