@@ -31,7 +31,10 @@ export default function Video() {
     <Loaded query={query}>
       {(video) => (
         <Page
-          title={video.title || (video.episodeNumber ? t('dramas.episode', { number: video.episodeNumber }) : id)}
+          title={
+            video.title ||
+            (video.episodeNumber ? t('dramas.episode', { number: video.episodeNumber }) : id)
+          }
           parent={
             video.dramaId
               ? { to: `/dramas/${video.dramaId}`, title: video.dramaTitle ?? t('labels.episodes') }

@@ -60,7 +60,8 @@ function Converted({ reviewId: id, videoId }: Props) {
     gcTime: 0,
   });
   // The server converts files only while they wait for a decision.
-  if (hasCode(preview.error, 'WRONG_STEP')) return <Empty icon={IconVideoOff} title={t('reviews.unplayable')} />;
+  if (hasCode(preview.error, 'WRONG_STEP'))
+    return <Empty icon={IconVideoOff} title={t('reviews.unplayable')} />;
   return (
     <Loaded query={preview}>
       {({ status, url, failure }) => {

@@ -142,7 +142,7 @@ function FileRow({ name, episode, uploads: { plan, progress } }: FileRowProps) {
           <NumberBox
             aria-label={t('upload.numberOf', { name })}
             width={64}
-isMarked={!episode}
+            isMarked={!episode}
             disabled={episode?.video === null}
             value={plan.numbers[name] ?? episode?.episodeNumber}
             onChange={(number) => plan.setNumber(name, number)}

@@ -34,7 +34,10 @@ export function useAutoUnlock(card: Card, enabled: boolean) {
   const t = useT();
   const { mutate, isIdle, isPending } = useMutation({
     async mutationFn() {
-      const me = await queryClient.query({ ...api.queryOptions('get', '/v1/me'), staleTime: 60_000 });
+      const me = await queryClient.query({
+        ...api.queryOptions('get', '/v1/me'),
+        staleTime: 60_000,
+      });
       if (!me.preferences?.autoUnlock) return;
       const spent = (await unlockAndPlay(card, 'watch', {}))?.coinsSpent;
       if (spent) notifications.show({ message: t('paywall.autoUnlocked', { count: spent }) });

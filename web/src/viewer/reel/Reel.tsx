@@ -98,7 +98,12 @@ export function Reel({
           ))}
           {lastSlide && (
             // The browser would follow this slide when cards arrive before it, unless it is replaced.
-<div key={cards.length} className={css.last} inert={active !== last} aria-hidden={active !== last}>
+            <div
+              key={cards.length}
+              className={css.last}
+              inert={active !== last}
+              aria-hidden={active !== last}
+            >
               {lastSlide}
             </div>
           )}

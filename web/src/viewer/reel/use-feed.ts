@@ -32,7 +32,9 @@ async function readForYou(requestId: PageKey) {
 
 async function readFollowing(cursor: PageKey) {
   const query = { limit: PAGE_SIZE, include: 'playback', cursor: cursor ?? undefined } as const;
-  const { items, nextCursor } = await dataOf(client.GET('/v1/feed/following', { params: { query } }));
+  const { items, nextCursor } = await dataOf(
+    client.GET('/v1/feed/following', { params: { query } }),
+  );
   return { items, next: nextCursor };
 }
 
