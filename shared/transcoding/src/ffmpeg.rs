@@ -67,7 +67,7 @@ impl Ffmpeg {
         let arguments = format!("-nostdin {source} -filter_complex {graph} {outputs}");
         run("ffmpeg", directory, &arguments).await?;
 
-        let duration_ms = check_output(directory, &ladder, video, &plan).await?;
+        let duration_ms = check_output(directory, &ladder, video).await?;
         choose_cover(directory).await?;
         self.upload(directory, &input.transcode.folder()).await?;
         Ok((TranscodeOutput { ladder, has_audio: probe.audio().is_some() }, duration_ms))
@@ -146,7 +146,6 @@ async fn check_output(
     directory: &Path,
     ladder: &RenditionLadder,
     video: &ProbedStream,
-    plan: &PicturePlan,
 ) -> Result<u64, TranscodeError> {
     let name = ladder.renditions.first().map(Rendition::playlist_file).unwrap_or_default();
     let playlist = fs::read(directory.join(name)).await.unwrap_or_default();
@@ -155,7 +154,7 @@ async fn check_output(
         return Err(TranscodeError::damaged());
     }
     // ffmpeg stops without an error where a file ends, even if the file's index promised more.
-    let seconds_with_margin = (duration_ms.saturating_sub(plan.hold_ms) + 1_000) as f64 / 1_000.0;
+    let seconds_with_margin = (duration_ms + 1_000) as f64 / 1_000.0;
     if video.duration_seconds().is_some_and(|stated| seconds_with_margin < 0.9 * stated) {
         let reason = "The file is cut off before its end. Upload it again.";
         return Err(TranscodeError::unplayable(reason));

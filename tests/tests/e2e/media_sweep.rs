@@ -234,7 +234,9 @@ async fn an_import_that_stops_part_of_the_way_goes_live_when_it_is_run_again() {
     app.configure(json!({"uploads": {"sourceHosts": [host]}})).await;
 
     let url = format!("http://{host}/a.mp4");
-    let episode = json!({"dramaId": "d", "title": "Baker", "freeEpisodes": 1, "coinPrice": 30, "vipIncluded": true, "episodeNumber": 1, "sourceUrl": url});
+    let drama = json!({"title": "Baker", "freeEpisodes": 1, "coinPrice": 30, "vipIncluded": true});
+    let episode =
+        json!({"dramaId": "d", "drama": drama, "episode": {"episodeNumber": 1, "sourceUrl": url}});
     for (kind, row, id) in
         [("videos", json!({"id": "v", "sourceUrl": url}), "v"), ("dramas", episode, "d-1")]
     {
