@@ -84,9 +84,7 @@ impl Sequence<'_> {
         for video in self.videos.iter().filter(|video| video.presence != Presence::Erased) {
             let play = admin.post(&format!("/v1/admin/videos/{}/play", video.id), json!({})).await;
             let mut live = None;
-            if let Some(url) = play.body["url"].as_str()
-                && let Some(segment) = first_segment(url).await
-            {
+            if let Some(segment) = first_segment(&play.body).await {
                 live = Some(segment.file);
                 owned.live.push(segment.file);
                 owned.paths.push(segment.url.path().to_owned());

@@ -18,8 +18,8 @@ pub struct Segment {
 }
 
 /// Follows the playlists from a reply of `play`. Returns `None` if a file on the way is missing.
-pub async fn first_segment(url: &str) -> Option<Segment> {
-    let mut url = Url::parse(url).unwrap();
+pub async fn first_segment(play: &Value) -> Option<Segment> {
+    let mut url = Url::parse(play["url"].as_str()?).unwrap();
     loop {
         let reply = fetch(url.as_str()).await;
         let text = reply.body.as_str()?;
@@ -125,7 +125,7 @@ impl Sequence<'_> {
                 continue;
             };
             self.check_attachments(index, &reply).await;
-            match first_segment(&text_of(&reply["url"])).await {
+            match first_segment(&reply).await {
                 Some(segment) if segment.file == expected => {}
                 Some(Segment { file, .. }) if self.videos[index].replaced_files.contains(&file) => {
                     self.violate(Violation::ReplacedFilePlays, &format!("{id} streams {file}"));
