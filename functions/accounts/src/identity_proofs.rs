@@ -170,7 +170,7 @@ impl IdentityProofs {
         }
     }
 
-    /// Marks the token as used, unless an earlier use rules this one out.
+    /// Marks the token as used. A token that was used before is refused, except in a prompt retry.
     pub async fn spend_id_token(
         &self,
         verified: &VerifiedIdToken,

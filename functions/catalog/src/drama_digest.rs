@@ -34,12 +34,12 @@ handles! {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct JobReport {
     dramas: usize,
     tags: usize,
 }
 
-async fn run(job: Arc<DramaDigest>) -> Result<Report, Failure> {
+async fn run(job: Arc<DramaDigest>) -> Result<JobReport, Failure> {
     let context =
         VisibilityContext { modules: job.modules.recent().await?, ..VisibilityContext::default() };
     let categories = job.cleaner.categories.get(()).await?.unwrap_or_default();
@@ -55,7 +55,7 @@ async fn run(job: Arc<DramaDigest>) -> Result<Report, Failure> {
         }
         ids.push(drama.id);
     }
-    let report = Report { dramas: ids.len(), tags: tags.len() };
+    let report = JobReport { dramas: ids.len(), tags: tags.len() };
 
     let mut stored = job.tags.load(()).await?;
     *stored = Some(TagHeats::hottest(tags));

@@ -19,7 +19,7 @@ use matinee_runtime::{
 };
 use matinee_store::{
     PageRequest, Paged, Read,
-    catalog::{DramaCache, DramaPage, EpisodeGrid, drama_reactions::DramaReactionRecords},
+    catalog::{DramaCache, DramaPage, DramaWithEpisodes, drama_reactions::DramaReactionRecords},
 };
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -179,7 +179,7 @@ impl DramaRead {
         id: &DramaId,
         page_request: &PageRequest,
     ) -> Result<Paged<Card>, Problem> {
-        let EpisodeGrid { drama, episodes } =
+        let DramaWithEpisodes { drama, episodes } =
             self.cache.episode_grid(id).await?.ok_or_else(no_such_drama)?;
         self.tell_buyer_if_gone(viewer, &drama).await?;
         let viewer = viewer.map(|Viewer(id)| id);

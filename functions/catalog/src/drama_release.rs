@@ -30,15 +30,15 @@ handles! {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct JobReport {
     dramas: usize,
 }
 
-async fn run(job: Arc<DramaRelease>) -> Result<Report, Failure> {
+async fn run(job: Arc<DramaRelease>) -> Result<JobReport, Failure> {
     let job = &job;
     let now = job.clock.now();
     let due = job.sort_indexes.due_dramas(now, MAX_PER_RUN).await?;
-    let report = Report { dramas: due.len() };
+    let report = JobReport { dramas: due.len() };
     // Saving a drama works out its position in the lists again.
     let save_again = |id| async move {
         until_saved(|| async {

@@ -24,17 +24,17 @@ handles! {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct JobReport {
     shards: u32,
     /// Events from before this time are moved.
     until: DateTime<Utc>,
 }
 
-async fn run(job: Arc<BehaviourArchive>) -> Result<Report, Failure> {
+async fn run(job: Arc<BehaviourArchive>) -> Result<JobReport, Failure> {
     let until = job.clock.now() - LOG_RETENTION;
     let requests =
         (0..SHARDS).map(|shard| Event::ArchiveDue { shard, from: DateTime::UNIX_EPOCH, until });
     let requests = Vec::from_iter(requests);
     job.publisher.publish_all(&requests).await?;
-    Ok(Report { shards: SHARDS, until })
+    Ok(JobReport { shards: SHARDS, until })
 }

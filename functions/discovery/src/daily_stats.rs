@@ -41,16 +41,16 @@ handles! {
 }
 
 #[derive(Default, Serialize)]
-struct Report {
+struct JobReport {
     days: usize,
     rows: usize,
 }
 
 /// Counts every uncounted day that is wholly in the log, which makes up for failed nights and for
 /// imports.
-async fn run(job: Arc<DailyStats>) -> std::result::Result<Report, Failure> {
+async fn run(job: Arc<DailyStats>) -> std::result::Result<JobReport, Failure> {
     let settings = job.settings.latest().await?;
-    let mut report = Report::default();
+    let mut report = JobReport::default();
     let today = Day::of(job.clock.now(), settings.time_zone);
     let days = Vec::from_iter((1..LOG_RETENTION.num_days()).rev().map(|ago| today.before(ago)));
     for day in job.statistics.uncounted_days(days).await? {

@@ -59,7 +59,7 @@ handles! {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Report {
+struct JobReport {
     videos: usize,
     /// A viewer's events about one video count as one.
     events: usize,
@@ -73,7 +73,7 @@ struct Shard {
     unrecorded: Vec<Behaviour>,
 }
 
-async fn run(job: Arc<PicksBuild>) -> std::result::Result<Report, Failure> {
+async fn run(job: Arc<PicksBuild>) -> std::result::Result<JobReport, Failure> {
     let now = job.clock.now();
     let (index, top_scored) = job.read_catalog(now).await?;
     let videos = index.items().len();
@@ -86,7 +86,7 @@ async fn run(job: Arc<PicksBuild>) -> std::result::Result<Report, Failure> {
             .map_err(|error| Failure::Retry(error.to_string()))?;
     let model_bytes = bytes.len();
     job.files.write(MODEL_FILE, bytes, FILE_TIMEOUT).await?;
-    Ok(Report { videos, events, active_viewers, model_bytes })
+    Ok(JobReport { videos, events, active_viewers, model_bytes })
 }
 
 impl PicksBuild {

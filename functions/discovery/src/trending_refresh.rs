@@ -54,7 +54,7 @@ handles! {
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Report {
+struct JobReport {
     ranked: usize,
     dropped: usize,
     replayed_events: usize,
@@ -63,10 +63,10 @@ struct Report {
     is_behind: bool,
 }
 
-async fn run(job: Arc<TrendingRefresh>) -> std::result::Result<Report, Failure> {
+async fn run(job: Arc<TrendingRefresh>) -> std::result::Result<JobReport, Failure> {
     let settings = job.settings.latest().await?;
     let deadline = Instant::now() + REPLAY_BUDGET;
-    let mut report = Report::default();
+    let mut report = JobReport::default();
     for shard in 0..trending::SHARDS {
         for is_ranked in job.rescore(shard, &settings).await? {
             if is_ranked {
@@ -142,7 +142,7 @@ impl TrendingRefresh {
         replayed: &BTreeMap<u32, DateTime<Utc>>,
         settings: &Settings,
         deadline: Instant,
-        report: &mut Report,
+        report: &mut JobReport,
     ) -> Result<()> {
         let now = self.trending_counter.clock.now();
         for shard in 0..behaviour::SHARDS {
@@ -180,7 +180,7 @@ impl TrendingRefresh {
         shard: u32,
         settings: &Settings,
         deadline: Instant,
-        report: &mut Report,
+        report: &mut JobReport,
     ) -> Result<()> {
         let now = self.trending_counter.clock.now();
         let mut page_request = PageRequest::first(GAPS_PER_PAGE);

@@ -34,7 +34,7 @@ handles! {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Report {
+struct JobReport {
     outcome: Outcome,
     /// The queue's health before the run.
     found: QueueHealth,
@@ -53,7 +53,7 @@ enum Outcome {
     Locked,
 }
 
-async fn run(job: Arc<QueueBuild>) -> Result<Report, Failure> {
+async fn run(job: Arc<QueueBuild>) -> Result<JobReport, Failure> {
     let settings = job.settings.latest().await?;
     let (mut queue, found) = job.builder.inspect(&settings).await?;
     let mut counts = BuildCounts::default();
@@ -85,5 +85,5 @@ async fn run(job: Arc<QueueBuild>) -> Result<Report, Failure> {
     }
     let version = queue.as_ref().map(|queue| queue.version);
     let size = queue.as_ref().map_or(0, |queue| queue.size);
-    Ok(Report { outcome, found, version, size, counts })
+    Ok(JobReport { outcome, found, version, size, counts })
 }

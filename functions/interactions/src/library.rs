@@ -48,7 +48,7 @@ pub fn function() -> Function {
 }
 
 handles! {
-    struct Library {
+    struct LibraryLambda {
         clock: Clock,
         watches: WatchRecords<Read>,
         reactions: ReactionRecords<Read>,
@@ -102,7 +102,7 @@ struct SavedCard {
     params(Paging), responses((status = 200, body = List<WatchedCard>)),
 )]
 async fn list_history(
-    State(library): State<Arc<Library>>,
+    State(library): State<Arc<LibraryLambda>>,
     Viewer(viewer): Viewer,
     Query(paging): Query<Paging>,
 ) -> Reply<List<WatchedCard>> {
@@ -122,7 +122,7 @@ async fn list_history(
     params(Paging), responses((status = 200, body = List<WatchedCard>)),
 )]
 async fn list_unfinished(
-    State(library): State<Arc<Library>>,
+    State(library): State<Arc<LibraryLambda>>,
     Viewer(viewer): Viewer,
     Query(paging): Query<Paging>,
 ) -> Reply<List<WatchedCard>> {
@@ -146,7 +146,7 @@ async fn list_unfinished(
     params(("id" = VideoId, Path)), responses((status = 200, body = Position)),
 )]
 async fn get_position(
-    State(library): State<Arc<Library>>,
+    State(library): State<Arc<LibraryLambda>>,
     Viewer(viewer): Viewer,
     Id(video): Id<VideoId>,
 ) -> Reply<Position> {
@@ -159,7 +159,10 @@ async fn get_position(
     delete, path = "/v1/me/history", tag = "Library", security(("viewer" = [])),
     responses((status = 202)),
 )]
-async fn clear_history(State(library): State<Arc<Library>>, Viewer(viewer): Viewer) -> EmptyReply {
+async fn clear_history(
+    State(library): State<Arc<LibraryLambda>>,
+    Viewer(viewer): Viewer,
+) -> EmptyReply {
     library.clear(viewer, None).await
 }
 
@@ -169,7 +172,7 @@ async fn clear_history(State(library): State<Arc<Library>>, Viewer(viewer): View
     params(("id" = VideoId, Path)), responses((status = 202)),
 )]
 async fn forget_video(
-    State(library): State<Arc<Library>>,
+    State(library): State<Arc<LibraryLambda>>,
     Viewer(viewer): Viewer,
     Id(video): Id<VideoId>,
 ) -> EmptyReply {
@@ -182,7 +185,7 @@ async fn forget_video(
     params(Paging), responses((status = 200, body = List<SavedCard>)),
 )]
 async fn list_collections(
-    State(library): State<Arc<Library>>,
+    State(library): State<Arc<LibraryLambda>>,
     Viewer(viewer): Viewer,
     Query(paging): Query<Paging>,
 ) -> Reply<List<SavedCard>> {
@@ -195,7 +198,7 @@ async fn list_collections(
     params(Paging), responses((status = 200, body = List<SavedCard>)),
 )]
 async fn list_likes(
-    State(library): State<Arc<Library>>,
+    State(library): State<Arc<LibraryLambda>>,
     Viewer(viewer): Viewer,
     Query(paging): Query<Paging>,
 ) -> Reply<List<SavedCard>> {
@@ -208,14 +211,14 @@ async fn list_likes(
     params(Paging), responses((status = 200, body = List<SavedCard>)),
 )]
 async fn list_shares(
-    State(library): State<Arc<Library>>,
+    State(library): State<Arc<LibraryLambda>>,
     Viewer(viewer): Viewer,
     Query(paging): Query<Paging>,
 ) -> Reply<List<SavedCard>> {
     library.saved(&viewer, SavedList::Shares, paging).await
 }
 
-impl Library {
+impl LibraryLambda {
     async fn present(
         &self,
         viewer: &UserId,

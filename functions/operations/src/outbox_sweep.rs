@@ -19,10 +19,10 @@ handles! {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct JobReport {
     resent: usize,
 }
 
-async fn run(job: Arc<OutboxSweepLambda>) -> Result<Report, Failure> {
-    Ok(Report { resent: job.sweeper.sweep(job.clock.now()).await? })
+async fn run(job: Arc<OutboxSweepLambda>) -> Result<JobReport, Failure> {
+    Ok(JobReport { resent: job.sweeper.sweep(job.clock.now()).await? })
 }

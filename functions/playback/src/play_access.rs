@@ -14,7 +14,7 @@ use matinee_domain::{
         visibility::{Surface, VisibilityContext},
     },
     wallet::{
-        entitlement::{Entitlement, Unlock, entitlement},
+        entitlement::{Entitlement, UnlockOptions, entitlement},
         unlocks::{Unlocks, ViewerEntitlements},
     },
 };
@@ -139,7 +139,7 @@ impl PlayAccess {
     }
 
     /// Names a price only while the drama is on sale, as its cards do.
-    async fn locked(&self, mut unlock: Unlock, drama: Option<&Drama>) -> Problem {
+    async fn locked(&self, mut unlock: UnlockOptions, drama: Option<&Drama>) -> Problem {
         if let Some(drama) = drama
             && self.cards.has_sale_ended(drama).await
         {

@@ -55,11 +55,11 @@ handles! {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct JobReport {
     changes: usize,
 }
 
-async fn run(job: Arc<CatalogFollow>) -> Result<Report, Failure> {
+async fn run(job: Arc<CatalogFollow>) -> Result<JobReport, Failure> {
     let due_dramas = job.announced_dramas.due_ids(job.clock.now(), PAGE_LEN).await?;
     job.handle_dramas(due_dramas).await?;
 
@@ -93,7 +93,7 @@ async fn run(job: Arc<CatalogFollow>) -> Result<Report, Failure> {
             break;
         }
     }
-    Ok(Report { changes })
+    Ok(JobReport { changes })
 }
 
 impl CatalogFollow {

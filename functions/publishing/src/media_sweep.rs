@@ -61,7 +61,7 @@ handles! {
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Report {
+struct JobReport {
     pages: usize,
     deleted_files: usize,
     /// The files and folders that met a fault. The next pass tries them again.
@@ -69,9 +69,9 @@ struct Report {
     is_finished: bool,
 }
 
-async fn run(sweep: Arc<MediaSweep>) -> Result<Report, Failure> {
+async fn run(sweep: Arc<MediaSweep>) -> Result<JobReport, Failure> {
     let started = Instant::now();
-    let mut report = Report::default();
+    let mut report = JobReport::default();
     while report.pages < MAX_PAGES_PER_RUN && started.elapsed() < RUN_TIME {
         let mut draft = sweep.passes.load(()).await?;
         let now = sweep.clock.now();
@@ -112,7 +112,11 @@ fn next_stage(stage: SweepStage) -> SweepStage {
 
 impl MediaSweep {
     /// Returns where the stage's next page begins, or `None` if this was its last.
-    async fn handle_page(&self, pass: &SweepPass, report: &mut Report) -> Result<Option<String>> {
+    async fn handle_page(
+        &self,
+        pass: &SweepPass,
+        report: &mut JobReport,
+    ) -> Result<Option<String>> {
         let cursor = pass.cursor.as_deref();
         let page = match pass.stage {
             // A fault here stops the run, because a use that was missed would lose a file.

@@ -34,13 +34,13 @@ handles! {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct JobReport {
     reviews: usize,
     transcodes: usize,
     uploads: usize,
 }
 
-async fn run(sweep: Arc<PublishingSweep>) -> Result<Report, Failure> {
+async fn run(sweep: Arc<PublishingSweep>) -> Result<JobReport, Failure> {
     let now = sweep.upload_files.clock.now();
     let (reviews, transcodes, uploads) = futures::try_join!(
         sweep.reviews.due_ids::<ReviewId>(now, MAX_PER_RUN),
@@ -48,7 +48,7 @@ async fn run(sweep: Arc<PublishingSweep>) -> Result<Report, Failure> {
         sweep.upload_files.uploads.due_ids::<UploadId>(now, MAX_PER_RUN),
     )?;
     let report =
-        Report { reviews: reviews.len(), transcodes: transcodes.len(), uploads: uploads.len() };
+        JobReport { reviews: reviews.len(), transcodes: transcodes.len(), uploads: uploads.len() };
     for id in &reviews {
         sweep.review_queue.enqueue(id).await;
     }

@@ -33,7 +33,7 @@ handles! {
 /// The `detail` of MediaConvert's event "Job State Change".
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct JobEvent {
+struct MediaConvertEvent {
     status: String,
     error_code: Option<u64>,
     error_message: Option<String>,
@@ -66,7 +66,7 @@ async fn consume(lambda: Arc<TranscodeFinish>, messages: Vec<Message>) -> Result
 }
 
 impl TranscodeFinish {
-    async fn record(&self, event: JobEvent) -> Result<()> {
+    async fn record(&self, event: MediaConvertEvent) -> Result<()> {
         let JobMetadata { transcode_id: id, attempt } = event.user_metadata;
         let Some(transcode) = self.tracker.transcodes.get(&id).await? else { return Ok(()) };
         if transcode.attempt.to_string() != attempt {

@@ -36,7 +36,7 @@ handles! {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Report {
+struct JobReport {
     changes: usize,
     is_behind: bool,
     entries: u64,
@@ -45,7 +45,7 @@ struct Report {
 }
 
 /// Runs that overlap need no lock: each publishes a whole index with its own bookmark.
-async fn run(job: Arc<SearchIndexLambda>) -> Result<Report, Failure> {
+async fn run(job: Arc<SearchIndexLambda>) -> Result<JobReport, Failure> {
     let mut version_tag = snapshot::version_tag(&job.files).await?;
     let cached = job.cached.lock().take();
     let mut index = match cached {
@@ -61,5 +61,5 @@ async fn run(job: Arc<SearchIndexLambda>) -> Result<Report, Failure> {
     }
     let entries = index.searcher.num_docs();
     *job.cached.lock() = Some((index, version_tag));
-    Ok(Report { changes, is_behind, entries, published_bytes })
+    Ok(JobReport { changes, is_behind, entries, published_bytes })
 }

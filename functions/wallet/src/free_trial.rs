@@ -9,7 +9,7 @@ use matinee_domain::{
     Day, VideoId,
     catalog::visibility::Surface,
     wallet::{
-        entitlement::{Entitlement, Unlock, entitlement},
+        entitlement::{Entitlement, UnlockOptions, entitlement},
         unlocks::{Unlocks, ViewerEntitlements},
     },
 };
@@ -143,7 +143,8 @@ async fn consume_free_view(
             pricing,
             entitlements.access(&video_id),
         );
-        let consumed = matches!(entitlement, Entitlement::Locked(Unlock { free_trial: true, .. }));
+        let consumed =
+            matches!(entitlement, Entitlement::Locked(UnlockOptions { free_trial: true, .. }));
         if consumed {
             wallet.free_views = account.free_views(&wallet);
             wallet.free_views.consume(&video_id, Day::of(now, settings.time_zone));

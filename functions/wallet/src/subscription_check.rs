@@ -38,13 +38,13 @@ handles! {
 }
 
 #[derive(Default, Serialize)]
-struct Report {
+struct JobReport {
     checked: usize,
     granted: usize,
 }
 
-async fn run(job: Arc<SubscriptionCheck>) -> Result<Report, Failure> {
-    let mut report = Report::default();
+async fn run(job: Arc<SubscriptionCheck>) -> Result<JobReport, Failure> {
+    let mut report = JobReport::default();
     let Some(revenuecat) = &job.providers.revenue_cat else { return Ok(report) };
     let job = &*job;
     job.backfill.continue_scan(job.settlement.clock.now()).await?;

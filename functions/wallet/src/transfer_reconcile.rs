@@ -29,14 +29,14 @@ const CALL_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Report {
+struct JobReport {
     resolved: usize,
     still_pending: usize,
 }
 
-async fn run(transfers: Arc<PartnerTransfers>) -> Result<Report, Failure> {
+async fn run(transfers: Arc<PartnerTransfers>) -> Result<JobReport, Failure> {
     let transfers = &transfers;
-    let mut report = Report::default();
+    let mut report = JobReport::default();
     let mut page_request = PageRequest::first(PAGE_LEN);
     for _ in 0..MAX_PAGES {
         let page = transfers.wallets.ledger.with_pending_transfers(&page_request).await?;

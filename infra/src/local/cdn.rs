@@ -72,7 +72,7 @@ struct LocalCdn {
 }
 
 /// What a CDN does with a request.
-enum Verdict {
+enum EdgeDecision {
     /// It serves the file with this key.
     Serve(String),
     Redirect(String),
@@ -99,11 +99,11 @@ async fn serve(
     let common_headers =
         [(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")];
     let file = match cdn.judge(&host, path, &query) {
-        Verdict::Serve(file) => file,
-        Verdict::Redirect(url) => {
+        EdgeDecision::Serve(file) => file,
+        EdgeDecision::Redirect(url) => {
             return (StatusCode::FOUND, common_headers, [(header::LOCATION, url)]).into_response();
         }
-        Verdict::Refuse => return (StatusCode::FORBIDDEN, common_headers).into_response(),
+        EdgeDecision::Refuse => return (StatusCode::FORBIDDEN, common_headers).into_response(),
     };
     let content = match cdn.files.read(&file, Duration::from_secs(10)).await {
         Ok(Some(content)) => content,
@@ -139,17 +139,21 @@ fn is_plain_segment(segment: &str) -> bool {
 }
 
 impl LocalCdn {
-    fn judge(&self, host: &str, path: String, query: &HashMap<String, String>) -> Verdict {
+    fn judge(&self, host: &str, path: String, query: &HashMap<String, String>) -> EdgeDecision {
         if host == MAIN_CDN
             && let Some((EDGE_FOLDER, rest)) = path.split_once('/')
         {
-            return self.judge_token(rest, query).unwrap_or(Verdict::Refuse);
+            return self.judge_token(rest, query).unwrap_or(EdgeDecision::Refuse);
         }
-        if self.is_allowed(host, &path, query) { Verdict::Serve(path) } else { Verdict::Refuse }
+        if self.is_allowed(host, &path, query) {
+            EdgeDecision::Serve(path)
+        } else {
+            EdgeDecision::Refuse
+        }
     }
 
     /// Returns `None` unless the token is valid for the file.
-    fn judge_token(&self, path: &str, query: &HashMap<String, String>) -> Option<Verdict> {
+    fn judge_token(&self, path: &str, query: &HashMap<String, String>) -> Option<EdgeDecision> {
         let (text, file) = match path.split_once('/')? {
             ("videos", _) => (query.get("ticket")?.as_str(), path),
             token_and_file => token_and_file,
@@ -162,10 +166,12 @@ impl LocalCdn {
             return None;
         }
         if now < token.checked_until {
-            return Some(Verdict::Serve(file.to_owned()));
+            return Some(EdgeDecision::Serve(file.to_owned()));
         }
         let api_url = token.api_url;
-        Some(Verdict::Redirect(format!("{api_url}/v1/videos/{video}/files/{name}?ticket={text}")))
+        Some(EdgeDecision::Redirect(format!(
+            "{api_url}/v1/videos/{video}/files/{name}?ticket={text}"
+        )))
     }
 
     fn is_allowed(&self, host: &str, file: &str, query: &HashMap<String, String>) -> bool {

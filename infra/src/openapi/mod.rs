@@ -3,7 +3,7 @@
 mod responses;
 
 use axum::http::Method;
-use matinee_domain::{FieldError, wallet::entitlement::Unlock};
+use matinee_domain::{FieldError, wallet::entitlement::UnlockOptions};
 use matinee_runtime::{
     Function, Trigger,
     http::{ProblemDocument, operations},
@@ -27,7 +27,7 @@ use utoipa::OpenApi;
         (name = "Statistics"), (name = "Operations"), (name = "Moving", description = "Imports and exports."),
         (name = "Compatibility", description = "Older paths of the routes above."),
     ),
-    components(schemas(ProblemDocument, FieldError, Unlock)),
+    components(schemas(ProblemDocument, FieldError, UnlockOptions)),
 )]
 struct BaseDocument;
 

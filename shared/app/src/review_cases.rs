@@ -51,7 +51,7 @@ pub enum OtherEpisodes<'a> {
 }
 
 impl<A: Readable> ReviewCases<A> {
-    /// Loads the case of a review. If no review is stored, it is that of a new one for `target`.
+    /// Loads a review with its proposals and videos. If none is stored, it starts one for `target`.
     ///
     /// The videos are read before their proposals. So a write that names a video's version cannot
     /// put an older proposal over a newer one that another review has published.

@@ -168,7 +168,7 @@ impl ConflictFinder {
         !self.groups.is_empty()
     }
 
-    /// Takes a row in a later pass. There is one pass for each kind of rule.
+    /// Compares a row with the earlier rows that share its key. The file is read once for each kind of rule.
     pub fn compare(&mut self, row: u64, fields: &Fields, kind: RuleKind) {
         if kind == RuleKind::Agreement && self.is_redundant(row, fields) {
             return;

@@ -21,7 +21,7 @@ export class ApiError extends Error {
   readonly requestId: string;
   readonly errors: Schemas['FieldError'][];
   /** The ways to unlock the video, when the code is `VIDEO_LOCKED`. */
-  readonly unlock: Schemas['Unlock'] | undefined;
+  readonly unlock: Schemas['UnlockOptions'] | undefined;
   /** What deleting the account would lose, when the code is `CONFIRMATION_REQUIRED`. */
   readonly losses: Schemas['Problem']['losses'];
   readonly retryAfterMs: number | undefined;

@@ -10,7 +10,7 @@ use matinee_domain::{
     interactions::{counts::Counts, history::Resume, recent_reactions::ReactionFlags},
     playback::CardPlayback,
     wallet::{
-        entitlement::{Entitlement, Unlock, effective_pricing, entitlement},
+        entitlement::{Entitlement, UnlockOptions, effective_pricing, entitlement},
         unlocks::ViewerEntitlements,
     },
     without_unsafe_bidi,
@@ -51,7 +51,7 @@ pub struct Card {
     pub locked: bool,
     /// The ways to unlock the video. It is present only when the video is locked.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub unlock: Option<Unlock>,
+    pub unlock: Option<UnlockOptions>,
     /// Whether the viewer can open the video now with a free view.
     pub can_use_free_trial: bool,
     /// Whether to show the free view badge. It equals `canUseFreeTrial`, unless

@@ -26,7 +26,7 @@ pub struct UnlockBasket {
     pub context: VisibilityContext,
     pub scope: String,
     pub owned: Draft<Unlocks>,
-    /// What the viewer unlocked in the scopes that these videos have moved out of.
+    /// The videos that the viewer unlocked before they moved into or out of a drama.
     pub owned_elsewhere: BTreeSet<VideoId>,
     /// The videos to buy, each with its price.
     pub videos: Vec<(VideoId, Coins)>,

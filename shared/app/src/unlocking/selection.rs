@@ -11,7 +11,7 @@ use matinee_domain::{
     },
     wallet::{
         SaleRefusal, Wallet,
-        entitlement::{Entitlement, Unlock},
+        entitlement::{Entitlement, UnlockOptions},
         unlocks::Unlocks,
     },
 };
@@ -56,10 +56,10 @@ impl BasketLoader {
         match basket.judge(&video, wallet, self.clock.now()) {
             None => return Err(Refused(SaleRefusal::NoSuchVideo)),
             Some(Entitlement::Free | Entitlement::Granted) => return Ok(basket),
-            Some(Entitlement::Locked(Unlock { coin_price: None, .. })) => {
+            Some(Entitlement::Locked(UnlockOptions { coin_price: None, .. })) => {
                 return Err(Refused(SaleRefusal::NotForCoins));
             }
-            Some(Entitlement::Locked(Unlock { coin_price: Some(price), .. })) => {
+            Some(Entitlement::Locked(UnlockOptions { coin_price: Some(price), .. })) => {
                 basket.add(video.id.clone(), price);
             }
         }
@@ -192,7 +192,7 @@ impl BasketLoader {
         Ok(episodes)
     }
 
-    /// Returns what the viewer has unlocked in the scopes that this video has moved out of.
+    /// Returns the unlocks that are stored under this video's former dramas, or under its own id.
     async fn owned_elsewhere(&self, viewer: &UserId, video: &Video) -> Result<BTreeSet<VideoId>> {
         let mut scopes = video.former_scopes.clone();
         if video.may_have_moved() {

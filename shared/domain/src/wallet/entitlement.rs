@@ -24,7 +24,7 @@ pub struct ViewerHoldings<'a> {
 /// The ways to open a locked video. Any one of them is enough.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Unlock {
+pub struct UnlockOptions {
     pub vip: bool,
     pub coin_price: Option<Coins>,
     pub free_trial: bool,
@@ -36,7 +36,7 @@ pub enum Entitlement {
     Free,
     /// The video is not free, but plays for this viewer.
     Granted,
-    Locked(Unlock),
+    Locked(UnlockOptions),
 }
 
 /// Returns the `access` and `coinPrice` that apply to a video, given its drama's pricing.
@@ -72,11 +72,11 @@ pub fn entitlement(
         Access::Free => return Entitlement::Free,
         Access::Vip => {
             let free_trial = holdings.has_free_views_left && kind != VideoKind::Episode;
-            Unlock { vip: true, coin_price: None, free_trial }
+            UnlockOptions { vip: true, coin_price: None, free_trial }
         }
         Access::Coins => {
             let vip = drama.is_some_and(|drama| drama.vip_included == Some(true));
-            Unlock { vip, coin_price, free_trial: false }
+            UnlockOptions { vip, coin_price, free_trial: false }
         }
     };
     let used_free_view = access == Access::Vip && holdings.spent_free_view_today;
@@ -141,7 +141,7 @@ mod tests {
         let content = Content { access: Some(Access::Vip), ..Content::default() };
         assert_eq!(
             entitlement(VideoKind::Short, &content, None, ViewerHoldings::default()),
-            Entitlement::Locked(Unlock { vip: true, coin_price: None, free_trial: false })
+            Entitlement::Locked(UnlockOptions { vip: true, coin_price: None, free_trial: false })
         );
     }
 }

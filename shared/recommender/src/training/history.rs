@@ -5,7 +5,7 @@ use matinee_domain::discovery::interests::{Interests, Verdict};
 use crate::ItemIndex;
 
 pub const ENJOYED: f32 = 1.0;
-/// The weight of a video that was swiped away at once. A longer watch adds up to `PARTIAL_WATCH`.
+/// The weight of a video that was swiped away at once. A longer watch adds at most `PARTIAL_WATCH`.
 pub const SKIPPED: f32 = 0.25;
 const PARTIAL_WATCH: f32 = 0.5;
 

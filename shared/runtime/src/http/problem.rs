@@ -8,7 +8,7 @@ use axum::{
 use chrono::TimeDelta;
 use matinee_domain::{
     FieldError, Invalid,
-    wallet::{Losses, entitlement::Unlock},
+    wallet::{Losses, entitlement::UnlockOptions},
 };
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -22,7 +22,7 @@ pub struct Problem {
     detail: String,
     errors: Vec<FieldError>,
     retry_after_seconds: Option<i64>,
-    unlock: Option<Unlock>,
+    unlock: Option<UnlockOptions>,
     losses: Option<Box<Losses>>,
 }
 
@@ -44,7 +44,7 @@ pub struct ProblemDocument {
     pub errors: Vec<FieldError>,
     /// What would unlock the video. It comes with `VIDEO_LOCKED`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub unlock: Option<Unlock>,
+    pub unlock: Option<UnlockOptions>,
     /// What deleting the account would lose. It comes with `CONFIRMATION_REQUIRED`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub losses: Option<Losses>,
@@ -75,7 +75,7 @@ impl Problem {
         Self::new(ErrorCode::SessionEnded, "The token's session has ended. Sign in again.")
     }
 
-    pub fn video_locked(unlock: Unlock) -> Self {
+    pub fn video_locked(unlock: UnlockOptions) -> Self {
         let problem = Self::new(ErrorCode::VideoLocked, "This video is locked.");
         Self { unlock: Some(unlock), ..problem }
     }

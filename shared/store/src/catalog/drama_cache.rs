@@ -56,7 +56,7 @@ pub struct DramaPage {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct EpisodeGrid {
+pub struct DramaWithEpisodes {
     pub drama: Drama,
     pub episodes: Vec<ShownVideo>,
 }
@@ -77,7 +77,7 @@ handles! {
         redis: Redis,
         drama_count: Documents<DramaCount, Read>,
         last_drama_count: Cached<u64>,
-        long_grids: CachedMap<DramaId, EpisodeGrid>,
+        long_grids: CachedMap<DramaId, DramaWithEpisodes>,
         dramas: DramaRecords<Read>,
         catalog: Catalog<Read>,
         categories: CategoryRecords<Read>,
@@ -105,7 +105,7 @@ impl DramaCache {
 
     /// Returns a drama with its episodes. A long drama is also cached in the process for a moment,
     /// because one key of Redis serves only about 30 MB a second.
-    pub async fn episode_grid(&self, id: &DramaId) -> Result<Option<EpisodeGrid>> {
+    pub async fn episode_grid(&self, id: &DramaId) -> Result<Option<DramaWithEpisodes>> {
         let mut short = None;
         let found = &mut short;
         let load = |missing: Vec<DramaId>| async move {
@@ -121,13 +121,13 @@ impl DramaCache {
         Ok(long.remove(id).or(short))
     }
 
-    async fn shared_grid(&self, id: &DramaId) -> Result<Option<EpisodeGrid>> {
+    async fn shared_grid(&self, id: &DramaId) -> Result<Option<DramaWithEpisodes>> {
         self.through_cache(id, "episodes", |drama| async move {
             let episodes = self
                 .catalog
                 .list_fields_of(drama.roster().iter().map(|entry| &entry.id).collect())
                 .await?;
-            Ok(EpisodeGrid { drama, episodes })
+            Ok(DramaWithEpisodes { drama, episodes })
         })
         .await
     }

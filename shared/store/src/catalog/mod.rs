@@ -12,7 +12,7 @@ mod videos;
 mod visibility_loader;
 mod works;
 
-pub use drama_cache::{DramaCache, DramaCacheWriter, DramaPage, EpisodeGrid};
+pub use drama_cache::{DramaCache, DramaCacheWriter, DramaPage, DramaWithEpisodes};
 pub use dramas::{CategoryRecords, DramaRecords, TagHeatRecords, VersionClaimRecords};
 pub use modules::{ModuleCache, ModuleRecords};
 pub use sort_indexes::{CatalogChange, ChangeLogWatermark, ModuleOrder, SortIndexes};

@@ -115,12 +115,12 @@ impl<A: Readable> AuditLogRecords<A> {
 
 /// Points from a request that has an `Idempotency-Key` to its entry in the log.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct LoggedRequest {
+struct StaffLogRequest {
     id: String,
     at: DateTime<Utc>,
 }
 
-impl Document for LoggedRequest {
+impl Document for StaffLogRequest {
     type Table = StaffLogTable;
     type Id<'a> = &'a Digest;
     const KIND: &'static str = "loggedRequest";
@@ -134,10 +134,10 @@ impl Document for LoggedRequest {
 impl AuditLogRecords<Write> {
     /// Appends the entry, unless a request with this fingerprint has one. Returns the one in the log.
     pub async fn append_once(&self, fingerprint: &Digest, entry: &LogEntry) -> Result<LogEntry> {
-        let requests = self.sibling::<LoggedRequest>();
+        let requests = self.sibling::<StaffLogRequest>();
         until_saved(|| async {
             let mut request = requests.load(fingerprint).await?;
-            if let Some(LoggedRequest { id, at }) = request.before().cloned() {
+            if let Some(StaffLogRequest { id, at }) = request.before().cloned() {
                 let wanted = LogEntry { id, at, ..entry.clone() };
                 if let Some(first) = self.get(&wanted).await? {
                     let update = Update::of(LogEntry::key(&first))
@@ -146,7 +146,7 @@ impl AuditLogRecords<Write> {
                     return Ok(Attempt::Done(first));
                 }
             }
-            *request = Some(LoggedRequest { id: entry.id.clone(), at: entry.at });
+            *request = Some(StaffLogRequest { id: entry.id.clone(), at: entry.at });
             let changes = Changes::of(&request).and(&self.create(entry, entry.clone()));
             Ok(Attempt::if_saved(changes.commit().await?, entry.clone()))
         })

@@ -18,9 +18,9 @@ use crate::{
 const PAGES_PER_RUN: usize = 200;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-struct Progress(ScanPosition);
+struct BackfillProgress(ScanPosition);
 
-impl Document for Progress {
+impl Document for BackfillProgress {
     type Table = LedgerTable;
     type Id<'a> = ();
     const KIND: &'static str = "renewalBackfill";
@@ -34,7 +34,7 @@ handles! {
     pub struct RenewalBackfill {
         table: Table<LedgerTable, Scan>,
         payments: PaymentRecords<Write>,
-        progress: Documents<Progress, Write>,
+        progress: Documents<BackfillProgress, Write>,
     }
 }
 
@@ -43,7 +43,7 @@ impl RenewalBackfill {
     pub async fn continue_scan(&self, now: DateTime<Utc>) -> Result<()> {
         for _ in 0..PAGES_PER_RUN {
             let mut draft = self.progress.load(()).await?;
-            let Progress(position) = draft.get_or_insert_default();
+            let BackfillProgress(position) = draft.get_or_insert_default();
             if position.is_done() {
                 break;
             }

@@ -16,7 +16,7 @@ import { openShop } from './shop-request';
 interface PaywallProps {
   card: Card;
   mode: Mode;
-  unlock: Schemas['Unlock'];
+  unlock: Schemas['UnlockOptions'];
 }
 
 /** Offers each way that `unlock` names. Any one of them opens the video. */

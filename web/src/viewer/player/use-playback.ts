@@ -15,7 +15,7 @@ type Source = Pick<
 /** What a player needs. It comes from a card's `playback`, or from the play route. */
 export type Media = Source & { startMs: number };
 
-type PlayResult = { media: Media } | { unlock: Schemas['Unlock'] };
+type PlayResult = { media: Media } | { unlock: Schemas['UnlockOptions'] };
 
 const keyOf = (card: Card, mode: Mode) => ['playback', card.id, mode];
 
