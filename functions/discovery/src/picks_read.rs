@@ -114,14 +114,14 @@ async fn read_picks(
     request.fill_from_newest().await?;
 
     let PicksRequest { page, source, .. } = request;
-    let placements = page.placements.clone();
+    let chosen_videos = page.chosen_videos.clone();
     let cards = lambda.pipeline.present(page).await;
     let model = match picks {
         Some(picks) if source == PicksSource::Personal => Some(picks.model_used),
         _ => None,
     };
     Ok(Json(PicksPage {
-        items: RecommendedCard::of_placements(cards, &placements),
+        items: RecommendedCard::of_chosen(cards, &chosen_videos),
         next_cursor: None,
         source,
         model,

@@ -6,7 +6,7 @@
 
 use matinee_app::{
     cards::Card,
-    pipeline::{DramaRule, PageDraft, Placement, RankedSource, Rules, unseen_in_queue},
+    pipeline::{ChosenVideo, DramaRule, PageDraft, RankedSource, Rules, unseen_in_queue},
 };
 use matinee_domain::{
     Fingerprint, UserId, VideoId,
@@ -42,8 +42,8 @@ pub enum ForYouSource {
 
 /// The videos of a page. A retry of the request is answered from this.
 #[derive(Serialize, Deserialize)]
-pub struct Selection {
-    pub placements: Vec<Placement>,
+pub struct ChosenPage {
+    pub chosen_videos: Vec<ChosenVideo>,
     pub source: ForYouSource,
 }
 
@@ -64,7 +64,7 @@ impl FeedReader {
         request: &FeedRequest<'_>,
         viewer: &UserId,
         restarts: bool,
-    ) -> Result<Option<(Selection, Vec<Card>)>, FeedError> {
+    ) -> Result<Option<(ChosenPage, Vec<Card>)>, FeedError> {
         let lease = self.positions.lease(&FeedKeys::FOR_YOU, viewer, request.request_id);
         let page = self.rank_with_lease(request, viewer, &lease, restarts).await;
         if matches!(page, Ok(None) | Err(FeedError::Store(_))) {
@@ -80,21 +80,22 @@ impl FeedReader {
         viewer: &UserId,
         lease: &ViewerLease,
         restarts: bool,
-    ) -> Result<Option<(Selection, Vec<Card>)>, FeedError> {
+    ) -> Result<Option<(ChosenPage, Vec<Card>)>, FeedError> {
         let settings = self.settings.recent().await?;
         let rules = for_you_rules(&settings.feed);
         let mut page = self.pipeline.start(request.viewer, request.limit, rules);
         let (reserved, queue, inputs) = join!(
-            self.positions.reserve::<FeedSession, Selection>(lease),
+            self.positions.reserve::<FeedSession, ChosenPage>(lease),
             self.live_queue(),
             in_time(self.ranking.viewer_inputs(&self.pipeline, &mut page))
         );
         let mut place = match ok_or_warn(reserved) {
             Some(ReserveOutcome::Held(place)) => place,
-            Some(ReserveOutcome::Served(selection)) => {
-                let ids = Vec::from_iter(selection.placements.iter().map(|one| one.id.clone()));
+            Some(ReserveOutcome::Served(chosen_page)) => {
+                let ids =
+                    Vec::from_iter(chosen_page.chosen_videos.iter().map(|one| one.id.clone()));
                 let cards = self.pipeline.present_again(page, &ids).await?;
-                return Ok(Some((selection, cards)));
+                return Ok(Some((chosen_page, cards)));
             }
             Some(ReserveOutcome::Busy) => return Err(FeedError::Busy),
             None => return Ok(None),
@@ -104,12 +105,12 @@ impl FeedReader {
         }
         let mut ranked = self.ranking.source(inputs?, &page, &settings).await;
         let select = self.select(&mut page, &mut ranked, place, queue.as_ref(), &settings.feed);
-        let (selection, update) = in_time(select).await?;
+        let (chosen_page, update) = in_time(select).await?;
 
         // A refused drama is logged too, so that only one page of a session has to read it.
         let served = [page.served.as_slice(), &page.refused_dramas].concat();
         let commit = PageCommit {
-            page: &selection,
+            page: &chosen_page,
             position: &update.session,
             position_ttl: SESSION_TIMEOUT,
             served: &served,
@@ -122,7 +123,7 @@ impl FeedReader {
             self.pipeline.present(page),
             self.ranking.data.note_served(viewer, &ranked.chosen)
         );
-        if is_committed? { Ok(Some((selection, cards))) } else { Err(FeedError::LeaseExpired) }
+        if is_committed? { Ok(Some((chosen_page, cards))) } else { Err(FeedError::LeaseExpired) }
     }
 
     /// Fills the page. It writes nothing, so staff can see what a viewer would get.
@@ -133,7 +134,7 @@ impl FeedReader {
         ViewerPlace { position, mut served_log, skipped: shown_log }: ViewerPlace<FeedSession>,
         queue: Option<&QueueManifest>,
         settings: &FeedSettings,
-    ) -> Result<(Selection, SessionUpdate), StoreError> {
+    ) -> Result<(ChosenPage, SessionUpdate), StoreError> {
         let now = page.now;
         let ongoing = position.filter(|session| !session.has_ended(now));
         let mut clears_served_log = ongoing.is_none();
@@ -176,8 +177,8 @@ impl FeedReader {
         } else {
             ForYouSource::Fallback
         };
-        let selection = Selection { placements: page.placements.clone(), source };
-        Ok((selection, SessionUpdate { session, clears_served_log }))
+        let chosen_page = ChosenPage { chosen_videos: page.chosen_videos.clone(), source };
+        Ok((chosen_page, SessionUpdate { session, clears_served_log }))
     }
 
     async fn fill_ranked(

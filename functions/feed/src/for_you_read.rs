@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    for_you::{ForYouSource, Selection, for_you_rules},
+    for_you::{ChosenPage, ForYouSource, for_you_rules},
     reader::{FeedCursor, FeedError, FeedReader, FeedRequest},
     ring::{RingPage, ring_rules},
 };
@@ -58,9 +58,9 @@ struct ForYouPage {
 }
 
 impl ForYouPage {
-    fn new(selection: &Selection, cards: Vec<Card>, next: Option<QueuePosition>) -> Self {
-        let items = RecommendedCard::of_placements(cards, &selection.placements);
-        Self { items, next_cursor: CURSOR.encode(&next), source: selection.source }
+    fn new(chosen_page: &ChosenPage, cards: Vec<Card>, next: Option<QueuePosition>) -> Self {
+        let items = RecommendedCard::of_chosen(cards, &chosen_page.chosen_videos);
+        Self { items, next_cursor: CURSOR.encode(&next), source: chosen_page.source }
     }
 }
 
@@ -109,10 +109,10 @@ impl ForYouRead {
         let settings = &self.reader.settings.recent().await?.feed;
         let Some(viewer) = request.viewer else { return self.queue_page(request, settings).await };
         if settings.serve_enabled
-            && let Some((selection, cards)) =
+            && let Some((chosen_page, cards)) =
                 self.reader.for_you_page(request, viewer, restarts).await?
         {
-            return Ok(ForYouPage::new(&selection, cards, None));
+            return Ok(ForYouPage::new(&chosen_page, cards, None));
         }
         self.fallback_page(request, settings, None).await
     }
@@ -148,8 +148,10 @@ impl ForYouRead {
         let mut page = self.reader.pipeline.start(request.viewer, request.limit, rules);
         self.reader.ranking.apply_burials(&mut page).await?;
         self.reader.fill_fallback(&mut page, request).await?;
-        let selection =
-            Selection { placements: page.placements.clone(), source: ForYouSource::Fallback };
-        Ok(ForYouPage::new(&selection, self.reader.pipeline.present(page).await, next))
+        let chosen_page = ChosenPage {
+            chosen_videos: page.chosen_videos.clone(),
+            source: ForYouSource::Fallback,
+        };
+        Ok(ForYouPage::new(&chosen_page, self.reader.pipeline.present(page).await, next))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use matinee_app::pipeline::{PageDraft, Placement, RankedSource};
+use matinee_app::pipeline::{ChosenVideo, PageDraft, RankedSource};
 use matinee_domain::{
     DramaId, UserId, VariantKey, VideoId,
     discovery::ranking::{CandidateSource, FeedWeights, Terms},
@@ -53,16 +53,16 @@ struct FeedPreviewItem {
 }
 
 impl FeedPreviewItem {
-    fn new(page: &PageDraft<'_>, placement: &Placement, scored: Option<&Scored>) -> Option<Self> {
-        let video = page.videos().video(&placement.id)?;
+    fn new(page: &PageDraft<'_>, chosen: &ChosenVideo, scored: Option<&Scored>) -> Option<Self> {
+        let video = page.videos().video(&chosen.id)?;
         let mut item = Self {
             id: video.id.clone(),
             title: video.content.title.clone(),
             cover_url: video.content.cover_url.clone(),
             author_id: video.content.author_id.clone(),
             drama_id: video.listing.drama_id.clone(),
-            reason: placement.reason,
-            sources: vec![placement.reason],
+            reason: chosen.reason,
+            sources: vec![chosen.reason],
             score: None,
             terms: None,
             multiplier: page.multiplier(&video.id),
@@ -86,15 +86,15 @@ impl FeedReader {
         let queue = self.live_queue().await;
         let inputs = self.ranking.viewer_inputs(&self.pipeline, &mut page).await?;
         let mut ranked = self.ranking.source(inputs, &page, &settings).await;
-        let (selection, _) =
+        let (chosen_page, _) =
             self.select(&mut page, &mut ranked, place, queue.as_ref(), &settings.feed).await?;
 
         // The ranked videos are the first on the page, in the order in which they were chosen.
         let mut items = Vec::new();
-        for (index, placement) in selection.placements.iter().enumerate() {
-            items.extend(FeedPreviewItem::new(&page, placement, ranked.chosen.get(index)));
+        for (index, chosen) in chosen_page.chosen_videos.iter().enumerate() {
+            items.extend(FeedPreviewItem::new(&page, chosen, ranked.chosen.get(index)));
         }
         let RankedSource { variant, weights, .. } = ranked;
-        Ok(FeedPreview { source: selection.source, variant, weights, items })
+        Ok(FeedPreview { source: chosen_page.source, variant, weights, items })
     }
 }

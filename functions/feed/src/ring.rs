@@ -8,7 +8,7 @@ use std::sync::Arc;
 use chrono::TimeDelta;
 use matinee_app::{
     cards::Card,
-    pipeline::{DramaRule, PageDraft, Placement, QueueSource, Rules},
+    pipeline::{ChosenVideo, DramaRule, PageDraft, QueueSource, Rules},
 };
 use matinee_domain::{
     Fingerprint, VideoId,
@@ -131,10 +131,10 @@ impl FeedReader {
         page.skips.add_seen(&served_log, skip_seen_days, page.now);
         page.skips.set_dismissed(&dismissed);
         self.add_picks(&mut page, settings).await;
-        let pick_count = page.placements.len();
+        let pick_count = page.chosen_videos.len();
         let scanned = in_time(self.scan(&mut page, queue, position, &settings.feed)).await?;
         let Some((next, queue)) = scanned else { return Ok(RingPage::NoQueue) };
-        spread_picks(&mut page.placements, pick_count);
+        spread_picks(&mut page.chosen_videos, pick_count);
 
         let served = ServedPage { videos: page.video_ids(), next };
         let mut logged = Vec::new();
@@ -214,7 +214,7 @@ impl FeedReader {
 
 /// Spreads the picks, which are at the start, evenly through the page. The queue's first video stays
 /// first, because it may be pinned or new.
-fn spread_picks(page: &mut Vec<Placement>, pick_count: usize) {
+fn spread_picks(page: &mut Vec<ChosenVideo>, pick_count: usize) {
     let picks = Vec::from_iter(page.drain(..pick_count));
     let queued_count = page.len();
     for (picks_before, pick) in picks.into_iter().enumerate() {

@@ -52,7 +52,7 @@ pub enum DramaRule {
 
 /// A video on the page, and why it is there.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Placement {
+pub struct ChosenVideo {
     pub id: VideoId,
     pub reason: CandidateSource,
 }
@@ -66,7 +66,7 @@ pub struct PageDraft<'a> {
     pub skips: SkipList,
     /// Staff's boosts and burials, on a page that they apply to.
     pub controls: Option<Arc<FeedControls>>,
-    pub placements: Vec<Placement>,
+    pub chosen_videos: Vec<ChosenVideo>,
     /// The fingerprints of the page's videos, of their dramas, and of the videos that they replaced.
     pub served: Vec<Fingerprint>,
     /// The dramas that were read and had nothing to show, such as those that the viewer has finished.
@@ -91,7 +91,7 @@ impl<'a> PageDraft<'a> {
             now,
             skips: SkipList::default(),
             controls: None,
-            placements: Vec::new(),
+            chosen_videos: Vec::new(),
             served: Vec::new(),
             refused_dramas: Vec::new(),
             batch: CachedBatch::new(viewer),
@@ -111,15 +111,15 @@ impl<'a> PageDraft<'a> {
 
     /// Returns how many more videos the page takes.
     pub fn room(&self) -> usize {
-        self.limit.saturating_sub(self.placements.len())
+        self.limit.saturating_sub(self.chosen_videos.len())
     }
 
     pub fn is_empty(&self) -> bool {
-        self.placements.is_empty()
+        self.chosen_videos.is_empty()
     }
 
     pub fn video_ids(&self) -> Vec<VideoId> {
-        self.placements.iter().map(|placement| placement.id.clone()).collect()
+        self.chosen_videos.iter().map(|chosen| chosen.id.clone()).collect()
     }
 
     /// Returns what a boost or a burial multiplies the score of a video by, once it has been read.
@@ -178,7 +178,7 @@ impl<'a> PageDraft<'a> {
             self.skips.take(*fingerprint);
         }
         self.served.extend(fingerprints);
-        self.placements.push(Placement { id: shown, reason });
+        self.chosen_videos.push(ChosenVideo { id: shown, reason });
         true
     }
 

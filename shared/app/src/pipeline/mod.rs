@@ -20,7 +20,7 @@ mod recommended_card;
 mod source;
 
 pub use self::{
-    draft::{DramaRule, PageDraft, Placement, Rules},
+    draft::{ChosenVideo, DramaRule, PageDraft, Rules},
     fill::Pipeline,
     list_source::ListSource,
     queue_source::{QueueSource, unseen_in_queue},

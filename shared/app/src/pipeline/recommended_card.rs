@@ -4,7 +4,7 @@ use matinee_domain::discovery::ranking::CandidateSource;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::draft::Placement;
+use super::draft::ChosenVideo;
 use crate::cards::Card;
 
 #[derive(Serialize, ToSchema)]
@@ -15,12 +15,12 @@ pub struct RecommendedCard {
 }
 
 impl RecommendedCard {
-    /// Gives each card the reason of its placement.
-    pub fn of_placements(cards: Vec<Card>, placements: &[Placement]) -> Vec<Self> {
+    /// Gives each card the reason why its video was chosen.
+    pub fn of_chosen(cards: Vec<Card>, chosen_videos: &[ChosenVideo]) -> Vec<Self> {
         let mut recommended = Vec::new();
         for card in cards {
-            if let Some(placement) = placements.iter().find(|placement| placement.id == card.id) {
-                recommended.push(Self { card, reason: placement.reason });
+            if let Some(chosen) = chosen_videos.iter().find(|chosen| chosen.id == card.id) {
+                recommended.push(Self { card, reason: chosen.reason });
             }
         }
         recommended
