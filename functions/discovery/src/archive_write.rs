@@ -16,7 +16,7 @@ use matinee_runtime::{Failure, Function};
 use matinee_store::{
     Read, Result, Write,
     accounts::AccountRecords,
-    discovery::behaviour::{ArchiveWriter, BehaviourLog, LogEntry},
+    discovery::behaviour::{ArchiveWriter, BehaviourLog, EventBatch},
     sqs::{EventPublisher, Message, topic},
 };
 
@@ -78,9 +78,9 @@ impl ArchiveWrite {
         Ok(rest)
     }
 
-    async fn move_day(&self, shard: u32, entries: &[LogEntry]) -> Result<()> {
+    async fn move_day(&self, shard: u32, entries: &[EventBatch]) -> Result<()> {
         let Some(day) = entries.first().map(|entry| entry.at.date_naive()) else { return Ok(()) };
-        let events = LogEntry::events_of(entries.to_vec());
+        let events = EventBatch::events_of(entries.to_vec());
         let viewers = BTreeSet::from_iter(events.iter().map(|event| &event.user_id));
         // The marks are set before the accounts are read. So an erasure is either noticed here, or
         // finds the marks later.

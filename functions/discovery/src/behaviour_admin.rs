@@ -24,7 +24,7 @@ use matinee_store::{
     accounts::AccountRecords,
     catalog::Catalog,
     discovery::{
-        behaviour::{BehaviourLog, DailyStatistics, EventIdClaims, LogEntry},
+        behaviour::{BehaviourLog, DailyStatistics, EventBatch, EventIdClaims},
         trending::TrendingRefillState,
     },
     operations::settings::SettingsStore,
@@ -100,7 +100,7 @@ impl BehaviourAdmin {
         }
         if !dry_run {
             let new_events = self.event_ids.claim(new_events).await?;
-            let mut entries = Vec::from_iter(new_events.into_iter().map(LogEntry::of_event));
+            let mut entries = Vec::from_iter(new_events.into_iter().map(EventBatch::of_event));
             self.log.append(&entries).await?;
             // If an account was deleted meanwhile, its erasure may have missed these events.
             let erased = self.accounts.erased_among(&viewers).await?;

@@ -8,7 +8,8 @@ use matinee_base::handles;
 use matinee_domain::event::{Event, Topic};
 use matinee_runtime::{Failure, Function};
 use matinee_store::{
-    Read, accounts::AccountRecords, catalog::Catalog, discovery::behaviour::LogEntry, sqs::Message,
+    Read, accounts::AccountRecords, catalog::Catalog, discovery::behaviour::EventBatch,
+    sqs::Message,
 };
 
 pub fn function() -> Function {
@@ -45,7 +46,7 @@ async fn consume(lambda: Arc<BehaviourLogLambda>, messages: Vec<Message>) -> Res
     let mut entries = Vec::new();
     for interactions in requests {
         let events = lambda.behaviour.admit(sender, interactions, &videos).await?;
-        entries.extend(events.into_iter().map(LogEntry::of_event));
+        entries.extend(events.into_iter().map(EventBatch::of_event));
     }
     if entries.is_empty() {
         return Ok(());
@@ -53,7 +54,7 @@ async fn consume(lambda: Arc<BehaviourLogLambda>, messages: Vec<Message>) -> Res
     lambda.behaviour.record(&entries).await?;
     match lambda.accounts.load_event_recipient(sender).await? {
         Some(viewer) => {
-            lambda.interests.apply(&viewer.id, &LogEntry::events_of(entries), &videos).await?;
+            lambda.interests.apply(&viewer.id, &EventBatch::events_of(entries), &videos).await?;
         }
         None => lambda.behaviour.undo(&entries).await?,
     }

@@ -26,7 +26,7 @@ use matinee_store::{
     Read, Result,
     accounts::AccountRecords,
     catalog::Catalog,
-    discovery::behaviour::LogEntry,
+    discovery::behaviour::EventBatch,
     sqs::{EventPublisher, Message, topic},
 };
 
@@ -82,7 +82,7 @@ impl HistoryApply {
             return Ok(());
         }
         let admitted = self.behaviour.admit(sender, views, &videos).await?;
-        let entries = LogEntry::of_request(&Behaviour::of_request(sender, views), &admitted);
+        let entries = EventBatch::of_request(&Behaviour::of_request(sender, views), &admitted);
         if let Some(viewer) = self.accounts.load_event_recipient(sender).await? {
             let requests = vec![TrendingRequest::new(sender, views, address)];
             // Each runs to its end, so that a failure of one does not hold the others back.

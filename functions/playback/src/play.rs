@@ -23,7 +23,7 @@ use utoipa::ToSchema;
 
 use crate::{
     play_access::{PlayAccess, Playable},
-    play_unlock::{Payment, PlayUnlock},
+    play_unlock::{PlayUnlock, SpendConsent},
     playback_urls::{MediaUrlBuilder, MediaUrls},
 };
 
@@ -90,7 +90,7 @@ async fn play_video(
     Body(request): Body<PlayRequest>,
 ) -> Reply<Playback> {
     let viewer = session.as_ref().map(|ViewerSession(id, _)| id);
-    let payment = match request.unlock {
+    let consent = match request.unlock {
         Some(_) if viewer.is_none() => {
             return Err(Problem::new(
                 ErrorCode::TokenRequired,
@@ -99,17 +99,17 @@ async fn play_video(
         }
         Some(UnlockRequest { expected_coins: expected }) => {
             let idempotent = IdempotentRequest::to_unlock_video(key, &id, expected)?;
-            Payment::Agreed { expected, idempotent }
+            SpendConsent::Agreed { expected, idempotent }
         }
-        None if request.auto_unlock == Some(false) => Payment::Never,
-        None => Payment::ByPreference,
+        None if request.auto_unlock == Some(false) => SpendConsent::Never,
+        None => SpendConsent::ByPreference,
     };
     let search_token = request.search_access_token.or(in_query.search_access_token);
     let surface = play.signed_tokens.surface(search_token.as_deref(), viewer, &id);
     let mut access = play.access.for_viewer(&id, surface, viewer).await;
     let mut unlock = None;
     if let Some(session) = &session {
-        unlock = play.unlock.pay(session, &id, payment, &access).await?;
+        unlock = play.unlock.pay(session, &id, consent, &access).await?;
     }
     if unlock.is_some() && access.is_err() {
         access = play.access.for_viewer(&id, surface, viewer).await;

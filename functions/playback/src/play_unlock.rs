@@ -14,7 +14,7 @@ use matinee_store::OperationError;
 use crate::play_access::Playable;
 
 /// How a request to play may pay for a locked video.
-pub enum Payment {
+pub enum SpendConsent {
     /// The request names the price that the viewer was shown.
     Agreed {
         expected: Coins,
@@ -33,17 +33,17 @@ handles! {
 }
 
 impl PlayUnlock {
-    /// Makes the sale that `payment` allows, if there is one. `access` is the answer before any sale.
+    /// Makes the sale that `consent` allows, if there is one. `access` is the answer before any sale.
     pub async fn pay(
         &self,
         session: &ViewerSession,
         id: &VideoId,
-        payment: Payment,
+        consent: SpendConsent,
         access: &Result<Playable, Problem>,
     ) -> Result<Option<UnlockOutcome>, Problem> {
         let is_locked = access.as_ref().is_err_and(Problem::is_video_locked);
-        match payment {
-            Payment::Agreed { expected, idempotent } if is_locked || access.is_ok() => {
+        match consent {
+            SpendConsent::Agreed { expected, idempotent } if is_locked || access.is_ok() => {
                 self.sessions.check_open(session).await?;
                 // A video that already plays goes to the sale too, so that a retry gets the first
                 // outcome.
@@ -56,7 +56,7 @@ impl PlayUnlock {
                     Err(error) => Err(error.into()),
                 }
             }
-            Payment::ByPreference if is_locked => self.auto_unlock(session, id).await,
+            SpendConsent::ByPreference if is_locked => self.auto_unlock(session, id).await,
             _ => Ok(None),
         }
     }

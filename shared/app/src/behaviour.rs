@@ -10,7 +10,7 @@ use matinee_domain::{
 use matinee_store::{
     Read, Result, Write,
     discovery::{
-        behaviour::{BehaviourLog, DailyStatistics, EventIdClaims, LogEntry},
+        behaviour::{BehaviourLog, DailyStatistics, EventBatch, EventIdClaims},
         trending::TrendingGapStore,
     },
     feed::ShownLog,
@@ -58,9 +58,9 @@ impl BehaviourRecorder {
 
     /// Logs the entries. Read the account afterwards, and [`undo`](Self::undo) this if it is gone: an
     /// erasure then either finds these events, or is noticed by that read.
-    pub async fn record(&self, entries: &[LogEntry]) -> Result<()> {
+    pub async fn record(&self, entries: &[EventBatch]) -> Result<()> {
         self.log.append(entries).await?;
-        let events = LogEntry::events_of(entries.to_vec());
+        let events = EventBatch::events_of(entries.to_vec());
         self.gaps.note_late(&events).await?;
         let settings = self.settings.recent().await?;
         let today = Day::of(self.clock.now(), settings.time_zone);
@@ -79,7 +79,7 @@ impl BehaviourRecorder {
         }
     }
 
-    pub async fn undo(&self, entries: &[LogEntry]) -> Result<()> {
+    pub async fn undo(&self, entries: &[EventBatch]) -> Result<()> {
         self.log.remove(entries).await
     }
 }

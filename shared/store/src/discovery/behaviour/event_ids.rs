@@ -12,7 +12,7 @@ use matinee_base::handles;
 use matinee_domain::{Digest, discovery::behaviour::Behaviour};
 use serde::{Deserialize, Serialize};
 
-use super::log_entry::sort_key_of;
+use super::event_batch::sort_key_of;
 use crate::{
     Documents, Result, Write,
     documents::Document,

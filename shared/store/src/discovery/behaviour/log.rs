@@ -7,8 +7,8 @@ use futures::{Stream, StreamExt, TryStreamExt, future::try_join_all, stream};
 use matinee_base::handles;
 use matinee_domain::{UserId, discovery::behaviour::Behaviour};
 
-pub(crate) use super::log_entry::viewer_key;
-use super::log_entry::{EVENT, LogEntry, MAX_SPAN, sort_key_at};
+pub(crate) use super::event_batch::viewer_key;
+use super::event_batch::{EVENT, EventBatch, MAX_SPAN, sort_key_at};
 use crate::{
     PageRequest, Paged, Readable, Result, Write,
     documents::SortOrder,
@@ -62,11 +62,11 @@ impl<A: Readable> BehaviourLog<A> {
         &self,
         viewer: &UserId,
         page_request: &PageRequest,
-    ) -> Result<Paged<LogEntry>> {
+    ) -> Result<Paged<EventBatch>> {
         self.table
             .range(viewer_key(viewer, EVENT), SortOrder::Descending, page_request)
             .await?
-            .try_map(LogEntry::decode)
+            .try_map(EventBatch::decode)
     }
 
     /// Returns about `limit` of the viewer's latest events, and as many for each of their first
@@ -104,7 +104,7 @@ impl<A: Readable> BehaviourLog<A> {
         shard: u32,
         period: Range<DateTime<Utc>>,
     ) -> impl Stream<Item = Result<Vec<Behaviour>>> + Send + Unpin + use<A> {
-        self.stream_entries(shard, period).map_ok(LogEntry::events_of)
+        self.stream_entries(shard, period).map_ok(EventBatch::events_of)
     }
 
     /// An entry belongs to the period in which its first event is.
@@ -112,7 +112,7 @@ impl<A: Readable> BehaviourLog<A> {
         &self,
         shard: u32,
         period: Range<DateTime<Utc>>,
-    ) -> impl Stream<Item = Result<Vec<LogEntry>>> + Send + Unpin + use<A> {
+    ) -> impl Stream<Item = Result<Vec<EventBatch>>> + Send + Unpin + use<A> {
         let query =
             (self.table.index(&BY_SHARD, number(shard), Some("#sort BETWEEN :from AND :to")))
                 .expression_attribute_values(
@@ -120,7 +120,7 @@ impl<A: Readable> BehaviourLog<A> {
                     text(sort_key_at(period.start.min(period.end))),
                 )
                 .expression_attribute_values(":to", text(sort_key_at(period.end)));
-        QueryPage::all(query).map(|page| page?.items.into_iter().map(LogEntry::decode).collect())
+        QueryPage::all(query).map(|page| page?.items.into_iter().map(EventBatch::decode).collect())
     }
 
     /// Returns about `limit` events from the start of a period, and the time to continue from if
@@ -132,7 +132,7 @@ impl<A: Readable> BehaviourLog<A> {
         limit: usize,
     ) -> Result<(Vec<Behaviour>, Option<DateTime<Utc>>)> {
         let (entries, rest) = self.read_entries(shard, period, limit).await?;
-        Ok((LogEntry::events_of(entries), rest))
+        Ok((EventBatch::events_of(entries), rest))
     }
 
     /// Returns the entries of about `limit` events from the start of a period, and the time of the
@@ -143,9 +143,9 @@ impl<A: Readable> BehaviourLog<A> {
         shard: u32,
         period: Range<DateTime<Utc>>,
         limit: usize,
-    ) -> Result<(Vec<LogEntry>, Option<DateTime<Utc>>)> {
+    ) -> Result<(Vec<EventBatch>, Option<DateTime<Utc>>)> {
         let mut pages = self.stream_entries(shard, period);
-        let mut entries = Vec::<LogEntry>::new();
+        let mut entries = Vec::<EventBatch>::new();
         let mut events = 0;
         while let Some(page) = pages.try_next().await? {
             for entry in page {
@@ -161,7 +161,8 @@ impl<A: Readable> BehaviourLog<A> {
 
     /// Returns for each event whether it is in the log.
     pub async fn are_logged(&self, events: &[Behaviour]) -> Result<Vec<bool>> {
-        let keys = Vec::from_iter(events.iter().map(|event| LogEntry::of_event(event.clone()).key));
+        let keys =
+            Vec::from_iter(events.iter().map(|event| EventBatch::of_event(event.clone()).key));
         let found = self.table.get_many(keys.clone(), Consistency::Strong).await?;
         let found = BTreeSet::from_iter(found.iter().map(Key::from));
         let mut checks = Vec::new();
@@ -183,7 +184,7 @@ impl<A: Readable> BehaviourLog<A> {
             .expression_attribute_values(":from", text(sort_key_at(event.at - MAX_SPAN)))
             .expression_attribute_values(":to", text(sort_key_at(until)));
         for item in QueryPage::first(query).await?.items {
-            if LogEntry::decode(item)?.events.contains(event) {
+            if EventBatch::decode(item)?.events.contains(event) {
                 return Ok(true);
             }
         }
@@ -193,12 +194,12 @@ impl<A: Readable> BehaviourLog<A> {
 
 impl BehaviourLog<Write> {
     /// An entry's key follows from its content, so logging it again changes nothing.
-    pub async fn append(&self, entries: &[LogEntry]) -> Result<()> {
+    pub async fn append(&self, entries: &[EventBatch]) -> Result<()> {
         let puts = entries.iter().map(|entry| Ok((entry.key.clone(), Some(entry.encode()?))));
         self.table.write_all(puts.collect::<Result<Vec<_>>>()?).await
     }
 
-    pub async fn remove(&self, entries: &[LogEntry]) -> Result<()> {
+    pub async fn remove(&self, entries: &[EventBatch]) -> Result<()> {
         let deletes = Vec::from_iter(entries.iter().map(|entry| (entry.key.clone(), None)));
         self.table.write_all(deletes).await
     }

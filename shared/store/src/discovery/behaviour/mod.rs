@@ -10,16 +10,16 @@
 
 mod abuse;
 mod archive;
+mod event_batch;
 mod event_ids;
 mod log;
-mod log_entry;
 mod statistics;
 
 pub use self::{
     abuse::AbuseRecords,
     archive::{ArchiveReader, ArchiveWriter},
+    event_batch::EventBatch,
     event_ids::EventIdClaims,
     log::BehaviourLog,
-    log_entry::LogEntry,
     statistics::{DailyStatistics, VideoDayMetrics},
 };

@@ -29,10 +29,11 @@ const CONTENT: &str = "event";
 
 /// The item without its content, which leaves only the format to check.
 #[derive(Serialize, Deserialize)]
-struct Header {}
+struct FormatOnly {}
 
+/// One entry of the log.
 #[derive(Clone)]
-pub struct LogEntry {
+pub struct EventBatch {
     pub(super) key: Key,
     /// The time in the key. No event of the entry is earlier, and all are of the same second.
     pub at: DateTime<Utc>,
@@ -56,7 +57,7 @@ fn damaged(cause: impl std::fmt::Display) -> StoreError {
     StoreError::Malformed(format!("an entry of the behaviour log: {cause}"))
 }
 
-impl LogEntry {
+impl EventBatch {
     pub fn of_event(event: Behaviour) -> Self {
         let key = viewer_key(&event.user_id, &sort_key_of(&event));
         Self { key, at: event.at, events: vec![event] }
@@ -94,7 +95,7 @@ impl LogEntry {
             encoder.write_all(&serde_json::to_vec(&self.events)?).map_err(damaged)?;
             AttributeValue::B(Blob::new(encoder.finish().map_err(damaged)?))
         };
-        let mut item = encode(&Header {})?;
+        let mut item = encode(&FormatOnly {})?;
         item.insert(CONTENT.to_owned(), content);
         item.insert(BY_SHARD.partition.name().to_owned(), number(shard_of(&first.user_id)));
         Ok(item)
@@ -103,7 +104,7 @@ impl LogEntry {
     pub(super) fn decode(mut item: Item) -> Result<Self> {
         let key = Key::from(&item);
         let content = item.remove(CONTENT);
-        decode::<Header>(item)?;
+        decode::<FormatOnly>(item)?;
         let events = match content {
             Some(AttributeValue::S(json)) => vec![serde_json::from_str(&json)?],
             Some(AttributeValue::B(deflated)) => {
