@@ -124,8 +124,14 @@ async fn submit_drama(
     if let Some(drama) = &drama {
         admin.name_successors(drama, &mut request.episodes).await?;
     }
+    let mut fields = DramaPatch::default();
     if status.is_none() {
         request.details.status = Patch::Value(VideoStatus::Pending);
+        // A stored date of approval would say that the drama has been live, so it waits too.
+        fields.approved_at = std::mem::take(&mut request.details.approved_at);
+        for episode in &mut request.episodes {
+            episode.approved_at = episode.approved_at.or(fields.approved_at);
+        }
     }
     let incoming: EpisodeMedia = requests.iter().map(incoming_media).enumerate().collect();
     let mut plan = admin.writer.plan(&id, request, WriteMode::Import, &incoming).await?;
@@ -136,8 +142,9 @@ async fn submit_drama(
     );
     admin.submissions.reserve_uploads(&Uploader::Staff, &named).await?;
 
-    let mut fields =
-        if plan.before.is_some() { plan.take_drama_fields() } else { DramaPatch::default() };
+    if plan.before.is_some() {
+        fields = plan.take_drama_fields().or(fields);
+    }
     fields.status = Patch::Absent;
     let parts = std::iter::zip(&mut plan.checked.episodes, requests)
         .map(|(episode, media)| defer_to_review(episode, media));
@@ -216,7 +223,9 @@ fn defer_to_review(
         Some(_) => std::mem::take(fields),
         None => {
             fields.status = Patch::Value(VideoStatus::Pending);
-            VideoPatch::default()
+            // A stored date of approval would say that the video has been live.
+            let approved_at = std::mem::take(&mut fields.approved_at);
+            VideoPatch { approved_at, ..VideoPatch::default() }
         }
     };
     let goes_live =

@@ -35,7 +35,7 @@ use crate::{
 /// A run publishes at most this many videos, so that it ends well within its time.
 const VIDEOS_PER_RUN: usize = 25;
 
-pub enum Progress {
+pub enum PublishOutcome {
     Finished,
     /// Videos are left for another run, or one was edited while this run was working on it.
     Unfinished,
@@ -80,7 +80,7 @@ impl ReviewPublisher {
         &self,
         case: &mut ReviewCase,
         transcodes: &[Transcode],
-    ) -> Result<Progress, PublishError> {
+    ) -> Result<PublishOutcome, PublishError> {
         let mut unpublished = Vec::new();
         for covered in case.covered_videos() {
             if !covered.is_published {
@@ -90,15 +90,15 @@ impl ReviewPublisher {
         for (changes, video) in unpublished.iter().take(VIDEOS_PER_RUN) {
             let transcode = transcodes.iter().find(|transcode| transcode.video_id == video.id);
             if self.publish_video(changes, video, transcode).await? == Attempt::Retry {
-                return Ok(Progress::Unfinished);
+                return Ok(PublishOutcome::Unfinished);
             }
             case.record_published(&video.id);
         }
         if unpublished.len() > VIDEOS_PER_RUN {
-            return Ok(Progress::Unfinished);
+            return Ok(PublishOutcome::Unfinished);
         }
 
-        let Some(drama) = &case.drama else { return Ok(Progress::Finished) };
+        let Some(drama) = &case.drama else { return Ok(PublishOutcome::Finished) };
         let mut first_cover_url = None;
         if let Some(first) = drama.roster().first() {
             let video = self.editor.catalog.video(&first.id).await?;
@@ -108,7 +108,7 @@ impl ReviewPublisher {
         let proposal = &case.review.proposal;
         let status = if proposal.goes_live { Some(VideoStatus::Approved) } else { None };
         self.edit_drama(&drama.id, &proposal.fields, status, first_cover_url).await?;
-        Ok(Progress::Finished)
+        Ok(PublishOutcome::Finished)
     }
 
     async fn publish_video(

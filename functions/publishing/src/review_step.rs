@@ -28,7 +28,7 @@ use tokio::time::timeout;
 
 use crate::{
     publish_error::PublishError,
-    review_publisher::{Progress, ReviewPublisher},
+    review_publisher::{PublishOutcome, ReviewPublisher},
 };
 
 pub fn function() -> Function {
@@ -179,8 +179,8 @@ impl ReviewStepLambda {
         let outcome = self.publisher.publish(case, &transcodes).await;
         let now = self.review_writer.cases.clock.now();
         match outcome {
-            Ok(Progress::Finished) => case.review.move_to_step(Step::Live, None, now),
-            Ok(Progress::Unfinished) => {
+            Ok(PublishOutcome::Finished) => case.review.move_to_step(Step::Live, None, now),
+            Ok(PublishOutcome::Unfinished) => {
                 self.review_writer.review_queue.enqueue(&case.review.id).await
             }
             Err(PublishError::Refused(reason)) => {

@@ -273,3 +273,21 @@ async fn a_category_that_is_deleted_during_a_review_does_not_fail_it() {
     assert_eq!(app.approve("d").await["step"], "LIVE");
     assert_eq!(app.admin.get(DRAMA).await.ok()["categoryIds"], json!(["city"]));
 }
+
+#[tokio::test]
+async fn a_submitted_date_of_approval_does_not_pass_for_an_approval() {
+    let app = App::start().await;
+    let date = "2020-01-01T00:00:00Z";
+    let play_url = "https://media.example/a";
+    submit_video(&app, "v", json!({"playUrl": play_url, "approvedAt": date})).await;
+    let episode = json!({"episodeNumber": 1, "playUrl": play_url});
+    let fields = json!({"approvedAt": date, "episodes": [episode]});
+    submit_drama(&app, App::drama_fields("Baker", fields, 0)).await;
+    for (id, path) in [("v", "/v1/admin/videos/v"), ("d", DRAMA)] {
+        app.admin.delete(path).await.ok();
+        assert_eq!(restore(&app, path).await, "PENDING");
+        assert_eq!(app.approve(id).await["step"], "LIVE");
+        assert_eq!(app.admin.get(path).await.ok()["approvedAt"], date);
+    }
+    assert_eq!(app.video("d-1").await["approvedAt"], date);
+}

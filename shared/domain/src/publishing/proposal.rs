@@ -44,8 +44,8 @@ pub struct ProposedVideo {
     pub video_id: VideoId,
     /// Whether the video is not yet approved, so that its status follows the review.
     pub goes_live: bool,
-    /// The changed fields that wait for approval. A new video has none: it is stored with its
-    /// fields, and is hidden until it is approved.
+    /// The changed fields that wait for approval. A new video is stored with its fields, except
+    /// for `approvedAt`, and is hidden until it is approved.
     #[serde(with = "crate::patch_as_text")]
     pub fields: VideoPatch,
     pub media: MediaRequest,

@@ -13,8 +13,8 @@
 //!   so no move acts on something that the review's revision does not name.
 
 mod first_release;
+mod pending_proposal;
 mod refresh;
-mod standing;
 mod submit;
 #[cfg(test)]
 mod tests;
@@ -23,7 +23,7 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-pub use self::standing::PendingProposal;
+pub use self::pending_proposal::PendingProposal;
 use super::{
     Proposal, ProposalState, ProposedVideo, Review, ReviewTarget, Step, review::CoveredVideo,
 };

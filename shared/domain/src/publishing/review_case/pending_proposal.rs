@@ -1,4 +1,4 @@
-//! Where one video's proposal stands, for code outside the review.
+//! What code outside a review may know of a proposal that has not gone live.
 
 use chrono::{DateTime, Utc};
 
