@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{
     FolderOptions, MAX_EPISODE_NUMBER,
     file_name::FileName,
-    video_name::{BareNumber, Role, VideoName},
+    video_name::{BareNumber, FilePurpose, VideoName},
 };
 
 const TRAILER: u32 = 0;
@@ -27,7 +27,7 @@ pub struct Numbering<'a> {
     renumbered: BTreeMap<u32, u32>,
 }
 
-struct Video<'a> {
+struct ParsedFile<'a> {
     file: &'a FileName<'a>,
     name: VideoName,
 }
@@ -40,13 +40,13 @@ impl<'a> Numbering<'a> {
         let mut numbering = Self { chosen: chosen.clone(), ..Self::default() };
         let mut episodes = Vec::new();
         let mut finales = Vec::new();
-        for Video { file, name } in read_names(files) {
-            match name.role {
-                Role::Episode => episodes.push(Video { file, name }),
-                Role::Finale => finales.push(Video { file, name }),
-                Role::Trailer => numbering.add(file, Some(TRAILER)),
-                Role::Extra if chosen.contains_key(file.name) => numbering.add(file, None),
-                Role::Extra => {
+        for ParsedFile { file, name } in read_names(files) {
+            match name.purpose {
+                FilePurpose::Episode => episodes.push(ParsedFile { file, name }),
+                FilePurpose::Finale => finales.push(ParsedFile { file, name }),
+                FilePurpose::Trailer => numbering.add(file, Some(TRAILER)),
+                FilePurpose::Extra if chosen.contains_key(file.name) => numbering.add(file, None),
+                FilePurpose::Extra => {
                     numbering.extras.insert(file.name);
                 }
             }
@@ -104,8 +104,11 @@ impl<'a> Numbering<'a> {
     }
 
     /// Numbers videos whose names have no numbers, if it is known where they start.
-    fn add_in_order<'v>(&mut self, videos: impl Iterator<Item = &'v Video<'a>>, first: Option<u32>)
-    where
+    fn add_in_order<'v>(
+        &mut self,
+        videos: impl Iterator<Item = &'v ParsedFile<'a>>,
+        first: Option<u32>,
+    ) where
         'a: 'v,
     {
         for (offset, video) in (0..).zip(videos) {
@@ -173,10 +176,10 @@ impl<'a> Numbering<'a> {
     /// Returns the episode that the name of a file other than a video means.
     pub fn number_in(&self, file: &FileName<'_>) -> Option<u32> {
         let name = VideoName::read(&file.stem);
-        match name.role {
-            Role::Episode | Role::Finale => self.episode_for(self.own_number(&name)),
-            Role::Trailer => Some(TRAILER),
-            Role::Extra => None,
+        match name.purpose {
+            FilePurpose::Episode | FilePurpose::Finale => self.episode_for(self.own_number(&name)),
+            FilePurpose::Trailer => Some(TRAILER),
+            FilePurpose::Extra => None,
         }
     }
 
@@ -193,14 +196,14 @@ impl<'a> Numbering<'a> {
 
 /// If every video seems to be a trailer or a finale, as in "The Promo 01" and so on, then the word is
 /// the title's. Two trailers alone are more likely just that.
-fn read_names<'a>(files: &[&'a FileName<'a>]) -> Vec<Video<'a>> {
-    let read = |&file: &&'a FileName<'a>| Video { file, name: VideoName::read(&file.stem) };
+fn read_names<'a>(files: &[&'a FileName<'a>]) -> Vec<ParsedFile<'a>> {
+    let read = |&file: &&'a FileName<'a>| ParsedFile { file, name: VideoName::read(&file.stem) };
     let mut videos = Vec::from_iter(files.iter().map(read));
     let [first, _, _, ..] = videos.as_slice() else { return videos };
-    let role = first.name.role;
-    if role != Role::Extra && videos.iter().all(|video| video.name.role == role) {
+    let purpose = first.name.purpose;
+    if purpose != FilePurpose::Extra && videos.iter().all(|video| video.name.purpose == purpose) {
         for video in videos.iter_mut().filter(|video| !video.name.bare.is_empty()) {
-            video.name.role = Role::Episode;
+            video.name.purpose = FilePurpose::Episode;
         }
     }
     videos
@@ -217,7 +220,7 @@ fn only(numbers: &[BareNumber], test: impl Fn(&BareNumber) -> bool) -> Option<u3
 
 /// Returns the numbers with which all names begin. Each name keeps its last number, even if they
 /// all share that too, so that copies of one episode clash.
-fn title_numbers(episodes: &[Video<'_>]) -> Vec<u32> {
+fn title_numbers(episodes: &[ParsedFile<'_>]) -> Vec<u32> {
     let names = episodes.iter().map(|video| &video.name);
     let names = Vec::from_iter(names.filter(|name| name.marked.is_none() && !name.bare.is_empty()));
     let [first, _, ..] = names.as_slice() else { return Vec::new() };
@@ -238,7 +241,7 @@ fn title_numbers(episodes: &[Video<'_>]) -> Vec<u32> {
 /// Otherwise it is the title's, as in "Heiress 2 Finale".
 fn finale_number(
     finale: &VideoName,
-    episodes: &[Video<'_>],
+    episodes: &[ParsedFile<'_>],
     numbers: &[Option<u32>],
 ) -> Option<u32> {
     if finale.marked.is_some() {

@@ -40,19 +40,19 @@ static LAST_NUMERALS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(<numeral>+)[
 /// What a file manager adds to the name of a second copy.
 static COPY_SUFFIX: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\s*(\(\d+\)|(copy|副本)\s*(\(\d+\)|\d*))$"));
-static ROLE_WORDS: LazyLock<[(Role, Regex); 3]> = LazyLock::new(|| {
+static PURPOSE_WORDS: LazyLock<[(FilePurpose, Regex); 3]> = LazyLock::new(|| {
     [
-        (Role::Extra, r"\b(behind.the.scenes|bts|bloopers?|making.of)\d*\b|花絮|幕后特辑"),
+        (FilePurpose::Extra, r"\b(behind.the.scenes|bts|bloopers?|making.of)\d*\b|花絮|幕后特辑"),
         (
-            Role::Trailer,
+            FilePurpose::Trailer,
             r"\b(trailer|tráiler|teaser|promo)\d*\b|[预預]告片?|予告編?|片花|宣[传傳]片|예고편",
         ),
         (
-            Role::Finale,
+            FilePurpose::Finale,
             r"\b(finale|(final|last).(episode|ep))\b|[结結]局|最[终終][回集话話]|完[结結]篇|최종회",
         ),
     ]
-    .map(|(role, words)| (role, pattern(words)))
+    .map(|(purpose, words)| (purpose, pattern(words)))
 });
 
 #[expect(clippy::expect_used, reason = "the patterns are constants, and the tests use each")]
@@ -61,7 +61,7 @@ fn pattern(source: &str) -> Regex {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum FilePurpose {
     Episode,
     Trailer,
     Finale,
@@ -79,7 +79,7 @@ pub struct BareNumber {
 }
 
 pub struct VideoName {
-    pub role: Role,
+    pub purpose: FilePurpose,
     /// The number in `EP03`, `S01E03` or `第三集`.
     pub marked: Option<u32>,
     pub bare: Vec<BareNumber>,
@@ -97,11 +97,11 @@ impl VideoName {
             None => bare.last().map(|(start, _)| *start),
         };
         let marked = marked.map(|(_, number)| number);
-        let role = match role_of(text, number_start) {
-            Role::Trailer if marked.is_some_and(|number| number > 0) => Role::Extra,
-            role => role,
+        let purpose = match purpose_of(text, number_start) {
+            FilePurpose::Trailer if marked.is_some_and(|number| number > 0) => FilePurpose::Extra,
+            purpose => purpose,
         };
-        Self { role, marked, bare: bare.into_iter().map(|(_, number)| number).collect() }
+        Self { purpose, marked, bare: bare.into_iter().map(|(_, number)| number).collect() }
     }
 }
 
@@ -134,8 +134,8 @@ fn bare_numbers(text: &str) -> Vec<(usize, BareNumber)> {
     numbers
 }
 
-fn role_of(text: &str, number_start: Option<usize>) -> Role {
-    for (role, words) in ROLE_WORDS.iter() {
+fn purpose_of(text: &str, number_start: Option<usize>) -> FilePurpose {
+    for (purpose, words) in PURPOSE_WORDS.iter() {
         let Some(word) = words.find_iter(text).last() else { continue };
         // In "Trailer Park Bride 01", more words come before the number, so the word is the title's.
         let between = number_start.and_then(|start| text.get(word.end()..start));
@@ -146,12 +146,12 @@ fn role_of(text: &str, number_start: Option<usize>) -> Role {
         let follows_number = number_start.is_some_and(|start| start < word.start());
         let has_more_words =
             text[word.end()..].contains(|letter: char| letter.is_ascii_alphabetic());
-        if *role == Role::Extra && follows_number && has_more_words {
+        if *purpose == FilePurpose::Extra && follows_number && has_more_words {
             continue;
         }
-        return *role;
+        return *purpose;
     }
-    Role::Episode
+    FilePurpose::Episode
 }
 
 /// Reads 12, 十二, 一百零二 or 一〇二. Returns `None` for a number that no episode can have.
