@@ -12,7 +12,7 @@ use matinee_domain::{
     catalog::video::VideoSummary,
     discovery::{
         behaviour::Behaviour,
-        interests::{Interests, Verdict},
+        interests::{Engagement, Interests},
         labels::{VideoKey, VideoTraits},
         popularity::Popularity,
     },
@@ -95,16 +95,16 @@ impl InterestReader {
         let ids: HashMap<VideoKey, &VideoId> =
             events.iter().map(|event| (VideoKey::from(&event.video_id), &event.video_id)).collect();
         let entries = interests.entries().iter().map(|entry| {
-            let verdict = match entry.verdict() {
-                Verdict::Enjoyed => "ENJOYED",
-                Verdict::Rejected => "REJECTED",
-                Verdict::Left(_) => "LEFT",
-                Verdict::Opened => "OPENED",
+            let engagement = match entry.engagement() {
+                Engagement::Enjoyed => "ENJOYED",
+                Engagement::Rejected => "REJECTED",
+                Engagement::Left(_) => "LEFT",
+                Engagement::Opened => "OPENED",
             };
             json!({
                 "videoId": ids.get(&entry.video),
                 "videoHash": format!("{:010x}", entry.video.0),
-                "verdict": verdict,
+                "engagement": engagement,
                 "at": entry.time(),
             })
         });

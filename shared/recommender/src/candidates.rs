@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     Item, RankRequest,
-    request::{Video, Videos},
-    taste::Taste,
+    request::{VideoFeatures, VideoLookup},
+    viewer_features::ViewerFeatures,
 };
 
 /// A source looks through at most this many times the videos that it wants, and then some more, so
@@ -41,7 +41,7 @@ impl SourceSet {
 
 pub(crate) struct Candidate<'a> {
     /// The video that is scored.
-    pub video: Video<'a>,
+    pub video: VideoFeatures<'a>,
     /// The video that goes on the page. For a drama, it is the viewer's next episode.
     pub offered_id: &'a VideoId,
     pub offered: Option<&'a Item>,
@@ -53,8 +53,8 @@ pub(crate) struct Candidate<'a> {
 
 pub(crate) struct Candidates<'a> {
     pub request: &'a RankRequest<'a>,
-    pub videos: Videos<'a>,
-    pub taste: &'a Taste<'a>,
+    pub videos: VideoLookup<'a>,
+    pub viewer: &'a ViewerFeatures<'a>,
     pub followed: FxHashSet<Fingerprint>,
     pub list: Vec<Candidate<'a>>,
     /// Each offered video's position in the list, or `None` if the filter refused it.
@@ -62,11 +62,11 @@ pub(crate) struct Candidates<'a> {
 }
 
 impl<'a> Candidates<'a> {
-    pub fn new(request: &'a RankRequest<'a>, taste: &'a Taste<'a>) -> Self {
+    pub fn new(request: &'a RankRequest<'a>, viewer: &'a ViewerFeatures<'a>) -> Self {
         Self {
             request,
-            videos: Videos::of(request),
-            taste,
+            videos: VideoLookup::of(request),
+            viewer,
             followed: request.followed.iter().copied().collect(),
             list: Vec::with_capacity(USUAL_CANDIDATES),
             positions: FxHashMap::with_capacity_and_hasher(USUAL_CANDIDATES, Default::default()),
@@ -78,7 +78,7 @@ impl<'a> Candidates<'a> {
         &mut self,
         source: CandidateSource,
         wanted: usize,
-        videos: impl IntoIterator<Item = Video<'a>>,
+        videos: impl IntoIterator<Item = VideoFeatures<'a>>,
     ) {
         let mut taken = 0;
         for video in videos.into_iter().take(wanted * MAX_OFFERS_PER_WANTED + EXTRA_OFFERS) {
@@ -99,7 +99,7 @@ impl<'a> Candidates<'a> {
         [item.author(), item.drama()].iter().flatten().any(|label| self.followed.contains(label))
     }
 
-    fn position_of(&mut self, video: Video<'a>) -> Option<u32> {
+    fn position_of(&mut self, video: VideoFeatures<'a>) -> Option<u32> {
         if let Some(position) = self.positions.get(&video.key()) {
             return *position;
         }
@@ -112,18 +112,18 @@ impl<'a> Candidates<'a> {
         position
     }
 
-    fn filter(&self, video: Video<'a>) -> Option<Candidate<'a>> {
+    fn filter(&self, video: VideoFeatures<'a>) -> Option<Candidate<'a>> {
         let mut offered = video;
         if let Some(item) = video.item
             && let Some(drama) = item.drama()
         {
-            offered = Video::unlearned(self.next_episode(item, drama)?);
-        } else if self.taste.met.contains(&video.key()) {
+            offered = VideoFeatures::unlearned(self.next_episode(item, drama)?);
+        } else if self.viewer.met.contains(&video.key()) {
             return None;
         }
         // An episode that the viewer has met only stands for its drama, so the drama is judged.
         let judged = match offered.item.and_then(Item::drama) {
-            Some(drama) if self.taste.met.contains(&offered.key()) => drama,
+            Some(drama) if self.viewer.met.contains(&offered.key()) => drama,
             _ => offered.fingerprint,
         };
         if !(self.request.admits)(judged, offered.item) {
@@ -143,7 +143,7 @@ impl<'a> Candidates<'a> {
     /// drama, has only skipped it, or has reached its end.
     fn next_episode(&self, episode: &'a Item, drama: Fingerprint) -> Option<&'a Item> {
         let [creator, ..] = episode.labels();
-        let Some(progress) = self.taste.progress.get(&creator?) else {
+        let Some(progress) = self.viewer.progress.get(&creator?) else {
             return self.videos.episode_from(drama, 0);
         };
         if progress.is_rejected {

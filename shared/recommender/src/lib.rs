@@ -8,7 +8,7 @@
 //! ```text
 //! Interests of all ─▶ Trainer ─▶ Model ─┐
 //!                                 Live ─┼▶ sources ─▶ filter ─▶ scorer ─▶ mixer ─▶ a page
-//!            Interests of one ─▶ Taste ─┘
+//!   Interests of one ─▶ ViewerFeatures ─┘
 //! ```
 
 mod candidates;
@@ -24,9 +24,9 @@ mod request;
 mod scorer;
 mod similar;
 mod sources;
-mod taste;
 mod training;
 mod vector;
+mod viewer_features;
 
 pub use matinee_domain::discovery::labels::{author_label, drama_label};
 

@@ -12,7 +12,7 @@ use crate::Scored;
 /// Returns up to `limit` of the videos, which must be sorted with the best first. An author has
 /// more than their share only if the page would otherwise be short.
 pub fn mix(scored: &[Scored], limit: usize, weights: &FeedWeights) -> Vec<Scored> {
-    let mut page = Page {
+    let mut page = MixedPage {
         scored,
         is_taken: vec![false; scored.len()],
         dramas: FxHashSet::default(),
@@ -82,7 +82,7 @@ fn spread(mut page: Vec<Scored>, reserved: Vec<Scored>) -> Vec<Scored> {
     page
 }
 
-struct Page<'a> {
+struct MixedPage<'a> {
     scored: &'a [Scored],
     is_taken: Vec<bool>,
     dramas: FxHashSet<Fingerprint>,
@@ -90,7 +90,7 @@ struct Page<'a> {
     max_of_author: usize,
 }
 
-impl Page<'_> {
+impl MixedPage<'_> {
     /// Takes the first `count` of these positions whose videos fit on the page.
     fn take(&mut self, positions: impl IntoIterator<Item = usize>, count: usize) -> Vec<usize> {
         positions.into_iter().filter(|position| self.try_take(*position)).take(count).collect()

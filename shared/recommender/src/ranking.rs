@@ -12,7 +12,7 @@ use crate::{
     candidates::{Candidate, Candidates},
     scorer::judge,
     sources::SOURCES,
-    taste::Taste,
+    viewer_features::ViewerFeatures,
 };
 
 /// The mixer is given this many of the best.
@@ -43,7 +43,7 @@ pub struct Scored {
 /// Returns the model that ranks for this viewer. It is the affinity model if the collaborative one
 /// knows nothing that they enjoyed.
 pub fn model_used(request: &RankRequest<'_>) -> PicksModel {
-    if Taste::of(request).direction.is_empty() {
+    if ViewerFeatures::of(request).direction.is_empty() {
         PicksModel::Affinity
     } else {
         PicksModel::Collaborative
@@ -59,8 +59,8 @@ struct Judged<'a> {
 
 /// Returns a few hundred videos for the viewer, the best first, with each drama once.
 pub fn score(request: &RankRequest<'_>) -> Vec<Scored> {
-    let taste = Taste::of(request);
-    let mut candidates = Candidates::new(request, &taste);
+    let viewer = ViewerFeatures::of(request);
+    let mut candidates = Candidates::new(request, &viewer);
     for offer in SOURCES {
         offer(&mut candidates);
     }

@@ -27,7 +27,7 @@ use crate::{
 const NEWEST_LEN: usize = 800;
 
 #[derive(Default)]
-struct Viewer {
+struct ReplayedViewer {
     interests: Interests,
     shown_at: FxHashMap<Fingerprint, DateTime<Utc>>,
 }
@@ -41,7 +41,7 @@ pub struct Replay {
     pub queue: Vec<VideoId>,
     /// Every video, including those that are not live yet.
     catalogue: ItemIndex,
-    viewers: FxHashMap<UserId, Viewer>,
+    viewers: FxHashMap<UserId, ReplayedViewer>,
     popularity: FxHashMap<VideoId, Popularity>,
     /// The viewers who were served each video on trial.
     impressions: FxHashMap<VideoId, FxHashSet<UserId>>,
@@ -139,7 +139,7 @@ impl Replay {
 
     /// Returns the first page that the viewer would get on opening the app.
     pub fn page(&self, viewer_id: &UserId, limit: usize, now: DateTime<Utc>) -> Vec<Scored> {
-        let stranger = Viewer::default();
+        let stranger = ReplayedViewer::default();
         let viewer = self.viewers.get(viewer_id).unwrap_or(&stranger);
         let seen_since = now - self.seen_for;
         let is_unseen =

@@ -45,7 +45,7 @@ pub fn page_seed(viewer: Option<&UserId>, now: DateTime<Utc>) -> u64 {
 
 /// A video, with all that the model or the live data knows of it.
 #[derive(Clone, Copy)]
-pub(crate) struct Video<'a> {
+pub(crate) struct VideoFeatures<'a> {
     pub id: &'a VideoId,
     pub fingerprint: Fingerprint,
     pub item: Option<&'a Item>,
@@ -54,7 +54,7 @@ pub(crate) struct Video<'a> {
     pub baseline: Baseline,
 }
 
-impl<'a> Video<'a> {
+impl<'a> VideoFeatures<'a> {
     pub fn key(&self) -> VideoKey {
         self.fingerprint.into()
     }
@@ -72,45 +72,49 @@ impl<'a> Video<'a> {
 
 /// The model's videos and the newer ones, as one catalogue.
 #[derive(Clone, Copy)]
-pub(crate) struct Videos<'a> {
+pub(crate) struct VideoLookup<'a> {
     pub model: &'a Model,
     pub live: &'a Live,
 }
 
-impl<'a> Videos<'a> {
+impl<'a> VideoLookup<'a> {
     pub fn of(request: &RankRequest<'a>) -> Self {
         Self { model: request.model, live: request.live }
     }
 
     /// Returns the video at a position of the model's index.
-    pub fn learned(self, position: u32) -> Video<'a> {
-        Video {
+    pub fn learned(self, position: u32) -> VideoFeatures<'a> {
+        VideoFeatures {
             direction: self.model.direction(position),
             baseline: self.model.baselines[position as usize],
-            ..Video::unlearned(self.model.index.item(position))
+            ..VideoFeatures::unlearned(self.model.index.item(position))
         }
     }
 
-    pub fn unlearned(self) -> impl Iterator<Item = Video<'a>> {
-        self.live.index.items().iter().map(Video::unlearned)
+    pub fn unlearned(self) -> impl Iterator<Item = VideoFeatures<'a>> {
+        self.live.index.items().iter().map(VideoFeatures::unlearned)
     }
 
-    pub fn find(self, key: VideoKey) -> Option<Video<'a>> {
+    pub fn find(self, key: VideoKey) -> Option<VideoFeatures<'a>> {
         if let Some(position) = self.model.index.position_of(key) {
             return Some(self.learned(position));
         }
         let position = self.live.index.position_of(key)?;
-        Some(Video::unlearned(self.live.index.item(position)))
+        Some(VideoFeatures::unlearned(self.live.index.item(position)))
     }
 
     /// Returns the video, even if nothing is known of it but its id.
-    pub fn named(self, id: &'a VideoId) -> Video<'a> {
+    pub fn named(self, id: &'a VideoId) -> VideoFeatures<'a> {
         let fingerprint = Fingerprint::from(id);
         match self.find(fingerprint.into()) {
             Some(video) if video.id == id => video,
-            _ => {
-                Video { id, fingerprint, item: None, direction: &[], baseline: Baseline::default() }
-            }
+            _ => VideoFeatures {
+                id,
+                fingerprint,
+                item: None,
+                direction: &[],
+                baseline: Baseline::default(),
+            },
         }
     }
 

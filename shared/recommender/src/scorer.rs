@@ -14,9 +14,9 @@ use crate::{
     candidates::{Candidate, Candidates},
     item_index::{LABEL_WEIGHTS, LabelSet, label_likeness},
     live::recently_enjoyed,
-    request::Video,
-    taste::{LabelTaste, Taste},
+    request::VideoFeatures,
     vector::dot,
+    viewer_features::{LabelFeatures, ViewerFeatures},
 };
 
 /// A perfect match is worth this many times more than no match at all.
@@ -36,17 +36,17 @@ pub(crate) fn interest_term(likeness: f32) -> f32 {
 }
 
 /// Returns the share of the viewer's interest that went to videos with these labels, from 0 to 1.
-pub(crate) fn affinity(taste: &Taste<'_>, labels: &LabelSet) -> f32 {
-    weighted(&label_tastes(taste, labels), |taste| taste.share)
+pub(crate) fn affinity(viewer: &ViewerFeatures<'_>, labels: &LabelSet) -> f32 {
+    weighted(&label_features(viewer, labels), |label| label.share)
 }
 
-fn label_tastes(taste: &Taste<'_>, labels: &LabelSet) -> [LabelTaste; 3] {
+fn label_features(viewer: &ViewerFeatures<'_>, labels: &LabelSet) -> [LabelFeatures; 3] {
     labels
-        .map(|label| label.and_then(|label| taste.labels.get(&label).copied()).unwrap_or_default())
+        .map(|label| label.and_then(|label| viewer.labels.get(&label).copied()).unwrap_or_default())
 }
 
-fn weighted(tastes: &[LabelTaste; 3], part: impl Fn(&LabelTaste) -> f32) -> f32 {
-    std::iter::zip(tastes, LABEL_WEIGHTS).map(|(taste, weight)| weight * part(taste)).sum()
+fn weighted(labels: &[LabelFeatures; 3], part: impl Fn(&LabelFeatures) -> f32) -> f32 {
+    std::iter::zip(labels, LABEL_WEIGHTS).map(|(label, weight)| weight * part(label)).sum()
 }
 
 /// Returns the terms of the candidate's score, and the reason for offering it.
@@ -54,28 +54,28 @@ pub(crate) fn judge(
     candidates: &Candidates<'_>,
     candidate: &Candidate<'_>,
 ) -> (Terms, CandidateSource) {
-    let Candidates { request, taste, .. } = candidates;
+    let Candidates { request, viewer, .. } = candidates;
     let weights = request.weights;
     let video = &candidate.video;
     let labels = video.item.map(|item| item.labels()).unwrap_or_default();
-    let label_tastes = label_tastes(taste, &labels);
+    let label_features = label_features(viewer, &labels);
 
     let matches = [
-        (weights.model as f32 * dot(&taste.direction, video.direction), CandidateSource::Model),
-        (weights.neighbours as f32 * nearness(taste, video, &labels), CandidateSource::Neighbours),
+        (weights.model as f32 * dot(&viewer.direction, video.direction), CandidateSource::Model),
+        (weights.neighbours as f32 * nearness(viewer, video, &labels), CandidateSource::Neighbours),
         (
-            weights.affinity as f32 * weighted(&label_tastes, |taste| taste.share),
+            weights.affinity as f32 * weighted(&label_features, |label| label.share),
             CandidateSource::Affinity,
         ),
     ];
     let (best_match, match_source) = matches
         .into_iter()
         .fold(matches[0], |best, next| if next.0 > best.0 { next } else { best });
-    let skips = weighted(&label_tastes, |taste| taste.skips.max(0.0))
-        .max(dot(&taste.skipped, video.direction));
+    let skips = weighted(&label_features, |label| label.skips.max(0.0))
+        .max(dot(&viewer.skipped, video.direction));
     let is_followed = video.item.is_some_and(|item| candidates.is_followed(item));
     // A video's strength says what a match with it is worth, so it needs a viewer to match.
-    let baseline = if taste.direction.is_empty() {
+    let baseline = if viewer.direction.is_empty() {
         video.baseline.popularity
     } else {
         video.baseline.strength
@@ -83,14 +83,14 @@ pub(crate) fn judge(
 
     let mut terms = Terms {
         interest: interest_term(best_match),
-        creator: weights.creator as f32 * (1.0 + label_tastes[0].enjoyed).ln(),
+        creator: weights.creator as f32 * (1.0 + label_features[0].enjoyed).ln(),
         following: weights.following as f32 * f32::from(is_followed),
         skips: -weights.skips as f32 * (1.0 + skips).ln(),
         popularity: weights.popularity as f32 * baseline,
         ..live_terms(request.live, weights, video)
     };
     if let Some(position) = candidate.queue_position
-        && !taste.has_enjoyed
+        && !viewer.has_enjoyed
     {
         terms.queue =
             weights.queue as f32 * (1.0 - position as f32 / QUEUE_CANDIDATES as f32).max(0.0);
@@ -121,9 +121,9 @@ pub(crate) fn judge(
 }
 
 /// Returns the video's likeness to the nearest of those that the viewer has just enjoyed.
-fn nearness(taste: &Taste<'_>, video: &Video<'_>, labels: &LabelSet) -> f32 {
+fn nearness(viewer: &ViewerFeatures<'_>, video: &VideoFeatures<'_>, labels: &LabelSet) -> f32 {
     let mut nearest = 0.0_f32;
-    for enjoyed in &taste.just_enjoyed {
+    for enjoyed in &viewer.just_enjoyed {
         let likeness = if enjoyed.direction.is_empty() || video.direction.is_empty() {
             label_likeness(&enjoyed.labels, labels)
         } else {
@@ -135,7 +135,7 @@ fn nearness(taste: &Taste<'_>, video: &Video<'_>, labels: &LabelSet) -> f32 {
 }
 
 /// The model has already counted a video's usual audience, so only the surprise is added.
-fn live_terms(live: &Live, weights: &FeedWeights, video: &Video<'_>) -> Terms {
+fn live_terms(live: &Live, weights: &FeedWeights, video: &VideoFeatures<'_>) -> Terms {
     let surprise = |count: f32, total: f32, prior: f32| {
         ((count + prior) / (total * video.baseline.share + prior)).ln()
     };

@@ -9,7 +9,8 @@ use matinee_domain::{
 use rustc_hash::FxHashSet;
 
 use crate::{
-    Item, Live, Model, Scored, SourceSet, item_index::label_likeness, request::Videos, vector::dot,
+    Item, Live, Model, Scored, SourceSet, item_index::label_likeness, request::VideoLookup,
+    vector::dot,
 };
 
 /// Labels count for this much beside the model, so they matter only for videos that few have seen.
@@ -28,7 +29,7 @@ pub fn similar(
     wanted: PicksModel,
     len: usize,
 ) -> Vec<Scored> {
-    let videos = Videos { model, live };
+    let videos = VideoLookup { model, live };
     let direction = match wanted {
         PicksModel::Collaborative => videos.named(&seed.id).direction,
         PicksModel::Affinity => &[],

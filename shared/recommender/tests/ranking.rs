@@ -178,6 +178,9 @@ fn affinity_weighs_creator_category_and_zone_and_needs_no_model() {
         let page = page(&replay, viewer, 20);
         assert_eq!(ids(&page), "e-creator-zone d-creator c-category b-zone a-none");
     }
+    act(&mut replay, "eve", &["seen"], json!("LIKE"));
+    act(&mut replay, "eve", &["seen"], json!("UNLIKE"));
+    assert!(page(&replay, "eve", 20).iter().all(|video| !video.source.is_personal()));
     act(&mut replay, "dee", &["seen"], json!(300));
     assert_eq!(ids(&page(&replay, "dee", 20)), "a-none b-zone c-category d-creator e-creator-zone");
 }

@@ -292,11 +292,11 @@ async fn a_guests_interests_shape_their_picks_and_are_merged_exported_and_erased
     let exported = ann.list_all("/v1/me/export").await;
     let interests = exported.iter().find(|record| record["kind"] == "INTEREST").unwrap();
     let videos = interests["data"]["videos"].as_array().unwrap().iter();
-    let verdicts = BTreeMap::from_iter(
-        videos.map(|video| (video["videoId"].as_str().unwrap(), &video["verdict"])),
+    let engagements = BTreeMap::from_iter(
+        videos.map(|video| (video["videoId"].as_str().unwrap(), &video["engagement"])),
     );
     assert_eq!(
-        json!(verdicts),
+        json!(engagements),
         json!({"a01": "LEFT", "b01": "ENJOYED", "b02": "ENJOYED", "b03": "ENJOYED", "c01": "LEFT"})
     );
 

@@ -12,7 +12,7 @@ use matinee_domain::{
     UserId, VideoId,
     discovery::{
         behaviour::Behaviour,
-        interests::{Interests, Verdict},
+        interests::{Engagement, Interests},
     },
     name_of,
     settings::PicksModel,
@@ -44,7 +44,7 @@ fn outcomes<'a>(events: &'a [Behaviour], index: &ItemIndex) -> ByUser<'a> {
     for ((user, video), interests) in pairs {
         let outcomes = by_user.entry(user).or_default();
         outcomes.met.insert(video);
-        if interests.entries().iter().any(|entry| entry.verdict() == Verdict::Enjoyed) {
+        if interests.entries().iter().any(|entry| entry.engagement() == Engagement::Enjoyed) {
             outcomes.enjoyed.insert(video);
         }
     }

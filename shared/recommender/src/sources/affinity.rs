@@ -17,10 +17,10 @@ const WANTED_UNLEARNED: usize = 150;
 
 pub(super) fn offer(candidates: &mut Candidates<'_>) {
     let videos = candidates.videos;
-    let taste = candidates.taste;
-    let liked = taste.labels.iter().filter(|(_, taste)| taste.share > 0.0);
+    let viewer = candidates.viewer;
+    let liked = viewer.labels.iter().filter(|(_, of_label)| of_label.share > 0.0);
     let mut labels =
-        Vec::from_iter(liked.map(|(label, taste)| (taste.share * weight(*label), *label)));
+        Vec::from_iter(liked.map(|(label, of_label)| (of_label.share * weight(*label), *label)));
     if labels.is_empty() {
         return;
     }
@@ -36,7 +36,7 @@ pub(super) fn offer(candidates: &mut Candidates<'_>) {
 
     let mut unlearned = Vec::new();
     for video in videos.unlearned() {
-        let affinity = video.item.map_or(0.0, |item| affinity(taste, &item.labels()));
+        let affinity = video.item.map_or(0.0, |item| affinity(viewer, &item.labels()));
         if affinity > 0.0 {
             unlearned.push((affinity, video));
         }

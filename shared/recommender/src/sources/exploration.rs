@@ -1,8 +1,8 @@
-//! Offers a few videos at random, so that every video has a chance and a viewer's taste can widen.
+//! Offers a few videos at random, so that every video has a chance and a viewer's interests can widen.
 
 use matinee_domain::{Fingerprint, discovery::ranking::CandidateSource};
 
-use crate::{candidates::Candidates, request::Video};
+use crate::{candidates::Candidates, request::VideoFeatures};
 
 /// The best of these gets the page's place.
 const WANTED: usize = 8;
@@ -20,7 +20,7 @@ pub(super) fn offer(candidates: &mut Candidates<'_>) {
         let random = Fingerprint::of_bytes(&request.seed.wrapping_add(draw).to_le_bytes());
         let position = random.shard(count as u32);
         match (position as usize).checked_sub(learned) {
-            Some(position) => Video::unlearned(&unlearned[position]),
+            Some(position) => VideoFeatures::unlearned(&unlearned[position]),
             None => videos.learned(position),
         }
     });

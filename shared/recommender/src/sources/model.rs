@@ -1,4 +1,4 @@
-//! Offers the videos that the learned model matches with the viewer's taste.
+//! Offers the videos that the learned model matches with the viewer's interests.
 
 use matinee_domain::discovery::ranking::CandidateSource;
 
@@ -9,12 +9,12 @@ const WANTED: usize = 500;
 pub(super) fn offer(candidates: &mut Candidates<'_>) {
     let weights = candidates.request.weights;
     let videos = candidates.videos;
-    let taste = candidates.taste;
-    if taste.direction.is_empty() || weights.model == 0.0 {
+    let viewer = candidates.viewer;
+    if viewer.direction.is_empty() || weights.model == 0.0 {
         return;
     }
     let strength_weight = weights.popularity as f32;
     let found =
-        clusters::search(&videos.model.clusters, &taste.direction, interest_term, strength_weight);
+        clusters::search(&videos.model.clusters, &viewer.direction, interest_term, strength_weight);
     candidates.take(CandidateSource::Model, WANTED, found.map(|position| videos.learned(position)));
 }

@@ -10,11 +10,11 @@ const STRENGTH_WEIGHT: f32 = 0.2;
 
 pub(super) fn offer(candidates: &mut Candidates<'_>) {
     let videos = candidates.videos;
-    let taste = candidates.taste;
+    let viewer = candidates.viewer;
     if candidates.request.weights.neighbours == 0.0 {
         return;
     }
-    for enjoyed in taste.just_enjoyed.iter().filter(|video| !video.direction.is_empty()) {
+    for enjoyed in viewer.just_enjoyed.iter().filter(|video| !video.direction.is_empty()) {
         let found = clusters::search(
             &videos.model.clusters,
             enjoyed.direction,

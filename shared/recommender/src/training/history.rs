@@ -1,6 +1,6 @@
 //! For training, a viewer's record of interests becomes one weight for each video of the index.
 
-use matinee_domain::discovery::interests::{Interests, Verdict};
+use matinee_domain::discovery::interests::{Engagement, Interests};
 
 use crate::ItemIndex;
 
@@ -10,7 +10,7 @@ pub const SKIPPED: f32 = 0.25;
 const PARTIAL_WATCH: f32 = 0.5;
 
 #[derive(Clone, Copy)]
-pub struct Interaction {
+pub struct WeightedVideo {
     /// The video's position in the item index.
     pub position: u32,
     pub weight: f32,
@@ -19,20 +19,20 @@ pub struct Interaction {
 }
 
 /// The interactions are sorted with the latest first.
-pub type History = Vec<Interaction>;
+pub type History = Vec<WeightedVideo>;
 
 /// Videos that are not in the index are left out.
 pub fn history_of(interests: &Interests, index: &ItemIndex) -> History {
     let mut history = Vec::with_capacity(interests.len());
     for entry in interests.entries() {
         let Some(position) = index.position_of(entry.video) else { continue };
-        let weight = match entry.verdict() {
-            Verdict::Enjoyed => ENJOYED,
-            Verdict::Left(watched) => SKIPPED + PARTIAL_WATCH * watched,
-            Verdict::Opened => SKIPPED,
-            Verdict::Rejected => 0.0,
+        let weight = match entry.engagement() {
+            Engagement::Enjoyed => ENJOYED,
+            Engagement::Left(watched) => SKIPPED + PARTIAL_WATCH * watched,
+            Engagement::Opened => SKIPPED,
+            Engagement::Rejected => 0.0,
         };
-        history.push(Interaction { position, weight, at: entry.at });
+        history.push(WeightedVideo { position, weight, at: entry.at });
     }
     history
 }

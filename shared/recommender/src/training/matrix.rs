@@ -11,7 +11,7 @@ const VIEWERS_PER_BLOCK: usize = 4_096;
 /// This makes each watch of a heavy viewer count for a little less.
 const VIEWER_DAMPING: f32 = 0.25;
 
-struct Entry {
+struct MatrixCell {
     video: u32,
     /// The viewer's position in the block.
     viewer: u32,
@@ -19,7 +19,7 @@ struct Entry {
 }
 
 pub struct WeightMatrix {
-    blocks: Vec<Vec<Entry>>,
+    blocks: Vec<Vec<MatrixCell>>,
 }
 
 impl WeightMatrix {
@@ -37,7 +37,7 @@ impl WeightMatrix {
                 for interaction in history {
                     let video = interaction.position;
                     let weight = interaction.weight * scale * damping[video as usize];
-                    block.push(Entry { video, viewer, weight });
+                    block.push(MatrixCell { video, viewer, weight });
                 }
             }
             block.sort_unstable_by_key(|entry| {

@@ -6,7 +6,7 @@ mod matrix;
 
 use matinee_domain::{Fingerprint, UserId, discovery::interests::Interests};
 
-use self::history::{ENJOYED, History, Interaction, history_of};
+use self::history::{ENJOYED, History, WeightedVideo, history_of};
 use crate::{
     ItemIndex, Model,
     model::{ItemPrior, Learned},
@@ -106,7 +106,7 @@ fn item_stats(histories: &[History], video_count: usize) -> Vec<ItemStats> {
     let newest = latest.map(|interaction| interaction.at).max().unwrap_or(0);
     let mut item_stats = vec![ItemStats::default(); video_count];
     for history in histories {
-        for (rank, &Interaction { position, weight, at }) in history.iter().enumerate() {
+        for (rank, &WeightedVideo { position, weight, at }) in history.iter().enumerate() {
             let video = &mut item_stats[position as usize];
             let age = f64::from(newest.saturating_sub(at));
             let half_lives = age / HALF_LIFE_SECONDS + rank as f64 / HALF_LIFE_WATCHES;

@@ -26,14 +26,14 @@ const DISLIKED: u8 = 1 << 1;
 const COLLECTED: u8 = 1 << 2;
 const SHARED: u8 = 1 << 3;
 const DISMISSED: u8 = 1 << 4;
-/// The viewer has taken a like or a collect back.
+/// The viewer has taken a like, a dislike or a collect back.
 const WITHDRAWN: u8 = 1 << 5;
 /// The video has been counted as enjoyed by this viewer, which happens once.
 const COUNTED: u8 = 1 << 6;
 
 /// What a viewer's events say about a video.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Verdict {
+pub enum Engagement {
     /// They liked, collected or shared it, or watched it for long.
     Enjoyed,
     /// They dismissed or disliked it.
@@ -56,18 +56,23 @@ pub struct Interest {
 }
 
 impl Interest {
-    pub fn verdict(&self) -> Verdict {
+    pub fn engagement(&self) -> Engagement {
         if self.flags & (DISMISSED | DISLIKED) != 0 {
-            return Verdict::Rejected;
+            return Engagement::Rejected;
         }
         if self.flags & (LIKED | COLLECTED | SHARED) != 0 {
-            return Verdict::Enjoyed;
+            return Engagement::Enjoyed;
         }
         match self.watched {
-            0 => Verdict::Opened,
-            u8::MAX => Verdict::Enjoyed,
-            watched => Verdict::Left(f32::from(watched - 1) / 254.0),
+            0 => Engagement::Opened,
+            u8::MAX => Engagement::Enjoyed,
+            watched => Engagement::Left(f32::from(watched - 1) / 254.0),
         }
+    }
+
+    /// Whether the viewer has taken a reaction to the video back.
+    pub fn is_withdrawn(&self) -> bool {
+        self.flags & WITHDRAWN != 0
     }
 
     pub fn time(&self) -> DateTime<Utc> {
@@ -75,7 +80,7 @@ impl Interest {
     }
 
     fn is_undecided(&self) -> bool {
-        matches!(self.verdict(), Verdict::Left(_) | Verdict::Opened)
+        matches!(self.engagement(), Engagement::Left(_) | Engagement::Opened)
     }
 
     fn apply(&mut self, event: &Behaviour, long_watch_ms: u32) {
@@ -95,7 +100,7 @@ impl Interest {
             Action::Like => self.flags = (self.flags | LIKED) & !DISLIKED,
             Action::Dislike => self.flags = (self.flags | DISLIKED) & !LIKED,
             Action::Unlike => self.flags = (self.flags | WITHDRAWN) & !LIKED,
-            Action::Undislike => self.flags &= !DISLIKED,
+            Action::Undislike => self.flags = (self.flags | WITHDRAWN) & !DISLIKED,
             Action::Collect => self.flags |= COLLECTED,
             Action::Uncollect => self.flags = (self.flags | WITHDRAWN) & !COLLECTED,
             Action::Share => self.flags |= SHARED,
@@ -142,7 +147,8 @@ impl Interests {
         let mut entry = known.unwrap_or(blank);
         entry.labels = traits.labels;
         entry.apply(event, traits.long_watch_ms);
-        let is_first_enjoyment = entry.verdict() == Verdict::Enjoyed && entry.flags & COUNTED == 0;
+        let is_first_enjoyment =
+            entry.engagement() == Engagement::Enjoyed && entry.flags & COUNTED == 0;
         if is_first_enjoyment {
             entry.flags |= COUNTED;
         }
@@ -189,7 +195,7 @@ impl Interests {
     /// that most other viewers have watched too.
     fn thin_out_drama(&mut self, drama: u32) {
         let is_episode = |entry: &Interest| {
-            entry.labels.creator == drama && entry.verdict() != Verdict::Rejected
+            entry.labels.creator == drama && entry.engagement() != Engagement::Rejected
         };
         let episodes =
             Vec::from_iter((0..self.0.len()).filter(|index| is_episode(&self.0[*index])));

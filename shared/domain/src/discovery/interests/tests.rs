@@ -31,8 +31,8 @@ fn record<'a>(events: impl IntoIterator<Item = &'a Behaviour>) -> Interests {
     interests
 }
 
-fn verdicts(interests: &Interests) -> Vec<(VideoKey, Verdict)> {
-    interests.entries().iter().map(|entry| (entry.video, entry.verdict())).collect()
+fn engagements(interests: &Interests) -> Vec<(VideoKey, Engagement)> {
+    interests.entries().iter().map(|entry| (entry.video, entry.engagement())).collect()
 }
 
 fn events(videos: usize) -> impl Strategy<Value = Vec<Behaviour>> {
@@ -46,15 +46,15 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 40, ..seeded() })]
 
     #[test]
-    fn order_repeats_and_merges_do_not_change_the_verdicts(events in events(40)) {
+    fn order_repeats_and_merges_do_not_change_the_engagements(events in events(40)) {
         let mut whole = record(&events);
-        prop_assert_eq!(verdicts(&record(events.iter().rev())), verdicts(&whole));
+        prop_assert_eq!(engagements(&record(events.iter().rev())), engagements(&whole));
 
         let (own, guests) = events.split_at(events.len() / 2);
         let mut merged = record(own);
         merged.absorb(&record(guests));
         merged.absorb(&record(guests));
-        prop_assert_eq!(verdicts(&merged), verdicts(&whole));
+        prop_assert_eq!(engagements(&merged), engagements(&whole));
 
         for event in &events {
             prop_assert_eq!(whole.apply(event, TRAITS), Firsts::default());
@@ -77,10 +77,10 @@ fn a_like_counts_once_and_does_not_overtake_its_withdrawal() {
     assert!(interests.apply(&like, TRAITS).is_first_enjoyment);
     interests.apply(&event(5, 1, Action::Unlike, 0), TRAITS);
     interests.apply(&like, TRAITS);
-    assert_eq!(interests.entries()[0].verdict(), Verdict::Opened);
+    assert_eq!(interests.entries()[0].engagement(), Engagement::Opened);
 
     assert_eq!(interests.apply(&event(9, 1, Action::Like, 0), TRAITS), Firsts::default());
-    assert_eq!(interests.entries()[0].verdict(), Verdict::Enjoyed);
+    assert_eq!(interests.entries()[0].engagement(), Engagement::Enjoyed);
 }
 
 #[test]
@@ -89,7 +89,8 @@ fn a_long_run_of_skips_does_not_push_out_what_was_enjoyed() {
         event(video as i64, video, Action::Watch, if video < 40 { 18_000 } else { 500 })
     };
     let interests = record(&Vec::from_iter((0..500).map(watch)));
-    let enjoyed = interests.entries().iter().filter(|entry| entry.verdict() == Verdict::Enjoyed);
+    let enjoyed =
+        interests.entries().iter().filter(|entry| entry.engagement() == Engagement::Enjoyed);
     assert_eq!(enjoyed.count(), 40);
     assert_eq!(interests.len(), MAX_INTERESTS);
     assert_eq!(interests.entries()[0].video, VideoKey::from(&video_id(499)));
