@@ -292,3 +292,15 @@ async fn a_submitted_date_of_approval_does_not_pass_for_an_approval() {
     }
     assert_eq!(app.video("d-1").await["approvedAt"], date);
 }
+
+#[tokio::test]
+async fn an_episode_that_staff_add_to_a_waiting_drama_starts_a_new_revision() {
+    let app = App::start().await;
+    let episode = |number| json!({"episodeNumber": number, "playUrl": "https://media.example/a"});
+    let fields = json!({"freeEpisodes": 9, "episodes": [episode(1)]});
+    submit_drama(&app, App::drama_fields("Baker", fields, 0)).await;
+    app.admin.patch(DRAMA, json!({"episodes": [episode(2)]})).await.ok();
+    assert_eq!(app.admin.decide("d", 1, None).await.problem(), (409, "REVISION_STALE"));
+    app.take_down(&["d-2"]).await;
+    app.admin.decide("d", 2, None).await.ok();
+}

@@ -68,6 +68,9 @@ pub struct Review {
     /// A hash of the stored drama, as this revision covers it.
     #[serde(default)]
     pub(super) drama_content: Option<Digest>,
+    /// How many episodes a drama that is not yet approved has, all of which go live with it.
+    #[serde(default)]
+    pub(super) episode_count: Option<usize>,
     pub(super) steps: ReviewSteps,
     pub step: Step,
     pub step_since: DateTime<Utc>,
@@ -104,6 +107,7 @@ impl Review {
             covered: Vec::new(),
             left_out: Vec::new(),
             drama_content: None,
+            episode_count: None,
             steps: ReviewSteps::ALL,
             step: Step::Withdrawn,
             step_since: now,

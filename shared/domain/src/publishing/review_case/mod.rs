@@ -201,6 +201,13 @@ impl ReviewCase {
         self.drama.as_ref().map(drama_content)
     }
 
+    fn current_episode_count(&self) -> Option<usize> {
+        if !self.review.proposal.goes_live {
+            return None;
+        }
+        self.drama.as_ref().map(|drama| drama.roster().len())
+    }
+
     fn is_drama(&self) -> bool {
         self.review.target == ReviewTarget::Drama
     }

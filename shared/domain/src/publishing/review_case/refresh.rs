@@ -125,6 +125,11 @@ impl ReviewCase {
         let awaits_decision = self.review.step.awaits_decision();
         let mut is_edited =
             awaits_decision && self.review.drama_content != self.current_drama_content();
+        if awaits_decision && self.review.episode_count.is_some() {
+            let episode_count = self.current_episode_count();
+            is_edited |= episode_count > self.review.episode_count;
+            self.review.episode_count = episode_count;
+        }
         for covered in &self.review.covered {
             if ids.contains(&covered.video_id) {
                 let current = self.current_reference(&covered.video_id);
@@ -151,6 +156,7 @@ impl ReviewCase {
         }
         self.review.covered = ids.iter().map(|id| self.current_reference(id)).collect();
         self.review.drama_content = self.current_drama_content();
+        self.review.episode_count = self.current_episode_count();
         self.review.begin_revision(steps, None, Some(reason), now);
     }
 }

@@ -65,6 +65,7 @@ impl ReviewCase {
         self.review.proposal.fields = submission.fields.merged_onto(earlier_fields);
         self.review.covered = ids.iter().map(|id| self.current_reference(id)).collect();
         self.review.drama_content = self.current_drama_content();
+        self.review.episode_count = self.current_episode_count();
         self.check_size()?;
         if before.step.is_open() && self.review == before {
             return Ok(());
