@@ -65,7 +65,7 @@ impl PlacementLoader {
             let source_id = visibility.author_source(&video.listing, &video.content);
             let source = lead_videos.iter().find(|lead| Some(&lead.id) == source_id);
             if let Some(author) = source.and_then(|source| source.content.author_id.clone()) {
-                visibility.creators.trailer_creators.insert(video.id.clone(), author);
+                visibility.creators.drama_creators.insert(video.id.clone(), author);
             }
         }
         Ok(PlacementContext { visibility, feed: settings.feed.surface(), lead_videos, now })

@@ -84,7 +84,7 @@ impl VisibleVideos {
             && let Some(author) = episode.content.author_id
         {
             context.creators = self.creators.current(vec![&author], None).await?;
-            context.creators.trailer_creators.insert(id.clone(), author);
+            context.creators.drama_creators.insert(id.clone(), author);
         }
         self.visibility_loader.extend(&mut context, vec![&video.listing]).await?;
         if !context.shows_ignoring_creator(id, &video.listing, surface, self.clock.now()) {

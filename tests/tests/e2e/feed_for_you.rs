@@ -311,3 +311,37 @@ async fn a_warm_page_reads_the_viewer_once_and_only_the_videos_that_are_not_cach
     let videos_read: usize = calls.iter().map(|call| call.request.matches("VIDEO#").count()).sum();
     assert!(served.len() == 20 && videos_read <= 4, "{videos_read} videos were read");
 }
+
+#[tokio::test]
+async fn an_episode_without_an_author_is_hidden_with_its_dramas_creator() {
+    let app = App::start().await;
+    app.add_ranked(0..5).await;
+    let url = "https://media.example/episode";
+    let episodes =
+        json!([{"playUrl": url, "durationMs": 60_000, "authorId": "maker"}, {"playUrl": url}]);
+    app.publish("d", json!({"episodes": episodes}), 0).await;
+    app.rebuild().await;
+    app.member("maker").await;
+    let ann = app.member("ann").await;
+    let finished =
+        json!({"type": "WATCH", "videoId": "d-1", "watchMs": 60_000, "positionMs": 60_000});
+    ann.send_events(json!([finished])).await;
+    ann.patch("/v1/me/dramas/d", json!({"followed": true})).await.ok();
+    app.drain().await;
+    let lists_with_next_episode = async || {
+        app.let_lists_catch_up().await;
+        let mut count = 0;
+        for path in ["feed/for-you?restart=true", "feed/following", "me/continue-watching"] {
+            count += count_of("d-2", &ids(&ann.get(&format!("/v1/{path}")).await.ok()));
+        }
+        count
+    };
+    assert_eq!(lists_with_next_episode().await, 3);
+
+    ann.put("/v1/me/blocks/maker", json!({})).await.is(204);
+    assert_eq!(lists_with_next_episode().await, 0);
+    ann.delete("/v1/me/blocks/maker").await.is(204);
+    assert_eq!(lists_with_next_episode().await, 3);
+    app.admin.patch("/v1/admin/users/maker", json!({"status": "DISABLED"})).await.ok();
+    assert_eq!(lists_with_next_episode().await, 0);
+}

@@ -47,9 +47,9 @@ impl CardLoader {
         let mut hidden = Vec::new();
         for video in ids.iter().filter_map(|id| video_batch.video(id)) {
             let creators = &video_batch.context.creators;
-            if creators.is_hidden(video.content.author_id.as_ref())
-                && !creators.purchased.contains(&video.id)
-            {
+            let creator =
+                video.content.author_id.as_ref().or(creators.drama_creators.get(&video.id));
+            if creators.is_hidden(creator) && !creators.purchased.contains(&video.id) {
                 let scopes = Unlocks::scopes_of(&video.id, &video.listing, &video.former_scopes);
                 hidden.push((&video.id, scopes));
             }

@@ -40,8 +40,8 @@ pub struct CreatorFilter {
     pub blocked: Blocklist,
     /// The hidden videos that the viewer has paid for, which stay theirs.
     pub purchased: BTreeSet<VideoId>,
-    /// The creator of each trailer that names no author, which is its first episode's author.
-    pub trailer_creators: BTreeMap<VideoId, UserId>,
+    /// For each trailer or episode that names no author, the creator of its drama.
+    pub drama_creators: BTreeMap<VideoId, UserId>,
 }
 
 impl CreatorFilter {
@@ -57,7 +57,7 @@ impl CreatorFilter {
 
     /// Returns whether the viewer may see this video, judging by its creator alone.
     pub fn shows(&self, id: &VideoId, author: Option<&UserId>) -> bool {
-        let author = author.or_else(|| self.trailer_creators.get(id));
+        let author = author.or_else(|| self.drama_creators.get(id));
         if self.is_blocked(author) {
             return false;
         }

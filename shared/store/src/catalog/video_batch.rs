@@ -1,7 +1,7 @@
 //! Loads what a page of cards needs in a single read: the videos, and the viewer's recent reactions
 //! and blocks.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use chrono::{DateTime, Utc};
 use matinee_base::handles;
@@ -194,13 +194,13 @@ impl VideoLoader {
         let listings =
             ids.iter().filter_map(|id| Some(&video_batch.videos.get(id)?.listing)).collect();
         self.visibility_loader.extend(&mut video_batch.context, listings).await?;
-        self.add_trailer_creators(video_batch, ids).await?;
+        self.add_drama_creators(video_batch, ids).await?;
         Ok(other_items)
     }
 
-    /// Finds the creator of each trailer that names no author. The answers are cached for as long
-    /// as the dramas are.
-    async fn add_trailer_creators(
+    /// Finds the drama's creator for each trailer or episode that names no author. The answers are
+    /// cached for as long as the dramas are.
+    async fn add_drama_creators(
         &self,
         video_batch: &mut VideoBatch<'_>,
         ids: &[VideoId],
@@ -208,21 +208,23 @@ impl VideoLoader {
         if video_batch.context.creators.is_empty() {
             return Ok(());
         }
-        let mut sources = HashMap::new();
+        let mut unattributed = Vec::new();
+        let mut sources = BTreeSet::new();
         for id in ids {
             if let Some(video) = video_batch.videos.get(id)
-                && let Some(episode) =
-                    video_batch.context.author_source(&video.listing, &video.content)
+                && video.content.author_id.is_none()
+                && let Some(drama) = video_batch.context.drama_of(&video.listing)
             {
-                sources.insert(episode.clone(), id.clone());
+                let naming = Vec::from_iter(drama.videos_naming_creator().into_iter().cloned());
+                sources.extend(naming.clone());
+                unattributed.push((id, naming));
             }
         }
-        let episodes = self.videos.summaries(sources.keys().collect()).await?;
-        for (episode, summary) in episodes {
-            if let Some(trailer) = sources.remove(&episode)
-                && let Some(author) = summary.author_id
-            {
-                video_batch.context.creators.trailer_creators.insert(trailer, author);
+        let summaries = self.videos.summaries(sources.iter().collect()).await?;
+        for (id, naming) in unattributed {
+            let creator = naming.iter().find_map(|source| summaries.get(source)?.author_id.clone());
+            if let Some(creator) = creator {
+                video_batch.context.creators.drama_creators.insert(id.clone(), creator);
             }
         }
         Ok(())
