@@ -194,6 +194,19 @@ async fn the_first_releases_history_and_imported_progress_count() {
 }
 
 #[tokio::test]
+async fn a_blocked_creators_drama_is_not_offered_by_an_episode_that_names_no_author() {
+    let app = with_dramas(&["d"]).await;
+    app.member("maker").await;
+    app.admin.patch("/v1/admin/videos/d-1", json!({"authorId": "maker"})).await.ok();
+    app.let_lists_catch_up().await;
+    let ann = app.member("ann").await;
+    watch(&ann, "d-1", MINUTE).await;
+    assert_eq!(rows(&app, &ann).await, json!([["d-2", 0]]));
+    ann.put("/v1/me/blocks/maker", json!({})).await.is(204);
+    assert_eq!(rows(&app, &ann).await, json!([]));
+}
+
+#[tokio::test]
 async fn a_card_names_its_author_and_drops_its_price_when_the_sale_ends() {
     let app = with_dramas(&["d"]).await;
     let maker = app.member("maker").await;
