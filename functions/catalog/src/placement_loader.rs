@@ -62,10 +62,10 @@ impl PlacementLoader {
             visibility.dramas.insert(drama.id.clone(), Arc::new(drama));
         }
         for video in all_videos {
-            let source_id = visibility.author_source(&video.listing, &video.content);
-            let source = lead_videos.iter().find(|lead| Some(&lead.id) == source_id);
-            if let Some(author) = source.and_then(|source| source.content.author_id.clone()) {
-                visibility.creators.drama_creators.insert(video.id.clone(), author);
+            let drama = visibility.drama_of(&video.listing);
+            let creator = drama.and_then(|drama| drama.creator(&lead_videos)).cloned();
+            if let Some(creator) = creator {
+                visibility.creators.drama_creators.insert(video.id.clone(), creator);
             }
         }
         Ok(PlacementContext { visibility, feed: settings.feed.surface(), lead_videos, now })

@@ -2,6 +2,7 @@
 
 pub mod behaviour;
 pub mod cards;
+pub mod creators;
 pub mod editor;
 pub mod feed_experiment;
 pub mod gone;

@@ -13,17 +13,16 @@ use matinee_domain::{
 use matinee_store::{
     Read, Result,
     catalog::{Catalog, VisibilityLoader},
-    community::CreatorFilters,
 };
 
-use crate::cards::CardLoader;
+use crate::{cards::CardLoader, creators::CreatorReader};
 
 handles! {
     pub struct VisibleVideos {
         clock: Clock,
         pub catalog: Catalog<Read>,
         visibility_loader: VisibilityLoader,
-        creators: CreatorFilters,
+        creators: CreatorReader,
     }
 }
 
@@ -55,7 +54,8 @@ impl VisibleVideos {
         let Some((video, mut context)) = self.for_buyer(id, surface).await? else {
             return Ok(None);
         };
-        if context.creators.is_hidden(video.content.author_id.as_ref()) {
+        let creator = context.creators.creator_of(id, video.content.author_id.as_ref());
+        if context.creators.is_hidden(creator) {
             let scopes = Unlocks::scopes_of(id, &video.listing, &video.former_scopes);
             let purchased = cards.purchased_among(viewer, vec![(id, scopes)]).await?;
             context.creators.purchased.extend(purchased);
@@ -75,16 +75,14 @@ impl VisibleVideos {
             let Some(drama_id) = &video.listing.drama_id else { return Ok(None) };
             self.visibility_loader.dramas.get(drama_id).await
         };
-        let creators = self.creators.current(Vec::from_iter(&video.content.author_id), None);
+        let creators =
+            self.creators.filters.current(Vec::from_iter(&video.content.author_id), None);
         let (drama, creators) = futures::try_join!(drama, creators)?;
         let mut context = VisibilityContext { creators, ..VisibilityContext::default() };
         context.dramas.extend(drama.map(|drama| (drama.id.clone(), drama.into())));
-        if let Some(episode_id) = context.author_source(&video.listing, &video.content).cloned()
-            && let Some(episode) = self.catalog.video(&episode_id).await?
-            && let Some(author) = episode.content.author_id
-        {
-            context.creators = self.creators.current(vec![&author], None).await?;
-            context.creators.drama_creators.insert(id.clone(), author);
+        if video.content.author_id.is_none() {
+            let drama = context.drama_of(&video.listing);
+            context.creators = self.creators.of_episodes(drama, &[(id, None)]).await?;
         }
         self.visibility_loader.extend(&mut context, vec![&video.listing]).await?;
         if !context.shows_ignoring_creator(id, &video.listing, surface, self.clock.now()) {

@@ -342,6 +342,15 @@ async fn an_episode_without_an_author_is_hidden_with_its_dramas_creator() {
     assert_eq!(lists_with_next_episode().await, 0);
     ann.delete("/v1/me/blocks/maker").await.is(204);
     assert_eq!(lists_with_next_episode().await, 3);
+    let buyer = app.member("buyer").await;
+    for viewer in ["ann", "buyer"] {
+        app.grant(viewer, "PAID", 100).await;
+    }
+    buyer.unlock("d-2", "key-1", 30).await.ok();
     app.admin.patch("/v1/admin/users/maker", json!({"status": "DISABLED"})).await.ok();
     assert_eq!(lists_with_next_episode().await, 0);
+    assert_eq!(ann.get("/v1/videos/d-2").await.status, 404);
+    assert_eq!(ann.play("d-2").await.status, 404);
+    assert_eq!(ann.unlock("d-2", "key-1", 30).await.status, 404);
+    buyer.play("d-2").await.ok();
 }

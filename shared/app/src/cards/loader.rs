@@ -47,8 +47,7 @@ impl CardLoader {
         let mut hidden = Vec::new();
         for video in ids.iter().filter_map(|id| video_batch.video(id)) {
             let creators = &video_batch.context.creators;
-            let creator =
-                video.content.author_id.as_ref().or(creators.drama_creators.get(&video.id));
+            let creator = creators.creator_of(&video.id, video.content.author_id.as_ref());
             if creators.is_hidden(creator) && !creators.purchased.contains(&video.id) {
                 let scopes = Unlocks::scopes_of(&video.id, &video.listing, &video.former_scopes);
                 hidden.push((&video.id, scopes));

@@ -19,7 +19,6 @@ use matinee_store::{
     OperationError::Refused,
     Read, Result, Write,
     catalog::{Catalog, DramaRecords, ModuleCache},
-    community::CreatorFilters,
     wallet::Ledger,
 };
 
@@ -28,6 +27,7 @@ use super::{
     basket::{SOLD_IN, UnlockBasket},
     request::EpisodeChoice,
 };
+use crate::creators::CreatorReader;
 
 handles! {
     pub struct BasketLoader {
@@ -36,7 +36,7 @@ handles! {
         pub catalog: Catalog<Read>,
         dramas: DramaRecords<Read>,
         modules: ModuleCache,
-        creators: CreatorFilters,
+        creators: CreatorReader,
     }
 }
 
@@ -48,9 +48,13 @@ impl BasketLoader {
         let (mut basket, owned_elsewhere, creators) = futures::try_join!(
             self.empty_basket(viewer, video.listing.drama_id.as_ref(), scope),
             self.owned_elsewhere(viewer, video),
-            self.creators.current(Vec::from_iter(&video.content.author_id), None)
+            self.creators.filters.current(Vec::from_iter(&video.content.author_id), None)
         )?;
         basket.context.creators = creators;
+        if video.content.author_id.is_none() {
+            let episode = [(&video.id, None)];
+            basket.context.creators = self.creators.of_episodes(basket.drama(), &episode).await?;
+        }
         basket.owned_elsewhere = owned_elsewhere;
         let video = ShownVideo::from(video.clone());
         match basket.judge(&video, wallet, self.clock.now()) {
@@ -182,8 +186,9 @@ impl BasketLoader {
         }
         let mut episodes = self.catalog.list_fields_of(ids.iter().collect()).await?;
         episodes.sort_by_key(|episode| episode.content.episode_number);
-        let authors = Vec::from_iter(episodes.iter().flat_map(|one| &one.content.author_id));
-        basket.context.creators = self.creators.current(authors, None).await?;
+        let authors =
+            Vec::from_iter(episodes.iter().map(|one| (&one.id, one.content.author_id.as_ref())));
+        basket.context.creators = self.creators.of_episodes(basket.drama(), &authors).await?;
         let mut former_scopes = self.ledger.scopes_holding(viewer, ids).await?;
         former_scopes.extend(episodes.iter().flat_map(|episode| episode.former_scopes.clone()));
         former_scopes.retain(|scope| *scope != basket.scope);

@@ -55,9 +55,18 @@ impl CreatorFilter {
         author.is_some_and(|author| self.blocked.holds(author))
     }
 
+    /// Returns the video's author, or else the creator of its drama.
+    pub fn creator_of<'a>(
+        &'a self,
+        id: &VideoId,
+        author: Option<&'a UserId>,
+    ) -> Option<&'a UserId> {
+        author.or_else(|| self.drama_creators.get(id))
+    }
+
     /// Returns whether the viewer may see this video, judging by its creator alone.
     pub fn shows(&self, id: &VideoId, author: Option<&UserId>) -> bool {
-        let author = author.or_else(|| self.drama_creators.get(id));
+        let author = self.creator_of(id, author);
         if self.is_blocked(author) {
             return false;
         }

@@ -14,7 +14,7 @@ use crate::{
         drama::Drama,
         hidden_reason::HiddenReason,
         module::Modules,
-        video::{Content, Listing, ShownVideo, VideoKind, VideoStatus, Visibility},
+        video::{Listing, ShownVideo, VideoKind, VideoStatus, Visibility},
     },
 };
 
@@ -48,15 +48,6 @@ pub struct VisibilityContext {
 impl VisibilityContext {
     pub fn drama_of(&self, listing: &Listing) -> Option<&Drama> {
         self.dramas.get(listing.drama_id.as_ref()?).map(Arc::as_ref)
-    }
-
-    /// For a trailer that names no author, returns the episode whose author counts as the
-    /// trailer's.
-    pub fn author_source(&self, listing: &Listing, content: &Content) -> Option<&VideoId> {
-        if content.author_id.is_some() || content.episode_number != Some(0) {
-            return None;
-        }
-        self.drama_of(listing)?.first_episode()
     }
 
     /// Applies the whole visibility rule: the video, its drama, its module and its creator.
