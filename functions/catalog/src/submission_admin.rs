@@ -82,6 +82,10 @@ async fn submit_video(
     let editor = &admin.writer.editor;
     let review_id = ReviewId::from(&id);
     let current = editor.catalog.video(&id).await?;
+    // An empty submission sends a video for review again, so it cannot be meant to create one.
+    if current.is_none() && fields.is_empty() && media == MediaRequest::default() {
+        return Err(Problem::not_found("video"));
+    }
     check_not_removed(current.as_ref().map(|video| video.listing.status))?;
     let incoming = incoming_media(&media);
     let preview = editor

@@ -44,6 +44,7 @@ pub struct Pollers {
     sweeper: OutboxSweeper,
     /// The failed messages that are waiting to be delivered again.
     delayed: Mutex<Vec<(QueueName, ReceivedMessage)>>,
+    batches_begun: AtomicU64,
     batches_done: AtomicU64,
     stopping: CancellationToken,
     tasks: TaskTracker,
@@ -65,6 +66,7 @@ impl Pollers {
             sources: subscriptions.map(|subscription| subscription.queue.clone()).collect(),
             sweeper: OutboxSweeper::open(connections)?,
             delayed: Mutex::default(),
+            batches_begun: AtomicU64::new(0),
             batches_done: AtomicU64::new(0),
             stopping: CancellationToken::new(),
             tasks: TaskTracker::new(),
@@ -105,6 +107,7 @@ impl Pollers {
             batch.extend(more);
         }
 
+        self.batches_begun.fetch_add(1, Ordering::SeqCst);
         let reply = lambda.invoke::<SqsBatchResponse>(&event(queue, &batch)).await;
         let (failed, handled): (Vec<_>, Vec<_>) =
             batch.into_iter().partition(|message| match &reply {
@@ -156,7 +159,10 @@ impl Pollers {
             self.release_delayed().await?;
             // A batch that finishes during the count may have fed a queue that was counted already.
             let batches_done = self.batches_done.load(Ordering::SeqCst);
-            if self.count(self.sources.iter().cloned()).await? == 0
+            // Counting asks every queue, which would slow the consumers that are still at work.
+            let is_idle = self.batches_begun.load(Ordering::SeqCst) == batches_done;
+            if is_idle
+                && self.count(self.sources.iter().cloned()).await? == 0
                 && self.batches_done.load(Ordering::SeqCst) == batches_done
             {
                 return Ok(());

@@ -137,6 +137,7 @@ async fn what_was_rejected_goes_live_when_it_is_submitted_again_and_approved() {
     app.release("dramas", "d", json!({})).await;
     assert_eq!(seconds_played(&app, "d-5").await, Some(2));
 
+    assert_eq!(app.admin.post("/v1/admin/videos/v/submission", json!({})).await.status, 404);
     app.release("videos", "v", json!({"uploadId": short})).await;
     submit_video(&app, "v", json!({"uploadId": long})).await;
     reject(&app, "v").await;

@@ -104,6 +104,10 @@ impl Sequence<'_> {
 
     /// Checks that every video that is up plays the last file that was accepted for it.
     pub fn check_all_live(&mut self) {
+        // After another violation this would only repeat it, and hide the cases that stand alone.
+        if self.has_violation() {
+            return;
+        }
         let mut standing = self.videos.iter().filter(|video| video.presence == Presence::Up);
         let Some(video) = standing.find(|video| video.playing != Some(video.file)) else { return };
         let playing = video.playing.map_or("nothing".to_owned(), |file| file.to_string());

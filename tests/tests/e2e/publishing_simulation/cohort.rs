@@ -64,7 +64,10 @@ impl<'a> Cohort<'a> {
         stream::iter(active)
             .for_each_concurrent(SEQUENCES_AT_ONCE, |sequence| async move {
                 sequence.take_step().await;
-                sequence.check_what_plays().await;
+                // An account is erased in the background, so its video is checked at the end.
+                if !sequence.is_erased() {
+                    sequence.check_what_plays().await;
+                }
             })
             .await;
         world.app.stack.fault_proxy.clear_faults();

@@ -98,8 +98,11 @@ impl<'a> Sequence<'a> {
     }
 
     pub fn has_steps_left(&self) -> bool {
-        let is_erased = self.videos.iter().any(|video| video.presence == Presence::Erased);
-        self.steps_left > 0 && !is_erased
+        self.steps_left > 0 && !self.is_erased()
+    }
+
+    pub fn is_erased(&self) -> bool {
+        self.videos.iter().any(|video| video.presence == Presence::Erased)
     }
 
     pub async fn take_step(&mut self) {
@@ -157,7 +160,11 @@ impl<'a> Sequence<'a> {
             weights.push((Step::Restore, 20));
         }
         match self.kind {
-            Kind::Drama if self.videos.len() < 4 => weights.push((Step::AddEpisodes, 10)),
+            Kind::Drama if self.videos.len() < 4 => {
+                // Editors mostly add episodes to a drama that is out, or in place of one that is down.
+                let is_out = self.videos.iter().any(|video| video.playing.is_some());
+                weights.push((Step::AddEpisodes, if is_out || is_any_down { 30 } else { 8 }));
+            }
             Kind::Work => weights.extend([(Step::Delete, 3), (Step::DeleteAccount, 5)]),
             Kind::Drama | Kind::Video => {}
         }
@@ -187,6 +194,10 @@ impl<'a> Sequence<'a> {
             format!("{} {}", answer.body["code"], answer.body["detail"])
         };
         self.note(format!("{step:?} {what}: {} {outcome}{repeated}", answer.status));
+    }
+
+    pub fn has_violation(&self) -> bool {
+        !self.violations.is_empty()
     }
 
     /// Keeps the first violation of each kind, with the history that led to it.
