@@ -7,8 +7,8 @@ use matinee_base::handles;
 use matinee_domain::{
     Invalid, ReviewId, UploadId,
     publishing::{
-        MediaRequest, Review, ReviewProposal, ReviewTarget, Submitter, Upload, UploadStatus,
-        Uploader,
+        MediaRequest, Review, ReviewCase, ReviewProposal, ReviewTarget, Submitter, Upload,
+        UploadStatus, Uploader,
     },
 };
 use matinee_store::{
@@ -96,6 +96,28 @@ impl ReviewSubmitter {
         if self.uploads.record_use(&id, now).await? { Ok(()) } else { Err(StoreError::Contended) }
     }
 
+    /// A rejected or withdrawn proposal can be submitted again, but its files are kept only for a while.
+    async fn check_uploads_remain(&self, case: &ReviewCase) -> Result<(), OperationError<Invalid>> {
+        let mut videos = case.covered_videos();
+        videos.retain(|covered| !covered.is_published);
+        let mut needed = Vec::new();
+        for covered in &videos {
+            for (field, id, _) in covered.changes.media.uploads() {
+                needed.push((&covered.video.id, field, id));
+            }
+        }
+        let ids = BTreeSet::from_iter(needed.iter().map(|(_, _, id)| *id));
+        let stored = self.uploads.each(ids).await?;
+        let mut invalid = Invalid::default();
+        for (video, field, id) in needed {
+            if !stored.iter().any(|upload| upload.id == *id) {
+                invalid
+                    .add(field, format!("of {video} was deleted as unused; upload the file again"));
+            }
+        }
+        invalid.or(()).map_err(OperationError::Refused)
+    }
+
     /// Checks that the id is free for this target. Reviews of videos and of dramas share one set of
     /// ids.
     pub async fn check_id(
@@ -126,6 +148,7 @@ impl ReviewSubmitter {
             check_target(Some(&case.review), target).map_err(OperationError::Refused)?;
             case.submit(proposal.clone(), submitter.clone(), steps, cases.clock.now())
                 .map_err(OperationError::Refused)?;
+            self.check_uploads_remain(case).await?;
             let review = case.review.clone();
             let is_saved = self.review_writer.save(draft).await?;
             Ok::<_, OperationError<Invalid>>(Attempt::if_saved(is_saved, review))

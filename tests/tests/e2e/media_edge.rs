@@ -142,6 +142,42 @@ async fn a_long_video_plays_on_after_an_hours_pause_on_every_cdn_and_still_stops
     assert_eq!(statuses(urls).await, [403].into(), "a replaced file stops too");
 }
 
+#[tokio::test]
+async fn a_card_plays_with_no_further_call_and_a_locked_one_has_no_url() {
+    let file = clip("64x64", 1, "").await;
+    let (app, ann) = app_with_buyer(&file).await;
+    let upload = app.upload(&file).await;
+    app.release("videos", "paid", json!({"uploadId": upload, "coinPrice": 5})).await;
+    app.grant("ann", "PAID", 5).await;
+    ann.unlock("paid", "another", 5).await.ok();
+    app.drain().await;
+    wait(&app, TimeDelta::seconds(15)).await;
+    app.rebuild().await;
+    let playback = async |viewer: &Client, query: &str, id: &str| {
+        let page = viewer.get(&format!("/v1/feed{query}")).await.ok();
+        let card = page["items"].as_array().unwrap().iter().find(|card| card["id"] == id);
+        card.unwrap()["playback"].clone()
+    };
+    let with_playback = "?include=playback";
+    assert!(playback(&app.member("bob").await, with_playback, "paid").await.is_null());
+    assert!(playback(&app.member("cat").await, "", "d-1").await.is_null());
+    let free = playback(&app.member("dan").await, with_playback, "d-1").await;
+    let bought = playback(&ann, with_playback, "paid").await;
+
+    app.fault(json!({"target": "LAMBDA", "mode": "DOWN"})).await;
+    let mut urls = vec![text_of(&free["subtitles"][0]["url"])];
+    for master in [&free["url"], &free["feedUrl"], &bought["url"]] {
+        urls.extend(files_of(&text_of(master)).await);
+    }
+    assert_eq!(statuses(urls.clone()).await, [200].into());
+    app.clear_fault("LAMBDA").await;
+
+    wait(&app, TimeDelta::hours(1)).await;
+    assert_eq!(statuses(urls.clone()).await, [200].into());
+    app.take_down(&["d-1", "paid"]).await;
+    assert_eq!(statuses(urls).await, [404, 410].into());
+}
+
 /// Runs the template's function on each URL, and prints what it answers.
 const RUN_GATE: &str = r#"
 const [code, now, ...urls] = process.argv.slice(1);

@@ -117,6 +117,8 @@ async fn what_waits_or_is_shared_stays_and_what_was_rejected_ends() {
     }
     assert_eq!(entries_of(&app, "rejected").await.len(), 0);
     assert_eq!(stored_files(&app, "uploads").await.len(), 1 + 3 + 3);
+    let again = app.admin.post("/v1/admin/videos/rejected/submission", json!({})).await;
+    assert!(again.status == 400 && again.body.to_string().contains("upload the file again"));
     assert_eq!((fetch(&images[0]).await.status, fetch(&images[1]).await.status), (200, 404));
     let drama_cover = text_of(&app.admin.get("/v1/admin/dramas/d").await.ok()["coverUrl"]);
     let (old_stream, _) =
