@@ -194,7 +194,11 @@ impl ReviewPublisher {
             return Ok(self.public.url(key));
         }
         let upload = self.load_upload(id, FileKind::Image).await?;
-        let file = self.upload_files.read(&upload).await?;
+        let Some(file) = self.upload_files.files.read(&upload.file, SMALL_FILE_TIMEOUT).await?
+        else {
+            let reason = format!("The cover of {} is gone. Submit another.", video.id);
+            return Err(PublishError::Refused(reason));
+        };
         let image = self.encoder.for_display(file).await?;
         let key = image_key(&folder, id.as_str(), image.file_type);
         self.media.write(&key, image.bytes, SMALL_FILE_TIMEOUT).await?;

@@ -2,6 +2,7 @@
 //!
 //! Each clip has a length of its own, so a video's `durationMs` tells which file plays.
 
+use chrono::TimeDelta;
 use matinee_tests::{App, media::clip, pick, text_of};
 use serde_json::{Value, json};
 
@@ -303,4 +304,40 @@ async fn an_episode_that_staff_add_to_a_waiting_drama_starts_a_new_revision() {
     assert_eq!(app.admin.decide("d", 1, None).await.problem(), (409, "REVISION_STALE"));
     app.take_down(&["d-2"]).await;
     app.admin.decide("d", 2, None).await.ok();
+}
+
+#[tokio::test]
+async fn an_approval_does_not_undo_a_later_edit_and_a_price_of_0_must_say_what_it_means() {
+    let app = App::start().await;
+    app.publish("d", json!({}), 2).await;
+    let episode = json!({"episodeNumber": 2, "title": "Two", "coinPrice": 5, "tags": ["kept"]});
+    submit_drama(&app, json!({"title": "Two", "subtitle": "Kept", "episodes": [episode]})).await;
+    app.admin.patch(DRAMA, json!({"title": "Three"})).await.ok();
+    let path = "/v1/admin/videos/d-2";
+    app.admin.patch(path, json!({"title": "Three", "coinPrice": 9})).await.ok();
+    assert_eq!(app.review("d").await["videos"][0]["changed"], json!(["tags"]));
+    assert_eq!(app.approve("d").await["step"], "LIVE");
+    let drama = app.admin.get(DRAMA).await.ok();
+    assert_eq!(pick(&drama, &["title", "subtitle"]), json!(["Three", "Kept"]));
+    let video = app.video("d-2").await;
+    assert_eq!(pick(&video, &["title", "coinPrice", "tags"]), json!(["Three", 9, ["kept"]]));
+
+    assert_eq!(app.admin.patch(path, json!({"coinPrice": 0})).await.faulty_fields(), ["coinPrice"]);
+    app.admin.patch(path, json!({"coinPrice": 0, "access": "FREE"})).await.ok();
+}
+
+#[tokio::test]
+async fn a_rejected_file_that_has_been_deleted_is_refused_when_it_is_submitted_again() {
+    let app = App::start().await;
+    let file = upload_clip(&app, 1).await;
+    submit_video(&app, "v", json!({"uploadId": file})).await;
+    reject(&app, "v").await;
+    for _ in 0..2 {
+        app.advance(TimeDelta::days(8)).await;
+        app.run("publishing-sweep").await;
+        app.run("media-sweep").await;
+    }
+    let refused = app.admin.post("/v1/admin/videos/v/submission", json!({})).await;
+    assert_eq!(refused.faulty_fields(), ["uploadId"]);
+    app.release("videos", "v", json!({"uploadId": upload_clip(&app, 1).await})).await;
 }

@@ -68,7 +68,7 @@ async fn a_reviewer_sees_the_schedule_the_subtitles_and_a_file_that_no_browser_p
 }
 
 #[tokio::test]
-async fn a_cover_that_is_unfinished_is_refused_and_one_that_is_gone_fails_after_five_tries() {
+async fn a_cover_that_is_unfinished_gone_or_out_of_reach_ends_with_a_reason() {
     let app = App::start().await;
     let file = app.upload(&clip("64x64", 1, "").await).await;
     let cover = app.admin.post("/v1/admin/uploads", declared(PIXEL)).await.ok()["id"].clone();
@@ -84,8 +84,18 @@ async fn a_cover_that_is_unfinished_is_refused_and_one_that_is_gone_fails_after_
     let object = paths.find(|path| std::fs::read(path).is_ok_and(|bytes| bytes == PIXEL)).unwrap();
     std::fs::remove_file(&object).unwrap();
 
-    // Draining the queues fails the test if there is a dead letter.
-    let mut review = app.approve("v").await;
+    let review = app.approve("v").await;
+    assert_eq!(review["step"], "FAILED");
+    assert_eq!(review["reason"], "The cover of v is gone. Submit another.");
+
+    // An outage gets five tries. Draining the queues fails the test if there is a dead letter.
+    std::fs::write(object, PIXEL).unwrap();
+    let retry = async || {
+        app.admin.post("/v1/admin/reviews/v/retry", json!({"revision": 1})).await.ok();
+        app.review("v").await
+    };
+    app.fault(json!({"target": "S3", "mode": "DOWN"})).await;
+    let mut review = retry().await;
     for _ in 0..3 {
         assert_eq!(review["step"], "PUBLISHING");
         app.advance(TimeDelta::minutes(1)).await;
@@ -94,13 +104,12 @@ async fn a_cover_that_is_unfinished_is_refused_and_one_that_is_gone_fails_after_
     }
     assert_eq!(review["step"], "FAILED");
     assert!(text_of(&review["reason"]).contains("try again"), "{review}");
-    assert!(text_of(&review["lastFault"]).contains("an uploaded file is gone"), "{review}");
+    assert!(text_of(&review["lastFault"]).contains("S3"), "{review}");
     app.advance(TimeDelta::hours(1)).await;
     assert_eq!(app.run("publishing-sweep").await["reviews"], 0);
 
-    std::fs::write(object, PIXEL).unwrap();
-    app.admin.post("/v1/admin/reviews/v/retry", json!({"revision": 1})).await.ok();
-    assert_eq!(app.review("v").await["step"], "LIVE");
+    app.clear_fault("S3").await;
+    assert_eq!(retry().await["step"], "LIVE");
 }
 
 #[tokio::test]

@@ -11,6 +11,7 @@ mod cue_text;
 mod file_type;
 mod files_in_use;
 mod ladder;
+mod later_edits;
 mod measurement;
 mod media_request;
 mod proposal;

@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{MediaRequest, MediaSource, SubtitleUpload};
+use super::{MediaRequest, MediaSource, SubtitleUpload, later_edits::ReplacedValues};
 use crate::{
     Digest, Patch, ReviewId, TranscodeId, VideoId,
     catalog::{
@@ -22,6 +22,8 @@ pub struct Proposal {
     pub review_id: ReviewId,
     pub state: ProposalState,
     pub changes: ProposedVideo,
+    #[serde(default)]
+    pub(super) replaced: ReplacedValues,
     /// When it was last submitted, or last left a review.
     pub updated_at: DateTime<Utc>,
 }

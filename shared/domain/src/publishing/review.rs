@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     AutomaticCheck, CheckVerdict, ProposedVideo, ReviewClaim, ReviewError, ReviewHistoryEntry,
-    ReviewTarget, Step, Submitter,
+    ReviewTarget, Step, Submitter, later_edits::ReplacedValues,
 };
 use crate::{
     Digest, Invalid, ReviewId, VideoId, catalog::drama::DramaPatch, settings::ReviewSteps,
@@ -59,6 +59,9 @@ pub struct Review {
     /// The revision rises whenever anything that the review covers changes.
     pub revision: u64,
     pub proposal: DramaProposal,
+    /// What the drama's proposed fields were meant to replace.
+    #[serde(default)]
+    pub(super) replaced: ReplacedValues,
     #[serde(default)]
     pub(super) covered: Vec<CoveredVideo>,
     /// The rejected episodes that this revision left out before their status said so. The next run
@@ -104,6 +107,7 @@ impl Review {
             submitter: Submitter::Import,
             revision: 0,
             proposal: DramaProposal::default(),
+            replaced: ReplacedValues::default(),
             covered: Vec::new(),
             left_out: Vec::new(),
             drama_content: None,

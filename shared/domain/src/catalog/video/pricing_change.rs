@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::{Access, Video, VideoPatch, VideoStatus};
 use crate::{
-    Invalid,
+    Coins, Invalid,
     catalog::drama::{Drama, DramaDetails},
     operations::import::VideoWithDrama,
     publishing::public_file::is_protected_page,
@@ -88,7 +88,8 @@ impl<'a> PricingChange<'a> {
         Self { before, after }
     }
 
-    /// Refuses a `null` that would make a paid episode free, by way of its drama's price.
+    /// Refuses a `null` that would make a paid episode free, by way of its drama's price, and a
+    /// price of 0 that would not.
     pub fn check_nulls(&self, patch: &VideoPatch) -> Result<(), Invalid> {
         let mut invalid = Invalid::default();
         let turns_free = self.before.is_some_and(is_paid) && !is_paid(self.after);
@@ -97,7 +98,22 @@ impl<'a> PricingChange<'a> {
             patch.access.refuse_null("access", &mut invalid);
             patch.coin_price.refuse_null("coinPrice", &mut invalid);
         }
+        if self.makes_vip_only_by_zero_price() {
+            let why = "0 would make the episode one for VIPs only; send access FREE or VIP";
+            invalid.add("coinPrice", why);
+        }
         invalid.or(())
+    }
+
+    /// An editor who gives an episode the price 0 means it to be free, and may not get that.
+    fn makes_vip_only_by_zero_price(&self) -> bool {
+        let Some((before, _)) = self.before else { return false };
+        let (video, drama) = self.after;
+        let (access, _) = effective_pricing(&video.content, drama);
+        video.content.coin_price == Some(Coins(0))
+            && before.content.coin_price != Some(Coins(0))
+            && video.content.access.is_none()
+            && access == Access::Vip
     }
 
     /// Returns the URLs that buyers would be given after this change, and were not given before.

@@ -8,7 +8,9 @@ use chrono::{DateTime, Utc};
 use super::ReviewCase;
 use crate::{
     catalog::video::Video,
-    publishing::{Proposal, ProposalState, ProposedVideo, Review, Step},
+    publishing::{
+        Proposal, ProposalState, ProposedVideo, Review, Step, later_edits::ReplacedValues,
+    },
 };
 
 impl ReviewCase {
@@ -89,6 +91,7 @@ fn proposal_of(review: &Review, copy: &ProposedVideo, video: &Video) -> Proposal
         review_id: review.id.clone(),
         state,
         changes: copy.clone(),
+        replaced: ReplacedValues::default(),
         updated_at: review.step_since,
     }
 }

@@ -6,7 +6,8 @@ use super::ReviewCase;
 use crate::{
     VideoId,
     catalog::video::VideoStatus,
-    publishing::{ProposalState, Step},
+    common::typed_patch::fields_of,
+    publishing::{ProposalState, Step, later_edits::stored_fields},
     settings::ReviewSteps,
 };
 
@@ -20,10 +21,29 @@ impl ReviewCase {
     /// Brings the review into line with the catalogue, the proposals and the other reviews. It
     /// depends only on their present state, so it may be called late, or any number of times.
     pub fn refresh(&mut self, now: DateTime<Utc>) {
+        self.drop_edited_fields();
         if self.is_drama() {
             self.refresh_drama(now);
         } else {
             self.refresh_video(now);
+        }
+    }
+
+    /// An approval must not undo an edit that staff made after the submission, so a field that they
+    /// have changed is no longer proposed.
+    pub(super) fn drop_edited_fields(&mut self) {
+        for (id, proposal) in &mut self.proposals {
+            if let Some(video) = self.videos.get(id)
+                && proposal.state != ProposalState::Published
+            {
+                proposal.replaced.drop_edited(&mut proposal.changes.fields, &stored_fields(video));
+            }
+        }
+        if let Some(drama) = &self.drama
+            && self.review.step != Step::Live
+        {
+            let review = &mut self.review;
+            review.replaced.drop_edited(&mut review.proposal.fields, &fields_of(&drama.details));
         }
     }
 

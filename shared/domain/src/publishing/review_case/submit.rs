@@ -7,9 +7,12 @@ use super::ReviewCase;
 use crate::{
     Invalid, VideoId,
     catalog::{drama::DramaPatch, video::VideoStatus},
+    common::typed_patch::fields_of,
     publishing::{
         Proposal, ProposalState, ProposedVideo, ReviewProposal, ReviewTarget, Step, Submitter,
-        media_request::MAX_SUBTITLES, review::CoveredVideo,
+        later_edits::{ReplacedValues, stored_fields},
+        media_request::MAX_SUBTITLES,
+        review::CoveredVideo,
     },
     settings::ReviewSteps,
 };
@@ -28,6 +31,7 @@ impl ReviewCase {
         steps: ReviewSteps,
         now: DateTime<Utc>,
     ) -> Result<(), Invalid> {
+        self.drop_edited_fields();
         let before = self.review.clone();
         let mut steps = steps.and(self.review.steps_owed());
         // If staff have unpublished a video, its creator cannot publish it again unseen.
@@ -63,6 +67,9 @@ impl ReviewCase {
         self.record_left_out(&ids);
         self.review.proposal.goes_live = submission.goes_live;
         self.review.proposal.fields = submission.fields.merged_onto(earlier_fields);
+        if self.review.proposal.fields != before.proposal.fields || !keeps_earlier {
+            self.review.replaced = self.replaced_in_drama();
+        }
         self.review.covered = ids.iter().map(|id| self.current_reference(id)).collect();
         self.review.drama_content = self.current_drama_content();
         self.review.episode_count = self.current_episode_count();
@@ -135,7 +142,13 @@ impl ReviewCase {
         if is_unchanged && self.owns(&id) {
             return Ok(steps);
         }
+        // While an earlier revision is being published, a changed value need not be staff's edit.
+        let mut replaced = ReplacedValues::default();
+        if self.reviews_of(&id).all(|review| review.step != Step::Publishing) {
+            replaced = ReplacedValues::of(&changes.fields, &stored_fields(video));
+        }
         let proposal = Proposal {
+            replaced,
             revision: current.map_or(0, |current| current.revision) + 1,
             review_id: self.review.id.clone(),
             state: ProposalState::Submitted,
@@ -144,6 +157,15 @@ impl ReviewCase {
         };
         self.proposals.insert(id, proposal);
         Ok(steps)
+    }
+
+    fn replaced_in_drama(&self) -> ReplacedValues {
+        match &self.drama {
+            Some(drama) if self.review.step != Step::Publishing => {
+                ReplacedValues::of(&self.review.proposal.fields, &fields_of(&drama.details))
+            }
+            _ => ReplacedValues::default(),
+        }
     }
 
     /// New changes to a live video replace those that were turned down, because it can stay as it
