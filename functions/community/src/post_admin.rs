@@ -31,7 +31,6 @@ pub fn function() -> Function {
         .routes(routes!(list_held_danmaku))
         .routes(routes!(list_posts_of_user))
         .routes(routes!(list_comments_for_staff))
-        .routes(routes!(list_replies_for_staff))
         .routes(routes!(moderate_comment, remove_comment))
         .routes(routes!(moderate_danmaku, remove_danmaku));
     Function::endpoint("post-admin", routes)
@@ -138,12 +137,15 @@ async fn list_posts_of_user(
 }
 
 #[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
-struct RemovedQuery {
+struct CommentsQuery {
     /// Lists the comments and replies that staff removed, except those that still hold replies.
     #[serde(default)]
     #[param(required = false)]
     removed: bool,
+    /// Lists the replies in this comment's thread, the oldest first.
+    root_id: Option<PostId>,
 }
 
 /// List a video's comments, the pinned and then the newest first
@@ -151,35 +153,26 @@ struct RemovedQuery {
 /// A removed comment that has replies is listed with its text. The video need not be public.
 #[utoipa::path(
     get, path = "/v1/admin/videos/{id}/comments", tag = "Moderation", security(("staff" = ["reviewer", "editor", "support"])),
-    params(("id" = VideoId, Path), RemovedQuery, Paging), responses((status = 200, body = List<PostDocument>)),
+    params(("id" = VideoId, Path), CommentsQuery, Paging), responses((status = 200, body = List<PostDocument>)),
 )]
 async fn list_comments_for_staff(
     State(admin): State<Arc<PostAdmin>>,
     Id(video): Id<VideoId>,
-    Query(RemovedQuery { removed }): Query<RemovedQuery>,
+    Query(CommentsQuery { removed, root_id }): Query<CommentsQuery>,
     Query(paging): Query<Paging>,
 ) -> Reply<List<PostDocument>> {
-    let pager = paging.of(format!("admin/comments/{video}/{removed}"))?;
-    let page = if removed {
-        admin.posts.removed(&video, &pager.page_request).await?
-    } else {
-        admin.posts.comments(&video, CommentOrder::Latest, &pager.page_request).await?
+    let thread = root_id.as_ref().map_or("", PostId::as_str);
+    let pager = paging.of(format!("admin/comments/{video}/{removed}/{thread}"))?;
+    let request = &pager.page_request;
+    let page = match (&root_id, removed) {
+        (None, false) => admin.posts.comments(&video, CommentOrder::Latest, request).await?,
+        (None, true) => admin.posts.removed(&video, request).await?,
+        (Some(root_id), false) => admin.posts.replies(root_id, request).await?,
+        (Some(_), true) => {
+            return Err(Invalid::field("removed", "cannot be used with rootId").into());
+        }
     };
-    Ok(pager.reply(page.map(Into::into)))
-}
-
-/// List a comment's replies, the oldest first
-#[utoipa::path(
-    get, path = "/v1/admin/comments/{id}/replies", tag = "Moderation", security(("staff" = ["reviewer", "editor", "support"])),
-    params(("id" = PostId, Path), Paging), responses((status = 200, body = List<PostDocument>)),
-)]
-async fn list_replies_for_staff(
-    State(admin): State<Arc<PostAdmin>>,
-    Id(id): Id<PostId>,
-    Query(paging): Query<Paging>,
-) -> Reply<List<PostDocument>> {
-    let pager = paging.of(format!("admin/replies/{id}"))?;
-    Ok(pager.reply(admin.posts.replies(&id, &pager.page_request).await?.map(Into::into)))
+    Ok(pager.reply(page.filter(|post| post.video_id == video).map(Into::into)))
 }
 
 /// Publish, restore, remove or pin a comment

@@ -181,7 +181,7 @@ async fn a_comment_that_is_gone_shows_as_deleted_while_it_has_replies() {
     // Staff see what viewers do not, and can find what they removed.
     let for_staff = "/v1/admin/videos/v/comments";
     assert_eq!(reviewer.column(for_staff, "text").await, json!(["disabled", "removed", ""]));
-    let thread = format!("/v1/admin/comments/{}/replies", roots[1]);
+    let thread = format!("{for_staff}?rootId={}", roots[1]);
     assert_eq!(reviewer.column(&thread, "id").await, json!([answers[1]]));
     set_status(format!("comments/{}", answers[1]), "REMOVED").await;
     assert_eq!(seen().await, json!([[placeholder, placeholder], 2]));

@@ -108,9 +108,11 @@ export function VideoComments({ id }: { id: string }) {
   );
 }
 
-function Replies({ id }: { id: string }) {
-  const replies = useList(['replies', id], (query) =>
-    client.GET('/v1/admin/comments/{id}/replies', { params: { path: { id }, query } }),
+function Replies({ root }: { root: Schemas['Post'] }) {
+  const replies = useList(['replies', root.id], (page) =>
+    client.GET('/v1/admin/videos/{id}/comments', {
+      params: { path: { id: root.videoId }, query: { ...page, rootId: root.id } },
+    }),
   );
   return <CommentTable list={replies} />;
 }
@@ -126,7 +128,7 @@ function CommentTable({ list }: { list: List<Schemas['Post']> }) {
           wide
           label={t('posts.replies', { count: post.replyCount })}
         >
-          {() => <Replies id={post.id} />}
+          {() => <Replies root={post} />}
         </DialogButton>
       )}
       {mayModerate && !post.rootId && post.status === 'VISIBLE' && (
