@@ -92,17 +92,6 @@ impl FeedAdjuster {
         Ok(FeedAdjustmentEntry::new(&item, title, adjustment))
     }
 
-    pub async fn remove(&self, item: AdjustedItem) -> Result<(), Problem> {
-        until_saved(|| async {
-            let mut draft = self.adjustments.load(()).await?;
-            if let Some(adjustments) = draft.as_mut() {
-                adjustments.remove(&item);
-            }
-            Ok(Attempt::if_saved(draft.save().await?, ()))
-        })
-        .await
-    }
-
     /// Returns the item's title, or an error if the item cannot be adjusted.
     async fn title_of(&self, item: &AdjustedItem) -> Result<String, Problem> {
         match item {

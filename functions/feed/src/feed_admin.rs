@@ -5,20 +5,17 @@ use std::{sync::Arc, time::Duration};
 use chrono::{DateTime, Utc};
 use matinee_base::handles;
 use matinee_domain::{
-    DramaId, VideoId,
+    DramaId, Invalid, VideoId,
     feed::{AdjustedItem, FeedAdjustment, QueueHealth, QueueVersion},
     settings::Settings,
 };
 use matinee_runtime::{
     Function,
-    http::{
-        Body, EmptyReply, ErrorCode, Id, Json, List, Problem, Reply, Routes, State, StatusCode,
-        routes,
-    },
+    http::{Body, ErrorCode, Json, List, Path, Problem, Reply, Routes, State, StatusCode, routes},
 };
 use matinee_store::{Read, operations::settings::SettingsStore};
-use serde::Serialize;
-use utoipa::ToSchema;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     adjustments::{FeedAdjuster, FeedAdjustmentEntry},
@@ -30,8 +27,7 @@ pub fn function() -> Function {
         .routes(routes!(inspect_feed))
         .routes(routes!(rebuild_feed))
         .routes(routes!(list_feed_adjustments))
-        .routes(routes!(adjust_video, unadjust_video))
-        .routes(routes!(adjust_drama, unadjust_drama));
+        .routes(routes!(adjust_feed_item));
     Function::endpoint("feed-admin", routes).timeout_seconds(29).memory_mb(2048)
 }
 
@@ -134,50 +130,39 @@ async fn list_feed_adjustments(
     Ok(List::single_page(admin.adjuster.all().await?))
 }
 
-/// Boost or bury a video in For You and picks
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum AdjustedCollection {
+    Videos,
+    Dramas,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct AdjustmentPath {
+    #[param(inline)]
+    kind: AdjustedCollection,
+    #[param(pattern = "^[A-Za-z0-9_-]{1,64}$")]
+    id: String,
+}
+
+/// Boost or bury a video or a drama in For You and picks
+///
+/// A `multiplier` of 1 ends the adjustment.
 #[utoipa::path(
-    put, path = "/v1/admin/feed/adjustments/videos/{id}", tag = "Feed", security(("staff" = ["editor"])),
-    params(("id" = VideoId, Path)), request_body = FeedAdjustment,
+    put, path = "/v1/admin/feed/adjustments/{kind}/{id}", tag = "Feed", security(("staff" = ["editor"])),
+    params(AdjustmentPath), request_body = FeedAdjustment,
     responses((status = 200, body = FeedAdjustmentEntry)),
 )]
-async fn adjust_video(
+async fn adjust_feed_item(
     State(admin): State<Arc<FeedAdmin>>,
-    Id(id): Id<VideoId>,
+    Path(AdjustmentPath { kind, id }): Path<AdjustmentPath>,
     Body(adjustment): Body<FeedAdjustment>,
 ) -> Reply<FeedAdjustmentEntry> {
-    Ok(Json(admin.adjuster.set(AdjustedItem::Video(id), adjustment).await?))
-}
-
-/// End a video's boost or burial
-#[utoipa::path(
-    delete, path = "/v1/admin/feed/adjustments/videos/{id}", tag = "Feed", security(("staff" = ["editor"])),
-    params(("id" = VideoId, Path)), responses((status = 204)),
-)]
-async fn unadjust_video(State(admin): State<Arc<FeedAdmin>>, Id(id): Id<VideoId>) -> EmptyReply {
-    admin.adjuster.remove(AdjustedItem::Video(id)).await?;
-    Ok(StatusCode::NO_CONTENT)
-}
-
-/// Boost or bury a drama in For You and picks
-#[utoipa::path(
-    put, path = "/v1/admin/feed/adjustments/dramas/{id}", tag = "Feed", security(("staff" = ["editor"])),
-    params(("id" = DramaId, Path)), request_body = FeedAdjustment,
-    responses((status = 200, body = FeedAdjustmentEntry)),
-)]
-async fn adjust_drama(
-    State(admin): State<Arc<FeedAdmin>>,
-    Id(id): Id<DramaId>,
-    Body(adjustment): Body<FeedAdjustment>,
-) -> Reply<FeedAdjustmentEntry> {
-    Ok(Json(admin.adjuster.set(AdjustedItem::Drama(id), adjustment).await?))
-}
-
-/// End a drama's boost or burial
-#[utoipa::path(
-    delete, path = "/v1/admin/feed/adjustments/dramas/{id}", tag = "Feed", security(("staff" = ["editor"])),
-    params(("id" = DramaId, Path)), responses((status = 204)),
-)]
-async fn unadjust_drama(State(admin): State<Arc<FeedAdmin>>, Id(id): Id<DramaId>) -> EmptyReply {
-    admin.adjuster.remove(AdjustedItem::Drama(id)).await?;
-    Ok(StatusCode::NO_CONTENT)
+    let item = match kind {
+        AdjustedCollection::Videos => VideoId::try_from(id).map(AdjustedItem::Video),
+        AdjustedCollection::Dramas => DramaId::try_from(id).map(AdjustedItem::Drama),
+    };
+    let item = item.map_err(|error| Invalid::field("id", error))?;
+    Ok(Json(admin.adjuster.set(item, adjustment).await?))
 }

@@ -73,8 +73,8 @@ async fn a_boost_lifts_and_a_burial_sinks_until_it_ends() {
     assert!(!has(&again)[0], "not even when nothing else is left");
     assert_eq!(ann.page(2).await, ["v0", "v1"], "the queue keeps its order");
 
-    app.admin.delete(&format!("{ADJUSTMENTS}/videos/v0")).await.is(204);
-    app.admin.delete(&format!("{ADJUSTMENTS}/dramas/d")).await.is(204);
+    adjust("videos/v0", json!({"multiplier": 1})).await.ok();
+    adjust("dramas/d", json!({"multiplier": 1})).await.ok();
     app.advance(TimeDelta::hours(1)).await;
     assert_eq!(has(&reload(&ann, 10).await), [true, false, false, false]);
     assert_eq!(app.admin.column(ADJUSTMENTS, "id").await, json!(["v1"]));

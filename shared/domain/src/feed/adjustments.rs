@@ -20,7 +20,7 @@ pub struct FeedAdjustment {
     /// The score is multiplied by this. Above 1 boosts, below 1 buries, and 0 keeps the item out.
     #[schema(minimum = 0, maximum = 100)]
     pub multiplier: f64,
-    /// When the adjustment ends. Without it, the adjustment lasts until it is deleted.
+    /// When the adjustment ends. Without it, the adjustment lasts until its multiplier is set to 1.
     pub expires_at: Option<DateTime<Utc>>,
 }
 
@@ -64,6 +64,10 @@ impl FeedAdjustments {
     ) -> Result<(), Invalid> {
         adjustment.check(now)?;
         self.drop_expired(now);
+        if adjustment.multiplier == 1.0 {
+            self.remove(&item);
+            return Ok(());
+        }
         match item {
             AdjustedItem::Video(id) => self.videos.insert(id, adjustment),
             AdjustedItem::Drama(id) => self.dramas.insert(id, adjustment),
@@ -75,7 +79,7 @@ impl FeedAdjustments {
         Ok(())
     }
 
-    pub fn remove(&mut self, item: &AdjustedItem) {
+    fn remove(&mut self, item: &AdjustedItem) {
         match item {
             AdjustedItem::Video(id) => self.videos.remove(id),
             AdjustedItem::Drama(id) => self.dramas.remove(id),

@@ -1,7 +1,7 @@
 import { Badge, type ButtonProps } from '@mantine/core';
 import { useState } from 'react';
 import { Loaded } from '../../shared/states';
-import { byId, client } from '../api';
+import { client } from '../api';
 import { ContentName, ContentPicker, type ContentKind } from '../catalogue/content';
 import { ActionButton, rowButtonProps } from '../components/ActionButton';
 import { Time, TitleCell } from '../components/cells';
@@ -29,7 +29,8 @@ const BOOST: Adjustment = { multiplier: 3 };
 const useAdjustments = () =>
   useList(['adjustments'], () => client.GET('/v1/admin/feed/adjustments'));
 
-const pathOf = ({ kind }: Item) => `/v1/admin/feed/adjustments/${kind}/{id}` as const;
+const adjust = ({ kind, id }: Item, body: Adjustment) =>
+  client.PUT('/v1/admin/feed/adjustments/{kind}/{id}', { params: { path: { kind, id } }, body });
 
 const itemOf = ({ kind, id }: { kind: 'VIDEO' | 'DRAMA'; id: string }): Item => ({
   kind: kind === 'DRAMA' ? 'dramas' : 'videos',
@@ -47,7 +48,7 @@ export function Adjustments() {
       <AdjustButton {...rowButtonProps} item={item} label={t('edit')} />
       <ActionButton
         {...rowButtonProps}
-        run={() => client.DELETE(pathOf(item), byId(item.id))}
+        run={() => adjust(item, { multiplier: 1 })}
         done={t('feed.unadjusted')}
       >
         {t('feed.unadjust')}
@@ -132,7 +133,7 @@ function AdjustForm({ item, onDone }: { item: Item; onDone: () => void }) {
         <Form<Adjustment, unknown>
           saved={all.find((row) => row.id === item.id && itemOf(row).kind === item.kind) ?? BOOST}
           submit={({ values: { multiplier, expiresAt } }) =>
-            client.PUT(pathOf(item), { ...byId(item.id), body: { multiplier, expiresAt } })
+            adjust(item, { multiplier, expiresAt })
           }
           done={t('saved')}
           onDone={onDone}
