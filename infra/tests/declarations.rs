@@ -190,7 +190,8 @@ fn a_role_holds_only_what_its_function_needs() {
     assert_eq!(
         ingest["PolicyDocument"]["Statement"].as_array().unwrap()[1..],
         [
-            json!({"Effect": "Allow", "Action": ["sqs:SendMessage"], "Resource": [{"Fn::GetAtt": "BehaviourLogQueue.Arn"}, {"Fn::GetAtt": "TrendingApplyQueue.Arn"}, {"Fn::GetAtt": "InteractionApplyQueue.Arn"}, {"Fn::GetAtt": "HistoryApplyQueue.Arn"}]})
+            json!({"Effect": "Allow", "Action": ["sqs:SendMessage"], "Resource": [{"Fn::GetAtt": "BehaviourLogQueue.Arn"}, {"Fn::GetAtt": "TrendingApplyQueue.Arn"}, {"Fn::GetAtt": "InteractionApplyQueue.Arn"}]}),
+            json!({"Effect": "Allow", "Action": ["sqs:SendMessage"], "Resource": [{"Fn::GetAtt": "HistoryApplyQueue.Arn"}]}),
         ]
     );
 }

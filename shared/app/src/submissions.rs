@@ -129,30 +129,6 @@ impl ReviewSubmitter {
         check_target(review.as_ref(), target).map_err(OperationError::Refused)
     }
 
-    /// The files of a rejected proposal are deleted after a while. Its next submitter is told, so
-    /// that no reviewer approves it in vain.
-    async fn check_uploads_remain(&self, case: &ReviewCase) -> Result<(), OperationError<Invalid>> {
-        let mut references = Vec::new();
-        for covered in case.covered_videos() {
-            for (field, id, _) in covered.changes.media.uploads() {
-                references.push((field, id.clone(), covered.video.id.clone()));
-            }
-        }
-        let mut ids = BTreeSet::new();
-        for (_, id, _) in &references {
-            ids.insert(id);
-        }
-        let uploads = self.uploads.each(ids).await?;
-        let mut invalid = Invalid::default();
-        for (field, id, video_id) in &references {
-            if uploads.iter().all(|upload| upload.id != *id) {
-                invalid
-                    .add(*field, format!("the file sent for {video_id} is gone; upload it again"));
-            }
-        }
-        invalid.or(()).map_err(OperationError::Refused)
-    }
-
     pub async fn submit(
         &self,
         id: &ReviewId,

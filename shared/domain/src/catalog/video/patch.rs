@@ -137,6 +137,9 @@ impl VideoPatch {
     pub fn merged_onto(self, mut earlier: Self) -> Self {
         if self.access.is_null() {
             earlier.coin_price = Patch::Absent;
+        } else if earlier.access.is_null() && earlier.coin_price.is_absent() {
+            // The earlier patch reset the price, and that stays even if this one sets `access` again.
+            earlier.coin_price = Patch::Null;
         }
         self.or(earlier)
     }
