@@ -69,7 +69,7 @@ impl Sequence<'_> {
             }
             return;
         }
-        let title = text_of(&card.body["title"]);
+        let title = card.body["title"].as_str().unwrap_or_default().to_owned();
         if !self.videos[index].title.approved.contains(&title) {
             self.violate(Violation::UnapprovedPlays, &format!("{id} is called `{title}`"));
         }

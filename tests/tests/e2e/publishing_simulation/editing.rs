@@ -142,10 +142,15 @@ impl Sequence<'_> {
         let mut episodes = Vec::new();
         let mut names = Vec::new();
         for number in last + 1..=last + count {
-            let title = self.new_title();
             let file = self.new_file();
-            let upload_id = self.upload(file).await;
-            episodes.push(json!({"episodeNumber": number, "title": title, "uploadId": upload_id}));
+            let mut episode = json!({"episodeNumber": number, "uploadId": self.upload(file).await});
+            // The files of a folder come without titles.
+            let mut title = String::new();
+            if self.random.random_bool(0.3) {
+                title = self.new_title();
+                episode["title"] = title.clone().into();
+            }
+            episodes.push(episode);
             names.push(format!("{file} as {number}"));
             added.push(Video::new(String::new(), number, title, file));
         }

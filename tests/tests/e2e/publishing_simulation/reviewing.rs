@@ -94,7 +94,7 @@ impl Sequence<'_> {
             }
             let name = file.map_or("no file".to_owned(), |file| file.to_string());
             names.push(format!("{video_id} with {name}"));
-            let title = text_of(&shown["proposed"]["title"]);
+            let title = shown["proposed"]["title"].as_str().unwrap_or_default().to_owned();
             let attachment_urls = urls_in_review(shown);
             review.videos.push(ShownVideo { index, title, file, attachment_urls });
         }

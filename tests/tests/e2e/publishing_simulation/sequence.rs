@@ -79,7 +79,7 @@ impl<'a> Sequence<'a> {
         Self {
             world,
             seed,
-            steps_left: random.random_range(3..=MAX_STEPS),
+            steps_left: random.random_range(5..=MAX_STEPS),
             random,
             kind,
             id: format!("s{seed}"),
@@ -139,6 +139,7 @@ impl<'a> Sequence<'a> {
     }
 
     fn weights(&self) -> Vec<(Step, u32)> {
+        let is_out = self.videos.iter().any(|video| video.playing.is_some());
         let mut weights = vec![
             (Step::ReplaceFile, 16),
             (Step::Attach, 7),
@@ -147,10 +148,10 @@ impl<'a> Sequence<'a> {
             (Step::SubmitAgain, 6),
             (Step::AbandonUpload, 1),
             (Step::Open, 8),
-            (Step::Approve, 24),
-            (Step::Reject, 12),
+            (Step::Approve, if is_out { 20 } else { 36 }),
+            (Step::Reject, if is_out { 36 } else { 10 }),
             (Step::ApproveDuringReplace, 3),
-            (Step::TakeDown, 7),
+            (Step::TakeDown, 10),
         ];
         if self.videos.iter().any(|video| video.file.is_damaged) {
             weights.push((Step::Retry, 8));
@@ -162,7 +163,6 @@ impl<'a> Sequence<'a> {
         match self.kind {
             Kind::Drama if self.videos.len() < 4 => {
                 // Editors mostly add episodes to a drama that is out, or in place of one that is down.
-                let is_out = self.videos.iter().any(|video| video.playing.is_some());
                 weights.push((Step::AddEpisodes, if is_out || is_any_down { 30 } else { 8 }));
             }
             Kind::Work => weights.extend([(Step::Delete, 3), (Step::DeleteAccount, 5)]),
