@@ -295,6 +295,9 @@ async fn measure_feed_pages(audience: &mut Audience<'_>) {
 }
 
 async fn schedules(app: &App) -> Use {
+    // The jobs that follow the change log read its last 45 seconds again, by the system's clock. An
+    // idle stack has nothing there.
+    tokio::time::sleep(std::time::Duration::from_secs(46)).await;
     let mut day = Use::default();
     for lambda in app.stack.lambdas.iter() {
         let Trigger::Schedule { every_minutes, .. } = lambda.function.trigger else { continue };
