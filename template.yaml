@@ -17866,19 +17866,6 @@ Resources:
                   description: The reply
               x-amazon-apigateway-integration:
                 $ref: '#/components/x-amazon-apigateway-integrations/PostAdminFunction'
-          /v1/admin/comments/{id}/replies:
-            get:
-              responses:
-                default:
-                  description: The reply
-              x-amazon-apigateway-integration:
-                $ref: '#/components/x-amazon-apigateway-integrations/PostAdminFunction'
-            parameters:
-            - in: path
-              name: id
-              required: true
-              schema:
-                type: string
           /v1/admin/daily-stats:
             get:
               responses:
@@ -18163,33 +18150,13 @@ Resources:
                   description: The reply
               x-amazon-apigateway-integration:
                 $ref: '#/components/x-amazon-apigateway-integrations/FeedAdminFunction'
-          /v1/admin/feed/adjustments/dramas/{id}:
-            delete:
-              responses:
-                default:
-                  description: The reply
-              x-amazon-apigateway-integration:
-                $ref: '#/components/x-amazon-apigateway-integrations/FeedAdminFunction'
+          /v1/admin/feed/adjustments/{kind}/{id}:
             parameters:
             - in: path
-              name: id
+              name: kind
               required: true
               schema:
                 type: string
-            put:
-              responses:
-                default:
-                  description: The reply
-              x-amazon-apigateway-integration:
-                $ref: '#/components/x-amazon-apigateway-integrations/FeedAdminFunction'
-          /v1/admin/feed/adjustments/videos/{id}:
-            delete:
-              responses:
-                default:
-                  description: The reply
-              x-amazon-apigateway-integration:
-                $ref: '#/components/x-amazon-apigateway-integrations/FeedAdminFunction'
-            parameters:
             - in: path
               name: id
               required: true
