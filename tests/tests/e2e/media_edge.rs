@@ -175,7 +175,7 @@ async fn a_card_plays_with_no_further_call_and_a_locked_one_has_no_url() {
     wait(&app, TimeDelta::hours(1)).await;
     assert_eq!(statuses(urls.clone()).await, [200].into());
     app.take_down(&["d-1", "paid"]).await;
-    assert_eq!(statuses(urls).await, [404, 410].into());
+    assert_eq!(statuses(urls).await, [404].into());
 }
 
 /// Runs the template's function on each URL, and prints what it answers.
