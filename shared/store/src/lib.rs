@@ -37,4 +37,4 @@ pub use dynamo::{Read, Readable, Write, schema};
 pub use error::{OperationError, Result, StoreError};
 
 /// The version of every item and message that this release writes, and the newest that it reads.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;

@@ -4,6 +4,7 @@
 use chrono::TimeDelta;
 use futures::{StreamExt, stream};
 use matinee::local::fault_proxy::Call;
+use matinee_store::FORMAT;
 use matinee_tests::App;
 use serde_json::{Value, json};
 
@@ -127,8 +128,8 @@ async fn a_failure_holds_up_only_its_own_viewer_and_is_the_only_dead_letter() {
 #[tokio::test]
 async fn a_poison_message_is_set_aside_at_once_and_costs_nobody_an_event() {
     let app = app_with_video().await;
-    let of_a_later_release =
-        interaction("dan", "LIKE", 1).replace(r#""format":1"#, r#""format":2"#);
+    let later_format = format!(r#""format":{}"#, FORMAT + 1);
+    let of_a_later_release = interaction("dan", "LIKE", 1).replace(r#""format":1"#, &later_format);
     let of_another_topic =
         json!({"format": 1, "id": "x", "event": {"type": "AUDIT_REQUESTED", "auditId": "x"}});
     let batch = [

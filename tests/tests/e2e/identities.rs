@@ -16,14 +16,14 @@ use serde_json::{Value, json};
 
 const PHONE: &str = "13800138000";
 
-struct Issuer {
+pub struct Issuer {
     server: Mock,
     key: KeyPair,
     key_id: &'static str,
 }
 
 impl Issuer {
-    async fn of(app: &App) -> Self {
+    pub async fn of(app: &App) -> Self {
         let issuer = Self { server: Mock::start().await, key: new_key(), key_id: "one" };
         issuer.publish();
         let settings =
@@ -39,7 +39,7 @@ impl Issuer {
     }
 
     /// Returns the body of a sign-in with Apple, with these claims changed.
-    fn proof(&self, app: &App, changes: Value) -> Value {
+    pub fn proof(&self, app: &App, changes: Value) -> Value {
         let mut claims = json!({"iss": "https://appleid.apple.com", "aud": "our.app", "sub": "001.ann", "exp": app.now().timestamp() + 600});
         claims.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
         let header = json!({"alg": "RS256", "kid": self.key_id});

@@ -1,7 +1,7 @@
 //! Settings, audits and dead letters.
 
 use aws_sdk_dynamodb::types::AttributeValue;
-use matinee_store::StoreClients;
+use matinee_store::{FORMAT, StoreClients};
 use matinee_tests::App;
 use serde_json::json;
 
@@ -130,7 +130,7 @@ async fn the_audit_recounts_the_counters_of_posts_and_users_too() {
 #[tokio::test]
 async fn an_item_of_a_later_format_is_neither_misread_nor_overwritten() {
     let app = App::with_feed(3).await;
-    set_attribute(&app, "v1", "format", 2).await;
+    set_attribute(&app, "v1", "format", i64::from(FORMAT + 1)).await;
     assert_eq!(app.anonymous.page(3).await, ["v0", "v2"]);
     assert_eq!(app.admin.put("/v1/admin/videos/v1", json!({})).await.problem(), (500, "INTERNAL"));
 }

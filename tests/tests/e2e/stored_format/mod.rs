@@ -6,6 +6,7 @@
 //! Never edit or remake a released fixture: a new format gets a new one.
 
 mod fixture;
+mod later_scenario;
 mod open_reviews;
 mod round_trip;
 mod scenario;
@@ -34,15 +35,19 @@ async fn every_format_opens_whole_and_its_unfinished_work_carries_on() {
         let fixture = Fixture::complete(format);
         let app = fixture.open().await;
         fixture.assert_replies_lose_nothing(&app).await;
-        Box::pin(an_avatar_address_shows_once_it_is_imported(&app)).await;
+        if format == 1 {
+            Box::pin(an_avatar_address_shows_once_it_is_imported(&app)).await;
+        }
         Box::pin(credentials_still_work(&app, fixture.facts())).await;
         Box::pin(files_are_served(&app, &fixture)).await;
         Box::pin(outbox_is_handled(&app, fixture.facts())).await;
         Box::pin(money_carries_on(&app, fixture.facts())).await;
         Box::pin(publishing_carries_on(&app, fixture.facts())).await;
         Box::pin(discovery_carries_on(&app)).await;
-        Box::pin(an_earlier_part_refund_is_not_taken_back(&app)).await;
-        Box::pin(a_stored_subscription_is_checked_for_its_renewal(&app)).await;
+        if format == 1 {
+            Box::pin(an_earlier_part_refund_is_not_taken_back(&app)).await;
+            Box::pin(a_stored_subscription_is_checked_for_its_renewal(&app)).await;
+        }
         app.audit().await;
     }
 }
@@ -71,7 +76,7 @@ async fn the_earliest_items_of_format_1_open_whole() {
     app.audit().await;
 }
 
-/// The release let a viewer give any address, so others are not sent there until the operator says so.
+/// The first release let a viewer give any address, so others are not sent there until the operator says so.
 async fn an_avatar_address_shows_once_it_is_imported(app: &App) {
     let shown = async || app.anonymous.get("/v1/users/ann").await.ok()["avatarUrl"].clone();
     let ann = app.viewer("ann");
@@ -224,7 +229,7 @@ async fn discovery_carries_on(app: &App) {
     assert_eq!(records.iter().filter(is_archived).count(), 1, "the archived event is read");
 }
 
-/// The release left a part refund to staff, who may have deducted its coins already.
+/// The first release left a part refund to staff, who may have deducted its coins already.
 async fn an_earlier_part_refund_is_not_taken_back(app: &App) {
     let buyer = app.viewer("old");
     let order = text_of(&buyer.list_all("/v1/orders").await[0]["id"]);

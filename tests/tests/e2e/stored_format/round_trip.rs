@@ -1,11 +1,14 @@
 //! Each stored item and message is decoded as its type and encoded again, and must lose nothing.
 //! A field that a type no longer reads would be erased by the item's next write.
 
+use base64::prelude::*;
+use flate2::read::DeflateDecoder;
 use matinee_domain::{
     accounts as account,
     catalog::{drama, module::Module, video::Video},
     community, conversion,
     discovery::{behaviour::Behaviour, trending},
+    feed::FeedAdjustments,
     interactions::{history, reaction::Reaction, recent_reactions::RecentReactions},
     operations::audit::Audit,
     publishing::{self, webhook},
@@ -33,7 +36,7 @@ macro_rules! through {
     }};
 }
 
-/// Returns `None` for the two kinds whose types are private to the store. The stack's test reads those.
+/// Returns `None` for the kinds whose types are private to the store. The stack's test reads those.
 fn document_again(table: &str, kind: &str, value: &Value) -> Option<Value> {
     let again = match kind {
         "abuse" => through!(trending::AbuseLogEntry, value),
@@ -52,23 +55,30 @@ fn document_again(table: &str, kind: &str, value: &Value) -> Option<Value> {
         "code" => through!(account::PhoneCode, value),
         "commentCredits" => through!(community::CommentCredits, value),
         "counted" => through!(store::conversion::CountedMarker, value),
+        "dailyGrants" => through!(wallet::DailyGrants, value),
         "delivery" => through!(webhook::WebhookDelivery, value),
         "devices" => through!(account::Devices, value),
         "drama" => through!(drama::Drama, value),
         "entry" => through!(wallet::Entry, value),
         "experiment" => through!(conversion::Experiment, value),
         "fandom" => through!(drama::DramaReaction, value),
+        "feedAdjustments" => through!(FeedAdjustments, value),
+        "feedParticipant" => through!(conversion::FeedParticipant, value),
         "filing" => through!(store::community::ReporterLink, value),
         "filterList" => through!(community::FilterList, value),
+        "formerIdentity" => through!(account::FormerIdentity, value),
         "guide" => through!(conversion::Promotion<conversion::Guide>, value),
         "history" => through!(history::History, value),
         "identity" => through!(account::IdentityOwner, value),
+        "importHold" => through!(store::publishing::ImportHold, value),
         "impressions" => through!(conversion::Impressions, value),
+        "lastUse" => through!(store::publishing::LastUse, value),
         "logEntry" => through!(staff::LogEntry, value),
         "logins" => through!(account::Logins, value),
         "marks" => through!(RecentReactions, value),
         "member" => through!(staff::StaffMember, value),
         "module" => through!(Module, value),
+        "openSessions" => through!(account::OpenSessionIds, value),
         "order" => through!(commerce::Order, value),
         "participant" => through!(conversion::Participant, value),
         "payment" => through!(commerce::Payment, value),
@@ -79,25 +89,39 @@ fn document_again(table: &str, kind: &str, value: &Value) -> Option<Value> {
         "reach" => through!(conversion::FunnelProgress, value),
         "reaction" => through!(Reaction, value),
         "receipt" => through!(store::wallet::IdempotencyRecord, value),
+        "reconciliation" => through!(commerce::Reconciliation, value),
         "relation" => through!(community::Relation, value),
         "release" => through!(store::publishing::AnnouncedDrama, value),
         "report" => through!(community::Report, value),
+        "resumePoint" => through!(history::ResumePoint, value),
         "review" => through!(publishing::Review, value),
         "sale" => through!(conversion::Sale, value),
         "serviceKey" => through!(staff::ServiceKey, value),
+        "spentIdToken" => through!(account::SpentIdToken, value),
         "staffPassword" => through!(staff::StaffPassword, value),
+        "startedDramas" => through!(history::StartedDramas, value),
         "subscriber" => through!(wallet::ImportedSubscriber, value),
+        "subscriptionOrigin" => through!(conversion::SubscriptionOrigin, value),
+        "sweepPass" => through!(store::publishing::SweepPass, value),
         "tagHeats" => through!(drama::TagHeats, value),
         "transcode" => through!(publishing::Transcode, value),
         "transfer" => through!(wallet::Transfer, value),
         "unlocks" => through!(Unlocks, value),
         "upload" => through!(publishing::Upload, value),
         "uploadAllowance" => through!(publishing::UploadQuota, value),
+        "versionClaim" => through!(drama::VersionClaim, value),
         "vote" => through!(community::Vote, value),
         "wallet" => through!(wallet::Wallet, value),
         "watch" => through!(history::Watch, value),
         "webhook" => through!(webhook::Webhook, value),
-        "dramaCensus" | "filterEdition" => return None,
+        "dramaCensus"
+        | "eventClaim"
+        | "filterEdition"
+        | "hiddenCreators"
+        | "hiddenCreatorsBackfill"
+        | "hiddenCreatorsRevision"
+        | "loggedRequest"
+        | "renewalBackfill" => return None,
         _ => panic!("no type reads the kind {kind}"),
     };
     Some(again)
@@ -142,6 +166,19 @@ fn item_before_and_after(table: &str, item: &Value) -> Option<(Value, Value)> {
         }
         "DAILY" => (value.clone(), through!(store::discovery::behaviour::VideoDayMetrics, value)),
         "TOTALS" => (value.clone(), through!(trending::DailyTotals, value)),
+        "VIEWER" if item["sk"]["S"] == "INTERESTS" => {
+            let fields = fields_of(item, &["shard"]);
+            let mut stored = fields.clone();
+            stored["M"]["writeId"] = item["writeId"].clone();
+            (fields, through!(store::discovery::interests::InterestRecord, stored))
+        }
+        "VIEWER" if item["event"]["B"].is_string() => {
+            let deflated = BASE64_STANDARD.decode(text_of(&item["event"]["B"])).unwrap();
+            let batch: Value =
+                serde_json::from_reader(DeflateDecoder::new(deflated.as_slice())).unwrap();
+            let events: Vec<Behaviour> = serde_json::from_value(batch.clone()).unwrap();
+            (batch, json!(events))
+        }
         "VIEWER" => {
             let text = item["event"]["S"].as_str()?;
             let event: Behaviour = serde_json::from_str(text).unwrap();
@@ -159,9 +196,9 @@ fn item_before_and_after(table: &str, item: &Value) -> Option<(Value, Value)> {
 
 #[test]
 fn every_stored_type_is_in_the_fixture_and_decodes_and_encodes_back_to_itself() {
-    assert_eq!(stored_types::missing_from(&Fixture::complete(1).lines), [""; 0]);
     for format in 1..=FORMAT {
         let fixture = Fixture::complete(format);
+        assert_eq!(stored_types::missing_from(&fixture.lines, format), [""; 0]);
         let mut lost = Vec::new();
         for line in fixture.lines_with("item") {
             let item = &line["item"];

@@ -15,7 +15,7 @@ use matinee_tests::{
 };
 use serde_json::{Value, json};
 
-use super::{PASSWORD, PHONE};
+use super::{PASSWORD, PHONE, later_scenario};
 
 /// Returns what a reader needs to know beside the stored data: the time, some ids and some tokens.
 pub async fn play(app: &App) -> Value {
@@ -24,6 +24,8 @@ pub async fn play(app: &App) -> Value {
     for id in ["ann", "bob", "cat", "dan", "eve", "old", "gone"] {
         app.member(id).await;
     }
+    let revenuecat = Mock::start().await;
+    Box::pin(later_scenario::check_payments(app, &payments_config(&revenuecat))).await;
     Box::pin(fill_catalogue(app)).await;
     let mut facts = Box::pin(publish_media(app)).await;
     Box::pin(take_part(app)).await;
@@ -31,6 +33,9 @@ pub async fn play(app: &App) -> Value {
     Box::pin(watch_an_ad(app)).await;
     Box::pin(buy_in_the_stores(app)).await;
     facts = merged(facts, Box::pin(open_and_close_accounts(app)).await);
+    Box::pin(later_scenario::steer_the_feed(app)).await;
+    Box::pin(later_scenario::change_accounts(app)).await;
+    Box::pin(later_scenario::edit_the_catalogue(app)).await;
     app.drain().await;
 
     app.advance(TimeDelta::days(1)).await;
@@ -288,6 +293,7 @@ async fn run_jobs(app: &App) {
         "catalog-follow",
         "search-index",
         "picks-build",
+        "media-sweep",
     ] {
         app.run(job).await;
         app.drain().await;

@@ -22,7 +22,7 @@ const STAFF_PATHS: &str = "videos videos/clip dramas dramas/hosted/episodes modu
     users/ann/transfers users/ann/posts users/bob/wallet users/bob/entries users/cat/wallet users/dan/wallet users/dan/transfers \
     users/eve/wallet users/old/wallet transfers payments payments?userId=ann payments?userId=eve payment-callbacks?userId=ann \
     payment-callbacks?userId=eve daily-totals videos/v/daily-stats trending/abuse exports/users exports/balances \
-    exports/entitlements exports/progress audit-log";
+    exports/entitlements exports/progress feed/adjustments reconciliations audit-log";
 const VIEWER_PATHS: &str = "me wallet wallet/entries orders free-trial check-ins me/likes me/collections me/shares me/history \
     me/continue-watching me/comments me/dramas me/blocks me/devices users/ann/following users/ann/videos videos/v videos/clip \
     videos/v/comments videos/v/danmaku?segment=0 dramas/d dramas/d/episodes dramas/hosted dramas/hosted/episodes modules \
@@ -38,7 +38,7 @@ async fn write_the_fixture_of_todays_format() {
     lines.extend(items(&app).await);
     lines.extend(files(&app.file("data/s3")));
     lines.extend(messages(&calls));
-    let mut faults = stored_types::missing_from(&lines);
+    let mut faults = stored_types::missing_from(&lines, FORMAT);
 
     let staff_paths = STAFF_PATHS.split(' ').map(|path| format!("/v1/admin/{path}"));
     let viewer_paths = VIEWER_PATHS.split(' ').map(|path| format!("/v1/{path}"));
