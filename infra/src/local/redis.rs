@@ -3,7 +3,7 @@
 use std::{net::SocketAddr, path::Path, process::Stdio, time::Duration};
 
 use anyhow::{Context, Result, bail};
-use redis::aio::MultiplexedConnection;
+use redis::{AsyncConnectionConfig, aio::MultiplexedConnection};
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
     process::{Child, Command},
@@ -95,7 +95,10 @@ impl RedisServer {
 
     async fn form_cluster(&self) -> Result<()> {
         let client = redis::Client::open(format!("redis://{}", self.address))?;
-        let mut redis = client.get_multiplexed_async_connection().await?;
+        // The client's own timeouts are too short for a busy machine, and the whole start is bounded.
+        let config =
+            AsyncConnectionConfig::new().set_connection_timeout(None).set_response_timeout(None);
+        let mut redis = client.get_multiplexed_async_connection_with_config(&config).await?;
         if cluster_info_has(&mut redis, "cluster_known_nodes:2").await? {
             redis::cmd("CLUSTER").arg("FAILOVER").arg("TAKEOVER").exec_async(&mut redis).await?;
             redis::cmd("CLUSTER").arg("FORGET").arg(PLACEHOLDER_ID).exec_async(&mut redis).await?;
