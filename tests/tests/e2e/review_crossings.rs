@@ -154,7 +154,13 @@ async fn a_new_episode_may_take_the_number_of_one_that_was_taken_down() {
     let short = upload_clip(&app, 1).await;
     let long = upload_clip(&app, 2).await;
     app.release("dramas", "d", new_drama(&[(1, &short), (2, &short)])).await;
+    let cover = async || app.admin.get(DRAMA).await.ok()["coverUrl"].clone();
+    app.take_down(&["d-1"]).await;
+    assert_eq!(cover().await, app.video("d-2").await["coverUrl"], "the first one's is hidden");
     app.take_down(&["d-2"]).await;
+    assert_eq!(cover().await, Value::Null);
+    restore(&app, "/v1/admin/videos/d-1").await;
+    assert_eq!(cover().await, app.video("d-1").await["coverUrl"]);
     let by_its_id = json!({"episodes": [{"id": "d-2", "episodeNumber": 2, "uploadId": long}]});
     let refused = app.admin.post(&format!("{DRAMA}/submission"), by_its_id).await;
     assert_eq!(refused.faulty_fields(), ["episodes[0].id"]);

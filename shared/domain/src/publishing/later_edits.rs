@@ -51,10 +51,12 @@ pub(super) fn stored_fields(video: &Video) -> Fields {
     fields
 }
 
-/// One of our own images counts as unchanged when only the media domain has changed.
+/// One of our own images counts as unchanged when only the media domain has changed. A cover
+/// from a video's folder counts as none, because Matinee sets those itself.
 fn hash_of(value: Option<&Value>) -> Digest {
     let value = value.unwrap_or(&Value::Null);
     match value.as_str().and_then(file_key_from_url) {
+        Some(key) if key.starts_with("videos/") => hash_of(None),
         Some(key) => Digest::of(key),
         None => Digest::of(&value.to_string()),
     }
