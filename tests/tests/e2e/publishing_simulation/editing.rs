@@ -101,6 +101,7 @@ impl Sequence<'_> {
             self.review_ids.push(review_id);
         }
         for video in &mut self.videos {
+            video.is_left_out |= video.is_rejected && step != Step::SubmitAgain;
             video.is_rejected = false;
         }
     }
@@ -191,7 +192,7 @@ impl Sequence<'_> {
         let submission = self.video_submission(video, body);
         let what = format!("of {} with {file}", self.videos[video].id);
         if self.submit(Step::ReplaceFile, &what, submission).await.is_accepted() {
-            self.videos[video].file = file;
+            self.videos[video].replace_file(file);
         }
     }
 
@@ -259,8 +260,8 @@ impl Sequence<'_> {
         self.note(format!("AbandonUpload {file}"));
     }
 
-    /// Does all that editors must do for every video to go live: they restore what is down, replace what
-    /// is damaged, and submit again.
+    /// Does all that editors must do for every video to go live: they restore what is down, submit
+    /// again, and send each file that is damaged or was left out.
     pub async fn see_through(&mut self) {
         self.note("The editors see it through".to_owned());
         if self
@@ -273,12 +274,19 @@ impl Sequence<'_> {
         for target in self.taken_down() {
             self.restore(target).await;
         }
-        for video in 0..self.videos.len() {
-            if self.videos[video].file.is_damaged && self.videos[video].presence == Presence::Up {
-                let file = File { is_damaged: false, ..self.new_file() };
-                self.replace_file(video, file).await;
-            }
-        }
         self.submit_again().await;
+        for index in 0..self.videos.len() {
+            let video = &self.videos[index];
+            if video.presence != Presence::Up {
+                continue;
+            }
+            let mut file = video.file;
+            if file.is_damaged {
+                file = File { is_damaged: false, ..self.new_file() };
+            } else if !video.is_left_out {
+                continue;
+            }
+            self.replace_file(index, file).await;
+        }
     }
 }

@@ -83,6 +83,9 @@ pub struct Video {
     pub file: File,
     /// Whether a reviewer rejected `file`, and nothing has been submitted since.
     pub is_rejected: bool,
+    /// Whether the manual says that submitting the item again leaves `file` out: an episode was rejected
+    /// by itself, or a change was submitted after the rejection.
+    pub is_left_out: bool,
     /// The files that may play, in the order of their approval.
     pub approved_files: Vec<File>,
     /// The files that a review offered, and had approved, after they had been replaced.
@@ -101,11 +104,17 @@ impl Video {
             title: Title::new(title),
             file,
             is_rejected: false,
+            is_left_out: false,
             approved_files: Vec::new(),
             replaced_files: Vec::new(),
             playing: None,
             attachments: Attachments::default(),
         }
+    }
+
+    pub fn replace_file(&mut self, file: File) {
+        self.file = file;
+        self.is_left_out = false;
     }
 
     /// Returns the approved file of this length. The files that were approved before it may no longer

@@ -150,7 +150,7 @@ impl Sequence<'_> {
         let what = format!("of {} with {file} at {path}", self.videos[video].id);
         self.record_submission(Step::ApproveDuringReplace, &what, &replaced);
         if replaced.is_accepted() {
-            self.videos[video].file = file;
+            self.videos[video].replace_file(file);
         }
     }
 
@@ -180,6 +180,7 @@ impl Sequence<'_> {
                 for shown in &review.videos {
                     let video = &mut self.videos[shown.index];
                     video.is_rejected |= answer.is_accepted() && shown.file == Some(video.file);
+                    video.is_left_out |= video.is_rejected && review.id != self.id;
                 }
             }
         }
@@ -193,6 +194,7 @@ impl Sequence<'_> {
         for shown in &review.videos {
             let video = &mut self.videos[shown.index];
             video.title.approved.insert(shown.title.clone());
+            video.is_rejected = false;
             video.attachments.approve(&shown.attachment_urls);
             match shown.file {
                 Some(file) if file == video.file => video.approved_files.push(file),
