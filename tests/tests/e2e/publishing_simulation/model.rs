@@ -81,7 +81,7 @@ pub struct Video {
     pub title: Title,
     /// The last file that was accepted for it.
     pub file: File,
-    /// Whether a reviewer rejected `file`, and nothing has been submitted since.
+    /// Whether a reviewer rejected `file`, and nothing has been submitted or approved since.
     pub is_rejected: bool,
     /// Whether the manual says that submitting the item again leaves `file` out: an episode was rejected
     /// by itself, or a change was submitted after the rejection.

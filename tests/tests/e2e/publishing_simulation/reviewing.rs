@@ -174,7 +174,16 @@ impl Sequence<'_> {
             self.violate(Violation::StaleDecision, &what);
         }
         match verdict {
-            Verdict::Approve => self.record_approval(review),
+            Verdict::Approve => {
+                // An episode's own review may approve a file that its drama's review has rejected.
+                for shown in &review.videos {
+                    let video = &mut self.videos[shown.index];
+                    if answer.is_accepted() && shown.file == Some(video.file) {
+                        video.is_rejected = false;
+                    }
+                }
+                self.record_approval(review);
+            }
             Verdict::Reject => {
                 self.had_setback = true;
                 for shown in &review.videos {
