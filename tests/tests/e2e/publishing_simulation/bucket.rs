@@ -92,7 +92,9 @@ impl Sequence<'_> {
             if !self.attachment_ids.is_empty() {
                 owned.documents += &self.world.app.video(&video.id).await.to_string();
             }
-            if !video.is_rejected && live != Some(video.file) {
+            // An episode's own review may have failed, and can be retried, though its drama's was rejected.
+            let has_failed = video.file.is_damaged && video.approved_files.contains(&video.file);
+            if (!video.is_rejected || has_failed) && live != Some(video.file) {
                 owned.proposed.push(video.file);
             }
         }
