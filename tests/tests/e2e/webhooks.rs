@@ -104,7 +104,7 @@ async fn a_server_that_is_down_is_called_again_for_a_day_and_holds_up_no_other()
     let dead = Receiver::start(&app, "dead", &[]).await;
     flaky.mock.answer(500, "");
     dead.mock.answer(302, "");
-    app.release("videos", "v", json!({})).await;
+    app.release("videos", "v", json!({"title": "One"})).await;
     let status = async |id: &str| {
         app.admin.column(&format!("/v1/admin/webhooks/{id}/deliveries"), "status").await
     };
