@@ -116,7 +116,10 @@ async fn only_what_was_shown_counts_as_seen_and_it_follows_a_guest_into_their_ac
     let ann = app.viewer(&account.user_id);
     assert_eq!(set(&page(&ann, 100).await), set(&ranked_ids(200..300)));
     let guests_keys = format!("{{viewer:{}}}:v1:*[dn]", guest.user_id);
-    assert_eq!(app.redis::<Vec<String>>(&["KEYS", &guests_keys]).await, [""; 0]);
+    let mut left: Vec<String> = app.redis(&["KEYS", &guests_keys]).await;
+    // A page is kept for retries for 30 seconds, under a hash that may match the pattern.
+    left.retain(|key| !key.contains(":receipt:"));
+    assert_eq!(left, [""; 0]);
 
     app.advance(TimeDelta::days(7)).await;
     app.rebuild().await;
